@@ -1,0 +1,42 @@
+# Every target sets up what it needs in $(VENV), given only Python 3.11 or later.
+# ARGS is passed on: make bench ARGS="-k draws"
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: demo test lint bench bench-smoke bench-save bench-compare
+
+demo: $(VENV)/.has-package
+	@$(BIN)/fastttr demo $(ARGS)
+
+test: $(VENV)/.has-test
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: $(VENV)/.has-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: $(VENV)/.has-bench
+	$(BIN)/pytest bench -q --benchmark-quiet $(ARGS)
+
+bench-smoke: $(VENV)/.has-bench
+	$(BIN)/pytest bench -q --benchmark-disable $(ARGS)
+
+bench-save: $(VENV)/.has-bench
+	$(BIN)/python -m bench save $(ARGS)
+
+bench-compare: $(VENV)/.has-bench
+	$(BIN)/python -m bench compare $(ARGS)
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.has-package: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable .
+	@touch $@
+
+$(VENV)/.has-%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[$*]"
+	@touch $@ $(VENV)/.has-package
