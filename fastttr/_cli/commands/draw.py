@@ -1,0 +1,184 @@
+"""Evaluate a ticket draw and say what to keep.
+
+Shows the cars that every subset needs together with the held tickets, counting shared track once,
+then the best choice and the routes to claim for it.
+"""
+
+import argparse
+from collections.abc import Sequence
+from typing import Any
+
+import fastttr as ttr
+from fastttr._cli import options, output
+from fastttr._cli.notation import parse_ticket
+from fastttr._errors import FastTTRError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_board(parser)
+    parser.add_argument("drawn", nargs="+", metavar="TICKET", help="a drawn ticket, as A-B or A:B")
+    parser.add_argument(
+        "--held",
+        action="append",
+        default=[],
+        metavar="A-B",
+        help="a ticket that I already hold; repeat for more",
+    )
+    parser.add_argument(
+        "--trains",
+        type=options.whole_number(0),
+        metavar="N",
+        help="the trains that I have left (default: the board's, less those on --mine routes)",
+    )
+    parser.add_argument(
+        "--keep",
+        type=options.whole_number(0),
+        metavar="N",
+        help="the fewest tickets to keep (default: the board's rule for a draw in mid-game)",
+    )
+    parser.add_argument(
+        "--allow-bound",
+        action="store_true",
+        help="accept upper bounds for a hand too big to solve exactly",
+    )
+    options.add_position(parser)
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    if (args.keep or 0) > len(args.drawn):
+        raise FastTTRError(f"--keep is {args.keep}, but the draw has only {len(args.drawn)}")
+    board = options.read_board(args)
+    tickets = _read_tickets(board, [*args.drawn, *args.held])
+    drawn, held = tickets[: len(args.drawn)], tickets[len(args.drawn) :]
+    result = _evaluate(board, drawn, held, args)
+    if args.json:
+        output.print_json(result)
+    else:
+        _print_subsets(board, result)
+        output.say()
+        _print_choice(board, result)
+
+
+def _read_tickets(board: "ttr.Board", texts: Sequence[str]) -> list[int]:
+    """The tickets' ids. Naming one again takes its next copy, if the deck has another."""
+    ids: list[int] = []
+    for text in texts:
+        ticket = board.tickets[parse_ticket(board, text)]
+        ends = {ticket.city_a, ticket.city_b}
+        copies = (i for i, t in enumerate(board.tickets) if {t.city_a, t.city_b} == ends)
+        unused = next((i for i in copies if i not in ids), None)
+        if unused is None:
+            raise FastTTRError(f"the ticket {output.between(ticket)} is named too often")
+        ids.append(unused)
+    return ids
+
+
+def _evaluate(
+    board: "ttr.Board", drawn: list[int], held: list[int], args: argparse.Namespace
+) -> dict[str, Any]:
+    owners = options.read_owners(board, args)
+    position: dict[str, Any] = {
+        "owners": owners,
+        "player": options.MY_SEAT,
+        "players": args.players,
+    }
+    trains = _trains_left(board, owners) if args.trains is None else args.trains
+    bounds = ttr.draw_bounds(board, drawn, held=held or None, **position)
+    if not (bounds.exact or args.allow_bound):
+        raise FastTTRError(
+            f"these tickets have more than {ttr.MAX_ENDPOINTS} separate endpoints, too many to "
+            "solve exactly; add --allow-bound for upper bounds"
+        )
+    choice = ttr.choose_tickets(
+        board,
+        drawn,
+        held=held or None,
+        trains=trains,
+        keep_at_least=args.keep,
+        allow_bound=args.allow_bound,
+        **position,
+    )
+    subsets = []
+    for column, cost in enumerate(bounds.costs):
+        ids = [ticket for bit, ticket in enumerate(drawn) if column >> bit & 1]
+        points = sum(board.tickets[i].points for i in ids)
+        subsets.append({"tickets": ids, "points": points, "cars": output.cars_or_none(cost)})
+    keep = [ticket for ticket, kept in zip(drawn, choice.keep, strict=True) if kept]
+    build = _built(subsets, keep, int(choice.points), int(choice.cost))
+    network = ttr.cheapest_network(board, held + build, allow_bound=args.allow_bound, **position)
+    return {
+        "board": board.name,
+        "drawn": [{"id": i, **board.tickets[i].to_dict()} for i in drawn],
+        "held": [{"id": i, **board.tickets[i].to_dict()} for i in held],
+        "trains": trains,
+        "subsets": subsets,
+        "keep": keep,
+        "build": build,
+        "points": int(choice.points),
+        "cars": int(choice.cost),
+        "exact": bool(choice.exact),
+        "network": network.to_dict(),
+        "routes": [{"id": i, **board.routes[i].to_dict()} for i in network.routes],
+        "held_cut_off": list(network.cut_off),
+    }
+
+
+def _trains_left(board: "ttr.Board", owners: list[int]) -> int:
+    routes = zip(board.routes, owners, strict=True)
+    laid = sum(route.length for route, owner in routes if owner == options.MY_SEAT)
+    if laid > board.rules.trains:
+        raise FastTTRError(
+            f"the --mine routes take {laid} trains, and a player has {board.rules.trains}; "
+            "say how many are left with --trains"
+        )
+    return board.rules.trains - laid
+
+
+def _built(subsets: list[dict[str, Any]], keep: list[int], points: int, cars: int) -> list[int]:
+    """The kept tickets that will be completed: the subset with the choice's points and cars."""
+    kept_points = next(s["points"] for s in subsets if s["tickets"] == keep)
+    matches: list[list[int]] = [
+        s["tickets"]
+        for s in subsets
+        if set(s["tickets"]) <= set(keep)
+        and (s["cars"], s["points"] - (kept_points - s["points"])) == (cars, points)
+    ]
+    return max(matches, key=len, default=[])
+
+
+def _names(board: "ttr.Board", ids: Sequence[int]) -> str:
+    return ", ".join(output.between(board.tickets[i]) for i in ids) or "nothing"
+
+
+def _print_subsets(board: "ttr.Board", result: dict[str, Any]) -> None:
+    rows = []
+    for subset in sorted(result["subsets"], key=lambda s: len(s["tickets"])):
+        if subset["tickets"] or result["held"]:
+            notes = ["best"] * (subset["tickets"] == result["keep"])
+            notes += ["too few trains"] * ((subset["cars"] or 0) > result["trains"])
+            cars = output.cars_text(subset["cars"])
+            rows.append(
+                (_names(board, subset["tickets"]), subset["points"], cars, "; ".join(notes))
+            )
+    cars_header = ">Cars" + " with held" * bool(result["held"]) + " at most" * (not result["exact"])
+    output.print_table(("Keep", ">Points", cars_header, ""), rows)
+
+
+def _print_choice(board: "ttr.Board", result: dict[str, Any]) -> None:
+    output.say(
+        f"Keep {_names(board, result['keep'])}: {output.counted(result['points'], 'point')}, with "
+        f"{output.counted(result['cars'], 'car')} to lay and "
+        f"{output.counted(result['trains'], 'train')} left."
+    )
+    if lost := [i for i in result["keep"] if i not in result["build"]]:
+        output.say(f"Kept only because the rules demand it, and lost: {_names(board, lost)}.")
+    if result["held_cut_off"]:
+        output.say(f"Held but cut off, and left out: {_names(board, result['held_cut_off'])}.")
+    if result["cars"] > result["trains"]:
+        output.say("The held tickets alone need more trains than are left.")
+    if not result["exact"]:
+        output.say("This hand is too big to solve exactly: cars are upper bounds.")
+    if result["routes"]:
+        output.say()
+        output.print_routes(board, [route["id"] for route in result["routes"]])

@@ -1,0 +1,32 @@
+"""Show the cars that each ticket still needs."""
+
+import argparse
+
+import fastttr as ttr
+from fastttr._cli import options, output
+from fastttr._errors import FastTTRError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_board(parser)
+    options.add_position(parser)
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    board = options.read_board(args)
+    if not board.tickets:
+        raise FastTTRError("this board has no tickets; name a file of them with --tickets")
+    costs = ttr.ticket_costs(board, options.read_owners(board, args), options.MY_SEAT, args.players)
+    rows = list(zip(board.tickets, map(output.cars_or_none, costs), strict=True))
+    if args.json:
+        tickets = [{"id": i, **t.to_dict(), "cars": cars} for i, (t, cars) in enumerate(rows)]
+        output.print_json({"board": board.name, "tickets": tickets})
+        return
+    output.print_table(
+        ("Ticket", ">Points", ">Cars"),
+        (
+            (output.between(ticket), ticket.points, "done" if cars == 0 else output.cars_text(cars))
+            for ticket, cars in rows
+        ),
+    )

@@ -1,0 +1,87 @@
+"""Printing: tables for people, JSON for programs. Users' text is never read as markup."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import fastttr as ttr
+
+# Control characters, line separators, overrides of the text's direction, and lone surrogates.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNLIMITED_WIDTH = 10_000
+
+
+def plain(value: object) -> str:
+    """`value` as one line that cannot steer a terminal."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(value))
+
+
+def say(line: object = "") -> None:
+    print(plain(line))
+
+
+def notice(line: object) -> None:
+    """Tell the user something that is not part of the result."""
+    print(f"fastttr: {plain(line)}", file=sys.stderr, flush=True)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, allow_nan=False))
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print a table. A column whose header starts with ">" is aligned to the right."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        table.add_column(
+            Text(plain(header.removeprefix(">"))),
+            justify="right" if header.startswith(">") else "left",
+            overflow="fold",
+        )
+    for row in rows:
+        table.add_row(*(Text(plain(cell)) for cell in row))
+    # In a file or a pipe, a row stays on one line.
+    console = Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
+    with console.capture() as captured:
+        console.print(table)
+    for line in captured.get().splitlines():
+        print(line.rstrip())
+
+
+def print_routes(board: "ttr.Board", ids: Iterable[int], mine: Iterable[int] = ()) -> None:
+    """Print a table of routes, marking those in `mine`."""
+    owned = set(mine)
+    rows = []
+    for i in ids:
+        route = board.routes[i]
+        notes = ["mine"] * (i in owned) + ["tunnel"] * route.tunnel
+        if route.locomotives:
+            notes.append(f"ferry, {counted(route.locomotives, 'locomotive')}")
+        rows.append((between(route), route.length, route.color, "; ".join(notes)))
+    noted = any(row[-1] for row in rows)
+    headers = ["Route", ">Cars", "Colour"] + ["Notes"] * noted
+    print_table(headers, (row[: len(headers)] for row in rows))
+
+
+def between(piece: "ttr.Route | ttr.Ticket") -> str:
+    return f"{piece.city_a}–{piece.city_b}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def cars_or_none(cost: Any) -> int | None:
+    """A cost as JSON holds it: None if it is cut off."""
+    return None if cost >= ttr.UNREACHABLE else int(cost)
+
+
+def cars_text(cars: int | None) -> str:
+    return "cut off" if cars is None else str(cars)
