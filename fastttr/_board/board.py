@@ -1,0 +1,229 @@
+"""The board: plain, immutable data."""
+
+import numbers
+from collections.abc import Iterable, Mapping
+from dataclasses import FrozenInstanceError
+from functools import cached_property, partial
+from typing import Any
+
+from fastttr._board.compiled import Compiled
+from fastttr._board.constants import MAX_CITIES, MAX_ROUTES, MAX_TICKETS, UNREACHABLE
+from fastttr._board.names import City, CityIndex, city_label
+from fastttr._board.pieces import Route, Ticket, printed_points
+from fastttr._board.rows import check_point, check_route, check_rows, check_ticket
+from fastttr._board.rules import Rules
+from fastttr._board.values import color_name, whole_number, yes_or_no
+from fastttr._errors import FastTTRError, quoted
+
+
+class Board:
+    """Cities, routes, tickets and rules. An item's place in its tuple is its id.
+
+    Args:
+        routes: `Route`s, or rows or dicts of (city_a, city_b, length, color, locomotives,
+            tunnel), of which the last three are optional. Rows are never merged or reordered.
+        tickets: `Ticket`s, or rows or dicts of (city_a, city_b, points, long).
+        cities: every city, in the order of their ids. By default, names in the order that the
+            routes mention them, or integer labels in ascending order.
+        rules: those of the USA board by default.
+        name: what to call the board in output.
+        coordinates: an (x, y) for each city, by name or in the order of `cities`; y points up.
+        geographic: whether the coordinates are longitude and latitude.
+    """
+
+    name: str
+    cities: tuple[City, ...]
+    routes: tuple[Route, ...]
+    tickets: tuple[Ticket, ...]
+    rules: Rules
+    coordinates: tuple[tuple[float, float], ...] | None
+    geographic: bool
+    _index: CityIndex
+    _compiled: Compiled
+
+    def __init__(
+        self,
+        routes: Iterable[Any],
+        tickets: Iterable[Any] = (),
+        *,
+        cities: Iterable[City] | None = None,
+        rules: Rules | None = None,
+        name: str = "board",
+        coordinates: Mapping[Any, Any] | Iterable[Any] | None = None,
+        geographic: bool = False,
+    ) -> None:
+        if not isinstance(rules, Rules | None):
+            raise FastTTRError(f"rules must be a Rules, not {quoted(rules)}")
+        if not isinstance(name, str):
+            raise FastTTRError(f"a board's name must be text, not {quoted(name)}")
+        index, checked_routes = _index_routes(routes, cities)
+        checked = check_rows("tickets", tickets, partial(check_ticket, index=index), MAX_TICKETS)
+        compiled = _compile(index, checked_routes, checked)
+        geographic = yes_or_no(geographic, "geographic") and coordinates is not None
+        vars(self).update(
+            name=name,
+            cities=tuple(index.cities),
+            routes=tuple(checked_routes),
+            tickets=tuple(_priced(ticket, i, compiled) for i, ticket in enumerate(checked)),
+            rules=rules or Rules(),
+            coordinates=None if coordinates is None else _places(coordinates, index, geographic),
+            geographic=geographic,
+            _index=index,
+            _compiled=compiled,
+        )
+
+    def city_id(self, city: City) -> int:
+        """The id of a city, whatever the case, accents, dots and spacing of its name.
+
+        An integer is a label on a board of integer labels, and an id on any other.
+        """
+        if isinstance(city, numbers.Integral) and isinstance(self.cities[0], str):
+            return whole_number(city, "a city id", 0, len(self.cities) - 1)
+        return self._index.require(city_label(city))
+
+    def route_ids(self, city_a: City, city_b: City) -> tuple[int, ...]:
+        """The ids of the routes between two cities: two for a double route, none if none."""
+        return tuple(self._routes_by_pair.get(self._pair(city_a, city_b), ()))
+
+    def route_id(self, city_a: City, city_b: City, color: str | None = None) -> int:
+        """The id of the route between two cities. Parallel routes that differ need a colour."""
+        ids = self.route_ids(city_a, city_b)
+        between = self._between(city_a, city_b)
+        if not ids:
+            raise FastTTRError(f"there is no route {between}")
+        matches = [i for i in ids if color is None or self.routes[i].color == color_name(color)]
+        options = " or ".join(dict.fromkeys(self.routes[i].color for i in ids))
+        if not matches:
+            raise FastTTRError(f"there is no {color_name(color)} route {between}, only {options}")
+        kinds = {(r.color, r.length, r.locomotives, r.tunnel) for r in self._routes(matches)}
+        if len(kinds) > 1:
+            one_color = len({kind[0] for kind in kinds}) == 1
+            choice = f"one of the ids {matches}" if one_color else f"a colour: {options}"
+            raise FastTTRError(f"the routes {between} differ; choose {choice}")
+        return matches[0]
+
+    def ticket_id(self, city_a: City, city_b: City) -> int:
+        """The id of the first ticket between two cities, named in either order."""
+        ids = self._tickets_by_pair.get(self._pair(city_a, city_b))
+        if not ids:
+            raise FastTTRError(f"the deck has no ticket {self._between(city_a, city_b)}")
+        return ids[0]
+
+    def _routes(self, ids: Iterable[int]) -> list[Route]:
+        return [self.routes[i] for i in ids]
+
+    def _pair(self, city_a: City, city_b: City) -> frozenset[int]:
+        return frozenset((self.city_id(city_a), self.city_id(city_b)))
+
+    def _between(self, city_a: City, city_b: City) -> str:
+        a, b = (self.cities[self.city_id(city)] for city in (city_a, city_b))
+        return f"between {a} and {b}"
+
+    @cached_property
+    def _routes_by_pair(self) -> dict[frozenset[int], list[int]]:
+        return _by_pair(self._compiled.graph.routes[["city_a", "city_b"]].tolist())
+
+    @cached_property
+    def _tickets_by_pair(self) -> dict[frozenset[int], list[int]]:
+        return _by_pair(self._compiled.tickets.tolist())
+
+    def _arguments(self) -> dict[str, Any]:
+        """What builds this board again. Tickets without printed points stay without."""
+        return {
+            "routes": self.routes,
+            "tickets": [(t.city_a, t.city_b, printed_points(t), t.long) for t in self.tickets],
+            "cities": self.cities,
+            "rules": self.rules,
+            "name": self.name,
+            "coordinates": self.coordinates,
+            "geographic": self.geographic,
+        }
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return partial(Board, **self._arguments()), ()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        raise FrozenInstanceError(f"a board cannot be changed; cannot assign to {name!r}")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Board):
+            return NotImplemented
+        mine, theirs = self._arguments(), other._arguments()
+        same_tickets = mine.pop("tickets") == theirs.pop("tickets")
+        return mine == theirs and (same_tickets or self.tickets == other.tickets)
+
+    def __hash__(self) -> int:
+        return hash((self.name, len(self.cities), len(self.routes), len(self.tickets)))
+
+    def __repr__(self) -> str:
+        return (
+            f"<Board {self.name!r}: {len(self.cities)} cities, {len(self.routes)} routes, "
+            f"{len(self.tickets)} tickets>"
+        )
+
+
+def require_board(board: object) -> Board:
+    if not isinstance(board, Board):
+        raise FastTTRError(f"expected a Board, as load_board returns, not {quoted(board)}")
+    return board
+
+
+def _index_routes(rows: Any, cities: Iterable[City] | None) -> tuple[CityIndex, list[Route]]:
+    index = CityIndex()
+    if cities is not None:
+        check_rows("cities", cities, lambda city: index.add(city_label(city)), MAX_CITIES)
+
+    def spell(city: City) -> City:
+        found = index.find(city) if cities is None else index.require(city)
+        return index.cities[index.add(city) if found is None else found]
+
+    routes = check_rows("routes", rows, partial(check_route, name=spell), MAX_ROUTES)
+    if not routes:
+        raise FastTTRError("a board needs at least one route")
+    if cities is None and isinstance(index.cities[0], int):
+        labels, index = sorted(index.cities), CityIndex()
+        for label in labels:
+            index.add(label)
+    return index, routes
+
+
+def _compile(index: CityIndex, routes: list[Route], tickets: list[Ticket]) -> Compiled:
+    def ends(pieces: Iterable[Route | Ticket]) -> list[tuple[int, int]]:
+        return [(index.require(piece.city_a), index.require(piece.city_b)) for piece in pieces]
+
+    lengths = [route.length for route in routes]
+    compiled = Compiled(len(index.cities), ends(routes), lengths, ends(tickets))
+    if sum(lengths) >= UNREACHABLE and compiled.heaviest_forest >= UNREACHABLE:
+        raise FastTTRError(
+            f"the routes are too long: a network could take {compiled.heaviest_forest:,} cars, "
+            f"and the limit is {UNREACHABLE - 1:,}"
+        )
+    return compiled
+
+
+def _priced(ticket: Ticket, ticket_id: int, compiled: Compiled) -> Ticket:
+    if printed_points(ticket) is not None:
+        return ticket
+    points: Any = partial(compiled.ticket_distance, ticket_id)
+    return Ticket(ticket.city_a, ticket.city_b, points, ticket.long)
+
+
+def _places(given: Any, index: CityIndex, geographic: bool) -> tuple[tuple[float, float], ...]:
+    if isinstance(given, Mapping):
+        by_id = {index.require(city_label(city)): point for city, point in given.items()}
+        for city_id, city in enumerate(index.cities):
+            if city_id not in by_id:
+                raise FastTTRError(f"the city {quoted(city)} has no coordinates")
+        given = [by_id[city_id] for city_id in range(len(by_id))]
+    check = partial(check_point, geographic=geographic)
+    points = check_rows("coordinates", given, check, MAX_CITIES)
+    if len(points) != len(index.cities):
+        raise FastTTRError(f"there are {len(points)} coordinates for {len(index.cities)} cities")
+    return tuple(points)
+
+
+def _by_pair(ends: Iterable[Iterable[int]]) -> dict[frozenset[int], list[int]]:
+    ids: dict[frozenset[int], list[int]] = {}
+    for piece_id, pair in enumerate(ends):
+        ids.setdefault(frozenset(pair), []).append(piece_id)
+    return ids

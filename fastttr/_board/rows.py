@@ -1,0 +1,128 @@
+"""Checking the rows that a board is built from."""
+
+import math
+import numbers
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeVar
+
+from fastttr._board.constants import GRAY, MAX_POINTS, UNREACHABLE
+from fastttr._board.names import City, CityIndex, city_label
+from fastttr._board.pieces import Route, Ticket, printed_points
+from fastttr._board.values import color_name, whole_number, without_point_zero, yes_or_no
+from fastttr._errors import FastTTRError, quoted
+
+T = TypeVar("T")
+
+_REQUIRED = object()
+_ROUTE_FIELDS: dict[str, Any] = {
+    "city_a": _REQUIRED,
+    "city_b": _REQUIRED,
+    "length": _REQUIRED,
+    "color": GRAY,
+    "locomotives": 0,
+    "tunnel": False,
+}
+_TICKET_FIELDS = {"city_a": _REQUIRED, "city_b": _REQUIRED, "points": None, "long": False}
+
+
+class RowError(FastTTRError):
+    """A fault in one row. A file's reader turns the index into a line number."""
+
+    def __init__(self, table: str, index: int, reason: str) -> None:
+        super().__init__(table, index, reason)
+        self.table, self.index, self.reason = table, index, reason
+
+    def __str__(self) -> str:
+        return f"{self.table}[{self.index}]: {self.reason}"
+
+
+def check_rows(table: str, rows: Any, check: Callable[[Any], T], limit: int) -> list[T]:
+    """Apply `check` to every row, and say which row it was if one fails."""
+    if hasattr(rows, "columns") and hasattr(rows, "to_dict"):
+        rows = rows.to_dict("records")  # A data frame iterates over its column names.
+    if (
+        isinstance(rows, str | bytes | Mapping)
+        or not isinstance(rows, Iterable)
+        or getattr(rows, "ndim", 1) == 0
+    ):
+        raise FastTTRError(f"{table} must be a list of rows, not {quoted(rows)}")
+    checked = []
+    for index, row in enumerate(rows):
+        try:
+            if index == limit:
+                raise FastTTRError(f"a board may have at most {limit:,} {table}")
+            checked.append(check(row))
+        except FastTTRError as error:
+            raise RowError(table, index, str(error)) from None
+    return checked
+
+
+def check_route(row: Any, name: Callable[[City], City]) -> Route:
+    """A row as a route, its cities spelt as `name` spells them."""
+    a, b, length, color, locomotives, tunnel = _fields(row, _ROUTE_FIELDS)
+    a, b = _two_cities(a, b, name, "route")
+    length = _length(without_point_zero(length))
+    locomotives = whole_number(without_point_zero(locomotives), "the locomotives", 0, length)
+    return Route(a, b, length, color_name(color), locomotives, yes_or_no(tunnel, "tunnel"))
+
+
+def check_ticket(row: Any, index: CityIndex) -> Ticket:
+    if isinstance(row, Ticket):
+        row = (row.city_a, row.city_b, printed_points(row), row.long)
+    a, b, points, long = _fields(row, _TICKET_FIELDS)
+    a, b = _two_cities(a, b, lambda city: index.cities[index.require(city)], "ticket")
+    if points is not None:
+        points = whole_number(without_point_zero(points), "a ticket's points", 0, MAX_POINTS)
+    return Ticket(a, b, points, yes_or_no(long, "long"))
+
+
+def check_point(point: Any, geographic: bool) -> tuple[float, float]:
+    """A city's place: longitude and latitude, or x and y."""
+    x, y = _fields(point, {"x": _REQUIRED, "y": _REQUIRED})
+    for value in (x, y):
+        if not isinstance(value, numbers.Real) or not math.fabs(min(abs(value), 1e16)) < 1e15:  # type: ignore[call-overload]
+            raise FastTTRError(f"a coordinate must be a finite number, not {quoted(value)}")
+    if geographic and (abs(x) > 360 or abs(y) > 90):
+        raise FastTTRError(f"({x}, {y}) is not a longitude and a latitude")
+    return float(x), float(y)
+
+
+def _fields(row: Any, fields: dict[str, Any]) -> list[Any]:
+    if isinstance(row, Route):
+        row = row.to_dict()
+    if isinstance(row, Mapping):
+        for key in row:
+            if key not in fields:
+                raise FastTTRError(f"unknown field {quoted(key)}; use {', '.join(fields)}")
+        values = [row.get(key, default) for key, default in fields.items()]
+    elif isinstance(row, tuple | list) or getattr(row, "ndim", 0) == 1:
+        values = [*row, *list(fields.values())[len(row) :]]
+    else:
+        values = []
+    if len(values) != len(fields) or any(value is _REQUIRED for value in values):
+        raise FastTTRError(f"expected ({', '.join(fields)}), not {quoted(row)}")
+    return values
+
+
+def _two_cities(a: Any, b: Any, name: Callable[[City], City], what: str) -> tuple[City, City]:
+    a, b = name(city_label(a)), name(city_label(b))
+    if a == b:
+        raise FastTTRError(f"a {what} cannot go from {quoted(a)} to itself")
+    return a, b
+
+
+def _length(length: Any) -> int:
+    if isinstance(length, int | float) and not isinstance(length, bool):
+        if length == 0:
+            raise FastTTRError("the length is zero; a route is at least 1 car long")
+        if length < 0:
+            raise FastTTRError(
+                f"the length {quoted(length)} is negative; if that marks a tunnel, "
+                "give the length and a 'tunnel' column instead"
+            )
+        if isinstance(length, float) and math.isfinite(length):
+            raise FastTTRError(
+                f"the length {length} is fractional; a route is a whole number of cars, and a "
+                "ferry's locomotives go in a 'locomotives' column"
+            )
+    return whole_number(length, "the length", 1, UNREACHABLE - 1)

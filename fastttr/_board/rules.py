@@ -1,0 +1,145 @@
+"""The settings that differ from one board or deck to the next."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fastttr._board.constants import COLORS, MAX_SEATS, UNREACHABLE
+from fastttr._board.names import suggestion
+from fastttr._board.values import whole_number
+from fastttr._errors import FastTTRError, quoted
+
+TIE_BREAKS = ("most_tickets", "fewest_stations", "longest_path")
+RETURNS = ("under", "out")
+_MAX_SCORE = 10_000
+_RANGES = {
+    "min_players": (1, MAX_SEATS),
+    "max_players": (1, MAX_SEATS),
+    "double_routes_from": (1, MAX_SEATS + 1),
+    "trains": (1, UNREACHABLE - 1),
+    "last_round_trains": (0, UNREACHABLE - 1),
+    "cards_per_color": (0, 1000),
+    "locomotive_cards": (0, 1000),
+    "starting_cards": (0, 1000),
+    "first_tickets": (0, 10),
+    "first_long_tickets": (0, 10),
+    "first_keep": (0, 10),
+    "later_tickets": (1, 10),
+    "later_keep": (1, 10),
+    "stations": (0, 5),
+    "station_points": (0, _MAX_SCORE),
+    "longest_path_bonus": (0, _MAX_SCORE),
+    "most_tickets_bonus": (0, _MAX_SCORE),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """A board's rule settings. The defaults are those of the USA board."""
+
+    min_players: int = 2
+    max_players: int = 5
+    double_routes_from: int = 4
+    """With fewer players than this, claiming a route closes those parallel to it."""
+    trains: int = 45
+    last_round_trains: int = 2
+    """The last round starts when a player ends a turn with this many trains or fewer."""
+    card_colors: tuple[str, ...] = COLORS
+    cards_per_color: int = 12
+    locomotive_cards: int = 14
+    starting_cards: int = 4
+    first_tickets: int = 3
+    first_long_tickets: int = 0
+    first_keep: int = 2
+    first_returns: str = "under"
+    """Where returned tickets go: "under" the deck or "out" of the game."""
+    later_tickets: int = 3
+    later_keep: int = 1
+    later_returns: str = "under"
+    stations: int = 0
+    station_points: int = 4
+    """What each station that was not built scores."""
+    longest_path_bonus: int = 10
+    most_tickets_bonus: int = 0
+    tie_breaks: tuple[str, ...] = ("most_tickets", "longest_path")
+    route_points: tuple[tuple[int, int], ...] = tuple(
+        enumerate((1, 2, 4, 7, 10, 15, 18, 21, 27), start=1)
+    )
+    """(length, points) pairs. A mapping is accepted too."""
+
+    def __post_init__(self) -> None:
+        checked: dict[str, object] = {
+            name: whole_number(getattr(self, name), f"the rule {name}", low, high)
+            for name, (low, high) in _RANGES.items()
+        }
+        checked["card_colors"] = _words(self.card_colors, "card_colors", COLORS)
+        checked["tie_breaks"] = _words(self.tie_breaks, "tie_breaks", TIE_BREAKS)
+        checked["route_points"] = _score_table(self.route_points)
+        for name in ("first_returns", "later_returns"):
+            _words([getattr(self, name)], name, RETURNS)
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+        self._check_agreement()
+
+    def _check_agreement(self) -> None:
+        dealt = self.first_tickets + self.first_long_tickets
+        for small, large, message in (
+            (self.min_players, self.max_players, "min_players is more than max_players"),
+            (self.first_keep, dealt, "first_keep is more than the tickets dealt"),
+            (self.later_keep, self.later_tickets, "later_keep is more than later_tickets"),
+            (dealt, _RANGES["first_tickets"][1], "first deal is too large"),
+        ):
+            if small > large:
+                raise FastTTRError(f"the rule {message} ({small} against {large})")
+
+    def replace(self, /, **changes: Any) -> "Rules":
+        """These rules with some settings changed."""
+        names = [field.name for field in dataclasses.fields(self)]
+        for name in changes:
+            if name not in names:
+                raise FastTTRError(f"unknown rule {quoted(name)}{suggestion(name, names)}")
+        return dataclasses.replace(self, **changes)
+
+    def points_for(self, length: int) -> int:
+        """What a route of this length scores."""
+        points = dict(self.route_points).get(length)
+        if points is None:
+            raise FastTTRError(
+                f"the rules give no score for a route of length {length}; add it to route_points"
+            )
+        return points
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values, which `Rules(**values)` takes back."""
+        values = {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self).items()}
+        return values | {"route_points": {str(n): points for n, points in self.route_points}}
+
+
+def _words(values: object, rule: str, allowed: tuple[str, ...]) -> tuple[str, ...]:
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        raise FastTTRError(f"the rule {rule} must be a list, not {quoted(values)}")
+    words = tuple(values)
+    for word in words:
+        if not isinstance(word, str) or word not in allowed:
+            raise FastTTRError(f"the rule {rule} takes {', '.join(allowed)}; not {quoted(word)}")
+        if words.count(word) > 1:
+            raise FastTTRError(f"the rule {rule} lists {word} twice")
+    return words
+
+
+def _score_table(table: Any) -> tuple[tuple[int, int], ...]:
+    try:
+        pairs = table.items() if isinstance(table, Mapping) else table
+        scores = {int(n) if isinstance(n, str) else n: points for n, points in pairs}
+    except (TypeError, ValueError):
+        raise FastTTRError("the rule route_points must map lengths to points") from None
+    return tuple(
+        sorted(
+            (
+                whole_number(length, "a length in route_points", 1, UNREACHABLE - 1),
+                whole_number(points, "a score in route_points", 0, _MAX_SCORE),
+            )
+            for length, points in scores.items()
+        )
+    )

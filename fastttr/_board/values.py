@@ -1,0 +1,56 @@
+"""Checks on single values: numbers, colours and yes-or-no."""
+
+import numbers
+import operator
+from typing import Any
+
+from fastttr._board.constants import COLORS, GRAY
+from fastttr._errors import FastTTRError, quoted
+
+_COLOR_WORDS = {
+    **{color: color for color in COLORS},
+    **dict(zip("roygbpwk", COLORS, strict=True)),
+    **dict.fromkeys((GRAY, "grey", "x", "none", "any", ""), GRAY),
+    "purple": "pink",
+}
+
+
+def whole_number(value: Any, what: str, low: int, high: int) -> int:
+    """`value` as an int, if it is an integer from `low` to `high`."""
+    try:
+        number = None if isinstance(value, bool) else operator.index(value)
+    except TypeError:
+        number = None
+    if number is None or not low <= number <= high:
+        raise FastTTRError(
+            f"{what} must be a whole number from {low:,} to {high:,}, not {quoted(value)}"
+        )
+    return number
+
+
+def without_point_zero(value: Any) -> Any:
+    """3 for 3.0: tables and arrays often hold whole numbers as floats."""
+    if type(value) is int or isinstance(value, numbers.Integral):
+        return value
+    if isinstance(value, numbers.Real) and float(value).is_integer():
+        return int(float(value))
+    return value
+
+
+def yes_or_no(value: Any, what: str) -> bool:
+    if getattr(value, "ndim", 0) or value not in (True, False):
+        raise FastTTRError(f"{what} must be true or false, not {quoted(value)}")
+    return bool(value)
+
+
+def known_color(word: str) -> str | None:
+    """The route colour that a word or a letter stands for, if any."""
+    return _COLOR_WORDS.get(word.strip().lower())
+
+
+def color_name(value: object) -> str:
+    """The standard name of a route's colour. None is gray."""
+    color = GRAY if value is None else known_color(value) if isinstance(value, str) else None
+    if color is None:
+        raise FastTTRError(f"unknown colour {quoted(value)}; use {', '.join(COLORS)} or {GRAY}")
+    return color
