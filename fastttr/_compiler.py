@@ -1,0 +1,151 @@
+"""The decorators that every kernel uses, and the disk cache behind them.
+
+Importing this module does not import Numba, so that `--help` stays quick.
+"""
+
+import functools
+import hashlib
+import os
+import re
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_SOURCE_ROOT = Path(__file__).parent.parent
+_IMPORT = re.compile(r"^from (fastttr[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_cache_setting = threading.Lock()
+_waiting_for_compile: list[Callable[[], None]] = []
+
+
+def kernel(function: Function) -> Function:
+    """Compile an entry point: cached on disk, free of the GIL, and allowed to allocate."""
+    from numba import config
+
+    _listen_for_compiles()
+    dispatcher = _dispatcher(function, no_cfunc_wrapper=True)
+    with _cache_setting:
+        before = config.CACHE_DIR  # type: ignore[attr-defined]
+        config.CACHE_DIR = str(cache_root() / _fingerprint(function.__module__))  # type: ignore[attr-defined]
+        try:
+            dispatcher.enable_caching()
+        except RuntimeError:
+            pass  # Nowhere to write: compile in every process instead.
+        finally:
+            config.CACHE_DIR = before  # type: ignore[attr-defined]
+    return cast(Function, dispatcher)
+
+
+def inner(function: Function) -> Function:
+    """Compile a part of a kernel. It may neither allocate nor return an array.
+
+    That spares it reference counting, which can cost more than the work itself. It is cached as
+    part of the kernels that call it, and cannot be called from Python.
+    """
+    return cast(Function, _part(function, _nrt=False))
+
+
+def allocating(function: Function) -> Function:
+    """Compile a part of a kernel that makes or returns arrays. Not callable from Python."""
+    return cast(Function, _part(function, _nrt=True))
+
+
+def on_compile(callback: Callable[[], None]) -> None:
+    """Call `callback` once, when a kernel that is not in the cache starts to compile."""
+    _waiting_for_compile.append(callback)
+
+
+def cache_root() -> Path:
+    """The folder that holds compiled kernels."""
+    chosen = os.environ.get("FASTTTR_CACHE_DIR") or os.environ.get("NUMBA_CACHE_DIR")
+    if chosen:
+        return Path(chosen).absolute()
+    if sys.platform == "win32":
+        base = os.environ.get("LOCALAPPDATA", "~")
+    elif sys.platform == "darwin":
+        base = "~/Library/Caches"
+    else:
+        base = os.environ.get("XDG_CACHE_HOME") or "~/.cache"
+    return Path(os.path.expanduser(base), "fastttr")
+
+
+def _part(function: Callable[..., Any], **options: bool) -> Any:
+    # Leaving out the wrappers for Python and C halves the time to compile a small function.
+    dispatcher = _dispatcher(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+    dispatcher.__class__ = _part_class()
+    return dispatcher
+
+
+@functools.cache
+def _part_class() -> type:
+    from numba.core.registry import CPUDispatcher
+
+    class Part(CPUDispatcher):
+        def __call__(self, *args: object, **kwargs: object) -> None:
+            # Without its Python wrapper, the call would crash the interpreter.
+            raise TypeError(f"{self.py_func.__name__} can only be called from a kernel")
+
+    return Part
+
+
+def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
+    from numba import njit, types
+
+    dispatcher: Any = njit(nogil=True, error_model="numpy", **options)(function)  # type: ignore[call-overload]
+    resolve = dispatcher.get_call_template
+
+    def widen(kind: Any) -> Any:
+        kind = types.unliteral(kind)
+        return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else kind
+
+    # Numba would compile a callee again for each constant and each width of integer it is given.
+    dispatcher.get_call_template = lambda args, kws: resolve(tuple(map(widen, args)), kws)
+    return dispatcher
+
+
+@functools.cache
+def _listen_for_compiles() -> None:
+    from numba.core import event
+
+    class Listener(event.Listener):
+        def on_start(self, event: object) -> None:
+            while _waiting_for_compile:
+                _waiting_for_compile.pop()()
+
+        def on_end(self, event: object) -> None:
+            pass
+
+    event.register("numba:compile", Listener())  # type: ignore[no-untyped-call]
+
+
+@functools.cache
+def _fingerprint(module: str) -> str:
+    """A hash of a module and all that it imports from this package.
+
+    Numba checks only a function's own file, and would serve stale code after a callee changed.
+    """
+    sources: dict[str, str] = {}
+    pending = [module]
+    while pending:
+        name = pending.pop()
+        if name not in sources:
+            sources[name], imported = _read_module(name)
+            pending += imported
+    text = "".join(sources[name] for name in sorted(sources))
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+@functools.cache
+def _read_module(name: str) -> tuple[str, list[str]]:
+    """A module's source, and the modules that it may import. Empty if it is not a module."""
+    try:
+        source = _SOURCE_ROOT.joinpath(name.replace(".", "/") + ".py").read_text("utf-8")
+    except OSError:
+        return "", []
+    imported = []
+    for package, names in _IMPORT.findall(source):
+        imported += [package, *(f"{package}.{word}" for word in re.findall(r"\w+", names))]
+    return source, imported

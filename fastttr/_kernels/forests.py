@@ -1,0 +1,245 @@
+"""The exact cheapest network for a hand of tickets: a Steiner forest, one position at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from fastttr._board.constants import MAX_DRAW, MAX_ENDPOINTS, NO_TICKET, UNREACHABLE
+from fastttr._board.elimination import CUT_OFF, LANES
+from fastttr._board.graph import Graph, Ints
+from fastttr._compiler import allocating, inner, kernel
+from fastttr._kernels.dijkstra import FAR, new_search
+from fastttr._kernels.intrinsics import halted, lowest_bit
+from fastttr._kernels.lanes import differs, load, new_cells, splat, zero_lanes
+from fastttr._kernels.trees import NO_TREE, byte_trees, fill_byte_distances, mark_tree, wide_trees
+from fastttr._kernels.weights import label_groups, weigh_routes
+
+TOO_MANY_ENDPOINTS = -1
+"""Stands in the first column of a row that is past the limit."""
+
+_MAX_BUNDLES = MAX_ENDPOINTS // 2 + MAX_DRAW
+_CUT_OFF_TICKET = -1
+_NO_ROOM = -2
+_UNUSED = -1
+
+
+class _Hand(NamedTuple):
+    group: Ints
+    """For each city, a label shared by the cities that the player has connected."""
+    region: Ints
+    """Likewise, for the cities that the player could connect."""
+    endpoints: Ints
+    """The distinct groups that open tickets end in, then _UNUSED."""
+    bundles: Ints
+    """Sets of endpoints that must share a tree: held tickets that touch, then drawn tickets."""
+
+
+@kernel
+def row_draw_costs(
+    graph: Graph,
+    fits_bytes: bool,
+    ends: Ints,
+    owners: Ints,
+    seats: Ints,
+    close_twins: bool,
+    draws: Ints,
+    held: Ints,
+    costs: Ints,
+    halt: Ints,
+) -> bool:
+    """Fill `costs` [n, 2**k]. False if an owner or a ticket id is out of range."""
+    weights = np.empty(len(graph.routes), np.int64)
+    hand = _new_hand(graph)
+    distances = new_cells(len(hand.group) * LANES if fits_bytes else 0)
+    for row in range(len(costs)):
+        if halted(halt):
+            break
+        draw, kept = draws[min(row, len(draws) - 1)], held[min(row, len(held) - 1)]
+        if not (_in_deck(draw, len(ends)) and _in_deck(kept, len(ends))):
+            return False
+        if row < max(len(owners), len(seats)):
+            position, seat = owners[min(row, len(owners) - 1)], seats[min(row, len(seats) - 1)]
+            if not weigh_routes(graph, position, seat, close_twins, weights):
+                return False
+            if fits_bytes:
+                fill_byte_distances(graph, weights, distances)
+                _label_from_distances(distances, hand)
+            else:
+                _label_from_weights(graph, weights, hand)
+        _subset_costs(graph, weights, distances, ends, draw, kept, hand, costs[row], halt)
+    return True
+
+
+@kernel
+def exact_network(graph: Graph, weights: Ints, ends: Ints, chosen: Ints, halt: Ints) -> bool:
+    """Mark the routes that join the pairs `ends` most cheaply, leaving out those cut off.
+
+    False if they have too many endpoints. Every forest must weigh less than NO_TREE.
+    """
+    hand = _new_hand(graph)
+    _label_from_weights(graph, weights, hand)
+    tickets = np.empty(len(ends), np.int64)
+    for ticket in range(len(ends)):
+        tickets[ticket] = ticket
+    bundles = _bundle_held(ends, tickets, hand)
+    if bundles == _NO_ROOM:
+        return False
+    endpoints = hand.endpoints[: _count_endpoints(hand)]
+    search = new_search(graph)
+    trees = _new_trees(endpoints)
+    table = wide_trees(graph, weights, endpoints, search, trees, halt)
+    unions, forests = _best_forests(trees, hand.bundles[:bundles], halt)
+    left = len(forests) - 1
+    while left and not halted(halt):
+        part = left
+        while trees[unions[part]] + forests[left ^ part] != forests[left]:
+            part = (part - 1) & left
+        mark_tree(graph, weights, endpoints, unions[part], search, table, chosen, halt)
+        left ^= part
+    return True
+
+
+@allocating
+def _subset_costs(
+    graph: Graph,
+    weights: Ints,
+    distances: Ints,
+    ends: Ints,
+    draw: Ints,
+    held: Ints,
+    hand: _Hand,
+    costs: Ints,
+    halt: Ints,
+) -> None:
+    holding = _bundle_held(ends, held, hand)
+    cut_off = _NO_ROOM if holding == _NO_ROOM else _bundle_drawn(ends, draw, holding, hand)
+    if cut_off == _NO_ROOM:
+        costs[0] = TOO_MANY_ENDPOINTS
+        return
+    endpoints = hand.endpoints[: _count_endpoints(hand)]
+    trees = _new_trees(endpoints)
+    if len(distances):
+        byte_trees(distances, endpoints, trees)
+    else:
+        wide_trees(graph, weights, endpoints, new_search(graph), trees, halt)
+    _, forests = _best_forests(trees, hand.bundles[: holding + len(draw)], halt)
+    for subset in range(len(costs)):
+        costs[subset] = UNREACHABLE if subset & cut_off else forests[((subset + 1) << holding) - 1]
+
+
+@allocating
+def _new_hand(graph: Graph) -> _Hand:
+    cities = len(graph.first_arc) - 1
+    memory = np.empty(2 * cities + MAX_ENDPOINTS + _MAX_BUNDLES, np.int64)
+    labels, lists = memory[: 2 * cities], memory[2 * cities :]
+    return _Hand(labels[:cities], labels[cities:], lists[:MAX_ENDPOINTS], lists[MAX_ENDPOINTS:])
+
+
+@allocating
+def _new_trees(endpoints: Ints) -> Ints:
+    trees = np.empty(1 << len(endpoints), np.int64)
+    trees[0] = 0
+    return trees
+
+
+@allocating
+def _best_forests(trees: Ints, bundles: Ints, halt: Ints) -> tuple[Ints, Ints]:
+    """For each set of bundles: its endpoints, and the cheapest way to share it among trees."""
+    memory = np.empty(2 << len(bundles), np.int64)
+    unions, forests = memory[: len(memory) // 2], memory[len(memory) // 2 :]
+    unions[0] = forests[0] = 0
+    for subset in range(1, len(forests)):
+        part = rest = subset & (subset - 1)
+        unions[subset] = unions[rest] | bundles[lowest_bit(subset)]
+        best = min(trees[unions[subset]], NO_TREE)
+        if halted(halt):
+            part = 0
+        while part:
+            best = min(best, forests[part] + forests[subset ^ part])
+            part = (part - 1) & rest
+        forests[subset] = best
+    return unions, forests
+
+
+@inner
+def _in_deck(tickets: Ints, deck: int) -> bool:
+    valid = True
+    for i in range(len(tickets)):
+        valid &= (tickets[i] >= NO_TICKET) & (tickets[i] < deck)
+    return valid
+
+
+@inner
+def _label_from_weights(graph: Graph, weights: Ints, hand: _Hand) -> None:
+    label_groups(graph, weights, 0, hand.group)
+    label_groups(graph, weights, FAR, hand.region)
+
+
+@inner
+def _label_from_distances(distances: Ints, hand: _Hand) -> None:
+    for city in range(len(hand.group)):
+        row = load(distances, city * LANES)
+        hand.group[city] = lowest_bit(zero_lanes(row))
+        hand.region[city] = lowest_bit(~zero_lanes(differs(row, splat(CUT_OFF))))
+
+
+@inner
+def _count_endpoints(hand: _Hand) -> int:
+    count = 0
+    while count < MAX_ENDPOINTS and hand.endpoints[count] != _UNUSED:
+        count += 1
+    return count
+
+
+@inner
+def _ticket_bits(ends: Ints, ticket: int, hand: _Hand) -> int:
+    """A ticket's set of endpoints, which are added if new. Empty if it is absent or done."""
+    if ticket == NO_TICKET or hand.group[ends[ticket, 0]] == hand.group[ends[ticket, 1]]:
+        return 0
+    if hand.region[ends[ticket, 0]] != hand.region[ends[ticket, 1]]:
+        return _CUT_OFF_TICKET
+    bits = 0
+    for side in range(2):
+        group, slot = hand.group[ends[ticket, side]], 0
+        while hand.endpoints[slot] != group and hand.endpoints[slot] != _UNUSED:
+            slot += 1
+            if slot == MAX_ENDPOINTS:
+                return _NO_ROOM
+        hand.endpoints[slot] = group
+        bits |= 1 << slot
+    return bits
+
+
+@inner
+def _bundle_held(ends: Ints, held: Ints, hand: _Hand) -> int:
+    """Start the hand afresh with the held tickets. Returns the number of bundles, or _NO_ROOM."""
+    for slot in range(MAX_ENDPOINTS):
+        hand.endpoints[slot] = _UNUSED
+    count = 0
+    for i in range(len(held)):
+        bits = _ticket_bits(ends, held[i], hand)
+        if bits == _NO_ROOM:
+            return _NO_ROOM
+        if bits > 0:
+            apart = 0
+            for other in range(count):
+                if hand.bundles[other] & bits:
+                    bits |= hand.bundles[other]
+                else:
+                    hand.bundles[apart] = hand.bundles[other]
+                    apart += 1
+            hand.bundles[apart], count = bits, apart + 1
+    return count
+
+
+@inner
+def _bundle_drawn(ends: Ints, draw: Ints, holding: int, hand: _Hand) -> int:
+    """Give each drawn ticket a bundle. Returns the set of those cut off, or _NO_ROOM."""
+    cut_off = 0
+    for i in range(len(draw)):
+        bits = _ticket_bits(ends, draw[i], hand)
+        if bits == _NO_ROOM:
+            return _NO_ROOM
+        cut_off |= (bits == _CUT_OFF_TICKET) << i
+        hand.bundles[holding + i] = max(bits, 0)
+    return cut_off

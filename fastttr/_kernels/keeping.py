@@ -1,0 +1,82 @@
+"""Which tickets of a draw to keep, given what each subset costs."""
+
+import numpy as np
+
+from fastttr._board.constants import NO_TICKET, UNREACHABLE
+from fastttr._board.graph import Graph, Ints
+from fastttr._compiler import inner, kernel
+from fastttr._kernels.weights import label_groups, weigh_routes
+
+CHOICE_FIELDS = KEPT, COST, POINTS = range(3)
+
+
+@inner
+def best_subset(
+    draw: Ints, points: Ints, costs: Ints, trains: int, fewest: int, excluded: int
+) -> tuple[int, int, int]:
+    """The set to keep, the cars for its built part, and its net points.
+
+    Any subset within `trains` and without the `excluded` tickets may be built. If that keeps too
+    few, the tickets worth least are kept too, and lost. The most points win, then the fewest
+    cars, then the first subset.
+    """
+    absent = offered = 0
+    for i in range(len(draw)):
+        absent |= (draw[i] == NO_TICKET) << i
+        offered += draw[i] != NO_TICKET
+    best_kept, best_cost, best_net = -1, 0, 0
+    for built in range(len(costs)):
+        if built & (absent | excluded) or (built and costs[built] > trains):
+            continue
+        kept, count, net = built, 0, 0
+        for i in range(len(draw)):
+            if built >> i & 1:
+                count, net = count + 1, net + points[draw[i]]
+        for _ in range(count, min(fewest, offered)):
+            cheapest = _worth_least(draw, points, kept | absent)
+            kept, net = kept | 1 << cheapest, net - points[draw[cheapest]]
+        if best_kept < 0 or net > best_net or (net == best_net and costs[built] < best_cost):
+            best_kept, best_cost, best_net = kept, costs[built], net
+    return best_kept, best_cost, best_net
+
+
+@inner
+def _worth_least(draw: Ints, points: Ints, excluded: int) -> int:
+    least = -1
+    for i in range(len(draw)):
+        if not excluded >> i & 1 and (least < 0 or points[draw[i]] < points[draw[least]]):
+            least = i
+    return least
+
+
+@kernel
+def best_subsets(
+    graph: Graph,
+    ends: Ints,
+    points: Ints,
+    owners: Ints,
+    seats: Ints,
+    close_twins: bool,
+    draws: Ints,
+    costs: Ints,
+    trains: Ints,
+    fewest: int,
+    choices: Ints,
+) -> None:
+    """Fill `choices` [n, CHOICE_FIELDS] by `best_subset`."""
+    weights = np.empty(len(graph.routes), np.int64)
+    group = np.empty(len(graph.first_arc) - 1, np.int64)
+    for row in range(len(costs)):
+        draw, budget = draws[min(row, len(draws) - 1)], trains[min(row, len(trains) - 1)]
+        excluded = 0
+        if costs[row, 0] > budget:
+            # The held tickets do not fit, so their track is no help to a ticket that is open.
+            position, seat = owners[min(row, len(owners) - 1)], seats[min(row, len(seats) - 1)]
+            weigh_routes(graph, position, seat, close_twins, weights)
+            label_groups(graph, weights, 0, group)
+            budget = UNREACHABLE
+            for i in range(len(draw)):
+                if draw[i] != NO_TICKET:
+                    excluded |= (group[ends[draw[i], 0]] != group[ends[draw[i], 1]]) << i
+        choice = best_subset(draw, points, costs[row], budget, fewest, excluded)
+        choices[row, KEPT], choices[row, COST], choices[row, POINTS] = choice

@@ -1,0 +1,195 @@
+"""Vectors of 64 unsigned bytes, as values inside kernels.
+
+They are written in portable LLVM IR, which becomes AVX-512, AVX2, SSE2 or NEON with equal results.
+Offsets count bytes from the start of a contiguous array, and are not checked.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.core.datamodel import models
+from numba.extending import register_model
+
+from fastttr._board.constants import UNREACHABLE
+from fastttr._board.elimination import CUT_OFF, LANES
+from fastttr._board.graph import Ints
+from fastttr._compiler import allocating
+from fastttr._kernels.intrinsics import instruction
+
+Lanes: TypeAlias = Any
+
+TILE = 16
+"""Columns are transposed this many at a time: byte shuffles work within 128 bits."""
+
+_BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
+_VECTOR = ir.VectorType(_BYTE, LANES)
+_QUARTER = ir.VectorType(_BYTE, TILE)
+_COSTS = ir.VectorType(_INT32, TILE)
+
+
+class _LanesType(types.Type):
+    def __init__(self) -> None:
+        super().__init__(name="Lanes")
+
+
+@register_model(_LanesType)  # type: ignore[untyped-decorator]
+class _LanesModel(models.PrimitiveModel):
+    def __init__(self, manager: Any, kind: Any) -> None:
+        super().__init__(manager, kind, _VECTOR)
+
+
+_lanes = _LanesType()
+
+
+@allocating
+def new_cells(size: int) -> Ints:
+    """Uninitialised bytes that start on a cache line, so that no vector straddles two."""
+    memory = np.empty(size + LANES, np.uint8)
+    start = -np.int64(memory.ctypes.data) & (LANES - 1)
+    return memory[start : start + size]
+
+
+@instruction
+def load(_: Any, array: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start = _data(context, builder, array, args[0])
+        return builder.load(_pointer(builder, start, args[1], _VECTOR), align=1)
+
+    return _lanes(array, types.int64), emit
+
+
+@instruction
+def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        start = _data(context, builder, array, args[0])
+        builder.store(args[2], _pointer(builder, start, args[1], _VECTOR), align=1)
+
+    return types.none(array, types.int64, _lanes), emit
+
+
+@instruction
+def splat(_: Any, value: Any) -> Any:
+    """The low byte of an integer, in every lane."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.insert_element(_VECTOR(None), builder.trunc(args[0], _BYTE), _INT32(0))
+        return _shuffle(builder, first, first, [0] * LANES)
+
+    return _lanes(types.int64), emit
+
+
+@instruction
+def zero_lanes(_: Any, value: Any) -> Any:
+    """One bit for each lane, set where the lane is zero."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.bitcast(builder.icmp_unsigned("==", args[0], _VECTOR(None)), _INT64)
+
+    return types.uint64(_lanes), emit
+
+
+def _lane_by_lane(operation: Callable[[Any, Any, Any], Any]) -> Any:
+    def define(_: Any, a: Any, b: Any) -> Any:
+        return _lanes(_lanes, _lanes), lambda _c, builder, _s, args: operation(builder, *args)
+
+    return instruction(define)
+
+
+def _llvm(name: str) -> Callable[[Any, Any, Any], Any]:
+    def call(builder: Any, a: Any, b: Any) -> Any:
+        kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR])
+        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}i8")
+        return builder.call(function, [a, b])
+
+    return call
+
+
+plus = _lane_by_lane(_llvm("uadd.sat"))
+"""The sum, which stops at CUT_OFF."""
+least = _lane_by_lane(_llvm("umin"))
+most = _lane_by_lane(_llvm("umax"))
+wrapping_plus = _lane_by_lane(lambda builder, a, b: builder.add(a, b))
+excess = _lane_by_lane(_llvm("usub.sat"))
+"""How far the first is above the second, or 0."""
+differs = _lane_by_lane(lambda b, x, y: b.sext(b.icmp_unsigned("!=", x, y), _VECTOR))
+"""CUT_OFF where the two differ, and 0 where they are equal."""
+
+
+@instruction
+def columns_to_cells(_: Any, table: Any, offset: Any, stride: Any, cells: Any, first: Any) -> Any:
+    """Turn TILE columns of LANES rows of bytes into TILE cells, side by side from `first`."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        source = builder.gep(_data(context, builder, table, args[0]), [args[1]])
+        target = builder.gep(_data(context, builder, cells, args[3]), [args[4]])
+
+        def piece(row: int) -> Any:
+            place = builder.mul(args[2], _INT64(row))
+            return builder.load(_pointer(builder, source, place, _QUARTER), align=1)
+
+        rows = [_join(builder, [piece(r) for r in range(i, LANES, TILE)]) for i in range(TILE)]
+        for i, column in enumerate(_transpose(builder, rows)):
+            builder.store(column, _pointer(builder, target, _INT64(i * LANES), _VECTOR), align=1)
+
+    return types.none(table, types.int64, types.int64, cells, types.int64), emit
+
+
+@instruction
+def cells_to_costs(_: Any, cells: Any, chosen: Any, table: Any, offset: Any, stride: Any) -> Any:
+    """Write the first TILE `chosen` cells as int32 columns of LANES rows; offsets count int32s."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        source = _data(context, builder, cells, args[0])
+        places = context.make_array(chosen)(context, builder, args[1]).data
+        target = builder.gep(context.make_array(table)(context, builder, args[2]).data, [args[3]])
+
+        def cell(i: int) -> Any:
+            place = builder.zext(builder.load(builder.gep(places, [_INT64(i)])), _INT64)
+            return builder.load(_pointer(builder, source, place, _VECTOR), align=1)
+
+        rows = _transpose(builder, [cell(i) for i in range(TILE)])
+        for row in range(LANES):
+            quarter, vector = row // TILE * TILE, rows[row % TILE]
+            part = _shuffle(builder, vector, vector, list(range(quarter, quarter + TILE)))
+            costs = builder.zext(part, _COSTS)
+            cut_off = builder.icmp_unsigned("==", costs, _COSTS([CUT_OFF] * TILE))
+            costs = builder.select(cut_off, _COSTS([UNREACHABLE] * TILE), costs)
+            place = builder.mul(args[4], _INT64(row))
+            builder.store(costs, _pointer(builder, target, place, _COSTS), align=4)
+
+    return types.none(cells, chosen, table, types.int64, types.int64), emit
+
+
+def _data(context: Any, builder: Any, kind: Any, array: Any) -> Any:
+    data = context.make_array(kind)(context, builder, array).data
+    return builder.bitcast(data, _BYTE.as_pointer())
+
+
+def _pointer(builder: Any, start: Any, offset: Any, kind: Any) -> Any:
+    return builder.bitcast(builder.gep(start, [offset]), kind.as_pointer())
+
+
+def _shuffle(builder: Any, a: Any, b: Any, picks: list[int]) -> Any:
+    return builder.shuffle_vector(a, b, ir.VectorType(_INT32, len(picks))(picks))
+
+
+def _join(builder: Any, parts: list[Any]) -> Any:
+    while len(parts) > 1:
+        picks = list(range(2 * parts[0].type.count))
+        parts = [_shuffle(builder, *parts[i : i + 2], picks) for i in range(0, len(parts), 2)]
+    return parts[0]
+
+
+def _transpose(builder: Any, rows: list[Any]) -> list[Any]:
+    """Transpose the TILE × TILE bytes in each quarter of TILE vectors, by four interleavings."""
+    half = TILE // 2
+    low = [q + i + side for q in range(0, LANES, TILE) for i in range(half) for side in (0, LANES)]
+    high = [pick + half for pick in low]
+    for _ in range(TILE.bit_length() - 1):
+        pairs = zip(rows[:half], rows[half:], strict=True)
+        rows = [_shuffle(builder, a, b, picks) for a, b in pairs for picks in (low, high)]
+    return rows
