@@ -1,0 +1,87 @@
+"""Exact, very fast computation for Ticket to Ride. Unofficial.
+
+Names are imported on first use, so that importing the package costs nothing.
+"""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from fastttr import jit
+    from fastttr._board.board import Board
+    from fastttr._board.catalog import list_boards
+    from fastttr._board.constants import FREE, MAX_ENDPOINTS, OTHER, UNREACHABLE
+    from fastttr._board.load import load_board
+    from fastttr._board.pieces import Route, Ticket
+    from fastttr._board.rules import Rules
+    from fastttr._errors import FastTTRError, FastTTRWarning
+    from fastttr._queries.choices import TicketChoice, choose_tickets
+    from fastttr._queries.costs import distances, ticket_costs
+    from fastttr._queries.draws import DrawBounds, draw_bounds, draw_costs
+    from fastttr._queries.networks import Network, cheapest_network
+    from fastttr._queries.paths import Path, shortest_path, to_csr
+    from fastttr._queries.samples import random_draws, random_positions
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "FREE",
+    "MAX_ENDPOINTS",
+    "OTHER",
+    "UNREACHABLE",
+    "Board",
+    "DrawBounds",
+    "FastTTRError",
+    "FastTTRWarning",
+    "Network",
+    "Path",
+    "Route",
+    "Rules",
+    "Ticket",
+    "TicketChoice",
+    "cheapest_network",
+    "choose_tickets",
+    "distances",
+    "draw_bounds",
+    "draw_costs",
+    "jit",
+    "list_boards",
+    "load_board",
+    "random_draws",
+    "random_positions",
+    "shortest_path",
+    "ticket_costs",
+    "to_csr",
+]
+
+_MODULES = {
+    "_board.board": ("Board",),
+    "_board.catalog": ("list_boards",),
+    "_board.constants": ("FREE", "MAX_ENDPOINTS", "OTHER", "UNREACHABLE"),
+    "_board.load": ("load_board",),
+    "_board.pieces": ("Route", "Ticket"),
+    "_board.rules": ("Rules",),
+    "_errors": ("FastTTRError", "FastTTRWarning"),
+    "_queries.choices": ("TicketChoice", "choose_tickets"),
+    "_queries.costs": ("distances", "ticket_costs"),
+    "_queries.draws": ("DrawBounds", "draw_bounds", "draw_costs"),
+    "_queries.networks": ("Network", "cheapest_network"),
+    "_queries.paths": ("Path", "shortest_path", "to_csr"),
+    "_queries.samples": ("random_draws", "random_positions"),
+}
+_HOMES = {name: module for module, names in _MODULES.items() for name in names}
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]
+
+
+if not TYPE_CHECKING:  # Hidden from type checkers, which would accept any misspelt name.
+
+    def __getattr__(name):
+        if name not in __all__:
+            raise AttributeError(f"module 'fastttr' has no attribute {name!r}")
+        if name not in _HOMES:
+            return _import_module(f"fastttr.{name}")
+        globals()[name] = getattr(_import_module(f"fastttr.{_HOMES[name]}"), name)
+        return globals()[name]

@@ -1,0 +1,1 @@
+"""Questions about positions. Here names become integers, and every input is checked."""

@@ -1,0 +1,92 @@
+"""Running a batch in chunks: on threads, in bounded memory, and open to Ctrl-C.
+
+Threads are started for each call. A pool that outlived the call would hang in a forked child,
+and Numba's own `parallel=True` is not safe under fork or from several threads.
+"""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from typing import TypeAlias
+
+from fastttr._board.elimination import LANES
+from fastttr._board.graph import Ints
+from fastttr._board.values import whole_number
+from fastttr._kernels.intrinsics import new_halt
+
+Work: TypeAlias = Callable[[int, int, Ints], None]
+"""Does the rows from start to stop, and gives up if the halt flag is set."""
+
+NEVER_HALT = new_halt()
+INLINE_SECONDS = 0.25
+"""The longest that the calling thread may stay in a kernel, deaf to Ctrl-C."""
+
+_MAX_THREADS = 1024
+_SECONDS_WORTH_A_THREAD = 0.0004
+_CHUNK_SECONDS = 0.02
+_CHUNK_BYTES = 4 << 20
+
+
+def thread_count(threads: int | None) -> int:
+    if threads is not None:
+        return whole_number(threads, "threads", 1, _MAX_THREADS)
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+def run_rows(
+    work: Work, rows: int, row_seconds: float, threads: int | None = 1, row_bytes: int = 1
+) -> None:
+    """Do all rows. `row_seconds` is a rough worst case, and `row_bytes` what a row may copy."""
+    worthwhile = int(rows * row_seconds / _SECONDS_WORTH_A_THREAD)
+    workers = max(1, min(thread_count(threads), worthwhile, rows))
+    size = max(LANES, int(_CHUNK_SECONDS / row_seconds))
+    size = max(1, min(size, _CHUNK_BYTES // row_bytes, rows))
+    chunks = _chunks(rows, size, workers)
+    caller_works = size * row_seconds <= INLINE_SECONDS
+    if workers == 1 and caller_works:
+        for start, stop in chunks:
+            work(start, stop, NEVER_HALT)
+    else:
+        _run_on_threads(work, iter(list(chunks)), workers, caller_works)
+
+
+def _chunks(rows: int, largest: int, workers: int) -> Iterator[tuple[int, int]]:
+    """Chunks shrink towards the end, so that threads finish together."""
+    smallest = max(1, rows // (16 * workers))
+    start = 0
+    while start < rows:
+        size = min(largest, max(smallest, (rows - start) // (2 * workers - 1)))
+        if LANES < size < rows - start:
+            size -= size % LANES
+        yield start, min(start + size, rows)
+        start += size
+
+
+def _run_on_threads(
+    work: Work, chunks: Iterator[tuple[int, int]], workers: int, caller_works: bool
+) -> None:
+    halt = new_halt()
+    failures: dict[int, Exception] = {}
+
+    def drain() -> None:
+        while not failures and not halt[0] and (chunk := next(chunks, None)):
+            try:
+                work(*chunk, halt)
+            except Exception as error:
+                failures[chunk[0]] = error
+
+    helpers = [threading.Thread(target=drain, daemon=True) for _ in range(workers - caller_works)]
+    try:
+        for helper in helpers:
+            helper.start()
+        if caller_works:
+            drain()
+        for helper in helpers:
+            while helper.is_alive():
+                helper.join(INLINE_SECONDS)  # On Windows an endless join ignores Ctrl-C.
+    finally:
+        halt[0] = 1
+    if failures:
+        raise failures[min(failures)]  # The earliest row's, whatever the threads did.

@@ -1,0 +1,111 @@
+"""Which tickets of a draw to keep."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastttr._board.board import Board, require_board
+from fastttr._board.constants import MAX_DRAW, UNREACHABLE
+from fastttr._board.graph import Ints
+from fastttr._board.values import whole_number
+from fastttr._kernels.keeping import CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets
+from fastttr._queries.batches import run_rows
+from fastttr._queries.draws import Draws, subset_members
+from fastttr._queries.inputs import INT64, Rows
+
+
+@dataclass(frozen=True, eq=False)
+class TicketChoice:
+    """What to keep of each draw."""
+
+    keep: NDArray[np.bool_]
+    """[n, k]: whether to keep each drawn ticket."""
+    cost: NDArray[np.int32]
+    """The cars that complete the held tickets and those of the kept ones that fit."""
+    points: NDArray[np.int32]
+    """The points of the kept tickets that fit, less those of the kept ones that do not."""
+    exact: NDArray[np.bool_]
+    """False where the choice rests on upper bounds."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: values.tolist() for name, values in vars(self).items()}
+
+
+def choose_tickets(
+    board: Board,
+    draws: ArrayLike,
+    owners: ArrayLike | None = None,
+    held: ArrayLike | None = None,
+    player: ArrayLike = 0,
+    players: int | None = None,
+    threads: int | None = None,
+    *,
+    trains: ArrayLike | None = None,
+    keep_at_least: int | None = None,
+    allow_bound: bool = False,
+) -> TicketChoice:
+    """The tickets of each draw that gain the most points with the trains left.
+
+    The held tickets are built first. Drawn tickets that fit beside them gain their points, and
+    those that must be kept but do not fit lose theirs. Ties go to the fewest cars. If the held
+    tickets alone do not fit, only drawn tickets that are already complete gain.
+
+    Args:
+        trains: one number, or one for each row. By default, the board's trains less those that
+            the player has laid in the position.
+        keep_at_least: by default, the board's rule for draws during the game.
+        allow_bound: past MAX_ENDPOINTS, choose on upper bounds instead of refusing.
+        board, draws, owners, held, player, players, threads: as for `draw_costs`.
+    """
+    rules = require_board(board).rules
+    fewest = rules.later_keep if keep_at_least is None else keep_at_least
+    fewest = whole_number(fewest, "keep_at_least", 0, MAX_DRAW)
+    most = UNREACHABLE - 1
+    given = 0 if trains is None else trains
+    budgets = Rows(given, "trains", 0, 0, most, f"the trains left are 0 to {most:,}")
+    batch = Draws(board, draws, owners, held, player, players, budgets)
+    rows = batch.positions.count
+    budgets.check(0, rows)
+    points = _points_of_drawn(batch)
+    members = subset_members(batch.size)
+    keep, exact = np.empty((rows, batch.size), np.bool_), np.empty(rows, np.bool_)
+    cost, net = np.empty(rows, np.int32), np.empty(rows, np.int32)
+
+    def work(start: int, stop: int, halt: Ints) -> None:
+        costs = np.empty((stop - start, len(members)), np.int32)
+        exact[start:stop] = batch.fill(start, costs, allow_bound, halt)
+        left = (
+            _trains_left(batch, start, stop) if trains is None else budgets.part(start, stop, INT64)
+        )
+        drawn = batch.draws.part(start, stop, INT64)
+        position = batch.positions.part(start, stop)
+        choices = np.zeros((stop - start, len(CHOICE_FIELDS)), np.int64)
+        compiled = board._compiled
+        best_subsets(
+            compiled.graph, compiled.tickets, points, *position, drawn, costs, left, fewest, choices
+        )
+        keep[start:stop] = members[choices[:, KEPT]]
+        cost[start:stop], net[start:stop] = choices[:, COST], choices[:, POINTS]
+
+    row_bytes = 4 * (batch.positions.row_bytes + len(members))
+    run_rows(work, rows, batch.row_seconds(), threads, row_bytes)
+    return TicketChoice(*(batch.shaped(part) for part in (keep, cost, net, exact)))
+
+
+def _points_of_drawn(batch: Draws) -> Ints:
+    """Points by ticket id. Only drawn tickets are asked, as unprinted points take a search."""
+    batch.draws.check(0, batch.positions.count)
+    tickets = batch.board.tickets
+    drawn = np.zeros(len(tickets) + 1, np.bool_)  # NO_TICKET lands in the extra slot.
+    for column in batch.draws.array.T:
+        drawn[column] = True
+    return np.array([t.points if drawn[i] else 0 for i, t in enumerate(tickets)], np.int64)
+
+
+def _trains_left(batch: Draws, start: int, stop: int) -> Ints:
+    owners, seats, _ = batch.positions.part(start, stop)
+    lengths = batch.board._compiled.graph.routes["length"]
+    laid = np.einsum("nr,r->n", owners == seats[:, np.newaxis], lengths, dtype=np.int64)
+    return np.maximum(batch.board.rules.trains - laid, 0)  # type: ignore[no-any-return]

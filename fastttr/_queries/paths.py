@@ -1,0 +1,107 @@
+"""One shortest path, and a position as a SciPy matrix."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastttr._board.board import Board
+from fastttr._board.constants import MAX_CITIES, UNREACHABLE
+from fastttr._board.graph import Ints, weighted_matrix
+from fastttr._board.names import City
+from fastttr._kernels.dijkstra import NO_ROUTE, one_path
+from fastttr._queries.costs import Measure, counts_routes
+from fastttr._queries.inputs import position_weights
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True)
+class Path:
+    """A shortest path. If there is none, its cost is UNREACHABLE and its tuples are empty."""
+
+    cost: int
+    """The cars or the routes still to claim, whichever was asked for."""
+    cars: int
+    cities: tuple[City, ...]
+    routes: tuple[int, ...]
+    """The ids of its routes in order, the player's own included."""
+    to_claim: tuple[int, ...]
+    """Those of its routes that the player does not own yet."""
+
+    @property
+    def reachable(self) -> bool:
+        return self.cost != UNREACHABLE
+
+    def __str__(self) -> str:
+        if not self.reachable:
+            return "cut off"
+        needs = f"{counted(self.cars, 'car')}, {counted(len(self.to_claim), 'route')} to claim"
+        return f"{' – '.join(map(str, self.cities))} ({needs})"
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "cost": self.cost if self.reachable else None,
+            "cars": self.cars if self.reachable else None,
+            "cities": list(self.cities),
+            "routes": list(self.routes),
+            "to_claim": list(self.to_claim),
+        }
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if abs(number) == 1 else f"{number} {noun}s"
+
+
+def shortest_path(
+    board: Board,
+    city_a: City,
+    city_b: City,
+    owners: ArrayLike | None = None,
+    player: int = 0,
+    players: int | None = None,
+    *,
+    by: Measure = "cars",
+) -> Path:
+    """The path that needs the fewest further cars or, with `by="routes"`, the fewest claims.
+
+    Ties go to the path that is shorter by the other measure. Among those, each city is reached
+    from the neighbour that a search from `city_a` settles first (the nearest, then the lowest
+    id), by the route with the lowest id.
+    """
+    weights = position_weights(board, owners, player, players)
+    start, end = board.city_id(city_a), board.city_id(city_b)
+    return path_between(board, weights, start, end, counts_routes(by))
+
+
+def path_between(board: Board, weights: Ints, start: int, end: int, by_routes: bool) -> Path:
+    """`shortest_path`, for checked city ids and the weights of a position."""
+    # One weight holds both measures, the main one above any possible total of the other.
+    both = weights + UNREACHABLE if by_routes else weights * MAX_CITIES + 1
+    backwards = np.empty(len(board.cities), np.int32)
+    graph = board._compiled.graph
+    count = one_path(graph, np.where(weights > 0, both, weights), start, end, backwards)
+    if count == NO_ROUTE:
+        return Path(UNREACHABLE, UNREACHABLE, (), (), ())
+    routes = backwards[:count][::-1].tolist()
+    cities = [board.cities[start]]
+    for route in (board.routes[i] for i in routes):
+        cities.append(route.city_b if route.city_a == cities[-1] else route.city_a)
+    to_claim = tuple(route for route in routes if weights[route])
+    cars = int(weights[routes].sum())
+    return Path(len(to_claim) if by_routes else cars, cars, tuple(cities), tuple(routes), to_claim)
+
+
+def to_csr(
+    board: Board, owners: ArrayLike | None = None, player: int = 0, players: int | None = None
+) -> "csr_array[np.float64]":
+    """A position as a symmetric matrix for `scipy.sparse.csgraph`, indexed by city id.
+
+    Two cities have one entry: the cars of the shortest route between them that the player can
+    use. The player's own routes are stored zeros. csgraph reads those as edges, but `toarray()`,
+    `eliminate_zeros()` and arithmetic on the matrix lose them.
+    """
+    weights = position_weights(board, owners, player, players)
+    return weighted_matrix(board._compiled.graph, weights)

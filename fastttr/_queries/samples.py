@@ -1,0 +1,46 @@
+"""Seeded random positions and draws, for benchmarks, tests and trying things out."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.board import Board, require_board
+from fastttr._board.constants import FREE, MAX_DRAW
+from fastttr._board.values import whole_number
+
+_OWNER_ODDS = np.array([FREE] * 6 + [0, 1, 2, 3], np.int8)
+_MAX_ROWS = 1 << 31
+_CHUNK_ENTRIES = 1 << 20
+
+
+def random_positions(board: Board, n: int, seed: int = 0) -> NDArray[np.int8]:
+    """int8[n, routes]: each route is free with chance 0.6, or else one of four seats'.
+
+    Routes are drawn independently, so a position need not be one that a game could reach.
+    """
+    shape = (whole_number(n, "n", 0, _MAX_ROWS), len(require_board(board).routes))
+    generator = seeded(seed)
+    owners = np.empty(shape, np.int8)
+    step = max(1, _CHUNK_ENTRIES // shape[1])
+    for start in range(0, len(owners), step):
+        chunk = owners[start : start + step]
+        chunk[:] = _OWNER_ODDS.take(generator.integers(len(_OWNER_ODDS), size=chunk.shape))
+    return owners
+
+
+def random_draws(board: Board, n: int, size: int = 3, seed: int = 0) -> NDArray[np.int32]:
+    """int32[n, size]: each row holds different ticket ids, all equally likely."""
+    deck = len(require_board(board).tickets)
+    size = whole_number(size, "size", 0, min(deck, MAX_DRAW))
+    generator = seeded(seed)
+    draws = np.empty((whole_number(n, "n", 0, _MAX_ROWS), size), np.int32)
+    for column in range(size):
+        # Pick among the tickets left, then step over those already drawn.
+        pick = generator.integers(deck - column, size=len(draws))
+        for drawn in np.sort(draws[:, :column], axis=1).T:
+            pick += pick >= drawn
+        draws[:, column] = pick
+    return draws
+
+
+def seeded(seed: int) -> np.random.Generator:
+    return np.random.default_rng(whole_number(seed, "seed", 0, 2**64 - 1))
