@@ -1,0 +1,1 @@
+"""Benchmarks: one test_*.py file for each hot path. docs/performance.md gives the method."""

@@ -1,0 +1,1 @@
+"""What the benchmarks share: workloads, timing, the table and the baseline."""
