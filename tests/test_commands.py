@@ -1,0 +1,174 @@
+import json
+import shlex
+import warnings
+
+import pytest
+
+import fastttr as ttr
+from fastttr._cli.main import main
+from tests.helpers import FASTTTR, run
+from tests.twins import forests, paths
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run a command that must succeed, and return what it printed, parsed if it is JSON."""
+
+    def call(line):
+        status = main(shlex.split(line))
+        out, err = capsys.readouterr()
+        assert status == 0, err
+        return json.loads(out) if "--json" in line else out
+
+    return call
+
+
+@pytest.fixture
+def own_files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    routes = "Aix-en-Provence,[red]Lyon[/],2\nAix-en-Provence,[red]Lyon[/],5\n[red]Lyon[/],Nice,1\n"
+    (tmp_path / "r.csv").write_text("city_a,city_b,length\n" + routes)
+    (tmp_path / "t.csv").write_text("city_a,city_b,points\nNice,Aix-en-Provence,4\n")
+
+
+def test_boards(cli):
+    assert "mega (69)" in cli("boards")
+    boards = {board["name"]: board for board in cli("boards --json")["boards"]}
+    assert (boards["usa"]["cities"], boards["europe"]["decks"]["base"]) == (36, 46)
+
+
+def test_path(cli, usa):
+    assert "23 cars" in cli("path usa vancouver miami")
+    want = ttr.shortest_path(usa, "Seattle", "Miami", by="routes").to_dict()
+    assert cli("path usa Seattle --by routes Miami --json") == want
+    assert "0 cars" in cli("path usa Miami Atlanta --mine Atlanta:Miami")
+    walls = "--taken Miami-Atlanta --taken Miami-Charleston --taken miami-new-orleans"
+    assert cli(f"path usa Miami Boston {walls}") == "Miami is cut off from Boston.\n"
+    assert cli(f"path usa Miami Boston {walls} --json")["cost"] is None
+
+
+@pytest.mark.parametrize(
+    ("position", "cars"),
+    [
+        ("--taken Seattle-Vancouver", 1),
+        ("--taken Seattle-Vancouver --players 4", 1),
+        ("--taken Seattle-Vancouver --players 3", 7),
+        ("--taken Seattle-Vancouver --taken Vancouver-Seattle", 7),
+        ("--taken Seattle:Vancouver:gray --mine Seattle-Vancouver", 0),
+    ],
+)
+def test_double_routes(cli, position, cars):
+    assert cli(f"path usa Seattle Vancouver {position} --json")["cost"] == cars
+
+
+def test_tickets(cli, usa):
+    owners = [ttr.FREE] * 100
+    owners[usa.route_id("Boston", "New York", "red")] = 0
+    owners[usa.route_id("Atlanta", "Miami")] = 1
+    result = cli("tickets usa --mine 'Boston-New York:red' --taken Atlanta-Miami --json")
+    assert [ticket["cars"] for ticket in result["tickets"]] == paths.ticket_costs(usa, owners)
+    assert len(cli("tickets usa --tickets mega").splitlines()) == 2 + 69
+
+
+def test_draw(cli, usa):
+    line = "draw usa Denver-'El Paso' Duluth:Houston Seattle-NewYork --held Boston-Miami"
+    result = cli(line + " --json")
+    drawn, held = ([ticket["id"] for ticket in result[key]] for key in ("drawn", "held"))
+    assert drawn[0] == usa.ticket_id("Denver", "El Paso")
+    want = forests.draw_costs(usa, drawn, held=held, solver=forests.by_recursion)
+    assert [subset["cars"] for subset in result["subsets"]] == want
+    assert sum(route["length"] for route in result["routes"]) == result["cars"] == want[-1]
+    assert (result["keep"], result["points"], result["exact"]) == (drawn, 34, True)
+    assert "34 points" in cli(line)
+
+
+def test_a_ticket_that_must_be_kept_but_does_not_fit_is_not_built(cli):
+    line = "draw usa Denver-ElPaso Seattle-NewYork --keep 2 --trains 5"
+    result = cli(line + " --json")
+    assert (result["points"], result["cars"], result["build"]) == (4 - 22, 4, result["keep"][:1])
+    assert sum(route["length"] for route in result["routes"]) == 4
+    assert "lost: New York–Seattle" in cli(line)
+
+
+def test_my_routes_use_up_trains(cli):
+    assert cli("draw usa Denver-ElPaso --mine Atlanta-Miami --json")["trains"] == 40
+
+
+def test_a_big_hand_is_refused_or_marked_as_a_bound(cli, usa, capsys):
+    held = " ".join(f"--held '{t.city_a}:{t.city_b}'" for t in usa.tickets[1:])
+    line = f"draw usa Atlanta-Montreal {held}"
+    assert main(shlex.split(line)) == 2
+    assert "--allow-bound" in capsys.readouterr().err
+    assert "upper bounds" in cli(line + " --allow-bound")
+    assert cli(line + " --allow-bound --json")["exact"] is False
+
+
+def test_demo_reports_what_it_computed(cli, usa):
+    result = cli("demo --positions 500 --draws 300 --seed 3 --json")
+    costs = ttr.ticket_costs(usa, ttr.random_positions(usa, 500, seed=3), players=4)
+    reachable = [ticket["reachable"] for ticket in result["positions"]["tickets"]]
+    assert reachable == pytest.approx((costs < ttr.UNREACHABLE).mean(axis=0))
+    assert result["draws"]["per_second"] == pytest.approx(300 / result["draws"]["seconds"])
+    assert "Per second" in cli("demo --positions 1 --draws 1")
+
+
+@pytest.mark.usefixtures("own_files")
+def test_names_may_hold_hyphens_and_markup(cli):
+    out = cli(
+        "draw r.csv --tickets t.csv Aix-en-Provence-Nice --taken Aix-en-Provence-[red]Lyon[/]:0"
+    )
+    assert "Aix-en-Provence–[red]Lyon[/]" in out
+    assert "6 cars" in out
+
+
+@pytest.mark.usefixtures("own_files")
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("fly", "fly"),
+        ("path usa Denver", "required"),
+        ("boards --colour\x1b[2J", "--colour\\x1b"),
+        ("path mars A B", "mars"),
+        ("path usa Denvr Miami", "Denver"),
+        ("tickets usa --tickets giga", "giga"),
+        ("tickets r.csv", "--tickets"),
+        ("tickets usa --players 9", "9"),
+        ("tickets usa --players many", "many"),
+        ("tickets usa --mine Denver", "A-B"),
+        ("tickets usa --mine Denver-Miami", "no route"),
+        ("tickets usa --mine Boston-NewYork", "colour"),
+        ("tickets usa --mine Boston-NewYork:mauve", "mauve"),
+        ("tickets usa --mine Bostn-NewYork:red", "'Boston'"),
+        ("tickets usa --mine Atlanta-Miami --taken Miami-Atlanta", "already claimed"),
+        ("draw usa Denver-Miami", "no ticket"),
+        ("draw usa El-Paso-Denvr", "'Denver'"),
+        ("draw usa Denver-ElPaso --held ElPaso-Denver", "too often"),
+        ("draw usa Denver-ElPaso --trains -1", "--trains"),
+        ("draw usa Denver-ElPaso --keep 2", "--keep"),
+        ("demo --draws 0", "--draws"),
+    ],
+)
+def test_bad_input_gets_one_line_and_status_2(capsys, line, message):
+    assert main(shlex.split(line)) == 2
+    out, err = capsys.readouterr()
+    (only,) = (line for line in err.splitlines() if "compiling" not in line)
+    assert out == ""
+    assert only.startswith("fastttr: error: ")
+    assert message in only
+
+
+def test_a_warning_is_one_line(capsys, monkeypatch):
+    def warn():
+        warnings.warn("first\nsecond", stacklevel=1)
+        return {}
+
+    monkeypatch.setattr(ttr, "list_boards", warn)
+    assert main(["boards"]) == 0
+    assert capsys.readouterr().err == "fastttr: warning: first\\nsecond\n"
+
+
+def test_a_terminal_that_only_shows_ascii(cli):
+    cli("path europe Athina London")
+    done = run(*FASTTTR, "path", "europe", "Athina", "London", PYTHONIOENCODING="ascii")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert "London" in done.stdout

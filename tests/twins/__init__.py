@@ -1,0 +1,1 @@
+"""Slow, plain restatements of the kernels. They share no code with the library."""
