@@ -53,6 +53,23 @@ def allocating(function: Function) -> Function:
     return cast(Function, _part(function, _nrt=True))
 
 
+def direct(entry: Function) -> Function:
+    """A kernel without Numba's dispatch, which takes 3 µs to find the types of a board's arrays.
+
+    Nothing is checked: every call must pass exactly the types that the first one did.
+    """
+    compiled: Any = None
+
+    def call(*args: Any) -> Any:
+        nonlocal compiled
+        if compiled is None:
+            dispatcher: Any = entry
+            compiled = dispatcher.compile(tuple(map(dispatcher.typeof_pyval, args)))
+        return compiled(*args)
+
+    return cast(Function, call)
+
+
 def on_compile(callback: Callable[[], None]) -> None:
     """Call `callback` once, when a kernel that is not in the cache starts to compile."""
     _waiting_for_compile.append(callback)
@@ -98,7 +115,7 @@ def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
     resolve = dispatcher.get_call_template
 
     def widen(kind: Any) -> Any:
-        kind = types.unliteral(kind)
+        kind = types.unliteral(kind)  # type: ignore[no-untyped-call]
         return types.int64 if isinstance(kind, types.Integer) and kind != types.uint64 else kind
 
     # Numba would compile a callee again for each constant and each width of integer it is given.

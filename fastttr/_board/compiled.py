@@ -77,7 +77,7 @@ class Compiled:
 
     @cached_property
     def spread_program(self) -> SpreadProgram | None:
-        return self.elimination and self.elimination.spread_program()
+        return self.elimination.spread_program() if self.elimination else None
 
     @cached_property
     def matrix(self) -> "csr_array[np.float64]":
@@ -97,7 +97,7 @@ class Compiled:
 
         if ticket not in self._ticket_distances:
             start = self.tickets[ticket, 0]
-            distances = np.nan_to_num(dijkstra(self.matrix, indices=int(start)), posinf=0)
+            distances = np.nan_to_num(dijkstra(self.matrix, indices=[start])[0], posinf=0)
             for same_start in np.flatnonzero(self.tickets[:, 0] == start).tolist():
                 self._ticket_distances[same_start] = int(distances[self.tickets[same_start, 1]])
         return self._ticket_distances[ticket]

@@ -12,7 +12,7 @@ from fastttr._board.graph import Ints
 
 def instruction(define: Callable[..., Any]) -> Any:
     """Numba's `intrinsic`: `define` takes argument types, and gives a signature and an emitter."""
-    return intrinsic(define)  # type: ignore[no-untyped-call]
+    return intrinsic(define)
 
 
 def new_halt() -> Ints:

@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.core.datamodel import models
 from numba.extending import register_model
 
@@ -36,10 +35,10 @@ class _LanesType(types.Type):
         super().__init__(name="Lanes")
 
 
-@register_model(_LanesType)  # type: ignore[untyped-decorator]
+@register_model(_LanesType)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Any) -> None:
-        super().__init__(manager, kind, _VECTOR)
+        super().__init__(manager, kind, _VECTOR)  # type: ignore[no-untyped-call]
 
 
 _lanes = _LanesType()
@@ -102,7 +101,7 @@ def _lane_by_lane(operation: Callable[[Any, Any, Any], Any]) -> Any:
 def _llvm(name: str) -> Callable[[Any, Any, Any], Any]:
     def call(builder: Any, a: Any, b: Any) -> Any:
         kind = ir.FunctionType(_VECTOR, [_VECTOR, _VECTOR])
-        function = cgutils.get_or_insert_function(builder.module, kind, f"llvm.{name}.v{LANES}i8")
+        function = builder.module.declare_intrinsic(f"llvm.{name}.v{LANES}i8", fnty=kind)
         return builder.call(function, [a, b])
 
     return call
@@ -180,7 +179,7 @@ def _shuffle(builder: Any, a: Any, b: Any, picks: list[int]) -> Any:
 def _join(builder: Any, parts: list[Any]) -> Any:
     while len(parts) > 1:
         picks = list(range(2 * parts[0].type.count))
-        parts = [_shuffle(builder, *parts[i : i + 2], picks) for i in range(0, len(parts), 2)]
+        parts = [_shuffle(builder, parts[i], parts[i + 1], picks) for i in range(0, len(parts), 2)]
     return parts[0]
 
 

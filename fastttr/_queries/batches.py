@@ -4,8 +4,8 @@ Threads are started for each call. A pool that outlived the call would hang in a
 and Numba's own `parallel=True` is not safe under fork or from several threads.
 """
 
+import _thread
 import os
-import threading
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
@@ -54,7 +54,7 @@ def run_rows(
 
 def _chunks(rows: int, largest: int, workers: int) -> Iterator[tuple[int, int]]:
     """Chunks shrink towards the end, so that threads finish together."""
-    smallest = max(1, rows // (16 * workers))
+    smallest = max(1, rows // (12 * workers))
     start = 0
     while start < rows:
         size = min(largest, max(smallest, (rows - start) // (2 * workers - 1)))
@@ -77,15 +77,25 @@ def _run_on_threads(
             except Exception as error:
                 failures[chunk[0]] = error
 
-    helpers = [threading.Thread(target=drain, daemon=True) for _ in range(workers - caller_works)]
+    def help_out(busy: "_thread.LockType") -> None:
+        try:
+            drain()
+        finally:
+            busy.release()
+
+    helpers = []
     try:
-        for helper in helpers:
-            helper.start()
+        for _ in range(workers - caller_works):
+            busy = _thread.allocate_lock()
+            busy.acquire()
+            # `threading.Thread.start` waits for the thread to wake: a tenth of a typical batch.
+            _thread.start_new_thread(help_out, (busy,))
+            helpers.append(busy)
         if caller_works:
             drain()
-        for helper in helpers:
-            while helper.is_alive():
-                helper.join(INLINE_SECONDS)  # On Windows an endless join ignores Ctrl-C.
+        for busy in helpers:
+            while not busy.acquire(timeout=INLINE_SECONDS):
+                pass  # On Windows an endless wait ignores Ctrl-C.
     finally:
         halt[0] = 1
     if failures:

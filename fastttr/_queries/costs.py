@@ -10,6 +10,7 @@ from fastttr._board.board import Board, require_board
 from fastttr._board.elimination import TicketProgram
 from fastttr._board.graph import Graph, Ints, group_by_start
 from fastttr._board.rows import check_rows
+from fastttr._compiler import direct
 from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.dijkstra import pair_costs
 from fastttr._kernels.lane_tickets import lane_ticket_costs
@@ -23,6 +24,8 @@ SECONDS_PER_ARC = 4e-8
 _SECONDS_PER_LANE_STEP = 3e-11
 _ROWS_WORTH_A_PROGRAM = 256
 _MAX_PAIRS = 10_000_000
+
+_lane_ticket_costs = direct(lane_ticket_costs)
 
 
 def ticket_costs(
@@ -46,22 +49,28 @@ def ticket_costs(
         int32[n, tickets], or [tickets] for one position.
     """
     if is_lone_position(board, owners, player, players):
-        compiled = board._compiled
-        if compiled.ticket_program.cell_bytes:
-            if threads is not None:
-                thread_count(threads)
-            costs = np.empty((1, len(board.tickets)), np.int32)
-            position, seat = owners[np.newaxis], SEAT_ROWS[player]  # type: ignore[index, call-overload]
-            closing = closes_twins(board, players)
-            if lane_ticket_costs(
-                compiled.graph, compiled.ticket_program, position, seat, closing, costs
-            ):
-                return costs[0]  # type: ignore[no-any-return]
+        if threads is not None:
+            thread_count(threads)
+        costs = _lone_position(board, owners, player, players)
+        if costs is not None:
+            return costs
     positions = Positions(board, owners, player, players)
     compiled = board._compiled
     return _pair_table(
         compiled.graph, compiled.ticket_pairs, compiled.ticket_program, positions, threads
     )
+
+
+def _lone_position(board: Board, owners: Any, player: Any, players: int | None) -> Ints | None:
+    """The short cut for calls made one at a time. None leaves the case to the general path."""
+    compiled = board._compiled
+    program = compiled.ticket_program
+    costs = np.empty((1, len(board.tickets)), np.int32)
+    closing = closes_twins(board, players)
+    valid = program.cell_bytes and _lane_ticket_costs(
+        compiled.graph, program, owners[np.newaxis], SEAT_ROWS[player], closing, costs
+    )
+    return costs[0] if valid else None
 
 
 def distances(

@@ -10,6 +10,7 @@ from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_DRAW, MAX_ENDPOINTS, NO_TICKET, UNREACHABLE
 from fastttr._board.elimination import LANES
 from fastttr._board.graph import Ints
+from fastttr._compiler import direct
 from fastttr._errors import FastTTRError
 from fastttr._kernels.forests import TOO_MANY_ENDPOINTS, row_draw_costs
 from fastttr._kernels.lane_draws import lane_draw_costs
@@ -32,6 +33,8 @@ _MAX_SHORT_CUT_DRAW = 7
 _NO_TICKETS = np.empty((1, 0), np.int64)
 _SECONDS_PER_VECTOR_STEP = 1.5e-9
 _SECONDS_PER_ROW = 4e-6
+
+_row_draw_costs = direct(row_draw_costs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,7 +111,7 @@ def _lone_draw(
         return None
     compiled = board._compiled
     costs = np.empty((1, 1 << draw.size), np.int32)
-    valid = row_draw_costs(
+    valid = _row_draw_costs(
         compiled.graph,
         True,
         compiled.tickets,
