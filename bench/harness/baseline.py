@@ -12,6 +12,7 @@ ROOT = Path(__file__).parents[2]
 FORMAT = 1
 TOLERANCE = 0.20
 RUNS = 3
+ALIKE_ROUNDS = 5
 CPU_FIELDS = ("brand_raw", "arch", "family", "model", "count")
 
 
@@ -20,7 +21,10 @@ class CannotCompare(Exception):
 
 
 def run(selection):
-    """Run benchmarks in a new process. Returns the CPU, and each benchmark's ratio."""
+    """Run benchmarks in a new process.
+
+    Returns the CPU, and for each benchmark the (reference's time, ratio) of every round.
+    """
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
         command = [sys.executable, "-m", "pytest", "-q", "-m", "not unguarded", *selection]
@@ -31,9 +35,9 @@ def run(selection):
             raise CannotCompare(f"the benchmarks did not run:\n{done.stdout}{done.stderr}")
         results = json.loads(report.read_text() or "{}")
     ratios = {
-        benchmark["fullname"]: benchmark["extra_info"]["ratio"]
+        benchmark["fullname"]: benchmark["extra_info"]["rounds"]
         for benchmark in results.get("benchmarks", ())
-        if "ratio" in benchmark["extra_info"]
+        if "rounds" in benchmark["extra_info"]
     }
     if not ratios:
         raise CannotCompare("none of the chosen benchmarks measures a ratio")
@@ -52,7 +56,7 @@ def read(path):
 
 
 def save(path, selection):
-    """Keep the median of several runs, so that one lucky run cannot set the bar."""
+    """Keep the rounds of several runs, to have seen the machine both quiet and busy."""
     runs = []
     for attempt in range(RUNS):
         print(f"Run {attempt + 1} of {RUNS}", flush=True)
@@ -62,12 +66,26 @@ def save(path, selection):
         saved_cpu, saved = read(path)
     except CannotCompare:
         saved_cpu, saved = cpu, {}
-    medians = {name: statistics.median(ratios[name] for ratios in runs) for name in runs[0]}
-    kept = saved | medians if saved_cpu == cpu else medians
+    pooled = {name: [pair for ratios in runs for pair in ratios[name]] for name in runs[0]}
+    kept = saved | pooled if saved_cpu == cpu else pooled
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(json.dumps({"format": FORMAT, "cpu": cpu, "ratios": kept}, indent=1))
-    print(f"Saved {len(medians)} ratios in {path}")
+    path.write_text(json.dumps({"format": FORMAT, "cpu": cpu, "ratios": kept}))
+    print(f"Saved {len(pooled)} benchmarks in {path}")
     return 0
+
+
+def slowdown(saved, rounds):
+    """How much worse the ratio is than in the saved rounds: 0.2 for a fifth more time.
+
+    A busy machine slows the yardstick more than it slows vector code, which alone moves a ratio by
+    up to 30%. So each round is held against the saved ones in which the reference ran most alike.
+    """
+
+    def expected(reference):
+        alike = sorted(saved, key=lambda pair: abs(pair[0] - reference))[:ALIKE_ROUNDS]
+        return statistics.median(ratio for _, ratio in alike)
+
+    return statistics.median(expected(reference) / ratio for reference, ratio in rounds) - 1
 
 
 def compare(path, selection):
@@ -78,7 +96,7 @@ def compare(path, selection):
         cpu, ratios = run(selection)
         if cpu != saved_cpu:
             raise CannotCompare(f"the baseline is from another CPU: {saved_cpu}, not {cpu}")
-        changes = {name: saved[name] / ratios[name] - 1 for name in ratios if name in saved}
+        changes = {name: slowdown(saved[name], ratios[name]) for name in ratios if name in saved}
         if not changes:
             raise CannotCompare("the baseline holds none of these benchmarks: save one")
         for name in ratios:

@@ -13,7 +13,8 @@ import fastttr as ttr
 from bench.harness.report import Figure, duration
 from bench.harness.workloads import PLAYERS, positions
 
-ROUNDS = 21
+LEAST_ROUNDS = 21
+LEAST_SECONDS = 0.8
 YARDSTICKS_PER_ROUND = 100
 
 
@@ -54,20 +55,28 @@ class Measure:
         With `peer`, the job is that library's way to do our benchmark of the same title.
         """
         reference = against or yardstick()
-        result, ratio, seconds = self._alternate(job, items, reference, ROUNDS, warm_up=True)
-        if self._benchmark.enabled:
-            figure = Figure(title, ratio, reference.phrase, duration(seconds), peer)
-            if at_least is not None:
-                figure = figure._replace(target=f"at least {at_least:g}", met=ratio >= at_least)
-            self._record(figure)
+        if not self._benchmark.enabled:
+            reference.run()
+            return self._benchmark(job)
+        job()
+        one_round = _seconds(reference.run) + _seconds(job)
+        rounds = max(LEAST_ROUNDS, int(LEAST_SECONDS / one_round))
+        result, ratio, seconds = self._alternate(job, items, reference, rounds)
+        figure = Figure(title, ratio, reference.phrase, duration(seconds), peer)
+        if at_least is not None:
+            figure = figure._replace(target=f"at least {at_least:g}", met=ratio >= at_least)
+        self._record(figure)
         return result
 
     def wait(self, title, job, *, under, rounds, warm_up=True):
         """A job that a person waits for, with a target in seconds."""
-        result, _, seconds = self._alternate(job, 1, yardstick(), rounds, warm_up)
-        if self._benchmark.enabled:
-            target = f"under {under:g} s"
-            self._record(Figure(title, each=duration(seconds), target=target, met=seconds < under))
+        if not self._benchmark.enabled:
+            return self._benchmark(job)
+        if warm_up:
+            job()
+        result, _, seconds = self._alternate(job, 1, yardstick(), rounds)
+        target = f"under {under:g} s"
+        self._record(Figure(title, each=duration(seconds), target=target, met=seconds < under))
         return result
 
     def memory(self, title, job, *, under):
@@ -84,22 +93,21 @@ class Measure:
         self._record(Figure(title, extra, "MB", target=f"under {under:g} MB", met=extra < under))
         return result
 
-    def _alternate(self, job, items, reference, rounds, warm_up):
+    def _alternate(self, job, items, reference, rounds):
         """The job's result, its median ratio to the reference, and its median time per item."""
-        if not self._benchmark.enabled:
-            reference.run()
-            return self._benchmark(job), None, None
         theirs = []
 
         def time_reference():
-            start = time.perf_counter()
-            reference.run()
-            theirs.append((time.perf_counter() - start) / reference.items)
+            theirs.append(_seconds(reference.run) / reference.items)
 
-        result = self._benchmark.pedantic(
-            job, setup=time_reference, rounds=rounds, warmup_rounds=int(warm_up)
-        )
+        result = self._benchmark.pedantic(job, setup=time_reference, rounds=rounds)
         ours = [seconds / items for seconds in self._benchmark.stats.stats.data]
-        ratio = statistics.median(a / b for a, b in zip(theirs[-rounds:], ours, strict=True))
-        self._benchmark.extra_info["ratio"] = ratio
-        return result, ratio, statistics.median(ours)
+        ratios = [a / b for a, b in zip(theirs, ours, strict=True)]
+        self._benchmark.extra_info["rounds"] = list(zip(theirs, ratios, strict=True))
+        return result, statistics.median(ratios), statistics.median(ours)
+
+
+def _seconds(job):
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
