@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import fastttr as ttr
+from fastttr._text import counted
 
 # Control characters, line separators, overrides of the text's direction, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -72,10 +73,6 @@ def print_routes(board: "ttr.Board", ids: Iterable[int], mine: Iterable[int] = (
 
 def between(piece: "ttr.Route | ttr.Ticket") -> str:
     return f"{piece.city_a}–{piece.city_b}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def cars_or_none(cost: Any) -> int | None:

@@ -7,14 +7,14 @@ from fastttr._board.graph import Graph, Ints
 from fastttr._compiler import inner, kernel
 from fastttr._kernels.weights import label_groups, weigh_routes
 
-CHOICE_FIELDS = KEPT, COST, POINTS = range(3)
+CHOICE_FIELDS = KEPT, BUILT, COST, POINTS = range(4)
 
 
 @inner
 def best_subset(
     draw: Ints, points: Ints, costs: Ints, trains: int, fewest: int, excluded: int
-) -> tuple[int, int, int]:
-    """The set to keep, the cars for its built part, and its net points.
+) -> tuple[int, int, int, int]:
+    """The set to keep, the part of it to build, the cars for that, and the net points.
 
     Any subset within `trains` and without the `excluded` tickets may be built. If that keeps too
     few, the tickets worth least are kept too, and lost. The most points win, then the fewest
@@ -24,7 +24,7 @@ def best_subset(
     for i in range(len(draw)):
         absent |= (draw[i] == NO_TICKET) << i
         offered += draw[i] != NO_TICKET
-    best_kept, best_cost, best_net = -1, 0, 0
+    best_kept, best_built, best_cost, best_net = -1, 0, 0, 0
     for built in range(len(costs)):
         if built & (absent | excluded) or (built and costs[built] > trains):
             continue
@@ -36,8 +36,8 @@ def best_subset(
             cheapest = _worth_least(draw, points, kept | absent)
             kept, net = kept | 1 << cheapest, net - points[draw[cheapest]]
         if best_kept < 0 or net > best_net or (net == best_net and costs[built] < best_cost):
-            best_kept, best_cost, best_net = kept, costs[built], net
-    return best_kept, best_cost, best_net
+            best_kept, best_built, best_cost, best_net = kept, built, costs[built], net
+    return best_kept, best_built, best_cost, best_net
 
 
 @inner
@@ -79,4 +79,4 @@ def best_subsets(
                 if draw[i] != NO_TICKET:
                     excluded |= (group[ends[draw[i], 0]] != group[ends[draw[i], 1]]) << i
         choice = best_subset(draw, points, costs[row], budget, fewest, excluded)
-        choices[row, KEPT], choices[row, COST], choices[row, POINTS] = choice
+        choices[row, KEPT], choices[row, BUILT], choices[row, COST], choices[row, POINTS] = choice

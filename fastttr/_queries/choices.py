@@ -10,7 +10,7 @@ from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_DRAW, UNREACHABLE
 from fastttr._board.graph import Ints
 from fastttr._board.values import whole_number
-from fastttr._kernels.keeping import CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets
+from fastttr._kernels.keeping import BUILT, CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets
 from fastttr._queries.batches import run_rows
 from fastttr._queries.draws import Draws, subset_members
 from fastttr._queries.inputs import INT64, Rows
@@ -22,6 +22,8 @@ class TicketChoice:
 
     keep: NDArray[np.bool_]
     """[n, k]: whether to keep each drawn ticket."""
+    build: NDArray[np.bool_]
+    """[n, k]: the kept tickets that fit. The others are kept only because some must be."""
     cost: NDArray[np.int32]
     """The cars that complete the held tickets and those of the kept ones that fit."""
     points: NDArray[np.int32]
@@ -71,6 +73,7 @@ def choose_tickets(
     points = _points_of_drawn(batch)
     members = subset_members(batch.size)
     keep, exact = np.empty((rows, batch.size), np.bool_), np.empty(rows, np.bool_)
+    build = np.empty_like(keep)
     cost, net = np.empty(rows, np.int32), np.empty(rows, np.int32)
 
     def work(start: int, stop: int, halt: Ints) -> None:
@@ -86,12 +89,12 @@ def choose_tickets(
         best_subsets(
             compiled.graph, compiled.tickets, points, *position, drawn, costs, left, fewest, choices
         )
-        keep[start:stop] = members[choices[:, KEPT]]
+        keep[start:stop], build[start:stop] = members[choices[:, KEPT]], members[choices[:, BUILT]]
         cost[start:stop], net[start:stop] = choices[:, COST], choices[:, POINTS]
 
     row_bytes = 4 * (batch.positions.row_bytes + len(members))
     run_rows(work, rows, batch.row_seconds(), threads, row_bytes)
-    return TicketChoice(*(batch.shaped(part) for part in (keep, cost, net, exact)))
+    return TicketChoice(*(batch.shaped(part) for part in (keep, build, cost, net, exact)))
 
 
 def _points_of_drawn(batch: Draws) -> Ints:

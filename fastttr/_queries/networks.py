@@ -19,7 +19,7 @@ from fastttr._kernels.weights import label_groups
 from fastttr._queries.batches import run_rows
 from fastttr._queries.costs import SECONDS_PER_ARC
 from fastttr._queries.inputs import position_weights, ticket_rows
-from fastttr._queries.paths import counted
+from fastttr._text import counted
 
 PAST_THE_LIMIT = f"more than {MAX_ENDPOINTS} distinct endpoints, the limit of exact networks"
 _STARTS = 8

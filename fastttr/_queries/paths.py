@@ -13,6 +13,7 @@ from fastttr._board.names import City
 from fastttr._kernels.dijkstra import NO_ROUTE, one_path
 from fastttr._queries.costs import Measure, counts_routes
 from fastttr._queries.inputs import position_weights
+from fastttr._text import counted
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -49,10 +50,6 @@ class Path:
             "routes": list(self.routes),
             "to_claim": list(self.to_claim),
         }
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}" if abs(number) == 1 else f"{number} {noun}s"
 
 
 def shortest_path(

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 import fastttr as ttr
 from fastttr._cli import options, output
+from fastttr._text import counted
 
 T = TypeVar("T")
 
@@ -95,7 +96,7 @@ def _draws(board: "ttr.Board", owners: Any, seed: int, threads: int | None) -> d
 
 def _report(result: dict[str, Any]) -> None:
     positions, draws = result["positions"], result["draws"]
-    threads = output.counted(result["threads"], "thread") if result["threads"] else "every core"
+    threads = counted(result["threads"], "thread") if result["threads"] else "every core"
     output.say(f"{result['board']}, {_PLAYERS} players, random mid-game positions, {threads}.")
     output.say()
     jobs = {

@@ -12,6 +12,7 @@ import fastttr as ttr
 from fastttr._cli import options, output
 from fastttr._cli.notation import parse_ticket
 from fastttr._errors import FastTTRError
+from fastttr._text import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -105,7 +106,7 @@ def _evaluate(
         points = sum(board.tickets[i].points for i in ids)
         subsets.append({"tickets": ids, "points": points, "cars": output.cars_or_none(cost)})
     keep = [ticket for ticket, kept in zip(drawn, choice.keep, strict=True) if kept]
-    build = _built(subsets, keep, int(choice.points), int(choice.cost))
+    build = [ticket for ticket, built in zip(drawn, choice.build, strict=True) if built]
     network = ttr.cheapest_network(board, held + build, allow_bound=args.allow_bound, **position)
     return {
         "board": board.name,
@@ -135,18 +136,6 @@ def _trains_left(board: "ttr.Board", owners: list[int]) -> int:
     return board.rules.trains - laid
 
 
-def _built(subsets: list[dict[str, Any]], keep: list[int], points: int, cars: int) -> list[int]:
-    """The kept tickets that will be completed: the subset with the choice's points and cars."""
-    kept_points = next(s["points"] for s in subsets if s["tickets"] == keep)
-    matches: list[list[int]] = [
-        s["tickets"]
-        for s in subsets
-        if set(s["tickets"]) <= set(keep)
-        and (s["cars"], s["points"] - (kept_points - s["points"])) == (cars, points)
-    ]
-    return max(matches, key=len, default=[])
-
-
 def _names(board: "ttr.Board", ids: Sequence[int]) -> str:
     return ", ".join(output.between(board.tickets[i]) for i in ids) or "nothing"
 
@@ -167,9 +156,9 @@ def _print_subsets(board: "ttr.Board", result: dict[str, Any]) -> None:
 
 def _print_choice(board: "ttr.Board", result: dict[str, Any]) -> None:
     output.say(
-        f"Keep {_names(board, result['keep'])}: {output.counted(result['points'], 'point')}, with "
-        f"{output.counted(result['cars'], 'car')} to lay and "
-        f"{output.counted(result['trains'], 'train')} left."
+        f"Keep {_names(board, result['keep'])}: {counted(result['points'], 'point')}, with "
+        f"{counted(result['cars'], 'car')} to lay and "
+        f"{counted(result['trains'], 'train')} left."
     )
     if lost := [i for i in result["keep"] if i not in result["build"]]:
         output.say(f"Kept only because the rules demand it, and lost: {_names(board, lost)}.")

@@ -4,6 +4,7 @@ import argparse
 
 import fastttr as ttr
 from fastttr._cli import options, output
+from fastttr._text import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
         output.say(f"{start} is cut off from {end}.")
     else:
         output.say(" → ".join(map(str, path.cities)))
-        cars, routes = output.counted(path.cars, "car"), output.counted(len(path.to_claim), "route")
+        cars, routes = counted(path.cars, "car"), counted(len(path.to_claim), "route")
         output.say(f"{cars} to lay, on {routes}.")
         if path.routes:
             output.say()
