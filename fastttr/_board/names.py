@@ -58,7 +58,7 @@ def suggestion(word: str, choices: Iterable[City]) -> str:
     by_key = {name_key(choice): choice for choice in choices}
     near = [k for k in by_key if len(key) > 2 and len(k) > 2 and (key in k or k in key)][:3]
     near = list(dict.fromkeys(difflib.get_close_matches(key, by_key, cutoff=0.7) + near))
-    near = near or difflib.get_close_matches(key, by_key, cutoff=0.5)
+    near = near or difflib.get_close_matches(key, by_key, cutoff=0.4)
     if not near:
         return ""
     return f"; did you mean {' or '.join(repr(by_key[k]) for k in near[:3])}?"

@@ -14,6 +14,9 @@ from fastttr._kernels.keeping import BUILT, CHOICE_FIELDS, COST, KEPT, POINTS, b
 from fastttr._queries.batches import run_rows
 from fastttr._queries.draws import Draws, subset_members
 from fastttr._queries.inputs import INT64, Rows
+from fastttr._text import counted
+
+_ROWS_SHOWN = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +33,17 @@ class TicketChoice:
     """The points of the kept tickets that fit, less those of the kept ones that do not."""
     exact: NDArray[np.bool_]
     """False where the choice rests on upper bounds."""
+
+    def __str__(self) -> str:
+        lines = []
+        rows: Any = range(min(self.cost.size, _ROWS_SHOWN)) if self.cost.ndim else [()]
+        for row in rows:
+            cars = "at most " * (not self.exact[row]) + counted(int(self.cost[row]), "car")
+            points = counted(int(self.points[row]), "point")
+            lines.append(f"keep {np.flatnonzero(self.keep[row]).tolist()}: {points} for {cars}")
+        if self.cost.size > _ROWS_SHOWN:
+            lines.append(f"... and {self.cost.size - _ROWS_SHOWN:,} more")
+        return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
         return {name: values.tolist() for name, values in vars(self).items()}
@@ -57,7 +71,8 @@ def choose_tickets(
     Args:
         trains: one number, or one for each row. By default, the board's trains less those that
             the player has laid in the position.
-        keep_at_least: by default, the board's rule for draws during the game.
+        keep_at_least: by default, the board's rule for draws during the game. A shorter draw is
+            kept whole.
         allow_bound: past MAX_ENDPOINTS, choose on upper bounds instead of refusing.
         board, draws, owners, held, player, players, threads: as for `draw_costs`.
     """

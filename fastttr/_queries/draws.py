@@ -26,6 +26,7 @@ from fastttr._queries.inputs import (
     ticket_rows,
 )
 from fastttr._queries.networks import PAST_THE_LIMIT, good_routes, is_cut_off, wide_seconds
+from fastttr._text import counted
 
 # A lane cannot merge its own endpoints, so larger hands are quicker one row at a time.
 _MAX_LANE_TICKETS = 5
@@ -44,6 +45,10 @@ class DrawBounds:
     costs: NDArray[np.int32]
     exact: NDArray[np.bool_]
     """For each row, whether its costs are exact."""
+
+    def __str__(self) -> str:
+        bounds = counted(int(np.count_nonzero(~self.exact)), "row")
+        return f"{self.costs}\n{bounds} of {self.exact.size:,} may hold upper bounds"
 
     def to_dict(self) -> dict[str, Any]:
         costs = self.costs.astype(object)
@@ -207,20 +212,28 @@ class Draws:
         )
 
     def _bounds(self, row: int, halt: Ints) -> Ints:
+        """A row past the limit: exact for subsets within it, and a good network for the rest."""
         compiled = self.board._compiled
         weights = self.positions.weights(self.board, row)
-        draw, held = (rows.part(row, row + 1, INT64)[0] for rows in (self.draws, self.held))
-        held = np.unique(held[held != NO_TICKET])
-        lost = is_cut_off(compiled, weights, compiled.tickets[draw]) & (draw != NO_TICKET)
-        costs = np.full(1 << self.size, UNREACHABLE, np.int32)
-        for subset, kept in enumerate(subset_members(self.size)):
-            if not (kept & lost).any() and not halt[0]:
-                ends = compiled.tickets[np.union1d(held, draw[kept & (draw != NO_TICKET)])]
+        position = self.positions.part(row, row + 1)
+        draw, held = (rows.part(row, row + 1, INT64) for rows in (self.draws, self.held))
+        lost = is_cut_off(compiled, weights, compiled.tickets[draw[0]]) & (draw[0] != NO_TICKET)
+        costs = np.full(1 << self.size, TOO_MANY_ENDPOINTS, np.int32)
+        columns = np.arange(len(costs))
+        for subset, kept in reversed(list(enumerate(subset_members(self.size)))):
+            if costs[subset] != TOO_MANY_ENDPOINTS or halt[0]:
+                continue
+            part = np.ascontiguousarray(draw[:, kept])
+            exact = np.empty((1, 1 << part.size), np.int32)
+            tables = compiled.graph, compiled.fits_bytes, compiled.tickets
+            row_draw_costs(*tables, *position, part, held, exact, halt)
+            if exact[0, 0] != TOO_MANY_ENDPOINTS:
+                costs[columns & ~subset == 0] = exact[0]
+            elif (kept & lost).any():
+                costs[subset] = UNREACHABLE
+            else:
+                ends = compiled.tickets[np.setdiff1d(np.append(held, part), NO_TICKET)]
                 costs[subset] = weights[good_routes(compiled, weights, ends, halt)].sum()
-        for bit in range(self.size):
-            # A network for more tickets also serves fewer.
-            without, including = costs.reshape(-1, 2, 1 << bit).transpose(1, 0, 2)
-            np.minimum(without, including, out=without)
         return costs
 
 

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
 from fastttr._board.graph import Ints
+from fastttr._board.pieces import Ticket
 from fastttr._board.values import whole_number
 from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.weights import weigh_routes
@@ -36,7 +37,9 @@ def integers(value: Any, name: str) -> Ints:
         return np.empty(array.shape, np.int64)
     if array.dtype.kind == "O":
         for item in array.flat:
-            whole_number(item, f"each entry of {name}", -(2**62), 2**62)
+            if not isinstance(item, int | np.integer) or abs(int(item)) >= 2**63:
+                hint = "; board.ticket_id gives a ticket's id" * isinstance(item, Ticket)
+                raise FastTTRError(f"{name} must be a list of integers, not {quoted(item)}{hint}")
         return array.astype(np.int64)
     raise FastTTRError(
         f"{name} must hold integers, not dtype {array.dtype} ({quoted(array.flat[0])})"

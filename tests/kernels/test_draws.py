@@ -168,3 +168,16 @@ def test_a_bound_lies_between_a_part_of_the_hand_and_its_separate_paths(usa):
     assert not bounds.exact
     assert (part <= bounds.costs).all()
     assert bounds.costs.max() < sum(paths.ticket_costs(usa))
+
+
+def test_a_row_past_the_limit_is_exact_where_it_can_be(usa):
+    held = [19, 9, 2, 7, 23, 24, 11]
+    bounds = ttr.draw_bounds(usa, [6, 12, 17], held=held)
+    assert not bounds.exact
+    assert bounds.costs[0] == ttr.draw_costs(usa, [], held=held)[0] == 43
+
+
+def test_a_bound_is_the_cost_of_the_network_offered_for_it(usa):
+    held = [11, 28, 0, 8, 7, 1, 25, 26, 15, 10, 9, 20, 13]
+    bound = ttr.draw_bounds(usa, [5, 23, 16], held=held).costs[0b101]
+    assert bound == ttr.cheapest_network(usa, [*held, 5, 16], allow_bound=True).cost

@@ -165,7 +165,8 @@ def _print_choice(board: "ttr.Board", result: dict[str, Any]) -> None:
     if result["held_cut_off"]:
         output.say(f"Held but cut off, and left out: {_names(board, result['held_cut_off'])}.")
     if result["cars"] > result["trains"]:
-        output.say("The held tickets alone need more trains than are left.")
+        need = "need" if result["network"]["exact"] else "may need"
+        output.say(f"The held tickets alone {need} more trains than are left.")
     if not result["exact"]:
         output.say("This hand is too big to solve exactly: cars are upper bounds.")
     if result["routes"]:
