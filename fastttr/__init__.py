@@ -12,14 +12,17 @@ if TYPE_CHECKING:
     from fastttr._board.catalog import list_boards
     from fastttr._board.constants import FREE, MAX_ENDPOINTS, OTHER, UNREACHABLE
     from fastttr._board.load import load_board
+    from fastttr._board.networkx import from_networkx, to_networkx
     from fastttr._board.pieces import Route, Ticket
     from fastttr._board.rules import Rules
+    from fastttr._board.save import save_board
     from fastttr._errors import FastTTRError, FastTTRWarning
     from fastttr._queries.choices import TicketChoice, choose_tickets
     from fastttr._queries.costs import distances, ticket_costs
     from fastttr._queries.draws import DrawBounds, draw_bounds, draw_costs
     from fastttr._queries.networks import Network, cheapest_network
     from fastttr._queries.paths import Path, shortest_path, to_csr
+    from fastttr._queries.report import BoardReport, check_board
     from fastttr._queries.samples import random_draws, random_positions
 
 __version__ = "0.1.0"
@@ -30,6 +33,7 @@ __all__ = [
     "OTHER",
     "UNREACHABLE",
     "Board",
+    "BoardReport",
     "DrawBounds",
     "FastTTRError",
     "FastTTRWarning",
@@ -40,18 +44,22 @@ __all__ = [
     "Ticket",
     "TicketChoice",
     "cheapest_network",
+    "check_board",
     "choose_tickets",
     "distances",
     "draw_bounds",
     "draw_costs",
+    "from_networkx",
     "jit",
     "list_boards",
     "load_board",
     "random_draws",
     "random_positions",
+    "save_board",
     "shortest_path",
     "ticket_costs",
     "to_csr",
+    "to_networkx",
 ]
 
 _MODULES = {
@@ -59,6 +67,9 @@ _MODULES = {
     "_board.catalog": ("list_boards",),
     "_board.constants": ("FREE", "MAX_ENDPOINTS", "OTHER", "UNREACHABLE"),
     "_board.load": ("load_board",),
+    "_board.networkx": ("from_networkx", "to_networkx"),
+    "_board.save": ("save_board",),
+    "_queries.report": ("BoardReport", "check_board"),
     "_board.pieces": ("Route", "Ticket"),
     "_board.rules": ("Rules",),
     "_errors": ("FastTTRError", "FastTTRWarning"),

@@ -15,6 +15,8 @@ from fastttr._board.rules import Rules
 from fastttr._board.values import color_name, whole_number, yes_or_no
 from fastttr._errors import FastTTRError, quoted
 
+_SAME: Any = object()
+
 
 class Board:
     """Cities, routes, tickets and rules. An item's place in its tuple is its id.
@@ -71,6 +73,45 @@ class Board:
             _index=index,
             _compiled=compiled,
         )
+
+    def replace(
+        self,
+        *,
+        routes: Iterable[Any] = _SAME,
+        tickets: Iterable[Any] = _SAME,
+        cities: Iterable[City] = _SAME,
+        rules: Rules | Mapping[str, Any] = _SAME,
+        name: str = _SAME,
+        coordinates: Mapping[Any, Any] | Iterable[Any] | None = _SAME,
+        geographic: bool = _SAME,
+    ) -> "Board":
+        """A new board with some parts changed. Tickets without printed points follow its routes.
+
+        Cities keep their ids unless `cities` is given: the whole new list, which a new city must
+        be in. `rules` may be a dict of changes, and `coordinates` a dict of only the cities that
+        are new or have moved.
+        """
+        if isinstance(rules, Mapping):
+            rules = self.rules.replace(**{str(key): value for key, value in rules.items()})
+        if self.coordinates and (coordinates is _SAME or isinstance(coordinates, Mapping)):
+            index = self._index if cities is _SAME or cities is None else _index_cities(cities)
+            cities = index.cities
+            old = zip(self.cities, self.coordinates, strict=True)
+            moved = coordinates if isinstance(coordinates, Mapping) else {}
+            coordinates = {
+                **{city: point for city, point in old if index.find(city) is not None},
+                **{index.cities[index.require(city_label(c))]: p for c, p in moved.items()},
+            }
+        changes: dict[str, Any] = {
+            "routes": routes,
+            "tickets": tickets,
+            "cities": cities,
+            "rules": rules,
+            "name": name,
+            "coordinates": coordinates,
+            "geographic": geographic,
+        }
+        return Board(**self._arguments() | {k: v for k, v in changes.items() if v is not _SAME})
 
     def city_id(self, city: City) -> int:
         """The id of a city, whatever the case, accents, dots and spacing of its name.
@@ -168,10 +209,14 @@ def require_board(board: object) -> Board:
     return board
 
 
-def _index_routes(rows: Any, cities: Iterable[City] | None) -> tuple[CityIndex, list[Route]]:
+def _index_cities(cities: Iterable[City]) -> CityIndex:
     index = CityIndex()
-    if cities is not None:
-        check_rows("cities", cities, lambda city: index.add(city_label(city)), MAX_CITIES)
+    check_rows("cities", cities, lambda city: index.add(city_label(city)), MAX_CITIES)
+    return index
+
+
+def _index_routes(rows: Any, cities: Iterable[City] | None) -> tuple[CityIndex, list[Route]]:
+    index = _index_cities(() if cities is None else cities)
 
     def spell(city: City) -> City:
         found = index.find(city) if cities is None else index.require(city)
@@ -181,9 +226,7 @@ def _index_routes(rows: Any, cities: Iterable[City] | None) -> tuple[CityIndex, 
     if not routes:
         raise FastTTRError("a board needs at least one route")
     if cities is None and isinstance(index.cities[0], int):
-        labels, index = sorted(index.cities), CityIndex()
-        for label in labels:
-            index.add(label)
+        index = _index_cities(sorted(index.cities))
     return index, routes
 
 

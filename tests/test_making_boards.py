@@ -1,0 +1,134 @@
+"""Boards from Python data, from other boards and from NetworkX, and saved as folders."""
+
+import os
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fastttr as ttr
+
+AWKWARD = ["#1", "// x", "=1+1", "'=x", "-a", "'s", 'a "b"', '"', "a,b", "a;b", "a:b|c", "3", "3.0"]
+AWKWARD += ["name", "city_a", "red", "None", "St. Malo", "Saint Malo", "Łódź", "東京", "007"]
+
+
+@st.composite
+def boards(draw):
+    labels = draw(st.sampled_from([st.sampled_from(AWKWARD), st.integers(0, 2**63 - 1)]))
+    cities = draw(st.lists(labels, min_size=2, max_size=6, unique=True))
+    pair = st.permutations(cities).map(lambda order: order[:2])
+    color = st.sampled_from(["gray", "red"])
+    route = st.tuples(pair, st.integers(1, 12), color, st.integers(0, 1), st.booleans())
+    ticket = st.tuples(pair, st.none() | st.integers(0, 30), st.booleans())
+    point = st.tuples(st.floats(-90, 90), st.floats(-90, 90))
+    return ttr.Board(
+        [(*ends, *rest) for ends, *rest in draw(st.lists(route, min_size=1, max_size=6))],
+        [(*ends, *rest) for ends, *rest in draw(st.lists(ticket, max_size=3))],
+        cities=cities,
+        name=draw(st.text() | st.just('\x7f"\\\n')),
+        rules=ttr.Rules(trains=draw(st.integers(1, 50)), route_points={1: 2, 12: 40}),
+        coordinates=draw(st.none() | st.tuples(*[point] * len(cities))),
+        geographic=draw(st.booleans()),
+    )
+
+
+def test_arrays_keep_their_order_and_labels():
+    edges = np.array([[7, 2, 3], [2, 7, 3], [2, 0, 1]])
+    board = ttr.Board(edges, np.array([[7, 0]]))
+    assert [[r.city_a, r.city_b, r.length] for r in board.routes] == edges.tolist()
+    assert (board.cities, board.city_id(7), board.tickets[0].points) == ((0, 2, 7), 2, 4)
+    assert ttr.Board(edges.astype(float), cities=range(8)).city_id(7) == 7
+
+
+def test_replace_keeps_ids_and_reprices_only_unprinted_tickets(usa):
+    assert usa.replace() == usa
+    assert usa.replace(routes=usa.routes[:-4:-1]).cities == usa.cities
+    assert usa.replace(rules={"trains": 9}).rules == usa.rules.replace(trains=9)
+    board = ttr.Board([("A", "B", 4)], [("A", "B"), ("A", "B", 9)])
+    assert [t.points for t in board.tickets] == [4, 9]
+    assert [t.points for t in board.replace(routes=[("B", "A", 1)]).tickets] == [1, 9]
+
+
+def test_replace_needs_new_cities_to_be_listed(usa):
+    routes = [*usa.routes, ("Miami", "Havana", 2)]
+    with pytest.raises(ttr.FastTTRError, match="unknown city 'Havana'"):
+        usa.replace(routes=routes)
+    cities = ["Havana", *usa.cities]
+    with pytest.raises(ttr.FastTTRError, match="'Havana' has no coordinates"):
+        usa.replace(routes=routes, cities=cities)
+    board = usa.replace(routes=routes, cities=iter(cities), coordinates={"havana": (-82, 23)})
+    assert board.coordinates == ((-82, 23), *usa.coordinates)
+    assert board.replace(routes=usa.routes, cities=usa.cities) == usa
+    assert usa.replace(coordinates=None).coordinates is None
+
+
+@given(boards())
+def test_networkx_round_trip(board):
+    assert ttr.from_networkx(ttr.to_networkx(board)) == board
+
+
+def test_networkx_agrees_on_distances(europe):
+    graph = ttr.to_networkx(europe)
+    costs = [nx.dijkstra_path_length(graph, t.city_a, t.city_b) for t in europe.tickets]
+    assert costs == ttr.ticket_costs(europe).tolist()
+
+
+def test_graphs_of_other_shapes():
+    grid = nx.grid_2d_graph(12, 12)
+    nx.set_node_attributes(grid, {node: node for node in grid}, "pos")
+    board = ttr.from_networkx(grid, [((1, 11), (11, 1))])
+    assert (board.tickets[0].points, board.coordinates[1]) == (20, (0, 1))
+    graph = nx.Graph([(3, 1, {"cars": 4})])
+    assert ttr.from_networkx(graph, length="cars").routes == (ttr.Route(3, 1, 4),)
+
+
+@pytest.mark.parametrize(
+    ("graph", "message"),
+    [
+        (nx.DiGraph([(0, 1)]), "directed"),
+        (nx.Graph([(0, 1, {"cars": 4})]), "length="),
+        (nx.Graph([(0, 1, {"weight": 1.5})]), r"edge \(0, 1\).*fractional"),
+        (nx.Graph([(1, "1")]), "listed twice"),
+        (nx.Graph(), "at least one route"),
+        ([(0, 1)], "expected a NetworkX graph"),
+    ],
+)
+def test_bad_graphs(graph, message):
+    with pytest.raises(ttr.FastTTRError, match=message):
+        ttr.from_networkx(graph)
+
+
+@pytest.mark.filterwarnings("error::fastttr.FastTTRWarning")
+@settings(max_examples=150)
+@given(board=boards())
+def test_saved_boards_load_back_equal(board, tmp_path):
+    assert ttr.load_board(ttr.save_board(board, tmp_path, overwrite=True)) == board
+
+
+def test_saving_keeps_what_is_there(usa, europe, tmp_path):
+    (tmp_path / "notes.txt").write_text("mine")
+    ttr.save_board(usa, tmp_path)
+    with pytest.raises(ttr.FastTTRError, match="overwrite=True"):
+        ttr.save_board(europe, tmp_path)
+    assert ttr.load_board(tmp_path) == usa
+    assert ttr.load_board(ttr.save_board(europe, tmp_path, overwrite=True)) == europe
+    assert (tmp_path / "notes.txt").read_text() == "mine"
+
+
+@pytest.mark.parametrize("failing_move", range(8))
+def test_a_failed_save_changes_nothing(usa, europe, tmp_path, monkeypatch, failing_move):
+    ttr.save_board(usa, tmp_path)
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    moves, replace = iter(range(100)), os.replace
+
+    def flaky(source, target):
+        if next(moves) == failing_move:
+            raise OSError(28, "No space left on device")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", flaky)
+    with pytest.raises(ttr.FastTTRError, match="No space"):
+        ttr.save_board(europe, tmp_path, overwrite=True)
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
