@@ -17,6 +17,14 @@ def add_board(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--tickets", metavar="DECK_OR_FILE", help="another of the board's decks, or a tickets file"
     )
+    add_board_extras(parser)
+
+
+def add_board_extras(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--cities", metavar="FILE", help="a file of the cities' coordinates")
+    parser.add_argument(
+        "--rules", metavar="BOARD", help="play by the rules of this built-in board or folder"
+    )
 
 
 def add_position(parser: argparse.ArgumentParser) -> None:
@@ -55,8 +63,12 @@ def whole_number(low: int, high: int = 2**31 - 1) -> Callable[[str], int]:
     return convert
 
 
+def board_files(args: argparse.Namespace) -> dict[str, str | None]:
+    return {"tickets": args.tickets, "cities": args.cities, "rules": args.rules}
+
+
 def read_board(args: argparse.Namespace) -> "ttr.Board":
-    return ttr.load_board(args.board, tickets=args.tickets)
+    return ttr.load_board(args.board, **board_files(args))
 
 
 def read_owners(board: "ttr.Board", args: argparse.Namespace) -> list[int]:
