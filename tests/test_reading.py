@@ -130,8 +130,18 @@ def test_integer_cities_keep_their_labels(load, text):
     assert board.tickets[0].points == 9
 
 
-def test_a_bare_matrix(load):
-    assert rows(load("0 4 0\n4 0 5\n0 5 0")) == [(0, 1, 4, "gray"), (1, 2, 5, "gray")]
+def test_names_that_start_with_a_colour(load):
+    board = load("El Paso 4 red Dallas\nDallas 3 Green Bay\nDallas 2 White Plains")
+    assert [(r.city_b, r.color) for r in board.routes] == [
+        ("Dallas", "red"),
+        ("Green Bay", "gray"),
+        ("White Plains", "gray"),
+    ]
+
+
+@pytest.mark.parametrize("text", ["0 4 0\n4 0 5\n0 5 0", ",0,1,2\n0,0,4,0\n1,4,0,5\n2,0,5,0"])
+def test_a_matrix_of_numbers_alone(load, text):
+    assert rows(load(text)) == [(0, 1, 4, "gray"), (1, 2, 5, "gray")]
 
 
 def test_a_name_may_start_like_a_comment(load):
@@ -169,6 +179,8 @@ def test_points_are_searched_for_only_when_read(load):
     [
         (each("{0},{1},{2},{3}\n{1},{0},{2},{3}"), None, "both directions", 4),
         (PLAIN + "Denvr,El Paso,1", None, "line 5: 'Denvr' .* did you mean 'Denver'", 5),
+        ("Routes,USA,2024\n" + PLAIN, None, "line 1: .* if it is a title", 5),
+        ("from,to,length,count\nAa,Bb,3,1\nBb,Cc,3,2", None, "name it 'tracks'", 2),
         ("Von,Nach,Länge,Farbe\n" + PLAIN, None, "line 1: .* unknown header", 4),
         (each("{0},{1},{2},fine"), None, "column 4 .* ignored", 4),
         (",Aa,Bb\nAa,0,1\nBb,1,2", None, "line 3: ignored 2 on the diagonal", 1),
@@ -212,6 +224,9 @@ def workbook():
         ("from,to,points\nAa,Bb,3", None, "holds tickets, not routes"),
         (PLAIN, HEADER + PLAIN, "holds routes, not tickets"),
         (PLAIN, "El Paso,Denver,3\nDenver,Sante Fe,3", "tickets, line 2: .* mean 'Santa Fé'"),
+        (PLAIN, "Denvr:Sante Fe\nDenver:El Paso", "line 1: .* did you mean 'Denver'"),
+        (PLAIN, "1,Denver,El Paso\n2,Denver,St Louis\n3,El Paso,St Louis", "points or row numbers"),
+        ("from,to,length,color,colour\nAa,Bb,1,,red", None, "line 2: .* second colour"),
         (HEADER, None, "no routes below the header"),
         (" \n", None, "is empty"),
         (bytes(range(256)), None, "binary file"),

@@ -1,5 +1,6 @@
 """Where a table's data starts, and what each of its columns means."""
 
+import difflib
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -126,6 +127,8 @@ def _map_header(table: Table, columns: Columns, kind: str) -> list[int]:
         choose("city_b", named.get("city_b", []))
     for meaning in _MEANINGS[kind]:
         choose(meaning, named.get(meaning, []))
+    if "double" in columns.of and {"2"} <= set(columns.values(columns.of["double"])) <= {*"123"}:
+        columns.of["tracks"] = columns.of.pop("double")
     if kind == "routes":
         columns.colors = named.get("color", [])
     unused = columns.unused()
@@ -180,7 +183,7 @@ def _guess_measure(table: Table, columns: Columns, kind: str, spare: list[int]) 
         if len(numbers) > 1:
             spare = [column for column in spare if column != numbers[0]]
             numbers.pop(0)
-        elif len(columns.rows) > 3:
+        elif len(columns.rows) > 2:
             raise table.error(line, f"the first column may be {measure} or row numbers; name it")
     if kind == "routes" and not columns.header and _has_standard_order(columns, numbers):
         columns.of["locomotives"], columns.of["tunnel"] = numbers[1:]
@@ -225,6 +228,9 @@ def _guess_extras(table: Table, columns: Columns, kind: str, spare: list[int]) -
             columns.of["long"] = column
         elif words and not has_name and not _counts_rows(columns, column):
             _ignore_unnamed(table, columns, column, kind)
+        elif kind == "routes" and has_name and words == {"1", "2"}:
+            label = quoted(columns.label(column))
+            table.note(None, f"{label} was ignored; if it counts parallel routes, name it 'tracks'")
         if kind == "routes" and "ferry" in words and "locomotives" not in columns.of:
             table.note(None, "ferries need a 'locomotives' column, and were read as plain routes")
 
@@ -251,13 +257,17 @@ def _ignore_unnamed(table: Table, columns: Columns, column: int, kind: str) -> N
     table.note(row.line, f"column {column + 1} ({quoted(row.cell(column))}) has no name; ignored")
 
 
+def _is_year(cell: str) -> bool:
+    return len(cell) == 4 and cell.isdecimal()
+
+
 def _check_title(
     table: Table, columns: Columns, above: list[Row], is_city: Callable[[str], bool]
 ) -> None:
     """What was skipped above the table must not be a damaged row of it."""
     ends = [{row.cell(columns.of[side]) for side in ("city_a", "city_b")} for row in columns.rows]
     if (
-        len(ends) > 10
+        (len(ends) > 10 or (len(ends) > 2 and any(map(_is_year, columns.rows[0].cells))))
         and not columns.header
         and not any(map(is_city, ends[0]))
         and not any(ends[0] & other for other in ends[1:])
@@ -266,7 +276,7 @@ def _check_title(
         table.note(columns.rows[0].line, "read as data; if it is a title, start it with #")
     if not above:
         return
-    keys = {name_key(name) for name in set().union(*ends) if not is_number(name)}
+    keys = {name_key(name): name for name in sorted(set().union(*ends)) if not is_number(name)}
     for row in above:
         text = ", ".join(cell for cell in row.cells if cell)
         parts = [part.strip() for part in _ANY_SEPARATOR.split(text) if part.strip()]
@@ -285,4 +295,8 @@ def _check_title(
                 "mend it, or start it with # if it is a title",
             )
         if not columns.header and len(row.cells) > 1 and not all(map(is_number, parts)):
+            for part in parts[:2] if len(above) < 10 else ():
+                for key in difflib.get_close_matches(name_key(part[:80]), keys, 1, cutoff=0.85):
+                    hint = f"did you mean {keys[key]!r}? If this is a title, start it with #"
+                    raise table.error(row.line, f"unknown city {quoted(part)}; {hint}")
             table.note(row.line, f"{quoted(text)} was skipped as a title or an unknown header")

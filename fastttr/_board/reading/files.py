@@ -221,6 +221,8 @@ def _colors(row: Row, columns: Columns, none_is_gray: bool) -> list[str]:
     for cell in others:
         if none_is_gray or cell.lower() != "none":
             colors += cells.colors(cell)
+    if cells.is_nothing(first) and len(colors) > 1:
+        raise FastTTRError("there is a second colour but no first; write gray if it is a double")
     return colors
 
 

@@ -9,7 +9,7 @@ _NO_ROUTE = frozenset(("inf", "infinity", "∞", "x", "none"))
 
 def unfold_matrix(table: Table) -> list[str] | None:
     """If the table is a matrix, give it one row for each route, and return its cities."""
-    found = _unlabelled(table) or _labelled(table)
+    found = _labelled(table) or _unlabelled(table)
     if found is None:
         return None
     cities, rows = found

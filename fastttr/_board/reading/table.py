@@ -162,9 +162,19 @@ def _split_at_spaces(table: Table, lines: list[tuple[int, str]]) -> list[Row]:
     if not _has_number_between_names(table, rows):
         return rows
     table.layout = "space-separated, with the number between the names"
-    tails = [row.cells[at + 1 :] for row in rows if (at := _middle_number(row))]
-    colored = 2 * sum(len(tail) > 1 and is_color(tail[0]) for tail in tails) > len(tails)
-    return [_around_number(table, row, colored) for row in rows]
+    splits = [(row.cells[:at], row.cells[at + 1 :]) for row in rows if (at := _middle_number(row))]
+    names = {" ".join(left).lower() for left, _ in splits}
+    # `3 Green Bay` may or may not hold a colour: the names on the left tell, or else the majority.
+    tinted = [right for _, right in splits if len(right) > 1 and is_color(right[0])]
+    usual = 2 * len(tinted) > len(splits) and len({right[0].lower() for right in tinted}) > 2
+    usual = usual or sum(" ".join(r[1:]).lower() in names for r in tinted) > len(splits) / 3
+
+    def has_color(right: list[str]) -> bool:
+        if len(right) < 2 or not is_color(right[0]) or " ".join(right).lower() in names:
+            return False
+        return usual or " ".join(right[1:]).lower() in names
+
+    return [_around_number(table, row, has_color) for row in rows]
 
 
 def _middle_number(row: Row) -> int:
@@ -195,16 +205,15 @@ def _has_number_between_names(table: Table, rows: list[Row]) -> bool:
     return True
 
 
-def _around_number(table: Table, row: Row, colored: bool) -> Row:
+def _around_number(table: Table, row: Row, has_color: Callable[[list[str]], bool]) -> Row:
     at = _middle_number(row)
     if not at:
         return Row(row.line, [" ".join(row.cells)])
     if sum(map(is_number, row.cells)) > 1:
         raise table.error(row.line, "cannot tell which number is part of a name; use commas")
-    rest = at + 1 + colored
-    return Row(
-        row.line, [" ".join(row.cells[:at]), *row.cells[at:rest], " ".join(row.cells[rest:])]
-    )
+    left, right = row.cells[:at], row.cells[at + 1 :]
+    color = right.pop(0) if has_color(right) else ""
+    return Row(row.line, [" ".join(left), row.cells[at], " ".join(right), color])
 
 
 def _tidy(table: Table, row: Row, exact: bool) -> Row:
