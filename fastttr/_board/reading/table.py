@@ -166,8 +166,8 @@ def _split_at_spaces(table: Table, lines: list[tuple[int, str]]) -> list[Row]:
     names = {" ".join(left).lower() for left, _ in splits}
     # `3 Green Bay` may or may not hold a colour: the names on the left tell, or else the majority.
     tinted = [right for _, right in splits if len(right) > 1 and is_color(right[0])]
-    usual = 2 * len(tinted) > len(splits) and len({right[0].lower() for right in tinted}) > 2
-    usual = usual or sum(" ".join(r[1:]).lower() in names for r in tinted) > len(splits) / 3
+    usual = 2 * len(tinted) > len(splits) > 5 and len({right[0].lower() for right in tinted}) > 2
+    usual = usual or sum(" ".join(r[1:]).lower() in names for r in tinted) > len(splits) / 2
 
     def has_color(right: list[str]) -> bool:
         if len(right) < 2 or not is_color(right[0]) or " ".join(right).lower() in names:
