@@ -14,6 +14,9 @@ from fastttr._board.rows import check_point, check_route, check_rows, check_tick
 from fastttr._board.rules import Rules
 from fastttr._board.values import color_name, whole_number, yes_or_no
 from fastttr._errors import FastTTRError, quoted
+from fastttr._files import stored_fields
+
+DICT_FORMAT = 1
 
 _SAME: Any = object()
 
@@ -149,6 +152,28 @@ class Board:
         if not ids:
             raise FastTTRError(f"the deck has no ticket {self._between(city_a, city_b)}")
         return ids[0]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The whole board as plain JSON values, which `from_dict` takes back."""
+        arguments = self._arguments()
+        return arguments | {
+            "format": DICT_FORMAT,
+            "routes": [list(route.to_dict().values()) for route in self.routes],
+            "tickets": [list(ticket) for ticket in arguments["tickets"]],
+            "cities": list(self.cities),
+            "rules": self.rules.to_dict(),
+            "coordinates": self.coordinates and [list(point) for point in self.coordinates],
+        }
+
+    @staticmethod
+    def from_dict(values: Mapping[str, Any]) -> "Board":
+        """The board that `to_dict` described."""
+        keys = ("routes", "tickets", "cities", "rules", "name", "coordinates", "geographic")
+        arguments = stored_fields(values, "board", DICT_FORMAT, keys)
+        if not isinstance(arguments["rules"], Mapping):
+            raise FastTTRError(f"the board's rules cannot be {quoted(arguments['rules'])}")
+        rules = Rules().replace(**{str(key): value for key, value in arguments["rules"].items()})
+        return Board(**arguments | {"rules": rules})
 
     def _routes(self, ids: Iterable[int]) -> list[Route]:
         return [self.routes[i] for i in ids]

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -166,6 +167,8 @@ def _split_at_spaces(table: Table, lines: list[tuple[int, str]]) -> list[Row]:
     names = {" ".join(left).lower() for left, _ in splits}
     # `3 Green Bay` may or may not hold a colour: the names on the left tell, or else the majority.
     tinted = [right for _, right in splits if len(right) > 1 and is_color(right[0])]
+    tints = Counter(name for _, name in {(r[0].lower(), " ".join(r[1:]).lower()) for r in tinted})
+    names |= {name for name, colors in tints.items() if colors > 1}
     usual = 2 * len(tinted) > len(splits) > 5 and len({right[0].lower() for right in tinted}) > 2
     usual = usual or sum(" ".join(r[1:]).lower() in names for r in tinted) > len(splits) / 2
 

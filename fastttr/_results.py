@@ -1,0 +1,61 @@
+"""What results have in common: they print well, and become plain JSON values."""
+
+import dataclasses
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, Generic, Self, TypeVar
+
+T = TypeVar("T")
+
+
+def plain_values(value: Any) -> Any:
+    if isinstance(value, Listing | tuple | list):
+        return [plain_values(item) for item in value]
+    if hasattr(value, "to_dict"):
+        return value.to_dict()
+    if isinstance(value, Mapping):
+        return {str(key): plain_values(item) for key, item in value.items()}
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+class Result:
+    """A base for dataclasses. Fields whose names start with an underscore serve printing alone."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
+        names = (field.name for field in dataclasses.fields(self))  # type: ignore[arg-type]
+        return {name: plain_values(getattr(self, name)) for name in names if name[0] != "_"}
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(str(self))
+
+
+class Listing(tuple[T, ...], Generic[T]):
+    """A tuple of results that prints one to a line."""
+
+    _key: str
+    _if_empty: str
+
+    def __new__(cls, items: Iterable[T], key: str = "items", if_empty: str = "None.") -> Self:
+        listing = super().__new__(cls, items)
+        listing._key, listing._if_empty = key, if_empty
+        return listing
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self)) or self._if_empty
+
+    def to_dict(self) -> dict[str, Any]:
+        return {self._key: plain_values(self)}
+
+    _repr_pretty_ = Result._repr_pretty_
+
+
+def text_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Aligned columns. One whose header starts with ">" is aligned to the right."""
+    lines = [[header.removeprefix(">") for header in headers]]
+    lines += [[str(cell) for cell in row] for row in rows]
+    widths = [max(len(line[i]) for line in lines) for i in range(len(headers))]
+    aligns = [">" if header.startswith(">") else "<" for header in headers]
+    return "\n".join(
+        "  ".join(f"{cell:{a}{w}}" for cell, a, w in zip(line, aligns, widths, strict=True)).rstrip()
+        for line in lines
+    )
