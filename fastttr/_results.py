@@ -56,6 +56,8 @@ def text_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     widths = [max(len(line[i]) for line in lines) for i in range(len(headers))]
     aligns = [">" if header.startswith(">") else "<" for header in headers]
     return "\n".join(
-        "  ".join(f"{cell:{a}{w}}" for cell, a, w in zip(line, aligns, widths, strict=True)).rstrip()
+        "  ".join(
+            f"{cell:{a}{w}}" for cell, a, w in zip(line, aligns, widths, strict=True)
+        ).rstrip()
         for line in lines
     )

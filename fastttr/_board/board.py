@@ -172,8 +172,8 @@ class Board:
         arguments = stored_fields(values, "board", DICT_FORMAT, keys)
         if not isinstance(arguments["rules"], Mapping):
             raise FastTTRError(f"the board's rules cannot be {quoted(arguments['rules'])}")
-        rules = Rules().replace(**{str(key): value for key, value in arguments["rules"].items()})
-        return Board(**arguments | {"rules": rules})
+        changes = {str(key): value for key, value in arguments.pop("rules").items()}
+        return Board(**arguments, rules=Rules().replace(**changes))
 
     def _routes(self, ids: Iterable[int]) -> list[Route]:
         return [self.routes[i] for i in ids]

@@ -1,0 +1,289 @@
+"""Scores as people read them: itemised for a seat, and ranked for a table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastttr._board.board import Board, require_board
+from fastttr._board.constants import FREE, MAX_SEATS, OTHER
+from fastttr._board.graph import Ints
+from fastttr._board.names import City, city_label
+from fastttr._board.pieces import Route, Ticket, printed_points
+from fastttr._board.rows import check_ticket
+from fastttr._board.values import whole_number
+from fastttr._errors import FastTTRError, quoted
+from fastttr._kernels.dijkstra import NO_ROUTE
+from fastttr._queries.batches import run_rows
+from fastttr._queries.inputs import Positions
+from fastttr._results import Result, text_table
+from fastttr._rules.scoring import SCORE, Scoring, bonuses_of, score_position
+from fastttr._text import counted
+
+_SECONDS_PER_TRAIL = 1e-8
+
+
+@dataclass(frozen=True)
+class RouteScore(Result):
+    id: int
+    route: Route
+    points: int
+
+
+@dataclass(frozen=True)
+class TicketScore(Result):
+    ticket: Ticket
+    completed: bool
+    points: int
+
+
+@dataclass(frozen=True)
+class Station(Result):
+    city: City
+    borrows: Route | None
+
+    def __str__(self) -> str:
+        return f"The station at {self.city} borrows {self.borrows or 'nothing'}."
+
+
+@dataclass(frozen=True)
+class Score(Result):
+    """One seat's score as things stand. `total` is routes and tickets; `final` adds the rest."""
+
+    player: int
+    name: str
+    routes: tuple[RouteScore, ...]
+    tickets: tuple[TicketScore, ...]
+    stations: tuple[Station, ...]
+    route_points: int
+    ticket_points: int
+    tickets_completed: int
+    total: int
+    longest_path: int
+    longest_path_bonus: int
+    most_tickets_bonus: int
+    station_points: int
+    """For the stations that were not built."""
+    final: int
+    place: int
+    """1 for a winner. Players whom no tie-break separates share a place."""
+
+    def __str__(self) -> str:
+        rows = [(f"route {item.route}", f"{item.points:+}") for item in self.routes]
+        for item in self.tickets:
+            state = "done" if item.completed else "not done"
+            rows.append((f"ticket {item.ticket}, {state}", f"{item.points:+}"))
+        lines = [text_table(("Item", ">Points"), [*rows, ("Total", self.total)])]
+        lines += map(str, self.stations)
+        lines.append(f"Longest path: {counted(self.longest_path, 'car')}.")
+        extras = (
+            (self.longest_path_bonus, "the longest path"),
+            (self.most_tickets_bonus, "the most tickets"),
+            (self.station_points, "stations not built"),
+        )
+        if listed := [f"{points:+} for {reason}" for points, reason in extras if points]:
+            lines.append(f"Beside the total, as things stand: {', '.join(listed)}.")
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Standings(Result):
+    """The table's final scores, if the game ended now."""
+
+    scores: tuple[Score, ...]
+    """In order of seat."""
+    winners: tuple[int, ...]
+    unassigned_routes: int
+    """How many routes belong to OTHER. They score for nobody, so the standings may be off."""
+    _stations: bool = field(repr=False, default=False)
+
+    def __str__(self) -> str:
+        headers = [">Place", "Player", ">Routes", ">Tickets", ">Done", ">Longest", ">Bonuses"]
+        rows = [
+            [s.place, s.name, s.route_points, s.ticket_points]
+            + [f"{s.tickets_completed}/{len(s.tickets)}", s.longest_path]
+            + [s.longest_path_bonus + s.most_tickets_bonus]
+            + [s.station_points] * self._stations
+            + [s.final]
+            for s in sorted(self.scores, key=lambda score: score.place)
+        ]
+        lines = [text_table(headers + [">Stations"] * self._stations + [">Final"], rows)]
+        best = self.scores[self.winners[0]].final
+        if sum(score.final == best for score in self.scores) > len(self.winners):
+            lines.append("A tie-break decides first place.")
+        if self.unassigned_routes:
+            routes = counted(self.unassigned_routes, "route")
+            lines.append(f"{routes} of an unnamed opponent scored for nobody.")
+        return "\n".join(lines)
+
+
+def standings(
+    board: Board,
+    owners: ArrayLike,
+    tickets: Sequence[Sequence[Any]],
+    stations: Mapping[Any, int] | None = None,
+    *,
+    names: Sequence[str] | None = None,
+) -> Standings:
+    """Score a whole table, with bonuses and tie-breaks.
+
+    Args:
+        owners: a position: FREE, a seat or OTHER for each route.
+        tickets: a list for each seat, of ticket ids, (city_a, city_b) pairs from the deck, or
+            (city_a, city_b, points). The number of lists is the number of players.
+        stations: the seat that has a station, by city.
+        names: one for each seat.
+    """
+    positions = Positions(require_board(board), owners, 0, None)
+    if positions.batched:
+        raise FastTTRError("standings takes one position, not a batch")
+    positions.owners.check(0, 1)
+    position = positions.owners.array[0].astype(np.int8)
+    if (
+        not _is_list(tickets)
+        or not 1 <= len(tickets) <= MAX_SEATS
+        or not all(map(_is_list, tickets))
+    ):
+        raise FastTTRError(f"tickets must hold a list for each of 1 to {MAX_SEATS} seats")
+    if stray := np.flatnonzero((position >= len(tickets)) & (position != OTHER)).tolist():
+        raise FastTTRError(
+            f"owners[{stray[0]}] is seat {position[stray[0]]}, but tickets has lists for only "
+            f"{counted(len(tickets), 'seat')}"
+        )
+    hands = [[read_ticket(board, ticket) for ticket in hand] for hand in tickets]
+    built = _read_stations(board, stations, len(hands))
+    return score_seats(board, position, hands, built, seat_names(names, len(hands)))
+
+
+def score_seats(
+    board: Board,
+    owners: Ints,
+    hands: Sequence[Sequence[Ticket]],
+    stations: Ints,
+    names: Sequence[str],
+) -> Standings:
+    """`standings`, for checked values. `stations` has an owner for each city."""
+    held = [ticket for hand in hands for ticket in hand]
+    route_points = np.zeros(len(owners), np.int64)
+    for route in np.flatnonzero((owners != FREE) & (owners != OTHER)):
+        route_points[route] = board.rules.points_for(board.routes[route].length)
+    scoring = Scoring(
+        board._compiled.graph,
+        route_points,
+        ticket_ends(board, held),
+        np.array([ticket.points for ticket in held], np.int64),
+        bonuses_of(board.rules),
+    )
+    holders = np.repeat(np.arange(len(hands), dtype=np.int8), [len(hand) for hand in hands])
+    records = np.zeros(len(hands), SCORE)
+    tally: list[Ints] = []
+
+    def work(_start: int, _stop: int, halt: Ints) -> None:
+        position = owners.astype(np.int8), holders, stations.astype(np.int8)
+        tally.extend(score_position(scoring, *position, records, halt))
+
+    most_routes = max(np.count_nonzero(owners == seat) for seat in range(len(hands)))
+    run_rows(work, 1, _SECONDS_PER_TRAIL * 2.0 ** min(int(most_routes), 100))
+    completed, borrowed = tally
+    scores = []
+    for seat, record in enumerate(records):
+        values = dict(zip(SCORE.names or (), record.tolist(), strict=True))
+        scores.append(
+            Score(
+                seat,
+                names[seat],
+                tuple(
+                    RouteScore(i, board.routes[i], int(route_points[i]))
+                    for i in np.flatnonzero(owners == seat).tolist()
+                ),
+                tuple(
+                    TicketScore(
+                        held[i], bool(completed[i]), held[i].points * (1 if completed[i] else -1)
+                    )
+                    for i in np.flatnonzero(holders == seat)
+                ),
+                tuple(
+                    Station(
+                        board.cities[c],
+                        None if borrowed[c] == NO_ROUTE else board.routes[borrowed[c]],
+                    )
+                    for c in np.flatnonzero(stations == seat)
+                ),
+                route_points=values["routes"],
+                ticket_points=values["tickets"],
+                total=values["routes"] + values["tickets"],
+                final=values["total"],
+                **{name: values[name] for name in _SAME_NAMES},
+            )
+        )
+    winners = tuple(score.player for score in scores if score.place == 1)
+    unassigned = int(np.count_nonzero(owners == OTHER))
+    return Standings(tuple(scores), winners, unassigned, board.rules.stations > 0)
+
+
+_SAME_NAMES = (
+    "tickets_completed",
+    "longest_path",
+    "longest_path_bonus",
+    "most_tickets_bonus",
+    "station_points",
+    "place",
+)
+
+
+def ticket_ends(board: Board, tickets: Sequence[Ticket]) -> Ints:
+    pairs = [(board.city_id(t.city_a), board.city_id(t.city_b)) for t in tickets]
+    return np.array(pairs, np.int32).reshape(-1, 2)
+
+
+def read_ticket(board: Board, given: Any) -> Ticket:
+    """A ticket from its id, from its cities if it is in the deck, or from its cities and points."""
+    if isinstance(given, int | np.integer):
+        return board.tickets[whole_number(given, "a ticket id", 0, len(board.tickets) - 1)]
+    row = check_ticket(given, board._index)
+    a, b, points = row.city_a, row.city_b, printed_points(row)
+    copies = [board.tickets[i] for i in board._tickets_by_pair.get(board._pair(a, b), ())]
+    if points is None and not copies:
+        raise FastTTRError(f"the deck has no ticket between {a} and {b}; give its points")
+    return next((ticket for ticket in copies if points in (None, ticket.points)), row)
+
+
+def seat_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
+    """The players' names, checked; "seat 0" and so on if there are none."""
+    if names is None:
+        return tuple(f"seat {seat}" for seat in range(players))
+    if not _is_list(names) or len(names) != players or not all(isinstance(n, str) for n in names):
+        raise FastTTRError(
+            f"names must be a list of {counted(players, 'name')}, not {quoted(names)}"
+        )
+    try:
+        checked = tuple(str(city_label(name)) for name in names)
+    except FastTTRError:
+        raise FastTTRError(
+            f"a player's name is empty, too long or not text: {quoted(names)}"
+        ) from None
+    if len({name.casefold() for name in checked}) < players:
+        raise FastTTRError(f"two players have the same name: {quoted(names)}")
+    return checked
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
+
+
+def _read_stations(board: Board, stations: Mapping[Any, int] | None, players: int) -> Ints:
+    if not isinstance(stations, Mapping | None):
+        raise FastTTRError(f"stations must map cities to seats, not {quoted(stations)}")
+    built = np.full(len(board.cities), FREE, np.int8)
+    for city, seat in (stations or {}).items():
+        if built[board.city_id(city)] != FREE:
+            raise FastTTRError(f"{city} has two stations")
+        built[board.city_id(city)] = whole_number(
+            seat, f"the station's seat at {city}", 0, players - 1
+        )
+        if np.count_nonzero(built == seat) > board.rules.stations:
+            allowed = counted(board.rules.stations, "station")
+            raise FastTTRError(f"seat {seat} has more than the {allowed} that this board allows")
+    return built
