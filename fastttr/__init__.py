@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from fastttr import jit
+    from fastttr._advisor.advisor import Advisor
+    from fastttr._advisor.claims import AmbiguousRouteError
     from fastttr._board.board import Board
     from fastttr._board.catalog import list_boards
     from fastttr._board.constants import FREE, MAX_ENDPOINTS, OTHER, UNREACHABLE
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
     from fastttr._queries.paths import Path, shortest_path, to_csr
     from fastttr._queries.report import BoardReport, check_board
     from fastttr._queries.samples import random_draws, random_positions
+    from fastttr._rules.standings import Score, Standings, standings
 
 __version__ = "0.1.0"
 
@@ -32,6 +35,8 @@ __all__ = [
     "MAX_ENDPOINTS",
     "OTHER",
     "UNREACHABLE",
+    "Advisor",
+    "AmbiguousRouteError",
     "Board",
     "BoardReport",
     "DrawBounds",
@@ -41,6 +46,8 @@ __all__ = [
     "Path",
     "Route",
     "Rules",
+    "Score",
+    "Standings",
     "Ticket",
     "TicketChoice",
     "cheapest_network",
@@ -57,27 +64,31 @@ __all__ = [
     "random_positions",
     "save_board",
     "shortest_path",
+    "standings",
     "ticket_costs",
     "to_csr",
     "to_networkx",
 ]
 
 _MODULES = {
+    "_advisor.advisor": ("Advisor",),
+    "_advisor.claims": ("AmbiguousRouteError",),
+    "_rules.standings": ("Score", "Standings", "standings"),
     "_board.board": ("Board",),
     "_board.catalog": ("list_boards",),
     "_board.constants": ("FREE", "MAX_ENDPOINTS", "OTHER", "UNREACHABLE"),
     "_board.load": ("load_board",),
     "_board.networkx": ("from_networkx", "to_networkx"),
-    "_board.save": ("save_board",),
-    "_queries.report": ("BoardReport", "check_board"),
     "_board.pieces": ("Route", "Ticket"),
     "_board.rules": ("Rules",),
+    "_board.save": ("save_board",),
     "_errors": ("FastTTRError", "FastTTRWarning"),
     "_queries.choices": ("TicketChoice", "choose_tickets"),
     "_queries.costs": ("distances", "ticket_costs"),
     "_queries.draws": ("DrawBounds", "draw_bounds", "draw_costs"),
     "_queries.networks": ("Network", "cheapest_network"),
     "_queries.paths": ("Path", "shortest_path", "to_csr"),
+    "_queries.report": ("BoardReport", "check_board"),
     "_queries.samples": ("random_draws", "random_positions"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}

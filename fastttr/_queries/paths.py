@@ -83,12 +83,17 @@ def path_between(board: Board, weights: Ints, start: int, end: int, by_routes: b
     if count == NO_ROUTE:
         return Path(UNREACHABLE, UNREACHABLE, (), (), ())
     routes = backwards[:count][::-1].tolist()
+    cities = cities_along(board, start, routes)
+    to_claim = tuple(route for route in routes if weights[route])
+    cars = int(weights[routes].sum())
+    return Path(len(to_claim) if by_routes else cars, cars, cities, tuple(routes), to_claim)
+
+
+def cities_along(board: Board, start: int, routes: list[int]) -> tuple[City, ...]:
     cities = [board.cities[start]]
     for route in (board.routes[i] for i in routes):
         cities.append(route.city_b if route.city_a == cities[-1] else route.city_a)
-    to_claim = tuple(route for route in routes if weights[route])
-    cars = int(weights[routes].sum())
-    return Path(len(to_claim) if by_routes else cars, cars, tuple(cities), tuple(routes), to_claim)
+    return tuple(cities)
 
 
 def to_csr(

@@ -31,8 +31,13 @@ def random_draws(board: Board, n: int, size: int = 3, seed: int = 0) -> NDArray[
     """int32[n, size]: each row holds different ticket ids, all equally likely."""
     deck = len(require_board(board).tickets)
     size = whole_number(size, "size", 0, min(deck, MAX_DRAW))
-    generator = seeded(seed)
-    draws = np.empty((whole_number(n, "n", 0, _MAX_ROWS), size), np.int32)
+    return distinct_draws(seeded(seed), deck, whole_number(n, "n", 0, _MAX_ROWS), size)
+
+
+def distinct_draws(
+    generator: np.random.Generator, deck: int, n: int, size: int
+) -> NDArray[np.int32]:
+    draws = np.empty((n, size), np.int32)
     for column in range(size):
         # Pick among the tickets left, then step over those already drawn.
         pick = generator.integers(deck - column, size=len(draws))

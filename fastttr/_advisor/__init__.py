@@ -1,0 +1,1 @@
+"""One player's companion for a game at the table."""

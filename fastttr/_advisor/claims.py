@@ -1,0 +1,191 @@
+"""Claiming routes and building stations, by the rules, and taking either back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from fastttr._advisor.table import Table
+from fastttr._board.constants import FREE, OTHER
+from fastttr._board.graph import Ints
+from fastttr._board.names import City
+from fastttr._board.values import color_name
+from fastttr._errors import FastTTRError
+from fastttr._results import Result
+from fastttr._rules.cards import (
+    cards_text,
+    check_payment,
+    hand_of,
+    named_cards,
+    payment_cards,
+    prices_of,
+)
+from fastttr._rules.paying import NO_PAYMENT, thrifty_payments
+from fastttr._text import counted
+
+
+class AmbiguousRouteError(FastTTRError):
+    """Parallel routes differ, and nothing says which is meant. `routes` holds their ids."""
+
+    routes: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Claim(Result):
+    """A route that has just been claimed."""
+
+    route: int
+    player: int
+    points: int
+    cards: int
+    """The cards that it takes, before any tunnel's extra."""
+    paid: dict[str, int] | None
+    """The cards that were taken from my hand, if the advisor knows my cards."""
+    trains_left: int | None
+    """None for an unnamed opponent."""
+    warning: str | None
+    _headline: str = field(repr=False)
+    _lost_count: bool = field(repr=False)
+
+    def __str__(self) -> str:
+        facts = [counted(self.points, "point"), counted(self.cards, "card")]
+        if self.trains_left is not None:
+            facts.append(f"{counted(self.trains_left, 'train')} left")
+        lines = [f"{self._headline}: {', '.join(facts)}."]
+        if self.paid:
+            lines.append(f"Taken from your cards: {cards_text(self.paid)}.")
+        if self._lost_count:
+            lines.append("The cards that I knew of could not pay for it; tell me your cards again.")
+        return "\n".join([*lines, *([self.warning] if self.warning else [])])
+
+
+def routes_between(table: Table, city_a: City, city_b: City, color: str | None) -> list[int]:
+    """The routes between two cities, of a colour if one is given. There is at least one."""
+    board = table.board
+    wanted = None if color is None else color_name(color)
+    ids = [i for i in board.route_ids(city_a, city_b) if wanted in (None, board.routes[i].color)]
+    return ids or [board.route_id(city_a, city_b, color)]  # Which raises, and says why.
+
+
+def pick_route(table: Table, candidates: list[int]) -> int:
+    """The one route that some candidates come to, if they are all alike."""
+    routes = [table.board.routes[i] for i in candidates]
+    if len({(r.length, r.color, r.locomotives, r.tunnel) for r in routes}) > 1:
+        error = AmbiguousRouteError(f"which route: {' or '.join(map(str, routes))}? Give a colour")
+        error.routes = tuple(candidates)
+        raise error
+    return candidates[0]
+
+
+def route_to_claim(table: Table, city_a: City, city_b: City, color: str | None, owner: int) -> int:
+    ids = routes_between(table, city_a, city_b, color)
+    if open_ids := [i for i in ids if not obstacle(table, i, owner)]:
+        return pick_route(table, open_ids)
+    return min(ids, key=lambda i: (table.owners[i] != owner, table.owners[i] != FREE))
+
+
+def obstacle(table: Table, route_id: int, owner: int) -> str | None:
+    """Why a player may not claim a route, trains apart."""
+    route = table.board.routes[route_id]
+    if (holder := int(table.owners[route_id])) != FREE:
+        return f"{table.subject(holder, 'already own')} {route}"
+    for twin in table.board.route_ids(route.city_a, route.city_b):
+        holder = int(table.owners[twin])
+        if holder != FREE and table.close_twins:
+            return (
+                f"{route} is closed: {table.subject(holder, 'own')} its twin, and with "
+                f"{table.players} players only one may be claimed"
+            )
+        if holder == owner != OTHER:
+            return f"{table.subject(holder, 'own')} the twin of {route}, and nobody may own both"
+    return None
+
+
+def with_route(table: Table, route_id: int, owner: int) -> Table:
+    route = table.board.routes[route_id]
+    if reason := obstacle(table, route_id, owner):
+        raise FastTTRError(reason)
+    if owner != OTHER and route.length > table.trains(owner):
+        left = counted(table.trains(owner), "train")
+        raise FastTTRError(
+            f"{table.subject(owner, 'have', 'has')} {left} left, too few for {route}"
+        )
+    return replace(table, claims=(*table.claims, (route_id, owner)))
+
+
+def claim(
+    table: Table, route_id: int, owner: int, pay: Mapping[str, int] | None
+) -> tuple[Table, Claim]:
+    route = table.board.routes[route_id]
+    after = with_route(table, route_id, owner)
+    points = table.board.rules.points_for(route.length)
+    paid = None if pay is None else hand_of(pay)
+    if paid is not None:
+        check_payment(route, paid)
+    tracked = owner == table.seat and table.cards is not None
+    if tracked:
+        hand = np.array(table.cards, np.int64)
+        if paid is not None and (paid > hand).any():
+            raise FastTTRError(f"you hold {cards_text(named_cards(hand))}, so cannot pay that")
+        if paid is None and (cards := payments(table, hand).get(route_id)):
+            paid = hand_of(cards)
+        after = replace(after, cards=None if paid is None else tuple((hand - paid).tolist()))
+    headline = f"{table.subject(owner, 'claim')} {route}"
+    return after, Claim(
+        route_id,
+        owner,
+        points,
+        route.length,
+        named_cards(paid) if tracked and paid is not None else None,
+        None if owner == OTHER else after.trains(owner),
+        after.last_round_warning(),
+        headline[0].upper() + headline[1:],
+        tracked and paid is None,
+    )
+
+
+def payments(table: Table, hand: Ints) -> dict[int, dict[str, int]]:
+    """The thriftiest payment for each route that a hand can pay for."""
+    routes = table.board.routes
+    found = np.empty((len(routes), 2), np.int64)
+    thrifty_payments(prices_of(table.board), hand, found)
+    return {
+        i: payment_cards(routes[i].length, color, locomotives)
+        for i, (color, locomotives) in enumerate(found.tolist())
+        if color != NO_PAYMENT
+    }
+
+
+def route_to_free(
+    table: Table, city_a: City, city_b: City, color: str | None, owner: int | None
+) -> int:
+    ids = routes_between(table, city_a, city_b, color)
+    claimed = [i for i in ids if table.owners[i] != FREE and owner in (None, table.owners[i])]
+    if not claimed:
+        whose = "claimed" if owner is None else f"claimed by {table.name_of(owner)}"
+        raise FastTTRError(f"{table.board.routes[ids[0]]} is not {whose}")
+    if len({table.owners[i] for i in claimed}) > 1:
+        names = " and ".join(table.name_of(table.owners[i]) for i in claimed)
+        raise FastTTRError(f"{names} each own a route there; say whose claim to take back")
+    return pick_route(table, claimed)
+
+
+def with_station(table: Table, city: City, owner: int) -> Table:
+    city_id = table.board.city_id(city)
+    if not table.board.rules.stations:
+        raise FastTTRError("this board has no stations")
+    if (holder := int(table.station_owners[city_id])) != FREE:
+        name = table.board.cities[city_id]
+        raise FastTTRError(
+            f"{table.subject(holder, 'already have', 'already has')} a station at {name}"
+        )
+    if owner != OTHER and not table.stations_left(owner):
+        raise FastTTRError(f"{table.subject(owner, 'have', 'has')} no stations left")
+    return replace(table, stations=(*table.stations, (city_id, owner)))
+
+
+def without_station(table: Table, city: City) -> Table:
+    city_id = table.board.city_id(city)
+    if table.station_owners[city_id] == FREE:
+        raise FastTTRError(f"there is no station at {table.board.cities[city_id]}")
+    return replace(table, stations=tuple(pair for pair in table.stations if pair[0] != city_id))

@@ -1,0 +1,136 @@
+"""What my train cards can do."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastttr._advisor.claims import obstacle, payments
+from fastttr._advisor.outlook import Outlook
+from fastttr._advisor.status import scoring_position, why_impossible
+from fastttr._advisor.table import Table
+from fastttr._board.graph import Ints
+from fastttr._board.names import City
+from fastttr._board.pieces import Route
+from fastttr._errors import FastTTRError
+from fastttr._kernels.dijkstra import NO_ROUTE
+from fastttr._queries.inputs import position_weights
+from fastttr._queries.paths import cities_along, path_between
+from fastttr._results import Listing, Result, text_table
+from fastttr._rules.cards import CARD_NAMES, cards_text, named_cards, prices_of
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+from fastttr._solvers.card_path import fewest_cards_path
+from fastttr._text import counted
+
+_SEARCH_STEPS = 10_000_000  # About a tenth of a second.
+
+
+@dataclass(frozen=True)
+class Payable(Result):
+    id: int
+    route: Route
+    pay: dict[str, int]
+    """The payment that spends the fewest locomotives."""
+
+    def __str__(self) -> str:
+        return f"{self.route}: {cards_text(self.pay)}{', and any extra' * self.route.tunnel}"
+
+
+@dataclass(frozen=True)
+class Leg(Result):
+    """A route still to claim, with the cards that I hold for it and those that I lack."""
+
+    id: int
+    route: Route
+    pay: dict[str, int]
+    missing: dict[str, int]
+
+
+@dataclass(frozen=True)
+class CardPath(Result):
+    """The path that needs the fewest further cards. Tunnels' extra cards are not counted."""
+
+    further_cards: int | None
+    """None if no path fits my trains."""
+    cars: int | None
+    cities: tuple[City, ...]
+    legs: tuple[Leg, ...]
+    exact: bool
+    """False if the search was cut short: `further_cards` is then an upper bound."""
+    reason: str | None = None
+
+    def __str__(self) -> str:
+        if self.further_cards is None or self.cars is None:
+            return f"Impossible: {self.reason}."
+        headline = (
+            f"{' – '.join(map(str, self.cities))}: {'' if self.exact else 'at most '}"
+            f"{counted(self.further_cards, 'further card')}, {counted(self.cars, 'car')}."
+        )
+        rows = [
+            (leg.route, *(cards_text(cards) if cards else "" for cards in (leg.pay, leg.missing)))
+            for leg in self.legs
+        ]
+        return "\n".join([headline, *[text_table(("Claim", "Hold", "Lack"), rows)] * bool(rows)])
+
+
+def my_hand(table: Table) -> Ints:
+    if table.cards is None:
+        raise FastTTRError("I do not know your cards; set them first")
+    return np.array(table.cards, np.int64)
+
+
+def affordable(table: Table) -> Listing[Payable]:
+    routes, trains = table.board.routes, table.trains(table.seat)
+    found = [
+        Payable(i, routes[i], pay)
+        for i, pay in payments(table, my_hand(table)).items()
+        if routes[i].length <= trains and not obstacle(table, i, table.seat)
+    ]
+    found.sort(key=lambda payable: -payable.route.length)
+    return Listing(found, "routes", "You cannot pay for any route.")
+
+
+def card_path(outlook: Outlook, city_a: City, city_b: City) -> CardPath:
+    table, board = outlook.table, outlook.table.board
+    start, end, hand = board.city_id(city_a), board.city_id(city_b), my_hand(table)
+    position = outlook.borrowings[scoring_position(outlook)]
+    weights = position_weights(board, position, table.seat, table.players)
+    path, colors = np.empty((2, len(board.cities)), np.int64)
+    tables = board._compiled.graph, prices_of(board), weights, hand
+    size, exact = fewest_cards_path(
+        *tables, start, end, outlook.trains, _SEARCH_STEPS, path, colors
+    )
+    if size == NO_ROUTE:
+        cars = path_between(board, weights, start, end, False).cars
+        return CardPath(None, None, (), (), True, why_impossible(cars, outlook.trains))
+    routes = path[:size].tolist()
+    steps = [(i, int(color)) for i, color in zip(routes, colors, strict=False) if weights[i]]
+    legs = _legs([(i, board.routes[i], color) for i, color in steps], hand)
+    further = sum(sum(leg.missing.values()) for leg in legs)
+    cars = sum(leg.route.length for leg in legs)
+    return CardPath(further, cars, cities_along(board, start, routes), legs, exact)
+
+
+def _legs(steps: list[tuple[int, Route, int]], hand: Ints) -> tuple[Leg, ...]:
+    """Share out the hand: colours first, then locomotives for ferries, then for the gaps."""
+    pay, missing = np.zeros((2, len(steps), CARD_KINDS), np.int64)
+
+    def cover(step: int, wanted: int, card: int) -> None:
+        count = min(missing[step, wanted], hand[card])
+        missing[step, wanted] -= count
+        pay[step, card] += count
+        hand[card] -= count
+
+    for step, (_, route, color) in enumerate(steps):
+        missing[step, color] = route.length - route.locomotives
+        missing[step, LOCOMOTIVE] = route.locomotives
+        cover(step, color, color)
+        cover(step, LOCOMOTIVE, LOCOMOTIVE)
+    for step, (_, _, color) in enumerate(steps):
+        cover(step, color, LOCOMOTIVE)
+    legs = []
+    for step, (route_id, route, color) in enumerate(steps):
+        lacking = named_cards(missing[step])
+        if route.color != CARD_NAMES[color] and not pay[step, color] and missing[step, color]:
+            lacking = {"of one colour": lacking.pop(CARD_NAMES[color]), **lacking}
+        legs.append(Leg(route_id, route, named_cards(pay[step]), lacking))
+    return tuple(legs)

@@ -1,0 +1,233 @@
+"""Advice on a ticket draw: the one in hand, and the one that I might take."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fastttr._advisor.outlook import Outlook, or_none
+from fastttr._advisor.plan import hand_network
+from fastttr._advisor.status import why_impossible
+from fastttr._board.graph import Ints
+from fastttr._board.pieces import Ticket
+from fastttr._board.values import whole_number
+from fastttr._errors import FastTTRError
+from fastttr._kernels.keeping import CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets
+from fastttr._queries.choices import choose_tickets
+from fastttr._queries.draws import draw_bounds, subset_members
+from fastttr._queries.inputs import SEAT_ROWS
+from fastttr._queries.paths import Path
+from fastttr._queries.samples import distinct_draws, seeded
+from fastttr._results import Result, text_table
+from fastttr._text import counted
+
+_MAX_SAMPLES = 100_000
+_MAX_EXACT_SAMPLED_TICKETS = 5
+
+
+@dataclass(frozen=True)
+class OfferedTicket(Result):
+    ticket: Ticket
+    points: int
+    possible: bool
+    """Whether, on its own, it can be done with the trains that I have."""
+    cars: int | None
+    """The fewest cars that it needs now; None if it is cut off."""
+    fewest_cars: Path
+    fewest_routes: Path
+    fewest_routes_when_empty: Path
+    reason: str | None
+
+    def __str__(self) -> str:
+        verdict = "already done" if self.cars == 0 else "possible"
+        lines = [
+            f"{self.ticket.city_a}–{self.ticket.city_b}: {counted(self.points, 'point')}, "
+            + (verdict if self.possible else f"impossible ({self.reason})"),
+            f"  fewest routes on the empty board: {self.fewest_routes_when_empty}",
+        ]
+        if self.cars is not None:
+            lines.append(f"  fewest routes now: {self.fewest_routes}")
+            lines.append(f"  fewest cars now: {self.fewest_cars}")
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Option(Result):
+    """One subset of a draw that I may keep."""
+
+    keep: tuple[int, ...]
+    """Indices into the offer's tickets."""
+    points: int
+    cars: int | None
+    """For these and my held tickets together; None if one of these is cut off."""
+    trains_left: int | None
+    """Negative if they do not all fit."""
+
+
+@dataclass(frozen=True)
+class Offer(Result):
+    tickets: tuple[OfferedTicket, ...]
+    keep_at_least: int
+    options: tuple[Option, ...]
+    best: Option
+    reason: str
+    exact: bool
+    """False if the hand is too big to prove: the options' cars are then upper bounds."""
+
+    @property
+    def advice(self) -> str:
+        """The options and the recommendation, with the tickets numbered from 1."""
+        rows = [
+            (
+                " + ".join(str(i + 1) for i in option.keep) or "none",
+                option.points,
+                "cut off" if option.cars is None else option.cars,
+                "" if option.trains_left is None else option.trains_left,
+                "best" * (option == self.best),
+            )
+            for option in self.options
+        ]
+        cars = ">Cars with held" + ", at most" * (not self.exact)
+        return f"{text_table(('Keep', '>Points', cars, '>Trains left', ''), rows)}\n{self.reason}"
+
+    def __str__(self) -> str:
+        tickets = (f"{i}. {ticket}" for i, ticket in enumerate(self.tickets, start=1))
+        return "\n".join([*tickets, f"Keep at least {self.keep_at_least}.", self.advice])
+
+
+@dataclass(frozen=True)
+class DrawValue(Result):
+    """An estimate of what a further draw gains, if I then keep the best and complete my plan."""
+
+    points: float
+    error: float
+    """The standard error of `points`."""
+    extra_cars: float
+    chance_of_loss: float
+    samples: int
+    unseen: int
+    lower_bound: bool
+    """True if my hand's network was held fixed, so that replanning could only do better."""
+
+    def __str__(self) -> str:
+        return (
+            f"A further draw is worth {'at least ' * self.lower_bound}about {self.points:.1f} ± "
+            f"{self.error:.1f} points, for {self.extra_cars:.1f} more cars; it loses points "
+            f"{self.chance_of_loss:.0%} of the time.\nEstimated from {self.samples:,} draws of the "
+            f"{self.unseen} unseen tickets, with no allowance for turns or for blocking."
+        )
+
+
+def advise_offer(outlook: Outlook) -> Offer:
+    table = outlook.table
+    drawn = outlook.ids(table.offer)
+    positions, alive, exact = outlook.candidates(drawn)
+    bounds = draw_bounds(outlook.board, drawn, positions, alive, table.seat, table.players, 1)
+    exact = exact and bool(bounds.exact.all())
+    choice = _best_choice(outlook, drawn, positions, bounds.costs)
+    points = outlook.points(drawn)
+    options = {}
+    for subset, members in enumerate(subset_members(len(drawn))):
+        if members.sum() >= table.must_keep:
+            cars = or_none(bounds.costs[:, subset].min())
+            keep = tuple(np.flatnonzero(members).tolist())
+            left = None if cars is None else outlook.trains - cars
+            options[subset] = Option(keep, int(points[members].sum()), cars, left)
+    in_order = tuple(sorted(options.values(), key=lambda option: (len(option.keep), option.keep)))
+    reason = _reason(outlook, choice, int(bounds.costs[:, 0].min()), exact)
+    tickets = tuple(_describe(outlook, ticket, positions) for ticket in drawn)
+    return Offer(tickets, table.must_keep, in_order, options[int(choice[KEPT])], reason, exact)
+
+
+def _describe(outlook: Outlook, ticket_id: int, positions: Ints) -> OfferedTicket:
+    ticket = outlook.board.tickets[ticket_id]
+    position = positions[outlook.cars([ticket_id], positions).argmin()]
+    path = outlook.path(ticket_id, position)
+    possible = path.cars <= outlook.trains
+    return OfferedTicket(
+        ticket,
+        ticket.points,
+        possible,
+        or_none(path.cars),
+        path,
+        outlook.path(ticket_id, position, by_routes=True),
+        outlook.path(ticket_id, None, by_routes=True),
+        None if possible else why_impossible(path.cars, outlook.trains),
+    )
+
+
+def _best_choice(outlook: Outlook, drawn: list[int], positions: Ints, costs: Ints) -> Ints:
+    table, compiled = outlook.table, outlook.board._compiled
+    points = np.zeros(len(compiled.tickets), np.int64)
+    points[drawn] = outlook.points(drawn)
+    choices = np.empty((len(costs), len(CHOICE_FIELDS)), np.int64)
+    position = positions, SEAT_ROWS[table.seat], table.close_twins
+    hand = np.array([drawn], np.int64), costs, np.array([outlook.trains], np.int64)
+    best_subsets(
+        compiled.graph, compiled.tickets, points, *position, *hand, table.must_keep, choices
+    )
+    best: Ints = choices[np.lexsort((choices[:, COST], -choices[:, POINTS]))[0]]
+    return best
+
+
+def _reason(outlook: Outlook, choice: Ints, held_cars: int, exact: bool) -> str:
+    def names(subset: int) -> str:
+        cards = enumerate(outlook.table.offer)
+        return ", ".join(str(card.ticket) for i, card in cards if subset >> i & 1) or "nothing"
+
+    kept, built, cars, points = choice.tolist()
+    sentences = [f"Keep {names(kept)}."]
+    if held_cars > outlook.trains:
+        need = "need" if exact else "may need"
+        sentences.append(f"Your held tickets alone {need} more trains than you have.")
+    elif built:
+        sentences.append(
+            f"That gains {counted(points, 'point')} for {counted(cars - held_cars, 'more car')}, "
+            f"the most that fits your {counted(outlook.trains, 'train')}."
+        )
+    if kept != built:
+        sentences.append(
+            f"You must keep more than will fit, and {names(kept ^ built)} loses least."
+        )
+    if not exact:
+        sentences.append("This hand is too big to solve exactly, so the cars are upper bounds.")
+    return " ".join(sentences)
+
+
+def draw_value(outlook: Outlook, samples: int, seed: int) -> DrawValue:
+    table, rules = outlook.table, outlook.board.rules
+    samples = whole_number(samples, "samples", 2, _MAX_SAMPLES)
+    regular = [i for i in table.pile if not table.board.tickets[i].long]
+    unseen = np.array(sorted(i for i in regular if i not in table.returned), np.int64)
+    if not regular:
+        raise FastTTRError("there are no tickets left to draw")
+    # Tickets that I returned lie under the unseen ones, and come up only when those run out.
+    known = [i for i in regular[::-1] if i in table.returned][
+        : max(0, rules.later_tickets - len(unseen))
+    ]
+    size = min(rules.later_tickets, len(unseen))
+    picks = distinct_draws(seeded(seed), len(unseen), samples, size)
+    draws = np.hstack([unseen[picks], np.tile(np.array(known, np.int64), (samples, 1))])
+
+    network, position, alive, exact = hand_network(outlook)
+    held = [t for t, cars in zip(alive, outlook.cars(alive, position), strict=True) if cars]
+    trains, before = outlook.trains, network.cost
+    fixed = len(held) + draws.shape[1] > _MAX_EXACT_SAMPLED_TICKETS and before <= trains
+    if fixed:
+        position = position.copy()
+        position[list(network.routes)] = table.seat
+        held, trains, before = [], trains - before, 0
+    elif before > trains:
+        held, trains, before = [], 0, 0  # No train is spare, so only complete tickets gain.
+    view = table.seat, table.players, 1
+    choice = choose_tickets(
+        outlook.board, draws, position, held, *view, trains=trains, allow_bound=True
+    )
+    return DrawValue(
+        float(choice.points.mean()),
+        float(choice.points.std(ddof=1) / np.sqrt(samples)),
+        float(choice.cost.mean() - before),
+        float((choice.points < 0).mean()),
+        samples,
+        len(unseen),
+        (fixed and network.cost > 0) or not exact or len(outlook.borrowings) > 1,
+    )

@@ -1,0 +1,218 @@
+"""How my tickets stand, what I have connected, and where a station would help."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from fastttr._advisor.outlook import Outlook
+from fastttr._advisor.table import Table
+from fastttr._board.constants import FREE, MAX_CITIES, UNREACHABLE
+from fastttr._board.graph import Ints, weighted_matrix
+from fastttr._board.names import City
+from fastttr._board.pieces import Ticket
+from fastttr._kernels.dijkstra import FAR, NO_ROUTE, one_path
+from fastttr._kernels.weights import CLOSED, label_groups
+from fastttr._queries.inputs import position_weights
+from fastttr._queries.paths import Path
+from fastttr._results import Listing, Result
+from fastttr._rules.standings import Station
+from fastttr._text import counted
+
+_RESCUES_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class TicketStatus(Result):
+    ticket: Ticket
+    state: Literal["done", "open", "impossible"]
+    cars: int | None
+    """The fewest cars still to lay: 0 if it is done, None if it is impossible."""
+    routes: int | None
+    """The routes still to claim along `path`."""
+    path: Path
+    """The path of fewest cars, even if my trains fall short of it."""
+    borrowed: tuple[int, ...]
+    """The routes of the path that my stations borrow."""
+    reason: str | None
+    """Why it is impossible."""
+
+    def __str__(self) -> str:
+        station = " with a station" * bool(self.borrowed)
+        if self.state == "open":
+            return f"{self.ticket}: open{station}, by {self.path}"
+        return f"{self.ticket}: " + (
+            f"impossible, {self.reason}" if self.reason else f"done{station}"
+        )
+
+
+@dataclass(frozen=True)
+class Group(Result):
+    """Cities that my own routes connect."""
+
+    cities: tuple[City, ...]
+
+    def __str__(self) -> str:
+        return ", ".join(map(str, self.cities))
+
+
+@dataclass(frozen=True)
+class LostCity(Result):
+    city: City
+    cars: int | None
+    """None if it is cut off; otherwise more than the trains that I have."""
+
+    def __str__(self) -> str:
+        far = f"{counted(self.cars or 0, 'car')} away, too far"
+        return f"{self.city}: {'cut off' if self.cars is None else far}"
+
+
+@dataclass(frozen=True)
+class Rescue(Result):
+    """Stations that would make an impossible ticket possible."""
+
+    ticket: Ticket
+    stations: tuple[Station, ...]
+    cars: int
+    """The cars still to lay with them."""
+
+    def __str__(self) -> str:
+        builds = " and ".join(f"at {s.city} (borrowing {s.borrows})" for s in self.stations)
+        rest = f"leaves {counted(self.cars, 'car')} to lay" if self.cars else "completes it"
+        return f"{self.ticket}: a station {builds} {rest}"
+
+
+def scoring_position(outlook: Outlook) -> int:
+    """The borrowing that scores best now and, among those, leaves the open tickets best off."""
+    cars, points = outlook.held_cars, outlook.points(outlook.held)
+    done, possible = cars == 0, cars <= outlook.trains
+    to_lay = np.where(possible, cars, 0).sum(axis=1)
+    return int(np.lexsort((to_lay, possible @ -points, -done.sum(axis=1), done @ -points))[0])
+
+
+def ticket_status(outlook: Outlook) -> Listing[TicketStatus]:
+    position = outlook.borrowings[scoring_position(outlook)]
+    found = []
+    for ticket_id, least in zip(outlook.held, outlook.held_cars.min(axis=0), strict=True):
+        ticket, path = outlook.board.tickets[ticket_id], outlook.path(ticket_id, position)
+        alone = outlook.path(ticket_id, outlook.table.owners)
+        path = alone if alone.cars == path.cars else path
+        borrowed = tuple(route for route in path.routes if route in outlook.borrowed(position))
+        if path.cars <= outlook.trains:
+            state: Literal["done", "open"] = "open" if path.cars else "done"
+            routes = len(path.to_claim)
+            found.append(TicketStatus(ticket, state, path.cars, routes, path, borrowed, None))
+            continue
+        reason = why_impossible(path.cars, outlook.trains)
+        if least <= outlook.trains:
+            reason += ", unless a station gives up the route that it borrows for other tickets"
+        found.append(TicketStatus(ticket, "impossible", None, None, path, borrowed, reason))
+    return Listing(found, "tickets", "You hold no tickets.")
+
+
+def why_impossible(cars: int, trains: int) -> str:
+    if cars == UNREACHABLE:
+        return "cut off"
+    return f"needs {counted(cars, 'car')} with {counted(trains, 'train')} left"
+
+
+def _labels(table: Table, weights: Ints, heaviest: int) -> Ints:
+    labels = np.empty(len(table.board.cities), np.int64)
+    label_groups(table.board._compiled.graph, weights, heaviest, labels)
+    return labels
+
+
+def groups(table: Table) -> Listing[Group]:
+    labels = _labels(table, position_weights(table.board, table.owners, table.seat, None), 0)
+    sizes = np.bincount(labels)
+    largest_first = sorted(np.flatnonzero(sizes > 1), key=lambda label: -sizes[label])
+    members = (np.flatnonzero(labels == label) for label in largest_first)
+    found = (Group(tuple(table.board.cities[city] for city in cities)) for cities in members)
+    return Listing(found, "groups", "You have no routes.")
+
+
+def out_of_reach(outlook: Outlook) -> Listing[LostCity]:
+    """Measured from my routes or, while I have none, from the largest open part of the board."""
+    from scipy.sparse.csgraph import dijkstra
+
+    table, graph = outlook.table, outlook.board._compiled.graph
+    position = outlook.borrowings[scoring_position(outlook)]
+    weights = position_weights(table.board, position, table.seat, table.players)
+    starts = graph.routes["city_a"][table.owners == table.seat]
+    if not len(starts):
+        regions = _labels(table, weights, FAR)
+        starts = np.flatnonzero(regions == np.bincount(regions).argmax())
+    cars = dijkstra(weighted_matrix(graph, weights), indices=starts, min_only=True)
+    lost = (
+        LostCity(table.board.cities[city], None if np.isinf(cars[city]) else int(cars[city]))
+        for city in np.flatnonzero(cars > outlook.trains)
+    )
+    return Listing(lost, "cities", "You can still reach every city.")
+
+
+def rescues(outlook: Outlook) -> Listing[Rescue]:
+    table = outlook.table
+    row = scoring_position(outlook)
+    position = outlook.borrowings[row]
+    costs = zip(outlook.held, outlook.held_cars[row], strict=True)
+    blocked = [ticket for ticket, cars in costs if cars > outlook.trains]
+    if not blocked:
+        return Listing((), "rescues", "No ticket of yours is blocked.")
+    if not table.stations_left(table.seat):
+        return Listing((), "rescues", "You have no stations to build.")
+    routes = outlook.board._compiled.graph.routes
+    room = table.station_owners == FREE
+    lendable = (position != FREE) & (position != table.seat)
+    lendable &= room[routes["city_a"]] | room[routes["city_b"]]
+    options = np.flatnonzero(lendable)
+    positions = np.tile(position, (len(options), 1))
+    positions[np.arange(len(options)), options] = table.seat
+    found = []
+    for ticket, cars in zip(blocked, outlook.cars(blocked, positions).T, strict=True):
+        singles = [
+            Rescue(
+                outlook.board.tickets[ticket], (_station(table, city, options[i]),), int(cars[i])
+            )
+            for i in np.argsort(cars, kind="stable")[:_RESCUES_SHOWN]
+            for city in routes[["city_a", "city_b"]][options[i]].tolist()
+            if cars[i] <= outlook.trains and room[city]
+        ]
+        found += singles or _rescue_by_several(outlook, ticket, position, lendable)
+    return Listing(found, "rescues", "I found no way for a station to rescue a blocked ticket.")
+
+
+def _station(table: Table, city: int, route: int) -> Station:
+    return Station(table.board.cities[city], table.board.routes[route])
+
+
+def _rescue_by_several(
+    outlook: Outlook, ticket: int, position: Ints, lendable: Ints
+) -> list[Rescue]:
+    """Paths over opposing routes, with a station dear at first and then ever cheaper."""
+    table, compiled = outlook.table, outlook.board._compiled
+    weights = position_weights(table.board, position, table.seat, table.players)
+    start, end = compiled.tickets[ticket].tolist()
+    path = np.empty(compiled.cities, np.int32)
+    for station_price in (MAX_CITIES, 8, 4, 2, 1):
+        count = one_path(
+            compiled.graph, np.where(lendable, station_price, weights), start, end, path
+        )
+        if count == NO_ROUTE:
+            break
+        stations: dict[int, int] = {}
+        borrowed = [route for route in path[:count] if weights[route] == CLOSED]
+        city = end
+        for route in path[:count]:
+            ends = city, sum(compiled.graph.routes[["city_a", "city_b"]][route].tolist()) - city
+            free = [c for c in ends if table.station_owners[c] == FREE and c not in stations]
+            if route in borrowed and free:
+                stations[free[0]] = route
+            city = ends[1]
+        cars = int(weights[path[:count]].clip(0).sum())
+        if (
+            len(borrowed) == len(stations) <= table.stations_left(table.seat)
+            and cars <= outlook.trains
+        ):
+            built = tuple(_station(table, *pair) for pair in stations.items())
+            return [Rescue(outlook.board.tickets[ticket], built, cars)]
+    return []

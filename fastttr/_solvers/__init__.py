@@ -1,0 +1,1 @@
+"""Exact searches for the best thing to do from a position."""

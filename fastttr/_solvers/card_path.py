@@ -1,0 +1,184 @@
+"""The path between two cities that needs the fewest further cards, by branch and bound.
+
+Locomotives cover any space, so the search minimises the spaces that coloured cards leave open.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.graph import Graph, Ints
+from fastttr._compiler import inner, kernel
+from fastttr._kernels.dijkstra import EVERY_CITY, FAR, NO_ROUTE, across, new_search, search_from
+from fastttr._kernels.weights import CLOSED
+from fastttr._rules.paying import (
+    ANY_COLOR,
+    LOCOMOTIVE,
+    best_color,
+    fewest_locomotives,
+    share_colors,
+)
+
+_MAX_SHARED_GRAYS = 14
+"""With more gray routes on a path, sharing the colours among them could take very long."""
+
+
+class _Walk(NamedTuple):
+    cities: Ints
+    arcs: Ints
+    routes: Ints
+    visited: Ints
+    spare: Ints
+    """The hand less the spaces of the coloured routes so far; it may be negative."""
+    grays: Ints
+    trial: Ints
+    colors: Ints
+
+
+@kernel
+def fewest_cards_path(
+    graph: Graph,
+    prices: NDArray[Any],
+    weights: Ints,
+    hand: Ints,
+    start: int,
+    end: int,
+    trains: int,
+    budget: int,
+    path: Ints,
+    colors: Ints,
+) -> tuple[int, bool]:
+    """Fill `path` with routes, and `colors` with the colour to pay each. Ties go to fewer cars.
+
+    Returns the number of routes (NO_ROUTE if no path fits the trains), and whether the search
+    finished within `budget` steps.
+    """
+    shortfall = np.empty(len(weights), np.int64)
+    for route in range(len(weights)):
+        shortfall[route] = _shortfall(prices[route], hand) if weights[route] > 0 else weights[route]
+    by_cars, by_cards = new_search(graph), new_search(graph)
+    search_from(graph, weights, end, EVERY_CITY, by_cars)
+    search_from(graph, shortfall, end, EVERY_CITY, by_cards)
+    if by_cars.distance[start] > trains:
+        return NO_ROUTE, True
+    rows = np.zeros((8, max(len(graph.first_arc), len(hand))), np.int64)
+    walk = _Walk(rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7])
+    cards = 0
+    for kind in range(len(hand)):
+        walk.spare[kind] = hand[kind]
+        cards += hand[kind]
+
+    # The shortest path goes first, so that there is always an answer and a good bound.
+    size, city = 0, start
+    while city != end:
+        path[size] = walk.routes[size] = by_cars.via[city]
+        city = across(graph, path[size], city)
+        size += 1
+    missing, exact = _missing(prices, weights, hand, size, walk)
+    _record(prices, weights, size, walk, path, colors)
+    best = (missing, by_cars.distance[start])
+
+    depth = cars = 0
+    walk.cities[0], walk.arcs[0], walk.visited[start] = start, graph.first_arc[start], 1
+    while depth >= 0 and budget > 0:
+        city, arc = walk.cities[depth], walk.arcs[depth]
+        if arc == graph.first_arc[city + 1]:
+            walk.visited[city] = 0
+            depth -= 1
+            cars -= weights[walk.routes[depth]] if depth >= 0 else 0
+            continue
+        walk.arcs[depth] += 1
+        far, route = graph.arcs[arc].city, graph.arcs[arc].route
+        least_cars = cars + weights[route] + by_cars.distance[far]
+        if weights[route] == CLOSED or walk.visited[far] or least_cars > trains:
+            continue
+        budget -= depth + 1
+        walk.routes[depth] = route
+        open_spaces = _least_open(prices, weights, hand, depth + 1, walk) + by_cards.distance[far]
+        if (max(0, open_spaces - hand[LOCOMOTIVE], least_cars - cards), least_cars) >= best:
+            continue
+        if far == end:
+            missing, shared = _missing(prices, weights, hand, depth + 1, walk)
+            exact &= shared
+            budget -= depth * depth
+            if (missing, least_cars) < best:
+                best, size = (missing, least_cars), depth + 1
+                _record(prices, weights, size, walk, path, colors)
+        else:
+            depth, cars = depth + 1, cars + weights[route]
+            walk.cities[depth], walk.arcs[depth], walk.visited[far] = far, graph.first_arc[far], 1
+    return size, exact and depth < 0
+
+
+@inner
+def _shortfall(price: Any, hand: Ints) -> int:
+    """The spaces of a route that coloured cards cannot cover, even with the whole hand."""
+    return fewest_locomotives(price.length, price.locomotives, hand[best_color(price.color, hand)])
+
+
+@inner
+def _spend(
+    prices: NDArray[Any], weights: Ints, hand: Ints, size: int, walk: _Walk
+) -> tuple[int, int]:
+    """Pay the walk's coloured routes. Returns the spaces left open, and the number of grays."""
+    for kind in range(LOCOMOTIVE):
+        walk.spare[kind] = hand[kind]
+    open_spaces = grays = 0
+    for i in range(size):
+        price = prices[walk.routes[i]]
+        if weights[walk.routes[i]] == 0:
+            continue
+        spaces = price.length - price.locomotives
+        open_spaces += price.locomotives
+        if price.color == ANY_COLOR:
+            walk.grays[grays], grays = spaces, grays + 1
+        else:
+            open_spaces += max(0, spaces - max(0, walk.spare[price.color]))
+            walk.spare[price.color] -= spaces
+    return open_spaces, grays
+
+
+@inner
+def _least_open(prices: NDArray[Any], weights: Ints, hand: Ints, size: int, walk: _Walk) -> int:
+    """A lower bound on the walk's open spaces, which lets gray routes mix colours."""
+    open_spaces, grays = _spend(prices, weights, hand, size, walk)
+    cards = most = wanted = covered = 0
+    for kind in range(LOCOMOTIVE):
+        cards, most = cards + max(0, walk.spare[kind]), max(most, walk.spare[kind])
+    for i in range(grays):
+        wanted, covered = wanted + walk.grays[i], covered + min(walk.grays[i], most)
+    return open_spaces + wanted - min(covered, cards)
+
+
+@inner
+def _missing(
+    prices: NDArray[Any], weights: Ints, hand: Ints, size: int, walk: _Walk
+) -> tuple[int, bool]:
+    """The further cards that the walk needs, and whether that is exact."""
+    open_spaces, grays = _spend(prices, weights, hand, size, walk)
+    for i in range(grays):
+        open_spaces += walk.grays[i]
+        walk.colors[i] = 0
+        for j in range(i, 0, -1):
+            if walk.grays[j] > walk.grays[j - 1]:
+                walk.grays[j], walk.grays[j - 1] = walk.grays[j - 1], walk.grays[j]
+    shared = min(grays, _MAX_SHARED_GRAYS)
+    open_spaces -= share_colors(walk.grays[:shared], walk.spare, walk.trial, walk.colors)
+    return max(0, open_spaces - hand[LOCOMOTIVE]), shared == grays
+
+
+@inner
+def _record(
+    prices: NDArray[Any], weights: Ints, size: int, walk: _Walk, path: Ints, colors: Ints
+) -> None:
+    """Keep the walk that `_missing` has just priced, matching its gray routes to their colours."""
+    for i in range(size):
+        path[i] = walk.routes[i]
+        price = prices[path[i]]
+        colors[i] = price.color
+        if price.color == ANY_COLOR and weights[path[i]] > 0:
+            gray = 0
+            while walk.grays[gray] != price.length - price.locomotives:
+                gray += 1
+            colors[i], walk.grays[gray] = walk.colors[gray], -FAR
