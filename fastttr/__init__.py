@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from fastttr._queries.paths import Path, shortest_path, to_csr
     from fastttr._queries.report import BoardReport, check_board
     from fastttr._queries.samples import random_draws, random_positions
+    from fastttr._rendering.picture import Picture, render
     from fastttr._rules.standings import Score, Standings, standings
 
 __version__ = "0.1.0"
@@ -44,6 +45,7 @@ __all__ = [
     "FastTTRWarning",
     "Network",
     "Path",
+    "Picture",
     "Route",
     "Rules",
     "Score",
@@ -62,6 +64,7 @@ __all__ = [
     "load_board",
     "random_draws",
     "random_positions",
+    "render",
     "save_board",
     "shortest_path",
     "standings",
@@ -73,7 +76,6 @@ __all__ = [
 _MODULES = {
     "_advisor.advisor": ("Advisor",),
     "_advisor.claims": ("AmbiguousRouteError",),
-    "_rules.standings": ("Score", "Standings", "standings"),
     "_board.board": ("Board",),
     "_board.catalog": ("list_boards",),
     "_board.constants": ("FREE", "MAX_ENDPOINTS", "OTHER", "UNREACHABLE"),
@@ -90,6 +92,8 @@ _MODULES = {
     "_queries.paths": ("Path", "shortest_path", "to_csr"),
     "_queries.report": ("BoardReport", "check_board"),
     "_queries.samples": ("random_draws", "random_positions"),
+    "_rendering.picture": ("Picture", "render"),
+    "_rules.standings": ("Score", "Standings", "standings"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

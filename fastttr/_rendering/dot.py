@@ -1,0 +1,66 @@
+"""A scene in Graphviz's DOT language, with the cities pinned where the SVG has them."""
+
+from fastttr._board.constants import FREE
+from fastttr._rendering.layout import lay_out
+from fastttr._rendering.palette import (
+    INK,
+    OWNER_COLORS,
+    OWNER_MARKS,
+    ROUTE_COLORS,
+    heat_color,
+)
+from fastttr._rendering.scene import Scene, printable
+from fastttr._text import counted
+
+_PIXELS_PER_INCH = 54
+_BACKGROUND = "#e6dcc3"  # Dark enough for white routes, which have no outline here.
+
+
+def to_dot(scene: Scene) -> str:
+    board = scene.board
+    key = "   ".join(f"{OWNER_MARKS[owner]} {name}" for owner, name in scene.names.items())
+    caption = _quote("   ".join(filter(None, (scene.title, key))))
+    lines = [
+        f"graph {_quote(board.name)} {{",
+        f'  graph [layout=neato, splines=true, bgcolor="{_BACKGROUND}", label={caption}];',
+        f'  node [shape=box, style="rounded,filled", fillcolor=white, color="{INK}", '
+        'fontname=Helvetica, margin="0.06,0.03", width=0, height=0];',
+        "  edge [fontname=Helvetica];",
+    ]
+    for city, point in enumerate(lay_out(board).cities / _PIXELS_PER_INCH):
+        words = scene.label(city)
+        if scene.stations[city] != FREE:
+            words += f" (station {OWNER_MARKS[scene.stations[city]]})"
+        place = f'pos="{point.real:.2f},{-point.imag:.2f}!"'
+        ring = ", peripheries=2" * (city in scene.letters)
+        lines.append(f"  {city} [label={_quote(words)}, {place}{ring}];")
+    lines += [_edge(scene, route) for route in range(len(board.routes))]
+    return "\n".join([*lines, "}\n"])
+
+
+def _edge(scene: Scene, route_id: int) -> str:
+    route, owner = scene.board.routes[route_id], scene.owners[route_id]
+    color, notes = ROUTE_COLORS[route.color], [str(route.length)]
+    if route.locomotives:
+        notes.append(f"({counted(route.locomotives, 'loco')})")
+    if owner != FREE:
+        color = OWNER_COLORS[owner]
+        notes.append(OWNER_MARKS[owner])
+    if route_id in scene.plan:
+        notes.append("plan")
+    if scene.heat is not None:
+        value = scene.heat[route_id]
+        color = heat_color(value, *scene.heat_range)
+        notes += [] if value is None else [f"[{value:.3g}]"]
+    width = 7 if owner != FREE or route_id in scene.plan else 3
+    a, b = map(scene.board.city_id, (route.city_a, route.city_b))
+    return (
+        f'  {a} -- {b} [label={_quote(" ".join(notes))}, color="{color}", penwidth={width}'
+        f"{', style=dashed' * route.tunnel}];"
+    )
+
+
+def _quote(words: str) -> str:
+    """Graphviz reads backslash codes and HTML entities even inside quotes."""
+    safe = printable(words).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    return f'"{safe}"'

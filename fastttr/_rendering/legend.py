@@ -1,0 +1,74 @@
+"""The key under the map. It explains only what the picture holds."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from fastttr._board.constants import FREE, GRAY
+from fastttr._rendering import shapes
+from fastttr._rendering.labels import text_width
+from fastttr._rendering.palette import INK, NO_HEAT, ROUTE_COLORS, heat_color
+from fastttr._rendering.places import CAR
+from fastttr._rendering.scene import Scene, printable
+
+_ROW = 32.0
+_GAP = 26.0
+_SCALE_STEPS = 40
+_SCALE_WIDTH = 200.0
+_SAMPLE = np.linspace(0, 2 * CAR, 3).astype(complex)
+
+
+def draw_legend(scene: Scene, corner: complex, width: float) -> tuple[str, complex]:
+    """The legend's elements, in rows from `corner`, and the width and height that they take."""
+    parts, y, widest = [], 0.0, 0.0
+    for entries in (_owners(scene), _signs(scene), _tickets(scene)):
+        x = 0.0
+        for sample, sample_width, words in entries:
+            needed = sample_width + 8 + text_width(words)
+            if not x or x + needed > width:
+                x, y = 0.0, y + _ROW
+            caption = shapes.text(words, sample_width + 8)
+            at = shapes.xy(corner + complex(x, y - _ROW / 2))
+            parts.append(f'<g transform="translate({at})">{sample}{caption}</g>')
+            widest = max(widest, x + needed)
+            x += needed + _GAP
+    return f'<g class="legend" font-weight="normal">{"".join(parts)}</g>', complex(widest, y)
+
+
+def _owners(scene: Scene) -> Iterator[tuple[str, float, str]]:
+    for owner, name in scene.names.items():
+        yield shapes.route(_SAMPLE, 2, INK, owner), 2 * CAR, name
+
+
+def _signs(scene: Scene) -> Iterator[tuple[str, float, str]]:
+    gray, routes = ROUTE_COLORS[GRAY], scene.board.routes
+    free = shapes.route(_SAMPLE, 2, gray)
+    if scene.heat is not None:
+        yield _scale(*scene.heat_range)
+        if None in scene.heat:
+            yield shapes.route(_SAMPLE, 2, NO_HEAT), 2 * CAR, "No value"
+    elif any(route.color == GRAY for route in routes):
+        yield free, 2 * CAR, "Any one colour"
+    if any(route.tunnel for route in routes):
+        yield shapes.route(_SAMPLE, 2, gray, tunnel=True), 2 * CAR, "Tunnel"
+    if any(route.locomotives for route in routes):
+        yield shapes.route(_SAMPLE, 2, gray, locomotives=1), 2 * CAR, "Ferry, with its locomotives"
+    if scene.plan:
+        yield shapes.plan_band(_SAMPLE) + free, 2 * CAR + 10, "Plan"
+    if builders := set(scene.stations) - {FREE}:
+        yield shapes.city(12, min(builders)), 24, "Station, with its owner's mark"
+
+
+def _tickets(scene: Scene) -> Iterator[tuple[str, float, str]]:
+    for letter, ticket in scene.tickets.items():
+        cities = f"{printable(ticket.city_a)}–{printable(ticket.city_b)}"
+        yield shapes.city(13, on_ticket=True), 26, f"[{letter}] {cities}"
+
+
+def _scale(low: float, high: float) -> tuple[str, float, str]:
+    start, step = text_width(f"{low:,.6g}") + 8, _SCALE_WIDTH / _SCALE_STEPS
+    bar = [shapes.text(f"{low:,.6g}", start - 8, "end")]
+    for i in range(_SCALE_STEPS):
+        color = heat_color(i, 0, _SCALE_STEPS - 1 if high > low else 0)
+        bar.append(shapes.stroke(f"M{start + i * step:.1f} 0h{step + 1}", color, 14))
+    return "".join(bar), start + _SCALE_WIDTH, f"{high:,.6g}"

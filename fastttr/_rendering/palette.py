@@ -1,0 +1,34 @@
+"""The colours and marks that both formats use."""
+
+import numpy as np
+
+INK = "#26211c"
+PAPER = "#f6efdf"
+PLAN = "#fff06a"
+NO_HEAT = "#ffffff"
+ROUTE_COLORS = {
+    "red": "#dc3b32",
+    "orange": "#f28f24",
+    "yellow": "#f7d633",
+    "green": "#4aa648",
+    "blue": "#3585d6",
+    "pink": "#de7fc2",
+    "white": "#ffffff",
+    "black": "#33333a",
+    "gray": "#b3b0aa",
+}
+# These are by owner: the five seats, then OTHER.
+OWNER_COLORS = ("#1553b8", "#c4161c", "#0d7a3b", "#b87400", "#7a2fa8", "#5f5f66")
+OWNER_MARKS = ("●", "▲", "■", "◆", "★", "×")
+
+# From light to dark, so that the order survives in grey.
+_HEAT_RAMP = np.array([(255, 240, 170), (253, 174, 72), (227, 74, 51), (150, 20, 90), (45, 10, 80)])
+
+
+def heat_color(value: float | None, low: float, high: float) -> str:
+    if value is None:
+        return NO_HEAT
+    spread = high / 2 - low / 2  # Halves cannot overflow.
+    share = (value / 2 - low / 2) / spread if spread else 0.5
+    stops = np.linspace(0, 1, len(_HEAT_RAMP))
+    return "#" + "".join(f"{round(np.interp(share, stops, part)):02x}" for part in _HEAT_RAMP.T)

@@ -1,0 +1,71 @@
+"""Drawing a board, with a position on it."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from fastttr._board.board import Board
+from fastttr._errors import FastTTRError
+from fastttr._files import file_path, write_atomically
+from fastttr._rendering.dot import to_dot
+from fastttr._rendering.scene import Scene
+from fastttr._rendering.svg import to_svg
+
+
+class Picture:
+    """What `render` returns. A notebook shows it as it is."""
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    @cached_property
+    def svg(self) -> str:
+        """The picture as an SVG document that needs no other file."""
+        return to_svg(self._scene)
+
+    @cached_property
+    def dot(self) -> str:
+        """The picture as a graph for Graphviz."""
+        return to_dot(self._scene)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write SVG to a .svg file, or DOT to a .dot or .gv file."""
+        target = file_path(path)
+        suffix = target.suffix.lower()
+        if suffix not in (".svg", ".dot", ".gv"):
+            raise FastTTRError(f"cannot write {target}: a picture's file ends in .svg, .dot or .gv")
+        write_atomically(path, self.svg if suffix == ".svg" else self.dot)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def __repr__(self) -> str:
+        return f"<Picture of {self._scene.board.name!r}: see .svg, .dot and .save(path)>"
+
+
+def render(
+    board: Board,
+    owners: ArrayLike | None = None,
+    *,
+    plan: Iterable[int] = (),
+    stations: ArrayLike | Mapping[Any, int] | None = None,
+    tickets: Iterable[int] = (),
+    names: Sequence[str] | None = None,
+    heat: ArrayLike | None = None,
+    title: str | None = None,
+) -> Picture:
+    """Draw a board. The same arguments give the same picture.
+
+    Args:
+        owners: a position: FREE, a seat or OTHER for each route.
+        plan: the ids of routes to highlight.
+        stations: FREE, a seat or OTHER for each city, or a dict of owners by city.
+        tickets: the ids of tickets whose cities to mark.
+        names: one for each seat, for the legend.
+        heat: a number for each route, shown in place of its colour. NaN stands for no value.
+        title: a heading.
+    """
+    return Picture(Scene(board, owners, plan, stations, tickets, names, heat, title))

@@ -1,0 +1,112 @@
+"""What a picture shows, checked. The queries' own gate is not used, because it imports Numba."""
+
+import re
+import string
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import numpy as np
+
+from fastttr._board.board import Board, require_board
+from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
+from fastttr._board.values import whole_number
+from fastttr._errors import FastTTRError, quoted
+
+# What XML forbids, and what would break a line or reverse its direction.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_LONGEST_TEXT = 200
+
+
+class Scene:
+    """The arguments of `render`, as plain values."""
+
+    def __init__(
+        self,
+        board: Board,
+        owners: Any,
+        plan: Any,
+        stations: Any,
+        tickets: Any,
+        names: Any,
+        heat: Any,
+        title: Any,
+    ) -> None:
+        self.board = require_board(board)
+        routes = len(board.routes)
+        if isinstance(stations, Mapping):
+            by_id = {board.city_id(city): owner for city, owner in stations.items()}
+            stations = [by_id.get(city, FREE) for city in range(len(board.cities))]
+        self.owners = _owners(owners, "owners", routes, "route")
+        self.stations = _owners(stations, "stations", len(board.cities), "city")
+        self.plan = set(_numbers(plan, "plan", 0, routes - 1))
+        held = _numbers(tickets, "tickets", NO_TICKET, len(board.tickets) - 1)
+        ids = dict.fromkeys(i for i in held if i != NO_TICKET)
+        self.tickets = {_letter(place): board.tickets[i] for place, i in enumerate(ids)}
+        self.letters: dict[int, list[str]] = {}
+        for letter, ticket in self.tickets.items():
+            for city in (ticket.city_a, ticket.city_b):
+                self.letters.setdefault(board.city_id(city), []).append(letter)
+        self.names = _names(names, {*self.owners, *self.stations} - {FREE})
+        self.heat = None if heat is None else _heat(heat, routes)
+        known = [value for value in self.heat or () if value is not None]
+        self.heat_range = min(known, default=0.0), max(known, default=0.0)
+        if not isinstance(title, str | None):
+            raise FastTTRError(f"title must be text, not {quoted(title)}")
+        self.title = printable(title or "")
+
+    def label(self, city: int) -> str:
+        """A city's name, and the letters of the tickets that end there."""
+        name = printable(self.board.cities[city])
+        return f"{name} [{','.join(self.letters[city])}]" if city in self.letters else name
+
+
+def printable(value: object) -> str:
+    text = _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(value))
+    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+
+
+def _letter(place: int) -> str:
+    lap, letter = divmod(place, len(string.ascii_uppercase))
+    return f"{string.ascii_uppercase[letter]}{lap or ''}"
+
+
+def _items(value: Any, name: str) -> list[Any]:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, str | bytes | Mapping) or not isinstance(value, Iterable):
+        raise FastTTRError(f"{name} must be a list, not {quoted(value)}")
+    return list(value)
+
+
+def _numbers(value: Any, name: str, low: int, high: int) -> list[int]:
+    items = [] if value is None else _items(value, name)
+    if items and isinstance(items[0], list):
+        raise FastTTRError(f"a picture shows one position, but {name} is a batch")
+    return [whole_number(item, f"{name}[{i}]", low, high) for i, item in enumerate(items)]
+
+
+def _owners(value: Any, name: str, count: int, piece: str) -> list[int]:
+    owners = [FREE] * count if value is None else _numbers(value, name, FREE, OTHER)
+    if len(owners) != count:
+        raise FastTTRError(f"{name} needs {count} entries, one for each {piece}, not {len(owners)}")
+    return owners
+
+
+def _names(value: Any, present: set[int]) -> dict[int, str]:
+    """The owners that the legend lists: those who are named, and those who are on the board."""
+    given = [] if value is None else _items(value, "names")
+    if len(given) > MAX_SEATS:
+        raise FastTTRError(f"names has {len(given)} entries, but there are {MAX_SEATS} seats")
+    names = {seat: "Someone else" if seat == OTHER else f"Seat {seat}" for seat in present}
+    return dict(sorted((names | dict(enumerate(map(printable, given)))).items()))
+
+
+def _heat(value: Any, routes: int) -> list[float | None]:
+    try:
+        heat = np.array(_items(value, "heat"), np.float64)
+    except (TypeError, ValueError, OverflowError):
+        raise FastTTRError("heat must be a list of numbers, one for each route") from None
+    if heat.shape != (routes,):
+        raise FastTTRError(f"heat needs {routes} numbers, one for each route, not {heat.shape}")
+    if np.isinf(heat).any():
+        raise FastTTRError(f"heat[{np.isinf(heat).argmax()}] is infinite; NaN stands for no value")
+    return [None if np.isnan(number) else number for number in heat.tolist()]
