@@ -12,7 +12,7 @@ from fastttr._rendering.palette import (
 from fastttr._rendering.scene import Scene, printable
 from fastttr._text import counted
 
-_PIXELS_PER_INCH = 54
+_PIXELS_PER_INCH = 46
 _BACKGROUND = "#e6dcc3"  # Dark enough for white routes, which have no outline here.
 
 

@@ -13,6 +13,8 @@ FONT_SIZE = 14.0
 _DIRECTIONS = np.exp(-2j * np.pi * np.arange(24) / 24)
 _REACHES = np.array([0.0, 5.0, 11.0, 18.0, 27.0, 38.0])
 _PASSES = 2
+_DOT = 11.0
+_ALOOF = 48.0
 # Widths in bold Arial, as shares of the font's size, rounded up.
 _WIDTHS = {
     **dict.fromkeys("iljI.,' ", 0.29),
@@ -41,19 +43,19 @@ def place_labels(layout: Layout, texts: Sequence[str]) -> tuple[Array, Array]:
     reach = np.repeat(_REACHES, len(_DIRECTIONS))
     way = np.tile(_DIRECTIONS, len(_REACHES))
     corner = np.clip(1.6 * way.real, -1, 1), np.clip(1.6 * way.imag, -1, 1)
-    options = cities[:, None] + way * (CITY_ROOM + 1 + reach)
+    options = cities[:, None] + way * (CITY_ROOM - 1 + reach)
     options += halves.real[:, None] * corner[0] + 1j * halves.imag[:, None] * corner[1]
     track = layout.tracks.ravel()
     share = np.abs(layout.tracks[:, 1] - layout.tracks[:, 0]).repeat(layout.tracks.shape[1])
     costs = np.empty(options.shape)
     for city, half in enumerate(halves):
         near = np.abs(track - cities[city]) < 2 * half.real + _REACHES[-1] + 3 * LANE
-        covered = _depth(options[city], track[near], half + LANE / 2 * (1 + 1j))
-        costs[city] = 0.22 * covered @ share[near] + 0.9 * reach
-        costs[city] += 500 * _depth(options[city], cities, half + CITY_ROOM * (1 + 1j)).sum(axis=1)
+        covered = _depth(options[city], track[near], half + 0.6 * LANE * (1 + 1j))
+        costs[city] = 0.22 * covered @ share[near] + 1.3 * reach
+        costs[city] += 500 * _depth(options[city], cities, half + _DOT * (1 + 1j)).sum(axis=1)
         # A name must not seem to belong to another city.
         others = np.delete(cities, city)
-        costs[city] += 4 * _depth(options[city], others, half + 32 * (1 + 1j)).sum(axis=1)
+        costs[city] += 8 * _depth(options[city], others, half + _ALOOF * (1 + 1j)).sum(axis=1)
     centres: Array = options[np.arange(len(cities)), costs.argmin(axis=1)]
     for _ in range(_PASSES):
         for city, half in enumerate(halves):

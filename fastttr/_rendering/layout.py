@@ -8,7 +8,7 @@ import numpy as np
 from fastttr._board.board import Board
 from fastttr._rendering.places import CITY_ROOM, Array, place_cities, spans, unit
 
-LANE = 13.0
+LANE = 13.5
 """From the middle of a route to the middle of its twin."""
 
 # Tidying compares everything with everything, so bigger boards go without.

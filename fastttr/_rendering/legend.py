@@ -65,10 +65,14 @@ def _tickets(scene: Scene) -> Iterator[tuple[str, float, str]]:
         yield shapes.city(13, on_ticket=True), 26, f"[{letter}] {cities}"
 
 
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
 def _scale(low: float, high: float) -> tuple[str, float, str]:
-    start, step = text_width(f"{low:,.6g}") + 8, _SCALE_WIDTH / _SCALE_STEPS
-    bar = [shapes.text(f"{low:,.6g}", start - 8, "end")]
+    start, step = text_width(_figure(low)) + 8, _SCALE_WIDTH / _SCALE_STEPS
+    bar = [shapes.text(_figure(low), start - 8, "end")]
     for i in range(_SCALE_STEPS):
         color = heat_color(i, 0, _SCALE_STEPS - 1 if high > low else 0)
         bar.append(shapes.stroke(f"M{start + i * step:.1f} 0h{step + 1}", color, 14))
-    return "".join(bar), start + _SCALE_WIDTH, f"{high:,.6g}"
+    return "".join(bar), start + _SCALE_WIDTH, _figure(high)

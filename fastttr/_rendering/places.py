@@ -10,17 +10,18 @@ from fastttr._board.board import Board
 
 Array: TypeAlias = NDArray[Any]
 
-CAR = 31.0
+CAR = 37.0
 """The length of a car and the gap after it."""
-CITY_ROOM = 12.0
+CITY_ROOM = 14.0
 """Routes stop this far from a city's centre."""
 MOST_CARS = 12
 """A longer route is drawn as one bar, with its length written on it."""
 
 _USUAL_CARS = 4
-_CITY_DISTANCE = 92.0
-_ROUTE_DISTANCE = 46.0
+_CITY_DISTANCE = 104.0
+_ROUTE_DISTANCE = 54.0
 _STEPS = 150
+_STEPS_PER_LOOK = 3
 _LONGEST_STEP = 6.0
 _PIVOTS = 30
 _MOST_EXTENT = 60_000.0
@@ -105,6 +106,18 @@ def unit(vectors: Array) -> Array:
     return units
 
 
+def _astray(points: Array, a: Array, b: Array, foreign: Array) -> Array:
+    """For each city and route, whether at least two, and half, of the city's routes cross it."""
+    side = np.sign(((points[:, None] - points[a]) * (points[b] - points[a]).conj()).imag) * foreign
+    straddles = side[a] * side[b] < 0
+    crossing, crossed = (straddles & straddles.T).nonzero()
+    crossings = np.zeros(foreign.shape)
+    np.add.at(crossings, (a[crossing], crossed), 1)
+    np.add.at(crossings, (b[crossing], crossed), 1)
+    astray: Array = crossings >= np.maximum((~foreign).sum(axis=1, keepdims=True) / 2, 2)
+    return astray
+
+
 def _relax(start: Array, ends: Array, wanted: Array) -> Array:
     """Pull routes towards their lengths, and push cities off each other and off routes."""
     a, b = ends.T
@@ -112,6 +125,8 @@ def _relax(start: Array, ends: Array, wanted: Array) -> Array:
     cities = np.arange(len(points))[:, None]
     foreign = (cities != a) & (cities != b)
     for step in range(_STEPS):
+        if step % _STEPS_PER_LOOK == 0:
+            astray = _astray(points, a, b, foreign)
         chords = points[b] - points[a]
         slack = np.abs(chords) - wanted
         # A route with too little room can bend, so it pushes less than a stretched one pulls.
@@ -122,6 +137,9 @@ def _relax(start: Array, ends: Array, wanted: Array) -> Array:
         along = np.clip((offsets * chords.conj()).real / (np.abs(chords) ** 2 + 1e-9), 0, 1)
         away = offsets - along * chords
         push = 2.5 * unit(away) * np.maximum(_ROUTE_DISTANCE - np.abs(away), 0) * foreign
+        push = np.where(
+            astray & (np.abs(away) < _CITY_DISTANCE), -2 * _CITY_DISTANCE * unit(away), push
+        )
         force += push.sum(axis=1) + 0.03 * (start - points)
         np.add.at(force, a, pull - (push * (1 - along)).sum(axis=0))
         np.add.at(force, b, -pull - (push * along).sum(axis=0))

@@ -26,8 +26,8 @@ _LOCOMOTIVE = (
     "a1.6 1.6 0 0 1-3.2 0h-1a1.6 1.6 0 0 1-3.2 0h-.5v-4.8h-.5z"
 )
 _HOUSE = "M0-13 12-3H9V9H-9V-3H-12z"
-_CAR_WIDTH = 8.4
-_CAR_GAP = 4.4
+_CAR_WIDTH = 9.0
+_CAR_GAP = 4.8
 
 
 def xy(point: complex) -> str:
@@ -94,7 +94,7 @@ def route(
         cars = _line(points_along(track, np.linspace(inset, 1 - inset, 9)))
         middles = points_along(track, np.array([0.5 if countable else 0.25]))
     square = ' stroke-linecap="square"'
-    parts = [stroke(_line(track), INK, 15.5, ' stroke-dasharray="2.4 2.8"')] if tunnel else []
+    parts = [stroke(_line(track), INK, 17, ' stroke-dasharray="3 3.6"')] if tunnel else []
     if owner != FREE:
         parts.append(stroke(_line(track), INK, 13))
         parts.append(stroke(cars, OWNER_COLORS[owner], _CAR_WIDTH + 1.8, square))

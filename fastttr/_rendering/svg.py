@@ -55,7 +55,9 @@ def to_svg(scene: Scene) -> str:
 def _routes(scene: Scene, tracks: Array) -> list[str]:
     """Free routes lie lowest, and fade if there are claims or a plan to look at."""
     fade = scene.heat is None and (scene.plan or max(scene.owners) != FREE)
-    faded, bands, bold = [], [], []
+    faded: list[str] = []
+    bands: list[str] = []
+    bold: list[str] = []
     for i, (route, owner) in enumerate(zip(scene.board.routes, scene.owners, strict=True)):
         color = ROUTE_COLORS[route.color]
         about = f"{route.city_a}–{route.city_b}, {route.length} {route.color}"
@@ -79,4 +81,4 @@ def _routes(scene: Scene, tracks: Array) -> list[str]:
         if i in scene.plan:
             bands.append(shapes.plan_band(tracks[i]))
         (faded if fade and owner == FREE and i not in scene.plan else bold).append(group)
-    return [*bands, '<g opacity="0.55">', *faded, "</g>", *bold]
+    return [*bands, '<g opacity="0.7">', *faded, "</g>", *bold]

@@ -1,0 +1,37 @@
+"""Draw a board and a position, as SVG or as DOT for Graphviz."""
+
+import argparse
+
+import fastttr as ttr
+from fastttr._cli import options, output
+from fastttr._cli.notation import parse_ticket
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_board(parser)
+    parser.add_argument("file", metavar="FILE", help="the file to write: .svg, .dot or .gv")
+    parser.add_argument(
+        "--plan",
+        action="append",
+        default=[],
+        metavar="A-B",
+        help="a ticket to mark, with the cheapest way to finish it; repeat for more",
+    )
+    parser.add_argument("--title", metavar="TEXT", help="a heading")
+    options.add_position(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    board = options.read_board(args)
+    owners = options.read_owners(board, args)
+    tickets = [parse_ticket(board, text) for text in args.plan]
+    plan: tuple[int, ...] = ()
+    if tickets:
+        network = ttr.cheapest_network(board, tickets, owners, options.MY_SEAT, args.players)
+        plan = network.routes
+        for ticket in network.cut_off:
+            output.notice(f"warning: {output.between(board.tickets[ticket])} is cut off")
+    names = ["Me"] if args.mine else None
+    picture = ttr.render(board, owners, plan=plan, tickets=tickets, names=names, title=args.title)
+    picture.save(args.file)
+    output.say(f"Wrote {args.file}.")
