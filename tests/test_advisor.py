@@ -2,7 +2,7 @@
 
 import json
 import random
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import pytest
 
@@ -236,3 +236,48 @@ def test_any_damage_to_a_saved_game_is_refused_or_harmless(midgame, tmp_path):
         except ttr.FastTTRError:
             refused += 1
     assert refused > 150
+
+
+@pytest.fixture
+def nine_trains_left(usa):
+    advisor = ttr.Advisor(usa, 4)
+    for a, b in pairwise(["Seattle", "Helena", "Duluth", "Toronto"]):
+        advisor.claim(a, b)
+    for a, b in [
+        ("Portland", "Salt Lake City"),
+        ("Calgary", "Winnipeg"),
+        ("Winnipeg", "Sault St Marie"),
+    ]:
+        advisor.claim(a, b)
+    advisor.hold("Denver", "El Paso")
+    advisor.hold("New York", "Atlanta")
+    return advisor
+
+
+def test_a_held_ticket_is_given_up_for_better_ones(nine_trains_left):
+    drawn = [("Seattle", "New York"), ("Kansas City", "Houston"), ("Vancouver", "Montreal")]
+    offer = nine_trains_left.offer(drawn)
+    assert offer.best.keep == (0, 2)
+    assert sorted(ticket.points for ticket in offer.give_up) == [4, 6]
+    assert nine_trains_left.draw_value().lower_bound
+
+
+def test_a_plan_beyond_my_trains_has_one_within_them(nine_trains_left, usa):
+    plan = nine_trains_left.plan()
+    assert (plan.cars, plan.give_up[0].points, plan.within_trains.cars) == (10, 4, 6)
+    advisor = ttr.Advisor(usa)
+    for ticket in usa.tickets[:9]:
+        advisor.hold(ticket.city_a, ticket.city_b)
+    plan = advisor.plan()
+    assert plan.give_up and plan.within_trains.cars <= 45 < plan.cars
+
+
+def test_an_offer_mentions_a_station_that_would_help(europe):
+    advisor = ttr.Advisor(europe, 3)
+    advisor.claim("Edinburgh", "London", "black", player=1)
+    assert "station at" in advisor.offer([("Edinburgh", "Paris")]).tickets[0].reason
+
+
+def test_standings_refuse_more_routes_than_trains(usa):
+    with pytest.raises(ttr.FastTTRError, match="seat 0 owns 309 cars"):
+        ttr.standings(usa, [0] * 100, [[], []])

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fastttr._advisor import claims, deck, hand, offers, storage
 from fastttr._advisor.outlook import Outlook
-from fastttr._advisor.plan import Plan, hand_network, plan_hand
+from fastttr._advisor.plan import Plan, fitted, plan_hand, whole_hand
 from fastttr._advisor.status import (
     Group,
     LostCity,
@@ -155,7 +155,10 @@ class Advisor:
     def unclaim(
         self, city_a: City, city_b: City, color: str | None = None, *, player: Player = None
     ) -> Route:
-        """Take back any earlier claim. `player` is needed only to tell a double's owners apart."""
+        """Take back any earlier claim. Unlike `undo`, it does not give cards back.
+
+        `player` is needed only to tell a double's owners apart.
+        """
         owner = None if player is None else self._table.owner_of(player)
         route = claims.route_to_free(self._table, city_a, city_b, color, owner)
         rest = tuple(claim for claim in self._table.claims if claim[0] != route)
@@ -286,7 +289,7 @@ class Advisor:
         return render(
             outlook.board,
             table.owners,
-            plan=hand_network(outlook)[0].routes if plan else (),
+            plan=fitted(outlook, whole_hand(outlook)).network.routes if plan else (),
             stations=table.station_owners,
             tickets=outlook.held,
             names=[table.name_of(seat) for seat in range(table.seats)],

@@ -110,6 +110,10 @@ def with_route(table: Table, route_id: int, owner: int) -> Table:
         raise FastTTRError(
             f"{table.subject(owner, 'have', 'has')} {left} left, too few for {route}"
         )
+    if owner != table.seat and table.players:
+        theirs = sum(table.laid(who) for who in range(OTHER + 1) if who != table.seat)
+        if theirs + route.length > (table.players - 1) * table.board.rules.trains:
+            raise FastTTRError(f"your opponents have too few trains left for {route}")
     return replace(table, claims=(*table.claims, (route_id, owner)))
 
 

@@ -60,7 +60,12 @@ def without_ticket(table: Table, city_a: City, city_b: City, seat: int) -> Table
         holds = table.subject(seat, "hold")
         raise FastTTRError(f"{holds} no ticket {board._between(city_a, city_b)}")
     held = tuple(entry for entry in table.held if entry != (cards[-1], seat))
-    return replace(table, held=held, pile=_under(table.pile, _ids(cards[-1:])))
+    # With nothing kept, laid or seen, the opening deal is still to come.
+    untouched = len(table.hand(seat)) == 1 and not (
+        table.laid(seat) or table.returned or table.offer
+    )
+    opening = table.is_opening or (seat == table.seat and untouched)
+    return replace(table, is_opening=opening, held=held, pile=_under(table.pile, _ids(cards[-1:])))
 
 
 def with_draw(table: Table) -> Table:

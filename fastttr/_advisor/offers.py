@@ -1,12 +1,14 @@
 """Advice on a ticket draw: the one in hand, and the one that I might take."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from fastttr._advisor.outlook import Outlook, or_none
-from fastttr._advisor.plan import hand_network
-from fastttr._advisor.status import why_impossible
+from fastttr._advisor.plan import fitted, whole_hand
+from fastttr._advisor.status import find_rescues, why_impossible
+from fastttr._board.constants import UNREACHABLE
 from fastttr._board.graph import Ints
 from fastttr._board.pieces import Ticket
 from fastttr._board.values import whole_number
@@ -20,6 +22,8 @@ from fastttr._queries.samples import distinct_draws, seeded
 from fastttr._results import Result, text_table
 from fastttr._text import counted
 
+_MAX_WEIGHED = 9
+"""The most tickets, held and drawn, whose every subset is weighed against the others."""
 _MAX_SAMPLES = 100_000
 _MAX_EXACT_SAMPLED_TICKETS = 5
 
@@ -69,6 +73,8 @@ class Offer(Result):
     keep_at_least: int
     options: tuple[Option, ...]
     best: Option
+    give_up: tuple[Ticket, ...]
+    """Held tickets that are best left undone, so that better ones fit my trains."""
     reason: str
     exact: bool
     """False if the hand is too big to prove: the options' cars are then upper bounds."""
@@ -106,7 +112,7 @@ class DrawValue(Result):
     samples: int
     unseen: int
     lower_bound: bool
-    """True if my hand's network was held fixed, so that replanning could only do better."""
+    """True if replanning my hand, or giving up a ticket, might do better."""
 
     def __str__(self) -> str:
         return (
@@ -123,7 +129,13 @@ def advise_offer(outlook: Outlook) -> Offer:
     positions, alive, exact = outlook.candidates(drawn)
     bounds = draw_bounds(outlook.board, drawn, positions, alive, table.seat, table.players, 1)
     exact = exact and bool(bounds.exact.all())
-    choice = _best_choice(outlook, drawn, positions, bounds.costs)
+    row, choice = _best_choice(outlook, drawn, positions, bounds.costs)
+    given_up: tuple[Ticket, ...] = ()
+    wanted = bounds.costs[row][bounds.costs[row] != UNREACHABLE]
+    if wanted.max() > outlook.trains and (
+        better := _giving_up(outlook, drawn, alive, positions[row])
+    ):
+        choice, given_up = better[0], tuple(outlook.board.tickets[t] for t in better[1])
     points = outlook.points(drawn)
     options = {}
     for subset, members in enumerate(subset_members(len(drawn))):
@@ -133,9 +145,11 @@ def advise_offer(outlook: Outlook) -> Offer:
             left = None if cars is None else outlook.trains - cars
             options[subset] = Option(keep, int(points[members].sum()), cars, left)
     in_order = tuple(sorted(options.values(), key=lambda option: (len(option.keep), option.keep)))
-    reason = _reason(outlook, choice, int(bounds.costs[:, 0].min()), exact)
+    reason = _reason(outlook, choice, given_up, exact)
     tickets = tuple(_describe(outlook, ticket, positions) for ticket in drawn)
-    return Offer(tickets, table.must_keep, in_order, options[int(choice[KEPT])], reason, exact)
+    return Offer(
+        tickets, table.must_keep, in_order, options[int(choice[KEPT])], given_up, reason, exact
+    )
 
 
 def _describe(outlook: Outlook, ticket_id: int, positions: Ints) -> OfferedTicket:
@@ -143,6 +157,9 @@ def _describe(outlook: Outlook, ticket_id: int, positions: Ints) -> OfferedTicke
     position = positions[outlook.cars([ticket_id], positions).argmin()]
     path = outlook.path(ticket_id, position)
     possible = path.cars <= outlook.trains
+    reason = why_impossible(path.cars, outlook.trains)
+    for rescue in [] if possible else find_rescues(outlook, [ticket_id], position)[:1]:
+        reason += f"; but {rescue.remedy()}"
     return OfferedTicket(
         ticket,
         ticket.points,
@@ -151,11 +168,14 @@ def _describe(outlook: Outlook, ticket_id: int, positions: Ints) -> OfferedTicke
         path,
         outlook.path(ticket_id, position, by_routes=True),
         outlook.path(ticket_id, None, by_routes=True),
-        None if possible else why_impossible(path.cars, outlook.trains),
+        None if possible else reason,
     )
 
 
-def _best_choice(outlook: Outlook, drawn: list[int], positions: Ints, costs: Ints) -> Ints:
+def _best_choice(
+    outlook: Outlook, drawn: list[int], positions: Ints, costs: Ints, stakes: Ints | int = 0
+) -> tuple[int, Ints]:
+    """The best row of `costs`, where each may win `stakes` besides, and the choice in it."""
     table, compiled = outlook.table, outlook.board._compiled
     points = np.zeros(len(compiled.tickets), np.int64)
     points[drawn] = outlook.points(drawn)
@@ -165,28 +185,56 @@ def _best_choice(outlook: Outlook, drawn: list[int], positions: Ints, costs: Int
     best_subsets(
         compiled.graph, compiled.tickets, points, *position, *hand, table.must_keep, choices
     )
-    best: Ints = choices[np.lexsort((choices[:, COST], -choices[:, POINTS]))[0]]
-    return best
+    row = int(np.lexsort((choices[:, COST], -choices[:, POINTS] - stakes))[0])
+    return row, choices[row]
 
 
-def _reason(outlook: Outlook, choice: Ints, held_cars: int, exact: bool) -> str:
+def _giving_up(
+    outlook: Outlook, drawn: list[int], alive: list[int], position: Ints
+) -> tuple[Ints, list[int]] | None:
+    """The best choice if held tickets may be left undone, and which; None if nothing fits."""
+    undone = [t for t, cars in zip(alive, outlook.cars(alive, position), strict=True) if cars]
+    undone.sort(key=lambda ticket: outlook.board.tickets[ticket].points)
+    room = _MAX_WEIGHED - len(drawn)
+    count = len(undone) if len(undone) <= room else max(0, room - 2)
+    weighed, fixed = undone[:count], undone[count:]
+    view = outlook.table.seat, outlook.table.players, 1
+    costs = draw_bounds(outlook.board, drawn + weighed, position, fixed, *view).costs
+    by_held = costs.reshape(-1, 1 << len(drawn))
+    fits = by_held[:, 0] <= outlook.trains
+    if not fits.any():
+        return None
+    members = subset_members(count)[fits]
+    # A held ticket that is completed wins its points, and also does not lose them.
+    stakes = members @ (2 * outlook.points(weighed))
+    row, choice = _best_choice(outlook, drawn, position[np.newaxis], by_held[fits], stakes)
+    return choice, list(compress(weighed, ~members[row]))
+
+
+def _reason(outlook: Outlook, choice: Ints, given_up: tuple[Ticket, ...], exact: bool) -> str:
     def names(subset: int) -> str:
         cards = enumerate(outlook.table.offer)
         return ", ".join(str(card.ticket) for i, card in cards if subset >> i & 1) or "nothing"
 
     kept, built, cars, points = choice.tolist()
+    trains = counted(outlook.trains, "train")
     sentences = [f"Keep {names(kept)}."]
-    if held_cars > outlook.trains:
-        need = "need" if exact else "may need"
-        sentences.append(f"Your held tickets alone {need} more trains than you have.")
+    if given_up:
+        sentences.append(
+            f"Give up {', '.join(map(str, given_up))} to make the most of your {trains}."
+        )
+    if cars > outlook.trains:
+        sentences.append(
+            f"Your held tickets alone {'' if exact else 'may '}need more than {trains}."
+        )
     elif built:
         sentences.append(
-            f"That gains {counted(points, 'point')} for {counted(cars - held_cars, 'more car')}, "
-            f"the most that fits your {counted(outlook.trains, 'train')}."
+            f"The draw then gains {counted(points, 'point')}, the most that fits: your hand needs "
+            f"{counted(cars, 'car')} of your {trains}."
         )
     if kept != built:
         sentences.append(
-            f"You must keep more than will fit, and {names(kept ^ built)} loses least."
+            f"You must also keep what you cannot do: {names(kept ^ built)} loses least."
         )
     if not exact:
         sentences.append("This hand is too big to solve exactly, so the cars are upper bounds.")
@@ -208,16 +256,14 @@ def draw_value(outlook: Outlook, samples: int, seed: int) -> DrawValue:
     picks = distinct_draws(seeded(seed), len(unseen), samples, size)
     draws = np.hstack([unseen[picks], np.tile(np.array(known, np.int64), (samples, 1))])
 
-    network, position, alive, exact = hand_network(outlook)
-    held = [t for t, cars in zip(alive, outlook.cars(alive, position), strict=True) if cars]
+    whole = whole_hand(outlook)
+    held, position, network, exact = fitted(outlook, whole)
     trains, before = outlook.trains, network.cost
-    fixed = len(held) + draws.shape[1] > _MAX_EXACT_SAMPLED_TICKETS and before <= trains
+    fixed = bool(held) and len(held) + draws.shape[1] > _MAX_EXACT_SAMPLED_TICKETS
     if fixed:
         position = position.copy()
         position[list(network.routes)] = table.seat
         held, trains, before = [], trains - before, 0
-    elif before > trains:
-        held, trains, before = [], 0, 0  # No train is spare, so only complete tickets gain.
     view = table.seat, table.players, 1
     choice = choose_tickets(
         outlook.board, draws, position, held, *view, trains=trains, allow_bound=True
@@ -229,5 +275,8 @@ def draw_value(outlook: Outlook, samples: int, seed: int) -> DrawValue:
         float((choice.points < 0).mean()),
         samples,
         len(unseen),
-        (fixed and network.cost > 0) or not exact or len(outlook.borrowings) > 1,
+        fixed
+        or not exact
+        or len(outlook.borrowings) > 1
+        or bool(whole.tickets and not choice.build.all()),
     )

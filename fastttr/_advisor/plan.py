@@ -1,6 +1,8 @@
 """The cheapest network for my hand, with its routes ranked by what losing each would cost."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +16,9 @@ from fastttr._queries.networks import Network, cheapest_network
 from fastttr._results import Result, text_table
 from fastttr._text import counted
 
+_MAX_CHOICE = MAX_ENDPOINTS // 2
+"""The most tickets whose every subset is sure to be within the exact limit."""
+
 
 @dataclass(frozen=True)
 class PlannedRoute(Result):
@@ -26,7 +31,6 @@ class PlannedRoute(Result):
     lost_tickets: tuple[Ticket, ...]
     """Tickets that would be cut off, or would no longer fit my trains."""
     lost_points: int
-    """How many fewer ticket points I could complete."""
 
     def consequence(self) -> str:
         parts = [f"loses {', '.join(map(str, self.lost_tickets))}"] * bool(self.lost_tickets)
@@ -45,91 +49,123 @@ class Plan(Result):
     borrowed: tuple[Route, ...]
     """The routes that it counts on my stations to borrow."""
     impossible: tuple[Ticket, ...]
-    give_up: tuple[Ticket, ...]
-    """If the network takes more trains than I have, the tickets that are best left undone."""
     exact: bool
     """False if the hand is too big to prove: `cars` is then an upper bound."""
+    give_up: tuple[Ticket, ...] = ()
+    """If the network takes more trains than I have, the tickets that are best left undone."""
+    within_trains: "Plan | None" = None
+    """And then the plan for the other tickets."""
 
     def __str__(self) -> str:
-        bound = "" if self.exact else "at most "
-        lines = ["Your tickets need no more routes."]
+        need = f"{'' if self.exact else 'at most '}{counted(self.cars, 'car')}"
+        have = f"you have {counted(self.trains, 'train')}"
+        if self.within_trains:
+            lost = ", ".join(map(str, self.give_up))
+            return (
+                f"All your tickets need {need}, and {have}. Give up {lost}.\n{self.within_trains}"
+            )
+        lines = ["There is nothing to claim for your tickets."]
         if self.routes:
             rows = [(item.route, item.consequence()) for item in self.routes]
             lines = [
-                f"Your tickets need {bound}{counted(self.cars, 'car')} on "
-                f"{counted(len(self.routes), 'route')}; you have {counted(self.trains, 'train')}.",
+                f"The plan takes {need} on {counted(len(self.routes), 'route')}; {have}.",
                 text_table(("Claim, most urgent first", "If an opponent takes it"), rows),
             ]
-        for label, pieces in (
-            ("Stations borrow", self.borrowed),
-            ("Left out as impossible", self.impossible),
-            ("To fit your trains, give up", self.give_up),
-        ):
+        for label, pieces in (("Stations borrow", self.borrowed), ("Impossible", self.impossible)):
             lines += [f"{label}: {', '.join(map(str, pieces))}."] * bool(pieces)
         if not self.exact:
             lines.append("This hand is too big to solve exactly: the plan is good, but a bound.")
         return "\n".join(lines)
 
 
-def hand_network(outlook: Outlook) -> tuple[Network, Ints, list[int], bool]:
-    """The network, the position with its borrowing, the possible tickets, and if it is exact."""
+class Goal(NamedTuple):
+    """Some open tickets, the position with the borrowing that suits them, and their network."""
+
+    tickets: list[int]
+    position: Ints
+    network: Network
+    exact: bool
+
+
+def whole_hand(outlook: Outlook) -> Goal:
     seat, players = outlook.table.seat, outlook.table.players
     positions, alive, exact = outlook.candidates()
     position = positions[0]
     if len(positions) > 1:
         costs = draw_bounds(outlook.board, [], positions, alive, seat, players, 1)
         position, exact = positions[costs.costs[:, 0].argmin()], exact and bool(costs.exact.all())
-    network = cheapest_network(outlook.board, alive, position, seat, players, allow_bound=True)
-    return network, position, alive, exact and network.exact
+    undone = [t for t, cars in zip(alive, outlook.cars(alive, position), strict=True) if cars]
+    return _goal(outlook, undone, position, exact)
+
+
+def fitted(outlook: Outlook, goal: Goal) -> Goal:
+    """The part of a goal that is worth most and fits my trains."""
+    if goal.network.cost <= outlook.trains:
+        return goal
+    tickets, cars = goal.tickets, goal.network.cost
+    while len(tickets) > _MAX_CHOICE and cars > outlook.trains:
+        # Too many to try every subset: shed the ticket that earns least for the cars it adds.
+        hands = [tickets[:i] + tickets[i + 1 :] for i in range(len(tickets))]
+        rest = _cars(outlook, hands, goal.position)
+        worst = int(((cars - rest + 0.5) / (outlook.points(tickets) + 0.5)).argmax())
+        tickets, cars = hands[worst], int(rest[worst])
+    if cars > outlook.trains:
+        tickets = list(compress(tickets, _best_fit(outlook, tickets, goal.position)))
+    return _goal(outlook, tickets, goal.position, goal.exact and len(goal.tickets) <= _MAX_CHOICE)
 
 
 def plan_hand(outlook: Outlook) -> Plan:
-    board, table = outlook.board, outlook.table
-    network, position, alive, exact = hand_network(outlook)
-    # Row 0 is the position as it is; in each other row an opponent has one of the plan's routes.
-    positions = np.tile(position, (len(network.routes) + 1, 1))
-    positions[np.arange(1, len(positions)), list(network.routes)] = OTHER
-    alone = outlook.cars(alive, positions)
-    undone = [ticket for ticket, cars in zip(alive, alone[0], strict=True) if cars]
-    cut_off = (alone == UNREACHABLE).any(axis=1)
-    cars = draw_bounds(board, [], positions, undone, table.seat, table.players, 1).costs[:, 0]
-    built = _buildable(outlook, undone, positions, alone[:, alone[0] > 0], cars)
-    points = built @ outlook.points(undone)
+    whole = whole_hand(outlook)
+    part = fitted(outlook, whole)
+    plan = _plan(outlook, whole)
+    if part is whole:
+        return plan
+    lost = tuple(outlook.board.tickets[t] for t in whole.tickets if t not in part.tickets)
+    return replace(plan, give_up=lost, within_trains=_plan(outlook, part))
 
-    def tickets(chosen: Ints) -> tuple[Ticket, ...]:
-        return tuple(board.tickets[undone[i]] for i in np.flatnonzero(chosen))
 
+def _goal(outlook: Outlook, tickets: list[int], position: Ints, exact: bool) -> Goal:
+    view = position, outlook.table.seat, outlook.table.players
+    network = cheapest_network(outlook.board, tickets, *view, allow_bound=True)
+    return Goal(tickets, position, network, exact and network.exact)
+
+
+def _cars(outlook: Outlook, hands: Any, positions: Ints) -> Ints:
+    table = outlook.table
+    return draw_bounds(outlook.board, [], positions, hands, table.seat, table.players, 1).costs[
+        :, 0
+    ]
+
+
+def _best_fit(outlook: Outlook, tickets: list[int], positions: Ints) -> Ints:
+    view = outlook.table.seat, outlook.table.players, 1
+    return choose_tickets(
+        outlook.board, tickets, positions, None, *view, trains=outlook.trains
+    ).build
+
+
+def _plan(outlook: Outlook, goal: Goal) -> Plan:
+    board, (tickets, position, network, exact) = outlook.board, goal
+    # In each row an opponent has taken one of the plan's routes.
+    positions = np.tile(position, (len(network.routes), 1))
+    positions[np.arange(len(positions)), list(network.routes)] = OTHER
+    alone, cars = outlook.cars(tickets, positions), _cars(outlook, tickets, positions)
+    lost = alone > outlook.trains
+    short = cars > outlook.trains
+    if short.any() and network.cost <= outlook.trains and len(tickets) <= _MAX_CHOICE:
+        lost[short] = ~_best_fit(outlook, tickets, positions[short])
     routes = [
         PlannedRoute(
             route,
             board.routes[route],
-            None if cut_off[row] else max(0, int(cars[row]) - network.cost),
-            tickets(built[0] & ~built[row]),
-            max(0, int(points[0] - points[row])),
+            None if UNREACHABLE in alone[row] else max(0, int(cars[row]) - network.cost),
+            tuple(board.tickets[ticket] for ticket in compress(tickets, lost[row])),
+            int(lost[row] @ outlook.points(tickets)),
         )
-        for row, route in enumerate(network.routes, start=1)
+        for row, route in enumerate(network.routes)
     ]
     routes.sort(key=lambda r: (-r.lost_points, r.extra_cars is not None, -(r.extra_cars or 0)))
-    return Plan(
-        network.cost,
-        outlook.trains,
-        tuple(routes),
-        tuple(board.routes[route] for route in outlook.borrowed(position)),
-        tuple(board.tickets[ticket] for ticket in outlook.held if ticket not in alive),
-        tickets(~built[0]),
-        exact,
-    )
-
-
-def _buildable(
-    outlook: Outlook, tickets: list[int], positions: Ints, alone: Ints, cars: Ints
-) -> Ints:
-    """bool[positions, tickets]: the set worth most that fits my trains in each position."""
-    seat, players = outlook.table.seat, outlook.table.players
-    built: Ints = alone <= outlook.trains
-    short = cars > outlook.trains
-    if short.any() and len(tickets) <= MAX_ENDPOINTS // 2:
-        built[short] = choose_tickets(
-            outlook.board, tickets, positions[short], None, seat, players, 1, trains=outlook.trains
-        ).build
-    return built
+    borrowed = tuple(board.routes[route] for route in outlook.borrowed(position))
+    impossible = compress(outlook.held, outlook.cars(outlook.held, position) > outlook.trains)
+    beyond = tuple(board.tickets[ticket] for ticket in impossible)
+    return Plan(network.cost, outlook.trains, tuple(routes), borrowed, beyond, exact)

@@ -77,9 +77,12 @@ class Rescue(Result):
     """The cars still to lay with them."""
 
     def __str__(self) -> str:
+        return f"{self.ticket}: {self.remedy()}"
+
+    def remedy(self) -> str:
         builds = " and ".join(f"at {s.city} (borrowing {s.borrows})" for s in self.stations)
         rest = f"leaves {counted(self.cars, 'car')} to lay" if self.cars else "completes it"
-        return f"{self.ticket}: a station {builds} {rest}"
+        return f"a station {builds} {rest}"
 
 
 def scoring_position(outlook: Outlook) -> int:
@@ -160,7 +163,14 @@ def rescues(outlook: Outlook) -> Listing[Rescue]:
         return Listing((), "rescues", "No ticket of yours is blocked.")
     if not table.stations_left(table.seat):
         return Listing((), "rescues", "You have no stations to build.")
-    routes = outlook.board._compiled.graph.routes
+    found = find_rescues(outlook, blocked, position)
+    return Listing(found, "rescues", "I found no way for a station to rescue a blocked ticket.")
+
+
+def find_rescues(outlook: Outlook, blocked: list[int], position: Ints) -> list[Rescue]:
+    table, routes = outlook.table, outlook.board._compiled.graph.routes
+    if not table.stations_left(table.seat):
+        return []
     room = table.station_owners == FREE
     lendable = (position != FREE) & (position != table.seat)
     lendable &= room[routes["city_a"]] | room[routes["city_b"]]
@@ -178,7 +188,7 @@ def rescues(outlook: Outlook) -> Listing[Rescue]:
             if cars[i] <= outlook.trains and room[city]
         ]
         found += singles or _rescue_by_several(outlook, ticket, position, lendable)
-    return Listing(found, "rescues", "I found no way for a station to rescue a blocked ticket.")
+    return found
 
 
 def _station(table: Table, city: int, route: int) -> Station:

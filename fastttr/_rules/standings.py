@@ -69,6 +69,8 @@ class Score(Result):
     final: int
     place: int
     """1 for a winner. Players whom no tie-break separates share a place."""
+    unassigned_routes: int
+    """How many routes belong to OTHER. If any do, the bonuses and the place are a guess."""
 
     def __str__(self) -> str:
         rows = [(f"route {item.route}", f"{item.points:+}") for item in self.routes]
@@ -85,6 +87,8 @@ class Score(Result):
         )
         if listed := [f"{points:+} for {reason}" for points, reason in extras if points]:
             lines.append(f"Beside the total, as things stand: {', '.join(listed)}.")
+        if self.unassigned_routes and self.longest_path_bonus:
+            lines.append("That bonus is a guess: an unnamed opponent's routes count for nobody.")
         return "\n".join(lines)
 
 
@@ -152,6 +156,11 @@ def standings(
             f"owners[{stray[0]}] is seat {position[stray[0]]}, but tickets has lists for only "
             f"{counted(len(tickets), 'seat')}"
         )
+    for seat in range(len(tickets)):
+        laid = int(board._compiled.graph.routes["length"][position == seat].sum())
+        if laid > board.rules.trains:
+            trains = counted(board.rules.trains, "train")
+            raise FastTTRError(f"seat {seat} owns {laid:,} cars of routes, and has only {trains}")
     hands = [[read_ticket(board, ticket) for ticket in hand] for hand in tickets]
     built = _read_stations(board, stations, len(hands))
     return score_seats(board, position, hands, built, seat_names(names, len(hands)))
@@ -187,6 +196,7 @@ def score_seats(
     most_routes = max(np.count_nonzero(owners == seat) for seat in range(len(hands)))
     run_rows(work, 1, _SECONDS_PER_TRAIL * 2.0 ** min(int(most_routes), 100))
     completed, borrowed = tally
+    unassigned = int(np.count_nonzero(owners == OTHER))
     scores = []
     for seat, record in enumerate(records):
         values = dict(zip(SCORE.names or (), record.tolist(), strict=True))
@@ -215,11 +225,11 @@ def score_seats(
                 ticket_points=values["tickets"],
                 total=values["routes"] + values["tickets"],
                 final=values["total"],
+                unassigned_routes=unassigned,
                 **{name: values[name] for name in _SAME_NAMES},
             )
         )
     winners = tuple(score.player for score in scores if score.place == 1)
-    unassigned = int(np.count_nonzero(owners == OTHER))
     return Standings(tuple(scores), winners, unassigned, board.rules.stations > 0)
 
 

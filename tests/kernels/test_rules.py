@@ -19,6 +19,7 @@ def random_board(rng, cities=7, routes=13):
 
     rules = ttr.Rules(
         stations=3,
+        trains=99,
         most_tickets_bonus=rng.choice([0, 15]),
         tie_breaks=rng.sample(
             ["most_tickets", "fewest_stations", "longest_path"], rng.randint(0, 3)
@@ -49,6 +50,7 @@ def test_standings(seed):
 
 
 def longest(board):
+    board = board.replace(rules={"trains": 99})
     return ttr.standings(board, [0] * len(board.routes), [[]]).scores[0].longest_path
 
 
