@@ -14,7 +14,7 @@ _DIRECTIONS = np.exp(-2j * np.pi * np.arange(24) / 24)
 _REACHES = np.array([0.0, 5.0, 11.0, 18.0, 27.0, 38.0])
 _PASSES = 2
 _DOT = 11.0
-_ALOOF = 48.0
+_ALOOF = 42.0
 # Widths in bold Arial, as shares of the font's size, rounded up.
 _WIDTHS = {
     **dict.fromkeys("iljI.,' ", 0.29),
@@ -50,12 +50,12 @@ def place_labels(layout: Layout, texts: Sequence[str]) -> tuple[Array, Array]:
     costs = np.empty(options.shape)
     for city, half in enumerate(halves):
         near = np.abs(track - cities[city]) < 2 * half.real + _REACHES[-1] + 3 * LANE
-        covered = _depth(options[city], track[near], half + 0.6 * LANE * (1 + 1j))
-        costs[city] = 0.22 * covered @ share[near] + 1.3 * reach
+        covered = _depth(options[city], track[near], half + LANE / 2 * (1 + 1j))
+        costs[city] = 0.28 * covered @ share[near] + 1.3 * reach
         costs[city] += 500 * _depth(options[city], cities, half + _DOT * (1 + 1j)).sum(axis=1)
         # A name must not seem to belong to another city.
         others = np.delete(cities, city)
-        costs[city] += 8 * _depth(options[city], others, half + _ALOOF * (1 + 1j)).sum(axis=1)
+        costs[city] += 5 * _depth(options[city], others, half + _ALOOF * (1 + 1j)).sum(axis=1)
     centres: Array = options[np.arange(len(cities)), costs.argmin(axis=1)]
     for _ in range(_PASSES):
         for city, half in enumerate(halves):
