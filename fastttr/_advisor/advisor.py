@@ -207,6 +207,10 @@ class Advisor:
         kept = (card.ticket for card, _ in self._table.held[before:])
         return Listing(kept, "tickets", "You kept nothing.")
 
+    def cancel_draw(self) -> None:
+        """Put the open draw back on top of the deck, as if it had not been taken."""
+        self._move(deck.without_offer(self._table), "cancelling the draw")
+
     def undo(self) -> str:
         """Take back the last move, and say what it was."""
         if not self._past:

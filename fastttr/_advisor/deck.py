@@ -84,9 +84,13 @@ def with_draw(table: Table) -> Table:
     return _offering(table, cards, None)
 
 
+def without_offer(table: Table) -> Table:
+    return replace(table, pile=(*table.pile, *_ids(table.offer)[::-1]), offer=(), must_keep=0)
+
+
 def with_offer(table: Table, tickets: Any, keep_at_least: int | None) -> Table:
     """Offer the tickets that the user names. Those of an open draw go back on top."""
-    table = replace(table, pile=(*table.pile, *_ids(table.offer)[::-1]), offer=())
+    table = without_offer(table)
     cards: list[Card] = []
 
     def add(given: Any) -> None:

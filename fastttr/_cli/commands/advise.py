@@ -1,0 +1,62 @@
+"""Follow a game at the table and give advice, at a prompt.
+
+Choose from the numbered menu, or type one-line moves such as: ann par fra white
+"""
+
+import argparse
+
+import fastttr as ttr
+from fastttr._cli import options
+from fastttr._errors import FastTTRError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "board", nargs="?", metavar="BOARD", help="a built-in board, a folder or a routes file"
+    )
+    parser.add_argument("deck", nargs="?", metavar="TICKETS", help="a deck or a tickets file")
+    parser.add_argument("--tickets", metavar="DECK_OR_FILE", help="the same as TICKETS")
+    options.add_board_extras(parser)
+    parser.add_argument(
+        "--players", type=options.whole_number(1), metavar="N", help="sets the double-route rule"
+    )
+    parser.add_argument("--names", metavar="ME,ANN,...", help="the players, starting with me")
+    parser.add_argument(
+        "--seed", type=options.whole_number(0, 2**64 - 1), metavar="N", help="shuffles the tickets"
+    )
+    parser.add_argument("--save", metavar="FILE", help="save to this new file after each move")
+    parser.add_argument("--resume", metavar="FILE", help="go on with a saved game, and save to it")
+
+
+def run(args: argparse.Namespace) -> None:
+    from fastttr._cli.prompt.session import Session, new_save_file
+    from fastttr._files import file_path
+
+    file = None if args.save is None else new_save_file(args.save)
+    advisor = _new_game(args) if args.resume is None else _resumed(args)
+    if file:
+        advisor.save(file)
+    opening_draw = args.resume is None and bool(advisor.board.tickets)
+    session = Session(advisor, file or (args.resume and file_path(args.resume)))
+    session.run(opening_draw or advisor.pending is not None)
+
+
+def _new_game(args: argparse.Namespace) -> "ttr.Advisor":
+    import secrets
+
+    if args.board is None:
+        raise FastTTRError("name a BOARD, or a saved game with --resume")
+    args.tickets = args.tickets or args.deck
+    names = args.names and args.names.split(",")
+    seed = secrets.randbits(32) if args.seed is None else args.seed
+    return ttr.Advisor(options.read_board(args), args.players, names=names, seed=seed)
+
+
+def _resumed(args: argparse.Namespace) -> "ttr.Advisor":
+    if args.players or args.names or args.seed is not None:
+        raise FastTTRError("a saved game has its own players, names and seed")
+    advisor = ttr.Advisor.load(args.resume)
+    args.tickets = args.tickets or args.deck
+    if args.board is not None and options.read_board(args) != advisor.board:
+        raise FastTTRError(f"{args.resume} was played on another board; leave BOARD out")
+    return advisor

@@ -1,0 +1,1 @@
+"""The interactive advisor behind `fastttr advise`."""

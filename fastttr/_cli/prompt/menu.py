@@ -1,0 +1,76 @@
+"""Everything that can be asked for, by number or by word."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from fastttr._advisor.advisor import Advisor
+from fastttr._cli.prompt import moves, words
+from fastttr._cli.prompt.terminal import ask
+from fastttr._results import text_table
+
+
+class Entry(NamedTuple):
+    word: str
+    usage: str
+    about: str
+    run: Callable[[Advisor, str], object] | None
+    """Takes the rest of the line. None for the entries that the session handles itself."""
+
+
+def _picture(advisor: Advisor, line: str) -> str:
+    path = line or ask("File (.svg or .dot): ")
+    advisor.picture().save(path)
+    return f"Wrote {path}."
+
+
+def _card_path(advisor: Advisor, line: str) -> object:
+    if line:
+        return advisor.card_path(
+            *words.two_cities(advisor.board, words.split(line), lambda *_: True)
+        )
+    return advisor.card_path(moves.ask_city(advisor, "From: "), moves.ask_city(advisor, "To: "))
+
+
+def _reach(advisor: Advisor, _: str) -> str:
+    return f"Connected:\n{advisor.groups()}\nOut of reach:\n{advisor.out_of_reach()}"
+
+
+# An entry's place is its number. New ones go at the end, since scripts rely on the numbers.
+ENTRIES = (
+    Entry("quit", "", "exit", None),
+    Entry("board", "", "show the board", lambda advisor, _: advisor.all_routes()),
+    Entry("mine", "", "show my routes", lambda advisor, _: advisor.my_routes()),
+    Entry("free", "", "list the free routes", lambda advisor, _: advisor.free_routes()),
+    Entry("claim", "A B [COLOUR] [pay CARDS]", "claim a route for me", moves.claim),
+    Entry("taken", "[WHO] A B [COLOUR]", "claim for an opponent", moves.claim_for_opponent),
+    Entry("draw", "", "draw tickets", moves.draw),
+    Entry("status", "", "how my tickets stand", lambda advisor, _: advisor.status()),
+    Entry("score", "", "my score", lambda advisor, _: advisor.score()),
+    Entry("plan", "", "my cheapest network, and what to claim next", lambda a, _: a.plan()),
+    Entry("offer", "A B, C D, ...", "a draw of real tickets", moves.offer),
+    Entry("hold", "[WHO] A B [POINTS]", "add a ticket to a hand", moves.hold),
+    Entry("cards", "3 red 1 loco", "say which cards I hold", moves.cards),
+    Entry("afford", "", "the routes that I can pay for", lambda advisor, _: advisor.affordable()),
+    Entry("path", "A B", "the path that needs the fewest further cards", _card_path),
+    Entry("worth", "", "what a further draw is worth", lambda advisor, _: advisor.draw_value()),
+    Entry("reach", "", "my groups of cities, and those out of reach", _reach),
+    Entry("station", "[WHO] CITY", "build a station", moves.station),
+    Entry("rescue", "", "where a station would save a ticket", lambda a, _: a.rescues()),
+    Entry("standings", "", "the whole table's final scores", lambda a, _: a.standings()),
+    Entry("picture", "FILE", "draw the board with my plan", _picture),
+    Entry("undo", "", "take back the last move", lambda advisor, _: advisor.undo()),
+    Entry("unclaim", "[WHO] A B [COLOUR]", "take back any claim", moves.unclaim),
+    Entry("drop", "[WHO] A B", "take back any ticket", moves.drop),
+    Entry("unstation", "CITY", "take back any station", moves.unstation),
+    Entry("save", "FILE", "save now, and after each move", None),
+    Entry("help", "", "show this menu", None),
+)
+
+
+def menu_text() -> str:
+    rows = [(n, f"{entry.word} {entry.usage}", entry.about) for n, entry in enumerate(ENTRIES)]
+    return (
+        f"{text_table(('>', 'Type', 'To'), rows)}\n"
+        "Or claim in one line: WHO A B [COLOUR], as in: me par fra white\n"
+        "WHO is me, someone, seat1 or a name. Any unique start of a name will do; Tab completes."
+    )

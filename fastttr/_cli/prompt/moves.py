@@ -1,0 +1,172 @@
+"""The entries that change the game. Each reads its line, and asks for what is missing."""
+
+from fastttr._advisor.advisor import Advisor
+from fastttr._advisor.claims import AmbiguousRouteError
+from fastttr._advisor.table import Player
+from fastttr._board.names import City
+from fastttr._cli.prompt import words
+from fastttr._cli.prompt.terminal import ask, show
+from fastttr._errors import FastTTRError, quoted
+
+
+def player_named(advisor: Advisor, word: str, by_prefix: bool = True) -> Player:
+    """The player that a word stands for; None if it is nobody."""
+    known: dict[str, Player] = {"me": advisor.seat, "someone": "someone"}
+    known |= {f"seat{seat}": seat for seat in range(advisor.players or 5)}
+    known |= {"".join(words.split(name)).casefold(): s for s, name in enumerate(advisor.names)}
+    word = word.casefold()
+    if word in known or not by_prefix:
+        return known.get(word)
+    found = {player for name, player in known.items() if name.startswith(word)}
+    return found.pop() if len(found) == 1 else None
+
+
+def _whose(advisor: Advisor, line: str) -> tuple[Player, list[str]]:
+    """The player that a line starts with, if any, and its other words."""
+    typed = words.split(line)
+    player = player_named(advisor, typed[0], by_prefix=False) if len(typed) > 1 else None
+    return player, typed if player is None else typed[1:]
+
+
+def ask_city(advisor: Advisor, prompt: str) -> City:
+    return words.one_city(advisor.board, words.split(ask(prompt)))
+
+
+def _route(advisor: Advisor, typed: list[str]) -> tuple[City, City, str | None]:
+    if typed:
+        return words.route_words(advisor.board, typed)
+    return ask_city(advisor, "One city: "), ask_city(advisor, "The other city: "), None
+
+
+def _choose_route(advisor: Advisor, ids: tuple[int, ...]) -> int:
+    routes = [advisor.board.routes[i] for i in ids]
+    show("\n".join(f"{number}. {route}" for number, route in enumerate(routes, start=1)))
+    answer = ask("Which one, by number or colour? ").lower()
+    picks = [i for n, i in enumerate(ids, start=1) if answer == str(n)]
+    picks = picks or [i for i, r in zip(ids, routes, strict=True) if r.color.startswith(answer)]
+    if len(picks) != 1:
+        raise FastTTRError(f"{quoted(answer)} is not just one of them; nothing was changed")
+    return picks[0]
+
+
+def claim(advisor: Advisor, line: str, player: Player = None) -> object:
+    route, _, paid = line.partition(" pay ")
+    pay = words.card_words(paid.split()) if paid else None
+    named = _route(advisor, words.split(route))
+    try:
+        return advisor.claim(*named, player=player, pay=pay)
+    except AmbiguousRouteError as error:
+        return advisor.claim_route(_choose_route(advisor, error.routes), player=player, pay=pay)
+
+
+def claim_for_opponent(advisor: Advisor, line: str) -> object:
+    player, typed = _whose(advisor, line)
+    if player is None and len(advisor.names) > 2:
+        answer = ask("Who (Enter for someone)? ")
+        player = player_named(advisor, "".join(words.split(answer)) or "someone")
+        if player is None:
+            raise FastTTRError(f"{quoted(answer)} is not one of {', '.join(advisor.names)}")
+    return claim(advisor, " ".join(typed), "someone" if player is None else player)
+
+
+def unclaim(advisor: Advisor, line: str) -> object:
+    player, typed = _whose(advisor, line)
+    return f"{advisor.unclaim(*_route(advisor, typed), player=player)} is free again."
+
+
+def hold(advisor: Advisor, line: str) -> object:
+    player, typed = _whose(advisor, line or ask("Ticket: "))
+    ticket = advisor.hold(*words.ticket_words(advisor.board, typed), player=player)
+    return f"Held by {advisor.name_of(player)}: {ticket}."
+
+
+def drop(advisor: Advisor, line: str) -> object:
+    player, typed = _whose(advisor, line or ask("Ticket: "))
+    a, b, _ = words.ticket_words(advisor.board, typed)
+    advisor.drop(a, b, player=player)
+    return f"Dropped {a}–{b}."
+
+
+def station(advisor: Advisor, line: str) -> object:
+    player, typed = _whose(advisor, line or ask("City: "))
+    city = words.one_city(advisor.board, typed)
+    advisor.build_station(city, player=player)
+    return f"A station at {city} for {advisor.name_of(player)}."
+
+
+def unstation(advisor: Advisor, line: str) -> object:
+    city = words.one_city(advisor.board, words.split(line or ask("City: ")))
+    advisor.remove_station(city)
+    return f"No station at {city} now."
+
+
+def cards(advisor: Advisor, line: str) -> object:
+    from fastttr._rules.cards import cards_text
+
+    if line := line or ask("Your cards, as in 3 red 1 loco (or none): "):
+        advisor.set_cards({} if line == "none" else words.card_words(line.split()))
+    return "I do not know your cards." if advisor.cards is None else cards_text(advisor.cards)
+
+
+def draw(advisor: Advisor, line: str) -> object:
+    """Draw from the seeded deck or, given a list of tickets, take those."""
+    if line:
+        _offer(advisor, line)
+    elif advisor.pending is None:
+        advisor.draw()
+    return answer_draw(advisor)
+
+
+def offer(advisor: Advisor, line: str) -> object:
+    _offer(advisor, line or ask("The tickets, with commas between: "))
+    return answer_draw(advisor)
+
+
+def _offer(advisor: Advisor, line: str) -> None:
+    parts = (words.split(part) for part in line.split(",") if part.strip())
+    advisor.offer([words.ticket_words(advisor.board, part) for part in parts])
+
+
+def answer_draw(advisor: Advisor) -> object:
+    """Tickets are kept by number, and the rest are offered again from 1, until 0 returns them."""
+    pending = advisor.pending
+    assert pending
+    show(pending)
+    show("Type a number to keep that ticket, 0 to return the rest, or best for my advice.")
+    show("At a real table, type your tickets instead (den elp, bos mia, ...), or skip.")
+    left = list(range(len(pending.tickets)))
+    kept: list[int] = []
+    while left:
+        answer = ask("Keep: ")
+        try:
+            if answer.lower() == "skip":
+                return _skip_draw(advisor)
+            if answer.lower() == "best":
+                return _kept(advisor, list(pending.best.keep))
+            if answer == "0":
+                return _kept(advisor, kept)
+            numbers = answer.replace(",", " ").split()
+            if not all(number.isdecimal() for number in numbers):
+                _offer(advisor, answer)
+                return answer_draw(advisor)
+            offered = {str(number): i for number, i in enumerate(left, start=1)}
+            if not numbers or not set(numbers) <= set(offered):
+                raise FastTTRError(f"type a number from 0 to {len(left)}")
+        except FastTTRError as error:
+            show(f"Sorry: {error}.")
+            continue
+        kept += [offered[number] for number in dict.fromkeys(numbers)]
+        left = [i for i in left if i not in kept]
+        for number, i in enumerate(left, start=1):
+            show(f"{number}. {pending.tickets[i]}")
+    return _kept(advisor, kept)
+
+
+def _kept(advisor: Advisor, indices: list[int]) -> str:
+    tickets = advisor.keep(indices)
+    return f"Kept: {', '.join(map(str, tickets)) or 'nothing'}."
+
+
+def _skip_draw(advisor: Advisor) -> str:
+    advisor.cancel_draw()
+    return "The draw is put back. Later, use draw, offer or hold."

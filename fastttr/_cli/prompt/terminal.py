@@ -1,0 +1,53 @@
+"""Asking for a line, from a terminal with Tab completion or from a pipe."""
+
+import contextlib
+import io
+import sys
+from collections.abc import Iterable
+
+from fastttr._board.names import name_key
+from fastttr._cli import output
+
+
+def is_interactive() -> bool:
+    return sys.stdin is not None and sys.stdin.isatty()
+
+
+def ask(prompt: str) -> str:
+    """A line without its outer spaces. Raises EOFError at the end of input."""
+    if sys.stdin is None:
+        raise EOFError
+    line = input(output.plain(prompt)).strip("\ufeff").strip()
+    if not is_interactive():
+        output.say(line)  # A transcript should show the answers too.
+    return line
+
+
+def show(result: object) -> None:
+    for line in str(result).split("\n"):
+        output.say(line)
+
+
+def prepare(vocabulary: Iterable[object]) -> None:
+    """Let Tab complete these words and names, and let no byte of input be an error."""
+    if isinstance(sys.stdin, io.TextIOWrapper):
+        with contextlib.suppress(io.UnsupportedOperation):
+            sys.stdin.reconfigure(errors="replace")
+    if not is_interactive():
+        return
+    try:
+        import readline
+    except ImportError:
+        return
+    # Spacing never matters in a name, so one of several words completes as one.
+    names = [str(name).replace(" ", "_") for name in vocabulary]
+
+    def complete(text: str, index: int) -> str | None:
+        found = [name for name in names if name_key(name).startswith(name_key(text))]
+        found = found or [name for name in names if name.lower().startswith(text.lower())]
+        return f"{found[index]} " if index < len(found) else None
+
+    readline.set_completer(complete)
+    readline.set_completer_delims(" ,:-")
+    is_libedit = "libedit" in (readline.__doc__ or "")
+    readline.parse_and_bind("bind ^I rl_complete" if is_libedit else "tab: complete")

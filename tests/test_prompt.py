@@ -1,0 +1,127 @@
+"""`fastttr advise`, with piped input and at a terminal."""
+
+import io
+import os
+import select
+import subprocess
+import time
+
+import pytest
+
+import fastttr as ttr
+from fastttr._cli.main import main
+from tests.helpers import FASTTTR
+
+
+@pytest.fixture
+def advise(capsys, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+
+    def call(arguments, *lines, status=0):
+        monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+        assert main(["advise", *arguments.split()]) == status
+        return "".join(capsys.readouterr())
+
+    return call
+
+
+def in_order(text, *parts):
+    for part in parts:
+        assert part in text
+        text = text[text.index(part) + len(part) :]
+
+
+def test_the_reference_game(advise, tmp_path):
+    sl, lr, nv, oc = "Saint Louis", "Little Rock", "Nashville", "Oklahoma City"
+    (tmp_path / "board").write_text(f"{sl}:{lr}:2\n{sl}:{nv}:2\n{lr}:{oc}:2\n{lr}:{nv}:3")
+    (tmp_path / "tickets").write_text(f"{sl}:{oc}\n{nv}:{oc}\n{lr}:{nv}")
+    dealt = [t.points for t in ttr.Advisor(ttr.load_board("board", "tickets")).draw().tickets]
+    keep_c = dealt.index(3) + 1
+    keep_a = [points for points in dealt if points != 3].index(4) + 1
+    text = advise(
+        "board tickets --seed 0 --save game.json",
+        *(0, keep_c, keep_a, 0, 7),
+        *(4, f"  {lr} ", sl, 7, 5, sl, nv, 7, 4, lr, nv, 7, 5, lr, oc, 7),
+        *(4, "Nowhere", 4, nv, oc, 4, lr, nv, 4, lr, oc),
+        *(6, 0, 1, 8, 0),
+    )
+    in_order(
+        text,
+        *("2 more must be kept", "(3): open", "(3 cars", "(4): open", "(4 cars"),
+        *("2 points, 2 cards", "(2 cars", "(2 cars", "An opponent claims", "(3 cars", "(2 cars"),
+        *("4 points, 3 cards", "(3): done", "(2 cars", "(3): done", "(4): impossible"),
+        *("unknown city", "no route", "you already own", "an opponent already owns"),
+        *("5 points, impossible", "1 more must be kept", "+2", "+4", "+3", "-4", "-5"),
+    )
+    (tmp_path / "board").unlink()
+    assert ttr.Advisor.load("game.json").score().total == 0
+
+
+def test_one_line_moves_and_resuming(advise):
+    text = advise(
+        "europe --names Me,Ann,Bob,Cy --save game.json",
+        *("edi par, par wien, brest ven", "best", "ann par fra white", "bo lon edi", "or"),
+        *("cards 2 ora 3 red loco", "me mun wien pay 2 ora loco", "bob station zur"),
+        *("me s b", "me pariss wien", "frobnicate", "someone ber dan", "undo", "cy hold kyi soc"),
+        *("plan", "afford", "path lis kyi", "worth", "reach", "rescue", "standings", "1", "2", "3"),
+        "picture map.svg",
+    )
+    in_order(text, "Which one", "could be", "did you mean 'Paris'", "try help", "Undid", "Wrote")
+    assert text.count("Sorry") == 3
+    advisor = ttr.Advisor.load("game.json")
+    assert [(s.route.color, s.owner) for s in advisor.claimed_routes()] == [
+        ("white", 1),
+        ("orange", 2),
+        ("orange", 0),
+    ]
+    assert (advisor.cards, len(advisor.status())) == ({"red": 3}, 3)
+    advise("--resume game.json", "unclaim fra par", "unstation zur", "drop cy kyi soc")
+    assert len(ttr.Advisor.load("game.json").claimed_routes()) == 2
+
+
+def test_the_end_of_input_loses_nothing(advise):
+    text = advise("usa", "skip", "me salt l den red", "6")
+    path = text.rpartition(" in ")[2].strip()
+    advisor = ttr.Advisor.load(path)
+    os.unlink(path)
+    assert len(advisor.my_routes()) == 1 and advisor.pending
+
+
+@pytest.mark.parametrize("content", ["notes", '{"format": 99}'])
+def test_other_files_are_left_untouched(advise, tmp_path, content):
+    (tmp_path / "other").write_text(content)
+    advise("--resume other", status=2)
+    advise("usa --save other", status=2)
+    assert "already exists" in advise("usa --save game", "skip", "save other")
+    assert (tmp_path / "other").read_text() == content
+
+
+def test_tab_and_ctrl_c_at_a_terminal(tmp_path):
+    pty = pytest.importorskip("pty")
+    pytest.importorskip("readline")
+    ours, theirs = pty.openpty()
+    command = [*FASTTTR, "advise", "usa", "--save", str(tmp_path / "game")]
+    process = subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs)
+
+    def wait_for(text):
+        seen, deadline = b"", time.monotonic() + 120
+        while text.encode() not in seen:
+            assert time.monotonic() < deadline and b"Traceback" not in seen, seen
+            if select.select([ours], [], [], 1)[0]:
+                seen += os.read(ours, 4096)
+
+    try:
+        for expected, keys in [("Keep: ", "skip\n"), ("\n> ", "me salt\t"), ("Lake_City", "hel\n")]:
+            wait_for(expected)
+            os.write(ours, keys.encode())
+        wait_for("\n> ")
+        time.sleep(0.2)  # Until readline is waiting for a key, it does not look for signals.
+        process.send_signal(2)
+        wait_for("Cancelled")
+        os.write(ours, b"\n0\n")
+        assert process.wait(30) == 0
+    finally:
+        process.kill()
+        os.close(ours)
+        os.close(theirs)
+    assert ttr.Advisor.load(tmp_path / "game").trains() == 42
