@@ -79,6 +79,35 @@ def test_one_line_moves_and_resuming(advise):
     assert len(ttr.Advisor.load("game.json").claimed_routes()) == 2
 
 
+def test_the_start_of_a_name_will_do_after_a_command(advise):
+    text = advise(
+        "europe --names Me,Ann,Bob",
+        *("skip", "taken an ber war purple", "hold bo edi par", "station bo rom", "station an"),
+        *("hold an kha", "unclaim an ber war"),
+    )
+    in_order(text, "Ann claims", "Held by Bob", "Roma for Bob", "Angora for Me", "Held by Me")
+    assert "Sorry" not in text
+
+
+def test_names_and_words_as_they_are_typed_or_completed(advise):
+    text = advise(
+        "europe --names Me,Mary-Jo,Zoë_B",
+        *("skip", "Mary-Jo par fra white", "station Mary-Jo rom", "zoe Station ber"),
+        *("me mun wien PAY 3 ora", "cards None"),
+    )
+    in_order(text, "Mary-Jo claims", "Roma for Mary-Jo", "Berlin for Zoë_B", "You claim")
+    assert "Sorry" not in text
+
+
+def test_surplus_words_are_not_ignored(advise):
+    text = advise(
+        "europe --names Me,Quinn --save game",
+        *("quit", "skip", "q par fra white", "me mun wien", "undo par fra"),
+    )
+    in_order(text, "skip goes to the menu", "Quinn claims", "undo takes nothing after it")
+    assert len(ttr.Advisor.load("game").claimed_routes()) == 2
+
+
 def test_the_end_of_input_loses_nothing(advise):
     text = advise("usa", "skip", "me salt l den red", "6")
     path = text.rpartition(" in ")[2].strip()

@@ -1,31 +1,52 @@
 """The entries that change the game. Each reads its line, and asks for what is missing."""
 
+import re
+from collections.abc import Callable
+
 from fastttr._advisor.advisor import Advisor
 from fastttr._advisor.claims import AmbiguousRouteError
 from fastttr._advisor.table import Player
-from fastttr._board.names import City
+from fastttr._board.board import Board
+from fastttr._board.names import City, name_key
 from fastttr._cli.prompt import words
 from fastttr._cli.prompt.terminal import ask, show
 from fastttr._errors import FastTTRError, quoted
+
+_PAY = re.compile(r"\spay\s.*", re.IGNORECASE)
+_Reader = Callable[[Board, list[str]], object]
 
 
 def player_named(advisor: Advisor, word: str, by_prefix: bool = True) -> Player:
     """The player that a word stands for; None if it is nobody."""
     known: dict[str, Player] = {"me": advisor.seat, "someone": "someone"}
     known |= {f"seat{seat}": seat for seat in range(advisor.players or 5)}
-    known |= {"".join(words.split(name)).casefold(): s for s, name in enumerate(advisor.names)}
-    word = word.casefold()
+    if word in advisor.names:
+        return advisor.names.index(word)
+    known |= {name_key(name): seat for seat, name in enumerate(advisor.names)}
+    word = name_key(word)
     if word in known or not by_prefix:
         return known.get(word)
     found = {player for name, player in known.items() if name.startswith(word)}
     return found.pop() if len(found) == 1 else None
 
 
-def _whose(advisor: Advisor, line: str) -> tuple[Player, list[str]]:
-    """The player that a line starts with, if any, and its other words."""
-    typed = words.split(line)
-    player = player_named(advisor, typed[0], by_prefix=False) if len(typed) > 1 else None
-    return player, typed if player is None else typed[1:]
+def _whose(advisor: Advisor, line: str, read: _Reader) -> tuple[Player, list[str]]:
+    """The player that a line starts with, if any, and its other words.
+
+    The mere start of a name may be that of a city too, so it counts only if the line needs it to.
+    """
+    first, rest = [*line.split(maxsplit=1), "", ""][:2]
+
+    def reads(text: str) -> bool:
+        try:
+            read(advisor.board, words.split(_PAY.sub("", text)))
+        except FastTTRError:
+            return False
+        return True
+
+    by_prefix = not reads(line) and reads(rest)
+    player = player_named(advisor, first, by_prefix) if rest else None
+    return player, words.split(line if player is None else rest)
 
 
 def ask_city(advisor: Advisor, prompt: str) -> City:
@@ -50,9 +71,9 @@ def _choose_route(advisor: Advisor, ids: tuple[int, ...]) -> int:
 
 
 def claim(advisor: Advisor, line: str, player: Player = None) -> object:
-    route, _, paid = line.partition(" pay ")
-    pay = words.card_words(paid.split()) if paid else None
-    named = _route(advisor, words.split(route))
+    paid = _PAY.search(line)
+    pay = words.card_words(paid[0].split()[1:]) if paid else None
+    named = _route(advisor, words.split(_PAY.sub("", line)))
     try:
         return advisor.claim(*named, player=player, pay=pay)
     except AmbiguousRouteError as error:
@@ -60,7 +81,7 @@ def claim(advisor: Advisor, line: str, player: Player = None) -> object:
 
 
 def claim_for_opponent(advisor: Advisor, line: str) -> object:
-    player, typed = _whose(advisor, line)
+    player, typed = _whose(advisor, line, words.route_words)
     if player is None and len(advisor.names) > 2:
         answer = ask("Who (Enter for someone)? ")
         player = player_named(advisor, "".join(words.split(answer)) or "someone")
@@ -70,25 +91,25 @@ def claim_for_opponent(advisor: Advisor, line: str) -> object:
 
 
 def unclaim(advisor: Advisor, line: str) -> object:
-    player, typed = _whose(advisor, line)
+    player, typed = _whose(advisor, line, words.route_words)
     return f"{advisor.unclaim(*_route(advisor, typed), player=player)} is free again."
 
 
 def hold(advisor: Advisor, line: str) -> object:
-    player, typed = _whose(advisor, line or ask("Ticket: "))
+    player, typed = _whose(advisor, line or ask("Ticket: "), words.ticket_words)
     ticket = advisor.hold(*words.ticket_words(advisor.board, typed), player=player)
     return f"Held by {advisor.name_of(player)}: {ticket}."
 
 
 def drop(advisor: Advisor, line: str) -> object:
-    player, typed = _whose(advisor, line or ask("Ticket: "))
+    player, typed = _whose(advisor, line or ask("Ticket: "), words.ticket_words)
     a, b, _ = words.ticket_words(advisor.board, typed)
     advisor.drop(a, b, player=player)
     return f"Dropped {a}–{b}."
 
 
 def station(advisor: Advisor, line: str) -> object:
-    player, typed = _whose(advisor, line or ask("City: "))
+    player, typed = _whose(advisor, line or ask("City: "), words.one_city)
     city = words.one_city(advisor.board, typed)
     advisor.build_station(city, player=player)
     return f"A station at {city} for {advisor.name_of(player)}."
@@ -104,7 +125,7 @@ def cards(advisor: Advisor, line: str) -> object:
     from fastttr._rules.cards import cards_text
 
     if line := line or ask("Your cards, as in 3 red 1 loco (or none): "):
-        advisor.set_cards({} if line == "none" else words.card_words(line.split()))
+        advisor.set_cards({} if line.lower() == "none" else words.card_words(line.split()))
     return "I do not know your cards." if advisor.cards is None else cards_text(advisor.cards)
 
 
@@ -147,6 +168,8 @@ def answer_draw(advisor: Advisor) -> object:
                 return _kept(advisor, kept)
             numbers = answer.replace(",", " ").split()
             if not all(number.isdecimal() for number in numbers):
+                if len(words.split(answer)) < 2:
+                    raise FastTTRError("type a number, best or your tickets; skip goes to the menu")
                 _offer(advisor, answer)
                 return answer_draw(advisor)
             offered = {str(number): i for number, i in enumerate(left, start=1)}

@@ -67,16 +67,22 @@ class Session:
             return True
         first, rest = [*line.split(maxsplit=1), ""][:2]
         entry = _entry(first, by_prefix=False)
-        player = None if entry else moves.player_named(self._advisor, first, by_prefix=bool(rest))
+        # Ignoring the rest would make `undo par fra` undo another move, and `q par fra` exit.
+        surplus = entry and rest and not entry.usage and entry.word not in ("draw", "help")
+        player = moves.player_named(self._advisor, first, by_prefix=bool(rest))
+        if entry and not surplus:
+            player = None
         if player is not None:
             word, more = [*rest.split(maxsplit=1), "", ""][:2]
-            if word in ("station", "hold", "drop", "unclaim"):
+            if word.lower() in ("station", "hold", "drop", "unclaim"):
                 return self._obey(f"{word} {self._word_for(player)} {more}")
             terminal.show(moves.claim(self._advisor, rest, player))
             return True
         entry = entry or (None if rest else _entry(first, by_prefix=True))
         if entry is None:
             raise FastTTRError(f"{quoted(first)} is no number, command or player; try help")
+        if surplus:
+            raise FastTTRError(f"{entry.word} takes nothing after it; nothing was changed")
         if entry.run:
             terminal.show(entry.run(self._advisor, rest))
         elif entry.word == "save":
