@@ -153,3 +153,15 @@ def test_the_command_writes_by_suffix(usa, tmp_path, capsys):
     assert main(["picture", "usa", str(tmp_path / "a.png")]) == 2
     assert ".svg, .dot or .gv" in capsys.readouterr().err
     assert not (tmp_path / "a.png").exists()
+
+
+@pytest.mark.parametrize("suffix", ["", " [A]"])
+def test_a_label_is_clearly_nearest_to_its_own_city(board, suffix):
+    layout = lay_out(board)
+    boxes = zip(*place_labels(layout, [c + suffix for c in board.cities]), strict=True)
+    for city, (centre, half) in zip(board.cities, boxes, strict=True):
+        away = layout.cities - centre
+        across = np.maximum(np.abs(away.real) - half.real, 0)
+        down = np.maximum(np.abs(away.imag) - half.imag, 0)
+        gaps = dict(zip(board.cities, np.hypot(across, down), strict=True))
+        assert 1.4 * gaps.pop(city) < min(gaps.values()), city

@@ -15,6 +15,7 @@ _REACHES = np.array([0.0, 5.0, 11.0, 18.0, 27.0, 38.0])
 _PASSES = 2
 _DOT = 11.0
 _ALOOF = 42.0
+_CLEARLY_NEARER = 1.6
 # Widths in bold Arial, as shares of the font's size, rounded up.
 _WIDTHS = {
     **dict.fromkeys("iljI.,' ", 0.29),
@@ -56,6 +57,9 @@ def place_labels(layout: Layout, texts: Sequence[str]) -> tuple[Array, Array]:
         # A name must not seem to belong to another city.
         others = np.delete(cities, city)
         costs[city] += 5 * _depth(options[city], others, half + _ALOOF * (1 + 1j)).sum(axis=1)
+        gaps = _gaps(options[city], cities, half)
+        rival = np.delete(gaps, city, axis=1).min(axis=1, initial=np.inf)
+        costs[city] += 40 * np.maximum(_CLEARLY_NEARER * gaps[:, city] - rival, 0)
     centres: Array = options[np.arange(len(cities)), costs.argmin(axis=1)]
     for _ in range(_PASSES):
         for city, half in enumerate(halves):
@@ -63,6 +67,14 @@ def place_labels(layout: Layout, texts: Sequence[str]) -> tuple[Array, Array]:
             clash[:, city] = 0
             centres[city] = options[city, (costs[city] + 1000 * np.sqrt(clash).sum(1)).argmin()]
     return centres, halves
+
+
+def _gaps(centres: Array, points: Array, half: complex) -> Array:
+    """How far each point lies outside the box around each centre."""
+    across = np.abs(centres.real[:, None] - points.real) - half.real
+    down = np.abs(centres.imag[:, None] - points.imag) - half.imag
+    gaps: Array = np.hypot(np.maximum(across, 0), np.maximum(down, 0))
+    return gaps
 
 
 def _depth(centres: Array, points: Array, half: Array | complex) -> Array:
