@@ -281,3 +281,15 @@ def test_an_offer_mentions_a_station_that_would_help(europe):
 def test_standings_refuse_more_routes_than_trains(usa):
     with pytest.raises(ttr.FastTTRError, match="seat 0 owns 309 cars"):
         ttr.standings(usa, [0] * 100, [[], []])
+
+
+def test_standings_refuse_one_seat_on_both_of_a_double(usa):
+    owners = [ttr.FREE] * len(usa.routes)
+    first, second = usa.route_ids("Boston", "New York")
+    owners[first] = owners[second] = 1
+    with pytest.raises(ttr.FastTTRError, match="seat 1 owns two routes between Boston and New"):
+        ttr.standings(usa, owners, [[]] * 4)
+    owners[first] = 0
+    assert ttr.standings(usa, owners, [[]] * 4).winners == (0, 1)
+    owners[first] = owners[second] = ttr.OTHER
+    assert ttr.standings(usa, owners, [[]] * 4).unassigned_routes == 2

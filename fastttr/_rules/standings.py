@@ -161,6 +161,7 @@ def standings(
         if laid > board.rules.trains:
             trains = counted(board.rules.trains, "train")
             raise FastTTRError(f"seat {seat} owns {laid:,} cars of routes, and has only {trains}")
+    _refuse_both_twins(board, position)
     hands = [[read_ticket(board, ticket) for ticket in hand] for hand in tickets]
     built = _read_stations(board, stations, len(hands))
     return score_seats(board, position, hands, built, seat_names(names, len(hands)))
@@ -277,6 +278,20 @@ def seat_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
     if len({name.casefold() for name in checked}) < players:
         raise FastTTRError(f"two players have the same name: {quoted(names)}")
     return checked
+
+
+def _refuse_both_twins(board: Board, owners: Ints) -> None:
+    # OTHER may stand for several players, so it may own both.
+    for twins in board._routes_by_pair.values():
+        first_of: dict[int, int] = {}
+        for route in twins:
+            seat = int(owners[route])
+            if seat not in (FREE, OTHER) and first_of.setdefault(seat, route) != route:
+                a, b = board.routes[route].city_a, board.routes[route].city_b
+                raise FastTTRError(
+                    f"seat {seat} owns two routes between {a} and {b} (owners[{first_of[seat]}] "
+                    f"and owners[{route}]), and nobody may own both"
+                )
 
 
 def _is_list(value: object) -> bool:
