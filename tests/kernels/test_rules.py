@@ -35,6 +35,11 @@ def test_standings(seed):
     rng = random.Random(seed)
     board = random_board(rng, routes=rng.choice([2, 13]))
     owners = [rng.choice([ttr.FREE, 0, 0, 0, 1, 2, ttr.OTHER]) for _ in board.routes]
+    for i, route in enumerate(board.routes):
+        if any(
+            j < i and owners[j] == owners[i] for j in board.route_ids(route.city_a, route.city_b)
+        ):
+            owners[i] = ttr.OTHER  # No seat may own both of a double.
     ids = [rng.sample(range(9), rng.randint(0, 4)) for _ in range(3)]
     stations = dict(
         zip(rng.sample(board.cities, 5), [1, 1, 0, 1, 2][: rng.randint(0, 5)], strict=False)
