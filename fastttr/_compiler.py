@@ -23,10 +23,19 @@ _waiting_for_compile: list[Callable[[], None]] = []
 
 def kernel(function: Function) -> Function:
     """Compile an entry point: cached on disk, free of the GIL, and allowed to allocate."""
+    return _cached(function, no_cfunc_wrapper=True)
+
+
+def callback(function: Function) -> Function:
+    """Compile a kernel that others can call through a pointer, as the engine calls a bot."""
+    return _cached(function)
+
+
+def _cached(function: Function, **options: bool) -> Function:
     from numba import config
 
     _listen_for_compiles()
-    dispatcher = _dispatcher(function, no_cfunc_wrapper=True)
+    dispatcher = _dispatcher(function, **options)
     with _cache_setting:
         before = config.CACHE_DIR  # type: ignore[attr-defined]
         config.CACHE_DIR = str(cache_root() / _fingerprint(function.__module__))  # type: ignore[attr-defined]
@@ -70,9 +79,9 @@ def direct(entry: Function) -> Function:
     return cast(Function, call)
 
 
-def on_compile(callback: Callable[[], None]) -> None:
-    """Call `callback` once, when a kernel that is not in the cache starts to compile."""
-    _waiting_for_compile.append(callback)
+def on_compile(notify: Callable[[], None]) -> None:
+    """Call `notify` once, when a kernel that is not in the cache starts to compile."""
+    _waiting_for_compile.append(notify)
 
 
 def cache_root() -> Path:
@@ -92,26 +101,32 @@ def cache_root() -> Path:
 def _part(function: Callable[..., Any], **options: bool) -> Any:
     # Leaving out the wrappers for Python and C halves the time to compile a small function.
     dispatcher = _dispatcher(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
-    dispatcher.__class__ = _part_class()
+    dispatcher.__class__ = _dispatcher_classes()[1]
     return dispatcher
 
 
 @functools.cache
-def _part_class() -> type:
+def _dispatcher_classes() -> tuple[type, type]:
     from numba.core.registry import CPUDispatcher
 
-    class Part(CPUDispatcher):
+    class Kernel(CPUDispatcher):
+        def __reduce__(self) -> Any:
+            # By name. Sent to another process as code, it would lose its cache there.
+            return self.py_func.__name__
+
+    class Part(Kernel):
         def __call__(self, *args: object, **kwargs: object) -> None:
             # Without its Python wrapper, the call would crash the interpreter.
             raise TypeError(f"{self.py_func.__name__} can only be called from a kernel")
 
-    return Part
+    return Kernel, Part
 
 
 def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
     from numba import njit, types
 
     dispatcher: Any = njit(nogil=True, error_model="numpy", **options)(function)  # type: ignore[call-overload]
+    dispatcher.__class__ = _dispatcher_classes()[0]
     resolve = dispatcher.get_call_template
 
     def widen(kind: Any) -> Any:

@@ -32,6 +32,14 @@ def halted(_: Any, halt: Any) -> Any:
 
 
 @instruction
+def bit_count(_: Any, bits: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.ctpop(args[0])
+
+    return types.int64(types.uint64), emit
+
+
+@instruction
 def lowest_bit(_: Any, bits: Any) -> Any:
     """The index of the lowest bit that is set; 64 if none is."""
 

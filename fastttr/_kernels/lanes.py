@@ -91,6 +91,25 @@ def zero_lanes(_: Any, value: Any) -> Any:
     return types.uint64(_lanes), emit
 
 
+@instruction
+def lane_sum(_: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = ir.VectorType(_INT32, LANES)
+        name = f"llvm.vector.reduce.add.v{LANES}i32"
+        add = builder.module.declare_intrinsic(name, fnty=ir.FunctionType(_INT32, [wide]))
+        return builder.zext(builder.call(add, [builder.zext(args[0], wide)]), _INT64)
+
+    return types.int64(_lanes), emit
+
+
+@instruction
+def lane_at(_: Any, value: Any, lane: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return builder.zext(builder.extract_element(*args), _INT64)
+
+    return types.int64(_lanes, types.int64), emit
+
+
 def _lane_by_lane(operation: Callable[[Any, Any, Any], Any]) -> Any:
     def define(_: Any, a: Any, b: Any) -> Any:
         return _lanes(_lanes, _lanes), lambda _c, builder, _s, args: operation(builder, *args)

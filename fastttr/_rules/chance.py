@@ -19,7 +19,7 @@ def _mix(bits: np.uint64) -> np.uint64:
     return bits ^ bits >> np.uint64(31)
 
 
-@inner
+@kernel
 def branch(seed: np.uint64, number: int) -> np.uint64:
     """The seed of a numbered stream that is independent of the others from this seed."""
     return _mix(_mix(seed + _GOLDEN) + np.uint64(number + 1) * _GOLDEN)

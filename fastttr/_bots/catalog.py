@@ -1,0 +1,36 @@
+"""The built-in bots, by name."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+from fastttr._board.names import suggestion
+from fastttr._bots import greedy, random
+from fastttr._bots.contract import Bot
+from fastttr._errors import FastTTRError, quoted
+from fastttr._kernels.records import new_words
+
+BotLike: TypeAlias = str | Bot | Callable[..., Any]
+
+_BUILT_IN = {
+    bot.name: bot
+    for bot in (
+        Bot(random.random, memory=0, version=random.VERSION),
+        Bot(greedy.greedy, memory=new_words(greedy.MEMORY), version=greedy.VERSION),
+    )
+}
+
+
+def list_bots() -> tuple[str, ...]:
+    """The names of the built-in bots, weakest first."""
+    return tuple(_BUILT_IN)
+
+
+def load_bot(bot: BotLike) -> Bot:
+    """A built-in bot by its name. A function becomes a `Bot`, and a `Bot` stays as it is."""
+    if not isinstance(bot, str):
+        return bot if isinstance(bot, Bot) else Bot(bot)
+    name = bot.strip().lower().replace("_", "-")
+    if name not in _BUILT_IN:
+        hint = suggestion(name, _BUILT_IN) or f"; the bots are {', '.join(_BUILT_IN)}"
+        raise FastTTRError(f"unknown bot {quoted(bot)}{hint}")
+    return _BUILT_IN[name]

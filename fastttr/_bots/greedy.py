@@ -1,0 +1,129 @@
+"""The bot that follows the shortest path for one ticket at a time."""
+
+import numpy as np
+
+from fastttr._board.constants import MAX_DRAW
+from fastttr._board.graph import Ints
+from fastttr._bots.moves import (
+    SEARCH,
+    claim_either,
+    finish_tunnel,
+    keep_open,
+    longest_claim,
+    search_in,
+    take_wanted,
+    weigh_by_cars,
+)
+from fastttr._bots.random import random_action
+from fastttr._compiler import callback, inner
+from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION
+from fastttr._game.layout import CITY_SLOTS, NOT_LAST_ROUND, ROUTE_SLOTS, TUNNEL, TURN
+from fastttr._game.score import graph_of
+from fastttr._game.tickets import fewest_to_keep
+from fastttr._kernels.dijkstra import FAR, find_path
+from fastttr._kernels.records import Record, record_reader, record_type
+from fastttr._rules.paying import CARD_KINDS, best_color
+
+VERSION = 1
+MEMORY = record_type(
+    search=SEARCH,
+    weights=(np.int64, ROUTE_SLOTS),
+    path=(np.int64, CITY_SLOTS),
+    path_size=np.int64,
+    tickets_behind=np.int64,  # Those that are done or given up.
+    wanted=(np.int64, CARD_KINDS),
+    offer_cars=(np.int64, MAX_DRAW),
+)
+_memory_in = record_reader(MEMORY)
+_TRAINS_FOR_TICKETS = 12
+_WORTH_A_TURN = 4
+"""With no ticket to work on, shorter routes wait for the last round."""
+
+
+@callback
+def greedy(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
+    table, notes = view.table, _memory_in(memory)
+    if table.phase == TUNNEL:
+        return finish_tunnel(board, view)
+    if table.offer_sizes[table.player]:
+        return _keep_nearest(board, view, notes)
+    _update_path(board, view, notes)
+    action = _claim_or_tickets(board, view, notes) if table.phase == TURN else NO_ACTION
+    if action == NO_ACTION:
+        _count_wanted(board, view, notes)
+        action = take_wanted(view, notes.wanted)
+    if action == NO_ACTION:
+        action = longest_claim(board, view, 1)
+    return random_action(board, table, view.mine, stream) if action == NO_ACTION else action
+
+
+@inner
+def _cars_for(board: Record, notes: Record, ticket: int) -> int:
+    """A ticket's cars by the weights in `notes`, where its path is left."""
+    search, ends = search_in(board, notes.search), board.ticket_ends[ticket]
+    size = find_path(graph_of(board), notes.weights[:], ends[0], ends[1], search, notes.path[:])
+    notes.path_size = max(0, size)
+    cars: int = search.distance[ends[1]]
+    return cars
+
+
+@inner
+def _keep_nearest(board: Record, view: Record, notes: Record) -> int:
+    """Keep the fewest tickets allowed, those that take the fewest cars, and any that are done."""
+    offered, kept = view.table.offer_sizes[view.mine.seat], 0
+    weigh_by_cars(board, view, notes.weights)
+    for i in range(offered):
+        notes.offer_cars[i] = _cars_for(board, notes, view.mine.offer[i])
+    notes.path_size = 0
+    for count in range(offered):
+        nearest = np.argmin(notes.offer_cars[:offered])
+        if count < fewest_to_keep(board, view.table) or notes.offer_cars[nearest] == 0:
+            kept |= 1 << nearest  # type: ignore[assignment]
+        notes.offer_cars[nearest] = FAR + 1
+    return KEEP + kept
+
+
+@inner
+def _update_path(board: Record, view: Record, notes: Record) -> None:
+    """Keep the path while all of it is open; else find one for the first ticket that fits."""
+    is_open = notes.path_size > 0
+    for i in range(notes.path_size):
+        is_open &= view.mine.open_routes[notes.path[i]] == 1
+    seat = view.mine.seat
+    if is_open or notes.tickets_behind == view.table.ticket_counts[seat]:
+        return
+    weigh_by_cars(board, view, notes.weights)
+    while notes.tickets_behind < view.table.ticket_counts[seat]:
+        cars = _cars_for(board, notes, view.mine.tickets[notes.tickets_behind])
+        if 0 < cars <= view.table.trains[seat]:
+            notes.path_size = keep_open(view, notes.path[:], notes.path_size)
+            return
+        notes.tickets_behind += 1
+    notes.path_size = 0
+
+
+@inner
+def _claim_or_tickets(board: Record, view: Record, notes: Record) -> int:
+    table = view.table
+    for i in range(notes.path_size):
+        action = claim_either(board, view, notes.path[i])
+        if action != NO_ACTION:
+            return action
+    if table.turns_left != NOT_LAST_ROUND:
+        return longest_claim(board, view, 1)
+    if notes.path_size:
+        return NO_ACTION
+    trains = table.trains[view.mine.seat]
+    if trains >= _TRAINS_FOR_TICKETS and table.pile_size:
+        return DRAW_TICKETS
+    return longest_claim(board, view, min(_WORTH_A_TURN, trains - board.last_round_trains))
+
+
+@inner
+def _count_wanted(board: Record, view: Record, notes: Record) -> None:
+    for kind in range(CARD_KINDS):
+        notes.wanted[kind] = -view.mine.hand[kind]
+    for i in range(notes.path_size):
+        route = notes.path[i]
+        color = best_color(board.color[route], view.mine.hand)
+        notes.wanted[color] += board.length[route] - board.ferry[route]

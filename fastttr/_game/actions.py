@@ -1,0 +1,51 @@
+"""How actions are numbered: the fixed ones, then keeping tickets, stations, and claims.
+
+Records of games and trained models depend on these numbers, so they never change.
+"""
+
+from fastttr._compiler import inner
+from fastttr._game.layout import ROW, TUNNEL_CARDS
+from fastttr._kernels.records import Record
+from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+
+NO_ACTION = -1
+TAKE_FACE_UP = 0
+"""Plus the card's place in the row."""
+DRAW_BLIND, DRAW_TICKETS, PASS, BACK_OUT, PAY_TUNNEL = range(ROW, ROW + 5)
+"""To PAY_TUNNEL, add the number of locomotives among the extra cards."""
+KEEP = PAY_TUNNEL + TUNNEL_CARDS + 1
+"""Plus a bit for each ticket of the offer that is kept."""
+
+
+@inner
+def claim_action(board: Record, route: int, color: int, locomotives: int) -> int:
+    """A route's actions go by colour, then by locomotives. The last spends only locomotives."""
+    action: int = board.first_claim[route + 1] - 1
+    if locomotives < board.length[route]:
+        slot = color if board.color[route] == ANY_COLOR else 0
+        choices = board.length[route] - board.ferry[route]
+        action = board.first_claim[route] + slot * choices + locomotives - board.ferry[route]
+    return action
+
+
+@inner
+def claim_of(board: Record, action: int) -> Record:
+    """The CLAIM that an action stands for."""
+    return board.claims[action - board.first_claim[0]]
+
+
+@inner
+def station_action(board: Record, city: int, color: int, cards: int) -> int:
+    """A station paid with `cards` of a colour, which may be none, and the rest in locomotives."""
+    all_locomotives = LOCOMOTIVE * board.stations
+    way = color * board.stations + cards - 1 if cards else all_locomotives
+    action: int = board.first_station + city * (all_locomotives + 1) + way
+    return action
+
+
+@inner
+def station_of(board: Record, action: int) -> tuple[int, int, int]:
+    """The city, colour and coloured cards of a station action."""
+    city, way = divmod(action - board.first_station, LOCOMOTIVE * board.stations + 1)
+    color = way // board.stations
+    return city, color, 0 if color == LOCOMOTIVE else way % board.stations + 1

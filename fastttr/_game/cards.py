@@ -1,0 +1,88 @@
+"""The train cards: the deck, the discards, the face-up row and the hands."""
+
+from fastttr._board.graph import Ints
+from fastttr._compiler import inner
+from fastttr._game.layout import ROW
+from fastttr._kernels.records import Record
+from fastttr._rules.chance import below
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+
+_TOO_MANY_LOCOMOTIVES = 3
+_MAX_REPLACEMENTS = 1000
+"""With hundreds of locomotives and three coloured cards, a good row might take for ever."""
+
+
+@inner
+def cards_left(table: Record) -> int:
+    """The cards that can still be drawn. With none, the face-up ones cannot be taken either."""
+    count: int = table.deck_size + table.discard_size
+    return count
+
+
+@inner
+def pick_card(counts: Ints, size: int, stream: Ints) -> int:
+    """Take a card by chance out of `size` cards, counted by kind."""
+    place, kind = below(stream, size), 0
+    for earlier in range(CARD_KINDS - 1):
+        place -= counts[earlier]
+        kind += place >= 0  # Arithmetic, because a branch on chance is mispredicted.
+    counts[kind] -= 1
+    return kind
+
+
+@inner
+def draw_card(state: Record) -> int:
+    """The next card of the deck. There must be one, or one in the discards."""
+    table = state.table
+    if table.deck_size == 0:
+        for kind in range(CARD_KINDS):
+            state.deck[kind], table.discards[kind] = table.discards[kind], 0
+        table.deck_size, table.discard_size = table.discard_size, 0
+    table.deck_size -= 1
+    return pick_card(state.deck, table.deck_size + 1, state.stream)
+
+
+@inner
+def discard(table: Record, kind: int, count: int) -> None:
+    table.discards[kind] += count
+    table.discard_size += count
+
+
+@inner
+def spend(table: Record, mine: Record, kind: int, count: int) -> None:
+    mine.hand[kind] -= count
+    table.card_counts[mine.seat] -= count
+    table.seen_cards[mine.seat, kind] = max(0, table.seen_cards[mine.seat, kind] - count)
+    discard(table, kind, count)
+
+
+@inner
+def _row_is_bad(table: Record) -> bool:
+    locomotives = 0
+    for place in range(ROW):
+        locomotives += table.face_up[place] == LOCOMOTIVE
+    return locomotives >= _TOO_MANY_LOCOMOTIVES
+
+
+@inner
+def deal_row(state: Record) -> None:
+    for place in range(ROW):
+        state.table.face_up[place] = draw_card(state)
+
+
+@inner
+def tidy_row(state: Record) -> None:
+    """Replace a row with three locomotives, as often as it takes, if a better row is possible."""
+    table = state.table
+    if not _row_is_bad(table):
+        return
+    colored = cards_left(table) - state.deck[LOCOMOTIVE] - table.discards[LOCOMOTIVE]
+    for place in range(ROW):
+        colored += table.face_up[place] != LOCOMOTIVE
+    if colored > ROW - _TOO_MANY_LOCOMOTIVES:
+        for _ in range(_MAX_REPLACEMENTS):
+            for place in range(ROW):
+                discard(table, table.face_up[place], 1)
+            deal_row(state)
+            if not _row_is_bad(table):
+                return

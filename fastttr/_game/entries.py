@@ -1,0 +1,63 @@
+"""The engine's calls from Python. Each takes records as the words that hold them.
+
+`legal` has room for every action, and one more. Where it is given, it is left holding the legal
+actions, and their number is returned.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.graph import Ints
+from fastttr._compiler import kernel
+from fastttr._game.layout import board_in, state_in, view_in
+from fastttr._game.legal import is_legal, list_legal
+from fastttr._game.sampling import sample_state
+from fastttr._game.score import score_state, tally_for
+from fastttr._game.turns import blank_secret, look, play, start_game
+
+ILLEGAL = -1
+
+
+@kernel
+def start(board: Ints, state: Ints, seed: np.uint64) -> None:
+    start_game(board_in(board), state_in(state), seed)
+
+
+@kernel
+def legal_now(board: Ints, words: Ints, legal: Ints) -> int:
+    state = state_in(words)
+    return list_legal(board_in(board), state.table, state.secrets[state.table.player], legal)
+
+
+@kernel
+def step(board: Ints, words: Ints, action: int, legal: Ints) -> int:
+    """Play an action and list the next ones; or change nothing, and return ILLEGAL."""
+    state = state_in(words)
+    if not is_legal(board_in(board), state.table, state.secrets[state.table.player], action):
+        return ILLEGAL
+    play(board_in(board), state, action)
+    return legal_now(board, words, legal)
+
+
+@kernel
+def fill_view(state: Ints, seat: int, view: Ints) -> None:
+    look(state_in(state), seat, view_in(view))
+
+
+@kernel
+def blank_seat(board: Ints, view: Ints, seat: int) -> None:
+    """Empty the secret part of a view, and work out the routes that are open to its seat."""
+    blank_secret(board_in(board), view_in(view).table, view_in(view).mine, seat)
+
+
+@kernel
+def sample(board: Ints, view: Ints, state: Ints, seed: np.uint64) -> None:
+    """Deal a state that agrees with a view, whose counts must add up."""
+    sample_state(board_in(board), view_in(view), state_in(state), seed)
+
+
+@kernel
+def score(board: Ints, state: Ints, scores: NDArray[Any], halt: Ints) -> None:
+    score_state(board_in(board), state_in(state), scores, tally_for(board_in(board)), halt)

@@ -1,0 +1,217 @@
+"""What the current player may do. It depends only on what that player sees."""
+
+import numpy as np
+
+from fastttr._board.constants import FREE
+from fastttr._board.elimination import LANES
+from fastttr._board.graph import Ints
+from fastttr._compiler import inner
+from fastttr._game.actions import (
+    BACK_OUT,
+    DRAW_BLIND,
+    DRAW_TICKETS,
+    KEEP,
+    PASS,
+    PAY_TUNNEL,
+    claim_action,
+    claim_of,
+    station_action,
+    station_of,
+)
+from fastttr._game.cards import cards_left
+from fastttr._game.layout import (
+    MAX_LENGTH,
+    OPENING,
+    ROUTE_SLOTS,
+    SECOND_CARD,
+    TICKETS,
+    TUNNEL,
+    TURN,
+)
+from fastttr._game.tickets import fewest_to_keep
+from fastttr._kernels.intrinsics import bit_count, lowest_bit
+from fastttr._kernels.lanes import (
+    Lanes,
+    differs,
+    excess,
+    lane_sum,
+    least,
+    load,
+    most,
+    plus,
+    splat,
+    zero_lanes,
+)
+from fastttr._kernels.records import Record
+from fastttr._rules.paying import LOCOMOTIVE, fewest_locomotives
+
+
+@inner
+def is_legal(board: Record, table: Record, mine: Record, action: int) -> bool:
+    if not 0 <= action < board.action_count:
+        return False
+    if action >= board.first_claim[0]:
+        return bool(table.phase == TURN and _can_claim(board, table, mine, claim_of(board, action)))
+    if action >= board.first_station:
+        return bool(table.phase == TURN and _can_build(board, table, mine, action))
+    if action == PASS:
+        return bool(table.phase == TURN and _is_stuck(board, table, mine))
+    return is_legal_choice(board, table, mine, action)
+
+
+@inner
+def is_legal_choice(board: Record, table: Record, mine: Record, action: int) -> bool:
+    """`is_legal` for the actions before the stations. It never allows PASS."""
+    if action <= DRAW_BLIND:
+        if table.phase == SECOND_CARD:
+            return bool(action == DRAW_BLIND or table.face_up[action] != LOCOMOTIVE)
+        return bool(table.phase == TURN and cards_left(table) > 0)
+    if action == DRAW_TICKETS:
+        return bool(table.phase == TURN and table.pile_size > 0)
+    if action >= KEEP:
+        kept = action - KEEP
+        if table.phase not in (OPENING, TICKETS) or kept >> table.offer_sizes[table.player]:
+            return False
+        return bool(bit_count(np.uint64(kept)) >= fewest_to_keep(board, table))
+    if table.phase != TUNNEL or action == PASS:
+        return False
+    return action == BACK_OUT or _can_pay_tunnel(board, table, mine, action - PAY_TUNNEL)
+
+
+@inner
+def _can_pay(mine: Record, color: int, cards: int, locomotives: int) -> bool:
+    return bool(cards <= mine.hand[color] and locomotives <= mine.hand[LOCOMOTIVE])
+
+
+@inner
+def _can_claim(board: Record, table: Record, mine: Record, claim: Record) -> bool:
+    length = board.length[claim.route]
+    if not mine.open_routes[claim.route] or length > table.trains[mine.seat]:
+        return False
+    return _can_pay(mine, claim.color, length - claim.locomotives, claim.locomotives)
+
+
+@inner
+def _can_pay_tunnel(board: Record, table: Record, mine: Record, locomotives: int) -> bool:
+    laid, cards = table.tunnel, table.tunnel_extra - locomotives
+    if cards < 0 or (cards > 0 and laid.color == LOCOMOTIVE):
+        return False
+    cards += board.length[laid.route] - laid.locomotives
+    return _can_pay(mine, laid.color, cards, laid.locomotives + locomotives)
+
+
+@inner
+def station_price(board: Record, table: Record, mine: Record) -> int:
+    """The cards that my next station takes; 0 if I have none left."""
+    built: int = table.stations_built[mine.seat]
+    return built + 1 if built < board.stations else 0
+
+
+@inner
+def _can_build(board: Record, table: Record, mine: Record, action: int) -> bool:
+    city, color, cards = station_of(board, action)
+    price = station_price(board, table, mine)
+    if price == 0 or cards > price or table.station_owners[city] != FREE:
+        return False
+    return _can_pay(mine, color, cards, price - cards)
+
+
+@inner
+def _is_stuck(board: Record, table: Record, mine: Record) -> bool:
+    if cards_left(table) or table.pile_size or station_choices(board, table, mine)[0]:
+        return False
+    ways = plus(claim_ways(board, table, mine, 0), claim_ways(board, table, mine, LANES))
+    return bool(lane_sum(ways) == 0)
+
+
+@inner
+def claim_ways(board: Record, table: Record, mine: Record, first: int) -> Lanes:
+    """The number of ways to pay for each of 64 routes, starting at `first`."""
+    length = load(board.length, first)
+    locomotives = splat(min(mine.hand[LOCOMOTIVE], MAX_LENGTH) + 1)
+    ways = least(excess(locomotives, length), splat(1))
+    too_many = least(locomotives, length)
+    for color in range(LOCOMOTIVE):
+        lacking = excess(length, splat(min(mine.hand[color], MAX_LENGTH)))
+        fewest = most(lacking, load(board.floor, color * ROUTE_SLOTS + first))
+        ways = plus(ways, excess(too_many, fewest))
+    fits = excess(splat(min(table.trains[mine.seat], MAX_LENGTH) + 1), length)
+    return least(ways, differs(least(fits, load(mine.open_routes, first)), splat(0)))
+
+
+@inner
+def locomotive_range(board: Record, mine: Record, route: int, color: int) -> tuple[int, int]:
+    """The locomotives that can go with cards of a colour: the fewest, and one past the most."""
+    length = board.length[route]
+    fewest = fewest_locomotives(length, board.floor[color, route], mine.hand[color])
+    return fewest, min(length, mine.hand[LOCOMOTIVE] + 1)
+
+
+@inner
+def card_range(mine: Record, price: int, color: int) -> tuple[int, int]:
+    """The cards of a colour that can go into a station: the fewest, and one past the most."""
+    return max(1, price - mine.hand[LOCOMOTIVE]), min(price, mine.hand[color]) + 1
+
+
+@inner
+def station_choices(board: Record, table: Record, mine: Record) -> tuple[int, int]:
+    """The number of station actions that are legal, and of those for each free city."""
+    price = station_price(board, table, mine)
+    if price == 0:
+        return 0, 0
+    ways, cities = 1 if mine.hand[LOCOMOTIVE] >= price else 0, board.city_count
+    for color in range(LOCOMOTIVE):
+        low, high = card_range(mine, price, color)
+        ways += max(0, high - low)
+    for seat in range(board.players):
+        cities -= table.stations_built[seat]
+    return ways * cities, ways
+
+
+@inner
+def list_legal(board: Record, table: Record, mine: Record, actions: Ints) -> int:
+    """Fill `actions`, in ascending order. Returns their number."""
+    count = 0
+    for action in range(PASS if table.phase in (TURN, SECOND_CARD) else board.first_station):
+        actions[count] = action
+        count += is_legal_choice(board, table, mine, action)
+    if table.phase != TURN:
+        return count
+    count = _list_stations(board, table, mine, actions, count)
+    for first in range(0, board.route_count, LANES):
+        routes = ~np.uint64(zero_lanes(claim_ways(board, table, mine, first)))
+        while routes:
+            count = _list_claims(board, mine, first + lowest_bit(routes), actions, count)
+            routes &= routes - np.uint64(1)
+    if count == 0:
+        actions[0] = PASS
+    return max(count, 1)
+
+
+@inner
+def _list_stations(board: Record, table: Record, mine: Record, actions: Ints, count: int) -> int:
+    price = station_price(board, table, mine)
+    for city in range(board.city_count if price else 0):
+        if table.station_owners[city] == FREE:
+            for color in range(LOCOMOTIVE):
+                low, high = card_range(mine, price, color)
+                for cards in range(low, high):
+                    actions[count] = station_action(board, city, color, cards)
+                    count += 1
+            if mine.hand[LOCOMOTIVE] >= price:
+                actions[count] = station_action(board, city, LOCOMOTIVE, 0)
+                count += 1
+    return count
+
+
+@inner
+def _list_claims(board: Record, mine: Record, route: int, actions: Ints, count: int) -> int:
+    for color in range(LOCOMOTIVE):
+        low, high = locomotive_range(board, mine, route, color)
+        for locomotives in range(low, high):
+            actions[count] = claim_action(board, route, color, locomotives)
+            count += 1
+    if mine.hand[LOCOMOTIVE] >= board.length[route]:
+        actions[count] = claim_action(board, route, LOCOMOTIVE, board.length[route])
+        count += 1
+    return count

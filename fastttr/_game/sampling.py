@@ -1,0 +1,147 @@
+"""A whole state from one seat's view, with all that is hidden dealt by chance."""
+
+import numpy as np
+
+from fastttr._board.constants import FREE
+from fastttr._board.graph import Ints
+from fastttr._compiler import allocating, inner
+from fastttr._game.cards import pick_card
+from fastttr._game.layout import OPENING, ROW, TICKET_SLOTS, UNSEEN
+from fastttr._game.turns import blank_secret
+from fastttr._kernels.records import Record, clear_record, copy_record
+from fastttr._rules.chance import below, shuffle
+from fastttr._rules.paying import CARD_KINDS
+
+
+@allocating
+def sample_state(board: Record, view: Record, state: Record, seed: np.uint64) -> None:
+    """Fill `state`, so that its view for the same seat is `view` again."""
+    clear_record(state)
+    state.stream[0] = seed
+    copy_record(state.table, view.table)
+    for seat in range(board.players):
+        blank_secret(board, view.table, state.secrets[seat], seat)
+    copy_record(state.secrets[view.mine.seat], view.mine)
+    _sample_cards(board, view, state)
+    _sample_tickets(board, view, state)
+
+
+@inner
+def _sample_cards(board: Record, view: Record, state: Record) -> None:
+    table, me = view.table, view.mine.seat
+    size = -ROW
+    for kind in range(CARD_KINDS):
+        state.deck[kind] = board.cards[kind] - table.discards[kind]
+        for seat in range(board.players):
+            if seat != me:
+                state.secrets[seat].hand[kind] = table.seen_cards[seat, kind]
+            state.deck[kind] -= state.secrets[seat].hand[kind]
+        size += state.deck[kind]
+    for place in range(ROW):
+        state.deck[table.face_up[place]] -= 1
+    for seat in range(board.players):
+        hand, unknown = state.secrets[seat].hand, table.card_counts[seat]
+        for kind in range(CARD_KINDS):
+            unknown -= hand[kind]
+        for _ in range(unknown):
+            hand[pick_card(state.deck, size, state.stream)] += 1
+            size -= 1
+
+
+@allocating
+def _sample_tickets(board: Record, view: Record, state: Record) -> None:
+    table, me = view.table, view.mine.seat
+    regular, long = unseen_tickets(board, view, False), unseen_tickets(board, view, True)
+    shuffle(regular, state.stream[:])
+    shuffle(long, state.stream[:])
+    regular = regular[_fill_pile(board, view, state, regular) :]
+    long_held = np.zeros(board.players, np.int64)
+    _share_long_tickets(board, view, len(regular), long_held, state.stream)
+    for ticket in range(TICKET_SLOTS):
+        state.ticket_owners[ticket] = FREE
+    for seat in range(board.players):
+        secret, held, offered = (
+            state.secrets[seat],
+            table.ticket_counts[seat],
+            table.offer_sizes[seat],
+        )
+        if seat != me:
+            long_offered = _long_offered(board, table, seat)
+            long = long[_move(long, secret.tickets[: long_held[seat]]) :]
+            long = long[_move(long, secret.offer[:long_offered]) :]
+            regular = regular[_move(regular, secret.tickets[long_held[seat] : held]) :]
+            regular = regular[_move(regular, secret.offer[long_offered:offered]) :]
+        for i in range(held):
+            state.ticket_owners[secret.tickets[i]] = seat
+
+
+@allocating
+def unseen_tickets(board: Record, view: Record, long: bool) -> Ints:
+    """The long tickets, or the others, of which a seat does not know where they are."""
+    mine, unseen = view.mine, np.empty(TICKET_SLOTS, np.int8)
+    for ticket in range(board.ticket_count):
+        unseen[ticket] = mine.ticket_places[ticket] == UNSEEN
+    for i in range(view.table.ticket_counts[mine.seat]):
+        unseen[mine.tickets[i]] = False
+    for i in range(view.table.offer_sizes[mine.seat]):
+        unseen[mine.offer[i]] = False
+    count = 0
+    for ticket in range(board.ticket_count):
+        if unseen[ticket] and board.ticket_is_long[ticket] == long:
+            unseen[count] = ticket
+            count += 1
+    return unseen[:count]
+
+
+@inner
+def _move(tickets: Ints, places: Ints) -> int:
+    for i in range(len(places)):
+        places[i] = tickets[i]
+    return len(places)
+
+
+@inner
+def _fill_pile(board: Record, view: Record, state: Record, tickets: Ints) -> int:
+    """Lay `tickets` around those that the seat put back itself. Returns how many that took."""
+    table, used = view.table, 0
+    for place in range(table.pile_size):
+        state.pile[place] = UNSEEN
+    for ticket in range(board.ticket_count):
+        if view.mine.ticket_places[ticket] >= 0:
+            depth = (view.mine.ticket_places[ticket] - table.pile_dealt) % TICKET_SLOTS
+            state.pile[table.pile_size - 1 - depth] = ticket
+    for place in range(table.pile_size):
+        if state.pile[place] == UNSEEN:
+            state.pile[place] = tickets[used]
+            used += 1
+    return used
+
+
+@inner
+def _long_offered(board: Record, table: Record, seat: int) -> int:
+    return board.first_long_tickets if table.phase == OPENING and table.offer_sizes[seat] else 0
+
+
+@inner
+def _share_long_tickets(
+    board: Record, view: Record, regular: int, held: Ints, stream: Ints
+) -> None:
+    """Decide how many long tickets each opponent kept, given the `regular` ones to go round."""
+    table, dealt = view.table, board.first_tickets + board.first_long_tickets
+    spare = regular
+    for seat in range(board.players):
+        if seat != view.mine.seat:
+            for i in range(table.opening_kept[seat]):
+                held[seat] += below(stream, dealt - i) < board.first_long_tickets - held[seat]
+            spare -= table.ticket_counts[seat] - held[seat]
+            spare -= table.offer_sizes[seat] - _long_offered(board, table, seat)
+    # The size of the pile can give away how many were kept.
+    none_are_out = board.first_returns_under and board.later_returns_under
+    first = below(stream, board.players)
+    for i in range(board.players):
+        seat = (first + i) % board.players
+        kept = table.opening_kept[seat] if seat != view.mine.seat else 0
+        while spare < 0 and held[seat] < min(kept, board.first_long_tickets):
+            held[seat], spare = held[seat] + 1, spare + 1
+        while spare > 0 and none_are_out and held[seat] > max(0, kept - board.first_tickets):
+            held[seat], spare = held[seat] - 1, spare - 1

@@ -1,0 +1,41 @@
+"""Scoring a game's state, by the rules layer."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from fastttr._board.constants import FREE
+from fastttr._board.graph import Graph, Ints
+from fastttr._compiler import allocating, inner
+from fastttr._kernels.records import Record
+from fastttr._rules.scoring import Scoring, Tally, new_tally, score_table
+
+
+@inner
+def graph_of(board: Record) -> Graph:
+    first_arc = board.first_arc[: board.city_count + 1]
+    return Graph(first_arc, board.arcs[: 2 * board.route_count], board.routes[: board.route_count])
+
+
+@allocating
+def tally_for(board: Record) -> Tally:
+    return new_tally(graph_of(board), board.ticket_count)
+
+
+@inner
+def score_state(
+    board: Record, state: Record, scores: NDArray[Any], tally: Tally, halt: Ints
+) -> None:
+    """Fill a SCORE for each seat as if the game ended now, and the state's `completed`."""
+    scoring = Scoring(
+        graph_of(board),
+        board.route_points[:],
+        board.ticket_ends[:],
+        board.ticket_points[:],
+        board.bonuses[:],
+    )
+    owners, holders = state.table.owners[: board.route_count], state.ticket_owners
+    stations = state.table.station_owners[: board.city_count]
+    score_table(scoring, owners, holders[: board.ticket_count], stations, scores, tally, halt)
+    for ticket in range(board.ticket_count):
+        state.completed[ticket] = (holders[ticket] != FREE) & (tally.completed[ticket] == 1)

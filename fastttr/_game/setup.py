@@ -1,0 +1,143 @@
+"""A board and a number of players, checked and compiled into a BOARD record."""
+
+from typing import Any
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from fastttr._board.board import Board, require_board
+from fastttr._board.compiled import Compiled
+from fastttr._board.graph import Ints
+from fastttr._board.values import whole_number
+from fastttr._errors import FastTTRError, quoted
+from fastttr._game.actions import KEEP
+from fastttr._game.layout import BOARD, CITY_SLOTS, MAX_LENGTH, ROUTE_SLOTS, ROW, TICKET_SLOTS
+from fastttr._kernels.records import Record, new_words, record_of
+from fastttr._queries.inputs import closes_twins
+from fastttr._rules.cards import CARD_NAMES, prices_of
+from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+from fastttr._rules.scoring import bonuses_of
+from fastttr._text import counted
+
+MAX_TICKET_POINTS = 1_000_000
+"""With this, every score fits 32 bits."""
+_WRONG_COLOR = 255
+_COPIED_RULES = (
+    *("trains", "last_round_trains", "starting_cards", "stations"),
+    *("first_tickets", "first_long_tickets", "first_keep", "later_tickets", "later_keep"),
+)
+_compiled: WeakKeyDictionary[Compiled, dict[int, Ints]] = WeakKeyDictionary()
+
+
+def board_words(board: Board, players: int) -> Ints:
+    """The words of the BOARD record. They are shared, so give users' code a copy."""
+    players = checked_players(board, players)
+    known = _compiled.setdefault(board._compiled, {})
+    if players not in known:
+        _check_size(board)
+        _check_supplies(board, players)
+        words = new_words(BOARD)
+        for fill in (_fill_routes, _fill_tickets, _fill_rules, _fill_actions):
+            fill(record_of(words, BOARD), board, players)
+        known[players] = words
+    return known[players]
+
+
+def checked_players(board: Board, players: Any) -> int:
+    rules = require_board(board).rules
+    fewest = max(2, rules.min_players)
+    count = whole_number(players, "the number of players", 0, 10**6)
+    if not fewest <= count <= rules.max_players:
+        raise FastTTRError(
+            f"a game on {quoted(board.name)} takes {fewest} to {rules.max_players} players, "
+            f"not {count}"
+        )
+    return count
+
+
+def checked_seed(seed: Any) -> np.uint64:
+    return np.uint64(whole_number(seed, "seed", 0, 2**64 - 1))
+
+
+def _check_size(board: Board) -> None:
+    longest = max((route.length for route in board.routes), default=0)
+    for size, limit, what in (
+        (len(board.cities), CITY_SLOTS, "cities"),
+        (len(board.routes), ROUTE_SLOTS, "routes"),
+        (len(board.tickets), TICKET_SLOTS, "tickets"),
+        (longest, MAX_LENGTH, "cars in one route"),
+    ):
+        if size > limit:
+            raise FastTTRError(
+                f"games take boards of up to {limit} {what}, and {quoted(board.name)} has {size:,}"
+            )
+    for ticket in board.tickets:
+        if ticket.points > MAX_TICKET_POINTS:
+            raise FastTTRError(
+                f"games take tickets of up to {MAX_TICKET_POINTS:,} points: {ticket}"
+            )
+
+
+def _check_supplies(board: Board, players: int) -> None:
+    rules, long = board.rules, sum(ticket.long for ticket in board.tickets)
+    cards = len(rules.card_colors) * rules.cards_per_color + rules.locomotive_cards
+    for needed, present, what in (
+        (players * rules.first_tickets, len(board.tickets) - long, "ticket"),
+        (players * rules.first_long_tickets, long, "long ticket"),
+        (players * rules.starting_cards + ROW, cards, "train card"),
+    ):
+        if needed > present:
+            raise FastTTRError(
+                f"the deal for {players} players takes {counted(needed, what)}, and "
+                f"{quoted(board.name)} has only {present}"
+            )
+
+
+def _fill_routes(record: Record, board: Board, _players: int) -> None:
+    graph, prices, count = board._compiled.graph, prices_of(board), len(board.routes)
+    record.city_count, record.route_count = len(board.cities), count
+    record["routes"][:count] = graph.routes
+    record["arcs"][: len(graph.arcs)] = graph.arcs
+    record.first_arc[: len(graph.first_arc)] = graph.first_arc
+    record.length[:count], record.color[:count] = prices["length"], prices["color"]
+    record.ferry[:count] = prices["locomotives"]
+    record.tunnel[:count] = [route.tunnel for route in board.routes]
+    record.route_points[:count] = [board.rules.points_for(route.length) for route in board.routes]
+    for color in range(LOCOMOTIVE):
+        suits = (prices["color"] == color) | (prices["color"] == ANY_COLOR)
+        record.floor[color, :count] = np.where(suits, prices["locomotives"], _WRONG_COLOR)
+
+
+def _fill_tickets(record: Record, board: Board, _players: int) -> None:
+    record.ticket_count = count = len(board.tickets)
+    record.ticket_ends[:count] = board._compiled.tickets
+    record.ticket_points[:count] = [ticket.points for ticket in board.tickets]
+    record.ticket_is_long[:count] = [ticket.long for ticket in board.tickets]
+
+
+def _fill_rules(record: Record, board: Board, players: int) -> None:
+    rules = board.rules
+    for name in _COPIED_RULES:
+        record[name] = getattr(rules, name)
+    record.players, record.closes_twins = players, closes_twins(board, players)
+    record.first_returns_under = rules.first_returns == "under"
+    record.later_returns_under = rules.later_returns == "under"
+    record.cards[[CARD_NAMES.index(color) for color in rules.card_colors]] = rules.cards_per_color
+    record.cards[LOCOMOTIVE] = rules.locomotive_cards
+    record["bonuses"][:] = bonuses_of(rules)
+
+
+def _fill_actions(record: Record, board: Board, _players: int) -> None:
+    rules = board.rules
+    largest_offer = max(rules.first_tickets + rules.first_long_tickets, rules.later_tickets)
+    record.first_station = first = KEEP + 2**largest_offer
+    if rules.stations:
+        first += len(board.cities) * (LOCOMOTIVE * rules.stations + 1)
+    claims: list[tuple[int, int, int]] = []
+    for route, (length, color, ferry) in enumerate(prices_of(board).tolist()):
+        record.first_claim[route] = first + len(claims)
+        colors = range(LOCOMOTIVE) if color == ANY_COLOR else (color,)
+        claims += [(route, kind, spent) for kind in colors for spent in range(ferry, length)]
+        claims.append((route, LOCOMOTIVE, length))
+    record["claims"][: len(claims)] = claims
+    record.action_count = record.first_claim[len(board.routes) :] = first + len(claims)

@@ -1,0 +1,221 @@
+"""Starting a game, and carrying out legal actions."""
+
+import numpy as np
+
+from fastttr._board.constants import FREE, MAX_DRAW, NO_TICKET
+from fastttr._compiler import inner
+from fastttr._game.actions import (
+    BACK_OUT,
+    DRAW_BLIND,
+    DRAW_TICKETS,
+    KEEP,
+    PASS,
+    PAY_TUNNEL,
+    claim_of,
+    station_of,
+)
+from fastttr._game.cards import cards_left, deal_row, discard, draw_card, spend, tidy_row
+from fastttr._game.layout import (
+    CITY_SLOTS,
+    NO_CARD,
+    NOT_LAST_ROUND,
+    OPENING,
+    OVER,
+    ROUTE_SLOTS,
+    SECOND_CARD,
+    TICKET_SLOTS,
+    TICKETS,
+    TUNNEL,
+    TUNNEL_CARDS,
+    TURN,
+    UNSEEN,
+)
+from fastttr._game.tickets import deal_opening, keep_tickets, offer_tickets
+from fastttr._kernels.records import Record, clear_record, copy_record
+from fastttr._rules.chance import branch
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+
+IDLE_ROUNDS = 10
+"""A game ends after this many rounds of nothing but passes and tunnels given up."""
+MAX_STEPS = 1 << 21
+"""No game is longer: under 12,000 turns change anything, with 100 idle steps at most after each."""
+SHUFFLES = 0
+"""The branch of a game's seed that shuffles. Seat s draws its own numbers from branch 1 + s."""
+
+
+@inner
+def start_game(board: Record, state: Record, seed: np.uint64) -> None:
+    clear_record(state)
+    table = state.table
+    state.stream[0] = branch(seed, SHUFFLES)
+    for route in range(ROUTE_SLOTS):
+        table.owners[route] = FREE
+    for city in range(CITY_SLOTS):
+        table.station_owners[city] = FREE
+    for i in range(TUNNEL_CARDS):
+        table.turned[i] = NO_CARD
+    for kind in range(CARD_KINDS):
+        state.deck[kind] = board.cards[kind]
+        table.deck_size += board.cards[kind]
+    for seat in range(board.players):
+        blank_secret(board, table, state.secrets[seat], seat)
+        table.trains[seat], table.card_counts[seat] = board.trains, board.starting_cards
+        for _ in range(board.starting_cards):
+            state.secrets[seat].hand[draw_card(state)] += 1
+    deal_row(state)
+    tidy_row(state)
+    deal_opening(board, state)
+    table.phase, table.turns_left = OPENING if table.offer_sizes[0] else TURN, NOT_LAST_ROUND
+
+
+@inner
+def blank_secret(board: Record, table: Record, mine: Record, seat: int) -> None:
+    """A seat with no cards or tickets, at this table."""
+    clear_record(mine)
+    mine.seat = seat
+    for ticket in range(TICKET_SLOTS):
+        mine.tickets[ticket], mine.ticket_places[ticket] = NO_TICKET, UNSEEN
+    for i in range(MAX_DRAW):
+        mine.offer[i] = NO_TICKET
+    for route in range(board.route_count):
+        mine.open_routes[route] = 1
+    for route in range(board.route_count):
+        if table.owners[route] != FREE:
+            _close(board, mine, route, table.owners[route])
+
+
+@inner
+def look(state: Record, seat: int, view: Record) -> None:
+    """Fill a VIEW. It is a copy, so nothing hidden can be reached or changed through it."""
+    copy_record(view.table, state.table)
+    copy_record(view.mine, state.secrets[seat])
+
+
+@inner
+def play(board: Record, state: Record, action: int) -> None:
+    """Carry out an action, which must be legal."""
+    table = state.table
+    mine = state.secrets[table.player]
+    if action <= DRAW_BLIND:
+        turn_is_over = _take_card(state, mine, action)
+    elif action >= board.first_claim[0]:
+        turn_is_over = _lay_cards(board, state, mine, claim_of(board, action))
+    elif action >= board.first_station:
+        turn_is_over = True
+        _build_station(board, table, mine, action)
+    elif action >= KEEP:
+        turn_is_over = table.phase == TICKETS
+        keep_tickets(board, state, action - KEEP)
+        if not turn_is_over:
+            _end_opening_choice(board, table)
+    elif action == DRAW_TICKETS:
+        turn_is_over, table.phase = False, TICKETS
+        offer_tickets(board, state, table.player, board.later_tickets)
+    else:
+        turn_is_over = True
+        if action >= PAY_TUNNEL:
+            _claim(board, state, table.tunnel, table.tunnel_extra, action - PAY_TUNNEL)
+        clear_record(table.tunnel)
+        table.tunnel_extra = 0
+    if turn_is_over or action <= DRAW_BLIND:
+        tidy_row(state)
+    if turn_is_over:
+        _end_turn(board, table, action)
+
+
+@inner
+def _take_card(state: Record, mine: Record, action: int) -> bool:
+    table = state.table
+    card, is_last = draw_card(state), table.phase == SECOND_CARD
+    if action != DRAW_BLIND:
+        card, table.face_up[action] = table.face_up[action], card
+        table.seen_cards[mine.seat, card] += 1
+        is_last |= card == LOCOMOTIVE
+    mine.hand[card] += 1
+    table.card_counts[mine.seat] += 1
+    table.phase = SECOND_CARD
+    return bool(is_last | (cards_left(table) == 0))
+
+
+@inner
+def _lay_cards(board: Record, state: Record, mine: Record, claim: Record) -> bool:
+    """Claim a route. False if it is a tunnel that asks for more."""
+    table = state.table
+    if board.tunnel[claim.route]:
+        table.tunnel_extra = _turn_cards(state, claim.color)
+    if table.tunnel_extra == 0:
+        _claim(board, state, claim, 0, 0)
+        return True
+    table.phase = TUNNEL
+    copy_record(table.tunnel, claim)
+    seen = table.seen_cards[mine.seat]
+    seen[claim.color] = max(seen[claim.color], board.length[claim.route] - claim.locomotives)
+    seen[LOCOMOTIVE] = max(seen[LOCOMOTIVE], claim.locomotives)
+    return False
+
+
+@inner
+def _turn_cards(state: Record, color: int) -> int:
+    """Turn a tunnel's cards and discard them. Returns how many cost an extra card."""
+    table, extra = state.table, 0
+    for i in range(TUNNEL_CARDS):
+        table.turned[i] = draw_card(state) if cards_left(table) else NO_CARD
+    for i in range(TUNNEL_CARDS):
+        if table.turned[i] != NO_CARD:
+            discard(table, table.turned[i], 1)
+            extra += table.turned[i] == color or table.turned[i] == LOCOMOTIVE
+    return extra
+
+
+@inner
+def _claim(board: Record, state: Record, claim: Record, extra: int, extra_locomotives: int) -> None:
+    table, route = state.table, claim.route
+    mine, locomotives = state.secrets[table.player], claim.locomotives + extra_locomotives
+    spend(table, mine, claim.color, board.length[route] + extra - locomotives)
+    spend(table, mine, LOCOMOTIVE, locomotives)
+    table.owners[route] = table.player
+    table.trains[table.player] -= board.length[route]
+    table.route_points[table.player] += board.route_points[route]
+    for seat in range(board.players):
+        _close(board, state.secrets[seat], route, table.player)
+
+
+@inner
+def _close(board: Record, mine: Record, route: int, owner: int) -> None:
+    """Close a claimed route to one seat and, by the double-route rule, its twins."""
+    mine.open_routes[route] = 0
+    if board.closes_twins or mine.seat == owner:
+        twin = board.routes[route].twin
+        while twin != route:
+            mine.open_routes[twin], twin = 0, board.routes[twin].twin
+
+
+@inner
+def _build_station(board: Record, table: Record, mine: Record, action: int) -> None:
+    city, color, cards = station_of(board, action)
+    table.station_owners[city] = mine.seat
+    table.stations_built[mine.seat] += 1
+    spend(table, mine, color, cards)
+    spend(table, mine, LOCOMOTIVE, table.stations_built[mine.seat] - cards)
+
+
+@inner
+def _end_opening_choice(board: Record, table: Record) -> None:
+    table.opening_kept[table.player] = table.ticket_counts[table.player]
+    table.player += 1
+    if table.player == board.players:
+        table.player, table.phase = 0, TURN
+
+
+@inner
+def _end_turn(board: Record, table: Record, action: int) -> None:
+    table.turn += 1
+    table.passes = table.passes + 1 if action == PASS else 0
+    table.idle_turns = table.idle_turns + 1 if PASS <= action <= BACK_OUT else 0
+    if table.turns_left != NOT_LAST_ROUND:
+        table.turns_left -= 1
+    elif table.trains[table.player] <= board.last_round_trains:
+        table.turns_left = board.players
+    stalled = table.passes == board.players or table.idle_turns == IDLE_ROUNDS * board.players
+    table.phase = OVER if stalled or table.turns_left == 0 else TURN
+    table.player = table.player + 1 if table.player + 1 < board.players else 0

@@ -1,0 +1,1 @@
+"""The kernels that `fastttr.jit` offers. Unlike all others, they check their arguments."""

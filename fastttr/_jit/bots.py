@@ -1,0 +1,113 @@
+"""What a bot needs, given its board and view. All of it works from Python too."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.constants import UNREACHABLE
+from fastttr._board.graph import Ints
+from fastttr._bots import moves
+from fastttr._bots.random import random_action as any_action
+from fastttr._compiler import inner, kernel
+from fastttr._errors import FastTTRError
+from fastttr._game import actions, legal
+from fastttr._game.actions import NO_ACTION
+from fastttr._game.layout import OVER, TURN
+from fastttr._game.score import graph_of
+from fastttr._kernels.dijkstra import NO_ROUTE, find_path, new_search
+from fastttr._kernels.records import Record
+from fastttr._rules.chance import below
+from fastttr._rules.paying import LOCOMOTIVE
+
+_MOST_CHOICES = 2**32 - 1
+
+
+@inner
+def _is_to_play(view: Record) -> bool:
+    return bool(view.mine.seat == view.table.player and view.table.phase != OVER)
+
+
+@kernel
+def legal_actions(board: Record, view: Record) -> NDArray[np.int32]:
+    """The legal actions, in ascending order; none unless it is this seat's move."""
+    found = np.empty(board.action_count + 1, np.int32)
+    count = legal.list_legal(board, view.table, view.mine, found) if _is_to_play(view) else 0
+    return found[:count]
+
+
+@kernel
+def is_legal(board: Record, view: Record, action: int) -> bool:
+    return _is_to_play(view) and legal.is_legal(board, view.table, view.mine, action)
+
+
+@kernel
+def random_below(stream: Ints, count: int) -> int:
+    """The stream's next number, from 0 to count - 1."""
+    if len(stream) == 0 or not 0 < count <= _MOST_CHOICES:
+        raise FastTTRError("random_below takes a stream, and a count from 1 to 2**32 - 1")
+    return below(stream, count)
+
+
+@kernel
+def random_action(board: Record, view: Record, stream: Ints) -> int:
+    """A legal action, each as likely as any other; NO_ACTION unless it is this seat's move."""
+    if len(stream) == 0:
+        raise FastTTRError("a stream is a uint64 array of one element")
+    return any_action(board, view.table, view.mine, stream) if _is_to_play(view) else NO_ACTION
+
+
+@inner
+def _check_route(board: Record, route: int) -> None:
+    if not 0 <= route < board.route_count:
+        raise FastTTRError("the board has no route with this id")
+
+
+@kernel
+def thrifty_claim(board: Record, view: Record, route: int) -> int:
+    """The legal claim of a route that spends the fewest locomotives; NO_ACTION if there is none."""
+    _check_route(board, route)
+    if not _is_to_play(view) or view.table.phase != TURN:
+        return NO_ACTION
+    return moves.thrifty_claim(board, view, route)
+
+
+@kernel
+def claim_action(board: Record, route: int, color: int, locomotives: int) -> int:
+    """The action for this payment, legal now or not; NO_ACTION if it never pays for the route."""
+    _check_route(board, route)
+    length = board.length[route]
+    suits = 0 <= color < LOCOMOTIVE and board.floor[color, route] <= locomotives < length
+    if suits or locomotives == length:
+        return actions.claim_action(board, route, color, locomotives)
+    return NO_ACTION
+
+
+@kernel
+def claim_of(board: Record, action: int) -> tuple[int, int, int]:
+    """A claim's route, colour and locomotives. For any other action, the route is -1."""
+    if not board.first_claim[0] <= action < board.action_count:
+        return NO_ROUTE, 0, 0
+    claim = actions.claim_of(board, action)
+    return int(claim.route), int(claim.color), int(claim.locomotives)
+
+
+@kernel
+def station_action(board: Record, city: int, color: int, cards: int) -> int:
+    """The action that builds a station with `cards` of a colour, and the rest in locomotives."""
+    if not 0 <= city < board.city_count:
+        raise FastTTRError("the board has no city with this id")
+    if board.stations and (cards == 0 or (0 < cards <= board.stations and 0 <= color < LOCOMOTIVE)):
+        return actions.station_action(board, city, color, cards)
+    return NO_ACTION
+
+
+@kernel
+def ticket_path(board: Record, view: Record, ticket: int) -> tuple[int, NDArray[np.int64]]:
+    """The cars that a ticket still takes, or UNREACHABLE, and the routes still to claim."""
+    if not 0 <= ticket < board.ticket_count:
+        raise FastTTRError("the board has no ticket with this id")
+    graph, ends = graph_of(board), board.ticket_ends[ticket]
+    weights, path = np.empty(board.route_count, np.int64), np.empty(board.city_count, np.int64)
+    moves.weigh_by_cars(board, view, weights)
+    search = new_search(graph)
+    size = find_path(graph, weights, ends[1], ends[0], search, path)
+    return min(search.distance[ends[0]], UNREACHABLE), path[: moves.keep_open(view, path, size)]
