@@ -18,7 +18,11 @@ if TYPE_CHECKING:
     from fastttr._board.pieces import Route, Ticket
     from fastttr._board.rules import Rules
     from fastttr._board.save import save_board
-    from fastttr._errors import FastTTRError, FastTTRWarning
+    from fastttr._bots.catalog import list_bots, load_bot
+    from fastttr._bots.contract import Bot
+    from fastttr._errors import BotError, FastTTRError, FastTTRWarning
+    from fastttr._game.game import Game
+    from fastttr._game.view import View
     from fastttr._queries.choices import TicketChoice, choose_tickets
     from fastttr._queries.costs import distances, ticket_costs
     from fastttr._queries.draws import DrawBounds, draw_bounds, draw_costs
@@ -28,6 +32,7 @@ if TYPE_CHECKING:
     from fastttr._queries.samples import random_draws, random_positions
     from fastttr._rendering.picture import Picture, render
     from fastttr._rules.standings import Score, Standings, standings
+    from fastttr._simulation.simulate import Simulation, simulate
 
 __version__ = "0.1.0"
 
@@ -40,18 +45,23 @@ __all__ = [
     "AmbiguousRouteError",
     "Board",
     "BoardReport",
+    "Bot",
+    "BotError",
     "DrawBounds",
     "FastTTRError",
     "FastTTRWarning",
+    "Game",
     "Network",
     "Path",
     "Picture",
     "Route",
     "Rules",
     "Score",
+    "Simulation",
     "Standings",
     "Ticket",
     "TicketChoice",
+    "View",
     "cheapest_network",
     "check_board",
     "choose_tickets",
@@ -61,12 +71,15 @@ __all__ = [
     "from_networkx",
     "jit",
     "list_boards",
+    "list_bots",
     "load_board",
+    "load_bot",
     "random_draws",
     "random_positions",
     "render",
     "save_board",
     "shortest_path",
+    "simulate",
     "standings",
     "ticket_costs",
     "to_csr",
@@ -84,7 +97,11 @@ _MODULES = {
     "_board.pieces": ("Route", "Ticket"),
     "_board.rules": ("Rules",),
     "_board.save": ("save_board",),
-    "_errors": ("FastTTRError", "FastTTRWarning"),
+    "_bots.catalog": ("list_bots", "load_bot"),
+    "_bots.contract": ("Bot",),
+    "_errors": ("BotError", "FastTTRError", "FastTTRWarning"),
+    "_game.game": ("Game",),
+    "_game.view": ("View",),
     "_queries.choices": ("TicketChoice", "choose_tickets"),
     "_queries.costs": ("distances", "ticket_costs"),
     "_queries.draws": ("DrawBounds", "draw_bounds", "draw_costs"),
@@ -94,6 +111,7 @@ _MODULES = {
     "_queries.samples": ("random_draws", "random_positions"),
     "_rendering.picture": ("Picture", "render"),
     "_rules.standings": ("Score", "Standings", "standings"),
+    "_simulation.simulate": ("Simulation", "simulate"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

@@ -1,0 +1,365 @@
+"""`Game`: the compiled engine, one step at a time from Python."""
+
+import json
+import os
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.board import Board
+from fastttr._board.graph import Ints
+from fastttr._board.values import whole_number
+from fastttr._compiler import direct
+from fastttr._errors import FastTTRError
+from fastttr._files import read_json, write_atomically
+from fastttr._game import entries
+from fastttr._game.layout import BOARD, PHASE_NAMES, STATE, VIEW
+from fastttr._game.names import action_names
+from fastttr._game.narration import objection, sentence
+from fastttr._game.observation import observed_words
+from fastttr._game.record import GameRecord, Redeal, read_record
+from fastttr._game.setup import board_words, checked_players, checked_seed
+from fastttr._game.view import View, read_view
+from fastttr._kernels.records import Record, new_words, record_of
+from fastttr._queries.batches import run_rows
+from fastttr._rules.scoring import SCORE
+from fastttr._rules.standings import _SECONDS_PER_TRAIL, Standings, score_seats, seat_names
+from fastttr._text import counted
+
+if TYPE_CHECKING:
+    from fastttr._rendering.picture import Picture
+
+_step = direct(entries.step)
+_PLAYER = STATE.fields["table"][1] + STATE["table"].fields["player"][1]  # type: ignore[index]
+"""Where the current player lies in a state, in bytes."""
+
+
+class Game:
+    """A whole game, by the rules. It knows every secret: give a player only a `view`.
+
+    Wherever a `seat` may be None, that is the current player.
+
+    Args:
+        players: how many there are. Seat 0 starts.
+        seed: from 0 to 2**64 - 1. The same seed and actions give the same game.
+    """
+
+    __slots__ = (
+        *("_board", "_players", "_seed", "_words", "_layout", "_action_count"),
+        *("_state", "_legal", "_legal_count", "_actions", "_observed", "_redeals"),
+    )
+
+    def __init__(self, board: Board, players: int, seed: int = 0) -> None:
+        self._begin(board, players, seed, None)
+
+    @classmethod
+    def from_observation(
+        cls, board: Board, observation: View | Mapping[str, Any], seed: int = 0
+    ) -> "Game":
+        """Start from what one player has seen, and deal the rest by chance. See docs/games.md."""
+        players, observed = observed_words(board, observation, seed)
+        game = cls.__new__(cls)
+        game._begin(board, players, seed, observed)
+        return game
+
+    @property
+    def board(self) -> Board:
+        return self._board
+
+    @property
+    def players(self) -> int:
+        return self._players
+
+    @property
+    def seed(self) -> int:
+        return self._seed
+
+    @property
+    def is_over(self) -> bool:
+        return not self._legal_count
+
+    @property
+    def current_player(self) -> int:
+        return int(self._state.view(np.int32)[_PLAYER // np.int32().itemsize])
+
+    @property
+    def phase(self) -> str:
+        """One of "opening", "turn", "second card", "tickets", "tunnel" and "over"."""
+        return PHASE_NAMES[int(self._table["phase"])]
+
+    @property
+    def turn(self) -> int:
+        """The turns finished, by all seats together."""
+        return int(self._table["turn"])
+
+    @property
+    def action_count(self) -> int:
+        """How many actions this board has, legal or not. They are numbered from 0."""
+        return self._action_count
+
+    @property
+    def history(self) -> tuple[int, ...]:
+        """The actions played."""
+        return tuple(self._actions)
+
+    @property
+    def owners(self) -> NDArray[np.int8]:
+        """FREE or a seat for each route: the position, as the queries take it."""
+        return np.array(self._table["owners"][: len(self._board.routes)])
+
+    @property
+    def ticket_owners(self) -> NDArray[np.int8]:
+        """FREE or a seat for each ticket."""
+        return np.array(record_of(self._state, STATE).ticket_owners[: len(self._board.tickets)])
+
+    @property
+    def station_owners(self) -> NDArray[np.int8]:
+        """FREE or a seat for each city."""
+        return np.array(self._table["station_owners"][: len(self._board.cities)])
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        """The seats that won: more than one if no tie-break separates them."""
+        if not self.is_over:
+            raise FastTTRError("the game is not over; standings() says who leads")
+        return tuple(np.flatnonzero(self._score()["place"] == 1).tolist())
+
+    # Playing
+
+    def legal_actions(self) -> list[int]:
+        """What the current player may do, in ascending order. Empty when the game is over."""
+        return self._legal[: self._legal_count].tolist()  # type: ignore[no-any-return]
+
+    def legal_mask(self) -> NDArray[np.bool_]:
+        """Whether each action is legal."""
+        mask = np.zeros(self._action_count, np.bool_)
+        mask[self._legal[: self._legal_count]] = True
+        return mask
+
+    def step(self, action: int | str) -> None:
+        """Play an action, given by number or by name. An illegal one changes nothing."""
+        if type(action) is not int or not 0 <= action < self._action_count:
+            action = self._checked_action(action)
+        try:
+            count = _step(self._words, self._state, action, self._legal)
+            if count < 0:
+                raise self._refusal(action)
+            self._legal_count = count
+            self._actions.append(action)
+        except KeyboardInterrupt:
+            # The state may be one action ahead of the history.
+            self._replay(self.history, self._redeals)
+            raise
+
+    def action_name(self, action: int) -> str:
+        """An action's name, which is the same in every position."""
+        return action_names(self._board, self._layout).names[self._checked_action(action)]
+
+    def action_id(self, name: str) -> int:
+        """The action of this name, whatever its case and spacing."""
+        return action_names(self._board, self._layout).id_of(name)
+
+    def describe(self, action: int | str) -> str:
+        """A sentence on what a legal action would do now. It tells only what the player knows."""
+        action = self._checked_action(action)
+        if action not in self.legal_actions():
+            raise self._refusal(action)
+        return sentence(self._board, self._layout, self.view(), action)
+
+    def copy(self) -> "Game":
+        """The same game, with the same cards to come, to play on by itself."""
+        twin = object.__new__(type(self))
+        for name in Game.__slots__:
+            setattr(twin, name, getattr(self, name))
+        twin._state, twin._legal = self._state.copy(), self._legal.copy()
+        twin._actions = self._actions.copy()
+        return twin
+
+    # Looking
+
+    def view(self, seat: int | None = None) -> View:
+        """All that a seat may see."""
+        return read_view(self._board, self._players, self._view_words(self._checked_seat(seat)))
+
+    def redeal(self, seat: int | None = None, seed: int = 0) -> "Game":
+        """A new game that looks the same to a seat, with all that it cannot see dealt again."""
+        redeal = Redeal(len(self._actions), self._checked_seat(seat), int(checked_seed(seed)))
+        game = self.copy()
+        game._deal_again(redeal)
+        return game
+
+    def scores(self) -> list[int]:
+        """Each seat's score, with bonuses, if the game ended now."""
+        return self._score()["total"].tolist()  # type: ignore[no-any-return]
+
+    def standings(self) -> Standings:
+        """The scores, itemised and ranked."""
+        seats, tickets = range(self._players), self._board.tickets
+        hands = [[tickets[i] for i in self._tickets_of(seat)] for seat in seats]
+        names = seat_names(None, self._players)
+        return score_seats(self._board, self.owners, hands, self.station_owners, names)
+
+    def picture(self, seat: int | None = None) -> "Picture":
+        """The board with its routes and stations, and the tickets of one seat alone."""
+        from fastttr._rendering.picture import render
+
+        return render(
+            self._board,
+            self.owners,
+            stations=self.station_owners,
+            tickets=self._tickets_of(self._checked_seat(seat)),
+            names=seat_names(None, self._players),
+        )
+
+    # Storage
+
+    def to_dict(self) -> dict[str, Any]:
+        """The game's record, as plain JSON values. It gives away every secret."""
+        return self._record().to_dict()
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> "Game":
+        """Replay a record."""
+        return cls._from_record(read_record(record))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the record to a JSON file: all of it or, on failure, none."""
+        write_atomically(path, json.dumps(self.to_dict()) + "\n")
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> "Game":
+        """Replay a saved game."""
+        record = read_json(path)
+        try:
+            return cls.from_dict(record)
+        except FastTTRError as error:
+            raise FastTTRError(f"{os.fspath(path)}: {error}") from None
+
+    def __copy__(self) -> "Game":
+        return self.copy()
+
+    def __deepcopy__(self, _memo: object) -> "Game":
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._from_record, (self._record(),)
+
+    def __repr__(self) -> str:
+        now = "over" if self.is_over else f"seat {self.current_player} to act ({self.phase})"
+        played = counted(self.turn, "turn")
+        return f"<Game on {self._board.name!r}: {self._players} players, {played} played, {now}>"
+
+    def __str__(self) -> str:
+        """Only what everybody may see."""
+        view = self.view()
+        table = self.standings() if self.is_over else view._seats()
+        return f"A game on {self._board.name}. {view._progress()}\n{table}"
+
+    @classmethod
+    def _replayed(cls, board: Board, players: int, seed: int, actions: Iterable[int]) -> "Game":
+        game = cls(board, players, seed)
+        game._play_on(tuple(actions))
+        return game
+
+    @classmethod
+    def _from_record(cls, record: GameRecord) -> "Game":
+        if record.observation is None:
+            game = cls(record.board, record.players, record.seed)
+        else:
+            try:
+                game = cls.from_observation(record.board, record.observation, record.seed)
+            except FastTTRError as error:
+                raise FastTTRError(f"observation: {error}") from None
+            if game.players != record.players:
+                raise FastTTRError(
+                    f"players is {record.players}, but the observation has {game.players}"
+                )
+        game._replay(record.actions, record.redeals)
+        return game
+
+    def _record(self) -> GameRecord:
+        board, players, observation = self._board, self._players, None
+        if self._observed is not None:
+            observation = read_view(board, players, self._observed).to_dict()
+        return GameRecord(board, players, self._seed, observation, self.history, self._redeals)
+
+    def _begin(self, board: Board, players: int, seed: int, observed: Ints | None) -> None:
+        self._board, self._players = board, checked_players(board, players)
+        self._seed, self._observed = int(checked_seed(seed)), observed
+        self._words = board_words(board, players)
+        self._layout: Record = record_of(self._words, BOARD)
+        self._action_count = int(self._layout["action_count"])
+        self._state = new_words(STATE)
+        self._legal = np.empty(self._action_count + 1, np.int32)
+        self._deal()
+        # An action that is refused: any compiling happens here, and never in the midst of a step.
+        _step(self._words, self._state, entries.ILLEGAL, self._legal)
+
+    def _deal(self) -> None:
+        if self._observed is None:
+            entries.start(self._words, self._state, np.uint64(self._seed))
+        else:
+            entries.sample(self._words, self._observed, self._state, np.uint64(self._seed))
+        self._legal_count = entries.legal_now(self._words, self._state, self._legal)
+        self._actions: list[int] = []
+        self._redeals: tuple[Redeal, ...] = ()
+
+    def _deal_again(self, redeal: Redeal) -> None:
+        view = self._view_words(redeal.seat)
+        entries.sample(self._words, view, self._state, np.uint64(redeal.seed))
+        self._legal_count = entries.legal_now(self._words, self._state, self._legal)
+        self._redeals += (redeal,)
+
+    def _replay(self, actions: tuple[Any, ...], redeals: tuple[Redeal, ...]) -> None:
+        self._deal()
+        for redeal in redeals:
+            self._play_on(actions[len(self._actions) : redeal.after])
+            self._deal_again(redeal)
+        self._play_on(actions[len(self._actions) :])
+
+    def _play_on(self, actions: tuple[Any, ...]) -> None:
+        try:
+            for action in actions:
+                self.step(action)
+        except FastTTRError as error:
+            raise FastTTRError(f"actions[{len(self._actions)}]: {error}") from None
+
+    @property
+    def _table(self) -> Record:
+        return record_of(self._state, STATE)["table"]
+
+    def _view_words(self, seat: int) -> Ints:
+        words = new_words(VIEW)
+        entries.fill_view(self._state, seat, words)
+        return words
+
+    def _tickets_of(self, seat: int) -> list[int]:
+        held = record_of(self._state, STATE)["secrets"][seat]["tickets"]
+        return held[: self._table["ticket_counts"][seat]].tolist()  # type: ignore[no-any-return]
+
+    def _score(self) -> NDArray[Any]:
+        # Scoring writes to the state, and after Ctrl-C its thread may outlast this call.
+        scores, state = np.zeros(self._players, SCORE), self._state.copy()
+
+        def work(_start: int, _stop: int, halt: Ints) -> None:
+            entries.score(self._words, state, scores, halt)
+
+        most_routes = max(map(self.owners.tolist().count, range(self._players)))
+        run_rows(work, 1, _SECONDS_PER_TRAIL * 2.0**most_routes)
+        return scores
+
+    def _checked_seat(self, seat: int | None) -> int:
+        if seat is None:
+            return self.current_player
+        return whole_number(seat, "seat", 0, self._players - 1)
+
+    def _checked_action(self, action: object) -> int:
+        if isinstance(action, str):
+            return self.action_id(action)
+        return whole_number(action, "an action that is not a name", 0, self._action_count - 1)
+
+    def _refusal(self, action: int) -> FastTTRError:
+        reason = objection(self._board, self._layout, self.view(), action)
+        return FastTTRError(f"action {action} ({self.action_name(action)}) is illegal: {reason}")

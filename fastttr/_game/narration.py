@@ -1,0 +1,125 @@
+"""Actions in words: what a legal one does, and why another is not legal."""
+
+from fastttr._board.board import Board
+from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, PAY_TUNNEL
+from fastttr._game.names import claim_parts, kept_places, station_parts
+from fastttr._game.view import Tunnel, View
+from fastttr._kernels.records import Record
+from fastttr._rules.cards import CARD_NAMES, cards_text, payment_cards
+from fastttr._rules.dealing import draw_terms
+from fastttr._text import counted
+
+_DUTIES = {
+    "opening": "must choose which tickets to keep",
+    "turn": "must start a turn",
+    "second card": "must take a second card",
+    "tickets": "must choose which tickets to keep",
+    "tunnel": "must pay for the tunnel or back out",
+}
+
+
+def sentence(board: Board, layout: Record, view: View, action: int) -> str:
+    """What a legal action does, from the current player's view."""
+    return f"Seat {view.seat} {_deed(board, layout, view, action)}."
+
+
+def objection(board: Board, layout: Record, view: View, action: int) -> str:
+    """Why an action is not legal, from the current player's view."""
+    if view.phase == "over":
+        return "the game is over"
+    if view.phase not in _phases_of(layout, action):
+        return f"in the phase {view.phase!r}, seat {view.seat} {_DUTIES[view.phase]}"
+    return f"{_obstacle(board, layout, view, action)} (phase {view.phase!r})"
+
+
+def _deed(board: Board, layout: Record, view: View, action: int) -> str:
+    if action < DRAW_BLIND:
+        card = view.face_up[action]
+        return f"takes a face-up {card}{' card' * (card != 'locomotive')}"
+    if action == DRAW_BLIND:
+        return "draws a card from the deck"
+    if action == DRAW_TICKETS:
+        return f"draws {counted(min(board.rules.later_tickets, view.pile_size), 'ticket')}"
+    if action == PASS:
+        return "passes"
+    if view.tunnel:
+        what = f"{board.routes[view.tunnel.route.id]}, which turned up {', '.join(view.turned)}"
+        if action == BACK_OUT:
+            return f"backs out of {what}"
+        return f"pays an extra {cards_text(_extra_cards(view.tunnel, action))} for {what}"
+    if action < layout.first_station:
+        kept = [str(view.offer[place]) for place in kept_places(action)]
+        back = len(view.offer) - len(kept)
+        return f"keeps {', '.join(kept) or 'no ticket'}" + f", and returns {back}" * bool(back)
+    if action < layout.first_claim[0]:
+        city, color, cards = station_parts(layout, action)
+        price = _station_price(view)
+        paid = cards_text(payment_cards(price, color, price - cards))
+        return f"builds a station at {board.cities[city]} with {paid}"
+    route, spent = claim_parts(layout, action)
+    verb = "tries for" if board.routes[route].tunnel else "claims"
+    return f"{verb} {board.routes[route]} with {cards_text(spent)}"
+
+
+def _extra_cards(tunnel: Tunnel, action: int) -> dict[str, int]:
+    color = CARD_NAMES.index(next(iter(tunnel.cards)))
+    return payment_cards(tunnel.extra, color, action - PAY_TUNNEL)
+
+
+def _station_price(view: View) -> int:
+    return 1 + sum(station.player == view.seat for station in view.stations)
+
+
+def _phases_of(layout: Record, action: int) -> tuple[str, ...]:
+    if action <= DRAW_BLIND:
+        return "turn", "second card"
+    if BACK_OUT <= action < KEEP:
+        return ("tunnel",)
+    return ("opening", "tickets") if KEEP <= action < layout.first_station else ("turn",)
+
+
+def _obstacle(board: Board, layout: Record, view: View, action: int) -> str:
+    if view.phase == "second card":
+        return "a face-up locomotive cannot be the second card"
+    if action <= DRAW_BLIND:
+        return "the deck and the discards are empty"
+    if action == DRAW_TICKETS:
+        return "the ticket pile is empty"
+    if action == PASS:
+        return "only a player with nothing else to do may pass"
+    if view.tunnel:
+        asked = counted(view.tunnel.extra, "more card")
+        return f"the tunnel asks for {asked} after {cards_text(view.tunnel.cards)}; {_hand(view)}"
+    if action < layout.first_station:
+        fewest = min(draw_terms(board.rules, view.phase == "opening").keep, len(view.offer))
+        return f"seat {view.seat} must keep at least {fewest} of tickets 0 to {len(view.offer) - 1}"
+    if action < layout.first_claim[0]:
+        return _station_obstacle(board, view, station_parts(layout, action)[0])
+    return _claim_obstacle(board, view, claim_parts(layout, action)[0])
+
+
+def _station_obstacle(board: Board, view: View, city: int) -> str:
+    if any(station.city == board.cities[city] for station in view.stations):
+        return f"{board.cities[city]} already has a station"
+    if _station_price(view) > board.rules.stations:
+        return f"seat {view.seat} has no stations left"
+    return f"this station takes {counted(_station_price(view), 'card')}; {_hand(view)}"
+
+
+def _claim_obstacle(board: Board, view: View, route_id: int) -> str:
+    route = board.routes[route_id]
+    twins = board.route_ids(route.city_a, route.city_b)
+    owners = {owned.id: owned.player for owned in view.routes if owned.id in twins}
+    if route_id in owners:
+        return f"seat {owners[route_id]} owns that route"
+    if view.seat in owners.values():
+        return f"seat {view.seat} owns the route beside it"
+    if owners and view.players < board.rules.double_routes_from:
+        return f"the route beside it is claimed, which closes it with {view.players} players"
+    if route.length > view.trains[view.seat]:
+        return f"seat {view.seat} has only {counted(view.trains[view.seat], 'train')} left"
+    return _hand(view)
+
+
+def _hand(view: View) -> str:
+    return f"seat {view.seat} holds {cards_text(view.cards)}"

@@ -1,0 +1,141 @@
+"""The train cards of an observation. Those that nobody has placed are in the deck."""
+
+from typing import Any
+
+import numpy as np
+
+from fastttr._board.graph import Ints
+from fastttr._board.rows import check_rows
+from fastttr._board.values import whole_number
+from fastttr._errors import FastTTRError
+from fastttr._game.layout import BOARD, NO_CARD, ROW, SECOND_CARD, TUNNEL, TUNNEL_CARDS
+from fastttr._game.observed import Observed, fields_of
+from fastttr._game.setup import board_words
+from fastttr._kernels.records import record_of
+from fastttr._rules.cards import CARD_NAMES, card_kind, check_payment, hand_of
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+from fastttr._text import counted
+
+_MOST_LOCOMOTIVES_IN_ROW = 2
+
+
+def fill_cards(seen: Observed) -> None:
+    table, me = seen.table, seen.seat
+    supply = record_of(board_words(seen.board, seen.players), BOARD).cards.astype(np.int64)
+    known = [
+        _cards(cards, f"seen_cards[{seat}]")
+        for seat, cards in enumerate(seen.by_seat("seen_cards", [{}] * seen.players))
+    ]
+    player = int(table["player"])
+    known[player] = np.maximum(known[player], _fill_tunnel(seen))
+    hand = known[me] if seen.values["cards"] is None else _cards(seen.values["cards"], "cards")
+    if np.any(known[me] > hand):
+        raise FastTTRError("cards lacks some that seen_cards or the tunnel shows you to hold")
+    held = [hand if seat == me else known[seat] for seat in range(seen.players)]
+    discards = _cards(seen.get("discards", {}), "discards")
+    row = check_rows("face_up", seen.get("face_up", ()), card_kind, ROW)
+    unseen = _unseen(seen, supply, sum(held, discards + _counted(row)))
+    counts = _card_counts(seen, held, int(supply.sum()))
+    spare = int(supply.sum() - discards.sum()) - ROW - sum(counts)
+    deck_size = _deck_size(seen, spare)
+
+    table["face_up"][:] = _whole_row(row, unseen)
+    unknown = counts[me] - int(hand.sum())
+    seen.mine["hand"][:] = hand + _counted(unseen[:unknown])
+    table["discards"][:] = discards + _counted(unseen[unknown:][: spare - deck_size])
+    table["deck_size"], table["discard_size"] = deck_size, table["discards"].sum()
+    table["card_counts"][: seen.players], table["seen_cards"][: seen.players] = counts, known
+    if table["phase"] == SECOND_CARD and deck_size + table["discard_size"] == 0:
+        raise FastTTRError("there is no second card when the deck and the discards are empty")
+
+
+def _cards(given: Any, where: str) -> Ints:
+    try:
+        return hand_of(given)
+    except FastTTRError as error:
+        raise FastTTRError(f"{where}: {error}") from None
+
+
+def _counted(cards: list[int]) -> Ints:
+    return np.bincount(np.array(cards, np.int64), minlength=CARD_KINDS)
+
+
+def _unseen(seen: Observed, supply: Ints, placed: Ints) -> list[int]:
+    for name, present, found in zip(CARD_NAMES, supply, placed, strict=True):
+        if found > present:
+            raise FastTTRError(
+                f"cards, seen_cards, face_up and discards hold {counted(found, name + ' card')}, "
+                f"and the game has only {present}"
+            )
+    return seen.shuffled(np.repeat(np.arange(CARD_KINDS), supply - placed))
+
+
+def _card_counts(seen: Observed, held: list[Ints], total: int) -> list[int]:
+    least = [int(cards.sum()) for cards in held]
+    defaults = [max(count, seen.board.rules.starting_cards) for count in least]
+    exact = seen.values["cards"] is not None
+    if exact:
+        defaults[seen.seat] = least[seen.seat]
+    counts = seen.counts("card_counts", defaults, total)
+    for seat, count in enumerate(counts):
+        if count < least[seat] or (exact and seat == seen.seat and count > least[seat]):
+            raise FastTTRError(
+                f"card_counts[{seat}] is {count}, but that seat is shown with {least[seat]}"
+            )
+    return counts
+
+
+def _deck_size(seen: Observed, spare: int) -> int:
+    if spare < 0:
+        raise FastTTRError(
+            f"card_counts, the row and discards come to {counted(-spare, 'card')} more than the "
+            "game has"
+        )
+    size = seen.number("deck_size", spare, 0, spare)
+    if size != spare and seen.values["discards"] is not None:
+        raise FastTTRError(f"deck_size is {size}, but the other cards leave {spare}")
+    return size
+
+
+def _whole_row(row: list[int], unseen: list[int]) -> list[int]:
+    """Make up the row out of `unseen`, with no third locomotive if that can be helped."""
+    while len(row) < ROW:
+        any_will_do = row.count(LOCOMOTIVE) < _MOST_LOCOMOTIVES_IN_ROW
+        # From the far end, so that the locomotives passed over stay out of the hand.
+        places = (i for i in reversed(range(len(unseen))) if any_will_do or unseen[i] != LOCOMOTIVE)
+        row = [*row, unseen.pop(next(places, -1))]
+    return row
+
+
+def _fill_tunnel(seen: Observed) -> Ints:
+    """Returns the cards laid for the tunnel, if one is waiting."""
+    table = seen.table
+    turned = check_rows("turned", seen.get("turned", ()), card_kind, TUNNEL_CARDS)
+    table["turned"][:] = turned + [NO_CARD] * (TUNNEL_CARDS - len(turned))
+    if (table["phase"] == TUNNEL) != (seen.values["tunnel"] is not None):
+        raise FastTTRError("tunnel must be given in the phase 'tunnel', and in no other")
+    if table["phase"] != TUNNEL:
+        return _counted([])
+    try:
+        return _lay_tunnel(seen, turned)
+    except FastTTRError as error:
+        raise FastTTRError(f"tunnel: {error}") from None
+
+
+def _lay_tunnel(seen: Observed, turned: list[int]) -> Ints:
+    table, values = seen.table, fields_of(seen.values["tunnel"], ("route", "cards", "extra"))
+    route_id, seat = seen.open_route(values["route"], int(table["player"]))
+    route, laid = seen.board.routes[route_id], hand_of(values["cards"])
+    if not route.tunnel or seat != table["player"] or route.length > table["trains"][seat]:
+        raise FastTTRError(f"{route} is not a tunnel that the current player can claim")
+    check_payment(route, laid)
+    if laid.sum() != route.length:
+        raise FastTTRError(f"the cards laid for {route} must be {route.length}, not {laid.sum()}")
+    color = int(np.flatnonzero(laid)[0])
+    matches = sum(card in (color, LOCOMOTIVE) for card in turned)
+    extra = matches if values["extra"] is None else values["extra"]
+    table["tunnel_extra"] = extra = whole_number(extra, "extra", 1, TUNNEL_CARDS)
+    if turned and extra != matches:
+        raise FastTTRError(f"extra is {extra}, but the turned cards ask for {matches}")
+    table["tunnel"] = route_id, color, laid[LOCOMOTIVE]
+    return laid

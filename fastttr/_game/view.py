@@ -1,0 +1,214 @@
+"""What one seat may see, as people read it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from fastttr._board.board import Board
+from fastttr._board.constants import FREE
+from fastttr._board.graph import Ints
+from fastttr._board.names import City
+from fastttr._game.layout import (
+    NO_CARD,
+    NOT_LAST_ROUND,
+    OUT,
+    PHASE_NAMES,
+    TICKET_SLOTS,
+    TUNNEL,
+    VIEW,
+)
+from fastttr._kernels.records import Record, record_of
+from fastttr._results import Result, text_table
+from fastttr._rules.cards import CARD_NAMES, cards_text, named_cards, payment_cards
+from fastttr._text import counted
+
+
+@dataclass(frozen=True)
+class OwnedRoute(Result):
+    id: int
+    city_a: City
+    city_b: City
+    color: str
+    player: int
+
+    def __str__(self) -> str:
+        return f"{self.city_a}–{self.city_b}"
+
+
+@dataclass(frozen=True)
+class OwnedStation(Result):
+    city: City
+    player: int
+
+
+@dataclass(frozen=True)
+class SeenTicket(Result):
+    id: int
+    city_a: City
+    city_b: City
+    points: int
+
+    def __str__(self) -> str:
+        return f"{self.city_a}–{self.city_b} ({self.points})"
+
+
+@dataclass(frozen=True)
+class ReturnedTicket(SeenTicket):
+    depth: int
+    """How many tickets lie above it in the pile."""
+
+
+@dataclass(frozen=True)
+class Tunnel(Result):
+    """A tunnel that asks for `extra` cards. Those laid for it still count as in the hand."""
+
+    route: OwnedRoute
+    cards: dict[str, int]
+    extra: int
+
+    def __str__(self) -> str:
+        asked = counted(self.extra, "more card")
+        return f"The tunnel {self.route} asks for {asked} after {cards_text(self.cards)}."
+
+
+@dataclass(frozen=True)
+class View(Result):
+    """All that one seat may see of a game, and nothing else. It is a copy."""
+
+    players: int
+    seat: int
+    current_player: int
+    phase: str
+    turn: int
+    """Turns finished, by all seats together."""
+    turns_left: int | None
+    """In the last round, with the present one. None before that."""
+    passes: int
+    """In a row."""
+    idle_turns: int
+    """Passes and tunnels given up, in a row."""
+
+    cards: dict[str, int]
+    tickets: tuple[SeenTicket, ...]
+    offer: tuple[SeenTicket, ...]
+    returned: tuple[ReturnedTicket, ...]
+    """The tickets that this seat put under the pile, and that are still there."""
+    removed: tuple[SeenTicket, ...]
+    """The tickets that this seat put out of the game."""
+
+    routes: tuple[OwnedRoute, ...]
+    stations: tuple[OwnedStation, ...]
+    face_up: tuple[str, ...]
+    discards: dict[str, int]
+    deck_size: int
+    pile_size: int
+    pile_dealt: int
+    """Tickets taken off the pile so far."""
+    tunnel: Tunnel | None
+    turned: tuple[str, ...]
+    """The cards turned for the latest tunnel."""
+
+    # These have an item for each seat.
+    trains: tuple[int, ...]
+    route_points: tuple[int, ...]
+    card_counts: tuple[int, ...]
+    seen_cards: tuple[dict[str, int], ...]
+    """The cards that everybody knows a seat to hold."""
+    ticket_counts: tuple[int, ...]
+    opening_kept: tuple[int, ...]
+    offer_sizes: tuple[int, ...]
+
+    def __str__(self) -> str:
+        lines = [f"Seat {self.seat}'s view. {self._progress()}", self._seats()]
+        lines.append(f"Face up: {', '.join(self.face_up)}.")
+        lines.append(
+            f"Deck: {self.deck_size}. Discards: {sum(self.discards.values())}. "
+            f"Ticket pile: {self.pile_size}."
+        )
+        lines.append(f"Your cards: {cards_text(self.cards)}.")
+        listed: list[tuple[str, Any]] = [("Your tickets", self.tickets), ("On offer", self.offer)]
+        for seat in range(self.players):
+            listed.append((f"Seat {seat}'s routes", [r for r in self.routes if r.player == seat]))
+            cities = [station.city for station in self.stations if station.player == seat]
+            listed.append((f"Seat {seat}'s stations", cities))
+        lines += [f"{title}: {', '.join(map(str, items))}." for title, items in listed if items]
+        return "\n".join(lines + [str(self.tunnel)] * bool(self.tunnel))
+
+    def _progress(self) -> str:
+        if self.phase == "over":
+            return f"The game is over after {counted(self.turn, 'turn')}."
+        last = f" Last round: {counted(self.turns_left, 'turn')} left." if self.turns_left else ""
+        return f"Seat {self.current_player} is to act (phase: {self.phase}).{last}"
+
+    def _seats(self) -> str:
+        columns = self.trains, self.route_points, self.card_counts, self.ticket_counts
+        known = [cards_text(cards) if cards else "" for cards in self.seen_cards]
+        return text_table(
+            (">Seat", ">Trains", ">Points", ">Cards", ">Tickets", "Known cards"),
+            zip(range(self.players), *columns, known, strict=True),
+        )
+
+
+PER_SEAT = (
+    *("trains", "route_points", "card_counts"),
+    *("ticket_counts", "opening_kept", "offer_sizes"),
+)
+COUNTERS = ("turn", "passes", "idle_turns", "deck_size", "pile_size", "pile_dealt")
+
+
+def read_view(board: Board, players: int, words: Ints) -> View:
+    """The View of a VIEW record."""
+    view = record_of(words, VIEW)
+    table, mine = view["table"], view["mine"]
+    numbers: dict[str, Any] = {name: int(table[name]) for name in COUNTERS}
+    numbers |= {name: tuple(table[name][:players].tolist()) for name in PER_SEAT}
+    return View(
+        players=players,
+        seat=int(mine["seat"]),
+        current_player=int(table["player"]),
+        phase=PHASE_NAMES[table["phase"]],
+        turns_left=None if table["turns_left"] == NOT_LAST_ROUND else int(table["turns_left"]),
+        cards=named_cards(mine["hand"]),
+        routes=tuple(_route(board, i, seat) for i, seat in _owned(table["owners"])),
+        stations=tuple(
+            OwnedStation(board.cities[city], seat) for city, seat in _owned(table["station_owners"])
+        ),
+        face_up=tuple(CARD_NAMES[card] for card in table["face_up"]),
+        discards=named_cards(table["discards"]),
+        tunnel=_tunnel(board, table) if table["phase"] == TUNNEL else None,
+        turned=tuple(CARD_NAMES[card] for card in table["turned"] if card != NO_CARD),
+        seen_cards=tuple(map(named_cards, table["seen_cards"][:players])),
+        **_tickets(board, table, mine),
+        **numbers,
+    )
+
+
+def _owned(owners: Ints) -> list[tuple[int, int]]:
+    return [(i, seat) for i, seat in enumerate(owners.tolist()) if seat != FREE]
+
+
+def _route(board: Board, route_id: int, seat: int) -> OwnedRoute:
+    route = board.routes[route_id]
+    return OwnedRoute(route_id, route.city_a, route.city_b, route.color, seat)
+
+
+def _tunnel(board: Board, table: Record) -> Tunnel:
+    route, color, locomotives = table["tunnel"].tolist()
+    laid = payment_cards(board.routes[route].length, color, locomotives)
+    return Tunnel(_route(board, route, int(table["player"])), laid, int(table["tunnel_extra"]))
+
+
+def _tickets(board: Board, table: Record, mine: Record) -> dict[str, Any]:
+    def face(i: int) -> tuple[int, City, City, int]:
+        return i, board.tickets[i].city_a, board.tickets[i].city_b, board.tickets[i].points
+
+    seat, places = mine["seat"], list(enumerate(mine["ticket_places"].tolist()))
+    dealt = int(table["pile_dealt"])
+    under = sorted(((place - dealt) % TICKET_SLOTS, i) for i, place in places if place >= 0)
+    ids = {
+        "tickets": mine["tickets"][: table["ticket_counts"][seat]].tolist(),
+        "offer": mine["offer"][: table["offer_sizes"][seat]].tolist(),
+        "removed": [i for i, place in places if place == OUT],
+    }
+    return {name: tuple(SeenTicket(*face(i)) for i in some) for name, some in ids.items()} | {
+        "returned": tuple(ReturnedTicket(*face(i), depth) for depth, i in under)
+    }
