@@ -1,0 +1,262 @@
+"""A whole game in lists and dicts, straight from the rules.
+
+A move is a tuple. Chance and the numbering of moves follow the engine's published conventions, so
+that both see the same cards, but share none of its code.
+"""
+
+from collections import Counter
+from functools import lru_cache
+from itertools import product
+
+from tests.twins.scoring import COLORS, final_scores, payments
+
+LOCOMOTIVE = "locomotive"
+KINDS = (*COLORS, LOCOMOTIVE)
+FREE = -1
+WORD = 2**64
+GOLDEN = 0x9E3779B97F4A7C15
+MAX_REPLACEMENTS = 1000
+IDLE_ROUNDS = 10
+
+
+def mix(bits):
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 % WORD
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EB % WORD
+    return bits ^ bits >> 31
+
+
+class Chance:
+    """SplitMix64, on the first branch of a game's seed."""
+
+    def __init__(self, seed):
+        self.state = mix((mix((seed + GOLDEN) % WORD) + GOLDEN) % WORD)
+
+    def below(self, count):
+        self.state = (self.state + GOLDEN) % WORD
+        return (mix(self.state) >> 32) * count >> 32
+
+    def shuffled(self, items):
+        for last in reversed(range(1, len(items))):
+            other = self.below(last + 1)
+            items[last], items[other] = items[other], items[last]
+        return items
+
+
+@lru_cache(maxsize=4)
+def numbered_moves(board):
+    """Every move that a board has, in the order of their numbers, and the number of each."""
+    rules = board.rules
+    moves = [("take", place) for place in range(5)]
+    moves += [("blind",), ("tickets",), ("pass",), ("back out",)]
+    moves += [("pay", locomotives) for locomotives in range(4)]
+    largest = max(rules.first_tickets + rules.first_long_tickets, rules.later_tickets)
+    moves += [("keep", bits) for bits in range(2**largest)]
+    for city in board.cities if rules.stations else ():
+        moves += [("station", city, *way) for way in product(COLORS, range(1, rules.stations + 1))]
+        moves.append(("station", city, None, 0))
+    for i, route in enumerate(board.routes):
+        colors = COLORS if route.color == "gray" else [route.color]
+        ways = product(colors, range(route.locomotives, route.length))
+        moves += [*(("claim", i, *way) for way in ways), ("claim", i, None, route.length)]
+    return moves, {move: number for number, move in enumerate(moves)}
+
+
+class Referee:
+    def __init__(self, board, players, seed):
+        self.board, self.rules, self.players = board, board.rules, players
+        self.moves, self.numbers = numbered_moves(board)
+        self.chance = Chance(seed)
+        self.pairs = [frozenset((route.city_a, route.city_b)) for route in board.routes]
+        self.owners, self.stations = [FREE] * len(board.routes), {}
+        self.trains = [self.rules.trains] * players
+        self.deck = [*self.rules.card_colors] * self.rules.cards_per_color
+        self.deck += [LOCOMOTIVE] * self.rules.locomotive_cards
+        self.deck.sort(key=KINDS.index)
+        self.discards = []
+        self.hands = [Counter(self.draw(self.rules.starting_cards)) for _ in range(players)]
+        self.row = self.draw(5)
+        self.replace_row()
+        self.tickets, self.offers = [[] for _ in range(players)], [[] for _ in range(players)]
+        self.deal_first_tickets(True, self.rules.first_long_tickets)
+        self.deal_first_tickets(False, self.rules.first_tickets)
+        self.player, self.phase = 0, "opening" if self.offers[0] else "turn"
+        self.turns, self.last_turn, self.tunnel = [], None, None
+
+    def deal_first_tickets(self, long, count):
+        tickets = [i for i, ticket in enumerate(self.board.tickets) if ticket.long == long]
+        self.pile = self.chance.shuffled(tickets)[::-1]  # The top comes first.
+        for seat in range(self.players):
+            self.offer(seat, count)
+
+    def offer(self, seat, count):
+        self.offers[seat] += self.pile[:count]
+        del self.pile[:count]
+
+    def draw(self, count):
+        """Up to `count` cards. The deck is kept sorted, and chance picks from it."""
+        cards = []
+        while len(cards) < count and (self.deck or self.discards):
+            if not self.deck:
+                self.deck, self.discards = sorted(self.discards, key=KINDS.index), []
+            cards.append(self.deck.pop(self.chance.below(len(self.deck))))
+        return cards
+
+    def replace_row(self):
+        for _ in range(MAX_REPLACEMENTS):
+            if self.row.count(LOCOMOTIVE) < 3:
+                return
+            if sum(card != LOCOMOTIVE for card in self.deck + self.discards + self.row) < 3:
+                return
+            self.discards += self.row
+            self.row = self.draw(5)
+
+    def legal_actions(self):
+        return sorted(self.numbers[move] for move in self.legal_moves())
+
+    def legal_moves(self):
+        if self.phase == "over":
+            return []
+        if self.phase in ("opening", "tickets"):
+            size = len(self.offers[self.player])
+            fewest = self.rules.first_keep if self.phase == "opening" else self.rules.later_keep
+            return [("keep", b) for b in range(2**size) if b.bit_count() >= min(fewest, size)]
+        if self.phase == "tunnel":
+            return [("back out",), *self.tunnel_payments()]
+        if self.phase == "second card":
+            return [("blind",)] + [("take", i) for i in range(5) if self.row[i] != LOCOMOTIVE]
+        moves = [*self.claims(), *self.station_moves()]
+        if self.deck or self.discards:
+            moves += [("blind",)] + [("take", i) for i in range(5)]
+        if self.pile:
+            moves.append(("tickets",))
+        return moves or [("pass",)]
+
+    def claims(self):
+        doubles_open = self.players >= self.rules.double_routes_from
+        closed = {
+            pair
+            for pair, owner in zip(self.pairs, self.owners, strict=True)
+            if owner == self.player or (owner != FREE and not doubles_open)
+        }
+        hand = self.hands[self.player]
+        longest = min(self.trains[self.player], hand.total())
+        for i, route in enumerate(self.board.routes):
+            if self.owners[i] == FREE and route.length <= longest and self.pairs[i] not in closed:
+                yield from (("claim", i, *way) for way in payments(route, hand))
+
+    def station_price(self):
+        return 1 + list(self.stations.values()).count(self.player)
+
+    def station_moves(self):
+        price = self.station_price()
+        if price > self.rules.stations:
+            return []
+        ways = [(None, 0), *product(COLORS, range(1, price + 1))]
+        ways = [(color, n) for color, n in ways if self.holds(color, n, price - n)]
+        cities = [city for city in self.board.cities if city not in self.stations]
+        return [("station", city, *way) for city in cities for way in ways]
+
+    def tunnel_payments(self):
+        route, color, laid, extra = self.tunnel
+        cards = self.board.routes[route].length + extra
+        totals = {more: (cards - laid - more, laid + more) for more in range(extra + 1)}
+        return [("pay", more) for more, total in totals.items() if self.holds(color, *total)]
+
+    def holds(self, color, cards, locomotives):
+        hand = self.hands[self.player]
+        return hand[color] >= cards and hand[LOCOMOTIVE] >= locomotives
+
+    def spend(self, color, cards, locomotives):
+        spent = [color] * cards + [LOCOMOTIVE] * locomotives
+        self.hands[self.player].subtract(spent)
+        self.discards += spent
+
+    def step(self, action):
+        name, *details = self.moves[action]
+        getattr(self, "do_" + name.replace(" ", "_"))(*details)
+
+    def do_take(self, place):
+        card = self.row[place]
+        [self.row[place]] = self.draw(1)
+        self.pick_up(card, ends_turn=card == LOCOMOTIVE)
+
+    def do_blind(self):
+        self.pick_up(*self.draw(1), ends_turn=False)
+
+    def pick_up(self, card, ends_turn):
+        self.hands[self.player][card] += 1
+        if ends_turn or self.phase == "second card" or not (self.deck or self.discards):
+            self.end_turn("cards")
+        else:
+            self.replace_row()
+            self.phase = "second card"
+
+    def do_tickets(self):
+        self.offer(self.player, self.rules.later_tickets)
+        self.phase = "tickets"
+
+    def do_keep(self, bits):
+        opening = self.phase == "opening"
+        returns = self.rules.first_returns if opening else self.rules.later_returns
+        for place, ticket in enumerate(self.offers[self.player]):
+            if bits & 2**place:
+                self.tickets[self.player].append(ticket)
+            elif returns == "under" and not self.board.tickets[ticket].long:
+                self.pile.append(ticket)
+        self.offers[self.player] = []
+        if not opening:
+            self.end_turn("tickets")
+        elif self.player == self.players - 1:
+            self.player, self.phase = 0, "turn"
+        else:
+            self.player += 1
+
+    def do_claim(self, route, color, locomotives):
+        turned = self.draw(3) if self.board.routes[route].tunnel else []
+        self.discards += turned
+        extra = sum(card in (color, LOCOMOTIVE) for card in turned)
+        if extra:
+            self.phase, self.tunnel = "tunnel", (route, color, locomotives, extra)
+        else:
+            self.build(route, color, locomotives, 0)
+
+    def do_pay(self, more):
+        route, color, locomotives, extra = self.tunnel
+        self.build(route, color, locomotives + more, extra)
+
+    def build(self, route, color, locomotives, extra):
+        length = self.board.routes[route].length
+        self.spend(color, length + extra - locomotives, locomotives)
+        self.owners[route] = self.player
+        self.trains[self.player] -= length
+        self.end_turn("claim")
+
+    def do_station(self, city, color, cards):
+        self.spend(color, cards, self.station_price() - cards)
+        self.stations[city] = self.player
+        self.end_turn("station")
+
+    def do_back_out(self):
+        self.end_turn("back out")
+
+    def do_pass(self):
+        self.end_turn("pass")
+
+    def end_turn(self, what):
+        self.replace_row()
+        self.turns.append(what)
+        if self.last_turn is None and self.trains[self.player] <= self.rules.last_round_trains:
+            self.last_turn = len(self.turns) + self.players
+        stalled = self.rounds_of(1, {"pass"}) or self.rounds_of(IDLE_ROUNDS, {"pass", "back out"})
+        self.phase = "over" if stalled or len(self.turns) == self.last_turn else "turn"
+        self.player = (self.player + 1) % self.players
+
+    def rounds_of(self, rounds, kinds):
+        turns = rounds * self.players
+        return len(self.turns) >= turns and set(self.turns[-turns:]) <= kinds
+
+    def result(self):
+        """Each seat's score, and the winners."""
+        hands = [[self.board.tickets[i] for i in held] for held in self.tickets]
+        seats, winners = final_scores(self.board, self.owners, hands, self.stations)
+        return [seat["final"] for seat in seats], winners
