@@ -28,13 +28,14 @@ from fastttr._board.constants import FREE
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
 from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError
+from fastttr._errors import FastTTRError, quoted
 from fastttr._files import read_json, stored_fields, write_atomically
 from fastttr._results import Listing, Result
 from fastttr._rules.cards import hand_of, named_cards
 from fastttr._rules.standings import Score, Standings
 
 if TYPE_CHECKING:
+    from fastttr._game.game import Game
     from fastttr._rendering.picture import Picture
 
 SAVE_FORMAT = 1
@@ -77,6 +78,16 @@ class Advisor:
     ) -> None:
         self._table = storage.new_table(board, players, names, seat, seed)
         self._past: list[tuple[Table, str]] = []
+
+    @classmethod
+    def from_game(cls, game: "Game", seat: int | None = None) -> "Advisor":
+        """An advisor that knows only what a seat may see: by default, the current player."""
+        from fastttr._advisor.from_game import table_from_view
+        from fastttr._game.game import Game
+
+        if not isinstance(game, Game):
+            raise FastTTRError(f"expected a Game, not {quoted(game)}")
+        return cls._of(table_from_view(game.board, game.view(seat)))
 
     @property
     def board(self) -> Board:

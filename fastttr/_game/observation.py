@@ -13,10 +13,10 @@ from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE
 from fastttr._board.graph import Ints
 from fastttr._board.names import suggestion
-from fastttr._board.rows import check_rows
 from fastttr._errors import FastTTRError, quoted
 from fastttr._game import entries
 from fastttr._game.layout import (
+    CITY_SLOTS,
     NOT_LAST_ROUND,
     OPENING,
     OVER,
@@ -80,7 +80,7 @@ def _fill_routes(seen: Observed) -> None:
         trains[seat] -= length
         points[seat] += board.rules.points_for(length)
 
-    check_rows("routes", seen.get("routes", ()), claim, ROUTE_SLOTS)
+    seen.rows("routes", claim, ROUTE_SLOTS)
     seen.settle("trains", trains, "the routes")
     seen.settle("route_points", points, "the routes")
 
@@ -100,8 +100,9 @@ def _fill_stations(seen: Observed) -> None:
         table["station_owners"][city] = seat
         table["stations_built"][seat] += 1
 
-    rows = seen.get("stations", ())
-    check_rows("stations", list(rows.items()) if isinstance(rows, Mapping) else rows, build, 100)
+    if isinstance(seen.values["stations"], Mapping):
+        seen.values["stations"] = list(seen.values["stations"].items())
+    seen.rows("stations", build, CITY_SLOTS)
 
 
 def _fill_phase(seen: Observed) -> None:

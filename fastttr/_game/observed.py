@@ -1,19 +1,22 @@
 """An observation while it is being read: its values, and the VIEW that they fill."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
 import numpy as np
 
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE
 from fastttr._board.names import suggestion
+from fastttr._board.rows import check_rows
 from fastttr._board.values import color_name, whole_number
 from fastttr._errors import FastTTRError, quoted
 from fastttr._game.layout import VIEW
 from fastttr._kernels.records import Record, new_words, record_of
 from fastttr._queries.inputs import closes_twins
 from fastttr._rules.chance import shuffle
+
+T = TypeVar("T")
 
 _ROUTE_KEYS = ("city_a", "city_b", "color", "player", "id")
 _OWN_STREAM = 0x5DEECE66D5DEECE6
@@ -51,6 +54,12 @@ class Observed:
 
     def has_items(self, key: str) -> bool:
         return isinstance(self.values[key], list | tuple) and bool(self.values[key])
+
+    def rows(self, key: str, read: Callable[[Any], T], limit: int) -> list[T]:
+        rows = self.get(key, ())
+        if not isinstance(rows, list | tuple) or len(rows) > limit:
+            raise FastTTRError(f"{key} must be a list of up to {limit} items, not {quoted(rows)}")
+        return check_rows(key, rows, read, limit)
 
     def number(self, key: str, default: int, low: int, high: int) -> int:
         return whole_number(self.get(key, default), key, low, high)
@@ -107,5 +116,6 @@ class Observed:
                 raise FastTTRError(f"route {given} is {board.routes[given]}, not {quoted(ends)}")
             return given
         first = board.route_id(*ends, color)
-        alike = (i for i in board.route_ids(*ends) if board.routes[i].color == board.routes[first].color)
+        color = board.routes[first].color
+        alike = (i for i in board.route_ids(*ends) if board.routes[i].color == color)
         return next((i for i in alike if self.table["owners"][i] == FREE), first)

@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 
 from fastttr._board.graph import Ints
-from fastttr._board.rows import check_rows
 from fastttr._board.values import whole_number
 from fastttr._errors import FastTTRError
 from fastttr._game.layout import BOARD, NO_CARD, ROW, SECOND_CARD, TUNNEL, TUNNEL_CARDS
@@ -33,7 +32,7 @@ def fill_cards(seen: Observed) -> None:
         raise FastTTRError("cards lacks some that seen_cards or the tunnel shows you to hold")
     held = [hand if seat == me else known[seat] for seat in range(seen.players)]
     discards = _cards(seen.get("discards", {}), "discards")
-    row = check_rows("face_up", seen.get("face_up", ()), card_kind, ROW)
+    row = seen.rows("face_up", card_kind, ROW)
     unseen = _unseen(seen, supply, sum(held, discards + _counted(row)))
     counts = _card_counts(seen, held, int(supply.sum()))
     spare = int(supply.sum() - discards.sum()) - ROW - sum(counts)
@@ -110,7 +109,7 @@ def _whole_row(row: list[int], unseen: list[int]) -> list[int]:
 def _fill_tunnel(seen: Observed) -> Ints:
     """Returns the cards laid for the tunnel, if one is waiting."""
     table = seen.table
-    turned = check_rows("turned", seen.get("turned", ()), card_kind, TUNNEL_CARDS)
+    turned = seen.rows("turned", card_kind, TUNNEL_CARDS)
     table["turned"][:] = turned + [NO_CARD] * (TUNNEL_CARDS - len(turned))
     if (table["phase"] == TUNNEL) != (seen.values["tunnel"] is not None):
         raise FastTTRError("tunnel must be given in the phase 'tunnel', and in no other")

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from fastttr._board.rows import check_rows
 from fastttr._board.values import whole_number
 from fastttr._errors import FastTTRError, quoted
 from fastttr._game.layout import OPENING, OUT, TICKET_SLOTS, TICKETS
@@ -55,8 +54,7 @@ class _Named:
 
     def read(self, key: str) -> list[int]:
         keys = (*_TICKET_KEYS, "depth") if key == "returned" else _TICKET_KEYS
-        rows = self._seen.get(key, ())
-        return check_rows(key, rows, lambda row: self._take(row, keys), TICKET_SLOTS)
+        return self._seen.rows(key, lambda row: self._take(row, keys), TICKET_SLOTS)
 
     def pick(self, count: int, long: bool) -> list[int]:
         choices = [i for i in sorted(self.unseen) if self._tickets[i].long == long]
