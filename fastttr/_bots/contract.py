@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from numba import from_dtype, njit, types
 from numba.core.dispatcher import Dispatcher
-from numba.core.errors import NumbaError
 from numpy.typing import ArrayLike
 
 from fastttr._board.graph import Ints, frozen
@@ -82,8 +81,9 @@ def pointable(bot: Bot) -> Any:
     """A compiled bot as the engine calls it: through a pointer, with exactly SIGNATURE."""
     try:
         function = _returning_int64(bot.choose)
-    except (NumbaError, TypeError, RuntimeError) as error:
-        lines = [line for line in str(error).splitlines() if line and "Failed in" not in line]
+    except Exception as error:  # Numba's are of many kinds: an unknown field is a bare KeyError.
+        text = f"unknown field or key {error}" if isinstance(error, KeyError) else str(error)
+        lines = [line for line in text.splitlines() if line and "Failed in" not in line]
         raise FastTTRError(
             f"the bot {quoted(bot.name)} does not compile for (board, view, memory, stream): "
             f"{quoted(lines[0] if lines else error, 200)}"
@@ -95,7 +95,9 @@ def pointable(bot: Bot) -> Any:
 
 @functools.lru_cache(maxsize=64)
 def _returning_int64(choose: Any) -> Any:
-    returned = choose.get_compile_result(SIGNATURE).signature.return_type
+    if SIGNATURE.args not in choose.overloads:
+        choose.compile(SIGNATURE.args)  # Given the return type too, Numba would round a float.
+    returned = choose.overloads[SIGNATURE.args].signature.return_type
     if not isinstance(returned, types.Integer):
         return None
     if returned == types.int64:

@@ -1,0 +1,113 @@
+"""Running numbered games in chunks, on threads or on an executor, in bounded memory.
+
+A bot may take any time, so chunks are sized by the clock. Results never depend on their size.
+"""
+
+import time
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from contextlib import ExitStack
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar
+
+from fastttr._board.graph import Ints
+from fastttr._board.values import whole_number
+from fastttr._errors import FastTTRError, quoted
+from fastttr._kernels.intrinsics import new_halt
+from fastttr._queries.batches import INLINE_SECONDS, NEVER_HALT, thread_count
+from fastttr._simulation.match import Match
+
+T = TypeVar("T")
+Task: TypeAlias = Callable[[int, int, Ints], T]
+"""Does the games from start to stop, and gives up if the halt flag is set. It must pickle."""
+Progress: TypeAlias = Callable[[int, int], object]
+
+MAX_GAMES = 10**9
+_LARGEST_CHUNK = 4096
+_GROWTH = 16
+_THREAD_SECONDS = 0.05
+_EXECUTOR_SECONDS = 0.5
+_EXECUTOR_CHUNKS = 256
+"""How many are submitted ahead. An executor does not say how many workers it has."""
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where games run, and whom to tell how many are done."""
+
+    threads: int | None = None
+    executor: Executor | None = None
+    progress: Progress | None = None
+
+    def __post_init__(self) -> None:
+        thread_count(self.threads)
+        if self.executor is not None and not isinstance(self.executor, Executor):
+            raise FastTTRError(
+                f"executor must be a concurrent.futures executor, not {quoted(self.executor)}; "
+                "for Dask, pass client.get_executor()"
+            )
+        if self.progress is not None and not callable(self.progress):
+            raise FastTTRError(f"progress must be a function, not {quoted(self.progress)}")
+
+    def run(self, task: Task[T], games: int, match: Match) -> Iterator[tuple[int, int, T]]:
+        """Each chunk's start, stop and result, in order. `match` has the bots that will play."""
+        for start, stop, result in self._chunks(task, games, match):
+            yield start, stop, result
+            if self.progress:
+                self.progress(stop, games)
+
+    def _chunks(self, task: Task[T], games: int, match: Match) -> Iterator[tuple[int, int, T]]:
+        if self.executor is not None:
+            yield from _submit(
+                self.executor, task, games, _EXECUTOR_CHUNKS, _EXECUTOR_SECONDS, NEVER_HALT
+            )
+            return
+        match.compile()
+        if not match.is_compiled:  # Python bots gain nothing from threads, and may not expect them.
+            yield from ((i, i + 1, task(i, i + 1, NEVER_HALT)) for i in range(games))
+            return
+        threads, halt = min(thread_count(self.threads), games), new_halt()
+        with ExitStack() as stack:
+            pool = ThreadPoolExecutor(threads)
+            stack.callback(pool.shutdown, wait=False)
+            stack.callback(halt.fill, 1)
+            yield from _submit(pool, task, games, 2 * threads, _THREAD_SECONDS, halt)
+
+
+def checked_games(games: Any, what: str = "games") -> int:
+    return whole_number(games, what, 1, MAX_GAMES)
+
+
+def _submit(
+    executor: Executor, task: Task[T], games: int, ahead: int, seconds: float, halt: Ints
+) -> Iterator[tuple[int, int, T]]:
+    pending: deque[tuple[int, int, Future[tuple[T, float]]]] = deque()
+    submitted, size, window = 0, 1, min(ahead, _GROWTH)
+    try:
+        while pending or submitted < games:
+            while len(pending) < window and submitted < games:
+                # Chunks shrink towards the end, so that workers finish together.
+                share = max((games - submitted) // ahead, size // _GROWTH, 1)
+                stop = min(submitted + min(size, share), games)
+                pending.append(
+                    (submitted, stop, executor.submit(_timed, task, submitted, stop, halt))
+                )
+                submitted = stop
+            start, stop, future = pending[0]
+            while not wait([future], INLINE_SECONDS).done:
+                pass  # On Windows an endless wait ignores Ctrl-C.
+            result, taken = future.result()
+            pending.popleft()
+            fitting = int((stop - start) * seconds / max(taken, 1e-6))
+            size = max(1, min(fitting, _GROWTH * size, _LARGEST_CHUNK))
+            window = min(ahead, window + 1)
+            yield start, stop, result
+    finally:
+        for _, _, future in pending:
+            future.cancel()
+
+
+def _timed(task: Task[T], start: int, stop: int, halt: Ints) -> tuple[T, float]:
+    began = time.perf_counter()
+    return task(start, stop, halt), time.perf_counter() - began

@@ -1,0 +1,166 @@
+"""Bots in their seats, on a board, with a seed: all that it takes to play any numbered game."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.board import Board
+from fastttr._board.constants import MAX_SEATS
+from fastttr._board.graph import Ints
+from fastttr._bots.catalog import BotLike, load_bot
+from fastttr._bots.contract import Bot, pointable
+from fastttr._errors import BotError, FastTTRError, quoted
+from fastttr._game import entries
+from fastttr._game.game import Game
+from fastttr._game.layout import BOARD, OVER, STATE, VIEW
+from fastttr._game.setup import board_words, checked_seed
+from fastttr._game.turns import MAX_STEPS, SHUFFLES
+from fastttr._kernels.records import new_words, record_of
+from fastttr._queries.batches import NEVER_HALT
+from fastttr._rules.chance import branch
+from fastttr._rules.scoring import SCORE
+from fastttr._simulation.driver import DESK, LENGTH, compiled_driver
+
+_MAX_LISTED_BOTS = 100
+
+
+class Played(NamedTuple):
+    """A run of games, with a row for each."""
+
+    scores: NDArray[Any]
+    lengths: NDArray[Any]
+    finals: NDArray[Any]
+    """The last STATE of each game, if they were asked for."""
+
+
+def load_bots(bots: Iterable[BotLike]) -> tuple[Bot, ...]:
+    if not isinstance(bots, list | tuple) or len(bots) > _MAX_LISTED_BOTS:
+        raise FastTTRError(f"bots must be a list such as ['greedy', 'random'], not {quoted(bots)}")
+    return tuple(map(load_bot, bots))
+
+
+@dataclass(frozen=True)
+class Match:
+    board: Board
+    bots: tuple[Bot, ...]
+    seed: int
+
+    def __post_init__(self) -> None:
+        board_words(self.board, len(self.bots))
+        object.__setattr__(self, "seed", int(checked_seed(self.seed)))
+
+    @property
+    def is_compiled(self) -> bool:
+        return all(bot.is_compiled for bot in self.bots)
+
+    def compile(self) -> None:
+        """Compile now, on a thread that Ctrl-C can reach."""
+        for bot in self.bots:
+            if bot.is_compiled:
+                pointable(bot)
+        if self.is_compiled:
+            compiled_driver()
+
+    def play(self, start: int, stop: int, halt: Ints = NEVER_HALT, finals: bool = False) -> Played:
+        return self._play(start, stop, halt, finals)[0]
+
+    def replay(self, number: int, halt: Ints = NEVER_HALT) -> Game:
+        return self._game(number, self._play(number, number + 1, halt, False)[1])
+
+    def opening(self, number: int) -> Game:
+        """That game as it is dealt."""
+        return Game(self.board, len(self.bots), seed=int(self._seed_of(number)))
+
+    def _play(self, start: int, stop: int, halt: Ints, finals: bool) -> tuple[Played, Ints]:
+        """The games, and the actions of the last."""
+        self.compile()  # Here, a failure to compile is not taken for a fault in a game.
+        count, words = stop - start, new_words(DESK)
+        played = Played(
+            np.zeros((count, len(self.bots)), SCORE),
+            np.zeros(count, LENGTH),
+            np.zeros(count * finals, STATE),
+        )
+        desk, log = record_of(words, DESK), np.empty(MAX_STEPS, np.int16)
+        desk.game = start
+        run = self._run_compiled if self.is_compiled else self._run_in_python
+        try:
+            fault = run(words, log, played, halt)
+        except Exception as error:
+            fault = f"raised {type(error).__name__}: {error}".removesuffix(": ")
+            raise self._failure(desk.game, log[: desk.steps], fault) from error
+        if fault is not None and not halt[0]:
+            raise self._failure(desk.game, log[: desk.steps], fault)
+        return played, log[: desk.steps]
+
+    def _run_compiled(self, desk: Ints, log: Ints, played: Played, halt: Ints) -> str | None:
+        """Returns what went wrong, if anything did."""
+        functions = [pointable(bot) for bot in self.bots]
+        finished = compiled_driver()(
+            board_words(self.board, len(self.bots)).copy(),
+            tuple((functions * MAX_SEATS)[:MAX_SEATS]),
+            np.concatenate([bot.memory for bot in self.bots]),
+            np.cumsum([0, *(len(bot.memory) for bot in self.bots)], dtype=np.int64),
+            np.uint64(self.seed),
+            desk,
+            log,
+            *played,
+            halt,
+        )
+        return None if finished else self._illegal(record_of(desk, DESK).action)
+
+    def _run_in_python(self, words: Ints, log: Ints, played: Played, halt: Ints) -> str | None:
+        desk, seats = record_of(words, DESK), range(len(self.bots))
+        board, state, view = board_words(self.board, len(seats)), new_words(STATE), new_words(VIEW)
+        shown = record_of(board.copy(), BOARD), record_of(view, VIEW)
+        table, action_count = record_of(state, STATE).table, shown[0].action_count
+        legal = np.empty(action_count + 1, np.int32)
+        for row in range(len(played.scores)):
+            seed = self._seed_of(desk.game)
+            streams = [np.array([branch(seed, SHUFFLES + 1 + seat)], np.uint64) for seat in seats]
+            memories = [bot.memory.copy() for bot in self.bots]
+            entries.start(board, state, seed)
+            desk.steps = steps = 0
+            while table["phase"] != OVER:
+                seat = table["player"]
+                entries.fill_view(state, int(seat), view)
+                action = self.bots[seat].choose(*shown, memories[seat], streams[seat])
+                known = _is_integer(action) and 0 <= action < action_count and not halt[0]
+                if not known or entries.step(board, state, int(action), legal) == entries.ILLEGAL:
+                    return self._illegal(action)
+                log[steps] = action
+                desk["steps"] = steps = steps + 1
+            entries.score(board, state, played.scores[row], halt)
+            played.lengths[row] = table["turn"], steps
+            played.finals[row : row + 1] = record_of(state, STATE)
+            desk.game += 1
+        return None
+
+    def _illegal(self, action: Any) -> str:
+        game = Game(self.board, len(self.bots))
+        if _is_integer(action) and 0 <= action < game.action_count:
+            return f"chose the illegal action {action} ({game.action_name(int(action))})"
+        return f"returned {quoted(action)}, which is not an action"
+
+    def _failure(self, number: int, actions: Ints, fault: str) -> BotError:
+        game = self._game(number, actions)
+        name = self.bots[game.current_player].name
+        error = BotError(
+            f"in game {number}, the bot {quoted(name)} in seat {game.current_player} {fault}"
+        )
+        error.add_note("Game.from_dict(error.record) replays the game up to there.")
+        error.bot, error.game, error.record = name, int(number), game.to_dict()
+        return error
+
+    def _game(self, number: int, actions: Ints) -> Game:
+        seed = int(self._seed_of(number))
+        return Game._replayed(self.board, len(self.bots), seed, actions.tolist())
+
+    def _seed_of(self, number: int) -> np.uint64:
+        return np.uint64(branch(np.uint64(self.seed), int(number)))
+
+
+def _is_integer(value: object) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)

@@ -1,0 +1,200 @@
+"""`simulate`, and its result."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.board import Board
+from fastttr._board.graph import Ints
+from fastttr._board.values import whole_number
+from fastttr._bots.catalog import BotLike
+from fastttr._errors import FastTTRError
+from fastttr._game.game import Game
+from fastttr._results import Result, text_table
+from fastttr._simulation.chunks import Progress, Workers, checked_games
+from fastttr._simulation.match import Match, load_bots
+from fastttr._text import counted
+
+_FROM_SCORE = {
+    "scores": ("total", np.int32),
+    "places": ("place", np.int8),
+    "tickets_held": ("tickets_held", np.int16),
+    "tickets_completed": ("tickets_completed", np.int16),
+    "longest_paths": ("longest_path", np.int16),
+}
+_LENGTHS = ("turns", "steps")
+_BLOCK = 1 << 16
+"""Summaries take this many games at a time, to need no memory beyond the results."""
+
+
+@dataclass(frozen=True)
+class SeatSummary(Result):
+    seat: int
+    bot: str
+    version: int | None
+    win_rate: float
+    """Players who tie for first place share the win."""
+    mean_score: float
+    score_deviation: float
+    tickets_held: float
+    completion_rate: float | None
+
+
+@dataclass(frozen=True)
+class Summary(Result):
+    board: str
+    games: int
+    seed: int
+    mean_turns: float
+    mean_steps: float
+    seats: tuple[SeatSummary, ...]
+
+    def __str__(self) -> str:
+        headers = (">Seat", "Bot", ">Wins", ">Score", ">Deviation", ">Tickets", ">Completed")
+        rows = [
+            (
+                *(s.seat, s.bot, f"{s.win_rate:.1%}"),
+                *(f"{mean:.1f}" for mean in (s.mean_score, s.score_deviation, s.tickets_held)),
+                "" if s.completion_rate is None else f"{s.completion_rate:.1%}",
+            )
+            for s in self.seats
+        ]
+        return (
+            f"{counted(self.games, 'game')} on {self.board}, seed {self.seed}: on average "
+            f"{self.mean_turns:.1f} turns and {self.mean_steps:.1f} steps.\n"
+            + text_table(headers, rows)
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Simulation(Result):
+    """The results of many games. Arrays are [games, seats], or [games] for the last two."""
+
+    bots: tuple[str, ...]
+    versions: tuple[int | None, ...]
+    seed: int
+    scores: NDArray[np.int32]
+    places: NDArray[np.int8]
+    """1 for a winner. Players whom no tie-break separates share a place."""
+    tickets_held: NDArray[np.int16]
+    tickets_completed: NDArray[np.int16]
+    longest_paths: NDArray[np.int16]
+    turns: NDArray[np.int32]
+    steps: NDArray[np.int32]
+    """Actions: taking two cards is one turn and two steps."""
+    _match: Match = field(repr=False)
+
+    @property
+    def games(self) -> int:
+        return len(self.scores)
+
+    @property
+    def winners(self) -> NDArray[np.bool_]:
+        """[games, seats]: who came first, after tie-breaks."""
+        return np.equal(self.places, 1)
+
+    def replay(self, game: int) -> Game:
+        """That game, played again to its end."""
+        number = whole_number(game, "a game's number", 0, self.games - 1)
+        ((_, _, replayed),) = Workers().run(partial(_replay, self._match, number), 1, self._match)
+        same_length = len(replayed.history) == self.steps[number]
+        if not same_length or replayed.scores() != self.scores[number].tolist():
+            raise FastTTRError(
+                f"game {number} went differently this time: a bot uses something besides its "
+                "view, memory and stream"
+            )
+        return replayed
+
+    def summary(self) -> Summary:
+        """Each seat's win rate and averages."""
+        means = self.scores.mean(axis=0)
+        wins, squares = np.zeros((2, len(self.bots)))
+        for start in range(0, self.games, _BLOCK):
+            first = self.places[start : start + _BLOCK] == 1
+            wins += (first / first.sum(axis=1, keepdims=True)).sum(axis=0)
+            squares += ((self.scores[start : start + _BLOCK] - means) ** 2).sum(axis=0)
+        held, completed = self.tickets_held.sum(axis=0), self.tickets_completed.sum(axis=0)
+        seats = (
+            SeatSummary(
+                seat,
+                name,
+                self.versions[seat],
+                float(wins[seat] / self.games),
+                float(means[seat]),
+                float(squares[seat] / self.games) ** 0.5,
+                float(held[seat] / self.games),
+                float(completed[seat] / held[seat]) if held[seat] else None,
+            )
+            for seat, name in enumerate(self.bots)
+        )
+        lengths = float(self.turns.mean()), float(self.steps.mean())
+        return Summary(self._match.board.name, self.games, self.seed, *lengths, tuple(seats))
+
+    def columns(self) -> dict[str, NDArray[Any]]:
+        """A table with a row for each game and seat, as `pandas.DataFrame` takes it."""
+        seats = len(self.bots)
+        return {
+            "game": np.repeat(np.arange(self.games), seats),
+            "seat": np.tile(np.arange(seats), self.games),
+            "bot": np.tile(np.array(self.bots, object), self.games),
+            "score": self.scores.ravel(),
+            "place": self.places.ravel(),
+            "tickets_held": self.tickets_held.ravel(),
+            "tickets_completed": self.tickets_completed.ravel(),
+            "longest_path": self.longest_paths.ravel(),
+            **{name: np.repeat(getattr(self, name), seats) for name in _LENGTHS},
+        }
+
+    def __str__(self) -> str:
+        return str(self.summary())
+
+    def __repr__(self) -> str:
+        return f"<Simulation of {counted(self.games, 'game')}: {', '.join(self.bots)}>"
+
+
+def simulate(
+    board: Board,
+    bots: Sequence[BotLike],
+    games: int = 1000,
+    seed: int = 0,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    *,
+    progress: Progress | None = None,
+) -> Simulation:
+    """Play whole games. Game i depends only on the board, the bots, the seed and i.
+
+    Args:
+        bots: one for each seat: a built-in bot's name, a function or a `Bot`.
+        threads: None uses every core.
+        executor: runs the games in place of this process's threads.
+        progress: is called now and then with the games done, and the games in all.
+    """
+    match, games = Match(board, load_bots(bots), seed), checked_games(games)
+    workers = Workers(threads, executor, progress)
+    try:
+        arrays = {name: np.empty(games, np.int32) for name in _LENGTHS}
+        for name, (_, kind) in _FROM_SCORE.items():
+            arrays[name] = np.empty((games, len(match.bots)), kind)
+    except MemoryError:
+        raise FastTTRError(f"the results of {games:,} games do not fit in memory") from None
+    for start, stop, columns in workers.run(partial(_play, match), games, match):
+        for name, column in columns.items():
+            arrays[name][start:stop] = column
+    names, versions = zip(*((bot.name, bot.version) for bot in match.bots), strict=True)
+    return Simulation(names, versions, match.seed, **arrays, _match=match)  # type: ignore[arg-type]
+
+
+def _play(match: Match, start: int, stop: int, halt: Ints) -> dict[str, Ints]:
+    scores, lengths, _ = match.play(start, stop, halt)
+    columns = {name: scores[source].astype(kind) for name, (source, kind) in _FROM_SCORE.items()}
+    return columns | {name: lengths[name] for name in _LENGTHS}
+
+
+def _replay(match: Match, number: int, _start: int, _stop: int, halt: Ints) -> Game:
+    return match.replay(number, halt)
