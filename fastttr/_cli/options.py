@@ -10,10 +10,13 @@ from fastttr._errors import FastTTRError, quoted
 MY_SEAT = 0
 
 
-def add_board(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "board", metavar="BOARD", help="a built-in board, a board folder or a routes file"
-    )
+def add_board(parser: argparse.ArgumentParser, default: str | None = None) -> None:
+    about = "a built-in board, a board folder or a routes file"
+    if default is None:
+        parser.add_argument("board", metavar="BOARD", help=about)
+    else:
+        about += f" (default: {default})"
+        parser.add_argument("board", nargs="?", default=default, metavar="BOARD", help=about)
     parser.add_argument(
         "--tickets", metavar="DECK_OR_FILE", help="another of the board's decks, or a tickets file"
     )

@@ -1,0 +1,100 @@
+"""Bots on the command line: finding them by name, and reporting their faults."""
+
+import argparse
+import contextlib
+import importlib
+import importlib.util
+import json
+import sys
+import uuid
+from collections.abc import Iterator
+from pathlib import Path
+from types import ModuleType
+
+import fastttr as ttr
+from fastttr._compiler import cache_root
+from fastttr._errors import BotError, FastTTRError, quoted
+from fastttr._files import file_path, write_atomically
+
+
+def add_bots(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--bots",
+        default=default,
+        metavar="BOT,BOT",
+        help="each a built-in bot, MODULE:FUNCTION or FILE.py:FUNCTION (default: %(default)s)",
+    )
+
+
+def read_bots(text: str) -> list["ttr.Bot"]:
+    """The bots of a list with commas between."""
+    words = [word.strip() for word in text.split(",")]
+    if not all(words):
+        raise FastTTRError(f"--bots takes names such as greedy,random, not {quoted(text)}")
+    bots = {word: _read_bot(word) for word in dict.fromkeys(words)}
+    return [bots[word] for word in words]
+
+
+@contextlib.contextmanager
+def running_bots() -> Iterator[None]:
+    """Keep what bots print out of the results, and save the game in which one fails."""
+    try:
+        with contextlib.redirect_stdout(sys.stderr):
+            yield
+    except BotError as error:
+        raise FastTTRError(f"{error}; {_save_record(error)}") from None
+
+
+def _save_record(error: BotError) -> str:
+    path = cache_root() / "games" / f"bot-error-{uuid.uuid4().hex[:8]}.json"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        write_atomically(path, json.dumps(error.record))
+    except (OSError, FastTTRError) as failure:
+        return f"its record could not be saved: {failure}"
+    return f"the game up to there is saved in {path}"
+
+
+def _read_bot(word: str) -> "ttr.Bot":
+    source, colon, name = word.rpartition(":")
+    if word.endswith(".py") or (colon and not (source and name)):
+        raise FastTTRError(
+            f"write a bot as MODULE:FUNCTION or FILE.py:FUNCTION, not {quoted(word)}"
+        )
+    if not colon:
+        return ttr.load_bot(word)
+    try:
+        module = _import_file(source) if source.endswith(".py") else _import_module(source)
+        found = getattr(module, name)
+    except (Exception, SystemExit) as error:
+        reason = f"{type(error).__name__}: {error}"
+        raise FastTTRError(f"cannot load the bot {quoted(word, 200)}: {reason}") from None
+    return ttr.load_bot(found)
+
+
+def _import_module(name: str) -> ModuleType:
+    _search_also(Path.cwd())
+    return importlib.import_module(name)
+
+
+def _import_file(source: str) -> ModuleType:
+    path = file_path(source).resolve()
+    _search_also(path.parent)
+    # Under its own name where that leads to it, so that pickles and Numba's cache can find it.
+    name = path.stem
+    known = importlib.util.find_spec(name) if name.isidentifier() and name != "__main__" else None
+    if known and known.origin and Path(known.origin).resolve() == path:
+        return importlib.import_module(name)
+    name = f"_bot_{uuid.uuid5(uuid.NAMESPACE_URL, path.as_uri()).hex}"
+    spec = importlib.util.spec_from_file_location(name, path)
+    assert spec and spec.loader  # Every .py path has a loader.
+    sys.modules[name] = module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def _search_also(folder: Path) -> None:
+    """It goes last, so that a file such as random.py hides nothing that the program needs."""
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
+    importlib.invalidate_caches()

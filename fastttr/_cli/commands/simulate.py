@@ -1,0 +1,132 @@
+"""Play whole games between bots.
+
+Prints each seat's win rate and averages. It can also list every game as CSV or JSON, or tell one
+game turn by turn.
+"""
+
+import argparse
+import time
+from typing import TYPE_CHECKING
+
+import fastttr as ttr
+from fastttr._cli import exports, options, output
+from fastttr._cli.bots import add_bots, read_bots, running_bots
+from fastttr._cli.progress import progress_bar
+from fastttr._errors import FastTTRError
+from fastttr._text import counted
+
+if TYPE_CHECKING:
+    from fastttr._simulation.match import Match
+
+_FORMATS = {"csv": exports.csv_lines, "json": exports.json_lines}
+_FEWEST_PLAYERS = 2
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_board(parser, default="usa")
+    add_bots(parser, default="greedy")
+    for flag, kind, default, about in (
+        ("--players", options.whole_number(0, 100), None, "seats for a single bot (default: 2)"),
+        ("--games", options.whole_number(1), 1000, "how many to play (default: 1000)"),
+        ("--seed", options.whole_number(0, 2**64 - 1), 0, "fixes every game (default: 0)"),
+        ("--threads", options.whole_number(1), None, "how many to use (default: every core)"),
+    ):
+        parser.add_argument(flag, type=kind, default=default, metavar="N", help=about)
+    parser.add_argument(
+        "--format", choices=_FORMATS, help="list every game, in place of the summary or in --output"
+    )
+    parser.add_argument(
+        "--output", metavar="FILE", help="list every game in this file: JSON for .json, else CSV"
+    )
+    parser.add_argument(
+        "--narrate",
+        type=options.whole_number(0),
+        metavar="I",
+        help="play only game I, counting from 0, and tell it turn by turn",
+    )
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    from fastttr._simulation.match import Match
+
+    destination = _destination(args)
+    board = options.read_board(args)
+    with running_bots():
+        match = Match(board, _seated(board, read_bots(args.bots), args.players), args.seed)
+    if args.narrate is not None:
+        _narrate(match, args.narrate)
+        return
+    result, seconds = _play(match, args)
+    if destination is not None:
+        guessed = "json" if destination.lower().endswith(".json") else "csv"
+        exports.write_lines(destination, _FORMATS[args.format or guessed](result))
+    if args.json:
+        output.print_json(result.summary().to_dict() | {"seconds": seconds})
+    elif destination != exports.STANDARD_OUTPUT:
+        _say_lines(result.summary())
+        rate = result.games / seconds
+        output.say(
+            f"Played in {seconds:,.2f} s: {rate:,.{0 if rate >= 10 else 2}f} games a second."
+        )
+
+
+def _destination(args: argparse.Namespace) -> str | None:
+    """Where to list the games, if anywhere."""
+    destination: str | None = args.output
+    if destination is None and args.format:
+        destination = exports.STANDARD_OUTPUT
+    if args.narrate is not None and (args.json or destination is not None):
+        raise FastTTRError("--narrate cannot go with --format, --output or --json")
+    if args.json and destination == exports.STANDARD_OUTPUT:
+        raise FastTTRError("--json prints the summary, so the games need a file: add --output FILE")
+    if destination is not None:
+        exports.check_writable(destination)
+    return destination
+
+
+def _seated(
+    board: "ttr.Board", bots: list["ttr.Bot"], players: int | None
+) -> tuple["ttr.Bot", ...]:
+    if len(bots) == 1:
+        fewest = max(_FEWEST_PLAYERS, board.rules.min_players)
+        return tuple(bots * (fewest if players is None else players))
+    if players not in (None, len(bots)):
+        raise FastTTRError(
+            f"--players is {players}, but --bots names {len(bots)}; name one bot, or one a seat"
+        )
+    return tuple(bots)
+
+
+def _play(match: "Match", args: argparse.Namespace) -> tuple["ttr.Simulation", float]:
+    from fastttr._queries.batches import thread_count
+    from fastttr._simulation.chunks import checked_games
+
+    games, threads = checked_games(args.games), thread_count(args.threads)
+    with running_bots(), progress_bar("games") as progress:
+        match.compile()  # Before the clock starts.
+        began = time.perf_counter()
+        result = ttr.simulate(
+            match.board, match.bots, games, match.seed, threads, progress=progress
+        )
+        return result, time.perf_counter() - began
+
+
+def _narrate(match: "Match", number: int) -> None:
+    with running_bots():
+        finished = match.replay(number)
+    seats = ", ".join(f"seat {seat} is {bot.name}" for seat, bot in enumerate(match.bots))
+    output.say(f"Game {number} on {match.board.name}, seed {match.seed}: {seats}.")
+    game = match.opening(number)
+    for action in finished.history:
+        turn = "Deal" if game.phase == "opening" else f"Turn {game.turn + 1}"
+        output.say(f"{turn:<9} {game.describe(action)}")
+        game.step(action)
+    output.say(f"The game is over after {counted(game.turn, 'turn')}.")
+    output.say()
+    _say_lines(game.standings())
+
+
+def _say_lines(result: object) -> None:
+    for line in str(result).split("\n"):
+        output.say(line)

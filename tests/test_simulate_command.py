@@ -1,0 +1,143 @@
+"""`fastttr simulate`."""
+
+import csv
+import io
+import json
+import shlex
+import sys
+
+import pytest
+
+import fastttr as ttr
+from fastttr._cli.main import main
+
+OWN_BOTS = """
+import fastttr as ttr
+print("loading")
+
+def plain(board, view, memory, stream):
+    return ttr.jit.random_action(board, view, stream)
+
+def broken(board, view, memory, stream):
+    if view.table.turn > 4:
+        raise ValueError("two\\nlines")
+    return plain(board, view, memory, stream)
+
+formula = ttr.Bot(plain, '=1+1,"[red]"')
+number = 3
+"""
+
+
+@pytest.fixture
+def simulate(capsys, tmp_path, monkeypatch):
+    """Run the command in a folder that holds bots, and return its output and its errors."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    monkeypatch.setattr("fastttr._cli.bots.cache_root", lambda: tmp_path)
+    for name in ("own_bots.py", "random.py"):
+        (tmp_path / name).write_text(OWN_BOTS)
+    (tmp_path / "exits.py").write_text("raise SystemExit(0)")
+
+    def call(line, status=0):
+        returned = main(["simulate", *shlex.split(line)])
+        out, err = capsys.readouterr()
+        assert returned == status, err
+        return out, [line for line in err.split("\n") if line and "compiling" not in line]
+
+    yield call
+    sys.modules.pop("own_bots", None)
+
+
+def test_the_bare_command(simulate, usa):
+    out, errors = simulate("")
+    assert out.startswith(f"{ttr.simulate(usa, ['greedy'] * 2)}\nPlayed in ")
+    assert errors == []
+
+
+def test_the_summary_as_json(simulate, europe):
+    printed = json.loads(simulate("--bots random --players 4 europe --games 9 --seed 3 --json")[0])
+    assert printed.pop("seconds") > 0
+    assert printed == ttr.simulate(europe, ["random"] * 4, 9, 3).summary().to_dict()
+
+
+@pytest.mark.parametrize("games", [1, 1025])
+def test_every_game_is_listed(simulate, usa, tmp_path, games):
+    result = ttr.simulate(usa, ["greedy", "random"], games)
+    line = f"--bots greedy,random --games {games}"
+    text = simulate(f"{line} --format csv")[0]
+    columns = {name: cells for name, *cells in zip(*csv.reader(io.StringIO(text)), strict=True)}
+    assert columns == {name: list(map(str, cells)) for name, cells in result.columns().items()}
+    listed = json.loads(simulate(f"{line} --format json")[0])
+    assert [game.pop("game") for game in listed["games"]] == list(range(games))
+    for name in listed["games"][0]:
+        assert [game[name] for game in listed["games"]] == getattr(result, name).tolist()
+    for name in ("games.csv", "games.json"):
+        assert str(result) in simulate(f"{line} --output {name}")[0]
+    assert (tmp_path / "games.csv").read_text() == text
+    assert json.loads((tmp_path / "games.json").read_text())["summary"] == listed["summary"]
+
+
+@pytest.mark.parametrize("source", ["own_bots", "own_bots.py", "random.py"])
+def test_own_bots_and_their_names(simulate, usa, source):
+    out, errors = simulate(f"--bots {source}:formula,{source}:plain --games 1 --format csv")
+    rows = list(csv.DictReader(io.StringIO(out)))
+    assert [row["bot"] for row in rows] == ['\'=1+1,"[red]"', "plain"]
+    scores = ttr.simulate(usa, ["random"] * 2, 1).scores[0].tolist()
+    assert [int(row["score"]) for row in rows] == scores
+    assert set(errors) == {"loading"}
+
+
+def test_narration(simulate, europe):
+    game = ttr.simulate(europe, ["greedy", "random"], 18, seed=4).replay(17)
+    out = simulate("europe --bots greedy,random --seed 4 --narrate 17")[0]
+    told = [line for line in out.splitlines() if line.startswith(("Deal", "Turn"))]
+    assert len(told) == len(game.history)
+    assert told[0].endswith(ttr.Game(europe, 2, game.seed).describe(game.history[0]))
+    assert told[-1].startswith(f"Turn {game.turn} ")
+    assert out.endswith(f"{game.standings()}\n")
+    assert "Game 2000000000 " in simulate("--narrate 2000000000")[0]
+
+
+def test_a_terminal_gets_a_progress_bar_that_is_then_erased(simulate, monkeypatch):
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    out, [drawn] = simulate("--games 50")
+    _, first, *_, blank, end = drawn.split("\r")
+    assert "1 of 50 games" in first
+    assert (blank.strip(), end) == ("", "")
+    assert "\r" not in out
+
+
+def test_a_faulty_bot_leaves_a_record_and_spoils_no_file(simulate, tmp_path):
+    (tmp_path / "games.csv").write_text("earlier")
+    out, (_, error) = simulate("--bots greedy,own_bots:broken --output games.csv", status=2)
+    assert "in game 0, the bot 'broken' in seat 1 raised ValueError: two" in error
+    game = ttr.Game.load(error.partition(" saved in ")[2])
+    assert (game.turn, game.current_player) == (5, 1)
+    assert (out, (tmp_path / "games.csv").read_text()) == ("", "earlier")
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("--bots gredy", "unknown bot 'gredy'"),
+        ("--bots greedy,", "--bots takes names"),
+        ("--bots own_bots.py", "FILE.py:FUNCTION"),
+        ("--bots own_bots:missing", "no attribute 'missing'"),
+        ("--bots own_bots:number", "a bot is a name"),
+        ("--bots absent.py:bot", "No such file"),
+        ("--bots absent:bot", "No module named"),
+        ("--bots exits.py:bot", "SystemExit"),
+        ("--players 6", "2 to 5 players, not 6"),
+        ("--bots greedy,random --players 3", "--players is 3"),
+        ("--games 0", "--games"),
+        ("--narrate 0 --format csv", "--narrate cannot"),
+        ("--json --format csv", "add --output"),
+        ("--games 1000000000 --output absent/games.csv", "cannot write"),
+        ("--games 1000000000 --output .", "is a folder"),
+    ],
+)
+def test_refusals(simulate, line, words):
+    out, errors = simulate(line, status=2)
+    [error] = [error for error in errors if error != "loading"]
+    assert words in error
+    assert out == ""
