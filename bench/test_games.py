@@ -1,0 +1,84 @@
+"""simulate and Game."""
+
+import tempfile
+from functools import partial
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+
+import fastttr as ttr
+from bench.harness.measure import Reference
+from bench.harness.workloads import TITLES
+from bench.test_commands import FASTTTR, run
+
+GAMES = {"random": 4096, "greedy": 1024}
+TARGETS = {("random", "usa"): 2, ("greedy", "usa"): 0.25}
+
+
+def games_job(name, bot, games, threads=1):
+    return partial(ttr.simulate, ttr.load_board(name), [bot] * 2, games, threads=threads)
+
+
+def check(result):
+    last = result.replay(result.games - 1)
+    assert last.is_over
+    assert_array_equal([score.final for score in last.standings().scores], result.scores[-1])
+
+
+@pytest.mark.parametrize("name", TITLES)
+@pytest.mark.parametrize("bot", GAMES)
+def test_rate(measure, size, bot, name):
+    games = size(GAMES[bot])
+    job = games_job(name, bot, games)
+    title = f"simulate, {bot}, {TITLES[name]}, {job().steps.mean():.0f} steps"
+    check(measure.speed(title, job, games, at_least=TARGETS.get((bot, name))))
+
+
+def test_two_threads(measure, size):
+    games = size(8192)
+    one = Reference("× one thread", games_job("usa", "greedy", games), games)
+    job = games_job("usa", "greedy", games, threads=2)
+    result = measure.speed("simulate, two threads", job, games, against=one, at_least=1.7)
+    assert_array_equal(result.scores, one.run().scores)
+
+
+def test_step(measure, size):
+    result = games_job("usa", "random", size(16))()
+    finished = [result.replay(i) for i in range(result.games)]
+    scripts = [(ttr.Game(game.board, 2, game.seed), game.history) for game in finished]
+
+    def play(deal, actions):
+        game = deal.copy()
+        for action in actions:
+            game.legal_actions()
+            game.step(action)
+        return game
+
+    def job():
+        return [play(*script) for script in scripts]
+
+    played = measure.speed("Game.step with legal_actions", job, int(result.steps.sum()), at_least=8)
+    assert_array_equal([game.scores() for game in played], result.scores)
+
+
+@pytest.mark.unguarded
+def test_memory(measure, size):
+    def job():
+        result = games_job("usa", "random", size(1_000_000), threads=2)()
+        arrays = [value for value in vars(result).values() if isinstance(value, np.ndarray)]
+        return SimpleNamespace(result=result, nbytes=sum(array.nbytes for array in arrays))
+
+    check(measure.memory("simulate, memory, a million games", job, under=50).result)
+
+
+@pytest.mark.unguarded  # One round is too noisy to compare, and more would take minutes.
+def test_cold(measure):
+    def job():
+        with tempfile.TemporaryDirectory() as cache:
+            return run(FASTTTR, "simulate", "--bots", "greedy,random", FASTTTR_CACHE_DIR=cache)
+
+    done = measure.wait("fastttr simulate, first ever", job, under=60, rounds=1, warm_up=False)
+    assert "1,000 games" in done.stdout
+    assert "compiling" in done.stderr
