@@ -57,6 +57,11 @@ def inner(function: Function) -> Function:
     return cast(Function, _part(function, _nrt=False))
 
 
+def inlined(function: Function) -> Function:
+    """`inner`, for a small part on a hot path that LLVM would leave as a call."""
+    return cast(Function, _part(function, _nrt=False, forceinline=True))
+
+
 def allocating(function: Function) -> Function:
     """Compile a part of a kernel that makes or returns arrays. Not callable from Python."""
     return cast(Function, _part(function, _nrt=True))

@@ -1,11 +1,10 @@
 """The bot that picks uniformly among the legal actions, without listing them."""
 
-import numpy as np
 
 from fastttr._board.constants import FREE
 from fastttr._board.elimination import LANES
 from fastttr._board.graph import Ints
-from fastttr._compiler import callback, inner
+from fastttr._compiler import callback, inlined, inner
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -25,8 +24,7 @@ from fastttr._game.legal import (
     station_choices,
     station_price,
 )
-from fastttr._kernels.intrinsics import lowest_bit
-from fastttr._kernels.lanes import Lanes, lane_at, lane_sum, zero_lanes
+from fastttr._kernels.lanes import lane_holding, lane_sum
 from fastttr._kernels.records import Record
 from fastttr._rules.chance import below
 from fastttr._rules.paying import LOCOMOTIVE
@@ -39,7 +37,7 @@ def random(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
     return random_action(board, view.table, view.mine, stream)
 
 
-@inner
+@inlined
 def random_action(board: Record, table: Record, mine: Record, stream: Ints) -> int:
     if table.phase == TURN:
         return _random_turn(board, table, mine, stream)
@@ -54,7 +52,7 @@ def random_action(board: Record, table: Record, mine: Record, stream: Ints) -> i
             return action
 
 
-@inner
+@inlined
 def _random_turn(board: Record, table: Record, mine: Record, stream: Ints) -> int:
     low, high = claim_ways(board, table, mine, 0), claim_ways(board, table, mine, LANES)
     cards, tickets = (DRAW_BLIND + 1) * (cards_left(table) > 0), table.pile_size > 0
@@ -70,24 +68,22 @@ def _random_turn(board: Record, table: Record, mine: Record, stream: Ints) -> in
     if pick < stations:
         return _nth_station(board, table, mine, pick // ways_per_city, pick % ways_per_city)
     pick -= stations
-    if pick < low_claims:
-        return _nth_claim(board, mine, low, 0, pick)
-    return _nth_claim(board, mine, high, LANES, pick - low_claims)
+    is_high = pick >= low_claims
+    lane, way = lane_holding(high if is_high else low, pick - low_claims * is_high)
+    return _nth_claim(board, mine, LANES * is_high + lane, way)
 
 
-@inner
-def _nth_claim(board: Record, mine: Record, ways: Lanes, first: int, pick: int) -> int:
-    routes = ~np.uint64(zero_lanes(ways))
-    while pick >= lane_at(ways, lowest_bit(routes)):
-        pick -= lane_at(ways, lowest_bit(routes))
-        routes &= routes - np.uint64(1)
-    route = first + lowest_bit(routes)
+@inlined
+def _nth_claim(board: Record, mine: Record, route: int, way: int) -> int:
+    # Without branches, which chance would make mispredict.
+    chosen, locomotives = LOCOMOTIVE, int(board.length[route])
     for color in range(LOCOMOTIVE):
         low, high = locomotive_range(board, mine, route, color)
-        if pick < high - low:
-            return claim_action(board, route, color, low + pick)
-        pick -= max(0, high - low)
-    return claim_action(board, route, LOCOMOTIVE, board.length[route])
+        is_here = (way >= 0) & (way < high - low)
+        chosen += is_here * (color - chosen)
+        locomotives += is_here * (low + way - locomotives)
+        way -= max(0, high - low)
+    return claim_action(board, route, chosen, locomotives)
 
 
 @inner

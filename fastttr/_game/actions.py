@@ -3,7 +3,7 @@
 Records of games and trained models depend on these numbers, so they never change.
 """
 
-from fastttr._compiler import inner
+from fastttr._compiler import inlined, inner
 from fastttr._game.layout import ROW, TUNNEL_CARDS
 from fastttr._kernels.records import Record
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
@@ -17,7 +17,7 @@ KEEP = PAY_TUNNEL + TUNNEL_CARDS + 1
 """Plus a bit for each ticket of the offer that is kept."""
 
 
-@inner
+@inlined
 def claim_action(board: Record, route: int, color: int, locomotives: int) -> int:
     """A route's actions go by colour, then by locomotives. The last spends only locomotives."""
     action: int = board.first_claim[route + 1] - 1

@@ -1,7 +1,7 @@
 """The train cards: the deck, the discards, the face-up row and the hands."""
 
 from fastttr._board.graph import Ints
-from fastttr._compiler import inner
+from fastttr._compiler import inlined, inner
 from fastttr._game.layout import ROW
 from fastttr._kernels.records import Record
 from fastttr._rules.chance import below
@@ -30,7 +30,7 @@ def pick_card(counts: Ints, size: int, stream: Ints) -> int:
     return kind
 
 
-@inner
+@inlined
 def draw_card(state: Record) -> int:
     """The next card of the deck. There must be one, or one in the discards."""
     table = state.table
@@ -70,12 +70,16 @@ def deal_row(state: Record) -> None:
         state.table.face_up[place] = draw_card(state)
 
 
-@inner
+@inlined
 def tidy_row(state: Record) -> None:
     """Replace a row with three locomotives, as often as it takes, if a better row is possible."""
+    if _row_is_bad(state.table):
+        _replace_row(state)
+
+
+@inner
+def _replace_row(state: Record) -> None:
     table = state.table
-    if not _row_is_bad(table):
-        return
     colored = cards_left(table) - state.deck[LOCOMOTIVE] - table.discards[LOCOMOTIVE]
     for place in range(ROW):
         colored += table.face_up[place] != LOCOMOTIVE

@@ -5,7 +5,7 @@ import numpy as np
 from fastttr._board.constants import FREE
 from fastttr._board.elimination import LANES
 from fastttr._board.graph import Ints
-from fastttr._compiler import inner
+from fastttr._compiler import inlined, inner
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -23,6 +23,7 @@ from fastttr._game.layout import (
     MAX_LENGTH,
     OPENING,
     ROUTE_SLOTS,
+    ROW,
     SECOND_CARD,
     TICKETS,
     TUNNEL,
@@ -46,10 +47,12 @@ from fastttr._kernels.records import Record
 from fastttr._rules.paying import LOCOMOTIVE, fewest_locomotives
 
 
-@inner
+@inlined
 def is_legal(board: Record, table: Record, mine: Record, action: int) -> bool:
     if not 0 <= action < board.action_count:
         return False
+    if action <= DRAW_BLIND:
+        return can_take_card(table, action)
     if action >= board.first_claim[0]:
         return bool(table.phase == TURN and _can_claim(board, table, mine, claim_of(board, action)))
     if action >= board.first_station:
@@ -63,9 +66,7 @@ def is_legal(board: Record, table: Record, mine: Record, action: int) -> bool:
 def is_legal_choice(board: Record, table: Record, mine: Record, action: int) -> bool:
     """`is_legal` for the actions before the stations. It never allows PASS."""
     if action <= DRAW_BLIND:
-        if table.phase == SECOND_CARD:
-            return bool(action == DRAW_BLIND or table.face_up[action] != LOCOMOTIVE)
-        return bool(table.phase == TURN and cards_left(table) > 0)
+        return can_take_card(table, action)
     if action == DRAW_TICKETS:
         return bool(table.phase == TURN and table.pile_size > 0)
     if action >= KEEP:
@@ -76,6 +77,14 @@ def is_legal_choice(board: Record, table: Record, mine: Record, action: int) -> 
     if table.phase != TUNNEL or action == PASS:
         return False
     return action == BACK_OUT or _can_pay_tunnel(board, table, mine, action - PAY_TUNNEL)
+
+
+@inlined
+def can_take_card(table: Record, action: int) -> bool:
+    # Without branches, because random play would mispredict them.
+    is_locomotive = (action != DRAW_BLIND) & (table.face_up[min(action, ROW - 1)] == LOCOMOTIVE)
+    may_take = (table.phase == TURN) | ((table.phase == SECOND_CARD) & (not is_locomotive))
+    return bool(may_take & (cards_left(table) > 0))
 
 
 @inner
@@ -153,7 +162,7 @@ def card_range(mine: Record, price: int, color: int) -> tuple[int, int]:
     return max(1, price - mine.hand[LOCOMOTIVE]), min(price, mine.hand[color]) + 1
 
 
-@inner
+@inlined
 def station_choices(board: Record, table: Record, mine: Record) -> tuple[int, int]:
     """The number of station actions that are legal, and of those for each free city."""
     price = station_price(board, table, mine)

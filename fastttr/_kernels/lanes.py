@@ -103,11 +103,23 @@ def lane_sum(_: Any, value: Any) -> Any:
 
 
 @instruction
-def lane_at(_: Any, value: Any, lane: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.zext(builder.extract_element(*args), _INT64)
+def lane_holding(_: Any, counts: Any, item: Any) -> Any:
+    """Number the items that the lanes count: the lane that holds this one, and its place there."""
 
-    return types.int64(_lanes, types.int64), emit
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        wide = ir.VectorType(ir.IntType(16), LANES)
+        sums = own = builder.zext(args[0], wide)
+        for shift in (1 << power for power in range(LANES.bit_length() - 1)):
+            picks = [lane - shift if lane >= shift else LANES for lane in range(LANES)]
+            sums = builder.add(sums, _shuffle(builder, sums, wide(None), picks))
+        wanted = builder.insert_element(wide(None), builder.trunc(args[1], wide.element), _INT32(0))
+        passed = builder.icmp_unsigned("<=", sums, _shuffle(builder, wanted, wanted, [0] * LANES))
+        lane = builder.ctpop(builder.bitcast(passed, _INT64))
+        before = builder.zext(builder.extract_element(builder.sub(sums, own), lane), _INT64)
+        place = builder.sub(args[1], before)
+        return context.make_tuple(builder, signature.return_type, [lane, place])
+
+    return types.UniTuple(types.int64, 2)(_lanes, types.int64), emit  # type: ignore[no-untyped-call]
 
 
 def _lane_by_lane(operation: Callable[[Any, Any, Any], Any]) -> Any:

@@ -55,6 +55,18 @@ def copy_record(_: Any, target: Any, source: Any) -> Any:
 
 
 @instruction
+def borrowed(_: Any, array: Any) -> Any:
+    """An array that is not reference counted. Something else must keep its memory alive."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        parts = context.make_array(array)(context, builder, args[0])
+        parts.meminfo, parts.parent = parts.meminfo.type(None), parts.parent.type(None)
+        return parts._getvalue()
+
+    return array(array), emit
+
+
+@instruction
 def clear_record(_: Any, target: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         cgutils.memset(builder, args[0], ir.IntType(64)(target.size), 0)  # type: ignore[no-untyped-call]

@@ -50,11 +50,13 @@ def longest_path(graph: Graph, routes: Ints, trails: Trails, group: Ints, halt: 
     for arc in range(0, 2 * len(routes), 2):
         root = trails.far_end[arc]
         if trails.seen[root] == _UNSEEN:
-            size, odd, ceiling = _survey(trails, root, _SURVEYED, trails.starts)
+            size, odd, ceiling, has_loop = _survey(trails, root, _SURVEYED, trails.starts)
             for i in range(size):
                 group[trails.queue[i]] = root
             if odd <= 2:
                 best = max(best, ceiling)  # Euler: one trail covers it all.
+            elif best < ceiling and not has_loop:
+                best = ceiling = max(best, _longest_in_tree(trails, size))
             # Any other longest trail ends at two odd cities, or else it could go on.
             for i in range(odd - 1):
                 if best < ceiling:
@@ -73,14 +75,14 @@ def _add_arc(trails: Trails, arc: int, start: int, end: int, length: int) -> Non
 
 
 @inner
-def _survey(trails: Trails, root: int, mark: int, odd_cities: Ints) -> tuple[int, int, int]:
-    """Flood the unused routes from a city: its cities, its odd cities, and a bound on any trail.
+def _survey(trails: Trails, root: int, mark: int, odd_cities: Ints) -> tuple[int, int, int, bool]:
+    """Flood the unused routes from a city: its cities, odd cities, a bound on trails, any loop.
 
     All odd cities but a trail's two ends leave a route unused, and one route serves two of them.
     """
     trails.queue[0], trails.seen[root] = root, mark
     size, done = 1, 0
-    odd = total = wasted = heaviest = second = 0
+    odd = total = degrees = wasted = heaviest = second = 0
     while done < size:
         city = trails.queue[done]
         done += 1
@@ -95,10 +97,28 @@ def _survey(trails: Trails, root: int, mark: int, odd_cities: Ints) -> tuple[int
                     trails.queue[size] = trails.far_end[arc]
                     size += 1
             arc = trails.following[arc]
+        degrees += degree
         if degree & 1:
             odd_cities[odd], odd, wasted = city, odd + 1, wasted + lightest
             heaviest, second = max(heaviest, lightest), max(second, min(heaviest, lightest))
-    return size, odd, (total - (wasted - heaviest - second)) // 2
+    return size, odd, (total - (wasted - heaviest - second)) // 2, degrees >= 2 * size
+
+
+@inner
+def _longest_in_tree(trails: Trails, size: int) -> int:
+    """For the cities just surveyed. Backwards through the flood, each comes after its branches."""
+    reach, best = trails.spare, 0
+    for i in range(size):
+        reach[trails.queue[i]] = _END
+    for i in range(size - 1, -1, -1):
+        arc, furthest = trails.first[trails.queue[i]], 0
+        while arc != _END:
+            if reach[trails.far_end[arc]] != _END:
+                branch = reach[trails.far_end[arc]] + trails.length[arc]
+                best, furthest = max(best, furthest + branch), max(furthest, branch)
+            arc = trails.following[arc]
+        reach[trails.queue[i]] = furthest
+    return best
 
 
 @inner
@@ -132,7 +152,7 @@ def _longest_from(trails: Trails, start: int, best: int, ceiling: int, halt: Int
 
 @inner
 def _bound_from(trails: Trails, city: int) -> int:
-    size, _, bound = _survey(trails, city, _IN_REACH, trails.spare)
+    size, _, bound, _ = _survey(trails, city, _IN_REACH, trails.spare)
     for i in range(size):
         trails.seen[trails.queue[i]] = _SURVEYED
     return bound

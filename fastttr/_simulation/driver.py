@@ -1,0 +1,112 @@
+"""Whole games, with no return to Python."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from numba import from_dtype, types
+from numpy.typing import NDArray
+
+from fastttr._board.constants import MAX_SEATS
+from fastttr._board.graph import Ints
+from fastttr._bots.contract import SIGNATURE
+from fastttr._compiler import inner, kernel
+from fastttr._game.layout import OVER, STATE, VIEW, board_in
+from fastttr._game.legal import is_legal
+from fastttr._game.score import score_state, tally_for
+from fastttr._game.turns import SHUFFLES, look, play, start_game
+from fastttr._kernels.intrinsics import halted
+from fastttr._kernels.records import Record, borrowed, copy_record, record_reader, record_type
+from fastttr._rules.chance import branch
+from fastttr._rules.scoring import SCORE
+
+DESK = record_type(
+    state=STATE,
+    shown=VIEW,
+    streams=(np.uint64, MAX_SEATS),
+    game=np.int64,
+    steps=np.int64,
+    action=np.int64,
+)
+"""The game in play. The caller holds it, so that it outlives a bot's exception."""
+LENGTH = record_type(turns=np.int32, steps=np.int32)
+_desk_in = record_reader(DESK)
+
+
+@functools.cache
+def compiled_driver() -> Any:
+    """`play_games` for any bots. Without this signature, each new bot would compile it again."""
+    words = types.int64[::1]
+    record: Any = from_dtype
+    return play_games.compile(  # type: ignore[attr-defined]
+        (
+            words,
+            types.UniTuple(types.FunctionType(SIGNATURE), MAX_SEATS),  # type: ignore[no-untyped-call]
+            words,
+            words,
+            types.uint64,
+            words,
+            types.int16[::1],
+            record(SCORE)[:, ::1],
+            record(LENGTH)[::1],
+            record(STATE)[::1],
+            types.uint8[::1],
+        )
+    )
+
+
+@kernel
+def play_games(
+    words: Ints,
+    bots: Any,
+    fresh_memory: Ints,
+    memory_starts: Ints,
+    seed: np.uint64,
+    desk_words: Ints,
+    log: Ints,
+    scores: NDArray[Any],
+    lengths: NDArray[Any],
+    finals: NDArray[Any],
+    halt: Ints,
+) -> bool:
+    """Play a game for each row of `scores`, from the desk's `game` on. False if one broke off.
+
+    `log` is left holding the latest game's actions. `finals`, unless empty, gets each last state.
+    """
+    board, desk = board_in(words), _desk_in(desk_words)
+    tally, memory = tally_for(board), np.empty_like(fresh_memory)
+    for row in range(len(scores)):
+        for i in range(len(memory)):
+            memory[i] = fresh_memory[i]
+        game_seed = branch(seed, desk.game)
+        for seat in range(board.players):
+            desk.streams[seat] = branch(game_seed, SHUFFLES + 1 + seat)
+        start_game(board, desk.state, game_seed)
+        if not _play_out(board, bots, memory, memory_starts, desk, log, halt):
+            return False
+        score_state(board, desk.state, scores[row], tally, halt)
+        lengths[row].turns, lengths[row].steps = desk.state.table.turn, desk.steps
+        if len(finals):
+            copy_record(finals[row], desk.state)
+        desk.game += 1
+    return True
+
+
+@inner
+def _play_out(
+    board: Record, bots: Any, memory: Ints, starts: Ints, desk: Record, log: Ints, halt: Ints
+) -> bool:
+    state, table = desk.state, desk.state.table
+    desk.steps = 0
+    while table.phase != OVER:
+        seat = table.player
+        look(state, seat, desk.shown)
+        own_memory = borrowed(memory[starts[seat] : starts[seat + 1]])
+        stream = desk.streams[seat : seat + 1]
+        desk.action = bots[seat](board, desk.shown, own_memory, stream)
+        if halted(halt) or not is_legal(board, table, state.secrets[seat], desk.action):
+            return False
+        log[desk.steps] = desk.action
+        desk.steps += 1
+        play(board, state, desk.action)
+    return True
