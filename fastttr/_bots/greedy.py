@@ -6,6 +6,7 @@ from fastttr._board.constants import MAX_DRAW
 from fastttr._board.graph import Ints
 from fastttr._bots.moves import (
     SEARCH,
+    check_memory,
     claim_either,
     finish_tunnel,
     keep_open,
@@ -35,6 +36,7 @@ MEMORY = record_type(
     offer_cars=(np.int64, MAX_DRAW),
 )
 _memory_in = record_reader(MEMORY)
+_MEMORY_BYTES = MEMORY.itemsize
 _TRAINS_FOR_TICKETS = 12
 _WORTH_A_TURN = 4
 """With no ticket to work on, shorter routes wait for the last round."""
@@ -42,6 +44,7 @@ _WORTH_A_TURN = 4
 
 @callback
 def greedy(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
+    check_memory(memory, _MEMORY_BYTES)
     table, notes = view.table, _memory_in(memory)
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)

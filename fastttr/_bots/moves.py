@@ -3,7 +3,8 @@
 import numpy as np
 
 from fastttr._board.graph import Ints
-from fastttr._compiler import inner
+from fastttr._compiler import inlined, inner
+from fastttr._errors import FastTTRError
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -27,6 +28,13 @@ SEARCH = record_type(
     heap=(np.int64, CITY_SLOTS + 2 * ROUTE_SLOTS),
 )
 """Room for a `Search` in a bot's memory."""
+
+
+@inlined
+def check_memory(memory: Ints, size: int) -> None:
+    """Users can call a built-in bot from one of their own."""
+    if memory.nbytes < size:
+        raise FastTTRError("a built-in bot needs all of its own memory: see load_bot(name).memory")
 
 
 @inner

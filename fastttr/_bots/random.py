@@ -1,6 +1,5 @@
 """The bot that picks uniformly among the legal actions, without listing them."""
 
-
 from fastttr._board.constants import FREE
 from fastttr._board.elimination import LANES
 from fastttr._board.graph import Ints

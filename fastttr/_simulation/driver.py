@@ -74,6 +74,7 @@ def play_games(
     `log` is left holding the latest game's actions. `finals`, unless empty, gets each last state.
     """
     board, desk = board_in(words), _desk_in(desk_words)
+    shown_words = words.copy()  # So that a bot that writes to its board cannot change the rules.
     tally, memory = tally_for(board), np.empty_like(fresh_memory)
     for row in range(len(scores)):
         for i in range(len(memory)):
@@ -82,7 +83,7 @@ def play_games(
         for seat in range(board.players):
             desk.streams[seat] = branch(game_seed, SHUFFLES + 1 + seat)
         start_game(board, desk.state, game_seed)
-        if not _play_out(board, bots, memory, memory_starts, desk, log, halt):
+        if not _play_out(board, shown_words, bots, memory, memory_starts, desk, log, halt):
             return False
         score_state(board, desk.state, scores[row], tally, halt)
         lengths[row].turns, lengths[row].steps = desk.state.table.turn, desk.steps
@@ -94,7 +95,14 @@ def play_games(
 
 @inner
 def _play_out(
-    board: Record, bots: Any, memory: Ints, starts: Ints, desk: Record, log: Ints, halt: Ints
+    board: Record,
+    shown: Ints,
+    bots: Any,
+    memory: Ints,
+    starts: Ints,
+    desk: Record,
+    log: Ints,
+    halt: Ints,
 ) -> bool:
     state, table = desk.state, desk.state.table
     desk.steps = 0
@@ -103,7 +111,7 @@ def _play_out(
         look(state, seat, desk.shown)
         own_memory = borrowed(memory[starts[seat] : starts[seat + 1]])
         stream = desk.streams[seat : seat + 1]
-        desk.action = bots[seat](board, desk.shown, own_memory, stream)
+        desk.action = bots[seat](board_in(shown), desk.shown, own_memory, stream)
         if halted(halt) or not is_legal(board, table, state.secrets[seat], desk.action):
             return False
         log[desk.steps] = desk.action

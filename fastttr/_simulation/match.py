@@ -99,7 +99,7 @@ class Match:
         """Returns what went wrong, if anything did."""
         functions = [pointable(bot) for bot in self.bots]
         finished = compiled_driver()(
-            board_words(self.board, len(self.bots)).copy(),
+            board_words(self.board, len(self.bots)),
             tuple((functions * MAX_SEATS)[:MAX_SEATS]),
             np.concatenate([bot.memory for bot in self.bots]),
             np.cumsum([0, *(len(bot.memory) for bot in self.bots)], dtype=np.int64),
