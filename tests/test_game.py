@@ -361,3 +361,9 @@ def test_an_advisor_knows_what_its_seat_sees_and_no_more(name):
             offers[view.phase] += 1
     assert offers["opening"] == 3
     assert offers["tickets"]
+
+
+@pytest.mark.parametrize("players", [-1, 6, 10**7, "2", 2.5, True])
+def test_a_bad_number_of_players_is_told_the_real_range(usa, players):
+    with pytest.raises(ttr.FastTTRError, match="takes 2 to 5 players, not "):
+        ttr.Game(usa, players)

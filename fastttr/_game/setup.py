@@ -46,13 +46,13 @@ def board_words(board: Board, players: int) -> Ints:
 def checked_players(board: Board, players: Any) -> int:
     rules = require_board(board).rules
     fewest = max(2, rules.min_players)
-    count = whole_number(players, "the number of players", 0, 10**6)
-    if not fewest <= count <= rules.max_players:
+    try:
+        return whole_number(players, "players", fewest, rules.max_players)
+    except FastTTRError:
         raise FastTTRError(
             f"a game on {quoted(board.name)} takes {fewest} to {rules.max_players} players, "
-            f"not {count}"
-        )
-    return count
+            f"not {quoted(players)}"
+        ) from None
 
 
 def checked_seed(seed: Any) -> np.uint64:
