@@ -98,6 +98,16 @@ def test_narration(simulate, europe):
     assert "Game 2000000000 " in simulate("--narrate 2000000000")[0]
 
 
+def test_narration_tells_how_every_tunnel_ends(simulate):
+    lines = simulate("europe --bots random --narrate 0")[0].splitlines()
+    tries = [i for i, line in enumerate(lines) if " tries for " in line]
+    free = [i for i, line in enumerate(lines) if line.endswith("claimed at no extra cost.")]
+    dear = [i - 1 for i, line in enumerate(lines) if "which turned up" in line]
+    assert free
+    assert dear
+    assert sorted(free + dear) == tries
+
+
 def test_a_terminal_gets_a_progress_bar_that_is_then_erased(simulate, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     out, [drawn] = simulate("--games 50")

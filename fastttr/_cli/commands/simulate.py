@@ -120,11 +120,23 @@ def _narrate(match: "Match", number: int) -> None:
     game = match.opening(number)
     for action in finished.history:
         turn = "Deal" if game.phase == "opening" else f"Turn {game.turn + 1}"
-        output.say(f"{turn:<9} {game.describe(action)}")
-        game.step(action)
+        output.say(f"{turn:<9} {_told_step(game, action)}")
     output.say(f"The game is over after {counted(game.turn, 'turn')}.")
     output.say()
     _say_lines(game.standings())
+
+
+def _told_step(game: "ttr.Game", action: int) -> str:
+    """Play an action, and say what it did."""
+    told = game.describe(action)
+    phase, owners = game.phase, game.owners
+    game.step(action)
+    # A tunnel that costs nothing extra has no second action to tell how the try ended.
+    for claimed in (game.owners != owners).nonzero()[0]:
+        if game.board.routes[claimed].tunnel and phase == "turn":
+            turned = ", ".join(game.view().turned) or "no cards"
+            told += f" It turns up {turned}, and is claimed at no extra cost."
+    return told
 
 
 def _say_lines(result: object) -> None:
