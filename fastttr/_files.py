@@ -19,18 +19,19 @@ def file_path(path: object) -> Path:
     return Path(os.path.expanduser(os.fsdecode(path)))
 
 
-def write_atomically(path: str | os.PathLike[str], text: str) -> None:
+def write_atomically(path: str | os.PathLike[str], text: str | Iterable[str]) -> None:
     """Afterwards the file holds either all of `text` or just what it held before."""
-    given = file_path(path)
+    given, parts = file_path(path), [text] if isinstance(text, str) else text
     try:
-        if given.exists() and not given.is_file():
-            given.write_text(text, encoding="utf-8")  # A device or a pipe must not be replaced.
+        if given.exists() and not given.is_file():  # A device or a pipe must not be replaced.
+            with given.open("w", encoding="utf-8", newline="") as file:
+                file.writelines(parts)
             return
         target = Path(os.path.realpath(given))
         draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
         try:
             with draft.open("x", encoding="utf-8", newline="") as file:
-                file.write(text)
+                file.writelines(parts)
                 file.flush()
                 os.fsync(file.fileno())
             if target.exists():

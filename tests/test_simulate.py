@@ -17,7 +17,7 @@ from tests.helpers import grid_board
 from tests.test_processes import SETUP, interrupt, posix_only
 
 BOTS = ["greedy", "random"]
-FAIR, SCRIBBLES, WASTES_CHANCE, RAISES, PASSES, STRAYS = range(6)
+FAIR, SCRIBBLES, REWRITES_RULES, WASTES_CHANCE, RAISES, PASSES, STRAYS = range(7)
 HABIT, CALLS = range(2)
 FAULTY_CALL = 30
 
@@ -41,6 +41,8 @@ def moody(board, view, memory, stream):
         view.mine.hand[:] = 99
         view.table.owners[:] = view.mine.seat
         view.table.trains[:] = 0
+    if habit == REWRITES_RULES:
+        board.route_points[:] = 99
     return action
 
 
@@ -167,6 +169,18 @@ def test_scribbling_on_the_view_changes_nothing(usa, mode):
 
 
 @both_modes
+def test_scribbling_on_the_board_changes_no_rule(usa, mode):
+    result = ttr.simulate(usa, [with_habit(mode, REWRITES_RULES), "random"], 2)
+    assert games_of(result) == games_of(ttr.simulate(usa, ["random", "random"], 2))
+
+
+@pytest.mark.parametrize("name", [n for n in ttr.list_bots() if len(ttr.load_bot(n).memory)])
+def test_a_built_in_bot_refuses_too_little_memory(usa, name):
+    starved = ttr.Bot(ttr.load_bot(name).choose, memory=1)
+    assert "all of its own memory" in str(failure(usa, [starved, "random"], games=1))
+
+
+@both_modes
 @pytest.mark.parametrize(
     ("habit", "words"),
     [
@@ -215,6 +229,10 @@ def test_a_compiled_bot_of_the_wrong_type_is_refused(usa, choose, words):
         for executor in (None, pool):
             with pytest.raises(ttr.FastTTRError, match=f"^the bot 'odd' {words}"):
                 ttr.simulate(usa, bots, 1, executor=executor)
+
+
+def test_a_bot_that_exits_is_a_bot_that_raises(usa):
+    assert "raised SystemExit" in str(failure(usa, [lambda *_: sys.exit(0), "random"]))
 
 
 def test_an_int8_is_an_action_like_any_other(usa):

@@ -93,10 +93,10 @@ def _contents(board: Board) -> dict[str, bytes]:
 
 
 def _table(header: str, rows: Iterable[Iterable[object]]) -> str:
-    return header + "\n" + "".join(",".join(map(_cell, row)) + "\n" for row in rows)
+    return header + "\n" + "".join(",".join(map(csv_cell, row)) + "\n" for row in rows)
 
 
-def _cell(value: object) -> str:
+def csv_cell(value: object) -> str:
     if not isinstance(value, str):
         return "" if value is None else str(value)
     # An apostrophe keeps a spreadsheet from running a name as a formula. The reader removes it.

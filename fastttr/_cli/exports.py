@@ -1,18 +1,14 @@
 """Every game of a simulation as CSV or JSON, written a block at a time."""
 
 import json
-import os
-import shutil
 import sys
 import tempfile
-import uuid
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any
 
 import fastttr as ttr
 from fastttr._errors import FastTTRError
-from fastttr._files import file_path
+from fastttr._files import file_path, write_atomically
 
 STANDARD_OUTPUT = "-"
 _JSON_FORMAT = 1
@@ -30,9 +26,9 @@ _BY_GAME = ("turns", "steps")
 
 def csv_lines(result: "ttr.Simulation") -> Iterator[str]:
     """The table of `Simulation.columns`."""
-    from fastttr._board.save import _cell
+    from fastttr._board.save import csv_cell
 
-    names = [_cell(name) for name in result.bots]
+    names = [csv_cell(name) for name in result.bots]
     yield ",".join(("game", "seat", "bot", *_BY_SEAT.values(), *_BY_GAME)) + "\n"
     for game, *by_seat, turns, steps in _games(result):
         for seat, row in enumerate(zip(names, *by_seat, strict=True)):
@@ -57,7 +53,7 @@ def check_writable(destination: str) -> None:
     try:
         if path.is_dir():
             raise FastTTRError(f"cannot write {path}: it is a folder")
-        if not _is_stream(path):
+        if path.is_file() or not path.exists():
             tempfile.TemporaryFile(dir=path.resolve().parent).close()
     except OSError as error:
         raise FastTTRError(f"cannot write {path}: {error.strerror}") from None
@@ -67,16 +63,8 @@ def write_lines(destination: str, lines: Iterable[str]) -> None:
     """A file ends up with all of the lines, or with just what it held before."""
     if destination == STANDARD_OUTPUT:
         sys.stdout.writelines(lines)
-        return
-    path = file_path(destination)
-    try:
-        if _is_stream(path):
-            with path.open("w", encoding="utf-8", newline="") as file:
-                file.writelines(lines)
-        else:
-            _replace(path.resolve(), lines)
-    except OSError as error:
-        raise FastTTRError(f"cannot write {path}: {error.strerror}") from None
+    else:
+        write_atomically(destination, lines)
 
 
 def _games(result: "ttr.Simulation") -> Iterator[tuple[Any, ...]]:
@@ -84,21 +72,3 @@ def _games(result: "ttr.Simulation") -> Iterator[tuple[Any, ...]]:
     for start in range(0, result.games, _BLOCK):
         stop = min(start + _BLOCK, result.games)
         yield from zip(range(start, stop), *(a[start:stop].tolist() for a in arrays), strict=True)
-
-
-def _is_stream(path: Path) -> bool:
-    return path.exists() and not path.is_file()
-
-
-def _replace(target: Path, lines: Iterable[str]) -> None:
-    draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        with draft.open("x", encoding="utf-8", newline="") as file:
-            file.writelines(lines)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -22,7 +22,7 @@ from fastttr._game.view import View, read_view
 from fastttr._kernels.records import record_of
 from fastttr._queries.batches import run_rows
 from fastttr._rules.scoring import SCORE
-from fastttr._rules.standings import _SECONDS_PER_TRAIL, Standings, score_seats, seat_names
+from fastttr._rules.standings import SECONDS_PER_TRAIL, Standings, score_seats, seat_names
 from fastttr._text import counted
 
 if TYPE_CHECKING:
@@ -190,5 +190,5 @@ class Game(Play):
             entries.score(self._words, state, scores, halt)
 
         most_routes = max(map(self.owners.tolist().count, range(self._players)))
-        run_rows(work, 1, _SECONDS_PER_TRAIL * 2.0**most_routes)
+        run_rows(work, 1, SECONDS_PER_TRAIL * 2.0**most_routes)
         return scores

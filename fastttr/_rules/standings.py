@@ -22,7 +22,7 @@ from fastttr._results import Result, text_table
 from fastttr._rules.scoring import SCORE, Scoring, bonuses_of, score_position
 from fastttr._text import counted
 
-_SECONDS_PER_TRAIL = 1e-8
+SECONDS_PER_TRAIL = 1e-8
 
 
 @dataclass(frozen=True)
@@ -195,7 +195,7 @@ def score_seats(
         tally.extend(score_position(scoring, *position, records, halt))
 
     most_routes = max(np.count_nonzero(owners == seat) for seat in range(len(hands)))
-    run_rows(work, 1, _SECONDS_PER_TRAIL * 2.0 ** min(int(most_routes), 100))
+    run_rows(work, 1, SECONDS_PER_TRAIL * 2.0 ** min(int(most_routes), 100))
     completed, borrowed = tally
     unassigned = int(np.count_nonzero(owners == OTHER))
     scores = []

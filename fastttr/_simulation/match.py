@@ -88,7 +88,7 @@ class Match:
         run = self._run_compiled if self.is_compiled else self._run_in_python
         try:
             fault = run(words, log, played, halt)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             fault = f"raised {type(error).__name__}: {error}".removesuffix(": ")
             raise self._failure(desk.game, log[: desk.steps], fault) from error
         if fault is not None and not halt[0]:
