@@ -2,6 +2,7 @@
 
 import numbers
 import operator
+import sys
 from typing import Any
 
 from fastttr._board.constants import COLORS, GRAY
@@ -26,6 +27,13 @@ def whole_number(value: Any, what: str, low: int, high: int) -> int:
             f"{what} must be a whole number from {low:,} to {high:,}, not {quoted(value)}"
         )
     return number
+
+
+def checked_seconds(value: Any, what: str = "time_limit") -> float:
+    """`value` as a float, if it is a number of seconds. It may be 0, or infinite."""
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not value >= 0:  # type: ignore[operator]
+        raise FastTTRError(f"{what} must be a number of seconds, 0 or more, not {quoted(value)}")
+    return float(min(value, sys.float_info.max))  # type: ignore[arg-type]
 
 
 def without_point_zero(value: Any) -> Any:

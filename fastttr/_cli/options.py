@@ -66,6 +66,16 @@ def whole_number(low: int, high: int = 2**31 - 1) -> Callable[[str], int]:
     return convert
 
 
+def seconds(text: str) -> float:
+    """An argparse type for time limits."""
+    try:
+        if float(text) >= 0:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a number of seconds, not {quoted(text)}")
+
+
 def board_files(args: argparse.Namespace) -> dict[str, str | None]:
     return {"tickets": args.tickets, "cities": args.cities, "rules": args.rules}
 
