@@ -33,6 +33,9 @@ if TYPE_CHECKING:
     from fastttr._rendering.picture import Picture, render
     from fastttr._rules.standings import Score, Standings, standings
     from fastttr._simulation.simulate import Simulation, simulate
+    from fastttr._solvers.network.best import BestNetwork, best_network
+    from fastttr._solvers.play.puzzle import Puzzle
+    from fastttr._solvers.play.result import BestPlay, PaidRoute
 
 __version__ = "0.1.0"
 
@@ -43,6 +46,8 @@ __all__ = [
     "UNREACHABLE",
     "Advisor",
     "AmbiguousRouteError",
+    "BestNetwork",
+    "BestPlay",
     "Board",
     "BoardReport",
     "Bot",
@@ -52,8 +57,10 @@ __all__ = [
     "FastTTRWarning",
     "Game",
     "Network",
+    "PaidRoute",
     "Path",
     "Picture",
+    "Puzzle",
     "Route",
     "Rules",
     "Score",
@@ -62,6 +69,7 @@ __all__ = [
     "Ticket",
     "TicketChoice",
     "View",
+    "best_network",
     "cheapest_network",
     "check_board",
     "choose_tickets",
@@ -112,6 +120,9 @@ _MODULES = {
     "_rendering.picture": ("Picture", "render"),
     "_rules.standings": ("Score", "Standings", "standings"),
     "_simulation.simulate": ("Simulation", "simulate"),
+    "_solvers.network.best": ("BestNetwork", "best_network"),
+    "_solvers.play.puzzle": ("Puzzle",),
+    "_solvers.play.result": ("BestPlay", "PaidRoute"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

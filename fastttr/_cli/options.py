@@ -50,6 +50,25 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, for programs")
 
 
+def add_picture(parser: argparse.ArgumentParser, what: str) -> None:
+    parser.add_argument(
+        "--picture", type=_picture_file, metavar="FILE", help=f"draw {what}: .svg, .dot or .gv"
+    )
+
+
+def _picture_file(text: str) -> str:
+    """Refuses before a long run what saving would refuse after it."""
+    from fastttr._cli.exports import check_writable
+    from fastttr._rendering.picture import picture_suffix
+
+    try:
+        picture_suffix(text)
+        check_writable(text)
+    except FastTTRError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+    return text
+
+
 def whole_number(low: int, high: int = 2**31 - 1) -> Callable[[str], int]:
     """An argparse type for the integers from `low` to `high`."""
 

@@ -23,6 +23,11 @@ def say(line: object = "") -> None:
     print(plain(line))
 
 
+def say_lines(result: object) -> None:
+    for line in str(result).split("\n"):
+        say(line)
+
+
 def notice(line: object) -> None:
     """Tell the user something that is not part of the result."""
     print(f"fastttr: {plain(line)}", file=sys.stderr, flush=True)

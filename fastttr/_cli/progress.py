@@ -16,36 +16,43 @@ def progress_bar(noun: str) -> Iterator[Callable[[int, int], None] | None]:
     if not sys.stderr.isatty():
         yield None
         return
-    bar = _Bar(noun)
+    with status_line() as show:
+        yield _Bar(noun, show).update
+
+
+@contextlib.contextmanager
+def status_line() -> Iterator[Callable[[str], None]]:
+    """A function that shows a line in place of the last, if somebody is watching.
+
+    It never hides the cursor: Ctrl-C ends the process with no chance to bring that back.
+    """
+    width, next_draw, is_watched = 0, 0.0, sys.stderr.isatty()
+
+    def show(line: str) -> None:
+        nonlocal width, next_draw
+        if is_watched and time.monotonic() >= next_draw:
+            line = line[: shutil.get_terminal_size().columns - 1]
+            print(f"\r{line:<{width}}", end="", file=sys.stderr, flush=True)
+            width, next_draw = len(line), time.monotonic() + _REDRAW_SECONDS
+
     try:
-        yield bar.update
+        yield show
     finally:
-        bar.erase()
+        if width:
+            print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)
 
 
 class _Bar:
-    """It never hides the cursor: Ctrl-C ends the process with no chance to bring that back."""
-
-    def __init__(self, noun: str) -> None:
-        self._noun, self._width = noun, 0
+    def __init__(self, noun: str, show: Callable[[str], None]) -> None:
+        self._noun, self._show = noun, show
         self._first: tuple[float, int] | None = None
-        self._next_draw = 0.0
 
     def update(self, done: int, total: int) -> None:
         now = time.monotonic()
-        if now < self._next_draw:
-            return
-        self._next_draw = now + _REDRAW_SECONDS
         # The pace is taken from the first report on, since the work before it may have compiled.
         began, done_then = self._first = self._first or (now, done)
         line = f"[{'#' * (_CELLS * done // total):<{_CELLS}}] {done:,} of {total:,} {self._noun}"
         if done > done_then:
             left = round((now - began) * (total - done) / (done - done_then))
             line += f", {left // 60}:{left % 60:02} left"
-        line = line[: shutil.get_terminal_size().columns - 1]
-        print(f"\r{line:<{self._width}}", end="", file=sys.stderr, flush=True)
-        self._width = len(line)
-
-    def erase(self) -> None:
-        if self._width:
-            print(f"\r{' ' * self._width}\r", end="", file=sys.stderr, flush=True)
+        self._show(line)

@@ -33,17 +33,20 @@ class Picture:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write SVG to a .svg file, or DOT to a .dot or .gv file."""
-        target = file_path(path)
-        suffix = target.suffix.lower()
-        if suffix not in (".svg", ".dot", ".gv"):
-            raise FastTTRError(f"cannot write {target}: a picture's file ends in .svg, .dot or .gv")
-        write_atomically(path, self.svg if suffix == ".svg" else self.dot)
+        write_atomically(path, self.svg if picture_suffix(path) == ".svg" else self.dot)
 
     def _repr_svg_(self) -> str:
         return self.svg
 
     def __repr__(self) -> str:
         return f"<Picture of {self._scene.board.name!r}: see .svg, .dot and .save(path)>"
+
+
+def picture_suffix(path: str | os.PathLike[str]) -> str:
+    target = file_path(path)
+    if target.suffix.lower() not in (".svg", ".dot", ".gv"):
+        raise FastTTRError(f"cannot write {target}: a picture's file ends in .svg, .dot or .gv")
+    return target.suffix.lower()
 
 
 def render(

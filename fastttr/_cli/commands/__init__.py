@@ -4,4 +4,16 @@ A module's docstring is its help. Every module is imported for `--help`, so it m
 Numba and Rich until it runs.
 """
 
-COMMANDS = ("boards", "check", "path", "tickets", "draw", "advise", "simulate", "picture", "demo")
+COMMANDS = (
+    "boards",
+    "check",
+    "path",
+    "tickets",
+    "draw",
+    "advise",
+    "solve",
+    "network",
+    "simulate",
+    "picture",
+    "demo",
+)

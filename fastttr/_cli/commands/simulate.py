@@ -64,7 +64,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         output.print_json(result.summary().to_dict() | {"seconds": seconds})
     elif destination != exports.STANDARD_OUTPUT:
-        _say_lines(result.summary())
+        output.say_lines(result.summary())
         rate = result.games / seconds
         output.say(
             f"Played in {seconds:,.2f} s: {rate:,.{0 if rate >= 10 else 2}f} games a second."
@@ -123,7 +123,7 @@ def _narrate(match: "Match", number: int) -> None:
         output.say(f"{turn:<9} {_told_step(game, action)}")
     output.say(f"The game is over after {counted(game.turn, 'turn')}.")
     output.say()
-    _say_lines(game.standings())
+    output.say_lines(game.standings())
 
 
 def _told_step(game: "ttr.Game", action: int) -> str:
@@ -137,8 +137,3 @@ def _told_step(game: "ttr.Game", action: int) -> str:
             turned = ", ".join(game.view().turned) or "no cards"
             told += f" It turns up {turned}, and is claimed at no extra cost."
     return told
-
-
-def _say_lines(result: object) -> None:
-    for line in str(result).split("\n"):
-        output.say(line)

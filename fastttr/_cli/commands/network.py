@@ -1,0 +1,67 @@
+"""Find the routes that score most, with the tickets that they connect.
+
+Cards, opponents' moves and bonuses are left out. At a terminal it shows its progress.
+"""
+
+import argparse
+
+import fastttr as ttr
+from fastttr._cli import options, output
+from fastttr._cli.notation import parse_ticket
+from fastttr._cli.progress import status_line
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_board(parser, default="usa")
+    parser.add_argument(
+        "--trains",
+        type=options.whole_number(0),
+        metavar="N",
+        help="those still to lay (default: the board's, less those on my routes)",
+    )
+    parser.add_argument(
+        "--hold",
+        action="append",
+        metavar="A-B",
+        help="a ticket that counts; repeat for more (default: the whole deck)",
+    )
+    parser.add_argument(
+        "--time-limit",
+        type=options.seconds,
+        default=60,
+        metavar="SECONDS",
+        help="after this, give the best found and an upper bound (default: 60)",
+    )
+    parser.add_argument(
+        "--threads", type=options.whole_number(1), metavar="N", help="default: every core"
+    )
+    options.add_picture(parser, "the network")
+    options.add_json(parser)
+    options.add_position(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    board = options.read_board(args)
+    owners = options.read_owners(board, args)
+    with status_line() as show:
+        best = ttr.best_network(
+            board,
+            args.trains,
+            args.time_limit,
+            tickets=args.hold and [parse_ticket(board, text) for text in args.hold],
+            owners=owners,
+            player=options.MY_SEAT,
+            players=args.players,
+            threads=args.threads,
+            progress=lambda score, bound: show(f"Best so far: {score:,}. At most: {bound:,}."),
+        )
+    if args.json:
+        output.print_json(best.to_dict())
+    else:
+        output.say_lines(best)
+    if args.picture:
+        title = f"{board.name}: {best.score} points" + " (not proven best)" * (not best.proven)
+        names = ["Me"] if args.mine else None
+        ttr.render(board, owners, plan=best.routes, names=names, title=title).save(args.picture)
+        if not args.json:
+            output.say(f"Wrote {args.picture}.")

@@ -1,0 +1,1 @@
+"""The best network on a board: branch and bound over tickets, and then over routes."""

@@ -1,0 +1,167 @@
+"""`best_network`, and its result."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastttr._board.board import Board
+from fastttr._board.constants import NO_TICKET, UNREACHABLE
+from fastttr._board.graph import Ints
+from fastttr._board.values import checked_seconds, whole_number
+from fastttr._errors import FastTTRError, quoted
+from fastttr._kernels.records import record_of
+from fastttr._kernels.weights import label_groups
+from fastttr._queries.batches import thread_count
+from fastttr._queries.inputs import position_weights, ticket_rows
+from fastttr._results import Result
+from fastttr._solvers.network.branching import explore
+from fastttr._solvers.network.frontier import Frontier, new_lanes
+from fastttr._solvers.network.layout import NODE, PROBLEM, SCALE
+from fastttr._solvers.network.problem import Problem, check_size, new_problem
+from fastttr._text import counted
+
+_STAGE_STEP = 1.08
+_SHARE_FOR_STAGES = 0.4
+_VISITS_FOR_A_STAGE = 20_000
+"""An earlier stage only supplies a bound, so it need not be finished."""
+
+
+@dataclass(frozen=True)
+class BestNetwork(Result):
+    """The best network that was found."""
+
+    score: int
+    """Route points and ticket points, with those that the position had already."""
+    proven: bool
+    upper_bound: int
+    """No network scores more. It equals the score if that is proven."""
+    routes: tuple[int, ...]
+    """The ids of the routes to claim."""
+    tickets: tuple[int, ...]
+    """The ids of the tickets that are then complete."""
+    trains: int
+    """The trains that those routes take."""
+    route_points: int
+    ticket_points: int
+    _board: Board = field(repr=False, compare=False)
+
+    def __str__(self) -> str:
+        verdict = "proven best" if self.proven else f"not proven; at most {self.upper_bound}"
+        lines = [
+            f"{counted(self.score, 'point')} ({verdict}): {self.ticket_points} from "
+            f"{counted(len(self.tickets), 'ticket')} and {self.route_points} from routes.",
+            f"Claim {counted(len(self.routes), 'route')} with {counted(self.trains, 'train')}:",
+            *(f"  {self._board.routes[route]}" for route in self.routes),
+        ]
+        if self.tickets:
+            lines += ["Tickets:", *(f"  {self._board.tickets[i]}" for i in self.tickets)]
+        return "\n".join(lines)
+
+
+def best_network(
+    board: Board,
+    trains: int | None = None,
+    time_limit: float = 60,
+    *,
+    tickets: ArrayLike | None = None,
+    owners: ArrayLike | None = None,
+    player: int = 0,
+    players: int | None = None,
+    threads: int | None = None,
+    progress: Callable[[int, int], object] | None = None,
+) -> BestNetwork:
+    """The routes that score most, with the tickets that they connect. Cards are no object.
+
+    Args:
+        trains: those still to lay. By default the board's, less those on the player's routes.
+        time_limit: in seconds, after compiling. Past it, the result is not proven.
+        tickets: the ids of those that count; by default the whole deck. Open ones cost nothing.
+        progress: is called now and then with the best score so far and an upper bound.
+    """
+    weights = position_weights(board, owners, player, players)
+    hand = _hand(board, tickets)
+    check_size(board, len(hand))
+    seconds, threads = checked_seconds(time_limit), thread_count(threads)
+    if progress is not None and not callable(progress):
+        raise FastTTRError(f"progress must be a function, not {quoted(progress)}")
+    if trains is None:
+        laid = board._compiled.graph.routes["length"][weights == 0].sum()
+        trains = max(0, board.rules.trains - int(laid))
+    problem = new_problem(board, weights, hand, whole_number(trains, "trains", 0, UNREACHABLE))
+    search = _search(problem, seconds, threads, progress or (lambda _score, _bound: None))
+    routes = np.sort(problem.route_ids[search.routes])
+    return _result(board, weights, hand, routes, problem.earned + search.upper_bound)
+
+
+def _hand(board: Board, tickets: ArrayLike | None) -> Ints:
+    if tickets is None:
+        return np.arange(len(board.tickets))
+    hand = ticket_rows(tickets, "tickets", len(board.tickets))
+    if hand.batched:
+        raise FastTTRError(f"tickets must be one list of ids, not shape {hand.array.shape}")
+    hand.check(0, 1)
+    return np.unique(hand.array[hand.array != NO_TICKET]).astype(np.int64)
+
+
+def _search(
+    problem: Problem, seconds: float, threads: int, progress: Callable[[int, int], object]
+) -> Frontier:
+    """Solve for ever more trains, because no group but the first has more than half of them."""
+    lanes, record = new_lanes(), record_of(problem.words, PROBLEM)
+    explore(problem.words, lanes[0], np.zeros(0, NODE), 0)  # Compiles before the clock starts.
+    began, trains = time.monotonic(), int(record["trains"])
+    tickets = record["tickets"]["points"].sum()
+    ceiling = int(tickets + record["routes"]["points"].sum())
+    most = np.zeros(trains // 2 + 1, np.int64)
+    search, solved = Frontier(problem.words, lanes, 0, np.zeros(0, np.int64)), 0
+    for stage in _stages(trains):
+        record["trains"] = stage
+        record["surplus"] = _surplus(most[: stage // 2 + 1], stage, record["prices"])
+        deadline = began + seconds * (1 if stage == trains else _SHARE_FOR_STAGES)
+        search = Frontier(problem.words, lanes, search.best, search.routes)
+        while True:
+            search.advance(threads)
+            ceiling = search.upper_bound if stage == trains else ceiling
+            progress(problem.earned + search.best, problem.earned + ceiling)
+            has_had_enough = stage < trains and search.visited > _VISITS_FOR_A_STAGE
+            if search.upper_bound == search.best or has_had_enough or time.monotonic() >= deadline:
+                break
+        most[solved + 1 : stage + 1], solved = search.upper_bound, stage
+    return search
+
+
+def _stages(trains: int) -> list[int]:
+    stages = [0]
+    while stages[-1] < trains // 2:
+        stages.append(min(max(stages[-1] + 1, int(stages[-1] * _STAGE_STEP)), trains // 2))
+    return [*stages[1:], trains]
+
+
+def _surplus(most: Ints, trains: int, prices: Ints) -> Ints:
+    """At each price, the most that small groups can gain, if k trains score at most `most[k]`."""
+    together = np.zeros(trains + 1, np.int64)
+    for total in range(1, trains + 1):
+        sizes = np.arange(1, min(total + 1, len(most)))
+        together[total] = (most[sizes] + together[total - sizes]).max(initial=0)
+    gains: Ints = (SCALE * together - np.outer(prices, np.arange(trains + 1))).max(axis=1)
+    return gains
+
+
+def _result(board: Board, weights: Ints, hand: Ints, routes: Ints, bound: int) -> BestNetwork:
+    compiled, after = board._compiled, weights.copy()
+    after[routes] = 0
+    city = np.empty(compiled.cities, np.int64)
+    label_groups(compiled.graph, after, 0, city)
+    ends = city[compiled.tickets[hand]]
+    done = tuple(hand[ends[:, 0] == ends[:, 1]].tolist())
+    lengths = compiled.graph.routes["length"][after == 0].tolist()
+    route_points = sum(map(board.rules.points_for, lengths))
+    ticket_points = sum(board.tickets[ticket].points for ticket in done)
+    score, trains = route_points + ticket_points, int(weights[routes].sum())
+    claims = tuple(routes.tolist())
+    return BestNetwork(
+        score, score == bound, bound, claims, done, trains, route_points, ticket_points, board
+    )

@@ -1,0 +1,117 @@
+"""An upper bound on the score below a node.
+
+The limit on trains is replaced by a price for each. What is left is a prize-collecting Steiner
+problem for each group. Every price gives a true bound, so the search climbs towards a good one.
+"""
+
+from fastttr._compiler import inner
+from fastttr._kernels.masks import NONE, Mask, bit, has
+from fastttr._kernels.records import Record
+from fastttr._solvers.network.ascent import ENDLESS, ascend
+from fastttr._solvers.network.layout import (
+    CLAIMED,
+    DEFERRED,
+    HOPELESS,
+    NO_GROUP,
+    OPEN,
+    REFUSED,
+    SCALE,
+    TAKEN,
+)
+
+
+@inner
+def tighten(problem: Record, lane: Record) -> None:
+    """Lower the bound of the lane's node, until that prunes it or no nearby price helps."""
+    node = lane.node
+    bound = _bound_at(problem, lane, node.price)
+    for direction in (1, -1):
+        began = node.price
+        while bound // SCALE > lane.best and 0 <= node.price + direction < problem.price_count:
+            trial = _bound_at(problem, lane, node.price + direction)
+            if trial >= bound:
+                break
+            bound = trial
+            node.price += direction
+        if node.price != began:
+            break
+    node.bound = min(node.bound, bound // SCALE)
+
+
+@inner
+def price_routes(problem: Record, lane: Record, price: int) -> int:
+    """Fill `lane.cost`. Returns the bound without tickets, in which every gainful route counts."""
+    total: int = price * problem.trains
+    for route in range(problem.route_count):
+        gain = SCALE * problem.routes[route].points - price * problem.length[route]
+        lane.cost[route] = max(0, -gain)
+        if lane.node.routes[route] == REFUSED:
+            lane.cost[route] = ENDLESS
+        elif lane.node.routes[route] == CLAIMED or gain > 0:
+            lane.cost[route] = 0
+            total += gain
+    return total
+
+
+@inner
+def _bound_at(problem: Record, lane: Record, index: int) -> int:
+    node = lane.node
+    total = price_routes(problem, lane, problem.prices[index])
+    for ticket in range(problem.ticket_count):
+        piece, state = problem.tickets[ticket], node.tickets[ticket]
+        lane.prize[ticket] = SCALE * piece.points * (state == OPEN and node.is_growing == 1)
+        total += SCALE * piece.points * (state == TAKEN)
+    for group in range(node.groups):
+        cost = ascend(problem, lane, group, node.is_growing == 1 and group == node.groups - 1)
+        if cost == ENDLESS:
+            return HOPELESS
+        total -= cost
+    for ticket in range(problem.ticket_count):
+        total += lane.prize[ticket]
+    left_over = _left_over(problem, lane)
+    return total + (min(left_over, problem.surplus[index]) if node.groups else left_over)
+
+
+@inner
+def _left_over(problem: Record, lane: Record) -> int:
+    """The prizes that groups not yet begun could add."""
+    node, total = lane.node, 0
+    for ticket in range(problem.ticket_count):
+        piece = problem.tickets[ticket]
+        if node.tickets[ticket] in (OPEN, DEFERRED) and is_untouched(node, piece):
+            total += SCALE * piece.points - lane.prize[ticket]
+    return total
+
+
+@inner
+def is_untouched(node: Record, ticket: Record) -> bool:
+    return bool(node.group_of[ticket.city_a] == node.group_of[ticket.city_b] == NO_GROUP)
+
+
+@inner
+def mark_groups(problem: Record, lane: Record) -> bool:
+    """Find each group's cities, and those that its tree must avoid. False if they clash.
+
+    A group holds every ticket that its piece of the network completes. So the piece stays away
+    from other groups, and from the far end of a ticket that the group has turned down.
+    """
+    node = lane.node
+    used: Mask = NONE
+    for group in range(node.groups):
+        lane.members[group] = NONE
+    for city in range(problem.city_count):
+        if node.group_of[city] != NO_GROUP:
+            lane.members[node.group_of[city]] |= bit(city)
+            used |= bit(city)
+    for group in range(node.groups):
+        lane.banned[group] = used & ~lane.members[group]
+    for ticket in range(problem.ticket_count):
+        if node.tickets[ticket] not in (OPEN, TAKEN):
+            a, b = problem.tickets[ticket].city_a, problem.tickets[ticket].city_b
+            for near, far in ((a, b), (b, a)):
+                if has(used, near):
+                    lane.banned[node.group_of[near]] |= bit(far)
+    clashes: Mask = NONE
+    for group in range(node.groups):
+        clashes |= lane.banned[group] & lane.members[group]
+    return not clashes

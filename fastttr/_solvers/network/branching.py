@@ -1,0 +1,160 @@
+"""The depth-first search that one lane runs between two meetings with the others."""
+
+from typing import Any
+
+from numpy.typing import NDArray
+
+from fastttr._board.graph import Ints
+from fastttr._compiler import inner, kernel
+from fastttr._kernels.intrinsics import lowest_bit
+from fastttr._kernels.masks import bit, has
+from fastttr._kernels.records import Record, copy_record
+from fastttr._solvers.network.ascent import ascend
+from fastttr._solvers.network.bounds import is_untouched, mark_groups, price_routes, tighten
+from fastttr._solvers.network.layout import (
+    CLAIMED,
+    DEFERRED,
+    DROPPED,
+    NOTHING,
+    OPEN,
+    REFUSED,
+    TAKEN,
+    UNDECIDED,
+    lane_in,
+    problem_in,
+)
+from fastttr._solvers.network.leaves import finish, join_cities, trains_left
+
+
+@kernel
+def explore(problem_words: Ints, lane_words: Ints, stack: NDArray[Any], visits: int) -> None:
+    """Visit some nodes off the top of the stack, which grows by at most one with each."""
+    problem, lane = problem_in(problem_words), lane_in(lane_words)
+    while visits > 0 and lane.size > 0:
+        lane.size -= 1
+        copy_record(lane.node, stack[lane.size])
+        if lane.node.bound > lane.best:
+            visits -= 1
+            lane.visited += 1
+            _visit(problem, lane, stack)
+
+
+@inner
+def _visit(problem: Record, lane: Record, stack: NDArray[Any]) -> None:
+    node = lane.node
+    if not _settle_tickets(problem, lane):
+        return
+    if node.depth == 0:
+        finish(problem, lane)  # So that there is an answer however short the time.
+    tighten(problem, lane)
+    if node.bound <= lane.best:
+        return
+    ticket = _next_ticket(problem, lane)
+    route = _next_route(problem, lane) if ticket == NOTHING else NOTHING
+    if ticket == route == NOTHING:
+        finish(problem, lane)
+        return
+    node.depth += 1
+    without, with_it = stack[lane.size], stack[lane.size + 1]
+    copy_record(without, node)
+    copy_record(with_it, node)
+    lane.size += 2
+    if ticket != NOTHING:
+        # Later groups begin in the order of their first tickets, so each is met only once.
+        without.tickets[ticket] = DEFERRED if node.is_growing or node.groups == 0 else DROPPED
+        _take(problem, with_it, ticket)
+    else:
+        without.routes[route] = REFUSED
+        _claim(problem, with_it, route)
+
+
+@inner
+def _settle_tickets(problem: Record, lane: Record) -> bool:
+    """Decide the tickets that earlier choices imply, and close a group that can take no more."""
+    node, last = lane.node, lane.node.groups - 1
+    if not mark_groups(problem, lane):
+        return False
+    if not node.is_growing:
+        return True
+    still_open = False
+    for ticket in range(problem.ticket_count):
+        if node.tickets[ticket] == OPEN:
+            ends = bit(problem.tickets[ticket].city_a) | bit(problem.tickets[ticket].city_b)
+            if ends & lane.members[last] == ends:
+                node.tickets[ticket] = TAKEN
+            elif ends & lane.banned[last]:
+                node.tickets[ticket] = DEFERRED
+            else:
+                still_open = True
+    if not still_open:
+        node.is_growing = 0
+        for ticket in range(problem.ticket_count):
+            if node.tickets[ticket] == DEFERRED:
+                is_free = is_untouched(node, problem.tickets[ticket])
+                node.tickets[ticket] = OPEN if is_free else DROPPED
+    return True
+
+
+@inner
+def _next_ticket(problem: Record, lane: Record) -> int:
+    node = lane.node
+    for ticket in range(problem.ticket_count):
+        if node.tickets[ticket] == OPEN:
+            return ticket
+    for ticket in range(problem.ticket_count):
+        if node.tickets[ticket] == DEFERRED:  # No first group was begun, so there is none at all.
+            node.tickets[ticket] = DROPPED
+    return NOTHING
+
+
+@inner
+def _take(problem: Record, node: Record, ticket: int) -> None:
+    node.groups += 1 - node.is_growing
+    node.is_growing, node.tickets[ticket] = 1, TAKEN
+    piece = problem.tickets[ticket]
+    node.group_of[piece.city_a] = node.group_of[piece.city_b] = node.groups - 1
+
+
+@inner
+def _claim(problem: Record, node: Record, route: int) -> None:
+    node.routes[route] = CLAIMED
+    trains = trains_left(problem, node)
+    for other in range(problem.route_count):
+        is_twin = problem.first_twin[other] == problem.first_twin[route]
+        if node.routes[other] == UNDECIDED and (is_twin or problem.length[other] > trains):
+            node.routes[other] = REFUSED
+
+
+@inner
+def _next_route(problem: Record, lane: Record) -> int:
+    """A route of the tree that the ascent suggests, for a group that is not connected yet."""
+    join_cities(problem, lane, lane.node.routes)
+    price_routes(problem, lane, problem.prices[lane.node.price])
+    for group in range(lane.node.groups):
+        ascend(problem, lane, group, False)
+        city = _furthest_loose_member(problem, lane, group)
+        while city != NOTHING:
+            route = lane.via[city]
+            if lane.node.routes[route] == UNDECIDED:
+                return int(route)
+            city = problem.routes[route].city_a + problem.routes[route].city_b - city
+    return NOTHING
+
+
+@inner
+def _furthest_loose_member(problem: Record, lane: Record, group: int) -> int:
+    """Grow a tree from the group's root along arcs that are paid in full, into `lane.via`."""
+    root = lowest_bit(lane.members[group])
+    reached, loose, is_growing = bit(root), NOTHING, True
+    while is_growing:
+        before = reached
+        for city in range(problem.city_count):
+            for arc in range(problem.first_arc[city], problem.first_arc[city + 1]):
+                is_paid = lane.slack[arc] == 0 and has(before, problem.arcs[arc].city)
+                if is_paid and not has(reached, city):
+                    reached |= bit(city)
+                    lane.via[city] = problem.arcs[arc].route
+                    if has(lane.members[group], city) and lane.leaders[city] != lane.leaders[root]:
+                        loose = city
+        is_growing = reached != before
+    return loose

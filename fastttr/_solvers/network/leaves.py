@@ -1,0 +1,68 @@
+"""Finishing a node whose groups are connected: its spare trains go where they score most."""
+
+from fastttr._compiler import inner
+from fastttr._kernels.records import Record
+from fastttr._kernels.weights import leader_of
+from fastttr._solvers.network.layout import CLAIMED, UNDECIDED
+
+
+@inner
+def trains_left(problem: Record, node: Record) -> int:
+    left: int = problem.trains
+    for route in range(problem.route_count):
+        left -= problem.length[route] * (node.routes[route] == CLAIMED)
+    return left
+
+
+@inner
+def finish(problem: Record, lane: Record) -> None:
+    """Fill up the lane's node, and keep the network if it is the best so far."""
+    _fill(problem, lane, trains_left(problem, lane.node))
+    score = 0
+    join_cities(problem, lane, lane.chosen)
+    for route in range(problem.route_count):
+        score += problem.routes[route].points * (lane.chosen[route] == CLAIMED)
+    for ticket in range(problem.ticket_count):
+        piece = problem.tickets[ticket]
+        score += piece.points * (lane.leaders[piece.city_a] == lane.leaders[piece.city_b])
+    if score > lane.best:
+        lane.best = score
+        for route in range(problem.route_count):
+            lane.best_routes[route] = lane.chosen[route] == CLAIMED
+
+
+@inner
+def join_cities(problem: Record, lane: Record, states: Record) -> None:
+    """Give equal `leaders` to the cities that claimed routes join."""
+    for city in range(problem.city_count):
+        lane.leaders[city] = city
+    for route in range(problem.route_count):
+        if states[route] == CLAIMED:
+            a = leader_of(lane.leaders, problem.routes[route].city_a)
+            lane.leaders[a] = leader_of(lane.leaders, problem.routes[route].city_b)
+    for city in range(problem.city_count):
+        lane.leaders[city] = leader_of(lane.leaders, city)
+
+
+@inner
+def _fill(problem: Record, lane: Record, trains: int) -> None:
+    """A knapsack: `filled[r, t]` is the most that t trains score on the routes before r."""
+    filled = lane.filled
+    for spent in range(trains + 1):
+        filled[0, spent] = 0
+    for route in range(problem.route_count):
+        for spent in range(trains + 1):
+            filled[route + 1, spent] = filled[route, spent]
+        if lane.node.routes[route] == UNDECIDED:
+            length, before = problem.length[route], problem.first_twin[route]
+            for spent in range(length, trains + 1):
+                with_it = filled[before, spent - length] + problem.routes[route].points
+                filled[route + 1, spent] = max(filled[route, spent], with_it)
+        lane.chosen[route] = lane.node.routes[route]
+    route = problem.route_count - 1
+    while route >= 0:
+        if filled[route + 1, trains] > filled[route, trains]:
+            lane.chosen[route] = CLAIMED
+            trains -= problem.length[route]
+            route = problem.first_twin[route]
+        route -= 1
