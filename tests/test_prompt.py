@@ -154,3 +154,13 @@ def test_tab_and_ctrl_c_at_a_terminal(tmp_path):
         os.close(ours)
         os.close(theirs)
     assert ttr.Advisor.load(tmp_path / "game").trains() == 42
+
+
+def test_the_best_play(advise, tmp_path):
+    (tmp_path / "board").write_text("Ayr:Bath:2\nBath:Cork:4")
+    lines = "best", "cards 6 red", "best", "27 1", "best soon", 0
+    in_order(
+        advise("board", *lines),
+        *("do not know your cards", "Score 9, proven best", "Score 7, proven best", "4 red"),
+        "best takes the number of turns",
+    )

@@ -27,7 +27,7 @@ from fastttr._board.board import Board
 from fastttr._board.constants import FREE
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
-from fastttr._board.values import whole_number
+from fastttr._board.values import checked_seconds, whole_number
 from fastttr._errors import FastTTRError, quoted
 from fastttr._files import read_json, stored_fields, write_atomically
 from fastttr._results import Listing, Result
@@ -37,8 +37,10 @@ from fastttr._rules.standings import Score, Standings
 if TYPE_CHECKING:
     from fastttr._game.game import Game
     from fastttr._rendering.picture import Picture
+    from fastttr._solvers.play.result import BestPlay
 
 SAVE_FORMAT = 1
+_MAX_TURNS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -291,6 +293,18 @@ class Advisor:
     def card_path(self, city_a: City, city_b: City) -> hand.CardPath:
         """The path between two cities that needs the fewest cards beyond mine."""
         return hand.card_path(self._outlook(), city_a, city_b)
+
+    def best_play(self, turns: int | None = None, time_limit: float = 10) -> "BestPlay":
+        """The claims that bring my score highest with the cards that I hold, one claim a turn.
+
+        Tunnels take no extra cards, my stations borrow but none is built, and bonuses do not
+        count. After `time_limit` seconds it gives the best found, with `proven=False`.
+        """
+        from fastttr._advisor.best_play import best_play_from
+
+        if turns is not None:
+            turns = whole_number(turns, "turns", 0, _MAX_TURNS)
+        return best_play_from(self._outlook(), turns, checked_seconds(time_limit))
 
     def draw_value(self, samples: int = 2000, seed: int = 0) -> offers.DrawValue:
         """A seeded estimate of the points that a further ticket draw would gain."""

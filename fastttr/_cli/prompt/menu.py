@@ -1,11 +1,13 @@
 """Everything that can be asked for, by number or by word."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
 from fastttr._advisor.advisor import Advisor
 from fastttr._cli.prompt import moves, words
 from fastttr._cli.prompt.terminal import ask
+from fastttr._errors import FastTTRError, quoted
 from fastttr._results import text_table
 
 
@@ -29,6 +31,12 @@ def _card_path(advisor: Advisor, line: str) -> object:
             *words.two_cities(advisor.board, words.split(line), lambda *_: True)
         )
     return advisor.card_path(moves.ask_city(advisor, "From: "), moves.ask_city(advisor, "To: "))
+
+
+def _best_play(advisor: Advisor, line: str) -> object:
+    if line and not re.fullmatch("[0-9]{1,6}", line):
+        raise FastTTRError(f"best takes the number of turns left, or nothing; not {quoted(line)}")
+    return advisor.best_play(int(line) if line else None)
 
 
 def _reach(advisor: Advisor, _: str) -> str:
@@ -64,6 +72,7 @@ ENTRIES = (
     Entry("unstation", "CITY", "take back any station", moves.unstation),
     Entry("save", "FILE", "save now, and after each move", None),
     Entry("help", "", "show this menu", None),
+    Entry("best", "[TURNS]", "the highest score that my cards can reach", _best_play),
 )
 
 

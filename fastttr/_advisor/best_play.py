@@ -1,0 +1,88 @@
+"""The best play from my position, with the cards that I hold."""
+
+import heapq
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+from time import monotonic
+
+from fastttr._advisor.claims import obstacle
+from fastttr._advisor.hand import my_hand
+from fastttr._advisor.outlook import Outlook
+from fastttr._advisor.status import scoring_position
+from fastttr._advisor.table import Table
+from fastttr._board.names import City
+from fastttr._board.pieces import Route, Ticket
+from fastttr._solvers.play.problem import Problem, best_play
+from fastttr._solvers.play.result import BestPlay
+
+
+def best_play_from(outlook: Outlook, turns: int | None, seconds: float) -> BestPlay:
+    """Decide what my stations borrow one by one, the most promising choices first.
+
+    A station that is still undecided borrows all its routes at once, which gives a bound.
+    """
+    problem = _problem(outlook.table, turns)
+    stations = _borrowable(outlook.table, problem)
+    if not stations:
+        return best_play(problem, seconds)
+
+    def search(borrowed: Iterable[int], seconds: float, to_beat: int | None) -> BestPlay:
+        joined = [*problem.joined, *(outlook.board.routes[i] for i in borrowed)]
+        return best_play(replace(problem, joined=joined), seconds, to_beat)
+
+    as_now = outlook.borrowed(outlook.borrowings[scoring_position(outlook)])
+    # With no time to search, this gives a first bound, and keeps compiling off the clock.
+    ceiling = search(chain(*stations), 0, None).upper_bound
+    deadline = monotonic() + seconds
+    best = search(as_now, seconds / 2, None)
+    bound = best.score
+    waiting: list[tuple[int, tuple[int, ...]]] = [(-ceiling, ())]
+    while waiting and -waiting[0][0] > best.score and (left := deadline - monotonic()) > 0:
+        _, chosen = heapq.heappop(waiting)
+        undecided = stations[len(chosen) :]
+        play = search(chain(chosen, *undecided), left, best.score)
+        if undecided:
+            for route in undecided[0]:
+                heapq.heappush(waiting, (-play.upper_bound, (*chosen, route)))
+        else:
+            bound = max(bound, play.upper_bound)
+            best = play if play.score > best.score else best
+    bound = max([bound, *(-key for key, _ in waiting)])
+    return replace(best, upper_bound=bound, proven=best.score == bound)
+
+
+def _problem(table: Table, turns: int | None) -> Problem:
+    routes, points = table.board.routes, dict(table.board.rules.route_points)
+    mine = [routes[i] for i, owner in table.claims if owner == table.seat]
+    return Problem(
+        routes={i: route for i, route in enumerate(routes) if not obstacle(table, i, table.seat)},
+        points=points,
+        tickets=[card.ticket for card in table.hand(table.seat)],
+        hand=my_hand(table).tolist(),
+        trains=table.trains(table.seat),
+        turns=turns,
+        one_of_twins=True,
+        joined=mine,
+        scored=sum(points[route.length] for route in mine),
+    )
+
+
+def _borrowable(table: Table, problem: Problem) -> list[list[int]]:
+    """For each of my stations that could serve a ticket, an opponent's route to each neighbour."""
+    board = table.board
+    mine = [board.cities[city] for city, owner in table.stations if owner == table.seat]
+    stations: dict[City, dict[City, int]] = {city: {} for city in mine}
+    for i, owner in table.claims:
+        a, b = board.routes[i].city_a, board.routes[i].city_b
+        for here, there in ((a, b), (b, a)):
+            if owner != table.seat and here in stations:
+                stations[here][there] = i
+    # A borrowed route is a dead end unless something else meets it at the station.
+    pieces: tuple[Route | Ticket, ...] = (
+        *problem.tickets,
+        *problem.routes.values(),
+        *problem.joined,
+    )
+    met = {*chain(*stations.values()), *(p.city_a for p in pieces), *(p.city_b for p in pieces)}
+    return [list(ways.values()) for city, ways in stations.items() if ways and city in met]

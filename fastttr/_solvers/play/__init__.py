@@ -1,0 +1,1 @@
+"""The best play from a hand of cards."""

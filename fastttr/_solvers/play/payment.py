@@ -1,0 +1,94 @@
+"""Whether a hand pays for a whole set of routes."""
+
+from fastttr._compiler import inner
+from fastttr._kernels.records import Record
+from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+
+UNPAYABLE, PAYABLE, UNSETTLED = range(3)
+_MAX_STEPS = 1_000_000  # This is bin packing, and a time limit must hold for any hand.
+
+
+@inner
+def spend(frame: Record, route: Record) -> None:
+    """Take a route's cars and turn, and those of its cards that leave no choice."""
+    frame.cars -= route.length
+    frame.turns -= 1
+    frame.points += route.points
+    frame.locomotives -= route.ferry
+    if route.color == ANY_COLOR:
+        frame.gray_ferries += route.ferry
+        frame.gray_surplus += max(0, route.points - route.length)
+    else:
+        spaces = route.length - route.ferry
+        cards = min(spaces, frame.spare[route.color])
+        frame.spare[route.color] -= cards
+        frame.locomotives -= spaces - cards
+
+
+@inner
+def color_grays(search: Record, routes: Record, frame: Record) -> int:
+    """Find colours for the claimed gray routes, and leave all claims' colours in `search.colors`.
+
+    Unlike `share_colors`, it stops at the first way that the locomotives suffice for. The hand must
+    hold as many cards as the routes have spaces.
+    """
+    count = _sort_grays(search, routes, frame)
+    spaces, piles, trial = search.spaces, search.piles, search.trial
+    for color in range(LOCOMOTIVE):
+        piles[color] = frame.spare[color]
+    # Single spaces take any card, so the routes next in size do best on the largest piles.
+    forced = 1
+    for i in range(count):
+        if spaces[i] > 1:
+            forced = spaces[i]
+    left, i = frame.locomotives, 0
+    trial[0] = -1
+    for _ in range(_MAX_STEPS):
+        search.work += 1
+        if i == count:
+            for j in range(count):
+                search.colors[search.grays[j]] = trial[j]
+            return PAYABLE
+        color = -1 if trial[i] >= 0 and spaces[i] <= forced else _next_pile(search, trial[i])
+        lacking = max(0, spaces[i] - max(0, piles[color]))
+        if color >= 0 and lacking <= left:
+            left -= lacking
+            piles[color] -= spaces[i]
+            trial[i], trial[i + 1] = color, -1
+            i += 1
+        elif i == 0:
+            return UNPAYABLE
+        else:
+            i -= 1
+            piles[trial[i]] += spaces[i]
+            left += max(0, spaces[i] - max(0, piles[trial[i]]))
+    return UNSETTLED
+
+
+@inner
+def _sort_grays(search: Record, routes: Record, frame: Record) -> int:
+    """List the gray claims, those with the most spaces first."""
+    count = 0
+    for claim in range(frame.claimed):
+        route = routes[search.claims[claim]]
+        search.colors[claim] = route.color
+        if route.color == ANY_COLOR:
+            spaces, i = route.length - route.ferry, count
+            while i and search.spaces[i - 1] < spaces:
+                search.spaces[i], search.grays[i] = search.spaces[i - 1], search.grays[i - 1]
+                i -= 1
+            search.spaces[i], search.grays[i] = spaces, claim
+            count += 1
+    return count
+
+
+@inner
+def _next_pile(search: Record, last: int) -> int:
+    """The largest pile that is smaller than the last one tried; equal piles are alike."""
+    piles, choice = search.piles, -1
+    for color in range(LOCOMOTIVE):
+        if (last < 0 or 0 < piles[color] < piles[last]) and (
+            choice < 0 or piles[color] > piles[choice]
+        ):
+            choice = color
+    return choice

@@ -1,0 +1,125 @@
+"""CodinGame's "Ticket to Ride: Europe" puzzle."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NoReturn
+
+from fastttr._board.constants import COLORS, GRAY, MAX_NAME_LENGTH, MAX_POINTS
+from fastttr._board.pieces import Route, Ticket
+from fastttr._board.values import checked_seconds, whole_number
+from fastttr._errors import FastTTRError, quoted
+from fastttr._results import Result
+from fastttr._rules.cards import CARD_NAMES
+from fastttr._solvers.play.layout import MAX_ROUTES, MAX_TICKETS
+from fastttr._solvers.play.problem import Problem, best_play
+from fastttr._solvers.play.result import BestPlay
+from fastttr._text import counted
+
+_POINTS = {1: 1, 2: 2, 3: 4, 4: 7, 5: 10, 6: 15, 8: 21}
+_CARD_ORDER = ("red", "yellow", "green", "blue", "white", "black", "orange", "pink", "locomotive")
+_COLOR_WORDS = {color: color for color in (*COLORS, GRAY)} | {"grey": GRAY}
+_MAX_COUNT = 1_000_000
+_MAX_CHARACTERS = 1 << 20
+_NUMBER = re.compile(r"[-+]?[0-9]{1,30}")
+
+
+@dataclass(frozen=True, init=False, repr=False)
+class Puzzle(Result):
+    """Trains, cards, tickets and free routes, as `Puzzle.from_text` reads them."""
+
+    trains: int
+    cards: dict[str, int]
+    tickets: tuple[Ticket, ...]
+    routes: tuple[Route, ...]
+
+    def __init__(self, *_: Any, **__: Any) -> None:
+        raise FastTTRError("make a puzzle with Puzzle.from_text(text)")
+
+    @classmethod
+    def from_text(cls, text: str) -> "Puzzle":
+        """Read CodinGame's format: see docs/best-play.md. A mistake is named with its line."""
+        if not isinstance(text, str):
+            raise FastTTRError(f"expected the text of a puzzle, not {quoted(text)}")
+        if len(text) > _MAX_CHARACTERS:
+            raise FastTTRError(f"the puzzle is over the limit of {_MAX_CHARACTERS:,} characters")
+        words = _Words(text)
+        trains = words.number("the number of trains", _MAX_COUNT)
+        ticket_count = words.number("the number of tickets", MAX_TICKETS)
+        route_count = words.number("the number of routes", MAX_ROUTES)
+        cards = {c: words.number(f"the number of {c} cards", _MAX_COUNT) for c in _CARD_ORDER}
+        tickets = tuple(
+            _ticket(words, f"ticket {i + 1} of {ticket_count}") for i in range(ticket_count)
+        )
+        routes = tuple(_route(words, f"route {i + 1} of {route_count}") for i in range(route_count))
+        words.end(f"{counted(ticket_count, 'ticket')} and {counted(route_count, 'route')}")
+        puzzle = cls.__new__(cls)
+        vars(puzzle).update(trains=trains, cards=cards, tickets=tickets, routes=routes)
+        return puzzle
+
+    def solve(self, time_limit: float = 60) -> BestPlay:
+        """The best play or, after `time_limit` seconds, the best found with `proven=False`."""
+        seconds = checked_seconds(time_limit)
+        hand = [self.cards[name] for name in CARD_NAMES]
+        routes = dict(enumerate(self.routes))
+        return best_play(Problem(routes, _POINTS, self.tickets, hand, self.trains), seconds)
+
+    def __repr__(self) -> str:
+        sizes = self.trains, sum(self.cards.values()), len(self.tickets), len(self.routes)
+        return f"<Puzzle: {', '.join(map(counted, sizes, ('train', 'card', 'ticket', 'route')))}>"
+
+
+class _Words:
+    """The text, word by word, with the line of the word last taken."""
+
+    def __init__(self, text: str) -> None:
+        lines = re.split(r"\r\n?|\n", text.removeprefix("\ufeff"))
+        self._words: Iterator[tuple[int, str]] = (
+            (number, word) for number, line in enumerate(lines, 1) for word in line.split()
+        )
+        self._line = 1
+
+    def refuse(self, reason: str) -> NoReturn:
+        raise FastTTRError(f"line {self._line}: {reason}") from None
+
+    def word(self, what: str) -> str:
+        self._line, word = next(self._words, (self._line, ""))
+        if not word:
+            self.refuse(f"the puzzle ends before {what}")
+        if len(word) > MAX_NAME_LENGTH:
+            self.refuse(f"{what} is over the limit of {MAX_NAME_LENGTH} characters")
+        return word
+
+    def number(self, what: str, high: int) -> int:
+        word = self.word(what)
+        try:
+            return whole_number(int(word) if _NUMBER.fullmatch(word) else word, what, 0, high)
+        except FastTTRError as error:
+            self.refuse(str(error))
+
+    def cities(self, what: str) -> tuple[str, str]:
+        return self.word(f"the first city of {what}"), self.word(f"the second city of {what}")
+
+    def end(self, announced: str) -> None:
+        for self._line, word in self._words:  # noqa: B020
+            self.refuse(f"{quoted(word)} is left over after the {announced} announced")
+
+
+def _ticket(words: _Words, what: str) -> Ticket:
+    points = words.number(f"the points of {what}", MAX_POINTS)
+    return Ticket(*words.cities(what), points)
+
+
+def _route(words: _Words, what: str) -> Route:
+    length = words.number(f"the length of {what}", _MAX_COUNT)
+    if length not in _POINTS:
+        lengths = ", ".join(map(str, _POINTS))
+        words.refuse(f"{what} has length {length}, which has no score; use {lengths}")
+    engines = words.number(f"the engines of {what}", _MAX_COUNT)
+    if engines > length:
+        words.refuse(f"{what} needs {engines} engines, more than its length of {length}")
+    color = words.word(f"the colour of {what}")
+    if color.lower() not in _COLOR_WORDS:
+        known = ", ".join(name.title() for name in (*COLORS, GRAY))
+        words.refuse(f"{what} has the unknown colour {quoted(color)}; use {known}")
+    return Route(*words.cities(what), length, _COLOR_WORDS[color.lower()], engines)

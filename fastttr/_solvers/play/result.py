@@ -1,0 +1,48 @@
+"""The answer: what to claim, how to pay, and how sure the score is."""
+
+from dataclasses import dataclass
+
+from fastttr._board.pieces import Route, Ticket
+from fastttr._results import Result, text_table
+from fastttr._rules.cards import cards_text
+
+
+@dataclass(frozen=True)
+class PaidRoute(Result):
+    """A route to claim, with the cards to pay for it."""
+
+    id: int
+    """Its place among the routes of the puzzle or the board, from 0."""
+    route: Route
+    points: int
+    pay: dict[str, int]
+
+    def __str__(self) -> str:
+        return f"{self.route}: {cards_text(self.pay)}"
+
+
+@dataclass(frozen=True)
+class BestPlay(Result):
+    """The highest score that a hand can reach or, if `proven` is False, the highest found."""
+
+    score: int
+    proven: bool
+    upper_bound: int
+    """No play scores more. It equals `score` when that is proven."""
+    routes: tuple[PaidRoute, ...]
+    completed: tuple[Ticket, ...]
+    failed: tuple[Ticket, ...]
+
+    def __str__(self) -> str:
+        return "\n".join(self._lines())
+
+    def _lines(self) -> list[str]:
+        doubt = f"not proven best; no play scores over {self.upper_bound}"
+        lines = [f"Score {self.score}, {'proven best' if self.proven else doubt}."]
+        rows = [(paid.route, paid.points, cards_text(paid.pay)) for paid in self.routes]
+        table = text_table(("Claim", ">Points", "Pay"), rows)
+        lines += table.split("\n") if rows else ["Claim nothing."]
+        for title, tickets in (("Completed", self.completed), ("Failed", self.failed)):
+            if tickets:
+                lines.append(f"{title}: {', '.join(map(str, tickets))}")
+        return lines

@@ -1,0 +1,217 @@
+"""Branch and bound for the best play.
+
+Tickets are decided one at a time: each is connected by some path, laid route by route, or is given
+up and must then stay unconnected. When none is left open, the remaining cards are filled with the
+routes that score most. The stack is an array of frames, so the search can stop and go on.
+"""
+
+from fastttr._board.constants import NO_TICKET
+from fastttr._board.graph import Ints
+from fastttr._compiler import inner, kernel
+from fastttr._kernels.records import Record
+from fastttr._solvers.play.bounds import (
+    color_bound,
+    fill_tables,
+    shared_bound,
+    sift_routes,
+    tighten,
+)
+from fastttr._solvers.play.layout import (
+    CHOOSE_TICKET,
+    EXTEND_PATH,
+    FAR,
+    FILL,
+    GIVEN_UP,
+    MAX_ROUTES,
+    ON_PATH,
+    START_PATH,
+    search_in,
+)
+from fastttr._solvers.play.payment import PAYABLE, UNSETTLED, color_grays, spend
+from fastttr._solvers.play.tickets import (
+    choose_ticket,
+    count_tickets,
+    join_path,
+    list_links,
+    measure_ticket,
+)
+
+_NO_ROUTE = -1
+_WORK_PER_NODE = 16
+
+
+@kernel
+def advance(
+    words: Ints,
+    routes: Record,
+    tickets: Record,
+    links: Record,
+    frames: Record,
+    most_points: Ints,
+    work: int,
+) -> None:
+    """Search for about `work` small steps. The search is over when its depth is negative."""
+    search = search_in(words)
+    if search.nodes == 0:
+        fill_tables(search, routes, most_points)
+        tighten(frames[0], most_points[-1, -1])
+        tighten(frames[0], color_bound(search, frames[0]))
+    search.work = 0
+    while search.depth >= 0 and search.work < work:
+        search.nodes += 1
+        search.work += _WORK_PER_NODE
+        frame, child = frames[search.depth], frames[search.depth + 1]
+        if frame.bound <= search.best:
+            search.depth -= 1
+        elif frame.stage == CHOOSE_TICKET:
+            _survey(search, routes, tickets, links, frame)
+        elif frame.stage == FILL:
+            _fill(search, routes, frame, child, most_points)
+        else:
+            _extend_path(search, routes, frame, child, most_points)
+
+
+@inner
+def _survey(search: Record, routes: Record, tickets: Record, links: Record, frame: Record) -> None:
+    """Between paths: bound the frame, cheapest bounds first, and choose what it does next."""
+    if not count_tickets(search, tickets, frame):
+        search.depth -= 1  # The branch that connects that ticket has this play too.
+        return
+    tighten(frame, sift_routes(search, routes, frame))
+    if frame.bound <= search.best:
+        return
+    list_links(search, routes, links, frame)
+    frame.ticket = choose_ticket(search, tickets, links, frame)
+    if frame.bound <= search.best:
+        return
+    if frame.points + frame.won > search.best:
+        color_grays(search, routes, frame)
+        _keep_best(search, frame)
+    if frame.ticket == NO_TICKET:
+        frame.stage = FILL
+        return
+    more = shared_bound(search, routes, tickets, links, frame)
+    frame.bound = min(frame.bound, frame.points + frame.won + more)
+    if frame.bound > search.best:
+        measure_ticket(search, tickets, links, frame, frame.ticket)
+        frame.cars_to[frame.head] = ON_PATH
+        frame.stage, frame.last_step = START_PATH, -1
+
+
+@inner
+def _extend_path(
+    search: Record, routes: Record, frame: Record, child: Record, most_points: Ints
+) -> None:
+    """Try the next way on from the path's head."""
+    route, reached = _next_step(search, routes, frame)
+    if route == _NO_ROUTE:
+        if frame.stage == START_PATH:
+            frame.state[frame.ticket] = GIVEN_UP
+            frame.stage = CHOOSE_TICKET
+        else:
+            search.depth -= 1
+        return
+    if _claim(search, routes, frame, child, most_points, route):
+        _copy_network(search, frame, child)
+        child.cars_to[reached] = ON_PATH
+        if reached == frame.target:
+            join_path(search, child)
+            child.stage = CHOOSE_TICKET
+        else:
+            child.stage, child.head, child.last_step = EXTEND_PATH, reached, -1
+    if reached == frame.target:
+        frame.is_free[route] = False  # Any play that has it ends the path with it.
+
+
+@inner
+def _next_step(search: Record, routes: Record, frame: Record) -> tuple[int, int]:
+    """The next route from the head, and its far group: last steps first, then shorter paths."""
+    least, choice, reached = FAR * MAX_ROUTES, _NO_ROUTE, 0
+    for i in range(search.route_count):
+        a, b = frame.group[routes[i].a], frame.group[routes[i].b]
+        if (a == frame.head or b == frame.head) and frame.is_free[i]:
+            far = a + b - frame.head
+            cars = routes[i].length + frame.cars_to[far]
+            if cars <= frame.cars and not (
+                search.turns_bind and frame.turns_to[far] >= frame.turns
+            ):
+                rank = cars * (far != frame.target) * MAX_ROUTES + i
+                if frame.last_step < rank < least:
+                    least, choice, reached = rank, i, far
+    frame.last_step = least
+    return choice, reached
+
+
+@inner
+def _fill(search: Record, routes: Record, frame: Record, child: Record, most_points: Ints) -> None:
+    """Try the best free route; afterwards this frame does without it and its like."""
+    tighten(frame, sift_routes(search, routes, frame))
+    if frame.bound <= search.best:
+        return
+    route = 0
+    while not frame.is_free[route]:  # There is one, or the bound would be the frame's own score.
+        route += 1
+    if _claim(search, routes, frame, child, most_points, route):
+        child.stage = FILL
+        if child.points + child.won > search.best:
+            _keep_best(search, child)
+    for alike in range(route, routes[route].last_alike + 1):
+        frame.is_free[alike] = False
+
+
+@inner
+def _claim(
+    search: Record, routes: Record, frame: Record, child: Record, most_points: Ints, route: int
+) -> bool:
+    """Go down to a child that claims a route, unless it cannot be paid for or cannot win."""
+    child.cars, child.turns, child.points = frame.cars, frame.turns, frame.points
+    child.won, child.hope = frame.won, frame.hope
+    child.bound, child.route_bound = frame.bound, frame.route_bound
+    child.locomotives = frame.locomotives
+    child.gray_ferries, child.gray_surplus = frame.gray_ferries, frame.gray_surplus
+    for color in range(len(frame.spare)):
+        child.spare[color] = frame.spare[color]
+    spend(child, routes[route])
+    if child.locomotives < 0:
+        return False
+    tighten(child, most_points[child.turns * search.turns_bind, child.cars])
+    if child.bound > search.best:
+        tighten(child, color_bound(search, child))
+    if child.bound <= search.best:
+        return False
+    search.claims[frame.claimed] = route
+    child.claimed = frame.claimed + 1
+    verdict = color_grays(search, routes, child)
+    if verdict == UNSETTLED:
+        search.doubt = max(search.doubt, child.bound)
+    if verdict != PAYABLE:
+        return False
+    for i in range(search.route_count):
+        child.is_free[i] = frame.is_free[i]
+    twin = route
+    while True:
+        child.is_free[twin] = False
+        twin = routes[twin].twin
+        if twin == route:
+            break
+    search.depth += 1
+    return True
+
+
+@inner
+def _copy_network(search: Record, frame: Record, child: Record) -> None:
+    child.target = frame.target
+    for i in range(search.ticket_count):
+        child.state[i] = frame.state[i]
+    for city in range(search.cities):
+        child.group[city] = frame.group[city]
+        child.cars_to[city] = frame.cars_to[city]
+        child.turns_to[city] = frame.turns_to[city]
+
+
+@inner
+def _keep_best(search: Record, frame: Record) -> None:
+    search.best, search.best_count = frame.points + frame.won, frame.claimed
+    for claim in range(frame.claimed):
+        search.best_claims[claim] = search.claims[claim]
+        search.best_colors[claim] = search.colors[claim]

@@ -1,0 +1,118 @@
+"""Which tickets a partial play has connected, and which it still can."""
+
+from fastttr._board.constants import NO_TICKET
+from fastttr._board.graph import Ints
+from fastttr._compiler import inner
+from fastttr._kernels.records import Record
+from fastttr._solvers.play.layout import FAR, GIVEN_UP, ON_PATH, OPEN, SETTLED
+
+_BARRED = ON_PATH + 1
+
+
+@inner
+def join_path(search: Record, frame: Record) -> None:
+    """Make one group of all that the finished path runs through."""
+    first = 0
+    while frame.cars_to[first] != ON_PATH:
+        first += 1
+    for city in range(search.cities):
+        if frame.cars_to[frame.group[city]] == ON_PATH:
+            frame.group[city] = first
+
+
+@inner
+def count_tickets(search: Record, tickets: Record, frame: Record) -> bool:
+    """Update `won` and `hope`. False if a ticket that was given up is connected after all."""
+    frame.hope = 0
+    for i in range(search.ticket_count):
+        if frame.group[tickets[i].a] != frame.group[tickets[i].b]:
+            frame.hope += tickets[i].gain * (frame.state[i] == OPEN)
+        elif frame.state[i] == GIVEN_UP:
+            return False
+        elif frame.state[i] == OPEN:
+            frame.state[i] = SETTLED
+            frame.won += tickets[i].gain
+    return True
+
+
+@inner
+def list_links(search: Record, routes: Record, links: Record, frame: Record) -> None:
+    """List the free routes that join two groups."""
+    count = 0
+    for i in range(search.route_count):
+        if frame.is_free[i]:
+            link = links[count]
+            link.a, link.b = frame.group[routes[i].a], frame.group[routes[i].b]
+            link.length, link.route = routes[i].length, i
+            count += link.a != link.b
+    search.link_count = count
+
+
+@inner
+def choose_ticket(search: Record, tickets: Record, links: Record, frame: Record) -> int:
+    """Drop the tickets that are out of reach, and pick the one to decide next.
+
+    Stops early, with any answer, once the frame cannot beat the best play.
+    """
+    choice, most = NO_TICKET, -1
+    for i in range(search.ticket_count):
+        if frame.state[i] != OPEN:
+            continue
+        if not measure_ticket(search, tickets, links, frame, i):
+            frame.state[i] = SETTLED
+            frame.hope -= tickets[i].gain
+            frame.bound = min(frame.bound, frame.route_bound + frame.won + frame.hope)
+            if frame.bound <= search.best:
+                break
+            continue
+        # A long path leaves few cars to choose with, and a large loss ends the other branch soon.
+        weight = tickets[i].gain * frame.cars_to[frame.head]
+        if weight > most:
+            choice, most = i, weight
+    return choice
+
+
+@inner
+def measure_ticket(
+    search: Record, tickets: Record, links: Record, frame: Record, ticket: int
+) -> bool:
+    """Aim the frame's path along a ticket, with all distances to its target. False if too far."""
+    a, b = frame.group[tickets[ticket].a], frame.group[tickets[ticket].b]
+    frame.head, frame.target = max(a, b), min(a, b)
+    for city in range(search.cities):
+        frame.cars_to[city] = FAR
+    # The path must keep clear of the groups that either of its ends has given up on.
+    for i in range(search.ticket_count):
+        if frame.state[i] == GIVEN_UP:
+            c, d = frame.group[tickets[i].a], frame.group[tickets[i].b]
+            if c in (a, b):
+                frame.cars_to[d] = _BARRED
+            if d in (a, b):
+                frame.cars_to[c] = _BARRED
+    if frame.cars_to[a] == _BARRED:
+        return False
+    if search.turns_bind:
+        for city in range(search.cities):
+            frame.turns_to[city] = frame.cars_to[city]
+        _spread(search, links, frame.turns_to, frame.target, 1)
+        if frame.turns_to[frame.head] > frame.turns:
+            return False
+    _spread(search, links, frame.cars_to, frame.target, FAR)
+    return bool(frame.cars_to[frame.head] <= frame.cars)
+
+
+@inner
+def _spread(search: Record, links: Record, distance: Ints, source: int, longest: int) -> None:
+    """Bellman-Ford, with no link counting more than `longest`. Few links are left, as a rule."""
+    distance[source] = 0
+    changed = True
+    while changed:
+        changed = False
+        search.work += search.link_count >> 3
+        for i in range(search.link_count):
+            link = links[i]
+            to_a, to_b, length = distance[link.a], distance[link.b], min(link.length, longest)
+            if to_a + length < to_b <= FAR:
+                distance[link.b], changed = to_a + length, True
+            elif to_b + length < to_a <= FAR:
+                distance[link.a], changed = to_b + length, True

@@ -1,0 +1,68 @@
+"""The best play by trying every set of routes, and a check of a plan against the rules."""
+
+from collections import Counter
+from itertools import combinations
+
+PUZZLE_POINTS = {1: 1, 2: 2, 3: 4, 4: 7, 5: 10, 6: 15, 8: 21}
+
+
+def can_pay(routes, cards):
+    """Try every payment of the first route, then the rest."""
+    if not routes:
+        return True
+    route, cards = routes[0], Counter(cards)
+    colors = [c for c in cards if c != "locomotive"] if route.color == "gray" else [route.color]
+    for wild in range(route.locomotives, min(route.length, cards["locomotive"]) + 1):
+        for color in colors if wild < route.length else [None]:
+            pay = Counter({"locomotive": wild, color: route.length - wild})
+            if pay <= cards and can_pay(routes[1:], cards - pay):
+                return True
+    return False
+
+
+def is_connected(ticket, routes):
+    reached = {ticket.city_a}
+    for _ in routes:
+        for route in routes:
+            if reached & {route.city_a, route.city_b}:
+                reached |= {route.city_a, route.city_b}
+    return ticket.city_b in reached
+
+
+def score(routes, tickets):
+    points = sum(PUZZLE_POINTS[route.length] for route in routes)
+    return points + sum(t.points if is_connected(t, routes) else -t.points for t in tickets)
+
+
+def payable_sets(routes, cards, trains, turns=None):
+    """Every list of indices of routes that can be claimed together."""
+    for size in range(len(routes) + 1 if turns is None else turns + 1):
+        for ids in combinations(range(len(routes)), size):
+            chosen = [routes[i] for i in ids]
+            cars = sum(route.length for route in chosen)
+            if cars <= min(trains, sum(cards.values())) and can_pay(chosen, cards):
+                yield ids
+
+
+def best_score(puzzle):
+    sets = payable_sets(puzzle.routes, puzzle.cards, puzzle.trains)
+    return max(score([puzzle.routes[i] for i in ids], puzzle.tickets) for ids in sets)
+
+
+def check_plan(puzzle, play):
+    """The plan is legal, and scores what it says."""
+    routes = [puzzle.routes[paid.id] for paid in play.routes]
+    assert len({paid.id for paid in play.routes}) == len(routes)
+    assert sum(route.length for route in routes) <= puzzle.trains
+    spent = Counter()
+    for route, paid in zip(routes, play.routes, strict=True):
+        colors = set(paid.pay) - {"locomotive"}
+        assert paid.route == route
+        assert min(paid.pay.values()) > 0 and sum(paid.pay.values()) == route.length
+        assert paid.pay.get("locomotive", 0) >= route.locomotives
+        assert len(colors) <= 1 and (route.color == "gray" or colors <= {route.color})
+        spent += paid.pay
+    assert spent <= Counter(puzzle.cards)
+    assert play.score == score(routes, puzzle.tickets) <= play.upper_bound
+    assert list(play.completed) == [t for t in puzzle.tickets if is_connected(t, routes)]
+    assert list(play.failed) == [t for t in puzzle.tickets if not is_connected(t, routes)]
