@@ -99,6 +99,15 @@ def ticket_rows(value: ArrayLike | None, name: str, deck: int) -> Rows:
     return Rows(() if value is None else value, name, 1, NO_TICKET, deck - 1, meaning)
 
 
+def distinct_tickets(board: Board, tickets: ArrayLike) -> Ints:
+    """The ids in a single list of tickets, in order and once each."""
+    hand = ticket_rows(tickets, "tickets", len(board.tickets))
+    if hand.batched:
+        raise FastTTRError(f"tickets must be one list of ids, not shape {hand.array.shape}")
+    hand.check(0, 1)
+    return np.unique(hand.array[hand.array != NO_TICKET]).astype(np.int64)
+
+
 class Positions:
     """A batch of positions, the seat that each is seen from, and what else goes with each."""
 

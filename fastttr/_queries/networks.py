@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from fastttr._board.board import Board
 from fastttr._board.compiled import Compiled
-from fastttr._board.constants import MAX_ENDPOINTS, NO_TICKET
+from fastttr._board.constants import MAX_ENDPOINTS
 from fastttr._board.graph import Ints
 from fastttr._errors import FastTTRError
 from fastttr._kernels.dijkstra import FAR
@@ -18,7 +18,7 @@ from fastttr._kernels.trees import NO_TREE
 from fastttr._kernels.weights import label_groups
 from fastttr._queries.batches import run_rows
 from fastttr._queries.costs import SECONDS_PER_ARC
-from fastttr._queries.inputs import position_weights, ticket_rows
+from fastttr._queries.inputs import distinct_tickets, position_weights
 from fastttr._text import counted
 
 PAST_THE_LIMIT = f"more than {MAX_ENDPOINTS} distinct endpoints, the limit of exact networks"
@@ -70,12 +70,8 @@ def cheapest_network(
     marked as not exact.
     """
     weights = position_weights(board, owners, player, players)
-    hand = ticket_rows(tickets, "tickets", len(board.tickets))
-    if hand.batched:
-        raise FastTTRError(f"tickets must be one list of ids, not shape {hand.array.shape}")
-    hand.check(0, 1)
+    ids = distinct_tickets(board, tickets)
     compiled = board._compiled
-    ids = np.unique(hand.array[hand.array != NO_TICKET])
     ends = compiled.tickets[ids]
     routes = exact_routes(compiled, weights, ends)
     exact = routes is not None

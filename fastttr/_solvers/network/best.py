@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastttr._board.board import Board
-from fastttr._board.constants import NO_TICKET, UNREACHABLE
+from fastttr._board.constants import UNREACHABLE
 from fastttr._board.graph import Ints
 from fastttr._board.values import checked_seconds, whole_number
 from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.records import record_of
 from fastttr._kernels.weights import label_groups
 from fastttr._queries.batches import thread_count
-from fastttr._queries.inputs import position_weights, ticket_rows
+from fastttr._queries.inputs import distinct_tickets, position_weights
 from fastttr._results import Result
 from fastttr._solvers.network.branching import explore
 from fastttr._solvers.network.frontier import Frontier, new_lanes
@@ -82,7 +82,7 @@ def best_network(
         progress: is called now and then with the best score so far and an upper bound.
     """
     weights = position_weights(board, owners, player, players)
-    hand = _hand(board, tickets)
+    hand = np.arange(len(board.tickets)) if tickets is None else distinct_tickets(board, tickets)
     check_size(board, len(hand))
     seconds, threads = checked_seconds(time_limit), thread_count(threads)
     if progress is not None and not callable(progress):
@@ -94,16 +94,6 @@ def best_network(
     search = _search(problem, seconds, threads, progress or (lambda _score, _bound: None))
     routes = np.sort(problem.route_ids[search.routes])
     return _result(board, weights, hand, routes, problem.earned + search.upper_bound)
-
-
-def _hand(board: Board, tickets: ArrayLike | None) -> Ints:
-    if tickets is None:
-        return np.arange(len(board.tickets))
-    hand = ticket_rows(tickets, "tickets", len(board.tickets))
-    if hand.batched:
-        raise FastTTRError(f"tickets must be one list of ids, not shape {hand.array.shape}")
-    hand.check(0, 1)
-    return np.unique(hand.array[hand.array != NO_TICKET]).astype(np.int64)
 
 
 def _search(
