@@ -42,6 +42,8 @@ def solve(capsys, monkeypatch):
         ("1 2 0 0", "1 2.5 0 0", "line 2: the number of yellow cards"),
         ("6 Zurich", "9" * 199 + " Zurich", "line 3: the points of ticket 1"),
         ("6 Zurich", "6 " + "Z" * 201, "line 3: the first city .* 200 characters"),
+        ("6 Zurich", "6 \x1b[31mZurich", "line 3: .* holds a control character"),
+        ("6 Zurich", "6 Zurich\ud800", "line 3: .* holds a control character"),
         ("Yellow", "Teal", "line 5: route 2 of 3 has the unknown colour 'Teal'"),
         ("2 0 Yellow", "2 3 Yellow", "line 5: .* 3 engines, more than its length of 2"),
         ("3 0 Orange", "7 0 Orange", "line 6: .* length 7, which has no score"),

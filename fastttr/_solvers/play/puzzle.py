@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from fastttr._board.constants import COLORS, GRAY, MAX_NAME_LENGTH, MAX_POINTS
+from fastttr._board.names import City, city_label
 from fastttr._board.pieces import Route, Ticket
 from fastttr._board.values import checked_seconds, whole_number
 from fastttr._errors import FastTTRError, quoted
@@ -97,8 +98,15 @@ class _Words:
         except FastTTRError as error:
             self.refuse(str(error))
 
-    def cities(self, what: str) -> tuple[str, str]:
-        return self.word(f"the first city of {what}"), self.word(f"the second city of {what}")
+    def city(self, what: str) -> City:
+        word = self.word(what)
+        try:
+            return city_label(word)
+        except FastTTRError as error:
+            self.refuse(str(error))
+
+    def cities(self, what: str) -> tuple[City, City]:
+        return self.city(f"the first city of {what}"), self.city(f"the second city of {what}")
 
     def end(self, announced: str) -> None:
         for self._line, word in self._words:  # noqa: B020
