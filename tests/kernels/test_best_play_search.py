@@ -117,6 +117,18 @@ def test_a_search_cut_short_has_a_true_bound(case, monkeypatch):
     assert proofs[False]
 
 
+def test_a_payment_left_unsettled_stays_in_the_bound():
+    """Even routes leave a card of each odd pile, so the whole chain is just too much to pay for."""
+    lengths = [6] * 10 + [4] * 16
+    lines = [f"{sum(lengths)} 1 {len(lengths)}", "9 11 13 15 17 19 21 23 0", "500 0 26"]
+    lines += [f"{length} 0 Gray {i} {i + 1}" for i, length in enumerate(lengths)]
+    puzzle = ttr.Puzzle.from_text("\n".join(lines))
+    play, all_routes = puzzle.solve(), sum(twin.PUZZLE_POINTS[length] for length in lengths)
+    assert play.score == all_routes - twin.PUZZLE_POINTS[4] - 500
+    assert (play.proven, play.upper_bound) == (False, all_routes + 500)
+    twin.check_plan(puzzle, play)
+
+
 @pytest.mark.parametrize("cities", [30, 512])
 def test_the_largest_puzzles(cities):
     puzzle = random_puzzle(3, cities, routes=256, tickets=256, cards=30, trains=200)
