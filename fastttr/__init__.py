@@ -7,7 +7,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fastttr import jit
+    from fastttr import crew, jit
     from fastttr._advisor.advisor import Advisor
     from fastttr._advisor.claims import AmbiguousRouteError
     from fastttr._board.board import Board
@@ -73,6 +73,7 @@ __all__ = [
     "cheapest_network",
     "check_board",
     "choose_tickets",
+    "crew",
     "distances",
     "draw_bounds",
     "draw_costs",

@@ -50,6 +50,12 @@ def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, for programs")
 
 
+def add_time_limit(parser: argparse.ArgumentParser, then: str) -> None:
+    parser.add_argument(
+        "--time-limit", type=seconds, default=60, metavar="SECONDS", help=f"{then} (default: 60)"
+    )
+
+
 def add_picture(parser: argparse.ArgumentParser, what: str) -> None:
     parser.add_argument(
         "--picture", type=_picture_file, metavar="FILE", help=f"draw {what}: .svg, .dot or .gv"

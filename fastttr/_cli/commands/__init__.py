@@ -15,5 +15,6 @@ COMMANDS = (
     "network",
     "simulate",
     "picture",
+    "crew",
     "demo",
 )

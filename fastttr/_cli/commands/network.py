@@ -25,13 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="A-B",
         help="a ticket that counts; repeat for more (default: the whole deck)",
     )
-    parser.add_argument(
-        "--time-limit",
-        type=options.seconds,
-        default=60,
-        metavar="SECONDS",
-        help="after this, give the best found and an upper bound (default: 60)",
-    )
+    options.add_time_limit(parser, "after this, give the best found and an upper bound")
     parser.add_argument(
         "--threads", type=options.whole_number(1), metavar="N", help="default: every core"
     )

@@ -14,13 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "file", nargs="?", default="-", metavar="FILE", help="the puzzle (default: standard input)"
     )
     parser.add_argument("--plan", action="store_true", help="show what to claim and how to pay")
-    parser.add_argument(
-        "--time-limit",
-        type=options.seconds,
-        default=60,
-        metavar="SECONDS",
-        help="then give the best play found (default: 60)",
-    )
+    options.add_time_limit(parser, "then give the best play found")
     options.add_json(parser)
 
 

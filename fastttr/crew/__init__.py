@@ -1,0 +1,25 @@
+"""The Crew: The Quest for Planet Nine, solved with all hands known. Unofficial."""
+
+from fastttr.crew._cards import CARDS, Card, Trick
+from fastttr.crew._check import check
+from fastttr.crew._dealing import deal
+from fastttr.crew._estimate import Estimate, estimate
+from fastttr.crew._missions import MISSIONS
+from fastttr.crew._solve import Solution, solve
+from fastttr.crew._tasks import Task
+from fastttr.crew._values import Deal
+
+__all__ = [
+    "CARDS",
+    "MISSIONS",
+    "Card",
+    "Deal",
+    "Estimate",
+    "Solution",
+    "Task",
+    "Trick",
+    "check",
+    "deal",
+    "estimate",
+    "solve",
+]

@@ -1,0 +1,115 @@
+"""How often a mission can be won, with all hands known."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import sqrt
+from typing import Any
+
+from fastttr._errors import FastTTRError, quoted
+from fastttr.crew._dealing import MAX_SEED, deal
+from fastttr.crew._solve import solve
+from fastttr.crew._tasks import whole_number
+
+MAX_DEALS = 1_000_000
+_Z_95 = 1.959964
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The verdicts of random deals. `undecided_seeds` lets `deal` make the open cases again."""
+
+    solvable: int
+    unsolvable: int
+    undecided_seeds: tuple[int, ...] = ()
+    note: str = ""
+
+    @property
+    def undecided(self) -> int:
+        return len(self.undecided_seeds)
+
+    @property
+    def deals(self) -> int:
+        return self.solvable + self.unsolvable + self.undecided
+
+    @property
+    def rate(self) -> float | None:
+        """The solvable share of the decided deals, if there are any."""
+        decided = self.solvable + self.unsolvable
+        return self.solvable / decided if decided else None
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """Wilson's 95% interval, widened to hold however the undecided deals would turn out."""
+        return _at_least(self.solvable, self.deals), 1 - _at_least(self.unsolvable, self.deals)
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "deals": self.deals,
+            "solvable": self.solvable,
+            "unsolvable": self.unsolvable,
+            "undecided": self.undecided,
+            "rate": self.rate,
+            "interval": list(self.interval),
+            "undecided_seeds": list(self.undecided_seeds),
+            "note": self.note,
+        }
+
+    def __str__(self) -> str:
+        low, high = self.interval
+        rate = "unknown" if self.rate is None else f"{self.rate:.1%}"
+        if self.undecided and self.rate is not None:
+            rate += " of the decided deals"
+        lines = [
+            f"Can be won: {rate} (95% interval: {low:.1%} to {high:.1%}).",
+            f"Deals: {self.solvable:,} solvable, {self.unsolvable:,} unsolvable, "
+            f"{self.undecided:,} undecided.",
+        ]
+        if self.undecided:
+            lines.append(f"The interval allows for either verdict on the undecided. {self.note}")
+        return "\n".join(lines).rstrip()
+
+    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
+        printer.text(str(self))
+
+
+def estimate(
+    mission: int | None = None,
+    players: int = 4,
+    deals: int = 1000,
+    seed: int = 0,
+    time_limit: float = 60,
+    progress: Callable[[int, int], None] | None = None,
+    *,
+    tasks: int | None = None,
+    tokens: Sequence[str] = (),
+    assigned: bool = False,
+) -> Estimate:
+    """Solve random deals of a mission, or of a number of `tasks`, as `deal` makes them.
+
+    `time_limit` is for each deal. `progress` is called with the deals done and the deals in all.
+    Deal `i` has the seed `1_000_000 * seed + i`, so two seeds share no deal.
+    """
+    deals = whole_number(deals, "the number of deals", 1, MAX_DEALS)
+    first = MAX_DEALS * whole_number(seed, "the seed", 0, MAX_SEED // MAX_DEALS - 1)
+    if progress is not None and not callable(progress):
+        raise FastTTRError(f"progress must be a function, not {quoted(progress)}")
+    solvable, undecided, note = 0, [], ""
+    for done, each in enumerate(range(first, first + deals), 1):
+        dealt = deal(players, tasks, each, tokens=tokens, mission=mission, assigned=assigned)
+        solution = solve(dealt, time_limit)
+        if solution.solvable is None:
+            undecided.append(each)
+            note = solution.note
+        elif solution.solvable:
+            solvable += 1
+        if progress:
+            progress(done, deals)
+    return Estimate(solvable, deals - solvable - len(undecided), tuple(undecided), note)
+
+
+def _at_least(hits: int, trials: int) -> float:
+    """The lower end of Wilson's score interval."""
+    if not hits:
+        return 0.0
+    spread = _Z_95 * sqrt(hits * (trials - hits) / trials + _Z_95**2 / 4)
+    return (hits + _Z_95**2 / 2 - spread) / (trials + _Z_95**2)
