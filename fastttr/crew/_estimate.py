@@ -65,8 +65,10 @@ class Estimate:
             f"{self.undecided:,} undecided.",
         ]
         if self.undecided:
-            lines.append(f"The interval allows for either verdict on the undecided. {self.note}")
-        return "\n".join(lines).rstrip()
+            lines.append("The interval allows for either verdict on the undecided deals.")
+        if self.note:
+            lines.append(f"Undecided: {self.note}.")
+        return "\n".join(lines)
 
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
         printer.text(str(self))
