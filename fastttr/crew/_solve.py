@@ -1,0 +1,112 @@
+"""`solve`, and its result."""
+
+import functools
+import importlib.util
+import numbers
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from fastttr._errors import FastTTRError, quoted
+from fastttr.crew._values import Deal, Task, Trick
+
+_INSTALL = "pip install 'fastttr[crew]'"
+
+
+@dataclass(frozen=True)
+class Solution:
+    solvable: bool | None
+    """None if time ran out. False is proven."""
+    play: tuple[Trick, ...] = ()
+    """A winning line, up to the trick that fulfils the last task."""
+    tasks: tuple[Task, ...] = ()
+    """For that line: every task with its player, and with its token as finally placed."""
+    note: str = ""
+    """If the deal is undecided, what would help."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "solvable": self.solvable,
+            "play": [[str(card) for card in trick] for trick in self.play],
+            "tasks": [task.to_dict() for task in self.tasks],
+            "note": self.note,
+        }
+
+    def __str__(self) -> str:
+        if self.solvable is None:
+            return f"Undecided: {self.note}."
+        if not self.solvable:
+            return "Unsolvable: no line of play fulfils every task."
+        lines = [f"Solvable in {len(self.play)} trick{'s' * (len(self.play) != 1)}."]
+        for number, trick in enumerate(self.play, 1):
+            done = ", ".join(task.card for task in self.tasks if task.card in trick)
+            lines.append(
+                f"{number:>2}. Player {trick.leader} leads {' '.join(trick)}; "
+                f"player {trick.winner} takes it{done and ', fulfilling '}{done}"
+            )
+        return "\n".join(lines)
+
+
+def solve(
+    deal: Deal | Mapping[str, Any], time_limit: float = 60, *, sat: bool | None = None
+) -> Solution:
+    """Find a winning line, with a draft for any open tasks, or prove that there is none.
+
+    Args:
+        time_limit: in seconds, after compiling.
+        sat: whether a SAT solver helps on hard deals. By default it does if it is installed.
+    """
+    deal = deal if isinstance(deal, Deal) else Deal.from_dict(deal)
+    is_number = isinstance(time_limit, numbers.Real) and not isinstance(time_limit, bool)
+    if not (is_number and time_limit >= 0):
+        raise FastTTRError(
+            f"time_limit must be a number of seconds, 0 or more, not {quoted(time_limit)}"
+        )
+    if sat is not None and not isinstance(sat, bool):
+        raise FastTTRError(f"sat must be True, False or None, not {quoted(sat)}")
+    if sat and not _has_sat():
+        raise FastTTRError(f"the SAT solver is not installed: {_INSTALL}")
+    if not deal.tasks:
+        return Solution(True)
+    with_sat = sat is not False and _has_sat()
+    turns = _compiled_turns()(deal, with_sat)
+    began = time.monotonic()
+    for win in turns:
+        if win:
+            draft, play = win
+            takers = {card: trick.winner for trick in play for card in trick}
+            tasks = (
+                Task(task.card, takers[task.card], task.token) if task.player is None else task
+                for task in draft.tasks
+            )
+            return Solution(True, tuple(play), tuple(tasks))
+        if time.monotonic() - began >= time_limit:
+            return Solution(None, note=_advice(time_limit, with_sat))
+    return Solution(False)
+
+
+@functools.cache
+def _has_sat() -> bool:
+    return importlib.util.find_spec("pysat") is not None
+
+
+@functools.cache
+def _compiled_turns() -> Any:
+    """Numba is loaded, and the kernels compiled, on the first call and before its clock starts."""
+    from fastttr.crew._solver.drafts import drafts
+    from fastttr.crew._solver.searches import Searches
+    from fastttr.crew._solver.turns import take_turns
+
+    deal = Deal(["B1", "B2", "B3"], 0, [Task("B1", 2)])
+    searches = Searches(deal, drafts(deal)[0])
+    searches.beam(1)
+    searches.exhaust(1)
+    return take_turns
+
+
+def _advice(seconds: float, with_sat: bool) -> str:
+    advice = f"no verdict within {seconds:g} s; allow more time"
+    if with_sat:
+        return advice
+    return f"{advice}, or let the SAT solver help" + ("" if _has_sat() else f" ({_INSTALL})")

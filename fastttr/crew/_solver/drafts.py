@@ -1,0 +1,81 @@
+"""The choices that the crew has before play: how many tasks each takes, and where tokens lie."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+from fastttr.crew._values import Deal, Task
+
+
+class Draft(NamedTuple):
+    tasks: tuple[Task, ...]
+    quotas: tuple[int, ...]
+    """How many of the open tasks each player takes. Play decides which."""
+
+
+def drafts(deal: Deal) -> list[Draft]:
+    """Together they cover every draft that the rules allow. The plainest comes first."""
+    quotas = _quotas(deal)
+    return [_draft(tasks, quota) for tasks in _token_layouts(deal) for quota in quotas]
+
+
+def _draft(tasks: tuple[Task, ...], quotas: tuple[int, ...]) -> Draft:
+    if sum(quotas) != max(quotas) or not any(quotas):
+        return Draft(tasks, quotas)
+    taker = quotas.index(max(quotas))
+    assigned = (replace(task, player=taker) if task.player is None else task for task in tasks)
+    return Draft(tuple(assigned), (0,) * len(quotas))
+
+
+def _quotas(deal: Deal) -> list[tuple[int, ...]]:
+    owners = [task.player for task in deal.tasks]
+    if None not in owners:
+        return [(0,) * deal.players]
+    counts = list(_counts(deal))
+    if deal.handover:
+        counts += [
+            [number - (seat == giver) + (seat == taker) for seat, number in enumerate(count)]
+            for count in counts
+            for giver, taker in permutations(range(deal.players), 2)
+        ]
+    quotas = (tuple(n - owners.count(seat) for seat, n in enumerate(count)) for count in counts)
+    return [quota for quota in dict.fromkeys(quotas) if min(quota) >= 0]
+
+
+def _counts(deal: Deal) -> Iterator[list[int]]:
+    seats = range(deal.players)
+    each, extra = divmod(len(deal.tasks), deal.players)
+    if deal.draft == "decision":
+        for taker in seats:
+            if taker != deal.commander:
+                yield [len(deal.tasks) * (seat == taker) for seat in seats]
+    elif deal.draft == "distribution":
+        for takers in combinations(seats, extra):
+            yield [each + (seat in takers) for seat in seats]
+    else:
+        yield [each + ((seat - deal.commander) % deal.players < extra) for seat in seats]
+
+
+def _token_layouts(deal: Deal) -> Iterator[tuple[Task, ...]]:
+    yield deal.tasks
+    for i, j in combinations(range(len(deal.tasks)), 2) if deal.token_change else ():
+        a, b = deal.tasks[i], deal.tasks[j]
+        tokens = (a.token is not None) + (b.token is not None)
+        if tokens == (2 if deal.token_change == "swap" else 1):
+            tasks = list(deal.tasks)
+            tasks[i], tasks[j] = replace(a, token=b.token), replace(b, token=a.token)
+            yield tuple(tasks)
+
+
+def order_of(tasks: tuple[Task, ...]) -> list[tuple[Task, Task]]:
+    """Pairs of which the first may not be fulfilled in a later trick than the second."""
+    if not any(task.token for task in tasks):
+        return []
+    return [(a, b) for a, b in permutations(tasks, 2) if _precedes(a.token or "", b.token or "")]
+
+
+def _precedes(a: str, b: str) -> bool:
+    if a.isdigit():
+        return not b.isdigit() or a < b
+    return b == "last" or (a.startswith(">") and b.startswith(">") and a < b)

@@ -1,0 +1,103 @@
+"""Each of the three methods alone, and all together, against brute force."""
+
+import random
+
+import pytest
+from hypothesis import given, settings
+
+from fastttr import crew
+from fastttr.crew import _solve
+from fastttr.crew._solver.drafts import drafts
+from fastttr.crew._solver.sat import Formula
+from fastttr.crew._solver.searches import Searches
+from fastttr.crew._solver.turns import _easier_deals
+from fastttr.crew._values import CARDS, Deal, Task
+from tests.helpers import seeds
+from tests.twins import crew as twin
+
+TOKENS = [[], [], ["1"], ["1", "2"], [">", ">>"], ["last"], ["1", "last"], ["1", ">", ">>"]]
+
+
+def small_deal(rng, is_open):
+    players = rng.choice([3, 3, 4, 5])
+    size = players * rng.randint(1, {3: 4, 4: 3, 5: 2}[players]) + (players == 3) * rng.randint(
+        0, 1
+    )
+    cards = rng.sample([*CARDS[: rng.choice([18, 27, 36])], *CARDS[36:38]], size)
+    colored = [card for card in cards if card.suit != "R"]
+    chosen = rng.sample(colored, min(len(colored), rng.randint(1, 3)))
+    tokens = [*rng.choice(TOKENS), None, None, None][: len(chosen)]
+    rules = {"last_in_final_trick": "last" in tokens and rng.random() < 0.5}
+    if is_open:
+        rules["draft"] = rng.choice(["normal", "decision", "distribution"])
+        rules["handover"] = players == 5 and rng.random() < 0.5
+        rules["token_change"] = rng.choice([None, "swap", "move"])
+    tasks = [
+        Task(card, None if is_open else rng.randrange(players), token)
+        for card, token in zip(chosen, tokens, strict=True)
+    ]
+    return Deal([cards[i::players] for i in range(players)], rng.randrange(players), tasks, **rules)
+
+
+def brute_force(deal):
+    cards, owners, tokens = zip(*((t.card, t.player, t.token) for t in deal.tasks), strict=True)
+    rules = deal.players, deal.commander, len(cards), deal.draft, deal.handover
+    return any(
+        twin.can_win(
+            deal.hands, deal.leader, list(zip(cards, o, t, strict=True)), deal.last_in_final_trick
+        )
+        for o in (twin.owner_lists(*rules) if None in owners else [owners])
+        for t in twin.token_lists(tokens, deal.token_change)
+    )
+
+
+def in_slices(searches):
+    while (verdict := searches.exhaust(20)) is None:
+        pass
+    return verdict
+
+
+def replay(deal, draft, play):
+    takers = {card: trick.winner for trick in play for card in trick}
+    crew.check(deal, play, [Task(t.card, takers[t.card], t.token) for t in draft.tasks])
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+@settings(max_examples=250)
+@given(seeds)
+def test_small_deals_match_brute_force(is_open, seed):
+    deal = small_deal(random.Random(seed), is_open)
+    truth, solution = brute_force(deal), crew.solve(deal)
+    assert solution.solvable is truth
+    if truth:
+        crew.check(deal, solution.play, solution.tasks)
+    verdicts = []
+    for draft in drafts(deal):
+        wide, deep, formula = Searches(deal, draft), Searches(deal, draft), Formula(deal, draft)
+        verdicts.append(wide.beam(4096))
+        assert in_slices(deep) is formula.attempt(10**6) is verdicts[-1]
+        for method in (wide, deep, formula) if verdicts[-1] else ():
+            replay(deal, draft, method.play())
+        assert not (verdicts[-1] and False in _easier_deals(deal, draft))
+    assert any(verdicts) is truth
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_search_and_the_formula_agree_on_longer_endgames(seed):
+    rng = random.Random(seed)
+    cards = rng.sample(CARDS, 24)
+    chosen = rng.sample([card for card in cards if card.suit != "R"], 5)
+    deal = Deal([cards[i::4] for i in range(4)], 0, [Task(c, i % 4) for i, c in enumerate(chosen)])
+    (draft,) = drafts(deal)
+    verdict = Searches(deal, draft).exhaust(10**9)
+    assert verdict is Formula(deal, draft).attempt(10**6)
+    assert not (verdict and False in _easier_deals(deal, draft))
+
+
+def test_out_of_time_says_what_would_help(monkeypatch):
+    deal = Deal(["B1", "B2", "B3"], 0, [Task("B1", 2)])
+    assert crew.solve(deal, 0).solvable is None
+    assert "SAT" not in crew.solve(deal, 0).note
+    monkeypatch.setattr(_solve, "_has_sat", lambda: False)
+    assert "fastttr[crew]" in str(crew.solve(deal, 0))
+    assert crew.solve(deal).solvable
