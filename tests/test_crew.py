@@ -237,3 +237,24 @@ def test_the_interval_is_wilsons_and_allows_for_undecided_deals():
     assert unsure.interval == (crew.Estimate(80, 20).interval[0], crew.Estimate(90, 10).interval[1])
     assert unsure.rate == 80 / 90 and "10 undecided" in str(unsure)
     assert (crew.Estimate(0, 0, (1,)).rate, crew.Estimate(0, 0, (1,)).interval) == (None, (0, 1))
+
+
+def test_an_assigned_task_may_be_handed_over():
+    deal = crew.Deal(["B1", "B2", "B3", "B4", "B9"], 0, [crew.Task("B1", 0)], handover=True)
+    solution = crew.solve(deal)
+    assert solution.tasks == (crew.Task("B1", 4),)
+    crew.check(deal, solution.play, solution.tasks)
+
+
+def test_a_handover_follows_a_draft_that_keeps_the_assigned_tasks():
+    # Player 1 gets all three tasks and may pass on one, but player 2 must take both pink cards.
+    hands = ["B1 P1", "B9 P2", "B2 P9", "B3 P3", "B4 P4"]
+    tasks = [crew.Task("B1", 1), crew.Task("P1"), crew.Task("P2")]
+    assert crew.solve(crew.Deal(hands, 0, tasks, "decision", handover=True)).solvable is False
+
+
+def test_the_printed_line_shows_swapped_tokens():
+    tasks = [crew.Task("G1", 0, "1"), crew.Task("B1", 0, "2")]
+    deal = crew.Deal(["B9 B8", "B1 G1", "B2 B3"], 0, tasks, token_change="swap")
+    first, second = str(crew.solve(deal)).splitlines()[1:]
+    assert first.endswith("fulfilling B1 (1)") and second.endswith("fulfilling G1 (2)")

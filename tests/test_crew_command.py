@@ -63,3 +63,12 @@ def test_bad_lines_are_reported_and_the_others_solved(capsys, tmp_path):
 def test_bad_input(capsys, words, message):
     status, out, errors = run(capsys, words)
     assert (status, out, len(errors)) == (2, "", 1) and message in errors[0]
+
+
+@pytest.mark.parametrize(("as_list", "indent"), [(True, None), (True, 2), (False, 2)])
+def test_plain_json_gets_one_message(capsys, tmp_path, as_list, indent):
+    deal = crew.deal().to_dict()
+    file = tmp_path / "deals.json"
+    file.write_text(json.dumps([deal, deal] if as_list else deal, indent=indent))
+    status, out, errors = run(capsys, "", str(file))
+    assert (status, out, len(errors)) == (2, "", 1) and "not JSON Lines" in errors[0]

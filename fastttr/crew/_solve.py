@@ -40,7 +40,10 @@ class Solution:
             return "Unsolvable: no line of play fulfils every task."
         lines = [f"Solvable in {len(self.play)} trick{'s' * (len(self.play) != 1)}."]
         for number, trick in enumerate(self.play, 1):
-            done = ", ".join(task.card for task in self.tasks if task.card in trick)
+            # With tokens, because the crew may have swapped or moved those of the deal.
+            done = ", ".join(
+                str(Task(t.card, None, t.token)) for t in self.tasks if t.card in trick
+            )
             lines.append(
                 f"{number:>2}. Player {trick.leader} leads {' '.join(trick)}; "
                 f"player {trick.winner} takes it{done and ', fulfilling '}{done}"

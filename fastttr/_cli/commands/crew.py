@@ -112,6 +112,7 @@ def _solve_file(args: argparse.Namespace) -> None:
     lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
     if not lines:
         raise FastTTRError(f"{name} holds no deals")
+    _refuse_plain_json(text, name, len(lines))
     bad = 0
     for number, line in lines:
         try:
@@ -129,6 +130,19 @@ def _solve_file(args: argparse.Namespace) -> None:
         sys.stdout.flush()  # Ctrl-C ends the process at once, and must not lose answers.
     if bad:
         raise FastTTRError(f"{name}: {counted(bad, 'bad line')} of {len(lines):,}")
+
+
+def _refuse_plain_json(text: str, name: str, lines: int) -> None:
+    """One message, where otherwise every line would be reported as bad."""
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        return
+    if isinstance(data, list) or lines > 1:
+        found = "a JSON array" if isinstance(data, list) else "one JSON value over several lines"
+        raise FastTTRError(
+            f"{name} is {found}, not JSON Lines: write each deal as an object on a line of its own"
+        )
 
 
 def _parse(line: str) -> "ttr.crew.Deal":

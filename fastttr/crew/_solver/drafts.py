@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations, permutations
+from itertools import chain, combinations, permutations, product
 from typing import NamedTuple
 
 from fastttr.crew._values import Deal, Task
@@ -16,8 +16,12 @@ class Draft(NamedTuple):
 
 def drafts(deal: Deal) -> list[Draft]:
     """Together they cover every draft that the rules allow. The plainest comes first."""
-    quotas = _quotas(deal)
-    return [_draft(tasks, quota) for tasks in _token_layouts(deal) for quota in quotas]
+    quotas, layouts = _quotas(deal), list(_token_layouts(deal))
+    if not deal.handover:
+        return [_draft(tasks, quota) for tasks in layouts for quota in quotas]
+    moved = [new for tasks in layouts for new in _assigned_task_handed_over(tasks, deal.players)]
+    choices = chain(product(layouts, _with_open_task_handed_over(quotas)), product(moved, quotas))
+    return [_draft(tasks, quota) for tasks, quota in choices]
 
 
 def _draft(tasks: tuple[Task, ...], quotas: tuple[int, ...]) -> Draft:
@@ -32,15 +36,28 @@ def _quotas(deal: Deal) -> list[tuple[int, ...]]:
     owners = [task.player for task in deal.tasks]
     if None not in owners:
         return [(0,) * deal.players]
-    counts = list(_counts(deal))
-    if deal.handover:
-        counts += [
-            [number - (seat == giver) + (seat == taker) for seat, number in enumerate(count)]
-            for count in counts
-            for giver, taker in permutations(range(deal.players), 2)
-        ]
-    quotas = (tuple(n - owners.count(seat) for seat, n in enumerate(count)) for count in counts)
-    return [quota for quota in dict.fromkeys(quotas) if min(quota) >= 0]
+    quotas = (
+        tuple(n - owners.count(seat) for seat, n in enumerate(count)) for count in _counts(deal)
+    )
+    return [quota for quota in quotas if min(quota) >= 0]
+
+
+def _with_open_task_handed_over(quotas: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
+    """The same quotas, and those after one player has passed an open task on."""
+    passed = [
+        tuple(n - (seat == giver) + (seat == taker) for seat, n in enumerate(quota))
+        for quota in quotas
+        for giver, taker in permutations(range(len(quota)), 2)
+        if quota[giver]
+    ]
+    return list(dict.fromkeys(quotas + passed))
+
+
+def _assigned_task_handed_over(tasks: tuple[Task, ...], players: int) -> Iterator[tuple[Task, ...]]:
+    for i, task in enumerate(tasks):
+        for taker in range(players):
+            if task.player not in (None, taker):
+                yield (*tasks[:i], replace(task, player=taker), *tasks[i + 1 :])
 
 
 def _counts(deal: Deal) -> Iterator[list[int]]:

@@ -10,6 +10,8 @@ from fastttr.crew._solver.tricks import CHOICE, is_new, list_choices
 
 _SEEN_PER_TRICK = 1 << 19
 """Each depth has a table of its own, so that cheap late positions cannot evict dear early ones."""
+_SEEN_IF_EASIER = 1 << 18
+"""An easier deal has fewer positions, and is searched while the real one holds its tables."""
 _WORTH_ORDERING = 12
 _NOT_LISTED = -1
 
@@ -23,12 +25,12 @@ class Stack(NamedTuple):
     seen: Array
 
 
-def new_stack(tricks: int) -> Stack:
+def new_stack(tricks: int, is_easier: bool = False) -> Stack:
     return Stack(
         np.empty((tricks, MAX_CHOICES), CHOICE),
         np.full(tricks + 1, _NOT_LISTED, np.int64),
         np.zeros(tricks + 1, np.int64),
-        np.zeros((tricks, _SEEN_PER_TRICK), np.int64),
+        np.zeros((tricks, _SEEN_IF_EASIER if is_easier else _SEEN_PER_TRICK), np.int64),
     )
 
 

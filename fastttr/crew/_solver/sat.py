@@ -24,10 +24,12 @@ class Formula:
         self._deal, self._draft = deal, draft
         self._tricks = range(min(map(len, deal.hands)))
         self._holder = {card: seat for seat, hand in enumerate(deal.hands) for card in hand}
-        self._numbers = count(1)
+        # The lambda must not hold `self`: a cycle would keep the solver's memory after the deal.
+        numbers, tricks = count(1), self._tricks
+        self._numbers = numbers
         # Each maps a card, seat or suit to a variable for every trick.
         self._falls, self._gone, self._wins, self._takes, self._led = (
-            defaultdict[object, list[int]](lambda: [next(self._numbers) for _ in self._tricks])
+            defaultdict[object, list[int]](lambda: [next(numbers) for _ in tricks])
             for _ in range(5)
         )
         self._solver = Solver(name=_SOLVER)

@@ -30,6 +30,7 @@ class Searches:
         self._problems = np.zeros(1, PROBLEM)
         self._line = np.zeros(MAX_TRICKS + 1, np.int64)
         self._stack: Stack | None = None
+        self._is_easier = bool(unranked)
         self._tasks = sum(1 << task.card.number for task in draft.tasks)
         self._describe(deal, draft)
         if unranked:
@@ -41,7 +42,7 @@ class Searches:
 
     def exhaust(self, budget: int) -> bool | None:
         """Go on from where the last such turn stopped."""
-        self._stack = self._stack or new_stack(self._tricks)
+        self._stack = self._stack or new_stack(self._tricks, self._is_easier)
         return _verdict(search(self._problems, self._stack, budget, self._line))
 
     def play(self) -> list[Trick]:
