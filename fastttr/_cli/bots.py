@@ -12,6 +12,7 @@ from pathlib import Path
 from types import ModuleType
 
 import fastttr as ttr
+from fastttr._cli.options import whole_number
 from fastttr._compiler import cache_root
 from fastttr._errors import BotError, FastTTRError, quoted
 from fastttr._files import file_path, write_atomically
@@ -24,6 +25,18 @@ def add_bots(parser: argparse.ArgumentParser, default: str) -> None:
         metavar="BOT,BOT",
         help="each a built-in bot, MODULE:FUNCTION or FILE.py:FUNCTION (default: %(default)s)",
     )
+
+
+def add_run_options(
+    parser: argparse.ArgumentParser, games_default: int, unit: str = "games"
+) -> None:
+    """Add --games, or whatever else `unit` says is counted, with --seed and --threads."""
+    for flag, kind, default, about in (
+        (f"--{unit}", whole_number(1), games_default, "how many to play (default: %(default)s)"),
+        ("--seed", whole_number(0, 2**64 - 1), 0, "fixes every game (default: 0)"),
+        ("--threads", whole_number(1), None, "how many to use (default: every core)"),
+    ):
+        parser.add_argument(flag, type=kind, default=default, metavar="N", help=about)
 
 
 def read_bots(text: str) -> list["ttr.Bot"]:

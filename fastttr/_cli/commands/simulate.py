@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import fastttr as ttr
 from fastttr._cli import exports, options, output
-from fastttr._cli.bots import add_bots, read_bots, running_bots
+from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots
 from fastttr._cli.progress import progress_bar
 from fastttr._errors import FastTTRError
 from fastttr._text import counted
@@ -25,13 +25,13 @@ _FEWEST_PLAYERS = 2
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser, default="usa")
     add_bots(parser, default="greedy")
-    for flag, kind, default, about in (
-        ("--players", options.whole_number(0, 100), None, "seats for a single bot (default: 2)"),
-        ("--games", options.whole_number(1), 1000, "how many to play (default: 1000)"),
-        ("--seed", options.whole_number(0, 2**64 - 1), 0, "fixes every game (default: 0)"),
-        ("--threads", options.whole_number(1), None, "how many to use (default: every core)"),
-    ):
-        parser.add_argument(flag, type=kind, default=default, metavar="N", help=about)
+    parser.add_argument(
+        "--players",
+        type=options.whole_number(0, 100),
+        metavar="N",
+        help="seats for a single bot (default: 2)",
+    )
+    add_run_options(parser, 1000)
     parser.add_argument(
         "--format", choices=_FORMATS, help="list every game, in place of the summary or in --output"
     )

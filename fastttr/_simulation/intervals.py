@@ -1,0 +1,167 @@
+"""95% intervals, from running sums.
+
+The sums are Python integers, which neither round nor overflow. So they come out the same however
+the samples were divided among workers, and so does everything computed from them.
+"""
+
+import math
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fastttr._results import Result
+
+Z = 1.959963984540054
+"""95% of a normal distribution lies within this many deviations of its mean."""
+
+
+@dataclass(frozen=True)
+class Estimate(Result):
+    """A value and its 95% interval. An end that the sample cannot bound is infinite."""
+
+    value: float
+    low: float
+    high: float
+    _is_share: bool = field(default=False, repr=False)
+    _is_difference: bool = field(default=False, repr=False)
+
+    def __str__(self) -> str:
+        scale, unit = (100, "%") if self._is_share else (1, "")
+        style = "+z.1f" if self._is_difference else "z.1f"
+        value, low, high = (format(scale * x, style) for x in (self.value, self.low, self.high))
+        if math.isinf(self.high - self.low):
+            return f"{value}{unit} (no interval)"
+        return f"{value}{unit} ({low} to {high})"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values, with None for an infinite end."""
+        return {name: x if math.isfinite(x) else None for name, x in super().to_dict().items()}
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Of one integer from each independent sample. Add them with `+`."""
+
+    count: int = 0
+    total: int = 0
+    squares: int = 0
+
+    @classmethod
+    def of(cls, values: ArrayLike) -> Self:
+        row = _exact(values)
+        return cls(len(row), int(row.sum()), int(row @ row))
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*_added(self, other))
+
+
+@dataclass(frozen=True)
+class ShareSums:
+    """Of the hits and the trials in each independent sample. Add them with `+`."""
+
+    hits: int = 0
+    trials: int = 0
+    hit_squares: int = 0
+    trial_squares: int = 0
+    products: int = 0
+
+    @classmethod
+    def of(cls, hits: ArrayLike, trials: ArrayLike) -> Self:
+        """`trials` may be one number for every sample."""
+        x, y = map(_exact, np.broadcast_arrays(hits, trials))
+        return cls(*map(int, (x.sum(), y.sum(), x @ x, y @ y, x @ y)))
+
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*_added(self, other))
+
+
+def mean(sums: Sums, scale: int = 1) -> Estimate:
+    """Student's interval for the mean of one or more samples, each divided by `scale`."""
+    from scipy.special import stdtrit
+
+    count = sums.count
+    value = sums.total / (count * scale)
+    if count == 1:
+        return Estimate(value, -math.inf, math.inf)
+    error = math.sqrt(_scatter(sums, scale) / (count - 1) / count)
+    margin = float(stdtrit(count - 1, 0.975)) * error
+    return Estimate(value, value - margin, value + margin)
+
+
+def share(hits: int, trials: int) -> Estimate:
+    """Wilson's interval for one or more independent trials."""
+    return _wilson(int(hits) / int(trials), int(trials))
+
+
+def grouped_share(sums: ShareSums) -> Estimate:
+    """For trials that come in correlated groups, such as a deal's games. There must be a trial.
+
+    It is Wilson's interval for the number of independent trials that would vary as much as the
+    groups do. A few imagined all-or-nothing groups keep a small or uniform sample from looking
+    certain. For groups of at most one trial it equals `share`.
+    """
+    hits, trials = sums.hits, sums.trials
+    groups = trials**2 / sums.trial_squares  # Fewer than there are, if their sizes differ.
+    if hits in (0, trials):
+        return _wilson(hits / trials, groups)
+    residuals = (
+        sums.hit_squares * trials**2
+        - 2 * sums.products * hits * trials
+        + sums.trial_squares * hits**2
+    )
+    # The variance, as a part of what all-or-nothing groups would have.
+    spread = residuals / (sums.trial_squares * hits * (trials - hits))
+    spread = (groups * spread + Z**2) / (groups + Z**2)
+    return _wilson(hits / trials, groups / spread)
+
+
+def difference(first: Estimate, second: Estimate) -> Estimate:
+    """`first` less `second`, for independent samples: Newcombe's way to join two intervals."""
+    value = first.value - second.value
+    below = math.hypot(first.value - first.low, second.high - second.value)
+    above = math.hypot(first.high - first.value, second.value - second.low)
+    return Estimate(value, value - below, value + above, first._is_share, True)
+
+
+def paired_difference(gaps: Sums, scale: int = 1) -> Estimate:
+    """The difference of two means, from the gap between them in each sample."""
+    gap = mean(gaps, scale)
+    return Estimate(gap.value, gap.low, gap.high, False, True)
+
+
+def paired_share_difference(gaps: Sums, scale: int = 1) -> Estimate:
+    """The difference of two shares, from gaps that lie between `-scale` and `scale`.
+
+    This is Bonett and Price's interval, which imagines one more sample at each extreme.
+    """
+    padded = gaps + Sums.of([-scale, scale])
+    value, centre = (sums.total / (sums.count * scale) for sums in (gaps, padded))
+    margin = Z * math.sqrt(_scatter(padded, scale)) / padded.count
+    low, high = min(value, centre - margin), max(value, centre + margin)
+    return Estimate(value, max(low, -1.0), min(high, 1.0), True, True)
+
+
+def _wilson(value: float, trials: float) -> Estimate:
+    pull = Z**2 / trials
+    centre = (value + pull / 2) / (1 + pull)
+    margin = math.sqrt(pull * value * (1 - value) + pull**2 / 4) / (1 + pull)
+    low, high = (0.0 if value == 0 else centre - margin), (1.0 if value == 1 else centre + margin)
+    return Estimate(value, low, high, True)
+
+
+def _scatter(sums: Sums, scale: int) -> float:
+    """The sum of the squared distances from the mean."""
+    return (sums.count * sums.squares - sums.total**2) / (sums.count * scale**2)
+
+
+def _exact(values: ArrayLike) -> Any:
+    """A row whose sums of products cannot overflow."""
+    row = np.asarray(values, np.int64).ravel()
+    largest = int(np.abs(row).max(initial=0))
+    return row if len(row) * largest**2 < 2**63 else row.astype(object)
+
+
+def _added(first: object, second: object) -> list[int]:
+    return [a + b for a, b in zip(vars(first).values(), vars(second).values(), strict=True)]
