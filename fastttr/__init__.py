@@ -33,6 +33,8 @@ if TYPE_CHECKING:
     from fastttr._rendering.picture import Picture, render
     from fastttr._rules.standings import Score, Standings, standings
     from fastttr._simulation.simulate import Simulation, simulate
+    from fastttr._simulation.study.comparison import BoardComparison, compare_boards
+    from fastttr._simulation.study.study import Study, study
     from fastttr._solvers.network.best import BestNetwork, best_network
     from fastttr._solvers.play.puzzle import Puzzle
     from fastttr._solvers.play.result import BestPlay, PaidRoute
@@ -49,6 +51,7 @@ __all__ = [
     "BestNetwork",
     "BestPlay",
     "Board",
+    "BoardComparison",
     "BoardReport",
     "Bot",
     "BotError",
@@ -66,6 +69,7 @@ __all__ = [
     "Score",
     "Simulation",
     "Standings",
+    "Study",
     "Ticket",
     "TicketChoice",
     "View",
@@ -73,6 +77,7 @@ __all__ = [
     "cheapest_network",
     "check_board",
     "choose_tickets",
+    "compare_boards",
     "crew",
     "distances",
     "draw_bounds",
@@ -90,6 +95,7 @@ __all__ = [
     "shortest_path",
     "simulate",
     "standings",
+    "study",
     "ticket_costs",
     "to_csr",
     "to_networkx",
@@ -121,6 +127,8 @@ _MODULES = {
     "_rendering.picture": ("Picture", "render"),
     "_rules.standings": ("Score", "Standings", "standings"),
     "_simulation.simulate": ("Simulation", "simulate"),
+    "_simulation.study.comparison": ("BoardComparison", "compare_boards"),
+    "_simulation.study.study": ("Study", "study"),
     "_solvers.network.best": ("BestNetwork", "best_network"),
     "_solvers.play.puzzle": ("Puzzle",),
     "_solvers.play.result": ("BestPlay", "PaidRoute"),

@@ -14,6 +14,7 @@ COMMANDS = (
     "solve",
     "network",
     "simulate",
+    "study",
     "picture",
     "crew",
     "demo",

@@ -1,0 +1,91 @@
+"""Study a board over many games: its tickets, routes, colours, chokepoints and seats.
+
+With --against, it estimates what has changed since another version of the board.
+"""
+
+import argparse
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import fastttr as ttr
+from fastttr._cli import exports, options, output
+from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots
+from fastttr._cli.commands.simulate import _seated
+from fastttr._cli.progress import progress_bar
+from fastttr._errors import FastTTRError
+
+_TABLES = ("overall", "tickets", "routes", "colors", "chokepoints", "seats", "scores")
+_JSON_FORMAT = 1
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_board(parser, default="usa")
+    parser.add_argument(
+        "--against", metavar="BOARD", help="the earlier version: show the changes from it to BOARD"
+    )
+    add_bots(parser, default="planner")
+    parser.add_argument(
+        "--players",
+        type=options.whole_number(0, 100),
+        metavar="N",
+        help="seats for a single bot (default: 2)",
+    )
+    add_run_options(parser, 10_000)
+    parser.add_argument("--table", choices=_TABLES, help="give just this table, in full")
+    parser.add_argument(
+        "--csv", metavar="FILE", help="write --table (default: tickets) to this file; - prints it"
+    )
+    options.add_picture(parser, "a heat map of the routes")
+    parser.add_argument(
+        "--heat",
+        choices=("claimed", "claimed_by_winner"),
+        default="claimed",
+        help="what the picture shows (default: claimed)",
+    )
+    options.add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    _check_output(args)
+    result = _study(args)
+    shown = getattr(result, args.table) if args.table else result
+    if args.csv is not None:
+        exports.write_lines(args.csv, _csv_lines(getattr(result, args.table or "tickets")))
+    if args.picture:
+        result.heat_map(args.heat).save(args.picture)
+    if args.json:
+        output.print_json({"format": _JSON_FORMAT} | shown.to_dict())
+    elif args.csv != exports.STANDARD_OUTPUT:
+        output.say_lines(shown)
+        for path in filter(None, (args.csv, args.picture)):
+            output.say(f"Wrote {path}.")
+
+
+def _check_output(args: argparse.Namespace) -> None:
+    if args.against is not None and args.table == "scores":
+        raise FastTTRError("--against compares scores in the table overall, not in scores")
+    if args.json and args.csv == exports.STANDARD_OUTPUT:
+        raise FastTTRError("--json prints the study, so --csv needs a file")
+    if args.csv is not None:
+        exports.check_writable(args.csv)
+
+
+def _study(args: argparse.Namespace) -> "ttr.Study | ttr.BoardComparison":
+    board = options.read_board(args)
+    before = None if args.against is None else ttr.load_board(args.against)
+    with running_bots(), progress_bar("games") as progress:
+        bots = _seated(board, read_bots(args.bots), args.players)
+        run = bots, args.games, args.seed, args.threads
+        if before is None:
+            return ttr.study(board, *run, progress=progress)
+        return ttr.compare_boards(before, board, *run, progress=progress)
+
+
+def _csv_lines(table: Any) -> Iterator[str]:
+    from fastttr._board.save import csv_cell
+
+    columns = table.columns()
+    for row in (columns, *zip(*columns.values(), strict=True)):
+        cells = (None if isinstance(x, float) and not math.isfinite(x) else x for x in row)
+        yield ",".join(map(csv_cell, cells)) + "\n"

@@ -1,0 +1,209 @@
+"""`compare_boards`, and its result.
+
+Game i has one seed on both boards. Where that gives like deals, the luck of the deal cancels, so
+the interval of a change allows for the measured correlation between the two.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from fastttr._board.board import Board
+from fastttr._board.graph import Ints
+from fastttr._bots.catalog import BotLike
+from fastttr._results import Result
+from fastttr._simulation.chunks import Progress, Workers, checked_games
+from fastttr._simulation.intervals import Estimate, ShareSums, Z, difference
+from fastttr._simulation.match import Match, load_bots
+from fastttr._simulation.study.counts import Figure, Plan
+from fastttr._simulation.study.matching import Pair, pair_rows
+from fastttr._simulation.study.rows import ChangeRow
+from fastttr._simulation.study.study import (
+    DEFAULT_BOTS,
+    SHOWN_ROWS,
+    Study,
+    heat_title,
+    setting,
+    study_of,
+)
+from fastttr._simulation.study.table import Table
+from fastttr._simulation.study.tally import Tally, add_sums, products
+from fastttr._text import counted
+
+if TYPE_CHECKING:
+    from fastttr._rendering.picture import Picture
+
+
+@dataclass(frozen=True, repr=False)
+class BoardComparison(Result):
+    """Two studies, and tables with a row for each item and measure."""
+
+    before: Study
+    after: Study
+    overall: Table[ChangeRow]
+    tickets: Table[ChangeRow]
+    routes: Table[ChangeRow]
+    colors: Table[ChangeRow]
+    chokepoints: Table[ChangeRow]
+    seats: Table[ChangeRow]
+
+    def heat_map(self, measure: str = "claimed", title: str | None = None) -> "Picture":
+        """The later board, shaded by the change in percentage points. New routes have no value."""
+        from fastttr._rendering.picture import render
+
+        what, heat = heat_title(measure), np.full(len(self.after.routes), np.nan)
+        for row in self.routes:
+            if row.measure == measure and row.change:
+                heat[row.id_after] = 100 * row.change.value
+        if title is None:
+            title = f"{self.after.board}: change in the % of games in which a route is {what}"
+        return render(self.after._board, heat=heat, title=title)
+
+    def __str__(self) -> str:
+        before, after = self.before, self.after
+        sections = [
+            f"From {before.board} to {after.board}: {counted(after.games, 'game')} on each, "
+            f"{setting(after)}\n{self.overall}",
+            f"Seats\n{self.seats}",
+            _clearest("Tickets", self.tickets),
+            _clearest("Routes", self.routes),
+            _clearest("Colours", self.colors),
+            _clearest("Chokepoints", self.chokepoints),
+            "By chance alone, up to 1 in 20 of the figures that did not change will seem to.",
+        ]
+        return "\n\n".join(sections)
+
+    def __repr__(self) -> str:
+        return f"<BoardComparison from {self.before.board} to {self.after.board}>"
+
+
+@dataclass
+class _Tallies:
+    before: Tally = field(default_factory=Tally)
+    after: Tally = field(default_factory=Tally)
+    crossed: dict[Figure, Any] = field(default_factory=dict)
+    """The sums of products: [hits or trials before, hits or trials after, pairs]."""
+
+
+def compare_boards(
+    before: Board,
+    after: Board,
+    bots: Sequence[BotLike] = DEFAULT_BOTS,
+    games: int = 10_000,
+    seed: int = 0,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    *,
+    progress: Progress | None = None,
+) -> BoardComparison:
+    """Study two versions of a board with `games` games each, and estimate every change.
+
+    Routes and tickets are matched by their cities. The other arguments are those of `study`.
+    """
+    workers, seated = Workers(threads, executor, progress), load_bots(bots)
+    old, new = (Plan.of(Match(b, seated, seed), checked_games(games)) for b in (before, after))
+    pairs, total = pair_rows(old, new), _Tallies()
+    shared = {table: _shared_rows(pairs[table]) for table in pairs}
+    for _, _, part in workers.run(partial(_tally_both, old, new, shared), old.games, old.match):
+        total.before.add(part.before)
+        total.after.add(part.after)
+        add_sums(total.crossed, part.crossed)
+    tables = {t: Table(ChangeRow, tuple(_changes(t, pairs[t], total))) for t in pairs}
+    return BoardComparison(study_of(old, total.before), study_of(new, total.after), **tables)
+
+
+def _shared_rows(pairs: list[Pair]) -> Ints:
+    """[2, pairs]: the rows of the items that both boards have."""
+    rows = [(pair.before, pair.after) for pair in pairs if None not in pair]
+    return np.array(rows, np.int64).reshape(-1, 2).T
+
+
+def _tally_both(
+    old: Plan, new: Plan, shared: dict[str, Ints], start: int, stop: int, halt: Ints
+) -> _Tallies:
+    part = _Tallies()
+    blocks = zip(old.play(start, stop, halt), new.play(start, stop, halt), strict=False)
+    for (before, old_scores), (after, new_scores) in blocks:
+        part.before.count(before, old_scores)
+        part.after.count(after, new_scores)
+        for figure in before:
+            old_rows, new_rows = shared[figure[0]]
+            xs, ys = [x[:, old_rows] for x in before[figure]], [y[:, new_rows] for y in after[figure]]
+            add_sums(part.crossed, {figure: np.array([[products(x, y) for y in ys] for x in xs])})
+    return part
+
+
+def _changes(table: str, pairs: list[Pair], total: _Tallies) -> Iterator[ChangeRow]:
+    figures = [figure for figure in total.crossed if figure[0] == table]
+    has_ids, shared = table in ("tickets", "routes"), 0
+    for label, i, j in pairs:
+        for figure in figures:
+            before = None if i is None else total.before.estimate(figure, i)
+            after = None if j is None else total.after.estimate(figure, j)
+            change = None
+            if before and after and i is not None and j is not None:
+                sums = total.before.sums_of(figure, i), total.after.sums_of(figure, j)
+                correlation = _correlation(*sums, total.crossed[figure][:, :, shared])
+                change = _change(before, after, correlation)
+            ids = (i, j) if has_ids else (None, None)
+            yield ChangeRow(label, figure[1], *ids, before, after, change)
+        shared += i is not None and j is not None
+
+
+def _correlation(first: ShareSums, second: ShareSums, crossed: Any) -> float:
+    """Of the two figures' errors, game by game. Few games pull it towards 0."""
+
+    def covariance(a: ShareSums, b: ShareSums, sums: Any) -> int:
+        return int(np.array([a.trials, -a.hits], object) @ sums @ [b.trials, -b.hits])
+
+    def variance(a: ShareSums) -> int:
+        sums = [[a.hit_squares, a.products], [a.products, a.trial_squares]]
+        return covariance(a, a, np.array(sums, object))
+
+    spread = math.sqrt(variance(first)) * math.sqrt(variance(second))
+    if not spread:
+        return 0.0
+    games = min(sums.trials**2 / sums.trial_squares for sums in (first, second))
+    return covariance(first, second, crossed) / spread * games / (games + Z**2)
+
+
+def _change(before: Estimate, after: Estimate, correlation: float) -> Estimate:
+    """Newcombe's interval for paired samples."""
+    unpaired = difference(after, before)
+    if not correlation or math.isinf(unpaired.high):
+        return unpaired
+
+    def joined(a: float, b: float) -> float:
+        return math.sqrt(max(0.0, a * a + b * b - 2 * correlation * a * b))
+
+    below = joined(after.value - after.low, before.high - before.value)
+    above = joined(after.high - after.value, before.value - before.low)
+    return replace(unpaired, low=unpaired.value - below, high=unpaired.value + above)
+
+
+def _clarity(row: ChangeRow) -> float:
+    """Over 1 if the change's interval leaves out 0."""
+    change = row.change
+    if change is None or not change.value:
+        return 0.0
+    margin = change.value - change.low if change.value > 0 else change.high - change.value
+    return abs(change.value) / margin if margin else math.inf
+
+
+def _clearest(title: str, table: Table[ChangeRow]) -> str:
+    clear = sorted((row for row in table if _clarity(row) > 1), key=_clarity, reverse=True)
+    lines = [f"{title}: the intervals of {len(clear)} of {len(table)} changes leave out 0."]
+    for word, lacking, having in (("Added", 0, 1), ("Removed", 1, 0)):
+        items = dict.fromkeys(
+            row.item
+            for row in table
+            for ids in [(row.id_before, row.id_after)]
+            if ids[lacking] is None and ids[having] is not None
+        )
+        lines += [f"{word}: {', '.join(items)}."] * bool(items)
+    return "\n".join(lines + [str(table._with(clear[:SHOWN_ROWS]))] * bool(clear))

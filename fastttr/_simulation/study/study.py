@@ -1,0 +1,185 @@
+"""`study`, and its result."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from fastttr._board.board import Board
+from fastttr._bots.catalog import BotLike
+from fastttr._errors import FastTTRError, quoted
+from fastttr._results import Result
+from fastttr._simulation.chunks import Progress, Workers, checked_games
+from fastttr._simulation.intervals import Estimate, ShareSums, difference, grouped_share
+from fastttr._simulation.match import Match, load_bots
+from fastttr._simulation.study import rows
+from fastttr._simulation.study.counts import Plan, colors_of
+from fastttr._simulation.study.table import Table
+from fastttr._simulation.study.tally import Tally, tally_games
+from fastttr._text import counted
+
+if TYPE_CHECKING:
+    from fastttr._rendering.picture import Picture
+
+DEFAULT_BOTS = ("planner", "planner")
+SHOWN_ROWS = 10
+HEAT_TITLES = {"claimed": "claimed", "claimed_by_winner": "claimed by the winner"}
+_PERCENTILES = (5, 25, 50, 75, 95)
+
+
+@dataclass(frozen=True, repr=False)
+class Study(Result):
+    """What happened on a board over many games. Every estimate has a 95% interval."""
+
+    board: str
+    bots: tuple[str, ...]
+    versions: tuple[int | None, ...]
+    games: int
+    seed: int
+    overall: Table[rows.OverallRow]
+    tickets: Table[rows.TicketRow]
+    """In the order of their ids, as are the routes."""
+    routes: Table[rows.RouteRow]
+    colors: Table[rows.ColorRow]
+    chokepoints: Table[rows.ChokepointRow]
+    """The worst first: by tickets cut off, and then by cars lost."""
+    seats: Table[rows.SeatRow]
+    scores: Table[rows.ScoreRow]
+    """A row for each score that occurred, from the lowest."""
+    _board: Board = field(repr=False)
+
+    def heat_map(self, measure: str = "claimed", title: str | None = None) -> "Picture":
+        """The board, shaded by the percentage of games for "claimed" or "claimed_by_winner"."""
+        from fastttr._rendering.picture import render
+
+        what = heat_title(measure)
+        heat = [100 * getattr(route, measure).value for route in self.routes]
+        if title is None:
+            title = f"{self.board}: % of {counted(self.games, 'game')} in which a route is {what}"
+        return render(self._board, heat=heat, title=title)
+
+    def __str__(self) -> str:
+        busiest = sorted(self.routes, key=lambda route: -route.claimed.value)
+        percentiles = ", ".join(f"{p}%: {self._percentile(p)}" for p in _PERCENTILES)
+        sections = (
+            f"{counted(self.games, 'game')} on {self.board}, {setting(self)}\n{self.overall}",
+            f"Percentiles of the scores: {percentiles}.",
+            f"Seats\n{self.seats}",
+            f"Tickets\n{self.tickets}",
+            f"Colours\n{self.colors}",
+            f"The routes most often claimed\n{self.routes._with(busiest[:SHOWN_ROWS])}",
+            f"The worst chokepoints\n{self.chokepoints._with(self.chokepoints.rows[:SHOWN_ROWS])}",
+        )
+        return "\n\n".join(sections)
+
+    def __repr__(self) -> str:
+        return f"<Study of {counted(self.games, 'game')} on {self.board}: {', '.join(self.bots)}>"
+
+    def _percentile(self, percent: int) -> int:
+        left = percent * self.games * len(self.bots)
+        return next(row.score for row in self.scores if (left := left - 100 * row.players) <= 0)
+
+
+def study(
+    board: Board,
+    bots: Sequence[BotLike] = DEFAULT_BOTS,
+    games: int = 10_000,
+    seed: int = 0,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    *,
+    progress: Progress | None = None,
+) -> Study:
+    """Play whole games, and count what happens to each ticket, route, colour and seat.
+
+    The result does not depend on `threads` or `executor`, nor the memory on `games`.
+
+    Args:
+        bots: one for each seat. Bots that differ take every seat in turn.
+        threads: None uses every core.
+        executor: runs the games in place of this process's threads.
+        progress: is called now and then with the games done, and the games in all.
+    """
+    workers = Workers(threads, executor, progress)
+    plan, tally = Plan.of(Match(board, load_bots(bots), seed), checked_games(games)), Tally()
+    for _, _, part in workers.run(partial(tally_games, plan), plan.games, plan.match):
+        tally.add(part)
+    return study_of(plan, tally)
+
+
+def study_of(plan: Plan, tally: Tally) -> Study:
+    board, bots = plan.match.board, plan.match.bots
+    tickets = (
+        rows.TicketRow(i, t.city_a, t.city_b, t.points, **tally.estimates("tickets", i))
+        for i, t in enumerate(board.tickets)
+    )
+    routes = (
+        rows.RouteRow(i, r.city_a, r.city_b, r.length, r.color, **tally.estimates("routes", i))
+        for i, r in enumerate(board.routes)
+    )
+    chokepoints = sorted(
+        _chokepoints(plan, tally), key=lambda row: (-row.tickets_cut_off, -row.cars_lost.value)
+    )
+    return Study(
+        board.name,
+        tuple(bot.name for bot in bots),
+        tuple(bot.version for bot in bots),
+        plan.games,
+        plan.match.seed,
+        Table(rows.OverallRow, (rows.OverallRow(**tally.estimates("overall", 0)),)),
+        Table(rows.TicketRow, tuple(tickets)),
+        Table(rows.RouteRow, tuple(routes)),
+        Table(rows.ColorRow, tuple(_colors(board, tally))),
+        Table(rows.ChokepointRow, tuple(chokepoints)),
+        Table(rows.SeatRow, tuple(_seats(len(bots), tally))),
+        Table(rows.ScoreRow, tuple(_scores(len(bots), tally))),
+        board,
+    )
+
+
+def setting(result: Study) -> str:
+    return f"seed {result.seed}: {', '.join(result.bots)}. Intervals are 95%."
+
+
+def heat_title(measure: Any) -> str:
+    if not isinstance(measure, str) or measure not in HEAT_TITLES:
+        raise FastTTRError(f"a heat map shows {' or '.join(HEAT_TITLES)}, not {quoted(measure)}")
+    return HEAT_TITLES[measure]
+
+
+def _colors(board: Board, tally: Tally) -> Iterator[rows.ColorRow]:
+    all_cars = sum(route.length for route in board.routes)
+    for i, color in enumerate(colors_of(board)):
+        lengths = [route.length for route in board.routes if route.color == color]
+        cars, estimates = sum(lengths), tally.estimates("colors", i)
+        yield rows.ColorRow(color, len(lengths), cars, cars / all_cars, **estimates)
+
+
+def _chokepoints(plan: Plan, tally: Tally) -> Iterator[rows.ChokepointRow]:
+    for i, (ids, detours, cut_off) in enumerate(zip(*plan.links, strict=True)):
+        route = plan.match.board.routes[ids[0]]
+        yield rows.ChokepointRow(
+            route.city_a,
+            route.city_b,
+            len(ids),
+            int(cut_off.sum()),
+            int((detours > 0).sum()),
+            int(detours.sum()),
+            **tally.estimates("chokepoints", i),
+        )
+
+
+def _seats(players: int, tally: Tally) -> Iterator[rows.SeatRow]:
+    equal_share = Estimate(*[1 / players] * 3)  # type: ignore[arg-type]
+    for seat in range(players):
+        estimates = tally.estimates("seats", seat)
+        advantage = difference(estimates["win_rate"], equal_share)
+        yield rows.SeatRow(seat, advantage=advantage, **estimates)
+
+
+def _scores(players: int, tally: Tally) -> Iterator[rows.ScoreRow]:
+    trials = tally.games * players
+    for score, hits in sorted(tally.scores.items()):
+        sums = ShareSums(hits, trials, tally.score_squares[score], trials * players, hits * players)
+        yield rows.ScoreRow(score, hits, tally.winning_scores[score], grouped_share(sums))

@@ -1,0 +1,74 @@
+"""A study's tables: rows that print, and that turn into columns for pandas."""
+
+import dataclasses
+import math
+from collections.abc import Iterable, Iterator
+from typing import Any, Generic, TypeVar
+
+from fastttr._results import Result, text_table
+from fastttr._simulation.intervals import Estimate
+
+Row = TypeVar("Row", bound=Result)
+_HEADINGS = {"city_a": "From", "city_b": "To", "color": "Colour"}
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Table(Generic[Row]):
+    """A sequence of rows of one kind."""
+
+    _kind: type[Row]
+    rows: tuple[Row, ...]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
+
+    def __getitem__(self, index: int) -> Row:
+        return self.rows[index]
+
+    def columns(self) -> dict[str, list[Any]]:
+        """The table as `pandas.DataFrame` takes it.
+
+        An estimate `x` gives the columns `x`, `x_low` and `x_high`, with NaN where there is none.
+        """
+        columns = {}
+        for field in self._fields():
+            cells = [getattr(row, field.name) for row in self]
+            if field.type in (Estimate, Estimate | None):
+                for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high")):
+                    columns[field.name + suffix] = [getattr(c, part, math.nan) for c in cells]
+            else:
+                columns[field.name] = cells
+        return columns
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
+        return {"rows": [row.to_dict() for row in self]}
+
+    def _with(self, rows: Iterable[Row]) -> "Table[Row]":
+        return Table(self._kind, tuple(rows))
+
+    def _fields(self) -> tuple[dataclasses.Field[Any], ...]:
+        return dataclasses.fields(self._kind)  # type: ignore[arg-type]
+
+    def __str__(self) -> str:
+        fields = [field for field in self._fields() if not field.name.startswith("id_")]
+        headers = [">" * (f.type in (int, float)) + _heading(f.name) for f in fields]
+        return text_table(headers, ([_text(getattr(r, f.name)) for f in fields] for r in self))
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self)}: {', '.join(field.name for field in self._fields())}>"
+
+    _repr_pretty_ = Result._repr_pretty_
+
+
+def _heading(name: str) -> str:
+    return _HEADINGS.get(name) or name.replace("_", " ").capitalize()
+
+
+def _text(cell: object) -> object:
+    if isinstance(cell, float):  # The only plain fractions in a table are shares.
+        return f"{cell:.1%}"
+    return "–" if cell is None else cell
