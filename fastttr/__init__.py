@@ -32,6 +32,9 @@ if TYPE_CHECKING:
     from fastttr._queries.samples import random_draws, random_positions
     from fastttr._rendering.picture import Picture, render
     from fastttr._rules.standings import Score, Standings, standings
+    from fastttr._simulation.arena import Arena, arena
+    from fastttr._simulation.compare_bots import BotComparison, compare_bots
+    from fastttr._simulation.intervals import Estimate
     from fastttr._simulation.simulate import Simulation, simulate
     from fastttr._simulation.study.comparison import BoardComparison, compare_boards
     from fastttr._simulation.study.study import Study, study
@@ -48,14 +51,17 @@ __all__ = [
     "UNREACHABLE",
     "Advisor",
     "AmbiguousRouteError",
+    "Arena",
     "BestNetwork",
     "BestPlay",
     "Board",
     "BoardComparison",
     "BoardReport",
     "Bot",
+    "BotComparison",
     "BotError",
     "DrawBounds",
+    "Estimate",
     "FastTTRError",
     "FastTTRWarning",
     "Game",
@@ -73,11 +79,13 @@ __all__ = [
     "Ticket",
     "TicketChoice",
     "View",
+    "arena",
     "best_network",
     "cheapest_network",
     "check_board",
     "choose_tickets",
     "compare_boards",
+    "compare_bots",
     "crew",
     "distances",
     "draw_bounds",
@@ -126,6 +134,9 @@ _MODULES = {
     "_queries.samples": ("random_draws", "random_positions"),
     "_rendering.picture": ("Picture", "render"),
     "_rules.standings": ("Score", "Standings", "standings"),
+    "_simulation.arena": ("Arena", "arena"),
+    "_simulation.compare_bots": ("BotComparison", "compare_bots"),
+    "_simulation.intervals": ("Estimate",),
     "_simulation.simulate": ("Simulation", "simulate"),
     "_simulation.study.comparison": ("BoardComparison", "compare_boards"),
     "_simulation.study.study": ("Study", "study"),

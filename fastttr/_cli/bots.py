@@ -39,11 +39,11 @@ def add_run_options(
         parser.add_argument(flag, type=kind, default=default, metavar="N", help=about)
 
 
-def read_bots(text: str) -> list["ttr.Bot"]:
+def read_bots(text: str, flag: str = "--bots") -> list["ttr.Bot"]:
     """The bots of a list with commas between."""
     words = [word.strip() for word in text.split(",")]
     if not all(words):
-        raise FastTTRError(f"--bots takes names such as greedy,random, not {quoted(text)}")
+        raise FastTTRError(f"{flag} takes names such as greedy,random, not {quoted(text)}")
     bots = {word: _read_bot(word) for word in dict.fromkeys(words)}
     return [bots[word] for word in words]
 

@@ -14,6 +14,7 @@ COMMANDS = (
     "solve",
     "network",
     "simulate",
+    "arena",
     "study",
     "picture",
     "crew",

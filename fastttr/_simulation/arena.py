@@ -1,0 +1,135 @@
+"""`arena`, and its result."""
+
+import math
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from itertools import combinations, permutations
+from typing import Any
+
+from fastttr._board.board import Board
+from fastttr._bots.catalog import BotLike
+from fastttr._errors import FastTTRError
+from fastttr._game.setup import checked_players
+from fastttr._results import Result, text_table
+from fastttr._simulation import performances
+from fastttr._simulation.chunks import Progress, Workers
+from fastttr._simulation.intervals import Estimate, ShareSums, grouped_share
+from fastttr._simulation.match import load_bots
+from fastttr._simulation.ratings import ratings
+from fastttr._simulation.schedule import Deals, Performance, Schedule, Totals
+from fastttr._text import counted
+
+MAX_BOTS = 20
+MAX_TABLES = 1000
+
+
+@dataclass(frozen=True)
+class Entrant(Performance):
+    rating: float
+    """On the Elo scale. The bots of one arena average 1500."""
+
+
+@dataclass(frozen=True, repr=False)
+class Arena(Result):
+    """How bots did against each other. They stay in the order given; printing ranks them."""
+
+    board: str
+    players: int
+    deals: int
+    games: int
+    seed: int
+    bots: tuple[Entrant, ...]
+    head_to_head: tuple[tuple[Estimate | None, ...], ...]
+    """[i][j]: how often bot i finished above bot j, with half for a tie. None where i is j."""
+
+    def columns(self) -> dict[str, list[Any]]:
+        """A table with a row for each bot, as `pandas.DataFrame` takes it."""
+        return performances.columns(self.bots) | {"rating": [bot.rating for bot in self.bots]}
+
+    def __str__(self) -> str:
+        # Rounded, so that equal bots keep their order.
+        ranked = sorted(range(len(self.bots)), key=lambda i: -round(self.bots[i].rating, 6))
+        rows = [(*performances.cells(self.bots[i]), round(self.bots[i].rating)) for i in ranked]
+        lines = [
+            f"{counted(self.deals, 'deal')} on {self.board}, seed {self.seed}: "
+            f"{counted(self.games, 'game')} of {self.players} players, with seats rotated.",
+            text_table((*performances.HEADERS, ">Rating"), rows),
+        ]
+        if len(ranked) > 2:  # For two bots it would repeat the win rates.
+            pairs = [
+                (self.bots[i].bot, self.bots[j].bot, self.head_to_head[i][j])
+                for i, j in combinations(ranked, 2)
+            ]
+            lines += ["", text_table(("Bot", "Against", ">Finished above"), pairs)]
+        return "\n".join([*lines, performances.FOOTNOTE])
+
+    def __repr__(self) -> str:
+        names = ", ".join(bot.bot for bot in self.bots)
+        return f"<Arena of {counted(self.deals, 'deal')}: {names}>"
+
+
+def arena(
+    board: Board,
+    bots: Sequence[BotLike],
+    deals: int = 1000,
+    seed: int = 0,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    *,
+    players: int | None = None,
+    progress: Progress | None = None,
+) -> Arena:
+    """Play the same deals with each bot in each seat, and rate the bots.
+
+    Args:
+        bots: built-in bots' names, functions or `Bot`s. The same one may come twice.
+        threads: None uses every core.
+        executor: runs the games in place of this process's threads.
+        players: at each table; all the bots by default. If fewer, every combination meets.
+        progress: is called now and then with the deals done, and the deals in all.
+    """
+    loaded = load_bots(bots)
+    schedule = Schedule.of(board, loaded, _tables(board, len(loaded), players), seed)
+    deals = schedule.checked_deals(deals)
+    totals = schedule.run(deals, Workers(threads, executor, progress), _measure)
+    everyone = range(len(loaded))
+    above = [[totals.get(("above", i, j), ShareSums()) for j in everyone] for i in everyone]
+    rated = ratings([[sums.hits / 2 for sums in row] for row in above])
+    return Arena(
+        board.name,
+        len(schedule.tables[0]),
+        deals,
+        deals * schedule.games_a_deal(),
+        schedule.seed,
+        tuple(Entrant(**vars(schedule.performance(totals, i)), rating=rated[i]) for i in everyone),
+        tuple(tuple(grouped_share(s) if s.trials else None for s in row) for row in above),
+    )
+
+
+def _tables(board: Board, bots: int, players: int | None) -> list[tuple[int, ...]]:
+    if not 1 < bots <= MAX_BOTS:
+        raise FastTTRError(f"an arena takes 2 to {MAX_BOTS} bots, not {bots}")
+    if players is None and isinstance(board, Board) and bots > board.rules.max_players:
+        raise FastTTRError(
+            f"{bots} bots do not fit at one table; set players to {board.rules.max_players} "
+            "or fewer for a round robin"
+        )
+    players = checked_players(board, bots if players is None else players)
+    if players > bots:
+        raise FastTTRError(f"{players} players need {players} bots, not {bots}; a bot may repeat")
+    if (tables := math.comb(bots, players)) > MAX_TABLES:
+        raise FastTTRError(
+            f"{bots} bots make {tables:,} tables of {players}, and the limit is {MAX_TABLES:,}"
+        )
+    return list(combinations(range(bots), players))
+
+
+def _measure(schedule: Schedule, deals: Deals) -> Totals:
+    everyone, totals = range(len(schedule.bots)), {}
+    for bot in everyone:
+        totals.update(schedule.measure_bot(deals, bot))
+    meetings = schedule.games_a_deal(0, 1)  # The same for every pair.
+    for i, j in permutations(everyone, 2):
+        totals["above", i, j] = ShareSums.of(deals.above[i, j], 2 * meetings)
+    return totals

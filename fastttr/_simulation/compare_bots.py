@@ -1,0 +1,100 @@
+"""`compare_bots`, and its result."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import Any
+
+from fastttr._board.board import Board
+from fastttr._bots.catalog import BotLike
+from fastttr._errors import FastTTRError, quoted
+from fastttr._results import Result, text_table
+from fastttr._simulation import performances
+from fastttr._simulation.chunks import Progress, Workers
+from fastttr._simulation.intervals import Estimate, Sums, paired_difference, paired_share_difference
+from fastttr._simulation.match import load_bots
+from fastttr._simulation.schedule import WIN, Deals, Performance, Schedule, Totals
+from fastttr._text import counted
+
+
+@dataclass(frozen=True, repr=False)
+class BotComparison(Result):
+    """Two bots against one field. Differences are `a` less `b`, paired deal by deal."""
+
+    board: str
+    deals: int
+    games: int
+    seed: int
+    field: tuple[str, ...]
+    field_versions: tuple[int | None, ...]
+    a: Performance
+    b: Performance
+    win_rate_difference: Estimate
+    score_difference: Estimate
+
+    def columns(self) -> dict[str, list[Any]]:
+        """A table with rows for `a`, `b` and their difference, as `pandas.DataFrame` takes it."""
+        return performances.columns(self._rows())
+
+    def _rows(self) -> tuple[Performance, ...]:
+        gaps = self.win_rate_difference, self.score_difference
+        return self.a, self.b, Performance("difference", None, self.games, *gaps, None)
+
+    def __str__(self) -> str:
+        return (
+            f"{counted(self.deals, 'deal')} on {self.board}, seed {self.seed}: "
+            f"{counted(self.games, 'game')} against {', '.join(self.field)}, with seats rotated.\n"
+            f"{text_table(performances.HEADERS, map(performances.cells, self._rows()))}\n"
+            + performances.FOOTNOTE
+        )
+
+    def __repr__(self) -> str:
+        return f"<BotComparison of {counted(self.deals, 'deal')}: {self.a.bot}, {self.b.bot}>"
+
+
+def compare_bots(
+    board: Board,
+    a: BotLike,
+    b: BotLike,
+    field: Sequence[BotLike],
+    deals: int = 1000,
+    seed: int = 0,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    *,
+    progress: Progress | None = None,
+) -> BotComparison:
+    """How much better `a` does than `b`, in the same seats of the same deals.
+
+    Args:
+        field: the opponents, one for each other seat. The rest is as for `arena`.
+    """
+    if not isinstance(field, list | tuple) or not field:
+        raise FastTTRError(f"field must list the opponents, as in ['greedy'], not {quoted(field)}")
+    pair, opponents = load_bots([a, b]), load_bots(field)
+    bots = pair + opponents
+    others = range(len(pair), len(bots))
+    schedule = Schedule.of(board, bots, [(0, *others), (1, *others)], seed)
+    deals, players = schedule.checked_deals(deals), 1 + len(opponents)
+    totals = schedule.run(deals, Workers(threads, executor, progress), _measure)
+    return BotComparison(
+        board.name,
+        deals,
+        deals * schedule.games_a_deal(),
+        schedule.seed,
+        tuple(bot.name for bot in opponents),
+        tuple(bot.version for bot in opponents),
+        schedule.performance(totals, 0),
+        schedule.performance(totals, 1),
+        paired_share_difference(totals["win gaps"], WIN * players),
+        paired_difference(totals["score gaps"], players),
+    )
+
+
+def _measure(schedule: Schedule, deals: Deals) -> Totals:
+    return {
+        **schedule.measure_bot(deals, 0),
+        **schedule.measure_bot(deals, 1),
+        "win gaps": Sums.of(deals.wins[0] - deals.wins[1]),
+        "score gaps": Sums.of(deals.scores[0] - deals.scores[1]),
+    }

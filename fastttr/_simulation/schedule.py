@@ -1,0 +1,169 @@
+"""Playing each deal at several tables, with the seats rotated, and what each bot made of it."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import Any, NamedTuple, Self, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.board import Board
+from fastttr._board.constants import MAX_SEATS
+from fastttr._board.graph import Ints
+from fastttr._board.values import whole_number
+from fastttr._bots.contract import Bot
+from fastttr._errors import BotError
+from fastttr._results import Result
+from fastttr._simulation.chunks import MAX_GAMES, Workers
+from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
+from fastttr._simulation.match import Match
+
+WIN = math.lcm(*range(1, MAX_SEATS + 1))
+"""A win in parts, so that any number of players can share it in whole numbers."""
+Totals: TypeAlias = dict[str | tuple[Any, ...], Any]
+"""Sums or ShareSums, by what they measure and then by whom."""
+
+
+class Deals(NamedTuple):
+    """What each bot made of each deal, over all of its games. Arrays are [bots, deals]."""
+
+    wins: Ints
+    """In parts of a WIN."""
+    scores: Ints
+    held: Ints
+    completed: Ints
+    above: Ints
+    """[bots, bots, deals]: 2 for finishing above the other bot, and 1 for a tie."""
+
+
+@dataclass(frozen=True)
+class Performance(Result):
+    """How one bot did."""
+
+    bot: str
+    version: int | None
+    games: int
+    win_rate: Estimate
+    """Players who tie for first place share the win."""
+    mean_score: Estimate
+    completion_rate: Estimate | None
+    """None if it never held a ticket."""
+
+    def __str__(self) -> str:
+        return f"{self.bot} wins {self.win_rate} and scores {self.mean_score}."
+
+
+@dataclass(frozen=True)
+class Schedule:
+    board: Board
+    bots: tuple[Bot, ...]
+    tables: tuple[tuple[int, ...], ...]
+    """Who plays together, as positions in `bots`."""
+    seed: int
+
+    @classmethod
+    def of(
+        cls, board: Board, bots: tuple[Bot, ...], tables: list[tuple[int, ...]], seed: int
+    ) -> Self:
+        checked = Match(board, tuple(bots[i] for i in tables[0]), seed)
+        return cls(board, bots, tuple(tables), checked.seed)
+
+    def games_a_deal(self, *together: int) -> int:
+        """Of those bots at one table; with none named, of all the tables."""
+        return sum(len(table) for table in self.tables if all(i in table for i in together))
+
+    def checked_deals(self, deals: int) -> int:
+        return whole_number(deals, "deals", 1, MAX_GAMES // self.games_a_deal())
+
+    def labels(self) -> list[str]:
+        """The bots' names, with a number after any that is taken."""
+        labels: list[str] = []
+        for bot in self.bots:
+            label, number = bot.name, 1
+            while label in labels:
+                number += 1
+                label = f"{bot.name} ({number})"
+            labels.append(label)
+        return labels
+
+    def run(self, deals: int, workers: Workers, measure: Callable[[Self, Deals], Totals]) -> Totals:
+        """Add up what `measure` makes of each chunk of deals. It must pickle."""
+        matches = [self._match(table) for table in self.tables]
+        if workers.executor is None:
+            for match in matches:
+                match.compile()
+        # One Python bot at any table keeps the whole run off threads.
+        slowest = min(matches, key=lambda match: match.is_compiled)
+        chunks = workers.run(partial(_measured, self, measure), deals, slowest)
+        return reduce(_added, (totals for _, _, totals in chunks))
+
+    def play(self, start: int, stop: int, halt: Ints) -> Deals:
+        shape = len(self.bots), stop - start
+        wins, scores, held, completed = np.zeros((4, *shape), np.int64)
+        deals = Deals(wins, scores, held, completed, np.zeros((len(self.bots), *shape), np.int64))
+        failure = None
+        for seating in self._seatings():
+            if halt[0] or start == stop:
+                break
+            try:
+                played = self._match(seating).play(start, stop, halt)
+            except BotError as error:
+                # Look on for a failure in an earlier deal, so that chunks do not decide the error.
+                failure, stop = error, error.game
+            if failure is None:
+                _count(deals, list(seating), played.scores.T)
+        if failure is not None:
+            raise failure
+        return deals
+
+    def measure_bot(self, deals: Deals, bot: int) -> Totals:
+        return {
+            ("wins", bot): ShareSums.of(deals.wins[bot], WIN * self.games_a_deal(bot)),
+            ("scores", bot): Sums.of(deals.scores[bot]),
+            ("tickets", bot): ShareSums.of(deals.completed[bot], deals.held[bot]),
+        }
+
+    def performance(self, totals: Totals, bot: int) -> Performance:
+        """From the totals of `measure_bot`."""
+        games, scores, tickets = (
+            self.games_a_deal(bot),
+            totals["scores", bot],
+            totals["tickets", bot],
+        )
+        return Performance(
+            self.labels()[bot],
+            self.bots[bot].version,
+            games * scores.count,
+            grouped_share(totals["wins", bot]),
+            mean(scores, games),
+            grouped_share(tickets) if tickets.trials else None,
+        )
+
+    def _seatings(self) -> Iterator[tuple[int, ...]]:
+        return (table[i:] + table[:i] for table in self.tables for i in range(len(table)))
+
+    def _match(self, seating: tuple[int, ...]) -> Match:
+        return Match(self.board, tuple(self.bots[i] for i in seating), self.seed)
+
+
+def _measured(
+    schedule: Schedule, measure: Callable[[Any, Deals], Totals], start: int, stop: int, halt: Ints
+) -> Totals:
+    return measure(schedule, schedule.play(start, stop, halt))
+
+
+def _added(first: Totals, second: Totals) -> Totals:
+    return {key: sums + second[key] for key, sums in first.items()}
+
+
+def _count(deals: Deals, seating: list[int], scores: NDArray[Any]) -> None:
+    """`scores` is [seats, deals]."""
+    places = scores["place"]
+    first = places == places.min(axis=0)
+    deals.wins[seating] += first * (WIN // first.sum(axis=0))
+    deals.scores[seating] += scores["total"]
+    deals.held[seating] += scores["tickets_held"]
+    deals.completed[seating] += scores["tickets_completed"]
+    deals.above[np.ix_(seating, seating)] += 1 + np.sign(places - places[:, None])
