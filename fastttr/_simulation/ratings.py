@@ -9,7 +9,8 @@ AVERAGE = 1500
 _POINTS = 400 / math.log(10)
 """For a unit of log odds: 400 points are odds of ten to one."""
 _TOLERANCE = 1e-10
-_MOST_STEPS = 200
+_MOST_STEPS = 1000
+"""Twenty bots, each beating the next in a billion games, end about 400 full steps apart."""
 
 
 def ratings(wins: ArrayLike) -> list[float]:
