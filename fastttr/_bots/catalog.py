@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from fastttr._board.names import suggestion
-from fastttr._bots import greedy, random
+from fastttr._bots import greedy, random, sparring
 from fastttr._bots.contract import Bot
 from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.records import new_words
@@ -16,6 +16,13 @@ _BUILT_IN = {
     for bot in (
         Bot(random.random, memory=0, version=random.VERSION),
         Bot(greedy.greedy, memory=new_words(greedy.MEMORY), version=greedy.VERSION),
+        Bot(sparring.hoarder, memory=new_words(sparring.MEMORY), version=sparring.VERSION),
+        Bot(
+            sparring.long_haul,
+            "long-haul",
+            memory=new_words(sparring.MEMORY),
+            version=sparring.VERSION,
+        ),
     )
 }
 

@@ -10,12 +10,12 @@ from fastttr._bots.moves import (
     claim_either,
     finish_tunnel,
     keep_open,
+    last_resort,
     longest_claim,
     search_in,
     take_wanted,
     weigh_by_cars,
 )
-from fastttr._bots.random import random_action
 from fastttr._compiler import callback, inner
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION
 from fastttr._game.layout import CITY_SLOTS, NOT_LAST_ROUND, ROUTE_SLOTS, TUNNEL, TURN
@@ -55,9 +55,7 @@ def greedy(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
     if action == NO_ACTION:
         _count_wanted(board, view, notes)
         action = take_wanted(view, notes.wanted)
-    if action == NO_ACTION:
-        action = longest_claim(board, view, 1)
-    return random_action(board, table, view.mine, stream) if action == NO_ACTION else action
+    return last_resort(board, view, stream) if action == NO_ACTION else action
 
 
 @inner

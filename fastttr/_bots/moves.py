@@ -3,6 +3,7 @@
 import numpy as np
 
 from fastttr._board.graph import Ints
+from fastttr._bots.random import random_action
 from fastttr._compiler import inlined, inner
 from fastttr._errors import FastTTRError
 from fastttr._game.actions import (
@@ -14,7 +15,7 @@ from fastttr._game.actions import (
     claim_action,
 )
 from fastttr._game.cards import cards_left
-from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, ROW
+from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, ROW, TURN
 from fastttr._game.legal import is_legal_choice
 from fastttr._kernels.dijkstra import Search
 from fastttr._kernels.records import Record, record_type
@@ -112,3 +113,10 @@ def take_wanted(view: Record, wanted: Ints) -> int:
         if card != LOCOMOTIVE and wanted[card] > most:
             best, most = TAKE_FACE_UP + place, wanted[card]
     return best
+
+
+@inner
+def last_resort(board: Record, view: Record, stream: Ints) -> int:
+    """For when no card can be drawn. This always gives a legal action."""
+    action = longest_claim(board, view, 1) if view.table.phase == TURN else NO_ACTION
+    return random_action(board, view.table, view.mine, stream) if action == NO_ACTION else action

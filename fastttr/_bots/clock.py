@@ -1,0 +1,76 @@
+"""How long a game has to run, and what to do with a last turn."""
+
+import numpy as np
+
+from fastttr._board.constants import FREE
+from fastttr._bots.moves import longest_claim, thrifty_claim
+from fastttr._bots.needs import build_station
+from fastttr._compiler import inlined, inner
+from fastttr._game.actions import NO_ACTION
+from fastttr._game.layout import NOT_LAST_ROUND
+from fastttr._kernels.dijkstra import NO_ROUTE
+from fastttr._kernels.records import Record
+
+_CARS_PER_CLAIM = 4.0
+_CARDS_PER_TURN = 1.8
+
+
+@inner
+def turns_left(board: Record, view: Record) -> float:
+    """A guess at my turns, with this one, before an opponent's trains end the game."""
+    table, fewest = view.table, np.inf
+    if table.turns_left != NOT_LAST_ROUND:
+        return 1.0
+    for seat in range(board.players):
+        if seat != view.mine.seat:
+            cars = table.trains[seat] - board.last_round_trains
+            cards = max(0, cars - table.card_counts[seat])
+            fewest = min(fewest, np.ceil(cars / _CARS_PER_CLAIM) + cards / _CARDS_PER_TURN)
+    return 1.0 + fewest
+
+
+@inlined
+def turns_needed(plan: Record, cards_to_draw: int) -> float:
+    return float(plan.size + plan.new_station_count + cards_to_draw / _CARDS_PER_TURN)
+
+
+@inner
+def last_move(board: Record, view: Record, plan: Record, needs: Record) -> int:
+    """The claim or station that scores most at once, with any tickets that it completes."""
+    best, most = longest_claim(board, view, 1), 0
+    if best != NO_ACTION:
+        most = board.route_points[board.claims[best - board.first_claim[0]].route]
+    for i in range(plan.size):
+        action = thrifty_claim(board, view, needs.targets[i].route)
+        points = board.route_points[plan.routes[i]] + _completed_by(
+            board, view, plan, plan.routes[i]
+        )
+        if action != NO_ACTION and points > most:
+            best, most = action, points
+    action = build_station(board, view, plan, needs, True)
+    if (
+        action != NO_ACTION
+        and _completed_by(board, view, plan, NO_ROUTE) - board.bonuses[0].station_points > most
+    ):
+        best = action
+    return best
+
+
+@inner
+def _completed_by(board: Record, view: Record, plan: Record, route: int) -> int:
+    """The swing in points from claiming a planned route or, for NO_ROUTE, from the next station."""
+    swing = 0
+    for i in range(plan.ticket_count):
+        gaps = closed = 0
+        for step in range(plan.sizes[0, i]):
+            part = plan.paths[0, i, step]
+            if plan.weights[part] > 1 or view.table.owners[part] == FREE:
+                ends = board.routes[part]
+                is_lent = view.table.owners[part] != FREE and plan.new_stations[0] in (
+                    ends.city_a,
+                    ends.city_b,
+                )
+                gaps += 1
+                closed += part == route or (route == NO_ROUTE and is_lent)
+        swing += 2 * board.ticket_points[plan.tickets[i]] * (gaps == closed == 1)
+    return swing

@@ -1,0 +1,118 @@
+"""Sharing out a hand of cards among the routes that a bot means to claim."""
+
+import numpy as np
+
+from fastttr._board.constants import FREE
+from fastttr._compiler import inlined, inner
+from fastttr._game.actions import NO_ACTION, claim_action, station_action
+from fastttr._game.layout import ROUTE_SLOTS
+from fastttr._game.legal import station_price
+from fastttr._kernels.records import Record, record_type
+from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE, NO_PAYMENT, thrifty_payment
+
+TARGET = record_type(route=np.int8, color=np.int8, short=np.int8)
+"""A route, the colour meant for it, and the cards of that colour still lacking."""
+
+NEEDS = record_type(
+    spare=(np.int64, CARD_KINDS),
+    lacking=(np.int64, CARD_KINDS),
+    total=np.int64,  # The cards lacking, of which spare locomotives can stand in for some.
+    size=np.int64,
+    targets=(TARGET, ROUTE_SLOTS),
+)
+
+
+@inner
+def share_cards(board: Record, view: Record, plan: Record, needs: Record) -> None:
+    """Start afresh from a plan's routes. Gray ones come last, and get what is left."""
+    for kind in range(CARD_KINDS):
+        needs.spare[kind], needs.lacking[kind] = view.mine.hand[kind], 0
+    needs.size, needs.total = plan.size, 0
+    for is_gray in (False, True):
+        for i in range(plan.size):
+            if (board.color[plan.routes[i]] == ANY_COLOR) == is_gray:
+                _reserve(board, needs, _best_twin(board, view, needs, plan.routes[i]), i)
+
+
+@inner
+def add_target(board: Record, needs: Record, route: int) -> None:
+    _reserve(board, needs, route, needs.size)
+    needs.size += 1
+
+
+@inlined
+def _best_twin(board: Record, view: Record, needs: Record, route: int) -> int:
+    best, twin = route, board.routes[route].twin
+    while twin != route:
+        is_alike = board.length[twin] == board.length[route] and board.color[twin] != ANY_COLOR
+        if is_alike and view.mine.open_routes[twin] and board.color[best] != ANY_COLOR:
+            best = twin if needs.spare[board.color[twin]] > needs.spare[board.color[best]] else best
+        twin = board.routes[twin].twin
+    return best
+
+
+@inner
+def _reserve(board: Record, needs: Record, route: int, place: int) -> None:
+    wanted, color = board.length[route] - board.ferry[route], board.color[route]
+    if color == ANY_COLOR:
+        color = _color_for(needs, wanted)
+    target = needs.targets[place]
+    target.route, target.color, target.short = route, color, _take(needs, color, wanted)
+    _take(needs, LOCOMOTIVE, board.ferry[route])
+
+
+@inlined
+def _take(needs: Record, kind: int, wanted: int) -> int:
+    short: int = max(0, wanted - needs.spare[kind])
+    needs.spare[kind] -= wanted - short
+    needs.lacking[kind] += short
+    needs.total += short
+    return short
+
+
+@inlined
+def _color_for(needs: Record, wanted: int) -> int:
+    """The smallest pile that is enough; or else the largest, of a colour not lacking elsewhere."""
+    best, best_rank = 0, -ROUTE_SLOTS * ROUTE_SLOTS
+    for kind in range(LOCOMOTIVE):
+        spare = needs.spare[kind]
+        rank = 2 * ROUTE_SLOTS - spare if spare >= wanted else spare - needs.lacking[kind]
+        best, best_rank = kind if rank > best_rank else best, max(rank, best_rank)
+    return best
+
+
+@inlined
+def cards_to_draw(needs: Record) -> int:
+    cards: int = max(0, needs.total - needs.spare[LOCOMOTIVE])
+    return cards
+
+
+@inlined
+def locomotives_for(board: Record, view: Record, target: Record) -> int:
+    """What a target takes now. A gray one leaves the cards that are meant for others."""
+    length, ferry = board.length[target.route], board.ferry[target.route]
+    if board.color[target.route] == ANY_COLOR:
+        return int(ferry + target.short)
+    return int(max(ferry, length - view.mine.hand[target.color]))
+
+
+@inner
+def claim_target(board: Record, view: Record, target: Record) -> int:
+    locomotives = locomotives_for(board, view, target)
+    if locomotives > view.mine.hand[LOCOMOTIVE]:
+        return NO_ACTION
+    return claim_action(board, target.route, target.color, locomotives)
+
+
+@inner
+def build_station(board: Record, view: Record, plan: Record, needs: Record, is_urgent: bool) -> int:
+    """The plan's next station, paid with spare cards unless it is urgent."""
+    price = station_price(board, view.table, view.mine)
+    if not plan.new_station_count or view.table.station_owners[plan.new_stations[0]] != FREE:
+        return NO_ACTION
+    color, locomotives = thrifty_payment(price, ANY_COLOR, 0, needs.spare[:])
+    if color == NO_PAYMENT and is_urgent:
+        color, locomotives = thrifty_payment(price, ANY_COLOR, 0, view.mine.hand)
+    if color == NO_PAYMENT:
+        return NO_ACTION
+    return station_action(board, plan.new_stations[0], color, price - locomotives)

@@ -1,0 +1,237 @@
+"""One network for a whole hand of tickets, within the trains and stations that are left.
+
+A bot says what it makes of each route in `taste`. The network is good, and not always the best.
+"""
+
+import numpy as np
+
+from fastttr._board.constants import FREE, MAX_SEATS
+from fastttr._bots.moves import SEARCH, search_in
+from fastttr._compiler import inlined, inner
+from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TICKET_SLOTS
+from fastttr._game.score import graph_of
+from fastttr._kernels.dijkstra import NO_ROUTE
+from fastttr._kernels.greedy_forest import Layout, improve, lay_tickets
+from fastttr._kernels.records import Record, record_type
+from fastttr._kernels.weights import CLOSED
+
+POINT = 16
+"""Tastes and weights count in these fractions of a point."""
+MOST_TICKETS = 24
+"""Of more open tickets than this, only the most valuable are planned for."""
+_SQUEEZE = 8 * POINT
+"""Added for each car when trains run short."""
+
+PLAN = record_type(
+    taste=(np.int64, ROUTE_SLOTS),  # At least 1 for every route.
+    station_taste=np.int64,
+    # The result.
+    routes=(np.int64, ROUTE_SLOTS),  # Still to claim.
+    size=np.int64,
+    cars=np.int64,
+    cost=np.int64,  # By taste.
+    points=np.int64,  # Of the open tickets that it completes.
+    lost=np.int64,  # Of those that it gives up.
+    borrowed=(np.int64, MAX_SEATS),
+    borrowed_count=np.int64,
+    new_stations=(np.int64, MAX_SEATS),
+    new_station_count=np.int64,
+    is_done=(np.int8, TICKET_SLOTS),  # By my own routes.
+    # What it was made for.
+    is_made=np.int64,
+    tickets_held=np.int64,
+    trains=np.int64,
+    stations_built=np.int64,
+    # Working memory.
+    search=SEARCH,
+    weights=(np.int64, ROUTE_SLOTS),
+    uses=(np.int64, ROUTE_SLOTS),
+    prices=(np.int64, ROUTE_SLOTS),
+    tickets=(np.int64, MOST_TICKETS + 1),
+    ticket_count=np.int64,
+    ends=(np.int32, (MOST_TICKETS, 2)),
+    paths=(np.int32, (2, MOST_TICKETS, CITY_SLOTS)),
+    sizes=(np.int64, (2, MOST_TICKETS)),
+    is_lending=(np.int8, CITY_SLOTS),
+    never_halt=(np.uint8, (1,)),
+)
+
+
+@inlined
+def is_theirs(view: Record, owner: int) -> bool:
+    return bool((owner != FREE) & (owner != view.mine.seat))
+
+
+@inner
+def is_upset(view: Record, plan: Record) -> bool:
+    """Whether I have new tickets, or an opponent has got in the way."""
+    table, seat = view.table, view.mine.seat
+    upset = plan.is_made == 0 or plan.tickets_held != table.ticket_counts[seat]
+    for i in range(plan.size):
+        upset |= not view.mine.open_routes[plan.routes[i]] and table.owners[plan.routes[i]] != seat
+    for i in range(plan.new_station_count):
+        upset |= is_theirs(view, table.station_owners[plan.new_stations[i]])
+    return bool(upset)
+
+
+@inner
+def has_built(view: Record, plan: Record) -> bool:
+    table, seat = view.table, view.mine.seat
+    return bool(
+        plan.trains != table.trains[seat] or plan.stations_built != table.stations_built[seat]
+    )
+
+
+@inner
+def make_plan(board: Record, view: Record, plan: Record, kept: int, is_thorough: bool) -> None:
+    """Plan for my tickets, and for those of the offer whose bits are set in `kept`."""
+    table, seat = view.table, view.mine.seat
+    plan.is_made, plan.tickets_held = kept == 0, table.ticket_counts[seat]
+    plan.trains, plan.stations_built = table.trains[seat], table.stations_built[seat]
+    plan.ticket_count = plan.lost = 0
+    for i in range(table.ticket_counts[seat]):
+        _add_ticket(board, plan, view.mine.tickets[i])
+    for i in range(table.offer_sizes[seat]):
+        if kept >> i & 1:
+            _add_ticket(board, plan, view.mine.offer[i])
+    _weigh(board, view, plan, 0)
+    is_squeezed = False
+    while True:
+        _lay(board, plan, is_thorough)
+        spoiler = _read_layout(board, view, plan)
+        if spoiler != NO_ROUTE:
+            plan.weights[spoiler] = CLOSED
+        elif plan.cars <= plan.trains:
+            break
+        elif is_squeezed:
+            _give_up_one(board, plan)
+        else:
+            is_squeezed = True
+            _weigh(board, view, plan, _SQUEEZE)
+    _count_points(board, view, plan, kept == 0)
+
+
+@inner
+def _add_ticket(board: Record, plan: Record, ticket: int) -> None:
+    """Keep them in descending order of points."""
+    if plan.is_done[ticket]:
+        return
+    place, points = plan.ticket_count, board.ticket_points[ticket]
+    while place > 0 and board.ticket_points[plan.tickets[place - 1]] < points:
+        plan.tickets[place] = plan.tickets[place - 1]
+        place -= 1
+    plan.tickets[place] = ticket
+    if plan.ticket_count == MOST_TICKETS:
+        plan.lost += board.ticket_points[plan.tickets[MOST_TICKETS]]
+    plan.ticket_count = min(plan.ticket_count + 1, MOST_TICKETS)
+
+
+@inner
+def _weigh(board: Record, view: Record, plan: Record, per_car: int) -> None:
+    table, seat = view.table, view.mine.seat
+    for route in range(board.route_count):
+        length = board.length[route]
+        is_open = view.mine.open_routes[route] & (length <= plan.trains)
+        weight = plan.taste[route] + per_car * length if is_open else CLOSED
+        plan.weights[route] = 0 if table.owners[route] == seat else weight
+    for route in range(board.route_count if board.stations else 0):
+        if is_theirs(view, table.owners[route]):
+            ends = board.routes[route]
+            if seat in (table.station_owners[ends.city_a], table.station_owners[ends.city_b]):
+                plan.weights[route] = 1
+            elif plan.stations_built < board.stations:
+                plan.weights[route] = plan.station_taste + per_car
+
+
+@inner
+def _lay(board: Record, plan: Record, is_thorough: bool) -> None:
+    for i in range(plan.ticket_count):
+        for side in range(2):
+            plan.ends[i, side] = board.ticket_ends[plan.tickets[i], side]
+    layout = Layout(
+        plan.uses[:], plan.prices[:], plan.paths[0], plan.sizes[0], plan.paths[1], plan.sizes[1]
+    )
+    graph, weights, search = (
+        graph_of(board),
+        plan.weights[: board.route_count],
+        search_in(board, plan.search),
+    )
+    ends, halt = plan.ends[: plan.ticket_count], plan.never_halt[:]
+    lay_tickets(graph, weights, ends, 0, search, layout, halt)
+    if is_thorough and plan.ticket_count > 1:
+        improve(graph, weights, ends, search, layout, halt)
+
+
+@inner
+def _read_layout(board: Record, view: Record, plan: Record) -> int:
+    """List the routes and stations. Returns an opponent's route that no station can borrow."""
+    plan.size = plan.cars = plan.cost = plan.borrowed_count = plan.new_station_count = 0
+    for city in range(board.city_count if board.stations else 0):
+        plan.is_lending[city] = 0
+    for route in range(board.route_count):
+        if plan.uses[route] and plan.weights[route]:
+            if view.mine.open_routes[route]:
+                plan.routes[plan.size] = route
+                plan.size += 1
+                plan.cars += board.length[route]
+                plan.cost += plan.taste[route]
+            elif not _borrow(board, view, plan, route):
+                return route
+    return NO_ROUTE
+
+
+@inner
+def _borrow(board: Record, view: Record, plan: Record, route: int) -> bool:
+    can_build = plan.stations_built + plan.new_station_count < board.stations
+    for owner in (np.int64(view.mine.seat), np.int64(FREE)):
+        for city in (board.routes[route].city_a, board.routes[route].city_b):
+            is_usable = view.table.station_owners[city] == owner and not plan.is_lending[city]
+            if is_usable and (owner != FREE or can_build):
+                plan.is_lending[city], plan.borrowed[plan.borrowed_count] = 1, route
+                plan.borrowed_count += 1
+                if owner == FREE:
+                    plan.new_stations[plan.new_station_count] = city
+                    plan.new_station_count += 1
+                    plan.cost += plan.station_taste
+                return True
+    return False
+
+
+@inner
+def _give_up_one(board: Record, plan: Record) -> None:
+    """The ticket that earns the least for its share of the cars."""
+    worst, lowest = 0, np.inf
+    for i in range(plan.ticket_count):
+        cars = 0.0
+        for step in range(plan.sizes[0, i]):
+            route = plan.paths[0, i, step]
+            cars += board.length[route] * (plan.weights[route] > 1) / plan.uses[route] ** 2
+        if cars and board.ticket_points[plan.tickets[i]] / cars < lowest:
+            worst, lowest = i, board.ticket_points[plan.tickets[i]] / cars
+    plan.lost += board.ticket_points[plan.tickets[worst]]
+    plan.ticket_count -= 1
+    for i in range(worst, plan.ticket_count):
+        plan.tickets[i] = plan.tickets[i + 1]
+
+
+@inlined
+def _count_points(board: Record, view: Record, plan: Record, notes_done: bool) -> None:
+    plan.points = 0
+    for i in range(plan.ticket_count):
+        ticket, is_done = plan.tickets[i], notes_done and plan.sizes[0, i] != NO_ROUTE
+        for step in range(plan.sizes[0, i]):
+            is_done &= view.table.owners[plan.paths[0, i, step]] == view.mine.seat
+        plan.is_done[ticket] = is_done
+        if plan.sizes[0, i] == NO_ROUTE:
+            plan.lost += board.ticket_points[ticket]
+        elif not is_done:
+            plan.points += board.ticket_points[ticket]
+
+
+@inlined
+def is_planned(board: Record, plan: Record, route: int) -> bool:
+    """Whether the plan takes this route, or one parallel to it."""
+    uses, twin = plan.uses[route], board.routes[route].twin
+    while twin != route:
+        uses, twin = uses + plan.uses[twin], board.routes[twin].twin
+    return bool(uses)

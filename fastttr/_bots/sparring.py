@@ -1,0 +1,173 @@
+"""The two best published styles of play, by Silva and others: `hoarder` and `long-haul`.
+
+They are the yardstick for other bots, so their play is frozen.
+"""
+
+import numpy as np
+
+from fastttr._board.graph import Ints
+from fastttr._bots.clock import last_move, turns_left, turns_needed
+from fastttr._bots.moves import check_memory, finish_tunnel, last_resort, take_wanted
+from fastttr._bots.needs import (
+    NEEDS,
+    add_target,
+    build_station,
+    cards_to_draw,
+    claim_target,
+    locomotives_for,
+    share_cards,
+)
+from fastttr._bots.plans import PLAN, POINT, has_built, is_planned, is_upset, make_plan
+from fastttr._compiler import callback, inner
+from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
+from fastttr._game.cards import cards_left
+from fastttr._game.layout import MAX_LENGTH, NOT_LAST_ROUND, ROW, TUNNEL, TURN
+from fastttr._game.tickets import fewest_to_keep
+from fastttr._kernels.dijkstra import NO_ROUTE
+from fastttr._kernels.intrinsics import bit_count
+from fastttr._kernels.records import Record, record_reader, record_type
+from fastttr._rules.paying import LOCOMOTIVE, best_color
+
+VERSION = 1
+MEMORY = record_type(plan=PLAN, needs=NEEDS)
+_memory_in = record_reader(MEMORY)
+_MEMORY_BYTES = MEMORY.itemsize
+
+_ENOUGH_TRAINS = 0.7
+"""The hoarder draws tickets until they take this share of its trains."""
+_SPARE_TRAINS = 3
+_SPARE_TURNS = 3
+_LONG = 3
+_STATION_CARS = 6
+
+
+@callback
+def hoarder(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
+    """Draws tickets for most of its trains, then the cards for all of them, and then builds."""
+    check_memory(memory, _MEMORY_BYTES)
+    return _choose(board, view, _memory_in(memory), stream, True)
+
+
+@callback
+def long_haul(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
+    """Connects its first tickets by long routes, and then claims the longest routes left."""
+    check_memory(memory, _MEMORY_BYTES)
+    return _choose(board, view, _memory_in(memory), stream, False)
+
+
+@inner
+def _choose(board: Record, view: Record, notes: Record, stream: Ints, hoards: bool) -> int:
+    table, plan, needs = view.table, notes.plan, notes.needs
+    if table.phase == TUNNEL:
+        return finish_tunnel(board, view)
+    if not plan.station_taste:
+        _set_taste(board, plan, hoards)
+    if table.offer_sizes[table.player]:
+        return _keep(board, view, plan, hoards)
+    if is_upset(view, plan) or has_built(view, plan):
+        make_plan(board, view, plan, 0, True)
+    share_cards(board, view, plan, needs)
+    is_hurried = turns_needed(plan, cards_to_draw(needs)) + _SPARE_TURNS >= turns_left(board, view)
+    if plan.size == 0 or cards_to_draw(needs) == 0:
+        _aim_at_long_route(board, view, plan, needs)
+    action = NO_ACTION
+    if table.phase == TURN and table.turns_left != NOT_LAST_ROUND:
+        action = last_move(board, view, plan, needs)
+    elif table.phase == TURN and hoards and not is_hurried and _wants_tickets(board, view, plan):
+        action = DRAW_TICKETS
+    elif table.phase == TURN:
+        action = _build(board, view, notes, hoards and not is_hurried, is_hurried)
+    if action == NO_ACTION:
+        action = _take_card(view, needs)
+    return last_resort(board, view, stream) if action == NO_ACTION else action
+
+
+@inner
+def _set_taste(board: Record, plan: Record, hoards: bool) -> None:
+    plan.station_taste = _STATION_CARS * POINT
+    for route in range(board.route_count):
+        length = board.length[route]
+        # The hoarder counts cars, and a little for each turn. The other shuns short routes.
+        per_claim = POINT // 2 if hoards else 2 * POINT + POINT * max(0, _LONG - length)
+        per_car = POINT if hoards else POINT // 2
+        plan.taste[route] = (
+            per_car * (length + board.ferry[route] + board.tunnel[route]) + per_claim
+        )
+
+
+@inner
+def _keep(board: Record, view: Record, plan: Record, hoards: bool) -> int:
+    """The tickets with the most points for each train, of those that fit the trains."""
+    seat, best, most = view.mine.seat, 0, -np.inf
+    for kept in range(1 << view.table.offer_sizes[seat]):
+        if bit_count(np.uint64(kept)) >= fewest_to_keep(board, view.table):
+            make_plan(board, view, plan, kept, True)
+            overrun = max(0, plan.cars + _SPARE_TRAINS - view.table.trains[seat])
+            gain = plan.points - 3.0 * (plan.lost + overrun)
+            worth = gain / (plan.cars + 1) if hoards else gain - plan.cost / POINT
+            if worth > most:
+                best, most = kept, worth
+    plan.is_made = 0
+    return KEEP + best
+
+
+@inner
+def _wants_tickets(board: Record, view: Record, plan: Record) -> bool:
+    spare = view.table.trains[view.mine.seat] - plan.cars
+    is_early = view.table.trains[view.mine.seat] == board.trains and not plan.lost
+    return bool(view.table.pile_size and is_early and spare > board.trains * (1 - _ENOUGH_TRAINS))
+
+
+@inner
+def _aim_at_long_route(board: Record, view: Record, plan: Record, needs: Record) -> None:
+    """The longest that the spare trains allow, and of those the nearest to being paid for."""
+    best, best_rank, longest = NO_ROUTE, 0, _longest_open(board, view, plan)
+    for route in range(board.route_count):
+        length = board.length[route]
+        is_free = view.mine.open_routes[route] and length <= plan.trains - plan.cars
+        if is_free and not is_planned(board, plan, route):
+            held = needs.spare[best_color(board.color[route], needs.spare[:])]
+            rank = (length + min(held, length)) * MAX_LENGTH + length
+            if length + 1 >= longest and rank > best_rank:
+                best, best_rank = route, rank
+    if best != NO_ROUTE:
+        add_target(board, needs, best)
+
+
+@inner
+def _longest_open(board: Record, view: Record, plan: Record) -> int:
+    longest = 0
+    for route in range(board.route_count):
+        fits = board.length[route] <= plan.trains - plan.cars
+        longest = max(longest, board.length[route] * (view.mine.open_routes[route] & fits))
+    return longest
+
+
+@inner
+def _build(board: Record, view: Record, notes: Record, waits: bool, is_hurried: bool) -> int:
+    """The plan's route that takes the fewest locomotives; after the plan, the long route."""
+    plan, needs = notes.plan, notes.needs
+    short = 0
+    for i in range(plan.size):
+        short += needs.targets[i].short
+    is_ready = short <= needs.spare[LOCOMOTIVE]
+    if waits and not is_ready and plan.trains == board.trains and cards_left(view.table):
+        return NO_ACTION
+    best, fewest = NO_ACTION, 2 if not (is_ready or is_hurried or plan.size == 0) else board.trains
+    for i in range(plan.size or needs.size):
+        action = claim_target(board, view, needs.targets[i])
+        locomotives = locomotives_for(board, view, needs.targets[i])
+        locomotives -= board.ferry[needs.targets[i].route]
+        if action != NO_ACTION and locomotives < fewest:
+            best, fewest = action, locomotives
+    station = build_station(board, view, plan, needs, True)
+    return station if station != NO_ACTION and (best == NO_ACTION or plan.size == 0) else best
+
+
+@inner
+def _take_card(view: Record, needs: Record) -> int:
+    if needs.lacking[LOCOMOTIVE] and view.table.phase == TURN and cards_left(view.table):
+        for place in range(ROW):
+            if view.table.face_up[place] == LOCOMOTIVE:
+                return TAKE_FACE_UP + place
+    return take_wanted(view, needs.lacking[:])
