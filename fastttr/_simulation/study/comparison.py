@@ -133,7 +133,10 @@ def _tally_both(
         part.after.count(after, new_scores)
         for figure in before:
             old_rows, new_rows = shared[figure[0]]
-            xs, ys = [x[:, old_rows] for x in before[figure]], [y[:, new_rows] for y in after[figure]]
+            xs, ys = (
+                [x[:, old_rows] for x in before[figure]],
+                [y[:, new_rows] for y in after[figure]],
+            )
             add_sums(part.crossed, {figure: np.array([[products(x, y) for y in ys] for x in xs])})
     return part
 

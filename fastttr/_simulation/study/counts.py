@@ -59,8 +59,7 @@ class Plan:
     @classmethod
     def of(cls, match: Match, games: int) -> "Plan":
         bots = match.bots
-        turns = len(bots) if any(bot is not bots[0] and bot != bots[0] for bot in bots) else 1
-        seatings = (Match(match.board, bots[i:] + bots[:i], match.seed) for i in range(turns))
+        seatings = (Match(match.board, bots[i:] + bots[:i], match.seed) for i in range(len(bots)))
         return cls(tuple(seatings), games, links_of(match.board))
 
     @property
@@ -106,7 +105,7 @@ def _count(board: Board, links: Links, played: Played) -> Counts:
 
 def _wins_of(owners: Ints, wins: Ints) -> Ints:
     """Each piece's owner's part of the win."""
-    return np.take_along_axis(wins, np.maximum(owners, 0), axis=1) * (owners != FREE)
+    return np.where(owners == FREE, 0, np.take_along_axis(wins, np.maximum(owners, 0), axis=1))
 
 
 def _overall(played: Played) -> dict[str, Any]:
