@@ -6,6 +6,8 @@ from typing import Any, TypeAlias
 from fastttr._board.names import suggestion
 from fastttr._bots import greedy, random, sparring
 from fastttr._bots.contract import Bot
+from fastttr._bots.planner import turn
+from fastttr._bots.planner.notes import new_notes, tuned_weights
 from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.records import new_words
 
@@ -23,6 +25,7 @@ _BUILT_IN = {
             memory=new_words(sparring.MEMORY),
             version=sparring.VERSION,
         ),
+        Bot(turn.planner, memory=new_notes(tuned_weights()), version=turn.VERSION),
     )
 }
 

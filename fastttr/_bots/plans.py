@@ -112,6 +112,27 @@ def make_plan(board: Record, view: Record, plan: Record, kept: int, is_thorough:
 
 
 @inner
+def tick_off(board: Record, view: Record, plan: Record) -> bool:
+    """Bring a plan up to date after my own claims. False if it must be made again."""
+    table, seat = view.table, view.mine.seat
+    plan.trains = table.trains[seat]
+    for route in range(board.route_count):
+        if table.owners[route] == seat:
+            plan.weights[route] = plan.prices[route] = 0
+        elif table.owners[route] == FREE and not view.mine.open_routes[route]:
+            if plan.uses[route]:
+                return False
+            plan.weights[route] = plan.prices[route] = CLOSED
+    if (
+        plan.stations_built != table.stations_built[seat]
+        or _read_layout(board, view, plan) != NO_ROUTE
+    ):
+        return False
+    _count_points(board, view, plan, True)
+    return bool(plan.cars <= plan.trains)
+
+
+@inner
 def _add_ticket(board: Record, plan: Record, ticket: int) -> None:
     """Keep them in descending order of points."""
     if plan.is_done[ticket]:

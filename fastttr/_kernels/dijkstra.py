@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from fastttr._board.constants import MAX_CITIES, UNREACHABLE
 from fastttr._board.graph import Graph, Ints
 from fastttr._compiler import allocating, inner, kernel
-from fastttr._kernels.intrinsics import halted
+from fastttr._kernels.intrinsics import halted, lowest_bit, pick
+from fastttr._kernels.masks import MASK_BITS, Mask, bit, without_lowest
 from fastttr._kernels.weights import weigh_routes
 
 FAR = 1 << 46
@@ -94,12 +95,42 @@ def _settle(graph: Graph, weights: Ints, search: Search, size: int, wanted: int)
 
 
 @inner
+def _settle_few(graph: Graph, weights: Ints, search: Search, frontier: Mask, wanted: int) -> None:
+    """`_settle` for few cities. A scan without branches beats a heap, whose branches mispredict."""
+    distance, via, is_wanted, _ = search
+    while frontier:
+        nearest, rest = FAR << _CITY_BITS, frontier
+        while rest:
+            city, rest = np.uint64(lowest_bit(rest)), without_lowest(rest)
+            nearest = min(nearest, distance[city] << _CITY_BITS | np.int64(city))
+        cost, city = nearest >> _CITY_BITS, np.uint64(nearest & _CITY_MASK)
+        frontier ^= np.uint64(1) << city
+        wanted -= is_wanted[city]
+        if wanted == 0:
+            return
+        first, last = (
+            np.uint32(graph.first_arc[city]),
+            np.uint32(graph.first_arc[city + np.uint64(1)]),
+        )
+        for arc in range(first, last):
+            neighbour, route = np.uint32(graph.arcs[arc].city), np.uint32(graph.arcs[arc].route)
+            further, known = cost + weights[route], distance[neighbour]
+            is_nearer = (further >= cost) & (further < known)
+            distance[neighbour] = pick(is_nearer, further, known)
+            via[neighbour] = pick(is_nearer, route, via[neighbour])
+            frontier |= np.uint64(is_nearer) << neighbour
+
+
+@inner
 def search_from(graph: Graph, weights: Ints, start: int, wanted: int, search: Search) -> None:
     """Search until the `wanted` marked cities are settled, or EVERY_CITY."""
     for city in range(len(search.distance)):
         search.distance[city] = FAR
     search.distance[start], search.via[start], search.heap[0] = 0, NO_ROUTE, start
-    _settle(graph, weights, search, 1, wanted)
+    if len(search.distance) <= MASK_BITS:
+        _settle_few(graph, weights, search, bit(start), wanted)
+    else:
+        _settle(graph, weights, search, 1, wanted)
 
 
 @inner

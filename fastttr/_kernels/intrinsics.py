@@ -47,3 +47,15 @@ def lowest_bit(_: Any, bits: Any) -> Any:
         return builder.cttz(args[0], context.get_constant(types.boolean, False))
 
     return types.int64(types.uint64), emit
+
+
+@instruction
+def pick(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    """One of two integers, by a conditional move that LLVM will not turn back into a branch."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        chosen = builder.select(*args)
+        chosen.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return chosen
+
+    return types.int64(types.boolean, types.int64, types.int64), emit

@@ -7,6 +7,7 @@ import numpy as np
 from fastttr._compiler import inlined
 
 Mask: TypeAlias = Any
+MASK_BITS = 64
 NONE = np.uint64(0)
 
 

@@ -1,0 +1,86 @@
+"""Tune the planner's weights by self-play: `python -m bench.tune_planner [GENERATIONS]`.
+
+An evolution strategy. Each generation plays mirrored changes of the weights on the same new deals,
+against the present weights and the sparring partners, and steps towards those that did better.
+It rewrites the planner's weights.json as it goes. Afterwards raise the planner's and the search
+bot's VERSION, and renew the signature.
+"""
+
+import argparse
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+
+import fastttr as ttr
+from fastttr._bots.planner.notes import WEIGHTS_FILE, new_notes, tuned_weights
+from fastttr._files import write_atomically
+from fastttr._queries.batches import thread_count
+
+FIRST_SEED = 1_000_000
+"""Tuning uses seeds from here on, so any lower one is unseen."""
+SELF = "self"
+FIELDS = (
+    ("usa", [SELF], 48),
+    ("usa", ["long-haul"], 96),
+    ("usa", ["hoarder"], 16),
+    ("usa", ["greedy"], 16),
+    ("usa", ["long-haul", SELF, "greedy"], 32),
+    ("europe", [SELF], 24),
+    ("europe", ["long-haul", SELF, SELF], 8),
+)
+"""A board, the opponents, and the games for each trial."""
+CLOSE_GAME = 20
+"""Points. A smoothed win is less noisy than a plain one."""
+FAILED_TICKET = 0.15
+"""What one counts against a win: people who win seldom fail a ticket."""
+PAIRS = 16
+BOARDS = {name: ttr.load_board(name) for name, _, _ in FIELDS}
+
+
+def planner(names, values):
+    memory = new_notes(dict(zip(names, values, strict=True)))
+    return ttr.Bot(ttr.load_bot("planner").choose, memory=memory)
+
+
+def fitness(bot, present, seed):
+    total = 0.0
+    for board, opponents, games in FIELDS:
+        bots = [present if name == SELF else name for name in opponents]
+        seat = seed % (len(bots) + 1)
+        bots.insert(seat, bot)
+        result = ttr.simulate(BOARDS[board], bots, games, seed, threads=1)
+        margin = result.scores[:, seat] - np.delete(result.scores, seat, axis=1).max(axis=1)
+        failed = result.tickets_held[:, seat] - result.tickets_completed[:, seat]
+        total += (0.5 + 0.5 * np.tanh(margin / CLOSE_GAME) - FAILED_TICKET * failed).sum()
+    return total / sum(games for _, _, games in FIELDS)
+
+
+def tune(generations, spread, rate, first_seed):
+    names, values = zip(*tuned_weights().items(), strict=True)
+    values, rng = np.array(values, float), np.random.default_rng(first_seed)
+    with ThreadPoolExecutor(thread_count(None)) as pool:
+        for generation in range(generations):
+            scale = spread * (0.3 + np.abs(values))
+            changes = rng.standard_normal((PAIRS, len(values)))
+            trials = [planner(names, v) for v in values + scale * np.vstack([changes, -changes])]
+            # A mirrored pair shares its deals, so that luck cancels.
+            seeds = [first_seed + generation * PAIRS + i % PAIRS for i in range(2 * PAIRS)]
+            present = [planner(names, values)] * len(trials)
+            scores = np.array(list(pool.map(fitness, trials, present, seeds)))
+            gains = scores[:PAIRS] - scores[PAIRS:]
+            step = gains @ changes / (PAIRS * np.sqrt(np.mean(gains**2)) + 1e-12)
+            values += rate * (1 - 0.7 * generation / generations) * scale * step
+            weights = dict(zip(names, values.round(3).tolist(), strict=True))
+            write_atomically(WEIGHTS_FILE, json.dumps(weights, indent=2) + "\n")
+            print(f"generation {generation}: mean fitness {scores.mean():.3f}", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("generations", type=int, nargs="?", default=100)
+    parser.add_argument("--spread", type=float, default=0.2, help="the size of a trial's changes")
+    parser.add_argument("--rate", type=float, default=1.0, help="the size of a step")
+    parser.add_argument("--run", type=int, default=0, help="another number plays other deals")
+    args = parser.parse_args()
+    tune(args.generations, args.spread, args.rate, FIRST_SEED * (1 + args.run))

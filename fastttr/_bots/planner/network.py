@@ -1,0 +1,99 @@
+"""The planner's network: its taste in routes, its longest path, and what it cannot spare."""
+
+import numpy as np
+
+from fastttr._bots.moves import search_in
+from fastttr._bots.planner.notes import UNKNOWN
+from fastttr._bots.plans import POINT, is_theirs, make_plan, tick_off
+from fastttr._compiler import inner
+from fastttr._game.score import graph_of
+from fastttr._kernels.dijkstra import EVERY_CITY, FAR, find_path, search_from
+from fastttr._kernels.records import Record
+from fastttr._kernels.weights import CLOSED
+from fastttr._rules.paying import ANY_COLOR
+
+_DEAREST_DETOUR = 15 * POINT
+
+
+@inner
+def set_taste(board: Record, view: Record, notes: Record) -> None:
+    """A route costs its cars and a turn, less its points and the cards already held for it."""
+    weights, plan = notes.weights, notes.plan
+    plan.station_taste = max(2, int(POINT * weights.station))
+    for route in range(board.route_count):
+        length, color = board.length[route], board.color[route]
+        held = weights.held_card * min(length, view.mine.hand[color])
+        cost = weights.car * length + weights.claim - board.route_points[route]
+        cost += weights.gray * length if color == ANY_COLOR else -held
+        cost += weights.tunnel * board.tunnel[route] + weights.ferry * board.ferry[route]
+        cost += weights.twin * (board.routes[route].twin != route)
+        plan.taste[route] = max(2 + length, int(POINT * cost))
+
+
+@inner
+def replan(board: Record, view: Record, notes: Record, is_upset: bool) -> None:
+    if is_upset or not tick_off(board, view, notes.plan):
+        set_taste(board, view, notes)
+        make_plan(board, view, notes.plan, 0, is_upset)
+    notes.ticket_hope = np.nan
+    for i in range(notes.plan.size):
+        notes.detour[i] = UNKNOWN
+    _measure_reach(board, view, notes)
+
+
+@inner
+def _measure_reach(board: Record, view: Record, notes: Record) -> None:
+    """In a tree, the furthest city from any other is an end of the longest path."""
+    plan, start, longest = notes.plan, 0, 0
+    for route in range(board.route_count):
+        is_mine = view.table.owners[route] == view.mine.seat
+        is_used = is_mine or (plan.uses[route] > 0 and view.mine.open_routes[route] == 1)
+        notes.lengths[route] = board.length[route] if is_used else CLOSED
+        rank = board.length[route] * is_used * (1 + 2 * (plan.uses[route] > 0))
+        if rank > longest:
+            start, longest = board.routes[route].city_a, rank
+    search = search_in(board, plan.search)
+    for sweep in range(3):
+        search_from(graph_of(board), notes.lengths[:], start, EVERY_CITY, search)
+        for city in range(board.city_count):
+            distance = search.distance[city] if search.distance[city] < FAR else 0
+            notes.reach[city] = max(notes.reach[city] * (sweep > 0), distance)
+            if FAR > search.distance[city] > search.distance[start]:
+                start = city
+        notes.longest = search.distance[start]
+
+
+@inner
+def detour(board: Record, notes: Record, place: int) -> float:
+    """The points that it would cost to go round the plan's route in this place."""
+    plan, route = notes.plan, notes.plan.routes[place]
+    if notes.detour[place] == UNKNOWN:
+        ends, search = board.routes[route], search_in(board, plan.search)
+        twin = route
+        while True:
+            notes.lengths[twin], plan.prices[twin] = plan.prices[twin], CLOSED
+            twin = board.routes[twin].twin
+            if twin == route or not board.closes_twins:
+                break
+        find_path(graph_of(board), plan.prices[:], ends.city_a, ends.city_b, search, notes.path[:])
+        while True:
+            twin = board.routes[twin].twin if board.closes_twins else route
+            plan.prices[twin] = notes.lengths[twin]
+            if twin == route:
+                break
+        notes.detour[place] = max(
+            0, min(search.distance[ends.city_b] - plan.taste[route], _DEAREST_DETOUR)
+        )
+    return float(notes.detour[place] / POINT)
+
+
+@inner
+def rivals_near(board: Record, view: Record, route: int) -> int:
+    """At how many of its two cities an opponent has built."""
+    count = 0
+    for city in (board.routes[route].city_a, board.routes[route].city_b):
+        is_there = False
+        for arc in range(board.first_arc[city], board.first_arc[city + 1]):
+            is_there |= is_theirs(view, view.table.owners[board.arcs[arc].route])
+        count += is_there
+    return count

@@ -1,0 +1,166 @@
+"""The planner's choice of action."""
+
+import numpy as np
+
+from fastttr._board.graph import Ints
+from fastttr._bots.clock import last_move, turns_left, turns_needed
+from fastttr._bots.moves import check_memory, finish_tunnel, last_resort
+from fastttr._bots.needs import (
+    build_station,
+    cards_to_draw,
+    claim_target,
+    locomotives_for,
+    share_cards,
+)
+from fastttr._bots.planner.extras import aim_at_extras, list_extras
+from fastttr._bots.planner.network import detour, replan, rivals_near
+from fastttr._bots.planner.notes import NOTES, notes_in
+from fastttr._bots.planner.tickets import best_keep, ticket_urge
+from fastttr._bots.plans import has_built, is_upset
+from fastttr._compiler import callback, inner
+from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
+from fastttr._game.cards import cards_left
+from fastttr._game.layout import NOT_LAST_ROUND, ROW, TUNNEL, TURN
+from fastttr._kernels.records import Record
+from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE
+
+VERSION = 1
+_NOTES_BYTES = NOTES.itemsize
+_POINTS_PER_TICKET = 10
+"""A guess at what an opponent's tickets are worth."""
+_CLEAR_LEAD = 30
+
+
+@callback
+def planner(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
+    check_memory(memory, _NOTES_BYTES)
+    return choose(board, view, notes_in(memory), stream)
+
+
+@inner
+def choose(board: Record, view: Record, notes: Record, stream: Ints) -> int:
+    table = view.table
+    if table.phase == TUNNEL:
+        return finish_tunnel(board, view)
+    notes.turns = turns_left(board, view)
+    if table.offer_sizes[table.player]:
+        return KEEP + best_keep(board, view, notes)
+    _take_stock(board, view, notes)
+    action = NO_ACTION
+    if table.phase == TURN and table.turns_left != NOT_LAST_ROUND:
+        action = last_move(board, view, notes.plan, notes.needs)
+    elif table.phase == TURN:
+        action = _build_or_tickets(board, view, notes)
+    if action == NO_ACTION:
+        action = best_card(board, view, notes)
+    return last_resort(board, view, stream) if action == NO_ACTION else action
+
+
+@inner
+def _take_stock(board: Record, view: Record, notes: Record) -> None:
+    table, seat, plan, needs = view.table, view.mine.seat, notes.plan, notes.needs
+    upset = is_upset(view, plan)
+    if upset or has_built(view, plan):
+        replan(board, view, notes, upset)
+        list_extras(board, view, notes)
+    share_cards(board, view, plan, needs)
+    for kind in range(CARD_KINDS):
+        notes.plan_lacking[kind] = needs.lacking[kind]
+    notes.slack = notes.turns - turns_needed(plan, cards_to_draw(needs))
+    theirs = 0
+    for other in range(board.players):
+        points = table.route_points[other] + _POINTS_PER_TICKET * table.ticket_counts[other]
+        theirs = max(theirs, points * (other != seat))
+    mine = table.route_points[seat] - 2 * plan.lost
+    for i in range(table.ticket_counts[seat]):
+        mine += board.ticket_points[view.mine.tickets[i]]
+    notes.lead = max(-1.0, min(1.0, (mine - theirs) / _CLEAR_LEAD))
+    aim_at_extras(board, view, notes)
+
+
+@inner
+def _build_or_tickets(board: Record, view: Record, notes: Record) -> int:
+    best, strongest = NO_ACTION, 0.0
+    for place in range(notes.needs.size):
+        action = claim_target(board, view, notes.needs.targets[place])
+        urge = _claim_urge(board, view, notes, place) if action != NO_ACTION else 0.0
+        if urge > strongest:
+            best, strongest = action, urge
+    if best != NO_ACTION:
+        return best
+    if notes.plan.new_station_count:
+        is_urgent = notes.slack < notes.weights.urge_station or notes.plan.size == 0
+        best = build_station(board, view, notes.plan, notes.needs, True) if is_urgent else best
+    if best == NO_ACTION and ticket_urge(board, view, notes) > 0:
+        return DRAW_TICKETS
+    return best
+
+
+@inner
+def _claim_urge(board: Record, view: Record, notes: Record, place: int) -> float:
+    """Waiting keeps the cards flexible, and risks the route and the time."""
+    weights, plan, needs = notes.weights, notes.plan, notes.needs
+    target, hand = needs.targets[place], view.mine.hand
+    route, cards = target.route, view.table.card_counts[view.mine.seat]
+    length, near = board.length[route], rivals_near(board, view, route)
+    locomotives = locomotives_for(board, view, target)
+    is_ready = cards_to_draw(needs) == 0
+    urge = weights.urge + weights.urge_length * length + weights.urge_hand * cards
+    urge += weights.urge_gray * (board.color[route] == ANY_COLOR) + weights.urge_ready * is_ready
+    urge -= weights.urge_locomotive * (locomotives - board.ferry[route]) * (not is_ready)
+    if board.tunnel[route] and hand[target.color] + hand[LOCOMOTIVE] == length:
+        urge -= weights.urge_tunnel
+    if place < plan.size:
+        urge += detour(board, notes, place) * (weights.urge_detour + weights.urge_near * near)
+        urge += weights.urge_haste * max(0.0, weights.urge_slack - notes.slack)
+    else:
+        urge += weights.urge_extra + weights.urge_extra_near * near
+        urge -= weights.urge_extra_early * plan.size
+        urge += weights.urge_extra_last * 4 / notes.turns * (plan.size == 0)
+        if plan.size and notes.slack < 1:
+            return -np.inf
+    return float(max(urge, 1e-9 * length) if is_ready and not board.tunnel[route] else urge)
+
+
+@inner
+def best_card(board: Record, view: Record, notes: Record) -> int:
+    """The face-up card that is worth most, unless a blind one should be worth more."""
+    weights, table, worth = notes.weights, view.table, notes.card_worth
+    if not cards_left(table):
+        return NO_ACTION
+    haste = weights.card_haste * max(0.0, weights.urge_slack - notes.slack)
+    blind = total = 0.0
+    for kind in range(CARD_KINDS):
+        worth[kind] = weights.card_any
+        if kind == LOCOMOTIVE:
+            worth[kind] = weights.card_locomotive + haste
+            worth[kind] += weights.card_ferry * (notes.plan_lacking[kind] > 0)
+        elif notes.plan_lacking[kind]:
+            worth[kind] = 1 + haste + weights.card_last * notes.plan_lacking[kind]
+        elif notes.needs.lacking[kind]:
+            worth[kind] = weights.card_extra
+        unseen = _unseen(board, view, kind)
+        blind, total = blind + worth[kind] * unseen, total + unseen
+    best, most = DRAW_BLIND, blind / max(total, 1.0) + weights.card_blind
+    usual = most
+    for place in range(ROW):
+        kind = table.face_up[place]
+        # A face-up locomotive takes the place of a second card too.
+        value = worth[kind] - usual * (kind == LOCOMOTIVE)
+        if value > most and (kind != LOCOMOTIVE or table.phase == TURN):
+            best, most = TAKE_FACE_UP + place, value
+    return best
+
+
+@inner
+def _unseen(board: Record, view: Record, kind: int) -> int:
+    """How many cards of a kind the next blind card may be among."""
+    table = view.table
+    if table.deck_size == 0:
+        return int(table.discards[kind])
+    count: int = board.cards[kind] - table.discards[kind] - view.mine.hand[kind]
+    for seat in range(board.players):
+        count -= table.seen_cards[seat, kind] * (seat != view.mine.seat)
+    for place in range(ROW):
+        count -= table.face_up[place] == kind
+    return count
