@@ -1,0 +1,155 @@
+"""What a seat's routes and stations say about each ticket, as numbers that suit any board."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.constants import FREE
+from fastttr._board.graph import Ints
+from fastttr._compiler import allocating, inner
+from fastttr._game.layout import CITY_SLOTS
+from fastttr._kernels.records import Record
+
+CLUE_NAMES = (
+    *("share laid", "share laid, squared", "done", "directness", "out of reach", "cars left"),
+    *("ends reached", "both ends reached", "dead ends", "dead ends explained", "far end"),
+    *("routes on the way", "way covered", "stations on the way", "points", "long"),
+)
+CLUES = len(CLUE_NAMES)
+LAID, LAID_SQUARED, DONE, DIRECT, OUT_OF_REACH, CARS_LEFT = range(6)
+ENDS, BOTH_ENDS, DEAD_ENDS, EXPLAINED, FAR_END = range(6, 11)
+ON_THE_WAY, COVERED, STATIONS, POINTS, LONG = range(11, CLUES)
+
+_FAR = 10_000
+"""Beyond any path, and twice this still fits 16 bits."""
+_SMALL_DETOUR = 2.0
+"""Cars. A route that takes a ticket this far out of its way counts for half."""
+
+
+@allocating
+def plain_distances(board: Record) -> Ints:
+    """Cars between all cities, on the empty board."""
+    return _distances(board, board.length[:].astype(np.int16))
+
+
+@allocating
+def read_clues(board: Record, table: Record, seat: int, plain: Ints, clues: NDArray[Any]) -> None:
+    """Fill clues[ticket, clue] for one seat."""
+    to_lay, laid = np.empty(board.route_count, np.int16), np.empty(board.route_count, np.int16)
+    degrees, dead_end_tickets = np.empty(CITY_SLOTS, np.int16), np.empty(CITY_SLOTS, np.int16)
+    _price_routes(board, table, seat, to_lay, laid, degrees)
+    left, along = _distances(board, to_lay), _distances(board, laid)
+    for ticket in range(board.ticket_count):
+        _path_clues(board, ticket, table.trains[seat], plain, left, along, clues[ticket])
+    _end_clues(board, left, degrees, dead_end_tickets, clues)
+    _way_clues(board, table, seat, plain, clues)
+
+
+@inner
+def _price_routes(
+    board: Record, table: Record, seat: int, to_lay: Ints, laid: Ints, degrees: Ints
+) -> None:
+    """A station counts as lending every route of its city, as nobody knows which it will use."""
+    for city in range(board.city_count):
+        degrees[city] = 0
+    for i in range(board.route_count):
+        route, owner = board.routes[i], table.owners[i]
+        lent = table.station_owners[route.city_a] == seat
+        lent |= table.station_owners[route.city_b] == seat
+        closed = owner != FREE or (board.closes_twins and table.owners[route.twin] != FREE)
+        usable = owner == seat or (lent and owner != FREE)
+        to_lay[i] = 0 if usable else _FAR if closed else route.length
+        laid[i] = route.length if usable else _FAR
+        degrees[route.city_a] += owner == seat
+        degrees[route.city_b] += owner == seat
+
+
+@allocating
+def _distances(board: Record, costs: Ints) -> Ints:
+    distances = np.empty((CITY_SLOTS, CITY_SLOTS), np.int16)
+    _floyd_warshall(board, costs, distances, np.empty(CITY_SLOTS, np.int16))
+    return distances
+
+
+@inner
+def _floyd_warshall(board: Record, costs: Ints, distances: Ints, pivot: Ints) -> None:
+    for a in range(board.city_count):
+        for b in range(CITY_SLOTS):
+            distances[a, b] = _FAR
+        distances[a, a] = 0
+    for i in range(board.route_count):
+        a, b = board.routes[i].city_a, board.routes[i].city_b
+        distances[a, b] = distances[b, a] = min(distances[a, b], costs[i])
+    for via in range(board.city_count):
+        for b in range(CITY_SLOTS):
+            pivot[b] = distances[via, b]
+        for a in range(board.city_count):
+            there = distances[a, via]
+            if there < _FAR:
+                for b in range(CITY_SLOTS):
+                    distances[a, b] = min(distances[a, b], np.int16(there + pivot[b]))
+
+
+@inner
+def _path_clues(
+    board: Record, ticket: int, trains: int, plain: Ints, left: Ints, along: Ints, row: NDArray[Any]
+) -> None:
+    a, b = board.ticket_ends[ticket, 0], board.ticket_ends[ticket, 1]
+    whole = max(1, plain[a, b])
+    row[LAID] = max(0.0, 1 - left[a, b] / whole)
+    row[LAID_SQUARED] = row[LAID] * row[LAID]
+    row[DONE] = left[a, b] == 0
+    row[DIRECT] = row[DONE] * whole / max(1, along[a, b])
+    row[OUT_OF_REACH] = left[a, b] > trains
+    row[CARS_LEFT] = min(1.0, left[a, b] / (trains + 1))
+    row[POINTS] = max(0.0, min(1.0, board.ticket_points[ticket] / board.trains))
+    row[LONG] = board.ticket_is_long[ticket]
+
+
+@inner
+def _end_clues(board: Record, left: Ints, degrees: Ints, rivals: Ints, clues: NDArray[Any]) -> None:
+    """A dead end says most about a ticket if few other tickets could explain it."""
+    for city in range(board.city_count):
+        rivals[city] = 0
+    for ticket in range(board.ticket_count):
+        for end in range(2):
+            rivals[board.ticket_ends[ticket, end]] += clues[ticket, LAID] > 0.5
+    for ticket in range(board.ticket_count):
+        row = clues[ticket]
+        row[ENDS] = row[DEAD_ENDS] = row[EXPLAINED] = row[FAR_END] = 0
+        for end in range(2):
+            city, gap = board.ticket_ends[ticket, end], _FAR
+            for other in range(board.city_count):
+                gap = min(gap, left[city, other] if degrees[other] else _FAR)
+            row[FAR_END] = max(row[FAR_END], gap / (gap + board.trains / 8))
+            row[ENDS] += degrees[city] > 0
+            row[DEAD_ENDS] += degrees[city] == 1
+            if degrees[city] == 1 and row[LAID] > 0.5:
+                row[EXPLAINED] += 1 / rivals[city]
+        row[BOTH_ENDS] = row[ENDS] == 2
+
+
+@inner
+def _way_clues(board: Record, table: Record, seat: int, plain: Ints, clues: NDArray[Any]) -> None:
+    """How much of what the seat has built lies on, or near, each ticket's shortest paths."""
+    for ticket in range(board.ticket_count):
+        a, b = board.ticket_ends[ticket, 0], board.ticket_ends[ticket, 1]
+        cars, stations = 0.0, 0.0
+        for i in range(board.route_count):
+            if table.owners[i] == seat:
+                route = board.routes[i]
+                onward = plain[a, route.city_a] + plain[b, route.city_b]
+                back = plain[a, route.city_b] + plain[b, route.city_a]
+                cars += route.length * _nearness(min(onward, back) + route.length - plain[a, b])
+        for city in range(board.city_count):
+            if table.station_owners[city] == seat:
+                stations += _nearness(plain[a, city] + plain[b, city] - plain[a, b])
+        clues[ticket, ON_THE_WAY] = cars / max(1, board.trains - table.trains[seat])
+        clues[ticket, COVERED] = min(1.5, cars / max(1, plain[a, b]))
+        clues[ticket, STATIONS] = stations
+
+
+@inner
+def _nearness(detour: int) -> float:
+    return 1 / (1 + (detour / _SMALL_DETOUR) * (detour / _SMALL_DETOUR))
