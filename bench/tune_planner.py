@@ -21,21 +21,25 @@ FIRST_SEED = 1_000_000
 """Tuning uses seeds from here on, so any lower one is unseen."""
 SELF = "self"
 FIELDS = (
-    ("usa", [SELF], 48),
-    ("usa", ["long-haul"], 96),
-    ("usa", ["hoarder"], 16),
-    ("usa", ["greedy"], 16),
-    ("usa", ["long-haul", SELF, "greedy"], 32),
-    ("europe", [SELF], 24),
-    ("europe", ["long-haul", SELF, SELF], 8),
+    ("usa", [SELF], 80),
+    ("usa", [SELF, SELF, SELF], 24),
+    ("usa", ["long-haul"], 32),
+    ("usa", ["hoarder", "long-haul", "greedy"], 8),
+    ("europe", [SELF], 32),
+    ("europe", ["long-haul"], 16),
+    ("mega", [SELF], 24),
 )
 """A board, the opponents, and the games for each trial."""
+MIRRORS = (("usa", 2, 64), ("usa", 4, 64), ("europe", 4, 16))
+"""A board, players and games in which a trial has every seat. These count points, not wins."""
+POINTS_PER_WIN = 60
 CLOSE_GAME = 20
 """Points. A smoothed win is less noisy than a plain one."""
 FAILED_TICKET = 0.15
 """What one counts against a win: people who win seldom fail a ticket."""
 PAIRS = 16
-BOARDS = {name: ttr.load_board(name) for name, _, _ in FIELDS}
+BOARDS = {name: ttr.load_board(name) for name in ("usa", "europe")}
+BOARDS["mega"] = ttr.load_board("usa", tickets="mega")
 
 
 def planner(names, values):
@@ -53,7 +57,11 @@ def fitness(bot, present, seed):
         margin = result.scores[:, seat] - np.delete(result.scores, seat, axis=1).max(axis=1)
         failed = result.tickets_held[:, seat] - result.tickets_completed[:, seat]
         total += (0.5 + 0.5 * np.tanh(margin / CLOSE_GAME) - FAILED_TICKET * failed).sum()
-    return total / sum(games for _, _, games in FIELDS)
+    for board, players, games in MIRRORS:
+        result = ttr.simulate(BOARDS[board], [bot] * players, games, seed, threads=1)
+        failed = result.tickets_held - result.tickets_completed
+        total += (result.scores / POINTS_PER_WIN - FAILED_TICKET * failed).mean(axis=1).sum()
+    return total / sum(games for _, _, games in FIELDS + MIRRORS)
 
 
 def tune(generations, spread, rate, first_seed):

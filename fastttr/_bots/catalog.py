@@ -4,14 +4,25 @@ from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from fastttr._board.names import suggestion
+from fastttr._board.values import whole_number
 from fastttr._bots import greedy, random, sparring
 from fastttr._bots.contract import Bot
-from fastttr._bots.planner import turn
+from fastttr._bots.planner import turn as planner
 from fastttr._bots.planner.notes import new_notes, tuned_weights
+from fastttr._bots.search import turn as search
+from fastttr._bots.search.rollouts import new_memory
 from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.records import new_words
 
 BotLike: TypeAlias = str | Bot | Callable[..., Any]
+
+_PLANNER_NOTES = new_notes(tuned_weights())
+
+
+def _search_bot(name: str, rollouts: int) -> Bot:
+    memory = new_memory(_PLANNER_NOTES, rollouts)
+    return Bot(search.search, name, memory=memory, version=search.VERSION)
+
 
 _BUILT_IN = {
     bot.name: bot
@@ -25,7 +36,8 @@ _BUILT_IN = {
             memory=new_words(sparring.MEMORY),
             version=sparring.VERSION,
         ),
-        Bot(turn.planner, memory=new_notes(tuned_weights()), version=turn.VERSION),
+        Bot(planner.planner, memory=_PLANNER_NOTES, version=planner.VERSION),
+        _search_bot("search", search.DEFAULT_ROLLOUTS),
     )
 }
 
@@ -36,10 +48,19 @@ def list_bots() -> tuple[str, ...]:
 
 
 def load_bot(bot: BotLike) -> Bot:
-    """A built-in bot by its name. A function becomes a `Bot`, and a `Bot` stays as it is."""
+    """A built-in bot by its name. A function becomes a `Bot`, and a `Bot` stays as it is.
+
+    "search:400" is the search bot with a budget of 400 rollouts a move.
+    """
     if not isinstance(bot, str):
         return bot if isinstance(bot, Bot) else Bot(bot)
     name = bot.strip().lower().replace("_", "-")
+    if name.startswith("search:"):
+        budget = name.removeprefix("search:").strip()
+        rollouts = int(budget) if budget.isdecimal() and len(budget) < 20 else budget
+        return _search_bot(
+            name, whole_number(rollouts, "a search's rollouts", 1, search.MOST_ROLLOUTS)
+        )
     if name not in _BUILT_IN:
         hint = suggestion(name, _BUILT_IN) or f"; the bots are {', '.join(_BUILT_IN)}"
         raise FastTTRError(f"unknown bot {quoted(bot)}{hint}")

@@ -30,6 +30,7 @@ _WEIGHT_NAMES = (
     *("urge", "urge_detour", "urge_near", "urge_locomotive", "urge_length", "urge_gray"),
     *("urge_hand", "urge_haste", "urge_slack", "urge_ready", "urge_tunnel", "urge_station"),
     *("urge_extra", "urge_extra_early", "urge_extra_near", "urge_extra_last"),
+    *("urge_crowd", "urge_crowd_detour"),
     # What a card is worth, where one that the plan lacks is worth 1.
     *("card_extra", "card_any", "card_last", "card_locomotive", "card_blind", "card_haste"),
     "card_ferry",

@@ -57,12 +57,18 @@ def choose(board: Record, view: Record, notes: Record, stream: Ints) -> int:
 
 
 @inner
-def _take_stock(board: Record, view: Record, notes: Record) -> None:
-    table, seat, plan, needs = view.table, view.mine.seat, notes.plan, notes.needs
-    upset = is_upset(view, plan)
-    if upset or has_built(view, plan):
+def prepare(board: Record, view: Record, notes: Record) -> None:
+    """Bring the plan up to date."""
+    upset = is_upset(view, notes.plan)
+    if upset or has_built(view, notes.plan):
         replan(board, view, notes, upset)
         list_extras(board, view, notes)
+
+
+@inner
+def _take_stock(board: Record, view: Record, notes: Record) -> None:
+    table, seat, plan, needs = view.table, view.mine.seat, notes.plan, notes.needs
+    prepare(board, view, notes)
     share_cards(board, view, plan, needs)
     for kind in range(CARD_KINDS):
         notes.plan_lacking[kind] = needs.lacking[kind]
@@ -111,7 +117,9 @@ def _claim_urge(board: Record, view: Record, notes: Record, place: int) -> float
     if board.tunnel[route] and hand[target.color] + hand[LOCOMOTIVE] == length:
         urge -= weights.urge_tunnel
     if place < plan.size:
-        urge += detour(board, notes, place) * (weights.urge_detour + weights.urge_near * near)
+        crowd = board.players - 2
+        threat = weights.urge_detour + weights.urge_near * near + weights.urge_crowd_detour * crowd
+        urge += detour(board, notes, place) * threat + weights.urge_crowd * crowd
         urge += weights.urge_haste * max(0.0, weights.urge_slack - notes.slack)
     else:
         urge += weights.urge_extra + weights.urge_extra_near * near

@@ -1,0 +1,1 @@
+"""The bot that improves on the planner by playing games out."""

@@ -1,0 +1,116 @@
+"""The few actions that are worth playing out. The planner's own comes first."""
+
+import numpy as np
+
+from fastttr._board.graph import Ints
+from fastttr._bots.guess import ticket_odds
+from fastttr._bots.moves import thrifty_claim
+from fastttr._bots.needs import build_station, claim_target
+from fastttr._bots.planner.network import detour
+from fastttr._bots.planner.tickets import keep_worth
+from fastttr._bots.planner.turn import best_card, choose
+from fastttr._bots.search.rollouts import MOST_CANDIDATES, deal
+from fastttr._compiler import allocating, inner
+from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
+from fastttr._game.layout import ROW, SECOND_CARD, TUNNEL, TURN
+from fastttr._game.legal import is_legal
+from fastttr._kernels.records import Record
+from fastttr._rules.chance import branch
+
+_OTHER_KEEPS = 3
+_OTHER_CLAIMS, _OTHER_CLAIMS_AT_THE_END = 2, 5
+_NEAR_THE_END = 4
+"""Turns."""
+_SCOUTING_DEALS = 12
+_WORTH_A_LOOK = 1.5
+"""Points that a claim outside my plans must promise."""
+_CAR = 2.0
+
+
+@allocating
+def gather(board: Record, view: Record, memory: Record, stream: Ints) -> None:
+    """Fill `memory.actions`, and the odds that re-deals follow."""
+    table, notes = view.table, memory.notes
+    memory.count = 0
+    ticket_odds(board, view, memory.odds[:])
+    _add(board, view, memory, choose(board, view, notes, stream))
+    if table.phase == TUNNEL:
+        for action in range(BACK_OUT, KEEP):
+            _add(board, view, memory, action)
+    elif table.phase == SECOND_CARD:
+        add_cards(board, view, memory)
+    elif table.phase != TURN:
+        _add_keeps(board, view, memory)
+    else:
+        _add(board, view, memory, best_card(board, view, notes))
+        _add(board, view, memory, DRAW_TICKETS)
+        _add(board, view, memory, build_station(board, view, notes.plan, notes.needs, True))
+        _add_other_claims(board, view, memory, stream[0])
+        for place in range(notes.needs.size):
+            _add(board, view, memory, claim_target(board, view, notes.needs.targets[place]))
+
+
+@inner
+def add_cards(board: Record, view: Record, memory: Record) -> None:
+    """A blind card, and each kind that lies face up."""
+    _add(board, view, memory, DRAW_BLIND)
+    for place in range(ROW):
+        is_repeat = False
+        for earlier in range(place):
+            is_repeat |= view.table.face_up[earlier] == view.table.face_up[place]
+        if not is_repeat:
+            _add(board, view, memory, TAKE_FACE_UP + place)
+
+
+@inner
+def _add(board: Record, view: Record, memory: Record, action: int) -> None:
+    is_new = memory.count < MOST_CANDIDATES
+    for i in range(memory.count):
+        is_new &= memory.actions[i] != action
+    if is_new and is_legal(board, view.table, view.mine, action):
+        memory.actions[memory.count] = action
+        memory.count += 1
+
+
+@allocating
+def _add_keeps(board: Record, view: Record, memory: Record) -> None:
+    worth = np.empty(1 << view.table.offer_sizes[view.mine.seat])
+    for kept in range(len(worth)):
+        is_allowed = is_legal(board, view.table, view.mine, KEEP + kept)
+        worth[kept] = keep_worth(board, view, memory.notes, kept) if is_allowed else -np.inf
+    for _ in range(1 + _OTHER_KEEPS):
+        _add(board, view, memory, KEEP + _take_best(worth))
+
+
+@allocating
+def _add_other_claims(board: Record, view: Record, memory: Record, seed: np.uint64) -> None:
+    """Those that score well by themselves, or that stand in an opponent's likely way."""
+    is_late, appeal = memory.notes.turns <= _NEAR_THE_END, memory.appeal[: board.route_count]
+    for route in range(board.route_count):
+        appeal[route] = board.route_points[route] - _CAR * board.length[route] * (not is_late)
+    for number in range(_SCOUTING_DEALS):
+        deal(board, view, memory, branch(seed, -1 - number))
+        for seat in range(board.players):
+            notes = memory.dealt_notes[seat]
+            for place in range(notes.plan.size * (seat != view.mine.seat)):
+                harm = detour(board, notes, place) / (_SCOUTING_DEALS * (board.players - 1))
+                appeal[notes.plan.routes[place]] += harm
+    for route in range(board.route_count):
+        if appeal[route] < _WORTH_A_LOOK or thrifty_claim(board, view, route) == NO_ACTION:
+            appeal[route] = -np.inf
+    for _ in range(_OTHER_CLAIMS_AT_THE_END if is_late else _OTHER_CLAIMS):
+        route = _take_best(appeal)
+        if route >= 0:
+            _add(board, view, memory, thrifty_claim(board, view, route))
+
+
+@inner
+def _take_best(values: Ints) -> int:
+    """The place of the highest value, which is then struck out; far below 0 if none is left."""
+    best, most = -(1 << 30), -np.inf
+    for place in range(len(values)):
+        if values[place] > most:
+            best, most = place, values[place]
+    if best >= 0:
+        values[best] = -np.inf
+    return best

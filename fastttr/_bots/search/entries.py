@@ -1,0 +1,47 @@
+"""The search's calls from Python, for hints. Each takes records as the words that hold them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.graph import Ints
+from fastttr._bots.search.candidates import add_cards, gather
+from fastttr._bots.search.rollouts import MOST_CANDIDATES, deal, memory_in, roll_out
+from fastttr._compiler import kernel
+from fastttr._game.layout import board_in, view_in
+from fastttr._game.score import tally_for
+from fastttr._rules.chance import branch
+
+__all__ = ["MOST_CANDIDATES", "list_candidates", "rate_actions"]
+
+
+@kernel
+def list_candidates(board: Ints, view: Ints, words: Ints, actions: Ints) -> int:
+    """Fill `actions`, the planner's first, and return their number."""
+    memory = memory_in(words)
+    gather(board_in(board), view_in(view), memory, np.zeros(1, np.uint64))
+    add_cards(board_in(board), view_in(view), memory)
+    for i in range(memory.count):
+        actions[i] = memory.actions[i]
+    return int(memory.count)
+
+
+@kernel
+def rate_actions(
+    board: Ints,
+    view: Ints,
+    words: Ints,
+    actions: Ints,
+    seed: np.uint64,
+    first: int,
+    count: int,
+    wins: NDArray[Any],
+    margins: NDArray[Any],
+) -> None:
+    """After `list_candidates`: play out each action on `count` deals, numbered from `first`."""
+    memory, tally = memory_in(words), tally_for(board_in(board))
+    for row in range(count):
+        deal(board_in(board), view_in(view), memory, branch(seed, first + row))
+        for i in range(len(actions)):
+            wins[row, i], margins[row, i] = roll_out(board_in(board), memory, actions[i], tally)

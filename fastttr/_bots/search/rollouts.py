@@ -1,0 +1,107 @@
+"""Playing a re-dealt game to its end, with the planner in every seat."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.constants import MAX_SEATS
+from fastttr._board.graph import Ints
+from fastttr._bots.guess import redeal
+from fastttr._bots.planner.notes import NOTES
+from fastttr._bots.planner.turn import choose, prepare
+from fastttr._compiler import allocating, inner
+from fastttr._game.layout import OVER, ROUTE_SLOTS, STATE, TICKET_SLOTS, VIEW
+from fastttr._game.score import score_state
+from fastttr._game.turns import look, play
+from fastttr._kernels.records import (
+    Record,
+    copy_record,
+    new_words,
+    record_of,
+    record_reader,
+    record_type,
+)
+from fastttr._rules.chance import branch
+from fastttr._rules.scoring import SCORE, Tally
+
+MOST_CANDIDATES = 16
+
+MEMORY = record_type(
+    rollouts=np.int64,
+    notes=NOTES,  # Mine, in the real game.
+    blank=NOTES,
+    odds=(np.float64, (MAX_SEATS, TICKET_SLOTS)),
+    # One re-deal, with each seat's notes on it; and a copy of both to play on.
+    dealt=STATE,
+    dealt_notes=(NOTES, MAX_SEATS),
+    state=STATE,
+    seat_notes=(NOTES, MAX_SEATS),
+    shown=VIEW,
+    decks=(np.uint64, MAX_SEATS),
+    scores=(SCORE, MAX_SEATS),
+    steps=np.int64,  # Played in rollouts for this move.
+    # For choosing.
+    actions=(np.int64, MOST_CANDIDATES),
+    count=np.int64,
+    gains=(np.float64, MOST_CANDIDATES),  # Over the first action, summed over the deals.
+    squares=(np.float64, MOST_CANDIDATES),
+    appeal=(np.float64, ROUTE_SLOTS),
+)
+memory_in = record_reader(MEMORY)
+
+
+def new_memory(notes: Ints, rollouts: int) -> Ints:
+    words = new_words(MEMORY)
+    memory = record_of(words, MEMORY)
+    memory["rollouts"] = rollouts
+    memory["notes"] = memory["blank"] = record_of(notes, NOTES)
+    return words
+
+
+@allocating
+def deal(board: Record, view: Record, memory: Record, seed: np.uint64) -> None:
+    """Deal all that is hidden, and let the opponents make their plans."""
+    redeal(board, view, memory.dealt, memory.odds[:], seed)
+    for seat in range(board.players):
+        is_me = seat == view.mine.seat
+        copy_record(memory.dealt_notes[seat], memory.notes if is_me else memory.blank)
+        if not is_me and not view.table.offer_sizes[seat]:
+            look(memory.dealt, seat, memory.shown)
+            prepare(board, memory.shown, memory.dealt_notes[seat])
+
+
+@inner
+def roll_out(board: Record, memory: Record, action: int, tally: Tally) -> tuple[float, int]:
+    """Play the latest deal from this action. Gives my share of the win, and my lead in points."""
+    state, me = memory.state, memory.dealt.table.player
+    copy_record(state, memory.dealt)
+    for seat in range(board.players):
+        copy_record(memory.seat_notes[seat], memory.dealt_notes[seat])
+        memory.decks[seat] = branch(state.stream[0], seat)
+    seat = me
+    while True:
+        # Each seat draws by its own luck, so it gets much the same cards whatever the others do.
+        # That makes two actions far easier to tell apart.
+        state.stream[0] = memory.decks[seat]
+        play(board, state, action)
+        memory.decks[seat] = state.stream[0]
+        memory.steps += 1
+        if state.table.phase == OVER:
+            break
+        seat = state.table.player
+        look(state, seat, memory.shown)
+        action = choose(board, memory.shown, memory.seat_notes[seat], state.stream[:])
+    scores = memory.scores[: board.players]
+    score_state(board, state, scores, tally, memory.blank.plan.never_halt[:])
+    return _outcome(scores, me)
+
+
+@inner
+def _outcome(scores: NDArray[Any], me: int) -> tuple[float, int]:
+    winners, best = 0, -(1 << 62)
+    for seat in range(len(scores)):
+        winners += scores[seat].place == 1
+        if seat != me:
+            best = max(best, scores[seat].total)
+    return (scores[me].place == 1) / winners, scores[me].total - best
