@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from fastttr._rules.standings import Score, Standings, standings
     from fastttr._simulation.arena import Arena, arena
     from fastttr._simulation.compare_bots import BotComparison, compare_bots
+    from fastttr._simulation.hint import Hint, hint
     from fastttr._simulation.intervals import Estimate
     from fastttr._simulation.simulate import Simulation, simulate
     from fastttr._simulation.study.comparison import BoardComparison, compare_boards
@@ -65,6 +66,7 @@ __all__ = [
     "FastTTRError",
     "FastTTRWarning",
     "Game",
+    "Hint",
     "Network",
     "PaidRoute",
     "Path",
@@ -91,6 +93,7 @@ __all__ = [
     "draw_bounds",
     "draw_costs",
     "from_networkx",
+    "hint",
     "jit",
     "list_boards",
     "list_bots",
@@ -136,6 +139,7 @@ _MODULES = {
     "_rules.standings": ("Score", "Standings", "standings"),
     "_simulation.arena": ("Arena", "arena"),
     "_simulation.compare_bots": ("BotComparison", "compare_bots"),
+    "_simulation.hint": ("Hint", "hint"),
     "_simulation.intervals": ("Estimate",),
     "_simulation.simulate": ("Simulation", "simulate"),
     "_simulation.study.comparison": ("BoardComparison", "compare_boards"),

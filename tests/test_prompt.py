@@ -164,3 +164,12 @@ def test_the_best_play(advise, tmp_path):
         *("do not know your cards", "Score 9, proven best", "Score 7, proven best", "4 red"),
         "best takes the number of turns",
     )
+
+
+def test_hints_and_likely_tickets(advise):
+    text = advise(
+        "usa --players 2",
+        *("skip", "someone sea por", "likely", "likely nobody", "hint", "cards 3 red"),
+        *("hint 9999 red", "hint 2 red 2 blue loco", 0),
+    )
+    in_order(text, "Guesses", "is not a player", "Sorry", "all 5 face-up", "Win chance", "Assumed")

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from fastttr._advisor import claims, deck, hand, offers, storage
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.plan import Plan, fitted, plan_hand, whole_hand
+from fastttr._advisor.seating import Counts
 from fastttr._advisor.status import (
     Group,
     LostCity,
@@ -35,8 +36,10 @@ from fastttr._rules.cards import hand_of, named_cards
 from fastttr._rules.standings import Score, Standings
 
 if TYPE_CHECKING:
+    from fastttr._advisor.guesses import LikelyTickets
     from fastttr._game.game import Game
     from fastttr._rendering.picture import Picture
+    from fastttr._simulation.hint import Hint
     from fastttr._solvers.play.result import BestPlay
 
 SAVE_FORMAT = 1
@@ -309,6 +312,40 @@ class Advisor:
     def draw_value(self, samples: int = 2000, seed: int = 0) -> offers.DrawValue:
         """A seeded estimate of the points that a further ticket draw would gain."""
         return offers.draw_value(self._outlook(), samples, seed)
+
+    def likely_tickets(
+        self, player: Player = None, *, count: int = 5, ticket_counts: Counts = None
+    ) -> "LikelyTickets":
+        """Guesses at the `count` likeliest tickets of one opponent or, by default, of each."""
+        from fastttr._advisor.guesses import likely_tickets
+
+        return likely_tickets(self._table, player, count, ticket_counts)
+
+    def hint(
+        self,
+        time_limit: float = 1.0,
+        *,
+        face_up: Sequence[str] | None = None,
+        card_counts: Counts = None,
+        ticket_counts: Counts = None,
+        second_card: bool = False,
+        count: int = 3,
+        seed: int = 0,
+        deals: int | None = None,
+    ) -> "Hint":
+        """`fastttr.hint` for my turn or my open draw. It lists what it had to assume.
+
+        Args:
+            card_counts: for each seat, or None where unknown. So is `ticket_counts`.
+            second_card: whether I have already taken one card this turn.
+        """
+        from fastttr._advisor.position import blind_for_face_up, game_from
+        from fastttr._simulation.hint import hint_among
+
+        game, assumed = game_from(self._table, face_up, card_counts, ticket_counts, second_card)
+        instead = blind_for_face_up if face_up is None else int
+        found = hint_among(game, instead, time_limit, count, seed, deals)
+        return replace(found, assumptions=tuple(assumed))
 
     def picture(self, plan: bool = True) -> "Picture":
         """The board with its owners, stations and my tickets' cities, and by default my plan."""

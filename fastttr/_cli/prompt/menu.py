@@ -10,6 +10,8 @@ from fastttr._cli.prompt.terminal import ask
 from fastttr._errors import FastTTRError, quoted
 from fastttr._results import text_table
 
+_FACE_UP = 5
+
 
 class Entry(NamedTuple):
     word: str
@@ -37,6 +39,20 @@ def _best_play(advisor: Advisor, line: str) -> object:
     if line and not re.fullmatch("[0-9]{1,6}", line):
         raise FastTTRError(f"best takes the number of turns left, or nothing; not {quoted(line)}")
     return advisor.best_play(int(line) if line else None)
+
+
+def _hint(advisor: Advisor, line: str) -> object:
+    cards = words.card_words(line.split()) if line else {}
+    if line and sum(cards.values()) != _FACE_UP:
+        raise FastTTRError(f"hint takes all {_FACE_UP} face-up cards, as in 2 red 2 blue 1 loco")
+    return advisor.hint(face_up=[name for name, n in cards.items() for _ in range(n)] or None)
+
+
+def _likely_tickets(advisor: Advisor, line: str) -> object:
+    player = moves.player_named(advisor, line) if line else None
+    if line and player is None:
+        raise FastTTRError(f"{quoted(line)} is not a player")
+    return advisor.likely_tickets(player)
 
 
 def _reach(advisor: Advisor, _: str) -> str:
@@ -73,6 +89,8 @@ ENTRIES = (
     Entry("save", "FILE", "save now, and after each move", None),
     Entry("help", "", "show this menu", None),
     Entry("best", "[TURNS]", "the highest score that my cards can reach", _best_play),
+    Entry("hint", "[FACE-UP CARDS]", "my best few moves, with estimated win chances", _hint),
+    Entry("likely", "[WHO]", "guess the opponents' tickets", _likely_tickets),
 )
 
 

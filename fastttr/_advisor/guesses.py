@@ -1,0 +1,83 @@
+"""The tickets that opponents are likely to hold."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._advisor.seating import Counts, filled_in, on_the_board, seated, usual_ticket_counts
+from fastttr._advisor.table import Player, Table
+from fastttr._board.constants import MAX_SEATS
+from fastttr._board.pieces import Ticket
+from fastttr._board.values import whole_number
+from fastttr._bots.guess import guess_tickets
+from fastttr._errors import FastTTRError
+from fastttr._game.layout import OUT, TICKET_SLOTS, VIEW
+from fastttr._game.observation import observed_words
+from fastttr._game.setup import board_words
+from fastttr._kernels.records import record_of
+from fastttr._results import Result, text_table
+from fastttr._text import counted
+
+
+@dataclass(frozen=True)
+class TicketGuess(Result):
+    player: int
+    name: str
+    id: int
+    ticket: Ticket
+    chance: float
+
+
+@dataclass(frozen=True)
+class LikelyTickets(Result):
+    """Guesses, by a model of how bots play. Tickets that the advisor was told of are left out."""
+
+    guesses: tuple[TicketGuess, ...]
+    """By opponent, and then likeliest first."""
+    assumptions: tuple[str, ...]
+
+    def __str__(self) -> str:
+        rows = [(g.name, g.ticket, f"{min(g.chance, 0.99):.0%}") for g in self.guesses]
+        table = text_table(("Player", "Ticket", ">Chance"), rows)
+        found = f"Guesses, from what each has built:\n{table}" if rows else "No ticket to guess."
+        return "\n".join([found, *(f"Assumed: {line}." for line in self.assumptions)])
+
+
+def likely_tickets(table: Table, player: Player, count: int, held: Counts) -> LikelyTickets:
+    count, assumed = whole_number(count, "count", 1, 2**31), list[str]()
+    table = seated(table, assumed)
+    seats = [seat for seat in range(table.seats) if seat != table.seat]
+    if player is not None:
+        seats = [table.seat_of(player)]
+        if seats == [table.seat]:
+            raise FastTTRError("your own tickets need no guess; name an opponent")
+    odds = _odds(table, filled_in(table, held, usual_ticket_counts(table), "ticket", assumed))
+    guesses = (
+        TicketGuess(seat, table.name_of(seat), i, table.board.tickets[i], float(odds[seat, i]))
+        for seat in seats
+        for i in np.argsort(-odds[seat], kind="stable")[:count].tolist()
+        if odds[seat, i]
+    )
+    return LikelyTickets(tuple(guesses), tuple(assumed))
+
+
+def _odds(table: Table, held: list[int]) -> NDArray[np.float64]:
+    board, odds = table.board, np.zeros((MAX_SEATS, TICKET_SLOTS))
+    players, words = observed_words(board, on_the_board(table) | {"ticket_counts": [0] * len(held)})
+    view, unseen = record_of(words, VIEW), set(table.pile) - table.returned
+    view["mine"]["ticket_places"][[i for i in range(len(board.tickets)) if i not in unseen]] = OUT
+    for seat in set(range(players)) - {table.seat}:
+        known = table.hand(seat)
+        if held[seat] < len(known):
+            holds = f"{table.subject(seat, 'hold')} at least {counted(len(known), 'ticket')}"
+            raise FastTTRError(f"ticket_counts[{seat}] is {held[seat]}, but {holds}")
+        view["table"]["ticket_counts"][seat] = unknown = held[seat] - len(known)
+        # In the guess, this only limits the long tickets.
+        long_left = board.rules.first_long_tickets - sum(card.ticket.long for card in known)
+        view["table"]["opening_kept"][seat] = max(0, min(unknown, long_left))
+    regular = sum(not board.tickets[i].long for i in unseen)
+    if (view["table"]["ticket_counts"] - view["table"]["opening_kept"]).sum() > regular:
+        raise FastTTRError("ticket_counts come to more tickets than the deck has")
+    guess_tickets(board_words(board, players), words, odds)
+    return odds

@@ -1,0 +1,96 @@
+"""An advisor's table as the start of an observation, in which everything has a seat."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from fastttr._advisor.claims import obstacle
+from fastttr._advisor.table import Table
+from fastttr._board.constants import OTHER
+from fastttr._board.values import whole_number
+from fastttr._errors import FastTTRError, quoted
+from fastttr._text import counted
+
+Counts = Sequence[int | None] | None
+"""A number for each seat. None, for one or for all, leaves it to be assumed."""
+
+
+def seated(table: Table, assumed: list[str]) -> Table:
+    """The table with a number of players, and with no routes or stations of "someone"."""
+    rules = table.board.rules
+    fewest = max(2, rules.min_players, table.seats)
+    sizes = [table.players] if table.players else range(fewest, rules.max_players + 1)
+    for players in sizes:
+        if whole := _shared_out(replace(table, players=players)):
+            if not table.players:
+                assumed.append(f"there are {players} players")
+            if players > 2 and any(who == OTHER for _, who in (*table.claims, *table.stations)):
+                assumed.append('what "someone" built belongs to an opponent whose routes it meets')
+            return whole
+    raise FastTTRError('I cannot share out what "someone" built; say who owns each route')
+
+
+def _shared_out(table: Table) -> Table | None:
+    routes, cities = table.board.routes, table.board.cities
+    others = [seat for seat in range(table.seats) if seat != table.seat]
+    pairs = [table.board._pair(routes[i].city_a, routes[i].city_b) for i, _ in table.claims]
+    if table.close_twins and len(set(pairs)) < len(pairs):
+        return None
+    whole = replace(
+        table,
+        claims=tuple(claim for claim in table.claims if claim[1] != OTHER),
+        stations=tuple(built for built in table.stations if built[1] != OTHER),
+    )
+
+    def nearest(seats: list[int], *ends: object) -> int:
+        met = {who for i, who in whole.claims if {routes[i].city_a, routes[i].city_b} & {*ends}}
+        return max(seats, key=lambda seat: (seat in met, whole.trains(seat)))
+
+    for i in (i for i, who in table.claims if who == OTHER):
+        able = [s for s in others if whole.trains(s) >= routes[i].length]
+        if not (able := [seat for seat in able if not obstacle(whole, i, seat)]):
+            return None
+        seat = nearest(able, routes[i].city_a, routes[i].city_b)
+        whole = replace(whole, claims=(*whole.claims, (i, seat)))
+    for city in (city for city, who in table.stations if who == OTHER):
+        if not (able := [seat for seat in others if whole.stations_left(seat)]):
+            return None
+        whole = replace(whole, stations=(*whole.stations, (city, nearest(able, cities[city]))))
+    return whole
+
+
+def on_the_board(table: Table) -> dict[str, Any]:
+    """The keys of an observation that say what is built, for a `seated` table."""
+    return {
+        "players": table.players,
+        "seat": table.seat,
+        "routes": [{"id": route, "player": who} for route, who in table.claims],
+        "stations": [(table.board.cities[city], who) for city, who in table.stations],
+    }
+
+
+def filled_in(
+    table: Table, given: Counts, usual: list[int], what: str, assumed: list[str]
+) -> list[int]:
+    """How many of `what` each seat holds: as given, or else as usual. Mine is always as usual."""
+    given = [None] * table.seats if given is None else given
+    if not isinstance(given, list | tuple) or len(given) != table.seats:
+        raise FastTTRError(
+            f"{what}_counts must be a list for all {table.seats} seats, not {quoted(given)}"
+        )
+    counts, guesses = list(usual), []
+    for seat, count in enumerate(given):
+        if count is not None and seat != table.seat:
+            counts[seat] = whole_number(count, f"{what}_counts[{seat}]", 0, 10_000)
+        elif seat != table.seat:
+            guesses.append(f"{table.subject(seat, 'hold')} {counted(usual[seat], what)}")
+    assumed += [", ".join(guesses)] * bool(guesses)
+    return counts
+
+
+def usual_ticket_counts(table: Table) -> list[int]:
+    """An opponent holds an opening deal's worth, or those that I was told of if they are more."""
+    rules, known = table.board.rules, [len(table.hand(seat)) for seat in range(table.seats)]
+    unseen = sum(not table.board.tickets[i].long for i in set(table.pile) - table.returned)
+    usual = min(max(rules.first_keep, rules.first_tickets), unseen // max(1, table.seats - 1))
+    return [count if seat == table.seat else max(count, usual) for seat, count in enumerate(known)]

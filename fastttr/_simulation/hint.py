@@ -1,0 +1,139 @@
+"""`hint`, and its result."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from time import monotonic
+
+import numpy as np
+
+from fastttr._board.graph import Ints
+from fastttr._board.values import checked_seconds, whole_number
+from fastttr._bots.catalog import load_bot
+from fastttr._bots.search.entries import MOST_CANDIDATES, list_candidates, rate_actions
+from fastttr._errors import FastTTRError, quoted
+from fastttr._game.game import Game
+from fastttr._game.setup import checked_seed
+from fastttr._results import Result, text_table
+from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
+from fastttr._text import counted
+
+_WHOLE_WIN = 60
+"""Up to five winners can share this in whole numbers."""
+_MOST_DEALS = 1_000_000
+_CHUNK_SECONDS = 0.05
+"""Ctrl-C waits this long."""
+
+
+@dataclass(frozen=True)
+class RatedAction(Result):
+    action: int
+    name: str
+    description: str
+    win_chance: Estimate
+    """Players who tie for first place share the win."""
+    margin: Estimate
+    """My final score, less the best opponent's."""
+
+
+@dataclass(frozen=True)
+class Hint(Result):
+    """Estimates from games that `planner` played out. The intervals cover only their luck."""
+
+    seat: int
+    actions: tuple[RatedAction, ...]
+    """The likeliest to win first."""
+    candidates: int
+    """How many of the legal actions were tried."""
+    deals: int
+    """Each was played out on this many deals of all that the seat cannot see."""
+    assumptions: tuple[str, ...] = ()
+
+    @property
+    def best(self) -> RatedAction:
+        return self.actions[0]
+
+    def __str__(self) -> str:
+        rows = [(rated.name, rated.win_chance, rated.margin) for rated in self.actions]
+        return "\n".join(
+            [
+                f"Estimates with 95% intervals, from {counted(self.candidates, 'action')} played "
+                f"out by planner on {counted(self.deals, 'deal')}:",
+                text_table(("Action", ">Win chance", ">Margin"), rows),
+                f"First: {self.best.description}",
+                *(f"Assumed: {assumption}." for assumption in self.assumptions),
+            ]
+        )
+
+
+def hint(
+    game: Game, time_limit: float = 1.0, *, count: int = 3, seed: int = 0, deals: int | None = None
+) -> Hint:
+    """The current player's best few actions, judged from that player's view alone.
+
+    Args:
+        time_limit: in seconds, without compiling. One deal is played however short it is.
+        count: the most actions to list.
+        deals: stop after this many. If time allows them all, the same seed gives the same hint.
+    """
+    return hint_among(game, lambda action: action, time_limit, count, seed, deals)
+
+
+def hint_among(
+    game: Game,
+    instead: Callable[[int], int],
+    time_limit: float,
+    count: int,
+    seed: int,
+    deals: int | None,
+) -> Hint:
+    """`hint`, with each candidate action replaced by `instead` of it."""
+    if not isinstance(game, Game):
+        raise FastTTRError(f"expected a Game, not {quoted(game)}")
+    seconds, start = checked_seconds(time_limit), checked_seed(seed)
+    count = whole_number(count, "count", 1, 2**31)
+    most = _MOST_DEALS if deals is None else whole_number(deals, "deals", 1, _MOST_DEALS)
+    if game.is_over:
+        raise FastTTRError("the game is over, so there is nothing to hint at")
+    view, memory = game._view_words(game.current_player), load_bot("search").memory.copy()
+    room = np.zeros(MOST_CANDIDATES, np.int64)
+    listed = room[: list_candidates(game._words, view, memory, room)].tolist()
+    actions = np.array(list(dict.fromkeys(map(instead, listed))), np.int64)
+
+    def play_out(first: int, size: int) -> tuple[Ints, Ints]:
+        wins, margins = np.empty((2, size, len(actions)))
+        rate_actions(game._words, view, memory, actions, start, first, size, wins, margins)
+        return np.rint(wins * _WHOLE_WIN), margins
+
+    wins, margins = _sum_up(play_out, len(actions), seconds, most)
+    ranked = sorted(range(len(actions)), key=lambda i: (-wins[i].hits, -margins[i].total))
+    rated = (
+        RatedAction(
+            action,
+            game.action_name(action),
+            game.describe(action),
+            grouped_share(wins[i]),
+            mean(margins[i]),
+        )
+        for i, action in zip(ranked[:count], actions[ranked].tolist(), strict=False)
+    )
+    return Hint(game.current_player, tuple(rated), len(actions), margins[0].count)
+
+
+def _sum_up(
+    play_out: Callable[[int, int], tuple[Ints, Ints]], actions: int, seconds: float, most: int
+) -> tuple[list[ShareSums], list[Sums]]:
+    """Play deals in chunks, each sized by the pace so far to end in time."""
+    play_out(0, 0)  # Keeps compiling off the clock,
+    mean(Sums.of([0, 1]))  # and importing SciPy.
+    wins, margins = [ShareSums()] * actions, [Sums()] * actions
+    began, done, size = monotonic(), 0, 1
+    while size > 0:
+        won, led = play_out(done, size)
+        wins = [sums + ShareSums.of(won[:, i], _WHOLE_WIN) for i, sums in enumerate(wins)]
+        margins = [sums + Sums.of(led[:, i]) for i, sums in enumerate(margins)]
+        done, spent = done + size, max(monotonic() - began, 1e-9)
+        pace = done / spent
+        in_time = min(max(1.0, _CHUNK_SECONDS * pace), (seconds - spent) * pace / 2)
+        size = min(math.floor(in_time), done, most - done)
+    return wins, margins

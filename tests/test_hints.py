@@ -1,0 +1,149 @@
+"""Hints for a Game and in the Advisor, and the guesses at opponents' tickets."""
+
+import json
+import os
+import random
+import signal
+import threading
+import time
+
+import pytest
+
+import fastttr as ttr
+
+USA, EUROPE = ttr.load_board("usa"), ttr.load_board("europe")
+ROW = ["red", "red", "blue", "green", "locomotive"]
+WEST = [("Seattle", "Portland"), ("Portland", "San Francisco"), ("San Francisco", "Los Angeles")]
+
+
+def a_position_in_each_phase():
+    game, rng, found = ttr.Game(EUROPE, 3, 1), random.Random(1), {}
+    while not game.is_over:
+        found.setdefault(game.phase, game.copy())
+        game.step(rng.choice(game.legal_actions()))
+    return found | {"over": game}
+
+
+def at_the_table(players=2, player="someone"):
+    advisor = ttr.Advisor(USA, players)
+    advisor.hold("Denver", "El Paso")
+    for a, b in WEST:
+        advisor.claim_route(USA.route_ids(a, b)[0], player=player)
+    return advisor
+
+
+@pytest.mark.parametrize("phase", ["opening", "turn", "second card", "tickets", "tunnel"])
+def test_a_hint_is_legal_ranked_and_blind_to_secrets(phase):
+    game = a_position_in_each_phase()[phase]
+    before = game.to_dict()
+    hint = ttr.hint(game, 60, deals=8)
+    chances = [rated.win_chance.value for rated in hint.actions]
+    assert chances == sorted(chances, reverse=True)
+    assert (hint.deals, len(hint.actions)) == (8, min(3, hint.candidates))
+    for rated in hint.actions:
+        assert rated.action in game.legal_actions()
+        assert game.action_id(rated.name) == rated.action
+        assert 0 <= rated.win_chance.low <= rated.win_chance.value <= rated.win_chance.high <= 1
+    assert hint == ttr.hint(game.redeal(seed=5), 60, deals=8)
+    assert hint != ttr.hint(game, 60, deals=8, seed=1)
+    assert game.to_dict() == before
+    assert str(hint).startswith("Estimates")
+    assert json.loads(json.dumps(hint.to_dict()))["deals"] == 8
+
+
+def test_the_last_move_of_a_game_is_rated_by_its_points():
+    seen = {"players": 2, "turns_left": 1, "cards": {"yellow": 6}, "tickets": []}
+    hint = ttr.hint(ttr.Game.from_observation(USA, seen | {"ticket_counts": [0, 0]}), 60, deals=4)
+    assert hint.best.win_chance.value == 1
+    assert hint.best.margin.value == 15 + 10  # Six cars, and the longest path.
+
+
+def test_no_time_still_plays_one_deal():
+    hint = ttr.hint(ttr.Game(USA, 2), 0)
+    assert hint.deals == 1
+    assert "no interval" in str(hint)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal")
+def test_ctrl_c_stops_a_hint():
+    game = ttr.Game(USA, 2)
+    ttr.hint(game, 0)
+    threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+    began = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        ttr.hint(game, 30)
+    assert time.monotonic() - began < 5
+
+
+@pytest.mark.parametrize(
+    "bad", [{"time_limit": -1}, {"count": 0}, {"seed": -1}, {"deals": 0}, {"game": "usa"}]
+)
+def test_bad_arguments(bad):
+    with pytest.raises(ttr.FastTTRError, match="(?i)" + next(iter(bad))):
+        ttr.hint(**{"game": ttr.Game(USA, 2)} | bad)
+
+
+def test_no_hint_after_the_end():
+    with pytest.raises(ttr.FastTTRError, match="over"):
+        ttr.hint(a_position_in_each_phase()["over"])
+
+
+@pytest.mark.parametrize("players", [None, 2, 4])
+def test_the_advisor_says_what_it_assumes(players):
+    advisor = at_the_table(players)
+    with pytest.raises(ttr.FastTTRError, match="cards"):
+        advisor.hint()
+    advisor.set_cards({"red": 2})
+    hint = advisor.hint(60, deals=4, count=99)
+    text = str(hint)
+    assert all(part in text for part in ("face-up cards are random", "3 tickets", "4 cards"))
+    assert ("2 players" in text, "someone" in text) == (players is None, players == 4)
+    assert min(rated.action for rated in hint.actions) == len(ROW)  # The blind draw.
+
+
+def test_the_advisor_takes_what_i_can_see():
+    advisor = at_the_table()
+    advisor.set_cards({"red": 2})
+    seen = {"face_up": ROW, "card_counts": [None, 9], "ticket_counts": [None, 2]}
+    hint = advisor.hint(60, deals=4, count=99, second_card=True, **seen)
+    assert len(hint.assumptions) == 1
+    assert len(hint.actions) == 4  # Three colours or a blind card; no locomotive, and no claim.
+    for bad in ({"face_up": ROW[1:]}, {"card_counts": [1]}, {"ticket_counts": [1, 99]}):
+        with pytest.raises(ttr.FastTTRError, match=next(iter(bad))):
+            advisor.hint(**bad)
+    advisor.hold("Denver", "Miami", 12)
+    with pytest.raises(ttr.FastTTRError, match="from the board's deck"):
+        advisor.hint()
+
+
+@pytest.mark.parametrize("board", [USA, EUROPE])
+def test_the_advisor_hints_all_through_a_game(board):
+    whole = ttr.simulate(board, ["planner"] * 3, 1).replay(0)
+    game = ttr.Game(board, 3, whole.seed)
+    for step, action in enumerate(whole.history):
+        if game.phase in ("opening", "tickets") or (game.phase == "turn" and step % 5 == 0):
+            advisor = ttr.Advisor.from_game(game)
+            hint = advisor.hint(0, face_up=game.view().face_up, count=99)
+            assert {rated.action for rated in hint.actions} <= set(game.legal_actions())
+            assert len(advisor.likely_tickets().guesses) == 10
+        game.step(action)
+
+
+def test_likely_tickets_follow_the_routes():
+    advisor = at_the_table(3, 1)
+    likely = advisor.likely_tickets(1, count=99)
+    first = likely.guesses[0].ticket
+    assert {first.city_a, first.city_b} == {"Seattle", "Los Angeles"}
+    assert sum(guess.chance for guess in likely.guesses) == pytest.approx(3, abs=0.05)
+    assert USA.ticket_id("Denver", "El Paso") not in [guess.id for guess in likely.guesses]
+    assert str(likely).startswith("Guesses")
+    assert json.loads(json.dumps(likely.to_dict()))["guesses"][0]["player"] == 1
+
+    advisor.hold("Seattle", "Los Angeles", player=1)
+    rest = advisor.likely_tickets(1, count=99, ticket_counts=[None, 5, 2])
+    assert first not in [guess.ticket for guess in rest.guesses]
+    assert sum(guess.chance for guess in rest.guesses) == pytest.approx(4, abs=0.05)
+    assert not rest.assumptions
+    for bad in ({"player": "me"}, {"ticket_counts": [0, 0, 0]}, {"ticket_counts": [0, 20, 20]}):
+        with pytest.raises(ttr.FastTTRError, match=r"own tickets|ticket_counts"):
+            advisor.likely_tickets(**bad)
