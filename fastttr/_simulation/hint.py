@@ -60,7 +60,7 @@ class Hint(Result):
                 f"Estimates with 95% intervals, from {counted(self.candidates, 'action')} played "
                 f"out by planner on {counted(self.deals, 'deal')}:",
                 text_table(("Action", ">Win chance", ">Margin"), rows),
-                f"First: {self.best.description}",
+                *(f"{rated.name}: {rated.description}" for rated in self.actions),
                 *(f"Assumed: {assumption}." for assumption in self.assumptions),
             ]
         )
