@@ -104,8 +104,16 @@ def cache_root() -> Path:
 
 
 def _part(function: Callable[..., Any], **options: bool) -> Any:
+    from fastttr._pipeline import PartCompiler
+
     # Leaving out the wrappers for Python and C halves the time to compile a small function.
-    dispatcher = _dispatcher(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
+    dispatcher = _dispatcher(
+        function,
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        pipeline_class=PartCompiler,
+        **options,
+    )
     dispatcher.__class__ = _dispatcher_classes()[1]
     return dispatcher
 
@@ -127,10 +135,10 @@ def _dispatcher_classes() -> tuple[type, type]:
     return Kernel, Part
 
 
-def _dispatcher(function: Callable[..., Any], **options: bool) -> Any:
+def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
     from numba import njit, types
 
-    dispatcher: Any = njit(nogil=True, error_model="numpy", **options)(function)  # type: ignore[call-overload]
+    dispatcher: Any = njit(nogil=True, error_model="numpy", **options)(function)
     dispatcher.__class__ = _dispatcher_classes()[0]
     resolve = dispatcher.get_call_template
 

@@ -1,20 +1,20 @@
 """Each clue's weight with no cars laid, and with all. Written by bench/fit_guess.py."""
 
 WEIGHTS = (
-    (3.75, 2.82),  # share laid
-    (-2.88, -4.05),  # share laid, squared
-    (-1.40, 2.12),  # done
-    (3.14, 1.46),  # directness
-    (2.50, 0.58),  # out of reach
-    (-3.47, -4.56),  # cars left
-    (0.24, 2.74),  # ends reached
-    (-0.17, -1.34),  # both ends reached
-    (0.73, 0.03),  # dead ends
-    (0.45, 1.44),  # dead ends explained
-    (-1.77, -1.99),  # far end
-    (1.14, 4.33),  # routes on the way
-    (-2.76, -0.10),  # way covered
-    (0.01, 0.30),  # stations on the way
-    (3.74, 1.95),  # points
-    (0.10, 1.15),  # long
+    (3.96, 1.45),  # share laid
+    (-2.71, -4.89),  # share laid, squared
+    (-1.41, 3.24),  # done
+    (3.13, 0.68),  # directness
+    (3.28, 0.46),  # out of reach
+    (-4.55, -5.40),  # cars left
+    (0.38, 2.95),  # ends reached
+    (-0.14, -1.85),  # both ends reached
+    (0.74, 0.04),  # dead ends
+    (0.11, 1.89),  # dead ends explained
+    (-2.35, -3.13),  # far end
+    (1.13, 6.51),  # routes on the way
+    (-3.80, -0.07),  # way covered
+    (-0.26, 0.05),  # stations on the way
+    (5.33, 0.43),  # points
+    (0.64, 1.32),  # long
 )

@@ -17,6 +17,8 @@ from fastttr._compiler import cache_root
 from fastttr._errors import BotError, FastTTRError, quoted
 from fastttr._files import file_path, write_atomically
 
+_FEWEST_PLAYERS = 2
+
 
 def add_bots(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument(
@@ -48,6 +50,18 @@ def read_bots(text: str, flag: str = "--bots") -> list["ttr.Bot"]:
     return [bots[word] for word in words]
 
 
+def seated(board: "ttr.Board", bots: list["ttr.Bot"], players: int | None) -> tuple["ttr.Bot", ...]:
+    """One bot for each seat. A single bot takes them all."""
+    if len(bots) == 1:
+        fewest = max(_FEWEST_PLAYERS, board.rules.min_players)
+        return tuple(bots * (fewest if players is None else players))
+    if players not in (None, len(bots)):
+        raise FastTTRError(
+            f"--players is {players}, but --bots names {len(bots)}; name one bot, or one a seat"
+        )
+    return tuple(bots)
+
+
 @contextlib.contextmanager
 def running_bots() -> Iterator[None]:
     """Keep what bots print out of the results, and save the game in which one fails."""
@@ -74,7 +88,7 @@ def _read_bot(word: str) -> "ttr.Bot":
         raise FastTTRError(
             f"write a bot as MODULE:FUNCTION or FILE.py:FUNCTION, not {quoted(word)}"
         )
-    if not colon:
+    if not colon or name.isdecimal():
         return ttr.load_bot(word)
     try:
         module = _import_file(source) if source.endswith(".py") else _import_module(source)

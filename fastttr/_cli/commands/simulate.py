@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import fastttr as ttr
 from fastttr._cli import exports, options, output
-from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots
+from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots, seated
 from fastttr._cli.progress import progress_bar
 from fastttr._errors import FastTTRError
 from fastttr._text import counted
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from fastttr._simulation.match import Match
 
 _FORMATS = {"csv": exports.csv_lines, "json": exports.json_lines}
-_FEWEST_PLAYERS = 2
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -53,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
     destination = _destination(args)
     board = options.read_board(args)
     with running_bots():
-        match = Match(board, _seated(board, read_bots(args.bots), args.players), args.seed)
+        match = Match(board, seated(board, read_bots(args.bots), args.players), args.seed)
     if args.narrate is not None:
         _narrate(match, args.narrate)
         return
@@ -83,19 +82,6 @@ def _destination(args: argparse.Namespace) -> str | None:
     if destination is not None:
         exports.check_writable(destination)
     return destination
-
-
-def _seated(
-    board: "ttr.Board", bots: list["ttr.Bot"], players: int | None
-) -> tuple["ttr.Bot", ...]:
-    if len(bots) == 1:
-        fewest = max(_FEWEST_PLAYERS, board.rules.min_players)
-        return tuple(bots * (fewest if players is None else players))
-    if players not in (None, len(bots)):
-        raise FastTTRError(
-            f"--players is {players}, but --bots names {len(bots)}; name one bot, or one a seat"
-        )
-    return tuple(bots)
 
 
 def _play(match: "Match", args: argparse.Namespace) -> tuple["ttr.Simulation", float]:

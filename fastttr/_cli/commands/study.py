@@ -10,8 +10,7 @@ from typing import Any
 
 import fastttr as ttr
 from fastttr._cli import exports, options, output
-from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots
-from fastttr._cli.commands.simulate import _seated
+from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots, seated
 from fastttr._cli.progress import progress_bar
 from fastttr._errors import FastTTRError
 
@@ -75,7 +74,7 @@ def _study(args: argparse.Namespace) -> "ttr.Study | ttr.BoardComparison":
     board = options.read_board(args)
     before = None if args.against is None else ttr.load_board(args.against)
     with running_bots(), progress_bar("games") as progress:
-        bots = _seated(board, read_bots(args.bots), args.players)
+        bots = seated(board, read_bots(args.bots), args.players)
         run = bots, args.games, args.seed, args.threads
         if before is None:
             return ttr.study(board, *run, progress=progress)
