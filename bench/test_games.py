@@ -13,8 +13,8 @@ from bench.harness.measure import Reference
 from bench.harness.workloads import TITLES
 from bench.test_commands import FASTTTR, run
 
-GAMES = {"random": 4096, "greedy": 1024}
-TARGETS = {("random", "usa"): 2, ("greedy", "usa"): 0.25}
+GAMES = {"random": 4096, "greedy": 1024, "planner": 256}
+TARGETS = {("random", "usa"): 2, ("greedy", "usa"): 0.25, ("planner", "usa"): 1 / 15}
 
 
 def games_job(name, bot, games, threads=1):

@@ -64,7 +64,7 @@ class Measure:
         result, ratio, seconds = self._alternate(job, items, reference, rounds)
         figure = Figure(title, ratio, reference.phrase, duration(seconds), peer)
         if at_least is not None:
-            figure = figure._replace(target=f"at least {at_least:g}", met=ratio >= at_least)
+            figure = figure._replace(target=f"at least {at_least:.3g}", met=ratio >= at_least)
         self._record(figure)
         return result
 

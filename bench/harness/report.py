@@ -41,7 +41,7 @@ def table(figures):
         (("benchmark", "result", "time each", "target", "verdict"), rows),
         (("benchmark", "peer", "result", "time each", "our speed"), peers),
     )
-    return "\n\n".join(_markdown(header, body) for header, body in parts if body)
+    return "\n\n".join(markdown(header, body) for header, body in parts if body)
 
 
 def hardware():
@@ -60,7 +60,7 @@ def _lead(ours, peer):
     return f"{number(ours.value / peer.value)}×" if ours else ""
 
 
-def _markdown(header, rows):
+def markdown(header, rows):
     widths = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
     lines = (header, ["-" * width for width in widths], *rows)
     return "\n".join(f"| {' | '.join(map(str.ljust, line, widths))} |" for line in lines)

@@ -14,7 +14,7 @@ from fastttr._kernels.records import Record
 from fastttr._rules.chance import below, branch
 
 VERSION = 1
-DEFAULT_ROLLOUTS, MOST_ROLLOUTS = 100, 100_000
+DEFAULT_ROLLOUTS, MOST_ROLLOUTS = 200, 100_000
 _MEMORY_BYTES = MEMORY.itemsize
 _STEPS_PER_SEAT = 65
 """The budget counts rollouts of a whole game. Late ones are short, and count for their share."""

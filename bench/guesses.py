@@ -1,4 +1,4 @@
-"""How far the guess at opponents' tickets beats chance. Run `python -m bench.test_guess`."""
+"""How far the guess at opponents' tickets beats chance. Run `python -m bench.guesses`."""
 
 import numpy as np
 

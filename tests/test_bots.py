@@ -1,0 +1,110 @@
+"""The built-in bots: legal everywhere, blind to what is hidden, and strong."""
+
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given
+
+import fastttr as ttr
+from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
+from fastttr._cli.main import main
+from fastttr._game.layout import BOARD, VIEW
+from fastttr._kernels.records import record_of
+from tests.helpers import seeds
+from tests.kernels.test_engine import DECKS, odd_board, referee_simulation
+from tests.twins.best_network import score
+
+PLANNING = ["hoarder", "long-haul", "planner"]
+ALL = ["random", "greedy", *PLANNING, "search:2"]
+
+
+def ask(bot, game, memory, stream):
+    view = record_of(game._view_words(game.current_player), VIEW)
+    return bot.choose(record_of(game._words.copy(), BOARD), view, memory, stream)
+
+
+def play(board, name, players, seed):
+    """Each position, the memory and stream before the choice, the choice, and the memory after."""
+    bot, game = ttr.load_bot(name), ttr.Game(board, players, seed)
+    minds = [(bot.memory.copy(), np.array([seat], np.uint64)) for seat in range(players)]
+    while not game.is_over:
+        mind = minds[game.current_player]
+        before = [part.copy() for part in mind]
+        action = ask(bot, game, *mind)
+        yield game, before, action, mind[0]
+        game.step(action)
+
+
+@pytest.mark.parametrize(("name", "deck"), DECKS)
+def test_every_board_deck_and_player_count(name, deck):
+    board = ttr.load_board(name, tickets=deck)
+    for players in range(2, 6):
+        ttr.simulate(board, (PLANNING * 3)[players : 2 * players], games=6, seed=players)
+    referee_simulation(board, ["search:1", *PLANNING], 1)
+
+
+@given(seeds)
+def test_odd_boards(seed):
+    board, players = odd_board(seed)
+    referee_simulation(board, Random(seed).choices([*PLANNING, "search:1"], k=players), seed)
+
+
+@pytest.mark.parametrize("name", ALL)
+def test_dealing_the_hidden_cards_again_changes_no_choice(europe, name):
+    bot, differed = ttr.load_bot(name), 0
+    for number, (game, mind, action, _) in enumerate(play(europe, name, 3, seed=7)):
+        again = game.redeal(seed=number)
+        other = (game.current_player + 1) % 3
+        differed += again.view(other).cards != game.view(other).cards
+        assert ask(bot, again, *mind) == action
+    assert differed > 100
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_plan_fits_the_trains_and_earns_what_it_says(usa, seed):
+    for game, _, _, memory in play(usa, "planner", 4, seed):
+        plan, seat = record_of(memory, NOTES)["plan"], game.current_player
+        if game.phase == "turn":
+            mine, held = (
+                np.flatnonzero(game.owners == seat),
+                np.flatnonzero(game.ticket_owners == seat),
+            )
+            routes = plan["routes"][: plan["size"]].tolist()
+            assert all(game.owners[routes] == ttr.FREE)
+            assert sum(usa.routes[r].length for r in routes) <= game.view().trains[seat]
+            earned = score(usa, [*mine, *routes], held) - score(usa, [*mine, *routes], [])
+            assert earned >= sum(usa.tickets[t].points for t in held) - plan["lost"]
+
+
+@pytest.mark.parametrize("name", PLANNING)
+def test_europe_is_played_with_tunnels_ferries_and_stations(europe, name):
+    result = ttr.simulate(europe, [name] * 5, games=12)
+    games = [result.replay(i) for i in range(result.games)]
+    claimed = [europe.routes[r] for game in games for r in np.flatnonzero(game.owners != ttr.FREE)]
+    assert any(route.tunnel for route in claimed) and any(route.locomotives for route in claimed)
+    assert any((game.station_owners != ttr.FREE).any() for game in games)
+
+
+@pytest.mark.parametrize(
+    ("stronger", "weaker", "least"),
+    [("hoarder", "greedy", 0.5), ("long-haul", "greedy", 0.5), ("planner", "long-haul", 0.65)],
+)
+def test_strength(usa, stronger, weaker, least):
+    assert ttr.arena(usa, [stronger, weaker], deals=150).bots[0].win_rate.low > least
+
+
+def test_the_planners_weights_are_data(usa):
+    eager = new_notes(tuned_weights() | {"more_threshold": -50.0})
+    bot = ttr.Bot(ttr.load_bot("planner").choose, memory=eager)
+    held = ttr.simulate(usa, [bot, "planner"], games=20).tickets_held.mean(axis=0)
+    assert held[0] > held[1] + 0.5
+
+
+def test_the_search_budget(capsys):
+    assert ttr.load_bot("search:400").memory[0] == 400
+    assert main(["simulate", "--bots", "search:1,greedy", "--games", "1"]) == 0
+    assert "search:1" in capsys.readouterr().out
+    for name in ("search:0", "search:many", "search:", "search:" + "9" * 5000):
+        with pytest.raises(ttr.FastTTRError, match="rollouts must be a whole number"):
+            ttr.load_bot(name)
