@@ -220,3 +220,9 @@ def test_the_command_prints_what_the_library_returns(usa, capsys):
     assert "compares two bots" in capsys.readouterr().err
     assert main(["arena", "--against", ","]) == 2
     assert "--against takes names" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("budget", ["0", "-5", "2.5", "50ms"])
+def test_a_bad_budget_is_not_taken_for_a_module(capsys, budget):
+    assert main(["arena", "--bots", f"search:{budget},greedy"]) == 2
+    assert "rollouts must be a whole number" in capsys.readouterr().err

@@ -6,6 +6,7 @@ import random
 import signal
 import threading
 import time
+from itertools import pairwise
 
 import pytest
 
@@ -99,6 +100,22 @@ def test_the_advisor_says_what_it_assumes(players):
     assert all(part in text for part in ("face-up cards are random", "3 tickets", "4 cards"))
     assert ("2 players" in text, "someone" in text) == (players is None, players == 4)
     assert min(rated.action for rated in hint.actions) == len(ROW)  # The blind draw.
+
+
+def test_the_last_turn_completes_my_ticket_in_my_name():
+    advisor = ttr.Advisor(USA, names=["Ann", "Ben"])
+    advisor.hold("New York", "Seattle")
+    mine = ["Seattle", "Helena", "Duluth", "Toronto", "Pittsburgh"]
+    west = ["Los Angeles", "El Paso", "Houston", "New Orleans", "Miami"]
+    north = ["Calgary", "Winnipeg", "Sault St. Marie"]
+    for a, b in pairwise(mine):
+        advisor.claim(a, b)
+    rest = [("Portland", "Salt Lake City"), ("Phoenix", "Denver")]
+    for a, b in (*pairwise(west), *pairwise(north), *rest):  # 43 of Ben's 45 trains.
+        advisor.claim(a, b, player="Ben")
+    advisor.set_cards({"green": 2, "black": 5})
+    best = advisor.hint(60, deals=20).best
+    assert best.description == "Ann claims New York–Pittsburgh (2 green) with 2 green."
 
 
 def test_the_advisor_takes_what_i_can_see():

@@ -339,13 +339,13 @@ class Advisor:
             card_counts: for each seat, or None where unknown. So is `ticket_counts`.
             second_card: whether I have already taken one card this turn.
         """
-        from fastttr._advisor.position import blind_for_face_up, game_from
+        from fastttr._advisor.position import blind_for_face_up, by_name, game_from
         from fastttr._simulation.hint import hint_among
 
         game, assumed = game_from(self._table, face_up, card_counts, ticket_counts, second_card)
         instead = blind_for_face_up if face_up is None else int
         found = hint_among(game, instead, time_limit, count, seed, deals)
-        return replace(found, assumptions=tuple(assumed))
+        return replace(by_name(found, self._table), assumptions=tuple(assumed))
 
     def picture(self, plan: bool = True) -> "Picture":
         """The board with its owners, stations and my tickets' cities, and by default my plan."""

@@ -1,6 +1,7 @@
 """An advisor's table as a `Game`, for a hint. What it was not told is assumed, and listed."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from fastttr._advisor.hand import my_hand
@@ -11,6 +12,7 @@ from fastttr._game.actions import DRAW_BLIND, TAKE_FACE_UP
 from fastttr._game.game import Game
 from fastttr._game.layout import ROW
 from fastttr._rules.cards import named_cards
+from fastttr._simulation.hint import Hint
 
 
 def game_from(
@@ -42,6 +44,15 @@ def game_from(
 def blind_for_face_up(action: int) -> int:
     """The action to try when the row is made up."""
     return DRAW_BLIND if TAKE_FACE_UP <= action < TAKE_FACE_UP + ROW else action
+
+
+def by_name(hint: Hint, table: Table) -> Hint:
+    """A `Game` knows only seats, but the table may know my name."""
+    if not table.names:
+        return hint
+    seat, name = f"Seat {table.seat}", table.name_of(table.seat)
+    actions = (replace(a, description=a.description.replace(seat, name, 1)) for a in hint.actions)
+    return replace(hint, actions=tuple(actions))
 
 
 def _tickets(table: Table, counts: Counts, assumed: list[str]) -> dict[str, Any]:

@@ -88,7 +88,7 @@ def _read_bot(word: str) -> "ttr.Bot":
         raise FastTTRError(
             f"write a bot as MODULE:FUNCTION or FILE.py:FUNCTION, not {quoted(word)}"
         )
-    if not colon or name.isdecimal():
+    if not colon or name.isdecimal() or (source == "search" and not name.isidentifier()):
         return ttr.load_bot(word)
     try:
         module = _import_file(source) if source.endswith(".py") else _import_module(source)
