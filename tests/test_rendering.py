@@ -12,7 +12,7 @@ import fastttr as ttr
 from fastttr._cli.main import main
 from fastttr._rendering.labels import place_labels
 from fastttr._rendering.layout import lay_out
-from fastttr._rendering.palette import OWNER_COLORS, PLAN, ROUTE_COLORS
+from fastttr._rendering.palette import OWNER_COLORS, PLAN, ROUTE_COLORS, heat_color
 
 SVG = "{http://www.w3.org/2000/svg}"
 AWKWARD = 'a<b>&amp;"\\N'
@@ -70,12 +70,18 @@ def test_owners_differ_in_shape_and_the_legend_names_them(usa):
     assert svg.count(PLAN) == svg.count(f'fill="{OWNER_COLORS[1]}"') == 2  # Map and legend.
 
 
+def test_heat_of_both_signs_is_grey_at_zero():
+    fall, none, rise = (bytes.fromhex(heat_color(value, -1, 4)[1:]) for value in (-1, 0, 4))
+    assert len(set(none)) == 1
+    assert fall[2] > fall[0] and rise[0] > rise[2]
+
+
 def test_heat_darkens_with_the_value():
     line = ttr.Board([(i, i + 1, 2) for i in range(4)])
-    svg = ttr.render(line, heat=[np.nan, -1, 3, 7.5]).svg
+    svg = ttr.render(line, heat=[np.nan, 1, 3, 7.5]).svg
     light = [sum(bytes.fromhex(cars_of(route).get("stroke")[1:])) for route in routes_of(svg)]
     assert light == sorted(set(light), reverse=True)
-    assert {"-1", "7.5", "No value"} <= texts_of(svg)
+    assert {"1", "7.5", "No value"} <= texts_of(svg)
 
 
 @pytest.mark.parametrize(

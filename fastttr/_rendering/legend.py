@@ -73,6 +73,7 @@ def _scale(low: float, high: float) -> tuple[str, float, str]:
     start, step = text_width(_figure(low)) + 8, _SCALE_WIDTH / _SCALE_STEPS
     bar = [shapes.text(_figure(low), start - 8, "end")]
     for i in range(_SCALE_STEPS):
-        color = heat_color(i, 0, _SCALE_STEPS - 1 if high > low else 0)
+        share = i / (_SCALE_STEPS - 1)
+        color = heat_color(low * (1 - share) + high * share, low, high)
         bar.append(shapes.stroke(f"M{start + i * step:.1f} 0h{step + 1}", color, 14))
     return "".join(bar), start + _SCALE_WIDTH, _figure(high)

@@ -23,6 +23,10 @@ OWNER_MARKS = ("●", "▲", "■", "◆", "★", "×")
 
 # From light to dark, so that the order survives in grey.
 _HEAT_RAMP = np.array([(255, 240, 170), (253, 174, 72), (227, 74, 51), (150, 20, 90), (45, 10, 80)])
+# For values of both signs: blue below 0, grey at it, and red above.
+_SIGNED_RAMP = np.array(
+    [(20, 70, 150), (110, 170, 215), (220, 220, 220), (240, 140, 100), (165, 15, 35)]
+)
 
 
 def heat_color(value: float | None, low: float, high: float) -> str:
@@ -30,5 +34,8 @@ def heat_color(value: float | None, low: float, high: float) -> str:
         return NO_HEAT
     spread = high / 2 - low / 2  # Halves cannot overflow.
     share = (value / 2 - low / 2) / spread if spread else 0.5
-    stops = np.linspace(0, 1, len(_HEAT_RAMP))
-    return "#" + "".join(f"{round(np.interp(share, stops, part)):02x}" for part in _HEAT_RAMP.T)
+    ramp = _HEAT_RAMP
+    if low < 0 < high:
+        ramp, share = _SIGNED_RAMP, (1 + value / max(-low, high)) / 2
+    stops = np.linspace(0, 1, len(ramp))
+    return "#" + "".join(f"{round(np.interp(share, stops, part)):02x}" for part in ramp.T)
