@@ -1,7 +1,7 @@
 """Kernels to call inside your own `@numba.njit` functions. Bad values raise `FastTTRError`.
 
-The queries take a board's `tables`: see docs/queries.md. The rest is for writing bots, and takes
-the records that a bot is given: see docs/bots.md.
+The queries take a board's `tables`, and games take its `board_record`: see docs/numba.md. The
+helpers for bots are in docs/bots.md.
 """
 
 from fastttr._game.actions import (
@@ -34,6 +34,20 @@ from fastttr._jit.bots import (
     thrifty_claim,
     ticket_path,
 )
+from fastttr._jit.games import (
+    board_record,
+    copy_game,
+    current_player,
+    from_game,
+    is_over,
+    new_game,
+    new_stream,
+    places,
+    redeal,
+    scores,
+    step,
+    view,
+)
 from fastttr._jit.queries import Tables, draw_costs, tables, ticket_costs
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
 
@@ -56,16 +70,28 @@ __all__ = [
     "TUNNEL",
     "TURN",
     "Tables",
+    "board_record",
     "claim_action",
     "claim_of",
+    "copy_game",
+    "current_player",
     "draw_costs",
+    "from_game",
     "is_legal",
+    "is_over",
     "legal_actions",
+    "new_game",
+    "new_stream",
+    "places",
     "random_action",
     "random_below",
+    "redeal",
+    "scores",
     "station_action",
+    "step",
     "tables",
     "thrifty_claim",
     "ticket_costs",
     "ticket_path",
+    "view",
 ]

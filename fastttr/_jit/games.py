@@ -1,0 +1,205 @@
+"""Whole games inside users' own kernels. All of it works from Python too.
+
+A `board` is the record that bots are given. A `game` is an opaque array.
+"""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numba import from_dtype, types
+from numba.core import cgutils
+from numba.extending import overload
+from numpy.typing import NDArray
+
+from fastttr._board.board import Board
+from fastttr._board.graph import Ints
+from fastttr._compiler import allocating, inner, kernel
+from fastttr._errors import FastTTRError, quoted
+from fastttr._game.game import Game
+from fastttr._game.layout import BOARD, OVER, STATE, VIEW
+from fastttr._game.legal import is_legal
+from fastttr._game.sampling import sample_state
+from fastttr._game.score import score_state, tally_for
+from fastttr._game.setup import board_words
+from fastttr._game.turns import look, play, start_game
+from fastttr._kernels.intrinsics import instruction
+from fastttr._kernels.records import (
+    Record,
+    copy_record,
+    new_words,
+    record_of,
+    record_type,
+)
+from fastttr._rules.chance import branch
+from fastttr._rules.scoring import SCORE
+
+GameArray: TypeAlias = NDArray[Any]
+
+_GAME = record_type(state=STATE, players=np.int64, board_mark=np.int64)
+_STREAMS = 1 << 20
+"""The branch of a seed for `new_stream`, so that it is independent of a game with that seed."""
+
+
+@instruction
+def _local_view(_: Any) -> Any:
+    """Room for a view, on the stack of the function that this is compiled into."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        room = cgutils.alloca_once(builder, context.get_data_type(signature.return_type))  # type: ignore[no-untyped-call]
+        room.align = VIEW.alignment
+        return room
+
+    return from_dtype(VIEW)(), emit
+
+
+def board_record(board: Board, players: int) -> Record:
+    """A board and a number of players, as the game kernels and bots take them."""
+    return record_of(board_words(board, players).copy(), BOARD)
+
+
+def from_game(game: Game) -> GameArray:
+    """A copy of a `Game`'s position, with the same cards to come."""
+    if not isinstance(game, Game):
+        raise FastTTRError(f"expected a Game, not {quoted(game)}")
+    array = new_game(board_record(game.board, game.players), 0)
+    array["state"] = record_of(game._state, STATE)
+    return array
+
+
+@inner
+def _mark(board: Record) -> int:
+    """Tells boards of different shapes apart."""
+    mark = 1
+    for size in (board.players, board.city_count, board.route_count, board.ticket_count):
+        mark = mark << 8 | size
+    return int(mark << 24 | board.action_count)
+
+
+@allocating
+def _blank_game(board: Record) -> GameArray:
+    game = np.empty(1, _GAME)
+    game[0].players, game[0].board_mark = board.players, _mark(board)
+    return game
+
+
+@inner
+def _state_of(game: GameArray) -> Record:
+    if len(game) != 1:
+        raise FastTTRError("a game must come from new_game, from_game, copy_game or redeal")
+    return game[0].state
+
+
+@inner
+def _state_on(board: Record, game: GameArray) -> Record:
+    state = _state_of(game)
+    if game[0].board_mark != _mark(board):
+        raise FastTTRError("this game is on another board, or has another number of players")
+    return state
+
+
+@inner
+def _checked_seed(seed: int) -> np.uint64:
+    if seed >> 0 < 0:  # Floats have no `>>`, so they do not compile.
+        raise FastTTRError("a seed must not be negative")
+    return np.uint64(seed)
+
+
+@kernel
+def new_game(board: Record, seed: int) -> GameArray:
+    """The same deal as `Game(board, players, seed)`."""
+    game = _blank_game(board)
+    start_game(board, game[0].state, _checked_seed(seed))
+    return game
+
+
+@kernel
+def new_stream(seed: int) -> Ints:
+    """Random numbers, as a bot is given them."""
+    stream = np.empty(1, np.uint64)
+    stream[0] = branch(_checked_seed(seed), _STREAMS)
+    return stream
+
+
+@kernel
+def copy_game(game: GameArray) -> GameArray:
+    _state_of(game)
+    twin = np.empty(1, _GAME)
+    copy_record(twin[0], game[0])
+    return twin
+
+
+@kernel
+def redeal(board: Record, view: Record, seed: int) -> GameArray:
+    """A game that agrees with a view, in which all that the seat cannot see is dealt by chance."""
+    game = _blank_game(board)
+    sample_state(board, view, game[0].state, _checked_seed(seed))
+    return game
+
+
+@kernel
+def current_player(game: GameArray) -> int:
+    return int(_state_of(game).table.player)
+
+
+@kernel
+def is_over(game: GameArray) -> bool:
+    return bool(_state_of(game).table.phase == OVER)
+
+
+@kernel
+def step(board: Record, game: GameArray, action: int) -> None:
+    """Play an action. An illegal one raises, and changes nothing."""
+    state = _state_on(board, game)
+    if not is_legal(board, state.table, state.secrets[state.table.player], action):
+        raise FastTTRError("this action is not legal now")
+    play(board, state, action)
+
+
+@kernel
+def scores(board: Record, game: GameArray) -> NDArray[np.int64]:
+    """Each seat's score, with bonuses, if the game ended now."""
+    return _score_field(board, game, False)
+
+
+@kernel
+def places(board: Record, game: GameArray) -> NDArray[np.int64]:
+    """Each seat's place after tie-breaks, if the game ended now. A winner has 1."""
+    return _score_field(board, game, True)
+
+
+@allocating
+def _score_field(board: Record, game: GameArray, is_place: bool) -> NDArray[np.int64]:
+    records, values = np.empty(board.players, SCORE), np.empty(board.players, np.int64)
+    score_state(board, _state_on(board, game), records, tally_for(board), np.zeros(1, np.uint8))
+    for seat in range(board.players):
+        values[seat] = records[seat].place if is_place else records[seat].total
+    return values
+
+
+@kernel
+def _fill_view(game: GameArray, seat: int, shown: Record) -> None:
+    state = _state_of(game)
+    if not 0 <= seat < game[0].players:
+        raise FastTTRError("this game has no such seat")
+    look(state, seat, shown)
+
+
+def view(game: GameArray, seat: int) -> Record:
+    """A copy of what a seat may see, as a bot is given it.
+
+    In compiled code it lives in the calling function, until that same call runs again.
+    """
+    shown = record_of(new_words(VIEW), VIEW)
+    _fill_view(game, seat, shown)
+    return shown
+
+
+@overload(view, inline="always")
+def _compiled_view(game: Any, seat: Any) -> Any:
+    # A record is a bare pointer, so one into an array would dangle once Numba freed the array.
+    def on_the_stack(game: Any, seat: Any) -> Any:
+        shown = _local_view()
+        _fill_view(game, seat, shown)
+        return shown
+
+    return on_the_stack if isinstance(seat, types.Integer) else None
