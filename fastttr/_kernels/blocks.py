@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fastttr._board.constants import FREE, OTHER, UNREACHABLE
 from fastttr._board.elimination import CUT_OFF, LANES, NO_PATH_CELL, Program
 from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import inner
+from fastttr._compiler import inlined, inner
 from fastttr._kernels.lanes import (
     TILE,
     Lanes,
@@ -89,16 +89,22 @@ def weigh_links(
 @inner
 def run(program: Program, row: int, cells: Ints) -> None:
     """Run a program. Its targets, seeds and left sides count from the offset `row`."""
-    runs, steps = program
     step = np.uint64(0)
-    for i in range(len(runs)):
-        best = load(cells, row + runs[i].seed)
-        end = np.uint64(runs[i].end)
-        while step < end:
-            left, right = load(cells, row + steps[step].left), load(cells, steps[step].right)
-            best = least(best, plus(left, right))
-            step += np.uint64(1)
-        store(cells, row + runs[i].target, best)
+    for i in range(len(program.runs)):
+        step = one_run(program, i, step, row, cells)
+
+
+@inlined
+def one_run(program: Program, i: int, step: np.uint64, row: int, cells: Ints) -> np.uint64:
+    """Run number `i`, whose steps start at `step`. Returns where they end."""
+    runs, steps = program
+    best, end = load(cells, row + runs[i].seed), np.uint64(runs[i].end)
+    while step < end:
+        left, right = load(cells, row + steps[step].left), load(cells, steps[step].right)
+        best = least(best, plus(left, right))
+        step += np.uint64(1)
+    store(cells, row + runs[i].target, best)
+    return end
 
 
 @inner

@@ -71,6 +71,20 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
 
 
 @instruction
+def prefetch(_: Any, array: Any, offset: Any) -> Any:
+    """Start to bring a line into the second-level cache, which leaves the first to the cells."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        place = builder.gep(_data(context, builder, array, args[0]), [args[1]])
+        kind = ir.FunctionType(ir.VoidType(), [place.type, _INT32, _INT32, _INT32])
+        fetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+        for_reading, locality, is_data = _INT32(0), _INT32(2), _INT32(1)
+        builder.call(fetch, [place, for_reading, locality, is_data])
+
+    return types.none(array, types.int64), emit
+
+
+@instruction
 def splat(_: Any, value: Any) -> Any:
     """The low byte of an integer, in every lane."""
 
