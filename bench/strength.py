@@ -34,14 +34,14 @@ def row(board, entrant, opponents, targets):
 
 def rows():
     field = ttr.arena(ttr.load_board("usa"), [*SPARRING, "greedy"], GAMES // 2, SEED, players=2)
-    for entrant in field.bots[:2]:
+    for entrant in field.entrants[:2]:
         yield row("usa", entrant, "the other, and greedy, in turn", (None, 95, None))
     for board, bots, targets in MATCHES:
         games = SEARCH_GAMES if "search" in bots else GAMES
         # Rotating equal bots would only repeat each game.
         deals = games // len(set(bots))
         result = ttr.arena(ttr.load_board(board), bots, deals, SEED)
-        yield row(board, result.bots[0], ", ".join(bots[1:]), targets)
+        yield row(board, result.entrants[0], ", ".join(bots[1:]), targets)
 
 
 def seconds_for_a_search():

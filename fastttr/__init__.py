@@ -31,7 +31,8 @@ if TYPE_CHECKING:
     from fastttr._queries.report import BoardReport, check_board
     from fastttr._queries.samples import random_draws, random_positions
     from fastttr._rendering.picture import Picture, render
-    from fastttr._rules.standings import Score, Standings, standings
+    from fastttr._rules.scores import Score, Standings
+    from fastttr._rules.standings import standings
     from fastttr._simulation.arena import Arena, arena
     from fastttr._simulation.compare_bots import BotComparison, compare_bots
     from fastttr._simulation.hint import Hint, hint
@@ -136,7 +137,8 @@ _MODULES = {
     "_queries.report": ("BoardReport", "check_board"),
     "_queries.samples": ("random_draws", "random_positions"),
     "_rendering.picture": ("Picture", "render"),
-    "_rules.standings": ("Score", "Standings", "standings"),
+    "_rules.scores": ("Score", "Standings"),
+    "_rules.standings": ("standings",),
     "_simulation.arena": ("Arena", "arena"),
     "_simulation.compare_bots": ("BotComparison", "compare_bots"),
     "_simulation.hint": ("Hint", "hint"),

@@ -109,7 +109,7 @@ def test_ties_share_the_win_and_the_meeting():
 def test_a_round_robin_agrees_with_simulate(usa, players):
     result = ttr.arena(usa, BOTS, 20, seed=3, players=players)
     assert result.games == 20 * players * math.comb(4, players)
-    assert [b.bot for b in result.bots] == ["greedy", "random", "greedy (2)", "random (2)"]
+    assert [b.bot for b in result.entrants] == ["greedy", "random", "greedy (2)", "random (2)"]
     tables = list(combinations(range(4), players))
     played = {table: rotations(usa, [BOTS[i] for i in table], 20) for table in tables}
 
@@ -117,7 +117,7 @@ def test_a_round_robin_agrees_with_simulate(usa, players):
         met = [t for t in tables if bot in t and other in t]
         return np.concatenate([played[t](name)[..., t.index(bot)] for t in met])
 
-    for i, bot in enumerate(result.bots):
+    for i, bot in enumerate(result.entrants):
         scores = column("scores", i, i)
         assert (bot.games, bot.version) == (scores.size, ttr.load_bot(BOTS[i]).version)
         assert tuple(stats.ttest_1samp(scores.mean(0), 0).confidence_interval()) == ends(
@@ -132,7 +132,7 @@ def test_a_round_robin_agrees_with_simulate(usa, players):
             mine, theirs = column("places", i, j), column("places", j, i)
             above = np.mean((mine < theirs) + (mine == theirs) / 2)
             assert result.head_to_head[i][j].value == pytest.approx(above)
-    assert result.bots[0].rating > 1500 > result.bots[1].rating
+    assert result.entrants[0].rating > 1500 > result.entrants[1].rating
 
 
 def test_a_comparison_is_paired(usa):

@@ -91,7 +91,7 @@ def test_europe_is_played_with_tunnels_ferries_and_stations(europe, name):
     [("hoarder", "greedy", 0.5), ("long-haul", "greedy", 0.5), ("planner", "long-haul", 0.65)],
 )
 def test_strength(usa, stronger, weaker, least):
-    assert ttr.arena(usa, [stronger, weaker], deals=150).bots[0].win_rate.low > least
+    assert ttr.arena(usa, [stronger, weaker], deals=150).entrants[0].win_rate.low > least
 
 
 def test_the_planners_weights_are_data(usa):

@@ -83,7 +83,7 @@ def test_draw(cli, usa):
 
 
 def test_a_ticket_that_must_be_kept_but_does_not_fit_is_not_built(cli):
-    line = "draw usa Denver-ElPaso Seattle-NewYork --keep 2 --trains 5"
+    line = "draw usa Denver-ElPaso Seattle-NewYork --keep-at-least 2 --trains 5"
     result = cli(line + " --json")
     assert (result["points"], result["cars"], result["build"]) == (4 - 22, 4, result["keep"][:1])
     assert sum(route["length"] for route in result["routes"]) == 4
@@ -144,7 +144,7 @@ def test_names_may_hold_hyphens_and_markup(cli):
         ("draw usa El-Paso-Denvr", "'Denver'"),
         ("draw usa Denver-ElPaso --held ElPaso-Denver", "too often"),
         ("draw usa Denver-ElPaso --trains -1", "--trains"),
-        ("draw usa Denver-ElPaso --keep 2", "--keep"),
+        ("draw usa Denver-ElPaso --keep-at-least 2", "--keep-at-least"),
         ("demo --draws 0", "--draws"),
     ],
 )

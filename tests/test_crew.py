@@ -232,11 +232,11 @@ def test_estimate_counts_the_verdicts():
 
 
 def test_the_interval_is_wilsons_and_allows_for_undecided_deals():
-    assert crew.Estimate(80, 20).interval == pytest.approx((0.7112, 0.8666), abs=1e-4)
-    unsure = crew.Estimate(80, 10, tuple(range(10)))
-    assert unsure.interval == (crew.Estimate(80, 20).interval[0], crew.Estimate(90, 10).interval[1])
+    assert crew.Verdicts(80, 20).interval == pytest.approx((0.7112, 0.8666), abs=1e-4)
+    unsure = crew.Verdicts(80, 10, tuple(range(10)))
+    assert unsure.interval == (crew.Verdicts(80, 20).interval[0], crew.Verdicts(90, 10).interval[1])
     assert unsure.rate == 80 / 90 and "10 undecided" in str(unsure)
-    assert (crew.Estimate(0, 0, (1,)).rate, crew.Estimate(0, 0, (1,)).interval) == (None, (0, 1))
+    assert (crew.Verdicts(0, 0, (1,)).rate, crew.Verdicts(0, 0, (1,)).interval) == (None, (0, 1))
 
 
 def test_an_assigned_task_may_be_handed_over():

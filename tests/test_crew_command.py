@@ -33,7 +33,7 @@ def test_typed_hands(capsys):
 
 def test_an_estimate(capsys):
     status, out, _ = run(capsys, "--mission 3 --estimate 10 --seed 4 --json")
-    assert (status, json.loads(out)) == (0, crew.estimate(3, deals=10, seed=4).to_dict())
+    assert (status, json.loads(out)) == (0, crew.estimate(mission=3, deals=10, seed=4).to_dict())
 
 
 def test_bad_lines_are_reported_and_the_others_solved(capsys, tmp_path):

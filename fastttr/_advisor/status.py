@@ -16,7 +16,7 @@ from fastttr._kernels.weights import CLOSED, label_groups
 from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import Path
 from fastttr._results import Listing, Result
-from fastttr._rules.standings import Station
+from fastttr._rules.scores import Station
 from fastttr._text import counted
 
 _RESCUES_SHOWN = 4

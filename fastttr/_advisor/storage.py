@@ -8,8 +8,7 @@ from fastttr._advisor import claims, deck
 from fastttr._advisor.table import Card, Table
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_ROUTES, MAX_SEATS
-from fastttr._board.names import suggestion
-from fastttr._board.rows import RowError, check_rows
+from fastttr._board.rows import RowError, check_rows, fields_of
 from fastttr._board.values import whole_number, yes_or_no
 from fastttr._errors import FastTTRError, quoted
 from fastttr._files import stored_fields
@@ -92,17 +91,7 @@ def table_from_dict(board: Board, position: Any) -> Table:
 
 
 def _record(row: Any, keys: tuple[str, ...]) -> dict[str, Any]:
-    """A dict with these keys, from a dict of some of them or a list in their order."""
-    if isinstance(row, str) and "city" in keys:
-        row = [row]
-    if isinstance(row, list | tuple) and len(row) <= len(keys):
-        row = dict(zip(keys, row, strict=False))
-    if not isinstance(row, Mapping):
-        raise FastTTRError(f"expected a dict of {', '.join(keys)}, not {quoted(row)}")
-    for key in row:
-        if key not in keys:
-            raise FastTTRError(f"unknown key {quoted(key)}{suggestion(str(key), keys)}")
-    return dict.fromkeys(keys) | dict(row)
+    return fields_of([row] if isinstance(row, str) and "city" in keys else row, keys)
 
 
 def _rows(values: dict[str, Any], name: str, keys: tuple[str, ...]) -> list[dict[str, Any]]:

@@ -14,7 +14,8 @@ from fastttr._board.pieces import Ticket
 from fastttr._board.values import whole_number
 from fastttr._errors import FastTTRError, quoted
 from fastttr._queries.inputs import closes_twins
-from fastttr._rules.standings import Standings, score_seats
+from fastttr._rules.scores import Standings
+from fastttr._rules.standings import score_seats
 from fastttr._text import counted
 
 Player = int | str | None

@@ -166,7 +166,7 @@ class Board:
         }
 
     @staticmethod
-    def from_dict(values: Mapping[str, Any]) -> "Board":
+    def from_dict(values: Mapping[str, Any], /) -> "Board":
         """The board that `to_dict` described."""
         keys = ("routes", "tickets", "cities", "rules", "name", "coordinates", "geographic")
         arguments = stored_fields(values, "board", DICT_FORMAT, keys)

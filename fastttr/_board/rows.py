@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from fastttr._board.constants import GRAY, MAX_POINTS, UNREACHABLE
-from fastttr._board.names import City, CityIndex, city_label
+from fastttr._board.names import City, CityIndex, city_label, suggestion
 from fastttr._board.pieces import Route, Ticket, printed_points
 from fastttr._board.values import color_name, whole_number, without_point_zero, yes_or_no
 from fastttr._errors import FastTTRError, quoted
@@ -126,3 +126,16 @@ def _length(length: Any) -> int:
                 "ferry's locomotives go in a 'locomotives' column"
             )
     return whole_number(length, "the length", 1, UNREACHABLE - 1)
+
+
+def fields_of(row: Any, keys: tuple[str, ...]) -> dict[str, Any]:
+    """A dict with these keys, from a dict of some of them or a list in their order."""
+    if isinstance(row, list | tuple) and len(row) <= len(keys):
+        row = dict(zip(keys, row, strict=False))
+    if not isinstance(row, Mapping):
+        raise FastTTRError(f"expected a dict of {', '.join(keys)}, not {quoted(row)}")
+    for key in row:
+        if key not in keys:
+            hint = suggestion(key, keys) if isinstance(key, str) else ""
+            raise FastTTRError(f"unknown key {quoted(key)}{hint}")
+    return dict.fromkeys(keys) | dict(row)

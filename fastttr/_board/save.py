@@ -18,7 +18,7 @@ _FORMULA = re.compile(r"'*[=+\-@]")
 _NEEDS_QUOTES = re.compile(r'[",;:|]|^#|^//')
 
 
-def save_board(board: Board, folder: str | os.PathLike[str], overwrite: bool = False) -> Path:
+def save_board(board: Board, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
     """Write a board folder that `load_board` reads back equal, and return its path.
 
     A board that is already there is replaced only with `overwrite`. Other files are left alone.

@@ -21,8 +21,9 @@ from fastttr._game.setup import checked_seed
 from fastttr._game.view import View, read_view
 from fastttr._kernels.records import record_of
 from fastttr._queries.batches import run_rows
+from fastttr._rules.scores import Standings
 from fastttr._rules.scoring import SCORE
-from fastttr._rules.standings import SECONDS_PER_TRAIL, Standings, score_seats, seat_names
+from fastttr._rules.standings import SECONDS_PER_TRAIL, score_seats, seat_names
 from fastttr._text import counted
 
 if TYPE_CHECKING:
@@ -113,7 +114,7 @@ class Game(Play):
         return self._record().to_dict()
 
     @classmethod
-    def from_dict(cls, record: Mapping[str, Any]) -> "Game":
+    def from_dict(cls, record: Mapping[str, Any], /) -> "Game":
         """Replay a record."""
         return cls._from_record(read_record(record))
 

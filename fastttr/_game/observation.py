@@ -13,6 +13,7 @@ from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE
 from fastttr._board.graph import Ints
 from fastttr._board.names import suggestion
+from fastttr._board.rows import fields_of
 from fastttr._errors import FastTTRError, quoted
 from fastttr._game import entries
 from fastttr._game.layout import (
@@ -26,7 +27,7 @@ from fastttr._game.layout import (
     TUNNEL,
     TURN,
 )
-from fastttr._game.observed import Observed, fields_of
+from fastttr._game.observed import Observed
 from fastttr._game.observed_cards import fill_cards
 from fastttr._game.observed_tickets import fill_tickets
 from fastttr._game.setup import board_words, checked_players, checked_seed

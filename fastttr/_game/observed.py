@@ -1,14 +1,13 @@
 """An observation while it is being read: its values, and the VIEW that they fill."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE
-from fastttr._board.names import suggestion
-from fastttr._board.rows import check_rows
+from fastttr._board.rows import check_rows, fields_of
 from fastttr._board.values import color_name, whole_number
 from fastttr._errors import FastTTRError, quoted
 from fastttr._game.layout import VIEW
@@ -21,19 +20,6 @@ T = TypeVar("T")
 _ROUTE_KEYS = ("city_a", "city_b", "color", "player", "id")
 _OWN_STREAM = 0x5DEECE66D5DEECE6
 """Keeps these picks apart from those that the engine makes from the same seed."""
-
-
-def fields_of(row: Any, keys: tuple[str, ...]) -> dict[str, Any]:
-    """A dict with these keys, from a dict of some of them or a list in their order."""
-    if isinstance(row, list | tuple) and len(row) <= len(keys):
-        row = dict(zip(keys, row, strict=False))
-    if not isinstance(row, Mapping):
-        raise FastTTRError(f"expected a dict of {', '.join(keys)}, not {quoted(row)}")
-    for key in row:
-        if key not in keys:
-            hint = suggestion(key, keys) if isinstance(key, str) else ""
-            raise FastTTRError(f"unknown key {quoted(key)}{hint}")
-    return dict.fromkeys(keys) | dict(row)
 
 
 class Observed:

@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 
 from fastttr._board.graph import Ints
+from fastttr._board.rows import fields_of
 from fastttr._board.values import whole_number
 from fastttr._errors import FastTTRError
 from fastttr._game.layout import BOARD, NO_CARD, ROW, SECOND_CARD, TUNNEL, TUNNEL_CARDS
-from fastttr._game.observed import Observed, fields_of
+from fastttr._game.observed import Observed
 from fastttr._game.setup import board_words
 from fastttr._kernels.records import record_of
 from fastttr._rules.cards import CARD_NAMES, card_kind, check_payment, hand_of

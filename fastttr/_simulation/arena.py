@@ -39,18 +39,22 @@ class Arena(Result):
     deals: int
     games: int
     seed: int
-    bots: tuple[Entrant, ...]
+    entrants: tuple[Entrant, ...]
     head_to_head: tuple[tuple[Estimate | None, ...], ...]
     """[i][j]: how often bot i finished above bot j, with half for a tie. None where i is j."""
 
     def columns(self) -> dict[str, list[Any]]:
         """A table with a row for each bot, as `pandas.DataFrame` takes it."""
-        return performances.columns(self.bots) | {"rating": [bot.rating for bot in self.bots]}
+        return performances.columns(self.entrants) | {
+            "rating": [bot.rating for bot in self.entrants]
+        }
 
     def __str__(self) -> str:
         # Rounded, so that equal bots keep their order.
-        ranked = sorted(range(len(self.bots)), key=lambda i: -round(self.bots[i].rating, 6))
-        rows = [(*performances.cells(self.bots[i]), round(self.bots[i].rating)) for i in ranked]
+        ranked = sorted(range(len(self.entrants)), key=lambda i: -round(self.entrants[i].rating, 6))
+        rows = [
+            (*performances.cells(self.entrants[i]), round(self.entrants[i].rating)) for i in ranked
+        ]
         lines = [
             f"{counted(self.deals, 'deal')} on {self.board}, seed {self.seed}: "
             f"{counted(self.games, 'game')} of {self.players} players, with seats rotated.",
@@ -58,14 +62,14 @@ class Arena(Result):
         ]
         if len(ranked) > 2:  # For two bots it would repeat the win rates.
             pairs = [
-                (self.bots[i].bot, self.bots[j].bot, self.head_to_head[i][j])
+                (self.entrants[i].bot, self.entrants[j].bot, self.head_to_head[i][j])
                 for i, j in combinations(ranked, 2)
             ]
             lines += ["", text_table(("Bot", "Against", ">Finished above"), pairs)]
         return "\n".join([*lines, performances.FOOTNOTE])
 
     def __repr__(self) -> str:
-        names = ", ".join(bot.bot for bot in self.bots)
+        names = ", ".join(bot.bot for bot in self.entrants)
         return f"<Arena of {counted(self.deals, 'deal')}: {names}>"
 
 

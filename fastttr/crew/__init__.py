@@ -3,7 +3,7 @@
 from fastttr.crew._cards import CARDS, Card, Trick
 from fastttr.crew._check import check
 from fastttr.crew._dealing import deal
-from fastttr.crew._estimate import Estimate, estimate
+from fastttr.crew._estimate import Verdicts, estimate
 from fastttr.crew._missions import MISSIONS
 from fastttr.crew._solve import Solution, solve
 from fastttr.crew._tasks import Task
@@ -14,10 +14,10 @@ __all__ = [
     "MISSIONS",
     "Card",
     "Deal",
-    "Estimate",
     "Solution",
     "Task",
     "Trick",
+    "Verdicts",
     "check",
     "deal",
     "estimate",

@@ -15,7 +15,7 @@ _Z_95 = 1.959964
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Verdicts:
     """The verdicts of random deals. `undecided_seeds` lets `deal` make the open cases again."""
 
     solvable: int
@@ -75,17 +75,17 @@ class Estimate:
 
 
 def estimate(
-    mission: int | None = None,
     players: int = 4,
-    deals: int = 1000,
-    seed: int = 0,
-    time_limit: float = 60,
-    progress: Callable[[int, int], None] | None = None,
-    *,
     tasks: int | None = None,
+    seed: int = 0,
+    *,
     tokens: Sequence[str] = (),
+    mission: int | None = None,
     assigned: bool = False,
-) -> Estimate:
+    deals: int = 1000,
+    time_limit: float = 60,
+    progress: Callable[[int, int], object] | None = None,
+) -> Verdicts:
     """Solve random deals of a mission, or of a number of `tasks`, as `deal` makes them.
 
     `time_limit` is for each deal. `progress` is called with the deals done and the deals in all.
@@ -106,7 +106,7 @@ def estimate(
             solvable += 1
         if progress:
             progress(done, deals)
-    return Estimate(solvable, deals - solvable - len(undecided), tuple(undecided), note)
+    return Verdicts(solvable, deals - solvable - len(undecided), tuple(undecided), note)
 
 
 def _at_least(hits: int, trials: int) -> float:

@@ -93,7 +93,7 @@ class Deal:
         return Deal(table.hands, table.leader, table.tasks, last_in_final_trick=final)
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> "Deal":
+    def from_dict(cls, data: Mapping[str, Any], /) -> "Deal":
         """Read what `to_dict` writes. Only "hands" and "tasks" are required."""
         if not isinstance(data, (dict, Mapping)):
             raise FastTTRError(f"a deal is an object with hands and tasks, not {quoted(data)}")

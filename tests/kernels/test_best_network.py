@@ -54,7 +54,7 @@ def test_small_boards_match_brute_force(seed, players):
 
 def test_a_network_may_be_in_pieces():
     best = ttr.best_network(line_board([1, 6, 1, 6, 1], [(0, 1, 9), (2, 3, 9), (4, 5, 9)]), 5)
-    assert (best.score, best.routes, best.tickets) == (30, (0, 2, 4), (0, 1, 2))
+    assert (best.score, best.routes, best.completed) == (30, (0, 2, 4), (0, 1, 2))
 
 
 def test_the_published_usa_figures(usa):
@@ -101,7 +101,7 @@ def test_refusals(usa, arguments, words):
 
 def test_the_command(tmp_path, capsys):
     picture = tmp_path / "best.svg"
-    words = ["network", "--trains", "4", "--hold", "Denver-El Paso", "--json", "--picture"]
+    words = ["network", "--trains", "4", "--held", "Denver-El Paso", "--json", "--picture"]
     assert main([*words, str(picture)]) == 0
     assert json.loads(capsys.readouterr().out)["score"] == 8
     assert "8 points" in picture.read_text("utf-8")

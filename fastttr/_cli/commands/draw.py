@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the trains that I have left (default: the board's, less those on --mine routes)",
     )
     parser.add_argument(
-        "--keep",
+        "--keep-at-least",
         type=options.whole_number(0),
         metavar="N",
         help="the fewest tickets to keep (default: the board's rule for a draw in mid-game)",
@@ -47,8 +47,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if (args.keep or 0) > len(args.drawn):
-        raise FastTTRError(f"--keep is {args.keep}, but the draw has only {len(args.drawn)}")
+    if (args.keep_at_least or 0) > len(args.drawn):
+        raise FastTTRError(
+            f"--keep-at-least is {args.keep_at_least}, but the draw has only {len(args.drawn)}"
+        )
     board = options.read_board(args)
     tickets = _read_tickets(board, [*args.drawn, *args.held])
     drawn, held = tickets[: len(args.drawn)], tickets[len(args.drawn) :]
@@ -96,7 +98,7 @@ def _evaluate(
         drawn,
         held=held or None,
         trains=trains,
-        keep_at_least=args.keep,
+        keep_at_least=args.keep_at_least,
         allow_bound=args.allow_bound,
         **position,
     )

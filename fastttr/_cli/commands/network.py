@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="those still to lay (default: the board's, less those on my routes)",
     )
     parser.add_argument(
-        "--hold",
+        "--held",
         action="append",
         metavar="A-B",
         help="a ticket that counts; repeat for more (default: the whole deck)",
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
             board,
             args.trains,
             args.time_limit,
-            tickets=args.hold and [parse_ticket(board, text) for text in args.hold],
+            tickets=args.held and [parse_ticket(board, text) for text in args.held],
             owners=owners,
             player=options.MY_SEAT,
             players=args.players,

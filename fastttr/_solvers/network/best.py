@@ -40,7 +40,7 @@ class BestNetwork(Result):
     """No network scores more. It equals the score if that is proven."""
     routes: tuple[int, ...]
     """The ids of the routes to claim."""
-    tickets: tuple[int, ...]
+    completed: tuple[int, ...]
     """The ids of the tickets that are then complete."""
     trains: int
     """The trains that those routes take."""
@@ -52,12 +52,12 @@ class BestNetwork(Result):
         verdict = "proven best" if self.proven else f"not proven; at most {self.upper_bound}"
         lines = [
             f"{counted(self.score, 'point')} ({verdict}): {self.ticket_points} from "
-            f"{counted(len(self.tickets), 'ticket')} and {self.route_points} from routes.",
+            f"{counted(len(self.completed), 'ticket')} and {self.route_points} from routes.",
             f"Claim {counted(len(self.routes), 'route')} with {counted(self.trains, 'train')}:",
             *(f"  {self._board.routes[route]}" for route in self.routes),
         ]
-        if self.tickets:
-            lines += ["Tickets:", *(f"  {self._board.tickets[i]}" for i in self.tickets)]
+        if self.completed:
+            lines += ["Tickets:", *(f"  {self._board.tickets[i]}" for i in self.completed)]
         return "\n".join(lines)
 
 

@@ -1,0 +1,106 @@
+"""Scores as people read them: itemised for a seat, and ranked for a table."""
+
+from dataclasses import dataclass, field
+
+from fastttr._board.names import City
+from fastttr._board.pieces import Route, Ticket
+from fastttr._results import Result, text_table
+from fastttr._text import counted
+
+
+@dataclass(frozen=True)
+class RouteScore(Result):
+    id: int
+    route: Route
+    points: int
+
+
+@dataclass(frozen=True)
+class TicketScore(Result):
+    ticket: Ticket
+    completed: bool
+    points: int
+
+
+@dataclass(frozen=True)
+class Station(Result):
+    city: City
+    borrows: Route | None
+
+    def __str__(self) -> str:
+        return f"The station at {self.city} borrows {self.borrows or 'nothing'}."
+
+
+@dataclass(frozen=True)
+class Score(Result):
+    """One seat's score as things stand. `total` is routes and tickets; `final` adds the rest."""
+
+    player: int
+    name: str
+    routes: tuple[RouteScore, ...]
+    tickets: tuple[TicketScore, ...]
+    stations: tuple[Station, ...]
+    route_points: int
+    ticket_points: int
+    tickets_completed: int
+    total: int
+    longest_path: int
+    longest_path_bonus: int
+    most_tickets_bonus: int
+    station_points: int
+    """For the stations that were not built."""
+    final: int
+    place: int
+    """1 for a winner. Players whom no tie-break separates share a place."""
+    unassigned_routes: int
+    """How many routes belong to OTHER. If any do, the bonuses and the place are a guess."""
+
+    def __str__(self) -> str:
+        rows = [(f"route {item.route}", f"{item.points:+}") for item in self.routes]
+        for item in self.tickets:
+            state = "done" if item.completed else "not done"
+            rows.append((f"ticket {item.ticket}, {state}", f"{item.points:+}"))
+        lines = [text_table(("Item", ">Points"), [*rows, ("Total", self.total)])]
+        lines += map(str, self.stations)
+        lines.append(f"Longest path: {counted(self.longest_path, 'car')}.")
+        extras = (
+            (self.longest_path_bonus, "the longest path"),
+            (self.most_tickets_bonus, "the most tickets"),
+            (self.station_points, "stations not built"),
+        )
+        if listed := [f"{points:+} for {reason}" for points, reason in extras if points]:
+            lines.append(f"Beside the total, as things stand: {', '.join(listed)}.")
+        if self.unassigned_routes and self.longest_path_bonus:
+            lines.append("That bonus is a guess: an unnamed opponent's routes count for nobody.")
+        return "\n".join(lines)
+
+
+@dataclass(frozen=True)
+class Standings(Result):
+    """The table's final scores, if the game ended now."""
+
+    scores: tuple[Score, ...]
+    """In order of seat."""
+    winners: tuple[int, ...]
+    unassigned_routes: int
+    """How many routes belong to OTHER. They score for nobody, so the standings may be off."""
+    _stations: bool = field(repr=False, default=False)
+
+    def __str__(self) -> str:
+        headers = [">Place", "Player", ">Routes", ">Tickets", ">Done", ">Longest", ">Bonuses"]
+        rows = [
+            [s.place, s.name, s.route_points, s.ticket_points]
+            + [f"{s.tickets_completed}/{len(s.tickets)}", s.longest_path]
+            + [s.longest_path_bonus + s.most_tickets_bonus]
+            + [s.station_points] * self._stations
+            + [s.final]
+            for s in sorted(self.scores, key=lambda score: score.place)
+        ]
+        lines = [text_table(headers + [">Stations"] * self._stations + [">Final"], rows)]
+        best = self.scores[self.winners[0]].final
+        if sum(score.final == best for score in self.scores) > len(self.winners):
+            lines.append("A tie-break decides first place.")
+        if self.unassigned_routes:
+            routes = counted(self.unassigned_routes, "route")
+            lines.append(f"{routes} of an unnamed opponent scored for nobody.")
+        return "\n".join(lines)
