@@ -7,7 +7,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fastttr import crew, jit
+    from fastttr import crew, jit, rl
     from fastttr._advisor.advisor import Advisor
     from fastttr._advisor.claims import AmbiguousRouteError
     from fastttr._board.board import Board
@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from fastttr._solvers.network.best import BestNetwork, best_network
     from fastttr._solvers.play.puzzle import Puzzle
     from fastttr._solvers.play.result import BestPlay, PaidRoute
+    from fastttr._warm_up.warm_up import WarmUp, warm_up
 
 __version__ = "0.1.0"
 
@@ -82,6 +83,7 @@ __all__ = [
     "Ticket",
     "TicketChoice",
     "View",
+    "WarmUp",
     "arena",
     "best_network",
     "cheapest_network",
@@ -103,6 +105,7 @@ __all__ = [
     "random_draws",
     "random_positions",
     "render",
+    "rl",
     "save_board",
     "shortest_path",
     "simulate",
@@ -111,6 +114,7 @@ __all__ = [
     "ticket_costs",
     "to_csr",
     "to_networkx",
+    "warm_up",
 ]
 
 _MODULES = {
@@ -149,6 +153,7 @@ _MODULES = {
     "_solvers.network.best": ("BestNetwork", "best_network"),
     "_solvers.play.puzzle": ("Puzzle",),
     "_solvers.play.result": ("BestPlay", "PaidRoute"),
+    "_warm_up.warm_up": ("WarmUp", "warm_up"),
 }
 _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 

@@ -1,0 +1,178 @@
+"""One step of many games: the learner's action, the bots' replies, and what the learner sees."""
+
+import functools
+from typing import Any
+
+import numpy as np
+from numba import from_dtype, types
+from numpy.typing import NDArray
+
+from fastttr._board.constants import MAX_SEATS
+from fastttr._board.graph import Ints
+from fastttr._bots.contract import SIGNATURE
+from fastttr._compiler import inlined, inner, kernel
+from fastttr._game.actions import PASS
+from fastttr._game.layout import OVER, STATE, VIEW, board_in
+from fastttr._game.legal import is_legal
+from fastttr._game.score import score_state, tally_for
+from fastttr._game.turns import SHUFFLES, look, play, start_game
+from fastttr._kernels.intrinsics import halted
+from fastttr._kernels.masks import bit
+from fastttr._kernels.records import Record, borrowed, record_reader, record_type
+from fastttr._rules.chance import below, branch
+from fastttr._rules.scoring import SCORE
+from fastttr.rl._instructions import prefetch
+from fastttr.rl._masks import allows, find_legal, pick_legal, prices_in, write_mask
+from fastttr.rl._observation import seat_after, starts_in, write_observation
+from fastttr.rl._rewards import final_reward
+
+ANY_SEAT = -1
+ALL_LEGAL = -1
+OPPONENTS = MAX_SEATS - 1
+_SAMPLING = -1
+"""The branch of a slot's seed for `sample_actions`. Its games take the branches from 0."""
+
+RUN = record_type(seed=np.uint64, games=np.int64, seat=np.int64, streams=(np.uint64, MAX_SEATS))
+SLOT = record_type(run=RUN, state=STATE)
+"""One place in the batch, where games follow one another."""
+DESK = record_type(
+    shown=VIEW,
+    memory_starts=(np.int64, MAX_SEATS),
+    seat=np.int64,
+    by_margin=np.bool_,
+    row=np.int64,
+    action=np.int64,
+)
+"""A thread's settings and work. The caller holds it, so that it outlives a bot's exception."""
+_desk_in = record_reader(DESK)
+
+
+@functools.cache
+def compiled_step() -> Any:
+    """`step_games` for any bots. Without this signature, each new bot would compile it again."""
+    words, record = types.int64[::1], from_dtype
+    bots = types.UniTuple(types.FunctionType(SIGNATURE), OPPONENTS)  # type: ignore[no-untyped-call]
+    shared = (words, words, words, words, bots, words, words, types.uint8[::1])
+    games = (record(SLOT)[::1], types.int64[:, ::1], types.uint64[:, ::1], words)
+    seen = (types.uint8[:, ::1], types.int8[:, ::1])
+    outcomes = (types.float32[::1], types.bool_[::1], types.int64[:, ::1], types.bool_[::1])
+    return step_games.compile(shared + games + seen + outcomes)  # type: ignore[attr-defined]
+
+
+@kernel
+def seed_slots(slots: NDArray[Any], sampling: Ints, seed: np.uint64) -> None:
+    """Leave every slot to deal its first game on the next step."""
+    for row in range(len(slots)):
+        run = slots[row].run
+        run.seed, run.games = branch(seed, row), 0
+        sampling[row] = branch(run.seed, _SAMPLING)
+        slots[row].state.table.phase = OVER
+
+
+@kernel
+def first_illegal(legal: Ints, ended: Ints, actions: Ints, action_count: int) -> int:
+    for row in range(len(actions)):
+        action = actions[row]
+        if not ended[row] and not (0 <= action < action_count and allows(legal[row], action)):
+            return row
+    return ALL_LEGAL
+
+
+@kernel
+def sample_actions(legal: Ints, sampling: Ints, actions: Ints) -> None:
+    sets, streams = borrowed(legal), borrowed(sampling)
+    for row in range(len(actions)):
+        actions[row] = pick_legal(sets[row], streams[row : row + 1])
+
+
+@kernel
+def step_games(
+    words: Ints,
+    shown_words: Ints,
+    starts: Ints,
+    prices: Ints,
+    bots: Any,
+    fresh_memory: Ints,
+    desk_words: Ints,
+    halt: Ints,
+    slots: NDArray[Any],
+    memories: Ints,
+    legal: Ints,
+    actions: Ints,
+    observations: Ints,
+    masks: Ints,
+    rewards: NDArray[np.float32],
+    ended: NDArray[np.bool_],
+    totals: Ints,
+    won: NDArray[np.bool_],
+) -> bool:
+    """Play each legal action, or deal again where a game is over. False if a bot broke off.
+
+    The last four arrays are written only where a game ends.
+    """
+    board, desk = board_in(words), _desk_in(desk_words)
+    tally, scores = tally_for(board), np.zeros(board.players, SCORE)
+    memories, legal = borrowed(memories), borrowed(legal)
+    observations, masks = borrowed(observations), borrowed(masks)
+    for row in range(len(slots)):
+        _prefetch_slot(board, slots[min(row + 1, len(slots) - 1)])
+        desk.row, slot, state = row, slots[row], slots[row].state
+        if state.table.phase == OVER:
+            _deal(board, desk, slot, fresh_memory, memories[row])
+        else:
+            play(board, state, actions[row])
+        if not _bots_reply(board, shown_words, bots, desk, slot, memories[row], halt):
+            return False
+        seat = slot.run.seat
+        mine = state.secrets[seat]
+        write_observation(board, starts_in(starts), state.table, mine, observations[row])
+        find_legal(board, prices_in(prices), state.table, mine, legal[row])
+        if state.table.phase == OVER:
+            score_state(board, state, scores, tally, halt)
+            rewards[row] = final_reward(scores, seat, desk.by_margin)
+            ended[row], won[row] = True, scores[seat].place == 1
+            for i in range(board.players):
+                totals[row, i] = scores[seat_after(board, seat, i)].total
+            legal[row, 0] = bit(PASS)  # A policy cannot sample from an empty mask.
+        write_mask(legal[row], masks[row])
+    return True
+
+
+@inlined
+def _prefetch_slot(board: Record, slot: Record) -> None:
+    prefetch(slot.run)
+    prefetch(slot.state.table)
+    for seat in range(board.players):
+        prefetch(slot.state.secrets[seat])
+
+
+@inner
+def _deal(board: Record, desk: Record, slot: Record, fresh_memory: Ints, memory: Ints) -> None:
+    run = slot.run
+    seed = branch(run.seed, run.games)
+    run.games += 1
+    for i in range(len(memory)):
+        memory[i] = fresh_memory[i]
+    run.streams[0] = branch(seed, SHUFFLES + 1 + MAX_SEATS)
+    run.seat = below(run.streams[:], board.players) if desk.seat == ANY_SEAT else desk.seat
+    for seat in range(board.players):
+        run.streams[seat] = branch(seed, SHUFFLES + 1 + seat)
+    start_game(board, slot.state, seed)
+
+
+@inlined
+def _bots_reply(
+    board: Record, shown: Ints, bots: Any, desk: Record, slot: Record, memory: Ints, halt: Ints
+) -> bool:
+    state, table, learner = slot.state, slot.state.table, slot.run.seat
+    while table.player != learner and table.phase != OVER:
+        seat = table.player
+        bot = seat - learner - 1 + board.players * (seat < learner)
+        look(state, seat, desk.shown)
+        own_memory = memory[desk.memory_starts[bot] : desk.memory_starts[bot + 1]]
+        stream = slot.run.streams[seat : seat + 1]
+        desk.action = bots[bot](board_in(shown), desk.shown, own_memory, stream)
+        if halted(halt) or not is_legal(board, table, state.secrets[seat], desk.action):
+            return False
+        play(board, state, desk.action)
+    return True

@@ -1,0 +1,152 @@
+"""Where each thing lies in an observation and among the actions."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium import spaces
+from numpy.typing import ArrayLike, NDArray
+
+from fastttr._board.board import Board
+from fastttr._board.graph import Ints
+from fastttr._board.values import yes_or_no
+from fastttr._errors import FastTTRError
+from fastttr._game import actions
+from fastttr._game.layout import BOARD, PHASE_NAMES, ROW
+from fastttr._game.names import action_names
+from fastttr._game.setup import board_words, checked_players
+from fastttr._kernels.records import Record, new_words, record_of
+from fastttr._queries import costs
+from fastttr._results import text_table
+from fastttr._rules.paying import CARD_KINDS
+from fastttr.rl._masks import price_words
+from fastttr.rl._observation import LARGEST, PARTS, STARTS
+
+_FLAGS = (
+    *("routes", "open_routes", "stations", "returned", "removed", "tickets", "offer"),
+    *("face_up", "seat", "current_player", "phase", "tunnel_route"),
+)
+
+
+class Layout:
+    """The observations and actions of a board and a number of players. See docs/learning.md.
+
+    Attributes:
+        observation: the slice of each named part of an observation.
+        shapes: the shape of each of those parts.
+        actions: the slice of each kind of action.
+    """
+
+    OBSERVATION_VERSION = 1
+    ACTION_VERSION = 1
+
+    def __init__(self, board: Board, players: int, *, ticket_costs: bool = False) -> None:
+        self.board, self.players = board, checked_players(board, players)
+        self.ticket_costs = yes_or_no(ticket_costs, "ticket_costs")
+        self._words = board_words(board, players)
+        record = record_of(self._words, BOARD)
+        self.shapes = _shapes(record, self.ticket_costs)
+        self.observation: dict[str, slice] = {}
+        self.observation_size = 0
+        self._starts = new_words(STARTS)
+        for name in PARTS:
+            start = record_of(self._starts, STARTS)[name] = self.observation_size
+            self.observation_size += math.prod(self.shapes[name])
+            self.observation[name] = slice(start, self.observation_size)
+        self.actions = _action_slices(record)
+        self.action_count = int(record.action_count)
+        self._prices = price_words(record)
+
+    @property
+    def action_names(self) -> tuple[str, ...]:
+        """Each action's name, as `Game.action_name` gives it."""
+        return action_names(self.board, record_of(self._words, BOARD)).names
+
+    def split(self, observation: ArrayLike) -> dict[str, NDArray[Any]]:
+        """The parts of an observation, or of a batch of them, each in its shape."""
+        array = np.asarray(observation)
+        if array.shape[-1:] != (self.observation_size,):
+            raise FastTTRError(
+                f"expected observations of {self.observation_size} values, not shape {array.shape}"
+            )
+        return {
+            name: array[..., part].reshape(array.shape[:-1] + self.shapes[name])
+            for name, part in self.observation.items()
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values, to store beside a trained model."""
+        return {
+            "board": self.board.name,
+            "players": self.players,
+            "observation_version": self.OBSERVATION_VERSION,
+            "action_version": self.ACTION_VERSION,
+            "observation": {name: [s.start, s.stop] for name, s in self.observation.items()},
+            "actions": {name: [s.start, s.stop] for name, s in self.actions.items()},
+        }
+
+    def __repr__(self) -> str:
+        sizes = f"{self.observation_size} bytes, {self.action_count} actions"
+        return f"<Layout of {self.board.name!r} for {self.players} players: {sizes}>"
+
+    def __str__(self) -> str:
+        rows = [
+            (name, part.start, part.stop, " × ".join(map(str, self.shapes[name])))
+            for name, part in self.observation.items()
+        ]
+        return text_table(("Part", ">Start", ">Stop", "Shape"), rows)
+
+    def _space(self) -> spaces.Dict:
+        high = np.full(self.observation_size, LARGEST, np.uint8)
+        for name in _FLAGS:
+            high[self.observation[name]] = 1
+        return spaces.Dict(
+            observation=spaces.Box(0, high, dtype=np.uint8),
+            action_mask=spaces.Box(0, 1, (self.action_count,), np.int8),
+        )
+
+    def _add_costs(self, rows: Ints, owners: Ints, seats: Ints | int, threads: int | None) -> None:
+        """Apart from the other parts, because costs are found for 64 positions at a time."""
+        cars = costs.ticket_costs(self.board, owners, seats, self.players, threads)
+        rows[..., self.observation["ticket_costs"]] = np.minimum(cars, LARGEST)
+
+
+def _shapes(board: Record, ticket_costs: bool) -> dict[str, tuple[int, ...]]:
+    players, routes, tickets = int(board.players), int(board.route_count), int(board.ticket_count)
+    has_tunnels = bool(board.tunnel.any())
+    largest_offer = int(board.first_station - actions.KEEP).bit_length() - 1
+    return {
+        "routes": (players, routes),
+        "open_routes": (routes,),
+        "stations": (players, int(board.city_count) if board.stations else 0),
+        **dict.fromkeys(("returned", "removed", "tickets"), (tickets,)),
+        "offer": (largest_offer, tickets),
+        "cards": (CARD_KINDS,),
+        "face_up": (ROW, CARD_KINDS),
+        "discards": (CARD_KINDS,),
+        "seen_cards": (players, CARD_KINDS),
+        **dict.fromkeys(("trains", "route_points", "card_counts", "ticket_counts"), (players,)),
+        **dict.fromkeys(("offer_sizes", "seat", "current_player"), (players,)),
+        "phase": (len(PHASE_NAMES),),
+        **dict.fromkeys(("deck_size", "pile_size", "turns_left", "idle_turns"), (1,)),
+        "tunnel_route": (routes * has_tunnels,),
+        "tunnel_cards": (CARD_KINDS * has_tunnels,),
+        "tunnel_extra": (int(has_tunnels),),
+        "ticket_costs": (tickets * ticket_costs,),
+    }
+
+
+def _action_slices(board: Record) -> dict[str, slice]:
+    starts = {
+        "take_face_up": actions.TAKE_FACE_UP,
+        "draw_blind": actions.DRAW_BLIND,
+        "draw_tickets": actions.DRAW_TICKETS,
+        "pass": actions.PASS,
+        "back_out": actions.BACK_OUT,
+        "pay_tunnel": actions.PAY_TUNNEL,
+        "keep": actions.KEEP,
+        "station": int(board.first_station),
+        "claim": int(board.first_claim[0]),
+    }
+    stops = [*list(starts.values())[1:], int(board.action_count)]
+    return {name: slice(starts[name], stop) for name, stop in zip(starts, stops, strict=True)}

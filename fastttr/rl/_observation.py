@@ -1,0 +1,129 @@
+"""The one writer of observations. It is given only the table and one seat's secrets."""
+
+import numpy as np
+
+from fastttr._board.elimination import LANES
+from fastttr._board.graph import Ints
+from fastttr._compiler import inlined, kernel
+from fastttr._game.layout import OUT, ROW, TUNNEL, UNSEEN, board_in, view_in
+from fastttr._kernels.lanes import differs, load, splat, zero_lanes
+from fastttr._kernels.masks import NONE, Mask
+from fastttr._kernels.records import Record, record_reader, record_type
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+from fastttr.rl._instructions import store_bits
+from fastttr.rl._masks import find_legal, prices_in, write_mask
+
+LARGEST = 255
+PARTS = (
+    *("routes", "open_routes", "stations", "returned", "removed"),
+    *("tickets", "offer", "cards", "face_up", "discards", "seen_cards"),
+    *("trains", "route_points", "card_counts", "ticket_counts", "offer_sizes"),
+    *("seat", "current_player", "phase", "deck_size", "pile_size", "turns_left", "idle_turns"),
+    *("tunnel_route", "tunnel_cards", "tunnel_extra", "ticket_costs"),
+)
+"""In order. Those before "tickets" are written as whole vectors, which overhang their ends: each
+part overwrites what the one before spilled, and more than a vector of other parts comes last."""
+STARTS = record_type(**dict.fromkeys(PARTS, np.uint32))
+starts_in = record_reader(STARTS)
+
+
+@kernel
+def observe(
+    board: Ints, starts: Ints, prices: Ints, view: Ints, legal: Ints, row: Ints, mask: Ints
+) -> None:
+    table, mine = view_in(view).table, view_in(view).mine
+    write_observation(board_in(board), starts_in(starts), table, mine, row)
+    find_legal(board_in(board), prices_in(prices), table, mine, legal)
+    write_mask(legal, mask)
+
+
+@inlined
+def write_observation(board: Record, at: Record, table: Record, mine: Record, row: Ints) -> None:
+    """Fill every byte of `row`. Ticket costs are left at 0."""
+    _write_planes(board, at, table, mine, row)
+    for start in range(at.tickets, len(row) - LANES, LANES):
+        store_bits(row, start, NONE)
+    store_bits(row, len(row) - LANES, NONE)
+    for i in range(table.ticket_counts[mine.seat]):
+        _put(row, at.tickets + mine.tickets[i], 1)
+    for i in range(table.offer_sizes[mine.seat]):
+        _put(row, at.offer + i * board.ticket_count + mine.offer[i], 1)
+    _put_cards(row, at.cards, mine.hand)
+    _put_cards(row, at.discards, table.discards)
+    for place in range(ROW):
+        _put(row, at.face_up + place * CARD_KINDS + table.face_up[place], 1)
+    _write_seats(board, at, table, mine, row)
+    _put(row, at.phase + table.phase, 1)
+    _put(row, at.deck_size, table.deck_size)
+    _put(row, at.pile_size, table.pile_size)
+    _put(row, at.turns_left, max(table.turns_left, 0))
+    _put(row, at.idle_turns, table.idle_turns)
+    if table.phase == TUNNEL:
+        laid = table.tunnel
+        _put(row, at.tunnel_route + laid.route, 1)
+        _put(row, at.tunnel_cards + laid.color, board.length[laid.route] - laid.locomotives)
+        _put(row, at.tunnel_cards + LOCOMOTIVE, laid.locomotives)
+        _put(row, at.tunnel_extra, table.tunnel_extra)
+
+
+@inlined
+def seat_after(board: Record, seat: int, places: int) -> int:
+    later: int = seat + places - board.players * (seat + places >= board.players)
+    return later
+
+
+@inlined
+def _write_planes(board: Record, at: Record, table: Record, mine: Record, row: Ints) -> None:
+    routes = board.route_count
+    for i in range(board.players):
+        _put_matches(row, at.routes + i * routes, table.owners, routes, _seat(board, mine, i))
+    _put_matches(row, at.open_routes, mine.open_routes, routes, 1)
+    for i in range(board.players if board.stations else 0):
+        start = at.stations + i * board.city_count
+        store_bits(row, start, _matches(table.station_owners, 0, _seat(board, mine, i)))
+    for first in range(0, board.ticket_count, LANES):
+        places = mine.ticket_places
+        elsewhere = _matches(places, first, UNSEEN) | _matches(places, first, OUT)
+        store_bits(row, at.returned + first, ~elsewhere)
+    _put_matches(row, at.removed, mine.ticket_places, board.ticket_count, OUT)
+
+
+@inlined
+def _write_seats(board: Record, at: Record, table: Record, mine: Record, row: Ints) -> None:
+    for i in range(board.players):
+        seat = _seat(board, mine, i)
+        _put_cards(row, at.seen_cards + i * CARD_KINDS, table.seen_cards[seat])
+        _put(row, at.trains + i, table.trains[seat])
+        _put(row, at.route_points + i, table.route_points[seat])
+        _put(row, at.card_counts + i, table.card_counts[seat])
+        _put(row, at.ticket_counts + i, table.ticket_counts[seat])
+        _put(row, at.offer_sizes + i, table.offer_sizes[seat])
+        _put(row, at.current_player + i, np.int64(seat == table.player))
+    _put(row, at.seat + mine.seat, 1)
+
+
+@inlined
+def _seat(board: Record, mine: Record, places: int) -> int:
+    return seat_after(board, mine.seat, places)
+
+
+@inlined
+def _matches(values: Ints, first: int, wanted: int) -> Mask:
+    return zero_lanes(differs(load(values, first), splat(wanted)))
+
+
+@inlined
+def _put_matches(row: Ints, start: int, values: Ints, count: int, wanted: int) -> None:
+    for first in range(0, count, LANES):
+        store_bits(row, start + first, _matches(values, first, wanted))
+
+
+@inlined
+def _put_cards(row: Ints, start: int, cards: Ints) -> None:
+    for kind in range(CARD_KINDS):
+        _put(row, start + kind, cards[kind])
+
+
+@inlined
+def _put(row: Ints, place: int, value: int) -> None:
+    row[np.uint64(place)] = min(value, LARGEST)  # Unsigned, which spares a test for wrapping.

@@ -1,0 +1,240 @@
+"""Many games for Gymnasium, in each of which one learner plays against bots."""
+
+import secrets
+import time
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import gymnasium.vector
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector.utils import batch_space
+from numpy.typing import ArrayLike, NDArray
+
+from fastttr._board.board import Board
+from fastttr._board.graph import Ints
+from fastttr._board.values import whole_number, yes_or_no
+from fastttr._bots.catalog import BotLike
+from fastttr._bots.contract import Bot, pointable
+from fastttr._errors import BotError, FastTTRError, quoted
+from fastttr._game import entries
+from fastttr._game.game import Game
+from fastttr._game.layout import BOARD, VIEW
+from fastttr._game.narration import objection
+from fastttr._game.setup import checked_seed
+from fastttr._game.view import View, read_view
+from fastttr._kernels.records import new_words, record_of
+from fastttr._queries.batches import run_rows, thread_count
+from fastttr._queries.inputs import integers
+from fastttr._simulation.match import load_bots
+from fastttr.rl import _driver
+from fastttr.rl._driver import ALL_LEGAL, ANY_SEAT, DESK, OPPONENTS, SLOT, compiled_step
+from fastttr.rl._layout import Layout
+from fastttr.rl._masks import legal_words
+from fastttr.rl._rewards import Reward, is_margin
+
+Observations: TypeAlias = dict[str, NDArray[Any]]
+Step: TypeAlias = tuple[Observations, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]
+
+_MAX_GAMES = 100_000
+_MAX_BOT_BYTES = 4 * 10**9
+_FIRST_GUESS_SECONDS = 0.01
+"""For a step of one game. It is slow, so that unknown bots start where Ctrl-C can stop them."""
+
+
+class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
+    """A Gymnasium vector environment. A step plays the learner's action and the bots' replies.
+
+    Args:
+        num_envs: how many games run side by side, up to 100,000.
+        opponents: compiled bots or their names, in the order that they play after the learner.
+        seat: the learner's. None picks it by chance for each game.
+        ticket_costs: whether observations end with the cars still to lay for every ticket.
+        reward: at the end, 1 or -1 for "win"; for "margin", the lead over the best other score.
+        threads: None uses every core on a big batch. Results do not depend on it.
+        copy: if False, each step overwrites the observations and masks of the one before.
+    """
+
+    def __init__(
+        self,
+        board: Board,
+        num_envs: int,
+        opponents: Sequence[BotLike] = ("random",),
+        *,
+        seat: int | None = None,
+        ticket_costs: bool = False,
+        reward: Reward = "win",
+        threads: int | None = None,
+        copy: bool = True,
+    ) -> None:
+        self.num_envs = games = whole_number(num_envs, "num_envs", 1, _MAX_GAMES)
+        self.opponents = bots = _checked_opponents(opponents, games)
+        self.layout = layout = Layout(board, len(bots) + 1, ticket_costs=ticket_costs)
+        self.copy, self._threads = yes_or_no(copy, "copy"), thread_count(threads)
+        self._desk = _new_desk(bots, seat, reward)
+        self._functions = tuple(([pointable(bot) for bot in bots] * OPPONENTS)[:OPPONENTS])
+
+        self.metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
+        self.single_observation_space = layout._space()  # type: ignore[assignment]
+        self.single_action_space = spaces.Discrete(layout.action_count)
+        self.observation_space = batch_space(self.single_observation_space, games)
+        self.action_space = batch_space(self.single_action_space, games)
+
+        self._shown = layout._words.copy()  # A bot that writes to it cannot change the rules.
+        self._fresh_memory = np.concatenate([bot.memory for bot in bots])
+        self._slots = np.zeros(games, SLOT)
+        self._memories = np.zeros((games, len(self._fresh_memory)), np.int64)
+        self._legal = np.zeros((games, legal_words(layout.action_count)), np.uint64)
+        self._sampling = np.zeros(games, np.uint64)
+        self._ended = np.zeros(games, np.bool_)
+        self._seen = self._new_buffers()
+        self._seed: int | None = None
+        self._is_ready, self._row_seconds = False, _FIRST_GUESS_SECONDS
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, dict[str, Any]]:
+        """Deal every game again. With no seed, one follows from the last, or else from chance."""
+        if options:
+            raise FastTTRError(f"reset takes no options, not {quoted(options)}")
+        if seed is not None:
+            self._seed = seed = int(checked_seed(seed))
+            super().reset(seed=seed)
+        elif self._seed is None:
+            self._seed = secrets.randbits(64)
+        else:
+            self._seed = int(self.np_random.integers(2**64, dtype=np.uint64))
+        compiled_step()  # On this thread, where Ctrl-C can reach it.
+        self._is_ready = False
+        _driver.seed_slots(self._slots, self._sampling, np.uint64(self._seed))
+        return self._advance(np.zeros(self.num_envs, np.int64))[0], {}
+
+    def step(self, actions: ArrayLike) -> Step:
+        """Play an action in each game. If any is illegal, raise and change nothing.
+
+        A game that ended on the last step ignores its action, and is dealt again.
+        """
+        self._require_ready()
+        given = integers(actions, "actions")
+        if given.shape != (self.num_envs,):
+            raise FastTTRError(f"actions must have shape ({self.num_envs},), not {given.shape}")
+        own = given.astype(np.int64)  # A copy, which nothing can change after the check.
+        row = _driver.first_illegal(self._legal, self._ended, own, self.layout.action_count)
+        if row != ALL_LEGAL:
+            raise FastTTRError(f"actions[{row}] is {self._refusal(row, int(given[row]))}")
+        return self._advance(own)
+
+    def sample_actions(self) -> NDArray[np.int64]:
+        """A legal action for each game, uniformly at random. They follow from the seed."""
+        self._require_ready()
+        actions = np.empty(self.num_envs, np.int64)
+        _driver.sample_actions(self._legal, self._sampling, actions)
+        return actions
+
+    def view(self, index: int) -> View:
+        """All that the learner may see of one game, as people read it."""
+        self._require_ready()
+        row = whole_number(index, "index", 0, self.num_envs - 1)
+        return self._view(row, int(self._slots["run"]["seat"][row]))
+
+    def _view(self, row: int, seat: int) -> View:
+        state, words = self._slots["state"][row : row + 1].copy().view(np.int64), new_words(VIEW)
+        entries.fill_view(state, seat, words)
+        return read_view(self.layout.board, self.layout.players, words)
+
+    def _require_ready(self) -> None:
+        if not self._is_ready:
+            raise FastTTRError("call reset() first, and again after a step that broke off")
+
+    def _new_buffers(self) -> tuple[Ints, Ints]:
+        return (
+            np.empty((self.num_envs, self.layout.observation_size), np.uint8),
+            np.empty((self.num_envs, self.layout.action_count), np.int8),
+        )
+
+    def _advance(self, actions: Ints) -> Step:
+        games, layout = self.num_envs, self.layout
+        rows, masks = self._new_buffers() if self.copy else self._seen
+        rewards, scores = np.zeros(games, np.float32), np.zeros((games, layout.players), np.int64)
+        ended, truncated, won = np.zeros((3, games), np.bool_)
+        state = self._slots, self._memories, self._legal
+        self._is_ready = False
+        try:
+            self._run((*state, actions, rows, masks, rewards, ended, scores, won))
+        except KeyboardInterrupt:
+            # Threads may still be finishing a move, so leave them the old arrays.
+            self._slots, self._memories, self._legal = (np.zeros_like(a) for a in state)
+            self._seen = self._new_buffers()
+            raise
+        if layout.ticket_costs:
+            owners = self._slots["state"]["table"]["owners"][:, : len(layout.board.routes)]
+            layout._add_costs(rows, owners, self._slots["run"]["seat"], self._threads)
+        self._ended, self._is_ready = ended.copy(), True
+        infos = {"scores": scores, "_scores": ended.copy(), "won": won, "_won": ended.copy()}
+        return {"observation": rows, "action_mask": masks}, rewards, ended, truncated, infos
+
+    def _run(self, arrays: tuple[NDArray[Any], ...]) -> None:
+        layout, seconds = self.layout, []
+        tables = layout._words, self._shown, layout._starts, layout._prices
+
+        def work(start: int, stop: int, halt: Ints) -> None:
+            began, desk = time.perf_counter(), self._desk.copy()
+            parts = [array[start:stop] for array in arrays]
+            try:
+                finished = compiled_step()(
+                    *tables, self._functions, self._fresh_memory, desk, halt, *parts
+                )
+            except Exception as error:
+                fault = f"raised {type(error).__name__}: {error}".removesuffix(": ")
+                raise self._failure(start, desk, fault) from error
+            if not finished and not halt[0]:
+                fault = f"chose the illegal action {record_of(desk, DESK).action}"
+                raise self._failure(start, desk, fault)
+            seconds.append(time.perf_counter() - began)
+
+        run_rows(work, self.num_envs, self._row_seconds, self._threads)
+        # The guess falls slowly, because bots do not move on every step.
+        self._row_seconds = max(sum(seconds) / self.num_envs, self._row_seconds / 2, 1e-7)
+
+    def _refusal(self, row: int, action: int) -> str:
+        layout = self.layout
+        if not 0 <= action < layout.action_count:
+            return f"{action}, but actions are 0 to {layout.action_count - 1}"
+        reason = objection(layout.board, record_of(layout._words, BOARD), self.view(row), action)
+        return f"{action} ({layout.action_names[action]}), which is illegal: {reason}"
+
+    def _failure(self, start: int, words: Ints, fault: str) -> BotError:
+        layout, desk = self.layout, record_of(words, DESK)
+        row = start + int(desk.row)
+        seat = int(self._slots["state"]["table"]["player"][row])
+        name = self.opponents[(seat - self._slots["run"]["seat"][row]) % layout.players - 1].name
+        error = BotError(f"in game {row}, the bot {quoted(name)} in seat {seat} {fault}")
+        error.add_note("Game.from_dict(error.record) is a game that looks the same to the bot.")
+        game = Game.from_observation(layout.board, self._view(row, seat))
+        error.bot, error.game, error.record = name, row, game.to_dict()
+        return error
+
+
+def _checked_opponents(opponents: Sequence[BotLike], games: int) -> tuple[Bot, ...]:
+    bots = load_bots(opponents)
+    for bot in bots:
+        if not bot.is_compiled:
+            raise FastTTRError(
+                f"the opponent {quoted(bot.name)} is plain Python: compile it with numba.njit"
+            )
+    needed = games * sum(bot.memory.nbytes for bot in bots)
+    if needed > _MAX_BOT_BYTES:
+        raise FastTTRError(
+            f"the opponents of {games:,} games need {needed / 1e9:.1f} GB of memory, and the "
+            f"limit is {_MAX_BOT_BYTES / 1e9:g} GB: lower num_envs"
+        )
+    return bots
+
+
+def _new_desk(bots: tuple[Bot, ...], seat: int | None, reward: Reward) -> Ints:
+    words = new_words(DESK)
+    desk = record_of(words, DESK)
+    desk.seat = ANY_SEAT if seat is None else whole_number(seat, "seat", 0, len(bots))
+    desk.by_margin = is_margin(reward)
+    desk.memory_starts[1 : len(bots) + 1] = np.cumsum([len(bot.memory) for bot in bots])
+    return words
