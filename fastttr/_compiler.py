@@ -1,23 +1,17 @@
-"""The decorators that every kernel uses, and the disk cache behind them.
+"""The decorators that every kernel uses.
 
 Importing this module does not import Numba, so that `--help` stays quick.
 """
 
 import functools
-import hashlib
 import os
-import re
 import sys
-import threading
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-_SOURCE_ROOT = Path(__file__).parent.parent
-_IMPORT = re.compile(r"^from (fastttr[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_cache_setting = threading.Lock()
 _waiting_for_compile: list[Callable[[], None]] = []
 
 
@@ -32,19 +26,11 @@ def callback(function: Function) -> Function:
 
 
 def _cached(function: Function, **options: bool) -> Function:
-    from numba import config
+    from fastttr._cache import KernelCache
 
     _listen_for_compiles()
     dispatcher = _dispatcher(function, **options)
-    with _cache_setting:
-        before = config.CACHE_DIR  # type: ignore[attr-defined]
-        config.CACHE_DIR = str(cache_root() / _fingerprint(function.__module__))  # type: ignore[attr-defined]
-        try:
-            dispatcher.enable_caching()
-        except RuntimeError:
-            pass  # Nowhere to write: compile in every process instead.
-        finally:
-            config.CACHE_DIR = before  # type: ignore[attr-defined]
+    dispatcher._cache = KernelCache(function, cache_root())
     return cast(Function, dispatcher)
 
 
@@ -164,33 +150,3 @@ def _listen_for_compiles() -> None:
             pass
 
     event.register("numba:compile", Listener())  # type: ignore[no-untyped-call]
-
-
-@functools.cache
-def _fingerprint(module: str) -> str:
-    """A hash of a module and all that it imports from this package.
-
-    Numba checks only a function's own file, and would serve stale code after a callee changed.
-    """
-    sources: dict[str, str] = {}
-    pending = [module]
-    while pending:
-        name = pending.pop()
-        if name not in sources:
-            sources[name], imported = _read_module(name)
-            pending += imported
-    text = "".join(sources[name] for name in sorted(sources))
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-@functools.cache
-def _read_module(name: str) -> tuple[str, list[str]]:
-    """A module's source, and the modules that it may import. Empty if it is not a module."""
-    try:
-        source = _SOURCE_ROOT.joinpath(name.replace(".", "/") + ".py").read_text("utf-8")
-    except OSError:
-        return "", []
-    imported = []
-    for package, names in _IMPORT.findall(source):
-        imported += [package, *(f"{package}.{word}" for word in re.findall(r"\w+", names))]
-    return source, imported

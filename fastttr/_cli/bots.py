@@ -32,13 +32,16 @@ def add_bots(parser: argparse.ArgumentParser, default: str) -> None:
 def add_run_options(
     parser: argparse.ArgumentParser, games_default: int, unit: str = "games"
 ) -> None:
-    """Add --games, or whatever else `unit` says is counted, with --seed and --threads."""
+    """Add --games, or whatever else `unit` says is counted, and how and where to play."""
     for flag, kind, default, about in (
         (f"--{unit}", whole_number(1), games_default, "how many to play (default: %(default)s)"),
         ("--seed", whole_number(0, 2**64 - 1), 0, "fixes every game (default: 0)"),
         ("--threads", whole_number(1), None, "how many to use (default: every core)"),
     ):
         parser.add_argument(flag, type=kind, default=default, metavar="N", help=about)
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="play on the Dask cluster at tcp://HOST:PORT"
+    )
 
 
 def read_bots(text: str, flag: str = "--bots") -> list["ttr.Bot"]:
@@ -91,12 +94,21 @@ def _read_bot(word: str) -> "ttr.Bot":
     if not colon or name.isdecimal() or (source == "search" and not name.isidentifier()):
         return ttr.load_bot(word)
     try:
-        module = _import_file(source) if source.endswith(".py") else _import_module(source)
+        is_file = source.endswith(".py")
+        module = _sent_whole(_import_file(source)) if is_file else _import_module(source)
         found = getattr(module, name)
     except (Exception, SystemExit) as error:
         reason = f"{type(error).__name__}: {error}"
         raise FastTTRError(f"cannot load the bot {quoted(word, 200)}: {reason}") from None
     return ttr.load_bot(found)
+
+
+def _sent_whole(module: ModuleType) -> ModuleType:
+    """A cluster's workers do not have this file, so its functions must travel as code."""
+    from numba import cloudpickle
+
+    cloudpickle.register_pickle_by_value(module)  # type: ignore[no-untyped-call]
+    return module
 
 
 def _import_module(name: str) -> ModuleType:

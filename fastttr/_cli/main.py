@@ -75,7 +75,7 @@ def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     commands = {}
     for name in COMMANDS:
-        module = importlib.import_module(f"fastttr._cli.commands.{name}")
+        module = importlib.import_module(f"fastttr._cli.commands.{name.replace('-', '_')}")
         about = module.__doc__ or ""
         command = subparsers.add_parser(
             name, help=about.partition("\n")[0], description=about, allow_abbrev=False

@@ -17,6 +17,7 @@ from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.intrinsics import new_halt
 from fastttr._queries.batches import INLINE_SECONDS, NEVER_HALT, thread_count
 from fastttr._simulation.match import Match
+from fastttr._simulation.parcel import Parcel
 
 T = TypeVar("T")
 Task: TypeAlias = Callable[[int, int, Ints], T]
@@ -24,7 +25,7 @@ Task: TypeAlias = Callable[[int, int, Ints], T]
 Progress: TypeAlias = Callable[[int, int], object]
 
 MAX_GAMES = 10**9
-_LARGEST_CHUNK = 4096
+_LARGEST_CHUNK = 32_768
 _GROWTH = 16
 _THREAD_SECONDS = 0.05
 _EXECUTOR_SECONDS = 0.5
@@ -60,7 +61,7 @@ class Workers:
     def _chunks(self, task: Task[T], games: int, match: Match) -> Iterator[tuple[int, int, T]]:
         if self.executor is not None:
             yield from _submit(
-                self.executor, task, games, _EXECUTOR_CHUNKS, _EXECUTOR_SECONDS, NEVER_HALT
+                self.executor, Parcel(task), games, _EXECUTOR_CHUNKS, _EXECUTOR_SECONDS, NEVER_HALT
             )
             return
         match.compile()
@@ -83,12 +84,12 @@ def _submit(
     executor: Executor, task: Task[T], games: int, ahead: int, seconds: float, halt: Ints
 ) -> Iterator[tuple[int, int, T]]:
     pending: deque[tuple[int, int, Future[tuple[T, float]]]] = deque()
-    submitted, size, window = 0, 1, min(ahead, _GROWTH)
+    submitted, size, least, window = 0, 1, 1, min(ahead, _GROWTH)
     try:
         while pending or submitted < games:
             while len(pending) < window and submitted < games:
                 # Chunks shrink towards the end, so that workers finish together.
-                share = max((games - submitted) // ahead, size // _GROWTH, 1)
+                share = max((games - submitted) // ahead, least)
                 stop = min(submitted + min(size, share), games)
                 pending.append(
                     (submitted, stop, executor.submit(_timed, task, submitted, stop, halt))
@@ -101,6 +102,7 @@ def _submit(
             pending.popleft()
             fitting = int((stop - start) * seconds / max(taken, 1e-6))
             size = max(1, min(fitting, _GROWTH * size, _LARGEST_CHUNK))
+            least = max(1, fitting // _GROWTH)  # Any less, and sending it costs more than playing.
             window = min(ahead, window + 1)
             yield start, stop, result
     finally:

@@ -18,5 +18,6 @@ COMMANDS = (
     "study",
     "picture",
     "crew",
+    "warm-up",
     "demo",
 )

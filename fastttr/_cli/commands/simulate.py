@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 import fastttr as ttr
 from fastttr._cli import exports, options, output
 from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots, seated
+from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
 from fastttr._errors import FastTTRError
 from fastttr._text import counted
@@ -77,6 +78,8 @@ def _destination(args: argparse.Namespace) -> str | None:
         destination = exports.STANDARD_OUTPUT
     if args.narrate is not None and (args.json or destination is not None):
         raise FastTTRError("--narrate cannot go with --format, --output or --json")
+    if args.narrate is not None and args.scheduler is not None:
+        raise FastTTRError("--narrate plays its one game here, so it cannot go with --scheduler")
     if args.json and destination == exports.STANDARD_OUTPUT:
         raise FastTTRError("--json prints the summary, so the games need a file: add --output FILE")
     if destination is not None:
@@ -89,11 +92,12 @@ def _play(match: "Match", args: argparse.Namespace) -> tuple["ttr.Simulation", f
     from fastttr._simulation.chunks import checked_games
 
     games, threads = checked_games(args.games), thread_count(args.threads)
-    with running_bots(), progress_bar("games") as progress:
-        match.compile()  # Before the clock starts.
+    with cluster(args.scheduler) as executor, running_bots(), progress_bar("games") as progress:
+        if executor is None:
+            match.compile()  # Before the clock starts.
         began = time.perf_counter()
         result = ttr.simulate(
-            match.board, match.bots, games, match.seed, threads, progress=progress
+            match.board, match.bots, games, match.seed, threads, executor=executor, progress=progress
         )
         return result, time.perf_counter() - began
 

@@ -11,6 +11,7 @@ from typing import Any
 import fastttr as ttr
 from fastttr._cli import exports, options, output
 from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots, seated
+from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
 from fastttr._errors import FastTTRError
 
@@ -73,12 +74,12 @@ def _check_output(args: argparse.Namespace) -> None:
 def _study(args: argparse.Namespace) -> "ttr.Study | ttr.BoardComparison":
     board = options.read_board(args)
     before = None if args.against is None else ttr.load_board(args.against)
-    with running_bots(), progress_bar("games") as progress:
+    with cluster(args.scheduler) as executor, running_bots(), progress_bar("games") as progress:
         bots = seated(board, read_bots(args.bots), args.players)
         run = bots, args.games, args.seed, args.threads
         if before is None:
-            return ttr.study(board, *run, progress=progress)
-        return ttr.compare_boards(before, board, *run, progress=progress)
+            return ttr.study(board, *run, executor=executor, progress=progress)
+        return ttr.compare_boards(before, board, *run, executor=executor, progress=progress)
 
 
 def _csv_lines(table: Any) -> Iterator[str]:

@@ -1,0 +1,80 @@
+"""Reaching a Dask cluster for --scheduler."""
+
+import contextlib
+import logging
+import re
+from collections.abc import Iterator
+from concurrent.futures import CancelledError, Executor
+from typing import Any
+
+from fastttr._cli.output import notice
+from fastttr._errors import FastTTRError, quoted
+
+_ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]{1,253}|\[[0-9a-fA-F:.]+\]):([0-9]{1,5})")
+_LAST_PORT = 65535
+_CONNECT_SECONDS = 3
+
+
+@contextlib.contextmanager
+def cluster(address: str | None) -> Iterator[Executor | None]:
+    """The executor of the scheduler at `address`; None without an address."""
+    if address is None:
+        yield None
+        return
+    parts = _ADDRESS.fullmatch(address)
+    if not parts or not 0 < int(parts[1]) <= _LAST_PORT:
+        raise FastTTRError(f"--scheduler takes tcp://HOST:PORT, not {quoted(address)}")
+    dask = _import_dask()
+    with _quiet_logs(), _connect(dask, address) as client:
+        if not client.nthreads():
+            notice(f"waiting for a worker to join {address}")
+        try:
+            yield client.get_executor()
+        except dask.KilledWorker:
+            raise FastTTRError(f"workers of {address} keep dying in the same games") from None
+        except Exception as error:
+            if isinstance(error, CancelledError) or client.status != "running":
+                raise FastTTRError(f"the scheduler at {address} dropped the run") from None
+            raise
+
+
+def _import_dask() -> Any:
+    try:
+        import distributed
+    except ImportError:
+        raise FastTTRError(
+            '--scheduler needs Dask: run pip install ".[dask]" in a clone of fastttr'
+        ) from None
+    return distributed
+
+
+def _connect(dask: Any, address: str) -> Any:
+    import asyncio
+
+    async def ask_who() -> Any:
+        security = dask.Security().get_connection_args("client")
+        async with dask.rpc(address, connection_args=security) as server:
+            return (await server.identity())["type"]
+
+    try:
+        # A client would wait for ever on a server that accepts the call and then says nothing.
+        if asyncio.run(asyncio.wait_for(ask_who(), _CONNECT_SECONDS)) != "Scheduler":
+            raise ValueError("it is part of a cluster, but not its scheduler")
+        return dask.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except OSError:
+        raise FastTTRError(
+            f"no Dask scheduler answered at {address} within {_CONNECT_SECONDS} s"
+        ) from None
+    except Exception as error:  # Missing certificates, or a server that is not Dask.
+        raise FastTTRError(f"cannot connect to {address}: {quoted(str(error), 200)}") from None
+
+
+@contextlib.contextmanager
+def _quiet_logs() -> Iterator[None]:
+    """Dask logs a traceback for each failure that is about to be reported in one line."""
+    before = logging.root.manager.disable
+    logging.disable(logging.CRITICAL)
+    try:
+        yield
+    finally:
+        logging.disable(before)

@@ -1,0 +1,51 @@
+"""A task on its way to other processes."""
+
+import functools
+import pickle
+import threading
+import uuid
+from collections.abc import Callable
+from typing import Any
+
+from numba.core.serialize import dumps
+
+from fastttr._errors import FastTTRError, quoted
+
+_TASKS_KEPT = 64
+
+
+class Parcel:
+    """Calls a task. It is packed once for a whole run, and unpacked once by each worker thread.
+
+    Otherwise every chunk would pickle the board, then check it and compile its arrays again.
+    """
+
+    def __init__(self, task: Callable[..., Any]) -> None:
+        self._task: Callable[..., Any] | None = task
+        self._packed = b""
+        self._run = uuid.uuid4().hex
+
+    def __call__(self, *args: Any) -> Any:
+        task = self._task or _unpacked(self._run, self._packed, threading.get_ident())
+        return task(*args)
+
+    def __getstate__(self) -> dict[str, Any]:
+        if not self._packed:
+            self._packed = dumps(self._task)  # type: ignore[no-untyped-call]
+        return vars(self) | {"_task": None}
+
+    def __dask_tokenize__(self) -> str:
+        """Dask merges tasks that look alike, and one run's cancelling would then reach another."""
+        return self._run
+
+
+@functools.lru_cache(maxsize=_TASKS_KEPT)
+def _unpacked(run: str, packed: bytes, thread: int) -> Any:
+    """Each run and thread gets a copy of its own, since a Python bot may be an object with state."""
+    try:
+        return pickle.loads(packed)
+    except (ImportError, AttributeError) as error:
+        raise FastTTRError(
+            f"a worker cannot load the bots: {quoted(str(error), 200)}; "
+            "it needs their modules, and the same version of fastttr"
+        ) from error

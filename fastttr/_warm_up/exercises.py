@@ -1,0 +1,173 @@
+"""For each feature, public calls that between them reach every kernel with every signature.
+
+`warm_up` runs this module as a program, with the features as its arguments.
+"""
+
+import itertools
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+import fastttr as ttr
+from fastttr._board.graph import Ints, frozen
+from fastttr._cache import unsaved
+
+_DRAWS = (3, 8)
+"""Sizes on either side of the largest draw that takes the lanes."""
+_BATCH = 70
+
+
+def queries() -> None:
+    for board in _boards():
+        batch = ttr.random_positions(board, _BATCH)
+        for owners in (None, *_both_ways(batch), *_both_ways(batch[0])):
+            ttr.ticket_costs(board, owners)
+            ttr.distances(board, [(0, 1)], owners)
+            for size in _DRAWS:
+                ttr.draw_costs(board, np.zeros(size, np.int64), owners)
+        ttr.choose_tickets(board, ttr.random_draws(board, _BATCH), batch)
+        ttr.choose_tickets(board, [0, 1, 2])
+        ttr.shortest_path(board, 0, 1)
+        ttr.shortest_path(board, 0, 1, by="routes")
+        ttr.cheapest_network(board, [0, 1])
+        ttr.draw_bounds(board, [0], held=list(range(len(board.tickets))))
+        ttr.check_board(board)
+
+
+def advisor() -> None:
+    queries()
+    for board in _boards():
+        table = _advisor(board)
+        table.offer([1, 2, 3])
+        table.status()
+        table.plan()
+        table.rescues()
+        table.standings()
+        table.affordable()
+        table.card_path(0, 1)
+        table.groups()
+        table.out_of_reach()
+        table.draw_value(samples=_BATCH)
+        table.cancel_draw()
+        table.keep(table.draw().best.keep)
+
+
+def games() -> None:
+    game = ttr.Game(ttr.load_board("europe"), 2, seed=0)
+    ttr.Game.from_observation(game.board, {"players": 2}, seed=0)
+    while not game.is_over:
+        game.step(game.legal_actions()[-1])
+    game.redeal(0, seed=0).view(0)
+    game.scores()
+    game.standings()
+    ttr.Game.from_dict(game.to_dict())
+
+
+def bots() -> None:
+    games()
+    board = ttr.load_board("usa")
+    for name in ttr.list_bots():
+        ttr.simulate(board, [_quick(name), "random"], 1)
+    ttr.study(board, ["greedy", "random"], 2)
+    ttr.hint(ttr.Game(board, 2, seed=0), time_limit=0.01)
+    _advisor(board).likely_tickets(1, ticket_counts=[None, 2])
+
+
+def solvers() -> None:
+    board = ttr.load_board("europe")
+    ttr.best_network(board, trains=8, time_limit=1)
+    _advisor(board).best_play(turns=2, time_limit=1)
+    ttr.Puzzle.from_text("3 1 1\n1 2 0 0 0 0 0 0 0\n1 A B\n1 0 Red A B").solve()
+
+
+def crew() -> None:
+    ttr.crew.solve(ttr.crew.deal(players=4, mission=1, seed=0))
+
+
+def rl() -> None:
+    games()
+    board = ttr.load_board("usa")
+    for opponent in ttr.list_bots():
+        batch = ttr.rl.VectorEnv(board, 2, [_quick(opponent)])
+        batch.reset(seed=0)
+        batch.step(batch.sample_actions())
+        batch.view(0)
+    table = ttr.rl.env(board, 2)
+    table.reset(seed=0)
+    while not table.game.is_over:
+        table.last()
+        table.step(table.game.legal_actions()[-1])
+
+
+def jit() -> None:
+    _jit_queries()
+    _jit_games()
+
+
+def _jit_queries() -> None:
+    """These kernels take arrays as they come, so only the usual kinds can be foreseen."""
+    board = ttr.load_board("usa")
+    tables, free = ttr.jit.tables(board), np.full(len(board.routes), ttr.FREE)
+    for owners in (free, *_both_ways(free.astype(np.int8))):
+        ttr.jit.ticket_costs(tables, owners, 0, 0)
+        for tickets in _both_ways(np.arange(1)):
+            ttr.jit.draw_costs(tables, tickets, owners, tickets, 0, 0)
+
+
+def _jit_games() -> None:
+    kernels: Any = ttr.jit
+    board, stream = kernels.board_record(ttr.load_board("europe"), 2), kernels.new_stream(0)
+    game = kernels.new_game(board, 0)
+    view = kernels.view(game, kernels.current_player(game))
+    listed = kernels.legal_actions(board, view)[0]
+    for action in (listed, int(listed)):
+        kernels.is_legal(board, view, action)
+        kernels.claim_of(board, action)
+        kernels.step(board, kernels.copy_game(game), action)
+    kernels.random_below(stream, 1)
+    kernels.random_action(board, view, stream)
+    kernels.thrifty_claim(board, view, 0)
+    kernels.claim_action(board, 0, 0, 0)
+    kernels.station_action(board, 0, 0, 0)
+    for ticket in (0, view.mine.tickets.dtype.type(0)):
+        kernels.ticket_path(board, view, ticket)
+    kernels.is_over(kernels.redeal(board, view, 0))
+    kernels.scores(board, game)
+    kernels.places(board, game)
+
+
+def _boards() -> Iterator["ttr.Board"]:
+    """Boards that fit the lanes, and one whose routes are too long for them."""
+    yield ttr.load_board("europe")
+    yield ttr.load_board("usa")
+    pairs = list(itertools.pairwise(range(70)))
+    yield ttr.Board([(a, b, 6) for a, b in pairs], [(a, b, 1) for a, b in pairs[::2]])
+
+
+def _quick(bot: str) -> str:
+    return "search:1" if bot == "search" else bot
+
+
+def _both_ways(array: Ints) -> tuple[Ints, Ints]:
+    """Numba compiles apart for arrays that are read-only."""
+    return array.copy(), frozen(array.copy())
+
+
+def _advisor(board: "ttr.Board") -> "ttr.Advisor":
+    table = ttr.Advisor(board, players=2)
+    table.hold(board.tickets[0].city_a, board.tickets[0].city_b)
+    table.set_cards({"red": 4, "locomotive": 6})
+    return table
+
+
+def main(features: list[str]) -> None:
+    for feature in features:
+        globals()[feature]()
+    for name, reason in unsaved.items():
+        sys.exit(f"the kernel {name} could not be saved: {reason}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
