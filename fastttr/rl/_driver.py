@@ -142,6 +142,9 @@ def step_games(
 def _prefetch_slot(board: Record, slot: Record) -> None:
     prefetch(slot.run)
     prefetch(slot.state.table)
+    prefetch(slot.state.stream)
+    prefetch(slot.state.deck)
+    prefetch(slot.state.pile)
     for seat in range(board.players):
         prefetch(slot.state.secrets[seat])
 

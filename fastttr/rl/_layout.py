@@ -19,8 +19,9 @@ from fastttr._kernels.records import Record, new_words, record_of
 from fastttr._queries import costs
 from fastttr._results import text_table
 from fastttr._rules.paying import CARD_KINDS
+from fastttr.rl._instructions import LARGEST
 from fastttr.rl._masks import price_words
-from fastttr.rl._observation import LARGEST, PARTS, STARTS
+from fastttr.rl._observation import PARTS, STARTS
 
 _FLAGS = (
     *("routes", "open_routes", "stations", "returned", "removed", "tickets", "offer"),

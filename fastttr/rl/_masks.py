@@ -11,12 +11,12 @@ from fastttr._game.layout import CITY_SLOTS, MAX_LENGTH, ROUTE_SLOTS, SECOND_CAR
 from fastttr._game.legal import can_take_card, claim_ways, is_legal_choice, station_price
 from fastttr._game.names import station_parts
 from fastttr._kernels.intrinsics import bit_count, lowest_bit
-from fastttr._kernels.lanes import differs, load, splat, zero_lanes
+from fastttr._kernels.lanes import differs, load, splat, wrapping_plus, zero_lanes
 from fastttr._kernels.masks import MASK_BITS, NONE, bit, has, without_lowest
 from fastttr._kernels.records import Record, new_words, record_of, record_reader, record_type
 from fastttr._rules.chance import below
 from fastttr._rules.paying import LOCOMOTIVE
-from fastttr.rl._instructions import store_bits
+from fastttr.rl._instructions import keep_bits, store_bits
 
 _MAX_STATIONS = 5
 _MOST_ACTIONS = (
@@ -26,7 +26,16 @@ _MOST_ACTIONS = (
     + ROUTE_SLOTS * (LOCOMOTIVE * MAX_LENGTH + 1)
 )
 _SPAN_WORDS = 3
-_WORDS = _MOST_ACTIONS // MASK_BITS + _SPAN_WORDS
+_WORD_BYTES = MASK_BITS // 8
+_VECTOR_WORDS = LANES // _WORD_BYTES
+
+
+def legal_words(action_count: int) -> int:
+    """The words of one set of actions: whole vectors, with room for the last span to overhang."""
+    return -(-(action_count // MASK_BITS + _SPAN_WORDS) // _VECTOR_WORDS) * _VECTOR_WORDS
+
+
+_WORDS = legal_words(_MOST_ACTIONS)
 
 SPAN = record_type(first=np.uint64, bits=(np.uint64, _SPAN_WORDS))
 """The actions of one route or city, and the word in which they start."""
@@ -40,11 +49,6 @@ PRICES = record_type(
     cities=(SPAN, CITY_SLOTS),
 )
 prices_in = record_reader(PRICES)
-
-
-def legal_words(action_count: int) -> int:
-    """The words of one set of actions, with room for the last span to overhang."""
-    return action_count // MASK_BITS + _SPAN_WORDS
 
 
 def price_words(board: Record) -> Ints:
@@ -130,11 +134,13 @@ def _add_routes(board: Record, prices: Record, table: Record, mine: Record, lega
 
 @inlined
 def _keep_affordable(prices: Record, mine: Record, legal: Ints) -> None:
-    for word in range(len(legal) - _SPAN_WORDS + 1):
-        affordable = NONE
-        for color in range(LOCOMOTIVE):
-            affordable |= prices.by_color[color, _held(mine, color), word]
-        legal[word] &= affordable & prices.by_locomotives[_held(mine, LOCOMOTIVE), word]
+    for offset in range(0, len(legal) * _WORD_BYTES, LANES):
+        affordable = splat(0)
+        for color in range(LOCOMOTIVE):  # No action has two colours, so adding unites the sets.
+            actions = load(prices.by_color[color, _held(mine, color)], offset)
+            affordable = wrapping_plus(affordable, actions)
+        keep_bits(legal, offset, affordable)
+        keep_bits(legal, offset, load(prices.by_locomotives[_held(mine, LOCOMOTIVE)], offset))
 
 
 @inlined

@@ -10,10 +10,9 @@ from fastttr._kernels.lanes import differs, load, splat, zero_lanes
 from fastttr._kernels.masks import NONE, Mask
 from fastttr._kernels.records import Record, record_reader, record_type
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
-from fastttr.rl._instructions import store_bits
+from fastttr.rl._instructions import LARGEST, store_bits, store_cards
 from fastttr.rl._masks import find_legal, prices_in, write_mask
 
-LARGEST = 255
 PARTS = (
     *("routes", "open_routes", "stations", "returned", "removed"),
     *("tickets", "offer", "cards", "face_up", "discards", "seen_cards"),
@@ -48,8 +47,8 @@ def write_observation(board: Record, at: Record, table: Record, mine: Record, ro
         _put(row, at.tickets + mine.tickets[i], 1)
     for i in range(table.offer_sizes[mine.seat]):
         _put(row, at.offer + i * board.ticket_count + mine.offer[i], 1)
-    _put_cards(row, at.cards, mine.hand)
-    _put_cards(row, at.discards, table.discards)
+    store_cards(row, at.cards, mine.hand)
+    store_cards(row, at.discards, table.discards)
     for place in range(ROW):
         _put(row, at.face_up + place * CARD_KINDS + table.face_up[place], 1)
     _write_seats(board, at, table, mine, row)
@@ -92,13 +91,13 @@ def _write_planes(board: Record, at: Record, table: Record, mine: Record, row: I
 def _write_seats(board: Record, at: Record, table: Record, mine: Record, row: Ints) -> None:
     for i in range(board.players):
         seat = _seat(board, mine, i)
-        _put_cards(row, at.seen_cards + i * CARD_KINDS, table.seen_cards[seat])
+        store_cards(row, at.seen_cards + i * CARD_KINDS, table.seen_cards[seat])
         _put(row, at.trains + i, table.trains[seat])
         _put(row, at.route_points + i, table.route_points[seat])
         _put(row, at.card_counts + i, table.card_counts[seat])
         _put(row, at.ticket_counts + i, table.ticket_counts[seat])
         _put(row, at.offer_sizes + i, table.offer_sizes[seat])
-        _put(row, at.current_player + i, np.int64(seat == table.player))
+        _put(row, at.current_player + i, int(seat == table.player))
     _put(row, at.seat + mine.seat, 1)
 
 
@@ -116,12 +115,6 @@ def _matches(values: Ints, first: int, wanted: int) -> Mask:
 def _put_matches(row: Ints, start: int, values: Ints, count: int, wanted: int) -> None:
     for first in range(0, count, LANES):
         store_bits(row, start + first, _matches(values, first, wanted))
-
-
-@inlined
-def _put_cards(row: Ints, start: int, cards: Ints) -> None:
-    for kind in range(CARD_KINDS):
-        _put(row, start + kind, cards[kind])
 
 
 @inlined

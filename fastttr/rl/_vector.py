@@ -75,7 +75,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
         self._functions = tuple(([pointable(bot) for bot in bots] * OPPONENTS)[:OPPONENTS])
 
         self.metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
-        self.single_observation_space = layout._space()  # type: ignore[assignment]
+        self.single_observation_space = layout._space()
         self.single_action_space = spaces.Discrete(layout.action_count)
         self.observation_space = batch_space(self.single_observation_space, games)
         self.action_space = batch_space(self.single_action_space, games)
@@ -163,7 +163,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
             self._run((*state, actions, rows, masks, rewards, ended, scores, won))
         except KeyboardInterrupt:
             # Threads may still be finishing a move, so leave them the old arrays.
-            self._slots, self._memories, self._legal = (np.zeros_like(a) for a in state)
+            self._slots, self._memories = np.zeros_like(self._slots), np.zeros_like(self._memories)
+            self._legal = np.zeros_like(self._legal)
             self._seen = self._new_buffers()
             raise
         if layout.ticket_costs:

@@ -1,0 +1,324 @@
+"""The environments for reinforcement learning."""
+
+import json
+import pickle
+from random import Random
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from numba import njit
+from numpy.testing import assert_array_equal
+from pettingzoo.test import api_test, seed_test
+
+import fastttr as ttr
+from fastttr import rl
+from fastttr._bots.contract import SIGNATURE
+from fastttr._game.layout import BOARD, VIEW
+from fastttr._kernels.records import record_of
+from fastttr._rules.chance import branch
+from tests.helpers import run_python, seeds
+from tests.kernels.test_engine import choose, odd_board
+from tests.twins import observation as twin
+
+BOARDS = pytest.mark.parametrize("name", ["usa", "europe"])
+
+
+def check_seen(layout, game, seat, row, mask):
+    assert_array_equal(row, twin.observation(game.board, game.view(seat), layout.ticket_costs))
+    assert_array_equal(mask, game.legal_mask() & (seat == game.current_player))
+
+
+def check_game(board, players, seed, every, **options):
+    env, rng = rl.env(board, players, **options), Random(seed)
+    env.reset(seed=seed)
+    while True:
+        game, seat = env.game, env.game.current_player
+        seen = env.observe(env.agent_selection)
+        assert_array_equal(seen["action_mask"], game.legal_mask())
+        if game.is_over or game.phase == "tunnel" or rng.randrange(every) == 0:
+            for looker in (seat, rng.randrange(players)):
+                seen = env.observe(f"player_{looker}")
+                check_seen(env.layout, game, looker, *seen.values())
+                assert env.observation_space(f"player_{looker}").contains(seen)
+        if game.is_over:
+            return env
+        env.step(choose(game, board, rng))
+
+
+def run(env, steps, seed=1):
+    """Everything that the environment returns, as bytes."""
+    record = [array.tobytes() for array in env.reset(seed=seed)[0].values()]
+    for _ in range(steps):
+        seen, *outcomes, infos = env.step(env.sample_actions())
+        record += [array.tobytes() for array in (*seen.values(), *outcomes, *infos.values())]
+    return record
+
+
+@BOARDS
+@pytest.mark.filterwarnings("ignore::UserWarning")  # Advice against dicts, which masks need.
+def test_pettingzoo_accepts_it(name):
+    board = ttr.load_board(name)
+    api_test(rl.env(board), num_cycles=300)
+    seed_test(lambda: rl.env(board, 3), num_cycles=100)
+
+
+@BOARDS
+@pytest.mark.parametrize("players", [2, 5])
+def test_observations_match_the_twin(name, players):
+    env = check_game(ttr.load_board(name), players, players, 8, ticket_costs=players == 2)
+    expected = twin.parts(env.game.board, env.game.view(0), players == 2)
+    found = env.layout.split(env.observe("player_0")["observation"])
+    assert [(key, part.tolist()) for key, part in found.items()] == list(expected.items())
+
+
+@settings(max_examples=20)
+@given(seeds)
+def test_observations_match_the_twin_on_odd_boards(seed):
+    check_game(*odd_board(seed), seed, 25)
+
+
+def test_counts_stop_at_255(usa):
+    rules = ttr.Rules(
+        cards_per_color=1000,
+        starting_cards=1000,
+        card_colors=["red", "blue"],
+        locomotive_cards=1000,
+    )
+    env = rl.env(ttr.Board([(0, 1, 1)], [(0, 1, 1)] * 6, rules=rules), 2)
+    env.reset(seed=0)
+    seen = env.observe("player_0")
+    check_seen(env.layout, env.game, 0, *seen.values())
+    assert env.layout.split(seen["observation"])["cards"].max() == 255
+
+
+@BOARDS
+def test_a_redeal_changes_nothing_that_a_seat_sees(name):
+    env, other = (rl.env(ttr.load_board(name), 3, ticket_costs=True) for _ in range(2))
+    env.reset(seed=5)
+    rng, changed = Random(5), 0
+    while not env.game.is_over:
+        seat = rng.randrange(3)
+        other._game = env.game.redeal(seat, seed=rng.randrange(1000))
+        me, rival = f"player_{seat}", f"player_{(seat + 1) % 3}"
+        np.testing.assert_equal(env.observe(me), other.observe(me))
+        changed += (env.observe(rival)["observation"] != other.observe(rival)["observation"]).any()
+        env.step(choose(env.game, env.game.board, rng))
+    assert changed > len(env.game.history) / 2
+
+
+@pytest.mark.parametrize("reward", ["win", "margin"])
+def test_each_agent_gets_its_reward(usa, reward):
+    env = check_game(usa, 3, 2, 1000, reward=reward)
+    scores, paid = env.game.scores(), []
+    for agent in env.agent_iter():
+        _, value, ended, _, info = env.last()
+        seat = int(agent[-1])
+        own, *others = scores[seat:] + scores[:seat]
+        assert ended and info["scores"].tolist() == [own, *others]
+        assert info["won"] == (seat in env.game.winners)
+        assert value == (own - max(others) if reward == "margin" else 2 * info["won"] - 1)
+        paid.append(seat)
+        env.step(None)
+    assert sorted(paid) == [0, 1, 2]
+    with pytest.raises(ttr.FastTTRError, match="game is over"):
+        env.step(None)
+
+
+def test_rendering(usa, capsys):
+    envs = {mode: rl.env(usa, render_mode=mode) for mode in ("ansi", "human", "svg")}
+    for env in envs.values():
+        env.reset(seed=1)
+        env.step("keep 0 1")
+    assert envs["ansi"].render().startswith("Seat 1's view")
+    assert capsys.readouterr().out == envs["ansi"].render() + "\n"
+    assert "<svg" in envs["svg"].render()
+
+
+def test_the_layouts_are_version_1(usa, europe):
+    """If this fails, trained models break: change the version and the docs too."""
+    small, large = rl.Layout(usa, 2), rl.Layout(europe, 5, ticket_costs=True)
+    assert (small.observation_size, small.action_count) == (585, 1081)
+    assert (large.observation_size, large.action_count) == (1473, 2323)
+    stored = json.loads(json.dumps(small.to_dict()))
+    assert stored["observation_version"] == stored["action_version"] == 1
+    for kind, part in large.actions.items():
+        words = kind.replace("_", " ").replace("face up", "face-up")
+        assert all(name.startswith(words) for name in large.action_names[part])
+
+
+class Mirror:
+    """One place of a batch, played again with `Game` and the bots called from Python."""
+
+    def __init__(self, env, seed, index):
+        self.env, self.index, self.games = env, index, 0
+        self.seed = np.uint64(branch(np.uint64(seed), index))
+
+    def deal(self):
+        layout, seed = self.env.layout, np.uint64(branch(self.seed, self.games))
+        self.game, self.games = ttr.Game(layout.board, layout.players, int(seed)), self.games + 1
+        self.seat = self.env.view(self.index).seat
+        self.streams = np.array([[branch(seed, 1 + s)] for s in range(layout.players)], np.uint64)
+        self.memories = [bot.memory.copy() for bot in self.env.opponents]
+
+    def step(self, action):
+        if not self.games or self.game.is_over:
+            self.deal()
+        else:
+            self.game.step(action)
+        game = self.game
+        while not game.is_over and (seat := game.current_player) != self.seat:
+            bot = (seat - self.seat) % game.players - 1
+            shown = record_of(game._words, BOARD), record_of(game._view_words(seat), VIEW)
+            choice = self.env.opponents[bot].choose.overloads[SIGNATURE.args].entry_point
+            game.step(choice(*shown, self.memories[bot], self.streams[seat]))
+
+
+@pytest.mark.parametrize(
+    ("name", "opponents", "options"),
+    [
+        ("usa", ["random"], {"copy": False, "seat": 1}),
+        ("europe", ["greedy", "random", "greedy"], {"ticket_costs": True, "reward": "margin"}),
+    ],
+)
+def test_a_batch_plays_the_same_games_as_the_engine(name, opponents, options):
+    env = rl.VectorEnv(ttr.load_board(name), 3, opponents, **options)
+    env.reset(seed=7)
+    mirrors = [Mirror(env, 7, i) for i in range(3)]
+    for mirror in mirrors:
+        mirror.step(None)
+    while min(mirror.games for mirror in mirrors) < 3:
+        actions = env.sample_actions()
+        seen, rewards, ended, truncated, infos = env.step(actions)
+        assert env.observation_space.contains(seen) and not truncated.any()
+        assert_array_equal(infos["_scores"], ended)
+        for i, mirror in enumerate(mirrors):
+            mirror.step(actions[i])
+            game, seat, mask = mirror.game, mirror.seat, seen["action_mask"][i].copy()
+            assert (ended[i], seat) == (game.is_over, options.get("seat", seat))
+            expected = 0
+            if game.is_over:
+                own, *others = scores = np.roll(game.scores(), -seat)
+                assert_array_equal(infos["scores"][i], scores)
+                assert infos["won"][i] == (seat in game.winners)
+                expected = own - max(others) if "reward" in options else 2 * infos["won"][i] - 1
+                mask[game.action_id("pass")] -= 1
+            assert rewards[i] == expected
+            check_seen(env.layout, game, seat, seen["observation"][i], mask)
+
+
+def test_games_depend_on_the_seed_and_their_place_alone(usa):
+    expected = run(rl.VectorEnv(usa, 200, threads=1), 130)
+    env = rl.VectorEnv(usa, 200, threads=3, copy=False)
+    assert run(env, 130) == expected
+    assert run(env, 0, seed=2) != expected[:2]
+    assert {env.view(i).seat for i in range(20)} == {0, 1}
+    fewer = run(rl.VectorEnv(usa, 7), 130)
+    assert all(long.startswith(short) for long, short in zip(expected, fewer, strict=True))
+
+
+def test_resets_without_a_seed_follow_from_the_last(usa):
+    found = []
+    for _ in range(2):
+        batch, single = rl.VectorEnv(usa, 2), rl.env(usa)
+        for seed in (4, None, None):
+            single.reset(seed=seed)
+            found.append((batch.reset(seed=seed)[0]["observation"].tobytes(), single.game.seed))
+    assert found[:3] == found[3:]
+    assert [len(set(column)) for column in zip(*found, strict=True)] == [3, 3]
+
+
+def test_sampled_actions_are_uniform(usa):
+    env = rl.VectorEnv(usa, 1)
+    env.reset(seed=3)
+    while len(legal := np.flatnonzero(env.step(env.sample_actions())[0]["action_mask"])) < 20:
+        pass
+    actions, counts = np.unique(
+        [env.sample_actions() for _ in range(400 * len(legal))], return_counts=True
+    )
+    assert_array_equal(actions, legal)
+    assert 300 < counts.min() <= counts.max() < 500
+
+
+@pytest.mark.parametrize("copy", [True, False])
+def test_arrays_are_reused_only_on_request(usa, copy):
+    env = rl.VectorEnv(usa, 2, copy=copy)
+    first, second = env.reset(seed=0)[0], env.step(env.sample_actions())[0]
+    assert all(np.shares_memory(first[key], second[key]) != copy for key in first)
+
+
+@pytest.mark.parametrize(
+    ("actions", "message"),
+    [
+        ([20, 20, 5], r"actions\[2\] is 5 \(draw blind\), which is illegal"),
+        ([20, -1, 20], r"actions\[1\] is -1, but actions are 0 to 1080"),
+        (np.array([20, 2**64 - 1, 20], np.uint64), "is 18446744073709551615"),
+        ([20, 20], r"shape \(3,\)"),
+        ([20.0] * 3, "integers"),
+    ],
+)
+def test_bad_actions_change_nothing(usa, actions, message):
+    env, untouched = rl.VectorEnv(usa, 3, copy=False), rl.VectorEnv(usa, 3)
+    seen = env.reset(seed=1)[0]
+    with pytest.raises(ttr.FastTTRError, match=message):
+        env.step(actions)
+    np.testing.assert_equal(seen, untouched.reset(seed=1)[0])
+    np.testing.assert_equal(env.step([20] * 3), untouched.step([20] * 3))
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda usa: rl.env("usa"), "board"),
+        (lambda usa: rl.env(usa, 6), "2 to 5 players"),
+        (lambda usa: rl.env(usa, reward="points"), "'win' or 'margin'"),
+        (lambda usa: rl.env(usa, render_mode="rgb_array"), "render_mode"),
+        (lambda usa: rl.env(usa).step(0), "reset"),
+        (lambda usa: rl.env(usa).observe("player_4"), "unknown agent"),
+        (lambda usa: rl.Layout(usa, 2).split([1]), "585 values"),
+        (lambda usa: rl.VectorEnv(usa, 0), "num_envs"),
+        (lambda usa: rl.VectorEnv(usa, 2, []), "2 to 5 players"),
+        (lambda usa: rl.VectorEnv(usa, 2, "random"), "list"),
+        (lambda usa: rl.VectorEnv(usa, 2, [lambda *_: 0]), "plain Python"),
+        (lambda usa: rl.VectorEnv(usa, 2, seat=2), "seat"),
+        (lambda usa: rl.VectorEnv(usa, 10**5, [ttr.Bot(njit(lambda *_: 0), memory=10**6)]), "GB"),
+        (lambda usa: rl.VectorEnv(usa, 2).step([0, 0]), "reset"),
+        (lambda usa: rl.VectorEnv(usa, 2).reset(seed=-1), "seed"),
+    ],
+)
+def test_bad_input_is_named(usa, make, message):
+    with pytest.raises(ttr.FastTTRError, match=message):
+        make(usa)
+
+
+@njit
+def faulty(board, view, memory, stream):
+    if view.table.turn > 0 and memory[0]:
+        raise ValueError("lost")
+    return 20
+
+
+@pytest.mark.parametrize(("raises", "message"), [(0, "illegal action 20"), (1, "ValueError: lost")])
+def test_a_faulty_opponent_is_named(usa, raises, message):
+    env = rl.VectorEnv(usa, 2, [ttr.Bot(faulty, memory=[raises])], seat=0)
+    env.reset(seed=0)
+    for action in (20, 5):
+        env.step([action] * 2)
+    with pytest.raises(ttr.BotError, match=f"game 0, the bot 'faulty' in seat 1 .*{message}") as e:
+        env.step([5, 5])
+    assert ttr.Game.from_dict(e.value.record).current_player == 1
+    with pytest.raises(ttr.FastTTRError, match="reset"):
+        env.step([5, 5])
+
+
+def test_a_pickled_batch_plays_on(usa):
+    env = rl.VectorEnv(usa, 2)
+    env.reset(seed=0)
+    copied = pickle.loads(pickle.dumps(env))
+    np.testing.assert_equal(env.step(env.sample_actions()), copied.step(copied.sample_actions()))
+
+
+def test_the_missing_extra_is_named():
+    code = "import sys\nsys.modules['gymnasium'] = None\n"
+    code += "try: import fastttr.rl\nexcept ImportError as error: print(error)"
+    assert 'pip install ".[rl]"' in run_python(code)

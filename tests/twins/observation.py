@@ -1,0 +1,80 @@
+"""An observation for learners, built from a View in plain Python."""
+
+import numpy as np
+
+from fastttr import FREE, ticket_costs
+
+CARDS = ("red", "orange", "yellow", "green", "blue", "pink", "white", "black", "locomotive")
+PHASES = ("opening", "turn", "second card", "tickets", "tunnel", "over")
+
+
+def flags(size, chosen):
+    return [int(i in chosen) for i in range(size)]
+
+
+def counts(cards):
+    return [cards.get(name, 0) for name in CARDS]
+
+
+def is_open(board, view, route_id):
+    route = board.routes[route_id]
+    for owned in view.routes:
+        is_twin = {owned.city_a, owned.city_b} == {route.city_a, route.city_b}
+        closes = owned.player == view.seat or view.players < board.rules.double_routes_from
+        if owned.id == route_id or (is_twin and closes):
+            return False
+    return True
+
+
+def costs(board, view):
+    owners = [FREE] * len(board.routes)
+    for route in view.routes:
+        owners[route.id] = route.player
+    return ticket_costs(board, owners, view.seat, view.players).clip(max=255).tolist()
+
+
+def parts(board, view, with_costs=False):
+    """Each part as nested lists, in order."""
+    rules, routes, tunnel = board.rules, len(board.routes), view.tunnel
+    seats = [(view.seat + i) % view.players for i in range(view.players)]
+    cities = board.cities if rules.stations else ()
+    built = {(station.player, station.city) for station in view.stations}
+    places = max(rules.first_tickets + rules.first_long_tickets, rules.later_tickets)
+    has_tunnels = any(route.tunnel for route in board.routes)
+
+    def tickets(some):
+        return flags(len(board.tickets), [ticket.id for ticket in some])
+
+    return {
+        "routes": [flags(routes, [r.id for r in view.routes if r.player == s]) for s in seats],
+        "open_routes": [int(is_open(board, view, i)) for i in range(routes)],
+        "stations": [[int((seat, city) in built) for city in cities] for seat in seats],
+        "returned": tickets(view.returned),
+        "removed": tickets(view.removed),
+        "tickets": tickets(view.tickets),
+        "offer": [tickets(view.offer[i : i + 1]) for i in range(places)],
+        "cards": counts(view.cards),
+        "face_up": [counts({card: 1}) for card in view.face_up],
+        "discards": counts(view.discards),
+        "seen_cards": [counts(view.seen_cards[seat]) for seat in seats],
+        **{
+            name: [getattr(view, name)[seat] for seat in seats]
+            for name in ("trains", "route_points", "card_counts", "ticket_counts", "offer_sizes")
+        },
+        "seat": flags(view.players, [view.seat]),
+        "current_player": [int(seat == view.current_player) for seat in seats],
+        "phase": [int(phase == view.phase) for phase in PHASES],
+        "deck_size": [view.deck_size],
+        "pile_size": [view.pile_size],
+        "turns_left": [view.turns_left or 0],
+        "idle_turns": [view.idle_turns],
+        "tunnel_route": flags(routes, [tunnel.route.id] if tunnel else []) * has_tunnels,
+        "tunnel_cards": counts(tunnel.cards if tunnel else {}) * has_tunnels,
+        "tunnel_extra": [tunnel.extra if tunnel else 0] * has_tunnels,
+        "ticket_costs": costs(board, view) if with_costs else [],
+    }
+
+
+def observation(board, view, with_costs=False):
+    values = [np.ravel(part) for part in parts(board, view, with_costs).values()]
+    return np.minimum(np.concatenate(values), 255).astype(np.uint8)
