@@ -41,7 +41,7 @@ class Parcel:
 
 @functools.lru_cache(maxsize=_TASKS_KEPT)
 def _unpacked(run: str, packed: bytes, thread: int) -> Any:
-    """Each run and thread gets a copy of its own, since a Python bot may be an object with state."""
+    """Each run and thread gets its own copy, since a Python bot may be an object with state."""
     try:
         return pickle.loads(packed)
     except (ImportError, AttributeError) as error:

@@ -44,13 +44,19 @@ def run(args: argparse.Namespace) -> None:
         output.say_lines(result)
 
 
-def _play(board: "ttr.Board", args: argparse.Namespace, executor: Executor | None) -> "ttr.Arena | ttr.BotComparison":
+def _play(
+    board: "ttr.Board", args: argparse.Namespace, executor: Executor | None
+) -> "ttr.Arena | ttr.BotComparison":
     bots, settings = read_bots(args.bots), (args.deals, args.seed, args.threads)
     if args.against is None:
         with progress_bar("deals") as progress:
-            return ttr.arena(board, bots, *settings, players=args.players, executor=executor, progress=progress)
+            return ttr.arena(
+                board, bots, *settings, players=args.players, executor=executor, progress=progress
+            )
     if len(bots) != 2:
         raise FastTTRError(f"--against compares two bots, but --bots names {len(bots)}")
     field = read_bots(args.against, "--against")
     with progress_bar("deals") as progress:
-        return ttr.compare_bots(board, bots[0], bots[1], field, *settings, executor=executor, progress=progress)
+        return ttr.compare_bots(
+            board, bots[0], bots[1], field, *settings, executor=executor, progress=progress
+        )

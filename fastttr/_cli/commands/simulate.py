@@ -97,7 +97,13 @@ def _play(match: "Match", args: argparse.Namespace) -> tuple["ttr.Simulation", f
             match.compile()  # Before the clock starts.
         began = time.perf_counter()
         result = ttr.simulate(
-            match.board, match.bots, games, match.seed, threads, executor=executor, progress=progress
+            match.board,
+            match.bots,
+            games,
+            match.seed,
+            threads,
+            executor=executor,
+            progress=progress,
         )
         return result, time.perf_counter() - began
 

@@ -1,0 +1,28 @@
+"""A server's first answer, from a cache that it cannot write."""
+
+import os
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import fastttr as ttr
+from bench.test_commands import run
+
+SERVER = """
+import fastttr as ttr
+from fastttr._compiler import on_compile
+on_compile(lambda: print("compiled"))
+usa = ttr.load_board("usa")
+print(ttr.ticket_costs(usa)[usa.ticket_id("Denver", "El Paso")])
+"""
+
+
+def test_first_answer(measure):
+    with tempfile.TemporaryDirectory() as cache:
+        ttr.warm_up("queries", cache=cache)
+        for path in (cache, *Path(cache).rglob("*")):
+            os.chmod(path, 0o555)
+        job = partial(run, sys.executable, "-c", SERVER, FASTTTR_CACHE_DIR=cache)
+        done = measure.wait("first answer, read-only cache", job, under=2, rounds=5)
+    assert done.stdout == "4\n"
