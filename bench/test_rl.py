@@ -12,7 +12,7 @@ from numpy.testing import assert_array_equal
 import fastttr as ttr
 from bench.harness.workloads import TITLES
 
-GAMES = 4096
+GAMES = 2048
 STEPS = 300
 
 

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from fastttr._board.constants import MAX_SEATS
 from fastttr._board.graph import Ints
-from fastttr._bots.contract import SIGNATURE
 from fastttr._compiler import inlined, inner, kernel
 from fastttr._game.actions import PASS
 from fastttr._game.layout import OVER, STATE, VIEW, board_in
@@ -21,14 +20,14 @@ from fastttr._kernels.masks import bit
 from fastttr._kernels.records import Record, borrowed, record_reader, record_type
 from fastttr._rules.chance import below, branch
 from fastttr._rules.scoring import SCORE
-from fastttr.rl._instructions import prefetch
+from fastttr.rl._instructions import CACHE_LINE, prefetch, prefetch_line
 from fastttr.rl._masks import allows, find_legal, pick_legal, prices_in, write_mask
 from fastttr.rl._observation import seat_after, starts_in, write_observation
+from fastttr.rl._pointers import bot_in
 from fastttr.rl._rewards import final_reward
 
 ANY_SEAT = -1
 ALL_LEGAL = -1
-OPPONENTS = MAX_SEATS - 1
 _SAMPLING = -1
 """The branch of a slot's seed for `sample_actions`. Its games take the branches from 0."""
 
@@ -49,10 +48,9 @@ _desk_in = record_reader(DESK)
 
 @functools.cache
 def compiled_step() -> Any:
-    """`step_games` for any bots. Without this signature, each new bot would compile it again."""
+    """`step_games`, compiled now and without Numba's dispatch."""
     words, record = types.int64[::1], from_dtype
-    bots = types.UniTuple(types.FunctionType(SIGNATURE), OPPONENTS)  # type: ignore[no-untyped-call]
-    shared = (words, words, words, words, bots, words, words, types.uint8[::1])
+    shared = (words, words, words, words, types.int64[:, ::1], words, words, types.uint8[::1])
     games = (record(SLOT)[::1], types.int64[:, ::1], types.uint64[:, ::1], words)
     seen = (types.uint8[:, ::1], types.int8[:, ::1])
     outcomes = (types.float32[::1], types.bool_[::1], types.int64[:, ::1], types.bool_[::1])
@@ -91,7 +89,7 @@ def step_games(
     shown_words: Ints,
     starts: Ints,
     prices: Ints,
-    bots: Any,
+    bots: Ints,
     fresh_memory: Ints,
     desk_words: Ints,
     halt: Ints,
@@ -114,15 +112,20 @@ def step_games(
     tally, scores = tally_for(board), np.zeros(board.players, SCORE)
     memories, legal = borrowed(memories), borrowed(legal)
     observations, masks = borrowed(observations), borrowed(masks)
+    shown_words, bots, halt = borrowed(shown_words), borrowed(bots), borrowed(halt)
     for row in range(len(slots)):
-        _prefetch_slot(board, slots[min(row + 1, len(slots) - 1)])
+        # A batch outgrows the nearest caches. Fetches are spread out, so that they overlap work.
+        following = min(row + 1, len(slots) - 1)
+        _prefetch_row(observations[row])
         desk.row, slot, state = row, slots[row], slots[row].state
         if state.table.phase == OVER:
             _deal(board, desk, slot, fresh_memory, memories[row])
         else:
             play(board, state, actions[row])
+        _prefetch_row(masks[row])
         if not _bots_reply(board, shown_words, bots, desk, slot, memories[row], halt):
             return False
+        _prefetch_slot(board, slots[following])
         seat = slot.run.seat
         mine = state.secrets[seat]
         write_observation(board, starts_in(starts), state.table, mine, observations[row])
@@ -139,12 +142,17 @@ def step_games(
 
 
 @inlined
+def _prefetch_row(row: Ints) -> None:
+    for offset in range(0, len(row), CACHE_LINE):
+        prefetch_line(row, offset)
+
+
+@inlined
 def _prefetch_slot(board: Record, slot: Record) -> None:
     prefetch(slot.run)
     prefetch(slot.state.table)
-    prefetch(slot.state.stream)
-    prefetch(slot.state.deck)
-    prefetch(slot.state.pile)
+    prefetch_line(slot.state.stream, 0)
+    prefetch_line(slot.state.pile, 0)
     for seat in range(board.players):
         prefetch(slot.state.secrets[seat])
 
@@ -165,7 +173,7 @@ def _deal(board: Record, desk: Record, slot: Record, fresh_memory: Ints, memory:
 
 @inlined
 def _bots_reply(
-    board: Record, shown: Ints, bots: Any, desk: Record, slot: Record, memory: Ints, halt: Ints
+    board: Record, shown: Ints, bots: Ints, desk: Record, slot: Record, memory: Ints, halt: Ints
 ) -> bool:
     state, table, learner = slot.state, slot.state.table, slot.run.seat
     while table.player != learner and table.phase != OVER:
@@ -174,7 +182,7 @@ def _bots_reply(
         look(state, seat, desk.shown)
         own_memory = memory[desk.memory_starts[bot] : desk.memory_starts[bot + 1]]
         stream = slot.run.streams[seat : seat + 1]
-        desk.action = bots[bot](board_in(shown), desk.shown, own_memory, stream)
+        desk.action = bot_in(bots[bot])(board_in(shown), desk.shown, own_memory, stream)
         if halted(halt) or not is_legal(board, table, state.secrets[seat], desk.action):
             return False
         play(board, state, desk.action)

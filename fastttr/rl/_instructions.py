@@ -12,7 +12,7 @@ from fastttr._rules.paying import CARD_KINDS
 LARGEST = 255
 _BYTE, _INT32 = ir.IntType(8), ir.IntType(32)
 _FLAGS, _BYTES = ir.VectorType(ir.IntType(1), LANES), ir.VectorType(_BYTE, LANES)
-_CACHE_LINE = 64
+CACHE_LINE = 64
 _TO_READ, _KEEP_NEAR, _DATA = _INT32(0), _INT32(3), _INT32(1)
 
 
@@ -58,18 +58,26 @@ def keep_bits(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
 
 
 @instruction
-def prefetch(_: Any, part: Any) -> Any:
-    """Start to bring a record, or an array inside one, into the cache."""
+def prefetch(_: Any, record: Any) -> Any:
+    """Start to bring a record into the cache."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        data, size = args[0], part.size
-        if isinstance(part, types.NestedArray):
-            data = context.make_array(part)(context, builder, data).data
-            size *= part.nitems
-        start = builder.bitcast(data, _BYTE.as_pointer())
-        kind = ir.FunctionType(ir.VoidType(), [start.type, _INT32, _INT32, _INT32])
-        fetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
-        for offset in (*range(0, size, _CACHE_LINE), size - 1):
-            builder.call(fetch, [builder.gep(start, [_INT32(offset)]), _TO_READ, _KEEP_NEAR, _DATA])
+        for offset in (*range(0, record.size, CACHE_LINE), record.size - 1):
+            _fetch(builder, args[0], _INT32(offset))
 
-    return types.none(part), emit
+    return types.none(record), emit
+
+
+@instruction
+def prefetch_line(_: Any, array: Any, offset: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        _fetch(builder, context.make_array(array)(context, builder, args[0]).data, args[1])
+
+    return types.none(array, types.int64), emit
+
+
+def _fetch(builder: Any, start: Any, offset: Any) -> None:
+    place = builder.gep(builder.bitcast(start, _BYTE.as_pointer()), [offset])
+    kind = ir.FunctionType(ir.VoidType(), [place.type, _INT32, _INT32, _INT32])
+    fetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
+    builder.call(fetch, [place, _TO_READ, _KEEP_NEAR, _DATA])

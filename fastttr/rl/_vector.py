@@ -28,9 +28,10 @@ from fastttr._queries.batches import run_rows, thread_count
 from fastttr._queries.inputs import integers
 from fastttr._simulation.match import load_bots
 from fastttr.rl import _driver
-from fastttr.rl._driver import ALL_LEGAL, ANY_SEAT, DESK, OPPONENTS, SLOT, compiled_step
+from fastttr.rl._driver import ALL_LEGAL, ANY_SEAT, DESK, SLOT, compiled_step
 from fastttr.rl._layout import Layout
 from fastttr.rl._masks import legal_words
+from fastttr.rl._pointers import bot_pointers
 from fastttr.rl._rewards import Reward, is_margin
 
 Observations: TypeAlias = dict[str, NDArray[Any]]
@@ -72,7 +73,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
         self.layout = layout = Layout(board, len(bots) + 1, ticket_costs=ticket_costs)
         self.copy, self._threads = yes_or_no(copy, "copy"), thread_count(threads)
         self._desk = _new_desk(bots, seat, reward)
-        self._functions = tuple(([pointable(bot) for bot in bots] * OPPONENTS)[:OPPONENTS])
+        self._find_bots()
 
         self.metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
         self.single_observation_space = layout._space()
@@ -137,6 +138,17 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
         row = whole_number(index, "index", 0, self.num_envs - 1)
         return self._view(row, int(self._slots["run"]["seat"][row]))
 
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_functions": None, "_pointers": None}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._find_bots()
+
+    def _find_bots(self) -> None:
+        self._functions = [pointable(bot) for bot in self.opponents]  # Kept alive for the pointers.
+        self._pointers = bot_pointers(self._functions)
+
     def _view(self, row: int, seat: int) -> View:
         state, words = self._slots["state"][row : row + 1].copy().view(np.int64), new_words(VIEW)
         entries.fill_view(state, seat, words)
@@ -183,7 +195,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
             parts = [array[start:stop] for array in arrays]
             try:
                 finished = compiled_step()(
-                    *tables, self._functions, self._fresh_memory, desk, halt, *parts
+                    *tables, self._pointers, self._fresh_memory, desk, halt, *parts
                 )
             except Exception as error:
                 fault = f"raised {type(error).__name__}: {error}".removesuffix(": ")
