@@ -13,9 +13,11 @@ from pettingzoo.test import api_test, seed_test
 
 import fastttr as ttr
 from fastttr import rl
+from fastttr._board.elimination import LANES
 from fastttr._bots.contract import SIGNATURE
 from fastttr._game.layout import BOARD, VIEW
 from fastttr._kernels.records import record_of
+from fastttr._queries.batches import INLINE_SECONDS
 from fastttr._rules.chance import branch
 from tests.helpers import run_python, seeds
 from tests.kernels.test_engine import choose, odd_board
@@ -309,6 +311,13 @@ def test_a_faulty_opponent_is_named(usa, raises, message):
     assert ttr.Game.from_dict(e.value.record).current_player == 1
     with pytest.raises(ttr.FastTTRError, match="reset"):
         env.step([5, 5])
+
+
+def test_quick_first_steps_leave_ctrl_c_working(usa):
+    """A slow bot may first think some steps in, and must not do so on the calling thread."""
+    env = rl.VectorEnv(usa, 1)
+    run(env, 5)
+    assert env._row_seconds * LANES > INLINE_SECONDS
 
 
 def test_a_pickled_batch_plays_on(usa):

@@ -17,7 +17,7 @@ from fastttr._bots.contract import SIGNATURE
 from fastttr._compiler import kernel
 from fastttr._kernels.intrinsics import instruction
 
-_BOT = types.FunctionType(SIGNATURE)  # type: ignore[no-untyped-call]
+_BOT = types.FunctionType(SIGNATURE)
 _ROOM = 8
 """Words for each bot. Numba's function takes three."""
 
@@ -35,7 +35,7 @@ def bot_in(_: Any, words: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         return builder.load(_place(context, builder, words, args[0]))
 
-    return Signature(_BOT, (words,), None), emit
+    return Signature(_BOT, (words,), None), emit  # type: ignore[no-untyped-call]
 
 
 @instruction

@@ -41,6 +41,8 @@ _MAX_GAMES = 100_000
 _MAX_BOT_BYTES = 4 * 10**9
 _FIRST_GUESS_SECONDS = 0.01
 """For a step of one game. It is slow, so that unknown bots start where Ctrl-C can stop them."""
+_GUESS_KEPT = 0.9
+"""The guess falls slowly, because some steps pass without any bot having to think."""
 
 
 class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
@@ -206,8 +208,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
             seconds.append(time.perf_counter() - began)
 
         run_rows(work, self.num_envs, self._row_seconds, self._threads)
-        # The guess falls slowly, because bots do not move on every step.
-        self._row_seconds = max(sum(seconds) / self.num_envs, self._row_seconds / 2, 1e-7)
+        self._row_seconds = max(sum(seconds) / self.num_envs, self._row_seconds * _GUESS_KEPT)
 
     def _refusal(self, row: int, action: int) -> str:
         layout = self.layout
