@@ -27,6 +27,8 @@ Progress: TypeAlias = Callable[[int, int], object]
 MAX_GAMES = 10**9
 _LARGEST_CHUNK = 32_768
 _GROWTH = 16
+_SHRINKAGE = 4
+"""How much shorter the last chunks may be. Shorter still, their overhead would outweigh them."""
 _THREAD_SECONDS = 0.05
 _EXECUTOR_SECONDS = 0.5
 _EXECUTOR_CHUNKS = 256
@@ -102,7 +104,7 @@ def _submit(
             pending.popleft()
             fitting = int((stop - start) * seconds / max(taken, 1e-6))
             size = max(1, min(fitting, _GROWTH * size, _LARGEST_CHUNK))
-            least = max(1, fitting // _GROWTH)  # Any less, and sending it costs more than playing.
+            least = max(1, fitting // _SHRINKAGE)
             window = min(ahead, window + 1)
             yield start, stop, result
     finally:

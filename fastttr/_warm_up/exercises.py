@@ -51,7 +51,10 @@ def advisor() -> None:
         table.out_of_reach()
         table.draw_value(samples=_BATCH)
         table.cancel_draw()
-        table.keep(table.draw().best.keep)
+        table.draw()
+        table.keep([0, 1])
+        table.draw()
+        table.keep([0])
 
 
 def games() -> None:
