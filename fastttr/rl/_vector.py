@@ -85,12 +85,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
 
         self._shown = layout._words.copy()  # A bot that writes to it cannot change the rules.
         self._fresh_memory = np.concatenate([bot.memory for bot in bots])
-        self._slots = np.zeros(games, SLOT)
-        self._memories = np.zeros((games, len(self._fresh_memory)), np.int64)
-        self._legal = np.zeros((games, legal_words(layout.action_count)), np.uint64)
-        self._sampling = np.zeros(games, np.uint64)
-        self._ended = np.zeros(games, np.bool_)
-        self._seen = self._new_buffers()
+        self._allocate()
         self._seed: int | None = None
         self._is_ready, self._row_seconds = False, _FIRST_GUESS_SECONDS
 
@@ -147,6 +142,15 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
         vars(self).update(state)
         self._find_bots()
 
+    def _allocate(self) -> None:
+        games, layout = self.num_envs, self.layout
+        self._slots = np.zeros(games, SLOT)
+        self._memories = np.zeros((games, len(self._fresh_memory)), np.int64)
+        self._legal = np.zeros((games, legal_words(layout.action_count)), np.uint64)
+        self._sampling = np.zeros(games, np.uint64)
+        self._ended = np.zeros(games, np.bool_)
+        self._seen = self._new_buffers()
+
     def _find_bots(self) -> None:
         self._functions = [pointable(bot) for bot in self.opponents]  # Kept alive for the pointers.
         self._pointers = bot_pointers(self._functions)
@@ -177,9 +181,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
             self._run((*state, actions, rows, masks, rewards, ended, scores, won))
         except KeyboardInterrupt:
             # Threads may still be finishing a move, so leave them the old arrays.
-            self._slots, self._memories = np.zeros_like(self._slots), np.zeros_like(self._memories)
-            self._legal = np.zeros_like(self._legal)
-            self._seen = self._new_buffers()
+            self._allocate()
             raise
         if layout.ticket_costs:
             owners = self._slots["state"]["table"]["owners"][:, : len(layout.board.routes)]
