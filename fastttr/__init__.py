@@ -7,7 +7,8 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fastttr import crew, jit, rl
+    from fastttr import crew, jit
+    from fastttr import rl as rl
     from fastttr._advisor.advisor import Advisor
     from fastttr._advisor.claims import AmbiguousRouteError
     from fastttr._board.board import Board
@@ -105,7 +106,6 @@ __all__ = [
     "random_draws",
     "random_positions",
     "render",
-    "rl",
     "save_board",
     "shortest_path",
     "simulate",
@@ -165,7 +165,7 @@ def __dir__() -> list[str]:
 if not TYPE_CHECKING:  # Hidden from type checkers, which would accept any misspelt name.
 
     def __getattr__(name):
-        if name not in __all__:
+        if name not in __all__ and name != "rl":  # It needs an extra, so `import *` leaves it out.
             raise AttributeError(f"module 'fastttr' has no attribute {name!r}")
         if name not in _HOMES:
             return _import_module(f"fastttr.{name}")
