@@ -92,6 +92,11 @@ print([name for name in {unwanted} if name in sys.modules])
     assert printed.endswith("\n[]\n")
 
 
+def test_a_star_import_needs_no_extra():
+    blocked = "import sys; sys.modules.update(gymnasium=None, pysat=None, distributed=None)\n"
+    assert run_python(blocked + "from fastttr import *\nprint(FREE)") == "-1\n"
+
+
 def interrupt(command, stream, **env):
     """Press Ctrl-C after the first line on `stream`; return that line, the status and stderr."""
     with subprocess.Popen(

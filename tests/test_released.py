@@ -36,7 +36,7 @@ def members(name, kind):
     for member in {*fields, *(member for base in ours for member in vars(base))}:
         if member[0] != "_":
             yield f"{name}.{member}"
-            if inspect.isroutine(getattr(kind, member, None)):
+            if callable(getattr(kind, member, None)):
                 yield from parameters(f"{name}.{member}", getattr(kind, member))
 
 
