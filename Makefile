@@ -4,7 +4,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench bench-smoke bench-save bench-compare
+.PHONY: demo test lint bench bench-avx2 bench-smoke bench-save bench-compare
 
 demo: $(VENV)/.has-package
 	@$(BIN)/fastttr demo $(ARGS)
@@ -20,6 +20,10 @@ lint: $(VENV)/.has-lint
 
 bench: $(VENV)/.has-bench
 	$(BIN)/pytest bench -q --benchmark-quiet $(ARGS)
+
+bench-avx2: $(VENV)/.has-bench
+	NUMBA_CPU_NAME=x86-64-v3 NUMBA_CPU_FEATURES= $(BIN)/pytest bench -q --benchmark-quiet \
+		-k "test_batch or test_rate" $(ARGS)
 
 bench-smoke: $(VENV)/.has-bench
 	$(BIN)/pytest bench -q --benchmark-disable $(ARGS)
