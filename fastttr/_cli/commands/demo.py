@@ -16,6 +16,7 @@ from fastttr._text import counted
 T = TypeVar("T")
 
 _PLAYERS = 4
+_RUNS = 3
 _WARM_UP_ROWS = 256
 _MOST_ROWS = 10_000_000
 _TICKETS_SHOWN = 5
@@ -55,10 +56,14 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _timed(count: int, job: Callable[[slice], T]) -> tuple[T, dict[str, Any]]:
-    job(slice(_WARM_UP_ROWS))
-    start = time.perf_counter()
-    answer = job(slice(count))
-    seconds = time.perf_counter() - start
+    """The median of a few runs: on a virtual machine, the first use of memory can be slow."""
+    answer, times = job(slice(_WARM_UP_ROWS)), []
+    for _ in range(_RUNS):
+        del answer
+        start = time.perf_counter()
+        answer = job(slice(count))
+        times.append(time.perf_counter() - start)
+    seconds = sorted(times)[_RUNS // 2]
     return answer, {"count": count, "seconds": seconds, "per_second": count / seconds}
 
 
@@ -97,7 +102,10 @@ def _draws(board: "ttr.Board", owners: Any, seed: int, threads: int | None) -> d
 def _report(result: dict[str, Any]) -> None:
     positions, draws = result["positions"], result["draws"]
     threads = counted(result["threads"], "thread") if result["threads"] else "every core"
-    output.say(f"{result['board']}, {_PLAYERS} players, random mid-game positions, {threads}.")
+    output.say(
+        f"{result['board']}, {_PLAYERS} players, random mid-game positions, "
+        f"median of {_RUNS} runs, {threads}."
+    )
     output.say()
     jobs = {
         f"Positions: all {len(positions['tickets'])} tickets in each": positions,
