@@ -9,7 +9,10 @@ from fastttr._board.constants import FREE
 from fastttr._board.graph import Ints
 from fastttr._compiler import allocating, inner
 from fastttr._game.layout import CITY_SLOTS
+from fastttr._game.score import graph_of
+from fastttr._kernels.dijkstra import EVERY_CITY, new_search, search_from
 from fastttr._kernels.records import Record
+from fastttr._kernels.weights import CLOSED
 
 CLUE_NAMES = (
     *("share laid", "share laid, squared", "done", "directness", "out of reach", "cars left"),
@@ -30,13 +33,13 @@ _SMALL_DETOUR = 2.0
 @allocating
 def plain_distances(board: Record) -> Ints:
     """Cars between all cities, on the empty board."""
-    return _distances(board, board.length[:].astype(np.int16))
+    return _distances(board, board.length[:].astype(np.int64))
 
 
 @allocating
 def read_clues(board: Record, table: Record, seat: int, plain: Ints, clues: NDArray[Any]) -> None:
     """Fill clues[ticket, clue] for one seat."""
-    to_lay, laid = np.empty(board.route_count, np.int16), np.empty(board.route_count, np.int16)
+    to_lay, laid = np.empty(board.route_count, np.int64), np.empty(board.route_count, np.int64)
     degrees, dead_end_tickets = np.empty(CITY_SLOTS, np.int16), np.empty(CITY_SLOTS, np.int16)
     _price_routes(board, table, seat, to_lay, laid, degrees)
     left, along = _distances(board, to_lay), _distances(board, laid)
@@ -59,36 +62,21 @@ def _price_routes(
         lent |= table.station_owners[route.city_b] == seat
         closed = owner != FREE or (board.closes_twins and table.owners[route.twin] != FREE)
         usable = owner == seat or (lent and owner != FREE)
-        to_lay[i] = 0 if usable else _FAR if closed else route.length
-        laid[i] = route.length if usable else _FAR
+        to_lay[i] = 0 if usable else CLOSED if closed else route.length
+        laid[i] = route.length if usable else CLOSED
         degrees[route.city_a] += owner == seat
         degrees[route.city_b] += owner == seat
 
 
 @allocating
 def _distances(board: Record, costs: Ints) -> Ints:
-    distances = np.empty((CITY_SLOTS, CITY_SLOTS), np.int16)
-    _floyd_warshall(board, costs, distances, np.empty(CITY_SLOTS, np.int16))
+    graph, distances = graph_of(board), np.empty((CITY_SLOTS, CITY_SLOTS), np.int16)
+    search = new_search(graph)
+    for start in range(board.city_count):
+        search_from(graph, costs, start, EVERY_CITY, search)
+        for end in range(board.city_count):
+            distances[start, end] = min(search.distance[end], _FAR)
     return distances
-
-
-@inner
-def _floyd_warshall(board: Record, costs: Ints, distances: Ints, pivot: Ints) -> None:
-    for a in range(board.city_count):
-        for b in range(CITY_SLOTS):
-            distances[a, b] = _FAR
-        distances[a, a] = 0
-    for i in range(board.route_count):
-        a, b = board.routes[i].city_a, board.routes[i].city_b
-        distances[a, b] = distances[b, a] = min(distances[a, b], costs[i])
-    for via in range(board.city_count):
-        for b in range(CITY_SLOTS):
-            pivot[b] = distances[via, b]
-        for a in range(board.city_count):
-            there = distances[a, via]
-            if there < _FAR:
-                for b in range(CITY_SLOTS):
-                    distances[a, b] = min(distances[a, b], np.int16(there + pivot[b]))
 
 
 @inner

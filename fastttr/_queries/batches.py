@@ -12,6 +12,7 @@ from typing import TypeAlias
 from fastttr._board.elimination import LANES
 from fastttr._board.graph import Ints
 from fastttr._board.values import whole_number
+from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.intrinsics import new_halt
 
 Work: TypeAlias = Callable[[int, int, Ints], None]
@@ -33,6 +34,11 @@ def thread_count(threads: int | None) -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def check_progress(progress: object) -> None:
+    if progress is not None and not callable(progress):
+        raise FastTTRError(f"progress must be a function, not {quoted(progress)}")
 
 
 def run_rows(

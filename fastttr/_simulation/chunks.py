@@ -15,7 +15,7 @@ from fastttr._board.graph import Ints
 from fastttr._board.values import whole_number
 from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.intrinsics import new_halt
-from fastttr._queries.batches import INLINE_SECONDS, NEVER_HALT, thread_count
+from fastttr._queries.batches import INLINE_SECONDS, NEVER_HALT, check_progress, thread_count
 from fastttr._simulation.match import Match
 from fastttr._simulation.parcel import Parcel
 
@@ -50,8 +50,7 @@ class Workers:
                 f"executor must be a concurrent.futures executor, not {quoted(self.executor)}; "
                 "for Dask, pass client.get_executor()"
             )
-        if self.progress is not None and not callable(self.progress):
-            raise FastTTRError(f"progress must be a function, not {quoted(self.progress)}")
+        check_progress(self.progress)
 
     def run(self, task: Task[T], games: int, match: Match) -> Iterator[tuple[int, int, T]]:
         """Each chunk's start, stop and result, in order. `match` has the bots that will play."""

@@ -11,10 +11,9 @@ from fastttr._board.board import Board
 from fastttr._board.constants import UNREACHABLE
 from fastttr._board.graph import Ints
 from fastttr._board.values import checked_seconds, whole_number
-from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.records import record_of
 from fastttr._kernels.weights import label_groups
-from fastttr._queries.batches import thread_count
+from fastttr._queries.batches import check_progress, thread_count
 from fastttr._queries.inputs import distinct_tickets, position_weights
 from fastttr._results import Result
 from fastttr._solvers.network.branching import explore
@@ -85,8 +84,7 @@ def best_network(
     hand = np.arange(len(board.tickets)) if tickets is None else distinct_tickets(board, tickets)
     check_size(board, len(hand))
     seconds, threads = checked_seconds(time_limit), thread_count(threads)
-    if progress is not None and not callable(progress):
-        raise FastTTRError(f"progress must be a function, not {quoted(progress)}")
+    check_progress(progress)
     if trains is None:
         laid = board._compiled.graph.routes["length"][weights == 0].sum()
         trains = max(0, board.rules.trains - int(laid))
