@@ -65,8 +65,10 @@ def test_step(measure, size):
 
 @pytest.mark.unguarded
 def test_memory(measure, size):
+    play = games_job("usa", "random", size(1_000_000), threads=2)  # Loading is not measured.
+
     def job():
-        result = games_job("usa", "random", size(1_000_000), threads=2)()
+        result = play()
         arrays = [value for value in vars(result).values() if isinstance(value, np.ndarray)]
         return SimpleNamespace(result=result, nbytes=sum(array.nbytes for array in arrays))
 
