@@ -20,6 +20,7 @@ BOTS = ["greedy", "random"]
 FAIR, SCRIBBLES, REWRITES_RULES, WASTES_CHANCE, RAISES, PASSES, STRAYS = range(7)
 HABIT, CALLS = range(2)
 FAULTY_CALL = 30
+POSITION = ("owners", "ticket_owners", "station_owners")
 
 
 def moody(board, view, memory, stream):
@@ -115,6 +116,40 @@ def test_replays_agree_with_the_arrays(europe):
         assert [s.longest_path for s in scores] == result.longest_paths[i].tolist()
     with pytest.raises(ttr.FastTTRError, match="0 to 5"):
         result.replay(6)
+
+
+def test_a_replay_stops_at_the_start_of_any_turn(europe):
+    result = ttr.simulate(europe, BOTS, 2)
+    whole = result.replay(1).history
+    assert len(result.replay(1, 0).history) == len(BOTS)  # The opening choices.
+    for turn in range(0, result.turns[1], 7):
+        game = result.replay(1, turn)
+        assert (game.turn, game.phase, game.current_player) == (turn, "turn", turn % 2)
+        assert game.history == whole[: len(game.history)]
+    assert result.replay(1, result.turns[1]).history == whole
+    for turn in (-1, 1.5, result.turns[1] + 1):
+        with pytest.raises(ttr.FastTTRError, match=f"turn of game 1 .* 0 to {result.turns[1]},"):
+            result.replay(1, turn)
+
+
+@both_modes
+def test_final_positions_are_those_of_the_replays(europe, mode):
+    games = 3 if mode == "python" else 40
+    result = ttr.simulate(europe, ["greedy", with_habit(mode, FAIR)], games, keep_positions=True)
+    replays = [result.replay(i) for i in range(games)]
+    for name in POSITION:
+        wanted = np.array([getattr(game, name) for game in replays])
+        assert (wanted != ttr.FREE).any()
+        assert_array_equal(getattr(result, name), wanted, strict=True)
+        assert result.to_dict()[name] == wanted.tolist()
+
+
+def test_final_positions_come_only_on_request(usa):
+    plain, kept = ttr.simulate(usa, BOTS, 5), ttr.simulate(usa, BOTS, 5, keep_positions=True)
+    assert plain.to_dict() == {k: v for k, v in kept.to_dict().items() if k not in POSITION}
+    for name in POSITION:
+        with pytest.raises(ttr.FastTTRError, match=f"^{name} .*keep_positions=True"):
+            getattr(plain, name)
 
 
 def test_a_replay_that_goes_differently_is_refused(usa):
@@ -258,6 +293,7 @@ def test_an_int8_is_an_action_like_any_other(usa):
         ({"threads": 0}, "threads"),
         ({"executor": 4}, "executor"),
         ({"progress": True}, "progress"),
+        ({"keep_positions": "yes"}, "keep_positions"),
     ],
 )
 def test_refusals(usa, arguments, words):

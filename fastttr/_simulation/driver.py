@@ -19,6 +19,7 @@ from fastttr._kernels.intrinsics import halted
 from fastttr._kernels.records import Record, borrowed, copy_record, record_reader, record_type
 from fastttr._rules.chance import branch
 from fastttr._rules.scoring import SCORE
+from fastttr._simulation.turn_starts import TURN_START, replay_turn_starts
 
 DESK = record_type(
     state=STATE,
@@ -50,6 +51,7 @@ def compiled_driver() -> Any:
             record(SCORE)[:, ::1],
             record(LENGTH)[::1],
             record(STATE)[::1],
+            record(TURN_START)[:, ::1],
             types.uint8[::1],
         )
     )
@@ -67,11 +69,13 @@ def play_games(
     scores: NDArray[Any],
     lengths: NDArray[Any],
     finals: NDArray[Any],
+    turn_starts: NDArray[Any],
     halt: Ints,
 ) -> bool:
     """Play a game for each row of `scores`, from the desk's `game` on. False if one broke off.
 
     `log` is left holding the latest game's actions. `finals`, unless empty, gets each last state.
+    `turn_starts` has a row for each game, with room for the most that are wanted of it.
     """
     board, desk = board_in(words), _desk_in(desk_words)
     shown_words = words.copy()  # So that a bot that writes to its board cannot change the rules.
@@ -89,6 +93,8 @@ def play_games(
         lengths[row].turns, lengths[row].steps = desk.state.table.turn, desk.steps
         if len(finals):
             copy_record(finals[row], desk.state)
+        if turn_starts.shape[1]:
+            replay_turn_starts(board, desk.state, game_seed, log, turn_starts[row])
         desk.game += 1
     return True
 

@@ -23,6 +23,7 @@ from fastttr._queries.batches import NEVER_HALT
 from fastttr._rules.chance import branch
 from fastttr._rules.scoring import SCORE
 from fastttr._simulation.driver import DESK, LENGTH, compiled_driver
+from fastttr._simulation.turn_starts import TURN_START, pick_turn_starts
 
 _MAX_LISTED_BOTS = 100
 
@@ -34,6 +35,8 @@ class Played(NamedTuple):
     lengths: NDArray[Any]
     finals: NDArray[Any]
     """The last STATE of each game, if they were asked for."""
+    turn_starts: NDArray[Any]
+    """TURN_START[games, most]: some of each game's, if they were asked for."""
 
 
 def load_bots(bots: Iterable[BotLike]) -> tuple[Bot, ...]:
@@ -64,24 +67,35 @@ class Match:
         if self.is_compiled:
             compiled_driver()
 
-    def play(self, start: int, stop: int, halt: Ints = NEVER_HALT, finals: bool = False) -> Played:
-        return self._play(start, stop, halt, finals)[0]
+    def play(
+        self,
+        start: int,
+        stop: int,
+        halt: Ints = NEVER_HALT,
+        finals: bool = False,
+        turn_starts: int = 0,
+    ) -> Played:
+        """`turn_starts` is the most that are wanted of each game."""
+        return self._play(start, stop, halt, finals, turn_starts)[0]
 
     def replay(self, number: int, halt: Ints = NEVER_HALT) -> Game:
-        return self._game(number, self._play(number, number + 1, halt, False)[1])
+        return self._game(number, self._play(number, number + 1, halt, False, 0)[1])
 
     def opening(self, number: int) -> Game:
         """That game as it is dealt."""
         return Game(self.board, len(self.bots), seed=int(self._seed_of(number)))
 
-    def _play(self, start: int, stop: int, halt: Ints, finals: bool) -> tuple[Played, Ints]:
+    def _play(
+        self, start: int, stop: int, halt: Ints, finals: bool, turn_starts: int
+    ) -> tuple[Played, Ints]:
         """The games, and the actions of the last."""
         self.compile()  # Here, a failure to compile is not taken for a fault in a game.
         count, words = stop - start, new_words(DESK)
         played = Played(
             np.zeros((count, len(self.bots)), SCORE),
             np.zeros(count, LENGTH),
-            np.zeros(count * finals, STATE),
+            np.zeros(count if finals else 0, STATE),
+            np.zeros((count, turn_starts), TURN_START),
         )
         desk, log = record_of(words, DESK), np.empty(MAX_STEPS, np.int16)
         desk.game = start
@@ -135,6 +149,8 @@ class Match:
             entries.score(board, state, played.scores[row], halt)
             played.lengths[row] = table["turn"], steps
             played.finals[row : row + 1] = record_of(state, STATE)
+            if played.turn_starts.size:
+                pick_turn_starts(board, state, seed, log, played.turn_starts[row])
             desk.game += 1
         return None
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fastttr._board.board import Board
 from fastttr._board.graph import Ints
-from fastttr._board.values import whole_number
+from fastttr._board.values import whole_number, yes_or_no
 from fastttr._bots.catalog import BotLike
 from fastttr._errors import FastTTRError
 from fastttr._game.game import Game
@@ -88,6 +88,7 @@ class Simulation(Result):
     steps: NDArray[np.int32]
     """Actions: taking two cards is one turn and two steps."""
     _match: Match = field(repr=False)
+    _positions: dict[str, NDArray[np.int8]] | None = field(default=None, repr=False)
 
     @property
     def games(self) -> int:
@@ -98,9 +99,45 @@ class Simulation(Result):
         """[games, seats]: who came first, after tie-breaks."""
         return np.equal(self.places, 1)
 
-    def replay(self, game: int) -> Game:
-        """That game, played again to its end."""
+    @property
+    def owners(self) -> NDArray[np.int8]:
+        """[games, routes]: FREE or a seat, at the end. It needs `keep_positions=True`."""
+        return self._final("owners")
+
+    @property
+    def ticket_owners(self) -> NDArray[np.int8]:
+        """[games, tickets]: FREE or a seat, at the end. It needs `keep_positions=True`."""
+        return self._final("ticket_owners")
+
+    @property
+    def station_owners(self) -> NDArray[np.int8]:
+        """[games, cities]: FREE or a seat, at the end. It needs `keep_positions=True`."""
+        return self._final("station_owners")
+
+    def replay(self, game: int, turn: int | None = None) -> Game:
+        """That game, played again to its end or to the start of a turn.
+
+        Parameters
+        ----------
+        game : int
+            The game's number, from 0.
+        turn : int, optional
+            Stop when this many turns are finished, by all seats together. Turn 0 starts after the
+            opening choice of tickets, and `turns[game]` is the end.
+
+        Returns
+        -------
+        Game
+            With its history up to there.
+
+        Raises
+        ------
+        FastTTRError
+            If there is no such game or turn, or a bot plays differently this time.
+        """
         number = whole_number(game, "a game's number", 0, self.games - 1)
+        if turn is not None:
+            turn = whole_number(turn, f"a turn of game {number}", 0, int(self.turns[number]))
         ((_, _, replayed),) = Workers().run(partial(_replay, self._match, number), 1, self._match)
         same_length = len(replayed.history) == self.steps[number]
         if not same_length or replayed.scores() != self.scores[number].tolist():
@@ -108,7 +145,7 @@ class Simulation(Result):
                 f"game {number} went differently this time: a bot uses something besides its "
                 "view, memory and stream"
             )
-        return replayed
+        return replayed if turn is None else _rewound(replayed, turn)
 
     def summary(self) -> Summary:
         """Each seat's win rate and averages."""
@@ -150,11 +187,22 @@ class Simulation(Result):
             **{name: np.repeat(getattr(self, name), seats) for name in _LENGTHS},
         }
 
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values, with the final positions if they were kept."""
+        positions = self._positions or {}
+        return super().to_dict() | {name: array.tolist() for name, array in positions.items()}
+
     def __str__(self) -> str:
         return str(self.summary())
 
     def __repr__(self) -> str:
         return f"<Simulation of {counted(self.games, 'game')}: {', '.join(self.bots)}>"
+
+    def _final(self, name: str) -> NDArray[np.int8]:
+        # None would not do: to a query, that is the empty board.
+        if self._positions is None:
+            raise FastTTRError(f"{name} was not kept; call simulate with keep_positions=True")
+        return self._positions[name]
 
 
 def simulate(
@@ -166,6 +214,7 @@ def simulate(
     executor: Executor | None = None,
     *,
     progress: Progress | None = None,
+    keep_positions: bool = False,
 ) -> Simulation:
     """Play whole games. Game i depends only on the board, the bots, the seed and i.
 
@@ -174,27 +223,55 @@ def simulate(
         threads: None uses every core.
         executor: runs the games in place of this process's threads.
         progress: is called now and then with the games done, and the games in all.
+        keep_positions: gives the result each game's final `owners`, `ticket_owners` and
+            `station_owners`, as `final_scores` takes them.
     """
     match, games = Match(board, load_bots(bots), seed), checked_games(games)
     workers = Workers(threads, executor, progress)
+    widths = _position_widths(board) if yes_or_no(keep_positions, "keep_positions") else {}
     try:
+        positions = {name: np.empty((games, width), np.int8) for name, width in widths.items()}
         arrays = {name: np.empty(games, np.int32) for name in _LENGTHS}
         for name, (_, kind) in _FROM_SCORE.items():
             arrays[name] = np.empty((games, len(match.bots)), kind)
     except MemoryError:
         raise FastTTRError(f"the results of {games:,} games do not fit in memory") from None
-    for start, stop, columns in workers.run(partial(_play, match), games, match):
+    results = arrays | positions
+    for start, stop, columns in workers.run(partial(_play, match, widths), games, match):
         for name, column in columns.items():
-            arrays[name][start:stop] = column
+            results[name][start:stop] = column
     names, versions = zip(*((bot.name, bot.version) for bot in match.bots), strict=True)
-    return Simulation(names, versions, match.seed, **arrays, _match=match)  # type: ignore[arg-type]
+    kept = positions or None
+    return Simulation(names, versions, match.seed, **arrays, _match=match, _positions=kept)  # type: ignore[arg-type]
 
 
-def _play(match: Match, start: int, stop: int, halt: Ints) -> dict[str, Ints]:
-    scores, lengths, _ = match.play(start, stop, halt)
+def _position_widths(board: Board) -> dict[str, int]:
+    return {
+        "owners": len(board.routes),
+        "ticket_owners": len(board.tickets),
+        "station_owners": len(board.cities),
+    }
+
+
+def _play(
+    match: Match, widths: dict[str, int], start: int, stop: int, halt: Ints
+) -> dict[str, Ints]:
+    """`widths` names the arrays that are wanted of the final positions."""
+    scores, lengths, finals, _ = match.play(start, stop, halt, finals=bool(widths))
     columns = {name: scores[source].astype(kind) for name, (source, kind) in _FROM_SCORE.items()}
+    for name, width in widths.items():
+        record = finals if name == "ticket_owners" else finals["table"]
+        columns[name] = record[name][:, :width].copy()
     return columns | {name: lengths[name] for name in _LENGTHS}
 
 
 def _replay(match: Match, number: int, _start: int, _stop: int, halt: Ints) -> Game:
     return match.replay(number, halt)
+
+
+def _rewound(finished: Game, turn: int) -> Game:
+    game = Game(finished.board, finished.players, finished.seed)
+    actions = iter(finished.history)
+    while game.turn < turn or game.phase == "opening":
+        game.step(next(actions))
+    return game

@@ -1,0 +1,77 @@
+"""Picking turns of a finished game, and going back for the position at the start of each."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.constants import MAX_SEATS
+from fastttr._board.graph import Ints
+from fastttr._compiler import allocating, inner, kernel
+from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TICKET_SLOTS, TURN, board_in, state_in
+from fastttr._game.turns import SHUFFLES, play, start_game
+from fastttr._kernels.records import Record, record_type
+from fastttr._rules.chance import below, branch
+
+TURN_START = record_type(
+    owners=(np.int8, ROUTE_SLOTS),
+    station_owners=(np.int8, CITY_SLOTS),
+    ticket_owners=(np.int8, TICKET_SLOTS),
+    held=(np.int8, TICKET_SLOTS),
+    trains=np.int32,
+    turn=np.int32,
+    player=np.int8,
+    is_filled=np.bool_,
+)
+
+_TURNS_PER_PICK = 10
+_PICKS = SHUFFLES + 1 + MAX_SEATS
+"""The branch of a game's seed that picks turns: the first that neither shuffles nor seats use."""
+
+
+@kernel
+def pick_turn_starts(
+    words: Ints, state_words: Ints, seed: np.uint64, actions: Ints, starts: NDArray[Any]
+) -> None:
+    """`replay_turn_starts`, for Python."""
+    replay_turn_starts(board_in(words), state_in(state_words), seed, actions, starts)
+
+
+@allocating
+def replay_turn_starts(
+    board: Record, state: Record, seed: np.uint64, actions: Ints, starts: NDArray[Any]
+) -> None:
+    """Fill `starts` from the front with one turn in ten of a game, or as many as it has room for.
+
+    `state` comes as the game ended, and is used up. The game is cut into equal stretches, and each
+    gives a random turn: a fixed stride would favour some seats.
+    """
+    table, turns = state.table, state.table.turn
+    picks = min(len(starts), max(1, turns // _TURNS_PER_PICK))
+    stream = np.empty(1, np.uint64)
+    stream[0] = branch(seed, _PICKS)
+    start_game(board, state, seed)
+    step = 0
+    for pick in range(picks):
+        first, stop = pick * turns // picks, (pick + 1) * turns // picks
+        turn = first + below(stream, stop - first)
+        while table.turn < turn or table.phase != TURN:
+            play(board, state, actions[step])
+            step += 1
+        _note(state, starts[pick])
+
+
+@inner
+def _note(state: Record, start: Record) -> None:
+    table, mine = state.table, state.secrets[state.table.player]
+    for route in range(ROUTE_SLOTS):
+        start.owners[route] = table.owners[route]
+    for city in range(CITY_SLOTS):
+        start.station_owners[city] = table.station_owners[city]
+    for ticket in range(TICKET_SLOTS):
+        start.ticket_owners[ticket] = state.ticket_owners[ticket]
+        start.held[ticket] = mine.tickets[ticket]
+    start.player = table.player
+    start.trains = table.trains[table.player]
+    start.turn = table.turn
+    start.is_filled = True
