@@ -1,4 +1,5 @@
 import json
+import re
 import shlex
 import warnings
 
@@ -109,7 +110,29 @@ def test_demo_reports_what_it_computed(cli, usa):
     reachable = [ticket["reachable"] for ticket in result["positions"]["tickets"]]
     assert reachable == pytest.approx((costs < ttr.UNREACHABLE).mean(axis=0))
     assert result["draws"]["per_second"] == pytest.approx(300 / result["draws"]["seconds"])
+    assert result["real_hands"]["count"] == 300
     assert "Per second" in cli("demo --positions 1 --draws 1")
+
+
+def test_demo_costs_draws_on_the_hands_of_real_games(cli, usa):
+    hands = cli("demo --hands 250 --positions 1 --draws 1 --seed 3 --json")["real_hands"]
+    sample = ttr.sample_positions(usa, ["hoarder", "long-haul"] * 2, 250, seed=3)
+    draws = sample.random_draws(seed=3)
+    costs = ttr.draw_costs(usa, draws, sample.owners, sample.held, sample.player, 4)[:, -1]
+    held = (sample.held != -1).sum(axis=1)
+    assert hands["mean_cars"] == pytest.approx(costs[costs < ttr.UNREACHABLE].mean())
+    assert hands["mean_held"] == pytest.approx(held.mean())
+    assert hands["per_second"] == pytest.approx(250 / hands["seconds"])
+    assert sum(part["count"] for part in hands["by_held"]) == 250
+    for part in hands["by_held"]:
+        rows = held >= part["held"] if part["or_more"] else held == part["held"]
+        assert part["count"] == rows.sum()
+
+
+def test_demo_leads_with_real_hands_and_fits_a_terminal(cli):
+    lines = cli("demo --positions 500 --draws 100").splitlines()
+    assert re.fullmatch(r"[\d,]+ exact ticket draws a second, on real hands\.", lines[0])
+    assert max(map(len, lines)) <= 80
 
 
 @pytest.mark.usefixtures("own_files")
@@ -146,6 +169,7 @@ def test_names_may_hold_hyphens_and_markup(cli):
         ("draw usa Denver-ElPaso --trains -1", "--trains"),
         ("draw usa Denver-ElPaso --keep-at-least 2", "--keep-at-least"),
         ("demo --draws 0", "--draws"),
+        ("demo --hands 0", "--hands"),
     ],
 )
 def test_bad_input_gets_one_line_and_status_2(capsys, line, message):

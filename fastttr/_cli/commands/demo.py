@@ -1,12 +1,13 @@
-"""Evaluate a million USA positions and ticket draws, and time it.
+"""Evaluate ticket draws from real USA games, exactly, and time it.
 
-Each draw of three tickets is solved exactly in a position of its own. The times cover the public
-calls, with their checks and allocation, after a first call has loaded the kernels.
+Each draw of three tickets is solved in a position of its own, on top of the tickets that the mover
+holds there. A million random positions and a million draws with an empty hand follow. The times
+cover the public calls, with their checks and allocation, after a first call has loaded the kernels.
 """
 
 import argparse
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import fastttr as ttr
@@ -15,7 +16,12 @@ from fastttr._text import counted
 
 T = TypeVar("T")
 
-_PLAYERS = 4
+_BOTS = ("hoarder", "long-haul", "hoarder", "long-haul")
+"""These bots never change, so neither does the job."""
+_PLAYERS = len(_BOTS)
+_REAL_HANDS = 100_000
+_LARGE_HAND = 7
+"""Hands of this many tickets or more are too few to time one size at a time."""
 _RUNS = 3
 _WARM_UP_ROWS = 256
 _MOST_ROWS = 10_000_000
@@ -23,13 +29,20 @@ _TICKETS_SHOWN = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    for flag in ("--positions", "--draws"):
+    parser.add_argument(
+        "--hands",
+        type=options.whole_number(1, _MOST_ROWS),
+        metavar="N",
+        help=f"draws on real hands (default: {_REAL_HANDS:,}, or --draws if that is less)",
+    )
+    jobs = {"--positions": "random positions", "--draws": "draws with an empty hand"}
+    for flag, job in jobs.items():
         parser.add_argument(
             flag,
             type=options.whole_number(1, _MOST_ROWS),
             default=1_000_000,
             metavar="N",
-            help="how many (default: a million)",
+            help=f"{job} (default: a million)",
         )
     parser.add_argument(
         "--threads", type=options.whole_number(1), metavar="N", help="default: every core"
@@ -42,10 +55,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     board = ttr.load_board("usa")
+    hands = args.hands or min(_REAL_HANDS, args.draws)
     owners = ttr.random_positions(board, max(args.positions, args.draws), seed=args.seed)
     result = {
         "board": board.name,
         "threads": args.threads,
+        "real_hands": _real_hands(board, hands, args.seed, args.threads),
         "positions": _positions(board, owners[: args.positions], args.threads),
         "draws": _draws(board, owners[: args.draws], args.seed, args.threads),
     }
@@ -76,6 +91,38 @@ def _summary(costs: Any) -> dict[str, Any]:
     }
 
 
+def _real_hands(board: "ttr.Board", count: int, seed: int, threads: int | None) -> dict[str, Any]:
+    sample = ttr.sample_positions(board, _BOTS, count, seed, threads)
+    arrays = (sample.random_draws(seed=seed), sample.owners, sample.held, sample.player)
+    costs, timing = _timed_draws(board, arrays, threads)
+    held = (sample.held >= 0).sum(axis=1)
+    sizes = held.clip(max=_LARGE_HAND)
+    by_held = []
+    for size in sorted(set(sizes.tolist())):
+        _, part = _timed_draws(board, [array[sizes == size] for array in arrays], threads)
+        by_held.append({"held": size, "or_more": size == _LARGE_HAND, **part})
+    return {
+        **timing,
+        "games": int(sample.game[-1]) + 1,
+        "mean_held": float(held.mean()),
+        **_summary(costs[:, -1]),
+        "by_held": by_held,
+    }
+
+
+def _timed_draws(
+    board: "ttr.Board", arrays: Sequence[Any], threads: int | None
+) -> tuple[Any, dict[str, Any]]:
+    """`arrays` are the draws, the owners, the held tickets and the movers."""
+    draws, owners, held, player = arrays
+    return _timed(
+        len(draws),
+        lambda rows: ttr.draw_costs(
+            board, draws[rows], owners[rows], held[rows], player[rows], _PLAYERS, threads
+        ),
+    )
+
+
 def _positions(board: "ttr.Board", owners: Any, threads: int | None) -> dict[str, Any]:
     costs, timing = _timed(
         len(owners),
@@ -100,25 +147,55 @@ def _draws(board: "ttr.Board", owners: Any, seed: int, threads: int | None) -> d
 
 
 def _report(result: dict[str, Any]) -> None:
-    positions, draws = result["positions"], result["draws"]
+    hands = result["real_hands"]
     threads = counted(result["threads"], "thread") if result["threads"] else "every core"
-    output.say(
-        f"{result['board']}, {_PLAYERS} players, random mid-game positions, "
-        f"median of {_RUNS} runs, {threads}."
-    )
+    output.say(f"{hands['per_second']:,.0f} exact ticket draws a second, on real hands.")
     output.say()
+    output.say(f"{result['board']}, {_PLAYERS} players, median of {_RUNS} runs, {threads}.")
+    output.say(
+        f"The hands come from {counted(hands['games'], 'game')}, "
+        f"and hold {hands['mean_held']:.1f} tickets on average."
+    )
+    output.say("A draw costs every subset of 3 new tickets, together with those held.")
+    output.say()
+    _print_rates("Tickets held", {**_by_hand_size(hands), "Any": hands})
+    output.say()
+    positions, draws = result["positions"], result["draws"]
     jobs = {
-        f"Positions: all {len(positions['tickets'])} tickets in each": positions,
-        "Draws: all subsets of 3 tickets": draws,
+        f"All {len(positions['tickets'])} tickets in each": positions,
+        "Draws with an empty hand": draws,
     }
+    _print_rates("Random mid-game positions", jobs)
+    output.say()
+    _print_cut_off(positions["tickets"])
+    output.say()
+    output.say(f"All three tickets can be completed in {draws['reachable']:.1%} of those draws.")
+    if draws["mean_cars"] is not None:
+        output.say(
+            f"They then need {draws['mean_cars']:.1f} cars on average: "
+            f"{draws['mean_cars_saved']:.1f} fewer than their separate paths."
+        )
+
+
+def _by_hand_size(hands: dict[str, Any]) -> dict[str, Any]:
+    return {
+        f"{part['held']} or more" if part["or_more"] else str(part["held"]): part
+        for part in hands["by_held"]
+    }
+
+
+def _print_rates(heading: str, jobs: dict[str, Any]) -> None:
     output.print_table(
-        ("Job", ">Count", ">Seconds", ">Per second"),
+        (heading, ">Count", ">Seconds", ">Per second"),
         (
             (name, f"{job['count']:,}", f"{job['seconds']:.3f}", f"{job['per_second']:,.0f}")
             for name, job in jobs.items()
         ),
     )
-    output.say()
+
+
+def _print_cut_off(tickets: list[dict[str, Any]]) -> None:
+    worst = sorted(tickets, key=lambda ticket: ticket["reachable"])[:_TICKETS_SHOWN]
     output.print_table(
         ("Tickets most often cut off", ">Points", ">Cut off", ">Mean cars otherwise"),
         (
@@ -128,15 +205,6 @@ def _report(result: dict[str, Any]) -> None:
                 f"{1 - ticket['reachable']:.1%}",
                 "" if ticket["mean_cars"] is None else f"{ticket['mean_cars']:.1f}",
             )
-            for ticket in sorted(positions["tickets"], key=lambda t: t["reachable"])[
-                :_TICKETS_SHOWN
-            ]
+            for ticket in worst
         ),
     )
-    output.say()
-    output.say(f"All three tickets can be completed in {draws['reachable']:.1%} of the draws.")
-    if draws["mean_cars"] is not None:
-        output.say(
-            f"They then need {draws['mean_cars']:.1f} cars on average: "
-            f"{draws['mean_cars_saved']:.1f} fewer than their shortest paths add up to."
-        )
