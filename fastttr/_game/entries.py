@@ -59,5 +59,5 @@ def sample(board: Ints, view: Ints, state: Ints, seed: np.uint64) -> None:
 
 
 @kernel
-def score(board: Ints, state: Ints, scores: NDArray[Any], halt: Ints) -> None:
-    score_state(board_in(board), state_in(state), scores, tally_for(board_in(board)), halt)
+def score(board: Ints, state: Ints, scores: NDArray[Any], halt: Ints) -> bool:
+    return score_state(board_in(board), state_in(state), scores, tally_for(board_in(board)), halt)

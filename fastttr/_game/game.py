@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._board.board import Board
-from fastttr._board.graph import Ints
 from fastttr._errors import FastTTRError
 from fastttr._files import read_json, write_atomically
 from fastttr._game import entries
@@ -20,10 +19,10 @@ from fastttr._game.record import GameRecord, Redeal, read_record
 from fastttr._game.setup import checked_seed
 from fastttr._game.view import View, read_view
 from fastttr._kernels.records import record_of
-from fastttr._queries.batches import run_rows
 from fastttr._rules.scores import Standings
 from fastttr._rules.scoring import SCORE
-from fastttr._rules.standings import SECONDS_PER_TRAIL, score_seats, seat_names
+from fastttr._rules.standings import score_seats, seat_names
+from fastttr._rules.stoppable import run_scoring
 from fastttr._text import counted
 
 if TYPE_CHECKING:
@@ -186,10 +185,5 @@ class Game(Play):
     def _score(self) -> NDArray[Any]:
         # Scoring writes to the state, and after Ctrl-C its thread may outlast this call.
         scores, state = np.zeros(self._players, SCORE), self._state.copy()
-
-        def work(_start: int, _stop: int, halt: Ints) -> None:
-            entries.score(self._words, state, scores, halt)
-
-        most_routes = max(map(self.owners.tolist().count, range(self._players)))
-        run_rows(work, 1, SECONDS_PER_TRAIL * 2.0**most_routes)
+        run_scoring(lambda halt: entries.score(self._words, state, scores, halt))
         return scores

@@ -25,8 +25,8 @@ def tally_for(board: Record) -> Tally:
 @inner
 def score_state(
     board: Record, state: Record, scores: NDArray[Any], tally: Tally, halt: Ints
-) -> None:
-    """Fill a SCORE for each seat as if the game ended now, and the state's `completed`."""
+) -> bool:
+    """`score_table` as if the game ended now. Also fills the state's `completed`."""
     scoring = Scoring(
         graph_of(board),
         board.route_points[:],
@@ -36,6 +36,9 @@ def score_state(
     )
     owners, holders = state.table.owners[: board.route_count], state.ticket_owners
     stations = state.table.station_owners[: board.city_count]
-    score_table(scoring, owners, holders[: board.ticket_count], stations, scores, tally, halt)
+    is_exact = score_table(
+        scoring, owners, holders[: board.ticket_count], stations, scores, tally, halt
+    )
     for ticket in range(board.ticket_count):
         state.completed[ticket] = (holders[ticket] != FREE) & (tally.completed[ticket] == 1)
+    return is_exact

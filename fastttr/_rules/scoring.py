@@ -10,7 +10,9 @@ from fastttr._board.graph import Graph, Ints
 from fastttr._board.rules import TIE_BREAKS, Rules
 from fastttr._compiler import allocating, inner, kernel
 from fastttr._kernels.dijkstra import NO_ROUTE, across
-from fastttr._rules.longest import Trails, longest_path, new_trails
+from fastttr._kernels.intrinsics import halted
+from fastttr._rules.longest import longest_path
+from fastttr._rules.network import Network, new_network
 
 SCORE = np.dtype(
     [
@@ -43,6 +45,8 @@ BONUSES = np.dtype(
 _MOST_TICKETS, _FEWEST_STATIONS, _LONGEST_PATH = range(len(TIE_BREAKS))
 _NO_TIE_BREAK = -1
 _MAX_STATIONS = 5
+_QUICK_CHOICES = 500
+"""This many ways for a seat's stations to borrow are tried even if scoring is halted."""
 
 
 class Scoring(NamedTuple):
@@ -63,7 +67,7 @@ class Tally(NamedTuple):
     """For each held ticket, whether it is complete."""
     borrowed: Ints
     """For each city with a station, the route that it borrows, or NO_ROUTE."""
-    trails: Trails
+    network: Network
     group: Ints
     routes: Ints
     tickets: Ints
@@ -90,7 +94,7 @@ def bonuses_of(rules: Rules) -> NDArray[Any]:
 def new_tally(graph: Graph, tickets: int) -> Tally:
     rows = np.empty((5, max(len(graph.first_arc), len(graph.routes), tickets) + 1), np.int64)
     stations = np.empty((_INTO + 1, _MAX_STATIONS), np.int64)
-    return Tally(rows[0], rows[1], new_trails(graph), rows[2], rows[3], rows[4], stations)
+    return Tally(rows[0], rows[1], new_network(graph), rows[2], rows[3], rows[4], stations)
 
 
 @kernel
@@ -101,11 +105,11 @@ def score_position(
     station_owners: Ints,
     scores: NDArray[Any],
     halt: Ints,
-) -> tuple[Ints, Ints]:
-    """`score_table` for callers in Python. Returns the tally's `completed` and `borrowed`."""
+) -> tuple[bool, Ints, Ints]:
+    """`score_table` for callers in Python. Also returns the tally's `completed` and `borrowed`."""
     tally = new_tally(scoring.graph, len(ticket_owners))
-    score_table(scoring, owners, ticket_owners, station_owners, scores, tally, halt)
-    return tally.completed, tally.borrowed
+    is_exact = score_table(scoring, owners, ticket_owners, station_owners, scores, tally, halt)
+    return is_exact, tally.completed, tally.borrowed
 
 
 @inner
@@ -117,19 +121,28 @@ def score_table(
     scores: NDArray[Any],
     tally: Tally,
     halt: Ints,
-) -> None:
-    """Fill one SCORE record for each seat. No seat may have more than five stations."""
+) -> bool:
+    """Fill one SCORE record for each seat. No seat may have more than five stations.
+
+    False if a search was halted: the scores then rest on the best that it had found.
+    """
+    is_exact = True
     for seat in range(len(scores)):
         score = scores[seat]
-        routes = tally.routes[: _gather(owners, seat, tally.routes)]
-        tickets = tally.tickets[: _gather(ticket_owners, seat, tally.tickets)]
+        routes = tally.routes[: gather(owners, seat, tally.routes)]
+        tickets = tally.tickets[: gather(ticket_owners, seat, tally.tickets)]
         score.routes = 0
         for i in range(len(routes)):
             score.routes += scoring.route_points[routes[i]]
-        score.longest_path = longest_path(scoring.graph, routes, tally.trails, tally.group, halt)
+        cars, is_done = longest_path(scoring.graph, routes, tally.network, tally.group, halt)
+        score.longest_path = cars
+        is_exact &= is_done
         built = 0
         if scoring.bonuses[0].stations:
-            built = _best_borrowing(scoring, owners, station_owners, seat, tickets, tally)
+            built, is_done = _best_borrowing(
+                scoring, owners, station_owners, seat, tickets, tally, halt
+            )
+            is_exact &= is_done
         score.stations_built, score.tickets_held = built, len(tickets)
         score.tickets, score.tickets_completed = _score_tickets(scoring, tickets, built, tally)
     _award_bonuses(scoring.bonuses, scores)
@@ -137,10 +150,12 @@ def score_table(
         scores[seat].place = 1
         for other in range(len(scores)):
             scores[seat].place += _beats(scoring.bonuses, scores[other], scores[seat])
+    return is_exact
 
 
 @inner
-def _gather(owners: Ints, seat: int, found: Ints) -> int:
+def gather(owners: Ints, seat: int, found: Ints) -> int:
+    """List what a seat owns in `found`, and count it."""
     count = 0
     for item in range(len(owners)):
         found[count] = item
@@ -180,9 +195,18 @@ def _borrow(station: int, far_end: int, tally: Tally) -> None:
 
 @inner
 def _best_borrowing(
-    scoring: Scoring, owners: Ints, station_owners: Ints, seat: int, tickets: Ints, tally: Tally
-) -> int:
-    """Try every choice of one route for each station, and leave the best. Returns the stations."""
+    scoring: Scoring,
+    owners: Ints,
+    station_owners: Ints,
+    seat: int,
+    tickets: Ints,
+    tally: Tally,
+    halt: Ints,
+) -> tuple[int, bool]:
+    """Try every choice of one route for each station, and leave the best.
+
+    Returns the number of stations, and False if it was halted.
+    """
     graph = scoring.graph
     cities, arcs = tally.stations[_CITY], tally.stations[_ARC]
     built = 0
@@ -192,8 +216,9 @@ def _best_borrowing(
             cities[built], arcs[built] = city, graph.first_arc[city] - 1
             built += 1
     best = (-(1 << 62), 0)
-    more = built > 0
-    while more:
+    more, tried = built > 0, 0
+    while more and (tried < _QUICK_CHOICES or not halted(halt)):
+        tried += 1
         for i in range(built):
             idle = arcs[i] < graph.first_arc[cities[i]]
             _borrow(i, cities[i] if idle else graph.arcs[arcs[i]].city, tally)
@@ -207,7 +232,7 @@ def _best_borrowing(
     for i in range(built):
         route = tally.borrowed[cities[i]]
         _borrow(i, cities[i] if route == NO_ROUTE else across(graph, route, cities[i]), tally)
-    return built
+    return built, not more
 
 
 @inner

@@ -15,13 +15,11 @@ from fastttr._board.rows import check_ticket
 from fastttr._board.values import whole_number
 from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.dijkstra import NO_ROUTE
-from fastttr._queries.batches import run_rows
 from fastttr._queries.inputs import Positions
 from fastttr._rules.scores import RouteScore, Score, Standings, Station, TicketScore
 from fastttr._rules.scoring import SCORE, Scoring, bonuses_of, score_position
+from fastttr._rules.stoppable import run_scoring
 from fastttr._text import counted
-
-SECONDS_PER_TRAIL = 1e-8
 
 
 def standings(
@@ -91,12 +89,13 @@ def score_seats(
     records = np.zeros(len(hands), SCORE)
     tally: list[Ints] = []
 
-    def work(_start: int, _stop: int, halt: Ints) -> None:
+    def attempt(halt: Ints) -> bool:
         position = owners.astype(np.int8), holders, stations.astype(np.int8)
-        tally.extend(score_position(scoring, *position, records, halt))
+        is_exact, completed, borrowed = score_position(scoring, *position, records, halt)
+        tally[:] = completed, borrowed
+        return is_exact
 
-    most_routes = max(np.count_nonzero(owners == seat) for seat in range(len(hands)))
-    run_rows(work, 1, SECONDS_PER_TRAIL * 2.0 ** min(int(most_routes), 100))
+    run_scoring(attempt)
     completed, borrowed = tally
     unassigned = int(np.count_nonzero(owners == OTHER))
     scores = []

@@ -3,6 +3,9 @@
 from collections import Counter
 from itertools import product
 
+import numpy as np
+from scipy.optimize import Bounds, LinearConstraint, milp
+
 COLORS = ("red", "orange", "yellow", "green", "blue", "pink", "white", "black")
 
 
@@ -108,3 +111,45 @@ def simple_paths(routes, start, end, seen=()):
             far = route.city_b if start == route.city_a else route.city_a
             if far not in seen:
                 yield from ([i, *rest] for rest in simple_paths(routes, far, end, (*seen, start)))
+
+
+def longest_path_by_milp(routes):
+    """The heaviest connected routes with at most two odd cities. A flow proves them joined."""
+    cities = sorted({city for r in routes for city in (r.city_a, r.city_b)})
+    if not cities:
+        return 0
+    n, m = len(cities), len(routes)
+    leaves = np.array([[r.city_a == city for r in routes] for city in cities], float)
+    enters = np.array([[r.city_b == city for r in routes] for city in cities], float)
+    sizes = {"used": m, "flow": m, "pairs": n, "odd": n, "seen": n, "root": n}
+
+    def columns(height, **blocks):
+        return np.hstack([blocks.get(name, np.zeros((height, k))) for name, k in sizes.items()])
+
+    def rows(low, high, **blocks):
+        return LinearConstraint(columns(len(next(iter(blocks.values()))), **blocks), low, high)
+
+    each_city, each_route, total = np.eye(n), np.eye(m), np.ones((1, n))
+    constraints = [
+        rows(0, 0, used=leaves + enters, pairs=-2 * each_city, odd=-each_city),
+        rows(0, 2, odd=total),
+        rows(1, 1, root=total),
+        rows(-np.inf, 0, used=each_route, seen=-leaves.T),
+        rows(-np.inf, 0, used=each_route, seen=-enters.T),
+        rows(-np.inf, 0, flow=each_route, used=-n * each_route),
+        rows(0, np.inf, flow=each_route, used=n * each_route),
+        rows(0, np.inf, flow=enters - leaves, seen=-each_city, root=n * each_city),
+    ]
+    limits = {"flow": (-n, n), "pairs": (0, m)}
+    low, high = np.array(
+        [limits.get(name, (0, 1)) for name, k in sizes.items() for _ in range(k)]
+    ).T
+    result = milp(
+        -columns(1, used=np.array([[r.length for r in routes]]))[0],
+        constraints=constraints,
+        integrality=1 - columns(1, flow=np.ones((1, m)))[0],
+        bounds=Bounds(low, high),
+        options={"mip_rel_gap": 0},
+    )
+    assert result.success
+    return round(-result.fun)
