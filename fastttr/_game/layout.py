@@ -67,6 +67,8 @@ BOARD = record_type(
     first_station=np.int64,
     first_claim=(np.int32, ROUTE_SLOTS + 1),
     claims=(CLAIM, ROUTE_SLOTS * (LOCOMOTIVE * MAX_LENGTH + 1)),
+    # Private. A driver sets it in the copy that it shows to bots: see halting.py.
+    halt_address=np.uint64,
 )
 
 TABLE = record_type(

@@ -1,9 +1,11 @@
 """`hint`, and its result."""
 
 import math
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from time import monotonic
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,7 +16,9 @@ from fastttr._bots.search.entries import MOST_CANDIDATES, list_candidates, rate_
 from fastttr._errors import FastTTRError, quoted
 from fastttr._game.game import Game
 from fastttr._game.setup import checked_seed
+from fastttr._queries.batches import NEVER_HALT, run_rows
 from fastttr._results import Result, text_table
+from fastttr._rules.stoppable import SLOW_SECONDS
 from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
 from fastttr._text import counted
 
@@ -22,7 +26,14 @@ _WHOLE_WIN = 60
 """Up to five winners can share this in whole numbers."""
 _MOST_DEALS = 1_000_000
 _CHUNK_SECONDS = 0.05
-"""Ctrl-C waits this long."""
+_GRACE_SECONDS = 0.2
+"""How far past the time limit the scoring of a deal may run."""
+_ROUGH_SCORES = "the best paths and stations found in the time allowed, as scoring was cut short"
+
+PlayOut: TypeAlias = Callable[[int, int, Ints], tuple[Ints, Ints, bool]]
+"""From a first deal, a count and a halt flag: wins, margins, and whether scoring was exact."""
+Totals: TypeAlias = tuple[list[ShareSums], list[Sums], bool]
+"""The same, summed for each action."""
 
 
 @dataclass(frozen=True)
@@ -100,12 +111,14 @@ def hint_among(
     listed = room[: list_candidates(game._words, view, memory, room)].tolist()
     actions = np.array(list(dict.fromkeys(map(instead, listed))), np.int64)
 
-    def play_out(first: int, size: int) -> tuple[Ints, Ints]:
+    def play_out(first: int, size: int, halt: Ints) -> tuple[Ints, Ints, bool]:
         wins, margins = np.empty((2, size, len(actions)))
-        rate_actions(game._words, view, memory, actions, start, first, size, wins, margins)
-        return np.rint(wins * _WHOLE_WIN), margins
+        is_exact = rate_actions(
+            game._words, view, memory, actions, start, first, size, wins, margins, halt
+        )
+        return np.rint(wins * _WHOLE_WIN), margins, is_exact
 
-    wins, margins = _sum_up(play_out, len(actions), seconds, most)
+    wins, margins, is_exact = _sum_up_in_time(play_out, len(actions), seconds, most)
     ranked = sorted(range(len(actions)), key=lambda i: (-wins[i].hits, -margins[i].total))
     rated = (
         RatedAction(
@@ -117,23 +130,44 @@ def hint_among(
         )
         for i, action in zip(ranked[:count], actions[ranked].tolist(), strict=False)
     )
-    return Hint(game.current_player, tuple(rated), len(actions), margins[0].count)
+    assumed = () if is_exact else (_ROUGH_SCORES,)
+    return Hint(game.current_player, tuple(rated), len(actions), margins[0].count, assumed)
 
 
-def _sum_up(
-    play_out: Callable[[int, int], tuple[Ints, Ints]], actions: int, seconds: float, most: int
-) -> tuple[list[ShareSums], list[Sums]]:
-    """Play deals in chunks, each sized by the pace so far to end in time."""
-    play_out(0, 0)  # Keeps compiling off the clock,
+def _sum_up_in_time(play_out: PlayOut, actions: int, seconds: float, most: int) -> Totals:
+    """`_sum_up` on another thread, which Ctrl-C or the clock can halt even within a deal."""
+    play_out(0, 0, NEVER_HALT)  # Keeps compiling off the clock,
     mean(Sums.of([0, 1]))  # and importing SciPy.
+    results = []
+
+    def work(_start: int, _stop: int, halt: Ints) -> None:
+        wait = min(seconds + _GRACE_SECONDS, threading.TIMEOUT_MAX)
+        alarm = threading.Timer(wait, halt.fill, [1])
+        alarm.daemon = True
+        alarm.start()
+        try:
+            results.append(_sum_up(play_out, actions, seconds, most, halt))
+        finally:
+            alarm.cancel()
+
+    run_rows(work, 1, SLOW_SECONDS)
+    return results[0]
+
+
+def _sum_up(play_out: PlayOut, actions: int, seconds: float, most: int, halt: Ints) -> Totals:
+    """Play deals in chunks, each sized by the pace so far to end in time."""
     wins, margins = [ShareSums()] * actions, [Sums()] * actions
     began, done, size = monotonic(), 0, 1
     while size > 0:
-        won, led = play_out(done, size)
+        won, led, is_exact = play_out(done, size, halt)
+        if done and not is_exact:
+            break  # Rough scores serve only where there are no others.
         wins = [sums + ShareSums.of(won[:, i], _WHOLE_WIN) for i, sums in enumerate(wins)]
         margins = [sums + Sums.of(led[:, i]) for i, sums in enumerate(margins)]
+        if halt[0]:
+            return wins, margins, is_exact
         done, spent = done + size, max(monotonic() - began, 1e-9)
         pace = done / spent
         in_time = min(max(1.0, _CHUNK_SECONDS * pace), (seconds - spent) * pace / 2)
         size = min(math.floor(in_time), done, most - done)
-    return wins, margins
+    return wins, margins, True

@@ -11,6 +11,7 @@ from fastttr._board.constants import MAX_SEATS
 from fastttr._board.graph import Ints
 from fastttr._compiler import inlined, inner, kernel
 from fastttr._game.actions import PASS
+from fastttr._game.halting import show_halt
 from fastttr._game.layout import OVER, STATE, VIEW, board_in
 from fastttr._game.legal import is_legal
 from fastttr._game.score import score_state, tally_for
@@ -113,6 +114,7 @@ def step_games(
     memories, legal = borrowed(memories), borrowed(legal)
     observations, masks = borrowed(observations), borrowed(masks)
     shown_words, bots, halt = borrowed(shown_words), borrowed(bots), borrowed(halt)
+    show_halt(board_in(shown_words), halt)
     for row in range(len(slots)):
         # A batch outgrows the nearest caches. Fetches are spread out, so that they overlap work.
         following = min(row + 1, len(slots) - 1)

@@ -16,6 +16,7 @@ from fastttr._board.graph import Ints
 from fastttr._board.values import whole_number, yes_or_no
 from fastttr._bots.catalog import BotLike
 from fastttr._bots.contract import Bot, pointable
+from fastttr._bots.search.turn import search
 from fastttr._errors import BotError, FastTTRError, quoted
 from fastttr._game import entries
 from fastttr._game.game import Game
@@ -26,6 +27,7 @@ from fastttr._game.view import View, read_view
 from fastttr._kernels.records import new_words, record_of
 from fastttr._queries.batches import run_rows, thread_count
 from fastttr._queries.inputs import integers
+from fastttr._rules.stoppable import SLOW_SECONDS, may_score_slowly
 from fastttr._simulation.match import load_bots
 from fastttr.rl import _driver
 from fastttr.rl._driver import ALL_LEGAL, ANY_SEAT, DESK, SLOT, compiled_step
@@ -83,10 +85,12 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
         self.observation_space = batch_space(self.single_observation_space, games)
         self.action_space = batch_space(self.single_action_space, games)
 
-        self._shown = layout._words.copy()  # A bot that writes to it cannot change the rules.
         self._fresh_memory = np.concatenate([bot.memory for bot in bots])
         self._allocate()
         self._seed: int | None = None
+        # Past steps cannot foretell these, and a step on the calling thread is deaf to Ctrl-C.
+        may_stall = may_score_slowly(board) or any(bot.choose is search for bot in bots)
+        self._least_row_seconds = SLOW_SECONDS if may_stall else 0.0
         self._is_ready, self._row_seconds = False, _FIRST_GUESS_SECONDS
 
     def reset(
@@ -144,6 +148,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
 
     def _allocate(self) -> None:
         games, layout = self.num_envs, self.layout
+        self._shown = layout._words.copy()  # A bot that writes to it cannot change the rules.
         self._slots = np.zeros(games, SLOT)
         self._memories = np.zeros((games, len(self._fresh_memory)), np.int64)
         self._legal = np.zeros((games, legal_words(layout.action_count)), np.uint64)
@@ -209,7 +214,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
                 raise self._failure(start, desk, fault)
             seconds.append(time.perf_counter() - began)
 
-        run_rows(work, self.num_envs, self._row_seconds, self._threads)
+        row_seconds = max(self._row_seconds, self._least_row_seconds)
+        run_rows(work, self.num_envs, row_seconds, self._threads)
         self._row_seconds = max(sum(seconds) / self.num_envs, self._row_seconds * _GUESS_KEPT)
 
     def _refusal(self, row: int, action: int) -> str:

@@ -38,10 +38,18 @@ def rate_actions(
     count: int,
     wins: NDArray[Any],
     margins: NDArray[Any],
-) -> None:
-    """After `list_candidates`: play out each action on `count` deals, numbered from `first`."""
+    halt: Ints,
+) -> bool:
+    """After `list_candidates`: play out each action on `count` deals, numbered from `first`.
+
+    False if the scoring of any was halted.
+    """
     memory, tally = memory_in(words), tally_for(board_in(board))
+    all_exact = True
     for row in range(count):
         deal(board_in(board), view_in(view), memory, branch(seed, first + row))
         for i in range(len(actions)):
-            wins[row, i], margins[row, i] = roll_out(board_in(board), memory, actions[i], tally)
+            share, lead, is_exact = roll_out(board_in(board), memory, actions[i], tally, halt)
+            wins[row, i], margins[row, i] = share, lead
+            all_exact &= is_exact
+    return all_exact

@@ -72,8 +72,13 @@ def deal(board: Record, view: Record, memory: Record, seed: np.uint64) -> None:
 
 
 @inner
-def roll_out(board: Record, memory: Record, action: int, tally: Tally) -> tuple[float, int]:
-    """Play the latest deal from this action. Gives my share of the win, and my lead in points."""
+def roll_out(
+    board: Record, memory: Record, action: int, tally: Tally, halt: Ints
+) -> tuple[float, int, bool]:
+    """Play the latest deal from this action.
+
+    Gives my share of the win, my lead in points, and False if the scoring was halted.
+    """
     state, me = memory.state, memory.dealt.table.player
     copy_record(state, memory.dealt)
     for seat in range(board.players):
@@ -93,8 +98,9 @@ def roll_out(board: Record, memory: Record, action: int, tally: Tally) -> tuple[
         look(state, seat, memory.shown)
         action = choose(board, memory.shown, memory.seat_notes[seat], state.stream[:])
     scores = memory.scores[: board.players]
-    score_state(board, state, scores, tally, memory.blank.plan.never_halt[:])
-    return _outcome(scores, me)
+    is_exact = score_state(board, state, scores, tally, halt)
+    share, lead = _outcome(scores, me)
+    return share, lead, is_exact
 
 
 @inner

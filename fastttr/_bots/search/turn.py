@@ -8,8 +8,10 @@ from fastttr._bots.planner.turn import choose
 from fastttr._bots.search.candidates import gather
 from fastttr._bots.search.rollouts import MEMORY, deal, memory_in, roll_out
 from fastttr._compiler import allocating, callback, inner
+from fastttr._game.halting import halt_of
 from fastttr._game.layout import SECOND_CARD, TUNNEL
 from fastttr._game.score import tally_for
+from fastttr._kernels.intrinsics import halted
 from fastttr._kernels.records import Record
 from fastttr._rules.chance import below, branch
 
@@ -42,16 +44,18 @@ def search(board: Record, view: Record, words: Ints, stream: Ints) -> int:
 @allocating
 def _race(board: Record, view: Record, memory: Record, seed: np.uint64) -> int:
     """Play every action on the same deals, and drop those that fall behind."""
-    tally, deals = tally_for(board), 0
+    tally, halt, deals = tally_for(board), halt_of(board), 0
     memory.steps = 0
     for i in range(memory.count):
         memory.gains[i] = memory.squares[i] = 0
     while memory.count > 1 and memory.steps < memory.rollouts * _STEPS_PER_SEAT * board.players:
+        if halted(halt):
+            break
         deal(board, view, memory, branch(seed, deals))
         memory.steps += _STEPS_PER_DEAL + _STEPS_PER_SCORING * memory.count
         deals, usual = deals + 1, 0.0
         for i in range(memory.count):
-            lead = roll_out(board, memory, memory.actions[i], tally)[1]
+            lead = roll_out(board, memory, memory.actions[i], tally, halt)[1]
             value = lead / np.sqrt(lead * lead + _CLOSE_GAME**2)
             usual = usual if i else value
             memory.gains[i] += value - usual
