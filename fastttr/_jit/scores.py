@@ -1,0 +1,125 @@
+"""Scoring, one position at a time.
+
+Arrays are one-dimensional, of any signed integer type. Bad values raise `FastTTRError`.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.constants import FREE, OTHER
+from fastttr._board.graph import Graph, Ints
+from fastttr._compiler import allocating, inner, kernel
+from fastttr._errors import FastTTRError
+from fastttr._jit.queries import Tables
+from fastttr._kernels.dijkstra import EVERY_CITY, FAR, new_search, search_from
+from fastttr._rules.points import UNKNOWN
+from fastttr._rules.score_rows import (
+    BAD_BUILDER,
+    BAD_HOLDER,
+    BAD_OWNER,
+    NO_POINTS,
+    PENDING,
+    TOO_BIG,
+    TOO_MANY_STATIONS,
+    final_score_rows,
+    longest_path_rows,
+)
+
+
+@kernel
+def longest_paths(tables: Tables, owners: Ints, players: int) -> NDArray[np.int32]:
+    """int32[players]: as `fastttr.longest_paths`, for one position."""
+    paths = _new_result(tables, len(owners), players)
+    _raise_for(longest_path_rows(tables.graph, _as_row(owners), paths, tables.halt)[0])
+    return paths[0]  # type: ignore[no-any-return]
+
+
+@kernel
+def final_scores(
+    tables: Tables,
+    owners: Ints,
+    ticket_owners: Ints,
+    players: int,
+    station_owners: Ints | None = None,
+) -> NDArray[np.int32]:
+    """int32[players]: as `fastttr.final_scores`, for one position."""
+    totals = _new_result(tables, len(owners), players)
+    graph, ends = tables.graph, tables.ends
+    if len(ticket_owners) != len(ends):
+        raise FastTTRError("ticket_owners must have one entry for each ticket")
+    cities = len(graph.first_arc) - 1
+    builders = _nobody(cities) if station_owners is None else _as_row(station_owners)
+    if builders.shape[1] != cities:
+        raise FastTTRError("station_owners must have one entry for each city")
+    position, holders = _as_row(owners), _as_row(ticket_owners)
+    table = _points_with_held_tickets(graph, ends, tables.scoring, holders[0])
+    outcome, _ = final_score_rows(
+        graph, ends, table, position, holders, builders, totals, tables.halt
+    )
+    _raise_for(outcome)
+    return totals[0]  # type: ignore[no-any-return]
+
+
+@allocating
+def _new_result(tables: Tables, routes: int, players: int) -> Ints:
+    if routes != len(tables.graph.routes):
+        raise FastTTRError("owners must have one entry for each route")
+    if not tables.min_players <= players <= tables.max_players:
+        raise FastTTRError("players must be a number of players that the board allows")
+    result = np.empty((1, players), np.int32)
+    result[0, 0] = PENDING
+    return result
+
+
+@allocating
+def _as_row(owners: Ints) -> Ints:
+    """As int8[1, n]. A value that is out of range stays so, and does not wrap."""
+    row = np.empty((1, len(owners)), np.int8)
+    for i in range(len(owners)):
+        owner = owners[i] | 0  # Floats have no `|`, so they do not compile.
+        row[0, i] = min(max(owner, FREE - 1), OTHER + 1)
+    return row
+
+
+@allocating
+def _nobody(size: int) -> Ints:
+    row = np.empty((1, size), np.int8)
+    for i in range(size):
+        row[0, i] = FREE
+    return row
+
+
+@allocating
+def _points_with_held_tickets(graph: Graph, ends: Ints, shared: Ints, holders: Ints) -> Ints:
+    """A copy of the `points_table`, in which every held ticket has its points."""
+    table, first_ticket = shared.copy(), len(shared) - len(ends)
+    for ticket in range(len(ends)):
+        if holders[ticket] != FREE and table[first_ticket + ticket] == UNKNOWN:
+            table[first_ticket + ticket] = _distance(graph, ends[ticket, 0], ends[ticket, 1])
+    return table
+
+
+@allocating
+def _distance(graph: Graph, start: int, end: int) -> int:
+    """On the empty board; 0 if no routes join the cities."""
+    lengths, search = np.empty(len(graph.routes), np.int64), new_search(graph)
+    for route in range(len(lengths)):
+        lengths[route] = graph.routes[route].length
+    search_from(graph, lengths, start, EVERY_CITY, search)
+    return 0 if search.distance[end] == FAR else int(search.distance[end])
+
+
+@inner
+def _raise_for(outcome: int) -> None:
+    if outcome == BAD_OWNER:
+        raise FastTTRError("owners holds a value that is not FREE, a seat at this table or OTHER")
+    if outcome == BAD_HOLDER:
+        raise FastTTRError("ticket_owners holds a value that is not FREE or a seat at this table")
+    if outcome == BAD_BUILDER:
+        raise FastTTRError("station_owners holds a value that is not FREE or a seat at this table")
+    if outcome == TOO_MANY_STATIONS:
+        raise FastTTRError("a seat has more stations than this board allows")
+    if outcome == NO_POINTS:
+        raise FastTTRError("the rules give no score for the length of a claimed route")
+    if outcome == TOO_BIG:
+        raise FastTTRError("a score does not fit 32 bits")

@@ -1,0 +1,237 @@
+"""`longest_paths` and `final_scores`: scoring many positions at once."""
+
+from collections.abc import Callable
+from typing import NoReturn, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastttr._board.board import Board, require_board
+from fastttr._board.constants import FREE, OTHER
+from fastttr._board.graph import Ints
+from fastttr._board.values import whole_number
+from fastttr._errors import FastTTRError
+from fastttr._queries.batches import run_rows
+from fastttr._queries.inputs import INT8, Positions, Rows
+from fastttr._rules import score_rows
+from fastttr._rules.points import UNKNOWN, points_table
+from fastttr._rules.score_rows import HALTED, MAX_SCORE, PENDING, SCORED
+from fastttr._rules.stoppable import QUICKLY, SLOW_SECONDS
+from fastttr._text import counted
+
+Attempt: TypeAlias = Callable[[int, int, Ints, Ints], int]
+"""Scores the rows from start to stop into an array, under a halt flag. SCORED or HALTED."""
+
+_SECONDS_PER_PIECE = 6e-8
+"""For each route, ticket and city of a row, in a first attempt."""
+
+
+def longest_paths(
+    board: Board, owners: ArrayLike, players: int = 4, threads: int | None = None
+) -> NDArray[np.int32]:
+    """The cars in each seat's longest continuous path.
+
+    Parameters
+    ----------
+    board : Board
+    owners : array_like of int, [n, routes] or [routes]
+        FREE, a seat or OTHER for each route. int8 is fastest. OTHER's routes count for nobody.
+    players : int
+        The seats at the table.
+    threads : int, optional
+        None uses every core on a big batch.
+
+    Returns
+    -------
+    ndarray of int32, [n, players], or [players] for one position
+
+    Raises
+    ------
+    FastTTRError
+        If a shape is wrong, an owner is not at the table, or the board does not take this number
+        of players.
+
+    Examples
+    --------
+    >>> board = Board([("A", "B", 2), ("B", "C", 3), ("C", "D", 4)])
+    >>> longest_paths(board, [0, 0, 1], players=2).tolist()
+    [5, 4]
+    """
+    players = _checked_players(board, players)
+    positions = Positions(board, owners, 0, players)
+    graph = board._compiled.graph
+
+    def attempt(start: int, stop: int, paths: Ints, halt: Ints) -> int:
+        part = positions.owners.part(start, stop, INT8)
+        outcome, row = score_rows.longest_path_rows(graph, part, paths, halt)
+        if outcome == score_rows.BAD_OWNER:
+            _refuse_owners(positions, start + row, players)
+        return outcome
+
+    return _score_all(attempt, board, positions, players, threads)
+
+
+def final_scores(
+    board: Board,
+    owners: ArrayLike,
+    ticket_owners: ArrayLike,
+    players: int = 4,
+    station_owners: ArrayLike | None = None,
+    threads: int | None = None,
+) -> NDArray[np.int32]:
+    """Each seat's score with all bonuses, as `Game.scores()` gives it.
+
+    An argument without the batch axis serves every row.
+
+    Parameters
+    ----------
+    board : Board
+    owners : array_like of int, [n, routes] or [routes]
+        FREE, a seat or OTHER for each route. int8 is fastest. OTHER's routes score for nobody,
+        but stations can borrow them.
+    ticket_owners : array_like of int, [n, tickets] or [tickets]
+        The seat that holds each ticket, or FREE.
+    players : int
+        The seats at the table.
+    station_owners : array_like of int, [n, cities] or [cities], optional
+        The seat that has a station in each city, or FREE. None is no stations.
+    threads : int, optional
+        None uses every core on a big batch.
+
+    Returns
+    -------
+    ndarray of int32, [n, players], or [players] if no argument has the batch axis
+
+    Raises
+    ------
+    FastTTRError
+        If a shape is wrong, an owner is not at the table, the board does not take this number of
+        players, a seat has too many stations, the rules give no points for a seat's route, or a
+        score does not fit 32 bits.
+
+    Examples
+    --------
+    >>> board = Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
+    >>> final_scores(board, [0, 0], [0], players=2).tolist()
+    [21, 0]
+    """
+    players = _checked_players(board, players)
+    if station_owners is None:
+        station_owners = np.full(len(board.cities), FREE, np.int8)
+    holders = _seat_rows(ticket_owners, "ticket_owners", len(board.tickets), "ticket", players)
+    builders = _seat_rows(station_owners, "station_owners", len(board.cities), "city", players)
+    positions = Positions(board, owners, 0, players, holders, builders)
+    compiled, table = board._compiled, _points_with_held_tickets(board, holders)
+
+    def attempt(start: int, stop: int, totals: Ints, halt: Ints) -> int:
+        parts = [rows.part(start, stop, INT8) for rows in (positions.owners, holders, builders)]
+        outcome, row = score_rows.final_score_rows(
+            compiled.graph, compiled.tickets, table, parts[0], parts[1], parts[2], totals, halt
+        )
+        if outcome not in (SCORED, HALTED):
+            _refuse(board, positions, builders, players, start + row, outcome)
+        return outcome
+
+    return _score_all(attempt, board, positions, players, threads)
+
+
+def _checked_players(board: Board, players: int) -> int:
+    rules = require_board(board).rules
+    return whole_number(players, "players", rules.min_players, rules.max_players)
+
+
+def _seat_rows(value: ArrayLike, name: str, width: int, piece: str, players: int) -> Rows:
+    meaning = f"a {piece} has FREE ({FREE}) or a seat (0 to {players - 1})"
+    rows = Rows(value, name, 1, FREE, players - 1, meaning)
+    if rows.array.shape[1] != width:
+        raise FastTTRError(
+            f"{name} must have shape ({width},) or (n, {width}), one entry for each {piece}, "
+            f"not {np.shape(value)}"
+        )
+    return rows
+
+
+def _points_with_held_tickets(board: Board, holders: Rows) -> Ints:
+    """A ticket that prints no points takes a search, so only those in a hand get theirs."""
+    table = points_table(board).copy()
+    ticket_points = table[len(table) - len(board.tickets) :]
+    is_unknown = ticket_points == UNKNOWN
+    if is_unknown.any() and holders.array.size:
+        for ticket in np.flatnonzero(is_unknown & (holders.array.max(axis=0) >= 0)):
+            ticket_points[ticket] = board.tickets[ticket].points
+    return table
+
+
+def _score_all(
+    attempt: Attempt, board: Board, positions: Positions, players: int, threads: int | None
+) -> NDArray[np.int32]:
+    """A quick pass over all rows, and then one that Ctrl-C can stop over any that it left."""
+    results = np.full((positions.count, players), PENDING, np.int32)
+    outcomes = set()
+
+    def quick_work(start: int, stop: int, _halt: Ints) -> None:
+        outcomes.add(attempt(start, stop, results[start:stop], QUICKLY))
+
+    def slow_work(start: int, stop: int, halt: Ints) -> None:
+        if PENDING in results[start:stop, 0]:
+            attempt(start, stop, results[start:stop], halt)
+
+    pieces = len(board.routes) + len(board.tickets) + len(board.cities) + 1
+    run_rows(quick_work, positions.count, pieces * _SECONDS_PER_PIECE, threads, pieces)
+    if HALTED in outcomes:
+        run_rows(slow_work, positions.count, SLOW_SECONDS, threads, pieces)
+    return results if positions.batched else results[0]
+
+
+def _refuse(
+    board: Board, positions: Positions, builders: Rows, players: int, row: int, fault: int
+) -> NoReturn:
+    """Name the value that the kernel refused."""
+    if fault == score_rows.BAD_OWNER:
+        _refuse_owners(positions, row, players)
+    if fault == score_rows.TOO_MANY_STATIONS:
+        _check_stations(board, builders, row, players)
+    if fault == score_rows.NO_POINTS:
+        _check_route_points(board, positions.owners, row)
+    if fault == score_rows.TOO_BIG:
+        raise FastTTRError(f"a score in row {row} is beyond ±{MAX_SCORE:,}; use standings for it")
+    positions.refuse(row, row + 1)
+
+
+def _refuse_owners(positions: Positions, row: int, players: int) -> NoReturn:
+    owners = _row_of(positions.owners, row)
+    for route in np.flatnonzero((owners >= players) & (owners < OTHER)).tolist():
+        raise FastTTRError(
+            f"{_place(positions.owners, row, route)} is seat {owners[route]}, but with "
+            f"{counted(players, 'player')} a seat is 0 to {players - 1}"
+        )
+    positions.refuse(row, row + 1)
+
+
+def _check_stations(board: Board, builders: Rows, row: int, players: int) -> None:
+    allowed = board.rules.stations
+    for seat in range(players):
+        cities = np.flatnonzero(_row_of(builders, row) == seat)
+        if len(cities) > allowed:
+            raise FastTTRError(
+                f"{_place(builders, row, cities[allowed])} gives seat {seat} more than the "
+                f"{counted(allowed, 'station')} that this board allows"
+            )
+
+
+def _check_route_points(board: Board, owners: Rows, row: int) -> None:
+    position = _row_of(owners, row)
+    for route in np.flatnonzero((position != FREE) & (position != OTHER)).tolist():
+        try:
+            board.rules.points_for(board.routes[route].length)
+        except FastTTRError as error:
+            raise FastTTRError(f"{_place(owners, row, route)} is claimed, but {error}") from None
+
+
+def _row_of(rows: Rows, row: int) -> Ints:
+    values: Ints = rows.array[row if rows.batched else 0]
+    return values
+
+
+def _place(rows: Rows, row: int, column: int) -> str:
+    return f"{rows.name}[{row}, {column}]" if rows.batched else f"{rows.name}[{column}]"
