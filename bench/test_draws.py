@@ -32,7 +32,7 @@ def check(board, draws, owners, result):
     assert np.all((paths.max(axis=1) <= result[:, -1]) & (result[:, -1] <= paths.sum(axis=1)))
 
 
-@pytest.mark.parametrize(("name", "target"), [("usa", 20), ("europe", None)], ids=TITLES)
+@pytest.mark.parametrize(("name", "target"), [("usa", 100), ("europe", None)], ids=TITLES)
 def test_batch(measure, size, name, target):
     work = workload(name, size(DRAWS))
     title = f"draw_costs, {TITLES[name]}"

@@ -1,12 +1,17 @@
 """shortest_path and distances."""
 
 from functools import partial
+from itertools import combinations
 
+import numpy as np
 from numpy.testing import assert_array_equal
+from scipy.sparse import csgraph
 
 import fastttr as ttr
-from bench.harness.peers import expected_costs
+from bench.harness.peers import Problem, as_costs, expected_costs
 from bench.harness.workloads import PLAYERS, positions, ticket_ends
+
+CHECKED = 64
 
 
 def test_shortest_path(measure, size):
@@ -25,3 +30,13 @@ def test_distances(measure, size):
     job = partial(ttr.distances, board, ticket_ends(board), owners, players=PLAYERS, threads=1)
     result = measure.speed("distances, 30 pairs", job, len(owners))
     assert_array_equal(result, expected_costs(board, owners))
+
+
+def test_batch_of_all_distances(measure, size):
+    board, owners = positions("usa", size(8192))
+    pairs = np.array(list(combinations(range(len(board.cities)), 2)))
+    job = partial(ttr.distances, board, pairs, owners, players=PLAYERS, threads=1)
+    result = measure.speed("distances, all 630 pairs", job, len(owners), at_least=60)
+    matrices = Problem(board, owners[-CHECKED:]).matrices()
+    expected = [csgraph.floyd_warshall(matrix)[*pairs.T] for matrix in matrices]
+    assert_array_equal(result[-CHECKED:], as_costs(expected))

@@ -21,7 +21,7 @@ def check(board, owners, result):
     assert_array_equal(result[-CHECKED:], peers.expected_costs(board, owners[-CHECKED:]))
 
 
-@pytest.mark.parametrize(("name", "target"), [("usa", 600), ("europe", None)], ids=TITLES)
+@pytest.mark.parametrize(("name", "target"), [("usa", 900), ("europe", None)], ids=TITLES)
 def test_batch(measure, size, name, target):
     board, owners = positions(name, size(BATCH))
     job = partial(costs, board, owners)

@@ -16,6 +16,7 @@ from bench.harness.workloads import PLAYERS, positions
 LEAST_ROUNDS = 21
 LEAST_SECONDS = 0.8
 YARDSTICKS_PER_ROUND = 100
+PASSES = 3
 
 
 class Reference(NamedTuple):
@@ -78,6 +79,18 @@ class Measure:
         target = f"under {under:g} s"
         self._record(Figure(title, each=duration(seconds), target=target, met=seconds < under))
         return result
+
+    def slowest(self, title, jobs, *, under):
+        """The longest that any of the jobs takes, with a target in seconds.
+
+        Each job counts at its best of a few passes, or the figure would be the system's pauses.
+        """
+        results = self._benchmark.pedantic(lambda: [job() for job in jobs])
+        if self._benchmark.enabled:
+            passes = [[_seconds(job) for job in jobs] for _ in range(PASSES)]
+            seconds, target = max(map(min, *passes)), f"under {duration(under)}"
+            self._record(Figure(title, each=duration(seconds), target=target, met=seconds < under))
+        return results
 
     def memory(self, title, job, *, under):
         """The peak of what a job allocates beyond the array that it returns, in MB."""

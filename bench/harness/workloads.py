@@ -2,14 +2,69 @@
 
 import functools
 import random
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
+from scipy.spatial import Delaunay
 
 import fastttr as ttr
 
 PLAYERS = 4
 BATCH = 65_536
 TITLES = {"usa": "USA", "europe": "Europe"}
+SPARRING = ("hoarder", "long-haul", "hoarder", "long-haul")
+"""These bots never change, so neither do the real hands."""
+OWN_TICKETS = 30
+
+
+class Hands(NamedTuple):
+    """The first five arguments of draw_costs."""
+
+    board: ttr.Board
+    draws: np.ndarray
+    owners: np.ndarray
+    held: np.ndarray
+    player: np.ndarray
+
+    @property
+    def arrays(self):
+        return self[1:]
+
+    @property
+    def rows(self):
+        return len(self.owners)
+
+    @property
+    def sizes(self):
+        return (self.held != -1).sum(axis=1)
+
+    def take(self, rows):
+        return Hands(self.board, *(array[rows] for array in self.arrays))
+
+    def spread(self, n):
+        """n rows at even steps, whatever their hands."""
+        return self.take(np.arange(n) * self.rows // n)
+
+
+@functools.cache
+def real_hands(name, n):
+    """n starts of turns in four-player games, each with a draw of tickets that nobody holds.
+
+    They come from at least 200 games, unless n is less. `name` may give a deck, as in "usa:mega".
+    """
+    name, _, deck = name.partition(":")
+    board = ttr.load_board(name, tickets=deck or None)
+    sample = ttr.sample_positions(board, SPARRING, n, seed=0)
+    return Hands(board, sample.random_draws(seed=0), sample.owners, sample.held, sample.player)
+
+
+def random_hands(board, n, held):
+    """n random draws of three, each beside some random tickets, with every route free."""
+    decks = np.tile(np.arange(len(board.tickets)), (n, 1))
+    decks = np.random.default_rng(0).permuted(decks, axis=1)
+    owners = np.full((n, len(board.routes)), ttr.FREE, np.int8)
+    return Hands(board, decks[:, :3], owners, decks[:, 3 : 3 + held], np.zeros(n, np.int8))
 
 
 @functools.cache
@@ -32,3 +87,25 @@ def grid(side, tickets):
     down = [(i, i + side) for i in range(len(cities) - side)]
     routes = [(cities[a], cities[b], rng.randint(1, 6)) for a, b in across + down]
     return ttr.Board(routes, [(*rng.sample(cities, 2), 10) for _ in range(tickets)])
+
+
+def planar(cities, routes, seed):
+    """A board like a real map: the shortest sides of a triangulation of random places."""
+    places = np.random.default_rng(seed).random((cities, 2))
+    triangles = np.sort(Delaunay(places).simplices).tolist()
+    sides = sorted({side for triangle in triangles for side in combinations(triangle, 2)})
+    sides.sort(key=lambda side: np.linalg.norm(places[side[0]] - places[side[1]]))
+    return _own_board(cities, sides[:routes], random.Random(seed))
+
+
+def tangled(cities, routes, seed):
+    """A board with routes between random cities, which no order of them makes narrow."""
+    rng = random.Random(seed)
+    return _own_board(cities, rng.sample(list(combinations(range(cities), 2)), routes), rng)
+
+
+def _own_board(cities, pairs, rng):
+    routes = [(a, b, rng.randint(1, 4)) for a, b in pairs]
+    joined = sorted({city for pair in pairs for city in pair})
+    tickets = [(*pair, 10) for pair in rng.sample(list(combinations(joined, 2)), OWN_TICKETS)]
+    return ttr.Board(routes, tickets, cities=range(cities))
