@@ -32,12 +32,14 @@ if TYPE_CHECKING:
     from fastttr._queries.report import BoardReport, check_board
     from fastttr._queries.samples import random_draws, random_positions
     from fastttr._rendering.picture import Picture, render
+    from fastttr._rules.batched import final_scores, longest_paths
     from fastttr._rules.scores import Score, Standings
     from fastttr._rules.standings import standings
     from fastttr._simulation.arena import Arena, arena
     from fastttr._simulation.compare_bots import BotComparison, compare_bots
     from fastttr._simulation.hint import Hint, hint
     from fastttr._simulation.intervals import Estimate
+    from fastttr._simulation.sample import PositionSample, sample_positions
     from fastttr._simulation.simulate import Simulation, simulate
     from fastttr._simulation.study.comparison import BoardComparison, compare_boards
     from fastttr._simulation.study.study import Study, study
@@ -74,6 +76,7 @@ __all__ = [
     "PaidRoute",
     "Path",
     "Picture",
+    "PositionSample",
     "Puzzle",
     "Route",
     "Rules",
@@ -96,6 +99,7 @@ __all__ = [
     "distances",
     "draw_bounds",
     "draw_costs",
+    "final_scores",
     "from_networkx",
     "hint",
     "jit",
@@ -103,9 +107,11 @@ __all__ = [
     "list_bots",
     "load_board",
     "load_bot",
+    "longest_paths",
     "random_draws",
     "random_positions",
     "render",
+    "sample_positions",
     "save_board",
     "shortest_path",
     "simulate",
@@ -141,12 +147,14 @@ _MODULES = {
     "_queries.report": ("BoardReport", "check_board"),
     "_queries.samples": ("random_draws", "random_positions"),
     "_rendering.picture": ("Picture", "render"),
+    "_rules.batched": ("final_scores", "longest_paths"),
     "_rules.scores": ("Score", "Standings"),
     "_rules.standings": ("standings",),
     "_simulation.arena": ("Arena", "arena"),
     "_simulation.compare_bots": ("BotComparison", "compare_bots"),
     "_simulation.hint": ("Hint", "hint"),
     "_simulation.intervals": ("Estimate",),
+    "_simulation.sample": ("PositionSample", "sample_positions"),
     "_simulation.simulate": ("Simulation", "simulate"),
     "_simulation.study.comparison": ("BoardComparison", "compare_boards"),
     "_simulation.study.study": ("Study", "study"),

@@ -49,6 +49,7 @@ from fastttr._jit.games import (
     view,
 )
 from fastttr._jit.queries import Tables, draw_costs, tables, ticket_costs
+from fastttr._jit.scores import final_scores, longest_paths
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
 
 __all__ = [
@@ -76,10 +77,12 @@ __all__ = [
     "copy_game",
     "current_player",
     "draw_costs",
+    "final_scores",
     "from_game",
     "is_legal",
     "is_over",
     "legal_actions",
+    "longest_paths",
     "new_game",
     "new_stream",
     "places",

@@ -199,7 +199,7 @@ class Advisor(Moves):
         game, assumed = game_from(self._table, face_up, card_counts, ticket_counts, second_card)
         instead = blind_for_face_up if face_up is None else int
         found = hint_among(game, instead, time_limit, count, seed, deals)
-        return replace(by_name(found, self._table), assumptions=tuple(assumed))
+        return replace(by_name(found, self._table), assumptions=(*assumed, *found.assumptions))
 
     def picture(self, plan: bool = True) -> "Picture":
         """The board with its owners, stations and my tickets' cities, and by default my plan."""

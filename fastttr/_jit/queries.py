@@ -20,6 +20,7 @@ from fastttr._kernels.forests import TOO_MANY_ENDPOINTS, row_draw_costs
 from fastttr._kernels.lane_tickets import lane_ticket_costs
 from fastttr._queries.batches import NEVER_HALT
 from fastttr._queries.networks import PAST_THE_LIMIT
+from fastttr._rules.points import points_table
 
 _TOO_MANY_ENDPOINTS = f"the draw and the held tickets have {PAST_THE_LIMIT}"
 _TOO_MANY_DRAWN = f"a draw has at most {MAX_DRAW} tickets"
@@ -37,6 +38,7 @@ class Tables(NamedTuple):
     min_players: int
     max_players: int
     double_routes_from: int
+    scoring: Ints
 
 
 def tables(board: Board) -> Tables:
@@ -52,6 +54,7 @@ def tables(board: Board) -> Tables:
         rules.min_players,
         rules.max_players,
         rules.double_routes_from,
+        points_table(board),
     )
 
 

@@ -11,6 +11,7 @@ from fastttr._board.constants import MAX_SEATS
 from fastttr._board.graph import Ints
 from fastttr._bots.contract import SIGNATURE
 from fastttr._compiler import inner, kernel
+from fastttr._game.halting import show_halt
 from fastttr._game.layout import OVER, STATE, VIEW, board_in
 from fastttr._game.legal import is_legal
 from fastttr._game.score import score_state, tally_for
@@ -79,6 +80,7 @@ def play_games(
     """
     board, desk = board_in(words), _desk_in(desk_words)
     shown_words = words.copy()  # So that a bot that writes to its board cannot change the rules.
+    show_halt(board_in(shown_words), halt)
     tally, memory = tally_for(board), np.empty_like(fresh_memory)
     for row in range(len(scores)):
         for i in range(len(memory)):

@@ -34,6 +34,8 @@ def queries() -> None:
         ttr.cheapest_network(board, [0, 1])
         ttr.draw_bounds(board, [0], held=list(range(len(board.tickets))))
         ttr.check_board(board)
+        ttr.longest_paths(board, batch, 5)
+        ttr.final_scores(board, batch, np.full(len(board.tickets), ttr.FREE), 5)
 
 
 def advisor() -> None:
@@ -73,6 +75,8 @@ def bots() -> None:
     board = ttr.load_board("usa")
     for name in ttr.list_bots():
         ttr.simulate(board, [_quick(name), "random"], 1)
+    in_python = ttr.load_bot("random").choose  # Only with a Python bot is the sampler a kernel.
+    ttr.sample_positions(board, [lambda *given: in_python(*given), "random"], 1)
     ttr.study(board, ["greedy", "random"], 2)
     ttr.hint(ttr.Game(board, 2, seed=0), time_limit=0.01)
     _advisor(board).likely_tickets(1, ticket_counts=[None, 2])
@@ -117,6 +121,11 @@ def _jit_queries() -> None:
         ttr.jit.ticket_costs(tables, owners, 0, 0)
         for tickets in _both_ways(np.arange(1)):
             ttr.jit.draw_costs(tables, tickets, owners, tickets, 0, 0)
+        holders = np.full(len(board.tickets), ttr.FREE, owners.dtype)
+        builders = np.full(len(board.cities), ttr.FREE, owners.dtype)
+        ttr.jit.longest_paths(tables, owners, 2)
+        ttr.jit.final_scores(tables, owners, holders, 2)
+        ttr.jit.final_scores(tables, owners, holders, 2, builders)
 
 
 def _jit_games() -> None:
