@@ -38,9 +38,10 @@ def on_held(query, hands):
 def check(hands, result, weights=None):
     """A flow MILP agrees on the first and last rows, and on the largest hand."""
     for row in {0, len(result) - 1, hands.sizes.argmax()}:
-        routes = paths.open_routes(hands.board, hands.owners[row], hands.player[row], PLAYERS)
-        if weights is not None:
-            routes = {i: (a, b, n and int(weights[row, i])) for i, (a, b, n) in routes.items()}
+        prices = None if weights is None else weights[row]
+        routes = paths.open_routes(
+            hands.board, hands.owners[row], hands.player[row], PLAYERS, prices
+        )
         held = forests.ends(hands.board, hands.held[row])
         alive = [pair for pair in held if paths.distance(routes, *pair) < ttr.UNREACHABLE]
         drawn, cost = forests.ends(hands.board, hands.draws[row]), flows.by_flows(routes)

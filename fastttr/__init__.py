@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from fastttr._queries.choices import TicketChoice, choose_tickets
     from fastttr._queries.costs import distances, ticket_costs
     from fastttr._queries.draws import DrawBounds, draw_bounds, draw_costs
+    from fastttr._queries.gains import DrawGains, draw_gains
+    from fastttr._queries.hand_routes import detour_costs, network_routes
     from fastttr._queries.networks import Network, cheapest_network
     from fastttr._queries.paths import Path, shortest_path, to_csr
     from fastttr._queries.report import BoardReport, check_board
@@ -67,6 +69,7 @@ __all__ = [
     "BotComparison",
     "BotError",
     "DrawBounds",
+    "DrawGains",
     "Estimate",
     "FastTTRError",
     "FastTTRWarning",
@@ -96,9 +99,11 @@ __all__ = [
     "compare_boards",
     "compare_bots",
     "crew",
+    "detour_costs",
     "distances",
     "draw_bounds",
     "draw_costs",
+    "draw_gains",
     "final_scores",
     "from_networkx",
     "hint",
@@ -108,6 +113,7 @@ __all__ = [
     "load_board",
     "load_bot",
     "longest_paths",
+    "network_routes",
     "random_draws",
     "random_positions",
     "render",
@@ -142,6 +148,8 @@ _MODULES = {
     "_queries.choices": ("TicketChoice", "choose_tickets"),
     "_queries.costs": ("distances", "ticket_costs"),
     "_queries.draws": ("DrawBounds", "draw_bounds", "draw_costs"),
+    "_queries.gains": ("DrawGains", "draw_gains"),
+    "_queries.hand_routes": ("detour_costs", "network_routes"),
     "_queries.networks": ("Network", "cheapest_network"),
     "_queries.paths": ("Path", "shortest_path", "to_csr"),
     "_queries.report": ("BoardReport", "check_board"),

@@ -48,8 +48,16 @@ from fastttr._jit.games import (
     step,
     view,
 )
-from fastttr._jit.queries import Tables, draw_costs, tables, ticket_costs
+from fastttr._jit.queries import (
+    detour_costs,
+    draw_costs,
+    draw_gains,
+    network_routes,
+    offer_costs,
+    ticket_costs,
+)
 from fastttr._jit.scores import final_scores, longest_paths
+from fastttr._jit.tables import Tables, tables
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
 
 __all__ = [
@@ -76,15 +84,19 @@ __all__ = [
     "claim_of",
     "copy_game",
     "current_player",
+    "detour_costs",
     "draw_costs",
+    "draw_gains",
     "final_scores",
     "from_game",
     "is_legal",
     "is_over",
     "legal_actions",
     "longest_paths",
+    "network_routes",
     "new_game",
     "new_stream",
+    "offer_costs",
     "places",
     "random_action",
     "random_below",

@@ -56,6 +56,16 @@ def line_board(lengths, tickets):
     return ttr.Board([(a, b, n) for (a, b), n in zip(pairs, lengths, strict=True)], tickets)
 
 
+def without_programs(board):
+    """The same game, with so many lonely cities that the board gets no programs."""
+    lonely = range(1000, 1201)
+    if isinstance(board.cities[0], str):
+        lonely = map(str, lonely)
+    return ttr.Board(
+        board.routes, board.tickets, cities=[*board.cities, *lonely], rules=board.rules
+    )
+
+
 def positions(board, n, seed=0):
     """Owners of every kind, with enough free routes that most tickets are alive."""
     odds = [0.68, 0.1, 0.1, 0.03, 0.03, 0.03, 0.03]

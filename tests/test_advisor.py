@@ -7,6 +7,7 @@ from itertools import combinations, pairwise
 import pytest
 
 import fastttr as ttr
+from tests.helpers import without_programs
 
 SL, LR, NV, OC = "Saint Louis", "Little Rock", "Nashville", "Oklahoma City"
 
@@ -121,8 +122,16 @@ def test_the_plan_ranks_routes_by_what_losing_them_costs():
     assert ranking == [(0, None, 9), (1, 4, 0), (4, 0, 0)]
 
 
-def test_a_huge_hand_gets_a_plan_marked_as_a_bound(usa):
+def test_a_huge_hand_is_exact_on_a_built_in_board(usa):
     advisor = ttr.Advisor(usa)
+    for ticket in usa.tickets[:20]:
+        advisor.hold(ticket.city_a, ticket.city_b)
+    assert (advisor.plan().exact, advisor.plan().cars) == (True, 62)
+    assert advisor.draw().exact
+
+
+def test_a_huge_hand_gets_a_plan_marked_as_a_bound(usa):
+    advisor = ttr.Advisor(without_programs(usa))
     for ticket in usa.tickets[:20]:
         advisor.hold(ticket.city_a, ticket.city_b)
     plan = advisor.plan()

@@ -7,7 +7,7 @@ import pytest
 
 import fastttr as ttr
 from fastttr._cli.main import main
-from tests.helpers import FASTTTR, run
+from tests.helpers import FASTTTR, run, without_programs
 from tests.twins import forests, paths
 
 
@@ -95,9 +95,11 @@ def test_my_routes_use_up_trains(cli):
     assert cli("draw usa Denver-ElPaso --mine Atlanta-Miami --json")["trains"] == 40
 
 
-def test_a_big_hand_is_refused_or_marked_as_a_bound(cli, usa, capsys):
+def test_a_big_hand_is_refused_or_marked_as_a_bound(cli, usa, capsys, tmp_path):
+    ttr.save_board(without_programs(usa), tmp_path / "wide")
     held = " ".join(f"--held '{t.city_a}:{t.city_b}'" for t in usa.tickets[1:])
-    line = f"draw usa Atlanta-Montreal {held}"
+    assert cli(f"draw usa Atlanta-Montreal {held} --json")["exact"] is True
+    line = f"draw '{tmp_path / 'wide'}' Atlanta-Montreal {held}"
     assert main(shlex.split(line)) == 2
     assert "--allow-bound" in capsys.readouterr().err
     assert "upper bounds" in cli(line + " --allow-bound")

@@ -48,7 +48,7 @@ for board in (ttr.load_board("usa"), grid_board(9, longest=40), *boards):
 """
 ONE_KERNEL = """
 import numpy as np
-from fastttr._rules.chance import branch
+from fastttr._kernels.chance import branch
 print(branch(np.uint64(1), 2))
 """
 

@@ -13,7 +13,7 @@ from fastttr._board.names import City
 from fastttr._board.rows import check_rows
 from fastttr._board.values import whole_number
 from fastttr._errors import FastTTRError
-from fastttr._rules.chance import shuffle
+from fastttr._kernels.chance import shuffle
 from fastttr._rules.dealing import deal_tickets, draw_terms, put_under
 from fastttr._rules.standings import read_ticket
 

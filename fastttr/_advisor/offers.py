@@ -15,8 +15,8 @@ from fastttr._board.values import whole_number
 from fastttr._errors import FastTTRError
 from fastttr._kernels.keeping import CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets
 from fastttr._queries.choices import choose_tickets
-from fastttr._queries.draws import draw_bounds, subset_members
-from fastttr._queries.inputs import SEAT_ROWS
+from fastttr._queries.draws import Draws, draw_bounds, subset_members
+from fastttr._queries.inputs import Positions
 from fastttr._queries.paths import Path
 from fastttr._queries.samples import distinct_draws, seeded
 from fastttr._results import Result, text_table
@@ -25,7 +25,7 @@ from fastttr._text import counted
 _MAX_WEIGHED = 9
 """The most tickets, held and drawn, whose every subset is weighed against the others."""
 _MAX_SAMPLES = 100_000
-_MAX_EXACT_SAMPLED_TICKETS = 5
+_MOST_SECONDS_PER_SAMPLE = 5e-5
 
 
 @dataclass(frozen=True)
@@ -180,11 +180,9 @@ def _best_choice(
     points = np.zeros(len(compiled.tickets), np.int64)
     points[drawn] = outlook.points(drawn)
     choices = np.empty((len(costs), len(CHOICE_FIELDS)), np.int64)
-    position = positions, SEAT_ROWS[table.seat], table.close_twins
+    batch = Positions(outlook.board, positions, table.seat, table.players).part(0, len(positions))
     hand = np.array([drawn], np.int64), costs, np.array([outlook.trains], np.int64)
-    best_subsets(
-        compiled.graph, compiled.tickets, points, *position, *hand, table.must_keep, choices
-    )
+    best_subsets(compiled.graph, compiled.tickets, points, batch, *hand, table.must_keep, choices)
     row = int(np.lexsort((choices[:, COST], -choices[:, POINTS] - stakes))[0])
     return row, choices[row]
 
@@ -259,7 +257,9 @@ def draw_value(outlook: Outlook, samples: int, seed: int) -> DrawValue:
     whole = whole_hand(outlook)
     held, position, network, exact = fitted(outlook, whole)
     trains, before = outlook.trains, network.cost
-    fixed = bool(held) and len(held) + draws.shape[1] > _MAX_EXACT_SAMPLED_TICKETS
+    work = Draws(outlook.board, draws, position, held, table.seat, table.players)
+    # Where exact networks would take too long, each draw is added to the plan as it stands.
+    fixed = bool(held) and (not exact or work.effort.usual > _MOST_SECONDS_PER_SAMPLE)
     if fixed:
         position = position.copy()
         position[list(network.routes)] = table.seat

@@ -88,7 +88,7 @@ class Outlook:
         rows = rows[np.argsort(cars[rows] + new, kind="stable")]
         undone = [t for t, n in zip(self.held, self.held_cars.max(axis=0), strict=True) if n]
         work = Draws(self.board, list(drawn), None, sorted({*alive} & {*undone}), 0, None)
-        most = max(1, int(_SECONDS_FOR_BORROWINGS / work.row_seconds()))
+        most = max(1, int(_SECONDS_FOR_BORROWINGS / work.effort.worst))
         return self.borrowings[rows[:most]], alive, len(rows) <= most
 
     def borrowed(self, position: Ints) -> tuple[int, ...]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +14,7 @@ from fastttr._board.elimination import (
     SpreadProgram,
     TicketProgram,
     eliminate,
+    no_spread_program,
     no_ticket_program,
 )
 from fastttr._board.graph import (
@@ -25,9 +26,21 @@ from fastttr._board.graph import (
     heaviest_forest,
     weighted_matrix,
 )
+from fastttr._board.tree_order import tree_program
+from fastttr._board.tree_program import TreeProgram, no_tree_program
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+
+class Programs(NamedTuple):
+    """What the network kernels know of a board."""
+
+    graph: Graph
+    ends: Ints
+    """Each ticket's two cities."""
+    paths: SpreadProgram
+    trees: TreeProgram
 
 
 class Compiled:
@@ -51,20 +64,13 @@ class Compiled:
 
     @cached_property
     def elimination(self) -> Elimination | None:
-        """None unless every cost on this board fits a byte and its programs are short."""
+        """None unless this board's path programs are short."""
         return eliminate(self.graph)
 
     @cached_property
-    def fits_bytes(self) -> bool:
+    def fits_a_cell(self) -> bool:
         """Whether the distances from one city to all the others fit one cell."""
         return self.cities <= LANES and self.heaviest_forest < CUT_OFF
-
-    @cached_property
-    def unit_graph(self) -> Graph:
-        """The graph with every length 1, for counting routes."""
-        routes = self.graph.routes.copy()
-        routes["length"] = 1
-        return self.graph._replace(routes=frozen(routes))
 
     @cached_property
     def ticket_pairs(self) -> NDArray[Any]:
@@ -76,8 +82,20 @@ class Compiled:
         return program or no_ticket_program()
 
     @cached_property
-    def spread_program(self) -> SpreadProgram | None:
-        return self.elimination.spread_program() if self.elimination else None
+    def spread_program(self) -> SpreadProgram:
+        return self.elimination.spread_program() if self.elimination else no_spread_program()
+
+    @cached_property
+    def programs(self) -> Programs:
+        """With the tree program, which a board that is not built in takes a moment to compile."""
+        trees = tree_program(self.elimination.links) if self.elimination else None
+        if trees is None:
+            return self.programs_without_trees
+        return Programs(self.graph, self.tickets, self.spread_program, trees)
+
+    @cached_property
+    def programs_without_trees(self) -> Programs:
+        return Programs(self.graph, self.tickets, no_spread_program(), no_tree_program())
 
     @cached_property
     def matrix(self) -> "csr_array[np.float64]":

@@ -21,5 +21,7 @@ MAX_POINTS: Final = 100_000_000
 MAX_NAME_LENGTH: Final = 200
 
 MAX_ENDPOINTS: Final = 16
-"""Networks are exact up to this many distinct endpoints. Each one more takes 3 times as long."""
+"""On any board, networks are exact up to this many distinct endpoints."""
+MAX_GROUPS: Final = 16
+"""With a tree program, they are exact up to this many groups of held tickets and drawn tickets."""
 MAX_DRAW: Final = 10

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._board.graph import Graph, Ints, frozen, heaviest_forest
+from fastttr._board.graph import Graph, Ints, frozen
 
 LANES = 64
 """A cell holds one byte for each of this many positions. Cells are named by their byte offset."""
@@ -72,6 +72,8 @@ class Elimination:
         self._links: dict[tuple[int, int], list[int]] = {}
         for route, (a, b, _, _) in enumerate(graph.routes.tolist()):
             self._links.setdefault(self._pair(a, b), []).append(route)
+        self.links = tuple((min(pair), max(pair)) for pair in self._links)
+        """The pairs of neighbours, in the order of their cells."""
         self._below: dict[tuple[int, int], list[int]] = {}
         for city, neighbours in later.items():
             for a, b in combinations(neighbours, 2):
@@ -168,8 +170,6 @@ def eliminate(graph: Graph) -> Elimination | None:
     cities = len(graph.first_arc) - 1
     if cities > _MAX_CITIES or len(graph.routes) > _MAX_ROUTES:
         return None
-    if heaviest_forest(graph) >= CUT_OFF:
-        return None
     neighbours: dict[int, set[int]] = {city: set() for city in range(cities)}
     for a, b, _, _ in graph.routes.tolist():
         neighbours[a].add(b)
@@ -198,6 +198,10 @@ def no_ticket_program() -> TicketProgram:
     return TicketProgram(
         0, frozen(np.zeros(0, LINK_ROUTE)), _program([]), frozen(np.zeros(0, np.uint32))
     )
+
+
+def no_spread_program() -> SpreadProgram:
+    return SpreadProgram(0, frozen(np.zeros(0, LINK_ROUTE)), _program([]), _program([]))
 
 
 def _program(runs: Iterable[_Run]) -> Program:

@@ -15,8 +15,8 @@ from fastttr._bots.guess_weights import WEIGHTS
 from fastttr._compiler import allocating, inner, kernel
 from fastttr._game.layout import TICKET_SLOTS, board_in, view_in
 from fastttr._game.sampling import sample_state, unseen_tickets
+from fastttr._kernels.chance import below, shuffle
 from fastttr._kernels.records import Record
-from fastttr._rules.chance import below, shuffle
 
 _WEIGHTS = np.array(WEIGHTS)
 _SQUARINGS = 10

@@ -23,9 +23,9 @@ from fastttr._game.legal import (
     station_choices,
     station_price,
 )
+from fastttr._kernels.chance import below
 from fastttr._kernels.lanes import lane_holding, lane_sum
 from fastttr._kernels.records import Record
-from fastttr._rules.chance import below
 from fastttr._rules.paying import LOCOMOTIVE
 
 VERSION = 1

@@ -3,8 +3,8 @@
 from fastttr._board.graph import Ints
 from fastttr._compiler import inlined, inner
 from fastttr._game.layout import ROW
+from fastttr._kernels.chance import below
 from fastttr._kernels.records import Record
-from fastttr._rules.chance import below
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 
 _TOO_MANY_LOCOMOTIVES = 3

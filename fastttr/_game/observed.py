@@ -11,9 +11,9 @@ from fastttr._board.rows import check_rows, fields_of
 from fastttr._board.values import color_name, whole_number
 from fastttr._errors import FastTTRError, quoted
 from fastttr._game.layout import VIEW
+from fastttr._kernels.chance import shuffle
 from fastttr._kernels.records import Record, new_words, record_of
 from fastttr._queries.inputs import closes_twins
-from fastttr._rules.chance import shuffle
 
 T = TypeVar("T")
 

@@ -8,8 +8,8 @@ from fastttr._compiler import allocating, inner
 from fastttr._game.cards import pick_card
 from fastttr._game.layout import OPENING, ROW, TICKET_SLOTS, UNSEEN
 from fastttr._game.turns import blank_secret
+from fastttr._kernels.chance import below, shuffle
 from fastttr._kernels.records import Record, clear_record, copy_record
-from fastttr._rules.chance import below, shuffle
 from fastttr._rules.paying import CARD_KINDS
 
 

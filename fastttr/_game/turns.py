@@ -31,8 +31,8 @@ from fastttr._game.layout import (
     UNSEEN,
 )
 from fastttr._game.tickets import deal_opening, keep_tickets, offer_tickets
+from fastttr._kernels.chance import branch
 from fastttr._kernels.records import Record, clear_record, copy_record
-from fastttr._rules.chance import branch
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 
 IDLE_ROUNDS = 10

@@ -13,9 +13,10 @@ from fastttr._game import actions, legal
 from fastttr._game.actions import NO_ACTION
 from fastttr._game.layout import OVER, TURN
 from fastttr._game.score import graph_of
+from fastttr._jit.inputs import prices_of
+from fastttr._kernels.chance import below
 from fastttr._kernels.dijkstra import NO_ROUTE, find_path, new_search
 from fastttr._kernels.records import Record
-from fastttr._rules.chance import below
 from fastttr._rules.paying import LOCOMOTIVE
 
 _MOST_CHOICES = 2**32 - 1
@@ -101,13 +102,20 @@ def station_action(board: Record, city: int, color: int, cards: int) -> int:
 
 
 @kernel
-def ticket_path(board: Record, view: Record, ticket: int) -> tuple[int, NDArray[np.int64]]:
-    """The cars that a ticket still takes, or UNREACHABLE, and the routes still to claim."""
+def ticket_path(
+    board: Record, view: Record, ticket: int, weights: Ints | None = None
+) -> tuple[int, NDArray[np.int64]]:
+    """The cars or `weights` that a ticket still takes, or UNREACHABLE, and the routes to claim."""
     if not 0 <= ticket < board.ticket_count:
         raise FastTTRError("the board has no ticket with this id")
     graph, ends = graph_of(board), board.ticket_ends[ticket]
-    weights, path = np.empty(board.route_count, np.int64), np.empty(board.city_count, np.int64)
-    moves.weigh_by_cars(board, view, weights)
+    costs, path = np.empty(board.route_count, np.int64), np.empty(board.city_count, np.int64)
+    moves.weigh_by_cars(board, view, costs)
+    if weights is not None:
+        prices, _ = prices_of(graph, weights)
+        for route in range(board.route_count):
+            if costs[route] > 0:
+                costs[route] = prices[0, route]
     search = new_search(graph)
-    size = find_path(graph, weights, ends[1], ends[0], search, path)
+    size = find_path(graph, costs, ends[1], ends[0], search, path)
     return min(search.distance[ends[0]], UNREACHABLE), path[: moves.keep_open(view, path, size)]

@@ -22,6 +22,8 @@ from fastttr._game.sampling import sample_state
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.setup import board_words
 from fastttr._game.turns import look, play, start_game
+from fastttr._jit.inputs import checked_seed
+from fastttr._kernels.chance import branch
 from fastttr._kernels.intrinsics import instruction
 from fastttr._kernels.records import (
     Record,
@@ -30,7 +32,6 @@ from fastttr._kernels.records import (
     record_of,
     record_type,
 )
-from fastttr._rules.chance import branch
 from fastttr._rules.scoring import SCORE
 
 GameArray: TypeAlias = NDArray[Any]
@@ -97,18 +98,11 @@ def _state_on(board: Record, game: GameArray) -> Record:
     return state
 
 
-@inner
-def _checked_seed(seed: int) -> np.uint64:
-    if seed >> 0 < 0:  # Floats have no `>>`, so they do not compile.
-        raise FastTTRError("a seed must not be negative")
-    return np.uint64(seed)
-
-
 @kernel
 def new_game(board: Record, seed: int) -> GameArray:
     """The same deal as `Game(board, players, seed)`."""
     game = _blank_game(board)
-    start_game(board, game[0].state, _checked_seed(seed))
+    start_game(board, game[0].state, checked_seed(seed))
     return game
 
 
@@ -116,7 +110,7 @@ def new_game(board: Record, seed: int) -> GameArray:
 def new_stream(seed: int) -> Ints:
     """Random numbers, as a bot is given them."""
     stream = np.empty(1, np.uint64)
-    stream[0] = branch(_checked_seed(seed), _STREAMS)
+    stream[0] = branch(checked_seed(seed), _STREAMS)
     return stream
 
 
@@ -132,7 +126,7 @@ def copy_game(game: GameArray) -> GameArray:
 def redeal(board: Record, view: Record, seed: int) -> GameArray:
     """A game that agrees with a view, in which all that the seat cannot see is dealt by chance."""
     game = _blank_game(board)
-    sample_state(board, view, game[0].state, _checked_seed(seed))
+    sample_state(board, view, game[0].state, checked_seed(seed))
     return game
 
 

@@ -4,122 +4,187 @@ Get a board's `tables` in Python, and pass them in as an argument. Arrays are on
 any signed integer type. `players=0` closes no twins. Bad values raise `FastTTRError`.
 """
 
-from typing import Any, NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._board.board import Board, require_board
-from fastttr._board.constants import FREE, MAX_DRAW, MAX_SEATS, NO_TICKET, OTHER
-from fastttr._board.elimination import TicketProgram
-from fastttr._board.graph import Graph, Ints
+from fastttr._board.constants import FREE, MAX_DRAW, MAX_SEATS, OTHER, UNREACHABLE
+from fastttr._board.graph import Ints
 from fastttr._compiler import allocating, kernel
 from fastttr._errors import FastTTRError
+from fastttr._game.layout import ROUTE_SLOTS
+from fastttr._jit.inputs import checked_seed, position_of, ticket_row
+from fastttr._jit.scores import points_with_tickets
+from fastttr._jit.tables import Tables, graph_in, never_halt, programs_in, ticket_program_in
+from fastttr._kernels.blocks import OVERFLOW
 from fastttr._kernels.dijkstra import pair_costs
-from fastttr._kernels.forests import TOO_MANY_ENDPOINTS, row_draw_costs
+from fastttr._kernels.forests import PAST_THE_LIMIT
+from fastttr._kernels.gains import (
+    CHANCE_OF_LOSS,
+    ERROR,
+    EXTRA_COST,
+    GAIN_FIELDS,
+    MAX_SAMPLES,
+    MEAN_POINTS,
+    Pile,
+    gain_rows,
+)
 from fastttr._kernels.lane_tickets import lane_ticket_costs
-from fastttr._queries.batches import NEVER_HALT
-from fastttr._queries.networks import PAST_THE_LIMIT
-from fastttr._rules.points import points_table
+from fastttr._kernels.networks import NO_ROW, detour_rows, network_rows, subset_costs
+from fastttr._kernels.records import Record
+from fastttr._kernels.weights import Batch, with_byte_prices
+from fastttr._queries.effort import TOO_MANY_ENDPOINTS, TOO_MANY_GROUPS
 
-_TOO_MANY_ENDPOINTS = f"the draw and the held tickets have {PAST_THE_LIMIT}"
+_TOO_MANY_ENDPOINTS = f"the tickets have {TOO_MANY_ENDPOINTS}"
+_TOO_MANY_GROUPS = f"the tickets have {TOO_MANY_GROUPS}"
 _TOO_MANY_DRAWN = f"a draw has at most {MAX_DRAW} tickets"
-
-
-class Tables(NamedTuple):
-    """A compiled board. Its fields are private, and may change in any release."""
-
-    graph: Graph
-    program: TicketProgram
-    pairs: NDArray[Any]
-    ends: Ints
-    halt: Ints
-    fits_bytes: bool
-    min_players: int
-    max_players: int
-    double_routes_from: int
-    scoring: Ints
-
-
-def tables(board: Board) -> Tables:
-    """What the kernels need to know of a board. It is read-only, so threads can share it."""
-    compiled, rules = require_board(board)._compiled, board.rules
-    return Tables(
-        compiled.graph,
-        compiled.ticket_program,
-        compiled.ticket_pairs,
-        compiled.tickets,
-        NEVER_HALT,
-        compiled.fits_bytes,
-        rules.min_players,
-        rules.max_players,
-        rules.double_routes_from,
-        points_table(board),
-    )
+_BAD_SAMPLES = f"samples must be 2 to {MAX_SAMPLES:,}"
+_BAD_TRAINS = f"trains must be 0 to {UNREACHABLE - 1:,}"
+_GAIN_COLUMNS = len(GAIN_FIELDS)
 
 
 @kernel
-def ticket_costs(tables: Tables, owners: Ints, player: int, players: int) -> NDArray[np.int32]:
+def ticket_costs(
+    tables: Tables, owners: Ints, player: int, players: int, weights: Ints | None = None
+) -> NDArray[np.int32]:
     """int32[tickets]: as `fastttr.ticket_costs`, for one position."""
-    position, seat, close_twins = _position(tables, owners, player, players)
+    position, graph = position_of(tables, owners, player, players, weights), graph_in(tables)
     costs = np.empty((1, len(tables.ends)), np.int32)
-    if tables.program.cell_bytes:
-        lane_ticket_costs(tables.graph, tables.program, position, seat, close_twins, costs)
-    else:
-        pair_costs(tables.graph, tables.pairs, position, seat, close_twins, costs, tables.halt)
+    if tables.ticket_cell_bytes:
+        lane_ticket_costs(graph, ticket_program_in(tables), with_byte_prices(position), costs)
+    if costs.size and (tables.ticket_cell_bytes == 0 or costs[0, 0] == OVERFLOW):
+        pair_costs(graph, tables.pairs, position, costs, never_halt())
     return costs[0]  # type: ignore[no-any-return]
 
 
 @kernel
 def draw_costs(
-    tables: Tables, draw: Ints, owners: Ints, held: Ints, player: int, players: int
+    tables: Tables,
+    draw: Ints,
+    owners: Ints,
+    held: Ints,
+    player: int,
+    players: int,
+    weights: Ints | None = None,
 ) -> NDArray[np.int32]:
     """int32[2**k]: as `fastttr.draw_costs`, for one draw. `held` may be empty."""
-    position, seat, close_twins = _position(tables, owners, player, players)
-    if len(draw) > MAX_DRAW:
+    position = position_of(tables, owners, player, players, weights)
+    return _draw_costs(tables, position, ticket_row(tables, draw), ticket_row(tables, held))
+
+
+@kernel
+def offer_costs(tables: Tables, view: Record, weights: Ints | None = None) -> NDArray[np.int32]:
+    """int32[2**k]: `draw_costs` for the k tickets that a bot's view offers, and those it holds.
+
+    The action that keeps the subset in column s is `KEEP + s`. With no offer, k is 0.
+    """
+    table, mine = view.table, view.mine
+    if len(tables.routes) > ROUTE_SLOTS or not 0 <= mine.seat < MAX_SEATS:
+        raise FastTTRError("the tables and the view must be of one board")
+    owners = np.empty(len(tables.routes), np.int8)
+    for route in range(len(owners)):
+        owners[route] = FREE if mine.open_routes[route] else OTHER
+        if table.owners[route] == mine.seat:
+            owners[route] = mine.seat
+    draw = ticket_row(tables, mine.offer[: table.offer_sizes[mine.seat]])
+    held = ticket_row(tables, mine.tickets[: table.ticket_counts[mine.seat]])
+    return _draw_costs(tables, position_of(tables, owners, mine.seat, 0, weights), draw, held)
+
+
+@allocating
+def _draw_costs(tables: Tables, position: Batch, draw: Ints, held: Ints) -> NDArray[np.int32]:
+    if draw.shape[1] > MAX_DRAW:
         raise FastTTRError(_TOO_MANY_DRAWN)
-    costs = np.empty((1, 1 << len(draw)), np.int32)
-    row_draw_costs(
-        tables.graph,
-        tables.fits_bytes,
-        tables.ends,
-        position,
-        seat,
-        close_twins,
-        _ticket_row(tables, draw),
-        _ticket_row(tables, held),
-        costs,
-        tables.halt,
-    )
-    if costs[0, 0] == TOO_MANY_ENDPOINTS:
-        raise FastTTRError(_TOO_MANY_ENDPOINTS)
+    costs = np.empty((1, 1 << draw.shape[1]), np.int32)
+    subset_costs(programs_in(tables), position, draw, held, costs, never_halt())
+    _refuse_if(costs[0, 0] == PAST_THE_LIMIT, tables)
     return costs[0]  # type: ignore[no-any-return]
 
 
-@allocating
-def _position(tables: Tables, owners: Ints, player: int, players: int) -> tuple[Ints, Ints, bool]:
-    if len(owners) != len(tables.graph.routes):
-        raise FastTTRError("owners must have one entry for each route")
-    if players != 0 and not tables.min_players <= players <= tables.max_players:
-        raise FastTTRError("players must be 0, or a number of players that the board allows")
-    if not 0 <= player < (players if players else MAX_SEATS):
-        raise FastTTRError("player is not a seat at this table")
-    position, seat = np.empty((1, len(owners)), np.int8), np.empty(1, np.int8)
-    valid = True
-    for route in range(len(owners)):
-        valid &= (owners[route] >= FREE) & (owners[route] <= OTHER)
-        position[0, route] = owners[route] | 0  # Floats have no `|`, so they do not compile.
-    if not valid:
-        raise FastTTRError("owners holds a value that is not FREE, a seat or OTHER")
-    seat[0] = player | 0
-    return position, seat, 0 < players < tables.double_routes_from
+@kernel
+def network_routes(
+    tables: Tables,
+    tickets: Ints,
+    owners: Ints,
+    player: int,
+    players: int,
+    weights: Ints | None = None,
+) -> NDArray[np.bool_]:
+    """bool[routes]: as `fastttr.network_routes`, for one hand."""
+    position, held = (
+        position_of(tables, owners, player, players, weights),
+        ticket_row(tables, tickets),
+    )
+    routes = np.zeros((1, len(owners)), np.bool_)
+    _refuse_if(
+        network_rows(programs_in(tables), position, held, routes, never_halt()) != NO_ROW, tables
+    )
+    return routes[0]  # type: ignore[no-any-return]
+
+
+@kernel
+def detour_costs(
+    tables: Tables,
+    tickets: Ints,
+    owners: Ints,
+    player: int,
+    players: int,
+    weights: Ints | None = None,
+) -> NDArray[np.int32]:
+    """int32[routes]: as `fastttr.detour_costs`, for one hand."""
+    position, held = (
+        position_of(tables, owners, player, players, weights),
+        ticket_row(tables, tickets),
+    )
+    costs = np.empty((1, len(owners)), np.int32)
+    _refuse_if(
+        detour_rows(programs_in(tables), position, held, costs, never_halt()) != NO_ROW, tables
+    )
+    return costs[0]  # type: ignore[no-any-return]
+
+
+@kernel
+def draw_gains(
+    tables: Tables,
+    owners: Ints,
+    held: Ints,
+    player: int,
+    players: int,
+    trains: int,
+    samples: int = 64,
+    seed: int = 0,
+    gone: Ints | None = None,
+    weights: Ints | None = None,
+) -> tuple[float, float, float, float]:
+    """As `fastttr.draw_gains`, for one position: points, error, extra cost and chance of loss."""
+    position, hand = position_of(tables, owners, player, players, weights), ticket_row(tables, held)
+    if not 2 <= samples <= MAX_SAMPLES:
+        raise FastTTRError(_BAD_SAMPLES)
+    if not 0 <= trains < UNREACHABLE:
+        raise FastTTRError(_BAD_TRAINS)
+    unavailable = hand if gone is None else ticket_row(tables, gone)
+    is_regular = tables.can_be_drawn.copy()
+    points = points_with_tickets(tables, is_regular)[len(tables.scoring) - len(tables.ends) :]
+    pile = Pile(points, is_regular, tables.later_tickets, tables.later_keep)
+    budget, gains = np.full(1, trains | 0, np.int64), np.empty((1, _GAIN_COLUMNS))
+    refused = gain_rows(
+        programs_in(tables),
+        pile,
+        position,
+        hand,
+        unavailable,
+        budget,
+        samples | 0,
+        checked_seed(seed),
+        gains,
+        never_halt(),
+    )
+    _refuse_if(refused != NO_ROW, tables)
+    return gains[0, MEAN_POINTS], gains[0, ERROR], gains[0, EXTRA_COST], gains[0, CHANCE_OF_LOSS]
 
 
 @allocating
-def _ticket_row(tables: Tables, tickets: Ints) -> Ints:
-    row = np.empty((1, len(tickets)), np.int64)
-    for i in range(len(tickets)):
-        if not NO_TICKET <= tickets[i] < len(tables.ends):
-            raise FastTTRError("a ticket id is not in the deck, and is not -1")
-        row[0, i] = tickets[i] | 0
-    return row
+def _refuse_if(is_past_the_limit: bool, tables: Tables) -> None:
+    if is_past_the_limit and tables.tree_cells:
+        raise FastTTRError(_TOO_MANY_GROUPS)
+    if is_past_the_limit:
+        raise FastTTRError(_TOO_MANY_ENDPOINTS)

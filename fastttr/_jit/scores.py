@@ -10,7 +10,7 @@ from fastttr._board.constants import FREE, OTHER
 from fastttr._board.graph import Graph, Ints
 from fastttr._compiler import allocating, inner, kernel
 from fastttr._errors import FastTTRError
-from fastttr._jit.queries import Tables
+from fastttr._jit.tables import Tables, graph_in, never_halt
 from fastttr._kernels.dijkstra import EVERY_CITY, FAR, new_search, search_from
 from fastttr._rules.points import UNKNOWN
 from fastttr._rules.score_rows import (
@@ -30,7 +30,7 @@ from fastttr._rules.score_rows import (
 def longest_paths(tables: Tables, owners: Ints, players: int) -> NDArray[np.int32]:
     """int32[players]: as `fastttr.longest_paths`, for one position."""
     paths = _new_result(tables, len(owners), players)
-    _raise_for(longest_path_rows(tables.graph, _as_row(owners), paths, tables.halt)[0])
+    _raise_for(longest_path_rows(graph_in(tables), _as_row(owners), paths, never_halt())[0])
     return paths[0]  # type: ignore[no-any-return]
 
 
@@ -44,7 +44,7 @@ def final_scores(
 ) -> NDArray[np.int32]:
     """int32[players]: as `fastttr.final_scores`, for one position."""
     totals = _new_result(tables, len(owners), players)
-    graph, ends = tables.graph, tables.ends
+    graph, ends = graph_in(tables), tables.ends
     if len(ticket_owners) != len(ends):
         raise FastTTRError("ticket_owners must have one entry for each ticket")
     cities = len(graph.first_arc) - 1
@@ -52,9 +52,9 @@ def final_scores(
     if builders.shape[1] != cities:
         raise FastTTRError("station_owners must have one entry for each city")
     position, holders = _as_row(owners), _as_row(ticket_owners)
-    table = _points_with_held_tickets(graph, ends, tables.scoring, holders[0])
+    table = points_with_tickets(tables, holders[0] != FREE)
     outcome, _ = final_score_rows(
-        graph, ends, table, position, holders, builders, totals, tables.halt
+        graph, ends, table, position, holders, builders, totals, never_halt()
     )
     _raise_for(outcome)
     return totals[0]  # type: ignore[no-any-return]
@@ -62,7 +62,7 @@ def final_scores(
 
 @allocating
 def _new_result(tables: Tables, routes: int, players: int) -> Ints:
-    if routes != len(tables.graph.routes):
+    if routes != len(tables.routes):
         raise FastTTRError("owners must have one entry for each route")
     if not tables.min_players <= players <= tables.max_players:
         raise FastTTRError("players must be a number of players that the board allows")
@@ -90,12 +90,14 @@ def _nobody(size: int) -> Ints:
 
 
 @allocating
-def _points_with_held_tickets(graph: Graph, ends: Ints, shared: Ints, holders: Ints) -> Ints:
-    """A copy of the `points_table`, in which every held ticket has its points."""
-    table, first_ticket = shared.copy(), len(shared) - len(ends)
+def points_with_tickets(tables: Tables, is_wanted: Ints) -> Ints:
+    """A copy of the `points_table`, in which every wanted ticket has its points."""
+    table, ends = tables.scoring.copy(), tables.ends
+    first_ticket = len(table) - len(ends)
     for ticket in range(len(ends)):
-        if holders[ticket] != FREE and table[first_ticket + ticket] == UNKNOWN:
-            table[first_ticket + ticket] = _distance(graph, ends[ticket, 0], ends[ticket, 1])
+        if is_wanted[ticket] and table[first_ticket + ticket] == UNKNOWN:
+            points = _distance(graph_in(tables), ends[ticket, 0], ends[ticket, 1])
+            table[first_ticket + ticket] = points
     return table
 
 

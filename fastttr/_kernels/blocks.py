@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._board.constants import FREE, OTHER, UNREACHABLE
-from fastttr._board.elimination import CUT_OFF, LANES, NO_PATH_CELL, Program
+from fastttr._board.elimination import CUT_OFF, LANES, NO_PATH_CELL, Program, SpreadProgram
 from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import inlined, inner
+from fastttr._compiler import allocating, inlined, inner
 from fastttr._kernels.lanes import (
     TILE,
     Lanes,
@@ -19,71 +19,114 @@ from fastttr._kernels.lanes import (
     least,
     load,
     most,
+    new_cells,
     plus,
     splat,
     store,
     wrapping_plus,
     zero_lanes,
 )
+from fastttr._kernels.weights import Batch, row_of
 
 ALL_LANES = np.uint64(2**LANES - 1)
+OVERFLOW = -2
+"""Stands in the first column of a row whose costs do not fit the lanes."""
+
+AT_THEIR_PRICES, ALL_FREE, ALL_CLOSED = range(3)
+"""Ways to weigh the free routes: for costs, for what could be joined, and for what is joined."""
+
+# A block has these columns for each route, and after them one for the seats.
+_OWNERS, _PRICES, _SEATS = range(3)
+
+
+@allocating
+def new_block(graph: Graph) -> Ints:
+    """Room for LANES positions, with a cell for each route's owners and one for its prices."""
+    return new_cells((_SEATS * len(graph.routes) + 1) * LANES)
 
 
 @inner
-def load_owners(owners: Ints, first: int, count: int, columns: Ints) -> None:
-    """Give each route a cell of its owners in `count` positions. A lone position fills all."""
-    routes = owners.shape[1]
-    if count == LANES and len(owners) > 1 and routes >= TILE:
+def load_block(graph: Graph, batch: Batch, first: int, count: int, block: Ints) -> None:
+    """Put `count` positions in the lanes. The batch's prices must be bytes."""
+    part = len(graph.routes) * LANES
+    _load_columns(batch.owners, first, count, block[_OWNERS * part :])
+    if len(batch.prices):
+        _load_columns(batch.prices, first, count, block[_PRICES * part :])
+    elif first == 0:
+        for route in range(len(graph.routes)):
+            length = min(graph.routes[route].length, CUT_OFF)
+            store(block, _PRICES * part + route * LANES, splat(length))
+    if len(batch.seats) > 1 and count == LANES:
+        store(block, _SEATS * part, load(batch.seats, first))
+        return
+    store(block, _SEATS * part, splat(batch.seats[0]))
+    for lane in range(min(count, len(batch.seats) - first)):
+        block[_SEATS * part + lane] = batch.seats[first + lane]
+
+
+@inner
+def dearest_price(graph: Graph, block: Ints) -> Lanes:
+    dearest = splat(0)
+    for route in range(len(graph.routes)):
+        dearest = most(dearest, load(block, (_PRICES * len(graph.routes) + route) * LANES))
+    return dearest
+
+
+@inner
+def _load_columns(rows: Ints, first: int, count: int, columns: Ints) -> None:
+    """Give each column a cell of its values in `count` rows. A lone row fills all the lanes."""
+    routes = rows.shape[1]
+    if count == LANES and len(rows) > 1 and routes >= TILE:
         for start in range(0, routes, TILE):
             route = min(start, routes - TILE)
-            columns_to_cells(owners, first * routes + route, routes, columns, route * LANES)
+            columns_to_cells(rows, first * routes + route, routes, columns, route * LANES)
         return
     for route in range(routes):
-        store(columns, route * LANES, splat(owners[min(first, len(owners) - 1), route]))
-    for lane in range(1, min(count, len(owners))):
+        store(columns, route * LANES, splat(rows[row_of(rows, first), route]))
+    for lane in range(1, min(count, len(rows))):
         for route in range(routes):
-            columns[route * LANES + lane] = owners[first + lane, route]
-
-
-@inner
-def load_seats(seats: Ints, first: int, count: int, spare: Ints) -> Lanes:
-    if len(seats) == 1:
-        return splat(seats[0])
-    if count == LANES:
-        return load(seats, first)
-    for lane in range(LANES):
-        spare[lane] = seats[first + min(lane, count - 1)]
-    return load(spare, 0)
+            columns[route * LANES + lane] = rows[first + lane, route]
 
 
 @inner
 def weigh_links(
-    graph: Graph,
-    link_routes: NDArray[Any],
-    columns: Ints,
-    seats: Lanes,
-    close_twins: bool,
-    cells: Ints,
+    link_routes: NDArray[Any], block: Ints, close_twins: bool, way: int, cells: Ints
 ) -> bool:
     """Set the cell of each pair of neighbours to its cost. False if an owner is out of range."""
+    part = len(link_routes) * LANES
+    seats = load(block, _SEATS * part)
     store(cells, NO_PATH_CELL, splat(CUT_OFF))
     closing = splat(CUT_OFF if close_twins else 0)
-    not_mine = shortest = closed = highest = splat(0)
+    same_price = splat(CUT_OFF if way == ALL_CLOSED else 0)
+    not_mine = cheapest = closed = highest = splat(0)
     cell = NO_PATH_CELL
     for i in range(len(link_routes)):
-        route = link_routes[i].route
+        route = link_routes[i].route * LANES
         if link_routes[i].cell != cell:
             cell = link_routes[i].cell
-            not_mine = shortest = splat(CUT_OFF)
+            not_mine = cheapest = splat(CUT_OFF)
             closed = splat(0)
-        owner = load(columns, route * LANES)
+        owner = load(block, _OWNERS * part + route)
+        price = load(block, _PRICES * part + route) if way == AT_THEIR_PRICES else same_price
         taken = differs(owner, splat(FREE))
         not_mine = least(not_mine, differs(owner, seats))
-        shortest = least(shortest, most(taken, splat(graph.routes[route].length)))
+        cheapest = least(cheapest, most(taken, price))
         closed = most(closed, least(taken, closing))
-        store(cells, cell, least(not_mine, most(shortest, closed)))
+        store(cells, cell, least(not_mine, most(cheapest, closed)))
         highest = most(highest, wrapping_plus(owner, splat(-FREE)))
     return bool(zero_lanes(excess(highest, splat(OTHER - FREE))) == ALL_LANES)
+
+
+@inner
+def label_cities(
+    plan: SpreadProgram, block: Ints, close_twins: bool, way: int, cells: Ints, row: int, width: int
+) -> None:
+    """Fill a row of cells with the lowest city that each is joined to, for nothing, in this way."""
+    weigh_links(plan.link_routes, block, close_twins, way, cells)
+    run(plan.shortcuts, 0, cells)
+    for city in range(width // LANES):
+        store(cells, row + city * LANES, splat(city))
+    run(plan.spread, row, cells)
 
 
 @inner

@@ -14,7 +14,7 @@ from fastttr._board.graph import Graph, Ints
 from fastttr._compiler import allocating, inner, kernel
 from fastttr._kernels.intrinsics import halted, lowest_bit, pick
 from fastttr._kernels.masks import MASK_BITS, Mask, bit, without_lowest
-from fastttr._kernels.weights import weigh_routes
+from fastttr._kernels.weights import Batch, weigh_row
 
 FAR = 1 << 46
 """The distance of a city that has not been reached. The weights of a path must sum to less."""
@@ -175,21 +175,12 @@ def one_path(graph: Graph, weights: Ints, start: int, end: int, path: Ints) -> i
 
 
 @kernel
-def pair_costs(
-    graph: Graph,
-    pairs: NDArray[Any],
-    owners: Ints,
-    seats: Ints,
-    close_twins: bool,
-    costs: Ints,
-    halt: Ints,
-) -> bool:
+def pair_costs(graph: Graph, pairs: NDArray[Any], batch: Batch, costs: Ints, halt: Ints) -> bool:
     """Fill `costs` [n, pairs], by one search for each start. False if an owner is out of range."""
     search = new_search(graph)
     weights = np.empty(len(graph.routes), np.int64)
     for row in range(len(costs)):
-        position, seat = owners[min(row, len(owners) - 1)], seats[min(row, len(seats) - 1)]
-        if not weigh_routes(graph, position, seat, close_twins, weights):
+        if not weigh_row(graph, batch, row, weights):
             return False
         first = 0
         while first < len(pairs) and not halted(halt):

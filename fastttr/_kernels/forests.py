@@ -1,4 +1,7 @@
-"""The exact cheapest network for a hand of tickets: a Steiner forest, one position at a time."""
+"""The exact cheapest network for a hand of tickets, on any board, one position at a time.
+
+Its time triples with each endpoint, so larger hands take the tree program where there is one.
+"""
 
 from typing import NamedTuple
 
@@ -9,13 +12,16 @@ from fastttr._board.elimination import CUT_OFF, LANES
 from fastttr._board.graph import Graph, Ints
 from fastttr._compiler import allocating, inner, kernel
 from fastttr._kernels.dijkstra import FAR, new_search
+from fastttr._kernels.hands import in_deck, join_group
 from fastttr._kernels.intrinsics import halted, lowest_bit
 from fastttr._kernels.lanes import differs, load, new_cells, splat, zero_lanes
 from fastttr._kernels.trees import NO_TREE, byte_trees, fill_byte_distances, mark_tree, wide_trees
-from fastttr._kernels.weights import label_groups, weigh_routes
+from fastttr._kernels.weights import Batch, label_groups, row_of, weigh_row
 
-TOO_MANY_ENDPOINTS = -1
+PAST_THE_LIMIT = -1
 """Stands in the first column of a row that is past the limit."""
+SMALL_HAND = 4
+"""Up to this many tickets, Dreyfus-Wagner is quicker than a tree program."""
 
 _MAX_BUNDLES = MAX_ENDPOINTS // 2 + MAX_DRAW
 _CUT_OFF_TICKET = -1
@@ -36,32 +42,23 @@ class _Hand(NamedTuple):
 
 @kernel
 def row_draw_costs(
-    graph: Graph,
-    fits_bytes: bool,
-    ends: Ints,
-    owners: Ints,
-    seats: Ints,
-    close_twins: bool,
-    draws: Ints,
-    held: Ints,
-    costs: Ints,
-    halt: Ints,
+    graph: Graph, ends: Ints, batch: Batch, draws: Ints, held: Ints, costs: Ints, halt: Ints
 ) -> bool:
     """Fill `costs` [n, 2**k]. False if an owner or a ticket id is out of range."""
     weights = np.empty(len(graph.routes), np.int64)
     hand = _new_hand(graph)
-    distances = new_cells(len(hand.group) * LANES if fits_bytes else 0)
+    in_bytes = batch.fits_bytes and len(hand.group) <= LANES
+    distances = new_cells(len(hand.group) * LANES if in_bytes else 0)
     for row in range(len(costs)):
         if halted(halt):
             break
-        draw, kept = draws[min(row, len(draws) - 1)], held[min(row, len(held) - 1)]
-        if not (_in_deck(draw, len(ends)) and _in_deck(kept, len(ends))):
+        draw, kept = draws[row_of(draws, row)], held[row_of(held, row)]
+        if not (in_deck(draw, len(ends)) and in_deck(kept, len(ends))):
             return False
-        if row < max(len(owners), len(seats)):
-            position, seat = owners[min(row, len(owners) - 1)], seats[min(row, len(seats) - 1)]
-            if not weigh_routes(graph, position, seat, close_twins, weights):
+        if row < max(len(batch.owners), len(batch.seats), len(batch.prices)):
+            if not weigh_row(graph, batch, row, weights):
                 return False
-            if fits_bytes:
+            if in_bytes:
                 fill_byte_distances(graph, weights, distances)
                 _label_from_distances(distances, hand)
             else:
@@ -114,7 +111,7 @@ def _subset_costs(
     holding = _bundle_held(ends, held, hand)
     cut_off = _NO_ROOM if holding == _NO_ROOM else _bundle_drawn(ends, draw, holding, hand)
     if cut_off == _NO_ROOM:
-        costs[0] = TOO_MANY_ENDPOINTS
+        costs[0] = PAST_THE_LIMIT
         return
     endpoints = hand.endpoints[: _count_endpoints(hand)]
     trees = _new_trees(endpoints)
@@ -159,14 +156,6 @@ def _best_forests(trees: Ints, bundles: Ints, halt: Ints) -> tuple[Ints, Ints]:
             part = (part - 1) & rest
         forests[subset] = best
     return unions, forests
-
-
-@inner
-def _in_deck(tickets: Ints, deck: int) -> bool:
-    valid = True
-    for i in range(len(tickets)):
-        valid &= (tickets[i] >= NO_TICKET) & (tickets[i] < deck)
-    return valid
 
 
 @inner
@@ -221,14 +210,7 @@ def _bundle_held(ends: Ints, held: Ints, hand: _Hand) -> int:
         if bits == _NO_ROOM:
             return _NO_ROOM
         if bits > 0:
-            apart = 0
-            for other in range(count):
-                if hand.bundles[other] & bits:
-                    bits |= hand.bundles[other]
-                else:
-                    hand.bundles[apart] = hand.bundles[other]
-                    apart += 1
-            hand.bundles[apart], count = bits, apart + 1
+            count = join_group(hand.bundles, count, bits)
     return count
 
 

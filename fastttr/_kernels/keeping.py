@@ -5,7 +5,7 @@ import numpy as np
 from fastttr._board.constants import NO_TICKET, UNREACHABLE
 from fastttr._board.graph import Graph, Ints
 from fastttr._compiler import inner, kernel
-from fastttr._kernels.weights import label_groups, weigh_routes
+from fastttr._kernels.weights import Batch, label_groups, row_of, weigh_routes
 
 CHOICE_FIELDS = KEPT, BUILT, COST, POINTS = range(4)
 
@@ -54,9 +54,7 @@ def best_subsets(
     graph: Graph,
     ends: Ints,
     points: Ints,
-    owners: Ints,
-    seats: Ints,
-    close_twins: bool,
+    batch: Batch,
     draws: Ints,
     costs: Ints,
     trains: Ints,
@@ -67,12 +65,12 @@ def best_subsets(
     weights = np.empty(len(graph.routes), np.int64)
     group = np.empty(len(graph.first_arc) - 1, np.int64)
     for row in range(len(costs)):
-        draw, budget = draws[min(row, len(draws) - 1)], trains[min(row, len(trains) - 1)]
+        draw, budget = draws[row_of(draws, row)], trains[row_of(trains, row)]
         excluded = 0
         if costs[row, 0] > budget:
             # The held tickets do not fit, so their track is no help to a ticket that is open.
-            position, seat = owners[min(row, len(owners) - 1)], seats[min(row, len(seats) - 1)]
-            weigh_routes(graph, position, seat, close_twins, weights)
+            owners = batch.owners[row_of(batch.owners, row)]
+            weigh_routes(graph, owners, batch.seats[row_of(batch.seats, row)], False, weights)
             label_groups(graph, weights, 0, group)
             budget = UNREACHABLE
             for i in range(len(draw)):

@@ -12,21 +12,23 @@ from fastttr._board.constants import NO_TICKET
 from fastttr._board.elimination import CUT_OFF, LANES, SpreadProgram
 from fastttr._board.graph import Graph, Ints
 from fastttr._compiler import inner, kernel
-from fastttr._kernels.blocks import load_owners, load_seats, run, weigh_links, write_costs
-from fastttr._kernels.intrinsics import lowest_bit
-from fastttr._kernels.lanes import (
-    Lanes,
-    differs,
-    least,
-    load,
-    new_cells,
-    plus,
-    splat,
-    store,
+from fastttr._kernels.blocks import (
+    ALL_FREE,
+    AT_THEIR_PRICES,
+    OVERFLOW,
+    label_cities,
+    load_block,
+    new_block,
+    run,
+    weigh_links,
+    write_costs,
 )
+from fastttr._kernels.intrinsics import lowest_bit
+from fastttr._kernels.lanes import Lanes, differs, least, load, new_cells, plus, splat, store
+from fastttr._kernels.weights import Batch
 
-_NOWHERE = 255
-"""The city of an absent ticket's endpoints."""
+NOWHERE = 255
+"""The city of an endpoint that is absent."""
 
 
 @kernel
@@ -34,21 +36,18 @@ def lane_draw_costs(
     graph: Graph,
     plan: SpreadProgram,
     ends: Ints,
-    owners: Ints,
-    seats: Ints,
-    close_twins: bool,
+    batch: Batch,
     draws: Ints,
     held: Ints,
     costs: Ints,
 ) -> bool:
-    """Fill `costs` [n, 2**k]. False if an owner or a ticket id is out of range."""
+    """Fill `costs` [n, 2**k], or mark a row with OVERFLOW. False if an id is out of range."""
     holding = held.shape[1]
     tickets = holding + draws.shape[1]
     width = (len(graph.first_arc) - 1) * LANES
-    # The last endpoint is the root of its trees, so no set but its own includes it.
-    cells = new_cells(plan.cell_bytes + ((1 << (2 * tickets - 1)) + 1) * width)
-    table = cells[plan.cell_bytes :]
-    columns = new_cells(len(graph.routes) * LANES)
+    cells = new_cells(table_bytes(plan, 2 * tickets, width))
+    table = cells[plan.cell_bytes :]  # The row of the empty set holds the cities' regions.
+    block = new_block(graph)
     endpoints = new_cells(2 * tickets * LANES)
     forests = new_cells(LANES << tickets)
     answers = np.empty(costs.shape[1], np.uint32)
@@ -57,24 +56,29 @@ def lane_draw_costs(
 
     for first in range(0, len(costs), LANES):
         count = min(LANES, len(costs) - first)
-        seat = load_seats(seats, first, count, cells)
-        load_owners(owners, first, count, columns)
+        load_block(graph, batch, first, count, block)
         if not (
-            weigh_links(graph, plan.link_routes, columns, seat, close_twins, cells)
-            and _load_endpoints(ends, held, first, count, endpoints)
+            _load_endpoints(ends, held, first, count, endpoints)
             and _load_endpoints(ends, draws, first, count, endpoints[2 * holding * LANES :])
         ):
             return False
-        run(plan.shortcuts, 0, cells)
-        for endpoint in range(2 * tickets):
-            _start_at(load(endpoints, endpoint * LANES), table, width << endpoint, width)
-            run(plan.spread, plan.cell_bytes + (width << endpoint), cells)
-        for ticket in range(holding):
-            _drop_if_cut_off(table, ticket, width)
-        _fill_table(plan, cells, (1 << (2 * tickets - 1)) - 1, width)
+        if holding or not batch.fits_bytes:
+            label_cities(plan, block, batch.close_twins, ALL_FREE, cells, plan.cell_bytes, width)
+            _drop_cut_off(table, holding, endpoints)
+        if not weigh_links(plan.link_routes, block, batch.close_twins, AT_THEIR_PRICES, cells):
+            return False
+        fill_table(plan, cells, endpoints, width)
         _fill_forests(table, tickets, width, forests)
         write_costs(forests, answers, first, count, costs)
+        if not batch.fits_bytes:
+            _mark_overflows(table, endpoints, forests, costs[first : first + count])
     return True
+
+
+@inner
+def table_bytes(plan: SpreadProgram, endpoints: int, width: int) -> int:
+    """The last endpoint is the root of its trees, so no set but its own includes it."""
+    return plan.cell_bytes + ((1 << (endpoints - 1)) + 1) * width
 
 
 @inner
@@ -86,49 +90,73 @@ def _load_endpoints(ends: Ints, hands: Ints, first: int, count: int, endpoints: 
             if ticket < NO_TICKET or ticket >= len(ends):
                 return False
             for side in range(2):
-                city = _NOWHERE if ticket == NO_TICKET else ends[ticket, side]
+                city = NOWHERE if ticket == NO_TICKET else ends[ticket, side]
                 endpoints[(2 * slot + side) * LANES + lane] = city
     return True
 
 
 @inner
 def _start_at(cities: Lanes, table: Ints, row: int, width: int) -> None:
-    present = differs(cities, splat(_NOWHERE))
+    present = differs(cities, splat(NOWHERE))
     for city in range(width // LANES):
         store(table, row + city * LANES, least(present, differs(cities, splat(city))))
 
 
 @inner
-def _drop_if_cut_off(table: Ints, ticket: int, width: int) -> None:
-    row = width << (2 * ticket)
-    reachable = differs(_meet(table, row, 2 * row, width), splat(CUT_OFF))
-    for cell in range(0, width, LANES):
-        store(table, row + cell, least(reachable, load(table, row + cell)))
-        store(table, 2 * row + cell, least(reachable, load(table, 2 * row + cell)))
+def _is_cut_off(regions: Ints, endpoints: Ints, ticket: int, lane: int) -> bool:
+    a, b = endpoints[2 * ticket * LANES + lane], endpoints[(2 * ticket + 1) * LANES + lane]
+    return bool(a != NOWHERE and regions[a * LANES + lane] != regions[b * LANES + lane])
 
 
 @inner
-def _fill_table(plan: SpreadProgram, cells: Ints, everything: int, width: int) -> None:
-    table = cells[plan.cell_bytes :]
+def _drop_cut_off(regions: Ints, tickets: int, endpoints: Ints) -> None:
+    for ticket in range(tickets):
+        for lane in range(LANES):
+            if _is_cut_off(regions, endpoints, ticket, lane):
+                endpoints[2 * ticket * LANES + lane] = NOWHERE
+                endpoints[(2 * ticket + 1) * LANES + lane] = NOWHERE
+
+
+@inner
+def _mark_overflows(regions: Ints, endpoints: Ints, forests: Ints, costs: Ints) -> None:
+    """The dearest network of a row is that of all its tickets that are not cut off."""
+    for lane in range(len(costs)):
+        possible = 0
+        for ticket in range(len(endpoints) // (2 * LANES)):
+            possible |= (not _is_cut_off(regions, endpoints, ticket, lane)) << ticket
+        if forests[possible * LANES + lane] == CUT_OFF:
+            costs[lane, 0] = OVERFLOW
+
+
+@inner
+def fill_table(plan: SpreadProgram, cells: Ints, cities: Ints, width: int) -> None:
+    """From the weights of the links, and a cell of cities for each endpoint."""
+    table, count = cells[plan.cell_bytes :], len(cities) // LANES
+    run(plan.shortcuts, 0, cells)
+    for endpoint in range(count):
+        _start_at(load(cities, endpoint * LANES), table, width << endpoint, width)
+        run(plan.spread, plan.cell_bytes + (width << endpoint), cells)
+    everything = (1 << (count - 1)) - 1
     for endpoints in range(3, everything + 1):
         rest = endpoints & (endpoints - 1)
         if rest == 0:
             continue
-        row = endpoints * width
+        row, left, right = endpoints * width, rest * width, (endpoints ^ rest) * width
         for cell in range(0, width, LANES):
-            store(table, row + cell, splat(CUT_OFF))
-        part = rest
+            store(table, row + cell, plus(load(table, left + cell), load(table, right + cell)))
+        part = (rest - 1) & rest
         while part:
             left, right = part * width, (endpoints ^ part) * width
             for cell in range(0, width, LANES):
                 joined = plus(load(table, left + cell), load(table, right + cell))
                 store(table, row + cell, least(joined, load(table, row + cell)))
             part = (part - 1) & rest
-        run(plan.spread, plan.cell_bytes + row, cells)
+        if endpoints != everything:  # That row only meets the root's, which is spread already.
+            run(plan.spread, plan.cell_bytes + row, cells)
 
 
 @inner
-def _meet(table: Ints, left: int, right: int, width: int) -> Lanes:
+def meet(table: Ints, left: int, right: int, width: int) -> Lanes:
     """The cheapest way to join the trees of two rows at some city."""
     best = splat(CUT_OFF)
     for cell in range(0, width, LANES):
@@ -148,7 +176,7 @@ def _fill_forests(table: Ints, tickets: int, width: int, forests: Ints) -> None:
             root = 2 << (2 * ticket)
             endpoints |= root | root >> 1
             left &= left - 1
-        best = _meet(table, (endpoints ^ root) * width, root * width, width)
+        best = meet(table, (endpoints ^ root) * width, root * width, width)
         part = rest = subset & (subset - 1)
         while part:
             split = plus(load(forests, part * LANES), load(forests, (subset ^ part) * LANES))

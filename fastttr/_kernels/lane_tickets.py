@@ -2,35 +2,82 @@
 
 import numpy as np
 
-from fastttr._board.elimination import LANES, Program, TicketProgram
+from fastttr._board.constants import UNREACHABLE
+from fastttr._board.elimination import CUT_OFF, LANES, Program, TicketProgram
 from fastttr._board.graph import Graph, Ints
 from fastttr._compiler import inner, kernel
-from fastttr._kernels.blocks import load_owners, load_seats, one_run, run, weigh_links, write_costs
-from fastttr._kernels.lanes import new_cells, prefetch
+from fastttr._kernels.blocks import (
+    ALL_FREE,
+    ALL_LANES,
+    AT_THEIR_PRICES,
+    OVERFLOW,
+    dearest_price,
+    load_block,
+    new_block,
+    one_run,
+    run,
+    weigh_links,
+    write_costs,
+)
+from fastttr._kernels.lanes import (
+    Lanes,
+    excess,
+    load,
+    most,
+    new_cells,
+    prefetch,
+    splat,
+    wrapping_plus,
+    zero_lanes,
+)
+from fastttr._kernels.weights import Batch
+
+_HALF_A_BYTE = CUT_OFF // 2
+"""Two costs up to this add up without saturating."""
 
 
 @kernel
-def lane_ticket_costs(
-    graph: Graph, plan: TicketProgram, owners: Ints, seats: Ints, close_twins: bool, costs: Ints
-) -> bool:
-    """Fill `costs` [n, tickets]. False if an owner is out of range.
-
-    Here and in every batch kernel, an input with a single row serves all the rows.
-    """
-    cells = new_cells(plan.cell_bytes + len(graph.routes) * LANES)
-    columns = cells[plan.cell_bytes :]
+def lane_ticket_costs(graph: Graph, plan: TicketProgram, batch: Batch, costs: Ints) -> bool:
+    """Fill `costs` [n, tickets], or mark a row with OVERFLOW. False if an owner is out of range."""
+    cells, block = new_cells(plan.cell_bytes), new_block(graph)
     for first in range(0, len(costs), LANES):
         count = min(LANES, len(costs) - first)
-        seat = load_seats(seats, first, count, cells)
-        load_owners(owners, first, count, columns)
-        if not weigh_links(graph, plan.link_routes, columns, seat, close_twins, cells):
+        load_block(graph, batch, first, count, block)
+        if not weigh_links(plan.link_routes, block, batch.close_twins, AT_THEIR_PRICES, cells):
             return False
-        if first + 2 * LANES <= len(owners):
-            _run_ahead(plan.program, cells, owners[first + LANES :], costs[first:])
+        if first + 2 * LANES <= len(batch.owners):
+            _run_ahead(plan.program, cells, batch.owners[first + LANES :], costs[first:])
         else:
             run(plan.program, 0, cells)
         write_costs(cells, plan.answers, first, count, costs)
+        if not batch.fits_bytes and _may_have_saturated(dearest_price(graph, block), cells):
+            _mark_overflows(plan, block, batch.close_twins, cells, costs[first : first + count])
     return True
+
+
+@inner
+def _may_have_saturated(dearest: Lanes, cells: Ints) -> bool:
+    """Every sum is of two cells, so none saturates if all cells are small or cut off."""
+    highest = splat(0)
+    for cell in range(0, len(cells), LANES):
+        highest = most(highest, wrapping_plus(load(cells, cell), splat(1)))  # CUT_OFF becomes 0.
+    return bool(zero_lanes(excess(most(dearest, highest), splat(_HALF_A_BYTE))) != ALL_LANES)
+
+
+@inner
+def _mark_overflows(
+    plan: TicketProgram, block: Ints, close_twins: bool, cells: Ints, costs: Ints
+) -> None:
+    """A ticket that seems cut off, but is not when routes cost nothing, is only too dear."""
+    weigh_links(plan.link_routes, block, close_twins, ALL_FREE, cells)
+    run(plan.program, 0, cells)
+    for lane in range(len(costs)):
+        too_dear = False
+        for ticket in range(len(plan.answers)):
+            is_joined = cells[plan.answers[ticket] + np.uint32(lane)] == 0
+            too_dear |= is_joined & (costs[lane, ticket] == UNREACHABLE)
+        if too_dear:
+            costs[lane, 0] = OVERFLOW
 
 
 @inner

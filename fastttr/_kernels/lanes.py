@@ -24,10 +24,15 @@ Lanes: TypeAlias = Any
 TILE = 16
 """Columns are transposed this many at a time: byte shuffles work within 128 bits."""
 
+WORD_BYTES = 4
+WORD_LANES = LANES // WORD_BYTES
+"""A cell can hold this many int32s instead, for costs that do not fit a byte."""
+
 _BYTE, _INT32, _INT64 = ir.IntType(8), ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(_BYTE, LANES)
 _QUARTER = ir.VectorType(_BYTE, TILE)
 _COSTS = ir.VectorType(_INT32, TILE)
+_WORDS = ir.VectorType(_INT32, WORD_LANES)
 
 
 class _LanesType(types.Type):
@@ -68,6 +73,24 @@ def store(_: Any, array: Any, offset: Any, value: Any) -> Any:
         builder.store(args[2], _pointer(builder, start, args[1], _VECTOR), align=1)
 
     return types.none(array, types.int64, _lanes), emit
+
+
+@instruction
+def load_word(_: Any, array: Any, cell: Any, lane: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        words = _pointer(builder, _data(context, builder, array, args[0]), args[1], _INT32)
+        return builder.zext(builder.load(builder.gep(words, [args[2]])), _INT64)
+
+    return types.int64(array, types.int64, types.int64), emit
+
+
+@instruction
+def store_word(_: Any, array: Any, cell: Any, lane: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        words = _pointer(builder, _data(context, builder, array, args[0]), args[1], _INT32)
+        builder.store(builder.trunc(args[3], _INT32), builder.gep(words, [args[2]]))
+
+    return types.none(array, types.int64, types.int64, types.int64), emit
 
 
 @instruction
@@ -152,6 +175,16 @@ def _llvm(name: str) -> Callable[[Any, Any, Any], Any]:
     return call
 
 
+def _in_words(operation: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, Any], Any]:
+    def call(builder: Any, a: Any, b: Any) -> Any:
+        words = operation(builder, builder.bitcast(a, _WORDS), builder.bitcast(b, _WORDS))
+        return builder.bitcast(words, _VECTOR)
+
+    return call
+
+
+plus_words = _lane_by_lane(_in_words(lambda builder, a, b: builder.add(a, b)))
+least_words = _lane_by_lane(_in_words(lambda b, x, y: b.select(b.icmp_unsigned("<", x, y), x, y)))
 plus = _lane_by_lane(_llvm("uadd.sat"))
 """The sum, which stops at CUT_OFF."""
 least = _lane_by_lane(_llvm("umin"))

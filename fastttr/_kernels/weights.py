@@ -1,11 +1,82 @@
 """A position as one weight per route, and the groups of cities that routes join."""
 
-from fastttr._board.constants import FREE, OTHER
+from typing import NamedTuple
+
+import numpy as np
+
+from fastttr._board.constants import FREE, NO_TICKET, OTHER
+from fastttr._board.elimination import CUT_OFF
 from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import inner, kernel
+from fastttr._compiler import allocating, inner, kernel
 
 CLOSED = -1
 """The weight of a route that the player cannot use. Their own routes weigh 0."""
+ANY_WEIGHT = 1 << 62
+
+
+class Batch(NamedTuple):
+    """Positions, as the batch kernels take them. An array with a single row serves all the rows."""
+
+    owners: Ints
+    seats: Ints
+    close_twins: bool
+    prices: Ints
+    """What each free route costs: int32, or uint8 for the lanes. With no rows, its length."""
+    fits_bytes: bool
+    """Whether every path and network is sure to cost less than CUT_OFF."""
+
+
+@inner
+def row_of(rows: Ints, row: int) -> int:
+    """Where a row of the batch lies in an array that may have only one."""
+    return min(row, len(rows) - 1)
+
+
+@allocating
+def one_row(batch: Batch, row: int) -> Batch:
+    owner, seat = row_of(batch.owners, row), row_of(batch.seats, row)
+    price = max(0, row_of(batch.prices, row))
+    return Batch(
+        batch.owners[owner : owner + 1],
+        batch.seats[seat : seat + 1],
+        batch.close_twins,
+        batch.prices[price : price + 1],
+        batch.fits_bytes,
+    )
+
+
+@allocating
+def with_byte_prices(batch: Batch) -> Batch:
+    """The batch for the lanes, where a price that is too big saturates."""
+    prices = np.empty(batch.prices.shape, np.uint8)
+    for row in range(len(prices)):
+        for route in range(batch.prices.shape[1]):
+            prices[row, route] = min(batch.prices[row, route], CUT_OFF)
+    return Batch(batch.owners, batch.seats, batch.close_twins, prices, batch.fits_bytes)
+
+
+@kernel
+def dearest_network(graph: Graph, prices: Ints) -> int:
+    """No path or network costs more than this: the sum of each city's dearest route."""
+    total = 0
+    for city in range(len(graph.first_arc) - 1):
+        dearest = 0
+        for arc in range(graph.first_arc[city], graph.first_arc[city + 1]):
+            dearest = max(dearest, prices[graph.arcs[arc].route])
+        total += dearest
+    return total
+
+
+@inner
+def weigh_row(graph: Graph, batch: Batch, row: int, weights: Ints) -> bool:
+    """`weigh_routes` for a row of a batch, with the free routes at their prices."""
+    owners, seat = batch.owners[row_of(batch.owners, row)], batch.seats[row_of(batch.seats, row)]
+    valid = weigh_routes(graph, owners, seat, batch.close_twins, weights)
+    if len(batch.prices):
+        prices = batch.prices[row_of(batch.prices, row)]
+        for route in range(len(weights)):
+            weights[route] = prices[route] if weights[route] > 0 else weights[route]
+    return valid
 
 
 @kernel
@@ -49,3 +120,18 @@ def label_groups(graph: Graph, weights: Ints, heaviest: int, leaders: Ints) -> N
             leaders[max(a, b)] = min(a, b)
     for city in range(len(leaders)):
         leaders[city] = leaders[leaders[city]]
+
+
+@kernel
+def cut_off_tickets(graph: Graph, ends: Ints, batch: Batch, tickets: Ints, cut_off: Ints) -> None:
+    """Fill `cut_off` [n, h], for checked input: whether each ticket's cities are apart."""
+    weights = np.empty(len(graph.routes), np.int64)
+    region = np.empty(len(graph.first_arc) - 1, np.int64)
+    for row in range(len(cut_off)):
+        if row < max(len(batch.owners), len(batch.seats)):
+            weigh_row(graph, batch, row, weights)
+            label_groups(graph, weights, ANY_WEIGHT, region)
+        hand = tickets[row_of(tickets, row)]
+        for i in range(len(hand)):
+            is_ticket = hand[i] != NO_TICKET
+            cut_off[row, i] = is_ticket and region[ends[hand[i], 0]] != region[ends[hand[i], 1]]

@@ -42,15 +42,23 @@ def check_progress(progress: object) -> None:
 
 
 def run_rows(
-    work: Work, rows: int, row_seconds: float, threads: int | None = 1, row_bytes: int = 1
+    work: Work,
+    rows: int,
+    row_seconds: float,
+    threads: int | None = 1,
+    row_bytes: int = 1,
+    worst_seconds: float = 0,
 ) -> None:
-    """Do all rows. `row_seconds` is a rough worst case, and `row_bytes` what a row may copy."""
+    """Do all rows. `row_bytes` is what a row may copy.
+
+    `row_seconds` is a rough worst case or, if `worst_seconds` is that, what a row usually takes.
+    """
     worthwhile = int(rows * row_seconds / _SECONDS_WORTH_A_THREAD)
     workers = max(1, min(thread_count(threads), worthwhile, rows))
     size = max(LANES, int(_CHUNK_SECONDS / row_seconds))
     size = max(1, min(size, _CHUNK_BYTES // row_bytes, rows))
     chunks = _chunks(rows, size, workers)
-    caller_works = size * row_seconds <= INLINE_SECONDS
+    caller_works = size * max(row_seconds, worst_seconds) <= INLINE_SECONDS
     if workers == 1 and caller_works:
         for start, stop in chunks:
             work(start, stop, NEVER_HALT)

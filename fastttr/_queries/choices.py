@@ -1,6 +1,6 @@
 """Which tickets of a draw to keep."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from fastttr._board.constants import MAX_DRAW, UNREACHABLE
 from fastttr._board.graph import Ints
 from fastttr._board.values import whole_number
 from fastttr._kernels.keeping import BUILT, CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets
+from fastttr._kernels.weights import Batch, cut_off_tickets
 from fastttr._queries.batches import run_rows
 from fastttr._queries.draws import Draws, subset_members
 from fastttr._queries.inputs import INT64, Rows
@@ -33,6 +34,8 @@ class TicketChoice:
     """The points of the kept tickets that fit, less those of the kept ones that do not."""
     exact: NDArray[np.bool_]
     """False where the choice rests on upper bounds."""
+    held_cut_off: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
+    """[n, h]: the held tickets that are cut off. `cost` leaves them out, and so does `points`."""
 
     def __str__(self) -> str:
         lines = []
@@ -41,6 +44,8 @@ class TicketChoice:
             cars = "at most " * (not self.exact[row]) + counted(int(self.cost[row]), "car")
             points = counted(int(self.points[row]), "point")
             lines.append(f"keep {np.flatnonzero(self.keep[row]).tolist()}: {points} for {cars}")
+            if self.held_cut_off.size and (lost := np.flatnonzero(self.held_cut_off[row]).tolist()):
+                lines[-1] += f"; held {lost} cut off and left out"
         if self.cost.size > _ROWS_SHOWN:
             lines.append(f"... and {self.cost.size - _ROWS_SHOWN:,} more")
         return "\n".join(lines)
@@ -61,6 +66,7 @@ def choose_tickets(
     trains: ArrayLike | None = None,
     keep_at_least: int | None = None,
     allow_bound: bool = False,
+    weights: ArrayLike | None = None,
 ) -> TicketChoice:
     """The tickets of each draw that gain the most points with the trains left.
 
@@ -73,43 +79,50 @@ def choose_tickets(
             the player has laid in the position.
         keep_at_least: by default, the board's rule for draws during the game. A shorter draw is
             kept whole.
-        allow_bound: past MAX_ENDPOINTS, choose on upper bounds instead of refusing.
+        allow_bound: past the exact limit, choose on upper bounds instead of refusing.
+        weights: as for `ticket_costs`. `trains` is then the budget, in the units of the weights.
         board, draws, owners, held, player, players, threads: as for `draw_costs`.
     """
-    rules = require_board(board).rules
-    fewest = rules.later_keep if keep_at_least is None else keep_at_least
-    fewest = whole_number(fewest, "keep_at_least", 0, MAX_DRAW)
-    most = UNREACHABLE - 1
-    given = 0 if trains is None else trains
-    budgets = Rows(given, "trains", 0, 0, most, f"the trains left are 0 to {most:,}")
-    batch = Draws(board, draws, owners, held, player, players, budgets)
+    fewest, budgets = fewest_to_keep(board, keep_at_least), budget_rows(trains)
+    batch = Draws(board, draws, owners, held, player, players, budgets, weights=weights)
     rows = batch.positions.count
     budgets.check(0, rows)
     points = _points_of_drawn(batch)
     members = subset_members(batch.size)
     keep, exact = np.empty((rows, batch.size), np.bool_), np.empty(rows, np.bool_)
-    build = np.empty_like(keep)
+    build, cut_off = np.empty_like(keep), np.empty((rows, batch.held.array.shape[1]), np.bool_)
     cost, net = np.empty(rows, np.int32), np.empty(rows, np.int32)
 
     def work(start: int, stop: int, halt: Ints) -> None:
         costs = np.empty((stop - start, len(members)), np.int32)
         exact[start:stop] = batch.fill(start, costs, allow_bound, halt)
-        left = (
-            _trains_left(batch, start, stop) if trains is None else budgets.part(start, stop, INT64)
-        )
-        drawn = batch.draws.part(start, stop, INT64)
-        position = batch.positions.part(start, stop)
+        position, drawn = batch.positions.part(start, stop), batch.draws.part(start, stop, INT64)
+        left = trains_left(board, position) if trains is None else budgets.part(start, stop, INT64)
         choices = np.zeros((stop - start, len(CHOICE_FIELDS)), np.int64)
-        compiled = board._compiled
-        best_subsets(
-            compiled.graph, compiled.tickets, points, *position, drawn, costs, left, fewest, choices
-        )
+        tables = board._compiled.graph, board._compiled.tickets
+        best_subsets(*tables, points, position, drawn, costs, left, fewest, choices)
+        if cut_off.size:
+            cut_off_tickets(
+                *tables, position, batch.held.part(start, stop, INT64), cut_off[start:stop]
+            )
         keep[start:stop], build[start:stop] = members[choices[:, KEPT]], members[choices[:, BUILT]]
         cost[start:stop], net[start:stop] = choices[:, COST], choices[:, POINTS]
 
     row_bytes = 4 * (batch.positions.row_bytes + len(members))
-    run_rows(work, rows, batch.row_seconds(), threads, row_bytes)
-    return TicketChoice(*(batch.shaped(part) for part in (keep, build, cost, net, exact)))
+    run_rows(work, rows, batch.effort.usual, threads, row_bytes, batch.effort.worst)
+    return TicketChoice(*map(batch.positions.shaped, (keep, build, cost, net, exact, cut_off)))
+
+
+def fewest_to_keep(board: Board, keep_at_least: int | None) -> int:
+    rules = require_board(board).rules
+    fewest = rules.later_keep if keep_at_least is None else keep_at_least
+    return whole_number(fewest, "keep_at_least", 0, MAX_DRAW)
+
+
+def budget_rows(trains: ArrayLike | None) -> Rows:
+    most = UNREACHABLE - 1
+    given = 0 if trains is None else trains
+    return Rows(given, "trains", 0, 0, most, f"the trains left are 0 to {most:,}")
 
 
 def _points_of_drawn(batch: Draws) -> Ints:
@@ -122,8 +135,7 @@ def _points_of_drawn(batch: Draws) -> Ints:
     return np.array([t.points if drawn[i] else 0 for i, t in enumerate(tickets)], np.int64)
 
 
-def _trains_left(batch: Draws, start: int, stop: int) -> Ints:
-    owners, seats, _ = batch.positions.part(start, stop)
-    lengths = batch.board._compiled.graph.routes["length"]
-    laid = np.einsum("nr,r->n", owners == seats[:, np.newaxis], lengths, dtype=np.int64)
-    return np.maximum(batch.board.rules.trains - laid, 0)  # type: ignore[no-any-return]
+def trains_left(board: Board, batch: Batch) -> Ints:
+    mine = batch.owners == batch.seats[:, np.newaxis]
+    laid = np.einsum("nr,r->n", mine, board._compiled.graph.routes["length"], dtype=np.int64)
+    return np.maximum(board.rules.trains - laid, 0)  # type: ignore[no-any-return]

@@ -7,35 +7,46 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastttr._board.board import Board, require_board
-from fastttr._board.constants import MAX_DRAW, MAX_ENDPOINTS, NO_TICKET, UNREACHABLE
+from fastttr._board.constants import MAX_DRAW, NO_TICKET, UNREACHABLE
 from fastttr._board.elimination import LANES
 from fastttr._board.graph import Ints
 from fastttr._compiler import direct
 from fastttr._errors import FastTTRError
-from fastttr._kernels.forests import TOO_MANY_ENDPOINTS, row_draw_costs
+from fastttr._kernels.blocks import OVERFLOW
+from fastttr._kernels.forests import PAST_THE_LIMIT, SMALL_HAND, row_draw_costs
 from fastttr._kernels.lane_draws import lane_draw_costs
+from fastttr._kernels.tree_draws import tree_draw_costs
+from fastttr._kernels.weights import Batch
 from fastttr._queries.batches import NEVER_HALT, run_rows, thread_count
+from fastttr._queries.effort import Effort, effort_of, lane_effort, limit_of, programs_for
 from fastttr._queries.inputs import (
+    INT32,
     INT64,
+    NO_PRICES,
     SEAT_ROWS,
+    UINT8,
     Positions,
     Rows,
     closes_twins,
     integers,
     is_lone_position,
+    most_tickets,
+    take_positions,
+    take_rows,
     ticket_rows,
 )
-from fastttr._queries.networks import PAST_THE_LIMIT, good_routes, is_cut_off, wide_seconds
+from fastttr._queries.networks import good_routes, is_cut_off
 from fastttr._text import counted
 
-# A lane cannot merge its own endpoints, so larger hands are quicker one row at a time.
-_MAX_LANE_TICKETS = 5
-_MAX_SHORT_CUT_DRAW = 7
+_MOST_LANE_TICKETS = SMALL_HAND + 1
+"""On a board with no tree program. A lane cannot merge its endpoints, as a single row can."""
+_MOST_SHORT_CUT_TICKETS = 14
+_MOST_SHORT_CUT_DRAWN = 7
 _NO_TICKETS = np.empty((1, 0), np.int64)
-_SECONDS_PER_VECTOR_STEP = 1.5e-9
-_SECONDS_PER_ROW = 4e-6
+_NO_ROUTES = np.empty((0, 0), np.bool_)
+_OVERFLOWS_AT_ONCE = 64
 
-_row_draw_costs = direct(row_draw_costs)
+_row_draw_costs, _tree_draw_costs = direct(row_draw_costs), direct(tree_draw_costs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,29 +75,32 @@ def draw_costs(
     player: ArrayLike = 0,
     players: int | None = None,
     threads: int | None = None,
+    *,
+    weights: ArrayLike | None = None,
 ) -> NDArray[np.int32]:
     """The fewest cars that complete the held tickets together with each subset of a draw.
 
-    Track that tickets share counts once. A held ticket that is cut off is left out, and a subset
-    with a drawn ticket that is cut off costs UNREACHABLE. A row with more than MAX_ENDPOINTS
-    distinct endpoints is refused: see `draw_bounds`.
+    Track that tickets share counts once. A held ticket that is cut off is left out (`ticket_costs`
+    and `choose_tickets` say which), and a subset with a drawn ticket that is cut off costs
+    UNREACHABLE. On a built-in board every hand is exact. On others, a row past the limit in
+    docs/queries.md is refused: see `draw_bounds`.
 
     Args:
         draws: ticket ids, [n, k] or [k]; -1 is no ticket.
         held: ticket ids, [n, h] or [h]; -1 is no ticket.
-        board, owners, player, players, threads: as for `ticket_costs`.
+        board, owners, player, players, threads, weights: as for `ticket_costs`.
 
     Returns:
         int32[n, 2**k], or [2**k] for one draw. Bit i of a column's number stands for draws[:, i].
     """
-    if is_lone_position(board, owners, player, players) and board._compiled.fits_bytes:
+    if weights is None and is_lone_position(board, owners, player, players):
         if threads is not None:
             thread_count(threads)
         costs = _lone_draw(board, draws, owners, held, player, players)
         if costs is not None:
             return costs
-    batch = Draws(board, draws, owners, held, player, players)
-    return batch.shaped(batch.evaluate(threads, allow_bound=False).costs)
+    batch = Draws(board, draws, owners, held, player, players, weights=weights)
+    return batch.positions.shaped(batch.evaluate(threads, allow_bound=False).costs)
 
 
 def draw_bounds(
@@ -97,11 +111,13 @@ def draw_bounds(
     player: ArrayLike = 0,
     players: int | None = None,
     threads: int | None = None,
+    *,
+    weights: ArrayLike | None = None,
 ) -> DrawBounds:
-    """Like `draw_costs`, but a row past MAX_ENDPOINTS gets upper bounds and is flagged."""
-    batch = Draws(board, draws, owners, held, player, players)
+    """Like `draw_costs`, but a row past the exact limit gets upper bounds and is flagged."""
+    batch = Draws(board, draws, owners, held, player, players, weights=weights)
     result = batch.evaluate(threads, allow_bound=True)
-    return DrawBounds(batch.shaped(result.costs), batch.shaped(result.exact))
+    return DrawBounds(batch.positions.shaped(result.costs), batch.positions.shaped(result.exact))
 
 
 def _lone_draw(
@@ -110,25 +126,22 @@ def _lone_draw(
     """The short cut for calls made one at a time. None leaves the case to the general path."""
     draw = integers(draws, "draws")[np.newaxis]
     kept = _NO_TICKETS if held is None else integers(held, "held")[np.newaxis]
-    if draw.ndim != 2 or kept.ndim != 2 or draw.size > _MAX_SHORT_CUT_DRAW:
-        return None
-    if draw.dtype.kind != "i" or kept.dtype.kind != "i":
+    if draw.ndim != 2 or kept.ndim != 2 or draw.size > _MOST_SHORT_CUT_DRAWN:
         return None
     compiled = board._compiled
-    costs = np.empty((1, 1 << draw.size), np.int32)
-    valid = _row_draw_costs(
-        compiled.graph,
-        True,
-        compiled.tickets,
-        owners[np.newaxis],
-        SEAT_ROWS[player],
-        closes_twins(board, players),
-        draw.astype(INT64),
-        kept if held is None else kept.astype(INT64),
-        costs,
-        NEVER_HALT,
-    )
-    return costs[0] if valid and costs.item(0) != TOO_MANY_ENDPOINTS else None
+    if draw.dtype.kind != "i" or kept.dtype.kind != "i" or not compiled.fits_a_cell:
+        return None
+    tickets = draw.size + (kept.size and np.count_nonzero(kept != NO_TICKET))
+    if tickets > _MOST_SHORT_CUT_TICKETS:
+        return None
+    closing, costs = closes_twins(board, players), np.empty((1, 1 << draw.size), np.int32)
+    batch = Batch(owners[np.newaxis], SEAT_ROWS[player], closing, NO_PRICES[INT32], True)
+    hand = draw.astype(INT64), kept if held is None else kept.astype(INT64)
+    if tickets > SMALL_HAND and compiled.programs.trees.cells:
+        valid = _tree_draw_costs(compiled.programs, batch, *hand, costs, _NO_ROUTES, NEVER_HALT)
+    else:
+        valid = _row_draw_costs(compiled.graph, compiled.tickets, batch, *hand, costs, NEVER_HALT)
+    return costs[0] if valid and costs.item(0) != PAST_THE_LIMIT else None
 
 
 class Draws:
@@ -143,6 +156,7 @@ class Draws:
         player: ArrayLike,
         players: int | None,
         *others: Rows,
+        weights: ArrayLike | None = None,
     ) -> None:
         self.board = require_board(board)
         if draws is None:
@@ -152,11 +166,14 @@ class Draws:
         self.size: int = self.draws.array.shape[1]
         if self.size > MAX_DRAW:
             raise FastTTRError(f"draws has {self.size} tickets in a row; the limit is {MAX_DRAW}")
-        self.positions = Positions(board, owners, player, players, self.draws, self.held, *others)
-
-    def shaped(self, result: Ints) -> Ints:
-        """A result with the batch axis only if the input had one."""
-        return result if self.positions.batched else result[0, ...]
+        hands = self.draws, self.held
+        self.positions = Positions(board, owners, player, players, *hands, *others, weights=weights)
+        tickets = self.size + most_tickets(self.held)
+        self._programs = programs_for(board._compiled, tickets)
+        self._takes_lanes = self._fits_lanes()
+        self.effort: Effort = effort_of(board._compiled, self._programs, tickets, self.size)
+        if self._takes_lanes:
+            self.effort = lane_effort(board._compiled, self.size + self.held.array.shape[1])
 
     def evaluate(self, threads: int | None, allow_bound: bool) -> DrawBounds:
         rows = self.positions.count
@@ -165,75 +182,86 @@ class Draws:
         def work(start: int, stop: int, halt: Ints) -> None:
             result.exact[start:stop] = self.fill(start, result.costs[start:stop], allow_bound, halt)
 
-        run_rows(work, rows, self.row_seconds(), threads, self.positions.row_bytes)
+        usual, worst = self.effort
+        run_rows(work, rows, usual, threads, self.positions.row_bytes, worst)
         return result
 
     def fill(self, start: int, costs: Ints, allow_bound: bool, halt: Ints) -> Ints:
         """Fill `costs` with the rows from `start` on, and return which of them are exact."""
         stop = start + len(costs)
-        compiled = self.board._compiled
-        hands = self.draws.part(start, stop, INT64), self.held.part(start, stop, INT64)
-        shared = (compiled.tickets, *self.positions.part(start, stop), *hands, costs)
-        if self._takes_lanes() and compiled.spread_program:
-            valid = lane_draw_costs(compiled.graph, compiled.spread_program, *shared)
+        draws, held = self.draws.part(start, stop, INT64), self.held.part(start, stop, INT64)
+        if self._takes_lanes:
+            valid = self._on_lanes(start, draws, held, costs, halt)
         else:
-            valid = row_draw_costs(compiled.graph, compiled.fits_bytes, *shared, halt)
+            valid = self._row_by_row(self.positions.part(start, stop), draws, held, costs, halt)
         if not valid:
             self.positions.refuse(start, stop)
-        exact: Ints = costs[:, 0] != TOO_MANY_ENDPOINTS
+        exact: Ints = costs[:, 0] != PAST_THE_LIMIT
         for row in np.flatnonzero(~exact).tolist():
             if halt[0]:
                 break
             if not allow_bound:
                 raise FastTTRError(
-                    f"row {start + row} has {PAST_THE_LIMIT}; "
+                    f"row {start + row} has {limit_of(self._programs)}; "
                     "draw_bounds, or allow_bound=True where it is offered, gives upper bounds"
                 )
             costs[row] = self._bounds(start + row, halt)
         return exact
 
-    def row_seconds(self) -> float:
-        """Roughly the longest that one row can take."""
-        compiled = self.board._compiled
-        tickets = self.size + self.held.array.shape[1]
-        merges = 3.0 ** (min(2 * tickets, MAX_ENDPOINTS) - 1) * _SECONDS_PER_VECTOR_STEP
-        if self._takes_lanes():
-            return (merges + _SECONDS_PER_VECTOR_STEP * 100) * compiled.cities / LANES
-        splits = 3.0 ** min(tickets, self.size + MAX_ENDPOINTS // 2) * _SECONDS_PER_VECTOR_STEP
-        trees = merges if compiled.fits_bytes else wide_seconds(compiled, tickets)
-        return _SECONDS_PER_ROW + trees + splits
-
-    def _takes_lanes(self) -> bool:
-        tickets = self.size + self.held.array.shape[1]
+    def _fits_lanes(self) -> bool:
+        most = SMALL_HAND if self._programs.trees.cells else _MOST_LANE_TICKETS
         return (
             self.positions.count >= LANES // 2
-            and 0 < tickets <= _MAX_LANE_TICKETS
+            and 0 < self.size + self.held.array.shape[1] <= most
             and self.board._compiled.elimination is not None
         )
 
+    def _on_lanes(self, start: int, draws: Ints, held: Ints, costs: Ints, halt: Ints) -> bool:
+        compiled, stop = self.board._compiled, start + len(costs)
+        batch, tables = (
+            self.positions.part(start, stop, UINT8),
+            (compiled.spread_program, compiled.tickets),
+        )
+        if not lane_draw_costs(compiled.graph, *tables, batch, draws, held, costs):
+            return False
+        too_dear = np.flatnonzero(costs[:, 0] == OVERFLOW)
+        if len(too_dear):
+            batch = self.positions.part(start, stop)
+        for first in range(0, len(too_dear), _OVERFLOWS_AT_ONCE):  # So that Ctrl-C is heard.
+            rows = too_dear[first : first + _OVERFLOWS_AT_ONCE]
+            hands, exact = (take_rows(draws, rows), take_rows(held, rows)), costs[rows]
+            self._row_by_row(take_positions(batch, rows), *hands, exact, halt)
+            costs[rows] = exact
+        return True
+
+    def _row_by_row(self, batch: Batch, draws: Ints, held: Ints, costs: Ints, halt: Ints) -> bool:
+        programs = self._programs
+        if programs.trees.cells:
+            return tree_draw_costs(programs, batch, draws, held, costs, _NO_ROUTES, halt)
+        return row_draw_costs(programs.graph, programs.ends, batch, draws, held, costs, halt)
+
     def _bounds(self, row: int, halt: Ints) -> Ints:
-        """A row past the limit: exact for subsets within it, and a good network for the rest."""
+        """A row past the limit: exact for subsets of few endpoints, and good for the rest."""
         compiled = self.board._compiled
-        weights = self.positions.weights(self.board, row)
-        position = self.positions.part(row, row + 1)
+        cars, position = self.positions.cars(row), self.positions.part(row, row + 1)
+        prices = self.positions.priced(row, cars)
         draw, held = (rows.part(row, row + 1, INT64) for rows in (self.draws, self.held))
-        lost = is_cut_off(compiled, weights, compiled.tickets[draw[0]]) & (draw[0] != NO_TICKET)
-        costs = np.full(1 << self.size, TOO_MANY_ENDPOINTS, np.int32)
+        lost = is_cut_off(compiled, cars, compiled.tickets[draw[0]]) & (draw[0] != NO_TICKET)
+        costs = np.full(1 << self.size, PAST_THE_LIMIT, np.int32)
         columns = np.arange(len(costs))
         for subset, kept in reversed(list(enumerate(subset_members(self.size)))):
-            if costs[subset] != TOO_MANY_ENDPOINTS or halt[0]:
+            if costs[subset] != PAST_THE_LIMIT or halt[0]:
                 continue
             part = np.ascontiguousarray(draw[:, kept])
             exact = np.empty((1, 1 << part.size), np.int32)
-            tables = compiled.graph, compiled.fits_bytes, compiled.tickets
-            row_draw_costs(*tables, *position, part, held, exact, halt)
-            if exact[0, 0] != TOO_MANY_ENDPOINTS:
+            row_draw_costs(compiled.graph, compiled.tickets, position, part, held, exact, halt)
+            if exact[0, 0] != PAST_THE_LIMIT:
                 costs[columns & ~subset == 0] = exact[0]
             elif (kept & lost).any():
                 costs[subset] = UNREACHABLE
             else:
                 ends = compiled.tickets[np.setdiff1d(np.append(held, part), NO_TICKET)]
-                costs[subset] = weights[good_routes(compiled, weights, ends, halt)].sum()
+                costs[subset] = prices[good_routes(compiled, cars, prices, ends, halt)].sum()
         return costs
 
 

@@ -10,16 +10,21 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastttr._board.board import Board, require_board
-from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
+from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
+from fastttr._board.elimination import CUT_OFF
 from fastttr._board.graph import Ints
 from fastttr._board.pieces import Ticket
 from fastttr._board.values import whole_number
 from fastttr._errors import FastTTRError, quoted
-from fastttr._kernels.weights import weigh_routes
+from fastttr._kernels.weights import Batch, dearest_network, weigh_routes
 
 INT8 = np.dtype(np.int8)
+UINT8 = np.dtype(np.uint8)
+INT32 = np.dtype(np.int32)
 INT64 = np.dtype(np.int64)
 SEAT_ROWS = tuple(np.array([seat], np.int8) for seat in range(MAX_SEATS))
+NO_PRICES = {kind: np.empty((0, 0), kind) for kind in (UINT8, INT32)}
+WEIGHT_VALUES = f"a weight is a whole number from 0 to {UNREACHABLE - 1:,}"
 _OWNER_VALUES = f"an owner is FREE ({FREE}), a seat (0 to {MAX_SEATS - 1}) or OTHER ({OTHER})"
 
 
@@ -89,14 +94,23 @@ class Rows:
             return
         row, *rest = np.argwhere((rows < self.low) | (rows > self.high))[0].tolist()
         index = [start + row, *rest] if self.batched else rest
-        place = f"{self.name}{index}" if index else self.name
-        raise FastTTRError(f"{place} is {rows[row, *rest]}, but {self.meaning}")
+        raise FastTTRError(f"{self.place(index)} is {rows[row, *rest]}, but {self.meaning}")
+
+    def place(self, index: list[int]) -> str:
+        return f"{self.name}{index}" if index else self.name
 
 
 def ticket_rows(value: ArrayLike | None, name: str, deck: int) -> Rows:
     ids = f"a ticket id is 0 to {deck - 1}" if deck else "the board has no tickets"
     meaning = f"{ids}, and {NO_TICKET} is no ticket"
     return Rows(() if value is None else value, name, 1, NO_TICKET, deck - 1, meaning)
+
+
+def most_tickets(hands: Rows) -> int:
+    """The most tickets in a row, without the padding."""
+    rows, step = hands.array, 1 << 16
+    parts = (rows[start : start + step] != NO_TICKET for start in range(0, len(rows), step))
+    return max((int(part.sum(axis=1).max()) for part in parts if part.size), default=0)
 
 
 def distinct_tickets(board: Board, tickets: ArrayLike) -> Ints:
@@ -106,6 +120,67 @@ def distinct_tickets(board: Board, tickets: ArrayLike) -> Ints:
         raise FastTTRError(f"tickets must be one list of ids, not shape {hand.array.shape}")
     hand.check(0, 1)
     return np.unique(hand.array[hand.array != NO_TICKET]).astype(np.int64)
+
+
+class Weights(Rows):
+    """What each free route costs, in place of its length."""
+
+    __slots__ = ("_board",)
+
+    def __init__(self, board: Board, value: Any) -> None:
+        self._board = board
+        super().__init__(self._whole(value), "weights", 1, 0, UNREACHABLE - 1, WEIGHT_VALUES)
+        if self.array.shape[1] != len(board.routes):
+            raise FastTTRError(_misshapen("weights", len(board.routes), np.shape(value)))
+
+    def prices(self, start: int, stop: int, dtype: np.dtype[Any]) -> tuple[Ints, int]:
+        """Some rows, checked, and a cost that no network in them passes. Bytes saturate."""
+        rows = self.array[start:stop] if self.batched else self.array
+        highest = int(rows.max(initial=0))
+        if highest > self.high or (rows.dtype.kind == "i" and rows.min(initial=0) < 0):
+            self.check(start, stop)
+        dearest = highest * (len(self._board.cities) - 1)
+        if dearest >= UNREACHABLE or len(rows) == 1:
+            dearest = max(self._dearest(row, start + i) for i, row in enumerate(rows))
+        if dtype == UINT8 and highest > CUT_OFF:
+            rows = np.minimum(rows, CUT_OFF)
+        return np.require(rows, dtype, ("C", "A", "W")), dearest
+
+    def place(self, index: list[int]) -> str:
+        *row, route = index
+        if len(row) > 1 or route >= len(self._board.routes):
+            return f"weights{index}"
+        where = f"row {row[0]}, " if row else ""
+        return f"weights{index} ({where}route {route}: {self._board.routes[route]})"
+
+    def _dearest(self, prices: Ints, row: int) -> int:
+        dearest = dearest_network(self._board._compiled.graph, prices.astype(INT32))
+        if dearest >= UNREACHABLE:
+            where = f" of row {row}" if self.batched else ""
+            raise FastTTRError(
+                f"the weights{where} are too big: each city's dearest route adds up to "
+                f"{dearest:,}, and the limit is {UNREACHABLE - 1:,}; scale them down"
+            )
+        return dearest
+
+    def _whole(self, value: Any) -> Any:
+        """Floats that are whole numbers, as integers. `integers` judges anything else."""
+        try:
+            array = np.asarray(value)
+        except (ValueError, TypeError):
+            return value
+        if array.dtype.kind != "f" or array.ndim == 0 or np.ma.is_masked(value):
+            return value
+        is_good = (array >= 0) & (array < UNREACHABLE) & (array == np.floor(array))
+        if not is_good.all():
+            index = [int(i) for i in np.unravel_index(is_good.argmin(), array.shape)]
+            raise FastTTRError(f"{self.place(index)} is {array[*index]}, but {WEIGHT_VALUES}")
+        return array.astype(INT32)
+
+
+def _misshapen(name: str, routes: int, shape: tuple[int, ...]) -> str:
+    shapes = f"({routes},) or (n, {routes})"
+    return f"{name} must have shape {shapes}, one entry for each route, not {shape}"
 
 
 class Positions:
@@ -118,20 +193,20 @@ class Positions:
         player: ArrayLike,
         players: int | None,
         *others: Rows,
+        weights: ArrayLike | None = None,
     ) -> None:
         routes = len(require_board(board).routes)
+        self.board = board
         self.close_twins = closes_twins(board, players)
         if owners is None:
             owners = np.full(routes, FREE, np.int8)
         self.owners = Rows(owners, "owners", 1, FREE, OTHER, _OWNER_VALUES)
         if self.owners.array.shape[1] != routes:
-            raise FastTTRError(
-                f"owners must have shape ({routes},) or (n, {routes}), one entry for each route, "
-                f"not {np.shape(owners)}"
-            )
+            raise FastTTRError(_misshapen("owners", routes, np.shape(owners)))
         last = int(players or MAX_SEATS) - 1
         self.seats = Rows(player, "player", 0, 0, last, f"a seat is 0 to {last}")
-        self._all = (self.owners, self.seats, *others)
+        self.weights = None if weights is None else Weights(board, weights)
+        self._all = (self.owners, self.seats, *others, *filter(None, [self.weights]))
         batches = [rows for rows in self._all if rows.batched]
         self.batched = bool(batches)
         self.count = len(batches[0].array) if batches else 1
@@ -142,11 +217,27 @@ class Positions:
                 )
         self.seats.check(0, self.count)
         self.row_bytes = routes + sum(rows.array[:1].size * INT64.itemsize for rows in others)
+        if self.weights and self.weights.batched:
+            self.row_bytes += routes * INT32.itemsize
 
-    def part(self, start: int, stop: int) -> tuple[Ints, Ints, bool]:
-        """The arguments `owners`, `seats` and `close_twins` of a batch kernel."""
+    def part(self, start: int, stop: int, prices_as: np.dtype[Any] = INT32) -> Batch:
+        """Some rows for a batch kernel. Those on the lanes take their prices as UINT8."""
         seats = self.seats.array[start:stop] if self.seats.batched else self.seats.array
-        return self.owners.part(start, stop, INT8), seats.astype(INT8), self.close_twins
+        prices, dearest = NO_PRICES[prices_as], self.board._compiled.heaviest_forest
+        if self.weights:
+            prices, dearest = self.weights.prices(start, stop, prices_as)
+        owners = self.owners.part(start, stop, INT8)
+        return Batch(owners, seats.astype(INT8), self.close_twins, prices, dearest < CUT_OFF)
+
+    def checked_part(self, start: int, stop: int) -> Batch:
+        """`part`, for the kernels that trust every value of these rows."""
+        for rows in self._all:
+            rows.check(start, stop)
+        return self.part(start, stop)
+
+    def shaped(self, result: Ints) -> Ints:
+        """A result with the batch axis only if the input had one."""
+        return result if self.batched else result[0, ...]
 
     def refuse(self, start: int, stop: int) -> NoReturn:
         """Name the value in these rows that a kernel refused."""
@@ -154,23 +245,52 @@ class Positions:
             rows.check(start, stop)
         raise FastTTRError("an input array was changed while it was being read")
 
-    def weights(self, board: Board, row: int) -> Ints:
+    def cars(self, row: int) -> Ints:
         """The cars that each route takes in one position: 0 if owned, negative if closed."""
-        owners, seats, close_twins = self.part(row, row + 1)
-        weights = np.empty(len(board.routes), np.int64)
-        if not weigh_routes(board._compiled.graph, owners[0], int(seats[0]), close_twins, weights):
+        batch, cars = self.part(row, row + 1), np.empty(len(self.board.routes), np.int64)
+        graph, seat = self.board._compiled.graph, int(batch.seats[0])
+        if not weigh_routes(graph, batch.owners[0], seat, batch.close_twins, cars):
             self.refuse(row, row + 1)
-        return weights
+        return cars
+
+    def priced(self, row: int, cars: Ints) -> Ints:
+        """A row's `cars`, with the caller's weights in place of the lengths."""
+        if self.weights is None:
+            return cars
+        return np.where(cars > 0, self.weights.prices(row, row + 1, INT32)[0][0], cars)
+
+
+def lone_position(
+    board: Board,
+    owners: ArrayLike | None,
+    player: int,
+    players: int | None,
+    weights: ArrayLike | None = None,
+) -> Positions:
+    """For calls that take a single position."""
+    positions = Positions(board, owners, player, players, weights=weights)
+    if positions.batched:
+        raise FastTTRError("this call takes one position and one player, not a batch")
+    return positions
 
 
 def position_weights(
     board: Board, owners: ArrayLike | None, player: int, players: int | None
 ) -> Ints:
-    """The weights of the routes, for calls that take a single position."""
-    positions = Positions(board, owners, player, players)
-    if positions.batched:
-        raise FastTTRError("this call takes one position and one player, not a batch")
-    return positions.weights(board, 0)
+    """The cars that each route takes, for calls that take a single position."""
+    return lone_position(board, owners, player, players).cars(0)
+
+
+def take_rows(rows: Ints, chosen: Ints) -> Ints:
+    """Some rows of a kernel's argument, unless its one row serves them all."""
+    return rows[chosen] if len(rows) > 1 else rows
+
+
+def take_positions(batch: Batch, chosen: Ints) -> Batch:
+    owners, seats, prices = (
+        take_rows(a, chosen) for a in (batch.owners, batch.seats, batch.prices)
+    )
+    return Batch(owners, seats, batch.close_twins, prices, batch.fits_bytes)
 
 
 def is_lone_position(board: Board, owners: Any, player: Any, players: Any) -> bool:

@@ -8,22 +8,19 @@ from numpy.typing import ArrayLike
 
 from fastttr._board.board import Board
 from fastttr._board.compiled import Compiled
-from fastttr._board.constants import MAX_ENDPOINTS
 from fastttr._board.graph import Ints
 from fastttr._errors import FastTTRError
-from fastttr._kernels.dijkstra import FAR
 from fastttr._kernels.forests import exact_network
 from fastttr._kernels.greedy_forest import good_network
-from fastttr._kernels.trees import NO_TREE
-from fastttr._kernels.weights import label_groups
+from fastttr._kernels.networks import NO_ROW, ZERO_BESIDE_HUGE, can_count_routes, network_rows
+from fastttr._kernels.weights import ANY_WEIGHT, dearest_network, label_groups
 from fastttr._queries.batches import run_rows
 from fastttr._queries.costs import SECONDS_PER_ARC
-from fastttr._queries.inputs import distinct_tickets, position_weights
+from fastttr._queries.effort import effort_of, limit_of, programs_for, wide_seconds
+from fastttr._queries.inputs import INT32, Positions, distinct_tickets, lone_position
 from fastttr._text import counted
 
-PAST_THE_LIMIT = f"more than {MAX_ENDPOINTS} distinct endpoints, the limit of exact networks"
 _STARTS = 8
-_SECONDS_PER_MERGED_CITY = 2e-10
 
 
 @dataclass(frozen=True)
@@ -31,17 +28,19 @@ class Network:
     """The routes that complete a set of tickets."""
 
     cost: int
-    """The cars still to lay; an upper bound if the network is not exact."""
+    """The cars, or the weight, still to lay; an upper bound if the network is not exact."""
     routes: tuple[int, ...]
     """The ids of the routes still to claim."""
     cut_off: tuple[int, ...]
     """The ids of the tickets that cannot be completed, and are left out."""
     exact: bool
     _board: Board = field(repr=False, compare=False)
+    _is_weighted: bool = field(repr=False, compare=False, default=False)
 
     def __str__(self) -> str:
         bound = "" if self.exact else "at most "
-        lines = [f"{bound}{counted(self.cost, 'car')} on {counted(len(self.routes), 'route')}"]
+        cost = f"a weight of {self.cost:,}" if self._is_weighted else counted(self.cost, "car")
+        lines = [f"{bound}{cost} on {counted(len(self.routes), 'route')}"]
         lines += [f"  {self._board.routes[route]}" for route in self.routes]
         lines += [f"  cut off: {self._board.tickets[ticket]}" for ticket in self.cut_off]
         return "\n".join(lines)
@@ -63,44 +62,61 @@ def cheapest_network(
     players: int | None = None,
     *,
     allow_bound: bool = False,
+    weights: ArrayLike | None = None,
 ) -> Network:
     """The routes that complete all these tickets (ids) with the fewest further cars.
 
-    Past MAX_ENDPOINTS the call is refused or, with `allow_bound`, gives a good network that is
-    marked as not exact.
+    Ties go to the fewest routes. Past the exact limit the call is refused or, with `allow_bound`,
+    gives a good network that is marked as not exact. `weights` are as for `ticket_costs`.
     """
-    weights = position_weights(board, owners, player, players)
-    ids = distinct_tickets(board, tickets)
-    compiled = board._compiled
+    position = lone_position(board, owners, player, players, weights)
+    cars, ids = position.cars(0), distinct_tickets(board, tickets)
+    prices, compiled = position.priced(0, cars), board._compiled
     ends = compiled.tickets[ids]
-    routes = exact_routes(compiled, weights, ends)
+    routes = _exact_routes(position, ids, cars, prices)
     exact = routes is not None
     if routes is None:
         if not allow_bound:
-            raise FastTTRError(f"the tickets have {PAST_THE_LIMIT}; allow_bound=True gives a bound")
-        routes = good_routes(compiled, weights, ends)
-    cut_off = ids[is_cut_off(compiled, weights, ends)]
-    cost = int(weights[routes].sum())
-    return Network(cost, tuple(routes.tolist()), tuple(cut_off.tolist()), exact, board)
+            limit = limit_of(programs_for(compiled, len(ids)))
+            raise FastTTRError(f"the tickets have {limit}; allow_bound=True gives a bound")
+        routes = good_routes(compiled, cars, prices, ends)
+    cut_off = tuple(ids[is_cut_off(compiled, cars, ends)].tolist())
+    cost = int(prices[routes].sum())
+    return Network(cost, tuple(routes.tolist()), cut_off, exact, board, weights is not None)
 
 
-def exact_routes(compiled: Compiled, weights: Ints, ends: Ints) -> Ints | None:
-    """The routes to claim to join these pairs of cities; None past the limit."""
-    chosen = np.zeros(len(weights), np.bool_)
-    ranked = _prefer_fewer_routes(compiled, weights)
+def _exact_routes(position: Positions, ids: Ints, cars: Ints, prices: Ints) -> Ints | None:
+    """The routes to claim for these tickets; None past the limit."""
+    compiled = position.board._compiled
+    programs, ranked = (
+        programs_for(compiled, len(ids)),
+        _prefer_fewer_routes(compiled, cars, prices),
+    )
+    chosen = np.zeros((1, len(cars)), np.bool_)
     within_limit = []
 
-    def work(_start: int, _stop: int, halt: Ints) -> None:
-        within_limit.append(exact_network(compiled.graph, ranked, ends, chosen, halt))
+    def by_program(_start: int, _stop: int, halt: Ints) -> None:
+        free_prices = np.maximum(ranked, 1).astype(INT32)[np.newaxis]
+        batch = position.part(0, 1)._replace(prices=free_prices, fits_bytes=False)
+        within_limit.append(network_rows(programs, batch, ids[np.newaxis], chosen, halt) == NO_ROW)
 
-    run_rows(work, 1, wide_seconds(compiled, len(ends)))
-    return np.flatnonzero(chosen & (weights > 0)) if within_limit[0] else None
+    def by_endpoints(_start: int, _stop: int, halt: Ints) -> None:
+        ends = compiled.tickets[ids]
+        within_limit.append(exact_network(compiled.graph, ranked, ends, chosen[0], halt))
+
+    if programs.trees.cells:
+        run_rows(by_program, 1, effort_of(compiled, programs, len(ids), 0).worst)
+    else:
+        run_rows(by_endpoints, 1, wide_seconds(compiled, len(ids)))
+    return np.flatnonzero(chosen[0] & (cars > 0)) if within_limit[0] else None
 
 
-def good_routes(compiled: Compiled, weights: Ints, ends: Ints, halt: Ints | None = None) -> Ints:
-    """Like `exact_routes`, with no limit and no proof. A caller on a thread passes its `halt`."""
-    chosen = np.zeros(len(weights), np.bool_)
-    ranked = _prefer_fewer_routes(compiled, weights)
+def good_routes(
+    compiled: Compiled, cars: Ints, prices: Ints, ends: Ints, halt: Ints | None = None
+) -> Ints:
+    """Routes that join pairs of cities, with no proof. A caller on a thread passes its `halt`."""
+    chosen = np.zeros(len(cars), np.bool_)
+    ranked = _prefer_fewer_routes(compiled, cars, prices)
 
     def work(_start: int, _stop: int, halt: Ints) -> None:
         good_network(compiled.graph, ranked, ends, min(_STARTS, len(ends)), chosen, halt)
@@ -110,26 +126,24 @@ def good_routes(compiled: Compiled, weights: Ints, ends: Ints, halt: Ints | None
         run_rows(work, 1, searches * len(compiled.graph.arcs) * SECONDS_PER_ARC)
     else:
         work(0, 1, halt)
-    return np.flatnonzero(chosen & (weights > 0))
+    return np.flatnonzero(chosen & (cars > 0))
 
 
 def is_cut_off(compiled: Compiled, weights: Ints, ends: Ints) -> Ints:
     """For each pair of cities, whether no open routes join them."""
     region = np.empty(compiled.cities, np.int64)
-    label_groups(compiled.graph, weights, FAR, region)
+    label_groups(compiled.graph, weights, ANY_WEIGHT, region)
     apart: Ints = region[ends[:, 0]] != region[ends[:, 1]]
     return apart
 
 
-def wide_seconds(compiled: Compiled, tickets: int) -> float:
-    """Roughly the longest that an exact network takes without the help of byte lanes."""
-    endpoints = min(2 * tickets, MAX_ENDPOINTS)
-    merging = 3.0 ** (endpoints - 1) * compiled.cities * _SECONDS_PER_MERGED_CITY
-    return merging + 2.0**endpoints * len(compiled.graph.arcs) * SECONDS_PER_ARC
-
-
-def _prefer_fewer_routes(compiled: Compiled, weights: Ints) -> Ints:
-    """Among networks of equal cars, fewer claims take fewer turns. Skipped if it would overflow."""
-    if (compiled.heaviest_forest + 1) * compiled.cities >= NO_TREE:
-        return weights
-    return np.where(weights > 0, weights * compiled.cities + 1, weights)
+def _prefer_fewer_routes(compiled: Compiled, cars: Ints, prices: Ints) -> Ints:
+    """Among networks of equal cost, fewer claims take fewer turns. Skipped if it would overflow."""
+    dearest = compiled.heaviest_forest
+    if prices is not cars:
+        dearest = dearest_network(compiled.graph, prices.astype(INT32))
+    if can_count_routes(compiled.cities, dearest):
+        return np.where(cars > 0, prices * compiled.cities + 1, cars)
+    if (prices[cars > 0] == 0).any():
+        raise FastTTRError(ZERO_BESIDE_HUGE)
+    return prices

@@ -12,7 +12,7 @@ from fastttr._board.graph import Ints, weighted_matrix
 from fastttr._board.names import City
 from fastttr._kernels.dijkstra import NO_ROUTE, one_path
 from fastttr._queries.costs import Measure, counts_routes
-from fastttr._queries.inputs import position_weights
+from fastttr._queries.inputs import lone_position
 from fastttr._text import counted
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Path:
     """A shortest path. If there is none, its cost is UNREACHABLE and its tuples are empty."""
 
     cost: int
-    """The cars or the routes still to claim, whichever was asked for."""
+    """The cars, the routes or the weight still to claim, whichever was asked for."""
     cars: int
     cities: tuple[City, ...]
     routes: tuple[int, ...]
@@ -61,22 +61,29 @@ def shortest_path(
     players: int | None = None,
     *,
     by: Measure = "cars",
+    weights: ArrayLike | None = None,
 ) -> Path:
     """The path that needs the fewest further cars or, with `by="routes"`, the fewest claims.
 
     Ties go to the path that is shorter by the other measure. Among those, each city is reached
     from the neighbour that a search from `city_a` settles first (the nearest, then the lowest
     id), by the route with the lowest id.
+
+    With `weights` (see `ticket_costs`), the path of least weight; ties go to the fewest claims.
     """
-    weights = position_weights(board, owners, player, players)
-    start, end = board.city_id(city_a), board.city_id(city_b)
-    return path_between(board, weights, start, end, counts_routes(by))
+    position = lone_position(board, owners, player, players, weights)
+    start, end, cars = board.city_id(city_a), board.city_id(city_b), position.cars(0)
+    by_routes = counts_routes(by, weights)
+    return path_between(board, cars, start, end, by_routes, position.priced(0, cars))
 
 
-def path_between(board: Board, weights: Ints, start: int, end: int, by_routes: bool) -> Path:
-    """`shortest_path`, for checked city ids and the weights of a position."""
+def path_between(
+    board: Board, weights: Ints, start: int, end: int, by_routes: bool, prices: Ints | None = None
+) -> Path:
+    """`shortest_path`, for checked city ids and the cars, and any other prices, of a position."""
+    prices = weights if prices is None else prices
     # One weight holds both measures, the main one above any possible total of the other.
-    both = weights + UNREACHABLE if by_routes else weights * MAX_CITIES + 1
+    both = weights + UNREACHABLE if by_routes else prices * MAX_CITIES + 1
     backwards = np.empty(len(board.cities), np.int32)
     graph = board._compiled.graph
     count = one_path(graph, np.where(weights > 0, both, weights), start, end, backwards)
@@ -86,7 +93,8 @@ def path_between(board: Board, weights: Ints, start: int, end: int, by_routes: b
     cities = cities_along(board, start, routes)
     to_claim = tuple(route for route in routes if weights[route])
     cars = int(weights[routes].sum())
-    return Path(len(to_claim) if by_routes else cars, cars, cities, tuple(routes), to_claim)
+    cost = len(to_claim) if by_routes else int(prices[routes].sum())
+    return Path(cost, cars, cities, tuple(routes), to_claim)
 
 
 def cities_along(board: Board, start: int, routes: list[int]) -> tuple[City, ...]:
@@ -97,13 +105,18 @@ def cities_along(board: Board, start: int, routes: list[int]) -> tuple[City, ...
 
 
 def to_csr(
-    board: Board, owners: ArrayLike | None = None, player: int = 0, players: int | None = None
+    board: Board,
+    owners: ArrayLike | None = None,
+    player: int = 0,
+    players: int | None = None,
+    *,
+    weights: ArrayLike | None = None,
 ) -> "csr_array[np.float64]":
     """A position as a symmetric matrix for `scipy.sparse.csgraph`, indexed by city id.
 
     Two cities have one entry: the cars of the shortest route between them that the player can
     use. The player's own routes are stored zeros. csgraph reads those as edges, but `toarray()`,
-    `eliminate_zeros()` and arithmetic on the matrix lose them.
+    `eliminate_zeros()` and arithmetic on the matrix lose them. `weights` take the place of cars.
     """
-    weights = position_weights(board, owners, player, players)
-    return weighted_matrix(board._compiled.graph, weights)
+    position = lone_position(board, owners, player, players, weights)
+    return weighted_matrix(board._compiled.graph, position.priced(0, position.cars(0)))

@@ -16,9 +16,9 @@ from fastttr._game.layout import OVER, STATE, VIEW, board_in
 from fastttr._game.legal import is_legal
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import SHUFFLES, look, play, start_game
+from fastttr._kernels.chance import branch
 from fastttr._kernels.intrinsics import halted
 from fastttr._kernels.records import Record, borrowed, copy_record, record_reader, record_type
-from fastttr._rules.chance import branch
 from fastttr._rules.scoring import SCORE
 from fastttr._simulation.turn_starts import TURN_START, replay_turn_starts
 

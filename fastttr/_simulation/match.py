@@ -18,9 +18,9 @@ from fastttr._game.game import Game
 from fastttr._game.layout import BOARD, OVER, STATE, VIEW
 from fastttr._game.setup import board_words, checked_seed
 from fastttr._game.turns import MAX_STEPS, SHUFFLES
+from fastttr._kernels.chance import branch
 from fastttr._kernels.records import new_words, record_of
 from fastttr._queries.batches import NEVER_HALT
-from fastttr._rules.chance import branch
 from fastttr._rules.scoring import SCORE
 from fastttr._simulation.driver import DESK, LENGTH, compiled_driver
 from fastttr._simulation.turn_starts import TURN_START, pick_turn_starts

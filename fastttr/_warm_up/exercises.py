@@ -14,7 +14,7 @@ import fastttr as ttr
 from fastttr._board.graph import Ints, frozen
 from fastttr._cache import unsaved
 
-_DRAWS = (3, 8)
+_DRAWS = (3, 6)
 """Sizes on either side of the largest draw that takes the lanes."""
 _BATCH = 70
 
@@ -27,11 +27,18 @@ def queries() -> None:
             ttr.distances(board, [(0, 1)], owners)
             for size in _DRAWS:
                 ttr.draw_costs(board, np.zeros(size, np.int64), owners)
+        dear = np.full(len(board.routes), 100)
+        ttr.ticket_costs(board, batch, weights=dear)
+        ttr.draw_costs(board, [0], batch, weights=dear)
+        ttr.detour_costs(board, [0, 1])
+        ttr.network_routes(board, [0, 1])
+        ttr.draw_gains(board, samples=2)
         ttr.choose_tickets(board, ttr.random_draws(board, _BATCH), batch)
-        ttr.choose_tickets(board, [0, 1, 2])
+        ttr.choose_tickets(board, [0, 1, 2], held=[3])
         ttr.shortest_path(board, 0, 1)
         ttr.shortest_path(board, 0, 1, by="routes")
-        ttr.cheapest_network(board, [0, 1])
+        for size in _DRAWS:
+            ttr.cheapest_network(board, range(size))
         ttr.draw_bounds(board, [0], held=list(range(len(board.tickets))))
         ttr.check_board(board)
         ttr.longest_paths(board, batch, 5)
@@ -126,6 +133,11 @@ def _jit_queries() -> None:
         ttr.jit.longest_paths(tables, owners, 2)
         ttr.jit.final_scores(tables, owners, holders, 2)
         ttr.jit.final_scores(tables, owners, holders, 2, builders)
+    hand, owners = np.arange(1), free.astype(np.int8)
+    ttr.jit.network_routes(tables, hand, owners, 0, 0)
+    ttr.jit.detour_costs(tables, hand, owners, 0, 0)
+    ttr.jit.draw_gains(tables, owners, hand, 0, 0, 10)
+    ttr.jit.offer_costs(tables, ttr.jit.view(ttr.jit.from_game(ttr.Game(board, 2, seed=0)), 0))
 
 
 def _jit_games() -> None:
@@ -151,11 +163,11 @@ def _jit_games() -> None:
 
 
 def _boards() -> Iterator["ttr.Board"]:
-    """Boards that fit the lanes, and one whose routes are too long for them."""
+    """Boards that fit the lanes, and one that has too many cities for them."""
     yield ttr.load_board("europe")
     yield ttr.load_board("usa")
-    pairs = list(itertools.pairwise(range(70)))
-    yield ttr.Board([(a, b, 6) for a, b in pairs], [(a, b, 1) for a, b in pairs[::2]])
+    pairs = list(itertools.pairwise(range(210)))
+    yield ttr.Board([(a, b, 6) for a, b in pairs], [(a, b, 1) for a, b in pairs[::6]])
 
 
 def _quick(bot: str) -> str:

@@ -16,10 +16,10 @@ from fastttr._game.layout import OVER, STATE, VIEW, board_in
 from fastttr._game.legal import is_legal
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import SHUFFLES, look, play, start_game
+from fastttr._kernels.chance import below, branch
 from fastttr._kernels.intrinsics import halted
 from fastttr._kernels.masks import bit
 from fastttr._kernels.records import Record, borrowed, record_reader, record_type
-from fastttr._rules.chance import below, branch
 from fastttr._rules.scoring import SCORE
 from fastttr.rl._instructions import CACHE_LINE, prefetch, prefetch_line
 from fastttr.rl._masks import allows, find_legal, pick_legal, prices_in, write_mask

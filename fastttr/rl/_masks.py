@@ -10,11 +10,11 @@ from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS
 from fastttr._game.layout import CITY_SLOTS, MAX_LENGTH, ROUTE_SLOTS, SECOND_CARD, TURN
 from fastttr._game.legal import can_take_card, claim_ways, is_legal_choice, station_price
 from fastttr._game.names import station_parts
+from fastttr._kernels.chance import below
 from fastttr._kernels.intrinsics import bit_count, lowest_bit
 from fastttr._kernels.lanes import differs, load, splat, wrapping_plus, zero_lanes
 from fastttr._kernels.masks import MASK_BITS, NONE, bit, has, without_lowest
 from fastttr._kernels.records import Record, new_words, record_of, record_reader, record_type
-from fastttr._rules.chance import below
 from fastttr._rules.paying import LOCOMOTIVE
 from fastttr.rl._instructions import keep_bits, store_bits
 

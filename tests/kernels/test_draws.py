@@ -16,6 +16,7 @@ from tests.helpers import (
     positions,
     seeds,
     small_board,
+    without_programs,
 )
 from tests.twins import choices, forests, paths
 
@@ -130,7 +131,12 @@ def test_the_choice_matches_the_twin(seed, drawn, held, keep_at_least, players):
 @pytest.fixture(scope="module")
 def line():
     """Ticket i needs routes 3i and 3i + 1, and shares no city with another."""
-    return line_board([2] * 30, [(3 * i, 3 * i + 2, 4) for i in range(10)])
+    return without_programs(line_board([2] * 30, [(3 * i, 3 * i + 2, 4) for i in range(10)]))
+
+
+@pytest.fixture(scope="module")
+def wide_usa(usa):
+    return without_programs(usa)
 
 
 def test_sixteen_endpoints_are_exact(line):
@@ -156,8 +162,8 @@ def test_a_row_past_the_limit_is_named_or_flagged(line):
     assert choice.exact.tolist() == [True, True, False]
 
 
-def test_a_bound_lies_between_a_part_of_the_hand_and_its_separate_paths(usa):
-    tickets = list(range(30))
+def test_a_bound_lies_between_a_part_of_the_hand_and_its_separate_paths(wide_usa):
+    usa, tickets = wide_usa, list(range(30))
     with pytest.raises(ttr.FastTTRError, match="endpoints"):
         ttr.cheapest_network(usa, tickets)
     network = ttr.cheapest_network(usa, tickets, allow_bound=True)
@@ -170,14 +176,14 @@ def test_a_bound_lies_between_a_part_of_the_hand_and_its_separate_paths(usa):
     assert bounds.costs.max() < sum(paths.ticket_costs(usa))
 
 
-def test_a_row_past_the_limit_is_exact_where_it_can_be(usa):
-    held = [19, 9, 2, 7, 23, 24, 11]
+def test_a_row_past_the_limit_is_exact_where_it_can_be(wide_usa):
+    usa, held = wide_usa, [19, 9, 2, 7, 23, 24, 11]
     bounds = ttr.draw_bounds(usa, [6, 12, 17], held=held)
     assert not bounds.exact
     assert bounds.costs[0] == ttr.draw_costs(usa, [], held=held)[0] == 43
 
 
-def test_a_bound_is_the_cost_of_the_network_offered_for_it(usa):
-    held = [11, 28, 0, 8, 7, 1, 25, 26, 15, 10, 9, 20, 13]
+def test_a_bound_is_the_cost_of_the_network_offered_for_it(wide_usa):
+    usa, held = wide_usa, [11, 28, 0, 8, 7, 1, 25, 26, 15, 10, 9, 20, 13]
     bound = ttr.draw_bounds(usa, [5, 23, 16], held=held).costs[0b101]
     assert bound == ttr.cheapest_network(usa, [*held, 5, 16], allow_bound=True).cost

@@ -40,7 +40,6 @@ def test_a_users_loop_matches_the_twins(usa, shape, players):
         {"draws": np.array([[30]])},
         {"draws": np.zeros((1, 11), int)},
         {"held": np.array([-2])},
-        {"held": np.arange(30)},
         {"player": 4},
         {"player": -1},
         {"players": 6},

@@ -70,8 +70,10 @@ def ends(board, tickets):
     return [(board.tickets[i].city_a, board.tickets[i].city_b) for i in tickets if i != -1]
 
 
-def draw_costs(board, draw, owners=None, held=(), player=0, players=None, solver=brute_force):
-    routes = open_routes(board, owners, player, players)
+def draw_costs(
+    board, draw, owners=None, held=(), player=0, players=None, solver=brute_force, weights=None
+):
+    routes = open_routes(board, owners, player, players, weights)
     cost = solver(routes)
     alive = [pair for pair in ends(board, held) if distance(routes, *pair) < UNREACHABLE]
     return [cost(alive + ends(board, subset)) for subset in subsets(list(draw))]

@@ -6,7 +6,7 @@ FREE = -1
 UNREACHABLE = 1_000_000
 
 
-def open_routes(board, owners=None, player=0, players=None):
+def open_routes(board, owners=None, player=0, players=None, weights=None):
     """{route id: (city, city, cars to lay)} for each route that `player` has or may claim."""
     owners = [FREE] * len(board.routes) if owners is None else list(owners)
     pairs = [frozenset((route.city_a, route.city_b)) for route in board.routes]
@@ -18,7 +18,8 @@ def open_routes(board, owners=None, player=0, players=None):
         if owners[i] == player:
             routes[i] = (route.city_a, route.city_b, 0)
         elif owners[i] == FREE and pairs[i] not in closed:
-            routes[i] = (route.city_a, route.city_b, route.length)
+            cars = route.length if weights is None else int(weights[i])
+            routes[i] = (route.city_a, route.city_b, cars)
     return routes
 
 
@@ -45,7 +46,7 @@ def reweighted(routes, per_car, per_route):
     return {i: (a, b, n and n * per_car + per_route) for i, (a, b, n) in routes.items()}
 
 
-def ticket_costs(board, owners=None, player=0, players=None):
-    routes = open_routes(board, owners, player, players)
+def ticket_costs(board, owners=None, player=0, players=None, weights=None):
+    routes = open_routes(board, owners, player, players, weights)
     costs = {city: relax(routes, {city: 0}) for city in {t.city_a for t in board.tickets}}
     return [costs[t.city_a].get(t.city_b, UNREACHABLE) for t in board.tickets]

@@ -14,8 +14,8 @@ from fastttr._compiler import allocating, inner
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.layout import ROW, SECOND_CARD, TUNNEL, TURN
 from fastttr._game.legal import is_legal
+from fastttr._kernels.chance import branch
 from fastttr._kernels.records import Record
-from fastttr._rules.chance import branch
 
 _OTHER_KEEPS = 3
 _OTHER_CLAIMS, _OTHER_CLAIMS_AT_THE_END = 2, 5

@@ -11,7 +11,7 @@ from fastttr._bots.search.rollouts import MOST_CANDIDATES, deal, memory_in, roll
 from fastttr._compiler import kernel
 from fastttr._game.layout import board_in, view_in
 from fastttr._game.score import tally_for
-from fastttr._rules.chance import branch
+from fastttr._kernels.chance import branch
 
 __all__ = ["MOST_CANDIDATES", "list_candidates", "rate_actions"]
 

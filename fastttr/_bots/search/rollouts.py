@@ -14,6 +14,7 @@ from fastttr._compiler import allocating, inner
 from fastttr._game.layout import OVER, ROUTE_SLOTS, STATE, TICKET_SLOTS, VIEW
 from fastttr._game.score import score_state
 from fastttr._game.turns import look, play
+from fastttr._kernels.chance import branch
 from fastttr._kernels.records import (
     Record,
     copy_record,
@@ -22,7 +23,6 @@ from fastttr._kernels.records import (
     record_reader,
     record_type,
 )
-from fastttr._rules.chance import branch
 from fastttr._rules.scoring import SCORE, Tally
 
 MOST_CANDIDATES = 16

@@ -11,9 +11,9 @@ from fastttr._compiler import allocating, callback, inner
 from fastttr._game.halting import halt_of
 from fastttr._game.layout import SECOND_CARD, TUNNEL
 from fastttr._game.score import tally_for
+from fastttr._kernels.chance import below, branch
 from fastttr._kernels.intrinsics import halted
 from fastttr._kernels.records import Record
-from fastttr._rules.chance import below, branch
 
 VERSION = 1
 DEFAULT_ROLLOUTS, MOST_ROLLOUTS = 200, 100_000

@@ -90,8 +90,8 @@ def _evaluate(
     bounds = ttr.draw_bounds(board, drawn, held=held or None, **position)
     if not (bounds.exact or args.allow_bound):
         raise FastTTRError(
-            f"these tickets have more than {ttr.MAX_ENDPOINTS} separate endpoints, too many to "
-            "solve exactly; add --allow-bound for upper bounds"
+            "these tickets have too many separate endpoints to solve exactly on this board; "
+            "add --allow-bound for upper bounds"
         )
     choice = ttr.choose_tickets(
         board,

@@ -1,0 +1,59 @@
+"""Search hard for the order in which each built-in board's tree program sweeps its links.
+
+    python -m bench.order_links [BOARD ...]
+
+It takes a few minutes a board, and rewrites fastttr/_board/tree_orders.json.
+"""
+
+import json
+import random
+import sys
+
+import fastttr as ttr
+from fastttr._board.tree_order import BUILT_IN_ORDERS, graph_key, search_order
+from fastttr._board.tree_states import tree_nodes
+
+EFFORT = 100_000
+TRIALS = 6_000
+FURTHEST_MOVE = 14
+LONGEST_STRETCH = 4
+
+
+def size(links, order):
+    nodes = tree_nodes(links, order)
+    return float("inf") if nodes is None else len(nodes)
+
+
+def moved(order, rng):
+    """The order with a short stretch moved a short way."""
+    start = rng.randrange(len(order))
+    stop = start + rng.randint(1, LONGEST_STRETCH)
+    rest = order[:start] + order[stop:]
+    place = max(0, start + rng.randint(-FURTHEST_MOVE, FURTHEST_MOVE))
+    return rest[:place] + order[start:stop] + rest[place:]
+
+
+def best_order(links):
+    """The library's own search with more effort, then a climb on the diagram's true size."""
+    found = search_order(links, EFFORT)
+    fewest, order = min((size(links, start), start) for start in (found, found[::-1]))
+    rng = random.Random(0)
+    for _ in range(TRIALS):
+        other = moved(order, rng)
+        if (length := size(links, other)) <= fewest:
+            fewest, order = length, other
+    return fewest, order
+
+
+def main(names):
+    orders = json.loads(BUILT_IN_ORDERS.read_text("utf-8"))
+    for name in names or ttr.list_boards():
+        links = ttr.load_board(name)._compiled.elimination.links
+        length, orders[graph_key(links)] = best_order(links)
+        print(f"{name}: {length:,} nodes")
+    lines = [f'  "{key}": {json.dumps(order)}' for key, order in orders.items()]
+    BUILT_IN_ORDERS.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

@@ -1,0 +1,110 @@
+"""A compiled board as one flat tuple. Numba cannot pass a nested one into a `prange` loop."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.board import Board, require_board
+from fastttr._board.compiled import Programs
+from fastttr._board.elimination import CUT_OFF, Program, SpreadProgram, TicketProgram
+from fastttr._board.graph import Graph, Ints, frozen
+from fastttr._board.tree_program import TreeProgram
+from fastttr._board.values import yes_or_no
+from fastttr._compiler import allocating
+from fastttr._rules.points import points_table
+
+
+class Tables(NamedTuple):
+    """A compiled board. Its fields are private, and may change in any release."""
+
+    # The Graph, and the tickets.
+    first_arc: Ints
+    arcs: NDArray[Any]
+    routes: NDArray[Any]
+    ends: Ints
+    pairs: NDArray[Any]
+    # The TicketProgram.
+    ticket_cell_bytes: int
+    ticket_links: NDArray[Any]
+    ticket_runs: NDArray[Any]
+    ticket_steps: NDArray[Any]
+    answers: Ints
+    # The SpreadProgram.
+    path_cell_bytes: int
+    path_links: NDArray[Any]
+    shortcut_runs: NDArray[Any]
+    shortcut_steps: NDArray[Any]
+    spread_runs: NDArray[Any]
+    spread_steps: NDArray[Any]
+    # The TreeProgram.
+    tree_cells: int
+    tree_runs: NDArray[Any]
+    tree_steps: NDArray[Any]
+    traced_steps: NDArray[Any]
+    # The rules.
+    scoring: Ints
+    can_be_drawn: Ints
+    fits_bytes: bool
+    min_players: int
+    max_players: int
+    double_routes_from: int
+    later_tickets: int
+    later_keep: int
+
+
+def tables(board: Board, *, large_hands: bool = True) -> Tables:
+    """What the kernels need to know of a board. It is read-only, so threads can share it.
+
+    Compiled code cannot stop to compile the board's tree program, so that is done here: once, in
+    about half a second for a map of your own. `large_hands=False` leaves it out, for code that
+    needs no networks, or only those of a few tickets.
+    """
+    compiled, rules = require_board(board)._compiled, board.rules
+    with_trees = yes_or_no(large_hands, "large_hands")
+    _, _, paths, trees = compiled.programs if with_trees else compiled.programs_without_trees
+    tickets = compiled.ticket_program
+    fields: tuple[Any, ...] = (
+        *compiled.graph,
+        compiled.tickets,
+        compiled.ticket_pairs,
+        *(tickets.cell_bytes, tickets.link_routes, *tickets.program, tickets.answers),
+        *(paths.cell_bytes, paths.link_routes, *paths.shortcuts, *paths.spread),
+        *trees,
+        frozen(points_table(board).copy()),
+        frozen(np.array([not ticket.long for ticket in board.tickets], np.bool_)),
+        compiled.heaviest_forest < CUT_OFF,
+        rules.min_players,
+        rules.max_players,
+        rules.double_routes_from,
+        rules.later_tickets,
+        rules.later_keep,
+    )
+    return Tables(*fields)
+
+
+@allocating
+def graph_in(tables: Tables) -> Graph:
+    return Graph(tables.first_arc, tables.arcs, tables.routes)
+
+
+@allocating
+def ticket_program_in(tables: Tables) -> TicketProgram:
+    program = Program(tables.ticket_runs, tables.ticket_steps)
+    return TicketProgram(tables.ticket_cell_bytes, tables.ticket_links, program, tables.answers)
+
+
+@allocating
+def programs_in(tables: Tables) -> Programs:
+    shortcuts = Program(tables.shortcut_runs, tables.shortcut_steps)
+    spread = Program(tables.spread_runs, tables.spread_steps)
+    paths = SpreadProgram(tables.path_cell_bytes, tables.path_links, shortcuts, spread)
+    trees = TreeProgram(tables.tree_cells, tables.tree_runs, tables.tree_steps, tables.traced_steps)
+    return Programs(graph_in(tables), tables.ends, paths, trees)
+
+
+@allocating
+def never_halt() -> Ints:
+    halt = np.empty(1, np.uint8)
+    halt[0] = 0
+    return halt

@@ -1,0 +1,172 @@
+"""A row of a batch, boiled down to the groups of cities that it still has to join.
+
+Tickets that are done or cut off drop out, and cities that the player has connected count as one
+endpoint. Held tickets that share an endpoint must lie in one tree, so they become one group.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._board.compiled import Programs
+from fastttr._board.constants import MAX_DRAW, NO_TICKET
+from fastttr._board.elimination import LANES
+from fastttr._board.graph import Ints
+from fastttr._board.tree_program import MAX_LINKS
+from fastttr._compiler import inner
+from fastttr._kernels.blocks import ALL_CLOSED, ALL_FREE, AT_THEIR_PRICES, label_cities, weigh_links
+from fastttr._kernels.masks import MASK_BITS, NONE, Mask, bit
+from fastttr._kernels.records import Record, record_type
+from fastttr._kernels.weights import row_of
+
+MOST_GROUPS = MASK_BITS // 2 + MAX_DRAW
+FIRST_LINK = LANES
+"""The offset of the first link's cell."""
+
+HAND = record_type(
+    links=(np.uint8, MAX_LINKS),  # What each link costs; CUT_OFF if it is closed or too dear.
+    cities=(np.uint8, MASK_BITS),  # A city for each endpoint.
+    groups=(np.uint64, MOST_GROUPS),  # Sets of endpoints: the held groups, then the drawn tickets.
+    drawn=(np.int64, MAX_DRAW),  # For each ticket of the draw, its bit in a set of groups, or 0.
+    cut_off=np.int64,  # The drawn tickets that are cut off, as a subset of the draw.
+    endpoint_count=np.int64,  # Over MASK_BITS if the row has too many.
+    held_count=np.int64,
+    group_count=np.int64,
+    row=np.int64,
+    first_set=np.int64,  # Where its sets of groups begin, in the table of splits.
+    is_solved=np.bool_,
+)
+
+# The rows of labels that follow a path program's cells.
+_JOINED, _REGION, _ENDPOINT = range(3)
+LABEL_ROWS = 3
+_NO_ENDPOINT = 255
+
+
+@inner
+def in_deck(tickets: Ints, deck: int) -> bool:
+    valid = True
+    for i in range(len(tickets)):
+        valid &= (tickets[i] >= NO_TICKET) & (tickets[i] < deck)
+    return valid
+
+
+@inner
+def join_group(groups: Ints, count: int, endpoints: Mask) -> int:
+    """Add a set of endpoints to `count` groups, merging those that it touches. Gives the count."""
+    apart = 0
+    for other in range(count):
+        if groups[other] & endpoints:
+            endpoints |= groups[other]
+        else:
+            groups[apart] = groups[other]
+            apart += 1
+    groups[apart] = endpoints
+    return apart + 1
+
+
+@inner
+def groups_of(hand: Record, subset: int) -> int:
+    """The set of groups that the held tickets and a subset of the draw make."""
+    groups: int = (1 << hand.held_count) - 1
+    i = 0
+    while subset >> i:
+        groups |= hand.drawn[i] * (subset >> i & 1)
+        i += 1
+    return groups
+
+
+@inner
+def read_hands(
+    programs: Programs,
+    block: Ints,
+    close_twins: bool,
+    draws: Ints,
+    held: Ints,
+    first: int,
+    cells: Ints,
+    hands: NDArray[Any],
+) -> bool:
+    """Fill a HAND for each lane of a block, from row `first`. False if an id is out of range."""
+    plan, width = programs.paths, (len(programs.graph.first_arc) - 1) * LANES
+    labels = cells[plan.cell_bytes : plan.cell_bytes + LABEL_ROWS * width]
+    label_cities(
+        plan, block, close_twins, ALL_CLOSED, cells, plan.cell_bytes + _JOINED * width, width
+    )
+    label_cities(
+        plan, block, close_twins, ALL_FREE, cells, plan.cell_bytes + _REGION * width, width
+    )
+    for place in range(_ENDPOINT * width, len(labels)):
+        labels[place] = _NO_ENDPOINT
+    valid = weigh_links(plan.link_routes, block, close_twins, AT_THEIR_PRICES, cells)
+    for lane in range(len(hands)):
+        hand, row = hands[lane], first + lane
+        draw, kept = draws[row_of(draws, row)], held[row_of(held, row)]
+        if not (valid and in_deck(draw, len(programs.ends)) and in_deck(kept, len(programs.ends))):
+            return False
+        for link in range(link_count(programs)):
+            hand.links[link] = cells[np.uint64(FIRST_LINK + link * LANES + lane)]
+        hand.row, hand.endpoint_count = row, 0
+        _group_held(programs.ends, kept, labels[lane:], width, hand)
+        _add_drawn(programs.ends, draw, labels[lane:], width, hand)
+    return True
+
+
+@inner
+def link_count(programs: Programs) -> int:
+    return int(programs.paths.link_routes[-1].cell // LANES)
+
+
+@inner
+def _group_held(ends: Ints, held: Ints, labels: Ints, width: int, hand: Record) -> None:
+    count = 0
+    for i in range(len(held)):
+        if held[i] != NO_TICKET and not _differ(ends, held[i], labels, _REGION * width):
+            endpoints = _endpoints_of(ends, held[i], labels, width, hand)
+            if endpoints:
+                count = join_group(hand.groups[:], count, endpoints)
+    hand.held_count = hand.group_count = count
+
+
+@inner
+def _add_drawn(ends: Ints, draw: Ints, labels: Ints, width: int, hand: Record) -> None:
+    hand.cut_off = 0
+    for i in range(len(draw)):
+        hand.drawn[i] = 0
+        if draw[i] == NO_TICKET:
+            continue
+        if _differ(ends, draw[i], labels, _REGION * width):
+            hand.cut_off |= 1 << i
+            continue
+        endpoints = _endpoints_of(ends, draw[i], labels, width, hand)
+        is_new = endpoints != NONE
+        for group in range(hand.held_count):
+            is_new &= endpoints & ~hand.groups[group] != NONE
+        if is_new:
+            hand.groups[hand.group_count], hand.drawn[i] = endpoints, 1 << hand.group_count
+            hand.group_count += 1
+
+
+@inner
+def _differ(ends: Ints, ticket: int, labels: Ints, row: int) -> bool:
+    return bool(labels[row + ends[ticket, 0] * LANES] != labels[row + ends[ticket, 1] * LANES])
+
+
+@inner
+def _endpoints_of(ends: Ints, ticket: int, labels: Ints, width: int, hand: Record) -> Mask:
+    """A ticket's endpoints, which are numbered if new. Empty if it is done, or there is no room."""
+    if not _differ(ends, ticket, labels, _JOINED * width):
+        return NONE
+    endpoints = NONE
+    for side in range(2):
+        city = labels[_JOINED * width + ends[ticket, side] * LANES]
+        number = _ENDPOINT * width + city * LANES
+        if labels[number] == _NO_ENDPOINT:
+            hand.endpoint_count += 1
+            if hand.endpoint_count > MASK_BITS:
+                return NONE
+            labels[number] = hand.endpoint_count - 1
+            hand.cities[labels[number]] = city
+        endpoints |= bit(labels[number])
+    return endpoints

@@ -1,0 +1,123 @@
+"""What drawing tickets now is worth, in many positions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from fastttr._board.board import Board, require_board
+from fastttr._board.graph import Ints
+from fastttr._board.values import whole_number
+from fastttr._errors import FastTTRError
+from fastttr._kernels.gains import GAIN_FIELDS, MAX_SAMPLES, Pile, gain_rows
+from fastttr._kernels.networks import NO_ROW
+from fastttr._queries.batches import run_rows
+from fastttr._queries.choices import budget_rows, fewest_to_keep, trains_left
+from fastttr._queries.effort import effort_of, limit_of, programs_for
+from fastttr._queries.inputs import INT64, Positions, most_tickets, ticket_rows
+from fastttr._results import Result
+
+_ROWS_SHOWN = 10
+
+
+@dataclass(frozen=True, eq=False)
+class DrawGains(Result):
+    """What a ticket draw is worth in each position. Every field has one value for each."""
+
+    points: NDArray[np.float64]
+    """The mean points of what `choose_tickets` keeps. An estimate, unless `exact`."""
+    error: NDArray[np.float64]
+    """The standard error of `points`; 0 where it is exact."""
+    extra_cost: NDArray[np.float64]
+    """The mean cars, or weight, that the kept tickets add to the held ones' network."""
+    chance_of_loss: NDArray[np.float64]
+    """The share of draws that lose points."""
+    exact: NDArray[np.bool_]
+    """True where every possible draw was tried."""
+
+    def __str__(self) -> str:
+        lines = []
+        rows: Any = range(min(self.points.size, _ROWS_SHOWN)) if self.points.ndim else [()]
+        for row in rows:
+            points = f"{self.points[row]:.1f}"
+            if not self.exact[row]:
+                points = f"about {points} ± {self.error[row]:.1f}"
+            lines.append(
+                f"{points} points for a further cost of {self.extra_cost[row]:.1f}; "
+                f"{self.chance_of_loss[row]:.0%} of draws lose points"
+            )
+        if self.points.size > _ROWS_SHOWN:
+            lines.append(f"... and {self.points.size - _ROWS_SHOWN:,} more")
+        return "\n".join(lines)
+
+
+def draw_gains(
+    board: Board,
+    owners: ArrayLike | None = None,
+    held: ArrayLike | None = None,
+    player: ArrayLike = 0,
+    players: int | None = None,
+    threads: int | None = None,
+    *,
+    trains: ArrayLike | None = None,
+    gone: ArrayLike | None = None,
+    samples: int = 64,
+    seed: int = 0,
+    keep_at_least: int | None = None,
+    weights: ArrayLike | None = None,
+) -> DrawGains:
+    """The points to expect from drawing tickets now, and keeping what `choose_tickets` says.
+
+    Every regular ticket that is not held or `gone` is equally likely. Each draw is solved exactly,
+    but nothing is allowed for turns or for blocking.
+
+    Parameters
+    ----------
+    gone : ticket ids, [n, g] or [g], optional
+        Other tickets that cannot be drawn, such as those that the player has returned.
+    samples : int
+        The draws to try in each position. If there are no more than this, all are tried.
+    seed : int
+        A row's answer depends on the seed and on that row alone.
+    board, owners, held, player, players, threads, trains, keep_at_least, weights
+        As for `choose_tickets`.
+
+    Returns
+    -------
+    DrawGains
+        Arrays of shape [n], or of no axes for one position.
+
+    Raises
+    ------
+    FastTTRError
+        For bad input, or a row past the exact limit.
+    """
+    deck = len(require_board(board).tickets)
+    hands, unavailable = ticket_rows(held, "held", deck), ticket_rows(gone, "gone", deck)
+    budgets, samples = budget_rows(trains), whole_number(samples, "samples", 2, MAX_SAMPLES)
+    sampling = samples, np.uint64(whole_number(seed, "seed", 0, 2**64 - 1))
+    others = hands, unavailable, budgets
+    positions = Positions(board, owners, player, players, *others, weights=weights)
+    pile = Pile(
+        np.array([ticket.points for ticket in board.tickets], np.int64),
+        np.array([not ticket.long for ticket in board.tickets], np.bool_),
+        board.rules.later_tickets,
+        fewest_to_keep(board, keep_at_least),
+    )
+    tickets = pile.drawn + most_tickets(hands)
+    programs = programs_for(board._compiled, tickets)
+    gains = np.empty((positions.count, len(GAIN_FIELDS)))
+
+    def work(start: int, stop: int, halt: Ints) -> None:
+        batch = positions.checked_part(start, stop)
+        known = hands.part(start, stop, INT64), unavailable.part(start, stop, INT64)
+        left = trains_left(board, batch) if trains is None else budgets.part(start, stop, INT64)
+        refused = gain_rows(programs, pile, batch, *known, left, *sampling, gains[start:stop], halt)
+        if refused != NO_ROW and not halt[0]:
+            raise FastTTRError(f"with a draw, row {start + refused} has {limit_of(programs)}")
+
+    usual, worst = effort_of(board._compiled, programs, tickets, pile.drawn)
+    run_rows(work, positions.count, samples * usual, threads, positions.row_bytes, samples * worst)
+    points, error, extra_cost, chance_of_loss, exact = map(positions.shaped, gains.T)
+    return DrawGains(points, error, extra_cost, chance_of_loss, exact.astype(np.bool_))
