@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 import fastttr as ttr
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
 from fastttr._bots import guess_weights
 from fastttr._bots.clues import CLUE_NAMES, CLUES, plain_distances, read_clues
-from fastttr._compiler import kernel
 from fastttr._game.layout import board_in, state_in
+from fastttr._runtime.compiler import kernel
 
 BOTS = ("planner", "hoarder", "planner", "long-haul", "greedy")
 TABLES = (("usa", 2), ("usa", 4), ("europe", 2), ("europe", 4))

@@ -2,7 +2,7 @@
 
     python -m bench.order_links [BOARD ...]
 
-It takes a few minutes a board, and rewrites fastttr/_board/tree_orders.json.
+It takes a few minutes a board, and rewrites fastttr/_programs/tree_orders.json.
 """
 
 import json
@@ -10,8 +10,9 @@ import random
 import sys
 
 import fastttr as ttr
-from fastttr._board.tree_order import BUILT_IN_ORDERS, graph_key, search_order
-from fastttr._board.tree_states import tree_nodes
+from fastttr._programs.compiled import programs_of
+from fastttr._programs.tree_order import BUILT_IN_ORDERS, graph_key, search_order
+from fastttr._programs.tree_states import tree_nodes
 
 EFFORT = 100_000
 TRIALS = 6_000
@@ -48,7 +49,7 @@ def best_order(links):
 def main(names):
     orders = json.loads(BUILT_IN_ORDERS.read_text("utf-8"))
     for name in names or ttr.list_boards():
-        links = ttr.load_board(name)._compiled.elimination.links
+        links = programs_of(ttr.load_board(name)._compiled).elimination.links
         length, orders[graph_key(links)] = best_order(links)
         print(f"{name}: {length:,} nodes")
     lines = [f'  "{key}": {json.dumps(order)}' for key, order in orders.items()]

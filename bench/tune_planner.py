@@ -13,9 +13,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 
 import fastttr as ttr
+from fastttr._base.storage import write_atomically
 from fastttr._bots.planner.notes import WEIGHTS_FILE, new_notes, tuned_weights
-from fastttr._files import write_atomically
-from fastttr._queries.batches import thread_count
+from fastttr._runtime.threads import thread_count
 
 FIRST_SEED = 1_000_000
 """Tuning uses seeds from here on, so any lower one is unseen."""

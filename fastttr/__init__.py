@@ -11,17 +11,18 @@ if TYPE_CHECKING:
     from fastttr import rl as rl
     from fastttr._advisor.advisor import Advisor
     from fastttr._advisor.claims import AmbiguousRouteError
+    from fastttr._base.errors import BotError, FastTTRError, FastTTRWarning
     from fastttr._board.board import Board
-    from fastttr._board.catalog import list_boards
     from fastttr._board.constants import FREE, MAX_ENDPOINTS, OTHER, UNREACHABLE
-    from fastttr._board.load import load_board
-    from fastttr._board.networkx import from_networkx, to_networkx
     from fastttr._board.pieces import Route, Ticket
     from fastttr._board.rules import Rules
-    from fastttr._board.save import save_board
     from fastttr._bots.catalog import list_bots, load_bot
     from fastttr._bots.contract import Bot
-    from fastttr._errors import BotError, FastTTRError, FastTTRWarning
+    from fastttr._check.report import BoardReport, check_board
+    from fastttr._files.catalog import list_boards
+    from fastttr._files.load import load_board
+    from fastttr._files.networkx import from_networkx, to_networkx
+    from fastttr._files.save import save_board
     from fastttr._game.game import Game
     from fastttr._game.view import View
     from fastttr._queries.choices import TicketChoice, choose_tickets
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from fastttr._queries.hand_routes import detour_costs, network_routes
     from fastttr._queries.networks import Network, cheapest_network
     from fastttr._queries.paths import Path, shortest_path, to_csr
-    from fastttr._queries.report import BoardReport, check_board
     from fastttr._queries.samples import random_draws, random_positions
     from fastttr._rendering.picture import Picture, render
     from fastttr._rules.batched import final_scores, longest_paths
@@ -133,16 +133,16 @@ _MODULES = {
     "_advisor.advisor": ("Advisor",),
     "_advisor.claims": ("AmbiguousRouteError",),
     "_board.board": ("Board",),
-    "_board.catalog": ("list_boards",),
+    "_files.catalog": ("list_boards",),
     "_board.constants": ("FREE", "MAX_ENDPOINTS", "OTHER", "UNREACHABLE"),
-    "_board.load": ("load_board",),
-    "_board.networkx": ("from_networkx", "to_networkx"),
+    "_files.load": ("load_board",),
+    "_files.networkx": ("from_networkx", "to_networkx"),
     "_board.pieces": ("Route", "Ticket"),
     "_board.rules": ("Rules",),
-    "_board.save": ("save_board",),
+    "_files.save": ("save_board",),
     "_bots.catalog": ("list_bots", "load_bot"),
     "_bots.contract": ("Bot",),
-    "_errors": ("BotError", "FastTTRError", "FastTTRWarning"),
+    "_base.errors": ("BotError", "FastTTRError", "FastTTRWarning"),
     "_game.game": ("Game",),
     "_game.view": ("View",),
     "_queries.choices": ("TicketChoice", "choose_tickets"),
@@ -152,7 +152,7 @@ _MODULES = {
     "_queries.hand_routes": ("detour_costs", "network_routes"),
     "_queries.networks": ("Network", "cheapest_network"),
     "_queries.paths": ("Path", "shortest_path", "to_csr"),
-    "_queries.report": ("BoardReport", "check_board"),
+    "_check.report": ("BoardReport", "check_board"),
     "_queries.samples": ("random_draws", "random_positions"),
     "_rendering.picture": ("Picture", "render"),
     "_rules.batched": ("final_scores", "longest_paths"),

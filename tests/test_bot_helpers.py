@@ -9,8 +9,8 @@ import pytest
 import fastttr as ttr
 from fastttr import jit
 from fastttr._game.layout import BOARD, VIEW
-from fastttr._kernels.records import record_of
 from fastttr._rules.cards import CARD_NAMES
+from fastttr._runtime.records import record_of
 
 
 def ask_everything(board, view, stream, action, route, city, ticket):

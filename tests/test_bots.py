@@ -10,7 +10,7 @@ import fastttr as ttr
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
 from fastttr._cli.main import main
 from fastttr._game.layout import BOARD, VIEW
-from fastttr._kernels.records import record_of
+from fastttr._runtime.records import record_of
 from tests.helpers import seeds
 from tests.kernels.test_engine import DECKS, odd_board, referee_simulation
 from tests.twins.best_network import score

@@ -64,7 +64,7 @@ def test_a_winning_line_leads_through_winning_positions():
 def test_railway_users_do_not_load_it_and_it_loads_no_railway():
     show = "; import sys; print(*{m.split('.')[1] for m in sys.modules if m[:8] == 'fastttr.'})"
     assert "crew" not in run_python("import fastttr._cli.commands.crew" + show).split()
-    assert set(run_python("import fastttr.crew" + show).split()) <= {"crew", "_compiler", "_errors"}
+    assert set(run_python("import fastttr.crew" + show).split()) <= {"crew", "_base", "_runtime"}
 
 
 def test_values():

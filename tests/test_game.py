@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 import fastttr as ttr
 from fastttr._game import play as play_module
 from fastttr._game.layout import BOARD, STATE
-from fastttr._kernels.records import record_of
+from fastttr._runtime.records import record_of
 
 TABLES = [("usa", 2), ("usa", 5), ("europe", 2), ("europe", 4), ("long under", 3), ("out", 3)]
 

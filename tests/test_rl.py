@@ -13,12 +13,12 @@ from pettingzoo.test import api_test, seed_test
 
 import fastttr as ttr
 from fastttr import rl
-from fastttr._board.elimination import LANES
 from fastttr._bots.contract import SIGNATURE
 from fastttr._game.layout import BOARD, VIEW
-from fastttr._kernels.chance import branch
-from fastttr._kernels.records import record_of
-from fastttr._queries.batches import INLINE_SECONDS
+from fastttr._runtime.chance import branch
+from fastttr._runtime.records import record_of
+from fastttr._runtime.threads import INLINE_SECONDS
+from fastttr._runtime.vectors import LANES
 from tests.helpers import run_python, seeds
 from tests.kernels.test_engine import choose, odd_board
 from tests.twins import observation as twin

@@ -21,14 +21,14 @@ from fastttr._advisor.status import (
     ticket_status,
 )
 from fastttr._advisor.table import Player, Table
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import Listing, Result
+from fastttr._base.storage import read_json, stored_fields, write_atomically
+from fastttr._base.values import checked_seconds, whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE
 from fastttr._board.names import City
 from fastttr._board.pieces import Route
-from fastttr._board.values import checked_seconds, whole_number
-from fastttr._errors import FastTTRError, quoted
-from fastttr._files import read_json, stored_fields, write_atomically
-from fastttr._results import Listing, Result
 from fastttr._rules.scores import Score, Standings
 
 if TYPE_CHECKING:

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from fastttr._advisor.table import Table
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result
+from fastttr._base.text import counted
+from fastttr._board.colors import color_name
 from fastttr._board.constants import FREE, OTHER
-from fastttr._board.graph import Ints
 from fastttr._board.names import City
-from fastttr._board.values import color_name
-from fastttr._errors import FastTTRError
-from fastttr._results import Result
 from fastttr._rules.cards import (
     cards_text,
     check_payment,
@@ -21,7 +22,6 @@ from fastttr._rules.cards import (
     prices_of,
 )
 from fastttr._rules.paying import NO_PAYMENT, thrifty_payments
-from fastttr._text import counted
 
 
 class AmbiguousRouteError(FastTTRError):

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 
 from fastttr._advisor.table import Card, Table
+from fastttr._base.errors import FastTTRError
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import MAX_DRAW
 from fastttr._board.names import City
 from fastttr._board.rows import check_rows
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError
-from fastttr._kernels.chance import shuffle
 from fastttr._rules.dealing import deal_tickets, draw_terms, put_under
 from fastttr._rules.standings import read_ticket
+from fastttr._runtime.chance import shuffle
 
 
 def shuffled_pile(board: Board, seed: int) -> tuple[int, ...]:

@@ -7,17 +7,17 @@ from numpy.typing import NDArray
 
 from fastttr._advisor.seating import Counts, filled_in, on_the_board, seated, usual_ticket_counts
 from fastttr._advisor.table import Player, Table
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result, text_table
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number
 from fastttr._board.constants import MAX_SEATS
 from fastttr._board.pieces import Ticket
-from fastttr._board.values import whole_number
 from fastttr._bots.guess import guess_tickets
-from fastttr._errors import FastTTRError
 from fastttr._game.layout import OUT, TICKET_SLOTS, VIEW
 from fastttr._game.observation import observed_words
 from fastttr._game.setup import board_words
-from fastttr._kernels.records import record_of
-from fastttr._results import Result, text_table
-from fastttr._text import counted
+from fastttr._runtime.records import record_of
 
 
 @dataclass(frozen=True)

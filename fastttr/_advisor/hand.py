@@ -8,18 +8,18 @@ from fastttr._advisor.claims import obstacle, payments
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.status import scoring_position, why_impossible
 from fastttr._advisor.table import Table
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Listing, Result, text_table
+from fastttr._base.text import counted
 from fastttr._board.names import City
 from fastttr._board.pieces import Route
-from fastttr._errors import FastTTRError
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import cities_along, path_between
-from fastttr._results import Listing, Result, text_table
 from fastttr._rules.cards import CARD_NAMES, cards_text, named_cards, prices_of
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._solvers.card_path import fewest_cards_path
-from fastttr._text import counted
 
 _SEARCH_STEPS = 10_000_000  # About a tenth of a second.
 

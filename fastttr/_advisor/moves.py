@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from fastttr._advisor import claims, deck, offers
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.table import Player, Table
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Listing
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError
-from fastttr._results import Listing
 from fastttr._rules.cards import hand_of, named_cards
 
 if TYPE_CHECKING:

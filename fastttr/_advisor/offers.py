@@ -8,19 +8,19 @@ import numpy as np
 from fastttr._advisor.outlook import Outlook, or_none
 from fastttr._advisor.plan import fitted, whole_hand
 from fastttr._advisor.status import find_rescues, why_impossible
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result, text_table
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number
 from fastttr._board.constants import UNREACHABLE
-from fastttr._board.graph import Ints
 from fastttr._board.pieces import Ticket
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError
 from fastttr._kernels.keeping import CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets
 from fastttr._queries.choices import choose_tickets
 from fastttr._queries.draws import Draws, draw_bounds, subset_members
 from fastttr._queries.inputs import Positions
 from fastttr._queries.paths import Path
 from fastttr._queries.samples import distinct_draws, seeded
-from fastttr._results import Result, text_table
-from fastttr._text import counted
 
 _MAX_WEIGHED = 9
 """The most tickets, held and drawn, whose every subset is weighed against the others."""

@@ -7,8 +7,8 @@ from itertools import islice, product
 import numpy as np
 
 from fastttr._advisor.table import Card, Table
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, UNREACHABLE
-from fastttr._board.graph import Ints
 from fastttr._queries.costs import distances
 from fastttr._queries.draws import Draws
 from fastttr._queries.paths import Path, shortest_path

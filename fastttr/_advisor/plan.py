@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fastttr._advisor.outlook import Outlook
+from fastttr._base.arrays import Ints
+from fastttr._base.results import Result, text_table
+from fastttr._base.text import counted
 from fastttr._board.constants import MAX_ENDPOINTS, OTHER, UNREACHABLE
-from fastttr._board.graph import Ints
 from fastttr._board.pieces import Route, Ticket
 from fastttr._queries.choices import choose_tickets
 from fastttr._queries.draws import draw_bounds
 from fastttr._queries.networks import Network, cheapest_network
-from fastttr._results import Result, text_table
-from fastttr._text import counted
 
 _MAX_CHOICE = MAX_ENDPOINTS // 2
 """The most tickets whose every subset is sure to be within the exact limit."""

@@ -7,7 +7,7 @@ from typing import Any
 from fastttr._advisor.hand import my_hand
 from fastttr._advisor.seating import Counts, filled_in, on_the_board, seated, usual_ticket_counts
 from fastttr._advisor.table import Card, Table
-from fastttr._errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._game.actions import DRAW_BLIND, TAKE_FACE_UP
 from fastttr._game.game import Game
 from fastttr._game.layout import ROW

@@ -6,10 +6,10 @@ from typing import Any
 
 from fastttr._advisor.claims import obstacle
 from fastttr._advisor.table import Table
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number
 from fastttr._board.constants import OTHER
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError, quoted
-from fastttr._text import counted
 
 Counts = Sequence[int | None] | None
 """A number for each seat. None, for one or for all, leaves it to be assumed."""

@@ -7,17 +7,18 @@ import numpy as np
 
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.table import Table
+from fastttr._base.arrays import Ints
+from fastttr._base.results import Listing, Result
+from fastttr._base.text import counted
 from fastttr._board.constants import FREE, MAX_CITIES, UNREACHABLE
-from fastttr._board.graph import Ints, weighted_matrix
+from fastttr._board.graph import weighted_matrix
 from fastttr._board.names import City
 from fastttr._board.pieces import Ticket
 from fastttr._kernels.dijkstra import FAR, NO_ROUTE, one_path
 from fastttr._kernels.weights import CLOSED, label_groups
 from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import Path
-from fastttr._results import Listing, Result
 from fastttr._rules.scores import Station
-from fastttr._text import counted
 
 _RESCUES_SHOWN = 4
 

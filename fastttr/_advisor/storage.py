@@ -6,12 +6,12 @@ from typing import Any
 
 from fastttr._advisor import claims, deck
 from fastttr._advisor.table import Card, Table
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.storage import stored_fields
+from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_ROUTES, MAX_SEATS
 from fastttr._board.rows import RowError, check_rows, fields_of
-from fastttr._board.values import whole_number, yes_or_no
-from fastttr._errors import FastTTRError, quoted
-from fastttr._files import stored_fields
 from fastttr._rules.cards import hand_of, named_cards
 from fastttr._rules.standings import seat_names
 

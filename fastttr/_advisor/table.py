@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastttr._base.arrays import Ints, frozen
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE, MAX_SEATS, OTHER
-from fastttr._board.graph import Ints, frozen
 from fastttr._board.names import suggestion
 from fastttr._board.pieces import Ticket
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError, quoted
 from fastttr._queries.inputs import closes_twins
 from fastttr._rules.scores import Standings
 from fastttr._rules.standings import score_seats
-from fastttr._text import counted
 
 Player = int | str | None
 """A seat, OTHER, a player's name, or None for the advisor's own player."""

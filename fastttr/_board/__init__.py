@@ -1,1 +1,1 @@
-"""Cities, routes, tickets and rule settings; reading them; compiling them to arrays."""
+"""Cities, routes, tickets and rule settings: data only."""

@@ -6,15 +6,16 @@ from dataclasses import FrozenInstanceError
 from functools import cached_property, partial
 from typing import Any
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.storage import stored_fields
+from fastttr._base.values import whole_number, yes_or_no
+from fastttr._board.colors import color_name
 from fastttr._board.compiled import Compiled
 from fastttr._board.constants import MAX_CITIES, MAX_ROUTES, MAX_TICKETS, UNREACHABLE
 from fastttr._board.names import City, CityIndex, city_label
 from fastttr._board.pieces import Route, Ticket, printed_points
 from fastttr._board.rows import check_point, check_route, check_rows, check_ticket
 from fastttr._board.rules import Rules
-from fastttr._board.values import color_name, whole_number, yes_or_no
-from fastttr._errors import FastTTRError, quoted
-from fastttr._files import stored_fields
 
 DICT_FORMAT = 1
 

@@ -1,17 +1,15 @@
 """A board as the arrays that kernels read."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints, frozen
+
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-Ints: TypeAlias = NDArray[Any]
-"""An array of integers, of whatever width its maker chose."""
-Array = TypeVar("Array", bound=NDArray[Any])
 
 ARC = np.dtype([("city", np.int32), ("route", np.int32)])
 ROUTE = np.dtype(
@@ -29,11 +27,6 @@ class Graph(NamedTuple):
     """ARC records: the city at the far end, and the route. In order of route id for each city."""
     routes: NDArray[Any]
     """ROUTE records. `twin` is the next route between the same cities, round a ring."""
-
-
-def frozen(array: Array) -> Array:
-    array.flags.writeable = False
-    return array
 
 
 def compile_graph(cities: int, ends: Ints, lengths: Sequence[int]) -> Graph:

@@ -7,9 +7,9 @@ import unicodedata
 from collections.abc import Iterable
 from typing import TypeAlias
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.values import whole_number, without_point_zero
 from fastttr._board.constants import MAX_CITIES, MAX_NAME_LENGTH
-from fastttr._board.values import whole_number, without_point_zero
-from fastttr._errors import FastTTRError, quoted
 
 City: TypeAlias = str | int
 """A city's name or, on a board built from integer labels, its label."""

@@ -5,11 +5,12 @@ import numbers
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.values import whole_number, without_point_zero, yes_or_no
+from fastttr._board.colors import color_name
 from fastttr._board.constants import GRAY, MAX_POINTS, UNREACHABLE
 from fastttr._board.names import City, CityIndex, city_label, suggestion
 from fastttr._board.pieces import Route, Ticket, printed_points
-from fastttr._board.values import color_name, whole_number, without_point_zero, yes_or_no
-from fastttr._errors import FastTTRError, quoted
 
 T = TypeVar("T")
 

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.values import whole_number
 from fastttr._board.constants import COLORS, MAX_SEATS, UNREACHABLE
 from fastttr._board.names import suggestion
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError, quoted
 
 TIE_BREAKS = ("most_tickets", "fewest_stations", "longest_path")
 RETURNS = ("under", "out")

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.values import whole_number
 from fastttr._board.names import suggestion
-from fastttr._board.values import whole_number
 from fastttr._bots import greedy, random, sparring
 from fastttr._bots.contract import Bot
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.planner.notes import new_notes, tuned_weights
 from fastttr._bots.search import turn as search
 from fastttr._bots.search.rollouts import new_memory
-from fastttr._errors import FastTTRError, quoted
-from fastttr._kernels.records import new_words
+from fastttr._runtime.records import new_words
 
 BotLike: TypeAlias = str | Bot | Callable[..., Any]
 

@@ -5,11 +5,11 @@ import numpy as np
 from fastttr._board.constants import FREE
 from fastttr._bots.moves import longest_claim, thrifty_claim
 from fastttr._bots.needs import build_station
-from fastttr._compiler import inlined, inner
 from fastttr._game.actions import NO_ACTION
 from fastttr._game.layout import NOT_LAST_ROUND
 from fastttr._kernels.dijkstra import NO_ROUTE
-from fastttr._kernels.records import Record
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.records import Record
 
 _CARS_PER_CLAIM = 4.0
 _CARDS_PER_TURN = 1.8

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
-from fastttr._board.graph import Ints
-from fastttr._compiler import allocating, inner
 from fastttr._game.layout import CITY_SLOTS
 from fastttr._game.score import graph_of
 from fastttr._kernels.dijkstra import EVERY_CITY, new_search, search_from
-from fastttr._kernels.records import Record
 from fastttr._kernels.weights import CLOSED
+from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.records import Record
 
 CLUE_NAMES = (
     *("share laid", "share laid, squared", "done", "directness", "out of reach", "cars left"),

@@ -10,10 +10,10 @@ from numba import from_dtype, njit, types
 from numba.core.dispatcher import Dispatcher
 from numpy.typing import ArrayLike
 
-from fastttr._board.graph import Ints, frozen
+from fastttr._base.arrays import Ints, frozen
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.values import whole_number
 from fastttr._board.names import city_label
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError, quoted
 from fastttr._game.layout import BOARD, VIEW
 
 MAX_MEMORY = 1 << 24

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_DRAW
-from fastttr._board.graph import Ints
 from fastttr._bots.moves import (
     SEARCH,
     check_memory,
@@ -16,14 +16,14 @@ from fastttr._bots.moves import (
     take_wanted,
     weigh_by_cars,
 )
-from fastttr._compiler import callback, inner
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION
 from fastttr._game.layout import CITY_SLOTS, NOT_LAST_ROUND, ROUTE_SLOTS, TUNNEL, TURN
 from fastttr._game.score import graph_of
 from fastttr._game.tickets import fewest_to_keep
 from fastttr._kernels.dijkstra import FAR, find_path
-from fastttr._kernels.records import Record, record_reader, record_type
 from fastttr._rules.paying import CARD_KINDS, best_color
+from fastttr._runtime.compiler import callback, inner
+from fastttr._runtime.records import Record, record_reader, record_type
 
 VERSION = 1
 MEMORY = record_type(

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, MAX_SEATS
-from fastttr._board.graph import Ints
 from fastttr._bots.clues import CLUES, plain_distances, read_clues
 from fastttr._bots.guess_weights import WEIGHTS
-from fastttr._compiler import allocating, inner, kernel
 from fastttr._game.layout import TICKET_SLOTS, board_in, view_in
 from fastttr._game.sampling import sample_state, unseen_tickets
-from fastttr._kernels.chance import below, shuffle
-from fastttr._kernels.records import Record
+from fastttr._runtime.chance import below, shuffle
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.records import Record
 
 _WEIGHTS = np.array(WEIGHTS)
 _SQUARINGS = 10

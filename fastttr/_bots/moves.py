@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
 from fastttr._bots.random import random_action
-from fastttr._compiler import inlined, inner
-from fastttr._errors import FastTTRError
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -18,9 +17,10 @@ from fastttr._game.cards import cards_left
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, ROW, TURN
 from fastttr._game.legal import is_legal_choice
 from fastttr._kernels.dijkstra import Search
-from fastttr._kernels.records import Record, record_type
 from fastttr._kernels.weights import CLOSED
 from fastttr._rules.paying import LOCOMOTIVE, NO_PAYMENT, thrifty_payment
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.records import Record, record_type
 
 SEARCH = record_type(
     distance=(np.int64, CITY_SLOTS),

@@ -3,12 +3,12 @@
 import numpy as np
 
 from fastttr._board.constants import FREE
-from fastttr._compiler import inlined, inner
 from fastttr._game.actions import NO_ACTION, claim_action, station_action
 from fastttr._game.layout import ROUTE_SLOTS
 from fastttr._game.legal import station_price
-from fastttr._kernels.records import Record, record_type
 from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE, NO_PAYMENT, thrifty_payment
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.records import Record, record_type
 
 TARGET = record_type(route=np.int8, color=np.int8, short=np.int8)
 """A route, the colour meant for it, and the cards of that colour still lacking."""

@@ -7,13 +7,13 @@ import numpy as np
 
 from fastttr._board.constants import FREE, MAX_SEATS
 from fastttr._bots.moves import SEARCH, search_in
-from fastttr._compiler import inlined, inner
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TICKET_SLOTS
 from fastttr._game.score import graph_of
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._kernels.greedy_forest import Layout, improve, lay_tickets
-from fastttr._kernels.records import Record, record_type
 from fastttr._kernels.weights import CLOSED
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.records import Record, record_type
 
 POINT = 16
 """Tastes and weights count in these fractions of a point."""

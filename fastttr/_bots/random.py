@@ -1,9 +1,7 @@
 """The bot that picks uniformly among the legal actions, without listing them."""
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
-from fastttr._board.elimination import LANES
-from fastttr._board.graph import Ints
-from fastttr._compiler import callback, inlined, inner
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -23,10 +21,12 @@ from fastttr._game.legal import (
     station_choices,
     station_price,
 )
-from fastttr._kernels.chance import below
-from fastttr._kernels.lanes import lane_holding, lane_sum
-from fastttr._kernels.records import Record
 from fastttr._rules.paying import LOCOMOTIVE
+from fastttr._runtime.chance import below
+from fastttr._runtime.compiler import callback, inlined, inner
+from fastttr._runtime.lanes import lane_holding, lane_sum
+from fastttr._runtime.records import Record
+from fastttr._runtime.vectors import LANES
 
 VERSION = 1
 

@@ -5,7 +5,7 @@ They are the yardstick for other bots, so their play is frozen.
 
 import numpy as np
 
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
 from fastttr._bots.clock import last_move, turns_left, turns_needed
 from fastttr._bots.moves import check_memory, finish_tunnel, last_resort, take_wanted
 from fastttr._bots.needs import (
@@ -18,15 +18,15 @@ from fastttr._bots.needs import (
     share_cards,
 )
 from fastttr._bots.plans import PLAN, POINT, has_built, is_planned, is_upset, make_plan
-from fastttr._compiler import callback, inner
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.cards import cards_left
 from fastttr._game.layout import MAX_LENGTH, NOT_LAST_ROUND, ROW, TUNNEL, TURN
 from fastttr._game.tickets import fewest_to_keep
 from fastttr._kernels.dijkstra import NO_ROUTE
-from fastttr._kernels.intrinsics import bit_count
-from fastttr._kernels.records import Record, record_reader, record_type
 from fastttr._rules.paying import LOCOMOTIVE, best_color
+from fastttr._runtime.compiler import callback, inner
+from fastttr._runtime.intrinsics import bit_count
+from fastttr._runtime.records import Record, record_reader, record_type
 
 VERSION = 1
 MEMORY = record_type(plan=PLAN, needs=NEEDS)

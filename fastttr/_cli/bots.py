@@ -12,10 +12,10 @@ from pathlib import Path
 from types import ModuleType
 
 import fastttr as ttr
+from fastttr._base.errors import BotError, FastTTRError, quoted
+from fastttr._base.storage import file_path, write_atomically
 from fastttr._cli.options import whole_number
-from fastttr._compiler import cache_root
-from fastttr._errors import BotError, FastTTRError, quoted
-from fastttr._files import file_path, write_atomically
+from fastttr._runtime.compiler import cache_root
 
 _FEWEST_PLAYERS = 2
 

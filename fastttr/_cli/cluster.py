@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from concurrent.futures import CancelledError, Executor
 from typing import Any
 
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._cli.output import notice
-from fastttr._errors import FastTTRError, quoted
 
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]{1,253}|\[[0-9a-fA-F:.]+\]):([0-9]{1,5})")
 _LAST_PORT = 65535

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 import fastttr as ttr
-from fastttr._errors import FastTTRError
-from fastttr._files import file_path, write_atomically
+from fastttr._base.errors import FastTTRError
+from fastttr._base.storage import file_path, write_atomically
 
 STANDARD_OUTPUT = "-"
 _JSON_FORMAT = 1
@@ -26,7 +26,7 @@ _BY_GAME = ("turns", "steps")
 
 def csv_lines(result: "ttr.Simulation") -> Iterator[str]:
     """The table of `Simulation.columns`."""
-    from fastttr._board.save import csv_cell
+    from fastttr._files.save import csv_cell
 
     names = [csv_cell(name) for name in result.bots]
     yield ",".join(("game", "seat", "bot", *_BY_SEAT.values(), *_BY_GAME)) + "\n"

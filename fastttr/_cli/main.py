@@ -13,10 +13,10 @@ from collections.abc import Iterator, Sequence
 from typing import NoReturn
 
 import fastttr as ttr
+from fastttr._base.errors import FastTTRError
 from fastttr._cli.commands import COMMANDS
 from fastttr._cli.output import notice
-from fastttr._compiler import on_compile
-from fastttr._errors import FastTTRError
+from fastttr._runtime.compiler import on_compile
 
 BAD_INPUT = 2
 BROKEN_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.

@@ -3,7 +3,7 @@
 import re
 
 import fastttr as ttr
-from fastttr._errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, quoted
 
 _SEPARATORS = (":", "–", "-")
 _LONGEST_TEXT = 500
@@ -50,7 +50,7 @@ def parse_routes(board: "ttr.Board", text: str) -> list[int]:
 
 def _split_choice(board: "ttr.Board", text: str) -> tuple[str, str]:
     """The cities, and what follows their last colon if that is not the second city."""
-    from fastttr._board.values import known_color
+    from fastttr._board.colors import known_color
 
     cities, _, choice = text.rpartition(":")
     has_choice = _is_pair(board, cities) or (_splits(cities) and known_color(choice))

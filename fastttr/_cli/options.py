@@ -4,8 +4,8 @@ import argparse
 from collections.abc import Callable
 
 import fastttr as ttr
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._cli.notation import parse_routes
-from fastttr._errors import FastTTRError, quoted
 
 MY_SEAT = 0
 

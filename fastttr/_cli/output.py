@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import fastttr as ttr
-from fastttr._text import counted
+from fastttr._base.text import counted
 
 # Control characters, line separators, overrides of the text's direction, and lone surrogates.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")

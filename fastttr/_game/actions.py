@@ -3,10 +3,10 @@
 Records of games and trained models depend on these numbers, so they never change.
 """
 
-from fastttr._compiler import inlined, inner
 from fastttr._game.layout import ROW, TUNNEL_CARDS
-from fastttr._kernels.records import Record
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.records import Record
 
 NO_ACTION = -1
 TAKE_FACE_UP = 0

@@ -1,11 +1,11 @@
 """The train cards: the deck, the discards, the face-up row and the hands."""
 
-from fastttr._board.graph import Ints
-from fastttr._compiler import inlined, inner
+from fastttr._base.arrays import Ints
 from fastttr._game.layout import ROW
-from fastttr._kernels.chance import below
-from fastttr._kernels.records import Record
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+from fastttr._runtime.chance import below
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.records import Record
 
 _TOO_MANY_LOCOMOTIVES = 3
 _MAX_REPLACEMENTS = 1000

@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._board.graph import Ints
-from fastttr._compiler import kernel
+from fastttr._base.arrays import Ints
 from fastttr._game.layout import board_in, state_in, view_in
 from fastttr._game.legal import is_legal, list_legal
 from fastttr._game.sampling import sample_state
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import blank_secret, look, play, start_game
+from fastttr._runtime.compiler import kernel
 
 ILLEGAL = -1
 

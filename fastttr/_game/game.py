@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.errors import FastTTRError
+from fastttr._base.storage import read_json, write_atomically
+from fastttr._base.text import counted
 from fastttr._board.board import Board
-from fastttr._errors import FastTTRError
-from fastttr._files import read_json, write_atomically
 from fastttr._game import entries
 from fastttr._game.layout import STATE
 from fastttr._game.observation import observed_words
@@ -18,12 +19,11 @@ from fastttr._game.play import Play
 from fastttr._game.record import GameRecord, Redeal, read_record
 from fastttr._game.setup import checked_seed
 from fastttr._game.view import View, read_view
-from fastttr._kernels.records import record_of
 from fastttr._rules.scores import Standings
 from fastttr._rules.scoring import SCORE
 from fastttr._rules.standings import score_seats, seat_names
 from fastttr._rules.stoppable import run_scoring
-from fastttr._text import counted
+from fastttr._runtime.records import record_of
 
 if TYPE_CHECKING:
     from fastttr._rendering.picture import Picture

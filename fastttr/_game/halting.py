@@ -9,10 +9,10 @@ import numpy as np
 from numba import types
 from numba.np.numpy_support import carray
 
-from fastttr._board.graph import Ints
-from fastttr._compiler import allocating, inlined
-from fastttr._kernels.intrinsics import instruction
-from fastttr._kernels.records import Record
+from fastttr._base.arrays import Ints
+from fastttr._runtime.compiler import allocating, inlined
+from fastttr._runtime.intrinsics import instruction
+from fastttr._runtime.records import Record
 
 
 @instruction

@@ -4,9 +4,9 @@ import numpy as np
 
 from fastttr._board.constants import MAX_DRAW, MAX_SEATS
 from fastttr._board.graph import ARC, ROUTE
-from fastttr._kernels.records import record_reader, record_type
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._rules.scoring import BONUSES
+from fastttr._runtime.records import record_reader, record_type
 
 CITY_SLOTS = 64
 ROUTE_SLOTS = 128

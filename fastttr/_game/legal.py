@@ -2,10 +2,8 @@
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
-from fastttr._board.elimination import LANES
-from fastttr._board.graph import Ints
-from fastttr._compiler import inlined, inner
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -30,8 +28,10 @@ from fastttr._game.layout import (
     TURN,
 )
 from fastttr._game.tickets import fewest_to_keep
-from fastttr._kernels.intrinsics import bit_count, lowest_bit
-from fastttr._kernels.lanes import (
+from fastttr._rules.paying import LOCOMOTIVE, fewest_locomotives
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.intrinsics import bit_count, lowest_bit
+from fastttr._runtime.lanes import (
     Lanes,
     differs,
     excess,
@@ -43,8 +43,8 @@ from fastttr._kernels.lanes import (
     splat,
     zero_lanes,
 )
-from fastttr._kernels.records import Record
-from fastttr._rules.paying import LOCOMOTIVE, fewest_locomotives
+from fastttr._runtime.records import Record
+from fastttr._runtime.vectors import LANES
 
 
 @inlined

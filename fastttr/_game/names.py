@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from weakref import WeakKeyDictionary
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.compiled import Compiled
 from fastttr._board.constants import COLORS, MAX_DRAW
-from fastttr._errors import FastTTRError, quoted
 from fastttr._game.actions import KEEP
 from fastttr._game.layout import ROW, TUNNEL_CARDS
-from fastttr._kernels.records import Record
 from fastttr._rules.cards import cards_text, payment_cards
 from fastttr._rules.paying import LOCOMOTIVE
-from fastttr._text import counted
+from fastttr._runtime.records import Record
 
 _LONGEST_NAME = 500
 _known: WeakKeyDictionary[Compiled, "ActionNames"] = WeakKeyDictionary()

@@ -1,13 +1,13 @@
 """Actions in words: what a legal one does, and why another is not legal."""
 
+from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, PAY_TUNNEL
 from fastttr._game.names import claim_parts, kept_places, station_parts
 from fastttr._game.view import Tunnel, View
-from fastttr._kernels.records import Record
 from fastttr._rules.cards import CARD_NAMES, cards_text, payment_cards
 from fastttr._rules.dealing import draw_terms
-from fastttr._text import counted
+from fastttr._runtime.records import Record
 
 _DUTIES = {
     "opening": "must choose which tickets to keep",

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE
-from fastttr._board.graph import Ints
 from fastttr._board.names import suggestion
 from fastttr._board.rows import fields_of
-from fastttr._errors import FastTTRError, quoted
 from fastttr._game import entries
 from fastttr._game.layout import (
     CITY_SLOTS,
@@ -33,7 +34,6 @@ from fastttr._game.observed_tickets import fill_tickets
 from fastttr._game.setup import board_words, checked_players, checked_seed
 from fastttr._game.turns import IDLE_ROUNDS
 from fastttr._game.view import PER_SEAT, View
-from fastttr._text import counted
 
 _KEYS = tuple(field.name for field in dataclasses.fields(View))
 _MAX_TURN = 2**30

@@ -5,15 +5,16 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board
+from fastttr._board.colors import color_name
 from fastttr._board.constants import FREE
 from fastttr._board.rows import check_rows, fields_of
-from fastttr._board.values import color_name, whole_number
-from fastttr._errors import FastTTRError, quoted
 from fastttr._game.layout import VIEW
-from fastttr._kernels.chance import shuffle
-from fastttr._kernels.records import Record, new_words, record_of
 from fastttr._queries.inputs import closes_twins
+from fastttr._runtime.chance import shuffle
+from fastttr._runtime.records import Record, new_words, record_of
 
 T = TypeVar("T")
 

@@ -4,17 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number
 from fastttr._board.rows import fields_of
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError
 from fastttr._game.layout import BOARD, NO_CARD, ROW, SECOND_CARD, TUNNEL, TUNNEL_CARDS
 from fastttr._game.observed import Observed
 from fastttr._game.setup import board_words
-from fastttr._kernels.records import record_of
 from fastttr._rules.cards import CARD_NAMES, card_kind, check_payment, hand_of
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
-from fastttr._text import counted
+from fastttr._runtime.records import record_of
 
 _MOST_LOCOMOTIVES_IN_ROW = 2
 

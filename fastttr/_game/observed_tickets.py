@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number
 from fastttr._board.rows import fields_of
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError, quoted
 from fastttr._game.layout import OPENING, OUT, TICKET_SLOTS, TICKETS
 from fastttr._game.observed import Observed
-from fastttr._text import counted
 
 _TICKET_KEYS = ("city_a", "city_b", "points", "id")
 _MAX_DEALT = 30_000

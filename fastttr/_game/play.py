@@ -5,11 +5,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board
-from fastttr._board.graph import Ints
-from fastttr._board.values import whole_number
-from fastttr._compiler import direct
-from fastttr._errors import FastTTRError
 from fastttr._game import entries
 from fastttr._game.layout import BOARD, PHASE_NAMES, STATE, VIEW
 from fastttr._game.names import action_names
@@ -17,7 +16,8 @@ from fastttr._game.narration import objection, sentence
 from fastttr._game.record import Redeal
 from fastttr._game.setup import board_words, checked_players, checked_seed
 from fastttr._game.view import View, read_view
-from fastttr._kernels.records import Record, new_words, record_of
+from fastttr._runtime.compiler import direct
+from fastttr._runtime.records import Record, new_words, record_of
 
 _step = direct(entries.step)
 _PLAYER = STATE.fields["table"][1] + STATE["table"].fields["player"][1]  # type: ignore[index]

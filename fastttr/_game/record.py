@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.storage import stored_fields
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError, quoted
-from fastttr._files import stored_fields
 from fastttr._game.setup import checked_players, checked_seed
 
 RECORD_FORMAT = 1

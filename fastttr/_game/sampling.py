@@ -2,15 +2,15 @@
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
-from fastttr._board.graph import Ints
-from fastttr._compiler import allocating, inner
 from fastttr._game.cards import pick_card
 from fastttr._game.layout import OPENING, ROW, TICKET_SLOTS, UNSEEN
 from fastttr._game.turns import blank_secret
-from fastttr._kernels.chance import below, shuffle
-from fastttr._kernels.records import Record, clear_record, copy_record
 from fastttr._rules.paying import CARD_KINDS
+from fastttr._runtime.chance import below, shuffle
+from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.records import Record, clear_record, copy_record
 
 
 @allocating

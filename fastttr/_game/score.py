@@ -4,11 +4,12 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import allocating, inner
-from fastttr._kernels.records import Record
+from fastttr._board.graph import Graph
 from fastttr._rules.scoring import Scoring, Tally, new_tally, score_table
+from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.records import Record
 
 
 @inner

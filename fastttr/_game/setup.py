@@ -5,19 +5,19 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.compiled import Compiled
-from fastttr._board.graph import Ints
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError, quoted
 from fastttr._game.actions import KEEP
 from fastttr._game.layout import BOARD, CITY_SLOTS, MAX_LENGTH, ROUTE_SLOTS, ROW, TICKET_SLOTS
-from fastttr._kernels.records import Record, new_words, record_of
 from fastttr._queries.inputs import closes_twins
 from fastttr._rules.cards import CARD_NAMES, prices_of
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
 from fastttr._rules.scoring import bonuses_of
-from fastttr._text import counted
+from fastttr._runtime.records import Record, new_words, record_of
 
 MAX_TICKET_POINTS = 1_000_000
 """With this, every score fits 32 bits."""

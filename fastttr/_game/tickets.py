@@ -1,12 +1,12 @@
 """The tickets: the pile, offers, and keeping some."""
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, NO_TICKET
-from fastttr._board.graph import Ints
-from fastttr._compiler import inner
 from fastttr._game.layout import OPENING, OUT, TICKET_SLOTS, UNSEEN
-from fastttr._kernels.chance import shuffle
-from fastttr._kernels.records import Record
 from fastttr._rules.dealing import deal_tickets, put_under
+from fastttr._runtime.chance import shuffle
+from fastttr._runtime.compiler import inner
+from fastttr._runtime.records import Record
 
 
 @inner

@@ -3,7 +3,6 @@
 import numpy as np
 
 from fastttr._board.constants import FREE, MAX_DRAW, NO_TICKET
-from fastttr._compiler import inner
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -31,9 +30,10 @@ from fastttr._game.layout import (
     UNSEEN,
 )
 from fastttr._game.tickets import deal_opening, keep_tickets, offer_tickets
-from fastttr._kernels.chance import branch
-from fastttr._kernels.records import Record, clear_record, copy_record
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+from fastttr._runtime.chance import branch
+from fastttr._runtime.compiler import inner
+from fastttr._runtime.records import Record, clear_record, copy_record
 
 IDLE_ROUNDS = 10
 """A game ends after this many rounds of nothing but passes and tunnels given up."""

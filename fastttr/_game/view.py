@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
+from fastttr._base.arrays import Ints
+from fastttr._base.results import Result, text_table
+from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE
-from fastttr._board.graph import Ints
 from fastttr._board.names import City
 from fastttr._game.layout import (
     NO_CARD,
@@ -16,10 +18,8 @@ from fastttr._game.layout import (
     TUNNEL,
     VIEW,
 )
-from fastttr._kernels.records import Record, record_of
-from fastttr._results import Result, text_table
 from fastttr._rules.cards import CARD_NAMES, cards_text, named_cards, payment_cards
-from fastttr._text import counted
+from fastttr._runtime.records import Record, record_of
 
 
 @dataclass(frozen=True)

@@ -3,21 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import UNREACHABLE
-from fastttr._board.graph import Ints
 from fastttr._bots import moves
 from fastttr._bots.random import random_action as any_action
-from fastttr._compiler import inner, kernel
-from fastttr._errors import FastTTRError
 from fastttr._game import actions, legal
 from fastttr._game.actions import NO_ACTION
 from fastttr._game.layout import OVER, TURN
 from fastttr._game.score import graph_of
 from fastttr._jit.inputs import prices_of
-from fastttr._kernels.chance import below
 from fastttr._kernels.dijkstra import NO_ROUTE, find_path, new_search
-from fastttr._kernels.records import Record
 from fastttr._rules.paying import LOCOMOTIVE
+from fastttr._runtime.chance import below
+from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.records import Record
 
 _MOST_CHOICES = 2**32 - 1
 

@@ -11,10 +11,9 @@ from numba.core import cgutils
 from numba.extending import overload
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
-from fastttr._board.graph import Ints
-from fastttr._compiler import allocating, inner, kernel
-from fastttr._errors import FastTTRError, quoted
 from fastttr._game.game import Game
 from fastttr._game.layout import BOARD, OVER, STATE, VIEW
 from fastttr._game.legal import is_legal
@@ -23,16 +22,11 @@ from fastttr._game.score import score_state, tally_for
 from fastttr._game.setup import board_words
 from fastttr._game.turns import look, play, start_game
 from fastttr._jit.inputs import checked_seed
-from fastttr._kernels.chance import branch
-from fastttr._kernels.intrinsics import instruction
-from fastttr._kernels.records import (
-    Record,
-    copy_record,
-    new_words,
-    record_of,
-    record_type,
-)
 from fastttr._rules.scoring import SCORE
+from fastttr._runtime.chance import branch
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.intrinsics import instruction
+from fastttr._runtime.records import Record, copy_record, new_words, record_of, record_type
 
 GameArray: TypeAlias = NDArray[Any]
 

@@ -2,14 +2,15 @@
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
-from fastttr._board.elimination import CUT_OFF
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import allocating, inner
-from fastttr._errors import FastTTRError
+from fastttr._board.graph import Graph
 from fastttr._jit.tables import Tables, graph_in
 from fastttr._kernels.weights import Batch, dearest_network
 from fastttr._queries.inputs import WEIGHT_VALUES
+from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.vectors import CUT_OFF
 
 _TOO_DEAR = (
     f"the weights are too big: each city's dearest route must add up to less than {UNREACHABLE:,}"

@@ -7,14 +7,13 @@ any signed integer type. `players=0` closes no twins. Bad values raise `FastTTRE
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import FREE, MAX_DRAW, MAX_SEATS, OTHER, UNREACHABLE
-from fastttr._board.graph import Ints
-from fastttr._compiler import allocating, kernel
-from fastttr._errors import FastTTRError
 from fastttr._game.layout import ROUTE_SLOTS
 from fastttr._jit.inputs import checked_seed, position_of, ticket_row
 from fastttr._jit.scores import points_with_tickets
-from fastttr._jit.tables import Tables, graph_in, never_halt, programs_in, ticket_program_in
+from fastttr._jit.tables import Tables, graph_in, programs_in, ticket_program_in
 from fastttr._kernels.blocks import OVERFLOW
 from fastttr._kernels.dijkstra import pair_costs
 from fastttr._kernels.forests import PAST_THE_LIMIT
@@ -30,9 +29,11 @@ from fastttr._kernels.gains import (
 )
 from fastttr._kernels.lane_tickets import lane_ticket_costs
 from fastttr._kernels.networks import NO_ROW, detour_rows, network_rows, subset_costs
-from fastttr._kernels.records import Record
 from fastttr._kernels.weights import Batch, with_byte_prices
 from fastttr._queries.effort import TOO_MANY_ENDPOINTS, TOO_MANY_GROUPS
+from fastttr._runtime.compiler import allocating, kernel
+from fastttr._runtime.halting import never_halt
+from fastttr._runtime.records import Record
 
 _TOO_MANY_ENDPOINTS = f"the tickets have {TOO_MANY_ENDPOINTS}"
 _TOO_MANY_GROUPS = f"the tickets have {TOO_MANY_GROUPS}"

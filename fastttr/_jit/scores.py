@@ -6,11 +6,11 @@ Arrays are one-dimensional, of any signed integer type. Bad values raise `FastTT
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import FREE, OTHER
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import allocating, inner, kernel
-from fastttr._errors import FastTTRError
-from fastttr._jit.tables import Tables, graph_in, never_halt
+from fastttr._board.graph import Graph
+from fastttr._jit.tables import Tables, graph_in
 from fastttr._kernels.dijkstra import EVERY_CITY, FAR, new_search, search_from
 from fastttr._rules.points import UNKNOWN
 from fastttr._rules.score_rows import (
@@ -24,6 +24,8 @@ from fastttr._rules.score_rows import (
     final_score_rows,
     longest_path_rows,
 )
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.halting import never_halt
 
 
 @kernel

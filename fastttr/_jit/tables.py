@@ -5,14 +5,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints, frozen
+from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board, require_board
-from fastttr._board.compiled import Programs
-from fastttr._board.elimination import CUT_OFF, Program, SpreadProgram, TicketProgram
-from fastttr._board.graph import Graph, Ints, frozen
-from fastttr._board.tree_program import TreeProgram
-from fastttr._board.values import yes_or_no
-from fastttr._compiler import allocating
+from fastttr._board.graph import Graph
+from fastttr._programs.compiled import Programs, programs_of
+from fastttr._programs.elimination import Program, SpreadProgram, TicketProgram
+from fastttr._programs.tree_program import TreeProgram
 from fastttr._rules.points import points_table
+from fastttr._runtime.compiler import allocating
+from fastttr._runtime.vectors import CUT_OFF
 
 
 class Tables(NamedTuple):
@@ -62,12 +64,14 @@ def tables(board: Board, *, large_hands: bool = True) -> Tables:
     """
     compiled, rules = require_board(board)._compiled, board.rules
     with_trees = yes_or_no(large_hands, "large_hands")
-    _, _, paths, trees = compiled.programs if with_trees else compiled.programs_without_trees
-    tickets = compiled.ticket_program
+    _, _, paths, trees = (
+        programs_of(compiled).with_trees if with_trees else programs_of(compiled).without_trees
+    )
+    tickets = programs_of(compiled).ticket_program
     fields: tuple[Any, ...] = (
         *compiled.graph,
         compiled.tickets,
-        compiled.ticket_pairs,
+        programs_of(compiled).ticket_pairs,
         *(tickets.cell_bytes, tickets.link_routes, *tickets.program, tickets.answers),
         *(paths.cell_bytes, paths.link_routes, *paths.shortcuts, *paths.spread),
         *trees,
@@ -101,10 +105,3 @@ def programs_in(tables: Tables) -> Programs:
     paths = SpreadProgram(tables.path_cell_bytes, tables.path_links, shortcuts, spread)
     trees = TreeProgram(tables.tree_cells, tables.tree_runs, tables.tree_steps, tables.traced_steps)
     return Programs(graph_in(tables), tables.ends, paths, trees)
-
-
-@allocating
-def never_halt() -> Ints:
-    halt = np.empty(1, np.uint8)
-    halt[0] = 0
-    return halt

@@ -5,11 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, OTHER, UNREACHABLE
-from fastttr._board.elimination import CUT_OFF, LANES, NO_PATH_CELL, Program, SpreadProgram
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import allocating, inlined, inner
-from fastttr._kernels.lanes import (
+from fastttr._board.graph import Graph
+from fastttr._kernels.weights import Batch, row_of
+from fastttr._programs.elimination import NO_PATH_CELL, Program, SpreadProgram
+from fastttr._runtime.compiler import allocating, inlined, inner
+from fastttr._runtime.lanes import (
     TILE,
     Lanes,
     cells_to_costs,
@@ -26,7 +28,7 @@ from fastttr._kernels.lanes import (
     wrapping_plus,
     zero_lanes,
 )
-from fastttr._kernels.weights import Batch, row_of
+from fastttr._runtime.vectors import CUT_OFF, LANES
 
 ALL_LANES = np.uint64(2**LANES - 1)
 OVERFLOW = -2
@@ -157,7 +159,9 @@ def write_costs(cells: Ints, answers: Ints, first: int, count: int, costs: Ints)
     if count == LANES and columns >= TILE:
         for start in range(0, columns, TILE):
             column = min(start, columns - TILE)
-            cells_to_costs(cells, answers[column:], costs, first * columns + column, columns)
+            cells_to_costs(
+                cells, answers[column:], costs, first * columns + column, columns, UNREACHABLE
+            )
         return
     for lane in range(count):
         for column in range(columns):

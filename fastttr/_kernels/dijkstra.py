@@ -9,12 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_CITIES, UNREACHABLE
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import allocating, inner, kernel
-from fastttr._kernels.intrinsics import halted, lowest_bit, pick
-from fastttr._kernels.masks import MASK_BITS, Mask, bit, without_lowest
+from fastttr._board.graph import Graph
 from fastttr._kernels.weights import Batch, weigh_row
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.halting import halted
+from fastttr._runtime.intrinsics import lowest_bit, pick
+from fastttr._runtime.masks import MASK_BITS, Mask, bit, without_lowest
 
 FAR = 1 << 46
 """The distance of a city that has not been reached. The weights of a path must sum to less."""

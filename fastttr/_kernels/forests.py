@@ -7,16 +7,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_DRAW, MAX_ENDPOINTS, NO_TICKET, UNREACHABLE
-from fastttr._board.elimination import CUT_OFF, LANES
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import allocating, inner, kernel
+from fastttr._board.graph import Graph
 from fastttr._kernels.dijkstra import FAR, new_search
 from fastttr._kernels.hands import in_deck, join_group
-from fastttr._kernels.intrinsics import halted, lowest_bit
-from fastttr._kernels.lanes import differs, load, new_cells, splat, zero_lanes
 from fastttr._kernels.trees import NO_TREE, byte_trees, fill_byte_distances, mark_tree, wide_trees
 from fastttr._kernels.weights import Batch, label_groups, row_of, weigh_row
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.halting import halted
+from fastttr._runtime.intrinsics import lowest_bit
+from fastttr._runtime.lanes import differs, load, new_cells, splat, zero_lanes
+from fastttr._runtime.vectors import CUT_OFF, LANES
 
 PAST_THE_LIMIT = -1
 """Stands in the first column of a row that is past the limit."""

@@ -4,16 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastttr._board.compiled import Programs
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import NO_TICKET
-from fastttr._board.graph import Ints
-from fastttr._compiler import allocating, inner, kernel
-from fastttr._kernels.chance import below, branch
 from fastttr._kernels.forests import PAST_THE_LIMIT
-from fastttr._kernels.intrinsics import halted
 from fastttr._kernels.keeping import CHOICE_FIELDS, COST, POINTS, best_subsets
 from fastttr._kernels.networks import NO_ROW, subset_costs
 from fastttr._kernels.weights import Batch, one_row, row_of
+from fastttr._programs.compiled import Programs
+from fastttr._runtime.chance import below, branch
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.halting import halted
 
 GAIN_FIELDS = MEAN_POINTS, ERROR, EXTRA_COST, CHANCE_OF_LOSS, IS_EXACT = range(5)
 MAX_SAMPLES = 100_000

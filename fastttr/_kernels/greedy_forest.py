@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import allocating, inner, kernel
+from fastttr._base.arrays import Ints
+from fastttr._board.graph import Graph
 from fastttr._kernels.dijkstra import NO_ROUTE, Search, find_path, new_search
-from fastttr._kernels.intrinsics import halted
 from fastttr._kernels.weights import CLOSED
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.halting import halted
 
 _NOT_LIFTED = -2
 

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._board.compiled import Programs
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_DRAW, NO_TICKET
-from fastttr._board.elimination import LANES
-from fastttr._board.graph import Ints
-from fastttr._board.tree_program import MAX_LINKS
-from fastttr._compiler import inner
 from fastttr._kernels.blocks import ALL_CLOSED, ALL_FREE, AT_THEIR_PRICES, label_cities, weigh_links
-from fastttr._kernels.masks import MASK_BITS, NONE, Mask, bit
-from fastttr._kernels.records import Record, record_type
 from fastttr._kernels.weights import row_of
+from fastttr._programs.compiled import Programs
+from fastttr._programs.tree_program import MAX_LINKS
+from fastttr._runtime.compiler import inner
+from fastttr._runtime.masks import MASK_BITS, NONE, Mask, bit
+from fastttr._runtime.records import Record, record_type
+from fastttr._runtime.vectors import LANES
 
 MOST_GROUPS = MASK_BITS // 2 + MAX_DRAW
 FIRST_LINK = LANES

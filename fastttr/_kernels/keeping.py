@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import NO_TICKET, UNREACHABLE
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import inner, kernel
+from fastttr._board.graph import Graph
 from fastttr._kernels.weights import Batch, label_groups, row_of, weigh_routes
+from fastttr._runtime.compiler import inner, kernel
 
 CHOICE_FIELDS = KEPT, BUILT, COST, POINTS = range(4)
 

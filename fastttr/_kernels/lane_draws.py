@@ -8,10 +8,9 @@ take the same steps.
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import NO_TICKET
-from fastttr._board.elimination import CUT_OFF, LANES, SpreadProgram
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import inner, kernel
+from fastttr._board.graph import Graph
 from fastttr._kernels.blocks import (
     ALL_FREE,
     AT_THEIR_PRICES,
@@ -23,9 +22,12 @@ from fastttr._kernels.blocks import (
     weigh_links,
     write_costs,
 )
-from fastttr._kernels.intrinsics import lowest_bit
-from fastttr._kernels.lanes import Lanes, differs, least, load, new_cells, plus, splat, store
 from fastttr._kernels.weights import Batch
+from fastttr._programs.elimination import SpreadProgram
+from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.intrinsics import lowest_bit
+from fastttr._runtime.lanes import Lanes, differs, least, load, new_cells, plus, splat, store
+from fastttr._runtime.vectors import CUT_OFF, LANES
 
 NOWHERE = 255
 """The city of an endpoint that is absent."""

@@ -2,10 +2,9 @@
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import UNREACHABLE
-from fastttr._board.elimination import CUT_OFF, LANES, Program, TicketProgram
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import inner, kernel
+from fastttr._board.graph import Graph
 from fastttr._kernels.blocks import (
     ALL_FREE,
     ALL_LANES,
@@ -19,7 +18,10 @@ from fastttr._kernels.blocks import (
     weigh_links,
     write_costs,
 )
-from fastttr._kernels.lanes import (
+from fastttr._kernels.weights import Batch
+from fastttr._programs.elimination import Program, TicketProgram
+from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.lanes import (
     Lanes,
     excess,
     load,
@@ -30,7 +32,7 @@ from fastttr._kernels.lanes import (
     wrapping_plus,
     zero_lanes,
 )
-from fastttr._kernels.weights import Batch
+from fastttr._runtime.vectors import CUT_OFF, LANES
 
 _HALF_A_BYTE = CUT_OFF // 2
 """Two costs up to this add up without saturating."""

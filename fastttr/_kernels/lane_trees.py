@@ -9,16 +9,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._board.compiled import Programs
-from fastttr._board.elimination import CUT_OFF, LANES, NO_PATH_CELL
-from fastttr._board.graph import Ints
-from fastttr._board.tree_program import MAX_LINKS, MOST_TERMS
-from fastttr._board.tree_states import COMPLETE, DEAD_END, FIRST_NODE
-from fastttr._compiler import allocating, inlined, inner
+from fastttr._base.arrays import Ints
 from fastttr._kernels.hands import FIRST_LINK, link_count
-from fastttr._kernels.intrinsics import halted, lowest_bit
 from fastttr._kernels.lane_draws import NOWHERE, fill_table, meet, table_bytes
-from fastttr._kernels.lanes import (
+from fastttr._kernels.trees import NO_TREE
+from fastttr._kernels.weights import CLOSED, Batch, weigh_row
+from fastttr._programs.compiled import Programs
+from fastttr._programs.elimination import NO_PATH_CELL
+from fastttr._programs.tree_program import MAX_LINKS, MOST_TERMS
+from fastttr._programs.tree_states import COMPLETE, DEAD_END, FIRST_NODE
+from fastttr._runtime.compiler import allocating, inlined, inner
+from fastttr._runtime.halting import halted
+from fastttr._runtime.intrinsics import lowest_bit
+from fastttr._runtime.lanes import (
     TILE,
     WORD_LANES,
     Lanes,
@@ -35,10 +38,9 @@ from fastttr._kernels.lanes import (
     store,
     store_word,
 )
-from fastttr._kernels.masks import NONE, without_lowest
-from fastttr._kernels.records import Record, record_type
-from fastttr._kernels.trees import NO_TREE
-from fastttr._kernels.weights import CLOSED, Batch, weigh_row
+from fastttr._runtime.masks import NONE, without_lowest
+from fastttr._runtime.records import Record, record_type
+from fastttr._runtime.vectors import CUT_OFF, LANES
 
 FEW_ENDPOINTS = 4
 BY_TABLE, BY_PROGRAM, IN_WORDS, ANSWERED = range(4)

@@ -2,14 +2,11 @@
 
 import numpy as np
 
-from fastttr._board.compiled import Programs
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import FREE, NO_TICKET, OTHER, UNREACHABLE
-from fastttr._board.elimination import LANES
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import allocating, inner, kernel
-from fastttr._errors import FastTTRError
+from fastttr._board.graph import Graph
 from fastttr._kernels.forests import PAST_THE_LIMIT, SMALL_HAND, exact_network, row_draw_costs
-from fastttr._kernels.intrinsics import halted
 from fastttr._kernels.tree_draws import tree_draw_costs
 from fastttr._kernels.trees import NO_TREE
 from fastttr._kernels.weights import (
@@ -20,6 +17,10 @@ from fastttr._kernels.weights import (
     row_of,
     weigh_row,
 )
+from fastttr._programs.compiled import Programs
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.halting import halted
+from fastttr._runtime.vectors import LANES
 
 NO_ROW = -1
 ZERO_BESIDE_HUGE = (

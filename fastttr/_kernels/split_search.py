@@ -11,16 +11,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._board.compiled import Programs
-from fastttr._board.elimination import LANES
-from fastttr._board.graph import Ints
-from fastttr._compiler import allocating, inner
+from fastttr._base.arrays import Ints
 from fastttr._kernels.hands import MOST_GROUPS, join_group
-from fastttr._kernels.intrinsics import halted
 from fastttr._kernels.lane_trees import BY_PROGRAM, TREE, Room, cost_trees
-from fastttr._kernels.masks import NONE, Mask
-from fastttr._kernels.records import Record, copy_record, record_type
 from fastttr._kernels.weights import Batch
+from fastttr._programs.compiled import Programs
+from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.halting import halted
+from fastttr._runtime.masks import NONE, Mask
+from fastttr._runtime.records import Record, copy_record, record_type
+from fastttr._runtime.vectors import LANES
 
 GAVE_UP = -1
 

@@ -11,18 +11,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._board.compiled import Programs
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_GROUPS
-from fastttr._board.elimination import LANES
-from fastttr._board.graph import Ints
-from fastttr._compiler import allocating, inlined, inner
 from fastttr._kernels.hands import groups_of
-from fastttr._kernels.intrinsics import bit_count, halted, lowest_bit
 from fastttr._kernels.lane_trees import BY_PROGRAM, BY_TABLE, FEW_ENDPOINTS, Room, cost_trees
-from fastttr._kernels.masks import NONE
-from fastttr._kernels.records import Record, record_type
 from fastttr._kernels.trees import NO_TREE
 from fastttr._kernels.weights import Batch
+from fastttr._programs.compiled import Programs
+from fastttr._runtime.compiler import allocating, inlined, inner
+from fastttr._runtime.halting import halted
+from fastttr._runtime.intrinsics import bit_count, lowest_bit
+from fastttr._runtime.masks import NONE
+from fastttr._runtime.records import Record, record_type
+from fastttr._runtime.vectors import LANES
 
 SET = record_type(
     endpoints=np.uint64,

@@ -5,21 +5,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._board.compiled import Programs
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_GROUPS, UNREACHABLE
-from fastttr._board.elimination import LANES
-from fastttr._board.graph import Ints
-from fastttr._compiler import allocating, inner, kernel
 from fastttr._kernels.blocks import load_block, new_block
 from fastttr._kernels.forests import PAST_THE_LIMIT
 from fastttr._kernels.hands import HAND, groups_of, read_hands
-from fastttr._kernels.intrinsics import halted
 from fastttr._kernels.lane_trees import TREE, Room, cost_trees, new_room
-from fastttr._kernels.masks import MASK_BITS
-from fastttr._kernels.records import Record
 from fastttr._kernels.split_search import GAVE_UP, search_forest
 from fastttr._kernels.splits import SET, ask_for_forest, forest_cost, split_hands
 from fastttr._kernels.weights import Batch, with_byte_prices
+from fastttr._programs.compiled import Programs
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.halting import halted
+from fastttr._runtime.masks import MASK_BITS
+from fastttr._runtime.records import Record
+from fastttr._runtime.vectors import LANES
 
 _HANDS_AT_ONCE = 8 * LANES
 """Their trees share the lanes, so only the last run of each round is not full."""

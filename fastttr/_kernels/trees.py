@@ -7,12 +7,14 @@ shortest paths. The last endpoint needs no rows, since its trees are read off at
 
 import numpy as np
 
-from fastttr._board.elimination import CUT_OFF, LANES
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import allocating, inner
+from fastttr._base.arrays import Ints
+from fastttr._board.graph import Graph
 from fastttr._kernels.dijkstra import FAR, NO_ROUTE, Search, across, spread
-from fastttr._kernels.intrinsics import halted, lowest_bit
-from fastttr._kernels.lanes import least, load, new_cells, plus, splat, store
+from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.halting import halted
+from fastttr._runtime.intrinsics import lowest_bit
+from fastttr._runtime.lanes import least, load, new_cells, plus, splat, store
+from fastttr._runtime.vectors import CUT_OFF, LANES
 
 NO_TREE = (1 << 30) - 1
 """The cost of a set that cannot be joined. Two of them add up within an int32."""

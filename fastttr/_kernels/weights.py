@@ -4,10 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, NO_TICKET, OTHER
-from fastttr._board.elimination import CUT_OFF
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import allocating, inner, kernel
+from fastttr._board.graph import Graph
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.vectors import CUT_OFF
 
 CLOSED = -1
 """The weight of a route that the player cannot use. Their own routes weigh 0."""

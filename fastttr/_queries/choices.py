@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_DRAW, UNREACHABLE
-from fastttr._board.graph import Ints
-from fastttr._board.values import whole_number
 from fastttr._kernels.keeping import BUILT, CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets
 from fastttr._kernels.weights import Batch, cut_off_tickets
-from fastttr._queries.batches import run_rows
 from fastttr._queries.draws import Draws, subset_members
 from fastttr._queries.inputs import INT64, Rows
-from fastttr._text import counted
+from fastttr._runtime.threads import run_rows
 
 _ROWS_SHOWN = 10
 

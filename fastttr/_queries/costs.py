@@ -8,17 +8,17 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board, require_board
-from fastttr._board.elimination import CUT_OFF, Elimination, TicketProgram
-from fastttr._board.graph import Ints, group_by_start
+from fastttr._board.graph import group_by_start
 from fastttr._board.rows import check_rows
-from fastttr._compiler import direct
-from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.blocks import OVERFLOW
 from fastttr._kernels.dijkstra import pair_costs
 from fastttr._kernels.lane_tickets import lane_ticket_costs
 from fastttr._kernels.weights import Batch
-from fastttr._queries.batches import run_rows, thread_count
+from fastttr._programs.compiled import programs_of
+from fastttr._programs.elimination import Elimination, TicketProgram
 from fastttr._queries.inputs import (
     NO_PRICES,
     SEAT_ROWS,
@@ -28,6 +28,9 @@ from fastttr._queries.inputs import (
     is_lone_position,
     take_positions,
 )
+from fastttr._runtime.compiler import direct
+from fastttr._runtime.threads import run_rows, thread_count
+from fastttr._runtime.vectors import CUT_OFF
 
 Measure: TypeAlias = Literal["cars", "routes"]
 
@@ -75,13 +78,15 @@ def ticket_costs(
             return costs
     positions = Positions(board, owners, player, players, weights=weights)
     compiled = board._compiled
-    return _pair_table(compiled.ticket_pairs, compiled.ticket_program, positions, threads)
+    return _pair_table(
+        programs_of(compiled).ticket_pairs, programs_of(compiled).ticket_program, positions, threads
+    )
 
 
 def _lone_position(board: Board, owners: Any, player: Any, players: int | None) -> Ints | None:
     """The short cut for calls made one at a time. None leaves the case to the general path."""
     compiled = board._compiled
-    program = compiled.ticket_program
+    program = programs_of(compiled).ticket_program
     if not program.cell_bytes or compiled.heaviest_forest >= CUT_OFF:
         return None
     costs = np.empty((1, len(board.tickets)), np.int32)
@@ -112,8 +117,8 @@ def distances(
     positions = Positions(board, owners, player, players, weights=weights)
     program = None
     is_worthwhile = positions.count >= _ROWS_WORTH_A_PROGRAM and len(ends) <= _MOST_PAIRS_ON_LANES
-    if is_worthwhile and compiled.elimination:
-        program = _program_for(compiled.elimination, ends.tobytes())
+    if is_worthwhile and programs_of(compiled).elimination:
+        program = _program_for(programs_of(compiled).elimination, ends.tobytes())
     costs = _pair_table(group_by_start(ends), program, positions, threads)
     costs[..., ends[:, 0] == ends[:, 1]] = 0  # A program has no cell from a city to itself.
     return costs

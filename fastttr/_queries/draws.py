@@ -6,18 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.text import counted
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_DRAW, NO_TICKET, UNREACHABLE
-from fastttr._board.elimination import LANES
-from fastttr._board.graph import Ints
-from fastttr._compiler import direct
-from fastttr._errors import FastTTRError
 from fastttr._kernels.blocks import OVERFLOW
 from fastttr._kernels.forests import PAST_THE_LIMIT, SMALL_HAND, row_draw_costs
 from fastttr._kernels.lane_draws import lane_draw_costs
 from fastttr._kernels.tree_draws import tree_draw_costs
 from fastttr._kernels.weights import Batch
-from fastttr._queries.batches import NEVER_HALT, run_rows, thread_count
+from fastttr._programs.compiled import programs_of
 from fastttr._queries.effort import Effort, effort_of, lane_effort, limit_of, programs_for
 from fastttr._queries.inputs import (
     INT32,
@@ -36,7 +35,10 @@ from fastttr._queries.inputs import (
     ticket_rows,
 )
 from fastttr._queries.networks import good_routes, is_cut_off
-from fastttr._text import counted
+from fastttr._runtime.compiler import direct
+from fastttr._runtime.halting import NEVER_HALT
+from fastttr._runtime.threads import run_rows, thread_count
+from fastttr._runtime.vectors import LANES
 
 _MOST_LANE_TICKETS = SMALL_HAND + 1
 """On a board with no tree program. A lane cannot merge its endpoints, as a single row can."""
@@ -137,8 +139,10 @@ def _lone_draw(
     closing, costs = closes_twins(board, players), np.empty((1, 1 << draw.size), np.int32)
     batch = Batch(owners[np.newaxis], SEAT_ROWS[player], closing, NO_PRICES[INT32], True)
     hand = draw.astype(INT64), kept if held is None else kept.astype(INT64)
-    if tickets > SMALL_HAND and compiled.programs.trees.cells:
-        valid = _tree_draw_costs(compiled.programs, batch, *hand, costs, _NO_ROUTES, NEVER_HALT)
+    if tickets > SMALL_HAND and programs_of(compiled).with_trees.trees.cells:
+        valid = _tree_draw_costs(
+            programs_of(compiled).with_trees, batch, *hand, costs, _NO_ROUTES, NEVER_HALT
+        )
     else:
         valid = _row_draw_costs(compiled.graph, compiled.tickets, batch, *hand, costs, NEVER_HALT)
     return costs[0] if valid and costs.item(0) != PAST_THE_LIMIT else None
@@ -213,14 +217,14 @@ class Draws:
         return (
             self.positions.count >= LANES // 2
             and 0 < self.size + self.held.array.shape[1] <= most
-            and self.board._compiled.elimination is not None
+            and programs_of(self.board._compiled).elimination is not None
         )
 
     def _on_lanes(self, start: int, draws: Ints, held: Ints, costs: Ints, halt: Ints) -> bool:
         compiled, stop = self.board._compiled, start + len(costs)
         batch, tables = (
             self.positions.part(start, stop, UINT8),
-            (compiled.spread_program, compiled.tickets),
+            (programs_of(compiled).spread_program, compiled.tickets),
         )
         if not lane_draw_costs(compiled.graph, *tables, batch, draws, held, costs):
             return False

@@ -2,12 +2,13 @@
 
 from typing import NamedTuple
 
-from fastttr._board.compiled import Compiled, Programs
+from fastttr._board.compiled import Compiled
 from fastttr._board.constants import MAX_ENDPOINTS, MAX_GROUPS
-from fastttr._board.elimination import LANES
 from fastttr._kernels.forests import SMALL_HAND
-from fastttr._kernels.masks import MASK_BITS
+from fastttr._programs.compiled import Programs, programs_of
 from fastttr._queries.costs import SECONDS_PER_ARC
+from fastttr._runtime.masks import MASK_BITS
+from fastttr._runtime.vectors import LANES
 
 TOO_MANY_ENDPOINTS = f"more than {MAX_ENDPOINTS} distinct endpoints, the limit of exact networks"
 TOO_MANY_GROUPS = (
@@ -32,7 +33,11 @@ class Effort(NamedTuple):
 
 def programs_for(compiled: Compiled, tickets: int) -> Programs:
     """Small hands do without the tree program, and so never wait for it."""
-    return compiled.programs if tickets > SMALL_HAND else compiled.programs_without_trees
+    return (
+        programs_of(compiled).with_trees
+        if tickets > SMALL_HAND
+        else programs_of(compiled).without_trees
+    )
 
 
 def limit_of(programs: Programs) -> str:

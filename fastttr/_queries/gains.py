@@ -6,17 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
-from fastttr._board.graph import Ints
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError
 from fastttr._kernels.gains import GAIN_FIELDS, MAX_SAMPLES, Pile, gain_rows
 from fastttr._kernels.networks import NO_ROW
-from fastttr._queries.batches import run_rows
 from fastttr._queries.choices import budget_rows, fewest_to_keep, trains_left
 from fastttr._queries.effort import effort_of, limit_of, programs_for
 from fastttr._queries.inputs import INT64, Positions, most_tickets, ticket_rows
-from fastttr._results import Result
+from fastttr._runtime.threads import run_rows
 
 _ROWS_SHOWN = 10
 

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
 from fastttr._board.board import Board, require_board
-from fastttr._board.graph import Ints
-from fastttr._errors import FastTTRError
 from fastttr._kernels.networks import NO_ROW, detour_rows, network_rows
-from fastttr._queries.batches import run_rows
+from fastttr._programs.compiled import programs_of
 from fastttr._queries.effort import Effort, effort_of, limit_of, wide_seconds
 from fastttr._queries.inputs import INT64, Positions, Rows, most_tickets, ticket_rows
+from fastttr._runtime.threads import run_rows
 
 _USUAL_ROUTES = 8
 """In a network. Each takes a network of its own to find its detour."""
@@ -105,7 +106,7 @@ def _by_route(
 ) -> NDArray[Any]:
     """Run a kernel that gives a value for each route, and solves about this many networks a row."""
     compiled, tickets = positions.board._compiled, most_tickets(held)
-    programs = compiled.programs
+    programs = programs_of(compiled).with_trees
     result = np.zeros((positions.count, len(compiled.graph.routes)), dtype)
 
     def work(start: int, stop: int, halt: Ints) -> None:

@@ -9,14 +9,14 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
-from fastttr._board.elimination import CUT_OFF
-from fastttr._board.graph import Ints
 from fastttr._board.pieces import Ticket
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.weights import Batch, dearest_network, weigh_routes
+from fastttr._runtime.vectors import CUT_OFF
 
 INT8 = np.dtype(np.int8)
 UINT8 = np.dtype(np.uint8)

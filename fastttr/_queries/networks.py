@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.compiled import Compiled
-from fastttr._board.graph import Ints
-from fastttr._errors import FastTTRError
 from fastttr._kernels.forests import exact_network
 from fastttr._kernels.greedy_forest import good_network
 from fastttr._kernels.networks import NO_ROW, ZERO_BESIDE_HUGE, can_count_routes, network_rows
 from fastttr._kernels.weights import ANY_WEIGHT, dearest_network, label_groups
-from fastttr._queries.batches import run_rows
 from fastttr._queries.costs import SECONDS_PER_ARC
 from fastttr._queries.effort import effort_of, limit_of, programs_for, wide_seconds
 from fastttr._queries.inputs import INT32, Positions, distinct_tickets, lone_position
-from fastttr._text import counted
+from fastttr._runtime.threads import run_rows
 
 _STARTS = 8
 

@@ -6,14 +6,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastttr._base.arrays import Ints
+from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.constants import MAX_CITIES, UNREACHABLE
-from fastttr._board.graph import Ints, weighted_matrix
+from fastttr._board.graph import weighted_matrix
 from fastttr._board.names import City
 from fastttr._kernels.dijkstra import NO_ROUTE, one_path
 from fastttr._queries.costs import Measure, counts_routes
 from fastttr._queries.inputs import lone_position
-from fastttr._text import counted
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_DRAW
-from fastttr._board.values import whole_number
 
 _OWNER_ODDS = np.array([FREE] * 6 + [0, 1, 2, 3], np.int8)
 _MAX_ROWS = 1 << 31

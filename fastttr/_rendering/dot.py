@@ -1,5 +1,6 @@
 """A scene in Graphviz's DOT language, with the cities pinned where the SVG has them."""
 
+from fastttr._base.text import counted
 from fastttr._board.constants import FREE
 from fastttr._rendering.layout import lay_out
 from fastttr._rendering.palette import (
@@ -10,7 +11,6 @@ from fastttr._rendering.palette import (
     heat_color,
 )
 from fastttr._rendering.scene import Scene, printable
-from fastttr._text import counted
 
 _PIXELS_PER_INCH = 46
 _BACKGROUND = "#e6dcc3"  # Dark enough for white routes, which have no outline here.

@@ -7,9 +7,9 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from fastttr._base.errors import FastTTRError
+from fastttr._base.storage import file_path, write_atomically
 from fastttr._board.board import Board
-from fastttr._errors import FastTTRError
-from fastttr._files import file_path, write_atomically
 from fastttr._rendering.dot import to_dot
 from fastttr._rendering.scene import Scene
 from fastttr._rendering.svg import to_svg

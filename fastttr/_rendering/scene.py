@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError, quoted
 
 # What XML forbids, and what would break a line or reverse its direction.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")

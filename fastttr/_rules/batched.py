@@ -6,18 +6,18 @@ from typing import NoReturn, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, OTHER
-from fastttr._board.graph import Ints
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError
-from fastttr._queries.batches import run_rows
 from fastttr._queries.inputs import INT8, Positions, Rows
 from fastttr._rules import score_rows
 from fastttr._rules.points import UNKNOWN, points_table
 from fastttr._rules.score_rows import HALTED, MAX_SCORE, PENDING, SCORED
 from fastttr._rules.stoppable import QUICKLY, SLOW_SECONDS
-from fastttr._text import counted
+from fastttr._runtime.threads import run_rows
 
 Attempt: TypeAlias = Callable[[int, int, Ints, Ints], int]
 """Scores the rows from start to stop into an array, under a halt flag. SCORED or HALTED."""

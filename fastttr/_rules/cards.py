@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board
+from fastttr._board.colors import known_color
 from fastttr._board.constants import COLORS, GRAY
-from fastttr._board.graph import Ints
 from fastttr._board.pieces import Route
-from fastttr._board.values import known_color, whole_number
-from fastttr._errors import FastTTRError, quoted
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, PRICE
 
 CARD_NAMES = (*COLORS, "locomotive")

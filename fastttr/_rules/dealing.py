@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
 from fastttr._board.rules import Rules
-from fastttr._compiler import kernel
+from fastttr._runtime.compiler import kernel
 
 
 class DrawTerms(NamedTuple):

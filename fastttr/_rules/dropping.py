@@ -4,9 +4,7 @@ One path covers any connected routes with at most two odd cities. So the search 
 route at an odd city, until that is what is left. The order of the walk never comes into it.
 """
 
-from fastttr._board.graph import Ints
-from fastttr._compiler import inlined, inner
-from fastttr._kernels.intrinsics import halted
+from fastttr._base.arrays import Ints
 from fastttr._rules.moats import least_unused, least_unused_at_spokes
 from fastttr._rules.network import (
     END,
@@ -22,6 +20,8 @@ from fastttr._rules.network import (
     set_state,
     survey,
 )
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.halting import halted
 
 
 @inner

@@ -1,8 +1,7 @@
 """The longest continuous path: no route twice, but cities may repeat."""
 
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import inlined, inner
-from fastttr._kernels.intrinsics import halted
+from fastttr._base.arrays import Ints
+from fastttr._board.graph import Graph
 from fastttr._rules.dropping import longest_by_dropping
 from fastttr._rules.network import (
     END,
@@ -18,6 +17,8 @@ from fastttr._rules.network import (
     set_state,
     survey,
 )
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.halting import halted
 
 _QUICK_STEPS = 2000
 """A walk goes this far even if it is halted. That settles nearly every network of a real game."""

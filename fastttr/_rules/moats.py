@@ -12,7 +12,6 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from fastttr._compiler import inlined, inner
 from fastttr._rules.network import (
     CROSSING,
     END,
@@ -23,6 +22,7 @@ from fastttr._rules.network import (
     Network,
     Survey,
 )
+from fastttr._runtime.compiler import inlined, inner
 
 
 @inner

@@ -5,10 +5,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import allocating, inlined, inner
-from fastttr._kernels.intrinsics import pick
-from fastttr._kernels.records import record_type
+from fastttr._base.arrays import Ints
+from fastttr._board.graph import Graph
+from fastttr._runtime.compiler import allocating, inlined, inner
+from fastttr._runtime.intrinsics import pick
+from fastttr._runtime.records import record_type
 
 END = -1
 """The arc after a city's last."""

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import COLORS
-from fastttr._board.graph import Ints
-from fastttr._compiler import inner, kernel
+from fastttr._runtime.compiler import inner, kernel
 
 LOCOMOTIVE = len(COLORS)
 CARD_KINDS = LOCOMOTIVE + 1

@@ -4,12 +4,13 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.board import Board
 from fastttr._board.compiled import Compiled
-from fastttr._board.graph import Graph, Ints
+from fastttr._board.graph import Graph
 from fastttr._board.pieces import printed_points
-from fastttr._compiler import allocating
 from fastttr._rules.scoring import BONUSES, Scoring, bonuses_of
+from fastttr._runtime.compiler import allocating
 
 UNKNOWN = -1
 """The points of a route whose length the rules do not score, or of a ticket that prints none."""

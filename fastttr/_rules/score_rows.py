@@ -7,12 +7,13 @@ SCORED, HALTED or a fault, with the row of the fault.
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, OTHER
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import inlined, inner, kernel
+from fastttr._board.graph import Graph
 from fastttr._rules.longest import longest_path
 from fastttr._rules.points import UNKNOWN, scoring_from
 from fastttr._rules.scoring import SCORE, Scoring, gather, new_tally, score_table
+from fastttr._runtime.compiler import inlined, inner, kernel
 
 SCORED, HALTED, BAD_OWNER, BAD_HOLDER, BAD_BUILDER, TOO_MANY_STATIONS, NO_POINTS, TOO_BIG = range(8)
 PENDING = int(np.iinfo(np.int32).min)

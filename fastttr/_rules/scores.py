@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from fastttr._base.results import Result, text_table
+from fastttr._base.text import counted
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
-from fastttr._results import Result, text_table
-from fastttr._text import counted
 
 
 @dataclass(frozen=True)

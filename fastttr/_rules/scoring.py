@@ -5,14 +5,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
-from fastttr._board.graph import Graph, Ints
+from fastttr._board.graph import Graph
 from fastttr._board.rules import TIE_BREAKS, Rules
-from fastttr._compiler import allocating, inner, kernel
 from fastttr._kernels.dijkstra import NO_ROUTE, across
-from fastttr._kernels.intrinsics import halted
 from fastttr._rules.longest import longest_path
 from fastttr._rules.network import Network, new_network
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.halting import halted
 
 SCORE = np.dtype(
     [

@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, OTHER
-from fastttr._board.graph import Ints
 from fastttr._board.names import city_label
 from fastttr._board.pieces import Ticket, printed_points
 from fastttr._board.rows import check_ticket
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError, quoted
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._queries.inputs import Positions
 from fastttr._rules.scores import RouteScore, Score, Standings, Station, TicketScore
 from fastttr._rules.scoring import SCORE, Scoring, bonuses_of, score_position
 from fastttr._rules.stoppable import run_scoring
-from fastttr._text import counted
 
 
 def standings(

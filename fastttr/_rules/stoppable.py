@@ -9,9 +9,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.board import Board
-from fastttr._board.graph import Ints
-from fastttr._queries.batches import run_rows
+from fastttr._runtime.threads import run_rows
 
 QUICKLY = np.ones(1, np.uint8)
 """The halt flag of a first attempt."""

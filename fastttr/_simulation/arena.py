@@ -7,18 +7,18 @@ from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import Any
 
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result, text_table
+from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
-from fastttr._errors import FastTTRError
 from fastttr._game.setup import checked_players
-from fastttr._results import Result, text_table
 from fastttr._simulation import performances
 from fastttr._simulation.chunks import Progress, Workers
 from fastttr._simulation.intervals import Estimate, ShareSums, grouped_share
 from fastttr._simulation.match import load_bots
 from fastttr._simulation.ratings import ratings
 from fastttr._simulation.schedule import Deals, Performance, Schedule, Totals
-from fastttr._text import counted
 
 MAX_BOTS = 20
 MAX_TABLES = 1000

@@ -11,11 +11,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
-from fastttr._board.graph import Ints
-from fastttr._board.values import whole_number
-from fastttr._errors import FastTTRError, quoted
-from fastttr._kernels.intrinsics import new_halt
-from fastttr._queries.batches import INLINE_SECONDS, NEVER_HALT, check_progress, thread_count
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.values import whole_number
+from fastttr._runtime.halting import NEVER_HALT, new_halt
+from fastttr._runtime.threads import INLINE_SECONDS, check_progress, thread_count
 from fastttr._simulation.match import Match
 from fastttr._simulation.parcel import Parcel
 

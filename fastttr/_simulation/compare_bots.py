@@ -5,16 +5,16 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import Any
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import Result, text_table
+from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
-from fastttr._errors import FastTTRError, quoted
-from fastttr._results import Result, text_table
 from fastttr._simulation import performances
 from fastttr._simulation.chunks import Progress, Workers
 from fastttr._simulation.intervals import Estimate, Sums, paired_difference, paired_share_difference
 from fastttr._simulation.match import load_bots
 from fastttr._simulation.schedule import WIN, Deals, Performance, Schedule, Totals
-from fastttr._text import counted
 
 
 @dataclass(frozen=True, repr=False)

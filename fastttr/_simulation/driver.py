@@ -7,19 +7,19 @@ import numpy as np
 from numba import from_dtype, types
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
-from fastttr._board.graph import Ints
 from fastttr._bots.contract import SIGNATURE
-from fastttr._compiler import inner, kernel
 from fastttr._game.halting import show_halt
 from fastttr._game.layout import OVER, STATE, VIEW, board_in
 from fastttr._game.legal import is_legal
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import SHUFFLES, look, play, start_game
-from fastttr._kernels.chance import branch
-from fastttr._kernels.intrinsics import halted
-from fastttr._kernels.records import Record, borrowed, copy_record, record_reader, record_type
 from fastttr._rules.scoring import SCORE
+from fastttr._runtime.chance import branch
+from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.halting import halted
+from fastttr._runtime.records import Record, borrowed, copy_record, record_reader, record_type
 from fastttr._simulation.turn_starts import TURN_START, replay_turn_starts
 
 DESK = record_type(

@@ -9,18 +9,19 @@ from typing import TypeAlias
 
 import numpy as np
 
-from fastttr._board.graph import Ints
-from fastttr._board.values import checked_seconds, whole_number
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import Result, text_table
+from fastttr._base.text import counted
+from fastttr._base.values import checked_seconds, whole_number
 from fastttr._bots.catalog import load_bot
 from fastttr._bots.search.entries import MOST_CANDIDATES, list_candidates, rate_actions
-from fastttr._errors import FastTTRError, quoted
 from fastttr._game.game import Game
 from fastttr._game.setup import checked_seed
-from fastttr._queries.batches import NEVER_HALT, run_rows
-from fastttr._results import Result, text_table
 from fastttr._rules.stoppable import SLOW_SECONDS
+from fastttr._runtime.halting import NEVER_HALT
+from fastttr._runtime.threads import run_rows
 from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
-from fastttr._text import counted
 
 _WHOLE_WIN = 60
 """Up to five winners can share this in whole numbers."""

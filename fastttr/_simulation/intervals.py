@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastttr._results import Result
+from fastttr._base.results import Result
 
 Z = 1.959963984540054
 """95% of a normal distribution lies within this many deviations of its mean."""

@@ -7,21 +7,21 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import BotError, FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._board.constants import MAX_SEATS
-from fastttr._board.graph import Ints
 from fastttr._bots.catalog import BotLike, load_bot
 from fastttr._bots.contract import Bot, pointable
-from fastttr._errors import BotError, FastTTRError, quoted
 from fastttr._game import entries
 from fastttr._game.game import Game
 from fastttr._game.layout import BOARD, OVER, STATE, VIEW
 from fastttr._game.setup import board_words, checked_seed
 from fastttr._game.turns import MAX_STEPS, SHUFFLES
-from fastttr._kernels.chance import branch
-from fastttr._kernels.records import new_words, record_of
-from fastttr._queries.batches import NEVER_HALT
 from fastttr._rules.scoring import SCORE
+from fastttr._runtime.chance import branch
+from fastttr._runtime.halting import NEVER_HALT
+from fastttr._runtime.records import new_words, record_of
 from fastttr._simulation.driver import DESK, LENGTH, compiled_driver
 from fastttr._simulation.turn_starts import TURN_START, pick_turn_starts
 

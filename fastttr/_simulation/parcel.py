@@ -9,7 +9,7 @@ from typing import Any
 
 from numba.core.serialize import dumps
 
-from fastttr._errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, quoted
 
 _TASKS_KEPT = 64
 

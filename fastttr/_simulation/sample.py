@@ -8,17 +8,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result, text_table
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE, MAX_DRAW, NO_TICKET
-from fastttr._board.graph import Ints
-from fastttr._board.values import whole_number
 from fastttr._bots.catalog import BotLike
-from fastttr._errors import FastTTRError
 from fastttr._queries.samples import seeded
-from fastttr._results import Result, text_table
 from fastttr._simulation.chunks import Workers
 from fastttr._simulation.match import Match, load_bots
-from fastttr._text import counted
 
 MAX_POSITIONS = 10_000_000
 """About 2 GB."""

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple, Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import BotError
+from fastttr._base.results import Result
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import MAX_SEATS
-from fastttr._board.graph import Ints
-from fastttr._board.values import whole_number
 from fastttr._bots.contract import Bot
-from fastttr._errors import BotError
-from fastttr._results import Result
 from fastttr._simulation.chunks import MAX_GAMES, Workers
 from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
 from fastttr._simulation.match import Match

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result, text_table
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board
-from fastttr._board.graph import Ints
-from fastttr._board.values import whole_number, yes_or_no
 from fastttr._bots.catalog import BotLike
-from fastttr._errors import FastTTRError
 from fastttr._game.game import Game
-from fastttr._results import Result, text_table
 from fastttr._simulation.chunks import Progress, Workers, checked_games
 from fastttr._simulation.match import Match, load_bots
-from fastttr._text import counted
 
 _FROM_SCORE = {
     "scores": ("total", np.int32),

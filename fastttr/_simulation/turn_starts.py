@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
-from fastttr._board.graph import Ints
-from fastttr._compiler import allocating, inner, kernel
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TICKET_SLOTS, TURN, board_in, state_in
 from fastttr._game.turns import SHUFFLES, play, start_game
-from fastttr._kernels.chance import below, branch
-from fastttr._kernels.records import Record, record_type
+from fastttr._runtime.chance import below, branch
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.records import Record, record_type
 
 TURN_START = record_type(
     owners=(np.int8, ROUTE_SLOTS),

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._board.graph import Graph, Ints
-from fastttr._compiler import inner, kernel
+from fastttr._base.arrays import Ints
+from fastttr._board.graph import Graph
 from fastttr._kernels.dijkstra import EVERY_CITY, FAR, NO_ROUTE, across, new_search, search_from
 from fastttr._kernels.weights import CLOSED
 from fastttr._rules.paying import (
@@ -19,6 +19,7 @@ from fastttr._rules.paying import (
     fewest_locomotives,
     share_colors,
 )
+from fastttr._runtime.compiler import inner, kernel
 
 _MAX_SHARED_GRAYS = 14
 """With more gray routes on a path, sharing the colours among them could take very long."""

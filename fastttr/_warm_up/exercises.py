@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 import fastttr as ttr
-from fastttr._board.graph import Ints, frozen
-from fastttr._cache import unsaved
+from fastttr._base.arrays import Ints, frozen
+from fastttr._runtime.cache import unsaved
 
 _DRAWS = (3, 6)
 """Sizes on either side of the largest draw that takes the lanes."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from importlib.util import find_spec
 
-from fastttr._errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, quoted
 
 FEATURES = ("queries", "advisor", "games", "bots", "solvers", "crew", "rl", "jit")
 _EXTRAS = {"rl": ("gymnasium", "pettingzoo")}

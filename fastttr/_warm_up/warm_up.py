@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from fastttr._compiler import cache_root
-from fastttr._errors import FastTTRError
-from fastttr._files import file_path
-from fastttr._results import Result
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result
+from fastttr._base.storage import file_path
+from fastttr._runtime.compiler import cache_root
 from fastttr._warm_up.features import chosen_features
 
 _READABLE_BY_ALL = 0o022

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from fastttr._errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr.crew._referee import Table
 from fastttr.crew._tasks import Task, read_tasks
 from fastttr.crew._values import Deal

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import TypeVar
 
-from fastttr._errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr.crew._cards import CARDS, COMMANDER_CARD, ROCKETS
 from fastttr.crew._missions import FIRST_WITH_HANDOVER, Mission, find_mission
 from fastttr.crew._tasks import Task, read_token, whole_number

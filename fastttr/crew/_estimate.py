@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from math import sqrt
 from typing import Any
 
-from fastttr._errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr.crew._dealing import MAX_SEED, deal
 from fastttr.crew._solve import solve
 from fastttr.crew._tasks import whole_number

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from fastttr._errors import FastTTRError
+from fastttr._base.errors import FastTTRError
 from fastttr.crew._tasks import whole_number
 
 FIRST_WITH_HANDOVER = 25

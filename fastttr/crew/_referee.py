@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from fastttr._errors import FastTTRError
+from fastttr._base.errors import FastTTRError
 from fastttr.crew._cards import ROCKETS, Card, Trick, read_cards
 from fastttr.crew._tasks import ARROWS, LAST, NUMBERS, Task
 

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from fastttr._errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr.crew._values import Deal, Task, Trick
 
 _INSTALL = "pip install 'fastttr[crew]'"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any
 
-from fastttr._errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr.crew._cards import ROCKETS, Card
 
 NUMBERS = ("1", "2", "3", "4", "5")

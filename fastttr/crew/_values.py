@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from fastttr._errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr.crew._cards import CARDS, COMMANDER_CARD, DECK_SIZE, Card, Trick, read_cards
 from fastttr.crew._referee import Table
 from fastttr.crew._tasks import (

@@ -7,11 +7,11 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
-from fastttr._errors import FastTTRError, quoted
 from fastttr._game.game import Game
 from fastttr._game.setup import checked_seed
-from fastttr._kernels.chance import branch
+from fastttr._runtime.chance import branch
 from fastttr.rl._layout import Layout
 from fastttr.rl._masks import legal_words
 from fastttr.rl._observation import observe

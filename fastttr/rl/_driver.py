@@ -7,20 +7,20 @@ import numpy as np
 from numba import from_dtype, types
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
-from fastttr._board.graph import Ints
-from fastttr._compiler import inlined, inner, kernel
 from fastttr._game.actions import PASS
 from fastttr._game.halting import show_halt
 from fastttr._game.layout import OVER, STATE, VIEW, board_in
 from fastttr._game.legal import is_legal
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import SHUFFLES, look, play, start_game
-from fastttr._kernels.chance import below, branch
-from fastttr._kernels.intrinsics import halted
-from fastttr._kernels.masks import bit
-from fastttr._kernels.records import Record, borrowed, record_reader, record_type
 from fastttr._rules.scoring import SCORE
+from fastttr._runtime.chance import below, branch
+from fastttr._runtime.compiler import inlined, inner, kernel
+from fastttr._runtime.halting import halted
+from fastttr._runtime.masks import bit
+from fastttr._runtime.records import Record, borrowed, record_reader, record_type
 from fastttr.rl._instructions import CACHE_LINE, prefetch, prefetch_line
 from fastttr.rl._masks import allows, find_legal, pick_legal, prices_in, write_mask
 from fastttr.rl._observation import seat_after, starts_in, write_observation

@@ -5,9 +5,9 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from fastttr._board.elimination import LANES
-from fastttr._kernels.intrinsics import instruction
 from fastttr._rules.paying import CARD_KINDS
+from fastttr._runtime.intrinsics import instruction
+from fastttr._runtime.vectors import LANES
 
 LARGEST = 255
 _BYTE, _INT32 = ir.IntType(8), ir.IntType(32)

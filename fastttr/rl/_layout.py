@@ -7,18 +7,18 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import ArrayLike, NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import text_table
+from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board
-from fastttr._board.graph import Ints
-from fastttr._board.values import yes_or_no
-from fastttr._errors import FastTTRError
 from fastttr._game import actions
 from fastttr._game.layout import BOARD, PHASE_NAMES, ROW
 from fastttr._game.names import action_names
 from fastttr._game.setup import board_words, checked_players
-from fastttr._kernels.records import Record, new_words, record_of
 from fastttr._queries import costs
-from fastttr._results import text_table
 from fastttr._rules.paying import CARD_KINDS
+from fastttr._runtime.records import Record, new_words, record_of
 from fastttr.rl._instructions import LARGEST
 from fastttr.rl._masks import price_words
 from fastttr.rl._observation import PARTS, STARTS

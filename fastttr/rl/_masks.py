@@ -2,20 +2,20 @@
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, MAX_DRAW
-from fastttr._board.elimination import LANES
-from fastttr._board.graph import Ints
-from fastttr._compiler import inlined, inner
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS
 from fastttr._game.layout import CITY_SLOTS, MAX_LENGTH, ROUTE_SLOTS, SECOND_CARD, TURN
 from fastttr._game.legal import can_take_card, claim_ways, is_legal_choice, station_price
 from fastttr._game.names import station_parts
-from fastttr._kernels.chance import below
-from fastttr._kernels.intrinsics import bit_count, lowest_bit
-from fastttr._kernels.lanes import differs, load, splat, wrapping_plus, zero_lanes
-from fastttr._kernels.masks import MASK_BITS, NONE, bit, has, without_lowest
-from fastttr._kernels.records import Record, new_words, record_of, record_reader, record_type
 from fastttr._rules.paying import LOCOMOTIVE
+from fastttr._runtime.chance import below
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.intrinsics import bit_count, lowest_bit
+from fastttr._runtime.lanes import differs, load, splat, wrapping_plus, zero_lanes
+from fastttr._runtime.masks import MASK_BITS, NONE, bit, has, without_lowest
+from fastttr._runtime.records import Record, new_words, record_of, record_reader, record_type
+from fastttr._runtime.vectors import LANES
 from fastttr.rl._instructions import keep_bits, store_bits
 
 _MAX_STATIONS = 5

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from fastttr._board.elimination import LANES
-from fastttr._board.graph import Ints
-from fastttr._compiler import inlined, kernel
+from fastttr._base.arrays import Ints
 from fastttr._game.layout import OUT, ROW, TUNNEL, UNSEEN, board_in, view_in
-from fastttr._kernels.lanes import differs, load, splat, zero_lanes
-from fastttr._kernels.masks import NONE, Mask
-from fastttr._kernels.records import Record, record_reader, record_type
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+from fastttr._runtime.compiler import inlined, kernel
+from fastttr._runtime.lanes import differs, load, splat, zero_lanes
+from fastttr._runtime.masks import NONE, Mask
+from fastttr._runtime.records import Record, record_reader, record_type
+from fastttr._runtime.vectors import LANES
 from fastttr.rl._instructions import LARGEST, store_bits, store_cards
 from fastttr.rl._masks import find_legal, prices_in, write_mask
 

@@ -12,10 +12,10 @@ import numpy as np
 from numba import types
 from numba.core.typing.templates import Signature
 
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
 from fastttr._bots.contract import SIGNATURE
-from fastttr._compiler import kernel
-from fastttr._kernels.intrinsics import instruction
+from fastttr._runtime.compiler import kernel
+from fastttr._runtime.intrinsics import instruction
 
 _BOT = types.FunctionType(SIGNATURE)
 _ROOM = 8

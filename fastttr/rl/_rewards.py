@@ -4,8 +4,8 @@ from typing import Any, Literal, TypeAlias
 
 from numpy.typing import NDArray
 
-from fastttr._compiler import kernel
-from fastttr._errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._runtime.compiler import kernel
 
 Reward: TypeAlias = Literal["win", "margin"]
 

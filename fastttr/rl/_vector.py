@@ -11,23 +11,23 @@ from gymnasium import spaces
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike, NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import BotError, FastTTRError, quoted
+from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board
-from fastttr._board.graph import Ints
-from fastttr._board.values import whole_number, yes_or_no
 from fastttr._bots.catalog import BotLike
 from fastttr._bots.contract import Bot, pointable
 from fastttr._bots.search.turn import search
-from fastttr._errors import BotError, FastTTRError, quoted
 from fastttr._game import entries
 from fastttr._game.game import Game
 from fastttr._game.layout import BOARD, VIEW
 from fastttr._game.narration import objection
 from fastttr._game.setup import checked_seed
 from fastttr._game.view import View, read_view
-from fastttr._kernels.records import new_words, record_of
-from fastttr._queries.batches import run_rows, thread_count
 from fastttr._queries.inputs import integers
 from fastttr._rules.stoppable import SLOW_SECONDS, may_score_slowly
+from fastttr._runtime.records import new_words, record_of
+from fastttr._runtime.threads import run_rows, thread_count
 from fastttr._simulation.match import load_bots
 from fastttr.rl import _driver
 from fastttr.rl._driver import ALL_LEGAL, ANY_SEAT, DESK, SLOT, compiled_step

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 
 import fastttr as ttr
 from fastttr._game import entries, layout, setup
-from fastttr._kernels.records import new_words, record_of
+from fastttr._runtime.records import new_words, record_of
 from tests.helpers import seeds
 from tests.twins.referee import KINDS, Referee, numbered_moves
 from tests.twins.scoring import COLORS

@@ -13,9 +13,9 @@ from fastttr._board.constants import FREE, MAX_SEATS
 from fastttr._bots.clues import CLUES, plain_distances, read_clues
 from fastttr._bots.guess import guess_tickets, redeal
 from fastttr._bots.guess_weights import WEIGHTS
-from fastttr._compiler import kernel
 from fastttr._game.layout import STATE, TICKET_SLOTS, board_in, state_in, view_in
-from fastttr._kernels.records import record_of
+from fastttr._runtime.compiler import kernel
+from fastttr._runtime.records import record_of
 from tests.twins import guess as twin
 
 load_board = functools.cache(ttr.load_board)

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
 import fastttr as ttr
-from fastttr._board import tree_order
+from fastttr._programs import tree_order
 from tests.helpers import grid_board, hands, line_board, positions, seeds, without_programs
 from tests.twins import flows, forests, paths
 

@@ -5,10 +5,10 @@ import numpy as np
 from fastttr._bots.needs import add_target
 from fastttr._bots.planner.network import rivals_near
 from fastttr._bots.plans import is_planned
-from fastttr._compiler import inlined, inner
 from fastttr._kernels.dijkstra import NO_ROUTE
-from fastttr._kernels.records import Record
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.records import Record
 
 _SHORTLIST = 20
 _MOST_AIMS = 4

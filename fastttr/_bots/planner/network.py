@@ -5,12 +5,12 @@ import numpy as np
 from fastttr._bots.moves import search_in
 from fastttr._bots.planner.notes import UNKNOWN
 from fastttr._bots.plans import POINT, is_theirs, make_plan, tick_off
-from fastttr._compiler import inner
 from fastttr._game.score import graph_of
 from fastttr._kernels.dijkstra import EVERY_CITY, FAR, find_path, search_from
-from fastttr._kernels.records import Record
 from fastttr._kernels.weights import CLOSED
 from fastttr._rules.paying import ANY_COLOR
+from fastttr._runtime.compiler import inner
+from fastttr._runtime.records import Record
 
 _DEAREST_DETOUR = 15 * POINT
 

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
 from fastttr._bots.needs import NEEDS
 from fastttr._bots.plans import PLAN
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS
-from fastttr._kernels.records import new_words, record_of, record_reader, record_type
 from fastttr._rules.paying import CARD_KINDS
+from fastttr._runtime.records import new_words, record_of, record_reader, record_type
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 

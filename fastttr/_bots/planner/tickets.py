@@ -6,14 +6,14 @@ from fastttr._bots.clock import turns_needed
 from fastttr._bots.moves import search_in
 from fastttr._bots.planner.network import set_taste
 from fastttr._bots.plans import POINT, make_plan
-from fastttr._compiler import inner
 from fastttr._game.layout import UNSEEN
 from fastttr._game.score import graph_of
 from fastttr._game.tickets import fewest_to_keep
 from fastttr._kernels.dijkstra import FAR, spread
-from fastttr._kernels.intrinsics import bit_count
-from fastttr._kernels.records import Record
 from fastttr._kernels.weights import CLOSED
+from fastttr._runtime.compiler import inner
+from fastttr._runtime.intrinsics import bit_count
+from fastttr._runtime.records import Record
 
 _SLACK_THAT_COUNTS = 12.0
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
 from fastttr._bots.clock import last_move, turns_left, turns_needed
 from fastttr._bots.moves import check_memory, finish_tunnel, last_resort
 from fastttr._bots.needs import (
@@ -17,12 +17,12 @@ from fastttr._bots.planner.network import detour, replan, rivals_near
 from fastttr._bots.planner.notes import NOTES, notes_in
 from fastttr._bots.planner.tickets import best_keep, ticket_urge
 from fastttr._bots.plans import has_built, is_upset
-from fastttr._compiler import callback, inner
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.cards import cards_left
 from fastttr._game.layout import NOT_LAST_ROUND, ROW, TUNNEL, TURN
-from fastttr._kernels.records import Record
 from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE
+from fastttr._runtime.compiler import callback, inner
+from fastttr._runtime.records import Record
 
 VERSION = 1
 _NOTES_BYTES = NOTES.itemsize

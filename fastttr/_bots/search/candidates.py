@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
 from fastttr._bots.guess import ticket_odds
 from fastttr._bots.moves import thrifty_claim
 from fastttr._bots.needs import build_station, claim_target
@@ -10,12 +10,12 @@ from fastttr._bots.planner.network import detour
 from fastttr._bots.planner.tickets import keep_worth
 from fastttr._bots.planner.turn import best_card, choose
 from fastttr._bots.search.rollouts import MOST_CANDIDATES, deal
-from fastttr._compiler import allocating, inner
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.layout import ROW, SECOND_CARD, TUNNEL, TURN
 from fastttr._game.legal import is_legal
-from fastttr._kernels.chance import branch
-from fastttr._kernels.records import Record
+from fastttr._runtime.chance import branch
+from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.records import Record
 
 _OTHER_KEEPS = 3
 _OTHER_CLAIMS, _OTHER_CLAIMS_AT_THE_END = 2, 5

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
 from fastttr._bots.search.candidates import add_cards, gather
 from fastttr._bots.search.rollouts import MOST_CANDIDATES, deal, memory_in, roll_out
-from fastttr._compiler import kernel
 from fastttr._game.layout import board_in, view_in
 from fastttr._game.score import tally_for
-from fastttr._kernels.chance import branch
+from fastttr._runtime.chance import branch
+from fastttr._runtime.compiler import kernel
 
 __all__ = ["MOST_CANDIDATES", "list_candidates", "rate_actions"]
 

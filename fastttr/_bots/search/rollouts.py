@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
-from fastttr._board.graph import Ints
 from fastttr._bots.guess import redeal
 from fastttr._bots.planner.notes import NOTES
 from fastttr._bots.planner.turn import choose, prepare
-from fastttr._compiler import allocating, inner
 from fastttr._game.layout import OVER, ROUTE_SLOTS, STATE, TICKET_SLOTS, VIEW
 from fastttr._game.score import score_state
 from fastttr._game.turns import look, play
-from fastttr._kernels.chance import branch
-from fastttr._kernels.records import (
+from fastttr._rules.scoring import SCORE, Tally
+from fastttr._runtime.chance import branch
+from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.records import (
     Record,
     copy_record,
     new_words,
@@ -23,7 +24,6 @@ from fastttr._kernels.records import (
     record_reader,
     record_type,
 )
-from fastttr._rules.scoring import SCORE, Tally
 
 MOST_CANDIDATES = 16
 

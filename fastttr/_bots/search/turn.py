@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
 from fastttr._bots.moves import check_memory
 from fastttr._bots.planner.turn import choose
 from fastttr._bots.search.candidates import gather
 from fastttr._bots.search.rollouts import MEMORY, deal, memory_in, roll_out
-from fastttr._compiler import allocating, callback, inner
 from fastttr._game.halting import halt_of
 from fastttr._game.layout import SECOND_CARD, TUNNEL
 from fastttr._game.score import tally_for
-from fastttr._kernels.chance import below, branch
-from fastttr._kernels.intrinsics import halted
-from fastttr._kernels.records import Record
+from fastttr._runtime.chance import below, branch
+from fastttr._runtime.compiler import allocating, callback, inner
+from fastttr._runtime.halting import halted
+from fastttr._runtime.records import Record
 
 VERSION = 1
 DEFAULT_ROLLOUTS, MOST_ROLLOUTS = 200, 100_000

@@ -6,8 +6,8 @@ Choose from the numbered menu, or type one-line moves such as: ann par fra white
 import argparse
 
 import fastttr as ttr
+from fastttr._base.errors import FastTTRError
 from fastttr._cli import options
-from fastttr._errors import FastTTRError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,8 +29,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from fastttr._base.storage import file_path
     from fastttr._cli.prompt.session import Session, new_save_file
-    from fastttr._files import file_path
 
     file = None if args.save is None else new_save_file(args.save)
     advisor = _new_game(args) if args.resume is None else _resumed(args)

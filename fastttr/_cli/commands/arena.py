@@ -8,11 +8,11 @@ import argparse
 from concurrent.futures import Executor
 
 import fastttr as ttr
+from fastttr._base.errors import FastTTRError
 from fastttr._cli import options, output
 from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots
 from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
-from fastttr._errors import FastTTRError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -9,11 +9,11 @@ import sys
 from typing import Any
 
 import fastttr as ttr
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.storage import file_path
+from fastttr._base.text import counted
 from fastttr._cli import options, output
 from fastttr._cli.progress import progress_bar
-from fastttr._errors import FastTTRError, quoted
-from fastttr._files import file_path
-from fastttr._text import counted
 
 _DEALING = ("players", "tasks", "tokens", "mission", "assigned", "seed")
 _RANDOM = (*_DEALING, "estimate")
@@ -156,7 +156,7 @@ def _parse(line: str) -> "ttr.crew.Deal":
 
 
 def _read(file: str) -> str:
-    from fastttr._board.reading.text import MAX_FILE_BYTES, decode, read_text
+    from fastttr._files.reading.text import MAX_FILE_BYTES, decode, read_text
 
     if file != "-":
         return read_text(file_path(file))[0]

@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import fastttr as ttr
+from fastttr._base.text import counted
 from fastttr._cli import options, output
-from fastttr._text import counted
 
 T = TypeVar("T")
 

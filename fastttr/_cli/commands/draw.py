@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from typing import Any
 
 import fastttr as ttr
+from fastttr._base.errors import FastTTRError
+from fastttr._base.text import counted
 from fastttr._cli import options, output
 from fastttr._cli.notation import parse_ticket
-from fastttr._errors import FastTTRError
-from fastttr._text import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -3,8 +3,8 @@
 import argparse
 
 import fastttr as ttr
+from fastttr._base.text import counted
 from fastttr._cli import options, output
-from fastttr._text import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

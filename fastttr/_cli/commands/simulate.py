@@ -9,12 +9,12 @@ import time
 from typing import TYPE_CHECKING
 
 import fastttr as ttr
+from fastttr._base.errors import FastTTRError
+from fastttr._base.text import counted
 from fastttr._cli import exports, options, output
 from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots, seated
 from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
-from fastttr._errors import FastTTRError
-from fastttr._text import counted
 
 if TYPE_CHECKING:
     from fastttr._simulation.match import Match
@@ -88,7 +88,7 @@ def _destination(args: argparse.Namespace) -> str | None:
 
 
 def _play(match: "Match", args: argparse.Namespace) -> tuple["ttr.Simulation", float]:
-    from fastttr._queries.batches import thread_count
+    from fastttr._runtime.threads import thread_count
     from fastttr._simulation.chunks import checked_games
 
     games, threads = checked_games(args.games), thread_count(args.threads)

@@ -4,9 +4,9 @@ import argparse
 import sys
 
 import fastttr as ttr
+from fastttr._base.errors import FastTTRError
+from fastttr._base.storage import file_path
 from fastttr._cli import options, output
-from fastttr._errors import FastTTRError
-from fastttr._files import file_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _read_puzzle(file: str) -> "ttr.Puzzle":
-    from fastttr._board.reading.text import read_text
+    from fastttr._files.reading.text import read_text
 
     path = None if file == "-" else file_path(file)
     text = read_text(path)[0] if path else None
@@ -43,7 +43,7 @@ def _read_puzzle(file: str) -> "ttr.Puzzle":
 
 
 def _standard_input() -> str:
-    from fastttr._board.reading.text import MAX_FILE_BYTES, decode
+    from fastttr._files.reading.text import MAX_FILE_BYTES, decode
 
     if sys.stdin is None:
         raise FastTTRError("it is closed; name a file")

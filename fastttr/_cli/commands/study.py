@@ -9,11 +9,11 @@ from collections.abc import Iterator
 from typing import Any
 
 import fastttr as ttr
+from fastttr._base.errors import FastTTRError
 from fastttr._cli import exports, options, output
 from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots, seated
 from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
-from fastttr._errors import FastTTRError
 
 _TABLES = ("overall", "tickets", "routes", "colors", "chokepoints", "seats", "scores")
 _JSON_FORMAT = 1
@@ -83,7 +83,7 @@ def _study(args: argparse.Namespace) -> "ttr.Study | ttr.BoardComparison":
 
 
 def _csv_lines(table: Any) -> Iterator[str]:
-    from fastttr._board.save import csv_cell
+    from fastttr._files.save import csv_cell
 
     columns = table.columns()
     for row in (columns, *zip(*columns.values(), strict=True)):

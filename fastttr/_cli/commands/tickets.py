@@ -3,8 +3,8 @@
 import argparse
 
 import fastttr as ttr
+from fastttr._base.errors import FastTTRError
 from fastttr._cli import options, output
-from fastttr._errors import FastTTRError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from fastttr._advisor.advisor import Advisor
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import text_table
 from fastttr._cli.prompt import moves, words
 from fastttr._cli.prompt.terminal import ask
-from fastttr._errors import FastTTRError, quoted
-from fastttr._results import text_table
 
 _FACE_UP = 5
 

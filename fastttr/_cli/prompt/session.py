@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from fastttr._advisor.advisor import Advisor
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.storage import file_path
 from fastttr._cli import output
 from fastttr._cli.prompt import moves, terminal
 from fastttr._cli.prompt.menu import ENTRIES, Entry, menu_text
-from fastttr._compiler import cache_root
-from fastttr._errors import FastTTRError, quoted
-from fastttr._files import file_path
+from fastttr._runtime.compiler import cache_root
 
 _SYNONYMS = {"exit": "quit", "q": "quit", "?": "help", "menu": "help", "tickets": "status"}
 

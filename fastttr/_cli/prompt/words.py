@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
+from fastttr._board.colors import known_color
 from fastttr._board.constants import COLORS, GRAY
 from fastttr._board.names import City, name_key, suggestion
-from fastttr._board.values import known_color
-from fastttr._errors import FastTTRError, quoted
 
 _MAX_WORDS = 40
 _BETWEEN_WORDS = re.compile(r"[\s:–\-]+")

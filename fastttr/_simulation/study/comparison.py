@@ -13,10 +13,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
+from fastttr._base.results import Result
+from fastttr._base.text import counted
 from fastttr._board.board import Board
-from fastttr._board.graph import Ints
 from fastttr._bots.catalog import BotLike
-from fastttr._results import Result
 from fastttr._simulation.chunks import Progress, Workers, checked_games
 from fastttr._simulation.intervals import Estimate, ShareSums, Z, difference
 from fastttr._simulation.match import Match, load_bots
@@ -33,7 +34,6 @@ from fastttr._simulation.study.study import (
 )
 from fastttr._simulation.study.table import Table
 from fastttr._simulation.study.tally import Tally, add_sums, products
-from fastttr._text import counted
 
 if TYPE_CHECKING:
     from fastttr._rendering.picture import Picture

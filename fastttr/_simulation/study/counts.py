@@ -7,9 +7,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.board import Board
 from fastttr._board.constants import COLORS, FREE, GRAY, MAX_SEATS
-from fastttr._board.graph import Ints
 from fastttr._queries.inputs import closes_twins
 from fastttr._simulation.match import Match, Played
 from fastttr._simulation.study.links import Links, links_of

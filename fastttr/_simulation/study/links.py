@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE, OTHER, UNREACHABLE
-from fastttr._board.graph import Ints
 from fastttr._queries.costs import ticket_costs
 
 

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from fastttr._base.results import Result
 from fastttr._board.names import City
-from fastttr._results import Result
 from fastttr._simulation.intervals import Estimate
 
 

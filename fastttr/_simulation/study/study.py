@@ -6,10 +6,11 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import Result
+from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
-from fastttr._errors import FastTTRError, quoted
-from fastttr._results import Result
 from fastttr._simulation.chunks import Progress, Workers, checked_games
 from fastttr._simulation.intervals import Estimate, ShareSums, difference, grouped_share
 from fastttr._simulation.match import Match, load_bots
@@ -17,7 +18,6 @@ from fastttr._simulation.study import rows
 from fastttr._simulation.study.counts import Plan, colors_of
 from fastttr._simulation.study.table import Table
 from fastttr._simulation.study.tally import Tally, tally_games
-from fastttr._text import counted
 
 if TYPE_CHECKING:
     from fastttr._rendering.picture import Picture

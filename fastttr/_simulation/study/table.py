@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
-from fastttr._results import Result, text_table
+from fastttr._base.results import Result, text_table
 from fastttr._simulation.intervals import Estimate
 
 Row = TypeVar("Row", bound=Result)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from fastttr._board.graph import Ints
+from fastttr._base.arrays import Ints
 from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
 from fastttr._simulation.study.counts import MEANS, Counts, Figure, Plan
 

@@ -6,10 +6,10 @@ the city must use an arc into the moat, so the least slack of those arcs is a su
 is only an end of open tickets pays that cost out of their prizes, for as long as they last.
 """
 
-from fastttr._compiler import inlined, inner
-from fastttr._kernels.intrinsics import bit_count, lowest_bit
-from fastttr._kernels.masks import NONE, Mask, bit, has, without_lowest
-from fastttr._kernels.records import Record
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.intrinsics import bit_count, lowest_bit
+from fastttr._runtime.masks import NONE, Mask, bit, has, without_lowest
+from fastttr._runtime.records import Record
 from fastttr._solvers.network.layout import CITY_SLOTS, HOPELESS, NOTHING
 
 ENDLESS = -HOPELESS

@@ -7,20 +7,20 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastttr._base.arrays import Ints
+from fastttr._base.results import Result
+from fastttr._base.text import counted
+from fastttr._base.values import checked_seconds, whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import UNREACHABLE
-from fastttr._board.graph import Ints
-from fastttr._board.values import checked_seconds, whole_number
-from fastttr._kernels.records import record_of
 from fastttr._kernels.weights import label_groups
-from fastttr._queries.batches import check_progress, thread_count
 from fastttr._queries.inputs import distinct_tickets, position_weights
-from fastttr._results import Result
+from fastttr._runtime.records import record_of
+from fastttr._runtime.threads import check_progress, thread_count
 from fastttr._solvers.network.branching import explore
 from fastttr._solvers.network.frontier import Frontier, new_lanes
 from fastttr._solvers.network.layout import NODE, PROBLEM, SCALE
 from fastttr._solvers.network.problem import Problem, check_size, new_problem
-from fastttr._text import counted
 
 _STAGE_STEP = 1.08
 _SHARE_FOR_STAGES = 0.4

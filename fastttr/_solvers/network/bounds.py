@@ -4,9 +4,9 @@ The limit on trains is replaced by a price for each. What is left is a prize-col
 problem for each group. Every price gives a true bound, so the search climbs towards a good one.
 """
 
-from fastttr._compiler import inner
-from fastttr._kernels.masks import NONE, Mask, bit, has
-from fastttr._kernels.records import Record
+from fastttr._runtime.compiler import inner
+from fastttr._runtime.masks import NONE, Mask, bit, has
+from fastttr._runtime.records import Record
 from fastttr._solvers.network.ascent import ENDLESS, ascend
 from fastttr._solvers.network.layout import (
     CLAIMED,

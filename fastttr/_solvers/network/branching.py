@@ -4,11 +4,11 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from fastttr._board.graph import Ints
-from fastttr._compiler import inner, kernel
-from fastttr._kernels.intrinsics import lowest_bit
-from fastttr._kernels.masks import bit, has
-from fastttr._kernels.records import Record, copy_record
+from fastttr._base.arrays import Ints
+from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.intrinsics import lowest_bit
+from fastttr._runtime.masks import bit, has
+from fastttr._runtime.records import Record, copy_record
 from fastttr._solvers.network.ascent import ascend
 from fastttr._solvers.network.bounds import is_untouched, mark_groups, price_routes, tighten
 from fastttr._solvers.network.layout import (

@@ -5,9 +5,9 @@ Lanes share nothing within a round, so the threads never change what a round fin
 
 import numpy as np
 
-from fastttr._board.graph import Ints
-from fastttr._kernels.records import new_words, record_of
-from fastttr._queries.batches import run_rows
+from fastttr._base.arrays import Ints
+from fastttr._runtime.records import new_words, record_of
+from fastttr._runtime.threads import run_rows
 from fastttr._solvers.network.branching import explore
 from fastttr._solvers.network.layout import (
     HOPELESS,

@@ -7,7 +7,7 @@ decides the groups one after the other, the one with the most trains first, and 
 import numpy as np
 
 from fastttr._board.graph import ARC
-from fastttr._kernels.records import record_reader, record_type
+from fastttr._runtime.records import record_reader, record_type
 
 CITY_SLOTS = 64
 ROUTE_SLOTS = 128

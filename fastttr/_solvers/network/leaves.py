@@ -1,8 +1,8 @@
 """Finishing a node whose groups are connected: its spare trains go where they score most."""
 
-from fastttr._compiler import inner
-from fastttr._kernels.records import Record
 from fastttr._kernels.weights import leader_of
+from fastttr._runtime.compiler import inner
+from fastttr._runtime.records import Record
 from fastttr._solvers.network.layout import CLAIMED, UNDECIDED
 
 

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
 from fastttr._board.board import Board
-from fastttr._board.graph import Ints, compile_graph
-from fastttr._errors import FastTTRError
-from fastttr._kernels.records import Record, new_words, record_of
+from fastttr._board.graph import compile_graph
 from fastttr._kernels.weights import label_groups
+from fastttr._runtime.records import Record, new_words, record_of
 from fastttr._solvers.network.layout import (
     CITY_SLOTS,
     MAX_TRAINS,

@@ -1,9 +1,9 @@
 """Upper bounds on what a partial play can still score."""
 
-from fastttr._board.graph import Ints
-from fastttr._compiler import inner
-from fastttr._kernels.records import Record
+from fastttr._base.arrays import Ints
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+from fastttr._runtime.compiler import inner
+from fastttr._runtime.records import Record
 from fastttr._solvers.play.layout import MAX_PRICED_LOCOMOTIVES, OPEN
 
 _CAR_PRICES = (4, 6, 9, 13, 20, 32)  # In points for `_SCALE` cars.

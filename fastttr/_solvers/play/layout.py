@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fastttr._kernels.records import record_reader, record_type
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+from fastttr._runtime.records import record_reader, record_type
 
 MAX_ROUTES = 256
 MAX_TICKETS = 256

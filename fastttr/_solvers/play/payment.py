@@ -1,8 +1,8 @@
 """Whether a hand pays for a whole set of routes."""
 
-from fastttr._compiler import inner
-from fastttr._kernels.records import Record
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+from fastttr._runtime.compiler import inner
+from fastttr._runtime.records import Record
 
 UNPAYABLE, PAYABLE, UNSETTLED = range(3)
 _MAX_STEPS = 1_000_000  # This is bin packing, and a time limit must hold for any hand.

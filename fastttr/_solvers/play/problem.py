@@ -9,13 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import GRAY
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
-from fastttr._errors import FastTTRError
-from fastttr._kernels.records import new_words, record_of
 from fastttr._rules.cards import ROUTE_COLORS, payment_cards
 from fastttr._rules.paying import LOCOMOTIVE
+from fastttr._runtime.records import new_words, record_of
 from fastttr._solvers.play import layout
 from fastttr._solvers.play.result import BestPlay, PaidRoute
 from fastttr._solvers.play.search import advance

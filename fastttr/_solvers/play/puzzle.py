@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import Result
+from fastttr._base.text import counted
+from fastttr._base.values import checked_seconds, whole_number
 from fastttr._board.constants import COLORS, GRAY, MAX_NAME_LENGTH, MAX_POINTS
 from fastttr._board.names import City, city_label
 from fastttr._board.pieces import Route, Ticket
-from fastttr._board.values import checked_seconds, whole_number
-from fastttr._errors import FastTTRError, quoted
-from fastttr._results import Result
 from fastttr._rules.cards import CARD_NAMES
 from fastttr._solvers.play.layout import MAX_ROUTES, MAX_TICKETS
 from fastttr._solvers.play.problem import Problem, best_play
 from fastttr._solvers.play.result import BestPlay
-from fastttr._text import counted
 
 _POINTS = {1: 1, 2: 2, 3: 4, 4: 7, 5: 10, 6: 15, 8: 21}
 _CARD_ORDER = ("red", "yellow", "green", "blue", "white", "black", "orange", "pink", "locomotive")

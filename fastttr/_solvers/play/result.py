@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from fastttr._base.results import Result, text_table
 from fastttr._board.pieces import Route, Ticket
-from fastttr._results import Result, text_table
 from fastttr._rules.cards import cards_text
 
 

@@ -5,10 +5,10 @@ up and must then stay unconnected. When none is left open, the remaining cards a
 routes that score most. The stack is an array of frames, so the search can stop and go on.
 """
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import NO_TICKET
-from fastttr._board.graph import Ints
-from fastttr._compiler import inner, kernel
-from fastttr._kernels.records import Record
+from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.records import Record
 from fastttr._solvers.play.bounds import (
     color_bound,
     fill_tables,

@@ -1,9 +1,9 @@
 """Which tickets a partial play has connected, and which it still can."""
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import NO_TICKET
-from fastttr._board.graph import Ints
-from fastttr._compiler import inner
-from fastttr._kernels.records import Record
+from fastttr._runtime.compiler import inner
+from fastttr._runtime.records import Record
 from fastttr._solvers.play.layout import FAR, GIVEN_UP, ON_PATH, OPEN, SETTLED
 
 _BARRED = ON_PATH + 1

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastttr._compiler import inner, kernel
+from fastttr._runtime.compiler import inner, kernel
 from fastttr.crew._solver.layout import LOST, MAX_CHOICES, REFUTED, UNDECIDED, WON, Array
 from fastttr.crew._solver.tricks import CHOICE, is_new, list_choices
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fastttr._compiler import inner, kernel
+from fastttr._runtime.compiler import inner, kernel
 from fastttr.crew._solver.layout import MAX_CHOICES, REFUTED, UNDECIDED, WON, Array
 from fastttr.crew._solver.tricks import CHOICE, is_new, list_choices
 

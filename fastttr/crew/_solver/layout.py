@@ -10,7 +10,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 from numpy.typing import NDArray
 
-from fastttr._compiler import inlined
+from fastttr._runtime.compiler import inlined
 
 Record: TypeAlias = Any
 Array: TypeAlias = NDArray[Any]

@@ -6,7 +6,7 @@ It guesses at the work left; but where even that game is lost, the real one sure
 
 import numpy as np
 
-from fastttr._compiler import inlined, inner, kernel
+from fastttr._runtime.compiler import inlined, inner, kernel
 from fastttr.crew._solver.layout import (
     ALL_CARDS,
     DECK,

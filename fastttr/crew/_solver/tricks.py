@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastttr._compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner
 from fastttr.crew._solver.layout import (
     ALL_CARDS,
     COLORS,

@@ -1,0 +1,4 @@
+"""What every layer shares.
+
+Errors, wording, checks on values, and how results print and are stored.
+"""

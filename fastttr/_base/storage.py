@@ -1,0 +1,71 @@
+"""Storing things safely, and reading them back."""
+
+import json
+import os
+import shutil
+import uuid
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from fastttr._base.errors import FastTTRError, quoted
+
+_MAX_JSON_BYTES = 64 << 20
+
+
+def file_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike) or not os.fspath(path):
+        raise FastTTRError(f"expected the path of a file, not {quoted(path)}")
+    return Path(os.path.expanduser(os.fsdecode(path)))
+
+
+def write_atomically(path: str | os.PathLike[str], text: str | Iterable[str]) -> None:
+    """Afterwards the file holds either all of `text` or just what it held before."""
+    given, parts = file_path(path), [text] if isinstance(text, str) else text
+    try:
+        if given.exists() and not given.is_file():  # A device or a pipe must not be replaced.
+            with given.open("w", encoding="utf-8", newline="") as file:
+                file.writelines(parts)
+            return
+        target = Path(os.path.realpath(given))
+        draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
+        try:
+            with draft.open("x", encoding="utf-8", newline="") as file:
+                file.writelines(parts)
+                file.flush()
+                os.fsync(file.fileno())
+            if target.exists():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise FastTTRError(f"cannot write {given}: {reason}") from None
+
+
+def read_json(path: str | os.PathLike[str]) -> Any:
+    given = file_path(path)
+    try:
+        with given.open("rb") as file:
+            return json.loads(file.read(_MAX_JSON_BYTES))
+    except OSError as error:
+        raise FastTTRError(f"cannot read {given}: {error.strerror}") from None
+    except (ValueError, RecursionError) as error:
+        raise FastTTRError(f"{given} is damaged, or is not JSON: {error}") from None
+
+
+def stored_fields(values: object, what: str, version: int, keys: Iterable[str]) -> dict[str, Any]:
+    """The named fields of something that was stored in this version of its format."""
+    if not isinstance(values, Mapping) or type(values.get("format")) is not int:
+        raise FastTTRError(f"this is not a stored {what}: it has no format number")
+    if values["format"] != version:
+        newer = "; a newer fastttr wrote it" * (values["format"] > version)
+        raise FastTTRError(
+            f"this {what} has format {quoted(values['format'])}, and this release reads "
+            f"format {version}{newer}"
+        )
+    try:
+        return {key: values[key] for key in keys}
+    except KeyError as error:
+        raise FastTTRError(f"this {what} is damaged: {error} is missing") from None

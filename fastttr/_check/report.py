@@ -1,0 +1,214 @@
+"""What was read from a board's files, and what in them is likely a mistake."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from fastttr._base.errors import FastTTRError
+from fastttr._base.text import counted
+from fastttr._board.board import Board
+from fastttr._board.constants import UNREACHABLE
+from fastttr._board.names import City
+from fastttr._board.pieces import printed_points
+from fastttr._board.rules import Rules
+from fastttr._check.comparison import Comparison, compare, references
+from fastttr._files.load import Source, read_board
+from fastttr._files.reading.files import FileReading
+from fastttr._files.spelling import near_duplicates
+from fastttr._queries.costs import ticket_costs
+
+_SHOWN = 20
+_SHOWN_DIFFERENCES = 200
+_HEADINGS = {
+    "misspelt": "Tickets that name an unknown city, and are left out",
+    "near_duplicate": "Names that may be one city",
+    "cut_off": "Cities cut off from the rest",
+    "impossible_ticket": "Tickets that cannot be completed",
+    "repeated_ticket": "Repeated tickets",
+    "points": "Points that differ from the shortest path (some printed cards do)",
+    "unscored_length": "Lengths with no score in the rules",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A likely mistake."""
+
+    kind: str
+    message: str
+
+    def __str__(self) -> str:
+        return self.message
+
+
+@dataclass(frozen=True, repr=False)
+class BoardReport:
+    """What `check_board` found. Printing shortens long lists; `to_dict` has them whole."""
+
+    board: Board
+    files: tuple[dict[str, Any], ...]
+    notes: tuple[str, ...]
+    findings: tuple[Finding, ...]
+    comparison: Comparison | None
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """`ticket_points` adds up printed points only."""
+        board = self.board
+        return {
+            "cities": len(board.cities),
+            "routes": len(board.routes),
+            "pairs": len(board._routes_by_pair),
+            "total_length": sum(route.length for route in board.routes),
+            "tickets": len(board.tickets),
+            "ticket_points": sum(printed_points(ticket) or 0 for ticket in board.tickets),
+        }
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "board": self.board.name,
+            "counts": self.counts,
+            "files": [dict(file) for file in self.files],
+            "notes": list(self.notes),
+            "findings": [dict(vars(finding)) for finding in self.findings],
+            "comparison": self.comparison and self.comparison.to_dict(),
+        }
+
+    def __repr__(self) -> str:
+        return "\n".join(self._lines())
+
+    def _lines(self) -> Iterator[str]:
+        n = self.counts
+        points = f" worth {counted(n['ticket_points'], 'point')}" if n["ticket_points"] else ""
+        yield (
+            f"{self.board.name}: {n['cities']:,} cities, {counted(n['routes'], 'route')} "
+            f"({counted(n['pairs'], 'pair')} of cities, {counted(n['total_length'], 'car')}), "
+            f"{counted(n['tickets'], 'ticket')}{points}"
+        )
+        for file in self.files:
+            yield from _file_lines(file)
+        yield from _section("Notes", self.notes)
+        for kind, heading in _HEADINGS.items():
+            yield from _section(heading, [f for f in self.findings if f.kind == kind])
+        if self.comparison:
+            yield from _comparison_lines(self.comparison)
+        elif not self.findings:
+            yield from ("", "No likely mistakes.")
+
+
+def check_board(
+    source: Board | Source,
+    tickets: Source | None = None,
+    *,
+    cities: Source | None = None,
+    rules: Rules | Source | None = None,
+    against: Board | str | None = None,
+) -> BoardReport:
+    """Report how a board was read, and its likely mistakes.
+
+    Args:
+        source: a `Board`, or with `tickets`, `cities` and `rules` what `load_board` takes.
+        against: a `Board` or a built-in one to compare with, as "usa" or "usa:mega". If no deck is
+            named, tickets are compared with the nearest.
+    """
+    decks = None if against is None else references(against)
+    if isinstance(source, Board):
+        if any(given is not None for given in (tickets, cities, rules)):
+            raise FastTTRError("a Board has its own tickets, cities and rules; use board.replace")
+        comparison = compare(source, decks, (), ()) if decks else None
+        return BoardReport(source, (), (), tuple(_findings(source, ())), comparison)
+    reading = read_board(source, tickets, cities=cities, rules=rules)
+    board, places = reading.board, reading.ticket_places
+    misspelt = [Finding("misspelt", str(message)) for message in reading.misspelt]
+    notes = list(reading.notes)
+    if misspelt and decks:
+        notes.append("tickets that are left out count as missing in the comparison")
+    return BoardReport(
+        board,
+        tuple(map(_file_facts, reading.files)),
+        tuple(notes),
+        (*misspelt, *_findings(board, places)),
+        compare(board, decks, reading.route_places, places) if decks else None,
+    )
+
+
+def _file_facts(file: FileReading) -> dict[str, Any]:
+    facts = {key: getattr(file, key) for key in ("path", "kind", "encoding", "layout", "rows")}
+    return facts | {"columns": dict(file.columns), "ignored": list(file.ignored)}
+
+
+def _findings(board: Board, ticket_places: Sequence[str]) -> Iterator[Finding]:
+    for a, b in near_duplicates([city for city in board.cities if isinstance(city, str)]):
+        yield Finding("near_duplicate", f"{a!r} and {b!r}")
+    yield from _cut_off(board)
+    if board.tickets:
+        yield from _ticket_findings(board, ticket_places)
+    unscored = {route.length for route in board.routes} - dict(board.rules.route_points).keys()
+    for length in sorted(unscored):
+        yield Finding("unscored_length", f"length {length} is not in the rule route_points")
+
+
+def _cut_off(board: Board) -> Iterator[Finding]:
+    labels = board._compiled.components
+    islands: dict[int, list[City]] = {}
+    for city_id in np.flatnonzero(labels != np.bincount(labels).argmax()).tolist():
+        islands.setdefault(int(labels[city_id]), []).append(board.cities[city_id])
+    for island in islands.values():
+        names = ", ".join(map(str, island[:_SHOWN]))
+        more = f" and {len(island) - _SHOWN:,} more" if len(island) > _SHOWN else ""
+        state = "has no route" if len(island) == 1 else "are joined only to each other"
+        yield Finding("cut_off", f"{names}{more} {state}")
+
+
+def _ticket_findings(board: Board, places: Sequence[str]) -> Iterator[Finding]:
+    trains = board.rules.trains
+    for i, (ticket, cars) in enumerate(
+        zip(board.tickets, ticket_costs(board).tolist(), strict=True)
+    ):
+        name = f"{places[i]}: " if places else ""
+        name += f"{ticket.city_a}–{ticket.city_b}"
+        if board.ticket_id(ticket.city_a, ticket.city_b) != i:
+            yield Finding("repeated_ticket", f"{name} is already in the deck")
+        if cars >= UNREACHABLE:
+            yield Finding("impossible_ticket", f"{name} has no path")
+            continue
+        if cars > trains:
+            yield Finding("impossible_ticket", f"{name} needs {cars} trains; a player has {trains}")
+        if printed_points(ticket) not in (None, cars):
+            yield Finding("points", f"{name} is worth {ticket.points}; its shortest path is {cars}")
+
+
+def _file_lines(file: dict[str, Any]) -> Iterator[str]:
+    yield ""
+    yield f"{file['path']}: {counted(file['rows'], 'row')} of {file['kind']}"
+    yield f"  {file['encoding']}, {file['layout']}"
+    if file["columns"]:
+        yield "  " + ", ".join(f"{meaning} = {label}" for meaning, label in file["columns"].items())
+    if file["ignored"]:
+        yield "  ignored: " + ", ".join(_shortened(file["ignored"], _SHOWN))
+
+
+def _comparison_lines(comparison: Comparison) -> Iterator[str]:
+    name = comparison.board + (f":{comparison.deck}" if comparison.deck else "")
+    count = len(comparison.differences)
+    yield ""
+    yield f"Against {name}: {counted(count, 'difference') if count else 'no differences'}"
+    renamed = [f"{a!r} is compared as {b!r}" for a, b in comparison.renamed.items()]
+    for line in (
+        *_shortened(comparison.differences, _SHOWN_DIFFERENCES),
+        *(f"note: {note}" for note in (*_shortened(renamed, _SHOWN), *comparison.notes)),
+    ):
+        yield f"  {line}"
+
+
+def _section(heading: str, items: Sequence[object]) -> Iterable[str]:
+    return (
+        ["", f"{heading}:", *(f"  {line}" for line in _shortened(items, _SHOWN))] if items else []
+    )
+
+
+def _shortened(items: Sequence[object], limit: int) -> list[str]:
+    more = [f"... and {len(items) - limit:,} more"] if len(items) > limit else []
+    return [*map(str, items[:limit]), *more]

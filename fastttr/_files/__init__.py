@@ -1,0 +1,1 @@
+"""Boards in files: board folders, other people's files, and NetworkX graphs."""

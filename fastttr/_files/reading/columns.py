@@ -1,0 +1,302 @@
+"""Where a table's data starts, and what each of its columns means."""
+
+import difflib
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from fastttr._base.errors import quoted
+from fastttr._board.names import name_key
+from fastttr._files.reading.cells import is_color, is_flag, is_nothing, is_number, number
+from fastttr._files.reading.headers import CITY_MEANINGS, is_header, meaning_of
+from fastttr._files.reading.table import Row, Table
+
+_MAX_COLUMNS = 100
+_SAMPLE_ROWS = 2000
+_MEANINGS = {
+    "routes": ("length", "locomotives", "tunnel", "double", "tracks"),
+    "tickets": ("points", "long"),
+}
+_ANY_SEPARATOR = re.compile(r"[,;:|\t]")
+
+
+@dataclass
+class Columns:
+    """The rows of data in a table, and the column that each meaning is read from."""
+
+    rows: list[Row]
+    header: Row | None
+    of: dict[str, int] = field(default_factory=dict)
+    colors: list[int] = field(default_factory=list)
+
+    def label(self, column: int) -> str:
+        return (self.header and self.header.cell(column)) or f"column {column + 1}"
+
+    def values(self, column: int) -> list[str]:
+        """A sample of what a column holds, from all over the table."""
+        rows = self.rows[:: len(self.rows) // _SAMPLE_ROWS + 1]
+        return [cell for row in rows if not is_nothing(cell := row.cell(column))]
+
+    def mostly(self, column: int, test: Callable[[str], bool]) -> bool:
+        values = self.values(column)
+        return 2 * sum(map(test, values)) > len(values)
+
+    def unused(self) -> list[int]:
+        """The columns that hold something, and have no meaning yet."""
+        filled = {i for row in self.rows for i, cell in enumerate(row.cells) if cell}
+        return sorted(filled - {*self.of.values(), *self.colors})
+
+
+def find_columns(table: Table, kind: str, is_city: Callable[[str], bool]) -> Columns:
+    """Map a table of routes or tickets. `is_city` knows the board's cities, if there is one yet."""
+    above, columns = _find_data(table, kind, is_city)
+    widest = max(columns.rows, key=lambda row: len(row.cells))
+    if len(widest.cells) > _MAX_COLUMNS:
+        raise table.error(widest.line, f"over {_MAX_COLUMNS} columns, and not a square matrix")
+    spare = _map_header(table, columns, kind) if columns.header else columns.unused()
+    spare = _guess_cities(table, columns, spare)
+    spare = _guess_measure(table, columns, kind, spare)
+    _guess_extras(table, columns, kind, spare)
+    _check_title(table, columns, above, is_city)
+    return columns
+
+
+def _find_data(
+    table: Table, kind: str, is_city: Callable[[str], bool]
+) -> tuple[list[Row], Columns]:
+    """The rows above the table, and the table itself."""
+    rows = table.rows
+    headed = (i for i, row in enumerate(rows[:100]) if is_header(row.cells))
+    at = 0 if table.has_field_names else next(headed, None)
+    if at is not None and (table.has_field_names or sum(map(is_city, rows[at].cells)) < 2):
+        header = rows[at]
+        body = rows[at + 1 :]
+        if not table.has_field_names:
+            body = [row for row in body if row.cells != header.cells]
+        if not body:
+            raise table.error(header.line, f"there are no {kind} below the header")
+        return rows[:at], Columns(body, header)
+
+    numbered = all(map(is_number, rows[-1].cells[:2])) and is_number(rows[-1].cell(2) or "0")
+
+    def is_data(row: Row) -> bool:
+        filled = [cell for cell in row.cells if cell]
+        numbers = sum(map(is_number, filled))
+        if numbers and len(filled) > 2 and (numbered or len(filled) - numbers > 1):
+            return True
+        return len(filled) > 1 and any(map(is_city, filled)) and (numbered or not numbers)
+
+    start = next((i for i, row in enumerate(rows) if is_data(row)), None)
+    if start is None:
+        wanted = "two cities and a length" if kind == "routes" else "two of the board's cities"
+        raise table.error(rows[-1].line, f"expected {wanted}, not {quoted(rows[-1].cells)}")
+    # NumPy, and some people, write the header as a comment.
+    remarks = [row for row in table.comments if row.line < rows[start].line][-1:]
+    for remark in remarks:
+        cells = remark.cells[1:] if remark.cell(0) in ("#", "//") else remark.cells
+        if is_header(cells) and len(cells) >= len(rows[start].cells):
+            return rows[:start], Columns(rows[start:], Row(remark.line, cells))
+    return rows[:start], Columns(rows[start:], None)
+
+
+def _map_header(table: Table, columns: Columns, kind: str) -> list[int]:
+    """Take what the header says. Returns the columns whose names say nothing."""
+    assert columns.header
+    line = columns.header.line
+    named: dict[str | None, list[int]] = {}
+    for column, cell in enumerate(columns.header.cells):
+        named.setdefault(meaning_of(cell), []).append(column)
+    _refuse_wrong_kind(table, line, named, kind)
+    measure = _MEANINGS[kind][0]
+    named[measure] = named.get(measure) or named.get("length") or named.get("weight") or []
+
+    def choose(meaning: str, candidates: list[int]) -> None:
+        if len({tuple(row.cell(c) for row in columns.rows) for c in candidates}) > 1:
+            names = " and ".join(quoted(columns.label(column)) for column in candidates)
+            raise table.error(line, f"{names} could each be the {meaning}; rename or remove one")
+        if candidates:
+            columns.of[meaning] = candidates[0]
+
+    cities = [column for meaning in CITY_MEANINGS for column in named.get(meaning, [])]
+    if len(cities) == 2:
+        # "Destination 1" and "Destination 2" have no sides, so their order decides.
+        columns.of["city_a"], columns.of["city_b"] = sorted(cities) if "city" in named else cities
+    elif len(cities) > 2:
+        choose("city_a", named.get("city_a", []))
+        choose("city_b", named.get("city_b", []))
+    for meaning in _MEANINGS[kind]:
+        choose(meaning, named.get(meaning, []))
+    if "double" in columns.of and {"2"} <= set(columns.values(columns.of["double"])) <= {*"123"}:
+        columns.of["tracks"] = columns.of.pop("double")
+    if kind == "routes":
+        columns.colors = named.get("color", [])
+    unused = columns.unused()
+    mute = [*named.get(None, []), *named.get("type", []), *cities]
+    return [c for c in unused if c in mute or c >= len(columns.header.cells)]
+
+
+def _refuse_wrong_kind(
+    table: Table, line: int, named: dict[str | None, list[int]], kind: str
+) -> None:
+    has_length = "length" in named or "weight" in named
+    if kind == "routes" and "points" in named and not has_length and "color" not in named:
+        raise table.error(line, "this file has points and no lengths: it holds tickets, not routes")
+    if kind == "tickets" and "points" not in named and ("color" in named or "tunnel" in named):
+        raise table.error(line, "this file has colours or tunnels: it holds routes, not tickets")
+
+
+def _guess_cities(table: Table, columns: Columns, spare: list[int]) -> list[int]:
+    if "city_a" in columns.of and "city_b" in columns.of:
+        return spare
+    words = [column for column in spare if not columns.mostly(column, is_number)]
+    # Cities called B and G are not colours, unless other columns can be the cities.
+    plain = [c for c in words if not columns.mostly(c, lambda v: is_color(v) or is_flag(v))]
+    candidates = plain if len(plain) > 1 else words
+    if len(candidates) < 2:
+        if (plain and plain[0] < 2) or len(spare) < 2:
+            raise table.error(columns.rows[0].line, "expected two columns of city names")
+        candidates = [column for column in spare if column not in words]
+        if len(candidates) > 3 and _counts_rows(columns, candidates[0]):
+            candidates.pop(0)
+        candidates = candidates[:2]
+    pairs = list(pairwise(candidates))
+    if not pairs:
+        raise table.error(columns.rows[0].line, "expected two columns of city names")
+    shared = (pair for pair in pairs if set(columns.values(pair[0])) & set(columns.values(pair[1])))
+    pair = columns.of["city_a"], columns.of["city_b"] = next(shared, pairs[0])
+    return [column for column in spare if column not in pair]
+
+
+def _counts_rows(columns: Columns, column: int) -> bool:
+    cells = [row.cell(column) for row in columns.rows]
+    return any(cells == [str(first + i) for i in range(len(cells))] for first in (0, 1))
+
+
+def _guess_measure(table: Table, columns: Columns, kind: str, spare: list[int]) -> list[int]:
+    """Find the length or the points among the unnamed columns."""
+    measure, line = _MEANINGS[kind][0], columns.rows[0].line
+    if measure in columns.of:
+        return spare
+    numbers = [column for column in spare if columns.mostly(column, is_number)]
+    if numbers and numbers[0] < columns.of["city_a"] and _counts_rows(columns, numbers[0]):
+        if len(numbers) > 1:
+            spare = [column for column in spare if column != numbers[0]]
+            numbers.pop(0)
+        elif len(columns.rows) > 2:
+            raise table.error(line, f"the first column may be {measure} or row numbers; name it")
+    if kind == "routes" and not columns.header and _has_standard_order(columns, numbers):
+        columns.of["locomotives"], columns.of["tunnel"] = numbers[1:]
+        table.note(line, "with no header, the last two columns were read as locomotives, tunnel")
+        numbers = numbers[:1]
+    if len(numbers) > 1 and table.layout == "space-separated":
+        rare = [column for column in numbers if 2 * len(columns.values(column)) < len(columns.rows)]
+        for column in rare:
+            _ignore_unnamed(table, columns, column, kind)
+    if len(numbers) > 1:
+        names = " or ".join(columns.label(column) for column in numbers)
+        raise table.error(line, f"the {measure} could be {names}; name it {measure!r} in a header")
+    if numbers:
+        columns.of[measure] = numbers[0]
+        if columns.header:
+            table.note(line, f"{quoted(columns.label(numbers[0]))} was read as the {measure}")
+    elif kind == "routes":
+        raise table.error(line, "no column holds the lengths")
+    return [column for column in spare if column not in columns.of.values()]
+
+
+def _has_standard_order(columns: Columns, numbers: list[int]) -> bool:
+    """Whether the columns are those of a board folder: length, color, locomotives, tunnel."""
+    first = columns.of["city_b"] + 1
+    return (
+        numbers == [first, first + 2, first + 3]
+        and columns.mostly(first + 1, is_color)
+        and all(is_number(v) and number(v, "") in (0, 1) for v in columns.values(first + 3))
+    )
+
+
+def _guess_extras(table: Table, columns: Columns, kind: str, spare: list[int]) -> None:
+    """Colours, tunnels and long tickets show by their words. Anything else is ignored."""
+    for column in spare:
+        words = {value.lower() for value in columns.values(column)}
+        has_name = bool(columns.header and columns.header.cell(column))
+        if kind == "routes" and _holds_colors(columns, column, words, has_name):
+            columns.colors.append(column)
+        elif kind == "routes" and "tunnel" in words and "tunnel" not in columns.of:
+            columns.of["tunnel"] = column
+        elif kind == "tickets" and words & {"long", "regular"} and "long" not in columns.of:
+            columns.of["long"] = column
+        elif words and not has_name and not _counts_rows(columns, column):
+            _ignore_unnamed(table, columns, column, kind)
+        elif kind == "routes" and has_name and words == {"1", "2"}:
+            label = quoted(columns.label(column))
+            table.note(None, f"{label} was ignored; if it counts parallel routes, name it 'tracks'")
+        if kind == "routes" and "ferry" in words and "locomotives" not in columns.of:
+            table.note(None, "ferries need a 'locomotives' column, and were read as plain routes")
+
+
+def _holds_colors(columns: Columns, column: int, words: set[str], has_name: bool) -> bool:
+    if not has_name:
+        return any(map(is_color, words))
+    flags = all(map(is_flag, words))
+    return not columns.colors and not flags and columns.mostly(column, is_color)
+
+
+def _ignore_unnamed(table: Table, columns: Columns, column: int, kind: str) -> None:
+    """An unnamed column is a remark, unless it shows that a row's cells have slipped."""
+    row = next(row for row in columns.rows if not is_nothing(row.cell(column)))
+    past_header = columns.header is not None and column >= len(columns.header.cells)
+    spaced = table.layout == "space-separated"
+    if spaced or (past_header and is_number(row.cell(column))):
+        hint = "names with spaces need commas between them" if spaced else "quote such a name"
+        raise table.error(row.line, f"{quoted(row.cell(column))} is one cell too many; {hint}")
+    if kind == "tickets" and columns.mostly(column, is_color):
+        raise table.error(row.line, "this file has colours: it holds routes, not tickets")
+    if kind == "tickets" and "points" not in columns.of:
+        raise table.error(row.line, f"the points are {quoted(row.cell(column))}, not a number")
+    table.note(row.line, f"column {column + 1} ({quoted(row.cell(column))}) has no name; ignored")
+
+
+def _is_year(cell: str) -> bool:
+    return len(cell) == 4 and cell.isdecimal()
+
+
+def _check_title(
+    table: Table, columns: Columns, above: list[Row], is_city: Callable[[str], bool]
+) -> None:
+    """What was skipped above the table must not be a damaged row of it."""
+    ends = [{row.cell(columns.of[side]) for side in ("city_a", "city_b")} for row in columns.rows]
+    if (
+        (len(ends) > 10 or (len(ends) > 2 and any(map(_is_year, columns.rows[0].cells))))
+        and not columns.header
+        and not any(map(is_city, ends[0]))
+        and not any(ends[0] & other for other in ends[1:])
+        and any(ends[1] & other for other in ends[2:])
+    ):
+        table.note(columns.rows[0].line, "read as data; if it is a title, start it with #")
+    if not above:
+        return
+    keys = {name_key(name): name for name in sorted(set().union(*ends)) if not is_number(name)}
+    for row in above:
+        text = ", ".join(cell for cell in row.cells if cell)
+        parts = [part.strip() for part in _ANY_SEPARATOR.split(text) if part.strip()]
+        if len(parts) == 1 and name_key(text) in keys:
+            continue  # Some files list their cities first.
+        words = text.split()[:12]
+        numbered = len(parts) == 1 and any(map(is_number, words))
+        starts = [" ".join(words[:n]) for n in range(1, len(words))] if numbered else []
+        if len(parts) + len(starts) > 1 and any(
+            name_key(part) in keys or (is_city(part) and not is_number(part))
+            for part in parts + starts
+        ):
+            raise table.error(
+                row.line,
+                f"{quoted(text)} names a city but is not like the rows below; "
+                "mend it, or start it with # if it is a title",
+            )
+        if not columns.header and len(row.cells) > 1 and not all(map(is_number, parts)):
+            for part in parts[:2] if len(above) < 10 else ():
+                for key in difflib.get_close_matches(name_key(part[:80]), keys, 1, cutoff=0.85):
+                    hint = f"did you mean {keys[key]!r}? If this is a title, start it with #"
+                    raise table.error(row.line, f"unknown city {quoted(part)}; {hint}")
+            table.note(row.line, f"{quoted(text)} was skipped as a title or an unknown header")

@@ -1,0 +1,119 @@
+"""Writing a board as a board folder."""
+
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._board.board import Board, require_board
+from fastttr._board.pieces import printed_points
+from fastttr._files.catalog import FOLDER_FORMAT, SETTINGS_FILE
+
+_FORMULA = re.compile(r"'*[=+\-@]")
+# Separators of any kind, and what would begin a comment.
+_NEEDS_QUOTES = re.compile(r'[",;:|]|^#|^//')
+
+
+def save_board(board: Board, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
+    """Write a board folder that `load_board` reads back equal, and return its path.
+
+    A board that is already there is replaced only with `overwrite`. Other files are left alone.
+    """
+    files = _contents(require_board(board))
+    if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
+        raise FastTTRError(f"expected the path of a folder, not {quoted(folder)}")
+    path = Path(folder)
+    try:
+        _require_room(path, files, overwrite)
+        path.mkdir(parents=True, exist_ok=True)
+        _write_all_or_none(path, files)
+    except FastTTRError:
+        raise
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise FastTTRError(f"{path}: cannot save the board: {reason}") from None
+    return path
+
+
+def _require_room(folder: Path, names: Iterable[str], overwrite: bool) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise FastTTRError(f"{folder} is a file, not a folder")
+    for path in (folder / name for name in names):
+        if path.is_dir():
+            raise FastTTRError(f"{path} is a folder, not a file")
+        if os.path.lexists(path) and not overwrite:
+            raise FastTTRError(f"{path} already exists; pass overwrite=True to replace it")
+
+
+def _write_all_or_none(folder: Path, files: dict[str, bytes]) -> None:
+    with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder) as scratch:
+        for name, data in files.items():
+            Path(scratch, name).write_bytes(data)
+        # Every old file leaves before a new one arrives, so the two boards are never mixed.
+        present = [name for name in reversed(files) if os.path.lexists(folder / name)]
+        moves = [(folder / name, Path(scratch, f"old-{name}")) for name in present]
+        moves += [(Path(scratch, name), folder / name) for name in files]
+        begun = []
+        try:
+            for source, target in moves:
+                begun.append((source, target))
+                os.replace(source, target)
+        except BaseException:
+            for source, target in reversed(begun):
+                if not os.path.lexists(source):
+                    os.replace(target, source)
+            raise
+
+
+def _contents(board: Board) -> dict[str, bytes]:
+    routes = (
+        (r.city_a, r.city_b, r.length, r.color, r.locomotives, int(r.tunnel)) for r in board.routes
+    )
+    tickets = (
+        (t.city_a, t.city_b, printed_points(t), "long" if t.long else "regular")
+        for t in board.tickets
+    )
+    axes = "" if board.coordinates is None else ",lon,lat" if board.geographic else ",x,y"
+    points = board.coordinates or [()] * len(board.cities)
+    cities = ((city, *point) for city, point in zip(board.cities, points, strict=True))
+    texts = {
+        "cities.csv": _table("name" + axes, cities),
+        "tickets.csv": _table("city_a,city_b,points,deck", tickets),
+        "routes.csv": _table("city_a,city_b,length,color,locomotives,tunnel", routes),
+        SETTINGS_FILE: _settings(board),
+    }
+    try:
+        return {name: text.encode() for name, text in texts.items()}
+    except UnicodeEncodeError:
+        raise FastTTRError(f"the name {quoted(board.name)} is not valid Unicode") from None
+
+
+def _table(header: str, rows: Iterable[Iterable[object]]) -> str:
+    return header + "\n" + "".join(",".join(map(csv_cell, row)) + "\n" for row in rows)
+
+
+def csv_cell(value: object) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    # An apostrophe keeps a spreadsheet from running a name as a formula. The reader removes it.
+    text = "'" + value if _FORMULA.match(value) else value
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
+
+
+def _settings(board: Board) -> str:
+    lines = [f"format = {FOLDER_FORMAT}", f"name = {_toml(board.name)}"]
+    if isinstance(board.cities[0], int):
+        lines.append("integer_cities = true")
+    lines += ["", "[rules]", *(f"{k} = {_toml(v)}" for k, v in board.rules.to_dict().items())]
+    return "\n".join(lines) + "\n"
+
+
+def _toml(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{ " + ", ".join(f"{key} = {_toml(item)}" for key, item in value.items()) + " }"
+    # JSON's numbers, lists and strings are TOML's too, except that TOML escapes the delete code.
+    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")

@@ -1,0 +1,74 @@
+"""Records inside kernels, where they are plain pointers and cost nothing to pass."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+from numba.core import cgutils
+
+from fastttr._base.arrays import Ints
+from fastttr._runtime.intrinsics import instruction
+
+Record: TypeAlias = Any
+
+_WORD = np.dtype(np.int64).itemsize
+
+
+def record_type(**fields: Any) -> np.dtype[Any]:
+    """An aligned record. A field is a type, or a (type, shape) pair."""
+    return np.dtype(list(fields.items()), align=True)
+
+
+def new_words(kind: np.dtype[Any]) -> Ints:
+    """Zeroed room for one record. Plain words are far quicker to copy and to pass than records."""
+    return np.zeros(-(-kind.itemsize // _WORD), np.int64)
+
+
+def record_of(words: Ints, kind: np.dtype[Any]) -> Record:
+    """The record that lies in `words`, for Python: its fields are attributes, as in a kernel."""
+    return np.frombuffer(words, (np.record, kind), 1)[0]
+
+
+def record_reader(kind: np.dtype[Any]) -> Any:
+    """`record_of` for kernels. The record is valid only as long as something holds the words."""
+    record = from_dtype(kind)
+
+    def read(_: Any, words: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            data = context.make_array(words)(context, builder, args[0]).data
+            return builder.bitcast(data, context.get_value_type(record))
+
+        return record(words), emit
+
+    return instruction(read)
+
+
+@instruction
+def copy_record(_: Any, target: Any, source: Any) -> Any:
+    """Numba's own assignment moves a record byte by byte, which is slow to run and to compile."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        cgutils.raw_memcpy(builder, args[0], args[1], ir.IntType(64)(target.size), 1)  # type: ignore[no-untyped-call]
+
+    return (types.none(target, source), emit) if target == source else None
+
+
+@instruction
+def borrowed(_: Any, array: Any) -> Any:
+    """An array that is not reference counted. Something else must keep its memory alive."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        parts = context.make_array(array)(context, builder, args[0])
+        parts.meminfo, parts.parent = parts.meminfo.type(None), parts.parent.type(None)
+        return parts._getvalue()
+
+    return array(array), emit
+
+
+@instruction
+def clear_record(_: Any, target: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        cgutils.memset(builder, args[0], ir.IntType(64)(target.size), 0)  # type: ignore[no-untyped-call]
+
+    return types.none(target), emit
