@@ -13,6 +13,7 @@ from fastttr._cli.main import _parsers
 from tests.helpers import ROOT
 
 LIST = ROOT / "tests" / "data" / "public.txt"
+MODULES = (ttr, ttr.crew, ttr.jit, ttr.rl)
 STORED = ROOT / "tests" / "data" / "stored"
 
 
@@ -41,7 +42,7 @@ def members(name, kind):
 
 
 def public():
-    for module in (ttr, ttr.crew, ttr.jit, ttr.rl):
+    for module in MODULES:
         for word in module.__all__:
             name, value = f"{module.__name__}.{word}", getattr(module, word)
             yield f"{name} = {value}" if isinstance(value, int) else name

@@ -4,19 +4,19 @@ import numpy as np
 
 from fastttr._board.constants import FREE
 from fastttr._bots.moves import longest_claim, thrifty_claim
-from fastttr._bots.needs import build_station
+from fastttr._bots.needs import NeedsRecord, build_station
+from fastttr._bots.plans import PlanRecord
 from fastttr._game.actions import NO_ACTION
-from fastttr._game.layout import NOT_LAST_ROUND
+from fastttr._game.layout import NOT_LAST_ROUND, BoardRecord, ViewRecord
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._runtime.compiler import inlined, inner
-from fastttr._runtime.records import Record
 
 _CARS_PER_CLAIM = 4.0
 _CARDS_PER_TURN = 1.8
 
 
 @inner
-def turns_left(board: Record, view: Record) -> float:
+def turns_left(board: BoardRecord, view: ViewRecord) -> float:
     """A guess at my turns, with this one, before an opponent's trains end the game."""
     table, fewest = view.table, np.inf
     if table.turns_left != NOT_LAST_ROUND:
@@ -30,12 +30,12 @@ def turns_left(board: Record, view: Record) -> float:
 
 
 @inlined
-def turns_needed(plan: Record, cards_to_draw: int) -> float:
+def turns_needed(plan: PlanRecord, cards_to_draw: int) -> float:
     return float(plan.size + plan.new_station_count + cards_to_draw / _CARDS_PER_TURN)
 
 
 @inner
-def last_move(board: Record, view: Record, plan: Record, needs: Record) -> int:
+def last_move(board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: NeedsRecord) -> int:
     """The claim or station that scores most at once, with any tickets that it completes."""
     best, most = longest_claim(board, view, 1), 0
     if best != NO_ACTION:
@@ -57,7 +57,7 @@ def last_move(board: Record, view: Record, plan: Record, needs: Record) -> int:
 
 
 @inner
-def _completed_by(board: Record, view: Record, plan: Record, route: int) -> int:
+def _completed_by(board: BoardRecord, view: ViewRecord, plan: PlanRecord, route: int) -> int:
     """The swing in points from claiming a planned route or, for NO_ROUTE, from the next station."""
     swing = 0
     for i in range(plan.ticket_count):

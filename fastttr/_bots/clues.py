@@ -7,12 +7,11 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
-from fastttr._game.layout import CITY_SLOTS
+from fastttr._game.layout import CITY_SLOTS, BoardRecord, TableRecord
 from fastttr._game.score import graph_of
 from fastttr._kernels.dijkstra import EVERY_CITY, new_search, search_from
 from fastttr._kernels.weights import CLOSED
 from fastttr._runtime.compiler import allocating, inner
-from fastttr._runtime.records import Record
 
 CLUE_NAMES = (
     *("share laid", "share laid, squared", "done", "directness", "out of reach", "cars left"),
@@ -31,13 +30,15 @@ _SMALL_DETOUR = 2.0
 
 
 @allocating
-def plain_distances(board: Record) -> Ints:
+def plain_distances(board: BoardRecord) -> Ints:
     """Cars between all cities, on the empty board."""
     return _distances(board, board.length[:].astype(np.int64))
 
 
 @allocating
-def read_clues(board: Record, table: Record, seat: int, plain: Ints, clues: NDArray[Any]) -> None:
+def read_clues(
+    board: BoardRecord, table: TableRecord, seat: int, plain: Ints, clues: NDArray[Any]
+) -> None:
     """Fill clues[ticket, clue] for one seat."""
     to_lay, laid = np.empty(board.route_count, np.int64), np.empty(board.route_count, np.int64)
     degrees, dead_end_tickets = np.empty(CITY_SLOTS, np.int16), np.empty(CITY_SLOTS, np.int16)
@@ -51,7 +52,7 @@ def read_clues(board: Record, table: Record, seat: int, plain: Ints, clues: NDAr
 
 @inner
 def _price_routes(
-    board: Record, table: Record, seat: int, to_lay: Ints, laid: Ints, degrees: Ints
+    board: BoardRecord, table: TableRecord, seat: int, to_lay: Ints, laid: Ints, degrees: Ints
 ) -> None:
     """A station counts as lending every route of its city, as nobody knows which it will use."""
     for city in range(board.city_count):
@@ -69,7 +70,7 @@ def _price_routes(
 
 
 @allocating
-def _distances(board: Record, costs: Ints) -> Ints:
+def _distances(board: BoardRecord, costs: Ints) -> Ints:
     graph, distances = graph_of(board), np.empty((CITY_SLOTS, CITY_SLOTS), np.int16)
     search = new_search(graph)
     for start in range(board.city_count):
@@ -81,7 +82,13 @@ def _distances(board: Record, costs: Ints) -> Ints:
 
 @inner
 def _path_clues(
-    board: Record, ticket: int, trains: int, plain: Ints, left: Ints, along: Ints, row: NDArray[Any]
+    board: BoardRecord,
+    ticket: int,
+    trains: int,
+    plain: Ints,
+    left: Ints,
+    along: Ints,
+    row: NDArray[Any],
 ) -> None:
     a, b = board.ticket_ends[ticket, 0], board.ticket_ends[ticket, 1]
     whole = max(1, plain[a, b])
@@ -96,7 +103,9 @@ def _path_clues(
 
 
 @inner
-def _end_clues(board: Record, left: Ints, degrees: Ints, rivals: Ints, clues: NDArray[Any]) -> None:
+def _end_clues(
+    board: BoardRecord, left: Ints, degrees: Ints, rivals: Ints, clues: NDArray[Any]
+) -> None:
     """A dead end says most about a ticket if few other tickets could explain it."""
     for city in range(board.city_count):
         rivals[city] = 0
@@ -119,7 +128,9 @@ def _end_clues(board: Record, left: Ints, degrees: Ints, rivals: Ints, clues: ND
 
 
 @inner
-def _way_clues(board: Record, table: Record, seat: int, plain: Ints, clues: NDArray[Any]) -> None:
+def _way_clues(
+    board: BoardRecord, table: TableRecord, seat: int, plain: Ints, clues: NDArray[Any]
+) -> None:
     """How much of what the seat has built lies on, or near, each ticket's shortest paths."""
     for ticket in range(board.ticket_count):
         a, b = board.ticket_ends[ticket, 0], board.ticket_ends[ticket, 1]

@@ -6,6 +6,7 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_DRAW
 from fastttr._bots.moves import (
     SEARCH,
+    SearchRecord,
     check_memory,
     claim_either,
     finish_tunnel,
@@ -17,24 +18,41 @@ from fastttr._bots.moves import (
     weigh_by_cars,
 )
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION
-from fastttr._game.layout import CITY_SLOTS, NOT_LAST_ROUND, ROUTE_SLOTS, TUNNEL, TURN
+from fastttr._game.layout import (
+    CITY_SLOTS,
+    NOT_LAST_ROUND,
+    ROUTE_SLOTS,
+    TUNNEL,
+    TURN,
+    BoardRecord,
+    ViewRecord,
+)
 from fastttr._game.score import graph_of
 from fastttr._game.tickets import fewest_to_keep
 from fastttr._kernels.dijkstra import FAR, find_path
 from fastttr._rules.paying import CARD_KINDS, best_color
 from fastttr._runtime.compiler import callback, inner
-from fastttr._runtime.records import Record, record_reader, record_type
+from fastttr._runtime.records import (
+    Record,
+    dtype_of,
+    field,
+    record_reader,
+)
 
 VERSION = 1
-MEMORY = record_type(
-    search=SEARCH,
-    weights=(np.int64, ROUTE_SLOTS),
-    path=(np.int64, CITY_SLOTS),
-    path_size=np.int64,
-    tickets_behind=np.int64,  # Those that are done or given up.
-    wanted=(np.int64, CARD_KINDS),
-    offer_cars=(np.int64, MAX_DRAW),
-)
+
+
+class GreedyMemory(Record):
+    search: SearchRecord = field(SEARCH)
+    weights: Ints = field(np.int64, ROUTE_SLOTS)
+    path: Ints = field(np.int64, CITY_SLOTS)
+    path_size: int = field(np.int64)
+    tickets_behind: int = field(np.int64)  # Those that are done or given up.
+    wanted: Ints = field(np.int64, CARD_KINDS)
+    offer_cars: Ints = field(np.int64, MAX_DRAW)
+
+
+MEMORY = dtype_of(GreedyMemory)
 _memory_in = record_reader(MEMORY)
 _MEMORY_BYTES = MEMORY.itemsize
 _TRAINS_FOR_TICKETS = 12
@@ -43,7 +61,7 @@ _WORTH_A_TURN = 4
 
 
 @callback
-def greedy(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
+def greedy(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) -> int:
     check_memory(memory, _MEMORY_BYTES)
     table, notes = view.table, _memory_in(memory)
     if table.phase == TUNNEL:
@@ -59,7 +77,7 @@ def greedy(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
 
 
 @inner
-def _cars_for(board: Record, notes: Record, ticket: int) -> int:
+def _cars_for(board: BoardRecord, notes: GreedyMemory, ticket: int) -> int:
     """A ticket's cars by the weights in `notes`, where its path is left."""
     search, ends = search_in(board, notes.search), board.ticket_ends[ticket]
     size = find_path(graph_of(board), notes.weights[:], ends[0], ends[1], search, notes.path[:])
@@ -69,7 +87,7 @@ def _cars_for(board: Record, notes: Record, ticket: int) -> int:
 
 
 @inner
-def _keep_nearest(board: Record, view: Record, notes: Record) -> int:
+def _keep_nearest(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> int:
     """Keep the fewest tickets allowed, those that take the fewest cars, and any that are done."""
     offered, kept = view.table.offer_sizes[view.mine.seat], 0
     weigh_by_cars(board, view, notes.weights)
@@ -85,7 +103,7 @@ def _keep_nearest(board: Record, view: Record, notes: Record) -> int:
 
 
 @inner
-def _update_path(board: Record, view: Record, notes: Record) -> None:
+def _update_path(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> None:
     """Keep the path while all of it is open; else find one for the first ticket that fits."""
     is_open = notes.path_size > 0
     for i in range(notes.path_size):
@@ -104,7 +122,7 @@ def _update_path(board: Record, view: Record, notes: Record) -> None:
 
 
 @inner
-def _claim_or_tickets(board: Record, view: Record, notes: Record) -> int:
+def _claim_or_tickets(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> int:
     table = view.table
     for i in range(notes.path_size):
         action = claim_either(board, view, notes.path[i])
@@ -121,7 +139,7 @@ def _claim_or_tickets(board: Record, view: Record, notes: Record) -> int:
 
 
 @inner
-def _count_wanted(board: Record, view: Record, notes: Record) -> None:
+def _count_wanted(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> None:
     for kind in range(CARD_KINDS):
         notes.wanted[kind] = -view.mine.hand[kind]
     for i in range(notes.path_size):

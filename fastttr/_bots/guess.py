@@ -12,11 +12,17 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, MAX_SEATS
 from fastttr._bots.clues import CLUES, plain_distances, read_clues
 from fastttr._bots.guess_weights import WEIGHTS
-from fastttr._game.layout import TICKET_SLOTS, board_in, view_in
+from fastttr._game.layout import (
+    TICKET_SLOTS,
+    BoardRecord,
+    StateRecord,
+    ViewRecord,
+    board_in,
+    view_in,
+)
 from fastttr._game.sampling import sample_state, unseen_tickets
 from fastttr._runtime.chance import below, shuffle
 from fastttr._runtime.compiler import allocating, inner, kernel
-from fastttr._runtime.records import Record
 
 _WEIGHTS = np.array(WEIGHTS)
 _SQUARINGS = 10
@@ -33,7 +39,7 @@ def guess_tickets(board: Ints, view: Ints, odds: NDArray[Any]) -> None:
 
 
 @allocating
-def ticket_odds(board: Record, view: Record, odds: NDArray[Any]) -> None:
+def ticket_odds(board: BoardRecord, view: ViewRecord, odds: NDArray[Any]) -> None:
     """Fill odds[seat, ticket] with the chance that an opponent holds a ticket, from 0 to 1."""
     table, plain = view.table, plain_distances(board)
     clues, appeal = np.empty((TICKET_SLOTS, CLUES)), np.zeros((MAX_SEATS, TICKET_SLOTS))
@@ -77,7 +83,7 @@ def _appeal(clues: NDArray[Any], progress: float) -> float:
 
 
 @inner
-def _share_out(board: Record, appeal: NDArray[Any], odds: NDArray[Any]) -> None:
+def _share_out(board: BoardRecord, appeal: NDArray[Any], odds: NDArray[Any]) -> None:
     """A ticket is with one seat at most. Being with none has an appeal of 1."""
     for ticket in range(board.ticket_count):
         total = 1.0
@@ -107,7 +113,9 @@ def _aim_at(count: float, odds: NDArray[Any], tickets: Ints, appeal: NDArray[Any
 
 
 @allocating
-def redeal(board: Record, view: Record, state: Record, odds: NDArray[Any], seed: np.uint64) -> None:
+def redeal(
+    board: BoardRecord, view: ViewRecord, state: StateRecord, odds: NDArray[Any], seed: np.uint64
+) -> None:
     """`sample_state`, with the opponents' tickets following `odds`.
 
     How many long tickets each holds is left as `sample_state` dealt it.
@@ -165,7 +173,7 @@ def _swap(dealt: int, wanted: int, becomes: Ints, was: Ints) -> None:
 
 
 @inner
-def _rename(board: Record, state: Record, becomes: Ints) -> None:
+def _rename(board: BoardRecord, state: StateRecord, becomes: Ints) -> None:
     table = state.table
     for place in range(table.pile_size):
         state.pile[place] = becomes[state.pile[place]]

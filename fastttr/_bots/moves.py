@@ -14,21 +14,25 @@ from fastttr._game.actions import (
     claim_action,
 )
 from fastttr._game.cards import cards_left
-from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, ROW, TURN
+from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, ROW, TURN, BoardRecord, ViewRecord
 from fastttr._game.legal import is_legal_choice
 from fastttr._kernels.dijkstra import Search
 from fastttr._kernels.weights import CLOSED
 from fastttr._rules.paying import LOCOMOTIVE, NO_PAYMENT, thrifty_payment
 from fastttr._runtime.compiler import inlined, inner
-from fastttr._runtime.records import Record, record_type
+from fastttr._runtime.records import Record, dtype_of, field
 
-SEARCH = record_type(
-    distance=(np.int64, CITY_SLOTS),
-    via=(np.int64, CITY_SLOTS),
-    wanted=(np.int64, CITY_SLOTS),
-    heap=(np.int64, CITY_SLOTS + 2 * ROUTE_SLOTS),
-)
-"""Room for a `Search` in a bot's memory."""
+
+class SearchRecord(Record):
+    """Room for a `Search` in a bot's memory."""
+
+    distance: Ints = field(np.int64, CITY_SLOTS)
+    via: Ints = field(np.int64, CITY_SLOTS)
+    wanted: Ints = field(np.int64, CITY_SLOTS)
+    heap: Ints = field(np.int64, CITY_SLOTS + 2 * ROUTE_SLOTS)
+
+
+SEARCH = dtype_of(SearchRecord)
 
 
 @inlined
@@ -39,19 +43,19 @@ def check_memory(memory: Ints, size: int) -> None:
 
 
 @inner
-def search_in(board: Record, room: Record) -> Search:
+def search_in(board: BoardRecord, room: SearchRecord) -> Search:
     return Search(room.distance[: board.city_count], room.via[:], room.wanted[:], room.heap[:])
 
 
 @inner
-def weigh_by_cars(board: Record, view: Record, weights: Ints) -> None:
+def weigh_by_cars(board: BoardRecord, view: ViewRecord, weights: Ints) -> None:
     for route in range(board.route_count):
         is_mine, is_open = view.table.owners[route] == view.mine.seat, view.mine.open_routes[route]
         weights[route] = board.length[route] * is_open + CLOSED * (1 - is_open - is_mine)
 
 
 @inner
-def keep_open(view: Record, routes: Ints, size: int) -> int:
+def keep_open(view: ViewRecord, routes: Ints, size: int) -> int:
     """Close up a list of routes to those that I can still claim. Returns their number."""
     count = 0
     for i in range(size):
@@ -61,7 +65,7 @@ def keep_open(view: Record, routes: Ints, size: int) -> int:
 
 
 @inner
-def thrifty_claim(board: Record, view: Record, route: int) -> int:
+def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
     """Claim a route with the fewest locomotives."""
     mine, length = view.mine, board.length[route]
     if not mine.open_routes[route] or length > view.table.trains[mine.seat]:
@@ -71,7 +75,7 @@ def thrifty_claim(board: Record, view: Record, route: int) -> int:
 
 
 @inner
-def claim_either(board: Record, view: Record, route: int) -> int:
+def claim_either(board: BoardRecord, view: ViewRecord, route: int) -> int:
     """Claim a route, or else a parallel one that is no longer."""
     action, twin = thrifty_claim(board, view, route), board.routes[route].twin
     while action == NO_ACTION and twin != route:
@@ -82,7 +86,7 @@ def claim_either(board: Record, view: Record, route: int) -> int:
 
 
 @inner
-def longest_claim(board: Record, view: Record, shortest: int) -> int:
+def longest_claim(board: BoardRecord, view: ViewRecord, shortest: int) -> int:
     """Claim the longest route that my cards pay for, if it has at least `shortest` cars."""
     best = NO_ACTION
     for route in range(board.route_count):
@@ -94,7 +98,7 @@ def longest_claim(board: Record, view: Record, shortest: int) -> int:
 
 
 @inner
-def finish_tunnel(board: Record, view: Record) -> int:
+def finish_tunnel(board: BoardRecord, view: ViewRecord) -> int:
     """Pay with the fewest locomotives, and back out only if that is impossible."""
     for action in range(PAY_TUNNEL, PAY_TUNNEL + view.table.tunnel_extra + 1):
         if is_legal_choice(board, view.table, view.mine, action):
@@ -103,7 +107,7 @@ def finish_tunnel(board: Record, view: Record) -> int:
 
 
 @inner
-def take_wanted(view: Record, wanted: Ints) -> int:
+def take_wanted(view: ViewRecord, wanted: Ints) -> int:
     """Take the face-up colour that is `wanted` most; if none is, a blind card."""
     if cards_left(view.table) == 0:
         return NO_ACTION
@@ -116,7 +120,7 @@ def take_wanted(view: Record, wanted: Ints) -> int:
 
 
 @inner
-def last_resort(board: Record, view: Record, stream: Ints) -> int:
+def last_resort(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     """For when no card can be drawn. This always gives a legal action."""
     action = longest_claim(board, view, 1) if view.table.phase == TURN else NO_ACTION
     return random_action(board, view.table, view.mine, stream) if action == NO_ACTION else action

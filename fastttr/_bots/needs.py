@@ -2,28 +2,42 @@
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
+from fastttr._bots.plans import PlanRecord
 from fastttr._game.actions import NO_ACTION, claim_action, station_action
-from fastttr._game.layout import ROUTE_SLOTS
+from fastttr._game.layout import ROUTE_SLOTS, BoardRecord, ViewRecord
 from fastttr._game.legal import station_price
 from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE, NO_PAYMENT, thrifty_payment
 from fastttr._runtime.compiler import inlined, inner
-from fastttr._runtime.records import Record, record_type
+from fastttr._runtime.records import Record, Records, dtype_of, field
 
-TARGET = record_type(route=np.int8, color=np.int8, short=np.int8)
-"""A route, the colour meant for it, and the cards of that colour still lacking."""
 
-NEEDS = record_type(
-    spare=(np.int64, CARD_KINDS),
-    lacking=(np.int64, CARD_KINDS),
-    total=np.int64,  # The cards lacking, of which spare locomotives can stand in for some.
-    size=np.int64,
-    targets=(TARGET, ROUTE_SLOTS),
-)
+class TargetRecord(Record):
+    """A route, the colour meant for it, and the cards of that colour still lacking."""
+
+    route: int = field(np.int8)
+    color: int = field(np.int8)
+    short: int = field(np.int8)
+
+
+TARGET = dtype_of(TargetRecord)
+
+
+class NeedsRecord(Record):
+    spare: Ints = field(np.int64, CARD_KINDS)
+    lacking: Ints = field(np.int64, CARD_KINDS)
+    # The cards lacking, of which spare locomotives can stand in for some.
+    total: int = field(np.int64)
+    size: int = field(np.int64)
+    targets: Records[TargetRecord] = field(TARGET, ROUTE_SLOTS)
+
+
+NEEDS = dtype_of(NeedsRecord)
 
 
 @inner
-def share_cards(board: Record, view: Record, plan: Record, needs: Record) -> None:
+def share_cards(board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: NeedsRecord) -> None:
     """Start afresh from a plan's routes. Gray ones come last, and get what is left."""
     for kind in range(CARD_KINDS):
         needs.spare[kind], needs.lacking[kind] = view.mine.hand[kind], 0
@@ -35,13 +49,13 @@ def share_cards(board: Record, view: Record, plan: Record, needs: Record) -> Non
 
 
 @inner
-def add_target(board: Record, needs: Record, route: int) -> None:
+def add_target(board: BoardRecord, needs: NeedsRecord, route: int) -> None:
     _reserve(board, needs, route, needs.size)
     needs.size += 1
 
 
 @inlined
-def _best_twin(board: Record, view: Record, needs: Record, route: int) -> int:
+def _best_twin(board: BoardRecord, view: ViewRecord, needs: NeedsRecord, route: int) -> int:
     best, twin = route, board.routes[route].twin
     while twin != route:
         is_alike = board.length[twin] == board.length[route] and board.color[twin] != ANY_COLOR
@@ -52,7 +66,7 @@ def _best_twin(board: Record, view: Record, needs: Record, route: int) -> int:
 
 
 @inner
-def _reserve(board: Record, needs: Record, route: int, place: int) -> None:
+def _reserve(board: BoardRecord, needs: NeedsRecord, route: int, place: int) -> None:
     wanted, color = board.length[route] - board.ferry[route], board.color[route]
     if color == ANY_COLOR:
         color = _color_for(needs, wanted)
@@ -62,7 +76,7 @@ def _reserve(board: Record, needs: Record, route: int, place: int) -> None:
 
 
 @inlined
-def _take(needs: Record, kind: int, wanted: int) -> int:
+def _take(needs: NeedsRecord, kind: int, wanted: int) -> int:
     short: int = max(0, wanted - needs.spare[kind])
     needs.spare[kind] -= wanted - short
     needs.lacking[kind] += short
@@ -71,7 +85,7 @@ def _take(needs: Record, kind: int, wanted: int) -> int:
 
 
 @inlined
-def _color_for(needs: Record, wanted: int) -> int:
+def _color_for(needs: NeedsRecord, wanted: int) -> int:
     """The smallest pile that is enough; or else the largest, of a colour not lacking elsewhere."""
     best, best_rank = 0, -ROUTE_SLOTS * ROUTE_SLOTS
     for kind in range(LOCOMOTIVE):
@@ -82,13 +96,13 @@ def _color_for(needs: Record, wanted: int) -> int:
 
 
 @inlined
-def cards_to_draw(needs: Record) -> int:
+def cards_to_draw(needs: NeedsRecord) -> int:
     cards: int = max(0, needs.total - needs.spare[LOCOMOTIVE])
     return cards
 
 
 @inlined
-def locomotives_for(board: Record, view: Record, target: Record) -> int:
+def locomotives_for(board: BoardRecord, view: ViewRecord, target: TargetRecord) -> int:
     """What a target takes now. A gray one leaves the cards that are meant for others."""
     length, ferry = board.length[target.route], board.ferry[target.route]
     if board.color[target.route] == ANY_COLOR:
@@ -97,7 +111,7 @@ def locomotives_for(board: Record, view: Record, target: Record) -> int:
 
 
 @inner
-def claim_target(board: Record, view: Record, target: Record) -> int:
+def claim_target(board: BoardRecord, view: ViewRecord, target: TargetRecord) -> int:
     locomotives = locomotives_for(board, view, target)
     if locomotives > view.mine.hand[LOCOMOTIVE]:
         return NO_ACTION
@@ -105,7 +119,9 @@ def claim_target(board: Record, view: Record, target: Record) -> int:
 
 
 @inner
-def build_station(board: Record, view: Record, plan: Record, needs: Record, is_urgent: bool) -> int:
+def build_station(
+    board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: NeedsRecord, is_urgent: bool
+) -> int:
     """The plan's next station, paid with spare cards unless it is urgent."""
     price = station_price(board, view.table, view.mine)
     if not plan.new_station_count or view.table.station_owners[plan.new_stations[0]] != FREE:

@@ -5,15 +5,16 @@ A bot says what it makes of each route in `taste`. The network is good, and not 
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, MAX_SEATS
-from fastttr._bots.moves import SEARCH, search_in
-from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TICKET_SLOTS
+from fastttr._bots.moves import SEARCH, SearchRecord, search_in
+from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TICKET_SLOTS, BoardRecord, ViewRecord
 from fastttr._game.score import graph_of
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._kernels.greedy_forest import Layout, improve, lay_tickets
 from fastttr._kernels.weights import CLOSED
 from fastttr._runtime.compiler import inlined, inner
-from fastttr._runtime.records import Record, record_type
+from fastttr._runtime.records import Record, dtype_of, field
 
 POINT = 16
 """Tastes and weights count in these fractions of a point."""
@@ -22,48 +23,51 @@ MOST_TICKETS = 24
 _SQUEEZE = 8 * POINT
 """Added for each car when trains run short."""
 
-PLAN = record_type(
-    taste=(np.int64, ROUTE_SLOTS),  # At least 1 for every route.
-    station_taste=np.int64,
+
+class PlanRecord(Record):
+    taste: Ints = field(np.int64, ROUTE_SLOTS)  # At least 1 for every route.
+    station_taste: int = field(np.int64)
     # The result.
-    routes=(np.int64, ROUTE_SLOTS),  # Still to claim.
-    size=np.int64,
-    cars=np.int64,
-    cost=np.int64,  # By taste.
-    points=np.int64,  # Of the open tickets that it completes.
-    lost=np.int64,  # Of those that it gives up.
-    borrowed=(np.int64, MAX_SEATS),
-    borrowed_count=np.int64,
-    new_stations=(np.int64, MAX_SEATS),
-    new_station_count=np.int64,
-    is_done=(np.int8, TICKET_SLOTS),  # By my own routes.
+    routes: Ints = field(np.int64, ROUTE_SLOTS)  # Still to claim.
+    size: int = field(np.int64)
+    cars: int = field(np.int64)
+    cost: int = field(np.int64)  # By taste.
+    points: int = field(np.int64)  # Of the open tickets that it completes.
+    lost: int = field(np.int64)  # Of those that it gives up.
+    borrowed: Ints = field(np.int64, MAX_SEATS)
+    borrowed_count: int = field(np.int64)
+    new_stations: Ints = field(np.int64, MAX_SEATS)
+    new_station_count: int = field(np.int64)
+    is_done: Ints = field(np.int8, TICKET_SLOTS)  # By my own routes.
     # What it was made for.
-    is_made=np.int64,
-    tickets_held=np.int64,
-    trains=np.int64,
-    stations_built=np.int64,
+    is_made: int = field(np.int64)
+    tickets_held: int = field(np.int64)
+    trains: int = field(np.int64)
+    stations_built: int = field(np.int64)
     # Working memory.
-    search=SEARCH,
-    weights=(np.int64, ROUTE_SLOTS),
-    uses=(np.int64, ROUTE_SLOTS),
-    prices=(np.int64, ROUTE_SLOTS),
-    tickets=(np.int64, MOST_TICKETS + 1),
-    ticket_count=np.int64,
-    ends=(np.int32, (MOST_TICKETS, 2)),
-    paths=(np.int32, (2, MOST_TICKETS, CITY_SLOTS)),
-    sizes=(np.int64, (2, MOST_TICKETS)),
-    is_lending=(np.int8, CITY_SLOTS),
-    never_halt=(np.uint8, (1,)),
-)
+    search: SearchRecord = field(SEARCH)
+    weights: Ints = field(np.int64, ROUTE_SLOTS)
+    uses: Ints = field(np.int64, ROUTE_SLOTS)
+    prices: Ints = field(np.int64, ROUTE_SLOTS)
+    tickets: Ints = field(np.int64, MOST_TICKETS + 1)
+    ticket_count: int = field(np.int64)
+    ends: Ints = field(np.int32, (MOST_TICKETS, 2))
+    paths: Ints = field(np.int32, (2, MOST_TICKETS, CITY_SLOTS))
+    sizes: Ints = field(np.int64, (2, MOST_TICKETS))
+    is_lending: Ints = field(np.int8, CITY_SLOTS)
+    never_halt: Ints = field(np.uint8, (1,))
+
+
+PLAN = dtype_of(PlanRecord)
 
 
 @inlined
-def is_theirs(view: Record, owner: int) -> bool:
+def is_theirs(view: ViewRecord, owner: int) -> bool:
     return bool((owner != FREE) & (owner != view.mine.seat))
 
 
 @inner
-def is_upset(view: Record, plan: Record) -> bool:
+def is_upset(view: ViewRecord, plan: PlanRecord) -> bool:
     """Whether I have new tickets, or an opponent has got in the way."""
     table, seat = view.table, view.mine.seat
     upset = plan.is_made == 0 or plan.tickets_held != table.ticket_counts[seat]
@@ -75,7 +79,7 @@ def is_upset(view: Record, plan: Record) -> bool:
 
 
 @inner
-def has_built(view: Record, plan: Record) -> bool:
+def has_built(view: ViewRecord, plan: PlanRecord) -> bool:
     table, seat = view.table, view.mine.seat
     return bool(
         plan.trains != table.trains[seat] or plan.stations_built != table.stations_built[seat]
@@ -83,7 +87,9 @@ def has_built(view: Record, plan: Record) -> bool:
 
 
 @inner
-def make_plan(board: Record, view: Record, plan: Record, kept: int, is_thorough: bool) -> None:
+def make_plan(
+    board: BoardRecord, view: ViewRecord, plan: PlanRecord, kept: int, is_thorough: bool
+) -> None:
     """Plan for my tickets, and for those of the offer whose bits are set in `kept`."""
     table, seat = view.table, view.mine.seat
     plan.is_made, plan.tickets_held = kept == 0, table.ticket_counts[seat]
@@ -112,7 +118,7 @@ def make_plan(board: Record, view: Record, plan: Record, kept: int, is_thorough:
 
 
 @inner
-def tick_off(board: Record, view: Record, plan: Record) -> bool:
+def tick_off(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> bool:
     """Bring a plan up to date after my own claims. False if it must be made again."""
     table, seat = view.table, view.mine.seat
     plan.trains = table.trains[seat]
@@ -133,7 +139,7 @@ def tick_off(board: Record, view: Record, plan: Record) -> bool:
 
 
 @inner
-def _add_ticket(board: Record, plan: Record, ticket: int) -> None:
+def _add_ticket(board: BoardRecord, plan: PlanRecord, ticket: int) -> None:
     """Keep them in descending order of points."""
     if plan.is_done[ticket]:
         return
@@ -148,7 +154,7 @@ def _add_ticket(board: Record, plan: Record, ticket: int) -> None:
 
 
 @inner
-def _weigh(board: Record, view: Record, plan: Record, per_car: int) -> None:
+def _weigh(board: BoardRecord, view: ViewRecord, plan: PlanRecord, per_car: int) -> None:
     table, seat = view.table, view.mine.seat
     for route in range(board.route_count):
         length = board.length[route]
@@ -165,7 +171,7 @@ def _weigh(board: Record, view: Record, plan: Record, per_car: int) -> None:
 
 
 @inner
-def _lay(board: Record, plan: Record, is_thorough: bool) -> None:
+def _lay(board: BoardRecord, plan: PlanRecord, is_thorough: bool) -> None:
     for i in range(plan.ticket_count):
         for side in range(2):
             plan.ends[i, side] = board.ticket_ends[plan.tickets[i], side]
@@ -184,7 +190,7 @@ def _lay(board: Record, plan: Record, is_thorough: bool) -> None:
 
 
 @inner
-def _read_layout(board: Record, view: Record, plan: Record) -> int:
+def _read_layout(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> int:
     """List the routes and stations. Returns an opponent's route that no station can borrow."""
     plan.size = plan.cars = plan.cost = plan.borrowed_count = plan.new_station_count = 0
     for city in range(board.city_count if board.stations else 0):
@@ -202,7 +208,7 @@ def _read_layout(board: Record, view: Record, plan: Record) -> int:
 
 
 @inner
-def _borrow(board: Record, view: Record, plan: Record, route: int) -> bool:
+def _borrow(board: BoardRecord, view: ViewRecord, plan: PlanRecord, route: int) -> bool:
     can_build = plan.stations_built + plan.new_station_count < board.stations
     for owner in (np.int64(view.mine.seat), np.int64(FREE)):
         for city in (board.routes[route].city_a, board.routes[route].city_b):
@@ -219,7 +225,7 @@ def _borrow(board: Record, view: Record, plan: Record, route: int) -> bool:
 
 
 @inner
-def _give_up_one(board: Record, plan: Record) -> None:
+def _give_up_one(board: BoardRecord, plan: PlanRecord) -> None:
     """The ticket that earns the least for its share of the cars."""
     worst, lowest = 0, np.inf
     for i in range(plan.ticket_count):
@@ -236,7 +242,7 @@ def _give_up_one(board: Record, plan: Record) -> None:
 
 
 @inlined
-def _count_points(board: Record, view: Record, plan: Record, notes_done: bool) -> None:
+def _count_points(board: BoardRecord, view: ViewRecord, plan: PlanRecord, notes_done: bool) -> None:
     plan.points = 0
     for i in range(plan.ticket_count):
         ticket, is_done = plan.tickets[i], notes_done and plan.sizes[0, i] != NO_ROUTE
@@ -250,7 +256,7 @@ def _count_points(board: Record, view: Record, plan: Record, notes_done: bool) -
 
 
 @inlined
-def is_planned(board: Record, plan: Record, route: int) -> bool:
+def is_planned(board: BoardRecord, plan: PlanRecord, route: int) -> bool:
     """Whether the plan takes this route, or one parallel to it."""
     uses, twin = plan.uses[route], board.routes[route].twin
     while twin != route:

@@ -12,7 +12,16 @@ from fastttr._game.actions import (
     station_action,
 )
 from fastttr._game.cards import cards_left
-from fastttr._game.layout import ROW, SECOND_CARD, TUNNEL, TURN
+from fastttr._game.layout import (
+    ROW,
+    SECOND_CARD,
+    TUNNEL,
+    TURN,
+    BoardRecord,
+    SecretRecord,
+    TableRecord,
+    ViewRecord,
+)
 from fastttr._game.legal import (
     card_range,
     claim_ways,
@@ -25,19 +34,18 @@ from fastttr._rules.paying import LOCOMOTIVE
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import callback, inlined, inner
 from fastttr._runtime.lanes import lane_holding, lane_sum
-from fastttr._runtime.records import Record
 from fastttr._runtime.vectors import LANES
 
 VERSION = 1
 
 
 @callback
-def random(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
+def random(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) -> int:
     return random_action(board, view.table, view.mine, stream)
 
 
 @inlined
-def random_action(board: Record, table: Record, mine: Record, stream: Ints) -> int:
+def random_action(board: BoardRecord, table: TableRecord, mine: SecretRecord, stream: Ints) -> int:
     if table.phase == TURN:
         return _random_turn(board, table, mine, stream)
     first, count = KEEP, 1 << table.offer_sizes[table.player]
@@ -52,7 +60,7 @@ def random_action(board: Record, table: Record, mine: Record, stream: Ints) -> i
 
 
 @inlined
-def _random_turn(board: Record, table: Record, mine: Record, stream: Ints) -> int:
+def _random_turn(board: BoardRecord, table: TableRecord, mine: SecretRecord, stream: Ints) -> int:
     low, high = claim_ways(board, table, mine, 0), claim_ways(board, table, mine, LANES)
     cards, tickets = (DRAW_BLIND + 1) * (cards_left(table) > 0), table.pile_size > 0
     stations, ways_per_city = station_choices(board, table, mine)
@@ -73,7 +81,7 @@ def _random_turn(board: Record, table: Record, mine: Record, stream: Ints) -> in
 
 
 @inlined
-def _nth_claim(board: Record, mine: Record, route: int, way: int) -> int:
+def _nth_claim(board: BoardRecord, mine: SecretRecord, route: int, way: int) -> int:
     # Without branches, which chance would make mispredict.
     chosen, locomotives = LOCOMOTIVE, int(board.length[route])
     for color in range(LOCOMOTIVE):
@@ -86,7 +94,9 @@ def _nth_claim(board: Record, mine: Record, route: int, way: int) -> int:
 
 
 @inner
-def _nth_station(board: Record, table: Record, mine: Record, skipped: int, way: int) -> int:
+def _nth_station(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, skipped: int, way: int
+) -> int:
     city, price = -1, station_price(board, table, mine)
     while skipped >= 0:
         city += 1

@@ -10,6 +10,7 @@ from fastttr._bots.clock import last_move, turns_left, turns_needed
 from fastttr._bots.moves import check_memory, finish_tunnel, last_resort, take_wanted
 from fastttr._bots.needs import (
     NEEDS,
+    NeedsRecord,
     add_target,
     build_station,
     cards_to_draw,
@@ -17,19 +18,39 @@ from fastttr._bots.needs import (
     locomotives_for,
     share_cards,
 )
-from fastttr._bots.plans import PLAN, POINT, has_built, is_planned, is_upset, make_plan
+from fastttr._bots.plans import PLAN, POINT, PlanRecord, has_built, is_planned, is_upset, make_plan
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.cards import cards_left
-from fastttr._game.layout import MAX_LENGTH, NOT_LAST_ROUND, ROW, TUNNEL, TURN
+from fastttr._game.layout import (
+    MAX_LENGTH,
+    NOT_LAST_ROUND,
+    ROW,
+    TUNNEL,
+    TURN,
+    BoardRecord,
+    ViewRecord,
+)
 from fastttr._game.tickets import fewest_to_keep
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._rules.paying import LOCOMOTIVE, best_color
 from fastttr._runtime.compiler import callback, inner
 from fastttr._runtime.intrinsics import bit_count
-from fastttr._runtime.records import Record, record_reader, record_type
+from fastttr._runtime.records import (
+    Record,
+    dtype_of,
+    field,
+    record_reader,
+)
 
 VERSION = 1
-MEMORY = record_type(plan=PLAN, needs=NEEDS)
+
+
+class SparringMemory(Record):
+    plan: PlanRecord = field(PLAN)
+    needs: NeedsRecord = field(NEEDS)
+
+
+MEMORY = dtype_of(SparringMemory)
 _memory_in = record_reader(MEMORY)
 _MEMORY_BYTES = MEMORY.itemsize
 
@@ -42,21 +63,23 @@ _STATION_CARS = 6
 
 
 @callback
-def hoarder(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
+def hoarder(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) -> int:
     """Draws tickets for most of its trains, then the cards for all of them, and then builds."""
     check_memory(memory, _MEMORY_BYTES)
     return _choose(board, view, _memory_in(memory), stream, True)
 
 
 @callback
-def long_haul(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
+def long_haul(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) -> int:
     """Connects its first tickets by long routes, and then claims the longest routes left."""
     check_memory(memory, _MEMORY_BYTES)
     return _choose(board, view, _memory_in(memory), stream, False)
 
 
 @inner
-def _choose(board: Record, view: Record, notes: Record, stream: Ints, hoards: bool) -> int:
+def _choose(
+    board: BoardRecord, view: ViewRecord, notes: SparringMemory, stream: Ints, hoards: bool
+) -> int:
     table, plan, needs = view.table, notes.plan, notes.needs
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)
@@ -83,7 +106,7 @@ def _choose(board: Record, view: Record, notes: Record, stream: Ints, hoards: bo
 
 
 @inner
-def _set_taste(board: Record, plan: Record, hoards: bool) -> None:
+def _set_taste(board: BoardRecord, plan: PlanRecord, hoards: bool) -> None:
     plan.station_taste = _STATION_CARS * POINT
     for route in range(board.route_count):
         length = board.length[route]
@@ -96,7 +119,7 @@ def _set_taste(board: Record, plan: Record, hoards: bool) -> None:
 
 
 @inner
-def _keep(board: Record, view: Record, plan: Record, hoards: bool) -> int:
+def _keep(board: BoardRecord, view: ViewRecord, plan: PlanRecord, hoards: bool) -> int:
     """The tickets with the most points for each train, of those that fit the trains."""
     seat, best, most = view.mine.seat, 0, -np.inf
     for kept in range(1 << view.table.offer_sizes[seat]):
@@ -112,14 +135,16 @@ def _keep(board: Record, view: Record, plan: Record, hoards: bool) -> int:
 
 
 @inner
-def _wants_tickets(board: Record, view: Record, plan: Record) -> bool:
+def _wants_tickets(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> bool:
     spare = view.table.trains[view.mine.seat] - plan.cars
     is_early = view.table.trains[view.mine.seat] == board.trains and not plan.lost
     return bool(view.table.pile_size and is_early and spare > board.trains * (1 - _ENOUGH_TRAINS))
 
 
 @inner
-def _aim_at_long_route(board: Record, view: Record, plan: Record, needs: Record) -> None:
+def _aim_at_long_route(
+    board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: NeedsRecord
+) -> None:
     """The longest that the spare trains allow, and of those the nearest to being paid for."""
     best, best_rank, longest = NO_ROUTE, 0, _longest_open(board, view, plan)
     for route in range(board.route_count):
@@ -135,7 +160,7 @@ def _aim_at_long_route(board: Record, view: Record, plan: Record, needs: Record)
 
 
 @inner
-def _longest_open(board: Record, view: Record, plan: Record) -> int:
+def _longest_open(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> int:
     longest = 0
     for route in range(board.route_count):
         fits = board.length[route] <= plan.trains - plan.cars
@@ -144,7 +169,9 @@ def _longest_open(board: Record, view: Record, plan: Record) -> int:
 
 
 @inner
-def _build(board: Record, view: Record, notes: Record, waits: bool, is_hurried: bool) -> int:
+def _build(
+    board: BoardRecord, view: ViewRecord, notes: SparringMemory, waits: bool, is_hurried: bool
+) -> int:
     """The plan's route that takes the fewest locomotives; after the plan, the long route."""
     plan, needs = notes.plan, notes.needs
     short = 0
@@ -165,7 +192,7 @@ def _build(board: Record, view: Record, notes: Record, waits: bool, is_hurried: 
 
 
 @inner
-def _take_card(view: Record, needs: Record) -> int:
+def _take_card(view: ViewRecord, needs: NeedsRecord) -> int:
     if needs.lacking[LOCOMOTIVE] and view.table.phase == TURN and cards_left(view.table):
         for place in range(ROW):
             if view.table.face_up[place] == LOCOMOTIVE:

@@ -3,10 +3,10 @@
 Records of games and trained models depend on these numbers, so they never change.
 """
 
-from fastttr._game.layout import ROW, TUNNEL_CARDS
+from fastttr._game.layout import ROW, TUNNEL_CARDS, BoardRecord
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
 from fastttr._runtime.compiler import inlined, inner
-from fastttr._runtime.records import Record
+from fastttr._runtime.records import AnyRecord
 
 NO_ACTION = -1
 TAKE_FACE_UP = 0
@@ -18,7 +18,7 @@ KEEP = PAY_TUNNEL + TUNNEL_CARDS + 1
 
 
 @inlined
-def claim_action(board: Record, route: int, color: int, locomotives: int) -> int:
+def claim_action(board: BoardRecord, route: int, color: int, locomotives: int) -> int:
     """A route's actions go by colour, then by locomotives. The last spends only locomotives."""
     action: int = board.first_claim[route + 1] - 1
     if locomotives < board.length[route]:
@@ -29,13 +29,13 @@ def claim_action(board: Record, route: int, color: int, locomotives: int) -> int
 
 
 @inner
-def claim_of(board: Record, action: int) -> Record:
+def claim_of(board: BoardRecord, action: int) -> AnyRecord:
     """The CLAIM that an action stands for."""
     return board.claims[action - board.first_claim[0]]
 
 
 @inner
-def station_action(board: Record, city: int, color: int, cards: int) -> int:
+def station_action(board: BoardRecord, city: int, color: int, cards: int) -> int:
     """A station paid with `cards` of a colour, which may be none, and the rest in locomotives."""
     all_locomotives = LOCOMOTIVE * board.stations
     way = color * board.stations + cards - 1 if cards else all_locomotives
@@ -44,7 +44,7 @@ def station_action(board: Record, city: int, color: int, cards: int) -> int:
 
 
 @inner
-def station_of(board: Record, action: int) -> tuple[int, int, int]:
+def station_of(board: BoardRecord, action: int) -> tuple[int, int, int]:
     """The city, colour and coloured cards of a station action."""
     city, way = divmod(action - board.first_station, LOCOMOTIVE * board.stations + 1)
     color = way // board.stations

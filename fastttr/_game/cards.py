@@ -1,11 +1,10 @@
 """The train cards: the deck, the discards, the face-up row and the hands."""
 
 from fastttr._base.arrays import Ints
-from fastttr._game.layout import ROW
+from fastttr._game.layout import ROW, SecretRecord, StateRecord, TableRecord
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import inlined, inner
-from fastttr._runtime.records import Record
 
 _TOO_MANY_LOCOMOTIVES = 3
 _MAX_REPLACEMENTS = 1000
@@ -13,7 +12,7 @@ _MAX_REPLACEMENTS = 1000
 
 
 @inner
-def cards_left(table: Record) -> int:
+def cards_left(table: TableRecord) -> int:
     """The cards that can still be drawn. With none, the face-up ones cannot be taken either."""
     count: int = table.deck_size + table.discard_size
     return count
@@ -31,7 +30,7 @@ def pick_card(counts: Ints, size: int, stream: Ints) -> int:
 
 
 @inlined
-def draw_card(state: Record) -> int:
+def draw_card(state: StateRecord) -> int:
     """The next card of the deck. There must be one, or one in the discards."""
     table = state.table
     if table.deck_size == 0:
@@ -43,13 +42,13 @@ def draw_card(state: Record) -> int:
 
 
 @inner
-def discard(table: Record, kind: int, count: int) -> None:
+def discard(table: TableRecord, kind: int, count: int) -> None:
     table.discards[kind] += count
     table.discard_size += count
 
 
 @inner
-def spend(table: Record, mine: Record, kind: int, count: int) -> None:
+def spend(table: TableRecord, mine: SecretRecord, kind: int, count: int) -> None:
     mine.hand[kind] -= count
     table.card_counts[mine.seat] -= count
     table.seen_cards[mine.seat, kind] = max(0, table.seen_cards[mine.seat, kind] - count)
@@ -57,7 +56,7 @@ def spend(table: Record, mine: Record, kind: int, count: int) -> None:
 
 
 @inner
-def _row_is_bad(table: Record) -> bool:
+def _row_is_bad(table: TableRecord) -> bool:
     locomotives = 0
     for place in range(ROW):
         locomotives += table.face_up[place] == LOCOMOTIVE
@@ -65,20 +64,20 @@ def _row_is_bad(table: Record) -> bool:
 
 
 @inner
-def deal_row(state: Record) -> None:
+def deal_row(state: StateRecord) -> None:
     for place in range(ROW):
         state.table.face_up[place] = draw_card(state)
 
 
 @inlined
-def tidy_row(state: Record) -> None:
+def tidy_row(state: StateRecord) -> None:
     """Replace a row with three locomotives, as often as it takes, if a better row is possible."""
     if _row_is_bad(state.table):
         _replace_row(state)
 
 
 @inner
-def _replace_row(state: Record) -> None:
+def _replace_row(state: StateRecord) -> None:
     table = state.table
     colored = cards_left(table) - state.deck[LOCOMOTIVE] - table.discards[LOCOMOTIVE]
     for place in range(ROW):

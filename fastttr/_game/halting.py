@@ -10,9 +10,9 @@ from numba import types
 from numba.np.numpy_support import carray
 
 from fastttr._base.arrays import Ints
+from fastttr._game.layout import BoardRecord
 from fastttr._runtime.compiler import allocating, inlined
 from fastttr._runtime.intrinsics import instruction
-from fastttr._runtime.records import Record
 
 
 @instruction
@@ -24,13 +24,13 @@ def _byte_at(_: Any, address: Any) -> Any:
 
 
 @inlined
-def show_halt(shown: Record, halt: Ints) -> None:
+def show_halt(shown: BoardRecord, halt: Ints) -> None:
     """Put the flag in a driver's own copy of the board. It must outlive the bots' calls."""
     shown.halt_address = np.uint64(halt.ctypes.data)
 
 
 @allocating
-def halt_of(board: Record) -> Ints:
+def halt_of(board: BoardRecord) -> Ints:
     """The driver's flag; outside a driver, one that is never set."""
     if board.halt_address == 0:
         return np.zeros(1, np.uint8)

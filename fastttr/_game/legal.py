@@ -26,6 +26,10 @@ from fastttr._game.layout import (
     TICKETS,
     TUNNEL,
     TURN,
+    BoardRecord,
+    ClaimRecord,
+    SecretRecord,
+    TableRecord,
 )
 from fastttr._game.tickets import fewest_to_keep
 from fastttr._rules.paying import LOCOMOTIVE, fewest_locomotives
@@ -43,12 +47,11 @@ from fastttr._runtime.lanes import (
     splat,
     zero_lanes,
 )
-from fastttr._runtime.records import Record
 from fastttr._runtime.vectors import LANES
 
 
 @inlined
-def is_legal(board: Record, table: Record, mine: Record, action: int) -> bool:
+def is_legal(board: BoardRecord, table: TableRecord, mine: SecretRecord, action: int) -> bool:
     if not 0 <= action < board.action_count:
         return False
     if action <= DRAW_BLIND:
@@ -63,7 +66,9 @@ def is_legal(board: Record, table: Record, mine: Record, action: int) -> bool:
 
 
 @inner
-def is_legal_choice(board: Record, table: Record, mine: Record, action: int) -> bool:
+def is_legal_choice(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, action: int
+) -> bool:
     """`is_legal` for the actions before the stations. It never allows PASS."""
     if action <= DRAW_BLIND:
         return can_take_card(table, action)
@@ -80,7 +85,7 @@ def is_legal_choice(board: Record, table: Record, mine: Record, action: int) -> 
 
 
 @inlined
-def can_take_card(table: Record, action: int) -> bool:
+def can_take_card(table: TableRecord, action: int) -> bool:
     # Without branches, because random play would mispredict them.
     is_locomotive = (action != DRAW_BLIND) & (table.face_up[min(action, ROW - 1)] == LOCOMOTIVE)
     may_take = (table.phase == TURN) | ((table.phase == SECOND_CARD) & (not is_locomotive))
@@ -88,12 +93,14 @@ def can_take_card(table: Record, action: int) -> bool:
 
 
 @inner
-def _can_pay(mine: Record, color: int, cards: int, locomotives: int) -> bool:
+def _can_pay(mine: SecretRecord, color: int, cards: int, locomotives: int) -> bool:
     return bool(cards <= mine.hand[color] and locomotives <= mine.hand[LOCOMOTIVE])
 
 
 @inner
-def _can_claim(board: Record, table: Record, mine: Record, claim: Record) -> bool:
+def _can_claim(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, claim: ClaimRecord
+) -> bool:
     length = board.length[claim.route]
     if not mine.open_routes[claim.route] or length > table.trains[mine.seat]:
         return False
@@ -101,7 +108,9 @@ def _can_claim(board: Record, table: Record, mine: Record, claim: Record) -> boo
 
 
 @inner
-def _can_pay_tunnel(board: Record, table: Record, mine: Record, locomotives: int) -> bool:
+def _can_pay_tunnel(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, locomotives: int
+) -> bool:
     laid, cards = table.tunnel, table.tunnel_extra - locomotives
     if cards < 0 or (cards > 0 and laid.color == LOCOMOTIVE):
         return False
@@ -110,14 +119,14 @@ def _can_pay_tunnel(board: Record, table: Record, mine: Record, locomotives: int
 
 
 @inner
-def station_price(board: Record, table: Record, mine: Record) -> int:
+def station_price(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> int:
     """The cards that my next station takes; 0 if I have none left."""
     built: int = table.stations_built[mine.seat]
     return built + 1 if built < board.stations else 0
 
 
 @inner
-def _can_build(board: Record, table: Record, mine: Record, action: int) -> bool:
+def _can_build(board: BoardRecord, table: TableRecord, mine: SecretRecord, action: int) -> bool:
     city, color, cards = station_of(board, action)
     price = station_price(board, table, mine)
     if price == 0 or cards > price or table.station_owners[city] != FREE:
@@ -126,7 +135,7 @@ def _can_build(board: Record, table: Record, mine: Record, action: int) -> bool:
 
 
 @inner
-def _is_stuck(board: Record, table: Record, mine: Record) -> bool:
+def _is_stuck(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> bool:
     if cards_left(table) or table.pile_size or station_choices(board, table, mine)[0]:
         return False
     ways = plus(claim_ways(board, table, mine, 0), claim_ways(board, table, mine, LANES))
@@ -134,7 +143,7 @@ def _is_stuck(board: Record, table: Record, mine: Record) -> bool:
 
 
 @inner
-def claim_ways(board: Record, table: Record, mine: Record, first: int) -> Lanes:
+def claim_ways(board: BoardRecord, table: TableRecord, mine: SecretRecord, first: int) -> Lanes:
     """The number of ways to pay for each of 64 routes, starting at `first`."""
     length = load(board.length, first)
     locomotives = splat(min(mine.hand[LOCOMOTIVE], MAX_LENGTH) + 1)
@@ -149,7 +158,9 @@ def claim_ways(board: Record, table: Record, mine: Record, first: int) -> Lanes:
 
 
 @inner
-def locomotive_range(board: Record, mine: Record, route: int, color: int) -> tuple[int, int]:
+def locomotive_range(
+    board: BoardRecord, mine: SecretRecord, route: int, color: int
+) -> tuple[int, int]:
     """The locomotives that can go with cards of a colour: the fewest, and one past the most."""
     length = board.length[route]
     fewest = fewest_locomotives(length, board.floor[color, route], mine.hand[color])
@@ -157,13 +168,13 @@ def locomotive_range(board: Record, mine: Record, route: int, color: int) -> tup
 
 
 @inner
-def card_range(mine: Record, price: int, color: int) -> tuple[int, int]:
+def card_range(mine: SecretRecord, price: int, color: int) -> tuple[int, int]:
     """The cards of a colour that can go into a station: the fewest, and one past the most."""
     return max(1, price - mine.hand[LOCOMOTIVE]), min(price, mine.hand[color]) + 1
 
 
 @inlined
-def station_choices(board: Record, table: Record, mine: Record) -> tuple[int, int]:
+def station_choices(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> tuple[int, int]:
     """The number of station actions that are legal, and of those for each free city."""
     price = station_price(board, table, mine)
     if price == 0:
@@ -178,7 +189,7 @@ def station_choices(board: Record, table: Record, mine: Record) -> tuple[int, in
 
 
 @inner
-def list_legal(board: Record, table: Record, mine: Record, actions: Ints) -> int:
+def list_legal(board: BoardRecord, table: TableRecord, mine: SecretRecord, actions: Ints) -> int:
     """Fill `actions`, in ascending order. Returns their number."""
     count = 0
     for action in range(PASS if table.phase in (TURN, SECOND_CARD) else board.first_station):
@@ -198,7 +209,9 @@ def list_legal(board: Record, table: Record, mine: Record, actions: Ints) -> int
 
 
 @inner
-def _list_stations(board: Record, table: Record, mine: Record, actions: Ints, count: int) -> int:
+def _list_stations(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, actions: Ints, count: int
+) -> int:
     price = station_price(board, table, mine)
     for city in range(board.city_count if price else 0):
         if table.station_owners[city] == FREE:
@@ -214,7 +227,9 @@ def _list_stations(board: Record, table: Record, mine: Record, actions: Ints, co
 
 
 @inner
-def _list_claims(board: Record, mine: Record, route: int, actions: Ints, count: int) -> int:
+def _list_claims(
+    board: BoardRecord, mine: SecretRecord, route: int, actions: Ints, count: int
+) -> int:
     for color in range(LOCOMOTIVE):
         low, high = locomotive_range(board, mine, route, color)
         for locomotives in range(low, high):

@@ -10,17 +10,16 @@ from fastttr._board.board import Board
 from fastttr._board.compiled import Compiled
 from fastttr._board.constants import COLORS, MAX_DRAW
 from fastttr._game.actions import KEEP
-from fastttr._game.layout import ROW, TUNNEL_CARDS
+from fastttr._game.layout import ROW, TUNNEL_CARDS, BoardRecord
 from fastttr._rules.cards import cards_text, payment_cards
 from fastttr._rules.paying import LOCOMOTIVE
-from fastttr._runtime.records import Record
 
 _LONGEST_NAME = 500
 _known: WeakKeyDictionary[Compiled, "ActionNames"] = WeakKeyDictionary()
 
 
 class ActionNames:
-    def __init__(self, board: Board, layout: Record) -> None:
+    def __init__(self, board: Board, layout: BoardRecord) -> None:
         self.names = tuple(_names(layout, _city_labels(board), _route_labels(board)))
         if len(set(map(_key, self.names))) < len(self.names):
             # Cities can be named so as to look like the labels that tell others apart.
@@ -40,7 +39,7 @@ class ActionNames:
         return action
 
 
-def action_names(board: Board, layout: Record) -> ActionNames:
+def action_names(board: Board, layout: BoardRecord) -> ActionNames:
     """`layout` is the BOARD record, for any number of players."""
     if board._compiled not in _known:
         _known[board._compiled] = ActionNames(board, layout)
@@ -52,7 +51,7 @@ def kept_places(action: int) -> list[int]:
     return [place for place in range(MAX_DRAW) if (action - KEEP) >> place & 1]
 
 
-def station_parts(layout: Record, action: int) -> tuple[int, int, int]:
+def station_parts(layout: BoardRecord, action: int) -> tuple[int, int, int]:
     """`actions.station_of`, for Python."""
     stations = int(layout.stations)
     city, way = divmod(action - int(layout.first_station), LOCOMOTIVE * stations + 1)
@@ -60,7 +59,7 @@ def station_parts(layout: Record, action: int) -> tuple[int, int, int]:
     return city, color, 0 if color == LOCOMOTIVE else more + 1
 
 
-def claim_parts(layout: Record, action: int) -> tuple[int, dict[str, int]]:
+def claim_parts(layout: BoardRecord, action: int) -> tuple[int, dict[str, int]]:
     """The route of a claim action, and the cards that it spends."""
     route, color, locomotives = layout["claims"][action - layout.first_claim[0]].tolist()
     return route, payment_cards(int(layout.length[route]), color, locomotives)
@@ -75,7 +74,7 @@ def _likeness(words: set[str], name: str) -> float:
     return len(words & others) / len(words | others)
 
 
-def _names(layout: Record, cities: Sequence[str], routes: Sequence[str]) -> Iterator[str]:
+def _names(layout: BoardRecord, cities: Sequence[str], routes: Sequence[str]) -> Iterator[str]:
     yield from (f"take face-up {place}" for place in range(ROW))
     yield from ("draw blind", "draw tickets", "pass", "back out")
     yield from (f"pay tunnel with {counted(n, 'locomotive')}" for n in range(TUNNEL_CARDS + 1))

@@ -3,11 +3,11 @@
 from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, PAY_TUNNEL
+from fastttr._game.layout import BoardRecord
 from fastttr._game.names import claim_parts, kept_places, station_parts
 from fastttr._game.view import Tunnel, View
 from fastttr._rules.cards import CARD_NAMES, cards_text, payment_cards
 from fastttr._rules.dealing import draw_terms
-from fastttr._runtime.records import Record
 
 _DUTIES = {
     "opening": "must choose which tickets to keep",
@@ -18,12 +18,12 @@ _DUTIES = {
 }
 
 
-def sentence(board: Board, layout: Record, view: View, action: int) -> str:
+def sentence(board: Board, layout: BoardRecord, view: View, action: int) -> str:
     """What a legal action does, from the current player's view."""
     return f"Seat {view.seat} {_deed(board, layout, view, action)}."
 
 
-def objection(board: Board, layout: Record, view: View, action: int) -> str:
+def objection(board: Board, layout: BoardRecord, view: View, action: int) -> str:
     """Why an action is not legal, from the current player's view."""
     if view.phase == "over":
         return "the game is over"
@@ -32,7 +32,7 @@ def objection(board: Board, layout: Record, view: View, action: int) -> str:
     return f"{_obstacle(board, layout, view, action)} (phase {view.phase!r})"
 
 
-def _deed(board: Board, layout: Record, view: View, action: int) -> str:
+def _deed(board: Board, layout: BoardRecord, view: View, action: int) -> str:
     if action < DRAW_BLIND:
         card = view.face_up[action]
         return f"takes a face-up {card}{' card' * (card != 'locomotive')}"
@@ -70,7 +70,7 @@ def _station_price(view: View) -> int:
     return 1 + sum(station.player == view.seat for station in view.stations)
 
 
-def _phases_of(layout: Record, action: int) -> tuple[str, ...]:
+def _phases_of(layout: BoardRecord, action: int) -> tuple[str, ...]:
     if action <= DRAW_BLIND:
         return "turn", "second card"
     if BACK_OUT <= action < KEEP:
@@ -78,7 +78,7 @@ def _phases_of(layout: Record, action: int) -> tuple[str, ...]:
     return ("opening", "tickets") if KEEP <= action < layout.first_station else ("turn",)
 
 
-def _obstacle(board: Board, layout: Record, view: View, action: int) -> str:
+def _obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str:
     if view.phase == "second card":
         return "a face-up locomotive cannot be the second card"
     if action <= DRAW_BLIND:

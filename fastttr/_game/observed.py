@@ -11,10 +11,10 @@ from fastttr._board.board import Board
 from fastttr._board.colors import color_name
 from fastttr._board.constants import FREE
 from fastttr._board.rows import check_rows, fields_of
-from fastttr._game.layout import VIEW
+from fastttr._game.layout import VIEW, SecretRecord, TableRecord
 from fastttr._queries.inputs import closes_twins
 from fastttr._runtime.chance import shuffle
-from fastttr._runtime.records import Record, new_words, record_of
+from fastttr._runtime.records import new_words, record_of
 
 T = TypeVar("T")
 
@@ -32,8 +32,8 @@ class Observed:
         self.others = [seat for seat in range(players) if seat != self.seat]
         self.words = new_words(VIEW)
         view = record_of(self.words, VIEW)
-        self.table: Record = view["table"]
-        self.mine: Record = view["mine"]
+        self.table: TableRecord = view["table"]
+        self.mine: SecretRecord = view["mine"]
         self._stream = np.array([seed ^ _OWN_STREAM], np.uint64)
 
     def get(self, key: str, default: Any) -> Any:

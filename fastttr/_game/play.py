@@ -10,14 +10,14 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._game import entries
-from fastttr._game.layout import BOARD, PHASE_NAMES, STATE, VIEW
+from fastttr._game.layout import BOARD, PHASE_NAMES, STATE, VIEW, BoardRecord
 from fastttr._game.names import action_names
 from fastttr._game.narration import objection, sentence
 from fastttr._game.record import Redeal
 from fastttr._game.setup import board_words, checked_players, checked_seed
 from fastttr._game.view import View, read_view
 from fastttr._runtime.compiler import direct
-from fastttr._runtime.records import Record, new_words, record_of
+from fastttr._runtime.records import AnyRecord, new_words, record_of
 
 _step = direct(entries.step)
 _PLAYER = STATE.fields["table"][1] + STATE["table"].fields["player"][1]  # type: ignore[index]
@@ -129,7 +129,7 @@ class Play:
         self._board, self._players = board, checked_players(board, players)
         self._seed, self._observed = int(checked_seed(seed)), observed
         self._words = board_words(board, players)
-        self._layout: Record = record_of(self._words, BOARD)
+        self._layout: BoardRecord = record_of(self._words, BOARD)
         self._action_count = int(self._layout["action_count"])
         self._state = new_words(STATE)
         self._legal = np.empty(self._action_count + 1, np.int32)
@@ -167,7 +167,7 @@ class Play:
             raise FastTTRError(f"actions[{len(self._actions)}]: {error}") from None
 
     @property
-    def _table(self) -> Record:
+    def _table(self) -> AnyRecord:
         return record_of(self._state, STATE)["table"]
 
     def _view_words(self, seat: int) -> Ints:

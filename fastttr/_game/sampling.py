@@ -5,16 +5,25 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
 from fastttr._game.cards import pick_card
-from fastttr._game.layout import OPENING, ROW, TICKET_SLOTS, UNSEEN
+from fastttr._game.layout import (
+    OPENING,
+    ROW,
+    TICKET_SLOTS,
+    UNSEEN,
+    BoardRecord,
+    StateRecord,
+    TableRecord,
+    ViewRecord,
+)
 from fastttr._game.turns import blank_secret
 from fastttr._rules.paying import CARD_KINDS
 from fastttr._runtime.chance import below, shuffle
 from fastttr._runtime.compiler import allocating, inner
-from fastttr._runtime.records import Record, clear_record, copy_record
+from fastttr._runtime.records import clear_record, copy_record
 
 
 @allocating
-def sample_state(board: Record, view: Record, state: Record, seed: np.uint64) -> None:
+def sample_state(board: BoardRecord, view: ViewRecord, state: StateRecord, seed: np.uint64) -> None:
     """Fill `state`, so that its view for the same seat is `view` again."""
     clear_record(state)
     state.stream[0] = seed
@@ -27,7 +36,7 @@ def sample_state(board: Record, view: Record, state: Record, seed: np.uint64) ->
 
 
 @inner
-def _sample_cards(board: Record, view: Record, state: Record) -> None:
+def _sample_cards(board: BoardRecord, view: ViewRecord, state: StateRecord) -> None:
     table, me = view.table, view.mine.seat
     size = -ROW
     for kind in range(CARD_KINDS):
@@ -49,7 +58,7 @@ def _sample_cards(board: Record, view: Record, state: Record) -> None:
 
 
 @allocating
-def _sample_tickets(board: Record, view: Record, state: Record) -> None:
+def _sample_tickets(board: BoardRecord, view: ViewRecord, state: StateRecord) -> None:
     table, me = view.table, view.mine.seat
     regular, long = unseen_tickets(board, view, False), unseen_tickets(board, view, True)
     shuffle(regular, state.stream[:])
@@ -76,7 +85,7 @@ def _sample_tickets(board: Record, view: Record, state: Record) -> None:
 
 
 @allocating
-def unseen_tickets(board: Record, view: Record, long: bool) -> Ints:
+def unseen_tickets(board: BoardRecord, view: ViewRecord, long: bool) -> Ints:
     """The long tickets, or the others, of which a seat does not know where they are."""
     mine, unseen = view.mine, np.empty(TICKET_SLOTS, np.int8)
     for ticket in range(board.ticket_count):
@@ -101,7 +110,7 @@ def _move(tickets: Ints, places: Ints) -> int:
 
 
 @inner
-def _fill_pile(board: Record, view: Record, state: Record, tickets: Ints) -> int:
+def _fill_pile(board: BoardRecord, view: ViewRecord, state: StateRecord, tickets: Ints) -> int:
     """Lay `tickets` around those that the seat put back itself. Returns how many that took."""
     table, used = view.table, 0
     for place in range(table.pile_size):
@@ -118,13 +127,13 @@ def _fill_pile(board: Record, view: Record, state: Record, tickets: Ints) -> int
 
 
 @inner
-def _long_offered(board: Record, table: Record, seat: int) -> int:
+def _long_offered(board: BoardRecord, table: TableRecord, seat: int) -> int:
     return board.first_long_tickets if table.phase == OPENING and table.offer_sizes[seat] else 0
 
 
 @inner
 def _share_long_tickets(
-    board: Record, view: Record, regular: int, held: Ints, stream: Ints
+    board: BoardRecord, view: ViewRecord, regular: int, held: Ints, stream: Ints
 ) -> None:
     """Decide how many long tickets each opponent kept, given the `regular` ones to go round."""
     table, dealt = view.table, board.first_tickets + board.first_long_tickets

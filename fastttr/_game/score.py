@@ -7,25 +7,25 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
 from fastttr._board.graph import Graph
+from fastttr._game.layout import BoardRecord, StateRecord
 from fastttr._rules.scoring import Scoring, Tally, new_tally, score_table
 from fastttr._runtime.compiler import allocating, inner
-from fastttr._runtime.records import Record
 
 
 @inner
-def graph_of(board: Record) -> Graph:
+def graph_of(board: BoardRecord) -> Graph:
     first_arc = board.first_arc[: board.city_count + 1]
     return Graph(first_arc, board.arcs[: 2 * board.route_count], board.routes[: board.route_count])
 
 
 @allocating
-def tally_for(board: Record) -> Tally:
+def tally_for(board: BoardRecord) -> Tally:
     return new_tally(graph_of(board), board.ticket_count)
 
 
 @inner
 def score_state(
-    board: Record, state: Record, scores: NDArray[Any], tally: Tally, halt: Ints
+    board: BoardRecord, state: StateRecord, scores: NDArray[Any], tally: Tally, halt: Ints
 ) -> bool:
     """`score_table` as if the game ended now. Also fills the state's `completed`."""
     scoring = Scoring(

@@ -12,12 +12,20 @@ from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.compiled import Compiled
 from fastttr._game.actions import KEEP
-from fastttr._game.layout import BOARD, CITY_SLOTS, MAX_LENGTH, ROUTE_SLOTS, ROW, TICKET_SLOTS
+from fastttr._game.layout import (
+    BOARD,
+    CITY_SLOTS,
+    MAX_LENGTH,
+    ROUTE_SLOTS,
+    ROW,
+    TICKET_SLOTS,
+    BoardRecord,
+)
 from fastttr._queries.inputs import closes_twins
 from fastttr._rules.cards import CARD_NAMES, prices_of
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
 from fastttr._rules.scoring import bonuses_of
-from fastttr._runtime.records import Record, new_words, record_of
+from fastttr._runtime.records import new_words, record_of
 
 MAX_TICKET_POINTS = 1_000_000
 """With this, every score fits 32 bits."""
@@ -93,7 +101,7 @@ def _check_supplies(board: Board, players: int) -> None:
             )
 
 
-def _fill_routes(record: Record, board: Board, _players: int) -> None:
+def _fill_routes(record: BoardRecord, board: Board, _players: int) -> None:
     graph, prices, count = board._compiled.graph, prices_of(board), len(board.routes)
     record.city_count, record.route_count = len(board.cities), count
     record["routes"][:count] = graph.routes
@@ -108,14 +116,14 @@ def _fill_routes(record: Record, board: Board, _players: int) -> None:
         record.floor[color, :count] = np.where(suits, prices["locomotives"], _WRONG_COLOR)
 
 
-def _fill_tickets(record: Record, board: Board, _players: int) -> None:
+def _fill_tickets(record: BoardRecord, board: Board, _players: int) -> None:
     record.ticket_count = count = len(board.tickets)
     record.ticket_ends[:count] = board._compiled.tickets
     record.ticket_points[:count] = [ticket.points for ticket in board.tickets]
     record.ticket_is_long[:count] = [ticket.long for ticket in board.tickets]
 
 
-def _fill_rules(record: Record, board: Board, players: int) -> None:
+def _fill_rules(record: BoardRecord, board: Board, players: int) -> None:
     rules = board.rules
     for name in _COPIED_RULES:
         record[name] = getattr(rules, name)
@@ -127,7 +135,7 @@ def _fill_rules(record: Record, board: Board, players: int) -> None:
     record["bonuses"][:] = bonuses_of(rules)
 
 
-def _fill_actions(record: Record, board: Board, _players: int) -> None:
+def _fill_actions(record: BoardRecord, board: Board, _players: int) -> None:
     rules = board.rules
     largest_offer = max(rules.first_tickets + rules.first_long_tickets, rules.later_tickets)
     record.first_station = first = KEEP + 2**largest_offer

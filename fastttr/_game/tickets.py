@@ -2,21 +2,28 @@
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, NO_TICKET
-from fastttr._game.layout import OPENING, OUT, TICKET_SLOTS, UNSEEN
+from fastttr._game.layout import (
+    OPENING,
+    OUT,
+    TICKET_SLOTS,
+    UNSEEN,
+    BoardRecord,
+    StateRecord,
+    TableRecord,
+)
 from fastttr._rules.dealing import deal_tickets, put_under
 from fastttr._runtime.chance import shuffle
 from fastttr._runtime.compiler import inner
-from fastttr._runtime.records import Record
 
 
 @inner
-def fewest_to_keep(board: Record, table: Record) -> int:
+def fewest_to_keep(board: BoardRecord, table: TableRecord) -> int:
     fewest: int = board.first_keep if table.phase == OPENING else board.later_keep
     return min(fewest, table.offer_sizes[table.player])
 
 
 @inner
-def deal_opening(board: Record, state: Record) -> None:
+def deal_opening(board: BoardRecord, state: StateRecord) -> None:
     """Offer every seat its long tickets, and then its others. Undealt long ones leave the game."""
     for ticket in range(TICKET_SLOTS):
         state.ticket_owners[ticket] = FREE
@@ -35,7 +42,7 @@ def deal_opening(board: Record, state: Record) -> None:
 
 
 @inner
-def offer_tickets(board: Record, state: Record, seat: int, wanted: int) -> None:
+def offer_tickets(board: BoardRecord, state: StateRecord, seat: int, wanted: int) -> None:
     table = state.table
     dealt: Ints = state.secrets[seat].offer[table.offer_sizes[seat] :]
     count = deal_tickets(state.pile[:], table.pile_size, wanted, dealt)
@@ -49,14 +56,14 @@ def offer_tickets(board: Record, state: Record, seat: int, wanted: int) -> None:
 
 
 @inner
-def give_ticket(state: Record, seat: int, ticket: int) -> None:
+def give_ticket(state: StateRecord, seat: int, ticket: int) -> None:
     state.secrets[seat].tickets[state.table.ticket_counts[seat]] = ticket
     state.table.ticket_counts[seat] += 1
     state.ticket_owners[ticket] = seat
 
 
 @inner
-def keep_tickets(board: Record, state: Record, kept: int) -> None:
+def keep_tickets(board: BoardRecord, state: StateRecord, kept: int) -> None:
     """Keep the offered tickets whose bits are set. The others go back in the order offered."""
     table = state.table
     mine = state.secrets[table.player]

@@ -28,12 +28,18 @@ from fastttr._game.layout import (
     TUNNEL_CARDS,
     TURN,
     UNSEEN,
+    BoardRecord,
+    ClaimRecord,
+    SecretRecord,
+    StateRecord,
+    TableRecord,
+    ViewRecord,
 )
 from fastttr._game.tickets import deal_opening, keep_tickets, offer_tickets
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import inner
-from fastttr._runtime.records import Record, clear_record, copy_record
+from fastttr._runtime.records import clear_record, copy_record
 
 IDLE_ROUNDS = 10
 """A game ends after this many rounds of nothing but passes and tunnels given up."""
@@ -44,7 +50,7 @@ SHUFFLES = 0
 
 
 @inner
-def start_game(board: Record, state: Record, seed: np.uint64) -> None:
+def start_game(board: BoardRecord, state: StateRecord, seed: np.uint64) -> None:
     clear_record(state)
     table = state.table
     state.stream[0] = branch(seed, SHUFFLES)
@@ -69,7 +75,7 @@ def start_game(board: Record, state: Record, seed: np.uint64) -> None:
 
 
 @inner
-def blank_secret(board: Record, table: Record, mine: Record, seat: int) -> None:
+def blank_secret(board: BoardRecord, table: TableRecord, mine: SecretRecord, seat: int) -> None:
     """A seat with no cards or tickets, at this table."""
     clear_record(mine)
     mine.seat = seat
@@ -85,14 +91,14 @@ def blank_secret(board: Record, table: Record, mine: Record, seat: int) -> None:
 
 
 @inner
-def look(state: Record, seat: int, view: Record) -> None:
+def look(state: StateRecord, seat: int, view: ViewRecord) -> None:
     """Fill a VIEW. It is a copy, so nothing hidden can be reached or changed through it."""
     copy_record(view.table, state.table)
     copy_record(view.mine, state.secrets[seat])
 
 
 @inner
-def play(board: Record, state: Record, action: int) -> None:
+def play(board: BoardRecord, state: StateRecord, action: int) -> None:
     """Carry out an action, which must be legal."""
     table = state.table
     mine = state.secrets[table.player]
@@ -124,7 +130,7 @@ def play(board: Record, state: Record, action: int) -> None:
 
 
 @inner
-def _take_card(state: Record, mine: Record, action: int) -> bool:
+def _take_card(state: StateRecord, mine: SecretRecord, action: int) -> bool:
     table = state.table
     card, is_last = draw_card(state), table.phase == SECOND_CARD
     if action != DRAW_BLIND:
@@ -138,7 +144,9 @@ def _take_card(state: Record, mine: Record, action: int) -> bool:
 
 
 @inner
-def _lay_cards(board: Record, state: Record, mine: Record, claim: Record) -> bool:
+def _lay_cards(
+    board: BoardRecord, state: StateRecord, mine: SecretRecord, claim: ClaimRecord
+) -> bool:
     """Claim a route. False if it is a tunnel that asks for more."""
     table = state.table
     if board.tunnel[claim.route]:
@@ -155,7 +163,7 @@ def _lay_cards(board: Record, state: Record, mine: Record, claim: Record) -> boo
 
 
 @inner
-def _turn_cards(state: Record, color: int) -> int:
+def _turn_cards(state: StateRecord, color: int) -> int:
     """Turn a tunnel's cards and discard them. Returns how many cost an extra card."""
     table, extra = state.table, 0
     for i in range(TUNNEL_CARDS):
@@ -168,7 +176,9 @@ def _turn_cards(state: Record, color: int) -> int:
 
 
 @inner
-def _claim(board: Record, state: Record, claim: Record, extra: int, extra_locomotives: int) -> None:
+def _claim(
+    board: BoardRecord, state: StateRecord, claim: ClaimRecord, extra: int, extra_locomotives: int
+) -> None:
     table, route = state.table, claim.route
     mine, locomotives = state.secrets[table.player], claim.locomotives + extra_locomotives
     spend(table, mine, claim.color, board.length[route] + extra - locomotives)
@@ -181,7 +191,7 @@ def _claim(board: Record, state: Record, claim: Record, extra: int, extra_locomo
 
 
 @inner
-def _close(board: Record, mine: Record, route: int, owner: int) -> None:
+def _close(board: BoardRecord, mine: SecretRecord, route: int, owner: int) -> None:
     """Close a claimed route to one seat and, by the double-route rule, its twins."""
     mine.open_routes[route] = 0
     if board.closes_twins or mine.seat == owner:
@@ -191,7 +201,7 @@ def _close(board: Record, mine: Record, route: int, owner: int) -> None:
 
 
 @inner
-def _build_station(board: Record, table: Record, mine: Record, action: int) -> None:
+def _build_station(board: BoardRecord, table: TableRecord, mine: SecretRecord, action: int) -> None:
     city, color, cards = station_of(board, action)
     table.station_owners[city] = mine.seat
     table.stations_built[mine.seat] += 1
@@ -200,7 +210,7 @@ def _build_station(board: Record, table: Record, mine: Record, action: int) -> N
 
 
 @inner
-def _end_opening_choice(board: Record, table: Record) -> None:
+def _end_opening_choice(board: BoardRecord, table: TableRecord) -> None:
     table.opening_kept[table.player] = table.ticket_counts[table.player]
     table.player += 1
     if table.player == board.players:
@@ -208,7 +218,7 @@ def _end_opening_choice(board: Record, table: Record) -> None:
 
 
 @inner
-def _end_turn(board: Record, table: Record, action: int) -> None:
+def _end_turn(board: BoardRecord, table: TableRecord, action: int) -> None:
     table.turn += 1
     table.passes = table.passes + 1 if action == PASS else 0
     table.idle_turns = table.idle_turns + 1 if PASS <= action <= BACK_OUT else 0

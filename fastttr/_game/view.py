@@ -17,9 +17,11 @@ from fastttr._game.layout import (
     TICKET_SLOTS,
     TUNNEL,
     VIEW,
+    SecretRecord,
+    TableRecord,
 )
 from fastttr._rules.cards import CARD_NAMES, cards_text, named_cards, payment_cards
-from fastttr._runtime.records import Record, record_of
+from fastttr._runtime.records import record_of
 
 
 @dataclass(frozen=True)
@@ -191,13 +193,13 @@ def _route(board: Board, route_id: int, seat: int) -> OwnedRoute:
     return OwnedRoute(route_id, route.city_a, route.city_b, route.color, seat)
 
 
-def _tunnel(board: Board, table: Record) -> Tunnel:
+def _tunnel(board: Board, table: TableRecord) -> Tunnel:
     route, color, locomotives = table["tunnel"].tolist()
     laid = payment_cards(board.routes[route].length, color, locomotives)
     return Tunnel(_route(board, route, int(table["player"])), laid, int(table["tunnel_extra"]))
 
 
-def _tickets(board: Board, table: Record, mine: Record) -> dict[str, Any]:
+def _tickets(board: Board, table: TableRecord, mine: SecretRecord) -> dict[str, Any]:
     def face(i: int) -> tuple[int, City, City, int]:
         return i, board.tickets[i].city_a, board.tickets[i].city_b, board.tickets[i].points
 

@@ -10,25 +10,24 @@ from fastttr._bots import moves
 from fastttr._bots.random import random_action as any_action
 from fastttr._game import actions, legal
 from fastttr._game.actions import NO_ACTION
-from fastttr._game.layout import OVER, TURN
+from fastttr._game.layout import OVER, TURN, BoardRecord, ViewRecord
 from fastttr._game.score import graph_of
 from fastttr._jit.inputs import prices_of
 from fastttr._kernels.dijkstra import NO_ROUTE, find_path, new_search
 from fastttr._rules.paying import LOCOMOTIVE
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import inner, kernel
-from fastttr._runtime.records import Record
 
 _MOST_CHOICES = 2**32 - 1
 
 
 @inner
-def _is_to_play(view: Record) -> bool:
+def _is_to_play(view: ViewRecord) -> bool:
     return bool(view.mine.seat == view.table.player and view.table.phase != OVER)
 
 
 @kernel
-def legal_actions(board: Record, view: Record) -> NDArray[np.int32]:
+def legal_actions(board: BoardRecord, view: ViewRecord) -> NDArray[np.int32]:
     """The legal actions, in ascending order; none unless it is this seat's move."""
     found = np.empty(board.action_count + 1, np.int32)
     count = legal.list_legal(board, view.table, view.mine, found) if _is_to_play(view) else 0
@@ -36,7 +35,7 @@ def legal_actions(board: Record, view: Record) -> NDArray[np.int32]:
 
 
 @kernel
-def is_legal(board: Record, view: Record, action: int) -> bool:
+def is_legal(board: BoardRecord, view: ViewRecord, action: int) -> bool:
     return _is_to_play(view) and legal.is_legal(board, view.table, view.mine, action)
 
 
@@ -49,7 +48,7 @@ def random_below(stream: Ints, count: int) -> int:
 
 
 @kernel
-def random_action(board: Record, view: Record, stream: Ints) -> int:
+def random_action(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     """A legal action, each as likely as any other; NO_ACTION unless it is this seat's move."""
     if len(stream) == 0:
         raise FastTTRError("a stream is a uint64 array of one element")
@@ -57,13 +56,13 @@ def random_action(board: Record, view: Record, stream: Ints) -> int:
 
 
 @inner
-def _check_route(board: Record, route: int) -> None:
+def _check_route(board: BoardRecord, route: int) -> None:
     if not 0 <= route < board.route_count:
         raise FastTTRError("the board has no route with this id")
 
 
 @kernel
-def thrifty_claim(board: Record, view: Record, route: int) -> int:
+def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
     """The legal claim of a route that spends the fewest locomotives; NO_ACTION if there is none."""
     _check_route(board, route)
     if not _is_to_play(view) or view.table.phase != TURN:
@@ -72,7 +71,7 @@ def thrifty_claim(board: Record, view: Record, route: int) -> int:
 
 
 @kernel
-def claim_action(board: Record, route: int, color: int, locomotives: int) -> int:
+def claim_action(board: BoardRecord, route: int, color: int, locomotives: int) -> int:
     """The action for this payment, legal now or not; NO_ACTION if it never pays for the route."""
     _check_route(board, route)
     length = board.length[route]
@@ -83,7 +82,7 @@ def claim_action(board: Record, route: int, color: int, locomotives: int) -> int
 
 
 @kernel
-def claim_of(board: Record, action: int) -> tuple[int, int, int]:
+def claim_of(board: BoardRecord, action: int) -> tuple[int, int, int]:
     """A claim's route, colour and locomotives. For any other action, the route is -1."""
     if not board.first_claim[0] <= action < board.action_count:
         return NO_ROUTE, 0, 0
@@ -92,7 +91,7 @@ def claim_of(board: Record, action: int) -> tuple[int, int, int]:
 
 
 @kernel
-def station_action(board: Record, city: int, color: int, cards: int) -> int:
+def station_action(board: BoardRecord, city: int, color: int, cards: int) -> int:
     """The action that builds a station with `cards` of a colour, and the rest in locomotives."""
     if not 0 <= city < board.city_count:
         raise FastTTRError("the board has no city with this id")
@@ -103,7 +102,7 @@ def station_action(board: Record, city: int, color: int, cards: int) -> int:
 
 @kernel
 def ticket_path(
-    board: Record, view: Record, ticket: int, weights: Ints | None = None
+    board: BoardRecord, view: ViewRecord, ticket: int, weights: Ints | None = None
 ) -> tuple[int, NDArray[np.int64]]:
     """The cars or `weights` that a ticket still takes, or UNREACHABLE, and the routes to claim."""
     if not 0 <= ticket < board.ticket_count:

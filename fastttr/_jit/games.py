@@ -15,7 +15,7 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._game.game import Game
-from fastttr._game.layout import BOARD, OVER, STATE, VIEW
+from fastttr._game.layout import BOARD, OVER, STATE, VIEW, BoardRecord, StateRecord, ViewRecord
 from fastttr._game.legal import is_legal
 from fastttr._game.sampling import sample_state
 from fastttr._game.score import score_state, tally_for
@@ -26,11 +26,26 @@ from fastttr._rules.scoring import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inner, kernel
 from fastttr._runtime.intrinsics import instruction
-from fastttr._runtime.records import Record, copy_record, new_words, record_of, record_type
+from fastttr._runtime.records import (
+    AnyRecord,
+    Record,
+    copy_record,
+    dtype_of,
+    field,
+    new_words,
+    record_of,
+)
 
 GameArray: TypeAlias = NDArray[Any]
 
-_GAME = record_type(state=STATE, players=np.int64, board_mark=np.int64)
+
+class _GameRecord(Record):
+    state: StateRecord = field(STATE)
+    players: int = field(np.int64)
+    board_mark: int = field(np.int64)
+
+
+_GAME = dtype_of(_GameRecord)
 _STREAMS = 1 << 20
 """The branch of a seed for `new_stream`, so that it is independent of a game with that seed."""
 
@@ -47,7 +62,7 @@ def _local_view(_: Any) -> Any:
     return from_dtype(VIEW)(), emit
 
 
-def board_record(board: Board, players: int) -> Record:
+def board_record(board: Board, players: int) -> AnyRecord:
     """A board and a number of players, as the game kernels and bots take them."""
     return record_of(board_words(board, players).copy(), BOARD)
 
@@ -62,7 +77,7 @@ def from_game(game: Game) -> GameArray:
 
 
 @inner
-def _mark(board: Record) -> int:
+def _mark(board: BoardRecord) -> int:
     """Tells boards of different shapes apart."""
     mark = 1
     for size in (board.players, board.city_count, board.route_count, board.ticket_count):
@@ -71,21 +86,21 @@ def _mark(board: Record) -> int:
 
 
 @allocating
-def _blank_game(board: Record) -> GameArray:
+def _blank_game(board: BoardRecord) -> GameArray:
     game = np.empty(1, _GAME)
     game[0].players, game[0].board_mark = board.players, _mark(board)
     return game
 
 
 @inner
-def _state_of(game: GameArray) -> Record:
+def _state_of(game: GameArray) -> AnyRecord:
     if len(game) != 1:
         raise FastTTRError("a game must come from new_game, from_game, copy_game or redeal")
     return game[0].state
 
 
 @inner
-def _state_on(board: Record, game: GameArray) -> Record:
+def _state_on(board: BoardRecord, game: GameArray) -> AnyRecord:
     state = _state_of(game)
     if game[0].board_mark != _mark(board):
         raise FastTTRError("this game is on another board, or has another number of players")
@@ -93,7 +108,7 @@ def _state_on(board: Record, game: GameArray) -> Record:
 
 
 @kernel
-def new_game(board: Record, seed: int) -> GameArray:
+def new_game(board: BoardRecord, seed: int) -> GameArray:
     """The same deal as `Game(board, players, seed)`."""
     game = _blank_game(board)
     start_game(board, game[0].state, checked_seed(seed))
@@ -117,7 +132,7 @@ def copy_game(game: GameArray) -> GameArray:
 
 
 @kernel
-def redeal(board: Record, view: Record, seed: int) -> GameArray:
+def redeal(board: BoardRecord, view: ViewRecord, seed: int) -> GameArray:
     """A game that agrees with a view, in which all that the seat cannot see is dealt by chance."""
     game = _blank_game(board)
     sample_state(board, view, game[0].state, checked_seed(seed))
@@ -135,7 +150,7 @@ def is_over(game: GameArray) -> bool:
 
 
 @kernel
-def step(board: Record, game: GameArray, action: int) -> None:
+def step(board: BoardRecord, game: GameArray, action: int) -> None:
     """Play an action. An illegal one raises, and changes nothing."""
     state = _state_on(board, game)
     if not is_legal(board, state.table, state.secrets[state.table.player], action):
@@ -144,19 +159,19 @@ def step(board: Record, game: GameArray, action: int) -> None:
 
 
 @kernel
-def scores(board: Record, game: GameArray) -> NDArray[np.int64]:
+def scores(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
     """Each seat's score, with bonuses, if the game ended now."""
     return _score_field(board, game, False)
 
 
 @kernel
-def places(board: Record, game: GameArray) -> NDArray[np.int64]:
+def places(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
     """Each seat's place after tie-breaks, if the game ended now. A winner has 1."""
     return _score_field(board, game, True)
 
 
 @allocating
-def _score_field(board: Record, game: GameArray, is_place: bool) -> NDArray[np.int64]:
+def _score_field(board: BoardRecord, game: GameArray, is_place: bool) -> NDArray[np.int64]:
     records, values = np.empty(board.players, SCORE), np.empty(board.players, np.int64)
     score_state(board, _state_on(board, game), records, tally_for(board), np.zeros(1, np.uint8))
     for seat in range(board.players):
@@ -165,14 +180,14 @@ def _score_field(board: Record, game: GameArray, is_place: bool) -> NDArray[np.i
 
 
 @kernel
-def _fill_view(game: GameArray, seat: int, shown: Record) -> None:
+def _fill_view(game: GameArray, seat: int, shown: ViewRecord) -> None:
     state = _state_of(game)
     if not 0 <= seat < game[0].players:
         raise FastTTRError("this game has no such seat")
     look(state, seat, shown)
 
 
-def view(game: GameArray, seat: int) -> Record:
+def view(game: GameArray, seat: int) -> AnyRecord:
     """A copy of what a seat may see, as a bot is given it.
 
     In compiled code it lives in the calling function, until that same call runs again.

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import FREE, MAX_DRAW, MAX_SEATS, OTHER, UNREACHABLE
-from fastttr._game.layout import ROUTE_SLOTS
+from fastttr._game.layout import ROUTE_SLOTS, ViewRecord
 from fastttr._jit.inputs import checked_seed, position_of, ticket_row
 from fastttr._jit.scores import points_with_tickets
 from fastttr._jit.tables import Tables, graph_in, programs_in, ticket_program_in
@@ -33,7 +33,6 @@ from fastttr._kernels.weights import Batch, with_byte_prices
 from fastttr._queries.effort import TOO_MANY_ENDPOINTS, TOO_MANY_GROUPS
 from fastttr._runtime.compiler import allocating, kernel
 from fastttr._runtime.halting import never_halt
-from fastttr._runtime.records import Record
 
 _TOO_MANY_ENDPOINTS = f"the tickets have {TOO_MANY_ENDPOINTS}"
 _TOO_MANY_GROUPS = f"the tickets have {TOO_MANY_GROUPS}"
@@ -73,7 +72,7 @@ def draw_costs(
 
 
 @kernel
-def offer_costs(tables: Tables, view: Record, weights: Ints | None = None) -> NDArray[np.int32]:
+def offer_costs(tables: Tables, view: ViewRecord, weights: Ints | None = None) -> NDArray[np.int32]:
     """int32[2**k]: `draw_costs` for the k tickets that a bot's view offers, and those it holds.
 
     The action that keeps the subset in column s is `KEEP + s`. With no offer, k is 0.

@@ -17,26 +17,32 @@ from fastttr._programs.compiled import Programs
 from fastttr._programs.tree_program import MAX_LINKS
 from fastttr._runtime.compiler import inner
 from fastttr._runtime.masks import MASK_BITS, NONE, Mask, bit
-from fastttr._runtime.records import Record, record_type
+from fastttr._runtime.records import Record, dtype_of, field
 from fastttr._runtime.vectors import LANES
 
 MOST_GROUPS = MASK_BITS // 2 + MAX_DRAW
 FIRST_LINK = LANES
 """The offset of the first link's cell."""
 
-HAND = record_type(
-    links=(np.uint8, MAX_LINKS),  # What each link costs; CUT_OFF if it is closed or too dear.
-    cities=(np.uint8, MASK_BITS),  # A city for each endpoint.
-    groups=(np.uint64, MOST_GROUPS),  # Sets of endpoints: the held groups, then the drawn tickets.
-    drawn=(np.int64, MAX_DRAW),  # For each ticket of the draw, its bit in a set of groups, or 0.
-    cut_off=np.int64,  # The drawn tickets that are cut off, as a subset of the draw.
-    endpoint_count=np.int64,  # Over MASK_BITS if the row has too many.
-    held_count=np.int64,
-    group_count=np.int64,
-    row=np.int64,
-    first_set=np.int64,  # Where its sets of groups begin, in the table of splits.
-    is_solved=np.bool_,
-)
+
+class HandRecord(Record):
+    # What each link costs; CUT_OFF if it is closed or too dear.
+    links: Ints = field(np.uint8, MAX_LINKS)
+    cities: Ints = field(np.uint8, MASK_BITS)  # A city for each endpoint.
+    # Sets of endpoints: the held groups, then the drawn tickets.
+    groups: Ints = field(np.uint64, MOST_GROUPS)
+    # For each ticket of the draw, its bit in a set of groups, or 0.
+    drawn: Ints = field(np.int64, MAX_DRAW)
+    cut_off: int = field(np.int64)  # The drawn tickets that are cut off, as a subset of the draw.
+    endpoint_count: int = field(np.int64)  # Over MASK_BITS if the row has too many.
+    held_count: int = field(np.int64)
+    group_count: int = field(np.int64)
+    row: int = field(np.int64)
+    first_set: int = field(np.int64)  # Where its sets of groups begin, in the table of splits.
+    is_solved: bool = field(np.bool_)
+
+
+HAND = dtype_of(HandRecord)
 
 # The rows of labels that follow a path program's cells.
 _JOINED, _REGION, _ENDPOINT = range(3)
@@ -67,7 +73,7 @@ def join_group(groups: Ints, count: int, endpoints: Mask) -> int:
 
 
 @inner
-def groups_of(hand: Record, subset: int) -> int:
+def groups_of(hand: HandRecord, subset: int) -> int:
     """The set of groups that the held tickets and a subset of the draw make."""
     groups: int = (1 << hand.held_count) - 1
     i = 0
@@ -119,7 +125,7 @@ def link_count(programs: Programs) -> int:
 
 
 @inner
-def _group_held(ends: Ints, held: Ints, labels: Ints, width: int, hand: Record) -> None:
+def _group_held(ends: Ints, held: Ints, labels: Ints, width: int, hand: HandRecord) -> None:
     count = 0
     for i in range(len(held)):
         if held[i] != NO_TICKET and not _differ(ends, held[i], labels, _REGION * width):
@@ -130,7 +136,7 @@ def _group_held(ends: Ints, held: Ints, labels: Ints, width: int, hand: Record) 
 
 
 @inner
-def _add_drawn(ends: Ints, draw: Ints, labels: Ints, width: int, hand: Record) -> None:
+def _add_drawn(ends: Ints, draw: Ints, labels: Ints, width: int, hand: HandRecord) -> None:
     hand.cut_off = 0
     for i in range(len(draw)):
         hand.drawn[i] = 0
@@ -154,7 +160,7 @@ def _differ(ends: Ints, ticket: int, labels: Ints, row: int) -> bool:
 
 
 @inner
-def _endpoints_of(ends: Ints, ticket: int, labels: Ints, width: int, hand: Record) -> Mask:
+def _endpoints_of(ends: Ints, ticket: int, labels: Ints, width: int, hand: HandRecord) -> Mask:
     """A ticket's endpoints, which are numbered if new. Empty if it is done, or there is no room."""
     if not _differ(ends, ticket, labels, _JOINED * width):
         return NONE

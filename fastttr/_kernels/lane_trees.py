@@ -38,21 +38,25 @@ from fastttr._runtime.lanes import (
     store,
     store_word,
 )
-from fastttr._runtime.masks import NONE, without_lowest
-from fastttr._runtime.records import Record, record_type
+from fastttr._runtime.masks import NONE, Mask, without_lowest
+from fastttr._runtime.records import AnyRecord, Record, dtype_of, field
 from fastttr._runtime.vectors import CUT_OFF, LANES
 
 FEW_ENDPOINTS = 4
 BY_TABLE, BY_PROGRAM, IN_WORDS, ANSWERED = range(4)
 
-TREE = record_type(
-    endpoints=np.uint64,
-    avoided=np.uint64,  # Endpoints that the tree may not pass through. Not for BY_TABLE.
-    hand=np.int32,
-    cost=np.int32,  # The answer; NO_TREE if the endpoints cannot be joined.
-    method=np.int32,  # BY_TABLE, only for FEW_ENDPOINTS, or BY_PROGRAM; then ANSWERED.
-    tag=np.int32,  # For whoever asks.
-)
+
+class TreeRecord(Record):
+    endpoints: Mask = field(np.uint64)
+    # Endpoints that the tree may not pass through. Not for BY_TABLE.
+    avoided: Mask = field(np.uint64)
+    hand: int = field(np.int32)
+    cost: int = field(np.int32)  # The answer; NO_TREE if the endpoints cannot be joined.
+    method: int = field(np.int32)  # BY_TABLE, only for FEW_ENDPOINTS, or BY_PROGRAM; then ANSWERED.
+    tag: int = field(np.int32)  # For whoever asks.
+
+
+TREE = dtype_of(TreeRecord)
 
 
 class Room(NamedTuple):
@@ -240,7 +244,7 @@ def _run_program(runs: NDArray[Any], steps: NDArray[Any], room: Room, in_words: 
 
 
 @inlined
-def _one_run(run: Record, steps: NDArray[Any], room: Room, terms: int, in_words: bool) -> None:
+def _one_run(run: AnyRecord, steps: NDArray[Any], room: Room, terms: int, in_words: bool) -> None:
     cells = room.cells
     first, second, third = _weight(room, run, 0), _weight(room, run, 1), _weight(room, run, 2)
     for i in range(np.uint64(run.start), np.uint64(run.stop)):
@@ -254,7 +258,7 @@ def _one_run(run: Record, steps: NDArray[Any], room: Room, terms: int, in_words:
 
 
 @inlined
-def _weight(room: Room, run: Record, term: int) -> Lanes:
+def _weight(room: Room, run: AnyRecord, term: int) -> Lanes:
     return load(room.inputs, FIRST_LINK + run.events[term] * LANES)
 
 
@@ -273,7 +277,7 @@ def _value(cells: Ints, cell: int, lane: int, in_words: bool) -> int:
 
 
 @inner
-def _read_answer(cells: Ints, answer: int, lane: int, fits_bytes: bool, tree: Record) -> None:
+def _read_answer(cells: Ints, answer: int, lane: int, fits_bytes: bool, tree: TreeRecord) -> None:
     tree.cost = _value(cells, answer, lane, tree.method == IN_WORDS)
     if tree.method == IN_WORDS or tree.cost != CUT_OFF:
         tree.method = ANSWERED

@@ -13,24 +13,27 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._kernels.hands import MOST_GROUPS, join_group
-from fastttr._kernels.lane_trees import BY_PROGRAM, TREE, Room, cost_trees
+from fastttr._kernels.lane_trees import BY_PROGRAM, TREE, Room, TreeRecord, cost_trees
 from fastttr._kernels.weights import Batch
 from fastttr._programs.compiled import Programs
 from fastttr._runtime.compiler import allocating, inner
 from fastttr._runtime.halting import halted
 from fastttr._runtime.masks import NONE, Mask
-from fastttr._runtime.records import Record, copy_record, record_type
+from fastttr._runtime.records import Record, copy_record, dtype_of, field
 from fastttr._runtime.vectors import LANES
 
 GAVE_UP = -1
 
-SPLIT = record_type(
-    parts=(np.uint64, MOST_GROUPS),  # The endpoints of each tree.
-    costs=(np.int32, MOST_GROUPS),
-    part_count=np.int64,
-    dealt=np.int64,  # How many groups.
-    total=np.int64,
-)
+
+class SplitRecord(Record):
+    parts: Ints = field(np.uint64, MOST_GROUPS)  # The endpoints of each tree.
+    costs: Ints = field(np.int32, MOST_GROUPS)
+    part_count: int = field(np.int64)
+    dealt: int = field(np.int64)  # How many groups.
+    total: int = field(np.int64)
+
+
+SPLIT = dtype_of(SplitRecord)
 
 _AT_ONCE = 4 * LANES
 """The most splits that are costed together. The stack holds this many at each depth, at most."""
@@ -85,7 +88,7 @@ def search_forest(
 
 
 @inner
-def _ask(tree: Record, hand: int, endpoints: Mask, part: int) -> None:
+def _ask(tree: TreeRecord, hand: int, endpoints: Mask, part: int) -> None:
     tree.endpoints, tree.avoided = endpoints, NONE
     tree.hand, tree.method, tree.tag = hand, BY_PROGRAM, part
 
@@ -100,7 +103,7 @@ def _ask_for_each_and_all(groups: Ints, hand: int, trees: NDArray[Any]) -> None:
 
 
 @inner
-def _start(groups: Ints, trees: NDArray[Any], best: Record) -> None:
+def _start(groups: Ints, trees: NDArray[Any], best: SplitRecord) -> None:
     """Sort the groups, and begin with the cheaper of a tree for each and one tree for all."""
     count = len(groups)
     best.part_count, best.total = count, 0
@@ -116,7 +119,12 @@ def _start(groups: Ints, trees: NDArray[Any], best: Record) -> None:
 
 @inner
 def _deal_next(
-    groups: Ints, split: Record, hand: int, children: NDArray[Any], trees: NDArray[Any], asked: int
+    groups: Ints,
+    split: SplitRecord,
+    hand: int,
+    children: NDArray[Any],
+    trees: NDArray[Any],
+    asked: int,
 ) -> int:
     """Try the next group in each of a split's trees, and in a new one."""
     split.parts[split.part_count], split.costs[split.part_count] = NONE, 0
@@ -135,7 +143,12 @@ def _deal_next(
 
 @inner
 def _keep(
-    split: Record, tree: Record, groups: int, best: Record, stack: NDArray[Any], size: int
+    split: SplitRecord,
+    tree: TreeRecord,
+    groups: int,
+    best: SplitRecord,
+    stack: NDArray[Any],
+    size: int,
 ) -> int:
     """Give a split its new tree's cost, and keep it if it may be the best. Returns the size."""
     split.total += tree.cost - split.costs[tree.tag]

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_GROUPS
-from fastttr._kernels.hands import groups_of
+from fastttr._kernels.hands import HandRecord, groups_of
 from fastttr._kernels.lane_trees import BY_PROGRAM, BY_TABLE, FEW_ENDPOINTS, Room, cost_trees
 from fastttr._kernels.trees import NO_TREE
 from fastttr._kernels.weights import Batch
@@ -21,18 +21,21 @@ from fastttr._programs.compiled import Programs
 from fastttr._runtime.compiler import allocating, inlined, inner
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import bit_count, lowest_bit
-from fastttr._runtime.masks import NONE
-from fastttr._runtime.records import Record, record_type
+from fastttr._runtime.masks import NONE, Mask
+from fastttr._runtime.records import Record, dtype_of, field
 from fastttr._runtime.vectors import LANES
 
-SET = record_type(
-    endpoints=np.uint64,
-    tree=np.int64,  # The rank of one tree for the whole set.
-    forest=np.int64,  # The rank of its best split.
-    bound=np.int32,  # That tree costs at least this.
-    first_part=np.uint16,  # Of its best split.
-    state=np.uint8,
-)
+
+class SetRecord(Record):
+    endpoints: Mask = field(np.uint64)
+    tree: int = field(np.int64)  # The rank of one tree for the whole set.
+    forest: int = field(np.int64)  # The rank of its best split.
+    bound: int = field(np.int32)  # That tree costs at least this.
+    first_part: int = field(np.uint16)  # Of its best split.
+    state: int = field(np.uint8)
+
+
+SET = dtype_of(SetRecord)
 _UNKNOWN, _KNOWN, _USELESS = range(3)
 
 # A rank orders splits in one comparison: by cost, then by unknown trees, then by the first part.
@@ -47,7 +50,7 @@ _LAZY_ROUNDS = 8
 
 
 @inlined
-def forest_cost(hand: Record, sets: NDArray[Any], groups: int) -> int:
+def forest_cost(hand: HandRecord, sets: NDArray[Any], groups: int) -> int:
     return int(sets[hand.first_set + groups].forest >> _COST_SHIFT)
 
 
@@ -91,7 +94,7 @@ def split_hands(
 
 
 @inner
-def _list_sets(hand: Record, sets: NDArray[Any]) -> None:
+def _list_sets(hand: HandRecord, sets: NDArray[Any]) -> None:
     """A tree is useless if it takes a drawn ticket but leaves a held group that touches it."""
     held, all_held = NONE, (1 << hand.held_count) - 1
     for group in range(hand.held_count):
@@ -131,7 +134,7 @@ def _ask_first(
 def _ask(
     hands: NDArray[Any],
     index: int,
-    entry: Record,
+    entry: SetRecord,
     groups: int,
     method: int,
     trees: NDArray[Any],
@@ -145,7 +148,7 @@ def _ask(
 
 
 @inner
-def _rank_splits(hand: Record, sets: NDArray[Any]) -> None:
+def _rank_splits(hand: HandRecord, sets: NDArray[Any]) -> None:
     all_held = (1 << hand.held_count) - 1
     for groups in range(1, 1 << hand.group_count):
         entry = sets[np.uint64(groups)]

@@ -9,7 +9,7 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_GROUPS, UNREACHABLE
 from fastttr._kernels.blocks import load_block, new_block
 from fastttr._kernels.forests import PAST_THE_LIMIT
-from fastttr._kernels.hands import HAND, groups_of, read_hands
+from fastttr._kernels.hands import HAND, HandRecord, groups_of, read_hands
 from fastttr._kernels.lane_trees import TREE, Room, cost_trees, new_room
 from fastttr._kernels.split_search import GAVE_UP, search_forest
 from fastttr._kernels.splits import SET, ask_for_forest, forest_cost, split_hands
@@ -18,7 +18,6 @@ from fastttr._programs.compiled import Programs
 from fastttr._runtime.compiler import allocating, inner, kernel
 from fastttr._runtime.halting import halted
 from fastttr._runtime.masks import MASK_BITS
-from fastttr._runtime.records import Record
 from fastttr._runtime.vectors import LANES
 
 _HANDS_AT_ONCE = 8 * LANES
@@ -54,7 +53,7 @@ def tree_draw_costs(
 
 
 @inner
-def _fits_table(hand: Record) -> bool:
+def _fits_table(hand: HandRecord) -> bool:
     return bool(hand.group_count <= MAX_GROUPS and hand.endpoint_count <= MASK_BITS)
 
 
@@ -98,7 +97,7 @@ def _solve(
 
 
 @inner
-def _read_subsets(hand: Record, sets: NDArray[Any], costs: Ints) -> None:
+def _read_subsets(hand: HandRecord, sets: NDArray[Any], costs: Ints) -> None:
     for subset in range(len(costs)):
         cost = forest_cost(hand, sets, groups_of(hand, subset))
         costs[subset] = UNREACHABLE if subset & hand.cut_off else cost

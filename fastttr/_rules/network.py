@@ -9,7 +9,7 @@ from fastttr._base.arrays import Ints
 from fastttr._board.graph import Graph
 from fastttr._runtime.compiler import allocating, inlined, inner
 from fastttr._runtime.intrinsics import pick
-from fastttr._runtime.records import record_type
+from fastttr._runtime.records import Record, dtype_of, field
 
 END = -1
 """The arc after a city's last."""
@@ -19,22 +19,31 @@ HUGE = 1 << 40
 OPEN, GONE, KEPT = range(3)
 """What a search has made of a route. One that is GONE has been walked along, or dropped."""
 
-_CITY = record_type(
-    first_arc=np.int64,
-    survey=np.int64,  # The number of the latest survey that reached it; 0 if none has.
-    degree=np.int64,
-    is_odd=np.int64,
-    reach=np.int64,  # In a tree, its longest branch.
-    moat=np.int64,  # The next city on the way to the one that stands for its moat.
-    is_growing=np.int64,  # For the city that stands for a moat.
-)
-_ARC = record_type(
-    following=np.int32,
-    city=np.uint32,  # At the far end. Unsigned, so that indexing with it needs no test of its sign.
-    length=np.int32,
-    state=np.int32,
-    slack=np.int64,  # The half cars of it that no moat covers. Only the even arc has this.
-)
+
+class _CityRecord(Record):
+    first_arc: int = field(np.int64)
+    survey: int = field(np.int64)  # The number of the latest survey that reached it; 0 if none has.
+    degree: int = field(np.int64)
+    is_odd: int = field(np.int64)
+    reach: int = field(np.int64)  # In a tree, its longest branch.
+    moat: int = field(np.int64)  # The next city on the way to the one that stands for its moat.
+    is_growing: int = field(np.int64)  # For the city that stands for a moat.
+
+
+_CITY = dtype_of(_CityRecord)
+
+
+class _ArcRecord(Record):
+    following: int = field(np.int32)
+    # At the far end. Unsigned, so that indexing with it needs no test of its sign.
+    city: int = field(np.uint32)
+    length: int = field(np.int32)
+    state: int = field(np.int32)
+    # The half cars of it that no moat covers. Only the even arc has this.
+    slack: int = field(np.int64)
+
+
+_ARC = dtype_of(_ArcRecord)
 
 
 class Network(NamedTuple):

@@ -1,6 +1,6 @@
 """Records inside kernels, where they are plain pointers and cost nothing to pass."""
 
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeAlias, TypeVar, overload
 
 import numpy as np
 from llvmlite import ir
@@ -10,13 +10,51 @@ from numba.core import cgutils
 from fastttr._base.arrays import Ints
 from fastttr._runtime.intrinsics import instruction
 
-Record: TypeAlias = Any
+AnyRecord: TypeAlias = Any
 
 _WORD = np.dtype(np.int64).itemsize
 
 
+class Record:
+    """The base of a record's type, which lists its fields for readers and for mypy.
+
+    It is never made. A value of such a type is a NumPy record of the dtype that `dtype_of` gives.
+    """
+
+    if TYPE_CHECKING:  # From Python, fields are quicker to reach by name.
+
+        def __getitem__(self, name: str) -> Any: ...
+        def __setitem__(self, name: str, value: Any) -> None: ...
+
+
+Kind = TypeVar("Kind", bound=Record)
+
+if TYPE_CHECKING:
+
+    class Records(np.ndarray[Any, Any], Generic[Kind]):
+        """An array of records."""
+
+        @overload  # type: ignore[override]
+        def __getitem__(self, index: SupportsIndex) -> Kind: ...
+        @overload
+        def __getitem__(self, index: Any) -> Any: ...
+        def __getitem__(self, index: Any) -> Any: ...
+
+else:
+    Records = list
+
+
+def field(kind: Any, shape: int | tuple[int, ...] = ()) -> Any:
+    """A field of a `Record`: a NumPy type or another record's dtype, or an array of those."""
+    return np.dtype((kind, shape))
+
+
+def dtype_of(kind: type[Record]) -> np.dtype[Any]:
+    return record_type(**{name: getattr(kind, name) for name in kind.__annotations__})
+
+
 def record_type(**fields: Any) -> np.dtype[Any]:
-    """An aligned record. A field is a type, or a (type, shape) pair."""
+    """An aligned record, for fields that are listed by code."""
     return np.dtype(list(fields.items()), align=True)
 
 
@@ -25,7 +63,7 @@ def new_words(kind: np.dtype[Any]) -> Ints:
     return np.zeros(-(-kind.itemsize // _WORD), np.int64)
 
 
-def record_of(words: Ints, kind: np.dtype[Any]) -> Record:
+def record_of(words: Ints, kind: np.dtype[Any]) -> Any:
     """The record that lies in `words`, for Python: its fields are attributes, as in a kernel."""
     return np.frombuffer(words, (np.record, kind), 1)[0]
 

@@ -11,7 +11,7 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
 from fastttr._bots.contract import SIGNATURE
 from fastttr._game.halting import show_halt
-from fastttr._game.layout import OVER, STATE, VIEW, board_in
+from fastttr._game.layout import OVER, STATE, VIEW, BoardRecord, StateRecord, ViewRecord, board_in
 from fastttr._game.legal import is_legal
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import SHUFFLES, look, play, start_game
@@ -19,19 +19,37 @@ from fastttr._rules.scoring import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import inner, kernel
 from fastttr._runtime.halting import halted
-from fastttr._runtime.records import Record, borrowed, copy_record, record_reader, record_type
+from fastttr._runtime.records import (
+    Record,
+    borrowed,
+    copy_record,
+    dtype_of,
+    field,
+    record_reader,
+)
 from fastttr._simulation.turn_starts import TURN_START, replay_turn_starts
 
-DESK = record_type(
-    state=STATE,
-    shown=VIEW,
-    streams=(np.uint64, MAX_SEATS),
-    game=np.int64,
-    steps=np.int64,
-    action=np.int64,
-)
-"""The game in play. The caller holds it, so that it outlives a bot's exception."""
-LENGTH = record_type(turns=np.int32, steps=np.int32)
+
+class DeskRecord(Record):
+    """The game in play. The caller holds it, so that it outlives a bot's exception."""
+
+    state: StateRecord = field(STATE)
+    shown: ViewRecord = field(VIEW)
+    streams: Ints = field(np.uint64, MAX_SEATS)
+    game: int = field(np.int64)
+    steps: int = field(np.int64)
+    action: int = field(np.int64)
+
+
+DESK = dtype_of(DeskRecord)
+
+
+class LengthRecord(Record):
+    turns: int = field(np.int32)
+    steps: int = field(np.int32)
+
+
+LENGTH = dtype_of(LengthRecord)
 _desk_in = record_reader(DESK)
 
 
@@ -103,12 +121,12 @@ def play_games(
 
 @inner
 def _play_out(
-    board: Record,
+    board: BoardRecord,
     shown: Ints,
     bots: Any,
     memory: Ints,
     starts: Ints,
-    desk: Record,
+    desk: DeskRecord,
     log: Ints,
     halt: Ints,
 ) -> bool:

@@ -7,22 +7,34 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
-from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TICKET_SLOTS, TURN, board_in, state_in
+from fastttr._game.layout import (
+    CITY_SLOTS,
+    ROUTE_SLOTS,
+    TICKET_SLOTS,
+    TURN,
+    BoardRecord,
+    StateRecord,
+    board_in,
+    state_in,
+)
 from fastttr._game.turns import SHUFFLES, play, start_game
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, inner, kernel
-from fastttr._runtime.records import Record, record_type
+from fastttr._runtime.records import AnyRecord, Record, dtype_of, field
 
-TURN_START = record_type(
-    owners=(np.int8, ROUTE_SLOTS),
-    station_owners=(np.int8, CITY_SLOTS),
-    ticket_owners=(np.int8, TICKET_SLOTS),
-    held=(np.int8, TICKET_SLOTS),
-    trains=np.int32,
-    turn=np.int32,
-    player=np.int8,
-    is_filled=np.bool_,
-)
+
+class TurnStartRecord(Record):
+    owners: Ints = field(np.int8, ROUTE_SLOTS)
+    station_owners: Ints = field(np.int8, CITY_SLOTS)
+    ticket_owners: Ints = field(np.int8, TICKET_SLOTS)
+    held: Ints = field(np.int8, TICKET_SLOTS)
+    trains: int = field(np.int32)
+    turn: int = field(np.int32)
+    player: int = field(np.int8)
+    is_filled: bool = field(np.bool_)
+
+
+TURN_START = dtype_of(TurnStartRecord)
 
 _TURNS_PER_PICK = 10
 _PICKS = SHUFFLES + 1 + MAX_SEATS
@@ -39,7 +51,7 @@ def pick_turn_starts(
 
 @allocating
 def replay_turn_starts(
-    board: Record, state: Record, seed: np.uint64, actions: Ints, starts: NDArray[Any]
+    board: BoardRecord, state: StateRecord, seed: np.uint64, actions: Ints, starts: NDArray[Any]
 ) -> None:
     """Fill `starts` from the front with one turn in ten of a game, or as many as it has room for.
 
@@ -62,7 +74,7 @@ def replay_turn_starts(
 
 
 @inner
-def _note(state: Record, start: Record) -> None:
+def _note(state: StateRecord, start: AnyRecord) -> None:
     table, mine = state.table, state.secrets[state.table.player]
     for route in range(ROUTE_SLOTS):
         start.owners[route] = table.owners[route]

@@ -11,7 +11,7 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
 from fastttr._game.actions import PASS
 from fastttr._game.halting import show_halt
-from fastttr._game.layout import OVER, STATE, VIEW, board_in
+from fastttr._game.layout import OVER, STATE, VIEW, BoardRecord, StateRecord, ViewRecord, board_in
 from fastttr._game.legal import is_legal
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import SHUFFLES, look, play, start_game
@@ -19,8 +19,14 @@ from fastttr._rules.scoring import SCORE
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import inlined, inner, kernel
 from fastttr._runtime.halting import halted
-from fastttr._runtime.masks import bit
-from fastttr._runtime.records import Record, borrowed, record_reader, record_type
+from fastttr._runtime.masks import Mask, bit
+from fastttr._runtime.records import (
+    Record,
+    borrowed,
+    dtype_of,
+    field,
+    record_reader,
+)
 from fastttr.rl._instructions import CACHE_LINE, prefetch, prefetch_line
 from fastttr.rl._masks import allows, find_legal, pick_legal, prices_in, write_mask
 from fastttr.rl._observation import seat_after, starts_in, write_observation
@@ -32,18 +38,39 @@ ALL_LEGAL = -1
 _SAMPLING = -1
 """The branch of a slot's seed for `sample_actions`. Its games take the branches from 0."""
 
-RUN = record_type(seed=np.uint64, games=np.int64, seat=np.int64, streams=(np.uint64, MAX_SEATS))
-SLOT = record_type(run=RUN, state=STATE)
-"""One place in the batch, where games follow one another."""
-DESK = record_type(
-    shown=VIEW,
-    memory_starts=(np.int64, MAX_SEATS),
-    seat=np.int64,
-    by_margin=np.bool_,
-    row=np.int64,
-    action=np.int64,
-)
-"""A thread's settings and work. The caller holds it, so that it outlives a bot's exception."""
+
+class RunRecord(Record):
+    seed: Mask = field(np.uint64)
+    games: int = field(np.int64)
+    seat: int = field(np.int64)
+    streams: Ints = field(np.uint64, MAX_SEATS)
+
+
+RUN = dtype_of(RunRecord)
+
+
+class SlotRecord(Record):
+    """One place in the batch, where games follow one another."""
+
+    run: RunRecord = field(RUN)
+    state: StateRecord = field(STATE)
+
+
+SLOT = dtype_of(SlotRecord)
+
+
+class DeskRecord(Record):
+    """A thread's settings and work. The caller holds it, so that it outlives a bot's exception."""
+
+    shown: ViewRecord = field(VIEW)
+    memory_starts: Ints = field(np.int64, MAX_SEATS)
+    seat: int = field(np.int64)
+    by_margin: bool = field(np.bool_)
+    row: int = field(np.int64)
+    action: int = field(np.int64)
+
+
+DESK = dtype_of(DeskRecord)
 _desk_in = record_reader(DESK)
 
 
@@ -150,7 +177,7 @@ def _prefetch_row(row: Ints) -> None:
 
 
 @inlined
-def _prefetch_slot(board: Record, slot: Record) -> None:
+def _prefetch_slot(board: BoardRecord, slot: SlotRecord) -> None:
     prefetch(slot.run)
     prefetch(slot.state.table)
     prefetch_line(slot.state.stream, 0)
@@ -160,7 +187,9 @@ def _prefetch_slot(board: Record, slot: Record) -> None:
 
 
 @inner
-def _deal(board: Record, desk: Record, slot: Record, fresh_memory: Ints, memory: Ints) -> None:
+def _deal(
+    board: BoardRecord, desk: DeskRecord, slot: SlotRecord, fresh_memory: Ints, memory: Ints
+) -> None:
     run = slot.run
     seed = branch(run.seed, run.games)
     run.games += 1
@@ -175,7 +204,13 @@ def _deal(board: Record, desk: Record, slot: Record, fresh_memory: Ints, memory:
 
 @inlined
 def _bots_reply(
-    board: Record, shown: Ints, bots: Ints, desk: Record, slot: Record, memory: Ints, halt: Ints
+    board: BoardRecord,
+    shown: Ints,
+    bots: Ints,
+    desk: DeskRecord,
+    slot: SlotRecord,
+    memory: Ints,
+    halt: Ints,
 ) -> bool:
     state, table, learner = slot.state, slot.state.table, slot.run.seat
     while table.player != learner and table.phase != OVER:

@@ -13,12 +13,12 @@ from fastttr._base.results import text_table
 from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board
 from fastttr._game import actions
-from fastttr._game.layout import BOARD, PHASE_NAMES, ROW
+from fastttr._game.layout import BOARD, PHASE_NAMES, ROW, BoardRecord
 from fastttr._game.names import action_names
 from fastttr._game.setup import board_words, checked_players
 from fastttr._queries import costs
 from fastttr._rules.paying import CARD_KINDS
-from fastttr._runtime.records import Record, new_words, record_of
+from fastttr._runtime.records import new_words, record_of
 from fastttr.rl._instructions import LARGEST
 from fastttr.rl._masks import price_words
 from fastttr.rl._observation import PARTS, STARTS
@@ -112,7 +112,7 @@ class Layout:
         rows[..., self.observation["ticket_costs"]] = np.minimum(cars, LARGEST)
 
 
-def _shapes(board: Record, ticket_costs: bool) -> dict[str, tuple[int, ...]]:
+def _shapes(board: BoardRecord, ticket_costs: bool) -> dict[str, tuple[int, ...]]:
     players, routes, tickets = int(board.players), int(board.route_count), int(board.ticket_count)
     has_tunnels = bool(board.tunnel.any())
     largest_offer = int(board.first_station - actions.KEEP).bit_length() - 1
@@ -137,7 +137,7 @@ def _shapes(board: Record, ticket_costs: bool) -> dict[str, tuple[int, ...]]:
     }
 
 
-def _action_slices(board: Record) -> dict[str, slice]:
+def _action_slices(board: BoardRecord) -> dict[str, slice]:
     starts = {
         "take_face_up": actions.TAKE_FACE_UP,
         "draw_blind": actions.DRAW_BLIND,

@@ -5,7 +5,16 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, MAX_DRAW
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS
-from fastttr._game.layout import CITY_SLOTS, MAX_LENGTH, ROUTE_SLOTS, SECOND_CARD, TURN
+from fastttr._game.layout import (
+    CITY_SLOTS,
+    MAX_LENGTH,
+    ROUTE_SLOTS,
+    SECOND_CARD,
+    TURN,
+    BoardRecord,
+    SecretRecord,
+    TableRecord,
+)
 from fastttr._game.legal import can_take_card, claim_ways, is_legal_choice, station_price
 from fastttr._game.names import station_parts
 from fastttr._rules.paying import LOCOMOTIVE
@@ -13,8 +22,16 @@ from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.intrinsics import bit_count, lowest_bit
 from fastttr._runtime.lanes import differs, load, splat, wrapping_plus, zero_lanes
-from fastttr._runtime.masks import MASK_BITS, NONE, bit, has, without_lowest
-from fastttr._runtime.records import Record, new_words, record_of, record_reader, record_type
+from fastttr._runtime.masks import MASK_BITS, NONE, Mask, bit, has, without_lowest
+from fastttr._runtime.records import (
+    Record,
+    Records,
+    dtype_of,
+    field,
+    new_words,
+    record_of,
+    record_reader,
+)
 from fastttr._runtime.vectors import LANES
 from fastttr.rl._instructions import keep_bits, store_bits
 
@@ -37,21 +54,32 @@ def legal_words(action_count: int) -> int:
 
 _WORDS = legal_words(_MOST_ACTIONS)
 
-SPAN = record_type(first=np.uint64, bits=(np.uint64, _SPAN_WORDS))
-"""The actions of one route or city, and the word in which they start."""
-PRICES = record_type(
+
+class SpanRecord(Record):
+    """The actions of one route or city, and the word in which they start."""
+
+    first: Mask = field(np.uint64)
+    bits: Ints = field(np.uint64, _SPAN_WORDS)
+
+
+SPAN = dtype_of(SpanRecord)
+
+
+class PricesRecord(Record):
     # By the cards in a hand: the actions that take no more of that kind.
-    by_color=(np.uint64, (LOCOMOTIVE, MAX_LENGTH + 1, _WORDS)),
-    by_locomotives=(np.uint64, (MAX_LENGTH + 1, _WORDS)),
+    by_color: Ints = field(np.uint64, (LOCOMOTIVE, MAX_LENGTH + 1, _WORDS))
+    by_locomotives: Ints = field(np.uint64, (MAX_LENGTH + 1, _WORDS))
     # By a station's price and the locomotives in a hand: the ways to make up that price.
-    stations=(np.uint64, (_MAX_STATIONS + 1, _MAX_STATIONS + 1, _WORDS)),
-    routes=(SPAN, ROUTE_SLOTS),
-    cities=(SPAN, CITY_SLOTS),
-)
+    stations: Ints = field(np.uint64, (_MAX_STATIONS + 1, _MAX_STATIONS + 1, _WORDS))
+    routes: Records[SpanRecord] = field(SPAN, ROUTE_SLOTS)
+    cities: Records[SpanRecord] = field(SPAN, CITY_SLOTS)
+
+
+PRICES = dtype_of(PricesRecord)
 prices_in = record_reader(PRICES)
 
 
-def price_words(board: Record) -> Ints:
+def price_words(board: BoardRecord) -> Ints:
     """The PRICES of a BOARD."""
     words = new_words(PRICES)
     prices = record_of(words, PRICES)
@@ -75,7 +103,9 @@ def price_words(board: Record) -> Ints:
 
 
 @inlined
-def find_legal(board: Record, prices: Record, table: Record, mine: Record, legal: Ints) -> None:
+def find_legal(
+    board: BoardRecord, prices: PricesRecord, table: TableRecord, mine: SecretRecord, legal: Ints
+) -> None:
     """Fill `legal`. It is empty unless this seat is to act."""
     for word in range(len(legal)):
         legal[word] = NONE
@@ -99,14 +129,16 @@ def find_legal(board: Record, prices: Record, table: Record, mine: Record, legal
 
 
 @inner
-def _add_choices(board: Record, table: Record, mine: Record, legal: Ints) -> None:
+def _add_choices(board: BoardRecord, table: TableRecord, mine: SecretRecord, legal: Ints) -> None:
     for action in range(BACK_OUT, KEEP + (1 << table.offer_sizes[mine.seat])):
         if is_legal_choice(board, table, mine, action):
             legal[action // MASK_BITS] |= bit(action % MASK_BITS)
 
 
 @inner
-def _add_stations(board: Record, prices: Record, table: Record, mine: Record, legal: Ints) -> None:
+def _add_stations(
+    board: BoardRecord, prices: PricesRecord, table: TableRecord, mine: SecretRecord, legal: Ints
+) -> None:
     price = station_price(board, table, mine)
     if price == 0:
         return
@@ -122,7 +154,9 @@ def _add_stations(board: Record, prices: Record, table: Record, mine: Record, le
 
 
 @inlined
-def _add_routes(board: Record, prices: Record, table: Record, mine: Record, legal: Ints) -> None:
+def _add_routes(
+    board: BoardRecord, prices: PricesRecord, table: TableRecord, mine: SecretRecord, legal: Ints
+) -> None:
     for first in range(0, board.route_count, LANES):
         routes = ~np.uint64(zero_lanes(claim_ways(board, table, mine, first)))
         while routes:
@@ -133,7 +167,7 @@ def _add_routes(board: Record, prices: Record, table: Record, mine: Record, lega
 
 
 @inlined
-def _keep_affordable(prices: Record, mine: Record, legal: Ints) -> None:
+def _keep_affordable(prices: PricesRecord, mine: SecretRecord, legal: Ints) -> None:
     for offset in range(0, len(legal) * _WORD_BYTES, LANES):
         affordable = splat(0)
         for color in range(LOCOMOTIVE):  # No action has two colours, so adding unites the sets.
@@ -144,7 +178,7 @@ def _keep_affordable(prices: Record, mine: Record, legal: Ints) -> None:
 
 
 @inlined
-def _held(mine: Record, kind: int) -> np.uint64:
+def _held(mine: SecretRecord, kind: int) -> np.uint64:
     return np.uint64(min(mine.hand[kind], MAX_LENGTH))
 
 

@@ -3,12 +3,22 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._game.layout import OUT, ROW, TUNNEL, UNSEEN, board_in, view_in
+from fastttr._game.layout import (
+    OUT,
+    ROW,
+    TUNNEL,
+    UNSEEN,
+    BoardRecord,
+    SecretRecord,
+    TableRecord,
+    board_in,
+    view_in,
+)
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.compiler import inlined, kernel
 from fastttr._runtime.lanes import differs, load, splat, zero_lanes
 from fastttr._runtime.masks import NONE, Mask
-from fastttr._runtime.records import Record, record_reader, record_type
+from fastttr._runtime.records import AnyRecord, record_reader, record_type
 from fastttr._runtime.vectors import LANES
 from fastttr.rl._instructions import LARGEST, store_bits, store_cards
 from fastttr.rl._masks import find_legal, prices_in, write_mask
@@ -37,7 +47,9 @@ def observe(
 
 
 @inlined
-def write_observation(board: Record, at: Record, table: Record, mine: Record, row: Ints) -> None:
+def write_observation(
+    board: BoardRecord, at: AnyRecord, table: TableRecord, mine: SecretRecord, row: Ints
+) -> None:
     """Fill every byte of `row`. Ticket costs are left at 0."""
     _write_planes(board, at, table, mine, row)
     for start in range(at.tickets, len(row) - LANES, LANES):
@@ -66,13 +78,15 @@ def write_observation(board: Record, at: Record, table: Record, mine: Record, ro
 
 
 @inlined
-def seat_after(board: Record, seat: int, places: int) -> int:
+def seat_after(board: BoardRecord, seat: int, places: int) -> int:
     later: int = seat + places - board.players * (seat + places >= board.players)
     return later
 
 
 @inlined
-def _write_planes(board: Record, at: Record, table: Record, mine: Record, row: Ints) -> None:
+def _write_planes(
+    board: BoardRecord, at: AnyRecord, table: TableRecord, mine: SecretRecord, row: Ints
+) -> None:
     routes = board.route_count
     for i in range(board.players):
         _put_matches(row, at.routes + i * routes, table.owners, routes, _seat(board, mine, i))
@@ -88,7 +102,9 @@ def _write_planes(board: Record, at: Record, table: Record, mine: Record, row: I
 
 
 @inlined
-def _write_seats(board: Record, at: Record, table: Record, mine: Record, row: Ints) -> None:
+def _write_seats(
+    board: BoardRecord, at: AnyRecord, table: TableRecord, mine: SecretRecord, row: Ints
+) -> None:
     for i in range(board.players):
         seat = _seat(board, mine, i)
         store_cards(row, at.seen_cards + i * CARD_KINDS, table.seen_cards[seat])
@@ -102,7 +118,7 @@ def _write_seats(board: Record, at: Record, table: Record, mine: Record, row: In
 
 
 @inlined
-def _seat(board: Record, mine: Record, places: int) -> int:
+def _seat(board: BoardRecord, mine: SecretRecord, places: int) -> int:
     return seat_after(board, mine.seat, places)
 
 

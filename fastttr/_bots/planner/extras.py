@@ -4,18 +4,19 @@ import numpy as np
 
 from fastttr._bots.needs import add_target
 from fastttr._bots.planner.network import rivals_near
+from fastttr._bots.planner.notes import NotesRecord
 from fastttr._bots.plans import is_planned
+from fastttr._game.layout import BoardRecord, ViewRecord
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
 from fastttr._runtime.compiler import inlined, inner
-from fastttr._runtime.records import Record
 
 _SHORTLIST = 20
 _MOST_AIMS = 4
 
 
 @inner
-def list_extras(board: Record, view: Record, notes: Record) -> None:
+def list_extras(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """Shortlist them, best first, by all that does not depend on my cards."""
     weights, plan, count = notes.weights, notes.plan, 0
     spare = plan.trains - plan.cars
@@ -38,7 +39,7 @@ def list_extras(board: Record, view: Record, notes: Record) -> None:
 
 
 @inlined
-def _path_worth(board: Record, view: Record, notes: Record, route: int) -> float:
+def _path_worth(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int) -> float:
     near, far = board.routes[route].city_a, board.routes[route].city_b
     if notes.reach[near] < notes.reach[far]:
         near, far = far, near
@@ -56,7 +57,7 @@ def _path_worth(board: Record, view: Record, notes: Record, route: int) -> float
 
 
 @inner
-def aim_at_extras(board: Record, view: Record, notes: Record) -> None:
+def aim_at_extras(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """Add to my needs, one by one, those that best fit my spare cards and trains."""
     weights, plan, needs = notes.weights, notes.plan, notes.needs
     spare = plan.trains - plan.cars - max(0, int(weights.extra_reserve * np.sqrt(plan.size)))

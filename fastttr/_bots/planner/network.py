@@ -3,20 +3,20 @@
 import numpy as np
 
 from fastttr._bots.moves import search_in
-from fastttr._bots.planner.notes import UNKNOWN
+from fastttr._bots.planner.notes import UNKNOWN, NotesRecord
 from fastttr._bots.plans import POINT, is_theirs, make_plan, tick_off
+from fastttr._game.layout import BoardRecord, ViewRecord
 from fastttr._game.score import graph_of
 from fastttr._kernels.dijkstra import EVERY_CITY, FAR, find_path, search_from
 from fastttr._kernels.weights import CLOSED
 from fastttr._rules.paying import ANY_COLOR
 from fastttr._runtime.compiler import inner
-from fastttr._runtime.records import Record
 
 _DEAREST_DETOUR = 15 * POINT
 
 
 @inner
-def set_taste(board: Record, view: Record, notes: Record) -> None:
+def set_taste(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """A route costs its cars and a turn, less its points and the cards already held for it."""
     weights, plan = notes.weights, notes.plan
     plan.station_taste = max(2, int(POINT * weights.station))
@@ -31,7 +31,7 @@ def set_taste(board: Record, view: Record, notes: Record) -> None:
 
 
 @inner
-def replan(board: Record, view: Record, notes: Record, is_upset: bool) -> None:
+def replan(board: BoardRecord, view: ViewRecord, notes: NotesRecord, is_upset: bool) -> None:
     if is_upset or not tick_off(board, view, notes.plan):
         set_taste(board, view, notes)
         make_plan(board, view, notes.plan, 0, is_upset)
@@ -42,7 +42,7 @@ def replan(board: Record, view: Record, notes: Record, is_upset: bool) -> None:
 
 
 @inner
-def _measure_reach(board: Record, view: Record, notes: Record) -> None:
+def _measure_reach(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """In a tree, the furthest city from any other is an end of the longest path."""
     plan, start, longest = notes.plan, 0, 0
     for route in range(board.route_count):
@@ -64,7 +64,7 @@ def _measure_reach(board: Record, view: Record, notes: Record) -> None:
 
 
 @inner
-def detour(board: Record, notes: Record, place: int) -> float:
+def detour(board: BoardRecord, notes: NotesRecord, place: int) -> float:
     """The points that it would cost to go round the plan's route in this place."""
     plan, route = notes.plan, notes.plan.routes[place]
     if notes.detour[place] == UNKNOWN:
@@ -88,7 +88,7 @@ def detour(board: Record, notes: Record, place: int) -> float:
 
 
 @inner
-def rivals_near(board: Record, view: Record, route: int) -> int:
+def rivals_near(board: BoardRecord, view: ViewRecord, route: int) -> int:
     """At how many of its two cities an opponent has built."""
     count = 0
     for city in (board.routes[route].city_a, board.routes[route].city_b):

@@ -3,15 +3,26 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._bots.needs import NEEDS
-from fastttr._bots.plans import PLAN
+from fastttr._bots.needs import NEEDS, NeedsRecord
+from fastttr._bots.plans import PLAN, PlanRecord
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS
 from fastttr._rules.paying import CARD_KINDS
-from fastttr._runtime.records import new_words, record_of, record_reader, record_type
+from fastttr._runtime.records import (
+    AnyRecord,
+    Record,
+    dtype_of,
+    field,
+    new_words,
+    record_of,
+    record_reader,
+    record_type,
+)
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
@@ -37,28 +48,33 @@ _WEIGHT_NAMES = (
 )
 WEIGHTS = record_type(**dict.fromkeys(_WEIGHT_NAMES, np.float64))
 
-NOTES = record_type(
-    weights=WEIGHTS,
-    plan=PLAN,
-    needs=NEEDS,
+
+class NotesRecord(Record):
+    weights: AnyRecord = field(WEIGHTS)
+    plan: PlanRecord = field(PLAN)
+    needs: NeedsRecord = field(NEEDS)
     # Renewed with the plan.
-    detour=(np.int64, ROUTE_SLOTS),  # What losing a planned route would cost; UNKNOWN until asked.
-    reach=(np.int64, CITY_SLOTS),  # My longest path from each city, with the plan built.
-    longest=np.int64,
-    ticket_hope=np.float64,  # What a draw should gain; NaN until asked.
-    extras=(np.int64, ROUTE_SLOTS),
-    extra_worth=(np.float64, ROUTE_SLOTS),
-    extra_count=np.int64,
+    # What losing a planned route would cost; UNKNOWN until asked.
+    detour: Ints = field(np.int64, ROUTE_SLOTS)
+    # My longest path from each city, with the plan built.
+    reach: Ints = field(np.int64, CITY_SLOTS)
+    longest: int = field(np.int64)
+    ticket_hope: float = field(np.float64)  # What a draw should gain; NaN until asked.
+    extras: Ints = field(np.int64, ROUTE_SLOTS)
+    extra_worth: NDArray[Any] = field(np.float64, ROUTE_SLOTS)
+    extra_count: int = field(np.int64)
     # Renewed with each step.
-    turns=np.float64,
-    slack=np.float64,  # Turns beyond those that the plan needs.
-    lead=np.float64,
-    plan_lacking=(np.int64, CARD_KINDS),
+    turns: float = field(np.float64)
+    slack: float = field(np.float64)  # Turns beyond those that the plan needs.
+    lead: float = field(np.float64)
+    plan_lacking: Ints = field(np.int64, CARD_KINDS)
     # Working memory.
-    lengths=(np.int64, ROUTE_SLOTS),
-    path=(np.int64, CITY_SLOTS),
-    card_worth=(np.float64, CARD_KINDS),
-)
+    lengths: Ints = field(np.int64, ROUTE_SLOTS)
+    path: Ints = field(np.int64, CITY_SLOTS)
+    card_worth: NDArray[Any] = field(np.float64, CARD_KINDS)
+
+
+NOTES = dtype_of(NotesRecord)
 UNKNOWN = -1
 notes_in = record_reader(NOTES)
 

@@ -5,21 +5,21 @@ import numpy as np
 from fastttr._bots.clock import turns_needed
 from fastttr._bots.moves import search_in
 from fastttr._bots.planner.network import set_taste
+from fastttr._bots.planner.notes import NotesRecord
 from fastttr._bots.plans import POINT, make_plan
-from fastttr._game.layout import UNSEEN
+from fastttr._game.layout import UNSEEN, BoardRecord, ViewRecord
 from fastttr._game.score import graph_of
 from fastttr._game.tickets import fewest_to_keep
 from fastttr._kernels.dijkstra import FAR, spread
 from fastttr._kernels.weights import CLOSED
 from fastttr._runtime.compiler import inner
 from fastttr._runtime.intrinsics import bit_count
-from fastttr._runtime.records import Record
 
 _SLACK_THAT_COUNTS = 12.0
 
 
 @inner
-def best_keep(board: Record, view: Record, notes: Record) -> int:
+def best_keep(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
     set_taste(board, view, notes)
     best, most = 0, -np.inf
     for kept in range(1 << view.table.offer_sizes[view.mine.seat]):
@@ -31,7 +31,7 @@ def best_keep(board: Record, view: Record, notes: Record) -> int:
 
 
 @inner
-def keep_worth(board: Record, view: Record, notes: Record, kept: int) -> float:
+def keep_worth(board: BoardRecord, view: ViewRecord, notes: NotesRecord, kept: int) -> float:
     weights, plan = notes.weights, notes.plan
     make_plan(board, view, plan, kept, False)
     plan.is_made = 0
@@ -45,7 +45,7 @@ def keep_worth(board: Record, view: Record, notes: Record, kept: int) -> float:
 
 
 @inner
-def ticket_urge(board: Record, view: Record, notes: Record) -> float:
+def ticket_urge(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> float:
     """Above 0 if a draw is worth its turn."""
     weights, plan = notes.weights, notes.plan
     if not view.table.pile_size or notes.slack < weights.more_turns:
@@ -60,7 +60,7 @@ def ticket_urge(board: Record, view: Record, notes: Record) -> float:
 
 
 @inner
-def _hope(board: Record, view: Record, notes: Record) -> float:
+def _hope(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> float:
     """What a draw should gain, judging each unseen ticket by its ends' cars from my network."""
     weights, plan, mine = notes.weights, notes.plan, view.mine
     search = search_in(board, plan.search)
@@ -97,7 +97,7 @@ def _hope(board: Record, view: Record, notes: Record) -> float:
 
 
 @inner
-def _holds(view: Record, ticket: int) -> bool:
+def _holds(view: ViewRecord, ticket: int) -> bool:
     held = False
     for i in range(view.table.ticket_counts[view.mine.seat]):
         held |= view.mine.tickets[i] == ticket

@@ -14,15 +14,14 @@ from fastttr._bots.needs import (
 )
 from fastttr._bots.planner.extras import aim_at_extras, list_extras
 from fastttr._bots.planner.network import detour, replan, rivals_near
-from fastttr._bots.planner.notes import NOTES, notes_in
+from fastttr._bots.planner.notes import NOTES, NotesRecord, notes_in
 from fastttr._bots.planner.tickets import best_keep, ticket_urge
 from fastttr._bots.plans import has_built, is_upset
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.cards import cards_left
-from fastttr._game.layout import NOT_LAST_ROUND, ROW, TUNNEL, TURN
+from fastttr._game.layout import NOT_LAST_ROUND, ROW, TUNNEL, TURN, BoardRecord, ViewRecord
 from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.compiler import callback, inner
-from fastttr._runtime.records import Record
 
 VERSION = 1
 _NOTES_BYTES = NOTES.itemsize
@@ -32,13 +31,13 @@ _CLEAR_LEAD = 30
 
 
 @callback
-def planner(board: Record, view: Record, memory: Ints, stream: Ints) -> int:
+def planner(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) -> int:
     check_memory(memory, _NOTES_BYTES)
     return choose(board, view, notes_in(memory), stream)
 
 
 @inner
-def choose(board: Record, view: Record, notes: Record, stream: Ints) -> int:
+def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Ints) -> int:
     table = view.table
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)
@@ -57,7 +56,7 @@ def choose(board: Record, view: Record, notes: Record, stream: Ints) -> int:
 
 
 @inner
-def prepare(board: Record, view: Record, notes: Record) -> None:
+def prepare(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """Bring the plan up to date."""
     upset = is_upset(view, notes.plan)
     if upset or has_built(view, notes.plan):
@@ -66,7 +65,7 @@ def prepare(board: Record, view: Record, notes: Record) -> None:
 
 
 @inner
-def _take_stock(board: Record, view: Record, notes: Record) -> None:
+def _take_stock(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     table, seat, plan, needs = view.table, view.mine.seat, notes.plan, notes.needs
     prepare(board, view, notes)
     share_cards(board, view, plan, needs)
@@ -85,7 +84,7 @@ def _take_stock(board: Record, view: Record, notes: Record) -> None:
 
 
 @inner
-def _build_or_tickets(board: Record, view: Record, notes: Record) -> int:
+def _build_or_tickets(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
     best, strongest = NO_ACTION, 0.0
     for place in range(notes.needs.size):
         action = claim_target(board, view, notes.needs.targets[place])
@@ -103,7 +102,7 @@ def _build_or_tickets(board: Record, view: Record, notes: Record) -> int:
 
 
 @inner
-def _claim_urge(board: Record, view: Record, notes: Record, place: int) -> float:
+def _claim_urge(board: BoardRecord, view: ViewRecord, notes: NotesRecord, place: int) -> float:
     """Waiting keeps the cards flexible, and risks the route and the time."""
     weights, plan, needs = notes.weights, notes.plan, notes.needs
     target, hand = needs.targets[place], view.mine.hand
@@ -131,7 +130,7 @@ def _claim_urge(board: Record, view: Record, notes: Record, place: int) -> float
 
 
 @inner
-def best_card(board: Record, view: Record, notes: Record) -> int:
+def best_card(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
     """The face-up card that is worth most, unless a blind one should be worth more."""
     weights, table, worth = notes.weights, view.table, notes.card_worth
     if not cards_left(table):
@@ -161,7 +160,7 @@ def best_card(board: Record, view: Record, notes: Record) -> int:
 
 
 @inner
-def _unseen(board: Record, view: Record, kind: int) -> int:
+def _unseen(board: BoardRecord, view: ViewRecord, kind: int) -> int:
     """How many cards of a kind the next blind card may be among."""
     table = view.table
     if table.deck_size == 0:

@@ -9,13 +9,12 @@ from fastttr._bots.needs import build_station, claim_target
 from fastttr._bots.planner.network import detour
 from fastttr._bots.planner.tickets import keep_worth
 from fastttr._bots.planner.turn import best_card, choose
-from fastttr._bots.search.rollouts import MOST_CANDIDATES, deal
+from fastttr._bots.search.rollouts import MOST_CANDIDATES, SearchMemory, deal
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
-from fastttr._game.layout import ROW, SECOND_CARD, TUNNEL, TURN
+from fastttr._game.layout import ROW, SECOND_CARD, TUNNEL, TURN, BoardRecord, ViewRecord
 from fastttr._game.legal import is_legal
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inner
-from fastttr._runtime.records import Record
 
 _OTHER_KEEPS = 3
 _OTHER_CLAIMS, _OTHER_CLAIMS_AT_THE_END = 2, 5
@@ -28,7 +27,7 @@ _CAR = 2.0
 
 
 @allocating
-def gather(board: Record, view: Record, memory: Record, stream: Ints) -> None:
+def gather(board: BoardRecord, view: ViewRecord, memory: SearchMemory, stream: Ints) -> None:
     """Fill `memory.actions`, and the odds that re-deals follow."""
     table, notes = view.table, memory.notes
     memory.count = 0
@@ -51,7 +50,7 @@ def gather(board: Record, view: Record, memory: Record, stream: Ints) -> None:
 
 
 @inner
-def add_cards(board: Record, view: Record, memory: Record) -> None:
+def add_cards(board: BoardRecord, view: ViewRecord, memory: SearchMemory) -> None:
     """A blind card, and each kind that lies face up."""
     _add(board, view, memory, DRAW_BLIND)
     for place in range(ROW):
@@ -63,7 +62,7 @@ def add_cards(board: Record, view: Record, memory: Record) -> None:
 
 
 @inner
-def _add(board: Record, view: Record, memory: Record, action: int) -> None:
+def _add(board: BoardRecord, view: ViewRecord, memory: SearchMemory, action: int) -> None:
     is_new = memory.count < MOST_CANDIDATES
     for i in range(memory.count):
         is_new &= memory.actions[i] != action
@@ -73,7 +72,7 @@ def _add(board: Record, view: Record, memory: Record, action: int) -> None:
 
 
 @allocating
-def _add_keeps(board: Record, view: Record, memory: Record) -> None:
+def _add_keeps(board: BoardRecord, view: ViewRecord, memory: SearchMemory) -> None:
     worth = np.empty(1 << view.table.offer_sizes[view.mine.seat])
     for kept in range(len(worth)):
         is_allowed = is_legal(board, view.table, view.mine, KEEP + kept)
@@ -83,7 +82,9 @@ def _add_keeps(board: Record, view: Record, memory: Record) -> None:
 
 
 @allocating
-def _add_other_claims(board: Record, view: Record, memory: Record, seed: np.uint64) -> None:
+def _add_other_claims(
+    board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.uint64
+) -> None:
     """Those that score well by themselves, or that stand in an opponent's likely way."""
     is_late, appeal = memory.notes.turns <= _NEAR_THE_END, memory.appeal[: board.route_count]
     for route in range(board.route_count):

@@ -8,9 +8,18 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
 from fastttr._bots.guess import redeal
-from fastttr._bots.planner.notes import NOTES
+from fastttr._bots.planner.notes import NOTES, NotesRecord
 from fastttr._bots.planner.turn import choose, prepare
-from fastttr._game.layout import OVER, ROUTE_SLOTS, STATE, TICKET_SLOTS, VIEW
+from fastttr._game.layout import (
+    OVER,
+    ROUTE_SLOTS,
+    STATE,
+    TICKET_SLOTS,
+    VIEW,
+    BoardRecord,
+    StateRecord,
+    ViewRecord,
+)
 from fastttr._game.score import score_state
 from fastttr._game.turns import look, play
 from fastttr._rules.scoring import SCORE, Tally
@@ -18,36 +27,42 @@ from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inner
 from fastttr._runtime.records import (
     Record,
+    Records,
     copy_record,
+    dtype_of,
+    field,
     new_words,
     record_of,
     record_reader,
-    record_type,
 )
 
 MOST_CANDIDATES = 16
 
-MEMORY = record_type(
-    rollouts=np.int64,
-    notes=NOTES,  # Mine, in the real game.
-    blank=NOTES,
-    odds=(np.float64, (MAX_SEATS, TICKET_SLOTS)),
+
+class SearchMemory(Record):
+    rollouts: int = field(np.int64)
+    notes: NotesRecord = field(NOTES)  # Mine, in the real game.
+    blank: NotesRecord = field(NOTES)
+    odds: NDArray[Any] = field(np.float64, (MAX_SEATS, TICKET_SLOTS))
     # One re-deal, with each seat's notes on it; and a copy of both to play on.
-    dealt=STATE,
-    dealt_notes=(NOTES, MAX_SEATS),
-    state=STATE,
-    seat_notes=(NOTES, MAX_SEATS),
-    shown=VIEW,
-    decks=(np.uint64, MAX_SEATS),
-    scores=(SCORE, MAX_SEATS),
-    steps=np.int64,  # Played in rollouts for this move.
+    dealt: StateRecord = field(STATE)
+    dealt_notes: Records[NotesRecord] = field(NOTES, MAX_SEATS)
+    state: StateRecord = field(STATE)
+    seat_notes: Records[NotesRecord] = field(NOTES, MAX_SEATS)
+    shown: ViewRecord = field(VIEW)
+    decks: Ints = field(np.uint64, MAX_SEATS)
+    scores: NDArray[Any] = field(SCORE, MAX_SEATS)
+    steps: int = field(np.int64)  # Played in rollouts for this move.
     # For choosing.
-    actions=(np.int64, MOST_CANDIDATES),
-    count=np.int64,
-    gains=(np.float64, MOST_CANDIDATES),  # Over the first action, summed over the deals.
-    squares=(np.float64, MOST_CANDIDATES),
-    appeal=(np.float64, ROUTE_SLOTS),
-)
+    actions: Ints = field(np.int64, MOST_CANDIDATES)
+    count: int = field(np.int64)
+    # Over the first action, summed over the deals.
+    gains: NDArray[Any] = field(np.float64, MOST_CANDIDATES)
+    squares: NDArray[Any] = field(np.float64, MOST_CANDIDATES)
+    appeal: NDArray[Any] = field(np.float64, ROUTE_SLOTS)
+
+
+MEMORY = dtype_of(SearchMemory)
 memory_in = record_reader(MEMORY)
 
 
@@ -60,7 +75,7 @@ def new_memory(notes: Ints, rollouts: int) -> Ints:
 
 
 @allocating
-def deal(board: Record, view: Record, memory: Record, seed: np.uint64) -> None:
+def deal(board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.uint64) -> None:
     """Deal all that is hidden, and let the opponents make their plans."""
     redeal(board, view, memory.dealt, memory.odds[:], seed)
     for seat in range(board.players):
@@ -73,7 +88,7 @@ def deal(board: Record, view: Record, memory: Record, seed: np.uint64) -> None:
 
 @inner
 def roll_out(
-    board: Record, memory: Record, action: int, tally: Tally, halt: Ints
+    board: BoardRecord, memory: SearchMemory, action: int, tally: Tally, halt: Ints
 ) -> tuple[float, int, bool]:
     """Play the latest deal from this action.
 

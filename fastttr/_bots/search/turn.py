@@ -6,14 +6,13 @@ from fastttr._base.arrays import Ints
 from fastttr._bots.moves import check_memory
 from fastttr._bots.planner.turn import choose
 from fastttr._bots.search.candidates import gather
-from fastttr._bots.search.rollouts import MEMORY, deal, memory_in, roll_out
+from fastttr._bots.search.rollouts import MEMORY, SearchMemory, deal, memory_in, roll_out
 from fastttr._game.halting import halt_of
-from fastttr._game.layout import SECOND_CARD, TUNNEL
+from fastttr._game.layout import SECOND_CARD, TUNNEL, BoardRecord, ViewRecord
 from fastttr._game.score import tally_for
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, callback, inner
 from fastttr._runtime.halting import halted
-from fastttr._runtime.records import Record
 
 VERSION = 1
 DEFAULT_ROLLOUTS, MOST_ROLLOUTS = 200, 100_000
@@ -31,7 +30,7 @@ _HOPE = 1.0
 
 
 @callback
-def search(board: Record, view: Record, words: Ints, stream: Ints) -> int:
+def search(board: BoardRecord, view: ViewRecord, words: Ints, stream: Ints) -> int:
     check_memory(words, _MEMORY_BYTES)
     memory = memory_in(words)
     if view.table.phase == SECOND_CARD or view.table.phase == TUNNEL:
@@ -42,7 +41,7 @@ def search(board: Record, view: Record, words: Ints, stream: Ints) -> int:
 
 
 @allocating
-def _race(board: Record, view: Record, memory: Record, seed: np.uint64) -> int:
+def _race(board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.uint64) -> int:
     """Play every action on the same deals, and drop those that fall behind."""
     tally, halt, deals = tally_for(board), halt_of(board), 0
     memory.steps = 0
@@ -71,14 +70,14 @@ def _race(board: Record, view: Record, memory: Record, seed: np.uint64) -> int:
 
 
 @inner
-def _error(memory: Record, i: int, deals: int) -> float:
+def _error(memory: SearchMemory, i: int, deals: int) -> float:
     """The standard error of a sum of gains. With few deals, it errs on the large side."""
     spread = max(0.0, memory.squares[i] - memory.gains[i] ** 2 / deals)
     return float(np.sqrt(spread + 1 / deals))
 
 
 @inner
-def _drop_the_hopeless(memory: Record, deals: int) -> None:
+def _drop_the_hopeless(memory: SearchMemory, deals: int) -> None:
     most = 0.0
     for i in range(memory.count):
         most = max(most, memory.gains[i])

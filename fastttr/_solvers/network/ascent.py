@@ -9,15 +9,14 @@ is only an end of open tickets pays that cost out of their prizes, for as long a
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.intrinsics import bit_count, lowest_bit
 from fastttr._runtime.masks import NONE, Mask, bit, has, without_lowest
-from fastttr._runtime.records import Record
-from fastttr._solvers.network.layout import CITY_SLOTS, HOPELESS, NOTHING
+from fastttr._solvers.network.layout import CITY_SLOTS, HOPELESS, NOTHING, LaneRecord, ProblemRecord
 
 ENDLESS = -HOPELESS
 """The cost of a route that cannot be used."""
 
 
 @inner
-def ascend(problem: Record, lane: Record, group: int, with_prizes: bool) -> int:
+def ascend(problem: ProblemRecord, lane: LaneRecord, group: int, with_prizes: bool) -> int:
     """What the group's members cost for sure. The rest is taken out of `lane.prize`."""
     members = lane.members[group]
     root = bit(lowest_bit(members))
@@ -43,7 +42,7 @@ def ascend(problem: Record, lane: Record, group: int, with_prizes: bool) -> int:
 
 
 @inner
-def _open_arcs(problem: Record, lane: Record, banned: Mask) -> None:
+def _open_arcs(problem: ProblemRecord, lane: LaneRecord, banned: Mask) -> None:
     """An arc leads from its `city` into the city that lists it."""
     for city in range(CITY_SLOTS):
         lane.moat[city] = bit(city)
@@ -56,7 +55,7 @@ def _open_arcs(problem: Record, lane: Record, banned: Mask) -> None:
 
 
 @inner
-def _count_payers(problem: Record, lane: Record) -> Mask:
+def _count_payers(problem: ProblemRecord, lane: LaneRecord) -> Mask:
     """Count the tickets with a prize at each city. Returns the cities that have any."""
     cities = NONE
     for city in range(problem.city_count):
@@ -71,7 +70,7 @@ def _count_payers(problem: Record, lane: Record) -> Mask:
 
 
 @inlined
-def _smallest_moat(lane: Record, active: Mask, root: Mask) -> tuple[int, Mask]:
+def _smallest_moat(lane: LaneRecord, active: Mask, root: Mask) -> tuple[int, Mask]:
     """The active city with the smallest moat, and the cities that are still active."""
     best, smallest, rest = NOTHING, CITY_SLOTS + 1, active
     while rest:
@@ -85,7 +84,7 @@ def _smallest_moat(lane: Record, active: Mask, root: Mask) -> tuple[int, Mask]:
 
 
 @inlined
-def _find_cut(problem: Record, lane: Record, moat: Mask) -> tuple[int, int]:
+def _find_cut(problem: ProblemRecord, lane: LaneRecord, moat: Mask) -> tuple[int, int]:
     """List the arcs into a moat, each with its head. Returns their number and their least slack."""
     size, least, rest = 0, ENDLESS, moat
     while rest:
@@ -100,7 +99,7 @@ def _find_cut(problem: Record, lane: Record, moat: Mask) -> tuple[int, int]:
 
 @inlined
 def _pay(
-    problem: Record, lane: Record, city: int, step: int, active: Mask, members: Mask
+    problem: ProblemRecord, lane: LaneRecord, city: int, step: int, active: Mask, members: Mask
 ) -> tuple[int, Mask]:
     """Take up to `step` from one ticket at this city. Returns that, and the cities still active."""
     best, best_rank = NOTHING, 0
@@ -123,7 +122,7 @@ def _pay(
 
 
 @inlined
-def _join(problem: Record, lane: Record, source: int, into: int) -> None:
+def _join(problem: ProblemRecord, lane: LaneRecord, source: int, into: int) -> None:
     reaching, head = lane.moat[source], bit(into)
     for city in range(problem.city_count):
         lane.moat[city] |= reaching if lane.moat[city] & head else NONE

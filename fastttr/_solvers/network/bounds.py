@@ -6,7 +6,6 @@ problem for each group. Every price gives a true bound, so the search climbs tow
 
 from fastttr._runtime.compiler import inner
 from fastttr._runtime.masks import NONE, Mask, bit, has
-from fastttr._runtime.records import Record
 from fastttr._solvers.network.ascent import ENDLESS, ascend
 from fastttr._solvers.network.layout import (
     CLAIMED,
@@ -17,11 +16,15 @@ from fastttr._solvers.network.layout import (
     REFUSED,
     SCALE,
     TAKEN,
+    LaneRecord,
+    NodeRecord,
+    PieceRecord,
+    ProblemRecord,
 )
 
 
 @inner
-def tighten(problem: Record, lane: Record) -> None:
+def tighten(problem: ProblemRecord, lane: LaneRecord) -> None:
     """Lower the bound of the lane's node, until that prunes it or no nearby price helps."""
     node = lane.node
     bound = _bound_at(problem, lane, node.price)
@@ -39,7 +42,7 @@ def tighten(problem: Record, lane: Record) -> None:
 
 
 @inner
-def price_routes(problem: Record, lane: Record, price: int) -> int:
+def price_routes(problem: ProblemRecord, lane: LaneRecord, price: int) -> int:
     """Fill `lane.cost`. Returns the bound without tickets, in which every gainful route counts."""
     total: int = price * problem.trains
     for route in range(problem.route_count):
@@ -54,7 +57,7 @@ def price_routes(problem: Record, lane: Record, price: int) -> int:
 
 
 @inner
-def _bound_at(problem: Record, lane: Record, index: int) -> int:
+def _bound_at(problem: ProblemRecord, lane: LaneRecord, index: int) -> int:
     node = lane.node
     total = price_routes(problem, lane, problem.prices[index])
     for ticket in range(problem.ticket_count):
@@ -73,7 +76,7 @@ def _bound_at(problem: Record, lane: Record, index: int) -> int:
 
 
 @inner
-def _left_over(problem: Record, lane: Record) -> int:
+def _left_over(problem: ProblemRecord, lane: LaneRecord) -> int:
     """The prizes that groups not yet begun could add."""
     node, total = lane.node, 0
     for ticket in range(problem.ticket_count):
@@ -84,12 +87,12 @@ def _left_over(problem: Record, lane: Record) -> int:
 
 
 @inner
-def is_untouched(node: Record, ticket: Record) -> bool:
+def is_untouched(node: NodeRecord, ticket: PieceRecord) -> bool:
     return bool(node.group_of[ticket.city_a] == node.group_of[ticket.city_b] == NO_GROUP)
 
 
 @inner
-def mark_groups(problem: Record, lane: Record) -> bool:
+def mark_groups(problem: ProblemRecord, lane: LaneRecord) -> bool:
     """Find each group's cities, and those that its tree must avoid. False if they clash.
 
     A group holds every ticket that its piece of the network completes. So the piece stays away

@@ -8,7 +8,7 @@ from fastttr._base.arrays import Ints
 from fastttr._runtime.compiler import inner, kernel
 from fastttr._runtime.intrinsics import lowest_bit
 from fastttr._runtime.masks import bit, has
-from fastttr._runtime.records import Record, copy_record
+from fastttr._runtime.records import copy_record
 from fastttr._solvers.network.ascent import ascend
 from fastttr._solvers.network.bounds import is_untouched, mark_groups, price_routes, tighten
 from fastttr._solvers.network.layout import (
@@ -20,6 +20,9 @@ from fastttr._solvers.network.layout import (
     REFUSED,
     TAKEN,
     UNDECIDED,
+    LaneRecord,
+    NodeRecord,
+    ProblemRecord,
     lane_in,
     problem_in,
 )
@@ -40,7 +43,7 @@ def explore(problem_words: Ints, lane_words: Ints, stack: NDArray[Any], visits: 
 
 
 @inner
-def _visit(problem: Record, lane: Record, stack: NDArray[Any]) -> None:
+def _visit(problem: ProblemRecord, lane: LaneRecord, stack: NDArray[Any]) -> None:
     node = lane.node
     if not _settle_tickets(problem, lane):
         return
@@ -69,7 +72,7 @@ def _visit(problem: Record, lane: Record, stack: NDArray[Any]) -> None:
 
 
 @inner
-def _settle_tickets(problem: Record, lane: Record) -> bool:
+def _settle_tickets(problem: ProblemRecord, lane: LaneRecord) -> bool:
     """Decide the tickets that earlier choices imply, and close a group that can take no more."""
     node, last = lane.node, lane.node.groups - 1
     if not mark_groups(problem, lane):
@@ -96,7 +99,7 @@ def _settle_tickets(problem: Record, lane: Record) -> bool:
 
 
 @inner
-def _next_ticket(problem: Record, lane: Record) -> int:
+def _next_ticket(problem: ProblemRecord, lane: LaneRecord) -> int:
     node = lane.node
     for ticket in range(problem.ticket_count):
         if node.tickets[ticket] == OPEN:
@@ -108,7 +111,7 @@ def _next_ticket(problem: Record, lane: Record) -> int:
 
 
 @inner
-def _take(problem: Record, node: Record, ticket: int) -> None:
+def _take(problem: ProblemRecord, node: NodeRecord, ticket: int) -> None:
     node.groups += 1 - node.is_growing
     node.is_growing, node.tickets[ticket] = 1, TAKEN
     piece = problem.tickets[ticket]
@@ -116,7 +119,7 @@ def _take(problem: Record, node: Record, ticket: int) -> None:
 
 
 @inner
-def _claim(problem: Record, node: Record, route: int) -> None:
+def _claim(problem: ProblemRecord, node: NodeRecord, route: int) -> None:
     node.routes[route] = CLAIMED
     trains = trains_left(problem, node)
     for other in range(problem.route_count):
@@ -126,7 +129,7 @@ def _claim(problem: Record, node: Record, route: int) -> None:
 
 
 @inner
-def _next_route(problem: Record, lane: Record) -> int:
+def _next_route(problem: ProblemRecord, lane: LaneRecord) -> int:
     """A route of the tree that the ascent suggests, for a group that is not connected yet."""
     join_cities(problem, lane, lane.node.routes)
     price_routes(problem, lane, problem.prices[lane.node.price])
@@ -142,7 +145,7 @@ def _next_route(problem: Record, lane: Record) -> int:
 
 
 @inner
-def _furthest_loose_member(problem: Record, lane: Record, group: int) -> int:
+def _furthest_loose_member(problem: ProblemRecord, lane: LaneRecord, group: int) -> int:
     """Grow a tree from the group's root along arcs that are paid in full, into `lane.via`."""
     root = lowest_bit(lane.members[group])
     reached, loose, is_growing = bit(root), NOTHING, True

@@ -4,10 +4,20 @@ A *group* is a set of tickets that one connected piece of the network completes.
 decides the groups one after the other, the one with the most trains first, and then their routes.
 """
 
-import numpy as np
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._base.arrays import Ints
 from fastttr._board.graph import ARC
-from fastttr._runtime.records import record_reader, record_type
+from fastttr._runtime.records import (
+    Record,
+    Records,
+    dtype_of,
+    field,
+    record_reader,
+)
 
 CITY_SLOTS = 64
 ROUTE_SLOTS = 128
@@ -25,59 +35,77 @@ OPEN, TAKEN, DEFERRED, DROPPED = range(4)
 UNDECIDED, CLAIMED, REFUSED = range(3)
 """The same for a route."""
 
-PIECE = record_type(city_a=np.int64, city_b=np.int64, points=np.int64)
 
-PROBLEM = record_type(
-    city_count=np.int64,
-    route_count=np.int64,
-    ticket_count=np.int64,
-    price_count=np.int64,
-    trains=np.int64,
-    routes=(PIECE, ROUTE_SLOTS),
-    length=(np.int64, ROUTE_SLOTS),
-    first_twin=(np.int64, ROUTE_SLOTS),  # Parallel routes lie side by side.
-    tickets=(PIECE, TICKET_SLOTS),  # In the order of branching.
-    tickets_at=(np.int64, (CITY_SLOTS, TICKET_SLOTS)),
-    tickets_at_count=(np.int64, CITY_SLOTS),
-    arcs=(ARC, 2 * ROUTE_SLOTS),
-    first_arc=(np.int64, CITY_SLOTS + 1),
-    prices=(np.int64, PRICE_SLOTS),  # What a train may be charged, in ascending order.
-    surplus=(np.int64, PRICE_SLOTS),  # The most that all groups but the first gain at each price.
-)
+class PieceRecord(Record):
+    city_a: int = field(np.int64)
+    city_b: int = field(np.int64)
+    points: int = field(np.int64)
 
-NODE = record_type(
-    bound=np.int64,
-    depth=np.int32,
-    price=np.int16,  # The index of the price that gave the bound.
-    groups=np.int8,
-    is_growing=np.int8,  # Whether the last group can still take tickets.
-    group_of=(np.int8, CITY_SLOTS),  # For the ends of taken tickets.
-    tickets=(np.int8, TICKET_SLOTS),
-    routes=(np.int8, ROUTE_SLOTS),
-)
 
-LANE = record_type(
-    best=np.int64,
-    best_routes=(np.int8, ROUTE_SLOTS),
-    size=np.int64,  # Of its stack of nodes.
-    visited=np.int64,
-    node=NODE,
+PIECE = dtype_of(PieceRecord)
+
+
+class ProblemRecord(Record):
+    city_count: int = field(np.int64)
+    route_count: int = field(np.int64)
+    ticket_count: int = field(np.int64)
+    price_count: int = field(np.int64)
+    trains: int = field(np.int64)
+    routes: Records[PieceRecord] = field(PIECE, ROUTE_SLOTS)
+    length: Ints = field(np.int64, ROUTE_SLOTS)
+    first_twin: Ints = field(np.int64, ROUTE_SLOTS)  # Parallel routes lie side by side.
+    tickets: Records[PieceRecord] = field(PIECE, TICKET_SLOTS)  # In the order of branching.
+    tickets_at: Ints = field(np.int64, (CITY_SLOTS, TICKET_SLOTS))
+    tickets_at_count: Ints = field(np.int64, CITY_SLOTS)
+    arcs: NDArray[Any] = field(ARC, 2 * ROUTE_SLOTS)
+    first_arc: Ints = field(np.int64, CITY_SLOTS + 1)
+    prices: Ints = field(np.int64, PRICE_SLOTS)  # What a train may be charged, in ascending order.
+    # The most that all groups but the first gain at each price.
+    surplus: Ints = field(np.int64, PRICE_SLOTS)
+
+
+PROBLEM = dtype_of(ProblemRecord)
+
+
+class NodeRecord(Record):
+    bound: int = field(np.int64)
+    depth: int = field(np.int32)
+    price: int = field(np.int16)  # The index of the price that gave the bound.
+    groups: int = field(np.int8)
+    is_growing: int = field(np.int8)  # Whether the last group can still take tickets.
+    group_of: Ints = field(np.int8, CITY_SLOTS)  # For the ends of taken tickets.
+    tickets: Ints = field(np.int8, TICKET_SLOTS)
+    routes: Ints = field(np.int8, ROUTE_SLOTS)
+
+
+NODE = dtype_of(NodeRecord)
+
+
+class LaneRecord(Record):
+    """What one thread works with."""
+
+    best: int = field(np.int64)
+    best_routes: Ints = field(np.int8, ROUTE_SLOTS)
+    size: int = field(np.int64)  # Of its stack of nodes.
+    visited: int = field(np.int64)
+    node: NodeRecord = field(NODE)
     # For bounds.
-    members=(np.uint64, CITY_SLOTS),  # By group, as is `banned`.
-    banned=(np.uint64, CITY_SLOTS),
-    cost=(np.int64, ROUTE_SLOTS),
-    slack=(np.int64, 2 * ROUTE_SLOTS),
-    cut=(np.int64, 2 * ROUTE_SLOTS),
-    moat=(np.uint64, CITY_SLOTS),
-    prize=(np.int64, TICKET_SLOTS),
-    payers=(np.int64, CITY_SLOTS),
+    members: Ints = field(np.uint64, CITY_SLOTS)  # By group, as is `banned`.
+    banned: Ints = field(np.uint64, CITY_SLOTS)
+    cost: Ints = field(np.int64, ROUTE_SLOTS)
+    slack: Ints = field(np.int64, 2 * ROUTE_SLOTS)
+    cut: Ints = field(np.int64, 2 * ROUTE_SLOTS)
+    moat: Ints = field(np.uint64, CITY_SLOTS)
+    prize: Ints = field(np.int64, TICKET_SLOTS)
+    payers: Ints = field(np.int64, CITY_SLOTS)
     # For leaves.
-    via=(np.int64, CITY_SLOTS),
-    leaders=(np.int64, CITY_SLOTS),
-    chosen=(np.int8, ROUTE_SLOTS),
-    filled=(np.int32, (ROUTE_SLOTS + 1, MAX_TRAINS + 1)),
-)
-"""What one thread works with."""
+    via: Ints = field(np.int64, CITY_SLOTS)
+    leaders: Ints = field(np.int64, CITY_SLOTS)
+    chosen: Ints = field(np.int8, ROUTE_SLOTS)
+    filled: Ints = field(np.int32, (ROUTE_SLOTS + 1, MAX_TRAINS + 1))
+
+
+LANE = dtype_of(LaneRecord)
 
 problem_in = record_reader(PROBLEM)
 lane_in = record_reader(LANE)

@@ -2,12 +2,18 @@
 
 from fastttr._kernels.weights import leader_of
 from fastttr._runtime.compiler import inner
-from fastttr._runtime.records import Record
-from fastttr._solvers.network.layout import CLAIMED, UNDECIDED
+from fastttr._runtime.records import AnyRecord
+from fastttr._solvers.network.layout import (
+    CLAIMED,
+    UNDECIDED,
+    LaneRecord,
+    NodeRecord,
+    ProblemRecord,
+)
 
 
 @inner
-def trains_left(problem: Record, node: Record) -> int:
+def trains_left(problem: ProblemRecord, node: NodeRecord) -> int:
     left: int = problem.trains
     for route in range(problem.route_count):
         left -= problem.length[route] * (node.routes[route] == CLAIMED)
@@ -15,7 +21,7 @@ def trains_left(problem: Record, node: Record) -> int:
 
 
 @inner
-def finish(problem: Record, lane: Record) -> None:
+def finish(problem: ProblemRecord, lane: LaneRecord) -> None:
     """Fill up the lane's node, and keep the network if it is the best so far."""
     _fill(problem, lane, trains_left(problem, lane.node))
     score = 0
@@ -32,7 +38,7 @@ def finish(problem: Record, lane: Record) -> None:
 
 
 @inner
-def join_cities(problem: Record, lane: Record, states: Record) -> None:
+def join_cities(problem: ProblemRecord, lane: LaneRecord, states: AnyRecord) -> None:
     """Give equal `leaders` to the cities that claimed routes join."""
     for city in range(problem.city_count):
         lane.leaders[city] = city
@@ -45,7 +51,7 @@ def join_cities(problem: Record, lane: Record, states: Record) -> None:
 
 
 @inner
-def _fill(problem: Record, lane: Record, trains: int) -> None:
+def _fill(problem: ProblemRecord, lane: LaneRecord, trains: int) -> None:
     """A knapsack: `filled[r, t]` is the most that t trains score on the routes before r."""
     filled = lane.filled
     for spent in range(trains + 1):

@@ -10,7 +10,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._board.board import Board
 from fastttr._board.graph import compile_graph
 from fastttr._kernels.weights import label_groups
-from fastttr._runtime.records import Record, new_words, record_of
+from fastttr._runtime.records import new_words, record_of
 from fastttr._solvers.network.layout import (
     CITY_SLOTS,
     MAX_TRAINS,
@@ -18,6 +18,7 @@ from fastttr._solvers.network.layout import (
     ROUTE_SLOTS,
     SCALE,
     TICKET_SLOTS,
+    ProblemRecord,
 )
 
 _PRICE_STEP = 1.1
@@ -69,7 +70,7 @@ def new_problem(board: Board, weights: Ints, tickets: Ints, trains: int) -> Prob
 
 
 def _set_routes(
-    problem: Record, routes: Ints, weights: Ints, points: Ints, city: Ints, trains: int
+    problem: ProblemRecord, routes: Ints, weights: Ints, points: Ints, city: Ints, trains: int
 ) -> Ints:
     """Keep one route of each length between two cities that the player has not joined directly."""
     pairs = [(min(a, b), max(a, b)) for a, b in routes[["city_a", "city_b"]].tolist()]
@@ -91,7 +92,7 @@ def _set_routes(
     return ids
 
 
-def _set_tickets(problem: Record, prizes: Counter[tuple[int, int]]) -> None:
+def _set_tickets(problem: ProblemRecord, prizes: Counter[tuple[int, int]]) -> None:
     problem["ticket_count"] = len(prizes)
     for ticket, (ends, points) in enumerate(prizes.most_common()):
         problem["tickets"][ticket] = (*ends, points)
@@ -100,7 +101,7 @@ def _set_tickets(problem: Record, prizes: Counter[tuple[int, int]]) -> None:
             problem["tickets_at_count"][city] += 1
 
 
-def _set_prices(problem: Record, points: Ints, lengths: Ints, prizes: int) -> None:
+def _set_prices(problem: ProblemRecord, points: Ints, lengths: Ints, prizes: int) -> None:
     """The points per car of the routes, where bounds bend; then steps up to all there is."""
     prices = sorted({0, *(SCALE * points // lengths).tolist()})
     while prices[-1] <= SCALE * (prizes + int(points.max(initial=0))):

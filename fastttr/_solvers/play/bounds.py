@@ -3,8 +3,8 @@
 from fastttr._base.arrays import Ints
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
 from fastttr._runtime.compiler import inner
-from fastttr._runtime.records import Record
-from fastttr._solvers.play.layout import MAX_PRICED_LOCOMOTIVES, OPEN
+from fastttr._runtime.records import AnyRecord
+from fastttr._solvers.play.layout import MAX_PRICED_LOCOMOTIVES, OPEN, FrameRecord, SearchRecord
 
 _CAR_PRICES = (4, 6, 9, 13, 20, 32)  # In points for `_SCALE` cars.
 _SCALE = 4
@@ -12,14 +12,14 @@ _NO_ENTRY = 1 << 60
 
 
 @inner
-def tighten(frame: Record, more_points: int) -> None:
+def tighten(frame: FrameRecord, more_points: int) -> None:
     """Note that further routes can score no more than this."""
     frame.route_bound = min(frame.route_bound, frame.points + more_points)
     frame.bound = min(frame.bound, frame.route_bound + frame.won + frame.hope)
 
 
 @inner
-def sift_routes(search: Record, routes: Record, frame: Record) -> int:
+def sift_routes(search: SearchRecord, routes: AnyRecord, frame: FrameRecord) -> int:
     """Close the routes that can no longer be paid for, and bound the points of the others.
 
     Routes come in order of points per car, so the bound takes them in turn, the last in part.
@@ -48,7 +48,7 @@ def sift_routes(search: Record, routes: Record, frame: Record) -> int:
 
 
 @inner
-def color_bound(search: Record, frame: Record) -> int:
+def color_bound(search: SearchRecord, frame: FrameRecord) -> int:
     """A point for each car, and the most that the piles can score above that.
 
     Each pile is a knapsack of its own, and the locomotives are shared out among them exactly. Any
@@ -73,7 +73,11 @@ def color_bound(search: Record, frame: Record) -> int:
 
 @inner
 def shared_bound(
-    search: Record, routes: Record, tickets: Record, links: Record, frame: Record
+    search: SearchRecord,
+    routes: AnyRecord,
+    tickets: AnyRecord,
+    links: AnyRecord,
+    frame: FrameRecord,
 ) -> int:
     """A bound on further routes and tickets together, for they compete for the same cars.
 
@@ -109,7 +113,7 @@ def shared_bound(
 
 
 @inner
-def fill_tables(search: Record, routes: Record, most_points: Ints) -> None:
+def fill_tables(search: SearchRecord, routes: AnyRecord, most_points: Ints) -> None:
     """Solve the knapsacks: `search.surplus`, and `most_points` [turns, cars].
 
     If turns do not bind, that table has one row, which holds for any number of them.

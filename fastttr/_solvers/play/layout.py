@@ -2,8 +2,14 @@
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
-from fastttr._runtime.records import record_reader, record_type
+from fastttr._runtime.records import (
+    Record,
+    dtype_of,
+    field,
+    record_reader,
+)
 
 MAX_ROUTES = 256
 MAX_TICKETS = 256
@@ -21,73 +27,102 @@ OPEN, SETTLED, GIVEN_UP = range(3)
 # What a frame does next.
 CHOOSE_TICKET, START_PATH, EXTEND_PATH, FILL = range(4)
 
-ROUTE = record_type(
-    a=np.int16,
-    b=np.int16,
-    length=np.int16,
-    color=np.int16,
-    ferry=np.int16,
-    points=np.int32,
-    twin=np.int16,  # The next in a ring of routes of which only one may be claimed.
-    last_alike=np.int16,  # It is as good a filler as the routes after it, up to this one.
-)
-TICKET = record_type(a=np.int16, b=np.int16, gain=np.int64)
 
-FRAME = record_type(
-    stage=np.int64,
-    claimed=np.int64,  # How many of the search's `claims` belong to this frame.
-    cars=np.int64,
-    turns=np.int64,
-    points=np.int64,
-    won=np.int64,  # The gain of the tickets that are connected,
-    hope=np.int64,  # and of those that still may be.
-    bound=np.int64,
-    route_bound=np.int64,  # On the points of all routes, the claimed ones too.
+class RouteRecord(Record):
+    a: int = field(np.int16)
+    b: int = field(np.int16)
+    length: int = field(np.int16)
+    color: int = field(np.int16)
+    ferry: int = field(np.int16)
+    points: int = field(np.int32)
+    twin: int = field(np.int16)  # The next in a ring of routes of which only one may be claimed.
+    # It is as good a filler as the routes after it, up to this one.
+    last_alike: int = field(np.int16)
+
+
+ROUTE = dtype_of(RouteRecord)
+
+
+class TicketRecord(Record):
+    a: int = field(np.int16)
+    b: int = field(np.int16)
+    gain: int = field(np.int64)
+
+
+TICKET = dtype_of(TicketRecord)
+
+
+class FrameRecord(Record):
+    stage: int = field(np.int64)
+    claimed: int = field(np.int64)  # How many of the search's `claims` belong to this frame.
+    cars: int = field(np.int64)
+    turns: int = field(np.int64)
+    points: int = field(np.int64)
+    won: int = field(np.int64)  # The gain of the tickets that are connected,
+    hope: int = field(np.int64)  # and of those that still may be.
+    bound: int = field(np.int64)
+    route_bound: int = field(np.int64)  # On the points of all routes, the claimed ones too.
     # Gray routes get their colours anew at each claim, so these two leave their spaces out.
-    spare=(np.int64, LOCOMOTIVE),
-    locomotives=np.int64,
-    gray_ferries=np.int64,
-    gray_surplus=np.int64,
+    spare: Ints = field(np.int64, LOCOMOTIVE)
+    locomotives: int = field(np.int64)
+    gray_ferries: int = field(np.int64)
+    gray_surplus: int = field(np.int64)
     # The path under way.
-    ticket=np.int64,
-    head=np.int64,
-    target=np.int64,
-    last_step=np.int64,
-    is_free=(np.uint8, MAX_ROUTES),
-    state=(np.uint8, MAX_TICKETS),
-    group=(np.int16, MAX_CITIES),  # One city stands for all that earlier paths have joined.
-    cars_to=(np.int16, MAX_CITIES),  # From each group to the target.
-    turns_to=(np.int16, MAX_CITIES),
-)
-LINK = record_type(a=np.int16, b=np.int16, length=np.int16, route=np.int16)
+    ticket: int = field(np.int64)
+    head: int = field(np.int64)
+    target: int = field(np.int64)
+    last_step: int = field(np.int64)
+    is_free: Ints = field(np.uint8, MAX_ROUTES)
+    state: Ints = field(np.uint8, MAX_TICKETS)
+    # One city stands for all that earlier paths have joined.
+    group: Ints = field(np.int16, MAX_CITIES)
+    cars_to: Ints = field(np.int16, MAX_CITIES)  # From each group to the target.
+    turns_to: Ints = field(np.int16, MAX_CITIES)
 
-SEARCH = record_type(
-    cities=np.int64,
-    route_count=np.int64,
-    ticket_count=np.int64,
-    turns_bind=np.bool_,
-    hand=(np.int64, CARD_KINDS),
+
+FRAME = dtype_of(FrameRecord)
+
+
+class LinkRecord(Record):
+    a: int = field(np.int16)
+    b: int = field(np.int16)
+    length: int = field(np.int16)
+    route: int = field(np.int16)
+
+
+LINK = dtype_of(LinkRecord)
+
+
+class SearchRecord(Record):
+    cities: int = field(np.int64)
+    route_count: int = field(np.int64)
+    ticket_count: int = field(np.int64)
+    turns_bind: bool = field(np.bool_)
+    hand: Ints = field(np.int64, CARD_KINDS)
     # [colour, cards]: the most that routes of the colour, or gray ones, score above their length.
-    surplus=(np.int32, (LOCOMOTIVE, MAX_CARS + MAX_PRICED_LOCOMOTIVES + 1)),
-    depth=np.int64,
-    nodes=np.int64,
-    claims=(np.int64, MAX_ROUTES),
-    best=np.int64,
-    best_count=np.int64,
-    best_claims=(np.int64, MAX_ROUTES),
-    best_colors=(np.int64, MAX_ROUTES),
-    doubt=np.int64,  # The highest bound of a branch that was dropped with its payment unsettled.
-    work=np.int64,
+    surplus: Ints = field(np.int32, (LOCOMOTIVE, MAX_CARS + MAX_PRICED_LOCOMOTIVES + 1))
+    depth: int = field(np.int64)
+    nodes: int = field(np.int64)
+    claims: Ints = field(np.int64, MAX_ROUTES)
+    best: int = field(np.int64)
+    best_count: int = field(np.int64)
+    best_claims: Ints = field(np.int64, MAX_ROUTES)
+    best_colors: Ints = field(np.int64, MAX_ROUTES)
+    # The highest bound of a branch that was dropped with its payment unsettled.
+    doubt: int = field(np.int64)
+    work: int = field(np.int64)
     # Scratch.
-    link_count=np.int64,
-    colors=(np.int64, MAX_ROUTES),
-    grays=(np.int64, MAX_ROUTES),
-    spaces=(np.int64, MAX_ROUTES),
-    trial=(np.int64, MAX_ROUTES + 1),
-    piles=(np.int64, LOCOMOTIVE),
-    by_locomotives=(np.int64, MAX_PRICED_LOCOMOTIVES + 1),
-    prize=(np.int64, MAX_CITIES),
-    entry=(np.int64, MAX_CITIES),
-)
+    link_count: int = field(np.int64)
+    colors: Ints = field(np.int64, MAX_ROUTES)
+    grays: Ints = field(np.int64, MAX_ROUTES)
+    spaces: Ints = field(np.int64, MAX_ROUTES)
+    trial: Ints = field(np.int64, MAX_ROUTES + 1)
+    piles: Ints = field(np.int64, LOCOMOTIVE)
+    by_locomotives: Ints = field(np.int64, MAX_PRICED_LOCOMOTIVES + 1)
+    prize: Ints = field(np.int64, MAX_CITIES)
+    entry: Ints = field(np.int64, MAX_CITIES)
+
+
+SEARCH = dtype_of(SearchRecord)
 
 search_in = record_reader(SEARCH)

@@ -2,14 +2,15 @@
 
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
 from fastttr._runtime.compiler import inner
-from fastttr._runtime.records import Record
+from fastttr._runtime.records import AnyRecord
+from fastttr._solvers.play.layout import FrameRecord, RouteRecord, SearchRecord
 
 UNPAYABLE, PAYABLE, UNSETTLED = range(3)
 _MAX_STEPS = 1_000_000  # This is bin packing, and a time limit must hold for any hand.
 
 
 @inner
-def spend(frame: Record, route: Record) -> None:
+def spend(frame: FrameRecord, route: RouteRecord) -> None:
     """Take a route's cars and turn, and those of its cards that leave no choice."""
     frame.cars -= route.length
     frame.turns -= 1
@@ -26,7 +27,7 @@ def spend(frame: Record, route: Record) -> None:
 
 
 @inner
-def color_grays(search: Record, routes: Record, frame: Record) -> int:
+def color_grays(search: SearchRecord, routes: AnyRecord, frame: FrameRecord) -> int:
     """Find colours for the claimed gray routes, and leave all claims' colours in `search.colors`.
 
     Unlike `share_colors`, it stops at the first way that the locomotives suffice for. The hand must
@@ -66,7 +67,7 @@ def color_grays(search: Record, routes: Record, frame: Record) -> int:
 
 
 @inner
-def _sort_grays(search: Record, routes: Record, frame: Record) -> int:
+def _sort_grays(search: SearchRecord, routes: AnyRecord, frame: FrameRecord) -> int:
     """List the gray claims, those with the most spaces first."""
     count = 0
     for claim in range(frame.claimed):
@@ -83,7 +84,7 @@ def _sort_grays(search: Record, routes: Record, frame: Record) -> int:
 
 
 @inner
-def _next_pile(search: Record, last: int) -> int:
+def _next_pile(search: SearchRecord, last: int) -> int:
     """The largest pile that is smaller than the last one tried; equal piles are alike."""
     piles, choice = search.piles, -1
     for color in range(LOCOMOTIVE):

@@ -8,7 +8,7 @@ routes that score most. The stack is an array of frames, so the search can stop 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import NO_TICKET
 from fastttr._runtime.compiler import inner, kernel
-from fastttr._runtime.records import Record
+from fastttr._runtime.records import AnyRecord
 from fastttr._solvers.play.bounds import (
     color_bound,
     fill_tables,
@@ -25,6 +25,8 @@ from fastttr._solvers.play.layout import (
     MAX_ROUTES,
     ON_PATH,
     START_PATH,
+    FrameRecord,
+    SearchRecord,
     search_in,
 )
 from fastttr._solvers.play.payment import PAYABLE, UNSETTLED, color_grays, spend
@@ -43,10 +45,10 @@ _WORK_PER_NODE = 16
 @kernel
 def advance(
     words: Ints,
-    routes: Record,
-    tickets: Record,
-    links: Record,
-    frames: Record,
+    routes: AnyRecord,
+    tickets: AnyRecord,
+    links: AnyRecord,
+    frames: AnyRecord,
     most_points: Ints,
     work: int,
 ) -> None:
@@ -72,7 +74,13 @@ def advance(
 
 
 @inner
-def _survey(search: Record, routes: Record, tickets: Record, links: Record, frame: Record) -> None:
+def _survey(
+    search: SearchRecord,
+    routes: AnyRecord,
+    tickets: AnyRecord,
+    links: AnyRecord,
+    frame: FrameRecord,
+) -> None:
     """Between paths: bound the frame, cheapest bounds first, and choose what it does next."""
     if not count_tickets(search, tickets, frame):
         search.depth -= 1  # The branch that connects that ticket has this play too.
@@ -100,7 +108,11 @@ def _survey(search: Record, routes: Record, tickets: Record, links: Record, fram
 
 @inner
 def _extend_path(
-    search: Record, routes: Record, frame: Record, child: Record, most_points: Ints
+    search: SearchRecord,
+    routes: AnyRecord,
+    frame: FrameRecord,
+    child: FrameRecord,
+    most_points: Ints,
 ) -> None:
     """Try the next way on from the path's head."""
     route, reached = _next_step(search, routes, frame)
@@ -124,7 +136,7 @@ def _extend_path(
 
 
 @inner
-def _next_step(search: Record, routes: Record, frame: Record) -> tuple[int, int]:
+def _next_step(search: SearchRecord, routes: AnyRecord, frame: FrameRecord) -> tuple[int, int]:
     """The next route from the head, and its far group: last steps first, then shorter paths."""
     least, choice, reached = FAR * MAX_ROUTES, _NO_ROUTE, 0
     for i in range(search.route_count):
@@ -143,7 +155,13 @@ def _next_step(search: Record, routes: Record, frame: Record) -> tuple[int, int]
 
 
 @inner
-def _fill(search: Record, routes: Record, frame: Record, child: Record, most_points: Ints) -> None:
+def _fill(
+    search: SearchRecord,
+    routes: AnyRecord,
+    frame: FrameRecord,
+    child: FrameRecord,
+    most_points: Ints,
+) -> None:
     """Try the best free route; afterwards this frame does without it and its like."""
     tighten(frame, sift_routes(search, routes, frame))
     if frame.bound <= search.best:
@@ -161,7 +179,12 @@ def _fill(search: Record, routes: Record, frame: Record, child: Record, most_poi
 
 @inner
 def _claim(
-    search: Record, routes: Record, frame: Record, child: Record, most_points: Ints, route: int
+    search: SearchRecord,
+    routes: AnyRecord,
+    frame: FrameRecord,
+    child: FrameRecord,
+    most_points: Ints,
+    route: int,
 ) -> bool:
     """Go down to a child that claims a route, unless it cannot be paid for or cannot win."""
     child.cars, child.turns, child.points = frame.cars, frame.turns, frame.points
@@ -199,7 +222,7 @@ def _claim(
 
 
 @inner
-def _copy_network(search: Record, frame: Record, child: Record) -> None:
+def _copy_network(search: SearchRecord, frame: FrameRecord, child: FrameRecord) -> None:
     child.target = frame.target
     for i in range(search.ticket_count):
         child.state[i] = frame.state[i]
@@ -210,7 +233,7 @@ def _copy_network(search: Record, frame: Record, child: Record) -> None:
 
 
 @inner
-def _keep_best(search: Record, frame: Record) -> None:
+def _keep_best(search: SearchRecord, frame: FrameRecord) -> None:
     search.best, search.best_count = frame.points + frame.won, frame.claimed
     for claim in range(frame.claimed):
         search.best_claims[claim] = search.claims[claim]

@@ -3,14 +3,22 @@
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import NO_TICKET
 from fastttr._runtime.compiler import inner
-from fastttr._runtime.records import Record
-from fastttr._solvers.play.layout import FAR, GIVEN_UP, ON_PATH, OPEN, SETTLED
+from fastttr._runtime.records import AnyRecord
+from fastttr._solvers.play.layout import (
+    FAR,
+    GIVEN_UP,
+    ON_PATH,
+    OPEN,
+    SETTLED,
+    FrameRecord,
+    SearchRecord,
+)
 
 _BARRED = ON_PATH + 1
 
 
 @inner
-def join_path(search: Record, frame: Record) -> None:
+def join_path(search: SearchRecord, frame: FrameRecord) -> None:
     """Make one group of all that the finished path runs through."""
     first = 0
     while frame.cars_to[first] != ON_PATH:
@@ -21,7 +29,7 @@ def join_path(search: Record, frame: Record) -> None:
 
 
 @inner
-def count_tickets(search: Record, tickets: Record, frame: Record) -> bool:
+def count_tickets(search: SearchRecord, tickets: AnyRecord, frame: FrameRecord) -> bool:
     """Update `won` and `hope`. False if a ticket that was given up is connected after all."""
     frame.hope = 0
     for i in range(search.ticket_count):
@@ -36,7 +44,9 @@ def count_tickets(search: Record, tickets: Record, frame: Record) -> bool:
 
 
 @inner
-def list_links(search: Record, routes: Record, links: Record, frame: Record) -> None:
+def list_links(
+    search: SearchRecord, routes: AnyRecord, links: AnyRecord, frame: FrameRecord
+) -> None:
     """List the free routes that join two groups."""
     count = 0
     for i in range(search.route_count):
@@ -49,7 +59,9 @@ def list_links(search: Record, routes: Record, links: Record, frame: Record) -> 
 
 
 @inner
-def choose_ticket(search: Record, tickets: Record, links: Record, frame: Record) -> int:
+def choose_ticket(
+    search: SearchRecord, tickets: AnyRecord, links: AnyRecord, frame: FrameRecord
+) -> int:
     """Drop the tickets that are out of reach, and pick the one to decide next.
 
     Stops early, with any answer, once the frame cannot beat the best play.
@@ -74,7 +86,7 @@ def choose_ticket(search: Record, tickets: Record, links: Record, frame: Record)
 
 @inner
 def measure_ticket(
-    search: Record, tickets: Record, links: Record, frame: Record, ticket: int
+    search: SearchRecord, tickets: AnyRecord, links: AnyRecord, frame: FrameRecord, ticket: int
 ) -> bool:
     """Aim the frame's path along a ticket, with all distances to its target. False if too far."""
     a, b = frame.group[tickets[ticket].a], frame.group[tickets[ticket].b]
@@ -102,7 +114,9 @@ def measure_ticket(
 
 
 @inner
-def _spread(search: Record, links: Record, distance: Ints, source: int, longest: int) -> None:
+def _spread(
+    search: SearchRecord, links: AnyRecord, distance: Ints, source: int, longest: int
+) -> None:
     """Bellman-Ford, with no link counting more than `longest`. Few links are left, as a rule."""
     distance[source] = 0
     changed = True
