@@ -2,13 +2,39 @@
 
 
 class FastTTRError(ValueError):
-    """The base of every error that input can cause. The message names the cause and the place."""
+    """The base of every error that input can cause. The message names the cause and the place.
+
+    Examples
+    --------
+    >>> ttr.load_board("usa").city_id("Denvr")
+    Traceback (most recent call last):
+    fastttr.FastTTRError: ...Denver...
+    """
 
 
 class BotError(FastTTRError):
     """A bot raised an exception, or chose an illegal action.
 
     `Game.from_dict(error.record)` is the game at the moment when the bot was asked.
+
+    Attributes
+    ----------
+    bot : str
+        The bot's name.
+    game : int
+        The number of the game.
+    record : dict
+        The game so far.
+
+    Examples
+    --------
+    >>> def stubborn(board, view, memory, stream):
+    ...     return jit.PASS
+    >>> try:
+    ...     ttr.simulate(ttr.load_board("usa"), [stubborn, "random"], games=1)
+    ... except ttr.BotError as error:
+    ...     print(error.bot, error.game)
+    stubborn 0
     """
 
     bot: str
@@ -17,7 +43,15 @@ class BotError(FastTTRError):
 
 
 class FastTTRWarning(UserWarning):
-    """Input was accepted, but read in a way that its author should know about."""
+    """Input was accepted, but read in a way that its author should know about.
+
+    Examples
+    --------
+    >>> import warnings
+    >>> with warnings.catch_warnings():
+    ...     warnings.simplefilter("error", ttr.FastTTRWarning)  # Refuse doubtful files.
+    ...     usa = ttr.load_board("usa")
+    """
 
 
 # Tracebacks and pickles use the public names.

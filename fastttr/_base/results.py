@@ -1,10 +1,12 @@
 """What results have in common: they print well, and become plain JSON values."""
 
 import dataclasses
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Generic, Self, TypeVar
 
 T = TypeVar("T")
+
+_ROWS_SHOWN = 10
 
 
 def plain_values(value: Any) -> Any:
@@ -25,12 +27,41 @@ class Result:
         names = (field.name for field in dataclasses.fields(self))  # type: ignore[arg-type]
         return {name: plain_values(getattr(self, name)) for name in names if name[0] != "_"}
 
+    def __eq__(self, other: object) -> bool:
+        """By value, for the results that hold arrays, where a dataclass's own would raise."""
+        if type(other) is not type(self):
+            return NotImplemented
+        fields = dataclasses.fields(self)  # type: ignore[arg-type]
+        names = (field.name for field in fields if field.compare and field.name[0] != "_")
+        return all(_equal(getattr(self, name), getattr(other, name)) for name in names)
+
+    def __hash__(self) -> int:
+        # Arrays can change, so only the type is sure to stay equal.
+        return hash(type(self))
+
     def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
         printer.text(str(self))
 
 
+def _equal(one: Any, other: Any) -> bool:
+    if hasattr(one, "shape") and hasattr(other, "shape"):
+        import numpy as np
+
+        return np.array_equal(one, other, equal_nan=one.dtype.kind == "f")
+    if isinstance(one, Mapping) and isinstance(other, Mapping):
+        return one.keys() == other.keys() and all(_equal(one[key], other[key]) for key in one)
+    return type(one) is type(other) and bool(one == other)
+
+
 class Listing(tuple[T, ...], Generic[T]):
-    """A tuple of results that prints one to a line."""
+    """A tuple of results that prints one to a line.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> isinstance(advisor.status(), tuple), len(advisor.status())
+    (True, 0)
+    """
 
     _key: str
     _if_empty: str
@@ -47,6 +78,16 @@ class Listing(tuple[T, ...], Generic[T]):
         return {self._key: plain_values(self)}
 
     _repr_pretty_ = Result._repr_pretty_
+
+
+def first_rows(shape: tuple[int, ...], describe: Callable[[Any], str]) -> str:
+    """A line for each of a batch's first rows. A result with no batch axis has the one row `()`."""
+    if not shape:
+        return describe(())
+    lines = [describe(row) for row in range(min(shape[0], _ROWS_SHOWN))]
+    if shape[0] > _ROWS_SHOWN:
+        lines.append(f"... and {shape[0] - _ROWS_SHOWN:,} more")
+    return "\n".join(lines)
 
 
 def text_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

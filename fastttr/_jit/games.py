@@ -27,7 +27,6 @@ from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inner, kernel
 from fastttr._runtime.intrinsics import instruction
 from fastttr._runtime.records import (
-    AnyRecord,
     Record,
     copy_record,
     dtype_of,
@@ -35,8 +34,6 @@ from fastttr._runtime.records import (
     new_words,
     record_of,
 )
-
-GameArray: TypeAlias = NDArray[Any]
 
 
 class _GameRecord(Record):
@@ -46,6 +43,8 @@ class _GameRecord(Record):
 
 
 _GAME = dtype_of(_GameRecord)
+GameArray: TypeAlias = NDArray[Any]
+"""One _GAME record."""
 _STREAMS = 1 << 20
 """The branch of a seed for `new_stream`, so that it is independent of a game with that seed."""
 
@@ -62,13 +61,57 @@ def _local_view(_: Any) -> Any:
     return from_dtype(VIEW)(), emit
 
 
-def board_record(board: Board, players: int) -> AnyRecord:
-    """A board and a number of players, as the game kernels and bots take them."""
-    return record_of(board_words(board, players).copy(), BOARD)
+def board_record(board: Board, players: int) -> BoardRecord:
+    """A board and a number of players, as the game kernels and bots take them.
+
+    Parameters
+    ----------
+    board : Board
+    players : int
+
+    Returns
+    -------
+    record
+        docs/bots.md lists its fields.
+
+    Raises
+    ------
+    FastTTRError
+        If the board cannot hold a game of this many players.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> int(jit.board_record(usa, 2).route_count)
+    100
+    """
+    record: BoardRecord = record_of(board_words(board, players).copy(), BOARD)
+    return record
 
 
 def from_game(game: Game) -> GameArray:
-    """A copy of a `Game`'s position, with the same cards to come."""
+    """A copy of a `Game`'s position, with the same cards to come.
+
+    Parameters
+    ----------
+    game : Game
+
+    Returns
+    -------
+    array
+        A game for the other calls here.
+
+    Raises
+    ------
+    FastTTRError
+        If `game` is not a `Game`.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> jit.is_over(jit.from_game(ttr.Game(usa, 2, seed=0)))
+    False
+    """
     if not isinstance(game, Game):
         raise FastTTRError(f"expected a Game, not {quoted(game)}")
     array = new_game(board_record(game.board, game.players), 0)
@@ -93,14 +136,15 @@ def _blank_game(board: BoardRecord) -> GameArray:
 
 
 @inner
-def _state_of(game: GameArray) -> AnyRecord:
+def _state_of(game: GameArray) -> StateRecord:
     if len(game) != 1:
         raise FastTTRError("a game must come from new_game, from_game, copy_game or redeal")
-    return game[0].state
+    state: StateRecord = game[0].state
+    return state
 
 
 @inner
-def _state_on(board: BoardRecord, game: GameArray) -> AnyRecord:
+def _state_on(board: BoardRecord, game: GameArray) -> StateRecord:
     state = _state_of(game)
     if game[0].board_mark != _mark(board):
         raise FastTTRError("this game is on another board, or has another number of players")
@@ -109,7 +153,32 @@ def _state_on(board: BoardRecord, game: GameArray) -> AnyRecord:
 
 @kernel
 def new_game(board: BoardRecord, seed: int) -> GameArray:
-    """The same deal as `Game(board, players, seed)`."""
+    """The same deal as `Game(board, players, seed)`.
+
+    Parameters
+    ----------
+    board : record
+        From `board_record`.
+    seed : int
+
+    Returns
+    -------
+    array
+        The game. Its contents are private.
+
+    Raises
+    ------
+    FastTTRError
+        If the seed is negative.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> board = jit.board_record(usa, 2)
+    >>> game = jit.new_game(board, 0)
+    >>> jit.current_player(game)
+    0
+    """
     game = _blank_game(board)
     start_game(board, game[0].state, checked_seed(seed))
     return game
@@ -117,7 +186,26 @@ def new_game(board: BoardRecord, seed: int) -> GameArray:
 
 @kernel
 def new_stream(seed: int) -> Ints:
-    """Random numbers, as a bot is given them."""
+    """Random numbers, as a bot is given them.
+
+    Parameters
+    ----------
+    seed : int
+
+    Returns
+    -------
+    uint64[1]
+
+    Raises
+    ------
+    FastTTRError
+        If the seed is negative.
+
+    Examples
+    --------
+    >>> 0 <= jit.random_below(jit.new_stream(0), 6) < 6
+    True
+    """
     stream = np.empty(1, np.uint64)
     stream[0] = branch(checked_seed(seed), _STREAMS)
     return stream
@@ -125,6 +213,31 @@ def new_stream(seed: int) -> Ints:
 
 @kernel
 def copy_game(game: GameArray) -> GameArray:
+    """A copy of a game, to play on by itself.
+
+    Parameters
+    ----------
+    game : array
+        From `new_game`, `from_game`, `copy_game` or `redeal`.
+
+    Returns
+    -------
+    array
+
+    Raises
+    ------
+    FastTTRError
+        If `game` is not a game.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> board = jit.board_record(usa, 2)
+    >>> game = jit.new_game(board, 0)
+    >>> jit.step(board, jit.copy_game(game), jit.KEEP + 0b111)
+    >>> jit.current_player(game)
+    0
+    """
     _state_of(game)
     twin = np.empty(1, _GAME)
     copy_record(twin[0], game[0])
@@ -133,7 +246,34 @@ def copy_game(game: GameArray) -> GameArray:
 
 @kernel
 def redeal(board: BoardRecord, view: ViewRecord, seed: int) -> GameArray:
-    """A game that agrees with a view, in which all that the seat cannot see is dealt by chance."""
+    """A game that agrees with a view, in which all that the seat cannot see is dealt by chance.
+
+    Parameters
+    ----------
+    board : record
+        From `board_record`.
+    view : record
+        From `view`, or as a bot is given it.
+    seed : int
+
+    Returns
+    -------
+    array
+        A game.
+
+    Raises
+    ------
+    FastTTRError
+        If the seed is negative.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> board = jit.board_record(usa, 2)
+    >>> game = jit.new_game(board, 0)
+    >>> jit.is_over(jit.redeal(board, jit.view(game, 0), 7))
+    False
+    """
     game = _blank_game(board)
     sample_state(board, view, game[0].state, checked_seed(seed))
     return game
@@ -141,17 +281,88 @@ def redeal(board: BoardRecord, view: ViewRecord, seed: int) -> GameArray:
 
 @kernel
 def current_player(game: GameArray) -> int:
+    """The seat that acts next.
+
+    Parameters
+    ----------
+    game : array
+        From `new_game`, `from_game`, `copy_game` or `redeal`.
+
+    Returns
+    -------
+    int
+
+    Raises
+    ------
+    FastTTRError
+        If `game` is not a game.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> board = jit.board_record(usa, 2)
+    >>> game = jit.new_game(board, 0)
+    >>> jit.current_player(game)
+    0
+    """
     return int(_state_of(game).table.player)
 
 
 @kernel
 def is_over(game: GameArray) -> bool:
+    """Whether the game has ended.
+
+    Parameters
+    ----------
+    game : array
+        From `new_game`, `from_game`, `copy_game` or `redeal`.
+
+    Returns
+    -------
+    bool
+
+    Raises
+    ------
+    FastTTRError
+        If `game` is not a game.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> board = jit.board_record(usa, 2)
+    >>> game = jit.new_game(board, 0)
+    >>> jit.is_over(game)
+    False
+    """
     return bool(_state_of(game).table.phase == OVER)
 
 
 @kernel
 def step(board: BoardRecord, game: GameArray, action: int) -> None:
-    """Play an action. An illegal one raises, and changes nothing."""
+    """Play an action for the current player.
+
+    Parameters
+    ----------
+    board : record
+        From `board_record`.
+    game : array
+        From `new_game`, `from_game`, `copy_game` or `redeal`.
+    action : int
+
+    Raises
+    ------
+    FastTTRError
+        If the action is not legal now. The game is then unchanged.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> board = jit.board_record(usa, 2)
+    >>> game = jit.new_game(board, 0)
+    >>> jit.step(board, game, jit.KEEP + 0b111)  # Keep all three tickets.
+    >>> jit.current_player(game)
+    1
+    """
     state = _state_on(board, game)
     if not is_legal(board, state.table, state.secrets[state.table.player], action):
         raise FastTTRError("this action is not legal now")
@@ -160,13 +371,63 @@ def step(board: BoardRecord, game: GameArray, action: int) -> None:
 
 @kernel
 def scores(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
-    """Each seat's score, with bonuses, if the game ended now."""
+    """Each seat's score, with bonuses, if the game ended now.
+
+    Parameters
+    ----------
+    board : record
+        From `board_record`.
+    game : array
+        From `new_game`, `from_game`, `copy_game` or `redeal`.
+
+    Returns
+    -------
+    int64[players]
+
+    Raises
+    ------
+    FastTTRError
+        If the game is on another board, or has another number of players.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> board = jit.board_record(usa, 2)
+    >>> game = jit.new_game(board, 0)
+    >>> jit.scores(board, game).tolist()
+    [0, 0]
+    """
     return _score_field(board, game, False)
 
 
 @kernel
 def places(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
-    """Each seat's place after tie-breaks, if the game ended now. A winner has 1."""
+    """Each seat's place after tie-breaks, if the game ended now. A winner has 1.
+
+    Parameters
+    ----------
+    board : record
+        From `board_record`.
+    game : array
+        From `new_game`, `from_game`, `copy_game` or `redeal`.
+
+    Returns
+    -------
+    int64[players]
+
+    Raises
+    ------
+    FastTTRError
+        If the game is on another board, or has another number of players.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> board = jit.board_record(usa, 2)
+    >>> game = jit.new_game(board, 0)
+    >>> jit.places(board, game).tolist()
+    [1, 1]
+    """
     return _score_field(board, game, True)
 
 
@@ -187,12 +448,36 @@ def _fill_view(game: GameArray, seat: int, shown: ViewRecord) -> None:
     look(state, seat, shown)
 
 
-def view(game: GameArray, seat: int) -> AnyRecord:
+def view(game: GameArray, seat: int) -> ViewRecord:
     """A copy of what a seat may see, as a bot is given it.
 
     In compiled code it lives in the calling function, until that same call runs again.
+
+    Parameters
+    ----------
+    game : array
+        From `new_game`, `from_game`, `copy_game` or `redeal`.
+    seat : int
+
+    Returns
+    -------
+    record
+        docs/bots.md lists its fields.
+
+    Raises
+    ------
+    FastTTRError
+        If the game has no such seat.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> board = jit.board_record(usa, 2)
+    >>> game = jit.new_game(board, 0)
+    >>> int(jit.view(game, 0).mine.hand.sum())
+    4
     """
-    shown = record_of(new_words(VIEW), VIEW)
+    shown: ViewRecord = record_of(new_words(VIEW), VIEW)
     _fill_view(game, seat, shown)
     return shown
 

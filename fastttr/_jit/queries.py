@@ -46,7 +46,37 @@ _GAIN_COLUMNS = len(GAIN_FIELDS)
 def ticket_costs(
     tables: Tables, owners: Ints, player: int, players: int, weights: Ints | None = None
 ) -> NDArray[np.int32]:
-    """int32[tickets]: as `fastttr.ticket_costs`, for one position."""
+    """As `fastttr.ticket_costs`, for one position.
+
+    Parameters
+    ----------
+    tables : Tables
+        From `jit.tables`.
+    owners : integers [routes]
+        FREE, a seat or OTHER for each route.
+    player : int
+        The seat whose routes cost nothing.
+    players : int
+        The number of players, or 0 to close no parallel routes.
+    weights : integers [routes], optional
+        What each free route costs, in place of its length.
+
+    Returns
+    -------
+    int32[tickets]
+
+    Raises
+    ------
+    FastTTRError
+        For a value that is out of range, or an array of the wrong shape.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> tables, owners = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
+    >>> int(jit.ticket_costs(tables, owners, 0, 4)[usa.ticket_id("Denver", "El Paso")])
+    4
+    """
     position, graph = position_of(tables, owners, player, players, weights), graph_in(tables)
     costs = np.empty((1, len(tables.ends)), np.int32)
     if tables.ticket_cell_bytes:
@@ -66,16 +96,67 @@ def draw_costs(
     players: int,
     weights: Ints | None = None,
 ) -> NDArray[np.int32]:
-    """int32[2**k]: as `fastttr.draw_costs`, for one draw. `held` may be empty."""
+    """As `fastttr.draw_costs`, for one draw.
+
+    Parameters
+    ----------
+    draw, held : integers [k] and [h]
+        Ticket ids, where -1 is no ticket. Either may be empty.
+    tables, owners, player, players, weights
+        As for `jit.ticket_costs`.
+
+    Returns
+    -------
+    int32[2^k]
+
+    Raises
+    ------
+    FastTTRError
+        For bad input, or a row past the exact limit, which no built-in board has.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> tables, owners = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
+    >>> hand = np.array([usa.ticket_id("Denver", "El Paso")])
+    >>> jit.draw_costs(tables, hand, owners, hand[:0], 0, 4).tolist()
+    [0, 4]
+    """
     position = position_of(tables, owners, player, players, weights)
     return _draw_costs(tables, position, ticket_row(tables, draw), ticket_row(tables, held))
 
 
 @kernel
 def offer_costs(tables: Tables, view: ViewRecord, weights: Ints | None = None) -> NDArray[np.int32]:
-    """int32[2**k]: `draw_costs` for the k tickets that a bot's view offers, and those it holds.
+    """`draw_costs` for the k tickets that a bot's view offers, and those it holds.
 
     The action that keeps the subset in column s is `KEEP + s`. With no offer, k is 0.
+
+    Parameters
+    ----------
+    tables : Tables
+        Of the view's board.
+    view : record
+        As a bot is given it.
+    weights : integers [routes], optional
+        What each free route costs, in place of its length.
+
+    Returns
+    -------
+    int32[2^k]
+
+    Raises
+    ------
+    FastTTRError
+        For bad input, or a row past the exact limit, which no built-in board has.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> board = jit.board_record(usa, 2)
+    >>> game = jit.new_game(board, 0)
+    >>> len(jit.offer_costs(jit.tables(usa), jit.view(game, 0)))  # three tickets on offer
+    8
     """
     table, mine = view.table, view.mine
     if len(tables.routes) > ROUTE_SLOTS or not 0 <= mine.seat < MAX_SEATS:
@@ -109,7 +190,32 @@ def network_routes(
     players: int,
     weights: Ints | None = None,
 ) -> NDArray[np.bool_]:
-    """bool[routes]: as `fastttr.network_routes`, for one hand."""
+    """As `fastttr.network_routes`, for one hand.
+
+    Parameters
+    ----------
+    tickets : integers [h]
+        Ticket ids, where -1 is no ticket.
+    tables, owners, player, players, weights
+        As for `jit.ticket_costs`.
+
+    Returns
+    -------
+    bool[routes]
+
+    Raises
+    ------
+    FastTTRError
+        For bad input, or a row past the exact limit, which no built-in board has.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> tables, owners = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
+    >>> hand = np.array([usa.ticket_id("Denver", "El Paso")])
+    >>> int(jit.network_routes(tables, hand, owners, 0, 4).sum())
+    2
+    """
     position, held = (
         position_of(tables, owners, player, players, weights),
         ticket_row(tables, tickets),
@@ -130,7 +236,32 @@ def detour_costs(
     players: int,
     weights: Ints | None = None,
 ) -> NDArray[np.int32]:
-    """int32[routes]: as `fastttr.detour_costs`, for one hand."""
+    """As `fastttr.detour_costs`, for one hand.
+
+    Parameters
+    ----------
+    tickets : integers [h]
+        Ticket ids, where -1 is no ticket.
+    tables, owners, player, players, weights
+        As for `jit.ticket_costs`.
+
+    Returns
+    -------
+    int32[routes]
+
+    Raises
+    ------
+    FastTTRError
+        For bad input, or a row past the exact limit, which no built-in board has.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> tables, owners = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
+    >>> hand = np.array([usa.ticket_id("Denver", "El Paso")])
+    >>> int(jit.detour_costs(tables, hand, owners, 0, 4).max())
+    8
+    """
     position, held = (
         position_of(tables, owners, player, players, weights),
         ticket_row(tables, tickets),
@@ -155,7 +286,36 @@ def draw_gains(
     gone: Ints | None = None,
     weights: Ints | None = None,
 ) -> tuple[float, float, float, float]:
-    """As `fastttr.draw_gains`, for one position: points, error, extra cost and chance of loss."""
+    """As `fastttr.draw_gains`, for one position.
+
+    Parameters
+    ----------
+    held, gone : integers [h] and [g]
+        The ids of the player's tickets, and of any others that cannot be drawn.
+    trains, samples, seed : int
+        The trains left, the draws to try, and the seed that picks them.
+    tables, owners, player, players, weights
+        As for `jit.ticket_costs`.
+
+    Returns
+    -------
+    points, error, extra_cost, chance_of_loss : float
+        The fields of `DrawGains`. Unless every possible draw was tried, they are estimates.
+
+    Raises
+    ------
+    FastTTRError
+        For bad input, or a row past the exact limit, which no built-in board has.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> tables, owners = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
+    >>> hand = np.array([usa.ticket_id("Denver", "El Paso")])
+    >>> points, error, extra_cost, chance_of_loss = jit.draw_gains(tables, owners, hand, 0, 4, 45)
+    >>> points > 20, chance_of_loss
+    (True, 0.0)
+    """
     position, hand = position_of(tables, owners, player, players, weights), ticket_row(tables, held)
     if not 2 <= samples <= MAX_SAMPLES:
         raise FastTTRError(_BAD_SAMPLES)

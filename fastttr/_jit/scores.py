@@ -30,7 +30,34 @@ from fastttr._runtime.halting import never_halt
 
 @kernel
 def longest_paths(tables: Tables, owners: Ints, players: int) -> NDArray[np.int32]:
-    """int32[players]: as `fastttr.longest_paths`, for one position."""
+    """As `fastttr.longest_paths`, for one position.
+
+    Parameters
+    ----------
+    tables : Tables
+        From `jit.tables`.
+    owners : integers [routes]
+        FREE, a seat or OTHER for each route.
+    players : int
+        The seats at the table.
+
+    Returns
+    -------
+    int32[players]
+
+    Raises
+    ------
+    FastTTRError
+        For a value that is out of range, or an array of the wrong shape.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> tables, owners = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
+    >>> owners[usa.route_id("Denver", "Santa Fe")] = 1
+    >>> jit.longest_paths(tables, owners, 2).tolist()
+    [0, 2]
+    """
     paths = _new_result(tables, len(owners), players)
     _raise_for(longest_path_rows(graph_in(tables), _as_row(owners), paths, never_halt())[0])
     return paths[0]  # type: ignore[no-any-return]
@@ -44,7 +71,36 @@ def final_scores(
     players: int,
     station_owners: Ints | None = None,
 ) -> NDArray[np.int32]:
-    """int32[players]: as `fastttr.final_scores`, for one position."""
+    """As `fastttr.final_scores`, for one position.
+
+    Parameters
+    ----------
+    tables : Tables
+        From `jit.tables`.
+    owners : integers [routes]
+        FREE, a seat or OTHER for each route.
+    players : int
+        The seats at the table.
+    ticket_owners, station_owners : integers [tickets] and [cities]
+        FREE or a seat for each. Stations may be left out.
+
+    Returns
+    -------
+    int32[players]
+
+    Raises
+    ------
+    FastTTRError
+        For a value that is out of range, or an array of the wrong shape.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> tables, owners = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
+    >>> owners[usa.route_id("Denver", "Santa Fe")] = 1
+    >>> jit.final_scores(tables, owners, np.full(30, ttr.FREE, np.int8), 2).tolist()
+    [0, 12]
+    """
     totals = _new_result(tables, len(owners), players)
     graph, ends = graph_in(tables), tables.ends
     if len(ticket_owners) != len(ends):

@@ -18,7 +18,14 @@ from fastttr._runtime.vectors import CUT_OFF
 
 
 class Tables(NamedTuple):
-    """A compiled board. Its fields are private, and may change in any release."""
+    """A compiled board. Its fields are private, and may change in any release.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> isinstance(jit.tables(usa), jit.Tables)
+    True
+    """
 
     # The Graph, and the tickets.
     first_arc: Ints
@@ -61,6 +68,26 @@ def tables(board: Board, *, large_hands: bool = True) -> Tables:
     Compiled code cannot stop to compile the board's tree program, so that is done here: once, in
     about half a second for a map of your own. `large_hands=False` leaves it out, for code that
     needs no networks, or only those of a few tickets.
+
+    Parameters
+    ----------
+    board : Board
+    large_hands : bool
+
+    Returns
+    -------
+    Tables
+        To pass to your own `@njit` function as an argument.
+
+    Raises
+    ------
+    FastTTRError
+        If `board` is not a Board.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> tables = jit.tables(usa)
     """
     compiled, rules = require_board(board)._compiled, board.rules
     with_trees = yes_or_no(large_hands, "large_hands")

@@ -39,7 +39,7 @@ from fastttr._runtime.lanes import (
     store_word,
 )
 from fastttr._runtime.masks import NONE, Mask, without_lowest
-from fastttr._runtime.records import AnyRecord, Record, dtype_of, field
+from fastttr._runtime.records import Record, dtype_of, field
 from fastttr._runtime.vectors import CUT_OFF, LANES
 
 FEW_ENDPOINTS = 4
@@ -244,7 +244,7 @@ def _run_program(runs: NDArray[Any], steps: NDArray[Any], room: Room, in_words: 
 
 
 @inlined
-def _one_run(run: AnyRecord, steps: NDArray[Any], room: Room, terms: int, in_words: bool) -> None:
+def _one_run(run: Any, steps: NDArray[Any], room: Room, terms: int, in_words: bool) -> None:
     cells = room.cells
     first, second, third = _weight(room, run, 0), _weight(room, run, 1), _weight(room, run, 2)
     for i in range(np.uint64(run.start), np.uint64(run.stop)):
@@ -258,7 +258,7 @@ def _one_run(run: AnyRecord, steps: NDArray[Any], room: Room, terms: int, in_wor
 
 
 @inlined
-def _weight(room: Room, run: AnyRecord, term: int) -> Lanes:
+def _weight(room: Room, run: Any, term: int) -> Lanes:
     return load(room.inputs, FIRST_LINK + run.events[term] * LANES)
 
 

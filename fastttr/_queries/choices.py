@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastttr._base.arrays import Ints
+from fastttr._base.results import Result, first_rows
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
@@ -17,12 +18,19 @@ from fastttr._queries.draws import Draws, subset_members
 from fastttr._queries.inputs import INT64, Rows
 from fastttr._runtime.threads import run_rows
 
-_ROWS_SHOWN = 10
-
 
 @dataclass(frozen=True, eq=False)
-class TicketChoice:
-    """What to keep of each draw."""
+class TicketChoice(Result):
+    """What to keep of each draw.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> draw = [usa.ticket_id("Boston", "Miami"), usa.ticket_id("Montreal", "Atlanta")]
+    >>> choice = ttr.choose_tickets(usa, draw)
+    >>> choice.keep.tolist(), int(choice.points), int(choice.cost)
+    ([True, True], 21, 15)
+    """
 
     keep: NDArray[np.bool_]
     """[n, k]: whether to keep each drawn ticket."""
@@ -38,20 +46,17 @@ class TicketChoice:
     """[n, h]: the held tickets that are cut off. `cost` leaves them out, and so does `points`."""
 
     def __str__(self) -> str:
-        lines = []
-        rows: Any = range(min(self.cost.size, _ROWS_SHOWN)) if self.cost.ndim else [()]
-        for row in rows:
-            cars = "at most " * (not self.exact[row]) + counted(int(self.cost[row]), "car")
-            points = counted(int(self.points[row]), "point")
-            lines.append(f"keep {np.flatnonzero(self.keep[row]).tolist()}: {points} for {cars}")
-            if self.held_cut_off.size and (lost := np.flatnonzero(self.held_cut_off[row]).tolist()):
-                lines[-1] += f"; held {lost} cut off and left out"
-        if self.cost.size > _ROWS_SHOWN:
-            lines.append(f"... and {self.cost.size - _ROWS_SHOWN:,} more")
-        return "\n".join(lines)
+        return first_rows(self.cost.shape, self._describe)
 
-    def to_dict(self) -> dict[str, Any]:
-        return {name: values.tolist() for name, values in vars(self).items()}
+    def _describe(self, row: Any) -> str:
+        cars = counted(int(self.cost[row]), "car")
+        if not self.exact[row]:
+            cars = f"at most {cars}"
+        points = counted(int(self.points[row]), "point")
+        line = f"keep {np.flatnonzero(self.keep[row]).tolist()}: {points} for {cars}"
+        if self.held_cut_off.size and self.held_cut_off[row].any():
+            line += f"; held {np.flatnonzero(self.held_cut_off[row]).tolist()} cut off and left out"
+        return line
 
 
 def choose_tickets(
@@ -74,14 +79,33 @@ def choose_tickets(
     those that must be kept but do not fit lose theirs. Ties go to the fewest cars. If the held
     tickets alone do not fit, only drawn tickets that are already complete gain.
 
-    Args:
-        trains: one number, or one for each row. By default, the board's trains less those that
-            the player has laid in the position.
-        keep_at_least: by default, the board's rule for draws during the game. A shorter draw is
-            kept whole.
-        allow_bound: past the exact limit, choose on upper bounds instead of refusing.
-        weights: as for `ticket_costs`. `trains` is then the budget, in the units of the weights.
-        board, draws, owners, held, player, players, threads: as for `draw_costs`.
+    Parameters
+    ----------
+    trains : int or array_like [n], optional
+        By default, the board's trains less those that the player has laid. With `weights`, this is
+        the budget in their units.
+    keep_at_least : int, optional
+        By default, the board's rule for draws during the game. A shorter draw is kept whole.
+    allow_bound : bool
+        Past the exact limit, choose on upper bounds instead of refusing.
+    board, draws, owners, held, player, players, threads, weights
+        As for `draw_costs`.
+
+    Returns
+    -------
+    TicketChoice
+
+    Raises
+    ------
+    FastTTRError
+        For bad input, or a row past the exact limit, which no built-in board has.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> draw = [usa.ticket_id("Boston", "Miami"), usa.ticket_id("Montreal", "Atlanta")]
+    >>> print(ttr.choose_tickets(usa, draw, trains=14))
+    keep [0]: 12 points for 12 cars
     """
     fewest, budgets = fewest_to_keep(board, keep_at_least), budget_rows(trains)
     batch = Draws(board, draws, owners, held, player, players, budgets, weights=weights)

@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastttr._base.arrays import Ints
+from fastttr._base.arrays import Ints, new_rows
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board, require_board
 from fastttr._board.graph import group_by_start
@@ -16,21 +16,16 @@ from fastttr._board.rows import check_rows
 from fastttr._kernels.blocks import OVERFLOW
 from fastttr._kernels.dijkstra import pair_costs
 from fastttr._kernels.lane_tickets import lane_ticket_costs
-from fastttr._kernels.weights import Batch
 from fastttr._programs.compiled import programs_of
 from fastttr._programs.elimination import Elimination, TicketProgram
 from fastttr._queries.inputs import (
-    NO_PRICES,
-    SEAT_ROWS,
     UINT8,
     Positions,
-    closes_twins,
-    is_lone_position,
+    lone_batch,
     take_positions,
 )
 from fastttr._runtime.compiler import direct
-from fastttr._runtime.threads import run_rows, thread_count
-from fastttr._runtime.vectors import CUT_OFF
+from fastttr._runtime.threads import run_rows
 
 Measure: TypeAlias = Literal["cars", "routes"]
 
@@ -55,44 +50,49 @@ def ticket_costs(
     *,
     weights: ArrayLike | None = None,
 ) -> NDArray[np.int32]:
-    """The cars still to lay for every ticket: 0 if it is done, UNREACHABLE if it is cut off.
+    """The cars still to lay for every ticket, in each position.
 
-    Args:
-        board: the board, whose tickets are the columns of the result.
-        owners: [n, routes] or [routes]; FREE, a seat or OTHER for each route. int8 is fastest.
-            None is the empty board.
-        player: the seat whose routes cost nothing, or one seat for each position.
-        players: with too few players, a claim closes its twin. None closes no twins.
-        threads: None uses every core on a big batch.
-        weights: [n, routes] or [routes]; what each free route costs, in place of its length.
-            Whole numbers from 0; uint8 is fastest.
+    Parameters
+    ----------
+    board : Board
+        Its tickets are the columns of the result.
+    owners : array_like, [n, routes] or [routes], optional
+        FREE, a seat or OTHER for each route. int8 is fastest. None is the empty board.
+    player : int or array_like [n]
+        The seat whose routes cost nothing.
+    players : int, optional
+        With too few players, a claim closes the routes parallel to it. None closes none.
+    threads : int, optional
+        None uses every core on a big batch.
+    weights : array_like, [n, routes] or [routes], optional
+        What each free route costs, in place of its length: whole numbers from 0. uint8 is fastest.
 
-    Returns:
-        int32[n, tickets], or [tickets] for one position.
+    Returns
+    -------
+    int32[n, tickets], or [tickets] for one position
+        0 for a ticket that is done, and UNREACHABLE for one that is cut off.
+
+    Raises
+    ------
+    FastTTRError
+        For a value that is out of range, or an array of the wrong shape.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> int(ttr.ticket_costs(usa)[usa.ticket_id("Denver", "El Paso")])
+    4
+    >>> ttr.ticket_costs(usa, ttr.random_positions(usa, 1000), players=4).shape
+    (1000, 30)
     """
-    if weights is None and is_lone_position(board, owners, player, players):
-        if threads is not None:
-            thread_count(threads)
-        costs = _lone_position(board, owners, player, players)
-        if costs is not None:
-            return costs
+    program = programs_of(require_board(board)._compiled).ticket_program
+    if weights is None and program.cell_bytes:
+        batch = lone_batch(board, owners, player, players, threads, UINT8)
+        costs = np.empty((1, len(board.tickets)), np.int32)
+        if batch and _lane_ticket_costs(board._compiled.graph, program, batch, costs):
+            return costs[0]  # type: ignore[no-any-return]
     positions = Positions(board, owners, player, players, weights=weights)
-    compiled = board._compiled
-    return _pair_table(
-        programs_of(compiled).ticket_pairs, programs_of(compiled).ticket_program, positions, threads
-    )
-
-
-def _lone_position(board: Board, owners: Any, player: Any, players: int | None) -> Ints | None:
-    """The short cut for calls made one at a time. None leaves the case to the general path."""
-    compiled = board._compiled
-    program = programs_of(compiled).ticket_program
-    if not program.cell_bytes or compiled.heaviest_forest >= CUT_OFF:
-        return None
-    costs = np.empty((1, len(board.tickets)), np.int32)
-    closing = closes_twins(board, players)
-    batch = Batch(owners[np.newaxis], SEAT_ROWS[player], closing, NO_PRICES[UINT8], True)
-    return costs[0] if _lane_ticket_costs(compiled.graph, program, batch, costs) else None
+    return _pair_table(programs_of(board._compiled).ticket_pairs, program, positions, threads)
 
 
 def distances(
@@ -106,9 +106,32 @@ def distances(
     by: Measure = "cars",
     weights: ArrayLike | None = None,
 ) -> NDArray[np.int32]:
-    """Like `ticket_costs`, for any pairs of cities, given as names or ids.
+    """The cars still to lay between any pairs of cities, in each position.
 
-    `by="routes"` counts the routes still to claim instead of the cars.
+    Parameters
+    ----------
+    pairs : iterable of two cities each
+        Names or ids.
+    by : {"cars", "routes"}
+        Whether to count the cars or the routes that are still to claim.
+    board, owners, player, players, threads, weights
+        As for `ticket_costs`.
+
+    Returns
+    -------
+    int32[n, pairs], or [pairs] for one position
+        UNREACHABLE where the cities are cut off from each other.
+
+    Raises
+    ------
+    FastTTRError
+        For an unknown city, a value that is out of range, or an array of the wrong shape.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> ttr.distances(usa, [("Denver", "El Paso"), ("Boston", "Miami")]).tolist()
+    [4, 12]
     """
     compiled = require_board(board)._compiled
     if counts_routes(by, weights):
@@ -174,7 +197,7 @@ def _pair_table(
     pairs: NDArray[Any], program: TicketProgram | None, positions: Positions, threads: int | None
 ) -> NDArray[np.int32]:
     graph = positions.board._compiled.graph
-    costs = np.empty((positions.count, len(pairs)), np.int32)
+    costs = new_rows((positions.count, len(pairs)), np.int32)
     searches = min(len(pairs), len(graph.first_arc)) + 1
     search_seconds = searches * (len(graph.arcs) + len(graph.first_arc)) * SECONDS_PER_ARC
 

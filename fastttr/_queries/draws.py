@@ -6,29 +6,28 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastttr._base.arrays import Ints
+from fastttr._base.arrays import Ints, new_rows
 from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._board.board import Board, require_board
+from fastttr._board.compiled import Compiled
 from fastttr._board.constants import MAX_DRAW, NO_TICKET, UNREACHABLE
 from fastttr._kernels.blocks import OVERFLOW
 from fastttr._kernels.forests import PAST_THE_LIMIT, SMALL_HAND, row_draw_costs
 from fastttr._kernels.lane_draws import lane_draw_costs
 from fastttr._kernels.tree_draws import tree_draw_costs
 from fastttr._kernels.weights import Batch
-from fastttr._programs.compiled import programs_of
+from fastttr._programs.compiled import Programs, programs_of
 from fastttr._queries.effort import Effort, effort_of, lane_effort, limit_of, programs_for
 from fastttr._queries.inputs import (
     INT32,
     INT64,
-    NO_PRICES,
-    SEAT_ROWS,
     UINT8,
     Positions,
     Rows,
-    closes_twins,
     integers,
-    is_lone_position,
+    lone_batch,
     most_tickets,
     take_positions,
     take_rows,
@@ -37,13 +36,13 @@ from fastttr._queries.inputs import (
 from fastttr._queries.networks import good_routes, is_cut_off
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.halting import NEVER_HALT
-from fastttr._runtime.threads import run_rows, thread_count
+from fastttr._runtime.threads import run_rows
 from fastttr._runtime.vectors import LANES
 
 _MOST_LANE_TICKETS = SMALL_HAND + 1
 """On a board with no tree program. A lane cannot merge its endpoints, as a single row can."""
-_MOST_SHORT_CUT_TICKETS = 14
-_MOST_SHORT_CUT_DRAWN = 7
+_MOST_LONE_TICKETS = 14
+_MOST_LONE_DRAWN = 7
 _NO_TICKETS = np.empty((1, 0), np.int64)
 _NO_ROUTES = np.empty((0, 0), np.bool_)
 _OVERFLOWS_AT_ONCE = 64
@@ -52,12 +51,26 @@ _row_draw_costs, _tree_draw_costs = direct(row_draw_costs), direct(tree_draw_cos
 
 
 @dataclass(frozen=True, eq=False)
-class DrawBounds:
-    """Draw costs, of which some rows may be upper bounds."""
+class DrawBounds(Result):
+    """Draw costs, of which some rows may be upper bounds.
+
+    Attributes
+    ----------
+    costs : int32[n, 2^k]
+        As from `draw_costs`.
+    exact : bool[n]
+        Whether each row's costs are exact.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> bounds = ttr.draw_bounds(usa, [[0, 1], [2, 3]])
+    >>> bounds.costs.shape, bounds.exact.tolist()
+    ((2, 4), [True, True])
+    """
 
     costs: NDArray[np.int32]
     exact: NDArray[np.bool_]
-    """For each row, whether its costs are exact."""
 
     def __str__(self) -> str:
         bounds = counted(int(np.count_nonzero(~self.exact)), "row")
@@ -82,25 +95,38 @@ def draw_costs(
 ) -> NDArray[np.int32]:
     """The fewest cars that complete the held tickets together with each subset of a draw.
 
-    Track that tickets share counts once. A held ticket that is cut off is left out (`ticket_costs`
-    and `choose_tickets` say which), and a subset with a drawn ticket that is cut off costs
-    UNREACHABLE. On a built-in board every hand is exact. On others, a row past the limit in
-    docs/queries.md is refused: see `draw_bounds`.
+    Track that tickets share counts once. A held ticket that is cut off is left out
+    (`choose_tickets` says which). A subset with a drawn ticket that is cut off costs UNREACHABLE.
 
-    Args:
-        draws: ticket ids, [n, k] or [k]; -1 is no ticket.
-        held: ticket ids, [n, h] or [h]; -1 is no ticket.
-        board, owners, player, players, threads, weights: as for `ticket_costs`.
+    Parameters
+    ----------
+    draws : array_like, [n, k] or [k]
+        The ids of up to 10 tickets on offer. -1 is no ticket.
+    held : array_like, [n, h] or [h], optional
+        The ids of the tickets that the player holds. -1 is no ticket.
+    board, owners, player, players, threads, weights
+        As for `ticket_costs`.
 
-    Returns:
-        int32[n, 2**k], or [2**k] for one draw. Bit i of a column's number stands for draws[:, i].
+    Returns
+    -------
+    int32[n, 2^k], or [2^k] for one draw
+        Bit i of a column's number stands for ticket i of the draw.
+
+    Raises
+    ------
+    FastTTRError
+        For bad input, or a row past the exact limit, which no built-in board has.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> draw = [usa.ticket_id("Boston", "Miami"), usa.ticket_id("Montreal", "Atlanta")]
+    >>> ttr.draw_costs(usa, draw).tolist()  # neither, the first, the second, both
+    [0, 12, 9, 15]
     """
-    if weights is None and is_lone_position(board, owners, player, players):
-        if threads is not None:
-            thread_count(threads)
-        costs = _lone_draw(board, draws, owners, held, player, players)
-        if costs is not None:
-            return costs
+    lone = lone_batch(board, owners, player, players, threads, INT32) if weights is None else None
+    if lone and (costs := _lone_draw(board._compiled, lone, draws, held)) is not None:
+        return costs
     batch = Draws(board, draws, owners, held, player, players, weights=weights)
     return batch.positions.shaped(batch.evaluate(threads, allow_bound=False).costs)
 
@@ -116,36 +142,54 @@ def draw_bounds(
     *,
     weights: ArrayLike | None = None,
 ) -> DrawBounds:
-    """Like `draw_costs`, but a row past the exact limit gets upper bounds and is flagged."""
+    """Like `draw_costs`, but a row past the exact limit gets upper bounds and is flagged.
+
+    Parameters
+    ----------
+    board, draws, owners, held, player, players, threads, weights
+        As for `draw_costs`.
+
+    Returns
+    -------
+    DrawBounds
+
+    Raises
+    ------
+    FastTTRError
+        For a value that is out of range, or an array of the wrong shape.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> bool(ttr.draw_bounds(usa, [0, 1], held=[2]).exact)
+    True
+    """
     batch = Draws(board, draws, owners, held, player, players, weights=weights)
     result = batch.evaluate(threads, allow_bound=True)
     return DrawBounds(batch.positions.shaped(result.costs), batch.positions.shaped(result.exact))
 
 
-def _lone_draw(
-    board: Board, draws: Any, owners: Any, held: Any, player: Any, players: int | None
-) -> Ints | None:
-    """The short cut for calls made one at a time. None leaves the case to the general path."""
+def _lone_draw(compiled: Compiled, batch: Batch, draws: Any, held: Any) -> Ints | None:
+    """One draw that is sure to be quick. None leaves any other case, or a fault, to `Draws`."""
     draw = integers(draws, "draws")[np.newaxis]
     kept = _NO_TICKETS if held is None else integers(held, "held")[np.newaxis]
-    if draw.ndim != 2 or kept.ndim != 2 or draw.size > _MOST_SHORT_CUT_DRAWN:
+    if draw.ndim != 2 or kept.ndim != 2 or draw.dtype.kind != "i" or kept.dtype.kind != "i":
         return None
-    compiled = board._compiled
-    if draw.dtype.kind != "i" or kept.dtype.kind != "i" or not compiled.fits_a_cell:
+    tickets = draw.size if held is None else draw.size + int(np.count_nonzero(kept != NO_TICKET))
+    if tickets > _MOST_LONE_TICKETS or draw.size > _MOST_LONE_DRAWN or not compiled.fits_a_cell:
         return None
-    tickets = draw.size + (kept.size and np.count_nonzero(kept != NO_TICKET))
-    if tickets > _MOST_SHORT_CUT_TICKETS:
-        return None
-    closing, costs = closes_twins(board, players), np.empty((1, 1 << draw.size), np.int32)
-    batch = Batch(owners[np.newaxis], SEAT_ROWS[player], closing, NO_PRICES[INT32], True)
-    hand = draw.astype(INT64), kept if held is None else kept.astype(INT64)
-    if tickets > SMALL_HAND and programs_of(compiled).with_trees.trees.cells:
-        valid = _tree_draw_costs(
-            programs_of(compiled).with_trees, batch, *hand, costs, _NO_ROUTES, NEVER_HALT
-        )
-    else:
-        valid = _row_draw_costs(compiled.graph, compiled.tickets, batch, *hand, costs, NEVER_HALT)
+    costs, programs = np.empty((1, 1 << draw.size), np.int32), programs_for(compiled, tickets)
+    valid = _solve_rows(programs, batch, draw.astype(INT64), kept.astype(INT64), costs, NEVER_HALT)
     return costs[0] if valid and costs.item(0) != PAST_THE_LIMIT else None
+
+
+def _solve_rows(
+    programs: Programs, batch: Batch, draws: Ints, held: Ints, costs: Ints, halt: Ints
+) -> bool:
+    """Here and not in one kernel, so that small hands never wait for the other to compile."""
+    if programs.trees.cells:
+        return _tree_draw_costs(programs, batch, draws, held, costs, _NO_ROUTES, halt)
+    return _row_draw_costs(programs.graph, programs.ends, batch, draws, held, costs, halt)
 
 
 class Draws:
@@ -181,7 +225,7 @@ class Draws:
 
     def evaluate(self, threads: int | None, allow_bound: bool) -> DrawBounds:
         rows = self.positions.count
-        result = DrawBounds(np.empty((rows, 1 << self.size), np.int32), np.ones(rows, np.bool_))
+        result = DrawBounds(new_rows((rows, 1 << self.size), np.int32), np.ones(rows, np.bool_))
 
         def work(start: int, stop: int, halt: Ints) -> None:
             result.exact[start:stop] = self.fill(start, result.costs[start:stop], allow_bound, halt)
@@ -197,7 +241,9 @@ class Draws:
         if self._takes_lanes:
             valid = self._on_lanes(start, draws, held, costs, halt)
         else:
-            valid = self._row_by_row(self.positions.part(start, stop), draws, held, costs, halt)
+            valid = _solve_rows(
+                self._programs, self.positions.part(start, stop), draws, held, costs, halt
+            )
         if not valid:
             self.positions.refuse(start, stop)
         exact: Ints = costs[:, 0] != PAST_THE_LIMIT
@@ -234,15 +280,9 @@ class Draws:
         for first in range(0, len(too_dear), _OVERFLOWS_AT_ONCE):  # So that Ctrl-C is heard.
             rows = too_dear[first : first + _OVERFLOWS_AT_ONCE]
             hands, exact = (take_rows(draws, rows), take_rows(held, rows)), costs[rows]
-            self._row_by_row(take_positions(batch, rows), *hands, exact, halt)
+            _solve_rows(self._programs, take_positions(batch, rows), *hands, exact, halt)
             costs[rows] = exact
         return True
-
-    def _row_by_row(self, batch: Batch, draws: Ints, held: Ints, costs: Ints, halt: Ints) -> bool:
-        programs = self._programs
-        if programs.trees.cells:
-            return tree_draw_costs(programs, batch, draws, held, costs, _NO_ROUTES, halt)
-        return row_draw_costs(programs.graph, programs.ends, batch, draws, held, costs, halt)
 
     def _bounds(self, row: int, halt: Ints) -> Ints:
         """A row past the limit: exact for subsets of few endpoints, and good for the rest."""

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
-from fastttr._base.results import Result
+from fastttr._base.results import Result, first_rows
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._kernels.gains import GAIN_FIELDS, MAX_SAMPLES, Pile, gain_rows
@@ -18,12 +18,18 @@ from fastttr._queries.effort import effort_of, limit_of, programs_for
 from fastttr._queries.inputs import INT64, Positions, most_tickets, ticket_rows
 from fastttr._runtime.threads import run_rows
 
-_ROWS_SHOWN = 10
-
 
 @dataclass(frozen=True, eq=False)
 class DrawGains(Result):
-    """What a ticket draw is worth in each position. Every field has one value for each."""
+    """What a ticket draw is worth in each position. Every field has one value for each.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> gains = ttr.draw_gains(usa, ttr.random_positions(usa, 3))
+    >>> gains.points.shape, gains.exact.tolist()
+    ((3,), [False, False, False])
+    """
 
     points: NDArray[np.float64]
     """The mean points of what `choose_tickets` keeps. An estimate, unless `exact`."""
@@ -37,19 +43,16 @@ class DrawGains(Result):
     """True where every possible draw was tried."""
 
     def __str__(self) -> str:
-        lines = []
-        rows: Any = range(min(self.points.size, _ROWS_SHOWN)) if self.points.ndim else [()]
-        for row in rows:
-            points = f"{self.points[row]:.1f}"
-            if not self.exact[row]:
-                points = f"about {points} ± {self.error[row]:.1f}"
-            lines.append(
-                f"{points} points for a further cost of {self.extra_cost[row]:.1f}; "
-                f"{self.chance_of_loss[row]:.0%} of draws lose points"
-            )
-        if self.points.size > _ROWS_SHOWN:
-            lines.append(f"... and {self.points.size - _ROWS_SHOWN:,} more")
-        return "\n".join(lines)
+        return first_rows(self.points.shape, self._describe)
+
+    def _describe(self, row: Any) -> str:
+        points = f"{self.points[row]:.1f}"
+        if not self.exact[row]:
+            points = f"about {points} ± {self.error[row]:.1f}"
+        return (
+            f"{points} points for a further cost of {self.extra_cost[row]:.1f}; "
+            f"{self.chance_of_loss[row]:.0%} of draws lose points"
+        )
 
 
 def draw_gains(
@@ -92,6 +95,13 @@ def draw_gains(
     ------
     FastTTRError
         For bad input, or a row past the exact limit.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> gains = ttr.draw_gains(usa, held=[0], trains=45, samples=5000)
+    >>> bool(gains.exact), bool(gains.points > 20)
+    (True, True)
     """
     deck = len(require_board(board).tickets)
     hands, unavailable = ticket_rows(held, "held", deck), ticket_rows(gone, "gone", deck)

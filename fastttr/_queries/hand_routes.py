@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastttr._base.arrays import Ints
+from fastttr._base.arrays import Ints, new_rows
 from fastttr._base.errors import FastTTRError
 from fastttr._board.board import Board, require_board
 from fastttr._kernels.networks import NO_ROW, detour_rows, network_rows
@@ -49,6 +49,13 @@ def network_routes(
     ------
     FastTTRError
         For bad input, or a row past the exact limit.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> hand = [usa.ticket_id("Denver", "El Paso")]
+    >>> [str(usa.routes[i]) for i in np.flatnonzero(ttr.network_routes(usa, hand))]
+    ['Denver–Santa Fe (2 gray)', 'El Paso–Santa Fe (2 gray)']
     """
     held = _hands(board, tickets)
     positions = Positions(board, owners, player, players, held, weights=weights)
@@ -83,6 +90,13 @@ def detour_costs(
     ------
     FastTTRError
         For bad input, or a row past the exact limit.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> hand = [usa.ticket_id("Denver", "El Paso")]
+    >>> int(ttr.detour_costs(usa, hand)[usa.route_id("Denver", "Santa Fe")])
+    8
     """
     held = _hands(board, tickets)
     positions = Positions(board, owners, player, players, held, weights=weights)
@@ -107,10 +121,11 @@ def _by_route(
     """Run a kernel that gives a value for each route, and solves about this many networks a row."""
     compiled, tickets = positions.board._compiled, most_tickets(held)
     programs = programs_of(compiled).with_trees
-    result = np.zeros((positions.count, len(compiled.graph.routes)), dtype)
+    result = new_rows((positions.count, len(compiled.graph.routes)), dtype)
 
     def work(start: int, stop: int, halt: Ints) -> None:
         batch, hands = positions.checked_part(start, stop), held.part(start, stop, INT64)
+        result[start:stop] = 0
         refused = fill(programs, batch, hands, result[start:stop], halt)
         if refused != NO_ROW and not halt[0]:
             raise FastTTRError(
@@ -120,7 +135,8 @@ def _by_route(
 
     effort = effort_of(compiled, programs, tickets, 0)
     if not programs.trees.cells:
-        effort = Effort(*[wide_seconds(compiled, tickets)] * 2)
+        seconds = wide_seconds(compiled, tickets)
+        effort = Effort(seconds, seconds)
     most_networks = 1 if networks == 1 else compiled.cities
     usual, worst = effort.usual * networks, effort.worst * most_networks
     run_rows(work, positions.count, usual, threads, 2 * positions.row_bytes, worst)

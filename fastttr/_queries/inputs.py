@@ -16,6 +16,7 @@ from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
 from fastttr._board.pieces import Ticket
 from fastttr._kernels.weights import Batch, dearest_network, weigh_routes
+from fastttr._runtime.threads import thread_count
 from fastttr._runtime.vectors import CUT_OFF
 
 INT8 = np.dtype(np.int8)
@@ -43,7 +44,7 @@ def integers(value: Any, name: str) -> Ints:
     if array.dtype.kind == "O":
         for item in array.flat:
             if not isinstance(item, int | np.integer) or abs(int(item)) >= 2**63:
-                hint = "; board.ticket_id gives a ticket's id" * isinstance(item, Ticket)
+                hint = "; board.ticket_id gives a ticket's id" if isinstance(item, Ticket) else ""
                 raise FastTTRError(f"{name} must be a list of integers, not {quoted(item)}{hint}")
         return array.astype(np.int64)
     raise FastTTRError(
@@ -293,9 +294,14 @@ def take_positions(batch: Batch, chosen: Ints) -> Batch:
     return Batch(owners, seats, batch.close_twins, prices, batch.fits_bytes)
 
 
-def is_lone_position(board: Board, owners: Any, player: Any, players: Any) -> bool:
-    """Whether these can go to a kernel as they are: the short cut for calls made one at a time."""
-    return (
+def lone_batch(
+    board: Board, owners: Any, player: Any, players: Any, threads: Any, prices_as: np.dtype[Any]
+) -> Batch | None:
+    """The gate for calls made one at a time, where `Positions` would take longer than the work.
+
+    It passes only what a kernel can take as it is. None leaves all else to `Positions`.
+    """
+    is_plain = (
         type(owners) is np.ndarray
         and owners.dtype is INT8
         and type(board) is Board
@@ -305,4 +311,11 @@ def is_lone_position(board: Board, owners: Any, player: Any, players: Any) -> bo
         and (players is None or type(players) is int)
         and 0 <= player < MAX_SEATS
         and (players is None or player < players)
+        and board._compiled.heaviest_forest < CUT_OFF
     )
+    if not is_plain:
+        return None
+    if threads is not None:
+        thread_count(threads)
+    closing = closes_twins(board, players)
+    return Batch(owners[np.newaxis], SEAT_ROWS[player], closing, NO_PRICES[prices_as], True)

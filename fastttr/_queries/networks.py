@@ -25,7 +25,15 @@ _STARTS = 8
 
 @dataclass(frozen=True)
 class Network:
-    """The routes that complete a set of tickets."""
+    """The routes that complete a set of tickets.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> network = ttr.cheapest_network(usa, [usa.ticket_id("Denver", "El Paso")])
+    >>> network.cost, len(network.routes), network.exact
+    (4, 2, True)
+    """
 
     cost: int
     """The cars, or the weight, still to lay; an upper bound if the network is not exact."""
@@ -64,10 +72,36 @@ def cheapest_network(
     allow_bound: bool = False,
     weights: ArrayLike | None = None,
 ) -> Network:
-    """The routes that complete all these tickets (ids) with the fewest further cars.
+    """The routes that complete some tickets with the fewest further cars, in one position.
 
-    Ties go to the fewest routes. Past the exact limit the call is refused or, with `allow_bound`,
-    gives a good network that is marked as not exact. `weights` are as for `ticket_costs`.
+    Ties go to the fewest routes. A ticket that is cut off is left out, and the result says so.
+
+    Parameters
+    ----------
+    tickets : array_like [h]
+        Ticket ids. -1 is no ticket.
+    allow_bound : bool
+        Past the exact limit, give a good network that is marked as not exact.
+    board, owners, player, players, weights
+        As for `ticket_costs`, but for one position.
+
+    Returns
+    -------
+    Network
+
+    Raises
+    ------
+    FastTTRError
+        For bad input, or a row past the exact limit, which no built-in board has.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> hand = [usa.ticket_id("Denver", "El Paso")]
+    >>> print(ttr.cheapest_network(usa, hand))
+    4 cars on 2 routes
+      Denver–Santa Fe (2 gray)
+      El Paso–Santa Fe (2 gray)
     """
     position = lone_position(board, owners, player, players, weights)
     cars, ids = position.cars(0), distinct_tickets(board, tickets)

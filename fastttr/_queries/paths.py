@@ -22,7 +22,15 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Path:
-    """A shortest path. If there is none, its cost is UNREACHABLE and its tuples are empty."""
+    """A shortest path. If there is none, its cost is UNREACHABLE and its tuples are empty.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> path = ttr.shortest_path(usa, "Denver", "El Paso")
+    >>> path.cost, path.cities
+    (4, ('Denver', 'Santa Fe', 'El Paso'))
+    """
 
     cost: int
     """The cars, the routes or the weight still to claim, whichever was asked for."""
@@ -64,13 +72,35 @@ def shortest_path(
     by: Measure = "cars",
     weights: ArrayLike | None = None,
 ) -> Path:
-    """The path that needs the fewest further cars or, with `by="routes"`, the fewest claims.
+    """The path between two cities that needs the fewest further cars, in one position.
 
-    Ties go to the path that is shorter by the other measure. Among those, each city is reached
-    from the neighbour that a search from `city_a` settles first (the nearest, then the lowest
-    id), by the route with the lowest id.
+    Ties go to the path that is shorter by the other measure, or under `weights` to the fewest
+    claims. Among those, each city is reached from the neighbour that a search from `city_a` settles
+    first (the nearest, then the lowest id), by the route with the lowest id.
 
-    With `weights` (see `ticket_costs`), the path of least weight; ties go to the fewest claims.
+    Parameters
+    ----------
+    city_a, city_b : str or int
+        Names or ids.
+    by : {"cars", "routes"}
+        Whether to look for the fewest cars or the fewest claims.
+    board, owners, player, players, weights
+        As for `ticket_costs`, but for one position.
+
+    Returns
+    -------
+    Path
+
+    Raises
+    ------
+    FastTTRError
+        For an unknown city, a value that is out of range, or an array of the wrong shape.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> print(ttr.shortest_path(usa, "Denver", "El Paso"))
+    Denver – Santa Fe – El Paso (4 cars, 2 routes to claim)
     """
     position = lone_position(board, owners, player, players, weights)
     start, end, cars = board.city_id(city_a), board.city_id(city_b), position.cars(0)
@@ -118,6 +148,26 @@ def to_csr(
     Two cities have one entry: the cars of the shortest route between them that the player can
     use. The player's own routes are stored zeros. csgraph reads those as edges, but `toarray()`,
     `eliminate_zeros()` and arithmetic on the matrix lose them. `weights` take the place of cars.
+
+    Parameters
+    ----------
+    board, owners, player, players, weights
+        As for `ticket_costs`, but for one position.
+
+    Returns
+    -------
+    scipy.sparse.csr_array, float64[cities, cities]
+
+    Raises
+    ------
+    FastTTRError
+        For a value that is out of range, or an array of the wrong shape.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> ttr.to_csr(usa).shape
+    (36, 36)
     """
     position = lone_position(board, owners, player, players, weights)
     return weighted_matrix(board._compiled.graph, position.priced(0, position.cars(0)))
