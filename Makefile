@@ -4,7 +4,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test lint bench bench-avx2 bench-smoke bench-save bench-compare
+.PHONY: demo test lint docs bench bench-avx2 bench-smoke bench-save bench-compare
 
 demo: $(VENV)/.has-package
 	@$(BIN)/fastttr demo $(ARGS)
@@ -17,6 +17,9 @@ lint: $(VENV)/.has-lint
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+docs: $(VENV)/.has-docs
+	$(BIN)/pdoc --docformat numpy --output-directory build/api fastttr fastttr.rl
 
 bench: $(VENV)/.has-bench
 	$(BIN)/pytest bench -q --benchmark-quiet $(ARGS)

@@ -7,7 +7,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from fastttr import crew, jit
+    from fastttr import crew, jit, types
     from fastttr import rl as rl
     from fastttr._advisor.advisor import Advisor
     from fastttr._advisor.claims import AmbiguousRouteError
@@ -126,6 +126,7 @@ __all__ = [
     "ticket_costs",
     "to_csr",
     "to_networkx",
+    "types",
     "warm_up",
 ]
 
@@ -175,7 +176,7 @@ _HOMES = {name: module for module, names in _MODULES.items() for name in names}
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "__version__"]
+    return [*__all__, "rl", "__version__"]
 
 
 if not TYPE_CHECKING:  # Hidden from type checkers, which would accept any misspelt name.

@@ -13,7 +13,7 @@ from fastttr._cli.main import _parsers
 from tests.helpers import ROOT
 
 LIST = ROOT / "tests" / "data" / "public.txt"
-MODULES = (ttr, ttr.crew, ttr.jit, ttr.rl)
+MODULES = (ttr, ttr.crew, ttr.jit, ttr.rl, ttr.types)
 STORED = ROOT / "tests" / "data" / "stored"
 
 

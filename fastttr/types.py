@@ -1,0 +1,78 @@
+"""The types that public calls return, beyond those in `fastttr` itself.
+
+Import them for annotations and for `isinstance`. You never need to make one.
+"""
+
+from fastttr._advisor.advisor import RouteState
+from fastttr._advisor.claims import Claim
+from fastttr._advisor.guesses import LikelyTickets, TicketGuess
+from fastttr._advisor.hand import CardPath, Leg, Payable
+from fastttr._advisor.offers import DrawValue, Offer, OfferedTicket, Option
+from fastttr._advisor.plan import Plan, PlannedRoute
+from fastttr._advisor.status import Group, LostCity, Rescue, TicketStatus
+from fastttr._base.results import Listing
+from fastttr._check.comparison import Comparison, Difference
+from fastttr._check.report import Finding
+from fastttr._game.view import OwnedRoute, OwnedStation, ReturnedTicket, SeenTicket, Tunnel
+from fastttr._rules.scores import RouteScore, Station, TicketScore
+from fastttr._simulation.arena import Entrant
+from fastttr._simulation.hint import RatedAction
+from fastttr._simulation.schedule import Performance
+from fastttr._simulation.simulate import SeatSummary, Summary
+from fastttr._simulation.study.rows import (
+    ChangeRow,
+    ChokepointRow,
+    ColorRow,
+    OverallRow,
+    RouteRow,
+    ScoreRow,
+    SeatRow,
+    TicketRow,
+)
+from fastttr._simulation.study.table import Table
+
+__all__ = [
+    "CardPath",
+    "ChangeRow",
+    "ChokepointRow",
+    "Claim",
+    "ColorRow",
+    "Comparison",
+    "Difference",
+    "DrawValue",
+    "Entrant",
+    "Finding",
+    "Group",
+    "Leg",
+    "LikelyTickets",
+    "Listing",
+    "LostCity",
+    "Offer",
+    "OfferedTicket",
+    "Option",
+    "OverallRow",
+    "OwnedRoute",
+    "OwnedStation",
+    "Payable",
+    "Performance",
+    "Plan",
+    "PlannedRoute",
+    "RatedAction",
+    "Rescue",
+    "ReturnedTicket",
+    "RouteRow",
+    "RouteScore",
+    "RouteState",
+    "ScoreRow",
+    "SeatRow",
+    "SeatSummary",
+    "SeenTicket",
+    "Station",
+    "Summary",
+    "Table",
+    "TicketGuess",
+    "TicketRow",
+    "TicketScore",
+    "TicketStatus",
+    "Tunnel",
+]
