@@ -20,7 +20,6 @@ from fastttr._advisor.status import (
     rescues,
     ticket_status,
 )
-from fastttr._advisor.table import Player, Table
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Listing, Result
 from fastttr._base.storage import read_json, stored_fields, write_atomically
@@ -29,6 +28,7 @@ from fastttr._board.board import Board
 from fastttr._board.constants import FREE
 from fastttr._board.names import City
 from fastttr._board.pieces import Route
+from fastttr._game.knowledge import Knowledge, Player
 from fastttr._rules.scores import Score, Standings
 
 if TYPE_CHECKING:
@@ -249,7 +249,7 @@ class Advisor(Moves):
         )
 
     @classmethod
-    def _of(cls, table: Table) -> "Advisor":
+    def _of(cls, table: Knowledge) -> "Advisor":
         advisor = cls.__new__(cls)
         advisor._table, advisor._past = table, []
         return advisor

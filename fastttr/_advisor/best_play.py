@@ -10,9 +10,9 @@ from fastttr._advisor.claims import obstacle
 from fastttr._advisor.hand import my_hand
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.status import scoring_position
-from fastttr._advisor.table import Table
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
+from fastttr._game.knowledge import Knowledge
 from fastttr._solvers.play.problem import Problem, best_play
 from fastttr._solvers.play.result import BestPlay
 
@@ -52,7 +52,7 @@ def best_play_from(outlook: Outlook, turns: int | None, seconds: float) -> BestP
     return replace(best, upper_bound=bound, proven=best.score == bound)
 
 
-def _problem(table: Table, turns: int | None) -> Problem:
+def _problem(table: Knowledge, turns: int | None) -> Problem:
     routes, points = table.board.routes, dict(table.board.rules.route_points)
     mine = [routes[i] for i, owner in table.claims if owner == table.seat]
     return Problem(
@@ -68,7 +68,7 @@ def _problem(table: Table, turns: int | None) -> Problem:
     )
 
 
-def _borrowable(table: Table, problem: Problem) -> list[list[int]]:
+def _borrowable(table: Knowledge, problem: Problem) -> list[list[int]]:
     """For each of my stations that could serve a ticket, an opponent's route to each neighbour."""
     board = table.board
     mine = [board.cities[city] for city, owner in table.stations if owner == table.seat]

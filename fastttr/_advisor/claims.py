@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fastttr._advisor.table import Table
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
@@ -13,6 +12,7 @@ from fastttr._base.text import counted
 from fastttr._board.colors import color_name
 from fastttr._board.constants import FREE, OTHER
 from fastttr._board.names import City
+from fastttr._game.knowledge import Knowledge
 from fastttr._rules.cards import (
     cards_text,
     check_payment,
@@ -59,7 +59,7 @@ class Claim(Result):
         return "\n".join([*lines, *([self.warning] if self.warning else [])])
 
 
-def routes_between(table: Table, city_a: City, city_b: City, color: str | None) -> list[int]:
+def routes_between(table: Knowledge, city_a: City, city_b: City, color: str | None) -> list[int]:
     """The routes between two cities, of a colour if one is given. There is at least one."""
     board = table.board
     wanted = None if color is None else color_name(color)
@@ -67,7 +67,7 @@ def routes_between(table: Table, city_a: City, city_b: City, color: str | None) 
     return ids or [board.route_id(city_a, city_b, color)]  # Which raises, and says why.
 
 
-def pick_route(table: Table, candidates: list[int]) -> int:
+def pick_route(table: Knowledge, candidates: list[int]) -> int:
     """The one route that some candidates come to, if they are all alike."""
     routes = [table.board.routes[i] for i in candidates]
     if len({(r.length, r.color, r.locomotives, r.tunnel) for r in routes}) > 1:
@@ -77,14 +77,16 @@ def pick_route(table: Table, candidates: list[int]) -> int:
     return candidates[0]
 
 
-def route_to_claim(table: Table, city_a: City, city_b: City, color: str | None, owner: int) -> int:
+def route_to_claim(
+    table: Knowledge, city_a: City, city_b: City, color: str | None, owner: int
+) -> int:
     ids = routes_between(table, city_a, city_b, color)
     if open_ids := [i for i in ids if not obstacle(table, i, owner)]:
         return pick_route(table, open_ids)
     return min(ids, key=lambda i: (table.owners[i] != owner, table.owners[i] != FREE))
 
 
-def obstacle(table: Table, route_id: int, owner: int) -> str | None:
+def obstacle(table: Knowledge, route_id: int, owner: int) -> str | None:
     """Why a player may not claim a route, trains apart."""
     route = table.board.routes[route_id]
     if (holder := int(table.owners[route_id])) != FREE:
@@ -101,7 +103,7 @@ def obstacle(table: Table, route_id: int, owner: int) -> str | None:
     return None
 
 
-def with_route(table: Table, route_id: int, owner: int) -> Table:
+def with_route(table: Knowledge, route_id: int, owner: int) -> Knowledge:
     route = table.board.routes[route_id]
     if reason := obstacle(table, route_id, owner):
         raise FastTTRError(reason)
@@ -118,8 +120,8 @@ def with_route(table: Table, route_id: int, owner: int) -> Table:
 
 
 def claim(
-    table: Table, route_id: int, owner: int, pay: Mapping[str, int] | None
-) -> tuple[Table, Claim]:
+    table: Knowledge, route_id: int, owner: int, pay: Mapping[str, int] | None
+) -> tuple[Knowledge, Claim]:
     route = table.board.routes[route_id]
     after = with_route(table, route_id, owner)
     points = table.board.rules.points_for(route.length)
@@ -148,7 +150,7 @@ def claim(
     )
 
 
-def payments(table: Table, hand: Ints) -> dict[int, dict[str, int]]:
+def payments(table: Knowledge, hand: Ints) -> dict[int, dict[str, int]]:
     """The thriftiest payment for each route that a hand can pay for."""
     routes = table.board.routes
     found = np.empty((len(routes), 2), np.int64)
@@ -161,7 +163,7 @@ def payments(table: Table, hand: Ints) -> dict[int, dict[str, int]]:
 
 
 def route_to_free(
-    table: Table, city_a: City, city_b: City, color: str | None, owner: int | None
+    table: Knowledge, city_a: City, city_b: City, color: str | None, owner: int | None
 ) -> int:
     ids = routes_between(table, city_a, city_b, color)
     claimed = [i for i in ids if table.owners[i] != FREE and owner in (None, table.owners[i])]
@@ -174,7 +176,7 @@ def route_to_free(
     return pick_route(table, claimed)
 
 
-def with_station(table: Table, city: City, owner: int) -> Table:
+def with_station(table: Knowledge, city: City, owner: int) -> Knowledge:
     city_id = table.board.city_id(city)
     if not table.board.rules.stations:
         raise FastTTRError("this board has no stations")
@@ -188,7 +190,7 @@ def with_station(table: Table, city: City, owner: int) -> Table:
     return replace(table, stations=(*table.stations, (city_id, owner)))
 
 
-def without_station(table: Table, city: City) -> Table:
+def without_station(table: Knowledge, city: City) -> Knowledge:
     city_id = table.board.city_id(city)
     if table.station_owners[city_id] == FREE:
         raise FastTTRError(f"there is no station at {table.board.cities[city_id]}")

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from fastttr._advisor.table import Card, Table
 from fastttr._base.errors import FastTTRError
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import MAX_DRAW
 from fastttr._board.names import City
 from fastttr._board.rows import check_rows
+from fastttr._game.knowledge import Card, Knowledge
 from fastttr._rules.dealing import deal_tickets, draw_terms, put_under
 from fastttr._rules.standings import read_ticket
 from fastttr._runtime.chance import shuffle
@@ -24,7 +24,7 @@ def shuffled_pile(board: Board, seed: int) -> tuple[int, ...]:
     return tuple(pile.tolist())
 
 
-def find_card(table: Table, given: Any, also_taken: Iterable[Card] = ()) -> Card:
+def find_card(table: Knowledge, given: Any, also_taken: Iterable[Card] = ()) -> Card:
     """The card that a user names: a copy from the deck that nobody holds, or one of their own."""
     board = table.board
     ticket = read_ticket(board, given)
@@ -41,7 +41,7 @@ def find_card(table: Table, given: Any, also_taken: Iterable[Card] = ()) -> Card
     return free[0]
 
 
-def with_ticket(table: Table, given: Any, seat: int) -> Table:
+def with_ticket(table: Knowledge, given: Any, seat: int) -> Knowledge:
     card = find_card(table, given)
     if card in table.offer:
         raise FastTTRError(f"the ticket {card.ticket} is in the open draw; keep it from there")
@@ -52,7 +52,7 @@ def with_ticket(table: Table, given: Any, seat: int) -> Table:
     )
 
 
-def without_ticket(table: Table, city_a: City, city_b: City, seat: int) -> Table:
+def without_ticket(table: Knowledge, city_a: City, city_b: City, seat: int) -> Knowledge:
     board = table.board
     pair = board._pair(city_a, city_b)
     cards = [c for c in table.hand(seat) if board._pair(c.ticket.city_a, c.ticket.city_b) == pair]
@@ -68,7 +68,7 @@ def without_ticket(table: Table, city_a: City, city_b: City, seat: int) -> Table
     return replace(table, is_opening=opening, held=held, pile=_under(table.pile, _ids(cards[-1:])))
 
 
-def with_draw(table: Table) -> Table:
+def with_draw(table: Knowledge) -> Knowledge:
     """Deal from the seeded pile."""
     if table.offer:
         raise FastTTRError("a draw is already open; keep some of its tickets first")
@@ -84,11 +84,11 @@ def with_draw(table: Table) -> Table:
     return _offering(table, cards, None)
 
 
-def without_offer(table: Table) -> Table:
+def without_offer(table: Knowledge) -> Knowledge:
     return replace(table, pile=(*table.pile, *_ids(table.offer)[::-1]), offer=(), must_keep=0)
 
 
-def with_offer(table: Table, tickets: Any, keep_at_least: int | None) -> Table:
+def with_offer(table: Knowledge, tickets: Any, keep_at_least: int | None) -> Knowledge:
     """Offer the tickets that the user names. Those of an open draw go back on top."""
     table = without_offer(table)
     cards: list[Card] = []
@@ -104,7 +104,7 @@ def with_offer(table: Table, tickets: Any, keep_at_least: int | None) -> Table:
     return _offering(table, cards, keep_at_least)
 
 
-def with_kept(table: Table, indices: Any) -> Table:
+def with_kept(table: Knowledge, indices: Any) -> Knowledge:
     if not table.offer:
         raise FastTTRError("no draw is open")
     last = len(table.offer) - 1
@@ -126,7 +126,7 @@ def with_kept(table: Table, indices: Any) -> Table:
     )
 
 
-def _offering(table: Table, cards: list[Card], keep_at_least: int | None) -> Table:
+def _offering(table: Knowledge, cards: list[Card], keep_at_least: int | None) -> Knowledge:
     fewest = min(draw_terms(table.board.rules, table.is_opening).keep, len(cards))
     if keep_at_least is not None:
         fewest = whole_number(keep_at_least, "keep_at_least", 0, len(cards))
@@ -137,7 +137,7 @@ def _ids(cards: Iterable[Card]) -> list[int]:
     return [card.id for card in cards if card.id is not None]
 
 
-def _out_of_pile(table: Table, cards: Iterable[Card]) -> Table:
+def _out_of_pile(table: Knowledge, cards: Iterable[Card]) -> Knowledge:
     ids = set(_ids(cards))
     pile = tuple(i for i in table.pile if i not in ids)
     return replace(table, pile=pile, returned=table.returned - ids)

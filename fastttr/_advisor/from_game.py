@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 
 from fastttr._advisor.deck import shuffled_pile
-from fastttr._advisor.table import Card, Table
 from fastttr._board.board import Board
+from fastttr._game.knowledge import Card, Knowledge
 from fastttr._game.view import SeenTicket, View
 from fastttr._rules.cards import hand_of
 from fastttr._rules.dealing import draw_terms
 
 
-def table_from_view(board: Board, view: View) -> Table:
+def table_from_view(board: Board, view: View) -> Knowledge:
     """As at a real table, every ticket that the seat has not seen may still be in the pile."""
 
     def cards(tickets: Iterable[SeenTicket]) -> tuple[Card, ...]:
@@ -19,7 +19,7 @@ def table_from_view(board: Board, view: View) -> Table:
     seen = {ticket.id for ticket in (*view.tickets, *view.offer, *view.returned, *view.removed)}
     under = [ticket.id for ticket in reversed(view.returned)]
     is_opening = view.phase == "opening" and bool(view.offer)
-    return Table(
+    return Knowledge(
         board,
         view.players,
         view.seat,

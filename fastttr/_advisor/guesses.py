@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._advisor.seating import Counts, filled_in, on_the_board, seated, usual_ticket_counts
-from fastttr._advisor.table import Player, Table
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
@@ -14,6 +13,7 @@ from fastttr._base.values import whole_number
 from fastttr._board.constants import MAX_SEATS
 from fastttr._board.pieces import Ticket
 from fastttr._bots.guess import guess_tickets
+from fastttr._game.knowledge import Knowledge, Player
 from fastttr._game.layout import OUT, TICKET_SLOTS, VIEW
 from fastttr._game.observation import observed_words
 from fastttr._game.setup import board_words
@@ -44,7 +44,7 @@ class LikelyTickets(Result):
         return "\n".join([found, *(f"Assumed: {line}." for line in self.assumptions)])
 
 
-def likely_tickets(table: Table, player: Player, count: int, held: Counts) -> LikelyTickets:
+def likely_tickets(table: Knowledge, player: Player, count: int, held: Counts) -> LikelyTickets:
     count, assumed = whole_number(count, "count", 1, 2**31), list[str]()
     table = seated(table, assumed)
     seats = [seat for seat in range(table.seats) if seat != table.seat]
@@ -62,7 +62,7 @@ def likely_tickets(table: Table, player: Player, count: int, held: Counts) -> Li
     return LikelyTickets(tuple(guesses), tuple(assumed))
 
 
-def _odds(table: Table, held: list[int]) -> NDArray[np.float64]:
+def _odds(table: Knowledge, held: list[int]) -> NDArray[np.float64]:
     board, odds = table.board, np.zeros((MAX_SEATS, TICKET_SLOTS))
     players, words = observed_words(board, on_the_board(table) | {"ticket_counts": [0] * len(held)})
     view, unseen = record_of(words, VIEW), set(table.pile) - table.returned

@@ -7,13 +7,13 @@ import numpy as np
 from fastttr._advisor.claims import obstacle, payments
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.status import scoring_position, why_impossible
-from fastttr._advisor.table import Table
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Listing, Result, text_table
 from fastttr._base.text import counted
 from fastttr._board.names import City
 from fastttr._board.pieces import Route
+from fastttr._game.knowledge import Knowledge
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import cities_along, path_between
@@ -72,13 +72,13 @@ class CardPath(Result):
         return "\n".join([headline, *[text_table(("Claim", "Hold", "Lack"), rows)] * bool(rows)])
 
 
-def my_hand(table: Table) -> Ints:
+def my_hand(table: Knowledge) -> Ints:
     if table.cards is None:
         raise FastTTRError("I do not know your cards; set them first")
     return np.array(table.cards, np.int64)
 
 
-def affordable(table: Table) -> Listing[Payable]:
+def affordable(table: Knowledge) -> Listing[Payable]:
     routes, trains = table.board.routes, table.trains(table.seat)
     found = [
         Payable(i, routes[i], pay)

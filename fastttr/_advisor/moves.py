@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from fastttr._advisor import claims, deck, offers
 from fastttr._advisor.outlook import Outlook
-from fastttr._advisor.table import Player, Table
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Listing
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
+from fastttr._game.knowledge import Knowledge, Player
 from fastttr._rules.cards import hand_of, named_cards
 
 if TYPE_CHECKING:
@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 class Moves:
     """The part of `Advisor` that keeps the table."""
 
-    _table: Table
-    _past: list[tuple[Table, str]]
+    _table: Knowledge
+    _past: list[tuple[Knowledge, str]]
 
     @property
     def board(self) -> Board:
@@ -169,10 +169,10 @@ class Moves:
     def _outlook(self) -> Outlook:
         return Outlook(self._table)
 
-    def _move(self, table: Table, what: str) -> None:
+    def _move(self, table: Knowledge, what: str) -> None:
         self._past, self._table = [*self._past, (self._table, what)], table
 
-    def _open(self, table: Table) -> offers.Offer:
+    def _open(self, table: Knowledge) -> offers.Offer:
         offer = offers.advise_offer(Outlook(table))
         self._move(table, "the draw")
         return offer

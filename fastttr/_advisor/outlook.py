@@ -6,9 +6,9 @@ from itertools import islice, product
 
 import numpy as np
 
-from fastttr._advisor.table import Card, Table
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, UNREACHABLE
+from fastttr._game.knowledge import Card, Knowledge
 from fastttr._queries.costs import distances
 from fastttr._queries.draws import Draws
 from fastttr._queries.paths import Path, shortest_path
@@ -18,7 +18,7 @@ _SECONDS_FOR_BORROWINGS = 0.04
 
 
 class Outlook:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: Knowledge) -> None:
         self.table = table
         self.trains = table.trains(table.seat)
         cards = [*table.hand(table.seat), *table.offer]

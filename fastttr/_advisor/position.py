@@ -6,17 +6,21 @@ from typing import Any
 
 from fastttr._advisor.hand import my_hand
 from fastttr._advisor.seating import Counts, filled_in, on_the_board, seated, usual_ticket_counts
-from fastttr._advisor.table import Card, Table
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._game.actions import DRAW_BLIND, TAKE_FACE_UP
 from fastttr._game.game import Game
+from fastttr._game.knowledge import Card, Knowledge
 from fastttr._game.layout import ROW
 from fastttr._rules.cards import named_cards
 from fastttr._simulation.hint import Hint
 
 
 def game_from(
-    table: Table, face_up: Sequence[str] | None, cards: Counts, tickets: Counts, second_card: bool
+    table: Knowledge,
+    face_up: Sequence[str] | None,
+    cards: Counts,
+    tickets: Counts,
+    second_card: bool,
 ) -> tuple[Game, list[str]]:
     """The game with me to act, and what had to be assumed."""
     hand, assumed = my_hand(table), list[str]()
@@ -46,7 +50,7 @@ def blind_for_face_up(action: int) -> int:
     return DRAW_BLIND if TAKE_FACE_UP <= action < TAKE_FACE_UP + ROW else action
 
 
-def by_name(hint: Hint, table: Table) -> Hint:
+def by_name(hint: Hint, table: Knowledge) -> Hint:
     """A `Game` knows only seats, but the table may know my name."""
     if not table.names:
         return hint
@@ -55,7 +59,7 @@ def by_name(hint: Hint, table: Table) -> Hint:
     return replace(hint, actions=tuple(actions))
 
 
-def _tickets(table: Table, counts: Counts, assumed: list[str]) -> dict[str, Any]:
+def _tickets(table: Knowledge, counts: Counts, assumed: list[str]) -> dict[str, Any]:
     usual, phase = usual_ticket_counts(table), "tickets" if table.offer else "turn"
     if table.offer and table.is_opening and not (table.claims or table.stations or table.held):
         phase, usual[table.seat :] = "opening", [0] * (table.seats - table.seat)

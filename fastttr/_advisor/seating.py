@@ -5,17 +5,17 @@ from dataclasses import replace
 from typing import Any
 
 from fastttr._advisor.claims import obstacle
-from fastttr._advisor.table import Table
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.constants import OTHER
+from fastttr._game.knowledge import Knowledge
 
 Counts = Sequence[int | None] | None
 """A number for each seat. None, for one or for all, leaves it to be assumed."""
 
 
-def seated(table: Table, assumed: list[str]) -> Table:
+def seated(table: Knowledge, assumed: list[str]) -> Knowledge:
     """The table with a number of players, and with no routes or stations of "someone"."""
     rules = table.board.rules
     fewest = max(2, rules.min_players, table.seats)
@@ -30,7 +30,7 @@ def seated(table: Table, assumed: list[str]) -> Table:
     raise FastTTRError('I cannot share out what "someone" built; say who owns each route')
 
 
-def _shared_out(table: Table) -> Table | None:
+def _shared_out(table: Knowledge) -> Knowledge | None:
     routes, cities = table.board.routes, table.board.cities
     others = [seat for seat in range(table.seats) if seat != table.seat]
     pairs = [table.board._pair(routes[i].city_a, routes[i].city_b) for i, _ in table.claims]
@@ -59,7 +59,7 @@ def _shared_out(table: Table) -> Table | None:
     return whole
 
 
-def on_the_board(table: Table) -> dict[str, Any]:
+def on_the_board(table: Knowledge) -> dict[str, Any]:
     """The keys of an observation that say what is built, for a `seated` table."""
     return {
         "players": table.players,
@@ -70,7 +70,7 @@ def on_the_board(table: Table) -> dict[str, Any]:
 
 
 def filled_in(
-    table: Table, given: Counts, usual: list[int], what: str, assumed: list[str]
+    table: Knowledge, given: Counts, usual: list[int], what: str, assumed: list[str]
 ) -> list[int]:
     """How many of `what` each seat holds: as given, or else as usual. Mine is always as usual."""
     given = [None] * table.seats if given is None else given
@@ -88,7 +88,7 @@ def filled_in(
     return counts
 
 
-def usual_ticket_counts(table: Table) -> list[int]:
+def usual_ticket_counts(table: Knowledge) -> list[int]:
     """An opponent holds an opening deal's worth, or those that I was told of if they are more."""
     rules, known = table.board.rules, [len(table.hand(seat)) for seat in range(table.seats)]
     unseen = sum(not table.board.tickets[i].long for i in set(table.pile) - table.returned)

@@ -6,7 +6,6 @@ from typing import Literal
 import numpy as np
 
 from fastttr._advisor.outlook import Outlook
-from fastttr._advisor.table import Table
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Listing, Result
 from fastttr._base.text import counted
@@ -14,6 +13,7 @@ from fastttr._board.constants import FREE, MAX_CITIES, UNREACHABLE
 from fastttr._board.graph import weighted_matrix
 from fastttr._board.names import City
 from fastttr._board.pieces import Ticket
+from fastttr._game.knowledge import Knowledge
 from fastttr._kernels.dijkstra import FAR, NO_ROUTE, one_path
 from fastttr._kernels.weights import CLOSED, label_groups
 from fastttr._queries.inputs import position_weights
@@ -120,13 +120,13 @@ def why_impossible(cars: int, trains: int) -> str:
     return f"needs {counted(cars, 'car')} with {counted(trains, 'train')} left"
 
 
-def _labels(table: Table, weights: Ints, heaviest: int) -> Ints:
+def _labels(table: Knowledge, weights: Ints, heaviest: int) -> Ints:
     labels = np.empty(len(table.board.cities), np.int64)
     label_groups(table.board._compiled.graph, weights, heaviest, labels)
     return labels
 
 
-def groups(table: Table) -> Listing[Group]:
+def groups(table: Knowledge) -> Listing[Group]:
     labels = _labels(table, position_weights(table.board, table.owners, table.seat, None), 0)
     sizes = np.bincount(labels)
     largest_first = sorted(np.flatnonzero(sizes > 1), key=lambda label: -sizes[label])
@@ -192,7 +192,7 @@ def find_rescues(outlook: Outlook, blocked: list[int], position: Ints) -> list[R
     return found
 
 
-def _station(table: Table, city: int, route: int) -> Station:
+def _station(table: Knowledge, city: int, route: int) -> Station:
     return Station(table.board.cities[city], table.board.routes[route])
 
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from fastttr._advisor import claims, deck
-from fastttr._advisor.table import Card, Table
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import stored_fields
 from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_ROUTES, MAX_SEATS
 from fastttr._board.rows import RowError, check_rows, fields_of
+from fastttr._game.knowledge import Card, Knowledge
 from fastttr._rules.cards import hand_of, named_cards
 from fastttr._rules.standings import seat_names
 
@@ -25,7 +25,7 @@ _TICKET_KEYS = ("city_a", "city_b", "points", "player")
 _STATION_KEYS = ("city", "player")
 
 
-def new_table(board: Board, players: Any, names: Any, seat: Any, seed: Any) -> Table:
+def new_table(board: Board, players: Any, names: Any, seat: Any, seed: Any) -> Knowledge:
     rules = require_board(board).rules
     if players is None and isinstance(names, list | tuple):
         players = len(names)
@@ -33,10 +33,10 @@ def new_table(board: Board, players: Any, names: Any, seat: Any, seed: Any) -> T
         players = whole_number(players, "players", rules.min_players, rules.max_players)
     checked = () if names is None else seat_names(names, players or 0)
     seat = whole_number(seat, "seat", 0, (players or MAX_SEATS) - 1)
-    return Table(board, players, seat, checked, pile=deck.shuffled_pile(board, seed))
+    return Knowledge(board, players, seat, checked, pile=deck.shuffled_pile(board, seed))
 
 
-def table_to_dict(table: Table) -> dict[str, Any]:
+def table_to_dict(table: Knowledge) -> dict[str, Any]:
     board = table.board
 
     def ticket(card: Card) -> dict[str, Any]:
@@ -62,13 +62,13 @@ def table_to_dict(table: Table) -> dict[str, Any]:
     }
 
 
-def stored_table(board: Board, position: Any) -> Table:
+def stored_table(board: Board, position: Any) -> Knowledge:
     """A saved position, which unlike a hand-written one must be whole."""
     stored_fields(position, "position", POSITION_FORMAT, (key for key in _KEYS if key != "seed"))
     return table_from_dict(board, position)
 
 
-def table_from_dict(board: Board, position: Any) -> Table:
+def table_from_dict(board: Board, position: Any) -> Knowledge:
     if not isinstance(position, Mapping):
         raise FastTTRError(f"a position must be a dict, not {quoted(position)}")
     if "format" in position:
@@ -100,12 +100,12 @@ def _rows(values: dict[str, Any], name: str, keys: tuple[str, ...]) -> list[dict
 
 
 def _replay(
-    table: Table,
+    table: Knowledge,
     name: str,
     rows: list[dict[str, Any]],
-    move: Callable[[Table, dict[str, Any]], Table],
+    move: Callable[[Knowledge, dict[str, Any]], Knowledge],
     order: list[int] | None = None,
-) -> Table:
+) -> Knowledge:
     for i in range(len(rows)) if order is None else order:
         try:
             table = move(table, rows[i])
@@ -114,7 +114,7 @@ def _replay(
     return table
 
 
-def _with_routes(table: Table, rows: list[dict[str, Any]]) -> Table:
+def _with_routes(table: Knowledge, rows: list[dict[str, Any]]) -> Knowledge:
     # Claims that say which of a double they are go first, so that the rows' order never matters.
     order = sorted(
         range(len(rows)), key=lambda i: (rows[i]["id"] is None, rows[i]["color"] is None)
@@ -122,7 +122,7 @@ def _with_routes(table: Table, rows: list[dict[str, Any]]) -> Table:
     return _replay(table, "routes", rows, _with_route, order)
 
 
-def _with_route(table: Table, row: dict[str, Any]) -> Table:
+def _with_route(table: Knowledge, row: dict[str, Any]) -> Knowledge:
     owner, named = table.owner_of(row["player"]), (row["city_a"], row["city_b"], row["color"])
     if row["id"] is None:
         return claims.with_route(table, claims.route_to_claim(table, *named, owner), owner)
@@ -136,15 +136,15 @@ def _ticket(row: dict[str, Any]) -> tuple[Any, ...]:
     return row["city_a"], row["city_b"], row["points"]
 
 
-def _with_ticket(table: Table, row: dict[str, Any]) -> Table:
+def _with_ticket(table: Knowledge, row: dict[str, Any]) -> Knowledge:
     return deck.with_ticket(table, _ticket(row), table.seat_of(row["player"]))
 
 
-def _with_station(table: Table, row: dict[str, Any]) -> Table:
+def _with_station(table: Knowledge, row: dict[str, Any]) -> Knowledge:
     return claims.with_station(table, row["city"], table.owner_of(row["player"]))
 
 
-def _with_pile(table: Table, values: dict[str, Any]) -> Table:
+def _with_pile(table: Knowledge, values: dict[str, Any]) -> Knowledge:
     def ids(name: str) -> list[int]:
         last = len(table.board.tickets) - 1
         return check_rows(
@@ -165,6 +165,6 @@ def _with_pile(table: Table, values: dict[str, Any]) -> Table:
     return table
 
 
-def _face(table: Table, ticket_id: int) -> tuple[frozenset[Any], int]:
+def _face(table: Knowledge, ticket_id: int) -> tuple[frozenset[Any], int]:
     ticket = table.board.tickets[ticket_id]
     return frozenset((ticket.city_a, ticket.city_b)), ticket.points

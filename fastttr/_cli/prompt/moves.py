@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from fastttr._advisor.advisor import Advisor
 from fastttr._advisor.claims import AmbiguousRouteError
-from fastttr._advisor.table import Player
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._board.names import City, name_key
 from fastttr._cli.prompt import words
 from fastttr._cli.prompt.terminal import ask, show
+from fastttr._game.knowledge import Player
 
 _PAY = re.compile(r"\spay\s.*", re.IGNORECASE)
 _Reader = Callable[[Board, list[str]], object]

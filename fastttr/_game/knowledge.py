@@ -1,4 +1,4 @@
-"""What an advisor knows of the table. It is immutable, so a failed move changes nothing."""
+"""What one seat knows. It is immutable, so a failed move changes nothing."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,7 +31,7 @@ class Card(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Table:
+class Knowledge:
     board: Board
     players: int | None
     seat: int
