@@ -11,7 +11,7 @@ from bench.test_commands import run
 
 SERVER = """
 import fastttr as ttr
-from fastttr._compiler import on_compile
+from fastttr._runtime.compiler import on_compile
 on_compile(lambda: print("compiled"))
 usa = ttr.load_board("usa")
 print(ttr.ticket_costs(usa)[usa.ticket_id("Denver", "El Paso")])

@@ -2,6 +2,7 @@
 
 Numba's refuses a folder that it cannot write, depends on where the package lies, and keeps an index
 that processes can garble by saving at once. Here each entry is one file, named by what it holds.
+It starts with a checksum, because LLVM would crash on damaged machine code.
 """
 
 import contextlib
@@ -16,20 +17,23 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core.caching import NullCache
 from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 from numba.core.sigutils import normalize_signature
 
+from fastttr._runtime.fallback import NO_CACHE, or_plain_numba, unsaved
+
 _SOURCE_ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (fastttr[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-
-unsaved: dict[str, str] = {}
-"""The kernels that this process compiled but could not save, with the reasons."""
+_IN_EVERY_KEY = ("fastttr._runtime.cache", "fastttr._runtime.pipeline")
+"""They shape every entry, but are imported inside functions, where `_IMPORT` does not look."""
+_CHECKSUM_BYTES = hashlib.sha256().digest_size
 
 
 class KernelCache(NullCache):
-    """One kernel's entries. Whatever cannot be loaded is compiled, and a failed save is noted."""
+    """One kernel's entries. What is missing or damaged is compiled, and a failed save is noted."""
 
     def __init__(self, function: Callable[..., Any], root: Path) -> None:
         self._module, self._name = function.__module__, function.__name__
@@ -39,26 +43,33 @@ class KernelCache(NullCache):
     def cache_path(self) -> str:
         return str(self._folder)
 
+    @or_plain_numba(NO_CACHE)
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         target_context.refresh()
         try:
-            payload = pickle.loads(self._path(sig, target_context).read_bytes())
-        except Exception:  # A damaged pickle can raise anything.
+            entry = self._path(sig, target_context).read_bytes()
+        except OSError:
             return None
-        return CompileResult._rebuild(target_context, *payload)  # type: ignore[no-untyped-call]
+        checksum, payload = entry[:_CHECKSUM_BYTES], entry[_CHECKSUM_BYTES:]
+        if checksum != hashlib.sha256(payload).digest():
+            return None
+        return CompileResult._rebuild(target_context, *pickle.loads(payload))  # type: ignore[no-untyped-call]
 
+    @or_plain_numba(NO_CACHE)
     def save_overload(self, sig: Any, cres: Any) -> None:
         if cres.library.has_dynamic_globals or not _read_module(self._module)[0]:
             unsaved[self._name] = "it holds an address, or its source is missing"
             return
         path = self._path(sig, cres.target_context)
+        payload = dumps(cres._reduce())  # type: ignore[no-untyped-call]
         draft = path.with_suffix(f".{uuid.uuid4().hex[:16]}")
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(dumps(cres._reduce()))  # type: ignore[no-untyped-call]
+            draft.write_bytes(hashlib.sha256(payload).digest() + payload)
             draft.replace(path)
         except OSError as error:
             unsaved[self._name] = error.strerror or str(error)
+        finally:
             with contextlib.suppress(OSError):
                 draft.unlink()
 
@@ -71,6 +82,7 @@ class KernelCache(NullCache):
             sys.implementation.cache_tag,
             getattr(sys, "abiflags", ""),
             numba.__version__,
+            np.__version__,  # An entry holds pickled dtypes.
             bool(numba.config.BOUNDSCHECK),  # type: ignore[attr-defined]
         )
         return self._folder / f"{self._name}-{_digest(repr(key))}.kernel"
@@ -87,7 +99,7 @@ def _fingerprint(module: str) -> str:
     Numba checks only a function's own file, and would serve stale code after a callee changed.
     """
     sources: dict[str, str] = {}
-    pending = [module]
+    pending = [module, *_IN_EVERY_KEY]
     while pending:
         name = pending.pop()
         if name not in sources:

@@ -10,6 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
+from fastttr._base.errors import FastTTRError
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _waiting_for_compile: list[Callable[[], None]] = []
@@ -26,11 +28,16 @@ def callback(function: Function) -> Function:
 
 
 def _cached(function: Function, **options: bool) -> Function:
-    from fastttr._runtime.cache import KernelCache
+    from fastttr._runtime.fallback import NO_CACHE, or_plain_numba
 
     _listen_for_compiles()
     dispatcher = _dispatcher(function, **options)
-    dispatcher._cache = KernelCache(function, cache_root())
+    with or_plain_numba(NO_CACHE):
+        from fastttr._runtime.cache import KernelCache
+
+        if not hasattr(dispatcher, "_cache"):
+            raise AttributeError("a dispatcher has no _cache")
+        dispatcher._cache = KernelCache(function, cache_root())
     return cast(Function, dispatcher)
 
 
@@ -40,17 +47,17 @@ def inner(function: Function) -> Function:
     That spares it reference counting, which can cost more than the work itself. It is cached as
     part of the kernels that call it, and cannot be called from Python.
     """
-    return cast(Function, _part(function, _nrt=False))
+    return cast(Function, _part(function, allocates=False))
 
 
 def inlined(function: Function) -> Function:
     """`inner`, for a small part on a hot path that LLVM would leave as a call."""
-    return cast(Function, _part(function, _nrt=False, forceinline=True))
+    return cast(Function, _part(function, allocates=False, forceinline=True))
 
 
 def allocating(function: Function) -> Function:
     """Compile a part of a kernel that makes or returns arrays. Not callable from Python."""
-    return cast(Function, _part(function, _nrt=True))
+    return cast(Function, _part(function, allocates=True))
 
 
 def direct(entry: Function) -> Function:
@@ -89,17 +96,15 @@ def cache_root() -> Path:
     return Path(os.path.expanduser(base), "fastttr")
 
 
-def _part(function: Callable[..., Any], **options: bool) -> Any:
-    from fastttr._runtime.pipeline import PartCompiler
+def _part(function: Callable[..., Any], allocates: bool, **options: Any) -> Any:
+    from fastttr._runtime.fallback import NO_PIPELINE, or_plain_numba
 
+    with or_plain_numba(NO_PIPELINE):
+        from fastttr._runtime.pipeline import part_options
+
+        options |= part_options(allocates)
     # Leaving out the wrappers for Python and C halves the time to compile a small function.
-    dispatcher = _dispatcher(
-        function,
-        no_cpython_wrapper=True,
-        no_cfunc_wrapper=True,
-        pipeline_class=PartCompiler,
-        **options,
-    )
+    dispatcher = _dispatcher(function, no_cpython_wrapper=True, no_cfunc_wrapper=True, **options)
     dispatcher.__class__ = _dispatcher_classes()[1]
     return dispatcher
 
@@ -122,8 +127,13 @@ def _dispatcher_classes() -> tuple[type, type]:
 
 
 def _dispatcher(function: Callable[..., Any], **options: Any) -> Any:
-    from numba import njit, types
+    from numba import config, njit, types
 
+    if config.DISABLE_JIT:  # type: ignore[attr-defined]
+        raise FastTTRError(
+            "NUMBA_DISABLE_JIT is set, but fastttr's kernels use machine instructions that Python "
+            "cannot run. Unset it; to debug a function of your own, take off its @njit"
+        )
     dispatcher: Any = njit(nogil=True, error_model="numpy", **options)(function)
     dispatcher.__class__ = _dispatcher_classes()[0]
     resolve = dispatcher.get_call_template

@@ -5,13 +5,14 @@ and Numba's own `parallel=True` is not safe under fork or from several threads.
 """
 
 import _thread
-import os
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
+from fastttr._runtime.cores import usable_cores
 from fastttr._runtime.halting import NEVER_HALT, new_halt
 from fastttr._runtime.vectors import LANES
 
@@ -28,11 +29,9 @@ _CHUNK_BYTES = 4 << 20
 
 
 def thread_count(threads: int | None) -> int:
-    if threads is not None:
-        return whole_number(threads, "threads", 1, _MAX_THREADS)
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    if threads is None:
+        return usable_cores()
+    return whole_number(threads, "threads", 1, _MAX_THREADS)
 
 
 def check_progress(progress: object) -> None:
@@ -62,7 +61,7 @@ def run_rows(
         for start, stop in chunks:
             work(start, stop, NEVER_HALT)
     else:
-        _run_on_threads(work, iter(list(chunks)), workers, caller_works)
+        _run_on_threads(work, deque(chunks), workers, caller_works)
 
 
 def _chunks(rows: int, largest: int, workers: int) -> Iterator[tuple[int, int]]:
@@ -78,17 +77,22 @@ def _chunks(rows: int, largest: int, workers: int) -> Iterator[tuple[int, int]]:
 
 
 def _run_on_threads(
-    work: Work, chunks: Iterator[tuple[int, int]], workers: int, caller_works: bool
+    work: Work, chunks: deque[tuple[int, int]], workers: int, caller_works: bool
 ) -> None:
     halt = new_halt()
     failures: dict[int, Exception] = {}
 
     def drain() -> None:
-        while not failures and not halt[0] and (chunk := next(chunks, None)):
+        while not failures and not halt[0]:
             try:
-                work(*chunk, halt)
+                # Without the GIL, a shared iterator could hand one chunk to two threads.
+                start, stop = chunks.popleft()
+            except IndexError:
+                return
+            try:
+                work(start, stop, halt)
             except Exception as error:
-                failures[chunk[0]] = error
+                failures[start] = error
 
     def help_out(busy: "_thread.LockType") -> None:
         try:
@@ -98,7 +102,7 @@ def _run_on_threads(
 
     helpers = []
     try:
-        for _ in range(workers - caller_works):
+        for _ in range(workers - 1 if caller_works else workers):
             busy = _thread.allocate_lock()
             busy.acquire()
             # `threading.Thread.start` waits for the thread to wake: a tenth of a typical batch.

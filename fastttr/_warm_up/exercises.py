@@ -12,7 +12,7 @@ import numpy as np
 
 import fastttr as ttr
 from fastttr._base.arrays import Ints, frozen
-from fastttr._runtime.cache import unsaved
+from fastttr._runtime.fallback import NO_CACHE, losses, unsaved
 
 _DRAWS = (3, 6)
 """Sizes on either side of the largest draw that takes the lanes."""
@@ -189,6 +189,8 @@ def _advisor(board: "ttr.Board") -> "ttr.Advisor":
 def main(features: list[str]) -> None:
     for feature in features:
         globals()[feature]()
+    if NO_CACHE in losses:
+        sys.exit(losses[NO_CACHE])
     for name, reason in unsaved.items():
         sys.exit(f"the kernel {name} could not be saved: {reason}")
 

@@ -167,7 +167,7 @@ def test_an_order_is_searched_for_once_and_only_when_needed(searches, tmp_path):
     costs = big_hand()
     assert (big_hand(), len(searches)) == (costs, 1)
     [stored] = tmp_path.glob("*/*.json")
-    for damage in ("[0, 0", json.dumps([0] * 24), "7"):
+    for damage in ("[0, 0", json.dumps([0] * 24), "7", stored.read_text()[:-9] + "\0" * 9):
         stored.write_text(damage)
         assert big_hand() == costs
-    assert len(searches) == 4
+    assert len(searches) == 5
