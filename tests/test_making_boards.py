@@ -1,6 +1,7 @@
 """Boards from Python data, from other boards and from NetworkX, and saved as folders."""
 
 import os
+import pickle
 
 import networkx as nx
 import numpy as np
@@ -62,6 +63,32 @@ def test_replace_needs_new_cities_to_be_listed(usa):
     assert board.coordinates == ((-82, 23), *usa.coordinates)
     assert board.replace(routes=usa.routes, cities=usa.cities) == usa
     assert usa.replace(coordinates=None).coordinates is None
+
+
+def test_rules_may_be_a_dict_of_settings():
+    assert ttr.Board([("A", "B", 1)], rules={"trains": 9}).rules == ttr.Rules(trains=9)
+    with pytest.raises(ttr.FastTTRError, match="did you mean 'trains'"):
+        ttr.Board([("A", "B", 1)], rules={"trainz": 9})
+    with pytest.raises(ttr.FastTTRError, match="a Rules or a dict"):
+        ttr.Board([("A", "B", 1)], rules="europe")
+
+
+def test_a_name_cannot_steer_a_terminal(usa, tmp_path):
+    name = "a\x1b[2J\x9b\u202e"
+    settings = ttr.save_board(usa, tmp_path) / "board.toml"
+    settings.write_text('format = 1\nname = "a\\u001b[2J\\u009b\\u202e"')
+    named = usa.replace(name=name)
+    for board in (
+        named,
+        pickle.loads(pickle.dumps(named)),
+        ttr.Board(usa.routes, name=name),
+        ttr.Board.from_dict(usa.to_dict() | {"name": name}),
+        ttr.from_networkx(nx.Graph([(0, 1)], name=name)),
+        ttr.load_board(tmp_path),
+    ):
+        assert board.name == r"a\x1b[2J\x9b\u202e"
+    with pytest.raises(ttr.FastTTRError, match=r"the decks of a\\x1b"):
+        ttr.load_board(tmp_path, "no such deck")
 
 
 @given(boards())

@@ -1,5 +1,7 @@
 """What the library raises and warns."""
 
+from fastttr._base.text import plain
+
 
 class FastTTRError(ValueError):
     """The base of every error that input can cause. The message names the cause and the place.
@@ -10,6 +12,10 @@ class FastTTRError(ValueError):
     Traceback (most recent call last):
     fastttr.FastTTRError: ...Denver...
     """
+
+    def __str__(self) -> str:
+        # A message may hold a path or a name from somebody else's file.
+        return "\n".join(map(plain, super().__str__().split("\n")))
 
 
 class BotError(FastTTRError):

@@ -56,6 +56,8 @@ def _equal(one: Any, other: Any) -> bool:
 class Listing(tuple[T, ...], Generic[T]):
     """A tuple of results that prints one to a line.
 
+    Index it, slice it and loop over it as you would any tuple.
+
     Examples
     --------
     >>> advisor = ttr.Advisor(ttr.load_board("usa"))
@@ -75,6 +77,7 @@ class Listing(tuple[T, ...], Generic[T]):
         return "\n".join(map(str, self)) or self._if_empty
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values: a dict with one key, which holds the list."""
         return {self._key: plain_values(self)}
 
     _repr_pretty_ = Result._repr_pretty_

@@ -60,7 +60,7 @@ def stored_fields(values: object, what: str, version: int, keys: Iterable[str]) 
     if not isinstance(values, Mapping) or type(values.get("format")) is not int:
         raise FastTTRError(f"this is not a stored {what}: it has no format number")
     if values["format"] != version:
-        newer = "; a newer fastttr wrote it" * (values["format"] > version)
+        newer = "; a newer fastttr wrote it" if values["format"] > version else ""
         raise FastTTRError(
             f"this {what} has format {quoted(values['format'])}, and this release reads "
             f"format {version}{newer}"

@@ -1,5 +1,7 @@
 """The board: plain, immutable data."""
 
+from __future__ import annotations
+
 import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import FrozenInstanceError
@@ -8,6 +10,7 @@ from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import stored_fields
+from fastttr._base.text import plain
 from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.colors import color_name
 from fastttr._board.compiled import Compiled
@@ -15,7 +18,7 @@ from fastttr._board.constants import MAX_CITIES, MAX_ROUTES, MAX_TICKETS, UNREAC
 from fastttr._board.names import City, CityIndex, city_label
 from fastttr._board.pieces import Route, Ticket, printed_points
 from fastttr._board.rows import check_point, check_route, check_rows, check_ticket
-from fastttr._board.rules import Rules
+from fastttr._board.rules import Rules, changed_rules
 
 DICT_FORMAT = 1
 
@@ -25,16 +28,43 @@ _SAME: Any = object()
 class Board:
     """Cities, routes, tickets and rules. An item's place in its tuple is its id.
 
-    Args:
-        routes: `Route`s, or rows or dicts of (city_a, city_b, length, color, locomotives,
-            tunnel), of which the last three are optional. Rows are never merged or reordered.
-        tickets: `Ticket`s, or rows or dicts of (city_a, city_b, points, long).
-        cities: every city, in the order of their ids. By default, names in the order that the
-            routes mention them, or integer labels in ascending order.
-        rules: those of the USA board by default.
-        name: what to call the board in output.
-        coordinates: an (x, y) for each city, by name or in the order of `cities`; y points up.
-        geographic: whether the coordinates are longitude and latitude.
+    A board cannot be changed, so threads can share it. `replace` derives a new one.
+
+    Parameters
+    ----------
+    routes : iterable
+        `Route` objects, or rows or dicts of (city_a, city_b, length, color, locomotives, tunnel).
+        The last three are optional. An array of shape [routes, 3] or a data frame will do too.
+        Rows are never merged or reordered.
+    tickets : iterable, optional
+        `Ticket` objects, or rows or dicts of (city_a, city_b, points, long). The last two are
+        optional.
+    cities : iterable of str or of int, optional
+        Every city, in the order of their ids. By default, names come in the order in which the
+        routes mention them, and integer labels in ascending order.
+    rules : Rules or dict, optional
+        The rules, or a dict of the settings that differ from the USA board's.
+    name : str, optional
+        What to call the board in output. Control characters in it are spelt out as escapes.
+    coordinates : dict or iterable, optional
+        An (x, y) for each city, by name or in the order of `cities`. The y axis points up.
+    geographic : bool, optional
+        Whether the coordinates are longitude and latitude.
+
+    Raises
+    ------
+    FastTTRError
+        If a row is malformed or names an unknown city, or the board is over a limit. The message
+        gives the row's index.
+
+    Examples
+    --------
+    >>> routes = [("Ayr", "Bath", 2, "red"), ("Bath", "Cork", 3)]
+    >>> board = ttr.Board(routes, tickets=[("Ayr", "Cork", 6)], rules={"trains": 10})
+    >>> board
+    <Board 'board': 3 cities, 2 routes, 1 tickets>
+    >>> board.cities, board.route_id("cork", "bath"), board.rules.trains
+    (('Ayr', 'Bath', 'Cork'), 1, 10)
     """
 
     name: str
@@ -53,13 +83,12 @@ class Board:
         tickets: Iterable[Any] = (),
         *,
         cities: Iterable[City] | None = None,
-        rules: Rules | None = None,
+        rules: Rules | Mapping[str, Any] | None = None,
         name: str = "board",
         coordinates: Mapping[Any, Any] | Iterable[Any] | None = None,
         geographic: bool = False,
     ) -> None:
-        if not isinstance(rules, Rules | None):
-            raise FastTTRError(f"rules must be a Rules, not {quoted(rules)}")
+        rules = Rules() if rules is None else changed_rules(Rules(), rules)
         if not isinstance(name, str):
             raise FastTTRError(f"a board's name must be text, not {quoted(name)}")
         index, checked_routes = _index_routes(routes, cities)
@@ -67,11 +96,11 @@ class Board:
         compiled = _compile(index, checked_routes, checked)
         geographic = yes_or_no(geographic, "geographic") and coordinates is not None
         vars(self).update(
-            name=name,
+            name=plain(name),
             cities=tuple(index.cities),
             routes=tuple(checked_routes),
             tickets=tuple(_priced(ticket, i, compiled) for i, ticket in enumerate(checked)),
-            rules=rules or Rules(),
+            rules=rules,
             coordinates=None if coordinates is None else _places(coordinates, index, geographic),
             geographic=geographic,
             _index=index,
@@ -88,15 +117,22 @@ class Board:
         name: str = _SAME,
         coordinates: Mapping[Any, Any] | Iterable[Any] | None = _SAME,
         geographic: bool = _SAME,
-    ) -> "Board":
+    ) -> Board:
         """A new board with some parts changed. Tickets without printed points follow its routes.
 
         Cities keep their ids unless `cities` is given: the whole new list, which a new city must
         be in. `rules` may be a dict of changes, and `coordinates` a dict of only the cities that
         are new or have moved.
+
+        Examples
+        --------
+        >>> usa = ttr.load_board("usa")
+        >>> short = usa.replace(tickets=usa.tickets[:20], rules={"trains": 30})
+        >>> len(short.tickets), short.rules.trains, short.routes == usa.routes
+        (20, 30, True)
         """
         if isinstance(rules, Mapping):
-            rules = self.rules.replace(**{str(key): value for key, value in rules.items()})
+            rules = changed_rules(self.rules, rules)
         if self.coordinates and (coordinates is _SAME or isinstance(coordinates, Mapping)):
             index = self._index if cities is _SAME or cities is None else _index_cities(cities)
             cities = index.cities
@@ -140,7 +176,8 @@ class Board:
         options = " or ".join(dict.fromkeys(self.routes[i].color for i in ids))
         if not matches:
             raise FastTTRError(f"there is no {color_name(color)} route {between}, only {options}")
-        kinds = {(r.color, r.length, r.locomotives, r.tunnel) for r in self._routes(matches)}
+        routes = [self.routes[i] for i in matches]
+        kinds = {(route.color, route.length, route.locomotives, route.tunnel) for route in routes}
         if len(kinds) > 1:
             one_color = len({kind[0] for kind in kinds}) == 1
             choice = f"one of the ids {matches}" if one_color else f"a colour: {options}"
@@ -167,17 +204,13 @@ class Board:
         }
 
     @staticmethod
-    def from_dict(values: Mapping[str, Any], /) -> "Board":
+    def from_dict(values: Mapping[str, Any], /) -> Board:
         """The board that `to_dict` described."""
         keys = ("routes", "tickets", "cities", "rules", "name", "coordinates", "geographic")
         arguments = stored_fields(values, "board", DICT_FORMAT, keys)
         if not isinstance(arguments["rules"], Mapping):
             raise FastTTRError(f"the board's rules cannot be {quoted(arguments['rules'])}")
-        changes = {str(key): value for key, value in arguments.pop("rules").items()}
-        return Board(**arguments, rules=Rules().replace(**changes))
-
-    def _routes(self, ids: Iterable[int]) -> list[Route]:
-        return [self.routes[i] for i in ids]
+        return Board(**arguments)
 
     def _pair(self, city_a: City, city_b: City) -> frozenset[int]:
         return frozenset((self.city_id(city_a), self.city_id(city_b)))

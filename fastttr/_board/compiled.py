@@ -7,12 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fastttr._base.arrays import Ints, frozen
-from fastttr._board.graph import (
-    compile_graph,
-    heaviest_forest,
-    weighted_matrix,
-)
-from fastttr._runtime.vectors import CUT_OFF, LANES
+from fastttr._board.graph import compile_graph, heaviest_forest, weighted_matrix
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -36,11 +31,6 @@ class Compiled:
     @cached_property
     def heaviest_forest(self) -> int:
         return heaviest_forest(self.graph)
-
-    @cached_property
-    def fits_a_cell(self) -> bool:
-        """Whether the distances from one city to all the others fit one cell."""
-        return self.cities <= LANES and self.heaviest_forest < CUT_OFF
 
     @cached_property
     def matrix(self) -> "csr_array[np.float64]":

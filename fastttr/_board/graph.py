@@ -15,7 +15,6 @@ ARC = np.dtype([("city", np.int32), ("route", np.int32)])
 ROUTE = np.dtype(
     [("city_a", np.int32), ("city_b", np.int32), ("length", np.int32), ("twin", np.int32)]
 )
-PAIR = np.dtype([("start", np.int32), ("end", np.int32), ("column", np.int32)])
 
 
 class Graph(NamedTuple):
@@ -40,16 +39,6 @@ def compile_graph(cities: int, ends: Ints, lengths: Sequence[int]) -> Graph:
     arcs["city"], arcs["route"] = ends[:, ::-1].ravel()[by_city], by_city // 2
     first_arc = np.searchsorted(ends.ravel()[by_city], np.arange(cities + 1)).astype(np.int32)
     return Graph(frozen(first_arc), frozen(arcs), frozen(routes))
-
-
-def group_by_start(ends: Ints) -> NDArray[Any]:
-    """City pairs ([n, 2]) as PAIR records, turned and sorted so that few searches cover them."""
-    mentions = np.bincount(ends.ravel())[ends]
-    turned = np.where(mentions[:, :1] < mentions[:, 1:], ends[:, ::-1], ends)
-    pairs = np.zeros(len(ends), PAIR)
-    pairs["column"] = np.argsort(turned[:, 0], kind="stable")
-    pairs["start"], pairs["end"] = turned[pairs["column"]].T
-    return frozen(pairs)
 
 
 def weighted_matrix(graph: Graph, weights: Ints) -> "csr_array[np.float64]":

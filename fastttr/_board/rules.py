@@ -1,5 +1,7 @@
 """The settings that differ from one board or deck to the next."""
 
+from __future__ import annotations
+
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -36,7 +38,21 @@ _RANGES = {
 
 @dataclass(frozen=True, kw_only=True)
 class Rules:
-    """A board's rule settings. The defaults are those of the USA board."""
+    """A board's rule settings. The defaults are those of the USA board.
+
+    Give any of them by keyword. docs/boards.md has a table of what each one means.
+
+    Raises
+    ------
+    FastTTRError
+        If a setting is out of its range, or two settings contradict each other.
+
+    Examples
+    --------
+    >>> rules = ttr.Rules(trains=30, stations=3)
+    >>> rules.replace(trains=20).trains, rules.points_for(4)
+    (20, 7)
+    """
 
     min_players: int = 2
     max_players: int = 5
@@ -93,7 +109,7 @@ class Rules:
             if small > large:
                 raise FastTTRError(f"the rule {message} ({small} against {large})")
 
-    def replace(self, /, **changes: Any) -> "Rules":
+    def replace(self, /, **changes: Any) -> Rules:
         """These rules with some settings changed."""
         names = [field.name for field in dataclasses.fields(self)]
         for name in changes:
@@ -114,6 +130,15 @@ class Rules:
         """Plain JSON values, which `Rules(**values)` takes back."""
         values = {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self).items()}
         return values | {"route_points": {str(n): points for n, points in self.route_points}}
+
+
+def changed_rules(rules: Rules, changes: object) -> Rules:
+    """What a `rules` argument stands for: whole rules, or a dict of changes to these."""
+    if isinstance(changes, Rules):
+        return changes
+    if not isinstance(changes, Mapping):
+        raise FastTTRError(f"rules must be a Rules or a dict of settings, not {quoted(changes)}")
+    return rules.replace(**{str(name): value for name, value in changes.items()})
 
 
 def _words(values: object, rule: str, allowed: tuple[str, ...]) -> tuple[str, ...]:

@@ -1,22 +1,14 @@
 """Printing: tables for people, JSON for programs. Users' text is never read as markup."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import fastttr as ttr
-from fastttr._base.text import counted
+from fastttr._base.text import counted, plain
 
-# Control characters, line separators, overrides of the text's direction, and lone surrogates.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _UNLIMITED_WIDTH = 10_000
-
-
-def plain(value: object) -> str:
-    """`value` as one line that cannot steer a terminal."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(value))
 
 
 def say(line: object = "") -> None:

@@ -86,10 +86,7 @@ def _contents(board: Board) -> dict[str, bytes]:
         "routes.csv": _table("city_a,city_b,length,color,locomotives,tunnel", routes),
         SETTINGS_FILE: _settings(board),
     }
-    try:
-        return {name: text.encode() for name, text in texts.items()}
-    except UnicodeEncodeError:
-        raise FastTTRError(f"the name {quoted(board.name)} is not valid Unicode") from None
+    return {name: text.encode() for name, text in texts.items()}
 
 
 def _table(header: str, rows: Iterable[Iterable[object]]) -> str:
@@ -115,5 +112,5 @@ def _settings(board: Board) -> str:
 def _toml(value: Any) -> str:
     if isinstance(value, dict):
         return "{ " + ", ".join(f"{key} = {_toml(item)}" for key, item in value.items()) + " }"
-    # JSON's numbers, lists and strings are TOML's too, except that TOML escapes the delete code.
-    return json.dumps(value, ensure_ascii=False).replace("\x7f", r"\u007f")
+    # JSON's numbers, lists and strings are TOML's too.
+    return json.dumps(value, ensure_ascii=False)

@@ -4,11 +4,12 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
+import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._base.arrays import Ints
+from fastttr._base.arrays import Ints, frozen
 from fastttr._board.compiled import Compiled
-from fastttr._board.graph import Graph, group_by_start
+from fastttr._board.graph import Graph
 from fastttr._programs.elimination import (
     Elimination,
     SpreadProgram,
@@ -19,6 +20,9 @@ from fastttr._programs.elimination import (
 )
 from fastttr._programs.tree_order import tree_program
 from fastttr._programs.tree_program import TreeProgram, no_tree_program
+from fastttr._runtime.vectors import CUT_OFF, LANES
+
+PAIR = np.dtype([("start", np.int32), ("end", np.int32), ("column", np.int32)])
 
 
 class Programs(NamedTuple):
@@ -66,6 +70,21 @@ class BoardPrograms:
     @cached_property
     def without_trees(self) -> Programs:
         return Programs(self.graph, self.tickets, no_spread_program(), no_tree_program())
+
+
+def group_by_start(ends: Ints) -> NDArray[Any]:
+    """City pairs ([n, 2]) as PAIR records, turned and sorted so that few searches cover them."""
+    mentions = np.bincount(ends.ravel())[ends]
+    turned = np.where(mentions[:, :1] < mentions[:, 1:], ends[:, ::-1], ends)
+    pairs = np.zeros(len(ends), PAIR)
+    pairs["column"] = np.argsort(turned[:, 0], kind="stable")
+    pairs["start"], pairs["end"] = turned[pairs["column"]].T
+    return frozen(pairs)
+
+
+def fits_a_cell(compiled: Compiled) -> bool:
+    """Whether the distances from one city to all the others fit one cell."""
+    return compiled.cities <= LANES and compiled.heaviest_forest < CUT_OFF
 
 
 _known: WeakKeyDictionary[Compiled, BoardPrograms] = WeakKeyDictionary()

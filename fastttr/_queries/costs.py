@@ -11,12 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from fastttr._base.arrays import Ints, new_rows
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board, require_board
-from fastttr._board.graph import group_by_start
 from fastttr._board.rows import check_rows
 from fastttr._kernels.blocks import OVERFLOW
 from fastttr._kernels.dijkstra import pair_costs
 from fastttr._kernels.lane_tickets import lane_ticket_costs
-from fastttr._programs.compiled import programs_of
+from fastttr._programs.compiled import group_by_start, programs_of
 from fastttr._programs.elimination import Elimination, TicketProgram
 from fastttr._queries.inputs import (
     UINT8,

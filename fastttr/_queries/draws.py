@@ -18,7 +18,7 @@ from fastttr._kernels.forests import PAST_THE_LIMIT, SMALL_HAND, row_draw_costs
 from fastttr._kernels.lane_draws import lane_draw_costs
 from fastttr._kernels.tree_draws import tree_draw_costs
 from fastttr._kernels.weights import Batch
-from fastttr._programs.compiled import Programs, programs_of
+from fastttr._programs.compiled import Programs, fits_a_cell, programs_of
 from fastttr._queries.effort import Effort, effort_of, lane_effort, limit_of, programs_for
 from fastttr._queries.inputs import (
     INT32,
@@ -176,7 +176,7 @@ def _lone_draw(compiled: Compiled, batch: Batch, draws: Any, held: Any) -> Ints 
     if draw.ndim != 2 or kept.ndim != 2 or draw.dtype.kind != "i" or kept.dtype.kind != "i":
         return None
     tickets = draw.size if held is None else draw.size + int(np.count_nonzero(kept != NO_TICKET))
-    if tickets > _MOST_LONE_TICKETS or draw.size > _MOST_LONE_DRAWN or not compiled.fits_a_cell:
+    if tickets > _MOST_LONE_TICKETS or draw.size > _MOST_LONE_DRAWN or not fits_a_cell(compiled):
         return None
     costs, programs = np.empty((1, 1 << draw.size), np.int32), programs_for(compiled, tickets)
     valid = _solve_rows(programs, batch, draw.astype(INT64), kept.astype(INT64), costs, NEVER_HALT)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from fastttr._board.compiled import Compiled
 from fastttr._board.constants import MAX_ENDPOINTS, MAX_GROUPS
 from fastttr._kernels.forests import SMALL_HAND
-from fastttr._programs.compiled import Programs, programs_of
+from fastttr._programs.compiled import Programs, fits_a_cell, programs_of
 from fastttr._queries.costs import SECONDS_PER_ARC
 from fastttr._runtime.masks import MASK_BITS
 from fastttr._runtime.vectors import LANES
@@ -56,7 +56,7 @@ def effort_of(compiled: Compiled, programs: Programs, tickets: int, drawn: int) 
         return Effort(usual, usual + 2**tickets * tree * _WORD_SLOWDOWN + splits)
     splits = 3.0 ** min(tickets, drawn + MAX_ENDPOINTS // 2) * _SECONDS_PER_VECTOR_STEP
     wide = _SECONDS_PER_ROW + splits + wide_seconds(compiled, tickets)
-    if not compiled.fits_a_cell:
+    if not fits_a_cell(compiled):
         return Effort(wide, wide)
     return Effort(_SECONDS_PER_ROW + splits + _merges(tickets) * _SECONDS_PER_VECTOR_STEP, wide)
 

@@ -5,6 +5,7 @@ import io
 import sys
 from collections.abc import Iterable
 
+from fastttr._base.text import plain
 from fastttr._board.names import name_key
 from fastttr._cli import output
 
@@ -17,7 +18,7 @@ def ask(prompt: str) -> str:
     """A line without its outer spaces. Raises EOFError at the end of input."""
     if sys.stdin is None:
         raise EOFError
-    line = input(output.plain(prompt)).strip("\ufeff").strip()
+    line = input(plain(prompt)).strip("\ufeff").strip()
     if not is_interactive():
         output.say(line)  # A transcript should show the answers too.
     return line
