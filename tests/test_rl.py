@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from gymnasium.utils.env_checker import check_env
 from hypothesis import given, settings
 from numba import njit
 from numpy.testing import assert_array_equal
@@ -230,6 +231,53 @@ def test_resets_without_a_seed_follow_from_the_last(usa):
     assert [len(set(column)) for column in zip(*found, strict=True)] == [3, 3]
 
 
+def test_each_seed_of_a_list_plays_as_a_batch_of_one(usa):
+    seeds, batch = [7, 2**64 - 1, 7], rl.VectorEnv(usa, 3)
+    alone = [run(rl.VectorEnv(usa, 1), 120, seed) for seed in seeds]
+    assert run(batch, 120, seeds) == [b"".join(parts) for parts in zip(*alone, strict=True)]
+    following = run(batch, 0, None)
+    assert run(batch, 0, np.array(seeds, np.uint64)) == run(batch, 0, seeds)
+    assert run(batch, 0, None) == following
+    rows = batch.reset(seed=[7, None, None])[0]["observation"]
+    assert rows[0].tobytes() == alone[0][0] and len(np.unique(rows, axis=0)) == 3
+
+
+@BOARDS
+@pytest.mark.filterwarnings("error")
+def test_gymnasium_accepts_the_single_environment(name):
+    check_env(rl.SingleEnv(ttr.load_board(name), strict=False), skip_render_check=True)
+
+
+def test_the_single_environment_plays_as_a_batch_of_one(europe):
+    options = {"opponents": ["greedy", "random"], "reward": "margin", "ticket_costs": True}
+    env, batch = rl.SingleEnv(europe, **options), rl.VectorEnv(europe, 1, **options)
+    seen, rows, ended = env.reset(seed=3)[0], batch.reset(seed=3)[0], False
+    while not ended:
+        np.testing.assert_equal(seen, {name: part[0] for name, part in rows.items()})
+        assert_array_equal(env.action_masks(), rows["action_mask"][0] == 1, strict=True)
+        actions = batch.sample_actions()
+        seen, reward, ended, _, info = env.step(actions[0])
+        rows, rewards, terminated, _, infos = batch.step(actions)
+        assert (reward, ended, bool(info)) == (rewards[0], terminated[0], ended)
+    np.testing.assert_equal(info, {"scores": infos["scores"][0], "won": infos["won"][0]})
+    with pytest.raises(ttr.FastTTRError, match="game is over"):
+        env.step(env.layout.actions["pass"].start)
+    env.reset()
+    assert not env.step(env.action_masks().argmax())[2]
+
+
+def test_an_illegal_action_in_the_single_environment_changes_nothing(usa):
+    strict, lenient = rl.SingleEnv(usa), rl.SingleEnv(usa, strict=False)
+    first = strict.reset(seed=1)[0]
+    lenient.reset(seed=1)
+    with pytest.raises(ttr.FastTTRError, match=r"5 \(draw blind\), which is illegal.*strict"):
+        strict.step(5)
+    *outcome, info = lenient.step(5)
+    np.testing.assert_equal(outcome, [first, 0, False, False])
+    assert "draw blind" in info["illegal"]
+    np.testing.assert_equal(strict.step(20), lenient.step(20))
+
+
 def test_sampled_actions_are_uniform(usa):
     env = rl.VectorEnv(usa, 1)
     env.reset(seed=3)
@@ -286,6 +334,10 @@ def test_bad_actions_change_nothing(usa, actions, message):
         (lambda usa: rl.VectorEnv(usa, 10**5, [ttr.Bot(njit(lambda *_: 0), memory=10**6)]), "GB"),
         (lambda usa: rl.VectorEnv(usa, 2).step([0, 0]), "reset"),
         (lambda usa: rl.VectorEnv(usa, 2).reset(seed=-1), "seed"),
+        (lambda usa: rl.VectorEnv(usa, 2).reset(seed=[1]), "2 seeds"),
+        (lambda usa: rl.VectorEnv(usa, 2).reset(seed=[1, 0.5]), "seed must be"),
+        (lambda usa: rl.SingleEnv(usa).step(0), "reset"),
+        (lambda usa: rl.SingleEnv(usa).reset(seed=[1]), "seed must be"),
     ],
 )
 def test_bad_input_is_named(usa, make, message):

@@ -1,5 +1,7 @@
 """`warm_up`, and its result."""
 
+from __future__ import annotations
+
 import os
 import subprocess
 import sys
@@ -20,13 +22,28 @@ _READABLE_BY_ALL = 0o022
 
 @dataclass(frozen=True)
 class WarmUp(Result):
-    """What `warm_up` did."""
+    """What `warm_up` did.
+
+    Attributes
+    ----------
+    cache : str
+        The folder that was filled.
+    features : tuple of str
+    seconds : float
+    megabytes : float
+        The size of all the kernels in the folder, with any that were there before.
+
+    Examples
+    --------
+    >>> print(ttr.WarmUp("/opt/cache", ("queries",), seconds=41.2, megabytes=3.1))
+    Warmed up queries in 41 s.
+    /opt/cache holds 3.1 MB of kernels.
+    """
 
     cache: str
     features: tuple[str, ...]
     seconds: float
     megabytes: float
-    """Of all the kernels in the folder, with any that were there before."""
 
     def __str__(self) -> str:
         return (
@@ -40,10 +57,32 @@ def warm_up(
 ) -> WarmUp:
     """Compile features into a cache folder, so that processes that use it compile nothing.
 
-    Args:
-        features: any of "queries", "advisor", "games", "bots", "solvers", "crew", "rl" and "jit".
-            None is all that are installed.
-        cache: the folder, which those processes name in FASTTTR_CACHE_DIR. None is the usual one.
+    The work is done in a new process. With an empty folder, it takes minutes.
+
+    Parameters
+    ----------
+    features : str or list of str, optional
+        Any of "queries", "advisor", "games", "bots", "solvers", "crew", "rl" and "jit".
+        None is all that are installed.
+    cache : path, optional
+        The folder, which those processes name in FASTTTR_CACHE_DIR. None is the usual one.
+
+    Returns
+    -------
+    WarmUp
+
+    Raises
+    ------
+    FastTTRError
+        For a feature that is unknown or not installed, or if a kernel cannot be saved.
+
+    Examples
+    --------
+    >>> ttr.warm_up("queries", cache="/opt/fastttr-cache").features  # doctest: +SKIP
+    ('queries',)
+    >>> ttr.warm_up("query")
+    Traceback (most recent call last):
+    fastttr.FastTTRError: unknown feature 'query'; the features are queries, advisor, ...
     """
     chosen, began = chosen_features(features), time.perf_counter()
     folder = cache_root() if cache is None else file_path(cache).absolute()

@@ -1,5 +1,7 @@
 """One game for PettingZoo, in which every seat is an agent."""
 
+from __future__ import annotations
+
 import secrets
 from typing import Any, ClassVar
 
@@ -21,7 +23,20 @@ _RENDER_MODES = ("ansi", "human", "svg")
 
 
 class Env(AECEnv):  # type: ignore[misc]
-    """A PettingZoo AEC environment. The arguments are those of `env`."""
+    """A PettingZoo AEC environment. The arguments and errors are those of `env`.
+
+    Attributes
+    ----------
+    layout : Layout
+
+    Examples
+    --------
+    >>> env = ttr.rl.Env(ttr.load_board("usa"), players=2)
+    >>> env.reset(seed=1)
+    >>> env.step("keep 0 1")
+    >>> env.agent_selection
+    'player_1'
+    """
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": f"fastttr_v{Layout.OBSERVATION_VERSION}",
@@ -60,9 +75,11 @@ class Env(AECEnv):  # type: ignore[misc]
         return self._game
 
     def observation_space(self, agent: str) -> spaces.Dict:
+        """A dict of "observation", uint8[size], and "action_mask", int8[actions]."""
         return self.observation_spaces[self.possible_agents[self._seat(agent)]]
 
     def action_space(self, agent: str) -> Any:
+        """A `Discrete` space, with the action numbers of `Game`."""
         return self.action_spaces[self.possible_agents[self._seat(agent)]]
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
@@ -147,9 +164,32 @@ def env(
 ) -> Env:
     """A PettingZoo AEC environment, with the agents "player_0" onwards.
 
-    Args:
-        ticket_costs: whether observations end with the cars still to lay for every ticket.
-        reward: at the end, 1 or -1 for "win"; for "margin", the lead over the best other score.
-        render_mode: "ansi" for text, "human" to print it after each step, or "svg".
+    Parameters
+    ----------
+    board : Board
+    players : int
+    ticket_costs : bool
+        Whether observations end with the cars still to lay for every ticket.
+    reward : {"win", "margin"}
+        At the end, 1 or -1 for "win"; for "margin", the lead over the best other score.
+    render_mode : {"ansi", "human", "svg"}, optional
+        `render` gives text for "ansi", and a picture for "svg". "human" prints after each step.
+
+    Returns
+    -------
+    Env
+
+    Raises
+    ------
+    FastTTRError
+        For a number of players that the board does not allow, or an unknown setting.
+
+    Examples
+    --------
+    >>> env = ttr.rl.env(ttr.load_board("usa"), players=2)
+    >>> env.reset(seed=1)
+    >>> seen, reward, terminated, truncated, info = env.last()
+    >>> env.agents, seen["observation"].shape, seen["action_mask"].shape
+    (['player_0', 'player_1'], (585,), (1081,))
     """
     return Env(board, players, ticket_costs=ticket_costs, reward=reward, render_mode=render_mode)

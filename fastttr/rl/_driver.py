@@ -59,7 +59,7 @@ class SlotRecord(Record):
 SLOT = dtype_of(SlotRecord)
 
 
-class DeskRecord(Record):
+class WorkerRecord(Record):
     """A thread's settings and work. The caller holds it, so that it outlives a bot's exception."""
 
     shown: ViewRecord = field(VIEW)
@@ -70,8 +70,8 @@ class DeskRecord(Record):
     action: int = field(np.int64)
 
 
-DESK = dtype_of(DeskRecord)
-_desk_in = record_reader(DESK)
+WORKER = dtype_of(WorkerRecord)
+_worker_in = record_reader(WORKER)
 
 
 @functools.cache
@@ -119,7 +119,7 @@ def step_games(
     prices: Ints,
     bots: Ints,
     fresh_memory: Ints,
-    desk_words: Ints,
+    worker_words: Ints,
     halt: Ints,
     slots: NDArray[Any],
     memories: Ints,
@@ -136,7 +136,7 @@ def step_games(
 
     The last four arrays are written only where a game ends.
     """
-    board, desk = board_in(words), _desk_in(desk_words)
+    board, worker = board_in(words), _worker_in(worker_words)
     tally, scores = tally_for(board), np.zeros(board.players, SCORE)
     memories, legal = borrowed(memories), borrowed(legal)
     observations, masks = borrowed(observations), borrowed(masks)
@@ -146,13 +146,13 @@ def step_games(
         # A batch outgrows the nearest caches. Fetches are spread out, so that they overlap work.
         following = min(row + 1, len(slots) - 1)
         _prefetch_row(observations[row])
-        desk.row, slot, state = row, slots[row], slots[row].state
+        worker.row, slot, state = row, slots[row], slots[row].state
         if state.table.phase == OVER:
-            _deal(board, desk, slot, fresh_memory, memories[row])
+            _deal(board, worker, slot, fresh_memory, memories[row])
         else:
             play(board, state, actions[row])
         _prefetch_row(masks[row])
-        if not _bots_reply(board, shown_words, bots, desk, slot, memories[row], halt):
+        if not _bots_reply(board, shown_words, bots, worker, slot, memories[row], halt):
             return False
         _prefetch_slot(board, slots[following])
         seat = slot.run.seat
@@ -161,7 +161,7 @@ def step_games(
         find_legal(board, prices_in(prices), state.table, mine, legal[row])
         if state.table.phase == OVER:
             score_state(board, state, scores, tally, halt)
-            rewards[row] = final_reward(scores, seat, desk.by_margin)
+            rewards[row] = final_reward(scores, seat, worker.by_margin)
             ended[row], won[row] = True, scores[seat].place == 1
             for i in range(board.players):
                 totals[row, i] = scores[seat_after(board, seat, i)].total
@@ -188,7 +188,7 @@ def _prefetch_slot(board: BoardRecord, slot: SlotRecord) -> None:
 
 @inner
 def _deal(
-    board: BoardRecord, desk: DeskRecord, slot: SlotRecord, fresh_memory: Ints, memory: Ints
+    board: BoardRecord, worker: WorkerRecord, slot: SlotRecord, fresh_memory: Ints, memory: Ints
 ) -> None:
     run = slot.run
     seed = branch(run.seed, run.games)
@@ -196,7 +196,7 @@ def _deal(
     for i in range(len(memory)):
         memory[i] = fresh_memory[i]
     run.streams[0] = branch(seed, SHUFFLES + 1 + MAX_SEATS)
-    run.seat = below(run.streams[:], board.players) if desk.seat == ANY_SEAT else desk.seat
+    run.seat = below(run.streams[:], board.players) if worker.seat == ANY_SEAT else worker.seat
     for seat in range(board.players):
         run.streams[seat] = branch(seed, SHUFFLES + 1 + seat)
     start_game(board, slot.state, seed)
@@ -207,7 +207,7 @@ def _bots_reply(
     board: BoardRecord,
     shown: Ints,
     bots: Ints,
-    desk: DeskRecord,
+    worker: WorkerRecord,
     slot: SlotRecord,
     memory: Ints,
     halt: Ints,
@@ -215,12 +215,14 @@ def _bots_reply(
     state, table, learner = slot.state, slot.state.table, slot.run.seat
     while table.player != learner and table.phase != OVER:
         seat = table.player
-        bot = seat - learner - 1 + board.players * (seat < learner)
-        look(state, seat, desk.shown)
-        own_memory = memory[desk.memory_starts[bot] : desk.memory_starts[bot + 1]]
+        bot = seat - learner - 1
+        if bot < 0:
+            bot += board.players
+        look(state, seat, worker.shown)
+        own_memory = memory[worker.memory_starts[bot] : worker.memory_starts[bot + 1]]
         stream = slot.run.streams[seat : seat + 1]
-        desk.action = bot_in(bots[bot])(board_in(shown), desk.shown, own_memory, stream)
-        if halted(halt) or not is_legal(board, table, state.secrets[seat], desk.action):
+        worker.action = bot_in(bots[bot])(board_in(shown), worker.shown, own_memory, stream)
+        if halted(halt) or not is_legal(board, table, state.secrets[seat], worker.action):
             return False
-        play(board, state, desk.action)
+        play(board, state, worker.action)
     return True

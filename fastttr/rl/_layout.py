@@ -1,5 +1,7 @@
 """Where each thing lies in an observation and among the actions."""
 
+from __future__ import annotations
+
 import math
 from typing import Any
 
@@ -32,10 +34,33 @@ _FLAGS = (
 class Layout:
     """The observations and actions of a board and a number of players. See docs/learning.md.
 
-    Attributes:
-        observation: the slice of each named part of an observation.
-        shapes: the shape of each of those parts.
-        actions: the slice of each kind of action.
+    Parameters
+    ----------
+    board : Board
+    players : int
+    ticket_costs : bool
+        Whether observations end with the cars still to lay for every ticket.
+
+    Attributes
+    ----------
+    observation : dict of slices
+        Where each named part of an observation lies.
+    shapes : dict of tuples
+        The shape of each of those parts.
+    actions : dict of slices
+        Where each kind of action lies.
+    observation_size, action_count : int
+
+    Raises
+    ------
+    FastTTRError
+        For a number of players that the board does not allow.
+
+    Examples
+    --------
+    >>> layout = ttr.rl.Layout(ttr.load_board("usa"), 2)
+    >>> layout.observation["cards"], layout.shapes["routes"]
+    (slice(480, 489, None), (2, 100))
     """
 
     OBSERVATION_VERSION = 1
@@ -130,10 +155,10 @@ def _shapes(board: BoardRecord, ticket_costs: bool) -> dict[str, tuple[int, ...]
         **dict.fromkeys(("offer_sizes", "seat", "current_player"), (players,)),
         "phase": (len(PHASE_NAMES),),
         **dict.fromkeys(("deck_size", "pile_size", "turns_left", "idle_turns"), (1,)),
-        "tunnel_route": (routes * has_tunnels,),
-        "tunnel_cards": (CARD_KINDS * has_tunnels,),
-        "tunnel_extra": (int(has_tunnels),),
-        "ticket_costs": (tickets * ticket_costs,),
+        "tunnel_route": (routes if has_tunnels else 0,),
+        "tunnel_cards": (CARD_KINDS if has_tunnels else 0,),
+        "tunnel_extra": (1 if has_tunnels else 0,),
+        "ticket_costs": (tickets if ticket_costs else 0,),
     }
 
 

@@ -1,6 +1,7 @@
 """Many games for Gymnasium, in each of which one learner plays against bots."""
 
-import secrets
+from __future__ import annotations
+
 import time
 from collections.abc import Sequence
 from typing import Any, TypeAlias
@@ -30,7 +31,7 @@ from fastttr._runtime.records import new_words, record_of
 from fastttr._runtime.threads import run_rows, thread_count
 from fastttr._simulation.match import load_bots
 from fastttr.rl import _driver
-from fastttr.rl._driver import ALL_LEGAL, ANY_SEAT, DESK, SLOT, compiled_step
+from fastttr.rl._driver import ALL_LEGAL, ANY_SEAT, SLOT, WORKER, compiled_step
 from fastttr.rl._layout import Layout
 from fastttr.rl._masks import legal_words
 from fastttr.rl._pointers import bot_pointers
@@ -50,14 +51,40 @@ _GUESS_KEPT = 0.9
 class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
     """A Gymnasium vector environment. A step plays the learner's action and the bots' replies.
 
-    Args:
-        num_envs: how many games run side by side, up to 100,000.
-        opponents: compiled bots or their names, in the order that they play after the learner.
-        seat: the learner's. None picks it by chance for each game.
-        ticket_costs: whether observations end with the cars still to lay for every ticket.
-        reward: at the end, 1 or -1 for "win"; for "margin", the lead over the best other score.
-        threads: None uses every core on a big batch. Results do not depend on it.
-        copy: if False, each step overwrites the observations and masks of the one before.
+    Parameters
+    ----------
+    board : Board
+    num_envs : int
+        How many games run side by side, up to 100,000.
+    opponents : sequence of bots
+        Compiled bots or their names, in the order that they play after the learner.
+    seat : int, optional
+        The learner's seat. None picks it by chance for each game.
+    ticket_costs : bool
+        Whether observations end with the cars still to lay for every ticket.
+    reward : {"win", "margin"}
+        At the end, 1 or -1 for "win"; for "margin", the lead over the best other score.
+    threads : int, optional
+        None uses every core on a big batch. Results do not depend on it.
+    copy : bool
+        If False, each step overwrites the observations and masks of the one before.
+
+    Attributes
+    ----------
+    layout : Layout
+
+    Raises
+    ------
+    FastTTRError
+        For an opponent that is unknown or not compiled, or a setting that is out of range.
+
+    Examples
+    --------
+    >>> envs = ttr.rl.VectorEnv(ttr.load_board("usa"), 8, ["random"])
+    >>> seen, infos = envs.reset(seed=1)
+    >>> seen, rewards, terminated, truncated, infos = envs.step(envs.sample_actions())
+    >>> seen["observation"].shape, seen["action_mask"].shape, rewards.shape
+    ((8, 585), (8, 1081), (8,))
     """
 
     def __init__(
@@ -76,7 +103,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
         self.opponents = bots = _checked_opponents(opponents, games)
         self.layout = layout = Layout(board, len(bots) + 1, ticket_costs=ticket_costs)
         self.copy, self._threads = yes_or_no(copy, "copy"), thread_count(threads)
-        self._desk = _new_desk(bots, seat, reward)
+        self._worker = _new_worker(bots, seat, reward)
         self._find_bots()
 
         self.metadata = {"autoreset_mode": gymnasium.vector.AutoresetMode.NEXT_STEP}
@@ -87,34 +114,58 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
 
         self._fresh_memory = np.concatenate([bot.memory for bot in bots])
         self._allocate()
-        self._seed: int | None = None
         # Past steps cannot foretell these, and a step on the calling thread is deaf to Ctrl-C.
         may_stall = may_score_slowly(board) or any(bot.choose is search for bot in bots)
         self._least_row_seconds = SLOW_SECONDS if may_stall else 0.0
         self._is_ready, self._row_seconds = False, _FIRST_GUESS_SECONDS
 
     def reset(
-        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+        self,
+        *,
+        seed: int | Sequence[int | None] | None = None,
+        options: dict[str, Any] | None = None,
     ) -> tuple[Observations, dict[str, Any]]:
-        """Deal every game again. With no seed, one follows from the last, or else from chance."""
+        """Deal every game again. With no seed, one follows from the last, or else from chance.
+
+        A list has a seed for each place, which then plays what a batch of one plays from that seed.
+        """
         if options:
             raise FastTTRError(f"reset takes no options, not {quoted(options)}")
-        if seed is not None:
-            self._seed = seed = int(checked_seed(seed))
-            super().reset(seed=seed)
-        elif self._seed is None:
-            self._seed = secrets.randbits(64)
-        else:
-            self._seed = int(self.np_random.integers(2**64, dtype=np.uint64))
+        seeds = self._take_seeds(seed)
         compiled_step()  # On this thread, where Ctrl-C can reach it.
         self._is_ready = False
-        _driver.seed_slots(self._slots, self._sampling, np.uint64(self._seed))
+        if len(seeds) == 1:
+            _driver.seed_slots(self._slots, self._sampling, np.uint64(seeds[0]))
+        else:
+            for row, own in enumerate(seeds):
+                place = slice(row, row + 1)
+                _driver.seed_slots(self._slots[place], self._sampling[place], np.uint64(own))
         return self._advance(np.zeros(self.num_envs, np.int64))[0], {}
 
     def step(self, actions: ArrayLike) -> Step:
         """Play an action in each game. If any is illegal, raise and change nothing.
 
         A game that ended on the last step ignores its action, and is dealt again.
+
+        Parameters
+        ----------
+        actions : array_like [num_envs]
+
+        Returns
+        -------
+        observations : dict
+            "observation", uint8[num_envs, size], and "action_mask", int8[num_envs, actions].
+        rewards : float32[num_envs]
+        terminated, truncated : bool[num_envs]
+        infos : dict
+            "won", bool[num_envs], and "scores", int64[num_envs, players], where a game ended.
+
+        Raises
+        ------
+        FastTTRError
+            For an illegal action, or a step before `reset`.
+        BotError
+            If an opponent fails. Call `reset` then.
         """
         self._require_ready()
         given = integers(actions, "actions")
@@ -145,6 +196,23 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self._find_bots()
+
+    def _take_seeds(self, seed: Any) -> list[int]:
+        """One for the batch, or one for each place. Later resets follow from those given."""
+        if seed is None:
+            return [self._next_seed()]
+        if not isinstance(seed, list | tuple | range) and not getattr(seed, "ndim", 0):
+            seed = int(checked_seed(seed))
+            super().reset(seed=seed)
+            return [seed]
+        if len(seed) != self.num_envs:
+            raise FastTTRError(f"expected {self.num_envs} seeds, one a game, not {len(seed)}")
+        seeds = [self._next_seed() if own is None else int(checked_seed(own)) for own in seed]
+        self.np_random = np.random.default_rng(seeds)
+        return seeds
+
+    def _next_seed(self) -> int:
+        return int(self.np_random.integers(2**64, dtype=np.uint64))
 
     def _allocate(self) -> None:
         games, layout = self.num_envs, self.layout
@@ -200,18 +268,18 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
         tables = layout._words, self._shown, layout._starts, layout._prices
 
         def work(start: int, stop: int, halt: Ints) -> None:
-            began, desk = time.perf_counter(), self._desk.copy()
+            began, worker = time.perf_counter(), self._worker.copy()
             parts = [array[start:stop] for array in arrays]
             try:
                 finished = compiled_step()(
-                    *tables, self._pointers, self._fresh_memory, desk, halt, *parts
+                    *tables, self._pointers, self._fresh_memory, worker, halt, *parts
                 )
             except Exception as error:
                 fault = f"raised {type(error).__name__}: {error}".removesuffix(": ")
-                raise self._failure(start, desk, fault) from error
+                raise self._failure(start, worker, fault) from error
             if not finished and not halt[0]:
-                fault = f"chose the illegal action {record_of(desk, DESK).action}"
-                raise self._failure(start, desk, fault)
+                fault = f"chose the illegal action {record_of(worker, WORKER).action}"
+                raise self._failure(start, worker, fault)
             seconds.append(time.perf_counter() - began)
 
         row_seconds = max(self._row_seconds, self._least_row_seconds)
@@ -226,8 +294,8 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
         return f"{action} ({layout.action_names[action]}), which is illegal: {reason}"
 
     def _failure(self, start: int, words: Ints, fault: str) -> BotError:
-        layout, desk = self.layout, record_of(words, DESK)
-        row = start + int(desk.row)
+        layout, worker = self.layout, record_of(words, WORKER)
+        row = start + int(worker.row)
         seat = int(self._slots["state"]["table"]["player"][row])
         name = self.opponents[(seat - self._slots["run"]["seat"][row]) % layout.players - 1].name
         error = BotError(f"in game {row}, the bot {quoted(name)} in seat {seat} {fault}")
@@ -253,10 +321,10 @@ def _checked_opponents(opponents: Sequence[BotLike], games: int) -> tuple[Bot, .
     return bots
 
 
-def _new_desk(bots: tuple[Bot, ...], seat: int | None, reward: Reward) -> Ints:
-    words = new_words(DESK)
-    desk = record_of(words, DESK)
-    desk.seat = ANY_SEAT if seat is None else whole_number(seat, "seat", 0, len(bots))
-    desk.by_margin = is_margin(reward)
-    desk.memory_starts[1 : len(bots) + 1] = np.cumsum([len(bot.memory) for bot in bots])
+def _new_worker(bots: tuple[Bot, ...], seat: int | None, reward: Reward) -> Ints:
+    words = new_words(WORKER)
+    worker = record_of(words, WORKER)
+    worker.seat = ANY_SEAT if seat is None else whole_number(seat, "seat", 0, len(bots))
+    worker.by_margin = is_margin(reward)
+    worker.memory_starts[1 : len(bots) + 1] = np.cumsum([len(bot.memory) for bot in bots])
     return words
