@@ -3,12 +3,12 @@
 Import them for annotations and for `isinstance`. You never need to make one.
 """
 
-from fastttr._advisor.advisor import RouteState
 from fastttr._advisor.claims import Claim
 from fastttr._advisor.guesses import LikelyTickets, TicketGuess
 from fastttr._advisor.hand import CardPath, Leg, Payable
 from fastttr._advisor.offers import DrawValue, Offer, OfferedTicket, Option
 from fastttr._advisor.plan import Plan, PlannedRoute
+from fastttr._advisor.routes import RouteState
 from fastttr._advisor.status import Group, LostCity, Rescue, TicketStatus
 from fastttr._base.results import Listing
 from fastttr._check.comparison import Comparison, Difference

@@ -13,7 +13,7 @@ from hypothesis import event, given, settings
 from hypothesis import strategies as st
 
 import fastttr as ttr
-from fastttr._game import play as play_module
+from fastttr._game import game as game_module
 from fastttr._game.layout import BOARD, STATE
 from fastttr._runtime.records import record_of
 
@@ -123,7 +123,7 @@ def test_illegal_actions_say_why_and_change_nothing(europe):
 
 
 def test_an_interrupted_step_is_taken_back(usa, monkeypatch):
-    game, step = played(usa, 9).redeal(1, 4), play_module._step
+    game, step = played(usa, 9).redeal(1, 4), game_module._step
     before = game.copy()
 
     def interrupted(*args):
@@ -131,7 +131,7 @@ def test_an_interrupted_step_is_taken_back(usa, monkeypatch):
         step(*args)
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(play_module, "_step", interrupted)
+    monkeypatch.setattr(game_module, "_step", interrupted)
     with pytest.raises(KeyboardInterrupt):
         game.step(game.legal_actions()[0])
     assert same(game, before)
@@ -278,7 +278,7 @@ def damage(value, data):
     if how != "junk" and isinstance(value, int):
         return value + data.draw(st.sampled_from([-1, 1, -2, 2, 9, 30]))
     if how != "junk" and isinstance(value, str):
-        return data.draw(st.sampled_from([*play_module.PHASE_NAMES, "locomotive", "blue"]))
+        return data.draw(st.sampled_from([*game_module.PHASE_NAMES, "locomotive", "blue"]))
     return copy.deepcopy(data.draw(JUNK))
 
 

@@ -7,6 +7,7 @@ files in data/stored are never written again.
 import dataclasses
 import inspect
 import json
+import re
 
 import fastttr as ttr
 from fastttr._cli.main import _parsers
@@ -59,7 +60,10 @@ def released():
 
 
 def test_no_public_name_argument_or_flag_has_gone():
-    assert released() - set(public()) == set()
+    now = set(public())
+    # An argument that was required may become optional.
+    now |= {re.sub(r"=.*\)$", ")", line) for line in now}
+    assert released() - now == set()
 
 
 def test_each_new_one_is_deliberate():

@@ -1,14 +1,19 @@
-"""The advisor's public face. Its moves are in `moves`, and the work is in the other modules."""
+"""The advisor's public face. The work is done by the plain functions of the other modules."""
 
-import json
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from fastttr._advisor import claims, hand, offers, storage
-from fastttr._advisor.moves import Moves
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._advisor import claims, deck, hand, offers, storage
+from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.plan import Plan, fitted, plan_hand, whole_hand
+from fastttr._advisor.routes import RouteState, list_routes
 from fastttr._advisor.seating import Counts
 from fastttr._advisor.status import (
     Group,
@@ -20,15 +25,14 @@ from fastttr._advisor.status import (
     rescues,
     ticket_status,
 )
-from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.results import Listing, Result
-from fastttr._base.storage import read_json, stored_fields, write_atomically
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Listing
 from fastttr._base.values import checked_seconds, whole_number
 from fastttr._board.board import Board
-from fastttr._board.constants import FREE
 from fastttr._board.names import City
-from fastttr._board.pieces import Route
-from fastttr._game.knowledge import Knowledge, Player
+from fastttr._board.pieces import Route, Ticket
+from fastttr._game.knowledge import Knowledge, Player, with_cards
+from fastttr._rules.cards import named_cards
 from fastttr._rules.scores import Score, Standings
 
 if TYPE_CHECKING:
@@ -38,24 +42,10 @@ if TYPE_CHECKING:
     from fastttr._simulation.hint import Hint
     from fastttr._solvers.play.result import BestPlay
 
-SAVE_FORMAT = 1
 _MAX_TURNS = 1_000_000
 
 
-@dataclass(frozen=True)
-class RouteState(Result):
-    id: int
-    route: Route
-    owner: int | None
-    closed: bool
-    """Whether it is unclaimed, yet the double-route rule keeps me from it."""
-    _note: str = field(repr=False)
-
-    def __str__(self) -> str:
-        return f"{self.route}{self._note and ': '}{self._note}"
-
-
-class Advisor(Moves):
+class Advisor:
     """One player's companion for a game at the table.
 
     A `player` is a seat, one of `names`, OTHER for some opponent, or None for me. A call that
@@ -78,35 +68,181 @@ class Advisor(Moves):
         seed: int = 0,
     ) -> None:
         self._table = storage.new_table(board, players, names, seat, seed)
-        self._past = []
+        self._past: list[tuple[Knowledge, str]] = []
 
     @classmethod
-    def from_game(cls, game: "Game", seat: int | None = None) -> "Advisor":
+    def from_game(cls, game: Game, seat: int | None = None) -> Advisor:
         """An advisor that knows only what a seat may see: by default, the current player."""
-        from fastttr._advisor.from_game import table_from_view
-        from fastttr._game.game import Game
+        from fastttr._advisor.position import table_from_game
 
-        if not isinstance(game, Game):
-            raise FastTTRError(f"expected a Game, not {quoted(game)}")
-        return cls._of(table_from_view(game.board, game.view(seat)))
+        return cls._of(table_from_game(game, seat))
+
+    @property
+    def board(self) -> Board:
+        return self._table.board
+
+    @property
+    def players(self) -> int | None:
+        return self._table.players
+
+    @property
+    def seat(self) -> int:
+        return self._table.seat
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return self._table.names
+
+    @property
+    def owners(self) -> NDArray[np.int8]:
+        """The position, as the queries take it."""
+        return self._table.owners.copy()
+
+    @property
+    def cards(self) -> dict[str, int] | None:
+        """My train cards, if the advisor knows them."""
+        return None if self._table.cards is None else named_cards(self._table.cards)
+
+    @property
+    def is_opening(self) -> bool:
+        """Whether a draw now is the opening deal: true until I have tickets or a route."""
+        return self._table.is_opening
+
+    @property
+    def pending(self) -> offers.Offer | None:
+        """The open draw, with advice for the position as it is now."""
+        return offers.advise_offer(self._outlook()) if self._table.offer else None
+
+    def name_of(self, player: Player) -> str:
+        return self._table.name_of(self._table.owner_of(player))
+
+    def trains(self, player: Player = None) -> int:
+        """The trains that a player has left."""
+        return self._table.trains(self._table.seat_of(player))
+
+    # Moves
+
+    def claim(
+        self,
+        city_a: City,
+        city_b: City,
+        color: str | None = None,
+        *,
+        player: Player = None,
+        pay: Mapping[str, int] | None = None,
+    ) -> claims.Claim:
+        """Claim the route between two cities. Open parallel routes that differ need a colour.
+
+        If my cards are known they are spent: `pay`, or else the fewest locomotives.
+        """
+        owner = self._table.owner_of(player)
+        route = claims.route_to_claim(self._table, city_a, city_b, color, owner)
+        return self.claim_route(route, player=owner, pay=pay)
+
+    def claim_route(
+        self, route_id: int, *, player: Player = None, pay: Mapping[str, int] | None = None
+    ) -> claims.Claim:
+        """`claim`, by a route's id."""
+        route_id = whole_number(route_id, "a route's id", 0, len(self.board.routes) - 1)
+        owner = self._table.owner_of(player)
+        table, claim = claims.claim(self._table, route_id, owner, pay)
+        if owner == self.seat and not table.offer:
+            table = replace(table, is_opening=False)
+        self._move(table, f"the claim of {self.board.routes[route_id]}")
+        return claim
+
+    def unclaim(
+        self, city_a: City, city_b: City, color: str | None = None, *, player: Player = None
+    ) -> Route:
+        """Take back any earlier claim. Unlike `undo`, it does not give cards back.
+
+        `player` is needed only to tell a double's owners apart.
+        """
+        owner = None if player is None else self._table.owner_of(player)
+        route = claims.route_to_free(self._table, city_a, city_b, color, owner)
+        rest = tuple(claim for claim in self._table.claims if claim[0] != route)
+        self._move(replace(self._table, claims=rest), f"freeing {self.board.routes[route]}")
+        return self.board.routes[route]
+
+    def hold(
+        self,
+        city_a: City,
+        city_b: City | None = None,
+        points: int | None = None,
+        *,
+        player: Player = None,
+    ) -> Ticket:
+        """Add a ticket to a hand. One that is not in the deck needs its points."""
+        given = city_a if city_b is None and points is None else (city_a, city_b, points)
+        table = deck.with_ticket(self._table, given, self._table.seat_of(player))
+        ticket = table.held[-1][0].ticket
+        self._move(table, f"holding {ticket}")
+        return ticket
+
+    def drop(self, city_a: City, city_b: City | None = None, *, player: Player = None) -> None:
+        """Take a ticket out of a hand, to correct a mistake."""
+        seat = self._table.seat_of(player)
+        card = deck.held_card(self._table, city_a, city_b, seat)
+        between = self.board._between(card.ticket.city_a, card.ticket.city_b)
+        self._move(deck.without_ticket(self._table, card, seat), f"dropping the ticket {between}")
+
+    def build_station(self, city: City, *, player: Player = None) -> None:
+        table = claims.with_station(self._table, city, self._table.owner_of(player))
+        self._move(table, f"the station at {self.board.cities[self.board.city_id(city)]}")
+
+    def remove_station(self, city: City) -> None:
+        table = claims.without_station(self._table, city)
+        self._move(table, f"removing the station at {self.board.cities[self.board.city_id(city)]}")
+
+    def set_cards(self, cards: Mapping[str, int] | None) -> None:
+        """Say which train cards I hold, as in {"red": 3, "locomotive": 1}. None forgets them."""
+        self._move(with_cards(self._table, cards), "setting your cards")
+
+    def draw(self) -> offers.Offer:
+        """Open a draw from the seeded deck. `keep` ends it."""
+        return self._open(deck.with_draw(self._table))
+
+    def offer(self, tickets: Iterable[Any], keep_at_least: int | None = None) -> offers.Offer:
+        """Open a draw of real tickets: ids, (city_a, city_b) or (city_a, city_b, points)."""
+        return self._open(deck.with_offer(self._table, tickets, keep_at_least))
+
+    def keep(self, indices: Iterable[int]) -> Listing[Ticket]:
+        """Keep these tickets of the open draw, counted from 0. The others go back."""
+        before = len(self._table.held)
+        self._move(deck.with_kept(self._table, indices), "keeping tickets")
+        kept = (card.ticket for card, _ in self._table.held[before:])
+        return Listing(kept, "tickets", "You kept nothing.")
+
+    def cancel_draw(self) -> None:
+        """Put the open draw back on top of the deck, as if it had not been taken."""
+        self._move(deck.without_offer(self._table), "cancelling the draw")
+
+    def undo(self) -> str:
+        """Take back the last move, and say what it was."""
+        if not self._past:
+            raise FastTTRError("there is nothing to undo")
+        self._table, what = self._past.pop()
+        return f"Undid {what}."
+
+    # Questions
 
     def all_routes(self) -> Listing[RouteState]:
         """The board as text: every route and its owner."""
-        return self._routes(range(len(self.board.routes)), "", show_owner=True)
+        return list_routes(self._table, range(len(self.board.routes)), "", show_owner=True)
 
     def claimed_routes(self) -> Listing[RouteState]:
         claimed = (route for route, _ in self._table.claims)
-        return self._routes(claimed, "No route is claimed.", show_owner=True)
+        return list_routes(self._table, claimed, "No route is claimed.", show_owner=True)
 
     def my_routes(self) -> Listing[RouteState]:
         mine = (route for route, owner in self._table.claims if owner == self.seat)
-        return self._routes(mine, "You have no routes.")
+        return list_routes(self._table, mine, "You have no routes.")
 
     def free_routes(self) -> Listing[RouteState]:
         """The routes that the rules still let me claim."""
         ids = range(len(self.board.routes))
         free = (i for i in ids if not claims.obstacle(self._table, i, self.seat))
-        return self._routes(free, "No route is free.")
+        return list_routes(self._table, free, "No route is free.")
 
     def status(self) -> Listing[TicketStatus]:
         """My tickets in the order kept, each done, open or impossible."""
@@ -127,9 +263,8 @@ class Advisor(Moves):
     def score(self, player: Player = None) -> Score:
         """A player's score, itemised, with the end-of-game bonuses beside its total."""
         seat = self._table.seat_of(player)
-        return (
-            replace(self._table, players=max(self._table.seats, seat + 1)).standings().scores[seat]
-        )
+        table = replace(self._table, players=max(self._table.seats, seat + 1))
+        return table.standings().scores[seat]
 
     def standings(self) -> Standings:
         """The whole table's final scores, from all that the advisor has been told."""
@@ -151,7 +286,7 @@ class Advisor(Moves):
         """The path between two cities that needs the fewest cards beyond mine."""
         return hand.card_path(self._outlook(), city_a, city_b)
 
-    def best_play(self, turns: int | None = None, time_limit: float = 10) -> "BestPlay":
+    def best_play(self, turns: int | None = None, time_limit: float = 10) -> BestPlay:
         """The claims that bring my score highest with the cards that I hold, one claim a turn.
 
         Tunnels take no extra cards, my stations borrow but none is built, and bonuses do not
@@ -169,7 +304,7 @@ class Advisor(Moves):
 
     def likely_tickets(
         self, player: Player = None, *, count: int = 5, ticket_counts: Counts = None
-    ) -> "LikelyTickets":
+    ) -> LikelyTickets:
         """Guesses at the `count` likeliest tickets of one opponent or, by default, of each."""
         from fastttr._advisor.guesses import likely_tickets
 
@@ -186,7 +321,7 @@ class Advisor(Moves):
         count: int = 3,
         seed: int = 0,
         deals: int | None = None,
-    ) -> "Hint":
+    ) -> Hint:
         """`fastttr.hint` for my turn or my open draw. It lists what it had to assume.
 
         Args:
@@ -201,7 +336,7 @@ class Advisor(Moves):
         found = hint_among(game, instead, time_limit, count, seed, deals)
         return replace(by_name(found, self._table), assumptions=(*assumed, *found.assumptions))
 
-    def picture(self, plan: bool = True) -> "Picture":
+    def picture(self, plan: bool = True) -> Picture:
         """The board with its owners, stations and my tickets' cities, and by default my plan."""
         from fastttr._rendering.picture import render
 
@@ -222,24 +357,23 @@ class Advisor(Moves):
         return storage.table_to_dict(self._table)
 
     @classmethod
-    def from_dict(cls, board: Board, position: Mapping[str, Any], /) -> "Advisor":
+    def from_dict(cls, board: Board, position: Mapping[str, Any], /) -> Advisor:
         """An advisor for a position, whose lists may be in any order. See docs/advisor.md."""
         return cls._of(storage.table_from_dict(board, position))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the game, with its board, to a JSON file: all of it or, on failure, none."""
-        saved = {"format": SAVE_FORMAT, "position": self.to_dict(), "board": self.board.to_dict()}
-        write_atomically(path, json.dumps(saved) + "\n")
+        storage.save_table(self._table, path)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Advisor":
+    def load(cls, path: str | os.PathLike[str]) -> Advisor:
         """Resume a saved game. The file is only read."""
-        data = read_json(path)
-        try:
-            saved = stored_fields(data, "saved game", SAVE_FORMAT, ("board", "position"))
-            return cls._of(storage.stored_table(Board.from_dict(saved["board"]), saved["position"]))
-        except FastTTRError as error:
-            raise FastTTRError(f"{os.fspath(path)}: {error}") from None
+        return cls._of(storage.load_table(path))
+
+    def __copy__(self) -> Advisor:
+        twin = self._of(self._table)
+        twin._past = self._past.copy()
+        return twin
 
     def __repr__(self) -> str:
         table = self._table
@@ -249,18 +383,19 @@ class Advisor(Moves):
         )
 
     @classmethod
-    def _of(cls, table: Knowledge) -> "Advisor":
+    def _of(cls, table: Knowledge) -> Advisor:
         advisor = cls.__new__(cls)
         advisor._table, advisor._past = table, []
         return advisor
 
-    def _routes(
-        self, ids: Iterable[int], if_empty: str, show_owner: bool = False
-    ) -> Listing[RouteState]:
-        table, found = self._table, []
-        for i in ids:
-            owner = None if table.owners[i] == FREE else int(table.owners[i])
-            closed = owner is None and bool(claims.obstacle(table, i, table.seat))
-            note = table.name_of(owner) if owner is not None else "closed" if closed else "free"
-            found.append(RouteState(i, table.board.routes[i], owner, closed, note * show_owner))
-        return Listing(found, "routes", if_empty)
+    def _outlook(self) -> Outlook:
+        return Outlook(self._table)
+
+    def _move(self, table: Knowledge, what: str) -> None:
+        self._past.append((self._table, what))
+        self._table = table
+
+    def _open(self, table: Knowledge) -> offers.Offer:
+        offer = offers.advise_offer(Outlook(table))
+        self._move(table, "the draw")
+        return offer

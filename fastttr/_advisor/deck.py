@@ -8,20 +8,12 @@ import numpy as np
 
 from fastttr._base.errors import FastTTRError
 from fastttr._base.values import whole_number
-from fastttr._board.board import Board
 from fastttr._board.constants import MAX_DRAW
 from fastttr._board.names import City
 from fastttr._board.rows import check_rows
-from fastttr._game.knowledge import Card, Knowledge
+from fastttr._game.knowledge import Card, Knowledge, out_of_pile
 from fastttr._rules.dealing import deal_tickets, draw_terms, put_under
 from fastttr._rules.standings import read_ticket
-from fastttr._runtime.chance import shuffle
-
-
-def shuffled_pile(board: Board, seed: int) -> tuple[int, ...]:
-    pile = np.arange(len(board.tickets), dtype=np.int64)
-    shuffle(pile, np.array([whole_number(seed, "seed", 0, 2**64 - 1)], np.uint64))
-    return tuple(pile.tolist())
 
 
 def find_card(table: Knowledge, given: Any, also_taken: Iterable[Card] = ()) -> Card:
@@ -31,6 +23,8 @@ def find_card(table: Knowledge, given: Any, also_taken: Iterable[Card] = ()) -> 
     pair = board._pair(ticket.city_a, ticket.city_b)
     ids = board._tickets_by_pair.get(pair, ())
     copies = [Card(board.tickets[i], i) for i in ids if board.tickets[i].points == ticket.points]
+    if isinstance(given, int | np.integer):
+        copies.sort(key=lambda card: card.id != given)
     holders = {card: table.subject(seat, "already hold") for card, seat in table.held}
     holders |= dict.fromkeys(also_taken, "the draw already has")
     turned = Card(type(ticket)(ticket.city_b, ticket.city_a, ticket.points, ticket.long), None)
@@ -46,26 +40,34 @@ def with_ticket(table: Knowledge, given: Any, seat: int) -> Knowledge:
     if card in table.offer:
         raise FastTTRError(f"the ticket {card.ticket} is in the open draw; keep it from there")
     return replace(
-        _out_of_pile(table, [card]),
+        out_of_pile(table, _ids([card])),
         held=(*table.held, (card, seat)),
         is_opening=table.is_opening and (seat != table.seat or bool(table.offer)),
     )
 
 
-def without_ticket(table: Knowledge, city_a: City, city_b: City, seat: int) -> Knowledge:
-    board = table.board
+def held_card(table: Knowledge, city_a: Any, city_b: City | None, seat: int) -> Card:
+    """The latest card in a hand between two cities. With no `city_b`, `city_a` is a ticket."""
+    board, cards = table.board, table.hand(seat)
+    if city_b is None:
+        ticket = read_ticket(board, city_a)
+        city_a, city_b = ticket.city_a, ticket.city_b
+        cards = [card for card in cards if card.ticket.points == ticket.points]
     pair = board._pair(city_a, city_b)
-    cards = [c for c in table.hand(seat) if board._pair(c.ticket.city_a, c.ticket.city_b) == pair]
-    if not cards:
-        holds = table.subject(seat, "hold")
-        raise FastTTRError(f"{holds} no ticket {board._between(city_a, city_b)}")
-    held = tuple(entry for entry in table.held if entry != (cards[-1], seat))
+    for card in reversed(cards):
+        if board._pair(card.ticket.city_a, card.ticket.city_b) == pair:
+            return card
+    raise FastTTRError(f"{table.subject(seat, 'hold')} no ticket {board._between(city_a, city_b)}")
+
+
+def without_ticket(table: Knowledge, card: Card, seat: int) -> Knowledge:
+    held = tuple(entry for entry in table.held if entry != (card, seat))
     # With nothing kept, laid or seen, the opening deal is still to come.
     untouched = len(table.hand(seat)) == 1 and not (
         table.laid(seat) or table.returned or table.offer
     )
     opening = table.is_opening or (seat == table.seat and untouched)
-    return replace(table, is_opening=opening, held=held, pile=_under(table.pile, _ids(cards[-1:])))
+    return replace(table, is_opening=opening, held=held, pile=_under(table.pile, _ids([card])))
 
 
 def with_draw(table: Knowledge) -> Knowledge:
@@ -112,7 +114,8 @@ def with_kept(table: Knowledge, indices: Any) -> Knowledge:
     kept = [table.offer[i] for i in dict.fromkeys(picks)]
     if len(kept) < table.must_keep:
         raise FastTTRError(f"too few tickets: {table.must_keep - len(kept)} more must be kept")
-    returned = _ids(card for card in table.offer if card not in kept)
+    # A long ticket leaves the game, wherever the others go.
+    returned = _ids(card for card in table.offer if card not in kept and not card.ticket.long)
     if not draw_terms(table.board.rules, table.is_opening).returns_under:
         returned = []
     return replace(
@@ -130,17 +133,11 @@ def _offering(table: Knowledge, cards: list[Card], keep_at_least: int | None) ->
     fewest = min(draw_terms(table.board.rules, table.is_opening).keep, len(cards))
     if keep_at_least is not None:
         fewest = whole_number(keep_at_least, "keep_at_least", 0, len(cards))
-    return replace(_out_of_pile(table, cards), offer=tuple(cards), must_keep=fewest)
+    return replace(out_of_pile(table, _ids(cards)), offer=tuple(cards), must_keep=fewest)
 
 
 def _ids(cards: Iterable[Card]) -> list[int]:
     return [card.id for card in cards if card.id is not None]
-
-
-def _out_of_pile(table: Knowledge, cards: Iterable[Card]) -> Knowledge:
-    ids = set(_ids(cards))
-    pile = tuple(i for i in table.pile if i not in ids)
-    return replace(table, pile=pile, returned=table.returned - ids)
 
 
 def _under(pile: tuple[int, ...], ids: list[int]) -> tuple[int, ...]:

@@ -1,11 +1,11 @@
 """The tickets that opponents are likely to hold."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._advisor.seating import Counts, filled_in, on_the_board, seated, usual_ticket_counts
+from fastttr._advisor.seating import Counts, filled_in, seated, usual_ticket_counts
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
@@ -14,8 +14,8 @@ from fastttr._board.constants import MAX_SEATS
 from fastttr._board.pieces import Ticket
 from fastttr._bots.guess import guess_tickets
 from fastttr._game.knowledge import Knowledge, Player
-from fastttr._game.layout import OUT, TICKET_SLOTS, VIEW
-from fastttr._game.observation import observed_words
+from fastttr._game.layout import TICKET_SLOTS, VIEW
+from fastttr._game.observed_table import view_words
 from fastttr._game.setup import board_words
 from fastttr._runtime.records import record_of
 
@@ -64,9 +64,11 @@ def likely_tickets(table: Knowledge, player: Player, count: int, held: Counts) -
 
 def _odds(table: Knowledge, held: list[int]) -> NDArray[np.float64]:
     board, odds = table.board, np.zeros((MAX_SEATS, TICKET_SLOTS))
-    players, words = observed_words(board, on_the_board(table) | {"ticket_counts": [0] * len(held)})
-    view, unseen = record_of(words, VIEW), set(table.pile) - table.returned
-    view["mine"]["ticket_places"][[i for i in range(len(board.tickets)) if i not in unseen]] = OUT
+    players, unseen = table.seats, table.unseen
+    # Every ticket that I have seen counts as out of the game, so that it is never guessed.
+    bare = replace(table, held=(), offer=(), cards=None, pile=tuple(unseen), returned=frozenset())
+    words = view_words(bare, {"ticket_counts": [0] * players})
+    view = record_of(words, VIEW)
     for seat in set(range(players)) - {table.seat}:
         known = table.hand(seat)
         if held[seat] < len(known):

@@ -88,11 +88,11 @@ class Offer(Result):
                 option.points,
                 "cut off" if option.cars is None else option.cars,
                 "" if option.trains_left is None else option.trains_left,
-                "best" * (option == self.best),
+                "best" if option == self.best else "",
             )
             for option in self.options
         ]
-        cars = ">Cars with held" + ", at most" * (not self.exact)
+        cars = ">Cars with held" if self.exact else ">Cars with held, at most"
         return f"{text_table(('Keep', '>Points', cars, '>Trains left', ''), rows)}\n{self.reason}"
 
     def __str__(self) -> str:
@@ -115,8 +115,9 @@ class DrawValue(Result):
     """True if replanning my hand, or giving up a ticket, might do better."""
 
     def __str__(self) -> str:
+        about = "at least about" if self.lower_bound else "about"
         return (
-            f"A further draw is worth {'at least ' * self.lower_bound}about {self.points:.1f} ± "
+            f"A further draw is worth {about} {self.points:.1f} ± "
             f"{self.error:.1f} points, for {self.extra_cars:.1f} more cars; it loses points "
             f"{self.chance_of_loss:.0%} of the time.\nEstimated from {self.samples:,} draws of the "
             f"{self.unseen} unseen tickets, with no allowance for turns or for blocking."
@@ -242,17 +243,14 @@ def _reason(outlook: Outlook, choice: Ints, given_up: tuple[Ticket, ...], exact:
 def draw_value(outlook: Outlook, samples: int, seed: int) -> DrawValue:
     table, rules = outlook.table, outlook.board.rules
     samples = whole_number(samples, "samples", 2, _MAX_SAMPLES)
-    regular = [i for i in table.pile if not table.board.tickets[i].long]
-    unseen = np.array(sorted(i for i in regular if i not in table.returned), np.int64)
-    if not regular:
+    unseen = np.array([i for i in table.unseen if not table.board.tickets[i].long], np.int64)
+    if not len(unseen) and not table.returned:
         raise FastTTRError("there are no tickets left to draw")
     # Tickets that I returned lie under the unseen ones, and come up only when those run out.
-    known = [i for i in regular[::-1] if i in table.returned][
-        : max(0, rules.later_tickets - len(unseen))
-    ]
+    returned = table.under_pile[: max(0, rules.later_tickets - len(unseen))]
     size = min(rules.later_tickets, len(unseen))
     picks = distinct_draws(seeded(seed), len(unseen), samples, size)
-    draws = np.hstack([unseen[picks], np.tile(np.array(known, np.int64), (samples, 1))])
+    draws = np.hstack([unseen[picks], np.tile(np.array(returned, np.int64), (samples, 1))])
 
     whole = whole_hand(outlook)
     held, position, network, exact = fitted(outlook, whole)

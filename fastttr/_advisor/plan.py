@@ -33,7 +33,10 @@ class PlannedRoute(Result):
     lost_points: int
 
     def consequence(self) -> str:
-        parts = [f"loses {', '.join(map(str, self.lost_tickets))}"] * bool(self.lost_tickets)
+        """What losing the route would cost, in words."""
+        parts = []
+        if self.lost_tickets:
+            parts.append(f"loses {', '.join(map(str, self.lost_tickets))}")
         if self.extra_cars:
             parts.append(counted(self.extra_cars, "more car"))
         return "; ".join(parts) or "nothing"
@@ -72,7 +75,8 @@ class Plan(Result):
                 text_table(("Claim, most urgent first", "If an opponent takes it"), rows),
             ]
         for label, pieces in (("Stations borrow", self.borrowed), ("Impossible", self.impossible)):
-            lines += [f"{label}: {', '.join(map(str, pieces))}."] * bool(pieces)
+            if pieces:
+                lines.append(f"{label}: {', '.join(map(str, pieces))}.")
         if not self.exact:
             lines.append("This hand is too big to solve exactly: the plan is good, but a bound.")
         return "\n".join(lines)
@@ -132,9 +136,8 @@ def _goal(outlook: Outlook, tickets: list[int], position: Ints, exact: bool) -> 
 
 def _cars(outlook: Outlook, hands: Any, positions: Ints) -> Ints:
     table = outlook.table
-    return draw_bounds(outlook.board, [], positions, hands, table.seat, table.players, 1).costs[
-        :, 0
-    ]
+    bounds = draw_bounds(outlook.board, [], positions, hands, table.seat, table.players, 1)
+    return bounds.costs[:, 0]
 
 
 def _best_fit(outlook: Outlook, tickets: list[int], positions: Ints) -> Ints:

@@ -1,18 +1,28 @@
-"""An advisor's table as a `Game`, for a hint. What it was not told is assumed, and listed."""
+"""Between an advisor and a `Game`. What a hint was not told is assumed, and listed."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from fastttr._advisor.hand import my_hand
-from fastttr._advisor.seating import Counts, filled_in, on_the_board, seated, usual_ticket_counts
+from fastttr._advisor.seating import Counts, filled_in, seated, usual_ticket_counts
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._game.actions import DRAW_BLIND, TAKE_FACE_UP
-from fastttr._game.game import Game
-from fastttr._game.knowledge import Card, Knowledge
+from fastttr._game.game import Game, require_game
+from fastttr._game.knowledge import Knowledge, card_supply
 from fastttr._game.layout import ROW
-from fastttr._rules.cards import named_cards
+from fastttr._game.observation import observed_knowledge
+from fastttr._game.observed_table import view_words
+from fastttr._rules.dealing import draw_terms
 from fastttr._simulation.hint import Hint
+
+
+def table_from_game(game: Game, seat: int | None) -> Knowledge:
+    view = require_game(game).view(seat)
+    is_opening = view.phase == "opening" and bool(view.offer)
+    must_keep = min(draw_terms(game.board.rules, is_opening).keep, len(view.offer))
+    table = observed_knowledge(game.board, view.to_dict())
+    return replace(table, must_keep=must_keep, is_opening=is_opening)
 
 
 def game_from(
@@ -31,18 +41,18 @@ def game_from(
     table = seated(table, assumed)
     if face_up is None:
         assumed.append("the face-up cards are random ones, so none of them is suggested")
-    seen = on_the_board(table) | _tickets(table, tickets, assumed)
+    details = _ticket_details(table, tickets, assumed)
     rules, mine = table.board.rules, int(hand.sum())
-    pack = len(rules.card_colors) * rules.cards_per_color + rules.locomotive_cards
+    pack = int(card_supply(rules).sum())
     # Half the pack at most, so that there is still a deck to draw from.
     usual = [min(max(mine, rules.starting_cards), pack // (2 * table.seats))] * table.seats
     usual[table.seat] = mine
-    seen["card_counts"] = filled_in(table, cards, usual, "card", assumed)
-    seen |= {"cards": named_cards(hand), "face_up": face_up}
+    details["card_counts"] = filled_in(table, cards, usual, "card", assumed)
+    details["face_up"] = face_up
     if second_card:
-        seen["phase"] = "second card"
+        details["phase"] = "second card"
     assumed.append("any card that you cannot see may be in the deck")
-    return Game.from_observation(table.board, seen), assumed
+    return Game._from_view(table.board, table.seats, 0, view_words(table, details)), assumed
 
 
 def blind_for_face_up(action: int) -> int:
@@ -59,23 +69,10 @@ def by_name(hint: Hint, table: Knowledge) -> Hint:
     return replace(hint, actions=tuple(actions))
 
 
-def _tickets(table: Knowledge, counts: Counts, assumed: list[str]) -> dict[str, Any]:
+def _ticket_details(table: Knowledge, counts: Counts, assumed: list[str]) -> dict[str, Any]:
     usual, phase = usual_ticket_counts(table), "tickets" if table.offer else "turn"
     if table.offer and table.is_opening and not (table.claims or table.stations or table.held):
         phase, usual[table.seat :] = "opening", [0] * (table.seats - table.seat)
     if any(seat != table.seat for _, seat in table.held):
         assumed.append("opponents' tickets follow from their routes, even those that you named")
-    return {
-        "phase": phase,
-        "tickets": _ids(table.hand(table.seat)),
-        "offer": _ids(table.offer),
-        "returned": [i for i in reversed(table.pile) if i in table.returned],
-        "ticket_counts": filled_in(table, counts, usual, "ticket", assumed),
-    }
-
-
-def _ids(cards: Sequence[Card]) -> list[int | None]:
-    for card in cards:
-        if card.id is None:
-            raise FastTTRError(f"a hint needs tickets from the board's deck, not {card.ticket}")
-    return [card.id for card in cards]
+    return {"phase": phase, "ticket_counts": filled_in(table, counts, usual, "ticket", assumed)}

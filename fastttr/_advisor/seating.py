@@ -1,8 +1,7 @@
-"""An advisor's table as the start of an observation, in which everything has a seat."""
+"""Filling the gaps that a game cannot have: who built what, and how much each seat holds."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from fastttr._advisor.claims import obstacle
 from fastttr._base.errors import FastTTRError, quoted
@@ -59,16 +58,6 @@ def _shared_out(table: Knowledge) -> Knowledge | None:
     return whole
 
 
-def on_the_board(table: Knowledge) -> dict[str, Any]:
-    """The keys of an observation that say what is built, for a `seated` table."""
-    return {
-        "players": table.players,
-        "seat": table.seat,
-        "routes": [{"id": route, "player": who} for route, who in table.claims],
-        "stations": [(table.board.cities[city], who) for city, who in table.stations],
-    }
-
-
 def filled_in(
     table: Knowledge, given: Counts, usual: list[int], what: str, assumed: list[str]
 ) -> list[int]:
@@ -84,13 +73,14 @@ def filled_in(
             counts[seat] = whole_number(count, f"{what}_counts[{seat}]", 0, 10_000)
         elif seat != table.seat:
             guesses.append(f"{table.subject(seat, 'hold')} {counted(usual[seat], what)}")
-    assumed += [", ".join(guesses)] * bool(guesses)
+    if guesses:
+        assumed.append(", ".join(guesses))
     return counts
 
 
 def usual_ticket_counts(table: Knowledge) -> list[int]:
     """An opponent holds an opening deal's worth, or those that I was told of if they are more."""
     rules, known = table.board.rules, [len(table.hand(seat)) for seat in range(table.seats)]
-    unseen = sum(not table.board.tickets[i].long for i in set(table.pile) - table.returned)
+    unseen = sum(not table.board.tickets[i].long for i in table.unseen)
     usual = min(max(rules.first_keep, rules.first_tickets), unseen // max(1, table.seats - 1))
     return [count if seat == table.seat else max(count, usual) for seat, count in enumerate(known)]

@@ -39,12 +39,12 @@ class TicketStatus(Result):
     """Why it is impossible."""
 
     def __str__(self) -> str:
-        station = " with a station" * bool(self.borrowed)
+        station = " with a station" if self.borrowed else ""
         if self.state == "open":
             return f"{self.ticket}: open{station}, by {self.path}"
-        return f"{self.ticket}: " + (
-            f"impossible, {self.reason}" if self.reason else f"done{station}"
-        )
+        if self.state == "done":
+            return f"{self.ticket}: done{station}"
+        return f"{self.ticket}: impossible, {self.reason}"
 
 
 @dataclass(frozen=True)
@@ -81,6 +81,7 @@ class Rescue(Result):
         return f"{self.ticket}: {self.remedy()}"
 
     def remedy(self) -> str:
+        """Where to build and what to borrow, in words."""
         builds = " and ".join(f"at {s.city} (borrowing {s.borrows})" for s in self.stations)
         rest = f"leaves {counted(self.cars, 'car')} to lay" if self.cars else "completes it"
         return f"a station {builds} {rest}"

@@ -1,28 +1,40 @@
 """A table as a plain dict, and back. Reading one replays it, so every rule is checked."""
 
+import json
+import os
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 from fastttr._advisor import claims, deck
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.storage import stored_fields
+from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_ROUTES, MAX_SEATS
 from fastttr._board.rows import RowError, check_rows, fields_of
-from fastttr._game.knowledge import Card, Knowledge
+from fastttr._game.knowledge import Card, Knowledge, out_of_pile, shuffled_pile, with_cards
+from fastttr._game.position import (
+    TICKET_KEYS,
+    deck_copies,
+    route_by_id,
+    route_fields,
+    station_fields,
+    station_rows,
+    ticket_fields,
+    with_declined,
+)
 from fastttr._rules.cards import hand_of, named_cards
 from fastttr._rules.standings import seat_names
 
 POSITION_FORMAT = 1
-_KEYS = (
-    *("format", "players", "names", "seat", "seed", "routes", "tickets", "stations", "cards"),
+SAVE_FORMAT = 1
+_SAVED_KEYS = (
+    *("format", "players", "names", "seat", "routes", "tickets", "stations", "cards"),
     *("offer", "keep_at_least", "is_opening", "pile", "returned"),
 )
-_ROUTE_KEYS = ("city_a", "city_b", "color", "player", "id")
-_TICKET_KEYS = ("city_a", "city_b", "points", "player")
-_STATION_KEYS = ("city", "player")
+_KEYS = (*_SAVED_KEYS, "seed", "removed")
+_TICKET_KEYS = ("city_a", "city_b", "points", "player", "id")
 
 
 def new_table(board: Board, players: Any, names: Any, seat: Any, seed: Any) -> Knowledge:
@@ -33,17 +45,19 @@ def new_table(board: Board, players: Any, names: Any, seat: Any, seed: Any) -> K
         players = whole_number(players, "players", rules.min_players, rules.max_players)
     checked = () if names is None else seat_names(names, players or 0)
     seat = whole_number(seat, "seat", 0, (players or MAX_SEATS) - 1)
-    return Knowledge(board, players, seat, checked, pile=deck.shuffled_pile(board, seed))
+    return Knowledge(board, players, seat, checked, pile=shuffled_pile(board, seed))
 
 
 def table_to_dict(table: Knowledge) -> dict[str, Any]:
     board = table.board
 
     def ticket(card: Card) -> dict[str, Any]:
-        return {key: getattr(card.ticket, key) for key in _TICKET_KEYS[:3]}
+        return {key: getattr(card.ticket, key) for key in ("city_a", "city_b", "points")}
 
     def route(i: int) -> dict[str, Any]:
-        return {"id": i} | {key: getattr(board.routes[i], key) for key in _ROUTE_KEYS[:3]}
+        return {"id": i} | {
+            key: getattr(board.routes[i], key) for key in ("city_a", "city_b", "color")
+        }
 
     return {
         "format": POSITION_FORMAT,
@@ -62,10 +76,27 @@ def table_to_dict(table: Knowledge) -> dict[str, Any]:
     }
 
 
-def stored_table(board: Board, position: Any) -> Knowledge:
-    """A saved position, which unlike a hand-written one must be whole."""
-    stored_fields(position, "position", POSITION_FORMAT, (key for key in _KEYS if key != "seed"))
-    return table_from_dict(board, position)
+def save_table(table: Knowledge, path: str | os.PathLike[str]) -> None:
+    saved = {
+        "format": SAVE_FORMAT,
+        "position": table_to_dict(table),
+        "board": table.board.to_dict(),
+    }
+    write_atomically(path, json.dumps(saved) + "\n")
+
+
+def load_table(path: str | os.PathLike[str]) -> Knowledge:
+    data = read_json(path)
+    try:
+        saved = stored_fields(data, "saved game", SAVE_FORMAT, ("board", "position"))
+        board, position = Board.from_dict(saved["board"]), saved["position"]
+        # Unlike a hand-written position, a saved one must be whole.
+        cards = stored_fields(position, "position", POSITION_FORMAT, _SAVED_KEYS)["cards"]
+        # A save may hold more cards than the game has, and its game must not be lost for that.
+        table = table_from_dict(board, position | {"cards": None})
+        return table if cards is None else replace(table, cards=tuple(hand_of(cards).tolist()))
+    except FastTTRError as error:
+        raise FastTTRError(f"{os.fspath(path)}: {error}") from None
 
 
 def table_from_dict(board: Board, position: Any) -> Knowledge:
@@ -73,30 +104,28 @@ def table_from_dict(board: Board, position: Any) -> Knowledge:
         raise FastTTRError(f"a position must be a dict, not {quoted(position)}")
     if "format" in position:
         stored_fields(position, "position", POSITION_FORMAT, ())
-    values = _record(position, _KEYS)
+    values = fields_of(position, _KEYS)
+    values["stations"] = station_rows(values["stations"])
     seat, seed = (0 if values[key] is None else values[key] for key in ("seat", "seed"))
     table = new_table(board, values["players"], values["names"], seat, seed)
-    table = _with_routes(table, _rows(values, "routes", _ROUTE_KEYS))
-    table = _replay(table, "tickets", _rows(values, "tickets", _TICKET_KEYS), _with_ticket)
-    table = _replay(table, "stations", _rows(values, "stations", _STATION_KEYS), _with_station)
+    table = _with_routes(table, _rows(values, "routes", route_fields))
+    tickets = _rows(values, "tickets", lambda row: ticket_fields(row, _TICKET_KEYS))
+    table = _replay(table, "tickets", tickets, _with_ticket)
+    table = _replay(table, "stations", _rows(values, "stations", station_fields), _with_station)
     opening = values["is_opening"]
     if opening is None:
         opening = table.is_opening and not table.laid(table.seat)
     table = replace(table, is_opening=yes_or_no(opening, "is_opening"))
-    if values["cards"] is not None:
-        table = replace(table, cards=tuple(hand_of(values["cards"]).tolist()))
-    if offer := [_ticket(row) for row in _rows(values, "offer", _TICKET_KEYS[:3])]:
+    table = with_cards(table, values["cards"])
+    if offer := _rows(values, "offer", lambda row: _ticket(board, ticket_fields(row, TICKET_KEYS))):
         table = deck.with_offer(table, offer, values["keep_at_least"])
-    return _with_pile(table, values)
+    if values["pile"] is None:
+        return with_declined(table, values["returned"], values["removed"])
+    return with_declined(_with_pile(table, values), None, values["removed"])
 
 
-def _record(row: Any, keys: tuple[str, ...]) -> dict[str, Any]:
-    return fields_of([row] if isinstance(row, str) and "city" in keys else row, keys)
-
-
-def _rows(values: dict[str, Any], name: str, keys: tuple[str, ...]) -> list[dict[str, Any]]:
-    rows = () if values[name] is None else values[name]
-    return check_rows(name, rows, lambda row: _record(row, keys), MAX_ROUTES)
+def _rows(values: dict[str, Any], name: str, read: Callable[[Any], Any]) -> list[Any]:
+    return check_rows(name, () if values[name] is None else values[name], read, MAX_ROUTES)
 
 
 def _replay(
@@ -109,6 +138,9 @@ def _replay(
     for i in range(len(rows)) if order is None else order:
         try:
             table = move(table, rows[i])
+        except claims.AmbiguousRouteError as error:
+            error.args = (f"{name}[{i}]: {error}",)
+            raise
         except FastTTRError as error:
             raise RowError(name, i, str(error)) from None
     return table
@@ -126,18 +158,17 @@ def _with_route(table: Knowledge, row: dict[str, Any]) -> Knowledge:
     owner, named = table.owner_of(row["player"]), (row["city_a"], row["city_b"], row["color"])
     if row["id"] is None:
         return claims.with_route(table, claims.route_to_claim(table, *named, owner), owner)
-    route = whole_number(row["id"], "a route's id", 0, len(table.board.routes) - 1)
-    if row["city_a"] is not None and route not in claims.routes_between(table, *named):
-        raise FastTTRError(f"route {route} is {table.board.routes[route]}, not {quoted(named)}")
-    return claims.with_route(table, route, owner)
+    return claims.with_route(table, route_by_id(table.board, row), owner)
 
 
-def _ticket(row: dict[str, Any]) -> tuple[Any, ...]:
-    return row["city_a"], row["city_b"], row["points"]
+def _ticket(board: Board, row: dict[str, Any]) -> Any:
+    if row["id"] is None:
+        return row["city_a"], row["city_b"], row["points"]
+    return deck_copies(board, row)[0]
 
 
 def _with_ticket(table: Knowledge, row: dict[str, Any]) -> Knowledge:
-    return deck.with_ticket(table, _ticket(row), table.seat_of(row["player"]))
+    return deck.with_ticket(table, _ticket(table.board, row), table.seat_of(row["player"]))
 
 
 def _with_station(table: Knowledge, row: dict[str, Any]) -> Knowledge:
@@ -145,24 +176,26 @@ def _with_station(table: Knowledge, row: dict[str, Any]) -> Knowledge:
 
 
 def _with_pile(table: Knowledge, values: dict[str, Any]) -> Knowledge:
-    def ids(name: str) -> list[int]:
-        last = len(table.board.tickets) - 1
-        return check_rows(
-            name, values[name], lambda i: whole_number(i, "a ticket id", 0, last), last + 2
-        )
+    """The pile in its stored order. The tickets that it lacks are out of the game."""
+    tickets = table.board.tickets
 
-    if values["pile"] is not None:
-        # Equal copies of a ticket may have swapped ids on the way, so the pile is matched by value.
-        free: dict[Any, list[int]] = {}
-        for i in sorted(table.pile, reverse=True):
-            free.setdefault(_face(table, i), []).append(i)
-        try:
-            table = replace(table, pile=tuple(free[_face(table, i)].pop() for i in ids("pile")))
-        except (KeyError, IndexError):
-            raise FastTTRError("pile holds a ticket twice, or one that is in a hand") from None
-    if values["returned"] is not None:
-        table = replace(table, returned=frozenset(ids("returned")))
-    return table
+    def ids(name: str) -> list[int]:
+        rows, last = () if values[name] is None else values[name], len(tickets) - 1
+        return check_rows(name, rows, lambda i: whole_number(i, "a ticket id", 0, last), last + 2)
+
+    # Equal copies of a ticket may have swapped ids on the way, so the pile is matched by value.
+    free: dict[Any, list[int]] = {}
+    for i in sorted(table.pile, reverse=True):
+        free.setdefault(_face(table, i), []).append(i)
+    stored, was_returned = ids("pile"), set(ids("returned"))
+    try:
+        pile = tuple(free[_face(table, i)].pop() for i in stored)
+    except (KeyError, IndexError):
+        raise FastTTRError("pile holds a ticket twice, or one that is in a hand") from None
+    returned = frozenset(new for old, new in zip(stored, pile, strict=True) if old in was_returned)
+    # Some saves have a long ticket under the pile, where the rules never put one.
+    long = (i for i in returned if tickets[i].long)
+    return out_of_pile(replace(table, pile=pile, returned=returned), long)
 
 
 def _face(table: Knowledge, ticket_id: int) -> tuple[frozenset[Any], int]:

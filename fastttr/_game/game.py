@@ -1,35 +1,45 @@
-"""`Game`: a game in play, with its ways to start, its scores and its record."""
+"""`Game`: a game in play, one step of the compiled engine at a time."""
+
+from __future__ import annotations
 
 import json
 import os
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._base.errors import FastTTRError
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import read_json, write_atomically
 from fastttr._base.text import counted
+from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._game import entries
-from fastttr._game.layout import STATE
+from fastttr._game.layout import BOARD, PHASE_NAMES, STATE, VIEW, BoardRecord, TableRecord
+from fastttr._game.names import action_names
+from fastttr._game.narration import objection, sentence
 from fastttr._game.observation import observed_words
-from fastttr._game.play import Play
 from fastttr._game.record import GameRecord, Redeal, read_record
-from fastttr._game.setup import checked_seed
+from fastttr._game.setup import board_words, checked_players, checked_seed
 from fastttr._game.view import View, read_view
 from fastttr._rules.scores import Standings
 from fastttr._rules.scoring import SCORE
 from fastttr._rules.standings import score_seats, seat_names
 from fastttr._rules.stoppable import run_scoring
-from fastttr._runtime.records import record_of
+from fastttr._runtime.compiler import direct
+from fastttr._runtime.records import new_words, record_of
 
 if TYPE_CHECKING:
     from fastttr._rendering.picture import Picture
 
+_step = direct(entries.step)
+_PLAYER = STATE.fields["table"][1] + STATE["table"].fields["player"][1]  # type: ignore[index]
+"""Where the current player lies in a state, in bytes."""
 
-class Game(Play):
+
+class Game:
     """A whole game, by the rules. It knows every secret: give a player only a `view`.
 
     Wherever a `seat` may be None, that is the current player.
@@ -39,7 +49,10 @@ class Game(Play):
         seed: from 0 to 2**64 - 1. The same seed and actions give the same game.
     """
 
-    __slots__ = ()
+    __slots__ = (
+        *("_board", "_players", "_seed", "_words", "_layout", "_action_count"),
+        *("_state", "_legal", "_legal_count", "_actions", "_observed", "_redeals"),
+    )
 
     def __init__(self, board: Board, players: int, seed: int = 0) -> None:
         self._begin(board, players, seed, None)
@@ -47,12 +60,50 @@ class Game(Play):
     @classmethod
     def from_observation(
         cls, board: Board, observation: View | Mapping[str, Any], seed: int = 0
-    ) -> "Game":
+    ) -> Game:
         """Start from what one player has seen, and deal the rest by chance. See docs/games.md."""
         players, observed = observed_words(board, observation, seed)
-        game = cls.__new__(cls)
-        game._begin(board, players, seed, observed)
-        return game
+        return cls._from_view(board, players, seed, observed)
+
+    @property
+    def board(self) -> Board:
+        return self._board
+
+    @property
+    def players(self) -> int:
+        return self._players
+
+    @property
+    def seed(self) -> int:
+        return self._seed
+
+    @property
+    def is_over(self) -> bool:
+        return not self._legal_count
+
+    @property
+    def current_player(self) -> int:
+        return int(self._state.view(np.int32)[_PLAYER // np.int32().itemsize])
+
+    @property
+    def phase(self) -> str:
+        """One of "opening", "turn", "second card", "tickets", "tunnel" and "over"."""
+        return PHASE_NAMES[int(self._table["phase"])]
+
+    @property
+    def turn(self) -> int:
+        """The turns finished, by all seats together."""
+        return int(self._table["turn"])
+
+    @property
+    def action_count(self) -> int:
+        """How many actions this board has, legal or not. They are numbered from 0."""
+        return self._action_count
+
+    @property
+    def history(self) -> tuple[int, ...]:
+        """The actions played."""
+        return tuple(self._actions)
 
     @property
     def owners(self) -> NDArray[np.int8]:
@@ -76,7 +127,60 @@ class Game(Play):
             raise FastTTRError("the game is not over; standings() says who leads")
         return tuple(np.flatnonzero(self._score()["place"] == 1).tolist())
 
-    def redeal(self, seat: int | None = None, seed: int = 0) -> "Game":
+    def legal_actions(self) -> list[int]:
+        """What the current player may do, in ascending order. Empty when the game is over."""
+        return self._legal[: self._legal_count].tolist()  # type: ignore[no-any-return]
+
+    def legal_mask(self) -> NDArray[np.bool_]:
+        """Whether each action is legal."""
+        mask = np.zeros(self._action_count, np.bool_)
+        mask[self._legal[: self._legal_count]] = True
+        return mask
+
+    def step(self, action: int | str) -> None:
+        """Play an action, given by number or by name. An illegal one changes nothing."""
+        if type(action) is not int or not 0 <= action < self._action_count:
+            action = self._checked_action(action)
+        try:
+            count = _step(self._words, self._state, action, self._legal)
+            if count < 0:
+                raise self._refusal(action)
+            self._legal_count = count
+            self._actions.append(action)
+        except KeyboardInterrupt:
+            # The state may be one action ahead of the history.
+            self._replay(self.history, self._redeals)
+            raise
+
+    def action_name(self, action: int) -> str:
+        """An action's name, which is the same in every position."""
+        return action_names(self._board, self._layout).names[self._checked_action(action)]
+
+    def action_id(self, name: str) -> int:
+        """The action of this name, whatever its case and spacing."""
+        return action_names(self._board, self._layout).id_of(name)
+
+    def describe(self, action: int | str) -> str:
+        """A sentence on what a legal action would do now. It tells only what the player knows."""
+        action = self._checked_action(action)
+        if action not in self.legal_actions():
+            raise self._refusal(action)
+        return sentence(self._board, self._layout, self.view(), action)
+
+    def copy(self) -> Self:
+        """The same game, with the same cards to come, to play on by itself."""
+        twin = object.__new__(type(self))
+        for name in Game.__slots__:
+            setattr(twin, name, getattr(self, name))
+        twin._state, twin._legal = self._state.copy(), self._legal.copy()
+        twin._actions = self._actions.copy()
+        return twin
+
+    def view(self, seat: int | None = None) -> View:
+        """All that a seat may see."""
+        return read_view(self._board, self._players, self._view_words(self._checked_seat(seat)))
+
+    def redeal(self, seat: int | None = None, seed: int = 0) -> Game:
         """A new game that looks the same to a seat, with all that it cannot see dealt again."""
         redeal = Redeal(len(self._actions), self._checked_seat(seat), int(checked_seed(seed)))
         game = self.copy()
@@ -94,7 +198,7 @@ class Game(Play):
         names = seat_names(None, self._players)
         return score_seats(self._board, self.owners, hands, self.station_owners, names)
 
-    def picture(self, seat: int | None = None) -> "Picture":
+    def picture(self, seat: int | None = None) -> Picture:
         """The board with its routes and stations, and the tickets of one seat alone."""
         from fastttr._rendering.picture import render
 
@@ -113,7 +217,7 @@ class Game(Play):
         return self._record().to_dict()
 
     @classmethod
-    def from_dict(cls, record: Mapping[str, Any], /) -> "Game":
+    def from_dict(cls, record: Mapping[str, Any], /) -> Game:
         """Replay a record."""
         return cls._from_record(read_record(record))
 
@@ -122,7 +226,7 @@ class Game(Play):
         write_atomically(path, json.dumps(self.to_dict()) + "\n")
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Game":
+    def load(cls, path: str | os.PathLike[str]) -> Game:
         """Replay a saved game."""
         record = read_json(path)
         try:
@@ -130,10 +234,10 @@ class Game(Play):
         except FastTTRError as error:
             raise FastTTRError(f"{os.fspath(path)}: {error}") from None
 
-    def __copy__(self) -> "Game":
+    def __copy__(self) -> Game:
         return self.copy()
 
-    def __deepcopy__(self, _memo: object) -> "Game":
+    def __deepcopy__(self, _memo: object) -> Game:
         return self.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -151,13 +255,19 @@ class Game(Play):
         return f"A game on {self._board.name}. {view._progress()}\n{table}"
 
     @classmethod
-    def _replayed(cls, board: Board, players: int, seed: int, actions: Iterable[int]) -> "Game":
+    def _from_view(cls, board: Board, players: int, seed: int, view: Ints) -> Game:
+        game = cls.__new__(cls)
+        game._begin(board, players, seed, view)
+        return game
+
+    @classmethod
+    def _replayed(cls, board: Board, players: int, seed: int, actions: Iterable[int]) -> Game:
         game = cls(board, players, seed)
         game._play_on(tuple(actions))
         return game
 
     @classmethod
-    def _from_record(cls, record: GameRecord) -> "Game":
+    def _from_record(cls, record: GameRecord) -> Game:
         if record.observation is None:
             game = cls(record.board, record.players, record.seed)
         else:
@@ -178,6 +288,71 @@ class Game(Play):
             observation = read_view(board, players, self._observed).to_dict()
         return GameRecord(board, players, self._seed, observation, self.history, self._redeals)
 
+    def _begin(self, board: Board, players: int, seed: int, observed: Ints | None) -> None:
+        self._board, self._players = board, checked_players(board, players)
+        self._seed, self._observed = int(checked_seed(seed)), observed
+        self._words = board_words(board, players)
+        self._layout: BoardRecord = record_of(self._words, BOARD)
+        self._action_count = int(self._layout["action_count"])
+        self._state = new_words(STATE)
+        self._legal = np.empty(self._action_count + 1, np.int32)
+        self._deal()
+        # An action that is refused: any compiling happens here, and never in the midst of a step.
+        _step(self._words, self._state, entries.ILLEGAL, self._legal)
+
+    def _deal(self) -> None:
+        if self._observed is None:
+            entries.start(self._words, self._state, np.uint64(self._seed))
+        else:
+            entries.sample(self._words, self._observed, self._state, np.uint64(self._seed))
+        self._legal_count = entries.legal_now(self._words, self._state, self._legal)
+        self._actions: list[int] = []
+        self._redeals: tuple[Redeal, ...] = ()
+
+    def _deal_again(self, redeal: Redeal) -> None:
+        view = self._view_words(redeal.seat)
+        entries.sample(self._words, view, self._state, np.uint64(redeal.seed))
+        self._legal_count = entries.legal_now(self._words, self._state, self._legal)
+        self._redeals += (redeal,)
+
+    def _replay(self, actions: tuple[Any, ...], redeals: tuple[Redeal, ...]) -> None:
+        self._deal()
+        for redeal in redeals:
+            self._play_on(actions[len(self._actions) : redeal.after])
+            self._deal_again(redeal)
+        self._play_on(actions[len(self._actions) :])
+
+    def _play_on(self, actions: tuple[Any, ...]) -> None:
+        try:
+            for action in actions:
+                self.step(action)
+        except FastTTRError as error:
+            raise FastTTRError(f"actions[{len(self._actions)}]: {error}") from None
+
+    @property
+    def _table(self) -> TableRecord:
+        table: TableRecord = record_of(self._state, STATE)["table"]
+        return table
+
+    def _view_words(self, seat: int) -> Ints:
+        words = new_words(VIEW)
+        entries.fill_view(self._state, seat, words)
+        return words
+
+    def _checked_seat(self, seat: int | None) -> int:
+        if seat is None:
+            return self.current_player
+        return whole_number(seat, "seat", 0, self._players - 1)
+
+    def _checked_action(self, action: object) -> int:
+        if isinstance(action, str):
+            return self.action_id(action)
+        return whole_number(action, "an action that is not a name", 0, self._action_count - 1)
+
+    def _refusal(self, action: int) -> FastTTRError:
+        reason = objection(self._board, self._layout, self.view(), action)
+        return FastTTRError(f"action {action} ({self.action_name(action)}) is illegal: {reason}")
+
     def _tickets_of(self, seat: int) -> list[int]:
         held = record_of(self._state, STATE)["secrets"][seat]["tickets"]
         return held[: self._table["ticket_counts"][seat]].tolist()  # type: ignore[no-any-return]
@@ -187,3 +362,9 @@ class Game(Play):
         scores, state = np.zeros(self._players, SCORE), self._state.copy()
         run_scoring(lambda halt: entries.score(self._words, state, scores, halt))
         return scores
+
+
+def require_game(game: object) -> Game:
+    if not isinstance(game, Game):
+        raise FastTTRError(f"expected a Game, not {quoted(game)}")
+    return game

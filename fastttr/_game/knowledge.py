@@ -1,6 +1,7 @@
-"""What one seat knows. It is immutable, so a failed move changes nothing."""
+"""What one seat knows: the advisor keeps one of these, and an observation is read into one."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,12 +15,15 @@ from fastttr._board.board import Board
 from fastttr._board.constants import FREE, MAX_SEATS, OTHER
 from fastttr._board.names import suggestion
 from fastttr._board.pieces import Ticket
+from fastttr._board.rules import Rules
 from fastttr._queries.inputs import closes_twins
+from fastttr._rules.cards import CARD_NAMES, hand_of
 from fastttr._rules.scores import Standings
 from fastttr._rules.standings import score_seats
+from fastttr._runtime.chance import shuffle
 
 Player = int | str | None
-"""A seat, OTHER, a player's name, or None for the advisor's own player."""
+"""A seat, OTHER, a player's name, or None for the seat whose knowledge it is."""
 
 
 class Card(NamedTuple):
@@ -32,10 +36,12 @@ class Card(NamedTuple):
 
 @dataclass(frozen=True)
 class Knowledge:
+    """It is immutable, so a move that fails changes nothing. "I" am the player in `seat`."""
+
     board: Board
     players: int | None
     seat: int
-    names: tuple[str, ...]
+    names: tuple[str, ...] = ()
     claims: tuple[tuple[int, int], ...] = ()
     """(route, owner) pairs."""
     held: tuple[tuple[Card, int], ...] = ()
@@ -43,10 +49,11 @@ class Knowledge:
     stations: tuple[tuple[int, int], ...] = ()
     """(city, owner) pairs."""
     cards: tuple[int, ...] | None = None
+    """How many train cards I hold of each kind, if that is known."""
     pile: tuple[int, ...] = ()
-    """The undealt tickets, top last. Long ones lie among them, and only the opening takes them."""
+    """The tickets that may be in the pile, top last. Only the opening deals the long ones."""
     returned: frozenset[int] = frozenset()
-    """Tickets that I have seen and put under the pile."""
+    """Those of `pile` that I have seen and put under it."""
     offer: tuple[Card, ...] = ()
     must_keep: int = 0
     is_opening: bool = True
@@ -58,6 +65,22 @@ class Knowledge:
     @cached_property
     def station_owners(self) -> Ints:
         return _owner_array(len(self.board.cities), self.stations)
+
+    @property
+    def unseen(self) -> list[int]:
+        """The tickets that may be in the pile or in an opponent's hand, in order of id."""
+        return sorted(set(self.pile) - self.returned)
+
+    @property
+    def under_pile(self) -> list[int]:
+        """The tickets that I returned, in the order in which they will come up."""
+        return [i for i in reversed(self.pile) if i in self.returned]
+
+    @property
+    def removed(self) -> list[int]:
+        """The tickets that are out of the game: all that have no other place."""
+        placed = {*self.pile, *(card.id for card in self.offer), *(c.id for c, _ in self.held)}
+        return [i for i in range(len(self.board.tickets)) if i not in placed]
 
     @property
     def close_twins(self) -> bool:
@@ -135,6 +158,36 @@ class Knowledge:
         if fewest - free.max(initial=0) <= rules.last_round_trains:
             return f"The last round is near: {who}."
         return None
+
+
+def shuffled_pile(board: Board, seed: int) -> tuple[int, ...]:
+    pile = np.arange(len(board.tickets), dtype=np.int64)
+    shuffle(pile, np.array([whole_number(seed, "seed", 0, 2**64 - 1)], np.uint64))
+    return tuple(pile.tolist())
+
+
+def out_of_pile(known: Knowledge, ids: Iterable[int]) -> Knowledge:
+    gone = set(ids)
+    pile = tuple(i for i in known.pile if i not in gone)
+    return replace(known, pile=pile, returned=known.returned - gone)
+
+
+def card_supply(rules: Rules) -> Ints:
+    """How many train cards of each kind a game has."""
+    colored = dict.fromkeys(rules.card_colors, rules.cards_per_color)
+    return hand_of(colored | {"locomotive": rules.locomotive_cards})
+
+
+def with_cards(known: Knowledge, cards: object) -> Knowledge:
+    """Take a hand such as {"red": 3} as mine, if the game has such cards. None forgets my hand."""
+    if cards is None:
+        return replace(known, cards=None)
+    hand = hand_of(cards).tolist()
+    for name, held, present in zip(CARD_NAMES, hand, card_supply(known.board.rules), strict=True):
+        if held > present:
+            many = counted(held, f"{name} card")
+            raise FastTTRError(f"you cannot hold {many}: the game has only {present}")
+    return replace(known, cards=tuple(hand))
 
 
 def _owner_array(size: int, pairs: tuple[tuple[int, int], ...]) -> Ints:

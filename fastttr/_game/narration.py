@@ -35,7 +35,9 @@ def objection(board: Board, layout: BoardRecord, view: View, action: int) -> str
 def _deed(board: Board, layout: BoardRecord, view: View, action: int) -> str:
     if action < DRAW_BLIND:
         card = view.face_up[action]
-        return f"takes a face-up {card}{' card' * (card != 'locomotive')}"
+        return (
+            "takes a face-up locomotive" if card == "locomotive" else f"takes a face-up {card} card"
+        )
     if action == DRAW_BLIND:
         return "draws a card from the deck"
     if action == DRAW_TICKETS:
@@ -50,7 +52,8 @@ def _deed(board: Board, layout: BoardRecord, view: View, action: int) -> str:
     if action < layout.first_station:
         kept = [str(view.offer[place]) for place in kept_places(action)]
         back = len(view.offer) - len(kept)
-        return f"keeps {', '.join(kept) or 'no ticket'}" + f", and returns {back}" * bool(back)
+        keeps = f"keeps {', '.join(kept) or 'no ticket'}"
+        return f"{keeps}, and returns {back}" if back else keeps
     if action < layout.first_claim[0]:
         city, color, cards = station_parts(layout, action)
         price = _station_price(view)

@@ -9,29 +9,28 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.rows import fields_of
-from fastttr._game.layout import BOARD, NO_CARD, ROW, SECOND_CARD, TUNNEL, TUNNEL_CARDS
-from fastttr._game.observed import Observed
-from fastttr._game.setup import board_words
+from fastttr._game.knowledge import card_supply
+from fastttr._game.layout import NO_CARD, ROW, SECOND_CARD, TUNNEL, TUNNEL_CARDS
+from fastttr._game.observed import Observed, open_route
 from fastttr._rules.cards import CARD_NAMES, card_kind, check_payment, hand_of
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
-from fastttr._runtime.records import record_of
 
 _MOST_LOCOMOTIVES_IN_ROW = 2
 
 
 def fill_cards(seen: Observed) -> None:
     table, me = seen.table, seen.seat
-    supply = record_of(board_words(seen.board, seen.players), BOARD).cards.astype(np.int64)
-    known = [
+    supply = card_supply(seen.board.rules)
+    shown = [
         _cards(cards, f"seen_cards[{seat}]")
         for seat, cards in enumerate(seen.by_seat("seen_cards", [{}] * seen.players))
     ]
     player = int(table["player"])
-    known[player] = np.maximum(known[player], _fill_tunnel(seen))
-    hand = known[me] if seen.values["cards"] is None else _cards(seen.values["cards"], "cards")
-    if np.any(known[me] > hand):
+    shown[player] = np.maximum(shown[player], _fill_tunnel(seen))
+    hand = shown[me] if seen.known.cards is None else np.array(seen.known.cards, np.int64)
+    if np.any(shown[me] > hand):
         raise FastTTRError("cards lacks some that seen_cards or the tunnel shows you to hold")
-    held = [hand if seat == me else known[seat] for seat in range(seen.players)]
+    held = [hand if seat == me else shown[seat] for seat in range(seen.players)]
     discards = _cards(seen.get("discards", {}), "discards")
     row = seen.rows("face_up", card_kind, ROW)
     unseen = _unseen(seen, supply, sum(held, discards + _counted(row)))
@@ -44,7 +43,7 @@ def fill_cards(seen: Observed) -> None:
     seen.mine["hand"][:] = hand + _counted(unseen[:unknown])
     table["discards"][:] = discards + _counted(unseen[unknown:][: spare - deck_size])
     table["deck_size"], table["discard_size"] = deck_size, table["discards"].sum()
-    table["card_counts"][: seen.players], table["seen_cards"][: seen.players] = counts, known
+    table["card_counts"][: seen.players], table["seen_cards"][: seen.players] = counts, shown
     if table["phase"] == SECOND_CARD and deck_size + table["discard_size"] == 0:
         raise FastTTRError("there is no second card when the deck and the discards are empty")
 
@@ -73,7 +72,7 @@ def _unseen(seen: Observed, supply: Ints, placed: Ints) -> list[int]:
 def _card_counts(seen: Observed, held: list[Ints], total: int) -> list[int]:
     least = [int(cards.sum()) for cards in held]
     defaults = [max(count, seen.board.rules.starting_cards) for count in least]
-    exact = seen.values["cards"] is not None
+    exact = seen.known.cards is not None
     if exact:
         defaults[seen.seat] = least[seen.seat]
     counts = seen.counts("card_counts", defaults, total)
@@ -124,9 +123,9 @@ def _fill_tunnel(seen: Observed) -> Ints:
 
 def _lay_tunnel(seen: Observed, turned: list[int]) -> Ints:
     table, values = seen.table, fields_of(seen.values["tunnel"], ("route", "cards", "extra"))
-    route_id, seat = seen.open_route(values["route"], int(table["player"]))
+    route_id, seat = open_route(seen.known, values["route"], int(table["player"]))
     route, laid = seen.board.routes[route_id], hand_of(values["cards"])
-    if not route.tunnel or seat != table["player"] or route.length > table["trains"][seat]:
+    if not route.tunnel or seat != table["player"]:
         raise FastTTRError(f"{route} is not a tunnel that the current player can claim")
     check_payment(route, laid)
     if laid.sum() != route.length:

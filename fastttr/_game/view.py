@@ -133,7 +133,9 @@ class View(Result):
             cities = [station.city for station in self.stations if station.player == seat]
             listed.append((f"Seat {seat}'s stations", cities))
         lines += [f"{title}: {', '.join(map(str, items))}." for title, items in listed if items]
-        return "\n".join(lines + [str(self.tunnel)] * bool(self.tunnel))
+        if self.tunnel:
+            lines.append(str(self.tunnel))
+        return "\n".join(lines)
 
     def _progress(self) -> str:
         if self.phase == "over":

@@ -10,13 +10,13 @@ from typing import TypeAlias
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
 from fastttr._base.values import checked_seconds, whole_number
 from fastttr._bots.catalog import load_bot
 from fastttr._bots.search.entries import MOST_CANDIDATES, list_candidates, rate_actions
-from fastttr._game.game import Game
+from fastttr._game.game import Game, require_game
 from fastttr._game.setup import checked_seed
 from fastttr._rules.stoppable import SLOW_SECONDS
 from fastttr._runtime.halting import NEVER_HALT
@@ -100,8 +100,7 @@ def hint_among(
     deals: int | None,
 ) -> Hint:
     """`hint`, with each candidate action replaced by `instead` of it."""
-    if not isinstance(game, Game):
-        raise FastTTRError(f"expected a Game, not {quoted(game)}")
+    require_game(game)
     seconds, start = checked_seconds(time_limit), checked_seed(seed)
     count = whole_number(count, "count", 1, 2**31)
     most = _MOST_DEALS if deals is None else whole_number(deals, "deals", 1, _MOST_DEALS)
