@@ -17,12 +17,7 @@ from fastttr._kernels.dijkstra import pair_costs
 from fastttr._kernels.lane_tickets import lane_ticket_costs
 from fastttr._programs.compiled import group_by_start, programs_of
 from fastttr._programs.elimination import Elimination, TicketProgram
-from fastttr._queries.inputs import (
-    UINT8,
-    Positions,
-    lone_batch,
-    take_positions,
-)
+from fastttr._queries.inputs import UINT8, Positions, lone_batch, take_positions
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.threads import run_rows
 

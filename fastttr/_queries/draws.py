@@ -29,6 +29,7 @@ from fastttr._queries.inputs import (
     integers,
     lone_batch,
     most_tickets,
+    needed_tickets,
     take_positions,
     take_rows,
     ticket_rows,
@@ -207,9 +208,7 @@ class Draws:
         weights: ArrayLike | None = None,
     ) -> None:
         self.board = require_board(board)
-        if draws is None:
-            raise FastTTRError("draws must be an array of ticket ids, not None")
-        self.draws = ticket_rows(draws, "draws", len(board.tickets))
+        self.draws = needed_tickets(draws, "draws", len(board.tickets))
         self.held = ticket_rows(held, "held", len(board.tickets))
         self.size: int = self.draws.array.shape[1]
         if self.size > MAX_DRAW:
@@ -268,10 +267,8 @@ class Draws:
 
     def _on_lanes(self, start: int, draws: Ints, held: Ints, costs: Ints, halt: Ints) -> bool:
         compiled, stop = self.board._compiled, start + len(costs)
-        batch, tables = (
-            self.positions.part(start, stop, UINT8),
-            (programs_of(compiled).spread_program, compiled.tickets),
-        )
+        batch = self.positions.part(start, stop, UINT8)
+        tables = programs_of(compiled).spread_program, compiled.tickets
         if not lane_draw_costs(compiled.graph, *tables, batch, draws, held, costs):
             return False
         too_dear = np.flatnonzero(costs[:, 0] == OVERFLOW)

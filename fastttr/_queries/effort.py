@@ -33,11 +33,8 @@ class Effort(NamedTuple):
 
 def programs_for(compiled: Compiled, tickets: int) -> Programs:
     """Small hands do without the tree program, and so never wait for it."""
-    return (
-        programs_of(compiled).with_trees
-        if tickets > SMALL_HAND
-        else programs_of(compiled).without_trees
-    )
+    programs = programs_of(compiled)
+    return programs.with_trees if tickets > SMALL_HAND else programs.without_trees
 
 
 def limit_of(programs: Programs) -> str:

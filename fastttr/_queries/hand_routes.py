@@ -12,7 +12,7 @@ from fastttr._board.board import Board, require_board
 from fastttr._kernels.networks import NO_ROW, detour_rows, network_rows
 from fastttr._programs.compiled import programs_of
 from fastttr._queries.effort import Effort, effort_of, limit_of, wide_seconds
-from fastttr._queries.inputs import INT64, Positions, Rows, most_tickets, ticket_rows
+from fastttr._queries.inputs import INT64, Positions, Rows, most_tickets, needed_tickets
 from fastttr._runtime.threads import run_rows
 
 _USUAL_ROUTES = 8
@@ -57,7 +57,7 @@ def network_routes(
     >>> [str(usa.routes[i]) for i in np.flatnonzero(ttr.network_routes(usa, hand))]
     ['Denver–Santa Fe (2 gray)', 'El Paso–Santa Fe (2 gray)']
     """
-    held = _hands(board, tickets)
+    held = needed_tickets(tickets, "tickets", len(require_board(board).tickets))
     positions = Positions(board, owners, player, players, held, weights=weights)
     return _by_route(network_rows, np.bool_, positions, held, 1, threads)
 
@@ -98,16 +98,9 @@ def detour_costs(
     >>> int(ttr.detour_costs(usa, hand)[usa.route_id("Denver", "Santa Fe")])
     8
     """
-    held = _hands(board, tickets)
+    held = needed_tickets(tickets, "tickets", len(require_board(board).tickets))
     positions = Positions(board, owners, player, players, held, weights=weights)
     return _by_route(detour_rows, np.int32, positions, held, _USUAL_ROUTES, threads)
-
-
-def _hands(board: Board, tickets: ArrayLike) -> Rows:
-    deck = len(require_board(board).tickets)
-    if tickets is None:
-        raise FastTTRError("tickets must be an array of ticket ids, not None")
-    return ticket_rows(tickets, "tickets", deck)
 
 
 def _by_route(

@@ -107,6 +107,13 @@ def ticket_rows(value: ArrayLike | None, name: str, deck: int) -> Rows:
     return Rows(() if value is None else value, name, 1, NO_TICKET, deck - 1, meaning)
 
 
+def needed_tickets(value: ArrayLike, name: str, deck: int) -> Rows:
+    """`ticket_rows`, for an argument that cannot be left out."""
+    if value is None:
+        raise FastTTRError(f"{name} must be an array of ticket ids, not None")
+    return ticket_rows(value, name, deck)
+
+
 def most_tickets(hands: Rows) -> int:
     """The most tickets in a row, without the padding."""
     rows, step = hands.array, 1 << 16
@@ -248,9 +255,10 @@ class Positions:
 
     def cars(self, row: int) -> Ints:
         """The cars that each route takes in one position: 0 if owned, negative if closed."""
-        batch, cars = self.part(row, row + 1), np.empty(len(self.board.routes), np.int64)
-        graph, seat = self.board._compiled.graph, int(batch.seats[0])
-        if not weigh_routes(graph, batch.owners[0], seat, batch.close_twins, cars):
+        owners = self.owners.part(row, row + 1, INT8)[0]
+        seat = int(self.seats.array[row if self.seats.batched else 0])
+        cars = np.empty(len(owners), np.int64)
+        if not weigh_routes(self.board._compiled.graph, owners, seat, self.close_twins, cars):
             self.refuse(row, row + 1)
         return cars
 
@@ -288,10 +296,8 @@ def take_rows(rows: Ints, chosen: Ints) -> Ints:
 
 
 def take_positions(batch: Batch, chosen: Ints) -> Batch:
-    owners, seats, prices = (
-        take_rows(a, chosen) for a in (batch.owners, batch.seats, batch.prices)
-    )
-    return Batch(owners, seats, batch.close_twins, prices, batch.fits_bytes)
+    owners, seats = take_rows(batch.owners, chosen), take_rows(batch.seats, chosen)
+    return batch._replace(owners=owners, seats=seats, prices=take_rows(batch.prices, chosen))
 
 
 def lone_batch(

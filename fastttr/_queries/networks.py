@@ -122,10 +122,8 @@ def cheapest_network(
 def _exact_routes(position: Positions, ids: Ints, cars: Ints, prices: Ints) -> Ints | None:
     """The routes to claim for these tickets; None past the limit."""
     compiled = position.board._compiled
-    programs, ranked = (
-        programs_for(compiled, len(ids)),
-        _prefer_fewer_routes(compiled, cars, prices),
-    )
+    programs = programs_for(compiled, len(ids))
+    ranked = _prefer_fewer_routes(compiled, cars, prices)
     chosen = np.zeros((1, len(cars)), np.bool_)
     within_limit = []
 
