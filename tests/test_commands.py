@@ -1,3 +1,4 @@
+import io
 import json
 import re
 import shlex
@@ -7,7 +8,8 @@ import pytest
 
 import fastttr as ttr
 from fastttr._cli.main import main
-from tests.helpers import FASTTTR, run, without_programs
+from fastttr._cli.prompt.menu import menu_text
+from tests.helpers import without_programs
 from tests.twins import forests, paths
 
 
@@ -170,6 +172,7 @@ def test_names_may_hold_hyphens_and_markup(cli):
         ("draw usa Denver-ElPaso --held ElPaso-Denver", "too often"),
         ("draw usa Denver-ElPaso --trains -1", "--trains"),
         ("draw usa Denver-ElPaso --keep-at-least 2", "--keep-at-least"),
+        ("network --trains 1001", "--trains must be a whole number from 0 to 1,000"),
         ("demo --draws 0", "--draws"),
         ("demo --hands 0", "--hands"),
     ],
@@ -193,8 +196,24 @@ def test_a_warning_is_one_line(capsys, monkeypatch):
     assert capsys.readouterr().err == "fastttr: warning: first\\nsecond\n"
 
 
-def test_a_terminal_that_only_shows_ascii(cli):
-    cli("path europe Athina London")
-    done = run(*FASTTTR, "path", "europe", "Athina", "London", PYTHONIOENCODING="ascii")
-    assert (done.returncode, done.stderr) == (0, "")
-    assert "London" in done.stdout
+@pytest.mark.parametrize(
+    ("encoding", "expected"), [("cp1252", "Lódz -> Köln -> \\u6771"), ("ascii", "Lodz-Koln")]
+)
+def test_a_console_that_lacks_some_characters(tmp_path, monkeypatch, encoding, expected):
+    ttr.save_board(ttr.Board([("Łódź", "Köln", 1), ("Köln", "東", 2)]), tmp_path)
+    monkeypatch.setattr("sys.stdout", console := io.TextIOWrapper(io.BytesIO(), encoding))
+    assert main(["path", str(tmp_path), "Lodz", "東"]) == 0
+    assert expected in console.buffer.getvalue().decode(encoding)
+
+
+@pytest.mark.parametrize(
+    ("platform", "keys", "completes"), [("win32", "Ctrl-Z", False), ("linux", "Ctrl-D", True)]
+)
+def test_hints_name_the_keys_of_this_system(capsys, monkeypatch, platform, keys, completes):
+    assert ttr.Puzzle  # Imported while the platform is still the real one.
+    monkeypatch.setattr("sys.stdin", keyboard := io.TextIOWrapper(io.BytesIO()))
+    monkeypatch.setattr(keyboard, "isatty", lambda: True)
+    monkeypatch.setattr("sys.platform", platform)
+    main(["solve"])
+    assert keys in capsys.readouterr().err
+    assert ("Tab" in menu_text()) == completes

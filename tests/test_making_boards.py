@@ -1,7 +1,10 @@
 """Boards from Python data, from other boards and from NetworkX, and saved as folders."""
 
+import contextlib
 import os
 import pickle
+import shutil
+from pathlib import Path
 
 import networkx as nx
 import numpy as np
@@ -65,8 +68,9 @@ def test_replace_needs_new_cities_to_be_listed(usa):
     assert usa.replace(coordinates=None).coordinates is None
 
 
-def test_rules_may_be_a_dict_of_settings():
+def test_rules_may_be_a_dict_of_settings(europe):
     assert ttr.Board([("A", "B", 1)], rules={"trains": 9}).rules == ttr.Rules(trains=9)
+    assert ttr.load_board("europe", rules={"trains": 9}).rules == europe.rules.replace(trains=9)
     with pytest.raises(ttr.FastTTRError, match="did you mean 'trains'"):
         ttr.Board([("A", "B", 1)], rules={"trainz": 9})
     with pytest.raises(ttr.FastTTRError, match="a Rules or a dict"):
@@ -159,3 +163,85 @@ def test_a_failed_save_changes_nothing(usa, europe, tmp_path, monkeypatch, faili
     with pytest.raises(ttr.FastTTRError, match="No space"):
         ttr.save_board(europe, tmp_path, overwrite=True)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("old_is_bare", [False, True])
+@pytest.mark.parametrize("failing_move", [None, 2, 6])
+def test_a_kill_at_any_step_of_a_save_loses_nothing(
+    tmp_path, monkeypatch, old_is_bare, failing_move
+):
+    """A copy of the folder, taken before a step, is what a kill at that step would leave."""
+    folder = ttr.save_board(ttr.Board([("A", "B", 1)], [("A", "B")], name="b"), tmp_path / "b")
+    if old_is_bare:
+        (folder / "board.toml").unlink()
+    old, new = ttr.load_board(folder), ttr.Board([("B", "A", 2)], rules={"stations": 3})
+    old_files = {path.name: path.read_bytes() for path in folder.iterdir()}
+    left, moves = [], iter(range(100))
+
+    def watch(owner, name):
+        step = getattr(owner, name)
+
+        def watched(*arguments, **options):
+            left.append(shutil.copytree(folder, tmp_path / str(len(left)) / "b"))
+            if name == "replace" and next(moves) == failing_move:
+                raise KeyboardInterrupt
+            return step(*arguments, **options)
+
+        monkeypatch.setattr(owner, name, watched)
+
+    for owner, name in [(Path, "write_bytes"), (os, "replace"), (os, "unlink"), (os, "rmdir")]:
+        watch(owner, name)
+    with contextlib.suppress(KeyboardInterrupt):
+        ttr.save_board(new, folder, overwrite=True)
+    monkeypatch.undo()
+
+    refused = 0
+    for copy in left:
+        try:
+            assert ttr.load_board(copy) in (old, new)
+        except ttr.FastTTRError as error:
+            refused += 1
+            (scratch,) = copy.glob(".saving-*")
+            assert str(scratch) in str(error)
+            for name, data in old_files.items():
+                moved = scratch / f"old-{name}"
+                assert (moved if moved.exists() else copy / name).read_bytes() == data
+            with pytest.raises(ttr.FastTTRError, match="cut short"):
+                ttr.load_board("usa", rules=copy)
+            assert ttr.load_board(ttr.save_board(new, copy, overwrite=True)) == new
+    assert 0 < refused < len(left)
+
+
+def test_old_files_outlive_a_failure_to_put_them_back(usa, europe, tmp_path, monkeypatch):
+    settings = (ttr.save_board(europe, tmp_path) / "board.toml").read_bytes()
+    replace = os.replace
+
+    def unplugged(source, target):
+        if Path(target).parent == tmp_path:
+            raise OSError(5, "Input/output error")
+        replace(source, target)
+
+    monkeypatch.setattr(os, "replace", unplugged)
+    with pytest.raises(ttr.FastTTRError, match="Input/output"):
+        ttr.save_board(usa, tmp_path, overwrite=True)
+    assert next(tmp_path.glob("*/old-board.toml")).read_bytes() == settings
+    with pytest.raises(ttr.FastTTRError, match="cut short"):
+        ttr.load_board(tmp_path)
+
+
+DEAR_SETTINGS = {
+    "key": ("a." * 20_000 + "a = 1", "line 2 has too many dots"),
+    "quoted key": ('"a\\"" . \'b\'\t.' * 5000 + "a = 1", "too many dots"),
+    "header": ("[[" + "a." * 20_000 + "a]]", "too many dots"),
+    "inline key": ("rules = {b = 1, " + "a." * 20_000 + "a = 1}", "too many dots"),
+    "decks": ("".join(f"decks.{i}.file = 't'\n" for i in range(2001)), "too many decks"),
+    "size": ("#" * 2**20 + "\n[rules]\ntrains = 9", "over the limit of 1 MB"),
+}
+
+
+@pytest.mark.parametrize("kind", DEAR_SETTINGS)
+def test_settings_that_are_dear_to_read_are_refused(tmp_path, kind):
+    text, message = DEAR_SETTINGS[kind]
+    (tmp_path / "board.toml").write_text(f"format = 1\n{text}")
+    with pytest.raises(ttr.FastTTRError, match=message):
+        ttr.load_board(tmp_path)

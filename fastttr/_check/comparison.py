@@ -23,10 +23,27 @@ _MAX_NAME_COMPARISONS = 1_000_000
 
 @dataclass(frozen=True)
 class Difference:
-    """A pair of cities whose routes or tickets differ. An empty side has none."""
+    """A pair of cities whose routes or tickets differ between two boards.
+
+    Attributes
+    ----------
+    kind : str
+        Either "route" or "ticket".
+    city_a, city_b : str or int
+        The two cities.
+    found, expected : tuple of str
+        What the checked board has between them, and what the other board has. Either may be empty.
+    places : tuple of str
+        The file and line of each that was found.
+
+    Examples
+    --------
+    >>> mine, printed = ttr.Board([("Ayr", "Bath", 3)]), ttr.Board([("Ayr", "Bath", 2)])
+    >>> print(ttr.check_board(mine, against=printed).comparison.differences[0])
+    route Ayr–Bath: length 3, expected length 2
+    """
 
     kind: str
-    """Either "route" or "ticket"."""
     city_a: City
     city_b: City
     found: tuple[str, ...]
@@ -40,19 +57,41 @@ class Difference:
         return f"{self.kind} {self.city_a}–{self.city_b}: {found}, expected {expected}{place}"
 
     def to_dict(self) -> dict[str, Any]:
+        """Its fields as plain JSON values."""
         return {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self).items()}
 
 
 @dataclass(frozen=True)
 class Comparison:
+    """How a checked board differs from the one that it was meant to be.
+
+    Attributes
+    ----------
+    board, deck : str
+        The other board's name, and its deck that the tickets were compared with, or None.
+    renamed : dict
+        Cities that the other board lacks, each with the likely match that it was compared as.
+    notes : tuple of str
+        What was not compared, and which deck was chosen.
+    differences : tuple of Difference
+        One for each pair of cities whose routes or tickets differ.
+
+    Examples
+    --------
+    >>> mine, printed = ttr.Board([("Ayr", "Baht", 2)]), ttr.Board([("Ayr", "Bath", 2)])
+    >>> comparison = ttr.check_board(mine, against=printed).comparison
+    >>> comparison.renamed, comparison.differences
+    ({'Baht': 'Bath'}, ())
+    """
+
     board: str
     deck: str | None
     renamed: dict[City, City]
-    """Cities that the other board lacks, each with the likely match that it was compared as."""
     notes: tuple[str, ...]
     differences: tuple[Difference, ...]
 
     def to_dict(self) -> dict[str, Any]:
+        """Its fields as plain JSON values."""
         return {
             "board": self.board,
             "deck": self.deck,
@@ -129,7 +168,9 @@ def _compare_routes(
     mine, theirs = _route_features(board), _route_features(other)
 
     def describe(route: Route) -> str:
-        words = [f"length {route.length}"] + [route.color] * ("colours" in mine)
+        words = [f"length {route.length}"]
+        if "colours" in mine:
+            words.append(route.color)
         if route.tunnel and "tunnels" in mine:
             words.append("tunnel")
         if route.locomotives and "ferries" in mine:
@@ -159,7 +200,7 @@ def _compare_tickets(
 
     def describe(ticket: Ticket) -> str:
         worth = counted(ticket.points, "point") if priced else "one"
-        return worth + " (long)" * (long and ticket.long)
+        return f"{worth} (long)" if long and ticket.long else worth
 
     notes = [] if priced else [_not_compared("ticket points")]
     if not long and any(ticket.long for ticket in other.tickets):

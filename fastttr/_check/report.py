@@ -1,13 +1,15 @@
 """What was read from a board's files, and what in them is likely a mistake."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from fastttr._base.errors import FastTTRError
-from fastttr._base.text import counted
+from fastttr._base.text import counted, plain
 from fastttr._board.board import Board
 from fastttr._board.constants import UNREACHABLE
 from fastttr._board.names import City
@@ -34,7 +36,22 @@ _HEADINGS = {
 
 @dataclass(frozen=True)
 class Finding:
-    """A likely mistake."""
+    """A likely mistake that `check_board` found.
+
+    Attributes
+    ----------
+    kind : str
+        One of "misspelt", "near_duplicate", "cut_off", "impossible_ticket", "repeated_ticket",
+        "points" and "unscored_length".
+    message : str
+        What is wrong, and where.
+
+    Examples
+    --------
+    >>> board = ttr.Board([("Ayr", "Bath", 2), ("Bath", "Cork", 12)])
+    >>> ttr.check_board(board).findings[0]
+    Finding(kind='unscored_length', message='length 12 is not in the rule route_points')
+    """
 
     kind: str
     message: str
@@ -45,7 +62,27 @@ class Finding:
 
 @dataclass(frozen=True, repr=False)
 class BoardReport:
-    """What `check_board` found. Printing shortens long lists; `to_dict` has them whole."""
+    """What `check_board` found. Printing shortens long lists; `to_dict` has them whole.
+
+    Attributes
+    ----------
+    board : Board
+        The board as it was read, without any tickets that name an unknown city.
+    files : tuple of dict
+        For each file, its encoding, its layout, and the column that each meaning was read from.
+    notes : tuple of str
+        What was read by a guess. `load_board` gives these as warnings.
+    findings : tuple of Finding
+        The likely mistakes.
+    comparison : Comparison or None
+        What differs from the board named by `against`.
+
+    Examples
+    --------
+    >>> report = ttr.check_board(ttr.Board([("Ayr", "Bath", 2), ("Bath", "Cork", 3)]))
+    >>> report.counts["total_length"], report.findings
+    (5, ())
+    """
 
     board: Board
     files: tuple[dict[str, Any], ...]
@@ -55,7 +92,7 @@ class BoardReport:
 
     @property
     def counts(self) -> dict[str, int]:
-        """`ticket_points` adds up printed points only."""
+        """The board's totals, by name. `ticket_points` adds up printed points only."""
         board = self.board
         return {
             "cities": len(board.cities),
@@ -67,6 +104,7 @@ class BoardReport:
         }
 
     def to_dict(self) -> dict[str, Any]:
+        """The whole report as plain JSON values."""
         return {
             "board": self.board.name,
             "counts": self.counts,
@@ -77,7 +115,7 @@ class BoardReport:
         }
 
     def __repr__(self) -> str:
-        return "\n".join(self._lines())
+        return "\n".join(map(plain, self._lines()))
 
     def _lines(self) -> Iterator[str]:
         n = self.counts
@@ -103,15 +141,33 @@ def check_board(
     tickets: Source | None = None,
     *,
     cities: Source | None = None,
-    rules: Rules | Source | None = None,
+    rules: Rules | Mapping[str, Any] | Source | None = None,
     against: Board | str | None = None,
 ) -> BoardReport:
     """Report how a board was read, and its likely mistakes.
 
-    Args:
-        source: a `Board`, or with `tickets`, `cities` and `rules` what `load_board` takes.
-        against: a `Board` or a built-in one to compare with, as "usa" or "usa:mega". If no deck is
-            named, tickets are compared with the nearest.
+    Parameters
+    ----------
+    source : Board, str or path
+        A board, or whatever `load_board` takes.
+    tickets, cities, rules : optional
+        As in `load_board`. They cannot go with a `Board`.
+    against : Board or str, optional
+        A board to compare with, or a built-in one such as "usa" or "usa:mega". If no deck is
+        named, the tickets are compared with the nearest deck.
+
+    Raises
+    ------
+    FastTTRError
+        If the files cannot be read at all. Lesser faults are findings in the report.
+
+    Examples
+    --------
+    >>> print(ttr.check_board(ttr.Board([("Ayr", "Bath", 2)], cities=["Ayr", "Bath", "Cork"])))
+    board: 3 cities, 1 route (1 pair of cities, 2 cars), 0 tickets
+    <BLANKLINE>
+    Cities cut off from the rest:
+      Cork has no route
     """
     decks = None if against is None else references(against)
     if isinstance(source, Board):

@@ -13,7 +13,8 @@ from types import ModuleType
 
 import fastttr as ttr
 from fastttr._base.errors import BotError, FastTTRError, quoted
-from fastttr._base.storage import file_path, write_atomically
+from fastttr._base.storage import file_path
+from fastttr._cli.destinations import write_lines
 from fastttr._cli.options import whole_number
 from fastttr._runtime.compiler import cache_root
 
@@ -79,7 +80,7 @@ def _save_record(error: BotError) -> str:
     path = cache_root() / "games" / f"bot-error-{uuid.uuid4().hex[:8]}.json"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_atomically(path, json.dumps(error.record))
+        write_lines(path, [json.dumps(error.record)])
     except (OSError, FastTTRError) as failure:
         return f"its record could not be saved: {failure}"
     return f"the game up to there is saved in {path}"

@@ -1,16 +1,11 @@
 """Every game of a simulation as CSV or JSON, written a block at a time."""
 
 import json
-import sys
-import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import fastttr as ttr
-from fastttr._base.errors import FastTTRError
-from fastttr._base.storage import file_path, write_atomically
 
-STANDARD_OUTPUT = "-"
 _JSON_FORMAT = 1
 _BLOCK = 1024
 _BY_SEAT = {
@@ -41,30 +36,9 @@ def json_lines(result: "ttr.Simulation") -> Iterator[str]:
     yield head.removesuffix("}") + ', "games": [\n'
     keys = ("game", *_BY_SEAT, *_BY_GAME)
     for number, row in enumerate(_games(result), 1):
-        yield json.dumps(dict(zip(keys, row, strict=True))) + "," * (number < result.games) + "\n"
+        ending = ",\n" if number < result.games else "\n"
+        yield json.dumps(dict(zip(keys, row, strict=True))) + ending
     yield "]}\n"
-
-
-def check_writable(destination: str) -> None:
-    """Refuse before a long run what `write_lines` would refuse after it."""
-    if destination == STANDARD_OUTPUT:
-        return
-    path = file_path(destination)
-    try:
-        if path.is_dir():
-            raise FastTTRError(f"cannot write {path}: it is a folder")
-        if path.is_file() or not path.exists():
-            tempfile.TemporaryFile(dir=path.resolve().parent).close()
-    except OSError as error:
-        raise FastTTRError(f"cannot write {path}: {error.strerror}") from None
-
-
-def write_lines(destination: str, lines: Iterable[str]) -> None:
-    """A file ends up with all of the lines, or with just what it held before."""
-    if destination == STANDARD_OUTPUT:
-        sys.stdout.writelines(lines)
-    else:
-        write_atomically(destination, lines)
 
 
 def _games(result: "ttr.Simulation") -> Iterator[tuple[Any, ...]]:

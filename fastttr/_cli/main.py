@@ -3,19 +3,17 @@
 import argparse
 import contextlib
 import importlib
-import io
 import os
-import signal
 import sys
-import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NoReturn
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._cli.commands import COMMANDS
-from fastttr._cli.output import notice
+from fastttr._cli.output import notice, suit_the_console
+from fastttr._cli.signals import ctrl_c_ends_at_once
 from fastttr._runtime.compiler import on_compile
 
 BAD_INPUT = 2
@@ -24,10 +22,9 @@ BROKEN_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command and return its exit status."""
-    with _interruptible(), warnings.catch_warnings():
+    with ctrl_c_ends_at_once(), warnings.catch_warnings():
         warnings.showwarning = _show_warning
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")  # Not every terminal can show every name.
+        suit_the_console()
         try:
             try:
                 _run(argv)
@@ -84,22 +81,6 @@ def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
         command.set_defaults(run=module.run)
         commands[name] = command
     return parser, commands
-
-
-@contextlib.contextmanager
-def _interruptible() -> Iterator[None]:
-    """Let Ctrl-C end the process at once: Python's handler would wait for LLVM or a kernel."""
-    ours = (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGINT) is signal.default_int_handler
-    )
-    if ours:
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        yield
-    finally:
-        if ours:
-            signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def _announce_compile() -> None:

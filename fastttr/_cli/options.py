@@ -64,12 +64,10 @@ def add_picture(parser: argparse.ArgumentParser, what: str) -> None:
 
 def _picture_file(text: str) -> str:
     """Refuses before a long run what saving would refuse after it."""
-    from fastttr._cli.exports import check_writable
     from fastttr._rendering.picture import picture_suffix
 
     try:
         picture_suffix(text)
-        check_writable(text)
     except FastTTRError as error:
         raise argparse.ArgumentTypeError(str(error)) from None
     return text

@@ -1,5 +1,7 @@
 """Printing: tables for people, JSON for programs. Users' text is never read as markup."""
 
+import codecs
+import io
 import json
 import sys
 from collections.abc import Iterable, Sequence
@@ -7,8 +9,30 @@ from typing import Any
 
 import fastttr as ttr
 from fastttr._base.text import counted, plain
+from fastttr._board.names import name_key
 
 _UNLIMITED_WIDTH = 10_000
+_STAND_INS = {"–": "-", "→": "->", "±": "+/-", "×": "x", "…": "..."}
+
+
+def suit_the_console() -> None:
+    """Have a character that the output's encoding lacks written with the nearest that it has."""
+    codecs.register_error("fastttr", _stand_in)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="fastttr")
+
+
+def _stand_in(error: UnicodeError) -> tuple[str, int]:
+    """A letter only loses its accent, so that a name can still be typed back."""
+    assert isinstance(error, UnicodeEncodeError)
+    character = error.object[error.start]
+    text = _STAND_INS.get(character) or name_key(character)
+    if not text.isascii():
+        text = ascii(character)[1:-1]
+    elif character.isupper():
+        text = text.capitalize()
+    return text, error.start + 1
 
 
 def say(line: object = "") -> None:
@@ -59,12 +83,15 @@ def print_routes(board: "ttr.Board", ids: Iterable[int], mine: Iterable[int] = (
     rows = []
     for i in ids:
         route = board.routes[i]
-        notes = ["mine"] * (i in owned) + ["tunnel"] * route.tunnel
+        notes = ["mine"] if i in owned else []
+        if route.tunnel:
+            notes.append("tunnel")
         if route.locomotives:
             notes.append(f"ferry, {counted(route.locomotives, 'locomotive')}")
         rows.append((between(route), route.length, route.color, "; ".join(notes)))
-    noted = any(row[-1] for row in rows)
-    headers = ["Route", ">Cars", "Colour"] + ["Notes"] * noted
+    headers = ["Route", ">Cars", "Colour"]
+    if any(row[-1] for row in rows):
+        headers.append("Notes")
     print_table(headers, (row[: len(headers)] for row in rows))
 
 

@@ -1,5 +1,7 @@
 """Board folders: the built-in ones, and the settings file that each holds."""
 
+import os
+import re
 import tomllib
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,7 +14,14 @@ from fastttr._board.rules import Rules
 FOLDER_FORMAT = 1
 SETTINGS_FILE = "board.toml"
 BASE_DECK = "base"
+SCRATCH_PREFIX = ".saving-"
 _MAX_SETTINGS_BYTES = 1 << 20
+_MAX_DECK_SCORES = 200_000
+# The TOML parser's time and memory grow with the square of a key's parts. No setting has over 4.
+_LONG_KEY = re.compile(
+    r"""(?:^|[\[{,])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){8}""",
+    re.MULTILINE,
+)
 _SETTING_TYPES = {"format": int, "name": str, "integer_cities": bool, "rules": dict, "decks": dict}
 
 
@@ -30,7 +39,13 @@ class Settings:
 
 
 def list_boards() -> dict[str, tuple[str, ...]]:
-    """The built-in boards, each with the names of its ticket decks."""
+    """The built-in boards, each with the names of its ticket decks.
+
+    Examples
+    --------
+    >>> ttr.list_boards()["usa"]
+    ('base', '1910', 'big-cities', 'mega')
+    """
     return {
         name: tuple(read_settings(folder / SETTINGS_FILE).decks)
         for name, folder in built_in_folders().items()
@@ -44,11 +59,47 @@ def built_in_folders() -> dict[str, Path]:
     return {file.parent.name: file.parent for file in sorted(root.glob(f"*/{SETTINGS_FILE}"))}
 
 
+def locate(source: str | os.PathLike[str]) -> Path:
+    """Where a board is. A built-in name wins over a file or folder of that name."""
+    path = Path(os.path.expanduser(source))
+    return built_in_folders().get(source.lower(), path) if isinstance(source, str) else path
+
+
+def files_of(source: str) -> list[Path]:
+    """All the files that make up a board: one for a file of routes, and several for a folder."""
+    path = locate(source)
+    if not os.path.isdir(path):
+        return [path]
+    names = [SETTINGS_FILE, "routes.csv", "tickets.csv", "cities.csv"]
+    if os.path.exists(path / SETTINGS_FILE):
+        names += [deck.file for deck in read_settings(path / SETTINGS_FILE).decks.values()]
+    return [path / name for name in names]
+
+
+def refuse_unfinished(folder: Path) -> None:
+    """A save moves the old settings out first and the new ones in last, so they mark its course."""
+    if os.path.exists(folder / SETTINGS_FILE):
+        return
+    scratch = sorted(str(file.parent) for file in folder.glob(f"{SCRATCH_PREFIX}*/{SETTINGS_FILE}"))
+    if scratch:
+        raise FastTTRError(
+            f"{folder}: a save was cut short. Any old files that are no longer here are in "
+            f"{' and '.join(scratch)}, with 'old-' before their names. Put them back and delete "
+            "that folder, or save the board again with overwrite=True"
+        )
+
+
 def read_settings(path: Path) -> Settings:
     try:
         with path.open("rb") as file:
-            data = file.read(_MAX_SETTINGS_BYTES)
-        return _settings(tomllib.loads(data.decode("utf-8-sig")), path.absolute().parent.name)
+            data = file.read(_MAX_SETTINGS_BYTES + 1)
+        if len(data) > _MAX_SETTINGS_BYTES:
+            raise FastTTRError(f"the file is over the limit of {_MAX_SETTINGS_BYTES >> 20} MB")
+        text = data.decode("utf-8-sig")
+        if key := _LONG_KEY.search(text):
+            line = text.count("\n", 0, key.end()) + 1
+            raise FastTTRError(f"the key on line {line} has too many dots to be a setting")
+        return _settings(tomllib.loads(text), path.absolute().parent.name)
     except OSError as error:
         raise FastTTRError(f"{path}: {error.strerror}") from None
     except (ValueError, RecursionError) as error:
@@ -68,6 +119,9 @@ def _settings(values: dict[str, Any], folder_name: str) -> Settings:
         if not isinstance(value, _SETTING_TYPES[key]):
             raise FastTTRError(f"{key} cannot be {quoted(value)}")
     rules = Rules().replace(**values.get("rules", {}))
+    # Each deck's rules hold, and check, the whole table of scores.
+    if len(values.get("decks", ())) * max(len(rules.route_points), 100) > _MAX_DECK_SCORES:
+        raise FastTTRError(f"there are too many decks: {len(values['decks']):,}")
     decks = {BASE_DECK: Deck("tickets.csv", rules)}
     for name, changes in values.get("decks", {}).items():
         file = changes.pop("file", None) if isinstance(changes, dict) else None

@@ -1,10 +1,12 @@
 """Loading a board by name, from a folder or from bare files."""
 
+from __future__ import annotations
+
 import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -14,8 +16,15 @@ from fastttr._board.board import Board
 from fastttr._board.names import City, name_key, suggestion
 from fastttr._board.pieces import printed_points
 from fastttr._board.rows import RowError
-from fastttr._board.rules import Rules
-from fastttr._files.catalog import BASE_DECK, SETTINGS_FILE, built_in_folders, read_settings
+from fastttr._board.rules import Rules, changed_rules
+from fastttr._files.catalog import (
+    BASE_DECK,
+    SETTINGS_FILE,
+    built_in_folders,
+    locate,
+    read_settings,
+    refuse_unfinished,
+)
 from fastttr._files.reading.files import FileReading, read_cities, read_routes, read_tickets
 from fastttr._files.spelling import near_duplicates
 
@@ -59,18 +68,40 @@ def load_board(
     tickets: Source | None = None,
     *,
     cities: Source | None = None,
-    rules: Rules | Source | None = None,
+    rules: Rules | Mapping[str, Any] | Source | None = None,
 ) -> Board:
     """Load a built-in board, a board folder or a file of routes.
 
-    Args:
-        source: "usa", "europe", a folder, or a routes file in any form that docs/files.md lists.
-        tickets: the name of one of the board's decks, or a tickets file.
-        cities: a file that lists the cities, with their coordinates.
-        rules: `Rules`, or a built-in board or folder to take them from. Bare files play by the
-            USA's by default.
+    Parameters
+    ----------
+    source : str or path
+        "usa", "europe", a board folder, or a routes file in any form that docs/files.md lists.
+    tickets : str or path, optional
+        The name of one of the board's decks, or a tickets file.
+    cities : str or path, optional
+        A file that lists the cities, with their coordinates.
+    rules : Rules, dict, str or path, optional
+        The rules, a dict of changes to the board's own, or a built-in board or folder to take them
+        from. Files outside a board folder play by the USA's rules by default.
 
-    Anything that was read by a guess is reported as a `FastTTRWarning`.
+    Raises
+    ------
+    FastTTRError
+        If a file is missing or cannot be understood. The message names the file and the line.
+
+    Warns
+    -----
+    FastTTRWarning
+        For anything that was read by a guess.
+
+    Examples
+    --------
+    >>> ttr.load_board("usa", tickets="mega")
+    <Board 'USA': 36 cities, 100 routes, 69 tickets>
+    >>> from pathlib import Path
+    >>> _ = Path("routes.txt").write_text("Ayr:Bath:2")
+    >>> print(ttr.load_board("routes.txt").routes[0])
+    Ayr–Bath (2 gray)
     """
     reading = read_board(source, tickets, cities=cities, rules=rules)
     if reading.misspelt:
@@ -85,7 +116,7 @@ def read_board(
     tickets: Source | None = None,
     *,
     cities: Source | None = None,
-    rules: Rules | Source | None = None,
+    rules: Rules | Mapping[str, Any] | Source | None = None,
 ) -> Reading:
     """`load_board`, with its doubts in the result instead of raised."""
     sources = _find_sources(source, tickets)
@@ -106,7 +137,7 @@ def read_board(
         routes=[(label(a), label(b), *rest) for a, b, *rest in routes.items],
         tickets=deck.rows,
         cities=None if listed is None else list(map(label, listed)),
-        rules=sources.rules if rules is None else _rules_of(rules),
+        rules=sources.rules if rules is None else _rules_of(rules, sources.rules),
         name=sources.name,
         coordinates=[c[1:] for c in places.items] if places and len(places.columns) > 1 else None,
         geographic=places is not None and "lon" in places.columns,
@@ -158,12 +189,18 @@ def _path(value: object, what: str) -> Path:
     return Path(os.path.expanduser(value))
 
 
+def _board_path(source: Source, what: str) -> Path:
+    _path(source, what)
+    path = locate(source)
+    if os.path.isdir(path):
+        refuse_unfinished(path)
+    return path
+
+
 def _find_sources(source: Source, tickets: Source | None) -> _Sources:
-    built_in = built_in_folders()
-    path = _path(source, "the board")
-    if isinstance(source, str):
-        path = built_in.get(source.lower(), path)
+    path = _board_path(source, "the board")
     if not os.path.exists(path):
+        built_in = built_in_folders()
         near = suggestion(str(source), built_in) or f"; the built-in ones are {', '.join(built_in)}"
         raise FastTTRError(f"there is no board, folder or file {quoted(str(source), 200)}{near}")
     ticket_file = None if tickets is None else _path(tickets, "tickets")
@@ -197,11 +234,10 @@ def _find_sources(source: Source, tickets: Source | None) -> _Sources:
     )
 
 
-def _rules_of(given: Rules | Source) -> Rules:
-    if isinstance(given, Rules):
-        return given
-    path = _path(given, "rules")
-    folder = built_in_folders().get(given.lower(), path) if isinstance(given, str) else path
+def _rules_of(given: Rules | Mapping[str, Any] | Source, own: Rules) -> Rules:
+    if isinstance(given, Rules | Mapping):
+        return changed_rules(own, given)
+    folder = _board_path(given, "rules")
     settings = read_settings(folder / SETTINGS_FILE if os.path.isdir(folder) else folder)
     return settings.decks[BASE_DECK].rules
 

@@ -1,8 +1,11 @@
 """Writing a board as a board folder."""
 
+from __future__ import annotations
+
 import json
 import os
 import re
+import shutil
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,7 +14,7 @@ from typing import Any
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board, require_board
 from fastttr._board.pieces import printed_points
-from fastttr._files.catalog import FOLDER_FORMAT, SETTINGS_FILE
+from fastttr._files.catalog import FOLDER_FORMAT, SCRATCH_PREFIX, SETTINGS_FILE
 
 _FORMULA = re.compile(r"'*[=+\-@]")
 # Separators of any kind, and what would begin a comment.
@@ -21,7 +24,25 @@ _NEEDS_QUOTES = re.compile(r'[",;:|]|^#|^//')
 def save_board(board: Board, folder: str | os.PathLike[str], *, overwrite: bool = False) -> Path:
     """Write a board folder that `load_board` reads back equal, and return its path.
 
-    A board that is already there is replaced only with `overwrite`. Other files are left alone.
+    Parameters
+    ----------
+    board : Board
+        It is saved with the one deck of tickets that it has.
+    folder : str or path
+        It is made if it is missing. Only the four files of a board are written in it.
+    overwrite : bool, optional
+        Whether to replace a board that is already there.
+
+    Raises
+    ------
+    FastTTRError
+        If a board is in the way, or a file cannot be written. No old file is ever lost.
+
+    Examples
+    --------
+    >>> europe = ttr.load_board("europe")
+    >>> ttr.load_board(ttr.save_board(europe, "my-europe")) == europe
+    True
     """
     files = _contents(require_board(board))
     if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
@@ -50,23 +71,27 @@ def _require_room(folder: Path, names: Iterable[str], overwrite: bool) -> None:
 
 
 def _write_all_or_none(folder: Path, files: dict[str, bytes]) -> None:
-    with tempfile.TemporaryDirectory(prefix=".saving-", dir=folder) as scratch:
+    """If the process is killed on the way, `refuse_unfinished` knows it from the scratch folder."""
+    scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=folder))
+    # Every old file leaves before a new one arrives. The settings leave first and arrive last.
+    present = [name for name in reversed(files) if os.path.lexists(folder / name)]
+    moves = [(folder / name, scratch / f"old-{name}") for name in present]
+    moves += [(scratch / name, folder / name) for name in files]
+    begun = []
+    try:
         for name, data in files.items():
-            Path(scratch, name).write_bytes(data)
-        # Every old file leaves before a new one arrives, so the two boards are never mixed.
-        present = [name for name in reversed(files) if os.path.lexists(folder / name)]
-        moves = [(folder / name, Path(scratch, f"old-{name}")) for name in present]
-        moves += [(Path(scratch, name), folder / name) for name in files]
-        begun = []
-        try:
-            for source, target in moves:
-                begun.append((source, target))
-                os.replace(source, target)
-        except BaseException:
-            for source, target in reversed(begun):
-                if not os.path.lexists(source):
-                    os.replace(target, source)
-            raise
+            (scratch / name).write_bytes(data)
+        for source, target in moves:
+            begun.append((source, target))
+            os.replace(source, target)
+    except BaseException:
+        # Should this fail too, the scratch folder stays, with the old files in it.
+        for source, target in reversed(begun):
+            if not os.path.lexists(source):
+                os.replace(target, source)
+        shutil.rmtree(scratch, ignore_errors=True)
+        raise
+    shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _contents(board: Board) -> dict[str, bytes]:

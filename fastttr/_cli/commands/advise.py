@@ -30,15 +30,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from fastttr._base.storage import file_path
-    from fastttr._cli.prompt.session import Session, new_save_file
+    from fastttr._cli.prompt.saving import SaveFile, new_save_file
+    from fastttr._cli.prompt.session import Session
 
-    file = None if args.save is None else new_save_file(args.save)
+    args.tickets = args.tickets or args.deck
+    file = None
+    if args.save is not None:
+        file = new_save_file(args.save)
+    elif args.resume is not None:
+        file = SaveFile(file_path(args.resume))  # Before loading, so that no change is missed.
     advisor = _new_game(args) if args.resume is None else _resumed(args)
-    if file:
-        advisor.save(file)
     opening_draw = args.resume is None and bool(advisor.board.tickets)
-    session = Session(advisor, file or (args.resume and file_path(args.resume)))
-    session.run(opening_draw or advisor.pending is not None)
+    Session(advisor, file, args).run(opening_draw or advisor.pending is not None)
 
 
 def _new_game(args: argparse.Namespace) -> "ttr.Advisor":
@@ -46,7 +49,6 @@ def _new_game(args: argparse.Namespace) -> "ttr.Advisor":
 
     if args.board is None:
         raise FastTTRError("name a BOARD, or a saved game with --resume")
-    args.tickets = args.tickets or args.deck
     names = args.names and args.names.split(",")
     seed = secrets.randbits(32) if args.seed is None else args.seed
     return ttr.Advisor(options.read_board(args), args.players, names=names, seed=seed)
@@ -56,7 +58,6 @@ def _resumed(args: argparse.Namespace) -> "ttr.Advisor":
     if args.players or args.names or args.seed is not None:
         raise FastTTRError("a saved game has its own players, names and seed")
     advisor = ttr.Advisor.load(args.resume)
-    args.tickets = args.tickets or args.deck
     if args.board is not None and options.read_board(args) != advisor.board:
         raise FastTTRError(f"{args.resume} was played on another board; leave BOARD out")
     return advisor

@@ -146,13 +146,16 @@ def _print_subsets(board: "ttr.Board", result: dict[str, Any]) -> None:
     rows = []
     for subset in sorted(result["subsets"], key=lambda s: len(s["tickets"])):
         if subset["tickets"] or result["held"]:
-            notes = ["best"] * (subset["tickets"] == result["keep"])
-            notes += ["too few trains"] * ((subset["cars"] or 0) > result["trains"])
+            notes = ["best"] if subset["tickets"] == result["keep"] else []
+            if (subset["cars"] or 0) > result["trains"]:
+                notes.append("too few trains")
             cars = output.cars_text(subset["cars"])
             rows.append(
                 (_names(board, subset["tickets"]), subset["points"], cars, "; ".join(notes))
             )
-    cars_header = ">Cars" + " with held" * bool(result["held"]) + " at most" * (not result["exact"])
+    cars_header = ">Cars with held" if result["held"] else ">Cars"
+    if not result["exact"]:
+        cars_header += " at most"
     output.print_table(("Keep", ">Points", cars_header, ""), rows)
 
 

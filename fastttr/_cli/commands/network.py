@@ -6,7 +6,8 @@ Cards, opponents' moves and bonuses are left out. At a terminal it shows its pro
 import argparse
 
 import fastttr as ttr
-from fastttr._cli import options, output
+from fastttr._base.values import whole_number
+from fastttr._cli import destinations, options, output
 from fastttr._cli.notation import parse_ticket
 from fastttr._cli.progress import status_line
 
@@ -35,7 +36,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from fastttr._solvers.network.layout import MAX_TRAINS
+
+    if args.trains is not None:
+        whole_number(args.trains, "--trains", 0, MAX_TRAINS)
     board = options.read_board(args)
+    destinations.check(args, args.picture)
     owners = options.read_owners(board, args)
     with status_line() as show:
         best = ttr.best_network(
@@ -54,8 +60,11 @@ def run(args: argparse.Namespace) -> None:
     else:
         output.say_lines(best)
     if args.picture:
-        title = f"{board.name}: {best.score} points" + " (not proven best)" * (not best.proven)
+        title = f"{board.name}: {best.score} points"
+        if not best.proven:
+            title += " (not proven best)"
         names = ["Me"] if args.mine else None
-        ttr.render(board, owners, plan=best.routes, names=names, title=title).save(args.picture)
+        picture = ttr.render(board, owners, plan=best.routes, names=names, title=title)
+        destinations.write_picture(args.picture, picture)
         if not args.json:
             output.say(f"Wrote {args.picture}.")

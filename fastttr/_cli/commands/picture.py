@@ -3,7 +3,7 @@
 import argparse
 
 import fastttr as ttr
-from fastttr._cli import options, output
+from fastttr._cli import destinations, options, output
 from fastttr._cli.notation import parse_ticket
 
 
@@ -23,6 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     board = options.read_board(args)
+    destinations.check(args, args.file)
     owners = options.read_owners(board, args)
     tickets = [parse_ticket(board, text) for text in args.plan]
     plan: tuple[int, ...] = ()
@@ -33,5 +34,5 @@ def run(args: argparse.Namespace) -> None:
             output.notice(f"warning: {output.between(board.tickets[ticket])} is cut off")
     names = ["Me"] if args.mine else None
     picture = ttr.render(board, owners, plan=plan, tickets=tickets, names=names, title=args.title)
-    picture.save(args.file)
+    destinations.write_picture(args.file, picture)
     output.say(f"Wrote {args.file}.")

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
-from fastttr._cli import exports, options, output
+from fastttr._cli import destinations, exports, options, output
 from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots, seated
 from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
@@ -53,17 +53,19 @@ def run(args: argparse.Namespace) -> None:
     destination = _destination(args)
     board = options.read_board(args)
     with running_bots():
-        match = Match(board, seated(board, read_bots(args.bots), args.players), args.seed)
+        bots = seated(board, read_bots(args.bots), args.players)
+        destinations.check(args, destination)
+        match = Match(board, bots, args.seed)
     if args.narrate is not None:
         _narrate(match, args.narrate)
         return
     result, seconds = _play(match, args)
     if destination is not None:
         guessed = "json" if destination.lower().endswith(".json") else "csv"
-        exports.write_lines(destination, _FORMATS[args.format or guessed](result))
+        destinations.write_lines(destination, _FORMATS[args.format or guessed](result))
     if args.json:
         output.print_json(result.summary().to_dict() | {"seconds": seconds})
-    elif destination != exports.STANDARD_OUTPUT:
+    elif destination != destinations.STANDARD_OUTPUT:
         output.say_lines(result.summary())
         rate = result.games / seconds
         output.say(
@@ -75,15 +77,13 @@ def _destination(args: argparse.Namespace) -> str | None:
     """Where to list the games, if anywhere."""
     destination: str | None = args.output
     if destination is None and args.format:
-        destination = exports.STANDARD_OUTPUT
+        destination = destinations.STANDARD_OUTPUT
     if args.narrate is not None and (args.json or destination is not None):
         raise FastTTRError("--narrate cannot go with --format, --output or --json")
     if args.narrate is not None and args.scheduler is not None:
         raise FastTTRError("--narrate plays its one game here, so it cannot go with --scheduler")
-    if args.json and destination == exports.STANDARD_OUTPUT:
+    if args.json and destination == destinations.STANDARD_OUTPUT:
         raise FastTTRError("--json prints the summary, so the games need a file: add --output FILE")
-    if destination is not None:
-        exports.check_writable(destination)
     return destination
 
 

@@ -48,5 +48,6 @@ def _standard_input() -> str:
     if sys.stdin is None:
         raise FastTTRError("it is closed; name a file")
     if sys.stdin.isatty():
-        output.notice("type or paste a puzzle, then press Ctrl-D")
+        keys = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
+        output.notice(f"type or paste a puzzle, then press {keys}")
     return decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))[0]

@@ -10,7 +10,7 @@ from typing import Any
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
-from fastttr._cli import exports, options, output
+from fastttr._cli import destinations, options, output
 from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots, seated
 from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
@@ -51,12 +51,12 @@ def run(args: argparse.Namespace) -> None:
     result = _study(args)
     shown = getattr(result, args.table) if args.table else result
     if args.csv is not None:
-        exports.write_lines(args.csv, _csv_lines(getattr(result, args.table or "tickets")))
+        destinations.write_lines(args.csv, _csv_lines(getattr(result, args.table or "tickets")))
     if args.picture:
-        result.heat_map(args.heat).save(args.picture)
+        destinations.write_picture(args.picture, result.heat_map(args.heat))
     if args.json:
         output.print_json({"format": _JSON_FORMAT} | shown.to_dict())
-    elif args.csv != exports.STANDARD_OUTPUT:
+    elif args.csv != destinations.STANDARD_OUTPUT:
         output.say_lines(shown)
         for path in filter(None, (args.csv, args.picture)):
             output.say(f"Wrote {path}.")
@@ -65,17 +65,17 @@ def run(args: argparse.Namespace) -> None:
 def _check_output(args: argparse.Namespace) -> None:
     if args.against is not None and args.table == "scores":
         raise FastTTRError("--against compares scores in the table overall, not in scores")
-    if args.json and args.csv == exports.STANDARD_OUTPUT:
+    if args.json and args.csv == destinations.STANDARD_OUTPUT:
         raise FastTTRError("--json prints the study, so --csv needs a file")
-    if args.csv is not None:
-        exports.check_writable(args.csv)
 
 
 def _study(args: argparse.Namespace) -> "ttr.Study | ttr.BoardComparison":
     board = options.read_board(args)
     before = None if args.against is None else ttr.load_board(args.against)
-    with cluster(args.scheduler) as executor, running_bots(), progress_bar("games") as progress:
+    with running_bots():
         bots = seated(board, read_bots(args.bots), args.players)
+    destinations.check(args, args.csv, args.picture)
+    with cluster(args.scheduler) as executor, running_bots(), progress_bar("games") as progress:
         run = bots, args.games, args.seed, args.threads
         if before is None:
             return ttr.study(board, *run, executor=executor, progress=progress)

@@ -1,6 +1,7 @@
 """Everything that can be asked for, by number or by word."""
 
 import re
+import sys
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -8,7 +9,6 @@ from fastttr._advisor.advisor import Advisor
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import text_table
 from fastttr._cli.prompt import moves, words
-from fastttr._cli.prompt.terminal import ask
 
 _FACE_UP = 5
 
@@ -19,12 +19,6 @@ class Entry(NamedTuple):
     about: str
     run: Callable[[Advisor, str], object] | None
     """Takes the rest of the line. None for the entries that the session handles itself."""
-
-
-def _picture(advisor: Advisor, line: str) -> str:
-    path = line or ask("File (.svg or .dot): ")
-    advisor.picture().save(path)
-    return f"Wrote {path}."
 
 
 def _card_path(advisor: Advisor, line: str) -> object:
@@ -81,7 +75,7 @@ ENTRIES = (
     Entry("station", "[WHO] CITY", "build a station", moves.station),
     Entry("rescue", "", "where a station would save a ticket", lambda a, _: a.rescues()),
     Entry("standings", "", "the whole table's final scores", lambda a, _: a.standings()),
-    Entry("picture", "FILE", "draw the board with my plan", _picture),
+    Entry("picture", "FILE", "draw the board with my plan", None),
     Entry("undo", "", "take back the last move", lambda advisor, _: advisor.undo()),
     Entry("unclaim", "[WHO] A B [COLOUR]", "take back any claim", moves.unclaim),
     Entry("drop", "[WHO] A B", "take back any ticket", moves.drop),
@@ -96,8 +90,9 @@ ENTRIES = (
 
 def menu_text() -> str:
     rows = [(n, f"{entry.word} {entry.usage}", entry.about) for n, entry in enumerate(ENTRIES)]
+    tab = "" if sys.platform == "win32" else "; Tab completes"  # Windows has no readline.
     return (
         f"{text_table(('>', 'Type', 'To'), rows)}\n"
         "Or claim in one line: WHO A B [COLOUR], as in: me par fra white\n"
-        "WHO is me, someone, seat1 or a name. Any unique start of a name will do; Tab completes."
+        f"WHO is me, someone, seat1 or a name. Any unique start of a name will do{tab}."
     )

@@ -8,8 +8,9 @@ from fastttr._advisor.claims import AmbiguousRouteError
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._board.names import City, name_key
+from fastttr._cli.output import say_lines
 from fastttr._cli.prompt import words
-from fastttr._cli.prompt.terminal import ask, show
+from fastttr._cli.prompt.terminal import ask
 from fastttr._game.knowledge import Player
 
 _PAY = re.compile(r"\spay\s.*", re.IGNORECASE)
@@ -61,7 +62,7 @@ def _route(advisor: Advisor, typed: list[str]) -> tuple[City, City, str | None]:
 
 def _choose_route(advisor: Advisor, ids: tuple[int, ...]) -> int:
     routes = [advisor.board.routes[i] for i in ids]
-    show("\n".join(f"{number}. {route}" for number, route in enumerate(routes, start=1)))
+    say_lines("\n".join(f"{number}. {route}" for number, route in enumerate(routes, start=1)))
     answer = ask("Which one, by number or colour? ").lower()
     picks = [i for n, i in enumerate(ids, start=1) if answer == str(n)]
     picks = picks or [i for i, r in zip(ids, routes, strict=True) if r.color.startswith(answer)]
@@ -152,9 +153,9 @@ def answer_draw(advisor: Advisor) -> object:
     """Tickets are kept by number, and the rest are offered again from 1, until 0 returns them."""
     pending = advisor.pending
     assert pending
-    show(pending)
-    show("Type a number to keep that ticket, 0 to return the rest, or best for my advice.")
-    show("At a real table, type your tickets instead (den elp, bos mia, ...), or skip.")
+    say_lines(pending)
+    say_lines("Type a number to keep that ticket, 0 to return the rest, or best for my advice.")
+    say_lines("At a real table, type your tickets instead (den elp, bos mia, ...), or skip.")
     left = list(range(len(pending.tickets)))
     kept: list[int] = []
     while left:
@@ -176,12 +177,12 @@ def answer_draw(advisor: Advisor) -> object:
             if not numbers or not set(numbers) <= set(offered):
                 raise FastTTRError(f"type a number from 0 to {len(left)}")
         except FastTTRError as error:
-            show(f"Sorry: {error}.")
+            say_lines(f"Sorry: {error}.")
             continue
         kept += [offered[number] for number in dict.fromkeys(numbers)]
         left = [i for i in left if i not in kept]
         for number, i in enumerate(left, start=1):
-            show(f"{number}. {pending.tickets[i]}")
+            say_lines(f"{number}. {pending.tickets[i]}")
     return _kept(advisor, kept)
 
 

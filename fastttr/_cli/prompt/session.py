@@ -1,49 +1,45 @@
 """The prompt's loop. Whatever ends it, the game is not lost."""
 
-import os
-import signal
-import threading
-import time
-from pathlib import Path
-from typing import Any
+import argparse
+import contextlib
 
 from fastttr._advisor.advisor import Advisor
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import file_path
-from fastttr._cli import output
+from fastttr._cli import destinations, output
 from fastttr._cli.prompt import moves, terminal
 from fastttr._cli.prompt.menu import ENTRIES, Entry, menu_text
-from fastttr._runtime.compiler import cache_root
+from fastttr._cli.prompt.saving import SaveFile, new_save_file, spare_path
+from fastttr._cli.signals import ctrl_c_raises, tidy_ending
 
 _SYNONYMS = {"exit": "quit", "q": "quit", "?": "help", "menu": "help", "tickets": "status"}
 
 
-def new_save_file(name: str) -> Path:
-    path = file_path(name)
-    if os.path.lexists(path):
-        raise FastTTRError(f"{path} already exists; choose another name, or --resume it")
-    return path
-
-
 class Session:
-    def __init__(self, advisor: Advisor, file: Path | None) -> None:
-        self._advisor = advisor
-        self._file = file
-        self._saved: dict[str, Any] = advisor.to_dict()
+    """After every move the game is on disk: in the player's file, or else in a spare one."""
+
+    def __init__(self, advisor: Advisor, file: SaveFile | None, args: argparse.Namespace) -> None:
+        self._advisor, self._file, self._args = advisor, file, args
+        self._saved = advisor.to_dict()
+        self._spare = spare_path()
+        self._spared: object = None
+        """The position that the spare file holds."""
 
     def run(self, opening_draw: bool) -> None:
         advisor = self._advisor
         terminal.prepare([*advisor.board.cities, *advisor.names, *(e.word for e in ENTRIES)])
-        if threading.current_thread() is threading.main_thread():
-            signal.signal(signal.SIGINT, signal.default_int_handler)
-        try:
-            going = not opening_draw or self._attempt("draw")
-            if going:
-                terminal.show(menu_text())
-            while going:
-                going = self._attempt(None)
-        finally:
-            self._leave()
+        with tidy_ending():
+            if self._file and self._args.save:
+                self._file.write(advisor)
+        with ctrl_c_raises(), tidy_ending():
+            try:
+                going = not opening_draw or self._attempt("draw")
+                if going:
+                    output.say_lines(menu_text())
+                while going:
+                    going = self._attempt(None)
+            finally:
+                self._leave()
 
     def _attempt(self, line: str | None) -> bool:
         """Do one line, asked for if it is None. False when it is time to leave."""
@@ -51,15 +47,16 @@ class Session:
             try:
                 return self._obey(terminal.ask("> ") if line is None else line)
             except FastTTRError as error:
-                terminal.show(f"Sorry: {error}{'' if str(error).endswith('?') else '.'}")
+                output.say_lines(f"Sorry: {error}{'' if str(error).endswith('?') else '.'}")
             finally:
                 self._save_changes()
         except EOFError:
             output.say()
             return False
         except KeyboardInterrupt:
-            terminal.show("\nCancelled." + " Type 0 to exit." * terminal.is_interactive())
-            return terminal.is_interactive()
+            going = terminal.is_interactive()
+            output.say_lines("\nCancelled. Type 0 to exit." if going else "\nCancelled.")
+            return going
         return True
 
     def _obey(self, line: str) -> bool:
@@ -76,7 +73,7 @@ class Session:
             word, more = [*rest.split(maxsplit=1), "", ""][:2]
             if word.lower() in ("station", "hold", "drop", "unclaim"):
                 return self._obey(f"{word} {self._word_for(player)} {more}")
-            terminal.show(moves.claim(self._advisor, rest, player))
+            output.say_lines(moves.claim(self._advisor, rest, player))
             return True
         entry = entry or (None if rest else _entry(first, by_prefix=True))
         if entry is None:
@@ -84,43 +81,64 @@ class Session:
         if surplus:
             raise FastTTRError(f"{entry.word} takes nothing after it; nothing was changed")
         if entry.run:
-            terminal.show(entry.run(self._advisor, rest))
+            output.say_lines(entry.run(self._advisor, rest))
         elif entry.word == "save":
             self._name_file(rest or terminal.ask("File: "))
+        elif entry.word == "picture":
+            self._draw_picture(rest or terminal.ask("File (.svg or .dot): "))
         elif entry.word == "help":
-            terminal.show(menu_text())
+            output.say_lines(menu_text())
         return entry.word != "quit"
 
     @staticmethod
     def _word_for(player: int | str) -> str:
         return player if isinstance(player, str) else f"seat{player}"
 
+    def _draw_picture(self, name: str) -> None:
+        if self._file and destinations.is_same_file(file_path(name), self._file.path):
+            raise FastTTRError(f"{name} holds this game; name another file")
+        destinations.check(self._args, name)
+        self._advisor.picture().save(name)
+        output.say_lines(f"Wrote {name}.")
+
     def _name_file(self, name: str) -> None:
-        path = self._file if file_path(name) == self._file else new_save_file(name)
-        assert path
-        self._advisor.save(path)
-        self._file, self._saved = path, self._advisor.to_dict()
-        terminal.show(f"Saved to {path}, as each move will be.")
+        file = self._file
+        if file is None or file.path != file_path(name):
+            file = new_save_file(name)
+        file.write(self._advisor)
+        self._file, self._saved = file, self._advisor.to_dict()
+        output.say_lines(f"Saved to {file.path}, as each move will be.")
 
     def _save_changes(self) -> None:
         position = self._advisor.to_dict()
-        if self._file and position != self._saved:
-            try:
-                self._advisor.save(self._file)
+        try:
+            if self._file and position != self._saved:
+                self._file.write(self._advisor)
                 self._saved = position
-            except FastTTRError as error:
-                terminal.show(f"Not saved: {error}. Name another file with: save FILE")
+        except FastTTRError as error:
+            output.say_lines(f"Not saved: {error}. Name another file with: save FILE")
+        with contextlib.suppress(OSError, FastTTRError):  # `_leave` tries again, and reports it.
+            self._update_spare()
+
+    def _update_spare(self) -> None:
+        position = self._advisor.to_dict()
+        if position == self._saved:
+            self._spared = None
+            with contextlib.suppress(OSError):
+                self._spare.unlink()
+        elif position != self._spared:
+            self._spare.parent.mkdir(parents=True, exist_ok=True)
+            self._advisor.save(self._spare)
+            self._spared = position
 
     def _leave(self) -> None:
-        if self._advisor.to_dict() == self._saved:
-            return
-        path = cache_root() / "games" / f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}.json"
         try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._advisor.save(path)
-            output.notice(f"this game was not saved, so it is kept for --resume in {path}")
+            self._update_spare()
         except (OSError, FastTTRError) as error:
             output.notice(f"this game could not be saved: {error}")
+            return
+        if self._spared:
+            output.notice(f"this game was not saved, so it is kept for --resume in {self._spare}")
 
 
 def _entry(word: str, by_prefix: bool) -> Entry | None:

@@ -24,11 +24,6 @@ def ask(prompt: str) -> str:
     return line
 
 
-def show(result: object) -> None:
-    for line in str(result).split("\n"):
-        output.say(line)
-
-
 def prepare(vocabulary: Iterable[object]) -> None:
     """Let Tab complete these words and names, and let no byte of input be an error."""
     if isinstance(sys.stdin, io.TextIOWrapper):

@@ -135,5 +135,7 @@ def _colors_like(word: str) -> list[str]:
 
 
 def _choices(options: Iterator[str]) -> str:
-    first, *others = list(options)
-    return " or ".join([first, *others[:5]]) + " or others" * (len(others) > 5)
+    shown = list(options)
+    if len(shown) > 6:
+        shown[6:] = ["others"]
+    return " or ".join(shown)

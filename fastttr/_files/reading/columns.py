@@ -10,7 +10,7 @@ from fastttr._base.errors import quoted
 from fastttr._board.names import name_key
 from fastttr._files.reading.cells import is_color, is_flag, is_nothing, is_number, number
 from fastttr._files.reading.headers import CITY_MEANINGS, is_header, meaning_of
-from fastttr._files.reading.table import Row, Table
+from fastttr._files.reading.sheet import Row, Sheet
 
 _MAX_COLUMNS = 100
 _SAMPLE_ROWS = 2000
@@ -48,34 +48,34 @@ class Columns:
         return sorted(filled - {*self.of.values(), *self.colors})
 
 
-def find_columns(table: Table, kind: str, is_city: Callable[[str], bool]) -> Columns:
+def find_columns(sheet: Sheet, kind: str, is_city: Callable[[str], bool]) -> Columns:
     """Map a table of routes or tickets. `is_city` knows the board's cities, if there is one yet."""
-    above, columns = _find_data(table, kind, is_city)
+    above, columns = _find_data(sheet, kind, is_city)
     widest = max(columns.rows, key=lambda row: len(row.cells))
     if len(widest.cells) > _MAX_COLUMNS:
-        raise table.error(widest.line, f"over {_MAX_COLUMNS} columns, and not a square matrix")
-    spare = _map_header(table, columns, kind) if columns.header else columns.unused()
-    spare = _guess_cities(table, columns, spare)
-    spare = _guess_measure(table, columns, kind, spare)
-    _guess_extras(table, columns, kind, spare)
-    _check_title(table, columns, above, is_city)
+        raise sheet.error(widest.line, f"over {_MAX_COLUMNS} columns, and not a square matrix")
+    spare = _map_header(sheet, columns, kind) if columns.header else columns.unused()
+    spare = _guess_cities(sheet, columns, spare)
+    spare = _guess_measure(sheet, columns, kind, spare)
+    _guess_extras(sheet, columns, kind, spare)
+    _check_title(sheet, columns, above, is_city)
     return columns
 
 
 def _find_data(
-    table: Table, kind: str, is_city: Callable[[str], bool]
+    sheet: Sheet, kind: str, is_city: Callable[[str], bool]
 ) -> tuple[list[Row], Columns]:
     """The rows above the table, and the table itself."""
-    rows = table.rows
+    rows = sheet.rows
     headed = (i for i, row in enumerate(rows[:100]) if is_header(row.cells))
-    at = 0 if table.has_field_names else next(headed, None)
-    if at is not None and (table.has_field_names or sum(map(is_city, rows[at].cells)) < 2):
+    at = 0 if sheet.has_field_names else next(headed, None)
+    if at is not None and (sheet.has_field_names or sum(map(is_city, rows[at].cells)) < 2):
         header = rows[at]
         body = rows[at + 1 :]
-        if not table.has_field_names:
+        if not sheet.has_field_names:
             body = [row for row in body if row.cells != header.cells]
         if not body:
-            raise table.error(header.line, f"there are no {kind} below the header")
+            raise sheet.error(header.line, f"there are no {kind} below the header")
         return rows[:at], Columns(body, header)
 
     numbered = all(map(is_number, rows[-1].cells[:2])) and is_number(rows[-1].cell(2) or "0")
@@ -90,9 +90,9 @@ def _find_data(
     start = next((i for i, row in enumerate(rows) if is_data(row)), None)
     if start is None:
         wanted = "two cities and a length" if kind == "routes" else "two of the board's cities"
-        raise table.error(rows[-1].line, f"expected {wanted}, not {quoted(rows[-1].cells)}")
+        raise sheet.error(rows[-1].line, f"expected {wanted}, not {quoted(rows[-1].cells)}")
     # NumPy, and some people, write the header as a comment.
-    remarks = [row for row in table.comments if row.line < rows[start].line][-1:]
+    remarks = [row for row in sheet.comments if row.line < rows[start].line][-1:]
     for remark in remarks:
         cells = remark.cells[1:] if remark.cell(0) in ("#", "//") else remark.cells
         if is_header(cells) and len(cells) >= len(rows[start].cells):
@@ -100,21 +100,21 @@ def _find_data(
     return rows[:start], Columns(rows[start:], None)
 
 
-def _map_header(table: Table, columns: Columns, kind: str) -> list[int]:
+def _map_header(sheet: Sheet, columns: Columns, kind: str) -> list[int]:
     """Take what the header says. Returns the columns whose names say nothing."""
     assert columns.header
     line = columns.header.line
     named: dict[str | None, list[int]] = {}
     for column, cell in enumerate(columns.header.cells):
         named.setdefault(meaning_of(cell), []).append(column)
-    _refuse_wrong_kind(table, line, named, kind)
+    _refuse_wrong_kind(sheet, line, named, kind)
     measure = _MEANINGS[kind][0]
     named[measure] = named.get(measure) or named.get("length") or named.get("weight") or []
 
     def choose(meaning: str, candidates: list[int]) -> None:
         if len({tuple(row.cell(c) for row in columns.rows) for c in candidates}) > 1:
             names = " and ".join(quoted(columns.label(column)) for column in candidates)
-            raise table.error(line, f"{names} could each be the {meaning}; rename or remove one")
+            raise sheet.error(line, f"{names} could each be the {meaning}; rename or remove one")
         if candidates:
             columns.of[meaning] = candidates[0]
 
@@ -137,16 +137,16 @@ def _map_header(table: Table, columns: Columns, kind: str) -> list[int]:
 
 
 def _refuse_wrong_kind(
-    table: Table, line: int, named: dict[str | None, list[int]], kind: str
+    sheet: Sheet, line: int, named: dict[str | None, list[int]], kind: str
 ) -> None:
     has_length = "length" in named or "weight" in named
     if kind == "routes" and "points" in named and not has_length and "color" not in named:
-        raise table.error(line, "this file has points and no lengths: it holds tickets, not routes")
+        raise sheet.error(line, "this file has points and no lengths: it holds tickets, not routes")
     if kind == "tickets" and "points" not in named and ("color" in named or "tunnel" in named):
-        raise table.error(line, "this file has colours or tunnels: it holds routes, not tickets")
+        raise sheet.error(line, "this file has colours or tunnels: it holds routes, not tickets")
 
 
-def _guess_cities(table: Table, columns: Columns, spare: list[int]) -> list[int]:
+def _guess_cities(sheet: Sheet, columns: Columns, spare: list[int]) -> list[int]:
     if "city_a" in columns.of and "city_b" in columns.of:
         return spare
     words = [column for column in spare if not columns.mostly(column, is_number)]
@@ -155,14 +155,14 @@ def _guess_cities(table: Table, columns: Columns, spare: list[int]) -> list[int]
     candidates = plain if len(plain) > 1 else words
     if len(candidates) < 2:
         if (plain and plain[0] < 2) or len(spare) < 2:
-            raise table.error(columns.rows[0].line, "expected two columns of city names")
+            raise sheet.error(columns.rows[0].line, "expected two columns of city names")
         candidates = [column for column in spare if column not in words]
         if len(candidates) > 3 and _counts_rows(columns, candidates[0]):
             candidates.pop(0)
         candidates = candidates[:2]
     pairs = list(pairwise(candidates))
     if not pairs:
-        raise table.error(columns.rows[0].line, "expected two columns of city names")
+        raise sheet.error(columns.rows[0].line, "expected two columns of city names")
     shared = (pair for pair in pairs if set(columns.values(pair[0])) & set(columns.values(pair[1])))
     pair = columns.of["city_a"], columns.of["city_b"] = next(shared, pairs[0])
     return [column for column in spare if column not in pair]
@@ -173,7 +173,7 @@ def _counts_rows(columns: Columns, column: int) -> bool:
     return any(cells == [str(first + i) for i in range(len(cells))] for first in (0, 1))
 
 
-def _guess_measure(table: Table, columns: Columns, kind: str, spare: list[int]) -> list[int]:
+def _guess_measure(sheet: Sheet, columns: Columns, kind: str, spare: list[int]) -> list[int]:
     """Find the length or the points among the unnamed columns."""
     measure, line = _MEANINGS[kind][0], columns.rows[0].line
     if measure in columns.of:
@@ -184,24 +184,24 @@ def _guess_measure(table: Table, columns: Columns, kind: str, spare: list[int]) 
             spare = [column for column in spare if column != numbers[0]]
             numbers.pop(0)
         elif len(columns.rows) > 2:
-            raise table.error(line, f"the first column may be {measure} or row numbers; name it")
+            raise sheet.error(line, f"the first column may be {measure} or row numbers; name it")
     if kind == "routes" and not columns.header and _has_standard_order(columns, numbers):
         columns.of["locomotives"], columns.of["tunnel"] = numbers[1:]
-        table.note(line, "with no header, the last two columns were read as locomotives, tunnel")
+        sheet.note(line, "with no header, the last two columns were read as locomotives, tunnel")
         numbers = numbers[:1]
-    if len(numbers) > 1 and table.layout == "space-separated":
+    if len(numbers) > 1 and sheet.layout == "space-separated":
         rare = [column for column in numbers if 2 * len(columns.values(column)) < len(columns.rows)]
         for column in rare:
-            _ignore_unnamed(table, columns, column, kind)
+            _ignore_unnamed(sheet, columns, column, kind)
     if len(numbers) > 1:
         names = " or ".join(columns.label(column) for column in numbers)
-        raise table.error(line, f"the {measure} could be {names}; name it {measure!r} in a header")
+        raise sheet.error(line, f"the {measure} could be {names}; name it {measure!r} in a header")
     if numbers:
         columns.of[measure] = numbers[0]
         if columns.header:
-            table.note(line, f"{quoted(columns.label(numbers[0]))} was read as the {measure}")
+            sheet.note(line, f"{quoted(columns.label(numbers[0]))} was read as the {measure}")
     elif kind == "routes":
-        raise table.error(line, "no column holds the lengths")
+        raise sheet.error(line, "no column holds the lengths")
     return [column for column in spare if column not in columns.of.values()]
 
 
@@ -215,7 +215,7 @@ def _has_standard_order(columns: Columns, numbers: list[int]) -> bool:
     )
 
 
-def _guess_extras(table: Table, columns: Columns, kind: str, spare: list[int]) -> None:
+def _guess_extras(sheet: Sheet, columns: Columns, kind: str, spare: list[int]) -> None:
     """Colours, tunnels and long tickets show by their words. Anything else is ignored."""
     for column in spare:
         words = {value.lower() for value in columns.values(column)}
@@ -227,12 +227,12 @@ def _guess_extras(table: Table, columns: Columns, kind: str, spare: list[int]) -
         elif kind == "tickets" and words & {"long", "regular"} and "long" not in columns.of:
             columns.of["long"] = column
         elif words and not has_name and not _counts_rows(columns, column):
-            _ignore_unnamed(table, columns, column, kind)
+            _ignore_unnamed(sheet, columns, column, kind)
         elif kind == "routes" and has_name and words == {"1", "2"}:
             label = quoted(columns.label(column))
-            table.note(None, f"{label} was ignored; if it counts parallel routes, name it 'tracks'")
+            sheet.note(None, f"{label} was ignored; if it counts parallel routes, name it 'tracks'")
         if kind == "routes" and "ferry" in words and "locomotives" not in columns.of:
-            table.note(None, "ferries need a 'locomotives' column, and were read as plain routes")
+            sheet.note(None, "ferries need a 'locomotives' column, and were read as plain routes")
 
 
 def _holds_colors(columns: Columns, column: int, words: set[str], has_name: bool) -> bool:
@@ -242,19 +242,19 @@ def _holds_colors(columns: Columns, column: int, words: set[str], has_name: bool
     return not columns.colors and not flags and columns.mostly(column, is_color)
 
 
-def _ignore_unnamed(table: Table, columns: Columns, column: int, kind: str) -> None:
+def _ignore_unnamed(sheet: Sheet, columns: Columns, column: int, kind: str) -> None:
     """An unnamed column is a remark, unless it shows that a row's cells have slipped."""
     row = next(row for row in columns.rows if not is_nothing(row.cell(column)))
     past_header = columns.header is not None and column >= len(columns.header.cells)
-    spaced = table.layout == "space-separated"
+    spaced = sheet.layout == "space-separated"
     if spaced or (past_header and is_number(row.cell(column))):
         hint = "names with spaces need commas between them" if spaced else "quote such a name"
-        raise table.error(row.line, f"{quoted(row.cell(column))} is one cell too many; {hint}")
+        raise sheet.error(row.line, f"{quoted(row.cell(column))} is one cell too many; {hint}")
     if kind == "tickets" and columns.mostly(column, is_color):
-        raise table.error(row.line, "this file has colours: it holds routes, not tickets")
+        raise sheet.error(row.line, "this file has colours: it holds routes, not tickets")
     if kind == "tickets" and "points" not in columns.of:
-        raise table.error(row.line, f"the points are {quoted(row.cell(column))}, not a number")
-    table.note(row.line, f"column {column + 1} ({quoted(row.cell(column))}) has no name; ignored")
+        raise sheet.error(row.line, f"the points are {quoted(row.cell(column))}, not a number")
+    sheet.note(row.line, f"column {column + 1} ({quoted(row.cell(column))}) has no name; ignored")
 
 
 def _is_year(cell: str) -> bool:
@@ -262,7 +262,7 @@ def _is_year(cell: str) -> bool:
 
 
 def _check_title(
-    table: Table, columns: Columns, above: list[Row], is_city: Callable[[str], bool]
+    sheet: Sheet, columns: Columns, above: list[Row], is_city: Callable[[str], bool]
 ) -> None:
     """What was skipped above the table must not be a damaged row of it."""
     ends = [{row.cell(columns.of[side]) for side in ("city_a", "city_b")} for row in columns.rows]
@@ -273,7 +273,7 @@ def _check_title(
         and not any(ends[0] & other for other in ends[1:])
         and any(ends[1] & other for other in ends[2:])
     ):
-        table.note(columns.rows[0].line, "read as data; if it is a title, start it with #")
+        sheet.note(columns.rows[0].line, "read as data; if it is a title, start it with #")
     if not above:
         return
     keys = {name_key(name): name for name in sorted(set().union(*ends)) if not is_number(name)}
@@ -289,7 +289,7 @@ def _check_title(
             name_key(part) in keys or (is_city(part) and not is_number(part))
             for part in parts + starts
         ):
-            raise table.error(
+            raise sheet.error(
                 row.line,
                 f"{quoted(text)} names a city but is not like the rows below; "
                 "mend it, or start it with # if it is a title",
@@ -298,5 +298,5 @@ def _check_title(
             for part in parts[:2] if len(above) < 10 else ():
                 for key in difflib.get_close_matches(name_key(part[:80]), keys, 1, cutoff=0.85):
                     hint = f"did you mean {keys[key]!r}? If this is a title, start it with #"
-                    raise table.error(row.line, f"unknown city {quoted(part)}; {hint}")
-            table.note(row.line, f"{quoted(text)} was skipped as a title or an unknown header")
+                    raise sheet.error(row.line, f"unknown city {quoted(part)}; {hint}")
+            sheet.note(row.line, f"{quoted(text)} was skipped as a title or an unknown header")

@@ -16,7 +16,7 @@ from fastttr._files.reading.columns import Columns, find_columns
 from fastttr._files.reading.headers import is_cities_header, is_header, meaning_of
 from fastttr._files.reading.matrix import unfold_matrix
 from fastttr._files.reading.records import is_json, split_json
-from fastttr._files.reading.table import Row, Table, split_text
+from fastttr._files.reading.sheet import Row, Sheet, split_text
 from fastttr._files.reading.text import read_text
 
 _MAX_TRACKS = 5
@@ -49,12 +49,12 @@ class FileReading:
 
 def read_routes(path: Path, exact: bool) -> FileReading:
     """`exact` is for board folders, whose rows are taken as they stand."""
-    table = _read_table(path, "routes", is_header, exact)
-    cities = None if table.has_field_names else unfold_matrix(table)
-    columns = find_columns(table, "routes", lambda _: False)
-    _refuse_past(table, "routes", len(columns.rows), MAX_ROUTES)
-    _refuse_thousands(table, columns, "length")
-    none_is_gray = _none_is_gray(table, columns)
+    sheet = _read_sheet(path, "routes", is_header, exact)
+    cities = None if sheet.has_field_names else unfold_matrix(sheet)
+    columns = find_columns(sheet, "routes", lambda _: False)
+    _refuse_past(sheet, "routes", len(columns.rows), MAX_ROUTES)
+    _refuse_thousands(sheet, columns, "length")
+    none_is_gray = _none_is_gray(sheet, columns)
     listings = Counter(frozenset(_ends(row, columns)) for row in columns.rows)
 
     def routes(row: Row) -> Iterator[tuple[Any, ...]]:
@@ -67,19 +67,19 @@ def read_routes(path: Path, exact: bool) -> FileReading:
             colors *= _tracks(value("double"), value("tracks"))
         return ((*ends, length, c, _locomotives(value("locomotives")), tunnel) for c in colors)
 
-    items, lines = _convert(table, columns, routes)
+    items, lines = _convert(sheet, columns, routes)
     if not exact:
-        items, lines = _one_direction(table, items, lines)
-    return _reading(table, "routes", columns, items, lines, cities)
+        items, lines = _one_direction(sheet, items, lines)
+    return _reading(sheet, "routes", columns, items, lines, cities)
 
 
 def read_tickets(path: Path, exact: bool, is_city: Callable[[str], bool]) -> FileReading:
-    table = _read_table(path, "tickets", is_header, exact)
-    if len(table.rows) == 1 and is_header(table.rows[0].cells) and exact:
-        return _reading(table, "tickets", Columns([], table.rows[0]), [], [])
-    columns = find_columns(table, "tickets", is_city)
-    _refuse_past(table, "tickets", len(columns.rows), MAX_TICKETS)
-    _refuse_thousands(table, columns, "points")
+    sheet = _read_sheet(path, "tickets", is_header, exact)
+    if len(sheet.rows) == 1 and is_header(sheet.rows[0].cells) and exact:
+        return _reading(sheet, "tickets", Columns([], sheet.rows[0]), [], [])
+    columns = find_columns(sheet, "tickets", is_city)
+    _refuse_past(sheet, "tickets", len(columns.rows), MAX_TICKETS)
+    _refuse_thousands(sheet, columns, "points")
 
     def ticket(row: Row) -> Iterator[tuple[Any, ...]]:
         value = _getter(row, columns)
@@ -88,51 +88,51 @@ def read_tickets(path: Path, exact: bool, is_city: Callable[[str], bool]) -> Fil
         points = None if cells.is_nothing(worth) else cells.number(worth, "the ticket's worth")
         yield *ends, points, cells.flag(value("long"), "the deck", "long", _PLAIN_TICKET)
 
-    items, lines = _convert(table, columns, ticket)
+    items, lines = _convert(sheet, columns, ticket)
     blank = [line for item, line in zip(items, lines, strict=True) if item[2] is None]
     if 0 < len(blank) < len(items) and not exact:
-        table.note(blank[0], "this ticket has no points, so it is worth its shortest path")
-    return _reading(table, "tickets", columns, items, lines)
+        sheet.note(blank[0], "this ticket has no points, so it is worth its shortest path")
+    return _reading(sheet, "tickets", columns, items, lines)
 
 
 def read_cities(path: Path, exact: bool) -> FileReading:
-    table = _read_table(path, "cities", is_cities_header, exact)
-    at = next((i for i, row in enumerate(table.rows[:100]) if is_cities_header(row.cells)), None)
+    sheet = _read_sheet(path, "cities", is_cities_header, exact)
+    at = next((i for i, row in enumerate(sheet.rows[:100]) if is_cities_header(row.cells)), None)
     if at is None:
-        raise table.error(table.rows[0].line, "expected a header: name,lon,lat or name,x,y")
-    header = table.rows[at]
-    columns = Columns(table.rows[at + 1 :], header)
-    _refuse_past(table, "cities", len(columns.rows), MAX_CITIES)
+        raise sheet.error(sheet.rows[0].line, "expected a header: name,lon,lat or name,x,y")
+    header = sheet.rows[at]
+    columns = Columns(sheet.rows[at + 1 :], header)
+    _refuse_past(sheet, "cities", len(columns.rows), MAX_CITIES)
     named = {
         "lon" if name_key(cell) == "long" else meaning_of(cell): column
         for column, cell in enumerate(header.cells)
     }
     axes = next((pair for pair in (("lon", "lat"), ("x", "y")) if set(pair) <= set(named)), ())
     if not axes and {"lon", "lat", "x", "y"} & set(named):
-        raise table.error(header.line, "coordinates need both lon and lat, or both x and y")
+        raise sheet.error(header.line, "coordinates need both lon and lat, or both x and y")
     columns.of = {"name": named.get("city", named.get("name", 0))} | {a: named[a] for a in axes}
 
     def city(row: Row) -> Iterator[tuple[Any, ...]]:
         value = _getter(row, columns)
         yield value("name"), *(cells.coordinate(value(axis), axis) for axis in axes)
 
-    return _reading(table, "cities", columns, *_convert(table, columns, city))
+    return _reading(sheet, "cities", columns, *_convert(sheet, columns, city))
 
 
-def _read_table(
+def _read_sheet(
     path: Path, kind: str, is_header: Callable[[Sequence[str]], bool], exact: bool
-) -> Table:
+) -> Sheet:
     text, encoding = read_text(path)
-    table = Table(path, encoding)
+    sheet = Sheet(path, encoding)
     if is_json(text):
-        split_json(table, text, kind)
+        split_json(sheet, text, kind)
     else:
-        split_text(table, text, is_header, exact)
-    return table
+        split_text(sheet, text, is_header, exact)
+    return sheet
 
 
 def _convert(
-    table: Table, columns: Columns, convert: Callable[[Row], Iterator[tuple[Any, ...]]]
+    sheet: Sheet, columns: Columns, convert: Callable[[Row], Iterator[tuple[Any, ...]]]
 ) -> tuple[list[tuple[Any, ...]], list[int]]:
     items, lines = [], []
     for row in columns.rows:
@@ -141,14 +141,14 @@ def _convert(
                 items.append(item)
                 lines.append(row.line)
         except FastTTRError as error:
-            spaced = table.layout == "space-separated" and len(row.cells) > len(columns.of)
-            hint = "; names with spaces need commas between them" * spaced
-            raise table.error(row.line, f"{error}{hint}") from None
+            spaced = sheet.layout == "space-separated" and len(row.cells) > len(columns.of)
+            hint = "; names with spaces need commas between them" if spaced else ""
+            raise sheet.error(row.line, f"{error}{hint}") from None
     return items, lines
 
 
 def _reading(
-    table: Table,
+    sheet: Sheet,
     kind: str,
     columns: Columns,
     items: list[tuple[Any, ...]],
@@ -158,16 +158,18 @@ def _reading(
     labels = {meaning: columns.label(column) for meaning, column in columns.of.items()}
     if columns.colors:
         labels["color"] = ", ".join(map(columns.label, columns.colors))
-    header = ", with a header" if columns.header else ", with no header"
+    layout = sheet.layout
+    if not sheet.has_field_names:
+        layout += ", with a header" if columns.header else ", with no header"
     return FileReading(
-        str(table.path),
+        str(sheet.path),
         kind,
-        table.encoding,
-        table.layout + header * (not table.has_field_names),
+        sheet.encoding,
+        layout,
         len(columns.rows),
         labels,
         tuple(map(columns.label, columns.unused())),
-        tuple(table.notes),
+        tuple(sheet.notes),
         items,
         lines,
         cities,
@@ -187,21 +189,21 @@ def _ends(row: Row, columns: Columns, required: bool = False) -> tuple[str, str]
     return a, b
 
 
-def _refuse_past(table: Table, kind: str, count: int, limit: int) -> None:
+def _refuse_past(sheet: Sheet, kind: str, count: int, limit: int) -> None:
     if count > limit:
-        raise table.error(None, f"{count:,} {kind}; a board may have at most {limit:,}")
+        raise sheet.error(None, f"{count:,} {kind}; a board may have at most {limit:,}")
 
 
-def _refuse_thousands(table: Table, columns: Columns, meaning: str) -> None:
+def _refuse_thousands(sheet: Sheet, columns: Columns, meaning: str) -> None:
     """Among plain numbers, 1.000 may be a thousand; where all have decimals, it is one."""
     values = [(row.line, _getter(row, columns)(meaning)) for row in columns.rows]
     if any(value.isdecimal() for _, value in values):
         for line, value in values:
             if cells.may_be_thousands(value):
-                raise table.error(line, f"{value} could mean thousands or decimals; write it plain")
+                raise sheet.error(line, f"{value} could mean thousands or decimals; write it plain")
 
 
-def _none_is_gray(table: Table, columns: Columns) -> bool:
+def _none_is_gray(sheet: Sheet, columns: Columns) -> bool:
     """Whether `None` as a second colour is a gray twin, rather than no twin."""
     if len(columns.colors) < 2:
         return False
@@ -210,7 +212,7 @@ def _none_is_gray(table: Table, columns: Columns) -> bool:
         return False
     if not any(map(cells.is_nothing, second)):
         line = columns.rows[second.index("none")].line
-        raise table.error(line, "a second colour of None could be gray or no route; say 'gray'")
+        raise sheet.error(line, "a second colour of None could be gray or no route; say 'gray'")
     return True
 
 
@@ -236,11 +238,11 @@ def _tracks(double: str, count: str) -> int:
     """How many routes a row stands for, by a column that says double or counts them."""
     if not cells.is_nothing(count):
         return whole_number(cells.number(count, "the tracks"), "the tracks", 1, _MAX_TRACKS)
-    return 1 + cells.flag(double, "the double", "double", ("single",))
+    return 2 if cells.flag(double, "the double", "double", ("single",)) else 1
 
 
 def _one_direction(
-    table: Table, routes: list[tuple[Any, ...]], lines: list[int]
+    sheet: Sheet, routes: list[tuple[Any, ...]], lines: list[int]
 ) -> tuple[list[tuple[Any, ...]], list[int]]:
     """If the file lists every route from both its ends, keep each only as it first comes."""
     key = cache(name_key)
@@ -262,10 +264,10 @@ def _one_direction(
         if mirrored <= 4 and len(unmatched) == len(routes):
             return routes, lines
         a, b, *_ = routes[min(unmatched)]
-        raise table.error(
+        raise sheet.error(
             lines[min(unmatched)],
             f"the file lists its routes in both directions, but {quoted(a)} to {quoted(b)} has no "
             "equal row the other way; mend it, or list each route once",
         )
-    table.note(None, "every route is listed in both directions, so each was read as a single route")
+    sheet.note(None, "every route is listed in both directions, so each was read as a single route")
     return [routes[i] for i in kept], [lines[i] for i in kept]

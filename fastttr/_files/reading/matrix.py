@@ -2,42 +2,42 @@
 
 from fastttr._board.names import name_key
 from fastttr._files.reading.cells import is_nothing, is_number, number
-from fastttr._files.reading.table import Row, Table
+from fastttr._files.reading.sheet import Row, Sheet
 
 _NO_ROUTE = frozenset(("inf", "infinity", "∞", "x", "none"))
 
 
-def unfold_matrix(table: Table) -> list[str] | None:
+def unfold_matrix(sheet: Sheet) -> list[str] | None:
     """If the table is a matrix, give it one row for each route, and return its cities."""
-    found = _labelled(table) or _unlabelled(table)
+    found = _labelled(sheet) or _unlabelled(sheet)
     if found is None:
         return None
     cities, rows = found
     lengths: dict[tuple[int, int], tuple[int, str]] = {}
     for a, row in enumerate(rows):
         if len(row.cells) > len(cities):
-            raise table.error(row.line, f"the row is longer than the matrix's {len(cities)} cities")
+            raise sheet.error(row.line, f"the row is longer than the matrix's {len(cities)} cities")
         for b, cell in enumerate(row.cells):
             if cell == "0" or _is_gap(cell):
                 continue
             if a == b:
-                table.note(row.line, f"ignored {cell} on the diagonal, from {cities[a]} to itself")
+                sheet.note(row.line, f"ignored {cell} on the diagonal, from {cities[a]} to itself")
             else:
                 lengths[a, b] = row.line, cell
     mirrored = any((b, a) in lengths for a, b in lengths)
-    table.rows = [Row(rows[0].line, ["from", "to", "length"])]
+    sheet.rows = [Row(rows[0].line, ["from", "to", "length"])]
     for (a, b), (line, cell) in lengths.items():
         back = lengths.get((b, a), (line, ""))[1]
         if mirrored and _value(back) != _value(cell):
-            raise table.error(
+            raise sheet.error(
                 line,
                 f"the matrix has {cell} from {cities[a]} to {cities[b]}, but {back or 'nothing'} "
                 "the other way; make it symmetric, or fill one triangle only",
             )
         if a < b or not mirrored:
-            table.rows.append(Row(line, [cities[a], cities[b], cell]))
-    table.layout += ", a matrix of lengths"
-    table.has_field_names = True
+            sheet.rows.append(Row(line, [cities[a], cities[b], cell]))
+    sheet.layout += ", a matrix of lengths"
+    sheet.has_field_names = True
     return cities
 
 
@@ -53,10 +53,10 @@ def _holds_lengths(cells: list[str]) -> bool:
     return all(is_number(cell) or _is_gap(cell) for cell in cells)
 
 
-def _labelled(table: Table) -> tuple[list[str], list[Row]] | None:
+def _labelled(sheet: Sheet) -> tuple[list[str], list[Row]] | None:
     """The cities and the rows of lengths, if a row of names has a square below it."""
-    for start, header in enumerate(table.rows[:20]):
-        body = table.rows[start + 1 :]
+    for start, header in enumerate(sheet.rows[:20]):
+        body = sheet.rows[start + 1 :]
         if not 2 <= len(body) <= 2 * len(header.cells) or len(header.cells) < 2:
             continue
         indent = next(i for i, cell in enumerate([*body[0].cells, "end"]) if cell)
@@ -73,11 +73,11 @@ def _labelled(table: Table) -> tuple[list[str], list[Row]] | None:
         named = not any(map(is_number, header.cells))
         if named and len(header.cells) == len(body) and _has_empty_diagonal(body):
             return header.cells, body
-        _refuse_near_matrix(table, header, body, indent)
+        _refuse_near_matrix(sheet, header, body, indent)
     return None
 
 
-def _refuse_near_matrix(table: Table, header: Row, body: list[Row], indent: int) -> None:
+def _refuse_near_matrix(sheet: Sheet, header: Row, body: list[Row], indent: int) -> None:
     """A matrix with a misspelt, missing or extra row must not pass for a list of routes."""
     across = {name_key(cell): cell for cell in header.cells if cell and not is_number(cell)}
     if len(across) < 3 or len(body) > 2 * len(across):
@@ -90,19 +90,19 @@ def _refuse_near_matrix(table: Table, header: Row, body: list[Row], indent: int)
         spare = [name for key, name in across.items() if key not in down]
         if stray:
             likely = f"; did you mean {spare[-1]!r}?" if spare else ""
-            raise table.error(
+            raise sheet.error(
                 stray.line, f"the matrix has no column {stray.cell(indent)!r}{likely}"
             )
-        raise table.error(header.line, "the matrix needs exactly one row for each of these columns")
+        raise sheet.error(header.line, "the matrix needs exactly one row for each of these columns")
 
 
-def _unlabelled(table: Table) -> tuple[list[str], list[Row]] | None:
-    last = table.rows[-1].cells
+def _unlabelled(sheet: Sheet) -> tuple[list[str], list[Row]] | None:
+    last = sheet.rows[-1].cells
     named = not _holds_lengths(last[:1])
     size = len(last) - named
-    body = table.rows[-size:]
+    body = sheet.rows[-size:]
     rows = [Row(row.line, row.cells[named:]) for row in body]
-    if size < 2 or len(body) != size or any(len(r.cells) > 1 for r in table.rows[:-size]):
+    if size < 2 or len(body) != size or any(len(r.cells) > 1 for r in sheet.rows[:-size]):
         return None
     if not _has_empty_diagonal(rows):
         return None

@@ -7,7 +7,7 @@ from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.names import name_key
-from fastttr._files.reading.table import MAX_ROWS, Row, Table
+from fastttr._files.reading.sheet import MAX_ROWS, Row, Sheet
 
 _OPENING = re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["}])')
 _COMMENT_LINE = re.compile(r"^[ \t]*(//|#).*", re.MULTILINE)
@@ -25,44 +25,44 @@ def is_json(text: str) -> bool:
     return _OPENING.match(_COMMENT_LINE.sub("", text[:10_000])) is not None
 
 
-def split_json(table: Table, text: str, kind: str) -> None:
-    """Fill `table` from an array, an object that holds one, or one record on each line."""
-    table.layout = "JSON"
+def split_json(sheet: Sheet, text: str, kind: str) -> None:
+    """Fill `sheet` from an array, an object that holds one, or one record on each line."""
+    sheet.layout = "JSON"
     text = _COMMENT_LINE.sub("", text)
-    reader = _Reader(table, text)
+    reader = _Reader(sheet, text)
     try:
         items = reader.records(kind)
     except json.JSONDecodeError as error:
-        raise table.error(error.lineno, f"the JSON is damaged: {error.msg}") from None
+        raise sheet.error(error.lineno, f"the JSON is damaged: {error.msg}") from None
     except RecursionError:
-        raise table.error(None, "the JSON is nested too deeply") from None
+        raise sheet.error(None, "the JSON is nested too deeply") from None
     if not items:
-        raise table.error(None, f"the file holds no {kind}")
+        raise sheet.error(None, f"the file holds no {kind}")
     if all(isinstance(item, list) for _, item in items):
-        table.rows = [Row(line, [_cell(value) for value in item]) for line, item in items]
+        sheet.rows = [Row(line, [_cell(value) for value in item]) for line, item in items]
         return
     columns: dict[str, int] = {}
     header = Row(items[0][0], [])
-    table.rows, table.has_field_names = [header], True
+    sheet.rows, sheet.has_field_names = [header], True
     for line, item in items:
         if not isinstance(item, dict):
-            raise table.error(line, f"expected a record with named fields, not {quoted(item)}")
+            raise sheet.error(line, f"expected a record with named fields, not {quoted(item)}")
         cells = {}
         for key, value in _fields(item):
             column = columns.setdefault(name_key(key), len(columns))
             if column == len(header.cells):
                 header.cells.append(key)
             if column == _MAX_KEYS:
-                raise table.error(line, f"the records have over {_MAX_KEYS} different fields")
+                raise sheet.error(line, f"the records have over {_MAX_KEYS} different fields")
             cells[column] = _cell(value)
-        table.rows.append(Row(line, [cells.get(i, "") for i in range(len(columns))]))
+        sheet.rows.append(Row(line, [cells.get(i, "") for i in range(len(columns))]))
 
 
 class _Reader:
     """Walks the outer levels itself, since `json` does not say on which line a record stands."""
 
-    def __init__(self, table: Table, text: str) -> None:
-        self._table, self._text = table, text
+    def __init__(self, sheet: Sheet, text: str) -> None:
+        self._table, self._text = sheet, text
         self._at, self._line = 0, 1
         # Numbers stay text, so that they are read as those of any other table.
         self._decoder = json.JSONDecoder(

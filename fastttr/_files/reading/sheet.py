@@ -37,7 +37,7 @@ class Row(NamedTuple):
 
 
 @dataclass
-class Table:
+class Sheet:
     """The rows of a file, without blank ones. `notes` collects what its author should hear."""
 
     path: Path
@@ -60,49 +60,49 @@ class Table:
 
 
 def split_text(
-    table: Table, text: str, is_header: Callable[[Sequence[str]], bool], exact: bool
+    sheet: Sheet, text: str, is_header: Callable[[Sequence[str]], bool], exact: bool
 ) -> None:
-    """Fill `table` from separated text. `exact` takes names as they stand, as a folder needs."""
-    lines, comments = _lines(table, text, exact)
+    """Fill `sheet` from separated text. `exact` takes names as they stand, as a folder needs."""
+    lines, comments = _lines(sheet, text, exact)
     if not lines:
-        raise table.error(None, "the file holds only comments")
+        raise sheet.error(None, "the file holds only comments")
     separator = _separator([line for _, line in lines], is_header)
     if separator:
-        table.layout = f"{_SEPARATORS[separator]}-separated"
-        rows = _split_at(table, lines, separator)
+        sheet.layout = f"{_SEPARATORS[separator]}-separated"
+        rows = _split_at(sheet, lines, separator)
         remarks = [Row(n, _split_line(line, separator)) for n, line in comments]
     else:
-        table.layout = "space-separated"
-        rows = _split_at_spaces(table, lines)
+        sheet.layout = "space-separated"
+        rows = _split_at_spaces(sheet, lines)
         remarks = [Row(n, line.split()) for n, line in comments]
-    rows = [_tidy(table, row, exact) for row in rows]
+    rows = [_tidy(sheet, row, exact) for row in rows]
     # A line like `#1 Depot,Docks,3` is no comment if other rows know that name.
     known = {cell for row in rows for cell in row.cells if _COMMENT.match(cell) and len(cell) > 2}
-    for row in (_tidy(table, row, exact) for row in remarks):
-        (rows if row.cell(0) in known else table.comments).append(row)
-    table.rows = sorted(row for row in rows if row.cells)
-    if not table.rows:
-        raise table.error(None, "the file is empty, apart from separators")
+    for row in (_tidy(sheet, row, exact) for row in remarks):
+        (rows if row.cell(0) in known else sheet.comments).append(row)
+    sheet.rows = sorted(row for row in rows if row.cells)
+    if not sheet.rows:
+        raise sheet.error(None, "the file is empty, apart from separators")
 
 
 def _lines(
-    table: Table, text: str, exact: bool
+    sheet: Sheet, text: str, exact: bool
 ) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
     """The numbered lines that hold data, and those that are comments."""
     lines: list[tuple[int, str]] = []
     comments: list[tuple[int, str]] = []
     if text.count("\n") > 5 * MAX_ROWS:
-        raise table.error(None, f"too many lines; a board has at most {MAX_ROUTES:,} routes")
+        raise sheet.error(None, f"too many lines; a board has at most {MAX_ROUTES:,} routes")
     for number, line in enumerate(text.split("\n"), start=1):
         if len(line) > _LONGEST_LINE:
-            raise table.error(number, f"the line is over {_LONGEST_LINE:,} characters long")
+            raise sheet.error(number, f"the line is over {_LONGEST_LINE:,} characters long")
         if _COMMENT.match(line) and not re.match(r"#[,;\t|]", line):
             comments.append((number, line))
         elif line.strip() and not (len(line) < 1000 and _RULE.fullmatch(line)):
             has_comment = not exact and ("#" in line or "//" in line)
             lines.append((number, _TRAILING_COMMENT.sub("", line) if has_comment else line))
         if len(lines) > MAX_ROWS:
-            raise table.error(None, f"too many rows; a board has at most {MAX_ROUTES:,} routes")
+            raise sheet.error(None, f"too many rows; a board has at most {MAX_ROUTES:,} routes")
     return lines, comments
 
 
@@ -135,7 +135,7 @@ def _split_line(line: str, separator: str) -> list[str]:
         return []
 
 
-def _split_at(table: Table, lines: list[tuple[int, str]], separator: str) -> list[Row]:
+def _split_at(sheet: Sheet, lines: list[tuple[int, str]], separator: str) -> list[Row]:
     after_quote = re.compile(f'(?<!")" {{1,80}}(?={re.escape(separator)}|$)')
     texts = (after_quote.sub('"', line) + "\n" for _, line in lines)
     reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
@@ -146,11 +146,11 @@ def _split_at(table: Table, lines: list[tuple[int, str]], separator: str) -> lis
             start = reader.line_num
     except csv.Error:
         reason = "a quotation mark is not closed or is out of place, or a cell is far too long"
-        raise table.error(lines[start][0], reason) from None
+        raise sheet.error(lines[start][0], reason) from None
     return rows
 
 
-def _split_at_spaces(table: Table, lines: list[tuple[int, str]]) -> list[Row]:
+def _split_at_spaces(sheet: Sheet, lines: list[tuple[int, str]]) -> list[Row]:
     widths = {len(_GAP.split(line.strip())) for _, line in lines[len(lines) // 2 :]}
     single_words = all(len(line.split()) in widths for _, line in lines[len(lines) // 2 :])
     if min(widths) > 1 and len(widths) == 1 and not single_words:
@@ -160,9 +160,9 @@ def _split_at_spaces(table: Table, lines: list[tuple[int, str]]) -> list[Row]:
         Row(n, [word[1] or word[2] or "" for word in islice(_WORD.finditer(line), MAX_COLUMNS + 1)])
         for n, line in lines
     ]
-    if not _has_number_between_names(table, rows):
+    if not _has_number_between_names(sheet, rows):
         return rows
-    table.layout = "space-separated, with the number between the names"
+    sheet.layout = "space-separated, with the number between the names"
     splits = [(row.cells[:at], row.cells[at + 1 :]) for row in rows if (at := _middle_number(row))]
     names = {" ".join(left).lower() for left, _ in splits}
     # `3 Green Bay` may or may not hold a colour: the names on the left tell, or else the majority.
@@ -177,7 +177,7 @@ def _split_at_spaces(table: Table, lines: list[tuple[int, str]]) -> list[Row]:
             return False
         return usual or " ".join(right[1:]).lower() in names
 
-    return [_around_number(table, row, has_color) for row in rows]
+    return [_around_number(sheet, row, has_color) for row in rows]
 
 
 def _middle_number(row: Row) -> int:
@@ -185,7 +185,7 @@ def _middle_number(row: Row) -> int:
     return next((i for i in range(1, len(row.cells) - 1) if is_number(row.cells[i])), 0)
 
 
-def _has_number_between_names(table: Table, rows: list[Row]) -> bool:
+def _has_number_between_names(sheet: Sheet, rows: list[Row]) -> bool:
     splits = [(row.cells[:at], row.cells[at + 1 :]) for row in rows if (at := _middle_number(row))]
     named = [
         (left, right)
@@ -204,24 +204,24 @@ def _has_number_between_names(table: Table, rows: list[Row]) -> bool:
     if firsts & seconds or all(is_flag(right[-1]) for _, right in named):
         return False
     if all(len(left) == 2 for left, _ in named) and all(len(right) == 1 for _, right in named):
-        raise table.error(rows[-1].line, "cannot tell where the names end; use commas between them")
+        raise sheet.error(rows[-1].line, "cannot tell where the names end; use commas between them")
     return True
 
 
-def _around_number(table: Table, row: Row, has_color: Callable[[list[str]], bool]) -> Row:
+def _around_number(sheet: Sheet, row: Row, has_color: Callable[[list[str]], bool]) -> Row:
     at = _middle_number(row)
     if not at:
         return Row(row.line, [" ".join(row.cells)])
     if sum(map(is_number, row.cells)) > 1:
-        raise table.error(row.line, "cannot tell which number is part of a name; use commas")
+        raise sheet.error(row.line, "cannot tell which number is part of a name; use commas")
     left, right = row.cells[:at], row.cells[at + 1 :]
     color = right.pop(0) if has_color(right) else ""
     return Row(row.line, [" ".join(left), row.cells[at], " ".join(right), color])
 
 
-def _tidy(table: Table, row: Row, exact: bool) -> Row:
+def _tidy(sheet: Sheet, row: Row, exact: bool) -> Row:
     if len(row.cells) > MAX_COLUMNS:
-        raise table.error(row.line, f"the row has over {MAX_COLUMNS:,} columns")
+        raise sheet.error(row.line, f"the row has over {MAX_COLUMNS:,} columns")
     cells = [cell if cell.isalnum() else _unwrap(cell.strip(), exact) for cell in row.cells]
     while cells and not cells[-1]:
         cells.pop()
