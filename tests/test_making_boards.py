@@ -1,6 +1,7 @@
 """Boards from Python data, from other boards and from NetworkX, and saved as folders."""
 
 import contextlib
+import io
 import os
 import pickle
 import shutil
@@ -98,6 +99,54 @@ def test_a_name_cannot_steer_a_terminal(usa, tmp_path):
 @given(boards())
 def test_networkx_round_trip(board):
     assert ttr.from_networkx(ttr.to_networkx(board)) == board
+
+
+def through_a_file(graph, form):
+    file = io.BytesIO()
+    getattr(nx, f"write_{form}")(graph, file)
+    return getattr(nx, f"read_{form}")(io.BytesIO(file.getvalue()))
+
+
+@pytest.mark.parametrize("form", ["graphml", "gexf", "gml"])
+@settings(max_examples=20)
+@given(board=boards())
+def test_a_graph_comes_back_from_a_file(form, board):
+    assert ttr.from_networkx(through_a_file(ttr.to_networkx(board), form)) == board
+
+
+@pytest.mark.filterwarnings("error::fastttr.FastTTRWarning")
+@pytest.mark.parametrize("form", ["graphml", "gexf", "gml"])
+def test_a_subgraph_keeps_the_tickets_within_it(europe, form):
+    graph = ttr.to_networkx(europe)
+    assert ttr.from_networkx(through_a_file(graph, form)) == europe
+    cities = europe.cities[1::3]
+    part = europe.replace(
+        cities=cities,
+        routes=[r for r in europe.routes if r.city_a in cities and r.city_b in cities],
+        tickets=[t for t in europe.tickets if t.city_a in cities and t.city_b in cities],
+    )
+    view = graph.subgraph(cities)
+    assert part.tickets and ttr.from_networkx(view) == part
+    assert ttr.from_networkx(through_a_file(view.copy(), form)) == part
+    with pytest.raises(ttr.FastTTRError, match="unknown city"):
+        ttr.from_networkx(view, europe.tickets)
+
+
+def test_a_graph_keeps_its_nested_attributes_and_their_edits(usa):
+    graph = ttr.to_networkx(usa)
+    graph.graph["rules"]["trains"] = 9
+    del graph.graph["tickets"][1:]
+    edited = usa.replace(rules={"trains": 9}, tickets=usa.tickets[:1])
+    for copy in (graph, graph.copy(), nx.MultiGraph(graph), pickle.loads(pickle.dumps(graph))):
+        assert nx.get_node_attributes(copy, "pos") == dict(
+            zip(usa.cities, usa.coordinates, strict=True)
+        )
+        assert (copy.graph["rules"]["trains"], ttr.from_networkx(copy)) == (9, edited)
+    assert ttr.from_networkx(through_a_file(graph, "graphml")) == edited
+    graph.graph["tickets"].extend([("Denver", "Maimi"), ttr.Ticket("Denver", "Rome")])
+    graph.graph["tickets"].append({"city_a": "Rome", "city_b": "Denver"})
+    with pytest.warns(ttr.FastTTRWarning, match="3 tickets .*Maimi"):
+        assert ttr.from_networkx(graph) == edited
 
 
 def test_networkx_agrees_on_distances(europe):

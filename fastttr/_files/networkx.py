@@ -1,42 +1,71 @@
 """Boards to and from NetworkX graphs."""
 
+from __future__ import annotations
+
+import json
 import math
 import numbers
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, FastTTRWarning, quoted
+from fastttr._base.text import counted
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_TICKETS
-from fastttr._board.names import City
+from fastttr._board.names import City, name_key
+from fastttr._board.pieces import Ticket
 from fastttr._board.rows import RowError, check_rows
 from fastttr._board.rules import Rules
 
 _Edge = tuple[Any, Any, Mapping[str, Any]]
 _LENGTHS = ("length", "weight")
 _EXTRAS = ("color", "locomotives", "tunnel")
+# GEXF has no place for a graph's own attributes, so the nodes carry a copy, as JSON text.
+_BOARD_COPY, _TICKETS_COPY = "fastttr_board", "fastttr_tickets"
 
 
 def to_networkx(board: Board) -> Any:
     """A `networkx.MultiGraph` with an edge for each route, keyed by the route's id.
 
-    Edges hold the fields of `Route`, `route_id`, and the length again as `weight`. Nodes hold `pos`
-    if the board has coordinates. The name, tickets and rules are in `graph.graph`.
+    Edges hold the fields of `Route`, `route_id`, and the length again as `weight`. Nodes hold
+    `city_id`, and `pos` if the board has coordinates. The name, tickets and rules are in
+    `graph.graph`. NetworkX can write the graph as GraphML, GEXF or GML, and `from_networkx` turns
+    what it reads back into the same board.
+
+    Raises
+    ------
+    FastTTRError
+        If NetworkX is not installed.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> usa = ttr.load_board("usa")
+    >>> graph = ttr.to_networkx(usa)
+    >>> nx.dijkstra_path_length(graph, "Denver", "El Paso")
+    4
+    >>> nx.write_graphml(graph, "usa.graphml")
+    >>> ttr.from_networkx(nx.read_graphml("usa.graphml")) == usa
+    True
     """
-    given = require_board(board)._arguments()
+    tickets = require_board(board)._arguments()["tickets"]
     try:
-        import networkx
+        from fastttr._files.writable_graph import WritableGraph
     except ImportError:
         raise FastTTRError("to_networkx needs NetworkX: pip install networkx") from None
-    graph = networkx.MultiGraph(
-        name=board.name,
-        tickets=given["tickets"],
-        rules=board.rules.to_dict(),
-        geographic=board.geographic,
+    graph = WritableGraph(
+        name=board.name, tickets=tickets, rules=board.rules.to_dict(), geographic=board.geographic
     )
-    graph.add_nodes_from(board.cities)
-    for city, point in zip(board.cities, board.coordinates or (), strict=False):
-        graph.nodes[city]["pos"] = point
+    starting: dict[City, dict[int, Any]] = {city: {} for city in board.cities}
+    for i, ticket in enumerate(tickets):
+        starting[ticket[0]][i] = ticket
+    copy = _board_copy(board)
+    for i, city in enumerate(board.cities):
+        copies = {_BOARD_COPY: copy, _TICKETS_COPY: json.dumps(starting[city])}
+        graph.add_node(city, city_id=i, **copies)
+        if board.coordinates:
+            graph.nodes[city]["pos"] = board.coordinates[i]
     for i, route in enumerate(board.routes):
         fields = route.to_dict()
         graph.add_edge(route.city_a, route.city_b, i, route_id=i, weight=route.length, **fields)
@@ -48,42 +77,61 @@ def from_networkx(
     tickets: Iterable[Any] | None = None,
     *,
     length: str | None = None,
-    rules: Rules | None = None,
+    rules: Rules | Mapping[str, Any] | None = None,
     name: str | None = None,
 ) -> Board:
     """A board with a city for each node and a route for each edge of an undirected graph.
 
-    Args:
-        graph: a `Graph` or `MultiGraph`. Nodes that are all integers from 0 up stay integers;
-            any others are named by `str(node)`.
-        tickets: rows of (node, node, points, long), as `Board` takes them.
-        length: the edge attribute that holds lengths; by default `length`, or else `weight`.
-            In a graph whose edges hold no numbers, every route is 1 car long.
-        rules, name: by default, like the tickets, what `graph.graph` holds.
+    Parameters
+    ----------
+    graph : networkx.Graph or networkx.MultiGraph
+        Nodes that are all integers from 0 up stay integers. Any others are named by `str(node)`.
+    tickets : iterable, optional
+        Rows of (node, node, points, long), as `Board` takes them. By default they are those in
+        `graph.graph` that have both their cities in the graph, so a subgraph will do.
+    length : str, optional
+        The edge attribute that holds lengths: by default `length`, or else `weight`. In a graph
+        whose edges hold no numbers, every route is 1 car long.
+    rules, name : optional
+        As `Board` takes them. By default they are those in `graph.graph`.
+
+    Raises
+    ------
+    FastTTRError
+        If the graph is directed, or an edge cannot be a route. The message names the edge.
+
+    Examples
+    --------
+    >>> import networkx as nx
+    >>> ttr.from_networkx(nx.path_graph(4), tickets=[(0, 3)])
+    <Board 'board': 4 cities, 3 routes, 1 tickets>
+    >>> graph = ttr.to_networkx(ttr.load_board("usa"))
+    >>> ttr.from_networkx(graph.subgraph(["Denver", "Santa Fe", "El Paso"]))
+    <Board 'USA': 3 cities, 2 routes, 1 tickets>
     """
     if not all(hasattr(graph, part) for part in ("is_directed", "nodes", "edges", "graph")):
         raise FastTTRError(f"expected a NetworkX graph, not {quoted(graph)}")
     if graph.is_directed():
         raise FastTTRError("the graph is directed, and routes are not; pass graph.to_undirected()")
-    nodes = list(graph.nodes)
-    integers = all(isinstance(node, numbers.Integral) and int(node) >= 0 for node in nodes)
-
-    def label(node: Any) -> Any:
-        return str(node) if not integers and node in graph else node
-
-    edges = sorted(graph.edges(data=True), key=_route_order)
+    nodes = sorted(graph.nodes, key=lambda node: _order(graph.nodes[node], "city_id"))
+    edges = sorted(graph.edges(data=True), key=lambda edge: _order(edge[2], "route_id"))
+    details = _node_copies(graph) | dict(graph.graph)
+    label = _labeller(graph, details.get("integer_cities", False))
+    cities = [label(node) for node in nodes]
+    own_tickets = _parsed(details.get("tickets", ()), "tickets") if tickets is None else tickets
+    deck = check_rows("tickets", own_tickets, lambda row: _ticket(row, label), MAX_TICKETS)
+    if tickets is None:
+        deck = _tickets_within(cities, deck, details.get("city_count"))
     attributes = _length_attributes(edges) if length is None else (length,)
-    tickets = graph.graph.get("tickets", ()) if tickets is None else tickets
-    rules = graph.graph.get("rules") if rules is None else rules
-    coordinates, geographic = _coordinates(graph)
+    points, geographic = _coordinates([graph.nodes[node] for node in nodes], details)
     try:
         return Board(
             [_route(edge, attributes, label) for edge in edges],
-            check_rows("tickets", tickets, lambda row: _ticket(row, label), MAX_TICKETS),
-            cities=[label(node) for node in nodes],
-            rules=Rules().replace(**rules) if isinstance(rules, Mapping) else rules,
-            name=str(graph.graph.get("name", "board")) if name is None else name,
-            coordinates=coordinates,
+            deck,
+            cities=cities,
+            rules=_parsed(details.get("rules"), "rules") if rules is None else rules,
+            name=str(details.get("name", "board")) if name is None else name,
+            coordinates=points,
             geographic=geographic,
         )
     except RowError as error:
@@ -96,10 +144,82 @@ def from_networkx(
         ) from None
 
 
-def _route_order(edge: _Edge) -> float:
-    """Edges that came from a board keep their order, and new ones follow."""
-    route_id = edge[2].get("route_id")
-    return int(route_id) if isinstance(route_id, numbers.Integral) else math.inf
+def _board_copy(board: Board) -> str:
+    usual = Rules().to_dict()
+    return json.dumps(
+        {
+            "name": board.name,
+            "rules": {k: v for k, v in board.rules.to_dict().items() if v != usual[k]},
+            "geographic": board.geographic,
+            "integer_cities": isinstance(board.cities[0], int),
+            "city_count": len(board.cities),
+        }
+    )
+
+
+def _node_copies(graph: Any) -> dict[str, Any]:
+    """What the nodes say of the board that they came from, if they came from one."""
+    nodes = [data for _, data in graph.nodes(data=True) if _BOARD_COPY in data]
+    if not nodes:
+        return {}
+    try:
+        tickets = {
+            int(ticket_id): ticket
+            for data in nodes
+            for ticket_id, ticket in json.loads(data[_TICKETS_COPY]).items()
+        }
+        return {
+            **json.loads(nodes[0][_BOARD_COPY]),
+            "tickets": [tickets[i] for i in sorted(tickets)],
+        }
+    except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
+        raise FastTTRError(f"a node's {_BOARD_COPY} or {_TICKETS_COPY} is damaged") from None
+
+
+def _parsed(value: Any, what: str) -> Any:
+    """A nested value, which comes back from a file as JSON text."""
+    try:
+        return json.loads(value) if isinstance(value, str) else value
+    except (RecursionError, ValueError):
+        raise FastTTRError(f"the graph's {what} cannot be {quoted(value)}") from None
+
+
+def _order(data: Mapping[str, Any], id_key: str) -> float:
+    """Nodes and edges that came from a board keep their order, and new ones follow."""
+    place = data.get(id_key)
+    return int(place) if isinstance(place, numbers.Integral) else math.inf
+
+
+def _labeller(graph: Any, were_integers: bool) -> Callable[[Any], Any]:
+    """What to call each node's city. A file gives integer nodes back as text."""
+    if all(isinstance(node, numbers.Integral) and int(node) >= 0 for node in graph):
+        return lambda node: node
+    if were_integers and all(str(node).isdecimal() and len(str(node)) < 20 for node in graph):
+        return lambda node: int(node) if node in graph else node
+    return lambda node: str(node) if node in graph else node
+
+
+def _tickets_within(cities: list[City], rows: list[Any], whole_size: object) -> list[Any]:
+    """Without those that leave the graph, which only in a part of a board is no surprise."""
+    keys = set(map(name_key, cities))
+
+    def leaves(row: Any) -> bool:
+        ends = row[:2] if isinstance(row, tuple) else ()  # `Board` reports a malformed row.
+        if isinstance(row, Ticket):
+            ends = row.city_a, row.city_b
+        elif isinstance(row, Mapping) and "city_a" in row and "city_b" in row:
+            ends = row["city_a"], row["city_b"]
+        return not keys.issuperset(map(name_key, ends))
+
+    lost = list(filter(leaves, rows))
+    if lost and not (isinstance(whole_size, int) and len(cities) < whole_size):
+        warnings.warn(
+            f"left out {counted(len(lost), 'ticket')} with a city that is not in the graph, "
+            f"such as {quoted(lost[0])}",
+            FastTTRWarning,
+            stacklevel=3,
+        )
+    return [row for row in rows if not leaves(row)]
 
 
 def _length_attributes(edges: list[_Edge]) -> tuple[str, ...]:
@@ -122,7 +242,8 @@ def _route(
             f"the edge {quoted((a, b))} has no {' or '.join(map(quoted, attributes))}; "
             "name the attribute that holds lengths with length="
         )
-    if data.get("city_a") == b:  # An undirected graph forgets which end came first.
+    # An undirected graph forgets which end came first.
+    if "city_a" in data and str(data["city_a"]) == str(b):
         a, b = b, a
     extras = {key: data[key] for key in _EXTRAS if key in data}
     return {"city_a": label(a), "city_b": label(b), "length": next(iter(lengths), 1), **extras}
@@ -134,12 +255,11 @@ def _ticket(row: Any, label: Callable[[Any], City]) -> Any:
     return (*map(label, row[:2]), *row[2:]) if isinstance(row, tuple | list) else row
 
 
-def _coordinates(graph: Any) -> tuple[list[Any] | None, bool]:
+def _coordinates(nodes: list[Any], details: dict[str, Any]) -> tuple[list[Any] | None, bool]:
     """The nodes' places, if every node has one, and whether they are longitude and latitude."""
-    nodes = [data for _, data in graph.nodes(data=True)]
     for x, y, geographic in (("lon", "lat", True), ("x", "y", False)):
         if all(x in data and y in data for data in nodes):
             return [(data[x], data[y]) for data in nodes], geographic
     if all("pos" in data for data in nodes):
-        return [data["pos"] for data in nodes], graph.graph.get("geographic", False)
+        return [_parsed(data["pos"], "pos") for data in nodes], details.get("geographic", False)
     return None, False
