@@ -4,7 +4,8 @@ import json
 import os
 import socket
 import sys
-from concurrent.futures import Executor, Future
+import threading
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 
 import numba
 import pytest
@@ -15,6 +16,7 @@ from fastttr._cli.main import main
 from fastttr._simulation import chunks
 from tests.helpers import FASTTTR, run
 
+dask = pytest.importorskip("dask")
 distributed = pytest.importorskip("distributed")
 
 BOTS = ["greedy", "random"]
@@ -129,6 +131,46 @@ def test_results_are_the_same_when_a_worker_is_killed_midway(usa, client):
     assert killed_at[0] < there.games
     assert victim not in client.run(os.getpid, on_error="ignore").values()
     assert there.to_dict() == ttr.simulate(usa, BOTS, 6000).to_dict()
+
+
+def test_a_lost_scheduler_is_named(usa):
+    with (
+        dask.config.set({"distributed.comm.timeouts.connect": "0.5s"}),  # Closing waits this long.
+        distributed.LocalCluster(
+            n_workers=0,
+            processes=False,
+            protocol="tcp",
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
+        distributed.Client(cluster.scheduler_address, set_as_default=False) as client,
+    ):
+
+        class Losing(Executor):
+            def submit(self, *task):
+                future = client.get_executor().submit(*task)
+                cluster.sync(cluster.scheduler.close)
+                return future
+
+        with pytest.raises(ttr.FastTTRError, match="lost its scheduler"):
+            ttr.simulate(usa, BOTS, 1, executor=Losing())
+    with pytest.raises(ttr.FastTTRError, match=r"refused the games.*closed"):
+        ttr.simulate(usa, BOTS, 1, executor=client.get_executor())
+
+
+def test_a_pool_that_is_shut_down_midway_ends_the_run(usa):
+    class Cancelling(ThreadPoolExecutor):
+        def submit(self, *task):
+            busy = threading.Event()
+            super().submit(busy.wait)
+            future = super().submit(*task)
+            self.shutdown(wait=False, cancel_futures=True)
+            busy.set()
+            return future
+
+    with pytest.raises(ttr.FastTTRError, match="it was shut down"):
+        ttr.arena(usa, BOTS, 1, executor=Cancelling(1))
 
 
 def refusal(capsys, *words):

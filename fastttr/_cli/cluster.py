@@ -4,7 +4,7 @@ import contextlib
 import logging
 import re
 from collections.abc import Iterator
-from concurrent.futures import CancelledError, Executor
+from concurrent.futures import Executor
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
@@ -32,8 +32,8 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
             yield client.get_executor()
         except dask.KilledWorker:
             raise FastTTRError(f"workers of {address} keep dying in the same games") from None
-        except Exception as error:
-            if isinstance(error, CancelledError) or client.status != "running":
+        except Exception:
+            if client.status != "running":
                 raise FastTTRError(f"the scheduler at {address} dropped the run") from None
             raise
 

@@ -17,7 +17,7 @@ from fastttr._base.values import whole_number
 from fastttr._runtime.halting import NEVER_HALT, new_halt
 from fastttr._runtime.threads import INLINE_SECONDS, check_progress, thread_count
 from fastttr._simulation.match import Match
-from fastttr._simulation.parcel import Parcel
+from fastttr._simulation.pickled_task import PickledTask
 
 T = TypeVar("T")
 Task: TypeAlias = Callable[[int, int, Ints], T]
@@ -61,9 +61,8 @@ class Workers:
 
     def _chunks(self, task: Task[T], games: int, match: Match) -> Iterator[tuple[int, int, T]]:
         if self.executor is not None:
-            yield from _submit(
-                self.executor, Parcel(task), games, _EXECUTOR_CHUNKS, _EXECUTOR_SECONDS, NEVER_HALT
-            )
+            pickled, ahead = PickledTask(task), _EXECUTOR_CHUNKS
+            yield from _submit(self.executor, pickled, games, ahead, _EXECUTOR_SECONDS, NEVER_HALT)
             return
         match.compile()
         if not match.is_compiled:  # Python bots gain nothing from threads, and may not expect them.
@@ -92,13 +91,16 @@ def _submit(
                 # Chunks shrink towards the end, so that workers finish together.
                 share = max((games - submitted) // ahead, least)
                 stop = min(submitted + min(size, share), games)
-                pending.append(
-                    (submitted, stop, executor.submit(_timed, task, submitted, stop, halt))
-                )
+                pending.append((submitted, stop, _start(executor, task, submitted, stop, halt)))
                 submitted = stop
             start, stop, future = pending[0]
-            while not wait([future], INLINE_SECONDS).done:
-                pass  # On Windows an endless wait ignores Ctrl-C.
+            # An endless wait would miss a cancelled future and, on Windows, Ctrl-C.
+            while not future.done():
+                wait([future], INLINE_SECONDS)
+            if future.cancelled():
+                raise FastTTRError(
+                    "the executor dropped the run: it was shut down, or it lost its scheduler"
+                )
             result, taken = future.result()
             pending.popleft()
             fitting = int((stop - start) * seconds / max(taken, 1e-6))
@@ -109,6 +111,17 @@ def _submit(
     finally:
         for _, _, future in pending:
             future.cancel()
+
+
+def _start(
+    executor: Executor, task: Task[T], start: int, stop: int, halt: Ints
+) -> Future[tuple[T, float]]:
+    try:
+        return executor.submit(_timed, task, start, stop, halt)
+    except FastTTRError:  # From an executor that plays the games at once.
+        raise
+    except Exception as error:  # Each kind of executor has its own way to say that it is closed.
+        raise FastTTRError(f"the executor refused the games: {quoted(str(error), 200)}") from error
 
 
 def _timed(task: Task[T], start: int, stop: int, halt: Ints) -> tuple[T, float]:

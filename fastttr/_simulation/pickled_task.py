@@ -14,24 +14,24 @@ from fastttr._base.errors import FastTTRError, quoted
 _TASKS_KEPT = 64
 
 
-class Parcel:
-    """Calls a task. It is packed once for a whole run, and unpacked once by each worker thread.
+class PickledTask:
+    """Calls a task. It is pickled once for a whole run, and loaded once by each worker thread.
 
     Otherwise every chunk would pickle the board, then check it and compile its arrays again.
     """
 
     def __init__(self, task: Callable[..., Any]) -> None:
         self._task: Callable[..., Any] | None = task
-        self._packed = b""
+        self._pickled = b""
         self._run = uuid.uuid4().hex
 
     def __call__(self, *args: Any) -> Any:
-        task = self._task or _unpacked(self._run, self._packed, threading.get_ident())
+        task = self._task or _loaded(self._run, self._pickled, threading.get_ident())
         return task(*args)
 
     def __getstate__(self) -> dict[str, Any]:
-        if not self._packed:
-            self._packed = dumps(self._task)  # type: ignore[no-untyped-call]
+        if not self._pickled:
+            self._pickled = dumps(self._task)  # type: ignore[no-untyped-call]
         return vars(self) | {"_task": None}
 
     def __dask_tokenize__(self) -> str:
@@ -40,10 +40,10 @@ class Parcel:
 
 
 @functools.lru_cache(maxsize=_TASKS_KEPT)
-def _unpacked(run: str, packed: bytes, thread: int) -> Any:
+def _loaded(run: str, pickled: bytes, thread: int) -> Any:
     """Each run and thread gets its own copy, since a Python bot may be an object with state."""
     try:
-        return pickle.loads(packed)
+        return pickle.loads(pickled)
     except (ImportError, AttributeError) as error:
         raise FastTTRError(
             f"a worker cannot load the bots: {quoted(str(error), 200)}; "
