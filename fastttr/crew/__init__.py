@@ -2,12 +2,12 @@
 
 from fastttr.crew._cards import CARDS, Card, Trick
 from fastttr.crew._check import check
+from fastttr.crew._deal import Deal
 from fastttr.crew._dealing import deal
 from fastttr.crew._estimate import Verdicts, estimate
 from fastttr.crew._missions import MISSIONS
 from fastttr.crew._solve import Solution, solve
 from fastttr.crew._tasks import Task
-from fastttr.crew._values import Deal
 
 __all__ = [
     "CARDS",

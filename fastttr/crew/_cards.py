@@ -36,14 +36,14 @@ class Card(str):
         return Card, (str(self),)
 
 
-def _mint(number: int) -> Card:
+def _new_card(number: int) -> Card:
     suit, rank = SUITS[number // RANKS], number % RANKS + 1
     card = str.__new__(Card, f"{suit}{rank}")
     vars(card).update(suit=suit, rank=rank, number=number)
     return card
 
 
-CARDS = tuple(_mint(number) for number in range(DECK_SIZE))
+CARDS = tuple(_new_card(number) for number in range(DECK_SIZE))
 BY_NAME = {name: card for card in CARDS for name in (str(card), card.lower())}
 COMMANDER_CARD = Card("R4")
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr.crew._referee import Table
+from fastttr.crew._deal import Deal
+from fastttr.crew._referee import Referee
 from fastttr.crew._tasks import Task, read_tasks
-from fastttr.crew._values import Deal
 
 
 def check(
@@ -23,7 +23,7 @@ def check(
     if not isinstance(play, (list, tuple)):
         raise FastTTRError(f"the play must be a list of tricks, not {quoted(play)}")
     settled = deal.tasks if tasks is None else read_tasks(tasks)
-    table = Table(deal.hands, deal.leader, settled, deal.last_in_final_trick)
+    referee = Referee(deal.hands, deal.leader, settled, deal.last_in_final_trick)
     if sorted(task.card for task in settled) != sorted(task.card for task in deal.tasks):
         wanted = " ".join(task.card for task in deal.tasks) or "none"
         raise FastTTRError(f"the tasks must be those of the deal: {wanted}")
@@ -33,9 +33,9 @@ def check(
     _check_owners(pairs, deal)
     for number, trick in enumerate(play, 1):
         cards = trick.get("cards", ()) if isinstance(trick, Mapping) else trick
-        table.play(cards, f"trick {number}")
-    if table.tasks:
-        raise FastTTRError(f"the play ends before task {table.tasks[0]} is fulfilled")
+        referee.play(cards, f"trick {number}")
+    if referee.tasks:
+        raise FastTTRError(f"the play ends before task {referee.tasks[0]} is fulfilled")
 
 
 def _check_tokens(pairs: list[tuple[Task, Task]], change: str | None) -> None:

@@ -5,10 +5,11 @@ from hashlib import sha256
 from typing import TypeVar
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.values import whole_number
 from fastttr.crew._cards import CARDS, COMMANDER_CARD, ROCKETS
+from fastttr.crew._deal import Deal
 from fastttr.crew._missions import FIRST_WITH_HANDOVER, Mission, find_mission
-from fastttr.crew._tasks import Task, read_token, whole_number
-from fastttr.crew._values import Deal
+from fastttr.crew._tasks import Task, read_token
 
 T = TypeVar("T")
 MAX_SEED = 2**63 - 1

@@ -6,16 +6,17 @@ from math import sqrt
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import Result
+from fastttr._base.values import whole_number
 from fastttr.crew._dealing import MAX_SEED, deal
 from fastttr.crew._solve import solve
-from fastttr.crew._tasks import whole_number
 
 MAX_DEALS = 1_000_000
 _Z_95 = 1.959964
 
 
 @dataclass(frozen=True)
-class Verdicts:
+class Verdicts(Result):
     """The verdicts of random deals. `undecided_seeds` lets `deal` make the open cases again."""
 
     solvable: int
@@ -69,9 +70,6 @@ class Verdicts:
         if self.note:
             lines.append(f"Undecided: {self.note}.")
         return "\n".join(lines)
-
-    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
-        printer.text(str(self))
 
 
 def estimate(

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from fastttr._base.errors import FastTTRError
-from fastttr.crew._tasks import whole_number
+from fastttr._base.values import whole_number
 
 FIRST_WITH_HANDOVER = 25
 

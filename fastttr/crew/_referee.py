@@ -18,8 +18,8 @@ def must_precede(first: Task, second: Task) -> bool:
     return False
 
 
-class Table:
-    """A game in progress. `tasks` holds those that are not yet fulfilled."""
+class Referee:
+    """Follows a game, trick by trick. `tasks` holds those that are not yet fulfilled."""
 
     def __init__(
         self,

@@ -2,14 +2,17 @@
 
 import functools
 import importlib.util
-import numbers
 import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr.crew._values import Deal, Task, Trick
+from fastttr._base.text import counted
+from fastttr._base.values import checked_seconds
+from fastttr.crew._cards import Trick
+from fastttr.crew._deal import Deal
+from fastttr.crew._tasks import Task
 
 _INSTALL = "pip install 'fastttr[crew]'"
 
@@ -38,16 +41,14 @@ class Solution:
             return f"Undecided: {self.note}."
         if not self.solvable:
             return "Unsolvable: no line of play fulfils every task."
-        lines = [f"Solvable in {len(self.play)} trick{'s' * (len(self.play) != 1)}."]
+        lines = [f"Solvable in {counted(len(self.play), 'trick')}."]
         for number, trick in enumerate(self.play, 1):
             # With tokens, because the crew may have swapped or moved those of the deal.
             done = ", ".join(
                 str(Task(t.card, None, t.token)) for t in self.tasks if t.card in trick
             )
-            lines.append(
-                f"{number:>2}. Player {trick.leader} leads {' '.join(trick)}; "
-                f"player {trick.winner} takes it{done and ', fulfilling '}{done}"
-            )
+            line = f"Player {trick.leader} leads {' '.join(trick)}; player {trick.winner} takes it"
+            lines.append(f"{number:>2}. {line}" + (f", fulfilling {done}" if done else ""))
         return "\n".join(lines)
 
 
@@ -61,11 +62,7 @@ def solve(
         sat: whether a SAT solver helps on hard deals. By default it does if it is installed.
     """
     deal = deal if isinstance(deal, Deal) else Deal.from_dict(deal)
-    is_number = isinstance(time_limit, numbers.Real) and not isinstance(time_limit, bool)
-    if not (is_number and time_limit >= 0):
-        raise FastTTRError(
-            f"time_limit must be a number of seconds, 0 or more, not {quoted(time_limit)}"
-        )
+    time_limit = checked_seconds(time_limit)
     if sat is not None and not isinstance(sat, bool):
         raise FastTTRError(f"sat must be True, False or None, not {quoted(sat)}")
     if sat and not _has_sat():

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from numbers import Integral
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.values import whole_number
 from fastttr.crew._cards import ROCKETS, Card
 
 NUMBERS = ("1", "2", "3", "4", "5")
@@ -15,14 +15,6 @@ TOKENS = (*NUMBERS, LAST, *ARROWS)
 DRAFTS = ("normal", "decision", "distribution")
 MAX_OPEN_TASKS = 15
 _TASK_KEYS = frozenset(("card", "player", "token"))
-
-
-def whole_number(value: object, what: str, low: int, high: int) -> int:
-    if type(value) is int and low <= value <= high:
-        return value
-    if isinstance(value, Integral) and not isinstance(value, bool) and low <= int(value) <= high:
-        return int(value)
-    raise FastTTRError(f"{what} must be a whole number from {low} to {high}, not {quoted(value)}")
 
 
 def read_token(token: object) -> str:
@@ -84,7 +76,9 @@ def check_tokens(tokens: Sequence[str], mid_game: bool) -> None:
             raise FastTTRError(f"clashing tokens: two tasks have the token '{token}'")
     for series in (NUMBERS, ARROWS):
         used = [place for place, token in enumerate(series) if token in tokens]
-        for place in range(used[0] if mid_game else 0, used[-1]) if used else ():
+        if not used:
+            continue
+        for place in range(used[0] if mid_game else 0, used[-1]):
             if place not in used:
                 raise FastTTRError(
                     f"clashing tokens: a task has '{series[used[-1]]}' "

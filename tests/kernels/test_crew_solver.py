@@ -7,11 +7,13 @@ from hypothesis import given, settings
 
 from fastttr import crew
 from fastttr.crew import _solve
+from fastttr.crew._cards import CARDS
+from fastttr.crew._deal import Deal
 from fastttr.crew._solver.drafts import drafts
 from fastttr.crew._solver.sat import Formula
 from fastttr.crew._solver.searches import Searches
 from fastttr.crew._solver.turns import _easier_deals
-from fastttr.crew._values import CARDS, Deal, Task
+from fastttr.crew._tasks import Task
 from tests.helpers import seeds
 from tests.twins import crew as twin
 

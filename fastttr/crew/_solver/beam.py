@@ -1,10 +1,24 @@
 """A beam search: after each trick, only the most promising positions go on."""
 
-import numpy as np
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._base.arrays import Ints
 from fastttr._runtime.compiler import inner, kernel
-from fastttr.crew._solver.layout import LOST, MAX_CHOICES, REFUTED, UNDECIDED, WON, Array
-from fastttr.crew._solver.tricks import CHOICE, is_new, list_choices
+from fastttr._runtime.records import Records
+from fastttr.crew._solver.layout import (
+    CHOICE,
+    LOST,
+    MAX_CHOICES,
+    REFUTED,
+    UNDECIDED,
+    WON,
+    ChoiceRecord,
+    ProblemRecord,
+)
+from fastttr.crew._solver.tricks import is_new, list_choices
 
 _SEEN_PER_PLACE = 16
 _DEAREST = 511
@@ -12,16 +26,14 @@ _DEAREST = 511
 
 
 @kernel
-def beam(problems: Array, width: int, line: Array) -> int:
+def beam(problems: Records[ProblemRecord], width: int, line: Ints) -> int:
     """Leaves a winning line's positions in `line`. It refutes only if it never had to cut.
 
     `width` is a power of two.
     """
     problem = problems[0]
-    levels, choices = (
-        np.empty((problem.tricks + 1, 2 * width), CHOICE),
-        np.empty(MAX_CHOICES, CHOICE),
-    )
+    levels = np.empty((problem.tricks + 1, 2 * width), CHOICE)
+    choices: Any = np.empty(MAX_CHOICES, CHOICE)
     seen, tally = np.zeros(_SEEN_PER_PLACE * width, np.int64), np.empty(_DEAREST + 1, np.int32)
     levels[0, 0].position, size, verdict = problem.start, 1, REFUTED
     for depth in range(problem.tricks):
@@ -47,7 +59,7 @@ def beam(problems: Array, width: int, line: Array) -> int:
 
 
 @inner
-def _cut(level: Array, width: int, tally: Array) -> int:
+def _cut(level: Records[ChoiceRecord], width: int, tally: Ints) -> int:
     """Move the `width` cheapest to the front. Returns the dearest cost among them."""
     for cost in range(len(tally)):
         tally[cost] = 0
@@ -68,6 +80,6 @@ def _cut(level: Array, width: int, tally: Array) -> int:
 
 
 @inner
-def _trace(levels: Array, depth: int, place: int, line: Array) -> None:
+def _trace(levels: NDArray[Any], depth: int, place: int, line: Ints) -> None:
     for level in range(depth, -1, -1):
         line[level], place = levels[level, place].position, levels[level, place].parent

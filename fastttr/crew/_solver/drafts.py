@@ -5,7 +5,8 @@ from dataclasses import replace
 from itertools import chain, combinations, permutations, product
 from typing import NamedTuple
 
-from fastttr.crew._values import Deal, Task
+from fastttr.crew._deal import Deal
+from fastttr.crew._tasks import Task
 
 
 class Draft(NamedTuple):
@@ -66,7 +67,7 @@ def _counts(deal: Deal) -> Iterator[list[int]]:
     if deal.draft == "decision":
         for taker in seats:
             if taker != deal.commander:
-                yield [len(deal.tasks) * (seat == taker) for seat in seats]
+                yield [len(deal.tasks) if seat == taker else 0 for seat in seats]
     elif deal.draft == "distribution":
         for takers in combinations(seats, extra):
             yield [each + (seat in takers) for seat in seats]
@@ -76,7 +77,9 @@ def _counts(deal: Deal) -> Iterator[list[int]]:
 
 def _token_layouts(deal: Deal) -> Iterator[tuple[Task, ...]]:
     yield deal.tasks
-    for i, j in combinations(range(len(deal.tasks)), 2) if deal.token_change else ():
+    if not deal.token_change:
+        return
+    for i, j in combinations(range(len(deal.tasks)), 2):
         a, b = deal.tasks[i], deal.tasks[j]
         tokens = (a.token is not None) + (b.token is not None)
         if tokens == (2 if deal.token_change == "swap" else 1):

@@ -1,12 +1,22 @@
 """A depth-first search of every line, which can be run a slice at a time."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._runtime.compiler import inner, kernel
-from fastttr.crew._solver.layout import MAX_CHOICES, REFUTED, UNDECIDED, WON, Array
-from fastttr.crew._solver.tricks import CHOICE, is_new, list_choices
+from fastttr._runtime.records import Records
+from fastttr.crew._solver.layout import (
+    CHOICE,
+    MAX_CHOICES,
+    REFUTED,
+    UNDECIDED,
+    WON,
+    ProblemRecord,
+)
+from fastttr.crew._solver.tricks import is_new, list_choices
 
 _SEEN_PER_TRICK = 1 << 19
 """Each depth has a table of its own, so that cheap late positions cannot evict dear early ones."""
@@ -19,10 +29,10 @@ _NOT_LISTED = -1
 class Stack(NamedTuple):
     """All by depth."""
 
-    choices: Array
-    sizes: Array
-    tried: Array
-    seen: Array
+    choices: NDArray[Any]
+    sizes: Ints
+    tried: Ints
+    seen: Ints
 
 
 def new_stack(tricks: int, is_easier: bool = False) -> Stack:
@@ -35,7 +45,7 @@ def new_stack(tricks: int, is_easier: bool = False) -> Stack:
 
 
 @kernel
-def search(problems: Array, stack: Stack, budget: int, line: Array) -> int:
+def search(problems: Records[ProblemRecord], stack: Stack, budget: int, line: Ints) -> int:
     """Go on for about `budget` tricks. `line` holds the path between calls, and the winning one."""
     problem, (choices, sizes, tried, seen) = problems[0], stack
     line[0], depth = problem.start, 0
@@ -66,7 +76,7 @@ def search(problems: Array, stack: Stack, budget: int, line: Array) -> int:
 
 
 @inner
-def _cheapest_first(choices: Array) -> None:
+def _cheapest_first(choices: NDArray[Any]) -> None:
     best = 0
     for i in range(1, len(choices)):
         if choices[i].cost < choices[best].cost:

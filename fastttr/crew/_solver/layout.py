@@ -4,16 +4,12 @@ A set of cards is an integer with one bit for each card's number. A *position* i
 the cards still held, then the leader, then how many more open tasks each player may take.
 """
 
-from typing import Any, TypeAlias
-
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
-from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
 from fastttr._runtime.compiler import inlined
-
-Record: TypeAlias = Any
-Array: TypeAlias = NDArray[Any]
+from fastttr._runtime.records import Record, dtype_of, field
 
 RANKS = 9
 COLORS = 4
@@ -32,29 +28,36 @@ LOST = 10_000
 """The cost of a suit whose tasks can no longer be fulfilled."""
 UNDECIDED, WON, REFUTED = range(3)
 
-PROBLEM = np.dtype(
-    [
-        ("players", np.int64),
-        ("tricks", np.int64),
-        ("start", np.int64),
-        ("hands", np.int64, SEATS),
-        ("takes", np.int64, SEATS),  # The task cards that each player may take.
-        ("tasks", np.int64),
-        ("open_tasks", np.int64),  # Those that go to whoever takes them, within the quotas.
-        ("final", np.int64),  # A task card that must fall in the last trick.
-        ("before", np.int64, DECK),  # For a task card, those that may not fall after it.
-        ("unranked", np.int64),  # In an easier deal, the suits in which any card may win.
-        # Filled by `prepare`.
-        ("holder", np.int64, DECK),
-        ("must_win", np.int64),  # Task cards that only their own holder may take.
-        # By suit, and by the set of its cards that are still held.
-        ("cost", np.int16, (SUITS, ONE_SUIT + 1)),
-        ("distinct", np.int16, (SUITS, ONE_SUIT + 1)),
-        ("kind", np.int16, (SUITS, ONE_SUIT + 1)),
-        # Working memory for going through the ways to play a trick.
-        ("options", np.int64, SEATS),
-    ]
-)
+
+class ProblemRecord(Record):
+    players: int = field(np.int64)
+    tricks: int = field(np.int64)
+    start: int = field(np.int64)
+    hands: Ints = field(np.int64, SEATS)
+    takes: Ints = field(np.int64, SEATS)  # The task cards that each player may take.
+    tasks: int = field(np.int64)
+    open_tasks: int = field(np.int64)  # Those that go to whoever takes them, within the quotas.
+    final: int = field(np.int64)  # A task card that must fall in the last trick.
+    before: Ints = field(np.int64, DECK)  # For a task card, those that may not fall after it.
+    unranked: int = field(np.int64)  # In an easier deal, the suits in which any card may win.
+    # Filled by `prepare`.
+    holder: Ints = field(np.int64, DECK)
+    must_win: int = field(np.int64)  # Task cards that only their own holder may take.
+    # By suit, and by the set of its cards that are still held.
+    cost: Ints = field(np.int16, (SUITS, ONE_SUIT + 1))
+    distinct: Ints = field(np.int16, (SUITS, ONE_SUIT + 1))
+    kind: Ints = field(np.int16, (SUITS, ONE_SUIT + 1))
+    # Working memory for going through the ways to play a trick.
+    options: Ints = field(np.int64, SEATS)
+
+
+class ChoiceRecord(Record):
+    position: int = field(np.int64)
+    cost: int = field(np.int32)  # A guess at the work left: 0 just when the mission is won.
+    parent: int = field(np.int32)
+
+
+PROBLEM, CHOICE = dtype_of(ProblemRecord), dtype_of(ChoiceRecord)
 
 
 @inlined
@@ -65,14 +68,6 @@ def lowest(cards: int) -> int:
 @inlined
 def highest(cards: int) -> int:
     return 63 - int(leading_zeros(cards))  # type: ignore[call-arg]
-
-
-@inlined
-def count(cards: int) -> int:
-    total = 0
-    while cards:
-        cards, total = cards & cards - 1, total + 1
-    return total
 
 
 @inlined

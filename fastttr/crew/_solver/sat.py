@@ -11,11 +11,11 @@ from typing import TypeAlias
 from pysat.card import CardEnc
 from pysat.solvers import Solver
 
+from fastttr.crew._cards import ROCKETS, Card, Trick
+from fastttr.crew._deal import Deal
 from fastttr.crew._solver.drafts import Draft, order_of
-from fastttr.crew._values import Card, Deal, Trick
 
 Clauses: TypeAlias = Iterator[list[int]]
-_ROCKET = "R"
 _SOLVER = "minisat22"
 
 
@@ -101,14 +101,14 @@ class Formula:
             rivals = [
                 self._falls[other]
                 for other, holder in self._holder.items()
-                if holder != seat and other.suit in (card.suit, _ROCKET)
+                if holder != seat and other.suit in (card.suit, ROCKETS)
                 if other.number > card.number
             ]
             for now, wins in enumerate(self._wins[card]):
                 yield [-wins, self._falls[card][now]]
                 yield [-wins, self._takes[seat][now]]
                 yield from ([-wins, -rival[now]] for rival in rivals)
-                if card.suit != _ROCKET:
+                if card.suit != ROCKETS:
                     yield [-wins, self._led[card.suit][now]]
         for now in self._tricks:
             takers = [self._takes[seat][now] for seat in range(self._deal.players)]

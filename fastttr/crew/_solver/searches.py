@@ -2,9 +2,12 @@
 
 from collections.abc import Container
 from itertools import pairwise
+from typing import Any, cast
 
 import numpy as np
 
+from fastttr.crew._cards import CARDS, Trick
+from fastttr.crew._deal import Deal
 from fastttr.crew._solver.beam import beam
 from fastttr.crew._solver.drafts import Draft, order_of
 from fastttr.crew._solver.exhaustive import Stack, new_stack, search
@@ -19,7 +22,6 @@ from fastttr.crew._solver.layout import (
     WON,
 )
 from fastttr.crew._solver.suits import prepare
-from fastttr.crew._values import CARDS, Deal, Trick
 
 
 class Searches:
@@ -27,7 +29,7 @@ class Searches:
         """With `unranked` suits, which must hold no task, only a refutation means anything."""
         self._players, self._tricks = deal.players, min(map(len, deal.hands))
         self._hands = [sum([1 << card.number for card in hand]) for hand in deal.hands]
-        self._problems = np.zeros(1, PROBLEM)
+        self._problems = cast(Any, np.zeros(1, PROBLEM))
         self._line = np.zeros(MAX_TRICKS + 1, np.int64)
         self._stack: Stack | None = None
         self._is_easier = bool(unranked)

@@ -6,7 +6,9 @@ It guesses at the work left; but where even that game is lost, the real one sure
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._runtime.compiler import inlined, inner, kernel
+from fastttr._runtime.records import Records
 from fastttr.crew._solver.layout import (
     ALL_CARDS,
     DECK,
@@ -16,8 +18,7 @@ from fastttr.crew._solver.layout import (
     ROCKETS,
     SEATS,
     SUITS,
-    Array,
-    Record,
+    ProblemRecord,
     highest,
     lowest,
     of_suit,
@@ -30,12 +31,13 @@ _LABELS = 16
 
 
 @kernel
-def prepare(problems: Array) -> None:
+def prepare(problems: Records[ProblemRecord]) -> None:
     problem = problems[0]
     for seat in range(problem.players):
         others = 0
         for other in range(problem.players):
-            others |= problem.takes[other] * (other != seat)
+            if other != seat:
+                others |= problem.takes[other]
         problem.must_win |= problem.hands[seat] & problem.tasks & ~others
         for card in range(DECK):
             if problem.hands[seat] >> card & 1:
@@ -54,7 +56,7 @@ def prepare(problems: Array) -> None:
 
 
 @inlined
-def _classify(problem: Record, suit: int, cards: int, following: Array) -> None:
+def _classify(problem: ProblemRecord, suit: int, cards: int, following: Ints) -> None:
     """Only the order of the cards matters, with who holds them and which are tasks.
 
     So sets with the same sequence get one `kind`, and of a player's neighbouring cards that are no
@@ -75,25 +77,25 @@ def _classify(problem: Record, suit: int, cards: int, following: Array) -> None:
 
 
 @inlined
-def _label(problem: Record, suit: int, rank: int) -> int:
+def _label(problem: ProblemRecord, suit: int, rank: int) -> int:
     card = RANKS * suit + rank
     return SEATS + rank if problem.tasks >> card & 1 else int(problem.holder[card])
 
 
 @inner
-def _cost(problem: Record, suit: int, cards: int) -> int:
+def _cost(problem: ProblemRecord, suit: int, cards: int) -> int:
     best = _cost_by_trick(problem, suit, cards)
     rest = problem.distinct[suit, of_suit(cards, suit)] << RANKS * suit & ~problem.must_win
     while rest:
         card, rest = lowest(rest), rest & rest - 1
         if not problem.before[card] & cards:
             after = problem.cost[suit, of_suit(cards ^ 1 << card, suit)]
-            best = min(best, after + _riddance(problem, card, cards))
+            best = min(best, after + _cost_to_shed(problem, card, cards))
     return best
 
 
 @inlined
-def _riddance(problem: Record, card: int, cards: int) -> int:
+def _cost_to_shed(problem: ProblemRecord, card: int, cards: int) -> int:
     if not problem.tasks >> card & 1:
         return _DISCARD
     for seat in range(problem.players):
@@ -104,7 +106,7 @@ def _riddance(problem: Record, card: int, cards: int) -> int:
 
 
 @inlined
-def _cost_by_trick(problem: Record, suit: int, cards: int) -> int:
+def _cost_by_trick(problem: ProblemRecord, suit: int, cards: int) -> int:
     followers = 0
     for seat in range(problem.players):
         problem.options[followers] = problem.hands[seat] & cards
@@ -118,7 +120,7 @@ def _cost_by_trick(problem: Record, suit: int, cards: int) -> int:
 
 
 @inlined
-def is_in_order(problem: Record, winner: int, trick: int, held: int) -> bool:
+def is_in_order(problem: ProblemRecord, winner: int, trick: int, held: int) -> bool:
     """Whether the winner may take these cards now, while those are still held."""
     tasks = trick & problem.tasks
     if tasks & ~problem.takes[winner]:
@@ -131,7 +133,7 @@ def is_in_order(problem: Record, winner: int, trick: int, held: int) -> bool:
 
 
 @inlined
-def first_trick(problem: Record, players: int) -> int:
+def first_trick(problem: ProblemRecord, players: int) -> int:
     """The lowest card of each of the first few `options`."""
     trick = 0
     for i in range(players):
@@ -140,7 +142,7 @@ def first_trick(problem: Record, players: int) -> int:
 
 
 @inlined
-def next_trick(problem: Record, players: int, trick: int) -> int:
+def next_trick(problem: ProblemRecord, players: int, trick: int) -> int:
     """Step like an odometer over the `options`. 0 after the last."""
     for i in range(players):
         options = problem.options[i]

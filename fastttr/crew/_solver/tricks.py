@@ -1,8 +1,9 @@
 """The positions that one trick can lead to."""
 
-import numpy as np
-
+from fastttr._base.arrays import Ints
 from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.intrinsics import bit_count
+from fastttr._runtime.records import Records
 from fastttr.crew._solver.layout import (
     ALL_CARDS,
     COLORS,
@@ -14,9 +15,8 @@ from fastttr.crew._solver.layout import (
     RANKS,
     ROCKETS,
     SUITS,
-    Array,
-    Record,
-    count,
+    ChoiceRecord,
+    ProblemRecord,
     highest,
     leader_in,
     lowest,
@@ -24,16 +24,15 @@ from fastttr.crew._solver.layout import (
 )
 from fastttr.crew._solver.suits import first_trick, is_in_order, next_trick
 
-CHOICE = np.dtype([("position", np.int64), ("cost", np.int32), ("parent", np.int32)])
-"""A position, with a guess at the work left. That is 0 just when the mission is won."""
-
 _HASH = 0x2545F4914F6CDD1D
 _HASH_SHIFT = 32
 _PROBES = 8
 
 
 @inner
-def list_choices(problem: Record, position: int, tricks: int, choices: Array) -> int:
+def list_choices(
+    problem: ProblemRecord, position: int, tricks: int, choices: Records[ChoiceRecord]
+) -> int:
     """Fill `choices`, leaving out lost positions. `tricks` counts this one. Returns how many."""
     held, leader = position & ALL_CARDS, leader_in(position)
     distinct = size = 0
@@ -59,26 +58,31 @@ def list_choices(problem: Record, position: int, tricks: int, choices: Array) ->
 
 @inlined
 def _add(
-    problem: Record, position: int, trick: int, winner: int, tricks: int, choice: Record
+    problem: ProblemRecord,
+    position: int,
+    trick: int,
+    winner: int,
+    tricks: int,
+    choice: ChoiceRecord,
 ) -> bool:
     held, cost = position & ALL_CARDS ^ trick, 0
     for suit in range(COLORS):
         cost += problem.cost[suit, of_suit(held, suit)]
     if cost >= LOST or (tricks > 0 and trick & problem.final) or (tricks == 0 and cost > 0):
         return False
-    quotas, taken = position >> QUOTA_SHIFT, count(trick & problem.open_tasks)
+    quotas, taken = position >> QUOTA_SHIFT, bit_count(trick & problem.open_tasks)
     if taken > quotas >> QUOTA_BITS * winner & (1 << QUOTA_BITS) - 1:
         return False
     quotas -= taken << QUOTA_BITS * winner
     choice.position = held | winner << LEADER_SHIFT | quotas << QUOTA_SHIFT
-    choice.cost = cost and cost + _awkwardness(problem, held, winner)
-    return count(held & problem.must_win) <= tricks
+    choice.cost = cost and cost + _lack_of_room(problem, held, winner)
+    return int(bit_count(held & problem.must_win)) <= tricks
 
 
 @inlined
-def _awkwardness(problem: Record, held: int, leader: int) -> int:
+def _lack_of_room(problem: ProblemRecord, held: int, leader: int) -> int:
     """Rockets and suits that a player lacks give the crew room to move."""
-    cost = 2 * (4 - count(held & ROCKETS))
+    cost: int = 2 * (4 - bit_count(held & ROCKETS))
     for seat in range(problem.players):
         for suit in range(COLORS):
             cost += of_suit(problem.hands[seat] & held, suit) != 0
@@ -86,7 +90,7 @@ def _awkwardness(problem: Record, held: int, leader: int) -> int:
 
 
 @inlined
-def is_new(problem: Record, position: int, seen: Array) -> bool:
+def is_new(problem: ProblemRecord, position: int, seen: Ints) -> bool:
     """Note a position. It may be called new twice, but is never wrongly called old."""
     key = position & ~ALL_CARDS
     for suit in range(SUITS):

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from itertools import combinations, islice
 from typing import TypeAlias
 
+from fastttr.crew._cards import Trick
+from fastttr.crew._deal import Deal
 from fastttr.crew._solver.drafts import Draft, drafts
 from fastttr.crew._solver.searches import Searches
-from fastttr.crew._values import Deal, Trick
 
 Win: TypeAlias = tuple[Draft, list[Trick]]
 

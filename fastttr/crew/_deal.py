@@ -5,19 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr.crew._cards import CARDS, COMMANDER_CARD, DECK_SIZE, Card, Trick, read_cards
-from fastttr.crew._referee import Table
-from fastttr.crew._tasks import (
-    DRAFTS,
-    LAST,
-    Task,
-    check_open_draft,
-    check_tokens,
-    read_tasks,
-    whole_number,
-)
-
-__all__ = ["CARDS", "Card", "Deal", "Task", "Trick"]
+from fastttr._base.values import whole_number
+from fastttr.crew._cards import COMMANDER_CARD, DECK_SIZE, Card, read_cards
+from fastttr.crew._referee import Referee
+from fastttr.crew._tasks import DRAFTS, LAST, Task, check_open_draft, check_tokens, read_tasks
 
 _OPTIONS = {
     "draft": "normal",
@@ -87,10 +78,10 @@ class Deal:
 
     def after(self, trick: Iterable[str]) -> "Deal":
         """The position after a trick, given lead first. An illegal or losing trick is refused."""
-        table = Table(self.hands, self.leader, self.tasks, self.last_in_final_trick)
-        table.play(trick, "the trick")
-        final = self.last_in_final_trick and any(task.token == LAST for task in table.tasks)
-        return Deal(table.hands, table.leader, table.tasks, last_in_final_trick=final)
+        referee = Referee(self.hands, self.leader, self.tasks, self.last_in_final_trick)
+        referee.play(trick, "the trick")
+        final = self.last_in_final_trick and any(task.token == LAST for task in referee.tasks)
+        return Deal(referee.hands, referee.leader, referee.tasks, last_in_final_trick=final)
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any], /) -> "Deal":
@@ -181,7 +172,8 @@ def _read_hands(hands: object) -> tuple[tuple[tuple[Card, ...], ...], set[Card]]
                         f"{card} is repeated: in hand {holders[card]} and again in hand {player}"
                     )
                 holders[card] = player
-    if sum(sizes) - min(sizes) * len(cards) > (len(cards) == 3):
+    spare_cards = 1 if len(cards) == 3 else 0
+    if sum(sizes) > min(sizes) * len(cards) + spare_cards:
         raise FastTTRError(
             f"uneven hands of {', '.join(map(str, sizes))} cards: all must be equal, "
             "except that one of three players may hold one more"
