@@ -19,8 +19,9 @@ import fastttr as ttr
 from fastttr._cli.main import main
 from fastttr._simulation import intervals
 from fastttr._simulation.intervals import ShareSums, Sums
+from fastttr._simulation.match import WIN
 from fastttr._simulation.ratings import ratings
-from fastttr._simulation.schedule import WIN, Deals, _count
+from fastttr._simulation.schedule import DealTotals, _count
 
 BOTS = ["greedy", "random", "greedy", "random"]
 
@@ -35,8 +36,12 @@ def rotations(board, bots, deals):
     return lambda name: np.array([np.roll(getattr(r, name), i, 1) for i, r in enumerate(runs)])
 
 
+def share(hits, trials):
+    return intervals.grouped_share(ShareSums.of(np.arange(trials) < hits, 1))
+
+
 def test_estimates_print_and_convert():
-    assert str(intervals.share(612, 1000)) == "61.2% (58.1 to 64.2)"
+    assert str(share(612, 1000)) == "61.2% (58.1 to 64.2)"
     assert str(intervals.paired_difference(Sums.of([1, 2, 3]))) == "+2.0 (-0.5 to +4.5)"
     alone = intervals.mean(Sums.of([7]))
     assert str(alone) == "7.0 (no interval)"
@@ -46,7 +51,7 @@ def test_estimates_print_and_convert():
 @pytest.mark.parametrize(("hits", "trials"), [(0, 1), (1, 1), (0, 50), (3, 7), (999, 1000)])
 def test_shares_agree_with_scipy(hits, trials):
     wanted = tuple(stats.binomtest(hits, trials).proportion_ci(method="wilson"))
-    assert wanted == ends(intervals.share(hits, trials))
+    assert wanted == ends(share(hits, trials))
     # Saying everything five times adds no knowledge.
     repeated = ShareSums.of(5 * (np.arange(trials) < hits), 5)
     assert wanted == ends(intervals.grouped_share(repeated))
@@ -66,7 +71,7 @@ def test_intervals_cover_a_known_truth(deals, chance):
         luck = rng.beta(2 * chance, 2 * (1 - chance), deals)  # Shared by a deal's games.
         held = rng.integers(1, 12, deals)
         wins, fewer = rng.binomial(4, luck), rng.binomial(4, 0.8 * luck)
-        apart = (intervals.share(rng.binomial(deals, p), deals) for p in (chance, 0.3))
+        apart = (share(rng.binomial(deals, p), deals) for p in (chance, 0.3))
         cases = (
             (intervals.grouped_share(ShareSums.of(wins, 4)), chance),
             (intervals.grouped_share(ShareSums.of(rng.binomial(held, luck), held)), chance),
@@ -99,7 +104,7 @@ def test_ties_share_the_win_and_the_meeting():
         (3, 2), [(n, int) for n in ("place", "total", "tickets_held", "tickets_completed")]
     )
     scores["place"] = [[1, 1], [1, 1], [3, 1]]
-    deals = Deals(*np.zeros((4, 3, 2), int), np.zeros((3, 3, 2), int))
+    deals = DealTotals(*np.zeros((4, 3, 2), int), np.zeros((3, 3, 2), int))
     _count(deals, [2, 0, 1], scores)
     assert (deals.wins / WIN).tolist() == [[1 / 2, 1 / 3], [0, 1 / 3], [1 / 2, 1 / 3]]
     assert deals.above[0, 1:].tolist() == [[2, 1], [1, 1]]

@@ -3,13 +3,7 @@
 from fastttr._base.text import counted
 from fastttr._board.constants import FREE
 from fastttr._rendering.layout import lay_out
-from fastttr._rendering.palette import (
-    INK,
-    OWNER_COLORS,
-    OWNER_MARKS,
-    ROUTE_COLORS,
-    heat_color,
-)
+from fastttr._rendering.palette import INK, OWNER_COLORS, OWNER_MARKS, ROUTE_COLORS, heat_color
 from fastttr._rendering.scene import Scene, printable
 
 _PIXELS_PER_INCH = 46
@@ -32,7 +26,7 @@ def to_dot(scene: Scene) -> str:
         if scene.stations[city] != FREE:
             words += f" (station {OWNER_MARKS[scene.stations[city]]})"
         place = f'pos="{point.real:.2f},{-point.imag:.2f}!"'
-        ring = ", peripheries=2" * (city in scene.letters)
+        ring = ", peripheries=2" if city in scene.letters else ""
         lines.append(f"  {city} [label={_quote(words)}, {place}{ring}];")
     lines += [_edge(scene, route) for route in range(len(board.routes))]
     return "\n".join([*lines, "}\n"])
@@ -51,13 +45,12 @@ def _edge(scene: Scene, route_id: int) -> str:
     if scene.heat is not None:
         value = scene.heat[route_id]
         color = heat_color(value, *scene.heat_range)
-        notes += [] if value is None else [f"[{value:.3g}]"]
+        if value is not None:
+            notes.append(f"[{value:.3g}]")
     width = 7 if owner != FREE or route_id in scene.plan else 3
     a, b = map(scene.board.city_id, (route.city_a, route.city_b))
-    return (
-        f'  {a} -- {b} [label={_quote(" ".join(notes))}, color="{color}", penwidth={width}'
-        f"{', style=dashed' * route.tunnel}];"
-    )
+    label, dashes = _quote(" ".join(notes)), ", style=dashed" if route.tunnel else ""
+    return f'  {a} -- {b} [label={label}, color="{color}", penwidth={width}{dashes}];'
 
 
 def _quote(words: str) -> str:

@@ -14,7 +14,7 @@ _DIRECTIONS = np.exp(-2j * np.pi * np.arange(24) / 24)
 _REACHES = np.array([0.0, 5.0, 11.0, 18.0, 27.0, 38.0])
 _PASSES = 2
 _DOT = 11.0
-_ALOOF = 42.0
+_RIVAL_ROOM = 42.0
 _CLEARLY_NEARER = 1.6
 # Widths in bold Arial, as shares of the font's size, rounded up.
 _WIDTHS = {
@@ -56,7 +56,7 @@ def place_labels(layout: Layout, texts: Sequence[str]) -> tuple[Array, Array]:
         costs[city] += 500 * _depth(options[city], cities, half + _DOT * (1 + 1j)).sum(axis=1)
         # A name must not seem to belong to another city.
         others = np.delete(cities, city)
-        costs[city] += 5 * _depth(options[city], others, half + _ALOOF * (1 + 1j)).sum(axis=1)
+        costs[city] += 5 * _depth(options[city], others, half + _RIVAL_ROOM * (1 + 1j)).sum(axis=1)
         gaps = _gaps(options[city], cities, half)
         rival = np.delete(gaps, city, axis=1).min(axis=1, initial=np.inf)
         costs[city] += 40 * np.maximum(_CLEARLY_NEARER * gaps[:, city] - rival, 0)

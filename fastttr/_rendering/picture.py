@@ -35,6 +35,12 @@ class Picture:
         """Write SVG to a .svg file, or DOT to a .dot or .gv file."""
         write_atomically(path, self.svg if picture_suffix(path) == ".svg" else self.dot)
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Picture) and vars(self._scene) == vars(other._scene)
+
+    def __hash__(self) -> int:
+        return hash(self._scene.board)
+
     def _repr_svg_(self) -> str:
         return self.svg
 

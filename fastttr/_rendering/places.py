@@ -21,7 +21,7 @@ _USUAL_CARS = 4
 _CITY_DISTANCE = 104.0
 _ROUTE_DISTANCE = 54.0
 _STEPS = 150
-_STEPS_PER_LOOK = 3
+_STEPS_PER_SIDE_CHECK = 3
 _LONGEST_STEP = 6.0
 _PIVOTS = 30
 _MOST_EXTENT = 60_000.0
@@ -106,7 +106,7 @@ def unit(vectors: Array) -> Array:
     return units
 
 
-def _astray(points: Array, a: Array, b: Array, foreign: Array) -> Array:
+def _on_wrong_side(points: Array, a: Array, b: Array, foreign: Array) -> Array:
     """For each city and route, whether at least two, and half, of the city's routes cross it."""
     side = np.sign(((points[:, None] - points[a]) * (points[b] - points[a]).conj()).imag) * foreign
     straddles = side[a] * side[b] < 0
@@ -114,8 +114,8 @@ def _astray(points: Array, a: Array, b: Array, foreign: Array) -> Array:
     crossings = np.zeros(foreign.shape)
     np.add.at(crossings, (a[crossing], crossed), 1)
     np.add.at(crossings, (b[crossing], crossed), 1)
-    astray: Array = crossings >= np.maximum((~foreign).sum(axis=1, keepdims=True) / 2, 2)
-    return astray
+    wrong_side: Array = crossings >= np.maximum((~foreign).sum(axis=1, keepdims=True) / 2, 2)
+    return wrong_side
 
 
 def _relax(start: Array, ends: Array, wanted: Array) -> Array:
@@ -125,8 +125,8 @@ def _relax(start: Array, ends: Array, wanted: Array) -> Array:
     cities = np.arange(len(points))[:, None]
     foreign = (cities != a) & (cities != b)
     for step in range(_STEPS):
-        if step % _STEPS_PER_LOOK == 0:
-            astray = _astray(points, a, b, foreign)
+        if step % _STEPS_PER_SIDE_CHECK == 0:
+            wrong_side = _on_wrong_side(points, a, b, foreign)
         chords = points[b] - points[a]
         slack = np.abs(chords) - wanted
         # A route with too little room can bend, so it pushes less than a stretched one pulls.
@@ -138,7 +138,7 @@ def _relax(start: Array, ends: Array, wanted: Array) -> Array:
         away = offsets - along * chords
         push = 2.5 * unit(away) * np.maximum(_ROUTE_DISTANCE - np.abs(away), 0) * foreign
         push = np.where(
-            astray & (np.abs(away) < _CITY_DISTANCE), -2 * _CITY_DISTANCE * unit(away), push
+            wrong_side & (np.abs(away) < _CITY_DISTANCE), -2 * _CITY_DISTANCE * unit(away), push
         )
         force += push.sum(axis=1) + 0.03 * (start - points)
         np.add.at(force, a, pull - (push * (1 - along)).sum(axis=0))

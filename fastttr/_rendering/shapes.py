@@ -75,7 +75,6 @@ def route(
     length: int,
     color: str,
     owner: int = FREE,
-    *,
     tunnel: bool = False,
     locomotives: int = 0,
 ) -> str:

@@ -61,24 +61,22 @@ def _routes(scene: Scene, tracks: Array) -> list[str]:
     for i, (route, owner) in enumerate(zip(scene.board.routes, scene.owners, strict=True)):
         color = ROUTE_COLORS[route.color]
         about = f"{route.city_a}–{route.city_b}, {route.length} {route.color}"
-        about += f", {scene.names[owner]}" if owner != FREE else ""
-        about += ", in the plan" * (i in scene.plan)
+        if owner != FREE:
+            about += f", {scene.names[owner]}"
+        if i in scene.plan:
+            about += ", in the plan"
+            bands.append(shapes.plan_band(tracks[i]))
         shape = ""
         if scene.heat is not None:
             color = heat_color(scene.heat[i], *scene.heat_range)
-            about += "" if scene.heat[i] is None else f": {scene.heat[i]:g}"
+            if scene.heat[i] is not None:
+                about += f": {scene.heat[i]:g}"
             if owner != FREE:  # The train would hide the heat, which becomes its rim.
                 shape = shapes.band(tracks[i], color, 19)
         shape += shapes.route(
-            tracks[i],
-            route.length,
-            color,
-            owner,
-            tunnel=route.tunnel,
-            locomotives=route.locomotives,
+            tracks[i], route.length, color, owner, route.tunnel, route.locomotives
         )
         group = f'<g class="route"><title>{escape(printable(about))}</title>{shape}</g>'
-        if i in scene.plan:
-            bands.append(shapes.plan_band(tracks[i]))
-        (faded if fade and owner == FREE and i not in scene.plan else bold).append(group)
+        is_faded = fade and owner == FREE and i not in scene.plan
+        (faded if is_faded else bold).append(group)
     return [*bands, '<g opacity="0.7">', *faded, "</g>", *bold]

@@ -18,7 +18,7 @@ from fastttr._simulation.chunks import Progress, Workers
 from fastttr._simulation.intervals import Estimate, ShareSums, grouped_share
 from fastttr._simulation.match import load_bots
 from fastttr._simulation.ratings import ratings
-from fastttr._simulation.schedule import Deals, Performance, Schedule, Totals
+from fastttr._simulation.schedule import DealTotals, Performance, Schedule, Totals
 
 MAX_BOTS = 20
 MAX_TABLES = 1000
@@ -94,7 +94,7 @@ def arena(
         progress: is called now and then with the deals done, and the deals in all.
     """
     loaded = load_bots(bots)
-    schedule = Schedule.of(board, loaded, _tables(board, len(loaded), players), seed)
+    schedule = Schedule(board, loaded, _tables(board, len(loaded), players), seed)
     deals = schedule.checked_deals(deals)
     totals = schedule.run(deals, Workers(threads, executor, progress), _measure)
     everyone = range(len(loaded))
@@ -129,7 +129,7 @@ def _tables(board: Board, bots: int, players: int | None) -> list[tuple[int, ...
     return list(combinations(range(bots), players))
 
 
-def _measure(schedule: Schedule, deals: Deals) -> Totals:
+def _measure(schedule: Schedule, deals: DealTotals) -> Totals:
     everyone, totals = range(len(schedule.bots)), {}
     for bot in everyone:
         totals.update(schedule.measure_bot(deals, bot))

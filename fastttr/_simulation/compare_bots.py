@@ -13,8 +13,8 @@ from fastttr._bots.catalog import BotLike
 from fastttr._simulation import performances
 from fastttr._simulation.chunks import Progress, Workers
 from fastttr._simulation.intervals import Estimate, Sums, paired_difference, paired_share_difference
-from fastttr._simulation.match import load_bots
-from fastttr._simulation.schedule import WIN, Deals, Performance, Schedule, Totals
+from fastttr._simulation.match import WIN, load_bots
+from fastttr._simulation.schedule import DealTotals, Performance, Schedule, Totals
 
 
 @dataclass(frozen=True, repr=False)
@@ -74,7 +74,7 @@ def compare_bots(
     pair, opponents = load_bots([a, b]), load_bots(field)
     bots = pair + opponents
     others = range(len(pair), len(bots))
-    schedule = Schedule.of(board, bots, [(0, *others), (1, *others)], seed)
+    schedule = Schedule(board, bots, [(0, *others), (1, *others)], seed)
     deals, players = schedule.checked_deals(deals), 1 + len(opponents)
     totals = schedule.run(deals, Workers(threads, executor, progress), _measure)
     return BotComparison(
@@ -91,7 +91,7 @@ def compare_bots(
     )
 
 
-def _measure(schedule: Schedule, deals: Deals) -> Totals:
+def _measure(schedule: Schedule, deals: DealTotals) -> Totals:
     return {
         **schedule.measure_bot(deals, 0),
         **schedule.measure_bot(deals, 1),

@@ -21,6 +21,7 @@ from fastttr._runtime.compiler import inner, kernel
 from fastttr._runtime.halting import halted
 from fastttr._runtime.records import (
     Record,
+    Records,
     borrowed,
     copy_record,
     dtype_of,
@@ -30,18 +31,18 @@ from fastttr._runtime.records import (
 from fastttr._simulation.turn_starts import TURN_START, replay_turn_starts
 
 
-class DeskRecord(Record):
+class CurrentGameRecord(Record):
     """The game in play. The caller holds it, so that it outlives a bot's exception."""
 
     state: StateRecord = field(STATE)
     shown: ViewRecord = field(VIEW)
     streams: Ints = field(np.uint64, MAX_SEATS)
-    game: int = field(np.int64)
+    number: int = field(np.int64)
     steps: int = field(np.int64)
     action: int = field(np.int64)
 
 
-DESK = dtype_of(DeskRecord)
+CURRENT_GAME = dtype_of(CurrentGameRecord)
 
 
 class LengthRecord(Record):
@@ -50,7 +51,7 @@ class LengthRecord(Record):
 
 
 LENGTH = dtype_of(LengthRecord)
-_desk_in = record_reader(DESK)
+_current_in = record_reader(CURRENT_GAME)
 
 
 @functools.cache
@@ -83,39 +84,39 @@ def play_games(
     fresh_memory: Ints,
     memory_starts: Ints,
     seed: np.uint64,
-    desk_words: Ints,
+    current_words: Ints,
     log: Ints,
     scores: NDArray[Any],
-    lengths: NDArray[Any],
-    finals: NDArray[Any],
+    lengths: Records[LengthRecord],
+    finals: Records[StateRecord],
     turn_starts: NDArray[Any],
     halt: Ints,
 ) -> bool:
-    """Play a game for each row of `scores`, from the desk's `game` on. False if one broke off.
+    """Play a game for each row of `scores`, from `current.number` on. False if one broke off.
 
     `log` is left holding the latest game's actions. `finals`, unless empty, gets each last state.
     `turn_starts` has a row for each game, with room for the most that are wanted of it.
     """
-    board, desk = board_in(words), _desk_in(desk_words)
+    board, current = board_in(words), _current_in(current_words)
     shown_words = words.copy()  # So that a bot that writes to its board cannot change the rules.
     show_halt(board_in(shown_words), halt)
     tally, memory = tally_for(board), np.empty_like(fresh_memory)
     for row in range(len(scores)):
         for i in range(len(memory)):
             memory[i] = fresh_memory[i]
-        game_seed = branch(seed, desk.game)
+        game_seed = branch(seed, current.number)
         for seat in range(board.players):
-            desk.streams[seat] = branch(game_seed, SHUFFLES + 1 + seat)
-        start_game(board, desk.state, game_seed)
-        if not _play_out(board, shown_words, bots, memory, memory_starts, desk, log, halt):
+            current.streams[seat] = branch(game_seed, SHUFFLES + 1 + seat)
+        start_game(board, current.state, game_seed)
+        if not _play_out(board, shown_words, bots, memory, memory_starts, current, log, halt):
             return False
-        score_state(board, desk.state, scores[row], tally, halt)
-        lengths[row].turns, lengths[row].steps = desk.state.table.turn, desk.steps
+        score_state(board, current.state, scores[row], tally, halt)
+        lengths[row].turns, lengths[row].steps = current.state.table.turn, current.steps
         if len(finals):
-            copy_record(finals[row], desk.state)
+            copy_record(finals[row], current.state)
         if turn_starts.shape[1]:
-            replay_turn_starts(board, desk.state, game_seed, log, turn_starts[row])
-        desk.game += 1
+            replay_turn_starts(board, current.state, game_seed, log, turn_starts[row])
+        current.number += 1
     return True
 
 
@@ -126,21 +127,21 @@ def _play_out(
     bots: Any,
     memory: Ints,
     starts: Ints,
-    desk: DeskRecord,
+    current: CurrentGameRecord,
     log: Ints,
     halt: Ints,
 ) -> bool:
-    state, table = desk.state, desk.state.table
-    desk.steps = 0
+    state, table = current.state, current.state.table
+    current.steps = 0
     while table.phase != OVER:
         seat = table.player
-        look(state, seat, desk.shown)
+        look(state, seat, current.shown)
         own_memory = borrowed(memory[starts[seat] : starts[seat + 1]])
-        stream = desk.streams[seat : seat + 1]
-        desk.action = bots[seat](board_in(shown), desk.shown, own_memory, stream)
-        if halted(halt) or not is_legal(board, table, state.secrets[seat], desk.action):
+        stream = current.streams[seat : seat + 1]
+        current.action = bots[seat](board_in(shown), current.shown, own_memory, stream)
+        if halted(halt) or not is_legal(board, table, state.secrets[seat], current.action):
             return False
-        log[desk.steps] = desk.action
-        desk.steps += 1
-        play(board, state, desk.action)
+        log[current.steps] = current.action
+        current.steps += 1
+        play(board, state, current.action)
     return True

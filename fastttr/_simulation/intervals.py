@@ -5,6 +5,7 @@ the samples were divided among workers, and so does everything computed from the
 """
 
 import math
+import operator
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -24,8 +25,8 @@ class Estimate(Result):
     value: float
     low: float
     high: float
-    _is_share: bool = field(default=False, repr=False)
-    _is_difference: bool = field(default=False, repr=False)
+    _is_share: bool = field(default=False, repr=False, compare=False)
+    _is_difference: bool = field(default=False, repr=False, compare=False)
 
     def __str__(self) -> str:
         scale, unit = (100, "%") if self._is_share else (1, "")
@@ -40,8 +41,19 @@ class Estimate(Result):
         return {name: x if math.isfinite(x) else None for name, x in super().to_dict().items()}
 
 
+def estimate_columns(name: str, estimates: list[Any], missing: Any) -> dict[str, list[Any]]:
+    """The columns NAME, NAME_low and NAME_high, with `missing` where an estimate is None."""
+    parts = {name: "value", f"{name}_low": "low", f"{name}_high": "high"}
+    return {key: [getattr(e, part, missing) for e in estimates] for key, part in parts.items()}
+
+
+class _Addable:
+    def __add__(self, other: Self) -> Self:
+        return type(self)(*map(operator.add, vars(self).values(), vars(other).values()))
+
+
 @dataclass(frozen=True)
-class Sums:
+class Sums(_Addable):
     """Of one integer from each independent sample. Add them with `+`."""
 
     count: int = 0
@@ -53,12 +65,9 @@ class Sums:
         row = _exact(values)
         return cls(len(row), int(row.sum()), int(row @ row))
 
-    def __add__(self, other: Self) -> Self:
-        return type(self)(*_added(self, other))
-
 
 @dataclass(frozen=True)
-class ShareSums:
+class ShareSums(_Addable):
     """Of the hits and the trials in each independent sample. Add them with `+`."""
 
     hits: int = 0
@@ -72,9 +81,6 @@ class ShareSums:
         """`trials` may be one number for every sample."""
         x, y = map(_exact, np.broadcast_arrays(hits, trials))
         return cls(*map(int, (x.sum(), y.sum(), x @ x, y @ y, x @ y)))
-
-    def __add__(self, other: Self) -> Self:
-        return type(self)(*_added(self, other))
 
 
 def mean(sums: Sums, scale: int = 1) -> Estimate:
@@ -90,17 +96,12 @@ def mean(sums: Sums, scale: int = 1) -> Estimate:
     return Estimate(value, value - margin, value + margin)
 
 
-def share(hits: int, trials: int) -> Estimate:
-    """Wilson's interval for one or more independent trials."""
-    return _wilson(int(hits) / int(trials), int(trials))
-
-
 def grouped_share(sums: ShareSums) -> Estimate:
     """For trials that come in correlated groups, such as a deal's games. There must be a trial.
 
     It is Wilson's interval for the number of independent trials that would vary as much as the
     groups do. A few imagined all-or-nothing groups keep a small or uniform sample from looking
-    certain. For groups of at most one trial it equals `share`.
+    certain. For groups of at most one trial it is Wilson's own.
     """
     hits, trials = sums.hits, sums.trials
     groups = trials**2 / sums.trial_squares  # Fewer than there are, if their sizes differ.
@@ -161,7 +162,3 @@ def _exact(values: ArrayLike) -> Any:
     row = np.asarray(values, np.int64).ravel()
     largest = int(np.abs(row).max(initial=0))
     return row if len(row) * largest**2 < 2**63 else row.astype(object)
-
-
-def _added(first: object, second: object) -> list[int]:
-    return [a + b for a, b in zip(vars(first).values(), vars(second).values(), strict=True)]

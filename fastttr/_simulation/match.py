@@ -1,5 +1,6 @@
 """Bots in their seats, on a board, with a seed: all that it takes to play any numbered game."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -22,9 +23,11 @@ from fastttr._rules.scoring import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.halting import NEVER_HALT
 from fastttr._runtime.records import new_words, record_of
-from fastttr._simulation.driver import DESK, LENGTH, compiled_driver
+from fastttr._simulation.driver import CURRENT_GAME, LENGTH, compiled_driver
 from fastttr._simulation.turn_starts import TURN_START, pick_turn_starts
 
+WIN = math.lcm(*range(1, MAX_SEATS + 1))
+"""A win has this many parts, so that any tie shares it in whole numbers."""
 _MAX_LISTED_BOTS = 100
 
 
@@ -37,6 +40,13 @@ class Played(NamedTuple):
     """The last STATE of each game, if they were asked for."""
     turn_starts: NDArray[Any]
     """TURN_START[games, most]: some of each game's, if they were asked for."""
+
+
+def parts_of_win(places: Ints) -> Ints:
+    """Each seat's part of a WIN. Both arrays are [games, seats]."""
+    first = places == places.min(axis=1, keepdims=True)
+    parts: Ints = first * (WIN // first.sum(axis=1, keepdims=True))
+    return parts
 
 
 def load_bots(bots: Iterable[BotLike]) -> tuple[Bot, ...]:
@@ -90,26 +100,26 @@ class Match:
     ) -> tuple[Played, Ints]:
         """The games, and the actions of the last."""
         self.compile()  # Here, a failure to compile is not taken for a fault in a game.
-        count, words = stop - start, new_words(DESK)
+        count, words = stop - start, new_words(CURRENT_GAME)
         played = Played(
             np.zeros((count, len(self.bots)), SCORE),
             np.zeros(count, LENGTH),
             np.zeros(count if finals else 0, STATE),
             np.zeros((count, turn_starts), TURN_START),
         )
-        desk, log = record_of(words, DESK), np.empty(MAX_STEPS, np.int16)
-        desk.game = start
+        current, log = record_of(words, CURRENT_GAME), np.empty(MAX_STEPS, np.int16)
+        current.number = start
         run = self._run_compiled if self.is_compiled else self._run_in_python
         try:
             fault = run(words, log, played, halt)
         except (Exception, SystemExit) as error:
             fault = f"raised {type(error).__name__}: {error}".removesuffix(": ")
-            raise self._failure(desk.game, log[: desk.steps], fault) from error
+            raise self._failure(current.number, log[: current.steps], fault) from error
         if fault is not None and not halt[0]:
-            raise self._failure(desk.game, log[: desk.steps], fault)
-        return played, log[: desk.steps]
+            raise self._failure(current.number, log[: current.steps], fault)
+        return played, log[: current.steps]
 
-    def _run_compiled(self, desk: Ints, log: Ints, played: Played, halt: Ints) -> str | None:
+    def _run_compiled(self, current: Ints, log: Ints, played: Played, halt: Ints) -> str | None:
         """Returns what went wrong, if anything did."""
         functions = [pointable(bot) for bot in self.bots]
         finished = compiled_driver()(
@@ -118,25 +128,25 @@ class Match:
             np.concatenate([bot.memory for bot in self.bots]),
             np.cumsum([0, *(len(bot.memory) for bot in self.bots)], dtype=np.int64),
             np.uint64(self.seed),
-            desk,
+            current,
             log,
             *played,
             halt,
         )
-        return None if finished else self._illegal(record_of(desk, DESK).action)
+        return None if finished else self._illegal(record_of(current, CURRENT_GAME).action)
 
     def _run_in_python(self, words: Ints, log: Ints, played: Played, halt: Ints) -> str | None:
-        desk, seats = record_of(words, DESK), range(len(self.bots))
+        current, seats = record_of(words, CURRENT_GAME), range(len(self.bots))
         board, state, view = board_words(self.board, len(seats)), new_words(STATE), new_words(VIEW)
         shown = record_of(board.copy(), BOARD), record_of(view, VIEW)
         table, action_count = record_of(state, STATE).table, shown[0].action_count
         legal = np.empty(action_count + 1, np.int32)
         for row in range(len(played.scores)):
-            seed = self._seed_of(desk.game)
+            seed = self._seed_of(current.number)
             streams = [np.array([branch(seed, SHUFFLES + 1 + seat)], np.uint64) for seat in seats]
             memories = [bot.memory.copy() for bot in self.bots]
             entries.start(board, state, seed)
-            desk.steps = steps = 0
+            current.steps = steps = 0
             while table["phase"] != OVER:
                 seat = table["player"]
                 entries.fill_view(state, int(seat), view)
@@ -145,13 +155,13 @@ class Match:
                 if not known or entries.step(board, state, int(action), legal) == entries.ILLEGAL:
                     return self._illegal(action)
                 log[steps] = action
-                desk["steps"] = steps = steps + 1
+                current["steps"] = steps = steps + 1
             entries.score(board, state, played.scores[row], halt)
             played.lengths[row] = table["turn"], steps
             played.finals[row : row + 1] = record_of(state, STATE)
             if played.turn_starts.size:
                 pick_turn_starts(board, state, seed, log, played.turn_starts[row])
-            desk.game += 1
+            current.number += 1
         return None
 
     def _illegal(self, action: Any) -> str:

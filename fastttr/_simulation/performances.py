@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from fastttr._simulation.intervals import estimate_columns
 from fastttr._simulation.schedule import Performance
 
 HEADERS = ("Bot", ">Version", ">Wins", ">Score", ">Tickets completed")
@@ -16,10 +17,8 @@ def cells(bot: Performance) -> tuple[object, ...]:
 
 
 def columns(bots: Sequence[Performance]) -> dict[str, list[Any]]:
-    """A row for each bot. An estimate takes three columns: NAME, NAME_low and NAME_high."""
+    """A row for each bot."""
     table = {name: [getattr(bot, name) for bot in bots] for name in ("bot", "version", "games")}
     for name in ("win_rate", "mean_score", "completion_rate"):
-        estimates = [getattr(bot, name) for bot in bots]
-        for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high")):
-            table[name + suffix] = [getattr(estimate, part, None) for estimate in estimates]
+        table |= estimate_columns(name, [getattr(bot, name) for bot in bots], None)
     return table

@@ -1,7 +1,7 @@
 """`sample_positions`, and its result."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -85,12 +85,6 @@ class PositionSample(Result):
 
     def __len__(self) -> int:
         return len(self.owners)
-
-    def __eq__(self, other: object) -> bool:
-        if not isinstance(other, PositionSample):
-            return NotImplemented
-        names = (field.name for field in fields(self))
-        return all(np.array_equal(getattr(self, name), getattr(other, name)) for name in names)
 
     def __str__(self) -> str:
         columns = {

@@ -1,6 +1,5 @@
 """Playing each deal at several tables, with the seats rotated, and what each bot made of it."""
 
-import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -14,19 +13,16 @@ from fastttr._base.errors import BotError
 from fastttr._base.results import Result
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
-from fastttr._board.constants import MAX_SEATS
 from fastttr._bots.contract import Bot
 from fastttr._simulation.chunks import MAX_GAMES, Workers
 from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
-from fastttr._simulation.match import Match
+from fastttr._simulation.match import WIN, Match, parts_of_win
 
-WIN = math.lcm(*range(1, MAX_SEATS + 1))
-"""A win in parts, so that any number of players can share it in whole numbers."""
 Totals: TypeAlias = dict[str | tuple[Any, ...], Any]
 """Sums or ShareSums, by what they measure and then by whom."""
 
 
-class Deals(NamedTuple):
+class DealTotals(NamedTuple):
     """What each bot made of each deal, over all of its games. Arrays are [bots, deals]."""
 
     wins: Ints
@@ -59,16 +55,13 @@ class Performance(Result):
 class Schedule:
     board: Board
     bots: tuple[Bot, ...]
-    tables: tuple[tuple[int, ...], ...]
+    tables: list[tuple[int, ...]]
     """Who plays together, as positions in `bots`."""
     seed: int
 
-    @classmethod
-    def of(
-        cls, board: Board, bots: tuple[Bot, ...], tables: list[tuple[int, ...]], seed: int
-    ) -> Self:
-        checked = Match(board, tuple(bots[i] for i in tables[0]), seed)
-        return cls(board, bots, tuple(tables), checked.seed)
+    def __post_init__(self) -> None:
+        # A match checks the board, the number of players and the seed.
+        object.__setattr__(self, "seed", self._match(self.tables[0]).seed)
 
     def games_a_deal(self, *together: int) -> int:
         """Of those bots at one table; with none named, of all the tables."""
@@ -88,7 +81,9 @@ class Schedule:
             labels.append(label)
         return labels
 
-    def run(self, deals: int, workers: Workers, measure: Callable[[Self, Deals], Totals]) -> Totals:
+    def run(
+        self, deals: int, workers: Workers, measure: Callable[[Self, DealTotals], Totals]
+    ) -> Totals:
         """Add up what `measure` makes of each chunk of deals. It must pickle."""
         matches = [self._match(table) for table in self.tables]
         if workers.executor is None:
@@ -99,10 +94,12 @@ class Schedule:
         chunks = workers.run(partial(_measured, self, measure), deals, slowest)
         return reduce(_added, (totals for _, _, totals in chunks))
 
-    def play(self, start: int, stop: int, halt: Ints) -> Deals:
+    def play(self, start: int, stop: int, halt: Ints) -> DealTotals:
         shape = len(self.bots), stop - start
         wins, scores, held, completed = np.zeros((4, *shape), np.int64)
-        deals = Deals(wins, scores, held, completed, np.zeros((len(self.bots), *shape), np.int64))
+        deals = DealTotals(
+            wins, scores, held, completed, np.zeros((len(self.bots), *shape), np.int64)
+        )
         failure = None
         for seating in self._seatings():
             if halt[0] or start == stop:
@@ -118,7 +115,7 @@ class Schedule:
             raise failure
         return deals
 
-    def measure_bot(self, deals: Deals, bot: int) -> Totals:
+    def measure_bot(self, deals: DealTotals, bot: int) -> Totals:
         return {
             ("wins", bot): ShareSums.of(deals.wins[bot], WIN * self.games_a_deal(bot)),
             ("scores", bot): Sums.of(deals.scores[bot]),
@@ -127,11 +124,8 @@ class Schedule:
 
     def performance(self, totals: Totals, bot: int) -> Performance:
         """From the totals of `measure_bot`."""
-        games, scores, tickets = (
-            self.games_a_deal(bot),
-            totals["scores", bot],
-            totals["tickets", bot],
-        )
+        games = self.games_a_deal(bot)
+        scores, tickets = totals["scores", bot], totals["tickets", bot]
         return Performance(
             self.labels()[bot],
             self.bots[bot].version,
@@ -149,7 +143,11 @@ class Schedule:
 
 
 def _measured(
-    schedule: Schedule, measure: Callable[[Any, Deals], Totals], start: int, stop: int, halt: Ints
+    schedule: Schedule,
+    measure: Callable[[Any, DealTotals], Totals],
+    start: int,
+    stop: int,
+    halt: Ints,
 ) -> Totals:
     return measure(schedule, schedule.play(start, stop, halt))
 
@@ -158,11 +156,10 @@ def _added(first: Totals, second: Totals) -> Totals:
     return {key: sums + second[key] for key, sums in first.items()}
 
 
-def _count(deals: Deals, seating: list[int], scores: NDArray[Any]) -> None:
+def _count(deals: DealTotals, seating: list[int], scores: NDArray[Any]) -> None:
     """`scores` is [seats, deals]."""
     places = scores["place"]
-    first = places == places.min(axis=0)
-    deals.wins[seating] += first * (WIN // first.sum(axis=0))
+    deals.wins[seating] += parts_of_win(places.T).T
     deals.scores[seating] += scores["total"]
     deals.held[seating] += scores["tickets_held"]
     deals.completed[seating] += scores["tickets_completed"]

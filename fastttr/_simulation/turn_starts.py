@@ -1,9 +1,6 @@
 """Picking turns of a finished game, and going back for the position at the start of each."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
@@ -20,7 +17,7 @@ from fastttr._game.layout import (
 from fastttr._game.turns import SHUFFLES, play, start_game
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, inner, kernel
-from fastttr._runtime.records import AnyRecord, Record, dtype_of, field
+from fastttr._runtime.records import Record, Records, dtype_of, field
 
 
 class TurnStartRecord(Record):
@@ -43,7 +40,7 @@ _PICKS = SHUFFLES + 1 + MAX_SEATS
 
 @kernel
 def pick_turn_starts(
-    words: Ints, state_words: Ints, seed: np.uint64, actions: Ints, starts: NDArray[Any]
+    words: Ints, state_words: Ints, seed: np.uint64, actions: Ints, starts: Records[TurnStartRecord]
 ) -> None:
     """`replay_turn_starts`, for Python."""
     replay_turn_starts(board_in(words), state_in(state_words), seed, actions, starts)
@@ -51,7 +48,11 @@ def pick_turn_starts(
 
 @allocating
 def replay_turn_starts(
-    board: BoardRecord, state: StateRecord, seed: np.uint64, actions: Ints, starts: NDArray[Any]
+    board: BoardRecord,
+    state: StateRecord,
+    seed: np.uint64,
+    actions: Ints,
+    starts: Records[TurnStartRecord],
 ) -> None:
     """Fill `starts` from the front with one turn in ten of a game, or as many as it has room for.
 
@@ -70,11 +71,11 @@ def replay_turn_starts(
         while table.turn < turn or table.phase != TURN:
             play(board, state, actions[step])
             step += 1
-        _note(state, starts[pick])
+        _copy_position(state, starts[pick])
 
 
 @inner
-def _note(state: StateRecord, start: AnyRecord) -> None:
+def _copy_position(state: StateRecord, start: TurnStartRecord) -> None:
     table, mine = state.table, state.secrets[state.table.player]
     for route in range(ROUTE_SLOTS):
         start.owners[route] = table.owners[route]

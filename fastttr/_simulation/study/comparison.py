@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -18,10 +18,11 @@ from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
+from fastttr._rendering.picture import Picture, render
 from fastttr._simulation.chunks import Progress, Workers, checked_games
 from fastttr._simulation.intervals import Estimate, ShareSums, Z, difference
 from fastttr._simulation.match import Match, load_bots
-from fastttr._simulation.study.counts import Figure, Plan
+from fastttr._simulation.study.counts import Figure, Setup
 from fastttr._simulation.study.matching import Pair, pair_rows
 from fastttr._simulation.study.rows import ChangeRow
 from fastttr._simulation.study.study import (
@@ -29,14 +30,11 @@ from fastttr._simulation.study.study import (
     SHOWN_ROWS,
     Study,
     heat_title,
-    setting,
+    seed_and_bots,
     study_of,
 )
 from fastttr._simulation.study.table import Table
 from fastttr._simulation.study.tally import Tally, add_sums, products
-
-if TYPE_CHECKING:
-    from fastttr._rendering.picture import Picture
 
 
 @dataclass(frozen=True, repr=False)
@@ -52,10 +50,8 @@ class BoardComparison(Result):
     chokepoints: Table[ChangeRow]
     seats: Table[ChangeRow]
 
-    def heat_map(self, measure: str = "claimed", title: str | None = None) -> "Picture":
+    def heat_map(self, measure: str = "claimed", title: str | None = None) -> Picture:
         """The later board, shaded by the change in percentage points. New routes have no value."""
-        from fastttr._rendering.picture import render
-
         what, heat = heat_title(measure), np.full(len(self.after.routes), np.nan)
         for row in self.routes:
             if row.measure == measure and row.change:
@@ -68,12 +64,12 @@ class BoardComparison(Result):
         before, after = self.before, self.after
         sections = [
             f"From {before.board} to {after.board}: {counted(after.games, 'game')} on each, "
-            f"{setting(after)}\n{self.overall}",
+            f"{seed_and_bots(after)}\n{self.overall}",
             f"Seats\n{self.seats}",
-            _clearest("Tickets", self.tickets),
-            _clearest("Routes", self.routes),
-            _clearest("Colours", self.colors),
-            _clearest("Chokepoints", self.chokepoints),
+            _significant_changes("Tickets", self.tickets),
+            _significant_changes("Routes", self.routes),
+            _significant_changes("Colours", self.colors),
+            _significant_changes("Chokepoints", self.chokepoints),
             "By chance alone, up to 1 in 20 of the figures that did not change will seem to.",
         ]
         return "\n\n".join(sections)
@@ -106,7 +102,7 @@ def compare_boards(
     Routes and tickets are matched by their cities. The other arguments are those of `study`.
     """
     workers, seated = Workers(threads, executor, progress), load_bots(bots)
-    old, new = (Plan.of(Match(b, seated, seed), checked_games(games)) for b in (before, after))
+    old, new = (Setup.of(Match(b, seated, seed), checked_games(games)) for b in (before, after))
     pairs, total = pair_rows(old, new), _Tallies()
     shared = {table: _shared_rows(pairs[table]) for table in pairs}
     for _, _, part in workers.run(partial(_tally_both, old, new, shared), old.games, old.match):
@@ -124,7 +120,7 @@ def _shared_rows(pairs: list[Pair]) -> Ints:
 
 
 def _tally_both(
-    old: Plan, new: Plan, shared: dict[str, Ints], start: int, stop: int, halt: Ints
+    old: Setup, new: Setup, shared: dict[str, Ints], start: int, stop: int, halt: Ints
 ) -> _Tallies:
     part = _Tallies()
     blocks = zip(old.play(start, stop, halt), new.play(start, stop, halt), strict=False)
@@ -133,10 +129,8 @@ def _tally_both(
         part.after.count(after, new_scores)
         for figure in before:
             old_rows, new_rows = shared[figure[0]]
-            xs, ys = (
-                [x[:, old_rows] for x in before[figure]],
-                [y[:, new_rows] for y in after[figure]],
-            )
+            xs = [x[:, old_rows] for x in before[figure]]
+            ys = [y[:, new_rows] for y in after[figure]]
             add_sums(part.crossed, {figure: np.array([[products(x, y) for y in ys] for x in xs])})
     return part
 
@@ -155,7 +149,8 @@ def _changes(table: str, pairs: list[Pair], total: _Tallies) -> Iterator[ChangeR
                 change = _change(before, after, correlation)
             ids = (i, j) if has_ids else (None, None)
             yield ChangeRow(label, figure[1], *ids, before, after, change)
-        shared += i is not None and j is not None
+        if i is not None and j is not None:
+            shared += 1
 
 
 def _correlation(first: ShareSums, second: ShareSums, crossed: Any) -> float:
@@ -189,7 +184,7 @@ def _change(before: Estimate, after: Estimate, correlation: float) -> Estimate:
     return replace(unpaired, low=unpaired.value - below, high=unpaired.value + above)
 
 
-def _clarity(row: ChangeRow) -> float:
+def _significance(row: ChangeRow) -> float:
     """Over 1 if the change's interval leaves out 0."""
     change = row.change
     if change is None or not change.value:
@@ -198,15 +193,16 @@ def _clarity(row: ChangeRow) -> float:
     return abs(change.value) / margin if margin else math.inf
 
 
-def _clearest(title: str, table: Table[ChangeRow]) -> str:
-    clear = sorted((row for row in table if _clarity(row) > 1), key=_clarity, reverse=True)
+def _significant_changes(title: str, table: Table[ChangeRow]) -> str:
+    clear = sorted(
+        (row for row in table if _significance(row) > 1), key=_significance, reverse=True
+    )
     lines = [f"{title}: the intervals of {len(clear)} of {len(table)} changes leave out 0."]
-    for word, lacking, having in (("Added", 0, 1), ("Removed", 1, 0)):
-        items = dict.fromkeys(
-            row.item
-            for row in table
-            for ids in [(row.id_before, row.id_after)]
-            if ids[lacking] is None and ids[having] is not None
-        )
-        lines += [f"{word}: {', '.join(items)}."] * bool(items)
-    return "\n".join(lines + [str(table._with(clear[:SHOWN_ROWS]))] * bool(clear))
+    added = [row.item for row in table if row.id_before is None and row.id_after is not None]
+    removed = [row.item for row in table if row.id_after is None and row.id_before is not None]
+    for word, items in (("Added", added), ("Removed", removed)):
+        if items:
+            lines.append(f"{word}: {', '.join(dict.fromkeys(items))}.")
+    if clear:
+        lines.append(str(table._with(clear[:SHOWN_ROWS])))
+    return "\n".join(lines)

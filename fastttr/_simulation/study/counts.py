@@ -1,6 +1,5 @@
 """What a study counts in each game."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
@@ -9,13 +8,11 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.board import Board
-from fastttr._board.constants import COLORS, FREE, GRAY, MAX_SEATS
+from fastttr._board.constants import COLORS, FREE, GRAY
 from fastttr._queries.inputs import closes_twins
-from fastttr._simulation.match import Match, Played
+from fastttr._simulation.match import WIN, Match, Played, parts_of_win
 from fastttr._simulation.study.links import Links, links_of
 
-WIN = math.lcm(*range(1, MAX_SEATS + 1))
-"""A win has this many parts, so that any tie shares it in whole numbers."""
 _BLOCK = 512
 """Games are counted this many at a time, to bound the memory."""
 
@@ -49,7 +46,7 @@ def colors_of(board: Board) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Setup:
     """The games of a study. They fall into equal runs, one for each seating of the bots."""
 
     seatings: tuple[Match, ...]
@@ -57,7 +54,7 @@ class Plan:
     links: Links
 
     @classmethod
-    def of(cls, match: Match, games: int) -> "Plan":
+    def of(cls, match: Match, games: int) -> "Setup":
         bots = match.bots
         seatings = (Match(match.board, bots[i:] + bots[:i], match.seed) for i in range(len(bots)))
         return cls(tuple(seatings), games, links_of(match.board))
@@ -81,8 +78,7 @@ class Plan:
 
 
 def _count(board: Board, links: Links, played: Played) -> Counts:
-    first = played.scores["place"] == 1
-    wins = first * (WIN // first.sum(axis=1, keepdims=True))
+    wins = parts_of_win(played.scores["place"])
     owners = played.finals["table"]["owners"][:, : len(board.routes)]
     holders = played.finals["ticket_owners"][:, : len(board.tickets)]
     tables = {
@@ -93,7 +89,7 @@ def _count(board: Board, links: Links, played: Played) -> Counts:
             "claimed_by_winner": (_wins_of(owners, wins) > 0, 1),
         },
         "colors": _colors(board, owners),
-        "chokepoints": _chokepoints(board, links, owners, holders, first.shape[1]),
+        "chokepoints": _chokepoints(board, links, owners, holders, wins.shape[1]),
         "seats": {"win_rate": (wins, WIN), "score": (played.scores["total"], 1)},
     }
     return {

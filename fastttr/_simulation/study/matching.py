@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fastttr._board.names import name_key
 from fastttr._board.pieces import Route, Ticket
-from fastttr._simulation.study.counts import Plan, colors_of
+from fastttr._simulation.study.counts import Setup, colors_of
 
 
 class Pair(NamedTuple):
@@ -22,7 +22,7 @@ class _Item(NamedTuple):
     """What it is, and then details, of which the last are the first to be overlooked."""
 
 
-def pair_rows(before: Plan, after: Plan) -> dict[str, list[Pair]]:
+def pair_rows(before: Setup, after: Setup) -> dict[str, list[Pair]]:
     """For each table, the items of `before` in order, and then those that are new."""
     old, new = _items(before), _items(after)
     return {table: _pair(old[table], new[table]) for table in old}
@@ -42,8 +42,8 @@ def _pair(old: list[_Item], new: list[_Item]) -> list[Pair]:
     return pairs + [Pair(item.label, None, j) for j, item in left.items()]
 
 
-def _items(plan: Plan) -> dict[str, list[_Item]]:
-    board = plan.match.board
+def _items(setup: Setup) -> dict[str, list[_Item]]:
+    board = setup.match.board
     return {
         "overall": [_Item("all", ("all",))],
         "tickets": [_between(t, "", t.long, t.points) for t in board.tickets],
@@ -52,8 +52,8 @@ def _items(plan: Plan) -> dict[str, list[_Item]]:
             for r in board.routes
         ],
         "colors": [_Item(color, (color,)) for color in colors_of(board)],
-        "chokepoints": [_between(board.routes[ids[0]], "") for ids in plan.links.routes],
-        "seats": [_Item(f"seat {seat}", (seat,)) for seat in range(len(plan.match.bots))],
+        "chokepoints": [_between(board.routes[ids[0]], "") for ids in setup.links.routes],
+        "seats": [_Item(f"seat {seat}", (seat,)) for seat in range(len(setup.match.bots))],
     }
 
 

@@ -4,23 +4,21 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
+from fastttr._rendering.picture import Picture, render
 from fastttr._simulation.chunks import Progress, Workers, checked_games
 from fastttr._simulation.intervals import Estimate, ShareSums, difference, grouped_share
 from fastttr._simulation.match import Match, load_bots
 from fastttr._simulation.study import rows
-from fastttr._simulation.study.counts import Plan, colors_of
+from fastttr._simulation.study.counts import Setup, colors_of
 from fastttr._simulation.study.table import Table
 from fastttr._simulation.study.tally import Tally, tally_games
-
-if TYPE_CHECKING:
-    from fastttr._rendering.picture import Picture
 
 DEFAULT_BOTS = ("planner", "planner")
 SHOWN_ROWS = 10
@@ -49,10 +47,8 @@ class Study(Result):
     """A row for each score that occurred, from the lowest."""
     _board: Board = field(repr=False)
 
-    def heat_map(self, measure: str = "claimed", title: str | None = None) -> "Picture":
+    def heat_map(self, measure: str = "claimed", title: str | None = None) -> Picture:
         """The board, shaded by the percentage of games for "claimed" or "claimed_by_winner"."""
-        from fastttr._rendering.picture import render
-
         what = heat_title(measure)
         heat = [100 * getattr(route, measure).value for route in self.routes]
         if title is None:
@@ -63,7 +59,7 @@ class Study(Result):
         busiest = sorted(self.routes, key=lambda route: -route.claimed.value)
         percentiles = ", ".join(f"{p}%: {self._percentile(p)}" for p in _PERCENTILES)
         sections = (
-            f"{counted(self.games, 'game')} on {self.board}, {setting(self)}\n{self.overall}",
+            f"{counted(self.games, 'game')} on {self.board}, {seed_and_bots(self)}\n{self.overall}",
             f"Percentiles of the scores: {percentiles}.",
             f"Seats\n{self.seats}",
             f"Tickets\n{self.tickets}",
@@ -102,14 +98,14 @@ def study(
         progress: is called now and then with the games done, and the games in all.
     """
     workers = Workers(threads, executor, progress)
-    plan, tally = Plan.of(Match(board, load_bots(bots), seed), checked_games(games)), Tally()
-    for _, _, part in workers.run(partial(tally_games, plan), plan.games, plan.match):
+    setup, tally = Setup.of(Match(board, load_bots(bots), seed), checked_games(games)), Tally()
+    for _, _, part in workers.run(partial(tally_games, setup), setup.games, setup.match):
         tally.add(part)
-    return study_of(plan, tally)
+    return study_of(setup, tally)
 
 
-def study_of(plan: Plan, tally: Tally) -> Study:
-    board, bots = plan.match.board, plan.match.bots
+def study_of(setup: Setup, tally: Tally) -> Study:
+    board, bots = setup.match.board, setup.match.bots
     tickets = (
         rows.TicketRow(i, t.city_a, t.city_b, t.points, **tally.estimates("tickets", i))
         for i, t in enumerate(board.tickets)
@@ -119,14 +115,14 @@ def study_of(plan: Plan, tally: Tally) -> Study:
         for i, r in enumerate(board.routes)
     )
     chokepoints = sorted(
-        _chokepoints(plan, tally), key=lambda row: (-row.tickets_cut_off, -row.cars_lost.value)
+        _chokepoints(setup, tally), key=lambda row: (-row.tickets_cut_off, -row.cars_lost.value)
     )
     return Study(
         board.name,
         tuple(bot.name for bot in bots),
         tuple(bot.version for bot in bots),
-        plan.games,
-        plan.match.seed,
+        setup.games,
+        setup.match.seed,
         Table(rows.OverallRow, (rows.OverallRow(**tally.estimates("overall", 0)),)),
         Table(rows.TicketRow, tuple(tickets)),
         Table(rows.RouteRow, tuple(routes)),
@@ -138,7 +134,7 @@ def study_of(plan: Plan, tally: Tally) -> Study:
     )
 
 
-def setting(result: Study) -> str:
+def seed_and_bots(result: Study) -> str:
     return f"seed {result.seed}: {', '.join(result.bots)}. Intervals are 95%."
 
 
@@ -156,9 +152,9 @@ def _colors(board: Board, tally: Tally) -> Iterator[rows.ColorRow]:
         yield rows.ColorRow(color, len(lengths), cars, cars / all_cars, **estimates)
 
 
-def _chokepoints(plan: Plan, tally: Tally) -> Iterator[rows.ChokepointRow]:
-    for i, (ids, detours, cut_off) in enumerate(zip(*plan.links, strict=True)):
-        route = plan.match.board.routes[ids[0]]
+def _chokepoints(setup: Setup, tally: Tally) -> Iterator[rows.ChokepointRow]:
+    for i, (ids, detours, cut_off) in enumerate(zip(*setup.links, strict=True)):
+        route = setup.match.board.routes[ids[0]]
         yield rows.ChokepointRow(
             route.city_a,
             route.city_b,
@@ -171,7 +167,7 @@ def _chokepoints(plan: Plan, tally: Tally) -> Iterator[rows.ChokepointRow]:
 
 
 def _seats(players: int, tally: Tally) -> Iterator[rows.SeatRow]:
-    equal_share = Estimate(*[1 / players] * 3)  # type: ignore[arg-type]
+    equal_share = Estimate(1 / players, 1 / players, 1 / players)
     for seat in range(players):
         estimates = tally.estimates("seats", seat)
         advantage = difference(estimates["win_rate"], equal_share)

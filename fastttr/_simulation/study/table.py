@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
 from fastttr._base.results import Result, text_table
-from fastttr._simulation.intervals import Estimate
+from fastttr._simulation.intervals import Estimate, estimate_columns
 
 Row = TypeVar("Row", bound=Result)
 _HEADINGS = {"city_a": "From", "city_b": "To", "color": "Colour"}
@@ -37,8 +37,7 @@ class Table(Generic[Row]):
         for field in self._fields():
             cells = [getattr(row, field.name) for row in self]
             if field.type in (Estimate, Estimate | None):
-                for suffix, part in (("", "value"), ("_low", "low"), ("_high", "high")):
-                    columns[field.name + suffix] = [getattr(c, part, math.nan) for c in cells]
+                columns.update(estimate_columns(field.name, cells, math.nan))
             else:
                 columns[field.name] = cells
         return columns
@@ -55,7 +54,7 @@ class Table(Generic[Row]):
 
     def __str__(self) -> str:
         fields = [field for field in self._fields() if not field.name.startswith("id_")]
-        headers = [">" * (f.type in (int, float)) + _heading(f.name) for f in fields]
+        headers = [_heading(field) for field in fields]
         return text_table(headers, ([_text(getattr(r, f.name)) for f in fields] for r in self))
 
     def __repr__(self) -> str:
@@ -64,8 +63,9 @@ class Table(Generic[Row]):
     _repr_pretty_ = Result._repr_pretty_
 
 
-def _heading(name: str) -> str:
-    return _HEADINGS.get(name) or name.replace("_", " ").capitalize()
+def _heading(field: dataclasses.Field[Any]) -> str:
+    words = _HEADINGS.get(field.name) or field.name.replace("_", " ").capitalize()
+    return f">{words}" if field.type in (int, float) else words
 
 
 def _text(cell: object) -> object:

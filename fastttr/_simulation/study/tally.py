@@ -11,7 +11,7 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
-from fastttr._simulation.study.counts import MEANS, Counts, Figure, Plan
+from fastttr._simulation.study.counts import MEANS, Counts, Figure, Setup
 
 K = TypeVar("K")
 
@@ -62,9 +62,9 @@ class Tally:
         return {f[1]: self.estimate(f, row) for f in self.sums if f[0] == table}
 
 
-def tally_games(plan: Plan, start: int, stop: int, halt: Ints) -> Tally:
+def tally_games(setup: Setup, start: int, stop: int, halt: Ints) -> Tally:
     tally = Tally()
-    for counts, scores in plan.play(start, stop, halt):
+    for counts, scores in setup.play(start, stop, halt):
         tally.count(counts, scores)
     return tally
 
