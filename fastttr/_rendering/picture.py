@@ -1,5 +1,7 @@
 """Drawing a board, with a position on it."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
@@ -16,7 +18,15 @@ from fastttr._rendering.svg import to_svg
 
 
 class Picture:
-    """What `render` returns. A notebook shows it as it is."""
+    """What `render` returns. A notebook shows it as it is.
+
+    Examples
+    --------
+    >>> picture = ttr.render(ttr.load_board("usa"))
+    >>> picture.dot.split()[0]
+    'graph'
+    >>> picture.save("usa.dot")
+    """
 
     def __init__(self, scene: Scene) -> None:
         self._scene = scene
@@ -32,7 +42,13 @@ class Picture:
         return to_dot(self._scene)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write SVG to a .svg file, or DOT to a .dot or .gv file."""
+        """Write SVG to a .svg file, or DOT to a .dot or .gv file.
+
+        Raises
+        ------
+        FastTTRError
+            If the name has another ending, or the file cannot be written.
+        """
         write_atomically(path, self.svg if picture_suffix(path) == ".svg" else self.dot)
 
     def __eq__(self, other: object) -> bool:
@@ -68,13 +84,38 @@ def render(
 ) -> Picture:
     """Draw a board. The same arguments give the same picture.
 
-    Args:
-        owners: a position: FREE, a seat or OTHER for each route.
-        plan: the ids of routes to highlight.
-        stations: FREE, a seat or OTHER for each city, or a dict of owners by city.
-        tickets: the ids of tickets whose cities to mark.
-        names: one for each seat, for the legend.
-        heat: a number for each route, shown in place of its colour. NaN stands for no value.
-        title: a heading.
+    Parameters
+    ----------
+    board : Board
+    owners : array-like, [routes], optional
+        One position: FREE, a seat or OTHER for each route.
+    plan : route ids
+        The routes to highlight.
+    stations : array-like, [cities], or dict, optional
+        FREE, a seat or OTHER for each city, or a dict of owners by city.
+    tickets : ticket ids
+        The tickets whose cities to mark.
+    names : sequence of str, optional
+        One for each seat, for the legend.
+    heat : array-like, [routes], optional
+        A number for each route, shown in place of its colour. NaN stands for no value.
+    title : str, optional
+        A heading.
+
+    Returns
+    -------
+    Picture
+
+    Raises
+    ------
+    FastTTRError
+        If an argument has the wrong length, or names something that the board does not have.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> picture = ttr.render(usa, plan=[usa.route_id("Denver", "Omaha")], title="My plan")
+    >>> "My plan" in picture.svg
+    True
     """
     return Picture(Scene(board, owners, plan, stations, tickets, names, heat, title))

@@ -1,5 +1,7 @@
 """`arena`, and its result."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
@@ -26,13 +28,32 @@ MAX_TABLES = 1000
 
 @dataclass(frozen=True)
 class Entrant(Performance):
+    """How one bot did in an arena: its `Performance`, and a rating.
+
+    Examples
+    --------
+    >>> result = ttr.arena(ttr.load_board("usa"), ["greedy", "random"], deals=10)
+    >>> greedy, random = result.entrants
+    >>> greedy.games, greedy.rating > random.rating
+    (20, True)
+    """
+
     rating: float
     """On the Elo scale. The bots of one arena average 1500."""
 
 
 @dataclass(frozen=True, repr=False)
 class Arena(Result):
-    """How bots did against each other. They stay in the order given; printing ranks them."""
+    """How bots did against each other. They stay in the order given; printing ranks them.
+
+    Examples
+    --------
+    >>> result = ttr.arena(ttr.load_board("usa"), ["greedy", "random"], deals=10)
+    >>> result.deals, result.games, result.columns()["bot"]
+    (10, 20, ['greedy', 'random'])
+    >>> result.head_to_head[0][1].value > 0.5
+    True
+    """
 
     board: str
     players: int
@@ -86,12 +107,35 @@ def arena(
 ) -> Arena:
     """Play the same deals with each bot in each seat, and rate the bots.
 
-    Args:
-        bots: built-in bots' names, functions or `Bot`s. The same one may come twice.
-        threads: None uses every core.
-        executor: runs the games in place of this process's threads.
-        players: at each table; all the bots by default. If fewer, every combination meets.
-        progress: is called now and then with the deals done, and the deals in all.
+    Parameters
+    ----------
+    bots : sequence
+        From 2 to 20 built-in bots' names, functions or `Bot`s. The same one may come twice.
+    deals : int
+        Each is played at every table, once for each rotation of the seats.
+    players : int, optional
+        The seats at a table. By default all the bots play together; if there are more bots than
+        seats, every combination meets.
+    board, seed, threads, executor, progress
+        As for `simulate`, except that `progress` counts deals.
+
+    Returns
+    -------
+    Arena
+        With an entrant for each bot, in the order given.
+
+    Raises
+    ------
+    FastTTRError
+        For a bad argument, bots that cannot play on this board, or a lost executor.
+    BotError
+        If a bot raises, or chooses an illegal action.
+
+    Examples
+    --------
+    >>> result = ttr.arena(ttr.load_board("usa"), ["greedy", "random"], deals=10)
+    >>> result.entrants[0].win_rate.low > 0.5
+    True
     """
     loaded = load_bots(bots)
     schedule = Schedule(board, loaded, _tables(board, len(loaded), players), seed)

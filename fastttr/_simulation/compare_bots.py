@@ -1,5 +1,7 @@
 """`compare_bots`, and its result."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass
@@ -19,7 +21,15 @@ from fastttr._simulation.schedule import DealTotals, Performance, Schedule, Tota
 
 @dataclass(frozen=True, repr=False)
 class BotComparison(Result):
-    """Two bots against one field. Differences are `a` less `b`, paired deal by deal."""
+    """Two bots against one field. Differences are `a` less `b`, paired deal by deal.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> change = ttr.compare_bots(usa, "greedy", "random", field=["greedy"], deals=10)
+    >>> change.columns()["bot"]
+    ['greedy', 'random', 'difference']
+    """
 
     board: str
     deals: int
@@ -66,8 +76,32 @@ def compare_bots(
 ) -> BotComparison:
     """How much better `a` does than `b`, in the same seats of the same deals.
 
-    Args:
-        field: the opponents, one for each other seat. The rest is as for `arena`.
+    Parameters
+    ----------
+    a, b : str, function or Bot
+        The bots to compare. They do not play each other.
+    field : sequence
+        Their opponents, one for each other seat.
+    board, deals, seed, threads, executor, progress
+        As for `arena`.
+
+    Returns
+    -------
+    BotComparison
+
+    Raises
+    ------
+    FastTTRError
+        For a bad argument, bots that cannot play on this board, or a lost executor.
+    BotError
+        If a bot raises, or chooses an illegal action.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> change = ttr.compare_bots(usa, "greedy", "random", field=["greedy"], deals=10)
+    >>> change.score_difference.low > 0
+    True
     """
     if not isinstance(field, list | tuple) or not field:
         raise FastTTRError(f"field must list the opponents, as in ['greedy'], not {quoted(field)}")

@@ -20,7 +20,17 @@ Z = 1.959963984540054
 
 @dataclass(frozen=True)
 class Estimate(Result):
-    """A value and its 95% interval. An end that the sample cannot bound is infinite."""
+    """A value and its 95% interval. An end that the sample cannot bound is infinite.
+
+    Examples
+    --------
+    >>> result = ttr.arena(ttr.load_board("usa"), ["greedy", "random"], deals=10)
+    >>> score = result.entrants[0].mean_score
+    >>> score.low < score.value < score.high
+    True
+    >>> print(ttr.Estimate(12.0, 10.5, 13.5))
+    12.0 (10.5 to 13.5)
+    """
 
     value: float
     low: float

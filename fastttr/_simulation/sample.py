@@ -1,5 +1,7 @@
 """`sample_positions`, and its result."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -32,7 +34,14 @@ _BLOCK = 1 << 14
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PositionSample(Result):
-    """Starts of turns in real games, a row for each, in the order of games and then of turns."""
+    """Starts of turns in real games, a row for each, in the order of games and then of turns.
+
+    Examples
+    --------
+    >>> sample = ttr.sample_positions(ttr.load_board("usa"), ["greedy", "greedy"], 20)
+    >>> len(sample), sample.owners.shape, sample.random_draws().shape
+    (20, (20, 100), (20, 3))
+    """
 
     players: int
     owners: NDArray[np.int8]
@@ -144,9 +153,9 @@ def sample_positions(
 
     Examples
     --------
-    >>> board = load_board("usa")
-    >>> sample = sample_positions(board, ["hoarder", "long-haul"], 100)
-    >>> ticket_costs(board, sample.owners, sample.player, sample.players).shape
+    >>> board = ttr.load_board("usa")
+    >>> sample = ttr.sample_positions(board, ["greedy", "greedy"], 100)
+    >>> ttr.ticket_costs(board, sample.owners, sample.player, sample.players).shape
     (100, 30)
     """
     match = Match(board, load_bots(bots), seed)

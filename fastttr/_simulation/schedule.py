@@ -36,7 +36,15 @@ class DealTotals(NamedTuple):
 
 @dataclass(frozen=True)
 class Performance(Result):
-    """How one bot did."""
+    """How one bot did, with a 95% interval for each figure.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> change = ttr.compare_bots(usa, "greedy", "random", field=["greedy"], deals=10)
+    >>> change.a.bot, change.a.games, change.a.mean_score.value > 0
+    ('greedy', 20, True)
+    """
 
     bot: str
     version: int | None

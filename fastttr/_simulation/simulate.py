@@ -1,5 +1,7 @@
 """`simulate`, and its result."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
@@ -34,6 +36,16 @@ _BLOCK = 1 << 16
 
 @dataclass(frozen=True)
 class SeatSummary(Result):
+    """One seat's averages over all games. `completion_rate` is None if it held no ticket.
+
+    Examples
+    --------
+    >>> result = ttr.simulate(ttr.load_board("usa"), ["greedy", "random"], games=10)
+    >>> seat = result.summary().seats[0]
+    >>> seat.bot, seat.win_rate > 0.5
+    ('greedy', True)
+    """
+
     seat: int
     bot: str
     version: int | None
@@ -47,6 +59,16 @@ class SeatSummary(Result):
 
 @dataclass(frozen=True)
 class Summary(Result):
+    """The averages of a simulation, with a `SeatSummary` for each seat.
+
+    Examples
+    --------
+    >>> result = ttr.simulate(ttr.load_board("usa"), ["greedy", "random"], games=10)
+    >>> summary = result.summary()
+    >>> summary.games, len(summary.seats)
+    (10, 2)
+    """
+
     board: str
     games: int
     seed: int
@@ -73,7 +95,19 @@ class Summary(Result):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Simulation(Result):
-    """The results of many games. Arrays are [games, seats], or [games] for the last two."""
+    """The results of many games.
+
+    The arrays are [games, seats], but for `turns` and `steps`, which are [games]. Two simulations
+    are equal if these fields are, whether or not their final positions were kept.
+
+    Examples
+    --------
+    >>> result = ttr.simulate(ttr.load_board("usa"), ["greedy", "random"], games=10)
+    >>> result.scores.shape, result.turns.shape
+    ((10, 2), (10,))
+    >>> result.replay(3).scores() == result.scores[3].tolist()
+    True
+    """
 
     bots: tuple[str, ...]
     versions: tuple[int | None, ...]
@@ -92,6 +126,7 @@ class Simulation(Result):
 
     @property
     def games(self) -> int:
+        """How many games were played."""
         return len(self.scores)
 
     @property
@@ -218,13 +253,43 @@ def simulate(
 ) -> Simulation:
     """Play whole games. Game i depends only on the board, the bots, the seed and i.
 
-    Args:
-        bots: one for each seat: a built-in bot's name, a function or a `Bot`.
-        threads: None uses every core.
-        executor: runs the games in place of this process's threads.
-        progress: is called now and then with the games done, and the games in all.
-        keep_positions: gives the result each game's final `owners`, `ticket_owners` and
-            `station_owners`, as `final_scores` takes them.
+    Parameters
+    ----------
+    board : Board
+    bots : sequence
+        One for each seat: a built-in bot's name, a function or a `Bot`. Seat 0 starts.
+    games : int
+        From 1 to 10**9.
+    seed : int
+        From 0 to 2**64 - 1.
+    threads : int, optional
+        By default, every core. With a Python bot, games run in the calling thread.
+    executor : concurrent.futures.Executor, optional
+        Runs the games in place of this process's threads.
+    progress : callable, optional
+        Is called now and then with the games done, and the games in all.
+    keep_positions : bool
+        Gives the result each game's final `owners`, `ticket_owners` and `station_owners`, as
+        `final_scores` takes them.
+
+    Returns
+    -------
+    Simulation
+        Its `scores` and `places` are [games, seats].
+
+    Raises
+    ------
+    FastTTRError
+        For a bad argument, bots that cannot play on this board, or a lost executor.
+    BotError
+        If a bot raises, or chooses an illegal action.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> result = ttr.simulate(usa, ["greedy", "random"], games=10, keep_positions=True)
+    >>> result.scores.shape, result.owners.shape
+    ((10, 2), (10, 100))
     """
     match, games = Match(board, load_bots(bots), seed), checked_games(games)
     workers = Workers(threads, executor, progress)

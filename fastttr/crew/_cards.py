@@ -14,7 +14,14 @@ DECK_SIZE = 40
 class Card(str):
     """A card, named by suit and rank: B, P, G and Y have 1 to 9, and R (rockets) 1 to 4.
 
-    Names are read in any letter case. `number` is the card's place in `CARDS`.
+    Names are read in any letter case, and an unknown one raises `FastTTRError`. `number` is the
+    card's place in `CARDS`.
+
+    Examples
+    --------
+    >>> card = ttr.crew.Card("p3")
+    >>> card, card.suit, card.rank, card.number
+    ('P3', 'P', 3, 11)
     """
 
     suit: str
@@ -65,7 +72,14 @@ def read_cards(names: Iterable[str], place: str) -> tuple[Card, ...]:
 
 
 class Trick(tuple[Card, ...]):
-    """The cards of one trick, the lead first, with the player who led and the one who took it."""
+    """The cards of one trick, the lead first, with the player who led and the one who took it.
+
+    Examples
+    --------
+    >>> trick = ttr.crew.Trick("B1 B9 B2", leader=0, winner=1)
+    >>> trick[0], trick.winner
+    ('B1', 1)
+    """
 
     leader: int
     winner: int
@@ -85,4 +99,5 @@ class Trick(tuple[Card, ...]):
         return f"Trick({' '.join(self)!r}, leader={self.leader}, winner={self.winner})"
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
         return {"cards": [str(card) for card in self], "leader": self.leader, "winner": self.winner}

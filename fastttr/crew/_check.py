@@ -1,5 +1,7 @@
 """Replaying a line, and the draft that it rests on."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -14,10 +16,28 @@ def check(
     play: Sequence[Iterable[str] | Mapping[str, Any]],
     tasks: Sequence[Task | Mapping[str, Any]] | None = None,
 ) -> None:
-    """Return if `play` wins the deal; else raise a FastTTRError that names the first fault.
+    """Replay a line, and return only if it wins the deal.
 
-    Each trick lists its cards from the lead on. `tasks` gives every task's player and token as
-    the crew settled them, and is needed if the deal has open tasks.
+    Parameters
+    ----------
+    deal : Deal or dict
+    play : sequence of tricks
+        Each lists its cards from the lead on.
+    tasks : sequence of Task, optional
+        Every task's player and token as the crew settled them. It is needed if tasks are open.
+
+    Raises
+    ------
+    FastTTRError
+        At the first illegal play, lost task or illegal draft.
+
+    Examples
+    --------
+    >>> deal = ttr.crew.Deal(["B9 P1", "B1 P5", "B2 P3"], 0, [ttr.crew.Task("B1", 0)])
+    >>> ttr.crew.check(deal, ["B9 B1 B2"])
+    >>> ttr.crew.check(deal, ["P1 P5 P3"])
+    Traceback (most recent call last):
+    fastttr.FastTTRError: the play ends before task B1 for player 0 is fulfilled
     """
     deal = deal if isinstance(deal, Deal) else Deal.from_dict(deal)
     if not isinstance(play, (list, tuple)):

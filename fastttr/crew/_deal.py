@@ -1,5 +1,7 @@
 """A deal: the hands, the tasks and the rules that apply, at the start or between two tricks."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -22,12 +24,37 @@ _FORMAT = 1
 
 @dataclass(frozen=True, init=False)
 class Deal:
-    """Hands in clockwise order, the player who leads next, and the tasks still to fulfil.
+    """The hands, and the tasks still to fulfil, at the start of a game or between two tricks.
 
-    `leader=None` means the holder of R4. `draft` says how open tasks may be shared: "normal",
-    "decision" or "distribution". `handover` lets five players pass one task on after the draft.
-    `token_change` lets the crew "swap" two tokens, or "move" one to a task that has none.
-    `last_in_final_trick` ties the task with the token "last" to the final trick.
+    Parameters
+    ----------
+    hands : sequence
+        The cards of 3 to 5 players, in clockwise order.
+    leader : int or None
+        Who leads next. None means the holder of R4.
+    tasks : sequence
+        `Task`s, their dicts, or the names of their cards.
+    draft : "normal", "decision" or "distribution"
+        How open tasks may be shared.
+    handover : bool
+        Lets five players pass one task on after the draft.
+    token_change : "swap" or "move", optional
+        Lets the crew swap two tokens, or move one to a task that has none.
+    last_in_final_trick : bool
+        Ties the task with the token "last" to the final trick.
+
+    Raises
+    ------
+    FastTTRError
+        If the hands are uneven, a card is repeated, or the tasks break the rules.
+
+    Examples
+    --------
+    >>> deal = ttr.crew.Deal(["B9 P1", "B1 P5", "B2 P3"], 0, [ttr.crew.Task("B1", 0)])
+    >>> deal.after("B9 B1 B2").hands
+    (('P1',), ('P5',), ('P3',))
+    >>> ttr.crew.Deal.from_dict(deal.to_dict()) == deal
+    True
     """
 
     hands: tuple[tuple[Card, ...], ...]
@@ -67,6 +94,7 @@ class Deal:
 
     @property
     def players(self) -> int:
+        """How many hands there are."""
         return len(self.hands)
 
     @property
@@ -76,7 +104,7 @@ class Deal:
             return _holder(self.hands, COMMANDER_CARD)
         return self.leader
 
-    def after(self, trick: Iterable[str]) -> "Deal":
+    def after(self, trick: Iterable[str]) -> Deal:
         """The position after a trick, given lead first. An illegal or losing trick is refused."""
         referee = Referee(self.hands, self.leader, self.tasks, self.last_in_final_trick)
         referee.play(trick, "the trick")
@@ -84,7 +112,7 @@ class Deal:
         return Deal(referee.hands, referee.leader, referee.tasks, last_in_final_trick=final)
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any], /) -> "Deal":
+    def from_dict(cls, data: Mapping[str, Any], /) -> Deal:
         """Read what `to_dict` writes. Only "hands" and "tasks" are required."""
         if not isinstance(data, (dict, Mapping)):
             raise FastTTRError(f"a deal is an object with hands and tasks, not {quoted(data)}")
@@ -100,6 +128,7 @@ class Deal:
         return cls(data["hands"], data.get("leader"), data["tasks"], **options)
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values. Options that have their defaults are left out."""
         options = {key: getattr(self, key) for key in _OPTIONS}
         return {
             "format": _FORMAT,

@@ -1,5 +1,7 @@
 """Seeded deals."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable, Sequence
 from hashlib import sha256
 from typing import TypeVar
@@ -25,11 +27,38 @@ def deal(
     mission: int | None = None,
     assigned: bool = False,
 ) -> Deal:
-    """Deal all cards, and draw a number of `tasks` (default: 3) or those of a `mission`.
+    """Deal all cards, and draw tasks. A seed gives the same deal on every machine.
 
-    `tokens` go on the first tasks drawn. The tasks are left open, unless `assigned` shares them
-    at random as the draft allows, which leaves the crew no handover or change of tokens either.
-    A seed gives the same deal on every machine.
+    Parameters
+    ----------
+    players : int
+        3, 4 or 5.
+    tasks : int, optional
+        How many to draw. The default is 3.
+    seed : int
+        From 0 to 2**63 - 1.
+    tokens : sequence of str
+        These go on the first tasks drawn.
+    mission : int, optional
+        One of `MISSIONS`. It sets the tasks and the tokens, so give neither with it.
+    assigned : bool
+        Share the tasks at random, as the draft allows, in place of leaving them open. The crew
+        then has no handover or change of tokens either.
+
+    Returns
+    -------
+    Deal
+
+    Raises
+    ------
+    FastTTRError
+        If a number is out of range, the tokens clash, or the mission is not supported.
+
+    Examples
+    --------
+    >>> deal = ttr.crew.deal(players=4, mission=3)
+    >>> len(deal.hands[0]), [task.token for task in deal.tasks]
+    (10, ['1', '2'])
     """
     players = whole_number(players, "the number of players", 3, 5)
     seed = whole_number(seed, "the seed", 0, MAX_SEED)

@@ -1,5 +1,7 @@
 """How often a mission can be won, with all hands known."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import sqrt
@@ -17,7 +19,15 @@ _Z_95 = 1.959964
 
 @dataclass(frozen=True)
 class Verdicts(Result):
-    """The verdicts of random deals. `undecided_seeds` lets `deal` make the open cases again."""
+    """The verdicts of random deals. `undecided_seeds` lets `deal` make the open cases again.
+
+    Examples
+    --------
+    >>> verdicts = ttr.crew.Verdicts(solvable=90, unsolvable=10)
+    >>> print(verdicts)
+    Can be won: 90.0% (95% interval: 82.6% to 94.5%).
+    Deals: 90 solvable, 10 unsolvable, 0 undecided.
+    """
 
     solvable: int
     unsolvable: int
@@ -26,10 +36,12 @@ class Verdicts(Result):
 
     @property
     def undecided(self) -> int:
+        """How many deals had no verdict within the time limit."""
         return len(self.undecided_seeds)
 
     @property
     def deals(self) -> int:
+        """How many deals were tried."""
         return self.solvable + self.unsolvable + self.undecided
 
     @property
@@ -44,6 +56,7 @@ class Verdicts(Result):
         return _at_least(self.solvable, self.deals), 1 - _at_least(self.unsolvable, self.deals)
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
         return {
             "deals": self.deals,
             "solvable": self.solvable,
@@ -84,10 +97,35 @@ def estimate(
     time_limit: float = 60,
     progress: Callable[[int, int], object] | None = None,
 ) -> Verdicts:
-    """Solve random deals of a mission, or of a number of `tasks`, as `deal` makes them.
+    """Solve random deals, as `deal` makes them, and count how many can be won.
 
-    `time_limit` is for each deal. `progress` is called with the deals done and the deals in all.
-    Deal `i` has the seed `1_000_000 * seed + i`, so two seeds share no deal.
+    Parameters
+    ----------
+    seed : int
+        Deal `i` has the seed `1_000_000 * seed + i`, so two seeds share no deal.
+    deals : int
+        From 1 to a million.
+    time_limit : float
+        In seconds, for each deal.
+    progress : callable, optional
+        Is called with the deals done and the deals in all.
+    players, tasks, tokens, mission, assigned
+        As for `deal`.
+
+    Returns
+    -------
+    Verdicts
+
+    Raises
+    ------
+    FastTTRError
+        For what `deal` refuses, or a number out of range.
+
+    Examples
+    --------
+    >>> verdicts = ttr.crew.estimate(mission=1, deals=10)
+    >>> verdicts.deals, verdicts.undecided
+    (10, 0)
     """
     deals = whole_number(deals, "the number of deals", 1, MAX_DEALS)
     first = MAX_DEALS * whole_number(seed, "the seed", 0, MAX_SEED // MAX_DEALS - 1)

@@ -1,5 +1,7 @@
 """`solve`, and its result."""
 
+from __future__ import annotations
+
 import functools
 import importlib.util
 import time
@@ -19,6 +21,16 @@ _INSTALL = "pip install 'fastttr[crew]'"
 
 @dataclass(frozen=True)
 class Solution:
+    """The verdict on a deal, with a winning line if one was found.
+
+    Examples
+    --------
+    >>> deal = ttr.crew.Deal(["B9 P1", "B1 P5", "B2 P3"], 0, [ttr.crew.Task("B1", 0)])
+    >>> print(ttr.crew.solve(deal))
+    Solvable in 1 trick.
+     1. Player 0 leads B9 B1 B2; player 0 takes it, fulfilling B1
+    """
+
     solvable: bool | None
     """None if time ran out. False is proven."""
     play: tuple[Trick, ...] = ()
@@ -29,6 +41,7 @@ class Solution:
     """If the deal is undecided, what would help."""
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
         return {
             "solvable": self.solvable,
             "play": [[str(card) for card in trick] for trick in self.play],
@@ -57,9 +70,29 @@ def solve(
 ) -> Solution:
     """Find a winning line, with a draft for any open tasks, or prove that there is none.
 
-    Args:
-        time_limit: in seconds, after compiling.
-        sat: whether a SAT solver helps on hard deals. By default it does if it is installed.
+    Parameters
+    ----------
+    deal : Deal or dict
+    time_limit : float
+        In seconds, after compiling.
+    sat : bool, optional
+        Whether a SAT solver helps on hard deals. By default it does if it is installed.
+
+    Returns
+    -------
+    Solution
+        Its `solvable` is None if time ran out.
+
+    Raises
+    ------
+    FastTTRError
+        For a bad deal or limit, or if `sat` is True and the solver is not installed.
+
+    Examples
+    --------
+    >>> deal = ttr.crew.Deal(["B9 P1", "B1 P5", "B2 P3"], 0, [ttr.crew.Task("B1", 0)])
+    >>> ttr.crew.solve(deal).play
+    (Trick('B9 B1 B2', leader=0, winner=0),)
     """
     deal = deal if isinstance(deal, Deal) else Deal.from_dict(deal)
     time_limit = checked_seconds(time_limit)

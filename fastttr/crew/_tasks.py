@@ -27,7 +27,16 @@ def read_token(token: object) -> str:
 
 @dataclass(frozen=True, init=False)
 class Task:
-    """`player` must take the trick in which `card` falls. Without a player the task is open."""
+    """`player` must take the trick in which `card` falls. Without a player the task is open.
+
+    `token` orders the tasks: it is "1" to "5", ">" to ">>>>", or "last". A rocket, or an unknown
+    card or token, raises `FastTTRError`.
+
+    Examples
+    --------
+    >>> print(ttr.crew.Task("p8", player=2, token="last"))
+    P8 (last) for player 2
+    """
 
     card: Card
     player: int | None
@@ -49,6 +58,7 @@ class Task:
         return f"{self.card}{token}" + ("" if self.player is None else f" for player {self.player}")
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
         return {"card": str(self.card), "player": self.player, "token": self.token}
 
 

@@ -4,6 +4,8 @@ Game i has one seed on both boards. Where that gives like deals, the luck of the
 the interval of a change allows for the measured correlation between the two.
 """
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
@@ -39,7 +41,16 @@ from fastttr._simulation.study.tally import Tally, add_sums, products
 
 @dataclass(frozen=True, repr=False)
 class BoardComparison(Result):
-    """Two studies, and tables with a row for each item and measure."""
+    """Two studies, and tables of their changes, with a row for each item and measure.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> edited = usa.replace(routes=usa.routes[1:])
+    >>> comparison = ttr.compare_boards(usa, edited, ["greedy", "greedy"], games=10)
+    >>> len(comparison.before.routes), len(comparison.after.routes)
+    (100, 99)
+    """
 
     before: Study
     after: Study
@@ -51,7 +62,15 @@ class BoardComparison(Result):
     seats: Table[ChangeRow]
 
     def heat_map(self, measure: str = "claimed", title: str | None = None) -> Picture:
-        """The later board, shaded by the change in percentage points. New routes have no value."""
+        """The later board, shaded by the change in percentage points. New routes have no value.
+
+        Parameters
+        ----------
+        measure : "claimed" or "claimed_by_winner"
+            Any other raises `FastTTRError`.
+        title : str, optional
+            By default, it says what is shown.
+        """
         what, heat = heat_title(measure), np.full(len(self.after.routes), np.nan)
         for row in self.routes:
             if row.measure == measure and row.change:
@@ -97,9 +116,36 @@ def compare_boards(
     *,
     progress: Progress | None = None,
 ) -> BoardComparison:
-    """Study two versions of a board with `games` games each, and estimate every change.
+    """Study two versions of a board, and estimate every change.
 
-    Routes and tickets are matched by their cities. The other arguments are those of `study`.
+    Parameters
+    ----------
+    before, after : Board
+        Their routes and tickets are matched by cities, whatever the ids.
+    games : int
+        How many to play on each board.
+    bots, seed, threads, executor, progress
+        As for `study`.
+
+    Returns
+    -------
+    BoardComparison
+        Each change is `after` less `before`.
+
+    Raises
+    ------
+    FastTTRError
+        For a bad argument, bots that cannot play on this board, or a lost executor.
+    BotError
+        If a bot raises, or chooses an illegal action.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> edited = usa.replace(routes=usa.routes[1:])
+    >>> comparison = ttr.compare_boards(usa, edited, ["greedy", "greedy"], games=10)
+    >>> [row.measure for row in comparison.overall]
+    ['score', 'winning_score', 'turns', 'tickets_held', 'completed']
     """
     workers, seated = Workers(threads, executor, progress), load_bots(bots)
     old, new = (Setup.of(Match(b, seated, seed), checked_games(games)) for b in (before, after))

@@ -9,6 +9,15 @@ from fastttr._simulation.intervals import Estimate
 
 @dataclass(frozen=True)
 class OverallRow(Result):
+    """The means of a study, over all of its games.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> study.overall[0].winning_score.value >= study.overall[0].score.value
+    True
+    """
+
     score: Estimate
     winning_score: Estimate
     turns: Estimate
@@ -21,6 +30,15 @@ class OverallRow(Result):
 
 @dataclass(frozen=True)
 class TicketRow(Result):
+    """What happened to one ticket. A share is of all games, unless it says otherwise.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> study.tickets[4].id, 0 <= study.tickets[4].offered.value <= 1
+    (4, True)
+    """
+
     id: int
     city_a: City
     city_b: City
@@ -37,6 +55,15 @@ class TicketRow(Result):
 
 @dataclass(frozen=True)
 class RouteRow(Result):
+    """The shares of games in which a route is claimed by anyone, and by a winner.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> study.routes[0].claimed.value >= study.routes[0].claimed_by_winner.value
+    True
+    """
+
     id: int
     city_a: City
     city_b: City
@@ -48,7 +75,14 @@ class RouteRow(Result):
 
 @dataclass(frozen=True)
 class ColorRow(Result):
-    """It is about the routes of a colour, whichever cards paid for them."""
+    """The routes of one colour, whichever cards paid for them.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> study.colors[0].color, study.colors[0].routes, study.colors[0].cars
+    ('red', 7, 27)
+    """
 
     color: str
     routes: int
@@ -63,7 +97,14 @@ class ColorRow(Result):
 
 @dataclass(frozen=True)
 class ChokepointRow(Result):
-    """All the routes between two cities. Detours are those of an otherwise empty board."""
+    """All the routes between two cities. Detours are those of an otherwise empty board.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> max(row.routes for row in study.chokepoints)
+    2
+    """
 
     city_a: City
     city_b: City
@@ -82,6 +123,15 @@ class ChokepointRow(Result):
 
 @dataclass(frozen=True)
 class SeatRow(Result):
+    """How the player in one seat fares. Seat 0 starts.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> round(sum(row.win_rate.value for row in study.seats), 6)
+    1.0
+    """
+
     seat: int
     win_rate: Estimate
     advantage: Estimate
@@ -91,6 +141,15 @@ class SeatRow(Result):
 
 @dataclass(frozen=True)
 class ScoreRow(Result):
+    """How often one final score occurred.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> sum(row.players for row in study.scores)
+    20
+    """
+
     score: int
     players: int
     """How many ended on it."""
@@ -101,7 +160,17 @@ class ScoreRow(Result):
 
 @dataclass(frozen=True)
 class ChangeRow(Result):
-    """One figure on two boards. An id or an estimate is None where a board lacks the item."""
+    """One figure on two boards. An id or an estimate is None where a board lacks the item.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> edited = usa.replace(routes=usa.routes[1:])
+    >>> comparison = ttr.compare_boards(usa, edited, ["greedy", "greedy"], games=10)
+    >>> removed = comparison.routes[0]
+    >>> removed.id_before, removed.id_after, removed.change
+    (0, None, None)
+    """
 
     item: str
     measure: str

@@ -1,5 +1,7 @@
 """`study`, and its result."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
@@ -28,7 +30,14 @@ _PERCENTILES = (5, 25, 50, 75, 95)
 
 @dataclass(frozen=True, repr=False)
 class Study(Result):
-    """What happened on a board over many games. Every estimate has a 95% interval."""
+    """What happened on a board over many games. Every estimate has a 95% interval.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> len(study.tickets), len(study.routes), len(study.seats)
+    (30, 100, 2)
+    """
 
     board: str
     bots: tuple[str, ...]
@@ -48,7 +57,15 @@ class Study(Result):
     _board: Board = field(repr=False)
 
     def heat_map(self, measure: str = "claimed", title: str | None = None) -> Picture:
-        """The board, shaded by the percentage of games for "claimed" or "claimed_by_winner"."""
+        """The board, with each route shaded by the percentage of games in which it is claimed.
+
+        Parameters
+        ----------
+        measure : "claimed" or "claimed_by_winner"
+            Any other raises `FastTTRError`.
+        title : str, optional
+            By default, it says what is shown.
+        """
         what = heat_title(measure)
         heat = [100 * getattr(route, measure).value for route in self.routes]
         if title is None:
@@ -91,11 +108,30 @@ def study(
 
     The result does not depend on `threads` or `executor`, nor the memory on `games`.
 
-    Args:
-        bots: one for each seat. Bots that differ take every seat in turn.
-        threads: None uses every core.
-        executor: runs the games in place of this process's threads.
-        progress: is called now and then with the games done, and the games in all.
+    Parameters
+    ----------
+    bots : sequence
+        One for each seat. Bots that differ take every seat in turn.
+    board, games, seed, threads, executor, progress
+        As for `simulate`.
+
+    Returns
+    -------
+    Study
+        Its `tickets` and `routes` have a row for each id.
+
+    Raises
+    ------
+    FastTTRError
+        For a bad argument, bots that cannot play on this board, or a lost executor.
+    BotError
+        If a bot raises, or chooses an illegal action.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> study.routes[0].claimed.low <= study.routes[0].claimed.value
+    True
     """
     workers = Workers(threads, executor, progress)
     setup, tally = Setup.of(Match(board, load_bots(bots), seed), checked_games(games)), Tally()

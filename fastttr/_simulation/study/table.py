@@ -14,7 +14,16 @@ _HEADINGS = {"city_a": "From", "city_b": "To", "color": "Colour"}
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Table(Generic[Row]):
-    """A sequence of rows of one kind."""
+    """A sequence of rows of one kind. It prints in aligned columns.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> [row.seat for row in study.seats]
+    [0, 1]
+    >>> list(study.seats.columns())[:4]
+    ['seat', 'win_rate', 'win_rate_low', 'win_rate_high']
+    """
 
     _kind: type[Row]
     rows: tuple[Row, ...]
