@@ -3,14 +3,21 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# The oldest releases that pyproject.toml allows, as exact requirements.
+FLOORS = $(shell grep -E '^(dependencies|rl) =' pyproject.toml | grep -oE '[a-z]+>=[0-9.]+' | tr '>' '=')
 
-.PHONY: demo test lint docs bench bench-avx2 bench-smoke bench-save bench-compare
+.PHONY: demo test test-floors lint docs bench bench-avx2 bench-smoke bench-save bench-compare
 
 demo: $(VENV)/.has-package
 	@$(BIN)/fastttr demo $(ARGS)
 
 test: $(VENV)/.has-test
 	$(BIN)/pytest -n 2 $(ARGS)
+
+test-floors:
+	$(PYTHON) -m venv $(VENV)/floors
+	$(VENV)/floors/bin/pip install --quiet --disable-pip-version-check --editable ".[test]" $(FLOORS)
+	$(VENV)/floors/bin/pytest -n 2 $(ARGS)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .
