@@ -46,16 +46,42 @@ _MAX_TURNS = 1_000_000
 
 
 class Advisor:
-    """One player's companion for a game at the table.
+    """One player's companion for a game at a real table.
 
-    A `player` is a seat, one of `names`, OTHER for some opponent, or None for me. A call that
-    fails changes nothing.
+    Tell it what happens, with moves such as `claim` and `hold`, and ask it questions such as
+    `plan` and `hint`. "I" and "my" mean the player whom it advises. A call that fails changes
+    nothing, and `undo` takes back one that succeeded.
 
-    Args:
-        players: the number at the table, which sets the double-route rule. None closes no twins.
-        names: one for each seat.
-        seat: my seat.
-        seed: shuffles the deck that `draw` deals from.
+    Wherever a method takes a `player`, give a seat, one of `names`, `OTHER` for an opponent whom
+    you do not name, or None for me.
+
+    Parameters
+    ----------
+    board : Board
+    players : int, optional
+        The number at the table, which decides whether a claim closes the route beside it. By
+        default it is the number of `names`. If neither is given, no claim closes another route.
+    names : list of str, optional
+        A name for each seat.
+    seat : int
+        My seat, counted from 0.
+    seed : int
+        Shuffles the tickets that `draw` deals from.
+
+    Raises
+    ------
+    FastTTRError
+        If the board does not take that many players, or `names` or `seat` does not fit them.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+    >>> print(advisor.hold("Denver", "El Paso"))
+    Denver–El Paso (4)
+    >>> print(advisor.claim("Denver", "Santa Fe"))
+    You claim Denver–Santa Fe (2 gray): 2 points, 2 cards, 43 trains left.
+    >>> advisor.plan().cars
+    2
     """
 
     def __init__(
@@ -72,35 +98,52 @@ class Advisor:
 
     @classmethod
     def from_game(cls, game: Game, seat: int | None = None) -> Advisor:
-        """An advisor that knows only what a seat may see: by default, the current player."""
+        """An advisor that knows only what one seat of a game may see.
+
+        Parameters
+        ----------
+        game : Game
+        seat : int, optional
+            By default, the current player.
+
+        Examples
+        --------
+        >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
+        >>> ttr.Advisor.from_game(game).cards == game.view().cards
+        True
+        """
         from fastttr._advisor.position import table_from_game
 
         return cls._of(table_from_game(game, seat))
 
     @property
     def board(self) -> Board:
+        """The board that the game is played on."""
         return self._table.board
 
     @property
     def players(self) -> int | None:
+        """The number of players, or None if the advisor was not told."""
         return self._table.players
 
     @property
     def seat(self) -> int:
+        """My seat, counted from 0."""
         return self._table.seat
 
     @property
     def names(self) -> tuple[str, ...]:
+        """The players' names in order of seat, or an empty tuple if none were given."""
         return self._table.names
 
     @property
     def owners(self) -> NDArray[np.int8]:
-        """The position, as the queries take it."""
+        """int8[routes]: `FREE`, a seat or `OTHER` for each route, as the queries take it."""
         return self._table.owners.copy()
 
     @property
     def cards(self) -> dict[str, int] | None:
-        """My train cards, if the advisor knows them."""
+        """My train cards by name, or None if the advisor does not know them."""
         return None if self._table.cards is None else named_cards(self._table.cards)
 
     @property
@@ -110,10 +153,11 @@ class Advisor:
 
     @property
     def pending(self) -> offers.Offer | None:
-        """The open draw, with advice for the position as it is now."""
+        """The open draw, with advice for the position as it is now. None if no draw is open."""
         return offers.advise_offer(self._outlook()) if self._table.offer else None
 
     def name_of(self, player: Player) -> str:
+        """What the advisor calls a player: by name if it has one, or else as in "seat 1"."""
         return self._table.name_of(self._table.owner_of(player))
 
     def trains(self, player: Player = None) -> int:
@@ -131,9 +175,31 @@ class Advisor:
         player: Player = None,
         pay: Mapping[str, int] | None = None,
     ) -> claims.Claim:
-        """Claim the route between two cities. Open parallel routes that differ need a colour.
+        """Claim the route between two cities.
 
-        If my cards are known they are spent: `pay`, or else the fewest locomotives.
+        Parameters
+        ----------
+        city_a, city_b : str or int
+        color : str, optional
+            Needed only to choose between open parallel routes that differ.
+        player : int or str, optional
+            Who claims it. By default, I do.
+        pay : dict, optional
+            The cards spent, as in ``{"red": 2, "locomotive": 1}``. If my cards are known, my claim
+            takes these from them. By default it takes the payment with the fewest locomotives.
+
+        Raises
+        ------
+        AmbiguousRouteError
+            If a colour is needed. The error's `routes` are the ids to choose from.
+        FastTTRError
+            If there is no such route, the rules forbid the claim, or `pay` does not pay for it.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+        >>> print(advisor.claim("Boston", "New York", "red", player="Ann"))
+        Ann claims Boston–New York (2 red): 2 points, 2 cards, 43 trains left.
         """
         owner = self._table.owner_of(player)
         route = claims.route_to_claim(self._table, city_a, city_b, color, owner)
@@ -142,7 +208,7 @@ class Advisor:
     def claim_route(
         self, route_id: int, *, player: Player = None, pay: Mapping[str, int] | None = None
     ) -> claims.Claim:
-        """`claim`, by a route's id."""
+        """Claim a route by its id. In all else this is `claim`."""
         route_id = whole_number(route_id, "a route's id", 0, len(self.board.routes) - 1)
         owner = self._table.owner_of(player)
         table, claim = claims.claim(self._table, route_id, owner, pay)
@@ -154,9 +220,14 @@ class Advisor:
     def unclaim(
         self, city_a: City, city_b: City, color: str | None = None, *, player: Player = None
     ) -> Route:
-        """Take back any earlier claim. Unlike `undo`, it does not give cards back.
+        """Take back any earlier claim, and return its route. My cards are not given back.
 
-        `player` is needed only to tell a double's owners apart.
+        `color` and `player` are needed only if both routes of a double are claimed.
+
+        Raises
+        ------
+        FastTTRError
+            If no such route is claimed, or if more than one could be meant.
         """
         owner = None if player is None else self._table.owner_of(player)
         route = claims.route_to_free(self._table, city_a, city_b, color, owner)
@@ -166,48 +237,136 @@ class Advisor:
 
     def hold(
         self,
-        city_a: City,
+        city_a: City | Ticket,
         city_b: City | None = None,
         points: int | None = None,
         *,
         player: Player = None,
     ) -> Ticket:
-        """Add a ticket to a hand. One that is not in the deck needs its points."""
+        """Add a ticket to a player's hand, and return it.
+
+        Parameters
+        ----------
+        city_a, city_b : str or int
+            The ticket's cities. Instead of both, give just the ticket's id, or a `Ticket`.
+        points : int, optional
+            Needed for a ticket that is not in the board's deck.
+        player : int or str, optional
+            Who holds it. By default, I do.
+
+        Raises
+        ------
+        FastTTRError
+            If the ticket is unknown, or is already in a hand or in the open draw.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+        >>> print(advisor.hold(0), advisor.hold("Denver", "Miami", 12))
+        Atlanta–Montreal (9) Denver–Miami (12)
+        """
         given = city_a if city_b is None and points is None else (city_a, city_b, points)
         table = deck.with_ticket(self._table, given, self._table.seat_of(player))
         ticket = table.held[-1][0].ticket
         self._move(table, f"holding {ticket}")
         return ticket
 
-    def drop(self, city_a: City, city_b: City | None = None, *, player: Player = None) -> None:
-        """Take a ticket out of a hand, to correct a mistake."""
+    def drop(
+        self, city_a: City | Ticket, city_b: City | None = None, *, player: Player = None
+    ) -> None:
+        """Take a ticket out of a hand, to correct a mistake. Name it as for `hold`.
+
+        Raises
+        ------
+        FastTTRError
+            If the player does not hold it.
+        """
         seat = self._table.seat_of(player)
         card = deck.held_card(self._table, city_a, city_b, seat)
         between = self.board._between(card.ticket.city_a, card.ticket.city_b)
         self._move(deck.without_ticket(self._table, card, seat), f"dropping the ticket {between}")
 
     def build_station(self, city: City, *, player: Player = None) -> None:
+        """Build a station at a city. This does not spend my cards.
+
+        Raises
+        ------
+        FastTTRError
+            If the city has a station already, or the player has none left.
+        """
         table = claims.with_station(self._table, city, self._table.owner_of(player))
         self._move(table, f"the station at {self.board.cities[self.board.city_id(city)]}")
 
     def remove_station(self, city: City) -> None:
+        """Take away the station at a city, to correct a mistake.
+
+        Raises
+        ------
+        FastTTRError
+            If there is none.
+        """
         table = claims.without_station(self._table, city)
         self._move(table, f"removing the station at {self.board.cities[self.board.city_id(city)]}")
 
     def set_cards(self, cards: Mapping[str, int] | None) -> None:
-        """Say which train cards I hold, as in {"red": 3, "locomotive": 1}. None forgets them."""
+        """Say which train cards I hold, as in ``{"red": 3, "locomotive": 1}``. None forgets them.
+
+        Raises
+        ------
+        FastTTRError
+            If a card's name is unknown, or the game does not have that many of it.
+        """
         self._move(with_cards(self._table, cards), "setting your cards")
 
     def draw(self) -> offers.Offer:
-        """Open a draw from the seeded deck. `keep` ends it."""
+        """Deal me tickets from the advisor's own shuffled deck, and advise which to keep.
+
+        The draw stays open until `keep` or `cancel_draw`. At a real table, use `offer`.
+
+        Raises
+        ------
+        FastTTRError
+            If a draw is open already, or no tickets are left.
+        """
         return self._open(deck.with_draw(self._table))
 
     def offer(self, tickets: Iterable[Any], keep_at_least: int | None = None) -> offers.Offer:
-        """Open a draw of real tickets: ids, (city_a, city_b) or (city_a, city_b, points)."""
+        """Name the tickets that I have drawn, and get advice on which to keep.
+
+        This replaces any open draw, and stays open until `keep` or `cancel_draw`.
+
+        Parameters
+        ----------
+        tickets : list
+            Each is an id, ``(city_a, city_b)`` or ``(city_a, city_b, points)``.
+        keep_at_least : int, optional
+            By default, what the board's rules ask for.
+
+        Raises
+        ------
+        FastTTRError
+            If there is no ticket, or one is unknown, named twice or already in a hand.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+        >>> offer = advisor.offer([("Denver", "El Paso"), ("Boston", "Miami")])
+        >>> print(advisor.keep(offer.best.keep))
+        Denver–El Paso (4)
+        Boston–Miami (12)
+        """
         return self._open(deck.with_offer(self._table, tickets, keep_at_least))
 
     def keep(self, indices: Iterable[int]) -> Listing[Ticket]:
-        """Keep these tickets of the open draw, counted from 0. The others go back."""
+        """Keep some tickets of the open draw, by their places from 0, and return them.
+
+        The others go under the pile or out of the game, as the board's rules say.
+
+        Raises
+        ------
+        FastTTRError
+            If no draw is open, an index is out of range, or too few tickets are kept.
+        """
         before = len(self._table.held)
         self._move(deck.with_kept(self._table, indices), "keeping tickets")
         kept = (card.ticket for card, _ in self._table.held[before:])
@@ -218,7 +377,13 @@ class Advisor:
         self._move(deck.without_offer(self._table), "cancelling the draw")
 
     def undo(self) -> str:
-        """Take back the last move, and say what it was."""
+        """Take back the last move, and return a sentence that says what it was.
+
+        Raises
+        ------
+        FastTTRError
+            If there has been no move since the advisor was made or loaded.
+        """
         if not self._past:
             raise FastTTRError("there is nothing to undo")
         self._table, what = self._past.pop()
@@ -227,14 +392,16 @@ class Advisor:
     # Questions
 
     def all_routes(self) -> Listing[RouteState]:
-        """The board as text: every route and its owner."""
+        """Every route of the board with its owner, in order of id."""
         return list_routes(self._table, range(len(self.board.routes)), "", show_owner=True)
 
     def claimed_routes(self) -> Listing[RouteState]:
+        """The routes that anybody owns, in the order claimed."""
         claimed = (route for route, _ in self._table.claims)
         return list_routes(self._table, claimed, "No route is claimed.", show_owner=True)
 
     def my_routes(self) -> Listing[RouteState]:
+        """The routes that I own, in the order claimed."""
         mine = (route for route, owner in self._table.claims if owner == self.seat)
         return list_routes(self._table, mine, "You have no routes.")
 
@@ -267,7 +434,7 @@ class Advisor:
         return table.standings().scores[seat]
 
     def standings(self) -> Standings:
-        """The whole table's final scores, from all that the advisor has been told."""
+        """Every player's score and place if the game ended now, from what the advisor knows."""
         return self._table.standings()
 
     def last_round_warning(self) -> str | None:
@@ -279,18 +446,41 @@ class Advisor:
         return plan_hand(self._outlook())
 
     def affordable(self) -> Listing[hand.Payable]:
-        """The routes that my cards can pay for now, longest first."""
+        """The routes that my cards can pay for now, longest first.
+
+        Raises
+        ------
+        FastTTRError
+            If my cards are not known. See `set_cards`.
+        """
         return hand.affordable(self._table)
 
     def card_path(self, city_a: City, city_b: City) -> hand.CardPath:
-        """The path between two cities that needs the fewest cards beyond mine."""
+        """The path between two cities that needs the fewest cards beyond those that I hold.
+
+        Raises
+        ------
+        FastTTRError
+            If a city is unknown, or my cards are not known. See `set_cards`.
+        """
         return hand.card_path(self._outlook(), city_a, city_b)
 
     def best_play(self, turns: int | None = None, time_limit: float = 10) -> BestPlay:
         """The claims that bring my score highest with the cards that I hold, one claim a turn.
 
-        Tunnels take no extra cards, my stations borrow but none is built, and bonuses do not
-        count. After `time_limit` seconds it gives the best found, with `proven=False`.
+        Tunnels take no extra cards, my stations borrow but none is built, and bonuses do not count.
+
+        Parameters
+        ----------
+        turns : int, optional
+            The most claims to make. By default there is no limit.
+        time_limit : float
+            After this many seconds it gives the best that it has found, with ``proven=False``.
+
+        Raises
+        ------
+        FastTTRError
+            If my cards are not known. See `set_cards`.
         """
         from fastttr._advisor.best_play import best_play_from
 
@@ -299,13 +489,41 @@ class Advisor:
         return best_play_from(self._outlook(), turns, checked_seconds(time_limit))
 
     def draw_value(self, samples: int = 2000, seed: int = 0) -> offers.DrawValue:
-        """A seeded estimate of the points that a further ticket draw would gain."""
+        """Estimate the points that one more ticket draw would gain.
+
+        Parameters
+        ----------
+        samples : int
+            How many draws to try, from 2 to 100,000.
+        seed : int
+            The same seed gives the same estimate.
+
+        Raises
+        ------
+        FastTTRError
+            If no tickets are left.
+        """
         return offers.draw_value(self._outlook(), samples, seed)
 
     def likely_tickets(
         self, player: Player = None, *, count: int = 5, ticket_counts: Counts = None
     ) -> LikelyTickets:
-        """Guesses at the `count` likeliest tickets of one opponent or, by default, of each."""
+        """Guess which tickets my opponents hold, from what they have built.
+
+        Parameters
+        ----------
+        player : int or str, optional
+            One opponent. By default, each of them.
+        count : int
+            The most tickets to list for each.
+        ticket_counts : list, optional
+            How many tickets each seat holds, with None where that is not known.
+
+        Raises
+        ------
+        FastTTRError
+            If the counts do not fit the deck, or the board is too large for a `Game`.
+        """
         from fastttr._advisor.guesses import likely_tickets
 
         return likely_tickets(self._table, player, count, ticket_counts)
@@ -322,11 +540,34 @@ class Advisor:
         seed: int = 0,
         deals: int | None = None,
     ) -> Hint:
-        """`fastttr.hint` for my turn or my open draw. It lists what it had to assume.
+        """My best few actions for this turn, or for my open draw, with their chances of winning.
 
-        Args:
-            card_counts: for each seat, or None where unknown. So is `ticket_counts`.
-            second_card: whether I have already taken one card this turn.
+        What it is not told, it assumes, and lists in the hint's `assumptions`.
+
+        Parameters
+        ----------
+        time_limit, count, seed, deals
+            As for `fastttr.hint`.
+        face_up : list of str, optional
+            The five face-up cards. Without them, no face-up card is suggested.
+        card_counts, ticket_counts : list, optional
+            How many cards, and tickets, each seat holds, with None where that is not known.
+        second_card : bool
+            Whether I have already taken one card this turn.
+
+        Raises
+        ------
+        FastTTRError
+            If my cards are not known, a ticket of mine is not from the board's deck, the counts do
+            not add up, or the board is too large for a `Game`.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
+        >>> _ = advisor.hold("Denver", "El Paso")
+        >>> advisor.set_cards({"red": 2})
+        >>> advisor.hint(deals=1).assumptions[0]
+        'the face-up cards are random ones, so none of them is suggested'
         """
         from fastttr._advisor.position import blind_for_face_up, by_name, game_from
         from fastttr._simulation.hint import hint_among
@@ -358,16 +599,53 @@ class Advisor:
 
     @classmethod
     def from_dict(cls, board: Board, position: Mapping[str, Any], /) -> Advisor:
-        """An advisor for a position, whose lists may be in any order. See docs/advisor.md."""
+        """An advisor for a position that is written out as a dict.
+
+        Parameters
+        ----------
+        board : Board
+        position : dict
+            What `to_dict` gave, or any of the keys "players", "names", "seat", "routes",
+            "stations", "tickets", "cards", "offer", "keep_at_least", "returned", "removed" and
+            "seed". Routes, stations and tickets may be listed in any order.
+
+        Raises
+        ------
+        AmbiguousRouteError
+            If a route needs a colour to tell it from the one beside it.
+        FastTTRError
+            If the position breaks a rule. The message names the row.
+
+        Examples
+        --------
+        >>> position = {
+        ...     "routes": [{"city_a": "Denver", "city_b": "Santa Fe", "player": 0}],
+        ...     "tickets": [{"city_a": "Denver", "city_b": "El Paso"}],
+        ... }
+        >>> ttr.Advisor.from_dict(ttr.load_board("usa"), position).plan().cars
+        2
+        """
         return cls._of(storage.table_from_dict(board, position))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the game, with its board, to a JSON file: all of it or, on failure, none."""
+        """Write the position and its board to a JSON file. The undo history is not saved.
+
+        Raises
+        ------
+        FastTTRError
+            If the file cannot be written. It then holds what it held before.
+        """
         storage.save_table(self._table, path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Advisor:
-        """Resume a saved game. The file is only read."""
+        """Resume a game that `save` wrote. The file is only read.
+
+        Raises
+        ------
+        FastTTRError
+            If the file cannot be read, is damaged, or has a newer format.
+        """
         return cls._of(storage.load_table(path))
 
     def __copy__(self) -> Advisor:

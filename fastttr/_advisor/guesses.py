@@ -1,5 +1,7 @@
 """The tickets that opponents are likely to hold."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,20 +24,42 @@ from fastttr._runtime.records import record_of
 
 @dataclass(frozen=True)
 class TicketGuess(Result):
+    """The chance, from 0 to 1, that one opponent holds one ticket.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+    >>> guess = advisor.likely_tickets().guesses[0]
+    >>> guess.player, guess.name, 0 < guess.chance < 1
+    (1, 'Ann', True)
+    """
+
     player: int
     name: str
     id: int
+    """The ticket's id."""
     ticket: Ticket
     chance: float
 
 
 @dataclass(frozen=True)
 class LikelyTickets(Result):
-    """Guesses, by a model of how bots play. Tickets that the advisor was told of are left out."""
+    """Guesses at opponents' tickets, by a model of how bots play.
+
+    Tickets that the advisor knows to be in a hand, under the pile or out of the game are left out.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+    >>> likely = advisor.likely_tickets(count=2)
+    >>> len(likely.guesses), likely.assumptions
+    (2, ('Ann holds 3 tickets',))
+    """
 
     guesses: tuple[TicketGuess, ...]
     """By opponent, and then likeliest first."""
     assumptions: tuple[str, ...]
+    """What the advisor was not told, and had to assume."""
 
     def __str__(self) -> str:
         rows = [(g.name, g.ticket, f"{min(g.chance, 0.99):.0%}") for g in self.guesses]

@@ -1,5 +1,7 @@
 """Advice on a ticket draw: the one in hand, and the one that I might take."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from itertools import compress
 
@@ -30,6 +32,16 @@ _MOST_SECONDS_PER_SAMPLE = 5e-5
 
 @dataclass(frozen=True)
 class OfferedTicket(Result):
+    """One ticket of an open draw, judged on its own.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> offered = advisor.offer([("Denver", "El Paso")]).tickets[0]
+    >>> offered.points, offered.possible, offered.cars
+    (4, True, 4)
+    """
+
     ticket: Ticket
     points: int
     possible: bool
@@ -37,9 +49,13 @@ class OfferedTicket(Result):
     cars: int | None
     """The fewest cars that it needs now; None if it is cut off."""
     fewest_cars: Path
+    """The path of fewest cars now."""
     fewest_routes: Path
+    """The path with the fewest routes still to claim."""
     fewest_routes_when_empty: Path
+    """The same on an empty board."""
     reason: str | None
+    """Why it is impossible, if it is."""
 
     def __str__(self) -> str:
         verdict = "already done" if self.cars == 0 else "possible"
@@ -56,7 +72,14 @@ class OfferedTicket(Result):
 
 @dataclass(frozen=True)
 class Option(Result):
-    """One subset of a draw that I may keep."""
+    """One subset of a draw that I may keep.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> advisor.offer([("Denver", "El Paso")]).options[0]
+    Option(keep=(0,), points=4, cars=4, trains_left=41)
+    """
 
     keep: tuple[int, ...]
     """Indices into the offer's tickets."""
@@ -69,6 +92,16 @@ class Option(Result):
 
 @dataclass(frozen=True)
 class Offer(Result):
+    """An open ticket draw, with every way to keep some of it, and the best of those.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> offer = advisor.offer([("Denver", "El Paso"), ("Boston", "Miami")], keep_at_least=1)
+    >>> [option.keep for option in offer.options], offer.best.keep
+    ([(0,), (1,), (0, 1)], (0, 1))
+    """
+
     tickets: tuple[OfferedTicket, ...]
     keep_at_least: int
     options: tuple[Option, ...]
@@ -76,6 +109,7 @@ class Offer(Result):
     give_up: tuple[Ticket, ...]
     """Held tickets that are best left undone, so that better ones fit my trains."""
     reason: str
+    """Why `best` is best, in a few sentences."""
     exact: bool
     """False if the hand is too big to prove: the options' cars are then upper bounds."""
 
@@ -102,15 +136,25 @@ class Offer(Result):
 
 @dataclass(frozen=True)
 class DrawValue(Result):
-    """An estimate of what a further draw gains, if I then keep the best and complete my plan."""
+    """An estimate of what a further draw gains, if I then keep the best and complete my plan.
+
+    Examples
+    --------
+    >>> value = ttr.Advisor(ttr.load_board("usa")).draw_value(samples=100)
+    >>> value.unseen, value.chance_of_loss, value.points > 20
+    (30, 0.0, True)
+    """
 
     points: float
     error: float
     """The standard error of `points`."""
     extra_cars: float
+    """The mean cars that the kept tickets add to my plan."""
     chance_of_loss: float
+    """The share of draws that lose points."""
     samples: int
     unseen: int
+    """How many tickets, that I have not seen, the draws were taken from."""
     lower_bound: bool
     """True if replanning my hand, or giving up a ticket, might do better."""
 

@@ -1,5 +1,7 @@
 """The cheapest network for my hand, with its routes ranked by what losing each would cost."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, NamedTuple
@@ -22,12 +24,21 @@ _MAX_CHOICE = MAX_ENDPOINTS // 2
 
 @dataclass(frozen=True)
 class PlannedRoute(Result):
-    """A route of the plan, and what it would cost me if an opponent took it."""
+    """A route of the plan, and what it would cost me if an opponent took it.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> _ = advisor.hold("Denver", "El Paso")
+    >>> urgent = advisor.plan().routes[0]
+    >>> print(urgent.route, urgent.consequence())
+    Denver–Santa Fe (2 gray) 4 more cars
+    """
 
     id: int
     route: Route
     extra_cars: int | None
-    """None if a ticket would be cut off."""
+    """How many more cars the plan would take without it; None if a ticket would be cut off."""
     lost_tickets: tuple[Ticket, ...]
     """Tickets that would be cut off, or would no longer fit my trains."""
     lost_points: int
@@ -44,19 +55,33 @@ class PlannedRoute(Result):
 
 @dataclass(frozen=True)
 class Plan(Result):
-    """The network that completes all my possible tickets. The most urgent route comes first."""
+    """The cheapest network that completes all my possible tickets.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> _ = advisor.hold("Denver", "El Paso")
+    >>> print(advisor.plan())
+    The plan takes 4 cars on 2 routes; you have 45 trains.
+    Claim, most urgent first   If an opponent takes it
+    Denver–Santa Fe (2 gray)   4 more cars
+    El Paso–Santa Fe (2 gray)  4 more cars
+    """
 
     cars: int
     trains: int
+    """The trains that I have left."""
     routes: tuple[PlannedRoute, ...]
+    """The routes still to claim. The one that I can least spare comes first."""
     borrowed: tuple[Route, ...]
     """The routes that it counts on my stations to borrow."""
     impossible: tuple[Ticket, ...]
+    """My tickets that the plan leaves out, as they are cut off or beyond my trains."""
     exact: bool
     """False if the hand is too big to prove: `cars` is then an upper bound."""
     give_up: tuple[Ticket, ...] = ()
     """If the network takes more trains than I have, the tickets that are best left undone."""
-    within_trains: "Plan | None" = None
+    within_trains: Plan | None = None
     """And then the plan for the other tickets."""
 
     def __str__(self) -> str:

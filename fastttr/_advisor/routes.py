@@ -1,5 +1,7 @@
 """The board's routes as lists, with their owners."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -12,9 +14,21 @@ from fastttr._game.knowledge import Knowledge
 
 @dataclass(frozen=True)
 class RouteState(Result):
+    """A route of the board, and who owns it.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+    >>> _ = advisor.claim("Denver", "Omaha", player="Ann")
+    >>> state = advisor.claimed_routes()[0]
+    >>> print(state.owner, state)
+    1 Denver–Omaha (4 pink): Ann
+    """
+
     id: int
     route: Route
     owner: int | None
+    """A seat, `OTHER`, or None if it is unclaimed."""
     closed: bool
     """Whether it is unclaimed, yet the double-route rule keeps me from it."""
     _note: str = field(repr=False)

@@ -1,5 +1,7 @@
 """How my tickets stand, what I have connected, and where a station would help."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Literal
 
@@ -25,6 +27,17 @@ _RESCUES_SHOWN = 4
 
 @dataclass(frozen=True)
 class TicketStatus(Result):
+    """How one of my tickets stands, taken on its own.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> _ = advisor.hold("Denver", "El Paso")
+    >>> status = advisor.status()[0]
+    >>> status.state, status.cars, status.routes
+    ('open', 4, 2)
+    """
+
     ticket: Ticket
     state: Literal["done", "open", "impossible"]
     cars: int | None
@@ -49,7 +62,15 @@ class TicketStatus(Result):
 
 @dataclass(frozen=True)
 class Group(Result):
-    """Cities that my own routes connect."""
+    """Cities that my own routes connect.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> _ = advisor.claim("Denver", "Omaha")
+    >>> advisor.groups()[0].cities
+    ('Denver', 'Omaha')
+    """
 
     cities: tuple[City, ...]
 
@@ -59,6 +80,16 @@ class Group(Result):
 
 @dataclass(frozen=True)
 class LostCity(Result):
+    """A city that I can no longer join to my routes.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("europe"), players=2)
+    >>> _ = advisor.claim("Edinburgh", "London", "black", player=1)
+    >>> advisor.out_of_reach()[0]
+    LostCity(city='Edinburgh', cars=None)
+    """
+
     city: City
     cars: int | None
     """None if it is cut off; otherwise more than the trains that I have."""
@@ -70,7 +101,17 @@ class LostCity(Result):
 
 @dataclass(frozen=True)
 class Rescue(Result):
-    """Stations that would make an impossible ticket possible."""
+    """Stations that would make an impossible ticket possible.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("europe"), players=2)
+    >>> _ = advisor.hold("Edinburgh", "Paris")
+    >>> _ = advisor.claim("Edinburgh", "London", "black", player=1)
+    >>> rescue = advisor.rescues()[0]
+    >>> rescue.stations[0].city, rescue.cars
+    ('Edinburgh', 3)
+    """
 
     ticket: Ticket
     stations: tuple[Station, ...]

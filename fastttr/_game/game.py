@@ -40,13 +40,32 @@ _PLAYER = STATE.fields["table"][1] + STATE["table"].fields["player"][1]  # type:
 
 
 class Game:
-    """A whole game, by the rules. It knows every secret: give a player only a `view`.
+    """A whole game, played by its board's rules one action at a time.
 
-    Wherever a `seat` may be None, that is the current player.
+    It knows every secret, so give a player only a `view`. Wherever a `seat` may be left out, it is
+    the current player.
 
-    Args:
-        players: how many there are. Seat 0 starts.
-        seed: from 0 to 2**64 - 1. The same seed and actions give the same game.
+    Parameters
+    ----------
+    board : Board
+    players : int
+        How many there are. Seat 0 starts.
+    seed : int
+        From 0 to 2**64 - 1. The same seed and actions give the same game.
+
+    Raises
+    ------
+    FastTTRError
+        If the board does not take that many players, is too large for a game, or has too few
+        tickets or cards for the deal.
+
+    Examples
+    --------
+    >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
+    >>> while not game.is_over:
+    ...     game.step(game.legal_actions()[0])
+    >>> game.scores(), game.winners
+    ([-110, -85], (1,))
     """
 
     __slots__ = (
@@ -61,28 +80,53 @@ class Game:
     def from_observation(
         cls, board: Board, observation: View | Mapping[str, Any], seed: int = 0
     ) -> Game:
-        """Start from what one player has seen, and deal the rest by chance. See docs/games.md."""
+        """Start from what one player has seen, and deal the rest by chance.
+
+        Parameters
+        ----------
+        board : Board
+        observation : View or dict
+            A dict may have any of a `View`'s fields as its keys.
+        seed : int
+            Picks all that the observation leaves out, and the cards to come.
+
+        Raises
+        ------
+        FastTTRError
+            If the observation breaks a rule, or its counts do not add up.
+
+        Examples
+        --------
+        >>> position = {"players": 3, "cards": {"red": 2}, "card_counts": [None, 6, 5]}
+        >>> ttr.Game.from_observation(ttr.load_board("usa"), position).view().card_counts
+        (2, 6, 5)
+        """
         players, observed = observed_words(board, observation, seed)
         return cls._from_view(board, players, seed, observed)
 
     @property
     def board(self) -> Board:
+        """The board that the game is played on."""
         return self._board
 
     @property
     def players(self) -> int:
+        """The number of players."""
         return self._players
 
     @property
     def seed(self) -> int:
+        """The seed that the game began with."""
         return self._seed
 
     @property
     def is_over(self) -> bool:
+        """Whether the game has ended."""
         return not self._legal_count
 
     @property
     def current_player(self) -> int:
+        """The seat that acts next."""
         return int(self._state.view(np.int32)[_PLAYER // np.int32().itemsize])
 
     @property
@@ -107,22 +151,28 @@ class Game:
 
     @property
     def owners(self) -> NDArray[np.int8]:
-        """FREE or a seat for each route: the position, as the queries take it."""
+        """int8[routes]: `FREE` or a seat for each route, as the queries take it."""
         return np.array(self._table["owners"][: len(self._board.routes)])
 
     @property
     def ticket_owners(self) -> NDArray[np.int8]:
-        """FREE or a seat for each ticket."""
+        """int8[tickets]: `FREE` or a seat for each ticket."""
         return np.array(record_of(self._state, STATE).ticket_owners[: len(self._board.tickets)])
 
     @property
     def station_owners(self) -> NDArray[np.int8]:
-        """FREE or a seat for each city."""
+        """int8[cities]: `FREE` or a seat for each city."""
         return np.array(self._table["station_owners"][: len(self._board.cities)])
 
     @property
     def winners(self) -> tuple[int, ...]:
-        """The seats that won: more than one if no tie-break separates them."""
+        """The seats that won: more than one if no tie-break separates them.
+
+        Raises
+        ------
+        FastTTRError
+            If the game is not over.
+        """
         if not self.is_over:
             raise FastTTRError("the game is not over; standings() says who leads")
         return tuple(np.flatnonzero(self._score()["place"] == 1).tolist())
@@ -132,13 +182,26 @@ class Game:
         return self._legal[: self._legal_count].tolist()  # type: ignore[no-any-return]
 
     def legal_mask(self) -> NDArray[np.bool_]:
-        """Whether each action is legal."""
+        """bool[action_count]: whether each action is legal."""
         mask = np.zeros(self._action_count, np.bool_)
         mask[self._legal[: self._legal_count]] = True
         return mask
 
     def step(self, action: int | str) -> None:
-        """Play an action, given by number or by name. An illegal one changes nothing."""
+        """Play an action for the current player, given by its number or its name.
+
+        Raises
+        ------
+        FastTTRError
+            If the action is unknown or illegal. The message says why, and nothing changes.
+
+        Examples
+        --------
+        >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
+        >>> game.step("keep 0 2")
+        >>> game.current_player, len(game.view(0).tickets)
+        (1, 2)
+        """
         if type(action) is not int or not 0 <= action < self._action_count:
             action = self._checked_action(action)
         try:
@@ -157,11 +220,23 @@ class Game:
         return action_names(self._board, self._layout).names[self._checked_action(action)]
 
     def action_id(self, name: str) -> int:
-        """The action of this name, whatever its case and spacing."""
+        """The number of the action with this name, whatever its case and spacing.
+
+        Raises
+        ------
+        FastTTRError
+            If there is no such action. The message gives the nearest name.
+        """
         return action_names(self._board, self._layout).id_of(name)
 
     def describe(self, action: int | str) -> str:
-        """A sentence on what a legal action would do now. It tells only what the player knows."""
+        """A sentence on what an action would do now. It tells only what the player knows.
+
+        Raises
+        ------
+        FastTTRError
+            If the action is unknown or illegal.
+        """
         action = self._checked_action(action)
         if action not in self.legal_actions():
             raise self._refusal(action)
@@ -181,7 +256,17 @@ class Game:
         return read_view(self._board, self._players, self._view_words(self._checked_seat(seat)))
 
     def redeal(self, seat: int | None = None, seed: int = 0) -> Game:
-        """A new game that looks the same to a seat, with all that it cannot see dealt again."""
+        """A new game that looks the same to a seat, with all that it cannot see dealt again.
+
+        The deal depends only on that seat's view and on `seed`.
+
+        Examples
+        --------
+        >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
+        >>> other = game.redeal(0, seed=7)
+        >>> other.view(0) == game.view(0), other.view(1) == game.view(1)
+        (True, False)
+        """
         redeal = Redeal(len(self._actions), self._checked_seat(seat), int(checked_seed(seed)))
         game = self.copy()
         game._deal_again(redeal)
@@ -218,16 +303,34 @@ class Game:
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any], /) -> Game:
-        """Replay a record."""
+        """Replay the record that `to_dict` gave.
+
+        Raises
+        ------
+        FastTTRError
+            If the record is damaged, or has a newer format.
+        """
         return cls._from_record(read_record(record))
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the record to a JSON file: all of it or, on failure, none."""
+        """Write the game's record to a JSON file.
+
+        Raises
+        ------
+        FastTTRError
+            If the file cannot be written. It then holds what it held before.
+        """
         write_atomically(path, json.dumps(self.to_dict()) + "\n")
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Game:
-        """Replay a saved game."""
+        """Replay a game that `save` wrote.
+
+        Raises
+        ------
+        FastTTRError
+            If the file cannot be read, is damaged, or has a newer format.
+        """
         record = read_json(path)
         try:
             return cls.from_dict(record)

@@ -1,5 +1,7 @@
 """What one seat may see, as people read it."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any
 
@@ -26,6 +28,16 @@ from fastttr._runtime.records import record_of
 
 @dataclass(frozen=True)
 class OwnedRoute(Result):
+    """A route in a `View`, with the seat that owns it.
+
+    Examples
+    --------
+    >>> position = {"routes": [{"city_a": "Denver", "city_b": "Omaha", "player": 1}]}
+    >>> route = ttr.Game.from_observation(ttr.load_board("usa"), position).view().routes[0]
+    >>> route.color, route.player
+    ('pink', 1)
+    """
+
     id: int
     city_a: City
     city_b: City
@@ -38,12 +50,29 @@ class OwnedRoute(Result):
 
 @dataclass(frozen=True)
 class OwnedStation(Result):
+    """A station in a `View`, with the seat that built it.
+
+    Examples
+    --------
+    >>> position = {"stations": [{"city": "Wien", "player": 1}]}
+    >>> ttr.Game.from_observation(ttr.load_board("europe"), position).view().stations
+    (OwnedStation(city='Wien', player=1),)
+    """
+
     city: City
     player: int
 
 
 @dataclass(frozen=True)
 class SeenTicket(Result):
+    """A ticket that a seat has seen. Its `id` is its place in the board's `tickets`.
+
+    Examples
+    --------
+    >>> ttr.Game(ttr.load_board("usa"), players=2, seed=1).view().offer[0]
+    SeenTicket(id=11, city_a='Denver', city_b='Pittsburgh', points=11)
+    """
+
     id: int
     city_a: City
     city_b: City
@@ -55,13 +84,31 @@ class SeenTicket(Result):
 
 @dataclass(frozen=True)
 class ReturnedTicket(SeenTicket):
+    """A ticket that a seat has put under the pile, and that is still there.
+
+    Examples
+    --------
+    >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
+    >>> game.step("keep 0 1")
+    >>> game.view(0).returned[0].depth
+    24
+    """
+
     depth: int
     """How many tickets lie above it in the pile."""
 
 
 @dataclass(frozen=True)
 class Tunnel(Result):
-    """A tunnel that asks for `extra` cards. Those laid for it still count as in the hand."""
+    """A tunnel that asks for `extra` cards. The `cards` laid for it still count as in the hand.
+
+    Examples
+    --------
+    >>> tunnel = {"route": {"city_a": "Sarajevo", "city_b": "Sofia"}, "cards": {"red": 2}}
+    >>> position = {"tunnel": tunnel, "turned": ["red", "blue", "pink"]}
+    >>> print(ttr.Game.from_observation(ttr.load_board("europe"), position).view().tunnel)
+    The tunnel Sarajevo–Sofia asks for 1 more card after 2 red.
+    """
 
     route: OwnedRoute
     cards: dict[str, int]
@@ -74,24 +121,39 @@ class Tunnel(Result):
 
 @dataclass(frozen=True)
 class View(Result):
-    """All that one seat may see of a game, and nothing else. It is a copy."""
+    """All that one seat may see of a game, and nothing else.
+
+    It is a copy, so it stays the same as the game goes on. `Game.from_observation` takes it, or
+    its `to_dict()`, and deals a game that looks the same to that seat.
+
+    Examples
+    --------
+    >>> view = ttr.Game(ttr.load_board("usa"), players=2, seed=1).view(1)
+    >>> view.seat, view.current_player, view.phase
+    (1, 0, 'opening')
+    >>> view.card_counts, sum(view.cards.values()), len(view.offer)
+    ((4, 4), 4, 3)
+    """
 
     players: int
     seat: int
+    """The seat whose view this is."""
     current_player: int
     phase: str
+    """As `Game.phase`."""
     turn: int
     """Turns finished, by all seats together."""
     turns_left: int | None
-    """In the last round, with the present one. None before that."""
+    """The turns left in the last round, counting the present one. None before that round."""
     passes: int
-    """In a row."""
+    """How many turns in a row have been passes."""
     idle_turns: int
-    """Passes and tunnels given up, in a row."""
+    """How many turns in a row have been passes, or tunnels given up."""
 
     cards: dict[str, int]
     tickets: tuple[SeenTicket, ...]
     offer: tuple[SeenTicket, ...]
+    """The tickets that this seat is choosing from."""
     returned: tuple[ReturnedTicket, ...]
     """The tickets that this seat put under the pile, and that are still there."""
     removed: tuple[SeenTicket, ...]
@@ -102,7 +164,9 @@ class View(Result):
     face_up: tuple[str, ...]
     discards: dict[str, int]
     deck_size: int
+    """The train cards left to draw blind, before the discards are shuffled."""
     pile_size: int
+    """The tickets left to draw."""
     pile_dealt: int
     """Tickets taken off the pile so far."""
     tunnel: Tunnel | None
@@ -117,7 +181,9 @@ class View(Result):
     """The cards that everybody knows a seat to hold."""
     ticket_counts: tuple[int, ...]
     opening_kept: tuple[int, ...]
+    """How many tickets a seat kept in the opening."""
     offer_sizes: tuple[int, ...]
+    """How many tickets a seat is choosing from."""
 
     def __str__(self) -> str:
         lines = [f"Seat {self.seat}'s view. {self._progress()}", self._seats()]

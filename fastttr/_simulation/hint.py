@@ -1,5 +1,7 @@
 """`hint`, and its result."""
 
+from __future__ import annotations
+
 import math
 import threading
 from collections.abc import Callable
@@ -39,6 +41,16 @@ Totals: TypeAlias = tuple[list[ShareSums], list[Sums], bool]
 
 @dataclass(frozen=True)
 class RatedAction(Result):
+    """One action of a hint, with how the games that began with it turned out.
+
+    Examples
+    --------
+    >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
+    >>> best = ttr.hint(game, deals=2).best
+    >>> best.name == game.action_name(best.action), 0 <= best.win_chance.value <= 1
+    (True, True)
+    """
+
     action: int
     name: str
     description: str
@@ -50,7 +62,16 @@ class RatedAction(Result):
 
 @dataclass(frozen=True)
 class Hint(Result):
-    """Estimates from games that `planner` played out. The intervals cover only their luck."""
+    """The best few actions, rated by games that the `planner` bot played out.
+
+    The intervals cover only the luck of those games, and not how your opponents differ from it.
+
+    Examples
+    --------
+    >>> hint = ttr.hint(ttr.Game(ttr.load_board("usa"), players=2, seed=1), count=2, deals=1)
+    >>> hint.seat, len(hint.actions), hint.deals
+    (0, 2, 1)
+    """
 
     seat: int
     actions: tuple[RatedAction, ...]
@@ -60,9 +81,11 @@ class Hint(Result):
     deals: int
     """Each was played out on this many deals of all that the seat cannot see."""
     assumptions: tuple[str, ...] = ()
+    """What the hint was not told and had to assume, and any corner that it had to cut."""
 
     @property
     def best(self) -> RatedAction:
+        """The action that is likeliest to win."""
         return self.actions[0]
 
     def __str__(self) -> str:
@@ -83,10 +106,37 @@ def hint(
 ) -> Hint:
     """The current player's best few actions, judged from that player's view alone.
 
-    Args:
-        time_limit: in seconds, without compiling. One deal is played however short it is.
-        count: the most actions to list.
-        deals: stop after this many. If time allows them all, the same seed gives the same hint.
+    It deals the hidden cards and tickets again and again. On each deal it tries the most promising
+    actions, and lets the `planner` bot finish the game in every seat.
+
+    Parameters
+    ----------
+    game : Game
+        It is not changed.
+    time_limit : float
+        In seconds, not counting any compiling. One deal is played however short it is.
+    count : int
+        The most actions to list.
+    seed : int
+        Fixes the deals.
+    deals : int, optional
+        Stop after this many. If time allows them all, the same seed gives the same hint.
+
+    Returns
+    -------
+    Hint
+
+    Raises
+    ------
+    FastTTRError
+        If the game is over, or an argument is out of range.
+
+    Examples
+    --------
+    >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
+    >>> game.step(ttr.hint(game, deals=2).best.action)
+    >>> game.current_player
+    1
     """
     return hint_among(game, lambda action: action, time_limit, count, seed, deals)
 
