@@ -138,3 +138,11 @@ def test_a_copy_has_its_own_history(usa):
     advisor.hold(0)
     copy.copy(advisor).hold(1)
     assert advisor.undo() == f"Undid holding {usa.tickets[0]}."
+
+
+def test_a_stored_escape_code_is_never_printed(usa):
+    record = ttr.Game(usa, 2).to_dict()
+    record["board"]["name"] = "USA\x1b[2J"
+    game = ttr.Game.from_dict(record)
+    for text in (str(game), repr(game), repr(ttr.Advisor.from_game(game))):
+        assert "USA" in text and "\x1b" not in text
