@@ -2,6 +2,7 @@
 
 import copy
 import json
+import time
 import tracemalloc
 
 import pytest
@@ -131,6 +132,14 @@ def test_a_move_does_not_copy_the_history(usa):
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
     assert min(peaks) < 5000
+
+
+def test_many_tickets_between_the_same_cities(usa):
+    tickets = [("Denver", "Miami", points) for points in range(400)]
+    began = time.process_time()
+    with pytest.raises(ttr.FastTTRError, match=r"tickets\[400\]: you already hold"):
+        ttr.Advisor.from_dict(usa, {"tickets": [*tickets, ("Miami", "Denver", 7)]})
+    assert time.process_time() - began < 2
 
 
 def test_a_copy_has_its_own_history(usa):

@@ -1,6 +1,6 @@
 """Tickets changing hands: dealt, named, kept, returned and dropped."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,13 +10,14 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.values import whole_number
 from fastttr._board.constants import MAX_DRAW
 from fastttr._board.names import City
+from fastttr._board.pieces import Ticket
 from fastttr._board.rows import check_rows
 from fastttr._game.knowledge import Card, Knowledge, out_of_pile
 from fastttr._rules.dealing import deal_tickets, draw_terms, put_under
 from fastttr._rules.standings import read_ticket
 
 
-def find_card(table: Knowledge, given: Any, also_taken: Iterable[Card] = ()) -> Card:
+def find_card(table: Knowledge, given: Any, offered: Sequence[Card] = ()) -> Card:
     """The card that a user names: a copy from the deck that nobody holds, or one of their own."""
     board = table.board
     ticket = read_ticket(board, given)
@@ -25,14 +26,23 @@ def find_card(table: Knowledge, given: Any, also_taken: Iterable[Card] = ()) -> 
     copies = [Card(board.tickets[i], i) for i in ids if board.tickets[i].points == ticket.points]
     if isinstance(given, int | np.integer):
         copies.sort(key=lambda card: card.id != given)
-    holders = {card: table.subject(seat, "already hold") for card, seat in table.held}
-    holders |= dict.fromkeys(also_taken, "the draw already has")
-    turned = Card(type(ticket)(ticket.city_b, ticket.city_a, ticket.points, ticket.long), None)
-    cards = copies or [turned if turned in holders else Card(ticket, None)]
-    free = [card for card in cards if card not in holders]
-    if not free:
-        raise FastTTRError(f"{holders[cards[0]]} the ticket {ticket}")
-    return free[0]
+    if not copies:
+        turned = Card(Ticket(ticket.city_b, ticket.city_a, ticket.points, ticket.long), None)
+        copies = [turned if _who_has(table, turned, offered) else Card(ticket, None)]
+    for card in copies:
+        if not _who_has(table, card, offered):
+            return card
+    raise FastTTRError(f"{_who_has(table, copies[0], offered)} the ticket {ticket}")
+
+
+def _who_has(table: Knowledge, card: Card, offered: Sequence[Card]) -> str | None:
+    """The start of a sentence that says where a card is; None if it is free."""
+    if card in offered:
+        return "the draw already has"
+    for held, seat in table.held:
+        if held == card:
+            return table.subject(seat, "already hold")
+    return None
 
 
 def with_ticket(table: Knowledge, given: Any, seat: int) -> Knowledge:
