@@ -13,8 +13,10 @@ from fastttr._board.colors import color_name
 from fastttr._board.constants import FREE, OTHER
 from fastttr._board.names import City
 from fastttr._game.knowledge import Knowledge
+from fastttr._kernels.twins import NO_TWIN, blocking_twin
 from fastttr._rules.cards import (
     cards_text,
+    check_in_pack,
     check_payment,
     hand_of,
     named_cards,
@@ -25,14 +27,32 @@ from fastttr._rules.paying import NO_PAYMENT, thrifty_payments
 
 
 class AmbiguousRouteError(FastTTRError):
-    """Parallel routes differ, and nothing says which is meant. `routes` holds their ids."""
+    """Parallel routes differ, and nothing says which is meant. `routes` holds their ids.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=4)
+    >>> try:
+    ...     advisor.claim("Boston", "New York")
+    ... except ttr.AmbiguousRouteError as error:
+    ...     print(sorted(advisor.board.routes[i].color for i in error.routes))
+    ['red', 'yellow']
+    """
 
     routes: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
 class Claim(Result):
-    """A route that has just been claimed."""
+    """A route that has just been claimed.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=4)
+    >>> claim = advisor.claim("Boston", "New York", "red")
+    >>> claim.points, claim.trains_left
+    (2, 43)
+    """
 
     route: int
     player: int
@@ -91,16 +111,17 @@ def obstacle(table: Knowledge, route_id: int, owner: int) -> str | None:
     route = table.board.routes[route_id]
     if (holder := int(table.owners[route_id])) != FREE:
         return f"{table.subject(holder, 'already own')} {route}"
-    for twin in table.board.route_ids(route.city_a, route.city_b):
-        holder = int(table.owners[twin])
-        if holder != FREE and table.close_twins:
-            return (
-                f"{route} is closed: {table.subject(holder, 'own')} its twin, and with "
-                f"{table.players} players only one may be claimed"
-            )
-        if holder == owner != OTHER:
-            return f"{table.subject(holder, 'own')} the twin of {route}, and nobody may own both"
-    return None
+    routes = table.board._compiled.graph.routes
+    twin = blocking_twin(routes, table.owners, route_id, owner, table.close_twins)
+    if twin == NO_TWIN:
+        return None
+    owns = table.subject(int(table.owners[twin]), "own")
+    if table.close_twins:
+        return (
+            f"{route} is closed: {owns} its twin, and with "
+            f"{table.players} players only one may be claimed"
+        )
+    return f"{owns} the twin of {route}, and nobody may own both"
 
 
 def with_route(table: Knowledge, route_id: int, owner: int) -> Knowledge:
@@ -128,6 +149,7 @@ def claim(
     paid = None if pay is None else hand_of(pay)
     if paid is not None:
         check_payment(route, paid)
+        check_in_pack(table.board.rules, paid)
     tracked = owner == table.seat and table.cards is not None
     if tracked:
         hand = np.array(table.cards, np.int64)

@@ -17,8 +17,15 @@ from fastttr._game.knowledge import Knowledge
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import cities_along, path_between
-from fastttr._rules.cards import CARD_NAMES, cards_text, named_cards, prices_of
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+from fastttr._rules.cards import (
+    CARD_NAMES,
+    cards_text,
+    check_in_pack,
+    named_cards,
+    price_of,
+    prices_of,
+)
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, colored_spaces
 from fastttr._solvers.card_path import fewest_cards_path
 
 _SEARCH_STEPS = 10_000_000  # About a tenth of a second.
@@ -26,18 +33,38 @@ _SEARCH_STEPS = 10_000_000  # About a tenth of a second.
 
 @dataclass(frozen=True)
 class Payable(Result):
+    """A route that I may claim now, with the cards that I hold.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=4)
+    >>> advisor.set_cards({"red": 1})
+    >>> advisor.affordable()[0].pay
+    {'red': 1}
+    """
+
     id: int
     route: Route
     pay: dict[str, int]
     """The payment that spends the fewest locomotives."""
 
     def __str__(self) -> str:
-        return f"{self.route}: {cards_text(self.pay)}{', and any extra' * self.route.tunnel}"
+        text = f"{self.route}: {cards_text(self.pay)}"
+        return f"{text}, and any extra" if self.route.tunnel else text
 
 
 @dataclass(frozen=True)
 class Leg(Result):
-    """A route still to claim, with the cards that I hold for it and those that I lack."""
+    """A route still to claim, with the cards that I hold for it and those that I lack.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=4)
+    >>> advisor.set_cards({"red": 1})
+    >>> (leg,) = advisor.card_path("Boston", "New York").legs
+    >>> leg.pay, leg.missing
+    ({'red': 1}, {'red': 1})
+    """
 
     id: int
     route: Route
@@ -47,7 +74,16 @@ class Leg(Result):
 
 @dataclass(frozen=True)
 class CardPath(Result):
-    """The path that needs the fewest further cards. Tunnels' extra cards are not counted."""
+    """The path that needs the fewest further cards. Tunnels' extra cards are not counted.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=4)
+    >>> advisor.set_cards({"red": 1})
+    >>> path = advisor.card_path("Boston", "New York")
+    >>> path.further_cards, path.cars
+    (1, 2)
+    """
 
     further_cards: int | None
     """None if no path fits my trains."""
@@ -69,13 +105,17 @@ class CardPath(Result):
             (leg.route, *(cards_text(cards) if cards else "" for cards in (leg.pay, leg.missing)))
             for leg in self.legs
         ]
-        return "\n".join([headline, *[text_table(("Claim", "Hold", "Lack"), rows)] * bool(rows)])
+        if not rows:
+            return headline
+        return "\n".join([headline, text_table(("Claim", "Hold", "Lack"), rows)])
 
 
 def my_hand(table: Knowledge) -> Ints:
     if table.cards is None:
         raise FastTTRError("I do not know your cards; set them first")
-    return np.array(table.cards, np.int64)
+    hand = np.array(table.cards, np.int64)
+    check_in_pack(table.board.rules, hand)
+    return hand
 
 
 def affordable(table: Knowledge) -> Listing[Payable]:
@@ -121,8 +161,8 @@ def _legs(steps: list[tuple[int, Route, int]], hand: Ints) -> tuple[Leg, ...]:
         hand[card] -= count
 
     for step, (_, route, color) in enumerate(steps):
-        missing[step, color] = route.length - route.locomotives
-        missing[step, LOCOMOTIVE] = route.locomotives
+        missing[step, color] = colored_spaces(price_of(route))
+        missing[step, LOCOMOTIVE] = route.length - missing[step, color]
         cover(step, color, color)
         cover(step, LOCOMOTIVE, LOCOMOTIVE)
     for step, (_, _, color) in enumerate(steps):

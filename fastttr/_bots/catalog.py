@@ -1,5 +1,7 @@
 """The built-in bots, by name."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -43,7 +45,17 @@ _BUILT_IN = {
 
 
 def list_bots() -> tuple[str, ...]:
-    """The names of the built-in bots, weakest first."""
+    """The names of the built-in bots, weakest first.
+
+    Returns
+    -------
+    tuple of str
+
+    Examples
+    --------
+    >>> ttr.list_bots()[:2]
+    ('random', 'greedy')
+    """
     return tuple(_BUILT_IN)
 
 
@@ -51,6 +63,24 @@ def load_bot(bot: BotLike) -> Bot:
     """A built-in bot by its name. A function becomes a `Bot`, and a `Bot` stays as it is.
 
     "search:400" is the search bot with a budget of 400 rollouts a move.
+
+    Parameters
+    ----------
+    bot : str, callable or Bot
+
+    Returns
+    -------
+    Bot
+
+    Raises
+    ------
+    FastTTRError
+        If no bot has this name, or a search's budget is not from 1 to 100,000.
+
+    Examples
+    --------
+    >>> ttr.load_bot("search:400").name
+    'search:400'
     """
     if not isinstance(bot, str):
         return bot if isinstance(bot, Bot) else Bot(bot)

@@ -6,7 +6,7 @@ from fastttr._board.constants import FREE
 from fastttr._bots.moves import longest_claim, thrifty_claim
 from fastttr._bots.needs import NeedsRecord, build_station
 from fastttr._bots.plans import PlanRecord
-from fastttr._game.actions import NO_ACTION
+from fastttr._game.actions import NO_ACTION, claim_of
 from fastttr._game.layout import NOT_LAST_ROUND, BoardRecord, ViewRecord
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._runtime.compiler import inlined, inner
@@ -39,7 +39,7 @@ def last_move(board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: Nee
     """The claim or station that scores most at once, with any tickets that it completes."""
     best, most = longest_claim(board, view, 1), 0
     if best != NO_ACTION:
-        most = board.route_points[board.claims[best - board.first_claim[0]].route]
+        most = board.route_points[claim_of(board, best).route]
     for i in range(plan.size):
         action = thrifty_claim(board, view, needs.targets[i].route)
         points = board.route_points[plan.routes[i]] + _completed_by(

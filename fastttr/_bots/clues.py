@@ -10,6 +10,7 @@ from fastttr._board.constants import FREE
 from fastttr._game.layout import CITY_SLOTS, BoardRecord, TableRecord
 from fastttr._game.score import graph_of
 from fastttr._kernels.dijkstra import EVERY_CITY, new_search, search_from
+from fastttr._kernels.twins import NO_TWIN, blocking_twin
 from fastttr._kernels.weights import CLOSED
 from fastttr._runtime.compiler import allocating, inner
 
@@ -61,7 +62,8 @@ def _price_routes(
         route, owner = board.routes[i], table.owners[i]
         lent = table.station_owners[route.city_a] == seat
         lent |= table.station_owners[route.city_b] == seat
-        closed = owner != FREE or (board.closes_twins and table.owners[route.twin] != FREE)
+        blocker = blocking_twin(board.routes, table.owners, i, seat, board.closes_twins)
+        closed = owner != FREE or blocker != NO_TWIN
         usable = owner == seat or (lent and owner != FREE)
         to_lay[i] = 0 if usable else CLOSED if closed else route.length
         laid[i] = route.length if usable else CLOSED

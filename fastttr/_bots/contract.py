@@ -1,9 +1,11 @@
 """What a bot is."""
 
+from __future__ import annotations
+
 import functools
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numba import from_dtype, njit, types
@@ -14,28 +16,58 @@ from fastttr._base.arrays import Ints, frozen
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
 from fastttr._board.names import city_label
+from fastttr._game.game import Game
 from fastttr._game.layout import BOARD, VIEW
+from fastttr._game.setup import board_words, checked_seed
+from fastttr._runtime.chance import branch
+from fastttr._runtime.records import record_of
 
 MAX_MEMORY = 1 << 24
 DEFAULT_MEMORY = 256
 SIGNATURE = types.int64(from_dtype(BOARD), from_dtype(VIEW), types.int64[::1], types.uint64[::1])
 
 
+def _fresh_memory(bot: Bot) -> Ints:
+    """A new copy of the memory that the bot starts with. Writing to it changes no other game."""
+    return np.array(vars(bot)["memory"])
+
+
 @dataclass(frozen=True, init=False, eq=False)
 class Bot:
-    """A player: `choose(board, view, memory, stream)` returns an action. See docs/bots.md.
+    """A player: a function that chooses actions, with its name and its memory.
 
-    Args:
-        choose: a `numba.njit` function or, far slower, any Python callable.
-        name: for results and errors; the function's name by default.
-        memory: the bot's int64 array at the start of each game: its values, or a number of zeros.
-        version: recorded in results. Change it when the bot's play changes.
+    Parameters
+    ----------
+    choose : callable
+        `choose(board, view, memory, stream)` returns an action, as docs/bots.md describes. It is a
+        `numba.njit` function or, far slower, any Python callable.
+    name : str, optional
+        For results and errors. The default is the function's name.
+    memory : int or array_like of int, [size]
+        The bot's int64 array at the start of each game: its values, or a number of zeros.
+    version : int, optional
+        Recorded in results. Change it when the bot's play changes.
+
+    Raises
+    ------
+    FastTTRError
+        If `choose` cannot be called, the name is not text, or the memory is not one row of at
+        most 2**24 integers.
+
+    Examples
+    --------
+    >>> def first_legal(board, view, memory, stream):
+    ...     return jit.legal_actions(board, view)[0]
+    >>> bot = ttr.Bot(first_legal, memory=0, version=1)
+    >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
+    >>> bot.name, bot.act(game) == game.legal_actions()[0]
+    ('first_legal', True)
     """
 
     choose: Callable[..., Any] = field(repr=False)
     name: str
-    memory: Ints = field(repr=False)
-    version: int | None
+    memory: Ints = field(repr=False, default=cast(Any, property(_fresh_memory)))
+    version: int | None = None
 
     def __init__(
         self,
@@ -54,7 +86,67 @@ class Bot:
 
     @property
     def is_compiled(self) -> bool:
+        """Whether `choose` is a Numba function, so that games can run with no Python."""
         return isinstance(self.choose, Dispatcher)
+
+    def act(self, game: Game, *, seed: int = 0, memory: Ints | None = None) -> int:
+        """The action that this bot chooses for the player to move. The game is not changed.
+
+        The bot sees only that player's view.
+
+        Parameters
+        ----------
+        game : Game
+        seed : int
+            With the number of actions played, it sets the bot's random numbers.
+        memory : ndarray of int64, optional
+            The bot reads it and writes to it. To let a bot remember its plans, take `bot.memory`
+            once for each seat of a game, and pass that array each time. By default the bot
+            starts afresh.
+
+        Returns
+        -------
+        int
+            A legal action, for `game.step`.
+
+        Raises
+        ------
+        FastTTRError
+            If the game is over, `memory` is not like `bot.memory`, or the action is illegal.
+
+        Examples
+        --------
+        >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
+        >>> bot = ttr.load_bot("greedy")
+        >>> while not game.is_over:
+        ...     game.step(bot.act(game))
+        """
+        if not isinstance(game, Game):
+            raise FastTTRError(f"act takes a Game, not {quoted(game)}")
+        if game.is_over:
+            raise FastTTRError("the game is over, so there is no action to choose")
+        memory = self.memory if memory is None else self._own_memory(memory)
+        stream = np.array([branch(checked_seed(seed), len(game.history))], np.uint64)
+        board = record_of(board_words(game.board, game.players).copy(), BOARD)
+        view = record_of(game._view_words(game.current_player), VIEW)
+        choose = pointable(self) if self.is_compiled else self.choose
+        action = choose(board, view, memory, stream)
+        is_integer = isinstance(action, int | np.integer) and not isinstance(action, bool)
+        if not is_integer or action not in game.legal_actions():
+            raise FastTTRError(
+                f"the bot {quoted(self.name)} chose {quoted(action)}, which is not a legal action"
+            )
+        return int(action)
+
+    def _own_memory(self, memory: Any) -> Any:
+        shape = vars(self)["memory"].shape
+        is_writable = isinstance(memory, np.ndarray) and memory.flags.carray
+        if not is_writable or memory.shape != shape or memory.dtype != np.int64:
+            raise FastTTRError(
+                f"memory must be an array taken from this bot's `memory`: {shape[0]:,} int64 "
+                "values that can be written"
+            )
+        return memory
 
 
 def _checked_name(choose: Callable[..., Any], name: str | None) -> str:

@@ -30,7 +30,7 @@ from fastttr._game.layout import (
 from fastttr._game.score import graph_of
 from fastttr._game.tickets import fewest_to_keep
 from fastttr._kernels.dijkstra import FAR, find_path
-from fastttr._rules.paying import CARD_KINDS, best_color
+from fastttr._rules.paying import CARD_KINDS, best_color, colored_spaces
 from fastttr._runtime.compiler import callback, inner
 from fastttr._runtime.records import (
     Record,
@@ -145,4 +145,4 @@ def _count_wanted(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> 
     for i in range(notes.path_size):
         route = notes.path[i]
         color = best_color(board.color[route], view.mine.hand)
-        notes.wanted[color] += board.length[route] - board.ferry[route]
+        notes.wanted[color] += colored_spaces(board.prices[route])

@@ -70,7 +70,7 @@ def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
     mine, length = view.mine, board.length[route]
     if not mine.open_routes[route] or length > view.table.trains[mine.seat]:
         return NO_ACTION
-    color, locomotives = thrifty_payment(length, board.color[route], board.ferry[route], mine.hand)
+    color, locomotives = thrifty_payment(board.prices[route], mine.hand)
     return NO_ACTION if color == NO_PAYMENT else claim_action(board, route, color, locomotives)
 
 

@@ -8,7 +8,17 @@ from fastttr._bots.plans import PlanRecord
 from fastttr._game.actions import NO_ACTION, claim_action, station_action
 from fastttr._game.layout import ROUTE_SLOTS, BoardRecord, ViewRecord
 from fastttr._game.legal import station_price
-from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE, NO_PAYMENT, thrifty_payment
+from fastttr._rules.paying import (
+    ANY_COLOR,
+    CARD_KINDS,
+    LOCOMOTIVE,
+    NO_PAYMENT,
+    any_one_color,
+    colored_spaces,
+    fewest_locomotives,
+    most_locomotives,
+    thrifty_payment,
+)
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.records import Record, Records, dtype_of, field
 
@@ -67,12 +77,12 @@ def _best_twin(board: BoardRecord, view: ViewRecord, needs: NeedsRecord, route: 
 
 @inner
 def _reserve(board: BoardRecord, needs: NeedsRecord, route: int, place: int) -> None:
-    wanted, color = board.length[route] - board.ferry[route], board.color[route]
+    wanted, color = colored_spaces(board.prices[route]), board.color[route]
     if color == ANY_COLOR:
         color = _color_for(needs, wanted)
     target = needs.targets[place]
     target.route, target.color, target.short = route, color, _take(needs, color, wanted)
-    _take(needs, LOCOMOTIVE, board.ferry[route])
+    _take(needs, LOCOMOTIVE, board.length[route] - wanted)
 
 
 @inlined
@@ -104,16 +114,16 @@ def cards_to_draw(needs: NeedsRecord) -> int:
 @inlined
 def locomotives_for(board: BoardRecord, view: ViewRecord, target: TargetRecord) -> int:
     """What a target takes now. A gray one leaves the cards that are meant for others."""
-    length, ferry = board.length[target.route], board.ferry[target.route]
-    if board.color[target.route] == ANY_COLOR:
-        return int(ferry + target.short)
-    return int(max(ferry, length - view.mine.hand[target.color]))
+    price = board.prices[target.route]
+    if price.color == ANY_COLOR:
+        return fewest_locomotives(price, colored_spaces(price) - target.short)
+    return fewest_locomotives(price, view.mine.hand[target.color])
 
 
 @inner
 def claim_target(board: BoardRecord, view: ViewRecord, target: TargetRecord) -> int:
     locomotives = locomotives_for(board, view, target)
-    if locomotives > view.mine.hand[LOCOMOTIVE]:
+    if locomotives > most_locomotives(board.prices[target.route], view.mine.hand[LOCOMOTIVE]):
         return NO_ACTION
     return claim_action(board, target.route, target.color, locomotives)
 
@@ -126,9 +136,9 @@ def build_station(
     price = station_price(board, view.table, view.mine)
     if not plan.new_station_count or view.table.station_owners[plan.new_stations[0]] != FREE:
         return NO_ACTION
-    color, locomotives = thrifty_payment(price, ANY_COLOR, 0, needs.spare[:])
+    color, locomotives = thrifty_payment(any_one_color(price), needs.spare[:])
     if color == NO_PAYMENT and is_urgent:
-        color, locomotives = thrifty_payment(price, ANY_COLOR, 0, view.mine.hand)
+        color, locomotives = thrifty_payment(any_one_color(price), view.mine.hand)
     if color == NO_PAYMENT:
         return NO_ACTION
     return station_action(board, plan.new_stations[0], color, price - locomotives)

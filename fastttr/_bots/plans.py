@@ -1,6 +1,6 @@
 """One network for a whole hand of tickets, within the trains and stations that are left.
 
-A bot says what it makes of each route in `taste`. The network is good, and not always the best.
+A bot sets its own `route_costs`. The network is a cheap one by those, but not always the cheapest.
 """
 
 import numpy as np
@@ -17,7 +17,7 @@ from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.records import Record, dtype_of, field
 
 POINT = 16
-"""Tastes and weights count in these fractions of a point."""
+"""Costs and weights count in these fractions of a point."""
 MOST_TICKETS = 24
 """Of more open tickets than this, only the most valuable are planned for."""
 _SQUEEZE = 8 * POINT
@@ -25,13 +25,13 @@ _SQUEEZE = 8 * POINT
 
 
 class PlanRecord(Record):
-    taste: Ints = field(np.int64, ROUTE_SLOTS)  # At least 1 for every route.
-    station_taste: int = field(np.int64)
+    route_costs: Ints = field(np.int64, ROUTE_SLOTS)  # At least 1 for every route.
+    station_cost: int = field(np.int64)
     # The result.
     routes: Ints = field(np.int64, ROUTE_SLOTS)  # Still to claim.
     size: int = field(np.int64)
     cars: int = field(np.int64)
-    cost: int = field(np.int64)  # By taste.
+    cost: int = field(np.int64)  # By those costs.
     points: int = field(np.int64)  # Of the open tickets that it completes.
     lost: int = field(np.int64)  # Of those that it gives up.
     borrowed: Ints = field(np.int64, MAX_SEATS)
@@ -67,15 +67,16 @@ def is_theirs(view: ViewRecord, owner: int) -> bool:
 
 
 @inner
-def is_upset(view: ViewRecord, plan: PlanRecord) -> bool:
+def needs_new_plan(view: ViewRecord, plan: PlanRecord) -> bool:
     """Whether I have new tickets, or an opponent has got in the way."""
     table, seat = view.table, view.mine.seat
-    upset = plan.is_made == 0 or plan.tickets_held != table.ticket_counts[seat]
+    is_outdated = plan.is_made == 0 or plan.tickets_held != table.ticket_counts[seat]
     for i in range(plan.size):
-        upset |= not view.mine.open_routes[plan.routes[i]] and table.owners[plan.routes[i]] != seat
+        route = plan.routes[i]
+        is_outdated |= not view.mine.open_routes[route] and table.owners[route] != seat
     for i in range(plan.new_station_count):
-        upset |= is_theirs(view, table.station_owners[plan.new_stations[i]])
-    return bool(upset)
+        is_outdated |= is_theirs(view, table.station_owners[plan.new_stations[i]])
+    return bool(is_outdated)
 
 
 @inner
@@ -159,7 +160,7 @@ def _weigh(board: BoardRecord, view: ViewRecord, plan: PlanRecord, per_car: int)
     for route in range(board.route_count):
         length = board.length[route]
         is_open = view.mine.open_routes[route] & (length <= plan.trains)
-        weight = plan.taste[route] + per_car * length if is_open else CLOSED
+        weight = plan.route_costs[route] + per_car * length if is_open else CLOSED
         plan.weights[route] = 0 if table.owners[route] == seat else weight
     for route in range(board.route_count if board.stations else 0):
         if is_theirs(view, table.owners[route]):
@@ -167,7 +168,7 @@ def _weigh(board: BoardRecord, view: ViewRecord, plan: PlanRecord, per_car: int)
             if seat in (table.station_owners[ends.city_a], table.station_owners[ends.city_b]):
                 plan.weights[route] = 1
             elif plan.stations_built < board.stations:
-                plan.weights[route] = plan.station_taste + per_car
+                plan.weights[route] = plan.station_cost + per_car
 
 
 @inner
@@ -201,7 +202,7 @@ def _read_layout(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> int:
                 plan.routes[plan.size] = route
                 plan.size += 1
                 plan.cars += board.length[route]
-                plan.cost += plan.taste[route]
+                plan.cost += plan.route_costs[route]
             elif not _borrow(board, view, plan, route):
                 return route
     return NO_ROUTE
@@ -219,7 +220,7 @@ def _borrow(board: BoardRecord, view: ViewRecord, plan: PlanRecord, route: int) 
                 if owner == FREE:
                     plan.new_stations[plan.new_station_count] = city
                     plan.new_station_count += 1
-                    plan.cost += plan.station_taste
+                    plan.cost += plan.station_cost
                 return True
     return False
 

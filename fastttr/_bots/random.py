@@ -24,9 +24,9 @@ from fastttr._game.layout import (
 )
 from fastttr._game.legal import (
     card_range,
+    claim_range,
     claim_ways,
     is_legal_choice,
-    locomotive_range,
     station_choices,
     station_price,
 )
@@ -85,7 +85,7 @@ def _nth_claim(board: BoardRecord, mine: SecretRecord, route: int, way: int) -> 
     # Without branches, which chance would make mispredict.
     chosen, locomotives = LOCOMOTIVE, int(board.length[route])
     for color in range(LOCOMOTIVE):
-        low, high = locomotive_range(board, mine, route, color)
+        low, high = claim_range(board, mine, route, color)
         is_here = (way >= 0) & (way < high - low)
         chosen += is_here * (color - chosen)
         locomotives += is_here * (low + way - locomotives)

@@ -18,7 +18,15 @@ from fastttr._bots.needs import (
     locomotives_for,
     share_cards,
 )
-from fastttr._bots.plans import PLAN, POINT, PlanRecord, has_built, is_planned, is_upset, make_plan
+from fastttr._bots.plans import (
+    PLAN,
+    POINT,
+    PlanRecord,
+    has_built,
+    is_planned,
+    make_plan,
+    needs_new_plan,
+)
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.cards import cards_left
 from fastttr._game.layout import (
@@ -83,11 +91,11 @@ def _choose(
     table, plan, needs = view.table, notes.plan, notes.needs
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)
-    if not plan.station_taste:
-        _set_taste(board, plan, hoards)
+    if not plan.station_cost:
+        _set_costs(board, plan, hoards)
     if table.offer_sizes[table.player]:
         return _keep(board, view, plan, hoards)
-    if is_upset(view, plan) or has_built(view, plan):
+    if needs_new_plan(view, plan) or has_built(view, plan):
         make_plan(board, view, plan, 0, True)
     share_cards(board, view, plan, needs)
     is_hurried = turns_needed(plan, cards_to_draw(needs)) + _SPARE_TURNS >= turns_left(board, view)
@@ -106,14 +114,14 @@ def _choose(
 
 
 @inner
-def _set_taste(board: BoardRecord, plan: PlanRecord, hoards: bool) -> None:
-    plan.station_taste = _STATION_CARS * POINT
+def _set_costs(board: BoardRecord, plan: PlanRecord, hoards: bool) -> None:
+    plan.station_cost = _STATION_CARS * POINT
     for route in range(board.route_count):
         length = board.length[route]
         # The hoarder counts cars, and a little for each turn. The other shuns short routes.
         per_claim = POINT // 2 if hoards else 2 * POINT + POINT * max(0, _LONG - length)
         per_car = POINT if hoards else POINT // 2
-        plan.taste[route] = (
+        plan.route_costs[route] = (
             per_car * (length + board.ferry[route] + board.tunnel[route]) + per_claim
         )
 

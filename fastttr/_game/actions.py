@@ -3,10 +3,9 @@
 Records of games and trained models depend on these numbers, so they never change.
 """
 
-from fastttr._game.layout import ROW, TUNNEL_CARDS, BoardRecord
-from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+from fastttr._game.layout import ROW, TUNNEL_CARDS, BoardRecord, ClaimRecord
+from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE, locomotive_range
 from fastttr._runtime.compiler import inlined, inner
-from fastttr._runtime.records import AnyRecord
 
 NO_ACTION = -1
 TAKE_FACE_UP = 0
@@ -21,17 +20,19 @@ KEEP = PAY_TUNNEL + TUNNEL_CARDS + 1
 def claim_action(board: BoardRecord, route: int, color: int, locomotives: int) -> int:
     """A route's actions go by colour, then by locomotives. The last spends only locomotives."""
     action: int = board.first_claim[route + 1] - 1
-    if locomotives < board.length[route]:
-        slot = color if board.color[route] == ANY_COLOR else 0
-        choices = board.length[route] - board.ferry[route]
-        action = board.first_claim[route] + slot * choices + locomotives - board.ferry[route]
+    price = board.prices[route]
+    if locomotives < price.length:
+        slot = color if price.color == ANY_COLOR else 0
+        low, high = locomotive_range(price, color, price.length, price.length)
+        action = board.first_claim[route] + slot * (high - low) + locomotives - low
     return action
 
 
 @inner
-def claim_of(board: BoardRecord, action: int) -> AnyRecord:
+def claim_of(board: BoardRecord, action: int) -> ClaimRecord:
     """The CLAIM that an action stands for."""
-    return board.claims[action - board.first_claim[0]]
+    claim: ClaimRecord = board.claims[action - board.first_claim[0]]
+    return claim
 
 
 @inner

@@ -1,5 +1,6 @@
 """The records that a game is made of. Bots read BOARD and VIEW; only the engine sees STATE."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_DRAW, MAX_SEATS
 from fastttr._board.graph import ARC, ROUTE
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, PRICE, Price
 from fastttr._rules.scoring import BONUSES
 from fastttr._runtime.masks import Mask
 from fastttr._runtime.records import (
@@ -50,12 +51,13 @@ CLAIM = dtype_of(ClaimRecord)
 class BoardRecord(Record):
     # By route. These come first, so that their vectors are aligned.
     length: Ints = field(np.int8, ROUTE_SLOTS)
-    # The ferry's locomotives; 255 for a wrong colour.
+    # By colour: the fewest locomotives with any number of such cards. All, for a wrong colour.
     floor: Ints = field(np.uint8, (LOCOMOTIVE, ROUTE_SLOTS))
     color: Ints = field(np.int8, ROUTE_SLOTS)
     ferry: Ints = field(np.int8, ROUTE_SLOTS)
     tunnel: Ints = field(np.int8, ROUTE_SLOTS)
     route_points: Ints = field(np.int32, ROUTE_SLOTS)
+    prices: Sequence[Price] = field(PRICE, ROUTE_SLOTS)
     # The graph.
     routes: NDArray[Any] = field(ROUTE, ROUTE_SLOTS)
     arcs: NDArray[Any] = field(ARC, 2 * ROUTE_SLOTS)

@@ -32,7 +32,7 @@ from fastttr._game.layout import (
     TableRecord,
 )
 from fastttr._game.tickets import fewest_to_keep
-from fastttr._rules.paying import LOCOMOTIVE, fewest_locomotives
+from fastttr._rules.paying import LOCOMOTIVE, any_one_color, holds, is_affordable, locomotive_range
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.intrinsics import bit_count, lowest_bit
 from fastttr._runtime.lanes import (
@@ -93,18 +93,13 @@ def can_take_card(table: TableRecord, action: int) -> bool:
 
 
 @inner
-def _can_pay(mine: SecretRecord, color: int, cards: int, locomotives: int) -> bool:
-    return bool(cards <= mine.hand[color] and locomotives <= mine.hand[LOCOMOTIVE])
-
-
-@inner
 def _can_claim(
     board: BoardRecord, table: TableRecord, mine: SecretRecord, claim: ClaimRecord
 ) -> bool:
     length = board.length[claim.route]
     if not mine.open_routes[claim.route] or length > table.trains[mine.seat]:
         return False
-    return _can_pay(mine, claim.color, length - claim.locomotives, claim.locomotives)
+    return holds(mine.hand, claim.color, length - claim.locomotives, claim.locomotives)
 
 
 @inner
@@ -115,7 +110,7 @@ def _can_pay_tunnel(
     if cards < 0 or (cards > 0 and laid.color == LOCOMOTIVE):
         return False
     cards += board.length[laid.route] - laid.locomotives
-    return _can_pay(mine, laid.color, cards, laid.locomotives + locomotives)
+    return holds(mine.hand, laid.color, cards, laid.locomotives + locomotives)
 
 
 @inner
@@ -131,7 +126,7 @@ def _can_build(board: BoardRecord, table: TableRecord, mine: SecretRecord, actio
     price = station_price(board, table, mine)
     if price == 0 or cards > price or table.station_owners[city] != FREE:
         return False
-    return _can_pay(mine, color, cards, price - cards)
+    return holds(mine.hand, color, cards, price - cards)
 
 
 @inner
@@ -144,7 +139,10 @@ def _is_stuck(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> boo
 
 @inner
 def claim_ways(board: BoardRecord, table: TableRecord, mine: SecretRecord, first: int) -> Lanes:
-    """The number of ways to pay for each of 64 routes, starting at `first`."""
+    """The number of ways to pay for each of 64 routes, starting at `first`.
+
+    This is `locomotive_range` for all colours, on vectors. A change to either needs the other.
+    """
     length = load(board.length, first)
     locomotives = splat(min(mine.hand[LOCOMOTIVE], MAX_LENGTH) + 1)
     ways = least(excess(locomotives, length), splat(1))
@@ -157,20 +155,18 @@ def claim_ways(board: BoardRecord, table: TableRecord, mine: SecretRecord, first
     return least(ways, differs(least(fits, load(mine.open_routes, first)), splat(0)))
 
 
-@inner
-def locomotive_range(
-    board: BoardRecord, mine: SecretRecord, route: int, color: int
-) -> tuple[int, int]:
-    """The locomotives that can go with cards of a colour: the fewest, and one past the most."""
-    length = board.length[route]
-    fewest = fewest_locomotives(length, board.floor[color, route], mine.hand[color])
-    return fewest, min(length, mine.hand[LOCOMOTIVE] + 1)
+@inlined
+def claim_range(board: BoardRecord, mine: SecretRecord, route: int, color: int) -> tuple[int, int]:
+    """`locomotive_range` for a route and my hand."""
+    return locomotive_range(board.prices[route], color, mine.hand[color], mine.hand[LOCOMOTIVE])
 
 
-@inner
+@inlined
 def card_range(mine: SecretRecord, price: int, color: int) -> tuple[int, int]:
     """The cards of a colour that can go into a station: the fewest, and one past the most."""
-    return max(1, price - mine.hand[LOCOMOTIVE]), min(price, mine.hand[color]) + 1
+    hand = mine.hand
+    low, high = locomotive_range(any_one_color(price), color, hand[color], hand[LOCOMOTIVE])
+    return price + 1 - high, price + 1 - low
 
 
 @inlined
@@ -231,11 +227,11 @@ def _list_claims(
     board: BoardRecord, mine: SecretRecord, route: int, actions: Ints, count: int
 ) -> int:
     for color in range(LOCOMOTIVE):
-        low, high = locomotive_range(board, mine, route, color)
+        low, high = claim_range(board, mine, route, color)
         for locomotives in range(low, high):
             actions[count] = claim_action(board, route, color, locomotives)
             count += 1
-    if mine.hand[LOCOMOTIVE] >= board.length[route]:
+    if is_affordable(board.prices[route], 0, mine.hand[LOCOMOTIVE]):
         actions[count] = claim_action(board, route, LOCOMOTIVE, board.length[route])
         count += 1
     return count

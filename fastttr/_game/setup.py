@@ -22,14 +22,13 @@ from fastttr._game.layout import (
     BoardRecord,
 )
 from fastttr._queries.inputs import closes_twins
-from fastttr._rules.cards import CARD_NAMES, prices_of
-from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+from fastttr._rules.cards import pack_of, price_of, prices_of
+from fastttr._rules.paying import LOCOMOTIVE, every_payment, locomotive_range
 from fastttr._rules.scoring import bonuses_of
 from fastttr._runtime.records import new_words, record_of
 
 MAX_TICKET_POINTS = 1_000_000
 """With this, every score fits 32 bits."""
-_WRONG_COLOR = 255
 _COPIED_RULES = (
     *("trains", "last_round_trains", "starting_cards", "stations"),
     *("first_tickets", "first_long_tickets", "first_keep", "later_tickets", "later_keep"),
@@ -88,11 +87,10 @@ def _check_size(board: Board) -> None:
 
 def _check_supplies(board: Board, players: int) -> None:
     rules, long = board.rules, sum(ticket.long for ticket in board.tickets)
-    cards = len(rules.card_colors) * rules.cards_per_color + rules.locomotive_cards
     for needed, present, what in (
         (players * rules.first_tickets, len(board.tickets) - long, "ticket"),
         (players * rules.first_long_tickets, long, "long ticket"),
-        (players * rules.starting_cards + ROW, cards, "train card"),
+        (players * rules.starting_cards + ROW, pack_of(rules).sum(), "train card"),
     ):
         if needed > present:
             raise FastTTRError(
@@ -108,12 +106,12 @@ def _fill_routes(record: BoardRecord, board: Board, _players: int) -> None:
     record["arcs"][: len(graph.arcs)] = graph.arcs
     record.first_arc[: len(graph.first_arc)] = graph.first_arc
     record.length[:count], record.color[:count] = prices["length"], prices["color"]
-    record.ferry[:count] = prices["locomotives"]
+    record.ferry[:count], record["prices"][:count] = prices["ferry"], prices
     record.tunnel[:count] = [route.tunnel for route in board.routes]
     record.route_points[:count] = [board.rules.points_for(route.length) for route in board.routes]
-    for color in range(LOCOMOTIVE):
-        suits = (prices["color"] == color) | (prices["color"] == ANY_COLOR)
-        record.floor[color, :count] = np.where(suits, prices["locomotives"], _WRONG_COLOR)
+    for route, price in enumerate(map(price_of, board.routes)):
+        for color in range(LOCOMOTIVE):
+            record.floor[color, route], _ = locomotive_range(price, color, price.length, 0)
 
 
 def _fill_tickets(record: BoardRecord, board: Board, _players: int) -> None:
@@ -130,8 +128,7 @@ def _fill_rules(record: BoardRecord, board: Board, players: int) -> None:
     record.players, record.closes_twins = players, closes_twins(board, players)
     record.first_returns_under = rules.first_returns == "under"
     record.later_returns_under = rules.later_returns == "under"
-    record.cards[[CARD_NAMES.index(color) for color in rules.card_colors]] = rules.cards_per_color
-    record.cards[LOCOMOTIVE] = rules.locomotive_cards
+    record.cards[:] = pack_of(rules)
     record["bonuses"][:] = bonuses_of(rules)
 
 
@@ -142,10 +139,8 @@ def _fill_actions(record: BoardRecord, board: Board, _players: int) -> None:
     if rules.stations:
         first += len(board.cities) * (LOCOMOTIVE * rules.stations + 1)
     claims: list[tuple[int, int, int]] = []
-    for route, (length, color, ferry) in enumerate(prices_of(board).tolist()):
+    for route, price in enumerate(map(price_of, board.routes)):
         record.first_claim[route] = first + len(claims)
-        colors = range(LOCOMOTIVE) if color == ANY_COLOR else (color,)
-        claims += [(route, kind, spent) for kind in colors for spent in range(ferry, length)]
-        claims.append((route, LOCOMOTIVE, length))
+        claims += [(route, *payment) for payment in every_payment(price)]
     record["claims"][: len(claims)] = claims
     record.action_count = record.first_claim[len(board.routes) :] = first + len(claims)

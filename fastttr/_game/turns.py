@@ -36,6 +36,7 @@ from fastttr._game.layout import (
     ViewRecord,
 )
 from fastttr._game.tickets import deal_opening, keep_tickets, offer_tickets
+from fastttr._kernels.twins import close_route, shuts_out
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import inner
@@ -192,12 +193,8 @@ def _claim(
 
 @inner
 def _close(board: BoardRecord, mine: SecretRecord, route: int, owner: int) -> None:
-    """Close a claimed route to one seat and, by the double-route rule, its twins."""
-    mine.open_routes[route] = 0
-    if board.closes_twins or mine.seat == owner:
-        twin = board.routes[route].twin
-        while twin != route:
-            mine.open_routes[twin], twin = 0, board.routes[twin].twin
+    is_shut_out = shuts_out(owner, mine.seat, board.closes_twins)
+    close_route(board.routes, route, is_shut_out, mine.open_routes)
 
 
 @inner

@@ -14,7 +14,7 @@ from fastttr._game.layout import OVER, TURN, BoardRecord, ViewRecord
 from fastttr._game.score import graph_of
 from fastttr._jit.inputs import prices_of
 from fastttr._kernels.dijkstra import NO_ROUTE, find_path, new_search
-from fastttr._rules.paying import LOCOMOTIVE
+from fastttr._rules.paying import LOCOMOTIVE, is_payment
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import inner, kernel
 
@@ -28,7 +28,24 @@ def _is_to_play(view: ViewRecord) -> bool:
 
 @kernel
 def legal_actions(board: BoardRecord, view: ViewRecord) -> NDArray[np.int32]:
-    """The legal actions, in ascending order; none unless it is this seat's move."""
+    """The legal actions, in ascending order; none unless it is this seat's move.
+
+    Parameters
+    ----------
+    board, view : record
+        As a bot is given them.
+
+    Returns
+    -------
+    ndarray of int32, [actions]
+
+    Examples
+    --------
+    >>> board = jit.board_record(ttr.load_board("usa"), 2)
+    >>> view = jit.view(jit.new_game(board, 1), 0)
+    >>> (jit.legal_actions(board, view) - jit.KEEP).tolist()  # Two or three of the tickets.
+    [3, 5, 6, 7]
+    """
     found = np.empty(board.action_count + 1, np.int32)
     count = legal.list_legal(board, view.table, view.mine, found) if _is_to_play(view) else 0
     return found[:count]
@@ -36,12 +53,53 @@ def legal_actions(board: BoardRecord, view: ViewRecord) -> NDArray[np.int32]:
 
 @kernel
 def is_legal(board: BoardRecord, view: ViewRecord, action: int) -> bool:
+    """Whether this seat may play an action now.
+
+    Parameters
+    ----------
+    board, view : record
+        As a bot is given them.
+    action : int
+        Any integer.
+
+    Returns
+    -------
+    bool
+
+    Examples
+    --------
+    >>> board = jit.board_record(ttr.load_board("usa"), 2)
+    >>> view = jit.view(jit.new_game(board, 1), 0)
+    >>> jit.is_legal(board, view, jit.KEEP + 0b111), jit.is_legal(board, view, jit.DRAW_BLIND)
+    (True, False)
+    """
     return _is_to_play(view) and legal.is_legal(board, view.table, view.mine, action)
 
 
 @kernel
 def random_below(stream: Ints, count: int) -> int:
-    """The stream's next number, from 0 to count - 1."""
+    """The stream's next number, from 0 to count - 1.
+
+    Parameters
+    ----------
+    stream : ndarray of uint64, [1]
+        The bot's random numbers. It moves on.
+    count : int
+
+    Returns
+    -------
+    int
+
+    Raises
+    ------
+    FastTTRError
+        If the stream is empty, or `count` is not from 1 to 2**32 - 1.
+
+    Examples
+    --------
+    >>> 0 <= jit.random_below(jit.new_stream(1), 6) < 6
+    True
+    """
     if len(stream) == 0 or not 0 < count <= _MOST_CHOICES:
         raise FastTTRError("random_below takes a stream, and a count from 1 to 2**32 - 1")
     return below(stream, count)
@@ -49,7 +107,31 @@ def random_below(stream: Ints, count: int) -> int:
 
 @kernel
 def random_action(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
-    """A legal action, each as likely as any other; NO_ACTION unless it is this seat's move."""
+    """A legal action, each as likely as any other; NO_ACTION unless it is this seat's move.
+
+    Parameters
+    ----------
+    board, view : record
+        As a bot is given them.
+    stream : ndarray of uint64, [1]
+        The bot's random numbers. It moves on.
+
+    Returns
+    -------
+    int
+
+    Raises
+    ------
+    FastTTRError
+        If the stream is empty.
+
+    Examples
+    --------
+    >>> board = jit.board_record(ttr.load_board("usa"), 2)
+    >>> view = jit.view(jit.new_game(board, 1), 0)
+    >>> jit.is_legal(board, view, jit.random_action(board, view, jit.new_stream(1)))
+    True
+    """
     if len(stream) == 0:
         raise FastTTRError("a stream is a uint64 array of one element")
     return any_action(board, view.table, view.mine, stream) if _is_to_play(view) else NO_ACTION
@@ -63,7 +145,30 @@ def _check_route(board: BoardRecord, route: int) -> None:
 
 @kernel
 def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
-    """The legal claim of a route that spends the fewest locomotives; NO_ACTION if there is none."""
+    """The legal claim of a route that spends the fewest locomotives; NO_ACTION if there is none.
+
+    Parameters
+    ----------
+    board, view : record
+        As a bot is given them.
+    route : int
+
+    Returns
+    -------
+    int
+
+    Raises
+    ------
+    FastTTRError
+        If the board has no such route.
+
+    Examples
+    --------
+    >>> board = jit.board_record(ttr.load_board("usa"), 2)
+    >>> view = jit.view(jit.new_game(board, 1), 0)
+    >>> jit.thrifty_claim(board, view, 0) == jit.NO_ACTION  # Tickets must be chosen first.
+    True
+    """
     _check_route(board, route)
     if not _is_to_play(view) or view.table.phase != TURN:
         return NO_ACTION
@@ -72,18 +177,61 @@ def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
 
 @kernel
 def claim_action(board: BoardRecord, route: int, color: int, locomotives: int) -> int:
-    """The action for this payment, legal now or not; NO_ACTION if it never pays for the route."""
+    """The action for this payment, legal now or not; NO_ACTION if it never pays for the route.
+
+    Parameters
+    ----------
+    board : record
+        As a bot is given it.
+    route : int
+    color : int
+        The colour of the cards, from 0 to 7. It is ignored if all of them are locomotives.
+    locomotives : int
+        How many of the cards are locomotives.
+
+    Returns
+    -------
+    int
+
+    Raises
+    ------
+    FastTTRError
+        If the board has no such route.
+
+    Examples
+    --------
+    >>> board = jit.board_record(ttr.load_board("usa"), 2)
+    >>> action = jit.claim_action(board, 0, jit.LOCOMOTIVE, int(board.length[0]))
+    >>> jit.claim_of(board, action)[0]
+    0
+    """
     _check_route(board, route)
-    length = board.length[route]
-    suits = 0 <= color < LOCOMOTIVE and board.floor[color, route] <= locomotives < length
-    if suits or locomotives == length:
+    if is_payment(board.prices[route], color, locomotives):
         return actions.claim_action(board, route, color, locomotives)
     return NO_ACTION
 
 
 @kernel
 def claim_of(board: BoardRecord, action: int) -> tuple[int, int, int]:
-    """A claim's route, colour and locomotives. For any other action, the route is -1."""
+    """A claim's route, colour and locomotives. For any other action, the route is -1.
+
+    Parameters
+    ----------
+    board : record
+        As a bot is given it.
+    action : int
+
+    Returns
+    -------
+    route, color, locomotives : int
+        The colour is LOCOMOTIVE if the claim spends nothing else.
+
+    Examples
+    --------
+    >>> board = jit.board_record(ttr.load_board("usa"), 2)
+    >>> jit.claim_of(board, jit.DRAW_BLIND)
+    (-1, 0, 0)
+    """
     if not board.first_claim[0] <= action < board.action_count:
         return NO_ROUTE, 0, 0
     claim = actions.claim_of(board, action)
@@ -92,7 +240,34 @@ def claim_of(board: BoardRecord, action: int) -> tuple[int, int, int]:
 
 @kernel
 def station_action(board: BoardRecord, city: int, color: int, cards: int) -> int:
-    """The action that builds a station with `cards` of a colour, and the rest in locomotives."""
+    """The action that builds a station with `cards` of a colour, and the rest in locomotives.
+
+    Parameters
+    ----------
+    board : record
+        As a bot is given it.
+    city : int
+    color : int
+        From 0 to 7. It is ignored if `cards` is 0.
+    cards : int
+
+    Returns
+    -------
+    int
+        The action, legal now or not. NO_ACTION if no station on this board is paid that way.
+
+    Raises
+    ------
+    FastTTRError
+        If the board has no such city.
+
+    Examples
+    --------
+    >>> europe = ttr.load_board("europe")
+    >>> action = jit.station_action(jit.board_record(europe, 2), europe.city_id("Wien"), 0, 1)
+    >>> "Wien" in ttr.Game(europe, 2).action_name(action)
+    True
+    """
     if not 0 <= city < board.city_count:
         raise FastTTRError("the board has no city with this id")
     if board.stations and (cards == 0 or (0 < cards <= board.stations and 0 <= color < LOCOMOTIVE)):
@@ -104,7 +279,37 @@ def station_action(board: BoardRecord, city: int, color: int, cards: int) -> int
 def ticket_path(
     board: BoardRecord, view: ViewRecord, ticket: int, weights: Ints | None = None
 ) -> tuple[int, NDArray[np.int64]]:
-    """The cars or `weights` that a ticket still takes, or UNREACHABLE, and the routes to claim."""
+    """The cars or `weights` that a ticket still takes, or UNREACHABLE, and the routes to claim.
+
+    Parameters
+    ----------
+    board, view : record
+        As a bot is given them.
+    ticket : int
+    weights : ndarray of int, [routes], optional
+        What each free route costs, in place of its length.
+
+    Returns
+    -------
+    cost : int
+    routes : ndarray of int64, [steps]
+        The routes of a cheapest path, without those that this seat owns.
+
+    Raises
+    ------
+    FastTTRError
+        If the board has no such ticket, or the weights are not whole numbers from 0, one for
+        each route.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> board = jit.board_record(usa, 2)
+    >>> view = jit.view(jit.new_game(board, 1), 0)
+    >>> cars, routes = jit.ticket_path(board, view, usa.ticket_id("Denver", "El Paso"))
+    >>> cars, len(routes)
+    (4, 2)
+    """
     if not 0 <= ticket < board.ticket_count:
         raise FastTTRError("the board has no ticket with this id")
     graph, ends = graph_of(board), board.ticket_ends[ticket]

@@ -7,6 +7,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
 from fastttr._board.graph import Graph
 from fastttr._jit.tables import Tables, graph_in
+from fastttr._kernels.twins import has_few_players
 from fastttr._kernels.weights import Batch, dearest_network
 from fastttr._queries.inputs import WEIGHT_VALUES
 from fastttr._runtime.compiler import allocating, inner
@@ -35,7 +36,7 @@ def position_of(
     if not valid:
         raise FastTTRError("owners holds a value that is not FREE, a seat or OTHER")
     seat[0] = player | 0
-    close_twins = 0 < players < tables.double_routes_from
+    close_twins = has_few_players(players, tables.double_routes_from)
     if weights is None:
         return Batch(position, seat, close_twins, np.empty((0, 0), np.int32), tables.fits_bytes)
     prices, dearest = prices_of(graph_in(tables), weights)

@@ -9,6 +9,7 @@ from fastttr._board.graph import Graph
 from fastttr._kernels.forests import PAST_THE_LIMIT, SMALL_HAND, exact_network, row_draw_costs
 from fastttr._kernels.tree_draws import tree_draw_costs
 from fastttr._kernels.trees import NO_TREE
+from fastttr._kernels.twins import NO_TWIN, next_lost
 from fastttr._kernels.weights import (
     Batch,
     cut_off_tickets,
@@ -139,10 +140,10 @@ def _cost_of(graph: Graph, batch: Batch, row: int, network: Ints) -> int:
 @inner
 def _hurts(graph: Graph, network: Ints, route: int, close_twins: bool) -> bool:
     """Whether claiming this route takes one of the network's. If not, the network still stands."""
-    hurts, twin = network[route], graph.routes[route].twin
-    while close_twins and twin != route:
-        hurts, twin = hurts | network[twin], graph.routes[twin].twin
-    return bool(hurts)
+    lost = route
+    while lost != NO_TWIN and not network[lost]:
+        lost = next_lost(graph.routes, route, lost, close_twins)
+    return lost != NO_TWIN
 
 
 @allocating

@@ -7,6 +7,7 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, NO_TICKET, OTHER
 from fastttr._board.graph import Graph
+from fastttr._kernels.twins import mark_closed_twins
 from fastttr._runtime.compiler import allocating, inner, kernel
 from fastttr._runtime.vectors import CUT_OFF
 
@@ -92,12 +93,7 @@ def weigh_routes(graph: Graph, owners: Ints, seat: int, close_twins: bool, weigh
         is_free = owner == FREE
         weights[route] = routes[route].length * is_free + CLOSED * ((owner != seat) & ~is_free)
     if close_twins:
-        for route in range(len(owners)):
-            twin = routes[route].twin
-            if twin != route and owners[route] != FREE:
-                while owners[twin] == FREE:
-                    weights[twin] = CLOSED
-                    twin = routes[twin].twin
+        mark_closed_twins(routes, owners, weights, CLOSED)
     return valid
 
 

@@ -4,19 +4,27 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.colors import known_color
 from fastttr._board.constants import COLORS, GRAY
 from fastttr._board.pieces import Route
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, PRICE
+from fastttr._board.rules import Rules
+from fastttr._rules.paying import (
+    CARD_KINDS,
+    LOCOMOTIVE,
+    PRICE,
+    Price,
+    fewest_locomotives,
+    suits,
+)
 
 CARD_NAMES = (*COLORS, "locomotive")
-ROUTE_COLORS = (*COLORS, GRAY)
+_ROUTE_COLORS = (*COLORS, GRAY)
 _LOCOMOTIVE_WORDS = ("locomotive", "locomotives", "loco", "locos", "engine", "engines", "wild")
 _MAX_CARDS = 10_000
 
@@ -41,6 +49,19 @@ def hand_of(cards: object) -> Ints:
     return hand
 
 
+def pack_of(rules: Rules) -> Ints:
+    """How many cards of each kind the game has."""
+    pack = [rules.cards_per_color if color in rules.card_colors else 0 for color in COLORS]
+    return np.array([*pack, rules.locomotive_cards], np.int64)
+
+
+def check_in_pack(rules: Rules, cards: Ints) -> None:
+    """Refuse a hand or a payment that has more cards of a kind than the game does."""
+    for name, count, most in zip(CARD_NAMES, cards, pack_of(rules), strict=True):
+        if count > most:
+            raise FastTTRError(f"the game has {counted(most, f'{name} card')}, not {count:,}")
+
+
 def named_cards(hand: Any) -> dict[str, int]:
     return {name: int(count) for name, count in zip(CARD_NAMES, hand, strict=True) if count}
 
@@ -53,25 +74,29 @@ def payment_cards(length: int, color: int, locomotives: int) -> dict[str, int]:
 
 
 def cards_text(cards: Mapping[str, int]) -> str:
-    words = (f"{n} {name}{'s' * (name == 'locomotive' and n != 1)}" for name, n in cards.items())
+    words = [
+        counted(n, name) if name == "locomotive" else f"{n} {name}" for name, n in cards.items()
+    ]
     return " + ".join(words) or "no cards"
 
 
 def check_payment(route: Route, paid: Ints) -> None:
     """Refuse cards that do not pay for a route. A tunnel may have taken more."""
-    colors = [COLORS[kind] for kind in np.flatnonzero(paid[:LOCOMOTIVE])]
-    if len(colors) > 1 or (colors and route.color not in (GRAY, colors[0])):
+    price, kinds = price_of(route), np.flatnonzero(paid[:LOCOMOTIVE]).tolist()
+    if len(kinds) > 1 or (kinds and not suits(price, kinds[0])):
         wanted = "cards of one colour" if route.color == GRAY else f"{route.color} cards"
-        raise FastTTRError(f"{route} takes {wanted} and locomotives, not {' and '.join(colors)}")
-    if paid[LOCOMOTIVE] < route.locomotives:
-        raise FastTTRError(
-            f"{route} takes at least {route.locomotives} of its cards as locomotives"
-        )
+        given = " and ".join(COLORS[kind] for kind in kinds)
+        raise FastTTRError(f"{route} takes {wanted} and locomotives, not {given}")
+    if paid[LOCOMOTIVE] < (fewest := fewest_locomotives(price, price.length)):
+        raise FastTTRError(f"{route} takes at least {fewest} of its cards as locomotives")
     if paid.sum() < route.length or (paid.sum() > route.length and not route.tunnel):
         raise FastTTRError(f"{route} takes {route.length} cards, not {paid.sum()}")
 
 
-def prices_of(board: Board) -> NDArray[Any]:
-    """A PRICE record for each route."""
-    rows = [(r.length, ROUTE_COLORS.index(r.color), r.locomotives) for r in board.routes]
-    return np.array(rows, PRICE)
+def price_of(route: Route) -> Price:
+    return Price(route.length, _ROUTE_COLORS.index(route.color), route.locomotives)
+
+
+def prices_of(board: Board) -> Any:
+    """An array with a PRICE for each route."""
+    return np.array([price_of(route) for route in board.routes], PRICE)

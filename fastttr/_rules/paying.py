@@ -1,13 +1,20 @@
-"""Paying for routes. A hand is an array of counts: the colours in order, then locomotives."""
+"""Paying for routes and stations.
 
-from typing import Any
+A hand is an array of counts: the colours in order, then locomotives. A payment is a colour and a
+number of locomotives, and cards of that colour make up the rest of the length. `suits`,
+`fewest_locomotives` and `most_locomotives` state the rule, and all else follows from them.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import COLORS
-from fastttr._runtime.compiler import inner, kernel
+from fastttr._kernels.portable import portable
+from fastttr._runtime.compiler import inlined, inner, kernel
+from fastttr._runtime.records import record_type
 
 LOCOMOTIVE = len(COLORS)
 CARD_KINDS = LOCOMOTIVE + 1
@@ -15,13 +22,88 @@ ANY_COLOR = len(COLORS)
 """The colour of a gray route."""
 NO_PAYMENT = -1
 
-PRICE = np.dtype([("length", np.int32), ("color", np.int32), ("locomotives", np.int32)])
+
+class Price(NamedTuple):
+    """What a route or a station takes. In an array or a record, it is stored as a PRICE."""
+
+    length: int
+    color: int
+    ferry: int
+    """The cards that must be locomotives."""
 
 
-@inner
-def fewest_locomotives(length: int, ferry: int, held: int) -> int:
-    """The locomotives that a route takes beside `held` cards of a colour that suits it."""
-    return max(ferry, length - held)
+PRICE = record_type(**dict.fromkeys(Price._fields, np.int32))
+
+
+@portable
+def suits(price: Price, color: int) -> bool:
+    return (price.color == color) | (price.color == ANY_COLOR)
+
+
+@portable
+def fewest_locomotives(price: Price, held: int) -> int:
+    """The locomotives that a price takes beside `held` cards of a colour that suits it."""
+    return max(price.ferry, price.length - held)
+
+
+@portable
+def most_locomotives(price: Price, held: int) -> int:
+    """How many of `held` locomotives may go towards a price."""
+    return min(price.length, held)
+
+
+@portable
+def colored_spaces(price: Price) -> int:
+    """The most coloured cards that a price can take."""
+    return price.length - fewest_locomotives(price, price.length)
+
+
+@portable
+def is_affordable(price: Price, held: int, locomotives: int) -> bool:
+    """Whether some locomotives and `held` cards of a colour that suits a price can pay it."""
+    return fewest_locomotives(price, held) <= most_locomotives(price, locomotives)
+
+
+@portable
+def locomotive_range(price: Price, color: int, held: int, locomotives: int) -> tuple[int, int]:
+    """The locomotives that can go with one or more of `held` cards of a colour.
+
+    Returns the fewest, and one past the most.
+    """
+    fewest = fewest_locomotives(price, held if suits(price, color) else 0)
+    return fewest, min(price.length, most_locomotives(price, locomotives) + 1)
+
+
+@portable
+def is_payment(price: Price, color: int, locomotives: int) -> bool:
+    """Whether a payment meets a price, for whoever has the cards."""
+    if locomotives == price.length:
+        return is_affordable(price, 0, locomotives)
+    low, high = locomotive_range(price, color, price.length, price.length)
+    return 0 <= color < LOCOMOTIVE and low <= locomotives < high
+
+
+def every_payment(price: Price) -> list[tuple[int, int]]:
+    """By colour, then by locomotives. Locomotives alone come last, with the colour LOCOMOTIVE."""
+    found = [
+        (color, locomotives)
+        for color in range(LOCOMOTIVE)
+        for locomotives in range(*locomotive_range(price, color, price.length, price.length))
+    ]
+    if is_payment(price, LOCOMOTIVE, price.length):
+        found.append((LOCOMOTIVE, price.length))
+    return found
+
+
+@inlined
+def holds(hand: Ints, color: int, cards: int, locomotives: int) -> bool:
+    return bool(cards <= hand[color] and locomotives <= hand[LOCOMOTIVE])
+
+
+@inlined
+def any_one_color(cards: int) -> Price:
+    """A station's price, which is that of a gray route."""
+    return Price(cards, ANY_COLOR, 0)
 
 
 @inner
@@ -37,79 +119,24 @@ def best_color(color: int, hand: Ints) -> int:
 
 
 @inner
-def thrifty_payment(length: int, color: int, ferry: int, hand: Ints) -> tuple[int, int]:
+def thrifty_payment(price: Price, hand: Ints) -> tuple[int, int]:
     """The colour and the locomotives that spend the fewest locomotives; NO_PAYMENT if none can.
 
     Among colours that do equally well, a gray route takes the one of which the fewest are held.
     """
-    best = best_color(color, hand)
-    locomotives = fewest_locomotives(length, ferry, hand[best])
-    if locomotives > hand[LOCOMOTIVE]:
+    best = best_color(price.color, hand)
+    if not is_affordable(price, hand[best], hand[LOCOMOTIVE]):
         return NO_PAYMENT, NO_PAYMENT
-    if color == ANY_COLOR:
+    locomotives = fewest_locomotives(price, hand[best])
+    if price.color == ANY_COLOR:
         for kind in range(LOCOMOTIVE):
-            if length - locomotives <= hand[kind] < hand[best]:
+            if price.length - locomotives <= hand[kind] < hand[best]:
                 best = kind
     return best, locomotives
 
 
 @kernel
-def thrifty_payments(prices: NDArray[Any], hand: Ints, payments: Ints) -> None:
+def thrifty_payments(prices: Sequence[Price], hand: Ints, payments: Ints) -> None:
     """Fill `payments` [routes, 2] by `thrifty_payment`."""
     for route in range(len(prices)):
-        price = prices[route]
-        payment = thrifty_payment(price.length, price.color, price.locomotives, hand)
-        payments[route, 0], payments[route, 1] = payment
-
-
-@inner
-def share_colors(spaces: Ints, spare: Ints, trial: Ints, colors: Ints) -> int:
-    """Give each gray route one colour, so that the `spare` cards cover the most of their spaces.
-
-    `spaces` is in descending order. Returns the spaces covered, and leaves the choice in `colors`.
-    """
-    routes = len(spaces)
-    wanted = cards = most = 0
-    for route in range(routes):
-        wanted += spaces[route]
-    for kind in range(LOCOMOTIVE):
-        cards += max(spare[kind], 0)
-        most = max(most, spare[kind])
-    hope = 0
-    for route in range(routes):
-        hope += min(spaces[route], most)
-    best, covered, route = -1, 0, 0
-    trial[0] = -1
-    while route >= 0:
-        if route == routes:
-            if covered > best:
-                best = covered
-                for i in range(routes):
-                    colors[i] = trial[i]
-        elif min(covered + hope, cards) > best and _next_color(spare, trial, route):
-            covered += max(0, min(spaces[route], spare[trial[route]]))
-            spare[trial[route]] -= spaces[route]
-            hope -= min(spaces[route], most)
-            route += 1
-            trial[route] = -1
-            continue
-        route -= 1
-        if route >= 0:
-            hope += min(spaces[route], most)
-            spare[trial[route]] += spaces[route]
-            covered -= max(0, min(spaces[route], spare[trial[route]]))
-    return best
-
-
-@inner
-def _next_color(spare: Ints, trial: Ints, route: int) -> bool:
-    """Move a route on to a colour with fewer spare cards than its last; equal ones are alike."""
-    below = 1 << 62 if trial[route] < 0 else spare[trial[route]]
-    choice = -1
-    for kind in range(LOCOMOTIVE):
-        if spare[kind] < below and (choice < 0 or spare[kind] > spare[choice]):
-            choice = kind
-    if choice < 0 or (trial[route] >= 0 and spare[choice] <= 0):
-        return False
-    trial[route] = choice
-    return True
+        payments[route, 0], payments[route, 1] = thrifty_payment(prices[route], hand)

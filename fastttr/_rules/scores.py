@@ -10,6 +10,16 @@ from fastttr._board.pieces import Route, Ticket
 
 @dataclass(frozen=True)
 class RouteScore(Result):
+    """A claimed route, with its id and its points.
+
+    Examples
+    --------
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
+    >>> table = ttr.standings(board, owners=[0, 0], tickets=[[0], []])
+    >>> [item.points for item in table.scores[0].routes]
+    [2, 4]
+    """
+
     id: int
     route: Route
     points: int
@@ -17,6 +27,16 @@ class RouteScore(Result):
 
 @dataclass(frozen=True)
 class TicketScore(Result):
+    """A held ticket. Its points are negative if it is not completed.
+
+    Examples
+    --------
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
+    >>> (item,) = ttr.standings(board, [0, 1], [[0], []]).scores[0].tickets
+    >>> item.completed, item.points
+    (False, -5)
+    """
+
     ticket: Ticket
     completed: bool
     points: int
@@ -24,6 +44,17 @@ class TicketScore(Result):
 
 @dataclass(frozen=True)
 class Station(Result):
+    """A station, and the opponent's route that serves its owner best, if any helps.
+
+    Examples
+    --------
+    >>> routes, tickets = [("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)]
+    >>> board = ttr.Board(routes, tickets, rules=ttr.Rules(stations=1))
+    >>> (station,) = ttr.standings(board, [0, 1], [[0], []], stations={"B": 0}).scores[0].stations
+    >>> station.borrows == board.routes[1]
+    True
+    """
+
     city: City
     borrows: Route | None
 
@@ -33,7 +64,16 @@ class Station(Result):
 
 @dataclass(frozen=True)
 class Score(Result):
-    """One seat's score as things stand. `total` is routes and tickets; `final` adds the rest."""
+    """One seat's score as things stand. `total` is routes and tickets; `final` adds the rest.
+
+    Examples
+    --------
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
+    >>> table = ttr.standings(board, owners=[0, 0], tickets=[[0], []])
+    >>> score = table.scores[0]
+    >>> score.route_points, score.ticket_points, score.total, score.longest_path_bonus, score.final
+    (6, 5, 11, 10, 21)
+    """
 
     player: int
     name: str
@@ -77,7 +117,15 @@ class Score(Result):
 
 @dataclass(frozen=True)
 class Standings(Result):
-    """The table's final scores, if the game ended now."""
+    """The table's final scores, if the game ended now.
+
+    Examples
+    --------
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
+    >>> table = ttr.standings(board, owners=[0, 0], tickets=[[0], []])
+    >>> table.winners
+    (0,)
+    """
 
     scores: tuple[Score, ...]
     """In order of seat."""
@@ -88,15 +136,10 @@ class Standings(Result):
 
     def __str__(self) -> str:
         headers = [">Place", "Player", ">Routes", ">Tickets", ">Done", ">Longest", ">Bonuses"]
-        rows = [
-            [s.place, s.name, s.route_points, s.ticket_points]
-            + [f"{s.tickets_completed}/{len(s.tickets)}", s.longest_path]
-            + [s.longest_path_bonus + s.most_tickets_bonus]
-            + [s.station_points] * self._stations
-            + [s.final]
-            for s in sorted(self.scores, key=lambda score: score.place)
-        ]
-        lines = [text_table(headers + [">Stations"] * self._stations + [">Final"], rows)]
+        if self._stations:
+            headers.append(">Stations")
+        rows = [self._row(score) for score in sorted(self.scores, key=lambda score: score.place)]
+        lines = [text_table([*headers, ">Final"], rows)]
         best = self.scores[self.winners[0]].final
         if sum(score.final == best for score in self.scores) > len(self.winners):
             lines.append("A tie-break decides first place.")
@@ -104,3 +147,12 @@ class Standings(Result):
             routes = counted(self.unassigned_routes, "route")
             lines.append(f"{routes} of an unnamed opponent scored for nobody.")
         return "\n".join(lines)
+
+    def _row(self, score: Score) -> list[object]:
+        done = f"{score.tickets_completed}/{len(score.tickets)}"
+        bonuses = score.final - score.total - score.station_points
+        row = [score.place, score.name, score.route_points, score.ticket_points, done]
+        row += [score.longest_path, bonuses]
+        if self._stations:
+            row.append(score.station_points)
+        return [*row, score.final]

@@ -8,43 +8,26 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
 from fastttr._board.graph import Graph
-from fastttr._board.rules import TIE_BREAKS, Rules
+from fastttr._board.rules import Rules
 from fastttr._kernels.dijkstra import NO_ROUTE, across
+from fastttr._rules.bonuses import BONUS_NAMES, MEASURES, TIE_BREAK_AWARDS, Award, bonus_awards
 from fastttr._rules.longest import longest_path
 from fastttr._rules.network import Network, new_network
-from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.compiler import allocating, inlined, inner, kernel
 from fastttr._runtime.halting import halted
+from fastttr._runtime.records import record_type
 
-SCORE = np.dtype(
-    [
-        (name, np.int64)
-        for name in (
-            "routes",
-            "tickets",
-            "tickets_held",
-            "tickets_completed",
-            "stations_built",
-            "station_points",
-            "longest_path",
-            "has_longest_path",
-            "longest_path_bonus",
-            "most_tickets_bonus",
-            "total",
-            "place",
-        )
-    ]
+_COLUMNS = (*BONUS_NAMES, *MEASURES, "routes", "tickets", "total", "place")
+SCORE = record_type(**dict.fromkeys(_COLUMNS, np.int64))
+"""One seat's score. Awards read it as a row of numbers, which starts with the bonuses."""
+_WIDTH, _BONUS_COUNT = len(_COLUMNS), len(BONUS_NAMES)
+_AWARD = record_type(**dict.fromkeys(Award._fields, np.int64))
+BONUSES = record_type(
+    stations=np.int64,
+    station_points=np.int64,
+    awards=(_AWARD, _BONUS_COUNT),
+    tie_breaks=(_AWARD, len(TIE_BREAK_AWARDS)),  # Any that are not used award nothing.
 )
-BONUSES = np.dtype(
-    [
-        ("stations", np.int64),
-        ("station_points", np.int64),
-        ("longest_path", np.int64),
-        ("most_tickets", np.int64),
-        ("tie_breaks", np.int64, len(TIE_BREAKS)),
-    ]
-)
-_MOST_TICKETS, _FEWEST_STATIONS, _LONGEST_PATH = range(len(TIE_BREAKS))
-_NO_TIE_BREAK = -1
 _MAX_STATIONS = 5
 _QUICK_CHOICES = 500
 """This many ways for a seat's stations to borrow are tried even if scoring is halted."""
@@ -80,15 +63,14 @@ _CITY, _ARC, _JOINED, _INTO = range(4)
 
 
 def bonuses_of(rules: Rules) -> NDArray[Any]:
-    order = [TIE_BREAKS.index(name) for name in rules.tie_breaks]
-    order += [_NO_TIE_BREAK] * (len(TIE_BREAKS) - len(order))
-    values = (
-        rules.stations,
-        rules.station_points,
-        rules.longest_path_bonus,
-        rules.most_tickets_bonus,
-    )
-    return np.array([(*values, order)], BONUSES)
+    """The rules as one BONUSES record, in which a measure is a column of SCORE."""
+    bonuses = np.zeros(1, BONUSES)
+    bonuses["stations"], bonuses["station_points"] = rules.stations, rules.station_points
+    tie_breaks = [TIE_BREAK_AWARDS[name] for name in rules.tie_breaks]
+    for name, awards in (("awards", [*bonus_awards(rules).values()]), ("tie_breaks", tie_breaks)):
+        for i, (measure, *terms) in enumerate(awards):
+            bonuses[name][0, i] = (_COLUMNS.index(measure), *terms)
+    return bonuses
 
 
 @allocating
@@ -146,11 +128,7 @@ def score_table(
             is_exact &= is_done
         score.stations_built, score.tickets_held = built, len(tickets)
         score.tickets, score.tickets_completed = _score_tickets(scoring, tickets, built, tally)
-    _award_bonuses(scoring.bonuses, scores)
-    for seat in range(len(scores)):
-        scores[seat].place = 1
-        for other in range(len(scores)):
-            scores[seat].place += _beats(scoring.bonuses, scores[other], scores[seat])
+    _rank(scoring.bonuses, scores)
     return is_exact
 
 
@@ -250,32 +228,40 @@ def _next_choice(graph: Graph, owners: Ints, seat: int, cities: Ints, arcs: Ints
 
 
 @inner
-def _award_bonuses(bonuses: NDArray[Any], scores: NDArray[Any]) -> None:
-    """Every tied player gets a bonus in full; nobody gets one for nothing."""
-    bonus = bonuses[0]
-    longest = most = 1
+def _rank(bonuses: NDArray[Any], scores: NDArray[Any]) -> None:
+    """Fill in the bonuses, the totals and the places, from the measures."""
+    numbers = scores.view(np.int64)
     for seat in range(len(scores)):
-        longest = max(longest, scores[seat].longest_path)
-        most = max(most, scores[seat].tickets_completed)
+        scores[seat].total = scores[seat].routes + scores[seat].tickets
+        for bonus in range(_BONUS_COUNT):
+            points = _awarded(bonuses[0].awards[bonus], numbers, seat)
+            numbers[seat * _WIDTH + bonus] = points
+            scores[seat].total += points
     for seat in range(len(scores)):
-        score = scores[seat]
-        score.has_longest_path = score.longest_path == longest
-        score.longest_path_bonus = bonus.longest_path * score.has_longest_path
-        score.most_tickets_bonus = bonus.most_tickets * (score.tickets_completed == most)
-        score.station_points = bonus.station_points * (bonus.stations - score.stations_built)
-        extras = score.longest_path_bonus + score.most_tickets_bonus + score.station_points
-        score.total = score.routes + score.tickets + extras
+        scores[seat].place = 1
+        for other in range(len(scores)):
+            lead = scores[other].total - scores[seat].total
+            if lead == 0 and other != seat:
+                lead = _break_tie(bonuses[0].tie_breaks, numbers, other, seat)
+            scores[seat].place += lead > 0
+
+
+@inlined
+def _awarded(award: Any, numbers: Ints, seat: int) -> int:
+    amount = numbers[seat * _WIDTH + award.measure]
+    if award.to_leaders:
+        most = 1
+        for place in range(award.measure, len(numbers), _WIDTH):
+            most = max(most, numbers[place])
+        amount = 1 if amount == most else 0
+    return int(award.start + award.points * amount)
 
 
 @inner
-def _beats(bonuses: NDArray[Any], one: Any, other: Any) -> bool:
-    lead = one.total - other.total
-    for i in range(len(bonuses[0].tie_breaks)):
-        rule = bonuses[0].tie_breaks[i]
-        if lead == 0 and rule == _MOST_TICKETS:
-            lead = one.tickets_completed - other.tickets_completed
-        elif lead == 0 and rule == _FEWEST_STATIONS:
-            lead = other.stations_built - one.stations_built
-        elif lead == 0 and rule == _LONGEST_PATH:
-            lead = one.has_longest_path - other.has_longest_path
-    return bool(lead > 0)
+def _break_tie(tie_breaks: NDArray[Any], numbers: Ints, one: int, other: int) -> int:
+    """One seat's lead over the other, by the first tie-break that separates them."""
+    for i in range(len(tie_breaks)):
+        lead = _awarded(tie_breaks[i], numbers, one) - _awarded(tie_breaks[i], numbers, other)
+        if lead != 0:
+            return lead
+    return 0

@@ -1,5 +1,7 @@
 """Scoring a whole table, from what its players hold."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -11,12 +13,14 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
-from fastttr._board.constants import FREE, MAX_SEATS, OTHER
+from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
 from fastttr._board.names import city_label
 from fastttr._board.pieces import Ticket, printed_points
 from fastttr._board.rows import check_ticket
 from fastttr._kernels.dijkstra import NO_ROUTE
+from fastttr._kernels.twins import NO_TWIN, blocking_twin
 from fastttr._queries.inputs import Positions
+from fastttr._rules.bonuses import BONUS_NAMES
 from fastttr._rules.scores import RouteScore, Score, Standings, Station, TicketScore
 from fastttr._rules.scoring import SCORE, Scoring, bonuses_of, score_position
 from fastttr._rules.stoppable import run_scoring
@@ -32,12 +36,35 @@ def standings(
 ) -> Standings:
     """Score a whole table, with bonuses and tie-breaks.
 
-    Args:
-        owners: a position: FREE, a seat or OTHER for each route.
-        tickets: a list for each seat, of ticket ids, (city_a, city_b) pairs from the deck, or
-            (city_a, city_b, points). The number of lists is the number of players.
-        stations: the seat that has a station, by city.
-        names: one for each seat.
+    Parameters
+    ----------
+    board : Board
+    owners : array_like of int, [routes]
+        FREE, a seat or OTHER for each route.
+    tickets : sequence of sequences
+        A list for each seat, so their number is the number of players. A ticket is an id, a pair
+        `(city_a, city_b)` from the deck, or `(city_a, city_b, points)`. An id of -1 is padding.
+    stations : mapping, optional
+        The seat that has a station, by city.
+    names : sequence of str, optional
+        One for each seat.
+
+    Returns
+    -------
+    Standings
+
+    Raises
+    ------
+    FastTTRError
+        If a city, ticket or seat is unknown, or if a seat has more cars or stations than the
+        rules allow, or two parallel routes.
+
+    Examples
+    --------
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
+    >>> table = ttr.standings(board, owners=[0, 0], tickets=[[0], []])
+    >>> [score.final for score in table.scores]
+    [21, 0]
     """
     positions = Positions(require_board(board), owners, 0, None)
     if positions.batched:
@@ -61,7 +88,10 @@ def standings(
             trains = counted(board.rules.trains, "train")
             raise FastTTRError(f"seat {seat} owns {laid:,} cars of routes, and has only {trains}")
     _refuse_both_twins(board, position)
-    hands = [[read_ticket(board, ticket) for ticket in hand] for hand in tickets]
+    hands = [
+        [read_ticket(board, ticket) for ticket in hand if not _is_padding(ticket)]
+        for hand in tickets
+    ]
     built = _read_stations(board, stations, len(hands))
     return score_seats(board, position, hands, built, seat_names(names, len(hands)))
 
@@ -134,14 +164,7 @@ def score_seats(
     return Standings(tuple(scores), winners, unassigned, board.rules.stations > 0)
 
 
-_SAME_NAMES = (
-    "tickets_completed",
-    "longest_path",
-    "longest_path_bonus",
-    "most_tickets_bonus",
-    "station_points",
-    "place",
-)
+_SAME_NAMES = (*BONUS_NAMES, "tickets_completed", "longest_path", "place")
 
 
 def ticket_ends(board: Board, tickets: Sequence[Ticket]) -> Ints:
@@ -181,17 +204,19 @@ def seat_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
 
 
 def _refuse_both_twins(board: Board, owners: Ints) -> None:
-    # OTHER may stand for several players, so it may own both.
-    for twins in board._routes_by_pair.values():
-        first_of: dict[int, int] = {}
-        for route in twins:
-            seat = int(owners[route])
-            if seat not in (FREE, OTHER) and first_of.setdefault(seat, route) != route:
-                a, b = board.routes[route].city_a, board.routes[route].city_b
-                raise FastTTRError(
-                    f"seat {seat} owns two routes between {a} and {b} (owners[{first_of[seat]}] "
-                    f"and owners[{route}]), and nobody may own both"
-                )
+    for route in np.flatnonzero((owners != FREE) & (owners != OTHER)).tolist():
+        seat = int(owners[route])
+        twin = blocking_twin(board._compiled.graph.routes, owners, route, seat, False)
+        if twin != NO_TWIN:
+            a, b = board.routes[route].city_a, board.routes[route].city_b
+            raise FastTTRError(
+                f"seat {seat} owns two routes between {a} and {b} (owners[{route}] "
+                f"and owners[{twin}]), and nobody may own both"
+            )
+
+
+def _is_padding(ticket: object) -> bool:
+    return isinstance(ticket, int | np.integer) and int(ticket) == NO_TICKET
 
 
 def _is_list(value: object) -> bool:

@@ -3,10 +3,10 @@
 Locomotives cover any space, so the search minimises the spaces that coloured cards leave open.
 """
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.graph import Graph
@@ -15,11 +15,13 @@ from fastttr._kernels.weights import CLOSED
 from fastttr._rules.paying import (
     ANY_COLOR,
     LOCOMOTIVE,
+    Price,
     best_color,
+    colored_spaces,
     fewest_locomotives,
-    share_colors,
 )
 from fastttr._runtime.compiler import inner, kernel
+from fastttr._solvers.gray_colors import share_colors
 
 _MAX_SHARED_GRAYS = 14
 """With more gray routes on a path, sharing the colours among them could take very long."""
@@ -40,7 +42,7 @@ class _Walk(NamedTuple):
 @kernel
 def fewest_cards_path(
     graph: Graph,
-    prices: NDArray[Any],
+    prices: Sequence[Price],
     weights: Ints,
     hand: Ints,
     start: int,
@@ -113,14 +115,14 @@ def fewest_cards_path(
 
 
 @inner
-def _shortfall(price: Any, hand: Ints) -> int:
+def _shortfall(price: Price, hand: Ints) -> int:
     """The spaces of a route that coloured cards cannot cover, even with the whole hand."""
-    return fewest_locomotives(price.length, price.locomotives, hand[best_color(price.color, hand)])
+    return fewest_locomotives(price, hand[best_color(price.color, hand)])
 
 
 @inner
 def _spend(
-    prices: NDArray[Any], weights: Ints, hand: Ints, size: int, walk: _Walk
+    prices: Sequence[Price], weights: Ints, hand: Ints, size: int, walk: _Walk
 ) -> tuple[int, int]:
     """Pay the walk's coloured routes. Returns the spaces left open, and the number of grays."""
     for kind in range(LOCOMOTIVE):
@@ -130,8 +132,8 @@ def _spend(
         price = prices[walk.routes[i]]
         if weights[walk.routes[i]] == 0:
             continue
-        spaces = price.length - price.locomotives
-        open_spaces += price.locomotives
+        spaces = colored_spaces(price)
+        open_spaces += price.length - spaces
         if price.color == ANY_COLOR:
             walk.grays[grays], grays = spaces, grays + 1
         else:
@@ -141,7 +143,7 @@ def _spend(
 
 
 @inner
-def _least_open(prices: NDArray[Any], weights: Ints, hand: Ints, size: int, walk: _Walk) -> int:
+def _least_open(prices: Sequence[Price], weights: Ints, hand: Ints, size: int, walk: _Walk) -> int:
     """A lower bound on the walk's open spaces, which lets gray routes mix colours."""
     open_spaces, grays = _spend(prices, weights, hand, size, walk)
     cards = most = wanted = covered = 0
@@ -154,7 +156,7 @@ def _least_open(prices: NDArray[Any], weights: Ints, hand: Ints, size: int, walk
 
 @inner
 def _missing(
-    prices: NDArray[Any], weights: Ints, hand: Ints, size: int, walk: _Walk
+    prices: Sequence[Price], weights: Ints, hand: Ints, size: int, walk: _Walk
 ) -> tuple[int, bool]:
     """The further cards that the walk needs, and whether that is exact."""
     open_spaces, grays = _spend(prices, weights, hand, size, walk)
@@ -171,7 +173,7 @@ def _missing(
 
 @inner
 def _record(
-    prices: NDArray[Any], weights: Ints, size: int, walk: _Walk, path: Ints, colors: Ints
+    prices: Sequence[Price], weights: Ints, size: int, walk: _Walk, path: Ints, colors: Ints
 ) -> None:
     """Keep the walk that `_missing` has just priced, matching its gray routes to their colours."""
     for i in range(size):
@@ -180,6 +182,6 @@ def _record(
         colors[i] = price.color
         if price.color == ANY_COLOR and weights[path[i]] > 0:
             gray = 0
-            while walk.grays[gray] != price.length - price.locomotives:
+            while walk.grays[gray] != colored_spaces(price):
                 gray += 1
             colors[i], walk.grays[gray] = walk.colors[gray], -FAR

@@ -1,5 +1,7 @@
 """The one writer of observations. It is given only the table and one seat's secrets."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from fastttr._base.arrays import Ints
@@ -18,7 +20,7 @@ from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.compiler import inlined, kernel
 from fastttr._runtime.lanes import differs, load, splat, zero_lanes
 from fastttr._runtime.masks import NONE, Mask
-from fastttr._runtime.records import AnyRecord, record_reader, record_type
+from fastttr._runtime.records import Record, record_reader, record_type
 from fastttr._runtime.vectors import LANES
 from fastttr.rl._instructions import LARGEST, store_bits, store_cards
 from fastttr.rl._masks import find_legal, prices_in, write_mask
@@ -36,6 +38,14 @@ STARTS = record_type(**dict.fromkeys(PARTS, np.uint32))
 starts_in = record_reader(STARTS)
 
 
+class StartsRecord(Record):
+    """Where each of the PARTS starts in a row."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, part: str) -> int: ...
+
+
 @kernel
 def observe(
     board: Ints, starts: Ints, prices: Ints, view: Ints, legal: Ints, row: Ints, mask: Ints
@@ -48,7 +58,7 @@ def observe(
 
 @inlined
 def write_observation(
-    board: BoardRecord, at: AnyRecord, table: TableRecord, mine: SecretRecord, row: Ints
+    board: BoardRecord, at: StartsRecord, table: TableRecord, mine: SecretRecord, row: Ints
 ) -> None:
     """Fill every byte of `row`. Ticket costs are left at 0."""
     _write_planes(board, at, table, mine, row)
@@ -85,7 +95,7 @@ def seat_after(board: BoardRecord, seat: int, places: int) -> int:
 
 @inlined
 def _write_planes(
-    board: BoardRecord, at: AnyRecord, table: TableRecord, mine: SecretRecord, row: Ints
+    board: BoardRecord, at: StartsRecord, table: TableRecord, mine: SecretRecord, row: Ints
 ) -> None:
     routes = board.route_count
     for i in range(board.players):
@@ -103,7 +113,7 @@ def _write_planes(
 
 @inlined
 def _write_seats(
-    board: BoardRecord, at: AnyRecord, table: TableRecord, mine: SecretRecord, row: Ints
+    board: BoardRecord, at: StartsRecord, table: TableRecord, mine: SecretRecord, row: Ints
 ) -> None:
     for i in range(board.players):
         seat = _seat(board, mine, i)

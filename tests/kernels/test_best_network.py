@@ -85,6 +85,7 @@ def test_my_routes_have_used_trains(usa):
     ("arguments", "words"),
     [
         ({"trains": -1}, "trains must be"),
+        ({"trains": 1001}, "trains must be"),
         ({"trains": 4.5}, "trains must be"),
         ({"time_limit": float("nan")}, "time_limit must be"),
         ({"time_limit": None}, "time_limit must be"),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import fastttr as ttr
 from fastttr._board.constants import FREE, MAX_SEATS
-from fastttr._bots.clues import CLUES, plain_distances, read_clues
+from fastttr._bots.clues import CLUES, OUT_OF_REACH, plain_distances, read_clues
 from fastttr._bots.guess import guess_tickets, redeal
 from fastttr._bots.guess_weights import WEIGHTS
 from fastttr._game.layout import STATE, TICKET_SLOTS, board_in, state_in, view_in
@@ -68,6 +68,16 @@ def test_clues_match_the_twin(name, players, seed, share):
     clues = np.zeros((len(game.board.tickets), CLUES))
     clues_of(game._words, game._view_words(0), 1, clues)
     assert np.allclose(clues, twin.clues(game.board, game.view(0), 1, players < 4))
+
+
+@pytest.mark.parametrize("taken", range(3))
+def test_one_claim_closes_all_of_a_triple_route(taken):
+    rules = ttr.Rules(first_tickets=0, first_keep=0, cards_per_color=0)
+    game = ttr.Game(ttr.Board([("A", "B", 1)] * 3, [("A", "B", 1)], rules=rules), 2)
+    game.step(ttr.jit.claim_action(ttr.jit.board_record(game.board, 2), taken, 0, 1))
+    clues = np.zeros((1, CLUES))
+    clues_of(game._words, game._view_words(0), 1, clues)
+    assert clues[0, OUT_OF_REACH] == 1
 
 
 @quick

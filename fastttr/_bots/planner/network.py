@@ -1,4 +1,4 @@
-"""The planner's network: its taste in routes, its longest path, and what it cannot spare."""
+"""The planner's network: what routes cost it, its longest path, and what it cannot spare."""
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from fastttr._bots.plans import POINT, is_theirs, make_plan, tick_off
 from fastttr._game.layout import BoardRecord, ViewRecord
 from fastttr._game.score import graph_of
 from fastttr._kernels.dijkstra import EVERY_CITY, FAR, find_path, search_from
+from fastttr._kernels.twins import NO_TWIN, next_lost
 from fastttr._kernels.weights import CLOSED
 from fastttr._rules.paying import ANY_COLOR
 from fastttr._runtime.compiler import inner
@@ -16,10 +17,10 @@ _DEAREST_DETOUR = 15 * POINT
 
 
 @inner
-def set_taste(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
+def set_costs(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """A route costs its cars and a turn, less its points and the cards already held for it."""
     weights, plan = notes.weights, notes.plan
-    plan.station_taste = max(2, int(POINT * weights.station))
+    plan.station_cost = max(2, int(POINT * weights.station))
     for route in range(board.route_count):
         length, color = board.length[route], board.color[route]
         held = weights.held_card * min(length, view.mine.hand[color])
@@ -27,15 +28,15 @@ def set_taste(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
         cost += weights.gray * length if color == ANY_COLOR else -held
         cost += weights.tunnel * board.tunnel[route] + weights.ferry * board.ferry[route]
         cost += weights.twin * (board.routes[route].twin != route)
-        plan.taste[route] = max(2 + length, int(POINT * cost))
+        plan.route_costs[route] = max(2 + length, int(POINT * cost))
 
 
 @inner
-def replan(board: BoardRecord, view: ViewRecord, notes: NotesRecord, is_upset: bool) -> None:
-    if is_upset or not tick_off(board, view, notes.plan):
-        set_taste(board, view, notes)
-        make_plan(board, view, notes.plan, 0, is_upset)
-    notes.ticket_hope = np.nan
+def replan(board: BoardRecord, view: ViewRecord, notes: NotesRecord, is_outdated: bool) -> None:
+    if is_outdated or not tick_off(board, view, notes.plan):
+        set_costs(board, view, notes)
+        make_plan(board, view, notes.plan, 0, is_outdated)
+    notes.draw_gain = np.nan
     for i in range(notes.plan.size):
         notes.detour[i] = UNKNOWN
     _measure_reach(board, view, notes)
@@ -69,20 +70,17 @@ def detour(board: BoardRecord, notes: NotesRecord, place: int) -> float:
     plan, route = notes.plan, notes.plan.routes[place]
     if notes.detour[place] == UNKNOWN:
         ends, search = board.routes[route], search_in(board, plan.search)
-        twin = route
-        while True:
-            notes.lengths[twin], plan.prices[twin] = plan.prices[twin], CLOSED
-            twin = board.routes[twin].twin
-            if twin == route or not board.closes_twins:
-                break
+        lost = route
+        while lost != NO_TWIN:
+            notes.lengths[lost], plan.prices[lost] = plan.prices[lost], CLOSED
+            lost = next_lost(board.routes, route, lost, board.closes_twins)
         find_path(graph_of(board), plan.prices[:], ends.city_a, ends.city_b, search, notes.path[:])
-        while True:
-            twin = board.routes[twin].twin if board.closes_twins else route
-            plan.prices[twin] = notes.lengths[twin]
-            if twin == route:
-                break
+        lost = route
+        while lost != NO_TWIN:
+            plan.prices[lost] = notes.lengths[lost]
+            lost = next_lost(board.routes, route, lost, board.closes_twins)
         notes.detour[place] = max(
-            0, min(search.distance[ends.city_b] - plan.taste[route], _DEAREST_DETOUR)
+            0, min(search.distance[ends.city_b] - plan.route_costs[route], _DEAREST_DETOUR)
         )
     return float(notes.detour[place] / POINT)
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +14,6 @@ from fastttr._bots.plans import PLAN, PlanRecord
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS
 from fastttr._rules.paying import CARD_KINDS
 from fastttr._runtime.records import (
-    AnyRecord,
     Record,
     dtype_of,
     field,
@@ -49,8 +48,16 @@ _WEIGHT_NAMES = (
 WEIGHTS = record_type(**dict.fromkeys(_WEIGHT_NAMES, np.float64))
 
 
+class WeightsRecord(Record):
+    """A number for each of the names above."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> float: ...
+
+
 class NotesRecord(Record):
-    weights: AnyRecord = field(WEIGHTS)
+    weights: WeightsRecord = field(WEIGHTS)
     plan: PlanRecord = field(PLAN)
     needs: NeedsRecord = field(NEEDS)
     # Renewed with the plan.
@@ -59,7 +66,7 @@ class NotesRecord(Record):
     # My longest path from each city, with the plan built.
     reach: Ints = field(np.int64, CITY_SLOTS)
     longest: int = field(np.int64)
-    ticket_hope: float = field(np.float64)  # What a draw should gain; NaN until asked.
+    draw_gain: float = field(np.float64)  # What a draw should gain; NaN until asked.
     extras: Ints = field(np.int64, ROUTE_SLOTS)
     extra_worth: NDArray[Any] = field(np.float64, ROUTE_SLOTS)
     extra_count: int = field(np.int64)

@@ -4,7 +4,7 @@ import numpy as np
 
 from fastttr._bots.clock import turns_needed
 from fastttr._bots.moves import search_in
-from fastttr._bots.planner.network import set_taste
+from fastttr._bots.planner.network import set_costs
 from fastttr._bots.planner.notes import NotesRecord
 from fastttr._bots.plans import POINT, make_plan
 from fastttr._game.layout import UNSEEN, BoardRecord, ViewRecord
@@ -20,7 +20,7 @@ _SLACK_THAT_COUNTS = 12.0
 
 @inner
 def best_keep(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
-    set_taste(board, view, notes)
+    set_costs(board, view, notes)
     best, most = 0, -np.inf
     for kept in range(1 << view.table.offer_sizes[view.mine.seat]):
         if bit_count(np.uint64(kept)) >= fewest_to_keep(board, view.table):
@@ -50,9 +50,9 @@ def ticket_urge(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> flo
     weights, plan = notes.weights, notes.plan
     if not view.table.pile_size or notes.slack < weights.more_turns:
         return -np.inf
-    if np.isnan(notes.ticket_hope):
-        notes.ticket_hope = _hope(board, view, notes)
-    urge = notes.ticket_hope - weights.more_threshold - weights.more_plan * plan.size
+    if np.isnan(notes.draw_gain):
+        notes.draw_gain = _gain_of_a_draw(board, view, notes)
+    urge = notes.draw_gain - weights.more_threshold - weights.more_plan * plan.size
     urge += (
         weights.more_slack * min(notes.slack, _SLACK_THAT_COUNTS) - weights.more_lead * notes.lead
     )
@@ -60,7 +60,7 @@ def ticket_urge(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> flo
 
 
 @inner
-def _hope(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> float:
+def _gain_of_a_draw(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> float:
     """What a draw should gain, judging each unseen ticket by its ends' cars from my network."""
     weights, plan, mine = notes.weights, notes.plan, view.mine
     search = search_in(board, plan.search)

@@ -16,7 +16,7 @@ from fastttr._bots.planner.extras import aim_at_extras, list_extras
 from fastttr._bots.planner.network import detour, replan, rivals_near
 from fastttr._bots.planner.notes import NOTES, NotesRecord, notes_in
 from fastttr._bots.planner.tickets import best_keep, ticket_urge
-from fastttr._bots.plans import has_built, is_upset
+from fastttr._bots.plans import has_built, needs_new_plan
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.cards import cards_left
 from fastttr._game.layout import NOT_LAST_ROUND, ROW, TUNNEL, TURN, BoardRecord, ViewRecord
@@ -58,9 +58,9 @@ def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Int
 @inner
 def prepare(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """Bring the plan up to date."""
-    upset = is_upset(view, notes.plan)
-    if upset or has_built(view, notes.plan):
-        replan(board, view, notes, upset)
+    is_outdated = needs_new_plan(view, notes.plan)
+    if is_outdated or has_built(view, notes.plan):
+        replan(board, view, notes, is_outdated)
         list_extras(board, view, notes)
 
 

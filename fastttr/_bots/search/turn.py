@@ -60,7 +60,7 @@ def _race(board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.u
             memory.gains[i] += value - usual
             memory.squares[i] += (value - usual) * (value - usual)
         if deals >= _FEWEST_DEALS:
-            _drop_the_hopeless(memory, deals)
+            _drop_clear_losers(memory, deals)
     best, most = 0, 0.0
     for i in range(1, memory.count if deals >= _FEWEST_DEALS else 0):
         sure_gain = memory.gains[i] - _DOUBT * _error(memory, i, deals)
@@ -77,7 +77,7 @@ def _error(memory: SearchMemory, i: int, deals: int) -> float:
 
 
 @inner
-def _drop_the_hopeless(memory: SearchMemory, deals: int) -> None:
+def _drop_clear_losers(memory: SearchMemory, deals: int) -> None:
     most = 0.0
     for i in range(memory.count):
         most = max(most, memory.gains[i])

@@ -1,5 +1,7 @@
 """`best_network`, and its result."""
 
+from __future__ import annotations
+
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -12,14 +14,13 @@ from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._base.values import checked_seconds, whole_number
 from fastttr._board.board import Board
-from fastttr._board.constants import UNREACHABLE
 from fastttr._kernels.weights import label_groups
 from fastttr._queries.inputs import distinct_tickets, position_weights
 from fastttr._runtime.records import record_of
 from fastttr._runtime.threads import check_progress, thread_count
 from fastttr._solvers.network.branching import explore
 from fastttr._solvers.network.frontier import Frontier, new_lanes
-from fastttr._solvers.network.layout import NODE, PROBLEM, SCALE
+from fastttr._solvers.network.layout import MAX_TRAINS, NODE, PROBLEM, SCALE
 from fastttr._solvers.network.problem import Problem, check_size, new_problem
 
 _STAGE_STEP = 1.08
@@ -30,7 +31,15 @@ _VISITS_FOR_A_STAGE = 20_000
 
 @dataclass(frozen=True)
 class BestNetwork(Result):
-    """The best network that was found."""
+    """The best network that was found.
+
+    Examples
+    --------
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3), ("C", "D", 4)], [("A", "C", 5)])
+    >>> best = ttr.best_network(board, trains=5)
+    >>> best.routes, best.completed, best.route_points, best.ticket_points
+    ((0, 1), (0,), 6, 5)
+    """
 
     score: int
     """Route points and ticket points, with those that the position had already."""
@@ -72,13 +81,44 @@ def best_network(
     threads: int | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> BestNetwork:
-    """The routes that score most, with the tickets that they connect. Cards are no object.
+    """The routes that score most, with the tickets that they connect. Cards are left out.
 
-    Args:
-        trains: those still to lay. By default the board's, less those on the player's routes.
-        time_limit: in seconds, after compiling. Past it, the result is not proven.
-        tickets: the ids of those that count; by default the whole deck. Open ones cost nothing.
-        progress: is called now and then with the best score so far and an upper bound.
+    Parameters
+    ----------
+    board : Board
+    trains : int, optional
+        Those still to lay. By default the board's, less those on the player's routes.
+    time_limit : float
+        In seconds, after compiling. If it passes, the result has `proven=False`.
+    tickets : array_like of int, [tickets], optional
+        The ids of those that count; by default the whole deck. One left open costs nothing.
+    owners : array_like of int, [routes], optional
+        FREE, a seat or OTHER for each route. None is the empty board.
+    player : int
+        The seat that builds.
+    players : int, optional
+        With too few players, a claim closes the routes parallel to it. None closes none.
+    threads : int, optional
+        None uses every core.
+    progress : callable, optional
+        It is called now and then with the best score so far and an upper bound.
+
+    Returns
+    -------
+    BestNetwork
+
+    Raises
+    ------
+    FastTTRError
+        If the position or a ticket is wrong, or there are over 64 cities, 128 routes, 128
+        tickets or 1,000 trains.
+
+    Examples
+    --------
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3), ("C", "D", 4)], [("A", "C", 5)])
+    >>> best = ttr.best_network(board, trains=5)
+    >>> best.score, best.proven
+    (11, True)
     """
     weights = position_weights(board, owners, player, players)
     hand = np.arange(len(board.tickets)) if tickets is None else distinct_tickets(board, tickets)
@@ -88,7 +128,9 @@ def best_network(
     if trains is None:
         laid = board._compiled.graph.routes["length"][weights == 0].sum()
         trains = max(0, board.rules.trains - int(laid))
-    problem = new_problem(board, weights, hand, whole_number(trains, "trains", 0, UNREACHABLE))
+    else:
+        trains = whole_number(trains, "trains", 0, MAX_TRAINS)
+    problem = new_problem(board, weights, hand, trains)
     search = _search(problem, seconds, threads, progress or (lambda _score, _bound: None))
     routes = np.sort(problem.route_ids[search.routes])
     return _result(board, weights, hand, routes, problem.earned + search.upper_bound)

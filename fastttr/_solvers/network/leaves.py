@@ -1,8 +1,8 @@
 """Finishing a node whose groups are connected: its spare trains go where they score most."""
 
+from fastttr._base.arrays import Ints
 from fastttr._kernels.weights import leader_of
 from fastttr._runtime.compiler import inner
-from fastttr._runtime.records import AnyRecord
 from fastttr._solvers.network.layout import (
     CLAIMED,
     UNDECIDED,
@@ -38,7 +38,7 @@ def finish(problem: ProblemRecord, lane: LaneRecord) -> None:
 
 
 @inner
-def join_cities(problem: ProblemRecord, lane: LaneRecord, states: AnyRecord) -> None:
+def join_cities(problem: ProblemRecord, lane: LaneRecord, states: Ints) -> None:
     """Give equal `leaders` to the cities that claimed routes join."""
     for city in range(problem.city_count):
         lane.leaders[city] = city

@@ -8,7 +8,9 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._board.board import Board
+from fastttr._board.constants import FREE
 from fastttr._board.graph import compile_graph
+from fastttr._kernels.twins import NO_TWIN, blocking_twin
 from fastttr._kernels.weights import label_groups
 from fastttr._runtime.records import new_words, record_of
 from fastttr._solvers.network.layout import (
@@ -74,10 +76,10 @@ def _set_routes(
 ) -> Ints:
     """Keep one route of each length between two cities that the player has not joined directly."""
     pairs = [(min(a, b), max(a, b)) for a, b in routes[["city_a", "city_b"]].tolist()]
-    mine = {pair for pair, weight in zip(pairs, weights, strict=True) if weight == 0}
+    mine = np.where(weights == 0, 0, FREE)  # As seat 0. What others close is in the weights.
     usable: dict[tuple[tuple[int, int], int], int] = {}
     for route, pair in enumerate(pairs):
-        if 0 < weights[route] <= trains and pair not in mine:
+        if 0 < weights[route] <= trains and blocking_twin(routes, mine, route, 0, False) == NO_TWIN:
             usable.setdefault((pair, int(weights[route])), route)
     ids = np.array([usable[key] for key in sorted(usable)], np.int64)
     kept, count = [pairs[route] for route in ids], len(ids)

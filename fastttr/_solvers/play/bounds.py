@@ -1,10 +1,18 @@
 """Upper bounds on what a partial play can still score."""
 
 from fastttr._base.arrays import Ints
-from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE, is_affordable, suits
 from fastttr._runtime.compiler import inner
-from fastttr._runtime.records import AnyRecord
-from fastttr._solvers.play.layout import MAX_PRICED_LOCOMOTIVES, OPEN, FrameRecord, SearchRecord
+from fastttr._runtime.records import Records
+from fastttr._solvers.play.layout import (
+    MAX_PRICED_LOCOMOTIVES,
+    OPEN,
+    FrameRecord,
+    LinkRecord,
+    RouteRecord,
+    SearchRecord,
+    TicketRecord,
+)
 
 _CAR_PRICES = (4, 6, 9, 13, 20, 32)  # In points for `_SCALE` cars.
 _SCALE = 4
@@ -15,11 +23,11 @@ _NO_ENTRY = 1 << 60
 def tighten(frame: FrameRecord, more_points: int) -> None:
     """Note that further routes can score no more than this."""
     frame.route_bound = min(frame.route_bound, frame.points + more_points)
-    frame.bound = min(frame.bound, frame.route_bound + frame.won + frame.hope)
+    frame.bound = min(frame.bound, frame.route_bound + frame.won + frame.open_gain)
 
 
 @inner
-def sift_routes(search: SearchRecord, routes: AnyRecord, frame: FrameRecord) -> int:
+def sift_routes(search: SearchRecord, routes: Records[RouteRecord], frame: FrameRecord) -> int:
     """Close the routes that can no longer be paid for, and bound the points of the others.
 
     Routes come in order of points per car, so the bound takes them in turn, the last in part.
@@ -31,18 +39,18 @@ def sift_routes(search: SearchRecord, routes: AnyRecord, frame: FrameRecord) -> 
     for i in range(search.route_count):
         if frame.is_free[i]:
             route = routes[i]
-            held = largest if route.color == ANY_COLOR else frame.spare[route.color]
+            held = largest if route.price.color == ANY_COLOR else frame.spare[route.price.color]
             if (
-                route.length > frame.cars
-                or max(route.ferry, route.length - held) > frame.locomotives
+                route.price.length > frame.cars
+                or not is_affordable(route.price, held, frame.locomotives)
                 or frame.turns == 0
             ):
                 frame.is_free[i] = False
-            elif cars >= route.length:
-                cars -= route.length
+            elif cars >= route.price.length:
+                cars -= route.price.length
                 points += route.points
             elif cars:
-                points += route.points * cars // route.length
+                points += route.points * cars // route.price.length
                 cars = 0
     return points
 
@@ -74,9 +82,9 @@ def color_bound(search: SearchRecord, frame: FrameRecord) -> int:
 @inner
 def shared_bound(
     search: SearchRecord,
-    routes: AnyRecord,
-    tickets: AnyRecord,
-    links: AnyRecord,
+    routes: Records[RouteRecord],
+    tickets: Records[TicketRecord],
+    links: Records[LinkRecord],
     frame: FrameRecord,
 ) -> int:
     """A bound on further routes and tickets together, for they compete for the same cars.
@@ -97,7 +105,7 @@ def shared_bound(
         total = price * frame.cars
         for i in range(search.route_count):
             if frame.is_free[i]:
-                total += max(0, _SCALE * routes[i].points - price * routes[i].length)
+                total += max(0, _SCALE * routes[i].points - price * routes[i].price.length)
         for city in range(search.cities):
             entry[city] = _NO_ENTRY
         for i in range(search.link_count):
@@ -113,7 +121,7 @@ def shared_bound(
 
 
 @inner
-def fill_tables(search: SearchRecord, routes: AnyRecord, most_points: Ints) -> None:
+def fill_tables(search: SearchRecord, routes: Records[RouteRecord], most_points: Ints) -> None:
     """Solve the knapsacks: `search.surplus`, and `most_points` [turns, cars].
 
     If turns do not bind, that table has one row, which holds for any number of them.
@@ -124,13 +132,14 @@ def fill_tables(search: SearchRecord, routes: AnyRecord, most_points: Ints) -> N
         cards = max(cards, search.hand[color] + MAX_PRICED_LOCOMOTIVES)
     for i in range(search.route_count):
         route = routes[i]
+        length = route.price.length
         for turns in range(rows - 1, 0 if search.turns_bind else -1, -1):
             before = turns - 1 if search.turns_bind else turns
-            for cars in range(columns - 1, route.length - 1, -1):
-                points = most_points[before, cars - route.length] + route.points
+            for cars in range(columns - 1, length - 1, -1):
+                points = most_points[before, cars - length] + route.points
                 most_points[turns, cars] = max(most_points[turns, cars], points)
         for color in range(LOCOMOTIVE):
-            if route.color == color or route.color == ANY_COLOR:
-                for held in range(cards, route.length - 1, -1):
-                    more = search.surplus[color, held - route.length] + route.points - route.length
+            if suits(route.price, color):
+                for held in range(cards, length - 1, -1):
+                    more = search.surplus[color, held - length] + route.points - length
                     search.surplus[color, held] = max(search.surplus[color, held], more)

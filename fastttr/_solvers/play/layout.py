@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, PRICE, Price
 from fastttr._runtime.records import (
     Record,
     dtype_of,
@@ -31,9 +31,7 @@ CHOOSE_TICKET, START_PATH, EXTEND_PATH, FILL = range(4)
 class RouteRecord(Record):
     a: int = field(np.int16)
     b: int = field(np.int16)
-    length: int = field(np.int16)
-    color: int = field(np.int16)
-    ferry: int = field(np.int16)
+    price: Price = field(PRICE)
     points: int = field(np.int32)
     twin: int = field(np.int16)  # The next in a ring of routes of which only one may be claimed.
     # It is as good a filler as the routes after it, up to this one.
@@ -59,7 +57,7 @@ class FrameRecord(Record):
     turns: int = field(np.int64)
     points: int = field(np.int64)
     won: int = field(np.int64)  # The gain of the tickets that are connected,
-    hope: int = field(np.int64)  # and of those that still may be.
+    open_gain: int = field(np.int64)  # and of those that still may be.
     bound: int = field(np.int64)
     route_bound: int = field(np.int64)  # On the points of all routes, the claimed ones too.
     # Gray routes get their colours anew at each claim, so these two leave their spaces out.

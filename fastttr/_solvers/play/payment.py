@@ -1,8 +1,8 @@
 """Whether a hand pays for a whole set of routes."""
 
-from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE, colored_spaces, fewest_locomotives
 from fastttr._runtime.compiler import inner
-from fastttr._runtime.records import AnyRecord
+from fastttr._runtime.records import Records
 from fastttr._solvers.play.layout import FrameRecord, RouteRecord, SearchRecord
 
 UNPAYABLE, PAYABLE, UNSETTLED = range(3)
@@ -12,22 +12,22 @@ _MAX_STEPS = 1_000_000  # This is bin packing, and a time limit must hold for an
 @inner
 def spend(frame: FrameRecord, route: RouteRecord) -> None:
     """Take a route's cars and turn, and those of its cards that leave no choice."""
-    frame.cars -= route.length
+    price = route.price
+    frame.cars -= price.length
     frame.turns -= 1
     frame.points += route.points
-    frame.locomotives -= route.ferry
-    if route.color == ANY_COLOR:
-        frame.gray_ferries += route.ferry
-        frame.gray_surplus += max(0, route.points - route.length)
+    if price.color == ANY_COLOR:
+        locomotives = fewest_locomotives(price, price.length)
+        frame.gray_ferries += locomotives
+        frame.gray_surplus += max(0, route.points - price.length)
     else:
-        spaces = route.length - route.ferry
-        cards = min(spaces, frame.spare[route.color])
-        frame.spare[route.color] -= cards
-        frame.locomotives -= spaces - cards
+        locomotives = fewest_locomotives(price, frame.spare[price.color])
+        frame.spare[price.color] -= price.length - locomotives
+    frame.locomotives -= locomotives
 
 
 @inner
-def color_grays(search: SearchRecord, routes: AnyRecord, frame: FrameRecord) -> int:
+def color_grays(search: SearchRecord, routes: Records[RouteRecord], frame: FrameRecord) -> int:
     """Find colours for the claimed gray routes, and leave all claims' colours in `search.colors`.
 
     Unlike `share_colors`, it stops at the first way that the locomotives suffice for. The hand must
@@ -67,14 +67,14 @@ def color_grays(search: SearchRecord, routes: AnyRecord, frame: FrameRecord) -> 
 
 
 @inner
-def _sort_grays(search: SearchRecord, routes: AnyRecord, frame: FrameRecord) -> int:
+def _sort_grays(search: SearchRecord, routes: Records[RouteRecord], frame: FrameRecord) -> int:
     """List the gray claims, those with the most spaces first."""
     count = 0
     for claim in range(frame.claimed):
         route = routes[search.claims[claim]]
-        search.colors[claim] = route.color
-        if route.color == ANY_COLOR:
-            spaces, i = route.length - route.ferry, count
+        search.colors[claim] = route.price.color
+        if route.price.color == ANY_COLOR:
+            spaces, i = colored_spaces(route.price), count
             while i and search.spaces[i - 1] < spaces:
                 search.spaces[i], search.grays[i] = search.spaces[i - 1], search.grays[i - 1]
                 i -= 1

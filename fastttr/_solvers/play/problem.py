@@ -13,8 +13,8 @@ from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import GRAY
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
-from fastttr._rules.cards import ROUTE_COLORS, payment_cards
-from fastttr._rules.paying import LOCOMOTIVE
+from fastttr._rules.cards import payment_cards, price_of
+from fastttr._rules.paying import LOCOMOTIVE, fewest_locomotives, is_affordable, suits
 from fastttr._runtime.records import new_words, record_of
 from fastttr._solvers.play import layout
 from fastttr._solvers.play.result import BestPlay, PaidRoute
@@ -50,10 +50,11 @@ def best_play(problem: Problem, seconds: float, to_beat: int | None = None) -> B
     _check_size(len(gains), layout.MAX_TICKETS, "open tickets")
     cities = _number_cities([problem.routes[i] for i in ids], gains, groups)
     routes = _route_records(problem, ids, cities)
-    tickets = np.array([(cities[a], cities[b], g) for (a, b), g in gains.items()], layout.TICKET)
-    cars = min(problem.trains, sum(problem.hand), int(routes["length"].sum()))
+    rows = [(cities[a], cities[b], gain) for (a, b), gain in gains.items()]
+    tickets: Any = np.array(rows, layout.TICKET)
+    cars = min(problem.trains, sum(problem.hand), int(routes["price"]["length"].sum()))
     _check_size(cars, layout.MAX_CARS, "cars to lay")
-    most_turns = int(np.searchsorted(np.sort(routes["length"]).cumsum(), cars, "right"))
+    most_turns = int(np.searchsorted(np.sort(routes["price"]["length"]).cumsum(), cars, "right"))
     turns = most_turns if problem.turns is None else min(problem.turns, most_turns)
 
     idle = _play(problem, (), 0).score
@@ -65,7 +66,8 @@ def best_play(problem: Problem, seconds: float, to_beat: int | None = None) -> B
     search.best = 0 if to_beat is None else max(0, to_beat - idle)
     frames = _frames(search, cars, turns, sum(gains.values()))
     most_points = np.zeros((turns + 1 if search.turns_bind else 1, cars + 1), np.int64)
-    tables = words, routes, tickets, np.zeros(len(ids), layout.LINK), frames, most_points
+    links: Any = np.zeros(len(ids), layout.LINK)
+    tables = words, routes, tickets, links, frames, most_points
 
     advance(*tables, 1)  # Compiling does not count against the time.
     deadline = monotonic() + seconds
@@ -84,17 +86,14 @@ def _check_size(size: int, limit: int, what: str) -> None:
 def _playable(problem: Problem) -> list[int]:
     """The routes that could each be claimed alone: by points per car, and like ones together."""
     hand, ranks = problem.hand, {}
-    held = dict(zip(ROUTE_COLORS, hand, strict=True)) | {GRAY: max(hand[:LOCOMOTIVE])}
     for i, route in problem.routes.items():
-        locomotives = max(route.locomotives, route.length - held[route.color])
-        if route.length <= problem.trains and locomotives <= hand[LOCOMOTIVE]:
+        price = price_of(route)
+        held = max(hand[color] for color in range(LOCOMOTIVE) if suits(price, color))
+        if route.length <= problem.trains and is_affordable(price, held, hand[LOCOMOTIVE]):
             rate = problem.points[route.length] / route.length
-            ranks[i] = -rate, -route.length, locomotives, route.color == GRAY, _price(route)
+            locomotives = fewest_locomotives(price, held)
+            ranks[i] = -rate, -route.length, locomotives, route.color == GRAY, price
     return sorted(ranks, key=ranks.__getitem__)
-
-
-def _price(route: Route) -> tuple[int, int, int]:
-    return route.length, ROUTE_COLORS.index(route.color), route.locomotives
 
 
 class _Groups(dict[City, City]):
@@ -142,7 +141,7 @@ def _number_cities(
 
 def _route_records(problem: Problem, ids: list[int], cities: Mapping[City, int]) -> Any:
     routes = [problem.routes[i] for i in ids]
-    prices = [_price(route) for route in routes]
+    prices = [price_of(route) for route in routes]
     last_alike: list[int] = []
     for _, run in groupby(prices):
         size = len(list(run))
@@ -157,17 +156,17 @@ def _route_records(problem: Problem, ids: list[int], cities: Mapping[City, int])
             if any(prices[other] != prices[i] for other in ring):
                 last_alike[i] = i  # It closes a different route, so it cannot stand in for others.
     rows = [
-        (cities[route.city_a], cities[route.city_b], *price, problem.points[route.length], *links)
+        (cities[route.city_a], cities[route.city_b], price, problem.points[route.length], *links)
         for route, price, *links in zip(routes, prices, twins, last_alike, strict=True)
     ]
     return np.array(rows, layout.ROUTE)
 
 
-def _frames(search: Any, cars: int, turns: int, hope: int) -> Any:
+def _frames(search: Any, cars: int, turns: int, open_gain: int) -> Any:
     """The stack, with the first frame filled in. Each further one claims a route."""
     frames = np.zeros(turns + 2, layout.FRAME)
     first = frames[0]
-    first["cars"], first["turns"], first["hope"] = cars, turns, hope
+    first["cars"], first["turns"], first["open_gain"] = cars, turns, open_gain
     first["bound"] = first["route_bound"] = _UNBOUNDED
     first["spare"], first["locomotives"] = search.hand[:LOCOMOTIVE], search.hand[LOCOMOTIVE]
     first["is_free"], first["group"] = True, np.arange(layout.MAX_CITIES)
@@ -179,9 +178,9 @@ def _paid(problem: Problem, claims: list[tuple[int, int]]) -> tuple[PaidRoute, .
     hand, paid = list(problem.hand), []
     for i, color in sorted(claims):
         route = problem.routes[i]
-        cards = min(hand[color], route.length - route.locomotives)
-        hand[color] -= cards
-        pay = payment_cards(route.length, color, route.length - cards)
+        locomotives = fewest_locomotives(price_of(route), hand[color])
+        hand[color] -= route.length - locomotives
+        pay = payment_cards(route.length, color, locomotives)
         paid.append(PaidRoute(i, route, problem.points[route.length], pay))
     return tuple(paid)
 

@@ -1,5 +1,7 @@
 """CodinGame's "Ticket to Ride: Europe" puzzle."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,7 +29,16 @@ _NUMBER = re.compile(r"[-+]?[0-9]{1,30}")
 
 @dataclass(frozen=True, init=False, repr=False)
 class Puzzle(Result):
-    """Trains, cards, tickets and free routes, as `Puzzle.from_text` reads them."""
+    """Trains, cards, tickets and free routes, as `Puzzle.from_text` reads them.
+
+    Examples
+    --------
+    >>> puzzle = ttr.Puzzle.from_text("3 1 1  2 0 0 0 0 0 0 0 1  5 A B  3 0 Red A B")
+    >>> puzzle
+    <Puzzle: 3 trains, 3 cards, 1 ticket, 1 route>
+    >>> puzzle.solve().score
+    9
+    """
 
     trains: int
     cards: dict[str, int]
@@ -38,8 +49,22 @@ class Puzzle(Result):
         raise FastTTRError("make a puzzle with Puzzle.from_text(text)")
 
     @classmethod
-    def from_text(cls, text: str) -> "Puzzle":
-        """Read CodinGame's format: see docs/best-play.md. A mistake is named with its line."""
+    def from_text(cls, text: str) -> Puzzle:
+        """Read a puzzle in CodinGame's format, which docs/best-play.md describes.
+
+        Parameters
+        ----------
+        text : str
+
+        Returns
+        -------
+        Puzzle
+
+        Raises
+        ------
+        FastTTRError
+            If the text has a mistake or is over a limit. The message gives the line.
+        """
         if not isinstance(text, str):
             raise FastTTRError(f"expected the text of a puzzle, not {quoted(text)}")
         if len(text) > _MAX_CHARACTERS:
@@ -59,7 +84,23 @@ class Puzzle(Result):
         return puzzle
 
     def solve(self, time_limit: float = 60) -> BestPlay:
-        """The best play or, after `time_limit` seconds, the best found with `proven=False`."""
+        """Find the play that scores most.
+
+        Parameters
+        ----------
+        time_limit : float
+            In seconds, after compiling.
+
+        Returns
+        -------
+        BestPlay
+            If time ran out, it is the best play found, and `proven` is False.
+
+        Raises
+        ------
+        FastTTRError
+            If the time limit is not a number of seconds, or over 2,048 cars could be laid.
+        """
         seconds = checked_seconds(time_limit)
         hand = [self.cards[name] for name in CARD_NAMES]
         routes = dict(enumerate(self.routes))

@@ -9,7 +9,14 @@ from fastttr._rules.cards import cards_text
 
 @dataclass(frozen=True)
 class PaidRoute(Result):
-    """A route to claim, with the cards to pay for it."""
+    """A route to claim, with the cards to pay for it.
+
+    Examples
+    --------
+    >>> puzzle = ttr.Puzzle.from_text("3 1 1  2 0 0 0 0 0 0 0 1  5 A B  3 0 Red A B")
+    >>> puzzle.solve().routes[0].pay
+    {'red': 2, 'locomotive': 1}
+    """
 
     id: int
     """Its place among the routes of the puzzle or the board, from 0."""
@@ -23,7 +30,15 @@ class PaidRoute(Result):
 
 @dataclass(frozen=True)
 class BestPlay(Result):
-    """The highest score that a hand can reach or, if `proven` is False, the highest found."""
+    """The highest score that a hand can reach or, if `proven` is False, the highest found.
+
+    Examples
+    --------
+    >>> puzzle = ttr.Puzzle.from_text("3 1 1  2 0 0 0 0 0 0 0 1  5 A B  3 0 Red A B")
+    >>> play = puzzle.solve()
+    >>> play.score, play.proven, len(play.completed)
+    (9, True, 1)
+    """
 
     score: int
     proven: bool

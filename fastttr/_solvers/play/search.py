@@ -7,8 +7,9 @@ routes that score most. The stack is an array of frames, so the search can stop 
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import NO_TICKET
+from fastttr._kernels.twins import close_route
 from fastttr._runtime.compiler import inner, kernel
-from fastttr._runtime.records import AnyRecord
+from fastttr._runtime.records import Records
 from fastttr._solvers.play.bounds import (
     color_bound,
     fill_tables,
@@ -26,7 +27,10 @@ from fastttr._solvers.play.layout import (
     ON_PATH,
     START_PATH,
     FrameRecord,
+    LinkRecord,
+    RouteRecord,
     SearchRecord,
+    TicketRecord,
     search_in,
 )
 from fastttr._solvers.play.payment import PAYABLE, UNSETTLED, color_grays, spend
@@ -45,10 +49,10 @@ _WORK_PER_NODE = 16
 @kernel
 def advance(
     words: Ints,
-    routes: AnyRecord,
-    tickets: AnyRecord,
-    links: AnyRecord,
-    frames: AnyRecord,
+    routes: Records[RouteRecord],
+    tickets: Records[TicketRecord],
+    links: Records[LinkRecord],
+    frames: Records[FrameRecord],
     most_points: Ints,
     work: int,
 ) -> None:
@@ -76,9 +80,9 @@ def advance(
 @inner
 def _survey(
     search: SearchRecord,
-    routes: AnyRecord,
-    tickets: AnyRecord,
-    links: AnyRecord,
+    routes: Records[RouteRecord],
+    tickets: Records[TicketRecord],
+    links: Records[LinkRecord],
     frame: FrameRecord,
 ) -> None:
     """Between paths: bound the frame, cheapest bounds first, and choose what it does next."""
@@ -109,7 +113,7 @@ def _survey(
 @inner
 def _extend_path(
     search: SearchRecord,
-    routes: AnyRecord,
+    routes: Records[RouteRecord],
     frame: FrameRecord,
     child: FrameRecord,
     most_points: Ints,
@@ -136,14 +140,16 @@ def _extend_path(
 
 
 @inner
-def _next_step(search: SearchRecord, routes: AnyRecord, frame: FrameRecord) -> tuple[int, int]:
+def _next_step(
+    search: SearchRecord, routes: Records[RouteRecord], frame: FrameRecord
+) -> tuple[int, int]:
     """The next route from the head, and its far group: last steps first, then shorter paths."""
     least, choice, reached = FAR * MAX_ROUTES, _NO_ROUTE, 0
     for i in range(search.route_count):
         a, b = frame.group[routes[i].a], frame.group[routes[i].b]
         if (a == frame.head or b == frame.head) and frame.is_free[i]:
             far = a + b - frame.head
-            cars = routes[i].length + frame.cars_to[far]
+            cars = routes[i].price.length + frame.cars_to[far]
             if cars <= frame.cars and not (
                 search.turns_bind and frame.turns_to[far] >= frame.turns
             ):
@@ -157,7 +163,7 @@ def _next_step(search: SearchRecord, routes: AnyRecord, frame: FrameRecord) -> t
 @inner
 def _fill(
     search: SearchRecord,
-    routes: AnyRecord,
+    routes: Records[RouteRecord],
     frame: FrameRecord,
     child: FrameRecord,
     most_points: Ints,
@@ -180,7 +186,7 @@ def _fill(
 @inner
 def _claim(
     search: SearchRecord,
-    routes: AnyRecord,
+    routes: Records[RouteRecord],
     frame: FrameRecord,
     child: FrameRecord,
     most_points: Ints,
@@ -188,7 +194,7 @@ def _claim(
 ) -> bool:
     """Go down to a child that claims a route, unless it cannot be paid for or cannot win."""
     child.cars, child.turns, child.points = frame.cars, frame.turns, frame.points
-    child.won, child.hope = frame.won, frame.hope
+    child.won, child.open_gain = frame.won, frame.open_gain
     child.bound, child.route_bound = frame.bound, frame.route_bound
     child.locomotives = frame.locomotives
     child.gray_ferries, child.gray_surplus = frame.gray_ferries, frame.gray_surplus
@@ -211,12 +217,7 @@ def _claim(
         return False
     for i in range(search.route_count):
         child.is_free[i] = frame.is_free[i]
-    twin = route
-    while True:
-        child.is_free[twin] = False
-        twin = routes[twin].twin
-        if twin == route:
-            break
+    close_route(routes, route, True, child.is_free)
     search.depth += 1
     return True
 

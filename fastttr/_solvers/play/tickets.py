@@ -3,7 +3,7 @@
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import NO_TICKET
 from fastttr._runtime.compiler import inner
-from fastttr._runtime.records import AnyRecord
+from fastttr._runtime.records import Records
 from fastttr._solvers.play.layout import (
     FAR,
     GIVEN_UP,
@@ -11,7 +11,10 @@ from fastttr._solvers.play.layout import (
     OPEN,
     SETTLED,
     FrameRecord,
+    LinkRecord,
+    RouteRecord,
     SearchRecord,
+    TicketRecord,
 )
 
 _BARRED = ON_PATH + 1
@@ -29,12 +32,12 @@ def join_path(search: SearchRecord, frame: FrameRecord) -> None:
 
 
 @inner
-def count_tickets(search: SearchRecord, tickets: AnyRecord, frame: FrameRecord) -> bool:
-    """Update `won` and `hope`. False if a ticket that was given up is connected after all."""
-    frame.hope = 0
+def count_tickets(search: SearchRecord, tickets: Records[TicketRecord], frame: FrameRecord) -> bool:
+    """Update `won` and `open_gain`. False if a ticket that was given up is connected after all."""
+    frame.open_gain = 0
     for i in range(search.ticket_count):
         if frame.group[tickets[i].a] != frame.group[tickets[i].b]:
-            frame.hope += tickets[i].gain * (frame.state[i] == OPEN)
+            frame.open_gain += tickets[i].gain * (frame.state[i] == OPEN)
         elif frame.state[i] == GIVEN_UP:
             return False
         elif frame.state[i] == OPEN:
@@ -45,7 +48,10 @@ def count_tickets(search: SearchRecord, tickets: AnyRecord, frame: FrameRecord) 
 
 @inner
 def list_links(
-    search: SearchRecord, routes: AnyRecord, links: AnyRecord, frame: FrameRecord
+    search: SearchRecord,
+    routes: Records[RouteRecord],
+    links: Records[LinkRecord],
+    frame: FrameRecord,
 ) -> None:
     """List the free routes that join two groups."""
     count = 0
@@ -53,14 +59,17 @@ def list_links(
         if frame.is_free[i]:
             link = links[count]
             link.a, link.b = frame.group[routes[i].a], frame.group[routes[i].b]
-            link.length, link.route = routes[i].length, i
+            link.length, link.route = routes[i].price.length, i
             count += link.a != link.b
     search.link_count = count
 
 
 @inner
 def choose_ticket(
-    search: SearchRecord, tickets: AnyRecord, links: AnyRecord, frame: FrameRecord
+    search: SearchRecord,
+    tickets: Records[TicketRecord],
+    links: Records[LinkRecord],
+    frame: FrameRecord,
 ) -> int:
     """Drop the tickets that are out of reach, and pick the one to decide next.
 
@@ -72,8 +81,8 @@ def choose_ticket(
             continue
         if not measure_ticket(search, tickets, links, frame, i):
             frame.state[i] = SETTLED
-            frame.hope -= tickets[i].gain
-            frame.bound = min(frame.bound, frame.route_bound + frame.won + frame.hope)
+            frame.open_gain -= tickets[i].gain
+            frame.bound = min(frame.bound, frame.route_bound + frame.won + frame.open_gain)
             if frame.bound <= search.best:
                 break
             continue
@@ -86,7 +95,11 @@ def choose_ticket(
 
 @inner
 def measure_ticket(
-    search: SearchRecord, tickets: AnyRecord, links: AnyRecord, frame: FrameRecord, ticket: int
+    search: SearchRecord,
+    tickets: Records[TicketRecord],
+    links: Records[LinkRecord],
+    frame: FrameRecord,
+    ticket: int,
 ) -> bool:
     """Aim the frame's path along a ticket, with all distances to its target. False if too far."""
     a, b = frame.group[tickets[ticket].a], frame.group[tickets[ticket].b]
@@ -115,7 +128,7 @@ def measure_ticket(
 
 @inner
 def _spread(
-    search: SearchRecord, links: AnyRecord, distance: Ints, source: int, longest: int
+    search: SearchRecord, links: Records[LinkRecord], distance: Ints, source: int, longest: int
 ) -> None:
     """Bellman-Ford, with no link counting more than `longest`. Few links are left, as a rule."""
     distance[source] = 0
