@@ -1,6 +1,6 @@
 """Records inside kernels, where they are plain pointers and cost nothing to pass."""
 
-from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeAlias, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Generic, SupportsIndex, TypeVar, overload
 
 import numpy as np
 from llvmlite import ir
@@ -9,8 +9,6 @@ from numba.core import cgutils
 
 from fastttr._base.arrays import Ints
 from fastttr._runtime.intrinsics import instruction
-
-AnyRecord: TypeAlias = Any
 
 _WORD = np.dtype(np.int64).itemsize
 
