@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from fastttr._base.errors import BotError, FastTTRError, FastTTRWarning
     from fastttr._board.board import Board
     from fastttr._board.constants import FREE, MAX_ENDPOINTS, OTHER, UNREACHABLE
-    from fastttr._board.pieces import Route, Ticket
+    from fastttr._board.pieces import District, Route, Ticket
     from fastttr._board.rules import Rules
     from fastttr._bots.catalog import list_bots, load_bot
     from fastttr._bots.contract import Bot
@@ -68,6 +68,7 @@ __all__ = [
     "Bot",
     "BotComparison",
     "BotError",
+    "District",
     "DrawBounds",
     "DrawGains",
     "Estimate",
@@ -138,7 +139,7 @@ _MODULES = {
     "_board.constants": ("FREE", "MAX_ENDPOINTS", "OTHER", "UNREACHABLE"),
     "_files.load": ("load_board",),
     "_files.networkx": ("from_networkx", "to_networkx"),
-    "_board.pieces": ("Route", "Ticket"),
+    "_board.pieces": ("District", "Route", "Ticket"),
     "_board.rules": ("Rules",),
     "_files.save": ("save_board",),
     "_bots.catalog": ("list_bots", "load_bot"),

@@ -12,6 +12,7 @@ from fastttr._base.text import counted
 from fastttr._board.colors import color_name
 from fastttr._board.constants import FREE, OTHER
 from fastttr._board.names import City
+from fastttr._board.pieces import kind_of
 from fastttr._game.knowledge import Knowledge
 from fastttr._kernels.twins import NO_TWIN, blocking_twin
 from fastttr._rules.cards import (
@@ -90,7 +91,7 @@ def routes_between(table: Knowledge, city_a: City, city_b: City, color: str | No
 def pick_route(table: Knowledge, candidates: list[int]) -> int:
     """The one route that some candidates come to, if they are all alike."""
     routes = [table.board.routes[i] for i in candidates]
-    if len({(r.length, r.color, r.locomotives, r.tunnel) for r in routes}) > 1:
+    if len(set(map(kind_of, routes))) > 1:
         error = AmbiguousRouteError(f"which route: {' or '.join(map(str, routes))}? Give a colour")
         error.routes = tuple(candidates)
         raise error

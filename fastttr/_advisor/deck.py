@@ -21,8 +21,7 @@ def find_card(table: Knowledge, given: Any, offered: Sequence[Card] = ()) -> Car
     """The card that a user names: a copy from the deck that nobody holds, or one of their own."""
     board = table.board
     ticket = read_ticket(board, given)
-    pair = board._pair(ticket.city_a, ticket.city_b)
-    ids = board._tickets_by_pair.get(pair, ())
+    ids = board._tickets_between(ticket.city_a, ticket.city_b)
     copies = [Card(board.tickets[i], i) for i in ids if board.tickets[i].points == ticket.points]
     if isinstance(given, int | np.integer):
         copies.sort(key=lambda card: card.id != given)

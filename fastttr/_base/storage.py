@@ -56,14 +56,14 @@ def read_json(path: str | os.PathLike[str]) -> Any:
 
 
 def stored_fields(values: object, what: str, version: int, keys: Iterable[str]) -> dict[str, Any]:
-    """The named fields of something that was stored in this version of its format."""
+    """The named fields of something that was stored in this format, or an earlier one."""
     if not isinstance(values, Mapping) or type(values.get("format")) is not int:
         raise FastTTRError(f"this is not a stored {what}: it has no format number")
-    if values["format"] != version:
+    if not 1 <= values["format"] <= version:
         newer = "; a newer fastttr wrote it" if values["format"] > version else ""
         raise FastTTRError(
             f"this {what} has format {quoted(values['format'])}, and this release reads "
-            f"format {version}{newer}"
+            f"{'format' if version == 1 else 'formats up to'} {version}{newer}"
         )
     try:
         return {key: values[key] for key in keys}

@@ -6,21 +6,41 @@ import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import FrozenInstanceError
 from functools import cached_property, partial
+from types import MappingProxyType
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import stored_fields
 from fastttr._base.text import plain
 from fastttr._base.values import whole_number, yes_or_no
+from fastttr._board.choices import compile_choices
 from fastttr._board.colors import color_name
 from fastttr._board.compiled import Compiled
-from fastttr._board.constants import MAX_CITIES, MAX_ROUTES, MAX_TICKETS, UNREACHABLE
+from fastttr._board.constants import (
+    MAX_CITIES,
+    MAX_ROUTES,
+    MAX_TICKETS,
+    PASSENGER_COLORS,
+    UNREACHABLE,
+)
 from fastttr._board.names import City, CityIndex, city_label
-from fastttr._board.pieces import Route, Ticket, printed_points
-from fastttr._board.rows import check_point, check_route, check_rows, check_ticket
-from fastttr._board.rules import Rules, changed_rules
+from fastttr._board.pieces import (
+    District,
+    Route,
+    Ticket,
+    kind_of,
+    places_of,
+    printed_points,
+    route_row,
+    ticket_row,
+)
+from fastttr._board.places import PlaceIndex, check_attractions, check_districts, check_passengers
+from fastttr._board.rows import RowError, check_point, check_route, check_rows, check_ticket
+from fastttr._board.rules import Rules, changed_rules, fits_format_1
 
-DICT_FORMAT = 1
+DICT_FORMAT = 2
+"""A board that uses nothing new in it is written in format 1, which every release reads."""
+PLACE_TABLES = ("countries", "districts", "attractions", "passengers")
 
 _SAME: Any = object()
 
@@ -33,12 +53,12 @@ class Board:
     Parameters
     ----------
     routes : iterable
-        `Route` objects, or rows or dicts of (city_a, city_b, length, color, locomotives, tunnel).
-        The last three are optional. An array of shape [routes, 3] or a data frame will do too.
-        Rows are never merged or reordered.
+        `Route` objects, or rows or dicts of (city_a, city_b, length, color, locomotives, tunnel,
+        mountains, any_cards). Only the first three are needed. An array of shape [routes, 3] or a
+        data frame will do too. Rows are never merged or reordered.
     tickets : iterable, optional
         `Ticket` objects, or rows or dicts of (city_a, city_b, points, long). The last two are
-        optional.
+        optional. `Ticket.one_of` makes a ticket with several choices.
     cities : iterable of str or of int, optional
         Every city, in the order of their ids. By default, names come in the order in which the
         routes mention them, and integer labels in ascending order.
@@ -50,6 +70,15 @@ class Board:
         An (x, y) for each city, by name or in the order of `cities`. The y axis points up.
     geographic : bool, optional
         Whether the coordinates are longitude and latitude.
+    countries : dict, optional
+        Each country's border points. Those are cities with one route each, so no path can cross a
+        country. A ticket may name a country, and any of its border points then reaches it.
+    districts : iterable, optional
+        `District` objects, or rows or dicts of (name, points, cities).
+    attractions : dict, optional
+        The points that a city scores for each player with a route there.
+    passengers : dict, optional
+        How many passengers start in a city or a country.
 
     Raises
     ------
@@ -74,7 +103,12 @@ class Board:
     rules: Rules
     coordinates: tuple[tuple[float, float], ...] | None
     geographic: bool
+    countries: Mapping[str, tuple[City, ...]]
+    districts: tuple[District, ...]
+    attractions: Mapping[City, int]
+    passengers: Mapping[City, int]
     _index: CityIndex
+    _places: PlaceIndex
     _compiled: Compiled
 
     def __init__(
@@ -87,13 +121,19 @@ class Board:
         name: str = "board",
         coordinates: Mapping[Any, Any] | Iterable[Any] | None = None,
         geographic: bool = False,
+        countries: Mapping[str, Iterable[City]] | Iterable[Any] = (),
+        districts: Iterable[Any] = (),
+        attractions: Mapping[Any, int] | Iterable[Any] = (),
+        passengers: Mapping[Any, int] | Iterable[Any] = (),
     ) -> None:
         rules = Rules() if rules is None else changed_rules(Rules(), rules)
         if not isinstance(name, str):
             raise FastTTRError(f"a board's name must be text, not {quoted(name)}")
         index, checked_routes = _index_routes(routes, cities)
-        checked = check_rows("tickets", tickets, partial(check_ticket, index=index), MAX_TICKETS)
-        compiled = _compile(index, checked_routes, checked)
+        places = PlaceIndex(index, countries, checked_routes)
+        check = partial(check_ticket, name=places.place)
+        checked = check_rows("tickets", tickets, check, MAX_TICKETS)
+        compiled = _compile(index, places, checked_routes, checked)
         geographic = yes_or_no(geographic, "geographic") and coordinates is not None
         vars(self).update(
             name=plain(name),
@@ -101,11 +141,17 @@ class Board:
             routes=tuple(checked_routes),
             tickets=tuple(_priced(ticket, i, compiled) for i, ticket in enumerate(checked)),
             rules=rules,
-            coordinates=None if coordinates is None else _places(coordinates, index, geographic),
+            coordinates=None if coordinates is None else _points(coordinates, index, geographic),
             geographic=geographic,
+            countries=MappingProxyType(places.countries),
+            districts=check_districts(districts, places),
+            attractions=MappingProxyType(check_attractions(attractions, places)),
+            passengers=MappingProxyType(check_passengers(passengers, places)),
             _index=index,
+            _places=places,
             _compiled=compiled,
         )
+        _check_agreement(self)
 
     def replace(
         self,
@@ -117,6 +163,10 @@ class Board:
         name: str = _SAME,
         coordinates: Mapping[Any, Any] | Iterable[Any] | None = _SAME,
         geographic: bool = _SAME,
+        countries: Mapping[str, Iterable[City]] | Iterable[Any] = _SAME,
+        districts: Iterable[Any] = _SAME,
+        attractions: Mapping[Any, int] | Iterable[Any] = _SAME,
+        passengers: Mapping[Any, int] | Iterable[Any] = _SAME,
     ) -> Board:
         """A new board with some parts changed. Tickets without printed points follow its routes.
 
@@ -150,6 +200,10 @@ class Board:
             "name": name,
             "coordinates": coordinates,
             "geographic": geographic,
+            "countries": countries,
+            "districts": districts,
+            "attractions": attractions,
+            "passengers": passengers,
         }
         return Board(**self._arguments() | {k: v for k, v in changes.items() if v is not _SAME})
 
@@ -177,7 +231,7 @@ class Board:
         if not matches:
             raise FastTTRError(f"there is no {color_name(color)} route {between}, only {options}")
         routes = [self.routes[i] for i in matches]
-        kinds = {(route.color, route.length, route.locomotives, route.tunnel) for route in routes}
+        kinds = set(map(kind_of, routes))
         if len(kinds) > 1:
             one_color = len({kind[0] for kind in kinds}) == 1
             choice = f"one of the ids {matches}" if one_color else f"a colour: {options}"
@@ -185,19 +239,32 @@ class Board:
         return matches[0]
 
     def ticket_id(self, city_a: City, city_b: City) -> int:
-        """The id of the first ticket between two cities, named in either order."""
-        ids = self._tickets_by_pair.get(self._pair(city_a, city_b))
+        """The id of the first ticket between two cities or countries, named in either order.
+
+        Among tickets with several choices, one that starts at `city_a` comes first.
+        """
+        start, end = self._place(city_a), self._place(city_b)
+        ids = self._tickets_between(start, end)
         if not ids:
-            raise FastTTRError(f"the deck has no ticket {self._between(city_a, city_b)}")
-        return ids[0]
+            raise FastTTRError(f"the deck has no ticket between {start} and {end}")
+        choosy = (i for i in ids if len(places_of(self.tickets[i])) > 1)
+        return next((i for i in choosy if self.tickets[i].city_a == start), ids[0])
 
     def to_dict(self) -> dict[str, Any]:
         """The whole board as plain JSON values, which `from_dict` takes back."""
         arguments = self._arguments()
+        for table in PLACE_TABLES:
+            del arguments[table]
+        if format_of(self) > 1:
+            arguments |= {
+                "countries": {name: list(points) for name, points in self.countries.items()},
+                "districts": [district.to_dict() for district in self.districts],
+                "attractions": list(map(list, self.attractions.items())),
+                "passengers": list(map(list, self.passengers.items())),
+            }
         return arguments | {
-            "format": DICT_FORMAT,
-            "routes": [list(route.to_dict().values()) for route in self.routes],
-            "tickets": [list(ticket) for ticket in arguments["tickets"]],
+            "format": format_of(self),
+            "routes": list(map(route_row, self.routes)),
             "cities": list(self.cities),
             "rules": self.rules.to_dict(),
             "coordinates": self.coordinates and [list(point) for point in self.coordinates],
@@ -208,9 +275,21 @@ class Board:
         """The board that `to_dict` described."""
         keys = ("routes", "tickets", "cities", "rules", "name", "coordinates", "geographic")
         arguments = stored_fields(values, "board", DICT_FORMAT, keys)
+        if values["format"] > 1:
+            arguments |= stored_fields(values, "board", DICT_FORMAT, PLACE_TABLES)
         if not isinstance(arguments["rules"], Mapping):
             raise FastTTRError(f"the board's rules cannot be {quoted(arguments['rules'])}")
         return Board(**arguments)
+
+    def _place(self, name: City) -> City:
+        """A city or a country, as the board spells it."""
+        return (
+            self._places.place(name) if isinstance(name, str) else self.cities[self.city_id(name)]
+        )
+
+    def _tickets_between(self, start: City, end: City) -> list[int]:
+        """The ids of all tickets that have a choice between two places."""
+        return self._tickets_by_pair.get(frozenset((self._place(start), self._place(end))), [])
 
     def _pair(self, city_a: City, city_b: City) -> frozenset[int]:
         return frozenset((self.city_id(city_a), self.city_id(city_b)))
@@ -221,22 +300,29 @@ class Board:
 
     @cached_property
     def _routes_by_pair(self) -> dict[frozenset[int], list[int]]:
-        return _by_pair(self._compiled.graph.routes[["city_a", "city_b"]].tolist())
+        return _by_pair(enumerate(self._compiled.graph.routes[["city_a", "city_b"]].tolist()))
 
     @cached_property
-    def _tickets_by_pair(self) -> dict[frozenset[int], list[int]]:
-        return _by_pair(self._compiled.tickets.tolist())
+    def _tickets_by_pair(self) -> dict[frozenset[City], list[int]]:
+        """By the names of their places. A ticket with several choices is listed under each."""
+        return _by_pair(
+            (i, pair) for i, ticket in enumerate(self.tickets) for pair in places_of(ticket)
+        )
 
     def _arguments(self) -> dict[str, Any]:
         """What builds this board again. Tickets without printed points stay without."""
         return {
             "routes": self.routes,
-            "tickets": [(t.city_a, t.city_b, printed_points(t), t.long) for t in self.tickets],
+            "tickets": list(map(ticket_row, self.tickets)),
             "cities": self.cities,
             "rules": self.rules,
             "name": self.name,
             "coordinates": self.coordinates,
             "geographic": self.geographic,
+            "countries": dict(self.countries),
+            "districts": self.districts,
+            "attractions": dict(self.attractions),
+            "passengers": dict(self.passengers),
         }
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -268,6 +354,36 @@ def require_board(board: object) -> Board:
     return board
 
 
+def format_of(board: Board) -> int:
+    """The earliest format, of a dict or of a folder, that can hold a board."""
+    is_plain = (
+        fits_format_1(board.rules)
+        and not any(getattr(board, table) for table in PLACE_TABLES)
+        and not any(route.mountains or route.any_cards for route in board.routes)
+        and not board._compiled.has_choices
+    )
+    return 1 if is_plain else DICT_FORMAT
+
+
+def _check_agreement(board: Board) -> None:
+    """Refuse pieces that the board's rules contradict."""
+    rules, placed = board.rules, sum(board.passengers.values())
+    if placed > len(PASSENGER_COLORS) * rules.passengers_per_color:
+        raise RowError(
+            "passengers",
+            len(board.passengers) - 1,
+            f"{placed:,} passengers are placed in all, and the rule passengers_per_color gives "
+            f"only {len(PASSENGER_COLORS) * rules.passengers_per_color}",
+        )
+    for i, route in enumerate(board.routes):
+        is_ferry_with_sets = route.locomotives and rules.cards_for_locomotive
+        if route.any_cards and is_ferry_with_sets:
+            raise RowError("routes", i, "any_cards on a ferry contradicts cards_for_locomotive")
+        if route.tunnel and (route.any_cards or is_ferry_with_sets):
+            rule = "any_cards" if route.any_cards else "the rule cards_for_locomotive"
+            raise RowError("routes", i, f"a tunnel takes cards of one colour, against {rule}")
+
+
 def _index_cities(cities: Iterable[City]) -> CityIndex:
     index = CityIndex()
     check_rows("cities", cities, lambda city: index.add(city_label(city)), MAX_CITIES)
@@ -289,13 +405,15 @@ def _index_routes(rows: Any, cities: Iterable[City] | None) -> tuple[CityIndex, 
     return index, routes
 
 
-def _compile(index: CityIndex, routes: list[Route], tickets: list[Ticket]) -> Compiled:
-    def ends(pieces: Iterable[Route | Ticket]) -> list[tuple[int, int]]:
-        return [(index.require(piece.city_a), index.require(piece.city_b)) for piece in pieces]
-
-    lengths = [route.length for route in routes]
-    compiled = Compiled(len(index.cities), ends(routes), lengths, ends(tickets))
-    if sum(lengths) >= UNREACHABLE and compiled.heaviest_forest >= UNREACHABLE:
+def _compile(
+    index: CityIndex, places: PlaceIndex, routes: list[Route], tickets: list[Ticket]
+) -> Compiled:
+    ends = [(index.require(route.city_a), index.require(route.city_b)) for route in routes]
+    compiled = Compiled(len(index.cities), ends, routes, compile_choices(tickets, places))
+    if (
+        sum(route.trains for route in routes) >= UNREACHABLE
+        and compiled.heaviest_forest >= UNREACHABLE
+    ):
         raise FastTTRError(
             f"the routes are too long: a network could take {compiled.heaviest_forest:,} cars, "
             f"and the limit is {UNREACHABLE - 1:,}"
@@ -310,7 +428,7 @@ def _priced(ticket: Ticket, ticket_id: int, compiled: Compiled) -> Ticket:
     return Ticket(ticket.city_a, ticket.city_b, points, ticket.long)
 
 
-def _places(given: Any, index: CityIndex, geographic: bool) -> tuple[tuple[float, float], ...]:
+def _points(given: Any, index: CityIndex, geographic: bool) -> tuple[tuple[float, float], ...]:
     if isinstance(given, Mapping):
         by_id = {index.require(city_label(city)): point for city, point in given.items()}
         for city_id, city in enumerate(index.cities):
@@ -324,8 +442,8 @@ def _places(given: Any, index: CityIndex, geographic: bool) -> tuple[tuple[float
     return tuple(points)
 
 
-def _by_pair(ends: Iterable[Iterable[int]]) -> dict[frozenset[int], list[int]]:
-    ids: dict[frozenset[int], list[int]] = {}
-    for piece_id, pair in enumerate(ends):
+def _by_pair(pieces: Iterable[tuple[int, Iterable[Any]]]) -> dict[frozenset[Any], list[int]]:
+    ids: dict[frozenset[Any], list[int]] = {}
+    for piece_id, pair in pieces:
         ids.setdefault(frozenset(pair), []).append(piece_id)
     return ids

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fastttr._base.arrays import Ints, frozen
+from fastttr._board.choices import Choices
 from fastttr._board.graph import compile_graph, heaviest_forest, weighted_matrix
+from fastttr._board.pieces import Route
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -20,12 +22,19 @@ class Compiled:
         self,
         cities: int,
         route_ends: Sequence[tuple[int, int]],
-        lengths: Sequence[int],
-        ticket_ends: Sequence[tuple[int, int]],
+        routes: Sequence[Route],
+        choices: Choices,
     ) -> None:
         self.cities = cities
-        self.graph = compile_graph(cities, np.array(route_ends, np.int32).reshape(-1, 2), lengths)
-        self.tickets: Ints = frozen(np.array(ticket_ends, np.int32).reshape(-1, 2))
+        ends = np.array(route_ends, np.int32).reshape(-1, 2)
+        trains, spaces = [route.trains for route in routes], [route.length for route in routes]
+        self.graph = compile_graph(cities, ends, trains, spaces)
+        self.choices = choices
+        self.has_choices = len(choices.pairs) >= len(choices.first)
+        """Whether some ticket has several pairs of cities."""
+        firsts = choices.pairs[choices.first[:-1]]
+        self.tickets: Ints = frozen(np.stack([firsts["city_a"], firsts["city_b"]], axis=1))
+        """Each ticket's first pair of cities, which is all there is to a plain ticket."""
         self._ticket_distances: dict[int, int] = {}
 
     @cached_property

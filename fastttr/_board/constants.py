@@ -13,11 +13,18 @@ NO_TICKET: Final = -1
 
 COLORS: Final = ("red", "orange", "yellow", "green", "blue", "pink", "white", "black")
 GRAY: Final = "gray"
+PASSENGER_COLORS: Final = ("red", "black", "green", "yellow", "blue", "white")
 
 MAX_CITIES: Final = 20_000
 MAX_ROUTES: Final = 200_000
 MAX_TICKETS: Final = 20_000
+MAX_PAIRS: Final = 200_000
+"""Of cities, in the choices of all tickets together. A country counts for each border point."""
+MAX_SCORE: Final = 10_000
+"""For one route, bonus, district or attraction."""
 MAX_POINTS: Final = 100_000_000
+MAX_SET: Final = 10
+"""The most cards that a rule may ask for in place of one."""
 MAX_NAME_LENGTH: Final = 200
 
 MAX_ENDPOINTS: Final = 16

@@ -12,9 +12,8 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
 ARC = np.dtype([("city", np.int32), ("route", np.int32)])
-ROUTE = np.dtype(
-    [("city_a", np.int32), ("city_b", np.int32), ("length", np.int32), ("twin", np.int32)]
-)
+ROUTE = np.dtype([(name, np.int32) for name in ("city_a", "city_b", "length", "twin", "spaces")])
+"""Its `length` is the trains that it takes. Mountains make that more than its `spaces`."""
 
 
 class Graph(NamedTuple):
@@ -28,10 +27,13 @@ class Graph(NamedTuple):
     """ROUTE records. `twin` is the next route between the same cities, round a ring."""
 
 
-def compile_graph(cities: int, ends: Ints, lengths: Sequence[int]) -> Graph:
+def compile_graph(
+    cities: int, ends: Ints, lengths: Sequence[int], spaces: Sequence[int] | None = None
+) -> Graph:
     """The graph of routes with the given ends ([routes, 2] city ids) and lengths."""
     routes = np.zeros(len(ends), ROUTE)
     routes["city_a"], routes["city_b"], routes["length"] = ends[:, 0], ends[:, 1], lengths
+    routes["spaces"] = lengths if spaces is None else spaces
     routes["twin"] = _twin_rings(_pair_keys(routes, cities))
 
     by_city = np.argsort(ends.ravel(), kind="stable")
@@ -74,7 +76,7 @@ def heaviest_forest(graph: Graph) -> int:
         return city
 
     total = 0
-    for a, b, length, _ in graph.routes[np.argsort(-graph.routes["length"])].tolist():
+    for a, b, length, *_ in graph.routes[np.argsort(-graph.routes["length"])].tolist():
         a, b = find(a), find(b)
         if a != b:
             leader[a] = b

@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number, without_point_zero, yes_or_no
 from fastttr._board.colors import color_name
-from fastttr._board.constants import GRAY, MAX_POINTS, UNREACHABLE
-from fastttr._board.names import City, CityIndex, city_label, suggestion
-from fastttr._board.pieces import Route, Ticket, printed_points
+from fastttr._board.constants import GRAY, MAX_POINTS, MAX_SET, UNREACHABLE
+from fastttr._board.names import City, city_label, suggestion
+from fastttr._board.pieces import Route, Ticket, ticket_row
 
 T = TypeVar("T")
 
@@ -22,7 +22,11 @@ _ROUTE_FIELDS: dict[str, Any] = {
     "color": GRAY,
     "locomotives": 0,
     "tunnel": False,
+    "mountains": 0,
+    "any_cards": 0,
 }
+_USUAL_FIELDS = 6
+"""A message about a malformed row lists only this many."""
 _TICKET_FIELDS = {"city_a": _REQUIRED, "city_b": _REQUIRED, "points": None, "long": False}
 
 
@@ -60,18 +64,37 @@ def check_rows(table: str, rows: Any, check: Callable[[Any], T], limit: int) -> 
 
 def check_route(row: Any, name: Callable[[City], City]) -> Route:
     """A row as a route, its cities spelt as `name` spells them."""
-    a, b, length, color, locomotives, tunnel = _fields(row, _ROUTE_FIELDS)
+    a, b, length, color, locomotives, tunnel, mountains, any_cards = _fields(row, _ROUTE_FIELDS)
     a, b = _two_cities(a, b, name, "route")
     length = _length(without_point_zero(length))
     locomotives = whole_number(without_point_zero(locomotives), "the locomotives", 0, length)
-    return Route(a, b, length, color_name(color), locomotives, yes_or_no(tunnel, "tunnel"))
+    mountains = whole_number(without_point_zero(mountains), "the mountains", 0, length)
+    any_cards = whole_number(without_point_zero(any_cards), "any_cards", 0, MAX_SET)
+    tunnel = yes_or_no(tunnel, "tunnel")
+    return Route(a, b, length, color_name(color), locomotives, tunnel, mountains, any_cards)
 
 
-def check_ticket(row: Any, index: CityIndex) -> Ticket:
+def check_ticket(row: Any, name: Callable[[City], City]) -> Ticket:
+    """A row as a ticket, its cities and countries spelt as `name` spells them."""
     if isinstance(row, Ticket):
-        row = (row.city_a, row.city_b, printed_points(row), row.long)
+        row = ticket_row(row)
+    if not isinstance(row, Mapping) or "choices" not in row:
+        return _one_choice(row, name)
+    values = fields_of(row, (*_TICKET_FIELDS, "choices"))
+    given = Ticket.one_of(values["choices"]).choices
+    choices = [_one_choice(choice, name).choices[0] for choice in given if choice[2] is not None]
+    if not choices:
+        raise FastTTRError("each of a ticket's choices needs its points")
+    if len({start for start, _, _ in choices}) > 1:
+        raise FastTTRError("a ticket's choices must all start at the same place")
+    if len({end for _, end, _ in choices}) < len(choices):
+        raise FastTTRError("two of this ticket's choices go to the same place")
+    return Ticket.one_of(choices, yes_or_no(row.get("long", False), "long"))
+
+
+def _one_choice(row: Any, name: Callable[[City], City]) -> Ticket:
     a, b, points, long = _fields(row, _TICKET_FIELDS)
-    a, b = _two_cities(a, b, lambda city: index.cities[index.require(city)], "ticket")
+    a, b = _two_cities(a, b, name, "ticket")
     if points is not None:
         points = whole_number(without_point_zero(points), "a ticket's points", 0, MAX_POINTS)
     return Ticket(a, b, points, yes_or_no(long, "long"))
@@ -101,7 +124,8 @@ def _fields(row: Any, fields: dict[str, Any]) -> list[Any]:
     else:
         values = []
     if len(values) != len(fields) or any(value is _REQUIRED for value in values):
-        raise FastTTRError(f"expected ({', '.join(fields)}), not {quoted(row)}")
+        usual = list(fields)[:_USUAL_FIELDS]
+        raise FastTTRError(f"expected ({', '.join(usual)}), not {quoted(row)}")
     return values
 
 

@@ -8,13 +8,23 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.values import whole_number
-from fastttr._board.constants import COLORS, MAX_SEATS, UNREACHABLE
+from fastttr._base.values import whole_number, yes_or_no
+from fastttr._board.constants import COLORS, MAX_DRAW, MAX_SCORE, MAX_SEATS, MAX_SET, UNREACHABLE
 from fastttr._board.names import suggestion
 
-TIE_BREAKS = ("most_tickets", "fewest_stations", "longest_path")
-RETURNS = ("under", "out")
-_MAX_SCORE = 10_000
+TIE_BREAKS = (
+    *("most_tickets", "fewest_stations", "longest_path"),
+    *("longer_path", "most_mountains", "most_passengers"),
+)
+RETURNS = ("under", "out", "shuffled")
+ROUTE_KINDS = ("plain", "tunnel", "ferry")
+MAX_LADDER = 10
+"""The most entries in `mandala_points` or `passenger_points`."""
+_ADDED_IN_FORMAT_2 = (
+    *("locomotive_takes_turn", "replace_row_at", "locomotives_on", "cards_for_locomotive"),
+    *("mountain_points", "mixed_tickets", "most_long_kept", "most_cities_bonus"),
+    *("mandala_points", "passengers_per_color", "passenger_points"),
+)
 _RANGES = {
     "min_players": (1, MAX_SEATS),
     "max_players": (1, MAX_SEATS),
@@ -30,9 +40,15 @@ _RANGES = {
     "later_tickets": (1, 10),
     "later_keep": (1, 10),
     "stations": (0, 5),
-    "station_points": (0, _MAX_SCORE),
-    "longest_path_bonus": (0, _MAX_SCORE),
-    "most_tickets_bonus": (0, _MAX_SCORE),
+    "station_points": (0, MAX_SCORE),
+    "longest_path_bonus": (0, MAX_SCORE),
+    "most_tickets_bonus": (0, MAX_SCORE),
+    "replace_row_at": (0, 5),
+    "cards_for_locomotive": (0, MAX_SET),
+    "mountain_points": (0, MAX_SCORE),
+    "most_long_kept": (0, MAX_DRAW),
+    "most_cities_bonus": (0, MAX_SCORE),
+    "passengers_per_color": (0, 100),
 }
 
 
@@ -69,7 +85,7 @@ class Rules:
     first_long_tickets: int = 0
     first_keep: int = 2
     first_returns: str = "under"
-    """Where returned tickets go: "under" the deck or "out" of the game."""
+    """Where returned tickets go: "under" the deck, "out" of the game, or "shuffled" back in."""
     later_tickets: int = 3
     later_keep: int = 1
     later_returns: str = "under"
@@ -83,6 +99,27 @@ class Rules:
         enumerate((1, 2, 4, 7, 10, 15, 18, 21, 27), start=1)
     )
     """(length, points) pairs. A mapping is accepted too."""
+    locomotive_takes_turn: bool = True
+    """Whether a face-up locomotive is the only card of its turn, or is taken like any other."""
+    replace_row_at: int = 3
+    """The face-up cards are replaced when this many are locomotives. 0 means never."""
+    locomotives_on: tuple[str, ...] = ROUTE_KINDS
+    """The kinds of route on which a locomotive can stand for a coloured card."""
+    cards_for_locomotive: int = 0
+    """If not 0, any this many cards can stand for a locomotive that a ferry needs."""
+    mountain_points: int = 2
+    """What each crossed space of a route scores."""
+    mixed_tickets: bool = False
+    """Whether long tickets form a second pile, and players name the mix of each draw."""
+    most_long_kept: int = MAX_DRAW
+    """Of the tickets of one deal or draw."""
+    most_cities_bonus: int = 0
+    """For the network that links the most cities."""
+    mandala_points: tuple[int, ...] = ()
+    """In all, for one, two or more tickets that are completed by two paths sharing no route."""
+    passengers_per_color: int = 10
+    passenger_points: tuple[int, ...] = (20, 10)
+    """In each colour, for the most passengers, the second most, and so on."""
 
     def __post_init__(self) -> None:
         checked: dict[str, object] = {
@@ -92,6 +129,11 @@ class Rules:
         checked["card_colors"] = _words(self.card_colors, "card_colors", COLORS)
         checked["tie_breaks"] = _words(self.tie_breaks, "tie_breaks", TIE_BREAKS)
         checked["route_points"] = _score_table(self.route_points)
+        checked["locomotives_on"] = _words(self.locomotives_on, "locomotives_on", ROUTE_KINDS)
+        for name in ("locomotive_takes_turn", "mixed_tickets"):
+            checked[name] = yes_or_no(getattr(self, name), f"the rule {name}")
+        for name in ("mandala_points", "passenger_points"):
+            checked[name] = _scores(getattr(self, name), name)
         for name in ("first_returns", "later_returns"):
             _words([getattr(self, name)], name, RETURNS)
         for name, value in checked.items():
@@ -108,6 +150,24 @@ class Rules:
         ):
             if small > large:
                 raise FastTTRError(f"the rule {message} ({small} against {large})")
+        if self.mixed_tickets and self.first_long_tickets:
+            raise FastTTRError(
+                "the rule first_long_tickets contradicts mixed_tickets, where players name the "
+                "mix; count the whole deal in first_tickets"
+            )
+        self._check_long_limit()
+
+    def _check_long_limit(self) -> None:
+        """Whatever is dealt, there must be a way to keep enough of it."""
+        for name, needed in (
+            ("first_keep", self.first_keep - self.first_tickets * (not self.mixed_tickets)),
+            ("later_keep", self.later_keep * self.mixed_tickets),
+        ):
+            if needed > self.most_long_kept:
+                raise FastTTRError(
+                    f"the rule most_long_kept contradicts {name}: a player could have to keep "
+                    f"{needed} long tickets, and may keep {self.most_long_kept}"
+                )
 
     def replace(self, /, **changes: Any) -> Rules:
         """These rules with some settings changed."""
@@ -127,9 +187,25 @@ class Rules:
         return points
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values, which `Rules(**values)` takes back."""
-        values = {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self).items()}
+        """Plain JSON values, which `Rules(**values)` takes back.
+
+        The settings that the USA and Europe boards have no use for appear only if they are changed.
+        """
+        settings = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+        for name in _ADDED_IN_FORMAT_2:
+            if settings[name] == getattr(Rules, name):
+                del settings[name]
+        values = {k: list(v) if isinstance(v, tuple) else v for k, v in settings.items()}
         return values | {"route_points": {str(n): points for n, points in self.route_points}}
+
+
+def fits_format_1(rules: Rules) -> bool:
+    """Whether the first release knew all these settings."""
+    return (
+        rules.to_dict().keys().isdisjoint(_ADDED_IN_FORMAT_2)
+        and "shuffled" not in (rules.first_returns, rules.later_returns)
+        and set(rules.tie_breaks) <= set(TIE_BREAKS[:3])
+    )
 
 
 def changed_rules(rules: Rules, changes: object) -> Rules:
@@ -153,6 +229,14 @@ def _words(values: object, rule: str, allowed: tuple[str, ...]) -> tuple[str, ..
     return words
 
 
+def _scores(values: object, rule: str) -> tuple[int, ...]:
+    if not isinstance(values, list | tuple) or len(values) > MAX_LADDER:
+        raise FastTTRError(
+            f"the rule {rule} must be a list of up to {MAX_LADDER} scores, not {quoted(values)}"
+        )
+    return tuple(whole_number(points, f"a score in {rule}", 0, MAX_SCORE) for points in values)
+
+
 def _score_table(table: Any) -> tuple[tuple[int, int], ...]:
     try:
         pairs = table.items() if isinstance(table, Mapping) else table
@@ -163,7 +247,7 @@ def _score_table(table: Any) -> tuple[tuple[int, int], ...]:
         sorted(
             (
                 whole_number(length, "a length in route_points", 1, UNREACHABLE - 1),
-                whole_number(points, "a score in route_points", 0, _MAX_SCORE),
+                whole_number(points, "a score in route_points", 0, MAX_SCORE),
             )
             for length, points in scores.items()
         )

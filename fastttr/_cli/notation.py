@@ -44,8 +44,10 @@ def parse_routes(board: "ttr.Board", text: str) -> list[int]:
     parallel = board.route_ids(a, b)
     if choice in map(str, parallel):
         return [int(choice)]
-    chosen = _kind(board.routes[board.route_id(a, b, choice or None)])
-    return [i for i in parallel if _kind(board.routes[i]) == chosen]
+    from fastttr._board.pieces import kind_of
+
+    chosen = kind_of(board.routes[board.route_id(a, b, choice or None)])
+    return [i for i in parallel if kind_of(board.routes[i]) == chosen]
 
 
 def _split_choice(board: "ttr.Board", text: str) -> tuple[str, str]:
@@ -55,10 +57,6 @@ def _split_choice(board: "ttr.Board", text: str) -> tuple[str, str]:
     cities, _, choice = text.rpartition(":")
     has_choice = _is_pair(board, cities) or (_splits(cities) and known_color(choice))
     return (cities, choice) if has_choice and not _is_pair(board, text) else (text, "")
-
-
-def _kind(route: "ttr.Route") -> tuple[object, ...]:
-    return route.length, route.color, route.locomotives, route.tunnel
 
 
 def _splits(text: str) -> list[tuple[str, str]]:

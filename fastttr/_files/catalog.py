@@ -10,8 +10,10 @@ from typing import Any
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.names import suggestion
 from fastttr._board.rules import Rules
+from fastttr._files.places import HEADERS
 
-FOLDER_FORMAT = 1
+FOLDER_FORMAT = 2
+"""Format 2 adds the tables of `places.py`."""
 SETTINGS_FILE = "board.toml"
 BASE_DECK = "base"
 SCRATCH_PREFIX = ".saving-"
@@ -33,6 +35,7 @@ class Deck:
 
 @dataclass(frozen=True)
 class Settings:
+    format: int
     name: str
     integer_cities: bool
     decks: dict[str, Deck]
@@ -70,7 +73,7 @@ def files_of(source: str) -> list[Path]:
     path = locate(source)
     if not os.path.isdir(path):
         return [path]
-    names = [SETTINGS_FILE, "routes.csv", "tickets.csv", "cities.csv"]
+    names = [SETTINGS_FILE, "routes.csv", "tickets.csv", "cities.csv", *HEADERS]
     if os.path.exists(path / SETTINGS_FILE):
         names += [deck.file for deck in read_settings(path / SETTINGS_FILE).decks.values()]
     return [path / name for name in names]
@@ -109,9 +112,9 @@ def read_settings(path: Path) -> Settings:
 def _settings(values: dict[str, Any], folder_name: str) -> Settings:
     if "format" not in values:
         raise FastTTRError(f"the line 'format = {FOLDER_FORMAT}' is missing")
-    if values["format"] != FOLDER_FORMAT:
+    if values["format"] not in range(1, FOLDER_FORMAT + 1):
         raise FastTTRError(
-            f"the format is {quoted(values['format'])}, and this release reads {FOLDER_FORMAT}"
+            f"the format is {quoted(values['format'])}, and this release reads 1 to {FOLDER_FORMAT}"
         )
     for key, value in values.items():
         if key not in _SETTING_TYPES:
@@ -128,4 +131,5 @@ def _settings(values: dict[str, Any], folder_name: str) -> Settings:
         if not isinstance(file, str) or Path(file).name != file:
             raise FastTTRError(f"the deck {quoted(name)} needs 'file', a file in the same folder")
         decks[name] = Deck(file, rules.replace(**changes))
-    return Settings(values.get("name", folder_name), values.get("integer_cities", False), decks)
+    name, integer_cities = values.get("name", folder_name), values.get("integer_cities", False)
+    return Settings(values["format"], name, integer_cities, decks)

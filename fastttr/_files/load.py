@@ -25,6 +25,7 @@ from fastttr._files.catalog import (
     read_settings,
     refuse_unfinished,
 )
+from fastttr._files.places import HEADERS, PlaceTables
 from fastttr._files.reading.files import FileReading, read_cities, read_routes, read_tickets
 from fastttr._files.spelling import near_duplicates
 
@@ -58,6 +59,8 @@ class _Sources:
     folder: Path | None = None
     """The board folder, if there is one. Its own tables are taken exactly as they stand."""
     integer_cities: bool | None = None
+    tables: Path | None = None
+    """The folder whose optional tables count."""
 
     def is_exact(self, file: Path) -> bool:
         return file.parent == self.folder
@@ -75,7 +78,7 @@ def load_board(
     Parameters
     ----------
     source : str or path
-        "usa", "europe", a board folder, or a routes file in any form that docs/files.md lists.
+        A name from `list_boards`, a board folder, or a routes file as docs/files.md describes.
     tickets : str or path, optional
         The name of one of the board's decks, or a tickets file.
     cities : str or path, optional
@@ -126,12 +129,20 @@ def read_board(
     label = _labeller(routes, sources.integer_cities)
     listed = [city[0] for city in places.items] if places else routes.cities
     names = listed or dict.fromkeys(name for row in routes.items for name in row[:2])
-    deck = _Deck(sources, label, names)
+    is_base_deck = sources.tables is not None and (
+        tickets is None or sources.tickets == sources.tables / "tickets.csv"
+    )
+    tables = PlaceTables(sources.tables, label, with_cards=is_base_deck)
+    countries = [name for name, _ in tables.arguments.get("countries", ())]
+    deck = _Deck(sources, label, [*names, *countries])
+    deck.rows += tables.tickets
+    deck.places += tables.ticket_places
     board = _build(
         {
             "routes": routes.place,
             "tickets": deck.places.__getitem__,
             **({"cities": places.place, "coordinates": places.place} if places else {}),
+            **tables.places,
         },
         routes.path,
         routes=[(label(a), label(b), *rest) for a, b, *rest in routes.items],
@@ -141,11 +152,13 @@ def read_board(
         name=sources.name,
         coordinates=[c[1:] for c in places.items] if places and len(places.columns) > 1 else None,
         geographic=places is not None and "lon" in places.columns,
+        **tables.arguments,
     )
-    files = tuple(file for file in (routes, deck.file, places) if file)
+    files = tuple(file for file in (routes, deck.file, places, *tables.files) if file)
     notes = [note for file in files for note in file.notes]
     notes += [] if listed else _spelling_notes(board, routes)
     notes += [] if deck.exact else _worthless_notes(board, deck.places)
+    notes += _unread_tables(sources)
     route_places = tuple(map(routes.place, range(len(routes.items))))
     return Reading(
         board, files, tuple(notes), tuple(deck.misspelt), route_places, tuple(deck.places)
@@ -215,7 +228,8 @@ def _find_sources(source: Source, tickets: Source | None) -> _Sources:
         if not optional(routes.name):
             raise FastTTRError(f"{path} is not a board folder: it has no {routes.name}")
         name = path.absolute().name
-        return _Sources(name, routes, ticket_file or optional("tickets.csv"), cities, Rules())
+        ticket_file = ticket_file or optional("tickets.csv")
+        return _Sources(name, routes, ticket_file, cities, Rules(), tables=path)
     settings = read_settings(path / SETTINGS_FILE)
     decks = {name_key(name): deck for name, deck in settings.decks.items()}
     deck = decks[BASE_DECK]
@@ -229,9 +243,28 @@ def _find_sources(source: Source, tickets: Source | None) -> _Sources:
             f"there is no deck or file {quoted(str(tickets), 200)}; "
             f"the decks of {settings.name} are {', '.join(settings.decks)}"
         )
+    tables = path if settings.format > 1 else None
     return _Sources(
-        settings.name, routes, ticket_file, cities, deck.rules, path, settings.integer_cities
+        settings.name,
+        routes,
+        ticket_file,
+        cities,
+        deck.rules,
+        path,
+        settings.integer_cities,
+        tables,
     )
+
+
+def _unread_tables(sources: _Sources) -> list[str]:
+    """In format 1 these names meant nothing, so such a file may hold something else."""
+    if sources.folder is None or sources.tables is not None:
+        return []
+    return [
+        f"{sources.folder / name} was ignored; to use it, write 'format = 2' in {SETTINGS_FILE}"
+        for name in HEADERS
+        if os.path.exists(sources.folder / name)
+    ]
 
 
 def _rules_of(given: Rules | Mapping[str, Any] | Source, own: Rules) -> Rules:

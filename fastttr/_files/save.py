@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._board.board import Board, require_board
-from fastttr._board.pieces import printed_points
-from fastttr._files.catalog import FOLDER_FORMAT, SCRATCH_PREFIX, SETTINGS_FILE
+from fastttr._board.board import Board, format_of, require_board
+from fastttr._board.pieces import RARE_ROUTE_FIELDS, printed_points
+from fastttr._files.catalog import SCRATCH_PREFIX, SETTINGS_FILE
+from fastttr._files.places import HEADERS, deck_of, place_rows, plain_ticket_count
 
 _FORMULA = re.compile(r"'*[=+\-@]")
 # Separators of any kind, and what would begin a comment.
@@ -29,7 +30,7 @@ def save_board(board: Board, folder: str | os.PathLike[str], *, overwrite: bool 
     board : Board
         It is saved with the one deck of tickets that it has.
     folder : str or path
-        It is made if it is missing. Only the four files of a board are written in it.
+        It is made if it is missing. Only the files of a board folder are written in it.
     overwrite : bool, optional
         Whether to replace a board that is already there.
 
@@ -95,27 +96,30 @@ def _write_all_or_none(folder: Path, files: dict[str, bytes]) -> None:
 
 
 def _contents(board: Board) -> dict[str, bytes]:
-    routes = (
-        (r.city_a, r.city_b, r.length, r.color, r.locomotives, int(r.tunnel)) for r in board.routes
-    )
-    tickets = (
-        (t.city_a, t.city_b, printed_points(t), "long" if t.long else "regular")
-        for t in board.tickets
-    )
+    fields = ["city_a", "city_b", "length", "color", "locomotives", "tunnel"]
+    fields += [name for name in RARE_ROUTE_FIELDS if any(getattr(r, name) for r in board.routes)]
+    routes = ([getattr(route, name) for name in fields] for route in board.routes)
+    plain = board.tickets[: plain_ticket_count(board)]
+    tickets = ((t.city_a, t.city_b, printed_points(t), deck_of(t)) for t in plain)
     axes = "" if board.coordinates is None else ",lon,lat" if board.geographic else ",x,y"
     points = board.coordinates or [()] * len(board.cities)
     cities = ((city, *point) for city, point in zip(board.cities, points, strict=True))
     texts = {
         "cities.csv": _table("name" + axes, cities),
         "tickets.csv": _table("city_a,city_b,points,deck", tickets),
-        "routes.csv": _table("city_a,city_b,length,color,locomotives,tunnel", routes),
-        SETTINGS_FILE: _settings(board),
+        "routes.csv": _table(",".join(fields), routes),
     }
+    if format_of(board) > 1:
+        # Empty tables are written too, or those of an overwritten board would still count.
+        for name, rows in place_rows(board).items():
+            texts[name] = _table(",".join(HEADERS[name]), rows)
+    texts[SETTINGS_FILE] = _settings(board)
     return {name: text.encode() for name, text in texts.items()}
 
 
 def _table(header: str, rows: Iterable[Iterable[object]]) -> str:
-    return header + "\n" + "".join(",".join(map(csv_cell, row)) + "\n" for row in rows)
+    lines = (",".join(csv_cell(int(v) if isinstance(v, bool) else v) for v in row) for row in rows)
+    return "".join(f"{line}\n" for line in (header, *lines))
 
 
 def csv_cell(value: object) -> str:
@@ -127,7 +131,7 @@ def csv_cell(value: object) -> str:
 
 
 def _settings(board: Board) -> str:
-    lines = [f"format = {FOLDER_FORMAT}", f"name = {_toml(board.name)}"]
+    lines = [f"format = {format_of(board)}", f"name = {_toml(board.name)}"]
     if isinstance(board.cities[0], int):
         lines.append("integer_cities = true")
     lines += ["", "[rules]", *(f"{k} = {_toml(v)}" for k, v in board.rules.to_dict().items())]

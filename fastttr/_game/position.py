@@ -62,7 +62,7 @@ def deck_copies(board: Board, fields: dict[str, Any]) -> list[int]:
     ends, ids = (fields["city_a"], fields["city_b"]), list(range(len(board.tickets)))
     if fields["id"] is None or ends[0] is not None:
         board.ticket_id(*ends)  # It refuses a ticket that is not in the deck.
-        ids = board._tickets_by_pair[board._pair(*ends)]
+        ids = board._tickets_between(*ends)
     if fields["id"] is not None:
         given = whole_number(fields["id"], "a ticket's id", 0, len(board.tickets) - 1)
         ids = [i for i in ids if i == given]

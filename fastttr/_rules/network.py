@@ -87,8 +87,8 @@ def lay_out(graph: Graph, routes: Ints, network: Network) -> None:
         one.survey = other.survey = 0
     for i in range(len(routes)):
         route = graph.routes[routes[i]]
-        _add_arc(network, 2 * i, route.city_a, route.city_b, route.length)
-        _add_arc(network, 2 * i + 1, route.city_b, route.city_a, route.length)
+        _add_arc(network, 2 * i, route.city_a, route.city_b, route.spaces)
+        _add_arc(network, 2 * i + 1, route.city_b, route.city_a, route.spaces)
 
 
 @inlined

@@ -176,9 +176,9 @@ def read_ticket(board: Board, given: Any) -> Ticket:
     """A ticket from its id, from its cities if it is in the deck, or from its cities and points."""
     if isinstance(given, int | np.integer):
         return board.tickets[whole_number(given, "a ticket id", 0, len(board.tickets) - 1)]
-    row = check_ticket(given, board._index)
+    row = check_ticket(given, board._places.place)
     a, b, points = row.city_a, row.city_b, printed_points(row)
-    copies = [board.tickets[i] for i in board._tickets_by_pair.get(board._pair(a, b), ())]
+    copies = [board.tickets[i] for i in board._tickets_between(a, b)]
     if points is None and not copies:
         raise FastTTRError(f"the deck has no ticket between {a} and {b}; give its points")
     return next((ticket for ticket in copies if points in (None, ticket.points)), row)

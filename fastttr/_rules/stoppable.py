@@ -36,7 +36,7 @@ def may_score_slowly(board: Board) -> bool:
     """Whether one seat could own a big network, or have stations with a great many choices."""
     graph, rules = board._compiled.graph, board.rules
     # Nobody may own both routes of a double.
-    lengths = graph.routes["length"]
+    lengths = graph.routes["spaces"]
     shortest = sorted(lengths[twins].min() for twins in board._routes_by_pair.values())
     most_routes = np.count_nonzero(np.cumsum(shortest) <= rules.trains)
     busiest = sorted(np.diff(graph.first_arc).tolist(), reverse=True)[: rules.stations]

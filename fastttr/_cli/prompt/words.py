@@ -86,7 +86,7 @@ def ticket_words(board: Board, words: Sequence[str]) -> tuple[City, City, int | 
     """Two cities and perhaps points."""
 
     def in_deck(a: City, b: City) -> bool:
-        return board._pair(a, b) in board._tickets_by_pair
+        return bool(board._tickets_between(a, b))
 
     if len(words) > 2 and _is_count(words[-1]) and not any(_pairs(board, words)):
         return *two_cities(board, words[:-1], in_deck), int(words[-1])

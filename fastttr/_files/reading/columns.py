@@ -15,7 +15,7 @@ from fastttr._files.reading.sheet import Row, Sheet
 _MAX_COLUMNS = 100
 _SAMPLE_ROWS = 2000
 _MEANINGS = {
-    "routes": ("length", "locomotives", "tunnel", "double", "tracks"),
+    "routes": ("length", "locomotives", "tunnel", "double", "tracks", "mountains", "any_cards"),
     "tickets": ("points", "long"),
 }
 _ANY_SEPARATOR = re.compile(r"[,;:|\t]")

@@ -11,6 +11,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
 from fastttr._board.constants import GRAY, MAX_CITIES, MAX_ROUTES, MAX_TICKETS
 from fastttr._board.names import name_key
+from fastttr._board.pieces import RARE_ROUTE_FIELDS
 from fastttr._files.reading import cells
 from fastttr._files.reading.columns import Columns, find_columns
 from fastttr._files.reading.headers import is_cities_header, is_header, meaning_of
@@ -65,7 +66,9 @@ def read_routes(path: Path, exact: bool) -> FileReading:
         colors = _colors(row, columns, none_is_gray)
         if len(colors) == 1 and listings[frozenset(ends)] == 1:
             colors *= _tracks(value("double"), value("tracks"))
-        return ((*ends, length, c, _locomotives(value("locomotives")), tunnel) for c in colors)
+        locomotives = _count(value("locomotives"), "the number of locomotives")
+        rare = [_count(value(name), f"the {name} cell") for name in RARE_ROUTE_FIELDS]
+        return ((*ends, length, color, locomotives, tunnel, *rare) for color in colors)
 
     items, lines = _convert(sheet, columns, routes)
     if not exact:
@@ -86,7 +89,7 @@ def read_tickets(path: Path, exact: bool, is_city: Callable[[str], bool]) -> Fil
         ends = _ends(row, columns, required=True)
         worth = value("points")
         points = None if cells.is_nothing(worth) else cells.number(worth, "the ticket's worth")
-        yield *ends, points, cells.flag(value("long"), "the deck", "long", _PLAIN_TICKET)
+        yield *ends, points, is_long(value("long"))
 
     items, lines = _convert(sheet, columns, ticket)
     blank = [line for item, line in zip(items, lines, strict=True) if item[2] is None]
@@ -117,6 +120,35 @@ def read_cities(path: Path, exact: bool) -> FileReading:
         yield value("name"), *(cells.coordinate(value(axis), axis) for axis in axes)
 
     return _reading(sheet, "cities", columns, *_convert(sheet, columns, city))
+
+
+def read_table(
+    path: Path, kind: str, names: tuple[str, ...], convert: Callable[..., tuple[Any, ...]]
+) -> FileReading:
+    """A table of a board folder whose columns have fixed names. `convert` takes a row's cells."""
+    keys = [name_key(name) for name in names]
+
+    def is_its_header(row: Sequence[str]) -> bool:
+        return set(keys) <= set(map(name_key, row))
+
+    sheet = _read_sheet(path, kind, is_its_header, exact=True)
+    header, *rows = sheet.rows
+    if not is_its_header(header.cells):
+        raise sheet.error(header.line, f"expected the header {','.join(names)}")
+    _refuse_past(sheet, kind, len(rows), MAX_TICKETS)
+    found = [name_key(cell) for cell in header.cells]
+    columns = Columns(rows, header, dict(zip(names, map(found.index, keys), strict=True)))
+
+    def item(row: Row) -> Iterator[tuple[Any, ...]]:
+        if any(row.cells[len(header.cells) :]):
+            raise FastTTRError(f"there are more cells than the header's {len(header.cells)}")
+        yield convert(*map(_getter(row, columns), names))
+
+    return _reading(sheet, kind, columns, *_convert(sheet, columns, item))
+
+
+def is_long(cell: str) -> bool:
+    return cells.flag(cell, "the deck", "long", _PLAIN_TICKET)
 
 
 def _read_sheet(
@@ -228,10 +260,10 @@ def _colors(row: Row, columns: Columns, none_is_gray: bool) -> list[str]:
     return colors
 
 
-def _locomotives(cell: str) -> int | float:
+def _count(cell: str, what: str) -> int | float:
     if cells.is_nothing(cell) or (cells.is_flag(cell) and not cells.flag(cell, "", "")):
         return 0
-    return cells.number(cell, "the number of locomotives")
+    return cells.number(cell, what)
 
 
 def _tracks(double: str, count: str) -> int:

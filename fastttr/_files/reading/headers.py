@@ -24,6 +24,8 @@ _PATTERNS = {
     "locomotives": f"{_OF}(locomotives?|locos?|engines?|ferry|ferries|wilds?|jokers?)"
     "(required|needed|count)?",
     "tunnel": f"{_OF}(tunnels?|underground|mountain)",
+    "mountains": f"{_OF}(mountains|crossedspaces|crosses)",
+    "any_cards": "anycards",
     "double": f"{_OF}(double|doubled|doubleroute|doubletrack|dual|parallel)",
     "tracks": f"{_OF}(tracks|lanes|slots)",
     "long": f"{_OF}(deck|long|longroute|longticket)",
@@ -40,7 +42,7 @@ _LETTERS = {"a": "city_a", "u": "city_a", "b": "city_b", "v": "city_b"}
 _DECORATION = re.compile(r"\s*[(\[][^()\[\]]*[)\]]$|[?*:]$|^[#/]+\s*(?=\w)")
 _LONGEST_NAME = 40
 # A row of data can hold these words too.
-_WEAK = ("id", "name", "type", "x", "y", "long", "tunnel", "double", "locomotives")
+_WEAK = ("id", "name", "type", "x", "y", "long", "tunnel", "mountains", "double", "locomotives")
 
 
 def meaning_of(cell: str) -> str | None:
