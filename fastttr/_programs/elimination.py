@@ -68,7 +68,7 @@ class Elimination:
         self._later = later
         self._rank = {city: rank for rank, city in enumerate(later)}
         self._links: dict[tuple[int, int], list[int]] = {}
-        for route, (a, b, _, _) in enumerate(graph.routes.tolist()):
+        for route, (a, b, *_) in enumerate(graph.routes.tolist()):
             self._links.setdefault(self._pair(a, b), []).append(route)
         self.links = tuple((min(pair), max(pair)) for pair in self._links)
         """The pairs of neighbours, in the order of their cells."""
@@ -169,7 +169,7 @@ def eliminate(graph: Graph) -> Elimination | None:
     if cities > _MAX_CITIES or len(graph.routes) > _MAX_ROUTES:
         return None
     neighbours: dict[int, set[int]] = {city: set() for city in range(cities)}
-    for a, b, _, _ in graph.routes.tolist():
+    for a, b, *_ in graph.routes.tolist():
         neighbours[a].add(b)
         neighbours[b].add(a)
 
