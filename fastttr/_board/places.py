@@ -27,7 +27,7 @@ class PlaceIndex:
             )
 
     def _add(self, given: object, points: object, degrees: Counter[City]) -> None:
-        country = str(city_label(given))
+        country = _name(given, "a country")
         if self._cities.find(country) is not None or name_key(country) in self._country_names:
             raise FastTTRError(f"{quoted(country)} is already the name of a city or a country")
         members = self.listed_cities(points, f"the country {quoted(country)}")
@@ -66,7 +66,8 @@ class PlaceIndex:
         return [self._cities.require(city) for city in members or (place,)]
 
     def listed_cities(self, names: Any, owner: str) -> tuple[City, ...]:
-        if isinstance(names, str) or not isinstance(names, Iterable):
+        is_list = isinstance(names, Iterable) and getattr(names, "ndim", 1) == 1
+        if isinstance(names, str) or not is_list:
             raise FastTTRError(f"{owner} needs a list of cities, not {quoted(names)}")
         try:
             cities = tuple(map(self.city, names))
@@ -82,14 +83,12 @@ def check_districts(rows: object, places: PlaceIndex) -> tuple[District, ...]:
     names: set[str] = set()
 
     def check(row: Any) -> District:
-        given = row.to_dict() if isinstance(row, District) else row
+        given = (row.name, row.points, row.cities) if isinstance(row, District) else row
         values = fields_of(given, ("name", "points", "cities"))
-        if values["name"] is None:
-            raise FastTTRError("a district needs a name")
-        name = str(city_label(values["name"]))
-        if name in names:
+        name = _name(values["name"], "a district")
+        if name_key(name) in names:
             raise FastTTRError(f"the district {quoted(name)} is listed twice")
-        names.add(name)
+        names.add(name_key(name))
         cities = places.listed_cities(values["cities"], f"the district {quoted(name)}")
         for city in cities:
             if city in district_of:
@@ -119,6 +118,12 @@ def check_passengers(given: object, places: PlaceIndex) -> dict[City, int]:
         return place
 
     return _numbers("passengers", given, site, "the number of passengers")
+
+
+def _name(given: object, owner: str) -> str:
+    if given is None or not str(given).strip():
+        raise FastTTRError(f"{owner} needs a name")
+    return str(city_label(given))
 
 
 def _numbers(

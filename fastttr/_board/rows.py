@@ -10,7 +10,7 @@ from fastttr._base.values import whole_number, without_point_zero, yes_or_no
 from fastttr._board.colors import color_name
 from fastttr._board.constants import GRAY, MAX_POINTS, MAX_SET, UNREACHABLE
 from fastttr._board.names import City, city_label, suggestion
-from fastttr._board.pieces import Route, Ticket, ticket_row
+from fastttr._board.pieces import Route, Ticket, printed_points, ticket_row
 
 T = TypeVar("T")
 
@@ -81,10 +81,16 @@ def check_ticket(row: Any, name: Callable[[City], City]) -> Ticket:
     if not isinstance(row, Mapping) or "choices" not in row:
         return _one_choice(row, name)
     values = fields_of(row, (*_TICKET_FIELDS, "choices"))
-    given = Ticket.one_of(values["choices"]).choices
-    choices = [_one_choice(choice, name).choices[0] for choice in given if choice[2] is not None]
-    if not choices:
+    given = Ticket.one_of(values["choices"])
+    if printed_points(given) is None:
         raise FastTTRError("each of a ticket's choices needs its points")
+    for key in ("city_a", "city_b", "points"):
+        if values[key] not in (None, getattr(given, key)):
+            raise FastTTRError(
+                f"{key} is {quoted(values[key])}, but the ticket's lowest choice has "
+                f"{quoted(getattr(given, key))}; give only the choices"
+            )
+    choices = [_one_choice(choice, name).choices[0] for choice in given.choices]
     if len({start for start, _, _ in choices}) > 1:
         raise FastTTRError("a ticket's choices must all start at the same place")
     if len({end for _, end, _ in choices}) < len(choices):
