@@ -15,11 +15,30 @@ DECKS = {
     ("europe", "1912-mega"): (101, 12, 1087),
     ("europe", "1912-expanded"): (65, 6, 607),
     ("europe", "1912-big-cities"): (45, 0, 502),
+    ("nordic", "base"): (46, 0, 460),
+    # A card with several choices counts its lowest: 2 * (5 + 5 + 5 + 6) + 5 + 3 + 3 + 2.
+    ("switzerland", "base"): (46, 0, 258 + 55),
+    ("india", "base"): (58, 0, 473),
+    ("asia", "base"): (36, 6, 339),
+    ("germany", "base"): (89, 34, 941),
+    ("newyork", "base"): (18, 0, 92),
+    ("london", "base"): (20, 0, 108),
 }
 
 
 @pytest.mark.parametrize(
-    ("name", "counts"), [("usa", (36, 100, 78, 309, 0, 0)), ("europe", (47, 101, 90, 300, 18, 13))]
+    ("name", "counts"),
+    [
+        ("usa", (36, 100, 78, 309, 0, 0)),
+        ("europe", (47, 101, 90, 300, 18, 13)),
+        ("nordic", (39, 81, 67, 207, 10, 24)),
+        ("switzerland", (34 + 17, 88, 76, 205, 42, 0)),
+        ("india", (39, 108, 80, 238, 0, 8)),
+        ("asia", (39, 100, 70, 268, 0, 15)),
+        ("germany", (35 + 14, 110, 85, 313, 0, 0)),
+        ("newyork", (15, 41, 30, 84, 0, 0)),
+        ("london", (17, 44, 35, 95, 0, 0)),
+    ],
 )
 def test_published_counts(name, counts):
     board = ttr.load_board(name)

@@ -130,6 +130,9 @@ def _settings(values: dict[str, Any], folder_name: str) -> Settings:
         file = changes.pop("file", None) if isinstance(changes, dict) else None
         if not isinstance(file, str) or Path(file).name != file:
             raise FastTTRError(f"the deck {quoted(name)} needs 'file', a file in the same folder")
-        decks[name] = Deck(file, rules.replace(**changes))
+        try:
+            decks[name] = Deck(file, rules.replace(**changes))
+        except FastTTRError as error:
+            raise FastTTRError(f"the deck {quoted(name)}: {error}") from None
     name, integer_cities = values.get("name", folder_name), values.get("integer_cities", False)
     return Settings(values["format"], name, integer_cities, decks)

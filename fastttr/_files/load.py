@@ -65,6 +65,12 @@ class _Sources:
     def is_exact(self, file: Path) -> bool:
         return file.parent == self.folder
 
+    def has_main_tickets(self) -> bool:
+        """Whether the tickets are those of tickets.csv, which country-tickets.csv adds to."""
+        if self.tables is None or self.tickets is None:
+            return False
+        return os.path.realpath(self.tickets) == os.path.realpath(self.tables / "tickets.csv")
+
 
 def load_board(
     source: Source,
@@ -129,14 +135,12 @@ def read_board(
     label = _labeller(routes, sources.integer_cities)
     listed = [city[0] for city in places.items] if places else routes.cities
     names = listed or dict.fromkeys(name for row in routes.items for name in row[:2])
-    is_base_deck = sources.tables is not None and (
-        tickets is None or sources.tickets == sources.tables / "tickets.csv"
-    )
-    tables = PlaceTables(sources.tables, label, with_cards=is_base_deck)
-    countries = [name for name, _ in tables.arguments.get("countries", ())]
-    deck = _Deck(sources, label, [*names, *countries])
-    deck.rows += tables.tickets
-    deck.places += tables.ticket_places
+    tables = PlaceTables(sources.tables, sources.folder is not None, label, names)
+    deck = _Deck(sources, label, [*names, *tables.countries])
+    if tickets is None or sources.has_main_tickets():
+        for row, place in tables.read_cards():
+            deck.rows.append(row)
+            deck.places.append(place)
     board = _build(
         {
             "routes": routes.place,
@@ -158,7 +162,7 @@ def read_board(
     notes = [note for file in files for note in file.notes]
     notes += [] if listed else _spelling_notes(board, routes)
     notes += [] if deck.exact else _worthless_notes(board, deck.places)
-    notes += _unread_tables(sources)
+    notes += tables.notes + _unread_tables(sources)
     route_places = tuple(map(routes.place, range(len(routes.items))))
     return Reading(
         board, files, tuple(notes), tuple(deck.misspelt), route_places, tuple(deck.places)
@@ -309,7 +313,7 @@ def _spelling_notes(board: Board, routes: FileReading) -> list[str]:
             for city in pair:
                 first.setdefault(city, i)
     notes = []
-    for names in near_duplicates(board.cities):
+    for names in near_duplicates(c for c in board.cities if c not in board._places.country_of):
         usual, rare = sorted(names, key=lambda name: -mentions[name])
         if mentions[rare] <= 2:
             notes.append(

@@ -14,22 +14,24 @@ from fastttr._base.text import counted
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_TICKETS
 from fastttr._board.names import City, name_key
-from fastttr._board.pieces import Ticket
+from fastttr._board.pieces import RARE_ROUTE_FIELDS, Ticket, places_of
 from fastttr._board.rows import RowError, check_rows
 from fastttr._board.rules import Rules
+from fastttr._files.node_places import cities_of, entries_by_city, place_arguments
 
 _Edge = tuple[Any, Any, Mapping[str, Any]]
 _LENGTHS = ("length", "weight")
-_EXTRAS = ("color", "locomotives", "tunnel")
+_EXTRAS = ("color", "locomotives", "tunnel", *RARE_ROUTE_FIELDS)
 # GEXF has no place for a graph's own attributes, so the nodes carry a copy, as JSON text.
 _BOARD_COPY, _TICKETS_COPY = "fastttr_board", "fastttr_tickets"
+_PLACES = "fastttr_places"
 
 
 def to_networkx(board: Board) -> Any:
     """A `networkx.MultiGraph` with an edge for each route, keyed by the route's id.
 
-    Edges hold the fields of `Route`, `route_id`, and the length again as `weight`. Nodes hold
-    `city_id`, and `pos` if the board has coordinates. The name, tickets and rules are in
+    Edges hold the fields of `Route`, `route_id`, and the trains that it takes as `weight`. Nodes
+    hold `city_id`, and `pos` if the board has coordinates. The name, tickets and rules are in
     `graph.graph`. NetworkX can write the graph as GraphML, GEXF or GML, and `from_networkx` turns
     what it reads back into the same board.
 
@@ -59,16 +61,19 @@ def to_networkx(board: Board) -> Any:
     )
     starting: dict[City, dict[int, Any]] = {city: {} for city in board.cities}
     for i, ticket in enumerate(tickets):
-        starting[ticket[0]][i] = ticket
-    copy = _board_copy(board)
+        for city in cities_of(board, board.tickets[i].city_a):
+            starting[city][i] = ticket
+    copy, entries = _board_copy(board), entries_by_city(board)
     for i, city in enumerate(board.cities):
         copies = {_BOARD_COPY: copy, _TICKETS_COPY: json.dumps(starting[city])}
         graph.add_node(city, city_id=i, **copies)
+        if entries[city]:
+            graph.nodes[city][_PLACES] = json.dumps(entries[city])
         if board.coordinates:
             graph.nodes[city]["pos"] = board.coordinates[i]
     for i, route in enumerate(board.routes):
         fields = route.to_dict()
-        graph.add_edge(route.city_a, route.city_b, i, route_id=i, weight=route.length, **fields)
+        graph.add_edge(route.city_a, route.city_b, i, route_id=i, weight=route.trains, **fields)
     return graph
 
 
@@ -120,8 +125,11 @@ def from_networkx(
     cities = [label(node) for node in nodes]
     own_tickets = _parsed(details.get("tickets", ()), "tickets") if tickets is None else tickets
     deck = check_rows("tickets", own_tickets, lambda row: _ticket(row, label), MAX_TICKETS)
+    places = _node_places(graph, label)
     if tickets is None:
-        deck = _tickets_within(cities, deck, details.get("city_count"))
+        whole_size = details.get("city_count")
+        is_part = isinstance(whole_size, int) and len(cities) < whole_size
+        deck = _tickets_within([*cities, *places["countries"]], deck, is_part)
     attributes = _length_attributes(edges) if length is None else (length,)
     points, geographic = _coordinates([graph.nodes[node] for node in nodes], details)
     try:
@@ -133,9 +141,10 @@ def from_networkx(
             name=str(details.get("name", "board")) if name is None else name,
             coordinates=points,
             geographic=geographic,
+            **places,
         )
     except RowError as error:
-        if error.table == "tickets":
+        if error.table not in ("routes", "cities", "coordinates"):
             raise
         is_edge = error.table == "routes"
         item = edges[error.index][:2] if is_edge else nodes[error.index]
@@ -149,7 +158,7 @@ def _board_copy(board: Board) -> str:
     return json.dumps(
         {
             "name": board.name,
-            "rules": {k: v for k, v in board.rules.to_dict().items() if v != usual[k]},
+            "rules": {k: v for k, v in board.rules.to_dict().items() if v != usual.get(k)},
             "geographic": board.geographic,
             "integer_cities": isinstance(board.cities[0], int),
             "city_count": len(board.cities),
@@ -176,6 +185,26 @@ def _node_copies(graph: Any) -> dict[str, Any]:
         raise FastTTRError(f"a node's {_BOARD_COPY} or {_TICKETS_COPY} is damaged") from None
 
 
+def _node_places(graph: Any, label: Callable[[Any], City]) -> dict[str, Any]:
+    """The countries, districts, attractions and passengers that the nodes carry."""
+    try:
+        entries = {
+            node: json.loads(data[_PLACES])
+            for node, data in graph.nodes(data=True)
+            if _PLACES in data
+        }
+        return place_arguments(
+            {
+                label(node): own
+                for node, own in entries.items()
+                # A subgraph may hold a border point without its route. It then borders nothing.
+                if graph.degree(node) or "country" not in own
+            }
+        )
+    except (LookupError, RecursionError, TypeError, ValueError):
+        raise FastTTRError(f"a node's {_PLACES} is damaged") from None
+
+
 def _parsed(value: Any, what: str) -> Any:
     """A nested value, which comes back from a file as JSON text."""
     try:
@@ -199,20 +228,15 @@ def _labeller(graph: Any, were_integers: bool) -> Callable[[Any], Any]:
     return lambda node: str(node) if node in graph else node
 
 
-def _tickets_within(cities: list[City], rows: list[Any], whole_size: object) -> list[Any]:
+def _tickets_within(places: list[City], rows: list[Any], is_part: bool) -> list[Any]:
     """Without those that leave the graph, which only in a part of a board is no surprise."""
-    keys = set(map(name_key, cities))
+    keys = set(map(name_key, places))
 
     def leaves(row: Any) -> bool:
-        ends = row[:2] if isinstance(row, tuple) else ()  # `Board` reports a malformed row.
-        if isinstance(row, Ticket):
-            ends = row.city_a, row.city_b
-        elif isinstance(row, Mapping) and "city_a" in row and "city_b" in row:
-            ends = row["city_a"], row["city_b"]
-        return not keys.issuperset(map(name_key, ends))
+        return not keys.issuperset(map(name_key, _named_places(row)))
 
     lost = list(filter(leaves, rows))
-    if lost and not (isinstance(whole_size, int) and len(cities) < whole_size):
+    if lost and not is_part:
         warnings.warn(
             f"left out {counted(len(lost), 'ticket')} with a city that is not in the graph, "
             f"such as {quoted(lost[0])}",
@@ -220,6 +244,17 @@ def _tickets_within(cities: list[City], rows: list[Any], whole_size: object) -> 
             stacklevel=3,
         )
     return [row for row in rows if not leaves(row)]
+
+
+def _named_places(row: Any) -> list[Any]:
+    """The cities and countries of a ticket's row. `Board` reports a row that is malformed."""
+    if isinstance(row, Mapping) and "choices" in row:
+        row = Ticket.one_of(row["choices"])
+    if isinstance(row, Ticket):
+        return [place for pair in places_of(row) for place in pair]
+    if isinstance(row, Mapping) and "city_a" in row and "city_b" in row:
+        return [row["city_a"], row["city_b"]]
+    return list(row[:2]) if isinstance(row, tuple) else []
 
 
 def _length_attributes(edges: list[_Edge]) -> tuple[str, ...]:
@@ -251,7 +286,10 @@ def _route(
 
 def _ticket(row: Any, label: Callable[[Any], City]) -> Any:
     if isinstance(row, Mapping):
-        return {k: label(v) if k in ("city_a", "city_b") else v for k, v in row.items()}
+        row = {k: label(v) if k in ("city_a", "city_b") else v for k, v in row.items()}
+        if isinstance(row.get("choices"), tuple | list):
+            row["choices"] = [_ticket(choice, label) for choice in row["choices"]]
+        return row
     return (*map(label, row[:2]), *row[2:]) if isinstance(row, tuple | list) else row
 
 

@@ -1,6 +1,7 @@
 """The optional tables of a board folder: borders, country tickets, districts and the like."""
 
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,10 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import MAX_TICKETS
-from fastttr._board.names import City, name_key
+from fastttr._board.names import City, name_key, suggestion
 from fastttr._board.pieces import Ticket, places_of, printed_points
 from fastttr._files.reading import cells
-from fastttr._files.reading.files import FileReading, is_long, read_table
+from fastttr._files.reading.files import FileReading, OtherTableError, is_long, read_table
 
 BORDERS, CARDS, DISTRICTS = "borders.csv", "country-tickets.csv", "districts.csv"
 ATTRACTIONS, PASSENGERS = "attractions.csv", "passengers.csv"
@@ -25,43 +26,102 @@ HEADERS = {
 
 
 class PlaceTables:
-    """What a folder's optional tables say, as arguments for `Board`."""
+    """What a folder's optional tables say, as arguments for `Board`.
 
-    def __init__(self, folder: Path | None, label: Callable[[str], City], with_cards: bool) -> None:
+    Without settings, a folder does not say that it has such tables. A file that only shares the
+    name of one is then ignored, with a note.
+    """
+
+    def __init__(
+        self,
+        folder: Path | None,
+        has_settings: bool,
+        label: Callable[[str], City],
+        cities: Iterable[str],
+    ) -> None:
         self.files: list[FileReading] = []
+        self.notes: list[str] = []
         self.arguments: dict[str, Any] = {}
         self.places: dict[str, Callable[[int], str]] = {}
         """For each argument, where its nth item stands in the files."""
-        self.tickets: list[Any] = []
-        self.ticket_places: list[str] = []
-        self._folder, self._label = folder, label
+        self.countries: list[str] = []
+        self._folder, self._has_settings, self._label = folder, has_settings, label
+        self._cities = {name_key(label(name)): name for name in cities}
+        self._country_keys: set[str] = set()
         self._read_borders()
         self._read_districts()
         self._read_numbers(ATTRACTIONS, "attractions")
         self._read_numbers(PASSENGERS, "passengers")
-        if with_cards:
-            self._read_cards()
+
+    def read_cards(self) -> list[tuple[Any, str]]:
+        """The tickets of country-tickets.csv as rows for `Board`, each with its file and line."""
+
+        def row(card: str, copies: str, a: str, b: str, points: str, deck: str) -> tuple[Any, ...]:
+            count = whole_number(cells.number(copies, "copies"), "copies", 1, MAX_TICKETS)
+            worth = None if cells.is_nothing(points) else cells.number(points, "the ticket's worth")
+            choice = self._place(_filled(a, "origin")), self._place(_filled(b, "country")), worth
+            return _filled(card, "card"), count, is_long(deck), choice
+
+        tickets: list[tuple[Any, str]] = []
+        if not (file := self._read(CARDS, row)):
+            return tickets
+        for rows in _grouped(file):
+            _, copies, long = _shared(file, rows, 3, "card", "copies or decks")
+            choices = [file.items[i][3] for i in rows]
+            for i, (_, _, points) in zip(rows, choices, strict=True):
+                if points is None and len(rows) > 1:
+                    raise FastTTRError(f"{file.place(i)}: each of a card's rows needs its points")
+            ticket = {"choices": choices, "long": long} if len(rows) > 1 else (*choices[0], long)
+            if len(tickets) + copies > MAX_TICKETS:
+                raise FastTTRError(
+                    f"{file.place(rows[0])}: a board may have at most {MAX_TICKETS:,} tickets"
+                )
+            tickets += [(ticket, file.place(rows[0]))] * copies
+        return tickets
 
     def _read(self, name: str, convert: Callable[..., tuple[Any, ...]]) -> FileReading | None:
-        if self._folder is None or not (self._folder / name).exists():
+        if self._folder is None or not os.path.exists(self._folder / name):
             return None
         kind = Path(name).stem.replace("-", " ")
-        self.files.append(read_table(self._folder / name, kind, HEADERS[name], convert))
+        try:
+            self.files.append(read_table(self._folder / name, kind, HEADERS[name], convert))
+        except OtherTableError as error:
+            if self._has_settings:
+                raise
+            self.notes.append(f"{error}, so the file was ignored")
+            return None
         return self.files[-1]
 
+    def _place(self, name: str, context: str = "") -> City:
+        """A cell's city or country. `Board` would refuse an unknown one, but without its line."""
+        if name_key(name) in self._country_keys:
+            return name
+        if name_key(self._label(name)) not in self._cities:
+            kind = "city or country" if self.countries and not context else "city"
+            near = suggestion(name, [*self._cities.values(), *self.countries])
+            raise FastTTRError(f"{context}unknown {kind} {quoted(name)}{near}")
+        return self._label(name)
+
     def _read_borders(self) -> None:
-        if file := self._read(BORDERS, lambda point, country: (country, self._label(point))):
-            groups = _grouped(file)
-            self.arguments["countries"] = [
-                (file.items[rows[0]][0], [file.items[i][1] for i in rows]) for rows in groups
-            ]
+        def row(point: str, country: str) -> tuple[Any, ...]:
+            return _filled(country, "country"), self._place(_filled(point, "name"))
+
+        if file := self._read(BORDERS, row):
+            countries = {
+                file.items[rows[0]][0]: [file.items[i][1] for i in rows] for rows in _grouped(file)
+            }
+            self.arguments["countries"] = countries
             self.places["countries"] = lambda _: file.path
+            self.countries = list(countries)
+            self._country_keys = set(map(name_key, countries))
 
     def _read_districts(self) -> None:
         def row(city: str, district: str, points: str) -> tuple[Any, ...]:
+            name = _filled(district, "district")
             if not city:
-                raise FastTTRError(f"the district {quoted(district)} names no city")
-            return district, cells.number(points, "the district's worth"), self._label(city)
+                raise FastTTRError(f"the district {quoted(name)} names no city")
+            worth = cells.number(points, "the district's worth")
+            return name, worth, self._place(city, f"the district {quoted(name)}: ")
 
         if file := self._read(DISTRICTS, row):
             self.arguments["districts"] = [
@@ -72,37 +132,23 @@ class PlaceTables:
 
     def _read_numbers(self, name: str, argument: str) -> None:
         def row(place: str, number: str) -> tuple[Any, ...]:
-            return self._label(place), cells.number(number, f"the {HEADERS[name][1]} cell")
+            count = cells.number(number, f"the {HEADERS[name][1]} cell")
+            return self._place(_filled(place, "name")), count
 
         if file := self._read(name, row):
             self.arguments[argument], self.places[argument] = file.items, file.place
 
-    def _read_cards(self) -> None:
-        def row(card: str, copies: str, a: str, b: str, points: str, deck: str) -> tuple[Any, ...]:
-            count = whole_number(cells.number(copies, "copies"), "copies", 1, MAX_TICKETS)
-            worth = None if cells.is_nothing(points) else cells.number(points, "the ticket's worth")
-            return card, count, is_long(deck), (self._label(a), self._label(b), worth)
 
-        if not (file := self._read(CARDS, row)):
-            return
-        for rows in _grouped(file):
-            _, copies, long = _shared(file, rows, 3, "card", "copies or decks")
-            choices = [file.items[i][3] for i in rows]
-            ticket = {"choices": choices, "long": long} if len(rows) > 1 else (*choices[0], long)
-            if len(self.tickets) + copies > MAX_TICKETS:
-                raise FastTTRError(
-                    f"{file.place(rows[0])}: a board may have at most {MAX_TICKETS:,} tickets"
-                )
-            self.tickets += [ticket] * copies
-            self.ticket_places += [file.place(rows[0])] * copies
+def _filled(cell: str, column: str) -> str:
+    if not cell:
+        raise FastTTRError(f"the {column} cell is empty")
+    return cell
 
 
 def _grouped(file: FileReading) -> list[list[int]]:
     """The rows that have the same first value, in order of appearance."""
     groups: dict[str, list[int]] = {}
     for i, (key, *_) in enumerate(file.items):
-        if not key:
-            raise FastTTRError(f"{file.place(i)}: a cell is empty")
         groups.setdefault(name_key(key), []).append(i)
     return list(groups.values())
 

@@ -14,7 +14,7 @@ from typing import Any
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board, format_of, require_board
 from fastttr._board.pieces import RARE_ROUTE_FIELDS, printed_points
-from fastttr._files.catalog import SCRATCH_PREFIX, SETTINGS_FILE
+from fastttr._files.catalog import SCRATCH_PREFIX, SETTINGS_FILE, read_settings
 from fastttr._files.places import HEADERS, deck_of, place_rows, plain_ticket_count
 
 _FORMULA = re.compile(r"'*[=+\-@]")
@@ -50,15 +50,28 @@ def save_board(board: Board, folder: str | os.PathLike[str], *, overwrite: bool 
         raise FastTTRError(f"expected the path of a folder, not {quoted(folder)}")
     path = Path(folder)
     try:
-        _require_room(path, files, overwrite)
+        stale = [name for name in _counted_tables(board, path) if name not in files]
+        _require_room(path, [*stale, *files], overwrite)
         path.mkdir(parents=True, exist_ok=True)
-        _write_all_or_none(path, files)
+        _write_all_or_none(path, files, stale)
     except FastTTRError:
         raise
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", None) or error
         raise FastTTRError(f"{path}: cannot save the board: {reason}") from None
     return path
+
+
+def _counted_tables(board: Board, folder: Path) -> list[str]:
+    """The optional tables, if they belong to the old board or would be read with the new one.
+
+    In format 1 their names mean nothing, so such a file is the user's own.
+    """
+    try:
+        old_format = read_settings(folder / SETTINGS_FILE).format
+    except FastTTRError:
+        old_format = 1
+    return list(HEADERS) if max(old_format, format_of(board)) > 1 else []
 
 
 def _require_room(folder: Path, names: Iterable[str], overwrite: bool) -> None:
@@ -71,11 +84,11 @@ def _require_room(folder: Path, names: Iterable[str], overwrite: bool) -> None:
             raise FastTTRError(f"{path} already exists; pass overwrite=True to replace it")
 
 
-def _write_all_or_none(folder: Path, files: dict[str, bytes]) -> None:
+def _write_all_or_none(folder: Path, files: dict[str, bytes], stale: list[str]) -> None:
     """If the process is killed on the way, `refuse_unfinished` knows it from the scratch folder."""
     scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=folder))
     # Every old file leaves before a new one arrives. The settings leave first and arrive last.
-    present = [name for name in reversed(files) if os.path.lexists(folder / name)]
+    present = [name for name in (*reversed(files), *stale) if os.path.lexists(folder / name)]
     moves = [(folder / name, scratch / f"old-{name}") for name in present]
     moves += [(scratch / name, folder / name) for name in files]
     begun = []
@@ -109,9 +122,8 @@ def _contents(board: Board) -> dict[str, bytes]:
         "tickets.csv": _table("city_a,city_b,points,deck", tickets),
         "routes.csv": _table(",".join(fields), routes),
     }
-    if format_of(board) > 1:
-        # Empty tables are written too, or those of an overwritten board would still count.
-        for name, rows in place_rows(board).items():
+    for name, rows in place_rows(board).items():
+        if rows:
             texts[name] = _table(",".join(HEADERS[name]), rows)
     texts[SETTINGS_FILE] = _settings(board)
     return {name: text.encode() for name, text in texts.items()}

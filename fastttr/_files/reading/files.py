@@ -9,7 +9,7 @@ from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
-from fastttr._board.constants import GRAY, MAX_CITIES, MAX_ROUTES, MAX_TICKETS
+from fastttr._board.constants import GRAY, MAX_CITIES, MAX_PAIRS, MAX_ROUTES, MAX_TICKETS
 from fastttr._board.names import name_key
 from fastttr._board.pieces import RARE_ROUTE_FIELDS
 from fastttr._files.reading import cells
@@ -23,6 +23,11 @@ from fastttr._files.reading.text import read_text
 _MAX_TRACKS = 5
 _PLAIN_ROUTE = ("normal", "regular", "standard", "land", "plain", "ferry")
 _PLAIN_TICKET = ("regular", "normal", "short", "standard", "base")
+_COUNTS = ("points", "copies", "passengers")
+
+
+class OtherTableError(FastTTRError):
+    """A file lacks the header that its name calls for."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +105,7 @@ def read_tickets(path: Path, exact: bool, is_city: Callable[[str], bool]) -> Fil
 
 def read_cities(path: Path, exact: bool) -> FileReading:
     sheet = _read_sheet(path, "cities", is_cities_header, exact)
-    at = next((i for i, row in enumerate(sheet.rows[:100]) if is_cities_header(row.cells)), None)
+    at = _header_place(sheet, is_cities_header)
     if at is None:
         raise sheet.error(sheet.rows[0].line, "expected a header: name,lon,lat or name,x,y")
     header = sheet.rows[at]
@@ -132,12 +137,20 @@ def read_table(
         return set(keys) <= set(map(name_key, row))
 
     sheet = _read_sheet(path, kind, is_its_header, exact=True)
-    header, *rows = sheet.rows
-    if not is_its_header(header.cells):
-        raise sheet.error(header.line, f"expected the header {','.join(names)}")
-    _refuse_past(sheet, kind, len(rows), MAX_TICKETS)
+    at = _header_place(sheet, is_its_header)
+    if at is None:
+        place = sheet.place(sheet.rows[0].line)
+        raise OtherTableError(f"{place}: expected the header {','.join(names)}")
+    header, *rows = sheet.rows[at:]
+    _refuse_past(sheet, kind, len(rows), MAX_PAIRS)
     found = [name_key(cell) for cell in header.cells]
+    for name, key in zip(names, keys, strict=True):
+        if found.count(key) > 1:
+            raise sheet.error(header.line, f"two columns are named {name}")
     columns = Columns(rows, header, dict(zip(names, map(found.index, keys), strict=True)))
+    for name in names:
+        if name in _COUNTS:
+            _refuse_thousands(sheet, columns, name)
 
     def item(row: Row) -> Iterator[tuple[Any, ...]]:
         if any(row.cells[len(header.cells) :]):
@@ -149,6 +162,11 @@ def read_table(
 
 def is_long(cell: str) -> bool:
     return cells.flag(cell, "the deck", "long", _PLAIN_TICKET)
+
+
+def _header_place(sheet: Sheet, is_header: Callable[[Sequence[str]], bool]) -> int | None:
+    """Which row is the header. A title may stand above it."""
+    return next((i for i, row in enumerate(sheet.rows[:100]) if is_header(row.cells)), None)
 
 
 def _read_sheet(
