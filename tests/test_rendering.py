@@ -13,6 +13,7 @@ from fastttr._cli.main import main
 from fastttr._rendering.labels import place_labels
 from fastttr._rendering.layout import lay_out
 from fastttr._rendering.palette import OWNER_COLORS, PLAN, ROUTE_COLORS, heat_color
+from tests.test_maps import valley
 
 SVG = "{http://www.w3.org/2000/svg}"
 AWKWARD = 'a<b>&amp;"\\N'
@@ -171,3 +172,39 @@ def test_a_label_is_clearly_nearest_to_its_own_city(board, suffix):
         down = np.maximum(np.abs(away.imag) - half.imag, 0)
         gaps = dict(zip(board.cities, np.hypot(across, down), strict=True))
         assert 1.4 * gaps.pop(city) < min(gaps.values()), city
+
+
+@pytest.mark.parametrize("name", sorted(set(ttr.list_boards()) - {"usa", "europe"}))
+def test_every_map_shows_its_mountains_borders_and_badges(name):
+    board = ttr.load_board(name)
+    svg = ttr.render(board).svg
+    for route, drawn in zip(board.routes, routes_of(svg), strict=True):
+        assert cars_of(drawn).get("d").count("M") == route.length
+        assert len(drawn.findall("*[@class='mountain']")) == route.mountains
+    borders = {point for points in board.countries.values() for point in points}
+    assert {*board.cities, *board.countries} - texts_of(svg) == borders
+    on_map = svg.partition('class="legend"')[0]
+    assert on_map.count('class="border"') == len(borders)
+    badges = len(board.cities) if board.passengers else len(board.attractions)
+    assert on_map.count('class="badge"') == badges
+
+
+def test_a_ticket_marks_every_choice_and_every_border_of_a_country():
+    picture = ttr.render(valley(), tickets=[1])
+    words = {"Bø [A]", "Nord [A]", "Sud [A]", "Co", "[A] Bø–Sud (6) or Nord (4)", "4:1", "+2"}
+    assert words | {"District Old, town: 3 points"} <= texts_of(picture.svg)
+    assert picture.dot.count('"Nord [A]\\n1 passenger"') == 2
+    for note in ('"2+1"', "any 4 for 1", "district =2 (1 point)", "attraction +2"):
+        assert note in picture.dot
+
+
+def test_names_of_countries_and_districts_stay_text():
+    board = ttr.Board(
+        [("a", "b", 1), ("b", "gate", 1)],
+        [ttr.Ticket.one_of([("a", AWKWARD, 2), ("a", "b", 1)])],
+        countries={AWKWARD: ["gate"]},
+        districts=[(AWKWARD, 1, ["a"])],
+    )
+    picture = ttr.render(board, tickets=[0])
+    assert sum(AWKWARD in text for text in texts_of(picture.svg)) == 3
+    assert picture.dot.count('a<b>&amp;amp;\\"\\\\N') == 2

@@ -1,10 +1,13 @@
 """A scene in Graphviz's DOT language, with the cities pinned where the SVG has them."""
 
+from collections.abc import Iterator
+
 from fastttr._base.text import counted
 from fastttr._board.constants import FREE
 from fastttr._rendering.layout import lay_out
 from fastttr._rendering.palette import INK, OWNER_COLORS, OWNER_MARKS, ROUTE_COLORS, heat_color
 from fastttr._rendering.scene import Scene, printable
+from fastttr._rendering.sites import Site
 
 _PIXELS_PER_INCH = 46
 _BACKGROUND = "#e6dcc3"  # Dark enough for white routes, which have no outline here.
@@ -13,7 +16,9 @@ _BACKGROUND = "#e6dcc3"  # Dark enough for white routes, which have no outline h
 def to_dot(scene: Scene) -> str:
     board = scene.board
     key = "   ".join(f"{OWNER_MARKS[owner]} {name}" for owner, name in scene.names.items())
-    caption = _quote("   ".join(filter(None, (scene.title, key))))
+    has_mountains = any(route.mountains for route in board.routes)
+    mountain_key = "3+1: three spaces, one of them a mountain" if has_mountains else ""
+    caption = _quote("   ".join(filter(None, (scene.title, key, mountain_key))))
     lines = [
         f"graph {_quote(board.name)} {{",
         f'  graph [layout=neato, splines=true, bgcolor="{_BACKGROUND}", label={caption}];',
@@ -27,16 +32,37 @@ def to_dot(scene: Scene) -> str:
             words += f" (station {OWNER_MARKS[scene.stations[city]]})"
         place = f'pos="{point.real:.2f},{-point.imag:.2f}!"'
         ring = ", peripheries=2" if city in scene.letters else ""
-        lines.append(f"  {city} [label={_quote(words)}, {place}{ring}];")
+        site = scene.sites[city]
+        # Graphviz breaks a label's line at \n.
+        label = "\\n".join(_escaped(line) for line in (words, *_site_notes(site)))
+        lines.append(f'  {city} [label="{label}", {place}{ring}{_site_style(site)}];')
     lines += [_edge(scene, route) for route in range(len(board.routes))]
     return "\n".join([*lines, "}\n"])
+
+
+def _site_notes(site: Site) -> Iterator[str]:
+    if site.district:
+        yield f"district {site.district.name} ({counted(site.district.points, 'point')})"
+    if site.attraction:
+        yield f"attraction +{site.attraction}"
+    if site.passengers:
+        yield counted(site.passengers, "passenger")
+
+
+def _site_style(site: Site) -> str:
+    fill = f', fillcolor="{site.color}"' if site.color else ""
+    return f'{fill}, style=filled, fontname="Helvetica-Oblique"' if site.is_border else fill
 
 
 def _edge(scene: Scene, route_id: int) -> str:
     route, owner = scene.board.routes[route_id], scene.owners[route_id]
     color, notes = ROUTE_COLORS[route.color], [str(route.length)]
+    if route.mountains:
+        notes[0] += f"+{route.mountains}"
     if route.locomotives:
         notes.append(f"({counted(route.locomotives, 'loco')})")
+    if route.any_cards:
+        notes.append(f"(any {route.any_cards} for 1)")
     if owner != FREE:
         color = OWNER_COLORS[owner]
         notes.append(OWNER_MARKS[owner])
@@ -54,6 +80,9 @@ def _edge(scene: Scene, route_id: int) -> str:
 
 
 def _quote(words: str) -> str:
+    return f'"{_escaped(words)}"'
+
+
+def _escaped(words: str) -> str:
     """Graphviz reads backslash codes and HTML entities even inside quotes."""
-    safe = printable(words).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
-    return f'"{safe}"'
+    return printable(words).replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")

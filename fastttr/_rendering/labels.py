@@ -35,10 +35,13 @@ def _letter_width(letter: str) -> float:
     return _WIDTHS.get(letter, 0.75 if letter.isupper() else 0.62)
 
 
-def place_labels(layout: Layout, texts: Sequence[str]) -> tuple[Array, Array]:
-    """The centre of each label, and the way from there to a corner of its box."""
+def place_labels(
+    layout: Layout, texts: Sequence[str], padding: Array | float = 0.0
+) -> tuple[Array, Array]:
+    """The centre of each label, and the way from there to a corner of its padded box."""
     cities = layout.cities
     halves = np.array([complex(text_width(text) / 2 + 1, FONT_SIZE * 0.55) for text in texts])
+    halves += padding / 2
     if not layout.tidy:
         return cities - 1j * (CITY_ROOM + FONT_SIZE), halves
     reach = np.repeat(_REACHES, len(_DIRECTIONS))

@@ -7,6 +7,7 @@ import numpy as np
 
 from fastttr._board.board import Board
 from fastttr._rendering.places import CITY_ROOM, Array, place_cities, spans, unit
+from fastttr._rendering.sites import sites_of
 
 LANE = 13.5
 """From the middle of a route to the middle of its twin."""
@@ -17,6 +18,8 @@ _TIDY_PAIRS = 400
 _BENDS = np.array([0, *(side * step * 0.04 for step in range(1, 9) for side in (1, -1))])
 _ALONG = np.linspace(0, 1, 17)
 _PASSES = 3
+_SPAN_PER_LETTER = 16.0
+_MOST_STRETCH = 1.5
 
 
 class Layout(NamedTuple):
@@ -33,6 +36,8 @@ def lay_out(board: Board) -> Layout:
     wanted = spans(np.array([max(board.routes[i].length for i in ids) for ids in groups]))
     tidy = len(board.cities) <= _TIDY_CITIES and len(groups) <= _TIDY_PAIRS
     cities = place_cities(board, ends, wanted, tidy)
+    stretch = _stretch(board, wanted)
+    cities, wanted = cities * stretch, wanted * stretch
     lanes = np.array([len(ids) for ids in groups])
     bends = _choose_bends(cities, ends, wanted, lanes) if tidy else np.zeros(len(ends))
     curves = _arcs(cities[ends[:, 0]], cities[ends[:, 1]], bends)
@@ -43,6 +48,12 @@ def lay_out(board: Board) -> Layout:
         for lane, route in enumerate(ids):
             group[route], shift[route] = index, (lane - (len(ids) - 1) / 2) * LANE
     return Layout(cities, curves[group] + sideways[group] * shift[:, None], tidy)
+
+
+def _stretch(board: Board, wanted: Array) -> float:
+    """How much to enlarge a map with long names and short routes, which the names would hide."""
+    letters = np.mean([len(str(site.name)) for site in sites_of(board)])
+    return float(np.clip(letters * _SPAN_PER_LETTER / wanted.mean(), 1, _MOST_STRETCH))
 
 
 def _arcs(a: Array, b: Array, bends: Array) -> Array:

@@ -20,6 +20,12 @@ ROUTE_COLORS = {
 # These are by owner: the five seats, then OTHER.
 OWNER_COLORS = ("#1553b8", "#c4161c", "#0d7a3b", "#b87400", "#7a2fa8", "#5f5f66")
 OWNER_MARKS = ("●", "▲", "■", "◆", "★", "×")
+ATTRACTION = "#ffd84d"
+# These are by country or by district, and start again after the last. Ink is legible on all.
+_AREA_COLORS = (
+    *("#8fc1f0", "#f5a3a0", "#9fd89a", "#f7d27a", "#cdb0ea"),
+    *("#8fdcd6", "#f3b6dc", "#d3d98a", "#d9b99b", "#c9ccd4"),
+)
 
 # From light to dark, so that the order survives in grey.
 _HEAT_RAMP = np.array([(255, 240, 170), (253, 174, 72), (227, 74, 51), (150, 20, 90), (45, 10, 80)])
@@ -27,6 +33,10 @@ _HEAT_RAMP = np.array([(255, 240, 170), (253, 174, 72), (227, 74, 51), (150, 20,
 _SIGNED_RAMP = np.array(
     [(20, 70, 150), (110, 170, 215), (220, 220, 220), (240, 140, 100), (165, 15, 35)]
 )
+
+
+def area_color(index: int) -> str:
+    return _AREA_COLORS[index % len(_AREA_COLORS)]
 
 
 def heat_color(value: float | None, low: float, high: float) -> str:

@@ -94,7 +94,7 @@ def render(
     stations : array-like, [cities], or dict, optional
         FREE, a seat or OTHER for each city, or a dict of owners by city.
     tickets : ticket ids
-        The tickets whose cities to mark.
+        The tickets whose cities to mark. A country is marked at each of its border points.
     names : sequence of str, optional
         One for each seat, for the legend.
     heat : array-like, [routes], optional

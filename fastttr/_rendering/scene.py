@@ -11,6 +11,8 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
+from fastttr._board.pieces import places_of
+from fastttr._rendering.sites import sites_of
 
 # What XML forbids, and what would break a line or reverse its direction.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -44,8 +46,10 @@ class Scene:
         self.tickets = {_letter(place): board.tickets[i] for place, i in enumerate(ids)}
         self.letters: dict[int, list[str]] = {}
         for letter, ticket in self.tickets.items():
-            for city in (ticket.city_a, ticket.city_b):
-                self.letters.setdefault(board.city_id(city), []).append(letter)
+            places = {place for pair in places_of(ticket) for place in pair}
+            for city in sorted({i for place in places for i in board._places.city_ids(place)}):
+                self.letters.setdefault(city, []).append(letter)
+        self.sites = sites_of(board)
         self.names = _names(names, {*self.owners, *self.stations} - {FREE})
         self.heat = None if heat is None else _heat(heat, routes)
         known = [value for value in self.heat or () if value is not None]
@@ -56,7 +60,7 @@ class Scene:
 
     def label(self, city: int) -> str:
         """A city's name, and the letters of the tickets that end there."""
-        name = printable(self.board.cities[city])
+        name = printable(self.sites[city].name)
         return f"{name} [{','.join(self.letters[city])}]" if city in self.letters else name
 
 

@@ -4,6 +4,7 @@ from html import escape
 
 import numpy as np
 
+from fastttr._base.text import counted
 from fastttr._board.constants import FREE
 from fastttr._rendering import shapes
 from fastttr._rendering.labels import place_labels, text_width
@@ -22,7 +23,8 @@ _MOST_PIXELS = 8000.0
 def to_svg(scene: Scene) -> str:
     layout = lay_out(scene.board)
     texts = [scene.label(city) for city in range(len(layout.cities))]
-    centres, halves = place_labels(layout, texts)
+    padding = np.array(list(map(shapes.label_padding, texts, scene.sites)))
+    centres, halves = place_labels(layout, texts, padding)
     drawn = np.concatenate(
         [layout.cities, layout.tracks.ravel(), centres - halves, centres + halves]
     )
@@ -30,9 +32,9 @@ def to_svg(scene: Scene) -> str:
     width = max(np.ptp(drawn.real), _LEAST_WIDTH, text_width(scene.title, _TITLE_SIZE))
 
     parts = _routes(scene, layout.tracks)
-    for city, at in enumerate(layout.cities):
-        parts.append(shapes.city(at, scene.stations[city], city in scene.letters))
-    parts += ['<g class="labels">', *map(shapes.label, texts, centres), "</g>"]
+    for city, (at, site) in enumerate(zip(layout.cities, scene.sites, strict=True)):
+        parts.append(shapes.city(at, scene.stations[city], city in scene.letters, site))
+    parts += ['<g class="labels">', *map(shapes.site_label, texts, centres, scene.sites), "</g>"]
     if scene.title:
         top -= 2 * _TITLE_SIZE
         parts.append(shapes.text(scene.title, complex(left, top + 8), size=_TITLE_SIZE))
@@ -61,6 +63,8 @@ def _routes(scene: Scene, tracks: Array) -> list[str]:
     for i, (route, owner) in enumerate(zip(scene.board.routes, scene.owners, strict=True)):
         color = ROUTE_COLORS[route.color]
         about = f"{route.city_a}–{route.city_b}, {route.length} {route.color}"
+        if route.mountains:
+            about += f", {counted(route.mountains, 'mountain')}"
         if owner != FREE:
             about += f", {scene.names[owner]}"
         if i in scene.plan:
@@ -73,9 +77,8 @@ def _routes(scene: Scene, tracks: Array) -> list[str]:
                 about += f": {scene.heat[i]:g}"
             if owner != FREE:  # The train would hide the heat, which becomes its rim.
                 shape = shapes.band(tracks[i], color, 19)
-        shape += shapes.route(
-            tracks[i], route.length, color, owner, route.tunnel, route.locomotives
-        )
+        marks = route.tunnel, route.locomotives, route.mountains, route.any_cards
+        shape += shapes.route(tracks[i], route.length, color, owner, *marks)
         group = f'<g class="route"><title>{escape(printable(about))}</title>{shape}</g>'
         is_faded = fade and owner == FREE and i not in scene.plan
         (faded if is_faded else bold).append(group)
