@@ -1,10 +1,12 @@
 import dataclasses
 import json
+import re
 
 import pytest
 
 import fastttr as ttr
 from fastttr._cli.main import main
+from tests.test_maps import valley
 
 
 def test_each_kind_of_mistake_is_found(tmp_path, capsys):
@@ -69,3 +71,71 @@ def test_long_lists_are_shortened_only_in_print():
 def test_unknown_boards_to_compare_against(usa, against):
     with pytest.raises(ttr.FastTTRError, match=r"built-in|no deck"):
         ttr.check_board(usa, against=against)
+
+
+ODD_POINTS = {
+    "switzerland": {
+        *("France–Italia 11 10", "Italia–France 11 10", "Chur–France 12 13"),
+        *("Deutschland–Italia 13 11", "Italia–Deutschland 13 11"),
+    },
+    "germany": {"Kiel–Stuttgart 17 16"},
+}
+
+
+@pytest.mark.parametrize("name", sorted(set(ttr.list_boards()) - {"usa", "europe"}))
+def test_a_published_map_has_only_its_known_oddities(name):
+    """Asia has none, as long as its mountains count as trains."""
+    report = ttr.check_board(name, against=name)
+    figures = re.compile(r".*: (.*) is worth (\d+); its shortest path is (\d+)")
+    found = {figures.sub(r"\1 \2 \3", finding.message) for finding in report.findings}
+    assert found == ODD_POINTS.get(name, set())
+    assert report.notes == report.comparison.notes == report.comparison.differences == ()
+
+
+def test_a_colour_without_cards_and_a_choice_without_a_path():
+    ticket = ttr.Ticket.one_of([("A", "B", 2), ("A", "Far", 5)])
+    board = ttr.Board(
+        [("A", "B", 2, "white"), ("C", "Gate", 1)],
+        [ticket],
+        countries={"Far": ["Gate"]},
+        rules={"card_colors": ["red"]},
+    )
+    report = ttr.check_board(board)
+    assert [(finding.kind, finding.message) for finding in report.findings[1:]] == [
+        ("impossible_ticket", "A–Far has no path"),
+        ("missing_color", "white, the colour of 1 route, is not in the rule card_colors"),
+    ]
+    assert "It has 1 border point." in str(report)
+
+
+def test_mountains_choices_and_places_are_compared():
+    printed = valley()
+    steeper = dataclasses.replace(printed.routes[0], mountains=2)
+    dearer = ttr.Ticket.one_of([("Bø", "Sud", 7), ("Bø", "Nord", 4)], long=True)
+    board = printed.replace(
+        routes=[steeper, *printed.routes[1:]],
+        tickets=[dearer, ("Ås", "Co", 6), *printed.tickets[2:]],
+        districts=[],
+        attractions={"Dal": 2},
+        passengers={"Nord": 2, "Bø": 3},
+    )
+    comparison = ttr.check_board(board, against=printed).comparison
+    assert list(map(str, comparison.differences)) == [
+        "route Ås–Bø: length 2 red with 2 mountains, expected length 2 red with 1 mountain",
+        "attraction Ås: missing, expected 1 point",
+        "passengers Nord: 2, expected 1",
+        "ticket Bø–Sud: 7 points among 2 choices (long), expected 6 points among 2 choices (long)",
+    ]
+    assert comparison.notes == ("no districts are recorded, so they are not compared",)
+
+
+def test_a_country_typed_as_one_city_is_compared_with_its_border_points():
+    swiss = ttr.load_board("switzerland")
+    country = {point: name for name, points in swiss.countries.items() for point in points}
+    routes = [
+        (country.get(r.city_a, r.city_a), country.get(r.city_b, r.city_b), r.length, r.color)
+        for r in swiss.routes
+    ]
+    comparison = ttr.check_board(ttr.Board(routes), against=swiss).comparison
+    assert (comparison.differences, comparison.renamed) == ((), {})
+    assert any("crossing a country" in note for note in comparison.notes)

@@ -2,16 +2,16 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.constants import GRAY
 from fastttr._board.names import City, name_key, suggestion
-from fastttr._board.pieces import Route, Ticket, printed_points
+from fastttr._board.pieces import Route, Ticket, places_of, printed_points
 from fastttr._files.catalog import list_boards
 from fastttr._files.load import load_board
 
@@ -19,18 +19,30 @@ _Groups = dict[frozenset[City], list[int]]
 # A name must be nearer to count as a second spelling of a city than as its only one.
 _ONLY_SPELLING, _SECOND_SPELLING = 0.65, 0.85
 _MAX_NAME_COMPARISONS = 1_000_000
+_PLACE_KINDS = {"district": "districts", "attraction": "attractions", "passengers": "passengers"}
+_ANY_CARDS = "routes that take any cards"
+
+
+class _Choice(NamedTuple):
+    """One way to complete a ticket. Tickets are compared choice by choice."""
+
+    city_a: City
+    city_b: City
+    ticket_id: int
+    ticket: Ticket
+    rank: int
 
 
 @dataclass(frozen=True)
 class Difference:
-    """A pair of cities whose routes or tickets differ between two boards.
+    """A pair of cities whose routes or tickets differ between two boards, or one place that does.
 
     Attributes
     ----------
     kind : str
-        Either "route" or "ticket".
+        One of "route", "ticket", "district", "attraction" and "passengers".
     city_a, city_b : str or int
-        The two cities.
+        The two cities or countries. For the last three kinds, both are the same place.
     found, expected : tuple of str
         What the checked board has between them, and what the other board has. Either may be empty.
     places : tuple of str
@@ -54,7 +66,8 @@ class Difference:
         found = " and ".join(self.found) or "missing"
         expected = " and ".join(self.expected) or "none"
         place = f" ({'; '.join(self.places)})" if self.places else ""
-        return f"{self.kind} {self.city_a}–{self.city_b}: {found}, expected {expected}{place}"
+        where = self.city_a if self.city_a == self.city_b else f"{self.city_a}–{self.city_b}"
+        return f"{self.kind} {where}: {found}, expected {expected}{place}"
 
     def to_dict(self) -> dict[str, Any]:
         """Its fields as plain JSON values."""
@@ -74,7 +87,7 @@ class Comparison:
     notes : tuple of str
         What was not compared, and which deck was chosen.
     differences : tuple of Difference
-        One for each pair of cities whose routes or tickets differ.
+        One for each pair of cities whose routes or tickets differ, and each place that does.
 
     Examples
     --------
@@ -110,7 +123,7 @@ def references(against: Board | str) -> dict[str | None, Board]:
     name, _, deck = against.lower().partition(":")
     boards = list_boards()
     if name not in boards:
-        hint = suggestion(name, boards) or f"; choose {' or '.join(boards)}"
+        hint = suggestion(name, boards) or f"; choose one of {', '.join(boards)}"
         raise FastTTRError(f"there is no built-in board {quoted(name)} to compare against{hint}")
     if deck and deck not in boards[name]:
         raise FastTTRError(f"{name} has no deck {quoted(deck)}, only {', '.join(boards[name])}")
@@ -127,10 +140,13 @@ def compare(
     other = next(iter(decks.values()))
     names, renamed = _match_cities(board, other)
     differences, notes = _compare_routes(board, other, names, route_places)
+    found, place_notes = _compare_places(board, other, names)
+    differences += found
+    notes += place_notes
     deck = None
     if board.tickets:
-        mine = _groups(board.tickets, names)
-        deck = min(decks, key=lambda d: len(mine.keys() ^ _groups(decks[d].tickets, {}).keys()))
+        mine = _groups(_choices(board), names).keys()
+        deck = min(decks, key=lambda d: len(mine ^ _groups(_choices(decks[d]), {}).keys()))
         if len(decks) > 1:
             notes.append(f"the nearest deck is {deck}")
         found, ticket_notes = _compare_tickets(board, decks[deck], names, ticket_places)
@@ -142,12 +158,18 @@ def compare(
 
 
 def _match_cities(board: Board, other: Board) -> tuple[dict[City, City], dict[City, City]]:
-    """The other board's name for each city that has one, and those of them that are guesses."""
-    by_key = {name_key(city): city for city in other.cities}
-    exact = set(other.cities)
-    names = {c: c if c in exact else by_key.get(name_key(c)) for c in board.cities}
+    """The other board's name for each place that has one, and those of them that are guesses.
+
+    A border point's name is not printed on a board, so it is compared as its country.
+    """
+    theirs = [*other.cities, *other.countries]
+    mine = [c for c in (*board.cities, *board.countries) if c not in board._places.country_of]
+    by_key = {name_key(city): city for city in theirs}
+    exact = set(theirs)
+    names = {c: c if c in exact else by_key.get(name_key(c)) for c in mine}
+    by_key = {key: city for key, city in by_key.items() if city not in other._places.country_of}
     sure = {city: match for city, match in names.items() if match is not None}
-    unknown = [city for city in board.cities if city not in sure and isinstance(city, str)]
+    unknown = [city for city in mine if city not in sure and isinstance(city, str)]
     unused = sorted(by_key.keys() - set(map(name_key, sure.values())))
     guessed: dict[City, City] = {}
     for city in unknown if len(unknown) * len(by_key) <= _MAX_NAME_COMPARISONS else ():
@@ -159,7 +181,12 @@ def _match_cities(board: Board, other: Board) -> tuple[dict[City, City], dict[Ci
         )
         if len(near) == 1:
             guessed[city] = by_key[near[0]]
-    return sure | guessed, guessed
+    matches = {
+        city: other._places.country_of.get(match, match) for city, match in (sure | guessed).items()
+    }
+    for point, country in board._places.country_of.items():
+        matches[point] = matches.get(country, country)
+    return matches, guessed
 
 
 def _compare_routes(
@@ -175,10 +202,15 @@ def _compare_routes(
             words.append("tunnel")
         if route.locomotives and "ferries" in mine:
             words.append(f"ferry with {counted(route.locomotives, 'locomotive')}")
+        if route.mountains and "mountains" in mine:
+            words.append(f"with {counted(route.mountains, 'mountain')}")
+        if route.any_cards and _ANY_CARDS in mine:
+            words.append(f"taking any {counted(route.any_cards, 'card')} for one")
         return " ".join(words)
 
     singles = "double routes" not in mine
-    found = _differences("route", board.routes, other.routes, names, describe, places, singles)
+    pairs = _groups(board.routes, names), _groups(other.routes, other._places.country_of)
+    found = _differences("route", board.routes, other.routes, pairs, describe, places, singles)
     return found, [_not_compared(feature) for feature in theirs if feature not in mine]
 
 
@@ -188,8 +220,51 @@ def _route_features(board: Board) -> list[str]:
         "double routes": len(board._routes_by_pair) < len(board.routes),
         "tunnels": any(route.tunnel for route in board.routes),
         "ferries": any(route.locomotives for route in board.routes),
+        "mountains": any(route.mountains for route in board.routes),
+        _ANY_CARDS: any(route.any_cards for route in board.routes),
     }
     return [feature for feature, has in present.items() if has]
+
+
+def _compare_places(
+    board: Board, other: Board, names: dict[City, City]
+) -> tuple[list[Difference], list[str]]:
+    differences, notes = [], []
+    tables = _place_tables(board), _place_tables(other)
+    for kind, plural in _PLACE_KINDS.items():
+        mine = {names.get(place, place): words for place, words in tables[0][kind].items()}
+        theirs = tables[1][kind]
+        if theirs and not mine:
+            notes.append(_not_compared(plural))
+            continue
+        for place in mine | theirs:
+            found, expected = mine.get(place, ()), theirs.get(place, ())
+            if found != expected:
+                differences.append(Difference(kind, place, place, found, expected, ()))
+    if other.countries and not board.countries:
+        notes.append("no borders are recorded, so nothing keeps a path from crossing a country")
+    return differences, notes
+
+
+def _place_tables(board: Board) -> dict[str, dict[City, tuple[str, ...]]]:
+    """For each of `_PLACE_KINDS`, what the board says of each place."""
+    return {
+        "district": {
+            city: (f"in {district.name}, worth {district.points}",)
+            for district in board.districts
+            for city in district.cities
+        },
+        "attraction": {city: (counted(n, "point"),) for city, n in board.attractions.items()},
+        "passengers": {place: (str(n),) for place, n in board.passengers.items()},
+    }
+
+
+def _choices(board: Board) -> list[_Choice]:
+    return [
+        _Choice(start, end, ticket_id, ticket, rank)
+        for ticket_id, ticket in enumerate(board.tickets)
+        for rank, (start, end) in enumerate(places_of(ticket))
+    ]
 
 
 def _compare_tickets(
@@ -198,14 +273,20 @@ def _compare_tickets(
     priced = any(printed_points(ticket) is not None for ticket in board.tickets)
     long = any(ticket.long for ticket in board.tickets)
 
-    def describe(ticket: Ticket) -> str:
-        worth = counted(ticket.points, "point") if priced else "one"
+    def describe(choice: _Choice) -> str:
+        ticket, count = choice.ticket, len(places_of(choice.ticket))
+        worth = counted(ticket.choices[choice.rank][2], "point") if priced else "one"
+        if count > 1:
+            worth += f" among {count} choices"
         return f"{worth} (long)" if long and ticket.long else worth
 
     notes = [] if priced else [_not_compared("ticket points")]
     if not long and any(ticket.long for ticket in other.tickets):
         notes.append(_not_compared("long-ticket marks"))
-    return _differences("ticket", board.tickets, other.tickets, names, describe, places), notes
+    mine, theirs = _choices(board), _choices(other)
+    pairs = _groups(mine, names), _groups(theirs, other._places.country_of)
+    where = [places[choice.ticket_id] for choice in mine] if places else ()
+    return _differences("ticket", mine, theirs, pairs, describe, where), notes
 
 
 def _not_compared(feature: str) -> str:
@@ -216,13 +297,13 @@ def _differences(
     kind: str,
     mine: Sequence[Any],
     theirs: Sequence[Any],
-    names: dict[City, City],
+    pairs: tuple[_Groups, _Groups],
     describe: Callable[[Any], str],
     places: Sequence[str],
     singles: bool = False,
 ) -> list[Difference]:
     """With `singles`, one piece may stand for several that are parallel."""
-    my_groups, their_groups = _groups(mine, names), _groups(theirs, {})
+    my_groups, their_groups = pairs
     differences = []
     for pair in my_groups | their_groups:
         my_ids, their_ids = my_groups.get(pair, []), their_groups.get(pair, [])
@@ -238,7 +319,7 @@ def _differences(
     return differences
 
 
-def _groups(pieces: Iterable[Route | Ticket], names: dict[City, City]) -> _Groups:
+def _groups(pieces: Iterable[Route | _Choice], names: Mapping[City, City]) -> _Groups:
     groups: _Groups = {}
     for i, piece in enumerate(pieces):
         pair = frozenset(names.get(city, city) for city in (piece.city_a, piece.city_b))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -11,15 +12,15 @@ import numpy as np
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted, plain
 from fastttr._board.board import Board
-from fastttr._board.constants import UNREACHABLE
+from fastttr._board.constants import GRAY, UNREACHABLE
 from fastttr._board.names import City
-from fastttr._board.pieces import printed_points
+from fastttr._board.pieces import places_of, printed_points
 from fastttr._board.rules import Rules
 from fastttr._check.comparison import Comparison, compare, references
+from fastttr._check.distances import choice_costs
 from fastttr._files.load import Source, read_board
 from fastttr._files.reading.files import FileReading
 from fastttr._files.spelling import near_duplicates
-from fastttr._queries.costs import ticket_costs
 
 _SHOWN = 20
 _SHOWN_DIFFERENCES = 200
@@ -31,6 +32,7 @@ _HEADINGS = {
     "repeated_ticket": "Repeated tickets",
     "points": "Points that differ from the shortest path (some printed cards do)",
     "unscored_length": "Lengths with no score in the rules",
+    "missing_color": "Colours that no train card has",
 }
 
 
@@ -42,7 +44,7 @@ class Finding:
     ----------
     kind : str
         One of "misspelt", "near_duplicate", "cut_off", "impossible_ticket", "repeated_ticket",
-        "points" and "unscored_length".
+        "points", "unscored_length" and "missing_color".
     message : str
         What is wrong, and where.
 
@@ -92,7 +94,11 @@ class BoardReport:
 
     @property
     def counts(self) -> dict[str, int]:
-        """The board's totals, by name. `ticket_points` adds up printed points only."""
+        """The board's totals, by name. `ticket_points` adds up printed points only.
+
+        `mountains`, `border_points`, `districts`, `attractions` and `passengers` are there only
+        on a board that has some.
+        """
         board = self.board
         return {
             "cities": len(board.cities),
@@ -101,6 +107,7 @@ class BoardReport:
             "total_length": sum(route.length for route in board.routes),
             "tickets": len(board.tickets),
             "ticket_points": sum(printed_points(ticket) or 0 for ticket in board.tickets),
+            **_rare_counts(board),
         }
 
     def to_dict(self) -> dict[str, Any]:
@@ -125,6 +132,9 @@ class BoardReport:
             f"({counted(n['pairs'], 'pair')} of cities, {counted(n['total_length'], 'car')}), "
             f"{counted(n['tickets'], 'ticket')}{points}"
         )
+        if rare := _rare_counts(self.board):
+            nouns = {name: name.replace("_", " ").removesuffix("s") for name in rare}
+            yield "It has " + ", ".join(counted(rare[name], nouns[name]) for name in rare) + "."
         for file in self.files:
             yield from _file_lines(file)
         yield from _section("Notes", self.notes)
@@ -196,7 +206,9 @@ def _file_facts(file: FileReading) -> dict[str, Any]:
 
 
 def _findings(board: Board, ticket_places: Sequence[str]) -> Iterator[Finding]:
-    for a, b in near_duplicates([city for city in board.cities if isinstance(city, str)]):
+    # A country's border points are bound to have similar names.
+    cities = [city for city in board.cities if city not in board._places.country_of]
+    for a, b in near_duplicates([*cities, *board.countries]):
         yield Finding("near_duplicate", f"{a!r} and {b!r}")
     yield from _cut_off(board)
     if board.tickets:
@@ -204,6 +216,7 @@ def _findings(board: Board, ticket_places: Sequence[str]) -> Iterator[Finding]:
     unscored = {route.length for route in board.routes} - dict(board.rules.route_points).keys()
     for length in sorted(unscored):
         yield Finding("unscored_length", f"length {length} is not in the rule route_points")
+    yield from _missing_colors(board)
 
 
 def _cut_off(board: Board) -> Iterator[Finding]:
@@ -220,20 +233,49 @@ def _cut_off(board: Board) -> Iterator[Finding]:
 
 def _ticket_findings(board: Board, places: Sequence[str]) -> Iterator[Finding]:
     trains = board.rules.trains
-    for i, (ticket, cars) in enumerate(
-        zip(board.tickets, ticket_costs(board).tolist(), strict=True)
-    ):
-        name = f"{places[i]}: " if places else ""
-        name += f"{ticket.city_a}–{ticket.city_b}"
-        if board.ticket_id(ticket.city_a, ticket.city_b) != i:
-            yield Finding("repeated_ticket", f"{name} is already in the deck")
-        if cars >= UNREACHABLE:
-            yield Finding("impossible_ticket", f"{name} has no path")
-            continue
-        if cars > trains:
-            yield Finding("impossible_ticket", f"{name} needs {cars} trains; a player has {trains}")
-        if printed_points(ticket) not in (None, cars):
-            yield Finding("points", f"{name} is worth {ticket.points}; its shortest path is {cars}")
+    seen: set[frozenset[City]] = set()
+    for i, (ticket, costs) in enumerate(zip(board.tickets, choice_costs(board), strict=True)):
+        place = f"{places[i]}: " if places else ""
+        ends = places_of(ticket)
+        # Printed decks do hold copies of tickets with several choices.
+        if len(ends) == 1:
+            if frozenset(ends[0]) in seen:
+                name = f"{place}{ticket.city_a}–{ticket.city_b}"
+                yield Finding("repeated_ticket", f"{name} is already in the deck")
+            seen.add(frozenset(ends[0]))
+        for choice, ((start, end), cars) in enumerate(zip(ends, costs, strict=True)):
+            name = f"{place}{start}–{end}"
+            if cars >= UNREACHABLE:
+                yield Finding("impossible_ticket", f"{name} has no path")
+                continue
+            if cars > trains:
+                message = f"{name} needs {cars} trains; a player has {trains}"
+                yield Finding("impossible_ticket", message)
+            points = None if printed_points(ticket) is None else ticket.choices[choice][2]
+            if points not in (None, cars):
+                yield Finding("points", f"{name} is worth {points}; its shortest path is {cars}")
+
+
+def _missing_colors(board: Board) -> Iterator[Finding]:
+    known = (GRAY, *board.rules.card_colors)
+    lacking = Counter(route.color for route in board.routes if route.color not in known)
+    for color, count in lacking.items():
+        message = (
+            f"{color}, the colour of {counted(count, 'route')}, is not in the rule card_colors"
+        )
+        yield Finding("missing_color", message)
+
+
+def _rare_counts(board: Board) -> dict[str, int]:
+    """The totals that most boards have none of. Only those that are not 0 are given."""
+    counts = {
+        "mountains": sum(route.mountains for route in board.routes),
+        "border_points": len(board._places.country_of),
+        "districts": len(board.districts),
+        "attractions": len(board.attractions),
+        "passengers": sum(board.passengers.values()),
+    }
+    return {name: count for name, count in counts.items() if count}
 
 
 def _file_lines(file: dict[str, Any]) -> Iterator[str]:
