@@ -217,3 +217,40 @@ def test_hints_name_the_keys_of_this_system(capsys, monkeypatch, platform, keys,
     main(["solve"])
     assert keys in capsys.readouterr().err
     assert ("Tab" in menu_text()) == completes
+
+
+def test_a_country_stands_for_its_border_points(cli):
+    assert "Bern → Neuchâtel → La Chaux-de-Fonds → France" in cli("path switzerland bern FRANCE")
+    assert cli("path switzerland France Italia --json")["cars"] == 10
+    assert cli("path switzerland Genève France --mine france-geneve --json")["cars"] == 0
+    mine = "--mine Kreuzlingen-Deutschland:white"
+    assert cli(f"path switzerland Kreuzlingen Deutschland {mine} --json")["cars"] == 0
+    assert re.search(
+        r"Bern–France/Deutschland/Österreich/Italia +5/6/11/8 ", cli("tickets switzerland")
+    )
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("tickets switzerland --mine Kreuzlingen-Deutschland", "differ; choose"),
+        ("tickets switzerland --mine Bern-France", "no route between Bern and France"),
+        ("path switzerland Bern Frnace", "did you mean 'France'"),
+        ("draw switzerland France-Italia France-Deutschland France-Italia", "named too often"),
+    ],
+)
+def test_mistakes_with_countries(line, message, capsys):
+    assert main(line.split()) == 2
+    assert message in capsys.readouterr().err
+
+
+def test_a_draw_names_a_card_by_any_of_its_choices(cli):
+    drawn = cli("draw switzerland italia-bern France-Italia France-Italia --json")["drawn"]
+    assert [ticket["id"] for ticket in drawn] == [42, 34, 35]
+
+
+def test_mountains_count_as_cars(cli):
+    assert re.search(
+        r"Lhasa–Mandalay +4 +black +2 cards, 2 mountains", cli("path asia Lhasa Mandalay")
+    )
+    assert cli("draw asia Bangkok-Lhasa --mine Lhasa-Mandalay --json")["trains"] == 45 - 4

@@ -88,7 +88,11 @@ def print_routes(board: "ttr.Board", ids: Iterable[int], mine: Iterable[int] = (
             notes.append("tunnel")
         if route.locomotives:
             notes.append(f"ferry, {counted(route.locomotives, 'locomotive')}")
-        rows.append((between(route), route.length, route.color, "; ".join(notes)))
+        if route.mountains:
+            notes.append(f"{counted(route.length, 'card')}, {counted(route.mountains, 'mountain')}")
+        if route.any_cards:
+            notes.append(f"any {counted(route.any_cards, 'card')} for one")
+        rows.append((between(route), route.trains, route.color, "; ".join(notes)))
     headers = ["Route", ">Cars", "Colour"]
     if any(row[-1] for row in rows):
         headers.append("Notes")
@@ -96,7 +100,16 @@ def print_routes(board: "ttr.Board", ids: Iterable[int], mine: Iterable[int] = (
 
 
 def between(piece: "ttr.Route | ttr.Ticket") -> str:
-    return f"{piece.city_a}–{piece.city_b}"
+    """Its ends. The choices of a ticket are written as in Bern–France/Italia."""
+    from fastttr._board.pieces import Ticket, places_of
+
+    ends = [end for _, end in places_of(piece)] if isinstance(piece, Ticket) else [piece.city_b]
+    return f"{piece.city_a}–{'/'.join(map(str, ends))}"
+
+
+def points_text(ticket: "ttr.Ticket") -> str:
+    """The points of each choice, in the order of `between`."""
+    return "/".join(str(points) for _, _, points in ticket.choices)
 
 
 def cars_or_none(cost: Any) -> int | None:

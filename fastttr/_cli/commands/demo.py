@@ -1,4 +1,4 @@
-"""Evaluate ticket draws from real USA games, exactly, and time it.
+"""Evaluate ticket draws from real games, exactly, and time it.
 
 Each draw of three tickets is solved in a position of its own, on top of the tickets that the mover
 holds there. A million random positions and a million draws with an empty hand follow. The times
@@ -18,7 +18,6 @@ T = TypeVar("T")
 
 _BOTS = ("hoarder", "long-haul", "hoarder", "long-haul")
 """These bots never change, so neither does the job."""
-_PLAYERS = len(_BOTS)
 _REAL_HANDS = 100_000
 _LARGE_HAND = 7
 """Hands of this many tickets or more are too few to time one size at a time."""
@@ -29,6 +28,7 @@ _TICKETS_SHOWN = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_board(parser, default="usa")
     parser.add_argument(
         "--hands",
         type=options.whole_number(1, _MOST_ROWS),
@@ -54,11 +54,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    board = ttr.load_board("usa")
+    board = options.read_board(args)
     hands = args.hands or min(_REAL_HANDS, args.draws)
     owners = ttr.random_positions(board, max(args.positions, args.draws), seed=args.seed)
     result = {
         "board": board.name,
+        "players": _players(board),
         "threads": args.threads,
         "real_hands": _real_hands(board, hands, args.seed, args.threads),
         "positions": _positions(board, owners[: args.positions], args.threads),
@@ -67,7 +68,12 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         output.print_json(result)
     else:
-        _report(result)
+        _report(board, result)
+
+
+def _players(board: "ttr.Board") -> int:
+    """Four, or as near to that as the board allows."""
+    return max(min(len(_BOTS), board.rules.max_players), board.rules.min_players)
 
 
 def _timed(count: int, job: Callable[[slice], T]) -> tuple[T, dict[str, Any]]:
@@ -92,7 +98,8 @@ def _summary(costs: Any) -> dict[str, Any]:
 
 
 def _real_hands(board: "ttr.Board", count: int, seed: int, threads: int | None) -> dict[str, Any]:
-    sample = ttr.sample_positions(board, _BOTS, count, seed, threads)
+    bots = (_BOTS * 2)[: _players(board)]
+    sample = ttr.sample_positions(board, bots, count, seed, threads)
     arrays = (sample.random_draws(seed=seed), sample.owners, sample.held, sample.player)
     costs, timing = _timed_draws(board, arrays, threads)
     held = (sample.held >= 0).sum(axis=1)
@@ -118,7 +125,7 @@ def _timed_draws(
     return _timed(
         len(draws),
         lambda rows: ttr.draw_costs(
-            board, draws[rows], owners[rows], held[rows], player[rows], _PLAYERS, threads
+            board, draws[rows], owners[rows], held[rows], player[rows], _players(board), threads
         ),
     )
 
@@ -126,7 +133,9 @@ def _timed_draws(
 def _positions(board: "ttr.Board", owners: Any, threads: int | None) -> dict[str, Any]:
     costs, timing = _timed(
         len(owners),
-        lambda rows: ttr.ticket_costs(board, owners[rows], players=_PLAYERS, threads=threads),
+        lambda rows: ttr.ticket_costs(
+            board, owners[rows], players=_players(board), threads=threads
+        ),
     )
     tickets = [{**t.to_dict(), **_summary(costs[:, i])} for i, t in enumerate(board.tickets)]
     return {**timing, "tickets": tickets}
@@ -137,7 +146,7 @@ def _draws(board: "ttr.Board", owners: Any, seed: int, threads: int | None) -> d
     costs, timing = _timed(
         len(owners),
         lambda rows: ttr.draw_costs(
-            board, draws[rows], owners[rows], players=_PLAYERS, threads=threads
+            board, draws[rows], owners[rows], players=_players(board), threads=threads
         ),
     )
     whole = costs[costs[:, -1] < ttr.UNREACHABLE]
@@ -146,12 +155,14 @@ def _draws(board: "ttr.Board", owners: Any, seed: int, threads: int | None) -> d
     return {**timing, **_summary(costs[:, -1]), "mean_cars_saved": saved}
 
 
-def _report(result: dict[str, Any]) -> None:
+def _report(board: "ttr.Board", result: dict[str, Any]) -> None:
     hands = result["real_hands"]
     threads = counted(result["threads"], "thread") if result["threads"] else "every core"
     output.say(f"{hands['per_second']:,.0f} exact ticket draws a second, on real hands.")
     output.say()
-    output.say(f"{result['board']}, {_PLAYERS} players, median of {_RUNS} runs, {threads}.")
+    output.say(
+        f"{result['board']}, {result['players']} players, median of {_RUNS} runs, {threads}."
+    )
     output.say(
         f"The hands come from {counted(hands['games'], 'game')}, "
         f"and hold {hands['mean_held']:.1f} tickets on average."
@@ -167,7 +178,7 @@ def _report(result: dict[str, Any]) -> None:
     }
     _print_rates("Random mid-game positions", jobs)
     output.say()
-    _print_cut_off(positions["tickets"])
+    _print_cut_off(board, positions["tickets"])
     output.say()
     output.say(f"All three tickets can be completed in {draws['reachable']:.1%} of those draws.")
     if draws["mean_cars"] is not None:
@@ -194,17 +205,17 @@ def _print_rates(heading: str, jobs: dict[str, Any]) -> None:
     )
 
 
-def _print_cut_off(tickets: list[dict[str, Any]]) -> None:
-    worst = sorted(tickets, key=lambda ticket: ticket["reachable"])[:_TICKETS_SHOWN]
+def _print_cut_off(board: "ttr.Board", tickets: list[dict[str, Any]]) -> None:
+    worst = sorted(enumerate(tickets), key=lambda pair: pair[1]["reachable"])[:_TICKETS_SHOWN]
     output.print_table(
         ("Tickets most often cut off", ">Points", ">Cut off", ">Mean cars otherwise"),
         (
             (
-                f"{ticket['city_a']}–{ticket['city_b']}",
-                ticket["points"],
+                output.between(board.tickets[i]),
+                output.points_text(board.tickets[i]),
                 f"{1 - ticket['reachable']:.1%}",
                 "" if ticket["mean_cars"] is None else f"{ticket['mean_cars']:.1f}",
             )
-            for ticket in worst
+            for i, ticket in worst
         ),
     )

@@ -68,13 +68,18 @@ def _read_tickets(board: "ttr.Board", texts: Sequence[str]) -> list[int]:
     ids: list[int] = []
     for text in texts:
         ticket = board.tickets[parse_ticket(board, text)]
-        ends = {ticket.city_a, ticket.city_b}
-        copies = (i for i, t in enumerate(board.tickets) if {t.city_a, t.city_b} == ends)
+        copies = (i for i, other in enumerate(board.tickets) if _pairs(other) == _pairs(ticket))
         unused = next((i for i in copies if i not in ids), None)
         if unused is None:
             raise FastTTRError(f"the ticket {output.between(ticket)} is named too often")
         ids.append(unused)
     return ids
+
+
+def _pairs(ticket: "ttr.Ticket") -> set[frozenset[object]]:
+    from fastttr._board.pieces import places_of
+
+    return set(map(frozenset, places_of(ticket)))
 
 
 def _evaluate(
@@ -129,7 +134,7 @@ def _evaluate(
 
 def _trains_left(board: "ttr.Board", owners: list[int]) -> int:
     routes = zip(board.routes, owners, strict=True)
-    laid = sum(route.length for route, owner in routes if owner == options.MY_SEAT)
+    laid = sum(route.trains for route, owner in routes if owner == options.MY_SEAT)
     if laid > board.rules.trains:
         raise FastTTRError(
             f"the --mine routes take {laid} trains, and a player has {board.rules.trains}; "
@@ -174,6 +179,8 @@ def _print_choice(board: "ttr.Board", result: dict[str, Any]) -> None:
         output.say(f"The held tickets alone {need} more trains than are left.")
     if not result["exact"]:
         output.say("This hand is too big to solve exactly: cars are upper bounds.")
+    if any("choices" in ticket for ticket in result["drawn"]):
+        output.say("In the table above, a ticket with several choices has its lowest points.")
     if result["routes"]:
         output.say()
         output.print_routes(board, [route["id"] for route in result["routes"]])

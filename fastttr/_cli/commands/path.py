@@ -1,16 +1,17 @@
-"""Find the shortest path between two cities."""
+"""Find the shortest path between two cities or countries."""
 
 import argparse
 
 import fastttr as ttr
 from fastttr._base.text import counted
 from fastttr._cli import options, output
+from fastttr._cli.notation import cities_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser)
-    parser.add_argument("start", metavar="A", help="the city to start from")
-    parser.add_argument("end", metavar="B", help="the city to reach")
+    parser.add_argument("start", metavar="A", help="the city or country to start from")
+    parser.add_argument("end", metavar="B", help="the city or country to reach")
     parser.add_argument(
         "--by",
         choices=("cars", "routes"),
@@ -23,9 +24,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     board = options.read_board(args)
-    start, end = (board.cities[board.city_id(city)] for city in (args.start, args.end))
+    start, end = board._place(args.start), board._place(args.end)
     owners = options.read_owners(board, args)
-    path = ttr.shortest_path(board, start, end, owners, options.MY_SEAT, args.players, by=args.by)
+    paths = (
+        ttr.shortest_path(board, a, b, owners, options.MY_SEAT, args.players, by=args.by)
+        for a in cities_of(board, args.start)
+        for b in cities_of(board, args.end)
+    )
+    path = min(paths, key=lambda path: (path.cost, path.cars, len(path.to_claim)))
     if args.json:
         output.print_json(path.to_dict())
     elif not path.reachable:

@@ -26,7 +26,11 @@ def run(args: argparse.Namespace) -> None:
     output.print_table(
         ("Ticket", ">Points", ">Cars"),
         (
-            (output.between(ticket), ticket.points, "done" if cars == 0 else output.cars_text(cars))
+            (
+                output.between(ticket),
+                output.points_text(ticket),
+                "done" if cars == 0 else output.cars_text(cars),
+            )
             for ticket, cars in rows
         ),
     )
