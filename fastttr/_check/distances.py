@@ -11,9 +11,10 @@ from fastttr._queries.costs import ticket_costs
 def choice_costs(board: Board) -> list[list[int]]:
     """For each ticket, the cars that each of its choices needs."""
     cheapest = ticket_costs(board).tolist()
+    pair_counts = np.diff(board._compiled.choices.first).tolist()
     return [
-        [cars] if len(places_of(ticket)) == 1 else _costs_of(board, ticket)
-        for ticket, cars in zip(board.tickets, cheapest, strict=True)
+        [cars] if pairs == 1 else _costs_of(board, ticket)
+        for ticket, cars, pairs in zip(board.tickets, cheapest, pair_counts, strict=True)
     ]
 
 

@@ -206,10 +206,7 @@ def _file_facts(file: FileReading) -> dict[str, Any]:
 
 
 def _findings(board: Board, ticket_places: Sequence[str]) -> Iterator[Finding]:
-    # A country's border points are bound to have similar names.
-    cities = [city for city in board.cities if city not in board._places.country_of]
-    for a, b in near_duplicates([*cities, *board.countries]):
-        yield Finding("near_duplicate", f"{a!r} and {b!r}")
+    yield from _similar_names(board)
     yield from _cut_off(board)
     if board.tickets:
         yield from _ticket_findings(board, ticket_places)
@@ -217,6 +214,17 @@ def _findings(board: Board, ticket_places: Sequence[str]) -> Iterator[Finding]:
     for length in sorted(unscored):
         yield Finding("unscored_length", f"length {length} is not in the rule route_points")
     yield from _missing_colors(board)
+
+
+def _similar_names(board: Board) -> Iterator[Finding]:
+    # A country's border points are bound to have similar names.
+    cities = [city for city in board.cities if city not in board._places.country_of]
+    points = dict(zip(board.cities, board.coordinates or (), strict=False))
+    for a, b in near_duplicates([*cities, *board.countries]):
+        # Jaipur and Raipur are two cities, and their coordinates say so.
+        are_apart = a in points and b in points and points[a] != points[b]
+        if not are_apart:
+            yield Finding("near_duplicate", f"{a!r} and {b!r}")
 
 
 def _cut_off(board: Board) -> Iterator[Finding]:
