@@ -26,11 +26,14 @@ def test_each_of_three_parallel_routes_can_block_the_others(close_twins):
 
 
 def test_the_payments_of_a_ferry_and_of_a_gray_route():
-    ferry = Price(3, RED, 1)
+    ferry = Price(3, RED, 1, 3, 0, 0)
     assert every_payment(ferry) == [(RED, 1), (RED, 2), (LOCOMOTIVE, 3)]
     assert [n for n in range(-1, 5) if is_payment(ferry, RED, n)] == [1, 2, 3]
     assert [n for n in range(-1, 5) if is_payment(ferry, BLUE, n)] == [3]
-    assert every_payment(Price(1, ANY_COLOR, 0)) == [*((c, 0) for c in range(8)), (LOCOMOTIVE, 1)]
+    assert every_payment(Price(1, ANY_COLOR, 0, 1, 0, 0)) == [
+        *((c, 0) for c in range(8)),
+        (LOCOMOTIVE, 1),
+    ]
 
 
 def test_a_payment_of_more_cards_than_the_game_has_is_refused():

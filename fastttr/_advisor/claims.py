@@ -25,6 +25,7 @@ from fastttr._rules.cards import (
     prices_of,
 )
 from fastttr._rules.paying import NO_PAYMENT, thrifty_payments
+from fastttr._rules.worth import points_of
 
 
 class AmbiguousRouteError(FastTTRError):
@@ -146,10 +147,10 @@ def claim(
 ) -> tuple[Knowledge, Claim]:
     route = table.board.routes[route_id]
     after = with_route(table, route_id, owner)
-    points = table.board.rules.points_for(route.length)
+    points = points_of(route, table.board.rules)
     paid = None if pay is None else hand_of(pay)
     if paid is not None:
-        check_payment(route, paid)
+        check_payment(route, table.board.rules, paid)
         check_in_pack(table.board.rules, paid)
     tracked = owner == table.seat and table.cards is not None
     if tracked:

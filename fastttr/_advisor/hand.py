@@ -11,6 +11,7 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Listing, Result, text_table
 from fastttr._base.text import counted
+from fastttr._board.board import Board
 from fastttr._board.names import City
 from fastttr._board.pieces import Route
 from fastttr._game.knowledge import Knowledge
@@ -144,13 +145,13 @@ def card_path(outlook: Outlook, city_a: City, city_b: City) -> CardPath:
         return CardPath(None, None, (), (), True, why_impossible(cars, outlook.trains))
     routes = path[:size].tolist()
     steps = [(i, int(color)) for i, color in zip(routes, colors, strict=False) if weights[i]]
-    legs = _legs([(i, board.routes[i], color) for i, color in steps], hand)
+    legs = _legs(board, [(i, board.routes[i], color) for i, color in steps], hand)
     further = sum(sum(leg.missing.values()) for leg in legs)
     cars = sum(leg.route.length for leg in legs)
     return CardPath(further, cars, cities_along(board, start, routes), legs, exact)
 
 
-def _legs(steps: list[tuple[int, Route, int]], hand: Ints) -> tuple[Leg, ...]:
+def _legs(board: Board, steps: list[tuple[int, Route, int]], hand: Ints) -> tuple[Leg, ...]:
     """Share out the hand: colours first, then locomotives for ferries, then for the gaps."""
     pay, missing = np.zeros((2, len(steps), CARD_KINDS), np.int64)
 
@@ -161,7 +162,7 @@ def _legs(steps: list[tuple[int, Route, int]], hand: Ints) -> tuple[Leg, ...]:
         hand[card] -= count
 
     for step, (_, route, color) in enumerate(steps):
-        missing[step, color] = colored_spaces(price_of(route))
+        missing[step, color] = colored_spaces(price_of(route, board.rules))
         missing[step, LOCOMOTIVE] = route.length - missing[step, color]
         cover(step, color, color)
         cover(step, LOCOMOTIVE, LOCOMOTIVE)

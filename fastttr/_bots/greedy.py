@@ -17,10 +17,12 @@ from fastttr._bots.moves import (
     take_wanted,
     weigh_by_cars,
 )
+from fastttr._bots.random import random_action
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION
 from fastttr._game.layout import (
     CITY_SLOTS,
     NOT_LAST_ROUND,
+    OVER,
     ROUTE_SLOTS,
     TUNNEL,
     TURN,
@@ -64,6 +66,8 @@ _WORTH_A_TURN = 4
 def greedy(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) -> int:
     check_memory(memory, _MEMORY_BYTES)
     table, notes = view.table, _memory_in(memory)
+    if table.phase > OVER:
+        return random_action(board, table, view.mine, stream)
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)
     if table.offer_sizes[table.player]:

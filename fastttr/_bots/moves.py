@@ -51,7 +51,7 @@ def search_in(board: BoardRecord, room: SearchRecord) -> Search:
 def weigh_by_cars(board: BoardRecord, view: ViewRecord, weights: Ints) -> None:
     for route in range(board.route_count):
         is_mine, is_open = view.table.owners[route] == view.mine.seat, view.mine.open_routes[route]
-        weights[route] = board.length[route] * is_open + CLOSED * (1 - is_open - is_mine)
+        weights[route] = board.cars[route] * is_open + CLOSED * (1 - is_open - is_mine)
 
 
 @inner
@@ -67,8 +67,8 @@ def keep_open(view: ViewRecord, routes: Ints, size: int) -> int:
 @inner
 def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
     """Claim a route with the fewest locomotives."""
-    mine, length = view.mine, board.length[route]
-    if not mine.open_routes[route] or length > view.table.trains[mine.seat]:
+    mine = view.mine
+    if not mine.open_routes[route] or board.cars[route] > view.table.trains[mine.seat]:
         return NO_ACTION
     color, locomotives = thrifty_payment(board.prices[route], mine.hand)
     return NO_ACTION if color == NO_PAYMENT else claim_action(board, route, color, locomotives)

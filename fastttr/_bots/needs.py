@@ -26,7 +26,7 @@ from fastttr._runtime.records import Record, Records, dtype_of, field
 class TargetRecord(Record):
     """A route, the colour meant for it, and the cards of that colour still lacking."""
 
-    route: int = field(np.int8)
+    route: int = field(np.int16)
     color: int = field(np.int8)
     short: int = field(np.int8)
 

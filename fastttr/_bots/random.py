@@ -13,6 +13,8 @@ from fastttr._game.actions import (
 )
 from fastttr._game.cards import cards_left
 from fastttr._game.layout import (
+    OVER,
+    PAYING,
     ROW,
     SECOND_CARD,
     TUNNEL,
@@ -26,10 +28,19 @@ from fastttr._game.legal import (
     card_range,
     claim_range,
     claim_ways,
+    count_claims,
     is_legal_choice,
     station_choices,
     station_price,
 )
+from fastttr._game.rare_moves import (
+    can_go_on_paying,
+    count_set_claims,
+    is_legal_rare,
+    nth_set_claim,
+    rare_range,
+)
+from fastttr._game.tickets import tickets_left
 from fastttr._rules.paying import LOCOMOTIVE
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import callback, inlined, inner
@@ -48,6 +59,8 @@ def random(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) -> 
 def random_action(board: BoardRecord, table: TableRecord, mine: SecretRecord, stream: Ints) -> int:
     if table.phase == TURN:
         return _random_turn(board, table, mine, stream)
+    if table.phase > OVER:
+        return _random_rare(board, table, mine, stream)
     first, count = KEEP, 1 << table.offer_sizes[table.player]
     if table.phase == SECOND_CARD:
         first, count = 0, ROW + 1
@@ -59,13 +72,27 @@ def random_action(board: BoardRecord, table: TableRecord, mine: SecretRecord, st
             return action
 
 
+@inner
+def _random_rare(board: BoardRecord, table: TableRecord, mine: SecretRecord, stream: Ints) -> int:
+    if table.phase == PAYING and not can_go_on_paying(board, table, mine):
+        return PASS
+    first, stop = rare_range(board, table)
+    while True:
+        action = first + below(stream, stop - first)
+        if is_legal_rare(board, table, mine, action):
+            return action
+
+
 @inlined
 def _random_turn(board: BoardRecord, table: TableRecord, mine: SecretRecord, stream: Ints) -> int:
     low, high = claim_ways(board, table, mine, 0), claim_ways(board, table, mine, LANES)
-    cards, tickets = (DRAW_BLIND + 1) * (cards_left(table) > 0), table.pile_size > 0
+    cards, tickets = (DRAW_BLIND + 1) * (cards_left(table) > 0), tickets_left(table) > 0
     stations, ways_per_city = station_choices(board, table, mine)
+    # The first two vectors, which are all of most boards, are kept for the pick.
     low_claims = lane_sum(low)
-    total = cards + tickets + stations + low_claims + lane_sum(high)
+    claims = low_claims + lane_sum(high)
+    further = count_claims(board, table, mine, 2 * LANES) if board.route_count > 2 * LANES else 0
+    total = cards + tickets + stations + claims + further + count_set_claims(board, table, mine)
     if total == 0:
         return PASS
     pick = below(stream, total)
@@ -75,9 +102,24 @@ def _random_turn(board: BoardRecord, table: TableRecord, mine: SecretRecord, str
     if pick < stations:
         return _nth_station(board, table, mine, pick // ways_per_city, pick % ways_per_city)
     pick -= stations
+    if pick >= claims + further:
+        return nth_set_claim(board, table, mine, pick - claims - further)
+    if pick >= claims:
+        return _nth_further_claim(board, table, mine, pick - claims)
     is_high = pick >= low_claims
     lane, way = lane_holding(high if is_high else low, pick - low_claims * is_high)
     return _nth_claim(board, mine, LANES * is_high + lane, way)
+
+
+@inner
+def _nth_further_claim(board: BoardRecord, table: TableRecord, mine: SecretRecord, n: int) -> int:
+    first = 2 * LANES
+    ways = claim_ways(board, table, mine, first)
+    while n >= lane_sum(ways):
+        n, first = n - lane_sum(ways), first + LANES
+        ways = claim_ways(board, table, mine, first)
+    lane, way = lane_holding(ways, n)
+    return _nth_claim(board, mine, first + lane, way)
 
 
 @inlined

@@ -27,11 +27,13 @@ from fastttr._bots.plans import (
     make_plan,
     needs_new_plan,
 )
+from fastttr._bots.random import random_action
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.cards import cards_left
 from fastttr._game.layout import (
     MAX_LENGTH,
     NOT_LAST_ROUND,
+    OVER,
     ROW,
     TUNNEL,
     TURN,
@@ -89,6 +91,8 @@ def _choose(
     board: BoardRecord, view: ViewRecord, notes: SparringMemory, stream: Ints, hoards: bool
 ) -> int:
     table, plan, needs = view.table, notes.plan, notes.needs
+    if table.phase > OVER:
+        return random_action(board, table, view.mine, stream)
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)
     if not plan.station_cost:

@@ -1,5 +1,7 @@
 """How actions are numbered: the fixed ones, then keeping tickets, stations, and claims.
 
+After those come the actions that only some maps have: claims with sets of any cards, laying a card
+for one, naming a mix of tickets, and taking a passenger. The board says where each kind starts.
 Records of games and trained models depend on these numbers, so they never change.
 """
 
@@ -18,7 +20,7 @@ KEEP = PAY_TUNNEL + TUNNEL_CARDS + 1
 
 @inlined
 def claim_action(board: BoardRecord, route: int, color: int, locomotives: int) -> int:
-    """A route's actions go by colour, then by locomotives. The last spends only locomotives."""
+    """A route's actions go by colour, then by locomotives. Locomotives alone come last."""
     action: int = board.first_claim[route + 1] - 1
     price = board.prices[route]
     if locomotives < price.length:

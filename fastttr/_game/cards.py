@@ -1,12 +1,11 @@
 """The train cards: the deck, the discards, the face-up row and the hands."""
 
 from fastttr._base.arrays import Ints
-from fastttr._game.layout import ROW, SecretRecord, StateRecord, TableRecord
+from fastttr._game.layout import ROW, BoardRecord, SecretRecord, StateRecord, TableRecord
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import inlined, inner
 
-_TOO_MANY_LOCOMOTIVES = 3
 _MAX_REPLACEMENTS = 1000
 """With hundreds of locomotives and three coloured cards, a good row might take for ever."""
 
@@ -56,11 +55,11 @@ def spend(table: TableRecord, mine: SecretRecord, kind: int, count: int) -> None
 
 
 @inner
-def _row_is_bad(table: TableRecord) -> bool:
+def _row_is_bad(board: BoardRecord, table: TableRecord) -> bool:
     locomotives = 0
     for place in range(ROW):
         locomotives += table.face_up[place] == LOCOMOTIVE
-    return locomotives >= _TOO_MANY_LOCOMOTIVES
+    return locomotives >= board.replace_row_at
 
 
 @inner
@@ -70,22 +69,22 @@ def deal_row(state: StateRecord) -> None:
 
 
 @inlined
-def tidy_row(state: StateRecord) -> None:
-    """Replace a row with three locomotives, as often as it takes, if a better row is possible."""
-    if _row_is_bad(state.table):
-        _replace_row(state)
+def tidy_row(board: BoardRecord, state: StateRecord) -> None:
+    """Replace a row with too many locomotives, again and again, if a better one is possible."""
+    if _row_is_bad(board, state.table):
+        _replace_row(board, state)
 
 
 @inner
-def _replace_row(state: StateRecord) -> None:
+def _replace_row(board: BoardRecord, state: StateRecord) -> None:
     table = state.table
     colored = cards_left(table) - state.deck[LOCOMOTIVE] - table.discards[LOCOMOTIVE]
     for place in range(ROW):
         colored += table.face_up[place] != LOCOMOTIVE
-    if colored > ROW - _TOO_MANY_LOCOMOTIVES:
+    if colored > ROW - board.replace_row_at:
         for _ in range(_MAX_REPLACEMENTS):
             for place in range(ROW):
                 discard(table, table.face_up[place], 1)
             deal_row(state)
-            if not _row_is_bad(table):
+            if not _row_is_bad(board, table):
                 return

@@ -25,9 +25,9 @@ from fastttr._game.record import GameRecord, Redeal, read_record
 from fastttr._game.setup import board_words, checked_players, checked_seed
 from fastttr._game.view import View, read_view
 from fastttr._rules.scores import Standings
-from fastttr._rules.scoring import SCORE
 from fastttr._rules.standings import score_seats, seat_names
 from fastttr._rules.stoppable import run_scoring
+from fastttr._rules.worth import SCORE
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.records import new_words, record_of
 
@@ -131,7 +131,10 @@ class Game:
 
     @property
     def phase(self) -> str:
-        """One of "opening", "turn", "second card", "tickets", "tunnel" and "over"."""
+        """One of "opening", "turn", "second card", "tickets", "tunnel" and "over".
+
+        Some maps' rules add "opening mix", "mix", "paying" and "passenger".
+        """
         return PHASE_NAMES[int(self._table["phase"])]
 
     @property
@@ -163,6 +166,11 @@ class Game:
     def station_owners(self) -> NDArray[np.int8]:
         """int8[cities]: `FREE` or a seat for each city."""
         return np.array(self._table["station_owners"][: len(self._board.cities)])
+
+    @property
+    def passengers(self) -> NDArray[np.int8]:
+        """int8[seats, 6]: the passengers taken: red, black, green, yellow, blue and white."""
+        return np.array(self._table["passengers"][: self._players])
 
     @property
     def winners(self) -> tuple[int, ...]:
@@ -281,7 +289,9 @@ class Game:
         seats, tickets = range(self._players), self._board.tickets
         hands = [[tickets[i] for i in self._tickets_of(seat)] for seat in seats]
         names = seat_names(None, self._players)
-        return score_seats(self._board, self.owners, hands, self.station_owners, names)
+        return score_seats(
+            self._board, self.owners, hands, self.station_owners, names, self.passengers
+        )
 
     def picture(self, seat: int | None = None) -> Picture:
         """The board with its routes and stations, and the tickets of one seat alone."""

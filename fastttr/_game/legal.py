@@ -20,6 +20,8 @@ from fastttr._game.cards import cards_left
 from fastttr._game.layout import (
     MAX_LENGTH,
     OPENING,
+    OVER,
+    PAYING,
     ROUTE_SLOTS,
     ROW,
     SECOND_CARD,
@@ -31,10 +33,11 @@ from fastttr._game.layout import (
     SecretRecord,
     TableRecord,
 )
-from fastttr._game.tickets import fewest_to_keep
+from fastttr._game.rare_moves import can_go_on_paying, count_set_claims, is_legal_rare, rare_range
+from fastttr._game.tickets import may_keep, tickets_left
 from fastttr._rules.paying import LOCOMOTIVE, any_one_color, holds, is_affordable, locomotive_range
 from fastttr._runtime.compiler import inlined, inner
-from fastttr._runtime.intrinsics import bit_count, lowest_bit
+from fastttr._runtime.intrinsics import lowest_bit
 from fastttr._runtime.lanes import (
     Lanes,
     differs,
@@ -55,13 +58,15 @@ def is_legal(board: BoardRecord, table: TableRecord, mine: SecretRecord, action:
     if not 0 <= action < board.action_count:
         return False
     if action <= DRAW_BLIND:
-        return can_take_card(table, action)
+        return can_take_card(board, table, action)
+    if action >= board.first_set_claim:
+        return is_legal_rare(board, table, mine, action)
     if action >= board.first_claim[0]:
         return bool(table.phase == TURN and _can_claim(board, table, mine, claim_of(board, action)))
     if action >= board.first_station:
         return bool(table.phase == TURN and _can_build(board, table, mine, action))
     if action == PASS:
-        return bool(table.phase == TURN and _is_stuck(board, table, mine))
+        return _is_stuck(board, table, mine)
     return is_legal_choice(board, table, mine, action)
 
 
@@ -71,24 +76,25 @@ def is_legal_choice(
 ) -> bool:
     """`is_legal` for the actions before the stations. It never allows PASS."""
     if action <= DRAW_BLIND:
-        return can_take_card(table, action)
+        return can_take_card(board, table, action)
     if action == DRAW_TICKETS:
-        return bool(table.phase == TURN and table.pile_size > 0)
+        return bool(table.phase == TURN and tickets_left(table) > 0)
     if action >= KEEP:
         kept = action - KEEP
         if table.phase not in (OPENING, TICKETS) or kept >> table.offer_sizes[table.player]:
             return False
-        return bool(bit_count(np.uint64(kept)) >= fewest_to_keep(board, table))
+        return may_keep(board, table, mine, kept)
     if table.phase != TUNNEL or action == PASS:
         return False
     return action == BACK_OUT or _can_pay_tunnel(board, table, mine, action - PAY_TUNNEL)
 
 
 @inlined
-def can_take_card(table: TableRecord, action: int) -> bool:
+def can_take_card(board: BoardRecord, table: TableRecord, action: int) -> bool:
     # Without branches, because random play would mispredict them.
     is_locomotive = (action != DRAW_BLIND) & (table.face_up[min(action, ROW - 1)] == LOCOMOTIVE)
-    may_take = (table.phase == TURN) | ((table.phase == SECOND_CARD) & (not is_locomotive))
+    takes_turn = is_locomotive & board.locomotive_takes_turn
+    may_take = (table.phase == TURN) | ((table.phase == SECOND_CARD) & (not takes_turn))
     return bool(may_take & (cards_left(table) > 0))
 
 
@@ -96,10 +102,10 @@ def can_take_card(table: TableRecord, action: int) -> bool:
 def _can_claim(
     board: BoardRecord, table: TableRecord, mine: SecretRecord, claim: ClaimRecord
 ) -> bool:
-    length = board.length[claim.route]
-    if not mine.open_routes[claim.route] or length > table.trains[mine.seat]:
+    if not mine.open_routes[claim.route] or board.cars[claim.route] > table.trains[mine.seat]:
         return False
-    return holds(mine.hand, claim.color, length - claim.locomotives, claim.locomotives)
+    cards = board.length[claim.route] - claim.locomotives
+    return holds(mine.hand, claim.color, cards, claim.locomotives)
 
 
 @inner
@@ -108,6 +114,8 @@ def _can_pay_tunnel(
 ) -> bool:
     laid, cards = table.tunnel, table.tunnel_extra - locomotives
     if cards < 0 or (cards > 0 and laid.color == LOCOMOTIVE):
+        return False
+    if locomotives and board.prices[laid.route].wilds < board.length[laid.route]:
         return False
     cards += board.length[laid.route] - laid.locomotives
     return holds(mine.hand, laid.color, cards, laid.locomotives + locomotives)
@@ -131,10 +139,21 @@ def _can_build(board: BoardRecord, table: TableRecord, mine: SecretRecord, actio
 
 @inner
 def _is_stuck(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> bool:
-    if cards_left(table) or table.pile_size or station_choices(board, table, mine)[0]:
+    if table.phase == PAYING:
+        return not can_go_on_paying(board, table, mine)
+    if table.phase != TURN or cards_left(table) or tickets_left(table):
         return False
-    ways = plus(claim_ways(board, table, mine, 0), claim_ways(board, table, mine, LANES))
-    return bool(lane_sum(ways) == 0)
+    others = station_choices(board, table, mine)[0] + count_set_claims(board, table, mine)
+    return others + count_claims(board, table, mine, 0) == 0
+
+
+@inner
+def count_claims(board: BoardRecord, table: TableRecord, mine: SecretRecord, start: int) -> int:
+    """The legal claim actions of the routes from `start` on, which is the start of a vector."""
+    count = 0
+    for first in range(start, board.route_count, LANES):
+        count += lane_sum(claim_ways(board, table, mine, first))
+    return count
 
 
 @inner
@@ -145,13 +164,14 @@ def claim_ways(board: BoardRecord, table: TableRecord, mine: SecretRecord, first
     """
     length = load(board.length, first)
     locomotives = splat(min(mine.hand[LOCOMOTIVE], MAX_LENGTH) + 1)
-    ways = least(excess(locomotives, length), splat(1))
-    too_many = least(locomotives, length)
+    ways = least(excess(locomotives, load(board.all_locomotives, first)), splat(1))
+    too_many = least(locomotives, load(board.ceiling, first))
     for color in range(LOCOMOTIVE):
         lacking = excess(length, splat(min(mine.hand[color], MAX_LENGTH)))
         fewest = most(lacking, load(board.floor, color * ROUTE_SLOTS + first))
         ways = plus(ways, excess(too_many, fewest))
-    fits = excess(splat(min(table.trains[mine.seat], MAX_LENGTH) + 1), length)
+    trains = min(table.trains[mine.seat], 2 * MAX_LENGTH)  # Mountains can double a route's cars.
+    fits = excess(splat(trains + 1), load(board.cars, first))
     return least(ways, differs(least(fits, load(mine.open_routes, first)), splat(0)))
 
 
@@ -187,6 +207,9 @@ def station_choices(board: BoardRecord, table: TableRecord, mine: SecretRecord) 
 @inner
 def list_legal(board: BoardRecord, table: TableRecord, mine: SecretRecord, actions: Ints) -> int:
     """Fill `actions`, in ascending order. Returns their number."""
+    if table.phase > OVER:
+        first, stop = rare_range(board, table)
+        return _or_pass(actions, _list_rare(board, table, mine, first, stop, actions, 0))
     count = 0
     for action in range(PASS if table.phase in (TURN, SECOND_CARD) else board.first_station):
         actions[count] = action
@@ -199,9 +222,31 @@ def list_legal(board: BoardRecord, table: TableRecord, mine: SecretRecord, actio
         while routes:
             count = _list_claims(board, mine, first + lowest_bit(routes), actions, count)
             routes &= routes - np.uint64(1)
+    first, stop = board.first_set_claim, board.first_lay
+    return _or_pass(actions, _list_rare(board, table, mine, first, stop, actions, count))
+
+
+@inlined
+def _or_pass(actions: Ints, count: int) -> int:
     if count == 0:
         actions[0] = PASS
     return max(count, 1)
+
+
+@inner
+def _list_rare(
+    board: BoardRecord,
+    table: TableRecord,
+    mine: SecretRecord,
+    first: int,
+    stop: int,
+    actions: Ints,
+    count: int,
+) -> int:
+    for action in range(first, stop):
+        actions[count] = action
+        count += is_legal_rare(board, table, mine, action)
+    return count
 
 
 @inner

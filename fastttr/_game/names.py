@@ -8,10 +8,10 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.compiled import Compiled
-from fastttr._board.constants import COLORS, MAX_DRAW
+from fastttr._board.constants import COLORS, MAX_DRAW, PASSENGER_COLORS
 from fastttr._game.actions import KEEP
 from fastttr._game.layout import ROW, TUNNEL_CARDS, BoardRecord
-from fastttr._rules.cards import cards_text, payment_cards
+from fastttr._rules.cards import CARD_NAMES, cards_text, payment_cards
 from fastttr._rules.paying import LOCOMOTIVE
 
 _LONGEST_NAME = 500
@@ -84,9 +84,15 @@ def _names(layout: BoardRecord, cities: Sequence[str], routes: Sequence[str]) ->
         city, color, cards = station_parts(layout, action)
         paid = f"{cards} {COLORS[color]}" if cards else "locomotives"
         yield f"station at {cities[city]} with {paid}"
-    for action in range(layout.first_claim[0], layout.action_count):
+    for action in range(layout.first_claim[0], layout.first_set_claim):
         route, spent = claim_parts(layout, action)
         yield f"claim {routes[route]} with {cards_text(spent)}"
+    for route in layout.set_routes[: layout.first_lay - layout.first_set_claim].tolist():
+        yield f"claim {routes[route]} with any cards"
+    yield from (f"lay {card}" for card in CARD_NAMES[: layout.first_mix - layout.first_lay])
+    yield from (f"draw {long} long" for long in range(layout.first_passenger - layout.first_mix))
+    for word in PASSENGER_COLORS[: layout.action_count - layout.first_passenger]:
+        yield f"take {word} passenger"
 
 
 def _city_labels(board: Board) -> list[str]:

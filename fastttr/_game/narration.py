@@ -2,10 +2,13 @@
 
 from fastttr._base.text import counted
 from fastttr._board.board import Board
+from fastttr._board.constants import PASSENGER_COLORS
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, PAY_TUNNEL
 from fastttr._game.layout import BoardRecord
 from fastttr._game.names import claim_parts, kept_places, station_parts
 from fastttr._game.view import Tunnel, View
+from fastttr._kernels.twins import shuts_out
+from fastttr._queries.inputs import closes_twins
 from fastttr._rules.cards import CARD_NAMES, cards_text, payment_cards
 from fastttr._rules.dealing import draw_terms
 
@@ -15,6 +18,10 @@ _DUTIES = {
     "second card": "must take a second card",
     "tickets": "must choose which tickets to keep",
     "tunnel": "must pay for the tunnel or back out",
+    "opening mix": "must say how many long tickets to draw",
+    "mix": "must say how many long tickets to draw",
+    "paying": "must lay a card for the route",
+    "passenger": "must pick a passenger",
 }
 
 
@@ -40,10 +47,14 @@ def _deed(board: Board, layout: BoardRecord, view: View, action: int) -> str:
         )
     if action == DRAW_BLIND:
         return "draws a card from the deck"
+    if action == DRAW_TICKETS and board.rules.mixed_tickets:
+        return "draws tickets"
     if action == DRAW_TICKETS:
         return f"draws {counted(min(board.rules.later_tickets, view.pile_size), 'ticket')}"
     if action == PASS:
         return "passes"
+    if action >= layout.first_set_claim:
+        return _rare_deed(board, layout, action)
     if view.tunnel:
         what = f"{board.routes[view.tunnel.route.id]}, which turned up {', '.join(view.turned)}"
         if action == BACK_OUT:
@@ -64,6 +75,17 @@ def _deed(board: Board, layout: BoardRecord, view: View, action: int) -> str:
     return f"{verb} {board.routes[route]} with {cards_text(spent)}"
 
 
+def _rare_deed(board: Board, layout: BoardRecord, action: int) -> str:
+    if action >= layout.first_passenger:
+        return f"takes a {PASSENGER_COLORS[action - layout.first_passenger]} passenger"
+    if action >= layout.first_mix:
+        return f"asks for {counted(int(action - layout.first_mix), 'long ticket')}"
+    if action >= layout.first_lay:
+        return f"lays {cards_text({CARD_NAMES[action - layout.first_lay]: 1})}"
+    route = board.routes[layout.set_routes[action - layout.first_set_claim]]
+    return f"claims {route}, to pay for it card by card"
+
+
 def _extra_cards(tunnel: Tunnel, action: int) -> dict[str, int]:
     color = CARD_NAMES.index(next(iter(tunnel.cards)))
     return payment_cards(tunnel.extra, color, action - PAY_TUNNEL)
@@ -76,12 +98,26 @@ def _station_price(view: View) -> int:
 def _phases_of(layout: BoardRecord, action: int) -> tuple[str, ...]:
     if action <= DRAW_BLIND:
         return "turn", "second card"
+    if action >= layout.first_passenger:
+        return ("passenger",)
+    if action >= layout.first_mix:
+        return "opening mix", "mix"
+    if action >= layout.first_lay:
+        return ("paying",)
     if BACK_OUT <= action < KEEP:
         return ("tunnel",)
     return ("opening", "tickets") if KEEP <= action < layout.first_station else ("turn",)
 
 
 def _obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str:
+    if view.phase == "passenger":
+        return "no passenger of that colour is waiting there"
+    if view.phase in ("opening mix", "mix"):
+        return "the two piles cannot give that mix"
+    if view.phase == "paying":
+        return f"no payment has that card beside those laid; {_hand(view)}"
+    if action >= layout.first_set_claim:
+        return _claim_obstacle(board, view, int(layout.set_routes[action - layout.first_set_claim]))
     if view.phase == "second card":
         return "a face-up locomotive cannot be the second card"
     if action <= DRAW_BLIND:
@@ -95,7 +131,11 @@ def _obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str
         return f"the tunnel asks for {asked} after {cards_text(view.tunnel.cards)}; {_hand(view)}"
     if action < layout.first_station:
         fewest = min(draw_terms(board.rules, view.phase == "opening").keep, len(view.offer))
-        return f"seat {view.seat} must keep at least {fewest} of tickets 0 to {len(view.offer) - 1}"
+        duty = f"seat {view.seat} must keep at least {fewest} of tickets 0 to {len(view.offer) - 1}"
+        most_long = board.rules.most_long_kept
+        if sum(board.tickets[ticket.id].long for ticket in view.offer) > most_long:
+            return f"{duty}, and at most {counted(most_long, 'long one')}"
+        return duty
     if action < layout.first_claim[0]:
         return _station_obstacle(board, view, station_parts(layout, action)[0])
     return _claim_obstacle(board, view, claim_parts(layout, action)[0])
@@ -115,11 +155,12 @@ def _claim_obstacle(board: Board, view: View, route_id: int) -> str:
     owners = {owned.id: owned.player for owned in view.routes if owned.id in twins}
     if route_id in owners:
         return f"seat {owners[route_id]} owns that route"
-    if view.seat in owners.values():
-        return f"seat {view.seat} owns the route beside it"
-    if owners and view.players < board.rules.double_routes_from:
-        return f"the route beside it is claimed, which closes it with {view.players} players"
-    if route.length > view.trains[view.seat]:
+    for owner in sorted(owners.values(), key=lambda seat: seat != view.seat):
+        if shuts_out(owner, view.seat, closes_twins(board, view.players)):
+            if owner == view.seat:
+                return f"seat {view.seat} owns the route beside it"
+            return f"the route beside it is claimed, which closes it with {view.players} players"
+    if route.trains > view.trains[view.seat]:
         return f"seat {view.seat} has only {counted(view.trains[view.seat], 'train')} left"
     return _hand(view)
 

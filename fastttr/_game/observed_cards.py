@@ -127,7 +127,7 @@ def _lay_tunnel(seen: Observed, turned: list[int]) -> Ints:
     route, laid = seen.board.routes[route_id], hand_of(values["cards"])
     if not route.tunnel or seat != table["player"]:
         raise FastTTRError(f"{route} is not a tunnel that the current player can claim")
-    check_payment(route, laid)
+    check_payment(route, seen.board.rules, laid)
     if laid.sum() != route.length:
         raise FastTTRError(f"the cards laid for {route} must be {route.length}, not {laid.sum()}")
     color = int(np.flatnonzero(laid)[0])

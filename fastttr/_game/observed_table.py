@@ -18,6 +18,7 @@ from fastttr._game.observed_cards import fill_cards
 from fastttr._game.observed_tickets import fill_tickets
 from fastttr._game.setup import board_words, checked_seed
 from fastttr._game.turns import IDLE_ROUNDS
+from fastttr._rules.worth import points_of
 
 _MAX_TURN = 2**30
 
@@ -47,7 +48,7 @@ def _fill_board(seen: Observed) -> None:
     points = [0] * seen.players
     for route, seat in known.claims:
         table["owners"][route] = seat
-        points[seat] += board.rules.points_for(board.routes[route].length)
+        points[seat] += points_of(board.routes[route], board.rules)
     for city, seat in known.stations:
         table["station_owners"][city] = seat
         table["stations_built"][seat] += 1

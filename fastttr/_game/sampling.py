@@ -7,6 +7,7 @@ from fastttr._board.constants import FREE
 from fastttr._game.cards import pick_card
 from fastttr._game.layout import (
     OPENING,
+    PAYING,
     ROW,
     TICKET_SLOTS,
     UNSEEN,
@@ -15,11 +16,15 @@ from fastttr._game.layout import (
     TableRecord,
     ViewRecord,
 )
+from fastttr._game.rare_moves import can_go_on_paying
 from fastttr._game.turns import blank_secret
 from fastttr._rules.paying import CARD_KINDS
 from fastttr._runtime.chance import below, shuffle
 from fastttr._runtime.compiler import allocating, inner
 from fastttr._runtime.records import clear_record, copy_record
+
+_TRIES_TO_PAY = 200
+"""Deals that are tried to give a player in the midst of paying a hand that can finish."""
 
 
 @allocating
@@ -31,7 +36,11 @@ def sample_state(board: BoardRecord, view: ViewRecord, state: StateRecord, seed:
     for seat in range(board.players):
         blank_secret(board, view.table, state.secrets[seat], seat)
     copy_record(state.secrets[view.mine.seat], view.mine)
-    _sample_cards(board, view, state)
+    table = view.table
+    for _ in range(_TRIES_TO_PAY):
+        _sample_cards(board, view, state)
+        if table.phase != PAYING or can_go_on_paying(board, table, state.secrets[table.player]):
+            break
     _sample_tickets(board, view, state)
 
 
@@ -63,9 +72,14 @@ def _sample_tickets(board: BoardRecord, view: ViewRecord, state: StateRecord) ->
     regular, long = unseen_tickets(board, view, False), unseen_tickets(board, view, True)
     shuffle(regular, state.stream[:])
     shuffle(long, state.stream[:])
-    regular = regular[_fill_pile(board, view, state, regular) :]
+    regular = regular[_fill_pile(board, view, state.pile[:], regular, False) :]
     long_held = np.zeros(board.players, np.int64)
-    _share_long_tickets(board, view, len(regular), long_held, state.stream)
+    if board.mixed_tickets:
+        long = long[_fill_pile(board, view, state.long_pile[:], long, True) :]
+        for seat in range(board.players):
+            long_held[seat] = table.long_counts[seat]
+    else:
+        _share_long_tickets(board, view, len(regular), long_held, state.stream)
     for ticket in range(TICKET_SLOTS):
         state.ticket_owners[ticket] = FREE
     for seat in range(board.players):
@@ -110,24 +124,28 @@ def _move(tickets: Ints, places: Ints) -> int:
 
 
 @inner
-def _fill_pile(board: BoardRecord, view: ViewRecord, state: StateRecord, tickets: Ints) -> int:
+def _fill_pile(board: BoardRecord, view: ViewRecord, pile: Ints, tickets: Ints, long: bool) -> int:
     """Lay `tickets` around those that the seat put back itself. Returns how many that took."""
     table, used = view.table, 0
-    for place in range(table.pile_size):
-        state.pile[place] = UNSEEN
+    size = table.long_pile_size if long else table.pile_size
+    dealt = table.long_pile_dealt if long else table.pile_dealt
+    for place in range(size):
+        pile[place] = UNSEEN
     for ticket in range(board.ticket_count):
-        if view.mine.ticket_places[ticket] >= 0:
-            depth = (view.mine.ticket_places[ticket] - table.pile_dealt) % TICKET_SLOTS
-            state.pile[table.pile_size - 1 - depth] = ticket
-    for place in range(table.pile_size):
-        if state.pile[place] == UNSEEN:
-            state.pile[place] = tickets[used]
+        if view.mine.ticket_places[ticket] >= 0 and board.ticket_is_long[ticket] == long:
+            depth = (view.mine.ticket_places[ticket] - dealt) % TICKET_SLOTS
+            pile[size - 1 - depth] = ticket
+    for place in range(size):
+        if pile[place] == UNSEEN:
+            pile[place] = tickets[used]
             used += 1
     return used
 
 
 @inner
 def _long_offered(board: BoardRecord, table: TableRecord, seat: int) -> int:
+    if board.mixed_tickets:
+        return int(table.long_offered[seat])
     return board.first_long_tickets if table.phase == OPENING and table.offer_sizes[seat] else 0
 
 
@@ -137,20 +155,22 @@ def _share_long_tickets(
 ) -> None:
     """Decide how many long tickets each opponent kept, given the `regular` ones to go round."""
     table, dealt = view.table, board.first_tickets + board.first_long_tickets
-    spare = regular
+    spare, most = regular, min(board.first_long_tickets, board.most_long_kept)
     for seat in range(board.players):
         if seat != view.mine.seat:
             for i in range(table.opening_kept[seat]):
                 held[seat] += below(stream, dealt - i) < board.first_long_tickets - held[seat]
+            held[seat] = min(held[seat], most)
             spare -= table.ticket_counts[seat] - held[seat]
             spare -= table.offer_sizes[seat] - _long_offered(board, table, seat)
     # The size of the pile can give away how many were kept.
-    none_are_out = board.first_returns_under and board.later_returns_under
+    none_are_out = board.first_returns_under or board.first_returns_shuffled
+    none_are_out &= board.later_returns_under or board.later_returns_shuffled
     first = below(stream, board.players)
     for i in range(board.players):
         seat = (first + i) % board.players
         kept = table.opening_kept[seat] if seat != view.mine.seat else 0
-        while spare < 0 and held[seat] < min(kept, board.first_long_tickets):
+        while spare < 0 and held[seat] < min(kept, most):
             held[seat], spare = held[seat] + 1, spare + 1
         while spare > 0 and none_are_out and held[seat] > max(0, kept - board.first_tickets):
             held[seat], spare = held[seat] - 1, spare - 1

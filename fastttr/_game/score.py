@@ -5,10 +5,12 @@ from typing import Any
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
+from fastttr._board.choices import Choices
 from fastttr._board.constants import FREE
 from fastttr._board.graph import Graph
 from fastttr._game.layout import BoardRecord, StateRecord
-from fastttr._rules.scoring import Scoring, Tally, new_tally, score_table
+from fastttr._rules.scoring import NOT_JOINED, Tally, new_tally, score_table
+from fastttr._rules.worth import Scoring
 from fastttr._runtime.compiler import allocating, inner
 
 
@@ -31,15 +33,18 @@ def score_state(
     scoring = Scoring(
         graph_of(board),
         board.route_points[:],
-        board.ticket_ends[:],
+        Choices(board.first_pair[:], board.pairs[:]),
         board.ticket_points[:],
+        board.places[: board.city_count],
         board.bonuses[:],
     )
     owners, holders = state.table.owners[: board.route_count], state.ticket_owners
     stations = state.table.station_owners[: board.city_count]
+    passengers = state.table.passengers[:]
     is_exact = score_table(
-        scoring, owners, holders[: board.ticket_count], stations, scores, tally, halt
+        scoring, owners, holders[: board.ticket_count], stations, passengers, scores, tally, halt
     )
     for ticket in range(board.ticket_count):
-        state.completed[ticket] = (holders[ticket] != FREE) & (tally.completed[ticket] == 1)
+        is_joined = tally.best_choice[ticket] != NOT_JOINED
+        state.completed[ticket] = (holders[ticket] != FREE) & is_joined
     return is_exact

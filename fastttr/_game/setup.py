@@ -16,6 +16,8 @@ from fastttr._game.layout import (
     BOARD,
     CITY_SLOTS,
     MAX_LENGTH,
+    PAIR_SLOTS,
+    PASSENGER_SLOTS,
     ROUTE_SLOTS,
     ROW,
     TICKET_SLOTS,
@@ -23,8 +25,15 @@ from fastttr._game.layout import (
 )
 from fastttr._queries.inputs import closes_twins
 from fastttr._rules.cards import pack_of, price_of, prices_of
-from fastttr._rules.paying import LOCOMOTIVE, every_payment, locomotive_range
-from fastttr._rules.scoring import bonuses_of
+from fastttr._rules.measures import PASSENGER_KINDS
+from fastttr._rules.paying import (
+    CARD_KINDS,
+    LOCOMOTIVE,
+    every_payment,
+    is_payment,
+    locomotive_range,
+)
+from fastttr._rules.worth import bonuses_of, places_table, points_of
 from fastttr._runtime.records import new_words, record_of
 
 MAX_TICKET_POINTS = 1_000_000
@@ -32,6 +41,7 @@ MAX_TICKET_POINTS = 1_000_000
 _COPIED_RULES = (
     *("trains", "last_round_trains", "starting_cards", "stations"),
     *("first_tickets", "first_long_tickets", "first_keep", "later_tickets", "later_keep"),
+    *("mixed_tickets", "most_long_kept", "locomotive_takes_turn", "passengers_per_color"),
 )
 _compiled: WeakKeyDictionary[Compiled, dict[int, Ints]] = WeakKeyDictionary()
 
@@ -44,7 +54,7 @@ def board_words(board: Board, players: int) -> Ints:
         _check_size(board)
         _check_supplies(board, players)
         words = new_words(BOARD)
-        for fill in (_fill_routes, _fill_tickets, _fill_rules, _fill_actions):
+        for fill in (_fill_routes, _fill_tickets, _fill_places, _fill_rules, _fill_actions):
             fill(record_of(words, BOARD), board, players)
         known[players] = words
     return known[players]
@@ -72,6 +82,8 @@ def _check_size(board: Board) -> None:
         (len(board.cities), CITY_SLOTS, "cities"),
         (len(board.routes), ROUTE_SLOTS, "routes"),
         (len(board.tickets), TICKET_SLOTS, "tickets"),
+        (len(board._compiled.choices.pairs), PAIR_SLOTS, "pairs of cities in their tickets"),
+        (sum(board.passengers.values()), PASSENGER_SLOTS, "passengers"),
         (longest, MAX_LENGTH, "cars in one route"),
     ):
         if size > limit:
@@ -79,7 +91,7 @@ def _check_size(board: Board) -> None:
                 f"games take boards of up to {limit} {what}, and {quoted(board.name)} has {size:,}"
             )
     for ticket in board.tickets:
-        if ticket.points > MAX_TICKET_POINTS:
+        if max(points for *_, points in ticket.choices) > MAX_TICKET_POINTS:
             raise FastTTRError(
                 f"games take tickets of up to {MAX_TICKET_POINTS:,} points: {ticket}"
             )
@@ -87,8 +99,9 @@ def _check_size(board: Board) -> None:
 
 def _check_supplies(board: Board, players: int) -> None:
     rules, long = board.rules, sum(ticket.long for ticket in board.tickets)
+    dealt_apart = 0 if rules.mixed_tickets else long
     for needed, present, what in (
-        (players * rules.first_tickets, len(board.tickets) - long, "ticket"),
+        (players * rules.first_tickets, len(board.tickets) - dealt_apart, "ticket"),
         (players * rules.first_long_tickets, long, "long ticket"),
         (players * rules.starting_cards + ROW, pack_of(rules).sum(), "train card"),
     ):
@@ -108,10 +121,15 @@ def _fill_routes(record: BoardRecord, board: Board, _players: int) -> None:
     record.length[:count], record.color[:count] = prices["length"], prices["color"]
     record.ferry[:count], record["prices"][:count] = prices["ferry"], prices
     record.tunnel[:count] = [route.tunnel for route in board.routes]
-    record.route_points[:count] = [board.rules.points_for(route.length) for route in board.routes]
-    for route, price in enumerate(map(price_of, board.routes)):
+    record.cars[:count] = graph.routes["length"]
+    record.route_points[:count] = [points_of(route, board.rules) for route in board.routes]
+    for i, route in enumerate(board.routes):
+        price = price_of(route, board.rules)
         for color in range(LOCOMOTIVE):
-            record.floor[color, route], _ = locomotive_range(price, color, price.length, 0)
+            limits = locomotive_range(price, color, price.length, price.length)
+            record.floor[color, i], record.ceiling[i] = limits
+        pay_alone = is_payment(price, LOCOMOTIVE, price.length)
+        record.all_locomotives[i] = price.length if pay_alone else MAX_LENGTH + 1
 
 
 def _fill_tickets(record: BoardRecord, board: Board, _players: int) -> None:
@@ -119,6 +137,17 @@ def _fill_tickets(record: BoardRecord, board: Board, _players: int) -> None:
     record.ticket_ends[:count] = board._compiled.tickets
     record.ticket_points[:count] = [ticket.points for ticket in board.tickets]
     record.ticket_is_long[:count] = [ticket.long for ticket in board.tickets]
+    first, pairs = board._compiled.choices
+    record.first_pair[: count + 1], record["pairs"][: len(pairs)] = first, pairs
+
+
+def _fill_places(record: BoardRecord, board: Board, _players: int) -> None:
+    record["places"][: len(board.cities)] = places_table(board)
+    for place, count in board.passengers.items():
+        cities = board._places.city_ids(place)
+        record.first_waiting[cities] = record.passenger_count
+        record.passenger_count += count
+        record.waiting_stop[cities] = record.passenger_count
 
 
 def _fill_rules(record: BoardRecord, board: Board, players: int) -> None:
@@ -128,8 +157,11 @@ def _fill_rules(record: BoardRecord, board: Board, players: int) -> None:
     record.players, record.closes_twins = players, closes_twins(board, players)
     record.first_returns_under = rules.first_returns == "under"
     record.later_returns_under = rules.later_returns == "under"
+    record.first_returns_shuffled = rules.first_returns == "shuffled"
+    record.later_returns_shuffled = rules.later_returns == "shuffled"
+    record.replace_row_at = rules.replace_row_at or ROW + 1
     record.cards[:] = pack_of(rules)
-    record["bonuses"][:] = bonuses_of(rules)
+    record["bonuses"][:] = bonuses_of(board)
 
 
 def _fill_actions(record: BoardRecord, board: Board, _players: int) -> None:
@@ -139,8 +171,15 @@ def _fill_actions(record: BoardRecord, board: Board, _players: int) -> None:
     if rules.stations:
         first += len(board.cities) * (LOCOMOTIVE * rules.stations + 1)
     claims: list[tuple[int, int, int]] = []
-    for route, price in enumerate(map(price_of, board.routes)):
+    prices = [price_of(route, rules) for route in board.routes]
+    for route, price in enumerate(prices):
         record.first_claim[route] = first + len(claims)
         claims += [(route, *payment) for payment in every_payment(price)]
     record["claims"][: len(claims)] = claims
-    record.action_count = record.first_claim[len(board.routes) :] = first + len(claims)
+    record.first_set_claim = record.first_claim[len(board.routes) :] = first + len(claims)
+    set_routes = [route for route, price in enumerate(prices) if price.sets]
+    record.set_routes[: len(set_routes)] = set_routes
+    record.first_lay = record.first_set_claim + len(set_routes)
+    record.first_mix = record.first_lay + (CARD_KINDS if set_routes else 0)
+    record.first_passenger = record.first_mix + (largest_offer + 1 if rules.mixed_tickets else 0)
+    record.action_count = record.first_passenger + (PASSENGER_KINDS if board.passengers else 0)

@@ -1,19 +1,31 @@
-"""The tickets: the pile, offers, and keeping some."""
+"""The tickets: the piles, offers, and keeping some."""
+
+import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, NO_TICKET
 from fastttr._game.layout import (
     OPENING,
+    OPENING_MIX,
     OUT,
     TICKET_SLOTS,
     UNSEEN,
     BoardRecord,
+    SecretRecord,
     StateRecord,
     TableRecord,
 )
 from fastttr._rules.dealing import deal_tickets, put_under
 from fastttr._runtime.chance import shuffle
-from fastttr._runtime.compiler import inner
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.intrinsics import bit_count
+
+
+@inlined
+def tickets_left(table: TableRecord) -> int:
+    """The tickets that can still be drawn."""
+    count: int = table.pile_size + table.long_pile_size
+    return count
 
 
 @inner
@@ -23,36 +35,92 @@ def fewest_to_keep(board: BoardRecord, table: TableRecord) -> int:
 
 
 @inner
-def deal_opening(board: BoardRecord, state: StateRecord) -> None:
-    """Offer every seat its long tickets, and then its others. Undealt long ones leave the game."""
-    for ticket in range(TICKET_SLOTS):
-        state.ticket_owners[ticket] = FREE
-    for long in (True, False):
-        size = 0
-        for ticket in range(board.ticket_count):
-            if board.ticket_is_long[ticket] == long:
-                state.pile[size] = ticket
-                size += 1
-        shuffle(state.pile[:size], state.stream[:])
-        state.table.pile_size, state.table.pile_dealt = size, 0
-        for seat in range(board.players):
-            offer_tickets(
-                board, state, seat, board.first_long_tickets if long else board.first_tickets
-            )
+def may_keep(board: BoardRecord, table: TableRecord, mine: SecretRecord, kept: int) -> bool:
+    """Whether the offered tickets whose bits are set are enough, and not too many of them long."""
+    if bit_count(np.uint64(kept)) < fewest_to_keep(board, table):
+        return False
+    long = 0
+    for i in range(table.offer_sizes[table.player]):
+        long += (kept >> i & 1) * board.ticket_is_long[mine.offer[i]]
+    return bool(long <= board.most_long_kept)
 
 
 @inner
-def offer_tickets(board: BoardRecord, state: StateRecord, seat: int, wanted: int) -> None:
+def mix_range(board: BoardRecord, table: TableRecord) -> tuple[int, int]:
+    """The long tickets that a mixed draw can have: the fewest, and one past the most."""
+    size = _mix_size(board, table)
+    return max(0, size - table.pile_size), min(size, table.long_pile_size) + 1
+
+
+@inner
+def _mix_size(board: BoardRecord, table: TableRecord) -> int:
+    wanted: int = board.first_tickets if table.phase == OPENING_MIX else board.later_tickets
+    return min(wanted, tickets_left(table))
+
+
+@inner
+def offer_mix(board: BoardRecord, state: StateRecord, long: int) -> None:
+    table = state.table
+    size = _mix_size(board, table)
+    offer_tickets(board, state, table.player, long, True)
+    offer_tickets(board, state, table.player, size - long, False)
+    table.long_offered[table.player] = long
+
+
+@inner
+def deal_opening(board: BoardRecord, state: StateRecord) -> None:
+    """Offer every seat its long tickets, and then its others. Undealt long ones leave the game.
+
+    With mixed tickets the piles are only shuffled, since each seat names its own mix.
+    """
+    table = state.table
+    for ticket in range(TICKET_SLOTS):
+        state.ticket_owners[ticket] = FREE
+    table.long_pile_size = _shuffle_pile(board, state.long_pile[:], True, state.stream[:])
+    table.pile_size = _shuffle_pile(board, state.pile[:], False, state.stream[:])
+    if board.mixed_tickets:
+        return
+    for seat in range(board.players):
+        offer_tickets(board, state, seat, board.first_long_tickets, True)
+        offer_tickets(board, state, seat, board.first_tickets, False)
+    table.long_pile_size = table.long_pile_dealt = 0
+
+
+@inner
+def _shuffle_pile(board: BoardRecord, pile: Ints, long: bool, stream: Ints) -> int:
+    size = 0
+    for ticket in range(board.ticket_count):
+        if board.ticket_is_long[ticket] == long:
+            pile[size] = ticket
+            size += 1
+    shuffle(pile[:size], stream)
+    return size
+
+
+@inner
+def offer_tickets(
+    board: BoardRecord, state: StateRecord, seat: int, wanted: int, long: bool
+) -> None:
     table = state.table
     dealt: Ints = state.secrets[seat].offer[table.offer_sizes[seat] :]
-    count = deal_tickets(state.pile[:], table.pile_size, wanted, dealt)
-    table.pile_size -= count
-    table.pile_dealt += count
+    if long:
+        count = deal_tickets(state.long_pile[:], table.long_pile_size, wanted, dealt)
+        table.long_pile_size -= count
+        table.long_pile_dealt += count
+    else:
+        count = deal_tickets(state.pile[:], table.pile_size, wanted, dealt)
+        table.pile_size -= count
+        table.pile_dealt += count
     table.offer_sizes[seat] += count
     for i in range(count):
         state.times_offered[dealt[i]] += 1
-        for other in range(board.players):
-            state.secrets[other].ticket_places[dealt[i]] = UNSEEN
+        _lose_sight(board, state, dealt[i])
+
+
+@inlined
+def _lose_sight(board: BoardRecord, state: StateRecord, ticket: int) -> None:
+    for seat in range(board.players):
+        state.secrets[seat].ticket_places[ticket] = UNSEEN
 
 
 @inner
@@ -66,16 +134,42 @@ def give_ticket(state: StateRecord, seat: int, ticket: int) -> None:
 def keep_tickets(board: BoardRecord, state: StateRecord, kept: int) -> None:
     """Keep the offered tickets whose bits are set. The others go back in the order offered."""
     table = state.table
-    mine = state.secrets[table.player]
-    under = board.first_returns_under if table.phase == OPENING else board.later_returns_under
-    for i in range(table.offer_sizes[table.player]):
+    seat, mine, is_first = table.player, state.secrets[table.player], table.phase == OPENING
+    under = board.first_returns_under if is_first else board.later_returns_under
+    shuffled = board.first_returns_shuffled if is_first else board.later_returns_shuffled
+    size, long_size = table.pile_size, table.long_pile_size
+    for i in range(table.offer_sizes[seat]):
         ticket, mine.offer[i] = mine.offer[i], NO_TICKET
+        is_long = board.ticket_is_long[ticket] == 1
         if kept >> i & 1:
-            give_ticket(state, table.player, ticket)
-        elif under and not board.ticket_is_long[ticket]:
-            mine.ticket_places[ticket] = (table.pile_dealt + table.pile_size) % TICKET_SLOTS
-            put_under(state.pile[:], table.pile_size, ticket)
-            table.pile_size += 1
+            give_ticket(state, seat, ticket)
+            table.long_counts[seat] += is_long & board.mixed_tickets
+        elif (under or shuffled) and (board.mixed_tickets or not is_long):
+            mine.ticket_places[ticket] = _return_ticket(state, ticket, is_long)
         else:
             mine.ticket_places[ticket] = OUT
-    table.offer_sizes[table.player] = 0
+    table.offer_sizes[seat] = table.long_offered[seat] = 0
+    if shuffled and table.long_pile_size > long_size:
+        _shuffle_again(board, state, state.long_pile[: table.long_pile_size])
+    if shuffled and table.pile_size > size:
+        _shuffle_again(board, state, state.pile[: table.pile_size])
+
+
+@inner
+def _return_ticket(state: StateRecord, ticket: int, long: bool) -> int:
+    """Put a ticket under its pile. Returns its entry for `ticket_places`."""
+    table = state.table
+    if long:
+        put_under(state.long_pile[:], table.long_pile_size, ticket)
+        table.long_pile_size += 1
+        return int((table.long_pile_dealt + table.long_pile_size - 1) % TICKET_SLOTS)
+    put_under(state.pile[:], table.pile_size, ticket)
+    table.pile_size += 1
+    return int((table.pile_dealt + table.pile_size - 1) % TICKET_SLOTS)
+
+
+@inner
+def _shuffle_again(board: BoardRecord, state: StateRecord, pile: Ints) -> None:
+    shuffle(pile, state.stream[:])
+    for place in range(len(pile)):
+        _lose_sight(board, state, pile[place])

@@ -16,10 +16,13 @@ from fastttr._game.actions import (
 from fastttr._game.cards import cards_left, deal_row, discard, draw_card, spend, tidy_row
 from fastttr._game.layout import (
     CITY_SLOTS,
+    MIX,
     NO_CARD,
     NOT_LAST_ROUND,
     OPENING,
+    OPENING_MIX,
     OVER,
+    PAYING,
     ROUTE_SLOTS,
     SECOND_CARD,
     TICKET_SLOTS,
@@ -35,11 +38,13 @@ from fastttr._game.layout import (
     TableRecord,
     ViewRecord,
 )
-from fastttr._game.tickets import deal_opening, keep_tickets, offer_tickets
+from fastttr._game.passengers import board_passengers, place_passengers, take_passenger
+from fastttr._game.tickets import deal_opening, keep_tickets, offer_mix, offer_tickets
 from fastttr._kernels.twins import close_route, shuts_out
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
+from fastttr._rules.sets import is_paid
 from fastttr._runtime.chance import branch
-from fastttr._runtime.compiler import inner
+from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.records import clear_record, copy_record
 
 IDLE_ROUNDS = 10
@@ -70,9 +75,13 @@ def start_game(board: BoardRecord, state: StateRecord, seed: np.uint64) -> None:
         for _ in range(board.starting_cards):
             state.secrets[seat].hand[draw_card(state)] += 1
     deal_row(state)
-    tidy_row(state)
+    tidy_row(board, state)
     deal_opening(board, state)
+    if board.passenger_count:
+        place_passengers(board, state)
     table.phase, table.turns_left = OPENING if table.offer_sizes[0] else TURN, NOT_LAST_ROUND
+    if board.mixed_tickets and board.first_tickets:
+        table.phase = OPENING_MIX
 
 
 @inner
@@ -104,7 +113,9 @@ def play(board: BoardRecord, state: StateRecord, action: int) -> None:
     table = state.table
     mine = state.secrets[table.player]
     if action <= DRAW_BLIND:
-        turn_is_over = _take_card(state, mine, action)
+        turn_is_over = _take_card(board, state, mine, action)
+    elif action >= board.first_set_claim:
+        turn_is_over = _play_rare(board, state, mine, action)
     elif action >= board.first_claim[0]:
         turn_is_over = _lay_cards(board, state, mine, claim_of(board, action))
     elif action >= board.first_station:
@@ -116,28 +127,33 @@ def play(board: BoardRecord, state: StateRecord, action: int) -> None:
         if not turn_is_over:
             _end_opening_choice(board, table)
     elif action == DRAW_TICKETS:
-        turn_is_over, table.phase = False, TICKETS
-        offer_tickets(board, state, table.player, board.later_tickets)
+        turn_is_over, table.phase = False, MIX if board.mixed_tickets else TICKETS
+        if table.phase == TICKETS:
+            offer_tickets(board, state, table.player, board.later_tickets, False)
+    elif table.phase == PAYING:  # A pass.
+        turn_is_over = _end_paying(board, table)
     else:
         turn_is_over = True
         if action >= PAY_TUNNEL:
-            _claim(board, state, table.tunnel, table.tunnel_extra, action - PAY_TUNNEL)
+            turn_is_over = _claim(
+                board, state, table.tunnel, table.tunnel_extra, action - PAY_TUNNEL
+            )
         clear_record(table.tunnel)
         table.tunnel_extra = 0
     if turn_is_over or action <= DRAW_BLIND:
-        tidy_row(state)
+        tidy_row(board, state)
     if turn_is_over:
         _end_turn(board, table, action)
 
 
 @inner
-def _take_card(state: StateRecord, mine: SecretRecord, action: int) -> bool:
+def _take_card(board: BoardRecord, state: StateRecord, mine: SecretRecord, action: int) -> bool:
     table = state.table
     card, is_last = draw_card(state), table.phase == SECOND_CARD
     if action != DRAW_BLIND:
         card, table.face_up[action] = table.face_up[action], card
         table.seen_cards[mine.seat, card] += 1
-        is_last |= card == LOCOMOTIVE
+        is_last |= (card == LOCOMOTIVE) & board.locomotive_takes_turn
     mine.hand[card] += 1
     table.card_counts[mine.seat] += 1
     table.phase = SECOND_CARD
@@ -148,13 +164,12 @@ def _take_card(state: StateRecord, mine: SecretRecord, action: int) -> bool:
 def _lay_cards(
     board: BoardRecord, state: StateRecord, mine: SecretRecord, claim: ClaimRecord
 ) -> bool:
-    """Claim a route. False if it is a tunnel that asks for more."""
+    """Claim a route. False if the turn goes on, as when a tunnel asks for more."""
     table = state.table
     if board.tunnel[claim.route]:
         table.tunnel_extra = _turn_cards(state, claim.color)
     if table.tunnel_extra == 0:
-        _claim(board, state, claim, 0, 0)
-        return True
+        return _claim(board, state, claim, 0, 0)
     table.phase = TUNNEL
     copy_record(table.tunnel, claim)
     seen = table.seen_cards[mine.seat]
@@ -179,13 +194,62 @@ def _turn_cards(state: StateRecord, color: int) -> int:
 @inner
 def _claim(
     board: BoardRecord, state: StateRecord, claim: ClaimRecord, extra: int, extra_locomotives: int
-) -> None:
+) -> bool:
+    """Pay for a route and take it. False if there is a passenger to pick."""
     table, route = state.table, claim.route
     mine, locomotives = state.secrets[table.player], claim.locomotives + extra_locomotives
     spend(table, mine, claim.color, board.length[route] + extra - locomotives)
     spend(table, mine, LOCOMOTIVE, locomotives)
+    _place_trains(board, state, route)
+    if not board.passenger_count:
+        return True
+    table.claimed = route
+    return board_passengers(board, table)
+
+
+@inner
+def _play_rare(board: BoardRecord, state: StateRecord, mine: SecretRecord, action: int) -> bool:
+    """An action that only some maps have. Returns whether the turn is over."""
+    table = state.table
+    if action >= board.first_passenger:
+        take_passenger(board, table, action - board.first_passenger)
+        return board_passengers(board, table)
+    if action >= board.first_mix:
+        offer_mix(board, state, action - board.first_mix)
+        _end_mix(board, table)
+        return False
+    if action >= board.first_lay:
+        spend(table, mine, action - board.first_lay, 1)
+        table.laid[action - board.first_lay] += 1
+        return is_paid(board.prices[table.claimed], table.laid) and _end_paying(board, table)
+    table.claimed, table.phase = board.set_routes[action - board.first_set_claim], PAYING
+    _place_trains(board, state, table.claimed)
+    return False
+
+
+@inner
+def _end_paying(board: BoardRecord, table: TableRecord) -> bool:
+    for kind in range(CARD_KINDS):
+        table.laid[kind] = 0
+    return board_passengers(board, table)
+
+
+@inner
+def _end_mix(board: BoardRecord, table: TableRecord) -> None:
+    """In the opening, every seat is dealt before any returns a ticket."""
+    if table.phase == MIX:
+        table.phase = TICKETS
+    elif table.player + 1 < board.players:
+        table.player += 1
+    else:
+        table.player, table.phase = 0, OPENING
+
+
+@inlined
+def _place_trains(board: BoardRecord, state: StateRecord, route: int) -> None:
+    table = state.table
     table.owners[route] = table.player
-    table.trains[table.player] -= board.length[route]
+    table.trains[table.player] -= board.cars[route]
     table.route_points[table.player] += board.route_points[route]
     for seat in range(board.players):
         _close(board, state.secrets[seat], route, table.player)

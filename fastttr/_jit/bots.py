@@ -232,7 +232,7 @@ def claim_of(board: BoardRecord, action: int) -> tuple[int, int, int]:
     >>> jit.claim_of(board, jit.DRAW_BLIND)
     (-1, 0, 0)
     """
-    if not board.first_claim[0] <= action < board.action_count:
+    if not board.first_claim[0] <= action < board.first_set_claim:
         return NO_ROUTE, 0, 0
     claim = actions.claim_of(board, action)
     return int(claim.route), int(claim.color), int(claim.locomotives)

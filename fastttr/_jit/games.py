@@ -22,7 +22,7 @@ from fastttr._game.score import score_state, tally_for
 from fastttr._game.setup import board_words
 from fastttr._game.turns import look, play, start_game
 from fastttr._jit.inputs import checked_seed
-from fastttr._rules.scoring import SCORE
+from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inner, kernel
 from fastttr._runtime.intrinsics import instruction

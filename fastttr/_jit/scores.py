@@ -12,6 +12,7 @@ from fastttr._board.constants import FREE, OTHER
 from fastttr._board.graph import Graph
 from fastttr._jit.tables import Tables, graph_in
 from fastttr._kernels.dijkstra import EVERY_CITY, FAR, new_search, search_from
+from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.points import UNKNOWN
 from fastttr._rules.score_rows import (
     BAD_BUILDER,
@@ -26,6 +27,8 @@ from fastttr._rules.score_rows import (
 )
 from fastttr._runtime.compiler import allocating, inner, kernel
 from fastttr._runtime.halting import never_halt
+
+_MOST_PASSENGERS = np.iinfo(np.int8).max
 
 
 @kernel
@@ -70,6 +73,7 @@ def final_scores(
     ticket_owners: Ints,
     players: int,
     station_owners: Ints | None = None,
+    passengers: Ints | None = None,
 ) -> NDArray[np.int32]:
     """As `fastttr.final_scores`, for one position.
 
@@ -83,6 +87,8 @@ def final_scores(
         The seats at the table.
     ticket_owners, station_owners : integers [tickets] and [cities]
         FREE or a seat for each. Stations may be left out.
+    passengers : integers [players, 6], optional
+        The passengers that each seat has taken, by colour.
 
     Returns
     -------
@@ -111,8 +117,11 @@ def final_scores(
         raise FastTTRError("station_owners must have one entry for each city")
     position, holders = _as_row(owners), _as_row(ticket_owners)
     table = points_with_tickets(tables, holders[0] != FREE)
+    taken = np.zeros((1, players, PASSENGER_KINDS), np.int8)
+    if passengers is not None:
+        _copy_passengers(passengers, taken[0])
     outcome, _ = final_score_rows(
-        graph, ends, table, position, holders, builders, totals, never_halt()
+        graph, table, position, holders, builders, taken, totals, never_halt()
     )
     _raise_for(outcome)
     return totals[0]  # type: ignore[no-any-return]
@@ -137,6 +146,17 @@ def _as_row(owners: Ints) -> Ints:
         owner = owners[i] | 0  # Floats have no `|`, so they do not compile.
         row[0, i] = min(max(owner, FREE - 1), OTHER + 1)
     return row
+
+
+@allocating
+def _copy_passengers(passengers: Ints, taken: Ints) -> None:
+    if passengers.shape != taken.shape:
+        raise FastTTRError("passengers must have a row for each seat, and 6 columns")
+    for seat in range(len(taken)):
+        for color in range(PASSENGER_KINDS):
+            if not 0 <= passengers[seat, color] <= _MOST_PASSENGERS:
+                raise FastTTRError("passengers holds a number that is negative or too large")
+            taken[seat, color] = passengers[seat, color] | 0
 
 
 @allocating

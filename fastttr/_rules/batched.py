@@ -14,6 +14,8 @@ from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, OTHER
 from fastttr._queries.inputs import INT8, Positions, Rows
 from fastttr._rules import score_rows
+from fastttr._rules.measures import PASSENGER_KINDS
+from fastttr._rules.passengers import checked_passengers
 from fastttr._rules.points import UNKNOWN, points_table
 from fastttr._rules.score_rows import HALTED, MAX_SCORE, PENDING, SCORED
 from fastttr._rules.stoppable import QUICKLY, SLOW_SECONDS
@@ -78,6 +80,8 @@ def final_scores(
     players: int = 4,
     station_owners: ArrayLike | None = None,
     threads: int | None = None,
+    *,
+    passengers: ArrayLike | None = None,
 ) -> NDArray[np.int32]:
     """Each seat's score with all bonuses, as `Game.scores()` gives it.
 
@@ -97,6 +101,8 @@ def final_scores(
         The seat that has a station in each city, or FREE. None is no stations.
     threads : int, optional
         None uses every core on a big batch.
+    passengers : array_like of int, [n, players, 6] or [players, 6], optional
+        The passengers that each seat has taken, as `Game.passengers`. None is no passengers.
 
     Returns
     -------
@@ -120,13 +126,18 @@ def final_scores(
         station_owners = np.full(len(board.cities), FREE, np.int8)
     holders = _seat_rows(ticket_owners, "ticket_owners", len(board.tickets), "ticket", players)
     builders = _seat_rows(station_owners, "station_owners", len(board.cities), "city", players)
-    positions = Positions(board, owners, 0, players, holders, builders)
+    taken = checked_passengers(board, passengers, players)
+    is_batch = passengers is not None and np.ndim(passengers) == taken.ndim
+    flat = taken.reshape(len(taken), players * PASSENGER_KINDS)
+    riders = Rows(flat if is_batch else flat[0], "passengers", 1, 0, np.iinfo(np.int8).max, "")
+    positions = Positions(board, owners, 0, players, holders, builders, riders)
     compiled, table = board._compiled, _points_with_held_tickets(board, holders)
 
     def attempt(start: int, stop: int, totals: Ints, halt: Ints) -> int:
         parts = [rows.part(start, stop, INT8) for rows in (positions.owners, holders, builders)]
+        some_taken = taken[start:stop] if is_batch else taken
         outcome, row = score_rows.final_score_rows(
-            compiled.graph, compiled.tickets, table, parts[0], parts[1], parts[2], totals, halt
+            compiled.graph, table, parts[0], parts[1], parts[2], some_taken, totals, halt
         )
         if outcome not in (SCORED, HALTED):
             _refuse(board, positions, builders, players, start + row, outcome)

@@ -4,7 +4,12 @@ from typing import NamedTuple
 
 from fastttr._board.rules import Rules
 
-MEASURES = ("tickets_held", "tickets_completed", "stations_built", "longest_path")
+MEASURES = (
+    *("tickets_held", "tickets_completed", "stations_built", "longest_path"),
+    # `measures.py` takes these, and only on a board that has a use for some of them.
+    *("largest_network", "mountain_routes", "mandala_tickets", "passengers"),
+    *("mandala_worth", "district_worth", "attraction_worth", "passenger_worth"),
+)
 """What scoring counts for each seat."""
 
 
@@ -26,6 +31,11 @@ def bonus_awards(rules: Rules) -> dict[str, Award]:
         "station_points": Award(
             "stations_built", -rules.station_points, start=rules.stations * rules.station_points
         ),
+        "most_cities_bonus": Award("largest_network", rules.most_cities_bonus, to_leaders=True),
+        "mandala_points": Award("mandala_worth", 1),
+        "district_points": Award("district_worth", 1),
+        "attraction_points": Award("attraction_worth", 1),
+        "passenger_points": Award("passenger_worth", 1),
     }
 
 
@@ -34,5 +44,8 @@ TIE_BREAK_AWARDS = {
     "most_tickets": Award("tickets_completed", 1),
     "fewest_stations": Award("stations_built", -1),
     "longest_path": Award("longest_path", 1, to_leaders=True),
+    "longer_path": Award("longest_path", 1),
+    "most_mountains": Award("mountain_routes", 1),
+    "most_passengers": Award("passengers", 1),
 }
 """A tie goes to the seat that such an award would give more."""

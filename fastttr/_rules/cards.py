@@ -22,6 +22,7 @@ from fastttr._rules.paying import (
     fewest_locomotives,
     suits,
 )
+from fastttr._rules.sets import is_paid
 
 CARD_NAMES = (*COLORS, "locomotive")
 _ROUTE_COLORS = (*COLORS, GRAY)
@@ -80,9 +81,20 @@ def cards_text(cards: Mapping[str, int]) -> str:
     return " + ".join(words) or "no cards"
 
 
-def check_payment(route: Route, paid: Ints) -> None:
+def check_payment(route: Route, rules: Rules, paid: Ints) -> None:
     """Refuse cards that do not pay for a route. A tunnel may have taken more."""
-    price, kinds = price_of(route), np.flatnonzero(paid[:LOCOMOTIVE]).tolist()
+    price, kinds = price_of(route, rules), np.flatnonzero(paid[:LOCOMOTIVE]).tolist()
+    if price.sets and is_paid(price, paid):
+        return
+    if price.sets and paid.sum() > route.length:
+        stood_for = "a locomotive" if price.ferry == price.sets else "one card"
+        raise FastTTRError(
+            f"{cards_text(named_cards(paid))} is not a payment for {route}, where any "
+            f"{counted(price.set_size, 'card')} can stand for {stood_for}"
+        )
+    if price.wilds < price.length and paid[LOCOMOTIVE] > price.wilds:
+        allowed = f"only {counted(price.wilds, 'locomotive')}" if price.wilds else "no locomotives"
+        raise FastTTRError(f"on this board, {route} takes {allowed}")
     if len(kinds) > 1 or (kinds and not suits(price, kinds[0])):
         wanted = "cards of one colour" if route.color == GRAY else f"{route.color} cards"
         given = " and ".join(COLORS[kind] for kind in kinds)
@@ -93,10 +105,21 @@ def check_payment(route: Route, paid: Ints) -> None:
         raise FastTTRError(f"{route} takes {route.length} cards, not {paid.sum()}")
 
 
-def price_of(route: Route) -> Price:
-    return Price(route.length, _ROUTE_COLORS.index(route.color), route.locomotives)
+def price_of(route: Route, rules: Rules) -> Price:
+    is_kind = {"tunnel": route.tunnel, "ferry": route.locomotives > 0}
+    is_kind["plain"] = not any(is_kind.values())
+    takes_wilds = any(is_kind[kind] for kind in rules.locomotives_on)
+    wilds = route.length if takes_wilds else route.locomotives
+    if route.any_cards:
+        sets, set_size = route.length, route.any_cards
+    elif rules.cards_for_locomotive:
+        sets, set_size = route.locomotives, rules.cards_for_locomotive
+    else:
+        sets = set_size = 0
+    color = _ROUTE_COLORS.index(route.color)
+    return Price(route.length, color, route.locomotives, wilds, sets, set_size)
 
 
 def prices_of(board: Board) -> Any:
     """An array with a PRICE for each route."""
-    return np.array([price_of(route) for route in board.routes], PRICE)
+    return np.array([price_of(route, board.rules) for route in board.routes], PRICE)

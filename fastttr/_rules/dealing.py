@@ -11,14 +11,22 @@ class DrawTerms(NamedTuple):
     regular: int
     long: int
     keep: int
-    returns_under: bool
+    returns: str
+    """As `Rules.first_returns`."""
+    is_mixed: bool
+    """If so, the player says how many of the `regular` tickets come from the long pile instead."""
+
+    @property
+    def returns_under(self) -> bool:
+        return self.returns == "under"
 
 
 def draw_terms(rules: Rules, opening: bool) -> DrawTerms:
     if opening:
-        under = rules.first_returns == "under"
-        return DrawTerms(rules.first_tickets, rules.first_long_tickets, rules.first_keep, under)
-    return DrawTerms(rules.later_tickets, 0, rules.later_keep, rules.later_returns == "under")
+        first = rules.first_tickets, rules.first_long_tickets, rules.first_keep, rules.first_returns
+        return DrawTerms(*first, rules.mixed_tickets)
+    later = rules.later_tickets, 0, rules.later_keep, rules.later_returns
+    return DrawTerms(*later, rules.mixed_tickets)
 
 
 @kernel

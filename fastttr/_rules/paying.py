@@ -3,6 +3,7 @@
 A hand is an array of counts: the colours in order, then locomotives. A payment is a colour and a
 number of locomotives, and cards of that colour make up the rest of the length. `suits`,
 `fewest_locomotives` and `most_locomotives` state the rule, and all else follows from them.
+`sets.py` adds the payments in which a set of any cards stands for one.
 """
 
 from collections.abc import Sequence
@@ -30,6 +31,11 @@ class Price(NamedTuple):
     color: int
     ferry: int
     """The cards that must be locomotives."""
+    wilds: int
+    """The most cards that may be locomotives."""
+    sets: int
+    """The most cards that a set of any cards may stand for."""
+    set_size: int
 
 
 PRICE = record_type(**dict.fromkeys(Price._fields, np.int32))
@@ -49,7 +55,7 @@ def fewest_locomotives(price: Price, held: int) -> int:
 @portable
 def most_locomotives(price: Price, held: int) -> int:
     """How many of `held` locomotives may go towards a price."""
-    return min(price.length, held)
+    return min(price.wilds, held)
 
 
 @portable
@@ -103,7 +109,7 @@ def holds(hand: Ints, color: int, cards: int, locomotives: int) -> bool:
 @inlined
 def any_one_color(cards: int) -> Price:
     """A station's price, which is that of a gray route."""
-    return Price(cards, ANY_COLOR, 0)
+    return Price(cards, ANY_COLOR, 0, cards, 0, 0)
 
 
 @inner

@@ -12,7 +12,8 @@ from fastttr._board.constants import FREE, OTHER
 from fastttr._board.graph import Graph
 from fastttr._rules.longest import longest_path
 from fastttr._rules.points import UNKNOWN, scoring_from
-from fastttr._rules.scoring import SCORE, Scoring, gather, new_tally, score_table
+from fastttr._rules.scoring import gather, new_tally, score_table
+from fastttr._rules.worth import SCORE, Scoring
 from fastttr._runtime.compiler import inlined, inner, kernel
 
 SCORED, HALTED, BAD_OWNER, BAD_HOLDER, BAD_BUILDER, TOO_MANY_STATIONS, NO_POINTS, TOO_BIG = range(8)
@@ -43,20 +44,24 @@ def longest_path_rows(graph: Graph, owners: Ints, paths: Ints, halt: Ints) -> tu
 @kernel
 def final_score_rows(
     graph: Graph,
-    ends: Ints,
     table: Ints,
     owners: Ints,
     ticket_owners: Ints,
     station_owners: Ints,
+    passengers: Ints,
     totals: Ints,
     halt: Ints,
 ) -> tuple[int, int]:
-    """Fill `totals` [n, players]. The `points_table` must have the points of every held ticket."""
-    scoring, tally = scoring_from(graph, ends, table), new_tally(graph, len(ends))
+    """Fill `totals` [n, players]. The `points_table` must have the points of every held ticket.
+
+    `passengers` is [rows, players, colours], and is checked already.
+    """
+    tickets = ticket_owners.shape[1]
+    scoring, tally = scoring_from(graph, tickets, table), new_tally(graph, tickets)
     players, outcome = totals.shape[1], SCORED
     scores = np.empty(players, SCORE)
     position = np.empty(len(graph.routes), np.int8)
-    holders = np.empty(len(ends), np.int8)
+    holders = np.empty(tickets, np.int8)
     builders = np.empty(len(graph.first_arc) - 1, np.int8)
     for row in range(len(totals)):
         if totals[row, 0] != PENDING:
@@ -71,7 +76,8 @@ def final_score_rows(
             return TOO_MANY_STATIONS, row
         if _has_route_without_points(scoring, position):
             return NO_POINTS, row
-        if not score_table(scoring, position, holders, builders, scores, tally, halt):
+        taken = passengers[min(row, len(passengers) - 1)]
+        if not score_table(scoring, position, holders, builders, taken, scores, tally, halt):
             outcome = HALTED
             continue
         for seat in range(players):

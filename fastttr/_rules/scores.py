@@ -27,7 +27,7 @@ class RouteScore(Result):
 
 @dataclass(frozen=True)
 class TicketScore(Result):
-    """A held ticket. Its points are negative if it is not completed.
+    """A held ticket. Its points are those of its best choice, or negative if it is not completed.
 
     Examples
     --------
@@ -94,6 +94,11 @@ class Score(Result):
     """1 for a winner. Players whom no tie-break separates share a place."""
     unassigned_routes: int
     """How many routes belong to OTHER. If any do, the bonuses and the place are a guess."""
+    most_cities_bonus: int = 0
+    mandala_points: int = 0
+    district_points: int = 0
+    attraction_points: int = 0
+    passenger_points: int = 0
 
     def __str__(self) -> str:
         rows = [(f"route {item.route}", f"{item.points:+}") for item in self.routes]
@@ -107,10 +112,15 @@ class Score(Result):
             (self.longest_path_bonus, "the longest path"),
             (self.most_tickets_bonus, "the most tickets"),
             (self.station_points, "stations not built"),
+            (self.most_cities_bonus, "linking the most cities"),
+            (self.mandala_points, "the mandala"),
+            (self.district_points, "districts"),
+            (self.attraction_points, "attractions"),
+            (self.passenger_points, "passengers"),
         )
         if listed := [f"{points:+} for {reason}" for points, reason in extras if points]:
             lines.append(f"Beside the total, as things stand: {', '.join(listed)}.")
-        if self.unassigned_routes and self.longest_path_bonus:
+        if self.unassigned_routes and (self.longest_path_bonus or self.most_cities_bonus):
             lines.append("That bonus is a guess: an unnamed opponent's routes count for nobody.")
         return "\n".join(lines)
 

@@ -8,47 +8,34 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
 from fastttr._board.graph import Graph
-from fastttr._board.rules import Rules
 from fastttr._kernels.dijkstra import NO_ROUTE, across
-from fastttr._rules.bonuses import BONUS_NAMES, MEASURES, TIE_BREAK_AWARDS, Award, bonus_awards
+from fastttr._kernels.portable import portable
+from fastttr._rules.bonuses import BONUS_NAMES
 from fastttr._rules.longest import longest_path
+from fastttr._rules.measures import (
+    SCRATCH_ROWS,
+    measure_mandala,
+    measure_passengers,
+    measure_places,
+)
 from fastttr._rules.network import Network, new_network
+from fastttr._rules.worth import COLUMNS, Scoring
 from fastttr._runtime.compiler import allocating, inlined, inner, kernel
 from fastttr._runtime.halting import halted
-from fastttr._runtime.records import record_type
+from fastttr._runtime.intrinsics import pick
+from fastttr._runtime.records import clear_record
 
-_COLUMNS = (*BONUS_NAMES, *MEASURES, "routes", "tickets", "total", "place")
-SCORE = record_type(**dict.fromkeys(_COLUMNS, np.int64))
-"""One seat's score. Awards read it as a row of numbers, which starts with the bonuses."""
-_WIDTH, _BONUS_COUNT = len(_COLUMNS), len(BONUS_NAMES)
-_AWARD = record_type(**dict.fromkeys(Award._fields, np.int64))
-BONUSES = record_type(
-    stations=np.int64,
-    station_points=np.int64,
-    awards=(_AWARD, _BONUS_COUNT),
-    tie_breaks=(_AWARD, len(TIE_BREAK_AWARDS)),  # Any that are not used award nothing.
-)
+_WIDTH, _BONUS_COUNT = len(COLUMNS), len(BONUS_NAMES)
 _MAX_STATIONS = 5
 _QUICK_CHOICES = 500
 """This many ways for a seat's stations to borrow are tried even if scoring is halted."""
 
 
-class Scoring(NamedTuple):
-    """What a board's pieces are worth."""
-
-    graph: Graph
-    route_points: Ints
-    ends: Ints
-    ticket_points: Ints
-    bonuses: NDArray[Any]
-    """One BONUSES record."""
-
-
 class Tally(NamedTuple):
-    """The working memory of scoring. `completed` and `borrowed` are part of the result."""
+    """The working memory of scoring. `best_choice` and `borrowed` are part of the result."""
 
-    completed: Ints
-    """For each held ticket, whether it is complete."""
+    best_choice: Ints
+    """For each held ticket, the `extra` points of its best pair that is joined, or NOT_JOINED."""
     borrowed: Ints
     """For each city with a station, the route that it borrows, or NO_ROUTE."""
     network: Network
@@ -57,27 +44,19 @@ class Tally(NamedTuple):
     tickets: Ints
     stations: Ints
     """Rows of one entry for each of a player's stations."""
+    scratch: Ints
 
 
+NOT_JOINED = -1
 _CITY, _ARC, _JOINED, _INTO = range(4)
-
-
-def bonuses_of(rules: Rules) -> NDArray[Any]:
-    """The rules as one BONUSES record, in which a measure is a column of SCORE."""
-    bonuses = np.zeros(1, BONUSES)
-    bonuses["stations"], bonuses["station_points"] = rules.stations, rules.station_points
-    tie_breaks = [TIE_BREAK_AWARDS[name] for name in rules.tie_breaks]
-    for name, awards in (("awards", [*bonus_awards(rules).values()]), ("tie_breaks", tie_breaks)):
-        for i, (measure, *terms) in enumerate(awards):
-            bonuses[name][0, i] = (_COLUMNS.index(measure), *terms)
-    return bonuses
 
 
 @allocating
 def new_tally(graph: Graph, tickets: int) -> Tally:
     rows = np.empty((5, max(len(graph.first_arc), len(graph.routes), tickets) + 1), np.int64)
     stations = np.empty((_INTO + 1, _MAX_STATIONS), np.int64)
-    return Tally(rows[0], rows[1], new_network(graph), rows[2], rows[3], rows[4], stations)
+    scratch = np.empty((SCRATCH_ROWS, len(graph.first_arc)), np.int64)
+    return Tally(rows[0], rows[1], new_network(graph), rows[2], rows[3], rows[4], stations, scratch)
 
 
 @kernel
@@ -86,13 +65,16 @@ def score_position(
     owners: Ints,
     ticket_owners: Ints,
     station_owners: Ints,
+    passengers: Ints,
     scores: NDArray[Any],
     halt: Ints,
 ) -> tuple[bool, Ints, Ints]:
-    """`score_table` for callers in Python. Also returns the tally's `completed` and `borrowed`."""
+    """`score_table` for callers in Python. Also returns the tally's two results."""
     tally = new_tally(scoring.graph, len(ticket_owners))
-    is_exact = score_table(scoring, owners, ticket_owners, station_owners, scores, tally, halt)
-    return is_exact, tally.completed, tally.borrowed
+    is_exact = score_table(
+        scoring, owners, ticket_owners, station_owners, passengers, scores, tally, halt
+    )
+    return is_exact, tally.best_choice, tally.borrowed
 
 
 @inner
@@ -101,20 +83,22 @@ def score_table(
     owners: Ints,
     ticket_owners: Ints,
     station_owners: Ints,
+    passengers: Ints,
     scores: NDArray[Any],
     tally: Tally,
     halt: Ints,
 ) -> bool:
     """Fill one SCORE record for each seat. No seat may have more than five stations.
 
-    False if a search was halted: the scores then rest on the best that it had found.
+    `passengers` is int8[seats, colours]. False if a search was halted: the scores then rest on the
+    best that it had found.
     """
     is_exact = True
     for seat in range(len(scores)):
         score = scores[seat]
         routes = tally.routes[: gather(owners, seat, tally.routes)]
         tickets = tally.tickets[: gather(ticket_owners, seat, tally.tickets)]
-        score.routes = 0
+        clear_record(score)
         for i in range(len(routes)):
             score.routes += scoring.route_points[routes[i]]
         cars, is_done = longest_path(scoring.graph, routes, tally.network, tally.group, halt)
@@ -128,6 +112,12 @@ def score_table(
             is_exact &= is_done
         score.stations_built, score.tickets_held = built, len(tickets)
         score.tickets, score.tickets_completed = _score_tickets(scoring, tickets, built, tally)
+        if scoring.bonuses[0].has_rare_measures:
+            measure_places(scoring, routes, tally.group, tally.scratch, score)
+            ladder = scoring.bonuses[0].passenger_points
+            measure_passengers(ladder[:], passengers, len(scores), seat, score)
+            if scoring.bonuses[0].has_mandala:
+                measure_mandala(scoring, owners, routes, tickets, tally.scratch, score)
     _rank(scoring.bonuses, scores)
     return is_exact
 
@@ -147,13 +137,24 @@ def _score_tickets(scoring: Scoring, tickets: Ints, built: int, tally: Tally) ->
     """The net points and the number completed, with the stations' present borrowing."""
     points = completed = 0
     for i in range(len(tickets)):
-        ticket = tickets[i]
-        a = _joined_group(scoring.ends[ticket, 0], built, tally)
-        done = a == _joined_group(scoring.ends[ticket, 1], built, tally)
-        tally.completed[ticket] = done
-        points += scoring.ticket_points[ticket] * (2 * done - 1)
-        completed += done
+        ticket, best = tickets[i], NOT_JOINED
+        for k in range(scoring.choices.first[ticket], scoring.choices.first[ticket + 1]):
+            pair = scoring.choices.pairs[k]
+            a, b = (
+                _joined_group(pair.city_a, built, tally),
+                _joined_group(pair.city_b, built, tally),
+            )
+            best = max(best, pick(a == b, pair.extra, NOT_JOINED))
+        tally.best_choice[ticket] = best
+        points += ticket_score(scoring.ticket_points[ticket], best)
+        completed += best != NOT_JOINED
     return points, completed
+
+
+@portable
+def ticket_score(points: int, best_choice: int) -> int:
+    """A ticket scores its best choice that is joined, or else loses its lowest: its `points`."""
+    return -points if best_choice == NOT_JOINED else points + best_choice
 
 
 @inner

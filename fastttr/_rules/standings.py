@@ -13,17 +13,21 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
+from fastttr._board.choices import compile_choices
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
 from fastttr._board.names import city_label
-from fastttr._board.pieces import Ticket, printed_points
+from fastttr._board.pieces import Ticket, places_of, printed_points
 from fastttr._board.rows import check_ticket
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._kernels.twins import NO_TWIN, blocking_twin
 from fastttr._queries.inputs import Positions
 from fastttr._rules.bonuses import BONUS_NAMES
+from fastttr._rules.measures import PASSENGER_KINDS
+from fastttr._rules.passengers import checked_passengers
 from fastttr._rules.scores import RouteScore, Score, Standings, Station, TicketScore
-from fastttr._rules.scoring import SCORE, Scoring, bonuses_of, score_position
+from fastttr._rules.scoring import NOT_JOINED, score_position, ticket_score
 from fastttr._rules.stoppable import run_scoring
+from fastttr._rules.worth import SCORE, Scoring, bonuses_of, places_table, points_of
 
 
 def standings(
@@ -33,6 +37,7 @@ def standings(
     stations: Mapping[Any, int] | None = None,
     *,
     names: Sequence[str] | None = None,
+    passengers: ArrayLike | None = None,
 ) -> Standings:
     """Score a whole table, with bonuses and tie-breaks.
 
@@ -48,6 +53,8 @@ def standings(
         The seat that has a station, by city.
     names : sequence of str, optional
         One for each seat.
+    passengers : array_like of int, [seats, 6], optional
+        The passengers that each seat has taken, as `Game.passengers`. None is no passengers.
 
     Returns
     -------
@@ -93,7 +100,10 @@ def standings(
         for hand in tickets
     ]
     built = _read_stations(board, stations, len(hands))
-    return score_seats(board, position, hands, built, seat_names(names, len(hands)))
+    taken = checked_passengers(board, passengers, len(hands))
+    if len(taken) != 1:
+        raise FastTTRError("standings takes the passengers of one position, not a batch")
+    return score_seats(board, position, hands, built, seat_names(names, len(hands)), taken[0])
 
 
 def score_seats(
@@ -102,31 +112,35 @@ def score_seats(
     hands: Sequence[Sequence[Ticket]],
     stations: Ints,
     names: Sequence[str],
+    passengers: Ints | None = None,
 ) -> Standings:
     """`standings`, for checked values. `stations` has an owner for each city."""
     held = [ticket for hand in hands for ticket in hand]
     route_points = np.zeros(len(owners), np.int64)
     for route in np.flatnonzero((owners != FREE) & (owners != OTHER)):
-        route_points[route] = board.rules.points_for(board.routes[route].length)
+        route_points[route] = points_of(board.routes[route], board.rules)
     scoring = Scoring(
         board._compiled.graph,
         route_points,
-        ticket_ends(board, held),
+        compile_choices(held, board._places),
         np.array([ticket.points for ticket in held], np.int64),
-        bonuses_of(board.rules),
+        places_table(board),
+        bonuses_of(board),
     )
+    taken = np.zeros((len(hands), PASSENGER_KINDS), np.int8)
+    taken[:] = 0 if passengers is None else passengers
     holders = np.repeat(np.arange(len(hands), dtype=np.int8), [len(hand) for hand in hands])
     records = np.zeros(len(hands), SCORE)
     tally: list[Ints] = []
 
     def attempt(halt: Ints) -> bool:
         position = owners.astype(np.int8), holders, stations.astype(np.int8)
-        is_exact, completed, borrowed = score_position(scoring, *position, records, halt)
-        tally[:] = completed, borrowed
+        is_exact, best, borrowed = score_position(scoring, *position, taken, records, halt)
+        tally[:] = best, borrowed
         return is_exact
 
     run_scoring(attempt)
-    completed, borrowed = tally
+    best_choice, borrowed = tally
     unassigned = int(np.count_nonzero(owners == OTHER))
     scores = []
     for seat, record in enumerate(records):
@@ -140,9 +154,7 @@ def score_seats(
                     for i in np.flatnonzero(owners == seat).tolist()
                 ),
                 tuple(
-                    TicketScore(
-                        held[i], bool(completed[i]), held[i].points * (1 if completed[i] else -1)
-                    )
+                    _ticket_score(held[i], int(best_choice[i]))
                     for i in np.flatnonzero(holders == seat)
                 ),
                 tuple(
@@ -167,9 +179,8 @@ def score_seats(
 _SAME_NAMES = (*BONUS_NAMES, "tickets_completed", "longest_path", "place")
 
 
-def ticket_ends(board: Board, tickets: Sequence[Ticket]) -> Ints:
-    pairs = [(board.city_id(t.city_a), board.city_id(t.city_b)) for t in tickets]
-    return np.array(pairs, np.int32).reshape(-1, 2)
+def _ticket_score(ticket: Ticket, best_choice: int) -> TicketScore:
+    return TicketScore(ticket, best_choice != NOT_JOINED, ticket_score(ticket.points, best_choice))
 
 
 def read_ticket(board: Board, given: Any) -> Ticket:
@@ -178,10 +189,20 @@ def read_ticket(board: Board, given: Any) -> Ticket:
         return board.tickets[whole_number(given, "a ticket id", 0, len(board.tickets) - 1)]
     row = check_ticket(given, board._places.place)
     a, b, points = row.city_a, row.city_b, printed_points(row)
+    if len(places_of(row)) > 1:
+        return row
     copies = [board.tickets[i] for i in board._tickets_between(a, b)]
     if points is None and not copies:
         raise FastTTRError(f"the deck has no ticket between {a} and {b}; give its points")
-    return next((ticket for ticket in copies if points in (None, ticket.points)), row)
+    # Two countries can each have a card with the other among its choices.
+    copies.sort(key=lambda ticket: len(places_of(ticket)) > 1 and ticket.city_a != a)
+    return next((ticket for ticket in copies if points is None or _offers(ticket, row)), row)
+
+
+def _offers(ticket: Ticket, wanted: Ticket) -> bool:
+    """Whether one of a ticket's choices has the places and the points of a plain one."""
+    ends = {wanted.city_a, wanted.city_b}
+    return any({a, b} == ends and points == wanted.points for a, b, points in ticket.choices)
 
 
 def seat_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:

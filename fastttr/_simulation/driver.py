@@ -15,7 +15,7 @@ from fastttr._game.layout import OVER, STATE, VIEW, BoardRecord, StateRecord, Vi
 from fastttr._game.legal import is_legal
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import SHUFFLES, look, play, start_game
-from fastttr._rules.scoring import SCORE
+from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import inner, kernel
 from fastttr._runtime.halting import halted
@@ -67,7 +67,7 @@ def compiled_driver() -> Any:
             words,
             types.uint64,
             words,
-            types.int16[::1],
+            types.int32[::1],
             record(SCORE)[:, ::1],
             record(LENGTH)[::1],
             record(STATE)[::1],

@@ -19,7 +19,7 @@ from fastttr._game.game import Game
 from fastttr._game.layout import BOARD, OVER, STATE, VIEW
 from fastttr._game.setup import board_words, checked_seed
 from fastttr._game.turns import MAX_STEPS, SHUFFLES
-from fastttr._rules.scoring import SCORE
+from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.halting import NEVER_HALT
 from fastttr._runtime.records import new_words, record_of
@@ -107,7 +107,7 @@ class Match:
             np.zeros(count if finals else 0, STATE),
             np.zeros((count, turn_starts), TURN_START),
         )
-        current, log = record_of(words, CURRENT_GAME), np.empty(MAX_STEPS, np.int16)
+        current, log = record_of(words, CURRENT_GAME), np.empty(MAX_STEPS, np.int32)
         current.number = start
         run = self._run_compiled if self.is_compiled else self._run_in_python
         try:

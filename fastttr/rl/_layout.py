@@ -15,7 +15,7 @@ from fastttr._base.results import text_table
 from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board
 from fastttr._game import actions
-from fastttr._game.layout import BOARD, PHASE_NAMES, ROW, BoardRecord
+from fastttr._game.layout import BOARD, OVER, ROW, BoardRecord
 from fastttr._game.names import action_names
 from fastttr._game.setup import board_words, checked_players
 from fastttr._queries import costs
@@ -153,7 +153,7 @@ def _shapes(board: BoardRecord, ticket_costs: bool) -> dict[str, tuple[int, ...]
         "seen_cards": (players, CARD_KINDS),
         **dict.fromkeys(("trains", "route_points", "card_counts", "ticket_counts"), (players,)),
         **dict.fromkeys(("offer_sizes", "seat", "current_player"), (players,)),
-        "phase": (len(PHASE_NAMES),),
+        "phase": (OVER + 1,),
         **dict.fromkeys(("deck_size", "pile_size", "turns_left", "idle_turns"), (1,)),
         "tunnel_route": (routes if has_tunnels else 0,),
         "tunnel_cards": (CARD_KINDS if has_tunnels else 0,),

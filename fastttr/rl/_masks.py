@@ -83,7 +83,7 @@ def price_words(board: BoardRecord) -> Ints:
     """The PRICES of a BOARD."""
     words = new_words(PRICES)
     prices = record_of(words, PRICES)
-    for action in range(board.first_station, board.action_count):
+    for action in range(board.first_station, board.first_set_claim):
         word, flag = action // MASK_BITS, np.uint64(1 << action % MASK_BITS)
         if action < board.first_claim[0]:
             city, color, cards = station_parts(board, action)
@@ -116,7 +116,7 @@ def find_legal(
         return
     draws = NONE
     for action in range(DRAW_BLIND + 1):
-        draws |= np.uint64(can_take_card(table, action)) << np.uint64(action)
+        draws |= np.uint64(can_take_card(board, table, action)) << np.uint64(action)
     if table.phase == TURN:
         draws |= np.uint64(table.pile_size > 0) << np.uint64(DRAW_TICKETS)
         if board.stations:

@@ -1,5 +1,6 @@
 """Whole games, beside a referee that shares no code with the engine."""
 
+import dataclasses
 from collections import Counter
 from random import Random
 
@@ -8,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 
 import fastttr as ttr
+from fastttr._board.rules import RETURNS, TIE_BREAKS
 from fastttr._game import entries, layout, setup
 from fastttr._runtime.records import new_words, record_of
 from tests.helpers import seeds
@@ -16,6 +18,8 @@ from tests.twins.scoring import COLORS
 
 DECKS = [(name, deck) for name, decks in ttr.list_boards().items() for deck in decks]
 PLAYERS = [2, 3, 4, 5]
+SEATS = {name: ttr.load_board(name).rules.max_players for name in ttr.list_boards()}
+TABLES = [(name, deck, n) for name, deck in DECKS for n in PLAYERS if n <= SEATS[name]]
 
 
 def odd_board(seed):
@@ -63,6 +67,66 @@ def odd_board(seed):
     return ttr.Board(routes[:size], tickets, cities=range(cities), rules=rules), players
 
 
+def odder_board(seed):
+    """As `odd_board`, with a mix of the rules and the pieces of the smaller maps."""
+    (board, players), rng = odd_board(seed), Random(seed + 1)
+    pick, inland, rules = rng.choice, len(board.cities), board.rules
+    routes = [dataclasses.asdict(route) for route in board.routes]
+    if inland == 64 and rng.random() < 0.5:  # Up to the limits of a game.
+        inland = layout.CITY_SLOTS - 4
+        routes += [
+            {**r, "city_a": r["city_a"] + inland - 64, "city_b": i % 60}
+            for i, r in enumerate(routes[4:])
+        ]
+    for route in routes:
+        route["mountains"] = pick([0, 0, 1, route["length"]])
+        route["tunnel"] &= not route["locomotives"]
+        route["any_cards"] = (
+            0 if route["tunnel"] or route["locomotives"] else pick([0, 0, 0, 1, 2, 4])
+        )
+    routes += [(rng.randrange(inland), inland + i, 1) for i in range(4)]
+    countries = {"North": [inland, inland + 1], "South": [inland + 2], "West": [inland + 3]}
+    tickets = list(board.tickets)
+    for i in rng.sample(range(len(tickets)), len(tickets) // 3):
+        start, *ends = rng.sample([*countries, 0, 1, 2], rng.randint(2, 4))
+        choices = [(start, end, rng.randint(0, 9)) for end in ends]
+        tickets[i] = ttr.Ticket.one_of(choices, tickets[i].long)
+    changes = {
+        "locomotive_takes_turn": pick([True, False]),
+        "replace_row_at": pick([0, 1, 3, 5]),
+        "locomotives_on": rng.sample(["plain", "tunnel", "ferry"], rng.randint(0, 3)),
+        "cards_for_locomotive": pick([0, 2, 3]),
+        "mountain_points": pick([0, 2]),
+        "most_cities_bonus": pick([0, 10]),
+        "mandala_points": pick([[], [5, 10], [3]]),
+        "passengers_per_color": pick([2, 10]),
+        "passenger_points": pick([[20, 10], [7, 5, 3]]),
+        "tie_breaks": rng.sample(TIE_BREAKS, 3),
+        "first_returns": pick(RETURNS),
+        "later_returns": pick(RETURNS),
+        "most_long_kept": max(pick([0, 1, 10]), rules.first_keep - rules.first_tickets),
+    }
+    if rng.random() < 0.5:
+        dealt = rules.first_tickets + rules.first_long_tickets
+        most = max(rules.first_keep, rules.later_keep)
+        changes |= {"mixed_tickets": True, "first_tickets": dealt, "first_long_tickets": 0}
+        changes["most_long_kept"] = pick([most, 10])
+    return board.replace(
+        cities=range(inland + 4),
+        routes=routes,
+        tickets=tickets,
+        rules=changes,
+        countries=countries,
+        districts=pick([[], [("Old", 3, [1, 0]), ("New", 2, [2])]]),
+        attractions=pick([{}, {0: 1, 3: 2}]),
+        passengers=pick([{}, {0: 4, 1: 3, 2: 1, "North": 3}]),
+    ), players
+
+
+def any_odd_board(seed):
+    return odder_board(seed) if seed % 3 else odd_board(seed)
+
+
 def state_of(game):
     return record_of(game._state, layout.STATE)
 
@@ -105,12 +169,17 @@ def check_agreement(game, referee):
     assert seat_tickets(state, players, "tickets", "ticket_counts") == referee.tickets
     assert seat_tickets(state, players, "offer", "offer_sizes") == referee.offers
     assert state["pile"][: table["pile_size"]].tolist() == referee.pile[::-1]
+    assert state["long_pile"][: table["long_pile_size"]].tolist() == referee.long_pile[::-1]
+    assert game.passengers.tolist() == referee.passenger_counts()
 
 
 def check_result(game, referee):
     result = referee.result()
     assert (game.scores(), game.winners) == result
     assert game.standings().winners == result[1]
+    assert [score.final for score in game.standings().scores] == result[0]
+    position = game.owners, game.ticket_owners, game.players, game.station_owners
+    assert ttr.final_scores(game.board, *position, passengers=game.passengers).tolist() == result[0]
 
 
 def check_cards(state, rules, players):
@@ -131,7 +200,7 @@ def check_trains(table, board, players):
     assert min(trains) >= 0
     for route, owner in zip(board.routes, table["owners"].tolist(), strict=False):
         if owner != ttr.FREE:
-            trains[owner] += route.length
+            trains[owner] += route.length + route.mountains
     assert trains == [board.rules.trains] * players
 
 
@@ -140,7 +209,9 @@ def tickets_in_play(state, board, players):
     held = seat_tickets(state, players, "tickets", "ticket_counts")
     offers = seat_tickets(state, players, "offer", "offer_sizes")
     pile = state["pile"][: state["table"]["pile_size"]].tolist()
-    tickets = [ticket for place in (pile, *held, *offers) for ticket in place]
+    long_pile = state["long_pile"][: state["table"]["long_pile_size"]].tolist()
+    assert all(board.tickets[ticket].long for ticket in long_pile)
+    tickets = [ticket for place in (pile, long_pile, *held, *offers) for ticket in place]
     assert len(set(tickets) & set(range(len(board.tickets)))) == len(tickets)
     assert not any(board.tickets[ticket].long for ticket in pile)
     owners = {t: seat for t, seat in enumerate(state["ticket_owners"].tolist()) if seat != ttr.FREE}
@@ -153,8 +224,11 @@ def check_conservation(game, board, players):
     check_cards(state, rules, players)
     check_trains(state["table"], board, players)
     tickets = tickets_in_play(state, board, players)
-    if rules.first_returns == rules.later_returns == "under":
-        assert {i for i, ticket in enumerate(board.tickets) if not ticket.long} <= set(tickets)
+    if "out" not in (rules.first_returns, rules.later_returns):
+        lasting = {i for i, t in enumerate(board.tickets) if rules.mixed_tickets or not t.long}
+        assert lasting <= set(tickets)
+    waiting = state["table"]["waiting"][: sum(board.passengers.values())]
+    assert (waiting == layout.NO_PASSENGER).sum() == game.passengers.sum()
 
 
 def check_refusals(game, board, rng):
@@ -184,8 +258,7 @@ def play_beside_referee(board, players, seed):
         referee.step(action)
 
 
-@pytest.mark.parametrize("players", PLAYERS)
-@pytest.mark.parametrize(("name", "deck"), DECKS)
+@pytest.mark.parametrize(("name", "deck", "players"), TABLES)
 def test_random_play_agrees_with_the_referee(name, deck, players):
     play_beside_referee(ttr.load_board(name, deck), players, 2**64 - players - 9 * len(deck))
 
@@ -193,7 +266,7 @@ def test_random_play_agrees_with_the_referee(name, deck, players):
 @settings(max_examples=40)
 @given(seeds)
 def test_odd_boards_agree_with_the_referee(seed):
-    play_beside_referee(*odd_board(seed), seed)
+    play_beside_referee(*any_odd_board(seed), seed)
 
 
 def referee_simulation(board, bots, seed):
@@ -208,8 +281,7 @@ def referee_simulation(board, bots, seed):
     assert simulation.scores[0].tolist() == game.scores()
 
 
-@pytest.mark.parametrize("players", PLAYERS)
-@pytest.mark.parametrize("name", ttr.list_boards())
+@pytest.mark.parametrize(("name", "players"), [(m, n) for m, deck, n in TABLES if deck == "base"])
 def test_simulated_games_agree_with_the_referee(name, players):
     bots = ["greedy", "random", "greedy", "greedy", "random"][:players]
     referee_simulation(ttr.load_board(name), bots, players)
@@ -254,7 +326,7 @@ def play_through_redeals(board, players, seed):
 @pytest.mark.parametrize(("name", "deck"), DECKS)
 def test_a_redeal_keeps_the_view_and_plays_on(name, deck):
     board = ttr.load_board(name, deck)
-    phases = play_through_redeals(board, 2, 1) | play_through_redeals(board, 5, 2)
+    phases = play_through_redeals(board, 2, 1) | play_through_redeals(board, SEATS[name], 2)
     assert phases >= {"opening", "turn", "second card", "tickets"}
     assert ("tunnel" in phases) == any(route.tunnel for route in board.routes)
 
@@ -262,7 +334,7 @@ def test_a_redeal_keeps_the_view_and_plays_on(name, deck):
 @settings(max_examples=40)
 @given(seeds)
 def test_a_redeal_on_an_odd_board_keeps_the_view_and_plays_on(seed):
-    play_through_redeals(*odd_board(seed), seed)
+    play_through_redeals(*any_odd_board(seed), seed)
 
 
 def first_position(board, wanted):

@@ -7,7 +7,7 @@ import pytest
 
 import fastttr as ttr
 from fastttr._game import entries, layout, setup
-from fastttr._rules.scoring import SCORE
+from fastttr._rules.worth import SCORE
 from fastttr._runtime.records import new_words, record_of
 from tests.twins.referee import KINDS, LOCOMOTIVE, numbered_moves
 

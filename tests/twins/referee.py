@@ -8,10 +8,11 @@ from collections import Counter
 from functools import lru_cache
 from itertools import product
 
-from tests.twins.scoring import COLORS, final_scores, payments
+from tests.twins.scoring import COLORS, final_scores, payments, set_payments, takes_wilds
 
 LOCOMOTIVE = "locomotive"
 KINDS = (*COLORS, LOCOMOTIVE)
+PASSENGERS = ("red", "black", "green", "yellow", "blue", "white")
 FREE = -1
 WORD = 2**64
 GOLDEN = 0x9E3779B97F4A7C15
@@ -56,8 +57,22 @@ def numbered_moves(board):
         moves.append(("station", city, None, 0))
     for i, route in enumerate(board.routes):
         colors = COLORS if route.color == "gray" else [route.color]
-        ways = product(colors, range(route.locomotives, route.length))
-        moves += [*(("claim", i, *way) for way in ways), ("claim", i, None, route.length)]
+        most = route.length if takes_wilds(route, rules) else route.locomotives
+        ways = product(colors, range(route.locomotives, min(most + 1, route.length)))
+        moves += [("claim", i, *way) for way in ways]
+        if most == route.length:
+            moves.append(("claim", i, None, route.length))
+    sets = [
+        ("claim with sets", i)
+        for i, route in enumerate(board.routes)
+        if route.any_cards or (route.locomotives and rules.cards_for_locomotive)
+    ]
+    if sets:
+        moves += sets + [("lay", kind) for kind in KINDS]
+    if rules.mixed_tickets:
+        moves += [("mix", long) for long in range(largest + 1)]
+    if board.passengers:
+        moves += [("passenger", color) for color in PASSENGERS]
     return moves, {move: number for number, move in enumerate(moves)}
 
 
@@ -77,20 +92,31 @@ class Referee:
         self.row = self.draw(5)
         self.replace_row()
         self.tickets, self.offers = [[] for _ in range(players)], [[] for _ in range(players)]
-        self.deal_first_tickets(True, self.rules.first_long_tickets)
-        self.deal_first_tickets(False, self.rules.first_tickets)
+        self.long_pile, self.pile = [], []  # The top comes first.
+        self.deal_first_tickets(True, self.long_pile, self.rules.first_long_tickets)
+        self.deal_first_tickets(False, self.pile, self.rules.first_tickets)
         self.player, self.phase = 0, "opening" if self.offers[0] else "turn"
+        if not self.rules.mixed_tickets:
+            self.long_pile = []
+        elif self.rules.first_tickets:
+            self.phase = "opening mix"
+        bag = [color for color in PASSENGERS for _ in range(self.rules.passengers_per_color)]
+        self.waiting = {
+            place: [bag.pop(self.chance.below(len(bag))) for _ in range(count)]
+            for place, count in board.passengers.items()
+        }
+        self.passengers = [Counter() for _ in range(players)]
         self.turns, self.last_turn, self.tunnel = [], None, None
 
-    def deal_first_tickets(self, long, count):
+    def deal_first_tickets(self, long, pile, count):
         tickets = [i for i, ticket in enumerate(self.board.tickets) if ticket.long == long]
-        self.pile = self.chance.shuffled(tickets)[::-1]  # The top comes first.
-        for seat in range(self.players):
-            self.offer(seat, count)
+        pile += self.chance.shuffled(tickets)[::-1]
+        for seat in range(0 if self.rules.mixed_tickets else self.players):
+            self.offer(seat, pile, count)
 
-    def offer(self, seat, count):
-        self.offers[seat] += self.pile[:count]
-        del self.pile[:count]
+    def offer(self, seat, pile, count):
+        self.offers[seat] += pile[:count]
+        del pile[:count]
 
     def draw(self, count):
         """Up to `count` cards. The deck is kept sorted, and chance picks from it."""
@@ -102,10 +128,12 @@ class Referee:
         return cards
 
     def replace_row(self):
-        for _ in range(MAX_REPLACEMENTS):
-            if self.row.count(LOCOMOTIVE) < 3:
+        too_many = self.rules.replace_row_at
+        for _ in range(MAX_REPLACEMENTS if too_many else 0):
+            if self.row.count(LOCOMOTIVE) < too_many:
                 return
-            if sum(card != LOCOMOTIVE for card in self.deck + self.discards + self.row) < 3:
+            colored = sum(card != LOCOMOTIVE for card in self.deck + self.discards + self.row)
+            if 5 - colored >= too_many:
                 return
             self.discards += self.row
             self.row = self.draw(5)
@@ -119,17 +147,45 @@ class Referee:
         if self.phase in ("opening", "tickets"):
             size = len(self.offers[self.player])
             fewest = self.rules.first_keep if self.phase == "opening" else self.rules.later_keep
-            return [("keep", b) for b in range(2**size) if b.bit_count() >= min(fewest, size)]
+            long = sum(2**i for i, t in enumerate(self.offers[self.player]) if self.is_long(t))
+            enough = [bits for bits in range(2**size) if bits.bit_count() >= min(fewest, size)]
+            most = self.rules.most_long_kept
+            return [("keep", bits) for bits in enough if (bits & long).bit_count() <= most]
+        if self.phase in ("opening mix", "mix"):
+            size = self.mix_size()
+            mixes = range(min(size, len(self.long_pile)) + 1)
+            return [("mix", long) for long in mixes if size - long <= len(self.pile)]
+        if self.phase == "paying":
+            return [("lay", kind) for kind in KINDS if self.can_lay(kind)]
+        if self.phase == "passenger":
+            return [("passenger", color) for color in set(self.stops[0])]
         if self.phase == "tunnel":
             return [("back out",), *self.tunnel_payments()]
         if self.phase == "second card":
-            return [("blind",)] + [("take", i) for i in range(5) if self.row[i] != LOCOMOTIVE]
+            return [("blind",)] + [
+                ("take", i) for i in range(5) if not self.takes_turn(self.row[i])
+            ]
         moves = [*self.claims(), *self.station_moves()]
         if self.deck or self.discards:
             moves += [("blind",)] + [("take", i) for i in range(5)]
-        if self.pile:
+        if self.pile or self.long_pile:
             moves.append(("tickets",))
         return moves or [("pass",)]
+
+    def is_long(self, ticket):
+        return self.board.tickets[ticket].long
+
+    def takes_turn(self, card):
+        return card == LOCOMOTIVE and self.rules.locomotive_takes_turn
+
+    def mix_size(self):
+        wanted = self.rules.later_tickets if self.phase == "mix" else self.rules.first_tickets
+        return min(wanted, len(self.pile) + len(self.long_pile))
+
+    def can_lay(self, kind):
+        hand, laid = self.hands[self.player], self.laid + Counter([kind])
+        ways = set_payments(self.claimed, self.rules, hand + self.laid)
+        return hand[kind] and any((laid - singles).total() <= room for singles, _, room in ways)
 
     def claims(self):
         doubles_open = self.players >= self.rules.double_routes_from
@@ -139,10 +195,15 @@ class Referee:
             if owner == self.player or (owner != FREE and not doubles_open)
         }
         hand = self.hands[self.player]
-        longest = min(self.trains[self.player], hand.total())
+        trains, cards = self.trains[self.player], hand.total()
         for i, route in enumerate(self.board.routes):
-            if self.owners[i] == FREE and route.length <= longest and self.pairs[i] not in closed:
-                yield from (("claim", i, *way) for way in payments(route, hand))
+            fits = route.length + route.mountains <= trains and route.length <= cards
+            if self.owners[i] == FREE and fits and self.pairs[i] not in closed:
+                yield from (("claim", i, *way) for way in payments(route, hand, self.rules))
+                if ("claim with sets", i) in self.numbers and any(
+                    sets for _, sets, _ in set_payments(route, self.rules, hand)
+                ):
+                    yield "claim with sets", i
 
     def station_price(self):
         return 1 + list(self.stations.values()).count(self.player)
@@ -159,7 +220,9 @@ class Referee:
     def tunnel_payments(self):
         route, color, laid, extra = self.tunnel
         cards = self.board.routes[route].length + extra
-        totals = {more: (cards - laid - more, laid + more) for more in range(extra + 1)}
+        tunnel = self.board.routes[route]
+        most = extra if takes_wilds(tunnel, self.rules) or laid == tunnel.length else 0
+        totals = {more: (cards - laid - more, laid + more) for more in range(most + 1)}
         return [("pay", more) for more, total in totals.items() if self.holds(color, *total)]
 
     def holds(self, color, cards, locomotives):
@@ -178,7 +241,7 @@ class Referee:
     def do_take(self, place):
         card = self.row[place]
         [self.row[place]] = self.draw(1)
-        self.pick_up(card, ends_turn=card == LOCOMOTIVE)
+        self.pick_up(card, ends_turn=self.takes_turn(card))
 
     def do_blind(self):
         self.pick_up(*self.draw(1), ends_turn=False)
@@ -192,17 +255,36 @@ class Referee:
             self.phase = "second card"
 
     def do_tickets(self):
-        self.offer(self.player, self.rules.later_tickets)
-        self.phase = "tickets"
+        if self.rules.mixed_tickets:
+            self.phase = "mix"
+        else:
+            self.offer(self.player, self.pile, self.rules.later_tickets)
+            self.phase = "tickets"
+
+    def do_mix(self, long):
+        size = self.mix_size()
+        self.offer(self.player, self.long_pile, long)
+        self.offer(self.player, self.pile, size - long)
+        if self.phase == "mix":
+            self.phase = "tickets"
+        else:
+            self.player = (self.player + 1) % self.players
+            self.phase = "opening mix" if self.player else "opening"
 
     def do_keep(self, bits):
         opening = self.phase == "opening"
         returns = self.rules.first_returns if opening else self.rules.later_returns
+        sizes = len(self.long_pile), len(self.pile)
         for place, ticket in enumerate(self.offers[self.player]):
             if bits & 2**place:
                 self.tickets[self.player].append(ticket)
-            elif returns == "under" and not self.board.tickets[ticket].long:
+            elif returns != "out" and not self.is_long(ticket):
                 self.pile.append(ticket)
+            elif returns != "out" and self.rules.mixed_tickets:
+                self.long_pile.append(ticket)
+        for pile, size in zip((self.long_pile, self.pile), sizes, strict=True):
+            if returns == "shuffled" and len(pile) > size:
+                pile[:] = self.chance.shuffled(pile[::-1])[::-1]
         self.offers[self.player] = []
         if not opening:
             self.end_turn("tickets")
@@ -227,9 +309,45 @@ class Referee:
     def build(self, route, color, locomotives, extra):
         length = self.board.routes[route].length
         self.spend(color, length + extra - locomotives, locomotives)
-        self.owners[route] = self.player
-        self.trains[self.player] -= length
-        self.end_turn("claim")
+        self.place_trains(route)
+        self.pick_up_passengers()
+
+    def place_trains(self, route):
+        self.owners[route], self.claimed = self.player, self.board.routes[route]
+        self.trains[self.player] -= self.claimed.length + self.claimed.mountains
+        country = {city: name for name, cities in self.board.countries.items() for city in cities}
+        ends = (self.claimed.city_a, self.claimed.city_b)
+        self.stops = [self.waiting.get(country.get(city, city), []) for city in ends]
+
+    def do_claim_with_sets(self, route):
+        self.place_trains(route)
+        self.phase, self.laid = "paying", Counter()
+
+    def do_lay(self, kind):
+        self.spend(kind, 1, 0)
+        self.laid[kind] += 1
+        ways = set_payments(self.claimed, self.rules, self.laid)
+        if any(singles.total() + room == self.laid.total() for singles, _, room in ways):
+            self.pick_up_passengers()
+
+    def pick_up_passengers(self):
+        if not self.stops:
+            self.end_turn("claim")
+        elif len(set(self.stops[0])) > 1:
+            self.phase = "passenger"
+        elif self.stops[0]:
+            self.do_passenger(self.stops[0][0])
+        else:
+            del self.stops[0]
+            self.pick_up_passengers()
+
+    def do_passenger(self, color):
+        self.stops.pop(0).remove(color)
+        self.passengers[self.player][color] += 1
+        self.pick_up_passengers()
+
+    def passenger_counts(self):
+        return [[taken[color] for color in PASSENGERS] for taken in self.passengers]
 
     def do_station(self, city, color, cards):
         self.spend(color, cards, self.station_price() - cards)
@@ -258,5 +376,6 @@ class Referee:
     def result(self):
         """Each seat's score, and the winners."""
         hands = [[self.board.tickets[i] for i in held] for held in self.tickets]
-        seats, winners = final_scores(self.board, self.owners, hands, self.stations)
+        taken = self.passenger_counts()
+        seats, winners = final_scores(self.board, self.owners, hands, self.stations, taken)
         return [seat["final"] for seat in seats], winners

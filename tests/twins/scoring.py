@@ -1,6 +1,7 @@
 """Scoring and paying, straight from the rules."""
 
 from collections import Counter
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -34,6 +35,48 @@ def connected(routes, a, b):
     return b in reached
 
 
+def stops(board, place):
+    return board.countries.get(place, [place])
+
+
+def joined_choices(board, ticket, is_joined):
+    """The points of each of a ticket's choices that has two cities for which `is_joined` holds."""
+    return [
+        points
+        for start, end, points in ticket.choices
+        if any(is_joined(a, b) for a in stops(board, start) for b in stops(board, end))
+    ]
+
+
+def doubly_connected(routes, a, b):
+    """By Menger's theorem, two paths share no route if no single route separates the cities."""
+    without_one = (routes[:i] + routes[i + 1 :] for i in range(len(routes)))
+    return connected(routes, a, b) and all(connected(rest, a, b) for rest in without_one)
+
+
+def place_points(board, mine, hand):
+    """What the mandala, districts and attractions give."""
+    touched = {city for route in mine for city in (route.city_a, route.city_b)}
+    points = sum(board.attractions.get(city, 0) for city in touched)
+    for district in board.districts:
+        first = district.cities[0]
+        if first in touched and all(connected(mine, first, city) for city in district.cities):
+            points += district.points
+    if ladder := board.rules.mandala_points:
+        circled = [joined_choices(board, t, partial(doubly_connected, mine)) for t in hand]
+        points += [0, *ladder][min(sum(map(bool, circled)), len(ladder))]
+    return points
+
+
+def passenger_points(rules, passengers, seat):
+    points = 0
+    for counts in zip(*passengers, strict=True):
+        rank = sorted(counts, reverse=True).index(counts[seat])
+        if counts[seat] and rank < len(rules.passenger_points):
+            points += rules.passenger_points[rank]
+    return points
+
+
 def seat_score(board, owners, seat, hand, stations):
     mine = [r for r, owner in zip(board.routes, owners, strict=True) if owner == seat]
     theirs = [r for r, owner in zip(board.routes, owners, strict=True) if owner not in (-1, seat)]
@@ -43,24 +86,32 @@ def seat_score(board, owners, seat, hand, stations):
         *([None] + [r for r in theirs if c in (r.city_a, r.city_b)] for c in cities)
     ):
         network = mine + [route for route in loans if route]
-        done = [connected(network, t.city_a, t.city_b) for t in hand]
-        points = sum(t.points if ok else -t.points for t, ok in zip(hand, done, strict=True))
-        outcomes.append((points, sum(done)))
+        done = [joined_choices(board, t, partial(connected, network)) for t in hand]
+        lost = [-min(points for *_, points in ticket.choices) for ticket in hand]
+        points = sum(max(won, default=loss) for won, loss in zip(done, lost, strict=True))
+        outcomes.append((points, sum(map(bool, done))))
     tickets, completed = max(outcomes)
+    touched = {city for route in mine for city in (route.city_a, route.city_b)}
+    crossed = board.rules.mountain_points * sum(r.mountains for r in mine)
     return {
-        "total": sum(dict(board.rules.route_points)[r.length] for r in mine) + tickets,
+        "total": sum(dict(board.rules.route_points)[r.length] for r in mine) + crossed + tickets,
+        "places": place_points(board, mine, hand),
+        "cities": max((sum(connected(mine, a, b) for b in touched) for a in touched), default=0),
+        "mountains": sum(r.mountains > 0 for r in mine),
         "completed": completed,
         "longest": longest_path(mine),
         "built": len(cities),
     }
 
 
-def final_scores(board, owners, hands, stations):
+def final_scores(board, owners, hands, stations, passengers=None):
     """Each seat's score, and the winners."""
     rules = board.rules
     seats = [seat_score(board, owners, seat, hand, stations) for seat, hand in enumerate(hands)]
     keys = []
-    for s in seats:
+    passengers = passengers or [[0]] * len(seats)
+    for seat, s in enumerate(seats):
+        widest = 0 < s["cities"] == max(other["cities"] for other in seats)
         longest = 0 < s["longest"] == max(other["longest"] for other in seats)
         most = 0 < s["completed"] == max(other["completed"] for other in seats)
         s["final"] = (
@@ -68,21 +119,51 @@ def final_scores(board, owners, hands, stations):
             + longest * rules.longest_path_bonus
             + most * rules.most_tickets_bonus
             + (rules.stations - s["built"]) * rules.station_points
+            + widest * rules.most_cities_bonus
+            + s["places"]
+            + passenger_points(rules, passengers, seat)
         )
         ties = {
             "most_tickets": s["completed"],
             "fewest_stations": -s["built"],
             "longest_path": longest,
+            "longer_path": s["longest"],
+            "most_mountains": s["mountains"],
+            "most_passengers": sum(passengers[seat]),
         }
         keys.append([s["final"], *(ties[name] for name in rules.tie_breaks)])
     return seats, tuple(seat for seat, key in enumerate(keys) if key == max(keys))
 
 
-def payments(route, cards):
+def takes_wilds(route, rules):
+    kinds = {"tunnel"} if route.tunnel else set()
+    if route.locomotives:
+        kinds.add("ferry")
+    return rules is None or bool((kinds or {"plain"}) & set(rules.locomotives_on))
+
+
+def set_payments(route, rules, cards):
+    """(single cards, sets, cards in the sets) for each shape of payment that some cards allow."""
+    size = route.any_cards or rules.cards_for_locomotive
+    most = route.length if route.any_cards else route.locomotives if size else 0
+    for sets in range(most + 1):
+        for color, locomotives in product(COLORS, range(route.length - sets + 1)):
+            needed = max(0, route.locomotives - sets)
+            if route.color not in ("gray", color) or locomotives < needed:
+                continue
+            if locomotives > route.locomotives and not takes_wilds(route, rules):
+                continue
+            singles = Counter({color: route.length - sets - locomotives, "locomotive": locomotives})
+            if singles <= cards and singles.total() + sets * size <= cards.total():
+                yield singles, sets, sets * size
+
+
+def payments(route, cards, rules=None):
     """Every (colour, locomotives) that pays for a route; no colour for locomotives alone."""
     found = set()
     for color in COLORS if route.color == "gray" else [route.color]:
-        for locomotives in range(route.locomotives, route.length + 1):
+        most = route.length if takes_wilds(route, rules) else route.locomotives
+        for locomotives in range(route.locomotives, most + 1):
             colored = route.length - locomotives
             if locomotives <= cards.get("locomotive", 0) and colored <= cards.get(color, 0):
                 found.add((color if colored else None, locomotives))

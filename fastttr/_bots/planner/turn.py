@@ -17,9 +17,10 @@ from fastttr._bots.planner.network import detour, replan, rivals_near
 from fastttr._bots.planner.notes import NOTES, NotesRecord, notes_in
 from fastttr._bots.planner.tickets import best_keep, ticket_urge
 from fastttr._bots.plans import has_built, needs_new_plan
+from fastttr._bots.random import random_action
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.cards import cards_left
-from fastttr._game.layout import NOT_LAST_ROUND, ROW, TUNNEL, TURN, BoardRecord, ViewRecord
+from fastttr._game.layout import NOT_LAST_ROUND, OVER, ROW, TUNNEL, TURN, BoardRecord, ViewRecord
 from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.compiler import callback, inner
 
@@ -39,6 +40,8 @@ def planner(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) ->
 @inner
 def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Ints) -> int:
     table = view.table
+    if table.phase > OVER:
+        return random_action(board, table, view.mine, stream)
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)
     notes.turns = turns_left(board, view)

@@ -22,7 +22,8 @@ from fastttr._game.layout import (
 )
 from fastttr._game.score import score_state
 from fastttr._game.turns import look, play
-from fastttr._rules.scoring import SCORE, Tally
+from fastttr._rules.scoring import Tally
+from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inner
 from fastttr._runtime.records import (

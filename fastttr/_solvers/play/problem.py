@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import groupby
 from time import monotonic
 from typing import Any
@@ -13,6 +13,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import GRAY
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
+from fastttr._board.rules import Rules
 from fastttr._rules.cards import payment_cards, price_of
 from fastttr._rules.paying import LOCOMOTIVE, fewest_locomotives, is_affordable, suits
 from fastttr._runtime.records import new_words, record_of
@@ -39,6 +40,7 @@ class Problem:
     """The routes that already connect cities."""
     scored: int = 0
     """The points already made, tickets apart."""
+    rules: Rules = field(default_factory=Rules)
 
 
 def best_play(problem: Problem, seconds: float, to_beat: int | None = None) -> BestPlay:
@@ -87,7 +89,7 @@ def _playable(problem: Problem) -> list[int]:
     """The routes that could each be claimed alone: by points per car, and like ones together."""
     hand, ranks = problem.hand, {}
     for i, route in problem.routes.items():
-        price = price_of(route)
+        price = price_of(route, problem.rules)
         held = max(hand[color] for color in range(LOCOMOTIVE) if suits(price, color))
         if route.length <= problem.trains and is_affordable(price, held, hand[LOCOMOTIVE]):
             rate = problem.points[route.length] / route.length
@@ -141,7 +143,7 @@ def _number_cities(
 
 def _route_records(problem: Problem, ids: list[int], cities: Mapping[City, int]) -> Any:
     routes = [problem.routes[i] for i in ids]
-    prices = [price_of(route) for route in routes]
+    prices = [price_of(route, problem.rules) for route in routes]
     last_alike: list[int] = []
     for _, run in groupby(prices):
         size = len(list(run))
@@ -178,7 +180,7 @@ def _paid(problem: Problem, claims: list[tuple[int, int]]) -> tuple[PaidRoute, .
     hand, paid = list(problem.hand), []
     for i, color in sorted(claims):
         route = problem.routes[i]
-        locomotives = fewest_locomotives(price_of(route), hand[color])
+        locomotives = fewest_locomotives(price_of(route, problem.rules), hand[color])
         hand[color] -= route.length - locomotives
         pay = payment_cards(route.length, color, locomotives)
         paid.append(PaidRoute(i, route, problem.points[route.length], pay))

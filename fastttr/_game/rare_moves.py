@@ -1,0 +1,97 @@
+"""Which of the actions that only some maps have are legal. They are numbered after the claims."""
+
+from fastttr._game.layout import (
+    MIX,
+    OPENING_MIX,
+    PASSENGER,
+    PAYING,
+    TURN,
+    BoardRecord,
+    SecretRecord,
+    TableRecord,
+)
+from fastttr._game.passengers import boarding_city, colors_waiting
+from fastttr._game.tickets import mix_range
+from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE
+from fastttr._rules.sets import can_lay, can_pay_with_sets
+from fastttr._runtime.compiler import inlined, inner
+
+
+@inner
+def is_legal_rare(board: BoardRecord, table: TableRecord, mine: SecretRecord, action: int) -> bool:
+    if action >= board.first_passenger:
+        if table.phase != PASSENGER:
+            return False
+        colors = colors_waiting(board, table, boarding_city(board, table))
+        return bool(colors >> action - board.first_passenger & 1)
+    if action >= board.first_mix:
+        low, high = mix_range(board, table)
+        return bool(table.phase in (OPENING_MIX, MIX) and low <= action - board.first_mix < high)
+    if action >= board.first_lay:
+        price, kind = board.prices[table.claimed], action - board.first_lay
+        return bool(table.phase == PAYING and can_lay(price, table.laid, mine.hand, kind))
+    route = board.set_routes[action - board.first_set_claim]
+    return bool(table.phase == TURN and can_claim_with_sets(board, table, mine, route, _most(mine)))
+
+
+@inner
+def rare_range(board: BoardRecord, table: TableRecord) -> tuple[int, int]:
+    """The actions of a phase after OVER: the first, and one past the last."""
+    if table.phase == PAYING:
+        return board.first_lay, board.first_mix
+    if table.phase == PASSENGER:
+        return board.first_passenger, board.action_count
+    return board.first_mix, board.first_passenger
+
+
+@inner
+def can_go_on_paying(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> bool:
+    """Always true, unless a re-deal has given the payer a hand that cannot finish."""
+    for kind in range(CARD_KINDS):
+        if can_lay(board.prices[table.claimed], table.laid, mine.hand, kind):
+            return True
+    return False
+
+
+@inlined
+def can_claim_with_sets(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, route: int, most: int
+) -> bool:
+    """`most` is the cards of the colour that I hold most of."""
+    price, cards = board.prices[route], table.card_counts[mine.seat]
+    held = most if price.color == ANY_COLOR else mine.hand[price.color]
+    is_open = (mine.open_routes[route] == 1) & (board.cars[route] <= table.trains[mine.seat])
+    return bool(is_open & can_pay_with_sets(price, held, mine.hand[LOCOMOTIVE], cards))
+
+
+@inner
+def nth_set_claim(board: BoardRecord, table: TableRecord, mine: SecretRecord, n: int) -> int:
+    """A legal claim with sets, counting from 0. There must be more than `n`."""
+    most, place = _most(mine), -1
+    while n >= 0:
+        place += 1
+        n -= can_claim_with_sets(board, table, mine, board.set_routes[place], most)
+    return int(board.first_set_claim + place)
+
+
+@inlined
+def count_set_claims(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> int:
+    if board.first_lay == board.first_set_claim:
+        return 0
+    return _count_set_claims(board, table, mine)
+
+
+@inner
+def _count_set_claims(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> int:
+    most, count = _most(mine), 0
+    for place in range(board.first_lay - board.first_set_claim):
+        count += can_claim_with_sets(board, table, mine, board.set_routes[place], most)
+    return count
+
+
+@inlined
+def _most(mine: SecretRecord) -> int:
+    most = 0
+    for color in range(LOCOMOTIVE):
+        most = max(most, mine.hand[color])
+    return most
