@@ -54,6 +54,7 @@ class Network:
         return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
         return {
             "cost": self.cost,
             "routes": list(self.routes),

@@ -43,6 +43,7 @@ class Path:
 
     @property
     def reachable(self) -> bool:
+        """Whether there is a path at all."""
         return self.cost != UNREACHABLE
 
     def __str__(self) -> str:
@@ -52,6 +53,7 @@ class Path:
         return f"{' – '.join(map(str, self.cities))} ({needs})"
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values. What is cut off costs None."""
         return {
             "cost": self.cost if self.reachable else None,
             "cars": self.cars if self.reachable else None,

@@ -53,8 +53,8 @@ def longest_paths(
 
     Examples
     --------
-    >>> board = Board([("A", "B", 2), ("B", "C", 3), ("C", "D", 4)])
-    >>> longest_paths(board, [0, 0, 1], players=2).tolist()
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3), ("C", "D", 4)])
+    >>> ttr.longest_paths(board, [0, 0, 1], players=2).tolist()
     [5, 4]
     """
     players = _checked_players(board, players)
@@ -111,8 +111,8 @@ def final_scores(
 
     Examples
     --------
-    >>> board = Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
-    >>> final_scores(board, [0, 0], [0], players=2).tolist()
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
+    >>> ttr.final_scores(board, [0, 0], [0], players=2).tolist()
     [21, 0]
     """
     players = _checked_players(board, players)
