@@ -62,14 +62,18 @@ def split_hands(
     sets: NDArray[Any],
     trees: NDArray[Any],
     room: Room,
-    no_routes: Ints,
+    routes: Ints,
     halt: Ints,
 ) -> None:
     """Solve the hands that are not solved yet, for every subset of their draws.
 
-    Each has its own stretch of `sets`, and `trees` is at least as long as those.
+    Each has its own stretch of `sets`, and `trees` is at least as long as those. `routes` is
+    only looked at: unless it is empty, the routes of the best splits will be asked for.
     """
-    asked, all_at_once = 0, len(sets) <= LANES  # One run of the program then finds them all.
+    # One run of the program can find few trees at once. That may break a tie between splits
+    # another way, and a row's routes must not depend on its batch.
+    all_at_once = len(sets) <= LANES and not len(routes)
+    asked, no_routes = 0, routes[:0]
     for i in range(len(hands)):
         if not hands[i].is_solved:
             own = sets[hands[i].first_set :]

@@ -82,7 +82,7 @@ def _solve(
     halt: Ints,
 ) -> None:
     sets, trees = np.empty(set_count, SET), np.empty(set_count, TREE)
-    split_hands(programs, batch, hands, sets, trees, room, routes[:0], halt)
+    split_hands(programs, batch, hands, sets, trees, room, routes, halt)
     asked = 0
     for i in range(len(hands)):
         if halted(halt):

@@ -274,3 +274,8 @@ def test_a_view_gives_the_costs_of_its_offer_and_weighted_paths(europe):
         if game.is_over:
             break
     assert offers > 5
+
+
+def test_a_row_gets_the_same_routes_in_any_batch(usa):
+    hand = [19, 1, 11, 20, 15]  # It has two cheapest networks.
+    assert (ttr.network_routes(usa, [hand] * 70) == ttr.network_routes(usa, hand)).all()
