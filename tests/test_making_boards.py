@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import json
 import os
 import pickle
 import shutil
@@ -294,3 +295,9 @@ def test_settings_that_are_dear_to_read_are_refused(tmp_path, kind):
     (tmp_path / "board.toml").write_text(f"format = 1\n{text}")
     with pytest.raises(ttr.FastTTRError, match=message):
         ttr.load_board(tmp_path)
+
+
+def test_a_graph_shows_plain_values_to_all_but_the_file_writers(usa):
+    graph = ttr.to_networkx(usa)
+    assert json.loads(json.dumps(graph.graph))["rules"]["trains"] == 45
+    assert dict(graph.nodes["Denver"].items())["pos"] == usa.coordinates[usa.city_id("Denver")]

@@ -4,6 +4,7 @@ GraphML, GEXF and GML take only numbers and text. Importing this module needs Ne
 """
 
 import json
+import sys
 from typing import Any
 
 import networkx
@@ -11,12 +12,19 @@ import networkx
 from fastttr._base.results import plain_values
 
 _NESTED = ("pos", "tickets", "rules")
+_WRITERS = tuple(f"networkx.readwrite.{name}" for name in ("graphml", "gexf", "gml"))
 
 
 class Attributes(dict[str, Any]):
-    """A dict whose `items`, which is all that the writers read, gives nested values as JSON."""
+    """A dict that shows those formats' writers its nested values as JSON.
+
+    They read it through `items`, and have no hook for values. Everybody else who calls `items`
+    expects the lists and dicts themselves, so it has to ask who is calling.
+    """
 
     def items(self) -> Any:
+        if sys._getframe(1).f_globals.get("__name__") not in _WRITERS:
+            return super().items()
         flat = dict(self)
         for key in _NESTED:
             if key in flat and not isinstance(flat[key], str):
@@ -25,9 +33,6 @@ class Attributes(dict[str, Any]):
 
     def copy(self) -> "Attributes":
         return Attributes(self)
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Attributes, (dict(self),)  # Pickle and deepcopy would go through `items` too.
 
 
 class WritableGraph(networkx.MultiGraph):  # type: ignore[misc]
