@@ -46,3 +46,10 @@ def test_example_runs(name, tmp_path, monkeypatch):
     for word, member in members(PUBLIC[name]).items():
         assert inspect.getdoc(member), f"{name}.{word} has no docstring"
         run_examples(f"{name}.{word}", inspect.getdoc(member))
+
+
+@pytest.mark.parametrize("name", [name for name in PUBLIC if not inspect.isclass(PUBLIC[name])])
+def test_help_shows_a_short_signature(name):
+    function = getattr(PUBLIC[name], "py_func", PUBLIC[name])
+    assert "numpy._typing" not in str(inspect.signature(function))
+    assert len(str(inspect.signature(function))) < 500

@@ -1,5 +1,7 @@
 """What a bot needs, given its board and view. All of it works from Python too."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import NDArray
 

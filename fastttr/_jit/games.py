@@ -3,6 +3,8 @@
 A `board` is the record that bots are given. A `game` is an opaque array.
 """
 
+from __future__ import annotations
+
 from typing import Any, TypeAlias
 
 import numpy as np

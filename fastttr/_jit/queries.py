@@ -4,6 +4,8 @@ Get a board's `tables` in Python, and pass them in as an argument. Arrays are on
 any signed integer type. `players=0` closes no twins. Bad values raise `FastTTRError`.
 """
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -112,7 +114,7 @@ def draw_costs(
     Raises
     ------
     FastTTRError
-        For bad input, or a row past the exact limit, which no built-in board has.
+        For bad input, or a row past the exact limit that docs/queries.md states.
 
     Examples
     --------
@@ -148,7 +150,7 @@ def offer_costs(tables: Tables, view: ViewRecord, weights: Ints | None = None) -
     Raises
     ------
     FastTTRError
-        For bad input, or a row past the exact limit, which no built-in board has.
+        For bad input, or a row past the exact limit that docs/queries.md states.
 
     Examples
     --------
@@ -206,7 +208,7 @@ def network_routes(
     Raises
     ------
     FastTTRError
-        For bad input, or a row past the exact limit, which no built-in board has.
+        For bad input, or a row past the exact limit that docs/queries.md states.
 
     Examples
     --------
@@ -252,7 +254,7 @@ def detour_costs(
     Raises
     ------
     FastTTRError
-        For bad input, or a row past the exact limit, which no built-in board has.
+        For bad input, or a row past the exact limit that docs/queries.md states.
 
     Examples
     --------
@@ -305,7 +307,7 @@ def draw_gains(
     Raises
     ------
     FastTTRError
-        For bad input, or a row past the exact limit, which no built-in board has.
+        For bad input, or a row past the exact limit that docs/queries.md states.
 
     Examples
     --------

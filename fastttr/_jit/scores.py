@@ -3,6 +3,8 @@
 Arrays are one-dimensional, of any signed integer type. Bad values raise `FastTTRError`.
 """
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import NDArray
 

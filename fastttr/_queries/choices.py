@@ -1,6 +1,8 @@
 """Which tickets of a draw to keep."""
 
-from dataclasses import dataclass, field
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -44,12 +46,14 @@ class TicketChoice(Result):
     """False where the choice rests on upper bounds."""
     held_cut_off: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
     """[n, h]: the held tickets that are cut off. `cost` leaves them out, and so does `points`."""
+    _is_weighted: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
         return first_rows(self.cost.shape, self._describe)
 
     def _describe(self, row: Any) -> str:
-        cars = counted(int(self.cost[row]), "car")
+        cost = int(self.cost[row])
+        cars = f"a weight of {cost}" if self._is_weighted else counted(cost, "car")
         if not self.exact[row]:
             cars = f"at most {cars}"
         points = counted(int(self.points[row]), "point")
@@ -83,7 +87,7 @@ def choose_tickets(
     ----------
     trains : int or array_like [n], optional
         By default, the board's trains less those that the player has laid. With `weights`, this is
-        the budget in their units.
+        the budget in their units. The default is not converted, so give it unless they are in cars.
     keep_at_least : int, optional
         By default, the board's rule for draws during the game. A shorter draw is kept whole.
     allow_bound : bool
@@ -98,7 +102,7 @@ def choose_tickets(
     Raises
     ------
     FastTTRError
-        For bad input, or a row past the exact limit, which no built-in board has.
+        For bad input, or a row past the exact limit that docs/queries.md states.
 
     Examples
     --------
@@ -134,7 +138,8 @@ def choose_tickets(
 
     row_bytes = 4 * (batch.positions.row_bytes + len(members))
     run_rows(work, rows, batch.effort.usual, threads, row_bytes, batch.effort.worst)
-    return TicketChoice(*map(batch.positions.shaped, (keep, build, cost, net, exact, cut_off)))
+    arrays: Any = map(batch.positions.shaped, (keep, build, cost, net, exact, cut_off))
+    return replace(TicketChoice(*arrays), _is_weighted=weights is not None)
 
 
 def fewest_to_keep(board: Board, keep_at_least: int | None) -> int:

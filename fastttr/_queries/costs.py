@@ -1,5 +1,7 @@
 """The cost of tickets, or of any pairs of cities, in many positions."""
 
+from __future__ import annotations
+
 import functools
 from collections.abc import Iterable
 from itertools import chain

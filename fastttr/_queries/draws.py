@@ -1,5 +1,7 @@
 """The cost of every subset of a ticket draw."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any
 
@@ -116,7 +118,7 @@ def draw_costs(
     Raises
     ------
     FastTTRError
-        For bad input, or a row past the exact limit, which no built-in board has.
+        For bad input, or a row past the exact limit that docs/queries.md states.
 
     Examples
     --------

@@ -1,5 +1,7 @@
 """What drawing tickets now is worth, in many positions."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import Any
 

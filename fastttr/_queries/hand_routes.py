@@ -1,5 +1,7 @@
 """For many hands at once: the routes of a cheapest network, and what losing each would cost."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import Any
 

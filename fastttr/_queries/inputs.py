@@ -15,6 +15,7 @@ from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
 from fastttr._board.pieces import Ticket
+from fastttr._kernels.twins import has_few_players
 from fastttr._kernels.weights import Batch, dearest_network, weigh_routes
 from fastttr._runtime.threads import thread_count
 from fastttr._runtime.vectors import CUT_OFF
@@ -59,7 +60,7 @@ def closes_twins(board: Board, players: int | None) -> bool:
     rules = board.rules
     if type(players) is not int or not rules.min_players <= players <= rules.max_players:
         players = whole_number(players, "players", rules.min_players, rules.max_players)
-    return players < rules.double_routes_from
+    return has_few_players(players, rules.double_routes_from)
 
 
 class Rows:

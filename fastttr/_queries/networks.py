@@ -1,5 +1,7 @@
 """The routes of the cheapest network for a set of tickets."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -93,7 +95,7 @@ def cheapest_network(
     Raises
     ------
     FastTTRError
-        For bad input, or a row past the exact limit, which no built-in board has.
+        For bad input, or a row past the exact limit that docs/queries.md states.
 
     Examples
     --------

@@ -1,5 +1,7 @@
 """One shortest path, and a position as a SciPy matrix."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -144,7 +146,7 @@ def to_csr(
     players: int | None = None,
     *,
     weights: ArrayLike | None = None,
-) -> "csr_array[np.float64]":
+) -> csr_array[np.float64]:
     """A position as a symmetric matrix for `scipy.sparse.csgraph`, indexed by city id.
 
     Two cities have one entry: the cars of the shortest route between them that the player can

@@ -1,5 +1,7 @@
 """Seeded random positions and draws, for benchmarks, tests and trying things out."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import NDArray
 

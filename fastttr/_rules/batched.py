@@ -1,5 +1,7 @@
 """`longest_paths` and `final_scores`: scoring many positions at once."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import NoReturn, TypeAlias
 
