@@ -1,5 +1,7 @@
 """The routes of the cheapest network for a set of tickets."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,6 +56,7 @@ class Network:
         return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
         return {
             "cost": self.cost,
             "routes": list(self.routes),
@@ -92,7 +95,7 @@ def cheapest_network(
     Raises
     ------
     FastTTRError
-        For bad input, or a row past the exact limit, which no built-in board has.
+        For bad input, or a row past the exact limit that docs/queries.md states.
 
     Examples
     --------

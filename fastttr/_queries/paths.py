@@ -1,5 +1,7 @@
 """One shortest path, and a position as a SciPy matrix."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -43,6 +45,7 @@ class Path:
 
     @property
     def reachable(self) -> bool:
+        """Whether there is a path at all."""
         return self.cost != UNREACHABLE
 
     def __str__(self) -> str:
@@ -52,6 +55,7 @@ class Path:
         return f"{' – '.join(map(str, self.cities))} ({needs})"
 
     def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values. What is cut off costs None."""
         return {
             "cost": self.cost if self.reachable else None,
             "cars": self.cars if self.reachable else None,
@@ -142,7 +146,7 @@ def to_csr(
     players: int | None = None,
     *,
     weights: ArrayLike | None = None,
-) -> "csr_array[np.float64]":
+) -> csr_array[np.float64]:
     """A position as a symmetric matrix for `scipy.sparse.csgraph`, indexed by city id.
 
     Two cities have one entry: the cars of the shortest route between them that the player can

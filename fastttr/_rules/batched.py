@@ -1,5 +1,7 @@
 """`longest_paths` and `final_scores`: scoring many positions at once."""
 
+from __future__ import annotations
+
 from collections.abc import Callable
 from typing import NoReturn, TypeAlias
 
@@ -55,8 +57,8 @@ def longest_paths(
 
     Examples
     --------
-    >>> board = Board([("A", "B", 2), ("B", "C", 3), ("C", "D", 4)])
-    >>> longest_paths(board, [0, 0, 1], players=2).tolist()
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3), ("C", "D", 4)])
+    >>> ttr.longest_paths(board, [0, 0, 1], players=2).tolist()
     [5, 4]
     """
     players = _checked_players(board, players)
@@ -117,8 +119,8 @@ def final_scores(
 
     Examples
     --------
-    >>> board = Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
-    >>> final_scores(board, [0, 0], [0], players=2).tolist()
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
+    >>> ttr.final_scores(board, [0, 0], [0], players=2).tolist()
     [21, 0]
     """
     players = _checked_players(board, players)
