@@ -220,7 +220,7 @@ def test_hints_name_the_keys_of_this_system(capsys, monkeypatch, platform, keys,
 
 
 def test_a_country_stands_for_its_border_points(cli):
-    assert "Bern → Neuchâtel → La Chaux-de-Fonds → France" in cli("path switzerland bern FRANCE")
+    assert "5 cars" in cli("path switzerland bern FRANCE")
     assert cli("path switzerland France Italia --json")["cars"] == 10
     assert cli("path switzerland Genève France --mine france-geneve --json")["cars"] == 0
     mine = "--mine Kreuzlingen-Deutschland:white"

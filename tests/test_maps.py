@@ -198,7 +198,11 @@ def test_country_cards_go_with_the_main_tickets_only(folder, monkeypatch):
 def test_tables_are_read_as_spreadsheets_save_them(folder):
     text = "Passengers of the valley;\r\n\r\nPassengers;Name\r\n1.0;NORD\r\n3.0;bo\r\n;\r\n"
     (folder / "passengers.csv").write_bytes(text.encode("utf-16"))
+    edit(folder / "country-tickets.csv", "1,1,Bø,Nord", "1.0,1,Bø,Nord")
     assert ttr.load_board(folder) == valley()
+    edit(folder / "country-tickets.csv", "1.0,", "#REF!,")
+    with pytest.warns(ttr.FastTTRWarning, match="line 3: this row starts with #"):
+        ttr.load_board(folder)
 
 
 # fmt: off
@@ -226,6 +230,7 @@ BAD_FILES = [
     ("country-tickets.csv", "Nord,4", "Nord,", "tickets.csv, line 3: .*needs its points"),
     ("country-tickets.csv", "Bø,Nord", "Co,Nord", "tickets.csv, line 2: .*the same place"),
     ("country-tickets.csv", "Sud,5", "Sud,", "tickets.csv, line 5: .*needs its points"),
+    ("country-tickets.csv", "1,1,Bø,Nord", "NaN,1,Bø,Nord", "line 3: the card cell is empty"),
     ("attractions.csv", "Dal,2", "Dal,1.000", "attractions.csv, line 2: .*thousands"),
     ("attractions.csv", "name,", "name,points,", "attractions.csv, line 1: two columns"),
     ("passengers.csv", "Nord,", "Nord 1,", "passengers.csv, line 2: 'Nord 1' is a border point"),

@@ -1,6 +1,7 @@
 """The optional tables of a board folder: borders, country tickets, districts and the like."""
 
 import os
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -23,6 +24,8 @@ HEADERS = {
     ATTRACTIONS: ("name", "points"),
     PASSENGERS: ("name", "passengers"),
 }
+_POINT_ZERO = re.compile(r"^(\d+)\.0+$")
+"""A spreadsheet may write the card or the district 1 as 1.0."""
 
 
 class PlaceTables:
@@ -60,7 +63,9 @@ class PlaceTables:
             count = whole_number(cells.number(copies, "copies"), "copies", 1, MAX_TICKETS)
             worth = None if cells.is_nothing(points) else cells.number(points, "the ticket's worth")
             choice = self._place(_filled(a, "origin")), self._place(_filled(b, "country")), worth
-            return _filled(card, "card"), count, is_long(deck), choice
+            if cells.is_nothing(card):
+                raise FastTTRError("the card cell is empty; repeat the card on each of its rows")
+            return card, count, is_long(deck), choice
 
         tickets: list[tuple[Any, str]] = []
         if not (file := self._read(CARDS, row)):
@@ -149,7 +154,7 @@ def _grouped(file: FileReading) -> list[list[int]]:
     """The rows that have the same first value, in order of appearance."""
     groups: dict[str, list[int]] = {}
     for i, (key, *_) in enumerate(file.items):
-        groups.setdefault(name_key(key), []).append(i)
+        groups.setdefault(name_key(_POINT_ZERO.sub(r"\1", key)), []).append(i)
     return list(groups.values())
 
 

@@ -152,6 +152,12 @@ def read_table(
         if name in _COUNTS:
             _refuse_thousands(sheet, columns, name)
 
+    # A card numbered #1, or a spreadsheet's #REF!, would vanish without a word.
+    for remark in sheet.comments:
+        if len(remark.cells) == len(header.cells) and remark.cell(0)[1:2].isalnum():
+            sheet.note(remark.line, "this row starts with #, so it was skipped as a comment")
+            break
+
     def item(row: Row) -> Iterator[tuple[Any, ...]]:
         if any(row.cells[len(header.cells) :]):
             raise FastTTRError(f"there are more cells than the header's {len(header.cells)}")
