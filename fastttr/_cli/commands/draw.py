@@ -144,7 +144,13 @@ def _trains_left(board: "ttr.Board", owners: list[int]) -> int:
 
 
 def _names(board: "ttr.Board", ids: Sequence[int]) -> str:
-    return ", ".join(output.between(board.tickets[i]) for i in ids) or "nothing"
+    return ", ".join(_short_name(board.tickets[i]) for i in ids) or "nothing"
+
+
+def _short_name(ticket: "ttr.Ticket") -> str:
+    """Several tickets share a row, so there is no room to list their choices."""
+    count = len(_pairs(ticket))
+    return output.between(ticket) if count == 1 else f"{ticket.city_a}–any of {count}"
 
 
 def _print_subsets(board: "ttr.Board", result: dict[str, Any]) -> None:
@@ -180,7 +186,7 @@ def _print_choice(board: "ttr.Board", result: dict[str, Any]) -> None:
     if not result["exact"]:
         output.say("This hand is too big to solve exactly: cars are upper bounds.")
     if any("choices" in ticket for ticket in result["drawn"]):
-        output.say("In the table above, a ticket with several choices has its lowest points.")
+        output.say("The table gives a ticket with several choices its lowest points.")
     if result["routes"]:
         output.say()
         output.print_routes(board, [route["id"] for route in result["routes"]])
