@@ -36,6 +36,15 @@ def test_rate(measure, size, bot, name):
     check(measure.speed(title, job, games, at_least=TARGETS.get((bot, name))))
 
 
+@pytest.mark.parametrize("name", sorted(set(ttr.list_boards()) - {"usa", "europe"}))
+def test_other_maps(measure, size, name):
+    games = size(GAMES["random"])
+    usa = Reference("× USA", games_job("usa", "random", games), games)
+    job = games_job(name, "random", games)
+    title = f"simulate, random, {ttr.load_board(name).name}, {job().steps.mean():.0f} steps"
+    check(measure.speed(title, job, games, against=usa, at_least=0.5))
+
+
 def test_two_threads(measure, size):
     games = size(8192)
     one = Reference("× one thread", games_job("usa", "greedy", games), games)

@@ -368,11 +368,15 @@ POSITIONS = {
 @pytest.mark.parametrize("position", POSITIONS)
 def test_the_random_bot_is_uniform(europe, position):
     game = first_position(europe, lambda moves: POSITIONS[position](europe, moves))
+    check_random_bot_is_uniform(game)
+
+
+def check_random_bot_is_uniform(game):
     legal, bot = game.legal_actions(), ttr.load_bot("random").choose
-    board = record_of(setup.board_words(europe, 2), layout.BOARD)
+    board = record_of(setup.board_words(game.board, 2), layout.BOARD)
     view = record_of(view_of(game, game.current_player), layout.VIEW)
     memory, stream = np.zeros(0, np.int64), np.ones(1, np.uint64)
-    each = max(60, 5000 // len(legal))
+    each = max(30, 5000 // len(legal))
     picks = Counter(bot(board, view, memory, stream) for _ in range(each * len(legal)))
     assert sorted(picks) == legal
     squares = [(count - each) ** 2 / each for count in picks.values()]

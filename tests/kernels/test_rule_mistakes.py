@@ -25,9 +25,9 @@ def counts(cards):
 class Position:
     """A game without opening tickets, in which every seat starts with ten red cards."""
 
-    def __init__(self, routes=LINE, tickets=(), players=2, seed=0, **rules):
+    def __init__(self, routes=LINE, tickets=(), players=2, seed=0, places=None, **rules):
         rules = ttr.Rules(first_tickets=0, first_keep=0, **rules)
-        self.board, self.players = ttr.Board(routes, tickets, rules=rules), players
+        self.board, self.players = ttr.Board(routes, tickets, rules=rules, **places or {}), players
         self.moves, self.numbers = numbered_moves(self.board)
         self.words = setup.board_words(self.board, players), new_words(layout.STATE)
         self.actions = np.empty(len(self.moves) + 1, np.int32)
