@@ -15,9 +15,16 @@ from fastttr._board.pieces import Route, Ticket
 from fastttr._game.knowledge import Knowledge
 from fastttr._solvers.play.problem import Problem, best_play
 from fastttr._solvers.play.result import BestPlay
+from fastttr._solvers.scope import left_out_on, refuse_unmodelled
 
 
 def best_play_from(outlook: Outlook, turns: int | None, seconds: float) -> BestPlay:
+    refuse_unmodelled("the best play", outlook.board, with_cards=True)
+    play = _with_best_borrowing(outlook, turns, seconds)
+    return replace(play, left_out=left_out_on(outlook.board))
+
+
+def _with_best_borrowing(outlook: Outlook, turns: int | None, seconds: float) -> BestPlay:
     """Decide what my stations borrow one by one, the most promising choices first.
 
     A station that is still undecided borrows all its routes at once, which gives a bound.

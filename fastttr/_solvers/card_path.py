@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
 from fastttr._board.graph import Graph
 from fastttr._kernels.dijkstra import EVERY_CITY, FAR, NO_ROUTE, across, new_search, search_from
 from fastttr._kernels.weights import CLOSED
@@ -57,6 +58,12 @@ def fewest_cards_path(
     Returns the number of routes (NO_ROUTE if no path fits the trains), and whether the search
     finished within `budget` steps.
     """
+    for route in range(len(weights)):
+        price = prices[route]
+        if price.wilds < price.length or price.sets:
+            raise FastTTRError("the card path does not model limits on locomotives, or sets")
+        if weights[route] > price.length:
+            raise FastTTRError("the card path does not model mountains")
     shortfall = np.empty(len(weights), np.int64)
     for route in range(len(weights)):
         shortfall[route] = _shortfall(prices[route], hand) if weights[route] > 0 else weights[route]

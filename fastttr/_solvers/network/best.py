@@ -22,6 +22,7 @@ from fastttr._solvers.network.branching import explore
 from fastttr._solvers.network.frontier import Frontier, new_lanes
 from fastttr._solvers.network.layout import MAX_TRAINS, NODE, PROBLEM, SCALE
 from fastttr._solvers.network.problem import Problem, check_size, new_problem
+from fastttr._solvers.scope import left_out_lines, left_out_on, refuse_unmodelled
 
 _STAGE_STEP = 1.08
 _SHARE_FOR_STAGES = 0.4
@@ -55,6 +56,8 @@ class BestNetwork(Result):
     route_points: int
     ticket_points: int
     _board: Board = field(repr=False, compare=False)
+    left_out: tuple[str, ...] = ()
+    """The bonuses of this board that the score does not count."""
 
     def __str__(self) -> str:
         verdict = "proven best" if self.proven else f"not proven; at most {self.upper_bound}"
@@ -66,7 +69,7 @@ class BestNetwork(Result):
         ]
         if self.completed:
             lines += ["Tickets:", *(f"  {self._board.tickets[i]}" for i in self.completed)]
-        return "\n".join(lines)
+        return "\n".join([*lines, *left_out_lines(self.left_out)])
 
 
 def best_network(
@@ -123,6 +126,7 @@ def best_network(
     weights = position_weights(board, owners, player, players)
     hand = np.arange(len(board.tickets)) if tickets is None else distinct_tickets(board, tickets)
     check_size(board, len(hand))
+    refuse_unmodelled("best_network", board, with_cards=False)
     seconds, threads = checked_seconds(time_limit), thread_count(threads)
     check_progress(progress)
     if trains is None:
@@ -193,5 +197,14 @@ def _result(board: Board, weights: Ints, hand: Ints, routes: Ints, bound: int) -
     score, trains = route_points + ticket_points, int(weights[routes].sum())
     claims = tuple(routes.tolist())
     return BestNetwork(
-        score, score == bound, bound, claims, done, trains, route_points, ticket_points, board
+        score,
+        score == bound,
+        bound,
+        claims,
+        done,
+        trains,
+        route_points,
+        ticket_points,
+        board,
+        left_out_on(board),
     )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fastttr._base.results import Result, text_table
 from fastttr._board.pieces import Route, Ticket
 from fastttr._rules.cards import cards_text
+from fastttr._solvers.scope import left_out_lines
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,8 @@ class BestPlay(Result):
     routes: tuple[PaidRoute, ...]
     completed: tuple[Ticket, ...]
     failed: tuple[Ticket, ...]
+    left_out: tuple[str, ...] = ()
+    """The bonuses of the board that the score does not count."""
 
     def __str__(self) -> str:
         return "\n".join(self._lines())
@@ -60,4 +63,4 @@ class BestPlay(Result):
         for title, tickets in (("Completed", self.completed), ("Failed", self.failed)):
             if tickets:
                 lines.append(f"{title}: {', '.join(map(str, tickets))}")
-        return lines
+        return [*lines, *left_out_lines(self.left_out)]
