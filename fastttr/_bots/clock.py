@@ -3,16 +3,22 @@
 import numpy as np
 
 from fastttr._board.constants import FREE
-from fastttr._bots.moves import longest_claim, thrifty_claim
+from fastttr._bots.moves import any_claim, richest_claim, route_claimed
 from fastttr._bots.needs import NeedsRecord, build_station
 from fastttr._bots.plans import PlanRecord
-from fastttr._game.actions import NO_ACTION, claim_of
+from fastttr._bots.rewards import claim_points
+from fastttr._game.actions import NO_ACTION
 from fastttr._game.layout import NOT_LAST_ROUND, BoardRecord, ViewRecord
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._runtime.compiler import inlined, inner
 
-_CARS_PER_CLAIM = 4.0
 _CARDS_PER_TURN = 1.8
+
+
+@inlined
+def cars_per_claim(board: BoardRecord) -> float:
+    """A guess. It is 4 with 40 trains or more, and maps with fewer have shorter routes."""
+    return float(min(4.0, 1.5 + board.trains / 16))
 
 
 @inner
@@ -25,7 +31,7 @@ def turns_left(board: BoardRecord, view: ViewRecord) -> float:
         if seat != view.mine.seat:
             cars = table.trains[seat] - board.last_round_trains
             cards = max(0, cars - table.card_counts[seat])
-            fewest = min(fewest, np.ceil(cars / _CARS_PER_CLAIM) + cards / _CARDS_PER_TURN)
+            fewest = min(fewest, np.ceil(cars / cars_per_claim(board)) + cards / _CARDS_PER_TURN)
     return 1.0 + fewest
 
 
@@ -37,27 +43,26 @@ def turns_needed(plan: PlanRecord, cards_to_draw: int) -> float:
 @inner
 def last_move(board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: NeedsRecord) -> int:
     """The claim or station that scores most at once, with any tickets that it completes."""
-    best, most = longest_claim(board, view, 1), 0
+    best, most = richest_claim(board, view, 1), 0
     if best != NO_ACTION:
-        most = board.route_points[claim_of(board, best).route]
+        most = claim_points(board, view, route_claimed(board, best))
     for i in range(plan.size):
-        action = thrifty_claim(board, view, needs.targets[i].route)
-        points = board.route_points[plan.routes[i]] + _completed_by(
-            board, view, plan, plan.routes[i]
-        )
+        action = any_claim(board, view, needs.targets[i].route)
+        points = claim_points(board, view, plan.routes[i])
+        points += completed_by(board, view, plan, plan.routes[i])
         if action != NO_ACTION and points > most:
             best, most = action, points
     action = build_station(board, view, plan, needs, True)
     if (
         action != NO_ACTION
-        and _completed_by(board, view, plan, NO_ROUTE) - board.bonuses[0].station_points > most
+        and completed_by(board, view, plan, NO_ROUTE) - board.bonuses[0].station_points > most
     ):
         best = action
     return best
 
 
 @inner
-def _completed_by(board: BoardRecord, view: ViewRecord, plan: PlanRecord, route: int) -> int:
+def completed_by(board: BoardRecord, view: ViewRecord, plan: PlanRecord, route: int) -> int:
     """The swing in points from claiming a planned route or, for NO_ROUTE, from the next station."""
     swing = 0
     for i in range(plan.ticket_count):
@@ -72,5 +77,6 @@ def _completed_by(board: BoardRecord, view: ViewRecord, plan: PlanRecord, route:
                 )
                 gaps += 1
                 closed += part == route or (route == NO_ROUTE and is_lent)
-        swing += 2 * board.ticket_points[plan.tickets[i]] * (gaps == closed == 1)
+        if gaps == closed == 1:
+            swing += 2 * board.ticket_points[plan.tickets[i]] + plan.extra_points[i]
     return swing

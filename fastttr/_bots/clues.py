@@ -33,7 +33,7 @@ _SMALL_DETOUR = 2.0
 @allocating
 def plain_distances(board: BoardRecord) -> Ints:
     """Cars between all cities, on the empty board."""
-    return _distances(board, board.length[:].astype(np.int64))
+    return _distances(board, board.cars[:].astype(np.int64))
 
 
 @allocating
@@ -45,10 +45,28 @@ def read_clues(
     degrees, dead_end_tickets = np.empty(CITY_SLOTS, np.int16), np.empty(CITY_SLOTS, np.int16)
     _price_routes(board, table, seat, to_lay, laid, degrees)
     left, along = _distances(board, to_lay), _distances(board, laid)
+    ends = np.empty((board.ticket_count, 2), np.int64)
     for ticket in range(board.ticket_count):
-        _path_clues(board, ticket, table.trains[seat], plain, left, along, clues[ticket])
-    _end_clues(board, left, degrees, dead_end_tickets, clues)
-    _way_clues(board, table, seat, plain, clues)
+        pair = _nearest_pair(board, ticket, left)
+        ends[ticket, 0], ends[ticket, 1] = pair.city_a, pair.city_b
+        _path_clues(board, ends[ticket], table.trains[seat], plain, left, along, clues[ticket])
+        points = board.ticket_points[ticket] + pair.extra
+        clues[ticket, POINTS] = max(0.0, min(1.0, points / board.trains))
+        clues[ticket, LONG] = board.ticket_is_long[ticket]
+    _end_clues(board, ends, left, degrees, dead_end_tickets, clues)
+    _way_clues(board, table, seat, ends, plain, clues)
+
+
+@inner
+def _nearest_pair(board: BoardRecord, ticket: int, left: Ints) -> Any:
+    """A ticket is judged by its pair with the fewest cars `left`; of equals, the most valuable."""
+    best = board.pairs[board.first_pair[ticket]]
+    for i in range(board.first_pair[ticket] + 1, board.first_pair[ticket + 1]):
+        pair = board.pairs[i]
+        nearer_by = left[best.city_a, best.city_b] - left[pair.city_a, pair.city_b]
+        if nearer_by > 0 or (nearer_by == 0 and pair.extra > best.extra):
+            best = pair
+    return best
 
 
 @inner
@@ -85,40 +103,38 @@ def _distances(board: BoardRecord, costs: Ints) -> Ints:
 @inner
 def _path_clues(
     board: BoardRecord,
-    ticket: int,
+    ends: Ints,
     trains: int,
     plain: Ints,
     left: Ints,
     along: Ints,
     row: NDArray[Any],
 ) -> None:
-    a, b = board.ticket_ends[ticket, 0], board.ticket_ends[ticket, 1]
+    a, b = ends[0], ends[1]
     whole = max(1, plain[a, b])
     row[LAID] = max(0.0, 1 - left[a, b] / whole)
     row[LAID_SQUARED] = row[LAID] * row[LAID]
     row[DONE] = left[a, b] == 0
-    row[DIRECT] = row[DONE] * whole / max(1, along[a, b])
+    row[DIRECT] = whole / max(1, along[a, b]) if row[DONE] else 0.0
     row[OUT_OF_REACH] = left[a, b] > trains
     row[CARS_LEFT] = min(1.0, left[a, b] / (trains + 1))
-    row[POINTS] = max(0.0, min(1.0, board.ticket_points[ticket] / board.trains))
-    row[LONG] = board.ticket_is_long[ticket]
 
 
 @inner
 def _end_clues(
-    board: BoardRecord, left: Ints, degrees: Ints, rivals: Ints, clues: NDArray[Any]
+    board: BoardRecord, ends: Ints, left: Ints, degrees: Ints, rivals: Ints, clues: NDArray[Any]
 ) -> None:
     """A dead end says most about a ticket if few other tickets could explain it."""
     for city in range(board.city_count):
         rivals[city] = 0
     for ticket in range(board.ticket_count):
         for end in range(2):
-            rivals[board.ticket_ends[ticket, end]] += clues[ticket, LAID] > 0.5
+            rivals[ends[ticket, end]] += clues[ticket, LAID] > 0.5
     for ticket in range(board.ticket_count):
         row = clues[ticket]
         row[ENDS] = row[DEAD_ENDS] = row[EXPLAINED] = row[FAR_END] = 0
         for end in range(2):
-            city, gap = board.ticket_ends[ticket, end], _FAR
+            city, gap = ends[ticket, end], _FAR
             for other in range(board.city_count):
                 gap = min(gap, left[city, other] if degrees[other] else _FAR)
             row[FAR_END] = max(row[FAR_END], gap / (gap + board.trains / 8))
@@ -131,11 +147,11 @@ def _end_clues(
 
 @inner
 def _way_clues(
-    board: BoardRecord, table: TableRecord, seat: int, plain: Ints, clues: NDArray[Any]
+    board: BoardRecord, table: TableRecord, seat: int, ends: Ints, plain: Ints, clues: NDArray[Any]
 ) -> None:
     """How much of what the seat has built lies on, or near, each ticket's shortest paths."""
     for ticket in range(board.ticket_count):
-        a, b = board.ticket_ends[ticket, 0], board.ticket_ends[ticket, 1]
+        a, b = ends[ticket, 0], ends[ticket, 1]
         cars, stations = 0.0, 0.0
         for i in range(board.route_count):
             if table.owners[i] == seat:

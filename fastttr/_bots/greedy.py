@@ -4,6 +4,7 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_DRAW
+from fastttr._bots.clock import cars_per_claim
 from fastttr._bots.moves import (
     SEARCH,
     SearchRecord,
@@ -12,12 +13,14 @@ from fastttr._bots.moves import (
     finish_tunnel,
     keep_open,
     last_resort,
-    longest_claim,
+    richest_claim,
     search_in,
+    set_claim,
     take_wanted,
     weigh_by_cars,
 )
-from fastttr._bots.random import random_action
+from fastttr._bots.pairs import best_pair
+from fastttr._bots.rare_phases import rare_action
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION
 from fastttr._game.layout import (
     CITY_SLOTS,
@@ -30,9 +33,9 @@ from fastttr._game.layout import (
     ViewRecord,
 )
 from fastttr._game.score import graph_of
-from fastttr._game.tickets import fewest_to_keep
+from fastttr._game.tickets import fewest_to_keep, tickets_left
 from fastttr._kernels.dijkstra import FAR, find_path
-from fastttr._rules.paying import CARD_KINDS, best_color, colored_spaces
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, best_color, colored_spaces
 from fastttr._runtime.compiler import callback, inner
 from fastttr._runtime.records import (
     Record,
@@ -57,9 +60,10 @@ class GreedyMemory(Record):
 MEMORY = dtype_of(GreedyMemory)
 _memory_in = record_reader(MEMORY)
 _MEMORY_BYTES = MEMORY.itemsize
-_TRAINS_FOR_TICKETS = 12
-_WORTH_A_TURN = 4
-"""With no ticket to work on, shorter routes wait for the last round."""
+_CLAIMS_FOR_TICKETS = 3
+"""It draws tickets if it has the trains for this many claims."""
+_PLENTY = 3
+"""It pays with sets if it holds this many cards for each route of its path, and for each car."""
 
 
 @callback
@@ -67,7 +71,7 @@ def greedy(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) -> 
     check_memory(memory, _MEMORY_BYTES)
     table, notes = view.table, _memory_in(memory)
     if table.phase > OVER:
-        return random_action(board, table, view.mine, stream)
+        return rare_action(board, view)
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)
     if table.offer_sizes[table.player]:
@@ -76,17 +80,18 @@ def greedy(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) -> 
     action = _claim_or_tickets(board, view, notes) if table.phase == TURN else NO_ACTION
     if action == NO_ACTION:
         _count_wanted(board, view, notes)
-        action = take_wanted(view, notes.wanted)
+        action = take_wanted(board, view, notes.wanted)
     return last_resort(board, view, stream) if action == NO_ACTION else action
 
 
 @inner
 def _cars_for(board: BoardRecord, notes: GreedyMemory, ticket: int) -> int:
-    """A ticket's cars by the weights in `notes`, where its path is left."""
-    search, ends = search_in(board, notes.search), board.ticket_ends[ticket]
-    size = find_path(graph_of(board), notes.weights[:], ends[0], ends[1], search, notes.path[:])
+    """The cars of a ticket's nearest choice by the weights in `notes`, where its path is left."""
+    search = search_in(board, notes.search)
+    start, end, _ = best_pair(board, notes.weights[:], ticket, 0, search)
+    size = find_path(graph_of(board), notes.weights[:], start, end, search, notes.path[:])
     notes.path_size = max(0, size)
-    cars: int = search.distance[ends[1]]
+    cars: int = search.distance[end]
     return cars
 
 
@@ -98,10 +103,14 @@ def _keep_nearest(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> 
     for i in range(offered):
         notes.offer_cars[i] = _cars_for(board, notes, view.mine.offer[i])
     notes.path_size = 0
-    for count in range(offered):
-        nearest = np.argmin(notes.offer_cars[:offered])
-        if count < fewest_to_keep(board, view.table) or notes.offer_cars[nearest] == 0:
-            kept |= 1 << nearest  # type: ignore[assignment]
+    count = long = 0
+    for _ in range(offered):
+        nearest = int(np.argmin(notes.offer_cars[:offered]))
+        is_long = board.ticket_is_long[view.mine.offer[nearest]]
+        is_wanted = count < fewest_to_keep(board, view.table) or notes.offer_cars[nearest] == 0
+        if is_wanted and long + is_long <= board.most_long_kept:
+            kept |= 1 << nearest
+            count, long = count + 1, long + is_long
         notes.offer_cars[nearest] = FAR + 1
     return KEEP + kept
 
@@ -133,13 +142,27 @@ def _claim_or_tickets(board: BoardRecord, view: ViewRecord, notes: GreedyMemory)
         if action != NO_ACTION:
             return action
     if table.turns_left != NOT_LAST_ROUND:
-        return longest_claim(board, view, 1)
+        return richest_claim(board, view, 1)
     if notes.path_size:
-        return NO_ACTION
+        return _claim_with_sets(board, view, notes)
     trains = table.trains[view.mine.seat]
-    if trains >= _TRAINS_FOR_TICKETS and table.pile_size:
+    if trains >= _CLAIMS_FOR_TICKETS * cars_per_claim(board) and tickets_left(table):
         return DRAW_TICKETS
-    return longest_claim(board, view, min(_WORTH_A_TURN, trains - board.last_round_trains))
+    # With no ticket to work on, short routes wait for the last round.
+    shortest = min(int(cars_per_claim(board)), trains - board.last_round_trains)
+    return richest_claim(board, view, shortest)
+
+
+@inner
+def _claim_with_sets(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> int:
+    for i in range(notes.path_size):
+        route = notes.path[i]
+        plenty = _PLENTY * (notes.path_size + board.length[route])
+        if board.prices[route].sets and view.table.card_counts[view.mine.seat] >= plenty:
+            action = set_claim(board, view, route)
+            if action != NO_ACTION:
+                return action
+    return NO_ACTION
 
 
 @inner
@@ -150,3 +173,4 @@ def _count_wanted(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> 
         route = notes.path[i]
         color = best_color(board.color[route], view.mine.hand)
         notes.wanted[color] += colored_spaces(board.prices[route])
+        notes.wanted[LOCOMOTIVE] += board.prices[route].wilds

@@ -16,6 +16,7 @@ from fastttr._game.layout import (
     TICKET_SLOTS,
     BoardRecord,
     StateRecord,
+    TableRecord,
     ViewRecord,
     board_in,
     view_in,
@@ -59,15 +60,24 @@ def ticket_odds(board: BoardRecord, view: ViewRecord, odds: NDArray[Any]) -> Non
         _share_out(board, appeal, odds)
         for seat in range(board.players):
             held = float(table.ticket_counts[seat])
-            long_held = min(
-                _total(odds[seat], long), board.first_long_tickets, table.opening_kept[seat]
-            )
-            long_held = max(long_held, held - len(regular))
-            # Where the long tickets are within their limit, they grow or shrink with the others.
-            growth = held / (_total(odds[seat], long) + _total(odds[seat], regular) + _TINY)
-            long_held = min(long_held * growth, board.first_long_tickets, table.opening_kept[seat])
+            long_held = _long_held(board, table, seat, odds[seat], regular, long)
             _aim_at(long_held, odds[seat], long, appeal[seat])
             _aim_at(held - long_held, odds[seat], regular, appeal[seat])
+
+
+@inner
+def _long_held(
+    board: BoardRecord, table: TableRecord, seat: int, odds: NDArray[Any], regular: Ints, long: Ints
+) -> float:
+    """How many of a seat's tickets should be long ones. With two piles, everybody knows."""
+    if board.mixed_tickets:
+        return float(table.long_counts[seat])
+    held = float(table.ticket_counts[seat])
+    most = min(board.first_long_tickets, board.most_long_kept, table.opening_kept[seat])
+    long_held = max(min(_total(odds, long), most), held - len(regular))
+    # Where the long tickets are within their limit, they grow or shrink with the others.
+    growth = held / (_total(odds, long) + _total(odds, regular) + _TINY)
+    return float(min(long_held * growth, most))
 
 
 @inner
@@ -126,7 +136,7 @@ def redeal(
     for ticket in range(board.ticket_count):
         becomes[ticket] = was[ticket] = ticket
         unclaimed[ticket] = 1 + _TINY
-    for kind in range(2 if board.first_long_tickets else 1):
+    for kind in range(2 if board.first_long_tickets or board.mixed_tickets else 1):
         long = kind == 1
         pool = unseen_tickets(board, view, long)
         shuffle(pool, state.stream[:])
@@ -177,6 +187,8 @@ def _rename(board: BoardRecord, state: StateRecord, becomes: Ints) -> None:
     table = state.table
     for place in range(table.pile_size):
         state.pile[place] = becomes[state.pile[place]]
+    for place in range(table.long_pile_size):
+        state.long_pile[place] = becomes[state.long_pile[place]]
     for ticket in range(board.ticket_count):
         state.ticket_owners[ticket] = FREE
     for seat in range(board.players):

@@ -5,6 +5,7 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._bots.random import random_action
+from fastttr._bots.rewards import claim_points
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -12,13 +13,15 @@ from fastttr._game.actions import (
     PAY_TUNNEL,
     TAKE_FACE_UP,
     claim_action,
+    claim_of,
 )
 from fastttr._game.cards import cards_left
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, ROW, TURN, BoardRecord, ViewRecord
 from fastttr._game.legal import is_legal_choice
-from fastttr._kernels.dijkstra import Search
+from fastttr._game.rare_moves import can_claim_with_sets
+from fastttr._kernels.dijkstra import NO_ROUTE, Search
 from fastttr._kernels.weights import CLOSED
-from fastttr._rules.paying import LOCOMOTIVE, NO_PAYMENT, thrifty_payment
+from fastttr._rules.paying import LOCOMOTIVE, NO_PAYMENT, best_color, thrifty_payment
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.records import Record, dtype_of, field
 
@@ -51,6 +54,7 @@ def search_in(board: BoardRecord, room: SearchRecord) -> Search:
 def weigh_by_cars(board: BoardRecord, view: ViewRecord, weights: Ints) -> None:
     for route in range(board.route_count):
         is_mine, is_open = view.table.owners[route] == view.mine.seat, view.mine.open_routes[route]
+        # Arithmetic, because branches on the owners would be mispredicted.
         weights[route] = board.cars[route] * is_open + CLOSED * (1 - is_open - is_mine)
 
 
@@ -75,25 +79,57 @@ def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
 
 
 @inner
+def set_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
+    """Claim a route with sets of any cards, which are then laid one by one."""
+    mine = view.mine
+    held = mine.hand[best_color(board.color[route], mine.hand)]
+    if can_claim_with_sets(board, view.table, mine, route, held):
+        for action in range(board.first_set_claim, board.first_lay):
+            if board.set_routes[action - board.first_set_claim] == route:
+                return action
+    return NO_ACTION
+
+
+@inlined
+def any_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
+    """`thrifty_claim`, or else one with sets."""
+    action = thrifty_claim(board, view, route)
+    if action == NO_ACTION and board.prices[route].sets:
+        return set_claim(board, view, route)
+    return action
+
+
+@inner
+def route_claimed(board: BoardRecord, action: int) -> int:
+    """The route of a claim, with sets or without. NO_ROUTE for any other action."""
+    if board.first_claim[0] <= action < board.first_set_claim:
+        return int(claim_of(board, action).route)
+    if board.first_set_claim <= action < board.first_lay:
+        return int(board.set_routes[action - board.first_set_claim])
+    return NO_ROUTE
+
+
+@inner
 def claim_either(board: BoardRecord, view: ViewRecord, route: int) -> int:
     """Claim a route, or else a parallel one that is no longer."""
     action, twin = thrifty_claim(board, view, route), board.routes[route].twin
     while action == NO_ACTION and twin != route:
-        if board.length[twin] <= board.length[route]:
+        if board.cars[twin] <= board.cars[route]:
             action = thrifty_claim(board, view, twin)
         twin = board.routes[twin].twin
     return action
 
 
 @inner
-def longest_claim(board: BoardRecord, view: ViewRecord, shortest: int) -> int:
-    """Claim the longest route that my cards pay for, if it has at least `shortest` cars."""
-    best = NO_ACTION
+def richest_claim(board: BoardRecord, view: ViewRecord, shortest: int) -> int:
+    """Claim the route that scores most, of those with at least `shortest` cars. Ties go long."""
+    best, best_rank = NO_ACTION, (-1, 0)
     for route in range(board.route_count):
-        if board.length[route] >= shortest:
-            action = thrifty_claim(board, view, route)
+        if board.cars[route] >= shortest:
+            rank = (int(claim_points(board, view, route)), int(board.cars[route]))
+            action = any_claim(board, view, route) if rank > best_rank else NO_ACTION
             if action != NO_ACTION:
-                best, shortest = action, board.length[route] + 1
+                best, best_rank = action, rank
     return best
 
 
@@ -107,14 +143,17 @@ def finish_tunnel(board: BoardRecord, view: ViewRecord) -> int:
 
 
 @inner
-def take_wanted(view: ViewRecord, wanted: Ints) -> int:
-    """Take the face-up colour that is `wanted` most; if none is, a blind card."""
+def take_wanted(board: BoardRecord, view: ViewRecord, wanted: Ints) -> int:
+    """Take the face-up card that is `wanted` most; if none is, a blind card.
+
+    It never takes a locomotive that would use up the turn.
+    """
     if cards_left(view.table) == 0:
         return NO_ACTION
     best, most = DRAW_BLIND, 0
     for place in range(ROW):
         card = view.table.face_up[place]
-        if card != LOCOMOTIVE and wanted[card] > most:
+        if wanted[card] > most and (card != LOCOMOTIVE or not board.locomotive_takes_turn):
             best, most = TAKE_FACE_UP + place, wanted[card]
     return best
 
@@ -122,5 +161,5 @@ def take_wanted(view: ViewRecord, wanted: Ints) -> int:
 @inner
 def last_resort(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     """For when no card can be drawn. This always gives a legal action."""
-    action = longest_claim(board, view, 1) if view.table.phase == TURN else NO_ACTION
+    action = richest_claim(board, view, 1) if view.table.phase == TURN else NO_ACTION
     return random_action(board, view.table, view.mine, stream) if action == NO_ACTION else action

@@ -4,6 +4,7 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
+from fastttr._bots.moves import set_claim
 from fastttr._bots.plans import PlanRecord
 from fastttr._game.actions import NO_ACTION, claim_action, station_action
 from fastttr._game.layout import ROUTE_SLOTS, BoardRecord, ViewRecord
@@ -19,6 +20,7 @@ from fastttr._rules.paying import (
     most_locomotives,
     thrifty_payment,
 )
+from fastttr._rules.sets import fewest_sets
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.records import Record, Records, dtype_of, field
 
@@ -37,8 +39,8 @@ TARGET = dtype_of(TargetRecord)
 class NeedsRecord(Record):
     spare: Ints = field(np.int64, CARD_KINDS)
     lacking: Ints = field(np.int64, CARD_KINDS)
-    # The cards lacking, of which spare locomotives can stand in for some.
-    total: int = field(np.int64)
+    total: int = field(np.int64)  # The cards lacking.
+    wilds: int = field(np.int64)  # The coloured ones among them that locomotives may replace.
     size: int = field(np.int64)
     targets: Records[TargetRecord] = field(TARGET, ROUTE_SLOTS)
 
@@ -51,7 +53,7 @@ def share_cards(board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: N
     """Start afresh from a plan's routes. Gray ones come last, and get what is left."""
     for kind in range(CARD_KINDS):
         needs.spare[kind], needs.lacking[kind] = view.mine.hand[kind], 0
-    needs.size, needs.total = plan.size, 0
+    needs.size, needs.total, needs.wilds = plan.size, 0, 0
     for is_gray in (False, True):
         for i in range(plan.size):
             if (board.color[plan.routes[i]] == ANY_COLOR) == is_gray:
@@ -69,6 +71,7 @@ def _best_twin(board: BoardRecord, view: ViewRecord, needs: NeedsRecord, route: 
     best, twin = route, board.routes[route].twin
     while twin != route:
         is_alike = board.length[twin] == board.length[route] and board.color[twin] != ANY_COLOR
+        is_alike &= board.cars[twin] == board.cars[route]
         if is_alike and view.mine.open_routes[twin] and board.color[best] != ANY_COLOR:
             best = twin if needs.spare[board.color[twin]] > needs.spare[board.color[best]] else best
         twin = board.routes[twin].twin
@@ -77,12 +80,14 @@ def _best_twin(board: BoardRecord, view: ViewRecord, needs: NeedsRecord, route: 
 
 @inner
 def _reserve(board: BoardRecord, needs: NeedsRecord, route: int, place: int) -> None:
-    wanted, color = colored_spaces(board.prices[route]), board.color[route]
+    price = board.prices[route]
+    wanted, color = colored_spaces(price), board.color[route]
     if color == ANY_COLOR:
-        color = _color_for(needs, wanted)
+        color = _color_for(board, needs, wanted)
     target = needs.targets[place]
     target.route, target.color, target.short = route, color, _take(needs, color, wanted)
-    _take(needs, LOCOMOTIVE, board.length[route] - wanted)
+    _take(needs, LOCOMOTIVE, price.ferry)
+    needs.wilds += min(target.short, price.wilds - price.ferry)
 
 
 @inlined
@@ -95,20 +100,27 @@ def _take(needs: NeedsRecord, kind: int, wanted: int) -> int:
 
 
 @inlined
-def _color_for(needs: NeedsRecord, wanted: int) -> int:
+def _color_for(board: BoardRecord, needs: NeedsRecord, wanted: int) -> int:
     """The smallest pile that is enough; or else the largest, of a colour not lacking elsewhere."""
     best, best_rank = 0, -ROUTE_SLOTS * ROUTE_SLOTS
     for kind in range(LOCOMOTIVE):
         spare = needs.spare[kind]
         rank = 2 * ROUTE_SLOTS - spare if spare >= wanted else spare - needs.lacking[kind]
-        best, best_rank = kind if rank > best_rank else best, max(rank, best_rank)
+        if rank > best_rank and board.cards[kind]:
+            best, best_rank = kind, rank
     return best
 
 
 @inlined
 def cards_to_draw(needs: NeedsRecord) -> int:
-    cards: int = max(0, needs.total - needs.spare[LOCOMOTIVE])
+    cards: int = needs.total - min(needs.wilds, needs.spare[LOCOMOTIVE])
     return cards
+
+
+@inlined
+def wants_locomotive(needs: NeedsRecord) -> bool:
+    """Whether one more would save a card."""
+    return bool(needs.lacking[LOCOMOTIVE] or needs.wilds > needs.spare[LOCOMOTIVE])
 
 
 @inlined
@@ -121,11 +133,26 @@ def locomotives_for(board: BoardRecord, view: ViewRecord, target: TargetRecord) 
 
 
 @inner
-def claim_target(board: BoardRecord, view: ViewRecord, target: TargetRecord) -> int:
-    locomotives = locomotives_for(board, view, target)
-    if locomotives > most_locomotives(board.prices[target.route], view.mine.hand[LOCOMOTIVE]):
-        return NO_ACTION
-    return claim_action(board, target.route, target.color, locomotives)
+def claim_target(board: BoardRecord, view: ViewRecord, needs: NeedsRecord, place: int) -> int:
+    target = needs.targets[place]
+    price, locomotives = board.prices[target.route], locomotives_for(board, view, target)
+    if locomotives <= most_locomotives(price, view.mine.hand[LOCOMOTIVE]):
+        return claim_action(board, target.route, target.color, locomotives)
+    if price.sets and _can_spare_sets(board, view, needs, target):
+        return set_claim(board, view, target.route)
+    return NO_ACTION
+
+
+@inner
+def _can_spare_sets(
+    board: BoardRecord, view: ViewRecord, needs: NeedsRecord, target: TargetRecord
+) -> bool:
+    """Whether cards that no target wants can make up for all that this one lacks."""
+    price, spare = board.prices[target.route], 0
+    for color in range(LOCOMOTIVE):
+        spare += needs.spare[color]
+    sets = fewest_sets(price, colored_spaces(price) - target.short, view.mine.hand[LOCOMOTIVE])
+    return bool(sets <= price.sets and sets * price.set_size <= spare)
 
 
 @inner

@@ -8,9 +8,10 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, MAX_SEATS
 from fastttr._bots.moves import SEARCH, SearchRecord, search_in
+from fastttr._bots.pairs import best_pair, has_choices
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TICKET_SLOTS, BoardRecord, ViewRecord
 from fastttr._game.score import graph_of
-from fastttr._kernels.dijkstra import NO_ROUTE
+from fastttr._kernels.dijkstra import NO_ROUTE, find_path
 from fastttr._kernels.greedy_forest import Layout, improve, lay_tickets
 from fastttr._kernels.weights import CLOSED
 from fastttr._runtime.compiler import inlined, inner
@@ -27,6 +28,7 @@ _SQUEEZE = 8 * POINT
 class PlanRecord(Record):
     route_costs: Ints = field(np.int64, ROUTE_SLOTS)  # At least 1 for every route.
     station_cost: int = field(np.int64)
+    point_worth: int = field(np.int64)  # What to pay for each point of a ticket's better choice.
     # The result.
     routes: Ints = field(np.int64, ROUTE_SLOTS)  # Still to claim.
     size: int = field(np.int64)
@@ -34,11 +36,12 @@ class PlanRecord(Record):
     cost: int = field(np.int64)  # By those costs.
     points: int = field(np.int64)  # Of the open tickets that it completes.
     lost: int = field(np.int64)  # Of those that it gives up.
+    lost_count: int = field(np.int64)
     borrowed: Ints = field(np.int64, MAX_SEATS)
     borrowed_count: int = field(np.int64)
     new_stations: Ints = field(np.int64, MAX_SEATS)
     new_station_count: int = field(np.int64)
-    is_done: Ints = field(np.int8, TICKET_SLOTS)  # By my own routes.
+    is_done: Ints = field(np.int8, TICKET_SLOTS)  # By my own routes, and for good.
     # What it was made for.
     is_made: int = field(np.int64)
     tickets_held: int = field(np.int64)
@@ -52,6 +55,7 @@ class PlanRecord(Record):
     tickets: Ints = field(np.int64, MOST_TICKETS + 1)
     ticket_count: int = field(np.int64)
     ends: Ints = field(np.int32, (MOST_TICKETS, 2))
+    extra_points: Ints = field(np.int32, MOST_TICKETS)  # Of the choice that those ends stand for.
     paths: Ints = field(np.int32, (2, MOST_TICKETS, CITY_SLOTS))
     sizes: Ints = field(np.int64, (2, MOST_TICKETS))
     is_lending: Ints = field(np.int8, CITY_SLOTS)
@@ -95,7 +99,7 @@ def make_plan(
     table, seat = view.table, view.mine.seat
     plan.is_made, plan.tickets_held = kept == 0, table.ticket_counts[seat]
     plan.trains, plan.stations_built = table.trains[seat], table.stations_built[seat]
-    plan.ticket_count = plan.lost = 0
+    plan.ticket_count = plan.lost = plan.lost_count = 0
     for i in range(table.ticket_counts[seat]):
         _add_ticket(board, plan, view.mine.tickets[i])
     for i in range(table.offer_sizes[seat]):
@@ -104,6 +108,7 @@ def make_plan(
     _weigh(board, view, plan, 0)
     is_squeezed = False
     while True:
+        _choose_ends(board, plan, 0 if is_squeezed else plan.point_worth)
         _lay(board, plan, is_thorough)
         spoiler = _read_layout(board, view, plan)
         if spoiler != NO_ROUTE:
@@ -150,17 +155,23 @@ def _add_ticket(board: BoardRecord, plan: PlanRecord, ticket: int) -> None:
         place -= 1
     plan.tickets[place] = ticket
     if plan.ticket_count == MOST_TICKETS:
-        plan.lost += board.ticket_points[plan.tickets[MOST_TICKETS]]
+        _lose(board, plan, plan.tickets[MOST_TICKETS])
     plan.ticket_count = min(plan.ticket_count + 1, MOST_TICKETS)
+
+
+@inlined
+def _lose(board: BoardRecord, plan: PlanRecord, ticket: int) -> None:
+    plan.lost += board.ticket_points[ticket]
+    plan.lost_count += 1
 
 
 @inner
 def _weigh(board: BoardRecord, view: ViewRecord, plan: PlanRecord, per_car: int) -> None:
     table, seat = view.table, view.mine.seat
     for route in range(board.route_count):
-        length = board.length[route]
-        is_open = view.mine.open_routes[route] & (length <= plan.trains)
-        weight = plan.route_costs[route] + per_car * length if is_open else CLOSED
+        cars = board.cars[route]
+        is_open = view.mine.open_routes[route] & (cars <= plan.trains)
+        weight = plan.route_costs[route] + per_car * cars if is_open else CLOSED
         plan.weights[route] = 0 if table.owners[route] == seat else weight
     for route in range(board.route_count if board.stations else 0):
         if is_theirs(view, table.owners[route]):
@@ -172,10 +183,29 @@ def _weigh(board: BoardRecord, view: ViewRecord, plan: PlanRecord, per_car: int)
 
 
 @inner
-def _lay(board: BoardRecord, plan: PlanRecord, is_thorough: bool) -> None:
+def _choose_ends(board: BoardRecord, plan: PlanRecord, per_point: int) -> None:
+    """A ticket with choices takes the pair that best suits the network of the other tickets."""
+    any_choices = False
     for i in range(plan.ticket_count):
-        for side in range(2):
-            plan.ends[i, side] = board.ticket_ends[plan.tickets[i], side]
+        ends = board.ticket_ends[plan.tickets[i]]
+        plan.ends[i, 0], plan.ends[i, 1], plan.extra_points[i] = ends[0], ends[1], 0
+        if has_choices(board, plan.tickets[i]):
+            plan.ends[i, 1], any_choices = ends[0], True  # It needs no routes for now.
+    if not any_choices:
+        return
+    _lay(board, plan, False)
+    search, prices = search_in(board, plan.search), plan.prices[: board.route_count]
+    for i in range(plan.ticket_count):
+        if has_choices(board, plan.tickets[i]):
+            start, end, extra = best_pair(board, prices, plan.tickets[i], per_point, search)
+            plan.ends[i, 0], plan.ends[i, 1], plan.extra_points[i] = start, end, extra
+            path = plan.paths[0, i]
+            for step in range(find_path(graph_of(board), prices, start, end, search, path)):
+                prices[path[step]] = 0
+
+
+@inner
+def _lay(board: BoardRecord, plan: PlanRecord, is_thorough: bool) -> None:
     layout = Layout(
         plan.uses[:], plan.prices[:], plan.paths[0], plan.sizes[0], plan.paths[1], plan.sizes[1]
     )
@@ -201,7 +231,7 @@ def _read_layout(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> int:
             if view.mine.open_routes[route]:
                 plan.routes[plan.size] = route
                 plan.size += 1
-                plan.cars += board.length[route]
+                plan.cars += board.cars[route]
                 plan.cost += plan.route_costs[route]
             elif not _borrow(board, view, plan, route):
                 return route
@@ -233,10 +263,11 @@ def _give_up_one(board: BoardRecord, plan: PlanRecord) -> None:
         cars = 0.0
         for step in range(plan.sizes[0, i]):
             route = plan.paths[0, i, step]
-            cars += board.length[route] * (plan.weights[route] > 1) / plan.uses[route] ** 2
+            if plan.weights[route] > 1:
+                cars += board.cars[route] / plan.uses[route] ** 2
         if cars and board.ticket_points[plan.tickets[i]] / cars < lowest:
             worst, lowest = i, board.ticket_points[plan.tickets[i]] / cars
-    plan.lost += board.ticket_points[plan.tickets[worst]]
+    _lose(board, plan, plan.tickets[worst])
     plan.ticket_count -= 1
     for i in range(worst, plan.ticket_count):
         plan.tickets[i] = plan.tickets[i + 1]
@@ -249,11 +280,12 @@ def _count_points(board: BoardRecord, view: ViewRecord, plan: PlanRecord, notes_
         ticket, is_done = plan.tickets[i], notes_done and plan.sizes[0, i] != NO_ROUTE
         for step in range(plan.sizes[0, i]):
             is_done &= view.table.owners[plan.paths[0, i, step]] == view.mine.seat
-        plan.is_done[ticket] = is_done
+        # A better choice may come within reach later.
+        plan.is_done[ticket] = is_done and not has_choices(board, ticket)
         if plan.sizes[0, i] == NO_ROUTE:
-            plan.lost += board.ticket_points[ticket]
+            _lose(board, plan, ticket)
         elif not is_done:
-            plan.points += board.ticket_points[ticket]
+            plan.points += board.ticket_points[ticket] + plan.extra_points[i]
 
 
 @inlined

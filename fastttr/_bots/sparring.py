@@ -17,6 +17,7 @@ from fastttr._bots.needs import (
     claim_target,
     locomotives_for,
     share_cards,
+    wants_locomotive,
 )
 from fastttr._bots.plans import (
     PLAN,
@@ -27,7 +28,8 @@ from fastttr._bots.plans import (
     make_plan,
     needs_new_plan,
 )
-from fastttr._bots.random import random_action
+from fastttr._bots.rare_phases import rare_action
+from fastttr._bots.rewards import points_at_ends
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.cards import cards_left
 from fastttr._game.layout import (
@@ -40,11 +42,10 @@ from fastttr._game.layout import (
     BoardRecord,
     ViewRecord,
 )
-from fastttr._game.tickets import fewest_to_keep
+from fastttr._game.tickets import may_keep, tickets_left
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._rules.paying import LOCOMOTIVE, best_color
 from fastttr._runtime.compiler import callback, inner
-from fastttr._runtime.intrinsics import bit_count
 from fastttr._runtime.records import (
     Record,
     dtype_of,
@@ -70,6 +71,7 @@ _SPARE_TRAINS = 3
 _SPARE_TURNS = 3
 _LONG = 3
 _STATION_CARS = 6
+_POINTS_PER_CAR = 2
 
 
 @callback
@@ -92,7 +94,7 @@ def _choose(
 ) -> int:
     table, plan, needs = view.table, notes.plan, notes.needs
     if table.phase > OVER:
-        return random_action(board, table, view.mine, stream)
+        return rare_action(board, view)
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)
     if not plan.station_cost:
@@ -113,20 +115,20 @@ def _choose(
     elif table.phase == TURN:
         action = _build(board, view, notes, hoards and not is_hurried, is_hurried)
     if action == NO_ACTION:
-        action = _take_card(view, needs)
+        action = _take_card(board, view, needs)
     return last_resort(board, view, stream) if action == NO_ACTION else action
 
 
 @inner
 def _set_costs(board: BoardRecord, plan: PlanRecord, hoards: bool) -> None:
-    plan.station_cost = _STATION_CARS * POINT
+    plan.station_cost, plan.point_worth = _STATION_CARS * POINT, POINT
     for route in range(board.route_count):
-        length = board.length[route]
+        cars = board.cars[route]
         # The hoarder counts cars, and a little for each turn. The other shuns short routes.
-        per_claim = POINT // 2 if hoards else 2 * POINT + POINT * max(0, _LONG - length)
+        per_claim = POINT // 2 if hoards else 2 * POINT + POINT * max(0, _LONG - cars)
         per_car = POINT if hoards else POINT // 2
         plan.route_costs[route] = (
-            per_car * (length + board.ferry[route] + board.tunnel[route]) + per_claim
+            per_car * (cars + board.ferry[route] + board.tunnel[route]) + per_claim
         )
 
 
@@ -135,7 +137,7 @@ def _keep(board: BoardRecord, view: ViewRecord, plan: PlanRecord, hoards: bool) 
     """The tickets with the most points for each train, of those that fit the trains."""
     seat, best, most = view.mine.seat, 0, -np.inf
     for kept in range(1 << view.table.offer_sizes[seat]):
-        if bit_count(np.uint64(kept)) >= fewest_to_keep(board, view.table):
+        if may_keep(board, view.table, view.mine, kept):
             make_plan(board, view, plan, kept, True)
             overrun = max(0, plan.cars + _SPARE_TRAINS - view.table.trains[seat])
             gain = plan.points - 3.0 * (plan.lost + overrun)
@@ -150,22 +152,28 @@ def _keep(board: BoardRecord, view: ViewRecord, plan: PlanRecord, hoards: bool) 
 def _wants_tickets(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> bool:
     spare = view.table.trains[view.mine.seat] - plan.cars
     is_early = view.table.trains[view.mine.seat] == board.trains and not plan.lost
-    return bool(view.table.pile_size and is_early and spare > board.trains * (1 - _ENOUGH_TRAINS))
+    has_room = spare > board.trains * (1 - _ENOUGH_TRAINS)
+    return bool(tickets_left(view.table) and is_early and has_room)
 
 
 @inner
 def _aim_at_long_route(
     board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: NeedsRecord
 ) -> None:
-    """The longest that the spare trains allow, and of those the nearest to being paid for."""
+    """The longest that the spare trains allow, and of those the nearest to being paid for.
+
+    What lies at a route's ends counts as more cars.
+    """
     best, best_rank, longest = NO_ROUTE, 0, _longest_open(board, view, plan)
     for route in range(board.route_count):
-        length = board.length[route]
-        is_free = view.mine.open_routes[route] and length <= plan.trains - plan.cars
+        cars = board.cars[route]
+        is_free = view.mine.open_routes[route] and cars <= plan.trains - plan.cars
         if is_free and not is_planned(board, plan, route):
             held = needs.spare[best_color(board.color[route], needs.spare[:])]
-            rank = (length + min(held, length)) * MAX_LENGTH + length
-            if length + 1 >= longest and rank > best_rank:
+            if board.bonuses[0].has_rare_measures:
+                cars += points_at_ends(board, view, route) // _POINTS_PER_CAR
+            rank = (cars + min(held, board.length[route])) * MAX_LENGTH + cars
+            if cars + 1 >= longest and rank > best_rank:
                 best, best_rank = route, rank
     if best != NO_ROUTE:
         add_target(board, needs, best)
@@ -175,8 +183,9 @@ def _aim_at_long_route(
 def _longest_open(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> int:
     longest = 0
     for route in range(board.route_count):
-        fits = board.length[route] <= plan.trains - plan.cars
-        longest = max(longest, board.length[route] * (view.mine.open_routes[route] & fits))
+        fits = board.cars[route] <= plan.trains - plan.cars
+        # Without a branch, which would be mispredicted.
+        longest = max(longest, board.cars[route] * (view.mine.open_routes[route] & fits))
     return longest
 
 
@@ -186,15 +195,17 @@ def _build(
 ) -> int:
     """The plan's route that takes the fewest locomotives; after the plan, the long route."""
     plan, needs = notes.plan, notes.needs
-    short = 0
+    short = wilds = 0
     for i in range(plan.size):
+        price = board.prices[needs.targets[i].route]
         short += needs.targets[i].short
-    is_ready = short <= needs.spare[LOCOMOTIVE]
+        wilds += min(needs.targets[i].short, price.wilds - price.ferry)
+    is_ready = short <= min(wilds, needs.spare[LOCOMOTIVE])
     if waits and not is_ready and plan.trains == board.trains and cards_left(view.table):
         return NO_ACTION
     best, fewest = NO_ACTION, 2 if not (is_ready or is_hurried or plan.size == 0) else board.trains
     for i in range(plan.size or needs.size):
-        action = claim_target(board, view, needs.targets[i])
+        action = claim_target(board, view, needs, i)
         locomotives = locomotives_for(board, view, needs.targets[i])
         locomotives -= board.ferry[needs.targets[i].route]
         if action != NO_ACTION and locomotives < fewest:
@@ -204,9 +215,13 @@ def _build(
 
 
 @inner
-def _take_card(view: ViewRecord, needs: NeedsRecord) -> int:
-    if needs.lacking[LOCOMOTIVE] and view.table.phase == TURN and cards_left(view.table):
+def _take_card(board: BoardRecord, view: ViewRecord, needs: NeedsRecord) -> int:
+    if board.locomotive_takes_turn:
+        takes_locomotive = needs.lacking[LOCOMOTIVE] > 0 and view.table.phase == TURN
+    else:
+        takes_locomotive = wants_locomotive(needs)
+    if takes_locomotive and cards_left(view.table):
         for place in range(ROW):
             if view.table.face_up[place] == LOCOMOTIVE:
                 return TAKE_FACE_UP + place
-    return take_wanted(view, needs.lacking[:])
+    return take_wanted(board, view, needs.lacking[:])

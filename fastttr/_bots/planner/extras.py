@@ -21,7 +21,7 @@ def list_extras(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> Non
     weights, plan, count = notes.weights, notes.plan, 0
     spare = plan.trains - plan.cars
     for route in range(board.route_count):
-        length = board.length[route]
+        length = board.cars[route]
         if view.mine.open_routes[route] and length <= spare and not is_planned(board, plan, route):
             worth = board.route_points[route] - weights.extra_car * length
             worth -= weights.extra_tunnel * (board.tunnel[route] + board.ferry[route])
@@ -75,8 +75,11 @@ def aim_at_extras(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> N
             length, color = board.length[route], board.color[route]
             short = max(0, length - (most if color == ANY_COLOR else needs.spare[color]))
             worth = notes.extra_worth[i] - per_card * short
-            worth += finish * (spare - length <= board.last_round_trains)
-            is_free = length <= spare and view.mine.open_routes[route] and not taken >> i & 1
+            if spare - board.cars[route] <= board.last_round_trains:
+                worth += finish
+            is_free = (
+                board.cars[route] <= spare and view.mine.open_routes[route] and not taken >> i & 1
+            )
             if is_free and worth > best_worth:
                 best, best_worth = i, worth
         if best == NO_ROUTE:

@@ -9,11 +9,10 @@ from fastttr._bots.planner.notes import NotesRecord
 from fastttr._bots.plans import POINT, make_plan
 from fastttr._game.layout import UNSEEN, BoardRecord, ViewRecord
 from fastttr._game.score import graph_of
-from fastttr._game.tickets import fewest_to_keep
+from fastttr._game.tickets import may_keep
 from fastttr._kernels.dijkstra import FAR, spread
 from fastttr._kernels.weights import CLOSED
 from fastttr._runtime.compiler import inner
-from fastttr._runtime.intrinsics import bit_count
 
 _SLACK_THAT_COUNTS = 12.0
 
@@ -23,7 +22,7 @@ def best_keep(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
     set_costs(board, view, notes)
     best, most = 0, -np.inf
     for kept in range(1 << view.table.offer_sizes[view.mine.seat]):
-        if bit_count(np.uint64(kept)) >= fewest_to_keep(board, view.table):
+        if may_keep(board, view.table, view.mine, kept):
             worth = keep_worth(board, view, notes, kept)
             if worth > most:
                 best, most = kept, worth

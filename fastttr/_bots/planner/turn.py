@@ -17,7 +17,7 @@ from fastttr._bots.planner.network import detour, replan, rivals_near
 from fastttr._bots.planner.notes import NOTES, NotesRecord, notes_in
 from fastttr._bots.planner.tickets import best_keep, ticket_urge
 from fastttr._bots.plans import has_built, needs_new_plan
-from fastttr._bots.random import random_action
+from fastttr._bots.rare_phases import rare_action
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.cards import cards_left
 from fastttr._game.layout import NOT_LAST_ROUND, OVER, ROW, TUNNEL, TURN, BoardRecord, ViewRecord
@@ -41,7 +41,7 @@ def planner(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) ->
 def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Ints) -> int:
     table = view.table
     if table.phase > OVER:
-        return random_action(board, table, view.mine, stream)
+        return rare_action(board, view)
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)
     notes.turns = turns_left(board, view)
@@ -90,7 +90,7 @@ def _take_stock(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> Non
 def _build_or_tickets(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
     best, strongest = NO_ACTION, 0.0
     for place in range(notes.needs.size):
-        action = claim_target(board, view, notes.needs.targets[place])
+        action = claim_target(board, view, notes.needs, place)
         urge = _claim_urge(board, view, notes, place) if action != NO_ACTION else 0.0
         if urge > strongest:
             best, strongest = action, urge
@@ -155,9 +155,10 @@ def best_card(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
     usual = most
     for place in range(ROW):
         kind = table.face_up[place]
-        # A face-up locomotive takes the place of a second card too.
-        value = worth[kind] - usual * (kind == LOCOMOTIVE)
-        if value > most and (kind != LOCOMOTIVE or table.phase == TURN):
+        # A face-up locomotive may take the place of a second card too.
+        takes_turn = kind == LOCOMOTIVE and board.locomotive_takes_turn
+        value = worth[kind] - usual if takes_turn else worth[kind]
+        if value > most and (table.phase == TURN or not takes_turn):
             best, most = TAKE_FACE_UP + place, value
     return best
 

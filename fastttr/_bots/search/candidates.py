@@ -4,15 +4,17 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._bots.guess import ticket_odds
-from fastttr._bots.moves import thrifty_claim
+from fastttr._bots.moves import any_claim
 from fastttr._bots.needs import build_station, claim_target
 from fastttr._bots.planner.network import detour
 from fastttr._bots.planner.tickets import keep_worth
 from fastttr._bots.planner.turn import best_card, choose
+from fastttr._bots.rewards import claim_points
 from fastttr._bots.search.rollouts import MOST_CANDIDATES, SearchMemory, deal
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
-from fastttr._game.layout import ROW, SECOND_CARD, TUNNEL, TURN, BoardRecord, ViewRecord
+from fastttr._game.layout import OVER, ROW, SECOND_CARD, TUNNEL, TURN, BoardRecord, ViewRecord
 from fastttr._game.legal import is_legal
+from fastttr._game.rare_moves import rare_range
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inner
 
@@ -38,6 +40,10 @@ def gather(board: BoardRecord, view: ViewRecord, memory: SearchMemory, stream: I
             _add(board, view, memory, action)
     elif table.phase == SECOND_CARD:
         add_cards(board, view, memory)
+    elif table.phase > OVER:
+        first, stop = rare_range(board, table)
+        for action in range(first, stop):
+            _add(board, view, memory, action)
     elif table.phase != TURN:
         _add_keeps(board, view, memory)
     else:
@@ -46,7 +52,7 @@ def gather(board: BoardRecord, view: ViewRecord, memory: SearchMemory, stream: I
         _add(board, view, memory, build_station(board, view, notes.plan, notes.needs, True))
         _add_other_claims(board, view, memory, stream[0])
         for place in range(notes.needs.size):
-            _add(board, view, memory, claim_target(board, view, notes.needs.targets[place]))
+            _add(board, view, memory, claim_target(board, view, notes.needs, place))
 
 
 @inner
@@ -88,21 +94,23 @@ def _add_other_claims(
     """Those that score well by themselves, or that stand in an opponent's likely way."""
     is_late, appeal = memory.notes.turns <= _NEAR_THE_END, memory.appeal[: board.route_count]
     for route in range(board.route_count):
-        appeal[route] = board.route_points[route] - _CAR * board.length[route] * (not is_late)
+        appeal[route] = claim_points(board, view, route)
+        if not is_late:
+            appeal[route] -= _CAR * board.cars[route]
     for number in range(_SCOUTING_DEALS):
         deal(board, view, memory, branch(seed, -1 - number))
         for seat in range(board.players):
             notes = memory.dealt_notes[seat]
-            for place in range(notes.plan.size * (seat != view.mine.seat)):
+            for place in range(0 if seat == view.mine.seat else notes.plan.size):
                 harm = detour(board, notes, place) / (_SCOUTING_DEALS * (board.players - 1))
                 appeal[notes.plan.routes[place]] += harm
     for route in range(board.route_count):
-        if appeal[route] < _WORTH_A_LOOK or thrifty_claim(board, view, route) == NO_ACTION:
+        if appeal[route] < _WORTH_A_LOOK or any_claim(board, view, route) == NO_ACTION:
             appeal[route] = -np.inf
     for _ in range(_OTHER_CLAIMS_AT_THE_END if is_late else _OTHER_CLAIMS):
         route = _take_best(appeal)
         if route >= 0:
-            _add(board, view, memory, thrifty_claim(board, view, route))
+            _add(board, view, memory, any_claim(board, view, route))
 
 
 @inner

@@ -126,4 +126,5 @@ def _outcome(scores: NDArray[Any], me: int) -> tuple[float, int]:
         winners += scores[seat].place == 1
         if seat != me:
             best = max(best, scores[seat].total)
-    return (scores[me].place == 1) / winners, scores[me].total - best
+    share = 1 / winners if scores[me].place == 1 else 0.0
+    return share, scores[me].total - best

@@ -8,7 +8,7 @@ from fastttr._bots.planner.turn import choose
 from fastttr._bots.search.candidates import gather
 from fastttr._bots.search.rollouts import MEMORY, SearchMemory, deal, memory_in, roll_out
 from fastttr._game.halting import halt_of
-from fastttr._game.layout import SECOND_CARD, TUNNEL, BoardRecord, ViewRecord
+from fastttr._game.layout import PAYING, SECOND_CARD, TUNNEL, BoardRecord, ViewRecord
 from fastttr._game.score import tally_for
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, callback, inner
@@ -33,7 +33,7 @@ _HOPE = 1.0
 def search(board: BoardRecord, view: ViewRecord, words: Ints, stream: Ints) -> int:
     check_memory(words, _MEMORY_BYTES)
     memory = memory_in(words)
-    if view.table.phase == SECOND_CARD or view.table.phase == TUNNEL:
+    if view.table.phase in (SECOND_CARD, TUNNEL, PAYING):
         return choose(board, view, memory.notes, stream)
     below(stream, 1)  # Moves the stream on, so that each move has its own deals.
     gather(board, view, memory, stream)
