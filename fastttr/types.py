@@ -20,6 +20,7 @@ from fastttr._simulation.hint import RatedAction
 from fastttr._simulation.schedule import Performance
 from fastttr._simulation.simulate import SeatSummary, Summary
 from fastttr._simulation.study.rows import (
+    BonusRow,
     ChangeRow,
     ChokepointRow,
     ColorRow,
@@ -32,6 +33,7 @@ from fastttr._simulation.study.rows import (
 from fastttr._simulation.study.table import Table
 
 __all__ = [
+    "BonusRow",
     "CardPath",
     "ChangeRow",
     "ChokepointRow",

@@ -231,3 +231,12 @@ def test_the_command_prints_what_the_library_returns(usa, capsys):
 def test_a_bad_budget_is_not_taken_for_a_module(capsys, budget):
     assert main(["arena", "--bots", f"search:{budget},greedy"]) == 2
     assert "rollouts must be a whole number" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["nordic", "germany", "newyork"])
+def test_bots_are_ranked_and_compared_on_other_maps(name):
+    board = ttr.load_board(name)
+    random, greedy = ttr.arena(board, ["random", "greedy"], deals=20).entrants
+    assert greedy.rating > random.rating
+    change = ttr.compare_bots(board, "greedy", "random", field=["random"], deals=20)
+    assert change.score_difference.low > 0

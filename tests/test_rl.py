@@ -2,6 +2,7 @@
 
 import json
 import pickle
+import re
 from random import Random
 
 import numpy as np
@@ -21,14 +22,15 @@ from fastttr._runtime.records import record_of
 from fastttr._runtime.threads import INLINE_SECONDS
 from fastttr._runtime.vectors import LANES
 from tests.helpers import run_python, seeds
-from tests.kernels.test_engine import choose, odd_board
+from tests.kernels.test_engine import any_odd_board, choose, state_of
 from tests.twins import observation as twin
 
 BOARDS = pytest.mark.parametrize("name", ["usa", "europe"])
+USUAL_PHASES = ("opening", "turn", "second card", "tickets")
 
 
 def check_seen(layout, game, seat, row, mask):
-    assert_array_equal(row, twin.observation(game.board, game.view(seat), layout.ticket_costs))
+    assert_array_equal(row, twin.observation(game, seat, layout.ticket_costs))
     assert_array_equal(mask, game.legal_mask() & (seat == game.current_player))
 
 
@@ -39,7 +41,7 @@ def check_game(board, players, seed, every, **options):
         game, seat = env.game, env.game.current_player
         seen = env.observe(env.agent_selection)
         assert_array_equal(seen["action_mask"], game.legal_mask())
-        if game.is_over or game.phase == "tunnel" or rng.randrange(every) == 0:
+        if game.phase not in USUAL_PHASES or rng.randrange(every) == 0:
             for looker in (seat, rng.randrange(players)):
                 seen = env.observe(f"player_{looker}")
                 check_seen(env.layout, game, looker, *seen.values())
@@ -70,15 +72,59 @@ def test_pettingzoo_accepts_it(name):
 @pytest.mark.parametrize("players", [2, 5])
 def test_observations_match_the_twin(name, players):
     env = check_game(ttr.load_board(name), players, players, 8, ticket_costs=players == 2)
-    expected = twin.parts(env.game.board, env.game.view(0), players == 2)
+    expected = twin.parts(env.game, 0, players == 2)
     found = env.layout.split(env.observe("player_0")["observation"])
     assert [(key, part.tolist()) for key, part in found.items()] == list(expected.items())
+
+
+@pytest.mark.parametrize("name", sorted(set(ttr.list_boards()) - {"usa", "europe"}))
+def test_observations_match_the_twin_on_the_other_maps(name):
+    env = check_game(ttr.load_board(name), 3, 1, 25, ticket_costs=True, reward="margin")
+    expected = twin.parts(env.game, 0, True)
+    found = env.layout.split(env.observe("player_0")["observation"])
+    assert [(key, part.tolist()) for key, part in found.items()] == list(expected.items())
+    own, *others = env.game.scores()
+    assert env.rewards["player_0"] == own - max(others)
+
+
+def test_a_station_in_the_last_city_of_the_largest_board_is_seen():
+    routes = [(i % 127, i % 127 + 1, 1) for i in range(256)]
+    env = rl.env(ttr.Board(routes, rules=ttr.Rules(first_tickets=0, first_keep=0, stations=1)), 2)
+    env.reset(seed=0)
+    for start in ("station at 127 ", "claim 1-2 (route 255)"):
+        names = map(env.game.action_name, env.game.legal_actions())
+        env.step(next(name for name in names if name.startswith(start)))
+        seen = env.observe(env.agent_selection)
+        check_seen(env.layout, env.game, env.game.current_player, *seen.values())
+    parts = env.layout.split(seen["observation"])
+    assert parts["stations"][0, 127] == parts["routes"][1, 255] == 1
+
+
+def test_tickets_can_be_drawn_while_only_long_ones_are_left():
+    rules = ttr.Rules(mixed_tickets=True, first_tickets=0, first_keep=0)
+    env = rl.env(ttr.Board([(0, 1, 1)], [(0, 1, 1, True)], rules=rules), 2)
+    env.reset(seed=0)
+    assert env.observe("player_0")["action_mask"][env.game.action_id("draw tickets")]
+
+
+def test_a_payer_whose_hand_cannot_finish_passes():
+    """Only a re-deal that runs out of tries leaves such a hand."""
+    route = ttr.Route(0, 1, 3, "red", locomotives=1)
+    rules = ttr.Rules(first_tickets=0, first_keep=0, starting_cards=5, cards_for_locomotive=3)
+    env = rl.env(ttr.Board([route], rules=rules), 2)
+    games = (ttr.Game(env.layout.board, 2, seed) for seed in range(1000))
+    claim = env.layout.actions["claim_with_any_cards"].start
+    game = next(game for game in games if claim in game.legal_actions())
+    game.step(claim)
+    state_of(game).secrets[0]["hand"][:] = 0
+    env._game = game
+    assert np.flatnonzero(env.observe("player_0")["action_mask"]).tolist() == [ttr.jit.PASS]
 
 
 @settings(max_examples=20)
 @given(seeds)
 def test_observations_match_the_twin_on_odd_boards(seed):
-    check_game(*odd_board(seed), seed, 25)
+    check_game(*any_odd_board(seed), seed, 25)
 
 
 def test_counts_stop_at_255(usa):
@@ -95,7 +141,7 @@ def test_counts_stop_at_255(usa):
     assert env.layout.split(seen["observation"])["cards"].max() == 255
 
 
-@BOARDS
+@pytest.mark.parametrize("name", ["usa", "europe", "nordic", "germany"])
 def test_a_redeal_changes_nothing_that_a_seat_sees(name):
     env, other = (rl.env(ttr.load_board(name), 3, ticket_costs=True) for _ in range(2))
     env.reset(seed=5)
@@ -150,6 +196,31 @@ def test_the_layouts_are_version_1(usa, europe):
         assert all(name.startswith(words) for name in large.action_names[part])
 
 
+def test_a_layout_names_only_what_its_board_has(usa):
+    plain = rl.Layout(usa, 2)
+    assert (len(plain.observation), len(plain.actions), plain.shapes["phase"]) == (27, 9, (6,))
+    nordic, germany = (rl.Layout(ttr.load_board(name), 2) for name in ("nordic", "germany"))
+    assert nordic.observation.keys() - plain.observation.keys() == {"claimed_route", "laid_cards"}
+    assert list(nordic.actions)[9:] == ["claim_with_any_cards", "lay"]
+    assert list(germany.actions)[9:] == ["draw_mix", "take_passenger"]
+    for layout, kind, pattern in (
+        (nordic, "claim", r"claim .* with \d.*"),
+        (nordic, "claim_with_any_cards", "claim .* with any cards"),
+        (nordic, "lay", "lay .*"),
+        (germany, "draw_mix", "draw . long"),
+        (germany, "take_passenger", "take .* passenger"),
+    ):
+        named = tuple(name for name in layout.action_names if re.fullmatch(pattern, name))
+        assert layout.action_names[layout.actions[kind]] == named
+
+
+def test_equal_layouts_compare_equal(usa, europe):
+    layout = rl.Layout(usa, 2)
+    assert len({layout, rl.VectorEnv(usa, 1).layout, pickle.loads(pickle.dumps(layout))}) == 1
+    others = rl.Layout(usa, 3), rl.Layout(europe, 2), rl.Layout(usa, 2, ticket_costs=True), None
+    assert layout not in others
+
+
 class Mirror:
     """One place of a batch, played again with `Game` and the bots called from Python."""
 
@@ -182,10 +253,15 @@ class Mirror:
     [
         ("usa", ["random"], {"copy": False, "seat": 1}),
         ("europe", ["greedy", "random", "greedy"], {"ticket_costs": True, "reward": "margin"}),
+        ("nordic", ["random"], {}),
+        ("germany", ["random", "random"], {"reward": "margin"}),
     ],
 )
 def test_a_batch_plays_the_same_games_as_the_engine(name, opponents, options):
-    env = rl.VectorEnv(ttr.load_board(name), 3, opponents, **options)
+    board = ttr.load_board(name)
+    if name in ("nordic", "germany"):  # Short games are enough to meet their phases.
+        board = board.replace(rules={"trains": 10})
+    env = rl.VectorEnv(board, 3, opponents, **options)
     env.reset(seed=7)
     mirrors = [Mirror(env, 7, i) for i in range(3)]
     for mirror in mirrors:

@@ -21,11 +21,14 @@ def sample(usa):
     return ttr.sample_positions(usa, SPARRING, 8000, seed=1)
 
 
-@pytest.mark.parametrize("count", [1, 7, 401, 7000])
-def test_each_row_is_the_start_of_a_turn_in_a_simulated_game(europe, count):
-    bots = ["random", "hoarder", "long-haul"]
-    sample = ttr.sample_positions(europe, bots, count, seed=4)
-    games = ttr.simulate(europe, bots, sample.game[-1] + 1, seed=4)
+@pytest.mark.parametrize(
+    ("board", "count"),
+    [*(("europe", count) for count in (1, 7, 401, 7000)), ("nordic", 9), ("germany", 9)],
+)
+def test_each_row_is_the_start_of_a_turn_in_a_simulated_game(board, count):
+    board, bots = ttr.load_board(board), ["random", "hoarder", "long-haul"]
+    sample = ttr.sample_positions(board, bots, count, seed=4)
+    games = ttr.simulate(board, bots, sample.game[-1] + 1, seed=4)
     assert (len(sample), sample.players) == (count, 3)
     for row in {*range(0, count, 1 + count // 40), count - 1}:
         game = games.replay(sample.game[row], sample.turn[row])
@@ -34,7 +37,7 @@ def test_each_row_is_the_start_of_a_turn_in_a_simulated_game(europe, count):
         assert view.trains[game.current_player] == sample.trains[row]
         padding = [-1] * (sample.held.shape[1] - len(view.tickets))
         assert sample.held[row].tolist() == [ticket.id for ticket in view.tickets] + padding
-        for name in ("owners", "ticket_owners", "station_owners"):
+        for name in ("owners", "ticket_owners", "station_owners", "passengers"):
             assert_array_equal(getattr(sample, name)[row], getattr(game, name), strict=True)
     assert (sample.held[:, -1] != -1).any()
 

@@ -144,10 +144,37 @@ def test_final_positions_are_those_of_the_replays(europe, mode):
         assert result.to_dict()[name] == wanted.tolist()
 
 
+@pytest.mark.parametrize("name", ttr.list_boards())
+def test_final_positions_give_the_scores_on_every_map(name):
+    board = ttr.load_board(name)
+    result = ttr.simulate(board, ["random"] * 3, 10, keep_positions=True)
+    position = result.owners, result.ticket_owners, 3, result.station_owners
+    scores = ttr.final_scores(board, *position, passengers=result.passengers)
+    assert_array_equal(scores, result.scores)
+    assert_array_equal(result.passengers[9], result.replay(9).passengers, strict=True)
+    assert result.passengers.any() == ("passengers" in result.to_dict()) == bool(board.passengers)
+
+
+@pytest.mark.parametrize("name", ["nordic", "germany"])
+def test_python_bots_and_executors_play_the_rare_phases_alike(name):
+    board = ttr.load_board(name)
+    wanted = ttr.simulate(board, ["random", "random"], 2, keep_positions=True)
+    in_python = [lambda *given: jit.random_action(*given[:2], given[3]), "random"]
+    with ThreadPoolExecutor(1) as executor:
+        found = ttr.simulate(board, in_python, 2, executor=executor, keep_positions=True)
+    assert games_of(found) == games_of(wanted)
+    assert_array_equal(found.passengers, wanted.passengers)
+
+
+def test_turn_0_comes_after_the_opening_mix_and_choice():
+    game = ttr.simulate(ttr.load_board("germany"), ["random", "random"], 1).replay(0, turn=0)
+    assert (game.phase, game.turn, len(game.history)) == ("turn", 0, 4)
+
+
 def test_final_positions_come_only_on_request(usa):
     plain, kept = ttr.simulate(usa, BOTS, 5), ttr.simulate(usa, BOTS, 5, keep_positions=True)
     assert plain.to_dict() == {k: v for k, v in kept.to_dict().items() if k not in POSITION}
-    for name in POSITION:
+    for name in (*POSITION, "passengers"):
         with pytest.raises(ttr.FastTTRError, match=f"^{name} .*keep_positions=True"):
             getattr(plain, name)
 
@@ -286,7 +313,7 @@ def test_an_int8_is_an_action_like_any_other(usa):
         ({"bots": ["greedy"]}, "2 to 5 players, not 1"),
         ({"bots": ["greedy"] * 6}, "2 to 5 players, not 6"),
         ({"board": grid_board(4, tickets=5)}, "takes 6 tickets.*only 5"),
-        ({"board": grid_board(9)}, "up to 64 cities.*81"),
+        ({"board": grid_board(12)}, "up to 128 cities.*144"),
         ({"board": grid_board(4, tickets=129)}, "up to 128 tickets"),
         ({"games": 0}, "games"),
         ({"seed": -1}, "seed"),

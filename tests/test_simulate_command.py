@@ -9,6 +9,7 @@ import sys
 import pytest
 
 import fastttr as ttr
+from fastttr._board.constants import PASSENGER_COLORS
 from fastttr._cli.main import main
 
 OWN_BOTS = """
@@ -106,6 +107,15 @@ def test_narration_tells_how_every_tunnel_ends(simulate):
     assert free
     assert dear
     assert sorted(free + dear) == tries
+
+
+def test_narration_tells_the_opening_mix_and_every_passenger(simulate):
+    game = ttr.simulate(ttr.load_board("germany"), ["random", "random"], 1).replay(0)
+    out = simulate("germany --bots random --narrate 0")[0]
+    assert out.splitlines()[1].startswith("Deal      Seat 0 asks for")
+    assert "With no choice" in out
+    told = [out.count(f"a {color} passenger") for color in PASSENGER_COLORS]
+    assert told == game.passengers.sum(axis=0).tolist()
 
 
 def test_a_terminal_gets_a_progress_bar_that_is_then_erased(simulate, monkeypatch):

@@ -23,7 +23,7 @@ from tests.twins.study import ends, link_detours, tally
 
 GREEDY = ["greedy", "greedy"]
 MIXED = ["greedy", "random", "greedy"]
-TABLES = ("overall", "tickets", "routes", "colors", "chokepoints", "seats", "scores")
+TABLES = ("overall", "tickets", "routes", "colors", "chokepoints", "seats", "scores", "bonuses")
 ITEM = {
     "overall": lambda row: 0,
     "tickets": lambda row: row.id,
@@ -31,6 +31,7 @@ ITEM = {
     "colors": lambda row: row.color,
     "chokepoints": ends,
     "seats": lambda row: row.seat,
+    "bonuses": lambda row: row.bonus,
 }
 
 
@@ -54,6 +55,8 @@ def assert_agrees_with_twin(board, bots, games, seed):
     result, played = ttr.study(board, bots, games, seed), replayed(board, bots, games, seed)
     rows = {(name, key(row)): row for name, key in ITEM.items() for row in getattr(result, name)}
     counts = tally(board, played)
+    for key in [key for key in counts if key[0] == "bonuses" and key[:2] not in rows]:
+        assert not any(hits for hits, _ in counts.pop(key)), key
     assert {key[:2] for key in counts} == set(rows)
     for (table, item, column), pairs in counts.items():
         hits, trials = map(sum, zip(*pairs, strict=True))
@@ -99,6 +102,64 @@ def test_counts_agree_with_replayed_games(name, bots):
 @given(seeds, st.lists(st.sampled_from(["greedy", "random"]), min_size=2, max_size=5))
 def test_counts_agree_on_odd_boards(seed, bots):
     assert_agrees_with_twin(tiny_board(seed), bots, 1 + seed % 9, seed)
+
+
+@pytest.mark.parametrize("name", ["switzerland", "asia", "germany", "london"])
+def test_counts_agree_under_other_maps_rules(name):
+    assert_agrees_with_twin(ttr.load_board(name), MIXED, 3, seed=5)
+
+
+@pytest.mark.parametrize(
+    ("name", "bonuses"),
+    [
+        ("usa", ["longest_path_bonus"]),
+        ("nordic", ["most_tickets_bonus"]),
+        ("india", ["longest_path_bonus", "mandala_points"]),
+        ("asia", ["most_cities_bonus", "mountain_points"]),
+        ("germany", ["most_tickets_bonus", "passenger_points"]),
+        ("newyork", ["attraction_points"]),
+        ("london", ["district_points"]),
+    ],
+)
+def test_a_study_has_the_bonuses_and_columns_of_its_map(name, bonuses):
+    study = ttr.study(ttr.load_board(name), ["random", "random"], 2)
+    assert [row.bonus for row in study.bonuses] == bonuses
+    assert bonuses[-1] in str(study)
+    assert ("mountains" in study.routes.columns()) == (name == "asia")
+    assert len(study.colors) == (7 if name in ("newyork", "london") else 9)
+
+
+def test_a_board_may_have_no_bonus(usa):
+    bare = usa.replace(rules={"longest_path_bonus": 0})
+    result = ttr.compare_boards(usa, bare, GREEDY, 4)
+    assert "Bonuses" not in str(result.after)
+    assert {(row.item, row.after) for row in result.bonuses} == {("longest_path_bonus", None)}
+
+
+def test_tickets_with_choices_are_matched_by_all_their_places():
+    """By its lowest choice, the card would be taken for the plain ticket."""
+    routes = [("A", "B", 1), ("A", "C", 2), ("A", "North 1", 3)]
+    card = ttr.Ticket.one_of([("A", "B", 1), ("A", "North", 3)])
+    dearer = ttr.Ticket.one_of([("A", "North", 3), ("A", "B", 4)])
+    rules = ttr.Rules(trains=4, first_tickets=1, first_keep=1)
+    before = ttr.Board(routes, [card, card], countries={"North": ["North 1"]}, rules=rules)
+    after = before.replace(tickets=[("A", "B", 1), dearer])
+    result = ttr.compare_boards(before, after, ["random", "random"], 4)
+    assert [(r.item, r.id_before, r.id_after) for r in result.tickets if r.measure == "kept"] == [
+        ("A–B or North", 0, 1),
+        ("A–B or North (copy 2)", 1, None),
+        ("A–B", None, 0),
+    ]
+    assert [row.choices for row in result.after.tickets] == [(), dearer.choices]
+    assert result.after.tickets.columns()["choices"] == ["", "North (3) or B (4)"]
+
+
+def test_parallel_routes_are_told_apart_by_their_mountains():
+    flat, steep = ttr.Route("A", "B", 2), ttr.Route("A", "B", 2, mountains=1)
+    before = ttr.Board([flat, steep], rules=ttr.Rules(first_tickets=0, first_keep=0))
+    result = ttr.compare_boards(before, before.replace(routes=[steep]), ["random", "random"], 2)
+    assert [row.id_after for row in result.routes if row.measure == "claimed"] == [None, 0]
+    assert result.before.colors[-1].cars == 5
 
 
 def test_ties_share_the_win():

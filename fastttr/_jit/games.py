@@ -24,6 +24,7 @@ from fastttr._game.score import score_state, tally_for
 from fastttr._game.setup import board_words
 from fastttr._game.turns import look, play, start_game
 from fastttr._jit.inputs import checked_seed
+from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inner, kernel
@@ -126,7 +127,7 @@ def _mark(board: BoardRecord) -> int:
     """Tells boards of different shapes apart."""
     mark = 1
     for size in (board.players, board.city_count, board.route_count, board.ticket_count):
-        mark = mark << 8 | size
+        mark = mark << 9 | size
     return int(mark << 24 | board.action_count)
 
 
@@ -431,6 +432,39 @@ def places(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
     [1, 1]
     """
     return _score_field(board, game, True)
+
+
+@kernel
+def passengers(game: GameArray) -> NDArray[np.int8]:
+    """The passengers that each seat has taken, as `Game.passengers` gives them.
+
+    Parameters
+    ----------
+    game : array
+        From `new_game`, `from_game`, `copy_game` or `redeal`.
+
+    Returns
+    -------
+    int8[players, 6]
+        Red, black, green, yellow, blue and white. All are 0 on a board without passengers.
+
+    Raises
+    ------
+    FastTTRError
+        If `game` is not a game.
+
+    Examples
+    --------
+    >>> board = jit.board_record(ttr.load_board("germany"), 2)
+    >>> jit.passengers(jit.new_game(board, 0)).tolist()
+    [[0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0]]
+    """
+    table = _state_of(game).table
+    taken = np.empty((game[0].players, PASSENGER_KINDS), np.int8)
+    for seat in range(len(taken)):
+        for color in range(PASSENGER_KINDS):
+            taken[seat, color] = table.passengers[seat, color]
+    return taken
 
 
 @allocating

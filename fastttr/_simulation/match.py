@@ -28,6 +28,8 @@ from fastttr._simulation.turn_starts import TURN_START, pick_turn_starts
 
 WIN = math.lcm(*range(1, MAX_SEATS + 1))
 """A win has this many parts, so that any tie shares it in whole numbers."""
+DEAL_PHASES = ("opening mix", "opening")
+"""The values of `Game.phase` before the first turn."""
 _MAX_LISTED_BOTS = 100
 
 

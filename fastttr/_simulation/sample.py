@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -19,11 +19,12 @@ from fastttr._board.board import Board
 from fastttr._board.constants import FREE, MAX_DRAW, NO_TICKET
 from fastttr._bots.catalog import BotLike
 from fastttr._queries.samples import seeded
+from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._simulation.chunks import Workers
 from fastttr._simulation.match import Match, load_bots
 
 MAX_POSITIONS = 10_000_000
-"""About 2 GB."""
+"""About 2.4 GB."""
 _FEWEST_GAMES = 200
 """A small sample takes fewer turns from each game, to come from at least this many."""
 _MOST_FROM_A_GAME = 32
@@ -60,6 +61,8 @@ class PositionSample(Result):
     """[n]: the game's number, as `simulate` counts them with the same bots and seed."""
     turn: NDArray[np.int32]
     """[n]: the turns finished, by all seats together."""
+    passengers: NDArray[np.int8] = field(default_factory=lambda: np.zeros(0, np.int8))
+    """[n, seats, 6]: those taken so far, as `Game.passengers` gives them."""
 
     def random_draws(self, size: int = 3, seed: int = 0) -> NDArray[np.int32]:
         """For each row, different tickets that nobody holds, all equally likely.
@@ -161,14 +164,14 @@ def sample_positions(
     match = Match(board, load_bots(bots), seed)
     count = whole_number(count, "count", 1, MAX_POSITIONS)
     workers = Workers(threads)
-    arrays = _empty_arrays(board, count)
+    arrays = _empty_arrays(board, len(match.bots), count)
     _fill(arrays, match, workers)
     largest_hand = np.count_nonzero(arrays["held"].max(axis=0) != NO_TICKET)
     arrays["held"] = arrays["held"][:, :largest_hand].astype(np.int32)
     return PositionSample(len(match.bots), **arrays)
 
 
-def _empty_arrays(board: Board, count: int) -> dict[str, NDArray[Any]]:
+def _empty_arrays(board: Board, players: int, count: int) -> dict[str, NDArray[Any]]:
     try:
         return {
             "owners": np.empty((count, len(board.routes)), np.int8),
@@ -179,6 +182,7 @@ def _empty_arrays(board: Board, count: int) -> dict[str, NDArray[Any]]:
             "station_owners": np.empty((count, len(board.cities)), np.int8),
             "game": np.empty(count, np.int32),
             "turn": np.empty(count, np.int32),
+            "passengers": np.empty((count, players, PASSENGER_KINDS), np.int8),
         }
     except MemoryError:
         raise FastTTRError(f"count: {count:,} positions do not fit in memory") from None
@@ -214,5 +218,5 @@ def _store(arrays: dict[str, NDArray[Any]], first: int, games: Ints, starts: NDA
     arrays["game"][rows] = games
     for name in ("player", "trains", "turn"):
         arrays[name][rows] = starts[name]
-    for name in ("owners", "held", "ticket_owners", "station_owners"):
+    for name in ("owners", "held", "ticket_owners", "station_owners", "passengers"):
         arrays[name][rows] = starts[name][:, : arrays[name].shape[1]]

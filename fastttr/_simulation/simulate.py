@@ -19,8 +19,9 @@ from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
 from fastttr._game.game import Game
+from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._simulation.chunks import Progress, Workers, checked_games
-from fastttr._simulation.match import Match, load_bots
+from fastttr._simulation.match import DEAL_PHASES, Match, load_bots
 
 _FROM_SCORE = {
     "scores": ("total", np.int32),
@@ -149,6 +150,13 @@ class Simulation(Result):
         """[games, cities]: FREE or a seat, at the end. It needs `keep_positions=True`."""
         return self._final("station_owners")
 
+    @property
+    def passengers(self) -> NDArray[np.int8]:
+        """[games, seats, 6]: as `Game.passengers`, at the end. It needs `keep_positions=True`."""
+        if self._positions is not None and not self._match.board.passengers:
+            return np.zeros((*self.scores.shape, PASSENGER_KINDS), np.int8)
+        return self._final("passengers")
+
     def replay(self, game: int, turn: int | None = None) -> Game:
         """That game, played again to its end or to the start of a turn.
 
@@ -269,8 +277,8 @@ def simulate(
     progress : callable, optional
         Is called now and then with the games done, and the games in all.
     keep_positions : bool
-        Gives the result each game's final `owners`, `ticket_owners` and `station_owners`, as
-        `final_scores` takes them.
+        Gives the result each game's final `owners`, `ticket_owners`, `station_owners` and
+        `passengers`, as `final_scores` takes them.
 
     Returns
     -------
@@ -293,16 +301,16 @@ def simulate(
     """
     match, games = Match(board, load_bots(bots), seed), checked_games(games)
     workers = Workers(threads, executor, progress)
-    widths = _position_widths(board) if yes_or_no(keep_positions, "keep_positions") else {}
+    shapes = _position_shapes(match) if yes_or_no(keep_positions, "keep_positions") else {}
     try:
-        positions = {name: np.empty((games, width), np.int8) for name, width in widths.items()}
+        positions = {name: np.empty((games, *shape), np.int8) for name, shape in shapes.items()}
         arrays = {name: np.empty(games, np.int32) for name in _LENGTHS}
         for name, (_, kind) in _FROM_SCORE.items():
             arrays[name] = np.empty((games, len(match.bots)), kind)
     except MemoryError:
         raise FastTTRError(f"the results of {games:,} games do not fit in memory") from None
     results = arrays | positions
-    for start, stop, columns in workers.run(partial(_play, match, widths), games, match):
+    for start, stop, columns in workers.run(partial(_play, match, shapes), games, match):
         for name, column in columns.items():
             results[name][start:stop] = column
     names, versions = zip(*((bot.name, bot.version) for bot in match.bots), strict=True)
@@ -310,23 +318,27 @@ def simulate(
     return Simulation(names, versions, match.seed, **arrays, _match=match, _positions=kept)  # type: ignore[arg-type]
 
 
-def _position_widths(board: Board) -> dict[str, int]:
-    return {
-        "owners": len(board.routes),
-        "ticket_owners": len(board.tickets),
-        "station_owners": len(board.cities),
+def _position_shapes(match: Match) -> dict[str, tuple[int, ...]]:
+    board = match.board
+    shapes: dict[str, tuple[int, ...]] = {
+        "owners": (len(board.routes),),
+        "ticket_owners": (len(board.tickets),),
+        "station_owners": (len(board.cities),),
     }
+    if board.passengers:
+        shapes["passengers"] = (len(match.bots), PASSENGER_KINDS)
+    return shapes
 
 
 def _play(
-    match: Match, widths: dict[str, int], start: int, stop: int, halt: Ints
+    match: Match, shapes: dict[str, tuple[int, ...]], start: int, stop: int, halt: Ints
 ) -> dict[str, Ints]:
-    """`widths` names the arrays that are wanted of the final positions."""
-    scores, lengths, finals, _ = match.play(start, stop, halt, finals=bool(widths))
+    """`shapes` names the arrays that are wanted of the final positions."""
+    scores, lengths, finals, _ = match.play(start, stop, halt, finals=bool(shapes))
     columns = {name: scores[source].astype(kind) for name, (source, kind) in _FROM_SCORE.items()}
-    for name, width in widths.items():
+    for name, shape in shapes.items():
         record = finals if name == "ticket_owners" else finals["table"]
-        columns[name] = record[name][:, :width].copy()
+        columns[name] = record[name][:, : shape[0]].copy()
     return columns | {name: lengths[name] for name in _LENGTHS}
 
 
@@ -337,6 +349,6 @@ def _replay(match: Match, number: int, _start: int, _stop: int, halt: Ints) -> G
 def _rewound(finished: Game, turn: int) -> Game:
     game = Game(finished.board, finished.players, finished.seed)
     actions = iter(finished.history)
-    while game.turn < turn or game.phase == "opening":
+    while game.turn < turn or game.phase in DEAL_PHASES:
         game.step(next(actions))
     return game

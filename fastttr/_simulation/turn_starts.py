@@ -15,6 +15,7 @@ from fastttr._game.layout import (
     state_in,
 )
 from fastttr._game.turns import SHUFFLES, play, start_game
+from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, inner, kernel
 from fastttr._runtime.records import Record, Records, dtype_of, field
@@ -25,6 +26,7 @@ class TurnStartRecord(Record):
     station_owners: Ints = field(np.int8, CITY_SLOTS)
     ticket_owners: Ints = field(np.int8, TICKET_SLOTS)
     held: Ints = field(np.int8, TICKET_SLOTS)
+    passengers: Ints = field(np.int8, (MAX_SEATS, PASSENGER_KINDS))
     trains: int = field(np.int32)
     turn: int = field(np.int32)
     player: int = field(np.int8)
@@ -84,6 +86,9 @@ def _copy_position(state: StateRecord, start: TurnStartRecord) -> None:
     for ticket in range(TICKET_SLOTS):
         start.ticket_owners[ticket] = state.ticket_owners[ticket]
         start.held[ticket] = mine.tickets[ticket]
+    for seat in range(MAX_SEATS):
+        for color in range(PASSENGER_KINDS):
+            start.passengers[seat, color] = table.passengers[seat, color]
     start.player = table.player
     start.trains = table.trains[table.player]
     start.turn = table.turn

@@ -160,6 +160,7 @@ def _jit_games() -> None:
     kernels.is_over(kernels.redeal(board, view, 0))
     kernels.scores(board, game)
     kernels.places(board, game)
+    kernels.passengers(game)
 
 
 def _boards() -> Iterator["ttr.Board"]:

@@ -15,10 +15,11 @@ from fastttr._base.results import text_table
 from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board
 from fastttr._game import actions
-from fastttr._game.layout import BOARD, OVER, ROW, BoardRecord
+from fastttr._game.layout import BOARD, OVER, PHASE_NAMES, ROW, BoardRecord
 from fastttr._game.names import action_names
 from fastttr._game.setup import board_words, checked_players
 from fastttr._queries import costs
+from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.paying import CARD_KINDS
 from fastttr._runtime.records import new_words, record_of
 from fastttr.rl._instructions import LARGEST
@@ -28,11 +29,14 @@ from fastttr.rl._observation import PARTS, STARTS
 _FLAGS = (
     *("routes", "open_routes", "stations", "returned", "removed", "tickets", "offer"),
     *("face_up", "seat", "current_player", "phase", "tunnel_route"),
+    *("claimed_route", "passenger_city"),
 )
 
 
 class Layout:
     """The observations and actions of a board and a number of players. See docs/learning.md.
+
+    Two layouts are equal if their boards, players and `ticket_costs` are.
 
     Parameters
     ----------
@@ -44,11 +48,12 @@ class Layout:
     Attributes
     ----------
     observation : dict of slices
-        Where each named part of an observation lies.
+        Where each named part of an observation lies. A part that only some maps' rules need, such
+        as "passengers", is listed only where the board has that rule.
     shapes : dict of tuples
         The shape of each of those parts.
     actions : dict of slices
-        Where each kind of action lies.
+        Where each kind of action lies. The kinds after "claim" are listed likewise.
     observation_size, action_count : int
 
     Raises
@@ -75,7 +80,7 @@ class Layout:
         self.observation: dict[str, slice] = {}
         self.observation_size = 0
         self._starts = new_words(STARTS)
-        for name in PARTS:
+        for name in (part for part in PARTS if part in self.shapes):
             start = record_of(self._starts, STARTS)[name] = self.observation_size
             self.observation_size += math.prod(self.shapes[name])
             self.observation[name] = slice(start, self.observation_size)
@@ -111,6 +116,14 @@ class Layout:
             "actions": {name: [s.start, s.stop] for name, s in self.actions.items()},
         }
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Layout):
+            return NotImplemented
+        return self._settings() == other._settings()
+
+    def __hash__(self) -> int:
+        return hash(self._settings())
+
     def __repr__(self) -> str:
         sizes = f"{self.observation_size} bytes, {self.action_count} actions"
         return f"<Layout of {self.board.name!r} for {self.players} players: {sizes}>"
@@ -122,10 +135,14 @@ class Layout:
         ]
         return text_table(("Part", ">Start", ">Stop", "Shape"), rows)
 
+    def _settings(self) -> tuple[Board, int, bool]:
+        return self.board, self.players, self.ticket_costs
+
     def _space(self) -> spaces.Dict:
         high = np.full(self.observation_size, LARGEST, np.uint8)
-        for name in _FLAGS:
-            high[self.observation[name]] = 1
+        for name, part in self.observation.items():
+            if name in _FLAGS:
+                high[part] = 1
         return spaces.Dict(
             observation=spaces.Box(0, high, dtype=np.uint8),
             action_mask=spaces.Box(0, 1, (self.action_count,), np.int8),
@@ -140,6 +157,7 @@ class Layout:
 def _shapes(board: BoardRecord, ticket_costs: bool) -> dict[str, tuple[int, ...]]:
     players, routes, tickets = int(board.players), int(board.route_count), int(board.ticket_count)
     has_tunnels = bool(board.tunnel.any())
+    has_rare_phases = board.first_set_claim < board.action_count
     largest_offer = int(board.first_station - actions.KEEP).bit_length() - 1
     return {
         "routes": (players, routes),
@@ -153,13 +171,33 @@ def _shapes(board: BoardRecord, ticket_costs: bool) -> dict[str, tuple[int, ...]
         "seen_cards": (players, CARD_KINDS),
         **dict.fromkeys(("trains", "route_points", "card_counts", "ticket_counts"), (players,)),
         **dict.fromkeys(("offer_sizes", "seat", "current_player"), (players,)),
-        "phase": (OVER + 1,),
+        "phase": (len(PHASE_NAMES) if has_rare_phases else OVER + 1,),
         **dict.fromkeys(("deck_size", "pile_size", "turns_left", "idle_turns"), (1,)),
         "tunnel_route": (routes if has_tunnels else 0,),
         "tunnel_cards": (CARD_KINDS if has_tunnels else 0,),
         "tunnel_extra": (1 if has_tunnels else 0,),
+        **_rare_shapes(board),
         "ticket_costs": (tickets if ticket_costs else 0,),
     }
+
+
+def _rare_shapes(board: BoardRecord) -> dict[str, tuple[int, ...]]:
+    """Those of the RARE_PARTS that a board has a use for."""
+    players, cities = int(board.players), int(board.city_count)
+    has_sets = board.first_set_claim < board.first_lay
+    shapes: dict[str, tuple[int, ...]] = {}
+    if board.mixed_tickets:
+        shapes["long_pile_size"] = (1,)
+        shapes["long_counts"] = shapes["long_offered"] = (players,)
+    if has_sets or board.passenger_count:
+        shapes["claimed_route"] = (int(board.route_count),)
+    if has_sets:
+        shapes["laid_cards"] = (CARD_KINDS,)
+    if board.passenger_count:
+        shapes["passengers"] = (players, PASSENGER_KINDS)
+        shapes["waiting"] = (cities, PASSENGER_KINDS)
+        shapes["passenger_city"] = (cities,)
+    return shapes
 
 
 def _action_slices(board: BoardRecord) -> dict[str, slice]:
@@ -174,5 +212,16 @@ def _action_slices(board: BoardRecord) -> dict[str, slice]:
         "station": int(board.first_station),
         "claim": int(board.first_claim[0]),
     }
+    rare_starts = {
+        "claim_with_any_cards": int(board.first_set_claim),
+        "lay": int(board.first_lay),
+        "draw_mix": int(board.first_mix),
+        "take_passenger": int(board.first_passenger),
+    }
+    starts |= rare_starts
     stops = [*list(starts.values())[1:], int(board.action_count)]
-    return {name: slice(starts[name], stop) for name, stop in zip(starts, stops, strict=True)}
+    return {
+        name: slice(start, stop)
+        for (name, start), stop in zip(starts.items(), stops, strict=True)
+        if start < stop or name not in rare_starts
+    }

@@ -8,6 +8,7 @@ from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS
 from fastttr._game.layout import (
     CITY_SLOTS,
     MAX_LENGTH,
+    OVER,
     ROUTE_SLOTS,
     SECOND_CARD,
     TURN,
@@ -17,7 +18,10 @@ from fastttr._game.layout import (
 )
 from fastttr._game.legal import can_take_card, claim_ways, is_legal_choice, station_price
 from fastttr._game.names import station_parts
-from fastttr._rules.paying import LOCOMOTIVE
+from fastttr._game.rare_moves import is_legal_rare, rare_range
+from fastttr._game.tickets import tickets_left
+from fastttr._rules.measures import PASSENGER_KINDS
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.intrinsics import bit_count, lowest_bit
@@ -36,11 +40,13 @@ from fastttr._runtime.vectors import LANES
 from fastttr.rl._instructions import keep_bits, store_bits
 
 _MAX_STATIONS = 5
+_MOST_RARE_ACTIONS = ROUTE_SLOTS + CARD_KINDS + (MAX_DRAW + 1) + PASSENGER_KINDS
 _MOST_ACTIONS = (
     KEEP
     + 2**MAX_DRAW
     + CITY_SLOTS * (LOCOMOTIVE * _MAX_STATIONS + 1)
     + ROUTE_SLOTS * (LOCOMOTIVE * MAX_LENGTH + 1)
+    + _MOST_RARE_ACTIONS
 )
 _SPAN_WORDS = 3
 _WORD_BYTES = MASK_BITS // 8
@@ -111,6 +117,9 @@ def find_legal(
         legal[word] = NONE
     if table.player != mine.seat:
         return
+    if table.phase > OVER:
+        _add_rare_phase(board, table, mine, legal)
+        return
     if table.phase != TURN and table.phase != SECOND_CARD:
         _add_choices(board, table, mine, legal)
         return
@@ -118,11 +127,13 @@ def find_legal(
     for action in range(DRAW_BLIND + 1):
         draws |= np.uint64(can_take_card(board, table, action)) << np.uint64(action)
     if table.phase == TURN:
-        draws |= np.uint64(table.pile_size > 0) << np.uint64(DRAW_TICKETS)
+        draws |= np.uint64(tickets_left(table) > 0) << np.uint64(DRAW_TICKETS)
         if board.stations:
             _add_stations(board, prices, table, mine, legal)
         _add_routes(board, prices, table, mine, legal)
         _keep_affordable(prices, mine, legal)
+        if board.first_set_claim < board.first_lay:
+            _add_rare(board, table, mine, board.first_set_claim, board.first_lay, legal)
         if not draws and not _count(legal):
             draws = bit(PASS)
     legal[0] |= draws
@@ -132,7 +143,26 @@ def find_legal(
 def _add_choices(board: BoardRecord, table: TableRecord, mine: SecretRecord, legal: Ints) -> None:
     for action in range(BACK_OUT, KEEP + (1 << table.offer_sizes[mine.seat])):
         if is_legal_choice(board, table, mine, action):
-            legal[action // MASK_BITS] |= bit(action % MASK_BITS)
+            _allow(legal, action)
+
+
+@inner
+def _add_rare_phase(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, legal: Ints
+) -> None:
+    first, stop = rare_range(board, table)
+    _add_rare(board, table, mine, first, stop, legal)
+    if not _count(legal):  # A re-deal can give the payer a hand that cannot finish.
+        _allow(legal, PASS)
+
+
+@inner
+def _add_rare(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, first: int, stop: int, legal: Ints
+) -> None:
+    for action in range(first, stop):
+        if is_legal_rare(board, table, mine, action):
+            _allow(legal, action)
 
 
 @inner
@@ -145,12 +175,13 @@ def _add_stations(
     ways = prices.stations[price, min(mine.hand[LOCOMOTIVE], _MAX_STATIONS)]
     for word in range(len(legal)):
         legal[word] = ways[word]
-    taken = ~np.uint64(zero_lanes(differs(load(table.station_owners, 0), splat(FREE))))
-    while taken:
-        span = prices.cities[lowest_bit(taken)]
-        for i in range(_SPAN_WORDS):
-            legal[span.first + np.uint64(i)] &= ~span.bits[i]
-        taken = without_lowest(taken)
+    for first in range(0, board.city_count, LANES):
+        taken = ~np.uint64(zero_lanes(differs(load(table.station_owners, first), splat(FREE))))
+        while taken:
+            span = prices.cities[first + lowest_bit(taken)]
+            for i in range(_SPAN_WORDS):
+                legal[span.first + np.uint64(i)] &= ~span.bits[i]
+            taken = without_lowest(taken)
 
 
 @inlined
@@ -188,6 +219,11 @@ def _count(legal: Ints) -> int:
     for word in range(len(legal)):
         count += bit_count(legal[word])
     return count
+
+
+@inlined
+def _allow(legal: Ints, action: int) -> None:
+    legal[action // MASK_BITS] |= bit(action % MASK_BITS)
 
 
 @inlined

@@ -6,7 +6,10 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._game.layout import (
+    NO_PASSENGER,
     OUT,
+    PASSENGER,
+    PAYING,
     ROW,
     TUNNEL,
     UNSEEN,
@@ -16,8 +19,10 @@ from fastttr._game.layout import (
     board_in,
     view_in,
 )
+from fastttr._game.passengers import boarding_city
+from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
-from fastttr._runtime.compiler import inlined, kernel
+from fastttr._runtime.compiler import inlined, inner, kernel
 from fastttr._runtime.lanes import differs, load, splat, zero_lanes
 from fastttr._runtime.masks import NONE, Mask
 from fastttr._runtime.records import Record, record_reader, record_type
@@ -25,12 +30,17 @@ from fastttr._runtime.vectors import LANES
 from fastttr.rl._instructions import LARGEST, store_bits, store_cards
 from fastttr.rl._masks import find_legal, prices_in, write_mask
 
+RARE_PARTS = (
+    *("long_pile_size", "long_counts", "long_offered", "claimed_route", "laid_cards"),
+    *("passengers", "waiting", "passenger_city"),
+)
+"""A board has each of these only if it has the rule."""
 PARTS = (
     *("routes", "open_routes", "stations", "returned", "removed"),
     *("tickets", "offer", "cards", "face_up", "discards", "seen_cards"),
     *("trains", "route_points", "card_counts", "ticket_counts", "offer_sizes"),
     *("seat", "current_player", "phase", "deck_size", "pile_size", "turns_left", "idle_turns"),
-    *("tunnel_route", "tunnel_cards", "tunnel_extra", "ticket_costs"),
+    *("tunnel_route", "tunnel_cards", "tunnel_extra", *RARE_PARTS, "ticket_costs"),
 )
 """In order. Those before "tickets" are written as whole vectors, which overhang their ends: each
 part overwrites what the one before spilled, and more than a vector of other parts comes last."""
@@ -85,6 +95,8 @@ def write_observation(
         _put(row, at.tunnel_cards + laid.color, board.length[laid.route] - laid.locomotives)
         _put(row, at.tunnel_cards + LOCOMOTIVE, laid.locomotives)
         _put(row, at.tunnel_extra, table.tunnel_extra)
+    if board.first_set_claim < board.action_count:  # Each rule with rare parts has rare actions.
+        _write_rare(board, at, table, mine, row)
 
 
 @inlined
@@ -97,13 +109,13 @@ def seat_after(board: BoardRecord, seat: int, places: int) -> int:
 def _write_planes(
     board: BoardRecord, at: StartsRecord, table: TableRecord, mine: SecretRecord, row: Ints
 ) -> None:
-    routes = board.route_count
+    routes, cities = board.route_count, board.city_count
     for i in range(board.players):
         _put_matches(row, at.routes + i * routes, table.owners, routes, _seat(board, mine, i))
     _put_matches(row, at.open_routes, mine.open_routes, routes, 1)
     for i in range(board.players if board.stations else 0):
-        start = at.stations + i * board.city_count
-        store_bits(row, start, _matches(table.station_owners, 0, _seat(board, mine, i)))
+        start = at.stations + i * cities
+        _put_matches(row, start, table.station_owners, cities, _seat(board, mine, i))
     for first in range(0, board.ticket_count, LANES):
         places = mine.ticket_places
         elsewhere = _matches(places, first, UNSEEN) | _matches(places, first, OUT)
@@ -125,6 +137,39 @@ def _write_seats(
         _put(row, at.offer_sizes + i, table.offer_sizes[seat])
         _put(row, at.current_player + i, int(seat == table.player))
     _put(row, at.seat + mine.seat, 1)
+
+
+@inner
+def _write_rare(
+    board: BoardRecord, at: StartsRecord, table: TableRecord, mine: SecretRecord, row: Ints
+) -> None:
+    if board.mixed_tickets:
+        _put(row, at.long_pile_size, table.long_pile_size)
+        for i in range(board.players):
+            _put(row, at.long_counts + i, table.long_counts[_seat(board, mine, i)])
+            _put(row, at.long_offered + i, table.long_offered[_seat(board, mine, i)])
+    if table.phase in (PAYING, PASSENGER):
+        _put(row, at.claimed_route + table.claimed, 1)
+    if table.phase == PAYING:
+        store_cards(row, at.laid_cards, table.laid)
+    if board.passenger_count:
+        _write_passengers(board, at, table, mine, row)
+
+
+@inlined
+def _write_passengers(
+    board: BoardRecord, at: StartsRecord, table: TableRecord, mine: SecretRecord, row: Ints
+) -> None:
+    for i in range(board.players):
+        taken = table.passengers[_seat(board, mine, i)]
+        for color in range(PASSENGER_KINDS):
+            _put(row, at.passengers + i * PASSENGER_KINDS + color, taken[color])
+    for city in range(board.city_count):
+        for slot in range(board.first_waiting[city], board.waiting_stop[city]):
+            if table.waiting[slot] != NO_PASSENGER:
+                row[at.waiting + city * PASSENGER_KINDS + table.waiting[slot]] += 1
+    if table.phase == PASSENGER:
+        _put(row, at.passenger_city + boarding_city(board, table), 1)
 
 
 @inlined

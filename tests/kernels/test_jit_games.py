@@ -49,6 +49,18 @@ def test_a_users_loop_plays_the_same_game(name, players, play):
     assert [places[seat] == 1 for seat in game.standings().winners] == [True] * (places == 1).sum()
 
 
+@pytest.mark.parametrize("name", ttr.list_boards())
+def test_a_users_loop_plays_every_map(name):
+    game = ttr.Game(ttr.load_board(name), 3, seed=1)
+    board, played = jit.board_record(game.board, 3), jit.from_game(game)
+    actions, scores, _ = play_at_random(board, played, jit.new_stream(1))
+    for action in actions:
+        game.step(int(action))
+    assert scores.tolist() == game.scores()
+    np.testing.assert_array_equal(jit.passengers(played), game.passengers, strict=True)
+    assert jit.passengers(played).any() == bool(game.board.passengers)
+
+
 def test_a_copy_has_the_same_future_and_its_own_life(usa):
     game, board = midgame(usa, 3), jit.board_record(usa, 3)
     first = jit.from_game(game)
@@ -81,6 +93,7 @@ def test_refusals_change_nothing(usa, europe):
         (lambda: jit.scores(board, np.zeros_like(game)), "another board"),
         (lambda: jit.view(game, 2), "no such seat"),
         (lambda: jit.is_over(game[:0]), "must come from"),
+        (lambda: jit.passengers(game[:0]), "must come from"),
         (lambda: jit.new_game(board, -1), "negative"),
         (lambda: jit.from_game(usa), "expected a Game"),
     ]:

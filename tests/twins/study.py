@@ -5,6 +5,11 @@ from fractions import Fraction
 
 import networkx as nx
 
+BONUSES = (
+    *("longest_path_bonus", "most_tickets_bonus", "station_points", "most_cities_bonus"),
+    *("mandala_points", "district_points", "attraction_points", "passenger_points"),
+)
+
 
 def tally(board, games):
     """{(table, item, column): [(hits, trials) for each game]}"""
@@ -22,11 +27,12 @@ def link_detours(board):
         graph = nx.MultiGraph()
         graph.add_nodes_from(board.cities)
         graph.add_weighted_edges_from(
-            (r.city_a, r.city_b, r.length) for r in board.routes if ends(r) != without
+            (r.city_a, r.city_b, cars(r)) for r in board.routes if ends(r) != without
         )
+        far = dict(nx.all_pairs_dijkstra_path_length(graph))
         return [
-            nx.single_source_dijkstra_path_length(graph, t.city_a).get(t.city_b)
-            for t in board.tickets
+            min((far[a][b] for a, b in _pairs(board, ticket) if b in far[a]), default=None)
+            for ticket in board.tickets
         ]
 
     before = costs(None)
@@ -41,6 +47,17 @@ def link_detours(board):
 
 def ends(piece):
     return frozenset((piece.city_a, piece.city_b))
+
+
+def cars(route):
+    return route.length + route.mountains
+
+
+def _pairs(board, ticket):
+    for start, end, _ in ticket.choices:
+        for a in board.countries.get(start, [start]):
+            for b in board.countries.get(end, [end]):
+                yield a, b
 
 
 def _one_game(board, game, detours):
@@ -68,10 +85,8 @@ def _one_game(board, game, detours):
         yield ("routes", i, "claimed_by_winner"), (owner in winners, 1)
     laid = [route for route, owner in zip(board.routes, owners, strict=True) if owner >= 0]
     for color in {route.color for route in board.routes} | set(board.rules.card_colors):
-        used, supply = (
-            sum(r.length for r in rs if r.color == color) for rs in (laid, board.routes)
-        )
-        yield ("colors", color, "use"), (used, sum(route.length for route in laid))
+        used, supply = (sum(cars(r) for r in rs if r.color == color) for rs in (laid, board.routes))
+        yield ("colors", color, "use"), (used, sum(map(cars, laid)))
         yield ("colors", color, "claimed"), (used, supply)
     for link, extras in detours.items():
         sides = [o for route, o in zip(board.routes, owners, strict=True) if ends(route) == link]
@@ -81,6 +96,25 @@ def _one_game(board, game, detours):
         yield ("chokepoints", link, "claimed"), (claimed, 1)
         yield ("chokepoints", link, "closed"), (closed, 1)
         yield ("chokepoints", link, "cars_lost"), (lost * closed, 1)
+    yield from _bonuses(board, game)
+
+
+def _bonuses(board, game):
+    """Every bonus, whether or not the board has it."""
+    scores, winners = game.standings().scores, game.winners
+    bonuses = {name: [getattr(score, name) for score in scores] for name in BONUSES}
+    bonuses["mountain_points"] = [
+        sum(owned.route.mountains for owned in score.routes) * board.rules.mountain_points
+        for score in scores
+    ]
+    for name, points in bonuses.items():
+        earners = [seat for seat in range(game.players) if points[seat]]
+        of_winners = Fraction(sum(points[seat] for seat in winners), len(winners))
+        wins = Fraction(sum(seat in winners for seat in earners), len(winners))
+        yield ("bonuses", name, "points"), (sum(points), game.players)
+        yield ("bonuses", name, "winner_points"), (of_winners, 1)
+        yield ("bonuses", name, "earned"), (len(earners), game.players)
+        yield ("bonuses", name, "earner_win_rate"), (wins, len(earners))
 
 
 def _offered(game):
@@ -95,6 +129,6 @@ def _offered(game):
 def _completed(game):
     """The standings decide, since stations may borrow routes."""
     scores = game.standings().scores
-    done = [{ends(held.ticket) for held in score.tickets if held.completed} for score in scores]
+    done = [{held.ticket for held in score.tickets if held.completed} for score in scores]
     holders = zip(game.board.tickets, game.ticket_owners, strict=True)
-    return {i for i, (t, holder) in enumerate(holders) if holder >= 0 and ends(t) in done[holder]}
+    return {i for i, (t, holder) in enumerate(holders) if holder >= 0 and t in done[holder]}

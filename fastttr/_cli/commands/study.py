@@ -1,4 +1,4 @@
-"""Study a board over many games: its tickets, routes, colours, chokepoints and seats.
+"""Study a board over many games: its tickets, routes, colours, chokepoints, seats and bonuses.
 
 With --against, it estimates what has changed since another version of the board.
 """
@@ -15,7 +15,7 @@ from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots
 from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
 
-_TABLES = ("overall", "tickets", "routes", "colors", "chokepoints", "seats", "scores")
+_TABLES = ("overall", "tickets", "routes", "colors", "chokepoints", "seats", "scores", "bonuses")
 _JSON_FORMAT = 1
 
 

@@ -60,6 +60,7 @@ class BoardComparison(Result):
     colors: Table[ChangeRow]
     chokepoints: Table[ChangeRow]
     seats: Table[ChangeRow]
+    bonuses: Table[ChangeRow] = field(default=Table(ChangeRow, ()))
 
     def heat_map(self, measure: str = "claimed", title: str | None = None) -> Picture:
         """The later board, shaded by the change in percentage points. New routes have no value.
@@ -85,13 +86,14 @@ class BoardComparison(Result):
             f"From {before.board} to {after.board}: {counted(after.games, 'game')} on each, "
             f"{seed_and_bots(after)}\n{self.overall}",
             f"Seats\n{self.seats}",
+            f"Bonuses\n{self.bonuses}" if self.bonuses else "",
             _significant_changes("Tickets", self.tickets),
             _significant_changes("Routes", self.routes),
             _significant_changes("Colours", self.colors),
             _significant_changes("Chokepoints", self.chokepoints),
             "By chance alone, up to 1 in 20 of the figures that did not change will seem to.",
         ]
-        return "\n\n".join(sections)
+        return "\n\n".join(filter(None, sections))
 
     def __repr__(self) -> str:
         return f"<BoardComparison from {self.before.board} to {self.after.board}>"
@@ -121,7 +123,7 @@ def compare_boards(
     Parameters
     ----------
     before, after : Board
-        Their routes and tickets are matched by cities, whatever the ids.
+        Their routes and tickets are matched by their places, whatever the ids.
     games : int
         How many to play on each board.
     bots, seed, threads, executor, progress

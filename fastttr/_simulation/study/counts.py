@@ -11,6 +11,7 @@ from fastttr._board.board import Board
 from fastttr._board.constants import COLORS, FREE, GRAY
 from fastttr._queries.inputs import closes_twins
 from fastttr._simulation.match import WIN, Match, Played, parts_of_win
+from fastttr._simulation.study.bonuses import bonus_points
 from fastttr._simulation.study.links import Links, links_of
 
 _BLOCK = 512
@@ -35,6 +36,8 @@ MEANS = {
     ("overall", "tickets_held"),
     ("chokepoints", "cars_lost"),
     ("seats", "score"),
+    ("bonuses", "points"),
+    ("bonuses", "winner_points"),
 }
 """These have the same trials in every game. All other figures are shares."""
 
@@ -91,6 +94,7 @@ def _count(board: Board, links: Links, played: Played) -> Counts:
         "colors": _colors(board, owners),
         "chokepoints": _chokepoints(board, links, owners, holders, wins.shape[1]),
         "seats": {"win_rate": (wins, WIN), "score": (played.scores["total"], 1)},
+        "bonuses": _bonuses(bonus_points(board, played, owners), wins),
     }
     return {
         (table, column): Count(*np.broadcast_arrays(*(np.asarray(x, np.int64) for x in pair)))
@@ -131,8 +135,19 @@ def _tickets(played: Played, holders: Ints, wins: Ints) -> dict[str, Any]:
     }
 
 
+def _bonuses(points: Ints, wins: Ints) -> dict[str, Any]:
+    players, earned, shares = wins.shape[1], points > 0, wins[:, :, None]
+    earners = earned.sum(axis=1)
+    return {
+        "points": (points.sum(axis=1), players),
+        "winner_points": ((points * shares).sum(axis=1), WIN),
+        "earned": (earners, players),
+        "earner_win_rate": ((earned * shares).sum(axis=1), earners * WIN),
+    }
+
+
 def _colors(board: Board, owners: Ints) -> dict[str, Any]:
-    cars = np.array([[r.length * (r.color == c) for c in colors_of(board)] for r in board.routes])
+    cars = np.array([[r.trains * (r.color == c) for c in colors_of(board)] for r in board.routes])
     laid = (owners != FREE) @ cars
     return {"use": (laid, laid.sum(axis=1, keepdims=True)), "claimed": (laid, cars.sum(axis=0))}
 

@@ -1,10 +1,13 @@
 """Which rows of one board's tables are which of another's. Ids play no part."""
 
-from collections.abc import Hashable
+from collections import Counter
+from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
+from fastttr._board.board import Board
 from fastttr._board.names import name_key
-from fastttr._board.pieces import Route, Ticket
+from fastttr._board.pieces import Route, Ticket, kind_of
+from fastttr._simulation.study.bonuses import bonus_names
 from fastttr._simulation.study.counts import Setup, colors_of
 
 
@@ -46,19 +49,35 @@ def _items(setup: Setup) -> dict[str, list[_Item]]:
     board = setup.match.board
     return {
         "overall": [_Item("all", ("all",))],
-        "tickets": [_between(t, "", t.long, t.points) for t in board.tickets],
-        "routes": [
-            _between(r, f" ({r.color})", r.color, r.length, r.locomotives, r.tunnel)
-            for r in board.routes
-        ],
+        "tickets": list(_tickets(board)),
+        "routes": [_between(r, f" ({r.color})", *kind_of(r)) for r in board.routes],
         "colors": [_Item(color, (color,)) for color in colors_of(board)],
         "chokepoints": [_between(board.routes[ids[0]], "") for ids in setup.links.routes],
         "seats": [_Item(f"seat {seat}", (seat,)) for seat in range(len(setup.match.bots))],
+        "bonuses": [_Item(name, (name,)) for name in bonus_names(board)],
     }
 
 
-def _between(piece: Route | Ticket, note: str, *details: Hashable) -> _Item:
-    cities = piece.city_a, piece.city_b
+def _tickets(board: Board) -> Iterator[_Item]:
+    """Copies of a card are numbered, and are matched in order."""
+    copies: Counter[Hashable] = Counter()
+    for ticket in board.tickets:
+        label, key = _ticket(ticket)
+        copies[key] += 1
+        yield _Item(f"{label} (copy {copies[key]})" if copies[key] > 1 else label, key)
+
+
+def _ticket(ticket: Ticket) -> _Item:
+    """It is known by the places of all its choices, since new points can change the lowest."""
+    points = {frozenset(map(name_key, (a, b))): worth for a, b, worth in ticket.choices}
+    spellings = frozenset(frozenset((a, b)) for a, b, _ in ticket.choices)
+    ends = " or ".join(str(end) for _, end, _ in ticket.choices)
+    key = frozenset(points), ticket.long, frozenset(points.items()), spellings
+    return _Item(f"{ticket.city_a}–{ends}", key)
+
+
+def _between(route: Route, note: str, *details: Hashable) -> _Item:
+    cities = route.city_a, route.city_b
     # Exact spellings come last, for a board on which two cities differ only by an accent.
     key = frozenset(map(name_key, cities)), *details, frozenset(cities)
-    return _Item(f"{piece.city_a}–{piece.city_b}{note}", key)
+    return _Item(f"{route.city_a}–{route.city_b}{note}", key)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from fastttr._base.results import Result
 from fastttr._board.names import City
+from fastttr._board.pieces import Choice
 from fastttr._simulation.intervals import Estimate
 
 
@@ -51,6 +52,8 @@ class TicketRow(Result):
     held_by_winner: Estimate
     holder_win_rate: Estimate | None
     """Over the games in which it was kept. A tie shares the win."""
+    choices: tuple[Choice, ...] = ()
+    """All of them, if it has several. Its cities and points are then those of the lowest."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +74,7 @@ class RouteRow(Result):
     color: str
     claimed: Estimate
     claimed_by_winner: Estimate
+    mountains: int = 0
 
 
 @dataclass(frozen=True)
@@ -87,6 +91,7 @@ class ColorRow(Result):
     color: str
     routes: int
     cars: int
+    """With one more for each mountain, here and in the shares."""
     supply: float
     """Its share of the cars on the board."""
     use: Estimate | None
@@ -137,6 +142,29 @@ class SeatRow(Result):
     advantage: Estimate
     """The win rate, less an equal share."""
     score: Estimate
+
+
+@dataclass(frozen=True)
+class BonusRow(Result):
+    """What one of the board's bonuses is worth.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("europe"), ["greedy", "greedy"], games=10)
+    >>> [row.bonus for row in study.bonuses]
+    ['longest_path_bonus', 'station_points']
+    """
+
+    bonus: str
+    """The name of its field in a `Score`, or "mountain_points"."""
+    points: Estimate
+    """The mean of all players."""
+    winner_points: Estimate
+    """The mean of the winners. A tie shares the win."""
+    earned: Estimate
+    """The share of players who score anything for it."""
+    earner_win_rate: Estimate | None
+    """Of those players."""
 
 
 @dataclass(frozen=True)

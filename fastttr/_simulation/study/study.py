@@ -18,6 +18,7 @@ from fastttr._simulation.chunks import Progress, Workers, checked_games
 from fastttr._simulation.intervals import Estimate, ShareSums, difference, grouped_share
 from fastttr._simulation.match import Match, load_bots
 from fastttr._simulation.study import rows
+from fastttr._simulation.study.bonuses import bonus_names
 from fastttr._simulation.study.counts import Setup, colors_of
 from fastttr._simulation.study.table import Table
 from fastttr._simulation.study.tally import Tally, tally_games
@@ -55,6 +56,8 @@ class Study(Result):
     scores: Table[rows.ScoreRow]
     """A row for each score that occurred, from the lowest."""
     _board: Board = field(repr=False)
+    bonuses: Table[rows.BonusRow] = field(default=Table(rows.BonusRow, ()))
+    """A row for each bonus that the board has."""
 
     def heat_map(self, measure: str = "claimed", title: str | None = None) -> Picture:
         """The board, with each route shaded by the percentage of games in which it is claimed.
@@ -79,12 +82,13 @@ class Study(Result):
             f"{counted(self.games, 'game')} on {self.board}, {seed_and_bots(self)}\n{self.overall}",
             f"Percentiles of the scores: {percentiles}.",
             f"Seats\n{self.seats}",
+            f"Bonuses\n{self.bonuses}" if self.bonuses else "",
             f"Tickets\n{self.tickets}",
             f"Colours\n{self.colors}",
             f"The routes most often claimed\n{self.routes._with(busiest[:SHOWN_ROWS])}",
             f"The worst chokepoints\n{self.chokepoints._with(self.chokepoints.rows[:SHOWN_ROWS])}",
         )
-        return "\n\n".join(sections)
+        return "\n\n".join(filter(None, sections))
 
     def __repr__(self) -> str:
         return f"<Study of {counted(self.games, 'game')} on {self.board}: {', '.join(self.bots)}>"
@@ -104,7 +108,7 @@ def study(
     *,
     progress: Progress | None = None,
 ) -> Study:
-    """Play whole games, and count what happens to each ticket, route, colour and seat.
+    """Play whole games, and count what happens to each ticket, route, colour, seat and bonus.
 
     The result does not depend on `threads` or `executor`, nor the memory on `games`.
 
@@ -142,13 +146,9 @@ def study(
 
 def study_of(setup: Setup, tally: Tally) -> Study:
     board, bots = setup.match.board, setup.match.bots
-    tickets = (
-        rows.TicketRow(i, t.city_a, t.city_b, t.points, **tally.estimates("tickets", i))
-        for i, t in enumerate(board.tickets)
-    )
-    routes = (
-        rows.RouteRow(i, r.city_a, r.city_b, r.length, r.color, **tally.estimates("routes", i))
-        for i, r in enumerate(board.routes)
+    bonuses = (
+        rows.BonusRow(name, **tally.estimates("bonuses", i))
+        for i, name in enumerate(bonus_names(board))
     )
     chokepoints = sorted(
         _chokepoints(setup, tally), key=lambda row: (-row.tickets_cut_off, -row.cars_lost.value)
@@ -160,13 +160,14 @@ def study_of(setup: Setup, tally: Tally) -> Study:
         setup.games,
         setup.match.seed,
         Table(rows.OverallRow, (rows.OverallRow(**tally.estimates("overall", 0)),)),
-        Table(rows.TicketRow, tuple(tickets)),
-        Table(rows.RouteRow, tuple(routes)),
+        Table(rows.TicketRow, tuple(_tickets(board, tally))),
+        Table(rows.RouteRow, tuple(_routes(board, tally))),
         Table(rows.ColorRow, tuple(_colors(board, tally))),
         Table(rows.ChokepointRow, tuple(chokepoints)),
         Table(rows.SeatRow, tuple(_seats(len(bots), tally))),
         Table(rows.ScoreRow, tuple(_scores(len(bots), tally))),
         board,
+        Table(rows.BonusRow, tuple(bonuses)),
     )
 
 
@@ -180,12 +181,25 @@ def heat_title(measure: Any) -> str:
     return HEAT_TITLES[measure]
 
 
+def _tickets(board: Board, tally: Tally) -> Iterator[rows.TicketRow]:
+    for i, ticket in enumerate(board.tickets):
+        face = ticket.city_a, ticket.city_b, ticket.points
+        choices = ticket.choices if len(ticket.choices) > 1 else ()
+        yield rows.TicketRow(i, *face, choices=choices, **tally.estimates("tickets", i))
+
+
+def _routes(board: Board, tally: Tally) -> Iterator[rows.RouteRow]:
+    for i, route in enumerate(board.routes):
+        face = route.city_a, route.city_b, route.length, route.color
+        yield rows.RouteRow(i, *face, mountains=route.mountains, **tally.estimates("routes", i))
+
+
 def _colors(board: Board, tally: Tally) -> Iterator[rows.ColorRow]:
-    all_cars = sum(route.length for route in board.routes)
+    all_cars = sum(route.trains for route in board.routes)
     for i, color in enumerate(colors_of(board)):
-        lengths = [route.length for route in board.routes if route.color == color]
-        cars, estimates = sum(lengths), tally.estimates("colors", i)
-        yield rows.ColorRow(color, len(lengths), cars, cars / all_cars, **estimates)
+        trains = [route.trains for route in board.routes if route.color == color]
+        cars, estimates = sum(trains), tally.estimates("colors", i)
+        yield rows.ColorRow(color, len(trains), cars, cars / all_cars, **estimates)
 
 
 def _chokepoints(setup: Setup, tally: Tally) -> Iterator[rows.ChokepointRow]:

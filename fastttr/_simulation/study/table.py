@@ -41,12 +41,15 @@ class Table(Generic[Row]):
         """The table as `pandas.DataFrame` takes it.
 
         An estimate `x` gives the columns `x`, `x_low` and `x_high`, with NaN where there is none.
+        `choices` is text. It and `mountains` are left out unless some row has any.
         """
         columns = {}
         for field in self._fields():
             cells = [getattr(row, field.name) for row in self]
             if field.type in (Estimate, Estimate | None):
                 columns.update(estimate_columns(field.name, cells, math.nan))
+            elif field.name == "choices":
+                columns[field.name] = [_text(cell) for cell in cells]
             else:
                 columns[field.name] = cells
         return columns
@@ -58,8 +61,14 @@ class Table(Generic[Row]):
     def _with(self, rows: Iterable[Row]) -> "Table[Row]":
         return Table(self._kind, tuple(rows))
 
-    def _fields(self) -> tuple[dataclasses.Field[Any], ...]:
-        return dataclasses.fields(self._kind)  # type: ignore[arg-type]
+    def _fields(self) -> list[dataclasses.Field[Any]]:
+        """A field with a default is for some maps only, and is left out if no row uses it."""
+        return [
+            field
+            for field in dataclasses.fields(self._kind)  # type: ignore[arg-type]
+            if field.default is dataclasses.MISSING
+            or any(getattr(row, field.name) != field.default for row in self)
+        ]
 
     def __str__(self) -> str:
         fields = [field for field in self._fields() if not field.name.startswith("id_")]
@@ -80,4 +89,6 @@ def _heading(field: dataclasses.Field[Any]) -> str:
 def _text(cell: object) -> object:
     if isinstance(cell, float):  # The only plain fractions in a table are shares.
         return f"{cell:.1%}"
+    if isinstance(cell, tuple):  # And the only tuples are a ticket's choices.
+        return " or ".join(f"{end} ({points})" for _, end, points in cell)
     return "–" if cell is None else cell
