@@ -11,6 +11,7 @@ import sys
 
 import fastttr as ttr
 from fastttr._programs.compiled import programs_of
+from fastttr._programs.ends import areas_of
 from fastttr._programs.tree_order import BUILT_IN_ORDERS, graph_key, search_order
 from fastttr._programs.tree_states import tree_nodes
 
@@ -20,8 +21,8 @@ FURTHEST_MOVE = 14
 LONGEST_STRETCH = 4
 
 
-def size(links, order):
-    nodes = tree_nodes(links, order)
+def size(links, order, areas):
+    nodes = tree_nodes(links, order, areas)
     return float("inf") if nodes is None else len(nodes)
 
 
@@ -34,14 +35,14 @@ def moved(order, rng):
     return rest[:place] + order[start:stop] + rest[place:]
 
 
-def best_order(links):
+def best_order(links, areas):
     """The library's own search with more effort, then a climb on the diagram's true size."""
     found = search_order(links, EFFORT)
-    fewest, order = min((size(links, start), start) for start in (found, found[::-1]))
+    fewest, order = min((size(links, start, areas), start) for start in (found, found[::-1]))
     rng = random.Random(0)
     for _ in range(TRIALS):
         other = moved(order, rng)
-        if (length := size(links, other)) <= fewest:
+        if (length := size(links, other, areas)) <= fewest:
             fewest, order = length, other
     return fewest, order
 
@@ -49,8 +50,10 @@ def best_order(links):
 def main(names):
     orders = json.loads(BUILT_IN_ORDERS.read_text("utf-8"))
     for name in names or ttr.list_boards():
-        links = programs_of(ttr.load_board(name)._compiled).elimination.links
-        length, orders[graph_key(links)] = best_order(links)
+        programs = programs_of(ttr.load_board(name)._compiled)
+        links, ends = programs.elimination.links, programs.ends
+        areas = dict(enumerate(areas_of(ends), ends.first_area))
+        length, orders[graph_key(links)] = best_order(links, areas)
         print(f"{name}: {length:,} nodes")
     lines = [f'  "{key}": {json.dumps(order)}' for key, order in orders.items()]
     BUILT_IN_ORDERS.write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")

@@ -61,9 +61,7 @@ def without_programs(board):
     lonely = range(1000, 1201)
     if isinstance(board.cities[0], str):
         lonely = map(str, lonely)
-    return ttr.Board(
-        board.routes, board.tickets, cities=[*board.cities, *lonely], rules=board.rules
-    )
+    return board.replace(cities=[*board.cities, *lonely], coordinates=None)
 
 
 def positions(board, n, seed=0):

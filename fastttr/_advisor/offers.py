@@ -18,7 +18,7 @@ from fastttr._base.values import whole_number
 from fastttr._board.constants import UNREACHABLE
 from fastttr._board.pieces import Ticket
 from fastttr._kernels.keeping import CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets
-from fastttr._queries.choices import choose_tickets
+from fastttr._queries.choices import choose_tickets, stakes_of
 from fastttr._queries.draws import Draws, draw_bounds, subset_members
 from fastttr._queries.inputs import Positions
 from fastttr._queries.paths import Path
@@ -221,13 +221,11 @@ def _best_choice(
     outlook: Outlook, drawn: list[int], positions: Ints, costs: Ints, stakes: Ints | int = 0
 ) -> tuple[int, Ints]:
     """The best row of `costs`, where each may win `stakes` besides, and the choice in it."""
-    table, compiled = outlook.table, outlook.board._compiled
-    points = np.zeros(len(compiled.tickets), np.int64)
-    points[drawn] = outlook.points(drawn)
+    table, draws = outlook.table, np.array([drawn], np.int64)
     choices = np.empty((len(costs), len(CHOICE_FIELDS)), np.int64)
     batch = Positions(outlook.board, positions, table.seat, table.players).part(0, len(positions))
-    hand = np.array([drawn], np.int64), costs, np.array([outlook.trains], np.int64)
-    best_subsets(compiled.graph, compiled.tickets, points, batch, *hand, table.must_keep, choices)
+    rules = outlook.board._compiled.graph, stakes_of(outlook.board, table.must_keep, draws)
+    best_subsets(*rules, batch, draws, costs, np.array([outlook.trains], np.int64), choices)
     row = int(np.lexsort((choices[:, COST], -choices[:, POINTS] - stakes))[0])
     return row, choices[row]
 
@@ -259,7 +257,7 @@ def _reason(outlook: Outlook, choice: Ints, given_up: tuple[Ticket, ...], exact:
         cards = enumerate(outlook.table.offer)
         return ", ".join(str(card.ticket) for i, card in cards if subset >> i & 1) or "nothing"
 
-    kept, built, cars, points = choice.tolist()
+    kept, built, cars, points, _ = choice.tolist()
     trains = counted(outlook.trains, "train")
     sentences = [f"Keep {names(kept)}."]
     if given_up:

@@ -15,32 +15,35 @@ from fastttr._board.constants import FREE, MAX_DRAW, MAX_SEATS, OTHER, UNREACHAB
 from fastttr._game.layout import ROUTE_SLOTS, ViewRecord
 from fastttr._jit.inputs import checked_seed, position_of, ticket_row
 from fastttr._jit.scores import points_with_tickets
-from fastttr._jit.tables import Tables, graph_in, programs_in, ticket_program_in
+from fastttr._jit.tables import Tables, graph_in, programs_in, stakes_in, ticket_program_in
 from fastttr._kernels.blocks import OVERFLOW
 from fastttr._kernels.dijkstra import pair_costs
 from fastttr._kernels.forests import PAST_THE_LIMIT
 from fastttr._kernels.gains import (
+    BEST_MIX,
     CHANCE_OF_LOSS,
     ERROR,
     EXTRA_COST,
     GAIN_FIELDS,
     MAX_SAMPLES,
     MEAN_POINTS,
-    Pile,
+    Deal,
     gain_rows,
 )
 from fastttr._kernels.lane_tickets import lane_ticket_costs
 from fastttr._kernels.networks import NO_ROW, detour_rows, network_rows, subset_costs
 from fastttr._kernels.weights import Batch, with_byte_prices
-from fastttr._queries.effort import TOO_MANY_ENDPOINTS, TOO_MANY_GROUPS
+from fastttr._queries.effort import TOO_MANY_ENDPOINTS, TOO_MANY_GROUPS, TOO_MANY_WITH_AREAS
 from fastttr._runtime.compiler import allocating, kernel
 from fastttr._runtime.halting import never_halt
 
 _TOO_MANY_ENDPOINTS = f"the tickets have {TOO_MANY_ENDPOINTS}"
 _TOO_MANY_GROUPS = f"the tickets have {TOO_MANY_GROUPS}"
+_TOO_MANY_WITH_AREAS = f"the tickets have {TOO_MANY_WITH_AREAS}"
 _TOO_MANY_DRAWN = f"a draw has at most {MAX_DRAW} tickets"
 _BAD_SAMPLES = f"samples must be 2 to {MAX_SAMPLES:,}"
 _BAD_TRAINS = f"trains must be 0 to {UNREACHABLE - 1:,}"
+_BAD_MIX = "long_tickets must be 0 to the size of a draw, and 0 without the rule mixed_tickets"
 _GAIN_COLUMNS = len(GAIN_FIELDS)
 
 
@@ -287,6 +290,7 @@ def draw_gains(
     seed: int = 0,
     gone: Ints | None = None,
     weights: Ints | None = None,
+    long_tickets: int | None = None,
 ) -> tuple[float, float, float, float]:
     """As `fastttr.draw_gains`, for one position.
 
@@ -296,6 +300,8 @@ def draw_gains(
         The ids of the player's tickets, and of any others that cannot be drawn.
     trains, samples, seed : int
         The trains left, the draws to try, and the seed that picks them.
+    long_tickets : int, optional
+        Under the rule `mixed_tickets`, the mix to try. By default, the best one counts.
     tables, owners, player, players, weights
         As for `jit.ticket_costs`.
 
@@ -303,6 +309,7 @@ def draw_gains(
     -------
     points, error, extra_cost, chance_of_loss : float
         The fields of `DrawGains`. Unless every possible draw was tried, they are estimates.
+        Where a ticket's choices differ in points, `points` is a lower bound.
 
     Raises
     ------
@@ -324,13 +331,20 @@ def draw_gains(
     if not 0 <= trains < UNREACHABLE:
         raise FastTTRError(_BAD_TRAINS)
     unavailable = hand if gone is None else ticket_row(tables, gone)
-    is_regular = tables.can_be_drawn.copy()
-    points = points_with_tickets(tables, is_regular)[len(tables.scoring) - len(tables.ends) :]
-    pile = Pile(points, is_regular, tables.later_tickets, tables.later_keep)
+    mix = BEST_MIX
+    if long_tickets is not None:
+        mix = long_tickets | 0
+        if not 0 <= mix <= (tables.later_tickets if tables.mixed_tickets else 0):
+            raise FastTTRError(_BAD_MIX)
+    can_be_drawn = np.empty(len(tables.is_long), np.bool_)
+    for ticket in range(len(can_be_drawn)):
+        can_be_drawn[ticket] = tables.mixed_tickets or not tables.is_long[ticket]
+    points = points_with_tickets(tables, can_be_drawn)[len(tables.scoring) - len(can_be_drawn) :]
     budget, gains = np.full(1, trains | 0, np.int64), np.empty((1, _GAIN_COLUMNS))
     refused = gain_rows(
         programs_in(tables),
-        pile,
+        stakes_in(tables, points),
+        Deal(tables.later_tickets, tables.mixed_tickets, mix),
         position,
         hand,
         unavailable,
@@ -348,5 +362,7 @@ def draw_gains(
 def _refuse_if(is_past_the_limit: bool, tables: Tables) -> None:
     if is_past_the_limit and tables.tree_cells:
         raise FastTTRError(_TOO_MANY_GROUPS)
+    if is_past_the_limit and len(tables.first_city) > len(tables.first_arc):
+        raise FastTTRError(_TOO_MANY_WITH_AREAS)
     if is_past_the_limit:
         raise FastTTRError(_TOO_MANY_ENDPOINTS)

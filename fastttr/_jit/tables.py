@@ -2,16 +2,18 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints, frozen
 from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.graph import Graph
+from fastttr._kernels.keeping import Stakes
 from fastttr._programs.compiled import Programs, programs_of
 from fastttr._programs.elimination import Program, SpreadProgram, TicketProgram
+from fastttr._programs.ends import Ends
 from fastttr._programs.tree_program import TreeProgram
+from fastttr._queries.choices import long_tickets_of
 from fastttr._rules.points import points_table
 from fastttr._runtime.compiler import allocating
 from fastttr._runtime.vectors import CUT_OFF
@@ -33,6 +35,14 @@ class Tables(NamedTuple):
     routes: NDArray[Any]
     ends: Ints
     pairs: NDArray[Any]
+    # The Choices.
+    first_choice: Ints
+    choices: NDArray[Any]
+    # The Ends.
+    ticket_ends: Ints
+    first_area: int
+    first_city: Ints
+    end_cities: Ints
     # The TicketProgram.
     ticket_cell_bytes: int
     ticket_links: NDArray[Any]
@@ -53,13 +63,15 @@ class Tables(NamedTuple):
     traced_steps: NDArray[Any]
     # The rules.
     scoring: Ints
-    can_be_drawn: Ints
+    is_long: Ints
     fits_bytes: bool
     min_players: int
     max_players: int
     double_routes_from: int
     later_tickets: int
     later_keep: int
+    mixed_tickets: bool
+    most_long_kept: int
 
 
 def tables(board: Board, *, large_hands: bool = True) -> Tables:
@@ -91,7 +103,7 @@ def tables(board: Board, *, large_hands: bool = True) -> Tables:
     """
     compiled, rules = require_board(board)._compiled, board.rules
     with_trees = yes_or_no(large_hands, "large_hands")
-    _, _, paths, trees = (
+    _, ends, paths, trees = (
         programs_of(compiled).with_trees if with_trees else programs_of(compiled).without_trees
     )
     tickets = programs_of(compiled).ticket_program
@@ -99,17 +111,21 @@ def tables(board: Board, *, large_hands: bool = True) -> Tables:
         *compiled.graph,
         compiled.tickets,
         programs_of(compiled).ticket_pairs,
+        *compiled.choices,
+        *ends,
         *(tickets.cell_bytes, tickets.link_routes, *tickets.program, tickets.answers),
         *(paths.cell_bytes, paths.link_routes, *paths.shortcuts, *paths.spread),
         *trees,
         frozen(points_table(board).copy()),
-        frozen(np.array([not ticket.long for ticket in board.tickets], np.bool_)),
+        long_tickets_of(board),
         compiled.heaviest_forest < CUT_OFF,
         rules.min_players,
         rules.max_players,
         rules.double_routes_from,
         rules.later_tickets,
         rules.later_keep,
+        rules.mixed_tickets,
+        rules.most_long_kept,
     )
     return Tables(*fields)
 
@@ -131,4 +147,11 @@ def programs_in(tables: Tables) -> Programs:
     spread = Program(tables.spread_runs, tables.spread_steps)
     paths = SpreadProgram(tables.path_cell_bytes, tables.path_links, shortcuts, spread)
     trees = TreeProgram(tables.tree_cells, tables.tree_runs, tables.tree_steps, tables.traced_steps)
-    return Programs(graph_in(tables), tables.ends, paths, trees)
+    ends = Ends(tables.ticket_ends, tables.first_area, tables.first_city, tables.end_cities)
+    return Programs(graph_in(tables), ends, paths, trees)
+
+
+@allocating
+def stakes_in(tables: Tables, points: Ints) -> Stakes:
+    first, pairs = tables.first_choice, tables.choices
+    return Stakes(points, tables.is_long, first, pairs, tables.later_keep, tables.most_long_kept)

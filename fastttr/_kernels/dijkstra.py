@@ -178,12 +178,14 @@ def one_path(graph: Graph, weights: Ints, start: int, end: int, path: Ints) -> i
 
 @kernel
 def pair_costs(graph: Graph, pairs: NDArray[Any], batch: Batch, costs: Ints, halt: Ints) -> bool:
-    """Fill `costs` [n, pairs], by one search for each start. False if an owner is out of range."""
+    """Give each column of `costs` its cheapest pair. False if an owner is out of range."""
     search = new_search(graph)
     weights = np.empty(len(graph.routes), np.int64)
     for row in range(len(costs)):
         if not weigh_row(graph, batch, row, weights):
             return False
+        for column in range(costs.shape[1]):
+            costs[row, column] = UNREACHABLE
         first = 0
         while first < len(pairs) and not halted(halt):
             first = _costs_from(graph, weights, pairs, first, search, costs[row])
@@ -204,5 +206,5 @@ def _costs_from(
     search_from(graph, weights, start, wanted, search)
     for i in range(first, last):
         search.wanted[pairs[i].end] = 0
-        costs[pairs[i].column] = min(search.distance[pairs[i].end], UNREACHABLE)
+        costs[pairs[i].column] = min(search.distance[pairs[i].end], costs[pairs[i].column])
     return last

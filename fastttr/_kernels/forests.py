@@ -11,9 +11,11 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_DRAW, MAX_ENDPOINTS, NO_TICKET, UNREACHABLE
 from fastttr._board.graph import Graph
 from fastttr._kernels.dijkstra import FAR, new_search
+from fastttr._kernels.ends import is_split
 from fastttr._kernels.hands import in_deck, join_group
 from fastttr._kernels.trees import NO_TREE, byte_trees, fill_byte_distances, mark_tree, wide_trees
 from fastttr._kernels.weights import Batch, label_groups, row_of, weigh_row
+from fastttr._programs.ends import Ends
 from fastttr._runtime.compiler import allocating, inner, kernel
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import lowest_bit
@@ -24,8 +26,9 @@ PAST_THE_LIMIT = -1
 """Stands in the first column of a row that is past the limit."""
 SMALL_HAND = 4
 """Up to this many tickets, Dreyfus-Wagner is quicker than a tree program."""
+MAX_BUNDLES = MAX_ENDPOINTS // 2 + MAX_DRAW
+"""Only tickets to areas can make more bundles than this out of so few endpoints."""
 
-_MAX_BUNDLES = MAX_ENDPOINTS // 2 + MAX_DRAW
 _CUT_OFF_TICKET = -1
 _NO_ROOM = -2
 _UNUSED = -1
@@ -37,14 +40,14 @@ class _Hand(NamedTuple):
     region: Ints
     """Likewise, for the cities that the player could connect."""
     endpoints: Ints
-    """The distinct groups that open tickets end in, then _UNUSED."""
+    """The distinct groups and areas that open tickets end in, then _UNUSED."""
     bundles: Ints
-    """Sets of endpoints that must share a tree: held tickets that touch, then drawn tickets."""
+    """Sets of endpoints that must share a tree: held tickets that meet, then drawn tickets."""
 
 
 @kernel
 def row_draw_costs(
-    graph: Graph, ends: Ints, batch: Batch, draws: Ints, held: Ints, costs: Ints, halt: Ints
+    graph: Graph, ends: Ends, batch: Batch, draws: Ints, held: Ints, costs: Ints, halt: Ints
 ) -> bool:
     """Fill `costs` [n, 2**k]. False if an owner or a ticket id is out of range."""
     weights = np.empty(len(graph.routes), np.int64)
@@ -55,7 +58,7 @@ def row_draw_costs(
         if halted(halt):
             break
         draw, kept = draws[row_of(draws, row)], held[row_of(held, row)]
-        if not (in_deck(draw, len(ends)) and in_deck(kept, len(ends))):
+        if not (in_deck(draw, len(ends.of_ticket)) and in_deck(kept, len(ends.of_ticket))):
             return False
         if row < max(len(batch.owners), len(batch.seats), len(batch.prices)):
             if not weigh_row(graph, batch, row, weights):
@@ -70,30 +73,29 @@ def row_draw_costs(
 
 
 @kernel
-def exact_network(graph: Graph, weights: Ints, ends: Ints, chosen: Ints, halt: Ints) -> bool:
-    """Mark the routes that join the pairs `ends` most cheaply, leaving out those cut off.
+def exact_network(
+    graph: Graph, weights: Ints, ends: Ends, tickets: Ints, chosen: Ints, halt: Ints
+) -> bool:
+    """Mark the routes that complete these tickets most cheaply, leaving out those cut off.
 
     False if they have too many endpoints. Every forest must weigh less than NO_TREE.
     """
     hand = _new_hand(graph)
     _label_from_weights(graph, weights, hand)
-    tickets = np.empty(len(ends), np.int64)
-    for ticket in range(len(ends)):
-        tickets[ticket] = ticket
     bundles = _bundle_held(ends, tickets, hand)
     if bundles == _NO_ROOM:
         return False
     endpoints = hand.endpoints[: _count_endpoints(hand)]
     search = new_search(graph)
     trees = _new_trees(endpoints)
-    table = wide_trees(graph, weights, endpoints, search, trees, halt)
+    table = wide_trees(graph, weights, ends, endpoints, search, trees, halt)
     unions, forests = _best_forests(trees, hand.bundles[:bundles], halt)
     left = len(forests) - 1
     while left and not halted(halt):
         part = left
         while trees[unions[part]] + forests[left ^ part] != forests[left]:
             part = (part - 1) & left
-        mark_tree(graph, weights, endpoints, unions[part], search, table, chosen, halt)
+        mark_tree(graph, weights, ends, endpoints, unions[part], search, table, chosen, halt)
         left ^= part
     return True
 
@@ -103,7 +105,7 @@ def _subset_costs(
     graph: Graph,
     weights: Ints,
     distances: Ints,
-    ends: Ints,
+    ends: Ends,
     draw: Ints,
     held: Ints,
     hand: _Hand,
@@ -118,9 +120,9 @@ def _subset_costs(
     endpoints = hand.endpoints[: _count_endpoints(hand)]
     trees = _new_trees(endpoints)
     if len(distances):
-        byte_trees(distances, endpoints, trees)
+        byte_trees(distances, ends, endpoints, trees)
     else:
-        wide_trees(graph, weights, endpoints, new_search(graph), trees, halt)
+        wide_trees(graph, weights, ends, endpoints, new_search(graph), trees, halt)
     _, forests = _best_forests(trees, hand.bundles[: holding + len(draw)], halt)
     for subset in range(len(costs)):
         costs[subset] = UNREACHABLE if subset & cut_off else forests[((subset + 1) << holding) - 1]
@@ -129,7 +131,7 @@ def _subset_costs(
 @allocating
 def _new_hand(graph: Graph) -> _Hand:
     cities = len(graph.first_arc) - 1
-    memory = np.empty(2 * cities + MAX_ENDPOINTS + _MAX_BUNDLES, np.int64)
+    memory = np.empty(2 * cities + MAX_ENDPOINTS + MAX_BUNDLES, np.int64)
     labels, lists = memory[: 2 * cities], memory[2 * cities :]
     return _Hand(labels[:cities], labels[cities:], lists[:MAX_ENDPOINTS], lists[MAX_ENDPOINTS:])
 
@@ -183,42 +185,54 @@ def _count_endpoints(hand: _Hand) -> int:
 
 
 @inner
-def _ticket_bits(ends: Ints, ticket: int, hand: _Hand) -> int:
+def _ticket_bits(ends: Ends, ticket: int, hand: _Hand) -> int:
     """A ticket's set of endpoints, which are added if new. Empty if it is absent or done."""
-    if ticket == NO_TICKET or hand.group[ends[ticket, 0]] == hand.group[ends[ticket, 1]]:
+    if ticket == NO_TICKET or not is_split(ends, ticket, hand.group):
         return 0
-    if hand.region[ends[ticket, 0]] != hand.region[ends[ticket, 1]]:
+    if is_split(ends, ticket, hand.region):
         return _CUT_OFF_TICKET
     bits = 0
     for side in range(2):
-        group, slot = hand.group[ends[ticket, side]], 0
-        while hand.endpoints[slot] != group and hand.endpoints[slot] != _UNUSED:
+        end, slot = ends.of_ticket[ticket, side], 0
+        if end < ends.first_area:
+            end = hand.group[end]
+        while hand.endpoints[slot] != end and hand.endpoints[slot] != _UNUSED:
             slot += 1
             if slot == MAX_ENDPOINTS:
                 return _NO_ROOM
-        hand.endpoints[slot] = group
+        hand.endpoints[slot] = end
         bits |= 1 << slot
     return bits
 
 
 @inner
-def _bundle_held(ends: Ints, held: Ints, hand: _Hand) -> int:
+def _bundle_held(ends: Ends, held: Ints, hand: _Hand) -> int:
     """Start the hand afresh with the held tickets. Returns the number of bundles, or _NO_ROOM."""
     for slot in range(MAX_ENDPOINTS):
         hand.endpoints[slot] = _UNUSED
     count = 0
     for i in range(len(held)):
         bits = _ticket_bits(ends, held[i], hand)
-        if bits == _NO_ROOM:
+        if bits == _NO_ROOM or (bits > 0 and count == MAX_BUNDLES):
             return _NO_ROOM
         if bits > 0:
-            count = join_group(hand.bundles, count, bits)
+            count = join_group(hand.bundles, count, bits, _areas_of(ends, hand))
     return count
 
 
 @inner
-def _bundle_drawn(ends: Ints, draw: Ints, holding: int, hand: _Hand) -> int:
+def _areas_of(ends: Ends, hand: _Hand) -> int:
+    areas = 0
+    for slot in range(MAX_ENDPOINTS):
+        areas |= (hand.endpoints[slot] >= ends.first_area) << slot
+    return areas
+
+
+@inner
+def _bundle_drawn(ends: Ends, draw: Ints, holding: int, hand: _Hand) -> int:
     """Give each drawn ticket a bundle. Returns the set of those cut off, or _NO_ROOM."""
+    if holding + len(draw) > MAX_BUNDLES:
+        return _NO_ROOM
     cut_off = 0
     for i in range(len(draw)):
         bits = _ticket_bits(ends, draw[i], hand)

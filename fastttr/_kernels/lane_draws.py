@@ -22,22 +22,21 @@ from fastttr._kernels.blocks import (
     weigh_links,
     write_costs,
 )
+from fastttr._kernels.ends import are_apart, end_count
 from fastttr._kernels.weights import Batch
 from fastttr._programs.elimination import SpreadProgram
-from fastttr._runtime.compiler import inner, kernel
+from fastttr._programs.ends import NOWHERE, Ends
+from fastttr._runtime.compiler import inlined, inner, kernel
 from fastttr._runtime.intrinsics import lowest_bit
 from fastttr._runtime.lanes import Lanes, differs, least, load, new_cells, plus, splat, store
 from fastttr._runtime.vectors import CUT_OFF, LANES
-
-NOWHERE = 255
-"""The city of an endpoint that is absent."""
 
 
 @kernel
 def lane_draw_costs(
     graph: Graph,
     plan: SpreadProgram,
-    ends: Ints,
+    ends: Ends,
     batch: Batch,
     draws: Ints,
     held: Ints,
@@ -60,20 +59,22 @@ def lane_draw_costs(
         count = min(LANES, len(costs) - first)
         load_block(graph, batch, first, count, block)
         if not (
-            _load_endpoints(ends, held, first, count, endpoints)
-            and _load_endpoints(ends, draws, first, count, endpoints[2 * holding * LANES :])
+            _load_endpoints(ends.of_ticket, held, first, count, endpoints)
+            and _load_endpoints(
+                ends.of_ticket, draws, first, count, endpoints[2 * holding * LANES :]
+            )
         ):
             return False
         if holding or not batch.fits_bytes:
             label_cities(plan, block, batch.close_twins, ALL_FREE, cells, plan.cell_bytes, width)
-            _drop_cut_off(table, holding, endpoints)
+            _drop_cut_off(ends, table, holding, endpoints)
         if not weigh_links(plan.link_routes, block, batch.close_twins, AT_THEIR_PRICES, cells):
             return False
-        fill_table(plan, cells, endpoints, width)
+        fill_table(plan, ends, cells, endpoints, width)
         _fill_forests(table, tickets, width, forests)
         write_costs(forests, answers, first, count, costs)
         if not batch.fits_bytes:
-            _mark_overflows(table, endpoints, forests, costs[first : first + count])
+            _mark_overflows(ends, table, endpoints, forests, costs[first : first + count])
     return True
 
 
@@ -92,68 +93,74 @@ def _load_endpoints(ends: Ints, hands: Ints, first: int, count: int, endpoints: 
             if ticket < NO_TICKET or ticket >= len(ends):
                 return False
             for side in range(2):
-                city = NOWHERE if ticket == NO_TICKET else ends[ticket, side]
-                endpoints[(2 * slot + side) * LANES + lane] = city
+                end = NOWHERE if ticket == NO_TICKET else ends[ticket, side]
+                endpoints[(2 * slot + side) * LANES + lane] = end
     return True
 
 
 @inner
-def _start_at(cities: Lanes, table: Ints, row: int, width: int) -> None:
-    present = differs(cities, splat(NOWHERE))
+def _start_at(ends: Ends, wanted: Lanes, table: Ints, row: int, width: int) -> None:
+    """Make a row free at the cities of each lane's end, and cut off at all others."""
+    present = differs(wanted, splat(NOWHERE))
     for city in range(width // LANES):
-        store(table, row + city * LANES, least(present, differs(cities, splat(city))))
+        store(table, row + city * LANES, least(present, differs(wanted, splat(city))))
+    for area in range(ends.first_area, end_count(ends)):
+        elsewhere = differs(wanted, splat(area))
+        for i in range(ends.first_city[area], ends.first_city[area + 1]):
+            cell = row + ends.cities[i] * LANES
+            store(table, cell, least(elsewhere, load(table, cell)))
 
 
-@inner
-def _is_cut_off(regions: Ints, endpoints: Ints, ticket: int, lane: int) -> bool:
+@inlined
+def _is_cut_off(ends: Ends, regions: Ints, endpoints: Ints, ticket: int, lane: int) -> bool:
     a, b = endpoints[2 * ticket * LANES + lane], endpoints[(2 * ticket + 1) * LANES + lane]
-    return bool(a != NOWHERE and regions[a * LANES + lane] != regions[b * LANES + lane])
+    return bool(a != NOWHERE and are_apart(ends, a, b, regions, lane, LANES))
 
 
 @inner
-def _drop_cut_off(regions: Ints, tickets: int, endpoints: Ints) -> None:
+def _drop_cut_off(ends: Ends, regions: Ints, tickets: int, endpoints: Ints) -> None:
     for ticket in range(tickets):
         for lane in range(LANES):
-            if _is_cut_off(regions, endpoints, ticket, lane):
+            if _is_cut_off(ends, regions, endpoints, ticket, lane):
                 endpoints[2 * ticket * LANES + lane] = NOWHERE
                 endpoints[(2 * ticket + 1) * LANES + lane] = NOWHERE
 
 
 @inner
-def _mark_overflows(regions: Ints, endpoints: Ints, forests: Ints, costs: Ints) -> None:
+def _mark_overflows(ends: Ends, regions: Ints, endpoints: Ints, forests: Ints, costs: Ints) -> None:
     """The dearest network of a row is that of all its tickets that are not cut off."""
     for lane in range(len(costs)):
         possible = 0
         for ticket in range(len(endpoints) // (2 * LANES)):
-            possible |= (not _is_cut_off(regions, endpoints, ticket, lane)) << ticket
+            possible |= (not _is_cut_off(ends, regions, endpoints, ticket, lane)) << ticket
         if forests[possible * LANES + lane] == CUT_OFF:
             costs[lane, 0] = OVERFLOW
 
 
 @inner
-def fill_table(plan: SpreadProgram, cells: Ints, cities: Ints, width: int) -> None:
-    """From the weights of the links, and a cell of cities for each endpoint."""
-    table, count = cells[plan.cell_bytes :], len(cities) // LANES
+def fill_table(plan: SpreadProgram, ends: Ends, cells: Ints, endpoints: Ints, width: int) -> None:
+    """From the weights of the links, and a cell for each endpoint with each lane's end."""
+    table, count = cells[plan.cell_bytes :], len(endpoints) // LANES
     run(plan.shortcuts, 0, cells)
     for endpoint in range(count):
-        _start_at(load(cities, endpoint * LANES), table, width << endpoint, width)
+        _start_at(ends, load(endpoints, endpoint * LANES), table, width << endpoint, width)
         run(plan.spread, plan.cell_bytes + (width << endpoint), cells)
     everything = (1 << (count - 1)) - 1
-    for endpoints in range(3, everything + 1):
-        rest = endpoints & (endpoints - 1)
+    for subset in range(3, everything + 1):
+        rest = subset & (subset - 1)
         if rest == 0:
             continue
-        row, left, right = endpoints * width, rest * width, (endpoints ^ rest) * width
+        row, left, right = subset * width, rest * width, (subset ^ rest) * width
         for cell in range(0, width, LANES):
             store(table, row + cell, plus(load(table, left + cell), load(table, right + cell)))
         part = (rest - 1) & rest
         while part:
-            left, right = part * width, (endpoints ^ part) * width
+            left, right = part * width, (subset ^ part) * width
             for cell in range(0, width, LANES):
                 joined = plus(load(table, left + cell), load(table, right + cell))
                 store(table, row + cell, least(joined, load(table, row + cell)))
             part = (part - 1) & rest
-        if endpoints != everything:  # That row only meets the root's, which is spread already.
+        if subset != everything:  # That row only meets the root's, which is spread already.
             run(plan.spread, plan.cell_bytes + row, cells)
 
 

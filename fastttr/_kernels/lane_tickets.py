@@ -29,6 +29,7 @@ from fastttr._runtime.lanes import (
     new_cells,
     prefetch,
     splat,
+    store,
     wrapping_plus,
     zero_lanes,
 )
@@ -42,6 +43,7 @@ _HALF_A_BYTE = CUT_OFF // 2
 def lane_ticket_costs(graph: Graph, plan: TicketProgram, batch: Batch, costs: Ints) -> bool:
     """Fill `costs` [n, tickets], or mark a row with OVERFLOW. False if an owner is out of range."""
     cells, block = new_cells(plan.cell_bytes), new_block(graph)
+    store(cells, plan.link_routes[-1].cell + LANES, splat(0))
     for first in range(0, len(costs), LANES):
         count = min(LANES, len(costs) - first)
         load_block(graph, batch, first, count, block)

@@ -10,12 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
+from fastttr._kernels.ends import end_count
 from fastttr._kernels.hands import FIRST_LINK, link_count
-from fastttr._kernels.lane_draws import NOWHERE, fill_table, meet, table_bytes
+from fastttr._kernels.lane_draws import fill_table, meet, table_bytes
 from fastttr._kernels.trees import NO_TREE
 from fastttr._kernels.weights import CLOSED, Batch, weigh_row
 from fastttr._programs.compiled import Programs
 from fastttr._programs.elimination import NO_PATH_CELL
+from fastttr._programs.ends import NOWHERE
 from fastttr._programs.tree_program import MAX_LINKS, MOST_TERMS
 from fastttr._programs.tree_states import COMPLETE, DEAD_END, FIRST_NODE
 from fastttr._runtime.compiler import allocating, inlined, inner
@@ -48,7 +50,7 @@ BY_TABLE, BY_PROGRAM, IN_WORDS, ANSWERED = range(4)
 
 class TreeRecord(Record):
     endpoints: Mask = field(np.uint64)
-    # Endpoints that the tree may not pass through. Not for BY_TABLE.
+    # Cities that the tree may not pass through; areas among them are ignored. Not for BY_TABLE.
     avoided: Mask = field(np.uint64)
     hand: int = field(np.int32)
     cost: int = field(np.int32)  # The answer; NO_TREE if the endpoints cannot be joined.
@@ -77,8 +79,9 @@ class Room(NamedTuple):
 def new_room(programs: Programs, tracing: bool) -> Room:
     width = (len(programs.graph.first_arc) - 1) * LANES
     cells = FIRST_NODE + len(programs.trees.steps) if tracing else programs.trees.cells
+    spare = TILE + end_count(programs.ends) - programs.ends.first_area
     return Room(
-        new_cells(table_bytes(programs.paths, FEW_ENDPOINTS, width) + TILE * LANES),
+        new_cells(table_bytes(programs.paths, FEW_ENDPOINTS, width) + spare * LANES),
         new_cells(cells * LANES),
         new_cells(LANES * MAX_LINKS),
         np.empty(LANES, np.int64),
@@ -117,9 +120,9 @@ def cost_trees(
             if method == BY_TABLE:
                 store(room.cells, answer, _by_table(programs, hands, trees, lanes, room))
             else:
-                if _mark_cities(programs, hands, trees, lanes, room, in_words, True):
+                if _mark_ends(programs, hands, trees, lanes, room, in_words, True):
                     _close_links_at_marks(programs, room.inputs)
-                _mark_cities(programs, hands, trees, lanes, room, in_words, False)
+                _mark_ends(programs, hands, trees, lanes, room, in_words, False)
                 _run_program(programs.trees.runs, steps, room, in_words)
             for lane in range(len(lanes)):
                 tree = trees[lanes[lane]]
@@ -167,7 +170,7 @@ def _load_words(
 
 
 @inner
-def _mark_cities(
+def _mark_ends(
     programs: Programs,
     hands: NDArray[Any],
     trees: NDArray[Any],
@@ -178,15 +181,15 @@ def _mark_cities(
 ) -> bool:
     """Give each lane's endpoints, or those it avoids, an infinite weight. False if none are."""
     marked = NONE
-    first_city = FIRST_LINK + link_count(programs) * LANES
-    for city in range(len(programs.graph.first_arc) - 1):
-        store(room.inputs, first_city + city * LANES, splat(0))
+    first_end = FIRST_LINK + link_count(programs) * LANES
+    for end in range(end_count(programs.ends)):
+        store(room.inputs, first_end + end * LANES, splat(0))
     for lane in range(len(lanes)):
         tree = trees[lanes[lane]]
         hand, left = hands[tree.hand], tree.avoided if avoided else tree.endpoints
         marked |= left
         while left:
-            cell = first_city + hand.cities[lowest_bit(left)] * LANES
+            cell = first_end + hand.ends[lowest_bit(left)] * LANES
             if in_words:
                 store_word(room.inputs, cell, lane, NO_TREE)
             else:
@@ -210,16 +213,16 @@ def _by_table(
     programs: Programs, hands: NDArray[Any], trees: NDArray[Any], lanes: Ints, room: Room
 ) -> Lanes:
     plan, width = programs.paths, (len(programs.graph.first_arc) - 1) * LANES
-    cities = room.link_rows[: FEW_ENDPOINTS * LANES]  # The links are in their cells by now.
+    wanted = room.link_rows[: FEW_ENDPOINTS * LANES]  # The links are in their cells by now.
     for endpoint in range(FEW_ENDPOINTS):
-        store(cities, endpoint * LANES, splat(NOWHERE))
+        store(wanted, endpoint * LANES, splat(NOWHERE))
     for lane in range(len(lanes)):
         hand, left = hands[trees[lanes[lane]].hand], trees[lanes[lane]].endpoints
         place = np.uint64(lane)
         while left:
-            cities[place] = hand.cities[lowest_bit(left)]
+            wanted[place] = hand.ends[lowest_bit(left)]
             place, left = place + np.uint64(LANES), without_lowest(left)
-    fill_table(plan, room.inputs, cities, width)
+    fill_table(plan, programs.ends, room.inputs, wanted, width)
     root = 1 << (FEW_ENDPOINTS - 1)
     return meet(room.inputs[plan.cell_bytes :], (root - 1) * width, root * width, width)
 

@@ -4,15 +4,15 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
-from fastttr._board.constants import FREE, NO_TICKET, OTHER, UNREACHABLE
+from fastttr._board.constants import FREE, OTHER, UNREACHABLE
 from fastttr._board.graph import Graph
+from fastttr._kernels.ends import cut_off_tickets
 from fastttr._kernels.forests import PAST_THE_LIMIT, SMALL_HAND, exact_network, row_draw_costs
 from fastttr._kernels.tree_draws import tree_draw_costs
 from fastttr._kernels.trees import NO_TREE
 from fastttr._kernels.twins import NO_TWIN, next_lost
 from fastttr._kernels.weights import (
     Batch,
-    cut_off_tickets,
     dearest_network,
     one_row,
     row_of,
@@ -61,8 +61,9 @@ def network_rows(programs: Programs, batch: Batch, held: Ints, routes: Ints, hal
     weights = np.empty(len(programs.graph.routes), np.int64)
     for row in range(len(routes)):
         weigh_row(programs.graph, batch, row, weights)
-        pairs = _pairs_of(programs.ends, held[row_of(held, row)])
-        if halted(halt) or not exact_network(programs.graph, weights, pairs, routes[row], halt):
+        hand = held[row_of(held, row)]
+        is_exact = exact_network(programs.graph, weights, programs.ends, hand, routes[row], halt)
+        if halted(halt) or not is_exact:
             return row
         for route in range(len(weights)):
             routes[row, route] &= weights[route] > 0
@@ -90,16 +91,6 @@ def _without_zero_prices(graph: Graph, batch: Batch) -> Batch:
             for route in range(prices.shape[1]):
                 prices[row, route] = prices[row, route] * cities + 1
     return Batch(batch.owners, batch.seats, batch.close_twins, prices, fits_bytes)
-
-
-@allocating
-def _pairs_of(ends: Ints, tickets: Ints) -> Ints:
-    pairs, count = np.empty((len(tickets), 2), np.int32), 0
-    for i in range(len(tickets)):
-        if tickets[i] != NO_TICKET:
-            pairs[count, 0], pairs[count, 1] = ends[tickets[i], 0], ends[tickets[i], 1]
-            count += 1
-    return pairs[:count]
 
 
 @kernel

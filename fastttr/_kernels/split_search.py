@@ -2,7 +2,7 @@
 
 Groups are dealt to trees one by one, dearest first. Trees only grow dearer, so a partial split that
 already costs as much as the best whole one is dropped. Two trees that meet might as well be one, so
-each must keep clear of the others' endpoints. On a map, that leaves few splits. Where very many
+each must keep clear of the others' cities. On a map, that leaves few splits. Where very many
 remain, the search gives up.
 """
 
@@ -57,7 +57,7 @@ def search_forest(
     groups, count = np.empty(MOST_GROUPS, np.uint64), 0
     for group in range(hands[index].group_count):
         if chosen >> group & 1:
-            count = join_group(groups, count, hands[index].groups[group])
+            count = join_group(groups, count, hands[index].groups[group], hands[index].areas)
     groups, no_routes = groups[:count], routes[:0]
     trees, children = np.empty(_AT_ONCE, TREE), np.empty(_AT_ONCE + 1, SPLIT)
     stack, best = np.empty((count + 1) * _AT_ONCE, SPLIT), children[_AT_ONCE]

@@ -99,17 +99,17 @@ def split_hands(
 
 @inner
 def _list_sets(hand: HandRecord, sets: NDArray[Any]) -> None:
-    """A tree is useless if it takes a drawn ticket but leaves a held group that touches it."""
+    """A tree is useless if it takes a drawn ticket but leaves a held group with a city of it."""
     held, all_held = NONE, (1 << hand.held_count) - 1
     for group in range(hand.held_count):
-        held |= hand.groups[group]
+        held |= hand.groups[group] & ~hand.areas
     sets[0].endpoints, sets[0].bound, sets[0].state = NONE, 0, _KNOWN
     sets[0].forest = 0
     for groups in range(1, 1 << hand.group_count):
         entry = sets[np.uint64(groups)]
         rest = sets[np.uint64(groups & (groups - 1))]
         entry.endpoints = rest.endpoints | hand.groups[np.uint64(lowest_bit(groups))]
-        is_useless = entry.endpoints & held != sets[np.uint64(groups & all_held)].endpoints
+        is_useless = entry.endpoints & held & ~sets[np.uint64(groups & all_held)].endpoints != NONE
         entry.bound, entry.state = 0, _USELESS if is_useless else _UNKNOWN
 
 

@@ -3,6 +3,8 @@
 A table has a row for each set of endpoints, and in it an entry for each city: the cheapest tree
 that joins the set and the city. A row is the best split of its set at each city, spread along
 shortest paths. The last endpoint needs no rows, since its trees are read off at its own city.
+
+An endpoint that is an area starts at all of its cities, and is read off at the cheapest.
 """
 
 import numpy as np
@@ -10,6 +12,8 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._board.graph import Graph
 from fastttr._kernels.dijkstra import FAR, NO_ROUTE, Search, across, spread
+from fastttr._kernels.ends import cheapest_city
+from fastttr._programs.ends import Ends
 from fastttr._runtime.compiler import allocating, inner
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import lowest_bit
@@ -40,15 +44,18 @@ def fill_byte_distances(graph: Graph, weights: Ints, distances: Ints) -> None:
 
 
 @allocating
-def byte_trees(distances: Ints, endpoints: Ints, trees: Ints) -> None:
+def byte_trees(distances: Ints, ends: Ends, endpoints: Ints, trees: Ints) -> None:
     """Fill `trees`, with the cities across the lanes."""
     table = new_cells(len(trees) // 2 * LANES)
     for subset in range(1, len(trees) // 2):
         part = rest = subset & (subset - 1)
-        if rest == 0:
-            store(table, subset * LANES, load(distances, endpoints[lowest_bit(subset)] * LANES))
-            continue
         best = splat(CUT_OFF)
+        if rest == 0:
+            end = endpoints[lowest_bit(subset)]
+            for i in range(ends.first_city[end], ends.first_city[end + 1]):
+                best = least(best, load(distances, ends.cities[i] * LANES))
+            store(table, subset * LANES, best)
+            continue
         while part:
             split = plus(load(table, part * LANES), load(table, (subset ^ part) * LANES))
             best = least(best, split)
@@ -60,23 +67,32 @@ def byte_trees(distances: Ints, endpoints: Ints, trees: Ints) -> None:
         store(table, subset * LANES, best)
     for root in range(len(endpoints)):
         for subset in range(1, 1 << root):
-            cost = table[subset * LANES + endpoints[root]]
+            row = table[subset * LANES :]
+            cost = row[cheapest_city(ends, endpoints[root], row)]
             trees[subset | 1 << root] = NO_TREE if cost == CUT_OFF else cost
 
 
 @allocating
 def wide_trees(
-    graph: Graph, weights: Ints, endpoints: Ints, search: Search, trees: Ints, halt: Ints
+    graph: Graph,
+    weights: Ints,
+    ends: Ends,
+    endpoints: Ints,
+    search: Search,
+    trees: Ints,
+    halt: Ints,
 ) -> Ints:
     """Fill `trees` on any board, and return the table."""
     table = np.empty((len(trees) // 2, len(search.distance)), np.int32)
     for subset in range(1, len(table)):
         if halted(halt):
             return table
-        _fill_row(graph, weights, endpoints, subset, search, table, halt)
+        _fill_row(graph, weights, ends, endpoints, subset, search, table, halt)
     for root in range(len(endpoints)):
         for subset in range(1, 1 << root):
-            trees[subset | 1 << root] = table[subset, endpoints[root]]
+            trees[subset | 1 << root] = table[
+                subset, cheapest_city(ends, endpoints[root], table[subset])
+            ]
     return table
 
 
@@ -84,6 +100,7 @@ def wide_trees(
 def _fill_row(
     graph: Graph,
     weights: Ints,
+    ends: Ends,
     endpoints: Ints,
     subset: int,
     search: Search,
@@ -95,7 +112,9 @@ def _fill_row(
         row[city] = NO_TREE
     part = rest = subset & (subset - 1)
     if rest == 0:
-        row[endpoints[lowest_bit(subset)]] = 0
+        end = endpoints[lowest_bit(subset)]
+        for i in range(ends.first_city[end], ends.first_city[end + 1]):
+            row[ends.cities[i]] = 0
     while part and not halted(halt):
         left, right = table[part], table[subset ^ part]
         for city in range(len(row)):
@@ -112,6 +131,7 @@ def _fill_row(
 def mark_tree(
     graph: Graph,
     weights: Ints,
+    ends: Ends,
     endpoints: Ints,
     subset: int,
     search: Search,
@@ -124,11 +144,12 @@ def mark_tree(
     root = len(endpoints) - 1
     while not subset >> root:
         root -= 1
-    sets[0], cities[0], pending = subset ^ 1 << root, endpoints[root], 1
+    sets[0], pending = subset ^ 1 << root, 1
+    cities[0] = cheapest_city(ends, endpoints[root], table[sets[0]])
     while pending:
         pending -= 1
         subset, city = sets[pending], cities[pending]
-        _fill_row(graph, weights, endpoints, subset, search, table, halt)
+        _fill_row(graph, weights, ends, endpoints, subset, search, table, halt)
         while search.via[city] != NO_ROUTE:
             chosen[search.via[city]] = True
             city = across(graph, search.via[city], city)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import FREE, NO_TICKET, OTHER
+from fastttr._board.constants import FREE, OTHER
 from fastttr._board.graph import Graph
 from fastttr._kernels.twins import mark_closed_twins
 from fastttr._runtime.compiler import allocating, inner, kernel
@@ -117,18 +117,3 @@ def label_groups(graph: Graph, weights: Ints, heaviest: int, leaders: Ints) -> N
             leaders[max(a, b)] = min(a, b)
     for city in range(len(leaders)):
         leaders[city] = leaders[leaders[city]]
-
-
-@kernel
-def cut_off_tickets(graph: Graph, ends: Ints, batch: Batch, tickets: Ints, cut_off: Ints) -> None:
-    """Fill `cut_off` [n, h], for checked input: whether each ticket's cities are apart."""
-    weights = np.empty(len(graph.routes), np.int64)
-    region = np.empty(len(graph.first_arc) - 1, np.int64)
-    for row in range(len(cut_off)):
-        if row < max(len(batch.owners), len(batch.seats)):
-            weigh_row(graph, batch, row, weights)
-            label_groups(graph, weights, ANY_WEIGHT, region)
-        hand = tickets[row_of(tickets, row)]
-        for i in range(len(hand)):
-            is_ticket = hand[i] != NO_TICKET
-            cut_off[row, i] = is_ticket and region[ends[hand[i], 0]] != region[ends[hand[i], 1]]

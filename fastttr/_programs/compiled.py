@@ -7,17 +7,19 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._base.arrays import Ints, frozen
+from fastttr._base.arrays import frozen
 from fastttr._board.compiled import Compiled
 from fastttr._board.graph import Graph
 from fastttr._programs.elimination import (
     Elimination,
+    Pairs,
     SpreadProgram,
     TicketProgram,
     eliminate,
     no_spread_program,
     no_ticket_program,
 )
+from fastttr._programs.ends import NOWHERE, Ends, areas_of, compile_ends
 from fastttr._programs.tree_order import tree_program
 from fastttr._programs.tree_program import TreeProgram, no_tree_program
 from fastttr._runtime.vectors import CUT_OFF, LANES
@@ -29,8 +31,7 @@ class Programs(NamedTuple):
     """What the network kernels know of a board."""
 
     graph: Graph
-    ends: Ints
-    """Each ticket's two cities."""
+    ends: Ends
     paths: SpreadProgram
     trees: TreeProgram
 
@@ -38,8 +39,16 @@ class Programs(NamedTuple):
 class BoardPrograms:
     """They are read-only, so threads can share them."""
 
-    def __init__(self, graph: Graph, tickets: Ints) -> None:
-        self.graph, self.tickets = graph, tickets
+    def __init__(self, compiled: Compiled) -> None:
+        self.graph, self.ends = compiled.graph, compile_ends(compiled)
+        first, pairs = compiled.choices
+        cities = np.stack([pairs["city_a"], pairs["city_b"]], axis=1)
+        self._pairs = Pairs(cities, first)
+
+    @cached_property
+    def fits_lanes(self) -> bool:
+        """Whether networks can be found on the lanes."""
+        return self.elimination is not None and len(self.ends.first_city) <= NOWHERE
 
     @cached_property
     def elimination(self) -> Elimination | None:
@@ -48,11 +57,11 @@ class BoardPrograms:
 
     @cached_property
     def ticket_pairs(self) -> NDArray[Any]:
-        return group_by_start(self.tickets)
+        return group_by_start(self._pairs)
 
     @cached_property
     def ticket_program(self) -> TicketProgram:
-        program = self.elimination and self.elimination.ticket_program(self.tickets)
+        program = self.elimination and self.elimination.ticket_program(self._pairs)
         return program or no_ticket_program()
 
     @cached_property
@@ -62,24 +71,28 @@ class BoardPrograms:
     @cached_property
     def with_trees(self) -> Programs:
         """With the tree program, which a board that is not built in takes a moment to compile."""
-        trees = tree_program(self.elimination.links) if self.elimination else None
+        if self.elimination is None or not self.fits_lanes:
+            return self.without_trees
+        trees = tree_program(self.elimination.links, areas_of(self.ends), self.ends.first_area)
         if trees is None:
             return self.without_trees
-        return Programs(self.graph, self.tickets, self.spread_program, trees)
+        return Programs(self.graph, self.ends, self.spread_program, trees)
 
     @cached_property
     def without_trees(self) -> Programs:
-        return Programs(self.graph, self.tickets, no_spread_program(), no_tree_program())
+        return Programs(self.graph, self.ends, no_spread_program(), no_tree_program())
 
 
-def group_by_start(ends: Ints) -> NDArray[Any]:
-    """City pairs ([n, 2]) as PAIR records, turned and sorted so that few searches cover them."""
-    mentions = np.bincount(ends.ravel())[ends]
-    turned = np.where(mentions[:, :1] < mentions[:, 1:], ends[:, ::-1], ends)
-    pairs = np.zeros(len(ends), PAIR)
-    pairs["column"] = np.argsort(turned[:, 0], kind="stable")
-    pairs["start"], pairs["end"] = turned[pairs["column"]].T
-    return frozen(pairs)
+def group_by_start(pairs: Pairs) -> NDArray[Any]:
+    """PAIR records, turned and sorted so that few searches cover them."""
+    cities, first = pairs
+    mentions = np.bincount(cities.ravel())[cities]
+    turned = np.where(mentions[:, :1] < mentions[:, 1:], cities[:, ::-1], cities)
+    order = np.argsort(turned[:, 0], kind="stable")
+    records = np.zeros(len(cities), PAIR)
+    records["start"], records["end"] = turned[order].T
+    records["column"] = np.repeat(np.arange(len(first) - 1), np.diff(first))[order]
+    return frozen(records)
 
 
 def fits_a_cell(compiled: Compiled) -> bool:
@@ -91,6 +104,4 @@ _known: WeakKeyDictionary[Compiled, BoardPrograms] = WeakKeyDictionary()
 
 
 def programs_of(compiled: Compiled) -> BoardPrograms:
-    return _known.get(compiled) or _known.setdefault(
-        compiled, BoardPrograms(compiled.graph, compiled.tickets)
-    )
+    return _known.get(compiled) or _known.setdefault(compiled, BoardPrograms(compiled))

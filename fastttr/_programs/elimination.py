@@ -6,7 +6,7 @@ docs/architecture.md explains the method.
 """
 
 from collections.abc import Iterable
-from itertools import combinations
+from itertools import combinations, pairwise
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -31,6 +31,15 @@ LINK_ROUTE = np.dtype([("cell", np.uint32), ("route", np.uint32)])
 _Run: TypeAlias = tuple[int, int, list[tuple[int, int]]]
 
 
+class Pairs(NamedTuple):
+    """What a table of costs asks for. A column costs as much as its cheapest pair of cities."""
+
+    cities: Ints
+    """int32[pairs, 2]."""
+    first: Ints
+    """Column c has the pairs from first[c] up to first[c + 1]."""
+
+
 class Program(NamedTuple):
     """Each run sets `target` to the least of `seed` and of `left + right` over its steps."""
 
@@ -39,7 +48,10 @@ class Program(NamedTuple):
 
 
 class TicketProgram(NamedTuple):
-    """From the weights of the routes to the cost of every ticket."""
+    """From the weights of the routes to the cost of every ticket.
+
+    The cell after those of the links must hold 0.
+    """
 
     cell_bytes: int
     """The size of all the cells together; 0 if the board does not fit the lanes."""
@@ -77,10 +89,11 @@ class Elimination:
             for a, b in combinations(neighbours, 2):
                 self._below.setdefault(self._pair(a, b), []).append(city)
 
-    def ticket_program(self, tickets: Ints) -> TicketProgram | None:
-        """The steps that these tickets ([n, 2] city ids) need; None if they are too many."""
+    def ticket_program(self, pairs: Pairs) -> TicketProgram | None:
+        """The steps that these pairs need; None if they are too many."""
         writer = _Writer(self)
-        answers = [writer.distance(a, b) for a, b in tickets.tolist()]
+        cities = pairs.cities.tolist()
+        answers = [writer.cheapest(cities[i:j]) for i, j in pairwise(pairs.first.tolist())]
         if writer.steps > _MAX_STEPS:
             return None
         program = _program(writer.ordered_runs())
@@ -120,7 +133,9 @@ class _Writer:
         self._distance: dict[tuple[int, int], int] = {}
         self._runs: list[tuple[int, _Run]] = []
         self._depth: dict[int, int] = {}
-        self.cells = len(self._link_cell) + 1
+        self._cheapest: dict[tuple[int, ...], int] = {}
+        self._zero_cell = len(self._link_cell) + 1
+        self.cells = self._zero_cell + 1
         self.steps = 0
 
     def shortcut(self, a: int, b: int) -> int:
@@ -135,6 +150,8 @@ class _Writer:
 
     def distance(self, a: int, b: int) -> int:
         """The cell of the shortest path, which leaves the earlier city by a later neighbour."""
+        if a == b:
+            return self._zero_cell
         pair = first, last = self._order._pair(a, b)
         if pair not in self._distance:
             later = self._order._later[first]
@@ -146,6 +163,14 @@ class _Writer:
             seed = self.shortcut(first, last) if last in later else NO_PATH_CELL
             self._distance[pair] = self._run(seed, steps, in_place=False)
         return self._distance[pair]
+
+    def cheapest(self, pairs: list[list[int]]) -> int:
+        """The cell of the least distance among some pairs."""
+        cells = tuple(sorted({self.distance(a, b) for a, b in pairs}))
+        if cells not in self._cheapest:
+            steps = [(cell, self._zero_cell) for cell in cells[1:]]
+            self._cheapest[cells] = self._run(cells[0], steps, in_place=False)
+        return self._cheapest[cells]
 
     def ordered_runs(self) -> list[_Run]:
         """Runs that do not wait for each other go together, and among them those of one length."""

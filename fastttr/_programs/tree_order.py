@@ -16,6 +16,7 @@ from typing import NamedTuple
 
 from fastttr._base.errors import FastTTRError
 from fastttr._base.storage import read_json, write_atomically
+from fastttr._programs.ends import Area
 from fastttr._programs.tree_program import MAX_LINKS, TreeProgram, compile_trees
 from fastttr._programs.tree_states import MAX_FRONTIER, Link
 from fastttr._runtime.compiler import cache_root
@@ -45,13 +46,15 @@ class _Sweep(NamedTuple):
 
 
 @functools.lru_cache(maxsize=_PROGRAMS_KEPT)
-def tree_program(links: tuple[Link, ...]) -> TreeProgram | None:
-    """The program for a graph; None if it is too wide."""
+def tree_program(
+    links: tuple[Link, ...], areas: tuple[Area, ...], first_area: int
+) -> TreeProgram | None:
+    """The program for a graph and its tickets' areas; None if it is too wide."""
     if len(links) > MAX_LINKS:
         return None
     key = graph_key(links)
     order = read_json(BUILT_IN_ORDERS).get(key) or _cached_order(key, links)
-    return compile_trees(links, order) if order else None
+    return compile_trees(links, order, dict(enumerate(areas, first_area))) if order else None
 
 
 def graph_key(links: tuple[Link, ...]) -> str:

@@ -4,13 +4,14 @@ A step works out up to three nodes of the board's decision diagram, where the in
 the next. Steps with the same events run together, so that their weights stay in registers.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints, frozen
+from fastttr._programs.ends import Area
 from fastttr._programs.tree_states import COMPLETE, DEAD_END, FIRST_NODE, Link, tree_nodes
 from fastttr._runtime.vectors import LANES
 
@@ -42,9 +43,11 @@ class TreeProgram(NamedTuple):
     """The same, but step i has the cell FIRST_NODE + i to itself, so a tree can be traced back."""
 
 
-def compile_trees(links: Sequence[Link], order: Sequence[int]) -> TreeProgram | None:
+def compile_trees(
+    links: Sequence[Link], order: Sequence[int], areas: Mapping[int, Area]
+) -> TreeProgram | None:
     """The program for a sweep of the links in this order; None if it would be too big."""
-    nodes = tree_nodes(links, order)
+    nodes = tree_nodes(links, order, areas)
     if nodes is None:
         return None
     inputs, events = _fuse(nodes)

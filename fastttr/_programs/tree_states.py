@@ -2,17 +2,19 @@
 
 A sweep takes the links (pairs of neighbours) in some order. Its frontier is the cities that have
 links both behind and ahead. A state says which of those the tree uses, and which it has joined
-already. Nothing else about the past matters, so a narrow board has few states, however many cities
-the tree must reach. docs/architecture.md explains the method.
+already. It also says which of the areas that are partly behind it has reached. Nothing else about
+the past matters, so a narrow board has few states, however many cities the tree must reach.
+docs/architecture.md explains the method.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
+from fastttr._programs.ends import Area
 
 Link: TypeAlias = tuple[int, int]
 
@@ -23,26 +25,31 @@ FIRST_NODE = 2
 TREE_NODE = np.dtype([("free", np.uint32), ("paid", np.uint32), ("event", np.uint32)])
 """A node costs the lesser of the node `free`, and the node `paid` plus the weight of an event.
 
-The events are the links, and then the cities. A link weighs what it costs to lay. A city weighs
-what it costs to leave out: infinity for an endpoint, and otherwise nothing.
+The events are the links, and then the cities and areas. A link weighs what it costs to lay. A city
+or an area weighs what it costs to leave out: infinity for an endpoint, and otherwise nothing.
 """
 
 # Past these sizes a program takes too long to compile, and its cells leave the processor's cache.
 MAX_FRONTIER = 12
 _MAX_STATES = 1_000_000
+_MAX_AREAS = 63
 
 # A state is a row with a column for each place in the frontier. A column holds _UNUSED, or one
-# more than the first place of the piece that its city is in. The last column marks a finished tree.
+# more than the first place of the piece that its city is in. The next column marks a finished tree,
+# and then each area has one that says whether the tree has reached it.
 _UNUSED = 0
 _FINISHED = MAX_FRONTIER
-_DIGITS = 16 ** np.arange(MAX_FRONTIER + 1, dtype=np.int64)
+_FIRST_AREA = _FINISHED + 1
+_DIGITS = 16 ** np.arange(_FIRST_AREA, dtype=np.int64)
 _NOWHERE = -1
 
 
 class _Event(NamedTuple):
     number: int
     places: tuple[int, ...]
-    """In the frontier: two for a link, and one for a city that leaves."""
+    """In the frontier: two for a link, one for a city that leaves, and none for an area."""
+    areas: tuple[int, ...] = ()
+    """The columns of the areas that the city lies in, or the column of the area that is over."""
 
 
 class _Layer(NamedTuple):
@@ -53,31 +60,44 @@ class _Layer(NamedTuple):
     paid: Ints
 
 
-def tree_nodes(links: Sequence[Link], order: Sequence[int]) -> NDArray[Any] | None:
+def tree_nodes(
+    links: Sequence[Link], order: Sequence[int], areas: Mapping[int, Area]
+) -> NDArray[Any] | None:
     """The nodes from FIRST_NODE on, of which the last is the answer; None if there are too many."""
-    states = np.zeros((1, MAX_FRONTIER + 1), np.uint8)
+    if len(areas) > _MAX_AREAS:
+        return None
+    states = np.zeros((1, _FIRST_AREA + len(areas)), np.uint8)
     layers, seen = [], 0
-    for event in _events(links, order):
+    for event in _events(links, order, areas):
         seen += len(states)
-        if seen > _MAX_STATES or max(event.places) >= MAX_FRONTIER:
+        if seen > _MAX_STATES or max(event.places, default=0) >= MAX_FRONTIER:
             return None
         layer, states = _advance(states, event)
         layers.append(layer)
     return _merge_backwards(layers, np.where(states[:, _FINISHED], COMPLETE, DEAD_END))
 
 
-def _events(links: Sequence[Link], order: Sequence[int]) -> Iterator[_Event]:
-    """Each link in turn, followed by the cities for which it is the last."""
+def _events(
+    links: Sequence[Link], order: Sequence[int], areas: Mapping[int, Area]
+) -> Iterator[_Event]:
+    """Each link in turn, then the cities for which it is the last, and the areas that they end."""
     last_link = {city: link for link in order for city in links[link]}
+    ahead = {area: set(cities) & set(last_link) for area, cities in areas.items()}
+    column_of = {area: column for column, area in enumerate(areas, start=_FIRST_AREA)}
     place_of: dict[int, int] = {}
     for link in order:
         for city in links[link]:
             if city not in place_of:
                 place_of[city] = min(set(range(len(place_of) + 1)) - set(place_of.values()))
         yield _Event(link, tuple(place_of[city] for city in links[link]))
-        for city in links[link]:
-            if last_link[city] == link:
-                yield _Event(len(links) + city, (place_of.pop(city),))
+        for city in (city for city in links[link] if last_link[city] == link):
+            around = [area for area in areas if city in ahead[area]]
+            columns = tuple(column_of[area] for area in around)
+            yield _Event(len(links) + city, (place_of.pop(city),), columns)
+            for area in around:
+                ahead[area].remove(city)
+                if not ahead[area]:
+                    yield _Event(len(links) + area, (), (column_of[area],))
 
 
 def _advance(states: Ints, event: _Event) -> tuple[_Layer, Ints]:
@@ -86,14 +106,31 @@ def _advance(states: Ints, event: _Event) -> tuple[_Layer, Ints]:
         is_free = np.ones(len(states), np.bool_)
         is_paid, laid = _lay(states, *event.places)
         following = np.concatenate([states, laid])
-    else:
+    elif event.places:
         is_paid = states[:, event.places[0]] == _UNUSED
         is_free, left = _leave(states, event.places[0])
+        left[:, list(event.areas)] = 1
         following = np.concatenate([left, states[is_paid]])
-    _, first, number = np.unique(following @ _DIGITS, return_index=True, return_inverse=True)
+    else:
+        is_free = states[:, event.areas[0]] == 1
+        is_paid = ~is_free
+        following = np.concatenate([states[is_free], states[is_paid]])
+        following[:, event.areas[0]] = 0
+    _, first, number = np.unique(_keys(following), return_index=True, return_inverse=True)
     free, paid = np.full((2, len(states)), _NOWHERE, np.int32)
     free[is_free], paid[is_paid] = np.split(number, [np.count_nonzero(is_free)])
     return _Layer(event.number, free, paid), following[first]
+
+
+def _keys(states: Ints) -> Ints:
+    """A number for each state, equal only for equal states."""
+    keys: Ints = states[:, :_FIRST_AREA] @ _DIGITS
+    if states.shape[1] > _FIRST_AREA:
+        reached = states[:, _FIRST_AREA:] @ (1 << np.arange(states.shape[1] - _FIRST_AREA))
+        # Together they would not fit a word, but their ranks do.
+        ranks = [np.unique(part, return_inverse=True)[1] for part in (keys, reached)]
+        keys = ranks[0] * len(states) + ranks[1]
+    return keys
 
 
 def _lay(states: Ints, a: int, b: int) -> tuple[Ints, Ints]:
@@ -104,7 +141,9 @@ def _lay(states: Ints, a: int, b: int) -> tuple[Ints, Ints]:
     is_possible = (laid[:, a] != laid[:, b]) & (laid[:, _FINISHED] == 0)
     laid = laid[is_possible]
     first, second = np.minimum(laid[:, [a]], laid[:, [b]]), np.maximum(laid[:, [a]], laid[:, [b]])
-    return is_possible, np.where(laid == second, first, laid)
+    frontier = laid[:, :MAX_FRONTIER]
+    frontier[:] = np.where(frontier == second, first, frontier)
+    return is_possible, laid
 
 
 def _leave(states: Ints, place: int) -> tuple[Ints, Ints]:
@@ -112,7 +151,8 @@ def _leave(states: Ints, place: int) -> tuple[Ints, Ints]:
     left = states.copy()
     left[:, place] = _UNUSED
     mates = left == states[:, [place]]
-    is_whole = ~left.any(axis=1)
+    mates[:, _FINISHED:] = False
+    is_whole = ~left[:, :_FIRST_AREA].any(axis=1)
     is_possible = (states[:, place] != _UNUSED) & (mates.any(axis=1) | is_whole)
     left = np.where(mates, mates.argmax(axis=1, keepdims=True).astype(np.uint8) + 1, left)
     left[is_whole, _FINISHED] = 1

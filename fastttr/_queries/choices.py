@@ -8,14 +8,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from fastttr._base.arrays import Ints
+from fastttr._base.arrays import Ints, frozen
 from fastttr._base.results import Result, first_rows
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_DRAW, UNREACHABLE
-from fastttr._kernels.keeping import BUILT, CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets
-from fastttr._kernels.weights import Batch, cut_off_tickets
+from fastttr._kernels.ends import cut_off_tickets
+from fastttr._kernels.keeping import (
+    BUILT,
+    CHOICE_FIELDS,
+    COST,
+    KEPT,
+    MAY_SCORE_MORE,
+    POINTS,
+    Stakes,
+    best_subsets,
+)
+from fastttr._kernels.weights import Batch
+from fastttr._programs.compiled import programs_of
 from fastttr._queries.draws import Draws, subset_members
 from fastttr._queries.inputs import INT64, Rows
 from fastttr._runtime.threads import run_rows
@@ -46,6 +57,8 @@ class TicketChoice(Result):
     """False where the choice rests on upper bounds."""
     held_cut_off: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
     """[n, h]: the held tickets that are cut off. `cost` leaves them out, and so does `points`."""
+    lower_bound: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
+    """True where a drawn ticket has a choice worth more than was counted for it."""
     _is_weighted: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
@@ -57,6 +70,8 @@ class TicketChoice(Result):
         if not self.exact[row]:
             cars = f"at most {cars}"
         points = counted(int(self.points[row]), "point")
+        if self.lower_bound.size and self.lower_bound[row]:
+            points = f"at least {points}"
         line = f"keep {np.flatnonzero(self.keep[row]).tolist()}: {points} for {cars}"
         if self.held_cut_off.size and self.held_cut_off[row].any():
             line += f"; held {np.flatnonzero(self.held_cut_off[row]).tolist()} cut off and left out"
@@ -81,7 +96,11 @@ def choose_tickets(
 
     The held tickets are built first. Drawn tickets that fit beside them gain their points, and
     those that must be kept but do not fit lose theirs. Ties go to the fewest cars. If the held
-    tickets alone do not fit, only drawn tickets that are already complete gain.
+    tickets alone do not fit, only drawn tickets that are already complete gain. No more long
+    tickets are kept than the rule `most_long_kept` allows.
+
+    A ticket with several choices gains the best that the player has connected already, or else its
+    lowest. Building it may connect a better one, so the result then says `lower_bound`.
 
     Parameters
     ----------
@@ -115,11 +134,13 @@ def choose_tickets(
     batch = Draws(board, draws, owners, held, player, players, budgets, weights=weights)
     rows = batch.positions.count
     budgets.check(0, rows)
-    points = _points_of_drawn(batch)
+    batch.draws.check(0, rows)
+    stakes, compiled = stakes_of(board, fewest, batch.draws.array), board._compiled
     members = subset_members(batch.size)
     keep, exact = np.empty((rows, batch.size), np.bool_), np.empty(rows, np.bool_)
     build, cut_off = np.empty_like(keep), np.empty((rows, batch.held.array.shape[1]), np.bool_)
     cost, net = np.empty(rows, np.int32), np.empty(rows, np.int32)
+    lower_bound = np.empty(rows, np.bool_)
 
     def work(start: int, stop: int, halt: Ints) -> None:
         costs = np.empty((stop - start, len(members)), np.int32)
@@ -127,18 +148,17 @@ def choose_tickets(
         position, drawn = batch.positions.part(start, stop), batch.draws.part(start, stop, INT64)
         left = trains_left(board, position) if trains is None else budgets.part(start, stop, INT64)
         choices = np.zeros((stop - start, len(CHOICE_FIELDS)), np.int64)
-        tables = board._compiled.graph, board._compiled.tickets
-        best_subsets(*tables, points, position, drawn, costs, left, fewest, choices)
+        best_subsets(compiled.graph, stakes, position, drawn, costs, left, choices)
         if cut_off.size:
-            cut_off_tickets(
-                *tables, position, batch.held.part(start, stop, INT64), cut_off[start:stop]
-            )
+            ends, hands = programs_of(compiled).ends, batch.held.part(start, stop, INT64)
+            cut_off_tickets(compiled.graph, ends, position, hands, cut_off[start:stop])
         keep[start:stop], build[start:stop] = members[choices[:, KEPT]], members[choices[:, BUILT]]
         cost[start:stop], net[start:stop] = choices[:, COST], choices[:, POINTS]
+        lower_bound[start:stop] = choices[:, MAY_SCORE_MORE]
 
     row_bytes = 4 * (batch.positions.row_bytes + len(members))
     run_rows(work, rows, batch.effort.usual, threads, row_bytes, batch.effort.worst)
-    arrays: Any = map(batch.positions.shaped, (keep, build, cost, net, exact, cut_off))
+    arrays: Any = map(batch.positions.shaped, (keep, build, cost, net, exact, cut_off, lower_bound))
     return replace(TicketChoice(*arrays), _is_weighted=weights is not None)
 
 
@@ -154,14 +174,18 @@ def budget_rows(trains: ArrayLike | None) -> Rows:
     return Rows(given, "trains", 0, 0, most, f"the trains left are 0 to {most:,}")
 
 
-def _points_of_drawn(batch: Draws) -> Ints:
-    """Points by ticket id. Only drawn tickets are asked, as unprinted points take a search."""
-    batch.draws.check(0, batch.positions.count)
-    tickets = batch.board.tickets
-    drawn = np.zeros(len(tickets) + 1, np.bool_)  # NO_TICKET lands in the extra slot.
-    for column in batch.draws.array.T:
+def stakes_of(board: Board, keep_at_least: int, draws: Ints) -> Stakes:
+    """For checked draws [n, k]. Only their tickets get points, as unprinted ones take a search."""
+    drawn = np.zeros(len(board.tickets) + 1, np.bool_)  # NO_TICKET lands in the extra slot.
+    for column in draws.T:
         drawn[column] = True
-    return np.array([t.points if drawn[i] else 0 for i, t in enumerate(tickets)], np.int64)
+    points = np.array([t.points if drawn[i] else 0 for i, t in enumerate(board.tickets)], np.int64)
+    limits = keep_at_least, board.rules.most_long_kept
+    return Stakes(points, long_tickets_of(board), *board._compiled.choices, *limits)
+
+
+def long_tickets_of(board: Board) -> Ints:
+    return frozen(np.array([ticket.long for ticket in board.tickets], np.bool_))
 
 
 def trains_left(board: Board, batch: Batch) -> Ints:

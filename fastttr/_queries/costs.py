@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, product
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -13,12 +13,13 @@ from numpy.typing import ArrayLike, NDArray
 from fastttr._base.arrays import Ints, new_rows
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board, require_board
+from fastttr._board.names import City
 from fastttr._board.rows import check_rows
 from fastttr._kernels.blocks import OVERFLOW
 from fastttr._kernels.dijkstra import pair_costs
 from fastttr._kernels.lane_tickets import lane_ticket_costs
 from fastttr._programs.compiled import group_by_start, programs_of
-from fastttr._programs.elimination import Elimination, TicketProgram
+from fastttr._programs.elimination import Elimination, Pairs, TicketProgram
 from fastttr._queries.inputs import UINT8, Positions, lone_batch, take_positions
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.threads import run_rows
@@ -66,7 +67,8 @@ def ticket_costs(
     Returns
     -------
     int32[n, tickets], or [tickets] for one position
-        0 for a ticket that is done, and UNREACHABLE for one that is cut off.
+        0 for a ticket that is done, and UNREACHABLE for one that is cut off. A ticket with several
+        choices costs its cheapest.
 
     Raises
     ------
@@ -88,7 +90,8 @@ def ticket_costs(
         if batch and _lane_ticket_costs(board._compiled.graph, program, batch, costs):
             return costs[0]  # type: ignore[no-any-return]
     positions = Positions(board, owners, player, players, weights=weights)
-    return _pair_table(programs_of(board._compiled).ticket_pairs, program, positions, threads)
+    pairs = programs_of(board._compiled).ticket_pairs
+    return _pair_table(pairs, len(board.tickets), program, positions, threads)
 
 
 def distances(
@@ -107,7 +110,7 @@ def distances(
     Parameters
     ----------
     pairs : iterable of two cities each
-        Names or ids.
+        Names or ids. A country's name stands for the nearest of its border points.
     by : {"cars", "routes"}
         Whether to count the cars or the routes that are still to claim.
     board, owners, player, players, threads, weights
@@ -132,21 +135,24 @@ def distances(
     compiled = require_board(board)._compiled
     if counts_routes(by, weights):
         weights = np.ones(len(board.routes), UINT8)
-    ends = city_pairs(board, pairs)
+    asked = city_pairs(board, pairs)
     positions = Positions(board, owners, player, players, weights=weights)
     program = None
-    is_worthwhile = positions.count >= _ROWS_WORTH_A_PROGRAM and len(ends) <= _MOST_PAIRS_ON_LANES
+    is_worthwhile = (
+        positions.count >= _ROWS_WORTH_A_PROGRAM and len(asked.cities) <= _MOST_PAIRS_ON_LANES
+    )
     if is_worthwhile and programs_of(compiled).elimination:
-        program = _program_for(programs_of(compiled).elimination, ends.tobytes())
-    costs = _pair_table(group_by_start(ends), program, positions, threads)
-    costs[..., ends[:, 0] == ends[:, 1]] = 0  # A program has no cell from a city to itself.
-    return costs
+        program = _program_for(
+            programs_of(compiled).elimination, asked.cities.tobytes(), asked.first.tobytes()
+        )
+    return _pair_table(group_by_start(asked), len(asked.first) - 1, program, positions, threads)
 
 
 @functools.lru_cache(maxsize=_PROGRAMS_KEPT)
-def _program_for(elimination: Elimination, ends: bytes) -> TicketProgram | None:
+def _program_for(elimination: Elimination, cities: bytes, first: bytes) -> TicketProgram | None:
     """A simulation asks for the same pairs again and again."""
-    return elimination.ticket_program(np.frombuffer(ends, np.int32).reshape(-1, 2))
+    pairs = Pairs(np.frombuffer(cities, np.int32).reshape(-1, 2), np.frombuffer(first, np.int64))
+    return elimination.ticket_program(pairs)
 
 
 def counts_routes(by: str, weights: object) -> bool:
@@ -157,18 +163,31 @@ def counts_routes(by: str, weights: object) -> bool:
     return by == "routes"
 
 
-def city_pairs(board: Board, pairs: Any) -> Ints:
-    """Pairs of cities as int32[n, 2] of ids."""
+def cities_of(board: Board, place: City) -> list[int]:
+    """The id of a city, or those of a country's border points."""
+    if board.countries and isinstance(place, str):
+        return board._places.city_ids(board._place(place))
+    return [board.city_id(place)]
 
-    def ids(pair: Any) -> list[int]:
+
+def city_pairs(board: Board, pairs: Any) -> Pairs:
+    """A column for each pair of cities or countries."""
+    if (plain := _plain_pairs(board, pairs)) is not None:
+        return Pairs(plain, np.arange(len(plain) + 1, dtype=np.int64))
+    cities: list[tuple[int, int]] = []
+
+    def add(pair: Any) -> int:
         is_row = isinstance(pair, tuple | list) or getattr(pair, "ndim", 0) == 1
         if not is_row or len(pair) != 2:
             raise FastTTRError(f"expected two cities, not {quoted(pair)}")
-        return [board.city_id(city) for city in pair]
+        starts, finishes = cities_of(board, pair[0]), cities_of(board, pair[1])
+        if len(cities) + len(starts) * len(finishes) > _MAX_PAIRS:
+            raise FastTTRError(f"the countries' border points make over {_MAX_PAIRS:,} pairs")
+        cities.extend(product(starts, finishes))
+        return len(cities)
 
-    if (plain := _plain_pairs(board, pairs)) is not None:
-        return plain
-    return np.array(check_rows("pairs", pairs, ids, _MAX_PAIRS), np.int32).reshape(-1, 2)
+    first = np.array([0, *check_rows("pairs", pairs, add, _MAX_PAIRS)], np.int64)
+    return Pairs(np.array(cities, np.int32).reshape(-1, 2), first)
 
 
 def _plain_pairs(board: Board, pairs: Any) -> Ints | None:
@@ -190,10 +209,14 @@ def _plain_pairs(board: Board, pairs: Any) -> Ints | None:
 
 
 def _pair_table(
-    pairs: NDArray[Any], program: TicketProgram | None, positions: Positions, threads: int | None
+    pairs: NDArray[Any],
+    columns: int,
+    program: TicketProgram | None,
+    positions: Positions,
+    threads: int | None,
 ) -> NDArray[np.int32]:
     graph = positions.board._compiled.graph
-    costs = new_rows((positions.count, len(pairs)), np.int32)
+    costs = new_rows((positions.count, columns), np.int32)
     searches = min(len(pairs), len(graph.first_arc)) + 1
     search_seconds = searches * (len(graph.arcs) + len(graph.first_arc)) * SECONDS_PER_ARC
 
@@ -216,12 +239,12 @@ def _pair_table(
         batch, step = positions.part(start, stop), int(_SECONDS_FOR_OVERFLOWS / search_seconds) + 1
         for first in range(0, len(rows), step):  # A few at a time, so that Ctrl-C is heard.
             chosen = rows[first : first + step]
-            exact = np.empty((len(chosen), len(pairs)), np.int32)
+            exact = np.empty((len(chosen), columns), np.int32)
             pair_costs(graph, pairs, take_positions(batch, chosen), exact, halt)
             costs[start + chosen] = exact
 
     if program and program.cell_bytes:
-        steps = len(program.program.steps) + 4 * (len(graph.routes) + len(pairs))
+        steps = len(program.program.steps) + 4 * (len(graph.routes) + columns)
         seconds = steps * _SECONDS_PER_LANE_STEP
         run_rows(on_lanes, positions.count, seconds, threads, positions.row_bytes)
     else:

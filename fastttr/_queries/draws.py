@@ -98,8 +98,9 @@ def draw_costs(
 ) -> NDArray[np.int32]:
     """The fewest cars that complete the held tickets together with each subset of a draw.
 
-    Track that tickets share counts once. A held ticket that is cut off is left out
-    (`choose_tickets` says which). A subset with a drawn ticket that is cut off costs UNREACHABLE.
+    Track that tickets share counts once, and any of a ticket's choices completes it. A held ticket
+    that is cut off is left out (`choose_tickets` says which). A subset with a drawn ticket that is
+    cut off costs UNREACHABLE.
 
     Parameters
     ----------
@@ -264,13 +265,13 @@ class Draws:
         return (
             self.positions.count >= LANES // 2
             and 0 < self.size + self.held.array.shape[1] <= most
-            and programs_of(self.board._compiled).elimination is not None
+            and programs_of(self.board._compiled).fits_lanes
         )
 
     def _on_lanes(self, start: int, draws: Ints, held: Ints, costs: Ints, halt: Ints) -> bool:
         compiled, stop = self.board._compiled, start + len(costs)
         batch = self.positions.part(start, stop, UINT8)
-        tables = programs_of(compiled).spread_program, compiled.tickets
+        tables = programs_of(compiled).spread_program, self._programs.ends
         if not lane_draw_costs(compiled.graph, *tables, batch, draws, held, costs):
             return False
         too_dear = np.flatnonzero(costs[:, 0] == OVERFLOW)
@@ -289,7 +290,7 @@ class Draws:
         cars, position = self.positions.cars(row), self.positions.part(row, row + 1)
         prices = self.positions.priced(row, cars)
         draw, held = (rows.part(row, row + 1, INT64) for rows in (self.draws, self.held))
-        lost = is_cut_off(compiled, cars, compiled.tickets[draw[0]]) & (draw[0] != NO_TICKET)
+        lost = is_cut_off(compiled, position, draw[0])
         costs = np.full(1 << self.size, PAST_THE_LIMIT, np.int32)
         columns = np.arange(len(costs))
         for subset, kept in reversed(list(enumerate(subset_members(self.size)))):
@@ -297,14 +298,14 @@ class Draws:
                 continue
             part = np.ascontiguousarray(draw[:, kept])
             exact = np.empty((1, 1 << part.size), np.int32)
-            row_draw_costs(compiled.graph, compiled.tickets, position, part, held, exact, halt)
+            row_draw_costs(compiled.graph, self._programs.ends, position, part, held, exact, halt)
             if exact[0, 0] != PAST_THE_LIMIT:
                 costs[columns & ~subset == 0] = exact[0]
             elif (kept & lost).any():
                 costs[subset] = UNREACHABLE
             else:
-                ends = compiled.tickets[np.setdiff1d(np.append(held, part), NO_TICKET)]
-                costs[subset] = prices[good_routes(compiled, cars, prices, ends, halt)].sum()
+                tickets = np.setdiff1d(np.append(held, part), NO_TICKET)
+                costs[subset] = prices[good_routes(compiled, cars, prices, tickets, halt)].sum()
         return costs
 
 

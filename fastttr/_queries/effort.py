@@ -4,13 +4,18 @@ from typing import NamedTuple
 
 from fastttr._board.compiled import Compiled
 from fastttr._board.constants import MAX_ENDPOINTS, MAX_GROUPS
-from fastttr._kernels.forests import SMALL_HAND
+from fastttr._kernels.forests import MAX_BUNDLES, SMALL_HAND
 from fastttr._programs.compiled import Programs, fits_a_cell, programs_of
+from fastttr._programs.ends import areas_of
 from fastttr._queries.costs import SECONDS_PER_ARC
 from fastttr._runtime.masks import MASK_BITS
 from fastttr._runtime.vectors import LANES
 
 TOO_MANY_ENDPOINTS = f"more than {MAX_ENDPOINTS} distinct endpoints, the limit of exact networks"
+TOO_MANY_WITH_AREAS = (
+    f"more than {MAX_ENDPOINTS} distinct endpoints, or more than {MAX_BUNDLES} groups of tickets "
+    "that share no city, which is too many for an exact network on this board"
+)
 TOO_MANY_GROUPS = (
     f"more than {MAX_GROUPS} groups of tickets that share no city, or more than {MASK_BITS} "
     "distinct endpoints, which is too many for an exact network on this board"
@@ -39,7 +44,9 @@ def programs_for(compiled: Compiled, tickets: int) -> Programs:
 
 def limit_of(programs: Programs) -> str:
     """What a row that was refused has."""
-    return TOO_MANY_GROUPS if programs.trees.cells else TOO_MANY_ENDPOINTS
+    if programs.trees.cells:
+        return TOO_MANY_GROUPS
+    return TOO_MANY_WITH_AREAS if areas_of(programs.ends) else TOO_MANY_ENDPOINTS
 
 
 def effort_of(compiled: Compiled, programs: Programs, tickets: int, drawn: int) -> Effort:
@@ -51,7 +58,8 @@ def effort_of(compiled: Compiled, programs: Programs, tickets: int, drawn: int) 
             return Effort(usual, _SECONDS_PER_SEARCH)
         splits = 3.0**tickets * _SECONDS_PER_VECTOR_STEP * _ROUNDS_OF_SPLITS
         return Effort(usual, usual + 2**tickets * tree * _WORD_SLOWDOWN + splits)
-    splits = 3.0 ** min(tickets, drawn + MAX_ENDPOINTS // 2) * _SECONDS_PER_VECTOR_STEP
+    most_bundles = MAX_BUNDLES if compiled.has_choices else drawn + MAX_ENDPOINTS // 2
+    splits = 3.0 ** min(tickets, most_bundles) * _SECONDS_PER_VECTOR_STEP
     wide = _SECONDS_PER_ROW + splits + wide_seconds(compiled, tickets)
     if not fits_a_cell(compiled):
         return Effort(wide, wide)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,15 +10,22 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
-from fastttr._board.board import Board
+from fastttr._board.board import Board, require_board
 from fastttr._board.compiled import Compiled
+from fastttr._board.constants import MAX_TICKETS, UNREACHABLE
+from fastttr._board.names import City
+from fastttr._board.pieces import Ticket, places_of
+from fastttr._board.rows import RowError, check_rows
+from fastttr._kernels.ends import cut_off_tickets, nearest_pair
 from fastttr._kernels.forests import exact_network
 from fastttr._kernels.greedy_forest import good_network
 from fastttr._kernels.networks import NO_ROW, ZERO_BESIDE_HUGE, can_count_routes, network_rows
-from fastttr._kernels.weights import ANY_WEIGHT, dearest_network, label_groups
-from fastttr._queries.costs import SECONDS_PER_ARC
+from fastttr._kernels.weights import Batch, dearest_network
+from fastttr._programs.compiled import programs_of
+from fastttr._programs.ends import cities_in
+from fastttr._queries.costs import SECONDS_PER_ARC, distances
 from fastttr._queries.effort import effort_of, limit_of, programs_for, wide_seconds
 from fastttr._queries.inputs import INT32, Positions, distinct_tickets, lone_position
 from fastttr._runtime.threads import run_rows
@@ -42,7 +50,10 @@ class Network:
     routes: tuple[int, ...]
     """The ids of the routes still to claim."""
     cut_off: tuple[int, ...]
-    """The ids of the tickets that cannot be completed, and are left out."""
+    """The ids of the tickets that cannot be completed, and are left out.
+
+    Tickets that are not in the deck are numbered on from its end, in the order given.
+    """
     exact: bool
     _board: Board = field(repr=False, compare=False)
     _is_weighted: bool = field(repr=False, compare=False, default=False)
@@ -67,7 +78,7 @@ class Network:
 
 def cheapest_network(
     board: Board,
-    tickets: ArrayLike,
+    tickets: ArrayLike | Sequence[int | Ticket | tuple[City, City]],
     owners: ArrayLike | None = None,
     player: int = 0,
     players: int | None = None,
@@ -77,12 +88,14 @@ def cheapest_network(
 ) -> Network:
     """The routes that complete some tickets with the fewest further cars, in one position.
 
-    Ties go to the fewest routes. A ticket that is cut off is left out, and the result says so.
+    Ties go to the fewest routes. Any of a ticket's choices completes it. A ticket that is cut off
+    is left out, and the result says so.
 
     Parameters
     ----------
     tickets : array_like [h]
-        Ticket ids. -1 is no ticket.
+        Ticket ids, where -1 is no ticket. A list may also hold `Ticket` objects, and pairs of names
+        of cities or countries. Those need not be in the deck.
     allow_bound : bool
         Past the exact limit, give a good network that is marked as not exact.
     board, owners, player, players, weights
@@ -105,21 +118,70 @@ def cheapest_network(
     4 cars on 2 routes
       Denver–Santa Fe (2 gray)
       El Paso–Santa Fe (2 gray)
+    >>> ttr.cheapest_network(ttr.load_board("switzerland"), [("Bern", "Italia")]).cost
+    8
     """
+    board, given = _with_tickets(require_board(board), tickets)
     position = lone_position(board, owners, player, players, weights)
-    cars, ids = position.cars(0), distinct_tickets(board, tickets)
+    cars, ids = position.cars(0), distinct_tickets(board, given)
     prices, compiled = position.priced(0, cars), board._compiled
-    ends = compiled.tickets[ids]
     routes = _exact_routes(position, ids, cars, prices)
     exact = routes is not None
     if routes is None:
         if not allow_bound:
             limit = limit_of(programs_for(compiled, len(ids)))
             raise FastTTRError(f"the tickets have {limit}; allow_bound=True gives a bound")
-        routes = good_routes(compiled, cars, prices, ends)
-    cut_off = tuple(ids[is_cut_off(compiled, cars, ends)].tolist())
+        routes = good_routes(compiled, cars, prices, ids)
+    cut_off = tuple(ids[is_cut_off(compiled, position.part(0, 1), ids)].tolist())
     cost = int(prices[routes].sum())
     return Network(cost, tuple(routes.tolist()), cut_off, exact, board, weights is not None)
+
+
+def _with_tickets(board: Board, given: Any) -> tuple[Board, Any]:
+    """The tickets as ids, and a board whose deck has them all."""
+    if not isinstance(given, list | tuple) or not any(map(_is_spelt_out, given)):
+        return board, given
+    added: list[Ticket] = []
+
+    def id_of(item: Any) -> Any:
+        if not _is_spelt_out(item):
+            return item
+        ticket = item
+        if not hasattr(item, "points"):
+            pair = places_of(item)[0] if isinstance(item, Ticket) else item
+            ticket = _ticket_between(board, pair)
+        for i in board._tickets_between(ticket.city_a, ticket.city_b):
+            if board.tickets[i] == ticket:
+                return i
+        added.append(ticket)
+        return len(board.tickets) + len(added) - 1
+
+    distinct_tickets(board, [item for item in given if not _is_spelt_out(item)])
+    ids = check_rows("tickets", given, id_of, MAX_TICKETS)
+    if not added:
+        return board, ids
+    try:
+        return board.replace(tickets=[*board.tickets, *added]), ids
+    except RowError as error:
+        raise RowError("tickets", ids.index(error.index), error.reason) from None
+
+
+def _is_spelt_out(item: object) -> bool:
+    """A pair of integers is not, because it could as well be a row of a batch of ids."""
+    is_named = isinstance(item, list | tuple) and any(isinstance(end, str) for end in item)
+    return is_named or isinstance(item, Ticket)
+
+
+def _ticket_between(board: Board, pair: Sequence[City]) -> Ticket:
+    """The deck's ticket with just this choice, or else a new one worth its shortest path."""
+    if len(pair) != 2:
+        raise FastTTRError(f"expected two cities or countries, not {quoted(pair)}")
+    start, end = map(board._place, pair)
+    for i in board._tickets_between(start, end):
+        if len(places_of(board.tickets[i])) == 1:
+            return board.tickets[i]
+    cars = int(distances(board, [(start, end)])[0])
+    return Ticket(start, end, 0 if cars == UNREACHABLE else cars)
 
 
 def _exact_routes(position: Positions, ids: Ints, cars: Ints, prices: Ints) -> Ints | None:
@@ -136,8 +198,8 @@ def _exact_routes(position: Positions, ids: Ints, cars: Ints, prices: Ints) -> I
         within_limit.append(network_rows(programs, batch, ids[np.newaxis], chosen, halt) == NO_ROW)
 
     def by_endpoints(_start: int, _stop: int, halt: Ints) -> None:
-        ends = compiled.tickets[ids]
-        within_limit.append(exact_network(compiled.graph, ranked, ends, chosen[0], halt))
+        graph, ends = programs.graph, programs.ends
+        within_limit.append(exact_network(graph, ranked, ends, ids, chosen[0], halt))
 
     if programs.trees.cells:
         run_rows(by_program, 1, effort_of(compiled, programs, len(ids), 0).worst)
@@ -147,29 +209,40 @@ def _exact_routes(position: Positions, ids: Ints, cars: Ints, prices: Ints) -> I
 
 
 def good_routes(
-    compiled: Compiled, cars: Ints, prices: Ints, ends: Ints, halt: Ints | None = None
+    compiled: Compiled, cars: Ints, prices: Ints, tickets: Ints, halt: Ints | None = None
 ) -> Ints:
-    """Routes that join pairs of cities, with no proof. A caller on a thread passes its `halt`."""
+    """Routes that complete some tickets, with no proof. A caller on a thread passes its `halt`."""
     chosen = np.zeros(len(cars), np.bool_)
     ranked = _prefer_fewer_routes(compiled, cars, prices)
 
     def work(_start: int, _stop: int, halt: Ints) -> None:
+        ends = _nearest_pairs(compiled, ranked, tickets, halt)
         good_network(compiled.graph, ranked, ends, min(_STARTS, len(ends)), chosen, halt)
 
     if halt is None:
-        searches = _STARTS * (len(ends) + 1) * compiled.cities
+        searches = _STARTS * (len(tickets) + 1) * compiled.cities
         run_rows(work, 1, searches * len(compiled.graph.arcs) * SECONDS_PER_ARC)
     else:
         work(0, 1, halt)
     return np.flatnonzero(chosen & (cars > 0))
 
 
-def is_cut_off(compiled: Compiled, weights: Ints, ends: Ints) -> Ints:
-    """For each pair of cities, whether no open routes join them."""
-    region = np.empty(compiled.cities, np.int64)
-    label_groups(compiled.graph, weights, ANY_WEIGHT, region)
-    apart: Ints = region[ends[:, 0]] != region[ends[:, 1]]
-    return apart
+def _nearest_pairs(compiled: Compiled, weights: Ints, tickets: Ints, halt: Ints) -> Ints:
+    """For each ticket, the pair of cities that would complete it most cheaply on its own."""
+    ends, pairs = programs_of(compiled).ends, compiled.tickets[tickets]
+    for i, sides in enumerate(ends.of_ticket[tickets].tolist()):
+        if max(sides) >= ends.first_area and not halt[0]:
+            starts, finishes = (cities_in(ends, end).copy() for end in sides)
+            pairs[i] = nearest_pair(compiled.graph, weights, starts, finishes)
+    return pairs
+
+
+def is_cut_off(compiled: Compiled, position: Batch, tickets: Ints) -> Ints:
+    """For each checked ticket id, whether no open routes complete it."""
+    cut_off = np.empty((1, len(tickets)), np.bool_)
+    ends = programs_of(compiled).ends
+    cut_off_tickets(compiled.graph, ends, position, tickets[np.newaxis], cut_off)
+    return cut_off[0]  # type: ignore[no-any-return]
 
 
 def _prefer_fewer_routes(compiled: Compiled, cars: Ints, prices: Ints) -> Ints:

@@ -15,8 +15,9 @@ from fastttr._board.constants import MAX_CITIES, UNREACHABLE
 from fastttr._board.graph import weighted_matrix
 from fastttr._board.names import City
 from fastttr._kernels.dijkstra import NO_ROUTE, one_path
-from fastttr._queries.costs import Measure, counts_routes
-from fastttr._queries.inputs import lone_position
+from fastttr._kernels.ends import nearest_pair
+from fastttr._queries.costs import Measure, cities_of, counts_routes
+from fastttr._queries.inputs import INT32, lone_position
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -85,7 +86,7 @@ def shortest_path(
     Parameters
     ----------
     city_a, city_b : str or int
-        Names or ids.
+        Names or ids. A country's name stands for the nearest of its border points.
     by : {"cars", "routes"}
         Whether to look for the fewest cars or the fewest claims.
     board, owners, player, players, weights
@@ -107,25 +108,37 @@ def shortest_path(
     Denver – Santa Fe – El Paso (4 cars, 2 routes to claim)
     """
     position = lone_position(board, owners, player, players, weights)
-    start, end, cars = board.city_id(city_a), board.city_id(city_b), position.cars(0)
+    starts, ends, cars = cities_of(board, city_a), cities_of(board, city_b), position.cars(0)
     by_routes = counts_routes(by, weights)
-    return path_between(board, cars, start, end, by_routes, position.priced(0, cars))
+    return path_between(board, cars, starts, ends, by_routes, position.priced(0, cars))
 
 
 def path_between(
-    board: Board, weights: Ints, start: int, end: int, by_routes: bool, prices: Ints | None = None
+    board: Board,
+    weights: Ints,
+    start: ArrayLike,
+    end: ArrayLike,
+    by_routes: bool,
+    prices: Ints | None = None,
 ) -> Path:
-    """`shortest_path`, for checked city ids and the cars, and any other prices, of a position."""
+    """`shortest_path`, for the cars, and any other prices, of a position.
+
+    Each end is a checked city id, or several of which any will do.
+    """
     prices = weights if prices is None else prices
     # One weight holds both measures, the main one above any possible total of the other.
     both = weights + UNREACHABLE if by_routes else prices * MAX_CITIES + 1
     backwards = np.empty(len(board.cities), np.int32)
-    graph = board._compiled.graph
-    count = one_path(graph, np.where(weights > 0, both, weights), start, end, backwards)
+    graph, ranked = board._compiled.graph, np.where(weights > 0, both, weights)
+    starts, ends = np.array(start, INT32, ndmin=1), np.array(end, INT32, ndmin=1)
+    first, last = starts.item(0), ends.item(0)
+    if len(starts) > 1 or len(ends) > 1:
+        first, last = nearest_pair(graph, ranked, starts, ends)
+    count = one_path(graph, ranked, first, last, backwards)
     if count == NO_ROUTE:
         return Path(UNREACHABLE, UNREACHABLE, (), (), ())
     routes = backwards[:count][::-1].tolist()
-    cities = cities_along(board, start, routes)
+    cities = cities_along(board, first, routes)
     to_claim = tuple(route for route in routes if weights[route])
     cars = int(weights[routes].sum())
     cost = len(to_claim) if by_routes else int(prices[routes].sum())

@@ -85,7 +85,7 @@ def most_groups(board, seed):
 @pytest.mark.parametrize(("name", "deck"), BUILT_IN)
 def test_the_hardest_hands_of_built_in_boards_are_exact(name, deck):
     board = ttr.load_board(name, tickets=deck)
-    lengths = np.array([route.length for route in board.routes])
+    lengths = np.array([route.trains for route in board.routes])
     for held in (most_groups(board, 0), range(len(board.tickets))):
         bounds = ttr.draw_bounds(board, [0, 1], held=held)
         assert bounds.exact

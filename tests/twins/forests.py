@@ -1,10 +1,10 @@
 """The cheapest network that completes a set of tickets, in two ways."""
 
 from functools import cache
-from itertools import combinations
+from itertools import combinations, product
 from math import inf
 
-from tests.twins.paths import UNREACHABLE, distance, open_routes, relax
+from tests.twins.paths import UNREACHABLE, distance, open_routes, relax, ways
 
 
 def subsets(items):
@@ -75,5 +75,18 @@ def draw_costs(
 ):
     routes = open_routes(board, owners, player, players, weights)
     cost = solver(routes)
-    alive = [pair for pair in ends(board, held) if distance(routes, *pair) < UNREACHABLE]
-    return [cost(alive + ends(board, subset)) for subset in subsets(list(draw))]
+
+    def open_pairs(ticket):
+        pairs = [(a, b) for a, b, _ in ways(board, board.tickets[ticket])]
+        return [pair for pair in pairs if distance(routes, *pair) < UNREACHABLE]
+
+    def cheapest(tickets):
+        """Try every way to pick one pair from each ticket."""
+        return min((cost(list(pairs)) for pairs in product(*tickets)), default=UNREACHABLE)
+
+    pairs_of = {ticket: open_pairs(ticket) for ticket in [*held, *draw] if ticket != -1}
+    alive = [pairs_of[ticket] for ticket in held if pairs_of.get(ticket)]
+    return [
+        cheapest(alive + [pairs_of[ticket] for ticket in subset if ticket != -1])
+        for subset in subsets(list(draw))
+    ]

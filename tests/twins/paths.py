@@ -18,7 +18,7 @@ def open_routes(board, owners=None, player=0, players=None, weights=None):
         if owners[i] == player:
             routes[i] = (route.city_a, route.city_b, 0)
         elif owners[i] == FREE and pairs[i] not in closed:
-            cars = route.length if weights is None else int(weights[i])
+            cars = route.length + route.mountains if weights is None else int(weights[i])
             routes[i] = (route.city_a, route.city_b, cars)
     return routes
 
@@ -46,7 +46,22 @@ def reweighted(routes, per_car, per_route):
     return {i: (a, b, n and n * per_car + per_route) for i, (a, b, n) in routes.items()}
 
 
+def cities_of(board, place):
+    return board.countries.get(place, (place,))
+
+
+def ways(board, ticket):
+    """Every pair of cities that would complete a ticket, each with its points."""
+    return [
+        (a, b, points)
+        for start, end, points in ticket.choices
+        for a in cities_of(board, start)
+        for b in cities_of(board, end)
+    ]
+
+
 def ticket_costs(board, owners=None, player=0, players=None, weights=None):
     routes = open_routes(board, owners, player, players, weights)
-    costs = {city: relax(routes, {city: 0}) for city in {t.city_a for t in board.tickets}}
-    return [costs[t.city_a].get(t.city_b, UNREACHABLE) for t in board.tickets]
+    all_ways = [ways(board, ticket) for ticket in board.tickets]
+    costs = {a: relax(routes, {a: 0}) for a in {a for own in all_ways for a, _, _ in own}}
+    return [min(costs[a].get(b, UNREACHABLE) for a, b, _ in own) for own in all_ways]
