@@ -261,12 +261,24 @@ def test_a_batch_plays_the_same_games_as_the_engine(name, opponents, options):
     board = ttr.load_board(name)
     if name in ("nordic", "germany"):  # Short games are enough to meet their phases.
         board = board.replace(rules={"trains": 10})
+    check_batch(board, opponents, options, games=3)
+
+
+def test_a_batch_plays_the_same_games_on_the_largest_board():
+    """Its bots are shown copies of only the room that the board uses, which here is all of it."""
+    routes = [(i % 127, i % 127 + 1, 1 + i % 2) for i in range(256)]
+    rules = ttr.Rules(trains=8, first_tickets=0, first_keep=0, stations=2)
+    board = ttr.Board(routes, rules=rules, passengers={0: 3, 127: 3})
+    check_batch(board, ["random", "random"], {}, games=2)
+
+
+def check_batch(board, opponents, options, games):
     env = rl.VectorEnv(board, 3, opponents, **options)
     env.reset(seed=7)
     mirrors = [Mirror(env, 7, i) for i in range(3)]
     for mirror in mirrors:
         mirror.step(None)
-    while min(mirror.games for mirror in mirrors) < 3:
+    while min(mirror.games for mirror in mirrors) < games:
         actions = env.sample_actions()
         seen, rewards, ended, truncated, infos = env.step(actions)
         assert env.observation_space.contains(seen) and not truncated.any()

@@ -27,11 +27,12 @@ from fastttr._runtime.records import (
     field,
     record_reader,
 )
-from fastttr.rl._instructions import CACHE_LINE, prefetch, prefetch_line
+from fastttr.rl._instructions import CACHE_LINE, prefetch_at, prefetch_line
 from fastttr.rl._masks import allows, find_legal, pick_legal, prices_in, write_mask
 from fastttr.rl._observation import seat_after, starts_in, write_observation
 from fastttr.rl._pointers import bot_in
 from fastttr.rl._rewards import final_reward
+from fastttr.rl._spans import look_again, prefetch_secret, prefetch_table
 
 ANY_SEAT = -1
 ALL_LEGAL = -1
@@ -57,6 +58,13 @@ class SlotRecord(Record):
 
 
 SLOT = dtype_of(SlotRecord)
+
+
+def new_slots(count: int) -> NDArray[Any]:
+    """Zeroed, and starting on a cache line, so that a table's vectors do not straddle two."""
+    room = np.zeros(count * SLOT.itemsize + CACHE_LINE, np.uint8)
+    start = -room.ctypes.data % CACHE_LINE
+    return room[start : start + count * SLOT.itemsize].view(SLOT)
 
 
 class WorkerRecord(Record):
@@ -151,6 +159,8 @@ def step_games(
             _deal(board, worker, slot, fresh_memory, memories[row])
         else:
             play(board, state, actions[row])
+        if row == 0:
+            look(state, 0, worker.shown)  # All of it once, for `look_again`.
         _prefetch_row(masks[row])
         if not _bots_reply(board, shown_words, bots, worker, slot, memories[row], halt):
             return False
@@ -178,12 +188,12 @@ def _prefetch_row(row: Ints) -> None:
 
 @inlined
 def _prefetch_slot(board: BoardRecord, slot: SlotRecord) -> None:
-    prefetch(slot.run)
-    prefetch(slot.state.table)
+    prefetch_at(slot.run, 0)
+    prefetch_table(board, slot.state.table)
     prefetch_line(slot.state.stream, 0)
     prefetch_line(slot.state.pile, 0)
     for seat in range(board.players):
-        prefetch(slot.state.secrets[seat])
+        prefetch_secret(board, slot.state.secrets[seat])
 
 
 @inner
@@ -218,7 +228,7 @@ def _bots_reply(
         bot = seat - learner - 1
         if bot < 0:
             bot += board.players
-        look(state, seat, worker.shown)
+        look_again(board, state, seat, worker.shown)
         own_memory = memory[worker.memory_starts[bot] : worker.memory_starts[bot + 1]]
         stream = slot.run.streams[seat : seat + 1]
         worker.action = bot_in(bots[bot])(board_in(shown), worker.shown, own_memory, stream)

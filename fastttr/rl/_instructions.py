@@ -4,6 +4,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 
 from fastttr._rules.paying import CARD_KINDS
 from fastttr._runtime.intrinsics import instruction
@@ -50,22 +51,32 @@ def keep_bits(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
         data = context.make_array(array)(context, builder, args[0]).data
-        start = builder.gep(builder.bitcast(data, _BYTE.as_pointer()), [args[1]])
-        place = builder.bitcast(start, _BYTES.as_pointer())
+        place = builder.bitcast(_byte_at(builder, data, args[1]), _BYTES.as_pointer())
         builder.store(builder.and_(builder.load(place, align=1), args[2]), place, align=1)
 
     return types.none(array, types.int64, lanes), emit
 
 
 @instruction
-def prefetch(_: Any, record: Any) -> Any:
-    """Start to bring a record into the cache."""
+def copy_bytes(_: Any, target: Any, source: Any, offset: Any, size: Any) -> Any:
+    """Copy a stretch of a record to the same place in another of its kind."""
 
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        for offset in (*range(0, record.size, CACHE_LINE), record.size - 1):
-            _fetch(builder, args[0], _INT32(offset))
+        to, start = (_byte_at(builder, record, args[2]) for record in args[:2])
+        cgutils.raw_memcpy(builder, to, start, args[3], 1)  # type: ignore[no-untyped-call]
 
-    return types.none(record), emit
+    kinds = types.none(target, source, types.int64, types.int64)
+    return (kinds, emit) if target == source else None
+
+
+@instruction
+def prefetch_at(_: Any, record: Any, offset: Any) -> Any:
+    """Start to bring a line of a record into the cache."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+        _fetch(builder, args[0], args[1])
+
+    return types.none(record, types.int64), emit
 
 
 @instruction
@@ -76,8 +87,12 @@ def prefetch_line(_: Any, array: Any, offset: Any) -> Any:
     return types.none(array, types.int64), emit
 
 
+def _byte_at(builder: Any, start: Any, offset: Any) -> Any:
+    return builder.gep(builder.bitcast(start, _BYTE.as_pointer()), [offset])
+
+
 def _fetch(builder: Any, start: Any, offset: Any) -> None:
-    place = builder.gep(builder.bitcast(start, _BYTE.as_pointer()), [offset])
+    place = _byte_at(builder, start, offset)
     kind = ir.FunctionType(ir.VoidType(), [place.type, _INT32, _INT32, _INT32])
     fetch = builder.module.declare_intrinsic("llvm.prefetch.p0", fnty=kind)
     builder.call(fetch, [place, _TO_READ, _KEEP_NEAR, _DATA])

@@ -31,7 +31,7 @@ from fastttr._runtime.records import new_words, record_of
 from fastttr._runtime.threads import run_rows, thread_count
 from fastttr._simulation.match import load_bots
 from fastttr.rl import _driver
-from fastttr.rl._driver import ALL_LEGAL, ANY_SEAT, SLOT, WORKER, compiled_step
+from fastttr.rl._driver import ALL_LEGAL, ANY_SEAT, WORKER, compiled_step
 from fastttr.rl._layout import Layout
 from fastttr.rl._masks import legal_words
 from fastttr.rl._pointers import bot_pointers
@@ -217,7 +217,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
     def _allocate(self) -> None:
         games, layout = self.num_envs, self.layout
         self._shown = layout._words.copy()  # A bot that writes to it cannot change the rules.
-        self._slots = np.zeros(games, SLOT)
+        self._slots = _driver.new_slots(games)
         self._memories = np.zeros((games, len(self._fresh_memory)), np.int64)
         self._legal = np.zeros((games, legal_words(layout.action_count)), np.uint64)
         self._sampling = np.zeros(games, np.uint64)
