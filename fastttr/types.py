@@ -13,7 +13,15 @@ from fastttr._advisor.status import Group, LostCity, Rescue, TicketStatus
 from fastttr._base.results import Listing
 from fastttr._check.comparison import Comparison, Difference
 from fastttr._check.report import Finding
-from fastttr._game.view import OwnedRoute, OwnedStation, ReturnedTicket, SeenTicket, Tunnel
+from fastttr._game.view import (
+    Claiming,
+    OwnedRoute,
+    OwnedStation,
+    ReturnedTicket,
+    SeenTicket,
+    Tunnel,
+    Waiting,
+)
 from fastttr._rules.scores import RouteScore, Station, TicketScore
 from fastttr._simulation.arena import Entrant
 from fastttr._simulation.hint import RatedAction
@@ -38,6 +46,7 @@ __all__ = [
     "ChangeRow",
     "ChokepointRow",
     "Claim",
+    "Claiming",
     "ColorRow",
     "Comparison",
     "Difference",
@@ -77,4 +86,5 @@ __all__ = [
     "TicketScore",
     "TicketStatus",
     "Tunnel",
+    "Waiting",
 ]

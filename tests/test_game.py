@@ -16,8 +16,14 @@ import fastttr as ttr
 from fastttr._game import game as game_module
 from fastttr._game.layout import BOARD, STATE
 from fastttr._runtime.records import record_of
+from tests.helpers import ROOT
+from tests.kernels.test_engine import odder_board
 
 TABLES = [("usa", 2), ("usa", 5), ("europe", 2), ("europe", 4), ("long under", 3), ("out", 3)]
+TABLES += [("germany", 3), ("nordic", 2), ("switzerland", 3), ("london", 4), ("mega", 3)]
+TABLES += [(seed, odder_board(seed)[1]) for seed in range(8)]
+BERLIN = ("Berlin", "Leipzig")
+MURMANSK = ("Lieksa", "Murmansk")
 
 
 @functools.cache
@@ -26,6 +32,10 @@ def board_named(name):
         "long under": {"first_returns": "under", "first_keep": 0},
         "out": {"later_returns": "out", "cards_per_color": 3, "locomotive_cards": 4},
     }
+    if isinstance(name, int):
+        return odder_board(name)[0]
+    if name == "mega":
+        return ttr.load_board("europe", "1912-mega")
     if name in changes:
         return ttr.load_board("europe").replace(rules=changes[name])
     return ttr.load_board(name)
@@ -53,8 +63,10 @@ def sample_views():
     """Views from every phase of every table."""
     views = []
     for name, players in TABLES:
+        met = Counter()
         for step, game in enumerate(positions(ttr.Game(board_named(name), players, 2))):
-            if step < players or step % 23 == 0 or game.phase in ("tunnel", "tickets", "over"):
+            met[game.phase] += 1
+            if met[game.phase] <= 3 or step % 61 == 0:
                 views += [(name, game.view()), (name, game.view(step % players))]
     return views
 
@@ -70,15 +82,25 @@ def assert_nothing_is_lost(game):
         table["discard_size"],
     )
     tickets = state["pile"][: table["pile_size"]].tolist()
-    assert not any(game.board.tickets[i].long for i in tickets)
+    long = state["long_pile"][: table["long_pile_size"]].tolist()
+    is_long, mixed = [t.long for t in game.board.tickets], game.board.rules.mixed_tickets
+    assert [is_long[i] for i in tickets + long] == [False] * len(tickets) + [True] * len(long)
+    tickets += long
     for seat, secret in enumerate(secrets):
         assert secret["hand"].sum() == table["card_counts"][seat]
-        tickets += secret["tickets"][: table["ticket_counts"][seat]].tolist()
-        tickets += secret["offer"][: table["offer_sizes"][seat]].tolist()
+        held = secret["tickets"][: table["ticket_counts"][seat]].tolist()
+        offer = secret["offer"][: table["offer_sizes"][seat]].tolist()
+        assert table["long_counts"][seat] == mixed * sum(is_long[i] for i in held)
+        assert table["long_offered"][seat] == mixed * sum(is_long[i] for i in offer)
+        tickets += held + offer
+    waiting = table["waiting"][: rules["passenger_count"]]
+    passengers = game.passengers.sum(axis=0) + np.bincount(waiting[waiting >= 0], minlength=6)
+    assert passengers.sum() == sum(game.board.passengers.values())
+    assert passengers.max() <= game.board.rules.passengers_per_color
     assert len(set(tickets)) == len(tickets)
     assert set(tickets) <= set(range(len(game.board.tickets)))
-    if game.board.rules.first_returns == game.board.rules.later_returns == "under":
-        assert all(t.long or i in tickets for i, t in enumerate(game.board.tickets))
+    if "out" not in (game.board.rules.first_returns, game.board.rules.later_returns):
+        assert all(i in tickets or (long and not mixed) for i, long in enumerate(is_long))
 
 
 def test_a_whole_game(europe):
@@ -196,11 +218,117 @@ def test_a_redeal_depends_only_on_the_view_and_the_seed(europe):
 
 
 def test_views_round_trip_in_every_phase():
-    assert len({view.phase for _, view in sample_views()}) == 6
+    assert len({view.phase for _, view in sample_views()}) == len(game_module.PHASE_NAMES)
     for name, view in sample_views():
         game = ttr.Game.from_observation(board_named(name), json.loads(json.dumps(view.to_dict())))
         assert game.view(view.seat) == view
         assert_nothing_is_lost(game)
+
+
+def test_a_view_has_only_the_fields_of_its_rules(europe):
+    view = ttr.Game(europe, 2).view()
+    assert list(view.to_dict())[-1] == "offer_sizes"
+    assert list(view.to_dict()["offer"][0]) == ["id", "city_a", "city_b", "points"]
+    assert "Long" not in str(view) and "Waiting" not in str(view)
+    text = str(ttr.Game(board_named("germany"), 2).view())
+    assert "Ticket piles: 55 short, 34 long." in text and "Waiting: Augsburg (1 " in text
+
+
+def test_a_ticket_with_choices_is_named_by_its_start_and_any_end():
+    swiss, france = board_named("switzerland"), ("France", "Italia")
+    seen = {"tickets": [france, ("France", "Deutschland", 5), ("Italia", "France")]}
+    tickets = ttr.Game.from_observation(swiss, seen).view().tickets
+    assert [ticket.city_a for ticket in tickets] == ["France", "France", "Italia"]
+    assert tickets[0].id != tickets[1].id and tickets[0].choices == tickets[1].choices
+    assert str(tickets[2]) == str(swiss.tickets[tickets[2].id])
+    with pytest.raises(ttr.FastTTRError, match="listed twice"):  # Not the card from Italia.
+        ttr.Game.from_observation(swiss, {"tickets": [france] * 3})
+
+
+def test_a_returned_long_ticket_lies_under_the_long_pile():
+    seen = {"phase": "mix", "tickets": [], "ticket_counts": [0, 5], "long_pile_size": 30}
+    game = ttr.Game.from_observation(board_named("germany"), seen)
+    assert (game.view().long_counts, game.view().pile_size) == ((0, 4), 54)
+    assert game.describe("draw 1 long") == "Seat 0 draws 3 short and 1 long ticket."
+    game.step("draw 1 long")
+    game.step("keep 1 2")
+    assert [ticket.depth for ticket in game.view(0).returned] == [29, 51]
+
+
+def test_passengers_that_are_left_out_follow_from_the_routes():
+    seen = {"routes": [(*BERLIN, 1), ("Chemnitz", "Leipzig", 0), ("Chemnitz", "Dresden", 1)]}
+    seen |= {"passengers": [["red"], None], "waiting": {"Berlin": {"blue": 4}}}
+    view = ttr.Game.from_observation(board_named("germany"), seen).view()
+    waiting = {each.place: each.passengers for each in view.waiting}
+    assert [sum(taken.values()) for taken in view.passengers] == [2, 3]
+    assert "red" in view.passengers[0] and "Chemnitz" not in waiting
+    assert (waiting["Berlin"], sum(waiting["Leipzig"].values())) == ({"blue": 4}, 1)
+
+
+def test_a_passenger_is_picked_in_words():
+    seen = {"routes": [BERLIN], "claiming": {"route": BERLIN, "city": "Berlin"}}
+    seen["waiting"] = {"Berlin": {"red": 4, "white": 1}}
+    game = ttr.Game.from_observation(board_named("germany"), seen)
+    assert game.describe("take red passenger") == "Seat 0 takes a red passenger from Berlin."
+    with pytest.raises(ttr.FastTTRError, match=r"passengers in Berlin are 4 red \+ 1 white"):
+        game.step("take blue passenger")
+
+
+def test_a_payment_is_made_in_words():
+    nordic, seen = board_named("nordic"), {"routes": [(*MURMANSK, 0)]}
+    seen["claiming"] = {"route": MURMANSK, "laid": {"red": 8, "blue": 3}}
+    game = ttr.Game.from_observation(nordic, seen | {"cards": {"green": 1}})
+    assert game.describe("lay green").endswith("which completes the payment.")
+    with pytest.raises(ttr.FastTTRError, match=r"no payment for .* after 8 red \+ 3 blue"):
+        game.step("lay red")
+    seen["claiming"] = {"route": MURMANSK}
+    for seat in (0, 1):  # A hand that is left out is one that can pay.
+        game = ttr.Game.from_observation(nordic, seen | {"seat": seat, "current_player": 0})
+        assert game.action_name(game.legal_actions()[0]).startswith("lay")
+
+
+def test_a_claim_begins_the_last_round_only_once_it_is_paid():
+    short = board_named("nordic").replace(rules={"trains": 10})
+    seen = {"routes": [MURMANSK], "claiming": {"route": MURMANSK}}
+    assert ttr.Game.from_observation(short, seen).view().turns_left is None
+
+
+def picking(route, city, **more):
+    return {"routes": [route], "claiming": {"route": route, "city": city}, **more}
+
+
+def paying(route, laid, **more):
+    return {"routes": [route], "claiming": {"route": route, "laid": laid}, **more}
+
+
+@pytest.mark.parametrize(
+    ("name", "seen", "message"),
+    [
+        ("usa", {"phase": "mix"}, "one pile"),
+        ("usa", {"phase": "passenger"}, "no passengers"),
+        ("usa", {"long_counts": [0, 0]}, "no second pile"),
+        ("usa", {"waiting": {}}, "no passengers"),
+        ("usa", paying(("Denver", "Omaha"), {}), "takes no sets"),
+        ("nordic", {"phase": "paying"}, "claiming must be given"),
+        ("nordic", {"claiming": {"route": MURMANSK}}, "routes must give"),
+        ("nordic", paying(MURMANSK, {"red": 9}), "a whole payment"),
+        ("nordic", paying(MURMANSK, {"red": 12, "blue": 12, "pink": 12, "loco": 1}), "no payment"),
+        ("nordic", paying(MURMANSK, {"red": 2}, discards={}), "discards must include"),
+        ("germany", picking(("Chemnitz", "Dresden"), "Dresden"), "two colours waiting"),
+        ("germany", picking(BERLIN, "Berlin", waiting={"Berlin": ["red"] * 5}), "two colours"),
+        ("germany", picking(BERLIN, "Ulm"), "not an end"),
+        ("germany", {"passengers": [["red"], []]}, "its routes can take 0"),
+        ("germany", {"waiting": {"Ulm": ["red", "red"]}}, "leave 1 passenger in Ulm"),
+        ("germany", {"ticket_counts": [2, 40], "long_counts": [0, 35]}, "1 long ticket more"),
+        ("germany", {"long_counts": [0, 3]}, r"long_counts\[1\] must be .* 2"),
+        ("germany", {"phase": "mix", "ticket_counts": [2, 87]}, "both piles are empty"),
+        ("mega", {"opening_kept": [3, 7], "ticket_counts": [3, 7]}, "0 to 6"),
+        ("london", {"cards": {"red": 1}}, "no red cards"),
+    ],
+)
+def test_observations_that_break_a_maps_rules_are_refused(name, seen, message):
+    with pytest.raises(ttr.FastTTRError, match=message):
+        ttr.Game.from_observation(board_named(name), seen)
 
 
 def test_an_observation_gives_the_same_game_as_a_redeal(europe):
@@ -317,6 +445,21 @@ def test_records_replay_exactly(europe, tmp_path):
         assert game.to_dict()["seed"] == "18446744073709551615"
     game = played(europe, 50)
     assert same(ttr.Game._replayed(europe, 3, 1, np.array(game.history)), game)
+
+
+def test_records_replay_on_every_map():
+    for name in ttr.list_boards():
+        game = ttr.Game.from_observation(board_named(name), played(board_named(name), 30).view())
+        *_, game = positions(game.redeal(1, 3))
+        assert same(ttr.Game.from_dict(json.loads(json.dumps(game.to_dict()))), game)
+
+
+def test_a_released_record_may_keep_both_long_tickets():
+    game = ttr.Game.load(ROOT / "tests" / "data" / "stored" / "game-mega.json")
+    assert (game.is_over, game.scores()) == (True, [-22, -49, -67])
+    assert sum(game.board.tickets[ticket.id].long for ticket in game.view(0).tickets) == 2
+    with pytest.raises(ttr.FastTTRError, match="at most 1 long one"):
+        ttr.Game(board_named("mega"), game.players, game.seed).step(game.history[0])
 
 
 @pytest.mark.parametrize(

@@ -9,17 +9,18 @@ from fastttr._advisor.seating import Counts, filled_in, seated, usual_ticket_cou
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._game.actions import DRAW_BLIND, TAKE_FACE_UP
 from fastttr._game.game import Game, require_game
-from fastttr._game.knowledge import Knowledge, card_supply
+from fastttr._game.knowledge import Knowledge
 from fastttr._game.layout import ROW
 from fastttr._game.observation import observed_knowledge
 from fastttr._game.observed_table import view_words
+from fastttr._rules.cards import pack_of
 from fastttr._rules.dealing import draw_terms
 from fastttr._simulation.hint import Hint
 
 
 def table_from_game(game: Game, seat: int | None) -> Knowledge:
     view = require_game(game).view(seat)
-    is_opening = view.phase == "opening" and bool(view.offer)
+    is_opening = view.phase == "opening mix" or (view.phase == "opening" and bool(view.offer))
     must_keep = min(draw_terms(game.board.rules, is_opening).keep, len(view.offer))
     table = observed_knowledge(game.board, view.to_dict())
     return replace(table, must_keep=must_keep, is_opening=is_opening)
@@ -43,7 +44,7 @@ def game_from(
         assumed.append("the face-up cards are random ones, so none of them is suggested")
     details = _ticket_details(table, tickets, assumed)
     rules, mine = table.board.rules, int(hand.sum())
-    pack = int(card_supply(rules).sum())
+    pack = int(pack_of(rules).sum())
     # Half the pack at most, so that there is still a deck to draw from.
     usual = [min(max(mine, rules.starting_cards), pack // (2 * table.seats))] * table.seats
     usual[table.seat] = mine

@@ -34,7 +34,7 @@ _SAVED_KEYS = (
     *("offer", "keep_at_least", "is_opening", "pile", "returned"),
 )
 _KEYS = (*_SAVED_KEYS, "seed", "removed")
-_TICKET_KEYS = ("city_a", "city_b", "points", "player", "id")
+_TICKET_KEYS = ("city_a", "city_b", "points", "player", "id", "choices")
 
 
 def new_table(board: Board, players: Any, names: Any, seat: Any, seed: Any) -> Knowledge:

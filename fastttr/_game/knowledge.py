@@ -15,9 +15,10 @@ from fastttr._board.board import Board
 from fastttr._board.constants import FREE, MAX_SEATS, OTHER
 from fastttr._board.names import suggestion
 from fastttr._board.pieces import Ticket
-from fastttr._board.rules import Rules
+from fastttr._game.boarding import boardings, visits
 from fastttr._queries.inputs import closes_twins
-from fastttr._rules.cards import CARD_NAMES, hand_of
+from fastttr._rules.cards import CARD_NAMES, hand_of, pack_of
+from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.scores import Standings
 from fastttr._rules.standings import score_seats
 from fastttr._runtime.chance import shuffle
@@ -51,12 +52,14 @@ class Knowledge:
     cards: tuple[int, ...] | None = None
     """How many train cards I hold of each kind, if that is known."""
     pile: tuple[int, ...] = ()
-    """The tickets that may be in the pile, top last. Only the opening deals the long ones."""
+    """The tickets that may be in the pile, top last. The long ones are a pile of their own."""
     returned: frozenset[int] = frozenset()
     """Those of `pile` that I have seen and put under it."""
     offer: tuple[Card, ...] = ()
     must_keep: int = 0
     is_opening: bool = True
+    passengers: tuple[tuple[int, int], ...] = ()
+    """(colour, seat) pairs, for those passengers that are known to be taken."""
 
     @cached_property
     def owners(self) -> Ints:
@@ -89,14 +92,25 @@ class Knowledge:
     @property
     def seats(self) -> int:
         """The number of players or, if that is unknown, of the seats seen so far."""
-        seen = (owner for _, owner in (*self.claims, *self.held, *self.stations) if owner != OTHER)
+        pieces = (*self.claims, *self.held, *self.stations, *self.passengers)
+        seen = (owner for _, owner in pieces if owner != OTHER)
         return self.players or max((self.seat, *seen)) + 1
 
     def hand(self, seat: int) -> list[Card]:
         return [card for card, holder in self.held if holder == seat]
 
+    def passengers_of(self, seat: int) -> list[int]:
+        return [color for color, holder in self.passengers if holder == seat]
+
+    @property
+    def unknown_passengers(self) -> int:
+        """How many the routes have taken, beyond those that are known."""
+        taken = boardings(self.board, visits(self.board, self.claims))
+        return max(0, len(taken) - len(self.passengers))
+
     def laid(self, owner: int) -> int:
-        return sum(self.board.routes[route].length for route, who in self.claims if who == owner)
+        """The trains that a player has used."""
+        return sum(self.board.routes[route].trains for route, who in self.claims if who == owner)
 
     def trains(self, seat: int) -> int:
         return self.board.rules.trains - self.laid(seat)
@@ -140,7 +154,10 @@ class Knowledge:
         seats = range(self.seats)
         hands = [[card.ticket for card in self.hand(seat)] for seat in seats]
         names = [self.name_of(seat) for seat in seats]
-        return score_seats(self.board, self.owners, hands, self.station_owners, names)
+        taken = np.zeros((self.seats, PASSENGER_KINDS), np.int8)
+        for color, seat in self.passengers:
+            taken[seat, color] += 1
+        return score_seats(self.board, self.owners, hands, self.station_owners, names, taken)
 
     def last_round_warning(self) -> str | None:
         rules = self.board.rules
@@ -172,18 +189,14 @@ def out_of_pile(known: Knowledge, ids: Iterable[int]) -> Knowledge:
     return replace(known, pile=pile, returned=known.returned - gone)
 
 
-def card_supply(rules: Rules) -> Ints:
-    """How many train cards of each kind a game has."""
-    colored = dict.fromkeys(rules.card_colors, rules.cards_per_color)
-    return hand_of(colored | {"locomotive": rules.locomotive_cards})
-
-
 def with_cards(known: Knowledge, cards: object) -> Knowledge:
     """Take a hand such as {"red": 3} as mine, if the game has such cards. None forgets my hand."""
     if cards is None:
         return replace(known, cards=None)
     hand = hand_of(cards).tolist()
-    for name, held, present in zip(CARD_NAMES, hand, card_supply(known.board.rules), strict=True):
+    for name, held, present in zip(CARD_NAMES, hand, pack_of(known.board.rules), strict=True):
+        if held and name not in (*known.board.rules.card_colors, "locomotive"):
+            raise FastTTRError(f"this game has no {name} cards")
         if held > present:
             many = counted(held, f"{name} card")
             raise FastTTRError(f"you cannot hold {many}: the game has only {present}")

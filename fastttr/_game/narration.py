@@ -3,14 +3,18 @@
 from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.constants import PASSENGER_COLORS
+from fastttr._board.pieces import Route
+from fastttr._board.rules import Rules
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, PAY_TUNNEL
+from fastttr._game.boarding import passengers_text, place_of
 from fastttr._game.layout import BoardRecord
 from fastttr._game.names import claim_parts, kept_places, station_parts
-from fastttr._game.view import Tunnel, View
+from fastttr._game.view import Claiming, Tunnel, View
 from fastttr._kernels.twins import shuts_out
 from fastttr._queries.inputs import closes_twins
-from fastttr._rules.cards import CARD_NAMES, cards_text, payment_cards
+from fastttr._rules.cards import CARD_NAMES, cards_text, hand_of, payment_cards, price_of
 from fastttr._rules.dealing import draw_terms
+from fastttr._rules.sets import is_paid
 
 _DUTIES = {
     "opening": "must choose which tickets to keep",
@@ -48,13 +52,13 @@ def _deed(board: Board, layout: BoardRecord, view: View, action: int) -> str:
     if action == DRAW_BLIND:
         return "draws a card from the deck"
     if action == DRAW_TICKETS and board.rules.mixed_tickets:
-        return "draws tickets"
+        return f"draws {counted(_mix_size(board, view), 'ticket')}, and names their mix next"
     if action == DRAW_TICKETS:
         return f"draws {counted(min(board.rules.later_tickets, view.pile_size), 'ticket')}"
     if action == PASS:
-        return "passes"
+        return "passes, with no card that could finish the payment" if view.claiming else "passes"
     if action >= layout.first_set_claim:
-        return _rare_deed(board, layout, action)
+        return _rare_deed(board, layout, view, action)
     if view.tunnel:
         what = f"{board.routes[view.tunnel.route.id]}, which turned up {', '.join(view.turned)}"
         if action == BACK_OUT:
@@ -75,15 +79,37 @@ def _deed(board: Board, layout: BoardRecord, view: View, action: int) -> str:
     return f"{verb} {board.routes[route]} with {cards_text(spent)}"
 
 
-def _rare_deed(board: Board, layout: BoardRecord, action: int) -> str:
-    if action >= layout.first_passenger:
-        return f"takes a {PASSENGER_COLORS[action - layout.first_passenger]} passenger"
+def _rare_deed(board: Board, layout: BoardRecord, view: View, action: int) -> str:
+    if view.claiming and view.claiming.city is not None:
+        color = PASSENGER_COLORS[action - layout.first_passenger]
+        return f"takes a {color} passenger from {place_of(board, view.claiming.city)}"
+    if view.claiming:
+        return _laying(board, view.claiming, int(action - layout.first_lay))
     if action >= layout.first_mix:
-        return f"asks for {counted(int(action - layout.first_mix), 'long ticket')}"
-    if action >= layout.first_lay:
-        return f"lays {cards_text({CARD_NAMES[action - layout.first_lay]: 1})}"
+        long = int(action - layout.first_mix)
+        return f"draws {_mix_size(board, view) - long} short and {counted(long, 'long ticket')}"
     route = board.routes[layout.set_routes[action - layout.first_set_claim]]
-    return f"claims {route}, to pay for it card by card"
+    return f"claims {route}, to pay card by card; {sets_text(route, board.rules)}"
+
+
+def _laying(board: Board, claiming: Claiming, kind: int) -> str:
+    route, laid = board.routes[claiming.route.id], hand_of(claiming.laid)
+    laid[kind] += 1
+    deed = f"lays {cards_text({CARD_NAMES[kind]: 1})} for {route}"
+    if is_paid(price_of(route, board.rules), laid):
+        return f"{deed}, which completes the payment"
+    return f"{deed}, after {cards_text(claiming.laid)}" if claiming.laid else deed
+
+
+def sets_text(route: Route, rules: Rules) -> str:
+    price = price_of(route, rules)
+    stood_for = "one card" if route.any_cards else "a locomotive"
+    return f"any {counted(price.set_size, 'card')} can stand for {stood_for}"
+
+
+def _mix_size(board: Board, view: View) -> int:
+    wanted = draw_terms(board.rules, view.phase == "opening mix").regular
+    return min(wanted, view.pile_size + (view.long_pile_size or 0))
 
 
 def _extra_cards(tunnel: Tunnel, action: int) -> dict[str, int]:
@@ -110,24 +136,21 @@ def _phases_of(layout: BoardRecord, action: int) -> tuple[str, ...]:
 
 
 def _obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str:
-    if view.phase == "passenger":
-        return "no passenger of that colour is waiting there"
-    if view.phase in ("opening mix", "mix"):
-        return "the two piles cannot give that mix"
-    if view.phase == "paying":
-        return f"no payment has that card beside those laid; {_hand(view)}"
     if action >= layout.first_set_claim:
-        return _claim_obstacle(board, view, int(layout.set_routes[action - layout.first_set_claim]))
+        return _rare_obstacle(board, layout, view, action)
     if view.phase == "second card":
         return "a face-up locomotive cannot be the second card"
     if action <= DRAW_BLIND:
         return "the deck and the discards are empty"
     if action == DRAW_TICKETS:
-        return "the ticket pile is empty"
+        return "both piles are empty" if board.rules.mixed_tickets else "the ticket pile is empty"
     if action == PASS:
         return "only a player with nothing else to do may pass"
     if view.tunnel:
         asked = counted(view.tunnel.extra, "more card")
+        route = board.routes[view.tunnel.route.id]
+        if action > PAY_TUNNEL and price_of(route, board.rules).wilds < route.length:
+            return "on this board, a locomotive cannot pay a tunnel's extra cards"
         return f"the tunnel asks for {asked} after {cards_text(view.tunnel.cards)}; {_hand(view)}"
     if action < layout.first_station:
         fewest = min(draw_terms(board.rules, view.phase == "opening").keep, len(view.offer))
@@ -139,6 +162,26 @@ def _obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str
     if action < layout.first_claim[0]:
         return _station_obstacle(board, view, station_parts(layout, action)[0])
     return _claim_obstacle(board, view, claim_parts(layout, action)[0])
+
+
+def _rare_obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str:
+    if view.claiming and view.claiming.city is not None:
+        place = place_of(board, view.claiming.city)
+        there = next(each.passengers for each in view.waiting or () if each.place == place)
+        return f"the passengers in {place} are {passengers_text(there)}"
+    if view.claiming:
+        after = f" after {cards_text(view.claiming.laid)}" if view.claiming.laid else ""
+        return f"that card leads to no payment for {view.claiming.route}{after}; {_hand(view)}"
+    if action >= layout.first_mix:
+        return (
+            f"the draw is of {counted(_mix_size(board, view), 'ticket')}, and the piles have "
+            f"{view.pile_size} short and {view.long_pile_size} long"
+        )
+    route = int(layout.set_routes[action - layout.first_set_claim])
+    reason = _claim_obstacle(board, view, route)
+    if reason != _hand(view):
+        return reason
+    return f"{sets_text(board.routes[route], board.rules)}, but {reason}"
 
 
 def _station_obstacle(board: Board, view: View, city: int) -> str:

@@ -15,9 +15,16 @@ from fastttr._game.knowledge import Card, Knowledge, shuffled_pile, with_cards
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS
 from fastttr._game.observed import KEYS, open_route
 from fastttr._game.observed_table import view_words
-from fastttr._game.position import listed, station_fields, station_rows, take_unseen, with_declined
+from fastttr._game.position import (
+    listed,
+    station_fields,
+    station_rows,
+    take_unseen,
+    with_declined,
+    with_passengers,
+)
 from fastttr._game.setup import board_words, checked_players
-from fastttr._game.view import PER_SEAT, View
+from fastttr._game.view import LONG_PER_SEAT, PER_SEAT, View
 
 
 def observed_words(board: Board, observation: object, seed: int) -> tuple[int, Ints]:
@@ -40,6 +47,7 @@ def observed_knowledge(board: Board, observation: Mapping[str, Any]) -> Knowledg
     known = Knowledge(board, players, seat, pile=shuffled_pile(board, 0))
     known = _with_routes(known, values["routes"])
     known = _with_stations(known, station_rows(values["stations"]))
+    known = with_passengers(known, values["passengers"])
     try:
         known = with_cards(known, values["cards"])
     except FastTTRError as error:
@@ -50,7 +58,7 @@ def observed_knowledge(board: Board, observation: Mapping[str, Any]) -> Knowledg
 def _players(board: Board, values: dict[str, Any]) -> Any:
     if values["players"] is not None:
         return values["players"]
-    lists = (values[key] for key in (*PER_SEAT, "seen_cards"))
+    lists = (values[key] for key in (*PER_SEAT, *LONG_PER_SEAT, "seen_cards", "passengers"))
     lengths = (len(items) for items in lists if isinstance(items, list | tuple))
     return next(lengths, max(2, board.rules.min_players))
 
@@ -91,10 +99,22 @@ def _with_tickets(known: Knowledge, values: dict[str, Any]) -> Knowledge:
         held=tuple((Card(tickets[i], i), known.seat) for i in held),
         offer=tuple(Card(tickets[i], i) for i in offer),
     )
-    none_leave = rules.first_returns == rules.later_returns == "under"
-    if none_leave and not all(tickets[i].long for i in known.removed):
-        raise FastTTRError("on this board tickets go under the pile; list them in returned")
+    returns = rules.first_returns, rules.later_returns
+    put_back = [i for i in known.removed if rules.mixed_tickets or not tickets[i].long]
+    if put_back and "out" not in returns:
+        if "under" in returns:
+            raise FastTTRError("on this board tickets go under the pile; list them in returned")
+        raise FastTTRError("on this board tickets are shuffled back in, so none is removed")
+    if not rules.mixed_tickets:
+        _check_long(known, held)
+    return known
+
+
+def _check_long(known: Knowledge, held: list[int]) -> None:
+    """Without a second pile, the opening deal is the only source of long tickets."""
+    tickets, rules = known.board.tickets, known.board.rules
     if sum(tickets[i].long for i in held + known.removed) > rules.first_long_tickets:
         dealt = counted(rules.first_long_tickets, "long ticket")
         raise FastTTRError(f"a player is dealt only {dealt}")
-    return known
+    if sum(tickets[i].long for i in held) > rules.most_long_kept:
+        raise FastTTRError(f"a player may keep only {counted(rules.most_long_kept, 'long ticket')}")

@@ -1,7 +1,7 @@
 """A VIEW record while it is being filled, with the knowledge and the details that fill it."""
 
 import dataclasses
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -11,7 +11,15 @@ from fastttr._base.values import whole_number
 from fastttr._board.constants import FREE
 from fastttr._board.rows import fields_of
 from fastttr._game.knowledge import Knowledge
-from fastttr._game.layout import VIEW, SecretRecord, TableRecord
+from fastttr._game.layout import (
+    OPENING,
+    OPENING_MIX,
+    PASSENGER,
+    PAYING,
+    VIEW,
+    SecretRecord,
+    TableRecord,
+)
 from fastttr._game.position import listed, route_by_id, route_fields
 from fastttr._game.view import View
 from fastttr._runtime.chance import shuffle
@@ -38,6 +46,25 @@ class Observed:
 
     def get(self, key: str, default: Any) -> Any:
         return default if self.values[key] is None else self.values[key]
+
+    def refuse(self, keys: Iterable[str], lacking: str) -> None:
+        """These keys belong to a rule that the board does not have."""
+        for key in keys:
+            if self.values[key] is not None:
+                raise FastTTRError(f"{key} is given, but this board has no {lacking}")
+
+    @property
+    def is_claiming(self) -> bool:
+        """Whether the current player's newest route is still being paid for, or boarded."""
+        return self.table["phase"] in (PAYING, PASSENGER)
+
+    def is_before_choice(self, seat: int) -> bool:
+        """Whether a seat has still to keep its opening tickets."""
+        phase, player = self.table["phase"], self.table["player"]
+        return bool(phase == OPENING_MIX or (phase == OPENING and seat >= player))
+
+    def of_kind(self, tickets: Iterable[int], long: bool) -> list[int]:
+        return [i for i in tickets if self.board.tickets[i].long == long]
 
     def rows(self, key: str, read: Callable[[Any], T], limit: int) -> list[T]:
         return listed(key, self.values[key], read, limit)
@@ -83,7 +110,7 @@ def open_route(known: Knowledge, row: Any, default_seat: int) -> tuple[int, int]
         raise FastTTRError(f"seat {seat} cannot own both {route} and the route beside it")
     if beside and known.close_twins:
         raise FastTTRError(f"with {known.players} players, the route beside {route} closes it")
-    if route.length > known.trains(seat):
+    if route.trains > known.trains(seat):
         raise FastTTRError(f"seat {seat} has too few trains left for {route}")
     return route_id, seat
 

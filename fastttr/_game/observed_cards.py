@@ -9,18 +9,16 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.rows import fields_of
-from fastttr._game.knowledge import card_supply
-from fastttr._game.layout import NO_CARD, ROW, SECOND_CARD, TUNNEL, TUNNEL_CARDS
+from fastttr._game.layout import NO_CARD, PAYING, ROW, SECOND_CARD, TUNNEL, TUNNEL_CARDS
 from fastttr._game.observed import Observed, open_route
-from fastttr._rules.cards import CARD_NAMES, card_kind, check_payment, hand_of
+from fastttr._game.observed_claim import can_finish
+from fastttr._rules.cards import CARD_NAMES, card_kind, check_payment, hand_of, pack_of, price_of
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
-
-_MOST_LOCOMOTIVES_IN_ROW = 2
 
 
 def fill_cards(seen: Observed) -> None:
     table, me = seen.table, seen.seat
-    supply = card_supply(seen.board.rules)
+    supply = pack_of(seen.board.rules)
     shown = [
         _cards(cards, f"seen_cards[{seat}]")
         for seat, cards in enumerate(seen.by_seat("seen_cards", [{}] * seen.players))
@@ -31,14 +29,14 @@ def fill_cards(seen: Observed) -> None:
     if np.any(shown[me] > hand):
         raise FastTTRError("cards lacks some that seen_cards or the tunnel shows you to hold")
     held = [hand if seat == me else shown[seat] for seat in range(seen.players)]
-    discards = _cards(seen.get("discards", {}), "discards")
+    discards = _discards(seen)
     row = seen.rows("face_up", card_kind, ROW)
     unseen = _unseen(seen, supply, sum(held, discards + _counted(row)))
-    counts = _card_counts(seen, held, int(supply.sum()))
+    counts = _card_counts(seen, held, unseen, int(supply.sum()))
     spare = int(supply.sum() - discards.sum()) - ROW - sum(counts)
     deck_size = _deck_size(seen, spare)
 
-    table["face_up"][:] = _whole_row(row, unseen)
+    table["face_up"][:] = _whole_row(row, unseen, seen.board.rules.replace_row_at or ROW + 1)
     unknown = counts[me] - int(hand.sum())
     seen.mine["hand"][:] = hand + _counted(unseen[:unknown])
     table["discards"][:] = discards + _counted(unseen[unknown:][: spare - deck_size])
@@ -55,6 +53,16 @@ def _cards(given: Any, where: str) -> Ints:
         raise FastTTRError(f"{where}: {error}") from None
 
 
+def _discards(seen: Observed) -> Ints:
+    laid = seen.table["laid"].astype(np.int64)
+    if seen.values["discards"] is None:
+        return laid  # type: ignore[no-any-return]
+    discards = _cards(seen.values["discards"], "discards")
+    if np.any(laid > discards):
+        raise FastTTRError("discards must include the cards that are laid for the route")
+    return discards
+
+
 def _counted(cards: list[int]) -> Ints:
     return np.bincount(np.array(cards, np.int64), minlength=CARD_KINDS)
 
@@ -69,9 +77,12 @@ def _unseen(seen: Observed, supply: Ints, placed: Ints) -> list[int]:
     return seen.shuffled(np.repeat(np.arange(CARD_KINDS), supply - placed))
 
 
-def _card_counts(seen: Observed, held: list[Ints], total: int) -> list[int]:
+def _card_counts(seen: Observed, held: list[Ints], unseen: list[int], total: int) -> list[int]:
     least = [int(cards.sum()) for cards in held]
     defaults = [max(count, seen.board.rules.starting_cards) for count in least]
+    if seen.table["phase"] == PAYING:
+        payer = int(seen.table["player"])
+        defaults[payer] = max(defaults[payer], _enough_to_pay(seen, held[payer], unseen))
     exact = seen.known.cards is not None
     if exact:
         defaults[seen.seat] = least[seen.seat]
@@ -82,6 +93,16 @@ def _card_counts(seen: Observed, held: list[Ints], total: int) -> list[int]:
                 f"card_counts[{seat}] is {count}, but that seat is shown with {least[seat]}"
             )
     return counts
+
+
+def _enough_to_pay(seen: Observed, held: Ints, unseen: list[int]) -> int:
+    """The size of a hand that can finish the payment, if it is made up from `unseen` in order."""
+    price = price_of(seen.board.routes[seen.table["claimed"]], seen.board.rules)
+    laid = seen.table["laid"].astype(np.int64)
+    for more in range(len(unseen)):
+        if can_finish(price, laid, held + _counted(unseen[:more])):
+            return int(held.sum()) + more
+    return 0
 
 
 def _deck_size(seen: Observed, spare: int) -> int:
@@ -96,10 +117,10 @@ def _deck_size(seen: Observed, spare: int) -> int:
     return size
 
 
-def _whole_row(row: list[int], unseen: list[int]) -> list[int]:
-    """Make up the row out of `unseen`, with no third locomotive if that can be helped."""
+def _whole_row(row: list[int], unseen: list[int], too_many: int) -> list[int]:
+    """Make up the row out of `unseen`, without `too_many` locomotives if that can be helped."""
     while len(row) < ROW:
-        any_will_do = row.count(LOCOMOTIVE) < _MOST_LOCOMOTIVES_IN_ROW
+        any_will_do = row.count(LOCOMOTIVE) + 1 < too_many
         # From the far end, so that the locomotives passed over stay out of the hand.
         places = (i for i in reversed(range(len(unseen))) if any_will_do or unseen[i] != LOCOMOTIVE)
         row = [*row, unseen.pop(next(places, -1))]

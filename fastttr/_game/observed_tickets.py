@@ -6,42 +6,66 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._game.knowledge import Card
-from fastttr._game.layout import OPENING, OUT, TICKET_SLOTS, TICKETS
+from fastttr._game.layout import OPENING, OPENING_MIX, OUT, TICKET_SLOTS, TICKETS
 from fastttr._game.observed import Observed
+from fastttr._game.observed_piles import fill_long_counts, fill_piles
 from fastttr._game.position import RETURNED_KEYS, ticket_fields
+from fastttr._game.view import LONG_COUNTERS, LONG_PER_SEAT
 
 _MAX_DEALT = 30_000
 """Leaves room in 16 bits for the rest of any game."""
 
 
 def fill_tickets(seen: Observed, unknown: Collection[str]) -> None:
-    table, me, known, rules = seen.table, seen.seat, seen.known, seen.board.rules
+    table, me, known = seen.table, seen.seat, seen.known
     held, offer, removed = _ids(known.hand(me)), _ids(known.offer), known.removed
     # A view has no place for the tickets that an opponent is known to hold.
     unseen = set(range(len(seen.board.tickets))) - {*held, *offer, *removed, *known.returned}
     sizes = _offer_sizes(seen, offer)
     counts = _ticket_counts(seen, held, "tickets" not in unknown)
-    long_offered = rules.first_long_tickets if _is_choosing(seen, me) else 0
+    table["ticket_counts"][: seen.players] = counts
+    long_held, long_offered = _my_long(
+        seen, unseen, None if "tickets" in unknown else held, None if "offer" in unknown else offer
+    )
     if "offer" in unknown:
         offer = _pick(seen, unseen, long_offered, sizes[me])
     if "tickets" in unknown:
-        long_held = min(counts[me], rules.first_long_tickets - _long(seen, removed))
         held = _pick(seen, unseen, long_held, counts[me])
     if (len(offer), _long(seen, offer)) != (sizes[me], long_offered):
-        raise FastTTRError(
-            f"offer must hold {counted(sizes[me], 'ticket')} now, {long_offered} of them long"
-        )
-    if _is_choosing(seen, me) and (seen.values["returned"] or seen.values["removed"]):
+        long = "" if seen.board.rules.mixed_tickets else f", {long_offered} of them long"
+        raise FastTTRError(f"offer must hold {counted(sizes[me], 'ticket')} now{long}")
+    if seen.is_before_choice(me) and (seen.values["returned"] or seen.values["removed"]):
         raise FastTTRError("nothing is returned or removed before your opening choice")
-    kept = _opening_kept(seen, counts, _long(seen, held))
-    _check_long_tickets(seen, kept, _long(seen, unseen))
-    for key, values in (("ticket_counts", counts), ("opening_kept", kept)):
-        table[key][: seen.players] = values
+    table["opening_kept"][: seen.players] = kept = _opening_kept(seen, counts, _long(seen, held))
     table["pile_dealt"] = seen.number("pile_dealt", 0, 0, _MAX_DEALT)
-    table["pile_size"] = _pile_size(seen, unseen, held, removed)
+    if seen.board.rules.mixed_tickets:
+        table["long_pile_dealt"] = seen.number("long_pile_dealt", 0, 0, _MAX_DEALT)
+        fill_piles(seen, unseen)
+    else:
+        _check_long_tickets(seen, kept, _long(seen, unseen))
+        table["pile_size"] = _pile_size(seen, unseen, held, removed)
     seen.mine["tickets"][: len(held)], seen.mine["offer"][: len(offer)] = held, offer
     seen.mine["ticket_places"][removed] = OUT
     _place_returned(seen)
+
+
+def _my_long(
+    seen: Observed, unseen: set[int], held: list[int] | None, offer: list[int] | None
+) -> tuple[int, int]:
+    """How many long tickets to deal into my hand, and how many my offer has."""
+    table, me, rules = seen.table, seen.seat, seen.board.rules
+    if rules.mixed_tickets:
+        fill_long_counts(seen, unseen, {"long_counts": held, "long_offered": offer})
+        return int(table["long_counts"][me]), int(table["long_offered"][me])
+    seen.refuse((*LONG_COUNTERS, *LONG_PER_SEAT), "second pile of tickets")
+    not_removed = rules.first_long_tickets - _long(seen, seen.known.removed)
+    long_held = min(int(table["ticket_counts"][me]), not_removed, rules.most_long_kept)
+    return long_held, rules.first_long_tickets if seen.is_before_choice(me) else 0
+
+
+def _most_long(seen: Observed) -> int:
+    """The long tickets that a seat can have from a deal that is not mixed."""
+    return min(seen.board.rules.first_long_tickets, seen.board.rules.most_long_kept)
 
 
 def _ids(cards: Iterable[Card]) -> list[int]:
@@ -54,14 +78,14 @@ def _ids(cards: Iterable[Card]) -> list[int]:
 
 
 def _long(seen: Observed, tickets: Iterable[int]) -> int:
-    return sum(seen.board.tickets[i].long for i in tickets)
+    return len(seen.of_kind(tickets, True))
 
 
 def _pick(seen: Observed, unseen: set[int], long: int, total: int) -> list[int]:
     """Take `total` tickets out of `unseen` by chance, of which the first `long` are long ones."""
     picked: list[int] = []
     for is_long, count in ((True, long), (False, total - long)):
-        choices = [i for i in sorted(unseen) if seen.board.tickets[i].long == is_long]
+        choices = seen.of_kind(sorted(unseen), is_long)
         if count > len(choices):
             raise FastTTRError("the deck has too few tickets for your hand and your offer")
         picked += seen.shuffled(choices)[:count]
@@ -69,17 +93,14 @@ def _pick(seen: Observed, unseen: set[int], long: int, total: int) -> list[int]:
     return picked
 
 
-def _is_choosing(seen: Observed, seat: int) -> bool:
-    """Whether a seat has still to make its opening choice."""
-    return bool(seen.table["phase"] == OPENING and seat >= seen.table["player"])
-
-
 def _offer_sizes(seen: Observed, offer: list[int]) -> list[int]:
     rules, player = seen.board.rules, int(seen.table["player"])
     dealt = rules.first_tickets + rules.first_long_tickets
-    if seen.table["phase"] == OPENING and not dealt:
+    if seen.table["phase"] in (OPENING_MIX, OPENING) and not dealt:
         raise FastTTRError("this board deals no tickets at the start, so it has no opening")
-    sizes = [dealt if _is_choosing(seen, seat) else 0 for seat in range(seen.players)]
+    sizes = [dealt if seen.is_before_choice(seat) else 0 for seat in range(seen.players)]
+    if seen.table["phase"] == OPENING_MIX:
+        sizes[player:] = [0] * (seen.players - player)
     if seen.table["phase"] == TICKETS:
         sizes[player] = len(offer) if offer and player == seen.seat else rules.later_tickets
         drawn = seen.by_seat("offer_sizes", sizes)[player]
@@ -89,7 +110,7 @@ def _offer_sizes(seen: Observed, offer: list[int]) -> list[int]:
 
 
 def _ticket_counts(seen: Observed, held: list[int], exact: bool) -> list[int]:
-    choosing = [_is_choosing(seen, seat) for seat in range(seen.players)]
+    choosing = [seen.is_before_choice(seat) for seat in range(seen.players)]
     defaults = [0 if waits else seen.board.rules.first_keep for waits in choosing]
     if exact:
         defaults[seen.seat] = len(held)
@@ -106,7 +127,8 @@ def _ticket_counts(seen: Observed, held: list[int], exact: bool) -> list[int]:
 
 def _opening_kept(seen: Observed, counts: list[int], my_long: int) -> list[int]:
     rules = seen.board.rules
-    most = [min(count, rules.first_tickets + rules.first_long_tickets) for count in counts]
+    most = [min(count, rules.first_tickets + _most_long(seen)) for count in counts]
+    my_long = 0 if rules.mixed_tickets else my_long  # A later draw may have brought those.
     most[seen.seat] = min(counts[seen.seat], rules.first_tickets + my_long)
     kept = seen.counts("opening_kept", most, TICKET_SLOTS)
     for seat, count in enumerate(kept):
@@ -121,7 +143,7 @@ def _check_long_tickets(seen: Observed, kept: list[int], unseen: int) -> None:
     dealt, needed = seen.board.rules.first_long_tickets, 0
     for seat in range(seen.players):
         if seat != seen.seat:
-            needed += dealt if _is_choosing(seen, seat) else min(dealt, kept[seat])
+            needed += dealt if seen.is_before_choice(seat) else min(_most_long(seen), kept[seat])
     if needed > unseen:
         raise FastTTRError(
             f"you have seen so many long tickets that only {unseen} of them can be with your "
@@ -137,8 +159,8 @@ def _pile_size(seen: Observed, unseen: set[int], held: list[int], removed: list[
     declined = _long(seen, removed) - len(removed)  # In the opening, and not listed.
     for seat in range(seen.players):
         kept, mine = int(table["opening_kept"][seat]), seat == seen.seat
-        long = _long(seen, held) if mine else min(kept, rules.first_long_tickets)
-        if _is_choosing(seen, seat):
+        long = _long(seen, held) if mine else min(kept, _most_long(seen))
+        if seen.is_before_choice(seat):
             largest -= 0 if mine else rules.first_tickets
             continue
         declined += rules.first_tickets - (kept - long)
@@ -153,19 +175,22 @@ def _pile_size(seen: Observed, unseen: set[int], held: list[int], removed: list[
     likely, smallest = largest, returned
     if rules.first_returns == "out":
         likely -= max(0, declined)
-    elif rules.later_returns == "under":  # No regular ticket ever leaves the game.
+    elif rules.later_returns != "out":  # No regular ticket ever leaves the game.
         smallest = max(returned, largest - doubt)
     return seen.number("pile_size", max(likely, smallest), smallest, largest)
 
 
 def _place_returned(seen: Observed) -> None:
-    size, returned, taken = int(seen.table["pile_size"]), seen.known.under_pile, set()
+    table, returned = seen.table, seen.known.under_pile
     rows = seen.rows("returned", lambda row: ticket_fields(row, RETURNED_KEYS), TICKET_SLOTS)
-    depths = {i: row["depth"] for i, row in enumerate(rows) if row["depth"] is not None}
-    for i, ticket in enumerate(returned):
-        depth = depths.get(i, size - len(returned) + i)
-        depth = whole_number(depth, f"the depth of returned[{i}]", 0, size - 1)
-        if depth in taken:
-            raise FastTTRError(f"returned has two tickets at depth {depth}")
-        taken.add(depth)
-        seen.mine["ticket_places"][ticket] = (int(seen.table["pile_dealt"]) + depth) % TICKET_SLOTS
+    given = {returned[i]: row["depth"] for i, row in enumerate(rows) if row["depth"] is not None}
+    for is_long, pile in ((False, "pile"), (True, "long_pile")):
+        size, dealt = int(table[f"{pile}_size"]), int(table[f"{pile}_dealt"])
+        tickets, taken = seen.of_kind(returned, is_long), set()
+        for usual, ticket in enumerate(tickets, start=size - len(tickets)):
+            name = f"the depth of returned[{returned.index(ticket)}]"
+            depth = whole_number(given.get(ticket, usual), name, 0, size - 1)
+            if depth in taken:
+                raise FastTTRError(f"returned has two tickets at depth {depth}")
+            taken.add(depth)
+            seen.mine["ticket_places"][ticket] = (dealt + depth) % TICKET_SLOTS

@@ -10,13 +10,16 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.colors import color_name
-from fastttr._board.rows import check_rows, fields_of
+from fastttr._board.constants import MAX_SEATS
+from fastttr._board.pieces import Ticket
+from fastttr._board.rows import check_rows, check_ticket, fields_of
+from fastttr._game.boarding import check_supply, passenger_colors, require_passengers
 from fastttr._game.knowledge import Knowledge, out_of_pile
 
 T = TypeVar("T")
 
-TICKET_KEYS = ("city_a", "city_b", "points", "id")
-RETURNED_KEYS = (*TICKET_KEYS, "depth")
+TICKET_KEYS = ("city_a", "city_b", "points", "id", "choices")
+RETURNED_KEYS = ("city_a", "city_b", "points", "id", "depth", "choices")
 _ROUTE_KEYS = ("city_a", "city_b", "color", "player", "id")
 
 
@@ -60,19 +63,39 @@ def ticket_fields(row: Any, keys: tuple[str, ...]) -> dict[str, Any]:
 def deck_copies(board: Board, fields: dict[str, Any]) -> list[int]:
     """The ids of the deck's tickets that a ticket's row can mean. There is at least one."""
     ends, ids = (fields["city_a"], fields["city_b"]), list(range(len(board.tickets)))
-    if fields["id"] is None or ends[0] is not None:
+    if fields["choices"] is not None:
+        face = face_of(check_ticket({"choices": fields["choices"]}, board._place))
+        ids = [i for i in ids if face_of(board.tickets[i]) == face]
+    if ends[0] is not None or (fields["id"] is None and fields["choices"] is None):
         board.ticket_id(*ends)  # It refuses a ticket that is not in the deck.
-        ids = board._tickets_between(*ends)
+        between = set(board._tickets_between(*ends))
+        ids = [i for i in ids if i in between]
     if fields["id"] is not None:
         given = whole_number(fields["id"], "a ticket's id", 0, len(board.tickets) - 1)
         ids = [i for i in ids if i == given]
     if fields["points"] is not None:
         points = whole_number(fields["points"], "a ticket's points", 0, 2**31)
-        ids = [i for i in ids if board.tickets[i].points == points]
+        ids = [i for i in ids if points in _points_named(board, board.tickets[i], ends)]
     if not ids:
         row = {key: value for key, value in fields.items() if value is not None}
         raise FastTTRError(f"the deck has no such ticket as {quoted(row)}")
-    return ids
+    if ends[0] is None:
+        return ids
+    # Two cards between countries can share a choice, and differ in where they start.
+    start = board._place(ends[0])
+    as_named = [i for i in ids if not board.tickets[i]._choices or board.tickets[i].city_a == start]
+    return as_named or ids
+
+
+def face_of(ticket: Ticket) -> frozenset[Any]:
+    """What is printed on a ticket. It is equal for copies, whatever the order of their places."""
+    return frozenset((frozenset((a, b)), points) for a, b, points in ticket.choices)
+
+
+def _points_named(board: Board, ticket: Ticket, ends: tuple[Any, Any]) -> set[int]:
+    """A row may give the points of a ticket's lowest choice, or of the choice that it names."""
+    named = set() if ends[0] is None else set(map(board._place, ends))
+    return {ticket.points, *(points for a, b, points in ticket.choices if {a, b} == named)}
 
 
 def take_unseen(known: Knowledge, key: str, rows: Any) -> tuple[Knowledge, list[int]]:
@@ -96,7 +119,25 @@ def with_declined(known: Knowledge, returned: Any, removed: Any) -> Knowledge:
     """Note the tickets that I did not keep: those under the pile, and those out of the game."""
     known, _ = take_unseen(known, "removed", removed)
     known, under = take_unseen(known, "returned", returned)
-    if any(known.board.tickets[i].long for i in under):
+    if not known.board.rules.mixed_tickets and any(known.board.tickets[i].long for i in under):
         raise FastTTRError("a long ticket never goes under the pile; list it in removed")
     pile = (*reversed(under), *known.pile)
     return replace(known, pile=pile, returned=known.returned.union(under))
+
+
+def with_passengers(known: Knowledge, by_seat: Any) -> Knowledge:
+    """Note the passengers taken, from a list with each seat's colours or None."""
+    if by_seat is None:
+        return known
+    require_passengers(known.board)
+
+    def read(given: Any) -> list[int]:
+        return [] if given is None else passenger_colors(given)
+
+    rows = listed("passengers", by_seat, read, known.players or MAX_SEATS)
+    taken = tuple((color, seat) for seat, colors in enumerate(rows) for color in sorted(colors))
+    try:
+        check_supply(known.board, (color for color, _ in taken))
+    except FastTTRError as error:
+        raise FastTTRError(f"passengers: {error}") from None
+    return replace(known, passengers=taken)

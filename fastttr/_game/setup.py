@@ -11,6 +11,7 @@ from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.compiled import Compiled
+from fastttr._board.names import City
 from fastttr._game.actions import KEEP
 from fastttr._game.layout import (
     BOARD,
@@ -74,6 +75,15 @@ def checked_players(board: Board, players: Any) -> int:
 
 def checked_seed(seed: Any) -> np.uint64:
     return np.uint64(whole_number(seed, "seed", 0, 2**64 - 1))
+
+
+def waiting_slots(board: Board) -> dict[City, slice]:
+    """Each place's stretch of a table's `waiting`."""
+    slots, first = {}, 0
+    for place, count in board.passengers.items():
+        slots[place] = slice(first, first + count)
+        first += count
+    return slots
 
 
 def _check_size(board: Board) -> None:
@@ -143,11 +153,10 @@ def _fill_tickets(record: BoardRecord, board: Board, _players: int) -> None:
 
 def _fill_places(record: BoardRecord, board: Board, _players: int) -> None:
     record["places"][: len(board.cities)] = places_table(board)
-    for place, count in board.passengers.items():
+    record.passenger_count = sum(board.passengers.values())
+    for place, slots in waiting_slots(board).items():
         cities = board._places.city_ids(place)
-        record.first_waiting[cities] = record.passenger_count
-        record.passenger_count += count
-        record.waiting_stop[cities] = record.passenger_count
+        record.first_waiting[cities], record.waiting_stop[cities] = slots.start, slots.stop
 
 
 def _fill_rules(record: BoardRecord, board: Board, players: int) -> None:

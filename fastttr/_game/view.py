@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
 from fastttr._board.board import Board
-from fastttr._board.constants import FREE
+from fastttr._board.constants import FREE, PASSENGER_COLORS
 from fastttr._board.names import City
+from fastttr._board.pieces import Choice, Ticket
+from fastttr._game.boarding import named_passengers, passengers_text
 from fastttr._game.layout import (
     NO_CARD,
+    NO_PASSENGER,
     NOT_LAST_ROUND,
     OUT,
+    PASSENGER,
+    PAYING,
     PHASE_NAMES,
     TICKET_SLOTS,
     TUNNEL,
@@ -22,6 +27,7 @@ from fastttr._game.layout import (
     SecretRecord,
     TableRecord,
 )
+from fastttr._game.setup import waiting_slots
 from fastttr._rules.cards import CARD_NAMES, cards_text, named_cards, payment_cards
 from fastttr._runtime.records import record_of
 
@@ -77,9 +83,15 @@ class SeenTicket(Result):
     city_a: City
     city_b: City
     points: int
+    choices: tuple[Choice, ...] = field(default=(), kw_only=True, repr=False)
+    """As `Ticket.choices`, if there are several. The other fields then give the lowest."""
 
     def __str__(self) -> str:
-        return f"{self.city_a}–{self.city_b} ({self.points})"
+        return str(Ticket.one_of(self.choices or [(self.city_a, self.city_b, self.points)]))
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values. A plain ticket has no "choices"."""
+        return {k: v for k, v in super().to_dict().items() if v or k != "choices"}
 
 
 @dataclass(frozen=True)
@@ -95,7 +107,7 @@ class ReturnedTicket(SeenTicket):
     """
 
     depth: int
-    """How many tickets lie above it in the pile."""
+    """How many tickets lie above it in its pile."""
 
 
 @dataclass(frozen=True)
@@ -117,6 +129,49 @@ class Tunnel(Result):
     def __str__(self) -> str:
         asked = counted(self.extra, "more card")
         return f"The tunnel {self.route} asks for {asked} after {cards_text(self.cards)}."
+
+
+@dataclass(frozen=True)
+class Claiming(Result):
+    """A route that has its owner, who is still paying for it or picking a passenger.
+
+    Examples
+    --------
+    >>> route = ("Lieksa", "Murmansk")
+    >>> position = {"routes": [route], "claiming": {"route": route, "laid": {"red": 2}}}
+    >>> print(ttr.Game.from_observation(ttr.load_board("nordic"), position).view().claiming)
+    Seat 0 is paying for Lieksa–Murmansk, and has laid 2 red.
+    """
+
+    route: OwnedRoute
+    laid: dict[str, int]
+    """In the phase "paying", the cards laid so far. They count among the discards."""
+    city: City | None
+    """In the phase "passenger", the end of the route where one is to be picked."""
+
+    def __str__(self) -> str:
+        who = f"Seat {self.route.player}"
+        if self.city is None:
+            return f"{who} is paying for {self.route}, and has laid {cards_text(self.laid)}."
+        return f"{who} has claimed {self.route}, and picks a passenger in {self.city}."
+
+
+@dataclass(frozen=True)
+class Waiting(Result):
+    """The passengers who are still in a city or a country, counted by colour.
+
+    Examples
+    --------
+    >>> position = {"waiting": {"Augsburg": ["red"]}}
+    >>> ttr.Game.from_observation(ttr.load_board("germany"), position).view().waiting[0]
+    Waiting(place='Augsburg', passengers={'red': 1})
+    """
+
+    place: City
+    passengers: dict[str, int]
+
+    def __str__(self) -> str:
+        return f"{self.place} ({passengers_text(self.passengers)})"
 
 
 @dataclass(frozen=True)
@@ -166,7 +221,7 @@ class View(Result):
     deck_size: int
     """The train cards left to draw blind, before the discards are shuffled."""
     pile_size: int
-    """The tickets left to draw."""
+    """The tickets left to draw. Where there are two piles, this is the short one."""
     pile_dealt: int
     """Tickets taken off the pile so far."""
     tunnel: Tunnel | None
@@ -185,12 +240,29 @@ class View(Result):
     offer_sizes: tuple[int, ...]
     """How many tickets a seat is choosing from."""
 
+    # These are None where they do not apply.
+    long_pile_size: int | None = None
+    """With the rule `mixed_tickets`, the long tickets left to draw."""
+    long_pile_dealt: int | None = None
+    long_counts: tuple[int, ...] | None = None
+    """By seat, how many of its tickets are long."""
+    long_offered: tuple[int, ...] | None = None
+    """By seat, how many of the tickets that it is choosing from are long."""
+    passengers: tuple[dict[str, int], ...] | None = None
+    """By seat, the passengers taken."""
+    waiting: tuple[Waiting, ...] | None = None
+    claiming: Claiming | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values, without the fields of rules that do not apply."""
+        values = super().to_dict().items()
+        return {name: value for name, value in values if value is not None or name not in _RARE}
+
     def __str__(self) -> str:
         lines = [f"Seat {self.seat}'s view. {self._progress()}", self._seats()]
         lines.append(f"Face up: {', '.join(self.face_up)}.")
         lines.append(
-            f"Deck: {self.deck_size}. Discards: {sum(self.discards.values())}. "
-            f"Ticket pile: {self.pile_size}."
+            f"Deck: {self.deck_size}. Discards: {sum(self.discards.values())}. {self._piles()}"
         )
         lines.append(f"Your cards: {cards_text(self.cards)}.")
         listed: list[tuple[str, Any]] = [("Your tickets", self.tickets), ("On offer", self.offer)]
@@ -198,10 +270,15 @@ class View(Result):
             listed.append((f"Seat {seat}'s routes", [r for r in self.routes if r.player == seat]))
             cities = [station.city for station in self.stations if station.player == seat]
             listed.append((f"Seat {seat}'s stations", cities))
+        listed.append(("Waiting", self.waiting))
         lines += [f"{title}: {', '.join(map(str, items))}." for title, items in listed if items]
-        if self.tunnel:
-            lines.append(str(self.tunnel))
+        lines += [str(unfinished) for unfinished in (self.tunnel, self.claiming) if unfinished]
         return "\n".join(lines)
+
+    def _piles(self) -> str:
+        if self.long_pile_size is None:
+            return f"Ticket pile: {self.pile_size}."
+        return f"Ticket piles: {self.pile_size} short, {self.long_pile_size} long."
 
     def _progress(self) -> str:
         if self.phase == "over":
@@ -210,12 +287,18 @@ class View(Result):
         return f"Seat {self.current_player} is to act (phase: {self.phase}).{last}"
 
     def _seats(self) -> str:
-        columns = self.trains, self.route_points, self.card_counts, self.ticket_counts
-        known = [cards_text(cards) if cards else "" for cards in self.seen_cards]
-        return text_table(
-            (">Seat", ">Trains", ">Points", ">Cards", ">Tickets", "Known cards"),
-            zip(range(self.players), *columns, known, strict=True),
-        )
+        columns: dict[str, Any] = {
+            ">Seat": range(self.players),
+            ">Trains": self.trains,
+            ">Points": self.route_points,
+            ">Cards": self.card_counts,
+            ">Tickets": self.ticket_counts,
+            ">Long": self.long_counts,
+            "Passengers": self.passengers and list(map(passengers_text, self.passengers)),
+            "Known cards": [cards_text(cards) if cards else "" for cards in self.seen_cards],
+        }
+        shown = {header: cells for header, cells in columns.items() if cells is not None}
+        return text_table(list(shown), zip(*shown.values(), strict=True))
 
 
 PER_SEAT = (
@@ -223,6 +306,9 @@ PER_SEAT = (
     *("ticket_counts", "opening_kept", "offer_sizes"),
 )
 COUNTERS = ("turn", "passes", "idle_turns", "deck_size", "pile_size", "pile_dealt")
+LONG_PER_SEAT = ("long_counts", "long_offered")
+LONG_COUNTERS = ("long_pile_size", "long_pile_dealt")
+_RARE = (*LONG_PER_SEAT, *LONG_COUNTERS, "passengers", "waiting", "claiming")
 
 
 def read_view(board: Board, players: int, words: Ints) -> View:
@@ -231,6 +317,9 @@ def read_view(board: Board, players: int, words: Ints) -> View:
     table, mine = view["table"], view["mine"]
     numbers: dict[str, Any] = {name: int(table[name]) for name in COUNTERS}
     numbers |= {name: tuple(table[name][:players].tolist()) for name in PER_SEAT}
+    if board.rules.mixed_tickets:
+        numbers |= {name: int(table[name]) for name in LONG_COUNTERS}
+        numbers |= {name: tuple(table[name][:players].tolist()) for name in LONG_PER_SEAT}
     return View(
         players=players,
         seat=int(mine["seat"]),
@@ -247,6 +336,9 @@ def read_view(board: Board, players: int, words: Ints) -> View:
         tunnel=_tunnel(board, table) if table["phase"] == TUNNEL else None,
         turned=tuple(CARD_NAMES[card] for card in table["turned"] if card != NO_CARD),
         seen_cards=tuple(map(named_cards, table["seen_cards"][:players])),
+        claiming=_claiming(board, table) if table["phase"] in (PAYING, PASSENGER) else None,
+        passengers=_taken(table, players) if board.passengers else None,
+        waiting=_waiting(board, table) if board.passengers else None,
         **_tickets(board, table, mine),
         **numbers,
     )
@@ -267,18 +359,44 @@ def _tunnel(board: Board, table: TableRecord) -> Tunnel:
     return Tunnel(_route(board, route, int(table["player"])), laid, int(table["tunnel_extra"]))
 
 
+def _claiming(board: Board, table: TableRecord) -> Claiming:
+    route, city = _route(board, int(table["claimed"]), int(table["player"])), None
+    if table["phase"] == PASSENGER:
+        city = route.city_b if table["claimed_end"] else route.city_a
+    return Claiming(route, named_cards(table["laid"]), city)
+
+
+def _taken(table: TableRecord, players: int) -> tuple[dict[str, int], ...]:
+    return tuple(
+        {color: count for color, count in zip(PASSENGER_COLORS, row, strict=True) if count}
+        for row in table["passengers"][:players].tolist()
+    )
+
+
+def _waiting(board: Board, table: TableRecord) -> tuple[Waiting, ...]:
+    found, everywhere = [], table["waiting"].tolist()
+    for place, slots in waiting_slots(board).items():
+        if colors := [color for color in everywhere[slots] if color != NO_PASSENGER]:
+            found.append(Waiting(place, named_passengers(colors)))
+    return tuple(found)
+
+
 def _tickets(board: Board, table: TableRecord, mine: SecretRecord) -> dict[str, Any]:
-    def face(i: int) -> tuple[int, City, City, int]:
-        return i, board.tickets[i].city_a, board.tickets[i].city_b, board.tickets[i].points
+    def face(kind: type[SeenTicket], i: int, *depth: int) -> SeenTicket:
+        ticket = board.tickets[i]
+        return kind(i, ticket.city_a, ticket.city_b, ticket.points, *depth, choices=ticket._choices)
+
+    def depth(i: int, place: int) -> int:
+        dealt = table["long_pile_dealt" if board.tickets[i].long else "pile_dealt"]
+        return (place - int(dealt)) % TICKET_SLOTS
 
     seat, places = mine["seat"], list(enumerate(mine["ticket_places"].tolist()))
-    dealt = int(table["pile_dealt"])
-    under = sorted(((place - dealt) % TICKET_SLOTS, i) for i, place in places if place >= 0)
+    under = sorted((depth(i, place), i) for i, place in places if place >= 0)
     ids = {
         "tickets": mine["tickets"][: table["ticket_counts"][seat]].tolist(),
         "offer": mine["offer"][: table["offer_sizes"][seat]].tolist(),
         "removed": [i for i, place in places if place == OUT],
     }
-    return {name: tuple(SeenTicket(*face(i)) for i in some) for name, some in ids.items()} | {
-        "returned": tuple(ReturnedTicket(*face(i), depth) for depth, i in under)
+    return {name: tuple(face(SeenTicket, i) for i in some) for name, some in ids.items()} | {
+        "returned": tuple(face(ReturnedTicket, i, above) for above, i in under)
     }
