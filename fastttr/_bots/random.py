@@ -35,9 +35,8 @@ from fastttr._game.legal import (
 )
 from fastttr._game.rare_moves import (
     can_go_on_paying,
-    count_set_claims,
+    has_set_claim,
     is_legal_rare,
-    nth_set_claim,
     rare_range,
 )
 from fastttr._game.tickets import tickets_left
@@ -74,13 +73,14 @@ def random_action(board: BoardRecord, table: TableRecord, mine: SecretRecord, st
 
 @inner
 def _random_rare(board: BoardRecord, table: TableRecord, mine: SecretRecord, stream: Ints) -> int:
-    if table.phase == PAYING and not can_go_on_paying(board, table, mine):
-        return PASS
     first, stop = rare_range(board, table)
     while True:
-        action = first + below(stream, stop - first)
-        if is_legal_rare(board, table, mine, action):
-            return action
+        for _ in range(first, stop):
+            action = first + below(stream, stop - first)
+            if is_legal_rare(board, table, mine, action):
+                return action
+        if table.phase == PAYING and not can_go_on_paying(board, table, mine):
+            return PASS
 
 
 @inlined
@@ -92,18 +92,22 @@ def _random_turn(board: BoardRecord, table: TableRecord, mine: SecretRecord, str
     low_claims = lane_sum(low)
     claims = low_claims + lane_sum(high)
     further = count_claims(board, table, mine, 2 * LANES) if board.route_count > 2 * LANES else 0
-    total = cards + tickets + stations + claims + further + count_set_claims(board, table, mine)
-    if total == 0:
+    total = cards + tickets + stations + claims + further
+    if total == 0 and not has_set_claim(board, table, mine):
         return PASS
-    pick = below(stream, total)
+    # Claims with sets are slow to count, so all take part, and an illegal pick is made again.
+    with_sets = board.first_lay - board.first_set_claim
+    pick = below(stream, total + with_sets)
+    while pick >= total:
+        if is_legal_rare(board, table, mine, board.first_set_claim + pick - total):
+            return int(board.first_set_claim + pick - total)
+        pick = below(stream, total + with_sets)
     if pick < cards + tickets:
         return pick if pick < cards else DRAW_TICKETS
     pick -= cards + tickets
     if pick < stations:
         return _nth_station(board, table, mine, pick // ways_per_city, pick % ways_per_city)
     pick -= stations
-    if pick >= claims + further:
-        return nth_set_claim(board, table, mine, pick - claims - further)
     if pick >= claims:
         return _nth_further_claim(board, table, mine, pick - claims)
     is_high = pick >= low_claims

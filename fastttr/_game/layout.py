@@ -164,6 +164,7 @@ class TableRecord(Record):
     tunnel: ClaimRecord = field(CLAIM)
     tunnel_extra: int = field(np.int8)
     turned: Ints = field(np.int8, TUNNEL_CARDS)  # For the latest tunnel.
+    # The rest is used only on a board that has actions after its claims (see looking.py).
     # With mixed tickets: the second pile, and how many of each seat's tickets came from it.
     long_pile_size: int = field(np.int16)
     long_pile_dealt: int = field(np.int16)

@@ -33,7 +33,7 @@ from fastttr._game.layout import (
     SecretRecord,
     TableRecord,
 )
-from fastttr._game.rare_moves import can_go_on_paying, count_set_claims, is_legal_rare, rare_range
+from fastttr._game.rare_moves import can_go_on_paying, has_set_claim, is_legal_rare, rare_range
 from fastttr._game.tickets import may_keep, tickets_left
 from fastttr._rules.paying import LOCOMOTIVE, any_one_color, holds, is_affordable, locomotive_range
 from fastttr._runtime.compiler import inlined, inner
@@ -143,8 +143,9 @@ def _is_stuck(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> boo
         return not can_go_on_paying(board, table, mine)
     if table.phase != TURN or cards_left(table) or tickets_left(table):
         return False
-    others = station_choices(board, table, mine)[0] + count_set_claims(board, table, mine)
-    return others + count_claims(board, table, mine, 0) == 0
+    if station_choices(board, table, mine)[0] or has_set_claim(board, table, mine):
+        return False
+    return count_claims(board, table, mine, 0) == 0
 
 
 @inner

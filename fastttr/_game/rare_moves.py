@@ -12,9 +12,9 @@ from fastttr._game.layout import (
 )
 from fastttr._game.passengers import boarding_city, colors_waiting
 from fastttr._game.tickets import mix_range
-from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, best_color
 from fastttr._rules.sets import can_lay, can_pay_with_sets
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inner
 
 
 @inner
@@ -31,7 +31,7 @@ def is_legal_rare(board: BoardRecord, table: TableRecord, mine: SecretRecord, ac
         price, kind = board.prices[table.claimed], action - board.first_lay
         return bool(table.phase == PAYING and can_lay(price, table.laid, mine.hand, kind))
     route = board.set_routes[action - board.first_set_claim]
-    return bool(table.phase == TURN and can_claim_with_sets(board, table, mine, route, _most(mine)))
+    return bool(table.phase == TURN and can_claim_with_sets(board, table, mine, route))
 
 
 @inner
@@ -53,45 +53,20 @@ def can_go_on_paying(board: BoardRecord, table: TableRecord, mine: SecretRecord)
     return False
 
 
-@inlined
+@inner
 def can_claim_with_sets(
-    board: BoardRecord, table: TableRecord, mine: SecretRecord, route: int, most: int
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, route: int
 ) -> bool:
-    """`most` is the cards of the colour that I hold most of."""
-    price, cards = board.prices[route], table.card_counts[mine.seat]
-    held = most if price.color == ANY_COLOR else mine.hand[price.color]
-    is_open = (mine.open_routes[route] == 1) & (board.cars[route] <= table.trains[mine.seat])
-    return bool(is_open & can_pay_with_sets(price, held, mine.hand[LOCOMOTIVE], cards))
+    if not mine.open_routes[route] or board.cars[route] > table.trains[mine.seat]:
+        return False
+    price, hand = board.prices[route], mine.hand
+    held = hand[best_color(price.color, hand)]
+    return can_pay_with_sets(price, held, hand[LOCOMOTIVE], table.card_counts[mine.seat])
 
 
 @inner
-def nth_set_claim(board: BoardRecord, table: TableRecord, mine: SecretRecord, n: int) -> int:
-    """A legal claim with sets, counting from 0. There must be more than `n`."""
-    most, place = _most(mine), -1
-    while n >= 0:
-        place += 1
-        n -= can_claim_with_sets(board, table, mine, board.set_routes[place], most)
-    return int(board.first_set_claim + place)
-
-
-@inlined
-def count_set_claims(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> int:
-    if board.first_lay == board.first_set_claim:
-        return 0
-    return _count_set_claims(board, table, mine)
-
-
-@inner
-def _count_set_claims(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> int:
-    most, count = _most(mine), 0
-    for place in range(board.first_lay - board.first_set_claim):
-        count += can_claim_with_sets(board, table, mine, board.set_routes[place], most)
-    return count
-
-
-@inlined
-def _most(mine: SecretRecord) -> int:
-    most = 0
-    for color in range(LOCOMOTIVE):
-        most = max(most, mine.hand[color])
-    return most
+def has_set_claim(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> bool:
+    for action in range(board.first_set_claim, board.first_lay):
+        if is_legal_rare(board, table, mine, action):
+            return True
+    return False

@@ -39,8 +39,8 @@ def may_keep(board: BoardRecord, table: TableRecord, mine: SecretRecord, kept: i
     """Whether the offered tickets whose bits are set are enough, and not too many of them long."""
     if bit_count(np.uint64(kept)) < fewest_to_keep(board, table):
         return False
-    long = 0
-    for i in range(table.offer_sizes[table.player]):
+    long, offered = 0, table.offer_sizes[table.player]
+    for i in range(offered if offered > board.most_long_kept else 0):
         long += (kept >> i & 1) * board.ticket_is_long[mine.offer[i]]
     return bool(long <= board.most_long_kept)
 

@@ -13,6 +13,7 @@ from fastttr._bots.contract import SIGNATURE
 from fastttr._game.halting import show_halt
 from fastttr._game.layout import OVER, STATE, VIEW, BoardRecord, StateRecord, ViewRecord, board_in
 from fastttr._game.legal import is_legal
+from fastttr._game.looking import look_again
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import SHUFFLES, look, play, start_game
 from fastttr._rules.worth import SCORE
@@ -133,9 +134,10 @@ def _play_out(
 ) -> bool:
     state, table = current.state, current.state.table
     current.steps = 0
+    look(state, table.player, current.shown)
     while table.phase != OVER:
         seat = table.player
-        look(state, seat, current.shown)
+        look_again(board, state, seat, current.shown)
         own_memory = borrowed(memory[starts[seat] : starts[seat + 1]])
         stream = current.streams[seat : seat + 1]
         current.action = bots[seat](board_in(shown), current.shown, own_memory, stream)
