@@ -11,15 +11,14 @@ from fastttr._advisor.hand import my_hand
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.status import scoring_position
 from fastttr._board.names import City
-from fastttr._board.pieces import Route, Ticket
 from fastttr._game.knowledge import Knowledge
+from fastttr._solvers.objective import objective_on
 from fastttr._solvers.play.problem import Problem, best_play
 from fastttr._solvers.play.result import BestPlay
-from fastttr._solvers.scope import left_out_on, refuse_unmodelled
+from fastttr._solvers.scope import left_out_on
 
 
 def best_play_from(outlook: Outlook, turns: int | None, seconds: float) -> BestPlay:
-    refuse_unmodelled("the best play", outlook.board, with_cards=True)
     play = _with_best_borrowing(outlook, turns, seconds)
     return replace(play, left_out=left_out_on(outlook.board))
 
@@ -35,8 +34,8 @@ def _with_best_borrowing(outlook: Outlook, turns: int | None, seconds: float) ->
         return best_play(problem, seconds)
 
     def search(borrowed: Iterable[int], seconds: float, to_beat: int | None) -> BestPlay:
-        joined = [*problem.joined, *(outlook.board.routes[i] for i in borrowed)]
-        return best_play(replace(problem, joined=joined), seconds, to_beat)
+        routes = [outlook.board.routes[i] for i in borrowed]
+        return best_play(replace(problem, borrowed=routes), seconds, to_beat)
 
     as_now = outlook.borrowed(outlook.borrowings[scoring_position(outlook)])
     # With no time to search, this gives a first bound, and keeps compiling off the clock.
@@ -60,18 +59,16 @@ def _with_best_borrowing(outlook: Outlook, turns: int | None, seconds: float) ->
 
 
 def _problem(table: Knowledge, turns: int | None) -> Problem:
-    routes, points = table.board.routes, dict(table.board.rules.route_points)
-    mine = [routes[i] for i, owner in table.claims if owner == table.seat]
+    routes = table.board.routes
     return Problem(
         routes={i: route for i, route in enumerate(routes) if not obstacle(table, i, table.seat)},
-        points=points,
-        tickets=[card.ticket for card in table.hand(table.seat)],
+        objective=objective_on(table.board, [card.ticket for card in table.hand(table.seat)]),
         hand=my_hand(table).tolist(),
         trains=table.trains(table.seat),
         turns=turns,
         one_of_twins=True,
-        joined=mine,
-        scored=sum(points[route.length] for route in mine),
+        mine=[routes[i] for i, owner in table.claims if owner == table.seat],
+        rules=table.board.rules,
     )
 
 
@@ -86,10 +83,9 @@ def _borrowable(table: Knowledge, problem: Problem) -> list[list[int]]:
             if owner != table.seat and here in stations:
                 stations[here][there] = i
     # A borrowed route is a dead end unless something else meets it at the station.
-    pieces: tuple[Route | Ticket, ...] = (
-        *problem.tickets,
-        *problem.routes.values(),
-        *problem.joined,
-    )
-    met = {*chain(*stations.values()), *(p.city_a for p in pieces), *(p.city_b for p in pieces)}
+    met = set(chain(*stations.values()))
+    for route in (*problem.routes.values(), *problem.mine):
+        met |= {route.city_a, route.city_b}
+    for ticket in problem.objective.tickets:
+        met.update(*(pair[:2] for pair in problem.objective.pairs_of(ticket)))
     return [list(ways.values()) for city, ways in stations.items() if ways and city in met]

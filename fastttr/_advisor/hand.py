@@ -92,7 +92,8 @@ class CardPath(Result):
     cities: tuple[City, ...]
     legs: tuple[Leg, ...]
     exact: bool
-    """False if the search was cut short: `further_cards` is then an upper bound."""
+    """If False, `further_cards` is an upper bound: the search was cut short, or sets of any cards,
+    which it does not count, might save some."""
     reason: str | None = None
 
     def __str__(self) -> str:
@@ -147,7 +148,7 @@ def card_path(outlook: Outlook, city_a: City, city_b: City) -> CardPath:
     steps = [(i, int(color)) for i, color in zip(routes, colors, strict=False) if weights[i]]
     legs = _legs(board, [(i, board.routes[i], color) for i, color in steps], hand)
     further = sum(sum(leg.missing.values()) for leg in legs)
-    cars = sum(leg.route.length for leg in legs)
+    cars = sum(leg.route.trains for leg in legs)
     return CardPath(further, cars, cities_along(board, start, routes), legs, exact)
 
 
@@ -161,13 +162,18 @@ def _legs(board: Board, steps: list[tuple[int, Route, int]], hand: Ints) -> tupl
         pay[step, card] += count
         hand[card] -= count
 
-    for step, (_, route, color) in enumerate(steps):
-        missing[step, color] = colored_spaces(price_of(route, board.rules))
+    prices = [price_of(route, board.rules) for _, route, _ in steps]
+    takes_wilds = [price.wilds == price.length for price in prices]
+    # The routes on which no locomotive can stand for a colour get their cards first.
+    for step in sorted(range(len(steps)), key=takes_wilds.__getitem__):
+        _, route, color = steps[step]
+        missing[step, color] = colored_spaces(prices[step])
         missing[step, LOCOMOTIVE] = route.length - missing[step, color]
         cover(step, color, color)
         cover(step, LOCOMOTIVE, LOCOMOTIVE)
     for step, (_, _, color) in enumerate(steps):
-        cover(step, color, LOCOMOTIVE)
+        if takes_wilds[step]:
+            cover(step, color, LOCOMOTIVE)
     legs = []
     for step, (route_id, route, color) in enumerate(steps):
         lacking = named_cards(missing[step])

@@ -1,6 +1,8 @@
 """The path between two cities that needs the fewest further cards, by branch and bound.
 
-Locomotives cover any space, so the search minimises the spaces that coloured cards leave open.
+The search minimises the spaces that coloured cards leave open, and locomotives cover those. Where a
+route takes no locomotives, its coloured cards are *pledged*: what it lacks of them must be drawn.
+Sets of any cards are not counted, so where one might help, the answer is only an upper bound.
 """
 
 from collections.abc import Sequence
@@ -9,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError
 from fastttr._board.graph import Graph
 from fastttr._kernels.dijkstra import EVERY_CITY, FAR, NO_ROUTE, across, new_search, search_from
 from fastttr._kernels.weights import CLOSED
@@ -21,8 +22,8 @@ from fastttr._rules.paying import (
     colored_spaces,
     fewest_locomotives,
 )
-from fastttr._runtime.compiler import inner, kernel
-from fastttr._solvers.gray_colors import share_colors
+from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._solvers.gray_colors import Piles, pledged_cards, share_colors, share_pledged_colors
 
 _MAX_SHARED_GRAYS = 14
 """With more gray routes on a path, sharing the colours among them could take very long."""
@@ -38,6 +39,9 @@ class _Walk(NamedTuple):
     grays: Ints
     trial: Ints
     colors: Ints
+    unpledged: Ints
+    pledged: Ints
+    """For each of the `grays`."""
 
 
 @kernel
@@ -55,15 +59,9 @@ def fewest_cards_path(
 ) -> tuple[int, bool]:
     """Fill `path` with routes, and `colors` with the colour to pay each. Ties go to fewer cars.
 
-    Returns the number of routes (NO_ROUTE if no path fits the trains), and whether the search
-    finished within `budget` steps.
+    Returns the number of routes (NO_ROUTE if no path fits the trains), and whether no path needs
+    fewer cards. That is unknown if the search ran out of its `budget` of steps, or sets might help.
     """
-    for route in range(len(weights)):
-        price = prices[route]
-        if price.wilds < price.length or price.sets:
-            raise FastTTRError("the card path does not model limits on locomotives, or sets")
-        if weights[route] > price.length:
-            raise FastTTRError("the card path does not model mountains")
     shortfall = np.empty(len(weights), np.int64)
     for route in range(len(weights)):
         shortfall[route] = _shortfall(prices[route], hand) if weights[route] > 0 else weights[route]
@@ -72,12 +70,15 @@ def fewest_cards_path(
     search_from(graph, shortfall, end, EVERY_CITY, by_cards)
     if by_cars.distance[start] > trains:
         return NO_ROUTE, True
-    rows = np.zeros((8, max(len(graph.first_arc), len(hand))), np.int64)
-    walk = _Walk(rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7])
-    cards = 0
+    walk = _new_walk(max(len(graph.first_arc), len(hand)))
+    cards = mountains = 0
     for kind in range(len(hand)):
-        walk.spare[kind] = hand[kind]
         cards += hand[kind]
+    has_sets = False
+    for route in range(len(weights)):
+        if weights[route] > 0:
+            mountains += weights[route] - prices[route].length
+            has_sets |= prices[route].sets > 0 and prices[route].set_size <= cards
 
     # The shortest path goes first, so that there is always an answer and a good bound.
     size, city = 0, start
@@ -106,7 +107,8 @@ def fewest_cards_path(
         budget -= depth + 1
         walk.routes[depth] = route
         open_spaces = _least_open(prices, weights, hand, depth + 1, walk) + by_cards.distance[far]
-        if (max(0, open_spaces - hand[LOCOMOTIVE], least_cars - cards), least_cars) >= best:
+        least = max(open_spaces - hand[LOCOMOTIVE], least_cars - mountains - cards)
+        if (max(least, _pledged_gaps(walk)), least_cars) >= best:
             continue
         if far == end:
             missing, shared = _missing(prices, weights, hand, depth + 1, walk)
@@ -118,7 +120,15 @@ def fewest_cards_path(
         else:
             depth, cars = depth + 1, cars + weights[route]
             walk.cities[depth], walk.arcs[depth], walk.visited[far] = far, graph.first_arc[far], 1
-    return size, exact and depth < 0
+    return size, exact and depth < 0 and not (has_sets and best[0] > 0)
+
+
+@allocating
+def _new_walk(size: int) -> _Walk:
+    rows = np.zeros((10, size), np.int64)
+    return _Walk(
+        rows[0], rows[1], rows[2], rows[3], rows[4], rows[5], rows[6], rows[7], rows[8], rows[9]
+    )
 
 
 @inner
@@ -133,7 +143,7 @@ def _spend(
 ) -> tuple[int, int]:
     """Pay the walk's coloured routes. Returns the spaces left open, and the number of grays."""
     for kind in range(LOCOMOTIVE):
-        walk.spare[kind] = hand[kind]
+        walk.spare[kind] = walk.unpledged[kind] = hand[kind]
     open_spaces = grays = 0
     for i in range(size):
         price = prices[walk.routes[i]]
@@ -142,11 +152,22 @@ def _spend(
         spaces = colored_spaces(price)
         open_spaces += price.length - spaces
         if price.color == ANY_COLOR:
-            walk.grays[grays], grays = spaces, grays + 1
+            walk.grays[grays], walk.pledged[grays] = spaces, pledged_cards(price)
+            grays += 1
         else:
             open_spaces += max(0, spaces - max(0, walk.spare[price.color]))
             walk.spare[price.color] -= spaces
+            walk.unpledged[price.color] -= pledged_cards(price)
     return open_spaces, grays
+
+
+@inner
+def _pledged_gaps(walk: _Walk) -> int:
+    """After `_spend`: the cards that coloured routes lack, however many locomotives there are."""
+    gaps = 0
+    for kind in range(LOCOMOTIVE):
+        gaps += max(0, -walk.unpledged[kind])
+    return gaps
 
 
 @inner
@@ -168,11 +189,23 @@ def _missing(
     """The further cards that the walk needs, and whether that is exact."""
     open_spaces, grays = _spend(prices, weights, hand, size, walk)
     for i in range(grays):
-        open_spaces += walk.grays[i]
         walk.colors[i] = 0
         for j in range(i, 0, -1):
             if walk.grays[j] > walk.grays[j - 1]:
                 walk.grays[j], walk.grays[j - 1] = walk.grays[j - 1], walk.grays[j]
+                walk.pledged[j], walk.pledged[j - 1] = walk.pledged[j - 1], walk.pledged[j]
+    ferries, has_pledges = 0, False
+    for i in range(size):
+        if weights[walk.routes[i]] > 0:
+            ferries += prices[walk.routes[i]].ferry
+            has_pledges |= pledged_cards(prices[walk.routes[i]]) > 0
+    if has_pledges:
+        piles, locomotives = Piles(walk.spare, walk.unpledged), hand[LOCOMOTIVE] - ferries
+        return share_pledged_colors(
+            walk.grays[:grays], walk.pledged, piles, locomotives, walk.trial, walk.colors
+        )
+    for i in range(grays):
+        open_spaces += walk.grays[i]
     shared = min(grays, _MAX_SHARED_GRAYS)
     open_spaces -= share_colors(walk.grays[:shared], walk.spare, walk.trial, walk.colors)
     return max(0, open_spaces - hand[LOCOMOTIVE]), shared == grays
@@ -189,6 +222,7 @@ def _record(
         colors[i] = price.color
         if price.color == ANY_COLOR and weights[path[i]] > 0:
             gray = 0
-            while walk.grays[gray] != colored_spaces(price):
+            wanted = colored_spaces(price), pledged_cards(price)
+            while (walk.grays[gray], walk.pledged[gray]) != wanted:
                 gray += 1
             colors[i], walk.grays[gray] = walk.colors[gray], -FAR

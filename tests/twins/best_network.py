@@ -1,6 +1,9 @@
 """The best network, by trying every set of routes."""
 
+from functools import partial
 from itertools import combinations
+
+from tests.twins.scoring import connected, joined_choices, place_points
 
 FREE = -1
 
@@ -9,18 +12,22 @@ def ends(piece):
     return frozenset((piece.city_a, piece.city_b))
 
 
-def score(board, routes, tickets):
-    groups = []
-    for route in routes:
-        joined = ends(board.routes[route])
-        touched = [group for group in groups if group & joined]
-        groups = [group for group in groups if not group & joined] + [joined.union(*touched)]
-    points = dict(board.rules.route_points)
-    return sum(points[board.routes[route].length] for route in routes) + sum(
-        board.tickets[ticket].points
-        for ticket in tickets
-        if any(ends(board.tickets[ticket]) <= group for group in groups)
+def parts(board, mine, hand, can_lose):
+    """The points for routes, for tickets and for the bonuses that need no opponent."""
+    rules = board.rules
+    routes = sum(
+        dict(rules.route_points)[r.length] + rules.mountain_points * r.mountains for r in mine
     )
+    tickets = 0
+    for ticket in hand:
+        loss = -min(points for *_, points in ticket.choices) if can_lose else 0
+        tickets += max(joined_choices(board, ticket, partial(connected, mine)), default=loss)
+    return routes, tickets, place_points(board, mine, hand)
+
+
+def score(board, routes, tickets):
+    mine, hand = [board.routes[i] for i in routes], [board.tickets[i] for i in tickets]
+    return sum(parts(board, mine, hand, can_lose=False))
 
 
 def is_allowed(board, routes, trains, owners, players):
@@ -35,7 +42,7 @@ def is_allowed(board, routes, trains, owners, players):
     return (
         all(owners[route] == FREE for route in routes)
         and len(pairs - closed) == len(routes)
-        and sum(board.routes[route].length for route in routes) <= trains
+        and sum(board.routes[i].length + board.routes[i].mountains for i in routes) <= trains
     )
 
 

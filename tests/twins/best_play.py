@@ -1,7 +1,9 @@
 """The best play by trying every set of routes, and a check of a plan against the rules."""
 
 from collections import Counter
-from itertools import combinations
+from itertools import combinations, product
+
+from tests.twins.scoring import COLORS, set_payments, takes_wilds
 
 PUZZLE_POINTS = {1: 1, 2: 2, 3: 4, 4: 7, 5: 10, 6: 15, 8: 21}
 
@@ -18,6 +20,55 @@ def can_pay(routes, cards):
             if pay <= cards and can_pay(routes[1:], cards - pay):
                 return True
     return False
+
+
+def can_pay_by(rules, routes, cards, in_sets=0):
+    """As `can_pay`, under any rules. The cards that are left over must fill the sets."""
+    if not routes:
+        return cards.total() >= in_sets
+    ways = {
+        (frozenset((+singles).items()), room)
+        for singles, _, room in set_payments(routes[0], rules, cards)
+    }
+    return any(
+        can_pay_by(rules, routes[1:], cards - Counter(dict(singles)), in_sets + room)
+        for singles, room in ways
+    )
+
+
+def is_payment(rules, route, paid):
+    ways = set_payments(route, rules, Counter(paid))
+    return any(singles.total() + room == sum(paid.values()) for singles, _, room in ways)
+
+
+def claimable_sets(rules, routes, cards, trains, chosen=()):
+    """Every list of routes that one player can claim together, out of those given."""
+    yield chosen
+    for i, route in enumerate(routes):
+        more = (*chosen, route)
+        is_twin = any({r.city_a, r.city_b} == {route.city_a, route.city_b} for r in chosen)
+        fits = sum(r.length + r.mountains for r in more) <= trains
+        if fits and not is_twin and can_pay_by(rules, more, cards):
+            yield from claimable_sets(rules, routes[i + 1 :], cards, trains, more)
+
+
+def further_cards(rules, routes, cards):
+    """The fewest cards to draw for these routes, with no sets: try each colour for each gray."""
+    useful = [color for color in COLORS if cards[color]] or ["red"]
+    found = []
+    for colors in product(*(useful if r.color == "gray" else [r.color] for r in routes)):
+        left, drawn, for_locomotives = Counter(cards), 0, sum(r.locomotives for r in routes)
+        for route, color in sorted(
+            zip(routes, colors, strict=True), key=lambda leg: takes_wilds(leg[0], rules)
+        ):
+            paid = min(left[color], route.length - route.locomotives)
+            left[color] -= paid
+            if takes_wilds(route, rules):
+                for_locomotives += route.length - route.locomotives - paid
+            else:
+                drawn += route.length - route.locomotives - paid
+        found.append(drawn + max(0, for_locomotives - cards["locomotive"]))
+    return min(found)
 
 
 def is_connected(ticket, routes):

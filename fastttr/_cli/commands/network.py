@@ -1,6 +1,7 @@
 """Find the routes that score most, with the tickets that they connect.
 
-Cards, opponents' moves and bonuses are left out. At a terminal it shows its progress.
+Cards, opponents' moves and the bonuses that depend on opponents are left out. At a terminal it
+shows its progress.
 """
 
 import argparse

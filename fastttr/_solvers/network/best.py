@@ -14,15 +14,16 @@ from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._base.values import checked_seconds, whole_number
 from fastttr._board.board import Board
-from fastttr._kernels.weights import label_groups
 from fastttr._queries.inputs import distinct_tickets, position_weights
+from fastttr._rules.worth import points_of
 from fastttr._runtime.records import record_of
 from fastttr._runtime.threads import check_progress, thread_count
 from fastttr._solvers.network.branching import explore
 from fastttr._solvers.network.frontier import Frontier, new_lanes
 from fastttr._solvers.network.layout import MAX_TRAINS, NODE, PROBLEM, SCALE
 from fastttr._solvers.network.problem import Problem, check_size, new_problem
-from fastttr._solvers.scope import left_out_lines, left_out_on, refuse_unmodelled
+from fastttr._solvers.objective import Objective, groups_of, objective_on
+from fastttr._solvers.scope import left_out_lines, left_out_on
 
 _STAGE_STEP = 1.08
 _SHARE_FOR_STAGES = 0.4
@@ -43,7 +44,7 @@ class BestNetwork(Result):
     """
 
     score: int
-    """Route points and ticket points, with those that the position had already."""
+    """Route, ticket and bonus points, with those that the position had already."""
     proven: bool
     upper_bound: int
     """No network scores more. It equals the score if that is proven."""
@@ -58,12 +59,17 @@ class BestNetwork(Result):
     _board: Board = field(repr=False, compare=False)
     left_out: tuple[str, ...] = ()
     """The bonuses of this board that the score does not count."""
+    bonus_points: int = 0
+    """For districts, attractions and the mandala."""
 
     def __str__(self) -> str:
         verdict = "proven best" if self.proven else f"not proven; at most {self.upper_bound}"
+        parts = f"{self.ticket_points} from {counted(len(self.completed), 'ticket')}"
+        if self.bonus_points:
+            parts += f", {self.bonus_points} from the map's own bonuses"
         lines = [
-            f"{counted(self.score, 'point')} ({verdict}): {self.ticket_points} from "
-            f"{counted(len(self.completed), 'ticket')} and {self.route_points} from routes.",
+            f"{counted(self.score, 'point')} ({verdict}): {parts} and {self.route_points} from "
+            "routes.",
             f"Claim {counted(len(self.routes), 'route')} with {counted(self.trains, 'train')}:",
             *(f"  {self._board.routes[route]}" for route in self.routes),
         ]
@@ -85,6 +91,9 @@ def best_network(
     progress: Callable[[int, int], object] | None = None,
 ) -> BestNetwork:
     """The routes that score most, with the tickets that they connect. Cards are left out.
+
+    Mountains, districts, attractions and the mandala count. Bonuses that depend on opponents do
+    not, and the result names them in `left_out`.
 
     Parameters
     ----------
@@ -126,7 +135,6 @@ def best_network(
     weights = position_weights(board, owners, player, players)
     hand = np.arange(len(board.tickets)) if tickets is None else distinct_tickets(board, tickets)
     check_size(board, len(hand))
-    refuse_unmodelled("best_network", board, with_cards=False)
     seconds, threads = checked_seconds(time_limit), thread_count(threads)
     check_progress(progress)
     if trains is None:
@@ -134,21 +142,21 @@ def best_network(
         trains = max(0, board.rules.trains - int(laid))
     else:
         trains = whole_number(trains, "trains", 0, MAX_TRAINS)
-    problem = new_problem(board, weights, hand, trains)
+    objective = objective_on(board, [board.tickets[ticket] for ticket in hand])
+    problem = new_problem(board, weights, objective, trains)
     search = _search(problem, seconds, threads, progress or (lambda _score, _bound: None))
     routes = np.sort(problem.route_ids[search.routes])
-    return _result(board, weights, hand, routes, problem.earned + search.upper_bound)
+    return _result(board, weights, hand, objective, routes, problem.earned + search.upper_bound)
 
 
 def _search(
     problem: Problem, seconds: float, threads: int, progress: Callable[[int, int], object]
 ) -> Frontier:
     """Solve for ever more trains, because no group but the first has more than half of them."""
-    lanes, record = new_lanes(), record_of(problem.words, PROBLEM)
+    lanes, record = new_lanes(problem.words), record_of(problem.words, PROBLEM)
     explore(problem.words, lanes[0], np.zeros(0, NODE), 0)  # Compiles before the clock starts.
     began, trains = time.monotonic(), int(record["trains"])
-    tickets = record["tickets"]["points"].sum()
-    ceiling = int(tickets + record["routes"]["points"].sum())
+    ceiling = problem.ceiling
     most = np.zeros(trains // 2 + 1, np.int64)
     search, solved = Frontier(problem.words, lanes, 0, np.zeros(0, np.int64)), 0
     for stage in _stages(trains):
@@ -184,27 +192,26 @@ def _surplus(most: Ints, trains: int, prices: Ints) -> Ints:
     return gains
 
 
-def _result(board: Board, weights: Ints, hand: Ints, routes: Ints, bound: int) -> BestNetwork:
-    compiled, after = board._compiled, weights.copy()
-    after[routes] = 0
-    city = np.empty(compiled.cities, np.int64)
-    label_groups(compiled.graph, after, 0, city)
-    ends = city[compiled.tickets[hand]]
-    done = tuple(hand[ends[:, 0] == ends[:, 1]].tolist())
-    lengths = compiled.graph.routes["length"][after == 0].tolist()
-    route_points = sum(map(board.rules.points_for, lengths))
-    ticket_points = sum(board.tickets[ticket].points for ticket in done)
-    score, trains = route_points + ticket_points, int(weights[routes].sum())
-    claims = tuple(routes.tolist())
+def _result(
+    board: Board, weights: Ints, hand: Ints, objective: Objective, routes: Ints, bound: int
+) -> BestNetwork:
+    mine = [board.routes[route] for route in (*np.flatnonzero(weights == 0), *routes)]
+    groups = groups_of(mine)
+    choices = {i: objective.best_choice(board.tickets[i], groups) for i in hand.tolist()}
+    done = {ticket: points for ticket, points in choices.items() if points is not None}
+    route_points = sum(points_of(route, board.rules) for route in mine)
+    ticket_points, bonus_points = sum(done.values()), objective.bonus_points(mine)
+    score = route_points + ticket_points + bonus_points
     return BestNetwork(
-        score,
-        score == bound,
-        bound,
-        claims,
-        done,
-        trains,
-        route_points,
-        ticket_points,
-        board,
-        left_out_on(board),
+        score=score,
+        proven=score == bound,
+        upper_bound=bound,
+        routes=tuple(routes.tolist()),
+        completed=tuple(done),
+        trains=int(weights[routes].sum()),
+        route_points=route_points,
+        ticket_points=ticket_points,
+        _board=board,
+        left_out=left_out_on(board),
+        bonus_points=bonus_points,
     )

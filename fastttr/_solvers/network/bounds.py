@@ -7,18 +7,17 @@ problem for each group. Every price gives a true bound, so the search climbs tow
 from fastttr._runtime.compiler import inner
 from fastttr._runtime.masks import NONE, Mask, bit, has
 from fastttr._solvers.network.ascent import ENDLESS, ascend
+from fastttr._solvers.network.goals import collect_prizes
 from fastttr._solvers.network.layout import (
     CLAIMED,
     DEFERRED,
+    DROPPED,
     HOPELESS,
     NO_GROUP,
     OPEN,
     REFUSED,
     SCALE,
-    TAKEN,
     LaneRecord,
-    NodeRecord,
-    PieceRecord,
     ProblemRecord,
 )
 
@@ -60,35 +59,17 @@ def price_routes(problem: ProblemRecord, lane: LaneRecord, price: int) -> int:
 def _bound_at(problem: ProblemRecord, lane: LaneRecord, index: int) -> int:
     node = lane.node
     total = price_routes(problem, lane, problem.prices[index])
+    total += lane.taken + SCALE * lane.most_bonus
     for ticket in range(problem.ticket_count):
-        piece, state = problem.tickets[ticket], node.tickets[ticket]
-        lane.prize[ticket] = SCALE * piece.points * (state == OPEN and node.is_growing == 1)
-        total += SCALE * piece.points * (state == TAKEN)
+        is_on_offer = node.tickets[ticket] == OPEN and node.is_growing == 1
+        lane.prize[ticket] = lane.gain[ticket] * is_on_offer
     for group in range(node.groups):
         cost = ascend(problem, lane, group, node.is_growing == 1 and group == node.groups - 1)
         if cost == ENDLESS:
             return HOPELESS
         total -= cost
-    for ticket in range(problem.ticket_count):
-        total += lane.prize[ticket]
-    left_over = _left_over(problem, lane)
-    return total + (min(left_over, problem.surplus[index]) if node.groups else left_over)
-
-
-@inner
-def _left_over(problem: ProblemRecord, lane: LaneRecord) -> int:
-    """The prizes that groups not yet begun could add."""
-    node, total = lane.node, 0
-    for ticket in range(problem.ticket_count):
-        piece = problem.tickets[ticket]
-        if node.tickets[ticket] in (OPEN, DEFERRED) and is_untouched(node, piece):
-            total += SCALE * piece.points - lane.prize[ticket]
-    return total
-
-
-@inner
-def is_untouched(node: NodeRecord, ticket: PieceRecord) -> bool:
-    return bool(node.group_of[ticket.city_a] == node.group_of[ticket.city_b] == NO_GROUP)
+    prizes, left_over = collect_prizes(problem, lane)
+    return total + prizes + (min(left_over, problem.surplus[index]) if node.groups else left_over)
 
 
 @inner
@@ -109,7 +90,7 @@ def mark_groups(problem: ProblemRecord, lane: LaneRecord) -> bool:
     for group in range(node.groups):
         lane.banned[group] = used & ~lane.members[group]
     for ticket in range(problem.ticket_count):
-        if node.tickets[ticket] not in (OPEN, TAKEN):
+        if node.tickets[ticket] in (DEFERRED, DROPPED):
             a, b = problem.tickets[ticket].city_a, problem.tickets[ticket].city_b
             for near, far in ((a, b), (b, a)):
                 if has(used, near):

@@ -10,7 +10,9 @@ from fastttr._runtime.intrinsics import lowest_bit
 from fastttr._runtime.masks import bit, has
 from fastttr._runtime.records import copy_record
 from fastttr._solvers.network.ascent import ascend
-from fastttr._solvers.network.bounds import is_untouched, mark_groups, price_routes, tighten
+from fastttr._solvers.network.bonuses import most_bonus_points, next_bonus_route
+from fastttr._solvers.network.bounds import mark_groups, price_routes, tighten
+from fastttr._solvers.network.goals import is_untouched, weigh_goals
 from fastttr._solvers.network.layout import (
     CLAIMED,
     DEFERRED,
@@ -47,6 +49,8 @@ def _visit(problem: ProblemRecord, lane: LaneRecord, stack: NDArray[Any]) -> Non
     node = lane.node
     if not _settle_tickets(problem, lane):
         return
+    if problem.has_bonuses:
+        lane.most_bonus = most_bonus_points(problem, lane, trains_left(problem, node))
     if node.depth == 0:
         finish(problem, lane)  # So that there is an answer however short the time.
     tighten(problem, lane)
@@ -55,8 +59,11 @@ def _visit(problem: ProblemRecord, lane: LaneRecord, stack: NDArray[Any]) -> Non
     ticket = _next_ticket(problem, lane)
     route = _next_route(problem, lane) if ticket == NOTHING else NOTHING
     if ticket == route == NOTHING:
-        finish(problem, lane)
-        return
+        node.bound = min(node.bound, finish(problem, lane) + lane.most_bonus)
+        if node.bound > lane.best:
+            route = next_bonus_route(problem, lane, trains_left(problem, node))
+        if route == NOTHING:
+            return
     node.depth += 1
     without, with_it = stack[lane.size], stack[lane.size + 1]
     copy_record(without, node)
@@ -77,24 +84,21 @@ def _settle_tickets(problem: ProblemRecord, lane: LaneRecord) -> bool:
     node, last = lane.node, lane.node.groups - 1
     if not mark_groups(problem, lane):
         return False
-    if not node.is_growing:
-        return True
-    still_open = False
-    for ticket in range(problem.ticket_count):
+    for ticket in range(problem.ticket_count if node.is_growing else 0):
         if node.tickets[ticket] == OPEN:
             ends = bit(problem.tickets[ticket].city_a) | bit(problem.tickets[ticket].city_b)
             if ends & lane.members[last] == ends:
                 node.tickets[ticket] = TAKEN
             elif ends & lane.banned[last]:
                 node.tickets[ticket] = DEFERRED
-            else:
-                still_open = True
-    if not still_open:
+    still_open = weigh_goals(problem, lane)
+    if node.is_growing and not still_open:
         node.is_growing = 0
         for ticket in range(problem.ticket_count):
             if node.tickets[ticket] == DEFERRED:
                 is_free = is_untouched(node, problem.tickets[ticket])
                 node.tickets[ticket] = OPEN if is_free else DROPPED
+        weigh_goals(problem, lane)
     return True
 
 

@@ -27,8 +27,11 @@ _CROWDED = 400_000
 """With more nodes than this, the deepest go first, which keeps their number from growing."""
 
 
-def new_lanes() -> list[Ints]:
-    return [new_words(LANE) for _ in range(_LANES)]
+def new_lanes(problem: Ints) -> list[Ints]:
+    lanes = [new_words(LANE) for _ in range(_LANES)]
+    for lane in lanes:
+        record_of(lane, LANE)["mandala"] = record_of(problem, PROBLEM)["mandala"]
+    return lanes
 
 
 class Frontier:

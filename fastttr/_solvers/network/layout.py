@@ -18,10 +18,13 @@ from fastttr._runtime.records import (
     field,
     record_reader,
 )
+from fastttr._solvers.mandala import MANDALA, MandalaRecord
 
 CITY_SLOTS = 64
 ROUTE_SLOTS = 128
-TICKET_SLOTS = 128
+MAX_TICKETS = 128
+TICKET_SLOTS = 384
+"""To the search, each pair of cities of a ticket with choices, or of a district, is a ticket."""
 MAX_TRAINS = 1000
 PRICE_SLOTS = 512
 SCALE = 840
@@ -30,8 +33,9 @@ HOPELESS = -(1 << 60)
 NO_GROUP = -1
 NOTHING = -1
 
-OPEN, TAKEN, DEFERRED, DROPPED = range(4)
-"""What is decided about a ticket. A deferred one is left for a later group."""
+OPEN, TAKEN, DEFERRED, DROPPED, POINTLESS = range(5)
+"""What is decided about a ticket. A deferred one is left for a later group. A pointless one would
+add nothing to its goal, so it may be connected or not."""
 UNDECIDED, CLAIMED, REFUSED = range(3)
 """The same for a route."""
 
@@ -55,6 +59,13 @@ class ProblemRecord(Record):
     length: Ints = field(np.int64, ROUTE_SLOTS)
     first_twin: Ints = field(np.int64, ROUTE_SLOTS)  # Parallel routes lie side by side.
     tickets: Records[PieceRecord] = field(PIECE, TICKET_SLOTS)  # In the order of branching.
+    goal_count: int = field(np.int64)
+    first_ticket: Ints = field(np.int64, TICKET_SLOTS + 1)  # Of each `Goal`.
+    needs_all: Ints = field(np.int8, TICKET_SLOTS)
+    has_bonuses: int = field(np.int64)  # For attractions or the mandala.
+    attraction: Ints = field(np.int64, CITY_SLOTS)  # For a first route into each city.
+    link: Ints = field(np.int64, ROUTE_SLOTS)  # Of each route, in `mandala`.
+    mandala: MandalaRecord = field(MANDALA)
     tickets_at: Ints = field(np.int64, (CITY_SLOTS, TICKET_SLOTS))
     tickets_at_count: Ints = field(np.int64, CITY_SLOTS)
     arcs: NDArray[Any] = field(ARC, 2 * ROUTE_SLOTS)
@@ -89,7 +100,11 @@ class LaneRecord(Record):
     size: int = field(np.int64)  # Of its stack of nodes.
     visited: int = field(np.int64)
     node: NodeRecord = field(NODE)
+    mandala: MandalaRecord = field(MANDALA)  # A copy of the problem's, to work in.
     # For bounds.
+    taken: int = field(np.int64)  # What the goals give for the tickets that are taken,
+    gain: Ints = field(np.int64, TICKET_SLOTS)  # and what each other would add; both by SCALE.
+    most_bonus: int = field(np.int64)
     members: Ints = field(np.uint64, CITY_SLOTS)  # By group, as is `banned`.
     banned: Ints = field(np.uint64, CITY_SLOTS)
     cost: Ints = field(np.int64, ROUTE_SLOTS)

@@ -3,6 +3,8 @@
 from fastttr._base.arrays import Ints
 from fastttr._kernels.weights import leader_of
 from fastttr._runtime.compiler import inner
+from fastttr._solvers.network.bonuses import bonus_points
+from fastttr._solvers.network.goals import goal_points
 from fastttr._solvers.network.layout import (
     CLAIMED,
     UNDECIDED,
@@ -21,20 +23,22 @@ def trains_left(problem: ProblemRecord, node: NodeRecord) -> int:
 
 
 @inner
-def finish(problem: ProblemRecord, lane: LaneRecord) -> None:
-    """Fill up the lane's node, and keep the network if it is the best so far."""
+def finish(problem: ProblemRecord, lane: LaneRecord) -> int:
+    """Fill up the lane's node, and keep the network if it is the best so far.
+
+    Returns its score without attractions and the mandala, for which the filling does not look.
+    """
     _fill(problem, lane, trains_left(problem, lane.node))
-    score = 0
     join_cities(problem, lane, lane.chosen)
+    score = goal_points(problem, lane)
     for route in range(problem.route_count):
         score += problem.routes[route].points * (lane.chosen[route] == CLAIMED)
-    for ticket in range(problem.ticket_count):
-        piece = problem.tickets[ticket]
-        score += piece.points * (lane.leaders[piece.city_a] == lane.leaders[piece.city_b])
-    if score > lane.best:
-        lane.best = score
+    bonus = bonus_points(problem, lane, lane.chosen) if problem.has_bonuses else 0
+    if score + bonus > lane.best:
+        lane.best = score + bonus
         for route in range(problem.route_count):
             lane.best_routes[route] = lane.chosen[route] == CLAIMED
+    return score
 
 
 @inner

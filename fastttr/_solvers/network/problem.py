@@ -1,6 +1,6 @@
 """A board and a position as the search reads them: what the player has joined is one city."""
 
-from collections import Counter
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -10,11 +10,16 @@ from fastttr._base.errors import FastTTRError
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE
 from fastttr._board.graph import compile_graph
+from fastttr._board.names import City
+from fastttr._board.pieces import Route
 from fastttr._kernels.twins import NO_TWIN, blocking_twin
 from fastttr._kernels.weights import label_groups
+from fastttr._rules.worth import points_of
 from fastttr._runtime.records import new_words, record_of
+from fastttr._solvers.mandala import set_mandala
 from fastttr._solvers.network.layout import (
     CITY_SLOTS,
+    MAX_TICKETS,
     MAX_TRAINS,
     PROBLEM,
     ROUTE_SLOTS,
@@ -22,6 +27,7 @@ from fastttr._solvers.network.layout import (
     TICKET_SLOTS,
     ProblemRecord,
 )
+from fastttr._solvers.objective import Goal, Objective, groups_of
 
 _PRICE_STEP = 1.1
 
@@ -31,33 +37,31 @@ class Problem(NamedTuple):
     route_ids: Ints
     """The board's id of each of the problem's routes."""
     earned: int
-    """The points that the position has already."""
+    """The points that the position has already, but for the mandala, which the search counts."""
+    ceiling: int
+    """All the points that there are besides."""
 
 
 def check_size(board: Board, tickets: int) -> None:
-    for count, most, what in (
-        (len(board.cities), CITY_SLOTS, "cities"),
-        (len(board.routes), ROUTE_SLOTS, "routes"),
-        (tickets, TICKET_SLOTS, "tickets"),
-    ):
-        if count > most:
-            raise FastTTRError(f"best_network takes at most {most} {what}, not {count:,}")
+    _check_count(len(board.cities), CITY_SLOTS, "cities")
+    _check_count(len(board.routes), ROUTE_SLOTS, "routes")
+    _check_count(tickets, MAX_TICKETS, "tickets")
 
 
-def new_problem(board: Board, weights: Ints, tickets: Ints, trains: int) -> Problem:
+def _check_count(count: int, most: int, what: str) -> None:
+    if count > most:
+        raise FastTTRError(f"best_network takes at most {most} {what}, not {count:,}")
+
+
+def new_problem(board: Board, weights: Ints, objective: Objective, trains: int) -> Problem:
     compiled = board._compiled
     city = np.empty(compiled.cities, np.int64)
     label_groups(compiled.graph, weights, 0, city)
-    points = np.array([board.rules.points_for(route.length) for route in board.routes], np.int64)
-    earned = int(points[weights == 0].sum())
-
-    prizes: Counter[tuple[int, int]] = Counter()
-    for ticket in tickets.tolist():
-        a, b = sorted(city[compiled.tickets[ticket]].tolist())
-        if a == b:
-            earned += board.tickets[ticket].points
-        else:
-            prizes[a, b] += board.tickets[ticket].points
+    points = np.array([points_of(route, board.rules) for route in board.routes], np.int64)
+    mine = [board.routes[route] for route in np.flatnonzero(weights == 0)]
+    groups = groups_of(mine)
+    earned = int(points[weights == 0].sum()) + objective.place_points(mine)
+    earned += sum(objective.best_choice(ticket, groups) or 0 for ticket in objective.tickets)
 
     words = new_words(PROBLEM)
     problem = record_of(words, PROBLEM)
@@ -66,21 +70,24 @@ def new_problem(board: Board, weights: Ints, tickets: Ints, trains: int) -> Prob
     problem["trains"] = min(trains, int(weights[ids].sum()))
     if problem["trains"] > MAX_TRAINS:
         raise FastTTRError(f"best_network takes at most {MAX_TRAINS:,} trains, not {trains:,}")
-    _set_tickets(problem, +prizes)
-    _set_prices(problem, points[ids], weights[ids], sum(prizes.values()))
-    return Problem(words, ids, earned)
+    goals = objective.goals(groups, None, can_lose=False)
+    _set_goals(problem, goals, dict(zip(board.cities, city.tolist(), strict=True)))
+    prizes = sum(goal.gain for goal in goals)
+    _set_prices(problem, points[ids], weights[ids], prizes)
+    bonuses = _set_bonuses(problem, board, objective, mine, ids)
+    return Problem(words, ids, earned, int(points[ids].sum()) + prizes + bonuses)
 
 
 def _set_routes(
     problem: ProblemRecord, routes: Ints, weights: Ints, points: Ints, city: Ints, trains: int
 ) -> Ints:
-    """Keep one route of each length between two cities that the player has not joined directly."""
+    """Between two cities not yet joined directly, keep the best route for each number of trains."""
     pairs = [(min(a, b), max(a, b)) for a, b in routes[["city_a", "city_b"]].tolist()]
     mine = np.where(weights == 0, 0, FREE)  # As seat 0. What others close is in the weights.
     usable: dict[tuple[tuple[int, int], int], int] = {}
-    for route, pair in enumerate(pairs):
+    for route in np.argsort(-points, kind="stable").tolist():
         if 0 < weights[route] <= trains and blocking_twin(routes, mine, route, 0, False) == NO_TWIN:
-            usable.setdefault((pair, int(weights[route])), route)
+            usable.setdefault((pairs[route], int(weights[route])), route)
     ids = np.array([usable[key] for key in sorted(usable)], np.int64)
     kept, count = [pairs[route] for route in ids], len(ids)
     ends = city[np.array(kept, np.int64).reshape(-1, 2)]
@@ -94,13 +101,32 @@ def _set_routes(
     return ids
 
 
-def _set_tickets(problem: ProblemRecord, prizes: Counter[tuple[int, int]]) -> None:
-    problem["ticket_count"] = len(prizes)
-    for ticket, (ends, points) in enumerate(prizes.most_common()):
+def _set_goals(problem: ProblemRecord, goals: list[Goal], number: Mapping[City, int]) -> None:
+    pairs = [pair for goal in goals for pair in goal.pairs]
+    _check_count(len(pairs), TICKET_SLOTS, "pairs of cities on tickets and districts")
+    problem["goal_count"], problem["ticket_count"] = len(goals), len(pairs)
+    problem["first_ticket"][1 : len(goals) + 1] = np.cumsum([len(goal.pairs) for goal in goals])
+    problem["needs_all"][: len(goals)] = [goal.needs_all for goal in goals]
+    for ticket, (a, b, points) in enumerate(pairs):
+        ends = sorted((number[a], number[b]))
         problem["tickets"][ticket] = (*ends, points)
         for city in ends:
             problem["tickets_at"][city, problem["tickets_at_count"][city]] = ticket
             problem["tickets_at_count"][city] += 1
+
+
+def _set_bonuses(
+    problem: ProblemRecord, board: Board, objective: Objective, mine: list[Route], ids: Ints
+) -> int:
+    """Returns the most that attractions and the mandala could give."""
+    attractions = objective.unvisited(mine)
+    for name, points in attractions.items():
+        problem["attraction"][board.city_id(name)] = points
+    free = [board.routes[route] for route in ids]
+    problem["link"][: len(ids)] = set_mandala(problem["mandala"], objective, mine, free)
+    most = sum(attractions.values()) + max(objective.mandala, default=0)
+    problem["has_bonuses"] = most > 0
+    return most
 
 
 def _set_prices(problem: ProblemRecord, points: Ints, lengths: Ints, prizes: int) -> None:

@@ -1,7 +1,7 @@
 """Upper bounds on what a partial play can still score."""
 
 from fastttr._base.arrays import Ints
-from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE, is_affordable, suits
+from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE, fewest_locomotives, suits
 from fastttr._runtime.compiler import inner
 from fastttr._runtime.records import Records
 from fastttr._solvers.play.layout import (
@@ -32,25 +32,32 @@ def sift_routes(search: SearchRecord, routes: Records[RouteRecord], frame: Frame
 
     Routes come in order of points per car, so the bound takes them in turn, the last in part.
     """
-    largest = 0
+    largest = most_unpledged = 0
     for color in range(LOCOMOTIVE):
         largest = max(largest, frame.spare[color])
+        most_unpledged = max(most_unpledged, frame.unpledged[color])
     cars, points = frame.cars, 0
     for i in range(search.route_count):
         if frame.is_free[i]:
             route = routes[i]
-            held = largest if route.price.color == ANY_COLOR else frame.spare[route.price.color]
+            held, unpledged = largest, most_unpledged
+            if route.price.color != ANY_COLOR:
+                held, unpledged = frame.spare[route.price.color], frame.unpledged[route.price.color]
+            # Locomotives may also free its colour, by going to a route that was claimed earlier.
             if (
-                route.price.length > frame.cars
-                or not is_affordable(route.price, held, frame.locomotives)
+                route.length > frame.cars
+                or fewest_locomotives(route.price, held) > frame.locomotives
+                or route.pledged > unpledged
+                or route.cards > frame.cards
+                or route.trains > frame.trains
                 or frame.turns == 0
             ):
                 frame.is_free[i] = False
-            elif cars >= route.price.length:
-                cars -= route.price.length
+            elif cars >= route.length:
+                cars -= route.length
                 points += route.points
             elif cars:
-                points += route.points * cars // route.price.length
+                points += route.points * cars // route.length
                 cars = 0
     return points
 
@@ -105,7 +112,7 @@ def shared_bound(
         total = price * frame.cars
         for i in range(search.route_count):
             if frame.is_free[i]:
-                total += max(0, _SCALE * routes[i].points - price * routes[i].price.length)
+                total += max(0, _SCALE * routes[i].points - price * routes[i].length)
         for city in range(search.cities):
             entry[city] = _NO_ENTRY
         for i in range(search.link_count):
@@ -132,7 +139,7 @@ def fill_tables(search: SearchRecord, routes: Records[RouteRecord], most_points:
         cards = max(cards, search.hand[color] + MAX_PRICED_LOCOMOTIVES)
     for i in range(search.route_count):
         route = routes[i]
-        length = route.price.length
+        length, singles = route.length, route.price.length
         for turns in range(rows - 1, 0 if search.turns_bind else -1, -1):
             before = turns - 1 if search.turns_bind else turns
             for cars in range(columns - 1, length - 1, -1):
@@ -140,6 +147,6 @@ def fill_tables(search: SearchRecord, routes: Records[RouteRecord], most_points:
                 most_points[turns, cars] = max(most_points[turns, cars], points)
         for color in range(LOCOMOTIVE):
             if suits(route.price, color):
-                for held in range(cards, length - 1, -1):
-                    more = search.surplus[color, held - length] + route.points - length
+                for held in range(cards, singles - 1, -1):
+                    more = search.surplus[color, held - singles] + route.points - length
                     search.surplus[color, held] = max(search.surplus[color, held], more)

@@ -1,9 +1,9 @@
 """Whether a hand pays for a whole set of routes."""
 
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE, colored_spaces, fewest_locomotives
-from fastttr._runtime.compiler import inner
+from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.records import Records
-from fastttr._solvers.play.layout import FrameRecord, RouteRecord, SearchRecord
+from fastttr._solvers.play.layout import MAX_CARS, FrameRecord, RouteRecord, SearchRecord
 
 UNPAYABLE, PAYABLE, UNSETTLED = range(3)
 _MAX_STEPS = 1_000_000  # This is bin packing, and a time limit must hold for any hand.
@@ -13,17 +13,27 @@ _MAX_STEPS = 1_000_000  # This is bin packing, and a time limit must hold for an
 def spend(frame: FrameRecord, route: RouteRecord) -> None:
     """Take a route's cars and turn, and those of its cards that leave no choice."""
     price = route.price
-    frame.cars -= price.length
+    frame.cards -= route.cards
+    frame.trains -= route.trains
+    frame.cars = min(frame.cars - route.length, frame.cards, frame.trains)
     frame.turns -= 1
     frame.points += route.points
     if price.color == ANY_COLOR:
         locomotives = fewest_locomotives(price, price.length)
         frame.gray_ferries += locomotives
-        frame.gray_surplus += max(0, route.points - price.length)
+        frame.gray_surplus += max(0, route.points - route.length)
     else:
         locomotives = fewest_locomotives(price, frame.spare[price.color])
         frame.spare[price.color] -= price.length - locomotives
+        frame.unpledged[price.color] -= route.pledged
     frame.locomotives -= locomotives
+
+
+@inner
+def is_overspent(frame: FrameRecord, route: RouteRecord) -> bool:
+    """Whether spending on a route has taken more than there was."""
+    lacks_color = route.price.color != ANY_COLOR and frame.unpledged[route.price.color] < 0
+    return bool(lacks_color or frame.cars < 0 or frame.locomotives < 0)
 
 
 @inner
@@ -35,13 +45,19 @@ def color_grays(search: SearchRecord, routes: Records[RouteRecord], frame: Frame
     """
     count = _sort_grays(search, routes, frame)
     spaces, piles, trial = search.spaces, search.piles, search.trial
+    pledges, unpledged = search.pledges, search.unpledged
+    room = 0
     for color in range(LOCOMOTIVE):
-        piles[color] = frame.spare[color]
+        piles[color], unpledged[color] = frame.spare[color], frame.unpledged[color]
+        room += unpledged[color]
     # Single spaces take any card, so the routes next in size do best on the largest piles.
     forced = 1
     for i in range(count):
-        if spaces[i] > 1:
+        room -= pledges[i]
+        if spaces[i] > 1 and not search.has_pledges:
             forced = spaces[i]
+    if room < 0:
+        return UNPAYABLE
     left, i = frame.locomotives, 0
     trial[0] = -1
     for _ in range(_MAX_STEPS):
@@ -50,11 +66,12 @@ def color_grays(search: SearchRecord, routes: Records[RouteRecord], frame: Frame
             for j in range(count):
                 search.colors[search.grays[j]] = trial[j]
             return PAYABLE
-        color = -1 if trial[i] >= 0 and spaces[i] <= forced else _next_pile(search, trial[i])
+        color = -1 if trial[i] >= 0 and spaces[i] <= forced else _next_pile(search, i)
         lacking = max(0, spaces[i] - max(0, piles[color]))
         if color >= 0 and lacking <= left:
             left -= lacking
             piles[color] -= spaces[i]
+            unpledged[color] -= pledges[i]
             trial[i], trial[i + 1] = color, -1
             i += 1
         elif i == 0:
@@ -62,6 +79,7 @@ def color_grays(search: SearchRecord, routes: Records[RouteRecord], frame: Frame
         else:
             i -= 1
             piles[trial[i]] += spaces[i]
+            unpledged[trial[i]] += pledges[i]
             left += max(0, spaces[i] - max(0, piles[trial[i]]))
     return UNSETTLED
 
@@ -80,16 +98,30 @@ def _sort_grays(search: SearchRecord, routes: Records[RouteRecord], frame: Frame
                 i -= 1
             search.spaces[i], search.grays[i] = spaces, claim
             count += 1
+    for i in range(count):
+        search.pledges[i] = routes[search.claims[search.grays[i]]].pledged
     return count
 
 
 @inner
-def _next_pile(search: SearchRecord, last: int) -> int:
-    """The largest pile that is smaller than the last one tried; equal piles are alike."""
-    piles, choice = search.piles, -1
+def _next_pile(search: SearchRecord, gray: int) -> int:
+    """The largest pile for a gray route that is smaller than the last one tried."""
+    last, pledged = search.trial[gray], search.pledges[gray]
+    choice = -1
     for color in range(LOCOMOTIVE):
-        if (last < 0 or 0 < piles[color] < piles[last]) and (
-            choice < 0 or piles[color] > piles[choice]
+        # Locomotives alone pay for a route no better than the first pile did.
+        is_worth_trying = last < 0 or pledged > 0 or search.piles[color] > 0
+        if (
+            is_worth_trying
+            and pledged <= search.unpledged[color]
+            and (last < 0 or _size(search, color) < _size(search, last))
+            and (choice < 0 or _size(search, color) > _size(search, choice))
         ):
             choice = color
     return choice
+
+
+@inlined
+def _size(search: SearchRecord, color: int) -> int:
+    """Piles of equal size are alike."""
+    return int(search.piles[color] * (MAX_CARS + 1) + search.unpledged[color])

@@ -14,12 +14,15 @@ from fastttr._base.values import checked_seconds, whole_number
 from fastttr._board.constants import COLORS, GRAY, MAX_NAME_LENGTH, MAX_POINTS
 from fastttr._board.names import City, city_label
 from fastttr._board.pieces import Route, Ticket
+from fastttr._board.rules import Rules
 from fastttr._rules.cards import CARD_NAMES
+from fastttr._solvers.objective import Objective
 from fastttr._solvers.play.layout import MAX_ROUTES, MAX_TICKETS
 from fastttr._solvers.play.problem import Problem, best_play
 from fastttr._solvers.play.result import BestPlay
 
 _POINTS = {1: 1, 2: 2, 3: 4, 4: 7, 5: 10, 6: 15, 8: 21}
+_RULES = Rules(route_points=tuple(_POINTS.items()))
 _CARD_ORDER = ("red", "yellow", "green", "blue", "white", "black", "orange", "pink", "locomotive")
 _COLOR_WORDS = {color: color for color in (*COLORS, GRAY)} | {"grey": GRAY}
 _MAX_COUNT = 1_000_000
@@ -104,7 +107,8 @@ class Puzzle(Result):
         seconds = checked_seconds(time_limit)
         hand = [self.cards[name] for name in CARD_NAMES]
         routes = dict(enumerate(self.routes))
-        return best_play(Problem(routes, _POINTS, self.tickets, hand, self.trains), seconds)
+        problem = Problem(routes, Objective(self.tickets), hand, self.trains, rules=_RULES)
+        return best_play(problem, seconds)
 
     def __repr__(self) -> str:
         sizes = self.trains, sum(self.cards.values()), len(self.tickets), len(self.routes)

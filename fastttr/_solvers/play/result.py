@@ -50,6 +50,8 @@ class BestPlay(Result):
     failed: tuple[Ticket, ...]
     left_out: tuple[str, ...] = ()
     """The bonuses of the board that the score does not count."""
+    bonus_points: int = 0
+    """The part of the score that is for districts, attractions and the mandala."""
 
     def __str__(self) -> str:
         return "\n".join(self._lines())
@@ -63,4 +65,6 @@ class BestPlay(Result):
         for title, tickets in (("Completed", self.completed), ("Failed", self.failed)):
             if tickets:
                 lines.append(f"{title}: {', '.join(map(str, tickets))}")
+        if self.bonus_points:
+            lines.append(f"Of the score, {self.bonus_points} is from the map's own bonuses.")
         return [*lines, *left_out_lines(self.left_out)]

@@ -10,6 +10,7 @@ from fastttr._board.constants import NO_TICKET
 from fastttr._kernels.twins import close_route
 from fastttr._runtime.compiler import inner, kernel
 from fastttr._runtime.records import Records
+from fastttr._solvers.play.bonuses import is_mandala_open, visited_points, weigh_mandala
 from fastttr._solvers.play.bounds import (
     color_bound,
     fill_tables,
@@ -33,7 +34,7 @@ from fastttr._solvers.play.layout import (
     TicketRecord,
     search_in,
 )
-from fastttr._solvers.play.payment import PAYABLE, UNSETTLED, color_grays, spend
+from fastttr._solvers.play.payment import PAYABLE, UNSETTLED, color_grays, is_overspent, spend
 from fastttr._solvers.play.tickets import (
     choose_ticket,
     count_tickets,
@@ -90,6 +91,8 @@ def _survey(
         search.depth -= 1  # The branch that connects that ticket has this play too.
         return
     tighten(frame, sift_routes(search, routes, frame))
+    if frame.bound > search.best and is_mandala_open(frame):
+        weigh_mandala(search, routes, frame)
     if frame.bound <= search.best:
         return
     list_links(search, routes, links, frame)
@@ -103,7 +106,7 @@ def _survey(
         frame.stage = FILL
         return
     more = shared_bound(search, routes, tickets, links, frame)
-    frame.bound = min(frame.bound, frame.points + frame.won + more)
+    frame.bound = min(frame.bound, frame.points + frame.won + frame.mandala_open + more)
     if frame.bound > search.best:
         measure_ticket(search, tickets, links, frame, frame.ticket)
         frame.cars_to[frame.head] = ON_PATH
@@ -149,7 +152,7 @@ def _next_step(
         a, b = frame.group[routes[i].a], frame.group[routes[i].b]
         if (a == frame.head or b == frame.head) and frame.is_free[i]:
             far = a + b - frame.head
-            cars = routes[i].price.length + frame.cars_to[far]
+            cars = routes[i].length + frame.cars_to[far]
             if cars <= frame.cars and not (
                 search.turns_bind and frame.turns_to[far] >= frame.turns
             ):
@@ -170,6 +173,8 @@ def _fill(
 ) -> None:
     """Try the best free route; afterwards this frame does without it and its like."""
     tighten(frame, sift_routes(search, routes, frame))
+    if frame.bound > search.best and is_mandala_open(frame):
+        weigh_mandala(search, routes, frame)
     if frame.bound <= search.best:
         return
     route = 0
@@ -177,9 +182,13 @@ def _fill(
         route += 1
     if _claim(search, routes, frame, child, most_points, route):
         child.stage = FILL
+        if is_mandala_open(child):
+            weigh_mandala(search, routes, child)
         if child.points + child.won > search.best:
             _keep_best(search, child)
-    for alike in range(route, routes[route].last_alike + 1):
+    # While a loop may yet score, no route is like another.
+    last_alike = route if is_mandala_open(frame) else routes[route].last_alike
+    for alike in range(route, last_alike + 1):
         frame.is_free[alike] = False
 
 
@@ -193,16 +202,11 @@ def _claim(
     route: int,
 ) -> bool:
     """Go down to a child that claims a route, unless it cannot be paid for or cannot win."""
-    child.cars, child.turns, child.points = frame.cars, frame.turns, frame.points
-    child.won, child.open_gain = frame.won, frame.open_gain
-    child.bound, child.route_bound = frame.bound, frame.route_bound
-    child.locomotives = frame.locomotives
-    child.gray_ferries, child.gray_surplus = frame.gray_ferries, frame.gray_surplus
-    for color in range(len(frame.spare)):
-        child.spare[color] = frame.spare[color]
+    _copy_counts(frame, child)
     spend(child, routes[route])
-    if child.locomotives < 0:
+    if is_overspent(child, routes[route]):
         return False
+    child.points -= visited_points(search, routes, frame, route)
     tighten(child, most_points[child.turns * search.turns_bind, child.cars])
     if child.bound > search.best:
         tighten(child, color_bound(search, child))
@@ -220,6 +224,20 @@ def _claim(
     close_route(routes, route, True, child.is_free)
     search.depth += 1
     return True
+
+
+@inner
+def _copy_counts(frame: FrameRecord, child: FrameRecord) -> None:
+    child.cars, child.cards, child.trains = frame.cars, frame.cards, frame.trains
+    child.turns, child.points = frame.turns, frame.points
+    child.won, child.open_gain = frame.won, frame.open_gain
+    child.bound, child.route_bound = frame.bound, frame.route_bound
+    child.circled, child.most_circled = frame.circled, frame.most_circled
+    child.mandala_won, child.mandala_open = frame.mandala_won, frame.mandala_open
+    child.locomotives = frame.locomotives
+    child.gray_ferries, child.gray_surplus = frame.gray_ferries, frame.gray_surplus
+    for color in range(len(frame.spare)):
+        child.spare[color], child.unpledged[color] = frame.spare[color], frame.unpledged[color]
 
 
 @inner

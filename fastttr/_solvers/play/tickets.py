@@ -2,7 +2,7 @@
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import NO_TICKET
-from fastttr._runtime.compiler import inner
+from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.records import Records
 from fastttr._solvers.play.layout import (
     FAR,
@@ -34,16 +34,47 @@ def join_path(search: SearchRecord, frame: FrameRecord) -> None:
 @inner
 def count_tickets(search: SearchRecord, tickets: Records[TicketRecord], frame: FrameRecord) -> bool:
     """Update `won` and `open_gain`. False if a ticket that was given up is connected after all."""
-    frame.open_gain = 0
     for i in range(search.ticket_count):
-        if frame.group[tickets[i].a] != frame.group[tickets[i].b]:
-            frame.open_gain += tickets[i].gain * (frame.state[i] == OPEN)
-        elif frame.state[i] == GIVEN_UP:
-            return False
-        elif frame.state[i] == OPEN:
+        if _is_joined(tickets[i], frame):
+            if frame.state[i] == GIVEN_UP:
+                return False
             frame.state[i] = SETTLED
-            frame.won += tickets[i].gain
+    frame.won, frame.open_gain = frame.mandala_won, frame.mandala_open
+    first = 0
+    while first < search.ticket_count:
+        won, still_open = _weigh_goal(tickets, frame, first)
+        frame.won += won
+        frame.open_gain += still_open
+        first = tickets[first].end
     return True
+
+
+@inlined
+def _is_joined(ticket: TicketRecord, frame: FrameRecord) -> bool:
+    return bool(frame.group[ticket.a] == frame.group[ticket.b])
+
+
+@inlined
+def _weigh_goal(tickets: Records[TicketRecord], frame: FrameRecord, ticket: int) -> tuple[int, int]:
+    """What a ticket's goal has won, and may add. Pairs that can add nothing are settled."""
+    goal = range(tickets[ticket].first, tickets[ticket].end)
+    won = hope = 0
+    is_any_lost = False
+    for i in goal:
+        if _is_joined(tickets[i], frame):
+            won = max(won, tickets[i].gain)
+        elif frame.state[i] == OPEN:
+            hope = max(hope, tickets[i].gain)
+        else:
+            is_any_lost = True
+    if tickets[ticket].needs_all and is_any_lost:
+        won = hope = 0
+    elif tickets[ticket].needs_all and hope:
+        won = 0
+    for i in goal:
+        if frame.state[i] == OPEN and min(tickets[i].gain, hope) <= won:
+            frame.state[i] = SETTLED
+    return won, max(0, hope - won)
 
 
 @inner
@@ -59,7 +90,7 @@ def list_links(
         if frame.is_free[i]:
             link = links[count]
             link.a, link.b = frame.group[routes[i].a], frame.group[routes[i].b]
-            link.length, link.route = routes[i].price.length, i
+            link.length, link.route = routes[i].length, i
             count += link.a != link.b
     search.link_count = count
 
@@ -80,8 +111,9 @@ def choose_ticket(
         if frame.state[i] != OPEN:
             continue
         if not measure_ticket(search, tickets, links, frame, i):
+            frame.open_gain -= _weigh_goal(tickets, frame, i)[1]
             frame.state[i] = SETTLED
-            frame.open_gain -= tickets[i].gain
+            frame.open_gain += _weigh_goal(tickets, frame, i)[1]
             frame.bound = min(frame.bound, frame.route_bound + frame.won + frame.open_gain)
             if frame.bound <= search.best:
                 break

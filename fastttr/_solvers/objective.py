@@ -1,0 +1,146 @@
+"""What a player's own routes score beyond their points: tickets, districts, attractions, mandala.
+
+This is plain Python over names. It prepares a search, and scores what the search has found.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fastttr._board.board import Board
+from fastttr._board.names import City
+from fastttr._board.pieces import Choice, District, Route, Ticket
+
+
+class Groups(dict[City, City]):
+    """For each city, one that stands for all those connected to it."""
+
+    def __missing__(self, city: City) -> City:
+        return city
+
+
+def groups_of(routes: Iterable[Route]) -> Groups:
+    groups, members = Groups(), dict[City, list[City]]()
+    for route in routes:
+        a, b = groups[route.city_a], groups[route.city_b]
+        if a != b:
+            small, large = sorted((members.pop(a, [a]), members.pop(b, [b])), key=len)
+            groups.update(dict.fromkeys(small, large[0]))
+            large += small
+            members[large[0]] = large
+    return groups
+
+
+class Goal(NamedTuple):
+    """Pairs of groups that are still apart, each with a gain. The best that is joined counts."""
+
+    pairs: tuple[Choice, ...]
+    """The largest gain comes first."""
+    needs_all: bool = False
+    """If so, it is a district: the gain, which all pairs state, comes once they are all joined."""
+
+    @property
+    def gain(self) -> int:
+        return self.pairs[0][2]
+
+
+@dataclass(frozen=True)
+class Objective:
+    tickets: Sequence[Ticket]
+    countries: Mapping[str, Sequence[City]] = field(default_factory=dict)
+    districts: Sequence[District] = ()
+    attractions: Mapping[City, int] = field(default_factory=dict)
+    mandala: Sequence[int] = ()
+
+    def pairs_of(self, ticket: Ticket) -> list[Choice]:
+        """A ticket's choices, with a country spelt out as its border points."""
+        return [
+            (a, b, points)
+            for start, end, points in ticket.choices
+            for a in self._cities_of(start)
+            for b in self._cities_of(end)
+        ]
+
+    def _cities_of(self, place: City) -> Sequence[City]:
+        return self.countries.get(place, [place]) if isinstance(place, str) else [place]
+
+    def best_choice(self, ticket: Ticket, groups: Groups) -> int | None:
+        """The points of a ticket's best choice that is connected, if any is."""
+        joined = (points for a, b, points in self.pairs_of(ticket) if groups[a] == groups[b])
+        return max(joined, default=None)
+
+    def goals(self, groups: Groups, reach: Groups | None, can_lose: bool) -> list[Goal]:
+        """What is left to gain by joining groups, largest first. Like goals are added together.
+
+        Pairs that are apart in `reach` are left out. With `can_lose`, an open ticket costs points.
+        """
+
+        def is_near(a: City, b: City) -> bool:
+            return reach is None or reach[a] == reach[b]
+
+        single, several = Counter[tuple[City, City]](), Counter[tuple[Choice, ...]]()
+        for ticket in self.tickets:
+            pairs = [p for p in self._gains(ticket, groups, can_lose) if is_near(p[0], p[1])]
+            if len(pairs) == 1:
+                a, b, gain = pairs[0]
+                single[(b, a) if (b, a) in single else (a, b)] += gain
+            elif pairs:
+                several[tuple(pairs)] += 1
+        goals = [Goal(((a, b, gain),)) for (a, b), gain in single.items()]
+        for choices, copies in several.items():
+            goals.append(Goal(tuple((a, b, gain * copies) for a, b, gain in choices)))
+        for district in self.districts:
+            first, *others = dict.fromkeys(groups[city] for city in district.cities)
+            if others and district.points and all(is_near(first, other) for other in others):
+                goals.append(Goal(tuple((first, other, district.points) for other in others), True))
+        return sorted(goals, key=lambda goal: -goal.gain)
+
+    def _gains(self, ticket: Ticket, groups: Groups, can_lose: bool) -> list[Choice]:
+        """The pairs of groups that would raise a ticket's score, and by how much."""
+        now = self.best_choice(ticket, groups)
+        if now is None:
+            now = -ticket.points if can_lose else 0
+        gains: dict[tuple[City, City], int] = {}
+        for a, b, points in sorted(self.pairs_of(ticket), key=lambda pair: -pair[2]):
+            if points > now:
+                gains.setdefault((groups[a], groups[b]), points - now)
+        return [(a, b, gain) for (a, b), gain in gains.items()]
+
+    def unvisited(self, routes: Iterable[Route]) -> dict[City, int]:
+        """What a first route into a city would score. A district of one city is like that too."""
+        points = Counter(self.attractions)
+        points.update({d.cities[0]: d.points for d in self.districts if len(d.cities) == 1})
+        visited = {city for route in routes for city in (route.city_a, route.city_b)}
+        return {city: worth for city, worth in points.items() if worth and city not in visited}
+
+    def place_points(self, routes: Sequence[Route]) -> int:
+        """What these routes score for attractions and districts."""
+        groups = groups_of(routes)
+        points = sum(self.unvisited(()).values()) - sum(self.unvisited(routes).values())
+        for district in self.districts:
+            if len(district.cities) > 1 and len({groups[city] for city in district.cities}) == 1:
+                points += district.points
+        return points
+
+    def mandala_points(self, routes: Sequence[Route]) -> int:
+        """Two paths that share no route join two cities if routes that lie on loops join them."""
+        if not self.mandala:
+            return 0
+        on_loops = []
+        for i, route in enumerate(routes):
+            without = groups_of([*routes[:i], *routes[i + 1 :]])
+            if without[route.city_a] == without[route.city_b]:
+                on_loops.append(route)
+        groups = groups_of(on_loops)
+        circled = sum(self.best_choice(ticket, groups) is not None for ticket in self.tickets)
+        return (0, *self.mandala)[min(circled, len(self.mandala))]
+
+    def bonus_points(self, routes: Sequence[Route]) -> int:
+        return self.place_points(routes) + self.mandala_points(routes)
+
+
+def objective_on(board: Board, tickets: Sequence[Ticket]) -> Objective:
+    return Objective(
+        tickets, board.countries, board.districts, board.attractions, board.rules.mandala_points
+    )
