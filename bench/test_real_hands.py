@@ -11,8 +11,9 @@ from numpy.testing import assert_array_equal
 import fastttr as ttr
 from bench.harness import forest_peers, workloads
 from bench.harness.measure import Reference
-from bench.harness.workloads import PLAYERS, random_hands, real_hands
+from bench.harness.workloads import MORE_MAPS, PLAYERS, random_hands, real_hands, seats_on
 from fastttr import jit
+from tests.helpers import without_programs
 from tests.twins import flows, forests, paths
 
 DRAWS = 8192
@@ -63,6 +64,17 @@ def test_batch(measure, size, name):
     hands = real_hands(name, size(DRAWS))
     title, job = f"draw_costs, real hands, {TITLES[name]}", partial(costs, hands)
     check(hands, measure.speed(title, job, hands.rows, at_least=TARGETS[name]))
+
+
+@pytest.mark.parametrize("name", MORE_MAPS)
+def test_batch_on_more_maps(measure, size, name):
+    hands = real_hands(name, size(DRAWS))
+    players, title = seats_on(hands.board), f"draw_costs, real hands, {hands.board.name}"
+    result = measure.speed(title, partial(costs, hands, players=players), hands.rows, at_least=2)
+    # The flow MILP knows no choices, so Dreyfus-Wagner checks the hands that it can solve.
+    rows = np.flatnonzero(hands.sizes <= 4)[:16]
+    small = hands.take(rows)._replace(board=without_programs(hands.board))
+    assert_array_equal(result[rows], costs(small, players=players))
 
 
 @pytest.mark.parametrize("held", range(2, LARGE_HAND + 1))

@@ -10,8 +10,9 @@ from numpy.testing import assert_array_equal
 import fastttr as ttr
 from bench.harness import peers
 from bench.harness.measure import Reference
-from bench.harness.workloads import BATCH, PLAYERS, TITLES, grid, positions
+from bench.harness.workloads import BATCH, MORE_MAPS, PLAYERS, TITLES, grid, positions, seats_on
 from fastttr import jit
+from tests.twins import paths
 
 CHECKED = 64
 costs = partial(ttr.ticket_costs, players=PLAYERS, threads=1)
@@ -27,6 +28,15 @@ def test_batch(measure, size, name, target):
     job = partial(costs, board, owners)
     result = measure.speed(f"ticket_costs, {TITLES[name]}", job, len(owners), at_least=target)
     check(board, owners, result)
+
+
+@pytest.mark.parametrize("name", MORE_MAPS)
+def test_batch_on_more_maps(measure, size, name):
+    board, owners = positions(name, size(BATCH))
+    job = partial(costs, board, owners, players=seats_on(board))
+    result = measure.speed(f"ticket_costs, {board.name}", job, len(owners), at_least=300)
+    for row in (0, -1):
+        assert_array_equal(result[row], paths.ticket_costs(board, owners[row], 0, seats_on(board)))
 
 
 def test_two_threads(measure, size):

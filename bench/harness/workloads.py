@@ -13,6 +13,7 @@ import fastttr as ttr
 PLAYERS = 4
 BATCH = 65_536
 TITLES = {"usa": "USA", "europe": "Europe"}
+MORE_MAPS = ("nordic", "switzerland", "india", "asia", "germany", "newyork", "london")
 SPARRING = ("hoarder", "long-haul", "hoarder", "long-haul")
 """These bots never change, so neither do the real hands."""
 OWN_TICKETS = 30
@@ -47,15 +48,20 @@ class Hands(NamedTuple):
         return self.take(np.arange(n) * self.rows // n)
 
 
+def seats_on(board):
+    """Four players, or as many as the board seats."""
+    return min(PLAYERS, board.rules.max_players)
+
+
 @functools.cache
 def real_hands(name, n):
-    """n starts of turns in four-player games, each with a draw of tickets that nobody holds.
+    """n starts of turns in games of `seats_on`, each with a draw of tickets that nobody holds.
 
     They come from at least 200 games, unless n is less. `name` may give a deck, as in "usa:mega".
     """
     name, _, deck = name.partition(":")
     board = ttr.load_board(name, tickets=deck or None)
-    sample = ttr.sample_positions(board, SPARRING, n, seed=0)
+    sample = ttr.sample_positions(board, SPARRING[: seats_on(board)], n, seed=0)
     return Hands(board, sample.random_draws(seed=0), sample.owners, sample.held, sample.player)
 
 

@@ -145,7 +145,13 @@ def fill_table(plan: SpreadProgram, ends: Ends, cells: Ints, endpoints: Ints, wi
     for endpoint in range(count):
         _start_at(ends, load(endpoints, endpoint * LANES), table, width << endpoint, width)
         run(plan.spread, plan.cell_bytes + (width << endpoint), cells)
-    everything = (1 << (count - 1)) - 1
+    _join_sets(plan, cells, count, width)
+
+
+@inner
+def _join_sets(plan: SpreadProgram, cells: Ints, endpoints: int, width: int) -> None:
+    """Fill the rows of two or more endpoints, from those of one."""
+    table, everything = cells[plan.cell_bytes :], (1 << (endpoints - 1)) - 1
     for subset in range(3, everything + 1):
         rest = subset & (subset - 1)
         if rest == 0:

@@ -66,9 +66,11 @@ def byte_trees(distances: Ints, ends: Ends, endpoints: Ints, trees: Ints) -> Non
             best = least(best, plus(at_city, load(distances, city * LANES)))
         store(table, subset * LANES, best)
     for root in range(len(endpoints)):
+        first, stop = ends.first_city[endpoints[root]], ends.first_city[endpoints[root] + 1]
         for subset in range(1, 1 << root):
-            row = table[subset * LANES :]
-            cost = row[cheapest_city(ends, endpoints[root], row)]
+            cost = table[np.uint64(subset * LANES + ends.cities[first])]
+            for i in range(first + 1, stop):
+                cost = min(cost, table[subset * LANES + ends.cities[i]])
             trees[subset | 1 << root] = NO_TREE if cost == CUT_OFF else cost
 
 

@@ -1,6 +1,6 @@
 """The queries on tickets to countries, tickets with choices, mountains, and two ticket piles."""
 
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -70,6 +70,15 @@ def test_a_ticket_is_cut_off_only_with_all_its_pairs(valley):
 def test_a_hand_may_prefer_a_choice_that_is_dearer_alone(valley):
     board = valley.replace(tickets=[valley.tickets[4], ("A", "e1", 6)])
     assert ttr.draw_costs(board, [0, 1]).tolist() == [0, 1, 6, 6]
+
+
+def test_many_trees_may_all_reach_one_country():
+    """So many groups take the search, which keeps trees clear of each other's cities."""
+    towns, points = [f"t{i}" for i in range(18)], [f"p{i}" for i in range(18)]
+    routes = [(*pair, 9) for pair in pairwise(towns)]
+    routes += [(*pair, 1) for pair in zip(towns, points, strict=True)]
+    board = ttr.Board(routes, [(t, "North", 1) for t in towns], countries={"North": points})
+    assert ttr.draw_costs(board, [0], held=range(1, 18)).tolist() == [17, 18]
 
 
 def test_a_choice_counts_its_lowest_until_a_better_one_is_connected(valley):
@@ -187,7 +196,7 @@ def test_built_in_boards_with_countries(name):
     want = paths.ticket_costs(board, owners[0], 0, 2)
     assert ttr.ticket_costs(board, owners, players=2)[0].tolist() == want
     assert jit.ticket_costs(tables, owners[0], 0, 2).tolist() == want
-    draw = [board.tickets.index(board.tickets[abroad[-1]]), 0]
+    draw = [abroad[-1], 0]
     want = forests.draw_costs(board, draw, owners[0], solver=forests.by_recursion)
     assert ttr.draw_costs(board, draw, owners[0], held=[-1]).tolist() == want
 
