@@ -20,6 +20,7 @@ _BATCH = 70
 
 
 def queries() -> None:
+    ttr.shortest_path(ttr.load_board("switzerland"), "Bern", "Italia")
     for board in _boards():
         batch = ttr.random_positions(board, _BATCH)
         for owners in (None, *_both_ways(batch), *_both_ways(batch[0])):
