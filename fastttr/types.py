@@ -4,9 +4,11 @@ Import them for annotations and for `isinstance`. You never need to make one.
 """
 
 from fastttr._advisor.claims import Claim
+from fastttr._advisor.destinations import Destination, Upgrade
+from fastttr._advisor.draw_value import DrawValue
 from fastttr._advisor.guesses import LikelyTickets, TicketGuess
 from fastttr._advisor.hand import CardPath, Leg, Payable
-from fastttr._advisor.offers import DrawValue, Offer, OfferedTicket, Option
+from fastttr._advisor.offers import Offer, OfferedTicket, Option
 from fastttr._advisor.plan import Plan, PlannedRoute
 from fastttr._advisor.routes import RouteState
 from fastttr._advisor.status import Group, LostCity, Rescue, TicketStatus
@@ -49,6 +51,7 @@ __all__ = [
     "Claiming",
     "ColorRow",
     "Comparison",
+    "Destination",
     "Difference",
     "DrawValue",
     "Entrant",
@@ -86,5 +89,6 @@ __all__ = [
     "TicketScore",
     "TicketStatus",
     "Tunnel",
+    "Upgrade",
     "Waiting",
 ]

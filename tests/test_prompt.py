@@ -31,6 +31,49 @@ def in_order(text, *parts):
         text = text[text.index(part) + len(part) :]
 
 
+def test_an_evening_in_switzerland(advise):
+    text = advise(
+        "switzerland --names Me,Ann --seed 1 --save game.json",
+        *("zur countries, france italia, france, bern chur, bas bri", "1 2 3", 0),
+        *("me bas deutsch", "ann kreuz deutsch", "orange", "me kreuz deu white"),
+        *("drop italia france", "drop fra", "hold fra ita", "hold france", "status", 0),
+    )
+    in_order(
+        text,
+        "Kept: Zürich–France (7) or Deutschland (3)",
+        "You claim Basel–Deutschland (Basel)",
+        "Ann claims Kreuzlingen–Deutschland (Kreuzlingen west)",
+        "You claim Kreuzlingen–Deutschland (Kreuzlingen east)",
+        "you hold no ticket between Italia and France",
+        *("Dropped France–", "Held by Me: France–", "you already hold"),
+        "Deutschland takes 4 cars, Österreich takes",
+    )
+    assert len(ttr.Advisor.load("game.json").status()) == 3
+
+
+def test_an_evening_in_germany(advise):
+    text = advise(
+        "germany --names Me,Ann,Bob --seed 1 --save game.json",
+        *(1, "best", "me berlin leipzig take red blue", "ann ham kiel pink", "standings"),
+        *("passengers ann 2 green", "bob passengers white", "passengers bob = none"),
+        *("me kiel dan take 3 red", "draw 4 long", "skip", "standings", 0),
+    )
+    assert text.count(": long, ") == 5
+    assert text.count("This leaves out 2 passengers") == 1
+    in_order(
+        text,
+        *("30  passengers", "Passengers taken: 1 red + 1 blue", "type: passengers WHO"),
+        *("Bob: 1 white", "Bob: none", "at most 2 passengers"),
+    )
+    assert ttr.Advisor.load("game.json").passengers("Ann") == {"green": 2}
+
+
+def test_the_prompt_keeps_to_a_maps_rules(advise):
+    text = advise("europe 1912-mega --seed 1 --save a.json", "1 2", "skip", "passengers red", 0)
+    in_order(text, "at most 1 long ticket may be kept", "this board has no passengers")
+    assert "30  passengers" not in text
+
+
 def test_the_reference_game(advise, tmp_path):
     sl, lr, nv, oc = "Saint Louis", "Little Rock", "Nashville", "Oklahoma City"
     (tmp_path / "board").write_text(f"{sl}:{lr}:2\n{sl}:{nv}:2\n{lr}:{oc}:2\n{lr}:{nv}:3")

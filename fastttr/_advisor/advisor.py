@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._advisor import claims, deck, hand, offers, storage
+from fastttr._advisor import claims, deck, hand, offers, passengers, storage
+from fastttr._advisor.draw_value import DrawValue, draw_value
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.plan import Plan, fitted, plan_hand, whole_hand
 from fastttr._advisor.routes import RouteState, list_routes
@@ -31,6 +32,7 @@ from fastttr._base.values import checked_seconds, whole_number
 from fastttr._board.board import Board
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
+from fastttr._game.boarding import named_passengers
 from fastttr._game.knowledge import Knowledge, Player, with_cards
 from fastttr._rules.cards import named_cards
 from fastttr._rules.scores import Score, Standings
@@ -41,6 +43,8 @@ if TYPE_CHECKING:
     from fastttr._rendering.picture import Picture
     from fastttr._simulation.hint import Hint
     from fastttr._solvers.play.result import BestPlay
+
+Passengers = Sequence[str] | Mapping[str, int]
 
 _MAX_TURNS = 1_000_000
 
@@ -164,6 +168,10 @@ class Advisor:
         """The trains that a player has left."""
         return self._table.trains(self._table.seat_of(player))
 
+    def passengers(self, player: Player = None) -> dict[str, int]:
+        """The passengers that a player is known to have taken, by colour."""
+        return named_passengers(self._table.passengers_of(self._table.seat_of(player)))
+
     # Moves
 
     def claim(
@@ -174,12 +182,14 @@ class Advisor:
         *,
         player: Player = None,
         pay: Mapping[str, int] | None = None,
+        passengers: Passengers | None = None,
     ) -> claims.Claim:
         """Claim the route between two cities.
 
         Parameters
         ----------
         city_a, city_b : str or int
+            A country's name will do for its border point.
         color : str, optional
             Needed only to choose between open parallel routes that differ.
         player : int or str, optional
@@ -187,6 +197,8 @@ class Advisor:
         pay : dict, optional
             The cards spent, as in ``{"red": 2, "locomotive": 1}``. If my cards are known, my claim
             takes these from them. By default it takes the payment with the fewest locomotives.
+        passengers : list of str, optional
+            The colours of the passengers that the claim takes. `take_passengers` adds them later.
 
         Raises
         ------
@@ -203,15 +215,20 @@ class Advisor:
         """
         owner = self._table.owner_of(player)
         route = claims.route_to_claim(self._table, city_a, city_b, color, owner)
-        return self.claim_route(route, player=owner, pay=pay)
+        return self.claim_route(route, player=owner, pay=pay, passengers=passengers)
 
     def claim_route(
-        self, route_id: int, *, player: Player = None, pay: Mapping[str, int] | None = None
+        self,
+        route_id: int,
+        *,
+        player: Player = None,
+        pay: Mapping[str, int] | None = None,
+        passengers: Passengers | None = None,
     ) -> claims.Claim:
         """Claim a route by its id. In all else this is `claim`."""
         route_id = whole_number(route_id, "a route's id", 0, len(self.board.routes) - 1)
         owner = self._table.owner_of(player)
-        table, claim = claims.claim(self._table, route_id, owner, pay)
+        table, claim = claims.claim(self._table, route_id, owner, pay, passengers)
         if owner == self.seat and not table.offer:
             table = replace(table, is_opening=False)
         self._move(table, f"the claim of {self.board.routes[route_id]}")
@@ -220,7 +237,7 @@ class Advisor:
     def unclaim(
         self, city_a: City, city_b: City, color: str | None = None, *, player: Player = None
     ) -> Route:
-        """Take back any earlier claim, and return its route. My cards are not given back.
+        """Take back any earlier claim, and return its route. No cards or passengers move.
 
         `color` and `player` are needed only if both routes of a double are claimed.
 
@@ -248,7 +265,8 @@ class Advisor:
         Parameters
         ----------
         city_a, city_b : str or int
-            The ticket's cities. Instead of both, give just the ticket's id, or a `Ticket`.
+            The ticket's cities or countries. For one with several choices, give its start and then
+            any one of them. Instead of both, give just the ticket's id, or a `Ticket`.
         points : int, optional
             Needed for a ticket that is not in the board's deck.
         player : int or str, optional
@@ -273,8 +291,8 @@ class Advisor:
 
     def drop(
         self, city_a: City | Ticket, city_b: City | None = None, *, player: Player = None
-    ) -> None:
-        """Take a ticket out of a hand, to correct a mistake. Name it as for `hold`.
+    ) -> Ticket:
+        """Take a ticket out of a hand, to correct a mistake, and return it. Name it as for `hold`.
 
         Raises
         ------
@@ -283,8 +301,9 @@ class Advisor:
         """
         seat = self._table.seat_of(player)
         card = deck.held_card(self._table, city_a, city_b, seat)
-        between = self.board._between(card.ticket.city_a, card.ticket.city_b)
-        self._move(deck.without_ticket(self._table, card, seat), f"dropping the ticket {between}")
+        what = f"dropping the ticket {deck.ticket_name(card.ticket)}"
+        self._move(deck.without_ticket(self._table, card, seat), what)
+        return card.ticket
 
     def build_station(self, city: City, *, player: Player = None) -> None:
         """Build a station at a city. This does not spend my cards.
@@ -318,17 +337,47 @@ class Advisor:
         """
         self._move(with_cards(self._table, cards), "setting your cards")
 
-    def draw(self) -> offers.Offer:
-        """Deal me tickets from the advisor's own shuffled deck, and advise which to keep.
-
-        The draw stays open until `keep` or `cancel_draw`. At a real table, use `offer`.
+    def take_passengers(self, colors: Passengers, *, player: Player = None) -> None:
+        """Add to a player's passengers, as in ``["red", "blue"]`` or ``{"red": 2}``.
 
         Raises
         ------
         FastTTRError
-            If a draw is open already, or no tickets are left.
+            If a colour is unknown, or the game does not have that many passengers of it.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("germany"), players=2)
+        >>> _ = advisor.claim("Berlin", "Leipzig", passengers=["red"])
+        >>> advisor.take_passengers(["blue"])
+        >>> advisor.passengers(), advisor.score().passenger_points
+        ({'red': 1, 'blue': 1}, 40)
         """
-        return self._open(deck.with_draw(self._table))
+        table = passengers.with_more_passengers(self._table, colors, self._table.seat_of(player))
+        self._move(table, "taking passengers")
+
+    def set_passengers(self, colors: Passengers, *, player: Player = None) -> None:
+        """Say all the passengers that a player has. In all else this is `take_passengers`."""
+        seat = self._table.seat_of(player)
+        table = passengers.without_passengers(self._table, seat)
+        self._move(passengers.with_more_passengers(table, colors, seat), "setting passengers")
+
+    def draw(self, long_tickets: int | None = None) -> offers.Offer:
+        """Deal me tickets from the advisor's own shuffled deck, and advise which to keep.
+
+        The draw stays open until `keep` or `cancel_draw`. At a real table, use `offer`.
+
+        Parameters
+        ----------
+        long_tickets : int, optional
+            On a board with two piles, how many to take from the long one. By default, half.
+
+        Raises
+        ------
+        FastTTRError
+            If a draw is open already, no tickets are left, or the piles cannot give that mix.
+        """
+        return self._open(deck.with_draw(self._table, long_tickets))
 
     def offer(self, tickets: Iterable[Any], keep_at_least: int | None = None) -> offers.Offer:
         """Name the tickets that I have drawn, and get advice on which to keep.
@@ -360,12 +409,13 @@ class Advisor:
     def keep(self, indices: Iterable[int]) -> Listing[Ticket]:
         """Keep some tickets of the open draw, by their places from 0, and return them.
 
-        The others go under the pile or out of the game, as the board's rules say.
+        The others go back to the pile or out of the game, as the board's rules say.
 
         Raises
         ------
         FastTTRError
-            If no draw is open, an index is out of range, or too few tickets are kept.
+            If no draw is open, an index is out of range, or too few tickets or too many long
+            ones are kept.
         """
         before = len(self._table.held)
         self._move(deck.with_kept(self._table, indices), "keeping tickets")
@@ -456,7 +506,7 @@ class Advisor:
         return hand.affordable(self._table)
 
     def card_path(self, city_a: City, city_b: City) -> hand.CardPath:
-        """The path between two cities that needs the fewest cards beyond those that I hold.
+        """The path between two cities or countries that needs the fewest cards beyond mine.
 
         Raises
         ------
@@ -488,7 +538,9 @@ class Advisor:
             turns = whole_number(turns, "turns", 0, _MAX_TURNS)
         return best_play_from(self._outlook(), turns, checked_seconds(time_limit))
 
-    def draw_value(self, samples: int = 2000, seed: int = 0) -> offers.DrawValue:
+    def draw_value(
+        self, samples: int = 2000, seed: int = 0, *, long_tickets: int | None = None
+    ) -> DrawValue:
         """Estimate the points that one more ticket draw would gain.
 
         Parameters
@@ -497,13 +549,16 @@ class Advisor:
             How many draws to try, from 2 to 100,000.
         seed : int
             The same seed gives the same estimate.
+        long_tickets : int, optional
+            On a board with two piles, how many of the draw are long. By default it tries every
+            mix, and gives the best.
 
         Raises
         ------
         FastTTRError
             If no tickets are left.
         """
-        return offers.draw_value(self._outlook(), samples, seed)
+        return draw_value(self._outlook(), samples, seed, long_tickets)
 
     def likely_tickets(
         self, player: Player = None, *, count: int = 5, ticket_counts: Counts = None
@@ -539,6 +594,7 @@ class Advisor:
         count: int = 3,
         seed: int = 0,
         deals: int | None = None,
+        waiting: Mapping[City, Passengers] | None = None,
     ) -> Hint:
         """My best few actions for this turn, or for my open draw, with their chances of winning.
 
@@ -554,6 +610,8 @@ class Advisor:
             How many cards, and tickets, each seat holds, with None where that is not known.
         second_card : bool
             Whether I have already taken one card this turn.
+        waiting : dict, optional
+            The passengers in some cities or countries, as in ``{"Ulm": ["red"]}``.
 
         Raises
         ------
@@ -572,7 +630,8 @@ class Advisor:
         from fastttr._advisor.position import blind_for_face_up, by_name, game_from
         from fastttr._simulation.hint import hint_among
 
-        game, assumed = game_from(self._table, face_up, card_counts, ticket_counts, second_card)
+        told = face_up, card_counts, ticket_counts, second_card, waiting
+        game, assumed = game_from(self._table, *told)
         instead = blind_for_face_up if face_up is None else int
         found = hint_among(game, instead, time_limit, count, seed, deals)
         return replace(by_name(found, self._table), assumptions=(*assumed, *found.assumptions))

@@ -5,26 +5,27 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fastttr._base.arrays import Ints
+from fastttr._advisor.passengers import passengers_due, with_passengers_of_claim
+from fastttr._advisor.payments import payments
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.text import counted
+from fastttr._board.board import Board
 from fastttr._board.colors import color_name
 from fastttr._board.constants import FREE, OTHER
 from fastttr._board.names import City
 from fastttr._board.pieces import kind_of
+from fastttr._game.boarding import named_passengers, passenger_colors, passengers_text
 from fastttr._game.knowledge import Knowledge
 from fastttr._kernels.twins import NO_TWIN, blocking_twin
+from fastttr._queries.costs import cities_of
 from fastttr._rules.cards import (
     cards_text,
     check_in_pack,
     check_payment,
     hand_of,
     named_cards,
-    payment_cards,
-    prices_of,
 )
-from fastttr._rules.paying import NO_PAYMENT, thrifty_payments
 from fastttr._rules.worth import points_of
 
 
@@ -68,6 +69,10 @@ class Claim(Result):
     warning: str | None
     _headline: str = field(repr=False)
     _lost_count: bool = field(repr=False)
+    passengers: dict[str, int] = field(default_factory=dict)
+    """Those that the advisor was told the claim took."""
+    unknown_passengers: int = 0
+    """How many more it took, going by the claims before it."""
 
     def __str__(self) -> str:
         facts = [counted(self.points, "point"), counted(self.cards, "card")]
@@ -76,24 +81,42 @@ class Claim(Result):
         lines = [f"{self._headline}: {', '.join(facts)}."]
         if self.paid:
             lines.append(f"Taken from your cards: {cards_text(self.paid)}.")
+        if self.passengers:
+            lines.append(f"Passengers taken: {passengers_text(self.passengers)}.")
+        if self.unknown_passengers:
+            unnamed = counted(self.unknown_passengers, "passenger")
+            lines.append(f"It takes {unnamed} that you have not named.")
         if self._lost_count:
             lines.append("The cards that I knew of could not pay for it; tell me your cards again.")
         return "\n".join([*lines, *([self.warning] if self.warning else [])])
 
 
+def route_ids_between(board: Board, place_a: City, place_b: City) -> list[int]:
+    """As `Board.route_ids`, where a country stands for all its border points."""
+    starts, ends = ([board.cities[i] for i in cities_of(board, end)] for end in (place_a, place_b))
+    return [i for start in starts for end in ends for i in board.route_ids(start, end)]
+
+
 def routes_between(table: Knowledge, city_a: City, city_b: City, color: str | None) -> list[int]:
-    """The routes between two cities, of a colour if one is given. There is at least one."""
-    board = table.board
-    wanted = None if color is None else color_name(color)
-    ids = [i for i in board.route_ids(city_a, city_b) if wanted in (None, board.routes[i].color)]
-    return ids or [board.route_id(city_a, city_b, color)]  # Which raises, and says why.
+    """The routes between two places, of a colour if one is given. There is at least one."""
+    board, wanted = table.board, None if color is None else color_name(color)
+    there = route_ids_between(board, city_a, city_b)
+    if ids := [i for i in there if wanted in (None, board.routes[i].color)]:
+        return ids
+    between = f"between {board._place(city_a)} and {board._place(city_b)}"
+    if not there:
+        raise FastTTRError(f"there is no route {between}")
+    options = " or ".join(dict.fromkeys(board.routes[i].color for i in there))
+    raise FastTTRError(f"there is no {wanted} route {between}, only {options}")
 
 
 def pick_route(table: Knowledge, candidates: list[int]) -> int:
     """The one route that some candidates come to, if they are all alike."""
     routes = [table.board.routes[i] for i in candidates]
     if len(set(map(kind_of, routes))) > 1:
-        error = AmbiguousRouteError(f"which route: {' or '.join(map(str, routes))}? Give a colour")
+        one_color = len({route.color for route in routes}) == 1
+        remedy = f"Give one of the ids {candidates}" if one_color else "Give a colour"
+        error = AmbiguousRouteError(f"which route: {' or '.join(map(str, routes))}? {remedy}")
         error.routes = tuple(candidates)
         raise error
     return candidates[0]
@@ -130,20 +153,20 @@ def with_route(table: Knowledge, route_id: int, owner: int) -> Knowledge:
     route = table.board.routes[route_id]
     if reason := obstacle(table, route_id, owner):
         raise FastTTRError(reason)
-    if owner != OTHER and route.length > table.trains(owner):
+    if owner != OTHER and route.trains > table.trains(owner):
         left = counted(table.trains(owner), "train")
         raise FastTTRError(
             f"{table.subject(owner, 'have', 'has')} {left} left, too few for {route}"
         )
     if owner != table.seat and table.players:
         theirs = sum(table.laid(who) for who in range(OTHER + 1) if who != table.seat)
-        if theirs + route.length > (table.players - 1) * table.board.rules.trains:
+        if theirs + route.trains > (table.players - 1) * table.board.rules.trains:
             raise FastTTRError(f"your opponents have too few trains left for {route}")
     return replace(table, claims=(*table.claims, (route_id, owner)))
 
 
 def claim(
-    table: Knowledge, route_id: int, owner: int, pay: Mapping[str, int] | None
+    table: Knowledge, route_id: int, owner: int, pay: Mapping[str, int] | None, passengers: object
 ) -> tuple[Knowledge, Claim]:
     route = table.board.routes[route_id]
     after = with_route(table, route_id, owner)
@@ -157,33 +180,26 @@ def claim(
         hand = np.array(table.cards, np.int64)
         if paid is not None and (paid > hand).any():
             raise FastTTRError(f"you hold {cards_text(named_cards(hand))}, so cannot pay that")
-        if paid is None and (cards := payments(table, hand).get(route_id)):
+        if paid is None and (cards := payments(table.board, hand).get(route_id)):
             paid = hand_of(cards)
         after = replace(after, cards=None if paid is None else tuple((hand - paid).tolist()))
+    taken = [] if passengers is None else passenger_colors(passengers)
+    if passengers is not None:
+        after = with_passengers_of_claim(after, route_id, passengers)
     headline = f"{table.subject(owner, 'claim')} {route}"
     return after, Claim(
         route_id,
         owner,
         points,
-        route.length,
+        route.length if paid is None or route.tunnel else int(paid.sum()),
         named_cards(paid) if tracked and paid is not None else None,
         None if owner == OTHER else after.trains(owner),
         after.last_round_warning(),
         headline[0].upper() + headline[1:],
         tracked and paid is None,
+        named_passengers(taken),
+        max(0, passengers_due(after) - len(taken)),
     )
-
-
-def payments(table: Knowledge, hand: Ints) -> dict[int, dict[str, int]]:
-    """The thriftiest payment for each route that a hand can pay for."""
-    routes = table.board.routes
-    found = np.empty((len(routes), 2), np.int64)
-    thrifty_payments(prices_of(table.board), hand, found)
-    return {
-        i: payment_cards(routes[i].length, color, locomotives)
-        for i, (color, locomotives) in enumerate(found.tolist())
-        if color != NO_PAYMENT
-    }
 
 
 def route_to_free(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._advisor.seating import Counts, filled_in, seated, usual_ticket_counts
+from fastttr._advisor.seating import USUAL_MIX, Counts, filled_in, seated, usual_ticket_counts
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
@@ -77,6 +77,9 @@ def likely_tickets(table: Knowledge, player: Player, count: int, held: Counts) -
         if seats == [table.seat]:
             raise FastTTRError("your own tickets need no guess; name an opponent")
     odds = _odds(table, filled_in(table, held, usual_ticket_counts(table), "ticket", assumed))
+    _join_copies(table, odds)
+    if table.board.rules.mixed_tickets:
+        assumed.append(USUAL_MIX)
     guesses = (
         TicketGuess(seat, table.name_of(seat), i, table.board.tickets[i], float(odds[seat, i]))
         for seat in seats
@@ -86,13 +89,25 @@ def likely_tickets(table: Knowledge, player: Player, count: int, held: Counts) -
     return LikelyTickets(tuple(guesses), tuple(assumed))
 
 
+def _join_copies(table: Knowledge, odds: NDArray[np.float64]) -> None:
+    """Give the first copy of a card the chance that a seat has any, and the others none."""
+    firsts: dict[Ticket, int] = {}
+    for i in table.unseen:
+        first = firsts.setdefault(table.board.tickets[i], i)
+        if first != i:
+            odds[:, first] += odds[:, i] * (1 - odds[:, first])
+            odds[:, i] = 0
+
+
 def _odds(table: Knowledge, held: list[int]) -> NDArray[np.float64]:
     board, odds = table.board, np.zeros((MAX_SEATS, TICKET_SLOTS))
     players, unseen = table.seats, table.unseen
     # Every ticket that I have seen counts as out of the game, so that it is never guessed.
     bare = replace(table, held=(), offer=(), cards=None, pile=tuple(unseen), returned=frozenset())
-    words = view_words(bare, {"ticket_counts": [0] * players})
+    words = view_words(replace(bare, passengers=()), {"ticket_counts": [0] * players})
     view = record_of(words, VIEW)
+    regular = sum(not board.tickets[i].long for i in unseen)
+    long_share = 1 - regular / max(1, len(unseen)) if board.rules.mixed_tickets else 0
     for seat in set(range(players)) - {table.seat}:
         known = table.hand(seat)
         if held[seat] < len(known):
@@ -100,10 +115,12 @@ def _odds(table: Knowledge, held: list[int]) -> NDArray[np.float64]:
             raise FastTTRError(f"ticket_counts[{seat}] is {held[seat]}, but {holds}")
         view["table"]["ticket_counts"][seat] = unknown = held[seat] - len(known)
         # In the guess, this only limits the long tickets.
-        long_left = board.rules.first_long_tickets - sum(card.ticket.long for card in known)
+        most_long = min(board.rules.first_long_tickets, board.rules.most_long_kept)
+        long_left = most_long - sum(card.ticket.long for card in known)
         view["table"]["opening_kept"][seat] = max(0, min(unknown, long_left))
-    regular = sum(not board.tickets[i].long for i in unseen)
-    if (view["table"]["ticket_counts"] - view["table"]["opening_kept"]).sum() > regular:
+        view["table"]["long_counts"][seat] = round(unknown * long_share)
+    drawable = len(unseen) if board.rules.mixed_tickets else regular
+    if (view["table"]["ticket_counts"] - view["table"]["opening_kept"]).sum() > drawable:
         raise FastTTRError("ticket_counts come to more tickets than the deck has")
     guess_tickets(board_words(board, players), words, odds)
     return odds

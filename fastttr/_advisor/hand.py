@@ -1,11 +1,13 @@
 """What my train cards can do."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 
 import numpy as np
 
-from fastttr._advisor.claims import obstacle, payments
+from fastttr._advisor.claims import obstacle
 from fastttr._advisor.outlook import Outlook
+from fastttr._advisor.payments import payments
 from fastttr._advisor.status import scoring_position, why_impossible
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
@@ -16,8 +18,9 @@ from fastttr._board.names import City
 from fastttr._board.pieces import Route
 from fastttr._game.knowledge import Knowledge
 from fastttr._kernels.dijkstra import NO_ROUTE
+from fastttr._queries.costs import cities_of, distances
 from fastttr._queries.inputs import position_weights
-from fastttr._queries.paths import cities_along, path_between
+from fastttr._queries.paths import cities_along
 from fastttr._rules.cards import (
     CARD_NAMES,
     cards_text,
@@ -124,16 +127,27 @@ def affordable(table: Knowledge) -> Listing[Payable]:
     routes, trains = table.board.routes, table.trains(table.seat)
     found = [
         Payable(i, routes[i], pay)
-        for i, pay in payments(table, my_hand(table)).items()
-        if routes[i].length <= trains and not obstacle(table, i, table.seat)
+        for i, pay in payments(table.board, my_hand(table)).items()
+        if routes[i].trains <= trains and not obstacle(table, i, table.seat)
     ]
     found.sort(key=lambda payable: -payable.route.length)
     return Listing(found, "routes", "You cannot pay for any route.")
 
 
 def card_path(outlook: Outlook, city_a: City, city_b: City) -> CardPath:
-    table, board = outlook.table, outlook.table.board
-    start, end, hand = board.city_id(city_a), board.city_id(city_b), my_hand(table)
+    """A country stands for the best of its border points."""
+    pairs = product(cities_of(outlook.board, city_a), cities_of(outlook.board, city_b))
+    paths = [_path_between(outlook, start, end) for start, end in pairs]
+    if found := [path for path in paths if path.cars is not None]:
+        best = min(found, key=lambda path: (path.further_cards, path.cars))
+        return replace(best, exact=all(path.exact for path in found))
+    table, position = outlook.table, outlook.borrowings[scoring_position(outlook)]
+    cars = distances(table.board, [(city_a, city_b)], position, table.seat, table.players)[0]
+    return replace(paths[0], reason=why_impossible(int(cars), outlook.trains))
+
+
+def _path_between(outlook: Outlook, start: int, end: int) -> CardPath:
+    table, board, hand = outlook.table, outlook.table.board, my_hand(outlook.table)
     position = outlook.borrowings[scoring_position(outlook)]
     weights = position_weights(board, position, table.seat, table.players)
     path, colors = np.empty((2, len(board.cities)), np.int64)
@@ -142,8 +156,7 @@ def card_path(outlook: Outlook, city_a: City, city_b: City) -> CardPath:
         *tables, start, end, outlook.trains, _SEARCH_STEPS, path, colors
     )
     if size == NO_ROUTE:
-        cars = path_between(board, weights, start, end, False).cars
-        return CardPath(None, None, (), (), True, why_impossible(cars, outlook.trains))
+        return CardPath(None, None, (), (), True)
     routes = path[:size].tolist()
     steps = [(i, int(color)) for i, color in zip(routes, colors, strict=False) if weights[i]]
     legs = _legs(board, [(i, board.routes[i], color) for i, color in steps], hand)

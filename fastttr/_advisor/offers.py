@@ -1,33 +1,28 @@
-"""Advice on a ticket draw: the one in hand, and the one that I might take."""
+"""Advice on which tickets of the open draw to keep."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import compress
 
 import numpy as np
 
+from fastttr._advisor.destinations import Destination, destination_lines, destinations_of
 from fastttr._advisor.outlook import Outlook, or_none
-from fastttr._advisor.plan import fitted, whole_hand
 from fastttr._advisor.status import find_rescues, why_impossible
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
-from fastttr._base.values import whole_number
 from fastttr._board.constants import UNREACHABLE
 from fastttr._board.pieces import Ticket
-from fastttr._kernels.keeping import CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets
-from fastttr._queries.choices import choose_tickets, stakes_of
-from fastttr._queries.draws import Draws, draw_bounds, subset_members
+from fastttr._kernels.keeping import CHOICE_FIELDS, COST, KEPT, MAY_SCORE_MORE, POINTS, best_subsets
+from fastttr._queries.choices import stakes_of
+from fastttr._queries.draws import draw_bounds, subset_members
 from fastttr._queries.inputs import Positions
 from fastttr._queries.paths import Path
-from fastttr._queries.samples import distinct_draws, seeded
 
 _MAX_WEIGHED = 9
 """The most tickets, held and drawn, whose every subset is weighed against the others."""
-_MAX_SAMPLES = 100_000
-_MOST_SECONDS_PER_SAMPLE = 5e-5
 
 
 @dataclass(frozen=True)
@@ -44,6 +39,7 @@ class OfferedTicket(Result):
 
     ticket: Ticket
     points: int
+    """Of several choices, the best that I have connected, or else the lowest."""
     possible: bool
     """Whether, on its own, it can be done with the trains that I have."""
     cars: int | None
@@ -56,12 +52,19 @@ class OfferedTicket(Result):
     """The same on an empty board."""
     reason: str | None
     """Why it is impossible, if it is."""
+    destinations: tuple[Destination, ...] = ()
+    """Its choices, if it has several. The paths are to the nearest."""
+    _shows_long: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
         verdict = "already done" if self.cars == 0 else "possible"
+        name, worth = f"{self.ticket.city_a}–{self.ticket.city_b}", counted(self.points, "point")
+        if self.destinations:
+            name, worth = str(self.ticket), f"at least {worth}"
         lines = [
-            f"{self.ticket.city_a}–{self.ticket.city_b}: {counted(self.points, 'point')}, "
+            f"{name}: {'long, ' if self._shows_long else ''}{worth}, "
             + (verdict if self.possible else f"impossible ({self.reason})"),
+            *destination_lines(self.destinations),
             f"  fewest routes on the empty board: {self.fewest_routes_when_empty}",
         ]
         if self.cars is not None:
@@ -112,6 +115,8 @@ class Offer(Result):
     """Why `best` is best, in a few sentences."""
     exact: bool
     """False if the hand is too big to prove: the options' cars are then upper bounds."""
+    lower_bound: bool = False
+    """True if a ticket has a choice that is worth more than the options count for it."""
 
     @property
     def advice(self) -> str:
@@ -127,45 +132,12 @@ class Offer(Result):
             for option in self.options
         ]
         cars = ">Cars with held" if self.exact else ">Cars with held, at most"
-        return f"{text_table(('Keep', '>Points', cars, '>Trains left', ''), rows)}\n{self.reason}"
+        points = ">Points, at least" if self.lower_bound else ">Points"
+        return f"{text_table(('Keep', points, cars, '>Trains left', ''), rows)}\n{self.reason}"
 
     def __str__(self) -> str:
         tickets = (f"{i}. {ticket}" for i, ticket in enumerate(self.tickets, start=1))
         return "\n".join([*tickets, f"Keep at least {self.keep_at_least}.", self.advice])
-
-
-@dataclass(frozen=True)
-class DrawValue(Result):
-    """An estimate of what a further draw gains, if I then keep the best and complete my plan.
-
-    Examples
-    --------
-    >>> value = ttr.Advisor(ttr.load_board("usa")).draw_value(samples=100)
-    >>> value.unseen, value.chance_of_loss, value.points > 20
-    (30, 0.0, True)
-    """
-
-    points: float
-    error: float
-    """The standard error of `points`."""
-    extra_cars: float
-    """The mean cars that the kept tickets add to my plan."""
-    chance_of_loss: float
-    """The share of draws that lose points."""
-    samples: int
-    unseen: int
-    """How many tickets, that I have not seen, the draws were taken from."""
-    lower_bound: bool
-    """True if replanning my hand, or giving up a ticket, might do better."""
-
-    def __str__(self) -> str:
-        about = "at least about" if self.lower_bound else "about"
-        return (
-            f"A further draw is worth {about} {self.points:.1f} ± "
-            f"{self.error:.1f} points, for {self.extra_cars:.1f} more cars; it loses points "
-            f"{self.chance_of_loss:.0%} of the time.\nEstimated from {self.samples:,} draws of the "
-            f"{self.unseen} unseen tickets, with no allowance for turns or for blocking."
-        )
 
 
 def advise_offer(outlook: Outlook) -> Offer:
@@ -181,24 +153,25 @@ def advise_offer(outlook: Outlook) -> Offer:
         better := _giving_up(outlook, drawn, alive, positions[row])
     ):
         choice, given_up = better[0], tuple(outlook.board.tickets[t] for t in better[1])
-    points = outlook.points(drawn)
+    tickets = tuple(_describe(outlook, ticket, positions) for ticket in drawn)
+    points = np.array([offered.points for offered in tickets], np.int64)
+    is_long = np.array([offered.ticket.long for offered in tickets], np.bool_)
     options = {}
     for subset, members in enumerate(subset_members(len(drawn))):
-        if members.sum() >= table.must_keep:
+        too_many_long = is_long[members].sum() > table.board.rules.most_long_kept
+        if members.sum() >= table.must_keep and not too_many_long:
             cars = or_none(bounds.costs[:, subset].min())
             keep = tuple(np.flatnonzero(members).tolist())
             left = None if cars is None else outlook.trains - cars
             options[subset] = Option(keep, int(points[members].sum()), cars, left)
     in_order = tuple(sorted(options.values(), key=lambda option: (len(option.keep), option.keep)))
     reason = _reason(outlook, choice, given_up, exact)
-    tickets = tuple(_describe(outlook, ticket, positions) for ticket in drawn)
-    return Offer(
-        tickets, table.must_keep, in_order, options[int(choice[KEPT])], given_up, reason, exact
-    )
+    best, is_bound = options[int(choice[KEPT])], bool(choice[MAY_SCORE_MORE])
+    return Offer(tickets, table.must_keep, in_order, best, given_up, reason, exact, is_bound)
 
 
 def _describe(outlook: Outlook, ticket_id: int, positions: Ints) -> OfferedTicket:
-    ticket = outlook.board.tickets[ticket_id]
+    ticket, rules = outlook.board.tickets[ticket_id], outlook.board.rules
     position = positions[outlook.cars([ticket_id], positions).argmin()]
     path = outlook.path(ticket_id, position)
     possible = path.cars <= outlook.trains
@@ -207,13 +180,15 @@ def _describe(outlook: Outlook, ticket_id: int, positions: Ints) -> OfferedTicke
         reason += f"; but {rescue.remedy()}"
     return OfferedTicket(
         ticket,
-        ticket.points,
+        max(ticket.points, int(outlook.scores([ticket_id], position)[0])),
         possible,
         or_none(path.cars),
         path,
-        outlook.path(ticket_id, position, by_routes=True),
-        outlook.path(ticket_id, None, by_routes=True),
+        outlook.path(ticket_id, position, "routes"),
+        outlook.path(ticket_id, None, "routes"),
         None if possible else reason,
+        destinations_of(outlook, ticket_id, position),
+        ticket.long and (rules.mixed_tickets or rules.most_long_kept < rules.first_long_tickets),
     )
 
 
@@ -257,7 +232,7 @@ def _reason(outlook: Outlook, choice: Ints, given_up: tuple[Ticket, ...], exact:
         cards = enumerate(outlook.table.offer)
         return ", ".join(str(card.ticket) for i, card in cards if subset >> i & 1) or "nothing"
 
-    kept, built, cars, points, _ = choice.tolist()
+    kept, built, cars, points, may_score_more = choice.tolist()
     trains = counted(outlook.trains, "train")
     sentences = [f"Keep {names(kept)}."]
     if given_up:
@@ -277,46 +252,11 @@ def _reason(outlook: Outlook, choice: Ints, given_up: tuple[Ticket, ...], exact:
         sentences.append(
             f"You must also keep what you cannot do: {names(kept ^ built)} loses least."
         )
+    most_long = outlook.board.rules.most_long_kept
+    if sum(card.ticket.long for card in outlook.table.offer) > most_long:
+        sentences.append(f"At most {counted(most_long, 'long ticket')} may be kept.")
+    if may_score_more:
+        sentences.append("This counts the least that each ticket wins; a further choice pays more.")
     if not exact:
         sentences.append("This hand is too big to solve exactly, so the cars are upper bounds.")
     return " ".join(sentences)
-
-
-def draw_value(outlook: Outlook, samples: int, seed: int) -> DrawValue:
-    table, rules = outlook.table, outlook.board.rules
-    samples = whole_number(samples, "samples", 2, _MAX_SAMPLES)
-    unseen = np.array([i for i in table.unseen if not table.board.tickets[i].long], np.int64)
-    if not len(unseen) and not table.returned:
-        raise FastTTRError("there are no tickets left to draw")
-    # Tickets that I returned lie under the unseen ones, and come up only when those run out.
-    returned = table.under_pile[: max(0, rules.later_tickets - len(unseen))]
-    size = min(rules.later_tickets, len(unseen))
-    picks = distinct_draws(seeded(seed), len(unseen), samples, size)
-    draws = np.hstack([unseen[picks], np.tile(np.array(returned, np.int64), (samples, 1))])
-
-    whole = whole_hand(outlook)
-    held, position, network, exact = fitted(outlook, whole)
-    trains, before = outlook.trains, network.cost
-    work = Draws(outlook.board, draws, position, held, table.seat, table.players)
-    # Where exact networks would take too long, each draw is added to the plan as it stands.
-    fixed = bool(held) and (not exact or work.effort.usual > _MOST_SECONDS_PER_SAMPLE)
-    if fixed:
-        position = position.copy()
-        position[list(network.routes)] = table.seat
-        held, trains, before = [], trains - before, 0
-    view = table.seat, table.players, 1
-    choice = choose_tickets(
-        outlook.board, draws, position, held, *view, trains=trains, allow_bound=True
-    )
-    return DrawValue(
-        float(choice.points.mean()),
-        float(choice.points.std(ddof=1) / np.sqrt(samples)),
-        float(choice.cost.mean() - before),
-        float((choice.points < 0).mean()),
-        samples,
-        len(unseen),
-        fixed
-        or not exact
-        or len(outlook.borrowings) > 1
-        or bool(whole.tickets and not choice.build.all()),
-    )

@@ -8,8 +8,9 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, UNREACHABLE
+from fastttr._board.pieces import places_of
 from fastttr._game.knowledge import Card, Knowledge
-from fastttr._queries.costs import distances
+from fastttr._queries.costs import Measure, distances
 from fastttr._queries.draws import Draws
 from fastttr._queries.paths import Path, shortest_path
 
@@ -35,6 +36,7 @@ class Outlook:
         return [self._extra_ids[card] if card.id is None else card.id for card in cards]
 
     def points(self, ids: Sequence[int]) -> Ints:
+        """What each ticket loses if it is not done, and the least that it wins if it is."""
         return np.array([self.board.tickets[i].points for i in ids], np.int64)
 
     @cached_property
@@ -52,24 +54,36 @@ class Outlook:
             position[list(borrowed)] = table.seat
         return positions
 
-    def cars(self, ids: Sequence[int], positions: Ints) -> Ints:
-        """[positions, tickets]: the cars that each ticket needs on its own."""
-        tickets = [self.board.tickets[i] for i in ids]
-        pairs = [(ticket.city_a, ticket.city_b) for ticket in tickets]
+    def choice_cars(self, ids: Sequence[int], positions: Ints) -> Ints:
+        """[positions, choices]: the cars that each choice of each ticket needs on its own."""
+        pairs = [pair for i in ids for pair in places_of(self.board.tickets[i])]
         return distances(self.board, pairs, positions, self.table.seat, self.table.players, 1)
+
+    def cars(self, ids: Sequence[int], positions: Ints) -> Ints:
+        """[positions, tickets]: the cars that each ticket needs on its own, by any choice."""
+        return self._by_ticket(np.minimum, ids, self.choice_cars(ids, positions))
+
+    def scores(self, ids: Sequence[int], positions: Ints) -> Ints:
+        """[positions, tickets]: the points of each ticket's best connected choice, or else 0."""
+        points = np.array([p for i in ids for *_, p in self.board.tickets[i].choices], np.int64)
+        return self._by_ticket(np.maximum, ids, (self.choice_cars(ids, positions) == 0) * points)
+
+    def _by_ticket(self, best: np.ufunc, ids: Sequence[int], by_choice: Ints) -> Ints:
+        if by_choice.shape[-1] == len(ids):
+            return by_choice
+        firsts = np.cumsum([0, *(len(places_of(self.board.tickets[i])) for i in ids[:-1])])
+        return best.reduceat(by_choice, firsts, axis=-1)
 
     @cached_property
     def held_cars(self) -> Ints:
         return self.cars(self.held, self.borrowings)
 
-    def path(self, ticket_id: int, position: Ints | None, by_routes: bool = False) -> Path:
-        ticket, table = self.board.tickets[ticket_id], self.table
-        ends = ticket.city_a, ticket.city_b
-        if by_routes:
-            return shortest_path(
-                self.board, *ends, position, table.seat, table.players, by="routes"
-            )
-        return shortest_path(self.board, *ends, position, table.seat, table.players)
+    def path(self, ticket_id: int, position: Ints | None, by: Measure = "cars") -> Path:
+        """To the ticket's nearest choice and, among those, the one that scores most."""
+        view = position, self.table.seat, self.table.players
+        choices = sorted(self.board.tickets[ticket_id].choices, key=lambda choice: -choice[2])
+        paths = (shortest_path(self.board, start, end, *view, by=by) for start, end, _ in choices)
+        return min(paths, key=lambda path: (path.cost, path.cars))
 
     def candidates(self, drawn: Sequence[int] = ()) -> tuple[Ints, list[int], bool]:
         """The borrowings worth planning with, and the held tickets that are possible under them.

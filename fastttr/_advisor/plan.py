@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastttr._advisor.destinations import Upgrade, upgrades_of
 from fastttr._advisor.outlook import Outlook
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Result, text_table
@@ -83,6 +84,8 @@ class Plan(Result):
     """If the network takes more trains than I have, the tickets that are best left undone."""
     within_trains: Plan | None = None
     """And then the plan for the other tickets."""
+    upgrades: tuple[Upgrade, ...] = ()
+    """The plan takes a ticket to whichever choice is cheapest. These choices would score more."""
 
     def __str__(self) -> str:
         need = f"{'' if self.exact else 'at most '}{counted(self.cars, 'car')}"
@@ -102,6 +105,7 @@ class Plan(Result):
         for label, pieces in (("Stations borrow", self.borrowed), ("Impossible", self.impossible)):
             if pieces:
                 lines.append(f"{label}: {', '.join(map(str, pieces))}.")
+        lines += map(str, self.upgrades)
         if not self.exact:
             lines.append("This hand is too big to solve exactly: the plan is good, but a bound.")
         return "\n".join(lines)
@@ -196,4 +200,9 @@ def _plan(outlook: Outlook, goal: Goal) -> Plan:
     borrowed = tuple(board.routes[route] for route in outlook.borrowed(position))
     impossible = compress(outlook.held, outlook.cars(outlook.held, position) > outlook.trains)
     beyond = tuple(board.tickets[ticket] for ticket in impossible)
-    return Plan(network.cost, outlook.trains, tuple(routes), borrowed, beyond, exact)
+    built = position.copy()
+    built[list(network.routes)] = outlook.table.seat
+    better = upgrades_of(outlook, built, outlook.trains - network.cost)
+    return Plan(
+        network.cost, outlook.trains, tuple(routes), borrowed, beyond, exact, upgrades=better
+    )

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from fastttr._advisor.hand import my_hand
-from fastttr._advisor.seating import Counts, filled_in, seated, usual_ticket_counts
+from fastttr._advisor.passengers import fitted_passengers
+from fastttr._advisor.seating import USUAL_MIX, Counts, filled_in, seated, usual_ticket_counts
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._game.actions import DRAW_BLIND, TAKE_FACE_UP
 from fastttr._game.game import Game, require_game
@@ -32,6 +33,7 @@ def game_from(
     cards: Counts,
     tickets: Counts,
     second_card: bool,
+    waiting: object = None,
 ) -> tuple[Game, list[str]]:
     """The game with me to act, and what had to be assumed."""
     hand, assumed = my_hand(table), list[str]()
@@ -39,7 +41,7 @@ def game_from(
         raise FastTTRError(f"face_up must be a list of {ROW} cards, not {quoted(face_up)}")
     if second_card and table.offer:
         raise FastTTRError("a ticket draw is open, so there is no second card to take")
-    table = seated(table, assumed)
+    table = fitted_passengers(seated(table, assumed), assumed)
     if face_up is None:
         assumed.append("the face-up cards are random ones, so none of them is suggested")
     details = _ticket_details(table, tickets, assumed)
@@ -49,7 +51,9 @@ def game_from(
     usual = [min(max(mine, rules.starting_cards), pack // (2 * table.seats))] * table.seats
     usual[table.seat] = mine
     details["card_counts"] = filled_in(table, cards, usual, "card", assumed)
-    details["face_up"] = face_up
+    details["face_up"], details["waiting"] = face_up, waiting
+    if table.board.passengers:
+        assumed.append("the waiting passengers that you did not list are random ones")
     if second_card:
         details["phase"] = "second card"
     assumed.append("any card that you cannot see may be in the deck")
@@ -76,4 +80,6 @@ def _ticket_details(table: Knowledge, counts: Counts, assumed: list[str]) -> dic
         phase, usual[table.seat :] = "opening", [0] * (table.seats - table.seat)
     if any(seat != table.seat for _, seat in table.held):
         assumed.append("opponents' tickets follow from their routes, even those that you named")
+    if table.board.rules.mixed_tickets:
+        assumed.append(USUAL_MIX)
     return {"phase": phase, "ticket_counts": filled_in(table, counts, usual, "ticket", assumed)}

@@ -12,6 +12,7 @@ from fastttr._game.knowledge import Knowledge
 
 Counts = Sequence[int | None] | None
 """A number for each seat. None, for one or for all, leaves it to be assumed."""
+USUAL_MIX = "the opponents' share of long tickets is that of the unseen ones"
 
 
 def seated(table: Knowledge, assumed: list[str]) -> Knowledge:
@@ -46,7 +47,7 @@ def _shared_out(table: Knowledge) -> Knowledge | None:
         return max(seats, key=lambda seat: (seat in met, whole.trains(seat)))
 
     for i in (i for i, who in table.claims if who == OTHER):
-        able = [s for s in others if whole.trains(s) >= routes[i].length]
+        able = [s for s in others if whole.trains(s) >= routes[i].trains]
         if not (able := [seat for seat in able if not obstacle(whole, i, seat)]):
             return None
         seat = nearest(able, routes[i].city_a, routes[i].city_b)
@@ -81,6 +82,6 @@ def filled_in(
 def usual_ticket_counts(table: Knowledge) -> list[int]:
     """An opponent holds an opening deal's worth, or those that I was told of if they are more."""
     rules, known = table.board.rules, [len(table.hand(seat)) for seat in range(table.seats)]
-    unseen = sum(not table.board.tickets[i].long for i in table.unseen)
+    unseen = sum(rules.mixed_tickets or not table.board.tickets[i].long for i in table.unseen)
     usual = min(max(rules.first_keep, rules.first_tickets), unseen // max(1, table.seats - 1))
     return [count if seat == table.seat else max(count, usual) for seat, count in enumerate(known)]

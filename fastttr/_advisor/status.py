@@ -7,6 +7,7 @@ from typing import Literal
 
 import numpy as np
 
+from fastttr._advisor.destinations import Destination, destination_lines, destinations_of
 from fastttr._advisor.outlook import Outlook
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Listing, Result
@@ -14,10 +15,13 @@ from fastttr._base.text import counted
 from fastttr._board.constants import FREE, MAX_CITIES, UNREACHABLE
 from fastttr._board.graph import weighted_matrix
 from fastttr._board.names import City
-from fastttr._board.pieces import Ticket
+from fastttr._board.pieces import Ticket, places_of
+from fastttr._game.boarding import place_of
 from fastttr._game.knowledge import Knowledge
 from fastttr._kernels.dijkstra import FAR, NO_ROUTE, one_path
+from fastttr._kernels.ends import nearest_pair
 from fastttr._kernels.weights import CLOSED, label_groups
+from fastttr._queries.costs import cities_of
 from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import Path
 from fastttr._rules.scores import Station
@@ -50,13 +54,20 @@ class TicketStatus(Result):
     """The routes of the path that my stations borrow."""
     reason: str | None
     """Why it is impossible."""
+    destinations: tuple[Destination, ...] = ()
+    """Its choices, if it has several. The other fields are for the nearest."""
 
     def __str__(self) -> str:
+        return "\n".join([self._headline(), *destination_lines(self.destinations)])
+
+    def _headline(self) -> str:
         station = " with a station" if self.borrowed else ""
         if self.state == "open":
             return f"{self.ticket}: open{station}, by {self.path}"
         if self.state == "done":
-            return f"{self.ticket}: done{station}"
+            reached = [end.points for end in self.destinations if end.cars == 0]
+            worth = f", for {counted(max(reached), 'point')}" if reached else ""
+            return f"{self.ticket}: done{station}{worth}"
         return f"{self.ticket}: impossible, {self.reason}"
 
 
@@ -80,7 +91,7 @@ class Group(Result):
 
 @dataclass(frozen=True)
 class LostCity(Result):
-    """A city that I can no longer join to my routes.
+    """A city, or a whole country, that I can no longer join to my routes.
 
     Examples
     --------
@@ -133,26 +144,30 @@ def scoring_position(outlook: Outlook) -> int:
     cars, points = outlook.held_cars, outlook.points(outlook.held)
     done, possible = cars == 0, cars <= outlook.trains
     to_lay = np.where(possible, cars, 0).sum(axis=1)
-    return int(np.lexsort((to_lay, possible @ -points, -done.sum(axis=1), done @ -points))[0])
+    # A ticket that is done wins its best choice, and also does not lose its lowest.
+    gained = outlook.scores(outlook.held, outlook.borrowings).sum(axis=1) + done @ points
+    return int(np.lexsort((to_lay, possible @ -points, -done.sum(axis=1), -gained))[0])
 
 
 def ticket_status(outlook: Outlook) -> Listing[TicketStatus]:
     position = outlook.borrowings[scoring_position(outlook)]
-    found = []
+    owners, found = outlook.table.owners, []
     for ticket_id, least in zip(outlook.held, outlook.held_cars.min(axis=0), strict=True):
         ticket, path = outlook.board.tickets[ticket_id], outlook.path(ticket_id, position)
-        alone = outlook.path(ticket_id, outlook.table.owners)
-        path = alone if alone.cars == path.cars else path
+        alone = outlook.path(ticket_id, owners)
+        with_stations, without = outlook.scores([ticket_id], np.stack([position, owners]))[:, 0]
+        path = alone if (alone.cars, without) == (path.cars, with_stations) else path
+        ends = destinations_of(outlook, ticket_id, position)
         borrowed = tuple(route for route in path.routes if route in outlook.borrowed(position))
         if path.cars <= outlook.trains:
             state: Literal["done", "open"] = "open" if path.cars else "done"
             routes = len(path.to_claim)
-            found.append(TicketStatus(ticket, state, path.cars, routes, path, borrowed, None))
+            found.append(TicketStatus(ticket, state, path.cars, routes, path, borrowed, None, ends))
             continue
         reason = why_impossible(path.cars, outlook.trains)
         if least <= outlook.trains:
             reason += ", unless a station gives up the route that it borrows for other tickets"
-        found.append(TicketStatus(ticket, "impossible", None, None, path, borrowed, reason))
+        found.append(TicketStatus(ticket, "impossible", None, None, path, borrowed, reason, ends))
     return Listing(found, "tickets", "You hold no tickets.")
 
 
@@ -189,9 +204,14 @@ def out_of_reach(outlook: Outlook) -> Listing[LostCity]:
         regions = _labels(table, weights, FAR)
         starts = np.flatnonzero(regions == np.bincount(regions).argmax())
     cars = dijkstra(weighted_matrix(graph, weights), indices=starts, min_only=True)
+    nearest: dict[City, float] = {}
+    for city, needed in zip(table.board.cities, cars.tolist(), strict=True):
+        place = place_of(table.board, city)
+        nearest[place] = min(needed, nearest.get(place, np.inf))
     lost = (
-        LostCity(table.board.cities[city], None if np.isinf(cars[city]) else int(cars[city]))
-        for city in np.flatnonzero(cars > outlook.trains)
+        LostCity(place, None if np.isinf(needed) else int(needed))
+        for place, needed in nearest.items()
+        if needed > outlook.trains
     )
     return Listing(lost, "cities", "You can still reach every city.")
 
@@ -244,12 +264,14 @@ def _rescue_by_several(
     """Paths over opposing routes, with a station dear at first and then ever cheaper."""
     table, compiled = outlook.table, outlook.board._compiled
     weights = position_weights(table.board, position, table.seat, table.players)
-    start, end = compiled.tickets[ticket].tolist()
+    pairs = places_of(outlook.board.tickets[ticket])
+    starts = np.array(cities_of(table.board, pairs[0][0]), np.int32)
+    finishes = np.array([i for _, to in pairs for i in cities_of(table.board, to)], np.int32)
     path = np.empty(compiled.cities, np.int32)
     for station_price in (MAX_CITIES, 8, 4, 2, 1):
-        count = one_path(
-            compiled.graph, np.where(lendable, station_price, weights), start, end, path
-        )
+        prices = np.where(lendable, station_price, weights)
+        start, end = nearest_pair(compiled.graph, prices, starts, finishes)
+        count = one_path(compiled.graph, prices, start, end, path)
         if count == NO_ROUTE:
             break
         stations: dict[int, int] = {}

@@ -13,27 +13,30 @@ from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_ROUTES, MAX_SEATS
 from fastttr._board.rows import RowError, check_rows, fields_of
+from fastttr._game.boarding import named_passengers
 from fastttr._game.knowledge import Card, Knowledge, out_of_pile, shuffled_pile, with_cards
 from fastttr._game.position import (
     TICKET_KEYS,
     deck_copies,
+    face_of,
     route_by_id,
     route_fields,
     station_fields,
     station_rows,
     ticket_fields,
     with_declined,
+    with_passengers,
 )
 from fastttr._rules.cards import hand_of, named_cards
 from fastttr._rules.standings import seat_names
 
-POSITION_FORMAT = 1
-SAVE_FORMAT = 1
+FORMAT = 2
+"""Of a position, and of the save around it. Without choices or passengers, both stay at 1."""
 _SAVED_KEYS = (
     *("format", "players", "names", "seat", "routes", "tickets", "stations", "cards"),
     *("offer", "keep_at_least", "is_opening", "pile", "returned"),
 )
-_KEYS = (*_SAVED_KEYS, "seed", "removed")
+_KEYS = (*_SAVED_KEYS, "seed", "removed", "passengers")
 _TICKET_KEYS = ("city_a", "city_b", "points", "player", "id", "choices")
 
 
@@ -52,15 +55,18 @@ def table_to_dict(table: Knowledge) -> dict[str, Any]:
     board = table.board
 
     def ticket(card: Card) -> dict[str, Any]:
-        return {key: getattr(card.ticket, key) for key in ("city_a", "city_b", "points")}
+        row = {key: value for key, value in card.ticket.to_dict().items() if key != "long"}
+        # Places and points may not tell a plain ticket from one choice of another.
+        return row | {"id": card.id} if board._compiled.has_choices else row
 
     def route(i: int) -> dict[str, Any]:
         return {"id": i} | {
             key: getattr(board.routes[i], key) for key in ("city_a", "city_b", "color")
         }
 
-    return {
-        "format": POSITION_FORMAT,
+    has_choices = any(card.ticket._choices for card in (*table.offer, *dict(table.held)))
+    position = {
+        "format": FORMAT if has_choices or table.passengers else 1,
         "players": table.players,
         "names": list(table.names) or None,
         "seat": table.seat,
@@ -74,24 +80,25 @@ def table_to_dict(table: Knowledge) -> dict[str, Any]:
         "pile": list(table.pile),
         "returned": sorted(table.returned),
     }
+    if table.passengers:
+        taken = map(table.passengers_of, range(table.seats))
+        position["passengers"] = list(map(named_passengers, taken))
+    return position
 
 
 def save_table(table: Knowledge, path: str | os.PathLike[str]) -> None:
-    saved = {
-        "format": SAVE_FORMAT,
-        "position": table_to_dict(table),
-        "board": table.board.to_dict(),
-    }
+    position = table_to_dict(table)
+    saved = {"format": position["format"], "position": position, "board": table.board.to_dict()}
     write_atomically(path, json.dumps(saved) + "\n")
 
 
 def load_table(path: str | os.PathLike[str]) -> Knowledge:
     data = read_json(path)
     try:
-        saved = stored_fields(data, "saved game", SAVE_FORMAT, ("board", "position"))
+        saved = stored_fields(data, "saved game", FORMAT, ("board", "position"))
         board, position = Board.from_dict(saved["board"]), saved["position"]
         # Unlike a hand-written position, a saved one must be whole.
-        cards = stored_fields(position, "position", POSITION_FORMAT, _SAVED_KEYS)["cards"]
+        cards = stored_fields(position, "position", FORMAT, _SAVED_KEYS)["cards"]
         # A save may hold more cards than the game has, and its game must not be lost for that.
         table = table_from_dict(board, position | {"cards": None})
         return table if cards is None else replace(table, cards=tuple(hand_of(cards).tolist()))
@@ -103,7 +110,7 @@ def table_from_dict(board: Board, position: Any) -> Knowledge:
     if not isinstance(position, Mapping):
         raise FastTTRError(f"a position must be a dict, not {quoted(position)}")
     if "format" in position:
-        stored_fields(position, "position", POSITION_FORMAT, ())
+        stored_fields(position, "position", FORMAT, ())
     values = fields_of(position, _KEYS)
     values["stations"] = station_rows(values["stations"])
     seat, seed = (0 if values[key] is None else values[key] for key in ("seat", "seed"))
@@ -116,7 +123,7 @@ def table_from_dict(board: Board, position: Any) -> Knowledge:
     if opening is None:
         opening = table.is_opening and not table.laid(table.seat)
     table = replace(table, is_opening=yes_or_no(opening, "is_opening"))
-    table = with_cards(table, values["cards"])
+    table = with_passengers(with_cards(table, values["cards"]), values["passengers"])
     if offer := _rows(values, "offer", lambda row: _ticket(board, ticket_fields(row, TICKET_KEYS))):
         table = deck.with_offer(table, offer, values["keep_at_least"])
     if values["pile"] is None:
@@ -162,9 +169,11 @@ def _with_route(table: Knowledge, row: dict[str, Any]) -> Knowledge:
 
 
 def _ticket(board: Board, row: dict[str, Any]) -> Any:
-    if row["id"] is None:
-        return row["city_a"], row["city_b"], row["points"]
-    return deck_copies(board, row)[0]
+    if row["id"] is not None:
+        return deck_copies(board, row)[0]
+    if row["choices"] is not None:
+        return {key: row[key] for key in ("city_a", "city_b", "points", "choices")}
+    return row["city_a"], row["city_b"], row["points"]
 
 
 def _with_ticket(table: Knowledge, row: dict[str, Any]) -> Knowledge:
@@ -184,20 +193,19 @@ def _with_pile(table: Knowledge, values: dict[str, Any]) -> Knowledge:
         return check_rows(name, rows, lambda i: whole_number(i, "a ticket id", 0, last), last + 2)
 
     # Equal copies of a ticket may have swapped ids on the way, so the pile is matched by value.
-    free: dict[Any, list[int]] = {}
-    for i in sorted(table.pile, reverse=True):
-        free.setdefault(_face(table, i), []).append(i)
     stored, was_returned = ids("pile"), set(ids("returned"))
+    unmoved = set(stored) & set(table.pile)
+    free: dict[Any, list[int]] = {}
+    for i in sorted(set(table.pile) - unmoved, reverse=True):
+        free.setdefault(face_of(tickets[i]), []).append(i)
+    fault = FastTTRError("pile holds a ticket twice, or one that is in a hand")
     try:
-        pile = tuple(free[_face(table, i)].pop() for i in stored)
+        pile = tuple(i if i in unmoved else free[face_of(tickets[i])].pop() for i in stored)
     except (KeyError, IndexError):
-        raise FastTTRError("pile holds a ticket twice, or one that is in a hand") from None
+        raise fault from None
+    if len(set(pile)) < len(pile):
+        raise fault
     returned = frozenset(new for old, new in zip(stored, pile, strict=True) if old in was_returned)
     # Some saves have a long ticket under the pile, where the rules never put one.
-    long = (i for i in returned if tickets[i].long)
+    long = (i for i in returned if tickets[i].long and not table.board.rules.mixed_tickets)
     return out_of_pile(replace(table, pile=pile, returned=returned), long)
-
-
-def _face(table: Knowledge, ticket_id: int) -> tuple[frozenset[Any], int]:
-    ticket = table.board.tickets[ticket_id]
-    return frozenset((ticket.city_a, ticket.city_b)), ticket.points

@@ -62,7 +62,7 @@ def check_supply(board: Board, colors: Iterable[int]) -> None:
 
 
 def place_of(board: Board, city: City) -> City:
-    """Where a city's passengers wait. A country's serve all its border points."""
+    """A border point's country, which is where its passengers wait; or else the city."""
     return board._places.country_of.get(city, city)
 
 

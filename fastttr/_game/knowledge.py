@@ -157,7 +157,10 @@ class Knowledge:
         taken = np.zeros((self.seats, PASSENGER_KINDS), np.int8)
         for color, seat in self.passengers:
             taken[seat, color] += 1
-        return score_seats(self.board, self.owners, hands, self.station_owners, names, taken)
+        found = score_seats(self.board, self.owners, hands, self.station_owners, names, taken)
+        unknown = self.unknown_passengers
+        scores = tuple(replace(score, unknown_passengers=unknown) for score in found.scores)
+        return replace(found, scores=scores, unknown_passengers=unknown)
 
     def last_round_warning(self) -> str | None:
         rules = self.board.rules

@@ -11,6 +11,7 @@ from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.colors import color_name
 from fastttr._board.constants import MAX_SEATS
+from fastttr._board.names import City
 from fastttr._board.pieces import Ticket
 from fastttr._board.rows import check_rows, check_ticket, fields_of
 from fastttr._game.boarding import check_supply, passenger_colors, require_passengers
@@ -81,10 +82,12 @@ def deck_copies(board: Board, fields: dict[str, Any]) -> list[int]:
         raise FastTTRError(f"the deck has no such ticket as {quoted(row)}")
     if ends[0] is None:
         return ids
-    # Two cards between countries can share a choice, and differ in where they start.
-    start = board._place(ends[0])
-    as_named = [i for i in ids if not board.tickets[i]._choices or board.tickets[i].city_a == start]
-    return as_named or ids
+    return [i for i in ids if is_named_from(board.tickets[i], board._place(ends[0]))] or ids
+
+
+def is_named_from(ticket: Ticket, start: City) -> bool:
+    """Two cards between countries can share a choice, and differ in where they start."""
+    return not ticket._choices or ticket.city_a == start
 
 
 def face_of(ticket: Ticket) -> frozenset[Any]:

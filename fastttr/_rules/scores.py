@@ -99,6 +99,8 @@ class Score(Result):
     district_points: int = 0
     attraction_points: int = 0
     passenger_points: int = 0
+    unknown_passengers: int = 0
+    """How many passengers were taken that an advisor was not told of. They score for nobody."""
 
     def __str__(self) -> str:
         rows = [(f"route {item.route}", f"{item.points:+}") for item in self.routes]
@@ -122,7 +124,7 @@ class Score(Result):
             lines.append(f"Beside the total, as things stand: {', '.join(listed)}.")
         if self.unassigned_routes and (self.longest_path_bonus or self.most_cities_bonus):
             lines.append("That bonus is a guess: an unnamed opponent's routes count for nobody.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *_left_out(self.unknown_passengers)])
 
 
 @dataclass(frozen=True)
@@ -143,6 +145,8 @@ class Standings(Result):
     unassigned_routes: int
     """How many routes belong to OTHER. They score for nobody, so the standings may be off."""
     _stations: bool = field(repr=False, default=False)
+    unknown_passengers: int = 0
+    """As in `Score`."""
 
     def __str__(self) -> str:
         headers = [">Place", "Player", ">Routes", ">Tickets", ">Done", ">Longest", ">Bonuses"]
@@ -156,7 +160,7 @@ class Standings(Result):
         if self.unassigned_routes:
             routes = counted(self.unassigned_routes, "route")
             lines.append(f"{routes} of an unnamed opponent scored for nobody.")
-        return "\n".join(lines)
+        return "\n".join([*lines, *_left_out(self.unknown_passengers)])
 
     def _row(self, score: Score) -> list[object]:
         done = f"{score.tickets_completed}/{len(score.tickets)}"
@@ -166,3 +170,8 @@ class Standings(Result):
         if self._stations:
             row.append(score.station_points)
         return [*row, score.final]
+
+
+def _left_out(passengers: int) -> list[str]:
+    unknown = counted(passengers, "passenger")
+    return [f"This leaves out {unknown} of unknown colour."] if passengers else []

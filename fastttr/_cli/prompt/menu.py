@@ -2,12 +2,13 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from fastttr._advisor.advisor import Advisor
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import text_table
+from fastttr._board.board import Board
 from fastttr._cli.prompt import moves, words
 
 _FACE_UP = 5
@@ -85,14 +86,33 @@ ENTRIES = (
     Entry("best", "[TURNS]", "the highest score that my cards can reach", _best_play),
     Entry("hint", "[FACE-UP CARDS]", "my best few moves, with estimated win chances", _hint),
     Entry("likely", "[WHO]", "guess the opponents' tickets", _likely_tickets),
+    Entry(
+        "passengers", "[WHO] [=] COLOURS", "add to passengers, or set them with =", moves.passengers
+    ),
 )
 
 
-def menu_text() -> str:
-    rows = [(n, f"{entry.word} {entry.usage}", entry.about) for n, entry in enumerate(ENTRIES)]
+def entries_for(board: Board) -> list[Entry]:
+    """Those that the menu shows. The others still answer to their whole word."""
+    return [entry for entry in ENTRIES if board.passengers or entry.word != "passengers"]
+
+
+def menu_text(board: Board) -> str:
+    rows = [(ENTRIES.index(e), f"{e.word} {e.usage}", e.about) for e in entries_for(board)]
     tab = "" if sys.platform == "win32" else "; Tab completes"  # Windows has no readline.
     return (
         f"{text_table(('>', 'Type', 'To'), rows)}\n"
         "Or claim in one line: WHO A B [COLOUR], as in: me par fra white\n"
         f"WHO is me, someone, seat1 or a name. Any unique start of a name will do{tab}."
+        + "".join(f"\n{tip}" for tip in _tips(board))
     )
+
+
+def _tips(board: Board) -> Iterator[str]:
+    """How to type what only some maps have."""
+    for ticket in [ticket for ticket in board.tickets if len(ticket.choices) > 1][:1]:
+        yield f"Name a ticket with several choices by its start, as in: hold {ticket.city_a}"
+    if board.rules.mixed_tickets:
+        yield "To be dealt a mix of the two piles, type: draw 1 long"
+    if board.passengers:
+        yield "End a claim with its passengers, as in: take red blue"

@@ -2,18 +2,22 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 
 from fastttr._advisor.advisor import Advisor
 from fastttr._advisor.claims import AmbiguousRouteError
+from fastttr._advisor.deck import check_long_kept
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._board.names import City, name_key
 from fastttr._cli.output import say_lines
 from fastttr._cli.prompt import words
 from fastttr._cli.prompt.terminal import ask
+from fastttr._game.boarding import passengers_text, require_passengers
 from fastttr._game.knowledge import Player
 
-_PAY = re.compile(r"\spay\s.*", re.IGNORECASE)
+_CLAUSE = re.compile(r"\s(pay|take)\s", re.IGNORECASE)
+_MIX = re.compile(r"([0-9]{1,2})(\s*long)?", re.IGNORECASE)
 _Reader = Callable[[Board, list[str]], object]
 
 
@@ -40,7 +44,7 @@ def _whose(advisor: Advisor, line: str, read: _Reader) -> tuple[Player, list[str
 
     def reads(text: str) -> bool:
         try:
-            read(advisor.board, words.split(_PAY.sub("", text)))
+            read(advisor.board, words.split(_CLAUSE.split(text)[0]))
         except FastTTRError:
             return False
         return True
@@ -72,13 +76,22 @@ def _choose_route(advisor: Advisor, ids: tuple[int, ...]) -> int:
 
 
 def claim(advisor: Advisor, line: str, player: Player = None) -> object:
-    paid = _PAY.search(line)
-    pay = words.card_words(paid[0].split()[1:]) if paid else None
-    named = _route(advisor, words.split(_PAY.sub("", line)))
+    route, *rest = _CLAUSE.split(line)
+    told: dict[str, Any] = {"player": player}
+    for word, clause in zip(rest[::2], rest[1::2], strict=True):
+        if word.lower() == "pay":
+            told["pay"] = words.card_words(clause.split())
+        else:
+            told["passengers"] = words.passenger_words(clause.split())
+    named = _route(advisor, words.split(route))
     try:
-        return advisor.claim(*named, player=player, pay=pay)
+        made = advisor.claim(*named, **told)
     except AmbiguousRouteError as error:
-        return advisor.claim_route(_choose_route(advisor, error.routes), player=player, pay=pay)
+        made = advisor.claim_route(_choose_route(advisor, error.routes), **told)
+    if not made.unknown_passengers:
+        return made
+    who = "" if made.player == advisor.seat else "WHO "
+    return f"{made}\nTo have passengers scored, type: passengers {who}COLOURS"
 
 
 def claim_for_opponent(advisor: Advisor, line: str) -> object:
@@ -105,8 +118,8 @@ def hold(advisor: Advisor, line: str) -> object:
 def drop(advisor: Advisor, line: str) -> object:
     player, typed = _whose(advisor, line or ask("Ticket: "), words.ticket_words)
     a, b, _ = words.ticket_words(advisor.board, typed)
-    advisor.drop(a, b, player=player)
-    return f"Dropped {a}–{b}."
+    ticket = advisor.drop(a, b, player=player)
+    return f"Dropped {ticket}." if len(ticket.choices) > 1 else f"Dropped {a}–{b}."
 
 
 def station(advisor: Advisor, line: str) -> object:
@@ -130,9 +143,39 @@ def cards(advisor: Advisor, line: str) -> object:
     return "I do not know your cards." if advisor.cards is None else cards_text(advisor.cards)
 
 
+def passengers(advisor: Advisor, line: str) -> object:
+    """Add to a player's passengers or, after =, replace them. Then list everybody's."""
+    require_passengers(advisor.board)
+    player, typed = _whose(advisor, line.replace("=", " = "), _passenger_words)
+    if typed[:1] == ["="]:
+        advisor.set_passengers(_passenger_words(advisor.board, typed), player=player)
+    elif typed and (player is not None or player_named(advisor, line, by_prefix=False) is None):
+        advisor.take_passengers(_passenger_words(advisor.board, typed), player=player)
+    table = advisor._table
+    lines = [
+        f"{advisor.name_of(seat)}: {passengers_text(advisor.passengers(seat))}"
+        for seat in range(table.seats)
+    ]
+    if table.unknown_passengers:
+        lines.append(f"Taken, but not named: {table.unknown_passengers}")
+    return "\n".join(lines)
+
+
+def _passenger_words(_board: Board, typed: list[str]) -> dict[str, int]:
+    return words.passenger_words([word for word in typed if word.lower() not in ("=", "none")])
+
+
 def draw(advisor: Advisor, line: str) -> object:
     """Draw from the seeded deck or, given a list of tickets, take those."""
-    if line:
+    is_mixed = advisor.board.rules.mixed_tickets
+    if is_mixed and not line and advisor.pending is None:
+        say_lines("At a real table, type your tickets with commas between, or skip.")
+        line = ask("Or I deal: how many long tickets (Enter for half)? ")
+        if line.lower() == "skip":
+            return "Later, use draw, offer or hold."
+    if is_mixed and (mix := _MIX.fullmatch(line)):
+        advisor.draw(int(mix[1]))
+    elif line:
         _offer(advisor, line)
     elif advisor.pending is None:
         advisor.draw()
@@ -176,10 +219,12 @@ def answer_draw(advisor: Advisor) -> object:
             offered = {str(number): i for number, i in enumerate(left, start=1)}
             if not numbers or not set(numbers) <= set(offered):
                 raise FastTTRError(f"type a number from 0 to {len(left)}")
+            picked = [offered[number] for number in dict.fromkeys(numbers)]
+            check_long_kept(advisor.board, [pending.tickets[i].ticket for i in kept + picked])
         except FastTTRError as error:
             say_lines(f"Sorry: {error}.")
             continue
-        kept += [offered[number] for number in dict.fromkeys(numbers)]
+        kept += picked
         left = [i for i in left if i not in kept]
         for number, i in enumerate(left, start=1):
             say_lines(f"{number}. {pending.tickets[i]}")

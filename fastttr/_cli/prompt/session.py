@@ -6,9 +6,10 @@ import contextlib
 from fastttr._advisor.advisor import Advisor
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import file_path
+from fastttr._board.board import Board
 from fastttr._cli import destinations, output
 from fastttr._cli.prompt import moves, terminal
-from fastttr._cli.prompt.menu import ENTRIES, Entry, menu_text
+from fastttr._cli.prompt.menu import ENTRIES, Entry, entries_for, menu_text
 from fastttr._cli.prompt.saving import SaveFile, new_save_file, spare_path
 from fastttr._cli.signals import ctrl_c_raises, tidy_ending
 
@@ -27,7 +28,11 @@ class Session:
 
     def run(self, opening_draw: bool) -> None:
         advisor = self._advisor
-        terminal.prepare([*advisor.board.cities, *advisor.names, *(e.word for e in ENTRIES)])
+        places, entries = (
+            (*advisor.board.cities, *advisor.board.countries),
+            entries_for(advisor.board),
+        )
+        terminal.prepare([*places, *advisor.names, *(entry.word for entry in entries)])
         with tidy_ending():
             if self._file and self._args.save:
                 self._file.write(advisor)
@@ -35,7 +40,7 @@ class Session:
             try:
                 going = not opening_draw or self._attempt("draw")
                 if going:
-                    output.say_lines(menu_text())
+                    output.say_lines(menu_text(self._advisor.board))
                 while going:
                     going = self._attempt(None)
             finally:
@@ -63,7 +68,7 @@ class Session:
         if not line:
             return True
         first, rest = [*line.split(maxsplit=1), ""][:2]
-        entry = _entry(first, by_prefix=False)
+        entry = _entry(self._advisor.board, first, by_prefix=False)
         # Ignoring the rest would make `undo par fra` undo another move, and `q par fra` exit.
         surplus = entry and rest and not entry.usage and entry.word not in ("draw", "help")
         player = moves.player_named(self._advisor, first, by_prefix=bool(rest))
@@ -71,11 +76,11 @@ class Session:
             player = None
         if player is not None:
             word, more = [*rest.split(maxsplit=1), "", ""][:2]
-            if word.lower() in ("station", "hold", "drop", "unclaim"):
+            if word.lower() in ("station", "hold", "drop", "unclaim", "passengers"):
                 return self._obey(f"{word} {self._word_for(player)} {more}")
             output.say_lines(moves.claim(self._advisor, rest, player))
             return True
-        entry = entry or (None if rest else _entry(first, by_prefix=True))
+        entry = entry or (None if rest else _entry(self._advisor.board, first, by_prefix=True))
         if entry is None:
             raise FastTTRError(f"{quoted(first)} is no number, command or player; try help")
         if surplus:
@@ -87,7 +92,7 @@ class Session:
         elif entry.word == "picture":
             self._draw_picture(rest or terminal.ask("File (.svg or .dot): "))
         elif entry.word == "help":
-            output.say_lines(menu_text())
+            output.say_lines(menu_text(self._advisor.board))
         return entry.word != "quit"
 
     @staticmethod
@@ -141,11 +146,12 @@ class Session:
             output.notice(f"this game was not saved, so it is kept for --resume in {self._spare}")
 
 
-def _entry(word: str, by_prefix: bool) -> Entry | None:
+def _entry(board: Board, word: str, by_prefix: bool) -> Entry | None:
     word = _SYNONYMS.get(word.lower(), word.lower())
+    shown = entries_for(board) if by_prefix else []
     found = [
         entry
         for number, entry in enumerate(ENTRIES)
-        if word in (str(number), entry.word) or (by_prefix and entry.word.startswith(word))
+        if word in (str(number), entry.word) or (entry in shown and entry.word.startswith(word))
     ]
     return found[0] if len(found) == 1 else None
