@@ -21,7 +21,7 @@ from fastttr._game.legal import is_legal_choice
 from fastttr._game.rare_moves import can_claim_with_sets
 from fastttr._kernels.dijkstra import NO_ROUTE, Search
 from fastttr._kernels.weights import CLOSED
-from fastttr._rules.paying import LOCOMOTIVE, NO_PAYMENT, best_color, thrifty_payment
+from fastttr._rules.paying import LOCOMOTIVE, NO_PAYMENT, thrifty_payment
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.records import Record, dtype_of, field
 
@@ -81,9 +81,7 @@ def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
 @inner
 def set_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
     """Claim a route with sets of any cards, which are then laid one by one."""
-    mine = view.mine
-    held = mine.hand[best_color(board.color[route], mine.hand)]
-    if can_claim_with_sets(board, view.table, mine, route, held):
+    if can_claim_with_sets(board, view.table, view.mine, route):
         for action in range(board.first_set_claim, board.first_lay):
             if board.set_routes[action - board.first_set_claim] == route:
                 return action
