@@ -54,7 +54,14 @@ def test_an_evening_in_switzerland(advise):
 def test_an_evening_in_germany(advise):
     text = advise(
         "germany --names Me,Ann,Bob --seed 1 --save game.json",
-        *(1, "best", "me berlin leipzig take red blue", "ann ham kiel pink", "standings"),
+        *(
+            "kiel dortmnd",
+            1,
+            "best",
+            "me berlin leipzig take red blue",
+            "ann ham kiel pink",
+            "standings",
+        ),
         *("passengers ann 2 green", "bob passengers white", "passengers bob = none"),
         *("me kiel dan take 3 red", "draw 4 long", "skip", "standings", 0),
     )

@@ -21,6 +21,10 @@ _MIX = re.compile(r"([0-9]{1,2})(\s*long)?", re.IGNORECASE)
 _Reader = Callable[[Board, list[str]], object]
 
 
+def apology(error: FastTTRError) -> str:
+    return f"Sorry: {error}{'' if str(error).endswith('?') else '.'}"
+
+
 def player_named(advisor: Advisor, word: str, by_prefix: bool = True) -> Player:
     """The player that a word stands for; None if it is nobody."""
     known: dict[str, Player] = {"me": advisor.seat, "someone": "someone"}
@@ -167,19 +171,27 @@ def _passenger_words(_board: Board, typed: list[str]) -> dict[str, int]:
 
 def draw(advisor: Advisor, line: str) -> object:
     """Draw from the seeded deck or, given a list of tickets, take those."""
-    is_mixed = advisor.board.rules.mixed_tickets
-    if is_mixed and not line and advisor.pending is None:
-        say_lines("At a real table, type your tickets with commas between, or skip.")
-        line = ask("Or I deal: how many long tickets (Enter for half)? ")
-        if line.lower() == "skip":
-            return "Later, use draw, offer or hold."
-    if is_mixed and (mix := _MIX.fullmatch(line)):
+    if line or advisor.pending or not advisor.board.rules.mixed_tickets:
+        _open_draw(advisor, line)
+        return answer_draw(advisor)
+    say_lines("At a real table, type your tickets with commas between, or skip.")
+    while (answer := ask("Or I deal: how many long tickets (Enter for half)? ")).lower() != "skip":
+        try:
+            _open_draw(advisor, answer)
+        except FastTTRError as error:
+            say_lines(apology(error))
+        else:
+            return answer_draw(advisor)
+    return "Later, use draw, offer or hold."
+
+
+def _open_draw(advisor: Advisor, line: str) -> None:
+    if advisor.board.rules.mixed_tickets and (mix := _MIX.fullmatch(line)):
         advisor.draw(int(mix[1]))
     elif line:
         _offer(advisor, line)
     elif advisor.pending is None:
         advisor.draw()
-    return answer_draw(advisor)
 
 
 def offer(advisor: Advisor, line: str) -> object:
@@ -222,7 +234,7 @@ def answer_draw(advisor: Advisor) -> object:
             picked = [offered[number] for number in dict.fromkeys(numbers)]
             check_long_kept(advisor.board, [pending.tickets[i].ticket for i in kept + picked])
         except FastTTRError as error:
-            say_lines(f"Sorry: {error}.")
+            say_lines(apology(error))
             continue
         kept += picked
         left = [i for i in left if i not in kept]

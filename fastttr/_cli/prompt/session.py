@@ -52,7 +52,7 @@ class Session:
             try:
                 return self._obey(terminal.ask("> ") if line is None else line)
             except FastTTRError as error:
-                output.say_lines(f"Sorry: {error}{'' if str(error).endswith('?') else '.'}")
+                output.say_lines(moves.apology(error))
             finally:
                 self._save_changes()
         except EOFError:
