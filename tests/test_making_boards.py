@@ -301,3 +301,4 @@ def test_a_graph_shows_plain_values_to_all_but_the_file_writers(usa):
     graph = ttr.to_networkx(usa)
     assert json.loads(json.dumps(graph.graph))["rules"]["trains"] == 45
     assert dict(graph.nodes["Denver"].items())["pos"] == usa.coordinates[usa.city_id("Denver")]
+    assert graph.graph["tickets"][0] == (*usa.tickets[0].choices[0], False)

@@ -51,7 +51,8 @@ def to_networkx(board: Board) -> Any:
     >>> ttr.from_networkx(nx.read_graphml("usa.graphml")) == usa
     True
     """
-    tickets = require_board(board)._arguments()["tickets"]
+    rows = require_board(board)._arguments()["tickets"]
+    tickets = [tuple(row) if isinstance(row, list) else row for row in rows]
     try:
         from fastttr._files.writable_graph import WritableGraph
     except ImportError:

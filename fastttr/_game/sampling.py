@@ -6,6 +6,7 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
 from fastttr._game.cards import pick_card
 from fastttr._game.layout import (
+    NO_CARD,
     OPENING,
     PAYING,
     ROW,
@@ -18,13 +19,13 @@ from fastttr._game.layout import (
 )
 from fastttr._game.rare_moves import can_go_on_paying
 from fastttr._game.turns import blank_secret
-from fastttr._rules.paying import CARD_KINDS
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.chance import below, shuffle
 from fastttr._runtime.compiler import allocating, inner
 from fastttr._runtime.records import clear_record, copy_record
 
-_TRIES_TO_PAY = 200
-"""Deals that are tried to give a player in the midst of paying a hand that can finish."""
+_FAIR_DEALS = 100
+"""A player in the midst of paying needs a hand that can finish. After these, one is built."""
 
 
 @allocating
@@ -37,15 +38,16 @@ def sample_state(board: BoardRecord, view: ViewRecord, state: StateRecord, seed:
         blank_secret(board, view.table, state.secrets[seat], seat)
     copy_record(state.secrets[view.mine.seat], view.mine)
     table = view.table
-    for _ in range(_TRIES_TO_PAY):
-        _sample_cards(board, view, state)
+    for deal in range(_FAIR_DEALS + LOCOMOTIVE):
+        _sample_cards(board, view, state, max(NO_CARD, deal - _FAIR_DEALS))
         if table.phase != PAYING or can_go_on_paying(board, table, state.secrets[table.player]):
             break
     _sample_tickets(board, view, state)
 
 
 @inner
-def _sample_cards(board: BoardRecord, view: ViewRecord, state: StateRecord) -> None:
+def _sample_cards(board: BoardRecord, view: ViewRecord, state: StateRecord, favored: int) -> None:
+    """Unless `favored` is NO_CARD, the payer first gets what helps to pay in that colour."""
     table, me = view.table, view.mine.seat
     size = -ROW
     for kind in range(CARD_KINDS):
@@ -57,6 +59,10 @@ def _sample_cards(board: BoardRecord, view: ViewRecord, state: StateRecord) -> N
         size += state.deck[kind]
     for place in range(ROW):
         state.deck[table.face_up[place]] -= 1
+    if favored != NO_CARD:
+        price = board.prices[table.claimed]
+        size -= _give_payer(state, LOCOMOTIVE, price.wilds)
+        size -= _give_payer(state, favored, price.length)
     for seat in range(board.players):
         hand, unknown = state.secrets[seat].hand, table.card_counts[seat]
         for kind in range(CARD_KINDS):
@@ -64,6 +70,18 @@ def _sample_cards(board: BoardRecord, view: ViewRecord, state: StateRecord) -> N
         for _ in range(unknown):
             hand[pick_card(state.deck, size, state.stream)] += 1
             size -= 1
+
+
+@inner
+def _give_payer(state: StateRecord, kind: int, wanted: int) -> int:
+    """Move cards from the deck to the current player's hidden hand. Returns how many."""
+    hand, room = state.secrets[state.table.player].hand, state.table.card_counts[state.table.player]
+    for held in range(CARD_KINDS):
+        room -= hand[held]
+    count: int = max(0, min(wanted - hand[kind], room, state.deck[kind]))
+    hand[kind] += count
+    state.deck[kind] -= count
+    return count
 
 
 @allocating

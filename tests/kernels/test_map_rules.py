@@ -124,6 +124,17 @@ def test_any_four_cards_stand_for_one_to_murmansk(cards, pays):
             check_payment(route, nordic.rules, hand_of(cards))
 
 
+def test_a_redeal_gives_a_payer_a_hand_that_can_finish():
+    position = {"cards": {"green": 8, "red": 4}}  # Few hands of twelve cards could pay.
+    game = ttr.Game.from_observation(ttr.load_board("nordic"), position)
+    game.step("claim Lieksa-Murmansk with any cards")
+    for seed in range(5):
+        other = game.redeal(1, seed)
+        while other.phase == "paying":
+            other.step(other.legal_actions()[0])
+        assert other.view().card_counts[0] in (0, 3)  # Eight and a set, or nine of a colour.
+
+
 def test_a_mountain_takes_a_train_and_no_card():
     routes = [("A", "B", 2, "red", 0, False, 1), ("B", "C", 1, "red", 0, False, 1), *LINE[2:]]
     game = Position(routes, trains=4, last_round_trains=0)

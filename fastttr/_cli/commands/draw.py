@@ -124,6 +124,7 @@ def _evaluate(
         "keep": keep,
         "build": build,
         "points": int(choice.points),
+        "lower_bound": bool(choice.lower_bound),
         "cars": int(choice.cost),
         "exact": bool(choice.exact),
         "network": network.to_dict(),
@@ -171,8 +172,11 @@ def _print_subsets(board: "ttr.Board", result: dict[str, Any]) -> None:
 
 
 def _print_choice(board: "ttr.Board", result: dict[str, Any]) -> None:
+    points = counted(result["points"], "point")
+    if result["lower_bound"]:
+        points = f"at least {points}"
     output.say(
-        f"Keep {_names(board, result['keep'])}: {counted(result['points'], 'point')}, with "
+        f"Keep {_names(board, result['keep'])}: {points}, with "
         f"{counted(result['cars'], 'car')} to lay and "
         f"{counted(result['trains'], 'train')} left."
     )

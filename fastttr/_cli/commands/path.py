@@ -5,7 +5,6 @@ import argparse
 import fastttr as ttr
 from fastttr._base.text import counted
 from fastttr._cli import options, output
-from fastttr._cli.notation import cities_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,12 +25,7 @@ def run(args: argparse.Namespace) -> None:
     board = options.read_board(args)
     start, end = board._place(args.start), board._place(args.end)
     owners = options.read_owners(board, args)
-    paths = (
-        ttr.shortest_path(board, a, b, owners, options.MY_SEAT, args.players, by=args.by)
-        for a in cities_of(board, args.start)
-        for b in cities_of(board, args.end)
-    )
-    path = min(paths, key=lambda path: (path.cost, path.cars, len(path.to_claim)))
+    path = ttr.shortest_path(board, start, end, owners, options.MY_SEAT, args.players, by=args.by)
     if args.json:
         output.print_json(path.to_dict())
     elif not path.reachable:
