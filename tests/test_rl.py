@@ -30,7 +30,7 @@ USUAL_PHASES = ("opening", "turn", "second card", "tickets")
 
 
 def check_seen(layout, game, seat, row, mask):
-    assert_array_equal(row, twin.observation(game, seat, layout.ticket_costs))
+    assert_array_equal(row, twin.observation(game.board, game.view(seat), layout.ticket_costs))
     assert_array_equal(mask, game.legal_mask() & (seat == game.current_player))
 
 
@@ -72,7 +72,7 @@ def test_pettingzoo_accepts_it(name):
 @pytest.mark.parametrize("players", [2, 5])
 def test_observations_match_the_twin(name, players):
     env = check_game(ttr.load_board(name), players, players, 8, ticket_costs=players == 2)
-    expected = twin.parts(env.game, 0, players == 2)
+    expected = twin.parts(env.game.board, env.game.view(0), players == 2)
     found = env.layout.split(env.observe("player_0")["observation"])
     assert [(key, part.tolist()) for key, part in found.items()] == list(expected.items())
 
@@ -80,7 +80,7 @@ def test_observations_match_the_twin(name, players):
 @pytest.mark.parametrize("name", sorted(set(ttr.list_boards()) - {"usa", "europe"}))
 def test_observations_match_the_twin_on_the_other_maps(name):
     env = check_game(ttr.load_board(name), 3, 1, 25, ticket_costs=True, reward="margin")
-    expected = twin.parts(env.game, 0, True)
+    expected = twin.parts(env.game.board, env.game.view(0), True)
     found = env.layout.split(env.observe("player_0")["observation"])
     assert [(key, part.tolist()) for key, part in found.items()] == list(expected.items())
     own, *others = env.game.scores()

@@ -13,6 +13,7 @@ from fastttr._game.actions import PASS
 from fastttr._game.halting import show_halt
 from fastttr._game.layout import OVER, STATE, VIEW, BoardRecord, StateRecord, ViewRecord, board_in
 from fastttr._game.legal import is_legal
+from fastttr._game.looking import look_again
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import SHUFFLES, look, play, start_game
 from fastttr._rules.worth import SCORE
@@ -31,8 +32,8 @@ from fastttr.rl._instructions import CACHE_LINE, prefetch_at, prefetch_line
 from fastttr.rl._masks import allows, find_legal, pick_legal, prices_in, write_mask
 from fastttr.rl._observation import seat_after, starts_in, write_observation
 from fastttr.rl._pointers import bot_in
+from fastttr.rl._prefetch import prefetch_secret, prefetch_table
 from fastttr.rl._rewards import final_reward
-from fastttr.rl._spans import look_again, prefetch_secret, prefetch_table
 
 ANY_SEAT = -1
 ALL_LEGAL = -1

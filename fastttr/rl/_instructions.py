@@ -4,7 +4,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 
 from fastttr._rules.paying import CARD_KINDS
 from fastttr._runtime.intrinsics import instruction
@@ -55,18 +54,6 @@ def keep_bits(_: Any, array: Any, offset: Any, lanes: Any) -> Any:
         builder.store(builder.and_(builder.load(place, align=1), args[2]), place, align=1)
 
     return types.none(array, types.int64, lanes), emit
-
-
-@instruction
-def copy_bytes(_: Any, target: Any, source: Any, offset: Any, size: Any) -> Any:
-    """Copy a stretch of a record to the same place in another of its kind."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        to, start = (_byte_at(builder, record, args[2]) for record in args[:2])
-        cgutils.raw_memcpy(builder, to, start, args[3], 1)  # type: ignore[no-untyped-call]
-
-    kinds = types.none(target, source, types.int64, types.int64)
-    return (kinds, emit) if target == source else None
 
 
 @instruction

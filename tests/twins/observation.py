@@ -1,4 +1,4 @@
-"""An observation for learners, built in plain Python."""
+"""An observation for learners, built from a View in plain Python."""
 
 import numpy as np
 
@@ -7,6 +7,7 @@ from fastttr import FREE, ticket_costs
 CARDS = ("red", "orange", "yellow", "green", "blue", "pink", "white", "black", "locomotive")
 PHASES = ("opening", "turn", "second card", "tickets", "tunnel", "over")
 RARE_PHASES = ("opening mix", "mix", "paying", "passenger")
+PASSENGERS = ("red", "black", "green", "yellow", "blue", "white")
 
 
 def flags(size, chosen):
@@ -34,57 +35,50 @@ def costs(board, view):
     return ticket_costs(board, owners, view.seat, view.players).clip(max=255).tolist()
 
 
-def waiting(board, table):
-    """For each city, the passengers of each colour there or in its country."""
-    found, slots = {city: [0] * 6 for city in board.cities}, iter(table["waiting"].tolist())
-    for place, count in board.passengers.items():
-        here = [next(slots) for _ in range(count)]
-        for city in board.countries.get(place, [place]):
-            found[city] = [here.count(color) for color in range(6)]
-    return list(found.values())
+def by_color(passengers):
+    return [passengers.get(color, 0) for color in PASSENGERS]
 
 
-def rare_parts(game, seats):
-    """Those that only some rules have. All of it is public."""
-    board, rules, table, found = game.board, game.board.rules, game._table, {}
+def waiting(board, view):
+    """For each city, the passengers there or in its country."""
+    found = {}
+    for here in view.waiting:
+        found |= dict.fromkeys(board.countries.get(here.place, [here.place]), here.passengers)
+    return [by_color(found.get(city, {})) for city in board.cities]
+
+
+def rare_parts(board, view, seats):
+    """Those that only some rules have."""
+    rules, claiming, found = board.rules, view.claiming, {}
     has_sets = any(
         route.any_cards or (route.locomotives and rules.cards_for_locomotive)
         for route in board.routes
     )
-    claimed = [table["claimed"]] if game.phase in ("paying", "passenger") else []
-
-    def long(tickets):
-        return sum(board.tickets[ticket.id].long for ticket in tickets)
-
     if rules.mixed_tickets:
-        found["long_pile_size"] = [table["long_pile_size"]]
-        found["long_counts"] = [long(game.view(seat).tickets) for seat in seats]
-        found["long_offered"] = [long(game.view(seat).offer) for seat in seats]
+        found["long_pile_size"] = [view.long_pile_size]
+        found["long_counts"] = [view.long_counts[seat] for seat in seats]
+        found["long_offered"] = [view.long_offered[seat] for seat in seats]
     if has_sets or board.passengers:
-        found["claimed_route"] = flags(len(board.routes), claimed)
+        found["claimed_route"] = flags(len(board.routes), [claiming.route.id] if claiming else [])
     if has_sets:
-        found["laid_cards"] = table["laid"].tolist()
+        found["laid_cards"] = counts(claiming.laid if claiming else {})
     if board.passengers:
-        route = board.routes[table["claimed"]]
-        city = route.city_b if table["claimed_end"] else route.city_a
-        found["passengers"] = game.passengers[seats].tolist()
-        found["waiting"] = waiting(board, table)
-        found["passenger_city"] = [
-            int(game.phase == "passenger" and c == city) for c in board.cities
-        ]
+        picked_in = claiming.city if claiming else None
+        found["passengers"] = [by_color(view.passengers[seat]) for seat in seats]
+        found["waiting"] = waiting(board, view)
+        found["passenger_city"] = [int(city == picked_in) for city in board.cities]
     return found
 
 
-def parts(game, seat, with_costs=False):
+def parts(board, view, with_costs=False):
     """Each part as nested lists, in order."""
-    board, view = game.board, game.view(seat)
     rules, routes, tunnel = board.rules, len(board.routes), view.tunnel
     seats = [(view.seat + i) % view.players for i in range(view.players)]
     cities = board.cities if rules.stations else ()
     built = {(station.player, station.city) for station in view.stations}
     places = max(rules.first_tickets + rules.first_long_tickets, rules.later_tickets)
     has_tunnels = any(route.tunnel for route in board.routes)
-    rare = rare_parts(game, seats)
+    rare = rare_parts(board, view, seats)
     phases = PHASES + RARE_PHASES if rare else PHASES
 
     def tickets(some):
@@ -121,6 +115,6 @@ def parts(game, seat, with_costs=False):
     }
 
 
-def observation(game, seat, with_costs=False):
-    values = [np.ravel(part) for part in parts(game, seat, with_costs).values()]
+def observation(board, view, with_costs=False):
+    values = [np.ravel(part) for part in parts(board, view, with_costs).values()]
     return np.minimum(np.concatenate(values), 255).astype(np.uint8)
