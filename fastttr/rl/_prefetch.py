@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fastttr._game.layout import (
+    ROUTE_SLOTS,
     SECRET,
     TABLE,
     BoardRecord,
@@ -31,11 +32,12 @@ _TABLE_END = TABLE.itemsize
 # A secret is its open routes, and then the tickets and the hand.
 _OPEN_ROUTES, _TICKETS = _start(SECRET, "open_routes"), _start(SECRET, "tickets")
 _SECRET_END = SECRET.itemsize
+_USUAL_ROUTES = ROUTE_SLOTS // 2
 
 
 @inlined
 def prefetch_table(board: BoardRecord, table: TableRecord) -> None:
-    _prefetch(table, _OWNERS, _OWNERS + board.route_count)
+    _prefetch_routes(board, table, _OWNERS)
     if board.stations:
         _prefetch(table, _STATIONS, _STATIONS + board.city_count)
     _prefetch(table, _COUNTS, _RARE)
@@ -45,8 +47,16 @@ def prefetch_table(board: BoardRecord, table: TableRecord) -> None:
 
 @inlined
 def prefetch_secret(board: BoardRecord, mine: SecretRecord) -> None:
-    _prefetch(mine, _OPEN_ROUTES, _OPEN_ROUTES + board.route_count)
+    _prefetch_routes(board, mine, _OPEN_ROUTES)
     _prefetch(mine, _TICKETS, _SECRET_END)
+
+
+@inlined
+def _prefetch_routes(board: BoardRecord, record: Any, start: int) -> None:
+    """In fixed stretches, as `look_again` copies them, so that the loops compile away."""
+    _prefetch(record, start, start + _USUAL_ROUTES)
+    if board.route_count > _USUAL_ROUTES:
+        _prefetch(record, start + _USUAL_ROUTES, start + ROUTE_SLOTS)
 
 
 @inlined
