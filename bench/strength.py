@@ -8,6 +8,8 @@ from bench.harness.report import markdown
 SEED = 2026
 """Below the seeds that tuning and fitting use."""
 GAMES, SEARCH_GAMES = 4000, 400
+MAP_GAMES, MAP_SEARCH_GAMES, MAP_TICKETS = 1000, 100, 0.9
+MAPS = ("nordic", "switzerland", "india", "asia", "germany", "newyork", "london")
 SPARRING = ["hoarder", "long-haul"]
 MATCHES = (
     # A board, the bots, and the first one's targets for wins, score and tickets.
@@ -44,6 +46,22 @@ def rows():
         yield row(board, result.entrants[0], ", ".join(bots[1:]), targets)
 
 
+def map_rows():
+    """Two players. The planner meets itself, and then each other bot."""
+    for name in MAPS:
+        board = ttr.load_board(name)
+        alone = ttr.arena(board, ["planner"] * 2, MAP_GAMES, SEED).entrants[0]
+        verdict = "met" if alone.completion_rate.low >= MAP_TICKETS else "MISSED"
+        wins = [
+            ttr.arena(board, ["planner", other], MAP_GAMES // 2, SEED).entrants[0].win_rate
+            for other in ("greedy", *SPARRING)
+        ]
+        search = ttr.arena(board, ["search:20", "planner"], MAP_SEARCH_GAMES // 2, SEED)
+        wins.append(search.entrants[0].win_rate)
+        tickets = f"{alone.completion_rate}: {verdict}"
+        yield (name, str(alone.mean_score), tickets, *map(str, wins))
+
+
 def seconds_for_a_search():
     board = ttr.load_board("usa")
     began = time.perf_counter()
@@ -53,4 +71,6 @@ def seconds_for_a_search():
 
 if __name__ == "__main__":
     print(markdown(("board", "bot", "against", "wins", "score", "tickets", "target"), list(rows())))
+    beaten = [f"wins against {name}" for name in ("greedy", *SPARRING)]
+    print(markdown(("board", "score", "tickets", *beaten, "search:20 wins"), list(map_rows())))
     print(f"search takes {1000 * seconds_for_a_search():.0f} ms a turn; the limit is 50.")

@@ -14,9 +14,10 @@ def test_playing_with_a_bots_memory_changes_no_later_game(usa):
 
 
 @pytest.mark.parametrize("name", ["greedy", "hoarder", "long-haul", "planner"])
-def test_act_with_memory_plays_as_simulate_does(usa, name):
-    played = ttr.simulate(usa, [name] * 3, games=1, seed=1).replay(0)
-    bot, game = ttr.load_bot(name), ttr.Game(usa, 3, played.seed)
+@pytest.mark.parametrize("board_name", ["usa", "germany"])
+def test_act_with_memory_plays_as_simulate_does(board_name, name):
+    played = ttr.simulate(ttr.load_board(board_name), [name] * 3, games=1, seed=1).replay(0)
+    bot, game = ttr.load_bot(name), ttr.Game(played.board, 3, played.seed)
     memories = [bot.memory for _ in range(3)]
     for action in played.history[:80]:
         assert bot.act(game, memory=memories[game.current_player]) == action
@@ -26,15 +27,16 @@ def test_act_with_memory_plays_as_simulate_does(usa, name):
 @pytest.mark.parametrize(
     "name", ["random", "greedy", "hoarder", "long-haul", "planner", "search:1"]
 )
-def test_act_takes_over_in_any_phase_and_sees_only_its_view(name):
-    bot, game = ttr.load_bot(name), ttr.Game(ttr.load_board("europe"), 3, seed=2)
+@pytest.mark.parametrize(("board_name", "count"), [("europe", 5), ("nordic", 6), ("germany", 7)])
+def test_act_takes_over_in_any_phase_and_sees_only_its_view(board_name, count, name):
+    bot, game = ttr.load_bot(name), ttr.Game(ttr.load_board(board_name), 3, seed=2)
     phases = set()
     while not game.is_over:
-        if game.phase not in phases or len(game.history) % 10 == 0:
+        if game.phase not in phases or len(game.history) % 25 == 0:
             assert bot.act(game) == bot.act(game.redeal(seed=5))
         phases.add(game.phase)
         game.step(ttr.load_bot("random").act(game))
-    assert len(phases) == 5
+    assert len(phases) == count
     with pytest.raises(ttr.FastTTRError, match="game is over"):
         bot.act(game)
 

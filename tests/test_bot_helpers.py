@@ -19,6 +19,7 @@ def ask_everything(board, view, stream, action, route, city, ticket):
         jit.is_legal(board, view, action),
         jit.random_action(board, view, stream),
         jit.random_below(stream, 1000),
+        jit.special_action(board, view),
         jit.thrifty_claim(board, view, route),
         jit.claim_of(board, action),
         jit.claim_action(board, route, 2, 1),
@@ -124,6 +125,44 @@ def test_ticket_path(games, europe):
                 owners = game.owners
                 owners[routes] = 1
                 assert ttr.ticket_costs(europe, owners, 1)[ticket] == 0
+
+
+@pytest.mark.parametrize("name", ["nordic", "switzerland", "asia", "germany"])
+def test_the_helpers_follow_each_maps_rules(name):
+    game = ttr.Game(ttr.load_board(name), 3, seed=1)
+    stream, tables = new_stream(), jit.tables(game.board)
+    while not game.is_over:
+        board, view = records(game)
+        assert jit.legal_actions(board, view).tolist() == game.legal_actions()
+        special = jit.special_action(board, view)
+        assert special in (game.legal_actions() if view.table.phase > jit.OVER else [jit.NO_ACTION])
+        if game.phase == "turn" and view.table.turn % 25 == 0:
+            check_claims(game)
+            check_ticket_paths(game)
+        if game.phase == "opening":
+            offer = view.mine.offer[: view.table.offer_sizes[view.mine.seat]]
+            alone = jit.offer_costs(tables, view)[1 << np.arange(len(offer))]
+            assert alone.tolist() == [jit.ticket_path(board, view, ticket)[0] for ticket in offer]
+        game.step(jit.random_action(board, view, stream))
+
+
+def check_claims(game):
+    board, view = records(game)
+    claims = {action: jit.claim_of(board, action) for action in game.legal_actions()}
+    for route in range(board.route_count):
+        ways = {action: claim for action, claim in claims.items() if claim[0] == route}
+        plain = {action: claim for action, claim in ways.items() if claim[1] != -1}
+        assert jit.thrifty_claim(board, view, route) in (plain or ways or [jit.NO_ACTION])
+        assert all(jit.claim_action(board, *claim) == action for action, claim in plain.items())
+
+
+def check_ticket_paths(game):
+    costs = ttr.ticket_costs(game.board, game.owners, game.current_player, players=game.players)
+    board, view = records(game)
+    for ticket, cost in enumerate(costs):
+        cars, routes = jit.ticket_path(board, view, ticket)
+        assert cars == cost
+        assert sum(game.board.routes[i].trains for i in routes) == cars % ttr.UNREACHABLE
 
 
 def test_compiled_callers_get_the_same_answers_and_refusals(games):

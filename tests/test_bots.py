@@ -12,11 +12,12 @@ from fastttr._cli.main import main
 from fastttr._game.layout import BOARD, VIEW
 from fastttr._runtime.records import record_of
 from tests.helpers import seeds
-from tests.kernels.test_engine import DECKS, odd_board, referee_simulation
+from tests.kernels.test_engine import DECKS, any_odd_board, referee_simulation
 from tests.twins.best_network import score
 
 PLANNING = ["hoarder", "long-haul", "planner"]
 ALL = ["random", "greedy", *PLANNING, "search:2"]
+MAPS = ["nordic", "switzerland", "india", "asia", "germany", "newyork", "london"]
 
 
 def ask(bot, game, memory, stream):
@@ -39,15 +40,16 @@ def play(board, name, players, seed):
 @pytest.mark.parametrize(("name", "deck"), DECKS)
 def test_every_board_deck_and_player_count(name, deck):
     board = ttr.load_board(name, tickets=deck)
-    for players in range(2, 6):
+    for players in range(2, board.rules.max_players + 1):
         ttr.simulate(board, (PLANNING * 3)[players : 2 * players], games=6, seed=players)
-    referee_simulation(board, ["search:1", *PLANNING], 1)
+    opponents = ["planner"] if name in MAPS else PLANNING
+    referee_simulation(board, ["search:1", *opponents], 1)
 
 
 @given(seeds)
 def test_odd_boards(seed):
-    board, players = odd_board(seed)
-    referee_simulation(board, Random(seed).choices([*PLANNING, "search:1"], k=players), seed)
+    board, players = any_odd_board(seed)
+    referee_simulation(board, Random(seed).choices([*ALL[1:-1], "search:1"], k=players), seed)
 
 
 @pytest.mark.parametrize("name", ALL)
@@ -59,6 +61,16 @@ def test_dealing_the_hidden_cards_again_changes_no_choice(europe, name):
         differed += again.view(other).cards != game.view(other).cards
         assert ask(bot, again, *mind) == action
     assert differed > 100
+
+
+@pytest.mark.parametrize("name", ["nordic", "germany"])
+def test_hidden_cards_change_no_choice_in_the_rare_phases(name):
+    bot, asked = ttr.load_bot("search:1"), 0
+    for game, mind, action, _ in play(ttr.load_board(name), "search:1", 3, seed=1):
+        if game.phase in ("opening mix", "mix", "paying", "passenger"):
+            assert ask(bot, game.redeal(seed=asked), *mind) == action
+            asked += 1
+    assert asked > 3
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -92,6 +104,14 @@ def test_europe_is_played_with_tunnels_ferries_and_stations(europe, name):
 )
 def test_strength(usa, stronger, weaker, least):
     assert ttr.arena(usa, [stronger, weaker], deals=150).entrants[0].win_rate.low > least
+
+
+@pytest.mark.parametrize("name", MAPS)
+def test_the_planner_completes_its_tickets_and_wins_on_every_map(name):
+    board = ttr.load_board(name)
+    games = ttr.simulate(board, ["planner"] * 2, games=60, seed=1)
+    assert games.tickets_completed.sum() >= 0.9 * games.tickets_held.sum()
+    assert ttr.simulate(board, ["greedy", "planner"], games=60, seed=1).winners[:, 1].mean() > 0.5
 
 
 def test_the_planners_weights_are_data(usa):

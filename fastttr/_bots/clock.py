@@ -36,8 +36,13 @@ def turns_left(board: BoardRecord, view: ViewRecord) -> float:
 
 
 @inlined
+def turns_for(claims: int, cards_to_draw: int) -> float:
+    return float(claims + cards_to_draw / _CARDS_PER_TURN)
+
+
+@inlined
 def turns_needed(plan: PlanRecord, cards_to_draw: int) -> float:
-    return float(plan.size + plan.new_station_count + cards_to_draw / _CARDS_PER_TURN)
+    return turns_for(plan.size + plan.new_station_count, cards_to_draw)
 
 
 @inner

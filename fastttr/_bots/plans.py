@@ -56,7 +56,7 @@ class PlanRecord(Record):
     ticket_count: int = field(np.int64)
     ends: Ints = field(np.int32, (MOST_TICKETS, 2))
     extra_points: Ints = field(np.int32, MOST_TICKETS)  # Of the choice that those ends stand for.
-    paths: Ints = field(np.int32, (2, MOST_TICKETS, CITY_SLOTS))
+    paths: Ints = field(np.int16, (2, MOST_TICKETS, CITY_SLOTS))
     sizes: Ints = field(np.int64, (2, MOST_TICKETS))
     is_lending: Ints = field(np.int8, CITY_SLOTS)
     never_halt: Ints = field(np.uint8, (1,))

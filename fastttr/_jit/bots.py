@@ -9,10 +9,12 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import UNREACHABLE
 from fastttr._bots import moves
+from fastttr._bots.pairs import best_pair
 from fastttr._bots.random import random_action as any_action
+from fastttr._bots.rare_phases import rare_action
 from fastttr._game import actions, legal
 from fastttr._game.actions import NO_ACTION
-from fastttr._game.layout import OVER, TURN, BoardRecord, ViewRecord
+from fastttr._game.layout import NO_CARD, OVER, TURN, BoardRecord, ViewRecord
 from fastttr._game.score import graph_of
 from fastttr._jit.inputs import prices_of
 from fastttr._kernels.dijkstra import NO_ROUTE, find_path, new_search
@@ -139,6 +141,36 @@ def random_action(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     return any_action(board, view.table, view.mine, stream) if _is_to_play(view) else NO_ACTION
 
 
+@kernel
+def special_action(board: BoardRecord, view: ViewRecord) -> int:
+    """A sensible action in the phases that only some maps have, which are those above OVER.
+
+    In PAYING it uses the fewest sets, and fills them from its smallest piles of cards. In
+    PASSENGER it takes the colour that should gain most. In OPENING_MIX it asks for half long
+    tickets, and in MIX for as few as it can.
+
+    Parameters
+    ----------
+    board, view : record
+        As a bot is given them.
+
+    Returns
+    -------
+    int
+        A legal action. NO_ACTION in any other phase, or unless it is this seat's move.
+
+    Examples
+    --------
+    >>> board = jit.board_record(ttr.load_board("germany"), 2)
+    >>> view = jit.view(jit.new_game(board, 1), 0)
+    >>> int(jit.special_action(board, view) - board.first_mix)  # Two of the four are long.
+    2
+    """
+    if not _is_to_play(view) or view.table.phase < OVER:
+        return NO_ACTION
+    return rare_action(board, view)
+
+
 @inner
 def _check_route(board: BoardRecord, route: int) -> None:
     if not 0 <= route < board.route_count:
@@ -148,6 +180,8 @@ def _check_route(board: BoardRecord, route: int) -> None:
 @kernel
 def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
     """The legal claim of a route that spends the fewest locomotives; NO_ACTION if there is none.
+
+    If only sets of any cards can pay, it is the claim with sets, which leads to the PAYING phase.
 
     Parameters
     ----------
@@ -174,7 +208,7 @@ def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
     _check_route(board, route)
     if not _is_to_play(view) or view.table.phase != TURN:
         return NO_ACTION
-    return moves.thrifty_claim(board, view, route)
+    return moves.any_claim(board, view, route)
 
 
 @kernel
@@ -226,7 +260,8 @@ def claim_of(board: BoardRecord, action: int) -> tuple[int, int, int]:
     Returns
     -------
     route, color, locomotives : int
-        The colour is LOCOMOTIVE if the claim spends nothing else.
+        The colour is LOCOMOTIVE if the claim spends nothing else. It is -1 for a claim with sets,
+        whose cards are laid afterwards.
 
     Examples
     --------
@@ -234,6 +269,8 @@ def claim_of(board: BoardRecord, action: int) -> tuple[int, int, int]:
     >>> jit.claim_of(board, jit.DRAW_BLIND)
     (-1, 0, 0)
     """
+    if board.first_set_claim <= action < board.first_lay:
+        return moves.route_claimed(board, action), NO_CARD, 0
     if not board.first_claim[0] <= action < board.first_set_claim:
         return NO_ROUTE, 0, 0
     claim = actions.claim_of(board, action)
@@ -283,13 +320,15 @@ def ticket_path(
 ) -> tuple[int, NDArray[np.int64]]:
     """The cars or `weights` that a ticket still takes, or UNREACHABLE, and the routes to claim.
 
+    A ticket with several choices takes its cheapest. Cars count a route's mountains too.
+
     Parameters
     ----------
     board, view : record
         As a bot is given them.
     ticket : int
     weights : ndarray of int, [routes], optional
-        What each free route costs, in place of its length.
+        What each free route costs, in place of its cars.
 
     Returns
     -------
@@ -314,7 +353,7 @@ def ticket_path(
     """
     if not 0 <= ticket < board.ticket_count:
         raise FastTTRError("the board has no ticket with this id")
-    graph, ends = graph_of(board), board.ticket_ends[ticket]
+    graph = graph_of(board)
     costs, path = np.empty(board.route_count, np.int64), np.empty(board.city_count, np.int64)
     moves.weigh_by_cars(board, view, costs)
     if weights is not None:
@@ -323,5 +362,6 @@ def ticket_path(
             if costs[route] > 0:
                 costs[route] = prices[0, route]
     search = new_search(graph)
-    size = find_path(graph, costs, ends[1], ends[0], search, path)
-    return min(search.distance[ends[0]], UNREACHABLE), path[: moves.keep_open(view, path, size)]
+    start, end, _ = best_pair(board, costs, ticket, 0, search)
+    size = find_path(graph, costs, end, start, search, path)
+    return min(search.distance[start], UNREACHABLE), path[: moves.keep_open(view, path, size)]

@@ -153,6 +153,7 @@ def _jit_games() -> None:
         kernels.step(board, kernels.copy_game(game), action)
     kernels.random_below(stream, 1)
     kernels.random_action(board, view, stream)
+    kernels.special_action(board, view)
     kernels.thrifty_claim(board, view, 0)
     kernels.claim_action(board, 0, 0, 0)
     kernels.station_action(board, 0, 0, 0)

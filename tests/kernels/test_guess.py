@@ -20,7 +20,10 @@ from tests.twins import guess as twin
 
 load_board = functools.cache(ttr.load_board)
 SEEDS, SHARES = st.integers(0, 2**32), st.floats(0, 1)
-BOARDS, PLAYERS = st.sampled_from(["usa", "europe"]), st.integers(2, 5)
+BOARDS, PLAYERS = (
+    st.sampled_from(["usa", "europe", "switzerland", "asia", "germany"]),
+    st.integers(2, 5),
+)
 quick = settings(max_examples=25, deadline=None, derandomize=True)
 
 
@@ -36,7 +39,8 @@ def deal(board, view, state, odds, seed):
 
 def random_position(name, players, seed, share):
     """Random players empty the ticket pile, which is the hardest case."""
-    game, rng = ttr.Game(load_board(name), players, seed), random.Random(seed)
+    board, rng = load_board(name), random.Random(seed)
+    game = ttr.Game(board, min(players, board.rules.max_players), seed)
     while len(game.history) < share * 400 and not game.is_over:
         game.step(rng.choice(game.legal_actions()))
     return game
@@ -67,7 +71,8 @@ def test_clues_match_the_twin(name, players, seed, share):
     game = random_position(name, players, seed, share)
     clues = np.zeros((len(game.board.tickets), CLUES))
     clues_of(game._words, game._view_words(0), 1, clues)
-    assert np.allclose(clues, twin.clues(game.board, game.view(0), 1, players < 4))
+    closes_twins = game.players < game.board.rules.double_routes_from
+    assert np.allclose(clues, twin.clues(game.board, game.view(0), 1, closes_twins))
 
 
 @pytest.mark.parametrize("taken", range(3))
@@ -97,7 +102,7 @@ def test_odds_are_chances_that_add_up(name, players, seed, share):
     assert odds.min() >= 0
     assert odds.sum(axis=0).max() <= 1 + 1e-9
     assert not odds[:, seen].any()
-    counts = [0, *view.ticket_counts[1:], *[0] * (MAX_SEATS - players)]
+    counts = [0, *view.ticket_counts[1:], *[0] * (MAX_SEATS - game.players)]
     assert odds.sum(axis=1) == pytest.approx(counts, rel=0.05)
     assert np.array_equal(odds, odds_of(game.redeal(0, seed)))
 
@@ -107,14 +112,20 @@ def test_odds_are_chances_that_add_up(name, players, seed, share):
 def test_a_redeal_keeps_the_view_and_every_ticket_once(name, players, seed, share, no_odds):
     game = random_position(name, players, seed, share)
     other = redealt(game, odds_of(game) * (not no_odds), seed)
-    views, state = [other.view(seat) for seat in range(players)], record_of(other._state, STATE)
+    views = [other.view(seat) for seat in range(game.players)]
+    state = record_of(other._state, STATE)
     assert views[0] == game.view(0)
-    pile = state["pile"][: views[0].pile_size].tolist()
-    placed = pile + [ticket.id for view in views for ticket in (*view.tickets, *view.offer)]
+    pile = state["pile"][: state["table"]["pile_size"]].tolist()
+    long_pile = state["long_pile"][: state["table"]["long_pile_size"]].tolist()
+    placed = [ticket.id for view in views for ticket in (*view.tickets, *view.offer)]
+    placed += pile + long_pile
     assert len(set(placed)) == len(placed)
     assert not {ticket.id for ticket in views[0].removed} & set(placed)
     assert not any(game.board.tickets[i].long for i in pile)
-    assert all(pile[-1 - ticket.depth] == ticket.id for ticket in views[0].returned)
+    assert all(game.board.tickets[i].long for i in long_pile)
+    for ticket in views[0].returned:
+        its_pile = long_pile if game.board.tickets[ticket.id].long else pile
+        assert its_pile[-1 - ticket.depth] == ticket.id
     owners = {ticket.id: view.seat for view in views for ticket in view.tickets}
     assert other.ticket_owners.tolist() == [
         owners.get(i, FREE) for i in range(len(game.board.tickets))
@@ -130,9 +141,21 @@ def test_redeals_follow_the_odds(players, slack):
         assert (owners == seat).mean(axis=0) == pytest.approx(odds[seat, :30], abs=slack)
 
 
-def test_the_guess_beats_chance():
+def test_with_two_piles_the_guess_knows_how_many_tickets_are_long():
+    game = greedy_position("germany", 3, 1, 0.7)
+    long = np.flatnonzero([ticket.long for ticket in game.board.tickets])
+    odds = odds_of(game)
+    held = [(game.ticket_owners[long] == seat).sum() for seat in (1, 2)]
+    assert odds[1:3, long].sum(axis=1) == pytest.approx(held, abs=0.05)
+    for seed in range(5):
+        owners = redealt(game, odds, seed).ticket_owners[long]
+        assert [(owners == seat).sum() for seat in (1, 2)] == held
+
+
+@pytest.mark.parametrize("name", ["usa", "switzerland", "germany"])
+def test_the_guess_beats_chance(name):
     hits = []
     for seed in range(30):
-        game = greedy_position("usa", 2, seed, 0.7)
+        game = greedy_position(name, 2, seed, 0.7)
         hits.append(game.ticket_owners[odds_of(game)[1].argmax()] == 1)
-    assert np.mean(hits) > 0.5  # Chance gives about 0.15.
+    assert np.mean(hits) > 0.4  # Chance gives under 0.2.

@@ -15,6 +15,16 @@ def _distances(board, cost):
     return lambda a, b: found[a].get(b, 10_000)
 
 
+def _pairs(board, ticket):
+    """Each pair of cities that would complete it, with its points."""
+    return [
+        (a, b, points)
+        for start, end, points in ticket.choices
+        for a in board.countries.get(start, [start])
+        for b in board.countries.get(end, [end])
+    ]
+
+
 def clues(board, view, seat, closes_twins):
     """A row of clues for each ticket."""
     owners = {route.id: route.player for route in view.routes}
@@ -28,11 +38,17 @@ def clues(board, view, seat, closes_twins):
 
     def to_lay(i, route):
         beside = board.route_ids(route.city_a, route.city_b) if closes_twins else [i]
-        return 0 if usable(i, route) else None if owners.keys() & beside else route.length
+        if usable(i, route):
+            return 0
+        return None if owners.keys() & beside else route.trains
 
-    plain, left = _distances(board, lambda _, route: route.length), _distances(board, to_lay)
-    along = _distances(board, lambda i, route: route.length if usable(i, route) else None)
-    ends = [(ticket.city_a, ticket.city_b) for ticket in board.tickets]
+    plain, left = _distances(board, lambda _, route: route.trains), _distances(board, to_lay)
+    along = _distances(board, lambda i, route: route.trains if usable(i, route) else None)
+    nearest = [
+        min(_pairs(board, ticket), key=lambda pair: (left(*pair[:2]), -pair[2]))
+        for ticket in board.tickets
+    ]
+    ends = [(a, b) for a, b, _ in nearest]
     shares = [max(0, 1 - left(*pair) / plain(*pair)) for pair in ends]
     rivals = [city for pair, laid in zip(ends, shares, strict=True) if laid > 0.5 for city in pair]
 
@@ -41,11 +57,11 @@ def clues(board, view, seat, closes_twins):
         return 4 / (4 + detour**2)
 
     rows = []
-    for ticket, (a, b), laid in zip(board.tickets, ends, shares, strict=True):
+    for ticket, (a, b, points), laid in zip(board.tickets, nearest, shares, strict=True):
         done, reached = left(a, b) == 0, (a in stops) + (b in stops)
         dead = [city for city in (a, b) if stops.count(city) == 1]
         gap = max(min((left(city, stop) for stop in stops), default=10_000) for city in (a, b))
-        cars = sum(r.length * near(a, b, r.city_a, r.city_b, r.length) for r in own)
+        cars = sum(r.trains * near(a, b, r.city_a, r.city_b, r.trains) for r in own)
         rows.append(
             [
                 *(laid, laid**2, done, done * plain(a, b) / along(a, b), left(a, b) > trains),
@@ -53,7 +69,7 @@ def clues(board, view, seat, closes_twins):
                 sum(1 / rivals.count(city) for city in dead if laid > 0.5),
                 *(gap / (gap + all_trains / 8), cars / max(1, all_trains - trains)),
                 *(min(1.5, cars / plain(a, b)), sum(near(a, b, c, c, 0) for c in stations)),
-                *(min(1, ticket.points / all_trains), ticket.long),
+                *(min(1, points / all_trains), ticket.long),
             ]
         )
     return rows

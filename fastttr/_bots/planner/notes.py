@@ -10,9 +10,12 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._bots.needs import NEEDS, NeedsRecord
+from fastttr._bots.planner.traits import TRAITS, TraitsRecord
 from fastttr._bots.plans import PLAN, PlanRecord
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS
+from fastttr._rules.measures import PASSENGER_KINDS, SCRATCH_ROWS
 from fastttr._rules.paying import CARD_KINDS
+from fastttr._rules.worth import SCORE
 from fastttr._runtime.records import (
     Record,
     dtype_of,
@@ -24,8 +27,14 @@ from fastttr._runtime.records import (
 )
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
+"""For boards that are played and scored as USA's and Europe's base decks are."""
+MAP_WEIGHTS_FILE = WEIGHTS_FILE.with_name("map_weights.json")
+"""For all other boards. Their routes tend to be shorter, and their tickets to matter more."""
 
-_WEIGHT_NAMES = (
+SHORTLIST = 20
+"""The routes outside the plan that are kept in mind."""
+
+_COMMON_WEIGHTS = (
     # What a route of the plan costs, in points.
     *("car", "claim", "gray", "tunnel", "ferry", "twin", "held_card", "station"),
     # Which tickets to keep.
@@ -45,6 +54,26 @@ _WEIGHT_NAMES = (
     *("card_extra", "card_any", "card_last", "card_locomotive", "card_blind", "card_haste"),
     "card_ferry",
 )
+_MAP_WEIGHTS = (
+    # In the plan: a mountain, a card that no locomotive can replace, and a choice's extra point.
+    *("mountain", "no_wilds", "choice_point"),
+    # How much the plan's routes count what lies at their ends, and one more city.
+    *("attraction", "passenger", "city"),
+    # The same for routes outside the plan.
+    *("extra_mountain", "extra_no_wilds", "extra_attraction", "extra_passenger", "extra_city"),
+    # What a ticket adds towards a bonus, and how unsure the race for most tickets is.
+    *("ticket_race", "ticket_doubt", "ticket_mandala"),
+    # How much more readily it draws tickets, and the share of long ones in its first draw.
+    *("eager_race", "eager_choices", "eager_small", "first_long"),
+    # How much of a draw's gain is lost as the plan fills up the trains.
+    "more_plan_share",
+    # What a project costs, the turns that it must leave, and how much its routes share its gain.
+    *("project_car", "project_claim", "project_slack", "project_share"),
+    # The urge to claim a passenger's route, on a small map, and where waiting brings no wilds.
+    *("urge_passenger", "urge_small", "urge_no_wilds"),
+)
+"""Only MAP_WEIGHTS_FILE has these."""
+_WEIGHT_NAMES = (*_COMMON_WEIGHTS, *_MAP_WEIGHTS)
 WEIGHTS = record_type(**dict.fromkeys(_WEIGHT_NAMES, np.float64))
 
 
@@ -56,19 +85,46 @@ class WeightsRecord(Record):
         def __getattr__(self, name: str) -> float: ...
 
 
+class ProjectRecord(Record):
+    """See projects.py."""
+
+    routes: Ints = field(np.int16, ROUTE_SLOTS)
+    size: int = field(np.int64)
+    gain: float = field(np.float64)  # In bonus points.
+    appeal: float = field(np.float64)  # That gain, less what the routes cost.
+    # Working memory.
+    worth_without: float = field(np.float64)
+    trial: Ints = field(np.int16, ROUTE_SLOTS)
+    trial_size: int = field(np.int64)
+    prices: Ints = field(np.int64, ROUTE_SLOTS)
+    is_built: Ints = field(np.int8, ROUTE_SLOTS)
+    network: Ints = field(np.int16, ROUTE_SLOTS)
+    group: Ints = field(np.int64, CITY_SLOTS)
+    scratch: Ints = field(np.int16, (SCRATCH_ROWS, CITY_SLOTS))
+    score: Any = field(SCORE)
+
+
+PROJECT = dtype_of(ProjectRecord)
+
+
 class NotesRecord(Record):
     weights: WeightsRecord = field(WEIGHTS)
+    map_weights: WeightsRecord = field(WEIGHTS)  # They replace those, unless the board is classic.
+    traits: TraitsRecord = field(TRAITS)
     plan: PlanRecord = field(PLAN)
     needs: NeedsRecord = field(NEEDS)
     # Renewed with the plan.
     # What losing a planned route would cost; UNKNOWN until asked.
-    detour: Ints = field(np.int64, ROUTE_SLOTS)
+    detour: Ints = field(np.int16, ROUTE_SLOTS)
     # My longest path from each city, with the plan built.
     reach: Ints = field(np.int64, CITY_SLOTS)
     longest: int = field(np.int64)
     draw_gain: float = field(np.float64)  # What a draw should gain; NaN until asked.
-    extras: Ints = field(np.int64, ROUTE_SLOTS)
-    extra_worth: NDArray[Any] = field(np.float64, ROUTE_SLOTS)
+    draw_long: int = field(np.int64)  # The long tickets in that draw.
+    passenger_worth: NDArray[Any] = field(np.float64, PASSENGER_KINDS)
+    project: ProjectRecord = field(PROJECT)
+    extras: Ints = field(np.int64, SHORTLIST + 1)
+    extra_worth: NDArray[Any] = field(np.float64, SHORTLIST + 1)
     extra_count: int = field(np.int64)
     # Renewed with each step.
     turns: float = field(np.float64)
@@ -86,14 +142,17 @@ UNKNOWN = -1
 notes_in = record_reader(NOTES)
 
 
-def tuned_weights() -> dict[str, float]:
-    weights: dict[str, float] = json.loads(WEIGHTS_FILE.read_text("utf-8"))
+def tuned_weights(file: Path = WEIGHTS_FILE) -> dict[str, float]:
+    weights: dict[str, float] = json.loads(file.read_text("utf-8"))
     return weights
 
 
-def new_notes(weights: Mapping[str, float]) -> Ints:
+def new_notes(weights: Mapping[str, float], map_weights: Mapping[str, float] | None = None) -> Ints:
     """The planner's memory at the start of a game. Other weights need no compiling."""
     words = new_words(NOTES)
+    notes, map_weights = record_of(words, NOTES), map_weights or tuned_weights(MAP_WEIGHTS_FILE)
+    for name in _COMMON_WEIGHTS:
+        notes["weights"][name] = weights[name]
     for name in _WEIGHT_NAMES:
-        record_of(words, NOTES)["weights"][name] = weights[name]
+        notes["map_weights"][name] = map_weights[name]
     return words

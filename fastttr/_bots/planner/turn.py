@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._bots.clock import last_move, turns_left, turns_needed
+from fastttr._bots.clock import turns_left, turns_needed
 from fastttr._bots.moves import check_memory, finish_tunnel, last_resort
 from fastttr._bots.needs import (
     build_station,
@@ -11,20 +11,42 @@ from fastttr._bots.needs import (
     claim_target,
     locomotives_for,
     share_cards,
+    wants_locomotive,
 )
 from fastttr._bots.planner.extras import aim_at_extras, list_extras
-from fastttr._bots.planner.network import detour, replan, rivals_near
+from fastttr._bots.planner.last_turn import best_last_move
+from fastttr._bots.planner.network import (
+    detour,
+    passengers_at,
+    rate_passengers,
+    replan,
+    rivals_near,
+)
 from fastttr._bots.planner.notes import NOTES, NotesRecord, notes_in
-from fastttr._bots.planner.tickets import best_keep, ticket_urge
+from fastttr._bots.planner.projects import choose_project
+from fastttr._bots.planner.tickets import best_keep, long_tickets_wanted, ticket_urge
+from fastttr._bots.planner.traits import measure_traits
 from fastttr._bots.plans import has_built, needs_new_plan
-from fastttr._bots.rare_phases import rare_action
+from fastttr._bots.rare_phases import lay_card, mix_action, rare_action
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.cards import cards_left
-from fastttr._game.layout import NOT_LAST_ROUND, OVER, ROW, TUNNEL, TURN, BoardRecord, ViewRecord
+from fastttr._game.layout import (
+    MIX,
+    NOT_LAST_ROUND,
+    OPENING_MIX,
+    PASSENGER,
+    PAYING,
+    ROW,
+    TUNNEL,
+    TURN,
+    BoardRecord,
+    ViewRecord,
+)
 from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.compiler import callback, inner
+from fastttr._runtime.records import copy_record
 
-VERSION = 1
+VERSION = 2
 _NOTES_BYTES = NOTES.itemsize
 _POINTS_PER_TICKET = 10
 """A guess at what an opponent's tickets are worth."""
@@ -40,17 +62,22 @@ def planner(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) ->
 @inner
 def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Ints) -> int:
     table = view.table
-    if table.phase > OVER:
+    if table.phase == PASSENGER:
         return rare_action(board, view)
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)
     notes.turns = turns_left(board, view)
     if table.offer_sizes[table.player]:
+        _study(board, view, notes)
         return KEEP + best_keep(board, view, notes)
     _take_stock(board, view, notes)
+    if table.phase == PAYING:
+        return lay_card(board, view, notes.needs.spare[:])
+    if table.phase in (OPENING_MIX, MIX):
+        return mix_action(board, view, long_tickets_wanted(board, view, notes))
     action = NO_ACTION
     if table.phase == TURN and table.turns_left != NOT_LAST_ROUND:
-        action = last_move(board, view, notes.plan, notes.needs)
+        action = best_last_move(board, view, notes)
     elif table.phase == TURN:
         action = _build_or_tickets(board, view, notes)
     if action == NO_ACTION:
@@ -63,8 +90,22 @@ def prepare(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """Bring the plan up to date."""
     is_outdated = needs_new_plan(view, notes.plan)
     if is_outdated or has_built(view, notes.plan):
+        _study(board, view, notes)
         replan(board, view, notes, is_outdated)
+        if notes.traits.has_projects:
+            choose_project(board, view, notes)
         list_extras(board, view, notes)
+
+
+@inner
+def _study(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
+    """Note what the board's bonuses are worth, before making a plan."""
+    if not notes.traits.size:
+        measure_traits(board, notes.traits)
+        if not notes.traits.is_classic:
+            copy_record(notes.weights, notes.map_weights)
+    if board.passenger_count:
+        rate_passengers(board, view, notes)
 
 
 @inner
@@ -78,7 +119,8 @@ def _take_stock(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> Non
     theirs = 0
     for other in range(board.players):
         points = table.route_points[other] + _POINTS_PER_TICKET * table.ticket_counts[other]
-        theirs = max(theirs, points * (other != seat))
+        if other != seat:
+            theirs = max(theirs, points)
     mine = table.route_points[seat] - 2 * plan.lost
     for i in range(table.ticket_counts[seat]):
         mine += board.ticket_points[view.mine.tickets[i]]
@@ -114,22 +156,37 @@ def _claim_urge(board: BoardRecord, view: ViewRecord, notes: NotesRecord, place:
     locomotives = locomotives_for(board, view, target)
     is_ready = cards_to_draw(needs) == 0
     urge = weights.urge + weights.urge_length * length + weights.urge_hand * cards
-    urge += weights.urge_gray * (board.color[route] == ANY_COLOR) + weights.urge_ready * is_ready
-    urge -= weights.urge_locomotive * (locomotives - board.ferry[route]) * (not is_ready)
+    urge += weights.urge_small * (1 - notes.traits.size)
+    urge += weights.urge_no_wilds * (1 - notes.traits.wild_share) * cards
+    if board.color[route] == ANY_COLOR:
+        urge += weights.urge_gray
+    if is_ready:
+        urge += weights.urge_ready
+    else:
+        urge -= weights.urge_locomotive * (locomotives - board.ferry[route])
+    if board.passenger_count:
+        urge += weights.urge_passenger * passengers_at(board, view, notes, route)
     if board.tunnel[route] and hand[target.color] + hand[LOCOMOTIVE] == length:
         urge -= weights.urge_tunnel
     if place < plan.size:
         crowd = board.players - 2
         threat = weights.urge_detour + weights.urge_near * near + weights.urge_crowd_detour * crowd
         urge += detour(board, notes, place) * threat + weights.urge_crowd * crowd
-        urge += weights.urge_haste * max(0.0, weights.urge_slack - notes.slack)
+        urge += weights.urge_haste * _lateness(notes)
     else:
         urge += weights.urge_extra + weights.urge_extra_near * near
         urge -= weights.urge_extra_early * plan.size
-        urge += weights.urge_extra_last * 4 / notes.turns * (plan.size == 0)
-        if plan.size and notes.slack < 1:
+        if plan.size == 0:
+            urge += weights.urge_extra_last * 4 / notes.turns
+        elif notes.slack < 1:
             return -np.inf
     return float(max(urge, 1e-9 * length) if is_ready and not board.tunnel[route] else urge)
+
+
+@inner
+def _lateness(notes: NotesRecord) -> float:
+    """The turns by which my slack is less than I like."""
+    return float(max(0.0, notes.traits.size * notes.weights.urge_slack - notes.slack))
 
 
 @inner
@@ -138,13 +195,16 @@ def best_card(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
     weights, table, worth = notes.weights, view.table, notes.card_worth
     if not cards_left(table):
         return NO_ACTION
-    haste = weights.card_haste * max(0.0, weights.urge_slack - notes.slack)
+    haste = weights.card_haste * _lateness(notes)
     blind = total = 0.0
     for kind in range(CARD_KINDS):
         worth[kind] = weights.card_any
         if kind == LOCOMOTIVE:
             worth[kind] = weights.card_locomotive + haste
-            worth[kind] += weights.card_ferry * (notes.plan_lacking[kind] > 0)
+            if notes.plan_lacking[kind]:
+                worth[kind] += weights.card_ferry
+            if not wants_locomotive(notes.needs):
+                worth[kind] *= notes.traits.wild_share
         elif notes.plan_lacking[kind]:
             worth[kind] = 1 + haste + weights.card_last * notes.plan_lacking[kind]
         elif notes.needs.lacking[kind]:
@@ -171,7 +231,8 @@ def _unseen(board: BoardRecord, view: ViewRecord, kind: int) -> int:
         return int(table.discards[kind])
     count: int = board.cards[kind] - table.discards[kind] - view.mine.hand[kind]
     for seat in range(board.players):
-        count -= table.seen_cards[seat, kind] * (seat != view.mine.seat)
+        if seat != view.mine.seat:
+            count -= table.seen_cards[seat, kind]
     for place in range(ROW):
         count -= table.face_up[place] == kind
     return count

@@ -14,7 +14,7 @@ from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, callback, inner
 from fastttr._runtime.halting import halted
 
-VERSION = 1
+VERSION = 2
 DEFAULT_ROLLOUTS, MOST_ROLLOUTS = 200, 100_000
 _MEMORY_BYTES = MEMORY.itemsize
 _STEPS_PER_SEAT = 65

@@ -1,0 +1,80 @@
+"""What the planner gains by knowing each bonus: `python -m bench.bonuses`.
+
+It plays a copy of itself that is shown the same board with one bonus wrong.
+"""
+
+import numba
+import numpy as np
+
+import fastttr as ttr
+from bench.harness.report import markdown
+from fastttr._game.layout import BOARD, board_in
+from fastttr._game.setup import board_words
+from fastttr._rules.bonuses import BONUS_NAMES
+from fastttr._rules.worth import NO_CITY
+from fastttr._runtime.records import record_of
+
+SEED, DEALS = 2026, 1000
+PLANNER = ttr.load_bot("planner")
+CHOOSE, NOTES_SIZE = PLANNER.choose, len(PLANNER.memory)
+CASES = (
+    *(("nordic", "most_tickets_bonus"), ("germany", "most_tickets_bonus")),
+    *(("germany", "passenger_points"), ("india", "mandala_points")),
+    *(("asia", "most_cities_bonus"), ("asia", "mountain_points")),
+    *(("newyork", "attraction_points"), ("london", "district_points")),
+    *(("switzerland", "ticket_points"), ("london", "longest_path_bonus")),
+)
+"""For `ticket_points` the copy takes all choices as equal. It believes in a longest path bonus."""
+
+
+@numba.njit
+def misled(board, view, memory, stream):
+    """The planner, with the board that follows the notes in its memory."""
+    return CHOOSE(board_in(memory[NOTES_SIZE:]), view, memory[:NOTES_SIZE], stream)
+
+
+def wrong_board(board, bonus):
+    words = board_words(board, 2).copy()
+    record = record_of(words, BOARD)
+    bonuses = record["bonuses"][0]
+    bonuses["has_rare_measures"] = 1  # So that it keeps to the same set of weights.
+    if bonus == "passenger_points":
+        bonuses["passenger_points"] = 0
+    elif bonus == "mandala_points":
+        bonuses["has_mandala"] = bonuses["mandala"] = 0
+    elif bonus == "mountain_points":
+        record["route_points"] -= board.rules.mountain_points * (record["cars"] - record["length"])
+    elif bonus == "attraction_points":
+        record["places"]["attraction"] = 0
+    elif bonus == "district_points":
+        record["places"]["next_in_district"] = NO_CITY
+    elif bonus == "ticket_points":
+        record["pairs"]["extra"] = 0
+    else:
+        points = 10 if bonus == "longest_path_bonus" else 0
+        bonuses["awards"]["points"][BONUS_NAMES.index(bonus)] = points
+    return words
+
+
+def earned(game, seat, bonus):
+    if bonus == "mountain_points":
+        mountains = sum(game.board.routes[i].mountains for i in np.flatnonzero(game.owners == seat))
+        return mountains * game.board.rules.mountain_points
+    return getattr(game.standings().scores[seat], bonus)
+
+
+def row(name, bonus):
+    board = ttr.load_board(name)
+    copy = ttr.Bot(misled, memory=np.concatenate([PLANNER.memory, wrong_board(board, bonus)]))
+    points = []
+    for seat, bots in enumerate(([PLANNER, copy], [copy, PLANNER])):
+        games = ttr.simulate(board, bots, DEALS // 4, SEED)
+        for game in map(games.replay, range(games.games)):
+            points.append((earned(game, seat, bonus), earned(game, 1 - seat, bonus)))
+    wins = ttr.arena(board, [PLANNER, copy], DEALS, SEED).entrants[0].win_rate
+    return (name, bonus, *(f"{mean:.1f}" for mean in np.mean(points, axis=0)), str(wins))
+
+
+if __name__ == "__main__":
+    header = ("board", "bonus", "earned", "earned by the copy", "wins")
+    print(markdown(header, [row(*case) for case in CASES]))
