@@ -55,6 +55,8 @@ class Objective:
 
     def pairs_of(self, ticket: Ticket) -> list[Choice]:
         """A ticket's choices, with a country spelt out as its border points."""
+        if not self.countries:
+            return list(ticket.choices)
         return [
             (a, b, points)
             for start, end, points in ticket.choices
@@ -116,6 +118,8 @@ class Objective:
 
     def place_points(self, routes: Sequence[Route]) -> int:
         """What these routes score for attractions and districts."""
+        if not (self.attractions or self.districts):
+            return 0
         groups = groups_of(routes)
         points = sum(self.unvisited(()).values()) - sum(self.unvisited(routes).values())
         for district in self.districts:

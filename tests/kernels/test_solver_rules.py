@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given, settings
 
 import fastttr as ttr
+from fastttr._solvers.network import best as network_search
+from fastttr._solvers.network import polish
 from tests.helpers import seeds
 from tests.twins import best_network as network_twin
 from tests.twins import best_play as play_twin
@@ -138,6 +140,20 @@ def test_card_paths_agree_with_brute_force(seed):
     for leg in found.legs:
         if not play_twin.takes_wilds(leg.route, board.rules):
             assert leg.pay.get("locomotive", 0) <= leg.route.locomotives
+
+
+def test_polishing_keeps_the_network_legal_and_its_score_true(monkeypatch):
+    board = ttr.load_board("switzerland")
+    monkeypatch.setattr(network_search, "_SECONDS_BEFORE_POLISH", 0)
+    monkeypatch.setattr(polish, "_TRIES_WITHOUT_GAIN", 1)
+    hand, free, scores = range(30, 40), [ttr.FREE] * len(board.routes), []
+    found = ttr.best_network(
+        board, 12, tickets=hand, progress=lambda score, _: scores.append(score)
+    )
+    monkeypatch.undo()
+    assert found.proven and found.score == ttr.best_network(board, 12, tickets=hand).score
+    assert found.score == network_twin.score(board, found.routes, hand) == max(scores)
+    assert network_twin.is_allowed(board, found.routes, 12, free, None)
 
 
 def solved(board, trains):

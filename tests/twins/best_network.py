@@ -49,9 +49,13 @@ def is_allowed(board, routes, trains, owners, players):
 def best_score(board, trains, tickets, owners, players):
     mine = [route for route, owner in enumerate(owners) if owner == 0]
     free = [route for route, owner in enumerate(owners) if owner == FREE]
-    return max(
-        score(board, [*mine, *routes], tickets)
+    allowed = {
+        frozenset(routes)
         for size in range(len(free) + 1)
         for routes in combinations(free, size)
         if is_allowed(board, routes, trains, owners, players)
-    )
+    }
+    if list(board.rules.mandala_points) == sorted(board.rules.mandala_points):
+        # One more route never lowers the score.
+        allowed -= {routes - {route} for routes in allowed for route in routes}
+    return max(score(board, [*mine, *routes], tickets) for routes in allowed)

@@ -1,6 +1,7 @@
 """The best play by trying every set of routes, and a check of a plan against the rules."""
 
 from collections import Counter
+from functools import lru_cache
 from itertools import combinations, product
 
 from tests.twins.scoring import COLORS, set_payments, takes_wilds
@@ -22,17 +23,24 @@ def can_pay(routes, cards):
     return False
 
 
+@lru_cache
+def every_payment(rules, route):
+    """(single cards, cards in sets), with the colours that the tests deal."""
+    plenty = Counter(dict.fromkeys(["red", "blue", "green", "locomotive"], 99))
+    ways = {(frozenset((+s).items()), room) for s, _, room in set_payments(route, rules, plenty)}
+    return [(Counter(dict(singles)), room) for singles, room in ways]
+
+
 def can_pay_by(rules, routes, cards, in_sets=0):
     """As `can_pay`, under any rules. The cards that are left over must fill the sets."""
     if not routes:
         return cards.total() >= in_sets
-    ways = {
-        (frozenset((+singles).items()), room)
-        for singles, _, room in set_payments(routes[0], rules, cards)
-    }
+    if cards.total() < in_sets + sum(route.length for route in routes):
+        return False
     return any(
-        can_pay_by(rules, routes[1:], cards - Counter(dict(singles)), in_sets + room)
-        for singles, room in ways
+        can_pay_by(rules, routes[1:], cards - singles, in_sets + room)
+        for singles, room in every_payment(rules, routes[0])
+        if singles <= cards
     )
 
 

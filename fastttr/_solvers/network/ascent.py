@@ -112,12 +112,20 @@ def _pay(
         if rank > best_rank:
             best, best_rank = ticket, rank
     step = min(step, lane.prize[best])
-    lane.prize[best] -= step
-    if lane.prize[best] == 0:
-        for end in (problem.tickets[best].city_a, problem.tickets[best].city_b):
-            lane.payers[end] -= 1
-            if lane.payers[end] == 0:
-                active &= ~bit(end) | members
+    goal = problem.goal_of[best]
+    first, last = problem.first_ticket[goal], problem.first_ticket[goal + 1] - 1
+    if problem.needs_all[goal]:
+        first = last = best
+    # Only one choice of a ticket scores, so one payment counts for all that end in this moat.
+    for ticket in range(first, last + 1):
+        a, b = problem.tickets[ticket].city_a, problem.tickets[ticket].city_b
+        if lane.prize[ticket] > 0 and lane.moat[city] & (bit(a) | bit(b)):
+            lane.prize[ticket] = max(0, lane.prize[ticket] - step)
+            if lane.prize[ticket] == 0:
+                for end in (a, b):
+                    lane.payers[end] -= 1
+                    if lane.payers[end] == 0:
+                        active &= ~bit(end) | members
     return step, active
 
 

@@ -16,15 +16,17 @@ from fastttr._base.values import checked_seconds, whole_number
 from fastttr._board.board import Board
 from fastttr._queries.inputs import distinct_tickets, position_weights
 from fastttr._rules.worth import points_of
-from fastttr._runtime.records import record_of
+from fastttr._runtime.records import new_words, record_of
 from fastttr._runtime.threads import check_progress, thread_count
 from fastttr._solvers.network.branching import explore
 from fastttr._solvers.network.frontier import Frontier, new_lanes
-from fastttr._solvers.network.layout import MAX_TRAINS, NODE, PROBLEM, SCALE
+from fastttr._solvers.network.layout import LANE, MAX_TRAINS, NODE, PROBLEM, SCALE
+from fastttr._solvers.network.polish import polish
 from fastttr._solvers.network.problem import Problem, check_size, new_problem
 from fastttr._solvers.objective import Objective, groups_of, objective_on
 from fastttr._solvers.scope import left_out_lines, left_out_on
 
+_SECONDS_BEFORE_POLISH = 5
 _STAGE_STEP = 1.08
 _SHARE_FOR_STAGES = 0.4
 _VISITS_FOR_A_STAGE = 20_000
@@ -123,7 +125,7 @@ def best_network(
     ------
     FastTTRError
         If the position or a ticket is wrong, or there are over 64 cities, 128 routes, 128
-        tickets or 1,000 trains.
+        tickets or 1,000 trains, or over 384 pairs of cities on tickets and districts.
 
     Examples
     --------
@@ -152,9 +154,40 @@ def best_network(
 def _search(
     problem: Problem, seconds: float, threads: int, progress: Callable[[int, int], object]
 ) -> Frontier:
-    """Solve for ever more trains, because no group but the first has more than half of them."""
+    """Search for a while; if that proves nothing, polish the best network, and search on."""
+    explore(problem.words, new_words(LANE), np.zeros(0, NODE), 0)  # Compiles off the clock.
+    deadline = time.monotonic() + seconds
+
+    def report() -> None:
+        progress(problem.earned + search.best, problem.earned + search.upper_bound)
+
+    def solve(rest: Problem, seconds: float) -> Frontier:
+        return _by_stages(
+            rest, _SHARE_FOR_STAGES * seconds, seconds, 1, lambda _score, _bound: None
+        )
+
+    first_try = min(seconds / 2, _SECONDS_BEFORE_POLISH)
+    search = _by_stages(problem, _SHARE_FOR_STAGES * seconds, first_try, threads, progress)
+    if search.upper_bound > search.best:
+        polish(problem, search, deadline, solve, report)
+    while search.upper_bound > search.best and time.monotonic() < deadline:
+        search.advance(threads)
+        report()
+    return search
+
+
+def _by_stages(
+    problem: Problem,
+    for_stages: float,
+    seconds: float,
+    threads: int,
+    progress: Callable[[int, int], object],
+) -> Frontier:
+    """Solve for ever more trains, because no group but the first has more than half of them.
+
+    The last stage ends after `seconds`. Those before it end after `for_stages` seconds.
+    """
     lanes, record = new_lanes(problem.words), record_of(problem.words, PROBLEM)
-    explore(problem.words, lanes[0], np.zeros(0, NODE), 0)  # Compiles before the clock starts.
     began, trains = time.monotonic(), int(record["trains"])
     ceiling = problem.ceiling
     most = np.zeros(trains // 2 + 1, np.int64)
@@ -162,7 +195,7 @@ def _search(
     for stage in _stages(trains):
         record["trains"] = stage
         record["surplus"] = _surplus(most[: stage // 2 + 1], stage, record["prices"])
-        deadline = began + seconds * (1 if stage == trains else _SHARE_FOR_STAGES)
+        deadline = began + (seconds if stage == trains else for_stages)
         search = Frontier(problem.words, lanes, search.best, search.routes)
         while True:
             search.advance(threads)

@@ -61,6 +61,7 @@ class ProblemRecord(Record):
     tickets: Records[PieceRecord] = field(PIECE, TICKET_SLOTS)  # In the order of branching.
     goal_count: int = field(np.int64)
     first_ticket: Ints = field(np.int64, TICKET_SLOTS + 1)  # Of each `Goal`.
+    goal_of: Ints = field(np.int64, TICKET_SLOTS)
     needs_all: Ints = field(np.int8, TICKET_SLOTS)
     has_bonuses: int = field(np.int64)  # For attractions or the mandala.
     attraction: Ints = field(np.int64, CITY_SLOTS)  # For a first route into each city.

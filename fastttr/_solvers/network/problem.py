@@ -33,6 +33,10 @@ _PRICE_STEP = 1.1
 
 
 class Problem(NamedTuple):
+    board: Board
+    weights: Ints
+    objective: Objective
+    trains: int
     words: Ints
     route_ids: Ints
     """The board's id of each of the problem's routes."""
@@ -71,11 +75,13 @@ def new_problem(board: Board, weights: Ints, objective: Objective, trains: int) 
     if problem["trains"] > MAX_TRAINS:
         raise FastTTRError(f"best_network takes at most {MAX_TRAINS:,} trains, not {trains:,}")
     goals = objective.goals(groups, None, can_lose=False)
+    goals.sort(key=lambda goal: len(goal.pairs) > 1)  # Other tickets settle many of their pairs.
     _set_goals(problem, goals, dict(zip(board.cities, city.tolist(), strict=True)))
     prizes = sum(goal.gain for goal in goals)
     _set_prices(problem, points[ids], weights[ids], prizes)
     bonuses = _set_bonuses(problem, board, objective, mine, ids)
-    return Problem(words, ids, earned, int(points[ids].sum()) + prizes + bonuses)
+    ceiling = int(points[ids].sum()) + prizes + bonuses
+    return Problem(board, weights, objective, trains, words, ids, earned, ceiling)
 
 
 def _set_routes(
@@ -105,7 +111,9 @@ def _set_goals(problem: ProblemRecord, goals: list[Goal], number: Mapping[City, 
     pairs = [pair for goal in goals for pair in goal.pairs]
     _check_count(len(pairs), TICKET_SLOTS, "pairs of cities on tickets and districts")
     problem["goal_count"], problem["ticket_count"] = len(goals), len(pairs)
-    problem["first_ticket"][1 : len(goals) + 1] = np.cumsum([len(goal.pairs) for goal in goals])
+    sizes = [len(goal.pairs) for goal in goals]
+    problem["first_ticket"][1 : len(goals) + 1] = np.cumsum(sizes)
+    problem["goal_of"][: len(pairs)] = np.repeat(np.arange(len(goals)), np.array(sizes, np.int64))
     problem["needs_all"][: len(goals)] = [goal.needs_all for goal in goals]
     for ticket, (a, b, points) in enumerate(pairs):
         ends = sorted((number[a], number[b]))

@@ -104,13 +104,13 @@ def best_play(problem: Problem, seconds: float, to_beat: int | None = None) -> B
 
 def _playable(problem: Problem) -> tuple[list[Option], list[int]]:
     """What could be claimed alone, and its points: by points per car, and like ones together."""
-    ranked = []
+    ranked, attractions = [], problem.attractions
     for i, route in problem.routes.items():
         if route.trains > problem.trains:
             continue
         for option in options_for(i, route, problem.rules, problem.hand):
             points = points_of(route, problem.rules)
-            points += sum(problem.attractions.get(c, 0) for c in (route.city_a, route.city_b))
+            points += attractions.get(route.city_a, 0) + attractions.get(route.city_b, 0)
             cost = option.cards, route.trains, option.locomotives, route.color == GRAY, option.price
             ranked.append(((-points / route.length, -route.length, cost), option, points))
     ranked.sort(key=lambda row: row[0])
