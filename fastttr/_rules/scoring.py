@@ -42,6 +42,7 @@ class Tally(NamedTuple):
     group: Ints
     routes: Ints
     tickets: Ints
+    at_stake: Ints
     stations: Ints
     """Rows of one entry for each of a player's stations."""
     scratch: Ints
@@ -53,10 +54,12 @@ _CITY, _ARC, _JOINED, _INTO = range(4)
 
 @allocating
 def new_tally(graph: Graph, tickets: int) -> Tally:
-    rows = np.empty((5, max(len(graph.first_arc), len(graph.routes), tickets) + 1), np.int64)
+    rows = np.empty((6, max(len(graph.first_arc), len(graph.routes), tickets) + 1), np.int64)
     stations = np.empty((_INTO + 1, _MAX_STATIONS), np.int64)
     scratch = np.empty((SCRATCH_ROWS, len(graph.first_arc)), np.int64)
-    return Tally(rows[0], rows[1], new_network(graph), rows[2], rows[3], rows[4], stations, scratch)
+    return Tally(
+        rows[0], rows[1], new_network(graph), rows[2], rows[3], rows[4], rows[5], stations, scratch
+    )
 
 
 @kernel
@@ -195,6 +198,7 @@ def _best_borrowing(
             # The arc before a city's first stands for borrowing nothing.
             cities[built], arcs[built] = city, graph.first_arc[city] - 1
             built += 1
+    at_stake = tally.at_stake[: _tickets_at_stake(scoring, owners, seat, built, tickets, tally)]
     best = (-(1 << 62), 0)
     more, tried = built > 0, 0
     while more and (tried < _QUICK_CHOICES or not halted(halt)):
@@ -202,13 +206,13 @@ def _best_borrowing(
         for i in range(built):
             idle = arcs[i] < graph.first_arc[cities[i]]
             _borrow(i, cities[i] if idle else graph.arcs[arcs[i]].city, tally)
-        result = _score_tickets(scoring, tickets, built, tally)
+        result = _score_tickets(scoring, at_stake, built, tally)
         if result > best:
             best = result
             for i in range(built):
                 idle = arcs[i] < graph.first_arc[cities[i]]
                 tally.borrowed[cities[i]] = NO_ROUTE if idle else graph.arcs[arcs[i]].route
-        more = _next_choice(graph, owners, seat, cities[:built], arcs)
+        more = len(at_stake) > 0 and _next_choice(graph, owners, seat, cities[:built], arcs)
     for i in range(built):
         route = tally.borrowed[cities[i]]
         _borrow(i, cities[i] if route == NO_ROUTE else across(graph, route, cities[i]), tally)
@@ -216,12 +220,40 @@ def _best_borrowing(
 
 
 @inner
+def _tickets_at_stake(
+    scoring: Scoring, owners: Ints, seat: int, built: int, tickets: Ints, tally: Tally
+) -> int:
+    """List in `at_stake` the tickets that some borrowing might change, and count them."""
+    graph, group, is_in_reach = scoring.graph, tally.group, tally.scratch[0]
+    for city in range(len(graph.first_arc) - 1):
+        is_in_reach[city] = 0
+    for station in range(built):
+        city = tally.stations[_CITY, station]
+        for k in range(graph.first_arc[city], graph.first_arc[city + 1]):
+            if _can_lend(owners[graph.arcs[k].route], seat):
+                is_in_reach[group[city]] = is_in_reach[group[graph.arcs[k].city]] = 1
+    count = 0
+    for i in range(len(tickets)):
+        may_change = 0
+        for k in range(scoring.choices.first[tickets[i]], scoring.choices.first[tickets[i] + 1]):
+            a, b = group[scoring.choices.pairs[k].city_a], group[scoring.choices.pairs[k].city_b]
+            may_change |= is_in_reach[a] & is_in_reach[b] & (a != b)
+        tally.at_stake[count] = tickets[i]
+        count += may_change
+    return count
+
+
+@inlined
+def _can_lend(owner: int, seat: int) -> bool:
+    return (owner != FREE) & (owner != seat)
+
+
+@inner
 def _next_choice(graph: Graph, owners: Ints, seat: int, cities: Ints, arcs: Ints) -> bool:
     """Step like an odometer over each station's opposing routes. False after the last choice."""
     for i in range(len(cities)):
         for arc in range(arcs[i] + 1, graph.first_arc[cities[i] + 1]):
-            owner = owners[graph.arcs[arc].route]
-            if owner != FREE and owner != seat:
+            if _can_lend(owners[graph.arcs[arc].route], seat):
                 arcs[i] = arc
                 return True
         arcs[i] = graph.first_arc[cities[i]] - 1
