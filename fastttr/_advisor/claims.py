@@ -18,7 +18,6 @@ from fastttr._board.pieces import kind_of
 from fastttr._game.boarding import named_passengers, passenger_colors, passengers_text
 from fastttr._game.knowledge import Knowledge
 from fastttr._kernels.twins import NO_TWIN, blocking_twin
-from fastttr._queries.costs import cities_of
 from fastttr._rules.cards import (
     cards_text,
     check_in_pack,
@@ -93,7 +92,7 @@ class Claim(Result):
 
 def route_ids_between(board: Board, place_a: City, place_b: City) -> list[int]:
     """As `Board.route_ids`, where a country stands for all its border points."""
-    starts, ends = ([board.cities[i] for i in cities_of(board, end)] for end in (place_a, place_b))
+    starts, ends = board._cities_at(place_a), board._cities_at(place_b)
     return [i for start in starts for end in ends for i in board.route_ids(start, end)]
 
 

@@ -18,7 +18,7 @@ from fastttr._board.names import City
 from fastttr._board.pieces import Route
 from fastttr._game.knowledge import Knowledge
 from fastttr._kernels.dijkstra import NO_ROUTE
-from fastttr._queries.costs import cities_of, distances
+from fastttr._queries.costs import distances
 from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import cities_along
 from fastttr._rules.cards import (
@@ -136,7 +136,7 @@ def affordable(table: Knowledge) -> Listing[Payable]:
 
 def card_path(outlook: Outlook, city_a: City, city_b: City) -> CardPath:
     """A country stands for the best of its border points."""
-    pairs = product(cities_of(outlook.board, city_a), cities_of(outlook.board, city_b))
+    pairs = product(outlook.board._ids_at(city_a), outlook.board._ids_at(city_b))
     paths = [_path_between(outlook, start, end) for start, end in pairs]
     if found := [path for path in paths if path.cars is not None]:
         best = min(found, key=lambda path: (path.further_cards, path.cars))

@@ -21,7 +21,6 @@ from fastttr._game.knowledge import Knowledge
 from fastttr._kernels.dijkstra import FAR, NO_ROUTE, one_path
 from fastttr._kernels.ends import nearest_pair
 from fastttr._kernels.weights import CLOSED, label_groups
-from fastttr._queries.costs import cities_of
 from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import Path
 from fastttr._rules.scores import Station
@@ -265,8 +264,8 @@ def _rescue_by_several(
     table, compiled = outlook.table, outlook.board._compiled
     weights = position_weights(table.board, position, table.seat, table.players)
     pairs = places_of(outlook.board.tickets[ticket])
-    starts = np.array(cities_of(table.board, pairs[0][0]), np.int32)
-    finishes = np.array([i for _, to in pairs for i in cities_of(table.board, to)], np.int32)
+    starts = np.array(table.board._ids_at(pairs[0][0]), np.int32)
+    finishes = np.array([i for _, to in pairs for i in table.board._ids_at(to)], np.int32)
     path = np.empty(compiled.cities, np.int32)
     for station_price in (MAX_CITIES, 8, 4, 2, 1):
         prices = np.where(lendable, station_price, weights)

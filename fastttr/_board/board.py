@@ -287,6 +287,16 @@ class Board:
             self._places.place(name) if isinstance(name, str) else self.cities[self.city_id(name)]
         )
 
+    def _ids_at(self, place: City) -> list[int]:
+        """The id of a city, or those of a country's border points."""
+        return (
+            self._places.city_ids(self._place(place)) if self.countries else [self.city_id(place)]
+        )
+
+    def _cities_at(self, place: City) -> list[City]:
+        """A city as the board spells it, or a country's border points."""
+        return [self.cities[city_id] for city_id in self._ids_at(place)]
+
     def _tickets_between(self, start: City, end: City) -> list[int]:
         """The ids of all tickets that have a choice between two places."""
         return self._tickets_by_pair.get(frozenset((self._place(start), self._place(end))), [])

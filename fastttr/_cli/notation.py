@@ -4,7 +4,7 @@ import re
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._board.names import City, name_key
+from fastttr._board.names import name_key
 
 _SEPARATORS = (":", "–", "-")
 _LONGEST_TEXT = 500
@@ -58,7 +58,7 @@ def _routes_into_country(board: "ttr.Board", a: str, b: str, choice: str) -> lis
     from fastttr._board.colors import color_name
     from fastttr._board.pieces import kind_of
 
-    starts, ends = cities_of(board, a), cities_of(board, b)
+    starts, ends = board._cities_at(a), board._cities_at(b)
     ids = [i for start in starts for end in ends for i in board.route_ids(start, end)]
     if choice in map(str, ids):
         return [int(choice)]
@@ -71,11 +71,6 @@ def _routes_into_country(board: "ttr.Board", a: str, b: str, choice: str) -> lis
         options = " or ".join(f"{board.routes[i].color} (id {i})" for i in matches)
         raise FastTTRError(f"the routes {between} differ; choose {options}")
     return matches
-
-
-def cities_of(board: "ttr.Board", name: str) -> tuple[City, ...]:
-    """The city of this name, or the border points of the country."""
-    return tuple(board.cities[i] for i in board._places.city_ids(board._place(name)))
 
 
 def _split_choice(board: "ttr.Board", text: str) -> tuple[str, str]:

@@ -17,7 +17,7 @@ from fastttr._board.names import City, name_key
 from fastttr._board.pieces import RARE_ROUTE_FIELDS, Ticket, places_of
 from fastttr._board.rows import RowError, check_rows
 from fastttr._board.rules import Rules
-from fastttr._files.node_places import cities_of, entries_by_city, place_arguments
+from fastttr._files.node_places import entries_by_city, place_arguments
 
 _Edge = tuple[Any, Any, Mapping[str, Any]]
 _LENGTHS = ("length", "weight")
@@ -62,7 +62,7 @@ def to_networkx(board: Board) -> Any:
     )
     starting: dict[City, dict[int, Any]] = {city: {} for city in board.cities}
     for i, ticket in enumerate(tickets):
-        for city in cities_of(board, board.tickets[i].city_a):
+        for city in board._cities_at(board.tickets[i].city_a):
             starting[city][i] = ticket
     copy, entries = _board_copy(board), entries_by_city(board)
     for i, city in enumerate(board.cities):

@@ -23,14 +23,9 @@ def entries_by_city(board: Board) -> dict[City, Entries]:
     for rank, (city, points) in enumerate(board.attractions.items()):
         entries[city]["attraction"] = [rank, points]
     for rank, (place, count) in enumerate(board.passengers.items()):
-        for city in cities_of(board, place):
+        for city in board._cities_at(place):
             entries[city]["passengers"] = [rank, count]
     return entries
-
-
-def cities_of(board: Board, place: City) -> list[City]:
-    """A city itself, or a country's border points."""
-    return [board.cities[city_id] for city_id in board._places.city_ids(place)]
 
 
 def place_arguments(entries: Mapping[City, Entries]) -> dict[str, Any]:

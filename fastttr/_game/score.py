@@ -20,6 +20,18 @@ def graph_of(board: BoardRecord) -> Graph:
     return Graph(first_arc, board.arcs[: 2 * board.route_count], board.routes[: board.route_count])
 
 
+@inner
+def scoring_of(board: BoardRecord) -> Scoring:
+    return Scoring(
+        graph_of(board),
+        board.route_points[:],
+        Choices(board.first_pair[:], board.pairs[:]),
+        board.ticket_points[:],
+        board.places[: board.city_count],
+        board.bonuses[:],
+    )
+
+
 @allocating
 def tally_for(board: BoardRecord) -> Tally:
     return new_tally(graph_of(board), board.ticket_count)
@@ -30,14 +42,7 @@ def score_state(
     board: BoardRecord, state: StateRecord, scores: NDArray[Any], tally: Tally, halt: Ints
 ) -> bool:
     """`score_table` as if the game ended now. Also fills the state's `completed`."""
-    scoring = Scoring(
-        graph_of(board),
-        board.route_points[:],
-        Choices(board.first_pair[:], board.pairs[:]),
-        board.ticket_points[:],
-        board.places[: board.city_count],
-        board.bonuses[:],
-    )
+    scoring = scoring_of(board)
     owners, holders = state.table.owners[: board.route_count], state.ticket_owners
     stations = state.table.station_owners[: board.city_count]
     passengers = state.table.passengers[:]

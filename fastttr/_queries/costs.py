@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike, NDArray
 from fastttr._base.arrays import Ints, new_rows
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board, require_board
-from fastttr._board.names import City
 from fastttr._board.rows import check_rows
 from fastttr._kernels.blocks import OVERFLOW
 from fastttr._kernels.dijkstra import pair_costs
@@ -163,13 +162,6 @@ def counts_routes(by: str, weights: object) -> bool:
     return by == "routes"
 
 
-def cities_of(board: Board, place: City) -> list[int]:
-    """The id of a city, or those of a country's border points."""
-    if board.countries and isinstance(place, str):
-        return board._places.city_ids(board._place(place))
-    return [board.city_id(place)]
-
-
 def city_pairs(board: Board, pairs: Any) -> Pairs:
     """A column for each pair of cities or countries."""
     if (plain := _plain_pairs(board, pairs)) is not None:
@@ -180,7 +172,7 @@ def city_pairs(board: Board, pairs: Any) -> Pairs:
         is_row = isinstance(pair, tuple | list) or getattr(pair, "ndim", 0) == 1
         if not is_row or len(pair) != 2:
             raise FastTTRError(f"expected two cities, not {quoted(pair)}")
-        starts, finishes = cities_of(board, pair[0]), cities_of(board, pair[1])
+        starts, finishes = board._ids_at(pair[0]), board._ids_at(pair[1])
         if len(cities) + len(starts) * len(finishes) > _MAX_PAIRS:
             raise FastTTRError(f"the countries' border points make over {_MAX_PAIRS:,} pairs")
         cities.extend(product(starts, finishes))

@@ -16,7 +16,7 @@ from fastttr._board.graph import weighted_matrix
 from fastttr._board.names import City
 from fastttr._kernels.dijkstra import NO_ROUTE, one_path
 from fastttr._kernels.ends import nearest_pair
-from fastttr._queries.costs import Measure, cities_of, counts_routes
+from fastttr._queries.costs import Measure, counts_routes
 from fastttr._queries.inputs import INT32, lone_position
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def shortest_path(
     Denver – Santa Fe – El Paso (4 cars, 2 routes to claim)
     """
     position = lone_position(board, owners, player, players, weights)
-    starts, ends, cars = cities_of(board, city_a), cities_of(board, city_b), position.cars(0)
+    starts, ends, cars = board._ids_at(city_a), board._ids_at(city_b), position.cars(0)
     by_routes = counts_routes(by, weights)
     return path_between(board, cars, starts, ends, by_routes, position.priced(0, cars))
 

@@ -4,18 +4,17 @@ Each idea is laid on trial, and judged by the measures that score a game. The be
 the trains that the tickets leave, and is chosen afresh with each plan.
 """
 
-from fastttr._board.choices import Choices
 from fastttr._bots.clock import turns_for, turns_left
 from fastttr._bots.moves import search_in
 from fastttr._bots.pairs import best_pair
 from fastttr._bots.planner.notes import NotesRecord, ProjectRecord
 from fastttr._bots.plans import is_planned
 from fastttr._game.layout import BoardRecord, ViewRecord
-from fastttr._game.score import graph_of
+from fastttr._game.score import graph_of, scoring_of
 from fastttr._kernels.dijkstra import find_path
 from fastttr._kernels.weights import CLOSED, label_groups
 from fastttr._rules.measures import measure_mandala, measure_places
-from fastttr._rules.worth import NO_CITY, Scoring
+from fastttr._rules.worth import NO_CITY
 from fastttr._runtime.compiler import inner
 from fastttr._runtime.records import clear_record
 
@@ -140,10 +139,7 @@ def _network_worth(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> 
         if project.is_built[route]:
             project.network[size] = route
             size += 1
-    choices, places = Choices(board.first_pair[:], board.pairs[:]), board.places[: board.city_count]
-    scoring = Scoring(
-        graph, board.route_points[:], choices, board.ticket_points[:], places, board.bonuses[:]
-    )
+    scoring = scoring_of(board)
     score, routes, group = project.score, project.network[:size], project.group[: board.city_count]
     clear_record(score)
     label_groups(graph, project.prices[: board.route_count], 0, group)
