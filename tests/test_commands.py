@@ -216,7 +216,7 @@ def test_hints_name_the_keys_of_this_system(capsys, monkeypatch, platform, keys,
     monkeypatch.setattr("sys.platform", platform)
     main(["solve"])
     assert keys in capsys.readouterr().err
-    assert ("Tab" in menu_text()) == completes
+    assert ("Tab" in menu_text(ttr.load_board("usa"))) == completes
 
 
 def test_a_country_stands_for_its_border_points(cli):

@@ -112,7 +112,7 @@ def test_narration_tells_how_every_tunnel_ends(simulate):
 def test_narration_tells_the_opening_mix_and_every_passenger(simulate):
     game = ttr.simulate(ttr.load_board("germany"), ["random", "random"], 1).replay(0)
     out = simulate("germany --bots random --narrate 0")[0]
-    assert out.splitlines()[1].startswith("Deal      Seat 0 asks for")
+    assert out.splitlines()[1].startswith("Deal      Seat 0 draws 1 short and 3 long")
     assert "With no choice" in out
     told = [out.count(f"a {color} passenger") for color in PASSENGER_COLORS]
     assert told == game.passengers.sum(axis=0).tolist()
