@@ -12,12 +12,12 @@ demo: $(VENV)/.has-package
 	@$(BIN)/fastttr demo $(ARGS)
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
 test-floors:
 	$(PYTHON) -m venv $(VENV)/floors
 	$(VENV)/floors/bin/pip install --quiet --disable-pip-version-check --editable ".[test]" $(FLOORS)
-	$(VENV)/floors/bin/pytest -n 2 $(ARGS)
+	$(VENV)/floors/bin/pytest -n 2 --dist loadgroup $(ARGS)
 
 lint: $(VENV)/.has-lint
 	$(BIN)/ruff check .

@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -12,6 +14,28 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+# A job that a shell starts in the background ignores Ctrl-C, and several tests press it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+
+# From cold, most of a run is compiling. Each of these groups goes to one of the two workers, so
+# that no kernel is compiled twice. The other tests come after them, and find the cache warm.
+COMPILING_GROUPS = {
+    "queries": """servers paths tickets twins draws networks large_hands choice_queries scores jit
+        best_network best_play_search solver_rules crew_solver""",
+    "games": """engine map_rules rule_mistakes rules guess jit_games act bots bot_choices
+        bot_helpers hints rl simulate""",
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    # The servers' warm-up starts from nothing in any case, and shares what it compiles.
+    items.sort(key=lambda item: item.path.stem != "test_servers")
+    for item in items:
+        for group, modules in COMPILING_GROUPS.items():
+            if item.path.stem.removeprefix("test_") in modules.split():
+                item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ import pytest
 
 import fastttr as ttr
 from fastttr._runtime import cache, chance, compiler, cores, fallback, pipeline, threads
-from tests.helpers import FASTTTR, run
+from tests.helpers import FASTTTR, run, run_python
 
 BRANCH = 834_844_254_806_117_752
 
@@ -41,7 +41,7 @@ def test_a_damaged_entry_is_compiled_again_and_replaced(new_kernel, tmp_path):
     assert new_kernel() == (BRANCH, 0)
 
 
-@pytest.mark.parametrize("name", ["pipeline", "cache", "compiler", "chance"])
+@pytest.mark.parametrize("name", ["addresses", "pipeline", "cache", "compiler", "chance"])
 def test_a_change_to_what_shapes_a_kernel_changes_its_key(name, monkeypatch):
     key, read = cache._fingerprint.__wrapped__, cache._read_module
     before = key(chance.__name__)
@@ -78,6 +78,36 @@ def test_a_changed_numba_gives_one_warning_and_the_same_answer(
     with pytest.warns(ttr.FastTTRWarning, match=f"Numba {numba.__version__}.*{loss}") as warned:
         assert [new_kernel()[0], new_kernel()[0]] == [BRANCH, BRANCH]
     assert len(warned) == 1
+
+
+CALLERS = {
+    "first": """
+import numba, fastttr as ttr
+@numba.njit(cache=True)
+def path(tables, owners):
+    return ttr.jit.longest_paths(tables, owners, 2)[0]
+""",
+    "second": """
+import numba, first
+@numba.njit(cache=True)
+def twice(tables, owners):
+    return 2 * first.path(tables, owners)
+""",
+}
+
+
+def test_users_can_cache_callers_of_separate_kernels_in_any_order(tmp_path):
+    for name, source in CALLERS.items():
+        (tmp_path / f"{name}.py").write_text(source)
+    start = f"""
+import sys; sys.path.insert(0, {str(tmp_path)!r})
+import numpy as np, fastttr as ttr, first, second
+tables, owners = ttr.jit.tables(ttr.Board([(0, 1, 3)])), np.zeros(1, np.int8)
+"""
+    twice = "print(second.twice(tables, owners), len(second.twice.stats.cache_hits))"
+    assert run_python(start + "print(first.path(tables, owners))") == "3\n"
+    assert run_python(start + twice) == "6 0\n"
+    assert run_python(start + twice) == "6 1\n"
 
 
 def test_this_numba_needs_no_fallback(new_kernel):

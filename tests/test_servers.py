@@ -13,11 +13,11 @@ import pytest
 
 import fastttr as ttr
 from fastttr._cli.main import main
+from fastttr._runtime.compiler import cache_root
 from fastttr._warm_up import exercises, features
 from tests.helpers import FASTTTR, ROOT, run, run_python
 
 NOBODY = 65534
-PORTABLE = {"NUMBA_CPU_NAME": "generic"}
 LISTEN = """
 import fastttr as ttr
 from fastttr._runtime.compiler import on_compile
@@ -64,10 +64,11 @@ def image():
         pytest.skip("only root can read this environment's packages")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        warmed = run(*FASTTTR, "warm-up", "queries", f"--cache={name}/built", "--json", **PORTABLE)
+        warmed = run(*FASTTTR, "warm-up", "queries", f"--cache={name}/built", "--json")
         assert (warmed.returncode, warmed.stderr) == (0, "")
         assert json.loads(warmed.stdout)["megabytes"] > 0.1
         (folder / "built").rename(folder / "cache")
+        shutil.copytree(folder / "cache", cache_root(), dirs_exist_ok=True)  # For later tests.
         for part in ("fastttr", "boards", "tests"):
             ignored = shutil.ignore_patterns("__pycache__", "data")
             shutil.copytree(
@@ -91,7 +92,7 @@ def serve(image, code, **env):
 
 
 def test_no_query_compiles_for_another_user_of_a_moved_and_read_only_cache(image):
-    assert serve(image, EVERY_QUERY, **PORTABLE) == ""
+    assert serve(image, EVERY_QUERY) == ""
 
 
 def test_another_cpu_compiles_for_itself_and_needs_nowhere_to_save(image):
@@ -100,7 +101,7 @@ usa = ttr.load_board("usa")
 print(ttr.shortest_path(usa, "Denver", "El Paso").cost)
 """
     before = set(image.rglob("*"))
-    assert serve(image, code) == "compiled\n4\n"
+    assert serve(image, code, NUMBA_CPU_NAME="generic") == "compiled\n4\n"
     assert set(image.rglob("*")) == before
 
 

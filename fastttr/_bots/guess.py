@@ -23,7 +23,7 @@ from fastttr._game.layout import (
 )
 from fastttr._game.sampling import sample_state, unseen_tickets
 from fastttr._runtime.chance import below, shuffle
-from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.compiler import allocating, inner, kernel, separate
 
 _WEIGHTS = np.array(WEIGHTS)
 _SQUARINGS = 10
@@ -39,6 +39,7 @@ def guess_tickets(board: Ints, view: Ints, odds: NDArray[Any]) -> None:
     ticket_odds(board_in(board), view_in(view), odds)
 
 
+@separate
 @allocating
 def ticket_odds(board: BoardRecord, view: ViewRecord, odds: NDArray[Any]) -> None:
     """Fill odds[seat, ticket] with the chance that an opponent holds a ticket, from 0 to 1."""

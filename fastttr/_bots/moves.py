@@ -22,7 +22,7 @@ from fastttr._game.rare_moves import can_claim_with_sets
 from fastttr._kernels.dijkstra import NO_ROUTE, Search
 from fastttr._kernels.weights import CLOSED
 from fastttr._rules.paying import LOCOMOTIVE, NO_PAYMENT, thrifty_payment
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.records import Record, dtype_of, field
 
 
@@ -156,6 +156,7 @@ def take_wanted(board: BoardRecord, view: ViewRecord, wanted: Ints) -> int:
     return best
 
 
+@separate
 @inner
 def last_resort(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     """For when no card can be drawn. This always gives a legal action."""

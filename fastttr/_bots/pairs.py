@@ -4,7 +4,7 @@ from fastttr._base.arrays import Ints
 from fastttr._game.layout import BoardRecord
 from fastttr._game.score import graph_of
 from fastttr._kernels.dijkstra import FAR, NO_ROUTE, Search, across, spread
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner, separate
 
 
 @inlined
@@ -12,6 +12,7 @@ def has_choices(board: BoardRecord, ticket: int) -> bool:
     return bool(board.first_pair[ticket + 1] - board.first_pair[ticket] > 1)
 
 
+@separate
 @inner
 def best_pair(
     board: BoardRecord, weights: Ints, ticket: int, per_point: int, search: Search

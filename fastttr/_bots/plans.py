@@ -14,7 +14,7 @@ from fastttr._game.score import graph_of
 from fastttr._kernels.dijkstra import NO_ROUTE, find_path
 from fastttr._kernels.greedy_forest import Layout, improve, lay_tickets
 from fastttr._kernels.weights import CLOSED
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.records import Record, dtype_of, field
 
 POINT = 16
@@ -91,6 +91,7 @@ def has_built(view: ViewRecord, plan: PlanRecord) -> bool:
     )
 
 
+@separate
 @inner
 def make_plan(
     board: BoardRecord, view: ViewRecord, plan: PlanRecord, kept: int, is_thorough: bool

@@ -11,12 +11,13 @@ from fastttr._game.tickets import mix_range
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, colored_spaces, suits
 from fastttr._rules.sets import can_lay, fewest_sets
-from fastttr._runtime.compiler import inner
+from fastttr._runtime.compiler import inner, separate
 
 _LOCOMOTIVE, _WANTED, _SPARE, _SERVES = range(4)
 """The kinds of card to lay, from the last resort to the first choice."""
 
 
+@separate
 @inner
 def rare_action(board: BoardRecord, view: ViewRecord) -> int:
     """A sensible action in any phase after OVER, for a bot that has no plans for its cards."""

@@ -45,7 +45,7 @@ from fastttr._game.layout import (
 from fastttr._game.tickets import may_keep, tickets_left
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._rules.paying import LOCOMOTIVE, best_color
-from fastttr._runtime.compiler import callback, inner
+from fastttr._runtime.compiler import callback, inner, separate
 from fastttr._runtime.records import (
     Record,
     dtype_of,
@@ -88,6 +88,7 @@ def long_haul(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) 
     return _choose(board, view, _memory_in(memory), stream, False)
 
 
+@separate
 @inner
 def _choose(
     board: BoardRecord, view: ViewRecord, notes: SparringMemory, stream: Ints, hoards: bool

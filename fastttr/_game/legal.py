@@ -36,7 +36,7 @@ from fastttr._game.layout import (
 from fastttr._game.rare_moves import can_go_on_paying, has_set_claim, is_legal_rare, rare_range
 from fastttr._game.tickets import may_keep, tickets_left
 from fastttr._rules.paying import LOCOMOTIVE, any_one_color, holds, is_affordable, locomotive_range
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.intrinsics import lowest_bit
 from fastttr._runtime.lanes import (
     Lanes,
@@ -205,6 +205,7 @@ def station_choices(board: BoardRecord, table: TableRecord, mine: SecretRecord) 
     return ways * cities, ways
 
 
+@separate
 @inner
 def list_legal(board: BoardRecord, table: TableRecord, mine: SecretRecord, actions: Ints) -> int:
     """Fill `actions`, in ascending order. Returns their number."""

@@ -14,9 +14,10 @@ from fastttr._game.passengers import boarding_city, colors_waiting
 from fastttr._game.tickets import mix_range
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, best_color
 from fastttr._rules.sets import can_lay, can_pay_with_sets
-from fastttr._runtime.compiler import inner
+from fastttr._runtime.compiler import inner, separate
 
 
+@separate
 @inner
 def is_legal_rare(board: BoardRecord, table: TableRecord, mine: SecretRecord, action: int) -> bool:
     if action >= board.first_passenger:

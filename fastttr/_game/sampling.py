@@ -21,13 +21,14 @@ from fastttr._game.rare_moves import can_go_on_paying
 from fastttr._game.turns import blank_secret
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.chance import below, shuffle
-from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.compiler import allocating, inner, separate
 from fastttr._runtime.records import clear_record, copy_record
 
 _FAIR_DEALS = 100
 """A player in the midst of paying needs a hand that can finish. After these, one is built."""
 
 
+@separate
 @allocating
 def sample_state(board: BoardRecord, view: ViewRecord, state: StateRecord, seed: np.uint64) -> None:
     """Fill `state`, so that its view for the same seat is `view` again."""

@@ -44,7 +44,7 @@ from fastttr._kernels.twins import close_route, shuts_out
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._rules.sets import is_paid
 from fastttr._runtime.chance import branch
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.records import clear_record, copy_record
 
 IDLE_ROUNDS = 10
@@ -55,6 +55,7 @@ SHUFFLES = 0
 """The branch of a game's seed that shuffles. Seat s draws its own numbers from branch 1 + s."""
 
 
+@separate
 @inner
 def start_game(board: BoardRecord, state: StateRecord, seed: np.uint64) -> None:
     clear_record(state)
@@ -107,6 +108,7 @@ def look(state: StateRecord, seat: int, view: ViewRecord) -> None:
     copy_record(view.mine, state.secrets[seat])
 
 
+@separate
 @inner
 def play(board: BoardRecord, state: StateRecord, action: int) -> None:
     """Carry out an action, which must be legal."""

@@ -20,7 +20,7 @@ from fastttr._jit.inputs import prices_of
 from fastttr._kernels.dijkstra import NO_ROUTE, find_path, new_search
 from fastttr._rules.paying import LOCOMOTIVE, is_payment
 from fastttr._runtime.chance import below
-from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.compiler import inner, kernel, separate
 
 _MOST_CHOICES = 2**32 - 1
 
@@ -109,6 +109,7 @@ def random_below(stream: Ints, count: int) -> int:
     return below(stream, count)
 
 
+@separate
 @kernel
 def random_action(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     """A legal action, each as likely as any other; NO_ACTION unless it is this seat's move.
@@ -141,6 +142,7 @@ def random_action(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     return any_action(board, view.table, view.mine, stream) if _is_to_play(view) else NO_ACTION
 
 
+@separate
 @kernel
 def special_action(board: BoardRecord, view: ViewRecord) -> int:
     """A sensible action in the phases that only some maps have, which are those above OVER.
@@ -314,6 +316,7 @@ def station_action(board: BoardRecord, city: int, color: int, cards: int) -> int
     return NO_ACTION
 
 
+@separate
 @kernel
 def ticket_path(
     board: BoardRecord, view: ViewRecord, ticket: int, weights: Ints | None = None

@@ -27,7 +27,7 @@ from fastttr._jit.inputs import checked_seed
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
-from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.compiler import allocating, inner, kernel, separate
 from fastttr._runtime.intrinsics import instruction
 from fastttr._runtime.records import (
     Record,
@@ -340,6 +340,7 @@ def is_over(game: GameArray) -> bool:
     return bool(_state_of(game).table.phase == OVER)
 
 
+@separate
 @kernel
 def step(board: BoardRecord, game: GameArray, action: int) -> None:
     """Play an action for the current player.
@@ -372,6 +373,7 @@ def step(board: BoardRecord, game: GameArray, action: int) -> None:
     play(board, state, action)
 
 
+@separate
 @kernel
 def scores(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
     """Each seat's score, with bonuses, if the game ended now.
@@ -403,6 +405,7 @@ def scores(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
     return _score_field(board, game, False)
 
 
+@separate
 @kernel
 def places(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
     """Each seat's place after tie-breaks, if the game ended now. A winner has 1.

@@ -34,7 +34,7 @@ from fastttr._kernels.lane_tickets import lane_ticket_costs
 from fastttr._kernels.networks import NO_ROW, detour_rows, network_rows, subset_costs
 from fastttr._kernels.weights import Batch, with_byte_prices
 from fastttr._queries.effort import TOO_MANY_ENDPOINTS, TOO_MANY_GROUPS, TOO_MANY_WITH_AREAS
-from fastttr._runtime.compiler import allocating, kernel
+from fastttr._runtime.compiler import allocating, kernel, separate
 from fastttr._runtime.halting import never_halt
 
 _TOO_MANY_ENDPOINTS = f"the tickets have {TOO_MANY_ENDPOINTS}"
@@ -47,6 +47,7 @@ _BAD_MIX = "long_tickets must be 0 to the size of a draw, and 0 without the rule
 _GAIN_COLUMNS = len(GAIN_FIELDS)
 
 
+@separate
 @kernel
 def ticket_costs(
     tables: Tables, owners: Ints, player: int, players: int, weights: Ints | None = None
@@ -91,6 +92,7 @@ def ticket_costs(
     return costs[0]  # type: ignore[no-any-return]
 
 
+@separate
 @kernel
 def draw_costs(
     tables: Tables,
@@ -131,6 +133,7 @@ def draw_costs(
     return _draw_costs(tables, position, ticket_row(tables, draw), ticket_row(tables, held))
 
 
+@separate
 @kernel
 def offer_costs(tables: Tables, view: ViewRecord, weights: Ints | None = None) -> NDArray[np.int32]:
     """`draw_costs` for the k tickets that a bot's view offers, and those it holds.
@@ -186,6 +189,7 @@ def _draw_costs(tables: Tables, position: Batch, draw: Ints, held: Ints) -> NDAr
     return costs[0]  # type: ignore[no-any-return]
 
 
+@separate
 @kernel
 def network_routes(
     tables: Tables,
@@ -232,6 +236,7 @@ def network_routes(
     return routes[0]  # type: ignore[no-any-return]
 
 
+@separate
 @kernel
 def detour_costs(
     tables: Tables,
@@ -278,6 +283,7 @@ def detour_costs(
     return costs[0]  # type: ignore[no-any-return]
 
 
+@separate
 @kernel
 def draw_gains(
     tables: Tables,

@@ -13,7 +13,7 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_CITIES, UNREACHABLE
 from fastttr._board.graph import Graph
 from fastttr._kernels.weights import Batch, weigh_row
-from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.compiler import allocating, inner, kernel, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import lowest_bit, pick
 from fastttr._runtime.masks import MASK_BITS, Mask, bit, without_lowest
@@ -123,6 +123,7 @@ def _settle_few(graph: Graph, weights: Ints, search: Search, frontier: Mask, wan
             frontier |= np.uint64(is_nearer) << neighbour
 
 
+@separate
 @inner
 def search_from(graph: Graph, weights: Ints, start: int, wanted: int, search: Search) -> None:
     """Search until the `wanted` marked cities are settled, or EVERY_CITY."""

@@ -9,7 +9,7 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_DRAW, NO_TICKET, UNREACHABLE
 from fastttr._board.graph import Graph
 from fastttr._kernels.weights import Batch, label_groups, row_of, weigh_routes
-from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.compiler import inner, kernel, separate
 from fastttr._runtime.intrinsics import bit_count, lowest_bit
 from fastttr._runtime.records import Record, dtype_of, field
 
@@ -44,6 +44,7 @@ class OfferRecord(Record):
 OFFER = dtype_of(OfferRecord)
 
 
+@separate
 @kernel
 def best_subsets(
     graph: Graph,

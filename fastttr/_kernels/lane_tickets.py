@@ -20,7 +20,7 @@ from fastttr._kernels.blocks import (
 )
 from fastttr._kernels.weights import Batch
 from fastttr._programs.elimination import Program, TicketProgram
-from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.compiler import inner, kernel, separate
 from fastttr._runtime.lanes import (
     Lanes,
     excess,
@@ -39,6 +39,7 @@ _HALF_A_BYTE = CUT_OFF // 2
 """Two costs up to this add up without saturating."""
 
 
+@separate
 @kernel
 def lane_ticket_costs(graph: Graph, plan: TicketProgram, batch: Batch, costs: Ints) -> bool:
     """Fill `costs` [n, tickets], or mark a row with OVERFLOW. False if an owner is out of range."""

@@ -19,7 +19,7 @@ from fastttr._kernels.weights import (
     weigh_row,
 )
 from fastttr._programs.compiled import Programs
-from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.compiler import allocating, inner, kernel, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.vectors import LANES
 
@@ -47,6 +47,7 @@ def subset_costs(
         row_draw_costs(programs.graph, programs.ends, batch, draws, held, costs, halt)
 
 
+@separate
 @kernel
 def network_rows(programs: Programs, batch: Batch, held: Ints, routes: Ints, halt: Ints) -> int:
     """Mark each row's free routes, for checked input. Gives a row past the limit, or NO_ROW."""
@@ -93,6 +94,7 @@ def _without_zero_prices(graph: Graph, batch: Batch) -> Batch:
     return Batch(batch.owners, batch.seats, batch.close_twins, prices, fits_bytes)
 
 
+@separate
 @kernel
 def detour_rows(programs: Programs, batch: Batch, held: Ints, detours: Ints, halt: Ints) -> int:
     """Fill `detours` [n, routes], for checked input. Gives a row past the limit, or NO_ROW."""

@@ -15,7 +15,7 @@ from fastttr._kernels.split_search import GAVE_UP, search_forest
 from fastttr._kernels.splits import SET, ask_for_forest, forest_cost, split_hands
 from fastttr._kernels.weights import Batch, with_byte_prices
 from fastttr._programs.compiled import Programs
-from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.compiler import allocating, inner, kernel, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.masks import MASK_BITS
 from fastttr._runtime.vectors import LANES
@@ -25,6 +25,7 @@ _HANDS_AT_ONCE = 8 * LANES
 _MOST_SETS = 1 << MAX_GROUPS
 
 
+@separate
 @kernel
 def tree_draw_costs(
     programs: Programs, batch: Batch, draws: Ints, held: Ints, costs: Ints, routes: Ints, halt: Ints

@@ -17,13 +17,14 @@ from fastttr._rules.network import (
     set_state,
     survey,
 )
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.halting import halted
 
 _QUICK_STEPS = 2000
 """A walk goes this far even if it is halted. That settles nearly every network of a real game."""
 
 
+@separate
 @inner
 def longest_path(
     graph: Graph, routes: Ints, network: Network, group: Ints, halt: Ints

@@ -20,7 +20,7 @@ from fastttr._rules.measures import (
 )
 from fastttr._rules.network import Network, new_network
 from fastttr._rules.worth import COLUMNS, Scoring
-from fastttr._runtime.compiler import allocating, inlined, inner, kernel
+from fastttr._runtime.compiler import allocating, inlined, inner, kernel, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import pick
 from fastttr._runtime.records import clear_record
@@ -80,6 +80,7 @@ def score_position(
     return is_exact, tally.best_choice, tally.borrowed
 
 
+@separate
 @inner
 def score_table(
     scoring: Scoring,

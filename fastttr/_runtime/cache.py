@@ -27,7 +27,7 @@ from fastttr._runtime.fallback import NO_CACHE, or_plain_numba, unsaved
 
 _SOURCE_ROOT = Path(__file__).parents[2]
 _IMPORT = re.compile(r"^from (fastttr[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
-_IN_EVERY_KEY = ("fastttr._runtime.cache", "fastttr._runtime.pipeline")
+_IN_EVERY_KEY = tuple(f"fastttr._runtime.{name}" for name in ("addresses", "cache", "pipeline"))
 """They shape every entry, but are imported inside functions, where `_IMPORT` does not look."""
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 

@@ -19,26 +19,40 @@ _waiting_for_compile: list[Callable[[], None]] = []
 
 def kernel(function: Function) -> Function:
     """Compile an entry point: cached on disk, free of the GIL, and allowed to allocate."""
-    return _cached(function, no_cfunc_wrapper=True)
+    return cast(Function, _cached(_dispatcher(function, no_cfunc_wrapper=True)))
 
 
 def callback(function: Function) -> Function:
     """Compile a kernel that others can call through a pointer, as the engine calls a bot."""
-    return _cached(function)
+    return cast(Function, _cached(_dispatcher(function)))
 
 
-def _cached(function: Function, **options: bool) -> Function:
+def separate(function: Function) -> Function:
+    """Above another decorator: compile a large function once, and not again in each caller.
+
+    It is cached on its own, and can never be inlined. A call costs a few nanoseconds.
+    """
+    from fastttr._runtime.fallback import NO_PIPELINE, or_plain_numba
+
+    with or_plain_numba(NO_PIPELINE):
+        from fastttr._runtime.addresses import call_by_address
+
+        call_by_address(function)
+        _cached(function)
+    return function
+
+
+def _cached(dispatcher: Any) -> Any:
     from fastttr._runtime.fallback import NO_CACHE, or_plain_numba
 
     _listen_for_compiles()
-    dispatcher = _dispatcher(function, **options)
     with or_plain_numba(NO_CACHE):
         from fastttr._runtime.cache import KernelCache
 
         if not hasattr(dispatcher, "_cache"):
             raise AttributeError("a dispatcher has no _cache")
-        dispatcher._cache = KernelCache(function, cache_root())
-    return cast(Function, dispatcher)
+        dispatcher._cache = KernelCache(dispatcher.py_func, cache_root())
+    return dispatcher
 
 
 def inner(function: Function) -> Function:

@@ -43,7 +43,7 @@ from fastttr._game.layout import (
     ViewRecord,
 )
 from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE
-from fastttr._runtime.compiler import callback, inner
+from fastttr._runtime.compiler import callback, inner, separate
 from fastttr._runtime.records import copy_record
 
 VERSION = 2
@@ -59,6 +59,7 @@ def planner(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) ->
     return choose(board, view, notes_in(memory), stream)
 
 
+@separate
 @inner
 def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Ints) -> int:
     table = view.table
@@ -85,6 +86,7 @@ def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Int
     return last_resort(board, view, stream) if action == NO_ACTION else action
 
 
+@separate
 @inner
 def prepare(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """Bring the plan up to date."""

@@ -16,7 +16,7 @@ from fastttr._game.layout import OVER, ROW, SECOND_CARD, TUNNEL, TURN, BoardReco
 from fastttr._game.legal import is_legal
 from fastttr._game.rare_moves import rare_range
 from fastttr._runtime.chance import branch
-from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.compiler import allocating, inner, separate
 
 _OTHER_KEEPS = 3
 _OTHER_CLAIMS, _OTHER_CLAIMS_AT_THE_END = 2, 5
@@ -28,6 +28,7 @@ _WORTH_A_LOOK = 1.5
 _CAR = 2.0
 
 
+@separate
 @allocating
 def gather(board: BoardRecord, view: ViewRecord, memory: SearchMemory, stream: Ints) -> None:
     """Fill `memory.actions`, and the odds that re-deals follow."""

@@ -25,7 +25,7 @@ from fastttr._game.turns import look, play
 from fastttr._rules.scoring import Tally
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
-from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.compiler import allocating, inner, separate
 from fastttr._runtime.records import (
     Record,
     Records,
@@ -75,6 +75,7 @@ def new_memory(notes: Ints, rollouts: int) -> Ints:
     return words
 
 
+@separate
 @allocating
 def deal(board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.uint64) -> None:
     """Deal all that is hidden, and let the opponents make their plans."""
@@ -87,6 +88,7 @@ def deal(board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.ui
             prepare(board, memory.shown, memory.dealt_notes[seat])
 
 
+@separate
 @inner
 def roll_out(
     board: BoardRecord, memory: SearchMemory, action: int, tally: Tally, halt: Ints
