@@ -150,7 +150,7 @@ def test_a_hint_has_the_passengers_that_the_routes_explain():
     game, assumed = game_from(advisor._table, None, None, None, False, {"Augsburg": ["green"]})
     assert game.view().passengers == ({"red": 1, "blue": 1}, {})
     assert game.view().waiting[0].passengers == {"green": 1}
-    assert any("no route accounts for 1 passenger" in line for line in assumed)
+    assert any("cannot have taken 1 passenger" in line for line in assumed)
 
 
 def test_copies_of_a_card_are_guessed_as_one():

@@ -205,10 +205,44 @@ def test_tables_are_read_as_spreadsheets_save_them(folder):
         ttr.load_board(folder)
 
 
+@pytest.mark.parametrize(("name", "slip"), [("mountains", "mountians"), ("any_cards", "anycard")])
+def test_a_misspelt_column_does_not_drop_a_rule_in_silence(folder, name, slip):
+    edit(folder / "routes.csv", name, slip)
+    with pytest.warns(ttr.FastTTRWarning, match=f"'{slip}' was ignored; did you mean '{name}'"):
+        ttr.load_board(folder)
+
+
+def test_standings_count_the_passengers_that_they_were_not_told_of():
+    germany = ttr.load_board("germany")
+    owners = np.full(len(germany.routes), ttr.FREE)
+    owners[germany.route_id("Berlin", "Magdeburg")] = 0
+    untold = ttr.standings(germany, owners, [[], []])
+    assert untold.unknown_passengers == untold.scores[0].unknown_passengers == 2
+    assert "2 passengers" in str(untold)
+    told = ttr.standings(germany, owners, [[], []], passengers=[[2, 0, 0, 0, 0, 0], [0] * 6])
+    assert told.unknown_passengers == 0
+
+
+@pytest.mark.parametrize(
+    ("rules", "message"),
+    [
+        ({"locomotive_cards": 0}, "8 ferries take more locomotives than the rule locomotive_cards"),
+        ({"tie_breaks": ["most_mountains"]}, "the tie-break most_mountains decides nothing"),
+        ({"tie_breaks": ["most_passengers"]}, "the tie-break most_passengers decides nothing"),
+    ],
+)
+def test_check_finds_rules_that_do_not_fit_the_map(rules, message):
+    [finding] = ttr.check_board("india", rules=rules).findings
+    assert finding.kind == "unfit_rule" and finding.message.startswith(message)
+
+
 # fmt: off
 BAD_FILES = [
     ("board.toml", "mandala_points", "mandala_point", "board.toml: .*'mandala_point'"),
     ("board.toml", "[rules]", "[rules]\nlocomotives_on = ['bridge']", "toml: .*locomotives_on"),
+    ("board.toml", "[rules]", "[rules]\nlocomotives_on = []\ncards_for_locomotive = 3",
+     "board.toml: .*cards_for_locomotive contradicts locomotives_on"),
+    ("routes.csv", "mountains", "mountain", "routes.csv, line 1: .*did you mean 'mountains'"),
     ("board.toml", "first_long_tickets = 0", "first_long_tickets = 1\nmixed_tickets = true",
      "board.toml: .*first_long_tickets contradicts mixed_tickets"),
     ("board.toml", "[rules]", "[decks.big]\nfile = 'x.csv'\nfirst_keep = 9\n[rules]",

@@ -32,8 +32,8 @@ from fastttr._base.values import checked_seconds, whole_number
 from fastttr._board.board import Board
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
-from fastttr._game.boarding import named_passengers
 from fastttr._game.knowledge import Knowledge, Player, with_cards
+from fastttr._rules.boarding import named_passengers
 from fastttr._rules.cards import named_cards
 from fastttr._rules.scores import Score, Standings
 

@@ -15,9 +15,9 @@ from fastttr._board.colors import color_name
 from fastttr._board.constants import FREE, OTHER
 from fastttr._board.names import City
 from fastttr._board.pieces import kind_of
-from fastttr._game.boarding import named_passengers, passenger_colors, passengers_text
 from fastttr._game.knowledge import Knowledge
 from fastttr._kernels.twins import NO_TWIN, blocking_twin
+from fastttr._rules.boarding import named_passengers, passenger_colors, passengers_text
 from fastttr._rules.cards import (
     cards_text,
     check_in_pack,

@@ -5,7 +5,8 @@ from dataclasses import replace
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._board.constants import OTHER
-from fastttr._game.boarding import (
+from fastttr._game.knowledge import Knowledge
+from fastttr._rules.boarding import (
     boardings,
     check_supply,
     most_taken,
@@ -13,7 +14,6 @@ from fastttr._game.boarding import (
     require_passengers,
     visits,
 )
-from fastttr._game.knowledge import Knowledge
 
 
 def with_more_passengers(table: Knowledge, given: object, seat: int) -> Knowledge:
@@ -56,7 +56,8 @@ def fitted_passengers(table: Knowledge, assumed: list[str]) -> Knowledge:
         kept += [(color, seat) for color in table.passengers_of(seat)[:most]]
     fitted = replace(table, passengers=tuple(kept[: len(boardings(table.board, made))]))
     if surplus := len(table.passengers) - len(fitted.passengers):
-        assumed.append(f"no route accounts for {counted(surplus, 'passenger')}, so those wait")
+        many = counted(surplus, "passenger")
+        assumed.append(f"the claimed routes cannot have taken {many} that you named, left out here")
     if unknown := fitted.unknown_passengers:
         assumed.append(f"the {counted(unknown, 'passenger')} taken but not named are random ones")
     return fitted

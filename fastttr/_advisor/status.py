@@ -16,13 +16,13 @@ from fastttr._board.constants import FREE, MAX_CITIES, UNREACHABLE
 from fastttr._board.graph import weighted_matrix
 from fastttr._board.names import City
 from fastttr._board.pieces import Ticket, places_of
-from fastttr._game.boarding import place_of
 from fastttr._game.knowledge import Knowledge
 from fastttr._kernels.dijkstra import FAR, NO_ROUTE, one_path
 from fastttr._kernels.ends import nearest_pair
 from fastttr._kernels.weights import CLOSED, label_groups
 from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import Path
+from fastttr._rules.boarding import place_of
 from fastttr._rules.scores import Station
 
 _RESCUES_SHOWN = 4

@@ -13,7 +13,6 @@ from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_ROUTES, MAX_SEATS
 from fastttr._board.rows import RowError, check_rows, fields_of
-from fastttr._game.boarding import named_passengers
 from fastttr._game.knowledge import Card, Knowledge, out_of_pile, shuffled_pile, with_cards
 from fastttr._game.position import (
     TICKET_KEYS,
@@ -27,6 +26,7 @@ from fastttr._game.position import (
     with_declined,
     with_passengers,
 )
+from fastttr._rules.boarding import named_passengers
 from fastttr._rules.cards import hand_of, named_cards
 from fastttr._rules.standings import seat_names
 

@@ -155,6 +155,10 @@ class Rules:
                 "the rule first_long_tickets contradicts mixed_tickets, where players name the "
                 "mix; count the whole deal in first_tickets"
             )
+        if self.cards_for_locomotive and "ferry" not in self.locomotives_on:
+            raise FastTTRError(
+                "the rule cards_for_locomotive contradicts locomotives_on: list ferry there"
+            )
         self._check_long_limit()
 
     def _check_long_limit(self) -> None:

@@ -33,6 +33,7 @@ _HEADINGS = {
     "points": "Points that differ from the shortest path (some printed cards do)",
     "unscored_length": "Lengths with no score in the rules",
     "missing_color": "Colours that no train card has",
+    "unfit_rule": "Rules that do not fit the map",
 }
 
 
@@ -44,7 +45,7 @@ class Finding:
     ----------
     kind : str
         One of "misspelt", "near_duplicate", "cut_off", "impossible_ticket", "repeated_ticket",
-        "points", "unscored_length" and "missing_color".
+        "points", "unscored_length", "missing_color" and "unfit_rule".
     message : str
         What is wrong, and where.
 
@@ -214,6 +215,7 @@ def _findings(board: Board, ticket_places: Sequence[str]) -> Iterator[Finding]:
     for length in sorted(unscored):
         yield Finding("unscored_length", f"length {length} is not in the rule route_points")
     yield from _missing_colors(board)
+    yield from _unfit_rules(board)
 
 
 def _similar_names(board: Board) -> Iterator[Finding]:
@@ -272,6 +274,19 @@ def _missing_colors(board: Board) -> Iterator[Finding]:
             f"{color}, the colour of {counted(count, 'route')}, is not in the rule card_colors"
         )
         yield Finding("missing_color", message)
+
+
+def _unfit_rules(board: Board) -> Iterator[Finding]:
+    rules = board.rules
+    unpayable = sum(route.locomotives > rules.locomotive_cards for route in board.routes)
+    if unpayable and not rules.cards_for_locomotive:
+        ferries = "1 ferry takes" if unpayable == 1 else f"{unpayable:,} ferries take"
+        message = f"{ferries} more locomotives than the rule locomotive_cards gives"
+        yield Finding("unfit_rule", message)
+    for piece in ("mountains", "passengers"):
+        if f"most_{piece}" in rules.tie_breaks and piece not in _rare_counts(board):
+            message = f"the tie-break most_{piece} decides nothing, as the map has no {piece}"
+            yield Finding("unfit_rule", message)
 
 
 def _rare_counts(board: Board) -> dict[str, int]:

@@ -15,8 +15,8 @@ from fastttr._board.board import Board
 from fastttr._board.constants import FREE, MAX_SEATS, OTHER
 from fastttr._board.names import suggestion
 from fastttr._board.pieces import Ticket
-from fastttr._game.boarding import boardings, visits
 from fastttr._queries.inputs import closes_twins
+from fastttr._rules.boarding import unnamed_passengers
 from fastttr._rules.cards import CARD_NAMES, hand_of, pack_of
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.scores import Standings
@@ -105,8 +105,7 @@ class Knowledge:
     @property
     def unknown_passengers(self) -> int:
         """How many the routes have taken, beyond those that are known."""
-        taken = boardings(self.board, visits(self.board, self.claims))
-        return max(0, len(taken) - len(self.passengers))
+        return unnamed_passengers(self.board, self.claims, len(self.passengers))
 
     def laid(self, owner: int) -> int:
         """The trains that a player has used."""
@@ -157,10 +156,7 @@ class Knowledge:
         taken = np.zeros((self.seats, PASSENGER_KINDS), np.int8)
         for color, seat in self.passengers:
             taken[seat, color] += 1
-        found = score_seats(self.board, self.owners, hands, self.station_owners, names, taken)
-        unknown = self.unknown_passengers
-        scores = tuple(replace(score, unknown_passengers=unknown) for score in found.scores)
-        return replace(found, scores=scores, unknown_passengers=unknown)
+        return score_seats(self.board, self.owners, hands, self.station_owners, names, taken)
 
     def last_round_warning(self) -> str | None:
         rules = self.board.rules

@@ -6,12 +6,12 @@ from fastttr._board.constants import PASSENGER_COLORS
 from fastttr._board.pieces import Route
 from fastttr._board.rules import Rules
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, PAY_TUNNEL
-from fastttr._game.boarding import passengers_text, place_of
 from fastttr._game.layout import BoardRecord
 from fastttr._game.names import claim_parts, kept_places, station_parts
 from fastttr._game.view import Claiming, Tunnel, View
 from fastttr._kernels.twins import shuts_out
 from fastttr._queries.inputs import closes_twins
+from fastttr._rules.boarding import passengers_text, place_of
 from fastttr._rules.cards import CARD_NAMES, cards_text, hand_of, payment_cards, price_of
 from fastttr._rules.dealing import draw_terms
 from fastttr._rules.sets import is_paid

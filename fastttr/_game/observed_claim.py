@@ -8,10 +8,10 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._board.pieces import Route
 from fastttr._board.rows import fields_of
-from fastttr._game.boarding import place_of
 from fastttr._game.layout import PASSENGER, PAYING
 from fastttr._game.observed import Observed
 from fastttr._game.position import route_by_id, route_fields
+from fastttr._rules.boarding import place_of
 from fastttr._rules.cards import (
     cards_text,
     check_in_pack,

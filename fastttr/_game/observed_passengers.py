@@ -9,7 +9,11 @@ from fastttr._base.text import counted
 from fastttr._board.constants import MAX_CITIES
 from fastttr._board.names import City
 from fastttr._board.rows import fields_of
-from fastttr._game.boarding import (
+from fastttr._game.layout import NO_PASSENGER, PASSENGER
+from fastttr._game.observed import Observed
+from fastttr._game.position import listed
+from fastttr._game.setup import waiting_slots
+from fastttr._rules.boarding import (
     Visit,
     boardings,
     check_supply,
@@ -18,10 +22,6 @@ from fastttr._game.boarding import (
     place_of,
     visits,
 )
-from fastttr._game.layout import NO_PASSENGER, PASSENGER
-from fastttr._game.observed import Observed
-from fastttr._game.position import listed
-from fastttr._game.setup import waiting_slots
 from fastttr._rules.measures import PASSENGER_KINDS
 
 

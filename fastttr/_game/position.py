@@ -14,8 +14,8 @@ from fastttr._board.constants import MAX_SEATS
 from fastttr._board.names import City
 from fastttr._board.pieces import Ticket
 from fastttr._board.rows import check_rows, check_ticket, fields_of
-from fastttr._game.boarding import check_supply, passenger_colors, require_passengers
 from fastttr._game.knowledge import Knowledge, out_of_pile
+from fastttr._rules.boarding import check_supply, passenger_colors, require_passengers
 
 T = TypeVar("T")
 

@@ -12,7 +12,6 @@ from fastttr._board.board import Board
 from fastttr._board.constants import FREE, PASSENGER_COLORS
 from fastttr._board.names import City
 from fastttr._board.pieces import Choice, Ticket
-from fastttr._game.boarding import named_passengers, passengers_text
 from fastttr._game.layout import (
     NO_CARD,
     NO_PASSENGER,
@@ -28,6 +27,7 @@ from fastttr._game.layout import (
     TableRecord,
 )
 from fastttr._game.setup import waiting_slots
+from fastttr._rules.boarding import named_passengers, passengers_text
 from fastttr._rules.cards import CARD_NAMES, cards_text, named_cards, payment_cards
 from fastttr._runtime.records import record_of
 

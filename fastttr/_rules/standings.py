@@ -21,6 +21,7 @@ from fastttr._board.rows import check_ticket
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._kernels.twins import NO_TWIN, blocking_twin
 from fastttr._queries.inputs import Positions
+from fastttr._rules.boarding import unnamed_passengers
 from fastttr._rules.bonuses import BONUS_NAMES
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.passengers import checked_passengers
@@ -54,7 +55,8 @@ def standings(
     names : sequence of str, optional
         One for each seat.
     passengers : array_like of int, [seats, 6], optional
-        The passengers that each seat has taken, as `Game.passengers`. None is no passengers.
+        The passengers that each seat has taken, as `Game.passengers`. If the routes have taken
+        more, the result counts them in `unknown_passengers`, and its scores leave them out.
 
     Returns
     -------
@@ -142,6 +144,8 @@ def score_seats(
     run_scoring(attempt)
     best_choice, borrowed = tally
     unassigned = int(np.count_nonzero(owners == OTHER))
+    claims = [(route, int(owners[route])) for route in np.flatnonzero(owners != FREE).tolist()]
+    unknown = unnamed_passengers(board, claims, int(taken.sum()))
     scores = []
     for seat, record in enumerate(records):
         values = dict(zip(SCORE.names or (), record.tolist(), strict=True))
@@ -169,11 +173,12 @@ def score_seats(
                 total=values["routes"] + values["tickets"],
                 final=values["total"],
                 unassigned_routes=unassigned,
+                unknown_passengers=unknown,
                 **{name: values[name] for name in _SAME_NAMES},
             )
         )
     winners = tuple(score.player for score in scores if score.place == 1)
-    return Standings(tuple(scores), winners, unassigned, board.rules.stations > 0)
+    return Standings(tuple(scores), winners, unassigned, board.rules.stations > 0, unknown)
 
 
 _SAME_NAMES = (*BONUS_NAMES, "tickets_completed", "longest_path", "place")

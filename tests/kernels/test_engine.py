@@ -106,6 +106,8 @@ def odder_board(seed):
         "later_returns": pick(RETURNS),
         "most_long_kept": max(pick([0, 1, 10]), rules.first_keep - rules.first_tickets),
     }
+    if "ferry" not in changes["locomotives_on"]:
+        changes["cards_for_locomotive"] = 0
     if rng.random() < 0.5:
         dealt = rules.first_tickets + rules.first_long_tickets
         most = max(rules.first_keep, rules.later_keep)

@@ -13,8 +13,8 @@ from fastttr._board.names import City, name_key
 from fastttr._cli.output import say_lines
 from fastttr._cli.prompt import words
 from fastttr._cli.prompt.terminal import ask
-from fastttr._game.boarding import passengers_text, require_passengers
 from fastttr._game.knowledge import Player
+from fastttr._rules.boarding import passengers_text, require_passengers
 
 _CLAUSE = re.compile(r"\s(pay|take)\s", re.IGNORECASE)
 _MIX = re.compile(r"([0-9]{1,2})(\s*long)?", re.IGNORECASE)

@@ -59,7 +59,16 @@ def find_columns(sheet: Sheet, kind: str, is_city: Callable[[str], bool]) -> Col
     spare = _guess_measure(sheet, columns, kind, spare)
     _guess_extras(sheet, columns, kind, spare)
     _check_title(sheet, columns, above, is_city)
+    _note_misspelt_names(sheet, columns, kind)
     return columns
+
+
+def _note_misspelt_names(sheet: Sheet, columns: Columns, kind: str) -> None:
+    """A slip in a header would drop a whole rule from the map."""
+    missing = [meaning for meaning in _MEANINGS[kind] if meaning not in columns.of]
+    for label in map(columns.label, columns.unused()):
+        for meaning in difflib.get_close_matches(label.lower()[:40], missing, 1, cutoff=0.85):
+            sheet.note(None, f"the column {quoted(label)} was ignored; did you mean {meaning!r}?")
 
 
 def _find_data(
@@ -114,7 +123,10 @@ def _map_header(sheet: Sheet, columns: Columns, kind: str) -> list[int]:
     def choose(meaning: str, candidates: list[int]) -> None:
         if len({tuple(row.cell(c) for row in columns.rows) for c in candidates}) > 1:
             names = " and ".join(quoted(columns.label(column)) for column in candidates)
-            raise sheet.error(line, f"{names} could each be the {meaning}; rename or remove one")
+            mend = "; rename or remove one"
+            if "mountain" in (name_key(columns.label(column)) for column in candidates):
+                mend = "; did you mean 'mountains'?"
+            raise sheet.error(line, f"{names} could each be the {meaning}{mend}")
         if candidates:
             columns.of[meaning] = candidates[0]
 

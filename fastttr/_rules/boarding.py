@@ -86,6 +86,11 @@ def boardings(board: Board, made: Sequence[Visit]) -> list[Visit]:
     return found
 
 
+def unnamed_passengers(board: Board, claims: Iterable[tuple[int, int]], named: int) -> int:
+    """How many passengers these claims have taken, beyond the `named` ones."""
+    return max(0, len(boardings(board, visits(board, claims))) - named)
+
+
 def most_taken(board: Board, made: Sequence[Visit], *owners: int) -> int:
     """The passengers that some owners would have, if they had come first everywhere."""
     return len(boardings(board, [visit for visit in made if visit[1] in owners]))
