@@ -4,7 +4,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 # The oldest releases that pyproject.toml allows, as exact requirements.
-FLOORS = $(shell grep -E '^(dependencies|rl) =' pyproject.toml | grep -oE '[a-z]+>=[0-9.]+' | tr '>' '=')
+FLOORS = $(shell grep -E '^(dependencies|rl) =' pyproject.toml | grep -oE '[a-z-]+>=[0-9.]+' | tr '>' '=')
 
 .PHONY: demo test test-floors lint docs bench bench-avx2 bench-smoke bench-save bench-compare
 

@@ -18,8 +18,8 @@ from fastttr._board.pieces import places_of, printed_points
 from fastttr._board.rules import Rules
 from fastttr._check.comparison import Comparison, compare, references
 from fastttr._check.distances import choice_costs
-from fastttr._files.load import Source, read_board
-from fastttr._files.reading.files import FileReading
+from fastttr._files.load import Source, checked_meanings, read_board
+from fastttr._files.reading.reading import FileReading
 from fastttr._files.spelling import near_duplicates
 
 _SHOWN = 20
@@ -186,7 +186,7 @@ def check_board(
             raise FastTTRError("a Board has its own tickets, cities and rules; use board.replace")
         comparison = compare(source, decks, (), ()) if decks else None
         return BoardReport(source, (), (), tuple(_findings(source, ())), comparison)
-    reading = read_board(source, tickets, cities=cities, rules=rules)
+    reading = read_board(source, tickets, cities, rules, checked_meanings())
     board, places = reading.board, reading.ticket_places
     misspelt = [Finding("misspelt", str(message)) for message in reading.misspelt]
     notes = list(reading.notes)

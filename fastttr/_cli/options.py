@@ -1,7 +1,9 @@
 """Arguments that several commands share, and what they turn into."""
 
 import argparse
+import csv
 from collections.abc import Callable
+from typing import Any
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError, quoted
@@ -11,7 +13,7 @@ MY_SEAT = 0
 
 
 def add_board(parser: argparse.ArgumentParser, default: str | None = None) -> None:
-    about = "a built-in board, a board folder or a routes file"
+    about = "a built-in board, a board folder or a file of your own"
     if default is None:
         parser.add_argument("board", metavar="BOARD", help=about)
     else:
@@ -28,6 +30,60 @@ def add_board_extras(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--rules", metavar="BOARD", help="play by the rules of this built-in board or folder"
     )
+    group = parser.add_argument_group(
+        "what your files mean",
+        "Give columns by place, as in city_a,city_b,length,color,- (where - skips one), "
+        "or by header, as in length=Wagen,color=Farbe.",
+    )
+    for flag, table in (("", "routes"), ("ticket-", "tickets"), ("city-", "cities")):
+        group.add_argument(
+            f"--{flag}columns", type=_columns, metavar="LIST", help=f"the columns of the {table}"
+        )
+    group.add_argument(
+        "--colors", type=_pairs, metavar="LIST", help="the file's own codes, as in 0=gray,B=black"
+    )
+    group.add_argument(
+        "--tables",
+        type=_tables,
+        metavar="LIST",
+        help="the sheets or lists to read, as in routes=Strecken,tickets=Ziele",
+    )
+
+
+def _items(text: str) -> list[str]:
+    """The parts between commas. Quotation marks let one hold a comma."""
+    return [item.strip() for row in csv.reader(text.splitlines()) for item in row]
+
+
+def _assignments(text: str) -> list[tuple[str, str]]:
+    parts = [item.partition("=") for item in _items(text)]
+    if not parts or not all(equals for _, equals, _ in parts):
+        raise argparse.ArgumentTypeError(f"expected a list like a=b,c=d, not {quoted(text)}")
+    return [(key.strip(), value.strip()) for key, _, value in parts]
+
+
+def _pairs(text: str) -> dict[str, str]:
+    pairs = _assignments(text)
+    if len(dict(pairs)) < len(pairs):
+        raise argparse.ArgumentTypeError(f"{quoted(text)} gives one name twice")
+    return dict(pairs)
+
+
+def _tables(text: str) -> dict[str, str | None]:
+    return {kind: _unless_skipped(name) for kind, name in _pairs(text).items()}
+
+
+def _columns(text: str) -> list[str | None] | dict[str, Any]:
+    if "=" not in text:
+        return list(map(_unless_skipped, _items(text)))
+    headers: dict[str, list[str | None]] = {}
+    for meaning, header in _assignments(text):
+        headers.setdefault(meaning, []).append(_unless_skipped(header))
+    return {meaning: names[0] if len(names) == 1 else names for meaning, names in headers.items()}
+
+
+def _unless_skipped(name: str) -> str | None:
+    return None if name.lower() in ("", "-", "_", "none") else name
 
 
 def add_position(parser: argparse.ArgumentParser) -> None:
@@ -99,8 +155,14 @@ def seconds(text: str) -> float:
     raise argparse.ArgumentTypeError(f"expected a number of seconds, not {quoted(text)}")
 
 
-def board_files(args: argparse.Namespace) -> dict[str, str | None]:
-    return {"tickets": args.tickets, "cities": args.cities, "rules": args.rules}
+def board_files(args: argparse.Namespace) -> dict[str, Any]:
+    return {"tickets": args.tickets, "cities": args.cities, "rules": args.rules} | meanings(args)
+
+
+def meanings(args: argparse.Namespace) -> dict[str, Any]:
+    """What the command says that its files mean, as `load_board` takes it."""
+    names = ("columns", "ticket_columns", "city_columns", "colors", "tables")
+    return {name: getattr(args, name) for name in names}
 
 
 def read_board(args: argparse.Namespace) -> "ttr.Board":

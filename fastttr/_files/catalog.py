@@ -1,8 +1,6 @@
 """Board folders: the built-in ones, and the settings file that each holds."""
 
 import os
-import re
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +9,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.names import suggestion
 from fastttr._board.rules import Rules
 from fastttr._files.places import HEADERS
+from fastttr._files.toml import parse_toml
 
 FOLDER_FORMAT = 2
 """Format 2 adds the tables of `places.py`."""
@@ -19,11 +18,6 @@ BASE_DECK = "base"
 SCRATCH_PREFIX = ".saving-"
 _MAX_SETTINGS_BYTES = 1 << 20
 _MAX_DECK_SCORES = 200_000
-# The TOML parser's time and memory grow with the square of a key's parts. No setting has over 4.
-_LONG_KEY = re.compile(
-    r"""(?:^|[\[{,])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){8}""",
-    re.MULTILINE,
-)
 _SETTING_TYPES = {"format": int, "name": str, "integer_cities": bool, "rules": dict, "decks": dict}
 
 
@@ -98,14 +92,10 @@ def read_settings(path: Path) -> Settings:
             data = file.read(_MAX_SETTINGS_BYTES + 1)
         if len(data) > _MAX_SETTINGS_BYTES:
             raise FastTTRError(f"the file is over the limit of {_MAX_SETTINGS_BYTES >> 20} MB")
-        text = data.decode("utf-8-sig")
-        if key := _LONG_KEY.search(text):
-            line = text.count("\n", 0, key.end()) + 1
-            raise FastTTRError(f"the key on line {line} has too many dots to be a setting")
-        return _settings(tomllib.loads(text), path.absolute().parent.name)
+        return _settings(parse_toml(data.decode("utf-8-sig")), path.absolute().parent.name)
     except OSError as error:
         raise FastTTRError(f"{path}: {error.strerror}") from None
-    except (ValueError, RecursionError) as error:
+    except ValueError as error:
         raise FastTTRError(f"{path}: {error}") from None
 
 

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import Any, TypeAlias
 
 from fastttr._base.errors import FastTTRError, FastTTRWarning, quoted
@@ -17,19 +15,24 @@ from fastttr._board.names import City, name_key, suggestion
 from fastttr._board.pieces import printed_points
 from fastttr._board.rows import RowError
 from fastttr._board.rules import Rules, changed_rules
-from fastttr._files.catalog import (
-    BASE_DECK,
-    SETTINGS_FILE,
-    built_in_folders,
-    locate,
-    read_settings,
-    refuse_unfinished,
+from fastttr._files.parts import Parts
+from fastttr._files.places import PlaceTables
+from fastttr._files.reading.meanings import ColumnNames, Meanings, checked_meanings
+from fastttr._files.reading.reading import FileReading
+from fastttr._files.sources import (
+    Source,
+    Sources,
+    find_sources,
+    given_path,
+    rules_of,
+    unread_tables,
 )
-from fastttr._files.places import HEADERS, PlaceTables
-from fastttr._files.reading.files import FileReading, read_cities, read_routes, read_tickets
 from fastttr._files.spelling import near_duplicates
 
-Source: TypeAlias = str | os.PathLike[str]
+__all__ = ["ColumnNames", "Reading", "Source", "checked_meanings", "load_board", "read_board"]
+
+_RowFault: TypeAlias = Callable[[int, str], FastTTRError]
+"""Makes the error for a row's index and a reason, naming its place in the files."""
 
 _LABEL = re.compile(r"(\d{1,19})(\.0+)?", re.ASCII)
 _MAX_COMPARISONS = 10_000
@@ -49,42 +52,25 @@ class Reading:
     ticket_places: tuple[str, ...]
 
 
-@dataclass(frozen=True)
-class _Sources:
-    name: str
-    routes: Path
-    tickets: Path | None
-    cities: Path | None
-    rules: Rules
-    folder: Path | None = None
-    """The board folder, if there is one. Its own tables are taken exactly as they stand."""
-    integer_cities: bool | None = None
-    tables: Path | None = None
-    """The folder whose optional tables count."""
-
-    def is_exact(self, file: Path) -> bool:
-        return file.parent == self.folder
-
-    def has_main_tickets(self) -> bool:
-        """Whether the tickets are those of tickets.csv, which country-tickets.csv adds to."""
-        if self.tables is None or self.tickets is None:
-            return False
-        return os.path.realpath(self.tickets) == os.path.realpath(self.tables / "tickets.csv")
-
-
 def load_board(
     source: Source,
     tickets: Source | None = None,
     *,
     cities: Source | None = None,
     rules: Rules | Mapping[str, Any] | Source | None = None,
+    columns: ColumnNames | None = None,
+    ticket_columns: ColumnNames | None = None,
+    city_columns: ColumnNames | None = None,
+    colors: Mapping[Any, str] | None = None,
+    tables: Mapping[str, str | None] | None = None,
 ) -> Board:
-    """Load a built-in board, a board folder or a file of routes.
+    """Load a built-in board, a board folder or a file of your own.
 
     Parameters
     ----------
     source : str or path
-        A name from `list_boards`, a board folder, or a routes file as docs/files.md describes.
+        A name from `list_boards`, a board folder, or a file as docs/files.md describes. A workbook,
+        or a file of TOML, YAML or JSON, may hold the tickets and cities beside the routes.
     tickets : str or path, optional
         The name of one of the board's decks, or a tickets file.
     cities : str or path, optional
@@ -92,6 +78,13 @@ def load_board(
     rules : Rules, dict, str or path, optional
         The rules, a dict of changes to the board's own, or a built-in board or folder to take them
         from. Files outside a board folder play by the USA's rules by default.
+    columns, ticket_columns, city_columns : list or dict, optional
+        What the columns of the routes, tickets and cities mean. A list gives the meanings by place,
+        with None to skip a column. A dict gives the header for some meanings.
+    colors : dict, optional
+        The colour that each of the file's own codes stands for.
+    tables : dict, optional
+        The name of the sheet or list that holds the "routes", "tickets" or "cities".
 
     Raises
     ------
@@ -111,8 +104,13 @@ def load_board(
     >>> _ = Path("routes.txt").write_text("Ayr:Bath:2")
     >>> print(ttr.load_board("routes.txt").routes[0])
     Ayr–Bath (2 gray)
+    >>> _ = Path("coded.txt").write_text("Ayr,Bath,1,2")
+    >>> columns = ["city_a", "city_b", "color", "length"]
+    >>> print(ttr.load_board("coded.txt", columns=columns, colors={1: "red"}).routes[0])
+    Ayr–Bath (2 red)
     """
-    reading = read_board(source, tickets, cities=cities, rules=rules)
+    meanings = checked_meanings(columns, ticket_columns, city_columns, colors, tables)
+    reading = read_board(source, tickets, cities, rules, meanings)
     if reading.misspelt:
         raise FastTTRError(reading.misspelt[0])
     for note in reading.notes:
@@ -122,59 +120,132 @@ def load_board(
 
 def read_board(
     source: Source,
-    tickets: Source | None = None,
-    *,
-    cities: Source | None = None,
-    rules: Rules | Mapping[str, Any] | Source | None = None,
+    tickets: Source | None,
+    cities: Source | None,
+    rules: Rules | Mapping[str, Any] | Source | None,
+    meanings: Meanings,
 ) -> Reading:
     """`load_board`, with its doubts in the result instead of raised."""
-    sources = _find_sources(source, tickets)
-    routes = read_routes(sources.routes, sources.is_exact(sources.routes))
-    city_file = sources.cities if cities is None else _path(cities, "cities")
-    places = read_cities(city_file, sources.is_exact(city_file)) if city_file else None
+    sources = find_sources(source, tickets)
+    if cities is not None:
+        sources = replace(sources, cities=given_path(cities, "cities"))
+    parts = Parts(sources, meanings)
+    sources = replace(sources, rules=_rules(sources, parts, rules))
+    with_cards = tickets is None or sources.has_main_tickets()
+    if parts.document.board is not None:
+        return _with_stored_board(parts.document.board, sources, parts)
+    if parts.document.is_json and not meanings.tables:
+        return _from_json(sources, parts, with_cards)
+    return _from_parts(sources, parts, with_cards)
+
+
+def _rules(
+    sources: Sources, parts: Parts, given: Rules | Mapping[str, Any] | Source | None
+) -> Rules:
+    """The folder's or the file's own rules, and then what the caller gives."""
+    document, rules = parts.document, sources.rules
+    if document.board is not None:
+        rules = document.board.rules
+    elif "rules" in document.settings and not parts.routes_alone:
+        try:
+            rules = changed_rules(rules, document.settings["rules"])
+        except FastTTRError as error:
+            if not document.is_json:
+                raise FastTTRError(f"{document.path}: {error}") from None
+            parts.notes.append(f"{document.path}: its rules were ignored: {error}")
+    return rules if given is None else rules_of(given, rules)
+
+
+def _from_parts(sources: Sources, parts: Parts, with_cards: bool) -> Reading:
+    routes, places = parts.routes(), parts.cities()
     label = _labeller(routes, sources.integer_cities)
     listed = [city[0] for city in places.items] if places else routes.cities
     names = listed or dict.fromkeys(name for row in routes.items for name in row[:2])
     tables = PlaceTables(sources.tables, sources.folder is not None, label, names)
-    deck = _Deck(sources, label, [*names, *tables.countries])
-    if tickets is None or sources.has_main_tickets():
+    deck = _Deck(parts, label, [*names, *tables.countries])
+    if with_cards:
         for row, place in tables.read_cards():
             deck.rows.append(row)
             deck.places.append(place)
-    board = _build(
-        {
-            "routes": routes.place,
-            "tickets": deck.places.__getitem__,
-            **({"cities": places.place, "coordinates": places.place} if places else {}),
-            **tables.places,
-        },
-        routes.path,
-        routes=[(label(a), label(b), *rest) for a, b, *rest in routes.items],
-        tickets=deck.rows,
-        cities=None if listed is None else list(map(label, listed)),
-        rules=sources.rules if rules is None else _rules_of(rules, sources.rules),
-        name=sources.name,
-        coordinates=[c[1:] for c in places.items] if places and len(places.columns) > 1 else None,
-        geographic=places is not None and "lon" in places.columns,
+    own_name = None if parts.document.is_json else parts.document.settings.get("name")
+    arguments = {
+        "routes": [(label(a), label(b), *rest) for a, b, *rest in routes.items],
+        "tickets": deck.rows,
+        "cities": None if listed is None else list(map(label, listed)),
+        "rules": sources.rules,
+        "name": own_name if isinstance(own_name, str) else sources.name,
+        **_coordinates(places),
         **tables.arguments,
-    )
+    }
+    errors: dict[str, _RowFault] = {"routes": routes.error, "tickets": deck.error}
+    errors |= {table: _at(place) for table, place in tables.places.items()}
+    errors |= dict.fromkeys(("cities", "coordinates"), places.error) if places else {}
+    board = _build(arguments, errors, routes.path)
     files = tuple(file for file in (routes, deck.file, places, *tables.files) if file)
-    notes = [note for file in files for note in file.notes]
+    notes = [note for file in files for note in file.sheet.notes]
     notes += [] if listed else _spelling_notes(board, routes)
-    notes += [] if deck.exact else _worthless_notes(board, deck.places)
-    notes += tables.notes + _unread_tables(sources)
+    is_exact_deck = sources.tickets is not None and sources.is_exact(sources.tickets)
+    notes += [] if is_exact_deck else _worthless_notes(board, deck.places)
+    notes += tables.notes + unread_tables(sources) + parts.notes + parts.unread_tables()
     route_places = tuple(map(routes.place, range(len(routes.items))))
     return Reading(
         board, files, tuple(notes), tuple(deck.misspelt), route_places, tuple(deck.places)
     )
 
 
+def _from_json(sources: Sources, parts: Parts, with_cards: bool) -> Reading:
+    """JSON is often another program's data, in which only the routes may be meant for us.
+
+    So its other lists cannot stop the routes from loading, nor change the cities' ids.
+    """
+    is_alone, parts.routes_alone = parts.routes_alone, True
+    alone = _from_parts(sources, parts, with_cards)
+    if is_alone or len(parts.document.tables) < 2:
+        return alone
+    parts.routes_alone = False
+    try:
+        whole = _from_parts(sources, parts, with_cards)
+        if whole.misspelt and sources.tickets is None:
+            raise FastTTRError(whole.misspelt[0])
+    except FastTTRError as error:
+        note = f"only the routes were read from this file, because of {error}"
+        return replace(alone, notes=(*alone.notes, note))
+    linked = set(map(name_key, alone.board.cities))
+    lone = [city for city in whole.board.cities if name_key(city) not in linked]
+    return replace(whole, board=whole.board.replace(cities=[*alone.board.cities, *lone]))
+
+
+def _with_stored_board(board: Board, sources: Sources, parts: Parts) -> Reading:
+    """A file that fastttr wrote holds a whole board. Only files named beside it change that."""
+    parts.routes_alone = True
+    label = _integer_label if isinstance(board.cities[0], int) else str
+    deck = _Deck(parts, label, [*map(str, board.cities), *board.countries])
+    arguments = board._arguments() | {"rules": sources.rules}
+    errors: dict[str, _RowFault] = {"tickets": deck.error}
+    if deck.file:
+        arguments["tickets"] = deck.rows
+    if places := parts.cities():
+        arguments |= {"cities": [label(city[0]) for city in places.items], **_coordinates(places)}
+        errors |= dict.fromkeys(("cities", "coordinates"), places.error)
+    files = tuple(file for file in (deck.file, places) if file)
+    notes = tuple(note for file in files for note in file.sheet.notes)
+    built = _build(arguments, errors, str(sources.routes))
+    return Reading(built, files, notes, tuple(deck.misspelt), (), tuple(deck.places))
+
+
+def _coordinates(places: FileReading | None) -> dict[str, Any]:
+    if places is None or len(places.columns) == 1:
+        return {"coordinates": None, "geographic": False}
+    return {
+        "coordinates": [city[1:] for city in places.items],
+        "geographic": "lon" in places.columns,
+    }
+
+
 class _Deck:
     """The tickets whose cities are on the board, their places, and a message for each other."""
 
-    def __init__(
-        self, sources: _Sources, label: Callable[[str], City], names: Iterable[str]
-    ) -> None:
+    def __init__(self, parts: Parts, label: Callable[[str], City], names: Iterable[str]) -> None:
         cities = {name_key(label(name)): name for name in reversed(list(names))}
 
         def is_city(name: str) -> bool:
@@ -183,8 +254,8 @@ class _Deck:
         self.rows: list[tuple[Any, ...]] = []
         self.places: list[str] = []
         self.misspelt: list[str] = []
-        self.exact = sources.tickets is not None and sources.is_exact(sources.tickets)
-        self.file = read_tickets(sources.tickets, self.exact, is_city) if sources.tickets else None
+        self._items: list[int] = []
+        self.file = parts.tickets(is_city)
         if self.file is None:
             return
         for i, (a, b, *rest) in enumerate(self.file.items):
@@ -192,111 +263,47 @@ class _Deck:
             for name in unknown:
                 helpful = len(self.misspelt) * len(cities) < _MAX_COMPARISONS
                 near = suggestion(name, cities.values()) if helpful else ""
-                self.misspelt.append(f"{self.file.place(i)}: unknown city {quoted(name)}{near}")
+                reason = f"unknown city {quoted(name)}{near}"
+                # With no likely city, the columns may be what is wrong.
+                in_full = not near and not self.misspelt
+                message = (
+                    self.file.error(i, reason) if in_full else f"{self.file.place(i)}: {reason}"
+                )
+                self.misspelt.append(str(message))
             if not unknown:
                 self.rows.append((label(a), label(b), *rest))
                 self.places.append(self.file.place(i))
+                self._items.append(i)
 
-
-def _path(value: object, what: str) -> Path:
-    if not isinstance(value, str | os.PathLike) or not isinstance(os.fspath(value), str):
-        raise FastTTRError(f"{what} must be a name or a path, not {quoted(value)}")
-    if not os.fspath(value):
-        raise FastTTRError(f"{what} is an empty name")
-    return Path(os.path.expanduser(value))
-
-
-def _board_path(source: Source, what: str) -> Path:
-    _path(source, what)
-    path = locate(source)
-    if os.path.isdir(path):
-        refuse_unfinished(path)
-    return path
-
-
-def _find_sources(source: Source, tickets: Source | None) -> _Sources:
-    path = _board_path(source, "the board")
-    if not os.path.exists(path):
-        built_in = built_in_folders()
-        near = suggestion(str(source), built_in) or f"; the built-in ones are {', '.join(built_in)}"
-        raise FastTTRError(f"there is no board, folder or file {quoted(str(source), 200)}{near}")
-    ticket_file = None if tickets is None else _path(tickets, "tickets")
-    if not os.path.isdir(path):
-        return _Sources(path.stem, path, ticket_file, None, Rules())
-
-    def optional(name: str) -> Path | None:
-        return path / name if os.path.exists(path / name) else None
-
-    routes, cities = path / "routes.csv", optional("cities.csv")
-    if not optional(SETTINGS_FILE):
-        if not optional(routes.name):
-            raise FastTTRError(f"{path} is not a board folder: it has no {routes.name}")
-        name = path.absolute().name
-        ticket_file = ticket_file or optional("tickets.csv")
-        return _Sources(name, routes, ticket_file, cities, Rules(), tables=path)
-    settings = read_settings(path / SETTINGS_FILE)
-    decks = {name_key(name): deck for name, deck in settings.decks.items()}
-    deck = decks[BASE_DECK]
-    if tickets is None:
-        ticket_file = optional(deck.file) if deck.file == "tickets.csv" else path / deck.file
-    elif isinstance(tickets, str) and name_key(tickets) in decks:
-        deck = decks[name_key(tickets)]
-        ticket_file = path / deck.file
-    elif not os.path.exists(ticket_file or ""):
-        raise FastTTRError(
-            f"there is no deck or file {quoted(str(tickets), 200)}; "
-            f"the decks of {settings.name} are {', '.join(settings.decks)}"
-        )
-    tables = path if settings.format > 1 else None
-    return _Sources(
-        settings.name,
-        routes,
-        ticket_file,
-        cities,
-        deck.rules,
-        path,
-        settings.integer_cities,
-        tables,
-    )
-
-
-def _unread_tables(sources: _Sources) -> list[str]:
-    """In format 1 these names meant nothing, so such a file may hold something else."""
-    if sources.folder is None or sources.tables is not None:
-        return []
-    return [
-        f"{sources.folder / name} was ignored; to use it, write 'format = 2' in {SETTINGS_FILE}"
-        for name in HEADERS
-        if os.path.exists(sources.folder / name)
-    ]
-
-
-def _rules_of(given: Rules | Mapping[str, Any] | Source, own: Rules) -> Rules:
-    if isinstance(given, Rules | Mapping):
-        return changed_rules(own, given)
-    folder = _board_path(given, "rules")
-    settings = read_settings(folder / SETTINGS_FILE if os.path.isdir(folder) else folder)
-    return settings.decks[BASE_DECK].rules
+    def error(self, ticket: int, reason: str) -> FastTTRError:
+        if self.file and ticket < len(self._items):
+            return self.file.error(self._items[ticket], reason)
+        return FastTTRError(f"{self.places[ticket]}: {reason}")
 
 
 def _labeller(routes: FileReading, integer_cities: bool | None) -> Callable[[str], City]:
     """Names stay text, unless every city of the routes is a whole number."""
     if integer_cities is None:
         integer_cities = all(_LABEL.fullmatch(name) for row in routes.items for name in row[:2])
-
-    def label(name: str) -> City:
-        match = _LABEL.fullmatch(name) if integer_cities else None
-        return int(match[1]) if match else name
-
-    return label
+    return _integer_label if integer_cities else str
 
 
-def _build(places: dict[str, Callable[[int], str]], file: str, **arguments: Any) -> Board:
+def _integer_label(name: str) -> City:
+    match = _LABEL.fullmatch(name)
+    return int(match[1]) if match else name
+
+
+def _at(place: Callable[[int], str]) -> _RowFault:
+    return lambda row, reason: FastTTRError(f"{place(row)}: {reason}")
+
+
+def _build(arguments: dict[str, Any], errors: Mapping[str, _RowFault], file: str) -> Board:
     try:
         return Board(**arguments)
     except RowError as error:
-        place = places[error.table](error.index) if error.table in places else file
-        raise FastTTRError(f"{place}: {error.reason}") from None
+        if error.table in errors:
+            raise errors[error.table](error.index, error.reason) from None
+        raise FastTTRError(f"{file}: {error.reason}") from None
     except FastTTRError as error:
         raise FastTTRError(f"{file}: {error}") from None
 

@@ -154,6 +154,10 @@ def from_networkx(
         ) from None
 
 
+def came_from_a_board(graph: Any) -> bool:
+    return any(_BOARD_COPY in data for _, data in graph.nodes(data=True))
+
+
 def _board_copy(board: Board) -> str:
     usual = Rules().to_dict()
     return json.dumps(

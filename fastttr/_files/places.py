@@ -13,7 +13,9 @@ from fastttr._board.constants import MAX_TICKETS
 from fastttr._board.names import City, name_key, suggestion
 from fastttr._board.pieces import Ticket, places_of, printed_points
 from fastttr._files.reading import cells
-from fastttr._files.reading.files import FileReading, OtherTableError, is_long, read_table
+from fastttr._files.reading.fixed import OtherTableError, read_table
+from fastttr._files.reading.reading import FileReading
+from fastttr._files.reading.tickets import is_long
 
 BORDERS, CARDS, DISTRICTS = "borders.csv", "country-tickets.csv", "districts.csv"
 ATTRACTIONS, PASSENGERS = "attractions.csv", "passengers.csv"

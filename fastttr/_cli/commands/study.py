@@ -24,6 +24,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--against", metavar="BOARD", help="the earlier version: show the changes from it to BOARD"
     )
+    parser.add_argument(
+        "--against-tickets",
+        metavar="DECK_OR_FILE",
+        help="the earlier version's tickets (default: its own, or else those of BOARD)",
+    )
     add_bots(parser, default="planner")
     parser.add_argument(
         "--players",
@@ -63,7 +68,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _check_output(args: argparse.Namespace) -> None:
-    if args.against is not None and args.table == "scores":
+    is_comparison = args.against is not None or args.against_tickets is not None
+    if is_comparison and args.table == "scores":
         raise FastTTRError("--against compares scores in the table overall, not in scores")
     if args.json and args.csv == destinations.STANDARD_OUTPUT:
         raise FastTTRError("--json prints the study, so --csv needs a file")
@@ -71,7 +77,7 @@ def _check_output(args: argparse.Namespace) -> None:
 
 def _study(args: argparse.Namespace) -> "ttr.Study | ttr.BoardComparison":
     board = options.read_board(args)
-    before = None if args.against is None else ttr.load_board(args.against)
+    before = _earlier_version(args, board)
     with running_bots():
         bots = seated(board, read_bots(args.bots), args.players)
     destinations.check(args, args.csv, args.picture)
@@ -80,6 +86,36 @@ def _study(args: argparse.Namespace) -> "ttr.Study | ttr.BoardComparison":
         if before is None:
             return ttr.study(board, *run, executor=executor, progress=progress)
         return ttr.compare_boards(before, board, *run, executor=executor, progress=progress)
+
+
+def _earlier_version(args: argparse.Namespace, board: "ttr.Board") -> "ttr.Board | None":
+    from fastttr._files.catalog import locate
+
+    tickets = args.against_tickets
+    if args.against is None and tickets is None:
+        return None
+    if args.against is None:
+        return ttr.load_board(args.board, **options.board_files(args) | {"tickets": tickets})
+    if locate(args.against).is_dir():
+        return ttr.load_board(args.against, tickets)
+    bare = ttr.load_board(args.against, tickets, rules=args.rules, **options.meanings(args))
+    return _completed(bare, board)
+
+
+def _completed(bare: "ttr.Board", later: "ttr.Board") -> "ttr.Board":
+    """What bare files say nothing of is as in the later version, or it would count as a change."""
+    own, theirs = bare._arguments(), later._arguments()
+    tables = ("tickets", "countries", "districts", "attractions", "passengers")
+    missing = {name: theirs[name] for name in tables if not own[name]}
+    if bare.rules == ttr.Rules():
+        missing["rules"] = later.rules
+    try:
+        return bare.replace(**missing)
+    except FastTTRError as error:
+        raise FastTTRError(
+            f"--against: {bare.name} takes what it lacks from {later.name}, but {error}; "
+            "name its tickets with --against-tickets, or give it a board folder"
+        ) from None
 
 
 def _csv_lines(table: Any) -> Iterator[str]:

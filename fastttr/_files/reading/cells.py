@@ -4,12 +4,17 @@ import re
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.colors import color_name, known_color
+from fastttr._board.constants import GRAY
 
 _NUMBER = re.compile(r"[+\-−]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})([eE][+\-]\d\d)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NOTHING = frozenset(("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "\\n"))
 _YES = frozenset(("1", "true", "t", "yes", "y", "x", "✓", "wahr", "vrai", "ja", "oui"))
 _NO = frozenset(("0", "false", "f", "no", "n", "none", "falsch", "faux", "nein", "non"))
+_ALSO_GRAY = frozenset(
+    ("neutral", "unspecified", "colorless", "colourless", "uncolored", "uncoloured")
+)
+_SPREADSHEET_ESCAPE = re.compile(r"'+[=+\-@]")
 _BETWEEN_COLORS = re.compile(r"[\s/,;+&|]+")
 
 
@@ -26,7 +31,13 @@ def is_flag(cell: str) -> bool:
 
 
 def is_color(cell: str) -> bool:
-    return bool(cell) and all(known_color(word) for word in _BETWEEN_COLORS.split(cell))
+    words = _BETWEEN_COLORS.split(cell)
+    return bool(cell) and all(known_color(word) or word.lower() in _ALSO_GRAY for word in words)
+
+
+def unescaped(cell: str) -> str:
+    """A cell without the apostrophe that keeps a spreadsheet from running it as a formula."""
+    return cell[1:] if _SPREADSHEET_ESCAPE.match(cell) else cell
 
 
 def number(cell: str, what: str) -> int | float:
@@ -62,10 +73,9 @@ def flag(cell: str, what: str, yes: str, no: tuple[str, ...] = ()) -> bool:
     raise FastTTRError(f"{what} is {quoted(cell)}; write {yes!r}, yes or no")
 
 
-def colors(cell: str) -> list[str]:
-    """The colours in a cell: two for a double route, none if it is empty."""
-    if is_nothing(cell):
-        return []
-    if not is_color(cell):
-        return [color_name(cell)]
-    return [color_name(word) for word in _BETWEEN_COLORS.split(cell) if word]
+def color_words(cell: str) -> list[str]:
+    return [word for word in _BETWEEN_COLORS.split(cell) if word]
+
+
+def color_of(word: str) -> str:
+    return GRAY if word.lower() in _ALSO_GRAY else color_name(word)

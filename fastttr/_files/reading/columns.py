@@ -1,71 +1,70 @@
 """Where a table's data starts, and what each of its columns means."""
 
 import difflib
-import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from itertools import pairwise
 
 from fastttr._base.errors import quoted
 from fastttr._board.names import name_key
 from fastttr._files.reading.cells import is_color, is_flag, is_nothing, is_number, number
+from fastttr._files.reading.given import columns_by_header, columns_by_place
 from fastttr._files.reading.headers import CITY_MEANINGS, is_header, meaning_of
+from fastttr._files.reading.meanings import ColorCodes, GivenColumns, Meanings
 from fastttr._files.reading.sheet import Row, Sheet
+from fastttr._files.reading.table import Columns
+from fastttr._files.reading.titles import check_title
 
 _MAX_COLUMNS = 100
-_SAMPLE_ROWS = 2000
 _MEANINGS = {
     "routes": ("length", "locomotives", "tunnel", "double", "tracks", "mountains", "any_cards"),
     "tickets": ("points", "long"),
 }
-_ANY_SEPARATOR = re.compile(r"[,;:|\t]")
 
 
-@dataclass
-class Columns:
-    """The rows of data in a table, and the column that each meaning is read from."""
-
-    rows: list[Row]
-    header: Row | None
-    of: dict[str, int] = field(default_factory=dict)
-    colors: list[int] = field(default_factory=list)
-
-    def label(self, column: int) -> str:
-        return (self.header and self.header.cell(column)) or f"column {column + 1}"
-
-    def values(self, column: int) -> list[str]:
-        """A sample of what a column holds, from all over the table."""
-        rows = self.rows[:: len(self.rows) // _SAMPLE_ROWS + 1]
-        return [cell for row in rows if not is_nothing(cell := row.cell(column))]
-
-    def mostly(self, column: int, test: Callable[[str], bool]) -> bool:
-        values = self.values(column)
-        return 2 * sum(map(test, values)) > len(values)
-
-    def unused(self) -> list[int]:
-        """The columns that hold something, and have no meaning yet."""
-        filled = {i for row in self.rows for i, cell in enumerate(row.cells) if cell}
-        return sorted(filled - {*self.of.values(), *self.colors})
-
-
-def find_columns(sheet: Sheet, kind: str, is_city: Callable[[str], bool]) -> Columns:
+def find_columns(
+    sheet: Sheet, kind: str, meanings: Meanings, is_city: Callable[[str], bool]
+) -> Columns:
     """Map a table of routes or tickets. `is_city` knows the board's cities, if there is one yet."""
-    above, columns = _find_data(sheet, kind, is_city)
+    given = meanings.columns[kind]
+    if given.by_place:
+        above, columns = columns_by_place(sheet, kind, given, is_city)
+    elif any(given.by_header.values()):
+        above, columns = columns_by_header(sheet, kind, given)
+    else:
+        above, columns = _find_data(sheet, kind, is_city)
     widest = max(columns.rows, key=lambda row: len(row.cells))
     if len(widest.cells) > _MAX_COLUMNS:
-        raise sheet.error(widest.line, f"over {_MAX_COLUMNS} columns, and not a square matrix")
-    spare = _map_header(sheet, columns, kind) if columns.header else columns.unused()
-    spare = _guess_cities(sheet, columns, spare)
-    spare = _guess_measure(sheet, columns, kind, spare)
-    _guess_extras(sheet, columns, kind, spare)
-    _check_title(sheet, columns, above, is_city)
-    _note_misspelt_names(sheet, columns, kind)
+        raise sheet.error(widest.line, f"over {_MAX_COLUMNS} columns, and not a square matrix", "")
+    if not given.by_place:
+        _map_the_rest(sheet, columns, kind, given, meanings.colors)
+    check_title(sheet, columns, above, is_city)
     return columns
 
 
-def _note_misspelt_names(sheet: Sheet, columns: Columns, kind: str) -> None:
+def _map_the_rest(
+    sheet: Sheet, columns: Columns, kind: str, given: GivenColumns, codes: ColorCodes
+) -> None:
+    """What the caller has not said, the header says, or else what the columns hold."""
+    spare = _map_header(sheet, columns, kind, given) if columns.header else columns.unused()
+    sheet.understood = columns.labels()
+    spare = _guess_cities(sheet, columns, spare)
+    sheet.understood = columns.labels()
+    if _MEANINGS[kind][0] not in given.by_header:
+        spare = _guess_measure(sheet, columns, kind, spare)
+    sheet.understood = columns.labels()
+    _guess_extras(sheet, columns, kind, spare, codes)
+    for meaning in (meaning for meaning, headers in given.by_header.items() if not headers):
+        columns.of.pop(meaning, None)
+        if meaning == "color":
+            columns.colors.clear()
+    sheet.understood = columns.labels()
+    _note_misspelt_names(sheet, columns, kind, given)
+
+
+def _note_misspelt_names(sheet: Sheet, columns: Columns, kind: str, given: GivenColumns) -> None:
     """A slip in a header would drop a whole rule from the map."""
-    missing = [meaning for meaning in _MEANINGS[kind] if meaning not in columns.of]
+    settled = {*columns.of, *given.by_header}
+    missing = [meaning for meaning in _MEANINGS[kind] if meaning not in settled]
     for label in map(columns.label, columns.unused()):
         for meaning in difflib.get_close_matches(label.lower()[:40], missing, 1, cutoff=0.85):
             sheet.note(None, f"the column {quoted(label)} was ignored; did you mean {meaning!r}?")
@@ -76,15 +75,14 @@ def _find_data(
 ) -> tuple[list[Row], Columns]:
     """The rows above the table, and the table itself."""
     rows = sheet.rows
-    headed = (i for i, row in enumerate(rows[:100]) if is_header(row.cells))
-    at = 0 if sheet.has_field_names else next(headed, None)
+    at = 0 if sheet.has_field_names else sheet.header_place(is_header)
     if at is not None and (sheet.has_field_names or sum(map(is_city, rows[at].cells)) < 2):
         header = rows[at]
         body = rows[at + 1 :]
         if not sheet.has_field_names:
             body = [row for row in body if row.cells != header.cells]
         if not body:
-            raise sheet.error(header.line, f"there are no {kind} below the header")
+            raise sheet.error(header.line, f"there are no {kind} below the header", "")
         return rows[:at], Columns(body, header)
 
     numbered = all(map(is_number, rows[-1].cells[:2])) and is_number(rows[-1].cell(2) or "0")
@@ -99,7 +97,7 @@ def _find_data(
     start = next((i for i, row in enumerate(rows) if is_data(row)), None)
     if start is None:
         wanted = "two cities and a length" if kind == "routes" else "two of the board's cities"
-        raise sheet.error(rows[-1].line, f"expected {wanted}, not {quoted(rows[-1].cells)}")
+        raise sheet.error(rows[-1].line, f"expected {wanted}")
     # NumPy, and some people, write the header as a comment.
     remarks = [row for row in sheet.comments if row.line < rows[start].line][-1:]
     for remark in remarks:
@@ -109,21 +107,24 @@ def _find_data(
     return rows[:start], Columns(rows[start:], None)
 
 
-def _map_header(sheet: Sheet, columns: Columns, kind: str) -> list[int]:
+def _map_header(sheet: Sheet, columns: Columns, kind: str, given: GivenColumns) -> list[int]:
     """Take what the header says. Returns the columns whose names say nothing."""
     assert columns.header
     line = columns.header.line
     named: dict[str | None, list[int]] = {}
+    taken = {*columns.of.values(), *columns.colors}
     for column, cell in enumerate(columns.header.cells):
-        named.setdefault(meaning_of(cell), []).append(column)
-    _refuse_wrong_kind(sheet, line, named, kind)
+        if column not in taken and meaning_of(cell) not in given.by_header:
+            named.setdefault(meaning_of(cell), []).append(column)
+    if not given:
+        _refuse_wrong_kind(sheet, line, named, kind)
     measure = _MEANINGS[kind][0]
     named[measure] = named.get(measure) or named.get("length") or named.get("weight") or []
 
     def choose(meaning: str, candidates: list[int]) -> None:
         if len({tuple(row.cell(c) for row in columns.rows) for c in candidates}) > 1:
             names = " and ".join(quoted(columns.label(column)) for column in candidates)
-            mend = "; rename or remove one"
+            mend = ""
             if "mountain" in (name_key(columns.label(column)) for column in candidates):
                 mend = "; did you mean 'mountains'?"
             raise sheet.error(line, f"{names} could each be the {meaning}{mend}")
@@ -131,18 +132,23 @@ def _map_header(sheet: Sheet, columns: Columns, kind: str) -> list[int]:
             columns.of[meaning] = candidates[0]
 
     cities = [column for meaning in CITY_MEANINGS for column in named.get(meaning, [])]
-    if len(cities) == 2:
+    sides = [side for side in ("city_a", "city_b") if side not in columns.of]
+    if len(sides) < 2:
+        for side in sides:
+            choose(side, cities)
+    elif len(cities) == 2:
         # "Destination 1" and "Destination 2" have no sides, so their order decides.
         columns.of["city_a"], columns.of["city_b"] = sorted(cities) if "city" in named else cities
     elif len(cities) > 2:
         choose("city_a", named.get("city_a", []))
         choose("city_b", named.get("city_b", []))
     for meaning in _MEANINGS[kind]:
-        choose(meaning, named.get(meaning, []))
+        if meaning not in given.by_header:
+            choose(meaning, named.get(meaning, []))
     if "double" in columns.of and {"2"} <= set(columns.values(columns.of["double"])) <= {*"123"}:
         columns.of["tracks"] = columns.of.pop("double")
     if kind == "routes":
-        columns.colors = named.get("color", [])
+        columns.colors += named.get("color", [])
     unused = columns.unused()
     mute = [*named.get(None, []), *named.get("type", []), *cities]
     return [c for c in unused if c in mute or c >= len(columns.header.cells)]
@@ -161,6 +167,8 @@ def _refuse_wrong_kind(
 def _guess_cities(sheet: Sheet, columns: Columns, spare: list[int]) -> list[int]:
     if "city_a" in columns.of and "city_b" in columns.of:
         return spare
+    known = [columns.of.pop(side) for side in ("city_a", "city_b") if side in columns.of]
+    spare = sorted(spare + known)
     words = [column for column in spare if not columns.mostly(column, is_number)]
     # Cities called B and G are not colours, unless other columns can be the cities.
     plain = [c for c in words if not columns.mostly(c, lambda v: is_color(v) or is_flag(v))]
@@ -196,7 +204,7 @@ def _guess_measure(sheet: Sheet, columns: Columns, kind: str, spare: list[int]) 
             spare = [column for column in spare if column != numbers[0]]
             numbers.pop(0)
         elif len(columns.rows) > 2:
-            raise sheet.error(line, f"the first column may be {measure} or row numbers; name it")
+            raise sheet.error(line, f"the first column may be {measure} or row numbers")
     if kind == "routes" and not columns.header and _has_standard_order(columns, numbers):
         columns.of["locomotives"], columns.of["tunnel"] = numbers[1:]
         sheet.note(line, "with no header, the last two columns were read as locomotives, tunnel")
@@ -207,7 +215,7 @@ def _guess_measure(sheet: Sheet, columns: Columns, kind: str, spare: list[int]) 
             _ignore_unnamed(sheet, columns, column, kind)
     if len(numbers) > 1:
         names = " or ".join(columns.label(column) for column in numbers)
-        raise sheet.error(line, f"the {measure} could be {names}; name it {measure!r} in a header")
+        raise sheet.error(line, f"the {measure} could be {names}")
     if numbers:
         columns.of[measure] = numbers[0]
         if columns.header:
@@ -227,12 +235,14 @@ def _has_standard_order(columns: Columns, numbers: list[int]) -> bool:
     )
 
 
-def _guess_extras(sheet: Sheet, columns: Columns, kind: str, spare: list[int]) -> None:
+def _guess_extras(
+    sheet: Sheet, columns: Columns, kind: str, spare: list[int], codes: ColorCodes
+) -> None:
     """Colours, tunnels and long tickets show by their words. Anything else is ignored."""
     for column in spare:
         words = {value.lower() for value in columns.values(column)}
         has_name = bool(columns.header and columns.header.cell(column))
-        if kind == "routes" and _holds_colors(columns, column, words, has_name):
+        if kind == "routes" and _holds_colors(columns, column, words, has_name, codes):
             columns.colors.append(column)
         elif kind == "routes" and "tunnel" in words and "tunnel" not in columns.of:
             columns.of["tunnel"] = column
@@ -247,11 +257,13 @@ def _guess_extras(sheet: Sheet, columns: Columns, kind: str, spare: list[int]) -
             sheet.note(None, "ferries need a 'locomotives' column, and were read as plain routes")
 
 
-def _holds_colors(columns: Columns, column: int, words: set[str], has_name: bool) -> bool:
+def _holds_colors(
+    columns: Columns, column: int, words: set[str], has_name: bool, codes: ColorCodes
+) -> bool:
     if not has_name:
-        return any(map(is_color, words))
+        return any(map(codes.is_color, words))
     flags = all(map(is_flag, words))
-    return not columns.colors and not flags and columns.mostly(column, is_color)
+    return not columns.colors and not flags and columns.mostly(column, codes.is_color)
 
 
 def _ignore_unnamed(sheet: Sheet, columns: Columns, column: int, kind: str) -> None:
@@ -259,6 +271,9 @@ def _ignore_unnamed(sheet: Sheet, columns: Columns, column: int, kind: str) -> N
     row = next(row for row in columns.rows if not is_nothing(row.cell(column)))
     past_header = columns.header is not None and column >= len(columns.header.cells)
     spaced = sheet.layout == "space-separated"
+    if spaced and len(columns.values(column)) == len(columns.values(columns.of["city_a"])):
+        reason = f"column {column + 1} ({quoted(row.cell(column))}) has no known meaning"
+        raise sheet.error(row.line, reason)
     if spaced or (past_header and is_number(row.cell(column))):
         hint = "names with spaces need commas between them" if spaced else "quote such a name"
         raise sheet.error(row.line, f"{quoted(row.cell(column))} is one cell too many; {hint}")
@@ -266,49 +281,5 @@ def _ignore_unnamed(sheet: Sheet, columns: Columns, column: int, kind: str) -> N
         raise sheet.error(row.line, "this file has colours: it holds routes, not tickets")
     if kind == "tickets" and "points" not in columns.of:
         raise sheet.error(row.line, f"the points are {quoted(row.cell(column))}, not a number")
-    sheet.note(row.line, f"column {column + 1} ({quoted(row.cell(column))}) has no name; ignored")
-
-
-def _is_year(cell: str) -> bool:
-    return len(cell) == 4 and cell.isdecimal()
-
-
-def _check_title(
-    sheet: Sheet, columns: Columns, above: list[Row], is_city: Callable[[str], bool]
-) -> None:
-    """What was skipped above the table must not be a damaged row of it."""
-    ends = [{row.cell(columns.of[side]) for side in ("city_a", "city_b")} for row in columns.rows]
-    if (
-        (len(ends) > 10 or (len(ends) > 2 and any(map(_is_year, columns.rows[0].cells))))
-        and not columns.header
-        and not any(map(is_city, ends[0]))
-        and not any(ends[0] & other for other in ends[1:])
-        and any(ends[1] & other for other in ends[2:])
-    ):
-        sheet.note(columns.rows[0].line, "read as data; if it is a title, start it with #")
-    if not above:
-        return
-    keys = {name_key(name): name for name in sorted(set().union(*ends)) if not is_number(name)}
-    for row in above:
-        text = ", ".join(cell for cell in row.cells if cell)
-        parts = [part.strip() for part in _ANY_SEPARATOR.split(text) if part.strip()]
-        if len(parts) == 1 and name_key(text) in keys:
-            continue  # Some files list their cities first.
-        words = text.split()[:12]
-        numbered = len(parts) == 1 and any(map(is_number, words))
-        starts = [" ".join(words[:n]) for n in range(1, len(words))] if numbered else []
-        if len(parts) + len(starts) > 1 and any(
-            name_key(part) in keys or (is_city(part) and not is_number(part))
-            for part in parts + starts
-        ):
-            raise sheet.error(
-                row.line,
-                f"{quoted(text)} names a city but is not like the rows below; "
-                "mend it, or start it with # if it is a title",
-            )
-        if not columns.header and len(row.cells) > 1 and not all(map(is_number, parts)):
-            for part in parts[:2] if len(above) < 10 else ():
-                for key in difflib.get_close_matches(name_key(part[:80]), keys, 1, cutoff=0.85):
-                    hint = f"did you mean {keys[key]!r}? If this is a title, start it with #"
-                    raise sheet.error(row.line, f"unknown city {quoted(part)}; {hint}")
-            sheet.note(row.line, f"{quoted(text)} was skipped as a title or an unknown header")
+    remark = f"column {column + 1} ({quoted(row.cell(column))}) has no name, and was ignored"
+    sheet.note(row.line, f"{remark}. {sheet.advice}")

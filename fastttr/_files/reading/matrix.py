@@ -16,7 +16,9 @@ def unfold_matrix(sheet: Sheet) -> list[str] | None:
     lengths: dict[tuple[int, int], tuple[int, str]] = {}
     for a, row in enumerate(rows):
         if len(row.cells) > len(cities):
-            raise sheet.error(row.line, f"the row is longer than the matrix's {len(cities)} cities")
+            raise sheet.error(
+                row.line, f"the row is longer than the matrix's {len(cities)} cities", ""
+            )
         for b, cell in enumerate(row.cells):
             if cell == "0" or _is_gap(cell):
                 continue
@@ -33,6 +35,7 @@ def unfold_matrix(sheet: Sheet) -> list[str] | None:
                 line,
                 f"the matrix has {cell} from {cities[a]} to {cities[b]}, but {back or 'nothing'} "
                 "the other way; make it symmetric, or fill one triangle only",
+                "",
             )
         if a < b or not mirrored:
             sheet.rows.append(Row(line, [cities[a], cities[b], cell]))
@@ -91,9 +94,11 @@ def _refuse_near_matrix(sheet: Sheet, header: Row, body: list[Row], indent: int)
         if stray:
             likely = f"; did you mean {spare[-1]!r}?" if spare else ""
             raise sheet.error(
-                stray.line, f"the matrix has no column {stray.cell(indent)!r}{likely}"
+                stray.line, f"the matrix has no column {stray.cell(indent)!r}{likely}", ""
             )
-        raise sheet.error(header.line, "the matrix needs exactly one row for each of these columns")
+        raise sheet.error(
+            header.line, "the matrix needs exactly one row for each of these columns", ""
+        )
 
 
 def _unlabelled(sheet: Sheet) -> tuple[list[str], list[Row]] | None:

@@ -1,52 +1,115 @@
-"""JSON as rows of cells, with the records' keys as the header."""
+"""The lists and records of JSON, YAML and TOML, as tables. The records' keys are the header."""
 
-import json
-import re
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._board.board import Board
 from fastttr._board.names import name_key
+from fastttr._files.reading.cells import is_number
+from fastttr._files.reading.document import Document, kind_named
 from fastttr._files.reading.sheet import MAX_ROWS, Row, Sheet
 
-_OPENING = re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["}])')
-_COMMENT_LINE = re.compile(r"^[ \t]*(//|#).*", re.MULTILINE)
-_SPACE = re.compile(r"\s*")
 _MAX_KEYS = 100
+_MAX_CELLS = 30_000_000  # YAML's aliases can repeat a row for free.
 _LONGEST_LIST = 3
-_LIST_NAMES = {
-    "routes": ("routes", "edges", "connections", "links", "tracks"),
-    "tickets": ("tickets", "destinations", "destinationtickets", "destinationcards"),
-    "cities": ("cities", "nodes"),
-}
+_STORED_BOARD = {"format", "routes", "tickets", "cities", "rules", "coordinates", "geographic"}
 
 
-def is_json(text: str) -> bool:
-    return _OPENING.match(_COMMENT_LINE.sub("", text[:10_000])) is not None
+class LinedList(list[Any]):
+    """A list that knows on which line each of its items starts."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.lines: list[int] = []
+
+    def add(self, line: int, item: Any) -> None:
+        self.lines.append(line)
+        self.append(item)
 
 
-def split_json(sheet: Sheet, text: str, kind: str) -> None:
-    """Fill `sheet` from an array, an object that holds one, or one record on each line."""
-    sheet.layout = "JSON"
-    text = _COMMENT_LINE.sub("", text)
-    reader = _Reader(sheet, text)
+def document_of(blank: Sheet, value: Any) -> Document:
+    """`blank` says where the value came from, and is the model for its tables."""
+    if isinstance(value, list):
+        return Document(blank.path, {"": partial(sheet_of, blank, "", value)} if value else {})
+    if not isinstance(value, dict):
+        raise blank.error(None, f"expected lists of routes and tickets, not {quoted(value)}")
+    if value.keys() >= _STORED_BOARD:
+        return _with_stored_board(blank, value)
+    lists = _lists_in(value)
+    inner = [part for part in value.values() if isinstance(part, dict) and _lists_in(part)]
+    if not lists and len(inner) == 1:
+        value, lists = inner[0], _lists_in(inner[0])
+    tables = {name: partial(sheet_of, blank, name, items) for name, items in lists.items()}
+    settings = {key: value[key] for key in ("name", "rules") if key in value}
+    return Document(blank.path, dict(tables), settings)
+
+
+def _with_stored_board(blank: Sheet, value: dict[str, Any]) -> Document:
     try:
-        items = reader.records(kind)
-    except json.JSONDecodeError as error:
-        raise sheet.error(error.lineno, f"the JSON is damaged: {error.msg}") from None
-    except RecursionError:
-        raise sheet.error(None, "the JSON is nested too deeply") from None
-    if not items:
-        raise sheet.error(None, f"the file holds no {kind}")
-    if all(isinstance(item, list) for _, item in items):
-        sheet.rows = [Row(line, [_cell(value) for value in item]) for line, item in items]
-        return
+        board = Board.from_dict(value)
+    except FastTTRError as error:
+        raise blank.error(None, error) from None
+    tables = {
+        name: partial(sheet_of, blank, name, items) for name, items in _lists_in(value).items()
+    }
+    return Document(blank.path, dict(tables), board=board)
+
+
+def _lists_in(record: dict[Any, Any]) -> dict[str, list[Any]]:
+    lists = {}
+    for name, value in record.items():
+        if kind_named(str(name)) == "cities" and value and isinstance(value, list | dict):
+            lists[str(name)] = _city_records(value)
+        elif isinstance(value, list) and value and _is_a_row(value[0]):
+            lists[str(name)] = value
+    return lists
+
+
+def _is_a_row(item: Any) -> bool:
+    if isinstance(item, dict):
+        return len(list(_fields(item))) > 1
+    return isinstance(item, list)
+
+
+def _city_records(cities: list[Any] | dict[Any, Any]) -> list[Any]:
+    """Cities may also be a list of names, or a mapping from names to places."""
+    if isinstance(cities, list):
+        return cities if isinstance(cities[0], dict | list) else [{"name": c} for c in cities]
+    records = []
+    for name, place in cities.items():
+        if isinstance(place, list):
+            place = dict(zip("xy", place, strict=False))
+        records.append({"name": name, **(place if isinstance(place, dict) else {})})
+    return records
+
+
+def sheet_of(blank: Sheet, name: str, items: list[Any]) -> Sheet:
+    sheet = replace(blank, rows=[], notes=[], understood={})
+    if not isinstance(items, LinedList):
+        sheet.unit = f"{name}, record"
+    if len(items) > MAX_ROWS:
+        raise sheet.error(None, f"the list has over {MAX_ROWS:,} records")
+    if sum(len(item) for item in items if isinstance(item, list | dict)) > _MAX_CELLS:
+        raise sheet.error(None, f"the list has over {_MAX_CELLS:,} values")
+    numbered = list(zip(getattr(items, "lines", range(1, len(items) + 1)), items, strict=True))
+    if all(isinstance(item, list) for item in items):
+        sheet.rows = [Row(line, list(map(_cell, _spread(item)))) for line, item in numbered]
+    else:
+        _add_records(sheet, numbered)
+    return sheet
+
+
+def _add_records(sheet: Sheet, items: list[tuple[int, Any]]) -> None:
     columns: dict[str, int] = {}
     header = Row(items[0][0], [])
     sheet.rows, sheet.has_field_names = [header], True
     for line, item in items:
         if not isinstance(item, dict):
-            raise sheet.error(line, f"expected a record with named fields, not {quoted(item)}")
+            reason = f"expected a record with named fields, or a list, not {quoted(item)}"
+            raise sheet.error(line, reason)
         cells = {}
         for key, value in _fields(item):
             column = columns.setdefault(name_key(key), len(columns))
@@ -58,110 +121,27 @@ def split_json(sheet: Sheet, text: str, kind: str) -> None:
         sheet.rows.append(Row(line, [cells.get(i, "") for i in range(len(columns))]))
 
 
-class _Reader:
-    """Walks the outer levels itself, since `json` does not say on which line a record stands."""
-
-    def __init__(self, sheet: Sheet, text: str) -> None:
-        self._table, self._text = sheet, text
-        self._at, self._line = 0, 1
-        # Numbers stay text, so that they are read as those of any other table.
-        self._decoder = json.JSONDecoder(
-            parse_int=str, parse_float=_short_float, parse_constant=str, object_pairs_hook=_unique
-        )
-
-    def records(self, kind: str) -> list[tuple[int, Any]]:
-        if self._next_is("["):
-            items = self._array()
-        else:
-            items = []
-            while self._next_is("{") and len(items) <= MAX_ROWS:
-                items.append(self._value())
-            if len(items) == 1 and (key := self._list_key(items[0][1], kind)) is not None:
-                return self._array_under(key)
-        if not self._next_is("") or len(items) > MAX_ROWS:
-            raise self._table.error(self._line, "there is more here than one list of records")
-        return items
-
-    def _list_key(self, record: dict[str, Any], kind: str) -> str | None:
-        keys = [
-            key
-            for key, value in record.items()
-            if isinstance(value, list) and value and isinstance(value[0], dict | list)
-        ]
-        named = [key for key in keys if name_key(key) in _LIST_NAMES[kind]]
-        if len(named or keys) > 1:
-            raise self._table.error(
-                None, f"cannot tell which list holds the {kind}: {quoted(keys)}"
-            )
-        return next(iter(named or keys), None)
-
-    def _array_under(self, key: str) -> list[tuple[int, Any]]:
-        """Go through an object that is known to be sound again, as far as one of its keys."""
-        self._at, self._line = 0, 1
-        self._skip("{")
-        while self._value()[1] != key:
-            self._skip(":")
-            self._value()
-            self._skip(",")
-        self._skip(":")
-        return self._array()
-
-    def _array(self) -> list[tuple[int, Any]]:
-        self._skip("[")
-        items = []
-        while not self._next_is("]"):
-            items.append(self._value())
-            if len(items) > MAX_ROWS:
-                raise self._table.error(None, f"the list has over {MAX_ROWS:,} records")
-            if not self._next_is("]"):
-                self._skip(",")
-        self._skip("]")
-        return items
-
-    def _value(self) -> tuple[int, Any]:
-        self._next_is("")
-        line = self._line
-        try:
-            value, end = self._decoder.raw_decode(self._text, self._at)
-        except FastTTRError as error:
-            raise self._table.error(line, error) from None
-        self._move_to(end)
-        return line, value
-
-    def _next_is(self, mark: str) -> bool:
-        space = _SPACE.match(self._text, self._at)
-        self._move_to(space.end() if space else self._at)
-        return self._text[self._at : self._at + 1] == mark
-
-    def _skip(self, mark: str) -> None:
-        if not self._next_is(mark):
-            raise json.JSONDecodeError(f"Expecting {mark!r}", self._text, self._at)
-        self._at += 1
-
-    def _move_to(self, end: int) -> None:
-        self._line += self._text.count("\n", self._at, end)
-        self._at = end
-
-
-def _short_float(text: str) -> str:
-    return repr(float(text))
-
-
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    record: dict[str, Any] = {}
-    for key, value in pairs:
-        if record.setdefault(key, value) != value:
-            raise FastTTRError(f"the field {quoted(key)} has two values")
-    return record
-
-
-def _fields(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _fields(record: dict[Any, Any]) -> Iterator[tuple[str, Any]]:
     """A record's fields, with a short list such as "cities" spread over numbered ones."""
     for key, value in record.items():
         if isinstance(value, list) and len(value) <= _LONGEST_LIST:
             yield from ((f"{key} {i}", part) for i, part in enumerate(value, start=1))
         else:
-            yield key, value
+            yield str(key), value
+
+
+def _spread(row: list[Any]) -> Iterator[Any]:
+    """A row's values, with its pair of cities and any short list of words spread over cells."""
+    for place, value in enumerate(row):
+        is_short = isinstance(value, list) and 0 < len(value) <= _LONGEST_LIST
+        if is_short and (place == 0 or all(map(_is_word, value))):
+            yield from value
+        else:
+            yield value
+
+
+def _is_word(value: Any) -> bool:
+    return isinstance(value, str) and not is_number(value)
 
 
 def _cell(value: Any) -> str:

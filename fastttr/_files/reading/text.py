@@ -1,6 +1,5 @@
-"""A file's bytes as text."""
+"""A file's bytes, and those as text."""
 
-import codecs
 import re
 from pathlib import Path
 
@@ -8,74 +7,61 @@ from fastttr._base.errors import FastTTRError
 
 MAX_FILE_BYTES = 64 << 20
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
-_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_WORKBOOK_PARTS = (b"xl/", b"opendocument.spreadsheet", b"Index/Document.iwa")
+_ENCODINGS = {
+    "utf_8": "UTF-8",
+    "cp1252": "Windows-1252",
+    "utf_16": "UTF-16",
+    "utf_16_le": "UTF-16",
+    "utf_16_be": "UTF-16",
+    "utf_32": "UTF-32",
+}
+"""Those that we read, with the likeliest first: a short file can make sense in several."""
+_MOST_MESS = 0.5  # A table has far more punctuation than the prose that the library expects.
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
 _LINE_END = re.compile("\r{1,2}\n|[\r\x85\u2028]")
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # Left by pasting from Markdown.
-_SAMPLE = 4096
 _END_OF_FILE = "\x1a"  # DOS tools append it.
 
 
-def read_text(path: Path) -> tuple[str, str]:
-    """A file's text with plain newlines, and the name of its encoding."""
+def read_bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            return _within_limit(file.read(MAX_FILE_BYTES + 1))
     except (OSError, ValueError) as error:
         raise FastTTRError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def read_text(path: Path) -> tuple[str, str]:
+    return text_of(path, read_bytes(path))
+
+
+def text_of(path: Path, data: bytes) -> tuple[str, str]:
     try:
         return decode(data)
-    except FastTTRError as error:
+    except (FastTTRError, UnicodeError) as error:
         raise FastTTRError(f"{path}: {error}") from None
 
 
 def decode(data: bytes) -> tuple[str, str]:
-    if len(data) > MAX_FILE_BYTES:
-        raise FastTTRError(f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB")
-    if data.startswith(_OLD_EXCEL) or (data.startswith(_ZIP) and _holds_sheets(data)):
-        raise FastTTRError("this is a spreadsheet workbook; save the sheet as CSV")
-    if data.startswith(_ZIP):
-        raise FastTTRError("this is a zip archive or a workbook; unpack it, or save it as CSV")
-    try:
-        text, encoding = _decode(data)
-    except UnicodeDecodeError:
-        text, encoding = "\x00", ""
-    text = text.replace("\ufeff", "").rstrip(_END_OF_FILE)
-    if _CONTROL.search(text):
+    """The text with plain newlines, and the name of its encoding."""
+    from charset_normalizer import from_bytes
+
+    order = list(_ENCODINGS)
+    readings = from_bytes(_within_limit(data), threshold=_MOST_MESS, cp_isolation=order)
+    reading = min(readings, key=lambda found: order.index(found.encoding), default=None)
+    text = str(reading).replace("\ufeff", "").rstrip(_END_OF_FILE)
+    if reading is None or _CONTROL.search(text):
         raise FastTTRError("this is a binary file, not text in UTF-8, UTF-16 or Windows-1252")
     if not text.strip():
         raise FastTTRError("the file is empty")
-    return _CODE_FENCE.sub("", _LINE_END.sub("\n", text)), encoding
+    if reading.encoding == "cp1252":
+        from ftfy import fix_encoding
+
+        text = fix_encoding(text)  # A file that two editors touched has lines of UTF-8 too.
+    return _CODE_FENCE.sub("", _LINE_END.sub("\n", text)), _ENCODINGS[reading.encoding]
 
 
-def _holds_sheets(data: bytes) -> bool:
-    return any(part in data for part in _WORKBOOK_PARTS)
-
-
-def _decode(data: bytes) -> tuple[str, str]:
-    for mark, codec in _MARKS:
-        if data.startswith(mark):
-            return data.decode(codec), codec.upper()
-    # Without a mark, UTF-16 shows by the zero half of every separator and digit.
-    even, odd = data[:_SAMPLE:2].count(0), data[1:_SAMPLE:2].count(0)
-    if max(even, odd) > max(4 * min(even, odd), min(len(data), _SAMPLE) // 20):
-        return data.decode("utf-16-be" if even > odd else "utf-16-le"), "UTF-16"
-    try:
-        return data.decode("utf-8"), "UTF-8"
-    except UnicodeDecodeError:
-        # Line by line, since a file that two editors touched can hold both.
-        return "".join(map(_decode_line, data.splitlines(keepends=True))), "Windows-1252"
-
-
-def _decode_line(line: bytes) -> str:
-    try:
-        return line.decode("utf-8")
-    except UnicodeDecodeError:
-        return line.decode("cp1252")
+def _within_limit(data: bytes) -> bytes:
+    if len(data) > MAX_FILE_BYTES:
+        raise FastTTRError(f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB")
+    return data

@@ -1,0 +1,104 @@
+"""Which parser reads a file."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from fastttr._base.errors import FastTTRError
+from fastttr._board.names import name_key
+from fastttr._files.reading.document import Document, kind_named
+from fastttr._files.reading.graph_file import GRAPH_FORMATS, read_graph
+from fastttr._files.reading.headers import is_cities_header, is_header
+from fastttr._files.reading.json_file import is_json, read_json
+from fastttr._files.reading.meanings import GivenColumns
+from fastttr._files.reading.records import document_of
+from fastttr._files.reading.separated import split_text
+from fastttr._files.reading.sheet import Row, Sheet
+from fastttr._files.reading.text import read_bytes, text_of
+from fastttr._files.reading.workbook import is_workbook, read_workbook
+from fastttr._files.reading.yaml_file import read_yaml
+from fastttr._files.toml import parse_toml
+
+_MARKS = ("route", "ticket", "city", "edge", "node")
+"""The words that can mark each row of a table that holds several kinds."""
+
+
+def open_document(
+    path: Path,
+    kind: str,
+    given: GivenColumns,
+    exact: bool,
+    is_city: Callable[[str], bool] | None,
+) -> Document:
+    """Parse a file that was passed for routes, tickets or cities. It may hold the others too."""
+    data, suffix = read_bytes(path), path.suffix.lower()
+    if is_workbook(data):
+        return _split_by_marks(read_workbook(Sheet(path, ""), data))
+    if suffix in GRAPH_FORMATS:
+        return read_graph(Sheet(path, ""), data)
+    text, encoding = text_of(path, data)
+    sheet = Sheet(path, encoding)
+    if suffix in (".yaml", ".yml"):
+        return read_yaml(sheet, text)
+    if suffix == ".toml":
+        return _read_toml(sheet, text)
+    if is_json(text):
+        return read_json(sheet, text)
+
+    def is_its_header(cells: Sequence[str]) -> bool:
+        is_usual = is_cities_header if kind == "cities" else is_header
+        return is_usual(cells) or given.is_its_header(cells)
+
+    sheet.text = text
+    split_text(
+        sheet,
+        is_its_header,
+        exact,
+        number_between=kind != "cities" and given.allows_number_between(),
+        is_city=None if kind == "cities" else is_city or (lambda _: False),
+    )
+    return _split_by_marks(Document(path, {"": lambda: sheet}))
+
+
+def _read_toml(blank: Sheet, text: str) -> Document:
+    blank.layout = "TOML"
+    try:
+        values = parse_toml(text)
+    except FastTTRError as error:
+        raise blank.error(None, error) from None
+    return document_of(blank, values)
+
+
+def _split_by_marks(document: Document) -> Document:
+    """If a column says route, ticket or city on every row, make a table of each kind."""
+    if len(document.tables) != 1:
+        return document
+    [make] = document.tables.values()
+    sheet = make()
+    header = sheet.header_place(is_header)
+    start = 0 if header is None else header + 1
+    above, rows = sheet.rows[:start], sheet.rows[start:]
+    for column in range(len(rows[0].cells) if rows else 0):
+        if all(row.cell(column).lower() in _MARKS for row in rows):
+            marks = dict.fromkeys(row.cell(column).lower() for row in rows)
+            # A map may well have a City at its hub, but not a Route.
+            if any(kind_named(mark) != "cities" for mark in marks) or above:
+                tables = {m: partial(_marked_rows, sheet, above, rows, column, m) for m in marks}
+                return Document(document.path, dict(tables))
+    return document
+
+
+def _marked_rows(sheet: Sheet, above: list[Row], rows: list[Row], column: int, mark: str) -> Sheet:
+    """The marks are blanked, and so are the headers of columns that these rows do not use."""
+    own = [
+        Row(row.line, [*row.cells[:column], "", *row.cells[column + 1 :]])
+        for row in rows
+        if name_key(row.cells[column]) == mark
+    ]
+    used = {place for row in own for place, cell in enumerate(row.cells) if cell}
+    headers = [
+        Row(row.line, [cell if place in used else "" for place, cell in enumerate(row.cells)])
+        for row in above[-1:]
+    ]
+    return replace(sheet, rows=[*headers, *own], notes=[], understood={})

@@ -1,0 +1,269 @@
+"""Formats that have a parser, files that hold several tables, and the folders' strict reader."""
+
+import io
+import json
+import random
+import sys
+import warnings
+import zipfile
+
+import networkx as nx
+import openpyxl
+import pandas as pd
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fastttr as ttr
+from fastttr._files import parts
+from tests.test_reading import ROUTES, damaged, each, rows
+
+pytestmark = pytest.mark.filterwarnings("error::fastttr.FastTTRWarning")
+
+TICKETS = [("El Paso", "Denver", 7), ("St. Louis", "Santa Fé", 11)]
+CITIES = [("El Paso", 0, 0), ("Santa Fé", 1.5, 2), ("Denver", 2, 5), ("St. Louis", 9, 4)]
+WHOLE = ttr.Board(ROUTES, TICKETS, coordinates=[city[1:] for city in CITIES], name="map")
+TABLES = {
+    "cities": [("name", "x", "y"), *CITIES],
+    "routes": [("from", "to", "length", "color"), *ROUTES],
+    "tickets": [("from", "to", "points"), *TICKETS],
+}
+RECORDS = {
+    kind: [dict(zip(header, row, strict=True)) for row in body]
+    for kind, (header, *body) in TABLES.items()
+}
+PLACES = {name: [x, y] for name, x, y in CITIES}
+LISTS = {kind: list(map(list, table[1:])) for kind, table in TABLES.items()}
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(suffix, content, *files, **options):
+        path = tmp_path / f"map.{suffix}"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return ttr.load_board(path, *files, **options)
+
+    return load
+
+
+def workbook(tables, engine="openpyxl"):
+    data = io.BytesIO()
+    with pd.ExcelWriter(data, engine=engine) as writer:
+        for name, table in tables.items():
+            pd.DataFrame(table).to_excel(writer, sheet_name=name, header=False, index=False)
+    return data.getvalue()
+
+
+def toml(records):
+    return "".join(
+        f"[[{kind}]]\n" + "".join(f"{key} = {json.dumps(value)}\n" for key, value in row.items())
+        for kind, table in records.items()
+        for row in table
+    )
+
+
+ONE_FILE = {
+    "toml": toml(RECORDS),
+    "lists.toml": "".join(f"{kind} = {json.dumps(table)}\n" for kind, table in LISTS.items()),
+    "singular.toml": toml(dict(zip(("city", "route", "ticket"), RECORDS.values(), strict=True))),
+    "yaml": yaml.safe_dump(RECORDS, sort_keys=False),
+    "lists.yml": yaml.safe_dump(LISTS, default_flow_style=None),
+    "nested.yaml": yaml.safe_dump({"board": LISTS | {"cities": PLACES}}, sort_keys=False),
+    "json": json.dumps(RECORDS, indent=1),
+    "roads.json": json.dumps(
+        {"cities": RECORDS["cities"][::-1], "roads": LISTS["routes"], "tickets": TICKETS}
+    ),
+    "stored.json": json.dumps(WHOLE.to_dict()),
+    "xlsx": workbook({name.title(): [("Draft 2",), (), *t] for name, t in TABLES.items()}),
+    "ods": workbook(TABLES, "odf"),
+    "csv": "kind,name,x,y,from,to,length,color,points\n"
+    + each("city,{0},{1},{2}", CITIES)
+    + each("Route,,,,{0},{1},{2},{3}")
+    + each("ticket,,,,{0},{1},,,{2}", TICKETS),
+}
+
+
+@pytest.mark.parametrize("form", ONE_FILE)
+def test_one_file_holds_the_whole_board(load, form):
+    assert load(form.rpartition(".")[2], ONE_FILE[form]) == WHOLE
+
+
+def test_a_file_gives_its_name_and_rules_and_the_caller_has_the_last_word(load, tmp_path):
+    text = 'name = "Vale"\n[rules]\ntrains = 9\nstations = 1\n' + ONE_FILE["toml"]
+    (tmp_path / "deck").write_text("Denver,St. Louis,3")
+    board = load("toml", text, tmp_path / "deck", rules={"trains": 12})
+    assert (board.name, board.rules) == ("Vale", ttr.Rules(trains=12, stations=1))
+    assert board.tickets == (ttr.Ticket("Denver", "St. Louis", 3),)
+
+
+def test_the_caller_names_the_sheets(load):
+    book = workbook({"Strecken": TABLES["routes"], "Ziele": TABLES["tickets"]})
+    with pytest.raises(ttr.FastTTRError, match=r"\['Strecken', 'Ziele'\].* tables= \(--tables\)"):
+        load("xlsx", book)
+    with pytest.warns(ttr.FastTTRWarning, match="'Ziele' was not read.* tickets=Ziele"):
+        assert not load("xlsx", book, tables={"routes": "strecken"}).tickets
+    assert not load("xlsx", book, tables={"routes": "Strecken", "tickets": None}).tickets
+    assert load("xlsx", book, tables={"tickets": "Ziele"}).tickets == WHOLE.tickets
+
+
+def test_other_lists_in_json_cannot_stop_its_routes(load):
+    text = json.dumps({"routes": ROUTES, "tickets": [["Denver", "Oslo", 3]], "rules": {"fun": 1}})
+    with pytest.warns(ttr.FastTTRWarning) as warned:
+        assert load("json", text) == ttr.Board(ROUTES, name="map")
+    assert ["'fun'" in str(w.message) for w in warned] == [True, False]
+    assert "unknown city 'Oslo'" in str(warned[1].message)
+
+
+def test_yaml_keeps_names_as_they_are_written(load):
+    board = load("yaml", "- &twin [No, Off, 3]\n- *twin\n- [Off, 1_0, 2]")
+    assert (board.cities, len(board.routes)) == (("No", "Off", "1_0"), 3)
+
+
+WRITERS = {"graphml": nx.write_graphml, "gml": nx.write_gml, "gexf": nx.write_gexf}
+
+
+def written(graph, suffix):
+    data = io.BytesIO()
+    WRITERS[suffix](graph, data)
+    return data.getvalue()
+
+
+def foreign_graph():
+    graph, ids = nx.MultiGraph(), {name: i for i, (name, *_) in enumerate(CITIES)}
+    for name, x, y in CITIES:
+        graph.add_node(ids[name], name=name, x=float(x), y=float(y))
+    for a, b, length, color in ROUTES:
+        graph.add_edge(ids[a], ids[b], Wagen=length, km=70, color=color)
+    return graph
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_graph_files(load, suffix):
+    board = load(suffix, written(foreign_graph(), suffix), columns={"length": "Wagen"})
+    assert board == WHOLE.replace(tickets=())
+    swiss = ttr.load_board("switzerland")
+    assert load(suffix, written(ttr.to_networkx(swiss), suffix)) == swiss
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        each("{0}-{1} ({2})\t\t{3}"),
+        each("{0} - {1}: {2} {3}"),
+        each("{0}–{1},{2},{3}"),
+        each("{0} -> {1} [{2}] {3}"),
+        "My map\n" + each("{0}-{1} {2} {3}"),
+        each("{0},{1},{2},{3}").replace("gray", "Unspecified"),
+        json.dumps([[[a, b], length, color] for a, b, length, color in ROUTES]),
+    ],
+)
+def test_more_forms_of_routes(load, text):
+    assert rows(load("txt", text)) == ROUTES
+
+
+def test_tabs_and_spaces_mixed(load):
+    board = load("txt", "Aa Bb\t3 red\nBb\tCc 2\tblack\nCc\tDd\t4")
+    assert rows(board) == [
+        ("Aa", "Bb", 3, "red"),
+        ("Bb", "Cc", 2, "black"),
+        ("Cc", "Dd", 4, "gray"),
+    ]
+
+
+def test_names_may_hold_hyphens_too(load, tmp_path):
+    (tmp_path / "deck").write_text("Saint-Malo-Le-Mans (5)\nRennes-Le-Mans (3)")
+    text = "Saint-Malo-Le-Mans (4)\nSaint-Malo-Rennes (2)\nRennes-Nantes (1)"
+    board = load("txt", text, tmp_path / "deck")
+    assert board.cities == ("Saint-Malo", "Le-Mans", "Rennes", "Nantes")
+    assert [ticket.city_a for ticket in board.tickets] == ["Saint-Malo", "Rennes"]
+    assert load("txt", "N-1 N-2 3\nN-2 Le-Mans 1").cities == ("N-1", "N-2", "Le-Mans")
+    with pytest.raises(ttr.FastTTRError, match=r"line 2: .* 'Aa' to 'Cc-Bb' or 'Aa-Cc' to 'Bb'"):
+        load("txt", "Aa-Bb (1)\nAa-Cc-Bb (2)")
+
+
+def unpacks_to(size):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("xl/workbook.xml", b" " * size)
+    return data.getvalue()
+
+
+def with_a_far_cell():
+    book, data = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["XFD1048576"] = "x"
+    book.save(data)
+    return data.getvalue()
+
+
+ENTITY = '<!DOCTYPE g [<!ENTITY a "aaaa">]><graphml><graph><node id="&a;"/></graph></graphml>'
+FAULTS = [
+    ("yaml", "- [Aa, Bb, !!python/object/apply:int ['3']]", "line 1: YAML tags"),
+    ("yaml", "a: &a [[1, 2]]\nb: &b [*a, *a]\nc: [*b, *b]", "line 3: .* more than one row"),
+    ("yaml", "[" * 100_000, "nested too deeply|nesting depth"),
+    (
+        "yaml",
+        "routes:\n  - [Aa, Bb, 3]\n  - [Bb, Cc, x]\n  - [Cc, Aa, 1]",
+        "line 3: the length is 'x'",
+    ),
+    ("yaml", "routes:\n  - [Aa, Bb, 3\n", "line 3: the YAML is damaged"),
+    ("yaml", "routes:\n  - {a: Aa, b: Bb, length: 1, length: 2}", "line 2: .* two values"),
+    ("txt", "routes:\n  - [Aa, Bb, 3, red]\n  - [Bb, Cc, 2, red]", "end its name in .yaml"),
+    ("toml", "routes = [['Aa', 'Bb', 1], ['Bb', 'Cc', 0]]", "routes, record 2: the length is zero"),
+    ("toml", "routes = [", "the TOML is damaged"),
+    ("toml", "routes = [['Aa', 'Bb', 1]]\n[rules]\ntrain = 3", "map.toml: unknown rule 'train'"),
+    ("toml", "format = 1", "holds no list of routes"),
+    ("graphml", ENTITY, "XML entities"),
+    ("gexf", ENTITY, "XML entities"),
+    ("gml", "graph [ node [", "the GML is damaged"),
+    (
+        "gml",
+        "graph [ node [ id 0 ] node [ id 1 ] edge [ source 0 target 1 ] ]",
+        "holds the lengths",
+    ),
+    ("xlsx", workbook({"R": [(), ("a", "b", "length"), ("Aa", "Bb", -1)]}), "sheet 'R', row 3"),
+    ("xlsx", unpacks_to(65 << 20), "unpacked, it is over the limit"),
+    ("xlsx", with_a_far_cell(), "limit"),
+    ("xls", b"\xd0\xcf\x11\xe0", "save it as .xlsx"),
+]
+
+
+@pytest.mark.parametrize(("suffix", "content", "message"), FAULTS, ids=[f[2] for f in FAULTS])
+def test_a_fault_is_named(load, suffix, content, message):
+    with pytest.raises(ttr.FastTTRError, match=message):
+        load(suffix, content)
+
+
+def test_a_missing_library_names_the_extra(load, monkeypatch):
+    monkeypatch.setitem(sys.modules, "yaml", None)
+    with pytest.raises(ttr.FastTTRError, match=r'pip install "\.\[files\]"'):
+        load("yaml", ONE_FILE["yaml"])
+
+
+@settings(max_examples=20)
+@given(seed=st.integers(0, 2**32))
+def test_a_damaged_file_gives_a_board_or_our_error(tmp_path_factory, seed):
+    rng = random.Random(seed)
+    graphs = {suffix: written(foreign_graph(), suffix) for suffix in WRITERS}
+    for name, content in (ONE_FILE | graphs | {"txt": each("{0}-{1} ({2}) {3}")}).items():
+        path = tmp_path_factory.getbasetemp() / f"damaged.{name}"
+        path.write_bytes(damaged(content, rng))
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                board = ttr.load_board(path)
+        except ttr.FastTTRError as error:
+            assert "\n" not in str(error)
+        else:
+            assert all(route.length > 0 for route in board.routes)
+
+
+@pytest.mark.parametrize("name", ttr.list_boards())
+def test_folders_need_no_guess_and_the_two_readers_agree(name, tmp_path, monkeypatch):
+    board = ttr.load_board(name)
+    ttr.save_board(board, tmp_path / "saved")
+    with monkeypatch.context() as patch:
+        patch.delattr(parts, "open_document")
+        patch.delattr("fastttr._files.reading.fixed.split_text")
+        assert ttr.load_board(tmp_path / "saved") == ttr.load_board(name) == board
+    monkeypatch.setattr(parts, "read_strictly", lambda *_: None)
+    assert ttr.load_board(tmp_path / "saved") == board
