@@ -51,7 +51,8 @@ def workbook(tables, engine="openpyxl"):
     data = io.BytesIO()
     with pd.ExcelWriter(data, engine=engine) as writer:
         for name, table in tables.items():
-            pd.DataFrame(table).to_excel(writer, sheet_name=name, header=False, index=False)
+            padded = [[*row, *[None] * (4 - len(row))] for row in table]
+            pd.DataFrame(padded).to_excel(writer, sheet_name=name, header=False, index=False)
     return data.getvalue()
 
 
@@ -152,6 +153,7 @@ def test_graph_files(load, suffix):
         each("{0}-{1} ({2})\t\t{3}"),
         each("{0} - {1}: {2} {3}"),
         each("{0}–{1},{2},{3}"),
+        each('"{0}-{1}","{2}","{3}"'),
         each("{0} -> {1} [{2}] {3}"),
         "My map\n" + each("{0}-{1} {2} {3}"),
         each("{0},{1},{2},{3}").replace("gray", "Unspecified"),
@@ -210,6 +212,8 @@ FAULTS = [
     ("yaml", "routes:\n  - {a: Aa, b: Bb, length: 1, length: 2}", "line 2: .* two values"),
     ("txt", "routes:\n  - [Aa, Bb, 3, red]\n  - [Bb, Cc, 2, red]", "end its name in .yaml"),
     ("toml", "routes = [['Aa', 'Bb', 1], ['Bb', 'Cc', 0]]", "routes, record 2: the length is zero"),
+    ("txt", "Aa Bb (3)\nBb-Cc (2)\nCc-Aa (1)", "line 1: expected two cities with a dash"),
+    ("csv", ONE_FILE["csv"] + "Total,,,,,,13", "line 12: column 1 should say route or ticket"),
     ("toml", "routes = [", "the TOML is damaged"),
     ("toml", "routes = [['Aa', 'Bb', 1]]\n[rules]\ntrain = 3", "map.toml: unknown rule 'train'"),
     ("toml", "format = 1", "holds no list of routes"),

@@ -156,7 +156,7 @@ def test_the_flags_match(tmp_path, capsys):
     command += ["--columns", "city_a,city_b,length,color,-", "--ticket-columns", "points=Wert"]
     assert main([*command, "--colors", "0=gray,1=red,2=black,3=pink"]) == 0
     [ticket] = json.loads(capsys.readouterr().out)["tickets"]
-    assert (ticket["city_a"], ticket["points"]) == ("El Paso", 6)
+    assert (ticket["city_a"], ticket["points"]) == ("Denver", 6)
     for bad in ("0=gray,red", "0=gray,0=red", "0=gray"):
         assert main([*command, "--colors", bad]) == 2
         assert capsys.readouterr().err.count("\n") == 1

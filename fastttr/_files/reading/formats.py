@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from fastttr._base.errors import FastTTRError
-from fastttr._board.names import name_key
 from fastttr._files.reading.document import Document, kind_named
 from fastttr._files.reading.graph_file import GRAPH_FORMATS, read_graph
 from fastttr._files.reading.headers import is_cities_header, is_header
@@ -22,6 +21,7 @@ from fastttr._files.toml import parse_toml
 
 _MARKS = ("route", "ticket", "city", "edge", "node")
 """The words that can mark each row of a table that holds several kinds."""
+_LAST_MARK_COLUMN = 100
 
 
 def open_document(
@@ -79,14 +79,22 @@ def _split_by_marks(document: Document) -> Document:
     header = sheet.header_place(is_header)
     start = 0 if header is None else header + 1
     above, rows = sheet.rows[:start], sheet.rows[start:]
-    for column in range(len(rows[0].cells) if rows else 0):
-        if all(row.cell(column).lower() in _MARKS for row in rows):
-            marks = dict.fromkeys(row.cell(column).lower() for row in rows)
-            # A map may well have a City at its hub, but not a Route.
-            if any(kind_named(mark) != "cities" for mark in marks) or above:
-                tables = {m: partial(_marked_rows, sheet, above, rows, column, m) for m in marks}
-                return Document(document.path, dict(tables))
+    for column in range(min(len(rows[0].cells), _LAST_MARK_COLUMN) if rows else 0):
+        if _mark(rows[0], column) not in _MARKS:
+            continue
+        marks = [mark for mark in _MARKS if any(_mark(row, column) == mark for row in rows)]
+        odd = next((row for row in rows if _mark(row, column) not in _MARKS), None)
+        if odd and len(marks) > 1 and above:
+            raise sheet.error(odd.line, f"column {column + 1} should say {' or '.join(marks)}")
+        # A map may well have a City at its hub, but not a Route.
+        if not odd and (above or any(kind_named(mark) != "cities" for mark in marks)):
+            tables = {m: partial(_marked_rows, sheet, above, rows, column, m) for m in marks}
+            return Document(document.path, dict(tables))
     return document
+
+
+def _mark(row: Row, column: int) -> str:
+    return row.cell(column).lower()
 
 
 def _marked_rows(sheet: Sheet, above: list[Row], rows: list[Row], column: int, mark: str) -> Sheet:
@@ -94,7 +102,7 @@ def _marked_rows(sheet: Sheet, above: list[Row], rows: list[Row], column: int, m
     own = [
         Row(row.line, [*row.cells[:column], "", *row.cells[column + 1 :]])
         for row in rows
-        if name_key(row.cells[column]) == mark
+        if _mark(row, column) == mark
     ]
     used = {place for row in own for place, cell in enumerate(row.cells) if cell}
     headers = [

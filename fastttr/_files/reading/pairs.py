@@ -16,6 +16,7 @@ _LINE = re.compile(
     rf"|[\s{_SEPARATORS}]+(?P<bare>\d+)(?![^\s{_SEPARATORS}])(?!.*[(\[]\d)(?!\s*[-–—])"
     r"|$)(?P<rest>.*)"
 )
+_QUOTED_CELL = re.compile(rf'"[^"]*"(?:[{_SEPARATORS}]|$)')
 _CELL = re.compile(rf"[^\s{_SEPARATORS}]+")
 _CLEAR_DASH = re.compile(r"\s*(?:<?-{1,2}>|--|[–—→↔])\s*|\s+-\s+")
 _HYPHEN = re.compile(r"\s*-\s*")
@@ -29,7 +30,11 @@ def has_pairs(lines: list[str]) -> bool:
 
 
 def _parts(line: str) -> re.Match[str] | None:
-    return _LINE.fullmatch(line.strip()) if len(line) <= _LONGEST_LINE else None
+    if len(line) > _LONGEST_LINE:
+        return None
+    if _QUOTED_CELL.match(line):
+        line = line.replace('"', "")
+    return _LINE.fullmatch(line.strip())
 
 
 def _may_be_a_pair(parts: re.Match[str]) -> bool:
@@ -62,19 +67,27 @@ def _splits(pair: str) -> list[_Split]:
 def split_pairs(
     sheet: Sheet, lines: list[tuple[int, str]], is_city: Callable[[str], bool]
 ) -> list[Row]:
-    """Rows of two cities, the number and whatever follows. Other lines are left as one cell."""
+    """Rows of two cities, the number and whatever follows. Titles above them are skipped."""
     parts = {number: _parts(line) for number, line in lines}
     choices = {number: _splits(found["pair"]) for number, found in parts.items() if found}
     ends = _settled(sheet, {number: ways for number, ways in choices.items() if ways}, is_city)
+    names = {name_key(name.split()[0]) for pair in ends.values() for name in pair}
     rows = []
     for number, line in lines:
         found = parts[number]
         if found and number in ends:
             measure = found["enclosed"] or found["bare"] or ""
             rows.append(Row(number, [*ends[number], measure, *_CELL.findall(found["rest"])]))
-        else:
-            rows.append(Row(number, [line]))
+        elif rows or _names_a_city(line, names):
+            reason = "expected two cities with a dash between them, as on the other lines"
+            raise sheet.error(number, reason, "Mend it, or start it with # if it is a title")
     return rows
+
+
+def _names_a_city(line: str, first_words: set[str]) -> bool:
+    """A damaged first row must not pass for a title."""
+    words = set(map(name_key, re.findall(r"\w+", line[:_LONGEST_LINE])))
+    return any(map(str.isdecimal, line)) and not words.isdisjoint(first_words)
 
 
 def _settled(
