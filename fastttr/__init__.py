@@ -39,6 +39,8 @@ if TYPE_CHECKING:
     from fastttr._rules.standings import standings
     from fastttr._simulation.arena import Arena, arena
     from fastttr._simulation.compare_bots import BotComparison, compare_bots
+    from fastttr._simulation.decks.generate import generate_tickets
+    from fastttr._simulation.decks.tune import Tuning, tune_tickets
     from fastttr._simulation.hint import Hint, hint
     from fastttr._simulation.intervals import Estimate
     from fastttr._simulation.sample import PositionSample, sample_positions
@@ -90,6 +92,7 @@ __all__ = [
     "Study",
     "Ticket",
     "TicketChoice",
+    "Tuning",
     "View",
     "WarmUp",
     "arena",
@@ -107,6 +110,7 @@ __all__ = [
     "draw_gains",
     "final_scores",
     "from_networkx",
+    "generate_tickets",
     "hint",
     "jit",
     "list_boards",
@@ -127,6 +131,7 @@ __all__ = [
     "ticket_costs",
     "to_csr",
     "to_networkx",
+    "tune_tickets",
     "types",
     "warm_up",
 ]
@@ -162,6 +167,8 @@ _MODULES = {
     "_rules.standings": ("standings",),
     "_simulation.arena": ("Arena", "arena"),
     "_simulation.compare_bots": ("BotComparison", "compare_bots"),
+    "_simulation.decks.generate": ("generate_tickets",),
+    "_simulation.decks.tune": ("Tuning", "tune_tickets"),
     "_simulation.hint": ("Hint", "hint"),
     "_simulation.intervals": ("Estimate",),
     "_simulation.sample": ("PositionSample", "sample_positions"),

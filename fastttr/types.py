@@ -26,6 +26,7 @@ from fastttr._game.view import (
 )
 from fastttr._rules.scores import RouteScore, Station, TicketScore
 from fastttr._simulation.arena import Entrant
+from fastttr._simulation.decks.spread import Spread
 from fastttr._simulation.hint import RatedAction
 from fastttr._simulation.schedule import Performance
 from fastttr._simulation.simulate import SeatSummary, Summary
@@ -81,6 +82,7 @@ __all__ = [
     "SeatRow",
     "SeatSummary",
     "SeenTicket",
+    "Spread",
     "Station",
     "Summary",
     "Table",

@@ -1,0 +1,1 @@
+"""Making a deck of tickets for a map, and tuning it by simulation."""

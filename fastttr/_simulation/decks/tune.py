@@ -1,0 +1,212 @@
+"""`tune_tickets`, and its result."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from itertools import count
+from typing import NamedTuple
+
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result, text_table
+from fastttr._base.text import counted, plain
+from fastttr._base.values import whole_number
+from fastttr._board.board import Board
+from fastttr._board.pieces import Ticket
+from fastttr._bots.catalog import BotLike
+from fastttr._runtime.threads import check_progress
+from fastttr._simulation.chunks import Progress, checked_games
+from fastttr._simulation.decks.pairs import chance_of
+from fastttr._simulation.decks.spread import Edges, Spread, edges_of, spread_of
+from fastttr._simulation.decks.swaps import Swapper
+from fastttr._simulation.match import Match, load_bots
+from fastttr._simulation.study.study import DEFAULT_BOTS, study
+
+MAX_ROUNDS = 1000
+MAX_POINT_CHANGE = 20
+
+
+@dataclass(frozen=True, repr=False)
+class Tuning(Result):
+    """A tuned deck, and its spread of win rates before and after, in games that tuning never saw.
+
+    Attributes
+    ----------
+    board : Board
+        The board with the tuned deck. A swapped ticket has the id of the one that it replaces.
+    before, after : Spread
+        For the deck that was given, and for the tuned one.
+    swapped, repriced : tuple of int
+        The ids of the tickets that join other places now, and of those with other points.
+    bots : tuple of str
+        Who played. The deck is tuned for them, and for that many players.
+    games, seed : int
+        `study` with these and the bots gives the win rates of `before` and `after` again.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> tuning = ttr.tune_tickets(usa, ["greedy", "greedy"], games=50, rounds=1)
+    >>> tuning
+    <Tuning of 30 tickets on USA: greedy, greedy>
+    """
+
+    board: Board
+    before: Spread
+    after: Spread
+    swapped: tuple[int, ...]
+    repriced: tuple[int, ...]
+    bots: tuple[str, ...]
+    games: int
+    seed: int
+
+    def __str__(self) -> str:
+        before, after = self.before, self.after
+        headers = ["Holders' win rate", ">Lowest", ">Highest", ">Spread", ">Noise", ">Beyond noise"]
+        rows = [["Before", *_percentages(before)], ["After", *_percentages(after)]]
+        lines = [
+            f"The spread of the tickets' win rates went from {before.deviation:.1%} to "
+            f"{after.deviation:.1%}.",
+            f"Of {counted(len(self.board.tickets), 'ticket')}, tuning swapped {len(self.swapped)} "
+            f"and changed the points of {len(self.repriced)}.",
+            "",
+            text_table(headers, rows),
+            "",
+            "Spread is the standard deviation. Noise is what a fair deck would show.",
+            f"Each row is from {counted(self.games, 'game')} that the tuning never saw.",
+            f"Seed {self.seed}: {plain(', '.join(self.bots))}.",
+        ]
+        if unkept := after.win_rates.count(None):
+            lines.append(f"The last row leaves out {counted(unkept, 'ticket')} that nobody kept.")
+        if before.beyond_noise < before.noise:
+            lines.append("Most of the first spread is noise, so tune with more games.")
+        return "\n".join(lines)
+
+    def __repr__(self) -> str:
+        tickets = counted(len(self.board.tickets), "ticket")
+        return f"<Tuning of {tickets} on {self.board.name}: {', '.join(self.bots)}>"
+
+
+def tune_tickets(
+    board: Board,
+    bots: Sequence[BotLike] = DEFAULT_BOTS,
+    games: int = 4_000,
+    seed: int = 0,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    *,
+    rounds: int = 12,
+    point_change: int = 2,
+    progress: Progress | None = None,
+) -> Tuning:
+    """Change a deck so that no ticket's holder wins far more often than another's.
+
+    In each round, bots play the deck, and its outliers are swapped for other tickets of the same
+    points that keep the map evenly used. Further rounds then move the remaining outliers' points,
+    one point at a time. The fairest deck that was seen is kept, and measured in fresh games.
+
+    Parameters
+    ----------
+    board : Board
+        Its deck is the start: a generated one, or any other.
+    games : int
+        For each round, and for each of the two final measurements.
+    rounds : int
+        How many rounds of swaps. With 0, every ticket keeps its cities.
+    point_change : int
+        The most that a ticket's points may move. With 0, the deck keeps its points exactly.
+    bots, seed, threads, executor, progress
+        As for `study`. `progress` counts the games of all rounds together.
+
+    Returns
+    -------
+    Tuning
+        Its `board` has the tuned deck.
+
+    Raises
+    ------
+    FastTTRError
+        For a bad argument, or a board on which these bots cannot play.
+    BotError
+        If a bot raises, or chooses an illegal action.
+
+    Examples
+    --------
+    >>> board = ttr.generate_tickets(ttr.load_board("usa"))
+    >>> tuning = ttr.tune_tickets(board, ["greedy", "greedy"], games=50, rounds=2)
+    >>> len(tuning.board.tickets)
+    30
+    """
+    match, games = Match(board, load_bots(bots), seed), checked_games(games)
+    rounds = whole_number(rounds, "rounds", 0, MAX_ROUNDS)
+    point_change = whole_number(point_change, "point_change", 0, MAX_POINT_CHANGE)
+    if not rounds and not point_change:
+        raise FastTTRError("with 0 rounds and a point change of 0, there is nothing to tune")
+    check_progress(progress)
+    # The first deck, one more for each round, and the two final measurements.
+    all_games, played = (1 + rounds + point_change + 2) * games, count(0, games)
+    chance = chance_of(seed)
+
+    def measure(tickets: Sequence[Ticket], seed: int) -> Spread:
+        earlier = next(played)
+        report = progress and (lambda done, _: progress(earlier + done, all_games))
+        deck = board.replace(tickets=tickets)
+        return spread_of(study(deck, match.bots, games, seed, threads, executor, progress=report))
+
+    def trial(tickets: Sequence[Ticket]) -> _Trial:
+        # Tuning has seeds of its own, which leaves the caller's seed fresh for the verdict.
+        return _Trial(tickets, measure(tickets, int.from_bytes(chance.bytes(8))))
+
+    best = latest = trial(board.tickets)
+    swapper = Swapper(board, chance)
+    for _ in range(rounds):
+        edges = edges_of(latest.spread)
+        swapper.learn(latest.tickets, edges)
+        latest = trial(swapper.swap(latest.tickets, edges))
+        best = min(best, latest, key=_unfairness)
+    unpriced = latest = best
+    for _ in range(point_change):
+        latest = trial(_repriced(latest.tickets, edges_of(latest.spread)))
+        best = min(best, latest, key=_unfairness)
+
+    return Tuning(
+        board.replace(tickets=best.tickets),
+        measure(board.tickets, match.seed),
+        measure(best.tickets, match.seed),
+        _changed(board.tickets, unpriced.tickets),
+        _changed(unpriced.tickets, best.tickets),
+        tuple(bot.name for bot in match.bots),
+        games,
+        match.seed,
+    )
+
+
+class _Trial(NamedTuple):
+    tickets: Sequence[Ticket]
+    spread: Spread
+
+
+def _unfairness(trial: _Trial) -> tuple[int, float]:
+    """A deck must not look fair because nobody keeps its worst tickets."""
+    return trial.spread.win_rates.count(None), trial.spread.deviation
+
+
+def _repriced(tickets: Sequence[Ticket], edges: Edges) -> list[Ticket]:
+    """A point less for each ticket that clearly wins too often, and a point more for each loser."""
+    repriced = list(tickets)
+    for i in edges.outliers():
+        step, ticket = -1 if edges.values[i] > 0 else 1, tickets[i]
+        if ticket.points + step >= 1:
+            choices = [(start, end, points + step) for start, end, points in ticket.choices]
+            repriced[i] = Ticket.one_of(choices, ticket.long)
+    return repriced
+
+
+def _percentages(spread: Spread) -> list[str]:
+    shares = spread.lowest, spread.highest, spread.deviation, spread.noise, spread.beyond_noise
+    return [f"{share:.1%}" for share in shares]
+
+
+def _changed(old: Sequence[Ticket], new: Sequence[Ticket]) -> tuple[int, ...]:
+    return tuple(i for i in range(len(old)) if old[i] != new[i])
