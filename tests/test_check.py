@@ -1,12 +1,17 @@
 import dataclasses
 import json
+import random
 import re
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import fastttr as ttr
+from fastttr._check.distances import choice_costs
 from fastttr._cli.main import main
 from tests.test_maps import valley
+from tests.twins import paths as twin
 
 
 def test_each_kind_of_mistake_is_found(tmp_path, capsys):
@@ -21,14 +26,16 @@ def test_each_kind_of_mistake_is_found(tmp_path, capsys):
     report = json.loads(capsys.readouterr().out)
     assert [finding["kind"] for finding in report["findings"]] == [
         *("misspelt", "near_duplicate", "cut_off", "points", "repeated_ticket"),
-        *("impossible_ticket", "impossible_ticket", "unscored_length"),
+        *("impossible_ticket", "impossible_ticket", "unscored_length", "too_small", "short_deal"),
     ]
     assert "line 2: Boston–Denver is worth 3" in report["findings"][3]["message"]
     assert (report["counts"]["total_length"], report["counts"]["tickets"]) == (53, 4)
     assert main(command) == 0
     text = capsys.readouterr().out
     assert "Distance" in text
-    assert all(finding["message"] in text for finding in report["findings"])
+    assert max(map(len, text.splitlines())) <= 80
+    letters = "".join(text.split())
+    assert all("".join(finding["message"].split()) in letters for finding in report["findings"])
 
 
 @pytest.mark.parametrize("name", ["usa", "europe"])
@@ -64,7 +71,7 @@ def test_only_what_is_recorded_is_compared(usa):
 def test_long_lists_are_shortened_only_in_print():
     report = ttr.check_board(ttr.Board([(0, 1, 1)], cities=range(102)))
     assert "and 80 more" in str(report)
-    assert len(report.to_dict()["findings"]) == 100
+    assert [f["kind"] for f in report.to_dict()["findings"]].count("cut_off") == 100
 
 
 @pytest.mark.parametrize("against", ["ussa", "usa:huge", 3])
@@ -101,7 +108,7 @@ def test_a_colour_without_cards_and_a_choice_without_a_path():
         rules={"card_colors": ["red"]},
     )
     report = ttr.check_board(board)
-    assert [(finding.kind, finding.message) for finding in report.findings[1:]] == [
+    assert [(finding.kind, finding.message) for finding in report.findings[1:3]] == [
         ("impossible_ticket", "A–Far has no path"),
         ("missing_color", "white, the colour of 1 route, is not in the rule card_colors"),
     ]
@@ -139,3 +146,72 @@ def test_a_country_typed_as_one_city_is_compared_with_its_border_points():
     comparison = ttr.check_board(ttr.Board(routes), against=swiss).comparison
     assert (comparison.differences, comparison.renamed) == ((), {})
     assert any("crossing a country" in note for note in comparison.notes)
+
+
+def messages(board, kind):
+    return [f.message for f in ttr.check_board(board).findings if f.kind == kind]
+
+
+def test_every_built_in_deck_has_room_for_its_players():
+    for name, decks in ttr.list_boards().items():
+        for deck in decks:
+            report = ttr.check_board(name, deck)
+            assert not {f.kind for f in report.findings} & {"too_small", "short_deal"}
+            assert max(map(len, str(report).splitlines())) <= 80
+
+
+def test_a_map_that_is_too_small_is_told_how_many_trains_fit(usa):
+    assert messages(usa.replace(rules={"trains": 60}), "too_small") == [
+        "5 players have 300 trains, and can claim only 309 cars of track; add routes, or set the "
+        "rule trains to 55 or fewer"
+    ]
+    assert messages(usa.replace(rules={"trains": 55}), "too_small") == []
+    assert len(messages(usa.replace(rules={"trains": 56}), "too_small")) == 1
+
+
+def test_closed_double_routes_can_crowd_three_players_but_not_four():
+    doubled = [(city, city + 1, 5) for city in range(10)] * 2
+    board = ttr.Board(doubled, rules={"trains": 20, "max_players": 4})
+    [message] = messages(board, "too_small")
+    assert message.startswith("3 players have 60 trains, and can claim only 50 cars of track while")
+    assert messages(board.replace(rules={"double_routes_from": 3}), "too_small") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "tickets", "rules", "expected"),
+    [
+        ("usa", 11, {}, "the deal for 4 players takes 12 tickets"),
+        ("usa", 30, {"first_long_tickets": 1}, "the deal for 2 players takes 2 long tickets"),
+        ("usa", 30, {"starting_cards": 22}, "the deal for 5 players takes 115 train cards"),
+        ("germany", 15, {}, "the deal for 4 players takes 16 tickets"),
+    ],
+)
+def test_a_short_deal_is_the_one_that_a_game_refuses(name, tickets, rules, expected):
+    board = ttr.load_board(name)
+    board = board.replace(tickets=board.tickets[:tickets], rules=rules)
+    [message] = messages(board, "short_deal")
+    assert message.startswith(expected)
+    with pytest.raises(ttr.FastTTRError, match=expected):
+        ttr.Game(board, players=int(expected.split()[3]))
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(st.integers(0, 2**32), st.integers(2, 90), st.sampled_from([1, 6, 500]))
+def test_distances_agree_with_the_twin(seed, cities, longest):
+    chance = random.Random(seed)
+    routes = [
+        (*chance.sample(range(cities), 2), chance.randint(1, longest))
+        for _ in range(chance.randint(1, 3 * cities))
+    ]
+    tickets = [chance.sample(range(cities), 2) for _ in range(30)]
+    board = ttr.Board(routes, tickets, cities=range(cities))
+    lengths = twin.open_routes(board)
+    assert choice_costs(board) == [[twin.distance(lengths, a, b)] for a, b in tickets]
+
+
+def test_unprinted_points_are_compared_as_shortest_paths():
+    routes = [("A", "B", 2), ("B", "C", 3)]
+    mine = ttr.Board(routes, [("A", "B", 2), ("A", "C"), ("B", "C")])
+    other = ttr.Board(routes, [("A", "B"), ("A", "C", 5), ("B", "C", 4)])
+    [difference] = ttr.check_board(mine, against=other).comparison.differences
+    assert str(difference) == "ticket B–C: 3 points, expected 4 points"

@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._board.board import Board
-from fastttr._board.constants import GRAY
+from fastttr._board.constants import GRAY, UNREACHABLE
 from fastttr._board.names import City, name_key, suggestion
 from fastttr._board.pieces import Route, Ticket, places_of, printed_points
+from fastttr._check.distances import Costs, choice_costs
 from fastttr._files.catalog import list_boards
 from fastttr._files.load import load_board
 
@@ -19,6 +20,8 @@ _Groups = dict[frozenset[City], list[int]]
 # A name must be nearer to count as a second spelling of a city than as its only one.
 _ONLY_SPELLING, _SECOND_SPELLING = 0.65, 0.85
 _MAX_NAME_COMPARISONS = 1_000_000
+_MAX_SPELLINGS = 10
+"""With more unknown names than this for each known one, the board is plainly another map."""
 _PLACE_KINDS = {"district": "districts", "attraction": "attractions", "passengers": "passengers"}
 _ANY_CARDS = "routes that take any cards"
 
@@ -135,6 +138,7 @@ def compare(
     decks: dict[str | None, Board],
     route_places: Sequence[str],
     ticket_places: Sequence[str],
+    costs: Costs,
 ) -> Comparison:
     """Compare what `board` records, and its tickets with the nearest of the decks."""
     other = next(iter(decks.values()))
@@ -145,11 +149,12 @@ def compare(
     notes += place_notes
     deck = None
     if board.tickets:
-        mine = _groups(_choices(board), names).keys()
-        deck = min(decks, key=lambda d: len(mine ^ _groups(_choices(decks[d]), {}).keys()))
+        mine = _groups(_choices(board.tickets), names).keys()
+        theirs = {name: _groups(_choices(each.tickets), {}).keys() for name, each in decks.items()}
+        deck = min(decks, key=lambda name: len(mine ^ theirs[name]))
         if len(decks) > 1:
             notes.append(f"the nearest deck is {deck}")
-        found, ticket_notes = _compare_tickets(board, decks[deck], names, ticket_places)
+        found, ticket_notes = _compare_tickets(board, decks[deck], names, ticket_places, costs)
         differences += found
         notes += ticket_notes
     else:
@@ -172,7 +177,8 @@ def _match_cities(board: Board, other: Board) -> tuple[dict[City, City], dict[Ci
     unknown = [city for city in mine if city not in sure and isinstance(city, str)]
     unused = sorted(by_key.keys() - set(map(name_key, sure.values())))
     guessed: dict[City, City] = {}
-    for city in unknown if len(unknown) * len(by_key) <= _MAX_NAME_COMPARISONS else ():
+    most = min(_MAX_NAME_COMPARISONS / len(by_key), _MAX_SPELLINGS * len(by_key))
+    for city in unknown if len(unknown) <= most else ():
         key = name_key(city)
         near = (
             difflib.get_close_matches(key, unused, 1, _ONLY_SPELLING)
@@ -259,16 +265,26 @@ def _place_tables(board: Board) -> dict[str, dict[City, tuple[str, ...]]]:
     }
 
 
-def _choices(board: Board) -> list[_Choice]:
+def _with_points(board: Board, costs: Costs) -> Sequence[Ticket]:
+    """Its tickets, with the unprinted points filled in. Asking each for its own is far slower."""
+    tickets = list(board.tickets)
+    for i, (ticket, cars) in enumerate(zip(tickets, costs, strict=True)):
+        if printed_points(ticket) is None:
+            points = 0 if cars[0] == UNREACHABLE else cars[0]
+            tickets[i] = Ticket(ticket.city_a, ticket.city_b, points, ticket.long)
+    return tickets
+
+
+def _choices(tickets: Sequence[Ticket]) -> list[_Choice]:
     return [
         _Choice(start, end, ticket_id, ticket, rank)
-        for ticket_id, ticket in enumerate(board.tickets)
+        for ticket_id, ticket in enumerate(tickets)
         for rank, (start, end) in enumerate(places_of(ticket))
     ]
 
 
 def _compare_tickets(
-    board: Board, other: Board, names: dict[City, City], places: Sequence[str]
+    board: Board, other: Board, names: dict[City, City], places: Sequence[str], costs: Costs
 ) -> tuple[list[Difference], list[str]]:
     priced = any(printed_points(ticket) is not None for ticket in board.tickets)
     long = any(ticket.long for ticket in board.tickets)
@@ -283,7 +299,8 @@ def _compare_tickets(
     notes = [] if priced else [_not_compared("ticket points")]
     if not long and any(ticket.long for ticket in other.tickets):
         notes.append(_not_compared("long-ticket marks"))
-    mine, theirs = _choices(board), _choices(other)
+    mine = _choices(_with_points(board, costs))
+    theirs = _choices(_with_points(other, choice_costs(other)))
     pairs = _groups(mine, names), _groups(theirs, other._places.country_of)
     where = [places[choice.ticket_id] for choice in mine] if places else ()
     return _differences("ticket", mine, theirs, pairs, describe, where), notes

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -17,11 +18,13 @@ from fastttr._board.names import City
 from fastttr._board.pieces import places_of, printed_points
 from fastttr._board.rules import Rules
 from fastttr._check.comparison import Comparison, compare, references
-from fastttr._check.distances import choice_costs
+from fastttr._check.distances import Costs, choice_costs
+from fastttr._check.room import crowding, short_deals
 from fastttr._files.load import Source, read_board
 from fastttr._files.reading.files import FileReading
 from fastttr._files.spelling import near_duplicates
 
+_WIDTH = 80
 _SHOWN = 20
 _SHOWN_DIFFERENCES = 200
 _HEADINGS = {
@@ -34,6 +37,8 @@ _HEADINGS = {
     "unscored_length": "Lengths with no score in the rules",
     "missing_color": "Colours that no train card has",
     "unfit_rule": "Rules that do not fit the map",
+    "too_small": "The map is too small for its players and trains",
+    "short_deal": "Too few tickets or cards to deal",
 }
 
 
@@ -45,7 +50,7 @@ class Finding:
     ----------
     kind : str
         One of "misspelt", "near_duplicate", "cut_off", "impossible_ticket", "repeated_ticket",
-        "points", "unscored_length", "missing_color" and "unfit_rule".
+        "points", "unscored_length", "missing_color", "unfit_rule", "too_small" and "short_deal".
     message : str
         What is wrong, and where.
 
@@ -82,9 +87,9 @@ class BoardReport:
 
     Examples
     --------
-    >>> report = ttr.check_board(ttr.Board([("Ayr", "Bath", 2), ("Bath", "Cork", 3)]))
+    >>> report = ttr.check_board("usa")
     >>> report.counts["total_length"], report.findings
-    (5, ())
+    (309, ())
     """
 
     board: Board
@@ -123,9 +128,15 @@ class BoardReport:
         }
 
     def __repr__(self) -> str:
-        return "\n".join(map(plain, self._lines()))
+        return "\n".join(self._lines())
 
     def _lines(self) -> Iterator[str]:
+        for line in map(plain, self._paragraphs()):
+            indent = "    " if line.startswith(" ") else "  "
+            wrapped = textwrap.wrap(line, _WIDTH, subsequent_indent=indent, break_on_hyphens=False)
+            yield from wrapped or [""]
+
+    def _paragraphs(self) -> Iterator[str]:
         n = self.counts
         points = f" worth {counted(n['ticket_points'], 'point')}" if n["ticket_points"] else ""
         yield (
@@ -179,15 +190,20 @@ def check_board(
     <BLANKLINE>
     Cities cut off from the rest:
       Cork has no route
+    <BLANKLINE>
+    The map is too small for its players and trains:
+      2 players have 90 trains, and can claim only 2 cars of track; add routes
     """
     decks = None if against is None else references(against)
     if isinstance(source, Board):
         if any(given is not None for given in (tickets, cities, rules)):
             raise FastTTRError("a Board has its own tickets, cities and rules; use board.replace")
-        comparison = compare(source, decks, (), ()) if decks else None
-        return BoardReport(source, (), (), tuple(_findings(source, ())), comparison)
+        costs = choice_costs(source)
+        comparison = compare(source, decks, (), (), costs) if decks else None
+        return BoardReport(source, (), (), tuple(_findings(source, (), costs)), comparison)
     reading = read_board(source, tickets, cities=cities, rules=rules)
     board, places = reading.board, reading.ticket_places
+    costs = choice_costs(board)
     misspelt = [Finding("misspelt", str(message)) for message in reading.misspelt]
     notes = list(reading.notes)
     if misspelt and decks:
@@ -196,8 +212,8 @@ def check_board(
         board,
         tuple(map(_file_facts, reading.files)),
         tuple(notes),
-        (*misspelt, *_findings(board, places)),
-        compare(board, decks, reading.route_places, places) if decks else None,
+        (*misspelt, *_findings(board, places, costs)),
+        compare(board, decks, reading.route_places, places, costs) if decks else None,
     )
 
 
@@ -206,16 +222,17 @@ def _file_facts(file: FileReading) -> dict[str, Any]:
     return facts | {"columns": dict(file.columns), "ignored": list(file.ignored)}
 
 
-def _findings(board: Board, ticket_places: Sequence[str]) -> Iterator[Finding]:
+def _findings(board: Board, ticket_places: Sequence[str], costs: Costs) -> Iterator[Finding]:
     yield from _similar_names(board)
     yield from _cut_off(board)
-    if board.tickets:
-        yield from _ticket_findings(board, ticket_places)
+    yield from _ticket_findings(board, ticket_places, costs)
     unscored = {route.length for route in board.routes} - dict(board.rules.route_points).keys()
     for length in sorted(unscored):
         yield Finding("unscored_length", f"length {length} is not in the rule route_points")
     yield from _missing_colors(board)
     yield from _unfit_rules(board)
+    yield from (Finding("too_small", message) for message in crowding(board))
+    yield from (Finding("short_deal", message) for message in short_deals(board))
 
 
 def _similar_names(board: Board) -> Iterator[Finding]:
@@ -241,10 +258,10 @@ def _cut_off(board: Board) -> Iterator[Finding]:
         yield Finding("cut_off", f"{names}{more} {state}")
 
 
-def _ticket_findings(board: Board, places: Sequence[str]) -> Iterator[Finding]:
+def _ticket_findings(board: Board, places: Sequence[str], all_costs: Costs) -> Iterator[Finding]:
     trains = board.rules.trains
     seen: set[frozenset[City]] = set()
-    for i, (ticket, costs) in enumerate(zip(board.tickets, choice_costs(board), strict=True)):
+    for i, (ticket, costs) in enumerate(zip(board.tickets, all_costs, strict=True)):
         place = f"{places[i]}: " if places else ""
         ends = places_of(ticket)
         # Printed decks do hold copies of tickets with several choices.
