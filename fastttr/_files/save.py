@@ -7,13 +7,13 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board, format_of, require_board
-from fastttr._board.pieces import RARE_ROUTE_FIELDS, printed_points
+from fastttr._board.pieces import RARE_ROUTE_FIELDS, Ticket, places_of, printed_points
 from fastttr._files.catalog import SCRATCH_PREFIX, SETTINGS_FILE, read_settings
 from fastttr._files.places import HEADERS, deck_of, place_rows, plain_ticket_count
 
@@ -112,14 +112,12 @@ def _contents(board: Board) -> dict[str, bytes]:
     fields = ["city_a", "city_b", "length", "color", "locomotives", "tunnel"]
     fields += [name for name in RARE_ROUTE_FIELDS if any(getattr(r, name) for r in board.routes)]
     routes = ([getattr(route, name) for name in fields] for route in board.routes)
-    plain = board.tickets[: plain_ticket_count(board)]
-    tickets = ((t.city_a, t.city_b, printed_points(t), deck_of(t)) for t in plain)
     axes = "" if board.coordinates is None else ",lon,lat" if board.geographic else ",x,y"
     points = board.coordinates or [()] * len(board.cities)
     cities = ((city, *point) for city, point in zip(board.cities, points, strict=True))
     texts = {
         "cities.csv": _table("name" + axes, cities),
-        "tickets.csv": _table("city_a,city_b,points,deck", tickets),
+        "tickets.csv": tickets_table(board.tickets[: plain_ticket_count(board)]),
         "routes.csv": _table(",".join(fields), routes),
     }
     for name, rows in place_rows(board).items():
@@ -127,6 +125,18 @@ def _contents(board: Board) -> dict[str, bytes]:
             texts[name] = _table(",".join(HEADERS[name]), rows)
     texts[SETTINGS_FILE] = _settings(board)
     return {name: text.encode() for name, text in texts.items()}
+
+
+def tickets_table(tickets: Sequence[Ticket]) -> str:
+    """The text of a tickets.csv."""
+    for ticket in tickets:
+        if len(places_of(ticket)) > 1:
+            raise FastTTRError(
+                f"a tickets file cannot hold a ticket with choices, such as {ticket}; "
+                "save_board writes such a deck"
+            )
+    rows = ((t.city_a, t.city_b, printed_points(t), deck_of(t)) for t in tickets)
+    return _table("city_a,city_b,points,deck", rows)
 
 
 def _table(header: str, rows: Iterable[Iterable[object]]) -> str:

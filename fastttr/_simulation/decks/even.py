@@ -13,6 +13,8 @@ from fastttr._simulation.decks.pairs import Pairs
 NO_PAIR = -1
 _CITY_WEIGHT = 4
 """Players see a city's name on a card, so a crowded city counts for more than a crowded route."""
+_LEFT_OUT = 100
+"""What it costs to leave a place without any ticket."""
 _SWEEPS = 8
 
 
@@ -45,7 +47,8 @@ class EvenDeck:
         # One more on a count of n adds 2n + 1 to the sum of squares.
         link_costs = 2 * (self._on_link - self._on_link.mean()) + 1
         costs = self._paths[points] @ link_costs
-        costs += 2 * _CITY_WEIGHT * self._at_place[self._pairs.ends[ids]].sum(axis=1)
+        place_costs = 2 * _CITY_WEIGHT * self._at_place - _LEFT_OUT * (self._at_place == 0)
+        costs += place_costs[self._pairs.ends[ids]].sum(axis=1)
         if penalties is not None:
             costs += penalties[ids]
         costs += self._chance.random_sample(len(ids))
