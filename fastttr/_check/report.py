@@ -87,9 +87,9 @@ class BoardReport:
 
     Examples
     --------
-    >>> report = ttr.check_board("usa")
+    >>> report = ttr.check_board("london")
     >>> report.counts["total_length"], report.findings
-    (309, ())
+    (95, ())
     """
 
     board: Board

@@ -47,7 +47,7 @@ def _distance(graph: Graph, landmarks: Ints, ends: Ints, reached: Ints) -> int:
         heap, origin, goal = heaps[side], ends[side], ends[1 - side]
         city = heappop(heap) & _CITY_MASK
         for arc in range(graph.first_arc[city], graph.first_arc[city + 1]):
-            neighbour = np.int64(graph.arcs[arc].city)
+            neighbour: int = np.int64(graph.arcs[arc].city)  # type: ignore[assignment]
             further = reached[side, city] + graph.routes[graph.arcs[arc].route].length
             if further < reached[side, neighbour]:
                 reached[side, neighbour] = further

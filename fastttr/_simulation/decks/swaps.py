@@ -75,7 +75,8 @@ class Swapper:
     def _foretold(self) -> NDArray[np.float64]:
         """Each pair's edge. It is rounded, as the last bits differ from one machine to the next."""
         effects = np.linalg.solve(self._precision, self._evidence)
-        return np.round(self._features @ effects, 4)
+        edges: NDArray[np.float64] = np.round(self._features @ effects, 4)
+        return edges
 
     def _pair_of(self, ticket: Ticket) -> int:
         """A ticket with choices has none, and is never swapped."""
