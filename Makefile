@@ -36,7 +36,7 @@ bench-avx2: $(VENV)/.has-bench
 		-k "test_batch or test_rate" $(ARGS)
 
 bench-smoke: $(VENV)/.has-bench
-	$(BIN)/pytest bench -q --benchmark-disable $(ARGS)
+	$(BIN)/pytest bench -q --benchmark-disable -m "not compiles" $(ARGS)
 
 bench-save: $(VENV)/.has-bench
 	$(BIN)/python -m bench save $(ARGS)

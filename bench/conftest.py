@@ -9,6 +9,7 @@ FIGURES = pytest.StashKey[list]()
 def pytest_configure(config):
     config.stash[FIGURES] = []
     config.addinivalue_line("markers", "unguarded: left out of the baseline and of compare")
+    config.addinivalue_line("markers", "compiles: starts from an empty cache, so CI leaves it out")
 
 
 @pytest.fixture

@@ -44,6 +44,7 @@ def test_warm(measure, command):
 
 @pytest.mark.unguarded  # One round is too noisy to compare, and more would take minutes.
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.compiles
 def test_cold(measure, command):
     def job():
         with tempfile.TemporaryDirectory() as cache:

@@ -85,6 +85,7 @@ def test_memory(measure, size):
 
 
 @pytest.mark.unguarded  # One round is too noisy to compare, and more would take minutes.
+@pytest.mark.compiles
 def test_cold(measure):
     def job():
         with tempfile.TemporaryDirectory() as cache:

@@ -6,6 +6,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import pytest
+
 import fastttr as ttr
 from bench.test_commands import run
 
@@ -18,6 +20,7 @@ print(ttr.ticket_costs(usa)[usa.ticket_id("Denver", "El Paso")])
 """
 
 
+@pytest.mark.compiles
 def test_first_answer(measure, tmp_path):
     # An installed package has bytecode, even where Python is told to write none.
     bytecode = {"PYTHONPYCACHEPREFIX": str(tmp_path), "PYTHONDONTWRITEBYTECODE": ""}

@@ -7,6 +7,7 @@ Numba and Rich until it runs.
 COMMANDS = (
     "boards",
     "check",
+    "deck",
     "path",
     "tickets",
     "draw",

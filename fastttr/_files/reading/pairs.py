@@ -26,7 +26,7 @@ _Split = tuple[str, str]
 
 def has_pairs(lines: list[str]) -> bool:
     likely = [parts for parts in map(_parts, lines) if parts and _may_be_a_pair(parts)]
-    return 2 * len(likely) > len(lines) and any(map(_is_surely_a_pair, likely))
+    return 2 * len(likely) > len(lines) and 5 * sum(map(_is_surely_a_pair, likely)) > len(likely)
 
 
 def _parts(line: str) -> re.Match[str] | None:
