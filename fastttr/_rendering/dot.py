@@ -4,8 +4,17 @@ from collections.abc import Iterator
 
 from fastttr._base.text import counted
 from fastttr._board.constants import FREE
+from fastttr._rendering.judging import OPEN
 from fastttr._rendering.layout import lay_out
-from fastttr._rendering.palette import INK, OWNER_COLORS, OWNER_MARKS, ROUTE_COLORS, heat_color
+from fastttr._rendering.palette import (
+    CLOSED,
+    INK,
+    OWNER_COLORS,
+    OWNER_MARKS,
+    ROUTE_COLORS,
+    TICKET_COLORS,
+    heat_color,
+)
 from fastttr._rendering.scene import Scene, printable
 from fastttr._rendering.sites import Site
 
@@ -33,10 +42,14 @@ def to_dot(scene: Scene) -> str:
         place = f'pos="{point.real:.2f},{-point.imag:.2f}!"'
         ring = ", peripheries=2" if city in scene.letters else ""
         site = scene.sites[city]
+        marked = ((letter, scene.tickets[letter].state) for letter in scene.letters.get(city, ()))
+        notes = [f"{letter}: {state}" for letter, state in marked if state != OPEN]
+        if scene.state_at(city) not in ("", OPEN):
+            ring += f', color="{TICKET_COLORS[scene.state_at(city)]}"'
         # Graphviz breaks a label's line at \n.
-        label = "\\n".join(_escaped(line) for line in (words, *_site_notes(site)))
+        label = "\\n".join(_escaped(line) for line in (words, *notes, *_site_notes(site)))
         lines.append(f'  {city} [label="{label}", {place}{ring}{_site_style(site)}];')
-    lines += [_edge(scene, route) for route in range(len(board.routes))]
+    lines += [_edge(scene, route) for route in scene.routes]
     return "\n".join([*lines, "}\n"])
 
 
@@ -66,6 +79,9 @@ def _edge(scene: Scene, route_id: int) -> str:
     if owner != FREE:
         color = OWNER_COLORS[owner]
         notes.append(OWNER_MARKS[owner])
+    if route_id in scene.closed:
+        color = CLOSED
+        notes.append("closed")
     if route_id in scene.plan:
         notes.append("plan")
     if scene.heat is not None:
@@ -76,6 +92,8 @@ def _edge(scene: Scene, route_id: int) -> str:
     width = 7 if owner != FREE or route_id in scene.plan else 3
     a, b = map(scene.board.city_id, (route.city_a, route.city_b))
     label, dashes = _quote(" ".join(notes)), ", style=dashed" if route.tunnel else ""
+    if route_id in scene.closed:
+        width, dashes = 1, ", style=dotted"
     return f'  {a} -- {b} [label={label}, color="{color}", penwidth={width}{dashes}];'
 
 

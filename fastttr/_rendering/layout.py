@@ -7,7 +7,7 @@ import numpy as np
 
 from fastttr._board.board import Board
 from fastttr._rendering.places import CITY_ROOM, Array, place_cities, spans, unit
-from fastttr._rendering.sites import sites_of
+from fastttr._rendering.sites import BOARDS_KEPT, sites_of
 
 LANE = 13.5
 """From the middle of a route to the middle of its twin."""
@@ -29,7 +29,7 @@ class Layout(NamedTuple):
     tidy: bool
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=BOARDS_KEPT)
 def lay_out(board: Board) -> Layout:
     groups = list(board._routes_by_pair.values())
     ends = np.array([(min(pair), max(pair)) for pair in board._routes_by_pair])

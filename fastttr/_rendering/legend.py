@@ -8,18 +8,21 @@ from fastttr._base.text import counted
 from fastttr._board.constants import FREE, GRAY
 from fastttr._board.pieces import places_of
 from fastttr._rendering import shapes
-from fastttr._rendering.labels import text_width
-from fastttr._rendering.palette import INK, NO_HEAT, ROUTE_COLORS, area_color, heat_color
+from fastttr._rendering.judging import OPEN
+from fastttr._rendering.lettering import text_width
+from fastttr._rendering.palette import INK, NO_HEAT, ROUTE_COLORS, area_color
 from fastttr._rendering.places import CAR
+from fastttr._rendering.scale import heat_scale
 from fastttr._rendering.scene import Scene, printable
 from fastttr._rendering.sites import Site
+from fastttr._rendering.track import Track, xy
 
-_ROW = 32.0
+_ROW = 36.0
 _GAP = 26.0
 _MOST_DISTRICTS = 30
-_SCALE_STEPS = 40
-_SCALE_WIDTH = 200.0
-_SAMPLE = np.linspace(0, 2 * CAR, 3).astype(complex)
+_FONT_SLACK = 1.1
+"""The legend is not bold, so no font is much wider than the bold Arial that is measured."""
+_SAMPLE = Track(np.linspace(0, 2 * CAR, 3).astype(complex), 2)
 
 
 def draw_legend(scene: Scene, corner: complex, width: float) -> tuple[str, complex]:
@@ -28,11 +31,11 @@ def draw_legend(scene: Scene, corner: complex, width: float) -> tuple[str, compl
     for entries in (_owners(scene), _signs(scene), _places(scene), _tickets(scene)):
         x = 0.0
         for sample, sample_width, words in entries:
-            needed = sample_width + 8 + text_width(words)
+            needed = sample_width + 8 + _FONT_SLACK * text_width(words)
             if not x or x + needed > width:
                 x, y = 0.0, y + _ROW
             caption = shapes.text(words, sample_width + 8)
-            at = shapes.xy(corner + complex(x, y - _ROW / 2))
+            at = xy(corner + complex(x, y - _ROW / 2))
             parts.append(f'<g transform="translate({at})">{sample}{caption}</g>')
             widest = max(widest, x + needed)
             x += needed + _GAP
@@ -41,27 +44,30 @@ def draw_legend(scene: Scene, corner: complex, width: float) -> tuple[str, compl
 
 def _owners(scene: Scene) -> Iterator[tuple[str, float, str]]:
     for owner, name in scene.names.items():
-        yield shapes.route(_SAMPLE, 2, INK, owner), 2 * CAR, name
+        yield shapes.route(_SAMPLE, INK, owner), 2 * CAR, name
 
 
 def _signs(scene: Scene) -> Iterator[tuple[str, float, str]]:
-    gray, routes = ROUTE_COLORS[GRAY], scene.board.routes
-    free = shapes.route(_SAMPLE, 2, gray)
+    gray = ROUTE_COLORS[GRAY]
+    routes = [scene.board.routes[i] for i in scene.routes]
+    free = shapes.route(_SAMPLE, gray)
     if scene.heat is not None:
-        yield _scale(*scene.heat_range)
+        yield heat_scale(*scene.heat_range)
         if None in scene.heat:
-            yield shapes.route(_SAMPLE, 2, NO_HEAT), 2 * CAR, "No value"
-    elif any(route.color == GRAY for route in routes):
+            yield shapes.route(_SAMPLE, NO_HEAT), 2 * CAR, "No value"
+    elif not scene.only_mine and any(route.color == GRAY for route in routes):
         yield free, 2 * CAR, "Any one colour"
     if any(route.tunnel for route in routes):
-        yield shapes.route(_SAMPLE, 2, gray, tunnel=True), 2 * CAR, "Tunnel"
+        yield shapes.route(_SAMPLE, gray, tunnel=True), 2 * CAR, "Tunnel"
     if any(route.locomotives for route in routes):
-        yield shapes.route(_SAMPLE, 2, gray, locomotives=1), 2 * CAR, "Ferry, with its locomotives"
+        yield shapes.route(_SAMPLE, gray, locomotives=1), 2 * CAR, "Ferry, with its locomotives"
     if any(route.mountains for route in routes):
-        yield shapes.route(_SAMPLE, 2, gray, mountains=1), 2 * CAR, "Mountain: one more train"
+        yield shapes.route(_SAMPLE, gray, mountains=1), 2 * CAR, "Mountain: one more train"
     for cards in sorted({route.any_cards for route in routes} - {0}):
-        sample = f'<g font-weight="bold">{shapes.route(_SAMPLE, 2, gray, any_cards=cards)}</g>'
+        sample = f'<g font-weight="bold">{shapes.route(_SAMPLE, gray, any_cards=cards)}</g>'
         yield sample, 2 * CAR, f"Any {counted(cards, 'card')} for one"
+    if scene.closed.intersection(scene.routes):
+        yield shapes.closed_route(_SAMPLE), 2 * CAR, "Closed: its twin is claimed"
     if scene.plan:
         yield shapes.plan_band(_SAMPLE) + free, 2 * CAR + 10, "Plan"
     if builders := set(scene.stations) - {FREE}:
@@ -89,22 +95,9 @@ def _places(scene: Scene) -> Iterator[tuple[str, float, str]]:
 
 
 def _tickets(scene: Scene) -> Iterator[tuple[str, float, str]]:
-    for letter, ticket in scene.tickets.items():
+    for letter, (_, ticket, state) in scene.tickets.items():
         cities = f"{printable(ticket.city_a)}–{printable(ticket.city_b)}"
         if len(places_of(ticket)) > 1:
             cities = printable(ticket)
-        yield shapes.city(13, on_ticket=True), 26, f"[{letter}] {cities}"
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
-
-
-def _scale(low: float, high: float) -> tuple[str, float, str]:
-    start, step = text_width(_figure(low)) + 8, _SCALE_WIDTH / _SCALE_STEPS
-    bar = [shapes.text(_figure(low), start - 8, "end")]
-    for i in range(_SCALE_STEPS):
-        share = i / (_SCALE_STEPS - 1)
-        color = heat_color(low * (1 - share) + high * share, low, high)
-        bar.append(shapes.stroke(f"M{start + i * step:.1f} 0h{step + 1}", color, 14))
-    return "".join(bar), start + _SCALE_WIDTH, _figure(high)
+        words = f"[{letter}] {cities}" if state == OPEN else f"[{letter}] {cities}: {state}"
+        yield shapes.city(13, ticket=state), 26, words

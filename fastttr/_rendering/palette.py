@@ -1,10 +1,12 @@
 """The colours and marks that both formats use."""
 
-import numpy as np
+from fastttr._rendering.judging import CUT_OFF, DONE, FAILED, OPEN
 
 INK = "#26211c"
 PAPER = "#f6efdf"
 PLAN = "#fff06a"
+CLOSED = "#7d766a"
+TICKET_COLORS = {OPEN: "#ffffff", DONE: "#1f9d4a", CUT_OFF: "#d92b2b", FAILED: "#d92b2b"}
 NO_HEAT = "#ffffff"
 ROUTE_COLORS = {
     "red": "#dc3b32",
@@ -28,11 +30,9 @@ _AREA_COLORS = (
 )
 
 # From light to dark, so that the order survives in grey.
-_HEAT_RAMP = np.array([(255, 240, 170), (253, 174, 72), (227, 74, 51), (150, 20, 90), (45, 10, 80)])
+_HEAT_RAMP = ((255, 240, 170), (253, 174, 72), (227, 74, 51), (150, 20, 90), (45, 10, 80))
 # For values of both signs: blue below 0, grey at it, and red above.
-_SIGNED_RAMP = np.array(
-    [(20, 70, 150), (110, 170, 215), (220, 220, 220), (240, 140, 100), (165, 15, 35)]
-)
+_SIGNED_RAMP = ((20, 70, 150), (110, 170, 215), (220, 220, 220), (240, 140, 100), (165, 15, 35))
 
 
 def area_color(index: int) -> str:
@@ -47,5 +47,7 @@ def heat_color(value: float | None, low: float, high: float) -> str:
     ramp = _HEAT_RAMP
     if low < 0 < high:
         ramp, share = _SIGNED_RAMP, (1 + value / max(-low, high)) / 2
-    stops = np.linspace(0, 1, len(ramp))
-    return "#" + "".join(f"{round(np.interp(share, stops, part)):02x}" for part in ramp.T)
+    place = min(max(share, 0), 1) * (len(ramp) - 1)
+    stop = min(int(place), len(ramp) - 2)
+    parts = zip(ramp[stop], ramp[stop + 1], strict=True)
+    return "#" + bytes([round(a + (b - a) * (place - stop)) for a, b in parts]).hex()

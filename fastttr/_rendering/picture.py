@@ -13,6 +13,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.storage import file_path, write_atomically
 from fastttr._board.board import Board
 from fastttr._rendering.dot import to_dot
+from fastttr._rendering.png import require_png, to_png, write_png
 from fastttr._rendering.scene import Scene
 from fastttr._rendering.svg import to_svg
 
@@ -41,15 +42,25 @@ class Picture:
         """The picture as a graph for Graphviz."""
         return to_dot(self._scene)
 
+    @cached_property
+    def png(self) -> bytes:
+        """The picture as a PNG file's bytes. It needs the extra `png`."""
+        return to_png(self.svg)
+
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write SVG to a .svg file, or DOT to a .dot or .gv file.
+        """Write SVG to a .svg file, PNG to a .png file, or DOT to a .dot or .gv file.
 
         Raises
         ------
         FastTTRError
-            If the name has another ending, or the file cannot be written.
+            If the name has another ending, the file cannot be written, or a PNG is asked for
+            without the extra `png`.
         """
-        write_atomically(path, self.svg if picture_suffix(path) == ".svg" else self.dot)
+        suffix = picture_suffix(path)
+        if suffix == ".png":
+            write_png(path, self.png)
+        else:
+            write_atomically(path, self.svg if suffix == ".svg" else self.dot)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Picture) and vars(self._scene) == vars(other._scene)
@@ -65,10 +76,16 @@ class Picture:
 
 
 def picture_suffix(path: str | os.PathLike[str]) -> str:
+    """The ending of a picture's file, if that format can be written here."""
     target = file_path(path)
-    if target.suffix.lower() not in (".svg", ".dot", ".gv"):
-        raise FastTTRError(f"cannot write {target}: a picture's file ends in .svg, .dot or .gv")
-    return target.suffix.lower()
+    suffix = target.suffix.lower()
+    if suffix not in (".svg", ".png", ".dot", ".gv"):
+        raise FastTTRError(
+            f"cannot write {target}: a picture's file ends in .svg, .png, .dot or .gv"
+        )
+    if suffix == ".png":
+        require_png()
+    return suffix
 
 
 def render(
@@ -81,6 +98,11 @@ def render(
     names: Sequence[str] | None = None,
     heat: ArrayLike | None = None,
     title: str | None = None,
+    player: int | None = None,
+    players: int | None = None,
+    done: Iterable[int] = (),
+    failed: Iterable[int] = (),
+    only_mine: bool = False,
 ) -> Picture:
     """Draw a board. The same arguments give the same picture.
 
@@ -100,7 +122,16 @@ def render(
     heat : array-like, [routes], optional
         A number for each route, shown in place of its colour. NaN stands for no value.
     title : str, optional
-        A heading.
+        A heading. A long one takes several lines.
+    player : int, optional
+        The seat whose view this is. Its `tickets` are shown as done or cut off, by the routes
+        alone, and the twins of its routes as closed.
+    players : int, optional
+        With too few players, the twin of any claimed route is shown as closed.
+    done, failed : ticket ids
+        Tickets to show so, whatever the routes say: for stations, and for the end of a game.
+    only_mine : bool
+        Whether to leave out every route but the plan and those of `player`, by default seat 0.
 
     Returns
     -------
@@ -118,4 +149,19 @@ def render(
     >>> "My plan" in picture.svg
     True
     """
-    return Picture(Scene(board, owners, plan, stations, tickets, names, heat, title))
+    scene = Scene(
+        board,
+        owners=owners,
+        plan=plan,
+        stations=stations,
+        tickets=tickets,
+        names=names,
+        heat=heat,
+        title=title,
+        player=player,
+        players=players,
+        done=done,
+        failed=failed,
+        only_mine=only_mine,
+    )
+    return Picture(scene)

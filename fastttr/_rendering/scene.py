@@ -1,22 +1,30 @@
 """What a picture shows, checked. The queries' own gate is not used, because it imports Numba."""
 
-import re
+import math
 import string
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.values import whole_number
+from fastttr._base.text import plain
+from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
-from fastttr._board.pieces import places_of
+from fastttr._board.pieces import Ticket, places_of
+from fastttr._rendering.judging import CUT_OFF, DONE, FAILED, OPEN, closed_routes, ticket_states
 from fastttr._rendering.sites import sites_of
 
-# What XML forbids, and what would break a line or reverse its direction.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
 _LONGEST_TEXT = 200
+_LONGEST_TITLE = 2000
+_MOST_URGENT_FIRST = (OPEN, CUT_OFF, FAILED, DONE)
+
+
+class MarkedTicket(NamedTuple):
+    id: int
+    ticket: Ticket
+    state: str
 
 
 class Scene:
@@ -25,6 +33,7 @@ class Scene:
     def __init__(
         self,
         board: Board,
+        *,
         owners: Any,
         plan: Any,
         stations: Any,
@@ -32,6 +41,11 @@ class Scene:
         names: Any,
         heat: Any,
         title: Any,
+        player: Any,
+        players: Any,
+        done: Any,
+        failed: Any,
+        only_mine: Any,
     ) -> None:
         self.board = require_board(board)
         routes = len(board.routes)
@@ -41,22 +55,60 @@ class Scene:
         self.owners = _owners(owners, "owners", routes, "route")
         self.stations = _owners(stations, "stations", len(board.cities), "city")
         self.plan = set(_numbers(plan, "plan", 0, routes - 1))
-        held = _numbers(tickets, "tickets", NO_TICKET, len(board.tickets) - 1)
-        ids = dict.fromkeys(i for i in held if i != NO_TICKET)
-        self.tickets = {_letter(place): board.tickets[i] for place, i in enumerate(ids)}
+        self.only_mine = yes_or_no(only_mine, "only_mine")
+        if player is not None:
+            player = whole_number(player, "player", 0, MAX_SEATS - 1)
+        elif self.only_mine:
+            player = 0
+        self.closed = closed_routes(board, self.owners, player, players)
+        states = ticket_states(board, self._ids(tickets, "tickets"), self.owners, player, players)
+        states |= self._stated(done, failed)
+        self.tickets = {
+            _letter(place): MarkedTicket(i, board.tickets[i], state)
+            for place, (i, state) in enumerate(states.items())
+        }
         self.letters: dict[int, list[str]] = {}
-        for letter, ticket in self.tickets.items():
+        for letter, (_, ticket, _) in self.tickets.items():
             places = {place for pair in places_of(ticket) for place in pair}
             for city in sorted({i for place in places for i in board._places.city_ids(place)}):
                 self.letters.setdefault(city, []).append(letter)
         self.sites = sites_of(board)
         self.names = _names(names, {*self.owners, *self.stations} - {FREE})
+        self.routes = list(range(routes))
+        """The ids of those to draw."""
+        if self.only_mine:
+            self._hide_all_but(player)
         self.heat = None if heat is None else _heat(heat, routes)
         known = [value for value in self.heat or () if value is not None]
         self.heat_range = min(known, default=0.0), max(known, default=0.0)
         if not isinstance(title, str | None):
             raise FastTTRError(f"title must be text, not {quoted(title)}")
-        self.title = printable(title or "")
+        self.title = printable(title or "", _LONGEST_TITLE)
+
+    def _ids(self, tickets: Any, name: str) -> list[int]:
+        ids = _numbers(tickets, name, NO_TICKET, len(self.board.tickets) - 1)
+        return [i for i in ids if i != NO_TICKET]
+
+    def _stated(self, done: Any, failed: Any) -> dict[int, str]:
+        states = dict.fromkeys(self._ids(done, "done"), DONE)
+        for i in self._ids(failed, "failed"):
+            if states.setdefault(i, FAILED) == DONE:
+                raise FastTTRError(f"ticket {i} is in both done and failed")
+        return states
+
+    def _hide_all_but(self, player: int) -> None:
+        self.routes = [
+            i
+            for i, owner in enumerate(self.owners)
+            if owner == player or (owner == FREE and i in self.plan)
+        ]
+        self.stations = [owner if owner == player else FREE for owner in self.stations]
+        self.names = {seat: name for seat, name in self.names.items() if seat == player}
+
+    def state_at(self, city: int) -> str:
+        """The state that a city shows of the tickets that end there; empty if none does."""
+        states = (self.tickets[letter].state for letter in self.letters.get(city, ()))
+        return min(states, key=_MOST_URGENT_FIRST.index, default="")
 
     def label(self, city: int) -> str:
         """A city's name, and the letters of the tickets that end there."""
@@ -64,9 +116,10 @@ class Scene:
         return f"{name} [{','.join(self.letters[city])}]" if city in self.letters else name
 
 
-def printable(value: object) -> str:
-    text = _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(value))
-    return text if len(text) <= _LONGEST_TEXT else text[: _LONGEST_TEXT - 1] + "…"
+def printable(value: object, longest: int = _LONGEST_TEXT) -> str:
+    """Without what XML forbids, and what would break a line or reverse its direction."""
+    text = plain(value)
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def _letter(place: int) -> str:
@@ -85,6 +138,8 @@ def _numbers(value: Any, name: str, low: int, high: int) -> list[int]:
     items = [] if value is None else _items(value, name)
     if items and isinstance(items[0], list):
         raise FastTTRError(f"a picture shows one position, but {name} is a batch")
+    if all(type(item) is int and low <= item <= high for item in items):
+        return items
     return [whole_number(item, f"{name}[{i}]", low, high) for i, item in enumerate(items)]
 
 
@@ -113,4 +168,4 @@ def _heat(value: Any, routes: int) -> list[float | None]:
         raise FastTTRError(f"heat needs {routes} numbers, one for each route, not {heat.shape}")
     if np.isinf(heat).any():
         raise FastTTRError(f"heat[{np.isinf(heat).argmax()}] is infinite; NaN stands for no value")
-    return [None if np.isnan(number) else number for number in heat.tolist()]
+    return [None if math.isnan(number) else number for number in heat.tolist()]

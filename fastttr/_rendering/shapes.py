@@ -1,18 +1,25 @@
 """The pieces of the game as SVG elements, for the map and its legend alike."""
 
-import cmath
-import math
+from functools import lru_cache
 from html import escape
 
-import numpy as np
-
 from fastttr._board.constants import FREE
-from fastttr._rendering.labels import FONT_SIZE, text_width
-from fastttr._rendering.layout import points_along
-from fastttr._rendering.palette import ATTRACTION, INK, OWNER_COLORS, PAPER, PLAN
-from fastttr._rendering.places import MOST_CARS, Array, unit
+from fastttr._rendering.judging import DONE, OPEN
+from fastttr._rendering.lettering import FONT_SIZE, text_width
+from fastttr._rendering.palette import (
+    ATTRACTION,
+    CLOSED,
+    INK,
+    OWNER_COLORS,
+    PAPER,
+    PLAN,
+    TICKET_COLORS,
+)
 from fastttr._rendering.sites import Site
+from fastttr._rendering.track import CAR_WIDTH, Track, xy
 
+_KEPT = 4096
+"""How many of each shape are remembered. From one position to the next, few of them change."""
 # The outlines of `OWNER_MARKS`, which no font is then needed for.
 _MARKS = (
     "M-3.4 0a3.4 3.4 0 1 0 6.8 0a3.4 3.4 0 1 0-6.8 0",
@@ -29,20 +36,14 @@ _LOCOMOTIVE = (
 _HOUSE = "M0-13 12-3H9V9H-9V-3H-12z"
 _CROSS = "M-5.5-3.4 5.5 3.4M-5.5 3.4 5.5-3.4"
 _PASSENGER = "M0-7a2.8 2.8 0 1 1 0 5.6a2.8 2.8 0 1 1 0-5.6M-4.6 6.5v-3a4.6 4.6 0 0 1 9.2 0v3z"
+_TICK = "M-6 0.5-2 5 6-5"
+_SMALL_CROSS = "M-3.5-3.5 3.5 3.5M-3.5 3.5 3.5-3.5"
+_LARGE_CROSS = "M-5-5 5 5M-5 5 5-5"
 _PLAIN_SITE = Site("")
 _CITY_COLOR = "#d9703c"
 _BADGE_TEXT = 12.0
 _BADGE_GAP = 4.0
-_LARGE_MARKER_ROOM = 14.0
-_FONT_SLACK = 0.12
-"""How much wider than Arial the font that stands in for it may be."""
 _FIGURE_WIDTH = 11.0
-_CAR_WIDTH = 9.0
-_CAR_GAP = 4.8
-
-
-def xy(point: complex) -> str:
-    return f"{point.real:.1f} {point.imag:.1f}"
 
 
 def text(
@@ -63,24 +64,25 @@ def label(
     return text(words, at, anchor, size, more + rim) + text(words, at, anchor, size, more)
 
 
+@lru_cache(maxsize=_KEPT)
 def site_label(words: str, at: complex, site: Site) -> str:
     """A city's name and then its badges, centred together on `at`."""
-    marks, width = badges(site)
-    style = ' font-style="italic"' if site.is_border else ""
+    marks, marks_width = badges(site)
+    width = text_width(words)
+    # Whatever font shows the name, it is made to take just the room that it was given.
+    style = f' textLength="{width:.1f}" lengthAdjust="spacingAndGlyphs"'
+    if site.is_border:
+        style += ' font-style="italic"'
     if not marks:
         return label(words, at, more=style)
-    # The name ends where the badges start, so they cannot cover it in a wider font.
-    end = at + (text_width(words) * (1 + _FONT_SLACK) - width) / 2
+    end = at + (width - marks_width) / 2
     name = label(words, end, anchor="end", more=style)
     return f'{name}<g transform="translate({xy(end)})">{marks}</g>'
 
 
-def label_padding(words: str, site: Site) -> float:
-    """The width that a label needs beyond its words: for badges, and beside a large marker."""
-    width = badges(site)[1]
-    if width:
-        width += _FONT_SLACK * text_width(words)
-    return width + (_LARGE_MARKER_ROOM if site.color else 0)
+@lru_cache(maxsize=_KEPT)
+def label_width(words: str, site: Site) -> float:
+    return text_width(words) + badges(site)[1]
 
 
 def badges(site: Site) -> tuple[str, float]:
@@ -117,21 +119,32 @@ def _stamp(outline: str, at: complex, color: str, more: str = "") -> str:
     return f'<path d="{outline}" transform="translate({xy(at)}){more}" fill="{color}"/>'
 
 
-def _line(track: Array) -> str:
-    return "M" + " ".join(map(xy, track.tolist()))
+def band(track: Track, color: str, width: float) -> str:
+    return stroke(track.line, color, width, ' stroke-linecap="round"')
 
 
-def band(track: Array, color: str, width: float) -> str:
-    return stroke(_line(track), color, width, ' stroke-linecap="round"')
-
-
-def plan_band(track: Array) -> str:
+def plan_band(track: Track) -> str:
     return band(track, INK, 23) + band(track, PLAN, 20)
 
 
+def click_area(track: Track) -> str:
+    """Unseen, it takes the clicks that fall between two cars."""
+    return f'<path d="{track.line}" fill="none" stroke-width="13" pointer-events="stroke"/>'
+
+
+@lru_cache(maxsize=_KEPT)
+def closed_route(track: Track) -> str:
+    """A thin line, with each space crossed out."""
+    crosses = (
+        stroke(_SMALL_CROSS, CLOSED, 2, f' transform="translate({xy(middle)}){turn}"')
+        for middle, turn in track.spaces
+    )
+    return stroke(track.line, CLOSED, 1.2) + "".join(crosses)
+
+
+@lru_cache(maxsize=_KEPT)
 def route(
-    track: Array,
-    length: int,
+    track: Track,
     color: str,
     owner: int = FREE,
     tunnel: bool = False,
@@ -140,64 +153,53 @@ def route(
     any_cards: int = 0,
 ) -> str:
     """A row of spaces in `color`, or a train of the owner's cars."""
-    span = float(np.abs(np.diff(track)).sum())
-    countable = length <= MOST_CARS and span / length > _CAR_WIDTH + _CAR_GAP
-    count = length if countable else 1
-    # Square caps add half a car's width at each end, and give the outline all four sides.
-    inset = (_CAR_WIDTH + _CAR_GAP) / 2 / max(span, _CAR_WIDTH + _CAR_GAP + 1)
-    starts = np.arange(count) / count
-    backs = points_along(track, starts + inset)
-    fronts = points_along(track, starts + 1 / count - inset)
-    cars = "".join(f"M{xy(a)} {xy(b)}" for a, b in zip(backs, fronts, strict=True))
-    middles = (backs + fronts) / 2
-    if count == 1:
-        cars = _line(points_along(track, np.linspace(inset, 1 - inset, 9)))
-        middles = points_along(track, np.array([0.5 if countable else 0.25]))
+    cars, spaces, length = track.cars, track.spaces, track.length
     square = ' stroke-linecap="square"'
-    parts = [stroke(_line(track), INK, 17, ' stroke-dasharray="3 3.6"')] if tunnel else []
+    parts = [stroke(track.line, INK, 17, ' stroke-dasharray="3 3.6"')] if tunnel else []
     if owner != FREE:
-        parts.append(stroke(_line(track), INK, 13))
-        parts.append(stroke(cars, OWNER_COLORS[owner], _CAR_WIDTH + 1.8, square))
-        parts += [_stamp(_MARKS[owner], middle, "#fff") for middle in middles]
+        parts.append(stroke(track.line, INK, 13))
+        parts.append(stroke(cars, OWNER_COLORS[owner], CAR_WIDTH + 1.8, square))
+        parts += [_stamp(_MARKS[owner], middle, "#fff") for middle, _ in spaces]
     else:
-        parts.append(stroke(cars, INK, _CAR_WIDTH + 1.8, square))
-        parts.append(stroke(cars, color, _CAR_WIDTH, square + ' class="cars"'))
+        parts.append(stroke(cars, INK, CAR_WIDTH + 1.8, square))
+        parts.append(stroke(cars, color, CAR_WIDTH, square + ' class="cars"'))
         engine = "#fff" if sum(bytes.fromhex(color[1:])) < 300 else INK
-        spaces = list(zip(middles, map(_upright, unit(fronts - backs)), strict=True))
         for middle, turn in spaces[:locomotives]:
             parts.append(_stamp(_LOCOMOTIVE, middle, engine, turn))
         # From the far end, away from a ferry's locomotives.
-        for middle, turn in spaces[::-1][: mountains if countable else 0]:
+        for middle, turn in spaces[::-1][: mountains if track.is_countable else 0]:
             place = f' class="mountain" transform="translate({xy(middle)}){turn}"'
             parts.append(stroke(_CROSS, engine, 2.2, place))
     notes = []
-    if not countable:
+    if not track.is_countable:
         notes.append(f"{length:,} + {mountains:,}" if mountains else f"{length:,}")
     if any_cards and owner == FREE:
         notes.append(f"{any_cards}:1")
     if notes:
-        parts.append(label(", ".join(notes), track[len(track) // 2], 12))
+        parts.append(label(", ".join(notes), track.middle, 12))
     return "".join(parts)
 
 
-def _upright(way: complex) -> str:
-    """The turn that lays a mark along a route, and never upside down."""
-    return f" rotate({math.degrees(cmath.phase(way if way.real >= 0 else -way)):.0f})"
+@lru_cache(maxsize=_KEPT)
+def city(at: complex, station: int = FREE, ticket: str = "", site: Site = _PLAIN_SITE) -> str:
+    """A city's marker. `ticket` is the state of a ticket that ends there, if any does."""
 
-
-def city(
-    at: complex, station: int = FREE, on_ticket: bool = False, site: Site = _PLAIN_SITE
-) -> str:
-    def disc(radius: float, color: str) -> str:
-        return f'<circle r="{radius}" fill="{color}"/>'
+    def disc(radius: float, color: str, more: str = "") -> str:
+        return f'<circle r="{radius}" fill="{color}"{more}/>'
 
     is_small = station == FREE and site.color is None
-    shape = disc(13 if is_small else 16, "#fff") if on_ticket else ""
+    shape = ""
+    if ticket:
+        # A large marker has no room for the cross, so its ring is broken as well as red.
+        broken = "" if is_small or ticket in (OPEN, DONE) else ' stroke-dasharray="4 4"'
+        shape = disc(13 if is_small else 16, TICKET_COLORS[ticket], broken)
     if station != FREE:
         shape += f'<path d="{_HOUSE}" fill="{OWNER_COLORS[station]}"/>'
         shape += f'<path d="{_MARKS[station]}" transform="scale(1.3)" fill="#fff" stroke="none"/>'
-    elif site.color is None:
-        shape += disc(7.5, INK if on_ticket else _CITY_COLOR)
+    elif is_small and ticket not in ("", OPEN):
+        shape += stroke(_TICK if ticket == DONE else _LARGE_CROSS, "#fff", 3.2)
+    elif is_small:
+        shape += disc(7.5, INK if ticket else _CITY_COLOR)
     elif site.district and not site.is_border:
         shape += disc(11, site.color)
         points = str(site.district.points)

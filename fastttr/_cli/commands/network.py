@@ -65,7 +65,15 @@ def run(args: argparse.Namespace) -> None:
         if not best.proven:
             title += " (not proven best)"
         names = ["Me"] if args.mine else None
-        picture = ttr.render(board, owners, plan=best.routes, names=names, title=title)
+        picture = ttr.render(
+            board,
+            owners,
+            plan=best.routes,
+            names=names,
+            title=title,
+            player=options.MY_SEAT,
+            players=args.players,
+        )
         destinations.write_picture(args.picture, picture)
         if not args.json:
             output.say(f"Wrote {args.picture}.")

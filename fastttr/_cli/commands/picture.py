@@ -1,4 +1,4 @@
-"""Draw a board and a position, as SVG or as DOT for Graphviz."""
+"""Draw a board and a position, as SVG, as PNG or as DOT for Graphviz."""
 
 import argparse
 
@@ -9,7 +9,7 @@ from fastttr._cli.notation import parse_ticket
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser)
-    parser.add_argument("file", metavar="FILE", help="the file to write: .svg, .dot or .gv")
+    parser.add_argument("file", metavar="FILE", help="the file to write: .svg, .png, .dot or .gv")
     parser.add_argument(
         "--plan",
         action="append",
@@ -18,6 +18,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="a ticket to mark, with the cheapest way to finish it; repeat for more",
     )
     parser.add_argument("--title", metavar="TEXT", help="a heading")
+    parser.add_argument(
+        "--only-mine", action="store_true", help="leave out every route but mine and the plan"
+    )
     options.add_position(parser)
 
 
@@ -33,6 +36,16 @@ def run(args: argparse.Namespace) -> None:
         for ticket in network.cut_off:
             output.notice(f"warning: {output.between(board.tickets[ticket])} is cut off")
     names = ["Me"] if args.mine else None
-    picture = ttr.render(board, owners, plan=plan, tickets=tickets, names=names, title=args.title)
+    picture = ttr.render(
+        board,
+        owners,
+        plan=plan,
+        tickets=tickets,
+        names=names,
+        title=args.title,
+        player=options.MY_SEAT if args.mine or tickets else None,
+        players=args.players,
+        only_mine=args.only_mine,
+    )
     destinations.write_picture(args.file, picture)
     output.say(f"Wrote {args.file}.")
