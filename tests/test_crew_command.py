@@ -28,7 +28,7 @@ def test_typed_hands(capsys):
     deal = crew.Deal(
         ["B9 P1", "B1 P5", "B2 P3"], 0, [crew.Task("B1", 0), crew.Task("P3", None, "last")]
     )
-    assert (status, out) == (0, f"{deal}\n\n{crew.solve(deal)}\n")
+    assert (status, out) == (0, f"{crew.solve(deal)}\n\n{deal}\n")
 
 
 def test_an_estimate(capsys):

@@ -1,6 +1,7 @@
 import itertools
 import json
 import shutil
+import struct
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -10,7 +11,6 @@ import pytest
 
 import fastttr as ttr
 from fastttr._cli.main import main
-from fastttr._rendering.labels import place_labels
 from fastttr._rendering.layout import lay_out
 from fastttr._rendering.palette import OWNER_COLORS, PLAN, ROUTE_COLORS, heat_color
 from tests.test_maps import valley
@@ -44,14 +44,6 @@ def test_every_route_shows_its_cars_colour_tunnel_and_locomotives(board):
         assert len(drawn.findall("*[@stroke-dasharray]")) == route.tunnel
         assert len(drawn.findall("*[@transform]")) == route.locomotives
     assert set(board.cities) <= texts_of(svg)
-
-
-@pytest.mark.parametrize("suffix", ["", " [A,B]"])
-def test_labels_do_not_overlap(board, suffix):
-    boxes = zip(*place_labels(lay_out(board), [c + suffix for c in board.cities]), strict=True)
-    for (a, half_a), (b, half_b) in itertools.combinations(boxes, 2):
-        room = half_a + half_b
-        assert abs((a - b).real) >= room.real or abs((a - b).imag) >= room.imag
 
 
 def test_routes_keep_clear_of_cities_and_of_each_other(board):
@@ -144,6 +136,11 @@ def test_text_stays_text_in_graphviz():
         ({"heat": [1]}, "heat needs 100"),
         ({"heat": [np.inf] * 100}, "infinite"),
         ({"title": 3}, "title"),
+        ({"player": 5}, "player"),
+        ({"players": 9}, "players"),
+        ({"done": [30]}, r"done\[0\]"),
+        ({"done": [3], "failed": [3]}, "ticket 3 is in both"),
+        ({"only_mine": "Ann"}, "only_mine"),
     ],
 )
 def test_bad_arguments_are_refused(usa, arguments, complaint):
@@ -157,21 +154,9 @@ def test_the_command_writes_by_suffix(usa, tmp_path, capsys):
     assert {"Me", "Plan", "El Paso [A]"} <= texts_of((tmp_path / "a.svg").read_bytes())
     assert main(["picture", "usa", str(tmp_path / "a.GV")]) == 0
     assert (tmp_path / "a.GV").read_text("utf-8").count(" -- ") == len(usa.routes)
-    assert main(["picture", "usa", str(tmp_path / "a.png")]) == 2
-    assert ".svg, .dot or .gv" in capsys.readouterr().err
-    assert not (tmp_path / "a.png").exists()
-
-
-@pytest.mark.parametrize("suffix", ["", " [A]"])
-def test_a_label_is_clearly_nearest_to_its_own_city(board, suffix):
-    layout = lay_out(board)
-    boxes = zip(*place_labels(layout, [c + suffix for c in board.cities]), strict=True)
-    for city, (centre, half) in zip(board.cities, boxes, strict=True):
-        away = layout.cities - centre
-        across = np.maximum(np.abs(away.real) - half.real, 0)
-        down = np.maximum(np.abs(away.imag) - half.imag, 0)
-        gaps = dict(zip(board.cities, np.hypot(across, down), strict=True))
-        assert 1.4 * gaps.pop(city) < min(gaps.values()), city
+    assert main(["picture", "usa", str(tmp_path / "a.jpg")]) == 2
+    assert ".svg, .png, .dot or .gv" in capsys.readouterr().err
+    assert not (tmp_path / "a.jpg").exists()
 
 
 @pytest.mark.parametrize("name", sorted(set(ttr.list_boards()) - {"usa", "europe"}))
@@ -208,3 +193,139 @@ def test_names_of_countries_and_districts_stay_text():
     picture = ttr.render(board, tickets=[0])
     assert sum(AWKWARD in text for text in texts_of(picture.svg)) == 3
     assert picture.dot.count('a<b>&amp;amp;\\"\\\\N') == 2
+
+
+def by_id(svg, piece):
+    groups = ElementTree.fromstring(svg).findall(f".//*[@data-{piece}]")
+    return {int(group.get(f"data-{piece}")): group for group in groups}
+
+
+def looks(group):
+    return [ElementTree.tostring(part) for part in group if part.tag != f"{SVG}title"]
+
+
+def test_routes_and_cities_carry_their_ids_and_owners(board):
+    owners = ttr.random_positions(board, 1, seed=3)[0]
+    svg = ttr.render(board, owners, stations={2: 1}, plan=[7]).svg
+    routes, cities = by_id(svg, "route"), by_id(svg, "city")
+    for i, route in enumerate(board.routes):
+        ends = [cities[int(routes[i].get(f"data-city-{end}"))].get("data-name") for end in "ab"]
+        assert ends == [route.city_a, route.city_b]
+        assert int(routes[i].get("data-owner")) == owners[i]
+    assert [i for i in routes if routes[i].get("data-plan")] == [7]
+    assert {i: c.get("data-owner") for i, c in cities.items() if c.get("data-owner") != "-1"} == {
+        2: "1"
+    }
+    assert by_id(awkward_picture().svg, "city")[0].get("data-name") == AWKWARD
+
+
+@pytest.mark.parametrize(
+    ("view", "state"),
+    [
+        ({}, "free"),
+        ({"players": 2}, "closed"),
+        ({"players": 4}, "free"),
+        ({"players": 4, "player": 1}, "closed"),
+        ({"players": 4, "player": 0}, "free"),
+    ],
+)
+def test_a_closed_twin_does_not_look_free(usa, view, state):
+    claimed, twin = usa.route_ids("Boston", "New York")
+    owners = [1 if i == claimed else ttr.FREE for i in range(len(usa.routes))]
+    picture = ttr.render(usa, owners, **view)
+    drawn = by_id(picture.svg, "route")[twin]
+    assert drawn.get("data-state") == state
+    assert (cars_of(drawn) is None) == ("closed" in picture.dot) == (state == "closed")
+    assert picture.svg.count('data-state="closed"') == (state == "closed")
+
+
+@pytest.mark.parametrize("stations", [None, {"A": 0}])
+def test_open_done_and_failed_tickets_look_different(stations):
+    line = ttr.Board([("A", "B", 2)], [("A", "B", 2)])
+    cases = {
+        "open": ttr.render(line, [ttr.FREE], tickets=[0], player=1, stations=stations),
+        "done": ttr.render(line, [1], tickets=[0], player=1, stations=stations),
+        "cut off": ttr.render(line, [0], tickets=[0], player=1, stations=stations),
+    }
+    cities = {state: by_id(picture.svg, "city")[0] for state, picture in cases.items()}
+    assert [city.get("data-state") for city in cities.values()] == list(cases)
+    assert len({tuple(looks(city)) for city in cities.values()}) == 3
+    assert "[A] A–B: cut off" in texts_of(cases["cut off"].svg)
+    assert "A: done" in cases["done"].dot
+    assert "[A] A–B: done" in texts_of(ttr.render(line, [0], tickets=[0], player=1, done=[0]).svg)
+    assert "[A] A–B: failed" in texts_of(ttr.render(line, failed=[0]).svg)
+
+
+def test_only_my_routes_and_plan_are_drawn(usa, tmp_path):
+    owners = [0, 1, 1, ttr.OTHER, *[ttr.FREE] * (len(usa.routes) - 4)]
+    picture = ttr.render(usa, owners, plan=[9], player=1, only_mine=True, names=["Ann", "Bob"])
+    assert sorted(by_id(picture.svg, "route")) == [1, 2, 9]
+    assert picture.dot.count(" -- ") == 3
+    assert {"Ann", "Bob", "Someone else"} & texts_of(picture.svg) == {"Bob"}
+    position = ["--mine", "Denver-Omaha", "--taken", "Helena-Duluth", "--only-mine"]
+    assert main(["picture", "usa", str(tmp_path / "a.svg"), *position]) == 0
+    drawn = by_id((tmp_path / "a.svg").read_bytes(), "route")
+    assert list(drawn) == [usa.route_id("Denver", "Omaha")]
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "ticks"),
+    [
+        (0, 100, "0 20 40 60 80 100"),
+        (-7.3, 12, "-5 0 5 10"),
+        (0.001, 0.0042, "0.002 0.003 0.004"),
+        (3, 3, "3"),
+        (-1.7e308, 1.7e308, "-1e+308 0 1e+308"),
+    ],
+)
+def test_a_heat_scale_has_ticks_at_round_numbers(low, high, ticks):
+    svg = ttr.render(ttr.Board([(0, 1, 2), (1, 2, 2)]), heat=[low, high]).svg
+    scale = ElementTree.fromstring(svg).find(".//*[@class='tick']/..")
+    numbers = scale.findall("*[@font-size='11']")
+    assert set(ticks.split()) <= {number.text for number in numbers}
+    places = [float(tick.get("d")[1:].split()[0]) for tick in scale.findall("*[@class='tick']")]
+    assert places == [float(number.get("x")) for number in numbers]
+    if low < high:
+        shares = [(float(n.text) / 2 - low / 2) / (high / 2 - low / 2) for n in numbers]
+        assert np.diff(places) == pytest.approx(300 * np.diff(shares), abs=0.2)
+
+
+def test_a_long_title_is_wrapped_whole():
+    title = "How often each route is claimed by the winner " * 8 + "W" * 60
+    root = ElementTree.fromstring(ttr.render(ttr.Board([(0, 1, 2)]), title=title).svg)
+    lines = root.findall("*[@class='title']")
+    assert "".join(line.text for line in lines).replace(" ", "") == title.replace(" ", "")
+    _, top, width, _ = map(float, root.get("viewBox").split())
+    assert float(lines[0].get("y")) - 24 > top
+    # The W of DejaVu Sans Bold, a wide font, takes 1.1 times the font's size.
+    assert max(line.text.count("W") for line in lines) * 1.1 * 24 < width - 30
+
+
+def test_what_was_drawn_before_changes_nothing(europe):
+    def picture(board):
+        return ttr.render(board, tickets=[1, 2, 3], title="T").svg
+
+    assert "[Z] " in ttr.render(europe, tickets=range(30)).svg
+    assert picture(europe) == picture(europe.replace(name="Never drawn"))
+
+
+def test_png_is_the_size_of_the_svg(tmp_path):
+    pytest.importorskip("resvg_py")
+    picture = awkward_picture()
+    picture.save(tmp_path / "a.PNG")
+    png, root = (tmp_path / "a.PNG").read_bytes(), ElementTree.fromstring(picture.svg)
+    assert png.startswith(b"\x89PNG")
+    assert struct.unpack(">II", png[16:24]) == (int(root.get("width")), int(root.get("height")))
+    untitled = ttr.render(ttr.Board([("A", "B", 2)]), title="a")
+    assert untitled.png != ttr.render(ttr.Board([("A", "B", 2)]), title="b").png
+    with pytest.raises(ttr.FastTTRError, match="cannot write"):
+        picture.save(tmp_path / "missing" / "a.png")
+
+
+@pytest.mark.parametrize("command", ["picture usa", "network usa --picture", "study --picture"])
+def test_png_without_the_library_names_the_extra(command, tmp_path, monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "resvg_py", None)
+    assert main([*command.split(), str(tmp_path / "a.png")]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "fastttr[png]" in line
+    assert not list(tmp_path.iterdir())

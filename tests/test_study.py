@@ -124,7 +124,8 @@ def test_counts_agree_under_other_maps_rules(name):
 def test_a_study_has_the_bonuses_and_columns_of_its_map(name, bonuses):
     study = ttr.study(ttr.load_board(name), ["random", "random"], 2)
     assert [row.bonus for row in study.bonuses] == bonuses
-    assert bonuses[-1] in str(study)
+    assert str(study.bonuses) in str(study)
+    assert len(str(study.bonuses).split("Bonus ")[1].splitlines()) == 1 + len(bonuses)
     assert ("mountains" in study.routes.columns()) == (name == "asia")
     assert len(study.colors) == (7 if name in ("newyork", "london") else 9)
 
@@ -132,7 +133,7 @@ def test_a_study_has_the_bonuses_and_columns_of_its_map(name, bonuses):
 def test_a_board_may_have_no_bonus(usa):
     bare = usa.replace(rules={"longest_path_bonus": 0})
     result = ttr.compare_boards(usa, bare, GREEDY, 4)
-    assert "Bonuses" not in str(result.after)
+    assert "Bonus" not in str(result.after)
     assert {(row.item, row.after) for row in result.bonuses} == {("longest_path_bonus", None)}
 
 
@@ -301,7 +302,7 @@ def test_command(usa_study, capsys, tmp_path):
 
 def test_command_compares_with_a_single_game(capsys):
     words = "europe", "--against", "usa", "--games", 1
-    assert command(capsys, *words).out.startswith("From USA to Europe: 1 game on each")
+    assert command(capsys, *words).out.startswith("From USA to Europe, 0 of ")
     assert json.loads(command(capsys, *words, "--json").out)["before"]["board"] == "USA"
     lines = command(capsys, *words, "--table", "overall", "--csv", "-").out.splitlines()
     assert lines[1].startswith("all,score,") and lines[1].endswith(",,")

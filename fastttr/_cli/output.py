@@ -3,15 +3,16 @@
 import codecs
 import io
 import json
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import fastttr as ttr
+from fastttr._base.lines import WIDTH, wrapped
 from fastttr._base.text import counted, plain
 from fastttr._board.names import name_key
 
-_UNLIMITED_WIDTH = 10_000
 _STAND_INS = {"–": "-", "→": "->", "±": "+/-", "×": "x", "…": "..."}
 
 
@@ -37,6 +38,10 @@ def _stand_in(error: UnicodeError) -> tuple[str, int]:
 
 def say(line: object = "") -> None:
     print(plain(line))
+
+
+def say_wrapped(paragraph: object) -> None:
+    print(wrapped(paragraph))
 
 
 def say_lines(result: object) -> None:
@@ -69,8 +74,8 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         )
     for row in rows:
         table.add_row(*(Text(plain(cell)) for cell in row))
-    # In a file or a pipe, a row stays on one line.
-    console = Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH
+    console = Console(width=min(width, WIDTH))
     with console.capture() as captured:
         console.print(table)
     for line in captured.get().splitlines():

@@ -18,8 +18,9 @@ _TIDY_PAIRS = 400
 _BENDS = np.array([0, *(side * step * 0.04 for step in range(1, 9) for side in (1, -1))])
 _ALONG = np.linspace(0, 1, 17)
 _PASSES = 3
-_SPAN_PER_LETTER = 16.0
-_MOST_STRETCH = 1.5
+_SPAN_PER_LETTER = 19.0
+_LETTERS_PER_BADGE = 4
+_MOST_STRETCH = 1.8
 
 
 class Layout(NamedTuple):
@@ -52,7 +53,9 @@ def lay_out(board: Board) -> Layout:
 
 def _stretch(board: Board, wanted: Array) -> float:
     """How much to enlarge a map with long names and short routes, which the names would hide."""
-    letters = np.mean([len(str(site.name)) for site in sites_of(board)])
+    sites = sites_of(board)
+    badges = np.mean([bool(site.attraction) + bool(site.passengers) for site in sites])
+    letters = np.mean([len(str(site.name)) for site in sites]) + _LETTERS_PER_BADGE * badges
     return float(np.clip(letters * _SPAN_PER_LETTER / wanted.mean(), 1, _MOST_STRETCH))
 
 

@@ -52,5 +52,5 @@ def _ticks(low: float, high: float) -> list[tuple[float, str]]:
             (float((n * step - first) / spread), f"{float(n * step):,.15g}") for n in multiples
         ]
         widest = max((text_width(words, _TICK_TEXT) for _, words in ticks), default=0)
-        if len(ticks) <= _MOST_TICKS and widest + _TICK_GAP <= _WIDTH * step / spread:
+        if len(ticks) <= _MOST_TICKS and widest + _TICK_GAP <= _WIDTH * (step / spread):
             return ticks

@@ -194,6 +194,8 @@ def city(at: complex, station: int = FREE, ticket: str = "", site: Site = _PLAIN
         broken = "" if is_small or ticket in (OPEN, DONE) else ' stroke-dasharray="4 4"'
         shape = disc(13 if is_small else 16, TICKET_COLORS[ticket], broken)
     if station != FREE:
+        if ticket:  # Or a red house would be lost in a red ring.
+            shape += disc(12, "#fff", ' stroke="none"')
         shape += f'<path d="{_HOUSE}" fill="{OWNER_COLORS[station]}"/>'
         shape += f'<path d="{_MARKS[station]}" transform="scale(1.3)" fill="#fff" stroke="none"/>'
     elif is_small and ticket not in ("", OPEN):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from fastttr._base.lines import wrapped
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
 from fastttr._board.names import City
@@ -107,8 +108,11 @@ class Score(Result):
         for item in self.tickets:
             state = "done" if item.completed else "not done"
             rows.append((f"ticket {item.ticket}, {state}", f"{item.points:+}"))
-        lines = [text_table(("Item", ">Points"), [*rows, ("Total", self.total)])]
-        lines += map(str, self.stations)
+        answer = f"{counted(self.total, 'point')} from routes and tickets"
+        if self.final != self.total:
+            answer += f", and {self.final:,} in all as things stand"
+        table = text_table(("Item", ">Points"), [*rows, ("Total", self.total)])
+        lines = [str(station) for station in self.stations]
         lines.append(f"Longest path: {counted(self.longest_path, 'car')}.")
         extras = (
             (self.longest_path_bonus, "the longest path"),
@@ -124,7 +128,8 @@ class Score(Result):
             lines.append(f"Beside the total, as things stand: {', '.join(listed)}.")
         if self.unassigned_routes and (self.longest_path_bonus or self.most_cities_bonus):
             lines.append("That bonus is a guess: an unnamed opponent's routes count for nobody.")
-        return "\n".join([*lines, *_left_out(self.unknown_passengers)])
+        lines += _left_out(self.unknown_passengers)
+        return "\n".join([f"{answer}.", table, *map(wrapped, lines)])
 
 
 @dataclass(frozen=True)
@@ -149,11 +154,12 @@ class Standings(Result):
     """As in `Score`."""
 
     def __str__(self) -> str:
-        headers = [">Place", "Player", ">Routes", ">Tickets", ">Done", ">Longest", ">Bonuses"]
+        headers = [">Place", "Player", ">Final", ">Routes", ">Tickets", ">Done", ">Longest"]
+        headers.append(">Bonuses")
         if self._stations:
             headers.append(">Stations")
         rows = [self._row(score) for score in sorted(self.scores, key=lambda score: score.place)]
-        lines = [text_table([*headers, ">Final"], rows)]
+        lines = [text_table(headers, rows)]
         best = self.scores[self.winners[0]].final
         if sum(score.final == best for score in self.scores) > len(self.winners):
             lines.append("A tie-break decides first place.")
@@ -165,11 +171,11 @@ class Standings(Result):
     def _row(self, score: Score) -> list[object]:
         done = f"{score.tickets_completed}/{len(score.tickets)}"
         bonuses = score.final - score.total - score.station_points
-        row = [score.place, score.name, score.route_points, score.ticket_points, done]
+        row = [score.place, score.name, score.final, score.route_points, score.ticket_points, done]
         row += [score.longest_path, bonuses]
         if self._stations:
             row.append(score.station_points)
-        return [*row, score.final]
+        return row
 
 
 def _left_out(passengers: int) -> list[str]:

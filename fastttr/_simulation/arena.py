@@ -10,6 +10,7 @@ from itertools import combinations, permutations
 from typing import Any
 
 from fastttr._base.errors import FastTTRError
+from fastttr._base.lines import wrapped
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
 from fastttr._board.board import Board
@@ -21,6 +22,7 @@ from fastttr._simulation.intervals import Estimate, ShareSums, grouped_share
 from fastttr._simulation.match import load_bots
 from fastttr._simulation.ratings import ratings
 from fastttr._simulation.schedule import DealTotals, Performance, Schedule, Totals
+from fastttr._simulation.wording import brief, brief_column
 
 MAX_BOTS = 20
 MAX_TABLES = 1000
@@ -73,21 +75,22 @@ class Arena(Result):
     def __str__(self) -> str:
         # Rounded, so that equal bots keep their order.
         ranked = sorted(range(len(self.entrants)), key=lambda i: -round(self.entrants[i].rating, 6))
-        rows = [
-            (*performances.cells(self.entrants[i]), round(self.entrants[i].rating)) for i in ranked
-        ]
-        lines = [
-            f"{counted(self.deals, 'deal')} on {self.board}, seed {self.seed}: "
-            f"{counted(self.games, 'game')} of {self.players} players, with seats rotated.",
-            text_table((*performances.HEADERS, ">Rating"), rows),
-        ]
+        bots = [self.entrants[i] for i in ranked]
+        answer = f"{bots[0].bot} ranks first, and wins {brief(bots[0].win_rate)} of its games."
+        lines = [wrapped(answer), performances.table(bots, [round(bot.rating) for bot in bots])]
         if len(ranked) > 2:  # For two bots it would repeat the win rates.
-            pairs = [
-                (self.entrants[i].bot, self.entrants[j].bot, self.head_to_head[i][j])
-                for i, j in combinations(ranked, 2)
+            pairs = list(combinations(ranked, 2))
+            shares = brief_column([self.head_to_head[i][j] for i, j in pairs])
+            rows = [
+                (self.entrants[i].bot, self.entrants[j].bot, share)
+                for (i, j), share in zip(pairs, shares, strict=True)
             ]
-            lines += ["", text_table(("Bot", "Against", ">Finished above"), pairs)]
-        return "\n".join([*lines, performances.FOOTNOTE])
+            lines += ["", text_table(("Bot", "Against", ">Finished above"), rows)]
+        played = (
+            f"{counted(self.deals, 'deal')} on {self.board}, seed {self.seed}: "
+            f"{counted(self.games, 'game')} of {self.players} players, with seats rotated."
+        )
+        return "\n".join([*lines, "", wrapped(played), performances.FOOTNOTE])
 
     def __repr__(self) -> str:
         names = ", ".join(bot.bot for bot in self.entrants)

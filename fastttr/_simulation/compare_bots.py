@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.results import Result, text_table
+from fastttr._base.lines import wrapped
+from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
@@ -51,12 +52,19 @@ class BotComparison(Result):
         return self.a, self.b, Performance("difference", None, self.games, *gaps, None)
 
     def __str__(self) -> str:
-        return (
+        gap = self.win_rate_difference
+        if gap.low > 0:
+            answer = f"{self.a.bot} wins more often than {self.b.bot}."
+        elif gap.high < 0:
+            answer = f"{self.a.bot} wins less often than {self.b.bot}."
+        else:
+            answer = f"These deals do not show whether {self.a.bot} or {self.b.bot} wins more."
+        played = (
             f"{counted(self.deals, 'deal')} on {self.board}, seed {self.seed}: "
-            f"{counted(self.games, 'game')} against {', '.join(self.field)}, with seats rotated.\n"
-            f"{text_table(performances.HEADERS, map(performances.cells, self._rows()))}\n"
-            + performances.FOOTNOTE
+            f"{counted(self.games, 'game')} against {', '.join(self.field)}, with seats rotated."
         )
+        table = performances.table(self._rows())
+        return "\n".join([wrapped(answer), table, "", wrapped(played), performances.FOOTNOTE])
 
     def __repr__(self) -> str:
         return f"<BotComparison of {counted(self.deals, 'deal')}: {self.a.bot}, {self.b.bot}>"

@@ -3,22 +3,32 @@
 from collections.abc import Sequence
 from typing import Any
 
+from fastttr._base.results import text_table
 from fastttr._simulation.intervals import estimate_columns
 from fastttr._simulation.schedule import Performance
+from fastttr._simulation.wording import MARGIN_NOTE, brief_column
 
-HEADERS = ("Bot", ">Version", ">Wins", ">Score", ">Tickets completed")
-FOOTNOTE = "In brackets: 95% intervals, over deals. A tie for first place shares the win."
+FOOTNOTE = f"{MARGIN_NOTE} A tie for first place shares the win."
 
 
-def cells(bot: Performance) -> tuple[object, ...]:
-    """A row under HEADERS."""
-    row = bot.bot, bot.version, bot.win_rate, bot.mean_score, bot.completion_rate
-    return tuple("" if cell is None else cell for cell in row)
+def table(bots: Sequence[Performance], ratings: Sequence[int] = ()) -> str:
+    """A row for each bot."""
+    cells: dict[str, Sequence[object]] = {
+        "Bot": [bot.bot for bot in bots],
+        ">Wins": brief_column([bot.win_rate for bot in bots]),
+        ">Rating": ratings,
+        ">Score": brief_column([bot.mean_score for bot in bots]),
+        ">Tickets completed": brief_column([bot.completion_rate for bot in bots]),
+        ">Version": ["" if bot.version is None else bot.version for bot in bots],
+    }
+    if not ratings:
+        del cells[">Rating"]
+    return text_table(list(cells), zip(*cells.values(), strict=True))
 
 
 def columns(bots: Sequence[Performance]) -> dict[str, list[Any]]:
     """A row for each bot."""
-    table = {name: [getattr(bot, name) for bot in bots] for name in ("bot", "version", "games")}
+    found = {name: [getattr(bot, name) for bot in bots] for name in ("bot", "version", "games")}
     for name in ("win_rate", "mean_score", "completion_rate"):
-        table |= estimate_columns(name, [getattr(bot, name) for bot in bots], None)
-    return table
+        found |= estimate_columns(name, [getattr(bot, name) for bot in bots], None)
+    return found

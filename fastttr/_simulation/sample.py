@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
+from fastttr._base.lines import wrapped
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
@@ -106,7 +107,8 @@ class PositionSample(Result):
             "Mover's trains": self.trains,
         }
         rows = ((name, v.min(), f"{v.mean():.1f}", v.max()) for name, v in columns.items())
-        return f"{self._title()}.\n" + text_table(("", ">Least", ">Mean", ">Most"), rows)
+        table = text_table(("", ">Least", ">Mean", ">Most"), rows)
+        return "\n".join([wrapped(f"{self._title()}."), table])
 
     def __repr__(self) -> str:
         return f"<PositionSample of {self._title()}>"

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import BotError
+from fastttr._base.lines import wrapped
 from fastttr._base.results import Result
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
@@ -56,7 +57,7 @@ class Performance(Result):
     """None if it never held a ticket."""
 
     def __str__(self) -> str:
-        return f"{self.bot} wins {self.win_rate} and scores {self.mean_score}."
+        return wrapped(f"{self.bot} wins {self.win_rate} and scores {self.mean_score}.")
 
 
 @dataclass(frozen=True)

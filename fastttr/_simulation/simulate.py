@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
+from fastttr._base.lines import wrapped
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number, yes_or_no
@@ -22,6 +23,7 @@ from fastttr._game.game import Game
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._simulation.chunks import Progress, Workers, checked_games
 from fastttr._simulation.match import DEAL_PHASES, Match, load_bots
+from fastttr._simulation.wording import turn_order
 
 _FROM_SCORE = {
     "scores": ("total", np.int32),
@@ -78,20 +80,22 @@ class Summary(Result):
     seats: tuple[SeatSummary, ...]
 
     def __str__(self) -> str:
-        headers = (">Seat", "Bot", ">Wins", ">Score", ">Deviation", ">Tickets", ">Completed")
+        headers = ("Bot", "Plays", ">Wins", ">Score", ">Deviation", ">Tickets", ">Completed")
         rows = [
             (
-                *(s.seat, s.bot, f"{s.win_rate:.1%}"),
+                *(s.bot, turn_order(s.seat), f"{s.win_rate:.1%}"),
                 *(f"{mean:.1f}" for mean in (s.mean_score, s.score_deviation, s.tickets_held)),
                 "" if s.completion_rate is None else f"{s.completion_rate:.1%}",
             )
             for s in self.seats
         ]
-        return (
-            f"{counted(self.games, 'game')} on {self.board}, seed {self.seed}: on average "
-            f"{self.mean_turns:.1f} turns and {self.mean_steps:.1f} steps.\n"
-            + text_table(headers, rows)
+        best = max(self.seats, key=lambda seat: seat.win_rate)
+        answer = (
+            f"{best.bot}, playing {turn_order(best.seat)}, wins {best.win_rate:.1%} of "
+            f"{counted(self.games, 'game')} on {self.board}."
         )
+        note = f"Seed {self.seed}. A game takes {self.mean_turns:.1f} turns on average."
+        return "\n".join([wrapped(answer), text_table(headers, rows), note])
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.lines import wrapped
 from fastttr._base.values import whole_number
 from fastttr.crew._cards import COMMANDER_CARD, DECK_SIZE, Card, read_cards
 from fastttr.crew._referee import Referee
@@ -143,7 +144,8 @@ class Deal:
             f"Player {player}: {' '.join(hand)}" + ("  (leads)" if player == self.leader else "")
             for player, hand in enumerate(self.hands)
         ]
-        return "\n".join([*lines, f"Tasks: {', '.join(map(str, self.tasks)) or 'none'}"])
+        lines.append(f"Tasks: {', '.join(map(str, self.tasks)) or 'none'}")
+        return "\n".join(wrapped(line, hanging="  ") for line in lines)
 
     def _check_options(self) -> None:
         if self.draft not in DRAFTS:

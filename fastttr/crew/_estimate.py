@@ -8,6 +8,7 @@ from math import sqrt
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.lines import wrapped
 from fastttr._base.results import Result
 from fastttr._base.values import whole_number
 from fastttr.crew._dealing import MAX_SEED, deal
@@ -82,7 +83,7 @@ class Verdicts(Result):
             lines.append("The interval allows for either verdict on the undecided deals.")
         if self.note:
             lines.append(f"Undecided: {self.note}.")
-        return "\n".join(lines)
+        return "\n".join(map(wrapped, lines))
 
 
 def estimate(

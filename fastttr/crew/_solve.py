@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.lines import wrapped
 from fastttr._base.text import counted
 from fastttr._base.values import checked_seconds
 from fastttr.crew._cards import Trick
@@ -50,10 +51,15 @@ class Solution:
         }
 
     def __str__(self) -> str:
+        verdict, *tricks = self._lines()
+        return "\n".join([wrapped(verdict), *tricks])
+
+    def _lines(self) -> list[str]:
+        """The verdict, and then each trick, wrapped."""
         if self.solvable is None:
-            return f"Undecided: {self.note}."
+            return [f"Undecided: {self.note}."]
         if not self.solvable:
-            return "Unsolvable: no line of play fulfils every task."
+            return ["Unsolvable: no line of play fulfils every task."]
         lines = [f"Solvable in {counted(len(self.play), 'trick')}."]
         for number, trick in enumerate(self.play, 1):
             # With tokens, because the crew may have swapped or moved those of the deal.
@@ -61,8 +67,10 @@ class Solution:
                 str(Task(t.card, None, t.token)) for t in self.tasks if t.card in trick
             )
             line = f"Player {trick.leader} leads {' '.join(trick)}; player {trick.winner} takes it"
-            lines.append(f"{number:>2}. {line}" + (f", fulfilling {done}" if done else ""))
-        return "\n".join(lines)
+            if done:
+                line += f", fulfilling {done}"
+            lines.append(f"{number:>2}. {wrapped(line, indent='    ').lstrip()}")
+        return lines
 
 
 def solve(

@@ -80,12 +80,11 @@ def _refuse(args: argparse.Namespace, names: tuple[str, ...], source: str) -> No
 
 
 def _solve(deal: "ttr.crew.Deal", args: argparse.Namespace) -> None:
+    solution = ttr.crew.solve(deal, args.time_limit)
     if args.json:
-        solution = ttr.crew.solve(deal, args.time_limit)
         output.print_json({"deal": deal.to_dict(), **solution.to_dict()})
     else:
-        output.say_lines(f"{deal}\n")
-        output.say_lines(ttr.crew.solve(deal, args.time_limit))
+        output.say_lines(f"{solution}\n\n{deal}")
 
 
 def _typed_deal(args: argparse.Namespace) -> "ttr.crew.Deal":
@@ -126,7 +125,10 @@ def _solve_file(args: argparse.Namespace) -> None:
             if args.json:
                 output.print_json({"line": number, **solution.to_dict()})
             else:
-                output.say_lines(f"Line {number}: {solution}")
+                verdict, *tricks = solution._lines()
+                output.say_wrapped(f"Line {number}: {verdict}")
+                for trick in tricks:
+                    output.say_lines(trick)
         sys.stdout.flush()  # Ctrl-C ends the process at once, and must not lose answers.
     if bad:
         raise FastTTRError(f"{name}: {counted(bad, 'bad line')} of {len(lines):,}")

@@ -160,7 +160,7 @@ def _report(board: "ttr.Board", result: dict[str, Any]) -> None:
     threads = counted(result["threads"], "thread") if result["threads"] else "every core"
     output.say(f"{hands['per_second']:,.0f} exact ticket draws a second, on real hands.")
     output.say()
-    output.say(
+    output.say_wrapped(
         f"{result['board']}, {result['players']} players, median of {_RUNS} runs, {threads}."
     )
     output.say(
@@ -182,7 +182,7 @@ def _report(board: "ttr.Board", result: dict[str, Any]) -> None:
     output.say()
     output.say(f"All three tickets can be completed in {draws['reachable']:.1%} of those draws.")
     if draws["mean_cars"] is not None:
-        output.say(
+        output.say_wrapped(
             f"They then need {draws['mean_cars']:.1f} cars on average: "
             f"{draws['mean_cars_saved']:.1f} fewer than their separate paths."
         )

@@ -23,8 +23,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         output.print_json(play.to_dict())
     elif args.plan:
-        for line in play._lines():
-            output.say(line)
+        output.say_lines(play)
     else:
         output.say(play.score)
         if not play.proven:

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from fastttr._base.arrays import Ints
+from fastttr._base.lines import wrapped
 from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._board.board import Board
@@ -26,6 +27,7 @@ from fastttr._simulation.intervals import Estimate, ShareSums, Z, difference
 from fastttr._simulation.match import Match, load_bots
 from fastttr._simulation.study.counts import Figure, Setup
 from fastttr._simulation.study.matching import Pair, pair_rows
+from fastttr._simulation.study.printing import name_of, words
 from fastttr._simulation.study.rows import ChangeRow
 from fastttr._simulation.study.study import (
     DEFAULT_BOTS,
@@ -37,6 +39,7 @@ from fastttr._simulation.study.study import (
 )
 from fastttr._simulation.study.table import Table
 from fastttr._simulation.study.tally import Tally, add_sums, products
+from fastttr._simulation.wording import brief
 
 
 @dataclass(frozen=True, repr=False)
@@ -81,10 +84,10 @@ class BoardComparison(Result):
         return render(self.after._board, heat=heat, title=title)
 
     def __str__(self) -> str:
-        before, after = self.before, self.after
         sections = [
-            f"From {before.board} to {after.board}: {counted(after.games, 'game')} on each, "
-            f"{seed_and_bots(after)}\n{self.overall}",
+            "\n".join(wrapped(line, hanging="  ") for line in self._findings()),
+            wrapped(f"{counted(self.after.games, 'game')} on each, {seed_and_bots(self.after)}"),
+            f"Overall\n{self.overall}",
             f"Seats\n{self.seats}",
             f"Bonuses\n{self.bonuses}" if self.bonuses else "",
             _significant_changes("Tickets", self.tickets),
@@ -94,6 +97,19 @@ class BoardComparison(Result):
             "By chance alone, up to 1 in 20 of the figures that did not change will seem to.",
         ]
         return "\n\n".join(filter(None, sections))
+
+    def _findings(self) -> Iterator[str]:
+        tables = self.overall, self.seats, self.bonuses, self.tickets, self.routes, self.colors
+        compared = [row for table in (*tables, self.chokepoints) for row in table if row.change]
+        clear = [row for row in compared if _significance(row) > 1]
+        yield (
+            f"From {self.before.board} to {self.after.board}, "
+            f"{len(clear):,} of {len(compared):,} figures change clearly."
+        )
+        if clear:
+            row = max(clear, key=_significance)
+            assert row.change
+            yield f"The clearest: {name_of(row)}, {words(row.measure)}, {brief(row.change)}."
 
     def __repr__(self) -> str:
         return f"<BoardComparison from {self.before.board} to {self.after.board}>"
@@ -250,7 +266,13 @@ def _significant_changes(title: str, table: Table[ChangeRow]) -> str:
     removed = [row.item for row in table if row.id_after is None and row.id_before is not None]
     for word, items in (("Added", added), ("Removed", removed)):
         if items:
-            lines.append(f"{word}: {', '.join(dict.fromkeys(items))}.")
+            lines.append(wrapped(f"{word}: {_first_few(items)}.", hanging="  "))
     if clear:
         lines.append(str(table._with(clear[:SHOWN_ROWS])))
     return "\n".join(lines)
+
+
+def _first_few(items: list[str]) -> str:
+    distinct = list(dict.fromkeys(items))
+    shown, rest = ", ".join(distinct[:SHOWN_ROWS]), len(distinct) - SHOWN_ROWS
+    return f"{shown}, and {rest:,} more" if rest > 0 else shown

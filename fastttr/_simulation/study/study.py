@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.lines import wrapped
 from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._board.board import Board
@@ -20,8 +21,10 @@ from fastttr._simulation.match import Match, load_bots
 from fastttr._simulation.study import rows
 from fastttr._simulation.study.bonuses import bonus_names
 from fastttr._simulation.study.counts import Setup, colors_of
+from fastttr._simulation.study.printing import name_of
 from fastttr._simulation.study.table import Table
 from fastttr._simulation.study.tally import Tally, tally_games
+from fastttr._simulation.wording import MARGIN_NOTE, brief
 
 DEFAULT_BOTS = ("planner", "planner")
 SHOWN_ROWS = 10
@@ -77,18 +80,42 @@ class Study(Result):
 
     def __str__(self) -> str:
         busiest = sorted(self.routes, key=lambda route: -route.claimed.value)
+        tickets = sorted(self.tickets, key=_holder_wins, reverse=True)
+        worst = self.chokepoints._with(self.chokepoints.rows[:SHOWN_ROWS])
         percentiles = ", ".join(f"{p}%: {self._percentile(p)}" for p in _PERCENTILES)
+        findings = self._seat_finding(), self._ticket_finding()
         sections = (
-            f"{counted(self.games, 'game')} on {self.board}, {seed_and_bots(self)}\n{self.overall}",
-            f"Percentiles of the scores: {percentiles}.",
-            f"Seats\n{self.seats}",
-            f"Bonuses\n{self.bonuses}" if self.bonuses else "",
-            f"Tickets\n{self.tickets}",
-            f"Colours\n{self.colors}",
+            "\n".join(wrapped(line, hanging="  ") for line in findings),
+            wrapped(f"{counted(self.games, 'game')} on {self.board}, {seed_and_bots(self)}"),
+            str(self.seats),
+            f"{self.overall}\n{wrapped(f'Percentiles of the scores: {percentiles}.')}",
+            str(self.bonuses) if self.bonuses else "",
+            self.tickets._with(tickets)._main_part() if tickets else "",
+            str(self.colors),
             f"The routes most often claimed\n{self.routes._with(busiest[:SHOWN_ROWS])}",
-            f"The worst chokepoints\n{self.chokepoints._with(self.chokepoints.rows[:SHOWN_ROWS])}",
+            f"The worst chokepoints\n{worst._main_part()}",
         )
         return "\n\n".join(filter(None, sections))
+
+    def _seat_finding(self) -> str:
+        seat = max(self.seats, key=lambda row: row.win_rate.value)
+        equal_share = f"an equal share of {1 / len(self.seats):.1%}"
+        if seat.advantage.low <= 0:
+            return f"Seats: none clearly wins more than {equal_share}."
+        return f"Seats: the {name_of(seat)} wins {brief(seat.win_rate)}, against {equal_share}."
+
+    def _ticket_finding(self) -> str:
+        """It goes by the ends of the intervals, or a ticket that is seldom kept would lead."""
+        rates = [(row.holder_win_rate, name_of(row)) for row in self.tickets if row.holder_win_rate]
+        if rates:
+            most, best = max(rates, key=lambda pair: pair[0].low)
+            least, worst = min(rates, key=lambda pair: pair[0].high)
+            if most.low > least.high:
+                return (
+                    f"Tickets: the holder of {best} wins {brief(most)}, "
+                    f"and that of {worst} only {brief(least)}."
+                )
+        return "Tickets: no holder clearly wins more than another."
 
     def __repr__(self) -> str:
         return f"<Study of {counted(self.games, 'game')} on {self.board}: {', '.join(self.bots)}>"
@@ -172,7 +199,12 @@ def study_of(setup: Setup, tally: Tally) -> Study:
 
 
 def seed_and_bots(result: Study) -> str:
-    return f"seed {result.seed}: {', '.join(result.bots)}. Intervals are 95%."
+    return f"seed {result.seed}: {', '.join(result.bots)}. {MARGIN_NOTE}"
+
+
+def _holder_wins(ticket: rows.TicketRow) -> float:
+    """A ticket that nobody kept comes below all others."""
+    return ticket.holder_win_rate.value if ticket.holder_win_rate else -1.0
 
 
 def heat_title(measure: Any) -> str:

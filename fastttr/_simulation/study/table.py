@@ -5,16 +5,17 @@ import math
 from collections.abc import Iterable, Iterator
 from typing import Any, Generic, TypeVar
 
-from fastttr._base.results import Result, text_table
+from fastttr._base.results import Result
+from fastttr._board.pieces import Choice
 from fastttr._simulation.intervals import Estimate, estimate_columns
+from fastttr._simulation.study.printing import table_parts
 
 Row = TypeVar("Row", bound=Result)
-_HEADINGS = {"city_a": "From", "city_b": "To", "color": "Colour"}
 
 
 @dataclasses.dataclass(frozen=True, repr=False)
 class Table(Generic[Row]):
-    """A sequence of rows of one kind. It prints in aligned columns.
+    """A sequence of rows of one kind. It prints in aligned columns, 80 wide at most.
 
     Examples
     --------
@@ -49,7 +50,7 @@ class Table(Generic[Row]):
             if field.type in (Estimate, Estimate | None):
                 columns.update(estimate_columns(field.name, cells, math.nan))
             elif field.name == "choices":
-                columns[field.name] = [_text(cell) for cell in cells]
+                columns[field.name] = [_choices_text(cell) for cell in cells]
             else:
                 columns[field.name] = cells
         return columns
@@ -70,10 +71,11 @@ class Table(Generic[Row]):
             or any(getattr(row, field.name) != field.default for row in self)
         ]
 
+    def _main_part(self) -> str:
+        return table_parts(self._kind, self.rows)[0]
+
     def __str__(self) -> str:
-        fields = [field for field in self._fields() if not field.name.startswith("id_")]
-        headers = [_heading(field) for field in fields]
-        return text_table(headers, ([_text(getattr(r, f.name)) for f in fields] for r in self))
+        return "\n\n".join(table_parts(self._kind, self.rows))
 
     def __repr__(self) -> str:
         return f"<Table of {len(self)}: {', '.join(field.name for field in self._fields())}>"
@@ -81,14 +83,5 @@ class Table(Generic[Row]):
     _repr_pretty_ = Result._repr_pretty_
 
 
-def _heading(field: dataclasses.Field[Any]) -> str:
-    words = _HEADINGS.get(field.name) or field.name.replace("_", " ").capitalize()
-    return f">{words}" if field.type in (int, float) else words
-
-
-def _text(cell: object) -> object:
-    if isinstance(cell, float):  # The only plain fractions in a table are shares.
-        return f"{cell:.1%}"
-    if isinstance(cell, tuple):  # And the only tuples are a ticket's choices.
-        return " or ".join(f"{end} ({points})" for _, end, points in cell)
-    return "–" if cell is None else cell
+def _choices_text(choices: Iterable[Choice]) -> str:
+    return " or ".join(f"{end} ({points})" for _, end, points in choices)

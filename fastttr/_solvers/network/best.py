@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastttr._base.arrays import Ints
+from fastttr._base.lines import wrapped
 from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._base.values import checked_seconds, whole_number
@@ -69,15 +70,16 @@ class BestNetwork(Result):
         parts = f"{self.ticket_points} from {counted(len(self.completed), 'ticket')}"
         if self.bonus_points:
             parts += f", {self.bonus_points} from the map's own bonuses"
+        parts += f" and {self.route_points} from routes"
         lines = [
-            f"{counted(self.score, 'point')} ({verdict}): {parts} and {self.route_points} from "
-            "routes.",
+            wrapped(f"{counted(self.score, 'point')} ({verdict}): {parts}."),
             f"Claim {counted(len(self.routes), 'route')} with {counted(self.trains, 'train')}:",
-            *(f"  {self._board.routes[route]}" for route in self.routes),
+            *(wrapped(self._board.routes[i], "  ", "  ") for i in self.routes),
         ]
         if self.completed:
-            lines += ["Tickets:", *(f"  {self._board.tickets[i]}" for i in self.completed)]
-        return "\n".join([*lines, *left_out_lines(self.left_out)])
+            lines.append("Tickets:")
+            lines += [wrapped(self._board.tickets[i], "  ", "  ") for i in self.completed]
+        return "\n".join([*lines, *map(wrapped, left_out_lines(self.left_out))])
 
 
 def best_network(

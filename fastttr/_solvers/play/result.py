@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from fastttr._base.lines import wrapped
 from fastttr._base.results import Result, text_table
 from fastttr._board.pieces import Route, Ticket
 from fastttr._rules.cards import cards_text
@@ -26,7 +27,7 @@ class PaidRoute(Result):
     pay: dict[str, int]
 
     def __str__(self) -> str:
-        return f"{self.route}: {cards_text(self.pay)}"
+        return wrapped(f"{self.route}: {cards_text(self.pay)}", hanging="  ")
 
 
 @dataclass(frozen=True)
@@ -54,17 +55,15 @@ class BestPlay(Result):
     """The part of the score that is for districts, attractions and the mandala."""
 
     def __str__(self) -> str:
-        return "\n".join(self._lines())
-
-    def _lines(self) -> list[str]:
         doubt = f"not proven best; no play scores over {self.upper_bound}"
-        lines = [f"Score {self.score}, {'proven best' if self.proven else doubt}."]
+        answer = f"Score {self.score}, {'proven best' if self.proven else doubt}."
         rows = [(paid.route, paid.points, cards_text(paid.pay)) for paid in self.routes]
-        table = text_table(("Claim", ">Points", "Pay"), rows)
-        lines += table.split("\n") if rows else ["Claim nothing."]
+        claims = text_table(("Claim", ">Points", "Pay"), rows) if rows else "Claim nothing."
+        notes = []
         for title, tickets in (("Completed", self.completed), ("Failed", self.failed)):
             if tickets:
-                lines.append(f"{title}: {', '.join(map(str, tickets))}")
+                notes.append(f"{title}: {', '.join(map(str, tickets))}")
         if self.bonus_points:
-            lines.append(f"Of the score, {self.bonus_points} is from the map's own bonuses.")
-        return [*lines, *left_out_lines(self.left_out)]
+            notes.append(f"Of the score, {self.bonus_points} is from the map's own bonuses.")
+        notes += left_out_lines(self.left_out)
+        return "\n".join([answer, claims, *(wrapped(note, hanging="  ") for note in notes)])
