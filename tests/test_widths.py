@@ -1,5 +1,6 @@
 """What is printed fits 80 columns, starts with its answer, and is in the players' words."""
 
+import dataclasses
 import re
 
 import pytest
@@ -80,13 +81,10 @@ def test_solvers_fit(board):
 
 
 def test_bots_with_long_names_fit(usa):
-    def first(board, view, memory, rng):
-        return ttr.jit.legal_actions(board, view)[0]
-
-    first.__name__ = LONG[0]
-    fitting(ttr.simulate(usa, [first, "greedy"], games=1))
-    fitting(ttr.arena(usa, [first, "greedy", "random"], deals=1))
-    fitting(ttr.compare_bots(usa, first, "greedy", [first], deals=1))
+    named = dataclasses.replace(ttr.load_bot("greedy"), name=LONG[0])
+    fitting(ttr.simulate(usa, [named, "greedy"], games=1))
+    fitting(ttr.arena(usa, [named, "greedy", "random"], deals=1))
+    fitting(ttr.compare_bots(usa, named, "greedy", [named], deals=1))
 
 
 @pytest.mark.parametrize(

@@ -200,7 +200,7 @@ def city(at: complex, station: int = FREE, ticket: str = "", site: Site = _PLAIN
         shape += f'<path d="{_MARKS[station]}" transform="scale(1.3)" fill="#fff" stroke="none"/>'
     elif is_small and ticket not in ("", OPEN):
         shape += stroke(_TICK if ticket == DONE else _LARGE_CROSS, "#fff", 3.2)
-    elif is_small:
+    elif site.color is None:
         shape += disc(7.5, INK if ticket else _CITY_COLOR)
     elif site.district and not site.is_border:
         shape += disc(11, site.color)
