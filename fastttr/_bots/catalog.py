@@ -10,11 +10,14 @@ from fastttr._base.values import whole_number
 from fastttr._board.names import suggestion
 from fastttr._bots import greedy, random, sparring
 from fastttr._bots.contract import Bot
+from fastttr._bots.expert import turn as expert
+from fastttr._bots.expert.mind import MEMORY as EXPERT_MEMORY
+from fastttr._bots.expert.weights import read_weights
 from fastttr._bots.planner import turn as planner
-from fastttr._bots.planner.notes import new_notes, tuned_weights
+from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
 from fastttr._bots.search import turn as search
 from fastttr._bots.search.rollouts import new_memory
-from fastttr._runtime.records import new_words
+from fastttr._runtime.records import new_words, record_of
 
 BotLike: TypeAlias = str | Bot | Callable[..., Any]
 
@@ -24,6 +27,13 @@ _PLANNER_NOTES = new_notes(tuned_weights())
 def _search_bot(name: str, rollouts: int) -> Bot:
     memory = new_memory(_PLANNER_NOTES, rollouts)
     return Bot(search.search, name, memory=memory, version=search.VERSION)
+
+
+def expert_bot(name: str, network: Any) -> Bot:
+    words = new_words(EXPERT_MEMORY)
+    memory = record_of(words, EXPERT_MEMORY)
+    memory["network"], memory["mind"]["notes"] = network[0], record_of(_PLANNER_NOTES, NOTES)
+    return Bot(expert.expert, name, memory=words, version=expert.VERSION)
 
 
 _BUILT_IN = {
@@ -39,6 +49,7 @@ _BUILT_IN = {
             version=sparring.VERSION,
         ),
         Bot(planner.planner, memory=_PLANNER_NOTES, version=planner.VERSION),
+        expert_bot("expert", read_weights()),
         _search_bot("search", search.DEFAULT_ROLLOUTS),
     )
 }

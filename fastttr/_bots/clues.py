@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
+from fastttr._bots.distances import NO_WAY, all_distances
 from fastttr._game.layout import CITY_SLOTS, BoardRecord, TableRecord
-from fastttr._game.score import graph_of
-from fastttr._kernels.dijkstra import EVERY_CITY, new_search, search_from
 from fastttr._kernels.twins import NO_TWIN, blocking_twin
 from fastttr._kernels.weights import CLOSED
 from fastttr._runtime.compiler import allocating, inner
@@ -24,8 +23,6 @@ LAID, LAID_SQUARED, DONE, DIRECT, OUT_OF_REACH, CARS_LEFT = range(6)
 ENDS, BOTH_ENDS, DEAD_ENDS, EXPLAINED, FAR_END = range(6, 11)
 ON_THE_WAY, COVERED, STATIONS, POINTS, LONG = range(11, CLUES)
 
-_FAR = 10_000
-"""Beyond any path, and twice this still fits 16 bits."""
 _SMALL_DETOUR = 2.0
 """Cars. A route that takes a ticket this far out of its way counts for half."""
 
@@ -33,7 +30,7 @@ _SMALL_DETOUR = 2.0
 @allocating
 def plain_distances(board: BoardRecord) -> Ints:
     """Cars between all cities, on the empty board."""
-    return _distances(board, board.cars[:].astype(np.int64))
+    return all_distances(board, board.cars[: board.route_count].astype(np.int64))
 
 
 @allocating
@@ -43,11 +40,11 @@ def read_clues(
     """Fill clues[ticket, clue] for one seat."""
     to_lay, laid = np.empty(board.route_count, np.int64), np.empty(board.route_count, np.int64)
     degrees, dead_end_tickets = np.empty(CITY_SLOTS, np.int16), np.empty(CITY_SLOTS, np.int16)
-    _price_routes(board, table, seat, to_lay, laid, degrees)
-    left, along = _distances(board, to_lay), _distances(board, laid)
+    price_routes(board, table, seat, to_lay, laid, degrees)
+    left, along = all_distances(board, to_lay), all_distances(board, laid)
     ends = np.empty((board.ticket_count, 2), np.int64)
     for ticket in range(board.ticket_count):
-        pair = _nearest_pair(board, ticket, left)
+        pair = nearest_pair(board, ticket, left)
         ends[ticket, 0], ends[ticket, 1] = pair.city_a, pair.city_b
         _path_clues(board, ends[ticket], table.trains[seat], plain, left, along, clues[ticket])
         points = board.ticket_points[ticket] + pair.extra
@@ -58,7 +55,7 @@ def read_clues(
 
 
 @inner
-def _nearest_pair(board: BoardRecord, ticket: int, left: Ints) -> Any:
+def nearest_pair(board: BoardRecord, ticket: int, left: Ints) -> Any:
     """A ticket is judged by its pair with the fewest cars `left`; of equals, the most valuable."""
     best = board.pairs[board.first_pair[ticket]]
     for i in range(board.first_pair[ticket] + 1, board.first_pair[ticket + 1]):
@@ -70,7 +67,7 @@ def _nearest_pair(board: BoardRecord, ticket: int, left: Ints) -> Any:
 
 
 @inner
-def _price_routes(
+def price_routes(
     board: BoardRecord, table: TableRecord, seat: int, to_lay: Ints, laid: Ints, degrees: Ints
 ) -> None:
     """A station counts as lending every route of its city, as nobody knows which it will use."""
@@ -87,17 +84,6 @@ def _price_routes(
         laid[i] = route.length if usable else CLOSED
         degrees[route.city_a] += owner == seat
         degrees[route.city_b] += owner == seat
-
-
-@allocating
-def _distances(board: BoardRecord, costs: Ints) -> Ints:
-    graph, distances = graph_of(board), np.empty((CITY_SLOTS, CITY_SLOTS), np.int16)
-    search = new_search(graph)
-    for start in range(board.city_count):
-        search_from(graph, costs, start, EVERY_CITY, search)
-        for end in range(board.city_count):
-            distances[start, end] = min(search.distance[end], _FAR)
-    return distances
 
 
 @inner
@@ -134,9 +120,9 @@ def _end_clues(
         row = clues[ticket]
         row[ENDS] = row[DEAD_ENDS] = row[EXPLAINED] = row[FAR_END] = 0
         for end in range(2):
-            city, gap = ends[ticket, end], _FAR
+            city, gap = ends[ticket, end], NO_WAY
             for other in range(board.city_count):
-                gap = min(gap, left[city, other] if degrees[other] else _FAR)
+                gap = min(gap, left[city, other] if degrees[other] else NO_WAY)
             row[FAR_END] = max(row[FAR_END], gap / (gap + board.trains / 8))
             row[ENDS] += degrees[city] > 0
             row[DEAD_ENDS] += degrees[city] == 1
@@ -158,15 +144,15 @@ def _way_clues(
                 route = board.routes[i]
                 onward = plain[a, route.city_a] + plain[b, route.city_b]
                 back = plain[a, route.city_b] + plain[b, route.city_a]
-                cars += route.length * _nearness(min(onward, back) + route.length - plain[a, b])
+                cars += route.length * nearness(min(onward, back) + route.length - plain[a, b])
         for city in range(board.city_count):
             if table.station_owners[city] == seat:
-                stations += _nearness(plain[a, city] + plain[b, city] - plain[a, b])
+                stations += nearness(plain[a, city] + plain[b, city] - plain[a, b])
         clues[ticket, ON_THE_WAY] = cars / max(1, board.trains - table.trains[seat])
         clues[ticket, COVERED] = min(1.5, cars / max(1, plain[a, b]))
         clues[ticket, STATIONS] = stations
 
 
 @inner
-def _nearness(detour: int) -> float:
+def nearness(detour: int) -> float:
     return 1 / (1 + (detour / _SMALL_DETOUR) * (detour / _SMALL_DETOUR))

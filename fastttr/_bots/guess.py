@@ -28,7 +28,8 @@ from fastttr._runtime.compiler import allocating, inner, kernel, separate
 _WEIGHTS = np.array(WEIGHTS)
 _SQUARINGS = 10
 _STRONGEST = 20.0
-_ROUNDS = 40
+ROUNDS = 40
+"""Of fitting the odds to the sizes of the hands."""
 _GRAIN = 1 << 30
 _TINY = 1e-9
 
@@ -36,12 +37,12 @@ _TINY = 1e-9
 @kernel
 def guess_tickets(board: Ints, view: Ints, odds: NDArray[Any]) -> None:
     """`ticket_odds`, from Python."""
-    ticket_odds(board_in(board), view_in(view), odds)
+    ticket_odds(board_in(board), view_in(view), odds, ROUNDS)
 
 
 @separate
 @allocating
-def ticket_odds(board: BoardRecord, view: ViewRecord, odds: NDArray[Any]) -> None:
+def ticket_odds(board: BoardRecord, view: ViewRecord, odds: NDArray[Any], rounds: int) -> None:
     """Fill odds[seat, ticket] with the chance that an opponent holds a ticket, from 0 to 1."""
     table, plain = view.table, plain_distances(board)
     clues, appeal = np.empty((TICKET_SLOTS, CLUES)), np.zeros((MAX_SEATS, TICKET_SLOTS))
@@ -57,7 +58,7 @@ def ticket_odds(board: BoardRecord, view: ViewRecord, odds: NDArray[Any]) -> Non
     for seat in range(MAX_SEATS):
         for ticket in range(TICKET_SLOTS):
             odds[seat, ticket] = 0
-    for _ in range(_ROUNDS):
+    for _ in range(rounds):
         _share_out(board, appeal, odds)
         for seat in range(board.players):
             held = float(table.ticket_counts[seat])

@@ -162,3 +162,15 @@ def last_resort(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     """For when no card can be drawn. This always gives a legal action."""
     action = richest_claim(board, view, 1) if view.table.phase == TURN else NO_ACTION
     return random_action(board, view.table, view.mine, stream) if action == NO_ACTION else action
+
+
+@inner
+def take_best(values: Ints) -> int:
+    """The place of the highest value, which is then struck out; far below 0 if none is left."""
+    best, most = -(1 << 30), -np.inf
+    for place in range(len(values)):
+        if values[place] > most:
+            best, most = place, values[place]
+    if best >= 0:
+        values[best] = -np.inf
+    return best

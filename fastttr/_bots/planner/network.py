@@ -13,7 +13,7 @@ from fastttr._kernels.twins import NO_TWIN, next_lost
 from fastttr._kernels.weights import CLOSED
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.paying import ANY_COLOR
-from fastttr._runtime.compiler import inner
+from fastttr._runtime.compiler import inner, separate
 
 _DEAREST_DETOUR = 15 * POINT
 
@@ -106,6 +106,7 @@ def _measure_reach(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> 
         notes.longest = search.distance[start]
 
 
+@separate
 @inner
 def detour(board: BoardRecord, notes: NotesRecord, place: int) -> float:
     """The points that it would cost to go round the plan's route in this place."""

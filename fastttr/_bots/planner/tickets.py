@@ -16,7 +16,7 @@ from fastttr._game.score import graph_of
 from fastttr._game.tickets import may_keep, mix_range, tickets_left
 from fastttr._kernels.dijkstra import FAR, spread
 from fastttr._kernels.weights import CLOSED
-from fastttr._runtime.compiler import inner
+from fastttr._runtime.compiler import inner, separate
 from fastttr._runtime.intrinsics import bit_count
 
 _SLACK_THAT_COUNTS = 12.0
@@ -45,6 +45,7 @@ def best_keep(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
     return best
 
 
+@separate
 @inner
 def keep_worth(board: BoardRecord, view: ViewRecord, notes: NotesRecord, kept: int) -> float:
     weights, plan = notes.weights, notes.plan

@@ -69,9 +69,9 @@ def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Int
         return finish_tunnel(board, view)
     notes.turns = turns_left(board, view)
     if table.offer_sizes[table.player]:
-        _study(board, view, notes)
+        study(board, view, notes)
         return KEEP + best_keep(board, view, notes)
-    _take_stock(board, view, notes)
+    take_stock(board, view, notes)
     if table.phase == PAYING:
         return lay_card(board, view, notes.needs.spare[:])
     if table.phase in (OPENING_MIX, MIX):
@@ -92,7 +92,7 @@ def prepare(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """Bring the plan up to date."""
     is_outdated = needs_new_plan(view, notes.plan)
     if is_outdated or has_built(view, notes.plan):
-        _study(board, view, notes)
+        study(board, view, notes)
         replan(board, view, notes, is_outdated)
         if notes.traits.has_projects:
             choose_project(board, view, notes)
@@ -100,7 +100,7 @@ def prepare(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
 
 
 @inner
-def _study(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
+def study(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """Note what the board's bonuses are worth, before making a plan."""
     if not notes.traits.size:
         measure_traits(board, notes.traits)
@@ -110,8 +110,10 @@ def _study(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
         rate_passengers(board, view, notes)
 
 
+@separate
 @inner
-def _take_stock(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
+def take_stock(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
+    """Bring the plan and the needs up to date, once `notes.turns` is."""
     table, seat, plan, needs = view.table, view.mine.seat, notes.plan, notes.needs
     prepare(board, view, notes)
     share_cards(board, view, plan, needs)
@@ -135,7 +137,7 @@ def _build_or_tickets(board: BoardRecord, view: ViewRecord, notes: NotesRecord) 
     best, strongest = NO_ACTION, 0.0
     for place in range(notes.needs.size):
         action = claim_target(board, view, notes.needs, place)
-        urge = _claim_urge(board, view, notes, place) if action != NO_ACTION else 0.0
+        urge = claim_urge(board, view, notes, place) if action != NO_ACTION else 0.0
         if urge > strongest:
             best, strongest = action, urge
     if best != NO_ACTION:
@@ -149,7 +151,7 @@ def _build_or_tickets(board: BoardRecord, view: ViewRecord, notes: NotesRecord) 
 
 
 @inner
-def _claim_urge(board: BoardRecord, view: ViewRecord, notes: NotesRecord, place: int) -> float:
+def claim_urge(board: BoardRecord, view: ViewRecord, notes: NotesRecord, place: int) -> float:
     """Waiting keeps the cards flexible, and risks the route and the time."""
     weights, plan, needs = notes.weights, notes.plan, notes.needs
     target, hand = needs.targets[place], view.mine.hand

@@ -3,8 +3,8 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._bots.guess import ticket_odds
-from fastttr._bots.moves import any_claim
+from fastttr._bots.guess import ROUNDS, ticket_odds
+from fastttr._bots.moves import any_claim, take_best
 from fastttr._bots.needs import build_station, claim_target
 from fastttr._bots.planner.network import detour
 from fastttr._bots.planner.tickets import keep_worth
@@ -34,7 +34,7 @@ def gather(board: BoardRecord, view: ViewRecord, memory: SearchMemory, stream: I
     """Fill `memory.actions`, and the odds that re-deals follow."""
     table, notes = view.table, memory.notes
     memory.count = 0
-    ticket_odds(board, view, memory.odds[:])
+    ticket_odds(board, view, memory.odds[:], ROUNDS)
     _add(board, view, memory, choose(board, view, notes, stream))
     if table.phase == TUNNEL:
         for action in range(BACK_OUT, KEEP):
@@ -85,7 +85,7 @@ def _add_keeps(board: BoardRecord, view: ViewRecord, memory: SearchMemory) -> No
         is_allowed = is_legal(board, view.table, view.mine, KEEP + kept)
         worth[kept] = keep_worth(board, view, memory.notes, kept) if is_allowed else -np.inf
     for _ in range(1 + _OTHER_KEEPS):
-        _add(board, view, memory, KEEP + _take_best(worth))
+        _add(board, view, memory, KEEP + take_best(worth))
 
 
 @allocating
@@ -109,18 +109,6 @@ def _add_other_claims(
         if appeal[route] < _WORTH_A_LOOK or any_claim(board, view, route) == NO_ACTION:
             appeal[route] = -np.inf
     for _ in range(_OTHER_CLAIMS_AT_THE_END if is_late else _OTHER_CLAIMS):
-        route = _take_best(appeal)
+        route = take_best(appeal)
         if route >= 0:
             _add(board, view, memory, any_claim(board, view, route))
-
-
-@inner
-def _take_best(values: Ints) -> int:
-    """The place of the highest value, which is then struck out; far below 0 if none is left."""
-    best, most = -(1 << 30), -np.inf
-    for place in range(len(values)):
-        if values[place] > most:
-            best, most = place, values[place]
-    if best >= 0:
-        values[best] = -np.inf
-    return best

@@ -1,0 +1,143 @@
+"""Train the expert by self-play against a league: `python -m bench.train_expert`.
+
+It starts as the planner, and learns by policy gradient, with a critic that sees all hands. Each
+thread plays a batch of games with the latest weights, and takes one step. The threads do not wait
+for each other, so two runs differ. It rewrites the expert's weights.json as it goes.
+"""
+
+import argparse
+import os
+import threading
+import time
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The games use the cores better.
+
+import numpy as np
+
+import fastttr as ttr
+from bench.harness.made_up import made_up_map
+from bench.training.games import HOARDER, LEARNER, LONG_HAUL, PAST, PLANNER, Decisions, play_games
+from bench.training.learning import Adam, first_weights, gradients
+from fastttr._bots.expert.mind import MIND
+from fastttr._bots.expert.weights import (
+    WEIGHTS_FILE,
+    as_floats,
+    as_network,
+    read_weights,
+    write_weights,
+)
+from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
+from fastttr._game.setup import board_words
+from fastttr._runtime.records import record_of
+from fastttr._runtime.threads import thread_count
+
+FIRST_SEED = 1_000_000
+"""Training uses games and made-up maps from this seed on, so any lower one is unseen."""
+MAPS = {"usa": 22, "europe": 18, "nordic": 7, "switzerland": 7, "india": 6, "asia": 6}
+MAPS |= {"germany": 6, "newyork": 8, "london": 8}
+"""How often each is played. Made-up maps share what is left of 100."""
+MADE_UP_MAPS = 40
+PLAYERS = {2: 76, 3: 7, 4: 14, 5: 3}
+LEAGUE = {PLANNER: 44, LEARNER: 22, PAST: 12, HOARDER: 10, LONG_HAUL: 12}
+BATCH, GAMES_AT_A_TABLE = 3000, 2
+"""The decisions in a step, and the games before the map and the seats are drawn again."""
+SAVES = 20
+
+
+class Training:
+    def __init__(self, weights, args):
+        self.args, self.adam, self.lock = args, Adam(weights), threading.Lock()
+        self.network = as_network(weights)
+        self.past = [self.network]
+        self.games, self.saves, self.wins, self.entropy = 0, 0, defaultdict(list), 0.0
+        self.boards = [ttr.load_board(name) for name in MAPS]
+        self.boards += [made_up_map(FIRST_SEED + i) for i in range(args.made_up)]
+        rest = (100 - sum(MAPS.values())) / max(1, args.made_up)
+        self.shares = [*MAPS.values(), *[rest] * args.made_up]
+        self.blank = np.zeros(1, MIND)
+        self.blank["notes"] = record_of(new_notes(tuned_weights()), NOTES)
+        self.stopping = threading.Event()
+        self.play_batch(np.random.default_rng(FIRST_SEED), Decisions.with_room(BATCH))  # Compiles.
+        self.began = time.monotonic()
+
+    def progress(self):
+        return (time.monotonic() - self.began) / (60 * self.args.minutes)
+
+    def work(self, thread):
+        rng = np.random.default_rng([FIRST_SEED, self.args.run, thread])
+        decisions = Decisions.with_room(3 * BATCH)
+        while (done := self.progress()) < 1 and not self.stopping.is_set():
+            self.play_batch(rng, decisions)
+            curiosity = self.args.curiosity * (1 - 0.9 * done)
+            uphill, self.entropy = gradients(self.adam.weights, decisions, curiosity)
+            with self.lock:
+                self.adam.step(uphill, self.args.rate * (1 - 0.95 * done))
+                self.network = as_network(self.adam.weights)
+                if done * SAVES >= self.saves + 1:
+                    self.save()
+
+    def play_batch(self, rng, decisions):
+        decisions.filled[:] = 0
+        networks = np.concatenate([self.network, self.past[rng.integers(len(self.past))]])
+        while decisions.filled[0] < BATCH:
+            board = self.boards[_pick(rng, dict(enumerate(self.shares)))]
+            players = min(_pick(rng, PLAYERS), board.rules.max_players)
+            others = [_pick(rng, LEAGUE) for _ in range(players - 1)]
+            kinds = rng.permutation([LEARNER, *others])
+            results = np.zeros((GAMES_AT_A_TABLE, players))
+            seed = np.uint64(rng.integers(FIRST_SEED, 1 << 62))
+            words = board_words(board, players)
+            play_games(words, kinds, networks, self.blank, seed, decisions, results)
+            self.games += len(results)
+            if others == [PLANNER]:
+                name = "made-up" if board.name.startswith("made-up") else board.name[:7]
+                self.wins[name] += results[:, kinds == LEARNER].ravel().tolist()
+
+    def save(self):
+        self.saves += 1
+        self.past.append(self.network)
+        write_weights(self.args.output, self.network)
+        wins, self.wins = self.wins, defaultdict(list)
+        rates = ", ".join(f"{name} {np.mean(won):.0%}" for name, won in sorted(wins.items()))
+        print(
+            f"{self.games:,} games, entropy {self.entropy:.2f}; beats planner: {rates}", flush=True
+        )
+
+
+def _pick(rng, shares):
+    totals = np.cumsum(list(shares.values()))
+    return list(shares)[np.searchsorted(totals, rng.random() * totals[-1])]
+
+
+def train(args):
+    if args.start:
+        weights = {k: v.astype(np.float32) for k, v in as_floats(read_weights(args.start)).items()}
+    else:
+        weights = first_weights(np.random.default_rng(FIRST_SEED))
+    training, threads = Training(weights, args), thread_count(args.threads)
+    with ThreadPoolExecutor(threads) as pool:
+        try:
+            list(pool.map(training.work, range(threads)))
+        finally:
+            training.stopping.set()
+    training.save()
+
+
+def parser():
+    made = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    made.add_argument("--minutes", type=float, default=60)
+    made.add_argument("--start", type=Path, help="go on from this weights file")
+    made.add_argument("--output", type=Path, default=WEIGHTS_FILE)
+    made.add_argument("--rate", type=float, default=0.002, help="the size of the first steps")
+    made.add_argument("--curiosity", type=float, default=0.003, help="the weight of entropy")
+    made.add_argument("--made-up", type=int, default=MADE_UP_MAPS, help="how many such maps")
+    made.add_argument("--threads", type=int)
+    made.add_argument("--run", type=int, default=0, help="another number plays other deals")
+    return made
+
+
+if __name__ == "__main__":
+    train(parser().parse_args())

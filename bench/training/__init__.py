@@ -1,0 +1,1 @@
+"""Training the expert: `python -m bench.train_expert`."""

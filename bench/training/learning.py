@@ -1,0 +1,120 @@
+"""The expert's networks in floats, their gradients, and the steps along them."""
+
+import numpy as np
+
+from fastttr._bots.expert.inputs import INPUTS, MOVE_NAMES
+from fastttr._bots.expert.network import LARGEST_WEIGHT, NETWORK, VALUE_BITS, WEIGHT_BITS
+
+TRUST_IN_THE_PLANNER = 3.0
+"""The first policy is the planner's: its move is e to this power times as likely as any other."""
+_LAST_LAYERS = ("score", "direct", "value")
+_HEAVIEST = LARGEST_WEIGHT / (1 << WEIGHT_BITS)
+
+
+def first_weights(rng):
+    weights = {}
+    for name in NETWORK.names:
+        shape = NETWORK[name].shape
+        spread = 0 if len(shape) == 1 or name in _LAST_LAYERS else 1 / np.sqrt(shape[1])
+        weights[name] = (spread * rng.standard_normal(shape)).astype(np.float32)
+    weights["direct"][0, MOVE_NAMES.index("is_planners")] = TRUST_IN_THE_PLANNER
+    return weights
+
+
+def _relu(values):
+    return np.maximum(values, 0, out=values)
+
+
+def gradients(weights, decisions, curiosity):
+    """Uphill for the expected result, and downhill for the critic's error."""
+    rows, move_rows = decisions.filled
+    scale = np.float32(1 / (1 << VALUE_BITS))
+    outlooks, moves = decisions.outlooks[:rows] * scale, decisions.moves[:move_rows] * scale
+    advantages = decisions.advantages[:rows]
+    policy, entropy = _policy_gradients(
+        weights,
+        np.ascontiguousarray(outlooks[:, :INPUTS]),
+        moves,
+        decisions.counts[:rows],
+        decisions.chosen[:rows],
+        advantages - advantages.mean(),
+        curiosity,
+    )
+    critic = _critic_gradients(weights, outlooks, decisions.values[:rows] + advantages)
+    return {name: value / rows for name, value in (policy | critic).items()}, entropy
+
+
+def policy_layers(w, positions, moves, counts):
+    seen = _relu(positions @ w["position"].T + w["position_bias"])
+    wide = moves @ w["move"].T
+    wide += np.repeat(seen @ w["context"].T + w["context_bias"], counts, axis=0)
+    narrow = _relu(_relu(wide) @ w["hidden"].T + w["hidden_bias"])
+    return seen, wide, narrow, narrow @ w["score"][0] + moves @ w["direct"][0]
+
+
+def _policy_gradients(w, positions, moves, counts, chosen, advantages, curiosity):
+    """`curiosity` is the weight of the policy's entropy, which keeps it trying other moves."""
+    starts = np.cumsum(counts) - counts
+    seen, wide, narrow, scores = policy_layers(w, positions, moves, counts)
+    scores -= np.repeat(np.maximum.reduceat(scores, starts), counts)
+    scores -= np.repeat(np.log(np.add.reduceat(np.exp(scores), starts)), counts)
+    odds = np.exp(scores)
+    entropy = -np.add.reduceat(odds * scores, starts)
+    to_score = -odds * (np.repeat(advantages + curiosity * entropy, counts) + curiosity * scores)
+    to_score[chosen] += advantages
+    to_score[np.abs(to_score) < 1e-9] = 0  # Smaller numbers still would be slow to multiply.
+    to_narrow = np.outer(to_score, w["score"][0])
+    to_narrow *= narrow > 0
+    to_wide = to_narrow @ w["hidden"]
+    to_wide *= wide > 0
+    to_context = np.add.reduceat(to_wide, starts)
+    to_seen = (to_context @ w["context"]) * (seen > 0)
+    found = {
+        "score": (to_score @ narrow)[np.newaxis],
+        "direct": (to_score @ moves)[np.newaxis],
+        "hidden": to_narrow.T @ wide,
+        "hidden_bias": to_narrow.sum(axis=0),
+        "move": to_wide.T @ moves,
+        "context": to_context.T @ seen,
+        "context_bias": to_context.sum(axis=0),
+        "position": to_seen.T @ positions,
+        "position_bias": to_seen.sum(axis=0),
+    }
+    return found, float(entropy.mean())
+
+
+def _critic_gradients(w, outlooks, targets):
+    wide = _relu(outlooks @ w["outlook"].T + w["outlook_bias"])
+    narrow = _relu(wide @ w["verdict"].T + w["verdict_bias"])
+    error = targets - narrow @ w["value"][0] - w["value_bias"]
+    to_narrow = np.outer(error, w["value"][0]) * (narrow > 0)
+    to_wide = (to_narrow @ w["verdict"]) * (wide > 0)
+    return {
+        "value": (error @ narrow)[np.newaxis],
+        "value_bias": error.sum(keepdims=True),
+        "verdict": to_narrow.T @ wide,
+        "verdict_bias": to_narrow.sum(axis=0),
+        "outlook": to_wide.T @ outlooks,
+        "outlook_bias": to_wide.sum(axis=0),
+    }
+
+
+class Adam:
+    """Kingma and Ba's method. It keeps each weight within what the integers can hold."""
+
+    def __init__(self, weights):
+        self.weights, self._steps = weights, 0
+        self._mean = {name: np.zeros_like(value) for name, value in weights.items()}
+        self._square = {name: np.zeros_like(value) for name, value in weights.items()}
+
+    def step(self, uphill, rate):
+        self._steps += 1
+        rate *= min(1, self._steps / 30) * np.sqrt(1 - 0.995**self._steps) / (1 - 0.9**self._steps)
+        moved = {}
+        for name, slope in uphill.items():
+            self._mean[name] += 0.1 * (slope - self._mean[name])
+            self._square[name] += 0.005 * (slope * slope - self._square[name])
+            change = self._mean[name] / (np.sqrt(self._square[name]) + np.float32(1e-7))
+            value = self.weights[name] + np.float32(rate) * change
+            moved[name] = np.clip(value, -_HEAVIEST, _HEAVIEST)
+        self.weights = moved

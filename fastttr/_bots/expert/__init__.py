@@ -1,0 +1,1 @@
+"""The expert: the planner's plans, and a learned choice among the moves that they suggest."""

@@ -1,0 +1,90 @@
+"""What the expert's networks are told. Nothing here names a route or a city, so any map will do.
+
+Each input is a float of about 1: points are divided by POINTS, cars and cards by CARS, and turns by
+TURNS. A weights file lists these names, and is refused if they differ.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._runtime.records import Record
+
+POINTS, CARS, TURNS = 20.0, 10.0, 10.0
+
+STANDING_NAMES = (
+    # What only a seat itself knows of how it stands.
+    *("plan_routes", "plan_cars", "plan_stations", "cards_lacking", "slack", "spare_trains"),
+    *("done_points", "open_points", "lost_points", "locomotives", "spare_cards", "largest_pile"),
+    *("turns_to_finish", "score", "hoped_score", "is_racer"),
+)
+POSITION_NAMES = (
+    *STANDING_NAMES[:-1],
+    # The board.
+    *("size", "crowd", "closes_twins", "stations_left", "wild_share", "choice_share"),
+    *("longest_path_bonus", "most_tickets_bonus", "has_rare_bonuses", "has_passengers"),
+    # The time.
+    *("is_opening", "is_second_card", "is_keeping", "is_last_round", "turns", "urgency"),
+    *("trains", "is_near_my_end", "cards", "cards_lacking_for_extras", "tickets"),
+    # What could go wrong with my plan.
+    *("worst_detour", "all_detours", "risk", "worst_risk"),
+    # The opponent who leads, and the one nearest to the end.
+    *("lead", "hoped_lead", "lead_if_i_end_it", "path_lead", "planned_path_lead", "ticket_lead"),
+    *("their_open_points", "their_cars_left", "their_spare_trains", "their_tickets"),
+    *("fewest_trains", "is_near_their_end", "their_cards", "their_largest_pile", "best_block"),
+    # What a draw of tickets may bring.
+    *("free_tickets", "near_tickets", "fitting_tickets", "free_points", "near_points"),
+    *("fitting_points", "chance_of_no_fit", "misfit_points", "pile"),
+)
+MOVE_NAMES = (
+    *("is_planners", "is_claim", "is_face_up", "is_blind", "is_draw", "is_keep", "is_station"),
+    # A claim, for me.
+    *("is_planned", "is_aimed_at", "urge", "cars", "points", "gain", "swing", "is_gray"),
+    *("locomotives", "is_tunnel", "tunnel_reserve", "cards_from_plan", "spare_trains", "overrun"),
+    *("trains_left", "ends_game", "nears_end", "detour", "has_twin", "ends_on_my_network"),
+    *("path_gain", "extra_worth", "extra_left"),
+    # A claim, for the opponents.
+    *("need_by_cars", "need_by_routes", "harm_cars", "harm_routes", "harm_points"),
+    *("their_ends", "their_dead_ends", "joins_theirs", "they_can_pay", "risk"),
+    # A card.
+    *("card_is_locomotive", "card_worth", "card_for_plan", "card_for_extras", "card_held"),
+    *("card_copies", "card_they_collect", "card_completes", "card_risk", "card_for_block"),
+    "card_for_points",
+    # Tickets to keep.
+    *("keep_count", "keep_regret", "keep_points", "keep_lost", "keep_cars", "keep_routes"),
+    *("keep_cost", "keep_slack", "keep_spare_trains", "keep_route_points", "keep_stations"),
+    *("keep_twins", "keep_need"),
+)
+INPUTS = 64
+"""The room for a position, and for a move."""
+RIVALS_JUDGED = 2
+STANDING_INPUTS = len(STANDING_NAMES)
+OUTLOOK_INPUTS = INPUTS + RIVALS_JUDGED * STANDING_INPUTS
+
+
+class InputsRecord(Record):
+    """A number for each name, which are also the first of `values`."""
+
+    values: NDArray[np.float32]
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> float: ...
+        def __setattr__(self, name: str, value: float) -> None: ...
+
+
+def _inputs_type(names: tuple[str, ...], room: int) -> np.dtype[Any]:
+    assert len(names) <= room
+    size = np.dtype(np.float32).itemsize
+    return np.dtype(
+        {
+            "names": ["values", *names],
+            "formats": [(np.float32, (room,)), *[np.float32] * len(names)],
+            "offsets": [0, *range(0, size * len(names), size)],
+            "aligned": True,
+        }
+    )
+
+
+POSITION, MOVE = _inputs_type(POSITION_NAMES, INPUTS), _inputs_type(MOVE_NAMES, INPUTS)
+STANDING = _inputs_type(STANDING_NAMES, STANDING_INPUTS)

@@ -1,0 +1,109 @@
+"""The expert's choice of action."""
+
+from fastttr._base.arrays import Ints
+from fastttr._bots.clock import turns_left
+from fastttr._bots.expert.cards import add_card, add_cards
+from fastttr._bots.expert.choices import add_move, begin_move
+from fastttr._bots.expert.claims import add_claim, add_claims
+from fastttr._bots.expert.inputs import INPUTS
+from fastttr._bots.expert.keeps import add_keeps
+from fastttr._bots.expert.mind import MEMORY, ChoiceRecord, MindRecord, memory_in
+from fastttr._bots.expert.network import NetworkRecord, round_inputs, score_moves
+from fastttr._bots.expert.position import describe_position
+from fastttr._bots.expert.study import study_board
+from fastttr._bots.moves import check_memory, route_claimed
+from fastttr._bots.needs import build_station
+from fastttr._bots.planner import turn as planner
+from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, NO_ACTION, PASS
+from fastttr._game.layout import OVER, TUNNEL, TURN, BoardRecord, ViewRecord
+from fastttr._game.tickets import tickets_left
+from fastttr._kernels.dijkstra import NO_ROUTE
+from fastttr._runtime.compiler import allocating, callback, inner, separate
+
+VERSION = 1
+_MEMORY_BYTES = MEMORY.itemsize
+
+
+@callback
+def expert(board: BoardRecord, view: ViewRecord, words: Ints, stream: Ints) -> int:
+    check_memory(words, _MEMORY_BYTES)
+    memory = memory_in(words)
+    return choose(board, view, memory.network, memory.mind, memory.choice, stream)
+
+
+@separate
+@allocating
+def choose(
+    board: BoardRecord,
+    view: ViewRecord,
+    network: NetworkRecord,
+    mind: MindRecord,
+    choice: ChoiceRecord,
+    stream: Ints,
+) -> int:
+    """The best move. It leaves all those that it scored in `choice`; none, if it had no doubt."""
+    choice.count = 0
+    if view.table.phase == TUNNEL or view.table.phase > OVER:
+        return planner.choose(board, view, mind.notes, stream)
+    if view.table.offer_sizes[view.mine.seat]:
+        look_around(board, view, mind, choice)
+        add_keeps(board, view, mind, choice)
+    else:
+        usual = planner.choose(board, view, mind.notes, stream)
+        if usual == PASS:
+            return usual
+        _read_position(board, view, mind, choice)
+        _add_moves(board, view, mind, choice, usual)
+    moves = choice.moves[: choice.count]
+    score_moves(network, choice.outlook[:INPUTS], moves, choice.units, choice.scores[:])
+    best = 0
+    for i in range(choice.count):
+        if choice.scores[i] > choice.scores[best]:
+            best = i
+    return int(choice.actions[best])
+
+
+@allocating
+def look_around(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord
+) -> None:
+    """Make my plans, and put the position's inputs at the start of `choice.outlook`."""
+    mind.notes.turns = turns_left(board, view)
+    planner.take_stock(board, view, mind.notes)
+    _read_position(board, view, mind, choice)
+
+
+@allocating
+def _read_position(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord
+) -> None:
+    study_board(board, view, mind, choice)
+    describe_position(board, view, mind, choice.position)
+    round_inputs(choice.position.values[:], choice.outlook[:])
+
+
+@allocating
+def _add_moves(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord, usual: int
+) -> None:
+    """The planner's own move comes first."""
+    notes = mind.notes
+    planner.best_card(board, view, notes)  # For what it notes of each card's worth.
+    if usual <= DRAW_BLIND:
+        add_card(board, view, mind, choice, usual)
+    elif route_claimed(board, usual) != NO_ROUTE:
+        add_claim(board, view, mind, choice, usual)
+    else:
+        _add_other(choice, usual)
+    add_cards(board, view, mind, choice)
+    if view.table.phase == TURN:
+        _add_other(choice, DRAW_TICKETS if tickets_left(view.table) else NO_ACTION)
+        _add_other(choice, build_station(board, view, notes.plan, notes.needs, True))
+        add_claims(board, view, mind, choice)
+
+
+@inner
+def _add_other(choice: ChoiceRecord, action: int) -> None:
+    if begin_move(choice, action):
+        choice.move.is_draw, choice.move.is_station = action == DRAW_TICKETS, action != DRAW_TICKETS
+        add_move(choice)
