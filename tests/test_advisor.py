@@ -224,7 +224,7 @@ def test_any_damage_to_a_saved_game_is_refused_or_harmless(midgame, tmp_path):
     path = tmp_path / "game.json"
     midgame.save(path)
     text = path.read_text()
-    path.write_text(text.replace('"format": 1', '"format": 3', 1))
+    path.write_text(text.replace('"format": 1', '"format": 4', 1))
     with pytest.raises(ttr.FastTTRError, match="newer"):
         ttr.Advisor.load(path)
     path.write_text(text[:-50])

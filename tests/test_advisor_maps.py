@@ -147,7 +147,7 @@ def test_a_hint_has_the_passengers_that_the_routes_explain():
     advisor.claim("Berlin", "Leipzig", passengers=["red", "blue"])
     advisor.set_cards({})
     advisor.take_passengers(["white"], player=1)
-    game, assumed = game_from(advisor._table, None, None, None, False, {"Augsburg": ["green"]})
+    game, assumed = game_from(advisor._table, None, None, False, {"Augsburg": ["green"]})
     assert game.view().passengers == ({"red": 1, "blue": 1}, {})
     assert game.view().waiting[0].passengers == {"green": 1}
     assert any("cannot have taken 1 passenger" in line for line in assumed)

@@ -48,7 +48,8 @@ def test_a_hint_is_legal_ranked_and_blind_to_secrets(phase):
     assert hint == ttr.hint(game.redeal(seed=5), 60, deals=8)
     assert hint != ttr.hint(game, 60, deals=8, seed=1)
     assert game.to_dict() == before
-    assert str(hint).startswith("Estimates")
+    assert str(hint).startswith("Best: ")
+    assert "Seat" not in str(hint) and max(map(len, str(hint).split("\n"))) <= 80
     assert json.loads(json.dumps(hint.to_dict()))["deals"] == 8
 
 
@@ -125,7 +126,7 @@ def test_the_advisor_takes_what_i_can_see():
     hint = advisor.hint(60, deals=4, count=99, second_card=True, **seen)
     assert len(hint.assumptions) == 1
     assert len(hint.actions) == 4  # Three colours or a blind card; no locomotive, and no claim.
-    for bad in ({"face_up": ROW[1:]}, {"card_counts": [1]}, {"ticket_counts": [1, 99]}):
+    for bad in ({"face_up": [*ROW, "red"]}, {"card_counts": [1]}, {"ticket_counts": [1, 99]}):
         with pytest.raises(ttr.FastTTRError, match=next(iter(bad))):
             advisor.hint(**bad)
     advisor.hold("Denver", "Miami", 12)
@@ -164,3 +165,54 @@ def test_likely_tickets_follow_the_routes():
     for bad in ({"player": "me"}, {"ticket_counts": [0, 0, 0]}, {"ticket_counts": [0, 20, 20]}):
         with pytest.raises(ttr.FastTTRError, match=r"own tickets|ticket_counts"):
             advisor.likely_tickets(**bad)
+
+
+@pytest.mark.parametrize("names", [None, ["Me", "Ann"]])
+def test_a_hint_speaks_to_me(names):
+    advisor = ttr.Advisor(USA, 2, names=names)
+    advisor.set_cards({})
+    described = {rated.description for rated in advisor.hint(deals=1, count=99).actions}
+    assert "You draw a card from the deck." in described
+
+
+@pytest.mark.parametrize("size", range(5))
+@pytest.mark.parametrize("all_held", [False, True])
+def test_a_short_row_offers_only_its_own_cards(size, all_held):
+    advisor = at_the_table()
+    advisor.set_cards({"red": 2})
+    counts = [None, 110 - 2 - size if all_held else None]
+    hint = advisor.hint(deals=2, count=99, face_up=ROW[:size], card_counts=counts)
+    taken = {rated.description for rated in hint.actions if rated.action <= len(ROW)}
+    assert taken == {f"You take a face-up {color} card." for color in ROW[:size]}
+    assert "the deck is empty" in str(hint)
+    assert all_held or f"seat 1 holds {110 - 2 - size} cards" in hint.assumptions
+
+
+def test_what_is_told_once_serves_every_hint():
+    told, asked = at_the_table(), at_the_table()
+    for advisor in (told, asked):
+        advisor.set_cards({"red": 2})
+    told.set_face_up(ROW)
+    told.set_counts(1, cards=60, tickets=2)
+    seen = {"face_up": ROW, "card_counts": [None, 60], "ticket_counts": [None, 2]}
+    assert told.hint(60, deals=3) == asked.hint(60, deals=3, **seen) != asked.hint(60, deals=3)
+    assert told.likely_tickets() == asked.likely_tickets(ticket_counts=[None, 2])
+    told.add_cards({"red": 9})
+    with pytest.raises(ttr.FastTTRError, match="row do not agree: the game has 12 red cards"):
+        told.hint()
+
+
+def test_an_assumed_hand_is_capped_at_a_share_of_half_the_pack():
+    advisor = ttr.Advisor(USA, names=["Me", "Ann", "Bob"])
+    advisor.set_cards({"red": 12, "blue": 12})
+    assert "Ann holds 18 cards, Bob holds 18 cards" in advisor.hint(deals=1).assumptions
+    advisor.set_counts("Ann", cards=75)
+    assert "Bob holds 6 cards" in advisor.hint(deals=1).assumptions
+
+
+def test_a_hint_for_a_draw_keeps_as_many_as_i_must():
+    advisor = ttr.Advisor(EUROPE, 2)
+    advisor.offer([("Edinburgh", "Paris"), ("Paris", "Wien"), ("Brest", "Venezia")])
+    hint = advisor.hint(deals=1, count=99)
+    assert min(len(rated.name.split()) - 1 for rated in hint.actions) == 2
+    assert "you hold 4 random cards" in hint.assumptions

@@ -5,12 +5,13 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._advisor import claims, deck, hand, offers, passengers, storage
+from fastttr._advisor import claims, deck, hand, offers, passengers, sightings, spending, storage
 from fastttr._advisor.draw_value import DrawValue, draw_value
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.plan import Plan, fitted, plan_hand, whole_hand
@@ -28,7 +29,7 @@ from fastttr._advisor.status import (
 )
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Listing
-from fastttr._base.values import checked_seconds, whole_number
+from fastttr._base.values import checked_seconds, whole_number, yes_or_no
 from fastttr._board.board import Board
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
@@ -151,6 +152,21 @@ class Advisor:
         return None if self._table.cards is None else named_cards(self._table.cards)
 
     @property
+    def face_up(self) -> tuple[str, ...] | None:
+        """The face-up cards, or None if the advisor does not know them."""
+        return self._table.face_up
+
+    @property
+    def card_counts(self) -> list[int | None]:
+        """By seat, how many cards each opponent holds. None for me, and where it is not known."""
+        return sightings.by_seat(self._table, self._table.card_counts)
+
+    @property
+    def ticket_counts(self) -> list[int | None]:
+        """The same for tickets."""
+        return sightings.by_seat(self._table, self._table.ticket_counts)
+
+    @property
     def is_opening(self) -> bool:
         """Whether a draw now is the opening deal: true until I have tickets or a route."""
         return self._table.is_opening
@@ -235,11 +251,18 @@ class Advisor:
         return claim
 
     def unclaim(
-        self, city_a: City, city_b: City, color: str | None = None, *, player: Player = None
+        self,
+        city_a: City,
+        city_b: City,
+        color: str | None = None,
+        *,
+        player: Player = None,
+        refund: bool = False,
     ) -> Route:
-        """Take back any earlier claim, and return its route. No cards or passengers move.
+        """Take back any earlier claim, and return its route. No passengers move.
 
-        `color` and `player` are needed only if both routes of a double are claimed.
+        `color` and `player` are needed only if both routes of a double are claimed. With `refund`,
+        the cards that the claim took from my hand go back to it.
 
         Raises
         ------
@@ -248,8 +271,8 @@ class Advisor:
         """
         owner = None if player is None else self._table.owner_of(player)
         route = claims.route_to_free(self._table, city_a, city_b, color, owner)
-        rest = tuple(claim for claim in self._table.claims if claim[0] != route)
-        self._move(replace(self._table, claims=rest), f"freeing {self.board.routes[route]}")
+        table = claims.without_route(self._table, route, yes_or_no(refund, "refund"))
+        self._move(table, f"freeing {self.board.routes[route]}")
         return self.board.routes[route]
 
     def hold(
@@ -305,19 +328,43 @@ class Advisor:
         self._move(deck.without_ticket(self._table, card, seat), what)
         return card.ticket
 
-    def build_station(self, city: City, *, player: Player = None) -> None:
-        """Build a station at a city. This does not spend my cards.
+    def build_station(
+        self,
+        city: City,
+        *,
+        player: Player = None,
+        pay: Mapping[str, int] | Literal["auto"] | None = None,
+    ) -> None:
+        """Build a station at a city.
+
+        Parameters
+        ----------
+        city : str or int
+        player : int or str, optional
+            Who builds it. By default, I do.
+        pay : dict or "auto", optional
+            The cards to take from my hand, if it is known. "auto" takes the payment with the fewest
+            locomotives, and forgets my cards if they cannot pay. By default none are taken.
 
         Raises
         ------
         FastTTRError
-            If the city has a station already, or the player has none left.
+            If the city has a station already, the player has none left, or `pay` does not pay.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("europe"))
+        >>> advisor.set_cards({"red": 3, "blue": 1})
+        >>> advisor.build_station("Wien", pay="auto")
+        >>> advisor.cards
+        {'red': 3}
         """
         table = claims.with_station(self._table, city, self._table.owner_of(player))
+        table = spending.with_station_paid(table, pay)
         self._move(table, f"the station at {self.board.cities[self.board.city_id(city)]}")
 
     def remove_station(self, city: City) -> None:
-        """Take away the station at a city, to correct a mistake.
+        """Take away the station at a city, to correct a mistake, and give back what it took.
 
         Raises
         ------
@@ -336,6 +383,69 @@ class Advisor:
             If a card's name is unknown, or the game does not have that many of it.
         """
         self._move(with_cards(self._table, cards), "setting your cards")
+
+    def add_cards(self, cards: Mapping[str, int]) -> None:
+        """Add to my train cards. A negative count takes cards away. An unknown hand starts empty.
+
+        Raises
+        ------
+        FastTTRError
+            If a card's name is unknown, or I would hold fewer than none or more than the game has.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+        >>> advisor.set_cards({"red": 3})
+        >>> advisor.add_cards({"red": -3, "green": 1})
+        >>> advisor.cards
+        {'green': 1}
+        """
+        self._move(spending.with_more_cards(self._table, cards), "changing your cards")
+
+    def set_face_up(self, cards: Sequence[str] | None) -> None:
+        """Say which cards lie face up, for every later `hint`. None forgets them.
+
+        Raises
+        ------
+        FastTTRError
+            If a card's name is unknown, or there are more than five.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+        >>> advisor.set_face_up(["red", "red", "blue", "green", "loco"])
+        >>> advisor.face_up[-1]
+        'locomotive'
+        """
+        self._move(sightings.with_face_up(self._table, cards), "setting the face-up cards")
+
+    def set_counts(
+        self, player: Player, *, cards: int | None = None, tickets: int | None = None
+    ) -> None:
+        """Say how many cards or tickets an opponent holds, for `hint` and `likely_tickets`.
+
+        A count that is left out stays as it was, but leaving out both forgets both. The opponent's
+        later claims and stations are taken off their cards.
+
+        Raises
+        ------
+        FastTTRError
+            If the player is not an opponent, or the game does not have that many.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+        >>> advisor.set_counts("Ann", cards=6, tickets=2)
+        >>> _ = advisor.claim("Denver", "Omaha", player="Ann")
+        >>> advisor.card_counts, advisor.ticket_counts
+        ([None, 2], [None, 2])
+        """
+        table, seat = self._table, self._table.seat_of(player)
+        if cards is not None or tickets is None:
+            table = sightings.with_card_count(table, seat, cards)
+        if tickets is not None or cards is None:
+            table = sightings.with_ticket_count(table, seat, tickets)
+        self._move(table, f"setting the counts of {table.name_of(seat)}")
 
     def take_passengers(self, colors: Passengers, *, player: Player = None) -> None:
         """Add to a player's passengers, as in ``["red", "blue"]`` or ``{"red": 2}``.
@@ -572,7 +682,7 @@ class Advisor:
         count : int
             The most tickets to list for each.
         ticket_counts : list, optional
-            How many tickets each seat holds, with None where that is not known.
+            How many tickets each seat holds, with None to go by `set_counts`.
 
         Raises
         ------
@@ -605,9 +715,10 @@ class Advisor:
         time_limit, count, seed, deals
             As for `fastttr.hint`.
         face_up : list of str, optional
-            The five face-up cards. Without them, no face-up card is suggested.
+            The face-up cards, in place of those from `set_face_up`. Without either, no face-up card
+            is suggested. Fewer than five mean that the deck has run out.
         card_counts, ticket_counts : list, optional
-            How many cards, and tickets, each seat holds, with None where that is not known.
+            How many cards, and tickets, each seat holds, with None to go by `set_counts`.
         second_card : bool
             Whether I have already taken one card this turn.
         waiting : dict, optional
@@ -616,8 +727,8 @@ class Advisor:
         Raises
         ------
         FastTTRError
-            If my cards are not known, a ticket of mine is not from the board's deck, the counts do
-            not add up, or the board is too large for a `Game`.
+            If my cards are not known and no draw is open, a ticket of mine is not from the board's
+            deck, the counts do not add up, or the board is too large for a `Game`.
 
         Examples
         --------
@@ -627,12 +738,12 @@ class Advisor:
         >>> advisor.hint(deals=1).assumptions[0]
         'the face-up cards are random ones, so none of them is suggested'
         """
-        from fastttr._advisor.position import blind_for_face_up, by_name, game_from
+        from fastttr._advisor.position import by_name, game_from, real_actions
         from fastttr._simulation.hint import hint_among
 
-        told = face_up, card_counts, ticket_counts, second_card, waiting
-        game, assumed = game_from(self._table, *told)
-        instead = blind_for_face_up if face_up is None else int
+        table = self._table if face_up is None else sightings.with_face_up(self._table, face_up)
+        game, assumed = game_from(table, card_counts, ticket_counts, second_card, waiting)
+        instead = partial(real_actions, game, table)
         found = hint_among(game, instead, time_limit, count, seed, deals)
         return replace(by_name(found, self._table), assumptions=(*assumed, *found.assumptions))
 
@@ -665,8 +776,9 @@ class Advisor:
         board : Board
         position : dict
             What `to_dict` gave, or any of the keys "players", "names", "seat", "routes",
-            "stations", "tickets", "cards", "offer", "keep_at_least", "returned", "removed" and
-            "seed". Routes, stations and tickets may be listed in any order.
+            "stations", "tickets", "cards", "offer", "keep_at_least", "returned", "removed",
+            "passengers", "face_up", "card_counts", "ticket_counts" and "seed".
+            Routes, stations and tickets may be listed in any order.
 
         Raises
         ------

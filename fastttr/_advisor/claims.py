@@ -7,6 +7,8 @@ import numpy as np
 
 from fastttr._advisor.passengers import passengers_due, with_passengers_of_claim
 from fastttr._advisor.payments import payments
+from fastttr._advisor.sightings import with_count_moved
+from fastttr._advisor.spending import with_route_paid, with_route_refunded, with_station_refunded
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.text import counted
@@ -26,6 +28,8 @@ from fastttr._rules.cards import (
     named_cards,
 )
 from fastttr._rules.worth import points_of
+
+LOST_COUNT = "The cards that I knew of could not pay for it; tell me your cards again."
 
 
 class AmbiguousRouteError(FastTTRError):
@@ -86,7 +90,7 @@ class Claim(Result):
             unnamed = counted(self.unknown_passengers, "passenger")
             lines.append(f"It takes {unnamed} that you have not named.")
         if self._lost_count:
-            lines.append("The cards that I knew of could not pay for it; tell me your cards again.")
+            lines.append(LOST_COUNT)
         return "\n".join([*lines, *([self.warning] if self.warning else [])])
 
 
@@ -177,11 +181,10 @@ def claim(
     tracked = owner == table.seat and table.cards is not None
     if tracked:
         hand = np.array(table.cards, np.int64)
-        if paid is not None and (paid > hand).any():
-            raise FastTTRError(f"you hold {cards_text(named_cards(hand))}, so cannot pay that")
         if paid is None and (cards := payments(table.board, hand).get(route_id)):
             paid = hand_of(cards)
-        after = replace(after, cards=None if paid is None else tuple((hand - paid).tolist()))
+        after = with_route_paid(after, route_id, paid)
+    after = with_count_moved(after, owner, -route.length if paid is None else -int(paid.sum()))
     taken = [] if passengers is None else passenger_colors(passengers)
     if passengers is not None:
         after = with_passengers_of_claim(after, route_id, passengers)
@@ -215,6 +218,11 @@ def route_to_free(
     return pick_route(table, claimed)
 
 
+def without_route(table: Knowledge, route_id: int, refund: bool) -> Knowledge:
+    rest = tuple(claim for claim in table.claims if claim[0] != route_id)
+    return replace(with_route_refunded(table, route_id, refund), claims=rest)
+
+
 def with_station(table: Knowledge, city: City, owner: int) -> Knowledge:
     city_id = table.board.city_id(city)
     if not table.board.rules.stations:
@@ -233,4 +241,5 @@ def without_station(table: Knowledge, city: City) -> Knowledge:
     city_id = table.board.city_id(city)
     if table.station_owners[city_id] == FREE:
         raise FastTTRError(f"there is no station at {table.board.cities[city_id]}")
-    return replace(table, stations=tuple(pair for pair in table.stations if pair[0] != city_id))
+    rest = tuple(pair for pair in table.stations if pair[0] != city_id)
+    return replace(with_station_refunded(table, city_id), stations=rest)

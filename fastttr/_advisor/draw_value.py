@@ -12,6 +12,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
+from fastttr._base.wrapping import wrapped_lines
 from fastttr._game.knowledge import Knowledge
 from fastttr._queries.choices import choose_tickets
 from fastttr._queries.draws import Draws
@@ -55,7 +56,7 @@ class DrawValue(Result):
             if self.long_tickets is None
             else f" with {counted(self.long_tickets, 'long ticket')}"
         )
-        return (
+        return wrapped_lines(
             f"A further draw{mix} is worth {about} {self.points:.1f} ± "
             f"{self.error:.1f} points, for {self.extra_cars:.1f} more cars; it loses points "
             f"{self.chance_of_loss:.0%} of the time.\nEstimated from {self.samples:,} draws of the "

@@ -7,11 +7,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._advisor.seating import USUAL_MIX, Counts, filled_in, seated, usual_ticket_counts
+from fastttr._advisor.seating import (
+    USUAL_MIX,
+    Counts,
+    filled_in,
+    remembered_tickets,
+    seated,
+    told_counts,
+    usual_ticket_counts,
+)
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
+from fastttr._base.wrapping import wrapped_lines
 from fastttr._board.constants import MAX_SEATS
 from fastttr._board.pieces import Ticket
 from fastttr._bots.guess import guess_tickets
@@ -65,7 +74,9 @@ class LikelyTickets(Result):
         rows = [(g.name, g.ticket, f"{min(g.chance, 0.99):.0%}") for g in self.guesses]
         table = text_table(("Player", "Ticket", ">Chance"), rows)
         found = f"Guesses, from what each has built:\n{table}" if rows else "No ticket to guess."
-        return "\n".join([found, *(f"Assumed: {line}." for line in self.assumptions)])
+        return wrapped_lines(
+            "\n".join([found, *(f"Assumed: {line}." for line in self.assumptions)])
+        )
 
 
 def likely_tickets(table: Knowledge, player: Player, count: int, held: Counts) -> LikelyTickets:
@@ -76,7 +87,8 @@ def likely_tickets(table: Knowledge, player: Player, count: int, held: Counts) -
         seats = [table.seat_of(player)]
         if seats == [table.seat]:
             raise FastTTRError("your own tickets need no guess; name an opponent")
-    odds = _odds(table, filled_in(table, held, usual_ticket_counts(table), "ticket", assumed))
+    told = told_counts(table, held, remembered_tickets(table), "ticket")
+    odds = _odds(table, filled_in(table, told, usual_ticket_counts(table), "ticket", assumed))
     _join_copies(table, odds)
     if table.board.rules.mixed_tickets:
         assumed.append(USUAL_MIX)

@@ -13,6 +13,7 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Listing, Result, text_table
 from fastttr._base.text import counted
+from fastttr._base.wrapping import wrapped_lines
 from fastttr._board.board import Board
 from fastttr._board.names import City
 from fastttr._board.pieces import Route
@@ -103,16 +104,16 @@ class CardPath(Result):
         if self.further_cards is None or self.cars is None:
             return f"Impossible: {self.reason}."
         headline = (
-            f"{' – '.join(map(str, self.cities))}: {'' if self.exact else 'at most '}"
-            f"{counted(self.further_cards, 'further card')}, {counted(self.cars, 'car')}."
+            f"{'' if self.exact else 'At most '}{counted(self.further_cards, 'further card')}, "
+            f"{counted(self.cars, 'car')}: {' – '.join(map(str, self.cities))}."
         )
         rows = [
             (leg.route, *(cards_text(cards) if cards else "" for cards in (leg.pay, leg.missing)))
             for leg in self.legs
         ]
         if not rows:
-            return headline
-        return "\n".join([headline, text_table(("Claim", "Hold", "Lack"), rows)])
+            return wrapped_lines(headline)
+        return "\n".join([wrapped_lines(headline), text_table(("Claim", "Hold", "Lack"), rows)])
 
 
 def my_hand(table: Knowledge) -> Ints:

@@ -13,6 +13,7 @@ from fastttr._advisor.status import find_rescues, why_impossible
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
+from fastttr._base.wrapping import wrapped_lines
 from fastttr._board.constants import UNREACHABLE
 from fastttr._board.pieces import Ticket
 from fastttr._kernels.keeping import CHOICE_FIELDS, COST, KEPT, MAY_SCORE_MORE, POINTS, best_subsets
@@ -65,12 +66,15 @@ class OfferedTicket(Result):
             f"{name}: {'long, ' if self._shows_long else ''}{worth}, "
             + (verdict if self.possible else f"impossible ({self.reason})"),
             *destination_lines(self.destinations),
-            f"  fewest routes on the empty board: {self.fewest_routes_when_empty}",
         ]
+        paths = {"fewest routes on the empty board": self.fewest_routes_when_empty}
         if self.cars is not None:
-            lines.append(f"  fewest routes now: {self.fewest_routes}")
-            lines.append(f"  fewest cars now: {self.fewest_cars}")
-        return "\n".join(lines)
+            paths["fewest routes now"] = self.fewest_routes
+            paths["fewest cars now"] = self.fewest_cars
+            if len(set(map(str, paths.values()))) == 1:
+                paths = {"fewest routes and cars": self.fewest_cars}
+        lines += [f"  {title}: {path}" for title, path in paths.items()]
+        return wrapped_lines("\n".join(lines))
 
 
 @dataclass(frozen=True)
@@ -120,7 +124,10 @@ class Offer(Result):
 
     @property
     def advice(self) -> str:
-        """The options and the recommendation, with the tickets numbered from 1."""
+        """The recommendation and the options, with the tickets numbered from 1."""
+        return f"{wrapped_lines(self.reason)}\n{self._options_table()}"
+
+    def _options_table(self) -> str:
         rows = [
             (
                 " + ".join(str(i + 1) for i in option.keep) or "none",
@@ -133,11 +140,12 @@ class Offer(Result):
         ]
         cars = ">Cars with held" if self.exact else ">Cars with held, at most"
         points = ">Points, at least" if self.lower_bound else ">Points"
-        return f"{text_table(('Keep', points, cars, '>Trains left', ''), rows)}\n{self.reason}"
+        return text_table(("Keep", points, cars, ">Trains left", ""), rows)
 
     def __str__(self) -> str:
         tickets = (f"{i}. {ticket}" for i, ticket in enumerate(self.tickets, start=1))
-        return "\n".join([*tickets, f"Keep at least {self.keep_at_least}.", self.advice])
+        rule = f"Keep at least {self.keep_at_least}."
+        return wrapped_lines("\n".join([self.reason, *tickets, rule, self._options_table()]))
 
 
 def advise_offer(outlook: Outlook) -> Offer:

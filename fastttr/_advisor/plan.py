@@ -13,6 +13,7 @@ from fastttr._advisor.outlook import Outlook
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
+from fastttr._base.wrapping import wrapped_lines
 from fastttr._board.constants import MAX_ENDPOINTS, OTHER, UNREACHABLE
 from fastttr._board.pieces import Route, Ticket
 from fastttr._queries.choices import choose_tickets
@@ -92,7 +93,7 @@ class Plan(Result):
         have = f"you have {counted(self.trains, 'train')}"
         if self.within_trains:
             lost = ", ".join(map(str, self.give_up))
-            return (
+            return wrapped_lines(
                 f"All your tickets need {need}, and {have}. Give up {lost}.\n{self.within_trains}"
             )
         lines = ["There is nothing to claim for your tickets."]
@@ -108,7 +109,7 @@ class Plan(Result):
         lines += map(str, self.upgrades)
         if not self.exact:
             lines.append("This hand is too big to solve exactly: the plan is good, but a bound.")
-        return "\n".join(lines)
+        return wrapped_lines("\n".join(lines))
 
 
 class Goal(NamedTuple):

@@ -1,22 +1,36 @@
 """Between an advisor and a `Game`. What a hint was not told is assumed, and listed."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 from fastttr._advisor.hand import my_hand
 from fastttr._advisor.passengers import fitted_passengers
-from fastttr._advisor.seating import USUAL_MIX, Counts, filled_in, seated, usual_ticket_counts
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._advisor.seating import (
+    USUAL_MIX,
+    Counts,
+    filled_in,
+    remembered_tickets,
+    seated,
+    told_counts,
+    usual_ticket_counts,
+)
+from fastttr._base.errors import FastTTRError
+from fastttr._base.text import counted
 from fastttr._game.actions import DRAW_BLIND, TAKE_FACE_UP
 from fastttr._game.game import Game, require_game
 from fastttr._game.knowledge import Knowledge
 from fastttr._game.layout import ROW
+from fastttr._game.names import kept_places
 from fastttr._game.observation import observed_knowledge
 from fastttr._game.observed_table import view_words
-from fastttr._rules.cards import pack_of
+from fastttr._rules.cards import check_in_pack, hand_of, pack_of
 from fastttr._rules.dealing import draw_terms
-from fastttr._simulation.hint import Hint
+from fastttr._simulation.hint import Hint, RatedAction
+
+_MYSELF = ("me", "i", "you", "myself")
+_TURN_CARDS = 2
 
 
 def table_from_game(game: Game, seat: int | None) -> Knowledge:
@@ -28,58 +42,129 @@ def table_from_game(game: Game, seat: int | None) -> Knowledge:
 
 
 def game_from(
-    table: Knowledge,
-    face_up: Sequence[str] | None,
-    cards: Counts,
-    tickets: Counts,
-    second_card: bool,
-    waiting: object = None,
+    table: Knowledge, cards: Counts, tickets: Counts, second_card: bool, waiting: object
 ) -> tuple[Game, list[str]]:
     """The game with me to act, and what had to be assumed."""
-    hand, assumed = my_hand(table), list[str]()
-    if face_up is not None and (not isinstance(face_up, list | tuple) or len(face_up) != ROW):
-        raise FastTTRError(f"face_up must be a list of {ROW} cards, not {quoted(face_up)}")
+    assumed: list[str] = []
+    if table.cards is None and table.offer:
+        # The opening draw comes before there was any chance to name my cards.
+        mine = table.board.rules.starting_cards
+        assumed.append(f"you hold {counted(mine, 'random card')}")
+    else:
+        mine = int(my_hand(table).sum())
+        _check_row(table)
     if second_card and table.offer:
         raise FastTTRError("a ticket draw is open, so there is no second card to take")
     table = fitted_passengers(seated(table, assumed), assumed)
-    if face_up is None:
+    if table.face_up is None:
         assumed.append("the face-up cards are random ones, so none of them is suggested")
     details = _ticket_details(table, tickets, assumed)
-    rules, mine = table.board.rules, int(hand.sum())
-    pack = int(pack_of(rules).sum())
-    # Half the pack at most, so that there is still a deck to draw from.
-    usual = [min(max(mine, rules.starting_cards), pack // (2 * table.seats))] * table.seats
-    usual[table.seat] = mine
-    details["card_counts"] = filled_in(table, cards, usual, "card", assumed)
-    details["face_up"], details["waiting"] = face_up, waiting
+    details["card_counts"] = _card_counts(table, mine, cards, assumed)
+    details["face_up"], details["waiting"] = table.face_up, waiting
     if table.board.passengers:
         assumed.append("the waiting passengers that you did not list are random ones")
     if second_card:
         details["phase"] = "second card"
-    assumed.append("any card that you cannot see may be in the deck")
+    if not _is_short(table.face_up):
+        assumed.append("any card that you cannot see may be in the deck")
     return Game._from_view(table.board, table.seats, 0, view_words(table, details)), assumed
 
 
-def blind_for_face_up(action: int) -> int:
-    """The action to try when the row is made up."""
-    return DRAW_BLIND if TAKE_FACE_UP <= action < TAKE_FACE_UP + ROW else action
+def real_actions(game: Game, table: Knowledge, candidates: list[int]) -> list[int]:
+    """The actions to try: those that I can make at the table, and not just in the made-up game."""
+    legal, row = game.legal_actions(), table.face_up
+    if table.offer:
+        possible = [action for action in legal if len(kept_places(action)) >= table.must_keep]
+    elif row is None:
+        return [max(action, DRAW_BLIND) for action in candidates]
+    elif _is_short(row):
+        takes = [TAKE_FACE_UP + row.index(card) for card in row]
+        possible = [action for action in legal if action in takes or action > DRAW_BLIND]
+        candidates = takes + candidates
+    else:
+        return candidates
+    if not possible:
+        raise FastTTRError("there is no card that you may take, and nothing else to do")
+    return [action for action in candidates if action in possible] or possible
 
 
 def by_name(hint: Hint, table: Knowledge) -> Hint:
     """A `Game` knows only seats, but the table may know my name."""
-    if not table.names:
-        return hint
     seat, name = f"Seat {table.seat}", table.name_of(table.seat)
-    actions = (replace(a, description=a.description.replace(seat, name, 1)) for a in hint.actions)
-    return replace(hint, actions=tuple(actions))
+
+    def described(rated: RatedAction) -> str:
+        if name.casefold() in _MYSELF:
+            return f"You {rated._command}."
+        return rated.description.replace(seat, name, 1)
+
+    return replace(hint, actions=tuple(replace(a, description=described(a)) for a in hint.actions))
 
 
-def _ticket_details(table: Knowledge, counts: Counts, assumed: list[str]) -> dict[str, Any]:
+def _check_row(table: Knowledge) -> None:
+    """A remembered row may still show cards that I have taken since."""
+    try:
+        check_in_pack(table.board.rules, my_hand(table) + hand_of(Counter(table.face_up)))
+    except FastTTRError as error:
+        raise FastTTRError(f"your cards and the face-up row do not agree: {error}") from None
+
+
+def _is_short(row: Sequence[str] | None) -> bool:
+    return row is not None and len(row) < ROW
+
+
+def _card_counts(table: Knowledge, mine: int, given: Counts, assumed: list[str]) -> list[int]:
+    rules, told = table.board.rules, told_counts(table, given, dict(table.card_counts), "card")
+    pack, untold = int(pack_of(rules).sum()), max(1, table.seats - 1 - len(told))
+    row = ROW if table.face_up is None else len(table.face_up)
+    spare = pack - row - mine - sum(told.values())
+    if spare < 0:
+        raise FastTTRError(
+            f"your cards, the face-up row and the opponents' cards come to "
+            f"{counted(-spare, 'card')} more than the game has"
+        )
+    if row < ROW:
+        usual = spare // untold  # The deck has run out, so the rest are in their hands.
+    else:
+        # Half the pack at most, so that there is still a deck to draw from.
+        usual = min(max(mine, rules.starting_cards), pack // (2 * table.seats), spare // untold)
+    counts = filled_in(table, told, [usual] * table.seats, "card", assumed)
+    counts[table.seat] = mine
+    if row < ROW:
+        _make_up_row(table, counts, pack)
+        assumed.append("the deck is empty, but the games are played out with a full row")
+    return counts
+
+
+def _make_up_row(table: Knowledge, counts: list[int], pack: int) -> None:
+    """A `Game` lets nobody draw without a full row and a deck, so the opponents lend the cards."""
+    others = [seat for seat in range(table.seats) if seat != table.seat]
+    for _ in range(sum(counts) + ROW + _TURN_CARDS - pack):
+        richest = max(others, key=counts.__getitem__)
+        counts[richest] = max(0, counts[richest] - 1)
+
+
+def _is_opening_deal(table: Knowledge) -> bool:
+    """Any other offer is played out as a later draw."""
+    rules, long = table.board.rules, sum(card.ticket.long for card in table.offer)
+    if not (table.offer and table.is_opening) or table.claims or table.stations or table.held:
+        return False
+    is_whole = len(table.offer) == rules.first_tickets + rules.first_long_tickets
+    return is_whole and (rules.mixed_tickets or long == rules.first_long_tickets)
+
+
+def _ticket_details(table: Knowledge, given: Counts, assumed: list[str]) -> dict[str, Any]:
     usual, phase = usual_ticket_counts(table), "tickets" if table.offer else "turn"
-    if table.offer and table.is_opening and not (table.claims or table.stations or table.held):
+    remembered = remembered_tickets(table)
+    if _is_opening_deal(table):
         phase, usual[table.seat :] = "opening", [0] * (table.seats - table.seat)
+        # In a game the seats choose in order, though at a table they all choose at once.
+        remembered = {seat: count for seat, count in remembered.items() if seat < table.seat}
     if any(seat != table.seat for _, seat in table.held):
         assumed.append("opponents' tickets follow from their routes, even those that you named")
     if table.board.rules.mixed_tickets:
         assumed.append(USUAL_MIX)
-    return {"phase": phase, "ticket_counts": filled_in(table, counts, usual, "ticket", assumed)}
+    told = told_counts(table, given, remembered, "ticket")
+    # Those who are still choosing hold none, which is no guess.
+    if phase == "opening":
+        told = dict.fromkeys(range(table.seat, table.seats), 0) | told
+    return {"phase": phase, "ticket_counts": filled_in(table, told, usual, "ticket", assumed)}

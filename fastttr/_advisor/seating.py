@@ -1,9 +1,10 @@
 """Filling the gaps that a game cannot have: who built what, and how much each seat holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fastttr._advisor.claims import obstacle
+from fastttr._advisor.sightings import seats_known
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
@@ -18,7 +19,7 @@ USUAL_MIX = "the opponents' share of long tickets is that of the unseen ones"
 def seated(table: Knowledge, assumed: list[str]) -> Knowledge:
     """The table with a number of players, and with no routes or stations of "someone"."""
     rules = table.board.rules
-    fewest = max(2, rules.min_players, table.seats)
+    fewest = max(2, rules.min_players, seats_known(table))
     sizes = [table.players] if table.players else range(fewest, rules.max_players + 1)
     for players in sizes:
         if whole := _shared_out(replace(table, players=players)):
@@ -59,24 +60,39 @@ def _shared_out(table: Knowledge) -> Knowledge | None:
     return whole
 
 
-def filled_in(
-    table: Knowledge, given: Counts, usual: list[int], what: str, assumed: list[str]
-) -> list[int]:
-    """How many of `what` each seat holds: as given, or else as usual. Mine is always as usual."""
+def told_counts(
+    table: Knowledge, given: Counts, remembered: Mapping[int, int], what: str
+) -> dict[int, int]:
+    """The opponents' numbers of `what` that are known: as given now, or else as remembered."""
     given = [None] * table.seats if given is None else given
     if not isinstance(given, list | tuple) or len(given) != table.seats:
         raise FastTTRError(
             f"{what}_counts must be a list for all {table.seats} seats, not {quoted(given)}"
         )
-    counts, guesses = list(usual), []
+    told = dict(remembered)
     for seat, count in enumerate(given):
         if count is not None and seat != table.seat:
-            counts[seat] = whole_number(count, f"{what}_counts[{seat}]", 0, 10_000)
-        elif seat != table.seat:
-            guesses.append(f"{table.subject(seat, 'hold')} {counted(usual[seat], what)}")
+            told[seat] = whole_number(count, f"{what}_counts[{seat}]", 0, 10_000)
+    return told
+
+
+def filled_in(
+    table: Knowledge, told: Mapping[int, int], usual: list[int], what: str, assumed: list[str]
+) -> list[int]:
+    """How many of `what` each seat holds: as told, or else as usual. Mine is always as usual."""
+    guesses = [
+        f"{table.subject(seat, 'hold')} {counted(count, what)}"
+        for seat, count in enumerate(usual)
+        if seat not in told and seat != table.seat
+    ]
     if guesses:
         assumed.append(", ".join(guesses))
-    return counts
+    return [told.get(seat, count) for seat, count in enumerate(usual)]
+
+
+def remembered_tickets(table: Knowledge) -> dict[int, int]:
+    """An opponent's count, or the tickets that I was told of if they have become more."""
+    return {seat: max(count, len(table.hand(seat))) for seat, count in table.ticket_counts}
 
 
 def usual_ticket_counts(table: Knowledge) -> list[int]:

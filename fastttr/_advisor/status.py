@@ -12,6 +12,7 @@ from fastttr._advisor.outlook import Outlook
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Listing, Result
 from fastttr._base.text import counted
+from fastttr._base.wrapping import wrapped_lines
 from fastttr._board.constants import FREE, MAX_CITIES, UNREACHABLE
 from fastttr._board.graph import weighted_matrix
 from fastttr._board.names import City
@@ -57,7 +58,7 @@ class TicketStatus(Result):
     """Its choices, if it has several. The other fields are for the nearest."""
 
     def __str__(self) -> str:
-        return "\n".join([self._headline(), *destination_lines(self.destinations)])
+        return wrapped_lines("\n".join([self._headline(), *destination_lines(self.destinations)]))
 
     def _headline(self) -> str:
         station = " with a station" if self.borrowed else ""
@@ -85,7 +86,7 @@ class Group(Result):
     cities: tuple[City, ...]
 
     def __str__(self) -> str:
-        return ", ".join(map(str, self.cities))
+        return wrapped_lines(", ".join(map(str, self.cities)))
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,7 @@ class Rescue(Result):
     """The cars still to lay with them."""
 
     def __str__(self) -> str:
-        return f"{self.ticket}: {self.remedy()}"
+        return wrapped_lines(f"{self.ticket}: {self.remedy()}")
 
     def remedy(self) -> str:
         """Where to build and what to borrow, in words."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from fastttr._advisor import claims, deck
+from fastttr._advisor import claims, deck, sightings
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._base.values import whole_number, yes_or_no
@@ -30,13 +30,15 @@ from fastttr._rules.boarding import named_passengers
 from fastttr._rules.cards import hand_of, named_cards
 from fastttr._rules.standings import seat_names
 
-FORMAT = 2
-"""Of a position, and of the save around it. Without choices or passengers, both stay at 1."""
+FORMAT = 3
+"""Of a position, and of the save around it. Each is written in the oldest format that holds it:
+2 added choices and passengers, and 3 added `_REMEMBERED_KEYS`."""
+_REMEMBERED_KEYS = ("face_up", "card_counts", "ticket_counts", "paid")
 _SAVED_KEYS = (
     *("format", "players", "names", "seat", "routes", "tickets", "stations", "cards"),
     *("offer", "keep_at_least", "is_opening", "pile", "returned"),
 )
-_KEYS = (*_SAVED_KEYS, "seed", "removed", "passengers")
+_KEYS = (*_SAVED_KEYS, "seed", "removed", "passengers", *_REMEMBERED_KEYS)
 _TICKET_KEYS = ("city_a", "city_b", "points", "player", "id", "choices")
 
 
@@ -66,7 +68,7 @@ def table_to_dict(table: Knowledge) -> dict[str, Any]:
 
     has_choices = any(card.ticket._choices for card in (*table.offer, *dict(table.held)))
     position = {
-        "format": FORMAT if has_choices or table.passengers else 1,
+        "format": 2 if has_choices or table.passengers else 1,
         "players": table.players,
         "names": list(table.names) or None,
         "seat": table.seat,
@@ -83,7 +85,25 @@ def table_to_dict(table: Knowledge) -> dict[str, Any]:
     if table.passengers:
         taken = map(table.passengers_of, range(table.seats))
         position["passengers"] = list(map(named_passengers, taken))
+    if remembered := _remembered(table):
+        position |= remembered | {"format": FORMAT}
     return position
+
+
+def _remembered(table: Knowledge) -> dict[str, Any]:
+    values: dict[str, Any] = {}
+    if table.face_up is not None:
+        values["face_up"] = list(table.face_up)
+    if table.card_counts:
+        values["card_counts"] = sightings.by_seat(table, table.card_counts)
+    if table.ticket_counts:
+        values["ticket_counts"] = sightings.by_seat(table, table.ticket_counts)
+    paid: list[dict[str, Any]] = []
+    for route, cards in table.paid_for_routes:
+        paid.append({"route": route, "cards": named_cards(cards)})
+    for city, cards in table.paid_for_stations:
+        paid.append({"station": table.board.cities[city], "cards": named_cards(cards)})
+    return values | {"paid": paid} if paid else values
 
 
 def save_table(table: Knowledge, path: str | os.PathLike[str]) -> None:
@@ -124,6 +144,9 @@ def table_from_dict(board: Board, position: Any) -> Knowledge:
         opening = table.is_opening and not table.laid(table.seat)
     table = replace(table, is_opening=yes_or_no(opening, "is_opening"))
     table = with_passengers(with_cards(table, values["cards"]), values["passengers"])
+    table = sightings.with_sightings(table, values)
+    paid = _rows(values, "paid", lambda row: fields_of(row, ("route", "station", "cards")))
+    table = _replay(table, "paid", paid, _with_receipt)
     if offer := _rows(values, "offer", lambda row: _ticket(board, ticket_fields(row, TICKET_KEYS))):
         table = deck.with_offer(table, offer, values["keep_at_least"])
     if values["pile"] is None:
@@ -182,6 +205,19 @@ def _with_ticket(table: Knowledge, row: dict[str, Any]) -> Knowledge:
 
 def _with_station(table: Knowledge, row: dict[str, Any]) -> Knowledge:
     return claims.with_station(table, row["city"], table.owner_of(row["player"]))
+
+
+def _with_receipt(table: Knowledge, row: dict[str, Any]) -> Knowledge:
+    board, cards = table.board, tuple(hand_of(row["cards"]).tolist())
+    if row["station"] is not None:
+        city = board.city_id(row["station"])
+        if table.station_owners[city] != table.seat:
+            raise FastTTRError(f"you have no station at {board.cities[city]}")
+        return replace(table, paid_for_stations=(*table.paid_for_stations, (city, cards)))
+    route = whole_number(row["route"], "a route's id", 0, len(board.routes) - 1)
+    if table.owners[route] != table.seat:
+        raise FastTTRError(f"you do not own {board.routes[route]}")
+    return replace(table, paid_for_routes=(*table.paid_for_routes, (route, cards)))
 
 
 def _with_pile(table: Knowledge, values: dict[str, Any]) -> Knowledge:

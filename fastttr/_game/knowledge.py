@@ -60,6 +60,16 @@ class Knowledge:
     is_opening: bool = True
     passengers: tuple[tuple[int, int], ...] = ()
     """(colour, seat) pairs, for those passengers that are known to be taken."""
+    paid_for_routes: tuple[tuple[int, tuple[int, ...]], ...] = ()
+    """(route, cards) pairs, for my claims that were paid out of `cards`."""
+    paid_for_stations: tuple[tuple[int, tuple[int, ...]], ...] = ()
+    """(city, cards) pairs, likewise."""
+    face_up: tuple[str, ...] | None = None
+    """The face-up row, if I was told it."""
+    card_counts: tuple[tuple[int, int], ...] = ()
+    """(seat, count) pairs, for the opponents whose number of cards I was told."""
+    ticket_counts: tuple[tuple[int, int], ...] = ()
+    """The same for tickets."""
 
     @cached_property
     def owners(self) -> Ints:

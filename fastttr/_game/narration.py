@@ -1,5 +1,7 @@
 """Actions in words: what a legal one does, and why another is not legal."""
 
+from collections.abc import Callable
+
 from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.constants import PASSENGER_COLORS
@@ -16,6 +18,8 @@ from fastttr._rules.cards import CARD_NAMES, cards_text, hand_of, payment_cards,
 from fastttr._rules.dealing import draw_terms
 from fastttr._rules.sets import is_paid
 
+_Verb = Callable[[str], str]
+"""Gives a verb the form that its subject needs."""
 _DUTIES = {
     "opening": "must choose which tickets to keep",
     "turn": "must start a turn",
@@ -29,9 +33,17 @@ _DUTIES = {
 }
 
 
-def sentence(board: Board, layout: BoardRecord, view: View, action: int) -> str:
+def sentence(
+    board: Board, layout: BoardRecord, view: View, action: int, name: str | None = None
+) -> str:
     """What a legal action does, from the current player's view."""
-    return f"Seat {view.seat} {_deed(board, layout, view, action)}."
+    who = name or f"Seat {view.seat}"
+    return f"{who} {_deed(board, layout, view, action, _third_person)}."
+
+
+def command(board: Board, layout: BoardRecord, view: View, action: int) -> str:
+    """The same as words that can follow "you", as in "draw a card from the deck"."""
+    return _deed(board, layout, view, action, str)
 
 
 def objection(board: Board, layout: BoardRecord, view: View, action: int) -> str:
@@ -43,62 +55,67 @@ def objection(board: Board, layout: BoardRecord, view: View, action: int) -> str
     return f"{_obstacle(board, layout, view, action)} (phase {view.phase!r})"
 
 
-def _deed(board: Board, layout: BoardRecord, view: View, action: int) -> str:
+def _third_person(verb: str) -> str:
+    return {"pass": "passes", "try": "tries"}.get(verb, f"{verb}s")
+
+
+def _deed(board: Board, layout: BoardRecord, view: View, action: int, verb: _Verb) -> str:
     if action < DRAW_BLIND:
         card = view.face_up[action]
-        return (
-            "takes a face-up locomotive" if card == "locomotive" else f"takes a face-up {card} card"
-        )
+        return f"{verb('take')} a face-up {card if card == 'locomotive' else f'{card} card'}"
     if action == DRAW_BLIND:
-        return "draws a card from the deck"
+        return f"{verb('draw')} a card from the deck"
     if action == DRAW_TICKETS and board.rules.mixed_tickets:
-        return f"draws {counted(_mix_size(board, view), 'ticket')}, and names their mix next"
+        tickets = counted(_mix_size(board, view), "ticket")
+        return f"{verb('draw')} {tickets}, and {verb('name')} their mix next"
     if action == DRAW_TICKETS:
-        return f"draws {counted(min(board.rules.later_tickets, view.pile_size), 'ticket')}"
+        return f"{verb('draw')} {counted(min(board.rules.later_tickets, view.pile_size), 'ticket')}"
     if action == PASS:
-        return "passes, with no card that could finish the payment" if view.claiming else "passes"
+        why = ", with no card that could finish the payment" if view.claiming else ""
+        return verb("pass") + why
     if action >= layout.first_set_claim:
-        return _rare_deed(board, layout, view, action)
+        return _rare_deed(board, layout, view, action, verb)
     if view.tunnel:
         what = f"{board.routes[view.tunnel.route.id]}, which turned up {', '.join(view.turned)}"
         if action == BACK_OUT:
-            return f"backs out of {what}"
-        return f"pays an extra {cards_text(_extra_cards(view.tunnel, action))} for {what}"
+            return f"{verb('back')} out of {what}"
+        return f"{verb('pay')} an extra {cards_text(_extra_cards(view.tunnel, action))} for {what}"
     if action < layout.first_station:
         kept = [str(view.offer[place]) for place in kept_places(action)]
         back = len(view.offer) - len(kept)
-        keeps = f"keeps {', '.join(kept) or 'no ticket'}"
-        return f"{keeps}, and returns {back}" if back else keeps
+        keeps = f"{verb('keep')} {', '.join(kept) or 'no ticket'}"
+        return f"{keeps}, and {verb('return')} {back}" if back else keeps
     if action < layout.first_claim[0]:
         city, color, cards = station_parts(layout, action)
         price = _station_price(view)
         paid = cards_text(payment_cards(price, color, price - cards))
-        return f"builds a station at {board.cities[city]} with {paid}"
+        return f"{verb('build')} a station at {board.cities[city]} with {paid}"
     route, spent = claim_parts(layout, action)
-    verb = "tries for" if board.routes[route].tunnel else "claims"
-    return f"{verb} {board.routes[route]} with {cards_text(spent)}"
+    does = f"{verb('try')} for" if board.routes[route].tunnel else verb("claim")
+    return f"{does} {board.routes[route]} with {cards_text(spent)}"
 
 
-def _rare_deed(board: Board, layout: BoardRecord, view: View, action: int) -> str:
+def _rare_deed(board: Board, layout: BoardRecord, view: View, action: int, verb: _Verb) -> str:
     if view.claiming and view.claiming.city is not None:
         color = PASSENGER_COLORS[action - layout.first_passenger]
-        return f"takes a {color} passenger from {place_of(board, view.claiming.city)}"
+        return f"{verb('take')} a {color} passenger from {place_of(board, view.claiming.city)}"
     if view.claiming:
-        return _laying(board, view.claiming, int(action - layout.first_lay))
+        return f"{verb('lay')} {_laying(board, view.claiming, int(action - layout.first_lay))}"
     if action >= layout.first_mix:
         long = int(action - layout.first_mix)
-        return f"draws {_mix_size(board, view) - long} short and {counted(long, 'long ticket')}"
+        short = _mix_size(board, view) - long
+        return f"{verb('draw')} {short} short and {counted(long, 'long ticket')}"
     route = board.routes[layout.set_routes[action - layout.first_set_claim]]
-    return f"claims {route}, to pay card by card; {sets_text(route, board.rules)}"
+    return f"{verb('claim')} {route}, to pay card by card; {sets_text(route, board.rules)}"
 
 
 def _laying(board: Board, claiming: Claiming, kind: int) -> str:
     route, laid = board.routes[claiming.route.id], hand_of(claiming.laid)
     laid[kind] += 1
-    deed = f"lays {cards_text({CARD_NAMES[kind]: 1})} for {route}"
+    what = f"{cards_text({CARD_NAMES[kind]: 1})} for {route}"
     if is_paid(price_of(route, board.rules), laid):
-        return f"{deed}, which completes the payment"
-    return f"{deed}, after {cards_text(claiming.laid)}" if claiming.laid else deed
+        return f"{what}, which completes the payment"
+    return f"{what}, after {cards_text(claiming.laid)}" if claiming.laid else what
 
 
 def sets_text(route: Route, rules: Rules) -> str:

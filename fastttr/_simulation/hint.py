@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import monotonic
 from typing import TypeAlias
 
@@ -16,9 +16,11 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
 from fastttr._base.values import checked_seconds, whole_number
+from fastttr._base.wrapping import wrapped_lines
 from fastttr._bots.catalog import load_bot
 from fastttr._bots.search.entries import MOST_CANDIDATES, list_candidates, rate_actions
 from fastttr._game.game import Game, require_game
+from fastttr._game.narration import command
 from fastttr._game.setup import checked_seed
 from fastttr._rules.stoppable import SLOW_SECONDS
 from fastttr._runtime.halting import NEVER_HALT
@@ -58,6 +60,12 @@ class RatedAction(Result):
     """Players who tie for first place share the win."""
     margin: Estimate
     """My final score, less the best opponent's."""
+    _command: str = field(default="", repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return wrapped_lines(
+            f"{self.description} Win chance {self.win_chance}, margin {self.margin}."
+        )
 
 
 @dataclass(frozen=True)
@@ -89,16 +97,19 @@ class Hint(Result):
         return self.actions[0]
 
     def __str__(self) -> str:
-        rows = [(rated.name, rated.win_chance, rated.margin) for rated in self.actions]
-        return "\n".join(
-            [
-                f"Estimates with 95% intervals, from {counted(self.candidates, 'action')} played "
-                f"out by planner on {counted(self.deals, 'deal')}:",
-                text_table(("Action", ">Win chance", ">Margin"), rows),
-                *(f"{rated.name}: {rated.description}" for rated in self.actions),
-                *(f"Assumed: {assumption}." for assumption in self.assumptions),
-            ]
-        )
+        moves = [rated._command or rated.description for rated in self.actions]
+        rows = [
+            (move[0].upper() + move[1:], rated.win_chance, rated.margin)
+            for move, rated in zip(moves, self.actions, strict=True)
+        ]
+        lines = [
+            f"Best: {moves[0]}.",
+            text_table(("Move", ">Win chance", ">Margin"), rows),
+            f"Estimates with 95% intervals, from {counted(self.candidates, 'move')} played out by "
+            f"planner on {counted(self.deals, 'deal')}.",
+            *(f"Assumed: {assumption}." for assumption in self.assumptions),
+        ]
+        return wrapped_lines("\n".join(lines))
 
 
 def hint(
@@ -138,18 +149,18 @@ def hint(
     >>> game.current_player
     1
     """
-    return hint_among(game, lambda action: action, time_limit, count, seed, deals)
+    return hint_among(game, list, time_limit, count, seed, deals)
 
 
 def hint_among(
     game: Game,
-    instead: Callable[[int], int],
+    instead: Callable[[list[int]], list[int]],
     time_limit: float,
     count: int,
     seed: int,
     deals: int | None,
 ) -> Hint:
-    """`hint`, with each candidate action replaced by `instead` of it."""
+    """`hint`, where `instead` turns the usual candidates into the actions to try."""
     require_game(game)
     seconds, start = checked_seconds(time_limit), checked_seed(seed)
     count = whole_number(count, "count", 1, 2**31)
@@ -159,7 +170,7 @@ def hint_among(
     view, memory = game._view_words(game.current_player), load_bot("search").memory.copy()
     room = np.zeros(MOST_CANDIDATES, np.int64)
     listed = room[: list_candidates(game._words, view, memory, room)].tolist()
-    actions = np.array(list(dict.fromkeys(map(instead, listed))), np.int64)
+    actions = np.array(list(dict.fromkeys(instead(listed)))[:MOST_CANDIDATES], np.int64)
 
     def play_out(first: int, size: int, halt: Ints) -> tuple[Ints, Ints, bool]:
         wins, margins = np.empty((2, size, len(actions)))
@@ -177,6 +188,7 @@ def hint_among(
             game.describe(action),
             grouped_share(wins[i]),
             mean(margins[i]),
+            command(game.board, game._layout, game.view(), action),
         )
         for i, action in zip(ranked[:count], actions[ranked].tolist(), strict=False)
     )
