@@ -173,6 +173,11 @@ def test_names_may_hold_hyphens_and_markup(cli):
         ("draw usa Denver-ElPaso --trains -1", "--trains"),
         ("draw usa Denver-ElPaso --keep-at-least 2", "--keep-at-least"),
         ("network --trains 1001", "--trains must be a whole number from 0 to 1,000"),
+        ("tickets usa --mine d-o", "could be Dallas–Oklahoma City or Denver–"),
+        ("tickets usa --mine den-den", "two different cities"),
+        ("path usa Denver Miami --cards 3", "--cards: put each number"),
+        ("path usa Denver Miami --cards red --by routes", "--by routes"),
+        ("map usa Denvr", "Denver"),
         ("demo --draws 0", "--draws"),
         ("demo --hands 0", "--hands"),
     ],
@@ -254,3 +259,64 @@ def test_mountains_count_as_cars(cli):
         r"Lhasa–Mandalay +4 +black +2 cards, 2 mountains", cli("path asia Lhasa Mandalay")
     )
     assert cli("draw asia Bangkok-Lhasa --mine Lhasa-Mandalay --json")["trains"] == 45 - 4
+
+
+def test_the_start_of_a_name_will_do(cli):
+    short = "path usa sea mia --mine bos-new:r --taken 'salt l-den:y' --taken 'atl mia' --json"
+    whole = "--mine Boston-NewYork:red --taken SaltLakeCity-Denver:yellow --taken Atlanta-Miami"
+    assert cli(short) == cli(f"path usa Seattle Miami {whole} --json")
+    assert cli("draw usa den-el sea:new --json") == cli(
+        "draw usa Denver-ElPaso Seattle-NewYork --json"
+    )
+    assert cli("path switzerland kreu deu --mine kreu-deu:wh --json")["cars"] == 0
+
+
+def test_a_whole_name_wins_over_a_longer_one(cli, tmp_path):
+    ttr.save_board(ttr.Board([("Ayr", "Bath", 1), ("Ayr", "Bathgate", 2)]), tmp_path)
+    assert cli(f"path '{tmp_path}' a bath --json")["cars"] == 1
+    assert cli(f"path '{tmp_path}' bathg bath --mine a-bath --json")["cars"] == 2
+
+
+def test_an_ambiguous_name_asks_at_a_terminal_and_is_refused_elsewhere(capsys, monkeypatch):
+    line = ["path", "usa", "san", "den", "--json"]
+    assert main(line) == 2
+    assert capsys.readouterr().err.endswith("error: 'san' could be San Francisco or Santa Fe\n")
+    for answer, status in (("2\n", 0), ("sant\n", 0), ("3\n", 2), ("", 2)):
+        monkeypatch.setattr("sys.stdin", keyboard := io.StringIO(answer))
+        monkeypatch.setattr(keyboard, "isatty", lambda: True)
+        monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+        assert main(line) == status
+        out, err = capsys.readouterr()
+        assert "1. San Francisco\n2. Santa Fe\nWhich one?" in err
+        assert status or json.loads(out)["cities"] == ["Santa Fe", "Denver"]
+
+
+def test_a_path_takes_my_cards(cli, usa):
+    advisor = ttr.Advisor(usa, 2)
+    advisor.claim("Seattle", "Helena")
+    advisor.claim("Atlanta", "Miami", player=1)
+    advisor.set_cards({"red": 5, "locomotive": 1})
+    line = "path usa sea mia --cards '5 red loco' --mine sea-hel --taken atl-mia --players 2"
+    assert cli(f"{line} --json") == advisor.card_path("Seattle", "Miami").to_dict()
+    assert cli(line).startswith("11 further cards, 17 cars: Seattle")
+
+
+@pytest.mark.parametrize("name", ttr.list_boards())
+def test_the_map_has_every_route_from_both_ends_and_tables_fit(cli, name):
+    board = ttr.load_board(name)
+    ids = [route["id"] for city in cli(f"map {name} --json")["cities"] for route in city["routes"]]
+    assert sorted(ids) == sorted([*range(len(board.routes))] * 2)
+    wordiest = sorted(dict.fromkeys(board.tickets), key=lambda ticket: -len(str(ticket)))
+    drawn = [shlex.quote(f"{ticket.city_a}:{ticket.city_b}") for ticket in wordiest[:3]]
+    far = max(board.tickets, key=lambda ticket: ticket.points)
+    path = f"path {name} {shlex.quote(far.city_a)} {shlex.quote(far.city_b)}"
+    lines = f"map {name}", f"tickets {name}", path, f"{path} --cards '2 green 2 blue 3 loco'"
+    text = "".join(map(cli, [f"draw {name} {' '.join(drawn)}", *lines]))
+    assert text.startswith("Keep ")
+    assert [line for line in text.splitlines() if len(line) > 80] == []
+
+
+def test_the_map_of_one_city_shows_who_has_its_routes(cli):
+    assert cli("map usa vanc --mine van-cal --taken van-sea --players 2") == (
+        "Vancouver  Calgary (3 gray: mine), Seattle (1 gray: taken / 1 gray: closed)\n"
+    )

@@ -2,9 +2,12 @@
 
 import io
 import os
+import re
 import select
 import subprocess
+import sys
 import time
+from functools import partialmethod
 
 import pytest
 
@@ -222,4 +225,92 @@ def test_hints_and_likely_tickets(advise):
         *("skip", "someone sea por", "likely", "likely nobody", "hint", "cards 3 red"),
         *("hint 9999 red", "hint 2 red 2 blue loco", 0),
     )
-    in_order(text, "Guesses", "is not a player", "Sorry", "all 5 face-up", "Win chance", "Assumed")
+    in_order(
+        text, "Guesses", "is not a player", "Sorry", "at most 5 face-up", "Win chance", "Assumed"
+    )
+
+
+def test_cards_come_and_go(advise):
+    text = advise(
+        "europe --names Me,Ann --save game",
+        *("skip", "cards 3 red + 1 loco", "cards +1 green", "+3 white blue -red", "cards -2 red"),
+        *("cards -1 red", "cards 2 red -1 blue", "cards +", "me par fra white", "station wien"),
+        "station roma pay blue loco",
+    )
+    in_order(
+        text,
+        "You hold 3 red + 1 green + 1 locomotive.",
+        "You hold 2 red + 1 green + 1 blue + 3 white + 1 locomotive.",
+        *("so cannot", "start with + or -", "name a card after each sign"),
+        *("Taken from your cards: 3 white", "Taken from your cards: 1 "),
+    )
+    assert "Back in your hand: 3 white" in advise("--resume game", "unclaim par fra")
+    advise("--resume game", "unstation wien", "unstation roma")
+    assert ttr.Advisor.load("game").cards == {"green": 1, "blue": 1, "white": 3, "locomotive": 1}
+
+
+@pytest.fixture
+def quick_hints(monkeypatch):
+    monkeypatch.setattr(ttr.Advisor, "hint", partialmethod(ttr.Advisor.hint, deals=2))
+
+
+@pytest.mark.usefixtures("quick_hints")
+def test_the_row_and_the_counts_are_told_once(advise):
+    text = advise(
+        "usa --names Me,Ann,Bob --save game",
+        *("hint", "cards 2 red", "best", "hint 3 red 2 blue", "row -red +loco", "row -green"),
+        *("counts ann 6 cards 3 tickets", "bob has 4 2", "counts bob +2 cards", "counts bob lots"),
+    )
+    in_order(text, "Keep: hint\nBest: keep", "Kept:", "does not have", "cannot read 'lots'")
+    text = advise("--resume game", "hint", "counts")
+    in_order(text, "Best:", "Face up: red, red, blue, blue, locomotive.", "Bob         6        2")
+    assert "Assumed: Ann" not in text and "random" not in text
+
+
+def test_afford_leads_with_my_plan(advise):
+    lines = "skip", "hold den elp", "cards 6 red 4 loco", "afford", "afford all"
+    _, few, every = advise("usa --players 4", *lines).split("> afford")
+    rows = few.splitlines()[3:-1]
+    assert [row.endswith("yes") for row in rows] == [True] * 2 + [False] * 4
+    assert "Santa Fe" in rows[0] and " 15 " in rows[2]
+    assert f"For the other {every.count(')') - len(rows)}," in few
+
+
+@pytest.mark.usefixtures("quick_hints")
+@pytest.mark.parametrize("name", ttr.list_boards())
+def test_every_answer_fits_80_columns(advise, name):
+    board = ttr.load_board(name)
+    whole = ttr.simulate(board, ["greedy"] * 2, 1).replay(0)
+    game = ttr.Game(board, 2, whole.seed)
+    while game.turn < whole.turn // 2 or game.phase != "turn" or game.current_player:
+        game.step(whole.history[len(game.history)])
+    position = ttr.Advisor.from_game(game).to_dict() | {"names": ["Me", "Ann"]}
+    ttr.Advisor.from_dict(board, position).save("game")
+    questions = "board mine status score plan afford worth reach rescue standings best likely map"
+    ends = f"path {board.tickets[0].city_a} : {board.tickets[0].city_b}"
+    text = advise(
+        "--resume game", *questions.split(), "afford all", ends, "hint", "picture mine a.svg"
+    )
+    text += advise(
+        f"{name} --names Me,Ann --save new", *["2"] * (name == "germany"), "hint", "best"
+    )
+    assert [line for line in text.splitlines() if len(line) > 80] == []
+    assert text.count("Best: ") == 2
+    assert not re.findall(r"Sorry.*|[Ss]eat ?\d|Me [a-z]+s\b|draw blind|face-up \d|keep \d", text)
+
+
+def test_the_map_and_a_picture_of_my_routes(advise, tmp_path):
+    lines = "skip", "picture mine a.svg", "me den oma", "ann den kan black", "map denv"
+    text = advise("usa --names Me,Ann", *lines, "picture mine a.dot")
+    in_order(text, "no routes to draw", "(4 black: Ann / 4 orange: closed)", "(4 pink: mine)")
+    assert (tmp_path / "a.dot").read_text().count(" -- ") == 1
+
+
+def test_an_ambiguous_name_asks_at_a_terminal(capsys, monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.stdin", io.StringIO("skip\nann d o\n2\nann d o\n\n"))
+    for stream in (sys.stdin, sys.stderr):
+        monkeypatch.setattr(stream, "isatty", lambda: True)
+    assert main(["advise", "usa", "--names", "Me,Ann", "--save", str(tmp_path / "game")]) == 0
+    out, err = capsys.readouterr()
+    assert err.count("Which one?") == 2
+    in_order(out, f"Ann claims {re.search('2. (.*)', err)[1]}", "Sorry: 'd o' could be")

@@ -1,38 +1,51 @@
-"""Routes and tickets as people type them: A-B, A:B, and A-B:COLOUR."""
+"""Places, routes and tickets in a command's arguments: A, A-B, A:B, and A-B:COLOUR.
+
+A whole name wins over a longer one that begins with it. The rest is as at the prompt.
+"""
 
 import re
+from collections.abc import Callable
+from functools import partial
+from itertools import product
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._board.names import name_key
+from fastttr._board.names import City, name_key
+from fastttr._cli import places
 
-_SEPARATORS = (":", "–", "-")
+_SEPARATORS = (":", "–", "-", " ")
 _LONGEST_TEXT = 500
+_MOST_MEANINGS = 100
 
 
-def parse_pair(board: "ttr.Board", text: str) -> tuple[str, str]:
-    """Split `text` into two cities or countries, whose names may hold hyphens themselves."""
+def parse_place(board: "ttr.Board", text: str) -> City:
+    if not _is_place(board, text) and _places_like(board, text):
+        return places.one_city(board, places.split(text))
+    return board._place(text)
+
+
+def parse_pair(
+    board: "ttr.Board", text: str, joined: Callable[[City, City], object]
+) -> tuple[City, City]:
+    """Split `text` into two cities or countries, whose names may hold hyphens themselves.
+
+    Of several readings, those that `joined` accepts win.
+    """
     splits = _splits(text)
-    if not splits:
+    if readings := _whole_readings(board, text) or _short_readings(board, text):
+        return places.pair_meant(text, readings, joined)
+    if not splits or _places_like(board, text):
         raise FastTTRError(f"expected two cities, as in A-B or A:B, not {quoted(text)}")
-    readings: dict[tuple[object, object], tuple[str, str]] = {}
-    for a, b in splits:
-        if _is_place(board, a) and _is_place(board, b):
-            readings.setdefault((board._place(a), board._place(b)), (a, b))
-    if len(readings) > 1:
-        options = " or ".join(quoted(f"{a}:{b}") for a, b in readings.values())
-        raise FastTTRError(f"{quoted(text)} could be {options}")
-    if readings:
-        return next(iter(readings.values()))
     # The split with a known city on one side gives the most useful complaint about the other.
-    a, b = max(splits, key=lambda split: any(_is_place(board, name) for name in split))
-    board._place(a)
-    board._place(b)
-    return a, b
+    names = max(splits, key=lambda split: sum(len(n) for n in split if _places_like(board, n)))
+    for name in names:
+        if not _places_like(board, name):
+            board._place(name)
+    raise FastTTRError(f"expected two different cities, not {quoted(text)}")
 
 
 def parse_ticket(board: "ttr.Board", text: str) -> int:
-    return board.ticket_id(*parse_pair(board, text))
+    return board.ticket_id(*parse_pair(board, text, board._tickets_between))
 
 
 def parse_routes(board: "ttr.Board", text: str) -> list[int]:
@@ -40,29 +53,29 @@ def parse_routes(board: "ttr.Board", text: str) -> list[int]:
 
     After the cities may come a colon and a colour, or a route's id if colour cannot tell.
     """
-    cities, choice = _split_choice(board, text)
-    a, b = parse_pair(board, cities)
-    if _is_country(board, a) or _is_country(board, b):
-        return _routes_into_country(board, a, b, choice)
-    parallel = board.route_ids(a, b)
-    if choice in map(str, parallel):
-        return [int(choice)]
+    from fastttr._board.colors import known_color
     from fastttr._board.pieces import kind_of
 
+    cities, choice = _split_choice(board, text)
+    a, b = parse_pair(board, cities, partial(_routes_between, board))
+    parallel = _routes_between(board, a, b)
+    if choice in map(str, parallel):
+        return [int(choice)]
+    if choice and not known_color(choice) and places.colors_like(choice):
+        choice = places.color_meant(board, choice, parallel)
+    if a in board.countries or b in board.countries:
+        return _routes_into_country(board, parallel, f"between {a} and {b}", choice)
     chosen = kind_of(board.routes[board.route_id(a, b, choice or None)])
     return [i for i in parallel if kind_of(board.routes[i]) == chosen]
 
 
-def _routes_into_country(board: "ttr.Board", a: str, b: str, choice: str) -> list[int]:
+def _routes_into_country(
+    board: "ttr.Board", ids: list[int], between: str, choice: str
+) -> list[int]:
     """A city may have several routes into one country, each to a border point of its own."""
     from fastttr._board.colors import color_name
     from fastttr._board.pieces import kind_of
 
-    starts, ends = board._cities_at(a), board._cities_at(b)
-    ids = [i for start in starts for end in ends for i in board.route_ids(start, end)]
-    if choice in map(str, ids):
-        return [int(choice)]
-    between = f"between {board._place(a)} and {board._place(b)}"
     matches = [i for i in ids if not choice or board.routes[i].color == color_name(choice)]
     if not matches:
         color = f"{color_name(choice)} " if choice else ""
@@ -78,8 +91,17 @@ def _split_choice(board: "ttr.Board", text: str) -> tuple[str, str]:
     from fastttr._board.colors import known_color
 
     cities, _, choice = text.rpartition(":")
-    has_choice = _is_pair(board, cities) or (_splits(cities) and known_color(choice))
-    return (cities, choice) if has_choice and not _is_pair(board, text) else (text, "")
+    for readings in (_whole_readings, _short_readings):
+        if readings(board, text):
+            return text, ""
+        if readings(board, cities):
+            return cities, choice
+    return (cities, choice) if _splits(cities) and known_color(choice) else (text, "")
+
+
+def _routes_between(board: "ttr.Board", a: City, b: City) -> list[int]:
+    ends = product(board._cities_at(a), board._cities_at(b))
+    return [i for start, end in ends for i in board.route_ids(start, end)]
 
 
 def _splits(text: str) -> list[tuple[str, str]]:
@@ -91,8 +113,24 @@ def _splits(text: str) -> list[tuple[str, str]]:
     return [(a.strip(), b.strip()) for a, b in cuts if a.strip() and b.strip()]
 
 
-def _is_pair(board: "ttr.Board", text: str) -> bool:
-    return any(_is_place(board, a) and _is_place(board, b) for a, b in _splits(text))
+def _whole_readings(board: "ttr.Board", text: str) -> list[tuple[City, City]]:
+    whole = (split for split in _splits(text) if all(_is_place(board, name) for name in split))
+    return [(board._place(a), board._place(b)) for a, b in whole]
+
+
+def _short_readings(board: "ttr.Board", text: str) -> list[tuple[City, City]]:
+    return [
+        (a, b)
+        for start, end in _splits(text)
+        for a, b in product(_places_like(board, start), _places_like(board, end))
+        if a != b
+    ]
+
+
+def _places_like(board: "ttr.Board", name: str) -> list[City]:
+    if _is_place(board, name):
+        return [board._place(name)]
+    return places.cities_like(board, places.split(name))[:_MOST_MEANINGS]
 
 
 def _is_country(board: "ttr.Board", name: str) -> bool:

@@ -29,19 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fastttr._base.storage import file_path
-    from fastttr._cli.prompt.saving import SaveFile, new_save_file
+    from fastttr._cli.prompt.saving import Keeper, chosen_file
     from fastttr._cli.prompt.session import Session
 
     args.tickets = args.tickets or args.deck
-    file = None
-    if args.save is not None:
-        file = new_save_file(args.save)
-    elif args.resume is not None:
-        file = SaveFile(file_path(args.resume))  # Before loading, so that no change is missed.
+    file = chosen_file(args.save, args.resume)
     advisor = _new_game(args) if args.resume is None else _resumed(args)
     opening_draw = args.resume is None and bool(advisor.board.tickets)
-    Session(advisor, file, args).run(opening_draw or advisor.pending is not None)
+    Session(advisor, Keeper(advisor, file), args).run(opening_draw or advisor.pending is not None)
 
 
 def _new_game(args: argparse.Namespace) -> "ttr.Advisor":

@@ -1,16 +1,18 @@
 """Evaluate a ticket draw and say what to keep.
 
-Shows the cars that every subset needs together with the held tickets, counting shared track once,
-then the best choice and the routes to claim for it.
+Shows the best choice, then the cars that every subset needs together with the held tickets,
+counting shared track once, and the routes to claim.
 """
 
 import argparse
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
+from fastttr._base.results import text_table
 from fastttr._base.text import counted
+from fastttr._base.wrapping import wrapped_lines
 from fastttr._cli import options, output
 from fastttr._cli.notation import parse_ticket
 
@@ -58,9 +60,12 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         output.print_json(result)
     else:
-        _print_subsets(board, result)
+        output.say_lines(wrapped_lines("\n".join(_choice_lines(board, result))))
         output.say()
-        _print_choice(board, result)
+        _print_subsets(board, result)
+        if result["routes"]:
+            output.say()
+            output.print_routes(board, [route["id"] for route in result["routes"]])
 
 
 def _read_tickets(board: "ttr.Board", texts: Sequence[str]) -> list[int]:
@@ -149,12 +154,15 @@ def _names(board: "ttr.Board", ids: Sequence[int]) -> str:
 
 
 def _short_name(ticket: "ttr.Ticket") -> str:
-    """Several tickets share a row, so there is no room to list their choices."""
+    """Several tickets share a sentence, so there is no room to list their choices."""
     count = len(_pairs(ticket))
     return output.between(ticket) if count == 1 else f"{ticket.city_a}–any of {count}"
 
 
 def _print_subsets(board: "ttr.Board", result: dict[str, Any]) -> None:
+    numbers = {ticket["id"]: number for number, ticket in enumerate(result["drawn"], start=1)}
+    for ticket, number in numbers.items():
+        output.say_lines(wrapped_lines(f"{number}. {board.tickets[ticket]}"))
     rows = []
     for subset in sorted(result["subsets"], key=lambda s: len(s["tickets"])):
         if subset["tickets"] or result["held"]:
@@ -162,35 +170,29 @@ def _print_subsets(board: "ttr.Board", result: dict[str, Any]) -> None:
             if (subset["cars"] or 0) > result["trains"]:
                 notes.append("too few trains")
             cars = output.cars_text(subset["cars"])
-            rows.append(
-                (_names(board, subset["tickets"]), subset["points"], cars, "; ".join(notes))
-            )
+            kept = " + ".join(str(numbers[i]) for i in subset["tickets"]) or "none"
+            rows.append((kept, subset["points"], cars, "; ".join(notes)))
     cars_header = ">Cars with held" if result["held"] else ">Cars"
     if not result["exact"]:
         cars_header += " at most"
-    output.print_table(("Keep", ">Points", cars_header, ""), rows)
+    output.say_lines(text_table(("Keep", ">Points", cars_header, ""), rows))
+    if any("choices" in ticket for ticket in result["drawn"]):
+        output.say("The table gives a ticket with several choices its lowest points.")
 
 
-def _print_choice(board: "ttr.Board", result: dict[str, Any]) -> None:
+def _choice_lines(board: "ttr.Board", result: dict[str, Any]) -> Iterator[str]:
     points = counted(result["points"], "point")
     if result["lower_bound"]:
         points = f"at least {points}"
-    output.say(
-        f"Keep {_names(board, result['keep'])}: {points}, with "
-        f"{counted(result['cars'], 'car')} to lay and "
-        f"{counted(result['trains'], 'train')} left."
-    )
+    cars, trains = counted(result["cars"], "car"), counted(result["trains"], "train")
+    yield f"Keep {_names(board, result['keep'])}."
+    yield f"That gains {points}, with {cars} to lay and {trains} left."
     if lost := [i for i in result["keep"] if i not in result["build"]]:
-        output.say(f"Kept only because the rules demand it, and lost: {_names(board, lost)}.")
+        yield f"Kept only because the rules demand it, and lost: {_names(board, lost)}."
     if result["held_cut_off"]:
-        output.say(f"Held but cut off, and left out: {_names(board, result['held_cut_off'])}.")
+        yield f"Held but cut off, and left out: {_names(board, result['held_cut_off'])}."
     if result["cars"] > result["trains"]:
         need = "need" if result["network"]["exact"] else "may need"
-        output.say(f"The held tickets alone {need} more trains than are left.")
+        yield f"The held tickets alone {need} more trains than are left."
     if not result["exact"]:
-        output.say("This hand is too big to solve exactly: cars are upper bounds.")
-    if any("choices" in ticket for ticket in result["drawn"]):
-        output.say("The table gives a ticket with several choices its lowest points.")
-    if result["routes"]:
-        output.say()
-        output.print_routes(board, [route["id"] for route in result["routes"]])
+        yield "This hand is too big to solve exactly: cars are upper bounds."

@@ -1,28 +1,27 @@
 """The entries that change the game. Each reads its line, and asks for what is missing."""
 
+import math
 import re
+from collections import Counter
 from collections.abc import Callable
 from typing import Any
 
 from fastttr._advisor.advisor import Advisor
-from fastttr._advisor.claims import AmbiguousRouteError
-from fastttr._advisor.deck import check_long_kept
+from fastttr._advisor.claims import LOST_COUNT, AmbiguousRouteError
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._board.names import City, name_key
-from fastttr._cli.output import say_lines
+from fastttr._cli import places
 from fastttr._cli.prompt import words
-from fastttr._cli.prompt.terminal import ask
+from fastttr._cli.prompt.terminal import ask, first_word, tell
 from fastttr._game.knowledge import Player
 from fastttr._rules.boarding import passengers_text, require_passengers
+from fastttr._rules.cards import cards_text
 
 _CLAUSE = re.compile(r"\s(pay|take)\s", re.IGNORECASE)
-_MIX = re.compile(r"([0-9]{1,2})(\s*long)?", re.IGNORECASE)
-_Reader = Callable[[Board, list[str]], object]
-
-
-def apology(error: FastTTRError) -> str:
-    return f"Sorry: {error}{'' if str(error).endswith('?') else '.'}"
+_PAY = re.compile(r"\spay\s", re.IGNORECASE)
+_Reader = Callable[[Board, list[str], bool], object]
+"""Takes the words, and whether it may ask which of several names is meant."""
 
 
 def player_named(advisor: Advisor, word: str, by_prefix: bool = True) -> Player:
@@ -44,22 +43,24 @@ def _whose(advisor: Advisor, line: str, read: _Reader) -> tuple[Player, list[str
 
     The mere start of a name may be that of a city too, so it counts only if the line needs it to.
     """
-    first, rest = [*line.split(maxsplit=1), "", ""][:2]
+    first, rest = first_word(line)
 
-    def reads(text: str) -> bool:
+    def meanings(text: str) -> float:
+        """One is best, several are next best, and none is worst."""
         try:
-            read(advisor.board, words.split(_CLAUSE.split(text)[0]))
+            read(advisor.board, places.split(_CLAUSE.split(text)[0]), False)
+        except places.AmbiguousNameError:
+            return 2
         except FastTTRError:
-            return False
-        return True
+            return math.inf
+        return 1
 
-    by_prefix = not reads(line) and reads(rest)
-    player = player_named(advisor, first, by_prefix) if rest else None
-    return player, words.split(line if player is None else rest)
+    player = player_named(advisor, first, meanings(rest) < meanings(line)) if rest else None
+    return player, places.split(line if player is None else rest)
 
 
 def ask_city(advisor: Advisor, prompt: str) -> City:
-    return words.one_city(advisor.board, words.split(ask(prompt)))
+    return places.one_city(advisor.board, places.split(ask(prompt)))
 
 
 def _route(advisor: Advisor, typed: list[str]) -> tuple[City, City, str | None]:
@@ -70,7 +71,7 @@ def _route(advisor: Advisor, typed: list[str]) -> tuple[City, City, str | None]:
 
 def _choose_route(advisor: Advisor, ids: tuple[int, ...]) -> int:
     routes = [advisor.board.routes[i] for i in ids]
-    say_lines("\n".join(f"{number}. {route}" for number, route in enumerate(routes, start=1)))
+    tell("\n".join(f"{number}. {route}" for number, route in enumerate(routes, start=1)))
     answer = ask("Which one, by number or colour? ").lower()
     picks = [i for n, i in enumerate(ids, start=1) if answer == str(n)]
     picks = picks or [i for i, r in zip(ids, routes, strict=True) if r.color.startswith(answer)]
@@ -87,7 +88,7 @@ def claim(advisor: Advisor, line: str, player: Player = None) -> object:
             told["pay"] = words.card_words(clause.split())
         else:
             told["passengers"] = words.passenger_words(clause.split())
-    named = _route(advisor, words.split(route))
+    named = _route(advisor, places.split(route))
     try:
         made = advisor.claim(*named, **told)
     except AmbiguousRouteError as error:
@@ -102,7 +103,7 @@ def claim_for_opponent(advisor: Advisor, line: str) -> object:
     player, typed = _whose(advisor, line, words.route_words)
     if player is None and len(advisor.names) > 2:
         answer = ask("Who (Enter for someone)? ")
-        player = player_named(advisor, "".join(words.split(answer)) or "someone")
+        player = player_named(advisor, "".join(places.split(answer)) or "someone")
         if player is None:
             raise FastTTRError(f"{quoted(answer)} is not one of {', '.join(advisor.names)}")
     return claim(advisor, " ".join(typed), "someone" if player is None else player)
@@ -110,7 +111,9 @@ def claim_for_opponent(advisor: Advisor, line: str) -> object:
 
 def unclaim(advisor: Advisor, line: str) -> object:
     player, typed = _whose(advisor, line, words.route_words)
-    return f"{advisor.unclaim(*_route(advisor, typed), player=player)} is free again."
+    before = advisor.cards
+    route = advisor.unclaim(*_route(advisor, typed), player=player, refund=True)
+    return f"{route} is free again.{_cards_moved(advisor, before)}"
 
 
 def hold(advisor: Advisor, line: str) -> object:
@@ -127,24 +130,45 @@ def drop(advisor: Advisor, line: str) -> object:
 
 
 def station(advisor: Advisor, line: str) -> object:
-    player, typed = _whose(advisor, line or ask("City: "), words.one_city)
-    city = words.one_city(advisor.board, typed)
-    advisor.build_station(city, player=player)
-    return f"A station at {city} for {advisor.name_of(player)}."
+    named, pay = split_payment(line or ask("City: "))
+    player, typed = _whose(advisor, named, places.one_city)
+    city, before = places.one_city(advisor.board, typed), advisor.cards
+    advisor.build_station(city, player=player, pay="auto" if pay is None else pay)
+    return f"A station at {city} for {advisor.name_of(player)}.{_cards_moved(advisor, before)}"
 
 
 def unstation(advisor: Advisor, line: str) -> object:
-    city = words.one_city(advisor.board, words.split(line or ask("City: ")))
+    city, before = (
+        places.one_city(advisor.board, places.split(line or ask("City: "))),
+        advisor.cards,
+    )
     advisor.remove_station(city)
-    return f"No station at {city} now."
+    return f"No station at {city} now.{_cards_moved(advisor, before)}"
 
 
-def cards(advisor: Advisor, line: str) -> object:
-    from fastttr._rules.cards import cards_text
+def undo(advisor: Advisor, _: str) -> object:
+    before = advisor.cards
+    undone = advisor.undo()
+    if advisor.cards in (before, None):
+        return undone
+    return f"{undone}\nYou hold {cards_text(advisor.cards or {})}."
 
-    if line := line or ask("Your cards, as in 3 red 1 loco (or none): "):
-        advisor.set_cards({} if line.lower() == "none" else words.card_words(line.split()))
-    return "I do not know your cards." if advisor.cards is None else cards_text(advisor.cards)
+
+def split_payment(line: str) -> tuple[str, dict[str, int] | None]:
+    """What comes before `pay CARDS`, and those cards."""
+    named, *paid = _PAY.split(line, maxsplit=1)
+    return named, words.card_words(paid[0].split()) if paid else None
+
+
+def _cards_moved(advisor: Advisor, before: dict[str, int] | None) -> str:
+    """A further line, if the latest move took cards from my hand or gave some back."""
+    if before is None or advisor.cards == before:
+        return ""
+    if advisor.cards is None:
+        return f"\n{LOST_COUNT}"
+    if taken := Counter(before) - Counter(advisor.cards):
+        return f"\nTaken from your cards: {cards_text(taken)}."
+    return f"\nBack in your hand: {cards_text(Counter(advisor.cards) - Counter(before))}."
 
 
 def passengers(advisor: Advisor, line: str) -> object:
@@ -165,89 +189,6 @@ def passengers(advisor: Advisor, line: str) -> object:
     return "\n".join(lines)
 
 
-def _passenger_words(_board: Board, typed: list[str]) -> dict[str, int]:
-    return words.passenger_words([word for word in typed if word.lower() not in ("=", "none")])
-
-
-def draw(advisor: Advisor, line: str) -> object:
-    """Draw from the seeded deck or, given a list of tickets, take those."""
-    if line or advisor.pending or not advisor.board.rules.mixed_tickets:
-        _open_draw(advisor, line)
-        return answer_draw(advisor)
-    say_lines("At a real table, type your tickets with commas between, or skip.")
-    while (answer := ask("Or I deal: how many long tickets (Enter for half)? ")).lower() != "skip":
-        try:
-            _open_draw(advisor, answer)
-        except FastTTRError as error:
-            say_lines(apology(error))
-        else:
-            return answer_draw(advisor)
-    return "Later, use draw, offer or hold."
-
-
-def _open_draw(advisor: Advisor, line: str) -> None:
-    if advisor.board.rules.mixed_tickets and (mix := _MIX.fullmatch(line)):
-        advisor.draw(int(mix[1]))
-    elif line:
-        _offer(advisor, line)
-    elif advisor.pending is None:
-        advisor.draw()
-
-
-def offer(advisor: Advisor, line: str) -> object:
-    _offer(advisor, line or ask("The tickets, with commas between: "))
-    return answer_draw(advisor)
-
-
-def _offer(advisor: Advisor, line: str) -> None:
-    parts = (words.split(part) for part in line.split(",") if part.strip())
-    advisor.offer([words.ticket_words(advisor.board, part) for part in parts])
-
-
-def answer_draw(advisor: Advisor) -> object:
-    """Tickets are kept by number, and the rest are offered again from 1, until 0 returns them."""
-    pending = advisor.pending
-    assert pending
-    say_lines(pending)
-    say_lines("Type a number to keep that ticket, 0 to return the rest, or best for my advice.")
-    say_lines("At a real table, type your tickets instead (den elp, bos mia, ...), or skip.")
-    left = list(range(len(pending.tickets)))
-    kept: list[int] = []
-    while left:
-        answer = ask("Keep: ")
-        try:
-            if answer.lower() == "skip":
-                return _skip_draw(advisor)
-            if answer.lower() == "best":
-                return _kept(advisor, list(pending.best.keep))
-            if answer == "0":
-                return _kept(advisor, kept)
-            numbers = answer.replace(",", " ").split()
-            if not all(number.isdecimal() for number in numbers):
-                if len(words.split(answer)) < 2:
-                    raise FastTTRError("type a number, best or your tickets; skip goes to the menu")
-                _offer(advisor, answer)
-                return answer_draw(advisor)
-            offered = {str(number): i for number, i in enumerate(left, start=1)}
-            if not numbers or not set(numbers) <= set(offered):
-                raise FastTTRError(f"type a number from 0 to {len(left)}")
-            picked = [offered[number] for number in dict.fromkeys(numbers)]
-            check_long_kept(advisor.board, [pending.tickets[i].ticket for i in kept + picked])
-        except FastTTRError as error:
-            say_lines(apology(error))
-            continue
-        kept += picked
-        left = [i for i in left if i not in kept]
-        for number, i in enumerate(left, start=1):
-            say_lines(f"{number}. {pending.tickets[i]}")
-    return _kept(advisor, kept)
-
-
-def _kept(advisor: Advisor, indices: list[int]) -> str:
-    tickets = advisor.keep(indices)
-    return f"Kept: {', '.join(map(str, tickets)) or 'nothing'}."
-
-
-def _skip_draw(advisor: Advisor) -> str:
-    advisor.cancel_draw()
-    return "The draw is put back. Later, use draw, offer or hold."
+def _passenger_words(_board: Board, typed: list[str], may_ask: bool = True) -> dict[str, int]:
+    colors = [word for word in typed if word.lower() not in ("=", "none")]
+    return words.passenger_words(colors, may_ask)

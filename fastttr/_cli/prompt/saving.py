@@ -6,11 +6,19 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any, Protocol
 
-from fastttr._advisor.advisor import Advisor
 from fastttr._base.errors import FastTTRError
 from fastttr._base.storage import file_path, read_json
+from fastttr._cli import destinations, output
+from fastttr._cli.signals import tidy_ending
 from fastttr._runtime.compiler import cache_root
+
+
+class Saveable(Protocol):
+    def to_dict(self) -> dict[str, Any]: ...
+
+    def save(self, path: Path) -> None: ...
 
 
 class SaveFile:
@@ -20,17 +28,81 @@ class SaveFile:
         self.path = path
         self._seen = self._contents()
 
-    def write(self, advisor: Advisor) -> None:
+    def write(self, game: Saveable) -> None:
         with _locked(self.path):
             if self._contents() not in (self._seen, None):
                 raise FastTTRError(f"another prompt or program has changed {self.path}")
             try:
-                advisor.save(self.path)
+                game.save(self.path)
             finally:  # Ctrl-C may come just after the file was replaced.
                 self._seen = self._contents()
 
     def _contents(self) -> object:
         return read_json(self.path) if os.path.isfile(self.path) else None
+
+
+class Keeper:
+    """After every move the game is on disk: in the player's file, or else in a spare one."""
+
+    def __init__(self, game: Saveable, file: SaveFile | None) -> None:
+        self._game, self._file = game, file
+        self._saved = game.to_dict()
+        self._spare = spare_path()
+        self._spared: object = None
+        """The position that the spare file holds."""
+        if file and not os.path.lexists(file.path):
+            with tidy_ending():
+                file.write(game)
+
+    def holds(self, name: str) -> bool:
+        """Whether this is the player's file."""
+        return bool(self._file and destinations.is_same_file(file_path(name), self._file.path))
+
+    def name_file(self, name: str) -> None:
+        file = self._file
+        if file is None or file.path != file_path(name):
+            file = new_save_file(name)
+        file.write(self._game)
+        self._file, self._saved = file, self._game.to_dict()
+        output.say_lines(f"Saved to {file.path}, as each move will be.")
+
+    def save_changes(self) -> None:
+        position = self._game.to_dict()
+        try:
+            if self._file and position != self._saved:
+                self._file.write(self._game)
+                self._saved = position
+        except FastTTRError as error:
+            output.say_lines(f"Not saved: {error}. Name another file with: save FILE")
+        with contextlib.suppress(OSError, FastTTRError):  # `leave` tries again, and reports it.
+            self._update_spare()
+
+    def leave(self) -> None:
+        try:
+            self._update_spare()
+        except (OSError, FastTTRError) as error:
+            output.notice(f"this game could not be saved: {error}")
+            return
+        if self._spared:
+            output.notice(f"this game was not saved, so it is kept for --resume in {self._spare}")
+
+    def _update_spare(self) -> None:
+        position = self._game.to_dict()
+        if position == self._saved:
+            self._spared = None
+            with contextlib.suppress(OSError):
+                self._spare.unlink()
+        elif position != self._spared:
+            self._spare.parent.mkdir(parents=True, exist_ok=True)
+            self._game.save(self._spare)
+            self._spared = position
+
+
+def chosen_file(save: str | None, resume: str | None) -> SaveFile | None:
+    """The file of `--save` or `--resume`. Get it before loading, so that no change is missed."""
+    if save is not None:
+        return new_save_file(save)
+    return None if resume is None else SaveFile(file_path(resume))
 
 
 def new_save_file(name: str) -> SaveFile:

@@ -1,11 +1,13 @@
-"""Asking for a line, from a terminal with Tab completion or from a pipe."""
+"""Asking for a line, from a terminal with Tab completion or from a pipe, and answering it."""
 
 import contextlib
 import io
 import sys
 from collections.abc import Iterable
 
+from fastttr._base.errors import FastTTRError
 from fastttr._base.text import plain
+from fastttr._base.wrapping import wrapped_lines
 from fastttr._board.names import name_key
 from fastttr._cli import output
 
@@ -22,6 +24,20 @@ def ask(prompt: str) -> str:
     if not is_interactive():
         output.say(line)  # A transcript should show the answers too.
     return line
+
+
+def first_word(line: str) -> tuple[str, str]:
+    """And the rest of the line. Either may be empty."""
+    first, rest, *_ = *line.split(maxsplit=1), "", ""
+    return first, rest
+
+
+def tell(answer: object) -> None:
+    output.say_lines(wrapped_lines(answer))
+
+
+def apologise(error: FastTTRError) -> None:
+    tell(f"Sorry: {error}{'' if str(error).endswith('?') else '.'}")
 
 
 def prepare(vocabulary: Iterable[object]) -> None:
