@@ -1,0 +1,1 @@
+"""A game against the bots behind `fastttr play`, and games told move by move."""

@@ -1,0 +1,173 @@
+"""The prompt of `fastttr play`: the bots move, and then the person is asked for a line."""
+
+import argparse
+from collections.abc import Iterable
+from itertools import repeat
+
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import text_table
+from fastttr._cli import places
+from fastttr._cli.play import building, screen, turns
+from fastttr._cli.play.sitting import Sitting
+from fastttr._cli.play.telling import result_lines, told_step
+from fastttr._cli.prompt import terminal
+from fastttr._cli.prompt.loop import run_steps
+from fastttr._cli.prompt.menu import ENTRIES
+from fastttr._cli.prompt.pictures import write_picture
+from fastttr._cli.prompt.saving import Keeper
+from fastttr._simulation.hint import hint
+
+_WHOLE_TURNS = {
+    "claim": building.claim,
+    "station": building.station,
+    "draw": turns.draw_tickets,
+    "pass": turns.pass_turn,
+}
+_QUESTION_WORDS = (
+    *("status", "plan", "afford", "path", "map", "mine", "free", "board", "score"),
+    *("worth", "reach", "rescue", "best", "likely"),
+)
+_ADVISOR_ENTRIES = {entry.word: entry for entry in ENTRIES}
+_QUESTIONS = {word: _ADVISOR_ENTRIES[word] for word in _QUESTION_WORDS}
+_MENU = {
+    "take": ("CARD [CARD]", "take face-up cards by colour, or say deck"),
+    "claim": ("A B [COLOUR] [pay CARDS]", "claim a route"),
+    "draw": ("", "draw tickets"),
+    "keep": ("NUMBERS", "keep tickets of a draw"),
+    "station": ("CITY [pay CARDS]", "build a station"),
+    "pass": ("", "pass, if nothing else can be done"),
+    "look": ("", "show the players, the cards and my tickets"),
+    "passengers": ("", "show where passengers are waiting"),
+    "hint": ("", _ADVISOR_ENTRIES["hint"].about),
+    "advice": ("", "compare the tickets of my draw"),
+    **{word: (entry.usage, entry.about) for word, entry in _QUESTIONS.items()},
+    **{w: (_ADVISOR_ENTRIES[w].usage, _ADVISOR_ENTRIES[w].about) for w in ("picture", "save")},
+    "help": ("", "show this menu"),
+    "quit": ("", "exit; the game can be resumed"),
+}
+_SYNONYMS = {"exit": "quit", "q": "quit", "?": "help", "tickets": "status", "cards": "look"}
+_DUTIES = {"second card": "take a second card first, as in: take deck"}
+_HOW_TO_PLAY = "Type take red deck, claim CITY CITY, or draw for tickets; help lists the rest."
+
+
+class Session:
+    def __init__(self, sitting: Sitting, keeper: Keeper, args: argparse.Namespace) -> None:
+        self._sitting, self._keeper, self._args = sitting, keeper, args
+        self._game = sitting.game
+        self._shown_at: int | None = None
+        """How many actions had been played when the screen was last shown."""
+        self._has_had_a_turn = False
+        self._bot_fault: FastTTRError | None = None
+
+    def run(self) -> None:
+        board = self._game.board
+        terminal.prepare([*board.cities, *board.countries, *self._words(), "deck"])
+        run_steps(self._keeper, repeat(self._step))
+        if self._bot_fault:
+            raise self._bot_fault
+
+    def _step(self) -> bool:
+        """False when it is time to leave."""
+        if self._game.is_over:
+            terminal.tell("\n".join(["", *result_lines(self._game, self._sitting.names)]))
+            return False
+        if self._game.current_player != self._sitting.seat:
+            return self._move_bot()
+        if self._shown_at != len(self._game.history):
+            self._shown_at = len(self._game.history)
+            terminal.tell(f"\n{screen.screen(self._sitting)}")
+            if self._game.phase == "turn" and not self._has_had_a_turn:
+                self._has_had_a_turn = True
+                terminal.tell(_HOW_TO_PLAY)
+        return self._obey(terminal.ask("> "))
+
+    def _move_bot(self) -> bool:
+        try:
+            action = self._sitting.bot_action()
+        except FastTTRError as error:  # Asking it again would only fail again.
+            self._bot_fault = error
+            return False
+        self._play([action])
+        return True
+
+    def _play(self, actions: Iterable[int]) -> None:
+        sitting = self._sitting
+        for action in actions:
+            terminal.tell(told_step(self._game, action, sitting.names, [sitting.seat]))
+
+    def _obey(self, line: str) -> bool:
+        if not line:
+            return True
+        is_asked = self._game.phase not in ("turn", "second card")
+        if is_asked and (line[0].isdecimal() or line.lower() in ("best", "all", "none")):
+            self._play([turns.answer(self._sitting, line)])
+            return True
+        first, rest = terminal.first_word(line)
+        word = self._word_meant(first)
+        if rest and not _MENU[word][0]:
+            raise FastTTRError(f"{word} takes nothing after it; nothing was played")
+        if word == "take":
+            self._take(rest or terminal.ask("Which colour, or deck? "))
+        elif word == "keep":
+            self._require_draw()
+            self._play([turns.answer(self._sitting, rest)])
+        elif word in _WHOLE_TURNS:
+            self._require("turn")
+            self._play(_WHOLE_TURNS[word](self._sitting, rest))
+        elif word == "save":
+            self._keeper.name_file(rest or terminal.ask("File: "))
+        elif word == "picture":
+            write_picture(self._sitting.advisor(), rest, self._keeper, self._args)
+        elif word != "quit":
+            terminal.tell(self._answer(word, rest))
+        return word != "quit"
+
+    def _take(self, line: str) -> None:
+        self._require("turn", "second card")
+        turn = self._game.turn
+        for source in turns.sources(line):
+            if self._game.turn != turn:
+                raise FastTTRError("that card ended your turn, so no other was taken")
+            self._play([turns.take(self._sitting, source)])
+
+    def _answer(self, word: str, rest: str) -> object:
+        sitting = self._sitting
+        if word in _QUESTIONS:
+            run = _QUESTIONS[word].run
+            assert run
+            return run(sitting.advisor(), rest)
+        if word == "hint":
+            return hint(self._game)
+        if word == "advice":
+            self._require_draw()
+            return sitting.advisor().pending
+        if word == "passengers":
+            return screen.waiting_text(sitting.view())
+        if word == "look":
+            self._shown_at = self._shown_at if self._game.phase == "turn" else None
+            return screen.table_text(sitting)
+        rows = [(f"{word} {_MENU[word][0]}", _MENU[word][1]) for word in self._words()]
+        return f"{text_table(('Type', 'To'), rows)}\nAny unique start of a word or a name will do."
+
+    def _require(self, *phases: str) -> None:
+        if self._game.phase not in phases:
+            raise FastTTRError(_DUTIES.get(self._game.phase, "choose from the numbered list first"))
+
+    def _require_draw(self) -> None:
+        if not self._sitting.view().offer or self._game.phase == "opening mix":
+            raise FastTTRError("no draw is open; type draw to take tickets")
+
+    def _words(self) -> list[str]:
+        """Those that mean something on this board."""
+        board = self._game.board
+        lacking = [] if board.rules.stations else ["station", "rescue"]
+        lacking += [] if board.passengers else ["passengers"]
+        return [word for word in _MENU if word not in lacking]
+
+    def _word_meant(self, typed: str) -> str:
+        word = _SYNONYMS.get(typed.lower(), typed.lower())
+        if word in _MENU:
+            return word
+        if found := {other: other for other in self._words() if other.startswith(word)}:
+            return places.meant(quoted(typed), found)
+        raise FastTTRError(f"{quoted(typed)} is no command. {_HOW_TO_PLAY.removesuffix('.')}")
