@@ -23,7 +23,7 @@ def after_the_opening(board, players=3):
 
 
 def game_for_a_hint(advisor):
-    return game_from(advisor._table, None, None, None, False)[0]
+    return game_from(advisor._table, None, None, False, None)[0]
 
 
 def reloaded(advisor, path, **changes):
