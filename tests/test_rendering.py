@@ -327,5 +327,5 @@ def test_png_without_the_library_names_the_extra(command, tmp_path, monkeypatch,
     monkeypatch.setitem(sys.modules, "resvg_py", None)
     assert main([*command.split(), str(tmp_path / "a.png")]) == 2
     (line,) = capsys.readouterr().err.splitlines()
-    assert "fastttr[png]" in line
+    assert ".[png]" in line
     assert not list(tmp_path.iterdir())

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import shlex
 import sys
 
@@ -93,16 +94,18 @@ def test_narration(simulate, europe):
     out = simulate("europe --bots greedy,random --seed 4 --narrate 17")[0]
     told = [line for line in out.splitlines() if line.startswith(("Deal", "Turn"))]
     assert len(told) == len(game.history)
-    assert told[0].endswith(ttr.Game(europe, 2, game.seed).describe(game.history[0]))
+    first = ttr.Game(europe, 2, game.seed).describe(game.history[0])
+    assert first.replace("Seat 0", "Deal greedy") in " ".join(out.split())
     assert told[-1].startswith(f"Turn {game.turn} ")
-    assert out.endswith(f"{game.standings()}\n")
+    assert re.search(rf"greedy +{game.scores()[0]} ", out) and "random failed" in out
     assert "Game 2000000000 " in simulate("--narrate 2000000000")[0]
 
 
 def test_narration_tells_how_every_tunnel_ends(simulate):
-    lines = simulate("europe --bots random --narrate 0")[0].splitlines()
+    steps = simulate("europe --bots random --narrate 0")[0].split("\nTurn")
+    lines = [" ".join(step.split()) for step in steps]
     tries = [i for i, line in enumerate(lines) if " tries for " in line]
-    free = [i for i, line in enumerate(lines) if line.endswith("claimed at no extra cost.")]
+    free = [i for i, line in enumerate(lines) if "claimed at no extra cost." in line]
     dear = [i - 1 for i, line in enumerate(lines) if "which turned up" in line]
     assert free
     assert dear
@@ -111,8 +114,8 @@ def test_narration_tells_how_every_tunnel_ends(simulate):
 
 def test_narration_tells_the_opening_mix_and_every_passenger(simulate):
     game = ttr.simulate(ttr.load_board("germany"), ["random", "random"], 1).replay(0)
-    out = simulate("germany --bots random --narrate 0")[0]
-    assert out.splitlines()[1].startswith("Deal      Seat 0 draws 1 short and 3 long")
+    out = " ".join(simulate("germany --bots random --narrate 0")[0].split())
+    assert "Deal random 1 draws 1 short and 3 long" in out
     assert "With no choice" in out
     told = [out.count(f"a {color} passenger") for color in PASSENGER_COLORS]
     assert told == game.passengers.sum(axis=0).tolist()

@@ -747,11 +747,15 @@ class Advisor:
         found = hint_among(game, instead, time_limit, count, seed, deals)
         return replace(by_name(found, self._table), assumptions=(*assumed, *found.assumptions))
 
-    def picture(self, plan: bool = True) -> Picture:
-        """The board with its owners, stations and my tickets' cities, and by default my plan."""
+    def picture(self, plan: bool = True, *, only_mine: bool = False) -> Picture:
+        """The board with its owners, stations and my tickets' cities, and by default my plan.
+
+        With `only_mine`, every route but mine and the plan's is left out.
+        """
         from fastttr._rendering.picture import render
 
         table, outlook = self._table, self._outlook()
+        states = list(zip(outlook.held, ticket_status(outlook), strict=True))
         return render(
             outlook.board,
             table.owners,
@@ -759,6 +763,11 @@ class Advisor:
             stations=table.station_owners,
             tickets=outlook.held,
             names=[table.name_of(seat) for seat in range(table.seats)],
+            player=table.seat,
+            players=table.players,
+            done=[ticket for ticket, status in states if status.state == "done"],
+            failed=[ticket for ticket, status in states if status.state == "impossible"],
+            only_mine=only_mine,
         )
 
     # Storage

@@ -44,7 +44,7 @@ def _inputs(args: argparse.Namespace) -> Iterator[Path]:
     for name in ("board", "rules", "against"):
         if given.get(name):
             yield from files_of(given[name])
-    for name in ("tickets", "cities", "resume"):
+    for name in ("tickets", "against_tickets", "cities", "resume"):
         if given.get(name):
             yield file_path(given[name])
     for module in list(sys.modules.values()):  # The bots, and whatever they import.

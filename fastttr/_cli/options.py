@@ -114,7 +114,7 @@ def add_time_limit(parser: argparse.ArgumentParser, then: str) -> None:
 
 def add_picture(parser: argparse.ArgumentParser, what: str) -> None:
     parser.add_argument(
-        "--picture", type=_picture_file, metavar="FILE", help=f"draw {what}: .svg, .dot or .gv"
+        "--picture", type=_picture_file, metavar="FILE", help=f"draw {what}: .svg, .png or .dot"
     )
 
 

@@ -297,12 +297,19 @@ class Game:
         """The board with its routes and stations, and the tickets of one seat alone."""
         from fastttr._rendering.picture import render
 
+        seat = self._checked_seat(seat)
+        held, scored = self._tickets_of(seat), self.standings().scores[seat].tickets
+        done = [ticket for ticket, score in zip(held, scored, strict=True) if score.completed]
         return render(
             self._board,
             self.owners,
             stations=self.station_owners,
-            tickets=self._tickets_of(self._checked_seat(seat)),
+            tickets=held,
             names=seat_names(None, self._players),
+            player=seat,
+            players=self._players,
+            done=done,
+            failed=[ticket for ticket in held if self.is_over and ticket not in done],
         )
 
     # Storage

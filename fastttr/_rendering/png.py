@@ -22,7 +22,9 @@ def require_png() -> None:
     try:
         import resvg_py  # noqa: F401
     except ImportError:
-        raise FastTTRError("a PNG needs the extra png: pip install 'fastttr[png]'") from None
+        raise FastTTRError(
+            'a PNG needs the extra png: in a clone, run pip install ".[png]"'
+        ) from None
     if not _has_font():
         raise FastTTRError("a PNG needs a font: install Arial, Liberation Sans or DejaVu Sans")
 

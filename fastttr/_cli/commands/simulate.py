@@ -10,8 +10,6 @@ from typing import TYPE_CHECKING
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
-from fastttr._base.text import counted
-from fastttr._board.constants import PASSENGER_COLORS
 from fastttr._cli import destinations, exports, options, output
 from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots, seated
 from fastttr._cli.cluster import cluster
@@ -21,7 +19,6 @@ if TYPE_CHECKING:
     from fastttr._simulation.match import Match
 
 _FORMATS = {"csv": exports.csv_lines, "json": exports.json_lines}
-_FIRST_PASSENGER = f"take {PASSENGER_COLORS[0]} passenger"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -111,36 +108,13 @@ def _play(match: "Match", args: argparse.Namespace) -> tuple["ttr.Simulation", f
 
 
 def _narrate(match: "Match", number: int) -> None:
-    from fastttr._simulation.match import DEAL_PHASES
+    from fastttr._cli.play.story import story
+    from fastttr._cli.play.telling import distinct_names
 
     with running_bots():
         finished = match.replay(number)
-    seats = ", ".join(f"seat {seat} is {bot.name}" for seat, bot in enumerate(match.bots))
-    output.say(f"Game {number} on {match.board.name}, seed {match.seed}: {seats}.")
-    game = match.opening(number)
-    for action in finished.history:
-        turn = "Deal" if game.phase in DEAL_PHASES else f"Turn {game.turn + 1}"
-        output.say(f"{turn:<9} {_told_step(game, action)}")
-    output.say(f"The game is over after {counted(game.turn, 'turn')}.")
-    output.say()
-    output.say_lines(game.standings())
-
-
-def _told_step(game: "ttr.Game", action: int) -> str:
-    """Play an action, and say what it did."""
-    told = game.describe(action)
-    phase, owners, passengers = game.phase, game.owners, game.passengers
-    game.step(action)
-    # A tunnel that costs nothing extra has no second action to tell how the try ended.
-    for claimed in (game.owners != owners).nonzero()[0]:
-        if game.board.routes[claimed].tunnel and phase == "turn":
-            turned = ", ".join(game.view().turned) or "no cards"
-            told += f" It turns up {turned}, and is claimed at no extra cost."
-    # Nor has a passenger, where only one colour is waiting.
-    counts = (game.passengers - passengers).sum(axis=0).tolist()
-    taken = [color for color, n in zip(PASSENGER_COLORS, counts, strict=True) for _ in range(n)]
-    if phase == "passenger":
-        taken.remove(PASSENGER_COLORS[action - game.action_id(_FIRST_PASSENGER)])
-    if taken:
-        told += f" With no choice, it takes {' and '.join(f'a {c} passenger' for c in taken)}."
-    return told
+    names = distinct_names([bot.name for bot in match.bots])
+    output.say_wrapped(
+        f"Game {number} on {match.board.name}, seed {match.seed}: {', '.join(names)}."
+    )
+    output.say_lines("\n".join(story(finished, names)))
