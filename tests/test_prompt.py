@@ -302,7 +302,7 @@ def test_every_answer_fits_80_columns(advise, name):
 def test_the_map_and_a_picture_of_my_routes(advise, tmp_path):
     lines = "skip", "picture mine a.svg", "me den oma", "ann den kan black", "map denv"
     text = advise("usa --names Me,Ann", *lines, "picture mine a.dot")
-    in_order(text, "no routes to draw", "(4 black: Ann / 4 orange: closed)", "(4 pink: mine)")
+    in_order(text, "Wrote a.svg", "(4 black: Ann / 4 orange: closed)", "(4 pink: mine)")
     assert (tmp_path / "a.dot").read_text().count(" -- ") == 1
 
 
