@@ -21,16 +21,21 @@ def file_path(path: object) -> Path:
 
 def write_atomically(path: str | os.PathLike[str], text: str | Iterable[str]) -> None:
     """Afterwards the file holds either all of `text` or just what it held before."""
-    given, parts = file_path(path), [text] if isinstance(text, str) else text
+    parts = [text] if isinstance(text, str) else text
+    write_bytes_atomically(path, (part.encode() for part in parts))
+
+
+def write_bytes_atomically(path: str | os.PathLike[str], parts: Iterable[bytes]) -> None:
+    given = file_path(path)
     try:
         if given.exists() and not given.is_file():  # A device or a pipe must not be replaced.
-            with given.open("w", encoding="utf-8", newline="") as file:
+            with given.open("wb") as file:
                 file.writelines(parts)
             return
         target = Path(os.path.realpath(given))
         draft = target.with_name(f".{uuid.uuid4().hex}.tmp")
         try:
-            with draft.open("x", encoding="utf-8", newline="") as file:
+            with draft.open("xb") as file:
                 file.writelines(parts)
                 file.flush()
                 os.fsync(file.fileno())

@@ -10,10 +10,10 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from fastttr._base.errors import FastTTRError
-from fastttr._base.storage import file_path, write_atomically
+from fastttr._base.storage import file_path, write_atomically, write_bytes_atomically
 from fastttr._board.board import Board
 from fastttr._rendering.dot import to_dot
-from fastttr._rendering.png import require_png, to_png, write_png
+from fastttr._rendering.png import require_png, to_png
 from fastttr._rendering.scene import Scene
 from fastttr._rendering.svg import to_svg
 
@@ -58,7 +58,7 @@ class Picture:
         """
         suffix = picture_suffix(path)
         if suffix == ".png":
-            write_png(path, self.png)
+            write_bytes_atomically(path, [self.png])
         else:
             write_atomically(path, self.svg if suffix == ".svg" else self.dot)
 
