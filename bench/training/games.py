@@ -22,7 +22,7 @@ from fastttr._runtime.records import copy_record, new_words
 
 LEARNER, PAST, PLANNER, HOARDER, LONG_HAUL = range(5)
 """Who can sit in a seat. PAST is an earlier version of the learner."""
-TRACE = 0.9
+TRACE = 0.85
 """How far back a surprise counts, for each decision in between."""
 _GRAIN = 1 << 30
 _SPARRING_WORDS = len(new_words(sparring.MEMORY))

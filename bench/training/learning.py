@@ -5,8 +5,18 @@ import numpy as np
 from fastttr._bots.expert.inputs import INPUTS, MOVE_NAMES
 from fastttr._bots.expert.network import LARGEST_WEIGHT, NETWORK, VALUE_BITS, WEIGHT_BITS
 
-TRUST_IN_THE_PLANNER = 3.0
-"""The first policy is the planner's: its move is e to this power times as likely as any other."""
+FIRST_HUNCHES = {
+    "is_planners": 3.0,
+    "is_planned": 1.0,
+    "harm_cars": 1.0,
+    "harm_routes": 1.0,
+    "harm_points": 1.0,
+    "is_claim": -1.0,
+    "overrun": -2.0,
+    "is_draw": -1.0,
+    "keep_regret": -2.0,
+}
+"""The first policy mostly follows the planner, but tries blocks often enough to learn from them."""
 _LAST_LAYERS = ("score", "direct", "value")
 _HEAVIEST = LARGEST_WEIGHT / (1 << WEIGHT_BITS)
 
@@ -17,7 +27,8 @@ def first_weights(rng):
         shape = NETWORK[name].shape
         spread = 0 if len(shape) == 1 or name in _LAST_LAYERS else 1 / np.sqrt(shape[1])
         weights[name] = (spread * rng.standard_normal(shape)).astype(np.float32)
-    weights["direct"][0, MOVE_NAMES.index("is_planners")] = TRUST_IN_THE_PLANNER
+    for name, weight in FIRST_HUNCHES.items():
+        weights["direct"][0, MOVE_NAMES.index(name)] = weight
     return weights
 
 
