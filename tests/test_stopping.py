@@ -84,7 +84,7 @@ def test_a_hint_keeps_to_its_time_and_says_that_scoring_was_cut_short(usa):
     hint = ttr.hint(game, 0.05)
     assert time.monotonic() - began < PATIENCE
     assert hint.deals == 1
-    assert "scoring was cut short" in str(hint)
+    assert "scoring was cut short" in " ".join(str(hint).split())
 
 
 def without_points(board):

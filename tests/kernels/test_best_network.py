@@ -106,7 +106,7 @@ def test_the_command(tmp_path, capsys):
     assert main([*words, str(picture)]) == 0
     assert json.loads(capsys.readouterr().out)["score"] == 8
     assert "8 points" in picture.read_text("utf-8")
-    assert main([*words, "best.png"]) == 2
+    assert main([*words, "best.bmp"]) == 2
     assert "ends in .svg" in capsys.readouterr().err
 
 

@@ -223,7 +223,7 @@ def test_sets_of_any_cards():
     advisor = advisor_on(board, {"red": 1, "green": 2, "pink": 1})
     assert [paid.pay for paid in advisor.best_play().routes] == [advisor.cards]
     path = advisor.card_path("a", "b")
-    assert not path.exact and "at most 1 further card" in str(path)
+    assert not path.exact and "At most 1 further card" in str(path)
     advisor.set_cards({"blue": 2, "red": 1, "green": 3})  # The cards of a set are spent.
     assert advisor.best_play().score == 4
 
