@@ -230,6 +230,23 @@ def test_hints_and_likely_tickets(advise):
     )
 
 
+def test_a_hint_tries_every_way_to_keep_a_short_opening_offer(europe):
+    advisor = ttr.Advisor(europe, players=3)
+    advisor.offer([("Edinburgh", "Paris"), ("Paris", "Wien"), ("Brest", "Venezia")])
+    assert advisor.hint(deals=1).candidates == 4
+
+
+def test_a_hint_does_not_return_a_ticket_that_is_kept(advise):
+    text = advise("usa --players 2", "den elp, bos mia, sea new york", "1", "hint", "best", 0)
+    moves = [line for line in text.split("Win chance")[1].splitlines() if line.startswith("Keep ")]
+    assert len(moves) == 3 and all(move.startswith("Keep Denver") for move in moves)
+
+
+def test_a_line_that_both_sets_and_adds_cards_is_refused(advise):
+    text = advise("usa", "skip", "cards 2 blue + 1 red", "cards 1 green +2 red", "cards +1 red", 0)
+    in_order(text, "start with + or -", "You hold 2 red + 2 blue.")
+
+
 def test_cards_come_and_go(advise):
     text = advise(
         "europe --names Me,Ann --save game",

@@ -75,6 +75,7 @@ def real_actions(game: Game, table: Knowledge, candidates: list[int]) -> list[in
     legal, row = game.legal_actions(), table.face_up
     if table.offer:
         possible = [action for action in legal if len(kept_places(action)) >= table.must_keep]
+        candidates = candidates + possible[::-1]  # The made-up game may allow keeping fewer.
     elif row is None:
         return [max(action, DRAW_BLIND) for action in candidates]
     elif _is_short(row):

@@ -114,6 +114,8 @@ def save_table(table: Knowledge, path: str | os.PathLike[str]) -> None:
 
 def load_table(path: str | os.PathLike[str]) -> Knowledge:
     data = read_json(path)
+    if isinstance(data, dict) and "play" in data:
+        raise FastTTRError(f"{path} is a game against bots; open it with fastttr play --resume")
     try:
         saved = stored_fields(data, "saved game", FORMAT, ("board", "position"))
         board, position = Board.from_dict(saved["board"]), saved["position"]

@@ -84,7 +84,8 @@ def _deed(board: Board, layout: BoardRecord, view: View, action: int, verb: _Ver
         kept = [str(view.offer[place]) for place in kept_places(action)]
         back = len(view.offer) - len(kept)
         keeps = f"{verb('keep')} {', '.join(kept) or 'no ticket'}"
-        return f"{keeps}, and {verb('return')} {back}" if back else keeps
+        others = "the other" if back == 1 else f"the other {back}"
+        return f"{keeps}, and {verb('return')} {others}" if back else keeps
     if action < layout.first_claim[0]:
         city, color, cards = station_parts(layout, action)
         price = _station_price(view)

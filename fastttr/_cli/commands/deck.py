@@ -133,7 +133,8 @@ def _describe(board: "ttr.Board", tuning: "ttr.Tuning | None", path: str) -> Non
     )
     named = Counter(place for ticket in tickets for place in (ticket.city_a, ticket.city_b))
     uses = [named[city] for city in board.cities if city not in board._places.country_of]
-    output.say(f"Each city is on {min(uses)} to {max(uses)} of them.")
+    how_many = f"{min(uses)} to {max(uses)}" if min(uses) < max(uses) else max(uses)
+    output.say(f"Each city is on {how_many} of them.")
     if tuning:
         output.say()
         output.say_lines(tuning)

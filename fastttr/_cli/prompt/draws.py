@@ -71,6 +71,9 @@ def answer_draw(advisor: Advisor) -> object:
         answer = ask("Keep: ")
         word, rest = ("cards", answer) if hands.is_change(answer) else first_word(answer)
         try:
+            if word.lower() == "hint":
+                tell(questions.hint(advisor, rest, kept))
+                continue
             if word.lower() in _ASIDES:
                 tell(_ASIDES[word.lower()](advisor, rest))
                 continue

@@ -13,6 +13,8 @@ from fastttr._game.layout import ROW
 from fastttr._rules.cards import CARD_NAMES, card_kind, cards_text
 
 _SIGN = re.compile("([-+−–])")
+_ADDITION = re.compile(r"\s\+\S")
+"""As in `1 green +2 red`, which may mean a change, unlike `1 green + 2 red`."""
 _COUNT = re.compile(r"\s*([-+]?)\s*([0-9]{1,6})\s*([a-z]*)[\s,]*(?:and\b)?")
 _COUNTS_EXAMPLE = "counts ann 6 cards 3 tickets"
 _NOUNS = ("cards", "tickets")
@@ -120,7 +122,7 @@ def _read_counts(text: str, known: dict[str, int | None]) -> dict[str, int]:
 
 
 def _listed(line: str) -> dict[str, int]:
-    if set(_SIGN.findall(line)) - {"+"}:
+    if set(_SIGN.findall(line)) - {"+"} or _ADDITION.search(line):
         raise FastTTRError("to add or remove cards, start with + or -, as in +1 green -2 red")
     named: Counter[str] = Counter()
     for word, count in words.card_words(line.split()).items():

@@ -1,6 +1,8 @@
 """The entries that ask the advisor something, and need to read their line or trim the answer."""
 
 import re
+from collections.abc import Collection
+from dataclasses import replace
 
 from fastttr._advisor.advisor import Advisor
 from fastttr._advisor.hand import Payable
@@ -11,10 +13,12 @@ from fastttr._board.pieces import kind_of
 from fastttr._cli import places
 from fastttr._cli.neighbours import neighbours_of, neighbours_text
 from fastttr._cli.prompt import hands, moves, words
+from fastttr._game.names import kept_places
 from fastttr._rules.cards import cards_text
 from fastttr._rules.worth import points_of
 
 _AFFORDABLE_SHOWN = 6
+_HINTED_MOVES, _ALL_MOVES = 3, 1000
 
 
 def afford(advisor: Advisor, line: str) -> object:
@@ -68,10 +72,15 @@ def best_play(advisor: Advisor, line: str) -> object:
     return advisor.best_play(int(line) if line else None)
 
 
-def hint(advisor: Advisor, line: str) -> object:
-    """A row that comes with the question is remembered, once it has led to an answer."""
+def hint(advisor: Advisor, line: str, kept: Collection[int] = ()) -> object:
+    """`kept` are the places of the offered tickets that I have chosen already.
+
+    A row that comes with the question is remembered, once it has led to an answer.
+    """
     row = hands.read_row(advisor, line) if line else None
-    found = advisor.hint(face_up=row)
+    found = advisor.hint(face_up=row, count=_ALL_MOVES)
+    still_open = [a for a in found.actions if not kept or {*kept} <= {*kept_places(a.action)}]
+    found = replace(found, actions=tuple(still_open[:_HINTED_MOVES] or found.actions[:1]))
     if row is not None:
         advisor.set_face_up(row)
     # The row changes at every turn, so say which one the hint went by.
