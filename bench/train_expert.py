@@ -19,9 +19,8 @@ import numpy as np
 
 import fastttr as ttr
 from bench.harness.made_up import made_up_map
-from bench.training.games import HOARDER, LEARNER, LONG_HAUL, PAST, PLANNER, Decisions, play_games
+from bench.training.games import LEARNER, PAST, Decisions, play_games
 from bench.training.learning import Adam, first_weights, gradients
-from fastttr._bots.expert.mind import MIND
 from fastttr._bots.expert.weights import (
     WEIGHTS_FILE,
     as_floats,
@@ -30,6 +29,7 @@ from fastttr._bots.expert.weights import (
     write_weights,
 )
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
+from fastttr._bots.styles import HOARDER, LONG_HAUL, PLANNER, SEAT
 from fastttr._game.setup import board_words
 from fastttr._runtime.records import record_of
 from fastttr._runtime.threads import thread_count
@@ -57,8 +57,8 @@ class Training:
         self.boards += [made_up_map(FIRST_SEED + i) for i in range(args.made_up)]
         rest = (100 - sum(MAPS.values())) / max(1, args.made_up)
         self.shares = [*MAPS.values(), *[rest] * args.made_up]
-        self.blank = np.zeros(1, MIND)
-        self.blank["notes"] = record_of(new_notes(tuned_weights()), NOTES)
+        self.blank = np.zeros(1, SEAT)
+        self.blank["mind"]["notes"] = record_of(new_notes(tuned_weights()), NOTES)
         self.stopping = threading.Event()
         self.play_batch(np.random.default_rng(FIRST_SEED), Decisions.with_room(BATCH))  # Compiles.
         self.began = time.monotonic()

@@ -5,27 +5,23 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from fastttr._board.constants import MAX_SEATS
-from fastttr._bots import sparring
-from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.inputs import INPUTS, OUTLOOK_INPUTS
-from fastttr._bots.expert.mind import CHOICE, MIND, MOST_MOVES
-from fastttr._bots.expert.network import ONE
-from fastttr._bots.expert.outlook import judge_state, result_of
-from fastttr._bots.planner import turn as planner
+from fastttr._bots.expert.mind import CHOICE, MOST_MOVES
+from fastttr._bots.expert.network import ONE, VERDICTS, WIN
+from fastttr._bots.search.outlook import foresee, read_scores
+from fastttr._bots.styles import EXPERT, SEAT, STYLES, choose_in_style
 from fastttr._game.layout import OVER, STATE, VIEW, board_in
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import look, play, start_game
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import below, branch
-from fastttr._runtime.records import copy_record, new_words
+from fastttr._runtime.records import copy_record
 
-LEARNER, PAST, PLANNER, HOARDER, LONG_HAUL = range(5)
-"""Who can sit in a seat. PAST is an earlier version of the learner."""
+LEARNER, PAST = EXPERT, len(STYLES)
+"""A seat holds one of the styles, or an earlier version of the learner."""
 TRACE = 0.85
 """How far back a surprise counts, for each decision in between."""
 _GRAIN = 1 << 30
-_SPARRING_WORDS = len(new_words(sparring.MEMORY))
 
 
 class Decisions(NamedTuple):
@@ -47,7 +43,7 @@ class Decisions(NamedTuple):
             np.zeros((rows, OUTLOOK_INPUTS), np.int16),
             np.zeros((rows * MOST_MOVES, INPUTS), np.int16),
             *np.zeros((3, rows), np.int64),
-            *np.zeros((2, rows), np.float32),
+            *np.zeros((2, rows, VERDICTS), np.float32),
             np.zeros(2, np.int64),
         )
 
@@ -58,40 +54,32 @@ def play_games(words, kinds, networks, blank, seed, decisions, results):
     board = board_in(words)
     states, views, choices = np.zeros(1, STATE), np.zeros(2, VIEW), np.zeros(1, CHOICE)
     state, view, choice = states[0], views[0], choices[0]
-    minds, scores = np.zeros(MAX_SEATS, MIND), np.zeros(board.players, SCORE)
-    memories = np.zeros((MAX_SEATS, _SPARRING_WORDS), np.int64)
+    seats, scores = np.zeros(board.players, SEAT), np.zeros(board.players, SCORE)
     tally, halt, stream = tally_for(board), np.zeros(1, np.uint8), np.zeros(1, np.uint64)
-    racers = (kinds == PLANNER).astype(np.int64)
+    verdicts = np.zeros(VERDICTS)
     for game in range(len(results)):
         stream[0], first = branch(seed, 2 * game), decisions.filled[0]
         start_game(board, state, branch(seed, 2 * game + 1))
-        memories[:] = 0
         for seat in range(board.players):
-            copy_record(minds[seat], blank[0])
+            copy_record(seats[seat], blank[0])
+            seats[seat].style = EXPERT if kinds[seat] == PAST else kinds[seat]
         while state.table.phase != OVER:
             seat = state.table.player
             look(state, seat, view)
-            kind = kinds[seat]
-            if kind == PLANNER:
-                action = planner.choose(board, view, minds[seat].notes, stream)
-            elif kind == HOARDER:
-                action = sparring.hoarder(board, view, memories[seat], stream)
-            elif kind == LONG_HAUL:
-                action = sparring.long_haul(board, view, memories[seat], stream)
-            else:
-                action = expert.choose(board, view, networks[kind], minds[seat], choice, stream)
-            if kind == LEARNER and choice.count > 1:
+            network = networks[1 if kinds[seat] == PAST else 0]
+            action = choose_in_style(board, view, seats[seat], network, choice, stream)
+            if kinds[seat] == LEARNER and choice.count > 1:
                 move = _sample(choice, stream)
                 action = choice.actions[move]
                 score_state(board, state, scores, tally, halt)
-                network = networks[LEARNER]
-                value = judge_state(board, state, scores, network, minds, racers, choice, views[1])
-                _note(decisions, choice, move, seat, value)
+                foresee(board, state, scores, network, seats, choice, views[1], verdicts)
+                _note(decisions, choice, move, seat, verdicts)
             play(board, state, action)
         score_state(board, state, scores, tally, halt)
         for seat in range(board.players):
-            results[game, seat] = scores[seat].place == 1
-            _credit(decisions, first, seat, result_of(board, scores, seat))
+            read_scores(board, scores, seat, verdicts)
+            results[game, seat] = verdicts[WIN]
+            _credit(decisions, first, seat, verdicts)
     return len(states) + len(views) + len(choices)  # So that their records outlive the games.
 
 
@@ -106,7 +94,7 @@ def _sample(choice, stream):
 
 
 @numba.njit
-def _note(decisions, choice, move, seat, value):
+def _note(decisions, choice, move, seat, verdicts):
     row, start = decisions.filled
     if row == len(decisions.counts):
         return
@@ -116,15 +104,19 @@ def _note(decisions, choice, move, seat, value):
         for i in range(INPUTS):
             decisions.moves[start + other, i] = choice.moves[other, i]
     decisions.counts[row], decisions.chosen[row] = choice.count, start + move
-    decisions.seats[row], decisions.values[row] = seat, value
+    decisions.seats[row] = seat
+    for i in range(VERDICTS):
+        decisions.values[row, i] = verdicts[i]
     decisions.filled[0], decisions.filled[1] = row + 1, start + choice.count
 
 
 @numba.njit
-def _credit(decisions, first, seat, result):
+def _credit(decisions, first, seat, verdicts):
     """How much better than expected things went after each of a seat's decisions."""
-    later, advantage = result, 0.0
-    for row in range(decisions.filled[0] - 1, first - 1, -1):
-        if decisions.seats[row] == seat:
-            advantage = later - decisions.values[row] + TRACE * advantage
-            decisions.advantages[row], later = advantage, decisions.values[row]
+    for verdict in range(VERDICTS):
+        later, advantage = verdicts[verdict], 0.0
+        for row in range(decisions.filled[0] - 1, first - 1, -1):
+            if decisions.seats[row] == seat:
+                expected = decisions.values[row, verdict]
+                advantage = later - expected + TRACE * advantage
+                decisions.advantages[row, verdict], later = advantage, expected

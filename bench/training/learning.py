@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastttr._bots.expert.inputs import INPUTS, MOVE_NAMES
-from fastttr._bots.expert.network import LARGEST_WEIGHT, NETWORK, VALUE_BITS, WEIGHT_BITS
+from fastttr._bots.expert.network import LARGEST_WEIGHT, NETWORK, RESULT, VALUE_BITS, WEIGHT_BITS
 
 FIRST_HUNCHES = {
     "is_planners": 3.0,
@@ -48,7 +48,7 @@ def gradients(weights, decisions, curiosity):
         moves,
         decisions.counts[:rows],
         decisions.chosen[:rows],
-        advantages - advantages.mean(),
+        advantages[:, RESULT] - advantages[:, RESULT].mean(),
         curiosity,
     )
     critic = _critic_gradients(weights, outlooks, decisions.values[:rows] + advantages)
@@ -97,12 +97,12 @@ def _policy_gradients(w, positions, moves, counts, chosen, advantages, curiosity
 def _critic_gradients(w, outlooks, targets):
     wide = _relu(outlooks @ w["outlook"].T + w["outlook_bias"])
     narrow = _relu(wide @ w["verdict"].T + w["verdict_bias"])
-    error = targets - narrow @ w["value"][0] - w["value_bias"]
-    to_narrow = np.outer(error, w["value"][0]) * (narrow > 0)
+    error = targets - narrow @ w["value"].T - w["value_bias"]
+    to_narrow = (error @ w["value"]) * (narrow > 0)
     to_wide = (to_narrow @ w["verdict"]) * (wide > 0)
     return {
-        "value": (error @ narrow)[np.newaxis],
-        "value_bias": error.sum(keepdims=True),
+        "value": error.T @ narrow,
+        "value_bias": error.sum(axis=0),
         "verdict": to_narrow.T @ wide,
         "verdict_bias": to_narrow.sum(axis=0),
         "outlook": to_wide.T @ outlooks,

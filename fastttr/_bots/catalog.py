@@ -15,18 +15,29 @@ from fastttr._bots.expert.mind import MEMORY as EXPERT_MEMORY
 from fastttr._bots.expert.weights import read_weights
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
+from fastttr._bots.search import on_planner
 from fastttr._bots.search import turn as search
-from fastttr._bots.search.rollouts import new_memory
+from fastttr._bots.search.memory import TO_THE_END, new_memory
+from fastttr._bots.styles import EXPERT, PLANNER
 from fastttr._runtime.records import new_words, record_of
 
 BotLike: TypeAlias = str | Bot | Callable[..., Any]
 
 _PLANNER_NOTES = new_notes(tuned_weights())
+_NETWORK = read_weights()
 
 
 def _search_bot(name: str, rollouts: int) -> Bot:
-    memory = new_memory(_PLANNER_NOTES, rollouts)
+    memory = new_memory(_PLANNER_NOTES, _NETWORK, EXPERT, [EXPERT], search.HORIZON, rollouts)
     return Bot(search.search, name, memory=memory, version=search.VERSION)
+
+
+def _planner_search_bot(name: str, rollouts: int) -> Bot:
+    memory = new_memory(_PLANNER_NOTES, _NETWORK, PLANNER, [PLANNER], TO_THE_END, rollouts)
+    return Bot(on_planner.planner_search, name, memory=memory, version=on_planner.VERSION)
+
+
+_SEARCHES = {"planner-search": _planner_search_bot, "search": _search_bot}
 
 
 def expert_bot(name: str, network: Any) -> Bot:
@@ -49,8 +60,8 @@ _BUILT_IN = {
             version=sparring.VERSION,
         ),
         Bot(planner.planner, memory=_PLANNER_NOTES, version=planner.VERSION),
-        expert_bot("expert", read_weights()),
-        _search_bot("search", search.DEFAULT_ROLLOUTS),
+        expert_bot("expert", _NETWORK),
+        *(make(name, search.DEFAULT_ROLLOUTS) for name, make in _SEARCHES.items()),
     )
 }
 
@@ -73,7 +84,8 @@ def list_bots() -> tuple[str, ...]:
 def load_bot(bot: BotLike) -> Bot:
     """A built-in bot by its name. A function becomes a `Bot`, and a `Bot` stays as it is.
 
-    "search:400" is the search bot with a budget of 400 rollouts a move.
+    "search:400" is the search bot with a budget of 400 rollouts a move, and likewise
+    "planner-search:400".
 
     Parameters
     ----------
@@ -96,10 +108,11 @@ def load_bot(bot: BotLike) -> Bot:
     if not isinstance(bot, str):
         return bot if isinstance(bot, Bot) else Bot(bot)
     name = bot.strip().lower().replace("_", "-")
-    if name.startswith("search:"):
-        budget = name.removeprefix("search:").strip()
+    kind, colon, budget = name.partition(":")
+    if colon and kind in _SEARCHES:
+        budget = budget.strip()
         rollouts = int(budget) if budget.isdecimal() and len(budget) < 20 else budget
-        return _search_bot(
+        return _SEARCHES[kind](
             name, whole_number(rollouts, "a search's rollouts", 1, search.MOST_ROLLOUTS)
         )
     if name not in _BUILT_IN:

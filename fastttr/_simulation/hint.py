@@ -167,7 +167,7 @@ def hint_among(
     most = _MOST_DEALS if deals is None else whole_number(deals, "deals", 1, _MOST_DEALS)
     if game.is_over:
         raise FastTTRError("the game is over, so there is nothing to hint at")
-    view, memory = game._view_words(game.current_player), load_bot("search").memory.copy()
+    view, memory = game._view_words(game.current_player), load_bot("planner-search").memory.copy()
     room = np.zeros(MOST_CANDIDATES, np.int64)
     listed = room[: list_candidates(game._words, view, memory, room)].tolist()
     actions = np.array(list(dict.fromkeys(instead(listed)))[:MOST_CANDIDATES], np.int64)

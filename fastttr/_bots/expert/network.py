@@ -22,6 +22,9 @@ ONE = 1 << (VALUE_BITS + WEIGHT_BITS)
 LARGEST_VALUE, LARGEST_WEIGHT = 4095, 4095
 """With these, no sum of a layer's products overflows 32 bits."""
 LARGEST_BIAS = 1 << 28
+VERDICTS = 3
+RESULT, WIN, LEAD = range(VERDICTS)
+"""What the critic foretells."""
 
 
 class NetworkRecord(Record):
@@ -40,8 +43,8 @@ class NetworkRecord(Record):
     outlook_bias: Ints = field(np.int32, WIDE)
     verdict: Ints = field(np.int16, (NARROW, WIDE))
     verdict_bias: Ints = field(np.int32, NARROW)
-    value: Ints = field(np.int16, (1, NARROW))
-    value_bias: Ints = field(np.int32, 1)
+    value: Ints = field(np.int16, (VERDICTS, NARROW))
+    value_bias: Ints = field(np.int32, VERDICTS)
 
 
 NETWORK = dtype_of(NetworkRecord)
@@ -106,12 +109,14 @@ def score_moves(
 
 @separate
 @inner
-def judge(network: NetworkRecord, outlook: Ints, units: UnitsRecord) -> int:
-    """The expected result, from about -ONE for a clear loss to ONE for a clear win."""
+def judge(network: NetworkRecord, outlook: Ints, units: UnitsRecord, into: NDArray[Any]) -> None:
+    """Fill in the VERDICTS."""
     for unit in range(WIDE):
         total = _dot(network.outlook, unit, outlook, OUTLOOK_INPUTS)
         units.wide[unit] = _fire(total + network.outlook_bias[unit])
     for unit in range(NARROW):
         total = _dot(network.verdict, unit, units.wide[:], WIDE)
         units.narrow[unit] = _fire(total + network.verdict_bias[unit])
-    return int(_dot(network.value, 0, units.narrow[:], NARROW) + network.value_bias[0])
+    for unit in range(VERDICTS):
+        total = _dot(network.value, unit, units.narrow[:], NARROW)
+        into[unit] = (total + network.value_bias[unit]) / ONE

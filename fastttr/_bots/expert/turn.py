@@ -63,6 +63,7 @@ def choose(
     return int(choice.actions[best])
 
 
+@separate
 @allocating
 def look_around(
     board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord

@@ -1,1 +1,1 @@
-"""The bot that improves on the planner by playing games out."""
+"""Improving on a bot's move by playing re-dealt games on from each of its best few."""

@@ -1,4 +1,4 @@
-"""The few actions that are worth playing out. The planner's own comes first."""
+"""The few actions that the planner thinks worth playing out. Its own comes first."""
 
 import numpy as np
 
@@ -10,7 +10,8 @@ from fastttr._bots.planner.network import detour
 from fastttr._bots.planner.tickets import keep_worth
 from fastttr._bots.planner.turn import best_card, choose
 from fastttr._bots.rewards import claim_points
-from fastttr._bots.search.rollouts import MOST_CANDIDATES, SearchMemory, deal
+from fastttr._bots.search.memory import MOST_CANDIDATES, SearchMemory
+from fastttr._bots.search.rollouts import deal
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.layout import OVER, ROW, SECOND_CARD, TUNNEL, TURN, BoardRecord, ViewRecord
 from fastttr._game.legal import is_legal
@@ -32,7 +33,7 @@ _CAR = 2.0
 @allocating
 def gather(board: BoardRecord, view: ViewRecord, memory: SearchMemory, stream: Ints) -> None:
     """Fill `memory.actions`, and the odds that re-deals follow."""
-    table, notes = view.table, memory.notes
+    table, notes = view.table, memory.me.mind.notes
     memory.count = 0
     ticket_odds(board, view, memory.odds[:], ROUNDS)
     _add(board, view, memory, choose(board, view, notes, stream))
@@ -83,7 +84,7 @@ def _add_keeps(board: BoardRecord, view: ViewRecord, memory: SearchMemory) -> No
     worth = np.empty(1 << view.table.offer_sizes[view.mine.seat])
     for kept in range(len(worth)):
         is_allowed = is_legal(board, view.table, view.mine, KEEP + kept)
-        worth[kept] = keep_worth(board, view, memory.notes, kept) if is_allowed else -np.inf
+        worth[kept] = keep_worth(board, view, memory.me.mind.notes, kept) if is_allowed else -np.inf
     for _ in range(1 + _OTHER_KEEPS):
         _add(board, view, memory, KEEP + take_best(worth))
 
@@ -93,7 +94,10 @@ def _add_other_claims(
     board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.uint64
 ) -> None:
     """Those that score well by themselves, or that stand in an opponent's likely way."""
-    is_late, appeal = memory.notes.turns <= _NEAR_THE_END, memory.appeal[: board.route_count]
+    is_late, appeal = (
+        memory.me.mind.notes.turns <= _NEAR_THE_END,
+        memory.appeal[: board.route_count],
+    )
     for route in range(board.route_count):
         appeal[route] = claim_points(board, view, route)
         if not is_late:
@@ -101,7 +105,7 @@ def _add_other_claims(
     for number in range(_SCOUTING_DEALS):
         deal(board, view, memory, branch(seed, -1 - number))
         for seat in range(board.players):
-            notes = memory.dealt_notes[seat]
+            notes = memory.dealt_seats[seat].mind.notes
             for place in range(0 if seat == view.mine.seat else notes.plan.size):
                 harm = detour(board, notes, place) / (_SCOUTING_DEALS * (board.players - 1))
                 appeal[notes.plan.routes[place]] += harm

@@ -6,8 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
+from fastttr._bots.expert.network import LEAD, WIN
 from fastttr._bots.search.candidates import add_cards, gather
-from fastttr._bots.search.rollouts import MOST_CANDIDATES, deal, memory_in, roll_out
+from fastttr._bots.search.memory import MOST_CANDIDATES, memory_in
+from fastttr._bots.search.outlook import LEAD_POINTS
+from fastttr._bots.search.rollouts import deal, roll_out
 from fastttr._game.layout import board_in, view_in
 from fastttr._game.score import tally_for
 from fastttr._runtime.chance import branch
@@ -49,7 +52,9 @@ def rate_actions(
     for row in range(count):
         deal(board_in(board), view_in(view), memory, branch(seed, first + row))
         for i in range(len(actions)):
-            share, lead, is_exact = roll_out(board_in(board), memory, actions[i], tally, halt)
-            wins[row, i], margins[row, i] = share, lead
-            all_exact &= is_exact
+            all_exact &= roll_out(board_in(board), memory, actions[i], tally, halt)
+            wins[row, i], margins[row, i] = (
+                memory.verdicts[WIN],
+                LEAD_POINTS * memory.verdicts[LEAD],
+            )
     return all_exact
