@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
+from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
 from fastttr._board.names import suggestion
@@ -17,8 +18,9 @@ from fastttr._bots.planner import turn as planner
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
 from fastttr._bots.search import on_planner
 from fastttr._bots.search import turn as search
-from fastttr._bots.search.memory import TO_THE_END, new_memory
-from fastttr._bots.styles import EXPERT, PLANNER
+from fastttr._bots.search.memory import MEMORY as SEARCH_MEMORY
+from fastttr._bots.search.memory import MOST_STYLES, TO_THE_END, new_memory
+from fastttr._bots.styles import EXPERT, PLANNER, STYLES
 from fastttr._runtime.records import new_words, record_of
 
 BotLike: TypeAlias = str | Bot | Callable[..., Any]
@@ -29,6 +31,7 @@ _NETWORK = read_weights()
 
 def _search_bot(name: str, rollouts: int) -> Bot:
     memory = new_memory(_PLANNER_NOTES, _NETWORK, EXPERT, [EXPERT], search.HORIZON, rollouts)
+    record_of(memory, SEARCH_MEMORY)["knobs"][:5] = 4, 0.003, 0.03, 0.1, 1.5
     return Bot(search.search, name, memory=memory, version=search.VERSION)
 
 
@@ -38,6 +41,29 @@ def _planner_search_bot(name: str, rollouts: int) -> Bot:
 
 
 _SEARCHES = {"planner-search": _planner_search_bot, "search": _search_bot}
+
+
+def rollout_memory(styles: tuple[str, ...], horizon: int = TO_THE_END) -> Ints:
+    """For hints and advice. I play on as the expert, but in a field of planners as one of them."""
+    my_style = PLANNER if set(styles) == {"planner"} else EXPERT
+    numbers = [STYLES.index(style) for style in styles]
+    return new_memory(_PLANNER_NOTES, _NETWORK, my_style, numbers, horizon)
+
+
+def checked_styles(styles: object) -> tuple[str, ...]:
+    """None is all of them. One that is named twice is met twice as often."""
+    if styles is None:
+        return STYLES
+    names = [styles] if isinstance(styles, str) else styles
+    if not isinstance(names, list | tuple) or not 1 <= len(names) <= MOST_STYLES:
+        raise FastTTRError(
+            f"styles must be a list of 1 to {MOST_STYLES} names, such as ['expert', 'planner'], "
+            f"not {quoted(styles)}"
+        )
+    for name in names:
+        if not isinstance(name, str) or name not in STYLES:
+            raise FastTTRError(f"unknown style {quoted(name)}; the styles are {', '.join(STYLES)}")
+    return tuple(names)
 
 
 def expert_bot(name: str, network: Any) -> Bot:
