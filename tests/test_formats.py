@@ -16,6 +16,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fastttr as ttr
+from fastttr._cli.main import main
 from fastttr._files import parts
 from tests.test_reading import ROUTES, damaged, each, rows
 
@@ -104,7 +105,8 @@ def test_the_caller_names_the_sheets(load):
         load("xlsx", book)
     with pytest.warns(ttr.FastTTRWarning, match="'Ziele' was not read.* tickets=Ziele"):
         assert not load("xlsx", book, tables={"routes": "strecken"}).tickets
-    assert not load("xlsx", book, tables={"routes": "Strecken", "tickets": None}).tickets
+    with pytest.warns(ttr.FastTTRWarning, match="'Ziele' was not read"):
+        assert not load("xlsx", book, tables={"routes": "Strecken", "tickets": None}).tickets
     assert load("xlsx", book, tables={"tickets": "Ziele"}).tickets == WHOLE.tickets
 
 
@@ -216,7 +218,22 @@ FAULTS = [
     ("csv", ONE_FILE["csv"] + "Total,,,,,,13", "line 12: column 1 should say route or ticket"),
     ("toml", "routes = [", "the TOML is damaged"),
     ("toml", "routes = [['Aa', 'Bb', 1]]\n[rules]\ntrain = 3", "map.toml: unknown rule 'train'"),
-    ("toml", "format = 1", "holds no list of routes"),
+    ("toml", "format = 1", r"holds no list of routes; write one like routes = \[\["),
+    ("yaml", "Aa: {Bb: 3, Cc: 2}\nBb: {Cc: 4}", r"like routes: \[\["),
+    ("json", '{"Aa": {"Bb": 3, "Cc": 2}}', r'like {"routes": \[\['),
+    ("csv", "Aa,Bb,3,B\nBb,Cc,2,b", r"line 2: .* both B and b.*--colors.* B=black,b=blue"),
+    ("csv", "Aa,Bb,3,g\nBb,Cc,2,G/R", "line 2: .* both G and g"),
+    ("csv", "route,Aa,Bb,3\nferry,Bb,Cc,2\nticket,Aa,Cc,5", "line 2: column 1 should say route"),
+    ("csv", "ferry,Aa,Bb,3\nroute,Bb,Cc,2\nticket,Aa,Cc,5", "line 1: column 1 should say route"),
+    ("csv", "Aa,Bb,3,road\nAa,Bb,5,ticket", "line 1: column 4 should say route or ticket"),
+    ("txt", "Routes\nAa,Bb,3\n\nTickets\nAa,Bb,5", r"line 4: .* tickets= \(--tickets\)$"),
+    ("txt", "Aa,Bb,3\n[Tickets]\nfrom,to,points\nAa,Bb,5", "line 2: this heading starts"),
+    ("csv", "Zürich,Genève,3\nGenève,Bâle,2".encode("mac_roman"), "1252; save it as UTF-8"),
+    (
+        "gml",
+        "graph [ node [ id 0 ] node [ id 1 ] " + "edge [ source 0 target 1 length 2 ] " * 2 + "]",
+        "add 'multigraph 1'",
+    ),
     ("graphml", ENTITY, "XML entities"),
     ("gexf", ENTITY, "XML entities"),
     ("gml", "graph [ node [", "the GML is damaged"),
@@ -236,6 +253,124 @@ FAULTS = [
 def test_a_fault_is_named(load, suffix, content, message):
     with pytest.raises(ttr.FastTTRError, match=message):
         load(suffix, content)
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content", "would_help"),
+    [
+        ("toml", "routes = [['Aa', 'Bb', 3], ['Bb', 'Cc', 2.5]]", False),
+        ("csv", "from,to,length\nAa,Bb,2020-01-03", False),
+        ("csv", "from,to,distance,Wagen\nAa,Bb,2.5,3", True),
+    ],
+)
+def test_columns_are_suggested_only_if_they_could_help(load, suffix, content, would_help):
+    with pytest.raises(ttr.FastTTRError, match="the length") as refusal:
+        load(suffix, content)
+    assert ("--columns" in str(refusal.value)) == would_help
+
+
+@pytest.mark.parametrize(
+    ("suffix", "content", "message"),
+    [
+        (
+            "xlsx",
+            workbook(TABLES | {"Long Tickets": TICKETS, "Ferries": ROUTES}),
+            "'Long Tickets', the table 'Ferries' were not read",
+        ),
+        ("json", json.dumps(LISTS | {"ferries": ROUTES}), "'ferries' was not read"),
+        ("json", json.dumps({"tickets": [{"a": 1}], "routes": ROUTES}), "key 'tickets' was not"),
+        ("toml", f"trains = 9\n{toml(RECORDS)}[rule]\nx = 1", "'trains', the key 'rule' were"),
+        ("yaml", yaml.safe_dump({"trains": 9, "board": LISTS}), "the key 'trains' was not read"),
+        ("csv", "Aa,Bb,3\n# Tickets\nAa,Bb,5", "line 2: the rows below .* read as routes"),
+        ("csv", "from,to,length,color\nAa,Bb,3,#N/A", "line 2: #N/A"),
+    ],
+    ids=range(7),
+)
+def test_what_is_not_read_is_named(load, suffix, content, message):
+    with pytest.warns(ttr.FastTTRWarning, match=message):
+        load(suffix, content)
+
+
+def test_what_is_not_read_of_a_tickets_file_is_named(load, tmp_path):
+    (tmp_path / "deck").write_text(json.dumps(LISTS | {"long": TICKETS}))
+    with pytest.warns(ttr.FastTTRWarning, match="deck: the table 'long' was not read"):
+        load("toml", ONE_FILE["toml"], tmp_path / "deck")
+
+
+@pytest.mark.parametrize("form", ["graphml", "gexf", "for-all.graphml"])
+def test_a_graph_file_has_default_values(load, form):
+    graph, suffix = nx.Graph(edge_default={"length": 2, "color": "red"}), form.rpartition(".")[2]
+    graph.add_edges_from([("Aa", "Bb", {"length": 3, "color": "blue"}), ("Bb", "Cc")])
+    data = written(graph, suffix)
+    if form != suffix:
+        data = data.replace(b'for="edge"', b'for="all"')
+    assert rows(load(suffix, data)) == [("Aa", "Bb", 3, "blue"), ("Bb", "Cc", 2, "red")]
+
+
+def edited_workbook(suffix, merged=False, error_in=None, error="#N/A"):
+    """Two routes, of which the first is red, in a table that starts at B2 of a second sheet."""
+    table = [["from", "to", "length", "color", "note"], ["Aa", "Bb", 3, "red", None]]
+    table.append(["Bb", "Cc", 2, None, None])
+    data = io.BytesIO()
+    with pd.ExcelWriter(data, engine="odf" if suffix == "ods" else "openpyxl") as writer:
+        pd.DataFrame().to_excel(writer, sheet_name="Empty")
+        where = {"sheet_name": "Routes", "startrow": 1, "startcol": 1}
+        pd.DataFrame(table).to_excel(writer, header=False, index=False, **where)
+        if suffix == "xlsx":
+            sheet = writer.book["Routes"]
+            if merged:
+                sheet.merge_cells("E3:E4")
+            if error_in:
+                sheet.cell(4, error_in + 1, error)
+        else:
+            lines = writer.book.spreadsheet.lastChild.childNodes
+            if merged:
+                lines[2].childNodes[4].setAttribute("numberrowsspanned", 2)
+            if error_in:
+                cell = lines[3].childNodes[error_in]
+                cell.setAttrNS("urn:calcext", "value-type", "error")
+                cell.firstChild.addText(error)
+    return data.getvalue()
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "ods"])
+def test_merged_cells_and_errors_are_not_empty(load, suffix):
+    def colors(**edits):
+        return [route.color for route in load(suffix, edited_workbook(suffix, **edits)).routes]
+
+    assert colors(merged=True) == ["red", "red"]
+    assert colors(error_in=5) == ["red", "gray"]
+    for column in (1, 4):
+        with pytest.raises(ttr.FastTTRError, match=r"row 4: a cell holds .*#N/A"):
+            colors(error_in=column)
+
+
+def test_a_formula_needs_its_value(load):
+    with pytest.raises(ttr.FastTTRError, match=r"row 4: .*uncalculated formula"):
+        load("xlsx", edited_workbook("xlsx", error_in=4, error="=E3"))
+
+
+def test_the_first_column_can_be_skipped_by_flag(tmp_path, capsys):
+    (tmp_path / "map").write_text("1. Ayr - Bath 3\n2. Bath - Cork 2")
+    for skip in "-_":
+        assert (
+            main(["check", str(tmp_path / "map"), "--columns", f"{skip},city_a,-,city_b,length"])
+            == 0
+        )
+        assert "3 cities, 2 routes" in capsys.readouterr().out
+
+
+def test_a_study_against_tickets_names_its_flag(tmp_path, capsys):
+    (tmp_path / "deck").write_text("from,to,points\nDenver,Omaha,4")
+    assert main(["study", "usa", "--against", str(tmp_path / "deck")]) == 2
+    assert "use --against-tickets" in capsys.readouterr().err
+
+
+def test_check_keeps_paths_short_and_counts_whole(tmp_path):
+    assert "\nswitzerland/borders.csv: 17 rows of borders\n" in str(ttr.check_board("switzerland"))
+    path = tmp_path / ("x" * 80)
+    path.write_text("Aa,Bb,3")
+    assert "\n  1 row of routes\n" in str(ttr.check_board(path))
 
 
 def test_a_missing_library_names_the_extra(load, monkeypatch):

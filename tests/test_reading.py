@@ -82,7 +82,7 @@ FORMS = {
     "aligned": each("{0:12}{1:12}{2:<4}{3}"),
     "json": json.dumps(RECORDS, indent=2),
     "json arrays": json.dumps(ROUTES),
-    "json object": json.dumps({"tickets": [{"from": "x"}], "routes": RECORDS}),
+    "json object": json.dumps({"tickets": [], "routes": RECORDS}),
     "json lines": "\n".join(map(json.dumps, RECORDS)),
     "json lists": json.dumps(
         [{"cities": [a, b], "length": n, "colors": [c], "at": [[1, 2]]} for a, b, n, c in ROUTES]

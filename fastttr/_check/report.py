@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -20,6 +21,7 @@ from fastttr._board.rules import Rules
 from fastttr._check.comparison import Comparison, compare, references
 from fastttr._check.distances import Costs, choice_costs
 from fastttr._check.room import crowding, short_deals
+from fastttr._files.catalog import built_in_root
 from fastttr._files.load import ColumnNames, Source, checked_meanings, read_board
 from fastttr._files.reading.reading import FileReading
 from fastttr._files.spelling import near_duplicates
@@ -131,7 +133,7 @@ class BoardReport:
         return "\n".join(self._lines())
 
     def _lines(self) -> Iterator[str]:
-        for line in map(plain, self._paragraphs()):
+        for line in map(plain, map(_with_short_paths, self._paragraphs())):
             indent = "    " if line.startswith(" ") else "  "
             wrapped = textwrap.wrap(line, _WIDTH, subsequent_indent=indent, break_on_hyphens=False)
             yield from wrapped or [""]
@@ -324,10 +326,20 @@ def _rare_counts(board: Board) -> dict[str, int]:
     return {name: count for name, count in counts.items() if count}
 
 
+def _with_short_paths(text: str) -> str:
+    """Where the built-in boards are installed is of no interest."""
+    return text.replace(f"{built_in_root()}{os.sep}", "")
+
+
 def _file_lines(file: dict[str, Any]) -> Iterator[str]:
     yield ""
-    yield f"{file['path']}: {counted(file['rows'], 'row')} of {file['kind']}"
-    yield f"  {file['encoding']}, {file['layout']}"
+    path, rows = (
+        _with_short_paths(file["path"]),
+        f"{counted(file['rows'], 'row')} of {file['kind']}",
+    )
+    heading = f"{path}: {rows}"
+    yield from [heading] if len(heading) <= _WIDTH else [path, f"  {rows}"]
+    yield "  " + ", ".join(filter(None, (file["encoding"], file["layout"])))
     if file["columns"]:
         yield "  " + ", ".join(f"{meaning} = {label}" for meaning, label in file["columns"].items())
     if file["ignored"]:

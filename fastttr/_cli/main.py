@@ -12,6 +12,7 @@ from typing import NoReturn
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._cli.commands import COMMANDS
+from fastttr._cli.options import with_skips_attached
 from fastttr._cli.output import notice, suit_the_console
 from fastttr._cli.signals import ctrl_c_ends_at_once
 from fastttr._runtime.compiler import on_compile
@@ -53,7 +54,7 @@ def _run(argv: Sequence[str] | None) -> None:
     words = list(sys.argv[1:] if argv is None else argv)
     if words and words[0] in commands:
         # Subparsers alone would refuse a positional argument that follows an option.
-        args = commands[words[0]].parse_intermixed_args(words[1:])
+        args = commands[words[0]].parse_intermixed_args(with_skips_attached(words[1:]))
         on_compile(_announce_compile)
         args.run(args)
     else:

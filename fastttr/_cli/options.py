@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -10,6 +11,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._cli.notation import parse_routes
 
 MY_SEAT = 0
+_COLUMNS_FLAG = re.compile("--(ticket-|city-)?columns")
 
 
 def add_board(parser: argparse.ArgumentParser, default: str | None = None) -> None:
@@ -32,7 +34,7 @@ def add_board_extras(parser: argparse.ArgumentParser) -> None:
     )
     group = parser.add_argument_group(
         "what your files mean",
-        "Give columns by place, as in city_a,city_b,length,color,- (where - skips one), "
+        "Give columns by place, as in city_a,city_b,length,color,_ (where _ or - skips one), "
         "or by header, as in length=Wagen,color=Farbe.",
     )
     for flag, table in (("", "routes"), ("ticket-", "tickets"), ("city-", "cities")):
@@ -48,6 +50,17 @@ def add_board_extras(parser: argparse.ArgumentParser) -> None:
         metavar="LIST",
         help="the sheets or lists to read, as in routes=Strecken,tickets=Ziele",
     )
+
+
+def with_skips_attached(words: list[str]) -> list[str]:
+    """argparse takes a list of columns that starts with a dash for a flag, unless = joins them."""
+    joined: list[str] = []
+    for word in words:
+        if word.startswith("-,") and joined and _COLUMNS_FLAG.fullmatch(joined[-1]):
+            joined[-1] += f"={word}"
+        else:
+            joined.append(word)
+    return joined
 
 
 def _items(text: str) -> list[str]:

@@ -49,11 +49,15 @@ def list_boards() -> dict[str, tuple[str, ...]]:
     }
 
 
-def built_in_folders() -> dict[str, Path]:
+def built_in_root() -> Path:
     package = Path(__file__).parent.parent
     # A wheel holds the boards inside the package; a checkout keeps them beside it.
-    root = package / "boards" if (package / "boards").is_dir() else package.parent / "boards"
-    return {file.parent.name: file.parent for file in sorted(root.glob(f"*/{SETTINGS_FILE}"))}
+    return package / "boards" if (package / "boards").is_dir() else package.parent / "boards"
+
+
+def built_in_folders() -> dict[str, Path]:
+    files = sorted(built_in_root().glob(f"*/{SETTINGS_FILE}"))
+    return {file.parent.name: file.parent for file in files}
 
 
 def locate(source: str | os.PathLike[str]) -> Path:

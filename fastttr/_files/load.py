@@ -167,13 +167,13 @@ def _from_parts(sources: Sources, parts: Parts, with_cards: bool) -> Reading:
         for row, place in tables.read_cards():
             deck.rows.append(row)
             deck.places.append(place)
-    own_name = None if parts.document.is_json else parts.document.settings.get("name")
+    own_name = parts.own_name()
     arguments = {
         "routes": [(label(a), label(b), *rest) for a, b, *rest in routes.items],
         "tickets": deck.rows,
         "cities": None if listed is None else list(map(label, listed)),
         "rules": sources.rules,
-        "name": own_name if isinstance(own_name, str) else sources.name,
+        "name": sources.name if own_name is None else own_name,
         **_coordinates(places),
         **tables.arguments,
     }
@@ -186,7 +186,7 @@ def _from_parts(sources: Sources, parts: Parts, with_cards: bool) -> Reading:
     notes += [] if listed else _spelling_notes(board, routes)
     is_exact_deck = sources.tickets is not None and sources.is_exact(sources.tickets)
     notes += [] if is_exact_deck else _worthless_notes(board, deck.places)
-    notes += tables.notes + unread_tables(sources) + parts.notes + parts.unread_tables()
+    notes += tables.notes + unread_tables(sources) + parts.notes + parts.unread()
     route_places = tuple(map(routes.place, range(len(routes.items))))
     return Reading(
         board, files, tuple(notes), tuple(deck.misspelt), route_places, tuple(deck.places)
@@ -228,7 +228,7 @@ def _with_stored_board(board: Board, sources: Sources, parts: Parts) -> Reading:
         arguments |= {"cities": [label(city[0]) for city in places.items], **_coordinates(places)}
         errors |= dict.fromkeys(("cities", "coordinates"), places.error)
     files = tuple(file for file in (deck.file, places) if file)
-    notes = tuple(note for file in files for note in file.sheet.notes)
+    notes = (*(note for file in files for note in file.sheet.notes), *parts.unread())
     built = _build(arguments, errors, str(sources.routes))
     return Reading(built, files, notes, tuple(deck.misspelt), (), tuple(deck.places))
 

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from fastttr._base.errors import quoted
 from fastttr._files.reading.cities import read_cities
-from fastttr._files.reading.document import Document
+from fastttr._files.reading.document import Document, kind_named
 from fastttr._files.reading.formats import open_document
 from fastttr._files.reading.meanings import Meanings, how_to_say
 from fastttr._files.reading.reading import FileReading
@@ -14,12 +15,16 @@ from fastttr._files.reading.strict import read_strictly
 from fastttr._files.reading.tickets import read_tickets
 from fastttr._files.sources import Sources
 
+_MOST_NAMED = 20
+
 
 class Parts:
     """Reads each part from its own file, or else from the file of the routes."""
 
     def __init__(self, sources: Sources, meanings: Meanings) -> None:
         self._sources, self._meanings = sources, meanings
+        self._opened: dict[Path, Document] = {}
+        self._read: set[tuple[Path, str]] = set()
         self._strict_routes = self._strictly(sources.routes, "routes")
         self.document = Document(sources.routes, {})
         if self._strict_routes is None:
@@ -31,7 +36,7 @@ class Parts:
     def routes(self) -> FileReading:
         if self._strict_routes:
             return self._strict_routes
-        sheet = self.document.main_table("routes", self._meanings.tables)
+        sheet = self._main_table(self.document, "routes")
         return read_routes(sheet, self._meanings, self._sources.is_exact(self._sources.routes))
 
     def cities(self) -> FileReading | None:
@@ -49,19 +54,52 @@ class Parts:
         exact = path is not None and self._sources.is_exact(path)
         return read_tickets(sheet, self._meanings, exact, is_city) if sheet else None
 
-    def unread_tables(self) -> list[str]:
-        """A note on sheets or lists that may have been meant as the tickets."""
-        document, given = self.document, self._meanings.tables
-        spare = document.spare_tables(given)
-        if document.table_name("routes", given) is None:
-            spare = spare[1:]
-        has_tickets = self._sources.tickets or document.table_name("tickets", given)
-        if not spare or has_tickets or "tickets" in given or document.is_json:
-            return []
+    def unread(self) -> list[str]:
+        """For each file, a note that names the sheets, lists and keys that were left out."""
+        notes = []
+        for path, document in self._opened.items():
+            tables = [] if document.board else self._unread_tables(document)
+            keys = [key for key in document.settings if not self._takes_setting(path, key)]
+            names = [f"the table {quoted(name)}" for name in tables]
+            names += [*document.unread, *(f"the key {quoted(key)}" for key in keys)]
+            if not names:
+                continue
+            more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+            verb = "was" if len(names) == 1 else "were"
+            note = f"{path}: {', '.join(names[:_MOST_NAMED])}{more} {verb} not read"
+            notes.append(f"{note}. {self._advice(tables[0])}" if tables else note)
+        return notes
+
+    def _unread_tables(self, document: Document) -> list[str]:
+        """One with a usual name is left out only if the caller says so, or names another file."""
+        given = self._meanings.tables
         return [
-            f"{document.path}: the table {spare[0]!r} was not read. If it holds the tickets, say "
-            f"so with {how_to_say('tables')}, as in tickets={spare[0]}"
+            name
+            for name in document.tables
+            if (document.path, name) not in self._read
+            and ((kind := kind_named(name)) is None or given.get(kind))
         ]
+
+    def _takes_setting(self, path: Path, key: str) -> bool:
+        return path == self.document.path and (key == "rules" or self.own_name() is not None)
+
+    def own_name(self) -> str | None:
+        name = self.document.settings.get("name")
+        return name if isinstance(name, str) and not self.document.is_json else None
+
+    def _advice(self, table: str) -> str:
+        given = self._meanings.tables
+        has_tickets = self._sources.tickets or self.document.table_name("tickets", given)
+        if has_tickets or "tickets" in given:
+            return "Only one table each of routes, tickets and cities is read, so move rows there"
+        return f"If a table holds the tickets, use {how_to_say('tables')}, as in tickets={table}"
+
+    def _main_table(self, document: Document, kind: str) -> Sheet:
+        return self._table(document, document.main_table_name(kind, self._meanings.tables))
+
+    def _table(self, document: Document, name: str) -> Sheet:
+        self._read.add((document.path, name))
+        return document.tables[name]()
 
     def _strictly(self, path: Path, kind: str) -> FileReading | None:
         is_plain = self._sources.is_exact(path) and self._meanings.says_nothing_of(kind)
@@ -71,15 +109,16 @@ class Parts:
         self, path: Path, kind: str, is_city: Callable[[str], bool] | None = None
     ) -> Document:
         exact = self._sources.is_exact(path)
-        return open_document(path, kind, self._meanings.columns[kind], exact, is_city)
+        self._opened[path] = open_document(path, kind, self._meanings.columns[kind], exact, is_city)
+        return self._opened[path]
 
     def _sheet(
         self, path: Path | None, kind: str, is_city: Callable[[str], bool] | None = None
     ) -> Sheet | None:
         given = self._meanings.tables
         if path is not None:
-            return self._open(path, kind, is_city).main_table(kind, given)
+            return self._main_table(self._open(path, kind, is_city), kind)
         name = None if self.routes_alone else self.document.table_name(kind, given)
         main = self.document.table_name("routes", given) or self.document.spare_tables(given)
         # A file's only table is its routes, whatever it is called.
-        return self.document.tables[name]() if name and main else None
+        return self._table(self.document, name) if name and main else None

@@ -90,6 +90,7 @@ def _study(args: argparse.Namespace) -> "ttr.Study | ttr.BoardComparison":
 
 def _earlier_version(args: argparse.Namespace, board: "ttr.Board") -> "ttr.Board | None":
     from fastttr._files.catalog import locate
+    from fastttr._files.reading.columns import TicketsAsRoutesError
 
     tickets = args.against_tickets
     if args.against is None and tickets is None:
@@ -98,7 +99,13 @@ def _earlier_version(args: argparse.Namespace, board: "ttr.Board") -> "ttr.Board
         return ttr.load_board(args.board, **options.board_files(args) | {"tickets": tickets})
     if locate(args.against).is_dir():
         return ttr.load_board(args.against, tickets)
-    bare = ttr.load_board(args.against, tickets, rules=args.rules, **options.meanings(args))
+    try:
+        bare = ttr.load_board(args.against, tickets, rules=args.rules, **options.meanings(args))
+    except TicketsAsRoutesError:
+        raise FastTTRError(
+            f"--against takes a board, and {args.against} holds tickets; "
+            f"use --against-tickets {args.against}"
+        ) from None
     return _completed(bare, board)
 
 

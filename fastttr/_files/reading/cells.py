@@ -15,7 +15,17 @@ _ALSO_GRAY = frozenset(
     ("neutral", "unspecified", "colorless", "colourless", "uncolored", "uncoloured")
 )
 _SPREADSHEET_ESCAPE = re.compile(r"'+[=+\-@]")
+_ERROR = "<error: "
 _BETWEEN_COLORS = re.compile(r"[\s/,;+&|]+")
+
+
+def error_cell(error: str) -> str:
+    """What stands for a workbook's error, which must not pass for an empty cell or a name."""
+    return f"{_ERROR}{error}>"
+
+
+def is_error(cell: str) -> bool:
+    return cell.startswith(_ERROR)
 
 
 def is_nothing(cell: str) -> bool:

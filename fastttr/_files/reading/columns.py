@@ -4,12 +4,12 @@ import difflib
 from collections.abc import Callable
 from itertools import pairwise
 
-from fastttr._base.errors import quoted
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.names import name_key
 from fastttr._files.reading.cells import is_color, is_flag, is_nothing, is_number, number
 from fastttr._files.reading.given import columns_by_header, columns_by_place
 from fastttr._files.reading.headers import CITY_MEANINGS, is_header, meaning_of
-from fastttr._files.reading.meanings import ColorCodes, GivenColumns, Meanings
+from fastttr._files.reading.meanings import ColorCodes, GivenColumns, Meanings, how_to_say
 from fastttr._files.reading.sheet import Row, Sheet
 from fastttr._files.reading.table import Columns
 from fastttr._files.reading.titles import check_title
@@ -19,6 +19,10 @@ _MEANINGS = {
     "routes": ("length", "locomotives", "tunnel", "double", "tracks", "mountains", "any_cards"),
     "tickets": ("points", "long"),
 }
+
+
+class TicketsAsRoutesError(FastTTRError):
+    """A file of tickets was passed for the routes. A command may have its own flag for it."""
 
 
 def find_columns(
@@ -38,7 +42,18 @@ def find_columns(
     if not given.by_place:
         _map_the_rest(sheet, columns, kind, given, meanings.colors)
     check_title(sheet, columns, above, is_city)
+    if not given:
+        sheet.mistyped = _mistyped_lines(columns, _MEANINGS[kind][0])
     return columns
+
+
+def _mistyped_lines(columns: Columns, measure: str) -> frozenset[int]:
+    """The rows with a wrong length or worth, if no other column could hold those."""
+    others = [columns.of["city_a"], columns.of["city_b"], *columns.unused()]
+    if measure not in columns.of or any(columns.mostly(column, is_number) for column in others):
+        return frozenset()
+    values = ((row.line, row.cell(columns.of[measure])) for row in columns.rows)
+    return frozenset(line for line, cell in values if cell and not cell.lstrip("0").isdecimal())
 
 
 def _map_the_rest(
@@ -159,7 +174,12 @@ def _refuse_wrong_kind(
 ) -> None:
     has_length = "length" in named or "weight" in named
     if kind == "routes" and "points" in named and not has_length and "color" not in named:
-        raise sheet.error(line, "this file has points and no lengths: it holds tickets, not routes")
+        reason = "this file has points and no lengths: it holds tickets, not routes"
+        advice = (
+            f"Pass it as {how_to_say('tickets')}. "
+            f"If the points are lengths, say so with {how_to_say('columns')}"
+        )
+        raise TicketsAsRoutesError(*sheet.error(line, reason, advice).args)
     if kind == "tickets" and "points" not in named and ("color" in named or "tunnel" in named):
         raise sheet.error(line, "this file has colours or tunnels: it holds routes, not tickets")
 

@@ -17,6 +17,8 @@ _USUAL_NAMES = {
     "cities": ("city", "citie", "node"),
 }
 """Each without its last s."""
+_LIST_FORMS = {".toml": "{} = {}", ".yaml": "{}: {}", ".yml": "{}: {}"}
+_TWO_ROWS = '[["Ayr", "Bath", 3], ["Bath", "Cork", 2]]'
 
 
 def kind_named(name: str) -> str | None:
@@ -35,6 +37,8 @@ class Document:
     board: Board | None = None
     """The whole board, if fastttr wrote the file."""
     is_json: bool = False
+    unread: list[str] = field(default_factory=list)
+    """What the file holds beside its tables and settings, as a warning names it."""
 
     def table_name(self, kind: str, given: dict[str, str | None]) -> str | None:
         """The table that the caller names for a kind, or else the one with a usual name."""
@@ -46,17 +50,17 @@ class Document:
             raise self._cannot_tell(kind, named)
         return next(iter(named), None)
 
-    def main_table(self, kind: str, given: dict[str, str | None]) -> Sheet:
+    def main_table_name(self, kind: str, given: dict[str, str | None]) -> str:
         """The table that the file was passed for. The only one left will do, whatever its name."""
         name = self.table_name(kind, given)
         if name is None:
             names = self.spare_tables(given) or list(self.tables)
             if not names:
-                raise FastTTRError(f"{self.path}: the file holds no list of {kind}")
+                raise self._has_no_list(kind)
             if len(names) > 1:
                 raise self._cannot_tell(kind, names)
             name = names[0]
-        return self.tables[name]()
+        return name
 
     def spare_tables(self, given: dict[str, str | None]) -> list[str]:
         taken = {name_key(name) for name in given.values() if name}
@@ -70,6 +74,12 @@ class Document:
                 return own
         found = quoted([own for own in self.tables if own], 200)
         raise FastTTRError(f"{self.path}: there is no table {quoted(name)}; its tables are {found}")
+
+    def _has_no_list(self, kind: str) -> FastTTRError:
+        form = '{{"{}": {}}}' if self.is_json else _LIST_FORMS.get(self.path.suffix.lower())
+        rows = '[["Ayr", 0, 0], ["Bath", 3, 1]]' if kind == "cities" else _TWO_ROWS
+        example = f"; write one like {form.format(kind, rows)}" if form else ""
+        return FastTTRError(f"{self.path}: the file holds no list of {kind}{example}")
 
     def _cannot_tell(self, kind: str, names: list[str]) -> FastTTRError:
         return FastTTRError(

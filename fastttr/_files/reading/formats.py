@@ -13,7 +13,7 @@ from fastttr._files.reading.json_file import is_json, read_json
 from fastttr._files.reading.meanings import GivenColumns
 from fastttr._files.reading.records import document_of
 from fastttr._files.reading.separated import split_text
-from fastttr._files.reading.sheet import Row, Sheet
+from fastttr._files.reading.sheet import MOST_TITLE_ROWS, Row, Sheet
 from fastttr._files.reading.text import read_bytes, text_of
 from fastttr._files.reading.workbook import is_workbook, read_workbook
 from fastttr._files.reading.yaml_file import read_yaml
@@ -34,7 +34,7 @@ def open_document(
     """Parse a file that was passed for routes, tickets or cities. It may hold the others too."""
     data, suffix = read_bytes(path), path.suffix.lower()
     if is_workbook(data):
-        return _split_by_marks(read_workbook(Sheet(path, ""), data))
+        return _split_by_marks(read_workbook(Sheet(path, ""), data), kind)
     if suffix in GRAPH_FORMATS:
         return read_graph(Sheet(path, ""), data)
     text, encoding = text_of(path, data)
@@ -58,7 +58,7 @@ def open_document(
         number_between=kind != "cities" and given.allows_number_between(),
         is_city=None if kind == "cities" else is_city or (lambda _: False),
     )
-    return _split_by_marks(Document(path, {"": lambda: sheet}))
+    return _split_by_marks(Document(path, {"": lambda: sheet}), kind)
 
 
 def _read_toml(blank: Sheet, text: str) -> Document:
@@ -70,7 +70,7 @@ def _read_toml(blank: Sheet, text: str) -> Document:
     return document_of(blank, values)
 
 
-def _split_by_marks(document: Document) -> Document:
+def _split_by_marks(document: Document, kind: str) -> Document:
     """If a column says route, ticket or city on every row, make a table of each kind."""
     if len(document.tables) != 1:
         return document
@@ -79,17 +79,24 @@ def _split_by_marks(document: Document) -> Document:
     header = sheet.header_place(is_header)
     start = 0 if header is None else header + 1
     above, rows = sheet.rows[:start], sheet.rows[start:]
-    for column in range(min(len(rows[0].cells), _LAST_MARK_COLUMN) if rows else 0):
-        if _mark(rows[0], column) not in _MARKS:
+    width = max((len(row.cells) for row in rows[:MOST_TITLE_ROWS]), default=0)
+    for column in range(min(width, _LAST_MARK_COLUMN)):
+        words = {_mark(row, column) for row in rows if len(row.cells) > 1}
+        marks = [mark for mark in _MARKS if mark in words]
+        # Unsplit, rows that are marked as tickets would pass for routes.
+        has_tickets = kind == "routes" and not words.isdisjoint(("ticket", "tickets"))
+        if not marks and not has_tickets:
             continue
-        marks = [mark for mark in _MARKS if any(_mark(row, column) == mark for row in rows)]
-        odd = next((row for row in rows if _mark(row, column) not in _MARKS), None)
-        if odd and len(marks) > 1 and above:
-            raise sheet.error(odd.line, f"column {column + 1} should say {' or '.join(marks)}")
+        odd = next((row for row in rows if _mark(row, column) not in marks), None)
+        is_mixed = len(marks) > 1 and ("route" in marks or (above and odd is not rows[0]))
+        if odd and (is_mixed or has_tickets):
+            wanted = " or ".join(dict.fromkeys(["route", "ticket", *marks]))
+            advice = "If the row is a title or a header, start it with #" if odd is rows[0] else ""
+            raise sheet.error(odd.line, f"column {column + 1} should say {wanted}", advice)
         # A map may well have a City at its hub, but not a Route.
         if not odd and (above or any(kind_named(mark) != "cities" for mark in marks)):
             tables = {m: partial(_marked_rows, sheet, above, rows, column, m) for m in marks}
-            return Document(document.path, dict(tables))
+            return replace(document, tables=dict(tables))
     return document
 
 

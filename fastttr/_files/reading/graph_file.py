@@ -1,6 +1,7 @@
 """GraphML, GML and GEXF as a document: the edges are routes, and the nodes cities."""
 
 import io
+import re
 from functools import partial
 from typing import Any
 
@@ -14,6 +15,8 @@ from fastttr._files.reading.sheet import Sheet
 from fastttr._files.reading.text import text_of
 
 GRAPH_FORMATS = {".graphml": "GraphML", ".gml": "GML", ".gexf": "GEXF"}
+_MAX_DEFAULTS = 100
+_DOUBLE_ROUTE = re.compile(r"edge #\d+ \(([^,]*)\) is duplicated")
 
 
 def read_graph(blank: Sheet, data: bytes) -> Document:
@@ -41,15 +44,34 @@ def _parse(blank: Sheet, data: bytes) -> Any:
     try:
         if blank.layout == "GML":
             return networkx.parse_gml(text, label=None)
-        safe_xml.fromstring(data)  # It refuses entities, which NetworkX would expand.
+        root = safe_xml.fromstring(data)  # It refuses entities, which NetworkX would expand.
         read = networkx.read_graphml if blank.layout == "GraphML" else networkx.read_gexf
-        return read(io.BytesIO(data))
+        return _with_defaults(read(io.BytesIO(data)), root)
     except needs("defusedxml", blank.path).DefusedXmlException:
         raise blank.error(None, "XML entities are not read") from None
     except Exception as error:  # These parsers fail in many ways.
+        if blank.layout == "GML" and (twin := _DOUBLE_ROUTE.fullmatch(str(error))):
+            reason = f"the nodes {quoted(twin[1])} have two edges; for double routes, add "
+            raise blank.error(None, f"{reason}'multigraph 1' after 'graph ['") from None
         raise blank.error(
             None, f"the {blank.layout} is damaged: {quoted(str(error), 160)}"
         ) from None
+
+
+def _with_defaults(graph: Any, root: Any) -> Any:
+    """NetworkX keeps a file's default values apart, and drops those of a GraphML key for all."""
+    for scope, items in (("node", graph.nodes(data=True)), ("edge", graph.edges(data=True))):
+        defaults = dict(graph.graph.get(f"{scope}_default", {}))
+        for key in root.iterfind("{*}key[@attr.name]"):
+            if key.get("for", "all") == "all" and (text := key.findtext("{*}default")):
+                defaults.setdefault(key.get("attr.name"), text)
+        # NetworkX turns the empty default that yEd writes into the word None.
+        defaults = {name: value for name, value in defaults.items() if value != "None"}
+        if len(defaults) > _MAX_DEFAULTS:
+            raise FastTTRError(f"over {_MAX_DEFAULTS} attributes have a default")
+        for *_, fields in items:
+            fields.update(defaults | fields)
+    return graph
 
 
 def _names(graph: Any) -> dict[Any, str]:

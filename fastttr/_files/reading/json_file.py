@@ -28,10 +28,15 @@ def read_json(blank: Sheet, text: str) -> Document:
     except RecursionError:
         raise blank.error(None, "the JSON is nested too deeply") from None
     document = document_of(blank, values[0] if len(values) == 1 else values)
-    if not document.tables and isinstance(values[0], dict):
+    if not document.tables and _is_a_record(values[0]):
         document = document_of(blank, values)  # A single record.
     document.is_json = True
     return document
+
+
+def _is_a_record(value: Any) -> bool:
+    """A map from each city to its neighbours is not one."""
+    return isinstance(value, dict) and not all(isinstance(v, dict | list) for v in value.values())
 
 
 class _Reader:

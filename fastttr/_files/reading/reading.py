@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from fastttr._base.errors import FastTTRError
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._files.reading import cells
 from fastttr._files.reading.sheet import Row, Sheet
 from fastttr._files.reading.table import Columns
@@ -51,7 +51,11 @@ def convert_rows(
 ) -> tuple[list[tuple[Any, ...]], list[int]]:
     """The items that the rows stand for, and the line of each."""
     items, lines = [], []
+    used = [*columns.of.values(), *columns.colors]
     for row in columns.rows:
+        if errors := [row.cell(column) for column in used if cells.is_error(row.cell(column))]:
+            advice = "Mend the cell, and save the workbook from a spreadsheet program"
+            raise sheet.error(row.line, f"a cell holds {quoted(errors[0])}", advice)
         try:
             for item in convert(row):
                 items.append(item)

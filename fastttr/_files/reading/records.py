@@ -40,11 +40,16 @@ def document_of(blank: Sheet, value: Any) -> Document:
         return _with_stored_board(blank, value)
     lists = _lists_in(value)
     inner = [part for part in value.values() if isinstance(part, dict) and _lists_in(part)]
+    outer = {}
     if not lists and len(inner) == 1:
+        outer = {key: part for key, part in value.items() if part is not inner[0]}
         value, lists = inner[0], _lists_in(inner[0])
     tables = {name: partial(sheet_of, blank, name, items) for name, items in lists.items()}
     settings = {key: value[key] for key in ("name", "rules") if key in value}
-    return Document(blank.path, dict(tables), settings)
+    others = {k: part for k, part in value.items() if str(k) not in lists and k not in settings}
+    keys = [key for key, part in (outer | others).items() if part not in (None, [], {})]
+    unread = [f"the key {quoted(key)}" for key in keys]
+    return Document(blank.path, dict(tables), settings, unread=unread)
 
 
 def _with_stored_board(blank: Sheet, value: dict[str, Any]) -> Document:

@@ -12,6 +12,7 @@ from fastttr._board.names import name_key
 from fastttr._board.pieces import RARE_ROUTE_FIELDS
 from fastttr._files.reading import cells
 from fastttr._files.reading.columns import find_columns
+from fastttr._files.reading.document import kind_named
 from fastttr._files.reading.matrix import unfold_matrix
 from fastttr._files.reading.meanings import ColorCodes, Meanings, advice_for, how_to_say
 from fastttr._files.reading.reading import (
@@ -36,6 +37,7 @@ def read_routes(sheet: Sheet, meanings: Meanings, exact: bool) -> FileReading:
     sheet.advice, codes = advice_for("routes"), meanings.colors
     may_be_matrix = not sheet.has_field_names and not meanings.columns["routes"]
     cities = unfold_matrix(sheet) if may_be_matrix else None
+    _check_sections(sheet)
     columns = find_columns(sheet, "routes", meanings, lambda _: False)
     refuse_past(sheet, "routes", len(columns.rows), MAX_ROUTES)
     refuse_thousands(sheet, columns, "length")
@@ -64,6 +66,28 @@ def read_routes(sheet: Sheet, meanings: Meanings, exact: bool) -> FileReading:
     return reading_of(sheet, "routes", columns, items, lines, cities)
 
 
+def _check_sections(sheet: Sheet) -> None:
+    """Below a heading such as Tickets, the rows are not routes, though they may look like them."""
+    data = (
+        row for row in sheet.rows if len(row.cells) > 2 and any(map(cells.is_number, row.cells))
+    )
+    first = next(data, None)
+    if first is None or sheet.has_field_names:
+        return
+    for row in (row for row in sheet.rows if row.line > first.line and len(row.cells) == 1):
+        if (kind := _heading_of(row)) in ("tickets", "cities"):
+            advice = f"Put the {kind} in a file of their own, and pass it as {how_to_say(kind)}"
+            raise sheet.error(row.line, f"this heading starts a second table, of {kind}", advice)
+    for row in sheet.comments:
+        if first.line < row.line < sheet.rows[-1].line and _heading_of(row) == "tickets":
+            advice = f"Pass tickets in a file of their own, as {how_to_say('tickets')}"
+            sheet.note(row.line, f"the rows below this comment were read as routes. {advice}")
+
+
+def _heading_of(row: Row) -> str:
+    return kind_named(" ".join(row.cells).strip("#/[]=*: ")) or ""
+
+
 def _refuse_source_code(sheet: Sheet, columns: Columns) -> None:
     """The bullets and brackets of a list would pass for parts of the cities' names."""
     first = min(columns.of["city_a"], columns.of["city_b"])
@@ -85,14 +109,21 @@ def _check_color_codes(sheet: Sheet, columns: Columns, codes: ColorCodes) -> Non
     for row in columns.rows:
         for column in columns.colors:
             first_line.setdefault(row.cell(column), row.line)
-    words = {w.lower(): n for cell, n in first_line.items() for w in cells.color_words(cell)}
+    if "#N/A" in first_line:
+        sheet.note(first_line["#N/A"], "#N/A, a spreadsheet's error, was read as no colour")
+    spellings = {w: n for cell, n in first_line.items() for w in cells.color_words(cell)}
+    words = {word.lower(): line for word, line in spellings.items()}
     found = {color for word in words if codes.is_color(word) for color in codes.colors(word)}
     for letter, (usual, other) in _SHARED_LETTERS.items():
-        if letter in words and usual in words and other not in found and not codes.given(letter):
-            code = letter.upper()
+        if letter not in words or other in found or codes.given(letter):
+            continue
+        code, advice = letter.upper(), f"Say which it is with {how_to_say('colors')}, as in"
+        if usual in words:
             reason = f"{code} could be {other}, since {usual} is spelt out on another row"
-            advice = f"Say which it is with {how_to_say('colors')}, as in {code}={other}"
-            raise sheet.error(words[letter], reason, advice)
+            raise sheet.error(words[letter], reason, f"{advice} {code}={other}")
+        if code in spellings and letter in spellings:
+            reason = f"the file has both {code} and {letter}, so one could be {other}"
+            raise sheet.error(words[letter], reason, f"{advice} {code}={other},{letter}={usual}")
 
 
 def _none_is_gray(sheet: Sheet, columns: Columns) -> bool:

@@ -42,6 +42,8 @@ class Sheet:
     """The label of the column that each meaning is read from, as far as that is known."""
     advice: str = ""
     """How a caller can say what the columns mean."""
+    mistyped: frozenset[int] = frozenset()
+    """The lines whose number is wrong whatever the columns mean, so that `advice` is no help."""
 
     def header_place(self, is_header: Callable[[Sequence[str]], bool]) -> int | None:
         """Which row is the header. A title may stand above it."""
@@ -64,7 +66,9 @@ class Sheet:
             read_as = f", read as {self.layout}" if self.layout else ""
             with_columns = f" with {how}" if how else ""
             sentences.append(f"It says {shown}{read_as}{with_columns}")
-        if advice := self.advice if advice is None else advice:
+        if advice is None:
+            advice = "" if line in self.mistyped else self.advice
+        if advice:
             sentences.append(advice)
         ended = (text if text.endswith("?") else f"{text}." for text in sentences[:-1])
         return FastTTRError(" ".join([*ended, sentences[-1]]))

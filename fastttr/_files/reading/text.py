@@ -51,7 +51,10 @@ def decode(data: bytes) -> tuple[str, str]:
     reading = min(readings, key=lambda found: order.index(found.encoding), default=None)
     text = str(reading).replace("\ufeff", "").rstrip(_END_OF_FILE)
     if reading is None or _CONTROL.search(text):
-        raise FastTTRError("this is a binary file, not text in UTF-8, UTF-16 or Windows-1252")
+        known = "UTF-8, UTF-16 or Windows-1252"
+        if _CONTROL.search(data.decode("latin_1").rstrip(_END_OF_FILE)):
+            raise FastTTRError(f"this is a binary file, not text in {known}")
+        raise FastTTRError(f"the text is not in {known}; save it as UTF-8")
     if not text.strip():
         raise FastTTRError("the file is empty")
     if reading.encoding == "cp1252":
