@@ -13,8 +13,10 @@ from numpy.typing import NDArray
 
 from fastttr._advisor import claims, deck, hand, offers, passengers, sightings, spending, storage
 from fastttr._advisor.draw_value import DrawValue, draw_value
+from fastttr._advisor.forecasts import DrawAdvice, checked_deals
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.plan import Plan, fitted, plan_hand, whole_hand
+from fastttr._advisor.played_offer import offer_at
 from fastttr._advisor.routes import RouteState, list_routes
 from fastttr._advisor.seating import Counts
 from fastttr._advisor.status import (
@@ -88,6 +90,10 @@ class Advisor:
     >>> advisor.plan().cars
     2
     """
+
+    # The `deals` of a call that gives none, which the prompt sets, and those of the open draw.
+    _usual_deals: int | None = None
+    _open_deals: int | None = None
 
     def __init__(
         self,
@@ -174,7 +180,7 @@ class Advisor:
     @property
     def pending(self) -> offers.Offer | None:
         """The open draw, with advice for the position as it is now. None if no draw is open."""
-        return offers.advise_offer(self._outlook()) if self._table.offer else None
+        return offer_at(self._table, self._deals(self._open_deals)) if self._table.offer else None
 
     def name_of(self, player: Player) -> str:
         """What the advisor calls a player: by name if it has one, or else as in "seat 1"."""
@@ -472,7 +478,7 @@ class Advisor:
         table = passengers.without_passengers(self._table, seat)
         self._move(passengers.with_more_passengers(table, colors, seat), "setting passengers")
 
-    def draw(self, long_tickets: int | None = None) -> offers.Offer:
+    def draw(self, long_tickets: int | None = None, *, deals: int | None = None) -> offers.Offer:
         """Deal me tickets from the advisor's own shuffled deck, and advise which to keep.
 
         The draw stays open until `keep` or `cancel_draw`. At a real table, use `offer`.
@@ -481,18 +487,24 @@ class Advisor:
         ----------
         long_tickets : int, optional
             On a board with two piles, how many to take from the long one. By default, half.
+        deals : int, optional
+            As for `offer`.
 
         Raises
         ------
         FastTTRError
             If a draw is open already, no tickets are left, or the piles cannot give that mix.
         """
-        return self._open(deck.with_draw(self._table, long_tickets))
+        return self._open(deck.with_draw(self._table, long_tickets), deals)
 
-    def offer(self, tickets: Iterable[Any], keep_at_least: int | None = None) -> offers.Offer:
+    def offer(
+        self, tickets: Iterable[Any], keep_at_least: int | None = None, *, deals: int | None = None
+    ) -> offers.Offer:
         """Name the tickets that I have drawn, and get advice on which to keep.
 
-        This replaces any open draw, and stays open until `keep` or `cancel_draw`.
+        This replaces any open draw, and stays open until `keep` or `cancel_draw`. The advice is
+        the way to keep that scores most when bots play the game out. They play only once you read
+        the advice, and the same position always gets the same advice.
 
         Parameters
         ----------
@@ -500,6 +512,9 @@ class Advisor:
             Each is an id, ``(city_a, city_b)`` or ``(city_a, city_b, points)``.
         keep_at_least : int, optional
             By default, what the board's rules ask for.
+        deals : int, optional
+            How many games to play out for each way to keep; by default, what about half a second
+            allows on a usual computer. With 0, the advice is the most points that fit my trains.
 
         Raises
         ------
@@ -514,7 +529,7 @@ class Advisor:
         Denver–El Paso (4)
         Boston–Miami (12)
         """
-        return self._open(deck.with_offer(self._table, tickets, keep_at_least))
+        return self._open(deck.with_offer(self._table, tickets, keep_at_least), deals)
 
     def keep(self, indices: Iterable[int]) -> Listing[Ticket]:
         """Keep some tickets of the open draw, by their places from 0, and return them.
@@ -651,7 +666,9 @@ class Advisor:
     def draw_value(
         self, samples: int = 2000, seed: int = 0, *, long_tickets: int | None = None
     ) -> DrawValue:
-        """Estimate the points that one more ticket draw would gain.
+        """Estimate the points that one more ticket draw would gain, counting cars but not time.
+
+        `should_draw` counts the turns left and the opponents too.
 
         Parameters
         ----------
@@ -669,6 +686,41 @@ class Advisor:
             If no tickets are left.
         """
         return draw_value(self._outlook(), samples, seed, long_tickets)
+
+    def should_draw(self, *, deals: int | None = None, seed: int = 0) -> DrawAdvice:
+        """Whether to draw tickets now, or to make the best other move, by games played out.
+
+        Parameters
+        ----------
+        deals : int, optional
+            As for `offer`. With 0, the answer is only that of `draw_value`.
+        seed : int
+            Fixes the deals.
+
+        Raises
+        ------
+        FastTTRError
+            If a draw is open, or no tickets are left.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
+        >>> advisor.should_draw(deals=4).assumptions[0]
+        'you hold 4 random cards'
+        """
+        deals = self._deals(deals)
+        if self._table.offer:
+            raise FastTTRError("a draw is already open; keep some of its tickets first")
+        by_cars = self.draw_value(seed=seed)
+        if deals == 0:
+            return DrawAdvice(by_cars)
+        from fastttr._advisor.forecasting import forecast_draw
+        from fastttr._advisor.stand_in import stand_in
+
+        try:
+            return forecast_draw(stand_in(self._table), by_cars, deals, seed)
+        except FastTTRError as error:
+            return DrawAdvice(by_cars, why_no_forecast=str(error))
 
     def likely_tickets(
         self, player: Player = None, *, count: int = 5, ticket_counts: Counts = None
@@ -830,7 +882,7 @@ class Advisor:
 
     def __copy__(self) -> Advisor:
         twin = self._of(self._table)
-        twin._past = self._past.copy()
+        vars(twin).update(vars(self), _past=self._past.copy())
         return twin
 
     def __repr__(self) -> str:
@@ -853,7 +905,11 @@ class Advisor:
         self._past.append((self._table, what))
         self._table = table
 
-    def _open(self, table: Knowledge) -> offers.Offer:
-        offer = offers.advise_offer(Outlook(table))
+    def _deals(self, given: int | None) -> int | None:
+        return checked_deals(self._usual_deals if given is None else given)
+
+    def _open(self, table: Knowledge, deals: int | None) -> offers.Offer:
+        offer = offer_at(table, self._deals(deals))
         self._move(table, "the draw")
+        self._open_deals = deals
         return offer

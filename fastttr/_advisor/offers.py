@@ -1,4 +1,4 @@
-"""Advice on which tickets of the open draw to keep."""
+"""The open draw: its exact cars, and the advice on what to keep that they alone give."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from itertools import compress
 import numpy as np
 
 from fastttr._advisor.destinations import Destination, destination_lines, destinations_of
+from fastttr._advisor.forecasts import HEADERS, Forecast, cells, numbered
 from fastttr._advisor.outlook import Outlook, or_none
 from fastttr._advisor.status import find_rescues, why_impossible
 from fastttr._base.arrays import Ints
@@ -101,11 +102,15 @@ class Option(Result):
 class Offer(Result):
     """An open ticket draw, with every way to keep some of it, and the best of those.
 
+    The best has the highest expected score in the `forecast`. Its games are played when you first
+    read `best`, `give_up`, `reason` or `forecast`, or print the offer. Without a forecast, the
+    best has the most points that fit my trains.
+
     Examples
     --------
     >>> advisor = ttr.Advisor(ttr.load_board("usa"))
     >>> offer = advisor.offer([("Denver", "El Paso"), ("Boston", "Miami")], keep_at_least=1)
-    >>> [option.keep for option in offer.options], offer.best.keep
+    >>> [option.keep for option in offer.options], offer.by_cars.best.keep
     ([(0,), (1,), (0, 1)], (0, 1))
     """
 
@@ -123,24 +128,43 @@ class Offer(Result):
     """True if a ticket has a choice that is worth more than the options count for it."""
 
     @property
+    def forecast(self) -> Forecast | None:
+        """Each option's chance of finishing and expected score. None if no games are played."""
+        return None
+
+    @property
+    def why_no_forecast(self) -> str | None:
+        """Why no games could be played out, if they were wanted."""
+        return None
+
+    @property
+    def by_cars(self) -> Offer:
+        """The same draw, with the advice that counts only cars and points. It plays no games."""
+        return self
+
+    @property
     def advice(self) -> str:
         """The recommendation and the options, with the tickets numbered from 1."""
         return f"{wrapped_lines(self.reason)}\n{self._options_table()}"
 
     def _options_table(self) -> str:
+        forecast = self.forecast
         rows = [
             (
-                " + ".join(str(i + 1) for i in option.keep) or "none",
+                numbered(option.keep),
                 option.points,
                 "cut off" if option.cars is None else option.cars,
                 "" if option.trains_left is None else option.trains_left,
+                *(cells(forecast.options[i]) if forecast else ()),
                 "best" if option == self.best else "",
             )
-            for option in self.options
+            for i, option in enumerate(self.options)
         ]
         cars = ">Cars with held" if self.exact else ">Cars with held, at most"
         points = ">Points, at least" if self.lower_bound else ">Points"
-        return text_table(("Keep", points, cars, ">Trains left", ""), rows)
+        headers = ("Keep", points, cars, ">Trains left", *(HEADERS if forecast else ()), "")
+        table = text_table(headers, rows)
+        return f"{table}\n{wrapped_lines(forecast.method)}" if forecast else table
 
     def __str__(self) -> str:
         tickets = (f"{i}. {ticket}" for i, ticket in enumerate(self.tickets, start=1))

@@ -16,6 +16,7 @@ from fastttr._advisor.seating import (
     told_counts,
     usual_ticket_counts,
 )
+from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._game.actions import DRAW_BLIND, TAKE_FACE_UP
@@ -52,12 +53,29 @@ def game_from(
         assumed.append(f"you hold {counted(mine, 'random card')}")
     else:
         mine = int(my_hand(table).sum())
-        _check_row(table)
+        check_row(table)
     if second_card and table.offer:
         raise FastTTRError("a ticket draw is open, so there is no second card to take")
-    table = fitted_passengers(seated(table, assumed), assumed)
+    table = seated(table, assumed)
     if table.face_up is None:
         assumed.append("the face-up cards are random ones, so none of them is suggested")
+    view = view_from(table, mine, assumed, cards, tickets, second_card, waiting)
+    if not _is_short(table.face_up):
+        assumed.append("any card that you cannot see may be in the deck")
+    return Game._from_view(table.board, table.seats, 0, view), assumed
+
+
+def view_from(
+    table: Knowledge,
+    mine: int,
+    assumed: list[str],
+    cards: Counts = None,
+    tickets: Counts = None,
+    second_card: bool = False,
+    waiting: object = None,
+) -> Ints:
+    """The view of a seated table, at which I hold `mine` cards."""
+    table = fitted_passengers(table, assumed)
     details = _ticket_details(table, tickets, assumed)
     details["card_counts"] = _card_counts(table, mine, cards, assumed)
     details["face_up"], details["waiting"] = table.face_up, waiting
@@ -65,9 +83,7 @@ def game_from(
         assumed.append("the waiting passengers that you did not list are random ones")
     if second_card:
         details["phase"] = "second card"
-    if not _is_short(table.face_up):
-        assumed.append("any card that you cannot see may be in the deck")
-    return Game._from_view(table.board, table.seats, 0, view_words(table, details)), assumed
+    return view_words(table, details)
 
 
 def real_actions(game: Game, table: Knowledge, candidates: list[int]) -> list[int]:
@@ -101,7 +117,7 @@ def by_name(hint: Hint, table: Knowledge) -> Hint:
     return replace(hint, actions=tuple(replace(a, description=described(a)) for a in hint.actions))
 
 
-def _check_row(table: Knowledge) -> None:
+def check_row(table: Knowledge) -> None:
     """A remembered row may still show cards that I have taken since."""
     try:
         check_in_pack(table.board.rules, my_hand(table) + hand_of(Counter(table.face_up)))
@@ -144,7 +160,7 @@ def _make_up_row(table: Knowledge, counts: list[int], pack: int) -> None:
         counts[richest] = max(0, counts[richest] - 1)
 
 
-def _is_opening_deal(table: Knowledge) -> bool:
+def is_opening_deal(table: Knowledge) -> bool:
     """Any other offer is played out as a later draw."""
     rules, long = table.board.rules, sum(card.ticket.long for card in table.offer)
     if not (table.offer and table.is_opening) or table.claims or table.stations or table.held:
@@ -156,7 +172,7 @@ def _is_opening_deal(table: Knowledge) -> bool:
 def _ticket_details(table: Knowledge, given: Counts, assumed: list[str]) -> dict[str, Any]:
     usual, phase = usual_ticket_counts(table), "tickets" if table.offer else "turn"
     remembered = remembered_tickets(table)
-    if _is_opening_deal(table):
+    if is_opening_deal(table):
         phase, usual[table.seat :] = "opening", [0] * (table.seats - table.seat)
         # In a game the seats choose in order, though at a table they all choose at once.
         remembered = {seat: count for seat, count in remembered.items() if seat < table.seat}

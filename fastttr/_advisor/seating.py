@@ -16,10 +16,10 @@ Counts = Sequence[int | None] | None
 USUAL_MIX = "the opponents' share of long tickets is that of the unseen ones"
 
 
-def seated(table: Knowledge, assumed: list[str]) -> Knowledge:
+def seated(table: Knowledge, assumed: list[str], at_least: int = 2) -> Knowledge:
     """The table with a number of players, and with no routes or stations of "someone"."""
     rules = table.board.rules
-    fewest = max(2, rules.min_players, seats_known(table))
+    fewest = max(2, at_least, rules.min_players, seats_known(table))
     sizes = [table.players] if table.players else range(fewest, rules.max_players + 1)
     for players in sizes:
         if whole := _shared_out(replace(table, players=players)):

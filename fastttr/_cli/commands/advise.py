@@ -8,6 +8,7 @@ import argparse
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._cli import options
+from fastttr._cli.commands.draw import add_deals
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=options.whole_number(0, 2**64 - 1), metavar="N", help="shuffles the tickets"
     )
+    add_deals(parser)
     parser.add_argument("--save", metavar="FILE", help="save to this new file after each move")
     parser.add_argument("--resume", metavar="FILE", help="go on with a saved game, and save to it")
 
@@ -35,6 +37,7 @@ def run(args: argparse.Namespace) -> None:
     args.tickets = args.tickets or args.deck
     file = chosen_file(args.save, args.resume)
     advisor = _new_game(args) if args.resume is None else _resumed(args)
+    advisor._usual_deals = args.deals
     opening_draw = args.resume is None and bool(advisor.board.tickets)
     Session(advisor, Keeper(advisor, file), args).run(opening_draw or advisor.pending is not None)
 

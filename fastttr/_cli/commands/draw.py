@@ -1,12 +1,13 @@
 """Evaluate a ticket draw and say what to keep.
 
-Shows the best choice, then the cars that every subset needs together with the held tickets,
-counting shared track once, and the routes to claim.
+Shows the choice that scores most when bots play the game out. Then, for every subset, the cars
+that it needs together with the held tickets, the chance of finishing it and the expected score;
+and the routes to claim.
 """
 
 import argparse
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
@@ -15,6 +16,9 @@ from fastttr._base.text import counted
 from fastttr._base.wrapping import wrapped_lines
 from fastttr._cli import options, output
 from fastttr._cli.notation import parse_ticket
+
+if TYPE_CHECKING:
+    from fastttr._advisor.forecasts import Forecast
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,6 +38,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the trains that I have left (default: the board's, less those on --mine routes)",
     )
     parser.add_argument(
+        "--their-trains",
+        type=options.whole_number(0),
+        metavar="N",
+        help="the trains that the opponents have left (default: by the --taken routes)",
+    )
+    parser.add_argument(
         "--keep-at-least",
         type=options.whole_number(0),
         metavar="N",
@@ -44,8 +54,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="accept upper bounds for a hand too big to solve exactly",
     )
+    add_deals(parser)
     options.add_position(parser)
     options.add_json(parser)
+
+
+def add_deals(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--deals",
+        type=options.whole_number(0, 100_000),
+        metavar="N",
+        help="games to play out for each way to keep; with 0, advice on draws counts only cars",
+    )
 
 
 def run(args: argparse.Namespace) -> None:
@@ -56,13 +76,13 @@ def run(args: argparse.Namespace) -> None:
     board = options.read_board(args)
     tickets = _read_tickets(board, [*args.drawn, *args.held])
     drawn, held = tickets[: len(args.drawn)], tickets[len(args.drawn) :]
-    result = _evaluate(board, drawn, held, args)
+    result, forecast = _evaluate(board, drawn, held, args)
     if args.json:
         output.print_json(result)
     else:
-        output.say_lines(wrapped_lines("\n".join(_choice_lines(board, result))))
+        output.say_lines(wrapped_lines("\n".join(_choice_lines(board, result, forecast))))
         output.say()
-        _print_subsets(board, result)
+        _print_subsets(board, result, forecast)
         if result["routes"]:
             output.say()
             output.print_routes(board, [route["id"] for route in result["routes"]])
@@ -89,7 +109,7 @@ def _pairs(ticket: "ttr.Ticket") -> set[frozenset[object]]:
 
 def _evaluate(
     board: "ttr.Board", drawn: list[int], held: list[int], args: argparse.Namespace
-) -> dict[str, Any]:
+) -> tuple[dict[str, Any], "Forecast | None"]:
     owners = options.read_owners(board, args)
     position: dict[str, Any] = {
         "owners": owners,
@@ -103,24 +123,21 @@ def _evaluate(
             "these tickets have too many separate endpoints to solve exactly on this board; "
             "add --allow-bound for upper bounds"
         )
-    choice = ttr.choose_tickets(
-        board,
-        drawn,
-        held=held or None,
-        trains=trains,
-        keep_at_least=args.keep_at_least,
-        allow_bound=args.allow_bound,
-        **position,
-    )
+    terms = {"held": held or None, "trains": trains, "allow_bound": args.allow_bound, **position}
+    forecast, why_not = _forecast(board, drawn, held, args)
+    among, fewest = drawn, args.keep_at_least
+    if forecast:
+        among, fewest = [drawn[i] for i in forecast.best.keep], len(forecast.best.keep)
+    choice = ttr.choose_tickets(board, among, keep_at_least=fewest, **terms)
     subsets = []
     for column, cost in enumerate(bounds.costs):
         ids = [ticket for bit, ticket in enumerate(drawn) if column >> bit & 1]
         points = sum(board.tickets[i].points for i in ids)
         subsets.append({"tickets": ids, "points": points, "cars": output.cars_or_none(cost)})
-    keep = [ticket for ticket, kept in zip(drawn, choice.keep, strict=True) if kept]
-    build = [ticket for ticket, built in zip(drawn, choice.build, strict=True) if built]
+    keep = [ticket for ticket, kept in zip(among, choice.keep, strict=True) if kept]
+    build = [ticket for ticket, built in zip(among, choice.build, strict=True) if built]
     network = ttr.cheapest_network(board, held + build, allow_bound=args.allow_bound, **position)
-    return {
+    result = {
         "board": board.name,
         "drawn": [{"id": i, **board.tickets[i].to_dict()} for i in drawn],
         "held": [{"id": i, **board.tickets[i].to_dict()} for i in held],
@@ -135,7 +152,37 @@ def _evaluate(
         "network": network.to_dict(),
         "routes": [{"id": i, **board.routes[i].to_dict()} for i in network.routes],
         "held_cut_off": list(network.cut_off),
+        "forecast": forecast and forecast.to_dict(),
+        "why_no_forecast": why_not,
     }
+    return result, forecast
+
+
+def _forecast(
+    board: "ttr.Board", drawn: list[int], held: list[int], args: argparse.Namespace
+) -> tuple["Forecast | None", str | None]:
+    """The games played out, or else why there are none."""
+    if args.deals == 0:
+        return None, None
+    from fastttr._advisor.forecasting import forecast_keeps
+    from fastttr._advisor.forecasts import checked_deals
+    from fastttr._advisor.stand_in import stand_in
+    from fastttr._cli.position import read_advisor
+
+    fewest = board.rules.later_keep if args.keep_at_least is None else args.keep_at_least
+    most = len(drawn) - max(
+        0, sum(board.tickets[i].long for i in drawn) - board.rules.most_long_kept
+    )
+    try:
+        advisor = read_advisor(board, args)
+        for ticket in held:
+            advisor.hold(ticket)
+        ways = advisor.offer(drawn, min(fewest, most), deals=0).options
+        start = stand_in(advisor._table, args.trains, args.their_trains)
+    except FastTTRError as error:
+        return None, str(error)
+    keeps = [option.keep for option in ways]
+    return forecast_keeps(start, keeps, checked_deals(args.deals)), None
 
 
 def _trains_left(board: "ttr.Board", owners: list[int]) -> int:
@@ -159,34 +206,50 @@ def _short_name(ticket: "ttr.Ticket") -> str:
     return output.between(ticket) if count == 1 else f"{ticket.city_a}–any of {count}"
 
 
-def _print_subsets(board: "ttr.Board", result: dict[str, Any]) -> None:
+def _print_subsets(board: "ttr.Board", result: dict[str, Any], forecast: "Forecast | None") -> None:
+    from fastttr._advisor.forecasts import HEADERS, cells, numbered
+
     numbers = {ticket["id"]: number for number, ticket in enumerate(result["drawn"], start=1)}
     for ticket, number in numbers.items():
         output.say_lines(wrapped_lines(f"{number}. {board.tickets[ticket]}"))
+    played = {way.keep: cells(way) for way in forecast.options} if forecast else {}
     rows = []
     for subset in sorted(result["subsets"], key=lambda s: len(s["tickets"])):
-        if subset["tickets"] or result["held"]:
+        places = tuple(numbers[i] - 1 for i in subset["tickets"])
+        if places or result["held"] or places in played:
             notes = ["best"] if subset["tickets"] == result["keep"] else []
             if (subset["cars"] or 0) > result["trains"]:
                 notes.append("too few trains")
             cars = output.cars_text(subset["cars"])
-            kept = " + ".join(str(numbers[i]) for i in subset["tickets"]) or "none"
-            rows.append((kept, subset["points"], cars, "; ".join(notes)))
+            estimates = played.get(places, ("", "")) if forecast else ()
+            rows.append((numbered(places), subset["points"], cars, *estimates, "; ".join(notes)))
     cars_header = ">Cars with held" if result["held"] else ">Cars"
     if not result["exact"]:
         cars_header += " at most"
-    output.say_lines(text_table(("Keep", ">Points", cars_header, ""), rows))
+    headers = ("Keep", ">Points", cars_header, *(HEADERS if forecast else ()), "")
+    output.say_lines(text_table(headers, rows))
+    if forecast:
+        output.say_lines(wrapped_lines(forecast.method))
     if any("choices" in ticket for ticket in result["drawn"]):
         output.say("The table gives a ticket with several choices its lowest points.")
 
 
-def _choice_lines(board: "ttr.Board", result: dict[str, Any]) -> Iterator[str]:
+def _choice_lines(
+    board: "ttr.Board", result: dict[str, Any], forecast: "Forecast | None"
+) -> Iterator[str]:
+    from fastttr._advisor.forecasts import no_forecast
+
     points = counted(result["points"], "point")
     if result["lower_bound"]:
         points = f"at least {points}"
     cars, trains = counted(result["cars"], "car"), counted(result["trains"], "train")
     yield f"Keep {_names(board, result['keep'])}."
-    yield f"That gains {points}, with {cars} to lay and {trains} left."
+    if forecast:
+        yield forecast.verdict
+    gains = "If all goes well, that gains" if forecast else "That gains"
+    yield f"{gains} {points}, with {cars} to lay and {trains} left."
+    if result["why_no_forecast"]:
+        yield no_forecast(result["why_no_forecast"])
     if lost := [i for i in result["keep"] if i not in result["build"]]:
         yield f"Kept only because the rules demand it, and lost: {_names(board, lost)}."
     if result["held_cut_off"]:

@@ -62,6 +62,7 @@ def answer_draw(advisor: Advisor) -> object:
     pending = advisor.pending
     assert pending
     tell(pending)
+    advised = advisor.to_dict()
     tell("Type a number to keep that ticket, 0 to return the rest, or best for my advice.")
     tell("At a real table, type your tickets instead (den elp, bos mia, ...), or skip.")
     tell(f"Before you choose, you can also type: {', '.join(_ASIDES)}.")
@@ -76,11 +77,17 @@ def answer_draw(advisor: Advisor) -> object:
                 continue
             if word.lower() in _ASIDES:
                 tell(_ASIDES[word.lower()](advisor, rest))
+                if advisor.to_dict() != advised and pending.by_cars is not pending:
+                    # What I have just been told may change the advice that `best` takes.
+                    pending, advised = advisor.pending or pending, advisor.to_dict()
+                    tell(pending.advice)
                 continue
             if answer.lower() == "skip":
                 return _skip_draw(advisor)
             if answer.lower() == "best":
                 return _kept(advisor, list(pending.best.keep))
+            if answer.lower().split() == ["best", "cars"]:
+                return _kept(advisor, list(pending.by_cars.best.keep))
             if answer == "0":
                 return _kept(advisor, kept)
             numbers = answer.replace(",", " ").split()

@@ -58,6 +58,12 @@ def afford(advisor: Advisor, line: str) -> object:
     return "\n".join(lines)
 
 
+def worth(advisor: Advisor, line: str) -> object:
+    if line.lower() not in ("", "cars"):
+        raise FastTTRError(f"worth takes the word cars, or nothing; not {quoted(line)}")
+    return advisor.draw_value() if line else advisor.should_draw()
+
+
 def card_path(advisor: Advisor, line: str) -> object:
     if line:
         return advisor.card_path(
