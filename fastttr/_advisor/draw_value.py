@@ -83,7 +83,7 @@ def draw_value(outlook: Outlook, samples: int, seed: int, long_tickets: int | No
         position = position.copy()
         position[list(network.routes)] = table.seat
         held, trains, before = [], trains - before, 0
-    view = position, held, table.seat, table.players, 1
+    view = position, held, table.seat, table.players
     choices = [
         choose_tickets(outlook.board, rows, *view, trains=trains, allow_bound=True)
         for rows in draws
