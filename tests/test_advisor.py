@@ -149,6 +149,9 @@ def test_the_value_of_a_draw_is_near_the_mean_of_all_draws(usa):
     mean = ttr.choose_tickets(usa, draws, held=[held], trains=20).points.mean()
     value = advisor.draw_value(seed=3)
     assert value == advisor.draw_value(seed=3) != advisor.draw_value(seed=4)
+    assert value == advisor.draw_value(seed=3, threads=1) == advisor.draw_value(seed=3, threads=2)
+    with pytest.raises(ttr.FastTTRError, match="threads"):
+        advisor.draw_value(threads=0)
     assert abs(value.points - mean) < 4 * value.error < 1
 
 

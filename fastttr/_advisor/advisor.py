@@ -649,7 +649,12 @@ class Advisor:
         return best_play_from(self._outlook(), turns, checked_seconds(time_limit))
 
     def draw_value(
-        self, samples: int = 2000, seed: int = 0, *, long_tickets: int | None = None
+        self,
+        samples: int = 2000,
+        seed: int = 0,
+        *,
+        long_tickets: int | None = None,
+        threads: int | None = None,
     ) -> DrawValue:
         """Estimate the points that one more ticket draw would gain.
 
@@ -662,13 +667,15 @@ class Advisor:
         long_tickets : int, optional
             On a board with two piles, how many of the draw are long. By default it tries every
             mix, and gives the best.
+        threads : int, optional
+            None uses every core. The estimate is the same on any number.
 
         Raises
         ------
         FastTTRError
             If no tickets are left.
         """
-        return draw_value(self._outlook(), samples, seed, long_tickets)
+        return draw_value(self._outlook(), samples, seed, long_tickets, threads)
 
     def likely_tickets(
         self, player: Player = None, *, count: int = 5, ticket_counts: Counts = None

@@ -64,7 +64,9 @@ class DrawValue(Result):
         )
 
 
-def draw_value(outlook: Outlook, samples: int, seed: int, long_tickets: int | None) -> DrawValue:
+def draw_value(
+    outlook: Outlook, samples: int, seed: int, long_tickets: int | None, threads: int | None
+) -> DrawValue:
     table, terms = outlook.table, draw_terms(outlook.board.rules, opening=False)
     samples = whole_number(samples, "samples", 2, _MAX_SAMPLES)
     drawable = [i for i in table.pile if terms.is_mixed or not table.board.tickets[i].long]
@@ -83,7 +85,7 @@ def draw_value(outlook: Outlook, samples: int, seed: int, long_tickets: int | No
         position = position.copy()
         position[list(network.routes)] = table.seat
         held, trains, before = [], trains - before, 0
-    view = position, held, table.seat, table.players
+    view = position, held, table.seat, table.players, threads
     choices = [
         choose_tickets(outlook.board, rows, *view, trains=trains, allow_bound=True)
         for rows in draws
