@@ -14,6 +14,7 @@ demo: $(VENV)/.has-package
 test: $(VENV)/.has-test
 	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
 
+# SciPy 1.15.0 takes over 20 minutes on the largest MILP twin: ARGS="-k 'not milp'" leaves those out.
 test-floors:
 	$(PYTHON) -m venv $(VENV)/floors
 	$(VENV)/floors/bin/pip install --quiet --disable-pip-version-check --editable ".[test]" $(FLOORS)
