@@ -664,7 +664,12 @@ class Advisor:
         return best_play_from(self._outlook(), turns, checked_seconds(time_limit))
 
     def draw_value(
-        self, samples: int = 2000, seed: int = 0, *, long_tickets: int | None = None
+        self,
+        samples: int = 2000,
+        seed: int = 0,
+        *,
+        long_tickets: int | None = None,
+        threads: int | None = None,
     ) -> DrawValue:
         """Estimate the points that one more ticket draw would gain, counting cars but not time.
 
@@ -679,13 +684,15 @@ class Advisor:
         long_tickets : int, optional
             On a board with two piles, how many of the draw are long. By default it tries every
             mix, and gives the best.
+        threads : int, optional
+            None uses every core. The estimate is the same on any number.
 
         Raises
         ------
         FastTTRError
             If no tickets are left.
         """
-        return draw_value(self._outlook(), samples, seed, long_tickets)
+        return draw_value(self._outlook(), samples, seed, long_tickets, threads)
 
     def should_draw(self, *, deals: int | None = None, seed: int = 0) -> DrawAdvice:
         """Whether to draw tickets now, or to make the best other move, by games played out.
