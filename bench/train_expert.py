@@ -36,8 +36,8 @@ from fastttr._runtime.threads import thread_count
 
 FIRST_SEED = 1_000_000
 """Training uses games and made-up maps from this seed on, so any lower one is unseen."""
-MAPS = {"usa": 22, "europe": 18, "nordic": 7, "switzerland": 7, "india": 6, "asia": 6}
-MAPS |= {"germany": 6, "newyork": 8, "london": 8}
+MAPS = {"usa": 27, "europe": 22, "nordic": 6, "switzerland": 6, "india": 5, "asia": 5}
+MAPS |= {"germany": 5, "newyork": 7, "london": 7}
 """How often each is played. Made-up maps share what is left of 100."""
 MADE_UP_MAPS = 40
 PLAYERS = {2: 76, 3: 7, 4: 14, 5: 3}
@@ -71,7 +71,7 @@ class Training:
         decisions = Decisions.with_room(3 * BATCH)
         while (done := self.progress()) < 1 and not self.stopping.is_set():
             self.play_batch(rng, decisions)
-            curiosity = self.args.curiosity * (1 - 0.9 * done)
+            curiosity = self.args.curiosity * (1 - 0.8 * done)
             uphill, self.entropy = gradients(self.adam.weights, decisions, curiosity)
             with self.lock:
                 self.adam.step(uphill, self.args.rate * (1 - 0.95 * done))
@@ -132,7 +132,7 @@ def parser():
     made.add_argument("--start", type=Path, help="go on from this weights file")
     made.add_argument("--output", type=Path, default=WEIGHTS_FILE)
     made.add_argument("--rate", type=float, default=0.002, help="the size of the first steps")
-    made.add_argument("--curiosity", type=float, default=0.003, help="the weight of entropy")
+    made.add_argument("--curiosity", type=float, default=0.0004, help="the pull to try moves")
     made.add_argument("--made-up", type=int, default=MADE_UP_MAPS, help="how many such maps")
     made.add_argument("--threads", type=int)
     made.add_argument("--run", type=int, default=0, help="another number plays other deals")

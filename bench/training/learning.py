@@ -17,6 +17,9 @@ FIRST_HUNCHES = {
     "keep_regret": -2.0,
 }
 """The first policy mostly follows the planner, but tries blocks often enough to learn from them."""
+DRAW_PULL = 8.0
+"""Drawing tickets pays only after the policy has learned what to keep, so it is tried more often."""
+_IS_DRAW = MOVE_NAMES.index("is_draw")
 _LAST_LAYERS = ("score", "direct", "value")
 _HEAVIEST = LARGEST_WEIGHT / (1 << WEIGHT_BITS)
 
@@ -64,16 +67,19 @@ def policy_layers(w, positions, moves, counts):
 
 
 def _policy_gradients(w, positions, moves, counts, chosen, advantages, curiosity):
-    """`curiosity` is the weight of the policy's entropy, which keeps it trying other moves."""
+    """`curiosity` pulls up the log of each move's odds, so that no move is given up for good.
+
+    A move that loses twice as much is then tried half as often.
+    """
     starts = np.cumsum(counts) - counts
     seen, wide, narrow, scores = policy_layers(w, positions, moves, counts)
     scores -= np.repeat(np.maximum.reduceat(scores, starts), counts)
     scores -= np.repeat(np.log(np.add.reduceat(np.exp(scores), starts)), counts)
     odds = np.exp(scores)
     entropy = -np.add.reduceat(odds * scores, starts)
-    to_score = -odds * (np.repeat(advantages + curiosity * entropy, counts) + curiosity * scores)
+    pull = np.float32(curiosity) * (1 + DRAW_PULL * moves[:, _IS_DRAW])
+    to_score = pull - odds * np.repeat(advantages + np.add.reduceat(pull, starts), counts)
     to_score[chosen] += advantages
-    to_score[np.abs(to_score) < 1e-9] = 0  # Smaller numbers still would be slow to multiply.
     to_narrow = np.outer(to_score, w["score"][0])
     to_narrow *= narrow > 0
     to_wide = to_narrow @ w["hidden"]
