@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from fastttr._advisor import claims, deck, hand, offers, passengers, sightings, spending, storage
 from fastttr._advisor.draw_value import DrawValue, draw_value
-from fastttr._advisor.forecasts import DrawAdvice, checked_deals
+from fastttr._advisor.forecasts import MOST_DEALS, DrawAdvice, checked_deals
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.plan import Plan, fitted, plan_hand, whole_hand
 from fastttr._advisor.played_offer import offer_at
@@ -91,8 +91,8 @@ class Advisor:
     2
     """
 
-    # The `deals` of a call that gives none, which the prompt sets, and those of the open draw.
     _usual_deals: int | None = None
+    """The `deals` of a draw that gives none. The prompt sets it."""
     _open_deals: int | None = None
 
     def __init__(
@@ -513,8 +513,8 @@ class Advisor:
         keep_at_least : int, optional
             By default, what the board's rules ask for.
         deals : int, optional
-            How many games to play out for each way to keep; by default, what about half a second
-            allows on a usual computer. With 0, the advice is the most points that fit my trains.
+            How many games to play out for each way to keep; by default, what about a tenth of
+            a second allows. With 0, the advice is the most points that fit my trains.
 
         Raises
         ------
@@ -700,14 +700,14 @@ class Advisor:
         Parameters
         ----------
         deals : int, optional
-            As for `offer`. With 0, the answer is only that of `draw_value`.
+            How many games to play out for each of the two, from 2. By default, as for `offer`.
         seed : int
             Fixes the deals.
 
         Raises
         ------
         FastTTRError
-            If a draw is open, or no tickets are left.
+            If a draw is open, no tickets are left, or the board is too large for a `Game`.
 
         Examples
         --------
@@ -715,19 +715,14 @@ class Advisor:
         >>> advisor.should_draw(deals=4).assumptions[0]
         'you hold 4 random cards'
         """
-        deals = self._deals(deals)
-        if self._table.offer:
-            raise FastTTRError("a draw is already open; keep some of its tickets first")
-        by_cars = self.draw_value(seed=seed)
-        if deals == 0:
-            return DrawAdvice(by_cars)
         from fastttr._advisor.forecasting import forecast_draw
         from fastttr._advisor.stand_in import stand_in
 
-        try:
-            return forecast_draw(stand_in(self._table), by_cars, deals, seed)
-        except FastTTRError as error:
-            return DrawAdvice(by_cars, why_no_forecast=str(error))
+        if deals is not None:
+            deals = whole_number(deals, "deals", 2, MOST_DEALS)
+        if self._table.offer:
+            raise FastTTRError("a draw is already open; keep some of its tickets first")
+        return forecast_draw(stand_in(self._table), deals, seed)
 
     def likely_tickets(
         self, player: Player = None, *, count: int = 5, ticket_counts: Counts = None

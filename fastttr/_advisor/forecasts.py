@@ -3,14 +3,13 @@
 import math
 from dataclasses import dataclass
 
-from fastttr._advisor.draw_value import DrawValue
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._base.wrapping import wrapped_lines
 from fastttr._simulation.intervals import Estimate
 
-_MOST_DEALS = 100_000
+MOST_DEALS = 100_000
 
 
 @dataclass(frozen=True)
@@ -31,6 +30,8 @@ class TurnsLeft(Result):
     """Eight games in ten lie between `fewest` and this."""
 
     def __str__(self) -> str:
+        if self.most == 0:
+            return "You have no further turn."
         spread = "" if self.fewest == self.most else f" ({self.fewest} to {self.most})"
         return f"You probably have {counted(self.likely, 'more turn')}{spread}."
 
@@ -89,14 +90,11 @@ class Forecast(Result):
     @property
     def verdict(self) -> str:
         """What to expect of the best way to keep, in a few sentences."""
-        best, sentences = self.best, []
-        if best.keep:
-            them = "it" if len(best.keep) == 1 else "them all"
-            sentences.append(f"You finish {them} in about {best.finish.value:.0%} of games.")
+        sentences = [f"You {finishing(self.best)}."] if self.best.keep else []
         if self.runner_up and self.gain:
-            doubt = "" if self.gain.low > 0 else ", which is too close to be sure"
-            other = numbered(self.runner_up.keep)
-            sentences.append(f"That is {roughly(self.gain, 1)} points better than {other}{doubt}.")
+            other = f"keeping {numbered(self.runner_up.keep)}"
+            more = f"{_points(self.gain)} more than" if self.gain.high else "the same as"
+            sentences.append(f"That scores {more} {other}{_doubt(self.gain)}.")
         return " ".join([*sentences, str(self.turns_left)])
 
     @property
@@ -134,7 +132,7 @@ class TurnForecast(Result):
 
 @dataclass(frozen=True)
 class DrawAdvice(Result):
-    """Whether to draw tickets now. If no games could be played out, only `by_cars` is known.
+    """Whether to draw tickets now, by games that bots play out. The figures are estimates.
 
     Examples
     --------
@@ -143,38 +141,35 @@ class DrawAdvice(Result):
     (True, 4)
     """
 
-    by_cars: DrawValue
-    """What a draw would gain with all the time that it needs, and with nobody in the way."""
-    draw: bool | None = None
-    gain: Estimate | None = None
+    draw: bool
+    """Whether drawing has the higher expected score."""
+    gain: Estimate
     """The points that drawing gains over the other move, on the same deals."""
-    drawing: TurnForecast | None = None
-    other: TurnForecast | None = None
+    lead_gain: Estimate
+    """The same for my lead. A draw makes the game longer, which helps the opponents too."""
+    drawing: TurnForecast
+    other: TurnForecast
     """For the expert bot's best other use of the turn."""
-    turns_left: TurnsLeft | None = None
+    turns_left: TurnsLeft
     """If I do as advised."""
-    deals: int = 0
-    assumptions: tuple[str, ...] = ()
-    why_no_forecast: str | None = None
+    deals: int
+    assumptions: tuple[str, ...]
 
     def __str__(self) -> str:
-        if not (self.gain and self.drawing and self.other):
-            why = [no_forecast(self.why_no_forecast)] if self.why_no_forecast else []
-            return wrapped_lines("\n".join([str(self.by_cars), *why]))
-        answer = "Yes, draw tickets now." if self.draw else f"No, {self.other.move} instead."
-        doubt = ", which is too close to be sure" if self.gain.low <= 0 <= self.gain.high else ""
-        amount = roughly(self.gain, 1).removeprefix("-")
-        change = f"A draw {'gains' if self.draw else 'loses'} {amount} points{doubt}."
+        if self.draw:
+            sentences = [f"Yes, draw tickets now. A draw gains {_points(self.gain)}"]
+        else:
+            sentences = [f"No, {self.other.move} instead. A draw loses {_points(self.gain)}"]
+        sentences[0] += f"{_doubt(self.gain)}."
+        if self.draw and self.lead_gain.high < 0:
+            sentences.append(f"But it costs {_points(self.lead_gain)} of your lead.")
         rows = [
-            (way.move[0].upper() + way.move[1:], _chance(way.finish), *map(roughly, figures))
-            for way in (self.drawing, self.other)
-            for figures in [(way.score, way.lead)]
+            (name, _chance(way.finish), _roughly(way.score), _roughly(way.lead))
+            for name, way in (("Draw tickets", self.drawing), ("Do not draw", self.other))
         ]
         lines = [
-            f"{answer} {change} {self.turns_left}",
-            text_table(("Move", ">Finish every ticket", ">Final score", ">Lead"), rows),
-            f"With time enough and no blocking, a draw's tickets would be worth about "
-            f"{self.by_cars.points:.0f} points, for {self.by_cars.extra_cars:.0f} more cars.",
+            " ".join([*sentences, str(self.turns_left)]),
+            text_table(("", ">Chance to finish every ticket", ">Final score", ">Lead"), rows),
             _method([self.deals], self.assumptions),
         ]
         return wrapped_lines("\n".join(lines))
@@ -185,15 +180,16 @@ HEADERS = (">Chance to finish", ">Final score")
 
 def cells(way: KeepForecast) -> tuple[str, str]:
     """What goes under HEADERS."""
-    return _chance(way.finish) if way.keep else "", roughly(way.score)
+    return _chance(way.finish) if way.keep else "", _roughly(way.score)
 
 
 def numbered(keep: tuple[int, ...]) -> str:
     return " + ".join(str(i + 1) for i in keep) or "none"
 
 
-def roughly(points: Estimate, digits: int = 0) -> str:
-    return f"{points.value:z.{digits}f} ± {(points.high - points.low) / 2:.{digits}f}"
+def finishing(way: KeepForecast) -> str:
+    them = "it" if len(way.keep) == 1 else "them all"
+    return f"finish {them} in about {way.finish.value:.0%} of games"
 
 
 def no_forecast(why: str) -> str:
@@ -201,11 +197,23 @@ def no_forecast(why: str) -> str:
 
 
 def checked_deals(deals: object) -> int | None:
-    """An interval takes two deals at least."""
+    """None leaves it to the budget, and 0 plays no games."""
     if deals is None:
         return None
-    count = whole_number(deals, "deals", 0, _MOST_DEALS)
-    return max(count, 2) if count else 0
+    count = whole_number(deals, "deals", 0, MOST_DEALS)
+    return 2 if count == 1 else count  # An interval takes two.
+
+
+def _roughly(points: Estimate) -> str:
+    return f"{points.value:z.0f} ± {(points.high - points.low) / 2:.0f}"
+
+
+def _points(gain: Estimate) -> str:
+    return f"{abs(gain.value):.1f} ± {(gain.high - gain.low) / 2:.1f} points"
+
+
+def _doubt(gain: Estimate) -> str:
+    return ", which is too close to be sure" if gain.low < 0 < gain.high else ""
 
 
 def _chance(share: Estimate) -> str:

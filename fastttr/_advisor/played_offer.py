@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from functools import cached_property
 from typing import Any
 
-from fastttr._advisor.forecasts import Forecast, no_forecast
+from fastttr._advisor.forecasts import Forecast, finishing, no_forecast, numbered
 from fastttr._advisor.offers import Offer, Option, advise_offer
 from fastttr._advisor.outlook import Outlook
 from fastttr._base.errors import FastTTRError
@@ -16,6 +16,8 @@ from fastttr._board.pieces import Ticket
 from fastttr._game.knowledge import Knowledge
 
 _ADVICE = ("best", "give_up", "reason")
+_SAFE = 0.9
+"""A chance of finishing that needs no warning."""
 
 
 def offer_at(table: Knowledge, deals: int | None) -> Offer:
@@ -31,6 +33,8 @@ def offer_at(table: Knowledge, deals: int | None) -> Offer:
 
 
 class PlayedOffer(Offer):
+    """So a program that only tracks a game neither plays any games out nor compiles the bots."""
+
     # `dataclasses.replace` makes one that has its advice, and no table to play from.
     _table: Knowledge | None = None
     _deals: int | None = None
@@ -82,6 +86,10 @@ class PlayedOffer(Offer):
         sentences = [f"Keep {kept}.", self.forecast.verdict]
         if self.give_up:
             sentences.append(f"Your trains will not also do {', '.join(map(str, self.give_up))}.")
+        if self.best != self.by_cars.best:
+            way = self.forecast.options[self.options.index(self.by_cars.best)]
+            risk = f", but you {finishing(way)}" if way.finish.value < _SAFE else ""
+            sentences.append(f"By cars alone, {numbered(way.keep)} would be best{risk}.")
         most_long = self._table.board.rules.most_long_kept if self._table else len(self.tickets)
         if sum(offered.ticket.long for offered in self.tickets) > most_long:
             sentences.append(f"At most {counted(most_long, 'long ticket')} may be kept.")

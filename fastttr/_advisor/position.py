@@ -59,7 +59,9 @@ def game_from(
     table = seated(table, assumed)
     if table.face_up is None:
         assumed.append("the face-up cards are random ones, so none of them is suggested")
-    view = view_from(table, mine, assumed, cards, tickets, second_card, waiting)
+    view = view_from(
+        table, _usual_cards(table, mine), assumed, cards, tickets, second_card, waiting
+    )
     if not _is_short(table.face_up):
         assumed.append("any card that you cannot see may be in the deck")
     return Game._from_view(table.board, table.seats, 0, view), assumed
@@ -67,17 +69,17 @@ def game_from(
 
 def view_from(
     table: Knowledge,
-    mine: int,
+    likely_cards: list[int],
     assumed: list[str],
     cards: Counts = None,
     tickets: Counts = None,
     second_card: bool = False,
     waiting: object = None,
 ) -> Ints:
-    """The view of a seated table, at which I hold `mine` cards."""
+    """The view of a seated table, where a seat whose cards are untold holds its `likely_cards`."""
     table = fitted_passengers(table, assumed)
     details = _ticket_details(table, tickets, assumed)
-    details["card_counts"] = _card_counts(table, mine, cards, assumed)
+    details["card_counts"] = _card_counts(table, likely_cards, cards, assumed)
     details["face_up"], details["waiting"] = table.face_up, waiting
     if table.board.passengers:
         assumed.append("the waiting passengers that you did not list are random ones")
@@ -129,9 +131,18 @@ def _is_short(row: Sequence[str] | None) -> bool:
     return row is not None and len(row) < ROW
 
 
-def _card_counts(table: Knowledge, mine: int, given: Counts, assumed: list[str]) -> list[int]:
-    rules, told = table.board.rules, told_counts(table, given, dict(table.card_counts), "card")
-    pack, untold = int(pack_of(rules).sum()), max(1, table.seats - 1 - len(told))
+def _usual_cards(table: Knowledge, mine: int) -> list[int]:
+    """As many as I hold. But half the pack at most, so that there is still a deck to draw from."""
+    rules = table.board.rules
+    usual = min(max(mine, rules.starting_cards), int(pack_of(rules).sum()) // (2 * table.seats))
+    return [mine if seat == table.seat else usual for seat in range(table.seats)]
+
+
+def _card_counts(
+    table: Knowledge, likely: list[int], given: Counts, assumed: list[str]
+) -> list[int]:
+    mine, told = likely[table.seat], told_counts(table, given, dict(table.card_counts), "card")
+    pack, untold = int(pack_of(table.board.rules).sum()), max(1, table.seats - 1 - len(told))
     row = ROW if table.face_up is None else len(table.face_up)
     spare = pack - row - mine - sum(told.values())
     if spare < 0:
@@ -140,11 +151,9 @@ def _card_counts(table: Knowledge, mine: int, given: Counts, assumed: list[str])
             f"{counted(-spare, 'card')} more than the game has"
         )
     if row < ROW:
-        usual = spare // untold  # The deck has run out, so the rest are in their hands.
-    else:
-        # Half the pack at most, so that there is still a deck to draw from.
-        usual = min(max(mine, rules.starting_cards), pack // (2 * table.seats), spare // untold)
-    counts = filled_in(table, told, [usual] * table.seats, "card", assumed)
+        likely = [spare] * table.seats  # The deck has run out, so the rest are in their hands.
+    usual = [min(count, spare // untold) for count in likely]
+    counts = filled_in(table, told, usual, "card", assumed)
     counts[table.seat] = mine
     if row < ROW:
         _make_up_row(table, counts, pack)

@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from fastttr._advisor.outlook import Outlook
+from fastttr._advisor.pace import likely_cards, likely_trains
 from fastttr._advisor.position import check_row, is_opening_deal, view_from
 from fastttr._advisor.seating import seated
 from fastttr._base.arrays import Ints
@@ -11,7 +12,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._game.actions import KEEP
 from fastttr._game.knowledge import Card, Knowledge
-from fastttr._game.layout import BOARD, TICKETS, UNSEEN, VIEW
+from fastttr._game.layout import BOARD, NOT_LAST_ROUND, TICKETS, UNSEEN, VIEW
 from fastttr._game.setup import board_words
 from fastttr._runtime.records import record_of
 
@@ -30,23 +31,22 @@ def stand_in(table: Knowledge, trains: int | None = None, theirs: int | None = N
     layout = record_of(board_words(table.board, table.seats), BOARD)
     if KEEP + 2 ** len(table.offer) > layout.first_station:
         raise FastTTRError(f"no draw in a game on this board has {len(table.offer)} tickets")
-    is_midway = trains is not None or theirs is not None
-    table = replace(table, is_opening=table.is_opening and not is_midway)
+    left = likely_trains(table, trains, theirs, assumed)
+    if min(left) < table.board.rules.trains:
+        table = replace(table, is_opening=False)
+    cards = likely_cards(table, left)
     if table.cards is None:
-        # After the opening, players have mostly saved some cards up.
-        mine = table.board.rules.starting_cards * (1 if table.is_opening else 2)
-        assumed.append(f"you hold {counted(mine, 'random card')}")
+        assumed.append(f"you hold {counted(cards[table.seat], 'random card')}")
     else:
-        mine = sum(table.cards)
         check_row(table)
     if table.face_up is None:
         assumed.append("the face-up cards are random ones")
     if is_opening_deal(table):
-        view = view_from(table, mine, assumed)
+        view = view_from(table, cards, assumed)
     else:
-        view = view_from(replace(table, offer=()), mine, assumed)
+        view = view_from(replace(table, offer=()), cards, assumed)
         _open_offer(table, view)
-    _set_trains(table, view, trains, theirs, assumed)
+    _set_trains(table, view, left)
     return StandIn(table, view, assumed)
 
 
@@ -77,25 +77,10 @@ def _open_offer(table: Knowledge, words: Ints) -> None:
         view.table.long_offered[table.seat] = sum(card.ticket.long for card in table.offer)
 
 
-def _set_trains(
-    table: Knowledge, words: Ints, trains: int | None, theirs: int | None, assumed: list[str]
-) -> None:
+def _set_trains(table: Knowledge, words: Ints, trains: list[int]) -> None:
+    """The view has counted the trains by the routes, which may not all be listed."""
     rules, shown = table.board.rules, record_of(words, VIEW).table
-    mine = table.trains(table.seat) if trains is None else trains
-    if mine > rules.trains:
-        raise FastTTRError(f"a player in a game on this board has {counted(rules.trains, 'train')}")
-    others = [seat for seat in range(table.seats) if seat != table.seat]
-    is_untold = not table.card_counts and all(owner == table.seat for _, owner in table.claims)
-    if theirs is None and is_untold and (trains is not None or 2 * mine <= rules.trains):
-        theirs = mine
-        assumed.append(f"each opponent has {counted(mine, 'train')} left, as you do")
-    elif theirs is not None and len(others) > 1:
-        assumed.append(f"no opponent has more than {counted(theirs, 'train')} left")
-    shown.trains[table.seat] = mine
-    if theirs is not None:
-        shown.trains[others] = shown.trains[others].clip(max=min(theirs, rules.trains))
-    is_told = trains is not None or theirs is not None
-    if is_told and shown.trains[: table.seats].min() <= min(
-        rules.last_round_trains, rules.trains - 1
-    ):
+    shown.trains[: table.seats] = trains
+    is_last_round = min(trains) <= min(rules.last_round_trains, rules.trains - 1)
+    if is_last_round and shown.turns_left == NOT_LAST_ROUND:
         shown.turns_left = 1

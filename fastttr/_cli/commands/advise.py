@@ -8,7 +8,7 @@ import argparse
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._cli import options
-from fastttr._cli.commands.draw import add_deals
+from fastttr._cli.deals import add_deals
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,8 +1,8 @@
 """Evaluate a ticket draw and say what to keep.
 
-Shows the choice that scores most when bots play the game out. Then, for every subset, the cars
-that it needs together with the held tickets, the chance of finishing it and the expected score;
-and the routes to claim.
+Shows the choice that scores most when bots play the game out. Then, for every subset, the exact
+cars that it needs together with the held tickets, and estimates of the chance of finishing it and
+of the final score; and the routes to claim. With no TICKET, says whether to draw tickets now.
 """
 
 import argparse
@@ -15,6 +15,7 @@ from fastttr._base.results import text_table
 from fastttr._base.text import counted
 from fastttr._base.wrapping import wrapped_lines
 from fastttr._cli import options, output
+from fastttr._cli.deals import add_deals, announcing_bots
 from fastttr._cli.notation import parse_ticket
 
 if TYPE_CHECKING:
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser)
-    parser.add_argument("drawn", nargs="+", metavar="TICKET", help="a drawn ticket, as A-B or A:B")
+    parser.add_argument("drawn", nargs="*", metavar="TICKET", help="a drawn ticket, as A-B or A:B")
     parser.add_argument(
         "--held",
         action="append",
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--their-trains",
         type=options.whole_number(0),
         metavar="N",
-        help="the trains that the opponents have left (default: by the --taken routes)",
+        help="the trains that the opponents have left (default: by --taken, at most --trains)",
     )
     parser.add_argument(
         "--keep-at-least",
@@ -59,15 +60,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-def add_deals(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--deals",
-        type=options.whole_number(0, 100_000),
-        metavar="N",
-        help="games to play out for each way to keep; with 0, advice on draws counts only cars",
-    )
-
-
 def run(args: argparse.Namespace) -> None:
     if (args.keep_at_least or 0) > len(args.drawn):
         raise FastTTRError(
@@ -76,6 +68,9 @@ def run(args: argparse.Namespace) -> None:
     board = options.read_board(args)
     tickets = _read_tickets(board, [*args.drawn, *args.held])
     drawn, held = tickets[: len(args.drawn)], tickets[len(args.drawn) :]
+    if not drawn:
+        _say_whether_to_draw(board, held, args)
+        return
     result, forecast = _evaluate(board, drawn, held, args)
     if args.json:
         output.print_json(result)
@@ -86,6 +81,34 @@ def run(args: argparse.Namespace) -> None:
         if result["routes"]:
             output.say()
             output.print_routes(board, [route["id"] for route in result["routes"]])
+
+
+def _say_whether_to_draw(board: "ttr.Board", held: list[int], args: argparse.Namespace) -> None:
+    if args.deals == 0:
+        raise FastTTRError("name the drawn tickets; whether to draw takes --deals above 0")
+    from fastttr._advisor.forecasting import forecast_draw
+    from fastttr._advisor.forecasts import checked_deals
+    from fastttr._advisor.stand_in import stand_in
+
+    table = _advisor_holding(board, held, args)._table
+    with announcing_bots():
+        start = stand_in(table, args.trains, args.their_trains)
+        advice = forecast_draw(start, checked_deals(args.deals), seed=0)
+    if args.json:
+        output.print_json(advice.to_dict())
+    else:
+        output.say_lines(advice)
+
+
+def _advisor_holding(
+    board: "ttr.Board", held: list[int], args: argparse.Namespace
+) -> "ttr.Advisor":
+    from fastttr._cli.position import read_advisor
+
+    advisor = read_advisor(board, args)
+    for ticket in held:
+        advisor.hold(ticket)
+    return advisor
 
 
 def _read_tickets(board: "ttr.Board", texts: Sequence[str]) -> list[int]:
@@ -167,22 +190,18 @@ def _forecast(
     from fastttr._advisor.forecasting import forecast_keeps
     from fastttr._advisor.forecasts import checked_deals
     from fastttr._advisor.stand_in import stand_in
-    from fastttr._cli.position import read_advisor
 
     fewest = board.rules.later_keep if args.keep_at_least is None else args.keep_at_least
-    most = len(drawn) - max(
-        0, sum(board.tickets[i].long for i in drawn) - board.rules.most_long_kept
-    )
+    long = sum(board.tickets[i].long for i in drawn)
+    most = len(drawn) - max(0, long - board.rules.most_long_kept)
     try:
-        advisor = read_advisor(board, args)
-        for ticket in held:
-            advisor.hold(ticket)
-        ways = advisor.offer(drawn, min(fewest, most), deals=0).options
-        start = stand_in(advisor._table, args.trains, args.their_trains)
+        advisor = _advisor_holding(board, held, args)
+        keeps = [way.keep for way in advisor.offer(drawn, min(fewest, most), deals=0).options]
+        with announcing_bots():
+            start = stand_in(advisor._table, args.trains, args.their_trains)
+            return forecast_keeps(start, keeps, checked_deals(args.deals)), None
     except FastTTRError as error:
         return None, str(error)
-    keeps = [option.keep for option in ways]
-    return forecast_keeps(start, keeps, checked_deals(args.deals)), None
 
 
 def _trains_left(board: "ttr.Board", owners: list[int]) -> int:

@@ -7,6 +7,7 @@ from fastttr._advisor.advisor import Advisor
 from fastttr._advisor.deck import check_long_kept
 from fastttr._base.errors import FastTTRError
 from fastttr._cli import places
+from fastttr._cli.deals import announcing_bots
 from fastttr._cli.prompt import hands, questions, words
 from fastttr._cli.prompt.terminal import apologise, ask, first_word, tell
 
@@ -61,7 +62,8 @@ def answer_draw(advisor: Advisor) -> object:
     """Tickets are kept by number, and the rest are offered again from 1, until 0 returns them."""
     pending = advisor.pending
     assert pending
-    tell(pending)
+    with announcing_bots():
+        tell(pending)
     advised = advisor.to_dict()
     tell("Type a number to keep that ticket, 0 to return the rest, or best for my advice.")
     tell("At a real table, type your tickets instead (den elp, bos mia, ...), or skip.")
@@ -77,7 +79,7 @@ def answer_draw(advisor: Advisor) -> object:
                 continue
             if word.lower() in _ASIDES:
                 tell(_ASIDES[word.lower()](advisor, rest))
-                if advisor.to_dict() != advised and pending.by_cars is not pending:
+                if advisor.to_dict() != advised and pending.forecast:
                     # What I have just been told may change the advice that `best` takes.
                     pending, advised = advisor.pending or pending, advisor.to_dict()
                     tell(pending.advice)
@@ -86,8 +88,6 @@ def answer_draw(advisor: Advisor) -> object:
                 return _skip_draw(advisor)
             if answer.lower() == "best":
                 return _kept(advisor, list(pending.best.keep))
-            if answer.lower().split() == ["best", "cars"]:
-                return _kept(advisor, list(pending.by_cars.best.keep))
             if answer == "0":
                 return _kept(advisor, kept)
             numbers = answer.replace(",", " ").split()

@@ -35,7 +35,7 @@ ENTRIES = (
     Entry("cards", "3 red 1 loco | +1 red", "set my cards, or add (+) and remove (-)", hands.cards),
     Entry("afford", "[all]", "the best routes that I can pay for", questions.afford),
     Entry("path", "A B", "the path that needs the fewest further cards", questions.card_path),
-    Entry("worth", "[cars]", "whether to draw tickets now", questions.worth),
+    Entry("worth", "", "whether to draw tickets now", questions.worth),
     Entry("reach", "", "my groups of cities, and those out of reach", questions.reach),
     Entry("station", "[WHO] CITY [pay CARDS]", "build a station", moves.station),
     Entry("rescue", "", "where a station would save a ticket", lambda a, _: a.rescues()),

@@ -5,12 +5,14 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from fastttr._advisor.advisor import Advisor
+from fastttr._advisor.forecasts import no_forecast
 from fastttr._advisor.hand import Payable
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import text_table
 from fastttr._base.text import counted
 from fastttr._board.pieces import kind_of
 from fastttr._cli import places
+from fastttr._cli.deals import announcing_bots
 from fastttr._cli.neighbours import neighbours_of, neighbours_text
 from fastttr._cli.prompt import hands, moves, words
 from fastttr._game.names import kept_places
@@ -58,10 +60,16 @@ def afford(advisor: Advisor, line: str) -> object:
     return "\n".join(lines)
 
 
-def worth(advisor: Advisor, line: str) -> object:
-    if line.lower() not in ("", "cars"):
-        raise FastTTRError(f"worth takes the word cars, or nothing; not {quoted(line)}")
-    return advisor.draw_value() if line else advisor.should_draw()
+def worth(advisor: Advisor, _: str) -> object:
+    """Whether to draw, and then what a draw would be worth if time did not count."""
+    by_cars, deals = advisor.draw_value(), advisor._deals(None)
+    if deals == 0:
+        return by_cars
+    try:
+        with announcing_bots():
+            return f"{advisor.should_draw(deals=deals)}\n\n{by_cars}"
+    except FastTTRError as error:
+        return f"{by_cars}\n{no_forecast(str(error))}"
 
 
 def card_path(advisor: Advisor, line: str) -> object:
