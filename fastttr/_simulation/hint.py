@@ -2,14 +2,9 @@
 
 from __future__ import annotations
 
-import math
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from time import monotonic
-from typing import TypeAlias
-
-import numpy as np
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
@@ -17,28 +12,26 @@ from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
 from fastttr._base.values import checked_seconds, whole_number
 from fastttr._base.wrapping import wrapped_lines
-from fastttr._bots.catalog import load_bot
-from fastttr._bots.search.entries import MOST_CANDIDATES, list_candidates, rate_actions
+from fastttr._bots.catalog import checked_styles
+from fastttr._bots.search.entries import MOST_CANDIDATES
 from fastttr._game.game import Game, require_game
 from fastttr._game.narration import command
 from fastttr._game.setup import checked_seed
 from fastttr._rules.stoppable import SLOW_SECONDS
-from fastttr._runtime.halting import NEVER_HALT
 from fastttr._runtime.threads import run_rows
-from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
+from fastttr._simulation.intervals import Estimate
+from fastttr._simulation.trial import (
+    MOST_DEALS,
+    Totals,
+    Trial,
+    is_all_planners,
+    is_calibrated,
+    method_text,
+)
 
-_WHOLE_WIN = 60
-"""Up to five winners can share this in whole numbers."""
-_MOST_DEALS = 1_000_000
-_CHUNK_SECONDS = 0.05
 _GRACE_SECONDS = 0.2
 """How far past the time limit the scoring of a deal may run."""
 _ROUGH_SCORES = "the best paths and stations found in the time allowed, as scoring was cut short"
-
-PlayOut: TypeAlias = Callable[[int, int, Ints], tuple[Ints, Ints, bool]]
-"""From a first deal, a count and a halt flag: wins, margins, and whether scoring was exact."""
-Totals: TypeAlias = tuple[list[ShareSums], list[Sums], bool]
-"""The same, summed for each action."""
 
 
 @dataclass(frozen=True)
@@ -70,9 +63,9 @@ class RatedAction(Result):
 
 @dataclass(frozen=True)
 class Hint(Result):
-    """The best few actions, rated by games that the `planner` bot played out.
+    """The best few actions, rated by playing on from them in many deals of the hidden cards.
 
-    The intervals cover only the luck of those games, and not how your opponents differ from it.
+    The intervals cover only the luck of those deals, and not how people differ from the bots.
 
     Examples
     --------
@@ -83,13 +76,17 @@ class Hint(Result):
 
     seat: int
     actions: tuple[RatedAction, ...]
-    """The likeliest to win first."""
+    """The likeliest to win first. One that leads the expert's choice only by noise ties with it."""
     candidates: int
     """How many of the legal actions were tried."""
     deals: int
     """Each was played out on this many deals of all that the seat cannot see."""
     assumptions: tuple[str, ...] = ()
     """What the hint was not told and had to assume, and any corner that it had to cut."""
+    styles: tuple[str, ...] = ("planner",)
+    """How the opponents were taken to play."""
+    calibrated: bool = False
+    """Whether the chances were fitted to real results against these styles."""
 
     @property
     def best(self) -> RatedAction:
@@ -105,20 +102,26 @@ class Hint(Result):
         lines = [
             f"Best: {moves[0]}.",
             text_table(("Move", ">Win chance", ">Margin"), rows),
-            f"Estimates with 95% intervals, from {counted(self.candidates, 'move')} played out by "
-            f"planner on {counted(self.deals, 'deal')}.",
+            f"Estimates from {counted(self.candidates, 'move')}, each tried on "
+            f"{counted(self.deals, 'deal')}. {method_text(self.styles, self.calibrated)}",
             *(f"Assumed: {assumption}." for assumption in self.assumptions),
         ]
         return wrapped_lines("\n".join(lines))
 
 
 def hint(
-    game: Game, time_limit: float = 1.0, *, count: int = 3, seed: int = 0, deals: int | None = None
+    game: Game,
+    time_limit: float = 1.0,
+    *,
+    count: int = 3,
+    seed: int = 0,
+    deals: int | None = None,
+    styles: str | Sequence[str] | None = None,
 ) -> Hint:
     """The current player's best few actions, judged from that player's view alone.
 
-    It deals the hidden cards and tickets again and again. On each deal it tries the most promising
-    actions, and lets the `planner` bot finish the game in every seat.
+    It deals the hidden cards and tickets again and again. On each deal it tries the `expert` bot's
+    best few actions, plays on for two rounds, and judges the position.
 
     Parameters
     ----------
@@ -132,6 +135,10 @@ def hint(
         Fixes the deals.
     deals : int, optional
         Stop after this many. If time allows them all, the same seed gives the same hint.
+    styles : str or list of str, optional
+        How the opponents may play: "expert", "planner", "hoarder" or "long-haul". The chances are
+        calibrated for the default, a mix of all four. With "planner" alone, that bot chooses the
+        actions and finishes each game in every seat.
 
     Returns
     -------
@@ -149,7 +156,7 @@ def hint(
     >>> game.current_player
     1
     """
-    return hint_among(game, list, time_limit, count, seed, deals)
+    return hint_among(game, list, time_limit, count, seed, deals, styles)
 
 
 def hint_among(
@@ -159,47 +166,69 @@ def hint_among(
     count: int,
     seed: int,
     deals: int | None,
+    styles: str | Sequence[str] | None = None,
 ) -> Hint:
     """`hint`, where `instead` turns the usual candidates into the actions to try."""
     require_game(game)
     seconds, start = checked_seconds(time_limit), checked_seed(seed)
     count = whole_number(count, "count", 1, 2**31)
-    most = _MOST_DEALS if deals is None else whole_number(deals, "deals", 1, _MOST_DEALS)
+    most = MOST_DEALS if deals is None else whole_number(deals, "deals", 1, MOST_DEALS)
+    names = checked_styles(styles)
     if game.is_over:
         raise FastTTRError("the game is over, so there is nothing to hint at")
-    view, memory = game._view_words(game.current_player), load_bot("planner-search").memory.copy()
-    room = np.zeros(MOST_CANDIDATES, np.int64)
-    listed = room[: list_candidates(game._words, view, memory, room)].tolist()
-    actions = np.array(list(dict.fromkeys(instead(listed)))[:MOST_CANDIDATES], np.int64)
-
-    def play_out(first: int, size: int, halt: Ints) -> tuple[Ints, Ints, bool]:
-        wins, margins = np.empty((2, size, len(actions)))
-        is_exact = rate_actions(
-            game._words, view, memory, actions, start, first, size, wins, margins, halt
-        )
-        return np.rint(wins * _WHOLE_WIN), margins, is_exact
-
-    wins, margins, is_exact = _sum_up_in_time(play_out, len(actions), seconds, most)
-    ranked = sorted(range(len(actions)), key=lambda i: (-wins[i].hits, -margins[i].total))
-    rated = (
-        RatedAction(
-            action,
-            game.action_name(action),
-            game.describe(action),
-            grouped_share(wins[i]),
-            mean(margins[i]),
-            command(game.board, game._layout, game.view(), action),
-        )
-        for i, action in zip(ranked[:count], actions[ranked].tolist(), strict=False)
+    trial = Trial(game, names, start)
+    actions = list(dict.fromkeys(instead(trial.candidates)))[:MOST_CANDIDATES]
+    trusts_the_expert = not is_all_planners(names)
+    if trusts_the_expert:
+        liked = [action for action in trial.candidates if action in actions]
+        actions = list(dict.fromkeys(liked + actions))
+    totals = _sum_up_in_time(trial, actions, seconds, most)
+    rated = [rated_action(game, trial, *pair) for pair in zip(actions, totals, strict=True)]
+    ranked = ranking(rated, totals) if trusts_the_expert else sorted(rated, key=_merit)
+    return Hint(
+        game.current_player,
+        tuple(ranked[:count]),
+        len(actions),
+        totals[0].margins.count,
+        () if trial.is_exact else (_ROUGH_SCORES,),
+        names,
+        is_calibrated(names),
     )
-    assumed = () if is_exact else (_ROUGH_SCORES,)
-    return Hint(game.current_player, tuple(rated), len(actions), margins[0].count, assumed)
 
 
-def _sum_up_in_time(play_out: PlayOut, actions: int, seconds: float, most: int) -> Totals:
-    """`_sum_up` on another thread, which Ctrl-C or the clock can halt even within a deal."""
-    play_out(0, 0, NEVER_HALT)  # Keeps compiling off the clock,
-    mean(Sums.of([0, 1]))  # and importing SciPy.
+def rated_action(game: Game, trial: Trial, action: int, totals: Totals) -> RatedAction:
+    return RatedAction(
+        action,
+        game.action_name(action),
+        game.describe(action),
+        trial.win_chance(totals),
+        totals.margin,
+        command(game.board, game._layout, game.view(), action),
+    )
+
+
+def ranking(rated: list[RatedAction], totals: list[Totals]) -> list[RatedAction]:
+    """Best first. The first action is the expert's choice, and only a clear gain displaces it."""
+    usual, ahead, behind = rated[0], [], []
+    for rival, sums in zip(rated[1:], totals[1:], strict=True):
+        # Where the result is settled, the points still count.
+        only_scores_more = sums.gains.squares == 0 and rival.margin.low > usual.margin.high
+        if sums.gain.low > 0 or only_scores_more:
+            ahead.append(rival)
+        else:
+            value = min(rival.win_chance.value, usual.win_chance.value)
+            level = replace(rival.win_chance, value=value, low=min(value, rival.win_chance.low))
+            behind.append(replace(rival, win_chance=level))
+    return [*sorted(ahead, key=_merit), usual, *sorted(behind, key=_merit)]
+
+
+def _merit(rated: RatedAction) -> tuple[float, float]:
+    return -rated.win_chance.value, -rated.margin.value
+
+
+def _sum_up_in_time(trial: Trial, actions: list[int], seconds: float, most: int) -> list[Totals]:
+    """On another thread, which Ctrl-C or the clock can halt even within a deal."""
+    trial.warm_up()
     results = []
 
     def work(_start: int, _stop: int, halt: Ints) -> None:
@@ -208,28 +237,9 @@ def _sum_up_in_time(play_out: PlayOut, actions: int, seconds: float, most: int) 
         alarm.daemon = True
         alarm.start()
         try:
-            results.append(_sum_up(play_out, actions, seconds, most, halt))
+            results.append(trial.sum_up(actions, range(most), halt, seconds))
         finally:
             alarm.cancel()
 
     run_rows(work, 1, SLOW_SECONDS)
     return results[0]
-
-
-def _sum_up(play_out: PlayOut, actions: int, seconds: float, most: int, halt: Ints) -> Totals:
-    """Play deals in chunks, each sized by the pace so far to end in time."""
-    wins, margins = [ShareSums()] * actions, [Sums()] * actions
-    began, done, size = monotonic(), 0, 1
-    while size > 0:
-        won, led, is_exact = play_out(done, size, halt)
-        if done and not is_exact:
-            break  # Rough scores serve only where there are no others.
-        wins = [sums + ShareSums.of(won[:, i], _WHOLE_WIN) for i, sums in enumerate(wins)]
-        margins = [sums + Sums.of(led[:, i]) for i, sums in enumerate(margins)]
-        if halt[0]:
-            return wins, margins, is_exact
-        done, spent = done + size, max(monotonic() - began, 1e-9)
-        pace = done / spent
-        in_time = min(max(1.0, _CHUNK_SECONDS * pace), (seconds - spent) * pace / 2)
-        size = min(math.floor(in_time), done, most - done)
-    return wins, margins, True

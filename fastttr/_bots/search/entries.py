@@ -6,24 +6,35 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._bots.expert.network import LEAD, WIN
+from fastttr._bots.expert.network import VERDICTS
+from fastttr._bots.guess import ROUNDS, ticket_odds
 from fastttr._bots.search.candidates import add_cards, gather
 from fastttr._bots.search.memory import MOST_CANDIDATES, memory_in
-from fastttr._bots.search.outlook import LEAD_POINTS
 from fastttr._bots.search.rollouts import deal, roll_out
-from fastttr._game.layout import board_in, view_in
+from fastttr._bots.search.turn import rank_moves
+from fastttr._bots.styles import PLANNER
+from fastttr._game.layout import OVER, TUNNEL, board_in, view_in
 from fastttr._game.score import tally_for
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import kernel
 
-__all__ = ["MOST_CANDIDATES", "list_candidates", "rate_actions"]
+__all__ = ["HAS_ENDED", "MOST_CANDIDATES", "OUTCOME", "list_candidates", "rate_actions"]
+
+HAS_ENDED, OUTCOME = VERDICTS, VERDICTS + 1
+"""A rollout's outcome is its VERDICTS, and then whether it reached the end of the game."""
+_EXPERT_MOVES = 6
 
 
 @kernel
 def list_candidates(board: Ints, view: Ints, words: Ints, actions: Ints) -> int:
-    """Fill `actions`, the planner's first, and return their number."""
-    memory = memory_in(words)
-    gather(board_in(board), view_in(view), memory, np.zeros(1, np.uint64))
+    """Fill `actions`, with the choice of my own style first, and return their number."""
+    memory, stream = memory_in(words), np.zeros(1, np.uint64)
+    phase = view_in(view).table.phase
+    if memory.me.style == PLANNER or phase == TUNNEL or phase > OVER:
+        gather(board_in(board), view_in(view), memory, stream)  # The expert ranks none of these.
+    else:
+        rank_moves(board_in(board), view_in(view), memory, np.int64(_EXPERT_MOVES), stream)
+        ticket_odds(board_in(board), view_in(view), memory.odds[:], ROUNDS)
     add_cards(board_in(board), view_in(view), memory)
     for i in range(memory.count):
         actions[i] = memory.actions[i]
@@ -38,23 +49,20 @@ def rate_actions(
     actions: Ints,
     seed: np.uint64,
     first: int,
-    count: int,
-    wins: NDArray[Any],
-    margins: NDArray[Any],
+    outcomes: NDArray[Any],
     halt: Ints,
 ) -> bool:
-    """After `list_candidates`: play out each action on `count` deals, numbered from `first`.
+    """After `list_candidates`: fill `outcomes[deal, action]`, for deals numbered from `first`.
 
     False if the scoring of any was halted.
     """
     memory, tally = memory_in(words), tally_for(board_in(board))
     all_exact = True
-    for row in range(count):
+    for row in range(len(outcomes)):
         deal(board_in(board), view_in(view), memory, branch(seed, first + row))
         for i in range(len(actions)):
             all_exact &= roll_out(board_in(board), memory, actions[i], tally, halt)
-            wins[row, i], margins[row, i] = (
-                memory.verdicts[WIN],
-                LEAD_POINTS * memory.verdicts[LEAD],
-            )
+            for verdict in range(VERDICTS):
+                outcomes[row, i, verdict] = memory.verdicts[verdict]
+            outcomes[row, i, HAS_ENDED] = memory.state.table.phase == OVER
     return all_exact

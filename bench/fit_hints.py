@@ -1,0 +1,118 @@
+"""Fit the hints' chances and margins to real results. Run `python -m bench.fit_hints`.
+
+It writes fastttr/_simulation/calibration.json. Run it whenever the expert's weights change, and
+then check the result with `python -m bench.calibration`.
+"""
+
+import argparse
+import random
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from multiprocessing import get_context
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import minimize
+
+import fastttr as ttr
+from fastttr._bots.expert.network import LEAD
+from fastttr._bots.search.outlook import LEAD_POINTS
+from fastttr._bots.styles import STYLES
+from fastttr._runtime.halting import NEVER_HALT
+from fastttr._simulation import calibration
+from fastttr._simulation.trial import Trial
+
+FIT_SEED = 7_000_000_000
+BOARDS = ("usa", "usa", "europe", "europe", "germany", "india", "switzerland", "nordic", "london")
+MOST_PLAYERS = 4
+LOOKS = 3
+"""Positions from each game: one from each third."""
+DEALS = 16
+_RIDGE = 0.02
+
+board_named = cache(ttr.load_board)
+
+
+class Look(NamedTuple):
+    """A position, the move that was made in it, and how the game ended for the mover."""
+
+    game: ttr.Game
+    action: int
+    share: float
+    margin: int
+
+
+def looks(seed):
+    """At a game with a random map, number of players, and style in each seat."""
+    rng = random.Random(seed)
+    board = board_named(rng.choice(BOARDS))
+    players = rng.randint(2, min(MOST_PLAYERS, board.rules.max_players))
+    whole = ttr.simulate(board, rng.choices(STYLES, k=players), 1, seed, threads=1).replay(0)
+    history, scores, winners = whole.history, whole.scores(), whole.winners
+    steps = {int((third + rng.random()) * len(history) / LOOKS) for third in range(LOOKS)}
+    game = ttr.Game(board, players, whole.seed)
+    for step, action in enumerate(history):
+        if step in steps:
+            me = game.current_player
+            margin = scores[me] - max(scores[:me] + scores[me + 1 :])
+            yield Look(game.copy(), action, (me in winners) / len(winners), margin)
+        game.step(action)
+
+
+def for_each_game(measure, first_seed, games):
+    """`measure(seed)` for each, on every core."""
+    measure(first_seed)  # Compiles once, for all the processes.
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        return list(pool.map(measure, range(first_seed, first_seed + games), chunksize=20))
+
+
+def games_asked_for(about, default):
+    parser = argparse.ArgumentParser(description=about)
+    parser.add_argument("--games", type=int, default=default, help=f"default: {default}")
+    return parser.parse_args().games
+
+
+def examples(seed):
+    rows = []
+    for game, action, share, margin in looks(seed):
+        outcomes = Trial(game, STYLES, np.uint64(seed)).outcomes([action], 0, DEALS, NEVER_HALT)[0]
+        for_chance, for_margin = calibration.clues(game, outcomes[:, 0])
+        missed = margin / LEAD_POINTS - outcomes[:, 0, LEAD].mean()
+        rows.append((for_chance, 1 / game.players, share, for_margin.mean(axis=0), missed))
+    return rows
+
+
+def log_loss(clues, even, shares, weights):
+    """With its gradient. As in a hint, a chance is the mean over the deals and an even one."""
+    each = calibration.chance_of(clues @ weights)
+    stated = (each.sum(axis=1) + even) / (DEALS + 1)
+    loss = -(shares @ np.log(stated) + (1 - shares) @ np.log(1 - stated))
+    by_stated = (stated - shares) / (stated * (1 - stated)) / (DEALS + 1)
+    doubt = calibration.DOUBT
+    slopes = (each - doubt) * (1 - doubt - each) / (1 - 2 * doubt)
+    gradient = np.einsum("p,pd,pdc->c", by_stated, slopes, clues, optimize=True)
+    return loss + _RIDGE * weights @ weights, gradient + 2 * _RIDGE * weights
+
+
+def fit(games):
+    rows = [row for found in for_each_game(examples, FIT_SEED, games) for row in found]
+    for_chance, even, shares, for_margin, missed = map(np.array, zip(*rows, strict=True))
+    stage = [
+        (0 if clue < calibration.RISING_CLUES else None, None)
+        for clue in range(calibration.CHANCE_CLUES)
+    ]
+    bounds = stage * len(calibration.STAGES)
+    loss = partial(log_loss, for_chance, even, shares)
+    chance = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds)
+    margin = np.linalg.lstsq(for_margin, missed, rcond=None)[0]
+    print(f"{len(rows):,} positions of {games:,} games. Log loss {chance.fun / len(rows):.4f}.")
+    return calibration.Calibration(
+        calibration.expert_checksum(),
+        calibration.HORIZON,
+        chance.x.round(4).tolist(),
+        margin.round(4).tolist(),
+    )
+
+
+if __name__ == "__main__":
+    fit(games_asked_for(__doc__, 4000)).write(calibration.CALIBRATION_FILE)

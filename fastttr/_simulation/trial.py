@@ -1,0 +1,149 @@
+"""Trying actions on many deals of all that the current player cannot see."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from time import monotonic
+from typing import Self
+
+import numpy as np
+
+from fastttr._base.arrays import Ints
+from fastttr._bots.catalog import rollout_memory
+from fastttr._bots.expert.network import LEAD, WIN
+from fastttr._bots.search.entries import MOST_CANDIDATES, OUTCOME, list_candidates, rate_actions
+from fastttr._bots.search.memory import TO_THE_END
+from fastttr._bots.search.outlook import LEAD_POINTS
+from fastttr._bots.styles import STYLES
+from fastttr._game.game import Game
+from fastttr._runtime.halting import NEVER_HALT
+from fastttr._simulation.calibration import HORIZON, Floats, read_calibration
+from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
+
+MOST_DEALS = 1_000_000
+_WHOLE_WIN, _WHOLE_POINT = 60_000, 16
+"""Sums are whole numbers of these parts. Up to five winners can share a win exactly."""
+_CHUNK_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Totals:
+    """One action's sums over the deals. Add them with `+`."""
+
+    wins: ShareSums = ShareSums()
+    margins: Sums = Sums()
+    gains: Sums = Sums()
+    """Its chance less the first action's, deal by deal."""
+
+    def __add__(self, other: Self) -> Self:
+        wins, margins = self.wins + other.wins, self.margins + other.margins
+        return type(self)(wins, margins, self.gains + other.gains)
+
+    @property
+    def margin(self) -> Estimate:
+        return mean(self.margins, _WHOLE_POINT)
+
+    @property
+    def gain(self) -> Estimate:
+        gain = mean(self.gains, _WHOLE_WIN)
+        return Estimate(gain.value, gain.low, gain.high, _is_share=True, _is_difference=True)
+
+    @property
+    def merit(self) -> tuple[int, int]:
+        return self.wins.hits, self.margins.total
+
+
+def is_all_planners(styles: Sequence[str]) -> bool:
+    """Then whole games are played out, and their wins are counted as they fall."""
+    return set(styles) == {"planner"}
+
+
+def is_calibrated(styles: Sequence[str]) -> bool:
+    return sorted(styles) == sorted(STYLES) and read_calibration().is_current
+
+
+def method_text(styles: Sequence[str], calibrated: bool) -> str:
+    """What the chances and their intervals stand for."""
+    if calibrated:
+        chances = "The chances are calibrated on games between bots of mixed styles."
+    elif is_all_planners(styles):
+        chances = "The chances are uncalibrated: they hold only if everybody plays like planner."
+    else:
+        chances = f"The chances are uncalibrated against {', '.join(dict.fromkeys(styles))}."
+    return (
+        f"{chances} The 95% intervals cover only the luck of the deals, and not how people differ "
+        "from the bots."
+    )
+
+
+class Trial:
+    """One position. It has working memory, so it serves one thread at a time."""
+
+    def __init__(self, game: Game, styles: tuple[str, ...], seed: np.uint64) -> None:
+        self._game, self._seed = game, seed
+        self._view = game._view_words(game.current_player)
+        self._memory = rollout_memory(styles, TO_THE_END if is_all_planners(styles) else HORIZON)
+        self._is_counted = is_all_planners(styles) or _leaves_nothing_to_guess(game)
+        room = np.zeros(MOST_CANDIDATES, np.int64)
+        count = list_candidates(game._words, self._view, self._memory, room)
+        self.candidates: list[int] = room[:count].tolist()
+        """The most promising actions. The bot's own choice is first."""
+        self.is_exact = True
+        """False once sums hold scores that were cut short."""
+
+    def warm_up(self) -> None:
+        """Compile, and import SciPy, so that neither happens on the clock."""
+        self.outcomes(self.candidates, 0, 0, NEVER_HALT)
+        mean(Sums.of([0, 1]))
+
+    def outcomes(
+        self, actions: Sequence[int], first: int, deals: int, halt: Ints
+    ) -> tuple[Floats, bool]:
+        """[deal, action, OUTCOME], and whether all scoring was exact."""
+        outcomes, tried = np.empty((deals, len(actions), OUTCOME)), np.array(actions, np.int64)
+        board, view, memory = self._game._words, self._view, self._memory
+        return outcomes, rate_actions(board, view, memory, tried, self._seed, first, outcomes, halt)
+
+    def sum_up(
+        self, actions: Sequence[int], deals: range, halt: Ints, seconds: float = math.inf
+    ) -> list[Totals]:
+        """Play deals in chunks, each sized by the pace so far to end in time."""
+        totals = [Totals()] * len(actions)
+        began, done, size = monotonic(), 0, 1
+        while size > 0:
+            outcomes, is_exact = self.outcomes(actions, deals[done], size, halt)
+            if done and not is_exact:
+                break  # Rough scores serve only where there are no others.
+            totals = [a + b for a, b in zip(totals, self._totals(outcomes), strict=True)]
+            if halt[0]:
+                self.is_exact &= is_exact
+                break
+            done, spent = done + size, max(monotonic() - began, 1e-9)
+            pace = done / spent
+            in_time = min(max(1.0, _CHUNK_SECONDS * pace), (seconds - spent) * pace / 2)
+            size = min(math.floor(in_time), done, len(deals) - done)
+        return totals
+
+    def win_chance(self, totals: Totals) -> Estimate:
+        if self._is_counted:
+            return grouped_share(totals.wins)
+        # One imagined deal with equal chances keeps a few lucky deals from looking certain.
+        even = ShareSums.of([_WHOLE_WIN // self._game.players], _WHOLE_WIN)
+        return grouped_share(totals.wins + even)
+
+    def _totals(self, outcomes: Floats) -> list[Totals]:
+        if self._is_counted:
+            chances, margins = outcomes[..., WIN], LEAD_POINTS * outcomes[..., LEAD]
+        else:
+            chances, margins = read_calibration().applied(self._game, outcomes)
+        wins, leads = np.rint(chances.T * _WHOLE_WIN), np.rint(margins.T * _WHOLE_POINT)
+        return [
+            Totals(ShareSums.of(won, _WHOLE_WIN), Sums.of(led), Sums.of(won - wins[0]))
+            for won, led in zip(wins, leads, strict=True)
+        ]
+
+
+def _leaves_nothing_to_guess(game: Game) -> bool:
+    """On the game's last turn, only the opponents' tickets can hide who wins."""
+    held = game._table["ticket_counts"][: game.players]
+    return bool(game._table["turns_left"] == 1 and held.sum() == held[game.current_player])
