@@ -1,67 +1,99 @@
 """Whether hints' win chances come true, in games that the fit never saw.
 
-Run `python -m bench.calibration`. It fails if a tenth of the scale is over 8 points out.
+Run `python -m bench.calibration`. It fails if a tenth of the scale is over 8 points out, or if the
+fit is for other weights than the expert has.
 """
 
 import sys
+from typing import NamedTuple
 
 import numpy as np
 
 from bench.fit_hints import FIT_SEED, for_each_game, games_asked_for, looks
 from fastttr._base.results import text_table
+from fastttr._simulation.calibration import read_calibration
 from fastttr._simulation.hint import hint_among
 from fastttr._simulation.intervals import ShareSums, grouped_share
 
 UNSEEN_SEED = 2 * FIT_SEED
+PLAYERS = (2, 3, 4)
 ALLOWED = 0.08
-HINTS = {"The default hints": (None, 20), 'styles="planner"': ("planner", 40)}
-"""The styles and the deals of each."""
-TENTHS = [(tenth / 10, (tenth + 1) / 10) for tenth in range(10)]
-NEAR_CERTAIN = (0.95, 1.0)
+DEALS = 16
+TENTHS = 10
 _WHOLE_WIN = 60
 
 
-def stated(look, seed, styles, deals):
-    """The chance of the move that was made, since only that one has a real result."""
-    hint = hint_among(look.game, lambda _: [look.action], 600, 1, seed, deals, styles)
-    return hint.best.win_chance.value
+class Forecast(NamedTuple):
+    game: int
+    board: str
+    players: int
+    share: float
+    best: float
+    """What the hint says of its best move. The bot in the seat may have made another."""
+    played: float
+    """What the same hint says of the move that was made."""
+    planner: float
+    """What a hint with styles="planner" says of that move."""
 
 
 def forecasts(seed):
-    return [
-        (seed - UNSEEN_SEED, look.share, *(stated(look, seed, *how) for how in HINTS.values()))
-        for look in looks(seed)
-    ]
+    return [forecast(look, seed) for look in looks(seed, PLAYERS)]
 
 
-def band(games, shares, chances, low, high):
+def forecast(look, seed):
+    game, action = look.game, look.action
+    hint = hint_among(game, lambda usual: [action, *usual], 600, 99, seed, DEALS)
+    played = next(rated for rated in hint.actions if rated.action == action)
+    planner = hint_among(game, lambda _: [action], 600, 1, seed, 2 * DEALS, "planner").best
+    chances = (rated.win_chance.value for rated in (hint.best, played, planner))
+    return Forecast(seed - UNSEEN_SEED, game.board.name, game.players, look.share, *chances)
+
+
+def band(name, games, shares, chances):
     """Its row of the table, and its error. Positions of one game count as one sample."""
-    inside = (chances >= low) & ((chances < high) | (high == 1))
-    name = f"{low:.0%} to {high:.0%}"
-    if not inside.any():
+    if not len(games):
         return (name, 0, "", "", ""), 0.0
-    wins = np.bincount(games[inside], np.rint(shares[inside] * _WHOLE_WIN))
-    real = grouped_share(ShareSums.of(wins, np.bincount(games[inside]) * _WHOLE_WIN))
-    said = chances[inside].mean()
-    error = said - real.value
-    return (name, inside.sum(), f"{said:.1%}", real, f"{100 * error:+.1f}"), abs(error)
+    wins = np.bincount(games, np.rint(shares * _WHOLE_WIN))
+    real = grouped_share(ShareSums.of(wins, np.bincount(games) * _WHOLE_WIN))
+    error = chances.mean() - real.value
+    return (name, len(games), f"{chances.mean():.1%}", real, f"{100 * error:+.1f}"), abs(error)
+
+
+def print_bands(heading, groups, found, chances):
+    """`groups` has a mask of positions for each name. Returns the worst error."""
+    bands = [band(name, found.game[i], found.share[i], chances[i]) for name, i in groups.items()]
+    headers = (heading, ">Positions", ">Mean stated", ">Won", ">Error")
+    print(text_table(headers, (row for row, _ in bands)))
+    return max(error for _, error in bands)
+
+
+def print_tenths(title, found, chances):
+    print(f"\n{title}. Brier score {np.mean((chances - found.share) ** 2):.4f}.")
+    tenths = np.minimum((chances * TENTHS).astype(int), TENTHS - 1)
+    groups = {f"{i / TENTHS:.0%} to {(i + 1) / TENTHS:.0%}": tenths == i for i in range(TENTHS)}
+    worst = print_bands("Stated", groups, found, chances)
+    print(f"At worst {100 * worst:.1f} points out.")
+    return worst
 
 
 def report(count):
     """The worst error of the default hints."""
-    rows = [row for found in for_each_game(forecasts, UNSEEN_SEED, count) for row in found]
-    games, shares, *columns = map(np.array, zip(*rows, strict=True))
+    rows = [row for game in for_each_game(forecasts, UNSEEN_SEED, count) for row in game]
+    found = Forecast(*map(np.array, zip(*rows, strict=True)))
     print(f"{len(rows):,} positions of {count:,} games, with 95% intervals.")
-    worst = []
-    for name, chances in zip(HINTS, columns, strict=True):
-        bands = [band(games, shares, chances, *ends) for ends in (*TENTHS, NEAR_CERTAIN)]
-        worst.append(max(error for _, error in bands[: len(TENTHS)]))
-        brier = np.mean((chances - shares) ** 2)
-        print(f"\n{name}: at worst {100 * worst[-1]:.1f} points out. Brier score {brier:.4f}.")
-        headers = ("Stated", ">Positions", ">Mean stated", ">Won", ">Error")
-        print(text_table(headers, (row for row, _ in bands)))
-    return worst[0]
+    best = print_tenths("The best move of a hint", found, found.best)
+    played = print_tenths("The move that was made", found, found.played)
+    print_tenths('For comparison, that move with styles="planner"', found, found.planner)
+    print("\nThe best move, by kind of game.")
+    groups = {name: found.board == name for name in np.unique(found.board)}
+    groups |= {f"{players} players": found.players == players for players in PLAYERS}
+    print_bands("Games", groups, found, found.best)
+    return max(best, played)
 
 
 if __name__ == "__main__":
-    sys.exit(int(report(games_asked_for(__doc__, 3000)) > ALLOWED))
+    games = games_asked_for(__doc__, 2000)
+    if not read_calibration().is_current:
+        sys.exit("The expert has changed since the fit. Run `python -m bench.fit_hints` first.")
+    if report(games) > ALLOWED:
+        sys.exit(f"Missed: a tenth of the scale is over {100 * ALLOWED:.0f} points out.")

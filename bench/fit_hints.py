@@ -18,13 +18,16 @@ import fastttr as ttr
 from fastttr._bots.expert.network import LEAD
 from fastttr._bots.search.outlook import LEAD_POINTS
 from fastttr._bots.styles import STYLES
+from fastttr._cli.options import whole_number
+from fastttr._runtime.cores import usable_cores
 from fastttr._runtime.halting import NEVER_HALT
 from fastttr._simulation import calibration
 from fastttr._simulation.trial import Trial
 
 FIT_SEED = 7_000_000_000
-BOARDS = ("usa", "usa", "europe", "europe", "germany", "india", "switzerland", "nordic", "london")
-MOST_PLAYERS = 4
+BOARDS = ("usa", "europe") * 3 + ttr.list_boards()
+"""About half of the games are on the two maps that are played most."""
+PLAYERS = (2, 2, 3, 3, 4, 4, 5)
 LOOKS = 3
 """Positions from each game: one from each third."""
 DEALS = 16
@@ -42,11 +45,11 @@ class Look(NamedTuple):
     margin: int
 
 
-def looks(seed):
+def looks(seed, crowds=PLAYERS):
     """At a game with a random map, number of players, and style in each seat."""
     rng = random.Random(seed)
     board = board_named(rng.choice(BOARDS))
-    players = rng.randint(2, min(MOST_PLAYERS, board.rules.max_players))
+    players = rng.choice([count for count in crowds if count <= board.rules.max_players])
     whole = ttr.simulate(board, rng.choices(STYLES, k=players), 1, seed, threads=1).replay(0)
     history, scores, winners = whole.history, whole.scores(), whole.winners
     steps = {int((third + rng.random()) * len(history) / LOOKS) for third in range(LOOKS)}
@@ -62,13 +65,15 @@ def looks(seed):
 def for_each_game(measure, first_seed, games):
     """`measure(seed)` for each, on every core."""
     measure(first_seed)  # Compiles once, for all the processes.
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+    with ProcessPoolExecutor(usable_cores(), mp_context=get_context("spawn")) as pool:
         return list(pool.map(measure, range(first_seed, first_seed + games), chunksize=20))
 
 
 def games_asked_for(about, default):
     parser = argparse.ArgumentParser(description=about)
-    parser.add_argument("--games", type=int, default=default, help=f"default: {default}")
+    parser.add_argument(
+        "--games", type=whole_number(1), default=default, help=f"default: {default}"
+    )
     return parser.parse_args().games
 
 

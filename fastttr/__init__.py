@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from fastttr._simulation.decks.tune import Tuning, tune_tickets
     from fastttr._simulation.hint import Hint, hint
     from fastttr._simulation.intervals import Estimate
+    from fastttr._simulation.review import Review, review
     from fastttr._simulation.sample import PositionSample, sample_positions
     from fastttr._simulation.simulate import Simulation, simulate
     from fastttr._simulation.study.comparison import BoardComparison, compare_boards
@@ -84,6 +85,7 @@ __all__ = [
     "Picture",
     "PositionSample",
     "Puzzle",
+    "Review",
     "Route",
     "Rules",
     "Score",
@@ -122,6 +124,7 @@ __all__ = [
     "random_draws",
     "random_positions",
     "render",
+    "review",
     "sample_positions",
     "save_board",
     "shortest_path",
@@ -171,6 +174,7 @@ _MODULES = {
     "_simulation.decks.tune": ("Tuning", "tune_tickets"),
     "_simulation.hint": ("Hint", "hint"),
     "_simulation.intervals": ("Estimate",),
+    "_simulation.review": ("Review", "review"),
     "_simulation.sample": ("PositionSample", "sample_positions"),
     "_simulation.simulate": ("Simulation", "simulate"),
     "_simulation.study.comparison": ("BoardComparison", "compare_boards"),

@@ -24,10 +24,12 @@ from fastttr._game.view import (
     Tunnel,
     Waiting,
 )
+from fastttr._rendering.plot import Plot
 from fastttr._rules.scores import RouteScore, Station, TicketScore
 from fastttr._simulation.arena import Entrant
 from fastttr._simulation.decks.spread import Spread
 from fastttr._simulation.hint import RatedAction
+from fastttr._simulation.review import BetterMove, ReviewedTurn
 from fastttr._simulation.schedule import Performance
 from fastttr._simulation.simulate import SeatSummary, Summary
 from fastttr._simulation.study.rows import (
@@ -44,6 +46,7 @@ from fastttr._simulation.study.rows import (
 from fastttr._simulation.study.table import Table
 
 __all__ = [
+    "BetterMove",
     "BonusRow",
     "CardPath",
     "ChangeRow",
@@ -72,9 +75,11 @@ __all__ = [
     "Performance",
     "Plan",
     "PlannedRoute",
+    "Plot",
     "RatedAction",
     "Rescue",
     "ReturnedTicket",
+    "ReviewedTurn",
     "RouteRow",
     "RouteScore",
     "RouteState",

@@ -183,8 +183,8 @@ def hint_among(
         liked = [action for action in trial.candidates if action in actions]
         actions = list(dict.fromkeys(liked + actions))
     totals = _sum_up_in_time(trial, actions, seconds, most)
-    rated = [rated_action(game, trial, *pair) for pair in zip(actions, totals, strict=True)]
-    ranked = ranking(rated, totals) if trusts_the_expert else sorted(rated, key=_merit)
+    rated = [_rated(game, trial, *pair) for pair in zip(actions, totals, strict=True)]
+    ranked = _ranking(rated, totals) if trusts_the_expert else sorted(rated, key=_merit)
     return Hint(
         game.current_player,
         tuple(ranked[:count]),
@@ -196,18 +196,18 @@ def hint_among(
     )
 
 
-def rated_action(game: Game, trial: Trial, action: int, totals: Totals) -> RatedAction:
+def _rated(game: Game, trial: Trial, action: int, totals: Totals) -> RatedAction:
     return RatedAction(
         action,
         game.action_name(action),
         game.describe(action),
-        trial.win_chance(totals),
+        trial.win_chance(action, totals),
         totals.margin,
         command(game.board, game._layout, game.view(), action),
     )
 
 
-def ranking(rated: list[RatedAction], totals: list[Totals]) -> list[RatedAction]:
+def _ranking(rated: list[RatedAction], totals: list[Totals]) -> list[RatedAction]:
     """Best first. The first action is the expert's choice, and only a clear gain displaces it."""
     usual, ahead, behind = rated[0], [], []
     for rival, sums in zip(rated[1:], totals[1:], strict=True):

@@ -15,7 +15,9 @@ from fastttr._bots.search.entries import MOST_CANDIDATES, OUTCOME, list_candidat
 from fastttr._bots.search.memory import TO_THE_END
 from fastttr._bots.search.outlook import LEAD_POINTS
 from fastttr._bots.styles import STYLES
+from fastttr._game.actions import DRAW_TICKETS
 from fastttr._game.game import Game
+from fastttr._game.names import claim_parts
 from fastttr._runtime.halting import NEVER_HALT
 from fastttr._simulation.calibration import HORIZON, Floats, read_calibration
 from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
@@ -48,10 +50,6 @@ class Totals:
         gain = mean(self.gains, _WHOLE_WIN)
         return Estimate(gain.value, gain.low, gain.high, _is_share=True, _is_difference=True)
 
-    @property
-    def merit(self) -> tuple[int, int]:
-        return self.wins.hits, self.margins.total
-
 
 def is_all_planners(styles: Sequence[str]) -> bool:
     """Then whole games are played out, and their wins are counted as they fall."""
@@ -69,7 +67,7 @@ def method_text(styles: Sequence[str], calibrated: bool) -> str:
     elif is_all_planners(styles):
         chances = "The chances are uncalibrated: they hold only if everybody plays like planner."
     else:
-        chances = f"The chances are uncalibrated against {', '.join(dict.fromkeys(styles))}."
+        chances = f"The chances are uncalibrated for a field of {', '.join(dict.fromkeys(styles))}."
     return (
         f"{chances} The 95% intervals cover only the luck of the deals, and not how people differ "
         "from the bots."
@@ -83,7 +81,7 @@ class Trial:
         self._game, self._seed = game, seed
         self._view = game._view_words(game.current_player)
         self._memory = rollout_memory(styles, TO_THE_END if is_all_planners(styles) else HORIZON)
-        self._is_counted = is_all_planners(styles) or _leaves_nothing_to_guess(game)
+        self._is_all_planners = is_all_planners(styles)
         room = np.zeros(MOST_CANDIDATES, np.int64)
         count = list_candidates(game._words, self._view, self._memory, room)
         self.candidates: list[int] = room[:count].tolist()
@@ -124,15 +122,15 @@ class Trial:
             size = min(math.floor(in_time), done, len(deals) - done)
         return totals
 
-    def win_chance(self, totals: Totals) -> Estimate:
-        if self._is_counted:
+    def win_chance(self, action: int, totals: Totals) -> Estimate:
+        if self._is_all_planners or _is_certain(self._game, action):
             return grouped_share(totals.wins)
         # One imagined deal with equal chances keeps a few lucky deals from looking certain.
         even = ShareSums.of([_WHOLE_WIN // self._game.players], _WHOLE_WIN)
         return grouped_share(totals.wins + even)
 
     def _totals(self, outcomes: Floats) -> list[Totals]:
-        if self._is_counted:
+        if self._is_all_planners or _leaves_nothing_to_guess(self._game):
             chances, margins = outcomes[..., WIN], LEAD_POINTS * outcomes[..., LEAD]
         else:
             chances, margins = read_calibration().applied(self._game, outcomes)
@@ -147,3 +145,13 @@ def _leaves_nothing_to_guess(game: Game) -> bool:
     """On the game's last turn, only the opponents' tickets can hide who wins."""
     held = game._table["ticket_counts"][: game.players]
     return bool(game._table["turns_left"] == 1 and held.sum() == held[game.current_player])
+
+
+def _is_certain(game: Game, action: int) -> bool:
+    """Whether the action settles the game: no tickets are unseen, and no tunnel can fail."""
+    layout = game._layout
+    if not _leaves_nothing_to_guess(game) or action == DRAW_TICKETS:
+        return False
+    if layout.first_claim[0] <= action < layout.first_set_claim:
+        return not game.board.routes[claim_parts(layout, action)[0]].tunnel
+    return bool(action < layout.first_set_claim)  # A rarer action can lead to a tunnel or a draw.

@@ -14,6 +14,7 @@ COMMANDS = (
     "draw",
     "advise",
     "play",
+    "review",
     "solve",
     "network",
     "simulate",

@@ -11,6 +11,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._cli import options, output
 from fastttr._cli.bots import read_bots, running_bots
+from fastttr._cli.styles import add_styles
 
 if TYPE_CHECKING:
     from fastttr._cli.play.sitting import Sitting
@@ -40,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=options.whole_number(0, 2**64 - 1), metavar="N", help="fixes the shuffles"
     )
+    add_styles(parser)
     parser.add_argument("--save", metavar="FILE", help="save to this new file after each move")
     parser.add_argument("--resume", metavar="FILE", help="go on with a saved game, and save to it")
     parser.add_argument(

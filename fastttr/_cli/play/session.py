@@ -1,21 +1,25 @@
 """The prompt of `fastttr play`: the bots move, and then the person is asked for a line."""
 
 import argparse
+import contextlib
+import shlex
 from collections.abc import Iterable
 from itertools import repeat
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import text_table
-from fastttr._cli import places
+from fastttr._cli import output, places
 from fastttr._cli.play import building, screen, turns
 from fastttr._cli.play.sitting import Sitting
 from fastttr._cli.play.telling import result_lines, told_step
+from fastttr._cli.progress import progress_bar
 from fastttr._cli.prompt import terminal
 from fastttr._cli.prompt.loop import run_steps
 from fastttr._cli.prompt.menu import ENTRIES
 from fastttr._cli.prompt.pictures import write_picture
 from fastttr._cli.prompt.saving import Keeper
 from fastttr._simulation.hint import hint
+from fastttr._simulation.review import review
 
 _WHOLE_TURNS = {
     "claim": building.claim,
@@ -48,6 +52,7 @@ _MENU = {
 _SYNONYMS = {"exit": "quit", "q": "quit", "?": "help", "tickets": "status", "cards": "look"}
 _DUTIES = {"second card": "take a second card first, as in: take deck"}
 _HOW_TO_PLAY = "Type take red deck, claim CITY CITY, or draw for tickets; help lists the rest."
+_REVIEW_NOW = "Review your turns now? (y/n) "
 
 
 class Session:
@@ -58,6 +63,7 @@ class Session:
         """How many actions had been played when the screen was last shown."""
         self._has_had_a_turn = False
         self._bot_fault: FastTTRError | None = None
+        self._file: str | None = args.save or args.resume
 
     def run(self) -> None:
         board = self._game.board
@@ -69,7 +75,7 @@ class Session:
     def _step(self) -> bool:
         """False when it is time to leave."""
         if self._game.is_over:
-            terminal.tell("\n".join(["", *result_lines(self._game, self._sitting.names)]))
+            self._finish()
             return False
         if self._game.current_player != self._sitting.seat:
             return self._move_bot()
@@ -80,6 +86,19 @@ class Session:
                 self._has_had_a_turn = True
                 terminal.tell(_HOW_TO_PLAY)
         return self._obey(terminal.ask("> "))
+
+    def _finish(self) -> None:
+        terminal.tell("\n".join(["", *result_lines(self._game, self._sitting.names)]))
+        # Ctrl-C declines the review, or ends it. There is no prompt to go back to.
+        with contextlib.suppress(EOFError, KeyboardInterrupt):
+            if terminal.is_interactive() and terminal.ask(_REVIEW_NOW).lower() in ("y", "yes"):
+                seat, styles = self._sitting.seat, self._args.styles
+                with progress_bar("turns") as progress:
+                    reviewed = review(self._game, seat, styles=styles, progress=progress)
+                terminal.tell(reviewed)
+        file = shlex.quote(self._file or "FILE")
+        terminal.tell("\nFor your win chance at each turn, the better moves and a plot:")
+        output.say(f"fastttr review {file} --picture review.svg")
 
     def _move_bot(self) -> bool:
         try:
@@ -115,7 +134,9 @@ class Session:
             self._require("turn")
             self._play(_WHOLE_TURNS[word](self._sitting, rest))
         elif word == "save":
-            self._keeper.name_file(rest or terminal.ask("File: "))
+            file = rest or terminal.ask("File: ")
+            self._keeper.name_file(file)
+            self._file = file
         elif word == "picture":
             write_picture(self._sitting.advisor(), rest, self._keeper, self._args)
         elif word != "quit":
@@ -137,7 +158,7 @@ class Session:
             assert run
             return run(sitting.advisor(), rest)
         if word == "hint":
-            return hint(self._game)
+            return hint(self._game, styles=self._args.styles)
         if word == "advice":
             self._require_draw()
             return sitting.advisor().pending

@@ -74,13 +74,12 @@ def load_sitting(path: str, bots: Sequence[Bot] | None, typed: Sequence[str]) ->
     try:
         if not isinstance(stored, dict) or "play" not in stored:
             raise FastTTRError("this is not a game that 'fastttr play' saved")
-        seating = stored_fields(stored["play"], "seating", FORMAT, ("seat", "bots"))
         played = Game.from_dict(stored)
         if stored["observation"] is not None or stored["redeals"]:
             raise FastTTRError("this game did not run from its first deal")
-        seat = whole_number(seating["seat"], "seat", 0, played.players - 1)
+        seat, named = read_seating(stored, played.players)
         if bots is None:
-            typed = seating["bots"]
+            typed = named
             bots = _built_in(typed)
         if len(bots) == 1:
             bots, typed = [*bots] * (played.players - 1), [*typed] * (played.players - 1)
@@ -95,6 +94,12 @@ def load_sitting(path: str, bots: Sequence[Bot] | None, typed: Sequence[str]) ->
             sitting.bot_action()
         sitting.game.step(action)
     return sitting
+
+
+def read_seating(stored: dict[str, Any], players: int) -> tuple[int, Any]:
+    """The person's seat, and the bots as the file has them."""
+    seating = stored_fields(stored["play"], "seating", FORMAT, ("seat", "bots"))
+    return whole_number(seating["seat"], "seat", 0, players - 1), seating["bots"]
 
 
 def _built_in(names: object) -> list[Bot]:

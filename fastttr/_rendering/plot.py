@@ -1,0 +1,173 @@
+"""A win chance, turn by turn, as an SVG document."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from html import escape
+from typing import NamedTuple
+
+from fastttr._base.errors import FastTTRError
+from fastttr._base.lines import split_to_fit
+from fastttr._base.storage import file_path, write_atomically, write_bytes_atomically
+from fastttr._rendering.lettering import FONTS, WIDEST_FONT, text_width
+from fastttr._rendering.palette import CLOSED, INK, OWNER_COLORS, PAPER
+from fastttr._rendering.png import require_png, to_png
+from fastttr._rendering.scene import printable
+from fastttr._rendering.shapes import text
+from fastttr._rendering.track import xy
+
+_WIDTH, _HEIGHT = 760.0, 320.0
+"""Of the area within the axes, whose top left corner is at 0."""
+_LEFT, _RIGHT, _BELOW = 64.0, 30.0, 96.0
+_TITLE_SIZE, _TITLE_LINE = 18.0, 24.0
+_LONGEST_NOTE = 600
+_MOST_TICKS = 12
+_LINE, _BETTER = OWNER_COLORS[:2]
+
+
+class Point(NamedTuple):
+    turn: int
+    chance: float
+    low: float
+    high: float
+    gain: float | None
+    """What a better move would have added."""
+    note: str
+
+
+@dataclass(frozen=True, repr=False)
+class Plot:
+    """What `Review.plot` returns. A notebook shows it as it is.
+
+    Examples
+    --------
+    >>> game = ttr.simulate(ttr.load_board("newyork"), ["planner"] * 2, 1).replay(0)
+    >>> ttr.review(game, 0, deals=1).plot().svg[:4]
+    '<svg'
+    """
+
+    _title: str
+    _points: tuple[Point, ...]
+
+    @property
+    def svg(self) -> str:
+        """The plot as an SVG document that needs no other file. Each point's title is its move."""
+        title = printable(self._title, _LONGEST_NOTE)
+        lines = split_to_fit(title, _WIDTH, partial(text_width, size=_TITLE_SIZE * WIDEST_FONT))
+        top = -_TITLE_LINE * (len(lines) + 1.5)
+        corner, size = (
+            complex(-_LEFT, top),
+            complex(_LEFT + _WIDTH + _RIGHT, _HEIGHT + _BELOW - top),
+        )
+        parts = [
+            f'<svg xmlns="http://www.w3.org/2000/svg" width="{size.real:.0f}" '
+            f'height="{size.imag:.0f}" viewBox="{xy(corner)} {xy(size)}" '
+            f'style="max-width:100%;height:auto" fill="{INK}" font-family="{FONTS}">',
+            f"<title>{escape(title)}</title>",
+            f'<rect x="{-_LEFT}" y="{top}" width="100%" height="100%" fill="{PAPER}"/>',
+        ]
+        for i, line in enumerate(lines, start=1):
+            at = complex(0, top + i * _TITLE_LINE)
+            parts.append(text(line, at, size=_TITLE_SIZE, more=' font-weight="bold"'))
+        return "\n".join([*parts, *self._axes(), *self._chances(), *_legend(), "</svg>\n"])
+
+    @property
+    def png(self) -> bytes:
+        """The plot as a PNG file's bytes. It needs the extra `png`."""
+        return to_png(self.svg)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write SVG to a .svg file, or PNG to a .png file.
+
+        Raises
+        ------
+        FastTTRError
+            If the name has another ending, the file cannot be written, or a PNG is asked for
+            without the extra `png`.
+        """
+        if plot_suffix(path) == ".png":
+            write_bytes_atomically(path, [self.png])
+        else:
+            write_atomically(path, self.svg)
+
+    def _repr_svg_(self) -> str:
+        return self.svg
+
+    def __repr__(self) -> str:
+        return "<Plot of win chances: see .svg and .save(path)>"
+
+    @property
+    def _last_turn(self) -> int:
+        return max([1, *(point.turn for point in self._points)])
+
+    def _at(self, turn: int, chance: float) -> complex:
+        return complex(_WIDTH * turn / self._last_turn, _HEIGHT * (1 - min(1.0, chance)))
+
+    def _axes(self) -> Iterator[str]:
+        for chance in (0, 0.25, 0.5, 0.75, 1):
+            left = self._at(0, chance)
+            yield _stroke([left, left + _WIDTH], CLOSED, 0.5)
+            yield text(f"{chance:.0%}", left - 12, "end")
+        apart = 1 if self._last_turn <= _MOST_TICKS else 5
+        apart *= math.ceil(self._last_turn / apart / _MOST_TICKS)
+        for turn in range(0, self._last_turn + 1, apart):
+            foot = self._at(turn, 0)
+            yield _stroke([foot, foot + 5j], CLOSED, 1)
+            yield text(str(turn), foot + 18j, "middle")
+        yield text("Turn", complex(_WIDTH / 2, _HEIGHT + 40), "middle")
+
+    def _chances(self) -> Iterator[str]:
+        points = self._points
+        highs = [self._at(point.turn, point.high) for point in points]
+        lows = [self._at(point.turn, point.low) for point in reversed(points)]
+        yield _band(highs + lows)
+        yield _stroke([self._at(point.turn, point.chance) for point in points], _LINE, 2)
+        for point in points:
+            at, marks = self._at(point.turn, point.chance), ""
+            if point.gain is not None:
+                marks = _arrow(at, self._at(point.turn, point.chance + point.gain))
+            note = escape(printable(" ".join(point.note.split()), _LONGEST_NOTE))
+            yield (
+                f'<g class="turn" data-turn="{point.turn}"><title>{note}</title>{marks}'
+                f'<circle cx="{at.real:.1f}" cy="{at.imag:.1f}" r="3.5" fill="{_LINE}"/></g>'
+            )
+
+
+def plot_suffix(path: str | os.PathLike[str]) -> str:
+    """The ending of a plot's file, if that format can be written here."""
+    target = file_path(path)
+    suffix = target.suffix.lower()
+    if suffix not in (".svg", ".png"):
+        raise FastTTRError(f"cannot write {target}: a plot's file ends in .svg or .png")
+    if suffix == ".png":
+        require_png()
+    return suffix
+
+
+def _legend() -> Iterator[str]:
+    at = complex(0, _HEIGHT + 70)
+    yield _band([at - 7j, at + 30 - 7j, at + 30 + 7j, at + 7j])
+    yield _stroke([at, at + 30], _LINE, 2)
+    yield text("Estimated win chance, with its 95% interval", at + 38)
+    at += 0.6 * _WIDTH
+    yield _arrow(at + 9j, at - 4j)
+    yield text("What a better move would have added", at + 14)
+
+
+def _stroke(points: Iterable[complex], color: str, width: float) -> str:
+    listed = " ".join(map(xy, points))
+    return f'<polyline points="{listed}" fill="none" stroke="{color}" stroke-width="{width}"/>'
+
+
+def _band(corners: Iterable[complex]) -> str:
+    return f'<polygon points="{" ".join(map(xy, corners))}" fill="{_LINE}" opacity="0.18"/>'
+
+
+def _arrow(foot: complex, head: complex) -> str:
+    corners = " ".join(xy(head + corner) for corner in (-5j, 5 + 3j, -5 + 3j))
+    triangle = f'<polygon class="better" points="{corners}" fill="{_BETTER}"/>'
+    return _stroke([foot, head], _BETTER, 2) + triangle
