@@ -25,7 +25,7 @@ from fastttr._simulation import calibration
 from fastttr._simulation.trial import Trial
 
 FIT_SEED = 7_000_000_000
-BOARDS = ("usa", "europe") * 3 + ttr.list_boards()
+BOARDS = (*["usa", "europe"] * 3, *ttr.list_boards())
 """About half of the games are on the two maps that are played most."""
 PLAYERS = (2, 2, 3, 3, 4, 4, 5)
 LOOKS = 3
