@@ -125,7 +125,7 @@ def report(count, processes):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--pairs", type=int, default=1000, help="how many deals to play twice")
+    parser.add_argument("--pairs", type=int, default=1400, help="how many deals to play twice")
     parser.add_argument("--processes", type=int, help="by default, one for each core")
     args = parser.parse_args()
     if not 2 <= args.pairs <= TRAINING_SEED - FIRST_SEED:

@@ -1,5 +1,6 @@
 """The advisor: its slowest answer on hands of six open tickets."""
 
+import copy
 import random
 import time
 from functools import partial
@@ -13,7 +14,7 @@ QUESTIONS = "status plan score standings out_of_reach rescues affordable draw_va
 
 
 def table(board, seed):
-    """Six tickets and an open draw; from an empty board to one with 32 claims and stations."""
+    """Six tickets; from an empty board to one with 32 claims and stations."""
     rng = random.Random(seed)
     advisor = ttr.Advisor(board, 4, seed=seed)
     for turn in range(seed % 5 * 8):
@@ -25,8 +26,12 @@ def table(board, seed):
     for ticket in rng.sample(board.tickets, 6):
         advisor.hold(ticket.city_a, ticket.city_b)
     advisor.set_cards({color: rng.randrange(5) for color in [*board.rules.card_colors, "loco"]})
-    advisor.draw()
     return advisor
+
+
+def advice(advisor):
+    """Reading it is what plays the games out."""
+    return advisor.pending.advice
 
 
 def seconds(question):
@@ -42,9 +47,11 @@ def test_slowest_answer(measure, size, name):
     questions = []
     for seed in range(40 if size(1000) == 1000 else 2):
         advisor = table(board, seed)
+        questions += [copy.copy(advisor).should_draw]
+        advisor.draw()
         far = max(board.tickets, key=lambda ticket: ticket.points)
         questions += [getattr(advisor, question) for question in QUESTIONS.split()]
-        questions += [partial(getattr, advisor, "pending")]
+        questions += [partial(advice, advisor)]
         questions += [partial(advisor.card_path, far.city_a, far.city_b)]
     slowest = max(questions, key=lambda question: min(seconds(question), seconds(question)))
     assert str(

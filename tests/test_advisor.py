@@ -171,7 +171,7 @@ def test_where_returned_tickets_go(usa, europe):
 def midgame(europe):
     rng = random.Random(1)
     advisor = ttr.Advisor(europe, names=["Ann", "Me", "Bob", "Cy"], seat=1, seed=2)
-    advisor.keep(advisor.draw().best.keep)
+    advisor.keep(advisor.draw(deals=0).best.keep)
     for turn in range(28):
         advisor.claim_route(rng.choice(advisor.free_routes()[turn::28]).id, player=turn % 4)
     advisor.build_station("Paris")
@@ -185,7 +185,7 @@ def midgame(europe):
 def answers(advisor):
     questions = "status plan score standings groups out_of_reach rescues affordable draw_value"
     results = [getattr(advisor, name)() for name in [*questions.split(), "all_routes"]]
-    results += [advisor.pending, advisor.card_path("Brest", "Riga")]
+    results += [advisor.pending.by_cars, advisor.card_path("Brest", "Riga")]
     assert all(str(result) and "object at" not in str(result) for result in results)
     return json.dumps([result.to_dict() for result in results], allow_nan=False)
 
@@ -268,7 +268,7 @@ def nine_trains_left(usa):
 
 def test_a_held_ticket_is_given_up_for_better_ones(nine_trains_left):
     drawn = [("Seattle", "New York"), ("Kansas City", "Houston"), ("Vancouver", "Montreal")]
-    offer = nine_trains_left.offer(drawn)
+    offer = nine_trains_left.offer(drawn, deals=0)
     assert offer.best.keep == (0, 2)
     assert sorted(ticket.points for ticket in offer.give_up) == [4, 6]
     assert nine_trains_left.draw_value().lower_bound

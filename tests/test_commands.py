@@ -75,6 +75,7 @@ def test_tickets(cli, usa):
 
 def test_draw(cli, usa):
     line = "draw usa Denver-'El Paso' Duluth:Houston Seattle-NewYork --held Boston-Miami"
+    line += " --deals 0"
     result = cli(line + " --json")
     drawn, held = ([ticket["id"] for ticket in result[key]] for key in ("drawn", "held"))
     assert drawn[0] == usa.ticket_id("Denver", "El Paso")
@@ -100,7 +101,7 @@ def test_my_routes_use_up_trains(cli):
 def test_a_big_hand_is_refused_or_marked_as_a_bound(cli, usa, capsys, tmp_path):
     ttr.save_board(without_programs(usa), tmp_path / "wide")
     held = " ".join(f"--held '{t.city_a}:{t.city_b}'" for t in usa.tickets[1:])
-    assert cli(f"draw usa Atlanta-Montreal {held} --json")["exact"] is True
+    assert cli(f"draw usa Atlanta-Montreal {held} --deals 2 --json")["exact"] is True
     line = f"draw '{tmp_path / 'wide'}' Atlanta-Montreal {held}"
     assert main(shlex.split(line)) == 2
     assert "--allow-bound" in capsys.readouterr().err
@@ -311,7 +312,7 @@ def test_the_map_has_every_route_from_both_ends_and_tables_fit(cli, name):
     far = max(board.tickets, key=lambda ticket: ticket.points)
     path = f"path {name} {shlex.quote(far.city_a)} {shlex.quote(far.city_b)}"
     lines = f"map {name}", f"tickets {name}", path, f"{path} --cards '2 green 2 blue 3 loco'"
-    text = "".join(map(cli, [f"draw {name} {' '.join(drawn)}", *lines]))
+    text = "".join(map(cli, [f"draw {name} {' '.join(drawn)} --deals 2", *lines]))
     assert text.startswith("Keep ")
     assert [line for line in text.splitlines() if len(line) > 80] == []
 

@@ -20,9 +20,9 @@ from tests.helpers import FASTTTR
 def advise(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
 
-    def call(arguments, *lines, status=0):
+    def call(arguments, *lines, status=0, deals="--deals 2"):
         monkeypatch.setattr("sys.stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
-        assert main(["advise", *arguments.split()]) == status
+        assert main(["advise", *arguments.split(), *deals.split()]) == status
         return "".join(capsys.readouterr())
 
     return call
@@ -97,10 +97,18 @@ def test_the_reference_game(advise, tmp_path):
         *(4, f"  {lr} ", sl, 7, 5, sl, nv, 7, 4, lr, nv, 7, 5, lr, oc, 7),
         *(4, "Nowhere", 4, nv, oc, 4, lr, nv, 4, lr, oc),
         *(6, 0, 1, 8, 0),
+        deals="",
     )
     in_order(
         text,
-        *("2 more must be kept", "(3): open", "(3 cars", "(4): open", "(4 cars"),
+        *(
+            "Chance to finish",
+            "2 more must be kept",
+            "(3): open",
+            "(3 cars",
+            "(4): open",
+            "(4 cars",
+        ),
         *("2 points, 2 cards", "(2 cars", "(2 cars", "An opponent claims", "(3 cars", "(2 cars"),
         *("4 points, 3 cards", "(3): done", "(2 cars", "(3): done", "(4): impossible"),
         *("unknown city", "no route", "you already own", "an opponent already owns"),
@@ -118,9 +126,11 @@ def test_one_line_moves_and_resuming(advise):
         *("me s b", "me pariss wien", "frobnicate", "someone ber dan", "undo", "cy hold kyi soc"),
         *("plan", "afford", "path lis kyi", "worth", "reach", "rescue", "standings", "1", "2", "3"),
         "picture map.svg",
+        deals="--deals 0",
     )
     in_order(text, "Which one", "could be", "did you mean 'Paris'", "try help", "Undid", "Wrote")
     assert text.count("Sorry") == 3
+    assert "A further draw is worth" in text and "Chance to finish" not in text
     advisor = ttr.Advisor.load("game.json")
     assert [(s.route.color, s.owner) for s in advisor.claimed_routes()] == [
         ("white", 1),
@@ -240,6 +250,13 @@ def test_a_hint_does_not_return_a_ticket_that_is_kept(advise):
     text = advise("usa --players 2", "den elp, bos mia, sea new york", "1", "hint", "best", 0)
     moves = [line for line in text.split("Win chance")[1].splitlines() if line.startswith("Keep ")]
     assert len(moves) == 3 and all(move.startswith("Keep Denver") for move in moves)
+
+
+def test_the_advice_on_a_draw_follows_what_is_told_and_worth_says_whether_to_draw(advise):
+    text = advise("usa --players 2", "cards 9 loco", "status", "best", "worth", 0)
+    in_order(text, "Chance to finish", "4 random cards", "You hold 9 loco", "Chance to finish")
+    assert text.count("Cars with") == 2 and text.count("random cards") == 1
+    in_order(text, "> worth", "A draw ", "Do not draw", "Estimates", "A further draw is worth")
 
 
 def test_a_line_that_both_sets_and_adds_cards_is_refused(advise):

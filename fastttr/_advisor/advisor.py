@@ -759,6 +759,7 @@ class Advisor:
         seed: int = 0,
         deals: int | None = None,
         waiting: Mapping[City, Passengers] | None = None,
+        styles: str | Sequence[str] | None = None,
     ) -> Hint:
         """My best few actions for this turn, or for my open draw, with their chances of winning.
 
@@ -766,7 +767,7 @@ class Advisor:
 
         Parameters
         ----------
-        time_limit, count, seed, deals
+        time_limit, count, seed, deals, styles
             As for `fastttr.hint`.
         face_up : list of str, optional
             The face-up cards, in place of those from `set_face_up`. Without either, no face-up card
@@ -798,7 +799,7 @@ class Advisor:
         table = self._table if face_up is None else sightings.with_face_up(self._table, face_up)
         game, assumed = game_from(table, card_counts, ticket_counts, second_card, waiting)
         instead = partial(real_actions, game, table)
-        found = hint_among(game, instead, time_limit, count, seed, deals)
+        found = hint_among(game, instead, time_limit, count, seed, deals, styles)
         return replace(by_name(found, self._table), assumptions=(*assumed, *found.assumptions))
 
     def picture(self, plan: bool = True, *, only_mine: bool = False) -> Picture:

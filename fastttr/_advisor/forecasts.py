@@ -223,6 +223,7 @@ def _chance(share: Estimate) -> str:
 def _method(deals: list[int], assumptions: tuple[str, ...]) -> str:
     games = " to ".join(f"{count:,}" for count in sorted({min(deals), max(deals)}))
     return (
-        f"Estimates with 95% intervals, from {games} games played out for each.\n"
+        f"Estimates with 95% intervals, from {games} games played out for each; more deals "
+        "would narrow them.\n"
         f"Assumed: {'; '.join(assumptions)}."
     )

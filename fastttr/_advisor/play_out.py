@@ -24,9 +24,11 @@ _BUDGET = 70_000
 """The work for one piece of advice: steps of the planner, times the seats that it must watch."""
 _STEPS_PER_GAME = 16
 """For dealing and scoring."""
+_WORK_OF_GIVING_UP = 16
+"""Times the square of the tickets that I fail: choosing among too many means planning again."""
 _FEWEST_DEALS, _MOST_DEALS = 8, 300
 _TRIAL_DEALS = 2
-_EXPERT_SLOWDOWN = 6
+_EXPERT_SLOWDOWN = 3
 _DEALS_WORTH_EXPERTS = 30
 """With fewer, luck hides more than better play reveals."""
 _QUICK_STYLES = tuple(style for style in STYLES if style != "expert")
@@ -37,7 +39,7 @@ class Games:
     """Whole games from one stand-in. A deal's number fixes it, whatever is played on it."""
 
     def __init__(self, start: StandIn, actions: list[int], seed: int) -> None:
-        """Experts take part if the rest of the game is short enough to try all `actions` often."""
+        """Opponents may be experts if the game is short enough to try all `actions` often."""
         self._start, self._seed = start, checked_seed(seed)
         self._board = board_words(start.table.board, start.table.seats)
         self._work, self._is_exact = 0, True
@@ -54,7 +56,7 @@ class Games:
         # A call plays one deal and bounds its scoring, so Ctrl-C is soon heard.
         for number, row in zip(deals, endings, strict=True):
             play_deal(*position, self._seed, number, *unknown, row, QUICKLY)
-        self._work += table.seats * int(endings["steps"].sum() + _STEPS_PER_GAME * endings.size)
+        self._work += _work_of(endings, table.seats)
         self._is_exact &= bool(endings["is_exact"].all())
         return endings
 
@@ -81,14 +83,17 @@ class Games:
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        mine = STYLES[record_of(self._memory, MEMORY).me.style]
         theirs = f"{', '.join(self._styles[:-1])} or {self._styles[-1]}"
-        styles = f"you play on like the {mine} bot, and each opponent like {theirs}"
+        styles = f"you play on like the planner bot, and each opponent like {theirs}"
         return (*self._start.assumed, styles, *([] if self._is_exact else [_ROUGH_SCORES]))
 
     def _seat(self, styles: tuple[str, ...]) -> None:
         self._styles, self._memory = styles, rollout_memory(styles)
         memory = record_of(self._memory, MEMORY)
-        if "expert" not in styles:
-            memory.me.style = PLANNER
+        memory.me.style = PLANNER  # The expert in my seat takes longer, and advises no better.
         guess_tickets(self._board, self._start.view, memory.odds)
+
+
+def _work_of(endings: Endings, seats: int) -> int:
+    playing = seats * (endings["steps"] + _STEPS_PER_GAME)
+    return int((playing + _WORK_OF_GIVING_UP * endings["all_failed"] ** 2).sum())

@@ -28,6 +28,7 @@ def stand_in(table: Knowledge, trains: int | None = None, theirs: int | None = N
     """`trains` and `theirs` are mine and an opponent's at most, if the routes do not tell."""
     assumed: list[str] = []
     table = seated(_with_own_tickets_in_deck(table), assumed, _likely_players(table))
+    table = _with_deal_that_fits(table)
     layout = record_of(board_words(table.board, table.seats), BOARD)
     if KEEP + 2 ** len(table.offer) > layout.first_station:
         raise FastTTRError(f"no draw in a game on this board has {len(table.offer)} tickets")
@@ -58,6 +59,16 @@ def _with_own_tickets_in_deck(table: Knowledge) -> Knowledge:
 
     held = tuple((in_deck(card) if seat == table.seat else card, seat) for card, seat in table.held)
     return replace(table, board=outlook.board, held=held, offer=tuple(map(in_deck, table.offer)))
+
+
+def _with_deal_that_fits(table: Knowledge) -> Knowledge:
+    """A small map's deck may not give every seat its opening tickets, which a game insists on."""
+    board, rules = table.board, table.board.rules
+    dealt = sum(rules.mixed_tickets or not ticket.long for ticket in board.tickets) // table.seats
+    if dealt >= rules.first_tickets:
+        return table
+    smaller = {"first_tickets": dealt, "first_keep": min(dealt, rules.first_keep)}
+    return replace(table, board=board.replace(rules=smaller))
 
 
 def _likely_players(table: Knowledge) -> int:
