@@ -36,12 +36,12 @@ from fastttr._runtime.threads import thread_count
 
 FIRST_SEED = 1_000_000
 """Training uses games and made-up maps from this seed on, so any lower one is unseen."""
-MAPS = {"usa": 27, "europe": 22, "nordic": 6, "switzerland": 6, "india": 5, "asia": 5}
-MAPS |= {"germany": 5, "newyork": 7, "london": 7}
+MAPS = {"usa": 26, "europe": 22, "nordic": 6, "switzerland": 6, "india": 5, "asia": 5}
+MAPS |= {"germany": 4, "newyork": 10, "london": 7}
 """How often each is played. Made-up maps share what is left of 100."""
 MADE_UP_MAPS = 40
 PLAYERS = {2: 76, 3: 7, 4: 14, 5: 3}
-LEAGUE = {PLANNER: 44, LEARNER: 22, PAST: 12, HOARDER: 10, LONG_HAUL: 12}
+LEAGUE = {PLANNER: 44, LEARNER: 27, PAST: 13, HOARDER: 8, LONG_HAUL: 8}
 BATCH, GAMES_AT_A_TABLE = 3000, 2
 """The decisions in a step, and the games before the map and the seats are drawn again."""
 SAVES = 20
