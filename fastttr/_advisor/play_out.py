@@ -20,7 +20,7 @@ from fastttr._runtime.records import record_of
 Endings = NDArray[Any]
 """ENDING records, by deal and then by action."""
 
-_BUDGET = 70_000
+_BUDGET = 60_000
 """The work for one piece of advice: steps of the planner, times the seats that it must watch."""
 _STEPS_PER_GAME = 16
 """For dealing and scoring."""
@@ -79,7 +79,7 @@ class Games:
         turns: Ints = endings["turns"]
         is_opening = record_of(self._start.view, VIEW).table.phase == OPENING
         before_my_next = table.seat if is_opening else table.seats
-        return (turns - before_my_next + table.seats - 1) // table.seats
+        return np.ceil((turns - before_my_next) / table.seats).astype(np.int64)
 
     @property
     def assumptions(self) -> tuple[str, ...]:

@@ -66,12 +66,12 @@ class PlayedOffer(Offer):
         return self._played[1]
 
     @cached_property
-    def best(self) -> Option:  # type: ignore[override]
+    def best(self) -> Option:
         keep = (self.forecast or self.by_cars).best.keep
         return next(option for option in self.options if option.keep == keep)
 
     @cached_property
-    def give_up(self) -> tuple[Ticket, ...]:  # type: ignore[override]
+    def give_up(self) -> tuple[Ticket, ...]:
         if self._table is None or self.best == self.by_cars.best:
             return self.by_cars.give_up
         kept = tuple(self._table.offer[i] for i in self.best.keep)
@@ -79,7 +79,7 @@ class PlayedOffer(Offer):
         return advise_offer(Outlook(forced)).give_up if kept else ()
 
     @cached_property
-    def reason(self) -> str:  # type: ignore[override]
+    def reason(self) -> str:
         if self.forecast is None:
             return f"{self.by_cars.reason} {no_forecast(str(self.why_no_forecast))}"
         kept = ", ".join(str(self.tickets[i].ticket) for i in self.best.keep) or "nothing"

@@ -8,15 +8,27 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.network import LEAD
+from fastttr._bots.planner import turn as planner
 from fastttr._bots.search.memory import SearchMemory, memory_in
 from fastttr._bots.search.outlook import LEAD_POINTS
 from fastttr._bots.search.rollouts import deal, roll_out
-from fastttr._game.actions import DRAW_TICKETS, NO_ACTION, PASS
+from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION, PASS
 from fastttr._game.cards import pick_card
-from fastttr._game.layout import ROW, BoardRecord, StateRecord, ViewRecord, board_in, view_in
+from fastttr._game.layout import (
+    MIX,
+    NOT_LAST_ROUND,
+    ROW,
+    BoardRecord,
+    StateRecord,
+    ViewRecord,
+    board_in,
+    view_in,
+)
 from fastttr._game.score import tally_for
-from fastttr._game.turns import look
+from fastttr._game.tickets import may_keep
+from fastttr._game.turns import look, play
 from fastttr._rules.paying import CARD_KINDS
+from fastttr._rules.scoring import Tally
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inner, kernel
 from fastttr._runtime.records import copy_record, record_type
@@ -52,7 +64,8 @@ def play_deal(
 ) -> None:
     """Play each action to the end on the deal of this number. The memory's odds must be filled.
 
-    With `any_hand` or `any_row`, my cards or the face-up ones are dealt afresh too.
+    With `any_hand` or `any_row`, my cards or the face-up ones are dealt afresh too. DRAW_TICKETS
+    may only be the last of the actions.
     """
     board, view, memory = board_in(board_words), view_in(view_words), memory_in(words)
     tally = tally_for(board)
@@ -64,7 +77,10 @@ def play_deal(
     for i in range(len(actions)):
         ending, memory.steps = endings[i], 0
         ending.action = _best_other(board, memory) if actions[i] == BEST_OTHER else actions[i]
-        ending.is_exact = roll_out(board, memory, ending.action, tally, halt)
+        action = ending.action
+        if action == DRAW_TICKETS and view.table.turns_left != NOT_LAST_ROUND:
+            action = _best_last_keep(board, memory, tally, halt)
+        ending.is_exact = roll_out(board, memory, action, tally, halt)
         _note_ending(view, memory, ending)
 
 
@@ -101,6 +117,27 @@ def _best_other(board: BoardRecord, memory: SearchMemory) -> int:
         if choice.actions[i] != DRAW_TICKETS and choice.scores[i] > most:
             best, most = choice.actions[i], choice.scores[i]
     return best
+
+
+@allocating
+def _best_last_keep(board: BoardRecord, memory: SearchMemory, tally: Tally, halt: Ints) -> int:
+    """Draw tickets in the deal itself, on my last turn, and find the way to keep that scores most.
+
+    A player can see that at a glance, but the planner would keep some that it has no turn to build.
+    """
+    dealt, me = memory.dealt, memory.dealt.table.player
+    play(board, dealt, DRAW_TICKETS)
+    if dealt.table.phase == MIX:
+        look(dealt, me, memory.shown)
+        notes = memory.dealt_seats[me].mind.notes
+        play(board, dealt, planner.choose(board, memory.shown, notes, dealt.stream[:]))
+    best, most = 0, -np.inf
+    for kept in range(1 << dealt.table.offer_sizes[me]):
+        if may_keep(board, dealt.table, dealt.secrets[me], kept):
+            roll_out(board, memory, KEEP + kept, tally, halt)
+            if memory.scores[me].total > most:
+                best, most = kept, memory.scores[me].total
+    return KEEP + best
 
 
 @inner
