@@ -75,11 +75,11 @@ class Games:
 
     def my_turns(self, endings: Endings) -> Ints:
         """How many turns I had after the present one."""
-        table = self._start.table
-        turns: Ints = endings["turns"]
+        table, turns = self._start.table, endings["turns"]
         is_opening = record_of(self._start.view, VIEW).table.phase == OPENING
         before_my_next = table.seat if is_opening else table.seats
-        return np.ceil((turns - before_my_next) / table.seats).astype(np.int64)
+        mine: Ints = np.ceil((turns - before_my_next) / table.seats).astype(np.int64)
+        return mine
 
     @property
     def assumptions(self) -> tuple[str, ...]:
