@@ -1,17 +1,24 @@
-"""The bots' strength, beside their targets: `python -m bench.strength`. It takes some minutes."""
+"""The bots' strength, beside their targets: `python -m bench.strength [planner expert search]`.
 
+The search's part takes a quarter of an hour on two cores, and each other part a minute or two.
+"""
+
+import argparse
 import time
 
 import fastttr as ttr
+from bench.harness.made_up import made_up_map
 from bench.harness.report import markdown
 
 SEED = 2026
-"""Below the seeds that tuning and fitting use."""
-GAMES, SEARCH_GAMES = 4000, 400
-MAP_GAMES, MAP_SEARCH_GAMES, MAP_TICKETS = 1000, 100, 0.9
+"""Below the seeds that tuning, fitting and training use. So are those of the made-up maps."""
+MADE_UP = (1, 2)
+GAMES, SEARCH_GAMES, HABIT_GAMES = 4000, 400, 300
+MAP_GAMES, MAP_TICKETS, MAP_WINS = 2000, 0.9, 0.6
 MAPS = ("nordic", "switzerland", "india", "asia", "germany", "newyork", "london")
 SPARRING = ["hoarder", "long-haul"]
-MATCHES = (
+COLUMNS = ("board", "bot", "against", "wins", "score", "tickets", "target")
+PLANNER_MATCHES = (
     # A board, the bots, and the first one's targets for wins, score and tickets.
     *(("usa", [name, "greedy"], (0.5, None, None)) for name in SPARRING),
     *(("usa", ["planner", name], (0.65, None, None)) for name in SPARRING),
@@ -22,8 +29,15 @@ MATCHES = (
     ("usa", ["planner"] * 4, (None, 100, 0.88)),
     ("europe", ["planner"] * 2, (None, None, 0.88)),
     ("europe", ["planner"] * 4, (None, None, 0.88)),
-    ("usa", ["search", "planner"], (0.6, None, None)),
 )
+EXPERT_WINS = (
+    (["planner"], 0.65),
+    (["hoarder"], 0.85),
+    (["long-haul"], 0.85),
+    (["planner"] * 3, 0.35),
+)
+SEARCH_WINS = {"expert": 0.6, "planner": 0.85}
+TURN_MILLISECONDS = 40
 
 
 def row(board, entrant, opponents, targets):
@@ -34,43 +48,73 @@ def row(board, entrant, opponents, targets):
     return (board, entrant.bot, opponents, *map(str, figures), f"{wanted}: {verdict}")
 
 
-def rows():
+def match(board, bots, games, targets):
+    # Rotating equal bots would only repeat each game.
+    deals = games if len(set(bots)) == 1 else games // len(bots)
+    entrant = ttr.arena(board, bots, deals, SEED).entrants[0]
+    return row(board.name, entrant, ", ".join(bots[1:]), targets)
+
+
+def planner_on(name):
+    """Two players. The planner meets itself, and then each simpler bot."""
+    board = ttr.load_board(name)
+    alone = ttr.arena(board, ["planner"] * 2, MAP_GAMES, SEED).entrants[0]
+    verdict = "met" if alone.completion_rate.low >= MAP_TICKETS else "MISSED"
+    wins = [
+        ttr.arena(board, ["planner", other], MAP_GAMES // 2, SEED).entrants[0].win_rate
+        for other in ("greedy", *SPARRING)
+    ]
+    return (name, str(alone.mean_score), f"{alone.completion_rate}: {verdict}", *map(str, wins))
+
+
+def planner():
     field = ttr.arena(ttr.load_board("usa"), [*SPARRING, "greedy"], GAMES // 2, SEED, players=2)
-    for entrant in field.entrants[:2]:
-        yield row("usa", entrant, "the other, and greedy, in turn", (None, 95, None))
-    for board, bots, targets in MATCHES:
-        games = SEARCH_GAMES if "search" in bots else GAMES
-        # Rotating equal bots would only repeat each game.
-        deals = games // len(set(bots))
-        result = ttr.arena(ttr.load_board(board), bots, deals, SEED)
-        yield row(board, result.entrants[0], ", ".join(bots[1:]), targets)
+    rows = [row("USA", bot, "the other two", (None, 95, None)) for bot in field.entrants[:2]]
+    for name, bots, targets in PLANNER_MATCHES:
+        rows.append(match(ttr.load_board(name), bots, GAMES, targets))
+    print(markdown(COLUMNS, rows))
+    beaten = [f"wins against {name}" for name in ("greedy", *SPARRING)]
+    print(markdown(("board", "score", "tickets", *beaten), list(map(planner_on, MAPS))))
 
 
-def map_rows():
-    """Two players. The planner meets itself, and then each other bot."""
-    for name in MAPS:
-        board = ttr.load_board(name)
-        alone = ttr.arena(board, ["planner"] * 2, MAP_GAMES, SEED).entrants[0]
-        verdict = "met" if alone.completion_rate.low >= MAP_TICKETS else "MISSED"
-        wins = [
-            ttr.arena(board, ["planner", other], MAP_GAMES // 2, SEED).entrants[0].win_rate
-            for other in ("greedy", *SPARRING)
-        ]
-        search = ttr.arena(board, ["search:20", "planner"], MAP_SEARCH_GAMES // 2, SEED)
-        wins.append(search.entrants[0].win_rate)
-        tickets = f"{alone.completion_rate}: {verdict}"
-        yield (name, str(alone.mean_score), tickets, *map(str, wins))
+def expert():
+    rows, classics = [], [ttr.load_board("usa"), ttr.load_board("europe")]
+    for board in classics:
+        for others, wins in EXPERT_WINS:
+            rows.append(match(board, ["expert", *others], GAMES, (wins, None, None)))
+    for board in (*map(ttr.load_board, MAPS), *map(made_up_map, MADE_UP)):
+        rows.append(match(board, ["expert", "planner"], MAP_GAMES, (MAP_WINS, None, None)))
+    print(markdown(COLUMNS, rows))
+    boards = (*classics, *map(ttr.load_board, ("switzerland", "germany")))
+    rows = [ticket_habits(board, players) for board in boards for players in (2, 3)]
+    print(markdown(("board", "experts", "draws a game, each", "tickets held", "completed"), rows))
 
 
-def seconds_for_a_search():
-    board = ttr.load_board("usa")
+def ticket_habits(board, players):
+    games = ttr.simulate(board, ["expert"] * players, HABIT_GAMES, SEED)
+    draw = games.replay(0).action_id("draw tickets")
+    draws = sum(list(games.replay(i).history).count(draw) for i in range(HABIT_GAMES))
+    held, completed = games.tickets_held, games.tickets_completed.sum()
+    figures = f"{draws / held.size:.2f}", f"{held.mean():.1f}", f"{completed / held.sum():.0%}"
+    return (board.name, str(players), *figures)
+
+
+def search():
+    board, rows = ttr.load_board("usa"), []
     began = time.perf_counter()
     turns = ttr.simulate(board, ["search"] * 2, 5, SEED, threads=1).turns.sum()
-    return (time.perf_counter() - began) / turns
+    milliseconds = 1000 * (time.perf_counter() - began) / turns
+    for other, wins in SEARCH_WINS.items():
+        rows.append(match(board, ["search", other], SEARCH_GAMES, (wins, None, None)))
+    print(markdown(COLUMNS, rows))
+    verdict = "met" if milliseconds <= TURN_MILLISECONDS else "MISSED"
+    print(f"search takes {milliseconds:.0f} ms a turn. At most {TURN_MILLISECONDS}: {verdict}.")
 
+
+PARTS = {part.__name__: part for part in (planner, expert, search)}
 
 if __name__ == "__main__":
-    print(markdown(("board", "bot", "against", "wins", "score", "tickets", "target"), list(rows())))
-    beaten = [f"wins against {name}" for name in ("greedy", *SPARRING)]
-    print(markdown(("board", "score", "tickets", *beaten, "search:20 wins"), list(map_rows())))
-    print(f"search takes {1000 * seconds_for_a_search():.0f} ms a turn; the limit is 50.")
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
+    for name in parser.parse_args().parts:
+        PARTS[name]()

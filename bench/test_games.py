@@ -13,8 +13,9 @@ from bench.harness.measure import Reference
 from bench.harness.workloads import TITLES
 from bench.test_commands import FASTTTR, run
 
-GAMES = {"random": 4096, "greedy": 1024, "planner": 256}
+GAMES = {"random": 4096, "greedy": 1024, "planner": 256, "expert": 16}
 TARGETS = {("random", "usa"): 2, ("greedy", "usa"): 0.25, ("planner", "usa"): 1 / 15}
+TARGETS |= {("expert", "usa"): 1 / 250, ("expert", "europe"): 1 / 250}
 
 
 def games_job(name, bot, games, threads=1):
@@ -70,6 +71,37 @@ def test_step(measure, size):
 
     played = measure.speed("Game.step with legal_actions", job, int(result.steps.sum()), at_least=8)
     assert_array_equal([game.scores() for game in played], result.scores)
+
+
+def with_tickets(board, players, count):
+    """A game in which seat 0 has done nothing but draw tickets and keep them all."""
+    game, others = ttr.Game(board, players, seed=1), ttr.load_bot("planner")
+    while len(game.view(0).tickets) < count:
+        if game.current_player != 0:
+            game.step(others.act(game))
+        elif game.view(0).offer:
+            game.step(game.legal_actions()[-1])
+        else:
+            game.step(game.action_id("draw tickets"))
+    return game
+
+
+@pytest.mark.unguarded
+@pytest.mark.parametrize("name", ttr.list_bots())
+def test_slowest_move(measure, size, name):
+    """Every move of seat 0, each from a blank memory: in usual games, and with 30 tickets."""
+    bot, others, moves = ttr.load_bot(name), ttr.load_bot("planner"), []
+    mega = ttr.load_board("usa", tickets="mega")
+    games = [with_tickets(mega, players, 30) for players in (2, 5)]
+    games += [ttr.Game(ttr.load_board(board), players, 1) for board in TITLES for players in (2, 5)]
+    for game in games:
+        for _ in range(size(1000)):
+            if game.is_over:
+                break
+            if game.current_player == 0:
+                moves.append(partial(bot.act, game.copy()))
+            game.step((others if game.current_player else bot).act(game))
+    assert min(measure.slowest(f"{name}, slowest move", moves, under=0.1)) >= 0
 
 
 @pytest.mark.unguarded

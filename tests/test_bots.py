@@ -16,7 +16,7 @@ from tests.kernels.test_engine import DECKS, any_odd_board, referee_simulation
 from tests.twins.best_network import score
 
 PLANNING = ["hoarder", "long-haul", "planner"]
-ALL = ["random", "greedy", *PLANNING, "search:2"]
+ALL = ["random", "greedy", *PLANNING, "expert", "planner-search:1", "search:1"]
 MAPS = ["nordic", "switzerland", "india", "asia", "germany", "newyork", "london"]
 
 
@@ -41,7 +41,9 @@ def play(board, name, players, seed):
 def test_every_board_deck_and_player_count(name, deck):
     board = ttr.load_board(name, tickets=deck)
     for players in range(2, board.rules.max_players + 1):
-        ttr.simulate(board, (PLANNING * 3)[players : 2 * players], games=6, seed=players)
+        ttr.simulate(
+            board, ([*PLANNING, "expert"] * 3)[players : 2 * players], games=6, seed=players
+        )
     opponents = ["planner"] if name in MAPS else PLANNING
     referee_simulation(board, ["search:1", *opponents], 1)
 
@@ -49,7 +51,7 @@ def test_every_board_deck_and_player_count(name, deck):
 @given(seeds)
 def test_odd_boards(seed):
     board, players = any_odd_board(seed)
-    referee_simulation(board, Random(seed).choices([*ALL[1:-1], "search:1"], k=players), seed)
+    referee_simulation(board, Random(seed).choices(ALL[1:], k=players), seed)
 
 
 @pytest.mark.parametrize("name", ALL)
@@ -64,9 +66,10 @@ def test_dealing_the_hidden_cards_again_changes_no_choice(europe, name):
 
 
 @pytest.mark.parametrize("name", ["nordic", "germany"])
-def test_hidden_cards_change_no_choice_in_the_rare_phases(name):
-    bot, asked = ttr.load_bot("search:1"), 0
-    for game, mind, action, _ in play(ttr.load_board(name), "search:1", 3, seed=1):
+@pytest.mark.parametrize("search", ["planner-search:1", "search:1"])
+def test_hidden_cards_change_no_choice_in_the_rare_phases(search, name):
+    bot, asked = ttr.load_bot(search), 0
+    for game, mind, action, _ in play(ttr.load_board(name), search, 3, seed=1):
         if game.phase in ("opening mix", "mix", "paying", "passenger"):
             assert ask(bot, game.redeal(seed=asked), *mind) == action
             asked += 1

@@ -18,8 +18,8 @@ FIRST_HUNCHES = {
 }
 """The first policy mostly follows the planner, but tries blocks often enough to learn from them."""
 DRAW_PULL = 8.0
-"""Drawing tickets pays only after the policy has learned what to keep, so it is tried more often."""
-_IS_DRAW = MOVE_NAMES.index("is_draw")
+"""Drawing tickets pays only once the policy has learned what to keep, so it is tried more."""
+IS_DRAW = MOVE_NAMES.index("is_draw")
 _LAST_LAYERS = ("score", "direct", "value")
 _HEAVIEST = LARGEST_WEIGHT / (1 << WEIGHT_BITS)
 
@@ -77,7 +77,7 @@ def _policy_gradients(w, positions, moves, counts, chosen, advantages, curiosity
     scores -= np.repeat(np.log(np.add.reduceat(np.exp(scores), starts)), counts)
     odds = np.exp(scores)
     entropy = -np.add.reduceat(odds * scores, starts)
-    pull = np.float32(curiosity) * (1 + DRAW_PULL * moves[:, _IS_DRAW])
+    pull = np.float32(curiosity) * (1 + DRAW_PULL * moves[:, IS_DRAW])
     to_score = pull - odds * np.repeat(advantages + np.add.reduceat(pull, starts), counts)
     to_score[chosen] += advantages
     to_narrow = np.outer(to_score, w["score"][0])

@@ -1,13 +1,8 @@
-"""The expert's networks in Python's own integers, straight from the weights file."""
-
-import json
-from importlib.resources import files
-
-WEIGHTS = json.loads((files("fastttr") / "_bots/expert/weights.json").read_text("utf-8"))
+"""The expert's networks in Python's own integers. `weights` holds each layer as lists, by name."""
 
 
-def sums(layer, values):
-    return [sum(w * v for w, v in zip(row, values, strict=True)) for row in WEIGHTS[layer]]
+def sums(rows, values):
+    return [sum(w * v for w, v in zip(row, values, strict=True)) for row in rows]
 
 
 def plus(*vectors):
@@ -18,19 +13,21 @@ def fired(totals):
     return [min(max(total // 1024, 0), 4095) for total in totals]
 
 
-def layer(name, values):
-    return plus(sums(name, values), WEIGHTS[f"{name}_bias"])
+def layer(weights, name, values):
+    return plus(sums(weights[name], values), weights[f"{name}_bias"])
 
 
-def move_scores(position, moves):
-    context = layer("context", fired(layer("position", position)))
+def move_scores(weights, position, moves):
+    context = layer(weights, "context", fired(layer(weights, "position", position)))
     scores = []
     for move in moves:
-        narrow = fired(layer("hidden", fired(plus(sums("move", move), context))))
-        scores += plus(sums("score", narrow), sums("direct", move))
+        wide = fired(plus(sums(weights["move"], move), context))
+        narrow = fired(layer(weights, "hidden", wide))
+        scores += plus(sums(weights["score"], narrow), sums(weights["direct"], move))
     return scores
 
 
-def verdicts(outlook):
-    totals = layer("value", fired(layer("verdict", fired(layer("outlook", outlook)))))
-    return [total / 2**18 for total in totals]
+def verdicts(weights, outlook):
+    wide = fired(layer(weights, "outlook", outlook))
+    narrow = fired(layer(weights, "verdict", wide))
+    return [total / 2**18 for total in layer(weights, "value", narrow)]
