@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
 from fastttr._board.names import suggestion
 from fastttr._bots import greedy, random, sparring
-from fastttr._bots.contract import Bot
+from fastttr._bots.contract import Bot, NamedWeights
 from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.mind import MEMORY as EXPERT_MEMORY
-from fastttr._bots.expert.weights import read_weights
+from fastttr._bots.expert.network import NETWORK
+from fastttr._bots.expert.weights import WEIGHTS_FILE, read_weights
+from fastttr._bots.named_weights import Layers, Numbers
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
 from fastttr._bots.search import on_planner
@@ -26,28 +32,34 @@ from fastttr._runtime.records import new_words, record_of
 BotLike: TypeAlias = str | Bot | Callable[..., Any]
 
 _PLANNER_NOTES = new_notes(tuned_weights())
-_NETWORK = read_weights()
+_NO_NETWORK = np.zeros(1, NETWORK)
+
+
+@functools.cache
+def _network() -> NDArray[Any]:
+    """Read at its first use, so that the other bots neither wait for the file nor depend on it."""
+    return read_weights(WEIGHTS_FILE)
 
 
 def _search_bot(name: str, rollouts: int) -> Bot:
-    memory = new_memory(_PLANNER_NOTES, _NETWORK, EXPERT, [EXPERT], search.HORIZON, rollouts)
+    memory = new_memory(_PLANNER_NOTES, _network(), EXPERT, [EXPERT], search.HORIZON, rollouts)
     record_of(memory, SEARCH_MEMORY)["knobs"][:5] = 4, 0.003, 0.03, 0.1, 1.5
     return Bot(search.search, name, memory=memory, version=search.VERSION)
 
 
 def _planner_search_bot(name: str, rollouts: int) -> Bot:
-    memory = new_memory(_PLANNER_NOTES, _NETWORK, PLANNER, [PLANNER], TO_THE_END, rollouts)
+    memory = new_memory(_PLANNER_NOTES, _NO_NETWORK, PLANNER, [PLANNER], TO_THE_END, rollouts)
     return Bot(on_planner.planner_search, name, memory=memory, version=on_planner.VERSION)
 
 
-_SEARCHES = {"planner-search": _planner_search_bot, "search": _search_bot}
+SEARCHES = {"planner-search": _planner_search_bot, "search": _search_bot}
 
 
 def rollout_memory(styles: tuple[str, ...], horizon: int = TO_THE_END) -> Ints:
     """For hints and advice. I play on as the expert, but in a field of planners as one of them."""
     my_style = PLANNER if set(styles) == {"planner"} else EXPERT
     numbers = [STYLES.index(style) for style in styles]
-    return new_memory(_PLANNER_NOTES, _NETWORK, my_style, numbers, horizon)
+    return new_memory(_PLANNER_NOTES, _network(), my_style, numbers, horizon)
 
 
 def checked_styles(styles: object) -> tuple[str, ...]:
@@ -73,23 +85,37 @@ def expert_bot(name: str, network: Any) -> Bot:
     return Bot(expert.expert, name, memory=words, version=expert.VERSION)
 
 
-_BUILT_IN = {
-    bot.name: bot
-    for bot in (
-        Bot(random.random, memory=0, version=random.VERSION),
-        Bot(greedy.greedy, memory=new_words(greedy.MEMORY), version=greedy.VERSION),
-        Bot(sparring.hoarder, memory=new_words(sparring.MEMORY), version=sparring.VERSION),
-        Bot(
-            sparring.long_haul,
-            "long-haul",
-            memory=new_words(sparring.MEMORY),
-            version=sparring.VERSION,
-        ),
-        Bot(planner.planner, memory=_PLANNER_NOTES, version=planner.VERSION),
-        expert_bot("expert", _NETWORK),
-        *(make(name, search.DEFAULT_ROLLOUTS) for name, make in _SEARCHES.items()),
-    )
+def _sparring_bot(choose: Callable[..., Any], name: str) -> Bot:
+    return Bot(choose, name, memory=new_words(sparring.MEMORY), version=sparring.VERSION)
+
+
+_BUILT_IN: dict[str, Callable[[], Bot]] = {
+    "random": lambda: Bot(random.random, memory=0, version=random.VERSION),
+    "greedy": lambda: Bot(greedy.greedy, memory=new_words(greedy.MEMORY), version=greedy.VERSION),
+    "hoarder": lambda: _sparring_bot(sparring.hoarder, "hoarder"),
+    "long-haul": lambda: _sparring_bot(sparring.long_haul, "long-haul"),
+    "planner": lambda: Bot(planner.planner, memory=_PLANNER_NOTES, version=planner.VERSION),
+    "expert": lambda: expert_bot("expert", _network()),
+    **{
+        name: functools.partial(make, name, search.DEFAULT_ROLLOUTS)
+        for name, make in SEARCHES.items()
+    },
 }
+_WEIGHTS: dict[str, NamedWeights] = {
+    "planner": Numbers(NOTES),
+    "expert": Layers(EXPERT_MEMORY),
+    "planner-search": Numbers(SEARCH_MEMORY, (("me", "mind", "notes"), ("blank", "mind", "notes"))),
+    "search": Layers(SEARCH_MEMORY),
+}
+
+
+@functools.cache
+def _built_in(name: str) -> Bot:
+    return _BUILT_IN[name]()._with(_weights=_WEIGHTS.get(name))
+
+
+def plain_name(typed: str) -> str:
+    return typed.strip().lower().replace("_", "-")
 
 
 def list_bots() -> tuple[str, ...]:
@@ -108,7 +134,7 @@ def list_bots() -> tuple[str, ...]:
 
 
 def load_bot(bot: BotLike) -> Bot:
-    """A built-in bot by its name. A function becomes a `Bot`, and a `Bot` stays as it is.
+    """A built-in bot by its name. A function or a class becomes a `Bot`, and a `Bot` stays so.
 
     "search:400" is the search bot with a budget of 400 rollouts a move, and likewise
     "planner-search:400".
@@ -124,7 +150,8 @@ def load_bot(bot: BotLike) -> Bot:
     Raises
     ------
     FastTTRError
-        If no bot has this name, or a search's budget is not from 1 to 100,000.
+        If no bot has this name, a search's budget is not from 1 to 100,000, or the bot's weights
+        file is damaged.
 
     Examples
     --------
@@ -133,15 +160,14 @@ def load_bot(bot: BotLike) -> Bot:
     """
     if not isinstance(bot, str):
         return bot if isinstance(bot, Bot) else Bot(bot)
-    name = bot.strip().lower().replace("_", "-")
+    name = plain_name(bot)
     kind, colon, budget = name.partition(":")
-    if colon and kind in _SEARCHES:
+    if colon and kind in SEARCHES:
         budget = budget.strip()
         rollouts = int(budget) if budget.isdecimal() and len(budget) < 20 else budget
-        return _SEARCHES[kind](
-            name, whole_number(rollouts, "a search's rollouts", 1, search.MOST_ROLLOUTS)
-        )
+        rollouts = whole_number(rollouts, "a search's rollouts", 1, search.MOST_ROLLOUTS)
+        return SEARCHES[kind](name, rollouts)._with(_weights=_WEIGHTS[kind])
     if name not in _BUILT_IN:
         hint = suggestion(name, _BUILT_IN) or f"; the bots are {', '.join(_BUILT_IN)}"
         raise FastTTRError(f"unknown bot {quoted(bot)}{hint}")
-    return _BUILT_IN[name]
+    return _built_in(name)

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 import functools
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, cast
+from pathlib import Path
+from typing import Any, Protocol, cast
 
 import numpy as np
 from numba import from_dtype, njit, types
@@ -14,8 +17,10 @@ from numpy.typing import ArrayLike
 
 from fastttr._base.arrays import Ints, frozen
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.storage import file_path
 from fastttr._base.values import whole_number
 from fastttr._board.names import city_label
+from fastttr._bots.factories import MemoryWithPlayer, is_factory, new_player, unwrapped
 from fastttr._game.game import Game
 from fastttr._game.layout import BOARD, VIEW
 from fastttr._game.setup import board_words, checked_seed
@@ -27,9 +32,19 @@ DEFAULT_MEMORY = 256
 SIGNATURE = types.int64(from_dtype(BOARD), from_dtype(VIEW), types.int64[::1], types.uint64[::1])
 
 
+class NamedWeights(Protocol):
+    """The weights in a bot's memory. `change` and `load` write to that memory."""
+
+    def read(self, memory: Ints) -> dict[str, Any]: ...
+    def change(self, memory: Ints, changes: Mapping[str, Any]) -> None: ...
+    def load(self, memory: Ints, path: Path) -> None: ...
+    def save(self, memory: Ints, path: Path) -> None: ...
+
+
 def _fresh_memory(bot: Bot) -> Ints:
     """A new copy of the memory that the bot starts with. Writing to it changes no other game."""
-    return np.array(vars(bot)["memory"])
+    memory = np.array(vars(bot)["memory"])
+    return memory.view(MemoryWithPlayer) if bot._is_factory else memory
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -40,7 +55,9 @@ class Bot:
     ----------
     choose : callable
         `choose(board, view, memory, stream)` returns an action, as docs/bots.md describes. It is a
-        `numba.njit` function or, far slower, any Python callable.
+        `numba.njit` function or, far slower, any Python callable. It may also be a class, or a
+        function of no arguments, that makes an object for each seat of each game. That object is
+        called in the same way, or else its method `choose` is.
     name : str, optional
         For results and errors. The default is the function's name.
     memory : int or array_like of int, [size]
@@ -68,6 +85,8 @@ class Bot:
     name: str
     memory: Ints = field(repr=False, default=cast(Any, property(_fresh_memory)))
     version: int | None = None
+    _is_factory: bool = field(default=False, repr=False)
+    _weights: NamedWeights | None = field(default=None, repr=False)
 
     def __init__(
         self,
@@ -83,11 +102,81 @@ class Bot:
             version = whole_number(version, "a bot's version", 0, 2**31)
         name = _checked_name(choose, name)
         vars(self).update(choose=choose, name=name, memory=_checked_memory(memory), version=version)
+        vars(self).update(_is_factory=is_factory(choose))
 
     @property
     def is_compiled(self) -> bool:
         """Whether `choose` is a Numba function, so that games can run with no Python."""
         return isinstance(self.choose, Dispatcher)
+
+    @property
+    def weights(self) -> dict[str, Any]:
+        """A copy of the weights by name: the planner's numbers, or the expert's layers as arrays.
+
+        It is empty for a bot that has none.
+
+        Examples
+        --------
+        >>> ttr.load_bot("planner").weights["car"]
+        2.437
+        """
+        return self._weights.read(self.memory) if self._weights else {}
+
+    def with_weights(
+        self,
+        weights: Mapping[str, Any] | str | os.PathLike[str] | None = None,
+        *,
+        name: str | None = None,
+        **changes: Any,
+    ) -> Bot:
+        """A bot like this one, with other weights and no version. Nothing is compiled again.
+
+        Parameters
+        ----------
+        weights : dict or path, optional
+            Some or all of the weights by name, or a file that `save_weights` or training wrote.
+        name : str, optional
+            For results. By default it stays the same.
+        **changes
+            More weights by name. A change to the planner's `car` is also one to `map_car`, which
+            it uses on most boards, unless you change that too; and likewise for its other numbers.
+
+        Returns
+        -------
+        Bot
+
+        Raises
+        ------
+        FastTTRError
+            If the bot has no such weight, a value is out of range, or the file is damaged or is
+            for another bot.
+
+        Examples
+        --------
+        >>> eager = ttr.load_bot("planner").with_weights(more_threshold=-5, name="eager")
+        >>> eager.name, eager.weights["more_threshold"], eager.weights["map_more_threshold"]
+        ('eager', -5.0, -5.0)
+        """
+        named, memory = self._named_weights(), self.memory
+        if isinstance(weights, Mapping):
+            changes = {**weights, **changes}
+        elif isinstance(weights, str | os.PathLike):
+            named.load(memory, file_path(weights))
+        elif weights is not None:
+            raise FastTTRError(f"weights must be a dict or a file's path, not {quoted(weights)}")
+        named.change(memory, changes)
+        name = self.name if name is None else _checked_name(self.choose, name)
+        return self._with(name=name, memory=frozen(memory), version=None)
+
+    def save_weights(self, path: str | os.PathLike[str]) -> None:
+        """Write the weights to a JSON file, for `with_weights` or for `--bots BOT@FILE`.
+
+        Raises
+        ------
+        FastTTRError
+            If the bot has no weights, or the file cannot be written.
+        """
+        self._named_weights().save(self.memory, file_path(path))
 
     def act(self, game: Game, *, seed: int = 0, memory: Ints | None = None) -> int:
         """The action that this bot chooses for the player to move. The game is not changed.
@@ -101,8 +190,8 @@ class Bot:
             With the number of actions played, it sets the bot's random numbers.
         memory : ndarray of int64, optional
             The bot reads it and writes to it. To let a bot remember its plans, take `bot.memory`
-            once for each seat of a game, and pass that array each time. By default the bot
-            starts afresh.
+            once for each seat of a game, and pass that array each time. A bot that is an
+            object has one object for each such array. By default the bot starts afresh.
 
         Returns
         -------
@@ -129,7 +218,7 @@ class Bot:
         stream = np.array([branch(checked_seed(seed), len(game.history))], np.uint64)
         board = record_of(board_words(game.board, game.players).copy(), BOARD)
         view = record_of(game._view_words(game.current_player), VIEW)
-        choose = pointable(self) if self.is_compiled else self.choose
+        choose = pointable(self) if self.is_compiled else self._ask
         action = choose(board, view, memory, stream)
         is_integer = isinstance(action, int | np.integer) and not isinstance(action, bool)
         if not is_integer or action not in game.legal_actions():
@@ -138,9 +227,28 @@ class Bot:
             )
         return int(action)
 
+    def _ask(self, board: Any, view: Any, memory: Any, stream: Ints) -> Any:
+        """The bot's answer, from Python. `memory` must have come from `self.memory`."""
+        if not self._is_factory:
+            return self.choose(board, view, memory, stream)
+        if memory.player is None:
+            memory.player = new_player(self.choose)
+        return memory.player(board, view, memory, stream)
+
+    def _with(self, **fields: Any) -> Bot:
+        bot = copy.copy(self)
+        vars(bot).update(fields)
+        return bot
+
+    def _named_weights(self) -> NamedWeights:
+        if self._weights is None:
+            raise FastTTRError(f"the bot {quoted(self.name)} has no weights")
+        return self._weights
+
     def _own_memory(self, memory: Any) -> Any:
         shape = vars(self)["memory"].shape
-        is_writable = isinstance(memory, np.ndarray) and memory.flags.carray
+        kind = MemoryWithPlayer if self._is_factory else np.ndarray
+        is_writable = isinstance(memory, kind) and memory.flags.carray
         if not is_writable or memory.shape != shape or memory.dtype != np.int64:
             raise FastTTRError(
                 f"memory must be an array taken from this bot's `memory`: {shape[0]:,} int64 "
@@ -150,7 +258,9 @@ class Bot:
 
 
 def _checked_name(choose: Callable[..., Any], name: str | None) -> str:
-    name = getattr(choose, "__name__", type(choose).__name__) if name is None else name
+    if name is None:
+        named = unwrapped(choose) if is_factory(choose) else choose
+        name = getattr(named, "__name__", type(named).__name__)
     try:
         return str(city_label(name))
     except FastTTRError:

@@ -14,28 +14,31 @@ from types import ModuleType
 import fastttr as ttr
 from fastttr._base.errors import BotError, FastTTRError, quoted
 from fastttr._base.storage import file_path
-from fastttr._cli.destinations import write_lines
+from fastttr._cli import destinations
 from fastttr._cli.options import whole_number
 from fastttr._runtime.compiler import cache_root
 
 _FEWEST_PLAYERS = 2
 
 
-def add_bots(parser: argparse.ArgumentParser, default: str) -> None:
+def add_bots(parser: argparse.ArgumentParser, default: str | None, usual: str = "") -> None:
+    """`usual` says in words what happens with no default."""
     parser.add_argument(
         "--bots",
         default=default,
         metavar="BOT,BOT",
-        help="each a built-in bot, MODULE:FUNCTION or FILE.py:FUNCTION (default: %(default)s)",
+        help="each a built-in bot, BOT@WEIGHTS.json, or a function or class as MODULE:NAME or "
+        f"FILE.py:NAME (default: {default or usual})",
     )
 
 
 def add_run_options(
-    parser: argparse.ArgumentParser, games_default: int, unit: str = "games"
+    parser: argparse.ArgumentParser, games_default: int | None, unit: str = "games", usual: str = ""
 ) -> None:
     """Add --games, or whatever else `unit` says is counted, and how and where to play."""
+    how_many = f"how many to play (default: {games_default or usual})"
     for flag, kind, default, about in (
-        (f"--{unit}", whole_number(1), games_default, "how many to play (default: %(default)s)"),
+        (f"--{unit}", whole_number(1), games_default, how_many),
         ("--seed", whole_number(0, 2**64 - 1), 0, "fixes every game (default: 0)"),
         ("--threads", whole_number(1), None, "how many to use (default: every core)"),
     ):
@@ -66,6 +69,16 @@ def seated(board: "ttr.Board", bots: list["ttr.Bot"], players: int | None) -> tu
     return tuple(bots)
 
 
+def check_outputs(args: argparse.Namespace, *outputs: str | None) -> None:
+    """`destinations.check`, which also spares the files of weights and the game of --start."""
+    destinations.check(args, *outputs)
+    weights = (_split_weights(word.strip())[1] for word in (args.bots or "").split(","))
+    for read in filter(None, (*weights, vars(args).get("start"))):
+        for path in map(file_path, filter(None, outputs)):
+            if destinations.is_same_file(path, file_path(read)):
+                raise FastTTRError(f"cannot write {path}: this command reads it; name another file")
+
+
 @contextlib.contextmanager
 def running_bots() -> Iterator[None]:
     """Keep what bots print out of the results, and save the game in which one fails."""
@@ -80,19 +93,34 @@ def _save_record(error: BotError) -> str:
     path = cache_root() / "games" / f"bot-error-{uuid.uuid4().hex[:8]}.json"
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        write_lines(path, [json.dumps(error.record)])
+        destinations.write_lines(path, [json.dumps(error.record)])
     except (OSError, FastTTRError) as failure:
         return f"its record could not be saved: {failure}"
     return f"the game up to there is saved in {path}"
 
 
+def _split_weights(word: str) -> tuple[str, str | None]:
+    """BOT@FILE in its two parts. The path of a Python file may have an @ of its own."""
+    bot, at, file = word.partition("@")
+    is_code = word.rpartition(":")[0].endswith(".py")
+    return (bot, file) if at and not is_code else (word, None)
+
+
 def _read_bot(word: str) -> "ttr.Bot":
+    from fastttr._board.names import MAX_NAME_LENGTH
+    from fastttr._bots.catalog import SEARCHES, plain_name
+
+    word, weights = _split_weights(word)
+    if weights is not None:
+        bot = _read_bot(word)
+        return bot.with_weights(weights, name=f"{bot.name}@{Path(weights).stem}"[:MAX_NAME_LENGTH])
     source, colon, name = word.rpartition(":")
     if word.endswith(".py") or (colon and not (source and name)):
         raise FastTTRError(
             f"write a bot as MODULE:FUNCTION or FILE.py:FUNCTION, not {quoted(word)}"
         )
-    if not colon or name.isdecimal() or (source == "search" and not name.isidentifier()):
+    has_budget = name.isdecimal() or (plain_name(source) in SEARCHES and not name.isidentifier())
+    if not colon or has_budget:
         return ttr.load_bot(word)
     try:
         is_file = source.endswith(".py")

@@ -69,6 +69,7 @@ def compiled_driver() -> Any:
             types.uint64,
             words,
             types.int32[::1],
+            record(STATE)[::1],
             record(SCORE)[:, ::1],
             record(LENGTH)[::1],
             record(STATE)[::1],
@@ -87,6 +88,7 @@ def play_games(
     seed: np.uint64,
     current_words: Ints,
     log: Ints,
+    firsts: Records[StateRecord],
     scores: NDArray[Any],
     lengths: Records[LengthRecord],
     finals: Records[StateRecord],
@@ -95,6 +97,7 @@ def play_games(
 ) -> bool:
     """Play a game for each row of `scores`, from `current.number` on. False if one broke off.
 
+    `firsts`, unless empty, has the state that each game begins in, in place of a new deal.
     `log` is left holding the latest game's actions. `finals`, unless empty, gets each last state.
     `turn_starts` has a row for each game, with room for the most that are wanted of it.
     """
@@ -108,7 +111,10 @@ def play_games(
         game_seed = branch(seed, current.number)
         for seat in range(board.players):
             current.streams[seat] = branch(game_seed, SHUFFLES + 1 + seat)
-        start_game(board, current.state, game_seed)
+        if len(firsts):
+            copy_record(current.state, firsts[row])
+        else:
+            start_game(board, current.state, game_seed)
         if not _play_out(board, shown_words, bots, memory, memory_starts, current, log, halt):
             return False
         score_state(board, current.state, scores[row], tally, halt)

@@ -24,6 +24,7 @@ from fastttr._runtime.chance import branch
 from fastttr._runtime.halting import NEVER_HALT
 from fastttr._runtime.records import new_words, record_of
 from fastttr._simulation.driver import CURRENT_GAME, LENGTH, compiled_driver
+from fastttr._simulation.starts import Start
 from fastttr._simulation.turn_starts import TURN_START, pick_turn_starts
 
 WIN = math.lcm(*range(1, MAX_SEATS + 1))
@@ -62,6 +63,8 @@ class Match:
     board: Board
     bots: tuple[Bot, ...]
     seed: int
+    start: Start | None = None
+    """None deals each game afresh."""
 
     def __post_init__(self) -> None:
         board_words(self.board, len(self.bots))
@@ -87,15 +90,16 @@ class Match:
         finals: bool = False,
         turn_starts: int = 0,
     ) -> Played:
-        """`turn_starts` is the most that are wanted of each game."""
+        """`turn_starts` is the most that are wanted of each game. They need a fresh deal."""
         return self._play(start, stop, halt, finals, turn_starts)[0]
 
     def replay(self, number: int, halt: Ints = NEVER_HALT) -> Game:
         return self._game(number, self._play(number, number + 1, halt, False, 0)[1])
 
     def opening(self, number: int) -> Game:
-        """That game as it is dealt."""
-        return Game(self.board, len(self.bots), seed=int(self._seed_of(number)))
+        """That game before any bot has acted."""
+        seed = int(self._seed_of(number))
+        return self.start.game(seed) if self.start else Game(self.board, len(self.bots), seed)
 
     def _play(
         self, start: int, stop: int, halt: Ints, finals: bool, turn_starts: int
@@ -110,10 +114,10 @@ class Match:
             np.zeros((count, turn_starts), TURN_START),
         )
         current, log = record_of(words, CURRENT_GAME), np.empty(MAX_STEPS, np.int32)
-        current.number = start
+        current.number, firsts = start, self._first_states(start, stop)
         run = self._run_compiled if self.is_compiled else self._run_in_python
         try:
-            fault = run(words, log, played, halt)
+            fault = run(words, log, firsts, played, halt)
         except (Exception, SystemExit) as error:
             fault = f"raised {type(error).__name__}: {error}".removesuffix(": ")
             raise self._failure(current.number, log[: current.steps], fault) from error
@@ -121,7 +125,12 @@ class Match:
             raise self._failure(current.number, log[: current.steps], fault)
         return played, log[: current.steps]
 
-    def _run_compiled(self, current: Ints, log: Ints, played: Played, halt: Ints) -> str | None:
+    def _first_states(self, start: int, stop: int) -> NDArray[Any]:
+        if self.start is None:
+            return np.zeros(0, STATE)
+        return self.start.states(np.array(list(map(self._seed_of, range(start, stop))), np.uint64))
+
+    def _run_compiled(self, current: Ints, log: Ints, firsts: NDArray[Any], played: Played, halt: Ints) -> str | None:
         """Returns what went wrong, if anything did."""
         functions = [pointable(bot) for bot in self.bots]
         finished = compiled_driver()(
@@ -132,12 +141,13 @@ class Match:
             np.uint64(self.seed),
             current,
             log,
+            firsts,
             *played,
             halt,
         )
         return None if finished else self._illegal(record_of(current, CURRENT_GAME).action)
 
-    def _run_in_python(self, words: Ints, log: Ints, played: Played, halt: Ints) -> str | None:
+    def _run_in_python(self, words: Ints, log: Ints, firsts: NDArray[Any], played: Played, halt: Ints) -> str | None:
         current, seats = record_of(words, CURRENT_GAME), range(len(self.bots))
         board, state, view = board_words(self.board, len(seats)), new_words(STATE), new_words(VIEW)
         shown = record_of(board.copy(), BOARD), record_of(view, VIEW)
@@ -146,13 +156,16 @@ class Match:
         for row in range(len(played.scores)):
             seed = self._seed_of(current.number)
             streams = [np.array([branch(seed, SHUFFLES + 1 + seat)], np.uint64) for seat in seats]
-            memories = [bot.memory.copy() for bot in self.bots]
-            entries.start(board, state, seed)
+            memories = [bot.memory for bot in self.bots]
+            if len(firsts):
+                state[:] = firsts[row : row + 1].view(np.int64)
+            else:
+                entries.start(board, state, seed)
             current.steps = steps = 0
             while table["phase"] != OVER:
                 seat = table["player"]
                 entries.fill_view(state, int(seat), view)
-                action = self.bots[seat].choose(*shown, memories[seat], streams[seat])
+                action = self.bots[seat]._ask(*shown, memories[seat], streams[seat])
                 known = _is_integer(action) and 0 <= action < action_count and not halt[0]
                 if not known or entries.step(board, state, int(action), legal) == entries.ILLEGAL:
                     return self._illegal(action)
@@ -183,8 +196,9 @@ class Match:
         return error
 
     def _game(self, number: int, actions: Ints) -> Game:
-        seed = int(self._seed_of(number))
-        return Game._replayed(self.board, len(self.bots), seed, actions.tolist())
+        game = self.opening(number)
+        game._play_on(tuple(actions.tolist()))
+        return game
 
     def _seed_of(self, number: int) -> np.uint64:
         return np.uint64(branch(np.uint64(self.seed), int(number)))

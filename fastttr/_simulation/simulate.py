@@ -20,9 +20,11 @@ from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
 from fastttr._game.game import Game
+from fastttr._game.view import View
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._simulation.chunks import Progress, Workers, checked_games
 from fastttr._simulation.match import DEAL_PHASES, Match, load_bots
+from fastttr._simulation.starts import Start
 from fastttr._simulation.wording import turn_order
 
 _FROM_SCORE = {
@@ -78,6 +80,14 @@ class Summary(Result):
     mean_turns: float
     mean_steps: float
     seats: tuple[SeatSummary, ...]
+    start_turn: int | None = None
+    """The turns that were finished at the `start`, if the games had one."""
+    start_seat: int | None = None
+    """The seat whose view was the `start`, if it was a view."""
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values, without the fields of a start that the games did not have."""
+        return {name: value for name, value in super().to_dict().items() if value is not None}
 
     def __str__(self) -> str:
         headers = ("Bot", "Plays", ">Wins", ">Score", ">Deviation", ">Tickets", ">Completed")
@@ -94,8 +104,20 @@ class Summary(Result):
             f"{best.bot}, playing {turn_order(best.seat)}, wins {best.win_rate:.1%} of "
             f"{counted(self.games, 'game')} on {self.board}."
         )
-        note = f"Seed {self.seed}. A game takes {self.mean_turns:.1f} turns on average."
-        return "\n".join([wrapped(answer), text_table(headers, rows), note])
+        note = f"Seed {self.seed}. {self._lengths()}"
+        return "\n".join([wrapped(answer), text_table(headers, rows), wrapped(note)])
+
+    def _lengths(self) -> str:
+        if self.start_turn is None:
+            return f"A game takes {self.mean_turns:.1f} turns on average."
+        chance = "The hands stay as they are, and the decks are shuffled for each game."
+        if self.start_seat is not None:
+            player = f"the {turn_order(self.start_seat)} player"
+            chance = f"All that {player} cannot see is dealt by chance for each game."
+        return (
+            f"The games start after {counted(self.start_turn, 'turn')}, and take "
+            f"{self.mean_turns - self.start_turn:.1f} more on average. {chance}"
+        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -124,8 +146,9 @@ class Simulation(Result):
     tickets_completed: NDArray[np.int16]
     longest_paths: NDArray[np.int16]
     turns: NDArray[np.int32]
+    """As `Game.turn` at the end, so with those before a `start`."""
     steps: NDArray[np.int32]
-    """Actions: taking two cards is one turn and two steps."""
+    """The length of `Game.history` at the end. Taking two cards is one turn and two steps."""
     _match: Match = field(repr=False)
     _positions: dict[str, NDArray[np.int8]] | None = field(default=None, repr=False)
 
@@ -170,7 +193,8 @@ class Simulation(Result):
             The game's number, from 0.
         turn : int, optional
             Stop when this many turns are finished, by all seats together. Turn 0 starts after the
-            opening choice of tickets, and `turns[game]` is the end.
+            opening choice of tickets, and `turns[game]` is the end. After a `start`, the earliest
+            is that position's own turn, which gives the position as this game dealt it.
 
         Returns
         -------
@@ -184,7 +208,8 @@ class Simulation(Result):
         """
         number = whole_number(game, "a game's number", 0, self.games - 1)
         if turn is not None:
-            turn = whole_number(turn, f"a turn of game {number}", 0, int(self.turns[number]))
+            first = self._match.start.position.turn if self._match.start else 0
+            turn = whole_number(turn, f"a turn of game {number}", first, int(self.turns[number]))
         ((_, _, replayed),) = Workers().run(partial(_replay, self._match, number), 1, self._match)
         same_length = len(replayed.history) == self.steps[number]
         if not same_length or replayed.scores() != self.scores[number].tolist():
@@ -192,7 +217,7 @@ class Simulation(Result):
                 f"game {number} went differently this time: a bot uses something besides its "
                 "view, memory and stream"
             )
-        return replayed if turn is None else _rewound(replayed, turn)
+        return replayed if turn is None else _play_to(turn, self._match.opening(number), replayed)
 
     def summary(self) -> Summary:
         """Each seat's win rate and averages."""
@@ -217,7 +242,9 @@ class Simulation(Result):
             for seat, name in enumerate(self.bots)
         )
         lengths = float(self.turns.mean()), float(self.steps.mean())
-        return Summary(self._match.board.name, self.games, self.seed, *lengths, tuple(seats))
+        board, start = self._match.board.name, self._match.start
+        origin = (start.position.turn, start.seat) if start else (None, None)
+        return Summary(board, self.games, self.seed, *lengths, tuple(seats), *origin)
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """A table with a row for each game and seat, as `pandas.DataFrame` takes it."""
@@ -262,14 +289,15 @@ def simulate(
     *,
     progress: Progress | None = None,
     keep_positions: bool = False,
+    start: Game | View | None = None,
 ) -> Simulation:
-    """Play whole games. Game i depends only on the board, the bots, the seed and i.
+    """Play many games. Game i depends only on the board, the bots, the start, the seed and i.
 
     Parameters
     ----------
     board : Board
     bots : sequence
-        One for each seat: a built-in bot's name, a function or a `Bot`. Seat 0 starts.
+        One for each seat: a built-in bot's name, a function, a class or a `Bot`. Seat 0 starts.
     games : int
         From 1 to 10**9.
     seed : int
@@ -283,6 +311,10 @@ def simulate(
     keep_positions : bool
         Gives the result each game's final `owners`, `ticket_owners`, `station_owners` and
         `passengers`, as `final_scores` takes them.
+    start : Game or View, optional
+        A position to play on from, in place of a new deal. From a `Game`, every hand stays as it
+        is, and each game shuffles the deck and the ticket piles. From `game.view(seat)`, each game
+        also deals again all the cards and tickets that this seat has not seen.
 
     Returns
     -------
@@ -292,7 +324,8 @@ def simulate(
     Raises
     ------
     FastTTRError
-        For a bad argument, bots that cannot play on this board, or a lost executor.
+        For a bad argument, bots that cannot play on this board, or a lost executor. A `start` must
+        be unfinished, on this board, and have a seat for each bot.
     BotError
         If a bot raises, or chooses an illegal action.
 
@@ -302,8 +335,13 @@ def simulate(
     >>> result = ttr.simulate(usa, ["greedy", "random"], games=10, keep_positions=True)
     >>> result.scores.shape, result.owners.shape
     ((10, 2), (10, 100))
+    >>> game = result.replay(0, turn=20)
+    >>> ttr.simulate(usa, ["greedy", "greedy"], games=10, start=game).summary().start_turn
+    20
     """
-    match, games = Match(board, load_bots(bots), seed), checked_games(games)
+    seated = load_bots(bots)
+    origin = None if start is None else Start.of(board, len(seated), start)
+    match, games = Match(board, seated, seed, origin), checked_games(games)
     workers = Workers(threads, executor, progress)
     shapes = _position_shapes(match) if yes_or_no(keep_positions, "keep_positions") else {}
     try:
@@ -314,9 +352,11 @@ def simulate(
     except MemoryError:
         raise FastTTRError(f"the results of {games:,} games do not fit in memory") from None
     results = arrays | positions
-    for start, stop, columns in workers.run(partial(_play, match, shapes), games, match):
+    for first, stop, columns in workers.run(partial(_play, match, shapes), games, match):
         for name, column in columns.items():
-            results[name][start:stop] = column
+            results[name][first:stop] = column
+    if origin:
+        arrays["steps"] += len(origin.position.history)
     names, versions = zip(*((bot.name, bot.version) for bot in match.bots), strict=True)
     kept = positions or None
     return Simulation(names, versions, match.seed, **arrays, _match=match, _positions=kept)  # type: ignore[arg-type]
@@ -350,9 +390,8 @@ def _replay(match: Match, number: int, _start: int, _stop: int, halt: Ints) -> G
     return match.replay(number, halt)
 
 
-def _rewound(finished: Game, turn: int) -> Game:
-    game = Game(finished.board, finished.players, finished.seed)
-    actions = iter(finished.history)
+def _play_to(turn: int, game: Game, finished: Game) -> Game:
+    actions = iter(finished.history[len(game.history) :])
     while game.turn < turn or game.phase in DEAL_PHASES:
         game.step(next(actions))
     return game

@@ -1,7 +1,7 @@
 """Play whole games between bots.
 
 Prints each seat's win rate and averages. It can also list every game as CSV or JSON, or tell one
-game turn by turn.
+game turn by turn. With --start, the games play on from a saved game.
 """
 
 import argparse
@@ -11,24 +11,35 @@ from typing import TYPE_CHECKING
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._cli import destinations, exports, options, output
-from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots, seated
+from fastttr._cli.bots import add_bots, add_run_options, check_outputs, read_bots, running_bots, seated
 from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
 
 if TYPE_CHECKING:
     from fastttr._simulation.match import Match
 
+_USUAL_BOARD = "usa"
 _FORMATS = {"csv": exports.csv_lines, "json": exports.json_lines}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_board(parser, default="usa")
+    options.add_board(parser, default=_USUAL_BOARD)
+    parser.set_defaults(board=None)  # A saved game brings its own.
     add_bots(parser, default="greedy")
     parser.add_argument(
         "--players",
         type=options.whole_number(0, 100),
         metavar="N",
         help="seats for a single bot (default: 2)",
+    )
+    parser.add_argument(
+        "--start", metavar="FILE", help="play on from this saved game, with the decks shuffled"
+    )
+    parser.add_argument(
+        "--seat",
+        type=options.whole_number(0, 100),
+        metavar="N",
+        help="with --start, deal again all that this seat cannot see; the first seat is 0",
     )
     add_run_options(parser, 1000)
     parser.add_argument(
@@ -50,15 +61,17 @@ def run(args: argparse.Namespace) -> None:
     from fastttr._simulation.match import Match
 
     destination = _destination(args)
-    board = options.read_board(args)
+    start, board = _start_and_board(args)
+    players = start.players if start and args.players is None else args.players
     with running_bots():
-        bots = seated(board, read_bots(args.bots), args.players)
-        destinations.check(args, destination)
+        named = read_bots(args.bots)
+        bots = seated(board, named, players if len(named) == 1 else args.players)
+        check_outputs(args, destination)
         match = Match(board, bots, args.seed)
     if args.narrate is not None:
         _narrate(match, args.narrate)
         return
-    result, seconds = _play(match, args)
+    result, seconds = _play(match, start, args)
     if destination is not None:
         guessed = "json" if destination.lower().endswith(".json") else "csv"
         destinations.write_lines(destination, _FORMATS[args.format or guessed](result))
@@ -70,6 +83,22 @@ def run(args: argparse.Namespace) -> None:
         output.say(
             f"Played in {seconds:,.2f} s: {rate:,.{0 if rate >= 10 else 2}f} games a second."
         )
+
+
+def _start_and_board(args: argparse.Namespace) -> tuple["ttr.Game | ttr.View | None", "ttr.Board"]:
+    if args.start is None and args.seat is not None:
+        raise FastTTRError("--seat needs a saved game: add --start FILE")
+    if args.start is not None and args.narrate is not None:
+        raise FastTTRError("--narrate tells a game from its first deal, so it cannot go with --start")
+    game = None if args.start is None else ttr.Game.load(args.start)
+    if game is None or args.board is not None or any(options.board_files(args).values()):
+        args.board = _USUAL_BOARD if args.board is None else args.board
+        board = options.read_board(args)
+        if game is None:
+            return None, board
+        if board != game.board:
+            raise FastTTRError(f"{args.start} has another board; leave out BOARD and its options")
+    return (game if args.seat is None else game.view(args.seat)), game.board
 
 
 def _destination(args: argparse.Namespace) -> str | None:
@@ -86,7 +115,7 @@ def _destination(args: argparse.Namespace) -> str | None:
     return destination
 
 
-def _play(match: "Match", args: argparse.Namespace) -> tuple["ttr.Simulation", float]:
+def _play(match: "Match", start: "ttr.Game | ttr.View | None", args: argparse.Namespace) -> tuple["ttr.Simulation", float]:
     from fastttr._runtime.threads import thread_count
     from fastttr._simulation.chunks import checked_games
 
@@ -103,6 +132,7 @@ def _play(match: "Match", args: argparse.Namespace) -> tuple["ttr.Simulation", f
             threads,
             executor=executor,
             progress=progress,
+            start=start,
         )
         return result, time.perf_counter() - began
 

@@ -1,0 +1,61 @@
+"""Bots that are objects, made afresh for each seat of each game by a class or a factory."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numba.core.dispatcher import Dispatcher
+
+from fastttr._base.errors import FastTTRError, quoted
+
+_ARGUMENTS = ("board", "view", "memory", "stream")
+
+
+class MemoryWithPlayer(np.ndarray[Any, np.dtype[np.int64]]):
+    """One seat's memory for one game. The seat's object lives as long as this does."""
+
+    player: Callable[..., Any] | None = None
+
+
+def is_factory(given: Callable[..., Any]) -> bool:
+    """A class is one. So is a function that needs no arguments, and cannot take a bot's four."""
+    if isinstance(given, Dispatcher):
+        return False
+    if not inspect.isclass(unwrapped(given)):
+        return _takes(given) is True and not _takes(given, *_ARGUMENTS)
+    if _takes(given) is False:
+        name = quoted(unwrapped(given).__name__)
+        raise FastTTRError(
+            f"the class {name} needs arguments; give them with functools.partial or a lambda"
+        )
+    return True
+
+
+def unwrapped(given: Callable[..., Any]) -> Callable[..., Any]:
+    return given.func if isinstance(given, functools.partial) else given
+
+
+def new_player(factory: Callable[[], Any]) -> Callable[..., Any]:
+    """The function that chooses for a new object."""
+    made = factory()
+    choose: Callable[..., Any] = made if callable(made) else getattr(made, "choose", made)
+    if not callable(choose):
+        raise FastTTRError(
+            f"a bot's class or factory made {quoted(made)}, which has no method "
+            f"choose({', '.join(_ARGUMENTS)})"
+        )
+    return choose
+
+
+def _takes(function: Callable[..., Any], *arguments: object) -> bool | None:
+    """None if Python cannot tell."""
+    try:
+        # A decorator may take other arguments than the function that it wraps.
+        inspect.signature(function, follow_wrapped=False).bind(*arguments)
+    except TypeError:
+        return False
+    except ValueError:
+        return None
+    return True
