@@ -14,7 +14,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
 from fastttr._board.names import suggestion
 from fastttr._bots import greedy, random, sparring
-from fastttr._bots.contract import Bot, NamedWeights
+from fastttr._bots.contract import Bot, NamedWeights, Player
 from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.mind import MEMORY as EXPERT_MEMORY
 from fastttr._bots.expert.network import NETWORK
@@ -29,7 +29,7 @@ from fastttr._bots.search.memory import MOST_STYLES, TO_THE_END, new_memory
 from fastttr._bots.styles import EXPERT, PLANNER, STYLES
 from fastttr._runtime.records import new_words, record_of
 
-BotLike: TypeAlias = str | Bot | Callable[..., Any]
+BotLike: TypeAlias = str | Bot | Callable[..., Any] | Player
 
 _PLANNER_NOTES = new_notes(tuned_weights())
 _NO_NETWORK = np.zeros(1, NETWORK)
@@ -59,7 +59,8 @@ def rollout_memory(styles: tuple[str, ...], horizon: int = TO_THE_END) -> Ints:
     """For hints and advice. I play on as the expert, but in a field of planners as one of them."""
     my_style = PLANNER if set(styles) == {"planner"} else EXPERT
     numbers = [STYLES.index(style) for style in styles]
-    return new_memory(_PLANNER_NOTES, _network(), my_style, numbers, horizon)
+    network = _NO_NETWORK if (my_style, horizon) == (PLANNER, TO_THE_END) else _network()
+    return new_memory(_PLANNER_NOTES, network, my_style, numbers, horizon)
 
 
 def checked_styles(styles: object) -> tuple[str, ...]:
@@ -134,7 +135,7 @@ def list_bots() -> tuple[str, ...]:
 
 
 def load_bot(bot: BotLike) -> Bot:
-    """A built-in bot by its name. A function or a class becomes a `Bot`, and a `Bot` stays so.
+    """A built-in bot by its name. A function, a class or an object becomes a `Bot`.
 
     "search:400" is the search bot with a budget of 400 rollouts a move, and likewise
     "planner-search:400".

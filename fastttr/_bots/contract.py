@@ -20,7 +20,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import file_path
 from fastttr._base.values import whole_number
 from fastttr._board.names import city_label
-from fastttr._bots.factories import MemoryWithPlayer, is_factory, new_player, unwrapped
+from fastttr._bots.factories import Copier, MemoryWithPlayer, is_factory, name_of, new_player
 from fastttr._game.game import Game
 from fastttr._game.layout import BOARD, VIEW
 from fastttr._game.setup import board_words, checked_seed
@@ -30,6 +30,12 @@ from fastttr._runtime.records import record_of
 MAX_MEMORY = 1 << 24
 DEFAULT_MEMORY = 256
 SIGNATURE = types.int64(from_dtype(BOARD), from_dtype(VIEW), types.int64[::1], types.uint64[::1])
+
+
+class Player(Protocol):
+    """A bot that is an object."""
+
+    def choose(self, board: Any, view: Any, memory: Ints, stream: Ints, /) -> Any: ...
 
 
 class NamedWeights(Protocol):
@@ -57,7 +63,8 @@ class Bot:
         `choose(board, view, memory, stream)` returns an action, as docs/bots.md describes. It is a
         `numba.njit` function or, far slower, any Python callable. It may also be a class, or a
         function of no arguments, that makes an object for each seat of each game. That object is
-        called in the same way, or else its method `choose` is.
+        called in the same way, or else its method `choose` is. An object that has this method, and
+        cannot be called, is copied for each seat of each game.
     name : str, optional
         For results and errors. The default is the function's name.
     memory : int or array_like of int, [size]
@@ -85,19 +92,23 @@ class Bot:
     name: str
     memory: Ints = field(repr=False, default=cast(Any, property(_fresh_memory)))
     version: int | None = None
-    _is_factory: bool = field(default=False, repr=False)
-    _weights: NamedWeights | None = field(default=None, repr=False)
+    _is_factory: bool = field(default=False, init=False, repr=False)
+    _weights: NamedWeights | None = field(default=None, init=False, repr=False)
 
     def __init__(
         self,
-        choose: Callable[..., Any],
+        choose: Callable[..., Any] | Player,
         name: str | None = None,
         *,
         memory: ArrayLike = DEFAULT_MEMORY,
         version: int | None = None,
     ) -> None:
+        if isinstance(choose, Bot) or not (callable(choose) or hasattr(choose, "choose")):
+            raise FastTTRError(
+                f"a bot is a name, a function, a class or a Bot, not {quoted(choose)}"
+            )
         if not callable(choose):
-            raise FastTTRError(f"a bot is a name, a function or a Bot, not {quoted(choose)}")
+            choose = Copier(choose)
         if version is not None:
             version = whole_number(version, "a bot's version", 0, 2**31)
         name = _checked_name(choose, name)
@@ -111,9 +122,9 @@ class Bot:
 
     @property
     def weights(self) -> dict[str, Any]:
-        """A copy of the weights by name: the planner's numbers, or the expert's layers as arrays.
+        """A copy of the weights by name: numbers, and for the expert also its layers as arrays.
 
-        It is empty for a bot that has none.
+        It is empty for a bot that has none. `with_weights` changes them.
 
         Examples
         --------
@@ -139,7 +150,7 @@ class Bot:
             For results. By default it stays the same.
         **changes
             More weights by name. A change to the planner's `car` is also one to `map_car`, which
-            it uses on most boards, unless you change that too; and likewise for its other numbers.
+            it uses on most boards, unless you give that too; and likewise for its other numbers.
 
         Returns
         -------
@@ -175,6 +186,10 @@ class Bot:
         ------
         FastTTRError
             If the bot has no weights, or the file cannot be written.
+
+        Examples
+        --------
+        >>> ttr.load_bot("expert").save_weights("expert.json")  # doctest: +SKIP
         """
         self._named_weights().save(self.memory, file_path(path))
 
@@ -233,7 +248,7 @@ class Bot:
             return self.choose(board, view, memory, stream)
         if memory.player is None:
             memory.player = new_player(self.choose)
-        return memory.player(board, view, memory, stream)
+        return memory.player(board, view, np.asarray(memory), stream)
 
     def _with(self, **fields: Any) -> Bot:
         bot = copy.copy(self)
@@ -259,8 +274,7 @@ class Bot:
 
 def _checked_name(choose: Callable[..., Any], name: str | None) -> str:
     if name is None:
-        named = unwrapped(choose) if is_factory(choose) else choose
-        name = getattr(named, "__name__", type(named).__name__)
+        name = name_of(choose)
     try:
         return str(city_label(name))
     except FastTTRError:

@@ -1,5 +1,6 @@
 """Bots that are objects, made afresh for each seat of each game by a class or a factory."""
 
+import copy
 import functools
 import inspect
 from collections.abc import Callable
@@ -19,22 +20,40 @@ class MemoryWithPlayer(np.ndarray[Any, np.dtype[np.int64]]):
     player: Callable[..., Any] | None = None
 
 
+class Copier:
+    """Makes copies of an object, as it was when it became a bot."""
+
+    def __init__(self, player: object) -> None:
+        self.__name__ = type(player).__name__
+        try:
+            self._player = copy.deepcopy(player)
+        except Exception as error:  # An object's own code for copying may raise anything.
+            raise FastTTRError(
+                f"the bot {quoted(self.__name__)} cannot be copied for each game: "
+                f"{quoted(str(error), 200)}; pass its class, or a function that makes one"
+            ) from error
+
+    def __call__(self) -> object:
+        return copy.deepcopy(self._player)
+
+
 def is_factory(given: Callable[..., Any]) -> bool:
     """A class is one. So is a function that needs no arguments, and cannot take a bot's four."""
     if isinstance(given, Dispatcher):
         return False
-    if not inspect.isclass(unwrapped(given)):
+    if not inspect.isclass(_unwrapped(given)):
         return _takes(given) is True and not _takes(given, *_ARGUMENTS)
     if _takes(given) is False:
-        name = quoted(unwrapped(given).__name__)
+        name = quoted(_unwrapped(given).__name__)
         raise FastTTRError(
             f"the class {name} needs arguments; give them with functools.partial or a lambda"
         )
     return True
 
 
-def unwrapped(given: Callable[..., Any]) -> Callable[..., Any]:
-    return given.func if isinstance(given, functools.partial) else given
+def name_of(given: Callable[..., Any]) -> str:
+    named = _unwrapped(given) if is_factory(given) else given
+    return getattr(named, "__name__", type(named).__name__)
 
 
 def new_player(factory: Callable[[], Any]) -> Callable[..., Any]:
@@ -47,6 +66,10 @@ def new_player(factory: Callable[[], Any]) -> Callable[..., Any]:
             f"choose({', '.join(_ARGUMENTS)})"
         )
     return choose
+
+
+def _unwrapped(given: Callable[..., Any]) -> Callable[..., Any]:
+    return given.func if isinstance(given, functools.partial) else given
 
 
 def _takes(function: Callable[..., Any], *arguments: object) -> bool | None:

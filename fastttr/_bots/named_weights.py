@@ -15,8 +15,10 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._board.names import suggestion
-from fastttr._bots.expert.weights import LAYERS, as_floats, as_network, read_weights, write_weights
-from fastttr._bots.planner.notes import WEIGHTS
+from fastttr._bots.expert.inputs import MOVE_NAMES
+from fastttr._bots.expert.network import LARGEST_WEIGHT, WEIGHT_BITS
+from fastttr._bots.expert.weights import as_floats, as_network, read_weights, write_weights
+from fastttr._bots.planner.notes import WEIGHTS, tuned_weights
 
 FORMAT = 1
 """Of a file of the planner's weights."""
@@ -24,10 +26,13 @@ _LARGEST_NUMBER = 100
 """Far beyond any tuned value. Much larger ones would overflow the costs of a plan."""
 _MAP = "map_"
 _NUMBERS = {
-    prefix + name: (group, name)
-    for prefix, group in (("", "weights"), (_MAP, "map_weights"))
-    for name in WEIGHTS.names or ()
+    **{name: ("weights", name) for name in tuned_weights()},
+    **{_MAP + name: ("map_weights", name) for name in WEIGHTS.names or ()},
 }
+"""Where each lies in the planner's notes."""
+_DIRECT = "direct"
+"""The expert's layer that leads from a move straight to its score. Each weight in it has a name."""
+_LARGEST_DIRECT = LARGEST_WEIGHT / (1 << WEIGHT_BITS)
 
 
 @dataclass(frozen=True)
@@ -37,20 +42,28 @@ class Layers:
     kind: np.dtype[Any]
 
     def read(self, memory: Ints) -> dict[str, Any]:
-        return as_floats(np.frombuffer(memory, self.kind, 1)["network"])
+        layers = as_floats(self._network(memory))
+        direct = layers.pop(_DIRECT)[0].tolist()
+        return dict(zip(MOVE_NAMES, direct, strict=False)) | layers
 
     def change(self, memory: Ints, changes: Mapping[str, Any]) -> None:
-        _check_names(changes, LAYERS)
-        self._write(memory, as_network(self.read(memory) | dict(changes)))
+        _check_names(changes, self.read(memory))
+        layers = as_floats(self._network(memory))
+        for name, value in changes.items():
+            if name in MOVE_NAMES:
+                layers[_DIRECT][0, MOVE_NAMES.index(name)] = _number(name, value, _LARGEST_DIRECT)
+            else:
+                layers[name] = value
+        self._network(memory)[:] = as_network(layers)
 
     def load(self, memory: Ints, path: Path) -> None:
-        self._write(memory, read_weights(path))
+        self._network(memory)[:] = read_weights(path)
 
     def save(self, memory: Ints, path: Path) -> None:
-        write_weights(path, np.frombuffer(memory, self.kind, 1)["network"])
+        write_weights(path, self._network(memory))
 
-    def _write(self, memory: Ints, network: Any) -> None:
-        np.frombuffer(memory, self.kind, 1)["network"] = network
+    def _network(self, memory: Ints) -> Any:
+        return np.frombuffer(memory, self.kind, 1)["network"]
 
 
 @dataclass(frozen=True)
@@ -66,15 +79,10 @@ class Numbers:
         return {key: float(notes[group][name][0]) for key, (group, name) in _NUMBERS.items()}
 
     def change(self, memory: Ints, changes: Mapping[str, Any]) -> None:
-        old, given = self.read(memory), _checked_numbers(changes)
-        new = old | given
-        for name in given.keys() & (WEIGHTS.names or ()):
-            # Most boards use only the twin, so a change must reach it too. In an edited copy of
-            # all the weights, the twin is there but was left alone.
-            twin = _MAP + name
-            if twin not in given or (given[name] != old[name] and given[twin] == old[twin]):
-                new[twin] = given[name]
-        self._write(memory, new)
+        given = _checked_numbers(changes)
+        # Most boards use only the second set, so a change must reach that too.
+        twins = {_MAP + name: value for name, value in given.items() if not name.startswith(_MAP)}
+        self._write(memory, self.read(memory) | twins | given)
 
     def load(self, memory: Ints, path: Path) -> None:
         stored = read_json(path)
@@ -112,14 +120,16 @@ def _stored_numbers(stored: Any) -> dict[str, float]:
 
 def _checked_numbers(weights: Mapping[str, Any]) -> dict[str, float]:
     _check_names(weights, _NUMBERS)
-    for name, value in weights.items():
-        is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
-        if not is_number or not abs(value) <= _LARGEST_NUMBER:
-            raise FastTTRError(
-                f"the weight {quoted(name)} must be a number within ±{_LARGEST_NUMBER}, "
-                f"not {quoted(value)}"
-            )
-    return {name: float(value) for name, value in weights.items()}
+    return {name: _number(name, value, _LARGEST_NUMBER) for name, value in weights.items()}
+
+
+def _number(name: str, value: Any, limit: float) -> float:
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    if not is_number or not abs(value) <= limit:
+        raise FastTTRError(
+            f"the weight {quoted(name)} must be a number within ±{limit:.4g}, not {quoted(value)}"
+        )
+    return float(value)
 
 
 def _check_names(weights: Mapping[str, Any], known: Collection[str]) -> None:

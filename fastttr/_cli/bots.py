@@ -10,6 +10,7 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import fastttr as ttr
 from fastttr._base.errors import BotError, FastTTRError, quoted
@@ -30,6 +31,34 @@ def add_bots(parser: argparse.ArgumentParser, default: str | None, usual: str = 
         help="each a built-in bot, BOT@WEIGHTS.json, or a function or class as MODULE:NAME or "
         f"FILE.py:NAME (default: {default or usual})",
     )
+
+
+def add_lineup(parser: argparse.ArgumentParser) -> None:
+    """Who plays a study: a bot for each seat, or a field of styles."""
+    add_bots(parser, None, "a field of --styles")
+    parser.add_argument(
+        "--styles",
+        metavar="BOT,BOT",
+        help="in place of --bots, a field that fills the seats in every mix "
+        "(default: expert,planner,hoarder,long-haul)",
+    )
+    parser.add_argument(
+        "--players",
+        type=whole_number(0, 100),
+        metavar="N",
+        help="seats for the field, or for a single bot (default: 2)",
+    )
+
+
+def read_lineup(args: argparse.Namespace, board: "ttr.Board") -> dict[str, Any]:
+    """The arguments for `study` that the flags of `add_lineup` stand for."""
+    if args.bots is not None and args.styles is not None:
+        raise FastTTRError("--bots names a bot for each seat, so it cannot go with --styles")
+    with running_bots():
+        if args.bots is not None:
+            return {"bots": seated(board, read_bots(args.bots), args.players)}
+        styles = None if args.styles is None else read_bots(args.styles, "--styles")
+    return {"styles": styles, "players": args.players}
 
 
 def add_run_options(
@@ -72,7 +101,8 @@ def seated(board: "ttr.Board", bots: list["ttr.Bot"], players: int | None) -> tu
 def check_outputs(args: argparse.Namespace, *outputs: str | None) -> None:
     """`destinations.check`, which also spares the files of weights and the game of --start."""
     destinations.check(args, *outputs)
-    weights = (_split_weights(word.strip())[1] for word in (args.bots or "").split(","))
+    named = args.bots or vars(args).get("styles") or ""
+    weights = (_split_weights(word.strip())[1] for word in named.split(","))
     for read in filter(None, (*weights, vars(args).get("start"))):
         for path in map(file_path, filter(None, outputs)):
             if destinations.is_same_file(path, file_path(read)):

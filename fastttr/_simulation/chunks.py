@@ -59,6 +59,16 @@ class Workers:
             if self.progress:
                 self.progress(stop, games)
 
+    def run_all(
+        self, task: Task[T], games: int, matches: list[Match]
+    ) -> Iterator[tuple[int, int, T]]:
+        """`run`, for a task in which the bots of several matches play."""
+        if self.executor is None:
+            for match in matches:
+                match.compile()
+        # One Python bot at any table keeps the whole run off threads.
+        return self.run(task, games, min(matches, key=lambda match: match.is_compiled))
+
     def _chunks(self, task: Task[T], games: int, match: Match) -> Iterator[tuple[int, int, T]]:
         if self.executor is not None:
             pickled, ahead = PickledTask(task), _EXECUTOR_CHUNKS

@@ -106,6 +106,21 @@ def mean(sums: Sums, scale: int = 1) -> Estimate:
     return Estimate(value, value - margin, value + margin)
 
 
+def grouped_mean(sums: ShareSums) -> Estimate:
+    """The mean of values that come in groups of unequal size, by the delta method.
+
+    `hits` is a group's total and `trials` its size. There must be a value.
+    """
+    from scipy.special import stdtrit
+
+    value, groups = sums.hits / sums.trials, sums.trials**2 / sums.trial_squares
+    if groups < 2:
+        return Estimate(value, -math.inf, math.inf)
+    error = math.sqrt(_residuals(sums) * groups / (groups - 1)) / sums.trials**2
+    margin = float(stdtrit(groups - 1, 0.975)) * error
+    return Estimate(value, value - margin, value + margin)
+
+
 def grouped_share(sums: ShareSums) -> Estimate:
     """For trials that come in correlated groups, such as a deal's games. There must be a trial.
 
@@ -117,13 +132,8 @@ def grouped_share(sums: ShareSums) -> Estimate:
     groups = trials**2 / sums.trial_squares  # Fewer than there are, if their sizes differ.
     if hits in (0, trials):
         return _wilson(hits / trials, groups)
-    residuals = (
-        sums.hit_squares * trials**2
-        - 2 * sums.products * hits * trials
-        + sums.trial_squares * hits**2
-    )
     # The variance, as a part of what all-or-nothing groups would have.
-    spread = residuals / (sums.trial_squares * hits * (trials - hits))
+    spread = _residuals(sums) / (sums.trial_squares * hits * (trials - hits))
     spread = (groups * spread + Z**2) / (groups + Z**2)
     return _wilson(hits / trials, groups / spread)
 
@@ -160,6 +170,15 @@ def _wilson(value: float, trials: float) -> Estimate:
     margin = math.sqrt(pull * value * (1 - value) + pull**2 / 4) / (1 + pull)
     low, high = (0.0 if value == 0 else centre - margin), (1.0 if value == 1 else centre + margin)
     return Estimate(value, low, high, True)
+
+
+def _residuals(sums: ShareSums) -> int:
+    """The sum of the squares by which the groups miss the overall rate, times trials squared."""
+    return (
+        sums.hit_squares * sums.trials**2
+        - 2 * sums.products * sums.hits * sums.trials
+        + sums.trial_squares * sums.hits**2
+    )
 
 
 def _scatter(sums: Sums, scale: int) -> float:

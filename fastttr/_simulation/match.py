@@ -130,7 +130,9 @@ class Match:
             return np.zeros(0, STATE)
         return self.start.states(np.array(list(map(self._seed_of, range(start, stop))), np.uint64))
 
-    def _run_compiled(self, current: Ints, log: Ints, firsts: NDArray[Any], played: Played, halt: Ints) -> str | None:
+    def _run_compiled(
+        self, current: Ints, log: Ints, firsts: NDArray[Any], played: Played, halt: Ints
+    ) -> str | None:
         """Returns what went wrong, if anything did."""
         functions = [pointable(bot) for bot in self.bots]
         finished = compiled_driver()(
@@ -147,7 +149,9 @@ class Match:
         )
         return None if finished else self._illegal(record_of(current, CURRENT_GAME).action)
 
-    def _run_in_python(self, words: Ints, log: Ints, firsts: NDArray[Any], played: Played, halt: Ints) -> str | None:
+    def _run_in_python(
+        self, words: Ints, log: Ints, firsts: NDArray[Any], played: Played, halt: Ints
+    ) -> str | None:
         current, seats = record_of(words, CURRENT_GAME), range(len(self.bots))
         board, state, view = board_words(self.board, len(seats)), new_words(STATE), new_words(VIEW)
         shown = record_of(board.copy(), BOARD), record_of(view, VIEW)

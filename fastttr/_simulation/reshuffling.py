@@ -1,4 +1,4 @@
-"""The same position with another future: the hands stay, and the deck and the piles are shuffled."""
+"""The same position with another future: the same hands, and a shuffled deck and piles."""
 
 from typing import Any
 

@@ -18,6 +18,7 @@ from fastttr._bots.contract import Bot
 from fastttr._simulation.chunks import MAX_GAMES, Workers
 from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
 from fastttr._simulation.match import WIN, Match, parts_of_win
+from fastttr._simulation.wording import distinct_labels
 
 Totals: TypeAlias = dict[str | tuple[Any, ...], Any]
 """Sums or ShareSums, by what they measure and then by whom."""
@@ -80,27 +81,14 @@ class Schedule:
         return whole_number(deals, "deals", 1, MAX_GAMES // self.games_a_deal())
 
     def labels(self) -> list[str]:
-        """The bots' names, with a number after any that is taken."""
-        labels: list[str] = []
-        for bot in self.bots:
-            label, number = bot.name, 1
-            while label in labels:
-                number += 1
-                label = f"{bot.name} ({number})"
-            labels.append(label)
-        return labels
+        return distinct_labels(bot.name for bot in self.bots)
 
     def run(
         self, deals: int, workers: Workers, measure: Callable[[Self, DealTotals], Totals]
     ) -> Totals:
         """Add up what `measure` makes of each chunk of deals. It must pickle."""
         matches = [self._match(table) for table in self.tables]
-        if workers.executor is None:
-            for match in matches:
-                match.compile()
-        # One Python bot at any table keeps the whole run off threads.
-        slowest = min(matches, key=lambda match: match.is_compiled)
-        chunks = workers.run(partial(_measured, self, measure), deals, slowest)
+        chunks = workers.run_all(partial(_measured, self, measure), deals, matches)
         return reduce(_added, (totals for _, _, totals in chunks))
 
     def play(self, start: int, stop: int, halt: Ints) -> DealTotals:

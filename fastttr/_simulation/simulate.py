@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field
 from functools import partial
@@ -27,6 +27,8 @@ from fastttr._simulation.match import DEAL_PHASES, Match, load_bots
 from fastttr._simulation.starts import Start
 from fastttr._simulation.wording import turn_order
 
+_BLOCK = 2048
+"""Games are played this many at a time, to bound the memory of their first and last states."""
 _FROM_SCORE = {
     "scores": ("total", np.int32),
     "places": ("place", np.int8),
@@ -113,7 +115,10 @@ class Summary(Result):
         chance = "The hands stay as they are, and the decks are shuffled for each game."
         if self.start_seat is not None:
             player = f"the {turn_order(self.start_seat)} player"
-            chance = f"All that {player} cannot see is dealt by chance for each game."
+            chance = (
+                f"All that {player} cannot see is dealt by chance for each game, so the others' "
+                "tickets need not fit their routes."
+            )
         return (
             f"The games start after {counted(self.start_turn, 'turn')}, and take "
             f"{self.mean_turns - self.start_turn:.1f} more on average. {chance}"
@@ -289,7 +294,7 @@ def simulate(
     *,
     progress: Progress | None = None,
     keep_positions: bool = False,
-    start: Game | View | None = None,
+    start: Game | View | Mapping[str, Any] | None = None,
 ) -> Simulation:
     """Play many games. Game i depends only on the board, the bots, the start, the seed and i.
 
@@ -311,10 +316,11 @@ def simulate(
     keep_positions : bool
         Gives the result each game's final `owners`, `ticket_owners`, `station_owners` and
         `passengers`, as `final_scores` takes them.
-    start : Game or View, optional
+    start : Game, View or dict, optional
         A position to play on from, in place of a new deal. From a `Game`, every hand stays as it
         is, and each game shuffles the deck and the ticket piles. From `game.view(seat)`, each game
-        also deals again all the cards and tickets that this seat has not seen.
+        also deals again all the cards and tickets that this seat has not seen. A dict is a view as
+        `Game.from_observation` takes it. What you pass is not changed.
 
     Returns
     -------
@@ -378,6 +384,16 @@ def _play(
     match: Match, shapes: dict[str, tuple[int, ...]], start: int, stop: int, halt: Ints
 ) -> dict[str, Ints]:
     """`shapes` names the arrays that are wanted of the final positions."""
+    blocks = [
+        _play_block(match, shapes, first, min(first + _BLOCK, stop), halt)
+        for first in range(start, stop, _BLOCK)
+    ]
+    return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
+
+
+def _play_block(
+    match: Match, shapes: dict[str, tuple[int, ...]], start: int, stop: int, halt: Ints
+) -> dict[str, Ints]:
     scores, lengths, finals, _ = match.play(start, stop, halt, finals=bool(shapes))
     columns = {name: scores[source].astype(kind) for name, (source, kind) in _FROM_SCORE.items()}
     for name, shape in shapes.items():

@@ -1,5 +1,7 @@
 """The position that games play on from. Each game's seed gives it another future."""
 
+import copy
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,36 +38,53 @@ class Start:
     position: Game
     seat: int | None
     """The seat whose view is all that is known. None if every hand is known."""
+    observation: Mapping[str, Any] | None = None
+    """A dict may leave out parts of that view, so each game reads it again."""
 
     @classmethod
     def of(cls, board: Board, players: int, given: object) -> "Start":
         require_board(board)
         if isinstance(given, Game):
-            if given.board != board:
-                raise FastTTRError(
-                    f"start is a game on another board, {quoted(given.board.name)}, or with other "
-                    "tickets or rules; use the game's own board"
-                )
-            start = cls(_ReshuffledGame._from_record(given._record()), None)
-        elif isinstance(given, View):
-            try:
-                start = cls(Game.from_observation(board, given), given.seat)
-            except FastTTRError as error:
-                raise FastTTRError(f"start does not fit {quoted(board.name)}: {error}") from None
+            start = cls._of_game(board, given)
+        elif isinstance(given, View | Mapping):
+            start = cls._of_observation(board, given)
         else:
             raise FastTTRError(f"start must be a Game or a game.view(seat), not {quoted(given)}")
         if start.position.is_over:
             raise FastTTRError("start is a finished game, so there is nothing to play")
-        if start.position.players != players:
-            seats = start.position.players
-            raise FastTTRError(f"start has {seats} players, so it needs {seats} bots, not {players}")
+        seats = start.position.players
+        if seats != players:
+            raise FastTTRError(
+                f"start has {seats} players, so it needs {seats} bots, not {players}"
+            )
         return start
+
+    @classmethod
+    def _of_game(cls, board: Board, game: Game) -> "Start":
+        if game.board != board:
+            raise FastTTRError(
+                f"start is a game on another board, {quoted(game.board.name)}, or with other "
+                "tickets or rules; use the game's own board"
+            )
+        return cls(_ReshuffledGame._from_record(game._record()), None)
+
+    @classmethod
+    def _of_observation(cls, board: Board, given: View | Mapping[str, Any]) -> "Start":
+        try:
+            position = Game.from_observation(board, given)
+        except FastTTRError as error:
+            raise FastTTRError(f"start does not fit {quoted(board.name)}: {error}") from None
+        if isinstance(given, View):
+            return cls(position, given.seat)
+        return cls(position, int(given.get("seat") or 0), copy.deepcopy(dict(given)))
 
     def states(self, seeds: Ints) -> NDArray[Any]:
         """STATE[seeds]: where the game of each seed begins."""
         position = self.position
         if self.seat is None:
             return reshuffled(position._state, position.players, seeds)
+        if self.observation is not None:
+            return np.concatenate([self.game(seed)._state for seed in seeds.tolist()]).view(STATE)
         view, rows = position._view_words(self.seat), np.tile(new_words(STATE), (len(seeds), 1))
         for row, seed in zip(rows, seeds, strict=True):
             entries.sample(position._words, view, row, seed)
@@ -73,6 +92,8 @@ class Start:
 
     def game(self, seed: int) -> Game:
         """One of those states, with a record that leads to it."""
+        if self.observation is not None:
+            return Game.from_observation(self.position.board, self.observation, seed)
         game = self.position.copy()
         game._deal_again(Redeal(len(game.history), self.seat, seed))  # type: ignore[arg-type]
         return game

@@ -1,7 +1,7 @@
 """What the printed results of simulations share: short estimates, and seats in words."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from fastttr._simulation.intervals import Estimate
 
@@ -12,6 +12,18 @@ _PLACES = ("1st", "2nd", "3rd", "4th", "5th")
 
 def turn_order(seat: int) -> str:
     return _PLACES[seat]
+
+
+def distinct_labels(names: Iterable[str]) -> list[str]:
+    """The names, with a number after any that is taken."""
+    labels: list[str] = []
+    for name in names:
+        label, number = name, 1
+        while label in labels:
+            number += 1
+            label = f"{name} ({number})"
+        labels.append(label)
+    return labels
 
 
 def value_text(estimate: Estimate | None) -> str:

@@ -86,6 +86,9 @@ def bots() -> None:
     in_python = ttr.load_bot("random").choose  # Only with a Python bot is the sampler a kernel.
     ttr.sample_positions(board, [lambda *given: in_python(*given), "random"], 1)
     ttr.study(board, ["greedy", "random"], 2)
+    game = ttr.Game(board, 2, seed=0)
+    for start in (game, game.view(0)):
+        ttr.simulate(board, ["greedy", "random"], 1, start=start).replay(0)
     ttr.hint(ttr.Game(board, 2, seed=0), time_limit=0.01)
     _advisor(board).likely_tickets(1, ticket_counts=[None, 2])
 
@@ -174,7 +177,7 @@ def _boards() -> Iterator["ttr.Board"]:
 
 
 def _quick(bot: str) -> str:
-    return "search:1" if bot == "search" else bot
+    return f"{bot}:1" if bot.endswith("search") else bot
 
 
 def _both_ways(array: Ints) -> tuple[Ints, Ints]:

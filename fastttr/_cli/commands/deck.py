@@ -13,14 +13,14 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import file_path
 from fastttr._base.text import counted
 from fastttr._cli import destinations, options, output
-from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots, seated
+from fastttr._cli.bots import add_lineup, add_run_options, check_outputs, read_lineup, running_bots
 from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
 
 _JSON_FORMAT = 1
 _DECK_FLAGS = ("count", "points", "long", "long_points")
 _TUNING_FLAGS = ("rounds", "point_change")
-_BOT, _GAMES = "planner", 4_000
+_GAMES = 4_000
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -46,10 +46,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for flag, about in (
         ("--rounds", "of swapping tickets for others of the same points (default: 12)"),
         ("--point-change", "the most that tuning may move a ticket's points (default: 2)"),
-        ("--players", "seats for a single bot (default: 2)"),
     ):
         parser.add_argument(flag, type=options.whole_number(0, 1000), metavar="N", help=about)
-    add_bots(parser, default=_BOT)
+    add_lineup(parser)
     add_run_options(parser, _GAMES)
     options.add_json(parser)
 
@@ -72,10 +71,9 @@ def run(args: argparse.Namespace) -> None:
         tickets_table(board.tickets)  # A deck that cannot be written is refused before the games.
     else:
         board = ttr.generate_tickets(board, seed=args.seed, **_given(args, _DECK_FLAGS))
-    with running_bots():
-        bots = seated(board, read_bots(args.bots), args.players) if args.tune else ()
+    lineup = read_lineup(args, board)
     _check_output(args)
-    tuning = _tune(board, bots, args) if args.tune else None
+    tuning = _tune(board, lineup, args) if args.tune else None
     board = tuning.board if tuning else board
     destinations.write_lines(args.output, [tickets_table(board.tickets)])
     if args.json:
@@ -95,9 +93,9 @@ def _given(args: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
 
 def _check_flags(args: argparse.Namespace) -> None:
     """A flag that would have no effect is a misunderstanding, and is not ignored."""
-    for_tuning = list(_given(args, (*_TUNING_FLAGS, "players", "scheduler")))
-    usual = {"keep": False, "bots": _BOT, "games": _GAMES}
-    for_tuning += [name for name, value in usual.items() if vars(args)[name] != value]
+    for_tuning = list(_given(args, (*_TUNING_FLAGS, "styles", "players", "scheduler")))
+    harmless = {"keep": [False], "bots": [None, "planner"], "games": [_GAMES]}
+    for_tuning += [name for name, values in harmless.items() if vars(args)[name] not in values]
     if for_tuning and not args.tune:
         raise FastTTRError(f"--{for_tuning[0].replace('_', '-')} needs --tune")
     if args.keep and (for_new := list(_given(args, _DECK_FLAGS))):
@@ -108,19 +106,17 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 
 def _check_output(args: argparse.Namespace) -> None:
-    destinations.check(args, args.output)
+    check_outputs(args, args.output)
     if args.output == destinations.STANDARD_OUTPUT or args.overwrite:
         return
     if os.path.isfile(file_path(args.output)):
         raise FastTTRError(f"{args.output} already exists; give --overwrite, or another --output")
 
 
-def _tune(
-    board: "ttr.Board", bots: tuple["ttr.Bot", ...], args: argparse.Namespace
-) -> "ttr.Tuning":
-    run, effort = (bots, args.games, args.seed, args.threads), _given(args, _TUNING_FLAGS)
+def _tune(board: "ttr.Board", lineup: dict[str, Any], args: argparse.Namespace) -> "ttr.Tuning":
+    run = lineup | _given(args, ("games", "seed", "threads", *_TUNING_FLAGS))
     with cluster(args.scheduler) as executor, running_bots(), progress_bar("games") as progress:
-        return ttr.tune_tickets(board, *run, executor, progress=progress, **effort)
+        return ttr.tune_tickets(board, executor=executor, progress=progress, **run)
 
 
 def _describe(board: "ttr.Board", tuning: "ttr.Tuning | None", path: str) -> None:

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._cli import destinations, exports, options, output
-from fastttr._cli.bots import add_bots, add_run_options, check_outputs, read_bots, running_bots, seated
+from fastttr._cli.bots import (
+    add_bots,
+    add_run_options,
+    check_outputs,
+    read_bots,
+    running_bots,
+    seated,
+)
 from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
 
@@ -89,7 +96,9 @@ def _start_and_board(args: argparse.Namespace) -> tuple["ttr.Game | ttr.View | N
     if args.start is None and args.seat is not None:
         raise FastTTRError("--seat needs a saved game: add --start FILE")
     if args.start is not None and args.narrate is not None:
-        raise FastTTRError("--narrate tells a game from its first deal, so it cannot go with --start")
+        raise FastTTRError(
+            "--narrate tells a game from its first deal, so it cannot go with --start"
+        )
     game = None if args.start is None else ttr.Game.load(args.start)
     if game is None or args.board is not None or any(options.board_files(args).values()):
         args.board = _USUAL_BOARD if args.board is None else args.board
@@ -115,7 +124,9 @@ def _destination(args: argparse.Namespace) -> str | None:
     return destination
 
 
-def _play(match: "Match", start: "ttr.Game | ttr.View | None", args: argparse.Namespace) -> tuple["ttr.Simulation", float]:
+def _play(
+    match: "Match", start: "ttr.Game | ttr.View | None", args: argparse.Namespace
+) -> tuple["ttr.Simulation", float]:
     from fastttr._runtime.threads import thread_count
     from fastttr._simulation.chunks import checked_games
 

@@ -1,5 +1,6 @@
 """Study a board over many games: its tickets, routes, colours, chokepoints, seats and bonuses.
 
+By default a field of four styles plays, and the study says which tickets they disagree about.
 With --against, it estimates what has changed since another version of the board.
 """
 
@@ -11,11 +12,12 @@ from typing import Any
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._cli import destinations, options, output
-from fastttr._cli.bots import add_bots, add_run_options, read_bots, running_bots, seated
+from fastttr._cli.bots import add_lineup, add_run_options, check_outputs, read_lineup, running_bots
 from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
 
 _TABLES = ("overall", "tickets", "routes", "colors", "chokepoints", "seats", "scores", "bonuses")
+_STYLE_TABLES = ("styles", "ticket_styles", "disagreements")
 _JSON_FORMAT = 1
 
 
@@ -29,15 +31,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="DECK_OR_FILE",
         help="the earlier version's tickets (default: its own, or else those of BOARD)",
     )
-    add_bots(parser, default="planner")
-    parser.add_argument(
-        "--players",
-        type=options.whole_number(0, 100),
-        metavar="N",
-        help="seats for a single bot (default: 2)",
-    )
+    add_lineup(parser)
     add_run_options(parser, 10_000)
-    parser.add_argument("--table", choices=_TABLES, help="give just this table, in full")
+    parser.add_argument(
+        "--table", choices=(*_TABLES, *_STYLE_TABLES), help="give just this table, in full"
+    )
     parser.add_argument(
         "--csv", metavar="FILE", help="write --table (default: tickets) to this file; - prints it"
     )
@@ -71,6 +69,8 @@ def _check_output(args: argparse.Namespace) -> None:
     is_comparison = args.against is not None or args.against_tickets is not None
     if is_comparison and args.table == "scores":
         raise FastTTRError("--against compares scores in the table overall, not in scores")
+    if is_comparison and args.table in _STYLE_TABLES:
+        raise FastTTRError(f"--against does not compare the table {args.table}; study each board")
     if args.json and args.csv == destinations.STANDARD_OUTPUT:
         raise FastTTRError("--json prints the study, so --csv needs a file")
 
@@ -78,14 +78,13 @@ def _check_output(args: argparse.Namespace) -> None:
 def _study(args: argparse.Namespace) -> "ttr.Study | ttr.BoardComparison":
     board = options.read_board(args)
     before = _earlier_version(args, board)
-    with running_bots():
-        bots = seated(board, read_bots(args.bots), args.players)
-    destinations.check(args, args.csv, args.picture)
+    run = read_lineup(args, board) | {"games": args.games, "seed": args.seed}
+    check_outputs(args, args.csv, args.picture)
     with cluster(args.scheduler) as executor, running_bots(), progress_bar("games") as progress:
-        run = bots, args.games, args.seed, args.threads
+        run |= {"threads": args.threads, "executor": executor, "progress": progress}
         if before is None:
-            return ttr.study(board, *run, executor=executor, progress=progress)
-        return ttr.compare_boards(before, board, *run, executor=executor, progress=progress)
+            return ttr.study(board, **run)
+        return ttr.compare_boards(before, board, **run)
 
 
 def _earlier_version(args: argparse.Namespace, board: "ttr.Board") -> "ttr.Board | None":

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import count
 from typing import NamedTuple
 
 from fastttr._base.errors import FastTTRError
+from fastttr._base.lines import wrapped
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted, plain
 from fastttr._base.values import whole_number
@@ -20,8 +21,10 @@ from fastttr._simulation.chunks import Progress, checked_games
 from fastttr._simulation.decks.pairs import chance_of
 from fastttr._simulation.decks.spread import Edges, Spread, edges_of, spread_of
 from fastttr._simulation.decks.swaps import Swapper
-from fastttr._simulation.match import Match, load_bots
-from fastttr._simulation.study.study import DEFAULT_BOTS, study
+from fastttr._simulation.study.lineup import Lineup
+from fastttr._simulation.study.rows import DisagreementRow
+from fastttr._simulation.study.study import Study, disagreement_section, study, who_played
+from fastttr._simulation.study.table import Table
 
 MAX_ROUNDS = 1000
 MAX_POINT_CHANGE = 20
@@ -40,9 +43,12 @@ class Tuning(Result):
     swapped, repriced : tuple of int
         The ids of the tickets that join other places now, and of those with other points.
     bots : tuple of str
-        Who played. The deck is tuned for them, and for that many players.
+        Who played: one for each seat, or the styles of a field. The deck is tuned for them, and
+        for that many players.
     games, seed : int
-        `study` with these and the bots gives the win rates of `before` and `after` again.
+        `study` with these and the same players gives the win rates of `before` and `after` again.
+    disagreements : Table of DisagreementRow
+        The tickets of the tuned deck that help one style and hurt another.
 
     Examples
     --------
@@ -60,6 +66,8 @@ class Tuning(Result):
     bots: tuple[str, ...]
     games: int
     seed: int
+    disagreements: Table[DisagreementRow] = field(default=Table(DisagreementRow, ()))
+    _players: str = field(default="", repr=False)
 
     def __str__(self) -> str:
         before, after = self.before, self.after
@@ -75,12 +83,14 @@ class Tuning(Result):
             "",
             "Spread is the standard deviation. Noise is what a fair deck would show.",
             f"Each row is from {counted(self.games, 'game')} that the tuning never saw.",
-            f"Seed {self.seed}: {plain(', '.join(self.bots))}.",
+            wrapped(f"Seed {self.seed}: {plain(self._players or ', '.join(self.bots))}."),
         ]
         if unkept := after.win_rates.count(None):
             lines.append(f"The last row leaves out {counted(unkept, 'ticket')} that nobody kept.")
         if before.beyond_noise < before.noise:
             lines.append("Most of the first spread is noise, so tune with more games.")
+        if self.disagreements:
+            lines += ["", disagreement_section(self.disagreements)]
         return "\n".join(lines)
 
     def __repr__(self) -> str:
@@ -90,7 +100,7 @@ class Tuning(Result):
 
 def tune_tickets(
     board: Board,
-    bots: Sequence[BotLike] = DEFAULT_BOTS,
+    bots: Sequence[BotLike] | None = None,
     games: int = 4_000,
     seed: int = 0,
     threads: int | None = None,
@@ -99,6 +109,8 @@ def tune_tickets(
     rounds: int = 12,
     point_change: int = 2,
     progress: Progress | None = None,
+    styles: Sequence[BotLike] | None = None,
+    players: int | None = None,
 ) -> Tuning:
     """Change a deck so that no ticket's holder wins far more often than another's.
 
@@ -116,7 +128,7 @@ def tune_tickets(
         How many rounds of swaps. With 0, every ticket keeps its cities.
     point_change : int
         The most that a ticket's points may move. With 0, the deck keeps its points exactly.
-    bots, seed, threads, executor, progress
+    bots, seed, threads, executor, progress, styles, players
         As for `study`. `progress` counts the games of all rounds together.
 
     Returns
@@ -138,7 +150,8 @@ def tune_tickets(
     >>> len(tuning.board.tickets)
     30
     """
-    match, games = Match(board, load_bots(bots), seed), checked_games(games)
+    lineup = Lineup.of(board, bots, styles, players)
+    games, seed = checked_games(games), lineup.match(board, 0, seed).seed
     rounds = whole_number(rounds, "rounds", 0, MAX_ROUNDS)
     point_change = whole_number(point_change, "point_change", 0, MAX_POINT_CHANGE)
     if not rounds and not point_change:
@@ -148,15 +161,18 @@ def tune_tickets(
     all_games, played = (1 + rounds + point_change + 2) * games, count(0, games)
     chance = chance_of(seed)
 
-    def measure(tickets: Sequence[Ticket], seed: int) -> Spread:
+    def measure(tickets: Sequence[Ticket], seed: int) -> Study:
         earlier = next(played)
         report = progress and (lambda done, _: progress(earlier + done, all_games))
         deck = board.replace(tickets=tickets)
-        return spread_of(study(deck, match.bots, games, seed, threads, executor, progress=report))
+        run = games, seed, threads, executor
+        if lineup.is_field:
+            return study(deck, None, *run, progress=report, styles=lineup.bots, players=players)
+        return study(deck, lineup.bots, *run, progress=report)
 
     def trial(tickets: Sequence[Ticket]) -> _Trial:
         # Tuning has seeds of its own, which leaves the caller's seed fresh for the verdict.
-        return _Trial(tickets, measure(tickets, int.from_bytes(chance.bytes(8))))
+        return _Trial(tickets, spread_of(measure(tickets, int.from_bytes(chance.bytes(8)))))
 
     best = latest = trial(board.tickets)
     swapper = Swapper(board, chance)
@@ -170,15 +186,18 @@ def tune_tickets(
         latest = trial(_repriced(latest.tickets, edges_of(latest.spread)))
         best = min(best, latest, key=_unfairness)
 
+    before, after = measure(board.tickets, seed), measure(best.tickets, seed)
     return Tuning(
         board.replace(tickets=best.tickets),
-        measure(board.tickets, match.seed),
-        measure(best.tickets, match.seed),
+        spread_of(before),
+        spread_of(after),
         _changed(board.tickets, unpriced.tickets),
         _changed(unpriced.tickets, best.tickets),
-        tuple(bot.name for bot in match.bots),
+        after.bots,
         games,
-        match.seed,
+        seed,
+        after.disagreements,
+        who_played(after),
     )
 
 

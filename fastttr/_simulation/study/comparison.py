@@ -22,15 +22,14 @@ from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
 from fastttr._rendering.picture import Picture, render
-from fastttr._simulation.chunks import Progress, Workers, checked_games
+from fastttr._simulation.chunks import Progress, Workers
 from fastttr._simulation.intervals import Estimate, ShareSums, Z, difference
-from fastttr._simulation.match import Match, load_bots
 from fastttr._simulation.study.counts import Figure, Setup
+from fastttr._simulation.study.lineup import Lineup
 from fastttr._simulation.study.matching import Pair, pair_rows
 from fastttr._simulation.study.printing import name_of, words
 from fastttr._simulation.study.rows import ChangeRow
 from fastttr._simulation.study.study import (
-    DEFAULT_BOTS,
     SHOWN_ROWS,
     Study,
     heat_title,
@@ -110,6 +109,8 @@ class BoardComparison(Result):
             row = max(clear, key=_significance)
             assert row.change
             yield f"The clearest: {name_of(row)}, {words(row.measure)}, {brief(row.change)}."
+        yield from self.before._style_findings("Styles before")
+        yield from self.after._style_findings("Styles after")
 
     def __repr__(self) -> str:
         return f"<BoardComparison from {self.before.board} to {self.after.board}>"
@@ -126,13 +127,15 @@ class _Tallies:
 def compare_boards(
     before: Board,
     after: Board,
-    bots: Sequence[BotLike] = DEFAULT_BOTS,
+    bots: Sequence[BotLike] | None = None,
     games: int = 10_000,
     seed: int = 0,
     threads: int | None = None,
     executor: Executor | None = None,
     *,
     progress: Progress | None = None,
+    styles: Sequence[BotLike] | None = None,
+    players: int | None = None,
 ) -> BoardComparison:
     """Study two versions of a board, and estimate every change.
 
@@ -142,7 +145,7 @@ def compare_boards(
         Their routes and tickets are matched by their places, whatever the ids.
     games : int
         How many to play on each board.
-    bots, seed, threads, executor, progress
+    bots, seed, threads, executor, progress, styles, players
         As for `study`.
 
     Returns
@@ -165,11 +168,11 @@ def compare_boards(
     >>> [row.measure for row in comparison.overall]
     ['score', 'winning_score', 'turns', 'tickets_held', 'completed']
     """
-    workers, seated = Workers(threads, executor, progress), load_bots(bots)
-    old, new = (Setup.of(Match(b, seated, seed), checked_games(games)) for b in (before, after))
+    workers, lineup = Workers(threads, executor, progress), Lineup.of(after, bots, styles, players)
+    old, new = (Setup.of(board, lineup, games, seed) for board in (before, after))
     pairs, total = pair_rows(old, new), _Tallies()
     shared = {table: _shared_rows(pairs[table]) for table in pairs}
-    for _, _, part in workers.run(partial(_tally_both, old, new, shared), old.games, old.match):
+    for part in old.run(workers, partial(_tally_both, old, new, shared)):
         total.before.add(part.before)
         total.after.add(part.after)
         add_sums(total.crossed, part.crossed)
@@ -191,7 +194,7 @@ def _tally_both(
     for (before, old_scores), (after, new_scores) in blocks:
         part.before.count(before, old_scores)
         part.after.count(after, new_scores)
-        for figure in before:
+        for figure in (figure for figure in before if figure[0] in shared):
             old_rows, new_rows = shared[figure[0]]
             xs = [x[:, old_rows] for x in before[figure]]
             ys = [y[:, new_rows] for y in after[figure]]

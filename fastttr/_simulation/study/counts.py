@@ -2,17 +2,22 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.board import Board
 from fastttr._board.constants import COLORS, FREE, GRAY
+from fastttr._bots.contract import Bot
 from fastttr._queries.inputs import closes_twins
+from fastttr._simulation.chunks import Task, Workers, checked_games
 from fastttr._simulation.match import WIN, Match, Played, parts_of_win
 from fastttr._simulation.study.bonuses import bonus_points
+from fastttr._simulation.study.lineup import Lineup
 from fastttr._simulation.study.links import Links, links_of
+
+T = TypeVar("T")
 
 _BLOCK = 512
 """Games are counted this many at a time, to bound the memory."""
@@ -39,7 +44,9 @@ MEANS = {
     ("bonuses", "points"),
     ("bonuses", "winner_points"),
 }
-"""These have the same trials in every game. All other figures are shares."""
+"""These have the same trials in every game."""
+STYLE_MEANS = {("styles", "score"), ("styles", "tickets_held")}
+"""These have a trial for each seat that the style takes. All other figures are shares."""
 
 
 def colors_of(board: Board) -> list[str]:
@@ -52,35 +59,45 @@ def colors_of(board: Board) -> list[str]:
 class Setup:
     """The games of a study. They fall into equal runs, one for each seating of the bots."""
 
-    seatings: tuple[Match, ...]
+    board: Board
+    lineup: Lineup
     games: int
+    seed: int
     links: Links
+    styles: list[Bot]
+    """The bots that differ."""
+    style_of: list[int]
+    """Which of those each bot of the lineup is."""
 
     @classmethod
-    def of(cls, match: Match, games: int) -> "Setup":
-        bots = match.bots
-        seatings = (Match(match.board, bots[i:] + bots[:i], match.seed) for i in range(len(bots)))
-        return cls(tuple(seatings), games, links_of(match.board))
+    def of(cls, board: Board, lineup: Lineup, games: int, seed: int) -> "Setup":
+        seed = lineup.match(board, 0, seed).seed
+        return cls(board, lineup, checked_games(games), seed, links_of(board), *lineup.styles())
 
-    @property
-    def match(self) -> Match:
-        return self.seatings[0]
+    def run(self, workers: Workers, task: Task[T]) -> Iterator[T]:
+        """What the task makes of each chunk of the games."""
+        players = self.lineup.players
+        matches = [Match(self.board, (bot,) * players, self.seed) for bot in self.styles]
+        return (part for _, _, part in workers.run_all(task, self.games, matches))
 
     def play(self, start: int, stop: int, halt: Ints) -> Iterator[tuple[Counts, Ints]]:
         """The counts and the scores of these games, a block at a time."""
-        runs = len(self.seatings)
+        runs = self.lineup.seatings(self.games)
         while start < stop:
             run = start * runs // self.games
             end_of_run = -(-(run + 1) * self.games // runs)
             end = min(stop, start + _BLOCK, end_of_run)
-            played = self.seatings[run].play(start, end, halt, finals=True)
+            match = self.lineup.match(self.board, run, self.seed)
+            played = match.play(start, end, halt, finals=True)
             if halt[0]:
                 return
-            yield _count(self.match.board, self.links, played), played.scores["total"]
+            seat_styles = [self.style_of[i] for i in self.lineup.seating(run)]
+            yield _count(self, played, seat_styles), played.scores["total"]
             start = end
 
 
-def _count(board: Board, links: Links, played: Played) -> Counts:
+def _count(setup: Setup, played: Played, seat_styles: list[int]) -> Counts:
+    board, links = setup.board, setup.links
     wins = parts_of_win(played.scores["place"])
     owners = played.finals["table"]["owners"][:, : len(board.routes)]
     holders = played.finals["ticket_owners"][:, : len(board.tickets)]
@@ -96,6 +113,10 @@ def _count(board: Board, links: Links, played: Played) -> Counts:
         "seats": {"win_rate": (wins, WIN), "score": (played.scores["total"], 1)},
         "bonuses": _bonuses(bonus_points(board, played, owners), wins),
     }
+    if len(setup.styles) > 1:
+        sits = np.equal.outer(seat_styles, range(len(setup.styles))).astype(np.int64)
+        tables["styles"] = _styles(played, wins, sits)
+        tables["ticket_styles"] = _ticket_styles(played, holders, wins, sits)
     return {
         (table, column): Count(*np.broadcast_arrays(*(np.asarray(x, np.int64) for x in pair)))
         for table, columns in tables.items()
@@ -132,6 +153,31 @@ def _tickets(played: Played, holders: Ints, wins: Ints) -> dict[str, Any]:
         "completed": (played.finals["completed"][:, : holders.shape[1]], kept),
         "held_by_winner": (holder_wins > 0, 1),
         "holder_win_rate": (holder_wins, kept * WIN),
+    }
+
+
+def _styles(played: Played, wins: Ints, sits: Ints) -> dict[str, Any]:
+    """`sits` is [seats, styles]: 1 where that style takes the seat."""
+    scores, seats = played.scores, sits.sum(axis=0)
+    held = scores["tickets_held"] @ sits
+    return {
+        "win_rate": (wins @ sits, seats * WIN),
+        "score": (scores["total"] @ sits, seats),
+        "tickets_held": (held, seats),
+        "completed": (scores["tickets_completed"] @ sits, held),
+        "holder_win_rate": ((wins * scores["tickets_held"]) @ sits, held * WIN),
+    }
+
+
+def _ticket_styles(played: Played, holders: Ints, wins: Ints, sits: Ints) -> dict[str, Any]:
+    """A row for each ticket and style, with those of one ticket together."""
+    styles = sits.shape[1]
+    kept = (sits[np.maximum(holders, 0)] * (holders != FREE)[:, :, None]).reshape(len(holders), -1)
+    completed = played.finals["completed"][:, : holders.shape[1]].repeat(styles, axis=1)
+    holder_wins = _wins_of(holders, wins).repeat(styles, axis=1)
+    return {
+        "completed": (completed * kept, kept),
+        "holder_win_rate": (holder_wins * kept, kept * WIN),
     }
 
 

@@ -46,14 +46,14 @@ def _pair(old: list[_Item], new: list[_Item]) -> list[Pair]:
 
 
 def _items(setup: Setup) -> dict[str, list[_Item]]:
-    board = setup.match.board
+    board = setup.board
     return {
         "overall": [_Item("all", ("all",))],
         "tickets": list(_tickets(board)),
         "routes": [_between(r, f" ({r.color})", *kind_of(r)) for r in board.routes],
         "colors": [_Item(color, (color,)) for color in colors_of(board)],
         "chokepoints": [_between(board.routes[ids[0]], "") for ids in setup.links.routes],
-        "seats": [_Item(f"seat {seat}", (seat,)) for seat in range(len(setup.match.bots))],
+        "seats": [_Item(f"seat {seat}", (seat,)) for seat in range(setup.lineup.players)],
         "bonuses": [_Item(name, (name,)) for name in bonus_names(board)],
     }
 

@@ -27,12 +27,17 @@ _LAYOUTS: dict[type, tuple[str, list[tuple[str, ...]]]] = {
     rows.SeatRow: ("Seat", [("win_rate", "advantage", "score")]),
     rows.BonusRow: ("Bonus", [("points", "winner_points", "earned", "earner_win_rate")]),
     rows.ScoreRow: (">Score", [("share", "players", "games_won")]),
+    rows.StyleRow: ("Style", [("win_rate", "score", "tickets_held", "completed")]),
+    rows.TicketStyleRow: ("Ticket", [("style", "holder_win_rate", "edge", "completed")]),
+    rows.DisagreementRow: ("Ticket", [("helps", "helps_by", "hurts", "hurts_by")]),
 }
 # The fields and bonuses whose names are not plain words already.
 _WORDS = {
     "win_rate": "wins",
     "holder_win_rate": "holder wins",
     "earner_win_rate": "earner wins",
+    "helps_by": "by",
+    "hurts_by": "by",
     "winner_points": "winner's points",
     "longest_path_bonus": "longest path",
     "most_tickets_bonus": "most tickets",
@@ -44,6 +49,7 @@ _WORDS = {
     "passenger_points": "passengers",
     "mountain_points": "mountains",
 }
+_STYLE_NAMES = ("style", "helps", "hurts")
 _OVERALL = ("score", "winning_score", "turns", "tickets_held", "completed")
 
 
@@ -57,7 +63,7 @@ def table_parts(kind: type, table: Sequence[Any]) -> list[str]:
     names = [name_of(row) for row in table]
     return [
         text_table(
-            (heading, *(f">{words(field).capitalize()}" for field in fields)),
+            (heading, *map(_heading, fields)),
             zip(names, *(_column(table, field) for field in fields), strict=True),
         )
         for fields in parts
@@ -71,7 +77,7 @@ def words(field: str) -> str:
 def name_of(row: Any) -> str:
     """What a row is about."""
     match row:
-        case rows.TicketRow():
+        case rows.TicketRow() | rows.TicketStyleRow() | rows.DisagreementRow():
             choices = row.choices or [(row.city_a, row.city_b, row.points)]
             return f"{row.city_a}–{' or '.join(f'{end} ({points})' for _, end, points in choices)}"
         case rows.RouteRow():
@@ -81,6 +87,8 @@ def name_of(row: Any) -> str:
             return f"{row.city_a}–{row.city_b}"
         case rows.ColorRow():
             return row.color
+        case rows.StyleRow():
+            return row.style
         case rows.SeatRow():
             return turn_order(row.seat)
         case rows.BonusRow():
@@ -88,6 +96,11 @@ def name_of(row: Any) -> str:
         case rows.ChangeRow():
             return _item(row.item)
     return str(row.score)
+
+
+def _heading(field: str) -> str:
+    alignment = "" if field in _STYLE_NAMES else ">"
+    return alignment + words(field).capitalize()
 
 
 def _item(item: str) -> str:

@@ -187,6 +187,77 @@ class ScoreRow(Result):
 
 
 @dataclass(frozen=True)
+class StyleRow(Result):
+    """How one style of play fares, over all the seats that it takes. All are None if it took none.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), styles=["greedy", "random"], games=12)
+    >>> [row.style for row in study.styles]
+    ['greedy', 'random']
+    """
+
+    style: str
+    win_rate: Estimate | None
+    score: Estimate | None
+    tickets_held: Estimate | None
+    completed: Estimate | None
+    """Of the tickets held."""
+    holder_win_rate: Estimate | None
+    """That of its average ticket: each game counts once for every ticket held."""
+
+
+@dataclass(frozen=True)
+class TicketStyleRow(Result):
+    """What happened to one ticket in the hands of one style.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), styles=["greedy", "random"], games=12)
+    >>> [(row.id, row.style) for row in study.ticket_styles][:3]
+    [(0, 'greedy'), (0, 'random'), (1, 'greedy')]
+    """
+
+    id: int
+    city_a: City
+    city_b: City
+    points: int
+    style: str
+    games: int
+    """Those in which this style kept it. The shares are of these."""
+    completed: Estimate | None
+    holder_win_rate: Estimate | None
+    edge: Estimate | None
+    """The holder's win rate, less that of the style's average ticket."""
+    choices: tuple[Choice, ...] = ()
+
+
+@dataclass(frozen=True)
+class DisagreementRow(Result):
+    """A ticket that is better than most for one style and worse for another, beyond chance.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), styles=["greedy", "random"], games=12)
+    >>> [(row.id, row.helps, row.hurts) for row in study.disagreements]
+    []
+    """
+
+    id: int
+    city_a: City
+    city_b: City
+    points: int
+    helps: str
+    helps_by: Estimate
+    """That style's `edge` with the ticket."""
+    hurts: str
+    hurts_by: Estimate
+    p_value: float
+    """For the two edges being equal in log odds, corrected for all tickets and pairs of styles."""
+    choices: tuple[Choice, ...] = ()
+
+
+@dataclass(frozen=True)
 class ChangeRow(Result):
     """One figure on two boards. An id or an estimate is None where a board lacks the item.
 

@@ -15,18 +15,18 @@ from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
 from fastttr._rendering.picture import Picture, render
-from fastttr._simulation.chunks import Progress, Workers, checked_games
+from fastttr._simulation.chunks import Progress, Workers
 from fastttr._simulation.intervals import Estimate, ShareSums, difference, grouped_share
-from fastttr._simulation.match import Match, load_bots
 from fastttr._simulation.study import rows
 from fastttr._simulation.study.bonuses import bonus_names
+from fastttr._simulation.study.by_style import style_tables
 from fastttr._simulation.study.counts import Setup, colors_of
+from fastttr._simulation.study.lineup import Lineup
 from fastttr._simulation.study.printing import name_of
 from fastttr._simulation.study.table import Table
 from fastttr._simulation.study.tally import Tally, tally_games
 from fastttr._simulation.wording import MARGIN_NOTE, brief
 
-DEFAULT_BOTS = ("planner", "planner")
 SHOWN_ROWS = 10
 HEAT_TITLES = {"claimed": "claimed", "claimed_by_winner": "claimed by the winner"}
 _PERCENTILES = (5, 25, 50, 75, 95)
@@ -45,6 +45,7 @@ class Study(Result):
 
     board: str
     bots: tuple[str, ...]
+    """One for each seat, or else the styles of the field."""
     versions: tuple[int | None, ...]
     games: int
     seed: int
@@ -61,6 +62,13 @@ class Study(Result):
     _board: Board = field(repr=False)
     bonuses: Table[rows.BonusRow] = field(default=Table(rows.BonusRow, ()))
     """A row for each bonus that the board has."""
+    styles: Table[rows.StyleRow] = field(default=Table(rows.StyleRow, ()))
+    """This table and the next two are empty if all the bots are the same."""
+    ticket_styles: Table[rows.TicketStyleRow] = field(default=Table(rows.TicketStyleRow, ()))
+    disagreements: Table[rows.DisagreementRow] = field(default=Table(rows.DisagreementRow, ()))
+    """The clearest first."""
+    is_field: bool = False
+    """Whether the seats were filled from `bots` in every mix."""
 
     def heat_map(self, measure: str = "claimed", title: str | None = None) -> Picture:
         """The board, with each route shaded by the percentage of games in which it is claimed.
@@ -83,14 +91,16 @@ class Study(Result):
         tickets = sorted(self.tickets, key=_holder_wins, reverse=True)
         worst = self.chokepoints._with(self.chokepoints.rows[:SHOWN_ROWS])
         percentiles = ", ".join(f"{p}%: {self._percentile(p)}" for p in _PERCENTILES)
-        findings = self._seat_finding(), self._ticket_finding()
+        findings = self._seat_finding(), self._ticket_finding(), *self._style_findings("Styles")
         sections = (
             "\n".join(wrapped(line, hanging="  ") for line in findings),
             wrapped(f"{counted(self.games, 'game')} on {self.board}, {seed_and_bots(self)}"),
             str(self.seats),
+            str(self.styles) if self.styles else "",
             f"{self.overall}\n{wrapped(f'Percentiles of the scores: {percentiles}.')}",
             str(self.bonuses) if self.bonuses else "",
             self.tickets._with(tickets)._main_part() if tickets else "",
+            disagreement_section(self.disagreements),
             str(self.colors),
             f"The routes most often claimed\n{self.routes._with(busiest[:SHOWN_ROWS])}",
             f"The worst chokepoints\n{worst._main_part()}",
@@ -117,23 +127,35 @@ class Study(Result):
                 )
         return "Tickets: no holder clearly wins more than another."
 
+    def _style_findings(self, title: str) -> Iterator[str]:
+        if self.disagreements:
+            row = self.disagreements[0]
+            yield (
+                f"{title}: they disagree about {counted(len(self.disagreements), 'ticket')}. "
+                f"The clearest is {name_of(row)}, which helps {row.helps} and hurts {row.hurts}."
+            )
+        elif self.styles:
+            yield f"{title}: these games show no clear disagreement about any ticket."
+
     def __repr__(self) -> str:
         return f"<Study of {counted(self.games, 'game')} on {self.board}: {', '.join(self.bots)}>"
 
     def _percentile(self, percent: int) -> int:
-        left = percent * self.games * len(self.bots)
+        left = percent * self.games * len(self.seats)
         return next(row.score for row in self.scores if (left := left - 100 * row.players) <= 0)
 
 
 def study(
     board: Board,
-    bots: Sequence[BotLike] = DEFAULT_BOTS,
+    bots: Sequence[BotLike] | None = None,
     games: int = 10_000,
     seed: int = 0,
     threads: int | None = None,
     executor: Executor | None = None,
     *,
     progress: Progress | None = None,
+    styles: Sequence[BotLike] | None = None,
+    players: int | None = None,
 ) -> Study:
     """Play whole games, and count what happens to each ticket, route, colour, seat and bonus.
 
@@ -141,8 +163,14 @@ def study(
 
     Parameters
     ----------
-    bots : sequence
-        One for each seat. Bots that differ take every seat in turn.
+    bots : sequence, optional
+        One for each seat. Bots that differ take every seat in turn. By default a field of styles
+        plays, in every mix, and the result says which tickets they disagree about.
+    styles : sequence, optional
+        In place of `bots`, the field: up to 16 bots. The default is "expert", "planner", "hoarder"
+        and "long-haul".
+    players : int, optional
+        The seats that the field fills. The default is 2.
     board, games, seed, threads, executor, progress
         As for `simulate`.
 
@@ -165,14 +193,14 @@ def study(
     True
     """
     workers = Workers(threads, executor, progress)
-    setup, tally = Setup.of(Match(board, load_bots(bots), seed), checked_games(games)), Tally()
-    for _, _, part in workers.run(partial(tally_games, setup), setup.games, setup.match):
+    setup, tally = Setup.of(board, Lineup.of(board, bots, styles, players), games, seed), Tally()
+    for part in setup.run(workers, partial(tally_games, setup)):
         tally.add(part)
     return study_of(setup, tally)
 
 
 def study_of(setup: Setup, tally: Tally) -> Study:
-    board, bots = setup.match.board, setup.match.bots
+    board, bots, players = setup.board, setup.lineup.bots, setup.lineup.players
     bonuses = (
         rows.BonusRow(name, **tally.estimates("bonuses", i))
         for i, name in enumerate(bonus_names(board))
@@ -185,21 +213,35 @@ def study_of(setup: Setup, tally: Tally) -> Study:
         tuple(bot.name for bot in bots),
         tuple(bot.version for bot in bots),
         setup.games,
-        setup.match.seed,
+        setup.seed,
         Table(rows.OverallRow, (rows.OverallRow(**tally.estimates("overall", 0)),)),
         Table(rows.TicketRow, tuple(_tickets(board, tally))),
         Table(rows.RouteRow, tuple(_routes(board, tally))),
         Table(rows.ColorRow, tuple(_colors(board, tally))),
         Table(rows.ChokepointRow, tuple(chokepoints)),
-        Table(rows.SeatRow, tuple(_seats(len(bots), tally))),
-        Table(rows.ScoreRow, tuple(_scores(len(bots), tally))),
+        Table(rows.SeatRow, tuple(_seats(players, tally))),
+        Table(rows.ScoreRow, tuple(_scores(players, tally))),
         board,
         Table(rows.BonusRow, tuple(bonuses)),
+        *style_tables(setup, tally),
+        setup.lineup.is_field,
     )
 
 
 def seed_and_bots(result: Study) -> str:
-    return f"seed {result.seed}: {', '.join(result.bots)}. {MARGIN_NOTE}"
+    return f"seed {result.seed}: {who_played(result)}. {MARGIN_NOTE}"
+
+
+def who_played(result: Study) -> str:
+    names = ", ".join(result.bots)
+    return f"{len(result.seats)} players from a field of {names}" if result.is_field else names
+
+
+def disagreement_section(table: Table[rows.DisagreementRow]) -> str:
+    if not table:
+        return ""
+    title = "Where the styles disagree: the holder's wins, less those with its average ticket"
+    return f"{title}\n{table._with(table.rows[:SHOWN_ROWS])}"
 
 
 def _holder_wins(ticket: rows.TicketRow) -> float:
@@ -236,7 +278,7 @@ def _colors(board: Board, tally: Tally) -> Iterator[rows.ColorRow]:
 
 def _chokepoints(setup: Setup, tally: Tally) -> Iterator[rows.ChokepointRow]:
     for i, (ids, detours, cut_off) in enumerate(zip(*setup.links, strict=True)):
-        route = setup.match.board.routes[ids[0]]
+        route = setup.board.routes[ids[0]]
         yield rows.ChokepointRow(
             route.city_a,
             route.city_b,

@@ -10,8 +10,15 @@ from typing import Any, TypeVar
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
-from fastttr._simulation.study.counts import MEANS, Counts, Figure, Setup
+from fastttr._simulation.intervals import (
+    Estimate,
+    ShareSums,
+    Sums,
+    grouped_mean,
+    grouped_share,
+    mean,
+)
+from fastttr._simulation.study.counts import MEANS, STYLE_MEANS, Counts, Figure, Setup
 
 K = TypeVar("K")
 
@@ -55,7 +62,9 @@ class Tally:
         sums = self.sums_of(figure, row)
         if figure in MEANS:
             return mean(Sums(self.games, sums.hits, sums.hit_squares), sums.trials // self.games)
-        return grouped_share(sums) if sums.trials else None
+        if not sums.trials:
+            return None
+        return grouped_mean(sums) if figure in STYLE_MEANS else grouped_share(sums)
 
     def estimates(self, table: str, row: int) -> dict[str, Any]:
         """Those of a row, by column."""
