@@ -24,7 +24,10 @@ BOTS = ["greedy", "random"]
 
 @pytest.fixture(scope="module")
 def client(usa):
-    ttr.study(usa, BOTS, 2)  # Fills the cache that the workers read.
+    # These fill the cache that the workers read.
+    ttr.study(usa, BOTS, 2)
+    ttr.simulate(usa, BOTS, 1, start=ttr.Game(usa, 2).view(0))
+    ttr.simulate(usa, BOTS, 1, start=ttr.Game(usa, 2))
     with (
         distributed.LocalCluster(
             n_workers=2,
@@ -58,7 +61,10 @@ def compiles(client):
 
 def test_results_equal_the_local_ones_and_workers_compile_nothing(usa, client, compiles):
     edited = usa.replace(routes=usa.routes[1:])
+    game = ttr.simulate(usa, BOTS, 1).replay(0, turn=10)
     for job in (
+        lambda **where: ttr.simulate(usa, BOTS, 20, 5, start=game, **where),
+        lambda **where: ttr.simulate(usa, BOTS, 20, 5, start=game.view(0), **where),
         lambda **where: ttr.simulate(usa, BOTS, 300, 5, **where),
         lambda **where: ttr.arena(usa, BOTS, 100, 5, **where),
         lambda **where: ttr.compare_bots(usa, *BOTS, ["greedy"], 100, 5, **where),

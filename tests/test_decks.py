@@ -108,7 +108,7 @@ def test_the_impossible_is_refused_by_name(usa, arguments, cause):
 
 
 def test_tuning_narrows_the_spread_in_games_that_it_never_saw(usa, monkeypatch):
-    seeds, reports = [], []
+    seeds, reports, planners = [], [], ["planner"] * 2
 
     def spy(board, bots, games, seed, *rest, **keywords):
         seeds.append(seed)
@@ -116,7 +116,7 @@ def test_tuning_narrows_the_spread_in_games_that_it_never_saw(usa, monkeypatch):
 
     monkeypatch.setattr("fastttr._simulation.decks.tune.study", spy)
     tuning = ttr.tune_tickets(
-        usa, games=600, seed=3, rounds=4, point_change=1, progress=lambda *r: reports.append(r)
+        usa, planners, 600, 3, rounds=4, point_change=1, progress=lambda *r: reports.append(r)
     )
     assert tuning.after.deviation < 0.85 * tuning.before.deviation
     assert seeds[-2:] == [3, 3]
@@ -124,7 +124,7 @@ def test_tuning_narrows_the_spread_in_games_that_it_never_saw(usa, monkeypatch):
     assert reports == sorted(reports)
     assert reports[-1] == (4800, 4800)
 
-    rates = [row.holder_win_rate for row in ttr.study(tuning.board, games=600, seed=3).tickets]
+    rates = [row.holder_win_rate for row in ttr.study(tuning.board, planners, 600, 3).tickets]
     assert list(tuning.after.win_rates) == rates
     assert tuning.after.deviation == statistics.stdev(rate.value for rate in rates)
     changes = [new - old for new, old in zip(points(tuning.board), points(usa), strict=True)]

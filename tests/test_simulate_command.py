@@ -25,6 +25,10 @@ def broken(board, view, memory, stream):
         raise ValueError("two\\nlines")
     return plain(board, view, memory, stream)
 
+class Thinker:
+    def choose(self, *given):
+        return plain(*given)
+
 formula = ttr.Bot(plain, '=1+1,"[red]"')
 number = 3
 """
@@ -87,6 +91,38 @@ def test_own_bots_and_their_names(simulate, usa, source):
     scores = ttr.simulate(usa, ["random"] * 2, 1).scores[0].tolist()
     assert [int(row["score"]) for row in rows] == scores
     assert set(errors) == {"loading"}
+
+
+def test_a_class_is_a_bot(simulate, usa):
+    printed = json.loads(simulate("--bots own_bots.py:Thinker --games 1 --format json")[0])
+    assert printed["games"][0]["scores"] == ttr.simulate(usa, ["random"] * 2, 1).scores[0].tolist()
+
+
+def test_weights_come_from_a_file(simulate, usa, tmp_path):
+    eager = ttr.load_bot("planner").with_weights(more_threshold=-50, name="planner@eager")
+    eager.save_weights("eager.json")
+    out = simulate("--bots planner@eager.json,planner-search:1 --games 2")[0]
+    assert out.startswith(str(ttr.simulate(usa, [eager, "planner-search:1"], 2)))
+    [error] = simulate("--bots expert@eager.json", status=2)[1]
+    assert "eager.json: this is not a file of the expert's weights" in error
+    [error] = simulate("--bots planner@eager.json --output eager.json", status=2)[1]
+    assert "this command reads it" in error
+
+
+def test_games_start_from_a_saved_one(simulate, europe):
+    game = ttr.simulate(europe, ["greedy"] * 3, 1).replay(0, turn=9)
+    game.save("game.json")
+    for flags, start in (("", game), ("europe --seat 2", game.view(2))):
+        out = simulate(f"{flags} --start game.json --games 5")[0]
+        assert out.startswith(str(ttr.simulate(europe, ["greedy"] * 3, 5, start=start)))
+    for flags, words in [
+        ("usa", "has another board"),
+        ("--bots greedy,greedy", "needs 3 bots"),
+        ("--seat 3", "seat must be"),
+        ("--output game.json", "this command reads it"),
+    ]:
+        [error] = simulate(f"{flags} --start game.json", status=2)[1]
+        assert words in error
 
 
 def test_narration(simulate, europe):
@@ -152,6 +188,9 @@ def test_a_faulty_bot_leaves_a_record_and_spoils_no_file(simulate, tmp_path):
         ("--bots exits.py:bot", "SystemExit"),
         ("--players 6", "2 to 5 players, not 6"),
         ("--bots greedy,random --players 3", "--players is 3"),
+        ("--bots planner-search:0", "rollouts must be"),
+        ("--bots greedy@w.json", "has no weights"),
+        ("--seat 0", "add --start"),
         ("--games 0", "--games"),
         ("--narrate 0 --format csv", "--narrate cannot"),
         ("--json --format csv", "add --output"),

@@ -137,7 +137,7 @@ def _split_weights(word: str) -> tuple[str, str | None]:
 
 
 def _read_bot(word: str) -> "ttr.Bot":
-    from fastttr._board.names import MAX_NAME_LENGTH
+    from fastttr._board.constants import MAX_NAME_LENGTH
     from fastttr._bots.catalog import SEARCHES, plain_name
 
     word, weights = _split_weights(word)

@@ -247,9 +247,9 @@ class Simulation(Result):
             for seat, name in enumerate(self.bots)
         )
         lengths = float(self.turns.mean()), float(self.steps.mean())
-        board, start = self._match.board.name, self._match.start
-        origin = (start.position.turn, start.seat) if start else (None, None)
-        return Summary(board, self.games, self.seed, *lengths, tuple(seats), *origin)
+        board, origin = self._match.board.name, self._match.start
+        begun = (origin.position.turn, origin.seat) if origin else (None, None)
+        return Summary(board, self.games, self.seed, *lengths, tuple(seats), *begun)
 
     def columns(self) -> dict[str, NDArray[Any]]:
         """A table with a row for each game and seat, as `pandas.DataFrame` takes it."""

@@ -20,6 +20,29 @@ def tally(board, games):
     return counts
 
 
+def style_tally(played):
+    """{(style, ticket or None, column): [hits, trials]}, from pairs of (styles by seat, game)."""
+    counts = defaultdict(lambda: [0, 0])
+
+    def count(key, hits, trials=1):
+        counts[key][0] += hits
+        counts[key][1] += trials
+
+    for styles, game in played:
+        completed = _completed(game)
+        for seat, style in enumerate(styles):
+            win = Fraction(seat in game.winners, len(game.winners))
+            held = [i for i, holder in enumerate(game.ticket_owners) if holder == seat]
+            count((style, None, "win_rate"), win)
+            count((style, None, "score"), game.scores()[seat])
+            count((style, None, "tickets_held"), len(held))
+            for i in held:
+                for ticket in (i, None):
+                    count((style, ticket, "completed"), i in completed)
+                    count((style, ticket, "holder_win_rate"), win)
+    return counts
+
+
 def link_detours(board):
     """For each pair of neighbours, each ticket's extra cars without it; None if it is cut off."""
 

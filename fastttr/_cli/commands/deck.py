@@ -94,8 +94,8 @@ def _given(args: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
 def _check_flags(args: argparse.Namespace) -> None:
     """A flag that would have no effect is a misunderstanding, and is not ignored."""
     for_tuning = list(_given(args, (*_TUNING_FLAGS, "styles", "players", "scheduler")))
-    harmless = {"keep": [False], "bots": [None, "planner"], "games": [_GAMES]}
-    for_tuning += [name for name, values in harmless.items() if vars(args)[name] not in values]
+    usual = {"keep": False, "bots": "planner", "games": _GAMES}
+    for_tuning += [name for name, value in usual.items() if vars(args)[name] not in (None, value)]
     if for_tuning and not args.tune:
         raise FastTTRError(f"--{for_tuning[0].replace('_', '-')} needs --tune")
     if args.keep and (for_new := list(_given(args, _DECK_FLAGS))):

@@ -48,7 +48,7 @@ class Tuning(Result):
     games, seed : int
         `study` with these and the same players gives the win rates of `before` and `after` again.
     disagreements : Table of DisagreementRow
-        The tickets of the tuned deck that help one style and hurt another.
+        The tickets of the tuned deck that suit one style better than another.
 
     Examples
     --------

@@ -57,11 +57,11 @@ def _disagreements(
     records = [_record(tally, row) for row in range(len(tickets))]
     for dispute in disputes([records[style::styles] for style in range(styles)]):
         first = dispute.ticket * styles
-        helped, hurt = tickets[first + dispute.helped], tickets[first + dispute.hurt]
-        assert helped.edge and hurt.edge  # Both styles have held the ticket.
-        face = helped.id, helped.city_a, helped.city_b, helped.points
-        sides = helped.style, helped.edge, hurt.style, hurt.edge
-        yield rows.DisagreementRow(*face, *sides, dispute.p_value, helped.choices)
+        better, worse = tickets[first + dispute.better], tickets[first + dispute.worse]
+        assert better.edge and worse.edge  # Both styles have held the ticket.
+        face = better.id, better.city_a, better.city_b, better.points
+        sides = better.style, better.edge, worse.style, worse.edge
+        yield rows.DisagreementRow(*face, *sides, dispute.p_value, better.choices)
 
 
 def _record(tally: Tally, row: int) -> Record:

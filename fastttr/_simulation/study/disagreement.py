@@ -23,8 +23,8 @@ class Record(NamedTuple):
 
 class Dispute(NamedTuple):
     ticket: int
-    helped: int
-    hurt: int
+    better: int
+    worse: int
     p_value: float
 
 
@@ -40,8 +40,8 @@ def disputes(records: Sequence[Sequence[Record]]) -> Iterator[Dispute]:
     for ticket, column in enumerate(zip(*gaps, strict=True)):
         known = [(style, gap) for style, gap in enumerate(column) if gap is not None]
         found = [
-            Dispute(ticket, helped, hurt, tests * _p_value(high, low))
-            for (helped, high), (hurt, low) in permutations(known, 2)
+            Dispute(ticket, better, worse, tests * _p_value(high, low))
+            for (better, high), (worse, low) in permutations(known, 2)
             if high.log_odds > 0 > low.log_odds
         ]
         clearest = min(found, key=lambda dispute: dispute.p_value, default=None)

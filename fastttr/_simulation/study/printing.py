@@ -29,15 +29,15 @@ _LAYOUTS: dict[type, tuple[str, list[tuple[str, ...]]]] = {
     rows.ScoreRow: (">Score", [("share", "players", "games_won")]),
     rows.StyleRow: ("Style", [("win_rate", "score", "tickets_held", "completed")]),
     rows.TicketStyleRow: ("Ticket", [("style", "holder_win_rate", "edge", "completed")]),
-    rows.DisagreementRow: ("Ticket", [("helps", "helps_by", "hurts", "hurts_by")]),
+    rows.DisagreementRow: ("Ticket", [("better_for", "better_edge", "worse_for", "worse_edge")]),
 }
 # The fields and bonuses whose names are not plain words already.
 _WORDS = {
     "win_rate": "wins",
     "holder_win_rate": "holder wins",
     "earner_win_rate": "earner wins",
-    "helps_by": "by",
-    "hurts_by": "by",
+    "better_edge": "edge",
+    "worse_edge": "edge",
     "winner_points": "winner's points",
     "longest_path_bonus": "longest path",
     "most_tickets_bonus": "most tickets",
@@ -49,7 +49,7 @@ _WORDS = {
     "passenger_points": "passengers",
     "mountain_points": "mountains",
 }
-_STYLE_NAMES = ("style", "helps", "hurts")
+_STYLE_NAMES = ("style", "better_for", "worse_for")
 _OVERALL = ("score", "winning_score", "turns", "tickets_held", "completed")
 
 

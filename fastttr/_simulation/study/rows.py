@@ -234,12 +234,12 @@ class TicketStyleRow(Result):
 
 @dataclass(frozen=True)
 class DisagreementRow(Result):
-    """A ticket that is better than most for one style and worse for another, beyond chance.
+    """A ticket that does better for one style than for another, by more than chance explains.
 
     Examples
     --------
     >>> study = ttr.study(ttr.load_board("usa"), styles=["greedy", "random"], games=12)
-    >>> [(row.id, row.helps, row.hurts) for row in study.disagreements]
+    >>> [(row.id, row.better_for, row.worse_for) for row in study.disagreements]
     []
     """
 
@@ -247,11 +247,11 @@ class DisagreementRow(Result):
     city_a: City
     city_b: City
     points: int
-    helps: str
-    helps_by: Estimate
+    better_for: str
+    better_edge: Estimate
     """That style's `edge` with the ticket."""
-    hurts: str
-    hurts_by: Estimate
+    worse_for: str
+    worse_edge: Estimate
     p_value: float
     """For the two edges being equal in log odds, corrected for all tickets and pairs of styles."""
     choices: tuple[Choice, ...] = ()

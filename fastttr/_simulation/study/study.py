@@ -132,7 +132,8 @@ class Study(Result):
             row = self.disagreements[0]
             yield (
                 f"{title}: they disagree about {counted(len(self.disagreements), 'ticket')}. "
-                f"The clearest is {name_of(row)}, which helps {row.helps} and hurts {row.hurts}."
+                f"The clearest is {name_of(row)}, which suits {row.better_for} better than "
+                f"{row.worse_for}."
             )
         elif self.styles:
             yield f"{title}: these games show no clear disagreement about any ticket."
@@ -240,7 +241,7 @@ def who_played(result: Study) -> str:
 def disagreement_section(table: Table[rows.DisagreementRow]) -> str:
     if not table:
         return ""
-    title = "Where the styles disagree: the holder's wins, less those with its average ticket"
+    title = "Where styles disagree. Edge: wins with the ticket, less wins with an average one"
     return f"{title}\n{table._with(table.rows[:SHOWN_ROWS])}"
 
 
