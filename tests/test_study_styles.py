@@ -51,7 +51,7 @@ def test_a_field_meets_in_every_mix_and_is_fair_to_each_seat(usa, players):
 @pytest.mark.parametrize(
     ("who", "tables"),
     [
-        ({"styles": QUICK}, ["gg", "rr", "gr", "rg"]),
+        ({"styles": QUICK}, ["gr", "rg", "gg", "rr"]),
         ({"bots": [*QUICK, "greedy"]}, ["grg", "rgg", "ggr"]),
     ],
 )

@@ -58,11 +58,11 @@ class Lineup:
         count = len(self.bots)
         if not self.is_field:
             return [(number + seat) % count for seat in range(count)]
-        # Each digit of the number is the step from one seat's bot to the next seat's.
-        places, place = [], 0
+        # Each digit says how many bots to skip, so the first seatings are the most mixed.
+        places, place = [], -1
         for _ in range(self.players):
-            number, step = divmod(number, count)
-            place = (place + step) % count
+            number, skipped = divmod(number, count)
+            place = (place + 1 + skipped) % count
             places.append(place)
         return places
 
