@@ -67,6 +67,7 @@ def test_from_a_game_the_hands_stay_and_the_future_is_shuffled(usa, game):
     finished = result.replay(3)
     assert finished.history[: len(game.history)] == game.history
     assert (finished.turn, len(finished.history)) == (result.turns[3], result.steps[3])
+    assert ttr.Game.from_dict(finished.to_dict()).scores() == result.scores[3].tolist()
     assert "start after 21 turns" in str(result)
     with pytest.raises(ttr.FastTTRError, match="from 21 to"):
         result.replay(0, turn=20)

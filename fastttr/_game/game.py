@@ -22,6 +22,7 @@ from fastttr._game.names import action_names
 from fastttr._game.narration import objection, sentence
 from fastttr._game.observation import observed_words
 from fastttr._game.record import GameRecord, Redeal, read_record
+from fastttr._game.reshuffling import reshuffled
 from fastttr._game.setup import board_words, checked_players, checked_seed
 from fastttr._game.view import View, read_view
 from fastttr._rules.scores import Standings
@@ -430,8 +431,12 @@ class Game:
         self._redeals: tuple[Redeal, ...] = ()
 
     def _deal_again(self, redeal: Redeal) -> None:
-        view = self._view_words(redeal.seat)
-        entries.sample(self._words, view, self._state, np.uint64(redeal.seed))
+        if redeal.seat is None:
+            seeds = np.array([redeal.seed], np.uint64)
+            self._state[:] = reshuffled(self._state, self._players, seeds).view(np.int64)
+        else:
+            view = self._view_words(redeal.seat)
+            entries.sample(self._words, view, self._state, np.uint64(redeal.seed))
         self._legal_count = entries.legal_now(self._words, self._state, self._legal)
         self._redeals += (redeal,)
 

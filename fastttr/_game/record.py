@@ -19,7 +19,8 @@ _DECIMAL = re.compile("[0-9]{1,20}")
 class Redeal(NamedTuple):
     after: int
     """How many actions had been played."""
-    seat: int
+    seat: int | None
+    """With None, every hand stays, and only the deck and the piles are shuffled."""
     seed: int
 
 
@@ -79,6 +80,6 @@ def _redeal(row: object, players: int, earliest: int, latest: int) -> Redeal:
         raise FastTTRError(f"expected a dict of after, seat and seed, not {quoted(row)}")
     return Redeal(
         whole_number(row["after"], "after", earliest, latest),
-        whole_number(row["seat"], "seat", 0, players - 1),
+        None if row["seat"] is None else whole_number(row["seat"], "seat", 0, players - 1),
         _seed(row["seed"]),
     )

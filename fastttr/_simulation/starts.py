@@ -15,22 +15,9 @@ from fastttr._game import entries
 from fastttr._game.game import Game
 from fastttr._game.layout import STATE
 from fastttr._game.record import Redeal
+from fastttr._game.reshuffling import reshuffled
 from fastttr._game.view import View
 from fastttr._runtime.records import new_words
-from fastttr._simulation.reshuffling import reshuffled
-
-
-class _ReshuffledGame(Game):
-    """A game in which a re-deal with no seat shuffles only the deck and the piles."""
-
-    __slots__ = ()
-
-    def _deal_again(self, redeal: Redeal) -> None:
-        if redeal.seat is not None:
-            return super()._deal_again(redeal)
-        seeds = np.array([redeal.seed], np.uint64)
-        self._state[:] = reshuffled(self._state, self._players, seeds).view(np.int64)
-        self._redeals += (redeal,)
 
 
 @dataclass(frozen=True)
@@ -66,7 +53,7 @@ class Start:
                 f"start is a game on another board, {quoted(game.board.name)}, or with other "
                 "tickets or rules; use the game's own board"
             )
-        return cls(_ReshuffledGame._from_record(game._record()), None)
+        return cls(game.copy(), None)
 
     @classmethod
     def _of_observation(cls, board: Board, given: View | Mapping[str, Any]) -> "Start":
@@ -95,5 +82,5 @@ class Start:
         if self.observation is not None:
             return Game.from_observation(self.position.board, self.observation, seed)
         game = self.position.copy()
-        game._deal_again(Redeal(len(game.history), self.seat, seed))  # type: ignore[arg-type]
+        game._deal_again(Redeal(len(game.history), self.seat, seed))
         return game
