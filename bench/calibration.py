@@ -16,9 +16,12 @@ from fastttr._simulation.hint import hint_among
 from fastttr._simulation.intervals import ShareSums, grouped_share
 
 UNSEEN_SEED = 2 * FIT_SEED
-PLAYERS = (2, 3, 4)
+PLAYERS = (2, 2, 3, 4)
+"""High chances are rare in a crowd, so it takes more games of two to test them."""
 ALLOWED = 0.08
 DEALS = 16
+CANDIDATES = 3
+"""Of a hint's usual actions. The rest are seldom best, and would treble the time."""
 TENTHS = 10
 _WHOLE_WIN = 60
 
@@ -42,7 +45,7 @@ def forecasts(seed):
 
 def forecast(look, seed):
     game, action = look.game, look.action
-    hint = hint_among(game, lambda usual: [action, *usual], 600, 99, seed, DEALS)
+    hint = hint_among(game, lambda usual: [action, *usual[:CANDIDATES]], 600, 99, seed, DEALS)
     played = next(rated for rated in hint.actions if rated.action == action)
     planner = hint_among(game, lambda _: [action], 600, 1, seed, 2 * DEALS, "planner").best
     chances = (rated.win_chance.value for rated in (hint.best, played, planner))
@@ -86,13 +89,13 @@ def report(count):
     print_tenths('For comparison, that move with styles="planner"', found, found.planner)
     print("\nThe best move, by kind of game.")
     groups = {name: found.board == name for name in np.unique(found.board)}
-    groups |= {f"{players} players": found.players == players for players in PLAYERS}
+    groups |= {f"{players} players": found.players == players for players in np.unique(found.players)}
     print_bands("Games", groups, found, found.best)
     return max(best, played)
 
 
 if __name__ == "__main__":
-    games = games_asked_for(__doc__, 2000)
+    games = games_asked_for(__doc__, 2200)
     if not read_calibration().is_current:
         sys.exit("The expert has changed since the fit. Run `python -m bench.fit_hints` first.")
     if report(games) > ALLOWED:

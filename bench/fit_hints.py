@@ -120,4 +120,4 @@ def fit(games):
 
 
 if __name__ == "__main__":
-    fit(games_asked_for(__doc__, 4000)).write(calibration.CALIBRATION_FILE)
+    fit(games_asked_for(__doc__, 6000)).write(calibration.CALIBRATION_FILE)

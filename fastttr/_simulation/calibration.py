@@ -26,11 +26,16 @@ Floats: TypeAlias = NDArray[np.float64]
 
 CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 FORMAT = 1
-HORIZON = 2
-"""The rounds that a rollout plays before the critic judges it."""
+HORIZON = 7
+"""The rounds that a rollout plays before the critic judges it.
+
+After fewer, the critic's likes and dislikes show as gains that whole games do not bear out.
+"""
 DOUBT = 0.01
 """No chance comes nearer than this to 0 or 1: the opponents may be unlike any of the styles."""
-STAGES, CHANCE_CLUES, MARGIN_CLUES = ("early", "late", "ended"), 5, 3
+STAGES = ("early", "late", "early and ended", "late and ended")
+"""How far the real game has come, and whether the rollout reached its end."""
+JUDGED_STAGES, CHANCE_CLUES, MARGIN_CLUES = 2, 5, 3
 RISING_CLUES = 3
 """A better outcome must never lower the chance, so the first clues' weights are not negative."""
 _USUAL_TRAINS = 45
@@ -69,14 +74,16 @@ def clues(game: Game, outcomes: Floats) -> tuple[Floats, Floats]:
     size, crowd = min(1.0, trains / _USUAL_TRAINS), math.log(game.players - 1)
     early = int(game._table["trains"][: game.players].min()) / trains
     ended, lead = outcomes[..., HAS_ENDED], outcomes[..., LEAD]
-    stages = (early * (1 - ended), (1 - early) * (1 - ended), ended)
+    stages = [kind * time for kind in (1 - ended, ended) for time in (early, 1 - early)]
     win = np.clip(outcomes[..., WIN], 0, 1) - 0.5
     for_chance = (win, outcomes[..., RESULT], np.arcsinh(lead / size), 1.0, crowd)
-    for_margin = (lead, size, size * crowd)
+    for_margin, judged = (lead, size, size * crowd), stages[:JUDGED_STAGES]
     return (
         np.stack([stage * clue for stage in stages for clue in for_chance], axis=-1),
         # A game that has ended has its real scores.
-        np.stack([stage * clue for stage in stages[:-1] for clue in for_margin], axis=-1),
+        np.stack(
+            [stage * clue for stage in judged for clue in for_margin], axis=-1
+        ),
     )
 
 
@@ -91,7 +98,7 @@ def read_calibration(path: Path = CALIBRATION_FILE) -> Calibration:
     try:
         fields = stored_fields(stored, "calibration", FORMAT, keys)
         _check_numbers(fields, "chance", CHANCE_CLUES * len(STAGES))
-        _check_numbers(fields, "margin", MARGIN_CLUES * (len(STAGES) - 1))
+        _check_numbers(fields, "margin", MARGIN_CLUES * JUDGED_STAGES)
     except FastTTRError as error:
         raise FastTTRError(f"{path}: {error}") from None
     return Calibration(**fields)

@@ -121,7 +121,7 @@ def hint(
     """The current player's best few actions, judged from that player's view alone.
 
     It deals the hidden cards and tickets again and again. On each deal it tries the `expert` bot's
-    best few actions, plays on for two rounds, and judges the position.
+    best few actions, plays on for seven rounds, and judges the position.
 
     Parameters
     ----------
@@ -176,7 +176,7 @@ def hint_among(
     names = checked_styles(styles)
     if game.is_over:
         raise FastTTRError("the game is over, so there is nothing to hint at")
-    trial = Trial(game, names, start)
+    trial = Trial(game, names, start, whole_games=is_all_planners(names))
     actions = list(dict.fromkeys(instead(trial.candidates)))[:MOST_CANDIDATES]
     trusts_the_expert = not is_all_planners(names)
     if trusts_the_expert:

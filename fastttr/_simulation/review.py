@@ -25,18 +25,21 @@ from fastttr._rendering.plot import Plot, Point
 from fastttr._rules.stoppable import SLOW_SECONDS
 from fastttr._runtime.threads import check_progress, run_rows, thread_count
 from fastttr._simulation.intervals import Estimate, estimate_columns
-from fastttr._simulation.trial import MOST_DEALS, Trial, is_calibrated, method_text
+from fastttr._simulation.trial import MOST_DEALS, Trial, is_all_planners, is_calibrated, method_text
 
+_WORTH_A_LOOK = 0.02
+_FINALISTS = 2
 _LEAST_GAIN = 0.01
 """A better move's whole interval lies above this gain, on deals that did not pick the move."""
-_FRESH_PER_DEAL, _FEWEST_FRESH = 5, 20
+_SECOND_LOOK, _FOR_A_CHANCE, _TO_CONFIRM = 2, 5, 15
+"""The deals for each purpose, as multiples of those that every move is tried on."""
 _TURNS_PER_THREAD = 4
 """Between two reports of progress."""
 
 
 @dataclass(frozen=True)
 class BetterMove(Result):
-    """An action that beat the one played, and did so again on fresh deals.
+    """An action that beat the one played, and then won more of many fresh games played to the end.
 
     Examples
     --------
@@ -52,10 +55,10 @@ class BetterMove(Result):
     name: str
     description: str
     gain: Estimate
-    """Its win chance, less that of the action played."""
+    """The share of those games that it won, less that of the action played."""
 
     def __str__(self) -> str:
-        return wrapped_lines(f"Better: {self.description}. Win chance {self.gain}.")
+        return wrapped_lines(f"Better: {self.description}. It gains {self.gain}.")
 
 
 @dataclass(frozen=True)
@@ -113,7 +116,7 @@ class Review(Result):
     deals: int
     """The moves of each position were tried on this many deals."""
     fresh_deals: int
-    """The chances and the gains come from this many others."""
+    """Each better move was confirmed on this many others."""
     styles: tuple[str, ...]
     """How the opponents were taken to play."""
     calibrated: bool
@@ -145,8 +148,8 @@ class Review(Result):
             self._headline(),
             text_table((">Turn", ">Win chance", "Move"), rows),
             self._verdict(),
-            f"Estimates from what the seat could see, each on {self.fresh_deals:,} deals. "
-            + method_text(self.styles, self.calibrated),
+            "Estimates, from what the seat could see at the time. A better move won more games on "
+            f"{self.fresh_deals:,} fresh deals. {method_text(self.styles, self.calibrated)}",
         ]
         return wrapped_lines("\n".join(lines))
 
@@ -180,7 +183,7 @@ def review(
     game: Game | Mapping[str, Any] | str | os.PathLike[str],
     seat: int,
     *,
-    deals: int = 30,
+    deals: int = 20,
     seed: int = 0,
     styles: str | Sequence[str] | None = None,
     threads: int | None = None,
@@ -189,7 +192,7 @@ def review(
     """For each of a seat's turns in a finished game, the win chance and any better move.
 
     Each position is judged as `hint` judges it, from what the seat could see then. The move that
-    does best counts as better only if it clearly beats the one played on fresh deals too.
+    does best counts as better only if it clearly wins more games on fresh deals, played to the end.
 
     Parameters
     ----------
@@ -198,8 +201,8 @@ def review(
     seat : int
         Whose turns to review.
     deals : int
-        How many deals each move is tried on. Five times as many fresh ones, and at least 20, give
-        the chances and the gains. More deals take longer, and find smaller mistakes.
+        How many deals each move is tried on. A chance takes 5 times as many, and confirming a
+        better move 15 times. More deals take longer, and find smaller mistakes.
     seed : int
         Fixes the deals.
     styles : str or list of str, optional
@@ -228,9 +231,8 @@ def review(
     game = _finished(game)
     seat = whole_number(seat, "seat", 0, game.players - 1)
     deals = whole_number(deals, "deals", 1, MOST_DEALS)
-    fresh = max(_FEWEST_FRESH, _FRESH_PER_DEAL * deals)
     names, workers = checked_styles(styles), thread_count(threads)
-    judge = _Judge(names, checked_seed(seed), range(deals), range(deals, deals + fresh))
+    judge = _Judge(names, checked_seed(seed), deals)
     check_progress(progress)
     turns = _turns_of(game, seat)
     reviewed: list[ReviewedTurn] = []
@@ -244,7 +246,7 @@ def review(
         tuple(game.scores()),
         game.winners,
         deals,
-        fresh,
+        _TO_CONFIRM * deals,
         names,
         is_calibrated(names),
         game.board.name,
@@ -291,8 +293,7 @@ def _turns_of(game: Game, seat: int) -> list[tuple[int, list[_Decision]]]:
 class _Judge:
     styles: tuple[str, ...]
     seed: np.uint64
-    deals: range
-    fresh: range
+    deals: int
 
     def turns(self, turns: list[tuple[int, list[_Decision]]], threads: int) -> list[ReviewedTurn]:
         """On other threads, which Ctrl-C can halt even within a deal."""
@@ -303,37 +304,53 @@ class _Judge:
                 if not halt[0]:
                     reviewed[row] = self._turn(*turns[row], halt)
 
-        Trial(turns[0][1][0].position, self.styles, self.seed).warm_up()
+        self._trial(turns[0][1][0]).warm_up()
         run_rows(work, len(turns), SLOW_SECONDS, threads)
         return [reviewed[row] for row in range(len(turns))]
 
     def _turn(self, number: int, decisions: list[_Decision], halt: Ints) -> ReviewedTurn:
-        trials = [Trial(each.position, self.styles, self.seed) for each in decisions]
-        first = decisions[0]
-        (totals,) = trials[0].sum_up([first.action], self.fresh, halt)
-        found = (self._better(*pair, halt) for pair in zip(decisions, trials, strict=True))
+        first, trial = decisions[0], self._trial(decisions[0])
+        (totals,) = trial.sum_up([first.action], range(_FOR_A_CHANCE * self.deals), halt)
+        found = (self._better(decision, halt) for decision in decisions)
         return ReviewedTurn(
             number,
             first.step,
             tuple(each.action for each in decisions),
             ", then ".join(each.words(each.action) for each in decisions),
-            trials[0].win_chance(first.action, totals),
+            trial.win_chance(first.action, totals),
             max(filter(None, found), key=lambda move: move.gain.value, default=None),
         )
 
-    def _better(self, decision: _Decision, trial: Trial, halt: Ints) -> BetterMove | None:
-        # The same colour in another place of the row is the same move.
-        played = decision.words(decision.action)
-        rivals = [action for action in trial.candidates if decision.words(action) != played]
-        if not rivals:
+    def _better(self, decision: _Decision, halt: Ints) -> BetterMove | None:
+        rival = self._rival(decision, halt)
+        if rival is None:
             return None
-        _, *tried = trial.sum_up([decision.action, *rivals], self.deals, halt)
-        rival, totals = max(zip(rivals, tried, strict=True), key=lambda pair: pair[1].gains.total)
-        if totals.gain.value <= _LEAST_GAIN:
-            return None
-        # The best of many looks too good on the deals that picked it.
-        gain = trial.sum_up([decision.action, rival], self.fresh, halt)[1].gain
+        # Whole games owe nothing to the critic, whose errors no number of deals would reveal.
+        trial = Trial(decision.position, self.styles, self.seed, whole_games=True)
+        used = (1 + _SECOND_LOOK) * self.deals
+        fresh = range(used, used + _TO_CONFIRM * self.deals)
+        gain = trial.sum_up([decision.action, rival], fresh, halt)[1].gain
         if gain.low <= _LEAST_GAIN:
             return None
         name = decision.position.action_name(rival)
         return BetterMove(decision.step, rival, name, decision.words(rival), gain)
+
+    def _rival(self, decision: _Decision, halt: Ints) -> int | None:
+        """The action that seems to beat the one played, if any does."""
+        trial, played = self._trial(decision), decision.words(decision.action)
+        # The same colour in another place of the row is the same move.
+        rivals = [action for action in trial.candidates if decision.words(action) != played]
+        # The best of many looks too good on the deals that picked it, so it gets a second look.
+        for deals in (range(self.deals), range(self.deals, (1 + _SECOND_LOOK) * self.deals)):
+            if not rivals:
+                return None
+            _, *tried = trial.sum_up([decision.action, *rivals], deals, halt)
+            gains = {
+                action: totals.gain.value for action, totals in zip(rivals, tried, strict=True)
+            }
+            hopeful = [action for action in rivals if gains[action] > _WORTH_A_LOOK]
+            rivals = sorted(hopeful, key=lambda action: -gains[action])[:_FINALISTS]
+        return rivals[0] if rivals else None
+
+    def _trial(self, decision: _Decision) -> Trial:
+        return Trial(decision.position, self.styles, self.seed, is_all_planners(self.styles))

@@ -20,7 +20,14 @@ from fastttr._game.game import Game
 from fastttr._game.names import claim_parts
 from fastttr._runtime.halting import NEVER_HALT
 from fastttr._simulation.calibration import HORIZON, Floats, read_calibration
-from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
+from fastttr._simulation.intervals import (
+    Estimate,
+    ShareSums,
+    Sums,
+    grouped_share,
+    mean,
+    paired_share_difference,
+)
 
 MOST_DEALS = 1_000_000
 _WHOLE_WIN, _WHOLE_POINT = 60_000, 16
@@ -47,12 +54,11 @@ class Totals:
 
     @property
     def gain(self) -> Estimate:
-        gain = mean(self.gains, _WHOLE_WIN)
-        return Estimate(gain.value, gain.low, gain.high, _is_share=True, _is_difference=True)
+        return paired_share_difference(self.gains, _WHOLE_WIN)
 
 
 def is_all_planners(styles: Sequence[str]) -> bool:
-    """Then whole games are played out, and their wins are counted as they fall."""
+    """Then a hint is the planner's alone: its candidates, in whole games, with no calibration."""
     return set(styles) == {"planner"}
 
 
@@ -77,11 +83,14 @@ def method_text(styles: Sequence[str], calibrated: bool) -> str:
 class Trial:
     """One position. It has working memory, so it serves one thread at a time."""
 
-    def __init__(self, game: Game, styles: tuple[str, ...], seed: np.uint64) -> None:
+    def __init__(
+        self, game: Game, styles: tuple[str, ...], seed: np.uint64, whole_games: bool = False
+    ) -> None:
+        """With `whole_games`, no critic judges, and wins are counted as they fall."""
         self._game, self._seed = game, seed
         self._view = game._view_words(game.current_player)
-        self._memory = rollout_memory(styles, TO_THE_END if is_all_planners(styles) else HORIZON)
-        self._is_all_planners = is_all_planners(styles)
+        self._whole_games = whole_games
+        self._memory = rollout_memory(styles, TO_THE_END if whole_games else HORIZON)
         room = np.zeros(MOST_CANDIDATES, np.int64)
         count = list_candidates(game._words, self._view, self._memory, room)
         self.candidates: list[int] = room[:count].tolist()
@@ -123,14 +132,14 @@ class Trial:
         return totals
 
     def win_chance(self, action: int, totals: Totals) -> Estimate:
-        if self._is_all_planners or _is_certain(self._game, action):
+        if self._whole_games or _is_certain(self._game, action):
             return grouped_share(totals.wins)
         # One imagined deal with equal chances keeps a few lucky deals from looking certain.
         even = ShareSums.of([_WHOLE_WIN // self._game.players], _WHOLE_WIN)
         return grouped_share(totals.wins + even)
 
     def _totals(self, outcomes: Floats) -> list[Totals]:
-        if self._is_all_planners or _leaves_nothing_to_guess(self._game):
+        if self._whole_games or _leaves_nothing_to_guess(self._game):
             chances, margins = outcomes[..., WIN], LEAD_POINTS * outcomes[..., LEAD]
         else:
             chances, margins = read_calibration().applied(self._game, outcomes)

@@ -12,7 +12,7 @@ from fastttr._cli.progress import progress_bar
 from fastttr._cli.signals import tidy_ending
 from fastttr._cli.styles import add_styles
 
-_USUAL_DEALS = 30
+_USUAL_DEALS = 20
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
