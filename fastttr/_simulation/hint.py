@@ -212,8 +212,8 @@ def _ranking(rated: list[RatedAction], totals: list[Totals]) -> list[RatedAction
     usual, ahead, behind = rated[0], [], []
     for rival, sums in zip(rated[1:], totals[1:], strict=True):
         # Where the result is settled, the points still count.
-        only_scores_more = sums.gains.squares == 0 and rival.margin.low > usual.margin.high
-        if sums.gain.low > 0 or only_scores_more:
+        scores_more = sums.gains.total >= 0 and rival.margin.low > usual.margin.high
+        if sums.gain.low > 0 or scores_more:
             ahead.append(rival)
         else:
             value = min(rival.win_chance.value, usual.win_chance.value)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import monotonic
 from typing import Self
 
@@ -39,9 +39,9 @@ _CHUNK_SECONDS = 0.05
 class Totals:
     """One action's sums over the deals. Add them with `+`."""
 
-    wins: ShareSums = ShareSums()
-    margins: Sums = Sums()
-    gains: Sums = Sums()
+    wins: ShareSums = field(default_factory=ShareSums)
+    margins: Sums = field(default_factory=Sums)
+    gains: Sums = field(default_factory=Sums)
     """Its chance less the first action's, deal by deal."""
 
     def __add__(self, other: Self) -> Self:
