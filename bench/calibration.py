@@ -89,7 +89,9 @@ def report(count):
     print_tenths('For comparison, that move with styles="planner"', found, found.planner)
     print("\nThe best move, by kind of game.")
     groups = {name: found.board == name for name in np.unique(found.board)}
-    groups |= {f"{players} players": found.players == players for players in np.unique(found.players)}
+    groups |= {
+        f"{players} players": found.players == players for players in np.unique(found.players)
+    }
     print_bands("Games", groups, found, found.best)
     return max(best, played)
 

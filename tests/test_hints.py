@@ -1,16 +1,21 @@
 """Hints for a Game and in the Advisor, and the guesses at opponents' tickets."""
 
+import io
 import json
 import os
 import random
 import signal
 import threading
 import time
+from functools import partial
 from itertools import pairwise
 
+import numpy as np
 import pytest
 
 import fastttr as ttr
+from fastttr._cli.main import main
+from fastttr._simulation import calibration
 
 USA, EUROPE = ttr.load_board("usa"), ttr.load_board("europe")
 ROW = ["red", "red", "blue", "green", "locomotive"]
@@ -60,6 +65,62 @@ def test_the_last_move_of_a_game_is_rated_by_its_points():
     assert hint.best.margin.value == 15 + 10  # Six cars, and the longest path.
 
 
+def test_the_planner_alone_gives_the_hints_of_earlier_releases():
+    hint = ttr.hint(ttr.Game(USA, 2, seed=1), 60, deals=8, styles=["planner"])
+    rated = [(each.name, each.win_chance.value, each.margin.value) for each in hint.actions]
+    assert rated == [
+        ("keep 0 1", 1, 23.75),
+        ("keep 1 2", 0.875, 8.25),
+        ("keep 0 1 2", 0.5, -22.625),
+    ]
+    assert not hint.calibrated and "uncalibrated" in str(hint)
+
+
+def test_the_styles_change_the_rollouts_and_only_the_usual_mix_is_calibrated():
+    game = a_position_in_each_phase()["turn"]
+    usual, other = (ttr.hint(game, 60, deals=2, styles=styles) for styles in (None, "hoarder"))
+    assert usual.calibrated, "the expert has changed: run python -m bench.fit_hints"
+    assert usual.styles == ("expert", "planner", "hoarder", "long-haul")
+    assert not other.calibrated and other.actions != usual.actions
+    assert "Estimates" in str(usual) and "uncalibrated" not in str(usual)
+
+
+def test_play_passes_its_styles_to_hints(monkeypatch, capsys):
+    monkeypatch.setattr("fastttr._cli.play.session.hint", partial(ttr.hint, deals=1))
+    monkeypatch.setattr("sys.stdin", io.StringIO("hint\n"))
+    assert main(["play", "--styles", "planner"]) == 0
+    assert "everybody plays like planner" in " ".join(capsys.readouterr().out.split())
+
+
+def test_a_rout_is_not_called_certain_while_tickets_are_hidden():
+    whole = ttr.simulate(USA, ["planner", "random"], 1).replay(0)
+    game, chances = ttr.Game(USA, 2, whole.seed), []
+    for action in whole.history:
+        if game.view().turns_left is not None:
+            chances.append(ttr.hint(game, 60, deals=30).best.win_chance.value)
+        game.step(action)
+    assert 0.005 < min(chances) < 0.2 and 0.8 < max(chances) < 0.995
+
+
+@pytest.mark.parametrize("has_ended", [0, 1])
+def test_a_better_outcome_never_has_a_lower_chance(has_ended):
+    outcomes = np.full((21, calibration.HAS_ENDED + 1), float(has_ended))
+    for verdict, worst in ((calibration.WIN, 0), (calibration.RESULT, -1), (calibration.LEAD, -3)):
+        outcomes[:, verdict] = np.linspace(worst, max(1, -worst), 21)
+    for game in a_position_in_each_phase().values():
+        chances, margins = calibration.read_calibration().applied(game, outcomes)
+        assert (np.diff(chances) >= 0).all() and (np.diff(margins) > 0).all()
+        assert 0.01 <= chances[0] < chances[-1] <= 0.99
+
+
+@pytest.mark.parametrize("damage", [{"format": 2}, {"chance": [1.0]}, {"margin": ["x"] * 6}])
+def test_a_damaged_calibration_is_refused_by_name(damage, tmp_path):
+    stored = json.loads(calibration.CALIBRATION_FILE.read_text("utf-8"))
+    (tmp_path / "fit.json").write_text(json.dumps(stored | damage))
+    with pytest.raises(ttr.FastTTRError, match=rf"fit\.json: .*{next(iter(damage))}"):
+        calibration.read_calibration(tmp_path / "fit.json")
+
+
 def test_no_time_still_plays_one_deal():
     hint = ttr.hint(ttr.Game(USA, 2), 0)
     assert hint.deals == 1
@@ -78,7 +139,8 @@ def test_ctrl_c_stops_a_hint():
 
 
 @pytest.mark.parametrize(
-    "bad", [{"time_limit": -1}, {"count": 0}, {"seed": -1}, {"deals": 0}, {"game": "usa"}]
+    "bad",
+    [{"time_limit": -1}, {"count": 0}, {"seed": -1}, {"deals": 0}, {"game": "usa"}, {"styles": []}],
 )
 def test_bad_arguments(bad):
     with pytest.raises(ttr.FastTTRError, match="(?i)" + next(iter(bad))):

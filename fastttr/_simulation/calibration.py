@@ -81,9 +81,7 @@ def clues(game: Game, outcomes: Floats) -> tuple[Floats, Floats]:
     return (
         np.stack([stage * clue for stage in stages for clue in for_chance], axis=-1),
         # A game that has ended has its real scores.
-        np.stack(
-            [stage * clue for stage in judged for clue in for_margin], axis=-1
-        ),
+        np.stack([stage * clue for stage in judged for clue in for_margin], axis=-1),
     )
 
 

@@ -21,6 +21,7 @@ from fastttr._bots.catalog import checked_styles
 from fastttr._game.game import Game
 from fastttr._game.narration import command
 from fastttr._game.setup import checked_seed
+from fastttr._game.view import View
 from fastttr._rendering.plot import Plot, Point
 from fastttr._rules.stoppable import SLOW_SECONDS
 from fastttr._runtime.threads import check_progress, run_rows, thread_count
@@ -172,11 +173,11 @@ class Review(Result):
 class _Decision(NamedTuple):
     step: int
     position: Game
+    view: View
     action: int
 
     def words(self, action: int) -> str:
-        game = self.position
-        return command(game.board, game._layout, game.view(), action)
+        return command(self.position.board, self.position._layout, self.view, action)
 
 
 def review(
@@ -265,14 +266,15 @@ def _finished(game: object) -> Game:
     return game
 
 
-def _decisions(game: Game) -> Iterator[_Decision]:
+def _decisions(game: Game, seat: int) -> Iterator[_Decision]:
     position = game.copy()
     position._deal()
     for step, action in enumerate(game.history):
         for redeal in game._redeals:
             if redeal.after == step:
                 position._deal_again(redeal)
-        yield _Decision(step, position.copy(), action)
+        if position.current_player == seat:
+            yield _Decision(step, position.copy(), position.view(), action)
         position.step(action)
 
 
@@ -283,8 +285,7 @@ def _turns_of(game: Game, seat: int) -> list[tuple[int, list[_Decision]]]:
         position = decision.position
         return -1 if position.phase in ("opening", "opening mix") else position.turn
 
-    mine = (each for each in _decisions(game) if each.position.current_player == seat)
-    turns = [list(decisions) for _, decisions in groupby(mine, turn_of)]
+    turns = [list(decisions) for _, decisions in groupby(_decisions(game, seat), turn_of)]
     has_opening = bool(turns) and turn_of(turns[0][0]) < 0
     return list(enumerate(turns, start=0 if has_opening else 1))
 
