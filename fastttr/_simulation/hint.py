@@ -121,7 +121,7 @@ def hint(
     """The current player's best few actions, judged from that player's view alone.
 
     It deals the hidden cards and tickets again and again. On each deal it tries the `expert` bot's
-    best few actions, plays on for two rounds, and judges the position.
+    best few actions, plays on for seven rounds, and judges the position.
 
     Parameters
     ----------
@@ -176,7 +176,7 @@ def hint_among(
     names = checked_styles(styles)
     if game.is_over:
         raise FastTTRError("the game is over, so there is nothing to hint at")
-    trial = Trial(game, names, start)
+    trial = Trial(game, names, start, whole_games=is_all_planners(names))
     actions = list(dict.fromkeys(instead(trial.candidates)))[:MOST_CANDIDATES]
     trusts_the_expert = not is_all_planners(names)
     if trusts_the_expert:
@@ -212,8 +212,8 @@ def _ranking(rated: list[RatedAction], totals: list[Totals]) -> list[RatedAction
     usual, ahead, behind = rated[0], [], []
     for rival, sums in zip(rated[1:], totals[1:], strict=True):
         # Where the result is settled, the points still count.
-        only_scores_more = sums.gains.squares == 0 and rival.margin.low > usual.margin.high
-        if sums.gain.low > 0 or only_scores_more:
+        scores_more = sums.gains.total >= 0 and rival.margin.low > usual.margin.high
+        if sums.gain.low > 0 or scores_more:
             ahead.append(rival)
         else:
             value = min(rival.win_chance.value, usual.win_chance.value)
