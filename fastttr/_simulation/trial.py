@@ -18,6 +18,7 @@ from fastttr._bots.styles import STYLES
 from fastttr._game.actions import DRAW_TICKETS
 from fastttr._game.game import Game
 from fastttr._game.names import claim_parts
+from fastttr._rules.stoppable import QUICKLY
 from fastttr._runtime.halting import NEVER_HALT
 from fastttr._simulation.calibration import HORIZON, Floats, read_calibration
 from fastttr._simulation.intervals import (
@@ -88,11 +89,12 @@ class Trial:
     ) -> None:
         """With `whole_games`, no critic judges, and wins are counted as they fall."""
         self._game, self._seed = game, seed
-        self._view = game._view_words(game.current_player)
+        self._board, self._view = game._words.copy(), game._view_words(game.current_player)
         self._whole_games = whole_games
         self._memory = rollout_memory(styles, TO_THE_END if whole_games else HORIZON)
         room = np.zeros(MOST_CANDIDATES, np.int64)
-        count = list_candidates(game._words, self._view, self._memory, room)
+        # Rough scores will do for choosing what to try, and exact ones can take hours.
+        count = list_candidates(self._board, self._view, self._memory, room, QUICKLY)
         self.candidates: list[int] = room[:count].tolist()
         """The most promising actions. The bot's own choice is first."""
         self.is_exact = True
@@ -108,7 +110,7 @@ class Trial:
     ) -> tuple[Floats, bool]:
         """[deal, action, OUTCOME], and whether all scoring was exact."""
         outcomes, tried = np.empty((deals, len(actions), OUTCOME)), np.array(actions, np.int64)
-        board, view, memory = self._game._words, self._view, self._memory
+        board, view, memory = self._board, self._view, self._memory
         return outcomes, rate_actions(board, view, memory, tried, self._seed, first, outcomes, halt)
 
     def sum_up(

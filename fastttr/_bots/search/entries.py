@@ -1,4 +1,7 @@
-"""The search's calls from Python, for hints. Each takes records as the words that hold them."""
+"""The search's calls from Python, for hints. Each takes records as the words that hold them.
+
+The board must be the caller's own copy, since it passes the halt flag on to the expert.
+"""
 
 from typing import Any
 
@@ -13,6 +16,7 @@ from fastttr._bots.search.memory import MOST_CANDIDATES, memory_in
 from fastttr._bots.search.rollouts import deal, roll_out
 from fastttr._bots.search.turn import rank_moves
 from fastttr._bots.styles import PLANNER
+from fastttr._game.halting import show_halt
 from fastttr._game.layout import OVER, TUNNEL, board_in, view_in
 from fastttr._game.score import tally_for
 from fastttr._runtime.chance import branch
@@ -22,18 +26,19 @@ __all__ = ["HAS_ENDED", "MOST_CANDIDATES", "OUTCOME", "list_candidates", "rate_a
 
 HAS_ENDED, OUTCOME = VERDICTS, VERDICTS + 1
 """A rollout's outcome is its VERDICTS, and then whether it reached the end of the game."""
-_EXPERT_MOVES = 6
+_EXPERT_MOVES: Any = np.int64(6)
 
 
 @kernel
-def list_candidates(board: Ints, view: Ints, words: Ints, actions: Ints) -> int:
+def list_candidates(board: Ints, view: Ints, words: Ints, actions: Ints, halt: Ints) -> int:
     """Fill `actions`, with the choice of my own style first, and return their number."""
     memory, stream = memory_in(words), np.zeros(1, np.uint64)
+    show_halt(board_in(board), halt)
     phase = view_in(view).table.phase
     if memory.me.style == PLANNER or phase == TUNNEL or phase > OVER:
         gather(board_in(board), view_in(view), memory, stream)  # The expert ranks none of these.
     else:
-        rank_moves(board_in(board), view_in(view), memory, np.int64(_EXPERT_MOVES), stream)
+        rank_moves(board_in(board), view_in(view), memory, _EXPERT_MOVES, stream)
         ticket_odds(board_in(board), view_in(view), memory.odds[:], ROUNDS)
     add_cards(board_in(board), view_in(view), memory)
     for i in range(memory.count):
@@ -57,6 +62,7 @@ def rate_actions(
     False if the scoring of any was halted.
     """
     memory, tally = memory_in(words), tally_for(board_in(board))
+    show_halt(board_in(board), halt)
     all_exact = True
     for row in range(len(outcomes)):
         deal(board_in(board), view_in(view), memory, branch(seed, first + row))
