@@ -128,7 +128,7 @@ def train(args):
 
 def parser():
     made = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    made.add_argument("--minutes", type=float, default=60)
+    made.add_argument("--minutes", type=float, default=25)
     made.add_argument("--start", type=Path, help="go on from this weights file")
     made.add_argument("--output", type=Path, default=WEIGHTS_FILE)
     made.add_argument("--rate", type=float, default=0.002, help="the size of the first steps")
