@@ -6,6 +6,7 @@ Import them for annotations and for `isinstance`. You never need to make one.
 from fastttr._advisor.claims import Claim
 from fastttr._advisor.destinations import Destination, Upgrade
 from fastttr._advisor.draw_value import DrawValue
+from fastttr._advisor.forecasts import DrawAdvice, Forecast, KeepForecast, TurnForecast, TurnsLeft
 from fastttr._advisor.guesses import LikelyTickets, TicketGuess
 from fastttr._advisor.hand import CardPath, Leg, Payable
 from fastttr._advisor.offers import Offer, OfferedTicket, Option
@@ -37,11 +38,14 @@ from fastttr._simulation.study.rows import (
     ChangeRow,
     ChokepointRow,
     ColorRow,
+    DisagreementRow,
     OverallRow,
     RouteRow,
     ScoreRow,
     SeatRow,
+    StyleRow,
     TicketRow,
+    TicketStyleRow,
 )
 from fastttr._simulation.study.table import Table
 
@@ -57,10 +61,14 @@ __all__ = [
     "Comparison",
     "Destination",
     "Difference",
+    "DisagreementRow",
+    "DrawAdvice",
     "DrawValue",
     "Entrant",
     "Finding",
+    "Forecast",
     "Group",
+    "KeepForecast",
     "Leg",
     "LikelyTickets",
     "Listing",
@@ -89,13 +97,17 @@ __all__ = [
     "SeenTicket",
     "Spread",
     "Station",
+    "StyleRow",
     "Summary",
     "Table",
     "TicketGuess",
     "TicketRow",
     "TicketScore",
     "TicketStatus",
+    "TicketStyleRow",
     "Tunnel",
+    "TurnForecast",
+    "TurnsLeft",
     "Upgrade",
     "Waiting",
 ]

@@ -24,7 +24,7 @@ COMPILING_GROUPS = {
     "queries": """servers paths tickets twins draws networks large_hands choice_queries scores jit
         best_network best_play_search solver_rules crew_solver""",
     "games": """engine map_rules rule_mistakes rules guess jit_games act bots bot_choices
-        bot_helpers expert hints rl simulate start own_bots study_styles""",
+        bot_helpers expert hints rl simulate start own_bots study_styles draw_advice review""",
 }
 
 

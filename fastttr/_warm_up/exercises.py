@@ -65,6 +65,9 @@ def advisor() -> None:
         table.keep([0, 1])
         table.draw()
         table.keep([0])
+    table = _advisor(ttr.load_board("usa"))
+    table.should_draw(deals=2)
+    str(table.draw(deals=2))
 
 
 def games() -> None:
