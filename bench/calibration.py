@@ -11,6 +11,7 @@ import numpy as np
 
 from bench.fit_hints import FIT_SEED, for_each_game, games_asked_for, looks
 from fastttr._base.results import text_table
+from fastttr._game.narration import command
 from fastttr._simulation.calibration import read_calibration
 from fastttr._simulation.hint import hint_among
 from fastttr._simulation.intervals import ShareSums, grouped_share
@@ -46,7 +47,9 @@ def forecasts(seed):
 def forecast(look, seed):
     game, action = look.game, look.action
     hint = hint_among(game, lambda usual: [action, *usual[:CANDIDATES]], 600, 99, seed, DEALS)
-    played = next(rated for rated in hint.actions if rated.action == action)
+    # Of two moves that are said alike, such as the halves of a double route, a hint lists one.
+    words = command(game.board, game._layout, game.view(), action)
+    played = next(rated for rated in hint.actions if rated._command == words)
     planner = hint_among(game, lambda _: [action], 600, 1, seed, 2 * DEALS, "planner").best
     chances = (rated.win_chance.value for rated in (hint.best, played, planner))
     return Forecast(seed - UNSEEN_SEED, game.board.name, game.players, look.share, *chances)

@@ -187,6 +187,19 @@ def test_opponents_whose_routes_are_not_typed_keep_pace_with_me(usa):
     build(advisor, MY_PATH, 0)
     advice = advisor.should_draw(deals=2)
     assert "no opponent has more trains left than your 19" in advice.assumptions
+    assert advice.lead_gain is advice.other.lead is None and "Lead" not in str(advice)
+
+
+def test_a_draw_that_gains_points_but_costs_lead_is_refused(usa):
+    games = ttr.simulate(usa, ["planner", "hoarder"], 1, seed=3)
+    advice = ttr.Advisor.from_game(games.replay(0, turn=44)).should_draw(deals=60)
+    assert advice.lead_gain.value < 0 < advice.gain.value
+    assert not advice.draw and "helps the opponents more" in " ".join(str(advice).split())
+
+
+def test_an_advisor_from_a_game_assumes_nothing_that_the_table_shows(usa):
+    advice = ttr.Advisor.from_game(midgame(usa)).should_draw(deals=2)
+    assert [told.split()[:3] for told in advice.assumptions] == [["you", "play", "on"]]
 
 
 def test_bad_questions_are_refused_and_change_nothing(usa):

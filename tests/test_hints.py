@@ -85,6 +85,14 @@ def test_the_styles_change_the_rollouts_and_only_the_usual_mix_is_calibrated():
     assert "Estimates" in str(usual) and "uncalibrated" not in str(usual)
 
 
+def test_a_hint_tries_a_ticket_draw_and_no_move_twice():
+    games = ttr.simulate(USA, ["planner", "hoarder"], 1, seed=3)
+    for turn in (10, 44, 60):
+        hint = ttr.hint(games.replay(0, turn=turn), 60, count=16, deals=1)
+        assert "draw tickets" in [rated.name for rated in hint.actions]
+        assert len({rated._command for rated in hint.actions}) == len(hint.actions)
+
+
 def test_play_passes_its_styles_to_hints(monkeypatch, capsys):
     monkeypatch.setattr("fastttr._cli.play.session.hint", partial(ttr.hint, deals=1))
     monkeypatch.setattr("sys.stdin", io.StringIO("hint\n"))

@@ -80,7 +80,9 @@ def test_an_advisor_and_a_game_read_the_same_position(europe, short):
         position |= {"tickets": [wien], "returned": [sofia], "removed": [TICKETS[1]]}
     game = ttr.Game.from_observation(europe, position)
     advisor = ttr.Advisor.from_dict(europe, position)
-    assert advisor.to_dict() == ttr.Advisor.from_game(game).to_dict()
+    shown = {key: game.view().to_dict()[key] for key in ("face_up", "card_counts", "ticket_counts")}
+    told_all = ttr.Advisor.from_dict(europe, position | shown)
+    assert told_all.to_dict() == ttr.Advisor.from_game(game).to_dict()
     assert advisor.to_dict()["pile"][0] == sofia
     assert [ticket.id for ticket in game_for_a_hint(advisor).view().removed] == [roma]
 

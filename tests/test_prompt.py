@@ -256,7 +256,8 @@ def test_the_advice_on_a_draw_follows_what_is_told_and_worth_says_whether_to_dra
     text = advise("usa --players 2", "cards 9 loco", "status", "best", "worth", 0)
     in_order(text, "Chance to finish", "4 random cards", "You hold 9 loco", "Chance to finish")
     assert text.count("Cars with") == 2 and text.count("random cards") == 1
-    in_order(text, "> worth", "A draw ", "Do not draw", "Estimates", "A further draw is worth")
+    in_order(text, "> worth", "A draw ", "Do not draw", "Estimates")
+    assert "A further draw is worth" not in text
 
 
 def test_a_line_that_both_sets_and_adds_cards_is_refused(advise):

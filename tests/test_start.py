@@ -25,6 +25,11 @@ def game(usa):
     return ttr.simulate(usa, ["greedy"] * 2, 1, seed=2).replay(0, turn=21)
 
 
+def test_a_record_starts_the_games_that_its_game_does(usa, game):
+    from_record = ttr.simulate(usa, BOTS, 3, start=game.to_dict())
+    assert games_of(from_record) == games_of(ttr.simulate(usa, BOTS, 3, start=game))
+
+
 def in_python(board, view, memory, stream):
     return ttr.jit.random_action(board, view, stream)
 

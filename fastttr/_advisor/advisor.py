@@ -109,7 +109,7 @@ class Advisor:
 
     @classmethod
     def from_game(cls, game: Game, seat: int | None = None) -> Advisor:
-        """An advisor that knows only what one seat of a game may see.
+        """An advisor that knows all that one seat of a game may see, and no more.
 
         Parameters
         ----------

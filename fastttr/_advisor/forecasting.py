@@ -64,13 +64,15 @@ def forecast_draw(start: StandIn, deals: int | None, seed: int) -> DrawAdvice:
     else:
         other, drawing = games.play(actions, range(deals)).T
     gain = _gain(drawing, other)
+    lead_gain = _gain(drawing, other, "lead") if start.has_all_routes else None
+    pays = gain.value > 0 and (lead_gain is None or lead_gain.value > 0)
     return DrawAdvice(
-        draw=gain.value > 0,
+        draw=pays,
         gain=gain,
-        lead_gain=_gain(drawing, other, "lead"),
-        drawing=_turn_forecast("draw tickets", drawing),
-        other=_turn_forecast(_usual_move(start, game, other["action"]), other),
-        turns_left=_turns_left(games.my_turns(drawing if gain.value > 0 else other)),
+        lead_gain=lead_gain,
+        drawing=_turn_forecast(start, "draw tickets", drawing),
+        other=_turn_forecast(start, _usual_move(start, game, other["action"]), other),
+        turns_left=_turns_left(games.my_turns(drawing if pays else other)),
         deals=len(other),
         assumptions=games.assumptions,
     )
@@ -111,9 +113,10 @@ def _keep_forecast(keep: tuple[int, ...], endings: Endings, best: Endings) -> Ke
     return KeepForecast(keep, _share(finished), _share(with_held), score, len(endings))
 
 
-def _turn_forecast(move: str, endings: Endings) -> TurnForecast:
+def _turn_forecast(start: StandIn, move: str, endings: Endings) -> TurnForecast:
     finish = _share(endings["all_failed"] == 0)
-    return TurnForecast(move, finish, _mean(endings["points"]), _mean(endings["lead"]))
+    lead = _mean(endings["lead"]) if start.has_all_routes else None
+    return TurnForecast(move, finish, _mean(endings["points"]), lead)
 
 
 def _usual_move(start: StandIn, game: Game, actions: Ints) -> str:

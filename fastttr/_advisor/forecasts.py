@@ -123,11 +123,16 @@ class TurnForecast(Result):
     """The chance that I complete every ticket that I hold at the end."""
     score: Estimate
     """My expected points at the end of the game."""
-    lead: Estimate
-    """The same, less the best opponent's."""
+    lead: Estimate | None
+    """The same, less the best opponent's. None if some routes of the table are not listed."""
 
     def __str__(self) -> str:
-        return wrapped_lines(f"If you {self.move}: final score {self.score}, lead {self.lead}.")
+        lead = f", lead {self.lead}" if self.lead else ""
+        return wrapped_lines(f"If you {self.move}: final score {self.score}{lead}.")
+
+    def _cells(self) -> list[str]:
+        lead = [_roughly(self.lead)] if self.lead else []
+        return [_chance(self.finish), _roughly(self.score), *lead]
 
 
 @dataclass(frozen=True)
@@ -137,15 +142,15 @@ class DrawAdvice(Result):
     Examples
     --------
     >>> advice = ttr.Advisor(ttr.load_board("usa")).should_draw(deals=4)
-    >>> advice.draw == (advice.gain.value > 0), advice.deals
+    >>> advice.gain.low <= advice.gain.high, advice.deals
     (True, 4)
     """
 
     draw: bool
-    """Whether drawing has the higher expected score."""
+    """Whether drawing raises my expected score, and my lead too if that is known."""
     gain: Estimate
     """The points that drawing gains over the other move, on the same deals."""
-    lead_gain: Estimate
+    lead_gain: Estimate | None
     """The same for my lead. A draw makes the game longer, which helps the opponents too."""
     drawing: TurnForecast
     other: TurnForecast
@@ -156,23 +161,26 @@ class DrawAdvice(Result):
     assumptions: tuple[str, ...]
 
     def __str__(self) -> str:
-        if self.draw:
-            sentences = [f"Yes, draw tickets now. A draw gains {_points(self.gain)}"]
-        else:
-            sentences = [f"No, {self.other.move} instead. A draw loses {_points(self.gain)}"]
-        sentences[0] += f"{_doubt(self.gain)}."
-        if self.draw and self.lead_gain.high < 0:
-            sentences.append(f"But it costs {_points(self.lead_gain)} of your lead.")
-        rows = [
-            (name, _chance(way.finish), _roughly(way.score), _roughly(way.lead))
-            for name, way in (("Draw tickets", self.drawing), ("Do not draw", self.other))
-        ]
+        rows = [("Draw tickets", *self.drawing._cells()), ("Do not draw", *self.other._cells())]
+        headers = ["", ">Chance to finish every ticket", ">Final score"]
         lines = [
-            " ".join([*sentences, str(self.turns_left)]),
-            text_table(("", ">Chance to finish every ticket", ">Final score", ">Lead"), rows),
+            f"{self._answer()} {self.turns_left}",
+            text_table([*headers, ">Lead"] if self.lead_gain else headers, rows),
             _method([self.deals], self.assumptions),
         ]
         return wrapped_lines("\n".join(lines))
+
+    def _answer(self) -> str:
+        points = f"{_points(self.gain)}{_doubt(self.gain)}"
+        if self.draw:
+            return f"Yes, draw tickets now. A draw gains {points}."
+        refusal = f"No, {self.other.move} instead."
+        if self.gain.value > 0 and self.lead_gain:
+            return (
+                f"{refusal} A draw gains {_points(self.gain)}, but helps the opponents more: "
+                f"it costs {_points(self.lead_gain)} of your lead{_doubt(self.lead_gain)}."
+            )
+        return f"{refusal} A draw loses {points}."
 
 
 HEADERS = (">Chance to finish", ">Final score")

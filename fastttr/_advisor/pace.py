@@ -20,7 +20,7 @@ def likely_trains(
     """By seat. `mine` is what I have left and `theirs` an opponent's at most, if I said so."""
     whole, trains = table.board.rules.trains, [table.trains(seat) for seat in range(table.seats)]
     mine = trains[table.seat] if mine is None else mine
-    if mine > whole:
+    if max(mine, theirs or 0) > whole:
         raise FastTTRError(f"a player in a game on this board has {counted(whole, 'train')}")
     if mine < trains[table.seat]:
         assumed.append("routes that you did not list score nothing and block nobody")

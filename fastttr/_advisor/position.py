@@ -16,6 +16,7 @@ from fastttr._advisor.seating import (
     told_counts,
     usual_ticket_counts,
 )
+from fastttr._advisor.sightings import with_sightings
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
@@ -38,7 +39,11 @@ def table_from_game(game: Game, seat: int | None) -> Knowledge:
     view = require_game(game).view(seat)
     is_opening = view.phase == "opening mix" or (view.phase == "opening" and bool(view.offer))
     must_keep = min(draw_terms(game.board.rules, is_opening).keep, len(view.offer))
-    table = observed_knowledge(game.board, view.to_dict())
+    seen = view.to_dict()
+    table = observed_knowledge(game.board, seen)
+    if view.phase in ("opening", "opening mix"):
+        seen["ticket_counts"] = ()  # Not all are chosen yet.
+    table = with_sightings(table, seen)
     return replace(table, must_keep=must_keep, is_opening=is_opening)
 
 

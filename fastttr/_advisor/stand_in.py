@@ -22,6 +22,8 @@ class StandIn(NamedTuple):
     """Every seat is known, and every ticket is in its board's deck."""
     view: Ints
     assumed: list[str]
+    has_all_routes: bool
+    """Whether the listed routes explain every seat's trains. If not, a lead means nothing."""
 
 
 def stand_in(table: Knowledge, trains: int | None = None, theirs: int | None = None) -> StandIn:
@@ -48,7 +50,8 @@ def stand_in(table: Knowledge, trains: int | None = None, theirs: int | None = N
         view = view_from(replace(table, offer=()), cards, assumed)
         _open_offer(table, view)
     _set_trains(table, view, left)
-    return StandIn(table, view, assumed)
+    has_all_routes = left == [table.trains(seat) for seat in range(table.seats)]
+    return StandIn(table, view, assumed, has_all_routes)
 
 
 def _with_own_tickets_in_deck(table: Knowledge) -> Knowledge:

@@ -9,7 +9,7 @@ from fastttr._cli.output import notice
 from fastttr._runtime.compiler import on_compile
 
 _COMPILING = (
-    "compiling the bots that play a draw out, which takes about two minutes, once; "
+    "compiling the bots that play a draw out, which takes up to two minutes, once; "
     "with --deals 0, draw and advise do without them"
 )
 
@@ -17,7 +17,7 @@ _COMPILING = (
 def add_deals(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--deals",
-        type=options.whole_number(0, 100_000),
+        type=options.whole_number(0),
         metavar="N",
         help="games to play out for each way to keep; with 0, advice on draws counts only cars",
     )

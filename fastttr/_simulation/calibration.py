@@ -19,7 +19,7 @@ from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._bots.expert.network import LEAD, RESULT, WIN
 from fastttr._bots.expert.weights import WEIGHTS_FILE
 from fastttr._bots.search.entries import HAS_ENDED
-from fastttr._bots.search.outlook import LEAD_POINTS
+from fastttr._bots.search.outlook import LEAD_POINTS, USUAL_TRAINS
 from fastttr._game.game import Game
 
 Floats: TypeAlias = NDArray[np.float64]
@@ -38,7 +38,6 @@ STAGES = ("early", "late", "early and ended", "late and ended")
 JUDGED_STAGES, CHANCE_CLUES, MARGIN_CLUES = 2, 5, 3
 RISING_CLUES = 3
 """A better outcome must never lower the chance, so the first clues' weights are not negative."""
-_USUAL_TRAINS = 45
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ def chance_of(log_odds: Floats) -> Floats:
 def clues(game: Game, outcomes: Floats) -> tuple[Floats, Floats]:
     """What the chance and the margin are fitted to, along the last axis: a set for each stage."""
     trains = game.board.rules.trains
-    size, crowd = min(1.0, trains / _USUAL_TRAINS), math.log(game.players - 1)
+    size, crowd = min(1.0, trains / USUAL_TRAINS), math.log(game.players - 1)
     early = int(game._table["trains"][: game.players].min()) / trains
     ended, lead = outcomes[..., HAS_ENDED], outcomes[..., LEAD]
     stages = [kind * time for kind in (1 - ended, ended) for time in (early, 1 - early)]

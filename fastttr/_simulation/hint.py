@@ -31,6 +31,7 @@ from fastttr._simulation.trial import (
 
 _GRACE_SECONDS = 0.2
 """How far past the time limit the scoring of a deal may run."""
+_LEVELLED = "A move that leads the expert's choice only by noise is shown with that one's chance."
 _ROUGH_SCORES = "the best paths and stations found in the time allowed, as scoring was cut short"
 
 
@@ -104,9 +105,14 @@ class Hint(Result):
             text_table(("Move", ">Win chance", ">Margin"), rows),
             f"Estimates from {counted(self.candidates, 'move')}, each tried on "
             f"{counted(self.deals, 'deal')}. {method_text(self.styles, self.calibrated)}",
+            *([_LEVELLED] if self._has_level_moves() else []),
             *(f"Assumed: {assumption}." for assumption in self.assumptions),
         ]
         return wrapped_lines("\n".join(lines))
+
+    def _has_level_moves(self) -> bool:
+        chances = {rated.win_chance.value for rated in self.actions}
+        return len(chances) < len(self.actions) and not is_all_planners(self.styles)
 
 
 def hint(
@@ -181,7 +187,7 @@ def hint_among(
     trusts_the_expert = not is_all_planners(names)
     if trusts_the_expert:
         liked = [action for action in trial.candidates if action in actions]
-        actions = list(dict.fromkeys(liked + actions))
+        actions = _distinct(game, liked + actions)
     totals = _sum_up_in_time(trial, actions, seconds, most)
     rated = [_rated(game, trial, *pair) for pair in zip(actions, totals, strict=True)]
     ranked = _ranking(rated, totals) if trusts_the_expert else sorted(rated, key=_merit)
@@ -194,6 +200,15 @@ def hint_among(
         names,
         is_calibrated(names),
     )
+
+
+def _distinct(game: Game, actions: list[int]) -> list[int]:
+    """The first of those that a player would say alike, such as both halves of a gray double."""
+    view = game.view()
+    by_words: dict[str, int] = {}
+    for action in actions:
+        by_words.setdefault(command(game.board, game._layout, view, action), action)
+    return list(by_words.values())
 
 
 def _rated(game: Game, trial: Trial, action: int, totals: Totals) -> RatedAction:

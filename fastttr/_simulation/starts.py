@@ -33,6 +33,8 @@ class Start:
         require_board(board)
         if isinstance(given, Game):
             start = cls._of_game(board, given)
+        elif isinstance(given, Mapping) and "redeals" in given:
+            start = cls._of_game(board, Game.from_dict(given))
         elif isinstance(given, View | Mapping):
             start = cls._of_observation(board, given)
         else:

@@ -36,41 +36,41 @@ def gather(board: BoardRecord, view: ViewRecord, memory: SearchMemory, stream: I
     table, notes = view.table, memory.me.mind.notes
     memory.count = 0
     ticket_odds(board, view, memory.odds[:], ROUNDS)
-    _add(board, view, memory, choose(board, view, notes, stream))
+    add_action(board, view, memory, choose(board, view, notes, stream))
     if table.phase == TUNNEL:
         for action in range(BACK_OUT, KEEP):
-            _add(board, view, memory, action)
+            add_action(board, view, memory, action)
     elif table.phase == SECOND_CARD:
         add_cards(board, view, memory)
     elif table.phase > OVER:
         first, stop = rare_range(board, table)
         for action in range(first, stop):
-            _add(board, view, memory, action)
+            add_action(board, view, memory, action)
     elif table.phase != TURN:
         _add_keeps(board, view, memory)
     else:
-        _add(board, view, memory, best_card(board, view, notes))
-        _add(board, view, memory, DRAW_TICKETS)
-        _add(board, view, memory, build_station(board, view, notes.plan, notes.needs, True))
+        add_action(board, view, memory, best_card(board, view, notes))
+        add_action(board, view, memory, DRAW_TICKETS)
+        add_action(board, view, memory, build_station(board, view, notes.plan, notes.needs, True))
         _add_other_claims(board, view, memory, stream[0])
         for place in range(notes.needs.size):
-            _add(board, view, memory, claim_target(board, view, notes.needs, place))
+            add_action(board, view, memory, claim_target(board, view, notes.needs, place))
 
 
 @inner
 def add_cards(board: BoardRecord, view: ViewRecord, memory: SearchMemory) -> None:
     """A blind card, and each kind that lies face up."""
-    _add(board, view, memory, DRAW_BLIND)
+    add_action(board, view, memory, DRAW_BLIND)
     for place in range(ROW):
         is_repeat = False
         for earlier in range(place):
             is_repeat |= view.table.face_up[earlier] == view.table.face_up[place]
         if not is_repeat:
-            _add(board, view, memory, TAKE_FACE_UP + place)
+            add_action(board, view, memory, TAKE_FACE_UP + place)
 
 
 @inner
-def _add(board: BoardRecord, view: ViewRecord, memory: SearchMemory, action: int) -> None:
+def add_action(board: BoardRecord, view: ViewRecord, memory: SearchMemory, action: int) -> None:
     is_new = memory.count < MOST_CANDIDATES
     for i in range(memory.count):
         is_new &= memory.actions[i] != action
@@ -86,7 +86,7 @@ def _add_keeps(board: BoardRecord, view: ViewRecord, memory: SearchMemory) -> No
         is_allowed = is_legal(board, view.table, view.mine, KEEP + kept)
         worth[kept] = keep_worth(board, view, memory.me.mind.notes, kept) if is_allowed else -np.inf
     for _ in range(1 + _OTHER_KEEPS):
-        _add(board, view, memory, KEEP + take_best(worth))
+        add_action(board, view, memory, KEEP + take_best(worth))
 
 
 @allocating
@@ -115,4 +115,4 @@ def _add_other_claims(
     for _ in range(_OTHER_CLAIMS_AT_THE_END if is_late else _OTHER_CLAIMS):
         route = take_best(appeal)
         if route >= 0:
-            _add(board, view, memory, any_claim(board, view, route))
+            add_action(board, view, memory, any_claim(board, view, route))

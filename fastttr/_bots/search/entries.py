@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._bots.expert.network import VERDICTS
 from fastttr._bots.guess import ROUNDS, ticket_odds
-from fastttr._bots.search.candidates import add_cards, gather
+from fastttr._bots.search.candidates import add_action, add_cards, gather
 from fastttr._bots.search.memory import MOST_CANDIDATES, memory_in
 from fastttr._bots.search.rollouts import deal, roll_out
 from fastttr._bots.search.turn import rank_moves
 from fastttr._bots.styles import PLANNER
+from fastttr._game.actions import DRAW_TICKETS
 from fastttr._game.halting import show_halt
 from fastttr._game.layout import OVER, TUNNEL, board_in, view_in
 from fastttr._game.score import tally_for
@@ -27,6 +28,7 @@ __all__ = ["HAS_ENDED", "MOST_CANDIDATES", "OUTCOME", "list_candidates", "rate_a
 HAS_ENDED, OUTCOME = VERDICTS, VERDICTS + 1
 """A rollout's outcome is its VERDICTS, and then whether it reached the end of the game."""
 _EXPERT_MOVES: Any = np.int64(6)
+_DRAW_TICKETS: Any = np.int64(DRAW_TICKETS)
 
 
 @kernel
@@ -40,6 +42,7 @@ def list_candidates(board: Ints, view: Ints, words: Ints, actions: Ints, halt: I
     else:
         rank_moves(board_in(board), view_in(view), memory, _EXPERT_MOVES, stream)
         ticket_odds(board_in(board), view_in(view), memory.odds[:], ROUNDS)
+        add_action(board_in(board), view_in(view), memory, _DRAW_TICKETS)
     add_cards(board_in(board), view_in(view), memory)
     for i in range(memory.count):
         actions[i] = memory.actions[i]

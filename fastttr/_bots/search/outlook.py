@@ -25,7 +25,7 @@ from fastttr._runtime.records import Records
 LEAD_POINTS = 64
 _CLOSE_GAME = 20.0
 """Points, with 45 trains."""
-_USUAL_TRAINS = 45
+USUAL_TRAINS = 45
 
 
 @separate
@@ -69,7 +69,7 @@ def read_scores(board: BoardRecord, scores: NDArray[Any], me: int, verdicts: NDA
         if seat != me:
             best = max(best, float(scores[seat].total))
     share = 1 / winners if scores[me].place == 1 else 0.0
-    lead, close = scores[me].total - best, _CLOSE_GAME * min(1.0, board.trains / _USUAL_TRAINS)
+    lead, close = scores[me].total - best, _CLOSE_GAME * min(1.0, board.trains / USUAL_TRAINS)
     verdicts[WIN], verdicts[LEAD] = share, lead / LEAD_POINTS
     # Half of it is for the win, and half for the lead, which is less noisy.
     verdicts[RESULT] = share - 0.5 + 0.5 * lead / np.sqrt(lead * lead + close * close)

@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--their-trains",
         type=options.whole_number(0),
         metavar="N",
-        help="the trains that the opponents have left (default: by --taken, at most --trains)",
+        help="the most trains that an opponent has left (default: by --taken, or as --trains)",
     )
     parser.add_argument(
         "--keep-at-least",
@@ -191,6 +191,7 @@ def _forecast(
     from fastttr._advisor.forecasts import checked_deals
     from fastttr._advisor.stand_in import stand_in
 
+    deals = checked_deals(args.deals)
     fewest = board.rules.later_keep if args.keep_at_least is None else args.keep_at_least
     long = sum(board.tickets[i].long for i in drawn)
     most = len(drawn) - max(0, long - board.rules.most_long_kept)
@@ -199,7 +200,7 @@ def _forecast(
         keeps = [way.keep for way in advisor.offer(drawn, min(fewest, most), deals=0).options]
         with announcing_bots():
             start = stand_in(advisor._table, args.trains, args.their_trains)
-            return forecast_keeps(start, keeps, checked_deals(args.deals)), None
+            return forecast_keeps(start, keeps, deals), None
     except FastTTRError as error:
         return None, str(error)
 
@@ -265,7 +266,7 @@ def _choice_lines(
     yield f"Keep {_names(board, result['keep'])}."
     if forecast:
         yield forecast.verdict
-    gains = "If all goes well, that gains" if forecast else "That gains"
+    gains = "If all goes well, that gains" if forecast and result["build"] else "That gains"
     yield f"{gains} {points}, with {cars} to lay and {trains} left."
     if result["why_no_forecast"]:
         yield no_forecast(result["why_no_forecast"])

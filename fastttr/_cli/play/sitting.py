@@ -40,10 +40,8 @@ class Sitting:
 
     def advisor(self) -> Advisor:
         """A new one, that knows what the person knows. Its moves do not reach the game."""
-        counts = enumerate(self.view().ticket_counts)
-        theirs = tuple((seat, count) for seat, count in counts if seat != self.seat)
         table = table_from_game(self.game, self.seat)
-        return Advisor._of(replace(table, names=self.names, ticket_counts=theirs))
+        return Advisor._of(replace(table, names=self.names))
 
     def bot_action(self) -> int:
         """What the bot whose turn it is chooses."""

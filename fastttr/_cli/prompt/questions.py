@@ -61,15 +61,15 @@ def afford(advisor: Advisor, line: str) -> object:
 
 
 def worth(advisor: Advisor, _: str) -> object:
-    """Whether to draw, and then what a draw would be worth if time did not count."""
-    by_cars, deals = advisor.draw_value(), advisor._deals(None)
+    """Whether to draw. With no games to go by, what a draw is worth if time does not count."""
+    deals = advisor._deals(None)
     if deals == 0:
-        return by_cars
+        return advisor.draw_value()
     try:
         with announcing_bots():
-            return f"{advisor.should_draw(deals=deals)}\n\n{by_cars}"
+            return advisor.should_draw(deals=deals)
     except FastTTRError as error:
-        return f"{by_cars}\n{no_forecast(str(error))}"
+        return f"{advisor.draw_value()}\n{no_forecast(str(error))}"
 
 
 def card_path(advisor: Advisor, line: str) -> object:
