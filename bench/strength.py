@@ -14,7 +14,8 @@ SEED = 2026
 """Below the seeds that tuning, fitting and training use. So are those of the made-up maps."""
 MADE_UP = (1, 2)
 GAMES, SEARCH_GAMES, HABIT_GAMES = 4000, 400, 300
-MAP_GAMES, MAP_TICKETS, MAP_WINS = 2000, 0.9, 0.6
+MAP_GAMES, MAP_TICKETS = 1000, 0.9
+EXPERT_MAP_GAMES, EXPERT_MAP_WINS = 2000, 0.6
 MAPS = ("nordic", "switzerland", "india", "asia", "germany", "newyork", "london")
 SPARRING = ["hoarder", "long-haul"]
 COLUMNS = ("board", "bot", "against", "wins", "score", "tickets", "target")
@@ -83,7 +84,8 @@ def expert():
         for others, wins in EXPERT_WINS:
             rows.append(match(board, ["expert", *others], GAMES, (wins, None, None)))
     for board in (*map(ttr.load_board, MAPS), *map(made_up_map, MADE_UP)):
-        rows.append(match(board, ["expert", "planner"], MAP_GAMES, (MAP_WINS, None, None)))
+        targets = EXPERT_MAP_WINS, None, None
+        rows.append(match(board, ["expert", "planner"], EXPERT_MAP_GAMES, targets))
     print(markdown(COLUMNS, rows))
     boards = (*classics, *map(ttr.load_board, ("switzerland", "germany")))
     rows = [ticket_habits(board, players) for board in boards for players in (2, 3)]
