@@ -42,8 +42,7 @@ def _network() -> NDArray[Any]:
 
 
 def _search_bot(name: str, rollouts: int) -> Bot:
-    memory = new_memory(_PLANNER_NOTES, _network(), EXPERT, [EXPERT], search.HORIZON, rollouts)
-    record_of(memory, SEARCH_MEMORY)["knobs"][:5] = 4, 0.003, 0.03, 0.1, 1.5
+    memory = new_memory(_PLANNER_NOTES, _network(), EXPERT, [EXPERT, PLANNER], rollouts=rollouts)
     return Bot(search.search, name, memory=memory, version=search.VERSION)
 
 

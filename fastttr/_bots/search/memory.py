@@ -59,7 +59,6 @@ class SearchMemory(Record):
     gains: NDArray[Any] = field(np.float64, MOST_CANDIDATES)
     squares: NDArray[Any] = field(np.float64, MOST_CANDIDATES)
     appeal: NDArray[Any] = field(np.float64, ROUTE_SLOTS)
-    knobs: NDArray[Any] = field(np.float64, 12)
 
 
 MEMORY = dtype_of(SearchMemory)

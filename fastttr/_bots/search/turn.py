@@ -7,7 +7,7 @@ from fastttr._bots.expert.network import ONE, RESULT
 from fastttr._bots.expert.turn import choose
 from fastttr._bots.guess import ROUNDS, ticket_odds
 from fastttr._bots.moves import check_memory, take_best
-from fastttr._bots.search.memory import MEMORY, SearchMemory, memory_in
+from fastttr._bots.search.memory import MEMORY, TO_THE_END, SearchMemory, memory_in
 from fastttr._bots.search.rollouts import deal, roll_out
 from fastttr._game.halting import halt_of
 from fastttr._game.layout import SECOND_CARD, BoardRecord, ViewRecord
@@ -18,19 +18,35 @@ from fastttr._runtime.halting import halted
 
 VERSION = 3
 DEFAULT_ROLLOUTS, MOST_ROLLOUTS = 200, 100_000
-HORIZON = 2
 _MEMORY_BYTES = MEMORY.itemsize
-_STEPS_PER_ROLLOUT, _STEPS_PER_DEAL = 130, 8
+_STEPS_PER_ROLLOUT, _STEPS_PER_DEAL = 110, 8
+_CANDIDATES = 4
+
+_HORIZON = 8
+"""The rounds that a rollout plays before the critic judges it."""
+_ENDGAME = 9
+"""With no more turns than these probably left, a rollout finishes the game."""
+
+# These are in units of a game's result, and were set by matches against the expert and the planner.
+_HUNCH = 0.003
+"""The gain that one point of the expert's score for a move stands for."""
+_DOUBT = 0.05
+"""The standard error of a hunch."""
+_USUAL_NOISE, _USUAL_DEALS = 0.2, 3
+"""The spread of a gain between deals is taken to be this, as if so many deals had shown it."""
+_HOPE = 1.5
+"""An action stays in the race while it is within this many standard errors of the leader."""
 
 
 @callback
 def search(board: BoardRecord, view: ViewRecord, words: Ints, stream: Ints) -> int:
     check_memory(words, _MEMORY_BYTES)
     memory = memory_in(words)
-    rank_moves(board, view, memory, int(memory.knobs[0]), stream)
+    rank_moves(board, view, memory, _CANDIDATES, stream)
     if view.table.phase == SECOND_CARD or memory.count == 1:
         return int(memory.actions[0])
     ticket_odds(board, view, memory.odds[:], ROUNDS)
+    memory.horizon = _HORIZON if memory.me.mind.notes.turns > _ENDGAME else TO_THE_END
     below(stream, 1)  # Moves the stream on, so that each move has its own deals.
     return _race(board, view, memory, stream[0])
 
@@ -51,7 +67,7 @@ def rank_moves(
         move = take_best(scores)
         first = first if rank else choice.scores[move]
         memory.actions[rank] = choice.actions[move]
-        memory.hunches[rank] = memory.knobs[1] * (choice.scores[move] - first) / ONE
+        memory.hunches[rank] = _HUNCH * (choice.scores[move] - first) / ONE
 
 
 @allocating
@@ -81,13 +97,12 @@ def _race(board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.u
 @inner
 def _belief(memory: SearchMemory, i: int, deals: int) -> tuple[float, float]:
     """An action's gain over the first, and its standard error: the hunch, and then the rollouts."""
-    doubt, noise = memory.knobs[2], memory.knobs[3]
     if i == 0:
         return 0.0, 0.0
     spread = max(0.0, memory.squares[i] - memory.gains[i] ** 2 / max(1, deals))
-    variance = (spread + 3 * noise * noise) / (deals + 2)
-    weight = 1 / doubt**2 + deals / variance
-    gain = (memory.hunches[i] / doubt**2 + memory.gains[i] / variance) / weight
+    variance = (spread + _USUAL_DEALS * _USUAL_NOISE**2) / (deals - 1 + _USUAL_DEALS)
+    weight = 1 / _DOUBT**2 + deals / variance
+    gain = (memory.hunches[i] / _DOUBT**2 + memory.gains[i] / variance) / weight
     return gain, float(np.sqrt(1 / weight))
 
 
@@ -102,7 +117,7 @@ def _drop_clear_losers(memory: SearchMemory, deals: int) -> int:
     kept = 1
     for i in range(1, memory.count):
         gain, error = _belief(memory, i, deals)
-        if gain + memory.knobs[4] * error >= most:
+        if gain + _HOPE * error >= most:
             memory.actions[kept], memory.hunches[kept] = memory.actions[i], memory.hunches[i]
             memory.gains[kept], memory.squares[kept] = memory.gains[i], memory.squares[i]
             kept += 1
