@@ -25,7 +25,7 @@ from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
 from fastttr._bots.search import on_planner
 from fastttr._bots.search import turn as search
 from fastttr._bots.search.memory import MEMORY as SEARCH_MEMORY
-from fastttr._bots.search.memory import MOST_STYLES, TO_THE_END, new_memory
+from fastttr._bots.search.memory import MOST_STYLES, TO_THE_END, UNLIMITED, new_memory
 from fastttr._bots.styles import EXPERT, PLANNER, STYLES
 from fastttr._runtime.records import new_words, record_of
 
@@ -41,17 +41,24 @@ def _network() -> NDArray[Any]:
     return read_weights(WEIGHTS_FILE)
 
 
-def _search_bot(name: str, rollouts: int) -> Bot:
-    memory = new_memory(_PLANNER_NOTES, _network(), EXPERT, [EXPERT, PLANNER], rollouts=rollouts)
+def _search_bot(name: str, rollouts: int = search.DEFAULT_ROLLOUTS) -> Bot:
+    budget = rollouts, rollouts * search.WORK_PER_ROLLOUT
+    memory = new_memory(_PLANNER_NOTES, _network(), EXPERT, [EXPERT, PLANNER], TO_THE_END, *budget)
     return Bot(search.search, name, memory=memory, version=search.VERSION)
 
 
-def _planner_search_bot(name: str, rollouts: int) -> Bot:
-    memory = new_memory(_PLANNER_NOTES, _NO_NETWORK, PLANNER, [PLANNER], TO_THE_END, rollouts)
+def _planner_search_bot(name: str, rollouts: int | None = None) -> Bot:
+    """A budget that is named is spent in full, however long that takes."""
+    usual = search.DEFAULT_ROLLOUTS, search.DEFAULT_ROLLOUTS * search.WORK_PER_ROLLOUT
+    budget = usual if rollouts is None else (rollouts, UNLIMITED)
+    memory = new_memory(_PLANNER_NOTES, _NO_NETWORK, PLANNER, [PLANNER], TO_THE_END, *budget)
     return Bot(on_planner.planner_search, name, memory=memory, version=on_planner.VERSION)
 
 
-SEARCHES = {"planner-search": _planner_search_bot, "search": _search_bot}
+SEARCHES: dict[str, Callable[..., Bot]] = {
+    "planner-search": _planner_search_bot,
+    "search": _search_bot,
+}
 
 
 def rollout_memory(styles: tuple[str, ...], horizon: int = TO_THE_END) -> Ints:
@@ -96,10 +103,7 @@ _BUILT_IN: dict[str, Callable[[], Bot]] = {
     "long-haul": lambda: _sparring_bot(sparring.long_haul, "long-haul"),
     "planner": lambda: Bot(planner.planner, memory=_PLANNER_NOTES, version=planner.VERSION),
     "expert": lambda: expert_bot("expert", _network()),
-    **{
-        name: functools.partial(make, name, search.DEFAULT_ROLLOUTS)
-        for name, make in SEARCHES.items()
-    },
+    **{name: functools.partial(make, name) for name, make in SEARCHES.items()},
 }
 _WEIGHTS: dict[str, NamedWeights] = {
     "planner": Numbers(NOTES),

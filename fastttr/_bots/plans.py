@@ -23,6 +23,8 @@ MOST_TICKETS = 24
 """Of more open tickets than this, only the most valuable are planned for."""
 _SQUEEZE = 8 * POINT
 """Added for each car when trains run short."""
+_PATHS_TO_IMPROVE = 3
+"""For each ticket, roughly."""
 
 
 class PlanRecord(Record):
@@ -47,6 +49,7 @@ class PlanRecord(Record):
     tickets_held: int = field(np.int64)
     trains: int = field(np.int64)
     stations_built: int = field(np.int64)
+    effort: int = field(np.int64)  # About how many paths have been sought, for all plans so far.
     # Working memory.
     search: SearchRecord = field(SEARCH)
     weights: Ints = field(np.int64, ROUTE_SLOTS)
@@ -217,7 +220,9 @@ def _lay(board: BoardRecord, plan: PlanRecord, is_thorough: bool) -> None:
     )
     ends, halt = plan.ends[: plan.ticket_count], plan.never_halt[:]
     lay_tickets(graph, weights, ends, 0, search, layout, halt)
+    plan.effort += plan.ticket_count
     if is_thorough and plan.ticket_count > 1:
+        plan.effort += _PATHS_TO_IMPROVE * plan.ticket_count
         improve(graph, weights, ends, search, layout, halt)
 
 

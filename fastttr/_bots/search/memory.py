@@ -28,6 +28,7 @@ MOST_CANDIDATES = 16
 MOST_STYLES = 16
 TO_THE_END = 1 << 20
 """The horizon of a rollout that finishes the game."""
+UNLIMITED = 1 << 60
 
 
 class SearchMemory(Record):
@@ -51,6 +52,8 @@ class SearchMemory(Record):
     scores: NDArray[Any] = field(SCORE, MAX_SEATS)
     verdicts: NDArray[Any] = field(np.float64, VERDICTS)
     steps: int = field(np.int64)  # The work done for this move, in steps of the planner.
+    planning: int = field(np.int64)  # More work: large hands and crowded boards need many plans.
+    most_work: int = field(np.int64)  # For both together.
     # For choosing.
     actions: Ints = field(np.int64, MOST_CANDIDATES)
     count: int = field(np.int64)
@@ -72,11 +75,12 @@ def new_memory(
     styles: Sequence[int],
     horizon: int = TO_THE_END,
     rollouts: int = 0,
+    most_work: int = UNLIMITED,
 ) -> Ints:
     words = new_words(MEMORY)
     memory = record_of(words, MEMORY)
     memory["rollouts"], memory["horizon"], memory["network"] = rollouts, horizon, network[0]
     memory["styles"][: len(styles)], memory["style_count"] = styles, len(styles)
     memory["me"]["mind"]["notes"] = memory["blank"]["mind"]["notes"] = record_of(notes, NOTES)
-    memory["me"]["style"] = my_style
+    memory["me"]["style"], memory["most_work"] = my_style, most_work
     return words

@@ -9,7 +9,7 @@ from fastttr._bots.planner.turn import choose
 from fastttr._bots.search.candidates import gather
 from fastttr._bots.search.memory import MEMORY, SearchMemory, memory_in
 from fastttr._bots.search.outlook import LEAD_POINTS
-from fastttr._bots.search.rollouts import deal, roll_out
+from fastttr._bots.search.rollouts import can_afford_a_deal, deal, roll_out
 from fastttr._game.halting import halt_of
 from fastttr._game.layout import PAYING, SECOND_CARD, TUNNEL, BoardRecord, ViewRecord
 from fastttr._game.score import tally_for
@@ -46,11 +46,11 @@ def planner_search(board: BoardRecord, view: ViewRecord, words: Ints, stream: In
 def _race(board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.uint64) -> int:
     """Play every action on the same deals, and drop those that fall behind."""
     tally, halt, deals = tally_for(board), halt_of(board), 0
-    memory.steps = 0
+    memory.steps = memory.planning = 0
     for i in range(memory.count):
         memory.gains[i] = memory.squares[i] = 0
     while memory.count > 1 and memory.steps < memory.rollouts * _STEPS_PER_SEAT * board.players:
-        if halted(halt):
+        if halted(halt) or not can_afford_a_deal(board, memory, deals):
             break
         deal(board, view, memory, branch(seed, deals))
         memory.steps += _STEPS_PER_DEAL + _STEPS_PER_SCORING * memory.count

@@ -19,6 +19,8 @@ from fastttr._runtime.records import copy_record
 
 _STEPS_PER_EXPERT_MOVE, _STEPS_PER_VERDICT = 14, 24
 """About as long as these take."""
+_SLOWNESS_OF_STATIONS, _SLOWNESS_OF_BONUSES = 1.7, 2.5
+"""How much longer a step takes with these rules than it does for two players on USA."""
 
 
 @separate
@@ -52,6 +54,7 @@ def roll_out(
     copy_record(state, memory.dealt)
     for seat in range(board.players):
         copy_record(memory.seats[seat], memory.dealt_seats[seat])
+        memory.seats[seat].mind.notes.plan.effort = 0
         memory.decks[seat] = branch(state.stream[0], seat)
     seat, far_enough = me, state.table.turn + memory.horizon * board.players
     while True:
@@ -80,7 +83,22 @@ def roll_out(
         look_around(board, memory.shown, seats[me].mind, choice)
         foresee(board, state, scores, memory.network, seats, choice, memory.shown, verdicts)
         memory.steps += _STEPS_PER_VERDICT
+    for seat in range(board.players):
+        memory.planning += memory.seats[seat].mind.notes.plan.effort
     return is_exact
+
+
+@inlined
+def can_afford_a_deal(board: BoardRecord, memory: SearchMemory, deals: int) -> bool:
+    """Whether one more, like those so far, keeps this move within its limit of work."""
+    work = memory.steps + memory.planning
+    work += work // max(1, deals)
+    slowness = (board.players + 1) / 3
+    if board.stations:
+        slowness *= _SLOWNESS_OF_STATIONS
+    if board.bonuses[0].has_rare_measures:
+        slowness *= _SLOWNESS_OF_BONUSES
+    return bool(work * slowness <= memory.most_work)
 
 
 @inlined

@@ -8,7 +8,7 @@ from fastttr._bots.expert.turn import choose
 from fastttr._bots.guess import ROUNDS, ticket_odds
 from fastttr._bots.moves import check_memory, take_best
 from fastttr._bots.search.memory import MEMORY, TO_THE_END, SearchMemory, memory_in
-from fastttr._bots.search.rollouts import deal, roll_out
+from fastttr._bots.search.rollouts import can_afford_a_deal, deal, roll_out
 from fastttr._game.halting import halt_of
 from fastttr._game.layout import SECOND_CARD, BoardRecord, ViewRecord
 from fastttr._game.score import tally_for
@@ -18,6 +18,8 @@ from fastttr._runtime.halting import halted
 
 VERSION = 3
 DEFAULT_ROLLOUTS, MOST_ROLLOUTS = 200, 100_000
+WORK_PER_ROLLOUT = 135
+"""This limit keeps the slowest move under 0.1 s at the default budget."""
 _MEMORY_BYTES = MEMORY.itemsize
 _STEPS_PER_ROLLOUT, _STEPS_PER_DEAL = 110, 8
 _CANDIDATES = 4
@@ -74,12 +76,12 @@ def rank_moves(
 def _race(board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.uint64) -> int:
     """Play every action on the same deals, and drop those that fall behind."""
     tally, halt, deals = tally_for(board), halt_of(board), 0
-    memory.steps = 0
+    memory.steps = memory.planning = 0
     for i in range(memory.count):
         memory.gains[i] = memory.squares[i] = 0
     best = _drop_clear_losers(memory, deals)
     while memory.count > 1 and memory.steps < memory.rollouts * _STEPS_PER_ROLLOUT:
-        if halted(halt):
+        if halted(halt) or not can_afford_a_deal(board, memory, deals):
             break
         deal(board, view, memory, branch(seed, deals))
         memory.steps += _STEPS_PER_DEAL
