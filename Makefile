@@ -6,13 +6,16 @@ BIN := $(VENV)/bin
 # The oldest releases that pyproject.toml allows, as exact requirements.
 FLOORS = $(shell grep -E '^(dependencies|rl) =' pyproject.toml | grep -oE '[a-z-]+>=[0-9.]+' | tr '>' '=')
 
-.PHONY: demo test test-floors lint docs bench bench-avx2 bench-smoke bench-save bench-compare
+.PHONY: demo test test-slow test-floors lint docs bench bench-avx2 bench-smoke bench-save bench-compare
 
 demo: $(VENV)/.has-package
 	@$(BIN)/fastttr demo $(ARGS)
 
 test: $(VENV)/.has-test
-	$(BIN)/pytest -n 2 --dist loadgroup $(ARGS)
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow" $(ARGS)
+
+test-slow: $(VENV)/.has-test
+	$(BIN)/pytest -n 2 --dist loadgroup -m slow $(ARGS)
 
 # SciPy 1.15.0 takes over 20 minutes on the largest MILP twin: ARGS="-k 'not milp'" leaves those out.
 test-floors:

@@ -21,11 +21,15 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # From cold, most of a run is compiling. Each of these groups goes to one of the two workers, so
 # that no kernel is compiled twice. The other tests come after them, and find the cache warm.
 COMPILING_GROUPS = {
-    "queries": """servers paths tickets twins draws networks large_hands choice_queries scores jit
+    "queries": """paths tickets twins draws networks choice_queries scores jit
         best_network best_play_search solver_rules crew_solver""",
     "games": """engine map_rules rule_mistakes rules guess jit_games act bots bot_choices
         bot_helpers expert hints rl simulate start own_bots study_styles draw_advice review""",
 }
+
+# These start processes or play long games. `make test-slow` runs them.
+SLOW = """servers processes clusters runtime prompt stopping docs signature reading large_hands
+    simulate_command"""
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -33,8 +37,11 @@ def pytest_collection_modifyitems(items):
     # The servers' warm-up starts from nothing in any case, and shares what it compiles.
     items.sort(key=lambda item: item.path.stem != "test_servers")
     for item in items:
+        module = item.path.stem.removeprefix("test_")
+        if module in SLOW.split():
+            item.add_marker(pytest.mark.slow)
         for group, modules in COMPILING_GROUPS.items():
-            if item.path.stem.removeprefix("test_") in modules.split():
+            if module in modules.split():
                 item.add_marker(pytest.mark.xdist_group(group))
 
 

@@ -8,6 +8,7 @@ from hypothesis import given
 
 import fastttr as ttr
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
+from fastttr._bots.search.memory import MEMORY as SEARCH_MEMORY
 from fastttr._cli.main import main
 from fastttr._game.layout import BOARD, VIEW
 from fastttr._runtime.records import record_of
@@ -122,6 +123,28 @@ def test_the_planners_weights_are_data(usa):
     bot = ttr.Bot(ttr.load_bot("planner").choose, memory=eager)
     held = ttr.simulate(usa, [bot, "planner"], games=20).tickets_held.mean(axis=0)
     assert held[0] > held[1] + 0.5
+
+
+def test_a_search_counts_the_plans_of_a_huge_hand_as_work():
+    game, planner = ttr.Game(ttr.load_board("usa", tickets="mega"), 2, 1), ttr.load_bot("planner")
+    while len(game.view(0).tickets) < 30 or game.current_player or game.view(0).offer:
+        if game.current_player:
+            game.step(planner.act(game))
+        elif game.view(0).offer:
+            game.step(game.legal_actions()[-1])
+        else:
+            game.step(game.action_id("draw tickets"))
+
+    def work(name):
+        bot = ttr.load_bot(name)
+        memory = bot.memory.copy()
+        bot.act(game, memory=memory)
+        search = record_of(memory, SEARCH_MEMORY)
+        return search["steps"] + search["planning"]
+
+    assert work("planner-search:200") > 500_000
+    assert 0 < work("planner-search") < 60_000
+    assert 0 < work("search") < 60_000
 
 
 def test_the_search_budget(capsys):
