@@ -22,7 +22,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # that no kernel is compiled twice. The other tests come after them, and find the cache warm.
 COMPILING_GROUPS = {
     "queries": """paths tickets twins draws networks choice_queries scores jit
-        best_network best_play_search solver_rules crew_solver""",
+        best_network best_play_search solver_rules crew_solver crew_conditions""",
     "games": """engine map_rules rule_mistakes rules guess jit_games act bots bot_choices
         bot_helpers expert hints rl simulate start own_bots study_styles draw_advice review""",
 }

@@ -47,6 +47,8 @@ def test_lines_and_drafts_of_every_mission_pass_the_checker(players):
             won += 1
             stored = json.loads(json.dumps(solution.to_dict()))
             crew.check(deal, stored["play"], stored["tasks"])
+            choices = {"roles": stored.get("roles"), "draw": stored.get("draw")}
+            crew.check(deal, stored["play"], stored["tasks"], **choices)
     assert won > len(crew.MISSIONS) / 2
 
 
@@ -95,7 +97,7 @@ def test_values():
         ({"tasks": [Task("B1", 1), Task("B2", 1), "P1"], "draft": "distribution"}, "at most one"),
         ({"handover": True}, "five players"),
         ({"last_in_final_trick": True}, "needs a task"),
-        ({"format": 2}, "format 2"),
+        ({"format": 3}, "format 3"),
         ({"leeder": 0}, "unknown key 'leeder'"),
     ],
 )
@@ -117,7 +119,7 @@ JUNK = st.recursive(
 @given(JUNK)
 def test_junk_is_refused_or_read(junk):
     good = ending(("B1", 0)).to_dict()
-    for key in [*good, "draft", "handover", "token_change", "last_in_final_trick"]:
+    for key in [*good, "draft", "handover", "token_change", "conditions", "roles", "table"]:
         try:
             deal = Deal.from_dict(good | {key: junk})
         except FastTTRError:
@@ -133,7 +135,8 @@ def test_dealing(players, mission, seed, assigned):
     assert sorted(card for hand in deal.hands for card in hand) == sorted(crew.CARDS)
     assert "R4" in deal.hands[deal.leader] and deal.commander == deal.leader
     assert all((task.player is not None) == assigned for task in deal.tasks)
-    assert deal.handover == (players == 5 and mission >= 25 and not assigned)
+    assert all((role.player is not None) == assigned for role in deal.roles)
+    assert deal.handover == (players == 5 and mission >= 25 and bool(deal.tasks) and not assigned)
     assert Deal.from_dict(deal.to_dict()) == pickle.loads(pickle.dumps(deal)) == deal
 
 
@@ -152,7 +155,6 @@ def test_seeded_deals_have_not_changed():
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"mission": 13}, "mission 13 is not supported.*each rocket"),
         ({"mission": 51}, "from 1 to 50"),
         ({"mission": 1, "tasks": 2}, "one or the other"),
         ({"tasks": 1, "tokens": ["1", "2"]}, "more tokens"),
@@ -256,5 +258,13 @@ def test_a_handover_follows_a_draft_that_keeps_the_assigned_tasks():
 def test_the_printed_line_shows_swapped_tokens():
     tasks = [crew.Task("G1", 0, "1"), crew.Task("B1", 0, "2")]
     deal = crew.Deal(["B9 B8", "B1 G1", "B2 B3"], 0, tasks, token_change="swap")
-    first, second = str(crew.solve(deal)).splitlines()[1:]
-    assert first.endswith("fulfilling B1 (1)") and second.endswith("fulfilling G1 (2)")
+    solution = crew.solve(deal)
+    assert solution.exchanged == ("G1", "B1")
+    assert "First swap two tokens: G1 gets 2 and B1 gets 1." in str(solution)
+    assert "fulfilling B1 (1)" in str(solution)
+
+
+def test_the_printed_line_shows_a_moved_token():
+    tasks = [crew.Task("G1", 0, "1"), crew.Task("B1", 0)]
+    deal = crew.Deal(["B9 B8", "B1 G1", "B2 B3"], 0, tasks, token_change="move")
+    assert "First move the token 1 from G1 to B1." in str(crew.solve(deal))

@@ -1,25 +1,45 @@
 """The Crew: The Quest for Planet Nine, solved with all hands known. Unofficial."""
 
 from fastttr.crew._cards import CARDS, Card, Trick
+from fastttr.crew._chance import Chance
 from fastttr.crew._check import check
+from fastttr.crew._conditions import Balance, Draw, InOrder, Takes
 from fastttr.crew._deal import Deal
-from fastttr.crew._dealing import deal
+from fastttr.crew._dealing import deal, mission_deal
 from fastttr.crew._estimate import Verdicts, estimate
+from fastttr.crew._marks import Marks, mark_cards
 from fastttr.crew._missions import MISSIONS
-from fastttr.crew._solve import Solution, solve
+from fastttr.crew._post_mortem import PostMortem, post_mortem
+from fastttr.crew._roles import Role
+from fastttr.crew._signal import Rescue, distress_signal
+from fastttr.crew._solution import Solution
+from fastttr.crew._solve import solve
 from fastttr.crew._tasks import Task
 
 __all__ = [
     "CARDS",
     "MISSIONS",
+    "Balance",
     "Card",
+    "Chance",
     "Deal",
+    "Draw",
+    "InOrder",
+    "Marks",
+    "PostMortem",
+    "Rescue",
+    "Role",
     "Solution",
+    "Takes",
     "Task",
     "Trick",
     "Verdicts",
     "check",
     "deal",
+    "distress_signal",
     "estimate",
+    "mark_cards",
+    "mission_deal",
+    "post_mortem",
     "solve",
 ]

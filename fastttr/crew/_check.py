@@ -3,18 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import permutations
 from typing import Any
 
-from fastttr._base.errors import FastTTRError, quoted
-from fastttr.crew._deal import Deal
+from fastttr._base.errors import FastTTRError
+from fastttr.crew._deal import Deal, read_deal
+from fastttr.crew._history import draws_that_fit
 from fastttr.crew._referee import Referee
-from fastttr.crew._tasks import Task, read_tasks
+from fastttr.crew._roles import Role
+from fastttr.crew._table import Play, tricks_of
+from fastttr.crew._tasks import Task
 
 
 def check(
     deal: Deal | Mapping[str, Any],
-    play: Sequence[Iterable[str] | Mapping[str, Any]],
+    play: Play,
     tasks: Sequence[Task | Mapping[str, Any]] | None = None,
+    *,
+    roles: Sequence[Role | Mapping[str, Any]] | Mapping[str, int] | None = None,
+    draw: Iterable[str] | None = None,
 ) -> None:
     """Replay a line, and return only if it wins the deal.
 
@@ -25,11 +33,16 @@ def check(
         Each lists its cards from the lead on.
     tasks : sequence of Task, optional
         Every task's player and token as the crew settled them. It is needed if tasks are open.
+    roles : sequence of Role, or dict of players by name, optional
+        Without it, the line must win for some choice of the open roles.
+    draw : cards, optional
+        For a deal with a `Draw`, the card that each player lost. Without it, any draw that fits
+        the line will do.
 
     Raises
     ------
     FastTTRError
-        At the first illegal play, lost task or illegal draft.
+        At the first illegal play, lost task, broken condition or illegal draft.
 
     Examples
     --------
@@ -39,71 +52,36 @@ def check(
     Traceback (most recent call last):
     fastttr.FastTTRError: the play ends before task B1 for player 0 is fulfilled
     """
-    deal = deal if isinstance(deal, Deal) else Deal.from_dict(deal)
-    if not isinstance(play, (list, tuple)):
-        raise FastTTRError(f"the play must be a list of tricks, not {quoted(play)}")
-    settled = deal.tasks if tasks is None else read_tasks(tasks)
-    referee = Referee(deal.hands, deal.leader, settled, deal.last_in_final_trick)
-    if sorted(task.card for task in settled) != sorted(task.card for task in deal.tasks):
-        wanted = " ".join(task.card for task in deal.tasks) or "none"
-        raise FastTTRError(f"the tasks must be those of the deal: {wanted}")
-    by_card = {task.card: task for task in settled}
-    pairs = [(task, by_card[task.card]) for task in deal.tasks]
-    _check_tokens(pairs, deal.token_change)
-    _check_owners(pairs, deal)
-    for number, trick in enumerate(play, 1):
-        cards = trick.get("cards", ()) if isinstance(trick, Mapping) else trick
-        referee.play(cards, f"trick {number}")
-    if referee.tasks:
-        raise FastTTRError(f"the play ends before task {referee.tasks[0]} is fulfilled")
+    deal, tricks = read_deal(deal).with_draft(tasks, roles), tricks_of(play)
+    furthest, reason = -1, FastTTRError("no choice of players fits the roles")
+    for settled in _with_any_roles(deal):
+        for drawn in draws_that_fit(settled, tricks, draw):
+            referee = Referee(settled)
+            try:
+                return _replay(referee, tricks, drawn)
+            except FastTTRError as error:
+                # The attempt that got furthest is most likely the one that was meant.
+                if (reached := deal.tricks_left - referee.table.tricks_left) > furthest:
+                    furthest, reason = reached, error
+    raise reason
 
 
-def _check_tokens(pairs: list[tuple[Task, Task]], change: str | None) -> None:
-    changed = [(old, new) for old, new in pairs if old.token != new.token]
-    if not changed:
-        return
-    before, after = [old.token for old, _ in changed], [new.token for _, new in changed]
-    exchanged = len(changed) == 2 and before == after[::-1]
-    if not exchanged or change != ("move" if None in before else "swap"):
-        allowed = f"one {change} of tokens" if change else "no change of tokens"
-        cards = " ".join(old.card for old, _ in changed)
-        raise FastTTRError(f"the deal allows {allowed}, but the tokens differ on {cards}")
+def _with_any_roles(deal: Deal) -> Iterator[Deal]:
+    for players in permutations(range(deal.players), len(deal.roles)):
+        try:
+            roles = [replace(r, player=p) for r, p in zip(deal.roles, players, strict=True)]
+            settled = deal.with_draft(roles=roles) if roles else deal
+        except FastTTRError:
+            continue  # The rules do not allow this choice.
+        yield settled
 
 
-def _check_owners(pairs: list[tuple[Task, Task]], deal: Deal) -> None:
-    for _, new in pairs:
-        if new.player not in range(deal.players):
-            raise FastTTRError(f"task {new}: the deal has only {deal.players} players")
-    given = [old.player for old, _ in pairs]
-    final = [new.player for _, new in pairs]
-    for owners in _before_handover(final, deal):
-        kept = all(old in (None, new) for old, new in zip(given, owners, strict=True))
-        if kept and (None not in given or _is_draft(owners, deal)):
-            return
-    moved = [(old, new) for old, new in pairs if old.player not in (None, new.player)]
-    if len(moved) > deal.handover:
-        old, new = moved[-1]
-        raise FastTTRError(f"task {old.card} belongs to player {old.player}, not {new.player}")
-    counts = ", ".join(str(final.count(player)) for player in range(deal.players))
-    raise FastTTRError(
-        f"no {deal.draft} draft gives the players these tasks ({counts} each), "
-        f"with player {deal.commander} as commander"
-    )
-
-
-def _before_handover(final: list[int | None], deal: Deal) -> Iterator[list[int | None]]:
-    yield final
-    if deal.handover:
-        for place in range(len(final)):
-            for giver in range(deal.players):
-                yield [*final[:place], giver, *final[place + 1 :]]
-
-
-def _is_draft(owners: list[int | None], deal: Deal) -> bool:
-    if deal.draft == "decision":
-        return len(set(owners)) == 1 and deal.commander not in owners
-    counts = [owners.count(player) for player in range(deal.players)]
-    if deal.draft == "distribution":
-        return max(counts) - min(counts) <= 1
-    picks = [(deal.commander + pick) % deal.players for pick in range(len(owners))]
-    return counts == [picks.count(player) for player in range(deal.players)]
+def _replay(referee: Referee, tricks: list[Any], draw: Iterable[str]) -> None:
+    for number, trick in enumerate(tricks, 1):
+        if referee.is_draw_due:
+            referee.draw(draw)
+        referee.play(trick, f"trick {number}")
+    if referee.is_draw_due and draw:
+        referee.draw(draw)
+    if missing := referee.what_is_open():
+        raise FastTTRError(f"the play ends before {missing}")

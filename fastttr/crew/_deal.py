@@ -1,17 +1,22 @@
-"""A deal: the hands, the tasks and the rules that apply, at the start or between two tricks."""
+"""A deal: the hands, the tasks and the rules that apply, at any point in a game."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.lines import wrapped
 from fastttr._base.values import whole_number
 from fastttr.crew._cards import COMMANDER_CARD, DECK_SIZE, Card, read_cards
+from fastttr.crew._conditions import Condition, Draw, read_conditions
+from fastttr.crew._contradictions import check_conditions
+from fastttr.crew._drafting import settled_roles, settled_tasks
 from fastttr.crew._referee import Referee
+from fastttr.crew._roles import Role, read_roles
+from fastttr.crew._table import LEFT, Table
 from fastttr.crew._tasks import DRAFTS, LAST, Task, check_open_draft, check_tokens, read_tasks
+from fastttr.crew._text import Printed
 
 _OPTIONS = {
     "draft": "normal",
@@ -19,20 +24,20 @@ _OPTIONS = {
     "token_change": None,
     "last_in_final_trick": False,
 }
-_KEYS = frozenset(("format", "hands", "leader", "tasks", "solvable", *_OPTIONS))
-_FORMAT = 1
+_SINCE_FORMAT_2 = ("conditions", "roles", "table")
+_KEYS = frozenset(("format", "hands", "leader", "tasks", "solvable", *_OPTIONS, *_SINCE_FORMAT_2))
 
 
 @dataclass(frozen=True, init=False)
-class Deal:
-    """The hands, and the tasks still to fulfil, at the start of a game or between two tricks.
+class Deal(Printed):
+    """The hands, and what the mission still asks, at any point in a game.
 
     Parameters
     ----------
     hands : sequence
         The cards of 3 to 5 players, in clockwise order.
     leader : int or None
-        Who leads next. None means the holder of R4.
+        Who leads this trick. None means the holder of R4.
     tasks : sequence
         `Task`s, their dicts, or the names of their cards.
     draft : "normal", "decision" or "distribution"
@@ -43,11 +48,18 @@ class Deal:
         Lets the crew swap two tokens, or move one to a task that has none.
     last_in_final_trick : bool
         Ties the task with the token "last" to the final trick.
+    conditions : sequence
+        `Takes`, `Balance`, `InOrder` and `Draw`, or their dicts.
+    roles : sequence
+        The `Role`s that the conditions name, their dicts, or their names.
+    table : cards
+        Those already played to this trick, from the lead on. They are no longer in `hands`.
 
     Raises
     ------
     FastTTRError
-        If the hands are uneven, a card is repeated, or the tasks break the rules.
+        If the hands are uneven, a card is repeated, the tasks break the rules, or the
+        conditions contradict each other.
 
     Examples
     --------
@@ -65,16 +77,23 @@ class Deal:
     handover: bool
     token_change: str | None
     last_in_final_trick: bool
+    conditions: tuple[Condition, ...] = ()
+    roles: tuple[Role, ...] = ()
+    table: tuple[Card, ...] = ()
 
     def __init__(
         self,
         hands: Sequence[Iterable[str]],
         leader: int | None,
-        tasks: Sequence[Task | Mapping[str, Any] | str],
+        tasks: Sequence[Task | Mapping[str, Any] | str] = (),
         draft: str = "normal",
         handover: bool = False,
         token_change: str | None = None,
         last_in_final_trick: bool = False,
+        *,
+        conditions: Sequence[Condition | Mapping[str, Any]] = (),
+        roles: Sequence[Role | Mapping[str, Any] | str] = (),
+        table: Iterable[str] = (),
     ) -> None:
         cards, held = _read_hands(hands)
         if leader is None:
@@ -90,8 +109,16 @@ class Deal:
             token_change=token_change,
             last_in_final_trick=last_in_final_trick,
         )
+        if table != ():
+            vars(self)["table"] = read_cards(table, "the table")
+            self._check_table(held)
+            held.update(self.table)
+        _check_sizes(self._whole_hands)
         self._check_options()
         self._check_tasks(held)
+        if conditions != () or roles != ():
+            vars(self).update(conditions=read_conditions(conditions), roles=read_roles(roles))
+            check_conditions(self)
 
     @property
     def players(self) -> int:
@@ -101,51 +128,131 @@ class Deal:
     @property
     def commander(self) -> int:
         """The holder of R4 in a full deal, and otherwise the leader."""
-        if sum(map(len, self.hands)) == DECK_SIZE:
-            return _holder(self.hands, COMMANDER_CARD)
+        if sum(map(len, self.hands)) + len(self.table) == DECK_SIZE:
+            return _holder(self._whole_hands, COMMANDER_CARD)
         return self.leader
 
+    @property
+    def tricks_left(self) -> int:
+        """How many tricks are still to be taken."""
+        return min(map(len, self._whole_hands))
+
     def after(self, trick: Iterable[str]) -> Deal:
-        """The position after a trick, given lead first. An illegal or losing trick is refused."""
-        referee = Referee(self.hands, self.leader, self.tasks, self.last_in_final_trick)
-        referee.play(trick, "the trick")
-        final = self.last_in_final_trick and any(task.token == LAST for task in referee.tasks)
-        return Deal(referee.hands, referee.leader, referee.tasks, last_in_final_trick=final)
+        """The position after a trick, or after its first few cards.
+
+        An illegal card is refused, and so is a whole trick that breaks a task or a condition.
+        """
+        referee = Referee(self)
+        referee.play(trick, "the trick", is_whole=False)
+        return Deal(
+            referee.table.hands,
+            referee.table.leader,
+            referee.tasks,
+            last_in_final_trick=self.last_in_final_trick
+            and any(task.token == LAST for task in referee.tasks),
+            conditions=referee.conditions,
+            roles=self.roles,
+            table=referee.table.cards,
+        )
+
+    def after_draw(self, cards: Iterable[str]) -> Deal:
+        """The position after the `Draw` that is due, from the card that each player lost."""
+        if Draw(0) not in self.conditions:
+            raise FastTTRError("no draw is due")
+        table = Table(self.hands, self.leader)
+        table.pass_on(cards, LEFT, "the draw")
+        others = [condition for condition in self.conditions if condition != Draw(0)]
+        return replace(self, hands=table.hands, conditions=others)  # type: ignore[arg-type]
+
+    def with_draft(
+        self,
+        tasks: Sequence[Task | Mapping[str, Any]] | None = None,
+        roles: Sequence[Role | Mapping[str, Any]] | Mapping[str, int] | None = None,
+    ) -> Deal:
+        """The deal once the crew has settled its tasks, its roles or both, as a solution has them.
+
+        A draft that the rules do not allow is refused.
+        """
+        deal = self
+        if tasks is not None:
+            settled = settled_tasks(self, read_tasks(tasks))
+            deal = replace(deal, tasks=settled, handover=False, token_change=None)
+        if roles is not None:
+            deal = replace(deal, roles=settled_roles(self, read_roles(roles)))
+        return deal
 
     @classmethod
     def from_dict(cls, data: Mapping[str, Any], /) -> Deal:
-        """Read what `to_dict` writes. Only "hands" and "tasks" are required."""
+        """Read what `to_dict` writes. It needs "hands", and "tasks" or "conditions"."""
         if not isinstance(data, (dict, Mapping)):
             raise FastTTRError(f"a deal is an object with hands and tasks, not {quoted(data)}")
         if not _KEYS.issuperset(data):
             unknown = next(key for key in data if key not in _KEYS)
             raise FastTTRError(f"the deal has the unknown key {quoted(unknown)}")
-        if data.get("format", _FORMAT) != _FORMAT:
-            raise FastTTRError(f"cannot read a deal of format {quoted(data['format'])}, only 1")
-        for key in ("hands", "tasks"):
+        if data.get("format", 1) not in (1, 2):
+            version = quoted(data["format"])
+            raise FastTTRError(f"cannot read a deal of format {version}, only 1 and 2")
+        for key in ("hands",) if "conditions" in data else ("hands", "tasks"):
             if key not in data:
                 raise FastTTRError(f"the deal has no '{key}'")
-        options = {key: data[key] for key in _OPTIONS if key in data}
-        return cls(data["hands"], data.get("leader"), data["tasks"], **options)
+        options = {key: data[key] for key in data if key in _OPTIONS or key in _SINCE_FORMAT_2}
+        return cls(data["hands"], data.get("leader"), data.get("tasks", ()), **options)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values. Options that have their defaults are left out."""
+        """Plain JSON values, in the oldest format that holds them. Defaults are left out."""
         options = {key: getattr(self, key) for key in _OPTIONS}
+        newer: dict[str, list[Any]] = {
+            "conditions": [condition.to_dict() for condition in self.conditions],
+            "roles": [role.to_dict() for role in self.roles],
+            "table": [str(card) for card in self.table],
+        }
         return {
-            "format": _FORMAT,
+            "format": 2 if any(newer.values()) else 1,
             "hands": [[str(card) for card in hand] for hand in self.hands],
             "leader": self.leader,
             "tasks": [task.to_dict() for task in self.tasks],
             **{key: value for key, value in options.items() if value != _OPTIONS[key]},
+            **{key: value for key, value in newer.items() if value},
         }
 
-    def __str__(self) -> str:
+    def _lines(self) -> list[str]:
         lines = [
             f"Player {player}: {' '.join(hand)}" + ("  (leads)" if player == self.leader else "")
             for player, hand in enumerate(self.hands)
         ]
-        lines.append(f"Tasks: {', '.join(map(str, self.tasks)) or 'none'}")
-        return "\n".join(wrapped(line, hanging="  ") for line in lines)
+        if self.table:
+            lines.append(f"On the table: {' '.join(self.table)}")
+        if self.tasks or not self.conditions:
+            lines.append(f"Tasks: {', '.join(map(str, self.tasks)) or 'none'}")
+        lines += [f"Condition: {condition}" for condition in self.conditions]
+        if self.roles:
+            lines.append(f"Roles: {'; '.join(map(str, self.roles))}")
+        return lines
+
+    @property
+    def _whole_hands(self) -> tuple[tuple[Card, ...], ...]:
+        """The hands as they were before this trick."""
+        if not self.table:
+            return self.hands
+        turns = [(seat - self.leader) % self.players for seat in range(self.players)]
+        return tuple(
+            [hand + self.table[t : t + 1] for hand, t in zip(self.hands, turns, strict=True)]
+        )
+
+    def _check_table(self, held: set[Card]) -> None:
+        if len(self.table) >= self.players:
+            raise FastTTRError(
+                f"the table holds a part of a trick: at most {self.players - 1} cards"
+            )
+        for card in self.table:
+            if card in held:
+                raise FastTTRError(
+                    f"{card} is on the table and in hand {_holder(self.hands, card)}"
+                )
+        _check_sizes(self._whole_hands)
+        replay = Table(self._whole_hands, self.leader)
+        for card in self.table:
+            replay.play(card, "the table")
 
     def _check_options(self) -> None:
         if self.draft not in DRAFTS:
@@ -192,9 +299,8 @@ def _read_hands(hands: object) -> tuple[tuple[tuple[Card, ...], ...], set[Card]]
     if not 3 <= len(hands) <= 5:
         raise FastTTRError(f"a deal has 3, 4 or 5 hands, not {len(hands)}")
     cards = tuple([read_cards(hand, f"hand {player}") for player, hand in enumerate(hands)])
-    sizes = list(map(len, cards))
     held: set[Card] = set().union(*cards)
-    if len(held) < sum(sizes):
+    if len(held) < sum(map(len, cards)):
         holders: dict[Card, int] = {}
         for player, hand in enumerate(cards):
             for card in hand:
@@ -203,10 +309,18 @@ def _read_hands(hands: object) -> tuple[tuple[tuple[Card, ...], ...], set[Card]]
                         f"{card} is repeated: in hand {holders[card]} and again in hand {player}"
                     )
                 holders[card] = player
-    spare_cards = 1 if len(cards) == 3 else 0
-    if sum(sizes) > min(sizes) * len(cards) + spare_cards:
+    return cards, held
+
+
+def _check_sizes(hands: Sequence[Sequence[Card]]) -> None:
+    sizes = list(map(len, hands))
+    spare_cards = 1 if len(hands) == 3 else 0
+    if sum(sizes) > min(sizes) * len(hands) + spare_cards:
         raise FastTTRError(
             f"uneven hands of {', '.join(map(str, sizes))} cards: all must be equal, "
             "except that one of three players may hold one more"
         )
-    return cards, held
+
+
+def read_deal(deal: Deal | Mapping[str, Any]) -> Deal:
+    return deal if isinstance(deal, Deal) else Deal.from_dict(deal)

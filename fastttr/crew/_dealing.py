@@ -1,17 +1,26 @@
-"""Seeded deals."""
+"""Seeded deals, and the missions with hands that you give."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from hashlib import sha256
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted
 from fastttr._base.values import whole_number
-from fastttr.crew._cards import CARDS, COMMANDER_CARD, ROCKETS
+from fastttr.crew._cards import CARDS, COMMANDER_CARD, DECK_SIZE, ROCKETS
 from fastttr.crew._deal import Deal
-from fastttr.crew._missions import FIRST_WITH_HANDOVER, Mission, find_mission
-from fastttr.crew._tasks import Task, read_token
+from fastttr.crew._missions import (
+    FIRST_WITH_HANDOVER,
+    Mission,
+    conditions_of,
+    mission_number,
+    roles_of,
+    tasks_of,
+)
+from fastttr.crew._tasks import Task, read_tasks, read_token
 
 T = TypeVar("T")
 MAX_SEED = 2**63 - 1
@@ -40,10 +49,10 @@ def deal(
     tokens : sequence of str
         These go on the first tasks drawn.
     mission : int, optional
-        One of `MISSIONS`. It sets the tasks and the tokens, so give neither with it.
+        From 1 to 50. It sets the tasks and the tokens, so give neither with it.
     assigned : bool
-        Share the tasks at random, as the draft allows, in place of leaving them open. The crew
-        then has no handover or change of tokens either.
+        Share the tasks and roles at random, as the rules allow, in place of leaving them open.
+        The crew then has no handover or change of tokens either.
 
     Returns
     -------
@@ -52,7 +61,7 @@ def deal(
     Raises
     ------
     FastTTRError
-        If a number is out of range, the tokens clash, or the mission is not supported.
+        If a number is out of range, or the tokens clash.
 
     Examples
     --------
@@ -74,14 +83,83 @@ def deal(
         turns = _turns(rules.draft, players, commander, seed)
         picks = _shuffled(cards, seed, "picks")
         owners = {card: turns[pick % len(turns)] for pick, card in enumerate(picks)}
+    drawn = [Task(card, owners.get(card), placed.get(card)) for card in cards]
+    if mission is None:
+        return Deal(hands, commander, drawn)
+    dealt = _with_rules(Deal(hands, commander), mission_number(mission), drawn)
+    if not assigned:
+        return dealt
+    roles, free = [], _shuffled(range(players), seed, "roles")
+    for role in dealt.roles:
+        player = next(seat for seat in free if seat in (role.among or free))
+        free.remove(player)
+        roles.append(replace(role, player=player))
+    return replace(dealt, handover=False, token_change=None, roles=tuple(roles))
+
+
+def mission_deal(
+    mission: int,
+    hands: Sequence[Iterable[str]],
+    tasks: Sequence[Task | Mapping[str, Any] | str] = (),
+    leader: int | None = None,
+) -> Deal:
+    """A mission with the hands and the task cards that you hold.
+
+    Parameters
+    ----------
+    mission : int
+        From 1 to 50.
+    hands : sequence
+        As for `Deal`. Hands that lack cards are taken for a short game, from its first trick.
+    tasks : sequence
+        As many as the mission has. If none has a token, the first ones get the mission's.
+    leader : int, optional
+        The default is the holder of R4.
+
+    Returns
+    -------
+    Deal
+
+    Raises
+    ------
+    FastTTRError
+        For what `Deal` refuses, or tasks or tokens that are not the mission's.
+
+    Examples
+    --------
+    >>> deal = ttr.crew.mission_deal(3, ["B9 P1", "B1 P5", "B2 P3"], ["B1", "P3"], leader=0)
+    >>> [task.token for task in deal.tasks]
+    ['1', '2']
+    """
+    mission, bare, drawn = mission_number(mission), Deal(hands, leader), read_tasks(tasks)
+    rules = tasks_of(mission)
+    tokens, given = rules.tokens.split(), [task.token for task in drawn if task.token]
+    is_short = sum(map(len, bare.hands)) < DECK_SIZE
+    if len(drawn) != rules.tasks and not (is_short and 0 < len(drawn) < rules.tasks):
+        raise FastTTRError(
+            f"mission {mission} has {counted(rules.tasks, 'task')}, not {len(drawn)}"
+        )
+    if not given:
+        placed = dict(enumerate(tokens))
+        drawn = tuple([replace(task, token=placed.get(i)) for i, task in enumerate(drawn)])
+    elif not set(given) <= set(tokens) or (len(given) < len(tokens) and not is_short):
+        wanted = f"the tokens {rules.tokens}" if tokens else "no tokens"
+        raise FastTTRError(f"mission {mission} has {wanted}, not {' '.join(given)}")
+    return _with_rules(bare, mission, drawn)
+
+
+def _with_rules(bare: Deal, mission: int, tasks: Sequence[Task]) -> Deal:
+    rules = tasks_of(mission)
     return Deal(
-        hands,
-        commander,
-        [Task(card, owners.get(card), placed.get(card)) for card in cards],
+        bare.hands,
+        bare.leader,
+        tasks,
         rules.draft,
-        handover=not assigned and players == 5 and int(mission or 0) >= FIRST_WITH_HANDOVER,
-        token_change=None if assigned else rules.token_change,
+        handover=bool(tasks) and bare.players == 5 and mission >= FIRST_WITH_HANDOVER,
+        token_change=rules.token_change,
         last_in_final_trick=rules.last_in_final_trick,
+        conditions=conditions_of(mission, bare.hands, bare.commander),
+        roles=roles_of(mission, bare.players, bare.commander),
     )
 
 
@@ -93,7 +171,7 @@ def _rules(tasks: int | None, tokens: object, mission: int | None) -> Mission:
     if mission is not None:
         if tasks is not None or tokens:
             raise FastTTRError("a mission sets its own tasks and tokens: give one or the other")
-        return find_mission(mission)
+        return tasks_of(mission_number(mission))
     count = whole_number(3 if tasks is None else tasks, "the number of tasks", 1, len(_TASK_CARDS))
     if len(tokens) > count:
         raise FastTTRError(f"there are more tokens ({len(tokens)}) than tasks ({count})")

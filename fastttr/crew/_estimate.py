@@ -4,18 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import sqrt
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.lines import wrapped
 from fastttr._base.results import Result
 from fastttr._base.values import whole_number
+from fastttr.crew._chance import wilson_interval
 from fastttr.crew._dealing import MAX_SEED, deal
 from fastttr.crew._solve import solve
 
 MAX_DEALS = 1_000_000
-_Z_95 = 1.959964
 
 
 @dataclass(frozen=True)
@@ -54,7 +53,7 @@ class Verdicts(Result):
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval, widened to hold however the undecided deals would turn out."""
-        return _at_least(self.solvable, self.deals), 1 - _at_least(self.unsolvable, self.deals)
+        return wilson_interval(self.solvable, self.unsolvable, self.deals)
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values."""
@@ -100,6 +99,8 @@ def estimate(
 ) -> Verdicts:
     """Solve random deals, as `deal` makes them, and count how many can be won.
 
+    In mission 12, each deal gets one random draw, after the solver's draft and first trick.
+
     Parameters
     ----------
     seed : int
@@ -135,20 +136,13 @@ def estimate(
     solvable, undecided, note = 0, [], ""
     for done, each in enumerate(range(first, first + deals), 1):
         dealt = deal(players, tasks, each, tokens=tokens, mission=mission, assigned=assigned)
-        solution = solve(dealt, time_limit)
-        if solution.solvable is None:
+        solution = solve(dealt, time_limit, draws=1)
+        chance = solution.chance
+        if solution.solvable is None or (chance and chance.undecided):
             undecided.append(each)
             note = solution.note
-        elif solution.solvable:
+        elif solution.solvable and not (chance and chance.lost):
             solvable += 1
         if progress:
             progress(done, deals)
     return Verdicts(solvable, deals - solvable - len(undecided), tuple(undecided), note)
-
-
-def _at_least(hits: int, trials: int) -> float:
-    """The lower end of Wilson's score interval."""
-    if not hits:
-        return 0.0
-    spread = _Z_95 * sqrt(hits * (trials - hits) / trials + _Z_95**2 / 4)
-    return (hits + _Z_95**2 / 2 - spread) / (trials + _Z_95**2)

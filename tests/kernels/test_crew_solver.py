@@ -6,13 +6,14 @@ import pytest
 from hypothesis import given, settings
 
 from fastttr import crew
-from fastttr.crew import _solve
+from fastttr.crew import _engine
 from fastttr.crew._cards import CARDS
 from fastttr.crew._deal import Deal
 from fastttr.crew._solver.drafts import drafts
+from fastttr.crew._solver.puzzle import puzzle_of
 from fastttr.crew._solver.sat import Formula
 from fastttr.crew._solver.searches import Searches
-from fastttr.crew._solver.turns import _easier_deals
+from fastttr.crew._solver.turns import Win, _easier_deals, until_won
 from fastttr.crew._tasks import Task
 from tests.helpers import seeds
 from tests.twins import crew as twin
@@ -59,9 +60,20 @@ def in_slices(searches):
     return verdict
 
 
-def replay(deal, draft, play):
-    takers = {card: trick.winner for trick in play for card in trick}
-    crew.check(deal, play, [Task(t.card, takers[t.card], t.token) for t in draft.tasks])
+def verdict_of_each_method(deal, played=()):
+    """They must agree on every draft, and the checker must accept their lines."""
+    puzzle, verdicts = puzzle_of(deal, played), []
+    for draft in drafts(puzzle):
+        wide, deep = Searches(puzzle, draft), Searches(puzzle, draft)
+        formula = Formula(puzzle, draft)
+        verdicts.append(wide.beam(4096))
+        assert in_slices(deep) is formula.attempt(10**6) is verdicts[-1]
+        if verdicts[-1]:
+            wins = [Win(draft, wide.play()), Win(draft, deep.play())]
+            for win in (*wins, until_won(puzzle, draft, formula.play())):
+                crew.check(deal, win.play, win.tasks(), roles=draft.roles)
+            assert False not in _easier_deals(puzzle, draft)
+    return any(verdicts)
 
 
 @pytest.mark.parametrize("is_open", [False, True])
@@ -73,15 +85,7 @@ def test_small_deals_match_brute_force(is_open, seed):
     assert solution.solvable is truth
     if truth:
         crew.check(deal, solution.play, solution.tasks)
-    verdicts = []
-    for draft in drafts(deal):
-        wide, deep, formula = Searches(deal, draft), Searches(deal, draft), Formula(deal, draft)
-        verdicts.append(wide.beam(4096))
-        assert in_slices(deep) is formula.attempt(10**6) is verdicts[-1]
-        for method in (wide, deep, formula) if verdicts[-1] else ():
-            replay(deal, draft, method.play())
-        assert not (verdicts[-1] and False in _easier_deals(deal, draft))
-    assert any(verdicts) is truth
+    assert verdict_of_each_method(deal) is truth
 
 
 @pytest.mark.parametrize("seed", range(12))
@@ -90,16 +94,17 @@ def test_the_search_and_the_formula_agree_on_longer_endgames(seed):
     cards = rng.sample(CARDS, 24)
     chosen = rng.sample([card for card in cards if card.suit != "R"], 5)
     deal = Deal([cards[i::4] for i in range(4)], 0, [Task(c, i % 4) for i, c in enumerate(chosen)])
-    (draft,) = drafts(deal)
-    verdict = Searches(deal, draft).exhaust(10**9)
-    assert verdict is Formula(deal, draft).attempt(10**6)
-    assert not (verdict and False in _easier_deals(deal, draft))
+    puzzle = puzzle_of(deal)
+    (draft,) = drafts(puzzle)
+    verdict = Searches(puzzle, draft).exhaust(10**9)
+    assert verdict is Formula(puzzle, draft).attempt(10**6)
+    assert not (verdict and False in _easier_deals(puzzle, draft))
 
 
 def test_out_of_time_says_what_would_help(monkeypatch):
     deal = Deal(["B1", "B2", "B3"], 0, [Task("B1", 2)])
     assert crew.solve(deal, 0).solvable is None
     assert "SAT" not in crew.solve(deal, 0).note
-    monkeypatch.setattr(_solve, "_has_sat", lambda: False)
+    monkeypatch.setattr(_engine, "_has_sat", lambda: False)
     assert "fastttr[crew]" in str(crew.solve(deal, 0))
     assert crew.solve(deal).solvable

@@ -14,11 +14,10 @@ from fastttr.crew._solver.layout import (
     MAX_CHOICES,
     REFUTED,
     UNDECIDED,
-    WON,
     ChoiceRecord,
     ProblemRecord,
 )
-from fastttr.crew._solver.tricks import is_new, list_choices
+from fastttr.crew._solver.tricks import copy_choice, is_new, list_choices
 
 _SEEN_PER_PLACE = 16
 _DEAREST = 511
@@ -34,47 +33,47 @@ def beam(problems: Records[ProblemRecord], width: int, line: Ints) -> int:
     problem = problems[0]
     levels = np.empty((problem.tricks + 1, 2 * width), CHOICE)
     choices: Any = np.empty(MAX_CHOICES, CHOICE)
-    seen, tally = np.zeros(_SEEN_PER_PLACE * width, np.int64), np.empty(_DEAREST + 1, np.int32)
-    levels[0, 0].position, size, verdict = problem.start, 1, REFUTED
+    seen, by_cost = np.zeros(_SEEN_PER_PLACE * width, np.int64), np.empty(_DEAREST + 1, np.int32)
+    levels[0, 0].position, levels[0, 0].tally = problem.start, 0
+    size, verdict = 1, REFUTED
     for depth in range(problem.tricks):
         level, found, cutoff = levels[depth + 1], 0, LOST
         for parent in range(size):
-            position = levels[depth, parent].position
-            for i in range(list_choices(problem, position, problem.tricks - depth, choices)):
-                cost, after = choices[i].cost, choices[i].position
-                if cost == 0:
-                    line[depth + 1] = after
+            now = levels[depth, parent]
+            for i in range(list_choices(problem, now, problem.tricks - depth, choices)):
+                after = choices[i]
+                if after.cost == 0:
+                    line[depth + 1] = after.position
                     _trace(levels, depth, parent, line)
-                    return WON
-                if cost < cutoff and is_new(problem, after, seen):
-                    level[found].position, level[found].cost = after, cost
+                    return depth + 1
+                if after.cost < cutoff and is_new(problem, after, seen):
+                    copy_choice(level[found], after)
                     level[found].parent = parent
                     found += 1
                     if found == len(level):
-                        found, cutoff, verdict = width, _cut(level, width, tally), UNDECIDED
+                        found, cutoff, verdict = width, _cut(level, width, by_cost), UNDECIDED
         if found > width:
-            found, cutoff, verdict = width, _cut(level[:found], width, tally), UNDECIDED
+            found, cutoff, verdict = width, _cut(level[:found], width, by_cost), UNDECIDED
         size = found
     return verdict
 
 
 @inner
-def _cut(level: Records[ChoiceRecord], width: int, tally: Ints) -> int:
+def _cut(level: Records[ChoiceRecord], width: int, by_cost: Ints) -> int:
     """Move the `width` cheapest to the front. Returns the dearest cost among them."""
-    for cost in range(len(tally)):
-        tally[cost] = 0
+    for cost in range(len(by_cost)):
+        by_cost[cost] = 0
     for i in range(len(level)):
-        tally[min(level[i].cost, _DEAREST)] += 1
+        by_cost[min(level[i].cost, _DEAREST)] += 1
     cutoff, room = 0, width
-    while tally[cutoff] < room:
-        cutoff, room = cutoff + 1, room - tally[cutoff]
+    while by_cost[cutoff] < room:
+        cutoff, room = cutoff + 1, room - by_cost[cutoff]
     kept = 0
     for i in range(len(level)):
         cost = min(level[i].cost, _DEAREST)
         if cost < cutoff or (cost == cutoff and room > 0):
             room -= cost == cutoff
-            level[kept].position, level[kept].cost = level[i].position, cost
-            level[kept].parent = level[i].parent
+            copy_choice(level[kept], level[i])
             kept += 1
     return cutoff
 

@@ -1,4 +1,4 @@
-"""The choices that the crew has before play: how many tasks each takes, and where tokens lie."""
+"""The choices that the crew has before play: its roles, its tasks, and where the tokens lie."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,6 +6,9 @@ from itertools import chain, combinations, permutations, product
 from typing import NamedTuple
 
 from fastttr.crew._deal import Deal
+from fastttr.crew._roles import Role
+from fastttr.crew._solver.puzzle import Puzzle
+from fastttr.crew._solver.rules import Rules, aims_of, rules_of
 from fastttr.crew._tasks import Task
 
 
@@ -13,10 +16,35 @@ class Draft(NamedTuple):
     tasks: tuple[Task, ...]
     quotas: tuple[int, ...]
     """How many of the open tasks each player takes. Play decides which."""
+    roles: tuple[Role, ...] = ()
+    rules: Rules = Rules()
+    aims: tuple[Task, ...] = ()
+    """Extra tasks that stand for a condition. Tokens do not order them."""
 
 
-def drafts(deal: Deal) -> list[Draft]:
+def drafts(puzzle: Puzzle) -> Iterator[Draft]:
     """Together they cover every draft that the rules allow. The plainest comes first."""
+    deal, shares = puzzle.deal, _shares_of_tasks(puzzle.deal)
+    if not deal.conditions and not deal.roles:
+        yield from shares
+        return
+    for roles in _choices_of_roles(deal):
+        rules = rules_of(puzzle, roles)
+        for aims, share in product(aims_of(puzzle, roles), shares):
+            yield Draft(share.tasks, share.quotas, roles, rules, aims)
+
+
+def _choices_of_roles(deal: Deal) -> Iterator[tuple[Role, ...]]:
+    options = [
+        role.among or range(deal.players) if role.player is None else [role.player]
+        for role in deal.roles
+    ]
+    for seats in product(*options):
+        if len(set(seats)) == len(seats):
+            yield tuple(Role(r.name, s, r.among) for r, s in zip(deal.roles, seats, strict=True))
+
+
+def _shares_of_tasks(deal: Deal) -> list[Draft]:
     quotas, layouts = _quotas(deal), list(_token_layouts(deal))
     if not deal.handover:
         return [_draft(tasks, quota) for tasks in layouts for quota in quotas]

@@ -13,7 +13,6 @@ from fastttr.crew._solver.layout import (
     MAX_CHOICES,
     REFUTED,
     UNDECIDED,
-    WON,
     ProblemRecord,
 )
 from fastttr.crew._solver.tricks import is_new, list_choices
@@ -27,7 +26,7 @@ _NOT_LISTED = -1
 
 
 class Stack(NamedTuple):
-    """All by depth."""
+    """All by depth. The only choice at depth 0 is the start."""
 
     choices: NDArray[Any]
     sizes: Ints
@@ -37,8 +36,8 @@ class Stack(NamedTuple):
 
 def new_stack(tricks: int, is_easier: bool = False) -> Stack:
     return Stack(
-        np.empty((tricks, MAX_CHOICES), CHOICE),
-        np.full(tricks + 1, _NOT_LISTED, np.int64),
+        np.empty((tricks + 1, MAX_CHOICES), CHOICE),
+        np.full(tricks + 2, _NOT_LISTED, np.int64),
         np.zeros(tricks + 1, np.int64),
         np.zeros((tricks, _SEEN_IF_EASIER if is_easier else _SEEN_PER_TRICK), np.int64),
     )
@@ -48,15 +47,14 @@ def new_stack(tricks: int, is_easier: bool = False) -> Stack:
 def search(problems: Records[ProblemRecord], stack: Stack, budget: int, line: Ints) -> int:
     """Go on for about `budget` tricks. `line` holds the path between calls, and the winning one."""
     problem, (choices, sizes, tried, seen) = problems[0], stack
-    line[0], depth = problem.start, 0
+    choices[0, 0].position, choices[0, 0].tally, tried[0] = problem.start, 0, 1
+    line[0], depth = problem.start, 1
     while sizes[depth + 1] != _NOT_LISTED:
         depth += 1
-    while depth >= 0:
+    while depth > 0:
         if sizes[depth] == _NOT_LISTED:
-            sizes[depth] = list_choices(
-                problem, line[depth], problem.tricks - depth, choices[depth]
-            )
-            tried[depth] = 0
+            now, tricks = choices[depth - 1, tried[depth - 1] - 1], problem.tricks + 1 - depth
+            sizes[depth], tried[depth] = list_choices(problem, now, tricks, choices[depth]), 0
             budget -= sizes[depth] + _WORTH_ORDERING
             if budget <= 0:
                 return UNDECIDED
@@ -68,10 +66,10 @@ def search(problems: Records[ProblemRecord], stack: Stack, budget: int, line: In
             _cheapest_first(choices[depth, tried[depth] : sizes[depth]])
         choice = choices[depth, tried[depth]]
         tried[depth] += 1
-        line[depth + 1] = choice.position
+        line[depth] = choice.position
         if choice.cost == 0:
-            return WON
-        depth += is_new(problem, choice.position, seen[depth])
+            return depth
+        depth += is_new(problem, choice, seen[depth - 1])
     return REFUTED
 
 
@@ -83,4 +81,5 @@ def _cheapest_first(choices: NDArray[Any]) -> None:
             best = i
     first, other = choices[0], choices[best]
     first.position, other.position = other.position, first.position
+    first.tally, other.tally = other.tally, first.tally
     first.cost, other.cost = other.cost, first.cost

@@ -2,6 +2,7 @@
 
 A set of cards is an integer with one bit for each card's number. A *position* is one integer too:
 the cards still held, then the leader, then how many more open tasks each player may take.
+Conditions become *rules*, and a second integer, the *tally*, has each rule's count of tricks.
 """
 
 import numpy as np
@@ -9,7 +10,7 @@ from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from fastttr._base.arrays import Ints
 from fastttr._runtime.compiler import inlined
-from fastttr._runtime.records import Record, dtype_of, field
+from fastttr._runtime.records import Record, Records, dtype_of, field
 
 RANKS = 9
 COLORS = 4
@@ -26,7 +27,29 @@ ROCKETS = ALL_CARDS & ONE_SUIT << COLORS * RANKS
 LEADER_SHIFT, QUOTA_SHIFT, QUOTA_BITS = DECK, DECK + 3, 4
 LOST = 10_000
 """The cost of a suit whose tasks can no longer be fulfilled."""
-UNDECIDED, WON, REFUTED = range(3)
+UNDECIDED, REFUTED = -1, 0
+"""A search returns one of these, or the number of tricks in its winning line."""
+MAX_RULES, TALLY_BITS = 15, 4
+NO_LIMIT = (1 << TALLY_BITS) - 1
+"""More tricks than a game has."""
+ROCKET_SETS = 1 << DECK - COLORS * RANKS
+
+
+class RuleRecord(Record):
+    """Limits on a count of tricks."""
+
+    winners: int = field(np.int64)  # The cards with which a trick counts.
+    containing: int = field(np.int64)  # One of these must fall in it.
+    tricks: int = field(np.int64)  # Bit n is for the trick that has n more after it.
+    at_least: int = field(np.int64)
+    at_most: int = field(np.int64)
+    enough: int = field(np.int64)  # The count stops here, so that more positions are alike.
+    head_start: int = field(np.int64)  # In a balance, the tricks that this player has already.
+    # Filled by `prepare`. By the set of rockets still held, how many must take a trick that counts.
+    sure: Ints = field(np.int8, ROCKET_SETS)
+
+
+RULE = dtype_of(RuleRecord)
 
 
 class ProblemRecord(Record):
@@ -40,6 +63,20 @@ class ProblemRecord(Record):
     final: int = field(np.int64)  # A task card that must fall in the last trick.
     before: Ints = field(np.int64, DECK)  # For a task card, those that may not fall after it.
     unranked: int = field(np.int64)  # In an easier deal, the suits in which any card may win.
+    marked: int = field(np.int64)  # Cards that no neighbour in rank can stand in for.
+    # By the tricks left: cards that are known to fall, and the other cards of their players.
+    forced: Ints = field(np.int64, MAX_TRICKS)
+    withheld: Ints = field(np.int64, MAX_TRICKS)
+    # The conditions.
+    has_conditions: int = field(np.int64)
+    rules: Records[RuleRecord] = field(RULE, MAX_RULES)
+    rule_count: int = field(np.int64)
+    gap: int = field(
+        np.int64
+    )  # If not 0, the first rules count each player's tricks for a balance.
+    barred: int = field(np.int64)  # Cards that may never take a trick.
+    ordered: int = field(np.int64)  # Cards that wait for others.
+    waits_for: Ints = field(np.int64, DECK)
     # Filled by `prepare`.
     holder: Ints = field(np.int64, DECK)
     must_win: int = field(np.int64)  # Task cards that only their own holder may take.
@@ -47,12 +84,14 @@ class ProblemRecord(Record):
     cost: Ints = field(np.int16, (SUITS, ONE_SUIT + 1))
     distinct: Ints = field(np.int16, (SUITS, ONE_SUIT + 1))
     kind: Ints = field(np.int16, (SUITS, ONE_SUIT + 1))
+    tiers: Ints = field(np.int32, (COLORS, ONE_SUIT + 1))  # See `conditions.py`.
     # Working memory for going through the ways to play a trick.
     options: Ints = field(np.int64, SEATS)
 
 
 class ChoiceRecord(Record):
     position: int = field(np.int64)
+    tally: int = field(np.int64)
     cost: int = field(np.int32)  # A guess at the work left: 0 just when the mission is won.
     parent: int = field(np.int32)
 

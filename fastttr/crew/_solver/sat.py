@@ -1,29 +1,54 @@
-"""One draft of a deal as clauses, for a solver from python-sat.
+"""One draft of a puzzle as clauses, for a solver from python-sat.
 
-The formula plays every trick, which loses nothing: once the tasks are done, any play will do.
+The formula plays every trick, which loses nothing: once the mission is won, any play will do.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import combinations, count, pairwise
+from itertools import combinations, count, pairwise, permutations
 from typing import TypeAlias
 
 from pysat.card import CardEnc
 from pysat.solvers import Solver
 
-from fastttr.crew._cards import ROCKETS, Card, Trick
-from fastttr.crew._deal import Deal
+from fastttr.crew._cards import ROCKETS, Card
 from fastttr.crew._solver.drafts import Draft, order_of
+from fastttr.crew._solver.layout import ALL_CARDS
+from fastttr.crew._solver.puzzle import Puzzle, bits
+from fastttr.crew._solver.rules import Rule
 
 Clauses: TypeAlias = Iterator[list[int]]
 _SOLVER = "minisat22"
 
 
+class _Counter:
+    """Counts true variables from the first on. A balance needs the count after every trick."""
+
+    def __init__(self, counted: list[int], numbers: Iterator[int]) -> None:
+        self._counted, self._true = counted, next(numbers)
+        self._rows = [[next(numbers) for _ in range(done)] for done in range(len(counted) + 1)]
+
+    def at_least(self, number: int, done: int) -> int:
+        """A literal for: `number` or more of the first `done` are true."""
+        if number <= 0:
+            return self._true
+        return self._rows[done][number - 1] if number <= done else -self._true
+
+    def clauses(self) -> Clauses:
+        yield [self._true]
+        for done, variable in enumerate(self._counted):
+            for number in range(1, done + 2):
+                now = self.at_least(number, done + 1)
+                before, one_short = self.at_least(number, done), self.at_least(number - 1, done)
+                yield from ([-before, now], [-one_short, -variable, now])
+                yield from ([-now, one_short], [-now, before, variable])
+
+
 class Formula:
-    def __init__(self, deal: Deal, draft: Draft) -> None:
-        self._deal, self._draft = deal, draft
-        self._tricks = range(min(map(len, deal.hands)))
-        self._holder = {card: seat for seat, hand in enumerate(deal.hands) for card in hand}
+    def __init__(self, puzzle: Puzzle, draft: Draft) -> None:
+        self._deal, self._hands, self._draft = puzzle.deal, puzzle.hands, draft
+        self._tricks, self._played = range(puzzle.tricks), puzzle.played
+        self._holder = {card: seat for seat, hand in enumerate(self._hands) for card in hand}
         # The lambda must not hold `self`: a cycle would keep the solver's memory after the deal.
         numbers, tricks = count(1), self._tricks
         self._numbers = numbers
@@ -33,8 +58,9 @@ class Formula:
             for _ in range(5)
         )
         self._solver = Solver(name=_SOLVER)
-        for clauses in (self._cards(), self._following(), self._winning(), self._tasks()):
-            self._solver.append_formula(clauses)
+        # The tasks come last, because their counters take all the remaining numbers.
+        for part in (self._cards, self._following, self._winning, self._conditions, self._tasks):
+            self._solver.append_formula(part())
 
     def attempt(self, conflicts: int) -> bool | None:
         """Go on for so many conflicts."""
@@ -43,21 +69,19 @@ class Formula:
         verdict: bool | None = self._solver.solve_limited(expect_interrupt=True)
         return verdict
 
-    def play(self) -> list[Trick]:
-        """The winning line, after an attempt that found one."""
-        true, deal = set(self._solver.get_model()), self._deal
-        leader, left, tricks = deal.leader, {task.card for task in deal.tasks}, list[Trick]()
-        while left:
-            now, hands = len(tricks), deal.hands[leader:] + deal.hands[:leader]
+    def play(self) -> tuple[Card, ...]:
+        """Every card of the winning game in turn, after an attempt that found one."""
+        true, leader, played = set(self._solver.get_model()), self._deal.leader, list[Card]()
+        for now in self._tricks:
+            hands = self._hands[leader:] + self._hands[:leader]
             cards = [card for hand in hands for card in hand if self._falls[card][now] in true]
-            winner = next(self._holder[card] for card in cards if self._wins[card][now] in true)
-            tricks.append(Trick(cards, leader, winner))
-            leader, left = winner, left.difference(cards)
-        return tricks
+            leader = next(self._holder[card] for card in cards if self._wins[card][now] in true)
+            played += cards
+        return tuple(played)
 
     def _cards(self) -> Clauses:
         """Each player plays one card to a trick, and no card falls twice."""
-        for hand in self._deal.hands:
+        for hand in self._hands:
             for now in self._tricks:
                 falls = [self._falls[card][now] for card in hand]
                 yield falls
@@ -72,11 +96,12 @@ class Formula:
                     yield [-gone[now], gone[now - 1], falls[now]]
                 if len(hand) == len(self._tricks):
                     yield [gone[-1]]
-        # Of a player's neighbouring cards that are no tasks, the lower may as well fall first.
-        tasks = {task.card for task in self._draft.tasks}
+        # Of a player's neighbouring cards that are not marked, the lower may as well fall first.
+        tasks = {task.card for task in self._draft.tasks + self._draft.aims}
+        marked = bits(tasks.union(self._played)) | self._draft.rules.marked
         for low, high in pairwise(sorted(self._holder, key=lambda card: card.number)):
             is_alike = low.suit == high.suit and self._holder[low] == self._holder[high]
-            if is_alike and low not in tasks and high not in tasks:
+            if is_alike and not marked & bits((low, high)):
                 yield from self._no_later(low, high)
 
     def _following(self) -> Clauses:
@@ -85,10 +110,17 @@ class Formula:
             yield [self._led[suit][now] for suit in suits]
             for a, b in combinations(suits, 2):
                 yield [-self._led[a][now], -self._led[b][now]]
-        for seat, hand in enumerate(self._deal.hands):
+        for place, card in enumerate(self._played):
+            now, turn = divmod(place, len(self._hands))
+            yield [self._falls[card][now]]
+            if not turn:
+                yield [self._led[card.suit][now]]
+        for seat, hand in enumerate(self._hands):
+            # Played cards need no rule, and may have been played before cards changed hands.
+            first_free = sum(card in hand for card in self._played)
             for suit in suits:
                 cards = [card for card in hand if card.suit == suit]
-                for now in self._tricks:
+                for now in self._tricks[first_free:]:
                     follows = [-self._led[suit][now], *(self._falls[card][now] for card in cards)]
                     if now:
                         yield [*follows, -self._takes[seat][now - 1]]
@@ -114,12 +146,50 @@ class Formula:
             takers = [self._takes[seat][now] for seat in range(self._deal.players)]
             yield takers
             yield from ([-a, -b] for a, b in combinations(takers, 2))
-            for takes, hand in zip(takers, self._deal.hands, strict=True):
+            for takes, hand in zip(takers, self._hands, strict=True):
                 yield [-takes, *(self._wins[card][now] for card in hand)]
+
+    def _conditions(self) -> Clauses:
+        rules, counters = self._draft.rules, []
+        for first, second in rules.orders:
+            yield [-self._falls[second][0]]
+            for now in self._tricks[1:]:
+                yield [-self._falls[second][now], self._gone[first][now - 1]]
+        for rule in rules.counts:
+            fits = [next(self._numbers) for _ in self._tricks]
+            for now, variable in enumerate(fits):
+                yield from self._fitting(rule, now, variable)
+            counters.append(_Counter(fits, self._numbers))
+            yield from counters[-1].clauses()
+            yield [counters[-1].at_least(rule.at_least, len(fits))]
+            yield [-counters[-1].at_least(rule.at_most + 1, len(fits))]
+        for ahead, behind in permutations(range(len(self._hands) if rules.gap else 0), 2):
+            lead = rules.counts[ahead].head_start - rules.counts[behind].head_start - rules.gap
+            for done in range(1, len(self._tricks) + 1):
+                for taken in range(done + 1):
+                    keeps_up = counters[behind].at_least(taken + lead, done)
+                    yield [-counters[ahead].at_least(taken, done), keeps_up]
+
+    def _fitting(self, rule: Rule, now: int, fits: int) -> Clauses:
+        """`fits` is true just when the rule counts this trick."""
+        if not rule.tricks >> len(self._tricks) - 1 - now & 1:
+            yield [-fits]
+            return
+        wins = []
+        for seat, hand in enumerate(self._hands):
+            own = [self._wins[card][now] for card in hand if rule.winners >> card.number & 1]
+            wins += [self._takes[seat][now]] if len(own) == len(hand) else own
+        yield [-fits, *wins]
+        if rule.containing == ALL_CARDS:
+            yield from ([-win, fits] for win in wins)
+            return
+        falls = [self._falls[c][now] for c in self._holder if rule.containing >> c.number & 1]
+        yield [-fits, *falls]
+        yield from ([-win, -fall, fits] for win in wins for fall in falls)
 
     def _tasks(self) -> Clauses:
         drafted: dict[int, list[int]] = defaultdict(list)
-        for task in self._draft.tasks:
+        for task in self._draft.tasks + self._draft.aims:
             falls = self._falls[task.card]
             is_final = task.token == "last" and self._deal.last_in_final_trick
             yield [falls[-1] if is_final else self._gone[task.card][-1]]

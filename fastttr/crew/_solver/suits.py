@@ -9,6 +9,7 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._runtime.compiler import inlined, inner, kernel
 from fastttr._runtime.records import Records
+from fastttr.crew._solver.conditions import prepare_conditions
 from fastttr.crew._solver.layout import (
     ALL_CARDS,
     DECK,
@@ -42,6 +43,8 @@ def prepare(problems: Records[ProblemRecord]) -> None:
         for card in range(DECK):
             if problem.hands[seat] >> card & 1:
                 problem.holder[card] = seat
+    if problem.has_conditions:
+        prepare_conditions(problem)
     following = np.empty((ONE_SUIT + 1, _LABELS), np.int16)
     for suit in range(SUITS):
         held, cards = of_suit(problem.start & ALL_CARDS, suit), 0
@@ -57,10 +60,10 @@ def prepare(problems: Records[ProblemRecord]) -> None:
 
 @inlined
 def _classify(problem: ProblemRecord, suit: int, cards: int, following: Ints) -> None:
-    """Only the order of the cards matters, with who holds them and which are tasks.
+    """Only the order of the cards matters, with who holds them and which are marked.
 
-    So sets with the same sequence get one `kind`, and of a player's neighbouring cards that are no
-    tasks, only the lowest is `distinct`.
+    So sets with the same sequence get one `kind`, and of a player's neighbouring cards that are
+    not marked, only the lowest is `distinct`.
     """
     top = highest(cards)
     rest, label = cards ^ 1 << top, _label(problem, suit, top)
@@ -79,7 +82,7 @@ def _classify(problem: ProblemRecord, suit: int, cards: int, following: Ints) ->
 @inlined
 def _label(problem: ProblemRecord, suit: int, rank: int) -> int:
     card = RANKS * suit + rank
-    return SEATS + rank if problem.tasks >> card & 1 else int(problem.holder[card])
+    return SEATS + rank if problem.marked >> card & 1 else int(problem.holder[card])
 
 
 @inner
@@ -113,7 +116,9 @@ def _cost_by_trick(problem: ProblemRecord, suit: int, cards: int) -> int:
         followers += problem.options[followers] != 0
     best, trick = LOST, first_trick(problem, followers)
     while trick:
-        if is_in_order(problem, problem.holder[highest(trick)], trick, cards ^ trick):
+        top = highest(trick)
+        may_win = not problem.barred >> top & 1
+        if may_win and is_in_order(problem, problem.holder[top], trick, cards ^ trick):
             best = min(best, _TRICK + problem.cost[suit, of_suit(cards ^ trick, suit)])
         trick = next_trick(problem, followers, trick)
     return best

@@ -1,0 +1,199 @@
+"""Which card lost a mission."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result
+from fastttr.crew._cards import Card
+from fastttr.crew._check import check
+from fastttr.crew._deal import Deal, read_deal
+from fastttr.crew._engine import Engine
+from fastttr.crew._history import Turn, turns_of
+from fastttr.crew._marks import is_draft_open, marks_of, note_on
+from fastttr.crew._roles import Role
+from fastttr.crew._solution import Solution, solution_of
+from fastttr.crew._table import Play
+from fastttr.crew._tasks import MAX_OPEN_TASKS, Task
+from fastttr.crew._text import Printed
+
+
+@dataclass(frozen=True)
+class PostMortem(Printed, Result):
+    """What lost a mission, if anything did.
+
+    Examples
+    --------
+    >>> print(ttr.crew.PostMortem("card", trick=0, player=1, card="B9", better=("B1",)))
+    The mission was lost in trick 1, when player 1 played B9.
+    It could still have been won with: B1
+    """
+
+    lost_by: str | None = None
+    """"card", "draw", "draft" or "deal". None if the mission is won or still can be, or if time ran
+    out before any loss was proven."""
+    trick: int | None = None
+    """Counted from 0. Like `player` and `card`, it is None unless a card lost the mission."""
+    player: int | None = None
+    card: Card | None = None
+    """The first card after which the mission could not be won."""
+    better: tuple[Card, ...] = ()
+    """The cards with which that player would have kept it alive."""
+    undecided: tuple[Card, ...] = ()
+    """That player's other cards for which time ran out."""
+    draft: Solution | None = None
+    """If the draft lost the mission: one that wins, with its line."""
+    exact: bool = True
+    """False if time ran out. The mission may then have been lost earlier, or by something else."""
+    note: str = ""
+
+    def _lines(self) -> list[str]:
+        return [*self._findings(), *[self.note] * bool(self.note)]
+
+    def _findings(self) -> list[str]:
+        if self.trick is not None:
+            when = f"in trick {self.trick + 1}, when player {self.player} played {self.card}"
+            lines = [f"The mission was lost {when}{'' if self.exact else ', or earlier'}."]
+            if self.better:
+                lines.append(f"It could still have been won with: {' '.join(self.better)}")
+            return lines + [f"Undecided: {' '.join(self.undecided)}"] * bool(self.undecided)
+        if self.draft:
+            tasks = [f"Tasks: {', '.join(map(str, self.draft.tasks))}"] * bool(self.draft.tasks)
+            return [
+                "The draft had lost the mission already. This one wins:",
+                *tasks,
+                *self.draft._lines(),
+            ]
+        if self.lost_by == "draw":
+            return [f"The mission was lost by the draw{'' if self.exact else ', or earlier'}."]
+        if self.lost_by == "deal":
+            return ["The mission was lost from the deal: no draft and no play wins it."]
+        if self.lost_by:
+            return ["The mission was lost before the first card."]
+        if self.exact:
+            return ["No card lost the mission: it is won, or still can be."]
+        return ["It is not known whether the mission is lost."]
+
+
+def post_mortem(
+    deal: Deal | Mapping[str, Any],
+    play: Play,
+    tasks: Sequence[Task | Mapping[str, Any]] | None = None,
+    *,
+    roles: Sequence[Role | Mapping[str, Any]] | Mapping[str, int] | None = None,
+    draw: Iterable[str] | None = None,
+    time_limit: float = 60,
+) -> PostMortem:
+    """Find the first card after which the mission could not be won.
+
+    Parameters
+    ----------
+    deal : Deal or dict
+    play : sequence of tricks
+        Each lists its cards from the lead on. The last may be unfinished.
+    tasks, roles : optional
+        As the crew settled them, as for `check`. If they stay open, the card named is the first
+        after which no draft could have won.
+    draw : cards, optional
+        For a deal with a `Draw`, the card that each player lost, unless the play shows them.
+    time_limit : float
+        In seconds, after compiling.
+
+    Returns
+    -------
+    PostMortem
+
+    Raises
+    ------
+    FastTTRError
+        For an illegal draft, or a card that is played twice, is not held or does not follow suit.
+
+    Examples
+    --------
+    >>> deal = ttr.crew.Deal(["B5 P1", "B1 B9", "B2 P3"], 0, [ttr.crew.Task("B2", 0)])
+    >>> found = ttr.crew.post_mortem(deal, ["B5 B9 B2"])
+    >>> found.trick, found.player, found.card, found.better
+    (0, 1, 'B9', ('B1',))
+    """
+    dealt = read_deal(deal)
+    deal, engine = dealt.with_draft(tasks, roles), Engine(time_limit)
+    if _is_won(deal, play, draw):
+        return PostMortem()
+    moments = _moments(turns_of(deal, play, draw))
+    alive, lost = _last_alive_and_first_lost(engine, deal, moments)
+    exact = lost == alive + 1
+    if lost == len(moments):
+        return PostMortem(exact=exact, note=note_on(engine, deal, moments[-1], not exact))
+    if lost == 0:
+        return _before_play(engine, dealt if dealt != deal else None, deal)
+    turn, played = moments[lost - 1], moments[lost].played
+    if played == turn.played:
+        return PostMortem("draw", exact=exact, note="" if exact else f"Undecided: {engine.advice}.")
+    marks = marks_of(engine, deal, turn, [card for card in turn.legal if card != played[-1]])
+    exact = exact or bool(marks.winning)
+    note = note_on(engine, deal, turn, not exact or bool(marks.undecided))
+    found = PostMortem("card", turn.trick, turn.player, played[-1], marks.winning, marks.undecided)
+    return replace(found, exact=exact, note=note)
+
+
+def _is_won(deal: Deal, play: Play, draw: Iterable[str] | None) -> bool:
+    """A line that wins needs no solver, and no more of its draw than it shows."""
+    try:
+        check(deal, play, draw=draw)
+    except FastTTRError:
+        return False
+    return True
+
+
+def _moments(turns: list[Turn]) -> list[Turn]:
+    """The turns, and the moment before the draw. One card or the draw leads to the next."""
+    moments: list[Turn] = []
+    for turn in turns:
+        if turn.draw and not (moments and moments[-1].draw):
+            moments.append(turn._replace(draw=()))
+        moments.append(turn)
+    return moments
+
+
+def _last_alive_and_first_lost(engine: Engine, deal: Deal, moments: list[Turn]) -> tuple[int, int]:
+    """As far as they are proven. Either may lie just outside the game.
+
+    A win is cheap to find and a loss is dear to prove, so this goes forward and stops at a loss.
+    """
+    alive, lost = -1, len(moments)
+    for seconds in engine.allowances():
+        now = alive + 1
+        while now < lost:
+            turns = engine.turns(deal, moments[now].played, moments[now].draw)
+            verdict = engine.decide(turns, seconds if lost > alive + 2 else math.inf)
+            if verdict:
+                alive = now
+            elif verdict is False:
+                lost = now
+            now += 1
+        if lost == alive + 1:
+            break
+    return alive, lost
+
+
+def _before_play(engine: Engine, dealt: Deal | None, deal: Deal) -> PostMortem:
+    """`dealt` is the deal before the crew's draft, if that was given."""
+    if dealt is None and (is_draft_open(deal) or not (deal.tasks or deal.roles)):
+        return PostMortem("deal")
+    if dealt is None and len(deal.tasks) > MAX_OPEN_TASKS:
+        note = f"Other drafts are tried for at most {MAX_OPEN_TASKS} tasks."
+        return PostMortem("draft", exact=False, note=note)
+    dealt = dealt or replace(
+        deal,
+        tasks=tuple([replace(task, player=None) for task in deal.tasks]),
+        roles=tuple([replace(role, player=None) for role in deal.roles]),
+    )
+    verdict = engine.decide(engine.turns(dealt))
+    if verdict is None:
+        note = f"Whether another draft wins is undecided: {engine.advice}."
+        return PostMortem("draft", exact=False, note=note)
+    return PostMortem("draft", draft=solution_of(dealt, verdict)) if verdict else PostMortem("deal")

@@ -1,0 +1,153 @@
+"""Cards that change hands: the random draw, and the distress signal."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice, product
+from math import prod
+from random import Random
+from typing import Any, TypeAlias
+
+from fastttr.crew._cards import ROCKETS, Card
+from fastttr.crew._deal import Deal
+from fastttr.crew._solver.drafts import drafts, order_of
+from fastttr.crew._solver.puzzle import Puzzle, bits, puzzle_of
+from fastttr.crew._solver.turns import Turns, Win, glance, take_turns
+
+Picks: TypeAlias = tuple[Card, ...]
+Option: TypeAlias = tuple[Puzzle, dict[str, Any]] | None
+"""A puzzle, with what its `Win` is to say of it. None only lets the clock be read."""
+
+_TO_THE_LEFT, _TO_THE_RIGHT = 1, -1
+_SCOUTED_DRAWS = 8
+_GLANCES = 2000
+"""So many options get a glance before any gets full work."""
+
+
+def turns_for(
+    deal: Deal, played: Picks, draw_after: int | None, draw: Picks, with_sat: bool
+) -> Turns:
+    """If the draw is not given, the win may have any."""
+    puzzle = puzzle_of(deal, played)
+    if draw:
+        return take_turns(puzzle.passing(draw, _TO_THE_LEFT), with_sat)
+    if draw_after is None:
+        return take_turns(puzzle, with_sat)
+    return _first_win(lambda: _any_draw(puzzle, draw_after), with_sat)
+
+
+def some_signal(deal: Deal, draw_after: int | None, with_sat: bool) -> Turns:
+    puzzle = puzzle_of(deal)
+    colors = [[card for card in hand if card.suit != ROCKETS] for hand in deal.hands]
+
+    def options() -> Iterator[Option]:
+        for picks in _shuffled_picks(colors, "signal"):
+            for direction in (_TO_THE_LEFT, _TO_THE_RIGHT):
+                signal = {"signal": picks, "direction": direction}
+                for option in _any_draw(puzzle.passing(picks, direction), draw_after):
+                    yield option and (option[0], option[1] | signal)
+
+    return _first_win(options, with_sat)
+
+
+def _first_win(options: Callable[[], Iterable[Option]], with_sat: bool) -> Turns:
+    for option in islice(options(), _GLANCES):
+        yield None
+        if option and (win := glance(option[0])):
+            yield win._replace(**option[1])
+    for option in options():
+        yield None
+        if option:
+            for win in take_turns(option[0], with_sat):
+                yield win and win._replace(**option[1])
+
+
+def _any_draw(puzzle: Puzzle, after: int | None) -> Iterator[Option]:
+    if after is None or puzzle.tricks <= after:
+        yield puzzle, {}
+        return
+    # One draw for every opening comes first, in case the first opening is a poor one.
+    for start, stop in ((0, 1), (1, None)):
+        for opening in _openings(puzzle) if after else [puzzle]:
+            yield None
+            if not (after and _loses_a_task(opening)):
+                for drawn, picks in islice(draws(opening, "any"), start, stop):
+                    yield drawn, {"draw": picks}
+
+
+def unplayed(puzzle: Puzzle) -> list[list[Card]]:
+    return [[card for card in hand if card not in puzzle.played] for hand in puzzle.hands]
+
+
+def draws(puzzle: Puzzle, purpose: str) -> Iterator[tuple[Puzzle, Picks]]:
+    """Every draw after the cards played, in a random order."""
+    for picks in _shuffled_picks(unplayed(puzzle), purpose):
+        yield puzzle.passing(picks, _TO_THE_LEFT), picks
+
+
+def _shuffled_picks(hands: Sequence[Sequence[Card]], purpose: str) -> Iterator[Picks]:
+    """Every way to pick a card from each hand, in a random order that the hands fix."""
+    # Of `Random`, only the seeding and `random` are sure to stay the same in every Python.
+    chance = Random(f"{purpose} {[bits(hand) for hand in hands]}").random
+    hands = [sorted(hand) for hand in hands]
+    total, moved = prod(map(len, hands)), dict[int, int]()
+    for place in range(total):
+        other = place + int(chance() * (total - place))
+        number, moved[other] = moved.get(other, other), moved.get(place, place)
+        picks = []
+        for hand in hands:
+            number, index = divmod(number, len(hand))
+            picks.append(hand[index])
+        yield tuple(picks)
+
+
+def good_opening(puzzle: Puzzle, after: int) -> Win | None:
+    """Tries a few drafts and first tricks on a few draws. Returns a win with the best of them."""
+    best, most = None, 0
+    leads = puzzle.hands[puzzle.deal.leader] if after and not puzzle.played else ()
+    for start in (puzzle, *(puzzle._replace(played=(card,)) for card in leads)):
+        plan = glance(start)
+        if plan is None:
+            continue
+        wins, misses = [], 0
+        for drawn, picks in islice(
+            draws(with_opening(puzzle, plan, after), "scout"), _SCOUTED_DRAWS
+        ):
+            if win := glance(drawn):
+                wins.append(win._replace(draw=picks))
+            elif (misses := misses + 1) >= _SCOUTED_DRAWS - most:
+                break
+        if len(wins) > most:
+            best, most = wins[0], len(wins)
+        if not misses:
+            break
+    return best
+
+
+def with_opening(puzzle: Puzzle, win: Win, after: int) -> Puzzle:
+    """The draft and the first trick are as in this win, because they come before the draw."""
+    deal = puzzle.deal.with_draft(win.tasks(), win.draft.roles)
+    return Puzzle(deal, puzzle.hands, tuple(win.play[0]) if after else ())
+
+
+def _openings(puzzle: Puzzle) -> Iterator[Puzzle]:
+    """Every way to finish the first trick."""
+    leader = puzzle.deal.leader
+    hands = puzzle.hands[leader:] + puzzle.hands[:leader]
+    for lead in puzzle.played[:1] or hands[0]:
+        played = puzzle.played or (lead,)
+        rest = hands[len(played) :]
+        for cards in product(*([c for c in hand if c.suit == lead.suit] or hand for hand in rest)):
+            yield puzzle._replace(played=played + cards)
+
+
+def _loses_a_task(opening: Puzzle) -> bool:
+    """Whether the first trick is lost whatever is drawn, which spares trying each draw."""
+    trick = opening.played
+    best = max(card.number for card in trick if card.suit in (trick[0].suit, ROCKETS))
+    winner = next(seat for seat, hand in enumerate(opening.hands) if bits(hand) >> best & 1)
+    for draft in drafts(opening):
+        owners = [task.player for task in draft.tasks if task.card in trick]
+        may_take = set(owners) <= {None, winner} and owners.count(None) <= draft.quotas[winner]
+        pairs = order_of(draft.tasks)
+        if may_take and not any(b.card in trick and a.card not in trick for a, b in pairs):
+            return False
+    return True
