@@ -31,6 +31,35 @@ def test_typed_hands(capsys):
     assert (status, out) == (0, f"{crew.solve(deal)}\n\n{deal}\n")
 
 
+def words_of(capsys, words):
+    status, out, errors = run(capsys, words)
+    assert (status, errors) == (0, [])
+    return " ".join(out.split())
+
+
+def test_a_mission_with_typed_hands_and_names(capsys):
+    out = words_of(capsys, f"{TYPED} --mission 5 --names Ann,Bo,Cy")
+    assert "The chosen player is Cy. 1. Ann leads" in out
+    assert "Ann leads B9, Bo plays B1, Cy plays B2; Ann takes it" in out
+    assert "P is pink" in out and "layer 0" not in out
+    assert "Unsolvable" in words_of(capsys, f"{TYPED} --mission 5 --names Ann,Bo,Cy --role bo")
+
+
+def test_a_swap_of_tokens_is_shown(capsys):
+    assert "First swap two tokens" in words_of(capsys, "--mission 23 --seed 1")
+
+
+def test_a_post_mortem_marks_and_a_signal(capsys):
+    deal = "--hand b5,p1 --hand b1,b9 --hand b2,p3 --names Ann,Bo,Cy --leader Ann --task b2:Ann"
+    out = words_of(capsys, f"{deal} --play b5,b9")
+    assert "lost in trick 1, when Bo played B9. It could still have been won with: B1" in out
+    out = words_of(capsys, f"{deal} --play b5 --marks")
+    assert out.startswith("Bo is to play. Winning: B1 Losing: B9")
+    answer = json.loads(words_of(capsys, f"{TYPED} --task p3:0 --signal --json"))
+    assert (answer["needed"], answer["rescued"]) == (True, True)
+    crew.check(answer["deal_after"], answer["solution"]["play"])
+
+
 def test_an_estimate(capsys):
     status, out, _ = run(capsys, "--mission 3 --estimate 10 --seed 4 --json")
     assert (status, json.loads(out)) == (0, crew.estimate(mission=3, deals=10, seed=4).to_dict())
@@ -51,7 +80,16 @@ def test_bad_lines_are_reported_and_the_others_solved(capsys, tmp_path):
 @pytest.mark.parametrize(
     ("words", "message"),
     [
-        ("--mission 44", "mission 44 is not supported"),
+        (f"{TYPED} --mission 3 --task b1 --task b2 --task p3", "mission 3 has 2 tasks, not 3"),
+        (f"{TYPED} --mission 2 --task b1::1", "mission 2 has no tokens"),
+        (f"{TYPED} --mission 46", "needs a player who holds P9"),
+        (f"{TYPED} --mission 5 --role 0", "cannot go to player 0"),
+        (f"{TYPED} --mission 9 --role 1", "has 0 roles"),
+        (f"{TYPED} --task b1:Di --names Ann,Bo,Cy", "a player is Ann, Bo, Cy, or a number"),
+        (f"{TYPED} --task b1 --names Ann,Bo,Cy,Di", "4 names, for 3 players"),
+        (f"{TYPED} --task b1 --names Ann,Bo,Cy --play b9,p5", "trick 1: Bo plays P5 but must"),
+        (f"{TYPED} --task b1 --play b9,b1,b2 --play b9", "trick 2: B9 is played twice"),
+        ("--signal --marks", "--marks does not go with --signal"),
         ("deals.jsonl --seed 0", "--seed does not go with a file"),
         (f"{TYPED} --task b1 --estimate 5", "--estimate does not go with typed hands"),
         (TYPED, "at least one --task"),

@@ -12,8 +12,9 @@ DECK_SIZE = 40
 
 
 class Card(str):
-    """A card, named by suit and rank: B, P, G and Y have 1 to 9, and R (rockets) 1 to 4.
+    """A card, named by suit and rank, such as "P3" for the pink 3.
 
+    B, P, G and Y (blue, pink, green and yellow) have 1 to 9, and R (rockets) has 1 to 4.
     Names are read in any letter case, and an unknown one raises `FastTTRError`. `number` is the
     card's place in `CARDS`.
 
@@ -32,7 +33,8 @@ class Card(str):
         card = BY_NAME.get(name.strip()) if isinstance(name, str) else None
         if card is None:
             raise FastTTRError(
-                f"unknown card {quoted(name)}: cards are B1-B9, P1-P9, G1-G9, Y1-Y9 and R1-R4"
+                f"unknown card {quoted(name)}: cards are B1-B9, P1-P9, G1-G9, Y1-Y9 and R1-R4 "
+                "(blue, pink, green, yellow and rockets)"
             )
         return card
 

@@ -16,7 +16,7 @@ from fastttr.crew._referee import Referee
 from fastttr.crew._roles import Role, read_roles
 from fastttr.crew._table import LEFT, Table
 from fastttr.crew._tasks import DRAFTS, LAST, Task, check_open_draft, check_tokens, read_tasks
-from fastttr.crew._text import Printed
+from fastttr.crew._text import LEGEND, Printed
 
 _OPTIONS = {
     "draft": "normal",
@@ -227,7 +227,7 @@ class Deal(Printed):
         lines += [f"Condition: {condition}" for condition in self.conditions]
         if self.roles:
             lines.append(f"Roles: {'; '.join(map(str, self.roles))}")
-        return lines
+        return [*lines, LEGEND]
 
     @property
     def _whole_hands(self) -> tuple[tuple[Card, ...], ...]:

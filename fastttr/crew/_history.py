@@ -30,7 +30,7 @@ class Turn(NamedTuple):
 
 def turns_of(deal: Deal, play: object, draw: Iterable[str] | None) -> list[Turn]:
     """The turn of each card, and then the turn that comes next."""
-    tricks, failures, games = tricks_of(play), [], []
+    tricks, failures, games = tricks_of(play), list[FastTTRError](), []
     for drawn in draws_that_fit(deal, tricks, draw):
         try:
             games.append(list(_turns(deal, tricks, drawn)))

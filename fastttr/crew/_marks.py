@@ -102,14 +102,14 @@ def marks_of(engine: Engine, deal: Deal, turn: Turn, cards: Sequence[Card]) -> M
     )
 
 
-def is_draft_open(deal: Deal) -> bool:
+def _is_draft_open(deal: Deal) -> bool:
     players = [task.player for task in deal.tasks] + [role.player for role in deal.roles]
     return None in players or bool(deal.tasks and (deal.handover or deal.token_change))
 
 
 def note_on(engine: Engine, deal: Deal, turn: Turn, is_undecided: bool) -> str:
     notes = []
-    if is_draft_open(deal):
+    if _is_draft_open(deal):
         notes.append("The draft is not settled, so a card wins if it does with any draft.")
     if tricks_before_draw(deal) is not None and not turn.draw:
         notes.append("Before the draw, a card wins if it does with any draw.")

@@ -14,7 +14,7 @@ from fastttr.crew._check import check
 from fastttr.crew._deal import Deal, read_deal
 from fastttr.crew._engine import Engine
 from fastttr.crew._history import Turn, turns_of
-from fastttr.crew._marks import is_draft_open, marks_of, note_on
+from fastttr.crew._marks import marks_of, note_on
 from fastttr.crew._roles import Role
 from fastttr.crew._solution import Solution, solution_of
 from fastttr.crew._table import Play
@@ -129,7 +129,7 @@ def post_mortem(
     if lost == len(moments):
         return PostMortem(exact=exact, note=note_on(engine, deal, moments[-1], not exact))
     if lost == 0:
-        return _before_play(engine, dealt if dealt != deal else None, deal)
+        return _before_play(engine, dealt, deal)
     turn, played = moments[lost - 1], moments[lost].played
     if played == turn.played:
         return PostMortem("draw", exact=exact, note="" if exact else f"Undecided: {engine.advice}.")
@@ -180,19 +180,16 @@ def _last_alive_and_first_lost(engine: Engine, deal: Deal, moments: list[Turn]) 
     return alive, lost
 
 
-def _before_play(engine: Engine, dealt: Deal | None, deal: Deal) -> PostMortem:
-    """`dealt` is the deal before the crew's draft, if that was given."""
-    if dealt is None and (is_draft_open(deal) or not (deal.tasks or deal.roles)):
-        return PostMortem("deal")
-    if dealt is None and len(deal.tasks) > MAX_OPEN_TASKS:
-        note = f"Other drafts are tried for at most {MAX_OPEN_TASKS} tasks."
-        return PostMortem("draft", exact=False, note=note)
-    dealt = dealt or replace(
-        deal,
-        tasks=tuple([replace(task, player=None) for task in deal.tasks]),
-        roles=tuple([replace(role, player=None) for role in deal.roles]),
-    )
-    verdict = engine.decide(engine.turns(dealt))
+def _before_play(engine: Engine, dealt: Deal, drafted: Deal) -> PostMortem:
+    """Tasks or roles that the deal has all assigned are taken to be the crew's draft."""
+    if all(task.player is not None for task in dealt.tasks):
+        if len(dealt.tasks) > MAX_OPEN_TASKS:
+            note = f"Other drafts are tried for at most {MAX_OPEN_TASKS} tasks."
+            return PostMortem("draft", exact=False, note=note)
+        dealt = replace(dealt, tasks=tuple([replace(task, player=None) for task in dealt.tasks]))
+    if all(role.player is not None for role in dealt.roles):
+        dealt = replace(dealt, roles=tuple([replace(role, player=None) for role in dealt.roles]))
+    verdict = dealt != drafted and engine.decide(engine.turns(dealt))
     if verdict is None:
         note = f"Whether another draft wins is undecided: {engine.advice}."
         return PostMortem("draft", exact=False, note=note)

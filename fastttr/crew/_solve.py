@@ -76,8 +76,8 @@ def _solve_with_draw(engine: Engine, deal: Deal, after: int, most: int) -> Solut
     from fastttr.crew._solver.turns import take_turns
 
     puzzle = puzzle_of(deal)
-    win = good_opening(puzzle, after) if engine.seconds_left > 0 else None
-    win = win or engine.decide(engine.turns(deal))
+    scouted = good_opening(puzzle, after) if engine.seconds_left > 0 else None
+    win = scouted or engine.decide(engine.turns(deal))
     if not win:
         return as_solution(engine, deal, win)
     # Fresh draws, because those that chose the opening would flatter it.

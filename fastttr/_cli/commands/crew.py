@@ -1,41 +1,51 @@
-"""Solve a deal of the card game The Crew, or estimate how often a mission can be won.
+"""Solve a deal of the card game The Crew, or find the card that lost it.
 
-It solves the deals in FILE, or the hands that you type, or else a random deal.
+It solves the deals in FILE, or the hands that you type, or else a random deal. A card is a suit and
+a rank, such as P8: B is blue, P is pink, G is green, Y is yellow, and R is a rocket.
 """
 
 import argparse
-import json
-import sys
+from dataclasses import replace
 from typing import Any
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.storage import file_path
 from fastttr._base.text import counted
 from fastttr._cli import options, output
 from fastttr._cli.progress import progress_bar
 
 _DEALING = ("players", "tasks", "tokens", "mission", "assigned", "seed")
-_RANDOM = (*_DEALING, "estimate")
+_RANDOM = ("players", "tasks", "tokens", "assigned", "seed", "estimate")
 _TYPED = ("hand", "task", "leader", "draft")
+_ONE_DEAL = ("role", "play", "draw", "marks", "signal")
+_LONGEST_NAME = 30
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    number = options.whole_number
-    parser.add_argument(
-        "file", nargs="?", metavar="FILE", help="deals as JSON Lines; - is standard input"
+    number, flag = options.whole_number, {"action": "store_const", "const": True}
+    add: Any = parser.add_argument
+    add("file", nargs="?", metavar="FILE", help="deals as JSON Lines; - is standard input")
+    add("--mission", type=number(1, 50), metavar="N", help="sets tokens, draft and conditions")
+    add("--names", type=_names, default=(), metavar="A,B,C", help="of the players, clockwise")
+    add("--role", action="append", metavar="PLAYER", help="who has the mission's role; 50 has two")
+    add(
+        "--draws",
+        type=number(1, 1_000_000),
+        default=50,
+        metavar="N",
+        help="how many of mission 12's draws to sample (default: 50)",
     )
     options.add_time_limit(parser, "after this, a deal is undecided")
     options.add_json(parser)
     add = parser.add_argument_group("a random deal").add_argument
-    add("--players", type=number(3, 5), metavar="N", help="default: 4")
-    add("--mission", type=number(1, 50), metavar="N", help="sets the tasks, tokens and draft")
+    add("--players", type=number(3, 5), metavar="N", help="default: 4, or as many as have names")
     add("--tasks", type=number(1, 36), metavar="N", help="how many to draw (default: 3)")
     add("--tokens", metavar="T,T", help="for the first tasks: 1 to 5, last, and '>' to '>>>>'")
-    add("--assigned", action="store_const", const=True, help="share the tasks at random")
+    add("--assigned", **flag, help="share the tasks and roles at random")
     add("--seed", type=number(0, 2**63 - 1), metavar="N", help="fixes the deal (default: 0)")
     add("--estimate", type=number(1), metavar="DEALS", help="count the wins in this many deals")
-    add = parser.add_argument_group("typed hands", "Players count from 0, clockwise.").add_argument
+    about = "A player is a name, or a number from 0, clockwise."
+    add = parser.add_argument_group("typed hands", about).add_argument
     add("--hand", action="append", metavar="CARDS", help="such as B1,P8,R4; one for each player")
     add(
         "--task",
@@ -43,31 +53,50 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="CARD[:PLAYER[:TOKEN]]",
         help="such as P8, P8:2, P8:2:last or P8::1; repeat for more",
     )
-    add("--leader", type=number(0, 4), metavar="PLAYER", help="default: the holder of R4")
+    add("--leader", metavar="PLAYER", help="default: the holder of R4")
     add("--draft", metavar="KIND", help="for open tasks: normal, decision or distribution")
+    add = parser.add_argument_group("other questions").add_argument
+    add(
+        "--play",
+        action="append",
+        metavar="CARDS",
+        help="a trick as it was played, lead first; repeat for more. Finds the card that lost",
+    )
+    add("--draw", metavar="CARDS", help="with --play, the card that each player lost in mission 12")
+    add("--marks", **flag, help="mark the next player's cards as winning or losing")
+    add("--signal", **flag, help="find a distress signal that rescues the deal")
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.file is not None:
-        _refuse(args, (*_RANDOM, *_TYPED), "a file of deals")
-        _solve_file(args)
-    elif _given(args, _TYPED):
-        _refuse(args, _RANDOM, "typed hands")
-        _solve(_typed_deal(args), args)
-    elif args.estimate is None:
-        _solve(ttr.crew.deal(**_given(args, _DEALING)), args)
-    else:
-        with progress_bar("deals") as progress:
-            estimate = ttr.crew.estimate(
-                deals=args.estimate,
-                time_limit=args.time_limit,
-                progress=progress,
-                **_given(args, _DEALING),
-            )
-        if args.json:
-            output.print_json(estimate.to_dict())
+    from fastttr.crew._text import with_names
+
+    try:
+        if args.file is not None:
+            from fastttr._cli.crew_files import solve_file
+
+            _refuse(args, ("mission", *_RANDOM, *_TYPED, *_ONE_DEAL), "a file of deals")
+            solve_file(args)
+        elif _given(args, _TYPED):
+            _refuse(args, _RANDOM, "typed hands")
+            _answer(_typed_deal(args), args)
+        elif args.estimate is None:
+            _answer(ttr.crew.deal(**_dealing(args)), args)
         else:
-            output.say_lines(estimate)
+            _refuse(args, _ONE_DEAL, "--estimate")
+            _estimate(args)
+    except FastTTRError as error:
+        raise FastTTRError(with_names(str(error), args.names)) from None
+
+
+def _names(text: str) -> tuple[str, ...]:
+    names = tuple(name.strip() for name in text.split(","))
+    is_bad = any(not 0 < len(n) <= _LONGEST_NAME or n.isdecimal() or ":" in n for n in names)
+    if is_bad or not 3 <= len({name.casefold() for name in names}) == len(names) <= 5:
+        raise argparse.ArgumentTypeError(
+            f"give 3 to 5 different names of up to {_LONGEST_NAME} characters, such as Ann,Bo,Cy; "
+            "a name is not a number, and has no colon"
+        )
+    return names
 
 
 def _given(args: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
@@ -79,92 +108,92 @@ def _refuse(args: argparse.Namespace, names: tuple[str, ...], source: str) -> No
         raise FastTTRError(f"--{next(iter(given))} does not go with {source}")
 
 
-def _solve(deal: "ttr.crew.Deal", args: argparse.Namespace) -> None:
-    solution = ttr.crew.solve(deal, args.time_limit)
+def _dealing(args: argparse.Namespace) -> dict[str, Any]:
+    return ({"players": len(args.names)} if args.names else {}) | _given(args, _DEALING)
+
+
+def _estimate(args: argparse.Namespace) -> None:
+    with progress_bar("deals") as progress:
+        estimate = ttr.crew.estimate(
+            deals=args.estimate, time_limit=args.time_limit, progress=progress, **_dealing(args)
+        )
     if args.json:
-        output.print_json({"deal": deal.to_dict(), **solution.to_dict()})
+        output.print_json(estimate.to_dict())
     else:
-        output.say_lines(f"{solution}\n\n{deal}")
+        output.say_lines(estimate)
+
+
+def _answer(deal: "ttr.crew.Deal", args: argparse.Namespace) -> None:
+    from fastttr.crew._text import printed
+
+    if args.names and len(args.names) != deal.players:
+        raise FastTTRError(f"--names has {len(args.names)} names, for {deal.players} players")
+    deal = _with_roles(deal, args)
+    answer = _ask(deal, args)
+    if args.json:
+        # A rescue has a deal of its own.
+        fields = {"deal_after" if k == "deal" else k: v for k, v in answer.to_dict().items()}
+        output.print_json({"deal": deal.to_dict(), **fields})
+    else:
+        output.say_lines(printed([*answer._lines(), "", *deal._lines()], args.names))
+
+
+def _ask(deal: "ttr.crew.Deal", args: argparse.Namespace) -> Any:
+    if args.signal:
+        _refuse(args, ("play", "draw", "marks"), "--signal")
+        return ttr.crew.distress_signal(deal, args.time_limit)
+    if not args.play and not args.marks:
+        if args.draw is not None:
+            raise FastTTRError("--draw needs the first trick: give it with --play")
+        return ttr.crew.solve(deal, args.time_limit, draws=args.draws)
+    # Once play has begun, tasks that all have players can no longer change.
+    tasks = deal.tasks if all(task.player is not None for task in deal.tasks) else None
+    if args.marks:
+        settled = deal.with_draft(tasks)
+        return ttr.crew.mark_cards(settled, args.play or (), args.time_limit, draw=args.draw)
+    return ttr.crew.post_mortem(deal, args.play, tasks, draw=args.draw, time_limit=args.time_limit)
+
+
+def _with_roles(deal: "ttr.crew.Deal", args: argparse.Namespace) -> "ttr.crew.Deal":
+    if not args.role:
+        return deal
+    if len(args.role) != len(deal.roles):
+        has = counted(len(deal.roles), "role")
+        raise FastTTRError(f"this deal has {has}, but --role is given {len(args.role)}")
+    seats = [_player(text, args.names, "--role") for text in args.role]
+    roles = [replace(role, player=seat) for role, seat in zip(deal.roles, seats, strict=True)]
+    return replace(deal, roles=tuple(roles))
 
 
 def _typed_deal(args: argparse.Namespace) -> "ttr.crew.Deal":
-    if not args.hand or not args.task:
-        raise FastTTRError("give a --hand for each player, and at least one --task")
-    tasks = [_typed_task(text) for text in args.task]
-    return ttr.crew.Deal(args.hand, args.leader, tasks, **_given(args, ("draft",)))
+    if not args.hand or not (args.task or args.mission):
+        raise FastTTRError("give a --hand for each player, and a --mission or at least one --task")
+    tasks = [_typed_task(text, args.names) for text in args.task or ()]
+    leader = None if args.leader is None else _player(args.leader, args.names, "--leader")
+    if args.mission is None:
+        return ttr.crew.Deal(args.hand, leader, tasks, **_given(args, ("draft",)))
+    _refuse(args, ("draft",), "--mission, which sets the draft")
+    return ttr.crew.mission_deal(args.mission, args.hand, tasks, leader)
 
 
-def _typed_task(text: str) -> "ttr.crew.Task":
+def _typed_task(text: str, names: tuple[str, ...]) -> "ttr.crew.Task":
     card, _, rest = text.partition(":")
     player, _, token = rest.partition(":")
     try:
-        if player not in ("", *"01234"):
-            raise FastTTRError("write CARD[:PLAYER[:TOKEN]], with a player from 0 to 4")
-        return ttr.crew.Task(card, int(player) if player else None, token or None)
+        seat = _player(player, names, "write CARD[:PLAYER[:TOKEN]]") if player else None
+        return ttr.crew.Task(card, seat, token or None)
     except FastTTRError as error:
         raise FastTTRError(f"--task {quoted(text)}: {error}") from None
 
 
-def _solve_file(args: argparse.Namespace) -> None:
-    name = "standard input" if args.file == "-" else args.file
-    text = _read(args.file)
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if not lines:
-        raise FastTTRError(f"{name} holds no deals")
-    _refuse_plain_json(text, name, len(lines))
-    bad = 0
-    for number, line in lines:
-        try:
-            solution = ttr.crew.solve(_parse(line), args.time_limit)
-        except FastTTRError as error:
-            bad += 1
-            output.notice(f"{name}, line {number}: {error}")
-            if args.json:
-                output.print_json({"line": number, "error": str(error)})
-        else:
-            if args.json:
-                output.print_json({"line": number, **solution.to_dict()})
-            else:
-                verdict, *tricks = solution._lines()
-                output.say_wrapped(f"Line {number}: {verdict}")
-                for trick in tricks:
-                    output.say_lines(trick)
-        sys.stdout.flush()  # Ctrl-C ends the process at once, and must not lose answers.
-    if bad:
-        raise FastTTRError(f"{name}: {counted(bad, 'bad line')} of {len(lines):,}")
-
-
-def _refuse_plain_json(text: str, name: str, lines: int) -> None:
-    """One message, where otherwise every line would be reported as bad."""
+def _player(text: str, names: tuple[str, ...], place: str) -> int:
+    folded = [name.casefold() for name in names]
+    if text.strip().casefold() in folded:
+        return folded.index(text.strip().casefold())
     try:
-        data = json.loads(text)
-    except (ValueError, RecursionError):
-        return
-    if isinstance(data, list) or lines > 1:
-        found = "a JSON array" if isinstance(data, list) else "one JSON value over several lines"
+        return options.whole_number(0, 4)(text)
+    except argparse.ArgumentTypeError:
+        known = "".join(f"{name}, " for name in names) + "or " * bool(names)
         raise FastTTRError(
-            f"{name} is {found}, not JSON Lines: write each deal as an object on a line of its own"
-        )
-
-
-def _parse(line: str) -> "ttr.crew.Deal":
-    try:
-        data = json.loads(line)
-    except json.JSONDecodeError as error:
-        raise FastTTRError(f"not JSON at column {error.colno}: {error.msg}") from None
-    except (ValueError, RecursionError):
-        raise FastTTRError("a number is too long, or the nesting is too deep") from None
-    return ttr.crew.Deal.from_dict(data)
-
-
-def _read(file: str) -> str:
-    from fastttr._files.reading.text import MAX_FILE_BYTES, decode, read_text
-
-    if file != "-":
-        return read_text(file_path(file))[0]
-    try:
-        if sys.stdin is None:
-            raise FastTTRError("it is closed; name a file")
-        return decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))[0]
-    except FastTTRError as error:
-        raise FastTTRError(f"standard input: {error}") from None
+            f"{place}: a player is {known}a number from 0 to 4, not {quoted(text)}"
+        ) from None

@@ -41,13 +41,12 @@ def beam(problems: Records[ProblemRecord], width: int, line: Ints) -> int:
         for parent in range(size):
             now = levels[depth, parent]
             for i in range(list_choices(problem, now, problem.tricks - depth, choices)):
-                after = choices[i]
-                if after.cost == 0:
-                    line[depth + 1] = after.position
+                if choices[i].cost == 0:
+                    line[depth + 1] = choices[i].position
                     _trace(levels, depth, parent, line)
                     return depth + 1
-                if after.cost < cutoff and is_new(problem, after, seen):
-                    copy_choice(level[found], after)
+                if choices[i].cost < cutoff and is_new(problem, choices[i], seen):
+                    copy_choice(level[found], choices[i])
                     level[found].parent = parent
                     found += 1
                     if found == len(level):
