@@ -41,11 +41,13 @@ def beam(problems: Records[ProblemRecord], width: int, line: Ints) -> int:
         for parent in range(size):
             now = levels[depth, parent]
             for i in range(list_choices(problem, now, problem.tricks - depth, choices)):
-                if choices[i].cost == 0:
-                    line[depth + 1] = choices[i].position
+                # Read here: on the way out, Numba would free `choices` before reading a field.
+                cost, position = choices[i].cost, choices[i].position
+                if cost == 0:
+                    line[depth + 1] = position
                     _trace(levels, depth, parent, line)
                     return depth + 1
-                if choices[i].cost < cutoff and is_new(problem, choices[i], seen):
+                if cost < cutoff and is_new(problem, choices[i], seen):
                     copy_choice(level[found], choices[i])
                     level[found].parent = parent
                     found += 1
