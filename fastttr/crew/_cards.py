@@ -94,6 +94,13 @@ class Trick(tuple[Card, ...]):
         trick.winner = winner
         return trick
 
+    @classmethod
+    def _of(cls, cards: list[Card], leader: int, winner: int) -> Self:
+        """Quicker, for cards that need no reading."""
+        trick = tuple.__new__(cls, cards)
+        trick.leader, trick.winner = leader, winner
+        return trick
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Trick, (tuple(self), self.leader, self.winner)
 

@@ -3,8 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fastttr.crew._cards import Card
+from fastttr.crew._cards import CARDS, Card
 from fastttr.crew._deal import Deal
+
+_BIT = {card: 1 << card.number for card in CARDS}
 
 
 class Puzzle(NamedTuple):
@@ -39,4 +41,4 @@ def puzzle_of(deal: Deal, played: tuple[Card, ...] = ()) -> Puzzle:
 
 def bits(cards: Iterable[Card]) -> int:
     """For cards that all differ."""
-    return sum([1 << card.number for card in cards])
+    return sum(map(_BIT.__getitem__, cards))

@@ -56,12 +56,13 @@ class Searches:
     def play(self) -> list[Trick]:
         """The winning line, after a turn that found one."""
         tricks, seats, line = [], self._players, self._line.tolist()
+        leader = _leader_in(line[0])
         for depth in range(self._length):
-            before, after = line[depth], line[depth + 1]
-            leader, fallen = _leader_in(before), (before ^ after) & ALL_CARDS
+            winner, fallen = _leader_in(line[depth + 1]), line[depth] ^ line[depth + 1]
             hands = self._hands[leader:seats] + self._hands[:leader]
             cards = [CARDS[(hand & fallen).bit_length() - 1] for hand in hands]
-            tricks.append(Trick(cards, leader, _leader_in(after)))
+            tricks.append(Trick._of(cards, leader, winner))
+            leader = winner
         return tricks
 
     def _verdict(self, outcome: int) -> bool | None:

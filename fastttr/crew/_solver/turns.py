@@ -21,6 +21,8 @@ class Win(NamedTuple):
 
     def tasks(self) -> tuple[Task, ...]:
         """An open task goes to the player who takes it."""
+        if not any(self.draft.quotas):
+            return self.draft.tasks
         takers = {card: trick.winner for trick in self.play for card in trick}
         return tuple(
             Task(task.card, takers[task.card], task.token) if task.player is None else task
