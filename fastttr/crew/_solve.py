@@ -24,7 +24,7 @@ def solve(
     time_limit: float = 60,
     *,
     sat: bool | None = None,
-    draws: int = 50,
+    draws: int = 30,
 ) -> Solution:
     """Find a winning line, with a draft for any open tasks and roles, or prove that there is none.
 

@@ -31,9 +31,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--draws",
         type=number(1, 1_000_000),
-        default=50,
+        default=200,
         metavar="N",
-        help="how many of mission 12's draws to sample (default: 50)",
+        help="how many of mission 12's draws to sample (default: 200)",
     )
     options.add_time_limit(parser, "after this, a deal is undecided")
     options.add_json(parser)

@@ -17,7 +17,7 @@ Option: TypeAlias = tuple[Puzzle, dict[str, Any]] | None
 """A puzzle, with what its `Win` is to say of it. None only lets the clock be read."""
 
 _TO_THE_LEFT, _TO_THE_RIGHT = 1, -1
-_SCOUTED_DRAWS = 8
+_SCOUTED_PLANS, _SCOUTED_DRAWS, _IMAGINED_DRAWS = 12, 8, 40
 _GLANCES = 2000
 """So many options get a glance before any gets full work."""
 
@@ -102,11 +102,7 @@ def _shuffled_picks(hands: Sequence[Sequence[Card]], purpose: str) -> Iterator[P
 def good_opening(puzzle: Puzzle, after: int) -> Win | None:
     """Tries a few drafts and first tricks on a few draws. Returns a win with the best of them."""
     best, most = None, 0
-    leads = puzzle.hands[puzzle.deal.leader] if after and not puzzle.played else ()
-    for start in (puzzle, *(puzzle._replace(played=(card,)) for card in leads)):
-        plan = glance(start)
-        if plan is None:
-            continue
+    for plan in islice(_plans(puzzle, after), _SCOUTED_PLANS):
         wins, misses = [], 0
         for drawn, picks in islice(
             draws(with_opening(puzzle, plan, after), "scout"), _SCOUTED_DRAWS
@@ -122,6 +118,33 @@ def good_opening(puzzle: Puzzle, after: int) -> Win | None:
     return best
 
 
+def _plans(puzzle: Puzzle, after: int) -> Iterator[Win]:
+    """Wins as if nothing were drawn, and then as if some draw had come before the first trick."""
+    leads = puzzle.hands[puzzle.deal.leader] if after and not puzzle.played else ()
+    for start in (puzzle, *(puzzle._replace(played=(card,)) for card in leads)):
+        if plan := glance(start):
+            yield plan
+    for drawn, _ in islice(draws(puzzle, "plan"), _IMAGINED_DRAWS):
+        plan = glance(drawn)
+        if plan and (not after or _is_first_trick(puzzle, plan.play[0])):
+            yield plan
+
+
+def _is_first_trick(puzzle: Puzzle, cards: Picks) -> bool:
+    hands = _from_the_leader(puzzle)
+    return cards[0] in hands[0] and all(
+        card in _following(hand, cards[0]) for card, hand in zip(cards, hands, strict=True)
+    )
+
+
+def _from_the_leader(puzzle: Puzzle) -> tuple[Picks, ...]:
+    return puzzle.hands[puzzle.deal.leader :] + puzzle.hands[: puzzle.deal.leader]
+
+
+def _following(hand: Picks, lead: Card) -> Sequence[Card]:
+    return [card for card in hand if card.suit == lead.suit] or hand
+
+
 def with_opening(puzzle: Puzzle, win: Win, after: int) -> Puzzle:
     """The draft and the first trick are as in this win, because they come before the draw."""
     deal = puzzle.deal.with_draft(win.tasks(), win.draft.roles)
@@ -130,12 +153,10 @@ def with_opening(puzzle: Puzzle, win: Win, after: int) -> Puzzle:
 
 def _openings(puzzle: Puzzle) -> Iterator[Puzzle]:
     """Every way to finish the first trick."""
-    leader = puzzle.deal.leader
-    hands = puzzle.hands[leader:] + puzzle.hands[:leader]
+    hands = _from_the_leader(puzzle)
     for lead in puzzle.played[:1] or hands[0]:
         played = puzzle.played or (lead,)
-        rest = hands[len(played) :]
-        for cards in product(*([c for c in hand if c.suit == lead.suit] or hand for hand in rest)):
+        for cards in product(*(_following(hand, lead) for hand in hands[len(played) :])):
             yield puzzle._replace(played=played + cards)
 
 
