@@ -13,7 +13,7 @@ PLAYERS = (3, 4, 5)
 def cell(verdicts):
     low, high = verdicts.interval
     undecided = f", {verdicts.undecided} undecided" if verdicts.undecided else ""
-    return f"{100 * verdicts.rate:.1f} ({100 * low:.1f} to {100 * high:.1f}){undecided}"
+    return f"{100 * verdicts.rate:.2f} ({100 * low:.2f} to {100 * high:.2f}){undecided}"
 
 
 def row(deals, mission):

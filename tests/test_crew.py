@@ -245,6 +245,8 @@ def test_an_assigned_task_may_be_handed_over():
     deal = crew.Deal(["B1", "B2", "B3", "B4", "B9"], 0, [crew.Task("B1", 0)], handover=True)
     solution = crew.solve(deal)
     assert solution.tasks == (crew.Task("B1", 4),)
+    assert solution.handover and "hand one task over" in str(solution)
+    assert not crew.solve(crew.Deal(FIVE, 0, ["B1"], handover=True)).handover
     crew.check(deal, solution.play, solution.tasks)
 
 

@@ -42,6 +42,8 @@ class Solution(Printed):
     """For that line: every role with its player."""
     exchanged: tuple[Card, ...] = ()
     """The two tasks between which tokens were swapped or moved, if any."""
+    handover: bool = False
+    """Whether the tasks reach their players only if one is handed over after the draft."""
     draw: tuple[Card, ...] = ()
     """With a `Draw`, the card that each player loses in that line."""
     chance: Chance | None = None
@@ -52,6 +54,7 @@ class Solution(Printed):
         rare = {
             "roles": [role.to_dict() for role in self.roles],
             "exchanged": [str(card) for card in self.exchanged],
+            "handover": self.handover,
             "draw": [str(card) for card in self.draw],
             "chance": self.chance and self.chance.to_dict(),
         }
@@ -90,7 +93,7 @@ class Solution(Printed):
             lines.append(
                 f"First move the token {target.token} from {source.card} to {target.card}."
             )
-        return lines
+        return lines + ["After the draft, hand one task over."] * self.handover
 
     def _in_words(self, trick: Trick) -> str:
         seats = [(trick.leader + turn) % len(trick) for turn in range(len(trick))]
@@ -109,4 +112,5 @@ def solution_of(deal: Deal, win: Win) -> Solution:
     tasks, exchanged = win.tasks(), list[Card]()
     if deal.token_change:
         exchanged = [a.card for a, b in zip(deal.tasks, tasks, strict=True) if a.token != b.token]
-    return Solution(True, tuple(win.play), tasks, "", win.draft.roles, tuple(exchanged), win.draw)
+    choices = win.draft.roles, tuple(exchanged), win.draft.is_handed_over
+    return Solution(True, tuple(win.play), tasks, "", *choices, win.draw)

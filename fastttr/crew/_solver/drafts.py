@@ -16,6 +16,7 @@ class Draft(NamedTuple):
     tasks: tuple[Task, ...]
     quotas: tuple[int, ...]
     """How many of the open tasks each player takes. Play decides which."""
+    is_handed_over: bool = False
     roles: tuple[Role, ...] = ()
     rules: Rules = Rules()
     aims: tuple[Task, ...] = ()
@@ -31,7 +32,7 @@ def drafts(puzzle: Puzzle) -> Iterator[Draft]:
     for roles in _choices_of_roles(deal):
         rules = rules_of(puzzle, roles)
         for aims, share in product(aims_of(puzzle, roles), shares):
-            yield Draft(share.tasks, share.quotas, roles, rules, aims)
+            yield share._replace(roles=roles, rules=rules, aims=aims)
 
 
 def _choices_of_roles(deal: Deal) -> Iterator[tuple[Role, ...]]:
@@ -50,7 +51,10 @@ def _shares_of_tasks(deal: Deal) -> list[Draft]:
         return [_draft(tasks, quota) for tasks in layouts for quota in quotas]
     moved = [new for tasks in layouts for new in _assigned_task_handed_over(tasks, deal.players)]
     choices = chain(product(layouts, _with_open_task_handed_over(quotas)), product(moved, quotas))
-    return [_draft(tasks, quota) for tasks, quota in choices]
+    return [
+        _draft(tasks, quota)._replace(is_handed_over=quota not in quotas or tasks not in layouts)
+        for tasks, quota in choices
+    ]
 
 
 def _draft(tasks: tuple[Task, ...], quotas: tuple[int, ...]) -> Draft:

@@ -112,7 +112,9 @@ def good_opening(puzzle: Puzzle, after: int) -> Win | None:
             elif (misses := misses + 1) >= _SCOUTED_DRAWS - most:
                 break
         if len(wins) > most:
-            best, most = wins[0], len(wins)
+            # The wins are for the settled draft, which no longer shows a handover.
+            best = wins[0]._replace(draft=plan.draft._replace(tasks=plan.tasks()))
+            most = len(wins)
         if not misses:
             break
     return best
