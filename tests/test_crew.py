@@ -245,9 +245,21 @@ def test_an_assigned_task_may_be_handed_over():
     deal = crew.Deal(["B1", "B2", "B3", "B4", "B9"], 0, [crew.Task("B1", 0)], handover=True)
     solution = crew.solve(deal)
     assert solution.tasks == (crew.Task("B1", 4),)
-    assert solution.handover and "hand one task over" in str(solution)
+    assert solution.handover == Task("B1", 0)
+    assert "Player 0 drafts B1, and hands it over to player 4." in str(solution)
     assert not crew.solve(crew.Deal(FIVE, 0, ["B1"], handover=True)).handover
     crew.check(deal, solution.play, solution.tasks)
+
+
+def test_the_handover_that_is_named_follows_a_legal_draft():
+    deals = [crew.deal(5, mission=31, seed=seed) for seed in range(30)]
+    handovers = [(d, s) for d in deals if (s := crew.solve(d, 1)).handover]
+    assert handovers
+    for deal, solution in handovers:
+        drafted = [
+            solution.handover if t.card == solution.handover.card else t for t in solution.tasks
+        ]
+        assert Deal(deal.hands, None, deal.tasks).with_draft(drafted).tasks != solution.tasks
 
 
 def test_a_handover_follows_a_draft_that_keeps_the_assigned_tasks():

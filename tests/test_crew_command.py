@@ -45,6 +45,15 @@ def test_a_mission_with_typed_hands_and_names(capsys):
     assert "Unsolvable" in words_of(capsys, f"{TYPED} --mission 5 --names Ann,Bo,Cy --role bo")
 
 
+def test_a_random_deal_takes_the_crews_draft_and_its_real_draw(capsys):
+    game = (
+        "--mission 12 --seed 1 --task p3:1 --task g3:0 --task y9:2 --task g6:3 --play p2,p3,p5,p9"
+    )
+    assert "sample of 20 of the 6,561 draws" in words_of(capsys, f"{game} --draws 20")
+    out = words_of(capsys, f"{game} --draw b3,b2,r3,g6")
+    assert "it can still be won. Solvable in" in out and "G6 (last) for player 3" in out
+
+
 def test_a_swap_of_tokens_is_shown(capsys):
     assert "First swap two tokens" in words_of(capsys, "--mission 23 --seed 1")
 

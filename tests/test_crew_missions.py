@@ -100,8 +100,36 @@ def test_only_a_deal_that_needs_format_2_has_it():
             lambda: with_conditions(Takes(1, using="B9", at_least=1), Takes(using="B9", at_most=0)),
             "contradictory conditions: .* with B9', but 'No trick is taken with B9'",
         ),
-        (lambda: with_conditions(Takes(1, at_most=0), tasks=[Task("P3", 1)]), "but 'task P3"),
+        (
+            lambda: with_conditions(Takes(1, at_most=0), tasks=[Task("P3", 1)]),
+            "'task P3 for player 1'",
+        ),
         (lambda: with_conditions(InOrder("B1 P1"), InOrder("P1 B2 B1")), "contradictory"),
+        (lambda: with_conditions(*map(InOrder, ["B1 P1", "P1 B2", "B2 B1"])), "contradictory"),
+        (
+            lambda: with_conditions(InOrder("B1 P1"), tasks=["B1", Task("P1", None, "1")]),
+            "task P1 .1. is before B1",
+        ),
+        (lambda: with_conditions(Takes(0, at_least=3)), "only 2 tricks can count"),
+        (lambda: with_conditions(Takes(0, at_least=2), Takes(1, at_least=1)), "contradictory"),
+        (
+            lambda: with_conditions(Takes(0, containing="B1", at_least=1), tasks=[Task("B1", 1)]),
+            "containing B1', but 'task B1 for player 1",
+        ),
+        (
+            lambda: with_conditions(
+                *(Takes(tricks=n, containing="B1", at_least=1) for n in (0, 1))
+            ),
+            "Trick 1 containing B1.*Trick 2 containing B1",
+        ),
+        (lambda: with_conditions(roles=[Role(n, among=[1]) for n in "ab"]), "contradictory roles"),
+        (
+            lambda: with_conditions(Takes(0, at_most=1), tasks=[Task("P3", 0)]).after(LINE[0]),
+            "the trick loses the mission",
+        ),
+        (lambda: crew.mission_deal(20, HANDS, [Task("B1", 0), Task("B2", 0)], 0), "no decision"),
+        (lambda: crew.mission_deal(9, crew.deal().hands, leader=1), "player 0 holds R4"),
+        (lambda: crew.mark_cards(with_conditions(Draw()), ["B9"], draw="B1"), "has not reached"),
         (lambda: Deal(["P1", "B1 P5", "B2 P3"], 0, table="B1"), "on the table and in hand 1"),
         (lambda: Deal(["P1", "B1", "B2 P3"], 0, table="B9 P5"), "plays P5 but must follow"),
         (lambda: Deal(HANDS, 0, table="G1 G2"), "uneven hands"),
@@ -175,7 +203,9 @@ def test_an_illegal_game_is_refused_with_its_trick_and_card(ask, play, message):
 def test_a_post_mortem_of_a_full_game_agrees_with_the_marks():
     deal = crew.deal(4, 8, seed=5, assigned=True)
     line = list(crew.solve(deal).play)
-    assert crew.post_mortem(deal, line) == crew.post_mortem(deal, line[:2]) == crew.PostMortem()
+    assert crew.post_mortem(deal, line) == crew.PostMortem(won=True)
+    alive = crew.post_mortem(deal, line[:2])
+    assert (alive.card, alive.won, list(alive.solution.play[:2])) == (None, False, line[:2])
     mistakes = 0
     for number, trick in enumerate(line):
         marks = crew.mark_cards(deal, [*line[:number], trick[:1]])
@@ -212,3 +242,35 @@ def test_a_sampled_share_says_so_and_holds_the_exact_one():
     assert (sampled.exact, sampled.tried, exact.exact, exact.possible) == (False, 60, True, 1872)
     assert "sample of 60" in str(sampled) and "Exactly" in str(exact)
     assert sampled.interval[0] < exact.share < sampled.interval[1]
+
+
+def test_a_fault_after_an_unknown_draw_is_named_where_it_is():
+    deal, start = crew.deal(mission=12, seed=1), ["P2 P3 P5 P9", "G3 G4 Y8 G8"]
+    faults = {"Y3 Y1 Y3": "trick 3: Y3 is played twice", "Y3 Y1 G7": "trick 3: player 2 plays G7"}
+    for trick, message in faults.items():
+        with refused(message):
+            crew.post_mortem(deal, [*start, trick])
+    with refused("give the draw"):
+        crew.post_mortem(deal, start)
+
+
+def test_solving_on_from_the_first_trick_and_from_the_real_draw():
+    deal, first = crew.deal(mission=12, seed=1), ["P2 P3 P5 P9"]
+    before, after = (crew.solve(deal, play=first, draw=draw) for draw in (None, "G6 B3 B2 R3"))
+    assert before.play[0] == after.play[0] == ("P2", "P3", "P5", "P9")
+    assert (before.chance.possible, after.chance) == (9**4, None)
+    assert after.draw == ("B3", "B2", "R3", "G6")
+    crew.check(deal, after.play, after.tasks, draw=after.draw)
+    assert crew.post_mortem(deal, first, draw=after.draw).solution == after
+
+
+def test_a_line_may_end_at_a_draw_that_makes_it_safe():
+    conditions = Takes(1, using="G9", at_most=0), Draw()
+    deal = with_conditions(*conditions, hands=["B9 G1", "B1 G2", "B2 G9"], tasks=[Task("B1", 0)])
+    crew.check(deal, crew.solve(deal).play)
+
+
+def test_a_loss_before_the_first_card_says_what_was_not_tried():
+    found = crew.post_mortem(crew.deal(mission=23, seed=18, assigned=True), [])
+    assert found.lost_by == "deal" and "no change of tokens" in found.note
+    assert "hands lack cards" in crew.post_mortem(with_conditions(tasks=["P3"]), []).note

@@ -58,11 +58,20 @@ def check(
         for drawn in draws_that_fit(settled, tricks, draw):
             referee = Referee(settled)
             try:
-                return _replay(referee, tricks, drawn)
+                _replay(referee, tricks, drawn)
             except FastTTRError as error:
-                # The attempt that got furthest is most likely the one that was meant.
-                if (reached := deal.tricks_left - referee.table.tricks_left) > furthest:
-                    furthest, reason = reached, error
+                fault, may_be_the_draw = error, False
+            else:
+                missing = referee.what_is_open()
+                if not missing:
+                    return
+                fault = FastTTRError(f"the play ends before {missing}")
+                may_be_the_draw = not referee.tasks  # It matters who holds the unplayed cards.
+            # The attempt that got furthest is most likely the one that was meant.
+            if (reached := deal.tricks_left - referee.table.tricks_left) > furthest:
+                furthest, reason = reached, fault
+            if not may_be_the_draw:
+                break
     raise reason
 
 
@@ -81,7 +90,5 @@ def _replay(referee: Referee, tricks: list[Any], draw: Iterable[str]) -> None:
         if referee.is_draw_due:
             referee.draw(draw)
         referee.play(trick, f"trick {number}")
-    if referee.is_draw_due and draw:
+    if referee.is_draw_due:
         referee.draw(draw)
-    if missing := referee.what_is_open():
-        raise FastTTRError(f"the play ends before {missing}")

@@ -1,6 +1,6 @@
 """What a mission may ask besides its tasks. These are only data: the referee judges them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, TypeAlias
 
@@ -68,9 +68,9 @@ class Takes(_Stored):
 
     def __init__(
         self,
-        by: int | str | Iterable[int | str] | None = None,
+        by: int | str | Collection[int | str] | None = None,
         *,
-        tricks: int | Iterable[int] | None = None,
+        tricks: int | Collection[int] | None = None,
         using: Iterable[str] | None = None,
         containing: Iterable[str] | None = None,
         at_least: int = 0,

@@ -6,13 +6,16 @@ Not every contradiction is caught. The solver proves a deal with any other one u
 from __future__ import annotations
 
 from collections.abc import Collection
-from itertools import combinations, permutations
+from itertools import combinations, permutations, product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
+from fastttr.crew._cards import Card
 from fastttr.crew._conditions import Balance, Draw, InOrder, Takes
+from fastttr.crew._referee import must_precede
+from fastttr.crew._tasks import Task
 
 if TYPE_CHECKING:
     from fastttr.crew._deal import Deal
@@ -26,6 +29,8 @@ class _Counted(NamedTuple):
     condition: Takes
     by: set[int | str]
     tricks: set[int]
+    source: object
+    """The condition or the task, for a message."""
 
 
 def check_conditions(deal: Deal) -> None:
@@ -40,15 +45,15 @@ def check_conditions(deal: Deal) -> None:
         if isinstance(condition, Draw) and not condition.after and deal.table:
             raise FastTTRError("no card may be on the table while the draw is due")
     counts = [_counted(c, deal) for c in deal.conditions if isinstance(c, Takes)]
-    for count in counts:
-        _check_against_tasks(count, deal)
+    counts += [
+        _as_counted(t, deal) for t in deal.tasks if t.player is not None and not deal.handover
+    ]
     for first, second in permutations(counts, 2):
-        if _needs_more_than_allowed(first, second, deal) or _claim_one_trick(first, second):
-            raise _contradiction(first.condition, second.condition)
-    for one, other in combinations([c for c in deal.conditions if isinstance(c, InOrder)], 2):
-        shared = [card for card in one.cards if card in other.cards]
-        if shared != [card for card in other.cards if card in shared]:
-            raise _contradiction(one, other)
+        if isinstance(first.source, str) and isinstance(second.source, str):
+            continue  # Tasks alone are never refused for want of tricks.
+        if _needs_more_than_allowed(first, second, deal) or _need_the_same(first, second):
+            raise _contradiction(first.source, second.source)
+    _check_orders(deal)
 
 
 def _contradiction(first: object, second: object) -> FastTTRError:
@@ -66,6 +71,10 @@ def _check_roles(deal: Deal) -> None:
             raise FastTTRError(f"two roles have the name {quoted(first.name)}")
         if first.player is not None and first.player == second.player:
             raise FastTTRError(f"player {first.player} cannot have two roles")
+    seats = range(deal.players)
+    options = [r.among or seats if r.player is None else [r.player] for r in deal.roles]
+    if not any(len(set(players)) == len(players) for players in product(*options)):
+        raise FastTTRError("contradictory roles: some player would need two of them")
 
 
 def _counted(condition: Takes, deal: Deal) -> _Counted:
@@ -80,17 +89,34 @@ def _counted(condition: Takes, deal: Deal) -> _Counted:
         by.add(taker if player is None else player)
     if any(not -total <= trick < total for trick in condition.tricks or ()):
         raise FastTTRError(f"'{condition}': the deal has only {counted(total, 'trick')}")
-    return _Counted(condition, by, {trick % total for trick in condition.tricks or range(total)})
+    tricks = {trick % total for trick in condition.tricks or range(total)}
+    if condition.at_least > len(tricks):
+        possible = counted(len(tricks), "trick")
+        raise FastTTRError(f"contradictory condition: '{condition}', but only {possible} can count")
+    return _Counted(condition, by, tricks, condition)
 
 
-def _check_against_tasks(count: _Counted, deal: Deal) -> None:
-    """A task's player must take some trick with its card."""
-    condition = count.condition
-    if condition.at_most != 0 or condition.using or len(count.tricks) < deal.tricks_left:
-        return
-    for task in () if deal.handover else deal.tasks:
-        if task.player in count.by and _is_within([task.card], condition.containing):
-            raise _contradiction(condition, f"task {task}")
+def _as_counted(task: Task, deal: Deal) -> _Counted:
+    takes = Takes(task.player, containing=[task.card], at_least=1)
+    return _Counted(takes, set(takes.by or ()), set(range(deal.tricks_left)), f"task {task}")
+
+
+def _check_orders(deal: Deal) -> None:
+    held = {card for hand in deal._whole_hands for card in hand}
+    reasons: dict[tuple[Card, Card], InOrder] = {}
+    for order in deal.conditions:
+        if isinstance(order, InOrder):
+            cards = [card for card in order.cards if card in held]
+            reasons.update(dict.fromkeys(combinations(cards, 2), order))
+    cards = list(dict.fromkeys(card for pair in reasons for card in pair))
+    for middle, first, last in product(cards, repeat=3):
+        if (first, middle) in reasons and (middle, last) in reasons:
+            if first == last:
+                raise _contradiction(reasons[first, middle], reasons[middle, last])
+            reasons.setdefault((first, last), reasons[first, middle])
+    for early, late in permutations(() if deal.token_change else deal.tasks, 2):
+        if (late.card, early.card) in reasons and must_precede(early, late):
+            raise _contradiction(reasons[late.card, early.card], f"task {early} is before {late}")
 
 
 def _needs_more_than_allowed(needs: _Counted, allows: _Counted, deal: Deal) -> bool:
@@ -107,16 +133,23 @@ def _needs_more_than_allowed(needs: _Counted, allows: _Counted, deal: Deal) -> b
     )
 
 
-def _claim_one_trick(first: _Counted, second: _Counted) -> bool:
-    """Whether both need the same trick, for different players or different cards."""
-    if any(count.condition.at_least < len(count.tricks) for count in (first, second)):
-        return False
+def _need_the_same(first: _Counted, second: _Counted) -> bool:
+    """Whether no trick can count for both, and there are too few tricks or cards to go round."""
+    mine, theirs = first.condition, second.condition
     # An open role may turn out to be any player, but never another role.
     is_comparable = len({type(taker) for taker in first.by | second.by}) == 1
-    other_players = is_comparable and first.by.isdisjoint(second.by)
-    mine, theirs = first.condition.using, second.condition.using
-    other_cards = mine is not None and theirs is not None and set(mine).isdisjoint(theirs)
-    return bool(first.tricks & second.tricks) and (other_players or other_cards)
+    is_apart = (
+        (is_comparable and first.by.isdisjoint(second.by))
+        or first.tricks.isdisjoint(second.tricks)
+        or bool(mine.using and theirs.using and set(mine.using).isdisjoint(theirs.using))
+    )
+    if not (is_apart and mine.at_least and theirs.at_least):
+        return False
+    room = len(first.tricks | second.tricks)
+    cards, others = mine.containing or mine.using, theirs.containing or theirs.using
+    if cards and others:
+        room = min(room, len({*cards, *others}))
+    return mine.at_least + theirs.at_least > room
 
 
 def _is_within(some: Collection[Any] | None, others: Collection[Any] | None) -> bool:

@@ -140,20 +140,19 @@ class Deal(Printed):
     def after(self, trick: Iterable[str]) -> Deal:
         """The position after a trick, or after its first few cards.
 
-        An illegal card is refused, and so is a whole trick that breaks a task or a condition.
+        An illegal card is refused, and so is a whole trick that plainly loses the mission.
         """
         referee = Referee(self)
         referee.play(trick, "the trick", is_whole=False)
-        return Deal(
-            referee.table.hands,
-            referee.table.leader,
-            referee.tasks,
-            last_in_final_trick=self.last_in_final_trick
-            and any(task.token == LAST for task in referee.tasks),
-            conditions=referee.conditions,
-            roles=self.roles,
-            table=referee.table.cards,
+        table = referee.table
+        final = self.last_in_final_trick and any(task.token == LAST for task in referee.tasks)
+        position = Deal(
+            table.hands, table.leader, referee.tasks, last_in_final_trick=final, table=table.cards
         )
+        try:
+            return replace(position, conditions=tuple(referee.conditions), roles=self.roles)
+        except FastTTRError as error:
+            raise FastTTRError(f"the trick loses the mission, as it leaves {error}") from None
 
     def after_draw(self, cards: Iterable[str]) -> Deal:
         """The position after the `Draw` that is due, from the card that each player lost."""

@@ -123,7 +123,7 @@ def mission_deal(
     Raises
     ------
     FastTTRError
-        For what `Deal` refuses, or tasks or tokens that are not the mission's.
+        For what `Deal` refuses, or tasks, tokens or a draft that are not the mission's.
 
     Examples
     --------
@@ -145,7 +145,21 @@ def mission_deal(
     elif not set(given) <= set(tokens) or (len(given) < len(tokens) and not is_short):
         wanted = f"the tokens {rules.tokens}" if tokens else "no tokens"
         raise FastTTRError(f"mission {mission} has {wanted}, not {' '.join(given)}")
-    return _with_rules(bare, mission, drawn)
+    if bare.leader != bare.commander:
+        raise FastTTRError(f"player {bare.commander} holds R4, and so leads the first trick")
+    dealt = _with_rules(bare, mission, drawn)
+    return dealt if any(task.player is None for task in drawn) else _as_drafted(dealt)
+
+
+def _as_drafted(dealt: Deal) -> Deal:
+    """Refuses a draft that the mission forbids. One that needed the handover has used it up."""
+    opened = replace(dealt, tasks=tuple([replace(task, player=None) for task in dealt.tasks]))
+    opened.with_draft(dealt.tasks)
+    try:
+        replace(opened, handover=False).with_draft(dealt.tasks)
+    except FastTTRError:
+        return replace(dealt, handover=False)
+    return dealt
 
 
 def _with_rules(bare: Deal, mission: int, tasks: Sequence[Task]) -> Deal:

@@ -77,6 +77,8 @@ class Engine:
             if not waiting:
                 break
             for i in waiting:
+                if self.seconds_left <= 0:
+                    break
                 verdicts[i] = self.decide(questions[i](), seconds if waiting[1:] else math.inf)
         return verdicts
 

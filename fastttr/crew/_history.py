@@ -30,17 +30,19 @@ class Turn(NamedTuple):
 
 def turns_of(deal: Deal, play: object, draw: Iterable[str] | None) -> list[Turn]:
     """The turn of each card, and then the turn that comes next."""
-    tricks, failures, games = tricks_of(play), list[FastTTRError](), []
-    for drawn in draws_that_fit(deal, tricks, draw):
-        try:
-            games.append(list(_turns(deal, tricks, drawn)))
-        except FastTTRError as error:
-            failures = failures or [error]
-        if len(games) > 1:
-            raise FastTTRError("the play does not show every card that was drawn: give the draw")
-    if not games:
-        raise failures[0]
-    return games[0]
+    tricks, draw = tricks_of(play), () if draw is None else read_cards(draw, "the draw")
+    first, *others = islice(draws_that_fit(deal, tricks, draw), 2)
+    turns = list(_turns(deal, tricks, first))
+    if draw:
+        if not turns[-1].draw:
+            raise FastTTRError("the draw is given, but the play has not reached it")
+        return turns
+    after_the_draw = [turn for turn in turns if turn.draw]
+    if len(after_the_draw) == 1:
+        return [*turns[:-1], turns[-1]._replace(draw=(), legal=(), is_draw_due=True)]
+    if others:
+        raise FastTTRError("the play does not show every card that was drawn: give the draw")
+    return turns
 
 
 def _turns(deal: Deal, tricks: list[Any], draw: tuple[Card, ...]) -> Iterator[Turn]:
@@ -51,11 +53,9 @@ def _turns(deal: Deal, tricks: list[Any], draw: tuple[Card, ...]) -> Iterator[Tu
 
     def next_turn() -> Turn:
         nonlocal drawn
-        is_due = number == due_after and not drawn and table.tricks_left > 0
-        if is_due and draw:
-            table.pass_on(draw, LEFT, "the draw")
-            drawn, is_due = draw, False
-        return Turn(number, table.player, tuple(table.legal_cards()), played, drawn, is_due)
+        if number == due_after and not drawn and table.tricks_left:
+            drawn = table.pass_on(draw, LEFT, "the draw")
+        return Turn(number, table.player, tuple(table.legal_cards()), played, drawn)
 
     for count, trick in enumerate(tricks, 1):
         place = f"trick {count}"
@@ -73,34 +73,58 @@ def tricks_before_draw(deal: Deal) -> int | None:
 def draws_that_fit(
     deal: Deal, tricks: list[Any], given: Iterable[str] | None
 ) -> Iterable[tuple[Card, ...]]:
-    """At least one, which is empty if no card follows the draw. Some may make the play illegal."""
+    """Those after which the play is legal. If there is none, one that shows what is wrong."""
     before = tricks_before_draw(deal)
-    given = None if given is None else read_cards(given, "the draw")
+    given = () if given is None else read_cards(given, "the draw")
     if given and before is None:
         raise FastTTRError("this deal has no draw")
-    if given or before is None:
-        return [given or ()]
-    players = _who_played(deal, tricks)
-    early = set(islice(players, before * deal.players))
-    if len(players) == len(early):
+    if given or before is None or deal.tricks_left <= before:
+        return [given]
+    plays = list(_plays(deal, tricks))
+    if len(plays) < before * deal.players:
         return [()]
-    lost = []
-    for seat, hand in enumerate(deal.hands):
-        left = [card for card in hand if card not in early]
-        shown = [card for card in left if players.get(card) == (seat + LEFT) % deal.players]
-        lost.append(shown[:1] or [card for card in left if card not in players] or left[:1])
-    return product(*lost) if all(lost) else [()]
+    early, late = plays[: before * deal.players], plays[before * deal.players :]
+    gone = {play.card for play in early}
+    hands = [[card for card in hand if card not in gone] or list(hand) for hand in deal.hands]
+    takers = [(seat + LEFT) % deal.players for seat in range(deal.players)]
+    return product(*(_may_be_lost(hands[seat], seat, to, late) for seat, to in enumerate(takers)))
 
 
-def _who_played(deal: Deal, tricks: list[Any]) -> dict[Card, int]:
-    """The order of the cards tells this, whoever held them."""
-    players: dict[Card, int] = {}
+class _Play(NamedTuple):
+    card: Card
+    player: int
+    led: str
+
+
+def _plays(deal: Deal, tricks: list[Any]) -> Iterator[_Play]:
+    """The order of the cards tells who played each, whoever held it."""
     leader, lying = deal.leader, deal.table
     for number, trick in enumerate(tricks, 1):
         cards = read_cards(trick, f"trick {number}")
         cards, lying = cards if cards[: len(lying)] == lying else lying + cards, ()
         for turn, card in enumerate(cards):
-            players.setdefault(card, (leader + turn) % deal.players)
+            yield _Play(card, (leader + turn) % deal.players, cards[0].suit)
         if cards:
             leader = (leader + cards.index(best_of(cards))) % deal.players
-    return players
+
+
+def _may_be_lost(hand: list[Card], giver: int, taker: int, plays: list[_Play]) -> list[Card]:
+    """The cards that the giver can have lost, as far as the later plays are legal."""
+    possible = hand
+    for card, player, led in plays:
+        narrower = possible
+        if player == giver:
+            narrower = [other for other in narrower if other != card]
+        if player == taker and card in hand:
+            narrower = [other for other in narrower if other == card]
+        hand = [other for other in hand if other != card]
+        # A player who does not follow has no card of that suit.
+        of_the_suit = [other for other in hand if other.suit == led != card.suit]
+        if player == giver and of_the_suit:
+            narrower = [other for other in narrower if [other] == of_the_suit]
+        if player == taker:
+            narrower = [other for other in narrower if other not in of_the_suit]
+        if not narrower:
+            break
+        possible = narrower
+    return possible

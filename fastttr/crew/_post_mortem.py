@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
-from fastttr.crew._cards import Card
+from fastttr._base.values import whole_number
+from fastttr.crew._cards import DECK_SIZE, Card
 from fastttr.crew._check import check
 from fastttr.crew._deal import Deal, read_deal
 from fastttr.crew._engine import Engine
@@ -17,6 +18,7 @@ from fastttr.crew._history import Turn, turns_of
 from fastttr.crew._marks import marks_of, note_on
 from fastttr.crew._roles import Role
 from fastttr.crew._solution import Solution, solution_of
+from fastttr.crew._solve import MOST_DRAWS, USUAL_DRAWS, solve_from
 from fastttr.crew._table import Play
 from fastttr.crew._tasks import MAX_OPEN_TASKS, Task
 from fastttr.crew._text import Printed
@@ -50,6 +52,10 @@ class PostMortem(Printed, Result):
     exact: bool = True
     """False if time ran out. The mission may then have been lost earlier, or by something else."""
     note: str = ""
+    won: bool = False
+    """Whether the play has already won the mission."""
+    solution: Solution | None = None
+    """If the mission is not yet won but still can be: a winning line that begins with the play."""
 
     def _lines(self) -> list[str]:
         return [*self._findings(), *[self.note] * bool(self.note)]
@@ -71,11 +77,14 @@ class PostMortem(Printed, Result):
         if self.lost_by == "draw":
             return [f"The mission was lost by the draw{'' if self.exact else ', or earlier'}."]
         if self.lost_by == "deal":
-            return ["The mission was lost from the deal: no draft and no play wins it."]
+            return ["The mission was lost before the first card, however the crew had drafted."]
         if self.lost_by:
             return ["The mission was lost before the first card."]
+        if self.won:
+            return ["The mission is won."]
         if self.exact:
-            return ["No card lost the mission: it is won, or still can be."]
+            line = self.solution._lines() if self.solution else []
+            return ["No card has lost the mission: it can still be won.", *line]
         return ["It is not known whether the mission is lost."]
 
 
@@ -86,6 +95,7 @@ def post_mortem(
     *,
     roles: Sequence[Role | Mapping[str, Any]] | Mapping[str, int] | None = None,
     draw: Iterable[str] | None = None,
+    draws: int = USUAL_DRAWS,
     time_limit: float = 60,
 ) -> PostMortem:
     """Find the first card after which the mission could not be won.
@@ -100,6 +110,8 @@ def post_mortem(
         after which no draft could have won.
     draw : cards, optional
         For a deal with a `Draw`, the card that each player lost, unless the play shows them.
+    draws : int
+        As for `solve`, if the draw is still to come.
     time_limit : float
         In seconds, after compiling.
 
@@ -119,17 +131,18 @@ def post_mortem(
     >>> found.trick, found.player, found.card, found.better
     (0, 1, 'B9', ('B1',))
     """
-    dealt = read_deal(deal)
+    dealt, draws = read_deal(deal), whole_number(draws, "draws", 1, MOST_DRAWS)
     deal, engine = dealt.with_draft(tasks, roles), Engine(time_limit)
     if _is_won(deal, play, draw):
-        return PostMortem()
+        return PostMortem(won=True)
     moments = _moments(turns_of(deal, play, draw))
     alive, lost = _last_alive_and_first_lost(engine, deal, moments)
     exact = lost == alive + 1
     if lost == len(moments):
-        return PostMortem(exact=exact, note=note_on(engine, deal, moments[-1], not exact))
+        return _not_lost(engine, deal, moments[-1], exact, draws)
     if lost == 0:
-        return _before_play(engine, dealt, deal)
+        found = _before_play(engine, dealt, deal)
+        return replace(found, note=" ".join(filter(None, [found.note, *_caveats(dealt, found)])))
     turn, played = moments[lost - 1], moments[lost].played
     if played == turn.played:
         return PostMortem("draw", exact=exact, note="" if exact else f"Undecided: {engine.advice}.")
@@ -178,6 +191,24 @@ def _last_alive_and_first_lost(engine: Engine, deal: Deal, moments: list[Turn]) 
         if lost == alive + 1:
             break
     return alive, lost
+
+
+def _not_lost(engine: Engine, deal: Deal, turn: Turn, is_proven: bool, draws: int) -> PostMortem:
+    found = PostMortem(exact=is_proven, note=note_on(engine, deal, turn, not is_proven))
+    if not is_proven:
+        return found
+    solution = solve_from(engine, deal, turn.played, turn.draw, draws)
+    return replace(found, solution=solution if solution.solvable else None)
+
+
+def _caveats(deal: Deal, found: PostMortem) -> Iterator[str]:
+    """A deal does not know its mission, or its past."""
+    if sum(map(len, deal.hands)) < DECK_SIZE:
+        yield "The hands lack cards: if any were played before, one of those may have lost it."
+    if found.lost_by == "deal" and not deal.token_change and any(task.token for task in deal.tasks):
+        yield "This deal allows no change of tokens, so none was tried."
+    if found.lost_by == "deal" and deal.tasks and deal.players == 5 and not deal.handover:
+        yield "This deal allows no handover, so none was tried."
 
 
 def _before_play(engine: Engine, dealt: Deal, drafted: Deal) -> PostMortem:

@@ -1,6 +1,6 @@
 """Roles: parts in a mission that the crew gives to players before play."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -36,7 +36,7 @@ class Role:
     among: tuple[int, ...] | None
 
     def __init__(
-        self, name: str, player: int | None = None, among: Iterable[int] | None = None
+        self, name: str, player: int | None = None, among: Collection[int] | None = None
     ) -> None:
         name = read_name(name)
         what = f"the player of the role {quoted(name)}"

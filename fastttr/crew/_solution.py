@@ -14,6 +14,7 @@ from fastttr.crew._tasks import Task
 from fastttr.crew._text import Printed
 
 if TYPE_CHECKING:
+    from fastttr.crew._solver.drafts import Handover
     from fastttr.crew._solver.turns import Win
 
 
@@ -42,8 +43,8 @@ class Solution(Printed):
     """For that line: every role with its player."""
     exchanged: tuple[Card, ...] = ()
     """The two tasks between which tokens were swapped or moved, if any."""
-    handover: bool = False
-    """Whether the tasks reach their players only if one is handed over after the draft."""
+    handover: Task | None = None
+    """A task that is handed over after the draft, with the player who gives it away."""
     draw: tuple[Card, ...] = ()
     """With a `Draw`, the card that each player loses in that line."""
     chance: Chance | None = None
@@ -54,7 +55,7 @@ class Solution(Printed):
         rare = {
             "roles": [role.to_dict() for role in self.roles],
             "exchanged": [str(card) for card in self.exchanged],
-            "handover": self.handover,
+            "handover": self.handover and self.handover.to_dict(),
             "draw": [str(card) for card in self.draw],
             "chance": self.chance and self.chance.to_dict(),
         }
@@ -93,7 +94,11 @@ class Solution(Printed):
             lines.append(
                 f"First move the token {target.token} from {source.card} to {target.card}."
             )
-        return lines + ["After the draft, hand one task over."] * self.handover
+        if self.handover:
+            card, giver = self.handover.card, self.handover.player
+            taker = next(task.player for task in self.tasks if task.card == card)
+            lines.append(f"Player {giver} drafts {card}, and hands it over to player {taker}.")
+        return lines
 
     def _in_words(self, trick: Trick) -> str:
         seats = [(trick.leader + turn) % len(trick) for turn in range(len(trick))]
@@ -112,5 +117,16 @@ def solution_of(deal: Deal, win: Win) -> Solution:
     tasks, exchanged = win.tasks(), list[Card]()
     if deal.token_change:
         exchanged = [a.card for a, b in zip(deal.tasks, tasks, strict=True) if a.token != b.token]
-    choices = win.draft.roles, tuple(exchanged), win.draft.is_handed_over
+    choices = win.draft.roles, tuple(exchanged), _handed_over(deal, tasks, win.draft.handover)
     return Solution(True, tuple(win.play), tasks, "", *choices, win.draw)
+
+
+def _handed_over(deal: Deal, tasks: tuple[Task, ...], handover: Handover) -> Task | None:
+    if not handover:
+        return None
+    giver, taker = handover
+    pairs = zip(deal.tasks, tasks, strict=True)
+    arrived = [(old, new) for old, new in pairs if new.player == taker != old.player]
+    # One that was assigned to the giver; or else any open one will do.
+    _, task = max(arrived, key=lambda pair: pair[0].player == giver)
+    return Task(task.card, giver, task.token)

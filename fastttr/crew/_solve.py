@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from functools import partial
-from itertools import islice
-from math import prod
 from typing import Any
 
 from fastttr._base.values import whole_number
+from fastttr.crew._cards import Card
 from fastttr.crew._chance import Chance
 from fastttr.crew._deal import Deal, read_deal
 from fastttr.crew._engine import Engine, Verdict
-from fastttr.crew._history import tricks_before_draw
+from fastttr.crew._history import tricks_before_draw, turns_of
 from fastttr.crew._solution import Solution, solution_of
+from fastttr.crew._table import Play
 
-MOST_DRAWS = 1_000_000
+USUAL_DRAWS, MOST_DRAWS = 30, 1_000_000
 
 
 def solve(
@@ -24,7 +23,9 @@ def solve(
     time_limit: float = 60,
     *,
     sat: bool | None = None,
-    draws: int = 30,
+    play: Play = (),
+    draw: Iterable[str] | None = None,
+    draws: int = USUAL_DRAWS,
 ) -> Solution:
     """Find a winning line, with a draft for any open tasks and roles, or prove that there is none.
 
@@ -35,6 +36,11 @@ def solve(
         In seconds, after compiling.
     sat : bool, optional
         Whether a SAT solver helps on hard deals. By default it does if it is installed.
+    play : sequence of tricks
+        Those played so far, each from the lead on. The last may be unfinished. The line begins
+        with them.
+    draw : cards, optional
+        Once the play has reached the `Draw`, the card that each player lost.
     draws : int
         For a deal with a `Draw`, how many to sample. If no more are possible, the share is exact.
 
@@ -46,7 +52,7 @@ def solve(
     Raises
     ------
     FastTTRError
-        For a bad deal or limit, or if `sat` is True and the solver is not installed.
+        For a bad deal, play or limit, or if `sat` is True and the solver is not installed.
 
     Examples
     --------
@@ -56,12 +62,22 @@ def solve(
     """
     deal, draws = read_deal(deal), whole_number(draws, "draws", 1, MOST_DRAWS)
     engine = Engine(time_limit, sat)
+    if play == () and draw is None:
+        return solve_from(engine, deal, (), (), draws)
+    turn = turns_of(deal, play, draw)[-1]
+    return solve_from(engine, deal, turn.played, turn.draw, draws)
+
+
+def solve_from(
+    engine: Engine, deal: Deal, played: tuple[Card, ...], draw: tuple[Card, ...], draws: int
+) -> Solution:
     if not (deal.tasks or deal.conditions or deal.roles):
         return Solution(True)
-    draw_after = tricks_before_draw(deal) if deal.conditions else None
+    draw_after = tricks_before_draw(deal) if deal.conditions and not draw else None
     if draw_after is not None and deal.tricks_left > draw_after:
-        return _solve_with_draw(engine, deal, draw_after, draws)
-    return as_solution(engine, deal, engine.decide(engine.turns(deal)))
+        return _solve_before_draw(engine, deal, played, draw_after, draws)
+    solution = as_solution(engine, deal, engine.decide(engine.turns(deal, played, draw)))
+    return replace(solution, draw=draw) if draw and solution.solvable else solution
 
 
 def as_solution(engine: Engine, deal: Deal, verdict: Verdict) -> Solution:
@@ -70,21 +86,20 @@ def as_solution(engine: Engine, deal: Deal, verdict: Verdict) -> Solution:
     return Solution(None, note=engine.advice) if verdict is None else Solution(False)
 
 
-def _solve_with_draw(engine: Engine, deal: Deal, after: int, most: int) -> Solution:
-    from fastttr.crew._solver.passing import draws, good_opening, unplayed, with_opening
+def _solve_before_draw(
+    engine: Engine, deal: Deal, played: tuple[Card, ...], after: int, draws: int
+) -> Solution:
+    from fastttr.crew._solver.passing import good_opening, sample_of_draws, with_opening
     from fastttr.crew._solver.puzzle import puzzle_of
-    from fastttr.crew._solver.turns import take_turns
 
-    puzzle = puzzle_of(deal)
+    puzzle = puzzle_of(deal, played)
     scouted = good_opening(puzzle, after) if engine.seconds_left > 0 else None
-    win = scouted or engine.decide(engine.turns(deal))
+    win = scouted or engine.decide(engine.turns(deal, played))
     if not win:
         return as_solution(engine, deal, win)
     # Fresh draws, because those that chose the opening would flatter it.
-    opening = with_opening(puzzle, win, after)
-    sample = islice(draws(opening, "sample"), most)
-    verdicts = engine.decide_all([partial(take_turns, d, engine.with_sat) for d, _ in sample])
+    sample, possible = sample_of_draws(with_opening(puzzle, win, after), draws, engine.with_sat)
+    verdicts = engine.decide_all(sample)
     lost, undecided = verdicts.count(False), verdicts.count(None)
-    possible = prod(map(len, unplayed(opening)))
     chance = Chance(len(verdicts) - lost - undecided, lost, undecided, possible)
     return replace(solution_of(deal, win), chance=chance, note=engine.advice if undecided else "")

@@ -90,8 +90,8 @@ class Table:
         self.leader, self.cards = winner, []
         return trick
 
-    def pass_on(self, names: Iterable[str], direction: int, place: str) -> None:
-        """Every player gives one of these cards to a neighbour, all at once."""
+    def pass_on(self, names: Iterable[str], direction: int, place: str) -> tuple[Card, ...]:
+        """Every player gives one of these to a neighbour, all at once. Returns them by giver."""
         cards = read_cards(names, place)
         given = [[card for card in hand if card in cards] for hand in self.hands]
         if len(cards) != len(self.hands) or any(len(own) != 1 for own in given):
@@ -102,3 +102,4 @@ class Table:
             self.hands[giver].remove(card)
             taker = self.hands[(giver + direction) % len(self.hands)]
             taker[:] = sorted([*taker, card], key=lambda card: card.number)
+        return tuple([card for (card,) in given])

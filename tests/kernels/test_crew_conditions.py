@@ -1,5 +1,6 @@
 """Conditions, positions, draws and signals on seeded endgames, against brute force."""
 
+import contextlib
 import random
 from dataclasses import replace
 from itertools import product
@@ -9,6 +10,7 @@ from hypothesis import given, settings
 
 from fastttr import FastTTRError, crew
 from fastttr.crew import CARDS, Balance, Deal, Draw, InOrder, Role, Takes, Task
+from fastttr.crew._history import draws_that_fit
 from tests.helpers import seeds
 from tests.kernels.test_crew_solver import verdict_of_each_method
 from tests.twins import crew_games as twin
@@ -117,6 +119,32 @@ def test_each_mission_matches_brute_force_both_ways(mission):
 @given(seeds)
 def test_any_conditions_match_brute_force(seed):
     agreed_verdict(own_deal(random.Random(seed)))
+
+
+@settings(max_examples=400)
+@given(seeds)
+def test_what_is_refused_as_contradictory_cannot_be_won(seed):
+    rng = random.Random(seed)
+    hands = small_hands(rng, tricks=2)
+    data = Deal(hands, 0, some_tasks(rng, hands, 2), roles=["one", "other"]).to_dict()
+    with contextlib.suppress(FastTTRError):
+        data["conditions"] = [any_condition(rng, hands).to_dict() for _ in range(3)]
+    try:
+        Deal.from_dict(data)
+    except FastTTRError as error:
+        assert "at most 1 Balance" in str(error) or not twin.can_win(data)
+
+
+@settings(max_examples=200)
+@given(seeds)
+def test_the_draws_that_fit_a_play_are_those_that_make_it_legal(seed):
+    rng = random.Random(seed)
+    deal = Deal(small_hands(rng, tricks=3), 0, conditions=[Draw()])
+    data = deal.to_dict()
+    play = [cards for cards, _, _ in random_game(rng, data)][:2]
+    draws = product(*([card for card in hand if card not in play[0]] for hand in deal.hands))
+    legal = {draw for draw in draws if any(twin.games_of(data, play[0] + play[1], draw))}
+    assert set(draws_that_fit(deal, play, None)) == legal
 
 
 @settings(max_examples=200)

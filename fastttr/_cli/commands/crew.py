@@ -5,8 +5,9 @@ a rank, such as P8: B is blue, P is pink, G is green, Y is yellow, and R is a ro
 """
 
 import argparse
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError, quoted
@@ -19,6 +20,7 @@ _RANDOM = ("players", "tasks", "tokens", "assigned", "seed", "estimate")
 _TYPED = ("hand", "task", "leader", "draft")
 _ONE_DEAL = ("role", "play", "draw", "marks", "signal")
 _LONGEST_NAME = 30
+Draft: TypeAlias = "Sequence[ttr.crew.Task] | None"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -60,7 +62,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--play",
         action="append",
         metavar="CARDS",
-        help="a trick as it was played, lead first; repeat for more. Finds the card that lost",
+        help="a trick as it was played, lead first; repeat for more. "
+        "Finds the card that lost, or how to go on",
     )
     add("--draw", metavar="CARDS", help="with --play, the card that each player lost in mission 12")
     add("--marks", **flag, help="mark the next player's cards as winning or losing")
@@ -76,6 +79,10 @@ def run(args: argparse.Namespace) -> None:
 
             _refuse(args, ("mission", *_RANDOM, *_TYPED, *_ONE_DEAL), "a file of deals")
             solve_file(args)
+        elif args.task and args.seed is not None and not args.hand:
+            _refuse(args, ("leader", "draft", "estimate", "assigned"), "a draft for a random deal")
+            deal = ttr.crew.deal(**_dealing(args))
+            _answer(deal, args, _typed_draft(deal, args))
         elif _given(args, _TYPED):
             _refuse(args, _RANDOM, "typed hands")
             _answer(_typed_deal(args), args)
@@ -109,7 +116,14 @@ def _refuse(args: argparse.Namespace, names: tuple[str, ...], source: str) -> No
 
 
 def _dealing(args: argparse.Namespace) -> dict[str, Any]:
-    return ({"players": len(args.names)} if args.names else {}) | _given(args, _DEALING)
+    dealing = ({"players": len(args.names)} if args.names else {}) | _given(args, _DEALING)
+    _count_names(args, dealing.get("players", 0))
+    return dealing
+
+
+def _count_names(args: argparse.Namespace, players: int) -> None:
+    if args.names and len(args.names) != players:
+        raise FastTTRError(f"--names has {len(args.names)} names, for {players} players")
 
 
 def _estimate(args: argparse.Namespace) -> None:
@@ -123,13 +137,12 @@ def _estimate(args: argparse.Namespace) -> None:
         output.say_lines(estimate)
 
 
-def _answer(deal: "ttr.crew.Deal", args: argparse.Namespace) -> None:
+def _answer(deal: "ttr.crew.Deal", args: argparse.Namespace, draft: Draft = None) -> None:
     from fastttr.crew._text import printed
 
-    if args.names and len(args.names) != deal.players:
-        raise FastTTRError(f"--names has {len(args.names)} names, for {deal.players} players")
+    _count_names(args, deal.players)
     deal = _with_roles(deal, args)
-    answer = _ask(deal, args)
+    answer, deal = _ask(deal, draft, args), deal.with_draft(draft)
     if args.json:
         # A rescue has a deal of its own.
         fields = {"deal_after" if k == "deal" else k: v for k, v in answer.to_dict().items()}
@@ -138,20 +151,32 @@ def _answer(deal: "ttr.crew.Deal", args: argparse.Namespace) -> None:
         output.say_lines(printed([*answer._lines(), "", *deal._lines()], args.names))
 
 
-def _ask(deal: "ttr.crew.Deal", args: argparse.Namespace) -> Any:
+def _ask(deal: "ttr.crew.Deal", draft: Draft, args: argparse.Namespace) -> Any:
     if args.signal:
         _refuse(args, ("play", "draw", "marks"), "--signal")
-        return ttr.crew.distress_signal(deal, args.time_limit)
+        return ttr.crew.distress_signal(deal.with_draft(draft), args.time_limit)
     if not args.play and not args.marks:
         if args.draw is not None:
             raise FastTTRError("--draw needs the first trick: give it with --play")
-        return ttr.crew.solve(deal, args.time_limit, draws=args.draws)
+        return ttr.crew.solve(deal.with_draft(draft), args.time_limit, draws=args.draws)
     # Once play has begun, tasks that all have players can no longer change.
-    tasks = deal.tasks if all(task.player is not None for task in deal.tasks) else None
+    if all(task.player is not None for task in deal.tasks):
+        draft = deal.tasks
+    play, limit = args.play or (), args.time_limit
     if args.marks:
-        settled = deal.with_draft(tasks)
-        return ttr.crew.mark_cards(settled, args.play or (), args.time_limit, draw=args.draw)
-    return ttr.crew.post_mortem(deal, args.play, tasks, draw=args.draw, time_limit=args.time_limit)
+        return ttr.crew.mark_cards(deal.with_draft(draft), play, limit, draw=args.draw)
+    return ttr.crew.post_mortem(
+        deal, play, draft, draw=args.draw, time_limit=limit, draws=args.draws
+    )
+
+
+def _typed_draft(deal: "ttr.crew.Deal", args: argparse.Namespace) -> Draft:
+    """Unless any token is typed, they stay where they were dealt."""
+    tasks = [_typed_task(text, args.names) for text in args.task]
+    if any(task.token for task in tasks):
+        return tasks
+    tokens = {task.card: task.token for task in deal.tasks}
+    return [replace(task, token=tokens.get(task.card)) for task in tasks]
 
 
 def _with_roles(deal: "ttr.crew.Deal", args: argparse.Namespace) -> "ttr.crew.Deal":

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain, combinations, permutations, product
-from typing import NamedTuple
+from itertools import combinations, permutations, product
+from typing import NamedTuple, TypeAlias
 
 from fastttr.crew._deal import Deal
 from fastttr.crew._roles import Role
@@ -11,12 +11,15 @@ from fastttr.crew._solver.puzzle import Puzzle
 from fastttr.crew._solver.rules import Rules, aims_of, rules_of
 from fastttr.crew._tasks import Task
 
+Handover: TypeAlias = tuple[int, int] | None
+"""The player who gives a task away after the draft, and the one who gets it."""
+
 
 class Draft(NamedTuple):
     tasks: tuple[Task, ...]
     quotas: tuple[int, ...]
     """How many of the open tasks each player takes. Play decides which."""
-    is_handed_over: bool = False
+    handover: Handover = None
     roles: tuple[Role, ...] = ()
     rules: Rules = Rules()
     aims: tuple[Task, ...] = ()
@@ -49,20 +52,20 @@ def _shares_of_tasks(deal: Deal) -> list[Draft]:
     quotas, layouts = _quotas(deal), list(_token_layouts(deal))
     if not deal.handover:
         return [_draft(tasks, quota) for tasks in layouts for quota in quotas]
-    moved = [new for tasks in layouts for new in _assigned_task_handed_over(tasks, deal.players)]
-    choices = chain(product(layouts, _with_open_task_handed_over(quotas)), product(moved, quotas))
-    return [
-        _draft(tasks, quota)._replace(is_handed_over=quota not in quotas or tasks not in layouts)
-        for tasks, quota in choices
-    ]
+    passed = _with_open_task_handed_over(quotas)
+    shares = [_draft(tasks, quota, passed[quota]) for tasks, quota in product(layouts, passed)]
+    for layout in layouts:
+        for tasks, handover in _assigned_task_handed_over(layout, deal.players):
+            shares += [_draft(tasks, quota, handover) for quota in quotas]
+    return shares
 
 
-def _draft(tasks: tuple[Task, ...], quotas: tuple[int, ...]) -> Draft:
+def _draft(tasks: tuple[Task, ...], quotas: tuple[int, ...], handover: Handover = None) -> Draft:
     if sum(quotas) != max(quotas) or not any(quotas):
-        return Draft(tasks, quotas)
+        return Draft(tasks, quotas, handover)
     taker = quotas.index(max(quotas))
     assigned = (replace(task, player=taker) if task.player is None else task for task in tasks)
-    return Draft(tuple(assigned), (0,) * len(quotas))
+    return Draft(tuple(assigned), (0,) * len(quotas), handover)
 
 
 def _quotas(deal: Deal) -> list[tuple[int, ...]]:
@@ -75,22 +78,27 @@ def _quotas(deal: Deal) -> list[tuple[int, ...]]:
     return [quota for quota in quotas if min(quota) >= 0]
 
 
-def _with_open_task_handed_over(quotas: list[tuple[int, ...]]) -> list[tuple[int, ...]]:
+def _with_open_task_handed_over(quotas: list[tuple[int, ...]]) -> dict[tuple[int, ...], Handover]:
     """The same quotas, and those after one player has passed an open task on."""
-    passed = [
-        tuple(n - (seat == giver) + (seat == taker) for seat, n in enumerate(quota))
-        for quota in quotas
-        for giver, taker in permutations(range(len(quota)), 2)
-        if quota[giver]
-    ]
-    return list(dict.fromkeys(quotas + passed))
+    found: dict[tuple[int, ...], Handover] = dict.fromkeys(quotas)
+    for quota in quotas:
+        for giver, taker in permutations(range(len(quota)), 2):
+            if quota[giver]:
+                after = (n - (seat == giver) + (seat == taker) for seat, n in enumerate(quota))
+                found.setdefault(tuple(after), (giver, taker))
+    return found
 
 
-def _assigned_task_handed_over(tasks: tuple[Task, ...], players: int) -> Iterator[tuple[Task, ...]]:
+def _assigned_task_handed_over(
+    tasks: tuple[Task, ...], players: int
+) -> Iterator[tuple[tuple[Task, ...], Handover]]:
     for i, task in enumerate(tasks):
         for taker in range(players):
-            if task.player not in (None, taker):
-                yield (*tasks[:i], replace(task, player=taker), *tasks[i + 1 :])
+            if task.player is not None and task.player != taker:
+                yield (
+                    (*tasks[:i], replace(task, player=taker), *tasks[i + 1 :]),
+                    (task.player, taker),
+                )
 
 
 def _counts(deal: Deal) -> Iterator[list[int]]:

@@ -1,6 +1,7 @@
 """Cards that change hands: the random draw, and the distress signal."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import islice, product
 from math import prod
 from random import Random
@@ -11,12 +12,12 @@ from fastttr.crew._deal import Deal
 from fastttr.crew._solver.drafts import drafts, order_of
 from fastttr.crew._solver.puzzle import Puzzle, bits, puzzle_of
 from fastttr.crew._solver.turns import Turns, Win, glance, take_turns
+from fastttr.crew._table import LEFT, RIGHT
 
 Picks: TypeAlias = tuple[Card, ...]
 Option: TypeAlias = tuple[Puzzle, dict[str, Any]] | None
 """A puzzle, with what its `Win` is to say of it. None only lets the clock be read."""
 
-_TO_THE_LEFT, _TO_THE_RIGHT = 1, -1
 _SCOUTED_PLANS, _SCOUTED_DRAWS, _IMAGINED_DRAWS = 12, 8, 40
 _GLANCES = 2000
 """So many options get a glance before any gets full work."""
@@ -28,7 +29,7 @@ def turns_for(
     """If the draw is not given, the win may have any."""
     puzzle = puzzle_of(deal, played)
     if draw:
-        return take_turns(puzzle.passing(draw, _TO_THE_LEFT), with_sat)
+        return take_turns(puzzle.passing(draw, LEFT), with_sat)
     if draw_after is None:
         return take_turns(puzzle, with_sat)
     return _first_win(lambda: _any_draw(puzzle, draw_after), with_sat)
@@ -40,7 +41,7 @@ def some_signal(deal: Deal, draw_after: int | None, with_sat: bool) -> Turns:
 
     def options() -> Iterator[Option]:
         for picks in _shuffled_picks(colors, "signal"):
-            for direction in (_TO_THE_LEFT, _TO_THE_RIGHT):
+            for direction in (LEFT, RIGHT):
                 signal = {"signal": picks, "direction": direction}
                 for option in _any_draw(puzzle.passing(picks, direction), draw_after):
                     yield option and (option[0], option[1] | signal)
@@ -69,18 +70,31 @@ def _any_draw(puzzle: Puzzle, after: int | None) -> Iterator[Option]:
         for opening in _openings(puzzle) if after else [puzzle]:
             yield None
             if not (after and _loses_a_task(opening)):
-                for drawn, picks in islice(draws(opening, "any"), start, stop):
+                for drawn, picks in islice(_draws(opening, "any"), start, stop):
                     yield drawn, {"draw": picks}
 
 
-def unplayed(puzzle: Puzzle) -> list[list[Card]]:
+def sample_of_draws(
+    puzzle: Puzzle, most: int, with_sat: bool
+) -> tuple[list[Callable[[], Turns]], int]:
+    """The work on each of some draws, and how many draws are possible."""
+
+    def after(picks: Picks) -> Turns:
+        return take_turns(puzzle.passing(picks, LEFT), with_sat)
+
+    hands = _unplayed(puzzle)
+    sample = islice(_shuffled_picks(hands, "sample"), most)
+    return [partial(after, picks) for picks in sample], prod(map(len, hands))
+
+
+def _unplayed(puzzle: Puzzle) -> list[list[Card]]:
     return [[card for card in hand if card not in puzzle.played] for hand in puzzle.hands]
 
 
-def draws(puzzle: Puzzle, purpose: str) -> Iterator[tuple[Puzzle, Picks]]:
+def _draws(puzzle: Puzzle, purpose: str) -> Iterator[tuple[Puzzle, Picks]]:
     """Every draw after the cards played, in a random order."""
-    for picks in _shuffled_picks(unplayed(puzzle), purpose):
-        yield puzzle.passing(picks, _TO_THE_LEFT), picks
+    for picks in _shuffled_picks(_unplayed(puzzle), purpose):
+        yield puzzle.passing(picks, LEFT), picks
 
 
 def _shuffled_picks(hands: Sequence[Sequence[Card]], purpose: str) -> Iterator[Picks]:
@@ -105,7 +119,7 @@ def good_opening(puzzle: Puzzle, after: int) -> Win | None:
     for plan in islice(_plans(puzzle, after), _SCOUTED_PLANS):
         wins, misses = [], 0
         for drawn, picks in islice(
-            draws(with_opening(puzzle, plan, after), "scout"), _SCOUTED_DRAWS
+            _draws(with_opening(puzzle, plan, after), "scout"), _SCOUTED_DRAWS
         ):
             if win := glance(drawn):
                 wins.append(win._replace(draw=picks))
@@ -126,7 +140,7 @@ def _plans(puzzle: Puzzle, after: int) -> Iterator[Win]:
     for start in (puzzle, *(puzzle._replace(played=(card,)) for card in leads)):
         if plan := glance(start):
             yield plan
-    for drawn, _ in islice(draws(puzzle, "plan"), _IMAGINED_DRAWS):
+    for drawn, _ in islice(_draws(puzzle, "plan"), _IMAGINED_DRAWS):
         plan = glance(drawn)
         if plan and (not after or _is_first_trick(puzzle, plan.play[0])):
             yield plan
