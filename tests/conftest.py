@@ -22,14 +22,14 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 # that no kernel is compiled twice. The other tests come after them, and find the cache warm.
 COMPILING_GROUPS = {
     "queries": """paths tickets twins draws networks choice_queries scores jit
-        best_network best_play_search solver_rules crew_solver crew_conditions""",
+        best_network best_play_search solver_rules crew_solver""",
     "games": """engine map_rules rule_mistakes rules guess jit_games act bots bot_choices
         bot_helpers expert hints rl simulate start own_bots study_styles draw_advice review""",
 }
 
 # These start processes or play long games. `make test-slow` runs them.
 SLOW = """servers processes clusters runtime prompt stopping docs signature reading large_hands
-    simulate_command"""
+    simulate_command crew_conditions crew_missions"""
 
 
 @pytest.hookimpl(tryfirst=True)

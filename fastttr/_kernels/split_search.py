@@ -58,9 +58,25 @@ def search_forest(
     for group in range(hands[index].group_count):
         if chosen >> group & 1:
             count = join_group(groups, count, hands[index].groups[group], hands[index].areas)
-    groups, no_routes = groups[:count], routes[:0]
-    trees, children = np.empty(_AT_ONCE, TREE), np.empty(_AT_ONCE + 1, SPLIT)
-    stack, best = np.empty((count + 1) * _AT_ONCE, SPLIT), children[_AT_ONCE]
+    # A record does not keep its array alive, so this one must last for the whole call below.
+    splits = np.empty((count + 2) * _AT_ONCE + 1, SPLIT)
+    return _search(programs, batch, hands, index, groups[:count], splits, room, routes, halt)
+
+
+@allocating
+def _search(
+    programs: Programs,
+    batch: Batch,
+    hands: NDArray[Any],
+    index: int,
+    groups: Ints,
+    splits: NDArray[Any],
+    room: Room,
+    routes: Ints,
+    halt: Ints,
+) -> int:
+    count, no_routes, trees = len(groups), routes[:0], np.empty(_AT_ONCE, TREE)
+    children, best, stack = splits[:_AT_ONCE], splits[_AT_ONCE], splits[_AT_ONCE + 1 :]
 
     _ask_for_each_and_all(groups, index, trees)
     cost_trees(programs, batch, hands, trees[: count + 1], room, no_routes, halt)
