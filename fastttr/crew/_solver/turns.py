@@ -1,6 +1,6 @@
 """Who works on a puzzle when. Budgets count work, not time, so a line is the same anywhere."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import combinations, count, islice
 from typing import NamedTuple, TypeAlias
 
@@ -53,11 +53,10 @@ def take_turns(puzzle: Puzzle, with_sat: bool) -> Turns:
             if not draft.tasks and not any(rule.at_least for rule in draft.rules.counts):
                 yield Win(draft, [])
         return
-    waiting: list[tuple[Draft, Searches | None]] = []
+    in_turn: Iterable[tuple[Draft, Searches | None]] = ((draft, None) for draft in drafts(puzzle))
     for width in _WIDTHS:
-        todo = ((d, None) for d in drafts(puzzle)) if width == _WIDTHS[0] else iter(waiting)
-        waiting = []
-        for draft, searches in todo:
+        waiting: list[tuple[Draft, Searches | None]] = []
+        for draft, searches in in_turn:
             yield None
             searches = searches or Searches(puzzle, draft)
             verdict = searches.beam(width)
@@ -65,6 +64,7 @@ def take_turns(puzzle: Puzzle, with_sat: bool) -> Turns:
                 yield _win(puzzle, draft, searches)
             elif verdict is None:
                 waiting.append((draft, searches if len(waiting) < _MOST_KEPT else None))
+        in_turn = waiting
     yield from _settle_all(puzzle, [draft for draft, _ in waiting], with_sat)
 
 
@@ -84,11 +84,11 @@ def glance(puzzle: Puzzle) -> Win | None:
 def _settle_all(puzzle: Puzzle, waiting: list[Draft], with_sat: bool) -> Turns:
     """A hard draft must not hold up an easy one. Each starts afresh, as its tables are large."""
     for level in count():
-        todo, waiting = waiting, []
-        if not todo:
+        in_turn, waiting = waiting, []
+        if not in_turn:
             return
-        for draft in todo:
-            is_last = draft is todo[-1] and not waiting
+        for draft in in_turn:
+            is_last = draft is in_turn[-1] and not waiting
             for turn, win in enumerate(_settle(puzzle, draft, with_sat)):
                 yield win
                 if turn >= _FIRST_SHARE * _GROWTH**level and not is_last:
