@@ -36,8 +36,6 @@ class Forecast(NamedTuple):
     """What the hint says of its best move. The bot in the seat may have made another."""
     played: float
     """What the same hint says of the move that was made."""
-    planner: float
-    """What a hint with styles="planner" says of that move."""
 
 
 def forecasts(seed):
@@ -50,8 +48,7 @@ def forecast(look, seed):
     # Of two moves that are said alike, such as the halves of a double route, a hint lists one.
     words = command(game.board, game._layout, game.view(), action)
     played = next(rated for rated in hint.actions if rated._command == words)
-    planner = hint_among(game, lambda _: [action], 600, 1, seed, 2 * DEALS, "planner").best
-    chances = (rated.win_chance.value for rated in (hint.best, played, planner))
+    chances = (rated.win_chance.value for rated in (hint.best, played))
     return Forecast(seed - UNSEEN_SEED, game.board.name, game.players, look.share, *chances)
 
 
@@ -89,7 +86,6 @@ def report(count):
     print(f"{len(rows):,} positions of {count:,} games, with 95% intervals.")
     best = print_tenths("The best move of a hint", found, found.best)
     played = print_tenths("The move that was made", found, found.played)
-    print_tenths('For comparison, that move with styles="planner"', found, found.planner)
     print("\nThe best move, by kind of game.")
     groups = {name: found.board == name for name in np.unique(found.board)}
     groups |= {

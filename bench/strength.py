@@ -108,7 +108,6 @@ def search():
     milliseconds = 1000 * (time.perf_counter() - began) / turns
     for other, wins in SEARCH_WINS.items():
         rows.append(match(board, ["search", other], SEARCH_GAMES, (wins, None, None)))
-    rows.append(match(board, ["planner-search:200", "planner"], SEARCH_GAMES, (0.6, None, None)))
     print(markdown(COLUMNS, rows))
     verdict = "met" if milliseconds <= TURN_MILLISECONDS else "MISSED"
     print(f"search takes {milliseconds:.0f} ms a turn. At most {TURN_MILLISECONDS}: {verdict}.")

@@ -17,7 +17,7 @@ from tests.kernels.test_engine import DECKS, any_odd_board, referee_simulation
 from tests.twins.best_network import score
 
 PLANNING = ["hoarder", "long-haul", "planner"]
-ALL = ["random", "greedy", *PLANNING, "expert", "planner-search:1", "search:1"]
+ALL = ["random", "greedy", *PLANNING, "expert", "search:1"]
 MAPS = ["nordic", "switzerland", "india", "asia", "germany", "newyork", "london"]
 
 
@@ -67,10 +67,9 @@ def test_dealing_the_hidden_cards_again_changes_no_choice(europe, name):
 
 
 @pytest.mark.parametrize("name", ["nordic", "germany"])
-@pytest.mark.parametrize("search", ["planner-search:1", "search:1"])
-def test_hidden_cards_change_no_choice_in_the_rare_phases(search, name):
-    bot, asked = ttr.load_bot(search), 0
-    for game, mind, action, _ in play(ttr.load_board(name), search, 3, seed=1):
+def test_hidden_cards_change_no_choice_in_the_rare_phases(name):
+    bot, asked = ttr.load_bot("search:1"), 0
+    for game, mind, action, _ in play(ttr.load_board(name), "search:1", 3, seed=1):
         if game.phase in ("opening mix", "mix", "paying", "passenger"):
             assert ask(bot, game.redeal(seed=asked), *mind) == action
             asked += 1
@@ -142,8 +141,7 @@ def test_a_search_counts_the_plans_of_a_huge_hand_as_work():
         search = record_of(memory, SEARCH_MEMORY)
         return search["steps"] + search["planning"]
 
-    assert work("planner-search:200") > 500_000
-    assert 0 < work("planner-search") < 60_000
+    assert work("search:2000") > 60_000
     assert 0 < work("search") < 60_000
 
 

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import fastttr as ttr
-from tests.test_released import MODULES
+from tests.helpers import ROOT
 
+MODULES = (ttr, ttr.crew, ttr.jit, ttr.rl, ttr.types)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 PUBLIC = {
     f"{module.__name__}.{name}": getattr(module, name)
@@ -53,3 +54,8 @@ def test_help_shows_a_short_signature(name):
     function = getattr(PUBLIC[name], "py_func", PUBLIC[name])
     assert "numpy._typing" not in str(inspect.signature(function))
     assert len(str(inspect.signature(function))) < 500
+
+
+def test_the_reference_has_every_name():
+    page = (ROOT / "docs" / "reference.md").read_text("utf-8")
+    assert [name for name in ttr.__all__ if f"`{name}`" not in page] == []

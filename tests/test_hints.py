@@ -65,15 +65,13 @@ def test_the_last_move_of_a_game_is_rated_by_its_points():
     assert hint.best.margin.value == 15 + 10  # Six cars, and the longest path.
 
 
-def test_the_planner_alone_gives_the_hints_of_earlier_releases():
-    hint = ttr.hint(ttr.Game(USA, 2, seed=1), 60, deals=8, styles=["planner"])
-    rated = [(each.name, each.win_chance.value, each.margin.value) for each in hint.actions]
-    assert rated == [
-        ("keep 0 1", 1, 23.75),
-        ("keep 1 2", 0.875, 8.25),
-        ("keep 0 1 2", 0.5, -22.625),
-    ]
-    assert not hint.calibrated and "uncalibrated" in str(hint)
+def test_a_field_of_planners_is_hinted_like_any_other():
+    game = ttr.Game(USA, 2, seed=1)
+    hint = ttr.hint(game, 60, deals=8, styles=["planner"])
+    assert all(0 < rated.win_chance.value < 1 for rated in hint.actions)
+    assert not hint.calibrated and "uncalibrated for a field of planner" in " ".join(
+        str(hint).split()
+    )
 
 
 def test_the_styles_change_the_rollouts_and_only_the_usual_mix_is_calibrated():
@@ -97,7 +95,7 @@ def test_play_passes_its_styles_to_hints(monkeypatch, capsys):
     monkeypatch.setattr("fastttr._cli.play.session.hint", partial(ttr.hint, deals=1))
     monkeypatch.setattr("sys.stdin", io.StringIO("hint\n"))
     assert main(["play", "--styles", "planner"]) == 0
-    assert "everybody plays like planner" in " ".join(capsys.readouterr().out.split())
+    assert "a field of planner" in " ".join(capsys.readouterr().out.split())
 
 
 def test_a_rout_is_not_called_certain_while_tickets_are_hidden():

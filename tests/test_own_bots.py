@@ -15,7 +15,7 @@ from fastttr._bots import catalog
 from tests.test_simulate import games_of
 from tests.test_study import PicklingExecutor
 
-WEIGHTED = ["planner", "expert", "planner-search:2", "search:2"]
+WEIGHTED = ["planner", "expert", "search:2"]
 
 
 def tickets_held(board, bot):
@@ -38,10 +38,9 @@ def test_weights_go_there_and_back(name, tmp_path):
 
 
 def test_a_search_takes_the_weights_of_the_bot_that_it_builds_on(tmp_path):
-    for base, search in (("planner", "planner-search"), ("expert", "search")):
-        first = next(iter(ttr.load_bot(base).weights))
-        ttr.load_bot(base).with_weights({first: 0.5}).save_weights(tmp_path / "w.json")
-        assert ttr.load_bot(search).with_weights(tmp_path / "w.json").weights[first] == 0.5
+    first = next(iter(ttr.load_bot("expert").weights))
+    ttr.load_bot("expert").with_weights({first: 0.5}).save_weights(tmp_path / "w.json")
+    assert ttr.load_bot("search").with_weights(tmp_path / "w.json").weights[first] == 0.5
 
 
 @pytest.mark.parametrize("name", ["usa", "india"])
@@ -115,7 +114,6 @@ def test_damaged_built_in_weights_stop_only_the_bots_that_use_them(monkeypatch, 
                 ttr.load_bot(name)
         else:
             assert ttr.load_bot(name).name == name
-    assert len(catalog.rollout_memory(("planner",)))
 
 
 class Forgetful:

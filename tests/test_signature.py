@@ -18,7 +18,7 @@ SEED = 2004
 BOARDS = ("usa", "europe")
 PLAYERS = (2, 3, 4, 5)
 GAMES = {"random": 100, "greedy": 100, "hoarder": 30, "long-haul": 30, "planner": 30}
-GAMES |= {"planner-search:2": 1, "expert": 4, "search:2": 1}
+GAMES |= {"expert": 4, "search:2": 1}
 """The bots that are signed, each with its number of games."""
 CASES = {
     f"{board}, {players} x {bot}": (board, players, bot)

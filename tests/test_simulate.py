@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+import tracemalloc
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
 
@@ -12,7 +13,10 @@ from numpy.testing import assert_array_equal
 
 import fastttr as ttr
 from fastttr import jit
+from fastttr._game.layout import STATE
+from fastttr._runtime.halting import NEVER_HALT
 from fastttr._simulation.driver import play_games
+from fastttr._simulation.simulate import _play
 from tests.helpers import grid_board
 from tests.test_processes import SETUP, interrupt, posix_only
 
@@ -326,6 +330,16 @@ def test_an_int8_is_an_action_like_any_other(usa):
 def test_refusals(usa, arguments, words):
     with pytest.raises(ttr.FastTTRError, match=words):
         ttr.simulate(**{"board": usa, "bots": BOTS} | arguments)
+
+
+def test_a_long_chunk_holds_few_final_states_at_a_time(usa):
+    match = ttr.simulate(usa, ["random"] * 2, 1, keep_positions=True)._match
+    games = 12_000
+    tracemalloc.start()
+    _play(match, {"owners": (len(usa.routes),)}, 0, games, NEVER_HALT)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < games * STATE.itemsize / 2
 
 
 @posix_only

@@ -50,7 +50,7 @@ def test_workers_chunks_and_python_bots_change_nothing(usa, game, kind, monkeypa
     assert play(executor=PicklingExecutor()) == expected
     assert games_of(play(["greedy", in_python], 2)) == games_of(play(games=2))
     monkeypatch.setattr(chunks, "_LARGEST_CHUNK", 3)
-    monkeypatch.setattr("fastttr._simulation.simulate._BLOCK", 2)
+    monkeypatch.setattr("fastttr._simulation.simulate._PLAYED_AT_ONCE", 2)
     assert play(threads=3) == expected
     claimed = game.owners != ttr.FREE
     assert (expected.owners[:, claimed] == game.owners[claimed]).all()

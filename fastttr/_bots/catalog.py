@@ -6,7 +6,6 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
-import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
@@ -17,22 +16,19 @@ from fastttr._bots import greedy, random, sparring
 from fastttr._bots.contract import Bot, NamedWeights, Player
 from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.mind import MEMORY as EXPERT_MEMORY
-from fastttr._bots.expert.network import NETWORK
 from fastttr._bots.expert.weights import WEIGHTS_FILE, read_weights
 from fastttr._bots.named_weights import Layers, Numbers
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
-from fastttr._bots.search import on_planner
 from fastttr._bots.search import turn as search
 from fastttr._bots.search.memory import MEMORY as SEARCH_MEMORY
-from fastttr._bots.search.memory import MOST_STYLES, TO_THE_END, UNLIMITED, new_memory
+from fastttr._bots.search.memory import MOST_STYLES, TO_THE_END, new_memory
 from fastttr._bots.styles import EXPERT, PLANNER, STYLES
 from fastttr._runtime.records import new_words, record_of
 
 BotLike: TypeAlias = str | Bot | Callable[..., Any] | Player
 
 _PLANNER_NOTES = new_notes(tuned_weights())
-_NO_NETWORK = np.zeros(1, NETWORK)
 
 
 @functools.cache
@@ -43,30 +39,14 @@ def _network() -> NDArray[Any]:
 
 def _search_bot(name: str, rollouts: int = search.DEFAULT_ROLLOUTS) -> Bot:
     budget = rollouts, rollouts * search.WORK_PER_ROLLOUT
-    memory = new_memory(_PLANNER_NOTES, _network(), EXPERT, [EXPERT, PLANNER], TO_THE_END, *budget)
+    memory = new_memory(_PLANNER_NOTES, _network(), [EXPERT, PLANNER], TO_THE_END, *budget)
     return Bot(search.search, name, memory=memory, version=search.VERSION)
 
 
-def _planner_search_bot(name: str, rollouts: int | None = None) -> Bot:
-    """A budget that is named is spent in full, however long that takes."""
-    usual = search.DEFAULT_ROLLOUTS, search.DEFAULT_ROLLOUTS * search.WORK_PER_ROLLOUT
-    budget = usual if rollouts is None else (rollouts, UNLIMITED)
-    memory = new_memory(_PLANNER_NOTES, _NO_NETWORK, PLANNER, [PLANNER], TO_THE_END, *budget)
-    return Bot(on_planner.planner_search, name, memory=memory, version=on_planner.VERSION)
-
-
-SEARCHES: dict[str, Callable[..., Bot]] = {
-    "planner-search": _planner_search_bot,
-    "search": _search_bot,
-}
-
-
 def rollout_memory(styles: tuple[str, ...], horizon: int = TO_THE_END) -> Ints:
-    """For hints and advice. I play on as the expert, but in a field of planners as one of them."""
-    my_style = PLANNER if set(styles) == {"planner"} else EXPERT
+    """For hints and advice, against opponents of these styles."""
     numbers = [STYLES.index(style) for style in styles]
-    network = _NO_NETWORK if (my_style, horizon) == (PLANNER, TO_THE_END) else _network()
-    return new_memory(_PLANNER_NOTES, network, my_style, numbers, horizon)
+    return new_memory(_PLANNER_NOTES, _network(), numbers, horizon)
 
 
 def checked_styles(styles: object) -> tuple[str, ...]:
@@ -103,12 +83,11 @@ _BUILT_IN: dict[str, Callable[[], Bot]] = {
     "long-haul": lambda: _sparring_bot(sparring.long_haul, "long-haul"),
     "planner": lambda: Bot(planner.planner, memory=_PLANNER_NOTES, version=planner.VERSION),
     "expert": lambda: expert_bot("expert", _network()),
-    **{name: functools.partial(make, name) for name, make in SEARCHES.items()},
+    "search": lambda: _search_bot("search"),
 }
 _WEIGHTS: dict[str, NamedWeights] = {
     "planner": Numbers(NOTES),
     "expert": Layers(EXPERT_MEMORY),
-    "planner-search": Numbers(SEARCH_MEMORY, (("me", "mind", "notes"), ("blank", "mind", "notes"))),
     "search": Layers(SEARCH_MEMORY),
 }
 
@@ -140,8 +119,7 @@ def list_bots() -> tuple[str, ...]:
 def load_bot(bot: BotLike) -> Bot:
     """A built-in bot by its name. A function, a class or an object becomes a `Bot`.
 
-    "search:400" is the search bot with a budget of 400 rollouts a move, and likewise
-    "planner-search:400".
+    "search:400" is the search bot with a budget of 400 rollouts a move.
 
     Parameters
     ----------
@@ -166,11 +144,11 @@ def load_bot(bot: BotLike) -> Bot:
         return bot if isinstance(bot, Bot) else Bot(bot)
     name = plain_name(bot)
     kind, colon, budget = name.partition(":")
-    if colon and kind in SEARCHES:
+    if colon and kind == "search":
         budget = budget.strip()
         rollouts = int(budget) if budget.isdecimal() and len(budget) < 20 else budget
         rollouts = whole_number(rollouts, "a search's rollouts", 1, search.MOST_ROLLOUTS)
-        return SEARCHES[kind](name, rollouts)._with(_weights=_WEIGHTS[kind])
+        return _search_bot(name, rollouts)._with(_weights=_WEIGHTS[kind])
     if name not in _BUILT_IN:
         hint = suggestion(name, _BUILT_IN) or f"; the bots are {', '.join(_BUILT_IN)}"
         raise FastTTRError(f"unknown bot {quoted(bot)}{hint}")

@@ -4,8 +4,6 @@ import json
 import numbers
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from functools import reduce
-from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -71,11 +69,9 @@ class Numbers:
     """The planner's two sets of numbers, in a memory of this record type."""
 
     kind: np.dtype[Any]
-    copies: tuple[tuple[str, ...], ...] = ((),)
-    """The fields that lead to each copy of the planner's notes."""
 
     def read(self, memory: Ints) -> dict[str, Any]:
-        notes = self._notes(memory)[0]
+        notes = self._notes(memory)
         return {key: float(notes[group][name][0]) for key, (group, name) in _NUMBERS.items()}
 
     def change(self, memory: Ints, changes: Mapping[str, Any]) -> None:
@@ -96,13 +92,12 @@ class Numbers:
         write_atomically(path, json.dumps(fields, indent=2) + "\n")
 
     def _write(self, memory: Ints, weights: Mapping[str, float]) -> None:
-        for notes in self._notes(memory):
-            for key, (group, name) in _NUMBERS.items():
-                notes[group][name] = weights[key]
+        notes = self._notes(memory)
+        for key, (group, name) in _NUMBERS.items():
+            notes[group][name] = weights[key]
 
-    def _notes(self, memory: Ints) -> list[Any]:
-        record: Any = np.frombuffer(memory, self.kind, 1)
-        return [reduce(getitem, fields, record) for fields in self.copies]
+    def _notes(self, memory: Ints) -> Any:
+        return np.frombuffer(memory, self.kind, 1)
 
 
 def _stored_numbers(stored: Any) -> dict[str, float]:

@@ -20,14 +20,7 @@ from fastttr._game.setup import checked_seed
 from fastttr._rules.stoppable import SLOW_SECONDS
 from fastttr._runtime.threads import run_rows
 from fastttr._simulation.intervals import Estimate
-from fastttr._simulation.trial import (
-    MOST_DEALS,
-    Totals,
-    Trial,
-    is_all_planners,
-    is_calibrated,
-    method_text,
-)
+from fastttr._simulation.trial import MOST_DEALS, Totals, Trial, is_calibrated, method_text
 
 _GRACE_SECONDS = 0.2
 """How far past the time limit the scoring of a deal may run."""
@@ -54,7 +47,7 @@ class RatedAction(Result):
     """Players who tie for first place share the win."""
     margin: Estimate
     """My final score, less the best opponent's."""
-    _command: str = field(default="", repr=False, compare=False)
+    _command: str = field(repr=False, compare=False)
 
     def __str__(self) -> str:
         return wrapped_lines(
@@ -82,11 +75,11 @@ class Hint(Result):
     """How many of the legal actions were tried."""
     deals: int
     """Each was played out on this many deals of all that the seat cannot see."""
-    assumptions: tuple[str, ...] = ()
+    assumptions: tuple[str, ...]
     """What the hint was not told and had to assume, and any corner that it had to cut."""
-    styles: tuple[str, ...] = ("planner",)
+    styles: tuple[str, ...]
     """How the opponents were taken to play."""
-    calibrated: bool = False
+    calibrated: bool
     """Whether the chances were fitted to real results against these styles."""
 
     @property
@@ -95,7 +88,7 @@ class Hint(Result):
         return self.actions[0]
 
     def __str__(self) -> str:
-        moves = [rated._command or rated.description for rated in self.actions]
+        moves = [rated._command for rated in self.actions]
         rows = [
             (move[0].upper() + move[1:], rated.win_chance, rated.margin)
             for move, rated in zip(moves, self.actions, strict=True)
@@ -112,7 +105,7 @@ class Hint(Result):
 
     def _has_level_moves(self) -> bool:
         chances = {rated.win_chance.value for rated in self.actions}
-        return len(chances) < len(self.actions) and not is_all_planners(self.styles)
+        return len(chances) < len(self.actions)
 
 
 def hint(
@@ -143,8 +136,7 @@ def hint(
         Stop after this many. If time allows them all, the same seed gives the same hint.
     styles : str or list of str, optional
         How the opponents may play: "expert", "planner", "hoarder" or "long-haul". The chances are
-        calibrated for the default, a mix of all four. With "planner" alone, that bot chooses the
-        actions and finishes each game in every seat.
+        calibrated for the default, a mix of all four.
 
     Returns
     -------
@@ -182,15 +174,13 @@ def hint_among(
     names = checked_styles(styles)
     if game.is_over:
         raise FastTTRError("the game is over, so there is nothing to hint at")
-    trial = Trial(game, names, start, whole_games=is_all_planners(names))
+    trial = Trial(game, names, start)
     actions = list(dict.fromkeys(instead(trial.candidates)))[:MOST_CANDIDATES]
-    trusts_the_expert = not is_all_planners(names)
-    if trusts_the_expert:
-        liked = [action for action in trial.candidates if action in actions]
-        actions = _distinct(game, liked + actions)
+    liked = [action for action in trial.candidates if action in actions]
+    actions = _distinct(game, liked + actions)
     totals = _sum_up_in_time(trial, actions, seconds, most)
     rated = [_rated(game, trial, *pair) for pair in zip(actions, totals, strict=True)]
-    ranked = _ranking(rated, totals) if trusts_the_expert else sorted(rated, key=_merit)
+    ranked = _ranking(rated, totals)
     return Hint(
         game.current_player,
         tuple(ranked[:count]),

@@ -26,7 +26,7 @@ from fastttr._rendering.plot import Plot, Point
 from fastttr._rules.stoppable import SLOW_SECONDS
 from fastttr._runtime.threads import check_progress, run_rows, thread_count
 from fastttr._simulation.intervals import Estimate, estimate_columns
-from fastttr._simulation.trial import MOST_DEALS, Trial, is_all_planners, is_calibrated, method_text
+from fastttr._simulation.trial import MOST_DEALS, Trial, is_calibrated, method_text
 
 _WORTH_A_LOOK = 0.02
 _FINALISTS = 2
@@ -122,7 +122,7 @@ class Review(Result):
     """How the opponents were taken to play."""
     calibrated: bool
     """Whether the chances were fitted to real results against these styles."""
-    _board: str = field(default="", repr=False, compare=False)
+    _board: str = field(repr=False, compare=False)
 
     def columns(self) -> dict[str, list[Any]]:
         """The turns as `pandas.DataFrame` takes them. With no better move, the gain is NaN."""
@@ -354,4 +354,4 @@ class _Judge:
         return rivals[0] if rivals else None
 
     def _trial(self, decision: _Decision) -> Trial:
-        return Trial(decision.position, self.styles, self.seed, is_all_planners(self.styles))
+        return Trial(decision.position, self.styles, self.seed)

@@ -27,7 +27,7 @@ from fastttr._simulation.match import DEAL_PHASES, Match, load_bots
 from fastttr._simulation.starts import Start
 from fastttr._simulation.wording import turn_order
 
-_BLOCK = 2048
+_PLAYED_AT_ONCE = 2048
 """Games are played this many at a time, to bound the memory of their first and last states."""
 _FROM_SCORE = {
     "scores": ("total", np.int32),
@@ -37,7 +37,7 @@ _FROM_SCORE = {
     "longest_paths": ("longest_path", np.int16),
 }
 _LENGTHS = ("turns", "steps")
-_BLOCK = 1 << 16
+_SUMMED_AT_ONCE = 1 << 16
 """Summaries take this many games at a time, to need no memory beyond the results."""
 
 
@@ -82,14 +82,10 @@ class Summary(Result):
     mean_turns: float
     mean_steps: float
     seats: tuple[SeatSummary, ...]
-    start_turn: int | None = None
+    start_turn: int | None
     """The turns that were finished at the `start`, if the games had one."""
-    start_seat: int | None = None
+    start_seat: int | None
     """The seat whose view was the `start`, if it was a view."""
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values, without the fields of a start that the games did not have."""
-        return {name: value for name, value in super().to_dict().items() if value is not None}
 
     def __str__(self) -> str:
         headers = ("Bot", "Plays", ">Wins", ">Score", ">Deviation", ">Tickets", ">Completed")
@@ -155,7 +151,7 @@ class Simulation(Result):
     steps: NDArray[np.int32]
     """The length of `Game.history` at the end. Taking two cards is one turn and two steps."""
     _match: Match = field(repr=False)
-    _positions: dict[str, NDArray[np.int8]] | None = field(default=None, repr=False)
+    _positions: dict[str, NDArray[np.int8]] | None = field(repr=False)
 
     @property
     def games(self) -> int:
@@ -228,10 +224,10 @@ class Simulation(Result):
         """Each seat's win rate and averages."""
         means = self.scores.mean(axis=0)
         wins, squares = np.zeros((2, len(self.bots)))
-        for start in range(0, self.games, _BLOCK):
-            first = self.places[start : start + _BLOCK] == 1
+        for start in range(0, self.games, _SUMMED_AT_ONCE):
+            first = self.places[start : start + _SUMMED_AT_ONCE] == 1
             wins += (first / first.sum(axis=1, keepdims=True)).sum(axis=0)
-            squares += ((self.scores[start : start + _BLOCK] - means) ** 2).sum(axis=0)
+            squares += ((self.scores[start : start + _SUMMED_AT_ONCE] - means) ** 2).sum(axis=0)
         held, completed = self.tickets_held.sum(axis=0), self.tickets_completed.sum(axis=0)
         seats = (
             SeatSummary(
@@ -385,8 +381,8 @@ def _play(
 ) -> dict[str, Ints]:
     """`shapes` names the arrays that are wanted of the final positions."""
     blocks = [
-        _play_block(match, shapes, first, min(first + _BLOCK, stop), halt)
-        for first in range(start, stop, _BLOCK)
+        _play_block(match, shapes, first, min(first + _PLAYED_AT_ONCE, stop), halt)
+        for first in range(start, stop, _PLAYED_AT_ONCE)
     ]
     return {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
 

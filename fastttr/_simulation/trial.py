@@ -58,11 +58,6 @@ class Totals:
         return paired_share_difference(self.gains, _WHOLE_WIN)
 
 
-def is_all_planners(styles: Sequence[str]) -> bool:
-    """Then a hint is the planner's alone: its candidates, in whole games, with no calibration."""
-    return set(styles) == {"planner"}
-
-
 def is_calibrated(styles: Sequence[str]) -> bool:
     return sorted(styles) == sorted(STYLES) and read_calibration().is_current
 
@@ -71,8 +66,6 @@ def method_text(styles: Sequence[str], calibrated: bool) -> str:
     """What the chances and their intervals stand for."""
     if calibrated:
         chances = "The chances are calibrated on games between bots of mixed styles."
-    elif is_all_planners(styles):
-        chances = "The chances are uncalibrated: they hold only if everybody plays like planner."
     else:
         chances = f"The chances are uncalibrated for a field of {', '.join(dict.fromkeys(styles))}."
     return (

@@ -18,7 +18,6 @@ from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
 from fastttr._bots.contract import Bot, pointable
-from fastttr._bots.search.on_planner import planner_search
 from fastttr._bots.search.turn import search
 from fastttr._game import entries
 from fastttr._game.game import Game
@@ -116,7 +115,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
         self._fresh_memory = np.concatenate([bot.memory for bot in bots])
         self._allocate()
         # Past steps cannot foretell these, and a step on the calling thread is deaf to Ctrl-C.
-        searches = any(bot.choose in (search, planner_search) for bot in bots)
+        searches = any(bot.choose is search for bot in bots)
         may_stall = may_score_slowly(board) or searches
         self._least_row_seconds = SLOW_SECONDS if may_stall else 0.0
         self._is_ready, self._row_seconds = False, _FIRST_GUESS_SECONDS

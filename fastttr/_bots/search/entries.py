@@ -11,11 +11,10 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._bots.expert.network import VERDICTS
 from fastttr._bots.guess import ROUNDS, ticket_odds
-from fastttr._bots.search.candidates import add_action, add_cards, gather
+from fastttr._bots.search.candidates import add_action, add_cards, add_rare_moves
 from fastttr._bots.search.memory import MOST_CANDIDATES, memory_in
 from fastttr._bots.search.rollouts import deal, roll_out
 from fastttr._bots.search.turn import rank_moves
-from fastttr._bots.styles import PLANNER
 from fastttr._game.actions import DRAW_TICKETS
 from fastttr._game.halting import show_halt
 from fastttr._game.layout import OVER, TUNNEL, board_in, view_in
@@ -33,16 +32,16 @@ _DRAW_TICKETS: Any = np.int64(DRAW_TICKETS)
 
 @kernel
 def list_candidates(board: Ints, view: Ints, words: Ints, actions: Ints, halt: Ints) -> int:
-    """Fill `actions`, with the choice of my own style first, and return their number."""
+    """Fill `actions`, with the expert's choice first, and return their number."""
     memory, stream = memory_in(words), np.zeros(1, np.uint64)
     show_halt(board_in(board), halt)
     phase = view_in(view).table.phase
-    if memory.me.style == PLANNER or phase == TUNNEL or phase > OVER:
-        gather(board_in(board), view_in(view), memory, stream)  # The expert ranks none of these.
+    if phase == TUNNEL or phase > OVER:
+        add_rare_moves(board_in(board), view_in(view), memory, stream)
     else:
         rank_moves(board_in(board), view_in(view), memory, _EXPERT_MOVES, stream)
-        ticket_odds(board_in(board), view_in(view), memory.odds[:], ROUNDS)
         add_action(board_in(board), view_in(view), memory, _DRAW_TICKETS)
+    ticket_odds(board_in(board), view_in(view), memory.odds[:], ROUNDS)
     add_cards(board_in(board), view_in(view), memory)
     for i in range(memory.count):
         actions[i] = memory.actions[i]

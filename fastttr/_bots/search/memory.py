@@ -11,7 +11,7 @@ from fastttr._board.constants import MAX_SEATS
 from fastttr._bots.expert.mind import CHOICE, ChoiceRecord
 from fastttr._bots.expert.network import NETWORK, VERDICTS, NetworkRecord
 from fastttr._bots.planner.notes import NOTES
-from fastttr._bots.styles import SEAT, SeatRecord
+from fastttr._bots.styles import EXPERT, SEAT, SeatRecord
 from fastttr._game.layout import ROUTE_SLOTS, STATE, TICKET_SLOTS, VIEW, StateRecord, ViewRecord
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.records import (
@@ -28,7 +28,6 @@ MOST_CANDIDATES = 16
 MOST_STYLES = 16
 TO_THE_END = 1 << 20
 """The horizon of a rollout that finishes the game."""
-UNLIMITED = 1 << 60
 
 
 class SearchMemory(Record):
@@ -71,16 +70,15 @@ memory_in = record_reader(MEMORY)
 def new_memory(
     notes: Ints,
     network: NDArray[Any],
-    my_style: int,
     styles: Sequence[int],
     horizon: int = TO_THE_END,
     rollouts: int = 0,
-    most_work: int = UNLIMITED,
+    most_work: int = 0,
 ) -> Ints:
     words = new_words(MEMORY)
     memory = record_of(words, MEMORY)
     memory["rollouts"], memory["horizon"], memory["network"] = rollouts, horizon, network[0]
     memory["styles"][: len(styles)], memory["style_count"] = styles, len(styles)
     memory["me"]["mind"]["notes"] = memory["blank"]["mind"]["notes"] = record_of(notes, NOTES)
-    memory["me"]["style"], memory["most_work"] = my_style, most_work
+    memory["me"]["style"], memory["most_work"] = EXPERT, most_work
     return words

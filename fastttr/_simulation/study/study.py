@@ -59,16 +59,16 @@ class Study(Result):
     seats: Table[rows.SeatRow]
     scores: Table[rows.ScoreRow]
     """A row for each score that occurred, from the lowest."""
-    _board: Board = field(repr=False)
-    bonuses: Table[rows.BonusRow] = field(default=Table(rows.BonusRow, ()))
+    bonuses: Table[rows.BonusRow]
     """A row for each bonus that the board has."""
-    styles: Table[rows.StyleRow] = field(default=Table(rows.StyleRow, ()))
+    styles: Table[rows.StyleRow]
     """This table and the next two are empty if all the bots are the same."""
-    ticket_styles: Table[rows.TicketStyleRow] = field(default=Table(rows.TicketStyleRow, ()))
-    disagreements: Table[rows.DisagreementRow] = field(default=Table(rows.DisagreementRow, ()))
+    ticket_styles: Table[rows.TicketStyleRow]
+    disagreements: Table[rows.DisagreementRow]
     """The clearest first."""
-    is_field: bool = False
+    is_field: bool
     """Whether the seats were filled from `bots` in every mix."""
+    _board: Board = field(repr=False)
 
     def heat_map(self, measure: str = "claimed", title: str | None = None) -> Picture:
         """The board, with each route shaded by the percentage of games in which it is claimed.
@@ -222,10 +222,10 @@ def study_of(setup: Setup, tally: Tally) -> Study:
         Table(rows.ChokepointRow, tuple(chokepoints)),
         Table(rows.SeatRow, tuple(_seats(players, tally))),
         Table(rows.ScoreRow, tuple(_scores(players, tally))),
-        board,
         Table(rows.BonusRow, tuple(bonuses)),
         *style_tables(setup, tally),
         setup.lineup.is_field,
+        board,
     )
 
 
