@@ -55,7 +55,7 @@ def test_memory_of_final_scores(measure, size):
 @pytest.mark.parametrize("name", ["usa", "europe", "grid"])
 def test_one_seat_owns_the_board(measure, name):
     board = grid(6, 1) if name == "grid" else ttr.load_board(name)
-    job = partial(ttr.longest_paths, board, [0] * len(board.routes))
+    job = partial(ttr.longest_paths, board, [0] * len(board.routes), PLAYERS)
     title = f"longest path, all of {TITLES.get(name, 'a 6x6 grid')}"
     paths = measure.wait(title, job, under=1, rounds=5)
     assert 0 < paths[0] < sum(route.length for route in board.routes)

@@ -25,7 +25,7 @@ SHAPES = {
     "over a byte": {"cities": 8, "longest": 900},
 }
 seeds = st.integers(0, 2**32 - 1)
-player_counts = st.sampled_from([None, 2, 3, 4, 5])
+player_counts = st.sampled_from([2, 3, 4, 5])
 
 
 def small_board(seed, cities, longest):

@@ -64,7 +64,7 @@ def test_one_bad_owner_in_a_batch_is_found(usa, call, value, row, route):
     owners = positions(usa, 130)
     owners[row, route] = value
     with pytest.raises(ttr.FastTTRError, match=rf"{row}.*{value}|{value}.*{row}"):
-        CALLS[call](usa, owners=owners)
+        CALLS[call](usa, owners=owners, players=4)
 
 
 @pytest.mark.parametrize("call", BATCHED)
@@ -134,18 +134,20 @@ def test_any_layout_gives_the_same_answers(usa, form):
     owners, seats = positions(usa, 70), np.arange(70, dtype=np.int8) % 4
     arrays = hands(usa, 70, 3).astype(np.int32), owners, hands(usa, 70, 1, seed=1), seats
     assert_array_equal(
-        ttr.ticket_costs(usa, form(owners), form(seats)), ttr.ticket_costs(usa, owners, seats)
+        ttr.ticket_costs(usa, form(owners), form(seats), 4), ttr.ticket_costs(usa, owners, seats, 4)
     )
-    assert_array_equal(ttr.draw_costs(usa, *map(form, arrays)), ttr.draw_costs(usa, *arrays))
+    assert_array_equal(ttr.draw_costs(usa, *map(form, arrays), 4), ttr.draw_costs(usa, *arrays, 4))
 
 
 def test_any_argument_may_bring_the_batch_axis(usa):
     one = {"draws": [0, 1], "owners": positions(usa, 1)[0], "held": [2], "player": 1}
-    want = ttr.draw_costs(usa, **one).tolist()
+    want = ttr.draw_costs(usa, players=4, **one).tolist()
     assert len(want) == 4
     for name, value in one.items():
         for n in (1, 40):
-            assert ttr.draw_costs(usa, **one | {name: [value] * n}).tolist() == [want] * n
+            assert (
+                ttr.draw_costs(usa, players=4, **one | {name: [value] * n}).tolist() == [want] * n
+            )
 
 
 def test_empty_batches(usa):

@@ -23,22 +23,24 @@ usa = ttr.load_board("usa")
 
 def test_any_number_of_threads_gives_the_same_answers(usa):
     owners, draws = ttr.random_positions(usa, 100_003), hands(usa, 5003, 3)
-    tickets = ttr.ticket_costs(usa, owners, threads=1)
-    subsets = ttr.draw_costs(usa, draws, owners[:5003], threads=1)
+    tickets = ttr.ticket_costs(usa, owners, 0, 4, threads=1)
+    subsets = ttr.draw_costs(usa, draws, owners[:5003], players=4, threads=1)
     for threads in (None, 2, 7):
-        assert_array_equal(ttr.ticket_costs(usa, owners, threads=threads), tickets)
-        assert_array_equal(ttr.draw_costs(usa, draws, owners[:5003], threads=threads), subsets)
+        assert_array_equal(ttr.ticket_costs(usa, owners, 0, 4, threads=threads), tickets)
+        assert_array_equal(
+            ttr.draw_costs(usa, draws, owners[:5003], players=4, threads=threads), subsets
+        )
     owners[100_000, 7] = 9
     with pytest.raises(ttr.FastTTRError, match=r"100,?000"):
-        ttr.ticket_costs(usa, owners, threads=2)
+        ttr.ticket_costs(usa, owners, 0, 4, threads=2)
 
 
 def test_threads_can_share_a_new_board(usa):
     def job(board, seed):
         owners = positions(board, 1 + 100 * (seed % 3), seed)
         draws = hands(board, len(owners), 3, seed)
-        return ttr.ticket_costs(board, owners).tolist(), ttr.draw_costs(
-            board, draws, owners
+        return ttr.ticket_costs(board, owners, 0, 4).tolist(), ttr.draw_costs(
+            board, draws, owners, players=4
         ).tolist()
 
     fresh = ttr.Board(usa.routes, usa.tickets)
@@ -49,15 +51,15 @@ def test_threads_can_share_a_new_board(usa):
 
 @posix_only
 def test_a_forked_child_can_use_threads_again(usa):
-    ttr.ticket_costs(usa, positions(usa, 70))
+    ttr.ticket_costs(usa, positions(usa, 70), players=4)
     code = """
 import os, signal, warnings
 warnings.simplefilter("ignore", DeprecationWarning)
 owners = ttr.random_positions(usa, 200_000)
-before = ttr.ticket_costs(usa, owners, threads=2)
+before = ttr.ticket_costs(usa, owners, 0, 4, threads=2)
 if (child := os.fork()) == 0:
     signal.alarm(60)
-    os._exit(int((ttr.ticket_costs(usa, owners, threads=2) != before).any()))
+    os._exit(int((ttr.ticket_costs(usa, owners, 0, 4, threads=2) != before).any()))
 print(os.waitpid(child, 0)[1])
 """
     assert run_python(SETUP + code) == "0\n"
@@ -67,7 +69,7 @@ def test_a_cpu_without_wide_vectors_gives_the_same_answers(usa):
     code = """
 owners, draws = ttr.random_positions(usa, 70), ttr.random_draws(usa, 70)
 answers = [ttr.ticket_costs(usa, owners, 0, 3).tolist()]
-answers += [ttr.draw_costs(usa, draws, owners).tolist()]
+answers += [ttr.draw_costs(usa, draws, owners, players=4).tolist()]
 """
     here = {"ttr": ttr, "usa": usa}
     exec(code, here)

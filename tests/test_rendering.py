@@ -55,7 +55,9 @@ def test_routes_keep_clear_of_cities_and_of_each_other(board):
 
 def test_owners_differ_in_shape_and_the_legend_names_them(usa):
     owners = [*range(6), *[ttr.FREE] * (len(usa.routes) - 6)]
-    svg = ttr.render(usa, owners, names=["Ann"], plan=[9], tickets=[0], stations={"Miami": 1}).svg
+    svg = ttr.render(
+        usa, owners, names=["Ann"], plan=[9], tickets=[0], stations={"Miami": 1}, players=5
+    ).svg
     marks = [route.find("*[@transform]") for route in routes_of(svg)]
     assert len({mark.get("d") for mark in marks if mark is not None}) == 6
     words = {"Ann", "Seat 4", "Someone else", "Plan", f"{usa.tickets[0].city_a} [A]"}
@@ -206,7 +208,7 @@ def looks(group):
 
 def test_routes_and_cities_carry_their_ids_and_owners(board):
     owners = ttr.random_positions(board, 1, seed=3)[0]
-    svg = ttr.render(board, owners, stations={2: 1}, plan=[7]).svg
+    svg = ttr.render(board, owners, stations={2: 1}, plan=[7], players=4).svg
     routes, cities = by_id(svg, "route"), by_id(svg, "city")
     for i, route in enumerate(board.routes):
         ends = [cities[int(routes[i].get(f"data-city-{end}"))].get("data-name") for end in "ab"]
@@ -222,7 +224,7 @@ def test_routes_and_cities_carry_their_ids_and_owners(board):
 @pytest.mark.parametrize(
     ("view", "state"),
     [
-        ({}, "free"),
+        ({"player": 1}, "closed"),
         ({"players": 2}, "closed"),
         ({"players": 4}, "free"),
         ({"players": 4, "player": 1}, "closed"),

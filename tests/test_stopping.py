@@ -74,8 +74,8 @@ def test_ctrl_c_stops_stations_with_billions_of_choices():
     spokes = [(hub, 5 + city, 1) for hub in range(5) for city in range(200)]
     board = ttr.Board(spokes, [(0, 1, 1)], cities=range(205), rules=ttr.Rules(stations=5))
     owners, builders = [ttr.OTHER] * len(spokes), [0] * 5 + [ttr.FREE] * 200
-    ttr.final_scores(board, owners, [0])
-    assert_ctrl_c_stops(lambda: ttr.final_scores(board, owners, [0], station_owners=builders))
+    ttr.final_scores(board, owners, [0], 4, [ttr.FREE] * 205)
+    assert_ctrl_c_stops(lambda: ttr.final_scores(board, owners, [0], 4, builders))
 
 
 def test_a_hint_keeps_to_its_time_and_says_that_scoring_was_cut_short(usa):

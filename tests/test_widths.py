@@ -68,8 +68,12 @@ def test_simulations_and_standings_fit(board):
     fitting(ttr.compare_bots(board, "greedy", "random", bots[1:], deals=2))
     names = [f"{seat} {LONG[seat % 3]}" for seat in range(len(bots))]
     hands = [[seat] for seat in range(len(bots))]
-    table = ttr.standings(board, result.replay(0).owners, hands, names=names)
-    fitting(table, *table.scores)
+    game = result.replay(0)
+    for known in (hands, [hands[0], *[None] * len(hands[1:])]):
+        table = ttr.standings(
+            board, game.owners, known, {}, names=names, passengers=game.passengers
+        )
+        fitting(table, *table.scores)
 
 
 def test_solvers_fit(board):

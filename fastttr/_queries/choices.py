@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastttr._base.arrays import Ints, frozen
+from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result, first_rows
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
@@ -55,11 +56,11 @@ class TicketChoice(Result):
     """The points of the kept tickets that fit, less those of the kept ones that do not."""
     exact: NDArray[np.bool_]
     """False where the choice rests on upper bounds."""
-    held_cut_off: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
+    held_cut_off: NDArray[np.bool_]
     """[n, h]: the held tickets that are cut off. `cost` leaves them out, and so does `points`."""
-    lower_bound: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
+    lower_bound: NDArray[np.bool_]
     """True where a drawn ticket has a choice worth more than was counted for it."""
-    _is_weighted: bool = field(default=False, repr=False)
+    _is_weighted: bool = field(repr=False)
 
     def __str__(self) -> str:
         return first_rows(self.cost.shape, self._describe)
@@ -70,10 +71,10 @@ class TicketChoice(Result):
         if not self.exact[row]:
             cars = f"at most {cars}"
         points = counted(int(self.points[row]), "point")
-        if self.lower_bound.size and self.lower_bound[row]:
+        if self.lower_bound[row]:
             points = f"at least {points}"
         line = f"keep {np.flatnonzero(self.keep[row]).tolist()}: {points} for {cars}"
-        if self.held_cut_off.size and self.held_cut_off[row].any():
+        if self.held_cut_off[row].any():
             line += f"; held {np.flatnonzero(self.held_cut_off[row]).tolist()} cut off and left out"
         return line
 
@@ -106,7 +107,7 @@ def choose_tickets(
     ----------
     trains : int or array_like [n], optional
         By default, the board's trains less those that the player has laid. With `weights`, this is
-        the budget in their units. The default is not converted, so give it unless they are in cars.
+        the budget in their units, and must be given.
     keep_at_least : int, optional
         By default, the board's rule for draws during the game. A shorter draw is kept whole.
     allow_bound : bool
@@ -130,7 +131,7 @@ def choose_tickets(
     >>> print(ttr.choose_tickets(usa, draw, trains=14))
     keep [0]: 12 points for 12 cars
     """
-    fewest, budgets = fewest_to_keep(board, keep_at_least), budget_rows(trains)
+    fewest, budgets = fewest_to_keep(board, keep_at_least), budget_rows(trains, weights)
     batch = Draws(board, draws, owners, held, player, players, budgets, weights=weights)
     rows = batch.positions.count
     budgets.check(0, rows)
@@ -158,8 +159,9 @@ def choose_tickets(
 
     row_bytes = 4 * (batch.positions.row_bytes + len(members))
     run_rows(work, rows, batch.effort.usual, threads, row_bytes, batch.effort.worst)
-    arrays: Any = map(batch.positions.shaped, (keep, build, cost, net, exact, cut_off, lower_bound))
-    return replace(TicketChoice(*arrays), _is_weighted=weights is not None)
+    arrays = map(batch.positions.shaped, (keep, build, cost, net, exact, cut_off, lower_bound))
+    fields: list[Any] = [*arrays, weights is not None]
+    return TicketChoice(*fields)
 
 
 def fewest_to_keep(board: Board, keep_at_least: int | None) -> int:
@@ -168,7 +170,9 @@ def fewest_to_keep(board: Board, keep_at_least: int | None) -> int:
     return whole_number(fewest, "keep_at_least", 0, MAX_DRAW)
 
 
-def budget_rows(trains: ArrayLike | None) -> Rows:
+def budget_rows(trains: ArrayLike | None, weights: ArrayLike | None) -> Rows:
+    if trains is None and weights is not None:
+        raise FastTTRError("with weights, trains must be given: it is the budget in their units")
     most = UNREACHABLE - 1
     given = 0 if trains is None else trains
     return Rows(given, "trains", 0, 0, most, f"the trains left are 0 to {most:,}")

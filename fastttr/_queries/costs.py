@@ -57,7 +57,8 @@ def ticket_costs(
     player : int or array_like [n]
         The seat whose routes cost nothing.
     players : int, optional
-        With too few players, a claim closes the routes parallel to it. None closes none.
+        With too few players, a claim closes the routes parallel to it. So it must be given if an
+        opponent's route has a free twin.
     threads : int, optional
         None uses every core on a big batch.
     weights : array_like, [n, routes] or [routes], optional
@@ -72,7 +73,7 @@ def ticket_costs(
     Raises
     ------
     FastTTRError
-        For a value that is out of range, or an array of the wrong shape.
+        For a value that is out of range, an array of the wrong shape, or if `players` is needed.
 
     Examples
     --------

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,7 @@ class DrawGains(Result):
     Examples
     --------
     >>> usa = ttr.load_board("usa")
-    >>> gains = ttr.draw_gains(usa, ttr.random_positions(usa, 3))
+    >>> gains = ttr.draw_gains(usa, ttr.random_positions(usa, 3), players=4)
     >>> gains.points.shape, gains.exact.tolist()
     ((3,), [False, False, False])
     """
@@ -44,9 +44,9 @@ class DrawGains(Result):
     """The share of draws that lose points."""
     exact: NDArray[np.bool_]
     """True where every possible draw was tried."""
-    lower_bound: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, np.bool_))
+    lower_bound: NDArray[np.bool_]
     """True where some drawn ticket has a choice worth more than was counted for it."""
-    long_tickets: NDArray[np.int32] = field(default_factory=lambda: np.zeros(0, np.int32))
+    long_tickets: NDArray[np.int32]
     """How many long tickets are in the draw. It is 0 without the rule `mixed_tickets`."""
 
     def __str__(self) -> str:
@@ -56,10 +56,10 @@ class DrawGains(Result):
         points = f"{self.points[row]:.1f}"
         if not self.exact[row]:
             points = f"about {points} ± {self.error[row]:.1f}"
-        if self.lower_bound.size and self.lower_bound[row]:
+        if self.lower_bound[row]:
             points = f"at least {points}"
         mix = ""
-        if self.long_tickets.size and self.long_tickets[row]:
+        if self.long_tickets[row]:
             mix = f"with {counted(int(self.long_tickets[row]), 'long ticket')}, "
         return (
             f"{mix}{points} points for a further cost of {self.extra_cost[row]:.1f}; "
@@ -121,7 +121,8 @@ def draw_gains(
     """
     deck = len(require_board(board).tickets)
     hands, unavailable = ticket_rows(held, "held", deck), ticket_rows(gone, "gone", deck)
-    budgets, samples = budget_rows(trains), whole_number(samples, "samples", 2, MAX_SAMPLES)
+    budgets = budget_rows(trains, weights)
+    samples = whole_number(samples, "samples", 2, MAX_SAMPLES)
     sampling = samples, np.uint64(whole_number(seed, "seed", 0, 2**64 - 1))
     others = hands, unavailable, budgets
     positions = Positions(board, owners, player, players, *others, weights=weights)

@@ -11,10 +11,19 @@ from numpy.typing import ArrayLike, NDArray
 from fastttr._base.arrays import Ints, new_rows
 from fastttr._base.errors import FastTTRError
 from fastttr._board.board import Board, require_board
+from fastttr._board.constants import OTHER
 from fastttr._kernels.networks import NO_ROW, detour_rows, network_rows
 from fastttr._programs.compiled import programs_of
 from fastttr._queries.effort import Effort, effort_of, limit_of, wide_seconds
-from fastttr._queries.inputs import INT64, Positions, Rows, most_tickets, needed_tickets
+from fastttr._queries.inputs import (
+    INT64,
+    Positions,
+    Rows,
+    most_tickets,
+    needed_tickets,
+    require_players,
+    twins_depend_on_players,
+)
 from fastttr._runtime.threads import run_rows
 
 _USUAL_ROUTES = 8
@@ -82,7 +91,8 @@ def detour_costs(
     Parameters
     ----------
     board, tickets, owners, player, players, threads, weights
-        As for `network_routes`. With few `players`, the opponent's claim closes its twin too.
+        As for `network_routes`. With few `players`, the opponent's claim closes its twin too. So
+        their number must also be given if a route of the network has a free twin.
 
     Returns
     -------
@@ -102,7 +112,18 @@ def detour_costs(
     """
     held = needed_tickets(tickets, "tickets", len(require_board(board).tickets))
     positions = Positions(board, owners, player, players, held, weights=weights)
+    if players is None and twins_depend_on_players(board):
+        _require_players_for_claims(positions, held, threads)
     return _by_route(detour_rows, np.int32, positions, held, _USUAL_ROUTES, threads)
+
+
+def _require_players_for_claims(positions: Positions, held: Rows, threads: int | None) -> None:
+    """Refuse if a claim of one of a network's routes might or might not leave its twin open."""
+    networks = _by_route(network_rows, np.bool_, positions, held, 1, threads)
+    if positions.count:
+        batch = positions.part(0, positions.count)
+        claimed = np.where(networks, np.int8(OTHER), batch.owners)
+        require_players(positions.board, claimed, batch.seats, 0 if positions.batched else None)
 
 
 def _by_route(

@@ -1,7 +1,8 @@
 """The gate between callers' values and the kernels.
 
 Shapes and types are checked here. The range of a big array's values is checked by the kernel as
-it reads them, and only after a failure does this module look for the culprit.
+it reads them, and only after a failure does this module look for the culprit. A position whose open
+routes depend on a number of players that was left out is refused here too.
 """
 
 from typing import Any, NoReturn
@@ -15,8 +16,10 @@ from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
 from fastttr._board.pieces import Ticket
+from fastttr._kernels.doubts import NO_DOUBT, first_doubt
 from fastttr._kernels.twins import has_few_players
 from fastttr._kernels.weights import Batch, dearest_network, weigh_routes
+from fastttr._runtime.compiler import direct
 from fastttr._runtime.threads import thread_count
 from fastttr._runtime.vectors import CUT_OFF
 
@@ -28,6 +31,9 @@ SEAT_ROWS = tuple(np.array([seat], np.int8) for seat in range(MAX_SEATS))
 NO_PRICES = {kind: np.empty((0, 0), kind) for kind in (UINT8, INT32)}
 WEIGHT_VALUES = f"a weight is a whole number from 0 to {UNREACHABLE - 1:,}"
 _OWNER_VALUES = f"an owner is FREE ({FREE}), a seat (0 to {MAX_SEATS - 1}) or OTHER ({OTHER})"
+_ENTRIES_AT_ONCE = 1 << 22
+
+_first_doubt = direct(first_doubt)
 
 
 def integers(value: Any, name: str) -> Ints:
@@ -54,13 +60,41 @@ def integers(value: Any, name: str) -> Ints:
 
 
 def closes_twins(board: Board, players: int | None) -> bool:
-    """Whether a claim closes the routes parallel to it, with this many players."""
-    if players is None:
-        return False
+    """Whether a claim closes the routes parallel to it, with this many players.
+
+    With None, whether it does so at every table. `require_players` guards the other cases.
+    """
     rules = board.rules
-    if type(players) is not int or not rules.min_players <= players <= rules.max_players:
+    if players is None:
+        players = rules.max_players
+    elif type(players) is not int or not rules.min_players <= players <= rules.max_players:
         players = whole_number(players, "players", rules.min_players, rules.max_players)
     return has_few_players(players, rules.double_routes_from)
+
+
+def twins_depend_on_players(board: Board) -> bool:
+    rules = board.rules
+    return rules.min_players < rules.double_routes_from <= rules.max_players
+
+
+def require_players(board: Board, owners: Ints, seats: Ints, first_row: int | None = None) -> None:
+    """For a call without `players`: refuse if their number decides which routes a seat may take.
+
+    The arrays are int8 rows, as in a `Batch`. `first_row` is their place in the caller's batch.
+    """
+    row, route = _doubt_in(board, owners, seats)
+    if row != NO_DOUBT:
+        where = "" if first_row is None else f"in row {first_row + row}, "
+        raise FastTTRError(
+            f"players must be given: {where}a claim of route {route}, {board.routes[route]}, "
+            f"closes its free twin only with fewer than {board.rules.double_routes_from} players"
+        )
+
+
+def _doubt_in(board: Board, owners: Ints, seats: Ints) -> tuple[int, int]:
+    if not twins_depend_on_players(board):
+        return NO_DOUBT, NO_DOUBT
+    return _first_doubt(board._compiled.graph.routes, owners, seats, board.rules.double_routes_from)
 
 
 class Rows:
@@ -192,6 +226,16 @@ def _misshapen(name: str, routes: int, shape: tuple[int, ...]) -> str:
     return f"{name} must have shape {shapes}, one entry for each route, not {shape}"
 
 
+def owner_rows(board: Board, owners: ArrayLike | None) -> Rows:
+    """None is the empty board."""
+    routes = len(board.routes)
+    given = np.full(routes, FREE, np.int8) if owners is None else owners
+    rows = Rows(given, "owners", 1, FREE, OTHER, _OWNER_VALUES)
+    if rows.array.shape[1] != routes:
+        raise FastTTRError(_misshapen("owners", routes, np.shape(given)))
+    return rows
+
+
 class Positions:
     """A batch of positions, the seat that each is seen from, and what else goes with each."""
 
@@ -207,11 +251,7 @@ class Positions:
         routes = len(require_board(board).routes)
         self.board = board
         self.close_twins = closes_twins(board, players)
-        if owners is None:
-            owners = np.full(routes, FREE, np.int8)
-        self.owners = Rows(owners, "owners", 1, FREE, OTHER, _OWNER_VALUES)
-        if self.owners.array.shape[1] != routes:
-            raise FastTTRError(_misshapen("owners", routes, np.shape(owners)))
+        self.owners = owner_rows(board, owners)
         last = int(players or MAX_SEATS) - 1
         self.seats = Rows(player, "player", 0, 0, last, f"a seat is 0 to {last}")
         self.weights = None if weights is None else Weights(board, weights)
@@ -228,6 +268,21 @@ class Positions:
         self.row_bytes = routes + sum(rows.array[:1].size * INT64.itemsize for rows in others)
         if self.weights and self.weights.batched:
             self.row_bytes += routes * INT32.itemsize
+        if players is None and owners is not None and twins_depend_on_players(board):
+            self._require_players()
+
+    def _require_players(self) -> None:
+        differ = self.owners.batched or self.seats.batched
+        rows = self.count if differ else min(self.count, 1)
+        step = max(1, _ENTRIES_AT_ONCE // len(self.board.routes))
+        for start in range(0, rows, step):
+            stop = start + step
+            owners, seats = self.owners.part(start, stop, INT8), self.seats.part(start, stop, INT8)
+            try:
+                require_players(self.board, owners, seats, start if differ else None)
+            except FastTTRError:
+                self.owners.check(start, stop)  # A value that is no owner is not a claim.
+                raise
 
     def part(self, start: int, stop: int, prices_as: np.dtype[Any] = INT32) -> Batch:
         """Some rows for a batch kernel. Those on the lanes take their prices as UINT8."""
@@ -324,5 +379,7 @@ def lone_batch(
         return None
     if threads is not None:
         thread_count(threads)
-    closing = closes_twins(board, players)
-    return Batch(owners[np.newaxis], SEAT_ROWS[player], closing, NO_PRICES[prices_as], True)
+    position, seat = owners[np.newaxis], SEAT_ROWS[player]
+    if players is None and _doubt_in(board, position, seat)[0] != NO_DOUBT:
+        return None
+    return Batch(position, seat, closes_twins(board, players), NO_PRICES[prices_as], True)

@@ -56,7 +56,7 @@ class Network:
     """
     exact: bool
     _board: Board = field(repr=False, compare=False)
-    _is_weighted: bool = field(repr=False, compare=False, default=False)
+    _is_weighted: bool = field(repr=False, compare=False)
 
     def __str__(self) -> str:
         bound = "" if self.exact else "at most "

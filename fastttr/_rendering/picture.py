@@ -124,10 +124,11 @@ def render(
     title : str, optional
         A heading. A long one takes several lines.
     player : int, optional
-        The seat whose view this is. Its `tickets` are shown as done or cut off, by the routes
-        alone, and the twins of its routes as closed.
+        The seat whose view this is. Its `tickets` are shown as done or cut off, and the twins of
+        its routes as closed.
     players : int, optional
-        With too few players, the twin of any claimed route is shown as closed.
+        With too few players, the twin of any claimed route is shown as closed. So it must be given
+        if a route that is not `player`'s has a free twin.
     done, failed : ticket ids
         Tickets to show so, whatever the routes say: for stations, and for the end of a game.
     only_mine : bool
@@ -140,7 +141,8 @@ def render(
     Raises
     ------
     FastTTRError
-        If an argument has the wrong length, or names something that the board does not have.
+        If an argument has the wrong length, or names something that the board does not have, or if
+        `players` is needed.
 
     Examples
     --------

@@ -60,8 +60,10 @@ class Scene:
             player = whole_number(player, "player", 0, MAX_SEATS - 1)
         elif self.only_mine:
             player = 0
-        self.closed = closed_routes(board, self.owners, player, players)
-        states = ticket_states(board, self._ids(tickets, "tickets"), self.owners, player, players)
+        drawn = self.plan if self.only_mine else range(routes)
+        self.closed = closed_routes(board, self.owners, drawn, player, players)
+        marked = self._ids(tickets, "tickets")
+        states = ticket_states(board, marked, self.owners, self.stations, player, players)
         states |= self._stated(done, failed)
         self.tickets = {
             _letter(place): MarkedTicket(i, board.tickets[i], state)

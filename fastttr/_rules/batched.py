@@ -31,7 +31,7 @@ _SECONDS_PER_PIECE = 6e-8
 
 
 def longest_paths(
-    board: Board, owners: ArrayLike, players: int = 4, threads: int | None = None
+    board: Board, owners: ArrayLike, players: int | None = None, threads: int | None = None
 ) -> NDArray[np.int32]:
     """The cars in each seat's longest continuous path.
 
@@ -41,7 +41,7 @@ def longest_paths(
     owners : array_like of int, [n, routes] or [routes]
         FREE, a seat or OTHER for each route. int8 is fastest. OTHER's routes count for nobody.
     players : int
-        The seats at the table.
+        The seats at the table. It must be given, unless the board takes only one number.
     threads : int, optional
         None uses every core on a big batch.
 
@@ -79,7 +79,7 @@ def final_scores(
     board: Board,
     owners: ArrayLike,
     ticket_owners: ArrayLike,
-    players: int = 4,
+    players: int | None = None,
     station_owners: ArrayLike | None = None,
     threads: int | None = None,
     *,
@@ -98,13 +98,14 @@ def final_scores(
     ticket_owners : array_like of int, [n, tickets] or [tickets]
         The seat that holds each ticket, or FREE.
     players : int
-        The seats at the table.
+        The seats at the table. It must be given, unless the board takes only one number.
     station_owners : array_like of int, [n, cities] or [cities], optional
-        The seat that has a station in each city, or FREE. None is no stations.
+        The seat that has a station in each city, or FREE. A board with stations needs it.
     threads : int, optional
         None uses every core on a big batch.
     passengers : array_like of int, [n, players, 6] or [players, 6], optional
-        The passengers that each seat has taken, as `Game.passengers`. None is no passengers.
+        The passengers that each seat has taken, as `Game.passengers`. A board with passengers
+        needs it.
 
     Returns
     -------
@@ -113,9 +114,9 @@ def final_scores(
     Raises
     ------
     FastTTRError
-        If a shape is wrong, an owner is not at the table, the board does not take this number of
-        players, a seat has too many stations, the rules give no points for a seat's route, or a
-        score does not fit 32 bits.
+        If an argument that the board needs is left out, a shape is wrong, an owner is not at the
+        table, the board does not take this number of players, a seat has too many stations, the
+        rules give no points for a seat's route, or a score does not fit 32 bits.
 
     Examples
     --------
@@ -124,6 +125,13 @@ def final_scores(
     [21, 0]
     """
     players = _checked_players(board, players)
+    if passengers is None and board.passengers:
+        raise FastTTRError("passengers must be given, because they score on this board")
+    if station_owners is None and board.rules.stations:
+        raise FastTTRError(
+            "station_owners must be given, because this board has stations; "
+            "if none is built, give FREE for each city"
+        )
     if station_owners is None:
         station_owners = np.full(len(board.cities), FREE, np.int8)
     holders = _seat_rows(ticket_owners, "ticket_owners", len(board.tickets), "ticket", players)
@@ -148,8 +156,14 @@ def final_scores(
     return _score_all(attempt, board, positions, players, threads)
 
 
-def _checked_players(board: Board, players: int) -> int:
+def _checked_players(board: Board, players: int | None) -> int:
     rules = require_board(board).rules
+    if players is None and rules.min_players == rules.max_players:
+        return rules.max_players
+    if players is None:
+        raise FastTTRError(
+            f"players must be given: this board seats {rules.min_players} to {rules.max_players}"
+        )
     return whole_number(players, "players", rules.min_players, rules.max_players)
 
 

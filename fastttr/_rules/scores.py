@@ -90,18 +90,21 @@ class Score(Result):
     most_tickets_bonus: int
     station_points: int
     """For the stations that were not built."""
+    most_cities_bonus: int
+    mandala_points: int
+    district_points: int
+    attraction_points: int
+    passenger_points: int
     final: int
-    place: int
-    """1 for a winner. Players whom no tie-break separates share a place."""
+    """It counts what is known. The last three fields say what is not."""
+    place: int | None
+    """1 for a winner, and shared if no tie-break separates. None while anything is unknown."""
+    unknown_hands: tuple[int, ...]
+    """The seats whose tickets are not all known."""
     unassigned_routes: int
-    """How many routes belong to OTHER. If any do, the bonuses and the place are a guess."""
-    most_cities_bonus: int = 0
-    mandala_points: int = 0
-    district_points: int = 0
-    attraction_points: int = 0
-    passenger_points: int = 0
-    unknown_passengers: int = 0
-    """How many passengers were taken that an advisor was not told of. They score for nobody."""
+    """How many routes belong to OTHER. They score for nobody."""
+    unknown_passengers: int
+    """How many passengers were taken whose colour is not known. They score for nobody."""
 
     def __str__(self) -> str:
         rows = [(f"route {item.route}", f"{item.points:+}") for item in self.routes]
@@ -128,6 +131,10 @@ class Score(Result):
             lines.append(f"Beside the total, as things stand: {', '.join(listed)}.")
         if self.unassigned_routes and (self.longest_path_bonus or self.most_cities_bonus):
             lines.append("That bonus is a guess: an unnamed opponent's routes count for nobody.")
+        if self.player in self.unknown_hands:
+            lines.append("This leaves out the tickets that are not known.")
+        if self.unknown_hands and self.most_tickets_bonus:
+            lines.append("The bonus for the most tickets is a guess: not every hand is known.")
         lines += _left_out(self.unknown_passengers)
         return "\n".join([f"{answer}.", table, *map(wrapped, lines)])
 
@@ -147,35 +154,48 @@ class Standings(Result):
     scores: tuple[Score, ...]
     """In order of seat."""
     winners: tuple[int, ...]
+    """Empty while a hand, a passenger or a route's owner is unknown."""
+    unknown_hands: tuple[int, ...]
+    """This and the next two fields are as in `Score`."""
     unassigned_routes: int
-    """How many routes belong to OTHER. They score for nobody, so the standings may be off."""
-    _stations: bool = field(repr=False, default=False)
-    unknown_passengers: int = 0
-    """As in `Score`."""
+    unknown_passengers: int
+    _stations: bool = field(repr=False)
 
     def __str__(self) -> str:
-        headers = [">Place", "Player", ">Final", ">Routes", ">Tickets", ">Done", ">Longest"]
-        headers.append(">Bonuses")
-        if self._stations:
-            headers.append(">Stations")
-        rows = [self._row(score) for score in sorted(self.scores, key=lambda score: score.place)]
-        lines = [text_table(headers, rows)]
-        best = self.scores[self.winners[0]].final
+        return "\n".join(self._ranked() if self.winners else self._unranked())
+
+    def _ranked(self) -> list[str]:
+        ranking = sorted(self.scores, key=lambda score: score.place or 0)
+        rows = [[score.place, *self._row(score)] for score in ranking]
+        lines = [text_table([">Place", *self._headers(">Final")], rows)]
+        best = ranking[0].final
         if sum(score.final == best for score in self.scores) > len(self.winners):
             lines.append("A tie-break decides first place.")
+        return lines
+
+    def _unranked(self) -> list[str]:
+        """In order of seat, since any other order would suggest a leader."""
+        lines = ["No winner can be named from what is known."]
+        if self.unknown_hands:
+            names = ", ".join(self.scores[seat].name for seat in self.unknown_hands)
+            lines.append(f"This leaves out the unknown tickets of {names}.")
         if self.unassigned_routes:
             routes = counted(self.unassigned_routes, "route")
             lines.append(f"{routes} of an unnamed opponent scored for nobody.")
-        return "\n".join([*lines, *_left_out(self.unknown_passengers)])
+        lines += _left_out(self.unknown_passengers)
+        table = text_table(self._headers(">Known"), map(self._row, self.scores))
+        return [table, *map(wrapped, lines)]
+
+    def _headers(self, total: str) -> list[str]:
+        headers = ["Player", total, ">Routes", ">Tickets", ">Done", ">Longest", ">Bonuses"]
+        return [*headers, ">Stations"] if self._stations else headers
 
     def _row(self, score: Score) -> list[object]:
-        done = f"{score.tickets_completed}/{len(score.tickets)}"
+        held = "?" if score.player in self.unknown_hands else len(score.tickets)
         bonuses = score.final - score.total - score.station_points
-        row = [score.place, score.name, score.final, score.route_points, score.ticket_points, done]
-        row += [score.longest_path, bonuses]
-        if self._stations:
-            row.append(score.station_points)
-        return row
+        row: list[object] = [score.name, score.final, score.route_points, score.ticket_points]
+        row += [f"{score.tickets_completed}/{held}", score.longest_path, bonuses]
+        return [*row, score.station_points] if self._stations else row
 
 
 def _left_out(passengers: int) -> list[str]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,10 +20,9 @@ from fastttr._board.pieces import Ticket, places_of, printed_points
 from fastttr._board.rows import check_ticket
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._kernels.twins import NO_TWIN, blocking_twin
-from fastttr._queries.inputs import Positions
+from fastttr._queries.inputs import owner_rows
 from fastttr._rules.boarding import unnamed_passengers
 from fastttr._rules.bonuses import BONUS_NAMES
-from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.passengers import checked_passengers
 from fastttr._rules.scores import RouteScore, Score, Standings, Station, TicketScore
 from fastttr._rules.scoring import NOT_JOINED, score_position, ticket_score
@@ -34,13 +33,15 @@ from fastttr._rules.worth import SCORE, Scoring, bonuses_of, places_table, point
 def standings(
     board: Board,
     owners: ArrayLike,
-    tickets: Sequence[Sequence[Any]],
+    tickets: Sequence[Sequence[Any] | None],
     stations: Mapping[Any, int] | None = None,
     *,
     names: Sequence[str] | None = None,
     passengers: ArrayLike | None = None,
 ) -> Standings:
     """Score a whole table, with bonuses and tie-breaks.
+
+    It gives no places and no winner while a hand, a passenger or a route's owner is unknown.
 
     Parameters
     ----------
@@ -50,8 +51,9 @@ def standings(
     tickets : sequence of sequences
         A list for each seat, so their number is the number of players. A ticket is an id, a pair
         `(city_a, city_b)` from the deck, or `(city_a, city_b, points)`. An id of -1 is padding.
+        None in place of a list is a hand that is not known.
     stations : mapping, optional
-        The seat that has a station, by city.
+        The seat that has a station, by city. A board with stations needs it; `{}` is none built.
     names : sequence of str, optional
         One for each seat.
     passengers : array_like of int, [seats, 6], optional
@@ -66,7 +68,7 @@ def standings(
     ------
     FastTTRError
         If a city, ticket or seat is unknown, or if a seat has more cars or stations than the
-        rules allow, or two parallel routes.
+        rules allow, or two parallel routes, or if `stations` is needed.
 
     Examples
     --------
@@ -75,15 +77,15 @@ def standings(
     >>> [score.final for score in table.scores]
     [21, 0]
     """
-    positions = Positions(require_board(board), owners, 0, None)
-    if positions.batched:
+    rows = owner_rows(require_board(board), owners)
+    if rows.batched:
         raise FastTTRError("standings takes one position, not a batch")
-    positions.owners.check(0, 1)
-    position = positions.owners.array[0].astype(np.int8)
+    rows.check(0, 1)
+    position = rows.array[0].astype(np.int8)
     if (
         not _is_list(tickets)
         or not 1 <= len(tickets) <= MAX_SEATS
-        or not all(map(_is_list, tickets))
+        or not all(hand is None or _is_list(hand) for hand in tickets)
     ):
         raise FastTTRError(f"tickets must hold a list for each of 1 to {MAX_SEATS} seats")
     if stray := np.flatnonzero((position >= len(tickets)) & (position != OTHER)).tolist():
@@ -97,15 +99,14 @@ def standings(
             trains = counted(board.rules.trains, "train")
             raise FastTTRError(f"seat {seat} owns {laid:,} cars of routes, and has only {trains}")
     _refuse_both_twins(board, position)
-    hands = [
-        [read_ticket(board, ticket) for ticket in hand if not _is_padding(ticket)]
-        for hand in tickets
-    ]
+    hands = [[] if hand is None else _read_hand(board, hand) for hand in tickets]
+    unknown = [seat for seat, hand in enumerate(tickets) if hand is None]
     built = _read_stations(board, stations, len(hands))
     taken = checked_passengers(board, passengers, len(hands))
     if len(taken) != 1:
         raise FastTTRError("standings takes the passengers of one position, not a batch")
-    return score_seats(board, position, hands, built, seat_names(names, len(hands)), taken[0])
+    names = seat_names(names, len(hands))
+    return score_seats(board, position, hands, built, names, taken[0], unknown)
 
 
 def score_seats(
@@ -114,9 +115,13 @@ def score_seats(
     hands: Sequence[Sequence[Ticket]],
     stations: Ints,
     names: Sequence[str],
-    passengers: Ints | None = None,
+    passengers: Ints,
+    unknown_hands: Collection[int] = (),
 ) -> Standings:
-    """`standings`, for checked values. `stations` has an owner for each city."""
+    """`standings`, for checked values. `stations` has an owner for each city.
+
+    The seats in `unknown_hands` may hold more tickets than `hands` gives them.
+    """
     held = [ticket for hand in hands for ticket in hand]
     route_points = np.zeros(len(owners), np.int64)
     for route in np.flatnonzero((owners != FREE) & (owners != OTHER)):
@@ -129,8 +134,7 @@ def score_seats(
         places_table(board),
         bonuses_of(board),
     )
-    taken = np.zeros((len(hands), PASSENGER_KINDS), np.int8)
-    taken[:] = 0 if passengers is None else passengers
+    taken = np.array(passengers, np.int8, order="C")
     holders = np.repeat(np.arange(len(hands), dtype=np.int8), [len(hand) for hand in hands])
     records = np.zeros(len(hands), SCORE)
     tally: list[Ints] = []
@@ -146,6 +150,8 @@ def score_seats(
     unassigned = int(np.count_nonzero(owners == OTHER))
     claims = [(route, int(owners[route])) for route in np.flatnonzero(owners != FREE).tolist()]
     unknown = unnamed_passengers(board, claims, int(taken.sum()))
+    hidden = tuple(sorted(unknown_hands))
+    is_ranked = not (hidden or unassigned or unknown)
     scores = []
     for seat, record in enumerate(records):
         values = dict(zip(SCORE.names or (), record.tolist(), strict=True))
@@ -172,20 +178,26 @@ def score_seats(
                 ticket_points=values["tickets"],
                 total=values["routes"] + values["tickets"],
                 final=values["total"],
+                place=values["place"] if is_ranked else None,
+                unknown_hands=hidden,
                 unassigned_routes=unassigned,
                 unknown_passengers=unknown,
                 **{name: values[name] for name in _SAME_NAMES},
             )
         )
     winners = tuple(score.player for score in scores if score.place == 1)
-    return Standings(tuple(scores), winners, unassigned, board.rules.stations > 0, unknown)
+    return Standings(tuple(scores), winners, hidden, unassigned, unknown, board.rules.stations > 0)
 
 
-_SAME_NAMES = (*BONUS_NAMES, "tickets_completed", "longest_path", "place")
+_SAME_NAMES = (*BONUS_NAMES, "tickets_completed", "longest_path")
 
 
 def _ticket_score(ticket: Ticket, best_choice: int) -> TicketScore:
     return TicketScore(ticket, best_choice != NOT_JOINED, ticket_score(ticket.points, best_choice))
+
+
+def _read_hand(board: Board, hand: Sequence[Any]) -> list[Ticket]:
+    return [read_ticket(board, ticket) for ticket in hand if not _is_padding(ticket)]
 
 
 def read_ticket(board: Board, given: Any) -> Ticket:
@@ -250,6 +262,10 @@ def _is_list(value: object) -> bool:
 
 
 def _read_stations(board: Board, stations: Mapping[Any, int] | None, players: int) -> Ints:
+    if stations is None and board.rules.stations:
+        raise FastTTRError(
+            "stations must be given, because this board has them; if none is built, give {}"
+        )
     if not isinstance(stations, Mapping | None):
         raise FastTTRError(f"stations must map cities to seats, not {quoted(stations)}")
     built = np.full(len(board.cities), FREE, np.int8)

@@ -24,17 +24,18 @@ def queries() -> None:
     for board in _boards():
         batch = ttr.random_positions(board, _BATCH)
         for owners in (None, *_both_ways(batch), *_both_ways(batch[0])):
-            ttr.ticket_costs(board, owners)
-            ttr.distances(board, [(0, 1)], owners)
+            ttr.ticket_costs(board, owners, players=4)
+            ttr.distances(board, [(0, 1)], owners, players=4)
             for size in _DRAWS:
-                ttr.draw_costs(board, np.zeros(size, np.int64), owners)
+                ttr.draw_costs(board, np.zeros(size, np.int64), owners, players=4)
+        ttr.ticket_costs(board, np.full(len(board.routes), ttr.FREE))  # Is `players` needed?
         dear = np.full(len(board.routes), 100)
-        ttr.ticket_costs(board, batch, weights=dear)
-        ttr.draw_costs(board, [0], batch, weights=dear)
-        ttr.detour_costs(board, [0, 1])
+        ttr.ticket_costs(board, batch, players=4, weights=dear)
+        ttr.draw_costs(board, [0], batch, players=4, weights=dear)
+        ttr.detour_costs(board, [0, 1], players=4)
         ttr.network_routes(board, [0, 1])
         ttr.draw_gains(board, samples=2)
-        ttr.choose_tickets(board, ttr.random_draws(board, _BATCH), batch)
+        ttr.choose_tickets(board, ttr.random_draws(board, _BATCH), batch, players=4)
         ttr.choose_tickets(board, [0, 1, 2], held=[3])
         ttr.shortest_path(board, 0, 1)
         ttr.shortest_path(board, 0, 1, by="routes")
@@ -43,7 +44,8 @@ def queries() -> None:
         ttr.draw_bounds(board, [0], held=list(range(len(board.tickets))))
         ttr.check_board(board)
         ttr.longest_paths(board, batch, 5)
-        ttr.final_scores(board, batch, np.full(len(board.tickets), ttr.FREE), 5)
+        builders = np.full(len(board.cities), ttr.FREE)
+        ttr.final_scores(board, batch, np.full(len(board.tickets), ttr.FREE), 5, builders)
 
 
 def advisor() -> None:
@@ -132,18 +134,18 @@ def _jit_queries() -> None:
     board = ttr.load_board("usa")
     tables, free = ttr.jit.tables(board), np.full(len(board.routes), ttr.FREE)
     for owners in (free, *_both_ways(free.astype(np.int8))):
-        ttr.jit.ticket_costs(tables, owners, 0, 0)
+        ttr.jit.ticket_costs(tables, owners, 0, 2)
         for tickets in _both_ways(np.arange(1)):
-            ttr.jit.draw_costs(tables, tickets, owners, tickets, 0, 0)
+            ttr.jit.draw_costs(tables, tickets, owners, tickets, 0, 2)
         holders = np.full(len(board.tickets), ttr.FREE, owners.dtype)
         builders = np.full(len(board.cities), ttr.FREE, owners.dtype)
         ttr.jit.longest_paths(tables, owners, 2)
         ttr.jit.final_scores(tables, owners, holders, 2)
         ttr.jit.final_scores(tables, owners, holders, 2, builders)
     hand, owners = np.arange(1), free.astype(np.int8)
-    ttr.jit.network_routes(tables, hand, owners, 0, 0)
-    ttr.jit.detour_costs(tables, hand, owners, 0, 0)
-    ttr.jit.draw_gains(tables, owners, hand, 0, 0, 10)
+    ttr.jit.network_routes(tables, hand, owners, 0, 2)
+    ttr.jit.detour_costs(tables, hand, owners, 0, 2)
+    ttr.jit.draw_gains(tables, owners, hand, 0, 2, 10)
     ttr.jit.offer_costs(tables, ttr.jit.view(ttr.jit.from_game(ttr.Game(board, 2, seed=0)), 0))
 
 

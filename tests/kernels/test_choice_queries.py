@@ -144,31 +144,31 @@ def test_random_boards_with_countries(seed):
     owners, draws, held = positions(board, 70, seed), hands(board, 70, 2, seed), hands(board, 70, 3)
     weights = np.arange(len(board.routes)) % 4 if seed % 3 == 1 else None
     prices = lengths_of(board) if weights is None else weights
-    costs = ttr.draw_costs(board, draws, owners, held, weights=weights)
+    costs = ttr.draw_costs(board, draws, owners, held, players=4, weights=weights)
     for row in range(3):
         hand = board, draws[row], owners[row], held[row]
         assert costs[row].tolist() == forests.draw_costs(*hand, weights=weights)
         want = paths.ticket_costs(board, owners[row], weights=weights)
-        assert ttr.ticket_costs(board, owners, weights=weights)[row].tolist() == want
+        assert ttr.ticket_costs(board, owners, players=4, weights=weights)[row].tolist() == want
         assert (
-            ttr.cheapest_network(board, held[row], owners[row], weights=weights).cost
+            ttr.cheapest_network(board, held[row], owners[row], players=4, weights=weights).cost
             == costs[row, 0]
         )
     # The other methods agree on every row.
     wide = without_programs(board)
-    assert_array_equal(ttr.draw_costs(wide, draws, owners, held, weights=weights), costs)
+    assert_array_equal(ttr.draw_costs(wide, draws, owners, held, players=4, weights=weights), costs)
     for query, arguments in [
         (ttr.ticket_costs, (owners,)),
         (ttr.draw_costs, (draws, owners, held[:, :2])),
         (ttr.draw_costs, (draws[:9], owners[:9], held[:9, :2])),
         (ttr.detour_costs, (held, owners)),
     ]:
-        found = query(board, *arguments, weights=weights)
-        assert_array_equal(found, query(wide, *arguments, weights=weights))
+        found = query(board, *arguments, players=4, weights=weights)
+        assert_array_equal(found, query(wide, *arguments, players=4, weights=weights))
     for either in (board, wide):
-        routes = ttr.network_routes(either, held, owners, weights=weights)
+        routes = ttr.network_routes(either, held, owners, players=4, weights=weights)
         assert_array_equal(routes @ prices, costs[:, 0])
-        assert not ttr.draw_costs(board, [], np.where(routes, 0, owners), held).any()
+        assert not ttr.draw_costs(board, [], np.where(routes, 0, owners), held, players=4).any()
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -176,9 +176,9 @@ def test_choices_match_the_twin(seed):
     board = border_board(seed)
     owners, draws = positions(board, 4, seed), hands(board, 4, 3, seed)
     owners[owners == 1] = 0
-    choice = ttr.choose_tickets(board, draws, owners, [0], trains=9, keep_at_least=2)
+    choice = ttr.choose_tickets(board, draws, owners, [0], players=4, trains=9, keep_at_least=2)
     for row in range(len(draws)):
-        outcomes = choices.outcomes(board, draws[row], owners[row], [0], 0, None, 9, 2)
+        outcomes = choices.outcomes(board, draws[row], owners[row], [0], 0, 4, 9, 2)
         best = outcomes[tuple(np.flatnonzero(choice.keep[row]))]
         assert best == max(outcomes.values()) == (choice.points[row], -choice.cost[row])
 
@@ -197,8 +197,8 @@ def test_built_in_boards_with_countries(name):
     assert ttr.ticket_costs(board, owners, players=2)[0].tolist() == want
     assert jit.ticket_costs(tables, owners[0], 0, 2).tolist() == want
     draw = [abroad[-1], 0]
-    want = forests.draw_costs(board, draw, owners[0], solver=forests.by_recursion)
-    assert ttr.draw_costs(board, draw, owners[0], held=[-1]).tolist() == want
+    want = forests.draw_costs(board, draw, owners[0], players=2, solver=forests.by_recursion)
+    assert ttr.draw_costs(board, draw, owners[0], held=[-1], players=2).tolist() == want
 
 
 def test_too_many_choices_for_a_program_are_refused_or_flagged():
@@ -224,13 +224,15 @@ def test_gains_take_the_best_mix_of_two_piles():
     assert len(by_mix) > 2
     means = {}
     for mix, draws in by_mix.items():
-        means[mix] = ttr.choose_tickets(board, draws, owners, [0], trains=12).points.mean()
-        gains = ttr.draw_gains(board, owners, [0], trains=12, long_tickets=mix)
+        means[mix] = ttr.choose_tickets(
+            board, draws, owners, [0], players=4, trains=12
+        ).points.mean()
+        gains = ttr.draw_gains(board, owners, [0], players=4, trains=12, long_tickets=mix)
         assert (gains.points, gains.exact) == (pytest.approx(means[mix]), True)
-    best = ttr.draw_gains(board, owners, [0], trains=12)
+    best = ttr.draw_gains(board, owners, [0], players=4, trains=12)
     assert best.points == pytest.approx(max(means.values()))
     assert best.points == pytest.approx(means[int(best.long_tickets)])
-    assert jit.draw_gains(tables, owners, np.array([0]), 0, 0, 12)[0] == best.points
+    assert jit.draw_gains(tables, owners, np.array([0]), 0, 4, 12)[0] == best.points
 
 
 def test_a_mix_needs_the_rule(valley):

@@ -76,10 +76,10 @@ def test_all_methods_agree_at_the_edge_of_a_block(usa, held):
     # Longer routes take the same board off the byte lanes.
     stretched = ttr.Board([(r.city_a, r.city_b, r.length * 10) for r in usa.routes], usa.tickets)
     draws, owners, kept = hands(usa, 129, 3), positions(usa, 129), hands(usa, 129, held, seed=1)
-    costs = ttr.draw_costs(stretched, draws, owners, kept)
+    costs = ttr.draw_costs(stretched, draws, owners, kept, players=4)
     want = np.where(costs == ttr.UNREACHABLE, costs, costs // 10)
     for n in (0, 1, 31, 32, 33, 63, 64, 65, 128, 129):
-        got = ttr.draw_costs(usa, draws[:n], owners[:n], kept[:n])
+        got = ttr.draw_costs(usa, draws[:n], owners[:n], kept[:n], players=4)
         np.testing.assert_array_equal(got, want[:n], strict=True)
 
 
@@ -96,7 +96,7 @@ def test_known_figures_of_every_usa_draw(usa):
 def test_the_cheapest_network_is_a_real_one_at_the_least_cost(shape, seed, size):
     board = small_board(seed, **SHAPES[shape])
     owners, tickets = positions(board, 1, seed)[0], list(range(size))
-    network = ttr.cheapest_network(board, tickets, owners)
+    network = ttr.cheapest_network(board, tickets, owners, players=4)
     assert network.exact
     assert [network.cost] == forests.draw_costs(board, [], owners, tickets)
     check_network(board, tickets, owners, network)
@@ -104,8 +104,8 @@ def test_the_cheapest_network_is_a_real_one_at_the_least_cost(shape, seed, size)
 
 def test_networks_on_the_usa(usa):
     for tickets, owners in zip(ttr.random_draws(usa, 20, 5), positions(usa, 20), strict=True):
-        network = ttr.cheapest_network(usa, tickets, owners)
-        assert network.cost == ttr.draw_costs(usa, [-1], owners, tickets)[0]
+        network = ttr.cheapest_network(usa, tickets, owners, players=4)
+        assert network.cost == ttr.draw_costs(usa, [-1], owners, tickets, players=4)[0]
         check_network(usa, tickets.tolist(), owners, network)
 
 

@@ -53,11 +53,11 @@ def test_large_hands_match_the_milp(kind, seed, size):
     draws, held = hands(board, 2, 2, seed), hands(board, 2, size - 2, seed + 1)
     owners = positions(board, 2, seed)
     owners[0] = ttr.FREE
-    costs = ttr.draw_costs(board, draws, owners, held)
+    costs = ttr.draw_costs(board, draws, owners, held, players=4)
     for row in zip(draws, owners, held, costs, strict=True):
         check_ends_of_row(board, *row)
     lengths = np.array([route.length for route in board.routes])
-    assert_array_equal(ttr.network_routes(board, held, owners) @ lengths, costs[:, 0])
+    assert_array_equal(ttr.network_routes(board, held, owners, players=4) @ lengths, costs[:, 0])
 
 
 @pytest.mark.parametrize("name", ["usa", "europe"])

@@ -76,10 +76,10 @@ def test_scaled_weights_scale_the_costs_on_either_side_of_a_byte(usa, scale, hel
     weights = np.array([route.length * scale for route in usa.routes])
     rows = hands(usa, 130, 3), positions(usa, 130), hands(usa, 130, held, seed=1)
     for given_weights in (weights, np.tile(weights, (130, 1)), weights.astype(float)):
-        costs = ttr.draw_costs(usa, *rows, weights=given_weights)
-        assert_array_equal(costs, scaled(ttr.draw_costs(usa, *rows)))
-        costs = ttr.ticket_costs(usa, rows[1], weights=given_weights)
-        assert_array_equal(costs, scaled(ttr.ticket_costs(usa, rows[1])))
+        costs = ttr.draw_costs(usa, *rows, players=4, weights=given_weights)
+        assert_array_equal(costs, scaled(ttr.draw_costs(usa, *rows, players=4)))
+        costs = ttr.ticket_costs(usa, rows[1], players=4, weights=given_weights)
+        assert_array_equal(costs, scaled(ttr.ticket_costs(usa, rows[1], players=4)))
 
 
 @pytest.mark.parametrize("total", [254, 255, 256])
@@ -161,11 +161,11 @@ def test_the_gain_of_a_draw_is_the_mean_of_the_best_choices(seed, held, trains):
     owners, kept = positions(board, 1, seed)[0], list(range(held))
     pile = range(held, 7)
     best = [
-        max(choices.outcomes(board, draw, owners, kept, 0, None, trains, 1).values())
+        max(choices.outcomes(board, draw, owners, kept, 0, 4, trains, 1).values())
         for draw in combinations(pile, min(3, len(pile)))
     ]
     points, cars = np.array(best).T
-    gains = ttr.draw_gains(board, owners, kept, trains=trains, gone=[7])
+    gains = ttr.draw_gains(board, owners, kept, players=4, trains=trains, gone=[7])
     assert (gains.exact, gains.error) == (True, 0)
     assert gains.points == pytest.approx(points.mean())
     assert gains.chance_of_loss == pytest.approx((points < 0).mean())
@@ -175,11 +175,14 @@ def test_the_gain_of_a_draw_is_the_mean_of_the_best_choices(seed, held, trains):
 
 def test_a_sampled_gain_says_so_and_lies_near_the_exact_one(europe):
     owners, held = positions(europe, 3), hands(europe, 3, 3)
-    exact = ttr.draw_gains(europe, owners, held, samples=10_000)
-    sampled = ttr.draw_gains(europe, owners, held, samples=400)
+    exact = ttr.draw_gains(europe, owners, held, players=4, samples=10_000)
+    sampled = ttr.draw_gains(europe, owners, held, players=4, samples=400)
     assert exact.exact.all() and not sampled.exact.any()
     assert (abs(sampled.points - exact.points) < 4 * sampled.error).all()
-    assert ttr.draw_gains(europe, owners[2], held[2], samples=400).points == sampled.points[2]
+    assert (
+        ttr.draw_gains(europe, owners[2], held[2], players=4, samples=400).points
+        == sampled.points[2]
+    )
     assert "about" in str(sampled) and "about" not in str(exact)
     json.dumps(sampled.to_dict())
 
@@ -189,10 +192,10 @@ QUERIES = {
     "distances": lambda board, **kw: ttr.distances(board, [(0, 1)], **kw),
     "draw_costs": lambda board, **kw: ttr.draw_costs(board, [0], **kw),
     "large hands": lambda board, **kw: ttr.draw_bounds(board, [0], held=range(8), **kw),
-    "choose_tickets": lambda board, **kw: ttr.choose_tickets(board, [0], **kw),
+    "choose_tickets": lambda board, **kw: ttr.choose_tickets(board, [0], trains=45, **kw),
     "network_routes": lambda board, **kw: ttr.network_routes(board, [0], **kw),
     "detour_costs": lambda board, **kw: ttr.detour_costs(board, [0], **kw),
-    "draw_gains": lambda board, **kw: ttr.draw_gains(board, **kw),
+    "draw_gains": lambda board, **kw: ttr.draw_gains(board, trains=45, **kw),
 }
 
 
@@ -251,7 +254,7 @@ def test_bad_weights_raise_in_compiled_code(usa):
     tables, free = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
     for weights in (np.ones(99), np.full(100, -1.0), np.full(100, 0.5), np.full(100, 5e5)):
         with pytest.raises(ttr.FastTTRError, match="weight"):
-            jit.ticket_costs(tables, free, 0, 0, weights)
+            jit.ticket_costs(tables, free, 0, 4, weights)
 
 
 def test_a_view_gives_the_costs_of_its_offer_and_weighted_paths(europe):

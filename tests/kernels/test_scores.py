@@ -112,7 +112,7 @@ def test_an_argument_without_the_batch_axis_serves_every_row():
     assert ttr.final_scores(board, [[0, 0], [0, 1]], [0], 2).tolist() == [[18, 0], [-4, 12]]
     assert ttr.final_scores(board, [0, 0], [0], 2, [[FREE] * 3]).shape == (1, 2)
     assert ttr.final_scores(board, np.empty((0, 2), int), [0], 2).shape == (0, 2)
-    assert ttr.longest_paths(board, np.empty((0, 2), int)).shape == (0, 4)
+    assert ttr.longest_paths(board, np.empty((0, 2), int), 4).shape == (0, 4)
 
 
 def test_hard_rows_among_easy_ones_on_any_threads(usa):
@@ -123,8 +123,8 @@ def test_hard_rows_among_easy_ones_on_any_threads(usa):
     paths = [jit.longest_paths(tables, row, 4) for row in owners]
     finals = [jit.final_scores(tables, row, holders, 4) for row in owners]
     for threads in (1, 3):
-        assert_array_equal(ttr.longest_paths(usa, owners, threads=threads), paths)
-        assert_array_equal(ttr.final_scores(usa, owners, holders, threads=threads), finals)
+        assert_array_equal(ttr.longest_paths(usa, owners, 4, threads=threads), paths)
+        assert_array_equal(ttr.final_scores(usa, owners, holders, 4, threads=threads), finals)
 
 
 def test_stations_with_many_choices_find_the_last():
@@ -150,8 +150,8 @@ def test_the_kernels_work_inside_prange(usa):
 
     owners, holders = ttr.random_positions(usa, 50), np.arange(len(usa.tickets)) % 4
     paths, finals = score_all(jit.tables(usa), owners, holders)
-    assert_array_equal(paths, ttr.longest_paths(usa, owners))
-    assert_array_equal(finals, ttr.final_scores(usa, owners, holders))
+    assert_array_equal(paths, ttr.longest_paths(usa, owners, 4))
+    assert_array_equal(finals, ttr.final_scores(usa, owners, holders, 4))
 
 
 ODD_BOARD = ttr.Board(
@@ -204,16 +204,18 @@ def test_bad_sizes(changes, message):
 
 def test_other_bad_input():
     with pytest.raises(ttr.FastTTRError, match="owners has 2 rows but ticket_owners has 3"):
-        ttr.final_scores(ODD_BOARD, [GOOD["owners"]] * 2, [GOOD["ticket_owners"]] * 3)
+        ttr.final_scores(
+            ODD_BOARD, [GOOD["owners"]] * 2, [GOOD["ticket_owners"]] * 3, 2, [FREE] * 4
+        )
     with pytest.raises(ttr.FastTTRError, match="must hold integers"):
-        ttr.final_scores(ODD_BOARD, GOOD["owners"], [0.5, 0])
+        ttr.final_scores(ODD_BOARD, GOOD["owners"], [0.5, 0], 2, [FREE] * 4)
     with pytest.raises(ttr.FastTTRError, match=r"owners\[2\] is seat 4"):
-        ttr.longest_paths(ODD_BOARD, [0, 0, 4])
+        ttr.longest_paths(ODD_BOARD, [0, 0, 4], 4)
     with pytest.raises(ttr.FastTTRError, match="a seat at this table"):
         jit.longest_paths(jit.tables(ODD_BOARD), np.array([0, 0, 4]), 4)
     rich = line_board([1], [(0, 1, 100_000_000)] * 22)
     with pytest.raises(ttr.FastTTRError, match="row 1"):
-        ttr.final_scores(rich, [0], [[FREE] * 22, [0] * 22])
+        ttr.final_scores(rich, [0], [[FREE] * 22, [0] * 22], 4)
 
 
 def test_a_path_needs_no_points_for_its_routes():

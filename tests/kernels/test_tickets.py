@@ -32,13 +32,13 @@ def by_csgraph(board, owners, players):
 def test_small_boards_match_the_twin(shape, seed, players):
     board = small_board(seed, **SHAPES[shape])
     owners = positions(board, 70, seed)
-    seats = np.random.default_rng(seed).integers(players or 5, size=len(owners))
+    seats = np.random.default_rng(seed).integers(players, size=len(owners))
     want = expected(board, owners, seats, players)
     assert ttr.ticket_costs(board, owners, seats, players).tolist() == want
     assert ttr.ticket_costs(board, owners[0], seats[0], players).tolist() == want[0]
 
 
-@pytest.mark.parametrize("players", [None, 3, 4])
+@pytest.mark.parametrize("players", [3, 4])
 @pytest.mark.parametrize(
     ("name", "deck"), [("usa", "base"), ("usa", "mega"), ("europe", "1912-mega")]
 )
