@@ -143,15 +143,12 @@ def test_weights_need_a_budget(usa):
         ttr.draw_gains(usa, weights=weights)
 
 
-def test_scores_need_the_stations(europe):
+def test_stations_that_are_left_out_are_not_built(europe):
     owners, holders = [FREE] * len(europe.routes), [FREE] * len(europe.tickets)
     builders = [0] + [FREE] * (len(europe.cities) - 1)
     assert ttr.final_scores(europe, owners, holders, 2, builders).tolist() == [8, 12]
     assert [score.final for score in ttr.standings(europe, owners, [[], []], {}).scores] == [12, 12]
-    with pytest.raises(ttr.FastTTRError, match="station_owners must be given"):
-        ttr.final_scores(europe, owners, holders, 2)
-    with pytest.raises(ttr.FastTTRError, match="stations must be given"):
-        ttr.standings(europe, owners, [[], []])
+    assert ttr.final_scores(europe, owners, holders, 2).tolist() == [12, 12]
 
 
 def assert_unranked(table):

@@ -100,7 +100,7 @@ def final_scores(
     players : int
         The seats at the table. It must be given, unless the board takes only one number.
     station_owners : array_like of int, [n, cities] or [cities], optional
-        The seat that has a station in each city, or FREE. A board with stations needs it.
+        The seat that has a station in each city, or FREE. None is none built.
     threads : int, optional
         None uses every core on a big batch.
     passengers : array_like of int, [n, players, 6] or [players, 6], optional
@@ -127,11 +127,6 @@ def final_scores(
     players = _checked_players(board, players)
     if passengers is None and board.passengers:
         raise FastTTRError("passengers must be given, because they score on this board")
-    if station_owners is None and board.rules.stations:
-        raise FastTTRError(
-            "station_owners must be given, because this board has stations; "
-            "if none is built, give FREE for each city"
-        )
     if station_owners is None:
         station_owners = np.full(len(board.cities), FREE, np.int8)
     holders = _seat_rows(ticket_owners, "ticket_owners", len(board.tickets), "ticket", players)

@@ -53,7 +53,7 @@ def standings(
         `(city_a, city_b)` from the deck, or `(city_a, city_b, points)`. An id of -1 is padding.
         None in place of a list is a hand that is not known.
     stations : mapping, optional
-        The seat that has a station, by city. A board with stations needs it; `{}` is none built.
+        The seat that has a station, by city. None is none built.
     names : sequence of str, optional
         One for each seat.
     passengers : array_like of int, [seats, 6], optional
@@ -68,7 +68,7 @@ def standings(
     ------
     FastTTRError
         If a city, ticket or seat is unknown, or if a seat has more cars or stations than the
-        rules allow, or two parallel routes, or if `stations` is needed.
+        rules allow, or two parallel routes.
 
     Examples
     --------
@@ -262,10 +262,6 @@ def _is_list(value: object) -> bool:
 
 
 def _read_stations(board: Board, stations: Mapping[Any, int] | None, players: int) -> Ints:
-    if stations is None and board.rules.stations:
-        raise FastTTRError(
-            "stations must be given, because this board has them; if none is built, give {}"
-        )
     if not isinstance(stations, Mapping | None):
         raise FastTTRError(f"stations must map cities to seats, not {quoted(stations)}")
     built = np.full(len(board.cities), FREE, np.int8)
