@@ -226,7 +226,7 @@ def test_tokens_change_only_as_the_deal_allows(token, needed):
 
 
 def test_estimate_counts_the_verdicts():
-    calls, kind = [], {"tasks": 4, "tokens": ["1", "2"], "assigned": True}
+    calls, kind = [], {"players": 4, "tasks": 4, "tokens": ["1", "2"], "assigned": True}
     estimate = crew.estimate(deals=20, seed=2, progress=lambda *done: calls.append(done), **kind)
     wins = sum(crew.solve(crew.deal(seed=2_000_000 + i, **kind)).solvable for i in range(20))
     assert (estimate.solvable, estimate.unsolvable, estimate.undecided) == (wins, 20 - wins, 0)

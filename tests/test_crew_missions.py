@@ -64,9 +64,9 @@ def test_a_leftover_card():
     assert crew.solve(crew.mission_deal(46, ["P9 P1", "P5", "P2"], leader=0)).play[0][0] == "P1"
 
 
-def test_only_a_deal_that_needs_format_2_has_it():
+def test_every_deal_is_written_in_format_2():
     assert crew.deal(mission=8).to_dict().keys() == {"format", "hands", "leader", "tasks"}
-    assert {Deal.from_dict(data).to_dict()["format"] for data in STORED} == {1}
+    assert {Deal.from_dict(data).to_dict()["format"] for data in STORED} == {2}
     for deal in (crew.deal(mission=41), with_conditions(tasks=[Task("B1", 0)]).after("B9")):
         data = json.loads(json.dumps(deal.to_dict()))
         assert data["format"] == 2

@@ -76,7 +76,8 @@ def assert_nothing_is_lost(game):
     table, secrets = state["table"], state["secrets"][: game.players]
     places = [state["deck"], table["discards"], *secrets["hand"]]
     assert np.min(places) >= 0
-    assert (sum(places) + np.bincount(table["face_up"], minlength=9) == rules["cards"]).all()
+    row = table["face_up"][table["face_up"] >= 0]
+    assert (sum(places) + np.bincount(row, minlength=9) == rules["cards"]).all()
     assert (state["deck"].sum(), table["discards"].sum()) == (
         table["deck_size"],
         table["discard_size"],
@@ -178,8 +179,19 @@ def test_names_round_trip(routes):
         assert game.action_id(game.action_name(action).swapcase()) == action
 
 
+def observed_by_two(board, seen, seed=0):
+    return ttr.Game.from_observation(board, {"players": 2} | seen, seed)
+
+
+def test_the_number_of_players_is_never_guessed(usa):
+    with pytest.raises(ttr.FastTTRError, match="needs 'players', a number from 2 to 5"):
+        ttr.Game.from_observation(usa, {"routes": [("Dallas", "Houston", 1)]})
+    assert ttr.Game.from_observation(usa, {"card_counts": [4, 4, 4]}).players == 3
+    assert ttr.Game.from_observation(usa.replace(rules={"min_players": 5}), {}).players == 5
+
+
 def test_descriptions_name_what_is_at_stake(europe):
-    game = ttr.Game.from_observation(
+    game = observed_by_two(
         europe,
         {"cards": {"red": 2, "loco": 1}, "stations": ["Wien"], "face_up": ["blue"]},
     )
@@ -187,7 +199,7 @@ def test_descriptions_name_what_is_at_stake(europe):
     assert game.describe("station at Paris with 1 red").endswith("with 1 red + 1 locomotive.")
     tunnel = {"route": ("Sarajevo", "Sofia"), "cards": {"red": 2}}
     seen = {"cards": {"red": 3}, "tunnel": tunnel, "turned": ["red", "blue", "pink"]}
-    game = ttr.Game.from_observation(europe, seen)
+    game = observed_by_two(europe, seen)
     names = [game.action_name(action) for action in game.legal_actions()]
     assert names == ["back out", "pay tunnel with 0 locomotives"]
     assert "extra 1 red" in game.describe(names[1])
@@ -225,10 +237,10 @@ def test_views_round_trip_in_every_phase():
         assert_nothing_is_lost(game)
 
 
-def test_a_view_has_only_the_fields_of_its_rules(europe):
+def test_a_view_has_every_key_and_prints_only_its_own_rules(europe):
     view = ttr.Game(europe, 2).view()
-    assert list(view.to_dict())[-1] == "offer_sizes"
-    assert list(view.to_dict()["offer"][0]) == ["id", "city_a", "city_b", "points"]
+    assert view.to_dict().keys() == vars(view).keys() and view.to_dict()["waiting"] is None
+    assert view.to_dict()["offer"][0]["choices"] == []
     assert "Long" not in str(view) and "Waiting" not in str(view)
     text = str(ttr.Game(board_named("germany"), 2).view())
     assert "Ticket piles: 55 short, 34 long." in text and "Waiting: Augsburg (1 " in text
@@ -237,17 +249,17 @@ def test_a_view_has_only_the_fields_of_its_rules(europe):
 def test_a_ticket_with_choices_is_named_by_its_start_and_any_end():
     swiss, france = board_named("switzerland"), ("France", "Italia")
     seen = {"tickets": [france, ("France", "Deutschland", 5), ("Italia", "France")]}
-    tickets = ttr.Game.from_observation(swiss, seen).view().tickets
+    tickets = observed_by_two(swiss, seen).view().tickets
     assert [ticket.city_a for ticket in tickets] == ["France", "France", "Italia"]
     assert tickets[0].id != tickets[1].id and tickets[0].choices == tickets[1].choices
     assert str(tickets[2]) == str(swiss.tickets[tickets[2].id])
     with pytest.raises(ttr.FastTTRError, match="listed twice"):  # Not the card from Italia.
-        ttr.Game.from_observation(swiss, {"tickets": [france] * 3})
+        observed_by_two(swiss, {"tickets": [france] * 3})
 
 
 def test_a_returned_long_ticket_lies_under_the_long_pile():
     seen = {"phase": "mix", "tickets": [], "ticket_counts": [0, 5], "long_pile_size": 30}
-    game = ttr.Game.from_observation(board_named("germany"), seen)
+    game = observed_by_two(board_named("germany"), seen)
     assert (game.view().long_counts, game.view().pile_size) == ((0, 4), 54)
     assert game.describe("draw 1 long") == "Seat 0 draws 3 short and 1 long ticket."
     game.step("draw 1 long")
@@ -258,7 +270,7 @@ def test_a_returned_long_ticket_lies_under_the_long_pile():
 def test_passengers_that_are_left_out_follow_from_the_routes():
     seen = {"routes": [(*BERLIN, 1), ("Chemnitz", "Leipzig", 0), ("Chemnitz", "Dresden", 1)]}
     seen |= {"passengers": [["red"], None], "waiting": {"Berlin": {"blue": 4}}}
-    view = ttr.Game.from_observation(board_named("germany"), seen).view()
+    view = observed_by_two(board_named("germany"), seen).view()
     waiting = {each.place: each.passengers for each in view.waiting}
     assert [sum(taken.values()) for taken in view.passengers] == [2, 3]
     assert "red" in view.passengers[0] and "Chemnitz" not in waiting
@@ -268,7 +280,7 @@ def test_passengers_that_are_left_out_follow_from_the_routes():
 def test_a_passenger_is_picked_in_words():
     seen = {"routes": [BERLIN], "claiming": {"route": BERLIN, "city": "Berlin"}}
     seen["waiting"] = {"Berlin": {"red": 4, "white": 1}}
-    game = ttr.Game.from_observation(board_named("germany"), seen)
+    game = observed_by_two(board_named("germany"), seen)
     assert game.describe("take red passenger") == "Seat 0 takes a red passenger from Berlin."
     with pytest.raises(ttr.FastTTRError, match=r"passengers in Berlin are 4 red \+ 1 white"):
         game.step("take blue passenger")
@@ -277,20 +289,20 @@ def test_a_passenger_is_picked_in_words():
 def test_a_payment_is_made_in_words():
     nordic, seen = board_named("nordic"), {"routes": [(*MURMANSK, 0)]}
     seen["claiming"] = {"route": MURMANSK, "laid": {"red": 8, "blue": 3}}
-    game = ttr.Game.from_observation(nordic, seen | {"cards": {"green": 1}})
+    game = observed_by_two(nordic, seen | {"cards": {"green": 1}})
     assert game.describe("lay green").endswith("which completes the payment.")
     with pytest.raises(ttr.FastTTRError, match=r"no payment for .* after 8 red \+ 3 blue"):
         game.step("lay red")
     seen["claiming"] = {"route": MURMANSK}
     for seat in (0, 1):  # A hand that is left out is one that can pay.
-        game = ttr.Game.from_observation(nordic, seen | {"seat": seat, "current_player": 0})
+        game = observed_by_two(nordic, seen | {"seat": seat, "current_player": 0})
         assert game.action_name(game.legal_actions()[0]).startswith("lay")
 
 
 def test_a_claim_begins_the_last_round_only_once_it_is_paid():
     short = board_named("nordic").replace(rules={"trains": 10})
     seen = {"routes": [MURMANSK], "claiming": {"route": MURMANSK}}
-    assert ttr.Game.from_observation(short, seen).view().turns_left is None
+    assert observed_by_two(short, seen).view().turns_left is None
 
 
 def picking(route, city, **more):
@@ -328,7 +340,7 @@ def paying(route, laid, **more):
 )
 def test_observations_that_break_a_maps_rules_are_refused(name, seen, message):
     with pytest.raises(ttr.FastTTRError, match=message):
-        ttr.Game.from_observation(board_named(name), seen)
+        observed_by_two(board_named(name), seen)
 
 
 def test_an_observation_gives_the_same_game_as_a_redeal(europe):
@@ -352,7 +364,7 @@ def test_a_short_observation(usa):
     assert (view.trains, view.card_counts) == ((44, 44, 45, 41), (9, 2, 0, 5))
     assert (view.ticket_counts, view.pile_size, view.deck_size) == ((2, 1, 2, 2), 23, 89)
     assert game.view(0).cards["blue"] >= 3
-    rows = {ttr.Game.from_observation(usa, {}, seed).view().face_up for seed in range(300)}
+    rows = {observed_by_two(usa, {}, seed).view().face_up for seed in range(300)}
     assert len(rows) > 250
     assert max(row.count("locomotive") for row in rows) == 2
 
@@ -383,7 +395,7 @@ def test_the_last_round_is_worked_out(usa):
 )
 def test_impossible_observations_are_refused(usa, seen, message):
     with pytest.raises(ttr.FastTTRError, match=message):
-        ttr.Game.from_observation(usa, seen)
+        observed_by_two(usa, seen)
 
 
 JUNK = st.sampled_from([None, True, -1, 0, 1, 3, 127, 40_000, 2**70, 1.5, "", "red", [], {}, [[]]])

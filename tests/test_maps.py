@@ -1,11 +1,13 @@
-"""The data model of maps with borders, mountains, districts and the like, and folder format 2."""
+"""The data model of maps with borders, mountains, districts and the like, and their folders."""
 
 import contextlib
+import dataclasses
 import io
 import json
 import os
 import pickle
 import shutil
+import tomllib
 from functools import cache
 
 import networkx as nx
@@ -118,23 +120,18 @@ def test_a_graph_weighs_mountains_and_a_subgraph_keeps_its_own_places():
         ttr.from_networkx(graph)
 
 
-@pytest.mark.parametrize("name", ["usa", "europe"])
-def test_the_first_maps_are_still_written_in_format_1(name, tmp_path):
-    values = built_in(name).to_dict()
-    assert values["format"] == 1 and "countries" not in values
-    assert {len(row) for row in values["routes"]} == {6}
-    ttr.save_board(built_in(name), tmp_path)
-    assert sorted(os.listdir(tmp_path)) == ["board.toml", "cities.csv", "routes.csv", "tickets.csv"]
-    old_keys = [line.split("=")[0] for line in (STORED / "board/board.toml").open(encoding="utf-8")]
-    text = (tmp_path / "board.toml").read_text("utf-8")
-    assert text.startswith("format = 1\n")
-    assert [line.split("=")[0] for line in text.splitlines(keepends=True)] == old_keys
+def test_every_board_is_written_whole_in_the_newest_format(board, tmp_path):
+    values = board.to_dict()
+    assert values["format"] == 3 and "countries" in values
+    assert {len(row) for row in values["routes"]} == {8}
+    assert list(values["rules"]) == [field.name for field in dataclasses.fields(ttr.Rules)]
+    settings = tomllib.loads((ttr.save_board(board, tmp_path) / "board.toml").read_text("utf-8"))
+    assert (settings["format"], settings["rules"]) == (3, values["rules"])
 
 
 def test_stored_boards_open():
-    """The pickle was written by the first release. These files are never written again."""
-    old = pickle.loads((STORED / "board.pickle").read_bytes())
-    assert old == ttr.load_board(STORED / "board")
+    """Earlier releases wrote these files, so they are never written again."""
+    old = ttr.load_board(STORED / "board")
     assert (old.routes[0].trains, old.rules.replace_row_at, old.countries) == (2, 3, {})
     assert ttr.load_board(STORED / "board-2") == valley()
     assert ttr.Board.from_dict(json.loads((STORED / "board-2.json").read_bytes())) == valley()
@@ -164,15 +161,15 @@ def test_a_failed_overwrite_keeps_the_old_tables(tmp_path, monkeypatch, usa):
     assert ttr.load_board(tmp_path) == valley()
 
 
-def test_an_older_folder_may_hold_a_file_named_like_a_table(tmp_path, usa):
+def test_an_older_folder_may_hold_a_file_named_like_a_table(tmp_path):
     (tmp_path / "districts.csv").write_text("zone,people\nNorth,7\n")
     with pytest.raises(ttr.FastTTRError, match=r"districts\.csv already exists"):
         ttr.save_board(built_in("asia"), tmp_path)
-    ttr.save_board(usa, tmp_path)
-    ttr.save_board(usa, tmp_path, overwrite=True)
+    shutil.copytree(STORED / "board", tmp_path, dirs_exist_ok=True)
+    routes = ttr.load_board(STORED / "board").routes
     for _ in ("with settings", "without"):
         with pytest.warns(ttr.FastTTRWarning, match=r"districts\.csv.*ignored"):
-            assert ttr.load_board(tmp_path).routes == usa.routes
+            assert ttr.load_board(tmp_path).routes == routes
         with contextlib.suppress(FileNotFoundError):
             (tmp_path / "board.toml").unlink()
 

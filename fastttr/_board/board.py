@@ -31,15 +31,17 @@ from fastttr._board.pieces import (
     kind_of,
     places_of,
     printed_points,
-    route_row,
     ticket_row,
 )
 from fastttr._board.places import PlaceIndex, check_attractions, check_districts, check_passengers
 from fastttr._board.rows import RowError, check_point, check_route, check_rows, check_ticket
-from fastttr._board.rules import Rules, changed_rules, fits_format_1
+from fastttr._board.rules import Rules, changed_rules
 
-DICT_FORMAT = 2
-"""A board that uses nothing new in it is written in format 1, which every release reads."""
+DICT_FORMAT = 3
+"""Format 2 added the tables of places, and 3 the rules `frozen_row` and `sets_for_colors`.
+
+A stored board that lacks a rule gets its default, so a default must never change.
+"""
 PLACE_TABLES = ("countries", "districts", "attractions", "passengers")
 
 _SAME: Any = object()
@@ -252,22 +254,16 @@ class Board:
 
     def to_dict(self) -> dict[str, Any]:
         """The whole board as plain JSON values, which `from_dict` takes back."""
-        arguments = self._arguments()
-        for table in PLACE_TABLES:
-            del arguments[table]
-        if format_of(self) > 1:
-            arguments |= {
-                "countries": {name: list(points) for name, points in self.countries.items()},
-                "districts": [district.to_dict() for district in self.districts],
-                "attractions": list(map(list, self.attractions.items())),
-                "passengers": list(map(list, self.passengers.items())),
-            }
-        return arguments | {
-            "format": format_of(self),
-            "routes": list(map(route_row, self.routes)),
+        return self._arguments() | {
+            "format": DICT_FORMAT,
+            "routes": [list(route.to_dict().values()) for route in self.routes],
             "cities": list(self.cities),
             "rules": self.rules.to_dict(),
             "coordinates": self.coordinates and [list(point) for point in self.coordinates],
+            "countries": {name: list(points) for name, points in self.countries.items()},
+            "districts": [district.to_dict() for district in self.districts],
+            "attractions": list(map(list, self.attractions.items())),
+            "passengers": list(map(list, self.passengers.items())),
         }
 
     @staticmethod
@@ -362,17 +358,6 @@ def require_board(board: object) -> Board:
     if not isinstance(board, Board):
         raise FastTTRError(f"expected a Board, as load_board returns, not {quoted(board)}")
     return board
-
-
-def format_of(board: Board) -> int:
-    """The earliest format, of a dict or of a folder, that can hold a board."""
-    is_plain = (
-        fits_format_1(board.rules)
-        and not any(getattr(board, table) for table in PLACE_TABLES)
-        and not any(route.mountains or route.any_cards for route in board.routes)
-        and not board._compiled.has_choices
-    )
-    return 1 if is_plain else DICT_FORMAT
 
 
 def _check_agreement(board: Board) -> None:

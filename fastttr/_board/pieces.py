@@ -15,7 +15,7 @@ Choice: TypeAlias = tuple[City, City, int]
 """Two places to join, each a city or a country, and the points for that."""
 
 RARE_ROUTE_FIELDS = ("mountains", "any_cards")
-"""Few maps use these, so they are written down only where they are not 0."""
+"""Few maps use these, so a table of routes may leave them out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,17 +67,9 @@ class Route:
         crossed = f", {counted(self.mountains, 'mountain')}" if self.mountains else ""
         return f"{self.city_a}–{self.city_b} ({self.length} {self.color}{tunnel}{ferry}{crossed})"
 
-    def __repr__(self) -> str:
-        return f"Route({', '.join(f'{k}={v!r}' for k, v in self.to_dict().items())})"
-
-    def __setstate__(self, state: list[Any]) -> None:
-        """A pickle from the first release lacks the last fields, which get their defaults."""
-        self.__init__(*state)  # type: ignore[misc]
-
     def to_dict(self) -> dict[str, Any]:
         """Its fields as plain JSON values, which `Board` takes as a row."""
-        values = {name: getattr(self, name) for name in self.__slots__}
-        return {k: v for k, v in values.items() if v or k not in RARE_ROUTE_FIELDS}
+        return {name: getattr(self, name) for name in self.__slots__}
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,12 +197,6 @@ class Ticket:
         """Its fields as plain JSON values, which `Board` takes as a row."""
         values = dict(zip(("city_a", "city_b", "points", "long"), self._fields(), strict=True))
         return values | {"choices": list(map(list, self._choices))} if self._choices else values
-
-
-def route_row(route: Route) -> list[Any]:
-    """Plain values that build a route again, without the rare ones unless it has any."""
-    row = [getattr(route, name) for name in Route.__slots__]
-    return row if route.mountains or route.any_cards else row[: -len(RARE_ROUTE_FIELDS)]
 
 
 def kind_of(route: Route) -> tuple[Any, ...]:

@@ -20,11 +20,6 @@ RETURNS = ("under", "out", "shuffled")
 ROUTE_KINDS = ("plain", "tunnel", "ferry")
 MAX_LADDER = 10
 """The most entries in `mandala_points` or `passenger_points`."""
-_ADDED_IN_FORMAT_2 = (
-    *("locomotive_takes_turn", "replace_row_at", "locomotives_on", "cards_for_locomotive"),
-    *("mountain_points", "mixed_tickets", "most_long_kept", "most_cities_bonus"),
-    *("mandala_points", "passengers_per_color", "passenger_points"),
-)
 _RANGES = {
     "min_players": (1, MAX_SEATS),
     "max_players": (1, MAX_SEATS),
@@ -120,6 +115,10 @@ class Rules:
     passengers_per_color: int = 10
     passenger_points: tuple[int, ...] = (20, 10)
     """In each colour, for the most passengers, the second most, and so on."""
+    frozen_row: bool = True
+    """Whether the face-up cards cannot be taken while the deck and the discards are empty."""
+    sets_for_colors: bool = False
+    """Whether the cards that stand for a locomotive can also pay for a ferry's other spaces."""
 
     def __post_init__(self) -> None:
         checked: dict[str, object] = {
@@ -130,7 +129,7 @@ class Rules:
         checked["tie_breaks"] = _words(self.tie_breaks, "tie_breaks", TIE_BREAKS)
         checked["route_points"] = _score_table(self.route_points)
         checked["locomotives_on"] = _words(self.locomotives_on, "locomotives_on", ROUTE_KINDS)
-        for name in ("locomotive_takes_turn", "mixed_tickets"):
+        for name in ("locomotive_takes_turn", "mixed_tickets", "frozen_row", "sets_for_colors"):
             checked[name] = yes_or_no(getattr(self, name), f"the rule {name}")
         for name in ("mandala_points", "passenger_points"):
             checked[name] = _scores(getattr(self, name), name)
@@ -191,25 +190,10 @@ class Rules:
         return points
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values, which `Rules(**values)` takes back.
-
-        The settings that the USA and Europe boards have no use for appear only if they are changed.
-        """
+        """Every setting as plain JSON values, which `Rules(**values)` takes back."""
         settings = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        for name in _ADDED_IN_FORMAT_2:
-            if settings[name] == getattr(Rules, name):
-                del settings[name]
         values = {k: list(v) if isinstance(v, tuple) else v for k, v in settings.items()}
         return values | {"route_points": {str(n): points for n, points in self.route_points}}
-
-
-def fits_format_1(rules: Rules) -> bool:
-    """Whether the first release knew all these settings."""
-    return (
-        rules.to_dict().keys().isdisjoint(_ADDED_IN_FORMAT_2)
-        and "shuffled" not in (rules.first_returns, rules.later_returns)
-        and set(rules.tie_breaks) <= set(TIE_BREAKS[:3])
-    )
 
 
 def changed_rules(rules: Rules, changes: object) -> Rules:

@@ -1,7 +1,7 @@
 """The train cards: the deck, the discards, the face-up row and the hands."""
 
 from fastttr._base.arrays import Ints
-from fastttr._game.layout import ROW, BoardRecord, SecretRecord, StateRecord, TableRecord
+from fastttr._game.layout import NO_CARD, ROW, BoardRecord, SecretRecord, StateRecord, TableRecord
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import inlined, inner
@@ -12,9 +12,45 @@ _MAX_REPLACEMENTS = 1000
 
 @inner
 def cards_left(table: TableRecord) -> int:
-    """The cards that can still be drawn. With none, the face-up ones cannot be taken either."""
+    """The cards that can still be drawn blind."""
     count: int = table.deck_size + table.discard_size
     return count
+
+
+@inner
+def row_size(table: TableRecord) -> int:
+    size = 0
+    for place in range(ROW):
+        size += table.face_up[place] != NO_CARD
+    return size
+
+
+@inlined
+def card_sources(board: BoardRecord, table: TableRecord) -> int:
+    """How many places a card can come from: those of the row, in order, and then the deck."""
+    if cards_left(table):
+        return ROW + 1
+    return 0 if board.frozen_row else row_size(table)
+
+
+@inner
+def has_second_card(board: BoardRecord, table: TableRecord) -> bool:
+    if cards_left(table):
+        return True
+    for place in range(card_sources(board, table)):
+        if table.face_up[place] != LOCOMOTIVE or not board.locomotive_takes_turn:
+            return True
+    return False
+
+
+@inner
+def take_unreplaced(table: TableRecord, place: int) -> int:
+    """Take a card that nothing is left to replace. The row closes up."""
+    card: int = table.face_up[place]
+    for later in range(place + 1, ROW):
+        table.face_up[later - 1] = table.face_up[later]
+    table.face_up[ROW - 1] = NO_CARD
+    return card
 
 
 @inner
@@ -70,16 +106,26 @@ def deal_row(state: StateRecord) -> None:
 
 @inlined
 def tidy_row(board: BoardRecord, state: StateRecord) -> None:
-    """Replace a row with too many locomotives, again and again, if a better one is possible."""
+    """Fill up a short row. Replace one with too many locomotives, if a better one is possible."""
+    if state.table.face_up[ROW - 1] == NO_CARD:
+        _fill_row(state)
     if _row_is_bad(board, state.table):
         _replace_row(board, state)
+
+
+@inner
+def _fill_row(state: StateRecord) -> None:
+    table = state.table
+    for place in range(row_size(table), ROW):
+        if cards_left(table):
+            table.face_up[place] = draw_card(state)
 
 
 @inner
 def _replace_row(board: BoardRecord, state: StateRecord) -> None:
     table = state.table
     colored = cards_left(table) - state.deck[LOCOMOTIVE] - table.discards[LOCOMOTIVE]
-    for place in range(ROW):
+    for place in range(row_size(table)):
         colored += table.face_up[place] != LOCOMOTIVE
     if colored > ROW - board.replace_row_at:
         for _ in range(_MAX_REPLACEMENTS):

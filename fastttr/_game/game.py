@@ -87,7 +87,8 @@ class Game:
         ----------
         board : Board
         observation : View or dict
-            A dict may have any of a `View`'s fields as its keys.
+            A dict may have any of a `View`'s fields as its keys. It needs "players", unless a
+            list by seat shows the number.
         seed : int
             Picks all that the observation leaves out, and the cards to come.
 

@@ -116,6 +116,7 @@ class BoardRecord(Record):
     most_long_kept: int = field(np.int64)
     locomotive_takes_turn: bool = field(np.bool_)
     replace_row_at: int = field(np.int64)  # More than a row, if it is never replaced.
+    frozen_row: bool = field(np.bool_)
     passenger_count: int = field(np.int64)
     passengers_per_color: int = field(np.int64)
     bonuses: NDArray[Any] = field(BONUSES, (1,))
@@ -159,7 +160,7 @@ class TableRecord(Record):
     pile_size: int = field(np.int16)
     pile_dealt: int = field(np.int16)  # Tickets taken off the pile so far.
     stations_built: Ints = field(np.int16, MAX_SEATS)
-    face_up: Ints = field(np.int8, ROW)
+    face_up: Ints = field(np.int8, ROW)  # A short row ends in NO_CARD.
     # In the TUNNEL phase, the cards laid. They are still in the hand.
     tunnel: ClaimRecord = field(CLAIM)
     tunnel_extra: int = field(np.int8)

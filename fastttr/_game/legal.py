@@ -16,7 +16,7 @@ from fastttr._game.actions import (
     station_action,
     station_of,
 )
-from fastttr._game.cards import cards_left
+from fastttr._game.cards import card_sources
 from fastttr._game.layout import (
     MAX_LENGTH,
     OPENING,
@@ -95,7 +95,7 @@ def can_take_card(board: BoardRecord, table: TableRecord, action: int) -> bool:
     is_locomotive = (action != DRAW_BLIND) & (table.face_up[min(action, ROW - 1)] == LOCOMOTIVE)
     takes_turn = is_locomotive & board.locomotive_takes_turn
     may_take = (table.phase == TURN) | ((table.phase == SECOND_CARD) & (not takes_turn))
-    return bool(may_take & (cards_left(table) > 0))
+    return bool(may_take & (action < card_sources(board, table)))
 
 
 @inner
@@ -141,7 +141,7 @@ def _can_build(board: BoardRecord, table: TableRecord, mine: SecretRecord, actio
 def _is_stuck(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> bool:
     if table.phase == PAYING:
         return not can_go_on_paying(board, table, mine)
-    if table.phase != TURN or cards_left(table) or tickets_left(table):
+    if table.phase != TURN or card_sources(board, table) or tickets_left(table):
         return False
     if station_choices(board, table, mine)[0] or has_set_claim(board, table, mine):
         return False

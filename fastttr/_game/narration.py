@@ -5,8 +5,6 @@ from collections.abc import Callable
 from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.constants import PASSENGER_COLORS
-from fastttr._board.pieces import Route
-from fastttr._board.rules import Rules
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, PAY_TUNNEL
 from fastttr._game.layout import BoardRecord
 from fastttr._game.names import claim_parts, kept_places, station_parts
@@ -14,7 +12,7 @@ from fastttr._game.view import Claiming, Tunnel, View
 from fastttr._kernels.twins import shuts_out
 from fastttr._queries.inputs import closes_twins
 from fastttr._rules.boarding import passengers_text, place_of
-from fastttr._rules.cards import CARD_NAMES, cards_text, hand_of, payment_cards, price_of
+from fastttr._rules.cards import CARD_NAMES, cards_text, hand_of, payment_cards, price_of, sets_text
 from fastttr._rules.dealing import draw_terms
 from fastttr._rules.sets import is_paid
 
@@ -119,12 +117,6 @@ def _laying(board: Board, claiming: Claiming, kind: int) -> str:
     return f"{what}, after {cards_text(claiming.laid)}" if claiming.laid else what
 
 
-def sets_text(route: Route, rules: Rules) -> str:
-    price = price_of(route, rules)
-    stood_for = "one card" if route.any_cards else "a locomotive"
-    return f"any {counted(price.set_size, 'card')} can stand for {stood_for}"
-
-
 def _mix_size(board: Board, view: View) -> int:
     wanted = draw_terms(board.rules, view.phase == "opening mix").regular
     return min(wanted, view.pile_size + (view.long_pile_size or 0))
@@ -156,7 +148,9 @@ def _phases_of(layout: BoardRecord, action: int) -> tuple[str, ...]:
 def _obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str:
     if action >= layout.first_set_claim:
         return _rare_obstacle(board, layout, view, action)
-    if view.phase == "second card":
+    if len(view.face_up) <= action < DRAW_BLIND:
+        return f"the face-up row has {counted(len(view.face_up), 'card')}"
+    if view.phase == "second card" and action != DRAW_BLIND:
         return "a face-up locomotive cannot be the second card"
     if action <= DRAW_BLIND:
         return "the deck and the discards are empty"

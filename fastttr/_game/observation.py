@@ -59,8 +59,13 @@ def _players(board: Board, values: dict[str, Any]) -> Any:
     if values["players"] is not None:
         return values["players"]
     lists = (values[key] for key in (*PER_SEAT, *LONG_PER_SEAT, "seen_cards", "passengers"))
-    lengths = (len(items) for items in lists if isinstance(items, list | tuple))
-    return next(lengths, max(2, board.rules.min_players))
+    for items in lists:
+        if isinstance(items, list | tuple):
+            return len(items)
+    fewest, most = max(2, board.rules.min_players), board.rules.max_players
+    if fewest < most:
+        raise FastTTRError(f"the observation needs 'players', a number from {fewest} to {most}")
+    return fewest
 
 
 def _with_routes(known: Knowledge, rows: Any) -> Knowledge:

@@ -9,6 +9,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.rows import fields_of
+from fastttr._board.rules import Rules
 from fastttr._game.layout import NO_CARD, PAYING, ROW, SECOND_CARD, TUNNEL, TUNNEL_CARDS
 from fastttr._game.observed import Observed, open_route
 from fastttr._game.observed_claim import can_finish
@@ -17,8 +18,8 @@ from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 
 
 def fill_cards(seen: Observed) -> None:
-    table, me = seen.table, seen.seat
-    supply = pack_of(seen.board.rules)
+    table, me, rules = seen.table, seen.seat, seen.board.rules
+    supply = pack_of(rules)
     shown = [
         _cards(cards, f"seen_cards[{seat}]")
         for seat, cards in enumerate(seen.by_seat("seen_cards", [{}] * seen.players))
@@ -33,17 +34,30 @@ def fill_cards(seen: Observed) -> None:
     row = seen.rows("face_up", card_kind, ROW)
     unseen = _unseen(seen, supply, sum(held, discards + _counted(row)))
     counts = _card_counts(seen, held, unseen, int(supply.sum()))
-    spare = int(supply.sum() - discards.sum()) - ROW - sum(counts)
+    loose = int(supply.sum() - discards.sum()) - sum(counts)
+    # Discards would fill up a short row, but not before the turn is over.
+    may_be_short = not rules.frozen_row and (seen.is_claiming or not discards.any())
+    row_size = max(len(row), min(ROW, loose)) if may_be_short else ROW
+    spare = loose - row_size
     deck_size = _deck_size(seen, spare)
 
-    table["face_up"][:] = _whole_row(row, unseen, seen.board.rules.replace_row_at or ROW + 1)
+    row = _whole_row(row, row_size, unseen, rules.replace_row_at or ROW + 1)
+    table["face_up"][:] = row + [NO_CARD] * (ROW - row_size)
     unknown = counts[me] - int(hand.sum())
     seen.mine["hand"][:] = hand + _counted(unseen[:unknown])
     table["discards"][:] = discards + _counted(unseen[unknown:][: spare - deck_size])
     table["deck_size"], table["discard_size"] = deck_size, table["discards"].sum()
     table["card_counts"][: seen.players], table["seen_cards"][: seen.players] = counts, shown
     if table["phase"] == SECOND_CARD and deck_size + table["discard_size"] == 0:
+        _check_second_card(rules, row)
+
+
+def _check_second_card(rules: Rules, row: list[int]) -> None:
+    """With nothing to draw blind, it must come from the row."""
+    if rules.frozen_row:
         raise FastTTRError("there is no second card when the deck and the discards are empty")
+    if all(card == LOCOMOTIVE and rules.locomotive_takes_turn for card in row):
+        raise FastTTRError("there is no second card in the deck, the discards or the row")
 
 
 def _cards(given: Any, where: str) -> Ints:
@@ -117,9 +131,9 @@ def _deck_size(seen: Observed, spare: int) -> int:
     return size
 
 
-def _whole_row(row: list[int], unseen: list[int], too_many: int) -> list[int]:
+def _whole_row(row: list[int], size: int, unseen: list[int], too_many: int) -> list[int]:
     """Make up the row out of `unseen`, without `too_many` locomotives if that can be helped."""
-    while len(row) < ROW:
+    while len(row) < size:
         any_will_do = row.count(LOCOMOTIVE) + 1 < too_many
         # From the far end, so that the locomotives passed over stay out of the hand.
         places = (i for i in reversed(range(len(unseen))) if any_will_do or unseen[i] != LOCOMOTIVE)

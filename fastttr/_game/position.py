@@ -58,7 +58,10 @@ def station_fields(row: Any) -> dict[str, Any]:
 
 
 def ticket_fields(row: Any, keys: tuple[str, ...]) -> dict[str, Any]:
-    return fields_of({"id": row} if isinstance(row, int | np.integer) else row, keys)
+    fields = fields_of({"id": row} if isinstance(row, int | np.integer) else row, keys)
+    if isinstance(fields.get("choices"), list | tuple) and not fields["choices"]:
+        fields["choices"] = None  # A view lists none for a plain ticket.
+    return fields
 
 
 def deck_copies(board: Board, fields: dict[str, Any]) -> list[int]:

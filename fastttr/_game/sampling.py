@@ -4,12 +4,11 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
-from fastttr._game.cards import pick_card
+from fastttr._game.cards import pick_card, row_size
 from fastttr._game.layout import (
     NO_CARD,
     OPENING,
     PAYING,
-    ROW,
     TICKET_SLOTS,
     UNSEEN,
     BoardRecord,
@@ -50,7 +49,7 @@ def sample_state(board: BoardRecord, view: ViewRecord, state: StateRecord, seed:
 def _sample_cards(board: BoardRecord, view: ViewRecord, state: StateRecord, favored: int) -> None:
     """Unless `favored` is NO_CARD, the payer first gets what helps to pay in that colour."""
     table, me = view.table, view.mine.seat
-    size = -ROW
+    size = -row_size(table)
     for kind in range(CARD_KINDS):
         state.deck[kind] = board.cards[kind] - table.discards[kind]
         for seat in range(board.players):
@@ -58,7 +57,7 @@ def _sample_cards(board: BoardRecord, view: ViewRecord, state: StateRecord, favo
                 state.secrets[seat].hand[kind] = table.seen_cards[seat, kind]
             state.deck[kind] -= state.secrets[seat].hand[kind]
         size += state.deck[kind]
-    for place in range(ROW):
+    for place in range(row_size(table)):
         state.deck[table.face_up[place]] -= 1
     if favored != NO_CARD:
         price = board.prices[table.claimed]

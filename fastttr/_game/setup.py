@@ -43,6 +43,7 @@ _COPIED_RULES = (
     *("trains", "last_round_trains", "starting_cards", "stations"),
     *("first_tickets", "first_long_tickets", "first_keep", "later_tickets", "later_keep"),
     *("mixed_tickets", "most_long_kept", "locomotive_takes_turn", "passengers_per_color"),
+    "frozen_row",
 )
 _compiled: WeakKeyDictionary[Compiled, dict[int, Ints]] = WeakKeyDictionary()
 

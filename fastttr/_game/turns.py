@@ -13,7 +13,16 @@ from fastttr._game.actions import (
     claim_of,
     station_of,
 )
-from fastttr._game.cards import cards_left, deal_row, discard, draw_card, spend, tidy_row
+from fastttr._game.cards import (
+    cards_left,
+    deal_row,
+    discard,
+    draw_card,
+    has_second_card,
+    spend,
+    take_unreplaced,
+    tidy_row,
+)
 from fastttr._game.layout import (
     CITY_SLOTS,
     MIX,
@@ -151,15 +160,20 @@ def play(board: BoardRecord, state: StateRecord, action: int) -> None:
 @inner
 def _take_card(board: BoardRecord, state: StateRecord, mine: SecretRecord, action: int) -> bool:
     table = state.table
-    card, is_last = draw_card(state), table.phase == SECOND_CARD
+    is_last = table.phase == SECOND_CARD
+    if cards_left(table):
+        card = draw_card(state)
+        if action != DRAW_BLIND:
+            card, table.face_up[action] = table.face_up[action], card
+    else:
+        card = take_unreplaced(table, action)
     if action != DRAW_BLIND:
-        card, table.face_up[action] = table.face_up[action], card
         table.seen_cards[mine.seat, card] += 1
         is_last |= (card == LOCOMOTIVE) & board.locomotive_takes_turn
     mine.hand[card] += 1
     table.card_counts[mine.seat] += 1
     table.phase = SECOND_CARD
-    return bool(is_last | (cards_left(table) == 0))
+    return bool(is_last | (not has_second_card(board, table)))
 
 
 @inner

@@ -38,7 +38,7 @@ class OwnedRoute(Result):
 
     Examples
     --------
-    >>> position = {"routes": [{"city_a": "Denver", "city_b": "Omaha", "player": 1}]}
+    >>> position = {"players": 2, "routes": [{"city_a": "Denver", "city_b": "Omaha", "player": 1}]}
     >>> route = ttr.Game.from_observation(ttr.load_board("usa"), position).view().routes[0]
     >>> route.color, route.player
     ('pink', 1)
@@ -60,7 +60,7 @@ class OwnedStation(Result):
 
     Examples
     --------
-    >>> position = {"stations": [{"city": "Wien", "player": 1}]}
+    >>> position = {"players": 2, "stations": [{"city": "Wien", "player": 1}]}
     >>> ttr.Game.from_observation(ttr.load_board("europe"), position).view().stations
     (OwnedStation(city='Wien', player=1),)
     """
@@ -83,15 +83,11 @@ class SeenTicket(Result):
     city_a: City
     city_b: City
     points: int
-    choices: tuple[Choice, ...] = field(default=(), kw_only=True, repr=False)
+    choices: tuple[Choice, ...] = field(kw_only=True, repr=False)
     """As `Ticket.choices`, if there are several. The other fields then give the lowest."""
 
     def __str__(self) -> str:
         return str(Ticket.one_of(self.choices or [(self.city_a, self.city_b, self.points)]))
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values. A plain ticket has no "choices"."""
-        return {k: v for k, v in super().to_dict().items() if v or k != "choices"}
 
 
 @dataclass(frozen=True)
@@ -117,7 +113,7 @@ class Tunnel(Result):
     Examples
     --------
     >>> tunnel = {"route": {"city_a": "Sarajevo", "city_b": "Sofia"}, "cards": {"red": 2}}
-    >>> position = {"tunnel": tunnel, "turned": ["red", "blue", "pink"]}
+    >>> position = {"players": 2, "tunnel": tunnel, "turned": ["red", "blue", "pink"]}
     >>> print(ttr.Game.from_observation(ttr.load_board("europe"), position).view().tunnel)
     The tunnel Sarajevo–Sofia asks for 1 more card after 2 red.
     """
@@ -138,7 +134,8 @@ class Claiming(Result):
     Examples
     --------
     >>> route = ("Lieksa", "Murmansk")
-    >>> position = {"routes": [route], "claiming": {"route": route, "laid": {"red": 2}}}
+    >>> claiming = {"route": route, "laid": {"red": 2}}
+    >>> position = {"players": 2, "routes": [route], "claiming": claiming}
     >>> print(ttr.Game.from_observation(ttr.load_board("nordic"), position).view().claiming)
     Seat 0 is paying for Lieksa–Murmansk, and has laid 2 red.
     """
@@ -162,7 +159,7 @@ class Waiting(Result):
 
     Examples
     --------
-    >>> position = {"waiting": {"Augsburg": ["red"]}}
+    >>> position = {"players": 2, "waiting": {"Augsburg": ["red"]}}
     >>> ttr.Game.from_observation(ttr.load_board("germany"), position).view().waiting[0]
     Waiting(place='Augsburg', passengers={'red': 1})
     """
@@ -217,6 +214,7 @@ class View(Result):
     routes: tuple[OwnedRoute, ...]
     stations: tuple[OwnedStation, ...]
     face_up: tuple[str, ...]
+    """Five cards, or fewer if they have been taken with none left to replace them."""
     discards: dict[str, int]
     deck_size: int
     """The train cards left to draw blind, before the discards are shuffled."""
@@ -241,26 +239,21 @@ class View(Result):
     """How many tickets a seat is choosing from."""
 
     # These are None where they do not apply.
-    long_pile_size: int | None = None
+    long_pile_size: int | None
     """With the rule `mixed_tickets`, the long tickets left to draw."""
-    long_pile_dealt: int | None = None
-    long_counts: tuple[int, ...] | None = None
+    long_pile_dealt: int | None
+    long_counts: tuple[int, ...] | None
     """By seat, how many of its tickets are long."""
-    long_offered: tuple[int, ...] | None = None
+    long_offered: tuple[int, ...] | None
     """By seat, how many of the tickets that it is choosing from are long."""
-    passengers: tuple[dict[str, int], ...] | None = None
+    passengers: tuple[dict[str, int], ...] | None
     """By seat, the passengers taken."""
-    waiting: tuple[Waiting, ...] | None = None
-    claiming: Claiming | None = None
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values, without the fields of rules that do not apply."""
-        values = super().to_dict().items()
-        return {name: value for name, value in values if value is not None or name not in _RARE}
+    waiting: tuple[Waiting, ...] | None
+    claiming: Claiming | None
 
     def __str__(self) -> str:
         lines = [f"Seat {self.seat}'s view. {self._progress()}", self._seats()]
-        lines.append(f"Face up: {', '.join(self.face_up)}.")
+        lines.append(f"Face up: {', '.join(self.face_up) or 'no cards'}.")
         lines.append(
             f"Deck: {self.deck_size}. Discards: {sum(self.discards.values())}. {self._piles()}"
         )
@@ -308,7 +301,6 @@ PER_SEAT = (
 COUNTERS = ("turn", "passes", "idle_turns", "deck_size", "pile_size", "pile_dealt")
 LONG_PER_SEAT = ("long_counts", "long_offered")
 LONG_COUNTERS = ("long_pile_size", "long_pile_dealt")
-_RARE = (*LONG_PER_SEAT, *LONG_COUNTERS, "passengers", "waiting", "claiming")
 
 
 def read_view(board: Board, players: int, words: Ints) -> View:
@@ -317,6 +309,7 @@ def read_view(board: Board, players: int, words: Ints) -> View:
     table, mine = view["table"], view["mine"]
     numbers: dict[str, Any] = {name: int(table[name]) for name in COUNTERS}
     numbers |= {name: tuple(table[name][:players].tolist()) for name in PER_SEAT}
+    numbers |= dict.fromkeys((*LONG_COUNTERS, *LONG_PER_SEAT))
     if board.rules.mixed_tickets:
         numbers |= {name: int(table[name]) for name in LONG_COUNTERS}
         numbers |= {name: tuple(table[name][:players].tolist()) for name in LONG_PER_SEAT}
@@ -331,7 +324,7 @@ def read_view(board: Board, players: int, words: Ints) -> View:
         stations=tuple(
             OwnedStation(board.cities[city], seat) for city, seat in _owned(table["station_owners"])
         ),
-        face_up=tuple(CARD_NAMES[card] for card in table["face_up"]),
+        face_up=tuple(CARD_NAMES[card] for card in table["face_up"] if card != NO_CARD),
         discards=named_cards(table["discards"]),
         tunnel=_tunnel(board, table) if table["phase"] == TUNNEL else None,
         turned=tuple(CARD_NAMES[card] for card in table["turned"] if card != NO_CARD),

@@ -87,10 +87,9 @@ def check_payment(route: Route, rules: Rules, paid: Ints) -> None:
     if price.sets and is_paid(price, paid):
         return
     if price.sets and paid.sum() > route.length:
-        stood_for = "a locomotive" if price.ferry == price.sets else "one card"
         raise FastTTRError(
-            f"{cards_text(named_cards(paid))} is not a payment for {route}, where any "
-            f"{counted(price.set_size, 'card')} can stand for {stood_for}"
+            f"{cards_text(named_cards(paid))} is not a payment for {route}, "
+            f"where {sets_text(route, rules)}"
         )
     if price.wilds < price.length and paid[LOCOMOTIVE] > price.wilds:
         allowed = f"only {counted(price.wilds, 'locomotive')}" if price.wilds else "no locomotives"
@@ -105,6 +104,12 @@ def check_payment(route: Route, rules: Rules, paid: Ints) -> None:
         raise FastTTRError(f"{route} takes {route.length} cards, not {paid.sum()}")
 
 
+def sets_text(route: Route, rules: Rules) -> str:
+    price = price_of(route, rules)
+    stood_for = "a locomotive" if price.sets == price.ferry else "one card"
+    return f"any {counted(price.set_size, 'card')} can stand for {stood_for}"
+
+
 def price_of(route: Route, rules: Rules) -> Price:
     is_kind = {"tunnel": route.tunnel, "ferry": route.locomotives > 0}
     is_kind["plain"] = not any(is_kind.values())
@@ -112,8 +117,9 @@ def price_of(route: Route, rules: Rules) -> Price:
     wilds = route.length if takes_wilds else route.locomotives
     if route.any_cards:
         sets, set_size = route.length, route.any_cards
-    elif rules.cards_for_locomotive:
-        sets, set_size = route.locomotives, rules.cards_for_locomotive
+    elif rules.cards_for_locomotive and is_kind["ferry"]:
+        sets = route.length if rules.sets_for_colors else route.locomotives
+        set_size = rules.cards_for_locomotive
     else:
         sets = set_size = 0
     color = _ROUTE_COLORS.index(route.color)

@@ -18,14 +18,15 @@ from fastttr.crew._table import LEFT, Table
 from fastttr.crew._tasks import DRAFTS, LAST, Task, check_open_draft, check_tokens, read_tasks
 from fastttr.crew._text import LEGEND, Printed
 
+_FORMAT = 2
 _OPTIONS = {
     "draft": "normal",
     "handover": False,
     "token_change": None,
     "last_in_final_trick": False,
 }
-_SINCE_FORMAT_2 = ("conditions", "roles", "table")
-_KEYS = frozenset(("format", "hands", "leader", "tasks", "solvable", *_OPTIONS, *_SINCE_FORMAT_2))
+_LISTS = ("conditions", "roles", "table")
+_KEYS = frozenset(("format", "hands", "leader", "tasks", "solvable", *_OPTIONS, *_LISTS))
 
 
 @dataclass(frozen=True, init=False)
@@ -188,30 +189,30 @@ class Deal(Printed):
         if not _KEYS.issuperset(data):
             unknown = next(key for key in data if key not in _KEYS)
             raise FastTTRError(f"the deal has the unknown key {quoted(unknown)}")
-        if data.get("format", 1) not in (1, 2):
+        if data.get("format", 1) not in (1, _FORMAT):
             version = quoted(data["format"])
-            raise FastTTRError(f"cannot read a deal of format {version}, only 1 and 2")
+            raise FastTTRError(f"cannot read a deal of format {version}, only 1 and {_FORMAT}")
         for key in ("hands",) if "conditions" in data else ("hands", "tasks"):
             if key not in data:
                 raise FastTTRError(f"the deal has no '{key}'")
-        options = {key: data[key] for key in data if key in _OPTIONS or key in _SINCE_FORMAT_2}
+        options = {key: data[key] for key in data if key in _OPTIONS or key in _LISTS}
         return cls(data["hands"], data.get("leader"), data.get("tasks", ()), **options)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values, in the oldest format that holds them. Defaults are left out."""
+        """Plain JSON values, which `from_dict` takes back. Defaults are left out."""
         options = {key: getattr(self, key) for key in _OPTIONS}
-        newer: dict[str, list[Any]] = {
+        lists: dict[str, list[Any]] = {
             "conditions": [condition.to_dict() for condition in self.conditions],
             "roles": [role.to_dict() for role in self.roles],
             "table": [str(card) for card in self.table],
         }
         return {
-            "format": 2 if any(newer.values()) else 1,
+            "format": _FORMAT,
             "hands": [[str(card) for card in hand] for hand in self.hands],
             "leader": self.leader,
             "tasks": [task.to_dict() for task in self.tasks],
             **{key: value for key, value in options.items() if value != _OPTIONS[key]},
-            **{key: value for key, value in newer.items() if value},
+            **{key: value for key, value in lists.items() if value},
         }
 
     def _lines(self) -> list[str]:

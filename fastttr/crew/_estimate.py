@@ -86,7 +86,7 @@ class Verdicts(Result):
 
 
 def estimate(
-    players: int = 4,
+    players: int,
     tasks: int | None = None,
     seed: int = 0,
     *,
@@ -125,7 +125,7 @@ def estimate(
 
     Examples
     --------
-    >>> verdicts = ttr.crew.estimate(mission=1, deals=10)
+    >>> verdicts = ttr.crew.estimate(players=4, mission=1, deals=10)
     >>> verdicts.deals, verdicts.undecided
     (10, 0)
     """

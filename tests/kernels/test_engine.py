@@ -106,6 +106,7 @@ def odder_board(seed):
         "later_returns": pick(RETURNS),
         "most_long_kept": max(pick([0, 1, 10]), rules.first_keep - rules.first_tickets),
     }
+    changes |= {"frozen_row": seed % 3 == 0, "sets_for_colors": seed % 2 == 0}
     if "ferry" not in changes["locomotives_on"]:
         changes["cards_for_locomotive"] = 0
     if rng.random() < 0.5:
@@ -164,7 +165,7 @@ def check_agreement(game, referee):
     assert (game.current_player, game.phase) == (referee.player, referee.phase)
     assert game.is_over == (referee.phase == "over")
     assert state["secrets"]["hand"][:players].tolist() == [counts(h) for h in referee.hands]
-    assert [KINDS[kind] for kind in table["face_up"].tolist()] == referee.row
+    assert [KINDS[kind] for kind in table["face_up"].tolist() if kind >= 0] == referee.row
     assert table["discards"].tolist() == counts(referee.discards)
     assert table["trains"][:players].tolist() == referee.trains
     assert game.owners.tolist() == referee.owners
@@ -187,7 +188,7 @@ def check_result(game, referee):
 def check_cards(state, rules, players):
     table, hands = state["table"], state["secrets"]["hand"][:players]
     printed = [rules.cards_per_color * (color in rules.card_colors) for color in COLORS]
-    row = np.bincount(table["face_up"], minlength=len(KINDS))
+    row = np.bincount(table["face_up"][table["face_up"] >= 0], minlength=len(KINDS))
     everywhere = state["deck"] + table["discards"] + row + hands.sum(0)
     assert everywhere.tolist() == [*printed, rules.locomotive_cards]
     assert min(state["deck"].min(), table["discards"].min(), table["seen_cards"].min()) >= 0

@@ -9,6 +9,7 @@ import pytest
 
 import fastttr as ttr
 from fastttr import jit
+from fastttr._advisor.payments import payments
 from fastttr._game import layout
 from fastttr._rules.cards import check_payment, hand_of
 from tests.kernels.test_engine import check_random_bot_is_uniform, choose, state_of
@@ -57,6 +58,60 @@ def test_a_row_of_locomotives_can_stay():
     assert game.row == [LOCOMOTIVE] * 5
 
 
+def test_a_row_that_is_not_frozen_runs_short_and_is_filled_from_the_discards():
+    game = Position([("A", "B", 2, "red"), ("B", "C", 1)], frozen_row=False)
+    game.set_cards(row=["blue", LOCOMOTIVE, "green", "pink", "black"])
+    assert not game.allows(BLIND)
+    game.play(("take", 0))
+    assert game.row == [LOCOMOTIVE, "green", "pink", "black"]
+    assert [place for place in range(5) if game.allows(("take", place))] == [1, 2, 3]
+    game.play(("take", 2), ("take", 1), ("take", 1))
+    assert (game.row, game.turn) == ([LOCOMOTIVE], (0, "turn"))
+    game.play(("claim", 0, "red", 0))
+    assert game.row == [LOCOMOTIVE, "red", "red"]
+
+
+def test_a_turn_ends_when_only_locomotives_are_left_for_the_second_card():
+    game = Position(frozen_row=False)
+    game.set_cards(row=["blue", "blue", "blue", LOCOMOTIVE, LOCOMOTIVE])
+    game.play(("take", 0), ("take", 0), ("take", 0))
+    assert game.turn == (0, "turn")
+
+
+@pytest.mark.parametrize("name", ["newyork", "london"])
+def test_every_card_of_a_city_map_can_be_taken(name):
+    board = ttr.load_board(name)
+    game = ttr.Game(board, 4, seed=1)
+    while game.view().face_up:
+        view = game.view()
+        assert ttr.Game.from_observation(board, view.to_dict()).view() == view
+        assert game.redeal(seed=1).view() == view
+        game.step(game.legal_actions()[0])
+    assert sum(game.view().card_counts) == 44
+    with pytest.raises(ttr.FastTTRError, match="the face-up row has 0 cards"):
+        game.step("take face-up 0")
+
+
+def test_the_random_bot_is_uniform_over_a_short_row():
+    position = {"cards": {"blue": 1}, "card_counts": [1, 40]}
+    game = ttr.Game.from_observation(ttr.load_board("london"), position)
+    assert len(game.view().face_up) == 3
+    check_random_bot_is_uniform(game)
+
+
+@pytest.mark.parametrize(
+    ("position", "message"),
+    [
+        ({"face_up": ["blue"] * 4}, "1 card more"),
+        ({"discards": {"blue": 1}}, "3 cards more"),
+        ({"card_counts": [1, 42], "face_up": [LOCOMOTIVE], "phase": "second card"}, "no second"),
+    ],
+)
+def test_an_impossible_short_row_is_refused(position, message):
+    with pytest.raises(ttr.FastTTRError, match=message):
+        ttr.Game.from_observation(ttr.load_board("london"), {"card_counts": [1, 40]} | position)
+
+
 # Paying
 
 
@@ -92,6 +147,22 @@ def test_any_three_cards_stand_for_a_ferrys_locomotive(hand, is_enough):
     assert game.allows(("claim with sets", 0)) == is_enough
 
 
+def test_sets_pay_for_the_coloured_spaces_of_a_nordic_ferry():
+    nordic, cards = ttr.load_board("nordic"), {"orange": 1, "red": 2, "blue": 2, "black": 2}
+    ferry = nordic.route_id("Kristiansand", "Stavanger", "orange")
+    game = ttr.Game.from_observation(nordic, {"players": 2, "cards": cards})
+    game.step("claim Kristiansand-Stavanger (orange) with any cards")
+    for card in Counter(cards).elements():
+        game.step(f"lay {card}")
+    assert (game.owners[ferry], game.current_player, game.view(0).cards) == (0, 1, {})
+
+    assert payments(nordic, hand_of(cards))[ferry] == cards
+    check_payment(nordic.routes[ferry], nordic.rules, hand_of(cards))
+    check_payment(nordic.routes[ferry], nordic.rules, hand_of({"red": 9}))
+    with pytest.raises(ttr.FastTTRError, match="any 3 cards can stand for one card"):
+        check_payment(nordic.routes[ferry], nordic.rules, hand_of(cards | {"orange": 0}))
+
+
 def test_a_player_picks_the_cards_of_a_set_and_cannot_overpay():
     game = Position(FERRY + LINE[1:], **NORDIC)
     game.set_hand(0, ["orange", "orange", "red", "red", "blue", "blue"])
@@ -125,7 +196,10 @@ def test_any_four_cards_stand_for_one_to_murmansk(cards, pays):
 
 
 def test_a_redeal_gives_a_payer_a_hand_that_can_finish():
-    position = {"cards": {"green": 8, "red": 4}}  # Few hands of twelve cards could pay.
+    position = {
+        "players": 2,
+        "cards": {"green": 8, "red": 4},
+    }  # Few hands of twelve cards could pay.
     game = ttr.Game.from_observation(ttr.load_board("nordic"), position)
     game.step("claim Lieksa-Murmansk with any cards")
     for seed in range(5):

@@ -82,7 +82,7 @@ class Position:
 
     @property
     def row(self):
-        return [KINDS[kind] for kind in self.table["face_up"]]
+        return [KINDS[kind] for kind in self.table["face_up"] if kind != layout.NO_CARD]
 
     @property
     def turn(self):

@@ -30,6 +30,7 @@ def mixed_board(rng, inland=5, routes=8):
         "mountain_points": pick([0, 2]),
         "mandala_points": pick([[], [5, 10, 20], [7, 2]]),
     }
+    rules["sets_for_colors"] = rules["trains"] % 2 == 0
     if "ferry" not in rules["locomotives_on"]:
         rules["cards_for_locomotive"] = 0
     pairs = rng.sample(list(combinations(range(inland), 2)), routes - 1)

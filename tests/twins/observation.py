@@ -93,7 +93,7 @@ def parts(board, view, with_costs=False):
         "tickets": tickets(view.tickets),
         "offer": [tickets(view.offer[i : i + 1]) for i in range(places)],
         "cards": counts(view.cards),
-        "face_up": [counts({card: 1}) for card in view.face_up],
+        "face_up": [counts(dict.fromkeys(view.face_up[i : i + 1], 1)) for i in range(5)],
         "discards": counts(view.discards),
         "seen_cards": [counts(view.seen_cards[seat]) for seat in seats],
         **{

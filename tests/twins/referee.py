@@ -128,6 +128,7 @@ class Referee:
         return cards
 
     def replace_row(self):
+        self.row += self.draw(5 - len(self.row))
         too_many = self.rules.replace_row_at
         for _ in range(MAX_REPLACEMENTS if too_many else 0):
             if self.row.count(LOCOMOTIVE) < too_many:
@@ -162,15 +163,21 @@ class Referee:
         if self.phase == "tunnel":
             return [("back out",), *self.tunnel_payments()]
         if self.phase == "second card":
-            return [("blind",)] + [
-                ("take", i) for i in range(5) if not self.takes_turn(self.row[i])
-            ]
-        moves = [*self.claims(), *self.station_moves()]
-        if self.deck or self.discards:
-            moves += [("blind",)] + [("take", i) for i in range(5)]
+            return self.second_cards()
+        moves = [*self.claims(), *self.station_moves(), *self.card_moves()]
         if self.pile or self.long_pile:
             moves.append(("tickets",))
         return moves or [("pass",)]
+
+    def card_moves(self):
+        takes = [("take", place) for place in range(len(self.row))]
+        if self.deck or self.discards:
+            return [("blind",), *takes]
+        return [] if self.rules.frozen_row else takes
+
+    def second_cards(self):
+        barred = [("take", i) for i, card in enumerate(self.row) if self.takes_turn(card)]
+        return [move for move in self.card_moves() if move not in barred]
 
     def is_long(self, ticket):
         return self.board.tickets[ticket].long
@@ -240,7 +247,7 @@ class Referee:
 
     def do_take(self, place):
         card = self.row[place]
-        [self.row[place]] = self.draw(1)
+        self.row[place : place + 1] = self.draw(1)
         self.pick_up(card, ends_turn=self.takes_turn(card))
 
     def do_blind(self):
@@ -248,7 +255,7 @@ class Referee:
 
     def pick_up(self, card, ends_turn):
         self.hands[self.player][card] += 1
-        if ends_turn or self.phase == "second card" or not (self.deck or self.discards):
+        if ends_turn or self.phase == "second card" or not self.second_cards():
             self.end_turn("cards")
         else:
             self.replace_row()

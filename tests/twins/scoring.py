@@ -146,6 +146,8 @@ def set_payments(route, rules, cards):
     """(single cards, sets, cards in the sets) for each shape of payment that some cards allow."""
     size = route.any_cards or rules.cards_for_locomotive
     most = route.length if route.any_cards else route.locomotives if size else 0
+    if most and rules.sets_for_colors:
+        most = route.length
     for sets in range(most + 1):
         for color, locomotives in product(COLORS, range(route.length - sets + 1)):
             needed = max(0, route.locomotives - sets)
