@@ -163,7 +163,9 @@ def test_a_failed_overwrite_keeps_the_old_tables(tmp_path, monkeypatch, usa):
 
 def test_an_older_folder_may_hold_a_file_named_like_a_table(tmp_path):
     (tmp_path / "districts.csv").write_text("zone,people\nNorth,7\n")
-    with pytest.raises(ttr.FastTTRError, match=r"districts\.csv already exists"):
+    with pytest.raises(
+        ttr.FastTTRError, match=r"districts\.csv would be read as a part of the board"
+    ):
         ttr.save_board(built_in("asia"), tmp_path)
     shutil.copytree(STORED / "board", tmp_path, dirs_exist_ok=True)
     routes = ttr.load_board(STORED / "board").routes
