@@ -89,7 +89,7 @@ def test_the_advisor_can_pay_for_just_what_a_game_allows():
     nordic, rng = ttr.load_board("nordic"), random.Random(0)
     for _ in range(20):
         hand = np.array([rng.choice([0, 0, 1, 2, 7]) for _ in range(9)])
-        game = ttr.Game.from_observation(nordic, {"cards": named_cards(hand)})
+        game = ttr.Game.from_observation(nordic, {"players": 2, "cards": named_cards(hand)})
         names = (game.action_name(action) for action in game.legal_actions())
         claimable = {name.split(" with ")[0] for name in names if name.startswith("claim")}
         found = payments(nordic, hand)

@@ -70,8 +70,8 @@ def test_a_post_mortem_marks_and_a_signal(capsys):
 
 
 def test_an_estimate(capsys):
-    status, out, _ = run(capsys, "--mission 3 --estimate 10 --seed 4 --json")
-    assert (status, json.loads(out)) == (0, crew.estimate(mission=3, deals=10, seed=4).to_dict())
+    status, out, _ = run(capsys, "--mission 3 --players 4 --estimate 10 --seed 4 --json")
+    assert (status, json.loads(out)) == (0, crew.estimate(4, mission=3, deals=10, seed=4).to_dict())
 
 
 def test_bad_lines_are_reported_and_the_others_solved(capsys, tmp_path):
@@ -100,6 +100,7 @@ def test_bad_lines_are_reported_and_the_others_solved(capsys, tmp_path):
         (f"{TYPED} --task b1 --play b9,b1,b2 --play b9", "trick 2: B9 is played twice"),
         ("--signal --marks", "--marks does not go with --signal"),
         ("deals.jsonl --seed 0", "--seed does not go with a file"),
+        ("--mission 3 --estimate 5", "--estimate needs --players"),
         (f"{TYPED} --task b1 --estimate 5", "--estimate does not go with typed hands"),
         (TYPED, "at least one --task"),
         (f"{TYPED} --task b1:last", "--task 'b1:last': write CARD"),

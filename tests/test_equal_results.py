@@ -20,7 +20,7 @@ MAKERS = {
     "render": lambda board, n: ttr.render(board, plan=[n], heat=[float("nan")] * 100),
     "deal": lambda _, n: crew.deal(seed=n),
     "solve": lambda _, n: crew.solve(crew.deal(tasks=1, seed=n)),
-    "estimate": lambda _, n: crew.estimate(tasks=1, deals=1 + n),
+    "estimate": lambda _, n: crew.estimate(4, tasks=1, deals=1 + n),
 }
 
 

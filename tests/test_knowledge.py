@@ -115,7 +115,7 @@ def test_more_cards_than_the_game_has(usa, tmp_path):
     for attempt in (
         advisor.set_cards,
         lambda cards: ttr.Advisor.from_dict(usa, {"cards": cards}),
-        lambda cards: ttr.Game.from_observation(usa, {"cards": cards}),
+        lambda cards: ttr.Game.from_observation(usa, {"players": 2, "cards": cards}),
     ):
         with pytest.raises(ttr.FastTTRError, match="500 red cards: the game has only 12"):
             attempt({"red": 500})

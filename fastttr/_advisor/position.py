@@ -100,6 +100,8 @@ def real_actions(game: Game, table: Knowledge, candidates: list[int]) -> list[in
         possible = [action for action in legal if len(kept_places(action)) >= table.must_keep]
         candidates = candidates + possible[::-1]  # The made-up game may allow keeping fewer.
     elif row is None:
+        if DRAW_BLIND not in legal and min(legal) < DRAW_BLIND:
+            raise FastTTRError("the deck is empty, so a hint needs the face-up cards")
         return [max(action, DRAW_BLIND) for action in candidates]
     elif _is_short(row):
         takes = [TAKE_FACE_UP + row.index(card) for card in row]

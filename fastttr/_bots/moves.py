@@ -15,8 +15,8 @@ from fastttr._game.actions import (
     claim_action,
     claim_of,
 )
-from fastttr._game.cards import cards_left
-from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, ROW, TURN, BoardRecord, ViewRecord
+from fastttr._game.cards import card_sources, cards_left, row_size
+from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TURN, BoardRecord, ViewRecord
 from fastttr._game.legal import is_legal_choice
 from fastttr._game.rare_moves import can_claim_with_sets
 from fastttr._kernels.dijkstra import NO_ROUTE, Search
@@ -144,12 +144,12 @@ def finish_tunnel(board: BoardRecord, view: ViewRecord) -> int:
 def take_wanted(board: BoardRecord, view: ViewRecord, wanted: Ints) -> int:
     """Take the face-up card that is `wanted` most; if none is, a blind card.
 
-    It never takes a locomotive that would use up the turn.
+    It never takes a locomotive that would use up the turn. With no blind card, any other will do.
     """
-    if cards_left(view.table) == 0:
+    if card_sources(board, view.table) == 0:
         return NO_ACTION
-    best, most = DRAW_BLIND, 0
-    for place in range(ROW):
+    best, most = (DRAW_BLIND, 0) if cards_left(view.table) else (NO_ACTION, -1)
+    for place in range(row_size(view.table)):
         card = view.table.face_up[place]
         if wanted[card] > most and (card != LOCOMOTIVE or not board.locomotive_takes_turn):
             best, most = TAKE_FACE_UP + place, wanted[card]

@@ -4,14 +4,13 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
 from fastttr._game.actions import (
     BACK_OUT,
-    DRAW_BLIND,
     DRAW_TICKETS,
     KEEP,
     PASS,
     claim_action,
     station_action,
 )
-from fastttr._game.cards import cards_left
+from fastttr._game.cards import card_sources
 from fastttr._game.layout import (
     OVER,
     PAYING,
@@ -86,7 +85,7 @@ def _random_rare(board: BoardRecord, table: TableRecord, mine: SecretRecord, str
 @inlined
 def _random_turn(board: BoardRecord, table: TableRecord, mine: SecretRecord, stream: Ints) -> int:
     low, high = claim_ways(board, table, mine, 0), claim_ways(board, table, mine, LANES)
-    cards, tickets = (DRAW_BLIND + 1) * (cards_left(table) > 0), tickets_left(table) > 0
+    cards, tickets = card_sources(board, table), tickets_left(table) > 0
     stations, ways_per_city = station_choices(board, table, mine)
     # The first two vectors, which are all of most boards, are kept for the pick.
     low_claims = lane_sum(low)

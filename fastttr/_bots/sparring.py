@@ -31,7 +31,7 @@ from fastttr._bots.plans import (
 from fastttr._bots.rare_phases import rare_action
 from fastttr._bots.rewards import points_at_ends
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
-from fastttr._game.cards import cards_left
+from fastttr._game.cards import card_sources
 from fastttr._game.layout import (
     MAX_LENGTH,
     NOT_LAST_ROUND,
@@ -202,7 +202,7 @@ def _build(
         short += needs.targets[i].short
         wilds += min(needs.targets[i].short, price.wilds - price.ferry)
     is_ready = short <= min(wilds, needs.spare[LOCOMOTIVE])
-    if waits and not is_ready and plan.trains == board.trains and cards_left(view.table):
+    if waits and not is_ready and plan.trains == board.trains and card_sources(board, view.table):
         return NO_ACTION
     best, fewest = NO_ACTION, 2 if not (is_ready or is_hurried or plan.size == 0) else board.trains
     for i in range(plan.size or needs.size):
@@ -221,7 +221,7 @@ def _take_card(board: BoardRecord, view: ViewRecord, needs: NeedsRecord) -> int:
         takes_locomotive = needs.lacking[LOCOMOTIVE] > 0 and view.table.phase == TURN
     else:
         takes_locomotive = wants_locomotive(needs)
-    if takes_locomotive and cards_left(view.table):
+    if takes_locomotive and card_sources(board, view.table):
         for place in range(ROW):
             if view.table.face_up[place] == LOCOMOTIVE:
                 return TAKE_FACE_UP + place

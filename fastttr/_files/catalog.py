@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._board.board import DICT_FORMAT
 from fastttr._board.names import suggestion
 from fastttr._board.rules import Rules
 from fastttr._files.places import HEADERS
 from fastttr._files.toml import parse_toml
 
-FOLDER_FORMAT = 2
-"""Format 2 adds the tables of `places.py`."""
+FOLDER_FORMAT = DICT_FORMAT
 SETTINGS_FILE = "board.toml"
 BASE_DECK = "base"
 SCRATCH_PREFIX = ".saving-"

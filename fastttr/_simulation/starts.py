@@ -35,6 +35,8 @@ class Start:
             start = cls._of_game(board, given)
         elif isinstance(given, Mapping) and "redeals" in given:
             start = cls._of_game(board, Game.from_dict(given))
+        elif isinstance(given, Mapping) and given.get("players") is None:
+            start = cls._of_observation(board, {**given, "players": players})
         elif isinstance(given, View | Mapping):
             start = cls._of_observation(board, given)
         else:

@@ -5,12 +5,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from fastttr._base.arrays import Ints
+from fastttr._game.cards import row_size
 from fastttr._game.layout import (
     NO_PASSENGER,
     OUT,
     PASSENGER,
     PAYING,
-    ROW,
     TUNNEL,
     UNSEEN,
     BoardRecord,
@@ -81,7 +81,7 @@ def write_observation(
         _put(row, at.offer + i * board.ticket_count + mine.offer[i], 1)
     store_cards(row, at.cards, mine.hand)
     store_cards(row, at.discards, table.discards)
-    for place in range(ROW):
+    for place in range(row_size(table)):
         _put(row, at.face_up + place * CARD_KINDS + table.face_up[place], 1)
     _write_seats(board, at, table, mine, row)
     _put(row, at.phase + table.phase, 1)

@@ -6,7 +6,7 @@ from fastttr._bots.expert.mind import ChoiceRecord, MindRecord
 from fastttr._bots.expert.rivals import need_of
 from fastttr._bots.planner.network import detour
 from fastttr._game.actions import DRAW_BLIND, TAKE_FACE_UP
-from fastttr._game.cards import cards_left
+from fastttr._game.cards import card_sources, cards_left, row_size
 from fastttr._game.layout import ROW, TURN, BoardRecord, ViewRecord
 from fastttr._rules.paying import LOCOMOTIVE
 from fastttr._runtime.compiler import inner, separate
@@ -16,10 +16,11 @@ from fastttr._runtime.compiler import inner, separate
 def add_cards(board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord) -> None:
     """A blind card, and each kind that lies face up."""
     table = view.table
-    if not cards_left(table):
+    if not card_sources(board, table):
         return
-    add_card(board, view, mind, choice, DRAW_BLIND)
-    for place in range(ROW):
+    if cards_left(table):
+        add_card(board, view, mind, choice, DRAW_BLIND)
+    for place in range(row_size(table)):
         kind = table.face_up[place]
         is_allowed = table.phase == TURN or kind != LOCOMOTIVE or not board.locomotive_takes_turn
         for earlier in range(place):

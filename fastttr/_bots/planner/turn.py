@@ -29,7 +29,7 @@ from fastttr._bots.planner.traits import measure_traits
 from fastttr._bots.plans import has_built, needs_new_plan
 from fastttr._bots.rare_phases import lay_card, mix_action, rare_action
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
-from fastttr._game.cards import cards_left
+from fastttr._game.cards import card_sources, cards_left, row_size
 from fastttr._game.layout import (
     MIX,
     NOT_LAST_ROUND,
@@ -197,7 +197,7 @@ def _lateness(notes: NotesRecord) -> float:
 def best_card(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
     """The face-up card that is worth most, unless a blind one should be worth more."""
     weights, table, worth = notes.weights, view.table, notes.card_worth
-    if not cards_left(table):
+    if not card_sources(board, table):
         return NO_ACTION
     haste = weights.card_haste * _lateness(notes)
     blind = total = 0.0
@@ -217,7 +217,9 @@ def best_card(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
         blind, total = blind + worth[kind] * unseen, total + unseen
     best, most = DRAW_BLIND, blind / max(total, 1.0) + weights.card_blind
     usual = most
-    for place in range(ROW):
+    if not cards_left(table):
+        best, most = NO_ACTION, -np.inf
+    for place in range(row_size(table)):
         kind = table.face_up[place]
         # A face-up locomotive may take the place of a second card too.
         takes_turn = kind == LOCOMOTIVE and board.locomotive_takes_turn

@@ -13,11 +13,10 @@ from fastttr._bots.search.memory import SearchMemory, memory_in
 from fastttr._bots.search.outlook import LEAD_POINTS
 from fastttr._bots.search.rollouts import deal, roll_out
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION, PASS
-from fastttr._game.cards import pick_card
+from fastttr._game.cards import pick_card, row_size
 from fastttr._game.layout import (
     MIX,
     NOT_LAST_ROUND,
-    ROW,
     BoardRecord,
     StateRecord,
     ViewRecord,
@@ -96,7 +95,7 @@ def _deal_hand_again(state: StateRecord, seat: int) -> None:
 
 @inner
 def _deal_row_again(state: StateRecord) -> None:
-    for place in range(ROW):
+    for place in range(row_size(state.table)):
         state.deck[state.table.face_up[place]] += 1
         state.table.face_up[place] = pick_card(state.deck, state.table.deck_size + 1, state.stream)
 

@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_time_limit(parser, "after this, a deal is undecided")
     options.add_json(parser)
     add = parser.add_argument_group("a random deal").add_argument
-    add("--players", type=number(3, 5), metavar="N", help="default: 4, or as many as have names")
+    add("--players", type=number(3, 5), metavar="N", help="default: one a name, or 4 for one deal")
     add("--tasks", type=number(1, 36), metavar="N", help="how many to draw (default: 3)")
     add("--tokens", metavar="T,T", help="for the first tasks: 1 to 5, last, and '>' to '>>>>'")
     add("--assigned", **flag, help="share the tasks and roles at random")
@@ -127,6 +127,8 @@ def _count_names(args: argparse.Namespace, players: int) -> None:
 
 
 def _estimate(args: argparse.Namespace) -> None:
+    if "players" not in _dealing(args):
+        raise FastTTRError("--estimate needs --players, since the rate depends on it")
     with progress_bar("deals") as progress:
         estimate = ttr.crew.estimate(
             deals=args.estimate, time_limit=args.time_limit, progress=progress, **_dealing(args)

@@ -66,7 +66,7 @@ def _hand(view: View) -> str:
 
 def _cards(view: View) -> list[str]:
     deck = view.deck_size + sum(view.discards.values())
-    return [f"Face up: {', '.join(view.face_up)}. Left to draw: {deck}.", _hand(view)]
+    return [f"Face up: {', '.join(view.face_up) or 'no cards'}. Left to draw: {deck}.", _hand(view)]
 
 
 def _offer(sitting: Sitting) -> Iterator[str]:

@@ -33,7 +33,9 @@ def _source(word: str) -> str:
 
 def take(sitting: Sitting, source: str) -> int:
     row, legal = sitting.view().face_up, sitting.game.legal_actions()
-    if DRAW_BLIND not in legal:
+    if DRAW_BLIND not in legal and source == _DECK:
+        raise FastTTRError("the deck and the discards are empty")
+    if min(legal) > DRAW_BLIND:
         raise FastTTRError("the deck and the discards are empty, so no card can be taken")
     if source == _DECK:
         return DRAW_BLIND
