@@ -1,20 +1,18 @@
 """Evaluate ticket draws from real games, exactly, and time it.
 
 Each draw of three tickets is solved in a position of its own, on top of the tickets that the mover
-holds there. A million random positions and a million draws with an empty hand follow. The times
-cover the public calls, with their checks and allocation, after a first call has loaded the kernels.
+holds there. The times cover the public calls, with their checks and allocation, after a first call
+has loaded the kernels.
 """
 
 import argparse
 import time
-from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from collections.abc import Sequence
+from typing import Any
 
 import fastttr as ttr
 from fastttr._base.text import counted
 from fastttr._cli import options, output
-
-T = TypeVar("T")
 
 _BOTS = ("hoarder", "long-haul", "hoarder", "long-haul")
 """These bots never change, so neither does the job."""
@@ -24,7 +22,6 @@ _LARGE_HAND = 7
 _RUNS = 3
 _WARM_UP_ROWS = 256
 _MOST_ROWS = 10_000_000
-_TICKETS_SHOWN = 5
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -32,18 +29,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--hands",
         type=options.whole_number(1, _MOST_ROWS),
+        default=_REAL_HANDS,
         metavar="N",
-        help=f"draws on real hands (default: {_REAL_HANDS:,}, or --draws if that is less)",
+        help=f"draws on real hands (default: {_REAL_HANDS:,})",
     )
-    jobs = {"--positions": "random positions", "--draws": "draws with an empty hand"}
-    for flag, job in jobs.items():
-        parser.add_argument(
-            flag,
-            type=options.whole_number(1, _MOST_ROWS),
-            default=1_000_000,
-            metavar="N",
-            help=f"{job} (default: a million)",
-        )
     parser.add_argument(
         "--threads", type=options.whole_number(1), metavar="N", help="default: every core"
     )
@@ -55,37 +44,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     board = options.read_board(args)
-    hands = args.hands or min(_REAL_HANDS, args.draws)
-    owners = ttr.random_positions(board, max(args.positions, args.draws), seed=args.seed)
     result = {
         "board": board.name,
         "players": _players(board),
         "threads": args.threads,
-        "real_hands": _real_hands(board, hands, args.seed, args.threads),
-        "positions": _positions(board, owners[: args.positions], args.threads),
-        "draws": _draws(board, owners[: args.draws], args.seed, args.threads),
+        "real_hands": _real_hands(board, args.hands, args.seed, args.threads),
     }
     if args.json:
         output.print_json(result)
     else:
-        _report(board, result)
+        _report(result)
 
 
 def _players(board: "ttr.Board") -> int:
     """Four, or as near to that as the board allows."""
     return max(min(len(_BOTS), board.rules.max_players), board.rules.min_players)
-
-
-def _timed(count: int, job: Callable[[slice], T]) -> tuple[T, dict[str, Any]]:
-    """The median of a few runs: on a virtual machine, the first use of memory can be slow."""
-    answer, times = job(slice(_WARM_UP_ROWS)), []
-    for _ in range(_RUNS):
-        del answer
-        start = time.perf_counter()
-        answer = job(slice(count))
-        times.append(time.perf_counter() - start)
-    seconds = sorted(times)[_RUNS // 2]
-    return answer, {"count": count, "seconds": seconds, "per_second": count / seconds}
 
 
 def _summary(costs: Any) -> dict[str, Any]:
@@ -120,42 +93,26 @@ def _real_hands(board: "ttr.Board", count: int, seed: int, threads: int | None) 
 def _timed_draws(
     board: "ttr.Board", arrays: Sequence[Any], threads: int | None
 ) -> tuple[Any, dict[str, Any]]:
-    """`arrays` are the draws, the owners, the held tickets and the movers."""
-    draws, owners, held, player = arrays
-    return _timed(
-        len(draws),
-        lambda rows: ttr.draw_costs(
-            board, draws[rows], owners[rows], held[rows], player[rows], _players(board), threads
-        ),
-    )
+    """The median of a few runs: on a virtual machine, the first use of memory can be slow.
+
+    `arrays` are the draws, the owners, the held tickets and the movers.
+    """
+
+    def solve(count: int) -> Any:
+        draws, owners, held, player = (array[:count] for array in arrays)
+        return ttr.draw_costs(board, draws, owners, held, player, _players(board), threads)
+
+    count, costs, times = len(arrays[0]), solve(_WARM_UP_ROWS), []
+    for _ in range(_RUNS):
+        del costs
+        start = time.perf_counter()
+        costs = solve(count)
+        times.append(time.perf_counter() - start)
+    seconds = sorted(times)[_RUNS // 2]
+    return costs, {"count": count, "seconds": seconds, "per_second": count / seconds}
 
 
-def _positions(board: "ttr.Board", owners: Any, threads: int | None) -> dict[str, Any]:
-    costs, timing = _timed(
-        len(owners),
-        lambda rows: ttr.ticket_costs(
-            board, owners[rows], players=_players(board), threads=threads
-        ),
-    )
-    tickets = [{**t.to_dict(), **_summary(costs[:, i])} for i, t in enumerate(board.tickets)]
-    return {**timing, "tickets": tickets}
-
-
-def _draws(board: "ttr.Board", owners: Any, seed: int, threads: int | None) -> dict[str, Any]:
-    draws = ttr.random_draws(board, len(owners), seed=seed)
-    costs, timing = _timed(
-        len(owners),
-        lambda rows: ttr.draw_costs(
-            board, draws[rows], owners[rows], players=_players(board), threads=threads
-        ),
-    )
-    whole = costs[costs[:, -1] < ttr.UNREACHABLE]
-    separately = sum(whole[:, 1 << bit] for bit in range(draws.shape[1]))
-    saved = float((separately - whole[:, -1]).mean()) if len(whole) else None
-    return {**timing, **_summary(costs[:, -1]), "mean_cars_saved": saved}
-
-
-def _report(board: "ttr.Board", result: dict[str, Any]) -> None:
+def _report(result: dict[str, Any]) -> None:
     hands = result["real_hands"]
     threads = counted(result["threads"], "thread") if result["threads"] else "every core"
     output.say(f"{hands['per_second']:,.0f} exact ticket draws a second, on real hands.")
@@ -169,23 +126,7 @@ def _report(board: "ttr.Board", result: dict[str, Any]) -> None:
     )
     output.say("A draw costs every subset of 3 new tickets, together with those held.")
     output.say()
-    _print_rates("Tickets held", {**_by_hand_size(hands), "Any": hands})
-    output.say()
-    positions, draws = result["positions"], result["draws"]
-    jobs = {
-        f"All {len(positions['tickets'])} tickets in each": positions,
-        "Draws with an empty hand": draws,
-    }
-    _print_rates("Random mid-game positions", jobs)
-    output.say()
-    _print_cut_off(board, positions["tickets"])
-    output.say()
-    output.say(f"All three tickets can be completed in {draws['reachable']:.1%} of those draws.")
-    if draws["mean_cars"] is not None:
-        output.say_wrapped(
-            f"They then need {draws['mean_cars']:.1f} cars on average: "
-            f"{draws['mean_cars_saved']:.1f} fewer than their separate paths."
-        )
+    _print_rates({**_by_hand_size(hands), "Any": hands})
 
 
 def _by_hand_size(hands: dict[str, Any]) -> dict[str, Any]:
@@ -195,27 +136,11 @@ def _by_hand_size(hands: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _print_rates(heading: str, jobs: dict[str, Any]) -> None:
+def _print_rates(jobs: dict[str, Any]) -> None:
     output.print_table(
-        (heading, ">Count", ">Seconds", ">Per second"),
+        ("Tickets held", ">Count", ">Seconds", ">Per second"),
         (
             (name, f"{job['count']:,}", f"{job['seconds']:.3f}", f"{job['per_second']:,.0f}")
             for name, job in jobs.items()
-        ),
-    )
-
-
-def _print_cut_off(board: "ttr.Board", tickets: list[dict[str, Any]]) -> None:
-    worst = sorted(enumerate(tickets), key=lambda pair: pair[1]["reachable"])[:_TICKETS_SHOWN]
-    output.print_table(
-        ("Tickets most often cut off", ">Points", ">Cut off", ">Mean cars otherwise"),
-        (
-            (
-                output.between(board.tickets[i]),
-                output.points_text(board.tickets[i]),
-                f"{1 - ticket['reachable']:.1%}",
-                "" if ticket["mean_cars"] is None else f"{ticket['mean_cars']:.1f}",
-            )
-            for i, ticket in worst
         ),
     )
