@@ -14,7 +14,7 @@ FASTTTR = Path(sysconfig.get_path("scripts"), "fastttr")
 COMMANDS = {
     "path": ["usa", "Denver", "Miami"],
     "tickets": ["usa"],
-    "draw": ["usa", "Denver-El Paso", "Boston-Miami"],
+    "draw": ["usa", "Denver-El Paso", "Boston-Miami", "--players", "2"],
 }
 
 

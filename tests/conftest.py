@@ -45,6 +45,14 @@ def pytest_collection_modifyitems(items):
                 item.add_marker(pytest.mark.xdist_group(group))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_data_folder(tmp_path_factory):
+    """No test, nor any process that one starts, leaves a spare save among the user's own."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("FASTTTR_DATA_DIR", str(tmp_path_factory.mktemp("data")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def usa():
     return ttr.load_board("usa")

@@ -123,7 +123,7 @@ def test_the_plan_ranks_routes_by_what_losing_them_costs():
 
 
 def test_a_huge_hand_is_exact_on_a_built_in_board(usa):
-    advisor = ttr.Advisor(usa)
+    advisor = ttr.Advisor(usa, 4)
     for ticket in usa.tickets[:20]:
         advisor.hold(ticket.city_a, ticket.city_b)
     assert (advisor.plan().exact, advisor.plan().cars) == (True, 62)
@@ -131,13 +131,13 @@ def test_a_huge_hand_is_exact_on_a_built_in_board(usa):
 
 
 def test_a_huge_hand_gets_a_plan_marked_as_a_bound(usa):
-    advisor = ttr.Advisor(without_programs(usa))
+    advisor = ttr.Advisor(without_programs(usa), 4)
     for ticket in usa.tickets[:20]:
         advisor.hold(ticket.city_a, ticket.city_b)
     plan = advisor.plan()
     assert not plan.exact and "bound" in str(plan)
     owners = [0 if i in {r.id for r in plan.routes} else ttr.FREE for i in range(len(usa.routes))]
-    assert not ttr.ticket_costs(usa, owners)[:20].any()
+    assert not ttr.ticket_costs(usa, owners, players=4)[:20].any()
     assert not advisor.draw().exact
 
 
@@ -227,7 +227,7 @@ def test_any_damage_to_a_saved_game_is_refused_or_harmless(midgame, tmp_path):
     path = tmp_path / "game.json"
     midgame.save(path)
     text = path.read_text()
-    path.write_text(text.replace('"format": 1', '"format": 4', 1))
+    path.write_text(text.replace('"format": 3', '"format": 4', 1))
     with pytest.raises(ttr.FastTTRError, match="newer"):
         ttr.Advisor.load(path)
     path.write_text(text[:-50])
@@ -277,7 +277,7 @@ def test_a_held_ticket_is_given_up_for_better_ones(nine_trains_left):
 def test_a_plan_beyond_my_trains_has_one_within_them(nine_trains_left, usa):
     plan = nine_trains_left.plan()
     assert (plan.cars, plan.give_up[0].points, plan.within_trains.cars) == (10, 4, 6)
-    advisor = ttr.Advisor(usa)
+    advisor = ttr.Advisor(usa, 4)
     for ticket in usa.tickets[:9]:
         advisor.hold(ticket.city_a, ticket.city_b)
     plan = advisor.plan()
@@ -288,6 +288,20 @@ def test_an_offer_mentions_a_station_that_would_help(europe):
     advisor = ttr.Advisor(europe, 3)
     advisor.claim("Edinburgh", "London", "black", player=1)
     assert "station at" in advisor.offer([("Edinburgh", "Paris")]).tickets[0].reason
+
+
+def test_no_winner_is_named_until_every_ticket_is_known(usa):
+    advisor = ttr.Advisor(usa, names=["Me", "Ann"])
+    advisor.claim("Helena", "Duluth")
+    advisor.claim("Denver", "Omaha", player="Ann")
+    assert (advisor.standings().winners, advisor.score().place) == ((), None)
+    advisor.hold("Denver", "Omaha", 30, player="Ann")
+    assert advisor.standings().winners == ()
+    advisor.set_counts("Ann", tickets=2)
+    assert advisor.standings().unknown_hands == (1,)
+    advisor.hold("Denver", "El Paso", player="Ann")
+    table = advisor.standings()
+    assert (table.winners, [score.final for score in table.scores]) == ((1,), [25, 33])
 
 
 def test_standings_refuse_more_routes_than_trains(usa):

@@ -24,35 +24,42 @@ def test_corrections_in_any_order_give_back_every_card_even_after_saving(routes,
     for route in routes:
         if route in [payable.id for payable in advisor.affordable()]:
             advisor.claim_route(route)
-    advisor.build_station("Wien", pay="auto")
+    advisor.build_station("Wien")
     built = [state.route for state in advisor.my_routes()]
     assert sum(advisor.cards.values()) == sum(HAND.values()) - sum(r.length for r in built) - 1
     advisor = ttr.Advisor.from_dict(EUROPE, json.loads(json.dumps(advisor.to_dict())))
     rng.shuffle(built)
     for route in built:
-        advisor.unclaim(route.city_a, route.city_b, refund=True)
+        advisor.unclaim(route.city_a, route.city_b)
     advisor.remove_station("Wien")
-    assert (advisor.cards, advisor.to_dict()["format"]) == (HAND, 1)
+    assert advisor.cards == HAND
 
 
 def test_stations_take_one_card_then_two_then_three():
     advisor = at_the_table({"red": 3, "blue": 1, "locomotive": 2})
-    advisor.build_station("Wien", pay="auto")
+    advisor.build_station("Wien")
     assert advisor.cards == {"red": 3, "locomotive": 2}
     for bad in ({"red": 1}, {"red": 1, "blue": 1}, {"green": 2}, "free"):
         with pytest.raises(ttr.FastTTRError, match=r"takes 2 cards|cannot pay|cards must be"):
             advisor.build_station("Roma", pay=bad)
     advisor.build_station("Roma", pay={"red": 1, "loco": 1})
-    advisor.build_station("Riga", pay="auto")
+    advisor.build_station("Riga")
     assert advisor.cards == {}
 
 
-def test_cards_move_only_when_that_is_asked_for():
+def test_cards_can_be_left_alone():
     advisor = at_the_table({"white": 4})
-    advisor.build_station("Wien")
+    advisor.build_station("Wien", pay=None)
     advisor.claim("Paris", "Frankfurt", "white")
-    advisor.unclaim("Paris", "Frankfurt")
-    assert (advisor.cards, advisor.to_dict()["format"]) == ({"white": 1}, 1)
+    advisor.unclaim("Paris", "Frankfurt", refund=False)
+    assert advisor.cards == {"white": 1}
+
+
+def test_cards_are_not_added_to_an_unknown_hand():
+    advisor = at_the_table(None)
+    with pytest.raises(ttr.FastTTRError, match="do not know your cards"):
+        advisor.add_cards({"red": 1})
+    assert advisor.cards is None
 
 
 def test_an_opponents_count_follows_their_payments():

@@ -1,6 +1,5 @@
 """The advisor under the rules of the smaller maps."""
 
-import json
 import random
 
 import numpy as np
@@ -129,17 +128,33 @@ def test_passengers_score_once_they_are_named(tmp_path):
     assert advisor.claim("Chemnitz", "Dresden", player="Ann").unknown_passengers == 2
     assert advisor.claim("Chemnitz", "Leipzig").unknown_passengers == 1  # Chemnitz is empty.
     assert "leaves out 3 passengers" in str(advisor.standings())
-    assert advisor.to_dict()["format"] == 1
     advisor.take_passengers({"red": 2}, player="Ann")
     advisor.take_passengers(["red"])
     assert [score.passenger_points for score in advisor.standings().scores] == [10, 20]
     assert "leaves out" not in str(advisor.score())
     advisor.save(tmp_path / "game.json")
-    assert json.loads((tmp_path / "game.json").read_text())["format"] == 2
     assert ttr.Advisor.load(tmp_path / "game.json").standings() == advisor.standings()
     with pytest.raises(ttr.FastTTRError, match="11 red passengers"):
         advisor.set_passengers({"red": 9})
     assert (advisor.undo(), advisor.passengers()) == ("Undid taking passengers.", {})
+
+
+def test_a_claim_takes_only_the_passengers_that_still_wait():
+    advisor = ttr.Advisor(ttr.load_board("germany"), 2)
+    advisor.claim("Chemnitz", "Dresden", player=1)
+    with pytest.raises(ttr.FastTTRError, match="at most 1 passenger"):
+        advisor.claim("Chemnitz", "Leipzig", passengers=["red", "blue"])
+    assert advisor.claim("Chemnitz", "Leipzig", passengers=["red"]).unknown_passengers == 0
+
+
+def test_a_claim_that_is_taken_back_leaves_no_passengers_to_score():
+    advisor = ttr.Advisor(ttr.load_board("germany"), 2)
+    advisor.claim("Berlin", "Leipzig", passengers=["red", "blue"])
+    with pytest.raises(ttr.FastTTRError, match="at most 0 passengers; set the passengers first"):
+        advisor.unclaim("Berlin", "Leipzig")
+    advisor.set_passengers([])
+    advisor.unclaim("Berlin", "Leipzig")
+    assert advisor.score().final == 0
 
 
 def test_a_hint_has_the_passengers_that_the_routes_explain():

@@ -53,7 +53,6 @@ def test_path(cli, usa):
 @pytest.mark.parametrize(
     ("position", "cars"),
     [
-        ("--taken Seattle-Vancouver", 1),
         ("--taken Seattle-Vancouver --players 4", 1),
         ("--taken Seattle-Vancouver --players 3", 7),
         ("--taken Seattle-Vancouver --taken Vancouver-Seattle", 7),
@@ -68,7 +67,9 @@ def test_tickets(cli, usa):
     owners = [ttr.FREE] * 100
     owners[usa.route_id("Boston", "New York", "red")] = 0
     owners[usa.route_id("Atlanta", "Miami")] = 1
-    result = cli("tickets usa --mine 'Boston-New York:red' --taken Atlanta-Miami --json")
+    result = cli(
+        "tickets usa --mine 'Boston-New York:red' --taken Atlanta-Miami --players 4 --json"
+    )
     assert [ticket["cars"] for ticket in result["tickets"]] == paths.ticket_costs(usa, owners)
     assert len(cli("tickets usa --tickets mega").splitlines()) == 2 + 69
 
@@ -87,7 +88,7 @@ def test_draw(cli, usa):
 
 
 def test_a_ticket_that_must_be_kept_but_does_not_fit_is_not_built(cli):
-    line = "draw usa Denver-ElPaso Seattle-NewYork --keep-at-least 2 --trains 5"
+    line = "draw usa Denver-ElPaso Seattle-NewYork --keep-at-least 2 --trains 5 --players 2"
     result = cli(line + " --json")
     assert (result["points"], result["cars"], result["build"]) == (4 - 22, 4, result["keep"][:1])
     assert sum(route["length"] for route in result["routes"]) == 4
@@ -101,7 +102,7 @@ def test_my_routes_use_up_trains(cli):
 def test_a_big_hand_is_refused_or_marked_as_a_bound(cli, usa, capsys, tmp_path):
     ttr.save_board(without_programs(usa), tmp_path / "wide")
     held = " ".join(f"--held '{t.city_a}:{t.city_b}'" for t in usa.tickets[1:])
-    assert cli(f"draw usa Atlanta-Montreal {held} --deals 2 --json")["exact"] is True
+    assert cli(f"draw usa Atlanta-Montreal {held} --players 2 --deals 2 --json")["exact"] is True
     line = f"draw '{tmp_path / 'wide'}' Atlanta-Montreal {held}"
     assert main(shlex.split(line)) == 2
     assert "--allow-bound" in capsys.readouterr().err
@@ -109,18 +110,8 @@ def test_a_big_hand_is_refused_or_marked_as_a_bound(cli, usa, capsys, tmp_path):
     assert cli(line + " --allow-bound --json")["exact"] is False
 
 
-def test_demo_reports_what_it_computed(cli, usa):
-    result = cli("demo --positions 500 --draws 300 --seed 3 --json")
-    costs = ttr.ticket_costs(usa, ttr.random_positions(usa, 500, seed=3), players=4)
-    reachable = [ticket["reachable"] for ticket in result["positions"]["tickets"]]
-    assert reachable == pytest.approx((costs < ttr.UNREACHABLE).mean(axis=0))
-    assert result["draws"]["per_second"] == pytest.approx(300 / result["draws"]["seconds"])
-    assert result["real_hands"]["count"] == 300
-    assert "Per second" in cli("demo --positions 1 --draws 1")
-
-
 def test_demo_costs_draws_on_the_hands_of_real_games(cli, usa):
-    hands = cli("demo --hands 250 --positions 1 --draws 1 --seed 3 --json")["real_hands"]
+    hands = cli("demo --hands 250 --seed 3 --json")["real_hands"]
     sample = ttr.sample_positions(usa, ["hoarder", "long-haul"] * 2, 250, seed=3)
     draws = sample.random_draws(seed=3)
     costs = ttr.draw_costs(usa, draws, sample.owners, sample.held, sample.player, 4)[:, -1]
@@ -135,7 +126,7 @@ def test_demo_costs_draws_on_the_hands_of_real_games(cli, usa):
 
 
 def test_demo_leads_with_real_hands_and_fits_a_terminal(cli):
-    lines = cli("demo --positions 500 --draws 100").splitlines()
+    lines = cli("demo --hands 100").splitlines()
     assert re.fullmatch(r"[\d,]+ exact ticket draws a second, on real hands\.", lines[0])
     assert max(map(len, lines)) <= 80
 
@@ -144,6 +135,7 @@ def test_demo_leads_with_real_hands_and_fits_a_terminal(cli):
 def test_names_may_hold_hyphens_and_markup(cli):
     out = cli(
         "draw r.csv --tickets t.csv Aix-en-Provence-Nice --taken Aix-en-Provence-[red]Lyon[/]:0"
+        " --players 4"
     )
     assert "Aix-en-Provence–[red]Lyon[/]" in out
     assert "6 cars" in out
@@ -179,7 +171,6 @@ def test_names_may_hold_hyphens_and_markup(cli):
         ("path usa Denver Miami --cards 3", "--cards: put each number"),
         ("path usa Denver Miami --cards red --by routes", "--by routes"),
         ("map usa Denvr", "Denver"),
-        ("demo --draws 0", "--draws"),
         ("demo --hands 0", "--hands"),
     ],
 )
@@ -263,9 +254,11 @@ def test_mountains_count_as_cars(cli):
 
 
 def test_the_start_of_a_name_will_do(cli):
-    short = "path usa sea mia --mine bos-new:r --taken 'salt l-den:y' --taken 'atl mia' --json"
+    short = "path usa sea mia --mine bos-new:r --taken 'salt l-den:y' --taken 'atl mia'"
     whole = "--mine Boston-NewYork:red --taken SaltLakeCity-Denver:yellow --taken Atlanta-Miami"
-    assert cli(short) == cli(f"path usa Seattle Miami {whole} --json")
+    assert cli(f"{short} --players 4 --json") == cli(
+        f"path usa Seattle Miami {whole} --players 4 --json"
+    )
     assert cli("draw usa den-el sea:new --json") == cli(
         "draw usa Denver-ElPaso Seattle-NewYork --json"
     )
@@ -312,7 +305,7 @@ def test_the_map_has_every_route_from_both_ends_and_tables_fit(cli, name):
     far = max(board.tickets, key=lambda ticket: ticket.points)
     path = f"path {name} {shlex.quote(far.city_a)} {shlex.quote(far.city_b)}"
     lines = f"map {name}", f"tickets {name}", path, f"{path} --cards '2 green 2 blue 3 loco'"
-    text = "".join(map(cli, [f"draw {name} {' '.join(drawn)} --deals 2", *lines]))
+    text = "".join(map(cli, [f"draw {name} {' '.join(drawn)} --players 2 --deals 2", *lines]))
     assert text.startswith("Keep ")
     assert [line for line in text.splitlines() if len(line) > 80] == []
 

@@ -129,7 +129,7 @@ def test_the_default_is_repeatable_and_the_leaders_get_most_deals(europe):
 
 def test_no_game_is_played_until_the_advice_is_read_nor_for_zero_deals(usa, monkeypatch):
     monkeypatch.delattr(forecasting, "forecast_keeps")
-    advisor = ttr.Advisor(usa)
+    advisor = ttr.Advisor(usa, 2)
     assert len(advisor.draw().options) == 4
     offer = advisor.offer([DONE, FAR, NEAR], deals=0)
     assert (offer.forecast, offer.best.keep, advisor.pending) == (None, (0, 1, 2), offer)
@@ -144,7 +144,7 @@ def test_routes_and_my_tickets_are_enough_on_every_map(name):
         r | {"player": 0 if r["player"] == told["seat"] else "someone"} for r in told["routes"]
     ]
     tickets = [ticket | {"player": 0} for ticket in told["tickets"][:3]]
-    advisor = ttr.Advisor.from_dict(board, {"routes": routes, "tickets": tickets})
+    advisor = ttr.Advisor.from_dict(board, {"players": 2, "routes": routes, "tickets": tickets})
     advice, offer = advisor.should_draw(deals=2), advisor.draw(deals=2)
     assert [way.keep for way in offer.forecast.options] == [way.keep for way in offer.options]
     for result in (advice, offer, offer.forecast):
@@ -161,7 +161,7 @@ def test_tickets_from_outside_the_deck_are_played_too(near_the_end):
 
 
 def test_a_board_too_large_for_a_game_gets_the_advice_by_cars_and_says_so(usa):
-    advisor = ttr.Advisor(without_programs(usa))
+    advisor = ttr.Advisor(without_programs(usa), 2)
     with pytest.raises(ttr.FastTTRError, match="cities"):
         advisor.should_draw()
     offer = advisor.offer([FAR])
@@ -203,7 +203,7 @@ def test_an_advisor_from_a_game_assumes_nothing_that_the_table_shows(usa):
 
 
 def test_bad_questions_are_refused_and_change_nothing(usa):
-    advisor = ttr.Advisor(usa)
+    advisor = ttr.Advisor(usa, 2)
     for bad in (-1, 1.5, "3", 10**6):
         for ask in (advisor.draw, advisor.should_draw):
             with pytest.raises(ttr.FastTTRError, match="deals"):
@@ -213,17 +213,17 @@ def test_bad_questions_are_refused_and_change_nothing(usa):
     with pytest.raises(ttr.FastTTRError, match="already open"):
         advisor.should_draw()
     with pytest.raises(ttr.FastTTRError, match="no tickets left"):
-        ttr.Advisor(usa.replace(tickets=[])).should_draw()
+        ttr.Advisor(usa.replace(tickets=[]), 2).should_draw()
 
 
 def test_a_hint_takes_styles(near_the_end):
-    assert near_the_end.hint(deals=1, styles=["planner"]).styles == ("planner",)
+    assert near_the_end.hint(deals=1, styles=["hoarder"]).styles == ("hoarder",)
     assert len(near_the_end.hint(deals=1).styles) == 4
 
 
 def test_the_draw_command(capsys):
     def answer(line):
-        assert main(["draw", "usa", *shlex.split(line), "--json"]) == 0
+        assert main(["draw", "usa", *shlex.split(line), "--players", "2", "--json"]) == 0
         return json.loads(capsys.readouterr().out)
 
     line = "Boston-Miami Montreal-Atlanta --trains 15 --their-trains 2"

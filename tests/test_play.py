@@ -17,7 +17,7 @@ from fastttr._cli.play.story import story
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("fastttr._cli.prompt.saving.cache_root", lambda: tmp_path)
+    monkeypatch.setenv("FASTTTR_DATA_DIR", str(tmp_path))
     return tmp_path
 
 

@@ -70,21 +70,27 @@ def test_an_evening_in_germany(advise):
     )
     assert text.count(": long, ") == 5
     assert text.count("This leaves out 2 passengers") == 1
+    assert text.count("No winner can be named") == text.count("To complete a hand") == 2
     in_order(
         text,
-        *("30  passengers", "Passengers taken: 1 red + 1 blue", "type: passengers WHO"),
-        *("Bob: 1 white", "Bob: none", "at most 2 passengers"),
+        *("passengers [WHO]", "Passengers taken: 1 red + 1 blue", "type: passengers WHO"),
+        *("Bob: 1 white", "Bob: none", "at most 1 passenger"),
     )
     assert ttr.Advisor.load("game.json").passengers("Ann") == {"green": 2}
 
 
 def test_the_prompt_keeps_to_a_maps_rules(advise):
-    text = advise("europe 1912-mega --seed 1 --save a.json", "1 2", "skip", "passengers red", 0)
+    text = advise(
+        "europe 1912-mega --players 2 --seed 1 --save a.json", "1 2", "skip", "passengers red", 0
+    )
     in_order(text, "at most 1 long ticket may be kept", "this board has no passengers")
-    assert "30  passengers" not in text
+    assert "passengers [WHO]" not in text
 
 
-def test_the_reference_game(advise, tmp_path):
+@pytest.mark.parametrize(
+    ("players", "advice"), [("", "players is not known"), ("--players 2", "Chance to finish")]
+)
+def test_the_reference_game(advise, tmp_path, players, advice):
     sl, lr, nv, oc = "Saint Louis", "Little Rock", "Nashville", "Oklahoma City"
     (tmp_path / "board").write_text(f"{sl}:{lr}:2\n{sl}:{nv}:2\n{lr}:{oc}:2\n{lr}:{nv}:3")
     (tmp_path / "tickets").write_text(f"{sl}:{oc}\n{nv}:{oc}\n{lr}:{nv}")
@@ -92,7 +98,7 @@ def test_the_reference_game(advise, tmp_path):
     keep_c = dealt.index(3) + 1
     keep_a = [points for points in dealt if points != 3].index(4) + 1
     text = advise(
-        "board tickets --seed 0 --save game.json",
+        f"board tickets {players} --seed 0 --save game.json",
         *(0, keep_c, keep_a, 0, 7),
         *(4, f"  {lr} ", sl, 7, 5, sl, nv, 7, 4, lr, nv, 7, 5, lr, oc, 7),
         *(4, "Nowhere", 4, nv, oc, 4, lr, nv, 4, lr, oc),
@@ -102,16 +108,16 @@ def test_the_reference_game(advise, tmp_path):
     in_order(
         text,
         *(
-            "Chance to finish",
+            advice,
             "2 more must be kept",
             "(3): open",
             "(3 cars",
             "(4): open",
             "(4 cars",
         ),
-        *("2 points, 2 cards", "(2 cars", "(2 cars", "An opponent claims", "(3 cars", "(2 cars"),
+        *("2 points, 2 cards", "(2 cars", "(2 cars", "claims Saint", "(3 cars", "(2 cars"),
         *("4 points, 3 cards", "(3): done", "(2 cars", "(3): done", "(4): impossible"),
-        *("unknown city", "no route", "you already own", "an opponent already owns"),
+        *("unknown city", "no route", "you already own", "already owns"),
         *("5 points, impossible", "1 more must be kept", "+2", "+4", "+3", "-4", "-5"),
     )
     (tmp_path / "board").unlink()
@@ -172,7 +178,7 @@ def test_surplus_words_are_not_ignored(advise):
 
 
 def test_the_end_of_input_loses_nothing(advise):
-    text = advise("usa", "skip", "me salt l den red", "6")
+    text = advise("usa", 2, "skip", "me salt l den red", "6")
     path = text.rpartition(" in ")[2].strip()
     advisor = ttr.Advisor.load(path)
     os.unlink(path)
@@ -184,7 +190,7 @@ def test_other_files_are_left_untouched(advise, tmp_path, content):
     (tmp_path / "other").write_text(content)
     advise("--resume other", status=2)
     advise("usa --save other", status=2)
-    assert "already exists" in advise("usa --save game", "skip", "save other")
+    assert "already exists" in advise("usa --save game", 2, "skip", "save other")
     assert (tmp_path / "other").read_text() == content
 
 
@@ -203,7 +209,12 @@ def test_tab_and_ctrl_c_at_a_terminal(tmp_path):
                 seen += os.read(ours, 4096)
 
     try:
-        for expected, keys in [("Keep: ", "skip\n"), ("\n> ", "me salt\t"), ("Lake_City", "hel\n")]:
+        for expected, keys in [
+            ("How many", "2\n"),
+            ("Keep: ", "skip\n"),
+            ("\n> ", "me salt\t"),
+            ("Lake_City", "hel\n"),
+        ]:
             wait_for(expected)
             os.write(ours, keys.encode())
         wait_for("\n> ")
@@ -221,9 +232,9 @@ def test_tab_and_ctrl_c_at_a_terminal(tmp_path):
 
 def test_the_best_play(advise, tmp_path):
     (tmp_path / "board").write_text("Ayr:Bath:2\nBath:Cork:4")
-    lines = "best", "cards 6 red", "best", "27 1", "best soon", 0
+    lines = "best", "cards 6 red", "best", "best 1", "best soon", 0
     in_order(
-        advise("board", *lines),
+        advise("board", *lines, deals=""),
         *("do not know your cards", "Score 9, proven best", "Score 7, proven best", "4 red"),
         "best takes the number of turns",
     )
@@ -261,7 +272,9 @@ def test_the_advice_on_a_draw_follows_what_is_told_and_worth_says_whether_to_dra
 
 
 def test_a_line_that_both_sets_and_adds_cards_is_refused(advise):
-    text = advise("usa", "skip", "cards 2 blue + 1 red", "cards 1 green +2 red", "cards +1 red", 0)
+    text = advise(
+        "usa", 2, "skip", "cards 2 blue + 1 red", "cards 1 green +2 red", "cards +1 red", 0
+    )
     in_order(text, "start with + or -", "You hold 2 red + 2 blue.")
 
 

@@ -101,8 +101,8 @@ def test_a_class_is_a_bot(simulate, usa):
 def test_weights_come_from_a_file(simulate, usa, tmp_path):
     eager = ttr.load_bot("planner").with_weights(more_threshold=-50, name="planner@eager")
     eager.save_weights("eager.json")
-    out = simulate("--bots planner@eager.json,planner-search:1 --games 2")[0]
-    assert out.startswith(str(ttr.simulate(usa, [eager, "planner-search:1"], 2)))
+    out = simulate("--bots planner@eager.json,search:1 --games 2")[0]
+    assert out.startswith(str(ttr.simulate(usa, [eager, "search:1"], 2)))
     [error] = simulate("--bots expert@eager.json", status=2)[1]
     assert "eager.json: this is not a file of the expert's weights" in error
     [error] = simulate("--bots planner@eager.json --output eager.json", status=2)[1]
@@ -188,7 +188,7 @@ def test_a_faulty_bot_leaves_a_record_and_spoils_no_file(simulate, tmp_path):
         ("--bots exits.py:bot", "SystemExit"),
         ("--players 6", "2 to 5 players, not 6"),
         ("--bots greedy,random --players 3", "--players is 3"),
-        ("--bots planner-search:0", "rollouts must be"),
+        ("--bots search:0", "rollouts must be"),
         ("--bots greedy@w.json", "has no weights"),
         ("--seat 0", "add --start"),
         ("--games 0", "--games"),

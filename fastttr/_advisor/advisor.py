@@ -17,7 +17,9 @@ from fastttr._advisor.forecasts import MOST_DEALS, DrawAdvice, checked_deals
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.plan import Plan, fitted, plan_hand, whole_hand
 from fastttr._advisor.played_offer import offer_at
+from fastttr._advisor.players import check_twins, last_round_warning, with_players
 from fastttr._advisor.routes import RouteState, list_routes
+from fastttr._advisor.scoring import score_of, standings_of
 from fastttr._advisor.seating import Counts
 from fastttr._advisor.status import (
     Group,
@@ -66,8 +68,8 @@ class Advisor:
     ----------
     board : Board
     players : int, optional
-        The number at the table, which decides whether a claim closes the route beside it. By
-        default it is the number of `names`. If neither is given, no claim closes another route.
+        The number at the table. By default it is the number of `names`. Until it is known, a
+        question whose answer depends on it is refused. See `set_players`.
     names : list of str, optional
         A name for each seat.
     seat : int
@@ -196,6 +198,24 @@ class Advisor:
 
     # Moves
 
+    def set_players(self, players: int) -> None:
+        """Say how many are playing, as for a saved game that lacks the number.
+
+        Raises
+        ------
+        FastTTRError
+            If the board does not take that many, or a name, seat or claim contradicts the number.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+        >>> _ = advisor.claim("Boston", "New York", "red", player=ttr.OTHER)
+        >>> advisor.set_players(3)
+        >>> [state.route.color for state in advisor.all_routes() if state.closed]
+        ['yellow']
+        """
+        self._move(with_players(self._table, players), "setting the number of players")
+
     def claim(
         self,
         city_a: City,
@@ -263,17 +283,18 @@ class Advisor:
         color: str | None = None,
         *,
         player: Player = None,
-        refund: bool = False,
+        refund: bool = True,
     ) -> Route:
-        """Take back any earlier claim, and return its route. No passengers move.
+        """Take back any earlier claim, and return its route.
 
-        `color` and `player` are needed only if both routes of a double are claimed. With `refund`,
-        the cards that the claim took from my hand go back to it.
+        `color` and `player` are needed only if both routes of a double are claimed. The cards that
+        the claim took from my hand go back to it, unless `refund` is False.
 
         Raises
         ------
         FastTTRError
-            If no such route is claimed, or if more than one could be meant.
+            If no such route is claimed, more than one could be meant, or its owner would be left
+            with more passengers than the other routes can have taken. See `set_passengers`.
         """
         owner = None if player is None else self._table.owner_of(player)
         route = claims.route_to_free(self._table, city_a, city_b, color, owner)
@@ -339,7 +360,7 @@ class Advisor:
         city: City,
         *,
         player: Player = None,
-        pay: Mapping[str, int] | Literal["auto"] | None = None,
+        pay: Mapping[str, int] | Literal["auto"] | None = "auto",
     ) -> None:
         """Build a station at a city.
 
@@ -348,9 +369,9 @@ class Advisor:
         city : str or int
         player : int or str, optional
             Who builds it. By default, I do.
-        pay : dict or "auto", optional
+        pay : dict, "auto" or None
             The cards to take from my hand, if it is known. "auto" takes the payment with the fewest
-            locomotives, and forgets my cards if they cannot pay. By default none are taken.
+            locomotives, and forgets my cards if they cannot pay. None takes no cards.
 
         Raises
         ------
@@ -361,7 +382,7 @@ class Advisor:
         --------
         >>> advisor = ttr.Advisor(ttr.load_board("europe"))
         >>> advisor.set_cards({"red": 3, "blue": 1})
-        >>> advisor.build_station("Wien", pay="auto")
+        >>> advisor.build_station("Wien")
         >>> advisor.cards
         {'red': 3}
         """
@@ -391,12 +412,13 @@ class Advisor:
         self._move(with_cards(self._table, cards), "setting your cards")
 
     def add_cards(self, cards: Mapping[str, int]) -> None:
-        """Add to my train cards. A negative count takes cards away. An unknown hand starts empty.
+        """Add to my train cards. A negative count takes cards away.
 
         Raises
         ------
         FastTTRError
-            If a card's name is unknown, or I would hold fewer than none or more than the game has.
+            If my cards are not known, a card's name is unknown, or I would hold fewer than none or
+            more than the game has.
 
         Examples
         --------
@@ -406,6 +428,8 @@ class Advisor:
         >>> advisor.cards
         {'green': 1}
         """
+        if self._table.cards is None:
+            raise FastTTRError("I do not know your cards; set them first")
         self._move(spending.with_more_cards(self._table, cards), "changing your cards")
 
     def set_face_up(self, cards: Sequence[str] | None) -> None:
@@ -514,7 +538,8 @@ class Advisor:
             By default, what the board's rules ask for.
         deals : int, optional
             How many games to play out for each way to keep; by default, what about a tenth of
-            a second allows. With 0, the advice is the most points that fit my trains.
+            a second allows. With 0, the advice is the most points that fit my trains. Games need
+            the number of players, so until it is known, the default plays none.
 
         Raises
         ------
@@ -523,7 +548,7 @@ class Advisor:
 
         Examples
         --------
-        >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
         >>> offer = advisor.offer([("Denver", "El Paso"), ("Boston", "Miami")])
         >>> print(advisor.keep(offer.best.keep))
         Denver–El Paso (4)
@@ -568,6 +593,7 @@ class Advisor:
 
     def all_routes(self) -> Listing[RouteState]:
         """Every route of the board with its owner, in order of id."""
+        check_twins(self._table)
         return list_routes(self._table, range(len(self.board.routes)), "", show_owner=True)
 
     def claimed_routes(self) -> Listing[RouteState]:
@@ -582,6 +608,7 @@ class Advisor:
 
     def free_routes(self) -> Listing[RouteState]:
         """The routes that the rules still let me claim."""
+        check_twins(self._table)
         ids = range(len(self.board.routes))
         free = (i for i in ids if not claims.obstacle(self._table, i, self.seat))
         return list_routes(self._table, free, "No route is free.")
@@ -604,17 +631,24 @@ class Advisor:
 
     def score(self, player: Player = None) -> Score:
         """A player's score, itemised, with the end-of-game bonuses beside its total."""
-        seat = self._table.seat_of(player)
-        table = replace(self._table, players=max(self._table.seats, seat + 1))
-        return table.standings().scores[seat]
+        return score_of(self._table, self._table.seat_of(player))
 
     def standings(self) -> Standings:
-        """Every player's score and place if the game ended now, from what the advisor knows."""
-        return self._table.standings()
+        """Every player's score if the game ended now, from what the advisor knows.
+
+        There are no places and no winner until every opponent's tickets are known: their number
+        from `set_counts`, and each of them from `hold`.
+
+        Raises
+        ------
+        FastTTRError
+            If the number of players is not known.
+        """
+        return standings_of(self._table)
 
     def last_round_warning(self) -> str | None:
         """A warning if the last round has begun, or if one claim could begin it."""
-        return self._table.last_round_warning()
+        return last_round_warning(self._table)
 
     def plan(self) -> Plan:
         """The cheapest network for my hand, with the routes that I can least spare first."""
@@ -707,7 +741,8 @@ class Advisor:
         Raises
         ------
         FastTTRError
-            If a draw is open, no tickets are left, or the board is too large for a `Game`.
+            If the number of players is not known, a draw is open, no tickets are left, or the
+            board is too large for a `Game`.
 
         Examples
         --------
@@ -741,7 +776,8 @@ class Advisor:
         Raises
         ------
         FastTTRError
-            If the counts do not fit the deck, or the board is too large for a `Game`.
+            If the number of players is not known, the counts do not fit the deck, or the board is
+            too large for a `Game`.
         """
         from fastttr._advisor.guesses import likely_tickets
 
@@ -782,8 +818,9 @@ class Advisor:
         Raises
         ------
         FastTTRError
-            If my cards are not known and no draw is open, a ticket of mine is not from the board's
-            deck, the counts do not add up, or the board is too large for a `Game`.
+            If the number of players is not known, my cards are not known and no draw is open, a
+            ticket of mine is not from the board's deck, the counts do not add up, or the board is
+            too large for a `Game`.
 
         Examples
         --------

@@ -5,7 +5,11 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fastttr._advisor.passengers import passengers_due, with_passengers_of_claim
+from fastttr._advisor.passengers import (
+    check_passengers_left,
+    passengers_due,
+    with_passengers_of_claim,
+)
 from fastttr._advisor.payments import payments
 from fastttr._advisor.sightings import with_count_moved
 from fastttr._advisor.spending import with_route_paid, with_route_refunded, with_station_refunded
@@ -145,10 +149,8 @@ def obstacle(table: Knowledge, route_id: int, owner: int) -> str | None:
         return None
     owns = table.subject(int(table.owners[twin]), "own")
     if table.close_twins:
-        return (
-            f"{route} is closed: {owns} its twin, and with "
-            f"{table.players} players only one may be claimed"
-        )
+        where = f"with {table.players} players" if table.players else "on this board"
+        return f"{route} is closed: {owns} its twin, and {where} only one may be claimed"
     return f"{owns} the twin of {route}, and nobody may own both"
 
 
@@ -220,7 +222,9 @@ def route_to_free(
 
 def without_route(table: Knowledge, route_id: int, refund: bool) -> Knowledge:
     rest = tuple(claim for claim in table.claims if claim[0] != route_id)
-    return replace(with_route_refunded(table, route_id, refund), claims=rest)
+    after = replace(with_route_refunded(table, route_id, refund), claims=rest)
+    check_passengers_left(table, after, int(table.owners[route_id]))
+    return after
 
 
 def with_station(table: Knowledge, city: City, owner: int) -> Knowledge:

@@ -18,7 +18,7 @@ class TurnsLeft(Result):
 
     Examples
     --------
-    >>> turns = ttr.Advisor(ttr.load_board("usa")).draw(deals=4).forecast.turns_left
+    >>> turns = ttr.Advisor(ttr.load_board("usa"), 2).draw(deals=4).forecast.turns_left
     >>> 20 < turns.fewest <= turns.likely <= turns.most
     True
     """
@@ -42,7 +42,7 @@ class KeepForecast(Result):
 
     Examples
     --------
-    >>> way = ttr.Advisor(ttr.load_board("usa")).offer([0], deals=4).forecast.best
+    >>> way = ttr.Advisor(ttr.load_board("usa"), 2).offer([0], deals=4).forecast.best
     >>> way.keep, way.deals, way.finish.low <= way.finish.value <= way.finish.high
     ((0,), 4, True)
     """
@@ -71,7 +71,7 @@ class Forecast(Result):
 
     Examples
     --------
-    >>> offer = ttr.Advisor(ttr.load_board("usa")).draw(deals=4)
+    >>> offer = ttr.Advisor(ttr.load_board("usa"), 2).draw(deals=4)
     >>> len(offer.forecast.options), offer.forecast.best.keep == offer.best.keep
     (4, True)
     """
@@ -114,7 +114,7 @@ class TurnForecast(Result):
 
     Examples
     --------
-    >>> ttr.Advisor(ttr.load_board("usa")).should_draw(deals=4).drawing.move
+    >>> ttr.Advisor(ttr.load_board("usa"), 2).should_draw(deals=4).drawing.move
     'draw tickets'
     """
 
@@ -141,7 +141,7 @@ class DrawAdvice(Result):
 
     Examples
     --------
-    >>> advice = ttr.Advisor(ttr.load_board("usa")).should_draw(deals=4)
+    >>> advice = ttr.Advisor(ttr.load_board("usa"), 2).should_draw(deals=4)
     >>> advice.gain.low <= advice.gain.high, advice.deals
     (True, 4)
     """

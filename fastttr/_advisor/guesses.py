@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._advisor.players import require_players
 from fastttr._advisor.seating import (
     USUAL_MIX,
     Counts,
@@ -81,6 +82,7 @@ class LikelyTickets(Result):
 
 def likely_tickets(table: Knowledge, player: Player, count: int, held: Counts) -> LikelyTickets:
     count, assumed = whole_number(count, "count", 1, 2**31), list[str]()
+    require_players(table, "who holds which tickets")
     table = seated(table, assumed)
     seats = [seat for seat in range(table.seats) if seat != table.seat]
     if player is not None:

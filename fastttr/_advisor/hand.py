@@ -8,6 +8,7 @@ import numpy as np
 from fastttr._advisor.claims import obstacle
 from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.payments import payments
+from fastttr._advisor.players import check_twins
 from fastttr._advisor.status import scoring_position, why_impossible
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
@@ -125,6 +126,7 @@ def my_hand(table: Knowledge) -> Ints:
 
 
 def affordable(table: Knowledge) -> Listing[Payable]:
+    check_twins(table)
     routes, trains = table.board.routes, table.trains(table.seat)
     found = [
         Payable(i, routes[i], pay)

@@ -33,7 +33,7 @@ class OfferedTicket(Result):
 
     Examples
     --------
-    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
     >>> offered = advisor.offer([("Denver", "El Paso")]).tickets[0]
     >>> offered.points, offered.possible, offered.cars
     (4, True, 4)
@@ -84,7 +84,7 @@ class Option(Result):
 
     Examples
     --------
-    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
     >>> advisor.offer([("Denver", "El Paso")]).options[0]
     Option(keep=(0,), points=4, cars=4, trains_left=41)
     """
@@ -108,7 +108,7 @@ class Offer(Result):
 
     Examples
     --------
-    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
     >>> offer = advisor.offer([("Denver", "El Paso"), ("Boston", "Miami")], keep_at_least=1)
     >>> [option.keep for option in offer.options], offer.by_cars.best.keep
     ([(0,), (1,), (0, 1)], (0, 1))

@@ -6,6 +6,7 @@ from itertools import islice, product
 
 import numpy as np
 
+from fastttr._advisor.players import check_twins
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, UNREACHABLE
 from fastttr._board.pieces import places_of
@@ -20,6 +21,7 @@ _SECONDS_FOR_BORROWINGS = 0.04
 
 class Outlook:
     def __init__(self, table: Knowledge) -> None:
+        check_twins(table)
         self.table = table
         self.trains = table.trains(table.seat)
         cards = [*table.hand(table.seat), *table.offer]

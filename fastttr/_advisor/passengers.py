@@ -33,12 +33,23 @@ def with_passengers_of_claim(table: Knowledge, route_id: int, given: object) -> 
     if owner == OTHER:
         raise FastTTRError("passengers score for a player, so say which opponent took them")
     after = with_more_passengers(table, given, owner)
-    most = len(visits(board, [(route_id, owner)]))
+    most = passengers_due(table)
     if len(after.passengers) - len(table.passengers) > most:
         raise FastTTRError(
-            f"{board.routes[route_id]} takes at most {counted(most, 'passenger')}, one at each end"
+            f"{board.routes[route_id]} takes at most {counted(most, 'passenger')}, "
+            "one at each end where any still wait"
         )
     return after
+
+
+def check_passengers_left(before: Knowledge, after: Knowledge, owner: int) -> None:
+    """A claim that is taken back must not leave its passengers behind, to score."""
+    could, can = (most_taken(t.board, visits(t.board, t.claims), owner) for t in (before, after))
+    if can < min(could, len(after.passengers_of(owner))):
+        raise FastTTRError(
+            f"without that route {after.subject(owner, 'have', 'has')} at most "
+            f"{counted(can, 'passenger')}; set the passengers first"
+        )
 
 
 def passengers_due(table: Knowledge) -> int:

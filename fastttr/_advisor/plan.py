@@ -10,6 +10,7 @@ import numpy as np
 
 from fastttr._advisor.destinations import Upgrade, upgrades_of
 from fastttr._advisor.outlook import Outlook
+from fastttr._advisor.players import UnknownPlayersError, are_twins_in_doubt
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Result, text_table
 from fastttr._base.text import counted
@@ -30,7 +31,7 @@ class PlannedRoute(Result):
 
     Examples
     --------
-    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
     >>> _ = advisor.hold("Denver", "El Paso")
     >>> urgent = advisor.plan().routes[0]
     >>> print(urgent.route, urgent.consequence())
@@ -61,7 +62,7 @@ class Plan(Result):
 
     Examples
     --------
-    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
     >>> _ = advisor.hold("Denver", "El Paso")
     >>> print(advisor.plan())
     The plan takes 4 cars on 2 routes; you have 45 trains.
@@ -182,6 +183,8 @@ def _plan(outlook: Outlook, goal: Goal) -> Plan:
     # In each row an opponent has taken one of the plan's routes.
     positions = np.tile(position, (len(network.routes), 1))
     positions[np.arange(len(positions)), list(network.routes)] = OTHER
+    if outlook.table.players is None and are_twins_in_doubt(board, positions, outlook.table.seat):
+        raise UnknownPlayersError("the cost of losing a double route of the plan")
     alone, cars = outlook.cars(tickets, positions), _cars(outlook, tickets, positions)
     lost = alone > outlook.trains
     short = cars > outlook.trains

@@ -9,6 +9,7 @@ from typing import Any
 from fastttr._advisor.forecasts import Forecast, finishing, no_forecast, numbered
 from fastttr._advisor.offers import Offer, Option, advise_offer
 from fastttr._advisor.outlook import Outlook
+from fastttr._advisor.players import NO_PLAYERS, require_players
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import plain_values
 from fastttr._base.text import counted
@@ -21,6 +22,8 @@ _SAFE = 0.9
 
 
 def offer_at(table: Knowledge, deals: int | None) -> Offer:
+    if deals:
+        require_players(table, "how the game goes on")
     by_cars = advise_offer(Outlook(table))
     if deals == 0:
         return by_cars
@@ -51,6 +54,8 @@ class PlayedOffer(Offer):
 
         if self._table is None:
             return None, None
+        if self._table.players is None:
+            return None, NO_PLAYERS
         try:
             start = stand_in(self._table)
         except FastTTRError as error:

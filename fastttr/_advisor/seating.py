@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from fastttr._advisor.claims import obstacle
-from fastttr._advisor.sightings import seats_known
+from fastttr._advisor.players import require_players
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
@@ -16,27 +16,20 @@ Counts = Sequence[int | None] | None
 USUAL_MIX = "the opponents' share of long tickets is that of the unseen ones"
 
 
-def seated(table: Knowledge, assumed: list[str], at_least: int = 2) -> Knowledge:
-    """The table with a number of players, and with no routes or stations of "someone"."""
-    rules = table.board.rules
-    fewest = max(2, at_least, rules.min_players, seats_known(table))
-    sizes = [table.players] if table.players else range(fewest, rules.max_players + 1)
-    for players in sizes:
-        if whole := _shared_out(replace(table, players=players)):
-            if not table.players:
-                assumed.append(f"there are {players} players")
-            if players > 2 and any(who == OTHER for _, who in (*table.claims, *table.stations)):
-                assumed.append('what "someone" built belongs to an opponent whose routes it meets')
-            return whole
-    raise FastTTRError('I cannot share out what "someone" built; say who owns each route')
+def seated(table: Knowledge, assumed: list[str]) -> Knowledge:
+    """The table with no routes or stations of "someone"."""
+    players = require_players(table, "how the game goes on")
+    whole = _shared_out(table)
+    if whole is None:
+        raise FastTTRError('I cannot share out what "someone" built; say who owns each route')
+    if players > 2 and any(who == OTHER for _, who in (*table.claims, *table.stations)):
+        assumed.append('what "someone" built belongs to an opponent whose routes it meets')
+    return whole
 
 
 def _shared_out(table: Knowledge) -> Knowledge | None:
     routes, cities = table.board.routes, table.board.cities
     others = [seat for seat in range(table.seats) if seat != table.seat]
-    pairs = [table.board._pair(routes[i].city_a, routes[i].city_b) for i, _ in table.claims]
-    if table.close_twins and len(set(pairs)) < len(pairs):
-        return None
     whole = replace(
         table,
         claims=tuple(claim for claim in table.claims if claim[1] != OTHER),

@@ -29,7 +29,7 @@ class StandIn(NamedTuple):
 def stand_in(table: Knowledge, trains: int | None = None, theirs: int | None = None) -> StandIn:
     """`trains` and `theirs` are mine and an opponent's at most, if the routes do not tell."""
     assumed: list[str] = []
-    table = seated(_with_own_tickets_in_deck(table), assumed, _likely_players(table))
+    table = seated(_with_own_tickets_in_deck(table), assumed)
     table = _with_deal_that_fits(table)
     layout = record_of(board_words(table.board, table.seats), BOARD)
     if KEEP + 2 ** len(table.offer) > layout.first_station:
@@ -72,13 +72,6 @@ def _with_deal_that_fits(table: Knowledge) -> Knowledge:
         return table
     smaller = {"first_tickets": dealt, "first_keep": min(dealt, rules.first_keep)}
     return replace(table, board=board.replace(rules=smaller))
-
-
-def _likely_players(table: Knowledge) -> int:
-    """Each opponent has built about as much as I have. One who had built it all would soon end."""
-    rules, mine = table.board.rules, table.laid(table.seat)
-    theirs = sum(table.board.routes[route].trains for route, _ in table.claims) - mine
-    return min(rules.max_players, 1 + round(theirs / max(mine, rules.trains / 3, 1)))
 
 
 def _open_offer(table: Knowledge, words: Ints) -> None:

@@ -13,7 +13,7 @@ from fastttr._base.arrays import Ints
 from fastttr._base.results import Listing, Result
 from fastttr._base.text import counted
 from fastttr._base.wrapping import wrapped_lines
-from fastttr._board.constants import FREE, MAX_CITIES, UNREACHABLE
+from fastttr._board.constants import FREE, MAX_CITIES, OTHER, UNREACHABLE
 from fastttr._board.graph import weighted_matrix
 from fastttr._board.names import City
 from fastttr._board.pieces import Ticket, places_of
@@ -184,7 +184,9 @@ def _labels(table: Knowledge, weights: Ints, heaviest: int) -> Ints:
 
 
 def groups(table: Knowledge) -> Listing[Group]:
-    labels = _labels(table, position_weights(table.board, table.owners, table.seat, None), 0)
+    # Only my own routes join cities here, so it does not matter which others are closed.
+    mine = np.where(table.owners == table.seat, table.seat, OTHER)
+    labels = _labels(table, position_weights(table.board, mine, table.seat, None), 0)
     sizes = np.bincount(labels)
     largest_first = sorted(np.flatnonzero(sizes > 1), key=lambda label: -sizes[label])
     members = (np.flatnonzero(labels == label) for label in largest_first)

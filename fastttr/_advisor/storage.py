@@ -26,19 +26,22 @@ from fastttr._game.position import (
     with_declined,
     with_passengers,
 )
+from fastttr._queries.inputs import closes_twins
 from fastttr._rules.boarding import named_passengers
 from fastttr._rules.cards import hand_of, named_cards
 from fastttr._rules.standings import seat_names
 
 FORMAT = 3
-"""Of a position, and of the save around it. Each is written in the oldest format that holds it:
-2 added choices and passengers, and 3 added `_REMEMBERED_KEYS`."""
-_REMEMBERED_KEYS = ("face_up", "card_counts", "ticket_counts", "paid")
+"""Of a position, and of the save around it. Older formats lack keys, and are read alike."""
 _SAVED_KEYS = (
     *("format", "players", "names", "seat", "routes", "tickets", "stations", "cards"),
     *("offer", "keep_at_least", "is_opening", "pile", "returned"),
 )
-_KEYS = (*_SAVED_KEYS, "seed", "removed", "passengers", *_REMEMBERED_KEYS)
+"""Those that every format has."""
+_KEYS = (
+    *_SAVED_KEYS,
+    *("seed", "removed", "passengers", "face_up", "card_counts", "ticket_counts", "paid"),
+)
 _TICKET_KEYS = ("city_a", "city_b", "points", "player", "id", "choices")
 
 
@@ -66,9 +69,9 @@ def table_to_dict(table: Knowledge) -> dict[str, Any]:
             key: getattr(board.routes[i], key) for key in ("city_a", "city_b", "color")
         }
 
-    has_choices = any(card.ticket._choices for card in (*table.offer, *dict(table.held)))
-    position = {
-        "format": 2 if has_choices or table.passengers else 1,
+    taken = [named_passengers(table.passengers_of(seat)) for seat in range(table.seats)]
+    return {
+        "format": FORMAT,
         "players": table.players,
         "names": list(table.names) or None,
         "seat": table.seat,
@@ -81,34 +84,25 @@ def table_to_dict(table: Knowledge) -> dict[str, Any]:
         "is_opening": table.is_opening,
         "pile": list(table.pile),
         "returned": sorted(table.returned),
+        "passengers": taken if table.passengers else None,
+        "face_up": None if table.face_up is None else list(table.face_up),
+        "card_counts": sightings.by_seat(table, table.card_counts),
+        "ticket_counts": sightings.by_seat(table, table.ticket_counts),
+        "paid": _receipts(table),
     }
-    if table.passengers:
-        taken = map(table.passengers_of, range(table.seats))
-        position["passengers"] = list(map(named_passengers, taken))
-    if remembered := _remembered(table):
-        position |= remembered | {"format": FORMAT}
-    return position
 
 
-def _remembered(table: Knowledge) -> dict[str, Any]:
-    values: dict[str, Any] = {}
-    if table.face_up is not None:
-        values["face_up"] = list(table.face_up)
-    if table.card_counts:
-        values["card_counts"] = sightings.by_seat(table, table.card_counts)
-    if table.ticket_counts:
-        values["ticket_counts"] = sightings.by_seat(table, table.ticket_counts)
+def _receipts(table: Knowledge) -> list[dict[str, Any]]:
     paid: list[dict[str, Any]] = []
     for route, cards in table.paid_for_routes:
         paid.append({"route": route, "cards": named_cards(cards)})
     for city, cards in table.paid_for_stations:
         paid.append({"station": table.board.cities[city], "cards": named_cards(cards)})
-    return values | {"paid": paid} if paid else values
+    return paid
 
 
 def save_table(table: Knowledge, path: str | os.PathLike[str]) -> None:
-    position = table_to_dict(table)
-    saved = {"format": position["format"], "position": position, "board": table.board.to_dict()}
+    saved = {"format": FORMAT, "position": table_to_dict(table), "board": table.board.to_dict()}
     write_atomically(path, json.dumps(saved) + "\n")
 
 
@@ -121,8 +115,12 @@ def load_table(path: str | os.PathLike[str]) -> Knowledge:
         board, position = Board.from_dict(saved["board"]), saved["position"]
         # Unlike a hand-written position, a saved one must be whole.
         cards = stored_fields(position, "position", FORMAT, _SAVED_KEYS)["cards"]
-        # A save may hold more cards than the game has, and its game must not be lost for that.
-        table = table_from_dict(board, position | {"cards": None})
+        # A save may hold more cards than the game has or, if it lacks the number of players, both
+        # halves of a double on any board. Its game must not be lost for that.
+        lenient = board
+        if position["players"] is None and closes_twins(board, None):
+            lenient = board.replace(rules={"double_routes_from": 1})
+        table = replace(table_from_dict(lenient, position | {"cards": None}), board=board)
         return table if cards is None else replace(table, cards=tuple(hand_of(cards).tolist()))
     except FastTTRError as error:
         raise FastTTRError(f"{os.fspath(path)}: {error}") from None

@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--tickets", metavar="DECK_OR_FILE", help="the same as TICKETS")
     options.add_board_extras(parser)
     parser.add_argument(
-        "--players", type=options.whole_number(1), metavar="N", help="sets the double-route rule"
+        "--players", type=options.whole_number(1), metavar="N", help="by default, the prompt asks"
     )
     parser.add_argument("--names", metavar="ME,ANN,...", help="the players, starting with me")
     parser.add_argument(
@@ -38,8 +38,12 @@ def run(args: argparse.Namespace) -> None:
     file = chosen_file(args.save, args.resume)
     advisor = _new_game(args) if args.resume is None else _resumed(args)
     advisor._usual_deals = args.deals
+    saved = advisor.to_dict()
+    if args.players not in (None, advisor.players):
+        advisor.set_players(args.players)
+    keeper = Keeper(advisor, file, saved)
     opening_draw = args.resume is None and bool(advisor.board.tickets)
-    Session(advisor, Keeper(advisor, file), args).run(opening_draw or advisor.pending is not None)
+    Session(advisor, keeper, args).run(opening_draw or bool(advisor._table.offer))
 
 
 def _new_game(args: argparse.Namespace) -> "ttr.Advisor":
@@ -53,9 +57,11 @@ def _new_game(args: argparse.Namespace) -> "ttr.Advisor":
 
 
 def _resumed(args: argparse.Namespace) -> "ttr.Advisor":
-    if args.players or args.names or args.seed is not None:
-        raise FastTTRError("a saved game has its own players, names and seed")
+    if args.names or args.seed is not None:
+        raise FastTTRError("a saved game has its own names and seed")
     advisor = ttr.Advisor.load(args.resume)
+    if args.players and advisor.players not in (None, args.players):
+        raise FastTTRError(f"{args.resume} is a game for {advisor.players}; leave --players out")
     if args.board is not None and options.read_board(args) != advisor.board:
         raise FastTTRError(f"{args.resume} was played on another board; leave BOARD out")
     return advisor

@@ -17,6 +17,7 @@ from fastttr._base.wrapping import wrapped_lines
 from fastttr._cli import options, output
 from fastttr._cli.deals import add_deals, announcing_bots
 from fastttr._cli.notation import parse_ticket
+from fastttr._cli.position import players_needed, read_advisor, read_position
 
 if TYPE_CHECKING:
     from fastttr._advisor.forecasts import Forecast
@@ -68,6 +69,8 @@ def run(args: argparse.Namespace) -> None:
     board = options.read_board(args)
     tickets = _read_tickets(board, [*args.drawn, *args.held])
     drawn, held = tickets[: len(args.drawn)], tickets[len(args.drawn) :]
+    if args.players is None and (args.deals or (not drawn and args.deals is None)):
+        raise players_needed("how the game goes on")
     if not drawn:
         _say_whether_to_draw(board, held, args)
         return
@@ -103,8 +106,6 @@ def _say_whether_to_draw(board: "ttr.Board", held: list[int], args: argparse.Nam
 def _advisor_holding(
     board: "ttr.Board", held: list[int], args: argparse.Namespace
 ) -> "ttr.Advisor":
-    from fastttr._cli.position import read_advisor
-
     advisor = read_advisor(board, args)
     for ticket in held:
         advisor.hold(ticket)
@@ -133,7 +134,7 @@ def _pairs(ticket: "ttr.Ticket") -> set[frozenset[object]]:
 def _evaluate(
     board: "ttr.Board", drawn: list[int], held: list[int], args: argparse.Namespace
 ) -> tuple[dict[str, Any], "Forecast | None"]:
-    owners = options.read_owners(board, args)
+    owners = read_position(board, args)
     position: dict[str, Any] = {
         "owners": owners,
         "player": options.MY_SEAT,
@@ -187,6 +188,8 @@ def _forecast(
     """The games played out, or else why there are none."""
     if args.deals == 0:
         return None, None
+    if args.players is None:
+        return None, "they need --players"
     from fastttr._advisor.forecasting import forecast_keeps
     from fastttr._advisor.forecasts import checked_deals
     from fastttr._advisor.stand_in import stand_in

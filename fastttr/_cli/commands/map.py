@@ -5,6 +5,7 @@ import argparse
 import fastttr as ttr
 from fastttr._cli import options, output
 from fastttr._cli.notation import parse_place
+from fastttr._cli.position import read_advisor
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,8 +41,6 @@ def _notes(board: "ttr.Board", args: argparse.Namespace) -> dict[int, str]:
     """The state of each route that is not free."""
     if not (args.mine or args.taken or args.players):
         return {}  # The advisor takes a while to load.
-    from fastttr._cli.position import read_advisor
-
     notes = {}
     for state in read_advisor(board, args).all_routes():
         if state.closed:

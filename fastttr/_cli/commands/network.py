@@ -10,6 +10,7 @@ import fastttr as ttr
 from fastttr._base.values import whole_number
 from fastttr._cli import destinations, options, output
 from fastttr._cli.notation import parse_ticket
+from fastttr._cli.position import read_position
 from fastttr._cli.progress import status_line
 
 
@@ -43,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
         whole_number(args.trains, "--trains", 0, MAX_TRAINS)
     board = options.read_board(args)
     destinations.check(args, args.picture)
-    owners = options.read_owners(board, args)
+    owners = read_position(board, args)
     with status_line() as show:
         best = ttr.best_network(
             board,

@@ -11,6 +11,7 @@ from fastttr._base.text import counted
 from fastttr._base.wrapping import wrapped_lines
 from fastttr._cli import options, output
 from fastttr._cli.notation import parse_place
+from fastttr._cli.position import read_advisor, read_position
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace) -> None:
     if args.cards is not None:
         _print_card_path(board, start, end, args)
         return
-    owners = options.read_owners(board, args)
+    owners = read_position(board, args)
     path = ttr.shortest_path(board, start, end, owners, options.MY_SEAT, args.players, by=args.by)
     if args.json:
         output.print_json(path.to_dict())
@@ -56,7 +57,6 @@ def run(args: argparse.Namespace) -> None:
 def _print_card_path(
     board: "ttr.Board", start: str | int, end: str | int, args: argparse.Namespace
 ) -> None:
-    from fastttr._cli.position import read_advisor
     from fastttr._cli.prompt.words import card_words
 
     if args.by == "routes":

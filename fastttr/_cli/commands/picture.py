@@ -5,6 +5,7 @@ import argparse
 import fastttr as ttr
 from fastttr._cli import destinations, options, output
 from fastttr._cli.notation import parse_ticket
+from fastttr._cli.position import read_position
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     board = options.read_board(args)
     destinations.check(args, args.file)
-    owners = options.read_owners(board, args)
+    owners = read_position(board, args)
     tickets = [parse_ticket(board, text) for text in args.plan]
     plan: tuple[int, ...] = ()
     if tickets:

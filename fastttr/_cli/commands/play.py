@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> None:
     sitting = _new_game(args) if args.resume is None else _resumed(args)
     if args.narrate and not sitting.game.is_over:
         raise FastTTRError("--narrate would give away the bots' secrets; finish the game first")
-    keeper = Keeper(sitting, file)
+    keeper = Keeper(sitting, file, sitting.to_dict())
     tell(f"A game on {sitting.game.board.name}. In order of play: {', '.join(sitting.names)}.")
     if args.narrate:
         output.say_lines("\n".join(story(sitting.game, sitting.names)))

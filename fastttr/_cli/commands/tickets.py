@@ -5,6 +5,7 @@ import argparse
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._cli import options, output
+from fastttr._cli.position import read_position
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,7 +18,7 @@ def run(args: argparse.Namespace) -> None:
     board = options.read_board(args)
     if not board.tickets:
         raise FastTTRError("this board has no tickets; name a file of them with --tickets")
-    costs = ttr.ticket_costs(board, options.read_owners(board, args), options.MY_SEAT, args.players)
+    costs = ttr.ticket_costs(board, read_position(board, args), options.MY_SEAT, args.players)
     rows = list(zip(board.tickets, map(output.cars_or_none, costs), strict=True))
     if args.json:
         tickets = [{"id": i, **t.to_dict(), "cars": cars} for i, (t, cars) in enumerate(rows)]

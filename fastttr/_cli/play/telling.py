@@ -61,7 +61,7 @@ def result_lines(game: Game, names: Sequence[str]) -> Iterator[str]:
     verb = "wins" if len(winners) == 1 and winners != [YOU] else "win"
     yield f"The game is over after {counted(game.turn, 'turn')}. {' and '.join(winners)} {verb}."
     yield str(replace(table, scores=scores))
-    for score in sorted(scores, key=lambda score: score.place):
+    for score in sorted(scores, key=lambda score: score.place or 0):
         if done := [str(item.ticket) for item in score.tickets if item.completed]:
             yield f"{score.name} completed {', '.join(done)}."
         if failed := [item for item in score.tickets if not item.completed]:

@@ -8,7 +8,7 @@ from fastttr._advisor.deck import check_long_kept
 from fastttr._base.errors import FastTTRError
 from fastttr._cli import places
 from fastttr._cli.deals import announcing_bots
-from fastttr._cli.prompt import hands, questions, words
+from fastttr._cli.prompt import hands, moves, questions, words
 from fastttr._cli.prompt.terminal import apologise, ask, first_word, tell
 
 _MIX = re.compile(r"([0-9]{1,2})(\s*long)?", re.IGNORECASE)
@@ -17,6 +17,7 @@ _ASIDES: dict[str, Callable[[Advisor, str], object]] = {
     "cards": hands.cards,
     "row": hands.row,
     "counts": hands.counts,
+    "players": moves.players,
     "map": questions.neighbours,
     "status": lambda advisor, _: advisor.status(),
 }
@@ -67,7 +68,7 @@ def answer_draw(advisor: Advisor) -> object:
     advised = advisor.to_dict()
     tell("Type a number to keep that ticket, 0 to return the rest, or best for my advice.")
     tell("At a real table, type your tickets instead (den elp, bos mia, ...), or skip.")
-    tell(f"Before you choose, you can also type: {', '.join(_ASIDES)}.")
+    tell(f"You can also type: {', '.join(_ASIDES)}.")
     left = list(range(len(pending.tickets)))
     kept: list[int] = []
     while left:
@@ -79,7 +80,8 @@ def answer_draw(advisor: Advisor) -> object:
                 continue
             if word.lower() in _ASIDES:
                 tell(_ASIDES[word.lower()](advisor, rest))
-                if advisor.to_dict() != advised and pending.forecast:
+                could_change = pending.forecast or word.lower() == "players"
+                if advisor.to_dict() != advised and could_change:
                     # What I have just been told may change the advice that `best` takes.
                     pending, advised = advisor.pending or pending, advisor.to_dict()
                     tell(pending.advice)

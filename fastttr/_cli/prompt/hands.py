@@ -27,14 +27,11 @@ def is_change(line: str) -> bool:
 
 def cards(advisor: Advisor, line: str) -> str:
     line = line or ask("Your cards, as in 3 red 1 loco, +1 green or none: ")
-    note = ""
     if is_change(line):
-        if advisor.cards is None:
-            note = "\nI knew of no others. Add any that you hold, as in: +2 red +1 loco"
         advisor.add_cards(_changes(line))
     elif line:
         advisor.set_cards({} if line.lower() == "none" else _listed(line))
-    return hand_text(advisor) + note
+    return hand_text(advisor)
 
 
 def hand_text(advisor: Advisor) -> str:

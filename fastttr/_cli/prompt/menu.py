@@ -18,8 +18,7 @@ class Entry(NamedTuple):
     """Takes the rest of the line. None for the entries that the session handles itself."""
 
 
-# An entry's place is its number. New ones go at the end, since scripts rely on the numbers.
-ENTRIES = (
+_NUMBERED = (
     Entry("quit", "", "exit", None),
     Entry("board", "", "show the board", lambda advisor, _: advisor.all_routes()),
     Entry("mine", "", "show my routes", lambda advisor, _: advisor.my_routes()),
@@ -29,17 +28,31 @@ ENTRIES = (
     Entry("draw", "", "draw tickets", draws.draw),
     Entry("status", "", "how my tickets stand", lambda advisor, _: advisor.status()),
     Entry("score", "", "my score", lambda advisor, _: advisor.score()),
-    Entry("plan", "", "my cheapest network, and what to claim next", lambda a, _: a.plan()),
+)
+"""These also answer to their place, from 0."""
+ENTRIES = (
+    *_NUMBERED,
     Entry("offer", "A B, C D, ...", "a draw of real tickets", draws.offer),
     Entry("hold", "[WHO] A B [POINTS]", "add a ticket to a hand", moves.hold),
+    Entry("station", "[WHO] CITY [pay CARDS]", "build a station", moves.station),
     Entry("cards", "3 red 1 loco | +1 red", "set my cards, or add (+) and remove (-)", hands.cards),
+    Entry("row", "CARDS | -red +blue", "set or change the face-up cards", hands.row),
+    Entry("counts", "WHO 6 cards 3 tickets", "say how much an opponent holds", hands.counts),
+    Entry(
+        "passengers", "[WHO] [=] COLOURS", "add to passengers, or set them with =", moves.passengers
+    ),
+    Entry("players", "N", "say how many are playing", moves.players),
+    Entry("plan", "", "my cheapest network, and what to claim next", lambda a, _: a.plan()),
+    Entry("hint", "[FACE-UP CARDS]", "my best few moves, with their win chances", questions.hint),
+    Entry("worth", "", "whether to draw tickets now", questions.worth),
     Entry("afford", "[all]", "the best routes that I can pay for", questions.afford),
     Entry("path", "A B", "the path that needs the fewest further cards", questions.card_path),
-    Entry("worth", "", "whether to draw tickets now", questions.worth),
+    Entry("best", "[TURNS]", "the highest score that my cards can reach", questions.best_play),
     Entry("reach", "", "my groups of cities, and those out of reach", questions.reach),
-    Entry("station", "[WHO] CITY [pay CARDS]", "build a station", moves.station),
     Entry("rescue", "", "where a station would save a ticket", lambda a, _: a.rescues()),
-    Entry("standings", "", "the whole table's final scores", lambda a, _: a.standings()),
+    Entry("likely", "[WHO]", "guess the opponents' tickets", questions.likely_tickets),
+    Entry("standings", "", "everybody's score, as far as I know it", questions.standings),
+    Entry("map", "[CITY]", "list each city's neighbours", questions.neighbours),
     Entry("picture", "[mine] FILE", "draw the board, or only my routes", None),
     Entry("undo", "", "take back the last move", moves.undo),
     Entry("unclaim", "[WHO] A B [COLOUR]", "take back any claim, and its cards", moves.unclaim),
@@ -47,16 +60,11 @@ ENTRIES = (
     Entry("unstation", "CITY", "take back any station, and its cards", moves.unstation),
     Entry("save", "FILE", "save now, and after each move", None),
     Entry("help", "", "show this menu", None),
-    Entry("best", "[TURNS]", "the highest score that my cards can reach", questions.best_play),
-    Entry("hint", "[FACE-UP CARDS]", "my best few moves, with their win chances", questions.hint),
-    Entry("likely", "[WHO]", "guess the opponents' tickets", questions.likely_tickets),
-    Entry(
-        "passengers", "[WHO] [=] COLOURS", "add to passengers, or set them with =", moves.passengers
-    ),
-    Entry("row", "CARDS | -red +blue", "set or change the face-up cards", hands.row),
-    Entry("counts", "WHO 6 cards 3 tickets", "say how much an opponent holds", hands.counts),
-    Entry("map", "[CITY]", "list each city's neighbours", questions.neighbours),
 )
+
+
+def number_of(entry: Entry) -> str | None:
+    return str(_NUMBERED.index(entry)) if entry in _NUMBERED else None
 
 
 def entries_for(board: Board) -> list[Entry]:
@@ -65,7 +73,7 @@ def entries_for(board: Board) -> list[Entry]:
 
 
 def menu_text(board: Board, names: Sequence[str] = ()) -> str:
-    rows = [(ENTRIES.index(e), f"{e.word} {e.usage}", e.about) for e in entries_for(board)]
+    rows = [(number_of(e) or "", f"{e.word} {e.usage}", e.about) for e in entries_for(board)]
     tab = "" if sys.platform == "win32" else "; Tab completes"  # Windows has no readline.
     who = ", ".join(names) if names else "me, seat1, seat2 and so on,"
     return (

@@ -112,7 +112,7 @@ def claim_for_opponent(advisor: Advisor, line: str) -> object:
 def unclaim(advisor: Advisor, line: str) -> object:
     player, typed = _whose(advisor, line, words.route_words)
     before = advisor.cards
-    route = advisor.unclaim(*_route(advisor, typed), player=player, refund=True)
+    route = advisor.unclaim(*_route(advisor, typed), player=player)
     return f"{route} is free again.{_cards_moved(advisor, before)}"
 
 
@@ -144,6 +144,15 @@ def unstation(advisor: Advisor, line: str) -> object:
     )
     advisor.remove_station(city)
     return f"No station at {city} now.{_cards_moved(advisor, before)}"
+
+
+def players(advisor: Advisor, line: str) -> object:
+    rules = advisor.board.rules
+    line = line or ask(f"How many are playing ({rules.min_players} to {rules.max_players})? ")
+    if not re.fullmatch("[0-9]{1,6}", line):
+        raise FastTTRError(f"type the number of players, not {quoted(line)}")
+    advisor.set_players(int(line))
+    return f"A game for {advisor.players}."
 
 
 def undo(advisor: Advisor, _: str) -> object:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from fastttr._advisor.advisor import Advisor
 from fastttr._advisor.forecasts import no_forecast
 from fastttr._advisor.hand import Payable
+from fastttr._advisor.players import UnknownPlayersError
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import text_table
 from fastttr._base.text import counted
@@ -68,6 +69,8 @@ def worth(advisor: Advisor, _: str) -> object:
     try:
         with announcing_bots():
             return advisor.should_draw(deals=deals)
+    except UnknownPlayersError:
+        raise
     except FastTTRError as error:
         return f"{advisor.draw_value()}\n{no_forecast(str(error))}"
 
@@ -106,6 +109,13 @@ def likely_tickets(advisor: Advisor, line: str) -> object:
     if line and player is None:
         raise FastTTRError(f"{quoted(line)} is not a player")
     return advisor.likely_tickets(player)
+
+
+def standings(advisor: Advisor, _: str) -> object:
+    table = advisor.standings()
+    if not table.unknown_hands:
+        return table
+    return f"{table}\nTo complete a hand, type: counts WHO 3 tickets, and for each: hold WHO A B"
 
 
 def reach(advisor: Advisor, _: str) -> str:

@@ -8,11 +8,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Protocol
 
+import platformdirs
+
 from fastttr._base.errors import FastTTRError
 from fastttr._base.storage import file_path, read_json
 from fastttr._cli import destinations, output
 from fastttr._cli.signals import tidy_ending
-from fastttr._runtime.compiler import cache_root
 
 
 class Saveable(Protocol):
@@ -44,15 +45,16 @@ class SaveFile:
 class Keeper:
     """After every move the game is on disk: in the player's file, or else in a spare one."""
 
-    def __init__(self, game: Saveable, file: SaveFile | None) -> None:
-        self._game, self._file = game, file
-        self._saved = game.to_dict()
+    def __init__(self, game: Saveable, file: SaveFile | None, saved: dict[str, Any]) -> None:
+        """`saved` is the position as it was loaded or dealt, which needs no saving."""
+        self._game, self._file, self._saved = game, file, saved
         self._spare = spare_path()
         self._spared: object = None
         """The position that the spare file holds."""
         if file and not os.path.lexists(file.path):
             with tidy_ending():
                 file.write(game)
+            self._saved = game.to_dict()
 
     def holds(self, name: str) -> bool:
         """Whether this is the player's file."""
@@ -74,15 +76,17 @@ class Keeper:
                 self._saved = position
         except FastTTRError as error:
             output.say_lines(f"Not saved: {error}. Name another file with: save FILE")
-        with contextlib.suppress(OSError, FastTTRError):  # `leave` tries again, and reports it.
-            self._update_spare()
-
-    def leave(self) -> None:
         try:
             self._update_spare()
         except (OSError, FastTTRError) as error:
-            output.notice(f"this game could not be saved: {error}")
-            return
+            output.notice(f"warning: this game is not saved: {error}; name a file with: save FILE")
+
+    def leave(self) -> None:
+        """Raises FastTTRError if no file holds the game as it stands."""
+        try:
+            self._update_spare()
+        except (OSError, FastTTRError) as error:
+            raise FastTTRError(f"this game could not be saved: {error}") from None
         if self._spared:
             output.notice(f"this game was not saved, so it is kept for --resume in {self._spare}")
 
@@ -115,7 +119,8 @@ def new_save_file(name: str) -> SaveFile:
 def spare_path() -> Path:
     """Where to keep a game that has no file of its own."""
     name = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.getpid()}-{os.urandom(2).hex()}.json"
-    return cache_root() / "games" / name
+    folder = os.environ.get("FASTTTR_DATA_DIR") or platformdirs.user_data_dir("fastttr", False)
+    return Path(folder, "games", name).absolute()
 
 
 @contextlib.contextmanager

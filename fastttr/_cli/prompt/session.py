@@ -1,14 +1,15 @@
 """The advisor's prompt: finding what a line asks for, and doing it."""
 
 import argparse
-from itertools import chain, repeat
+from collections.abc import Iterator
+from itertools import repeat
 
 from fastttr._advisor.advisor import Advisor
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._cli.prompt import hands, moves, terminal
-from fastttr._cli.prompt.loop import run_steps
-from fastttr._cli.prompt.menu import ENTRIES, Entry, entries_for, menu_text
+from fastttr._cli.prompt.loop import Step, run_steps
+from fastttr._cli.prompt.menu import ENTRIES, Entry, entries_for, menu_text, number_of
 from fastttr._cli.prompt.pictures import write_picture
 from fastttr._cli.prompt.saving import Keeper
 
@@ -24,9 +25,29 @@ class Session:
         board = self._advisor.board
         commands = (entry.word for entry in entries_for(board))
         terminal.prepare([*board.cities, *board.countries, *self._advisor.names, *commands])
-        first_steps = [lambda: self._obey("draw")] if opening_draw else []
-        first_steps.append(lambda: self._obey("help"))
-        run_steps(self._keeper, chain(first_steps, repeat(lambda: self._obey(terminal.ask("> ")))))
+        run_steps(self._keeper, self._steps(opening_draw))
+
+    def _steps(self, opening_draw: bool) -> Iterator[Step]:
+        advisor = self._advisor
+        # Without double routes, and with no games to play, few answers need the number.
+        needs_players = self._args.deals or _has_double_routes(advisor.board)
+        if advisor.players is None and needs_players:
+            yield self._ask_players
+        if opening_draw:
+            yield lambda: self._obey("draw")
+        yield lambda: self._obey("help")
+        yield from repeat(lambda: self._obey(terminal.ask("> ")))
+
+    def _ask_players(self) -> bool:
+        """A saved game may fit no number until it is corrected, so the answer can wait."""
+        while answer := terminal.ask("How many are playing (Enter to say later)? "):
+            try:
+                terminal.tell(moves.players(self._advisor, answer))
+            except FastTTRError as error:
+                terminal.apologise(error)
+            else:
+                break
+        return True
 
     def _obey(self, line: str) -> bool:
         """False when it is time to leave."""
@@ -68,12 +89,17 @@ class Session:
         return player if isinstance(player, str) else f"seat{player}"
 
 
+def _has_double_routes(board: Board) -> bool:
+    return any(len(board.route_ids(route.city_a, route.city_b)) > 1 for route in board.routes)
+
+
 def _entry(board: Board, word: str, by_prefix: bool) -> Entry | None:
     word = _SYNONYMS.get(word.lower(), word.lower())
     shown = entries_for(board) if by_prefix else []
     found = [
         entry
-        for number, entry in enumerate(ENTRIES)
-        if word in (str(number), entry.word) or (entry in shown and entry.word.startswith(word))
+        for entry in ENTRIES
+        if word in (number_of(entry), entry.word)
+        or (entry in shown and entry.word.startswith(word))
     ]
     return found[0] if len(found) == 1 else None

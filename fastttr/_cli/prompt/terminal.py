@@ -5,6 +5,7 @@ import io
 import sys
 from collections.abc import Iterable
 
+from fastttr._advisor.players import UnknownPlayersError
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import plain
 from fastttr._base.wrapping import wrapped_lines
@@ -37,6 +38,9 @@ def tell(answer: object) -> None:
 
 
 def apologise(error: FastTTRError) -> None:
+    if isinstance(error, UnknownPlayersError):
+        tell(f"Sorry: {error.reason}. Type it first, as in: players 3")
+        return
     tell(f"Sorry: {error}{'' if str(error).endswith('?') else '.'}")
 
 
