@@ -121,3 +121,10 @@ def test_too_many_routes_are_refused():
     advisor.set_cards({"locomotive": 10})
     with pytest.raises(ttr.FastTTRError, match="limited to 256 routes"):
         advisor.best_play()
+
+
+@pytest.mark.parametrize("tunnel", [False, True])
+def test_a_play_through_a_tunnel_says_what_it_assumes(tunnel):
+    advisor = ttr.Advisor(ttr.Board([ttr.Route("A", "B", 2, "red", tunnel=tunnel)]), players=2)
+    advisor.set_cards({"red": 2})
+    assert ("no tunnel asks for extra cards" in str(advisor.best_play())) == tunnel

@@ -158,7 +158,7 @@ def test_no_hint_after_the_end():
         ttr.hint(a_position_in_each_phase()["over"])
 
 
-@pytest.mark.parametrize("players", [None, 2, 4])
+@pytest.mark.parametrize("players", [2, 4])
 def test_the_advisor_says_what_it_assumes(players):
     advisor = at_the_table(players)
     with pytest.raises(ttr.FastTTRError, match="cards"):
@@ -167,7 +167,7 @@ def test_the_advisor_says_what_it_assumes(players):
     hint = advisor.hint(60, deals=4, count=99)
     text = str(hint)
     assert all(part in text for part in ("face-up cards are random", "3 tickets", "4 cards"))
-    assert ("2 players" in text, "someone" in text) == (players is None, players == 4)
+    assert ("someone" in text) == (players == 4)
     assert min(rated.action for rated in hint.actions) == len(ROW)  # The blind draw.
 
 

@@ -12,6 +12,7 @@ import fastttr as ttr
 from fastttr._cli.main import main
 from fastttr._cli.play.session import Session
 from fastttr._cli.play.story import story
+from tests.helpers import ROOT
 
 
 @pytest.fixture(autouse=True)
@@ -186,3 +187,12 @@ def test_a_finished_game_can_be_narrated(play, folder, usa):
     (folder / "game").write_text(json.dumps(game.to_dict() | {"play": seating}))
     text = play("--resume game --narrate")
     assert "Hand      random: " in text and "You win." in text
+
+
+def test_a_save_that_names_planner_search_goes_on_against_the_search(play, folder):
+    stored = (ROOT / "tests" / "data" / "stored" / "play.json").read_text("utf-8")
+    (folder / "game.json").write_text(stored, "utf-8")
+    assert "search:1" in play("--resume game.json", "take deck deck")
+    before, after = json.loads(stored), json.loads((folder / "game.json").read_text("utf-8"))
+    assert (before["play"]["bots"], after["play"]["bots"]) == (["planner-search:1"], ["search:1"])
+    assert after["actions"][: len(before["actions"])] == before["actions"]

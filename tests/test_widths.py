@@ -95,7 +95,7 @@ def test_bots_with_long_names_fit(usa):
     ("command", "start"),
     [
         ("boards", "Board "),
-        ("demo switzerland --hands 20 --positions 20 --draws 20", ""),
+        ("demo switzerland --hands 20", ""),
         ("crew --players 3 --tasks 10 --assigned", "(Solvable|Unsolvable)"),
         ("crew --players 5 --tasks 3 --time-limit 0", "(Undecided|Solvable|Unsolvable)"),
         ("crew --players 4 --tasks 1 --estimate 3", "Can be won"),

@@ -30,10 +30,10 @@ _MOST_CARDS = 10_000
 
 
 def with_more_cards(table: Knowledge, changes: Any) -> Knowledge:
-    """Add cards, or take away those with a negative count. An unknown hand counts as empty."""
+    """Add cards, or take away those with a negative count. The hand must be known."""
     if not isinstance(changes, Mapping):
         raise FastTTRError(f"cards must be like {{'green': 1, 'red': -2}}, not {quoted(changes)}")
-    held = hand_of({}) if table.cards is None else np.array(table.cards, np.int64)
+    held = np.array(table.cards, np.int64)
     hand = held.copy()
     for name, change in changes.items():
         kind = card_kind(name)

@@ -138,7 +138,7 @@ def _split_weights(word: str) -> tuple[str, str | None]:
 
 def _read_bot(word: str) -> "ttr.Bot":
     from fastttr._board.constants import MAX_NAME_LENGTH
-    from fastttr._bots.catalog import SEARCHES, plain_name
+    from fastttr._bots.catalog import plain_name
 
     word, weights = _split_weights(word)
     if weights is not None:
@@ -149,7 +149,7 @@ def _read_bot(word: str) -> "ttr.Bot":
         raise FastTTRError(
             f"write a bot as MODULE:FUNCTION or FILE.py:FUNCTION, not {quoted(word)}"
         )
-    has_budget = name.isdecimal() or (plain_name(source) in SEARCHES and not name.isidentifier())
+    has_budget = name.isdecimal() or (plain_name(source) == "search" and not name.isidentifier())
     if not colon or has_budget:
         return ttr.load_bot(word)
     try:

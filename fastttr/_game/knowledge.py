@@ -18,9 +18,6 @@ from fastttr._board.pieces import Ticket
 from fastttr._queries.inputs import closes_twins
 from fastttr._rules.boarding import unnamed_passengers
 from fastttr._rules.cards import CARD_NAMES, hand_of, pack_of
-from fastttr._rules.measures import PASSENGER_KINDS
-from fastttr._rules.scores import Standings
-from fastttr._rules.standings import score_seats
 from fastttr._runtime.chance import shuffle
 
 Player = int | str | None
@@ -158,15 +155,6 @@ class Knowledge:
             return f"you {verb}"
         name = "an opponent" if owner == OTHER else self.name_of(owner)
         return f"{name} {third_person or verb + 's'}"
-
-    def standings(self) -> Standings:
-        seats = range(self.seats)
-        hands = [[card.ticket for card in self.hand(seat)] for seat in seats]
-        names = [self.name_of(seat) for seat in seats]
-        taken = np.zeros((self.seats, PASSENGER_KINDS), np.int8)
-        for color, seat in self.passengers:
-            taken[seat, color] += 1
-        return score_seats(self.board, self.owners, hands, self.station_owners, names, taken)
 
     def last_round_warning(self) -> str | None:
         rules = self.board.rules

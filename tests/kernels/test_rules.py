@@ -48,7 +48,7 @@ def test_standings(seed):
         board, owners, [[board.tickets[i] for i in h] for h in ids], stations
     )
     table = ttr.standings(board, owners, ids, stations)
-    assert table.winners == winners
+    assert table.winners == (() if ttr.OTHER in owners else winners)
     assert [(s.total, s.final, s.longest_path, s.tickets_completed) for s in table.scores] == [
         (s["total"], s["final"], s["longest"], s["completed"]) for s in seats
     ]
@@ -84,7 +84,7 @@ def test_cards(seed):
     cards = Counter(
         rng.choices(["red", "blue", "green", "pink", "locomotive"], k=rng.randint(0, 12))
     )
-    advisor = ttr.Advisor(board)
+    advisor = ttr.Advisor(board, players=4)
     advisor.claim_route(0)
     advisor.claim_route(1, player=ttr.OTHER)
     advisor.set_cards(cards)

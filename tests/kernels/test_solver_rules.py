@@ -96,7 +96,9 @@ def test_networks_agree_with_brute_force(seed):
         owners[route] = owner
     tickets = range(len(board.tickets))
     truth = network_twin.best_score(board, trains, tickets, owners, None)
-    best, hurried = (ttr.best_network(board, trains, limit, owners=owners) for limit in (60, 0))
+    best, hurried = (
+        ttr.best_network(board, trains, limit, owners=owners, players=4) for limit in (60, 0)
+    )
     assert (best.score, best.proven) == (truth, True) and hurried.upper_bound >= truth
     for found in (best, hurried):
         assert network_twin.is_allowed(board, found.routes, trains, owners, None)

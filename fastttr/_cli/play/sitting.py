@@ -11,7 +11,7 @@ from fastttr._advisor.position import table_from_game
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._base.values import whole_number
-from fastttr._bots.catalog import load_bot
+from fastttr._bots.catalog import load_bot, plain_name
 from fastttr._bots.contract import Bot
 from fastttr._cli.bots import running_bots
 from fastttr._cli.play.telling import YOU, distinct_names
@@ -77,8 +77,8 @@ def load_sitting(path: str, bots: Sequence[Bot] | None, typed: Sequence[str]) ->
             raise FastTTRError("this game did not run from its first deal")
         seat, named = read_seating(stored, played.players)
         if bots is None:
-            typed = named
-            bots = _built_in(typed)
+            bots = _built_in(named)
+            typed = [bot.name for bot in bots]
         if len(bots) == 1:
             bots, typed = [*bots] * (played.players - 1), [*typed] * (played.players - 1)
         if len(bots) != played.players - 1:
@@ -105,7 +105,8 @@ def _built_in(names: object) -> list[Bot]:
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise FastTTRError(f"bots must be a list of names, not {quoted(names)}")
     try:
-        return [load_bot(name) for name in names]
+        # A save may name planner-search, whose place the search has taken.
+        return [load_bot(plain_name(name).replace("planner-search", "search")) for name in names]
     except FastTTRError:
         listed = quoted(",".join(names), 200)
         raise FastTTRError(f"its bots, {listed}, are not all built in; give --bots") from None

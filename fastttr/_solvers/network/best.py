@@ -60,9 +60,9 @@ class BestNetwork(Result):
     route_points: int
     ticket_points: int
     _board: Board = field(repr=False, compare=False)
-    left_out: tuple[str, ...] = ()
+    left_out: tuple[str, ...]
     """The bonuses of this board that the score does not count."""
-    bonus_points: int = 0
+    bonus_points: int
     """For districts, attractions and the mandala."""
 
     def __str__(self) -> str:
@@ -113,7 +113,8 @@ def best_network(
     player : int
         The seat that builds.
     players : int, optional
-        With too few players, a claim closes the routes parallel to it. None closes none.
+        With too few players, a claim closes the routes parallel to it. It must be given if an
+        opponent's route has a free twin.
     threads : int, optional
         None uses every core.
     progress : callable, optional

@@ -213,4 +213,4 @@ def _play(problem: Problem, paid: tuple[PaidRoute, ...], upper_bound: int) -> Be
     score = bonus + sum(points_of(route, problem.rules) for route in mine)
     score += sum(-ticket.points if points is None else points for ticket, points in choices)
     proven = score == upper_bound
-    return BestPlay(score, proven, upper_bound, paid, completed, failed, bonus_points=bonus)
+    return BestPlay(score, proven, upper_bound, paid, completed, failed, (), bonus)

@@ -49,9 +49,9 @@ class BestPlay(Result):
     routes: tuple[PaidRoute, ...]
     completed: tuple[Ticket, ...]
     failed: tuple[Ticket, ...]
-    left_out: tuple[str, ...] = ()
+    left_out: tuple[str, ...]
     """The bonuses of the board that the score does not count."""
-    bonus_points: int = 0
+    bonus_points: int
     """The part of the score that is for districts, attractions and the mandala."""
 
     def __str__(self) -> str:
@@ -65,5 +65,7 @@ class BestPlay(Result):
                 notes.append(f"{title}: {', '.join(map(str, tickets))}")
         if self.bonus_points:
             notes.append(f"Of the score, {self.bonus_points} is from the map's own bonuses.")
+        if any(paid.route.tunnel for paid in self.routes):
+            notes.append("Assumed: no tunnel asks for extra cards.")
         notes += left_out_lines(self.left_out)
         return "\n".join([answer, claims, *(wrapped(note, hanging="  ") for note in notes)])
