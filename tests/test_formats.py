@@ -18,7 +18,7 @@ from hypothesis import strategies as st
 import fastttr as ttr
 from fastttr._cli.main import main
 from fastttr._files import parts
-from tests.test_reading import ROUTES, damaged, each, rows
+from tests.test_reading import ROUTES, damaged, each, rows, warns
 
 pytestmark = pytest.mark.filterwarnings("error::fastttr.FastTTRWarning")
 
@@ -110,12 +110,11 @@ def test_the_caller_names_the_sheets(load):
     assert load("xlsx", book, tables={"tickets": "Ziele"}).tickets == WHOLE.tickets
 
 
-def test_other_lists_in_json_cannot_stop_its_routes(load):
-    text = json.dumps({"routes": ROUTES, "tickets": [["Denver", "Oslo", 3]], "rules": {"fun": 1}})
-    with pytest.warns(ttr.FastTTRWarning) as warned:
-        assert load("json", text) == ttr.Board(ROUTES, name="map")
-    assert ["'fun'" in str(w.message) for w in warned] == [True, False]
-    assert "unknown city 'Oslo'" in str(warned[1].message)
+def test_a_faulty_table_of_json_can_be_left_out(load):
+    text = json.dumps({"routes": ROUTES, "tickets": [["Denver", "Oslo", 3]]})
+    with pytest.raises(ttr.FastTTRError, match="tickets, record 1: unknown city 'Oslo'"):
+        load("json", text)
+    assert load("json", text, tables={"tickets": None}) == ttr.Board(ROUTES, name="map")
 
 
 def test_yaml_keeps_names_as_they_are_written(load):
@@ -143,7 +142,8 @@ def foreign_graph():
 
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_graph_files(load, suffix):
-    board = load(suffix, written(foreign_graph(), suffix), columns={"length": "Wagen"})
+    with warns("the field 'km' of the routes was not read"):
+        board = load(suffix, written(foreign_graph(), suffix), columns={"length": "Wagen"})
     assert board == WHOLE.replace(tickets=())
     swiss = ttr.load_board("switzerland")
     assert load(suffix, written(ttr.to_networkx(swiss), suffix)) == swiss
@@ -203,12 +203,13 @@ def with_a_far_cell():
 ENTITY = '<!DOCTYPE g [<!ENTITY a "aaaa">]><graphml><graph><node id="&a;"/></graph></graphml>'
 FAULTS = [
     ("yaml", "- [Aa, Bb, !!python/object/apply:int ['3']]", "line 1: YAML tags"),
-    ("yaml", "a: &a [[1, 2]]\nb: &b [*a, *a]\nc: [*b, *b]", "line 3: .* more than one row"),
+    ("yaml", f"a: &a {[1] * 60}\nb: &b [*a, *a]\nc: [*b, *b]", "line 3: .* more than one row"),
+    ("yaml", "&a [*a]", "line 1: .* more than one row"),
     ("yaml", "[" * 100_000, "nested too deeply|nesting depth"),
     (
         "yaml",
         "routes:\n  - [Aa, Bb, 3]\n  - [Bb, Cc, x]\n  - [Cc, Aa, 1]",
-        "line 3: the length is 'x'",
+        "routes, record 2: the length is 'x'",
     ),
     ("yaml", "routes:\n  - [Aa, Bb, 3\n", "line 3: the YAML is damaged"),
     ("yaml", "routes:\n  - {a: Aa, b: Bb, length: 1, length: 2}", "line 2: .* two values"),
@@ -218,9 +219,15 @@ FAULTS = [
     ("csv", ONE_FILE["csv"] + "Total,,,,,,13", "line 12: column 1 should say route or ticket"),
     ("toml", "routes = [", "the TOML is damaged"),
     ("toml", "routes = [['Aa', 'Bb', 1]]\n[rules]\ntrain = 3", "map.toml: unknown rule 'train'"),
-    ("toml", "format = 1", r"holds no list of routes; write one like routes = \[\["),
-    ("yaml", "Aa: {Bb: 3, Cc: 2}\nBb: {Cc: 4}", r"like routes: \[\["),
-    ("json", '{"Aa": {"Bb": 3, "Cc": 2}}', r'like {"routes": \[\['),
+    ("toml", "format = 1", "holds no list of routes"),
+    ("yaml", "Aa: {Bb: 3, Cc: 2}\nBb: {Cc: 4}", "this form is not read"),
+    ("json", '{"Aa": {"Bb": 3, "Cc": 2}}', "this form is not read"),
+    ("json", json.dumps({"tickets": [{"a": 1}], "routes": ROUTES}), "not read .*from,to,points"),
+    ("json", json.dumps({"tickets": ["Denver-El Paso"], "routes": ROUTES}), "tickets, record 1"),
+    ("json", json.dumps({"routes": ROUTES, "rules": {"fun": 1}}), "unknown rule 'fun'"),
+    ("json", '[{"a": "Aa", "b": "Bb", "length": 1, "Length": 2}]', "'Length' has two values"),
+    ("csv", "Aa,Bb,3\n# Tickets\nAa,Bb,5", "line 2: this comment says that tickets follow"),
+    ("csv", "from,to,length,color\nAa,Bb,3,#N/A", "line 2: unknown colour '#N/A'"),
     ("csv", "Aa,Bb,3,B\nBb,Cc,2,b", r"line 2: .* both B and b.*--colors.* B=black,b=blue"),
     ("csv", "Aa,Bb,3,g\nBb,Cc,2,G/R", "line 2: .* both G and g"),
     ("csv", "route,Aa,Bb,3\nferry,Bb,Cc,2\nticket,Aa,Cc,5", "line 2: column 1 should say route"),
@@ -228,7 +235,7 @@ FAULTS = [
     ("csv", "Aa,Bb,3,road\nAa,Bb,5,ticket", "line 1: column 4 should say route or ticket"),
     ("txt", "Routes\nAa,Bb,3\n\nTickets\nAa,Bb,5", r"line 4: .* tickets= \(--tickets\)$"),
     ("txt", "Aa,Bb,3\n[Tickets]\nfrom,to,points\nAa,Bb,5", "line 2: this heading starts"),
-    ("csv", "Zürich,Genève,3\nGenève,Bâle,2".encode("mac_roman"), "1252; save it as UTF-8"),
+    ("csv", "Zürich,Genève,3\nGenève,Bâle,2".encode("mac_roman"), "1252; name its encoding"),
     (
         "gml",
         "graph [ node [ id 0 ] node [ id 1 ] " + "edge [ source 0 target 1 length 2 ] " * 2 + "]",
@@ -278,13 +285,10 @@ def test_columns_are_suggested_only_if_they_could_help(load, suffix, content, wo
             "'Long Tickets', the table 'Ferries' were not read",
         ),
         ("json", json.dumps(LISTS | {"ferries": ROUTES}), "'ferries' was not read"),
-        ("json", json.dumps({"tickets": [{"a": 1}], "routes": ROUTES}), "key 'tickets' was not"),
         ("toml", f"trains = 9\n{toml(RECORDS)}[rule]\nx = 1", "'trains', the key 'rule' were"),
         ("yaml", yaml.safe_dump({"trains": 9, "board": LISTS}), "the key 'trains' was not read"),
-        ("csv", "Aa,Bb,3\n# Tickets\nAa,Bb,5", "line 2: the rows below .* read as routes"),
-        ("csv", "from,to,length,color\nAa,Bb,3,#N/A", "line 2: #N/A"),
     ],
-    ids=range(7),
+    ids=range(4),
 )
 def test_what_is_not_read_is_named(load, suffix, content, message):
     with pytest.warns(ttr.FastTTRWarning, match=message):
@@ -293,7 +297,7 @@ def test_what_is_not_read_is_named(load, suffix, content, message):
 
 def test_what_is_not_read_of_a_tickets_file_is_named(load, tmp_path):
     (tmp_path / "deck").write_text(json.dumps(LISTS | {"long": TICKETS}))
-    with pytest.warns(ttr.FastTTRWarning, match="deck: the table 'long' was not read"):
+    with pytest.warns(ttr.FastTTRWarning, match="deck: .*'routes', the table 'long' were not read"):
         load("toml", ONE_FILE["toml"], tmp_path / "deck")
 
 
@@ -304,7 +308,8 @@ def test_a_graph_file_has_default_values(load, form):
     data = written(graph, suffix)
     if form != suffix:
         data = data.replace(b'for="edge"', b'for="all"')
-    assert rows(load(suffix, data)) == [("Aa", "Bb", 3, "blue"), ("Bb", "Cc", 2, "red")]
+    with warns(form != suffix and "of the cities were not read"):
+        assert rows(load(suffix, data)) == [("Aa", "Bb", 3, "blue"), ("Bb", "Cc", 2, "red")]
 
 
 def edited_workbook(suffix, merged=False, error_in=None, error="#N/A"):

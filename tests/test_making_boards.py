@@ -15,6 +15,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fastttr as ttr
+from fastttr._files.catalog import FOLDER_FORMAT
 
 AWKWARD = ["#1", "// x", "=1+1", "'=x", "-a", "'s", 'a "b"', '"', "a,b", "a;b", "a:b|c", "3", "3.0"]
 AWKWARD += ["name", "city_a", "red", "None", "St. Malo", "Saint Malo", "Łódź", "東京", "007"]
@@ -133,18 +134,15 @@ def test_a_subgraph_keeps_the_tickets_within_it(europe, form):
         ttr.from_networkx(view, europe.tickets)
 
 
-def test_a_graph_keeps_its_nested_attributes_and_their_edits(usa):
+def test_a_graph_keeps_its_attributes_and_their_edits(usa):
     graph = ttr.to_networkx(usa)
-    graph.graph["rules"]["trains"] = 9
-    del graph.graph["tickets"][1:]
+    tickets = json.loads(graph.graph["tickets"])[:1]
+    graph.graph.update(rules=json.dumps(usa.rules.to_dict() | {"trains": 9}))
+    graph.graph.update(tickets=json.dumps(tickets))
     edited = usa.replace(rules={"trains": 9}, tickets=usa.tickets[:1])
-    for copy in (graph, graph.copy(), nx.MultiGraph(graph), pickle.loads(pickle.dumps(graph))):
-        assert nx.get_node_attributes(copy, "pos") == dict(
-            zip(usa.cities, usa.coordinates, strict=True)
-        )
-        assert (copy.graph["rules"]["trains"], ttr.from_networkx(copy)) == (9, edited)
-    assert ttr.from_networkx(through_a_file(graph, "graphml")) == edited
-    graph.graph["tickets"].extend([("Denver", "Maimi"), ttr.Ticket("Denver", "Rome")])
+    for copy in (graph, pickle.loads(pickle.dumps(graph)), through_a_file(graph, "graphml")):
+        assert ttr.from_networkx(copy) == edited
+    graph.graph["tickets"] = [*tickets, ("Denver", "Maimi"), ttr.Ticket("Denver", "Rome")]
     graph.graph["tickets"].append({"city_a": "Rome", "city_b": "Denver"})
     with pytest.warns(ttr.FastTTRWarning, match="3 tickets .*Maimi"):
         assert ttr.from_networkx(graph) == edited
@@ -297,8 +295,18 @@ def test_settings_that_are_dear_to_read_are_refused(tmp_path, kind):
         ttr.load_board(tmp_path)
 
 
-def test_a_graph_shows_plain_values_to_all_but_the_file_writers(usa):
+def test_a_graph_is_an_ordinary_one(usa):
     graph = ttr.to_networkx(usa)
-    assert json.loads(json.dumps(graph.graph))["rules"]["trains"] == 45
-    assert dict(graph.nodes["Denver"].items())["pos"] == usa.coordinates[usa.city_id("Denver")]
-    assert graph.graph["tickets"][0] == (*usa.tickets[0].choices[0], False)
+    assert type(graph) is nx.MultiGraph
+    denver = graph.nodes["Denver"]
+    assert (denver["lon"], denver["lat"]) == usa.coordinates[usa.city_id("Denver")]
+
+
+def test_saving_writes_the_newest_format_and_spares_a_file_of_the_user(usa, tmp_path):
+    settings = ttr.save_board(usa, tmp_path) / "board.toml"
+    assert settings.read_text().startswith(f"format = {FOLDER_FORMAT}\n")
+    settings.write_text("format = 1")
+    (tmp_path / "districts.csv").write_text("mine")
+    with pytest.raises(ttr.FastTTRError, match=r"districts\.csv .* move or rename it"):
+        ttr.save_board(usa, tmp_path, overwrite=True)
+    assert (tmp_path / "districts.csv").read_text() == "mine"

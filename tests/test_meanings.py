@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import fastttr as ttr
 from fastttr._cli.main import main
-from tests.test_reading import HEADER, PLAIN, ROUTES, each, rows
+from tests.test_reading import HEADER, PLAIN, ROUTES, each, rows, warns
 
 pytestmark = pytest.mark.filterwarnings("error::fastttr.FastTTRWarning")
 
@@ -66,7 +66,9 @@ def load(tmp_path):
     ],
 )
 def test_the_caller_settles_a_file(load, text, meanings):
-    assert rows(load(text, **meanings)) == ROUTES
+    has_distances = "70" in text or "km" in text
+    with warns(has_distances and "'(km|length)' of the routes was not read"):
+        assert rows(load(text, **meanings)) == ROUTES
 
 
 @given(order=st.permutations([*USUAL, None, None]), separator=st.sampled_from(",;\t|:"))
@@ -144,7 +146,7 @@ def test_a_meaning_that_does_not_fit_is_refused(load, text, meanings, message):
 
 
 def test_a_short_list_does_not_drop_a_column_in_silence(load):
-    with pytest.warns(ttr.FastTTRWarning, match="has 4 cells, and columns=.* lists 3"):
+    with pytest.warns(ttr.FastTTRWarning, match="column 4 .* was not read"):
         load(columns=USUAL[:3])
 
 

@@ -91,14 +91,27 @@ FORMS = {
         encoding: (HEADER + PLAIN).encode(encoding)
         for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
     },
-    "mixed encodings": PLAIN.encode().replace("é".encode(), b"\xe9", 1),
     **{repr(end): PLAIN.replace("\n", end) for end in ("\r\n", "\r", "\r\r\n")},
 }
 
 
+WARNINGS = {
+    "reordered": "'Notes' of the routes was not read",
+    "header as a comment": "km' of the routes was not read",
+    "distance beside length": "'distance' of the routes was not read",
+    "json lists": "'at 1' of the routes was not read",
+    "cp1252": "ambiguous.*'Fé'",
+}
+
+
+def warns(message):
+    return pytest.warns(ttr.FastTTRWarning, match=message) if message else contextlib.nullcontext()
+
+
 @pytest.mark.parametrize("form", FORMS)
 def test_every_form_gives_the_same_routes(load, form):
-    assert rows(load(FORMS[form])) == ROUTES
+    with warns(WARNINGS.get(form)):
+        assert rows(load(FORMS[form])) == ROUTES
 
 
 @pytest.mark.parametrize(
@@ -149,7 +162,8 @@ def test_a_name_may_start_like_a_comment(load):
 
 
 def test_ferries_tunnels_and_doubles_by_name(load):
-    board = load("Source,Target,Cars,Colored,Tunnel,Engine,Double\nAa,Bb,3,true,TRUE,2,yes")
+    with warns("'Colored' of the routes was not read"):
+        board = load("Source,Target,Cars,Colored,Tunnel,Engine,Double\nAa,Bb,3,true,TRUE,2,yes")
     assert board.routes == (ttr.Route("Aa", "Bb", 3, "gray", 2, True),) * 2
 
 
@@ -180,9 +194,9 @@ def test_points_are_searched_for_only_when_read(load):
         (each("{0},{1},{2},{3}\n{1},{0},{2},{3}"), None, "both directions", 4),
         (PLAIN + "Denvr,El Paso,1", None, "line 5: 'Denvr' .* did you mean 'Denver'", 5),
         ("Routes,USA,2024\n" + PLAIN, None, "line 1: .* if it is a title", 5),
-        ("from,to,length,count\nAa,Bb,3,1\nBb,Cc,3,2", None, "name it 'tracks'", 2),
+        ("from,to,length,count\nAa,Bb,3,1\nBb,Cc,3,2", None, "'count' .* not read", 2),
         ("Von,Nach,Länge,Farbe\n" + PLAIN, None, "line 1: .* unknown header", 4),
-        (each("{0},{1},{2},fine"), None, "column 4 .* ignored", 4),
+        (each("{0},{1},{2},fine"), None, "column 4 .* not read", 4),
         (",Aa,Bb\nAa,0,1\nBb,1,2", None, "line 3: ignored 2 on the diagonal", 1),
         (PLAIN, "El Paso,Denver\nDenver,St Louis,3", "line 1: .* shortest path", 4),
         (PLAIN + "Oslo,Bergen,3", "Oslo:Denver", "line 1: .* worth 0", 5),
@@ -220,13 +234,14 @@ def workbook():
         (",Aa,Bb\nAa,0,1\nBb,2,0", None, "line 2: the matrix has 1 from Aa to Bb, but 2"),
         (",Aa,Bb,Oslo\nAa,0,1,1\nBb,1,0,1\nOlso,1,1,0", None, "line 4: .* did you mean 'Oslo'"),
         ('[{"from": "A", "to": "B",\n"length": 1}\n{', None, "line 3: the JSON is damaged"),
-        ('[\n{"from": "A", "to": "B", "length": 1},\n{"from": "A", "to": "C"}]', None, "line 3"),
+        ('[\n{"from": "A", "to": "B", "length": 1},\n{"from": "A", "to": "C"}]', None, "record 2"),
         ("from,to,points\nAa,Bb,3", None, "holds tickets, not routes"),
         (PLAIN, HEADER + PLAIN, "holds routes, not tickets"),
         (PLAIN, "El Paso,Denver,3\nDenver,Sante Fe,3", "tickets, line 2: .* mean 'Santa Fé'"),
         (PLAIN, "Denvr:Sante Fe\nDenver:El Paso", "line 1: .* did you mean 'Denver'"),
         (PLAIN, "1,Denver,El Paso\n2,Denver,St Louis\n3,El Paso,St Louis", "points or row numbers"),
         ("from,to,length,color,colour\nAa,Bb,1,,red", None, "line 2: .* second colour"),
+        ("from,to,length,type\nAa,Bb,2,ferry", None, "line 2: a ferry has no number"),
         (HEADER, None, "no routes below the header"),
         (" \n", None, "is empty"),
         (bytes(range(256)), None, "binary file"),

@@ -50,6 +50,7 @@ def add_board_extras(parser: argparse.ArgumentParser) -> None:
         metavar="LIST",
         help="the sheets or lists to read, as in routes=Strecken,tickets=Ziele",
     )
+    group.add_argument("--encoding", metavar="NAME", help="that of your text files, as in cp1250")
 
 
 def with_skips_attached(words: list[str]) -> list[str]:
@@ -174,8 +175,8 @@ def board_files(args: argparse.Namespace) -> dict[str, Any]:
 
 def meanings(args: argparse.Namespace) -> dict[str, Any]:
     """What the command says that its files mean, as `load_board` takes it."""
-    names = ("columns", "ticket_columns", "city_columns", "colors", "tables")
-    return {name: getattr(args, name) for name in names}
+    names = ("columns", "ticket_columns", "city_columns", "colors", "tables", "encoding")
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
 
 def read_board(args: argparse.Namespace) -> "ttr.Board":

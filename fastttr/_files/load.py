@@ -63,6 +63,7 @@ def load_board(
     city_columns: ColumnNames | None = None,
     colors: Mapping[Any, str] | None = None,
     tables: Mapping[str, str | None] | None = None,
+    encoding: str | None = None,
 ) -> Board:
     """Load a built-in board, a board folder or a file of your own.
 
@@ -85,16 +86,18 @@ def load_board(
         The colour that each of the file's own codes stands for.
     tables : dict, optional
         The name of the sheet or list that holds the "routes", "tickets" or "cities".
+    encoding : str, optional
+        The encoding of your text files, such as "cp1250". By default it is detected.
 
     Raises
     ------
     FastTTRError
-        If a file is missing or cannot be understood. The message names the file and the line.
+        If a file is missing or cannot be understood. The message names the file and the place.
 
     Warns
     -----
     FastTTRWarning
-        For anything that was read by a guess.
+        For anything that was read by a guess, and anything in a file that was not read.
 
     Examples
     --------
@@ -109,7 +112,7 @@ def load_board(
     >>> print(ttr.load_board("coded.txt", columns=columns, colors={1: "red"}).routes[0])
     Ayr–Bath (2 red)
     """
-    meanings = checked_meanings(columns, ticket_columns, city_columns, colors, tables)
+    meanings = checked_meanings(columns, ticket_columns, city_columns, colors, tables, encoding)
     reading = read_board(source, tickets, cities, rules, meanings)
     if reading.misspelt:
         raise FastTTRError(reading.misspelt[0])
@@ -134,9 +137,7 @@ def read_board(
     with_cards = tickets is None or sources.has_main_tickets()
     if parts.document.board is not None:
         return _with_stored_board(parts.document.board, sources, parts)
-    if parts.document.is_json and not meanings.tables:
-        return _from_json(sources, parts, with_cards)
-    return _from_parts(sources, parts, with_cards)
+    return _from_parts(sources, parts, meanings, with_cards)
 
 
 def _rules(
@@ -150,18 +151,20 @@ def _rules(
         try:
             rules = changed_rules(rules, document.settings["rules"])
         except FastTTRError as error:
-            if not document.is_json:
-                raise FastTTRError(f"{document.path}: {error}") from None
-            parts.notes.append(f"{document.path}: its rules were ignored: {error}")
+            raise FastTTRError(f"{document.path}: {error}") from None
     return rules if given is None else rules_of(given, rules)
 
 
-def _from_parts(sources: Sources, parts: Parts, with_cards: bool) -> Reading:
+def _from_parts(sources: Sources, parts: Parts, meanings: Meanings, with_cards: bool) -> Reading:
     routes, places = parts.routes(), parts.cities()
     label = _labeller(routes, sources.integer_cities)
+    if places and parts.document.is_json and not (sources.cities or meanings.tables):
+        places = _in_order_of_routes(places, routes, label)
     listed = [city[0] for city in places.items] if places else routes.cities
     names = listed or dict.fromkeys(name for row in routes.items for name in row[:2])
-    tables = PlaceTables(sources.tables, sources.folder is not None, label, names)
+    tables = PlaceTables(
+        sources.tables, sources.folder is not None, label, names, meanings.encoding
+    )
     deck = _Deck(parts, label, [*names, *tables.countries])
     if with_cards:
         for row, place in tables.read_cards():
@@ -182,37 +185,29 @@ def _from_parts(sources: Sources, parts: Parts, with_cards: bool) -> Reading:
     errors |= dict.fromkeys(("cities", "coordinates"), places.error) if places else {}
     board = _build(arguments, errors, routes.path)
     files = tuple(file for file in (routes, deck.file, places, *tables.files) if file)
-    notes = [note for file in files for note in file.sheet.notes]
+    notes = parts.notes(files)
     notes += [] if listed else _spelling_notes(board, routes)
     is_exact_deck = sources.tickets is not None and sources.is_exact(sources.tickets)
     notes += [] if is_exact_deck else _worthless_notes(board, deck.places)
-    notes += tables.notes + unread_tables(sources) + parts.notes + parts.unread()
+    notes += tables.notes + unread_tables(sources)
     route_places = tuple(map(routes.place, range(len(routes.items))))
     return Reading(
         board, files, tuple(notes), tuple(deck.misspelt), route_places, tuple(deck.places)
     )
 
 
-def _from_json(sources: Sources, parts: Parts, with_cards: bool) -> Reading:
-    """JSON is often another program's data, in which only the routes may be meant for us.
-
-    So its other lists cannot stop the routes from loading, nor change the cities' ids.
-    """
-    is_alone, parts.routes_alone = parts.routes_alone, True
-    alone = _from_parts(sources, parts, with_cards)
-    if is_alone or len(parts.document.tables) < 2:
-        return alone
-    parts.routes_alone = False
-    try:
-        whole = _from_parts(sources, parts, with_cards)
-        if whole.misspelt and sources.tickets is None:
-            raise FastTTRError(whole.misspelt[0])
-    except FastTTRError as error:
-        note = f"only the routes were read from this file, because of {error}"
-        return replace(alone, notes=(*alone.notes, note))
-    linked = set(map(name_key, alone.board.cities))
-    lone = [city for city in whole.board.cities if name_key(city) not in linked]
-    return replace(whole, board=whole.board.replace(cities=[*alone.board.cities, *lone]))
+def _in_order_of_routes(
+    places: FileReading, routes: FileReading, label: Callable[[str], City]
+) -> FileReading:
+    """JSON's cities have the ids that its routes alone would give them."""
+    linked = list(dict.fromkeys(label(name) for row in routes.items for name in row[:2]))
+    if all(isinstance(city, int) for city in linked):
+        linked.sort()
+    rank = {name_key(city): i for i, city in reversed(list(enumerate(linked)))}
+    ranks = [rank.get(name_key(label(city[0])), len(linked)) for city in places.items]
+    order = sorted(range(len(ranks)), key=ranks.__getitem__)
+    items, lines = [places.items[i] for i in order], [places.lines[i] for i in order]
+    return replace(places, items=items, lines=lines)
 
 
 def _with_stored_board(board: Board, sources: Sources, parts: Parts) -> Reading:
@@ -228,7 +223,7 @@ def _with_stored_board(board: Board, sources: Sources, parts: Parts) -> Reading:
         arguments |= {"cities": [label(city[0]) for city in places.items], **_coordinates(places)}
         errors |= dict.fromkeys(("cities", "coordinates"), places.error)
     files = tuple(file for file in (deck.file, places) if file)
-    notes = (*(note for file in files for note in file.sheet.notes), *parts.unread())
+    notes = tuple(parts.notes(files))
     built = _build(arguments, errors, str(sources.routes))
     return Reading(built, files, notes, tuple(deck.misspelt), (), tuple(deck.places))
 

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, FastTTRWarning, quoted
+from fastttr._base.results import plain_values
 from fastttr._base.text import counted
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_TICKETS
@@ -25,15 +26,21 @@ _EXTRAS = ("color", "locomotives", "tunnel", *RARE_ROUTE_FIELDS)
 # GEXF has no place for a graph's own attributes, so the nodes carry a copy, as JSON text.
 _BOARD_COPY, _TICKETS_COPY = "fastttr_board", "fastttr_tickets"
 _PLACES = "fastttr_places"
+OWN_ATTRIBUTES = (
+    *("name", "tickets", "rules", "geographic"),
+    *("city_id", "label", "pos", "x", "y", "lon", "lat", _BOARD_COPY, _TICKETS_COPY, _PLACES),
+    *("route_id", "city_a", "city_b", *_LENGTHS, *_EXTRAS),
+)
+"""What `from_networkx` reads of a graph that came from a board."""
 
 
 def to_networkx(board: Board) -> Any:
     """A `networkx.MultiGraph` with an edge for each route, keyed by the route's id.
 
     Edges hold the fields of `Route`, `route_id`, and the trains that it takes as `weight`. Nodes
-    hold `city_id`, and `pos` if the board has coordinates. The name, tickets and rules are in
-    `graph.graph`. NetworkX can write the graph as GraphML, GEXF or GML, and `from_networkx` turns
-    what it reads back into the same board.
+    hold `city_id`, and any coordinates as `lon` and `lat` or as `x` and `y`. `graph.graph` holds
+    the name, and the tickets and rules as JSON text. So NetworkX can write the graph as GraphML,
+    GEXF or GML, and `from_networkx` turns what it reads back into the same board.
 
     Raises
     ------
@@ -51,15 +58,18 @@ def to_networkx(board: Board) -> Any:
     >>> ttr.from_networkx(nx.read_graphml("usa.graphml")) == usa
     True
     """
-    rows = require_board(board)._arguments()["tickets"]
-    tickets = [tuple(row) if isinstance(row, list) else row for row in rows]
+    tickets = plain_values(require_board(board)._arguments()["tickets"])
     try:
-        from fastttr._files.writable_graph import WritableGraph
+        import networkx
     except ImportError:
         raise FastTTRError("to_networkx needs NetworkX: pip install networkx") from None
-    graph = WritableGraph(
-        name=board.name, tickets=tickets, rules=board.rules.to_dict(), geographic=board.geographic
+    graph = networkx.MultiGraph(
+        name=board.name,
+        tickets=json.dumps(tickets),
+        rules=json.dumps(board.rules.to_dict()),
+        geographic=board.geographic,
     )
+    axes = ("lon", "lat") if board.geographic else ("x", "y")
     starting: dict[City, dict[int, Any]] = {city: {} for city in board.cities}
     for i, ticket in enumerate(tickets):
         for city in board._cities_at(board.tickets[i].city_a):
@@ -71,7 +81,7 @@ def to_networkx(board: Board) -> Any:
         if entries[city]:
             graph.nodes[city][_PLACES] = json.dumps(entries[city])
         if board.coordinates:
-            graph.nodes[city]["pos"] = board.coordinates[i]
+            graph.nodes[city].update(zip(axes, board.coordinates[i], strict=True))
     for i, route in enumerate(board.routes):
         fields = route.to_dict()
         graph.add_edge(route.city_a, route.city_b, i, route_id=i, weight=route.trains, **fields)

@@ -1,6 +1,6 @@
 """A board's routes, tickets and cities, from one file or from several."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from fastttr._base.errors import quoted
@@ -29,7 +29,6 @@ class Parts:
         self.document = Document(sources.routes, {})
         if self._strict_routes is None:
             self.document = self._open(sources.routes, "routes")
-        self.notes: list[str] = []
         self.routes_alone = sources.folder is not None
         """Whether to leave whatever else the file of the routes holds."""
 
@@ -54,31 +53,38 @@ class Parts:
         exact = path is not None and self._sources.is_exact(path)
         return read_tickets(sheet, self._meanings, exact, is_city) if sheet else None
 
-    def unread(self) -> list[str]:
-        """For each file, a note that names the sheets, lists and keys that were left out."""
-        notes = []
-        for path, document in self._opened.items():
-            tables = [] if document.board else self._unread_tables(document)
+    def notes(self, files: Iterable[FileReading]) -> list[str]:
+        """What was read by a guess, and for each file, whatever it holds that was not read."""
+        notes = [note for document in self._opened.values() for note in document.notes]
+        unread: dict[Path, list[str]] = {path: [] for path in self._opened}
+        for file in files:
+            notes += file.sheet.notes
+            unread.setdefault(file.sheet.path, []).extend(
+                f"{n} of the {file.kind}" for n in file.unread
+            )
+        for path, names in unread.items():
+            document = self._opened.get(path, Document(path, {}))
+            tables = [name for name in document.tables if self._is_unread(path, name)]
             keys = [key for key in document.settings if not self._takes_setting(path, key)]
-            names = [f"the table {quoted(name)}" for name in tables]
+            names += [f"the table {quoted(name)}" for name in tables]
             names += [*document.unread, *(f"the key {quoted(key)}" for key in keys)]
             if not names:
                 continue
             more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
             verb = "was" if len(names) == 1 else "were"
             note = f"{path}: {', '.join(names[:_MOST_NAMED])}{more} {verb} not read"
-            notes.append(f"{note}. {self._advice(tables[0])}" if tables else note)
+            spare = [name for name in tables if not kind_named(name)]
+            notes.append(f"{note}. {self._advice(spare[0])}" if spare else note)
         return notes
 
-    def _unread_tables(self, document: Document) -> list[str]:
-        """One with a usual name is left out only if the caller says so, or names another file."""
-        given = self._meanings.tables
-        return [
-            name
-            for name in document.tables
-            if (document.path, name) not in self._read
-            and ((kind := kind_named(name)) is None or given.get(kind))
-        ]
+    def _is_unread(self, path: Path, table: str) -> bool:
+        """A table that the caller leaves out, or replaces with a file, is no surprise."""
+        kind, is_main = kind_named(table) or "", path == self.document.path
+        if (path, table) in self._read or (is_main and self.document.board):
+            return False
+        files = {"tickets": self._sources.tickets, "cities": self._sources.cities}
+        is_left_out = self._meanings.tables.get(kind, "") is None
+        return not (is_left_out or (is_main and files.get(kind)))
 
     def _takes_setting(self, path: Path, key: str) -> bool:
         return path == self.document.path and (key == "rules" or self.own_name() is not None)
@@ -109,7 +115,7 @@ class Parts:
         self, path: Path, kind: str, is_city: Callable[[str], bool] | None = None
     ) -> Document:
         exact = self._sources.is_exact(path)
-        self._opened[path] = open_document(path, kind, self._meanings.columns[kind], exact, is_city)
+        self._opened[path] = open_document(path, kind, self._meanings, exact, is_city)
         return self._opened[path]
 
     def _sheet(

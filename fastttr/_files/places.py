@@ -43,6 +43,7 @@ class PlaceTables:
         has_settings: bool,
         label: Callable[[str], City],
         cities: Iterable[str],
+        encoding: str | None,
     ) -> None:
         self.files: list[FileReading] = []
         self.notes: list[str] = []
@@ -52,6 +53,7 @@ class PlaceTables:
         self.countries: list[str] = []
         self._folder, self._has_settings, self._label = folder, has_settings, label
         self._cities = {name_key(label(name)): name for name in cities}
+        self._encoding = encoding
         self._country_keys: set[str] = set()
         self._read_borders()
         self._read_districts()
@@ -91,7 +93,9 @@ class PlaceTables:
             return None
         kind = Path(name).stem.replace("-", " ")
         try:
-            self.files.append(read_table(self._folder / name, kind, HEADERS[name], convert))
+            self.files.append(
+                read_table(self._folder / name, kind, HEADERS[name], convert, self._encoding)
+            )
         except OtherTableError as error:
             if self._has_settings:
                 raise

@@ -12,9 +12,9 @@ from pathlib import Path
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._board.board import Board, format_of, require_board
+from fastttr._board.board import Board, require_board
 from fastttr._board.pieces import RARE_ROUTE_FIELDS, Ticket, places_of, printed_points
-from fastttr._files.catalog import SCRATCH_PREFIX, SETTINGS_FILE, read_settings
+from fastttr._files.catalog import FOLDER_FORMAT, SCRATCH_PREFIX, SETTINGS_FILE, read_settings
 from fastttr._files.places import HEADERS, deck_of, place_rows, plain_ticket_count
 
 _FORMULA = re.compile(r"'*[=+\-@]")
@@ -50,7 +50,8 @@ def save_board(board: Board, folder: str | os.PathLike[str], *, overwrite: bool 
         raise FastTTRError(f"expected the path of a folder, not {quoted(folder)}")
     path = Path(folder)
     try:
-        stale = [name for name in _counted_tables(board, path) if name not in files]
+        stale = [name for name in HEADERS if name not in files]
+        _refuse_to_lose(path, stale)
         _require_room(path, [*stale, *files], overwrite)
         path.mkdir(parents=True, exist_ok=True)
         _write_all_or_none(path, files, stale)
@@ -62,16 +63,15 @@ def save_board(board: Board, folder: str | os.PathLike[str], *, overwrite: bool 
     return path
 
 
-def _counted_tables(board: Board, folder: Path) -> list[str]:
-    """The optional tables, if they belong to the old board or would be read with the new one.
-
-    In format 1 their names mean nothing, so such a file is the user's own.
-    """
+def _refuse_to_lose(folder: Path, stale: list[str]) -> None:
+    """Unless the old board has optional tables, a file with such a name is the user's own."""
     try:
-        old_format = read_settings(folder / SETTINGS_FILE).format
+        has_tables = read_settings(folder / SETTINGS_FILE).format > 1
     except FastTTRError:
-        old_format = 1
-    return list(HEADERS) if max(old_format, format_of(board)) > 1 else []
+        has_tables = any(folder.glob(f"{SCRATCH_PREFIX}*"))  # A save was cut short.
+    for path in (folder / name for name in stale):
+        if not has_tables and os.path.lexists(path):
+            raise FastTTRError(f"{path} would be read as a part of the board; move or rename it")
 
 
 def _require_room(folder: Path, names: Iterable[str], overwrite: bool) -> None:
@@ -153,7 +153,7 @@ def csv_cell(value: object) -> str:
 
 
 def _settings(board: Board) -> str:
-    lines = [f"format = {format_of(board)}", f"name = {_toml(board.name)}"]
+    lines = [f"format = {FOLDER_FORMAT}", f"name = {_toml(board.name)}"]
     if isinstance(board.cities[0], int):
         lines.append("integer_cities = true")
     lines += ["", "[rules]", *(f"{k} = {_toml(v)}" for k, v in board.rules.to_dict().items())]

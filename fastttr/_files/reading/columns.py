@@ -1,6 +1,5 @@
 """Where a table's data starts, and what each of its columns means."""
 
-import difflib
 from collections.abc import Callable
 from itertools import pairwise
 
@@ -9,12 +8,20 @@ from fastttr._board.names import name_key
 from fastttr._files.reading.cells import is_color, is_flag, is_nothing, is_number, number
 from fastttr._files.reading.given import columns_by_header, columns_by_place
 from fastttr._files.reading.headers import CITY_MEANINGS, is_header, meaning_of
-from fastttr._files.reading.meanings import ColorCodes, GivenColumns, Meanings, how_to_say
+from fastttr._files.reading.meanings import (
+    ColorCodes,
+    GivenColumns,
+    Meanings,
+    advice_for,
+    form_advice,
+    how_to_say,
+)
 from fastttr._files.reading.sheet import Row, Sheet
 from fastttr._files.reading.table import Columns
 from fastttr._files.reading.titles import check_title
 
 _MAX_COLUMNS = 100
+_SAMPLE_ROWS = 200
 _MEANINGS = {
     "routes": ("length", "locomotives", "tunnel", "double", "tracks", "mountains", "any_cards"),
     "tickets": ("points", "long"),
@@ -30,6 +37,9 @@ def find_columns(
 ) -> Columns:
     """Map a table of routes or tickets. `is_city` knows the board's cities, if there is one yet."""
     given = meanings.columns[kind]
+    is_table = bool(given) or _is_a_table(sheet, kind)
+    sheet.advice = advice_for(kind) if is_table else form_advice(kind)
+    sheet.is_foreign = not is_table
     if given.by_place:
         above, columns = columns_by_place(sheet, kind, given, is_city)
     elif any(given.by_header.values()):
@@ -41,10 +51,31 @@ def find_columns(
         raise sheet.error(widest.line, f"over {_MAX_COLUMNS} columns, and not a square matrix", "")
     if not given.by_place:
         _map_the_rest(sheet, columns, kind, given, meanings.colors)
+    sheet.is_foreign = False
+    if columns.label(0) == "column 1" and _counts_rows(columns, 0):
+        columns.skipped.add(0)
     check_title(sheet, columns, above, is_city)
     if not given:
         sheet.mistyped = _mistyped_lines(columns, _MEANINGS[kind][0])
     return columns
+
+
+def _is_a_table(sheet: Sheet, kind: str) -> bool:
+    """Whether some meaning of the columns would fit the rows."""
+    rows = [[cell for cell in row.cells if cell] for row in sheet.rows[-_SAMPLE_ROWS:]]
+    if kind == "tickets":
+        return any(
+            len(row) > 2 or (len(row) == 2 and len(set(map(is_number, row))) == 1) for row in rows
+        )
+    measured = [row for row in rows if len(row) > 2 and len(row) - sum(map(is_number, row)) != 1]
+    if not any(cell.removesuffix(".0").isdecimal() for row in measured for cell in row):
+        return False
+    # Numbers among colours show that cells have slipped into other columns.
+    table = Columns(sheet.rows[-_SAMPLE_ROWS:], None)
+    return not any(
+        table.mostly(column, is_color) and any(map(is_number, table.values(column)))
+        for column in range(2, min(len(sheet.rows[-1].cells), _MAX_COLUMNS))
+    )
 
 
 def _mistyped_lines(columns: Columns, measure: str) -> frozenset[int]:
@@ -69,20 +100,14 @@ def _map_the_rest(
     sheet.understood = columns.labels()
     _guess_extras(sheet, columns, kind, spare, codes)
     for meaning in (meaning for meaning, headers in given.by_header.items() if not headers):
-        columns.of.pop(meaning, None)
+        header = columns.header.cells if columns.header else []
+        columns.skipped.update(i for i, cell in enumerate(header) if meaning_of(cell) == meaning)
+        if meaning in columns.of:
+            columns.skipped.add(columns.of.pop(meaning))
         if meaning == "color":
+            columns.skipped.update(columns.colors)
             columns.colors.clear()
     sheet.understood = columns.labels()
-    _note_misspelt_names(sheet, columns, kind, given)
-
-
-def _note_misspelt_names(sheet: Sheet, columns: Columns, kind: str, given: GivenColumns) -> None:
-    """A slip in a header would drop a whole rule from the map."""
-    settled = {*columns.of, *given.by_header}
-    missing = [meaning for meaning in _MEANINGS[kind] if meaning not in settled]
-    for label in map(columns.label, columns.unused()):
-        for meaning in difflib.get_close_matches(label.lower()[:40], missing, 1, cutoff=0.85):
-            sheet.note(None, f"the column {quoted(label)} was ignored; did you mean {meaning!r}?")
 
 
 def _find_data(
@@ -232,7 +257,7 @@ def _guess_measure(sheet: Sheet, columns: Columns, kind: str, spare: list[int]) 
     if len(numbers) > 1 and sheet.layout == "space-separated":
         rare = [column for column in numbers if 2 * len(columns.values(column)) < len(columns.rows)]
         for column in rare:
-            _ignore_unnamed(sheet, columns, column, kind)
+            _check_unnamed(sheet, columns, column, kind)
     if len(numbers) > 1:
         names = " or ".join(columns.label(column) for column in numbers)
         raise sheet.error(line, f"the {measure} could be {names}")
@@ -269,12 +294,11 @@ def _guess_extras(
         elif kind == "tickets" and words & {"long", "regular"} and "long" not in columns.of:
             columns.of["long"] = column
         elif words and not has_name and not _counts_rows(columns, column):
-            _ignore_unnamed(sheet, columns, column, kind)
-        elif kind == "routes" and has_name and words == {"1", "2"}:
-            label = quoted(columns.label(column))
-            sheet.note(None, f"{label} was ignored; if it counts parallel routes, name it 'tracks'")
+            _check_unnamed(sheet, columns, column, kind)
         if kind == "routes" and "ferry" in words and "locomotives" not in columns.of:
-            sheet.note(None, "ferries need a 'locomotives' column, and were read as plain routes")
+            row = next(row for row in columns.rows if row.cell(column).lower() == "ferry")
+            advice = "Add a 'locomotives' column that says how many each route needs"
+            raise sheet.error(row.line, "a ferry has no number of locomotives", advice)
 
 
 def _holds_colors(
@@ -286,7 +310,7 @@ def _holds_colors(
     return not columns.colors and not flags and columns.mostly(column, codes.is_color)
 
 
-def _ignore_unnamed(sheet: Sheet, columns: Columns, column: int, kind: str) -> None:
+def _check_unnamed(sheet: Sheet, columns: Columns, column: int, kind: str) -> None:
     """An unnamed column is a remark, unless it shows that a row's cells have slipped."""
     row = next(row for row in columns.rows if not is_nothing(row.cell(column)))
     past_header = columns.header is not None and column >= len(columns.header.cells)
@@ -301,5 +325,3 @@ def _ignore_unnamed(sheet: Sheet, columns: Columns, column: int, kind: str) -> N
         raise sheet.error(row.line, "this file has colours: it holds routes, not tickets")
     if kind == "tickets" and "points" not in columns.of:
         raise sheet.error(row.line, f"the points are {quoted(row.cell(column))}, not a number")
-    remark = f"column {column + 1} ({quoted(row.cell(column))}) has no name, and was ignored"
-    sheet.note(row.line, f"{remark}. {sheet.advice}")

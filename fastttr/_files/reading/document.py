@@ -8,7 +8,7 @@ from typing import Any
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._board.names import name_key
-from fastttr._files.reading.meanings import KINDS, how_to_say
+from fastttr._files.reading.meanings import KINDS, form_advice, how_to_say
 from fastttr._files.reading.sheet import Sheet
 
 _USUAL_NAMES = {
@@ -17,8 +17,6 @@ _USUAL_NAMES = {
     "cities": ("city", "citie", "node"),
 }
 """Each without its last s."""
-_LIST_FORMS = {".toml": "{} = {}", ".yaml": "{}: {}", ".yml": "{}: {}"}
-_TWO_ROWS = '[["Ayr", "Bath", 3], ["Bath", "Cork", 2]]'
 
 
 def kind_named(name: str) -> str | None:
@@ -39,6 +37,7 @@ class Document:
     is_json: bool = False
     unread: list[str] = field(default_factory=list)
     """What the file holds beside its tables and settings, as a warning names it."""
+    notes: list[str] = field(default_factory=list)
 
     def table_name(self, kind: str, given: dict[str, str | None]) -> str | None:
         """The table that the caller names for a kind, or else the one with a usual name."""
@@ -56,7 +55,8 @@ class Document:
         if name is None:
             names = self.spare_tables(given) or list(self.tables)
             if not names:
-                raise self._has_no_list(kind)
+                reason = f"this form is not read (it holds no list of {kind})"
+                raise FastTTRError(f"{self.path}: {reason}. {form_advice(kind)}")
             if len(names) > 1:
                 raise self._cannot_tell(kind, names)
             name = names[0]
@@ -74,12 +74,6 @@ class Document:
                 return own
         found = quoted([own for own in self.tables if own], 200)
         raise FastTTRError(f"{self.path}: there is no table {quoted(name)}; its tables are {found}")
-
-    def _has_no_list(self, kind: str) -> FastTTRError:
-        form = '{{"{}": {}}}' if self.is_json else _LIST_FORMS.get(self.path.suffix.lower())
-        rows = '[["Ayr", 0, 0], ["Bath", 3, 1]]' if kind == "cities" else _TWO_ROWS
-        example = f"; write one like {form.format(kind, rows)}" if form else ""
-        return FastTTRError(f"{self.path}: the file holds no list of {kind}{example}")
 
     def _cannot_tell(self, kind: str, names: list[str]) -> FastTTRError:
         return FastTTRError(

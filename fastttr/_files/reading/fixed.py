@@ -18,7 +18,7 @@ from fastttr._files.reading.separated import split_text
 from fastttr._files.reading.sheet import Row, Sheet
 from fastttr._files.reading.strict import strict_sheet
 from fastttr._files.reading.table import Columns
-from fastttr._files.reading.text import read_text
+from fastttr._files.reading.text import encoding_doubts, read_text
 
 _COUNTS = ("points", "copies", "passengers")
 
@@ -28,7 +28,11 @@ class OtherTableError(FastTTRError):
 
 
 def read_table(
-    path: Path, kind: str, names: tuple[str, ...], convert: Callable[..., tuple[Any, ...]]
+    path: Path,
+    kind: str,
+    names: tuple[str, ...],
+    convert: Callable[..., tuple[Any, ...]],
+    encoding: str | None,
 ) -> FileReading:
     """`convert` takes a row's cells."""
     keys = [name_key(name) for name in names]
@@ -38,8 +42,8 @@ def read_table(
 
     sheet = strict_sheet(path, [names])
     if sheet is None:
-        text, encoding = read_text(path)
-        sheet = Sheet(path, encoding, text=text)
+        text, found = read_text(path, encoding)
+        sheet = Sheet(path, found, text=text, notes=encoding_doubts(path, text, found, encoding))
         split_text(sheet, is_its_header, exact=True)
     at = sheet.header_place(is_its_header)
     if at is None:

@@ -7,19 +7,18 @@ from pathlib import Path
 
 from fastttr._base.errors import FastTTRError
 from fastttr._files.reading.document import Document, kind_named
-from fastttr._files.reading.graph_file import GRAPH_FORMATS, read_graph
+from fastttr._files.reading.graph_file import read_graph
 from fastttr._files.reading.headers import is_cities_header, is_header
-from fastttr._files.reading.json_file import is_json, read_json
-from fastttr._files.reading.meanings import GivenColumns
+from fastttr._files.reading.meanings import Meanings
+from fastttr._files.reading.nested import is_json, parse_json, parse_yaml
 from fastttr._files.reading.records import document_of
 from fastttr._files.reading.separated import split_text
 from fastttr._files.reading.sheet import MOST_TITLE_ROWS, Row, Sheet
-from fastttr._files.reading.text import read_bytes, text_of
+from fastttr._files.reading.text import encoding_doubts, read_bytes, text_of
 from fastttr._files.reading.workbook import is_workbook, read_workbook
-from fastttr._files.reading.yaml_file import read_yaml
 from fastttr._files.toml import parse_toml
 
-_MARKS = ("route", "ticket", "city", "edge", "node")
+_MARKS = ("route", "ticket", "city", "edge", "node", "path")
 """The words that can mark each row of a table that holds several kinds."""
 _LAST_MARK_COLUMN = 100
 
@@ -27,7 +26,7 @@ _LAST_MARK_COLUMN = 100
 def open_document(
     path: Path,
     kind: str,
-    given: GivenColumns,
+    meanings: Meanings,
     exact: bool,
     is_city: Callable[[str], bool] | None,
 ) -> Document:
@@ -35,16 +34,31 @@ def open_document(
     data, suffix = read_bytes(path), path.suffix.lower()
     if is_workbook(data):
         return _split_by_marks(read_workbook(Sheet(path, ""), data), kind)
-    if suffix in GRAPH_FORMATS:
-        return read_graph(Sheet(path, ""), data)
-    text, encoding = text_of(path, data)
-    sheet = Sheet(path, encoding)
+    if suffix in (".graphml", ".gexf"):
+        return read_graph(Sheet(path, ""), data)  # XML declares its own encoding.
+    text, encoding = text_of(path, data, meanings.encoding)
+    document = _parse_text(Sheet(path, encoding), text, kind, meanings, exact, is_city)
+    document.notes += encoding_doubts(path, text, encoding, meanings.encoding)
+    return document
+
+
+def _parse_text(
+    sheet: Sheet,
+    text: str,
+    kind: str,
+    meanings: Meanings,
+    exact: bool,
+    is_city: Callable[[str], bool] | None,
+) -> Document:
+    suffix, given = sheet.path.suffix.lower(), meanings.columns[kind]
+    if suffix == ".gml":
+        return read_graph(sheet, text)
     if suffix in (".yaml", ".yml"):
-        return read_yaml(sheet, text)
+        return document_of(sheet, parse_yaml(sheet, text), kind)
     if suffix == ".toml":
-        return _read_toml(sheet, text)
+        return document_of(sheet, _parse_toml(sheet, text), kind)
     if is_json(text):
-        return read_json(sheet, text)
+        return replace(document_of(sheet, parse_json(sheet, text), kind), is_json=True)
 
     def is_its_header(cells: Sequence[str]) -> bool:
         is_usual = is_cities_header if kind == "cities" else is_header
@@ -58,16 +72,15 @@ def open_document(
         number_between=kind != "cities" and given.allows_number_between(),
         is_city=None if kind == "cities" else is_city or (lambda _: False),
     )
-    return _split_by_marks(Document(path, {"": lambda: sheet}), kind)
+    return _split_by_marks(Document(sheet.path, {"": lambda: sheet}), kind)
 
 
-def _read_toml(blank: Sheet, text: str) -> Document:
+def _parse_toml(blank: Sheet, text: str) -> object:
     blank.layout = "TOML"
     try:
-        values = parse_toml(text)
+        return parse_toml(text)
     except FastTTRError as error:
         raise blank.error(None, error) from None
-    return document_of(blank, values)
 
 
 def _split_by_marks(document: Document, kind: str) -> Document:

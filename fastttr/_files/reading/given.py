@@ -22,6 +22,8 @@ def columns_by_place(
     for column, meaning in enumerate(given.by_place):
         if meaning:
             columns.assign(meaning, column)
+        else:
+            columns.skipped.add(column)
     sheet.understood = columns.labels()
     numbers = [meaning for meaning in _NUMBERS if meaning in columns.of]
 
@@ -55,7 +57,6 @@ def _check_width(sheet: Sheet, kind: str, columns: Columns, listed: int) -> None
     reason = f"the row has {counted(len(wide[0].cells), 'cell')}, and {argument} lists {listed}"
     if sheet.layout == "space-separated" and len({len(row.cells) for row in columns.rows}) > 1:
         raise sheet.error(wide[0].line, reason, "Names with spaces need commas between them")
-    sheet.note(wide[0].line, f"{reason}; the rest were ignored")
 
 
 def columns_by_header(sheet: Sheet, kind: str, given: GivenColumns) -> tuple[list[Row], Columns]:

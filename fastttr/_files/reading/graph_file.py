@@ -2,51 +2,82 @@
 
 import io
 import re
+from collections import Counter
 from functools import partial
 from typing import Any
+from xml.etree.ElementTree import tostring
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._files.networkx import came_from_a_board, from_networkx
+from fastttr._board.names import name_key
+from fastttr._files.networkx import OWN_ATTRIBUTES, came_from_a_board, from_networkx
 from fastttr._files.reading.document import Document
 from fastttr._files.reading.extras import needs
 from fastttr._files.reading.headers import CITY_MEANINGS, meaning_of
-from fastttr._files.reading.records import sheet_of
+from fastttr._files.reading.records import named, sheet_of
 from fastttr._files.reading.sheet import Sheet
-from fastttr._files.reading.text import text_of
 
-GRAPH_FORMATS = {".graphml": "GraphML", ".gml": "GML", ".gexf": "GEXF"}
+_FORMATS = {".graphml": "GraphML", ".gml": "GML", ".gexf": "GEXF"}
+_PARSER_KEYS = ("node_default", "edge_default", "mode")
 _MAX_DEFAULTS = 100
 _DOUBLE_ROUTE = re.compile(r"edge #\d+ \(([^,]*)\) is duplicated")
 
 
-def read_graph(blank: Sheet, data: bytes) -> Document:
-    blank.layout = GRAPH_FORMATS[blank.path.suffix.lower()]
-    graph = _parse(blank, data)
-    names = _names(graph)
+def read_graph(blank: Sheet, data: bytes | str) -> Document:
+    blank.layout = _FORMATS[blank.path.suffix.lower()]
+    document = Document(blank.path, {})
+    graph = _parse(blank, data, document)
+    names = _names(graph, document)
+    left = [field for field in graph.graph.items() if field[0] not in _PARSER_KEYS]
     if came_from_a_board(graph):
-        named = needs("networkx", blank.path).relabel_nodes(graph, names)
+        for *_, fields in (*graph.nodes(data=True), *graph.edges(data=True)):
+            left += fields.items()
+        document.unread += named("attribute", (f for f in left if f[0] not in OWN_ATTRIBUTES))
+        relabelled = needs("networkx", blank.path).relabel_nodes(graph, names)
         try:
-            return Document(blank.path, {}, board=from_networkx(named.to_undirected()))
+            document.board = from_networkx(relabelled.to_undirected())
         except FastTTRError as error:
             raise blank.error(None, error) from None
-    edges = [_edge(names[a], names[b], fields) for a, b, fields in graph.edges(data=True)]
-    nodes = [_node(names[node], fields) for node, fields in graph.nodes(data=True)]
+        return document
+
+    def own(fields: dict[Any, Any], taken: tuple[str, ...], said: list[Any]) -> dict[Any, Any]:
+        """Without the attributes that would pass for the names, which the nodes have given."""
+        clashing = {k: v for k, v in fields.items() if meaning_of(str(k)) in taken}
+        left.extend((k, v) for k, v in clashing.items() if str(v) not in map(str, said))
+        return {k: v for k, v in fields.items() if k not in clashing}
+
+    edges, nodes = [], []
+    for a, b, fields in graph.edges(data=True):
+        others = own(fields, CITY_MEANINGS, [a, b, names[a], names[b]])
+        edges.append({"city_a": names[a], "city_b": names[b], **others})
+    for node, fields in graph.nodes(data=True):
+        others = own(fields, ("name", "city"), [node, names[node].removesuffix(f" ({node})")])
+        nodes.append({"name": names[node], **_place(fields), **others})
     if not edges:
         raise blank.error(None, "the graph has no edges")
-    lists = {"edges": edges, "nodes": nodes}
-    tables = {name: partial(sheet_of, blank, name, items) for name, items in lists.items()}
-    return Document(blank.path, dict(tables))
+    document.unread += named("attribute", left)
+    for name, items in (("edges", edges), ("nodes", nodes)):
+        document.tables[name] = partial(sheet_of, blank, name, items)
+    return document
 
 
-def _parse(blank: Sheet, data: bytes) -> Any:
+def _parse(blank: Sheet, data: bytes | str, document: Document) -> Any:
     networkx, safe_xml = needs("networkx", blank.path), needs("defusedxml.ElementTree", blank.path)
-    text = text_of(blank.path, data)[0] if blank.layout == "GML" else ""
     try:
         if blank.layout == "GML":
-            return networkx.parse_gml(text, label=None)
+            return networkx.parse_gml(data, label=None)
         root = safe_xml.fromstring(data)  # It refuses entities, which NetworkX would expand.
+        # NetworkX reads the first graph, and within it only the groups of yEd.
+        groups = root.findall(".//{*}node[@yfiles.foldertype='group']/{*}graph")
+        for number, other in enumerate(root.findall(".//{*}graph")[1:], start=2):
+            if other not in groups:
+                document.unread.append(f"graph {number} of the file")
+        _make_edges_plain(root.findall(".//{*}edge"))
         read = networkx.read_graphml if blank.layout == "GraphML" else networkx.read_gexf
-        return _with_defaults(read(io.BytesIO(data)), root)
+        graph = read(io.BytesIO(tostring(root)))
+        for *_, fields in graph.edges(data=True):
+            for key in ("id", "networkx_key"):
+                fields.pop(key, None)
+        return _with_defaults(graph, root)
     except needs("defusedxml", blank.path).DefusedXmlException:
         raise blank.error(None, "XML entities are not read") from None
     except Exception as error:  # These parsers fail in many ways.
@@ -56,6 +87,17 @@ def _parse(blank: Sheet, data: bytes) -> Any:
         raise blank.error(
             None, f"the {blank.layout} is damaged: {quoted(str(error), 160)}"
         ) from None
+
+
+def _make_edges_plain(edges: list[Any]) -> None:
+    """NetworkX merges parallel edges whose ids clash, and doubles a mutual one."""
+    has_weights = any("weight" in edge.attrib for edge in edges)
+    for number, edge in enumerate(edges):
+        edge.set("id", str(number))
+        for direction in ("type", "directed"):
+            edge.attrib.pop(direction, None)
+        if has_weights:
+            edge.attrib.setdefault("weight", "1")  # GEXF leaves it out.
 
 
 def _with_defaults(graph: Any, root: Any) -> Any:
@@ -74,23 +116,26 @@ def _with_defaults(graph: Any, root: Any) -> Any:
     return graph
 
 
-def _names(graph: Any) -> dict[Any, str]:
+def _names(graph: Any, document: Document) -> dict[Any, str]:
     """Editors number their nodes, and keep the names in an attribute."""
-    for attribute in ("name", "Name", "label", "Label"):
-        labels = dict(graph.nodes(data=attribute))
-        if None not in labels.values() and len(set(map(str, labels.values()))) == len(labels):
-            return {node: str(label) for node, label in labels.items()}
-    return {node: str(node) for node in graph}
+    choices = [
+        {node: str(label) for node, label in graph.nodes(data=attribute) if label not in (None, "")}
+        for attribute in ("name", "Name", "label", "Label")
+    ]
+    labels = max(choices, key=lambda found: len(set(found.values())))
+    names = {node: labels.get(node, str(node)) for node in graph}
+    if came_from_a_board(graph):
+        return names
+    uses = Counter(map(name_key, names.values()))
+    shared = {n: f"{name} ({n})" for n, name in names.items() if uses[name_key(name)] > 1}
+    if shared:
+        renamed = quoted(list(shared.values()), 200)
+        document.notes.append(f"{document.path}: nodes that share a name were read as {renamed}")
+    return names | shared
 
 
-def _edge(a: str, b: str, fields: dict[Any, Any]) -> dict[Any, Any]:
-    others = {k: v for k, v in fields.items() if meaning_of(str(k)) not in CITY_MEANINGS}
-    return {"city_a": a, "city_b": b, **others}
-
-
-def _node(name: str, fields: dict[Any, Any]) -> dict[Any, Any]:
+def _place(fields: dict[Any, Any]) -> dict[str, Any]:
     """GEXF and GML keep a node's place with its looks."""
     looks = fields.get("viz") or fields.get("graphics")
     place = looks.get("position", looks) if isinstance(looks, dict) else {}
-    others = {k: v for k, v in fields.items() if meaning_of(str(k)) not in ("name", "city")}
-    return {"name": name, **{axis: place[axis] for axis in "xy" if axis in place}, **others}
+    return {axis: place[axis] for axis in "xy" if isinstance(place, dict) and axis in place}

@@ -10,6 +10,7 @@ CITY_MEANINGS = ("city_a", "city_b", "city")
 
 _PLACE = "(city|node|station|town|location|place|stop|vertex|endpoint|point|end|dest|destination)"
 _OF = "(line|route|track|edge|ticket|card|train|path|is|noof|num|numof|numberof|n|required)?"
+_AXIS = "(coord|coordinate|pos|position)?"
 _PATTERNS = {
     "city_a": f"{_PLACE}(name)?(a|1|one|from)(name)?|{_PLACE}?(from|source|src|start|starting"
     f"|origin|first|departure|begin){_PLACE}?(name|id)?",
@@ -28,14 +29,14 @@ _PATTERNS = {
     "any_cards": "anycards",
     "double": f"{_OF}(double|doubled|doubleroute|doubletrack|dual|parallel)",
     "tracks": f"{_OF}(tracks|lanes|slots)",
-    "long": f"{_OF}(deck|long|longroute|longticket)",
+    "long": f"{_OF}(deck|long|longroute|longticket|longdeck)",
     "type": f"{_OF}(type|kind)",
     "id": f"{_OF}(id|index|idx|no|nr|number|#|row|key)|unnamed:0",
     "name": "name|label",
     "lon": "lon|lng|longitude",
     "lat": "lat|latitude",
-    "x": "x",
-    "y": "y",
+    "x": f"{_AXIS}x{_AXIS}",
+    "y": f"{_AXIS}y{_AXIS}",
 }
 _COMPILED = {meaning: re.compile(pattern) for meaning, pattern in _PATTERNS.items()}
 _LETTERS = {"a": "city_a", "u": "city_a", "b": "city_b", "v": "city_b"}

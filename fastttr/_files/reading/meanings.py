@@ -25,6 +25,11 @@ _NEEDED = {
     "tickets": ("city_a", "city_b"),
     "cities": ("name",),
 }
+_EXAMPLES = {
+    "routes": ("from,to,length", "Ayr,Bath,3"),
+    "tickets": ("from,to,points", "Ayr,Cork,5"),
+    "cities": ("name,x,y", "Ayr,0,2"),
+}
 _OTHER_SPELLINGS = {"colour": "color", "deck": "long"}
 
 
@@ -35,6 +40,15 @@ def how_to_say(argument: str) -> str:
 
 def advice_for(kind: str) -> str:
     return f"To say what each column holds, use {how_to_say(ARGUMENTS[kind])}"
+
+
+def form_advice(kind: str) -> str:
+    """The way out when no argument can help."""
+    header, row = _EXAMPLES[kind]
+    return (
+        f"Write a table with lines like {header!r} and {row!r}, "
+        "or parse the file yourself and call Board(routes, tickets)"
+    )
 
 
 @dataclass(frozen=True)
@@ -113,6 +127,7 @@ class Meanings:
     colors: ColorCodes
     tables: dict[str, str | None]
     """For each kind, the sheet or the list that holds it; None if it is not to be read."""
+    encoding: str | None
 
     def says_nothing_of(self, kind: str) -> bool:
         has_codes = kind == "routes" and self.colors
@@ -125,13 +140,24 @@ def checked_meanings(
     city_columns: ColumnNames | None = None,
     colors: Mapping[Any, str] | None = None,
     tables: Mapping[str, str | None] | None = None,
+    encoding: str | None = None,
 ) -> Meanings:
     given = zip(KINDS, (columns, ticket_columns, city_columns), strict=True)
     return Meanings(
         {kind: _given_columns(kind, names) for kind, names in given},
         ColorCodes(colors),
         _given_tables({} if tables is None else tables),
+        _given_encoding(encoding),
     )
+
+
+def _given_encoding(name: str | None) -> str | None:
+    try:
+        if name is not None:
+            "a".encode(name)
+    except (LookupError, TypeError, ValueError):
+        raise FastTTRError(f"unknown encoding {quoted(name)}; give one such as cp1250") from None
+    return name
 
 
 def _given_columns(kind: str, given: object) -> GivenColumns:

@@ -19,6 +19,8 @@ _LINE = re.compile(
 _QUOTED_CELL = re.compile(rf'"[^"]*"(?:[{_SEPARATORS}]|$)')
 _CELL = re.compile(rf"[^\s{_SEPARATORS}]+")
 _CLEAR_DASH = re.compile(r"\s*(?:<?-{1,2}>|--|[–—→↔])\s*|\s+-\s+")
+_TO = re.compile(r"(?<=\S) to (?=[^()]*\(\d+\))")
+"""Without a number in brackets, the line could be the title Ticket to Ride."""
 _HYPHEN = re.compile(r"\s*-\s*")
 
 _Split = tuple[str, str]
@@ -34,6 +36,8 @@ def _parts(line: str) -> re.Match[str] | None:
         return None
     if _QUOTED_CELL.match(line):
         line = line.replace('"', "")
+    if not _CLEAR_DASH.search(line):
+        line = _TO.sub(" -> ", line)
     return _LINE.fullmatch(line.strip())
 
 

@@ -21,6 +21,8 @@ class FileReading:
     columns: dict[str, str]
     """The label of the column that each meaning was read from."""
     ignored: tuple[str, ...]
+    unread: tuple[str, ...]
+    """The ignored columns that the caller has to be told of, as a warning names them."""
     items: list[tuple[Any, ...]]
     """Rows as `Board` takes them; for cities, the name and any two coordinates."""
     lines: list[int]
@@ -42,10 +44,6 @@ class FileReading:
         return self.sheet.error(self.lines[item], reason)
 
 
-class ColorError(FastTTRError):
-    """A cell that `colors=` would settle, and not `columns=`."""
-
-
 def convert_rows(
     sheet: Sheet, columns: Columns, convert: Callable[[Row], Iterator[tuple[Any, ...]]]
 ) -> tuple[list[tuple[Any, ...]], list[int]]:
@@ -60,8 +58,6 @@ def convert_rows(
             for item in convert(row):
                 items.append(item)
                 lines.append(row.line)
-        except ColorError as error:
-            raise sheet.error(row.line, *error.args) from None
         except FastTTRError as error:
             spaced = sheet.layout == "space-separated" and len(row.cells) > len(columns.of)
             hint = "; names with spaces need commas between them" if spaced else ""
@@ -80,11 +76,22 @@ def reading_of(
     layout = sheet.layout
     if not sheet.has_field_names:
         layout += ", with a header" if columns.header else ", with no header"
-    ignored = tuple(map(columns.label, columns.unused()))
+    unused = columns.unused()
+    ignored = tuple(map(columns.label, unused))
+    unread = tuple(_named(sheet, columns, c) for c in unused if c not in columns.skipped)
     labels = columns.labels()
     return FileReading(
-        sheet, kind, layout, len(columns.rows), labels, ignored, items, lines, cities
+        sheet, kind, layout, len(columns.rows), labels, ignored, unread, items, lines, cities
     )
+
+
+def _named(sheet: Sheet, columns: Columns, column: int) -> str:
+    if columns.header and columns.header.cell(column):
+        return (
+            f"the {'field' if sheet.has_field_names else 'column'} {quoted(columns.label(column))}"
+        )
+    example = next(row.cell(column) for row in columns.rows if row.cell(column))
+    return f"column {column + 1} ({quoted(example)})"
 
 
 def refuse_past(sheet: Sheet, kind: str, count: int, limit: int) -> None:

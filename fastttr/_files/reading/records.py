@@ -1,6 +1,6 @@
 """The lists and records of JSON, YAML and TOML, as tables. The records' keys are the header."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -18,19 +18,7 @@ _LONGEST_LIST = 3
 _STORED_BOARD = {"format", "routes", "tickets", "cities", "rules", "coordinates", "geographic"}
 
 
-class LinedList(list[Any]):
-    """A list that knows on which line each of its items starts."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.lines: list[int] = []
-
-    def add(self, line: int, item: Any) -> None:
-        self.lines.append(line)
-        self.append(item)
-
-
-def document_of(blank: Sheet, value: Any) -> Document:
+def document_of(blank: Sheet, value: Any, kind: str) -> Document:
     """`blank` says where the value came from, and is the model for its tables."""
     if isinstance(value, list):
         return Document(blank.path, {"": partial(sheet_of, blank, "", value)} if value else {})
@@ -44,12 +32,31 @@ def document_of(blank: Sheet, value: Any) -> Document:
     if not lists and len(inner) == 1:
         outer = {key: part for key, part in value.items() if part is not inner[0]}
         value, lists = inner[0], _lists_in(inner[0])
+    is_nested = all(isinstance(part, list | dict) for part in value.values())
+    if not lists and is_nested and kind == "cities":
+        return document_of(blank, _city_records(value) if value else [], kind)
+    if not lists and not is_nested and blank.layout == "JSON":
+        return document_of(blank, [value], kind)  # A single record.
     tables = {name: partial(sheet_of, blank, name, items) for name, items in lists.items()}
-    settings = {key: value[key] for key in ("name", "rules") if key in value}
+    settings = {key: _whole(value[key]) for key in ("name", "rules") if key in value}
     others = {k: part for k, part in value.items() if str(k) not in lists and k not in settings}
-    keys = [key for key, part in (outer | others).items() if part not in (None, [], {})]
-    unread = [f"the key {quoted(key)}" for key in keys]
+    unread = named("key", [*outer.items(), *others.items()])
     return Document(blank.path, dict(tables), settings, unread=unread)
+
+
+def named(noun: str, fields: Iterable[tuple[Any, Any]]) -> list[str]:
+    """The fields that hold something, as `Document.unread` lists them."""
+    keys = dict.fromkeys(key for key, value in fields if value not in (None, "", [], {}))
+    return [f"the {noun} {quoted(key)}" for key in keys]
+
+
+def _whole(value: Any, depth: int = 3) -> Any:
+    """Some programs write every number with a decimal point."""
+    if depth and isinstance(value, dict):
+        return {key: _whole(part, depth - 1) for key, part in value.items()}
+    if depth and isinstance(value, list):
+        return [_whole(part, depth - 1) for part in value]
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def _with_stored_board(blank: Sheet, value: dict[str, Any]) -> Document:
@@ -57,19 +64,24 @@ def _with_stored_board(blank: Sheet, value: dict[str, Any]) -> Document:
         board = Board.from_dict(value)
     except FastTTRError as error:
         raise blank.error(None, error) from None
-    tables = {
-        name: partial(sheet_of, blank, name, items) for name, items in _lists_in(value).items()
-    }
-    return Document(blank.path, dict(tables), board=board)
+    known = board.to_dict()
+    lists = {name: items for name, items in _lists_in(value).items() if name in known}
+    tables = {name: partial(sheet_of, blank, name, items) for name, items in lists.items()}
+    unread = named("key", (field for field in value.items() if field[0] not in known))
+    return Document(blank.path, dict(tables), board=board, unread=unread)
 
 
 def _lists_in(record: dict[Any, Any]) -> dict[str, list[Any]]:
+    """What has a table's name is a table whatever it holds, so that a faulty one is refused."""
     lists = {}
     for name, value in record.items():
-        if kind_named(str(name)) == "cities" and value and isinstance(value, list | dict):
+        if not value or not isinstance(value, list | dict):
+            continue
+        kind = kind_named(str(name))
+        if kind == "cities":
             lists[str(name)] = _city_records(value)
-        elif isinstance(value, list) and value and _is_a_row(value[0]):
-            lists[str(name)] = value
+        elif kind or (isinstance(value, list) and _is_a_row(value[0])):
+            lists[str(name)] = value if isinstance(value, list) else [value]
     return lists
 
 
@@ -85,26 +97,43 @@ def _city_records(cities: list[Any] | dict[Any, Any]) -> list[Any]:
         return cities if isinstance(cities[0], dict | list) else [{"name": c} for c in cities]
     records = []
     for name, place in cities.items():
-        if isinstance(place, list):
-            place = dict(zip("xy", place, strict=False))
-        records.append({"name": name, **(place if isinstance(place, dict) else {})})
+        if not isinstance(place, dict):
+            values = place if isinstance(place, list) else [place]
+            place = {"xy"[i] if i < 2 else f"value {i + 1}": v for i, v in enumerate(values)}
+        records.append({"key" if "name" in place else "name": name, **place})
     return records
 
 
 def sheet_of(blank: Sheet, name: str, items: list[Any]) -> Sheet:
     sheet = replace(blank, rows=[], notes=[], understood={})
-    if not isinstance(items, LinedList):
-        sheet.unit = f"{name}, record"
+    sheet.unit = f"{name}, record" if name else "record"
     if len(items) > MAX_ROWS:
         raise sheet.error(None, f"the list has over {MAX_ROWS:,} records")
     if sum(len(item) for item in items if isinstance(item, list | dict)) > _MAX_CELLS:
         raise sheet.error(None, f"the list has over {_MAX_CELLS:,} values")
-    numbered = list(zip(getattr(items, "lines", range(1, len(items) + 1)), items, strict=True))
+    numbered = list(enumerate(items, start=1))
+    if sheet.layout == "TOML" and isinstance(items[-1], dict):
+        _refuse_stray_tables(sheet, items)
     if all(isinstance(item, list) for item in items):
         sheet.rows = [Row(line, list(map(_cell, _spread(item)))) for line, item in numbered]
     else:
         _add_records(sheet, numbered)
     return sheet
+
+
+def _refuse_stray_tables(sheet: Sheet, records: list[Any]) -> None:
+    for key, value in records[-1].items():
+        is_table = key == "rules" or (key.endswith("s") and kind_named(key))
+        has_rows = isinstance(value, dict) or (
+            isinstance(value, list) and any(map(_is_a_row, value))
+        )
+        if is_table and has_rows and not (len(records) > 1 and key in _keys(records[0])):
+            reason = f"TOML files {quoted(key)} under this record, since it stands below it"
+            raise sheet.error(len(records), reason, "Move it above the first [[heading]]")
+
+
+def _keys(item: Any) -> Iterable[Any]:
+    return item if isinstance(item, dict) else ()
 
 
 def _add_records(sheet: Sheet, items: list[tuple[int, Any]]) -> None:
@@ -115,24 +144,28 @@ def _add_records(sheet: Sheet, items: list[tuple[int, Any]]) -> None:
         if not isinstance(item, dict):
             reason = f"expected a record with named fields, or a list, not {quoted(item)}"
             raise sheet.error(line, reason)
-        cells = {}
+        cells: dict[int, str] = {}
         for key, value in _fields(item):
             column = columns.setdefault(name_key(key), len(columns))
             if column == len(header.cells):
                 header.cells.append(key)
             if column == _MAX_KEYS:
                 raise sheet.error(line, f"the records have over {_MAX_KEYS} different fields")
-            cells[column] = _cell(value)
+            if cells.setdefault(column, _cell(value)) != _cell(value):
+                raise sheet.error(line, f"the field {quoted(key)} has two values")
         sheet.rows.append(Row(line, [cells.get(i, "") for i in range(len(columns))]))
 
 
 def _fields(record: dict[Any, Any]) -> Iterator[tuple[str, Any]]:
     """A record's fields, with a short list such as "cities" spread over numbered ones."""
     for key, value in record.items():
+        parts = [(str(key), value)]
         if isinstance(value, list) and len(value) <= _LONGEST_LIST:
-            yield from ((f"{key} {i}", part) for i, part in enumerate(value, start=1))
-        else:
-            yield str(key), value
+            parts = [(f"{key} {i}", part) for i, part in enumerate(value, start=1)]
+        for label, part in parts:
+            yield label, part
+            if isinstance(part, dict) and "name" in part:  # Its cell holds only the name.
+                yield from ((f"{k} inside {label}", []) for k in part if k != "name")
 
 
 def _spread(row: list[Any]) -> Iterator[Any]:

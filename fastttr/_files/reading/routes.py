@@ -7,16 +7,15 @@ from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
-from fastttr._board.constants import GRAY, MAX_ROUTES
+from fastttr._board.constants import COLORS, GRAY, MAX_ROUTES
 from fastttr._board.names import name_key
 from fastttr._board.pieces import RARE_ROUTE_FIELDS
 from fastttr._files.reading import cells
 from fastttr._files.reading.columns import find_columns
 from fastttr._files.reading.document import kind_named
 from fastttr._files.reading.matrix import unfold_matrix
-from fastttr._files.reading.meanings import ColorCodes, Meanings, advice_for, how_to_say
+from fastttr._files.reading.meanings import ColorCodes, Meanings, how_to_say
 from fastttr._files.reading.reading import (
-    ColorError,
     FileReading,
     convert_rows,
     reading_of,
@@ -27,14 +26,15 @@ from fastttr._files.reading.sheet import Row, Sheet
 from fastttr._files.reading.table import Columns
 
 _MAX_TRACKS = 5
-_PLAIN_ROUTE = ("normal", "regular", "standard", "land", "plain", "ferry")
+_MOST_COLORS = 50
+_PLAIN_ROUTE = ("normal", "regular", "standard", "land", "plain", "ferry", "road", "rail", "train")
 _SHARED_LETTERS = {"b": ("blue", "black"), "g": ("green", GRAY)}
 """What each usually means, and what else it could."""
 
 
 def read_routes(sheet: Sheet, meanings: Meanings, exact: bool) -> FileReading:
     """`exact` is for board folders, whose rows are taken as they stand."""
-    sheet.advice, codes = advice_for("routes"), meanings.colors
+    codes = meanings.colors
     may_be_matrix = not sheet.has_field_names and not meanings.columns["routes"]
     cities = unfold_matrix(sheet) if may_be_matrix else None
     _check_sections(sheet)
@@ -80,8 +80,8 @@ def _check_sections(sheet: Sheet) -> None:
             raise sheet.error(row.line, f"this heading starts a second table, of {kind}", advice)
     for row in sheet.comments:
         if first.line < row.line < sheet.rows[-1].line and _heading_of(row) == "tickets":
-            advice = f"Pass tickets in a file of their own, as {how_to_say('tickets')}"
-            sheet.note(row.line, f"the rows below this comment were read as routes. {advice}")
+            advice = f"Pass them in a file of their own as {how_to_say('tickets')}, or reword it"
+            raise sheet.error(row.line, "this comment says that tickets follow", advice)
 
 
 def _heading_of(row: Row) -> str:
@@ -109,8 +109,7 @@ def _check_color_codes(sheet: Sheet, columns: Columns, codes: ColorCodes) -> Non
     for row in columns.rows:
         for column in columns.colors:
             first_line.setdefault(row.cell(column), row.line)
-    if "#N/A" in first_line:
-        sheet.note(first_line["#N/A"], "#N/A, a spreadsheet's error, was read as no colour")
+    _refuse_unknown_colors(sheet, first_line, codes)
     spellings = {w: n for cell, n in first_line.items() for w in cells.color_words(cell)}
     words = {word.lower(): line for word, line in spellings.items()}
     found = {color for word in words if codes.is_color(word) for color in codes.colors(word)}
@@ -124,6 +123,21 @@ def _check_color_codes(sheet: Sheet, columns: Columns, codes: ColorCodes) -> Non
         if code in spellings and letter in spellings:
             reason = f"the file has both {code} and {letter}, so one could be {other}"
             raise sheet.error(words[letter], reason, f"{advice} {code}={other},{letter}={usual}")
+
+
+def _refuse_unknown_colors(sheet: Sheet, first_line: dict[str, int], codes: ColorCodes) -> None:
+    """All at once, so that one `colors=` settles them. #N/A is an error, not an empty cell."""
+    unknown: dict[str, int] = {}
+    for cell, line in first_line.items():
+        is_empty = cells.is_nothing(cell) and cell != "#N/A"
+        if not (is_empty or codes.is_color(cell) or cells.is_error(cell)):
+            words = [cell] if " " in cell or cell == "#N/A" else cells.color_words(cell) or [cell]
+            unknown |= {w: line for w in words if w not in unknown and not codes.is_color(w)}
+    if unknown:
+        reason = f"unknown colour {', '.join(map(quoted, list(unknown)[:_MOST_COLORS]))}"
+        advice = f"To say what the file's own codes mean, use {how_to_say('colors')}"
+        known = f"{', '.join(COLORS)} or {GRAY}"
+        raise sheet.error(min(unknown.values()), f"{reason}; use {known}", advice)
 
 
 def _none_is_gray(sheet: Sheet, columns: Columns) -> bool:
@@ -142,13 +156,9 @@ def _none_is_gray(sheet: Sheet, columns: Columns) -> bool:
 def _colors(row: Row, columns: Columns, codes: ColorCodes, none_is_gray: bool) -> list[str]:
     """One colour for each route that the row stands for."""
     first, *others = [row.cell(column) for column in columns.colors] or [""]
-    try:
-        firsts = codes.colors(first)
-        twins = [cell for cell in others if none_is_gray or cell.lower() != "none"]
-        seconds = [color for cell in twins for color in codes.colors(cell)]
-    except FastTTRError as error:
-        advice = f"To say what the file's own codes mean, use {how_to_say('colors')}"
-        raise ColorError(error, advice) from None
+    firsts = codes.colors(first)
+    twins = [cell for cell in others if none_is_gray or cell.lower() != "none"]
+    seconds = [color for cell in twins for color in codes.colors(cell)]
     if seconds and not firsts:
         raise FastTTRError("there is a second colour but no first; write gray if it is a double")
     return (firsts or [GRAY]) + seconds

@@ -37,7 +37,7 @@ def split_text(
     """
     lines, comments = _lines(sheet, sheet.text, exact)
     if not lines:
-        raise sheet.error(None, "the file holds only comments")
+        raise sheet.error(None, "the file is empty, apart from comments and separators")
     separator = _separator([line for _, line in lines], is_header)
     if separator == "\t" and _mixes_tabs_and_spaces([line for _, line in lines]):
         separator = None
@@ -75,7 +75,7 @@ def _lines(
             raise sheet.error(number, f"the line is over {_LONGEST_LINE:,} characters long")
         if _COMMENT.match(line) and not re.match(r"#[,;\t|]", line):
             comments.append((number, line))
-        elif line.strip() and not (len(line) < 1000 and _RULE.fullmatch(line)):
+        elif line.strip().strip(",;") and not (len(line) < 1000 and _RULE.fullmatch(line)):
             has_comment = not exact and ("#" in line or "//" in line)
             lines.append((number, _TRAILING_COMMENT.sub("", line) if has_comment else line))
         if len(lines) > MAX_ROWS:

@@ -44,6 +44,8 @@ class Sheet:
     """How a caller can say what the columns mean."""
     mistyped: frozenset[int] = frozenset()
     """The lines whose number is wrong whatever the columns mean, so that `advice` is no help."""
+    is_foreign: bool = False
+    """Whether the rows make no table, so that no one line is to blame."""
 
     def header_place(self, is_header: Callable[[Sequence[str]], bool]) -> int | None:
         """Which row is the header. A title may stand above it."""
@@ -60,6 +62,8 @@ class Sheet:
         """A refusal that shows the row, what was understood, and the argument that settles it."""
         if line is None:
             return FastTTRError(f"{self.path}: {reason}")
+        if self.is_foreign and advice is None:
+            return FastTTRError(f"{self.path}: this form is not read ({reason}). {self.advice}")
         sentences = [f"{self.place(line)}: {reason}"]
         if shown := self._shown(line):
             how = ", ".join(f"{meaning} = {label}" for meaning, label in self.understood.items())

@@ -18,6 +18,8 @@ class Columns:
     header: Row | None
     of: dict[str, int] = field(default_factory=dict)
     colors: list[int] = field(default_factory=list)
+    skipped: set[int] = field(default_factory=set)
+    """The columns that the caller leaves out, or that only number the rows."""
 
     def label(self, column: int) -> str:
         return (self.header and self.header.cell(column)) or f"column {column + 1}"

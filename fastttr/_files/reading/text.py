@@ -3,21 +3,13 @@
 import re
 from pathlib import Path
 
-from fastttr._base.errors import FastTTRError
+from fastttr._base.errors import FastTTRError, quoted
 
 MAX_FILE_BYTES = 64 << 20
 
-_ENCODINGS = {
-    "utf_8": "UTF-8",
-    "cp1252": "Windows-1252",
-    "utf_16": "UTF-16",
-    "utf_16_le": "UTF-16",
-    "utf_16_be": "UTF-16",
-    "utf_32": "UTF-32",
-}
-"""Those that we read, with the likeliest first: a short file can make sense in several."""
-_MOST_MESS = 0.5  # A table has far more punctuation than the prose that the library expects.
-_CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+_SAY_WHICH = "name its encoding with encoding= (--encoding), as in cp1250, or save it as UTF-8"
+_ACCENTED_WORD = re.compile(r"[A-Za-z]{0,40}[^\x00-\x7f][^\x00-@|]{0,40}")
 _LINE_END = re.compile("\r{1,2}\n|[\r\x85\u2028]")
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # Left by pasting from Markdown.
 _END_OF_FILE = "\x1a"  # DOS tools append it.
@@ -31,37 +23,43 @@ def read_bytes(path: Path) -> bytes:
         raise FastTTRError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def read_text(path: Path) -> tuple[str, str]:
-    return text_of(path, read_bytes(path))
+def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:
+    return text_of(path, read_bytes(path), encoding)
 
 
-def text_of(path: Path, data: bytes) -> tuple[str, str]:
+def text_of(path: Path, data: bytes, encoding: str | None) -> tuple[str, str]:
     try:
-        return decode(data)
-    except (FastTTRError, UnicodeError) as error:
+        return decode(data, encoding)
+    except FastTTRError as error:
         raise FastTTRError(f"{path}: {error}") from None
 
 
-def decode(data: bytes) -> tuple[str, str]:
+def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text with plain newlines, and the name of its encoding."""
-    from charset_normalizer import from_bytes
+    import chardet
 
-    order = list(_ENCODINGS)
-    readings = from_bytes(_within_limit(data), threshold=_MOST_MESS, cp_isolation=order)
-    reading = min(readings, key=lambda found: order.index(found.encoding), default=None)
-    text = str(reading).replace("\ufeff", "").rstrip(_END_OF_FILE)
-    if reading is None or _CONTROL.search(text):
-        known = "UTF-8, UTF-16 or Windows-1252"
-        if _CONTROL.search(data.decode("latin_1").rstrip(_END_OF_FILE)):
-            raise FastTTRError(f"this is a binary file, not text in {known}")
-        raise FastTTRError(f"the text is not in {known}; save it as UTF-8")
+    size = len(_within_limit(data)) + 1
+    name = (
+        encoding or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=size)["encoding"]
+    )
+    if name is None:
+        raise FastTTRError(f"this looks like a binary file. If it is text, {_SAY_WHICH}")
+    try:
+        text = data.decode(name).replace("\ufeff", "").rstrip(_END_OF_FILE)
+    except UnicodeError:
+        raise FastTTRError(f"the text is not in {name}; {_SAY_WHICH}") from None
     if not text.strip():
         raise FastTTRError("the file is empty")
-    if reading.encoding == "cp1252":
-        from ftfy import fix_encoding
+    return _CODE_FENCE.sub("", _LINE_END.sub("\n", text)), name.replace("utf", "UTF")
 
-        text = fix_encoding(text)  # A file that two editors touched has lines of UTF-8 too.
-    return _CODE_FENCE.sub("", _LINE_END.sub("\n", text)), _ENCODINGS[reading.encoding]
+
+def encoding_doubts(path: Path, text: str, found: str, given: str | None) -> list[str]:
+    """The bytes of one 8-bit encoding make sense in the others too."""
+    word = None if given or found.startswith("UTF") else _ACCENTED_WORD.search(text)
+    if word is None:
+        return []
+    guess = f"the encoding is ambiguous, and was read as {found}, which gives {quoted(word[0])}"
+    return [f"{path}: {guess}. To settle it, {_SAY_WHICH}"]
 
 
 def _within_limit(data: bytes) -> bytes:

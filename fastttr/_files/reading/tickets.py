@@ -7,7 +7,7 @@ from fastttr._board.constants import MAX_TICKETS
 from fastttr._files.reading import cells
 from fastttr._files.reading.columns import find_columns
 from fastttr._files.reading.headers import is_header
-from fastttr._files.reading.meanings import Meanings, advice_for
+from fastttr._files.reading.meanings import Meanings
 from fastttr._files.reading.reading import (
     FileReading,
     convert_rows,
@@ -24,7 +24,6 @@ _PLAIN_TICKET = ("regular", "normal", "short", "standard", "base")
 def read_tickets(
     sheet: Sheet, meanings: Meanings, exact: bool, is_city: Callable[[str], bool]
 ) -> FileReading:
-    sheet.advice = advice_for("tickets")
     if len(sheet.rows) == 1 and is_header(sheet.rows[0].cells) and (exact or not sheet.text):
         return reading_of(sheet, "tickets", Columns([], sheet.rows[0]), [], [])
     columns = find_columns(sheet, "tickets", meanings, is_city)

@@ -35,7 +35,11 @@ def read_workbook(blank: Sheet, data: bytes) -> Document:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
         sheets = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
         hidden = [s.name for s in sheets if s.visible != calamine.SheetVisibleEnum.Visible]
-        shown = [book.get_sheet_by_name(s.name) for s in sheets if s.name not in hidden]
+        shown = [
+            book.get_sheet_by_name(s.name, load_merged_cells=False)
+            for s in sheets
+            if s.name not in hidden
+        ]
     tables = {own.name: partial(_sheet_of, blank, data, own) for own in shown if own.height}
     unread = [f"the hidden sheet {quoted(name)}" for name in hidden]
     return Document(blank.path, dict(tables), unread=unread)
