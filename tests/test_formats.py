@@ -73,6 +73,7 @@ ONE_FILE = {
     "lists.yml": yaml.safe_dump(LISTS, default_flow_style=None),
     "nested.yaml": yaml.safe_dump({"board": LISTS | {"cities": PLACES}}, sort_keys=False),
     "json": json.dumps(RECORDS, indent=1),
+    "wrapped.json": json.dumps({"track": RECORDS}),
     "roads.json": json.dumps(
         {"cities": RECORDS["cities"][::-1], "roads": LISTS["routes"], "tickets": TICKETS}
     ),
@@ -344,7 +345,8 @@ def test_merged_cells_and_errors_are_not_empty(load, suffix):
         return [route.color for route in load(suffix, edited_workbook(suffix, **edits)).routes]
 
     assert colors(merged=True) == ["red", "red"]
-    assert colors(error_in=5) == ["red", "gray"]
+    with warns("the column 'note' of the routes was not read"):
+        assert colors(error_in=5) == ["red", "gray"]
     for column in (1, 4):
         with pytest.raises(ttr.FastTTRError, match=r"row 4: a cell holds .*#N/A"):
             colors(error_in=column)

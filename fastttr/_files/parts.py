@@ -6,12 +6,12 @@ from pathlib import Path
 from fastttr._base.errors import quoted
 from fastttr._files.reading.cities import read_cities
 from fastttr._files.reading.document import Document, kind_named
+from fastttr._files.reading.fixed import read_strictly
 from fastttr._files.reading.formats import open_document
 from fastttr._files.reading.meanings import Meanings, how_to_say
 from fastttr._files.reading.reading import FileReading
 from fastttr._files.reading.routes import read_routes
 from fastttr._files.reading.sheet import Sheet
-from fastttr._files.reading.strict import read_strictly
 from fastttr._files.reading.tickets import read_tickets
 from fastttr._files.sources import Sources
 

@@ -6,7 +6,7 @@ from typing import Any
 from fastttr._board.constants import MAX_CITIES
 from fastttr._board.names import name_key
 from fastttr._files.reading import cells
-from fastttr._files.reading.given import columns_by_header, columns_by_place
+from fastttr._files.reading.columns import columns_by_header, columns_by_place
 from fastttr._files.reading.headers import is_cities_header, meaning_of
 from fastttr._files.reading.meanings import GivenColumns, Meanings, advice_for
 from fastttr._files.reading.reading import FileReading, convert_rows, reading_of, refuse_past

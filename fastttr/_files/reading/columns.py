@@ -1,14 +1,17 @@
 """Where a table's data starts, and what each of its columns means."""
 
+import difflib
+import re
 from collections.abc import Callable
 from itertools import pairwise
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._board.names import name_key
+from fastttr._base.text import counted
+from fastttr._board.names import name_key, suggestion
 from fastttr._files.reading.cells import is_color, is_flag, is_nothing, is_number, number
-from fastttr._files.reading.given import columns_by_header, columns_by_place
-from fastttr._files.reading.headers import CITY_MEANINGS, is_header, meaning_of
+from fastttr._files.reading.headers import CITY_MEANINGS, is_cities_header, is_header, meaning_of
 from fastttr._files.reading.meanings import (
+    ARGUMENTS,
     ColorCodes,
     GivenColumns,
     Meanings,
@@ -16,9 +19,8 @@ from fastttr._files.reading.meanings import (
     form_advice,
     how_to_say,
 )
-from fastttr._files.reading.sheet import Row, Sheet
+from fastttr._files.reading.sheet import MOST_TITLE_ROWS, Row, Sheet
 from fastttr._files.reading.table import Columns
-from fastttr._files.reading.titles import check_title
 
 _MAX_COLUMNS = 100
 _SAMPLE_ROWS = 200
@@ -26,6 +28,8 @@ _MEANINGS = {
     "routes": ("length", "locomotives", "tunnel", "double", "tracks", "mountains", "any_cards"),
     "tickets": ("points", "long"),
 }
+_ANY_SEPARATOR = re.compile(r"[,;:|\t]")
+_NUMBERS = ("length", "points", "x", "y", "lon", "lat")
 
 
 class TicketsAsRoutesError(FastTTRError):
@@ -325,3 +329,115 @@ def _check_unnamed(sheet: Sheet, columns: Columns, column: int, kind: str) -> No
         raise sheet.error(row.line, "this file has colours: it holds routes, not tickets")
     if kind == "tickets" and "points" not in columns.of:
         raise sheet.error(row.line, f"the points are {quoted(row.cell(column))}, not a number")
+
+
+def _is_year(cell: str) -> bool:
+    return len(cell) == 4 and cell.isdecimal()
+
+
+def check_title(
+    sheet: Sheet, columns: Columns, above: list[Row], is_city: Callable[[str], bool]
+) -> None:
+    """What was skipped above the table must not be a damaged row of it."""
+    ends = [{row.cell(columns.of[side]) for side in ("city_a", "city_b")} for row in columns.rows]
+    if (
+        (len(ends) > 10 or (len(ends) > 2 and any(map(_is_year, columns.rows[0].cells))))
+        and not columns.header
+        and not any(map(is_city, ends[0]))
+        and not any(ends[0] & other for other in ends[1:])
+        and any(ends[1] & other for other in ends[2:])
+    ):
+        sheet.note(columns.rows[0].line, "read as data; if it is a title, start it with #")
+    if not above:
+        return
+    keys = {name_key(name): name for name in sorted(set().union(*ends)) if not is_number(name)}
+    for row in above:
+        text = ", ".join(cell for cell in row.cells if cell)
+        parts = [part.strip() for part in _ANY_SEPARATOR.split(text) if part.strip()]
+        if len(parts) == 1 and name_key(text) in keys:
+            continue  # Some files list their cities first.
+        words = text.split()[:12]
+        numbered = len(parts) == 1 and any(map(is_number, words))
+        starts = [" ".join(words[:n]) for n in range(1, len(words))] if numbered else []
+        if len(parts) + len(starts) > 1 and any(
+            name_key(part) in keys or (is_city(part) and not is_number(part))
+            for part in parts + starts
+        ):
+            raise sheet.error(
+                row.line,
+                f"{quoted(text)} names a city but is not like the rows below; "
+                "mend it, or start it with # if it is a title",
+            )
+        if not columns.header and len(row.cells) > 1 and not all(map(is_number, parts)):
+            for part in parts[:2] if len(above) < 10 else ():
+                for key in difflib.get_close_matches(name_key(part[:80]), keys, 1, cutoff=0.85):
+                    hint = f"did you mean {keys[key]!r}? If this is a title, start it with #"
+                    raise sheet.error(row.line, f"unknown city {quoted(part)}; {hint}")
+            sheet.note(row.line, f"{quoted(text)} was skipped as a title or an unknown header")
+
+
+def columns_by_place(
+    sheet: Sheet, kind: str, given: GivenColumns, is_city: Callable[[str], bool]
+) -> tuple[list[Row], Columns]:
+    """The rows above the table, and the table: it starts at the first row that fits the list."""
+    columns = Columns([], None)
+    for column, meaning in enumerate(given.by_place):
+        if meaning:
+            columns.assign(meaning, column)
+        else:
+            columns.skipped.add(column)
+    sheet.understood = columns.labels()
+    numbers = [meaning for meaning in _NUMBERS if meaning in columns.of]
+
+    def is_data(row: Row) -> bool:
+        value = columns.getter(row)
+        if kind == "tickets" and is_city(value("city_a")) and is_city(value("city_b")):
+            return True
+        if numbers:
+            return all(is_number(value(meaning)) for meaning in numbers)
+        if kind == "cities":
+            return not is_cities_header(row.cells)
+        return not is_header(row.cells) and any(map(is_city, row.cells))
+
+    fitting = (i for i, row in enumerate(sheet.rows) if is_data(row))
+    start = 1 if sheet.has_field_names else next(fitting, None)
+    if start is None:
+        wanted = f"a number for {' and '.join(numbers)}" if numbers else f"the board's {kind}"
+        raise sheet.error(sheet.rows[-1].line, f"no row has {wanted} where the list says")
+    above, columns.rows = sheet.rows[:start], sheet.rows[start:]
+    if above and len(above[-1].cells) > 1:
+        columns.header = above[-1]
+    _check_width(sheet, kind, columns, len(given.by_place))
+    return [] if sheet.has_field_names else above, columns
+
+
+def _check_width(sheet: Sheet, kind: str, columns: Columns, listed: int) -> None:
+    wide = [row for row in columns.rows if not all(map(is_nothing, row.cells[listed:]))]
+    if not wide:
+        return
+    argument = how_to_say(ARGUMENTS[kind])
+    reason = f"the row has {counted(len(wide[0].cells), 'cell')}, and {argument} lists {listed}"
+    if sheet.layout == "space-separated" and len({len(row.cells) for row in columns.rows}) > 1:
+        raise sheet.error(wide[0].line, reason, "Names with spaces need commas between them")
+
+
+def columns_by_header(sheet: Sheet, kind: str, given: GivenColumns) -> tuple[list[Row], Columns]:
+    """The rows above the header that has the given names, and the table with just those mapped."""
+    rows = sheet.rows[: 1 if sheet.has_field_names else MOST_TITLE_ROWS]
+    header = min(rows, key=lambda row: (len(given.missing_from(row.cells)), -len(row.cells)))
+    for name in given.missing_from(header.cells):
+        reason = f"no header is {quoted(name)}{suggestion(name, filter(None, header.cells))}"
+        advice = f"If the file has no header, give {how_to_say(ARGUMENTS[kind])} as a list"
+        raise sheet.error(header.line, reason, advice)
+    at = rows.index(header)
+    columns = Columns(sheet.rows[at + 1 :], header)
+    if not columns.rows:
+        raise sheet.error(header.line, f"there are no {kind} below the header", "")
+    keys = list(map(name_key, header.cells))
+    for meaning, names in given.by_header.items():
+        for name in names:
+            if keys.count(name_key(name)) > 1:
+                advice = f"Give {how_to_say(ARGUMENTS[kind])} as a list, by place"
+                raise sheet.error(header.line, f"two columns are named {quoted(name)}", advice)
+            columns.assign(meaning, keys.index(name_key(name)))
+    return sheet.rows[:at], columns

@@ -11,10 +11,10 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.names import name_key
 from fastttr._files.networkx import OWN_ATTRIBUTES, came_from_a_board, from_networkx
 from fastttr._files.reading.document import Document
-from fastttr._files.reading.extras import needs
 from fastttr._files.reading.headers import CITY_MEANINGS, meaning_of
 from fastttr._files.reading.records import named, sheet_of
 from fastttr._files.reading.sheet import Sheet
+from fastttr._files.reading.text import needs
 
 _FORMATS = {".graphml": "GraphML", ".gml": "GML", ".gexf": "GEXF"}
 _PARSER_KEYS = ("node_default", "edge_default", "mode")
@@ -67,7 +67,7 @@ def _parse(blank: Sheet, data: bytes | str, document: Document) -> Any:
             return networkx.parse_gml(data, label=None)
         root = safe_xml.fromstring(data)  # It refuses entities, which NetworkX would expand.
         # NetworkX reads the first graph, and within it only the groups of yEd.
-        groups = root.findall(".//{*}node[@yfiles.foldertype='group']/{*}graph")
+        groups = set(root.findall(".//{*}node[@yfiles.foldertype='group']/{*}graph"))
         for number, other in enumerate(root.findall(".//{*}graph")[1:], start=2):
             if other not in groups:
                 document.unread.append(f"graph {number} of the file")

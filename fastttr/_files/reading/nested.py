@@ -5,8 +5,8 @@ import re
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._files.reading.extras import needs
 from fastttr._files.reading.sheet import MAX_ROWS, Sheet
+from fastttr._files.reading.text import needs
 
 _OPENING = re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["}])')
 _COMMENT_LINE = re.compile(r"^[ \t]*(//|#).*", re.MULTILINE)

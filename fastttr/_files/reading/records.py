@@ -77,6 +77,8 @@ def _lists_in(record: dict[Any, Any]) -> dict[str, list[Any]]:
     for name, value in record.items():
         if not value or not isinstance(value, list | dict):
             continue
+        if isinstance(value, dict) and any(kind_named(str(key)) == "routes" for key in value):
+            continue  # It holds tables, and is none itself.
         kind = kind_named(str(name))
         if kind == "cities":
             lists[str(name)] = _city_records(value)

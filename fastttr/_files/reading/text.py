@@ -1,7 +1,9 @@
-"""A file's bytes, and those as text."""
+"""A file's bytes, those as text, and the optional libraries that parse them."""
 
+import importlib
 import re
 from pathlib import Path
+from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 
@@ -66,3 +68,13 @@ def _within_limit(data: bytes) -> bytes:
     if len(data) > MAX_FILE_BYTES:
         raise FastTTRError(f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB")
     return data
+
+
+def needs(module: str, path: Path) -> Any:
+    try:
+        return importlib.import_module(module)
+    except ImportError:
+        raise FastTTRError(
+            f"{path}: reading this format needs the extra 'files': in a clone of fastttr, run "
+            'pip install ".[files]"'
+        ) from None
