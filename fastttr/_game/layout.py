@@ -35,6 +35,8 @@ MAX_LENGTH = 16
 ROW = 5
 """The face-up cards."""
 TUNNEL_CARDS = 3
+PLAYER_BITS = 3
+"""A mark tells games apart. Its lowest bits are the number of players, and the rest its board."""
 
 OPENING, TURN, SECOND_CARD, TICKETS, TUNNEL, OVER = range(6)
 OPENING_MIX, MIX, PAYING, PASSENGER = range(OVER + 1, OVER + 5)
@@ -129,6 +131,7 @@ class BoardRecord(Record):
     set_routes: Ints = field(np.int16, ROUTE_SLOTS)  # The route of each claim with sets.
     first_claim: Ints = field(np.int32, ROUTE_SLOTS + 1)
     claims: Records[ClaimRecord] = field(CLAIM, ROUTE_SLOTS * (LOCOMOTIVE * MAX_LENGTH + 1))
+    mark: int = field(np.uint32)
     # Private. A driver sets it in the copy that it shows to bots: see halting.py.
     halt_address: Mask = field(np.uint64)
 
@@ -147,6 +150,7 @@ class TableRecord(Record):
     turns_left: int = field(np.int32)  # In the last round, with the present one.
     passes: int = field(np.int32)  # In a row.
     idle_turns: int = field(np.int32)  # Passes and tunnels given up, in a row.
+    mark: int = field(np.uint32)  # That of the board's record.
     trains: Ints = field(np.int32, MAX_SEATS)
     route_points: Ints = field(np.int32, MAX_SEATS)
     card_counts: Ints = field(np.int16, MAX_SEATS)

@@ -1,5 +1,6 @@
 """A board and a number of players, checked and compiled into a BOARD record."""
 
+from hashlib import sha256
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -19,6 +20,7 @@ from fastttr._game.layout import (
     MAX_LENGTH,
     PAIR_SLOTS,
     PASSENGER_SLOTS,
+    PLAYER_BITS,
     ROUTE_SLOTS,
     ROW,
     TICKET_SLOTS,
@@ -58,8 +60,17 @@ def board_words(board: Board, players: int) -> Ints:
         words = new_words(BOARD)
         for fill in (_fill_routes, _fill_tickets, _fill_places, _fill_rules, _fill_actions):
             fill(record_of(words, BOARD), board, players)
+        record_of(words, BOARD).mark = board_mark(board) << PLAYER_BITS | players
         known[players] = words
     return known[players]
+
+
+def board_mark(board: Board) -> int:
+    """A hash of the map, the deck and the rules, which is the same in every process."""
+    contents = board._arguments()
+    del contents["name"], contents["coordinates"], contents["geographic"]
+    contents["tickets"] = [(ticket.choices, ticket.long) for ticket in board.tickets]
+    return int.from_bytes(sha256(repr(contents).encode()).digest()[:4], "big") >> PLAYER_BITS
 
 
 def checked_players(board: Board, players: Any) -> int:
