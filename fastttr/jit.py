@@ -54,6 +54,7 @@ from fastttr._jit.games import (
     step,
     view,
 )
+from fastttr._jit.parallel import raise_from_parallel_loops as _raise_from_parallel_loops
 from fastttr._jit.queries import (
     detour_costs,
     draw_costs,
@@ -65,6 +66,8 @@ from fastttr._jit.queries import (
 from fastttr._jit.scores import final_scores, longest_paths
 from fastttr._jit.tables import Tables, tables
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+
+_raise_from_parallel_loops()
 
 __all__ = [
     "ANY_COLOR",

@@ -1,4 +1,7 @@
-"""What a bot needs, given its board and view. All of it works from Python too."""
+"""What a bot needs, given its board and view. All of it works from Python too.
+
+Each call refuses a view of another board, deck, rules or number of players.
+"""
 
 from __future__ import annotations
 
@@ -16,17 +19,18 @@ from fastttr._game import actions, legal
 from fastttr._game.actions import NO_ACTION
 from fastttr._game.layout import NO_CARD, OVER, TURN, BoardRecord, ViewRecord
 from fastttr._game.score import graph_of
-from fastttr._jit.inputs import prices_of
+from fastttr._jit.inputs import check_view, prices_of
 from fastttr._kernels.dijkstra import NO_ROUTE, find_path, new_search
 from fastttr._rules.paying import LOCOMOTIVE, is_payment
 from fastttr._runtime.chance import below
-from fastttr._runtime.compiler import inner, kernel, separate
+from fastttr._runtime.compiler import inlined, inner, kernel, separate
 
 _MOST_CHOICES = 2**32 - 1
 
 
-@inner
-def _is_to_play(view: ViewRecord) -> bool:
+@inlined
+def _is_to_play(board: BoardRecord, view: ViewRecord) -> bool:
+    check_view(board, view)
     return bool(view.mine.seat == view.table.player and view.table.phase != OVER)
 
 
@@ -51,7 +55,7 @@ def legal_actions(board: BoardRecord, view: ViewRecord) -> NDArray[np.int32]:
     [3, 5, 6, 7]
     """
     found = np.empty(board.action_count + 1, np.int32)
-    count = legal.list_legal(board, view.table, view.mine, found) if _is_to_play(view) else 0
+    count = legal.list_legal(board, view.table, view.mine, found) if _is_to_play(board, view) else 0
     return found[:count]
 
 
@@ -77,7 +81,7 @@ def is_legal(board: BoardRecord, view: ViewRecord, action: int) -> bool:
     >>> jit.is_legal(board, view, jit.KEEP + 0b111), jit.is_legal(board, view, jit.DRAW_BLIND)
     (True, False)
     """
-    return _is_to_play(view) and legal.is_legal(board, view.table, view.mine, action)
+    return _is_to_play(board, view) and legal.is_legal(board, view.table, view.mine, action)
 
 
 @kernel
@@ -139,7 +143,9 @@ def random_action(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     """
     if len(stream) == 0:
         raise FastTTRError("a stream is a uint64 array of one element")
-    return any_action(board, view.table, view.mine, stream) if _is_to_play(view) else NO_ACTION
+    return (
+        any_action(board, view.table, view.mine, stream) if _is_to_play(board, view) else NO_ACTION
+    )
 
 
 @separate
@@ -168,7 +174,7 @@ def special_action(board: BoardRecord, view: ViewRecord) -> int:
     >>> int(jit.special_action(board, view) - board.first_mix)  # Two of the four are long.
     2
     """
-    if not _is_to_play(view) or view.table.phase < OVER:
+    if not _is_to_play(board, view) or view.table.phase < OVER:
         return NO_ACTION
     return rare_action(board, view)
 
@@ -208,7 +214,7 @@ def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
     True
     """
     _check_route(board, route)
-    if not _is_to_play(view) or view.table.phase != TURN:
+    if not _is_to_play(board, view) or view.table.phase != TURN:
         return NO_ACTION
     return moves.any_claim(board, view, route)
 
@@ -354,6 +360,7 @@ def ticket_path(
     >>> cars, len(routes)
     (4, 2)
     """
+    check_view(board, view)
     if not 0 <= ticket < board.ticket_count:
         raise FastTTRError("the board has no ticket with this id")
     graph = graph_of(board)

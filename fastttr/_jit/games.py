@@ -8,8 +8,7 @@ from __future__ import annotations
 from typing import Any, TypeAlias
 
 import numpy as np
-from numba import from_dtype, types
-from numba.core import cgutils
+from numba import types
 from numba.extending import overload
 from numpy.typing import NDArray
 
@@ -23,12 +22,12 @@ from fastttr._game.sampling import sample_state
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.setup import board_words
 from fastttr._game.turns import look, play, start_game
-from fastttr._jit.inputs import checked_seed
+from fastttr._jit.held import held_maker, lend_to_kernels
+from fastttr._jit.inputs import check_view, checked_seed
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inner, kernel, separate
-from fastttr._runtime.intrinsics import instruction
 from fastttr._runtime.records import (
     Record,
     copy_record,
@@ -42,7 +41,6 @@ from fastttr._runtime.records import (
 class _GameRecord(Record):
     state: StateRecord = field(STATE)
     players: int = field(np.int64)
-    board_mark: int = field(np.int64)
 
 
 _GAME = dtype_of(_GameRecord)
@@ -50,18 +48,7 @@ GameArray: TypeAlias = NDArray[Any]
 """One _GAME record."""
 _STREAMS = 1 << 20
 """The branch of a seed for `new_stream`, so that it is independent of a game with that seed."""
-
-
-@instruction
-def _local_view(_: Any) -> Any:
-    """Room for a view, on the stack of the function that this is compiled into."""
-
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        room = cgutils.alloca_once(builder, context.get_data_type(signature.return_type))  # type: ignore[no-untyped-call]
-        room.align = VIEW.alignment
-        return room
-
-    return from_dtype(VIEW)(), emit
+_new_view = held_maker(VIEW)
 
 
 def board_record(board: Board, players: int) -> BoardRecord:
@@ -117,24 +104,17 @@ def from_game(game: Game) -> GameArray:
     """
     if not isinstance(game, Game):
         raise FastTTRError(f"expected a Game, not {quoted(game)}")
-    array = new_game(board_record(game.board, game.players), 0)
+    board = board_record(game.board, game.players)
+    array = new_game(board, 0)
     array["state"] = record_of(game._state, STATE)
+    array["state"]["table"]["mark"] = board.mark
     return array
-
-
-@inner
-def _mark(board: BoardRecord) -> int:
-    """Tells boards of different shapes apart."""
-    mark = 1
-    for size in (board.players, board.city_count, board.route_count, board.ticket_count):
-        mark = mark << 9 | size
-    return int(mark << 24 | board.action_count)
 
 
 @allocating
 def _blank_game(board: BoardRecord) -> GameArray:
     game = np.empty(1, _GAME)
-    game[0].players, game[0].board_mark = board.players, _mark(board)
+    game[0].players = board.players
     return game
 
 
@@ -149,8 +129,8 @@ def _state_of(game: GameArray) -> StateRecord:
 @inner
 def _state_on(board: BoardRecord, game: GameArray) -> StateRecord:
     state = _state_of(game)
-    if game[0].board_mark != _mark(board):
-        raise FastTTRError("this game is on another board, or has another number of players")
+    if state.table.mark != board.mark:
+        raise FastTTRError("this game is of another board, deck, rules or number of players")
     return state
 
 
@@ -184,6 +164,7 @@ def new_game(board: BoardRecord, seed: int) -> GameArray:
     """
     game = _blank_game(board)
     start_game(board, game[0].state, checked_seed(seed))
+    game[0].state.table.mark = board.mark
     return game
 
 
@@ -267,7 +248,7 @@ def redeal(board: BoardRecord, view: ViewRecord, seed: int) -> GameArray:
     Raises
     ------
     FastTTRError
-        If the seed is negative.
+        If the seed is negative, or the view is of another board, deck, rules or number of players.
 
     Examples
     --------
@@ -277,8 +258,10 @@ def redeal(board: BoardRecord, view: ViewRecord, seed: int) -> GameArray:
     >>> jit.is_over(jit.redeal(board, jit.view(game, 0), 7))
     False
     """
+    check_view(board, view)
     game = _blank_game(board)
     sample_state(board, view, game[0].state, checked_seed(seed))
+    game[0].state.table.mark = board.mark
     return game
 
 
@@ -392,7 +375,7 @@ def scores(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
     Raises
     ------
     FastTTRError
-        If the game is on another board, or has another number of players.
+        If the game is of another board, deck, rules or number of players.
 
     Examples
     --------
@@ -424,7 +407,7 @@ def places(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
     Raises
     ------
     FastTTRError
-        If the game is on another board, or has another number of players.
+        If the game is of another board, deck, rules or number of players.
 
     Examples
     --------
@@ -490,7 +473,7 @@ def _fill_view(game: GameArray, seat: int, shown: ViewRecord) -> None:
 def view(game: GameArray, seat: int) -> ViewRecord:
     """A copy of what a seat may see, as a bot is given it.
 
-    In compiled code it lives in the calling function, until that same call runs again.
+    It is a value, in compiled code too: no later call changes it, or any part of it.
 
     Parameters
     ----------
@@ -523,10 +506,12 @@ def view(game: GameArray, seat: int) -> ViewRecord:
 
 @overload(view, inline="always")
 def _compiled_view(game: Any, seat: Any) -> Any:
-    # A record is a bare pointer, so one into an array would dangle once Numba freed the array.
-    def on_the_stack(game: Any, seat: Any) -> Any:
-        shown = _local_view()
+    def held_view(game: Any, seat: Any) -> Any:
+        shown = _new_view()
         _fill_view(game, seat, shown)
         return shown
 
-    return on_the_stack if isinstance(seat, types.Integer) else None
+    return held_view if isinstance(seat, types.Integer) else None
+
+
+lend_to_kernels(type(_fill_view))

@@ -6,16 +6,35 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
 from fastttr._board.graph import Graph
+from fastttr._game.layout import PLAYER_BITS, BoardRecord, ViewRecord
 from fastttr._jit.tables import Tables, graph_in
-from fastttr._kernels.twins import has_few_players
+from fastttr._kernels.twins import NO_TWIN, blocking_twin
 from fastttr._kernels.weights import Batch, dearest_network
 from fastttr._queries.inputs import WEIGHT_VALUES
-from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.compiler import allocating, inlined, inner
 from fastttr._runtime.vectors import CUT_OFF
 
 _TOO_DEAR = (
     f"the weights are too big: each city's dearest route must add up to less than {UNREACHABLE:,}"
 )
+_NO_PLAYERS = (
+    "players must be the number of players, not 0: a claimed route has a free twin, which is "
+    "closed only in a game of few players"
+)
+_UNMARKED = 0
+"""The mark of a view that the engine made."""
+
+
+@inlined
+def check_view(board: BoardRecord, view: ViewRecord) -> None:
+    if view.table.mark != board.mark and view.table.mark != _UNMARKED:
+        raise FastTTRError("this view is of another board, deck, rules or number of players")
+
+
+@inlined
+def check_tables(tables: Tables, view: ViewRecord) -> None:
+    if view.table.mark >> PLAYER_BITS != tables.board_mark and view.table.mark != _UNMARKED:
+        raise FastTTRError("these tables are of another board, deck or rules than the view")
 
 
 @allocating
@@ -36,11 +55,33 @@ def position_of(
     if not valid:
         raise FastTTRError("owners holds a value that is not FREE, a seat or OTHER")
     seat[0] = player | 0
-    close_twins = has_few_players(players, tables.double_routes_from)
+    close_twins = _closes_twins(tables, position[0], seat[0], players)
     if weights is None:
         return Batch(position, seat, close_twins, np.empty((0, 0), np.int32), tables.fits_bytes)
     prices, dearest = prices_of(graph_in(tables), weights)
     return Batch(position, seat, close_twins, prices, dearest < CUT_OFF)
+
+
+@inner
+def _closes_twins(tables: Tables, owners: Ints, seat: int, players: int) -> bool:
+    """With 0 for `players`, the answer must hold for every number that the board allows."""
+    if players:
+        return players < tables.double_routes_from
+    if twins_depend_on_players(tables):
+        routes = tables.routes
+        for route in range(len(owners)):
+            if (
+                owners[route] == FREE
+                and blocking_twin(routes, owners, route, seat, True) != NO_TWIN
+                and blocking_twin(routes, owners, route, seat, False) == NO_TWIN
+            ):
+                raise FastTTRError(_NO_PLAYERS)
+    return tables.max_players < tables.double_routes_from
+
+
+@inner
+def twins_depend_on_players(tables: Tables) -> bool:
+    return tables.min_players < tables.double_routes_from <= tables.max_players
 
 
 @allocating

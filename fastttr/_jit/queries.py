@@ -1,7 +1,7 @@
 """The queries, one position at a time.
 
 Get a board's `tables` in Python, and pass them in as an argument. Arrays are one-dimensional, of
-any signed integer type. `players=0` closes no twins. Bad values raise `FastTTRError`.
+any signed integer type. Bad values raise `FastTTRError`.
 """
 
 from __future__ import annotations
@@ -13,7 +13,13 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import FREE, MAX_DRAW, MAX_SEATS, OTHER, UNREACHABLE
 from fastttr._game.layout import ROUTE_SLOTS, ViewRecord
-from fastttr._jit.inputs import checked_seed, position_of, ticket_row
+from fastttr._jit.inputs import (
+    check_tables,
+    checked_seed,
+    position_of,
+    ticket_row,
+    twins_depend_on_players,
+)
 from fastttr._jit.scores import points_with_tickets
 from fastttr._jit.tables import Tables, graph_in, programs_in, stakes_in, ticket_program_in
 from fastttr._kernels.blocks import OVERFLOW
@@ -44,6 +50,10 @@ _TOO_MANY_DRAWN = f"a draw has at most {MAX_DRAW} tickets"
 _BAD_SAMPLES = f"samples must be 2 to {MAX_SAMPLES:,}"
 _BAD_TRAINS = f"trains must be 0 to {UNREACHABLE - 1:,}"
 _BAD_MIX = "long_tickets must be 0 to the size of a draw, and 0 without the rule mixed_tickets"
+_NO_PLAYERS = (
+    "players must be the number of players, not 0: it decides whether an opponent's claim would "
+    "close a twin, and so what a detour costs"
+)
 _GAIN_COLUMNS = len(GAIN_FIELDS)
 
 
@@ -63,7 +73,8 @@ def ticket_costs(
     player : int
         The seat whose routes cost nothing.
     players : int
-        The number of players, or 0 to close no parallel routes.
+        The number of players. 0 stands for an unknown number, and is refused where the number
+        decides whether a parallel route is closed.
     weights : integers [routes], optional
         What each free route costs, in place of its length.
 
@@ -156,7 +167,8 @@ def offer_costs(tables: Tables, view: ViewRecord, weights: Ints | None = None) -
     Raises
     ------
     FastTTRError
-        For bad input, or a row past the exact limit that docs/queries.md states.
+        For tables of another board, deck or rules, bad weights, or a row past the exact limit
+        that docs/queries.md states.
 
     Examples
     --------
@@ -166,6 +178,7 @@ def offer_costs(tables: Tables, view: ViewRecord, weights: Ints | None = None) -
     >>> len(jit.offer_costs(jit.tables(usa), jit.view(game, 0)))  # three tickets on offer
     8
     """
+    check_tables(tables, view)
     table, mine = view.table, view.mine
     if len(tables.routes) > ROUTE_SLOTS or not 0 <= mine.seat < MAX_SEATS:
         raise FastTTRError("the tables and the view must be of one board")
@@ -176,7 +189,9 @@ def offer_costs(tables: Tables, view: ViewRecord, weights: Ints | None = None) -
             owners[route] = mine.seat
     draw = ticket_row(tables, mine.offer[: table.offer_sizes[mine.seat]])
     held = ticket_row(tables, mine.tickets[: table.ticket_counts[mine.seat]])
-    return _draw_costs(tables, position_of(tables, owners, mine.seat, 0, weights), draw, held)
+    # The view has closed its twins already, and a full table closes no more.
+    position = position_of(tables, owners, mine.seat, tables.max_players, weights)
+    return _draw_costs(tables, position, draw, held)
 
 
 @allocating
@@ -276,7 +291,19 @@ def detour_costs(
         position_of(tables, owners, player, players, weights),
         ticket_row(tables, tickets),
     )
-    costs = np.empty((1, len(owners)), np.int32)
+    costs = _detour_costs(tables, position, held)
+    if players == 0 and twins_depend_on_players(tables):
+        with_few = Batch(
+            position.owners, position.seats, True, position.prices, position.fits_bytes
+        )
+        if (costs != _detour_costs(tables, with_few, held)).any():
+            raise FastTTRError(_NO_PLAYERS)
+    return costs
+
+
+@allocating
+def _detour_costs(tables: Tables, position: Batch, held: Ints) -> NDArray[np.int32]:
+    costs = np.empty((1, len(tables.routes)), np.int32)
     _refuse_if(
         detour_rows(programs_in(tables), position, held, costs, never_halt()) != NO_ROW, tables
     )
@@ -304,8 +331,10 @@ def draw_gains(
     ----------
     held, gone : integers [h] and [g]
         The ids of the player's tickets, and of any others that cannot be drawn.
-    trains, samples, seed : int
-        The trains left, the draws to try, and the seed that picks them.
+    trains : int
+        The budget: the trains left or, with `weights`, what may be spent in their units.
+    samples, seed : int
+        The draws to try, and the seed that picks them.
     long_tickets : int, optional
         Under the rule `mixed_tickets`, the mix to try. By default, the best one counts.
     tables, owners, player, players, weights

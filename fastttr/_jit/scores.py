@@ -90,9 +90,9 @@ def final_scores(
     players : int
         The seats at the table.
     ticket_owners, station_owners : integers [tickets] and [cities]
-        FREE or a seat for each. Stations may be left out.
+        FREE or a seat for each. A board with stations needs their owners.
     passengers : integers [players, 6], optional
-        The passengers that each seat has taken, by colour.
+        The passengers that each seat has taken, by colour. A board with passengers needs them.
 
     Returns
     -------
@@ -115,6 +115,8 @@ def final_scores(
     graph, ends = graph_in(tables), tables.ends
     if len(ticket_owners) != len(ends):
         raise FastTTRError("ticket_owners must have one entry for each ticket")
+    if station_owners is None and tables.has_stations:
+        raise FastTTRError("this board has stations, so station_owners must be given")
     cities = len(graph.first_arc) - 1
     builders = _nobody(cities) if station_owners is None else _as_row(station_owners)
     if builders.shape[1] != cities:
@@ -124,6 +126,8 @@ def final_scores(
     taken = np.zeros((1, players, PASSENGER_KINDS), np.int8)
     if passengers is not None:
         _copy_passengers(passengers, taken[0])
+    elif tables.has_passengers:
+        raise FastTTRError("this board scores passengers, so passengers must be given")
     outcome, _ = final_score_rows(
         graph, table, position, holders, builders, taken, totals, never_halt()
     )

@@ -8,6 +8,7 @@ from fastttr._base.arrays import Ints, frozen
 from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.graph import Graph
+from fastttr._game.setup import board_mark
 from fastttr._kernels.keeping import Stakes
 from fastttr._programs.compiled import Programs, programs_of
 from fastttr._programs.elimination import Program, SpreadProgram, TicketProgram
@@ -72,6 +73,9 @@ class Tables(NamedTuple):
     later_keep: int
     mixed_tickets: bool
     most_long_kept: int
+    has_stations: bool
+    has_passengers: bool
+    board_mark: int
 
 
 def tables(board: Board, *, large_hands: bool = True) -> Tables:
@@ -126,6 +130,9 @@ def tables(board: Board, *, large_hands: bool = True) -> Tables:
         rules.later_keep,
         rules.mixed_tickets,
         rules.most_long_kept,
+        bool(rules.stations),
+        bool(board.passengers),
+        board_mark(board),
     )
     return Tables(*fields)
 
