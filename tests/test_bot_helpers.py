@@ -124,7 +124,7 @@ def test_ticket_path(games, europe):
             if cars < ttr.UNREACHABLE:
                 owners = game.owners
                 owners[routes] = 1
-                assert ttr.ticket_costs(europe, owners, 1)[ticket] == 0
+                assert ttr.ticket_costs(europe, owners, 1, game.players)[ticket] == 0
 
 
 @pytest.mark.parametrize("name", ["nordic", "switzerland", "asia", "germany"])

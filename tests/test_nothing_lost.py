@@ -23,7 +23,7 @@ from pathlib import Path
 import fastttr as ttr
 from fastttr._cli import destinations, signals
 from fastttr._cli.main import main
-from fastttr._cli.prompt import saving, terminal
+from fastttr._cli.prompt import terminal
 
 def in_a_fork(work, name):
     if not (child := os.fork()):
@@ -37,7 +37,7 @@ def in_a_fork(work, name):
 def play(number):
     lines = ["me ayr bath"]
     terminal.ask = lambda _: lines.pop() if lines else signal.raise_signal(number)
-    saving.cache_root, sys.stdout = Path.cwd, open(os.devnull, "w")
+    os.environ["FASTTTR_DATA_DIR"], sys.stdout = os.getcwd(), open(os.devnull, "w")
     main(["advise", "../board"])
 
 def export(number):
@@ -62,7 +62,7 @@ for name in ("SIGINT", "SIGHUP", "SIGTERM"):
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("fastttr._cli.prompt.saving.cache_root", lambda: tmp_path)
+    monkeypatch.setenv("FASTTTR_DATA_DIR", str(tmp_path))
     ttr.save_board(ttr.Board([("Ayr", "Bath", 2), ("Bath", "Cork", 3)]), "board")
     return tmp_path
 

@@ -35,16 +35,16 @@ for board in (ttr.load_board("usa"), grid_board(9, longest=40), *boards):
         owners = ttr.random_positions(board, rows).squeeze()
         owners.flags.writeable = writable
         ttr.ticket_costs(board, owners, players=2)
-        ttr.ticket_costs(board, np.asfortranarray(owners, np.int64))
-        ttr.distances(board, [(0, 1), (2, 3)], owners, by="routes")
+        ttr.ticket_costs(board, np.asfortranarray(owners, np.int64), players=2)
+        ttr.distances(board, [(0, 1), (2, 3)], owners, by="routes", players=2)
         for size in (3, 5, 8):
             draws = np.tile(np.arange(size) % 4, (rows, 1)).squeeze()
             draws.flags.writeable = writable
-            ttr.draw_costs(board, draws, owners)
-            ttr.draw_bounds(board, draws, owners, held=[1])
-            ttr.choose_tickets(board, draws, owners, trains=20)
-    ttr.shortest_path(board, 0, 1, owners[0])
-    ttr.cheapest_network(board, [0, 1, 2], owners[0])
+            ttr.draw_costs(board, draws, owners, players=2)
+            ttr.draw_bounds(board, draws, owners, held=[1], players=2)
+            ttr.choose_tickets(board, draws, owners, trains=20, players=2)
+    ttr.shortest_path(board, 0, 1, owners[0], players=2)
+    ttr.cheapest_network(board, [0, 1, 2], owners[0], players=2)
 """
 
 
@@ -112,7 +112,8 @@ from concurrent.futures import ThreadPoolExecutor
 def job(seed):
     owners = ttr.random_positions(board, 1, seed)[0]
     start.wait()
-    return ttr.ticket_costs(board, owners).tolist(), ttr.shortest_path(board, 0, 9, owners).cost
+    costs = ttr.ticket_costs(board, owners, 0, 2).tolist()
+    return costs, ttr.shortest_path(board, 0, 9, owners, 0, 2).cost
 board, start = ttr.load_board("usa").replace(name="new"), threading.Barrier(16)
 with ThreadPoolExecutor(16) as pool:
     together = list(pool.map(job, range(64)))

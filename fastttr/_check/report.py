@@ -172,6 +172,7 @@ def check_board(
     city_columns: ColumnNames | None = None,
     colors: Mapping[Any, str] | None = None,
     tables: Mapping[str, str | None] | None = None,
+    encoding: str | None = None,
 ) -> BoardReport:
     """Report how a board was read, and its likely mistakes.
 
@@ -181,6 +182,8 @@ def check_board(
         A board, or whatever `load_board` takes.
     tickets, cities, rules, columns, ticket_columns, city_columns, colors, tables : optional
         As in `load_board`. They cannot go with a `Board`.
+    encoding : str, optional
+        As in `load_board`.
     against : Board or str, optional
         A board to compare with, or a built-in one such as "usa" or "usa:mega". If no deck is
         named, the tickets are compared with the nearest deck.
@@ -202,7 +205,7 @@ def check_board(
       2 players have 90 trains, and can claim only 2 cars of track; add routes
     """
     decks = None if against is None else references(against)
-    meanings = columns, ticket_columns, city_columns, colors, tables
+    meanings = columns, ticket_columns, city_columns, colors, tables, encoding
     if isinstance(source, Board):
         if any(given is not None for given in (tickets, cities, rules, *meanings)):
             raise FastTTRError("a Board has its own tickets, cities and rules; use board.replace")

@@ -112,7 +112,7 @@ def add_position(parser: argparse.ArgumentParser) -> None:
         "--players",
         type=whole_number(1),
         metavar="N",
-        help="with too few players, a claimed route closes its twin (default: none is closed)",
+        help="how many play; needed if a --taken route has a free twin",
     )
 
 

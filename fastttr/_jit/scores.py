@@ -90,7 +90,7 @@ def final_scores(
     players : int
         The seats at the table.
     ticket_owners, station_owners : integers [tickets] and [cities]
-        FREE or a seat for each. A board with stations needs their owners.
+        FREE or a seat for each. Without `station_owners`, no station is built.
     passengers : integers [players, 6], optional
         The passengers that each seat has taken, by colour. A board with passengers needs them.
 
@@ -115,8 +115,6 @@ def final_scores(
     graph, ends = graph_in(tables), tables.ends
     if len(ticket_owners) != len(ends):
         raise FastTTRError("ticket_owners must have one entry for each ticket")
-    if station_owners is None and tables.has_stations:
-        raise FastTTRError("this board has stations, so station_owners must be given")
     cities = len(graph.first_arc) - 1
     builders = _nobody(cities) if station_owners is None else _as_row(station_owners)
     if builders.shape[1] != cities:

@@ -73,7 +73,6 @@ class Tables(NamedTuple):
     later_keep: int
     mixed_tickets: bool
     most_long_kept: int
-    has_stations: bool
     has_passengers: bool
     board_mark: int
 
@@ -130,7 +129,6 @@ def tables(board: Board, *, large_hands: bool = True) -> Tables:
         rules.later_keep,
         rules.mixed_tickets,
         rules.most_long_kept,
-        bool(rules.stations),
         bool(board.passengers),
         board_mark(board),
     )

@@ -92,12 +92,11 @@ def test_final_scores_needs_the_passengers():
     assert jit.final_scores(*given, None, taken).tolist() == [20, 0]
 
 
-def test_final_scores_needs_the_stations(europe):
+def test_final_scores_takes_stations_that_are_left_out_as_not_built(europe):
     owners, holders, builders = (
         np.full(len(pieces), ttr.FREE, np.int8)
         for pieces in (europe.routes, europe.tickets, europe.cities)
     )
     tables, builders[0] = jit.tables(europe, large_hands=False), 1
-    with pytest.raises(ttr.FastTTRError, match="station_owners must be given"):
-        jit.final_scores(tables, owners, holders, 2)
+    assert jit.final_scores(tables, owners, holders, 2).tolist() == [12, 12]
     assert jit.final_scores(tables, owners, holders, 2, builders).tolist() == [12, 8]

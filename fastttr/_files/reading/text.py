@@ -10,7 +10,9 @@ from fastttr._base.errors import FastTTRError, quoted
 MAX_FILE_BYTES = 64 << 20
 
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
-_SAY_WHICH = "name its encoding with encoding= (--encoding), as in cp1250, or save it as UTF-8"
+_SAY_WHICH = (
+    "save it as UTF-8, or name a board's encoding with encoding= (--encoding), as in cp1250"
+)
 _ACCENTED_WORD = re.compile(r"[A-Za-z]{0,40}[^\x00-\x7f][^\x00-@|]{0,40}")
 _LINE_END = re.compile("\r{1,2}\n|[\r\x85\u2028]")
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # Left by pasting from Markdown.
