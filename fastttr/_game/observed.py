@@ -12,6 +12,7 @@ from fastttr._board.constants import FREE
 from fastttr._board.rows import fields_of
 from fastttr._game.knowledge import Knowledge
 from fastttr._game.layout import (
+    BOARD,
     OPENING,
     OPENING_MIX,
     PASSENGER,
@@ -21,6 +22,7 @@ from fastttr._game.layout import (
     TableRecord,
 )
 from fastttr._game.position import listed, route_by_id, route_fields
+from fastttr._game.setup import board_words
 from fastttr._game.view import View
 from fastttr._runtime.chance import shuffle
 from fastttr._runtime.records import new_words, record_of
@@ -41,6 +43,7 @@ class Observed:
         self.words = new_words(VIEW)
         view = record_of(self.words, VIEW)
         self.table: TableRecord = view["table"]
+        self.table["mark"] = record_of(board_words(self.board, self.players), BOARD).mark
         self.mine: SecretRecord = view["mine"]
         self._stream = np.array([seed ^ _OWN_STREAM], np.uint64)
 

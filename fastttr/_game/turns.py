@@ -69,6 +69,7 @@ SHUFFLES = 0
 def start_game(board: BoardRecord, state: StateRecord, seed: np.uint64) -> None:
     clear_record(state)
     table = state.table
+    table.mark = board.mark
     state.stream[0] = branch(seed, SHUFFLES)
     for route in range(ROUTE_SLOTS):
         table.owners[route] = FREE

@@ -104,10 +104,8 @@ def from_game(game: Game) -> GameArray:
     """
     if not isinstance(game, Game):
         raise FastTTRError(f"expected a Game, not {quoted(game)}")
-    board = board_record(game.board, game.players)
-    array = new_game(board, 0)
+    array = new_game(board_record(game.board, game.players), 0)
     array["state"] = record_of(game._state, STATE)
-    array["state"]["table"]["mark"] = board.mark
     return array
 
 
@@ -164,7 +162,6 @@ def new_game(board: BoardRecord, seed: int) -> GameArray:
     """
     game = _blank_game(board)
     start_game(board, game[0].state, checked_seed(seed))
-    game[0].state.table.mark = board.mark
     return game
 
 
@@ -261,7 +258,6 @@ def redeal(board: BoardRecord, view: ViewRecord, seed: int) -> GameArray:
     check_view(board, view)
     game = _blank_game(board)
     sample_state(board, view, game[0].state, checked_seed(seed))
-    game[0].state.table.mark = board.mark
     return game
 
 
@@ -504,6 +500,7 @@ def view(game: GameArray, seat: int) -> ViewRecord:
     return shown
 
 
+# Unless it is inlined, Numba takes `jit.view` for NumPy's method of that name, and refuses it.
 @overload(view, inline="always")
 def _compiled_view(game: Any, seat: Any) -> Any:
     def held_view(game: Any, seat: Any) -> Any:

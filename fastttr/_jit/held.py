@@ -5,14 +5,13 @@ of a loop, and one that points into an array dangles once that array is freed. A
 pointer with a reference count, which its inner records and arrays share.
 """
 
-import operator
 from typing import Any
 
 import numba.extending
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, imputils, types
-from numba.core.typeconv import Conversion
+from numba.core.typeconv.castgraph import Conversion
 from numba.core.typing import templates
 
 from fastttr._runtime.intrinsics import instruction
@@ -125,17 +124,17 @@ def _hold(context: Any, builder: Any, held: Held, record: Any, block: Any) -> An
     return parts._getvalue()
 
 
-@_extending.lower_cast(Held, _types.Record)
+@_extending.lower_cast(Held, _types.Record)  # type: ignore[untyped-decorator]
 def _lend(context: Any, builder: Any, held: Held, _: Any, value: Any) -> Any:
     return context.make_helper(builder, held, value).record
 
 
-@_extending.lower_cast(_types.Record, Held)
+@_extending.lower_cast(_types.Record, Held)  # type: ignore[untyped-decorator]
 def _borrow(context: Any, builder: Any, _: Any, held: Held, record: Any) -> Any:
     return _hold(context, builder, held, record, _cgutils.voidptr_t(None))
 
 
-@_extending.box(Held)
+@_extending.box(Held)  # type: ignore[untyped-decorator]
 def _to_python(held: Held, value: Any, boxer: Any) -> Any:
     copy = boxer.box(held.record, boxer.context.make_helper(boxer.builder, held, value).record)
     boxer.context.nrt.decref(boxer.builder, held, value)
@@ -153,7 +152,6 @@ class _Fields(_templates.AttributeTemplate):  # type: ignore[misc]
         return Held(kind) if isinstance(kind, _types.Record) else kind
 
 
-@_extending.lower_getattr_generic(Held)
 def _get_field(context: Any, builder: Any, held: Held, value: Any, name: str) -> Any:
     parts, kind = context.make_helper(builder, held, value), held.record.typeof(name)
     read = context.get_getattr(held.record, name)
@@ -168,20 +166,29 @@ def _get_field(context: Any, builder: Any, held: Held, value: Any, name: str) ->
     return _imputils.impl_ret_borrowed(context, builder, kind, found)
 
 
-@_extending.lower_setattr_generic(Held)
+_extending.lower_getattr_generic(Held)(_get_field)
+
+
+@_extending.lower_setattr_generic(Held)  # type: ignore[untyped-decorator]
 def _set_field(context: Any, builder: Any, signature: Any, args: Any, name: str) -> Any:
     held, kind = signature.args
     write = context.get_setattr(name, _types.none(held.record, kind))
     return write(builder, (context.make_helper(builder, held, args[0]).record, args[1]))
 
 
-@_extending.overload(operator.getitem, prefer_literal=True)
-def _field_by_name(held: Any, name: Any) -> Any:
-    if not (isinstance(held, Held) and isinstance(name, _types.StringLiteral)):
+@_templates.infer
+class _FieldsByName(_templates.AbstractTemplate):  # type: ignore[misc]
+    key = "static_getitem"
+
+    def generic(self, args: Any, _: Any) -> Any:
+        held, name = args
+        if isinstance(held, Held) and isinstance(name, str) and name in held.record.fields:
+            kind = self.context.resolve_getattr(held, name)
+            return _templates.signature(kind, held, _types.literal(name))
         return None
-    text = name.literal_value
 
-    def read(held: Any, name: Any) -> Any:
-        return getattr(held, text)
 
-    return read
+@_extending.lower_builtin("static_getitem", Held, _types.StringLiteral)  # type: ignore[untyped-decorator]
+def _get_by_name(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    held, name = signature.args
+    return _get_field(context, builder, held, args[0], name.literal_value)

@@ -21,19 +21,17 @@ _NO_PLAYERS = (
     "players must be the number of players, not 0: a claimed route has a free twin, which is "
     "closed only in a game of few players"
 )
-_UNMARKED = 0
-"""The mark of a view that the engine made."""
 
 
 @inlined
 def check_view(board: BoardRecord, view: ViewRecord) -> None:
-    if view.table.mark != board.mark and view.table.mark != _UNMARKED:
+    if view.table.mark != board.mark:
         raise FastTTRError("this view is of another board, deck, rules or number of players")
 
 
 @inlined
 def check_tables(tables: Tables, view: ViewRecord) -> None:
-    if view.table.mark >> PLAYER_BITS != tables.board_mark and view.table.mark != _UNMARKED:
+    if view.table.mark >> PLAYER_BITS != tables.board_mark:
         raise FastTTRError("these tables are of another board, deck or rules than the view")
 
 

@@ -153,9 +153,9 @@ class Match:
         self, words: Ints, log: Ints, firsts: NDArray[Any], played: Played, halt: Ints
     ) -> str | None:
         current, seats = record_of(words, CURRENT_GAME), range(len(self.bots))
-        board, state, view = board_words(self.board, len(seats)), new_words(STATE), new_words(VIEW)
-        shown = record_of(board.copy(), BOARD), record_of(view, VIEW)
-        table, action_count = record_of(state, STATE).table, shown[0].action_count
+        board, state = board_words(self.board, len(seats)), new_words(STATE)
+        shown = record_of(board.copy(), BOARD)
+        table, action_count = record_of(state, STATE).table, shown.action_count
         legal = np.empty(action_count + 1, np.int32)
         for row in range(len(played.scores)):
             seed = self._seed_of(current.number)
@@ -168,8 +168,10 @@ class Match:
             current.steps = steps = 0
             while table["phase"] != OVER:
                 seat = table["player"]
-                entries.fill_view(state, int(seat), view)
-                action = self.bots[seat]._ask(*shown, memories[seat], streams[seat])
+                seen = new_words(VIEW)  # A bot may keep its views, so each is new.
+                entries.fill_view(state, int(seat), seen)
+                view = record_of(seen, VIEW)
+                action = self.bots[seat]._ask(shown, view, memories[seat], streams[seat])
                 known = _is_integer(action) and 0 <= action < action_count and not halt[0]
                 if not known or entries.step(board, state, int(action), legal) == entries.ILLEGAL:
                     return self._illegal(action)

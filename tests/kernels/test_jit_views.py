@@ -5,6 +5,7 @@ import pickle
 import numba
 import numpy as np
 import pytest
+from numba.core.runtime import _nrt_python, rtsys
 
 import fastttr as ttr
 from fastttr import jit
@@ -64,6 +65,25 @@ def test_views_can_be_returned_and_collected(usa):
     assert len({view.tobytes() for view in compiled}) == 30
 
 
+def test_views_are_freed(usa):
+    board = jit.board_record(usa, 2)
+
+    def blocks_in_use_after(games):
+        for seed in range(games):
+            game = jit.new_game(board, seed)
+            history(board, jit.copy_game(game))
+            count_changes(board, game, jit.view(game, 0))
+        counts = rtsys.get_allocation_stats()
+        return counts.mi_alloc - counts.mi_free
+
+    _nrt_python.memsys_enable_stats()
+    try:
+        before = blocks_in_use_after(1)
+        assert blocks_in_use_after(100) < before + 20  # A few spare blocks are kept.
+    finally:
+        _nrt_python.memsys_disable_stats()
+
+
 def test_threads_do_not_share_views(usa):
     def last_turns(board):
         turns = np.empty(200, np.int64)
@@ -76,6 +96,19 @@ def test_threads_do_not_share_views(usa):
 
     board = jit.board_record(usa, 2)
     assert numba.njit(last_turns, parallel=True)(board) == numba.njit(last_turns)(board)
+
+
+def test_threads_can_read_one_view(usa):
+    def hidden_reds(board, game):
+        view, reds = jit.view(game, 0), 0
+        for seed in numba.prange(100):
+            dealt = jit.redeal(board, view, np.int64(seed))
+            reds += jit.view(dealt, 1).mine.hand[0] + view.mine.hand[0]
+        return reds
+
+    board = jit.board_record(usa, 2)
+    given = board, jit.new_game(board, 0)
+    assert numba.njit(hidden_reds, parallel=True)(*given) == hidden_reds(*given)
 
 
 def test_a_built_in_bot_takes_a_view_without_being_compiled_again(usa):
@@ -127,3 +160,34 @@ def test_an_equal_board_is_no_mismatch(usa):
     view = jit.view(jit.new_game(jit.board_record(usa, 2), 0), 0)
     for same in (pickle.loads(pickle.dumps(usa)), ttr.Board.from_dict(usa.to_dict())):
         assert jit.is_legal(jit.board_record(same, 2), view, jit.KEEP + 7)
+
+
+@pytest.mark.parametrize("prepare", [numba.njit, lambda bot: bot])
+def test_a_bots_view_is_checked_too(usa, prepare):
+    tables = jit.tables(usa)
+
+    def choose(board, view, memory, stream):
+        jit.offer_costs(tables, view)
+        return jit.random_action(board, view, stream)
+
+    bot = ttr.Bot(prepare(choose))
+    ttr.simulate(usa, [bot, "random"], 1)
+    with pytest.raises(ttr.FastTTRError, match="another board, deck or rules"):
+        ttr.simulate(variants(usa)[0], [bot, "random"], 1)
+
+
+def test_an_observed_game_has_its_boards_mark(usa):
+    game = ttr.Game.from_observation(usa, ttr.Game(usa, 2, seed=0).view(0), seed=0)
+    assert jit.scores(jit.board_record(usa, 2), jit.from_game(game)).tolist() == [0, 0]
+
+
+def test_a_bot_in_python_can_keep_its_views(usa):
+    views, turns = [], []
+
+    def choose(board, view, memory, stream):
+        views.append(view)
+        turns.append(int(view.table.turn))
+        return jit.random_action(board, view, stream)
+
+    ttr.simulate(usa, [choose, "random"], 1)
+    assert [view.table.turn for view in views] == turns
