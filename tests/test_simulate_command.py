@@ -39,7 +39,7 @@ def simulate(capsys, tmp_path, monkeypatch):
     """Run the command in a folder that holds bots, and return its output and its errors."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "path", sys.path.copy())
-    monkeypatch.setattr("fastttr._cli.bots.cache_root", lambda: tmp_path)
+    monkeypatch.setenv("FASTTTR_DATA_DIR", str(tmp_path))
     for name in ("own_bots.py", "random.py"):
         (tmp_path / name).write_text(OWN_BOTS)
     (tmp_path / "exits.py").write_text("raise SystemExit(0)")

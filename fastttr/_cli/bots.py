@@ -17,7 +17,6 @@ from fastttr._base.errors import BotError, FastTTRError, quoted
 from fastttr._base.storage import file_path
 from fastttr._cli import destinations
 from fastttr._cli.options import whole_number
-from fastttr._runtime.compiler import cache_root
 
 _FEWEST_PLAYERS = 2
 
@@ -120,7 +119,9 @@ def running_bots() -> Iterator[None]:
 
 
 def _save_record(error: BotError) -> str:
-    path = cache_root() / "games" / f"bot-error-{uuid.uuid4().hex[:8]}.json"
+    from fastttr._cli.prompt.saving import spare_path
+
+    path = spare_path().with_name(f"bot-error-{uuid.uuid4().hex[:8]}.json")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         destinations.write_lines(path, [json.dumps(error.record)])
