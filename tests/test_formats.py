@@ -236,7 +236,7 @@ FAULTS = [
     ("csv", "Aa,Bb,3,road\nAa,Bb,5,ticket", "line 1: column 4 should say route or ticket"),
     ("txt", "Routes\nAa,Bb,3\n\nTickets\nAa,Bb,5", r"line 4: .* tickets= \(--tickets\)$"),
     ("txt", "Aa,Bb,3\n[Tickets]\nfrom,to,points\nAa,Bb,5", "line 2: this heading starts"),
-    ("csv", "Zürich,Genève,3\nGenève,Bâle,2".encode("mac_roman"), "1252; name its encoding"),
+    ("csv", "Zürich,Genève,3\nGenève,Bâle,2".encode("mac_roman"), "1252; save it as UTF-8"),
     (
         "gml",
         "graph [ node [ id 0 ] node [ id 1 ] " + "edge [ source 0 target 1 length 2 ] " * 2 + "]",

@@ -207,7 +207,7 @@ def test_tables_are_read_as_spreadsheets_save_them(folder):
 @pytest.mark.parametrize(("name", "slip"), [("mountains", "mountians"), ("any_cards", "anycard")])
 def test_a_misspelt_column_does_not_drop_a_rule_in_silence(folder, name, slip):
     edit(folder / "routes.csv", name, slip)
-    with pytest.warns(ttr.FastTTRWarning, match=f"'{slip}' was ignored; did you mean '{name}'"):
+    with pytest.warns(ttr.FastTTRWarning, match=f"'{slip}' of the routes was not read"):
         ttr.load_board(folder)
 
 

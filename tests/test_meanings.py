@@ -156,6 +156,14 @@ def test_the_flags_match(tmp_path, capsys):
     tickets.write_text("Ziel,Start,km,Wert\nDenver,El Paso,900,6", "utf-8")
     command = ["tickets", str(routes), "--tickets", str(tickets), "--json"]
     command += ["--columns", "city_a,city_b,length,color,-", "--ticket-columns", "points=Wert"]
+    with pytest.warns(ttr.FastTTRWarning, match="'km' of the tickets was not read"):
+        ttr.load_board(
+            routes,
+            tickets,
+            columns=["city_a", "city_b", "length", None, None],
+            ticket_columns={"points": "Wert"},
+        )
+    tickets.write_text("Ziel,Start,Wert\nDenver,El Paso,6", "utf-8")
     assert main([*command, "--colors", "0=gray,1=red,2=black,3=pink"]) == 0
     [ticket] = json.loads(capsys.readouterr().out)["tickets"]
     assert (ticket["city_a"], ticket["points"]) == ("Denver", 6)
