@@ -13,8 +13,8 @@ from bench.test_commands import run
 
 SERVER = """
 import fastttr as ttr
-from fastttr._runtime.compiler import on_compile
-on_compile(lambda: print("compiled"))
+from fastttr._runtime.watching import watchers
+watchers.append(lambda state: state or print("compiled"))
 usa = ttr.load_board("usa")
 print(ttr.ticket_costs(usa)[usa.ticket_id("Denver", "El Paso")])
 """

@@ -24,6 +24,7 @@ def test_act_with_memory_plays_as_simulate_does(board_name, name):
         game.step(action)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name", ["random", "greedy", "hoarder", "long-haul", "planner", "search:1"]
 )

@@ -130,6 +130,7 @@ def test_a_huge_hand_is_exact_on_a_built_in_board(usa):
     assert advisor.draw().exact
 
 
+@pytest.mark.slow
 def test_a_huge_hand_gets_a_plan_marked_as_a_bound(usa):
     advisor = ttr.Advisor(without_programs(usa), 4)
     for ticket in usa.tickets[:20]:

@@ -63,6 +63,7 @@ def test_sums_are_exact_however_they_are_split(values, cut):
     assert Sums.of(values[:cut]) + Sums.of(values[cut:]) == wanted
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deals", [5, 30, 300])
 @pytest.mark.parametrize("chance", [0.03, 0.5, 0.8])
 def test_intervals_cover_a_known_truth(deals, chance):

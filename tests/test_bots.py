@@ -38,6 +38,7 @@ def play(board, name, players, seed):
         game.step(action)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "deck"), DECKS)
 def test_every_board_deck_and_player_count(name, deck):
     board = ttr.load_board(name, tickets=deck)
@@ -49,12 +50,14 @@ def test_every_board_deck_and_player_count(name, deck):
     referee_simulation(board, ["search:1", *opponents], 1)
 
 
+@pytest.mark.slow
 @given(seeds)
 def test_odd_boards(seed):
     board, players = any_odd_board(seed)
     referee_simulation(board, Random(seed).choices(ALL[1:], k=players), seed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ALL)
 def test_dealing_the_hidden_cards_again_changes_no_choice(europe, name):
     bot, differed = ttr.load_bot(name), 0
@@ -66,6 +69,7 @@ def test_dealing_the_hidden_cards_again_changes_no_choice(europe, name):
     assert differed > 100
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["nordic", "germany"])
 def test_hidden_cards_change_no_choice_in_the_rare_phases(name):
     bot, asked = ttr.load_bot("search:1"), 0

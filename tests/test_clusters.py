@@ -59,6 +59,7 @@ def compiles(client):
     return lambda: list(client.run(names).values())
 
 
+@pytest.mark.slow
 def test_results_equal_the_local_ones_and_workers_compile_nothing(usa, client, compiles):
     edited = usa.replace(routes=usa.routes[1:])
     game = ttr.simulate(usa, BOTS, 1).replay(0, turn=10)
@@ -75,6 +76,7 @@ def test_results_equal_the_local_ones_and_workers_compile_nothing(usa, client, c
     assert compiles() == [[], []]
 
 
+@pytest.mark.slow
 def test_a_worker_compiles_a_users_bot_once(usa, client, compiles):
     @numba.njit
     def mine(board, view, memory, stream):
@@ -113,6 +115,7 @@ def test_commands_take_a_scheduler(command, client, capsys):
     assert stream.data
 
 
+@pytest.mark.slow
 def test_a_bot_in_a_file_reaches_workers_that_lack_the_file(client, tmp_path):
     (tmp_path / "own.py").write_text(
         "from fastttr import jit\n"
@@ -125,6 +128,7 @@ def test_a_bot_in_a_file_reaches_workers_that_lack_the_file(client, tmp_path):
     assert there.stdout.count(",first,") == 6
 
 
+@pytest.mark.slow
 def test_results_are_the_same_when_a_worker_is_killed_midway(usa, client):
     victim, killed_at = min(client.run(os.getpid).values()), []
 

@@ -295,6 +295,7 @@ def test_a_path_takes_my_cards(cli, usa):
     assert cli(line).startswith("11 further cards, 17 cars: Seattle")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ttr.list_boards())
 def test_the_map_has_every_route_from_both_ends_and_tables_fit(cli, name):
     board = ttr.load_board(name)

@@ -26,6 +26,7 @@ def refused(text):
     return pytest.raises(FastTTRError, match=text)
 
 
+@pytest.mark.slow
 def test_stored_verdicts():
     assert len(STORED) == 210
     for number, data in enumerate(STORED, 1):

@@ -236,6 +236,7 @@ def test_out_of_time_claims_nothing():
     assert (rescue.needed, rescue.rescued) == (None, None) and "Undecided" in str(rescue)
 
 
+@pytest.mark.slow
 def test_a_sampled_share_says_so_and_holds_the_exact_one():
     deal = crew.deal(3, mission=12, seed=4, assigned=True)
     sampled, exact = (crew.solve(deal, draws=draws).chance for draws in (60, 10_000))

@@ -107,6 +107,7 @@ def test_the_impossible_is_refused_by_name(usa, arguments, cause):
         ttr.generate_tickets(usa, **arguments)
 
 
+@pytest.mark.slow
 def test_tuning_narrows_the_spread_in_games_that_it_never_saw(usa, monkeypatch):
     seeds, reports, planners = [], [], ["planner"] * 2
 
@@ -142,6 +143,7 @@ def test_the_spread_of_identical_tickets_is_called_noise(usa):
     assert spread.noise == pytest.approx(spread.deviation, rel=0.25)
 
 
+@pytest.mark.slow
 def test_tuning_keeps_choices_and_piles_and_ignores_threads():
     swiss = ttr.load_board("switzerland")
     one, two = (ttr.tune_tickets(swiss, GREEDY, 150, threads=n, rounds=2) for n in (1, 2))
@@ -178,6 +180,7 @@ def test_the_command_writes_a_deck_that_loads(name, tmp_path, monkeypatch, capsy
     assert Path("tickets.csv").read_bytes() != written
 
 
+@pytest.mark.slow
 def test_the_command_tunes(usa, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     command = "deck usa --keep --tune --bots greedy --games 100 --rounds 1 --overwrite"

@@ -15,7 +15,6 @@ from fastttr._advisor.pace import likely_cards
 from fastttr._advisor.play_out import Games
 from fastttr._advisor.stand_in import stand_in
 from fastttr._bots.search.memory import MEMORY
-from fastttr._cli import deals
 from fastttr._cli.main import main
 from fastttr._game.actions import KEEP
 from fastttr._runtime.records import record_of
@@ -236,12 +235,3 @@ def test_the_draw_command(capsys):
     assert "45 trains" in answer("Boston-Miami --trains 46")["why_no_forecast"]
     assert answer("--trains 15 --their-trains 2 --deals 2")["draw"] is False
     assert main(["draw", "usa", "--deals", "0"]) == 2
-
-
-def test_compiling_the_bots_is_announced_but_no_later_compiling(capsys, monkeypatch):
-    waiting = []
-    monkeypatch.setattr(deals, "on_compile", waiting.append)
-    with deals.announcing_bots():
-        waiting[0]()
-    waiting[0]()
-    assert capsys.readouterr().err.count("--deals 0") == 1

@@ -229,6 +229,7 @@ def test_a_redeal_depends_only_on_the_view_and_the_seed(europe):
     assert str(other) == str(game)
 
 
+@pytest.mark.slow
 def test_views_round_trip_in_every_phase():
     assert len({view.phase for _, view in sample_views()}) == len(game_module.PHASE_NAMES)
     for name, view in sample_views():
@@ -343,6 +344,7 @@ def test_observations_that_break_a_maps_rules_are_refused(name, seen, message):
         observed_by_two(board_named(name), seen)
 
 
+@pytest.mark.slow
 def test_an_observation_gives_the_same_game_as_a_redeal(europe):
     for game in positions(ttr.Game(europe, 3, 4)):
         observed = ttr.Game.from_observation(europe, game.view(), 6)
@@ -422,6 +424,7 @@ def damage(value, data):
     return copy.deepcopy(data.draw(JUNK))
 
 
+@pytest.mark.slow
 @settings(max_examples=400)
 @given(st.data())
 def test_an_observation_is_refused_or_adds_up(data):

@@ -38,6 +38,7 @@ def at_the_table(players=2, player="someone"):
     return advisor
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("phase", ["opening", "turn", "second card", "tickets", "tunnel"])
 def test_a_hint_is_legal_ranked_and_blind_to_secrets(phase):
     game = a_position_in_each_phase()[phase]

@@ -46,6 +46,7 @@ def pictures(board):
         yield ttr.render(board, tickets=tickets, plan=rng.choice(len(board.routes), 15))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ttr.list_boards())
 def test_labels_keep_clear_of_each_other_of_cities_and_of_the_edge(name):
     board = ttr.load_board(name)

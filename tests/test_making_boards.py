@@ -98,6 +98,7 @@ def test_a_name_cannot_steer_a_terminal(usa, tmp_path):
         ttr.load_board(tmp_path, "no such deck")
 
 
+@pytest.mark.slow
 @given(boards())
 def test_networkx_round_trip(board):
     assert ttr.from_networkx(ttr.to_networkx(board)) == board
@@ -179,6 +180,7 @@ def test_bad_graphs(graph, message):
         ttr.from_networkx(graph)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("error::fastttr.FastTTRWarning")
 @settings(max_examples=150)
 @given(board=boards())

@@ -95,6 +95,7 @@ def test_round_trips(board, tmp_path):
     assert [(copy, copy.to_dict()) for copy in copies] == [(board, board.to_dict())] * len(copies)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["graphml", "gexf", "gml"])
 def test_round_trips_through_a_graph_file(board, form):
     file = io.BytesIO()

@@ -56,6 +56,7 @@ def possessions(game, seat):
     return view.cards, view.tickets, view.trains[seat], view.route_points[seat]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ttr.list_boards())
 def test_a_whole_game_does_what_is_typed_and_keeps_the_bots_secrets(name, monkeypatch, capsys):
     games, rng, run = [], random.Random(1), Session.run
@@ -166,6 +167,7 @@ def test_refusals_leave_the_files_alone(play, folder, usa, line, message):
     assert message in only and (folder / "game").read_text() == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ttr.list_boards())
 def test_a_story_shows_hands_aims_and_failed_tickets(name):
     board = ttr.load_board(name)

@@ -65,6 +65,7 @@ print(os.waitpid(child, 0)[1])
     assert run_python(SETUP + code) == "0\n"
 
 
+@pytest.mark.slow
 def test_a_cpu_without_wide_vectors_gives_the_same_answers(usa):
     code = """
 owners, draws = ttr.random_positions(usa, 70), ttr.random_draws(usa, 70)
@@ -127,6 +128,7 @@ def test_a_first_run_says_that_it_compiles_and_ctrl_c_ends_it_quietly(tmp_path):
     assert (status, errors) == (-signal.SIGINT, "")
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("threads", [1, 2])
 def test_ctrl_c_stops_a_batch_that_would_take_many_minutes(threads):

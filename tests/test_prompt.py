@@ -194,6 +194,7 @@ def test_other_files_are_left_untouched(advise, tmp_path, content):
     assert (tmp_path / "other").read_text() == content
 
 
+@pytest.mark.slow
 def test_tab_and_ctrl_c_at_a_terminal(tmp_path):
     pty = pytest.importorskip("pty")
     pytest.importorskip("readline")
@@ -240,6 +241,7 @@ def test_the_best_play(advise, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_hints_and_likely_tickets(advise):
     text = advise(
         "usa --players 2",
@@ -257,6 +259,7 @@ def test_a_hint_tries_every_way_to_keep_a_short_opening_offer(europe):
     assert advisor.hint(deals=1).candidates == 4
 
 
+@pytest.mark.slow
 def test_a_hint_does_not_return_a_ticket_that_is_kept(advise):
     text = advise("usa --players 2", "den elp, bos mia, sea new york", "1", "hint", "best", 0)
     moves = [line for line in text.split("Win chance")[1].splitlines() if line.startswith("Keep ")]
@@ -324,6 +327,7 @@ def test_afford_leads_with_my_plan(advise):
     assert f"For the other {every.count(')') - len(rows)}," in few
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("quick_hints")
 @pytest.mark.parametrize("name", ttr.list_boards())
 def test_every_answer_fits_80_columns(advise, name):

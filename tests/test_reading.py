@@ -274,6 +274,7 @@ def test_coordinates_and_rules_for_bare_files(europe):
     assert board.replace(name="Europe") == europe
 
 
+@pytest.mark.slow
 def test_a_large_board_loads_and_a_larger_one_is_refused(load):
     routes = "".join(f"c{i % 10_000},c{(i + 1 + i // 10_000) % 10_000},3\n" for i in range(100_000))
     board = load(routes, "".join(f"c{i}:c{(i + 77) % 10_000}\n" for i in range(10_000)))

@@ -16,11 +16,12 @@ from pettingzoo.test import api_test, seed_test
 import fastttr as ttr
 from fastttr import rl
 from fastttr._bots.contract import SIGNATURE
-from fastttr._game.layout import BOARD, VIEW
+from fastttr._game.layout import BOARD, TABLE, VIEW
 from fastttr._runtime.chance import branch
 from fastttr._runtime.records import record_of
 from fastttr._runtime.threads import INLINE_SECONDS
 from fastttr._runtime.vectors import LANES
+from fastttr.rl._driver import SLOT
 from tests.helpers import run_python, seeds
 from tests.kernels.test_engine import any_odd_board, choose, state_of
 from tests.twins import observation as twin
@@ -68,6 +69,7 @@ def test_pettingzoo_accepts_it(name):
     seed_test(lambda: rl.env(board, 3), num_cycles=100)
 
 
+@pytest.mark.slow
 @BOARDS
 @pytest.mark.parametrize("players", [2, 5])
 def test_observations_match_the_twin(name, players):
@@ -77,6 +79,7 @@ def test_observations_match_the_twin(name, players):
     assert [(key, part.tolist()) for key, part in found.items()] == list(expected.items())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(set(ttr.list_boards()) - {"usa", "europe"}))
 def test_observations_match_the_twin_on_the_other_maps(name):
     env = check_game(ttr.load_board(name), 3, 1, 25, ticket_costs=True, reward="margin")
@@ -121,6 +124,7 @@ def test_a_payer_whose_hand_cannot_finish_passes():
     assert np.flatnonzero(env.observe("player_0")["action_mask"]).tolist() == [ttr.jit.PASS]
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(seeds)
 def test_observations_match_the_twin_on_odd_boards(seed):
@@ -248,6 +252,7 @@ class Mirror:
             game.step(choice(*shown, self.memories[bot], self.streams[seat]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "opponents", "options"),
     [
@@ -471,3 +476,8 @@ def test_the_missing_extra_is_named():
     code = "import sys\nsys.modules['gymnasium'] = None\n"
     code += "try: import fastttr.rl\nexcept ImportError as error: print(error)"
     assert 'pip install ".[rl]"' in run_python(code)
+
+
+def test_the_games_of_a_batch_start_on_cache_lines():
+    """A table that grows by a few bytes would make every vector in it straddle two."""
+    assert SLOT.itemsize % 64 == TABLE.itemsize % 64 == 0

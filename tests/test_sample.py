@@ -21,6 +21,7 @@ def sample(usa):
     return ttr.sample_positions(usa, SPARRING, 8000, seed=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("board", "count"),
     [*(("europe", count) for count in (1, 7, 401, 7000)), ("nordic", 9), ("germany", 9)],
@@ -42,12 +43,14 @@ def test_each_row_is_the_start_of_a_turn_in_a_simulated_game(board, count):
     assert (sample.held[:, -1] != -1).any()
 
 
+@pytest.mark.slow
 def test_a_large_sample_has_one_turn_in_ten_of_each_game(usa, sample):
     turns = ttr.simulate(usa, SPARRING, sample.game[-1], seed=1).turns
     assert_array_equal(np.bincount(sample.game)[:-1], turns // 10)
     assert len(set(zip(sample.game, sample.turn, strict=True))) == len(sample)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("count", [150, 399, 2000, 8000])
 def test_rows_are_spread_over_games_seats_and_stages(usa, count):
     sample = ttr.sample_positions(usa, SPARRING, count)
@@ -58,6 +61,7 @@ def test_rows_are_spread_over_games_seats_and_stages(usa, count):
         assert shares == pytest.approx([0.25] * 4, abs=1.5 / count**0.5)
 
 
+@pytest.mark.slow
 def test_only_the_seed_changes_a_sample(usa, sample):
     for threads in (1, 3):
         assert ttr.sample_positions(usa, SPARRING, 8000, 1, threads) == sample
@@ -130,6 +134,7 @@ def test_refusals_of_draws(sample, arguments):
         sample.random_draws(**arguments)
 
 
+@pytest.mark.slow
 @posix_only
 def test_ctrl_c_stops_a_large_sample():
     code = """

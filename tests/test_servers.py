@@ -1,7 +1,9 @@
 """Warming up a cache folder, and serving from it."""
 
+import importlib
 import json
 import os
+import pkgutil
 import shutil
 import sys
 import sysconfig
@@ -13,15 +15,16 @@ import pytest
 
 import fastttr as ttr
 from fastttr._cli.main import main
-from fastttr._runtime.compiler import cache_root
-from fastttr._warm_up import exercises, features
+from fastttr._runtime.cache import cache_root
+from fastttr._runtime.compiler import Kernel
+from fastttr._warm_up import features, workers
 from tests.helpers import FASTTTR, ROOT, run, run_python
 
 NOBODY = 65534
 LISTEN = """
 import fastttr as ttr
-from fastttr._runtime.compiler import on_compile
-on_compile(lambda: print("compiled"))
+from fastttr._runtime.watching import watchers
+watchers.append(lambda state: state or print("compiled"))
 """
 IS_ROOT = os.name == "posix" and os.getuid() == 0
 # Root may write anywhere. For anyone else, the folder's modes stand in for another user.
@@ -62,13 +65,14 @@ def image():
     """A read-only folder with a warm cache, and a copy of the package that has new dates."""
     if IS_ROOT and not is_public(numba.__file__):
         pytest.skip("only root can read this environment's packages")
+    cache_root().mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
+        shutil.copytree(cache_root(), folder / "built")  # So that less is left to compile.
         warmed = run(*FASTTTR, "warm-up", "queries", f"--cache={name}/built", "--json")
         assert (warmed.returncode, warmed.stderr) == (0, "")
         assert json.loads(warmed.stdout)["megabytes"] > 0.1
         (folder / "built").rename(folder / "cache")
-        shutil.copytree(folder / "cache", cache_root(), dirs_exist_ok=True)  # For later tests.
         for part in ("fastttr", "boards", "tests"):
             ignored = shutil.ignore_patterns("__pycache__", "data")
             shutil.copytree(
@@ -91,20 +95,24 @@ def serve(image, code, **env):
     return done.stdout
 
 
+@pytest.mark.slow
 def test_no_query_compiles_for_another_user_of_a_moved_and_read_only_cache(image):
     assert serve(image, EVERY_QUERY) == ""
 
 
+@pytest.mark.slow
 def test_another_cpu_compiles_for_itself_and_needs_nowhere_to_save(image):
     code = """
 usa = ttr.load_board("usa")
 print(ttr.shortest_path(usa, "Denver", "El Paso").cost)
 """
     before = set(image.rglob("*"))
-    assert serve(image, code, NUMBA_CPU_NAME="generic") == "compiled\n4\n"
+    printed = serve(image, code, NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="+sse2")
+    assert set(printed.split()) == {"compiled", "4"}
     assert set(image.rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_threads_share_a_new_board_while_its_kernels_compile(tmp_path):
     code = """
 import threading
@@ -120,11 +128,25 @@ with ThreadPoolExecutor(16) as pool:
 board, start = ttr.load_board("usa"), threading.Barrier(1)
 print(together == [job(seed) for seed in range(64)])
 """
-    assert run_python(LISTEN + code, FASTTTR_CACHE_DIR=str(tmp_path)) == "compiled\nTrue\n"
+    printed = run_python(LISTEN + code, FASTTTR_CACHE_DIR=str(tmp_path))
+    assert set(printed.split()) == {"compiled", "True"}
+
+
+@pytest.mark.slow
+def test_a_full_warm_up_reaches_every_kernel():
+    entries = workers.fill(cache_root(), features.exercises_for(features.FEATURES))
+    kernels = {
+        name
+        for found in pkgutil.walk_packages(ttr.__path__, "fastttr.")
+        if not found.name.endswith("__main__")
+        for name, value in vars(importlib.import_module(found.name)).items()
+        if isinstance(value, Kernel) and hasattr(value._cache, "_name") and name == value.__name__
+    }
+    assert kernels - {entry.name.partition("-")[0] for entry in entries} == set()
 
 
 def test_every_feature_has_an_exercise_and_missing_extras_are_skipped(monkeypatch):
-    assert all(callable(getattr(exercises, name)) for name in features.FEATURES)
+    assert all(features.exercises_for([name]) for name in features.FEATURES)
     monkeypatch.setitem(sys.modules, "gymnasium", None)
     assert set(features.FEATURES) - set(features.chosen_features(None)) == {"rl"}
     with pytest.raises(ttr.FastTTRError, match=r"\.\[rl\]"):

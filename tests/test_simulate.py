@@ -91,6 +91,7 @@ def test_games_depend_only_on_the_seed_and_their_number(europe):
     assert (ttr.simulate(europe, BOTS, 301, seed=6).scores != result.scores).mean() > 0.9
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "pool",
     [lambda: ThreadPoolExecutor(3), lambda: ProcessPoolExecutor(1, get_context("spawn"))],
@@ -342,6 +343,7 @@ def test_a_long_chunk_holds_few_final_states_at_a_time(usa):
     assert peak < games * STATE.itemsize / 2
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("bot", ["'greedy'", "lambda *given: random(*given)"])
 def test_ctrl_c_stops_a_long_run(bot):

@@ -61,6 +61,7 @@ SCORERS = {
 }
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("name", SCORERS)
 def test_ctrl_c_stops_a_hard_longest_path(name, usa):

@@ -93,6 +93,7 @@ def usa_study(usa):
     return ttr.study(usa, GREEDY, 400, seed=3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "bots"), [("usa", MIXED), ("europe", [*MIXED, "greedy"])])
 def test_counts_agree_with_replayed_games(name, bots):
     assert_agrees_with_twin(ttr.load_board(name), bots, 7, seed=5)
@@ -104,6 +105,7 @@ def test_counts_agree_on_odd_boards(seed, bots):
     assert_agrees_with_twin(tiny_board(seed), bots, 1 + seed % 9, seed)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["switzerland", "asia", "germany", "london"])
 def test_counts_agree_under_other_maps_rules(name):
     assert_agrees_with_twin(ttr.load_board(name), MIXED, 3, seed=5)
@@ -171,6 +173,7 @@ def test_ties_share_the_win():
     assert "id" in ttr.compare_boards(board, board, GREEDY, 2).after.tickets.columns()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compare", [False, True])
 def test_workers_and_chunks_change_no_bit(usa, europe, compare, monkeypatch):
     def run(**how):

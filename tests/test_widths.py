@@ -40,6 +40,7 @@ def full_table(board):
     return ["greedy"] * board.rules.max_players
 
 
+@pytest.mark.slow
 def test_studies_fit(board):
     edited = board.replace(routes=board.routes[1:], name="Edited")
     comparison = ttr.compare_boards(board, edited, full_table(board), games=12)

@@ -4,7 +4,6 @@ import heapq
 from collections.abc import Iterable
 from dataclasses import replace
 from itertools import chain
-from time import monotonic
 
 from fastttr._advisor.claims import obstacle
 from fastttr._advisor.hand import my_hand
@@ -12,6 +11,7 @@ from fastttr._advisor.outlook import Outlook
 from fastttr._advisor.status import scoring_position
 from fastttr._board.names import City
 from fastttr._game.knowledge import Knowledge
+from fastttr._runtime.watching import clock
 from fastttr._solvers.objective import objective_on
 from fastttr._solvers.play.problem import Problem, best_play
 from fastttr._solvers.play.result import BestPlay
@@ -38,13 +38,13 @@ def _with_best_borrowing(outlook: Outlook, turns: int | None, seconds: float) ->
         return best_play(replace(problem, borrowed=routes), seconds, to_beat)
 
     as_now = outlook.borrowed(outlook.borrowings[scoring_position(outlook)])
-    # With no time to search, this gives a first bound, and keeps compiling off the clock.
+    # With no time to search, this gives a first bound.
     ceiling = search(chain(*stations), 0, None).upper_bound
-    deadline = monotonic() + seconds
+    deadline = clock() + seconds
     best = search(as_now, seconds / 2, None)
     bound = best.score
     waiting: list[tuple[int, tuple[int, ...]]] = [(-ceiling, ())]
-    while waiting and -waiting[0][0] > best.score and (left := deadline - monotonic()) > 0:
+    while waiting and -waiting[0][0] > best.score and (left := deadline - clock()) > 0:
         _, chosen = heapq.heappop(waiting)
         undecided = stations[len(chosen) :]
         play = search(chain(chosen, *undecided), left, best.score)

@@ -78,6 +78,7 @@ def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
     return NO_ACTION if color == NO_PAYMENT else claim_action(board, route, color, locomotives)
 
 
+@separate
 @inner
 def set_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
     """Claim a route with sets of any cards, which are then laid one by one."""

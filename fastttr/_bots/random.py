@@ -41,13 +41,14 @@ from fastttr._game.rare_moves import (
 from fastttr._game.tickets import tickets_left
 from fastttr._rules.paying import LOCOMOTIVE
 from fastttr._runtime.chance import below
-from fastttr._runtime.compiler import callback, inlined, inner
+from fastttr._runtime.compiler import callback, hot, inlined, inner, separate
 from fastttr._runtime.lanes import lane_holding, lane_sum
 from fastttr._runtime.vectors import LANES
 
 VERSION = 1
 
 
+@hot
 @callback
 def random(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) -> int:
     return random_action(board, view.table, view.mine, stream)
@@ -70,6 +71,7 @@ def random_action(board: BoardRecord, table: TableRecord, mine: SecretRecord, st
             return action
 
 
+@separate
 @inner
 def _random_rare(board: BoardRecord, table: TableRecord, mine: SecretRecord, stream: Ints) -> int:
     first, stop = rare_range(board, table)
@@ -114,6 +116,7 @@ def _random_turn(board: BoardRecord, table: TableRecord, mine: SecretRecord, str
     return _nth_claim(board, mine, LANES * is_high + lane, way)
 
 
+@separate
 @inner
 def _nth_further_claim(board: BoardRecord, table: TableRecord, mine: SecretRecord, n: int) -> int:
     first = 2 * LANES

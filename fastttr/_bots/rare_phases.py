@@ -49,6 +49,7 @@ def _best_passenger(board: BoardRecord, view: ViewRecord) -> int:
     return int(board.first_passenger + best)
 
 
+@separate
 @inner
 def lay_card(board: BoardRecord, view: ViewRecord, spare: Ints) -> int:
     """Pay with the fewest sets, and fill them with `spare` cards, from the smallest pile first."""

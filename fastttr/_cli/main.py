@@ -14,8 +14,8 @@ from fastttr._base.errors import FastTTRError
 from fastttr._cli.commands import COMMANDS
 from fastttr._cli.options import with_skips_attached
 from fastttr._cli.output import notice, suit_the_console
+from fastttr._cli.progress import showing_compiles
 from fastttr._cli.signals import ctrl_c_ends_at_once
-from fastttr._runtime.compiler import on_compile
 
 BAD_INPUT = 2
 BROKEN_PIPE = 141  # What a shell reports for a program that SIGPIPE ended.
@@ -55,8 +55,8 @@ def _run(argv: Sequence[str] | None) -> None:
     if words and words[0] in commands:
         # Subparsers alone would refuse a positional argument that follows an option.
         args = commands[words[0]].parse_intermixed_args(with_skips_attached(words[1:]))
-        on_compile(_announce_compile)
-        args.run(args)
+        with showing_compiles(announces=words[0] != "warm-up"):
+            args.run(args)
     else:
         parser.parse_args(words)
         parser.print_help()
@@ -82,10 +82,6 @@ def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
         command.set_defaults(run=module.run)
         commands[name] = command
     return parser, commands
-
-
-def _announce_compile() -> None:
-    notice("compiling for this computer; later runs will start quickly")
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:

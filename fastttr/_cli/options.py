@@ -116,6 +116,15 @@ def add_position(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_deals(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--deals",
+        type=whole_number(0),
+        metavar="N",
+        help="games to play out for each way to keep; with 0, advice on draws counts only cars",
+    )
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, for programs")
 

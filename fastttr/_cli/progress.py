@@ -6,8 +6,13 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 
+from fastttr._cli.output import notice
+from fastttr._runtime.watching import Compiling, watchers
+
 _CELLS = 24
 _REDRAW_SECONDS = 0.1
+_PATIENT_SECONDS = 1.5
+"""Of compiling. With the start of the process, that is a wait of two seconds."""
 
 
 @contextlib.contextmanager
@@ -42,6 +47,48 @@ def status_line() -> Iterator[Callable[[str], None]]:
             print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)
 
 
+@contextlib.contextmanager
+def showing_compiles(announces: bool) -> Iterator[None]:
+    """At a terminal, a long wait shows what is compiling. Elsewhere, it may be announced."""
+    watcher = _CompileLine(announces).update
+    watchers.append(watcher)
+    try:
+        yield
+    finally:
+        watchers.remove(watcher)
+
+
+class _CompileLine:
+    def __init__(self, announces: bool) -> None:
+        self._announces = announces and not sys.stderr.isatty()
+        self._line = contextlib.ExitStack()
+        self._show: Callable[[str], None] | None = None
+        self._began: float | None = None
+        self._waited = 0.0
+
+    def update(self, state: Compiling | None) -> None:
+        now = time.monotonic()
+        if state is None:
+            # The command may print next, so the line goes whenever compiling stops.
+            self._line.close()
+            self._waited += now - (self._began or now)
+            self._began = None
+            return
+        if self._began is None:
+            if self._announces and self._show is None:
+                notice("compiling for this computer; later runs will start quickly")
+            self._began = now
+            self._show = self._line.enter_context(status_line())
+        waited = self._waited + now - self._began
+        if self._show and waited > _PATIENT_SECONDS:
+            bar = f"[{_cells(state.done, state.total)}] {state.done} of {state.total}"
+            self._show(f"Compiling, once: {waited:.0f} s {bar}, {state.what}")
+
+
+def _cells(done: int, total: int) -> str:
+    return f"{'#' * (_CELLS * done // total):<{_CELLS}}"
+
+
 class _Bar:
     def __init__(self, noun: str, show: Callable[[str], None]) -> None:
         self._noun, self._show = noun, show
@@ -51,7 +98,7 @@ class _Bar:
         now = time.monotonic()
         # The pace is taken from the first report on, since the work before it may have compiled.
         began, done_then = self._first = self._first or (now, done)
-        line = f"[{'#' * (_CELLS * done // total):<{_CELLS}}] {done:,} of {total:,} {self._noun}"
+        line = f"[{_cells(done, total)}] {done:,} of {total:,} {self._noun}"
         if done > done_then:
             left = round((now - began) * (total - done) / (done - done_then))
             line += f", {left // 60}:{left % 60:02} left"

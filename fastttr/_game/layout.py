@@ -148,8 +148,8 @@ class TableRecord(Record):
     phase: int = field(np.int32)
     turn: int = field(np.int32)  # Turns finished, by all seats together.
     turns_left: int = field(np.int32)  # In the last round, with the present one.
-    passes: int = field(np.int32)  # In a row.
-    idle_turns: int = field(np.int32)  # Passes and tunnels given up, in a row.
+    passes: int = field(np.int16)  # In a row.
+    idle_turns: int = field(np.int16)  # Passes and tunnels given up, in a row.
     mark: int = field(np.uint32)  # That of the board's record.
     trains: Ints = field(np.int32, MAX_SEATS)
     route_points: Ints = field(np.int32, MAX_SEATS)

@@ -137,6 +137,7 @@ def _can_build(board: BoardRecord, table: TableRecord, mine: SecretRecord, actio
     return holds(mine.hand, color, cards, price - cards)
 
 
+@separate
 @inner
 def _is_stuck(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> bool:
     if table.phase == PAYING:

@@ -5,12 +5,13 @@ import numpy as np
 from fastttr._game.layout import NO_PASSENGER, PASSENGER, BoardRecord, StateRecord, TableRecord
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._runtime.chance import below
-from fastttr._runtime.compiler import inner
+from fastttr._runtime.compiler import inner, separate
 from fastttr._runtime.intrinsics import bit_count, lowest_bit
 
 _ENDS = 2
 
 
+@separate
 @inner
 def place_passengers(board: BoardRecord, state: StateRecord) -> None:
     """Draw them from a bag, city by city. The first seat's counts serve as that bag."""
@@ -45,6 +46,7 @@ def boarding_city(board: BoardRecord, table: TableRecord) -> int:
     return int(route.city_b if table.claimed_end else route.city_a)
 
 
+@separate
 @inner
 def board_passengers(board: BoardRecord, table: TableRecord) -> bool:
     """Go on through the claimed route's ends. False if the player has to pick a colour."""

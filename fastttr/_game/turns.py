@@ -224,6 +224,7 @@ def _claim(
     return board_passengers(board, table)
 
 
+@separate
 @inner
 def _play_rare(board: BoardRecord, state: StateRecord, mine: SecretRecord, action: int) -> bool:
     """An action that only some maps have. Returns whether the turn is over."""
@@ -244,6 +245,7 @@ def _play_rare(board: BoardRecord, state: StateRecord, mine: SecretRecord, actio
     return False
 
 
+@separate
 @inner
 def _end_paying(board: BoardRecord, table: TableRecord) -> bool:
     for kind in range(CARD_KINDS):

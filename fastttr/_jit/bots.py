@@ -23,7 +23,7 @@ from fastttr._jit.inputs import check_view, prices_of
 from fastttr._kernels.dijkstra import NO_ROUTE, find_path, new_search
 from fastttr._rules.paying import LOCOMOTIVE, is_payment
 from fastttr._runtime.chance import below
-from fastttr._runtime.compiler import inlined, inner, kernel, separate
+from fastttr._runtime.compiler import exported, inlined, inner, kernel
 
 _MOST_CHOICES = 2**32 - 1
 
@@ -113,7 +113,7 @@ def random_below(stream: Ints, count: int) -> int:
     return below(stream, count)
 
 
-@separate
+@exported
 @kernel
 def random_action(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     """A legal action, each as likely as any other; NO_ACTION unless it is this seat's move.
@@ -148,7 +148,7 @@ def random_action(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     )
 
 
-@separate
+@exported
 @kernel
 def special_action(board: BoardRecord, view: ViewRecord) -> int:
     """A sensible action in the phases that only some maps have, which are those above OVER.
@@ -322,7 +322,7 @@ def station_action(board: BoardRecord, city: int, color: int, cards: int) -> int
     return NO_ACTION
 
 
-@separate
+@exported
 @kernel
 def ticket_path(
     board: BoardRecord, view: ViewRecord, ticket: int, weights: Ints | None = None

@@ -22,12 +22,12 @@ from fastttr._game.sampling import sample_state
 from fastttr._game.score import score_state, tally_for
 from fastttr._game.setup import board_words
 from fastttr._game.turns import look, play, start_game
-from fastttr._jit.held import held_maker, lend_to_kernels
+from fastttr._jit.held import held_maker
 from fastttr._jit.inputs import check_view, checked_seed
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
-from fastttr._runtime.compiler import allocating, inner, kernel, separate
+from fastttr._runtime.compiler import allocating, exported, inner, kernel
 from fastttr._runtime.records import (
     Record,
     copy_record,
@@ -319,7 +319,7 @@ def is_over(game: GameArray) -> bool:
     return bool(_state_of(game).table.phase == OVER)
 
 
-@separate
+@exported
 @kernel
 def step(board: BoardRecord, game: GameArray, action: int) -> None:
     """Play an action for the current player.
@@ -352,7 +352,7 @@ def step(board: BoardRecord, game: GameArray, action: int) -> None:
     play(board, state, action)
 
 
-@separate
+@exported
 @kernel
 def scores(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
     """Each seat's score, with bonuses, if the game ended now.
@@ -384,7 +384,7 @@ def scores(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
     return _score_field(board, game, False)
 
 
-@separate
+@exported
 @kernel
 def places(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
     """Each seat's place after tie-breaks, if the game ended now. A winner has 1.
@@ -509,6 +509,3 @@ def _compiled_view(game: Any, seat: Any) -> Any:
         return shown
 
     return held_view if isinstance(seat, types.Integer) else None
-
-
-lend_to_kernels(type(_fill_view))

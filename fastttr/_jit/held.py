@@ -34,7 +34,7 @@ class Held(_types.Type):  # type: ignore[misc]
     """The Numba type of a held record. It can be passed wherever the plain record can."""
 
     def __init__(self, record: Any) -> None:
-        self.record = record
+        self.record = self.lent_as = record  # So no kernel is compiled a second time for it.
         super().__init__(f"Held({record})")
 
     @property
@@ -70,18 +70,6 @@ def held_maker(kind: np.dtype[Any]) -> Any:
         return held(), emit
 
     return instruction(make)
-
-
-def lend_to_kernels(kernel_class: Any) -> None:
-    """Have kernels take a held record as a plain one, so that none is compiled a second time."""
-    compile_for = kernel_class.compile
-
-    def compile_for_plain(kernel: Any, kinds: Any) -> Any:
-        if isinstance(kinds, tuple):
-            kinds = tuple(kind.record if isinstance(kind, Held) else kind for kind in kinds)
-        return compile_for(kernel, kinds)
-
-    kernel_class.compile = compile_for_plain
 
 
 def _free_block(context: Any, builder: Any, size: int) -> Any:

@@ -40,7 +40,7 @@ from fastttr._kernels.lane_tickets import lane_ticket_costs
 from fastttr._kernels.networks import NO_ROW, detour_rows, network_rows, subset_costs
 from fastttr._kernels.weights import Batch, with_byte_prices
 from fastttr._queries.effort import TOO_MANY_ENDPOINTS, TOO_MANY_GROUPS, TOO_MANY_WITH_AREAS
-from fastttr._runtime.compiler import allocating, kernel, separate
+from fastttr._runtime.compiler import allocating, exported, kernel
 from fastttr._runtime.halting import never_halt
 
 _TOO_MANY_ENDPOINTS = f"the tickets have {TOO_MANY_ENDPOINTS}"
@@ -57,7 +57,7 @@ _NO_PLAYERS = (
 _GAIN_COLUMNS = len(GAIN_FIELDS)
 
 
-@separate
+@exported
 @kernel
 def ticket_costs(
     tables: Tables, owners: Ints, player: int, players: int, weights: Ints | None = None
@@ -103,7 +103,7 @@ def ticket_costs(
     return costs[0]  # type: ignore[no-any-return]
 
 
-@separate
+@exported
 @kernel
 def draw_costs(
     tables: Tables,
@@ -144,7 +144,7 @@ def draw_costs(
     return _draw_costs(tables, position, ticket_row(tables, draw), ticket_row(tables, held))
 
 
-@separate
+@exported
 @kernel
 def offer_costs(tables: Tables, view: ViewRecord, weights: Ints | None = None) -> NDArray[np.int32]:
     """`draw_costs` for the k tickets that a bot's view offers, and those it holds.
@@ -204,7 +204,7 @@ def _draw_costs(tables: Tables, position: Batch, draw: Ints, held: Ints) -> NDAr
     return costs[0]  # type: ignore[no-any-return]
 
 
-@separate
+@exported
 @kernel
 def network_routes(
     tables: Tables,
@@ -251,7 +251,7 @@ def network_routes(
     return routes[0]  # type: ignore[no-any-return]
 
 
-@separate
+@exported
 @kernel
 def detour_costs(
     tables: Tables,
@@ -310,7 +310,7 @@ def _detour_costs(tables: Tables, position: Batch, held: Ints) -> NDArray[np.int
     return costs[0]  # type: ignore[no-any-return]
 
 
-@separate
+@exported
 @kernel
 def draw_gains(
     tables: Tables,

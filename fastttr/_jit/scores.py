@@ -27,13 +27,13 @@ from fastttr._rules.score_rows import (
     final_score_rows,
     longest_path_rows,
 )
-from fastttr._runtime.compiler import allocating, inner, kernel, separate
+from fastttr._runtime.compiler import allocating, exported, inner, kernel
 from fastttr._runtime.halting import never_halt
 
 _MOST_PASSENGERS = np.iinfo(np.int8).max
 
 
-@separate
+@exported
 @kernel
 def longest_paths(tables: Tables, owners: Ints, players: int) -> NDArray[np.int32]:
     """As `fastttr.longest_paths`, for one position.
@@ -69,7 +69,7 @@ def longest_paths(tables: Tables, owners: Ints, players: int) -> NDArray[np.int3
     return paths[0]  # type: ignore[no-any-return]
 
 
-@separate
+@exported
 @kernel
 def final_scores(
     tables: Tables,

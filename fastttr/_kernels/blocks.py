@@ -10,7 +10,7 @@ from fastttr._board.constants import FREE, OTHER, UNREACHABLE
 from fastttr._board.graph import Graph
 from fastttr._kernels.weights import Batch, row_of
 from fastttr._programs.elimination import NO_PATH_CELL, Program, SpreadProgram
-from fastttr._runtime.compiler import allocating, inlined, inner
+from fastttr._runtime.compiler import allocating, hot, inlined, inner, separate
 from fastttr._runtime.lanes import (
     TILE,
     Lanes,
@@ -74,6 +74,8 @@ def dearest_price(graph: Graph, block: Ints) -> Lanes:
     return dearest
 
 
+@hot
+@separate
 @inner
 def _load_columns(rows: Ints, first: int, count: int, columns: Ints) -> None:
     """Give each column a cell of its values in `count` rows. A lone row fills all the lanes."""
@@ -83,8 +85,9 @@ def _load_columns(rows: Ints, first: int, count: int, columns: Ints) -> None:
             route = min(start, routes - TILE)
             columns_to_cells(rows, first * routes + route, routes, columns, route * LANES)
         return
-    for route in range(routes):
-        store(columns, route * LANES, splat(rows[row_of(rows, first), route]))
+    row = rows[row_of(rows, first)]
+    for route in range(np.uint64(routes)):
+        store(columns, route * np.uint64(LANES), splat(row[route]))
     for lane in range(1, min(count, len(rows))):
         for route in range(routes):
             columns[route * LANES + lane] = rows[first + lane, route]

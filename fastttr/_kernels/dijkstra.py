@@ -75,6 +75,7 @@ def _replace_top(heap: Ints, size: int) -> None:
     heap[place] = entry
 
 
+@separate
 @inner
 def _settle(graph: Graph, weights: Ints, search: Search, size: int, wanted: int) -> None:
     distance, via, is_wanted, heap = search

@@ -16,7 +16,7 @@ from fastttr._kernels.hands import in_deck, join_group
 from fastttr._kernels.trees import NO_TREE, byte_trees, fill_byte_distances, mark_tree, wide_trees
 from fastttr._kernels.weights import Batch, label_groups, row_of, weigh_row
 from fastttr._programs.ends import Ends
-from fastttr._runtime.compiler import allocating, inner, kernel, separate
+from fastttr._runtime.compiler import allocating, hot, inner, kernel, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import lowest_bit
 from fastttr._runtime.lanes import differs, load, new_cells, splat, zero_lanes
@@ -45,6 +45,7 @@ class _Hand(NamedTuple):
     """Sets of endpoints that must share a tree: held tickets that meet, then drawn tickets."""
 
 
+@hot
 @separate
 @kernel
 def row_draw_costs(
@@ -73,6 +74,7 @@ def row_draw_costs(
     return True
 
 
+@hot
 @separate
 @kernel
 def exact_network(

@@ -19,7 +19,7 @@ from fastttr._kernels.networks import NO_ROW, subset_costs
 from fastttr._kernels.weights import Batch, one_row, row_of
 from fastttr._programs.compiled import Programs
 from fastttr._runtime.chance import below, branch
-from fastttr._runtime.compiler import allocating, inner, kernel, separate
+from fastttr._runtime.compiler import allocating, hot, inner, kernel, separate
 from fastttr._runtime.halting import halted
 
 GAIN_FIELDS = range(7)
@@ -41,6 +41,7 @@ class Deal(NamedTuple):
     """How many of a draw the player asks for from that pile, or BEST_MIX."""
 
 
+@hot
 @separate
 @kernel
 def gain_rows(

@@ -12,7 +12,7 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_CITIES, UNREACHABLE
 from fastttr._board.graph import Graph
-from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.compiler import allocating, hot, inner, kernel
 from fastttr._runtime.halting import halted
 
 # A heap entry holds a rank above a city, so that one comparison orders both.
@@ -20,6 +20,7 @@ _CITY_BITS = MAX_CITIES.bit_length()
 _CITY_MASK = (1 << _CITY_BITS) - 1
 
 
+@hot
 @kernel
 def pair_distances(graph: Graph, landmarks: Ints, pairs: Ints, cars: Ints, halt: Ints) -> None:
     """Fill `cars`. `landmarks` is [cities, landmarks], the distances to each."""

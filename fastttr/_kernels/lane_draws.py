@@ -26,12 +26,13 @@ from fastttr._kernels.ends import are_apart, end_count
 from fastttr._kernels.weights import Batch
 from fastttr._programs.elimination import SpreadProgram
 from fastttr._programs.ends import NOWHERE, Ends
-from fastttr._runtime.compiler import inlined, inner, kernel
+from fastttr._runtime.compiler import hot, inlined, inner, kernel
 from fastttr._runtime.intrinsics import lowest_bit
 from fastttr._runtime.lanes import Lanes, differs, least, load, new_cells, plus, splat, store
 from fastttr._runtime.vectors import CUT_OFF, LANES
 
 
+@hot
 @kernel
 def lane_draw_costs(
     graph: Graph,

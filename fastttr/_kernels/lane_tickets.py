@@ -20,7 +20,7 @@ from fastttr._kernels.blocks import (
 )
 from fastttr._kernels.weights import Batch
 from fastttr._programs.elimination import Program, TicketProgram
-from fastttr._runtime.compiler import inner, kernel, separate
+from fastttr._runtime.compiler import hot, inner, kernel, separate
 from fastttr._runtime.lanes import (
     Lanes,
     excess,
@@ -39,6 +39,7 @@ _HALF_A_BYTE = CUT_OFF // 2
 """Two costs up to this add up without saturating."""
 
 
+@hot
 @separate
 @kernel
 def lane_ticket_costs(graph: Graph, plan: TicketProgram, batch: Batch, costs: Ints) -> bool:
@@ -58,6 +59,18 @@ def lane_ticket_costs(graph: Graph, plan: TicketProgram, batch: Batch, costs: In
         if not batch.fits_bytes and _may_have_saturated(dearest_price(graph, block), cells):
             _mark_overflows(plan, block, batch.close_twins, cells, costs[first : first + count])
     return True
+
+
+@kernel
+def lone_ticket_costs(
+    graph: Graph, plan: TicketProgram, owners: Ints, seat: int, close_twins: bool, costs: Ints
+) -> bool:
+    """For one position whose costs fit bytes. Python would take as long to make its batch."""
+    seats = np.empty(1, np.int8)
+    seats[0] = seat
+    no_prices = np.empty((0, 0), np.uint8)
+    batch = Batch(owners.reshape(1, len(owners)), seats, close_twins, no_prices, True)
+    return lane_ticket_costs(graph, plan, batch, costs.reshape(1, len(costs)))
 
 
 @inner

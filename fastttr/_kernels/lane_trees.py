@@ -20,7 +20,7 @@ from fastttr._programs.elimination import NO_PATH_CELL
 from fastttr._programs.ends import NOWHERE
 from fastttr._programs.tree_program import MAX_LINKS, MOST_TERMS
 from fastttr._programs.tree_states import COMPLETE, DEAD_END, FIRST_NODE
-from fastttr._runtime.compiler import allocating, inlined, inner
+from fastttr._runtime.compiler import allocating, inlined, inner, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import lowest_bit
 from fastttr._runtime.lanes import (
@@ -129,8 +129,7 @@ def cost_trees(
                 _read_answer(room.cells, answer, lane, batch.fits_bytes, tree)
                 if len(routes) and tree.method == ANSWERED and tree.cost < NO_TREE:
                     row = hands[tree.hand].row
-                    weigh_row(programs.graph, batch, row, room.weights)
-                    _trace(programs, room, lane, in_words, routes[row])
+                    _trace(programs, batch, row, room, lane, in_words, routes[row])
 
 
 @inner
@@ -148,6 +147,7 @@ def _load_links(
         columns_to_cells(room.link_rows, link, stride, room.inputs, FIRST_LINK + link * LANES)
 
 
+@separate
 @inner
 def _load_words(
     programs: Programs,
@@ -288,9 +288,13 @@ def _read_answer(cells: Ints, answer: int, lane: int, fits_bytes: bool, tree: Tr
         tree.cost, tree.method = NO_TREE, ANSWERED if fits_bytes else IN_WORDS
 
 
+@separate
 @inner
-def _trace(programs: Programs, room: Room, lane: int, in_words: bool, routes: Ints) -> None:
+def _trace(
+    programs: Programs, batch: Batch, row: int, room: Room, lane: int, in_words: bool, routes: Ints
+) -> None:
     """Follow a lane's costs back from the answer, through the cells of `traced_steps`."""
+    weigh_row(programs.graph, batch, row, room.weights)
     runs, steps = programs.trees.runs, programs.trees.traced_steps
     cell, run = int(steps[-1].target), len(runs) - 1
     while cell >= FIRST_NODE * LANES:

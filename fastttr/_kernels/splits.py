@@ -18,7 +18,7 @@ from fastttr._kernels.lane_trees import BY_PROGRAM, BY_TABLE, FEW_ENDPOINTS, Roo
 from fastttr._kernels.trees import NO_TREE
 from fastttr._kernels.weights import Batch
 from fastttr._programs.compiled import Programs
-from fastttr._runtime.compiler import allocating, inlined, inner
+from fastttr._runtime.compiler import allocating, hot, inlined, inner, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import bit_count, lowest_bit
 from fastttr._runtime.masks import NONE, Mask
@@ -151,6 +151,8 @@ def _ask(
     return asked + 1
 
 
+@hot
+@separate
 @inner
 def _rank_splits(hand: HandRecord, sets: NDArray[Any]) -> None:
     all_held = (1 << hand.held_count) - 1

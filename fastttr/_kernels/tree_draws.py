@@ -104,6 +104,7 @@ def _read_subsets(hand: HandRecord, sets: NDArray[Any], costs: Ints) -> None:
         costs[subset] = UNREACHABLE if subset & hand.cut_off else cost
 
 
+@separate
 @allocating
 def _search_subsets(
     programs: Programs,

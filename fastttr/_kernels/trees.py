@@ -14,7 +14,7 @@ from fastttr._board.graph import Graph
 from fastttr._kernels.dijkstra import FAR, NO_ROUTE, Search, across, spread
 from fastttr._kernels.ends import cheapest_city
 from fastttr._programs.ends import Ends
-from fastttr._runtime.compiler import allocating, inner
+from fastttr._runtime.compiler import allocating, hot, inner, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import lowest_bit
 from fastttr._runtime.lanes import least, load, new_cells, plus, splat, store
@@ -98,6 +98,8 @@ def wide_trees(
     return table
 
 
+@hot
+@separate
 @inner
 def _fill_row(
     graph: Graph,

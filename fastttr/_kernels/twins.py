@@ -10,8 +10,7 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, OTHER
-from fastttr._kernels.portable import portable
-from fastttr._runtime.compiler import inlined
+from fastttr._runtime.compiler import inlined, portable
 
 NO_TWIN = -1
 

@@ -1,8 +1,8 @@
 """A board's programs, each compiled on its first use."""
 
+import weakref
 from functools import cached_property
 from typing import Any, NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,8 +100,13 @@ def fits_a_cell(compiled: Compiled) -> bool:
     return compiled.cities <= LANES and compiled.heaviest_forest < CUT_OFF
 
 
-_known: WeakKeyDictionary[Compiled, BoardPrograms] = WeakKeyDictionary()
+_known: dict[int, BoardPrograms] = {}
+"""By the id of each living `Compiled`. A weak dictionary would take a twentieth of a lone query."""
 
 
 def programs_of(compiled: Compiled) -> BoardPrograms:
-    return _known.get(compiled) or _known.setdefault(compiled, BoardPrograms(compiled))
+    programs = _known.get(id(compiled))
+    if programs is None:
+        programs = _known.setdefault(id(compiled), BoardPrograms(compiled))
+        weakref.finalize(compiled, _known.pop, id(compiled), None)
+    return programs

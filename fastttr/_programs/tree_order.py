@@ -19,7 +19,7 @@ from fastttr._base.storage import read_json, write_atomically
 from fastttr._programs.ends import Area
 from fastttr._programs.tree_program import MAX_LINKS, TreeProgram, compile_trees
 from fastttr._programs.tree_states import MAX_FRONTIER, Link
-from fastttr._runtime.compiler import cache_root
+from fastttr._runtime.cache import cache_root
 
 BUILT_IN_ORDERS = Path(__file__).with_name("tree_orders.json")
 _CACHE_FOLDER = "orders-1"

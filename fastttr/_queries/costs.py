@@ -16,10 +16,10 @@ from fastttr._board.board import Board, require_board
 from fastttr._board.rows import check_rows
 from fastttr._kernels.blocks import OVERFLOW
 from fastttr._kernels.dijkstra import pair_costs
-from fastttr._kernels.lane_tickets import lane_ticket_costs
+from fastttr._kernels.lane_tickets import lane_ticket_costs, lone_ticket_costs
 from fastttr._programs.compiled import group_by_start, programs_of
 from fastttr._programs.elimination import Elimination, Pairs, TicketProgram
-from fastttr._queries.inputs import UINT8, Positions, lone_batch, take_positions
+from fastttr._queries.inputs import UINT8, Positions, closes_twins, is_lone, take_positions
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.threads import run_rows
 
@@ -34,7 +34,7 @@ _MOST_PAIRS_ON_LANES = 50_000
 _SECONDS_FOR_OVERFLOWS = 0.02
 _MAX_PAIRS = 10_000_000
 
-_lane_ticket_costs = direct(lane_ticket_costs)
+_lane_ticket_costs, _lone_ticket_costs = direct(lane_ticket_costs), direct(lone_ticket_costs)
 
 
 def ticket_costs(
@@ -83,12 +83,12 @@ def ticket_costs(
     >>> ttr.ticket_costs(usa, ttr.random_positions(usa, 1000), players=4).shape
     (1000, 30)
     """
-    program = programs_of(require_board(board)._compiled).ticket_program
-    if weights is None and program.cell_bytes:
-        batch = lone_batch(board, owners, player, players, threads, UINT8)
-        costs = np.empty((1, len(board.tickets)), np.int32)
-        if batch and _lane_ticket_costs(board._compiled.graph, program, batch, costs):
-            return costs[0]  # type: ignore[no-any-return]
+    compiled = require_board(board)._compiled
+    program = programs_of(compiled).ticket_program
+    if weights is None and program.cell_bytes and is_lone(board, owners, player, players, threads):
+        costs, closing = np.empty(len(program.answers), np.int32), closes_twins(board, players)
+        if _lone_ticket_costs(compiled.graph, program, owners, player, closing, costs):  # type: ignore[arg-type]
+            return costs
     positions = Positions(board, owners, player, players, weights=weights)
     pairs = programs_of(board._compiled).ticket_pairs
     return _pair_table(pairs, len(board.tickets), program, positions, threads)

@@ -23,12 +23,12 @@ from fastttr._kernels.weights import Batch
 from fastttr._programs.compiled import Programs, fits_a_cell, programs_of
 from fastttr._queries.effort import Effort, effort_of, lane_effort, limit_of, programs_for
 from fastttr._queries.inputs import (
-    INT32,
     INT64,
     UINT8,
     Positions,
     Rows,
     integers,
+    is_lone,
     lone_batch,
     most_tickets,
     needed_tickets,
@@ -128,9 +128,10 @@ def draw_costs(
     >>> ttr.draw_costs(usa, draw).tolist()  # neither, the first, the second, both
     [0, 12, 9, 15]
     """
-    lone = lone_batch(board, owners, player, players, threads, INT32) if weights is None else None
-    if lone and (costs := _lone_draw(board._compiled, lone, draws, held)) is not None:
-        return costs
+    if weights is None and is_lone(board, owners, player, players, threads):
+        costs = _lone_draw(board._compiled, lone_batch(board, owners, player, players), draws, held)
+        if costs is not None:
+            return costs
     batch = Draws(board, draws, owners, held, player, players, weights=weights)
     return batch.positions.shaped(batch.evaluate(threads, allow_bound=False).costs)
 

@@ -356,12 +356,10 @@ def take_positions(batch: Batch, chosen: Ints) -> Batch:
     return batch._replace(owners=owners, seats=seats, prices=take_rows(batch.prices, chosen))
 
 
-def lone_batch(
-    board: Board, owners: Any, player: Any, players: Any, threads: Any, prices_as: np.dtype[Any]
-) -> Batch | None:
+def is_lone(board: Board, owners: Any, player: Any, players: Any, threads: Any) -> bool:
     """The gate for calls made one at a time, where `Positions` would take longer than the work.
 
-    It passes only what a kernel can take as it is. None leaves all else to `Positions`.
+    It passes only what a kernel can take as it is. False leaves all else to `Positions`.
     """
     is_plain = (
         type(owners) is np.ndarray
@@ -376,10 +374,15 @@ def lone_batch(
         and board._compiled.heaviest_forest < CUT_OFF
     )
     if not is_plain:
-        return None
+        return False
     if threads is not None:
         thread_count(threads)
-    position, seat = owners[np.newaxis], SEAT_ROWS[player]
-    if players is None and _doubt_in(board, position, seat)[0] != NO_DOUBT:
-        return None
-    return Batch(position, seat, closes_twins(board, players), NO_PRICES[prices_as], True)
+    if players is None:
+        return _doubt_in(board, owners[np.newaxis], SEAT_ROWS[player])[0] == NO_DOUBT
+    return True
+
+
+def lone_batch(board: Board, owners: Any, player: Any, players: int | None) -> Batch:
+    """A position that `is_lone` has passed."""
+    closing = closes_twins(board, players)
+    return Batch(owners[np.newaxis], SEAT_ROWS[player], closing, NO_PRICES[INT32], True)

@@ -20,10 +20,11 @@ from fastttr._rules.network import (
     set_state,
     survey,
 )
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.halting import halted
 
 
+@separate
 @inner
 def longest_by_dropping(
     network: Network, size: int, best: int, ceiling: int, halt: Ints

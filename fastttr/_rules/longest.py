@@ -17,13 +17,14 @@ from fastttr._rules.network import (
     set_state,
     survey,
 )
-from fastttr._runtime.compiler import inlined, inner, separate
+from fastttr._runtime.compiler import hot, inlined, inner, separate
 from fastttr._runtime.halting import halted
 
 _QUICK_STEPS = 2000
 """A walk goes this far even if it is halted. That settles nearly every network of a real game."""
 
 
+@hot
 @separate
 @inner
 def longest_path(

@@ -10,7 +10,7 @@ from fastttr._board.graph import Graph
 from fastttr._board.rules import MAX_LADDER
 from fastttr._kernels.dijkstra import NO_ROUTE, across
 from fastttr._rules.worth import NO_CITY, Scoring
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner, separate
 
 PASSENGER_KINDS = len(PASSENGER_COLORS)
 SCRATCH_ROWS = 4
@@ -20,6 +20,7 @@ _DEPTH, _VIA, _QUEUE, _LOOP = range(SCRATCH_ROWS)
 _UNSEEN = -1
 
 
+@separate
 @inner
 def measure_places(scoring: Scoring, routes: Ints, group: Ints, scratch: Ints, score: Any) -> None:
     """From a seat's routes, and the `group` of each city that they connect."""
@@ -50,6 +51,7 @@ def _leads_linked_district(places: NDArray[Any], group: Ints, city: int) -> bool
     return bool(other == city)
 
 
+@separate
 @inner
 def measure_mandala(
     scoring: Scoring, owners: Ints, routes: Ints, tickets: Ints, scratch: Ints, score: Any

@@ -13,8 +13,7 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import COLORS
-from fastttr._kernels.portable import portable
-from fastttr._runtime.compiler import inlined, inner, kernel
+from fastttr._runtime.compiler import inlined, inner, kernel, portable
 from fastttr._runtime.records import record_type
 
 LOCOMOTIVE = len(COLORS)

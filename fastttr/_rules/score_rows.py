@@ -14,13 +14,14 @@ from fastttr._rules.longest import longest_path
 from fastttr._rules.points import UNKNOWN, scoring_from
 from fastttr._rules.scoring import gather, new_tally, score_table
 from fastttr._rules.worth import SCORE, Scoring
-from fastttr._runtime.compiler import inlined, inner, kernel
+from fastttr._runtime.compiler import hot, inlined, inner, kernel
 
 SCORED, HALTED, BAD_OWNER, BAD_HOLDER, BAD_BUILDER, TOO_MANY_STATIONS, NO_POINTS, TOO_BIG = range(8)
 PENDING = int(np.iinfo(np.int32).min)
 MAX_SCORE = int(np.iinfo(np.int32).max)
 
 
+@hot
 @kernel
 def longest_path_rows(graph: Graph, owners: Ints, paths: Ints, halt: Ints) -> tuple[int, int]:
     """Fill `paths` [n, players]."""
@@ -41,6 +42,7 @@ def longest_path_rows(graph: Graph, owners: Ints, paths: Ints, halt: Ints) -> tu
     return outcome, 0
 
 
+@hot
 @kernel
 def final_score_rows(
     graph: Graph,

@@ -9,7 +9,6 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
 from fastttr._board.graph import Graph
 from fastttr._kernels.dijkstra import NO_ROUTE, across
-from fastttr._kernels.portable import portable
 from fastttr._rules.bonuses import BONUS_NAMES
 from fastttr._rules.longest import longest_path
 from fastttr._rules.measures import (
@@ -20,7 +19,7 @@ from fastttr._rules.measures import (
 )
 from fastttr._rules.network import Network, new_network
 from fastttr._rules.worth import COLUMNS, Scoring
-from fastttr._runtime.compiler import allocating, inlined, inner, kernel, separate
+from fastttr._runtime.compiler import allocating, hot, inlined, inner, kernel, portable, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import pick
 from fastttr._runtime.records import clear_record
@@ -80,6 +79,7 @@ def score_position(
     return is_exact, tally.best_choice, tally.borrowed
 
 
+@hot
 @separate
 @inner
 def score_table(
@@ -177,6 +177,7 @@ def _borrow(station: int, far_end: int, tally: Tally) -> None:
     tally.stations[_INTO, station] = _joined_group(tally.stations[_CITY, station], station, tally)
 
 
+@separate
 @inner
 def _best_borrowing(
     scoring: Scoring,

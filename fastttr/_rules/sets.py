@@ -4,7 +4,6 @@ A set takes the place of a locomotive that a ferry needs or, if there is none, o
 """
 
 from fastttr._base.arrays import Ints
-from fastttr._kernels.portable import portable
 from fastttr._rules.paying import (
     CARD_KINDS,
     LOCOMOTIVE,
@@ -13,6 +12,7 @@ from fastttr._rules.paying import (
     most_locomotives,
     suits,
 )
+from fastttr._runtime.compiler import portable
 
 
 @portable

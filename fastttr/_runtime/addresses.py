@@ -1,37 +1,27 @@
 """Calling a compiled function at its address, in place of copying its code into the caller.
 
-Numba copies a callee into each caller, and optimises it again there. For a large one that takes
-many seconds each time. Here the caller holds only the callee's name and types. On its first call it
-asks Python for the address, so it can be cached by anyone, and loaded in any order.
+The caller holds only the callee's name and types. On its first call it asks Python for the address,
+and only then is the callee loaded or compiled.
 """
 
 import functools
 from typing import Any
 
 from llvmlite import ir
+from numba import types
 from numba.core import cgutils
-from numba.core.base import OverloadSelector
-from numba.core.compiler import Compiler
+from numba.core.serialize import dumps
 
-from fastttr._runtime.fallback import NO_PIPELINE, or_plain_numba
+from fastttr._runtime.fingerprint import fingerprint
 
 _cgutils: Any = cgutils
 
 
 def call_by_address(dispatcher: Any) -> None:
     """Make all compiled code call this function at its address."""
-    add_overload = dispatcher.add_overload
-
-    def add(compiled: Any) -> None:
-        add_overload(compiled)
-        with or_plain_numba(NO_PIPELINE):
-            ways: Any = OverloadSelector()  # type: ignore[no-untyped-call]
-            ways.append(_caller(dispatcher, compiled.signature), compiled.signature.args)
-            dispatcher.targetctx._defns[compiled.entry_point] = ways
-
-    # Unlike other parts, it needs machine code of its own.
-    dispatcher._compiler.pipeline_class = Compiler
-    dispatcher.add_overload = add
+    write_call = functools.partial(_write_call, dispatcher)
+    any_arguments = (types.VarArg(types.Any),)  # type: ignore[no-untyped-call]
+    dispatcher.targetctx.insert_func_defn([(write_call, dispatcher, any_arguments)])
 
 
 def address_of(dispatcher: Any, signature: Any) -> int:
@@ -43,24 +33,22 @@ def address_of(dispatcher: Any, signature: Any) -> int:
     return int(compiled.library.get_pointer_to_function(compiled.fndesc.llvm_func_name))
 
 
-def _caller(dispatcher: Any, signature: Any) -> Any:
-    """What Numba runs to write a call to one version of a function."""
-    find = functools.partial(address_of, dispatcher, signature)
+def _write_call(dispatcher: Any, context: Any, builder: Any, signature: Any, values: Any) -> Any:
     gives, takes = signature.return_type, signature.args
-
-    def write_call(context: Any, builder: Any, _: Any, values: Any) -> Any:
-        convention = context.call_conv
-        pointer = convention.get_function_type(gives, takes).as_pointer()
-        slot = _cgutils.add_global_variable(builder.module, pointer, "callee")
-        slot.linkage, slot.initializer = "internal", pointer(None)
-        with _cgutils.if_unlikely(builder, _cgutils.is_null(builder, builder.load(slot))):
-            _fill_slot(context, builder, slot, find)
-        status, result = convention.call_function(builder, builder.load(slot), gives, takes, values)
-        with _cgutils.if_unlikely(builder, status.is_error):
-            convention.return_status_propagate(builder, status)
-        return result
-
-    return write_call
+    find = functools.partial(address_of, dispatcher, gives(*takes))
+    name = f"{dispatcher.__name__}-{fingerprint(dispatcher.__module__, takes)}"
+    # A user's library keeps no such list.
+    getattr(context.active_code_library, "callees", {})[name] = dumps(find)  # type: ignore[no-untyped-call]
+    convention = context.call_conv
+    pointer = convention.get_function_type(gives, takes).as_pointer()
+    slot = _cgutils.add_global_variable(builder.module, pointer, "callee")
+    slot.linkage, slot.initializer = "internal", pointer(None)
+    with _cgutils.if_unlikely(builder, _cgutils.is_null(builder, builder.load(slot))):
+        _fill_slot(context, builder, slot, find)
+    status, result = convention.call_function(builder, builder.load(slot), gives, takes, values)
+    with _cgutils.if_unlikely(builder, status.is_error):
+        convention.return_status_propagate(builder, status)
+    return result
 
 
 def _fill_slot(context: Any, builder: Any, slot: ir.GlobalVariable, find: Any) -> None:

@@ -9,6 +9,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import TypeAlias
 
+import numpy as np
+
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
@@ -26,6 +28,10 @@ _MAX_THREADS = 1024
 _SECONDS_WORTH_A_THREAD = 0.0004
 _CHUNK_SECONDS = 0.02
 _CHUNK_BYTES = 4 << 20
+
+# Until a large block has been freed, glibc hands a kernel's working memory back to the system after
+# every chunk, and the next one pays to map it again. That costs draws 7% of their time.
+np.empty(2 * _CHUNK_BYTES, np.uint8)
 
 
 def thread_count(threads: int | None) -> int:

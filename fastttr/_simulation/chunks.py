@@ -3,7 +3,6 @@
 A bot may take any time, so chunks are sized by the clock. Results never depend on their size.
 """
 
-import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
@@ -16,6 +15,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
 from fastttr._runtime.halting import NEVER_HALT, new_halt
 from fastttr._runtime.threads import INLINE_SECONDS, check_progress, thread_count
+from fastttr._runtime.watching import abandoned_when, clock
 from fastttr._simulation.match import Match
 from fastttr._simulation.pickled_task import PickledTask
 
@@ -135,5 +135,6 @@ def _start(
 
 
 def _timed(task: Task[T], start: int, stop: int, halt: Ints) -> tuple[T, float]:
-    began = time.perf_counter()
-    return task(start, stop, halt), time.perf_counter() - began
+    began = clock()
+    with abandoned_when(halt):
+        return task(start, stop, halt), clock() - began

@@ -95,17 +95,18 @@ def play_games(
     turn_starts: NDArray[Any],
     halt: Ints,
 ) -> bool:
-    """Play a game for each row of `scores`, from `current.number` on. False if one broke off.
+    """Play a game for each row of `lengths`, from `current.number` on. False if one broke off.
 
     `firsts`, unless empty, has the state that each game begins in, in place of a new deal.
-    `log` is left holding the latest game's actions. `finals`, unless empty, gets each last state.
+    `log` is left holding the latest game's actions. `scores` and `finals`, unless empty, get
+    each game's scores and last state.
     `turn_starts` has a row for each game, with room for the most that are wanted of it.
     """
     board, current = board_in(words), _current_in(current_words)
     shown_words = words.copy()  # So that a bot that writes to its board cannot change the rules.
     show_halt(board_in(shown_words), halt)
     tally, memory = tally_for(board), np.empty_like(fresh_memory)
-    for row in range(len(scores)):
+    for row in range(len(lengths)):
         for i in range(len(memory)):
             memory[i] = fresh_memory[i]
         game_seed = branch(seed, current.number)
@@ -117,7 +118,8 @@ def play_games(
             start_game(board, current.state, game_seed)
         if not _play_out(board, shown_words, bots, memory, memory_starts, current, log, halt):
             return False
-        score_state(board, current.state, scores[row], tally, halt)
+        if len(scores):
+            score_state(board, current.state, scores[row], tally, halt)
         lengths[row].turns, lengths[row].steps = current.state.table.turn, current.steps
         if len(finals):
             copy_record(finals[row], current.state)

@@ -19,9 +19,11 @@ from fastttr._game.narration import command
 from fastttr._game.setup import checked_seed
 from fastttr._rules.stoppable import SLOW_SECONDS
 from fastttr._runtime.threads import run_rows
+from fastttr._runtime.watching import clock
 from fastttr._simulation.intervals import Estimate
 from fastttr._simulation.trial import MOST_DEALS, Totals, Trial, is_calibrated, method_text
 
+_TICK_SECONDS = 0.01
 _GRACE_SECONDS = 0.2
 """How far past the time limit the scoring of a deal may run."""
 _LEVELLED = "A move that leads the expert's choice only by noise is shown with that one's chance."
@@ -234,17 +236,21 @@ def _merit(rated: RatedAction) -> tuple[float, float]:
 def _sum_up_in_time(trial: Trial, actions: list[int], seconds: float, most: int) -> list[Totals]:
     """On another thread, which Ctrl-C or the clock can halt even within a deal."""
     trial.warm_up()
-    results = []
+    results, is_done = [], threading.Event()
+
+    def watch(deadline: float, halt: Ints) -> None:
+        while (left := deadline - clock()) > 0:
+            if is_done.wait(min(max(left, _TICK_SECONDS), threading.TIMEOUT_MAX)):
+                return
+        halt.fill(1)
 
     def work(_start: int, _stop: int, halt: Ints) -> None:
-        wait = min(seconds + _GRACE_SECONDS, threading.TIMEOUT_MAX)
-        alarm = threading.Timer(wait, halt.fill, [1])
-        alarm.daemon = True
-        alarm.start()
+        deadline = clock() + seconds + _GRACE_SECONDS
+        threading.Thread(target=watch, args=(deadline, halt), daemon=True).start()
         try:
             results.append(trial.sum_up(actions, range(most), halt, seconds))
         finally:
-            alarm.cancel()
+            is_done.set()
 
     run_rows(work, 1, SLOW_SECONDS)
     return results[0]

@@ -90,7 +90,9 @@ class Match:
         finals: bool = False,
         turn_starts: int = 0,
     ) -> Played:
-        """`turn_starts` is the most that are wanted of each game. They need a fresh deal."""
+        """`turn_starts` is the most that are wanted of each game. They need a fresh deal, and
+        the games are then not scored.
+        """
         return self._play(start, stop, halt, finals, turn_starts)[0]
 
     def replay(self, number: int, halt: Ints = NEVER_HALT) -> Game:
@@ -108,7 +110,7 @@ class Match:
         self.compile()  # Here, a failure to compile is not taken for a fault in a game.
         count, words = stop - start, new_words(CURRENT_GAME)
         played = Played(
-            np.zeros((count, len(self.bots)), SCORE),
+            np.zeros((0 if turn_starts else count, len(self.bots)), SCORE),
             np.zeros(count, LENGTH),
             np.zeros(count if finals else 0, STATE),
             np.zeros((count, turn_starts), TURN_START),
@@ -157,7 +159,7 @@ class Match:
         shown = record_of(board.copy(), BOARD)
         table, action_count = record_of(state, STATE).table, shown.action_count
         legal = np.empty(action_count + 1, np.int32)
-        for row in range(len(played.scores)):
+        for row in range(len(played.lengths)):
             seed = self._seed_of(current.number)
             streams = [np.array([branch(seed, SHUFFLES + 1 + seat)], np.uint64) for seat in seats]
             memories = [bot.memory for bot in self.bots]
@@ -177,7 +179,8 @@ class Match:
                     return self._illegal(action)
                 log[steps] = action
                 current["steps"] = steps = steps + 1
-            entries.score(board, state, played.scores[row], halt)
+            if len(played.scores):
+                entries.score(board, state, played.scores[row], halt)
             played.lengths[row] = table["turn"], steps
             played.finals[row : row + 1] = record_of(state, STATE)
             if played.turn_starts.size:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from time import monotonic
 from typing import Self
 
 import numpy as np
@@ -20,6 +19,7 @@ from fastttr._game.game import Game
 from fastttr._game.names import claim_parts
 from fastttr._rules.stoppable import QUICKLY
 from fastttr._runtime.halting import NEVER_HALT
+from fastttr._runtime.watching import clock
 from fastttr._simulation.calibration import HORIZON, Floats, read_calibration
 from fastttr._simulation.intervals import (
     Estimate,
@@ -94,7 +94,7 @@ class Trial:
         """False once sums hold scores that were cut short."""
 
     def warm_up(self) -> None:
-        """Compile, and import SciPy, so that neither happens on the clock."""
+        """Load the kernel and import SciPy, so that neither happens on the clock."""
         self.outcomes(self.candidates, 0, 0, NEVER_HALT)
         mean(Sums.of([0, 1]))
 
@@ -111,7 +111,7 @@ class Trial:
     ) -> list[Totals]:
         """Play deals in chunks, each sized by the pace so far to end in time."""
         totals = [Totals()] * len(actions)
-        began, done, size = monotonic(), 0, 1
+        began, done, size = clock(), 0, 1
         while size > 0:
             outcomes, is_exact = self.outcomes(actions, deals[done], size, halt)
             if done and not is_exact:
@@ -120,7 +120,7 @@ class Trial:
             if halt[0]:
                 self.is_exact &= is_exact
                 break
-            done, spent = done + size, max(monotonic() - began, 1e-9)
+            done, spent = done + size, max(clock() - began, 1e-9)
             pace = done / spent
             in_time = min(max(1.0, _CHUNK_SECONDS * pace), (seconds - spent) * pace / 2)
             size = min(math.floor(in_time), done, len(deals) - done)

@@ -17,7 +17,7 @@ from fastttr._game.layout import (
 from fastttr._game.turns import SHUFFLES, play, start_game
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._runtime.chance import below, branch
-from fastttr._runtime.compiler import allocating, inner, kernel
+from fastttr._runtime.compiler import allocating, inner, kernel, separate
 from fastttr._runtime.records import Record, Records, dtype_of, field
 
 
@@ -48,6 +48,7 @@ def pick_turn_starts(
     replay_turn_starts(board_in(words), state_in(state_words), seed, actions, starts)
 
 
+@separate
 @allocating
 def replay_turn_starts(
     board: BoardRecord,

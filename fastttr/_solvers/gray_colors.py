@@ -3,9 +3,8 @@
 from typing import NamedTuple
 
 from fastttr._base.arrays import Ints
-from fastttr._kernels.portable import portable
 from fastttr._rules.paying import LOCOMOTIVE, Price
-from fastttr._runtime.compiler import inner
+from fastttr._runtime.compiler import inner, portable
 
 _MAX_STEPS = 20_000
 """This is bin packing. The first try takes a step a route, so there is always an answer."""

@@ -1,10 +1,6 @@
-"""For each feature, public calls that between them reach every kernel with every signature.
-
-`warm_up` runs this module as a program, with the features as its arguments.
-"""
+"""Public calls that between them start every kernel that Python calls, with every signature."""
 
 import itertools
-import sys
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,44 +8,53 @@ import numpy as np
 
 import fastttr as ttr
 from fastttr._base.arrays import Ints, frozen
-from fastttr._runtime.fallback import NO_CACHE, losses, unsaved
 
 _DRAWS = (3, 6)
 """Sizes on either side of the largest draw that takes the lanes."""
 _BATCH = 70
 
 
-def queries() -> None:
+def paths() -> None:
     ttr.shortest_path(ttr.load_board("switzerland"), "Bern", "Italia")
     for board in _boards():
-        batch = ttr.random_positions(board, _BATCH)
-        for owners in (None, *_both_ways(batch), *_both_ways(batch[0])):
+        for owners in _positions(board):
             ttr.ticket_costs(board, owners, players=4)
             ttr.distances(board, [(0, 1)], owners, players=4)
-            for size in _DRAWS:
-                ttr.draw_costs(board, np.zeros(size, np.int64), owners, players=4)
         ttr.ticket_costs(board, np.full(len(board.routes), ttr.FREE))  # Is `players` needed?
-        dear = np.full(len(board.routes), 100)
-        ttr.ticket_costs(board, batch, players=4, weights=dear)
-        ttr.draw_costs(board, [0], batch, players=4, weights=dear)
-        ttr.detour_costs(board, [0, 1], players=4)
-        ttr.network_routes(board, [0, 1])
+        ttr.ticket_costs(board, ttr.random_positions(board, _BATCH), 0, 4, weights=_dear(board))
+        ttr.shortest_path(board, 0, 1)
+        ttr.shortest_path(board, 0, 1, by="routes")
+        ttr.check_board(board)
+
+
+def draws() -> None:
+    for board in _boards():
+        for owners, size in itertools.product(_positions(board), _DRAWS):
+            ttr.draw_costs(board, np.zeros(size, np.int64), owners, players=4)
+        batch = ttr.random_positions(board, _BATCH)
+        ttr.draw_costs(board, [0], batch, players=4, weights=_dear(board))
+        ttr.draw_bounds(board, [0], held=list(range(len(board.tickets))))
         ttr.draw_gains(board, samples=2)
         ttr.choose_tickets(board, ttr.random_draws(board, _BATCH), batch, players=4)
         ttr.choose_tickets(board, [0, 1, 2], held=[3])
-        ttr.shortest_path(board, 0, 1)
-        ttr.shortest_path(board, 0, 1, by="routes")
+
+
+def networks() -> None:
+    for board in _boards():
+        ttr.detour_costs(board, [0, 1], players=4)
+        ttr.network_routes(board, [0, 1])
         for size in _DRAWS:
             ttr.cheapest_network(board, range(size))
-        ttr.draw_bounds(board, [0], held=list(range(len(board.tickets))))
-        ttr.check_board(board)
+
+
+def scores() -> None:
+    for board in _boards():
+        batch = ttr.random_positions(board, _BATCH)
         ttr.longest_paths(board, batch, 5)
-        builders = np.full(len(board.cities), ttr.FREE)
-        ttr.final_scores(board, batch, np.full(len(board.tickets), ttr.FREE), 5, builders)
+        ttr.final_scores(board, batch, np.full(len(board.tickets), ttr.FREE), 5)
 
 
 def advisor() -> None:
-    queries()
     for board in _boards():
         table = _advisor(board)
         table.offer([1, 2, 3])
@@ -67,6 +72,9 @@ def advisor() -> None:
         table.keep([0, 1])
         table.draw()
         table.keep([0])
+
+
+def advice() -> None:
     table = _advisor(ttr.load_board("usa"))
     table.should_draw(deals=2)
     str(table.draw(deals=2))
@@ -83,25 +91,41 @@ def games() -> None:
     ttr.Game.from_dict(game.to_dict())
 
 
-def bots() -> None:
-    games()
+def simple_bots() -> None:
     board = ttr.load_board("usa")
-    for name in ttr.list_bots():
-        ttr.simulate(board, [_quick(name), "random"], 1)
+    ttr.simulate(board, ["random", "greedy", "hoarder", "long-haul"], 1)
     in_python = ttr.load_bot("random").choose  # Only with a Python bot is the sampler a kernel.
     ttr.sample_positions(board, [lambda *given: in_python(*given), "random"], 1)
     ttr.study(board, ["greedy", "random"], 2)
     game = ttr.Game(board, 2, seed=0)
     for start in (game, game.view(0)):
         ttr.simulate(board, ["greedy", "random"], 1, start=start).replay(0)
+
+
+def planner() -> None:
+    ttr.simulate(ttr.load_board("usa"), ["planner", "random"], 1)
+
+
+def expert() -> None:
+    ttr.simulate(ttr.load_board("usa"), ["expert", "random"], 1)
+
+
+def search() -> None:
+    ttr.simulate(ttr.load_board("usa"), ["search:1", "random"], 1)
+
+
+def hints() -> None:
+    board = ttr.load_board("usa")
     ttr.hint(ttr.Game(board, 2, seed=0), time_limit=0.01)
     _advisor(board).likely_tickets(1, ticket_counts=[None, 2])
 
 
-def solvers() -> None:
-    board = ttr.load_board("europe")
-    ttr.best_network(board, trains=8, time_limit=1)
-    _advisor(board).best_play(turns=2, time_limit=1)
+def best_network() -> None:
+    ttr.best_network(ttr.load_board("europe"), trains=8, time_limit=1)
+
+
+def best_play() -> None:
+    _advisor(ttr.load_board("europe")).best_play(turns=2, time_limit=1)
     ttr.Puzzle.from_text("3 1 1\n1 2 0 0 0 0 0 0 0\n1 A B\n1 0 Red A B").solve()
 
 
@@ -110,13 +134,11 @@ def crew() -> None:
 
 
 def rl() -> None:
-    games()
     board = ttr.load_board("usa")
-    for opponent in ttr.list_bots():
-        batch = ttr.rl.VectorEnv(board, 2, [_quick(opponent)])
-        batch.reset(seed=0)
-        batch.step(batch.sample_actions())
-        batch.view(0)
+    batch = ttr.rl.VectorEnv(board, 2, ["random"])
+    batch.reset(seed=0)
+    batch.step(batch.sample_actions())
+    batch.view(0)
     table = ttr.rl.env(board, 2)
     table.reset(seed=0)
     while not table.game.is_over:
@@ -124,12 +146,7 @@ def rl() -> None:
         table.step(table.game.legal_actions()[-1])
 
 
-def jit() -> None:
-    _jit_queries()
-    _jit_games()
-
-
-def _jit_queries() -> None:
+def jit_queries() -> None:
     """These kernels take arrays as they come, so only the usual kinds can be foreseen."""
     board = ttr.load_board("usa")
     tables, free = ttr.jit.tables(board), np.full(len(board.routes), ttr.FREE)
@@ -149,7 +166,7 @@ def _jit_queries() -> None:
     ttr.jit.offer_costs(tables, ttr.jit.view(ttr.jit.from_game(ttr.Game(board, 2, seed=0)), 0))
 
 
-def _jit_games() -> None:
+def jit_games() -> None:
     kernels: Any = ttr.jit
     board, stream = kernels.board_record(ttr.load_board("europe"), 2), kernels.new_stream(0)
     game = kernels.new_game(board, 0)
@@ -181,8 +198,14 @@ def _boards() -> Iterator["ttr.Board"]:
     yield ttr.Board([(a, b, 6) for a, b in pairs], [(a, b, 1) for a, b in pairs[::6]])
 
 
-def _quick(bot: str) -> str:
-    return f"{bot}:1" if bot.endswith("search") else bot
+def _positions(board: "ttr.Board") -> tuple[Ints | None, ...]:
+    batch = ttr.random_positions(board, _BATCH)
+    return None, *_both_ways(batch), *_both_ways(batch[0])
+
+
+def _dear(board: "ttr.Board") -> Ints:
+    """Weights whose sums do not fit a byte."""
+    return np.full(len(board.routes), 100)
 
 
 def _both_ways(array: Ints) -> tuple[Ints, Ints]:
@@ -195,16 +218,3 @@ def _advisor(board: "ttr.Board") -> "ttr.Advisor":
     table.hold(board.tickets[0].city_a, board.tickets[0].city_b)
     table.set_cards({"red": 4, "locomotive": 6})
     return table
-
-
-def main(features: list[str]) -> None:
-    for feature in features:
-        globals()[feature]()
-    if NO_CACHE in losses:
-        sys.exit(losses[NO_CACHE])
-    for name, reason in unsaved.items():
-        sys.exit(f"the kernel {name} could not be saved: {reason}")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Iterable
@@ -14,10 +12,11 @@ from pathlib import Path
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.storage import file_path
-from fastttr._runtime.compiler import cache_root
-from fastttr._warm_up.features import chosen_features
+from fastttr._runtime.cache import cache_root
+from fastttr._warm_up.features import chosen_features, exercises_for
+from fastttr._warm_up.workers import fill
 
-_READABLE_BY_ALL = 0o022
+_READABLE_BY_ALL = 0o755
 
 
 @dataclass(frozen=True)
@@ -31,13 +30,13 @@ class WarmUp(Result):
     features : tuple of str
     seconds : float
     megabytes : float
-        The size of all the kernels in the folder, with any that were there before.
+        The size of these features' kernels, with any that were compiled before.
 
     Examples
     --------
     >>> print(ttr.WarmUp("/opt/cache", ("queries",), seconds=41.2, megabytes=3.1))
     Warmed up queries in 41 s.
-    /opt/cache holds 3.1 MB of kernels.
+    Their kernels take 3.1 MB. The cache is /opt/cache.
     """
 
     cache: str
@@ -48,7 +47,7 @@ class WarmUp(Result):
     def __str__(self) -> str:
         return (
             f"Warmed up {', '.join(self.features)} in {self.seconds:,.0f} s.\n"
-            f"{self.cache} holds {self.megabytes:,.1f} MB of kernels."
+            f"Their kernels take {self.megabytes:,.1f} MB. The cache is {self.cache}."
         )
 
 
@@ -57,7 +56,8 @@ def warm_up(
 ) -> WarmUp:
     """Compile features into a cache folder, so that processes that use it compile nothing.
 
-    The work is done in a new process. With an empty folder, it takes minutes.
+    The work is done in new processes, one for each core. The kernels are for any CPU of this
+    one's level, such as any x86-64 with AVX2. Those that came in a wheel are not compiled again.
 
     Parameters
     ----------
@@ -87,19 +87,7 @@ def warm_up(
     chosen, began = chosen_features(features), time.perf_counter()
     folder = cache_root() if cache is None else file_path(cache).absolute()
     _make_writable(folder)
-    # In a new process: this one would not compile again what it holds already, so not save it.
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", "fastttr._warm_up.exercises", *chosen],
-        env=os.environ | {"FASTTTR_CACHE_DIR": str(folder), "PYTHONPATH": _search_path()},
-        umask=_READABLE_BY_ALL,
-        capture_output=True,
-        text=True,
-        errors="replace",
-    )
-    if done.returncode:
-        reason = done.stderr.strip().rpartition("\n")[2] or f"exit status {done.returncode}"
-        raise FastTTRError(f"could not warm up {folder}: {reason}")
-    size = sum(path.stat().st_size for path in folder.glob("*/*.kernel"))
+    size = sum(path.stat().st_size for path in fill(folder, exercises_for(chosen)))
     return WarmUp(str(folder), chosen, time.perf_counter() - began, size / 1e6)
 
 
@@ -107,12 +95,7 @@ def _make_writable(folder: Path) -> None:
     try:
         for missing in reversed([path for path in (folder, *folder.parents) if not path.exists()]):
             missing.mkdir(exist_ok=True)
-            missing.chmod(0o777 & ~_READABLE_BY_ALL)
+            missing.chmod(_READABLE_BY_ALL)
         tempfile.TemporaryFile(dir=folder).close()
     except OSError as error:
         raise FastTTRError(f"cannot write in {folder}: {error.strerror}") from None
-
-
-def _search_path() -> str:
-    """Where this process finds modules, so that the new one runs the same copy of the package."""
-    return os.pathsep.join(map(os.path.abspath, sys.path))

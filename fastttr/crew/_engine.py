@@ -5,12 +5,12 @@ from __future__ import annotations
 import functools
 import importlib.util
 import math
-import time
 from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import checked_seconds
+from fastttr._runtime.watching import clock
 from fastttr.crew._cards import Card
 from fastttr.crew._deal import Deal
 from fastttr.crew._history import tricks_before_draw
@@ -35,11 +35,11 @@ class Engine:
             raise FastTTRError(f"the SAT solver is not installed: {_INSTALL}")
         self.with_sat = sat is not False and _has_sat()
         self._turns_for = _compiled()
-        self._deadline = time.monotonic() + self._limit
+        self._deadline = clock() + self._limit
 
     @property
     def seconds_left(self) -> float:
-        return self._deadline - time.monotonic()
+        return self._deadline - clock()
 
     @property
     def advice(self) -> str:
@@ -55,11 +55,11 @@ class Engine:
         return turns
 
     def decide(self, turns: Turns, seconds: float = math.inf) -> Verdict:
-        deadline = min(self._deadline, time.monotonic() + seconds)
+        deadline = min(self._deadline, clock() + seconds)
         for win in turns:
             if win:
                 return win
-            if time.monotonic() >= deadline:
+            if clock() >= deadline:
                 return None
         return False
 

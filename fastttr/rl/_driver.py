@@ -18,7 +18,7 @@ from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import SHUFFLES, look, play, start_game
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import below, branch
-from fastttr._runtime.compiler import inlined, inner, kernel
+from fastttr._runtime.compiler import hot, inlined, inner, kernel, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.masks import Mask, bit
 from fastttr._runtime.records import (
@@ -113,6 +113,7 @@ def first_illegal(legal: Ints, ended: Ints, actions: Ints, action_count: int) ->
     return ALL_LEGAL
 
 
+@hot
 @kernel
 def sample_actions(legal: Ints, sampling: Ints, actions: Ints) -> None:
     sets, streams = borrowed(legal), borrowed(sampling)
@@ -120,6 +121,7 @@ def sample_actions(legal: Ints, sampling: Ints, actions: Ints) -> None:
         actions[row] = pick_legal(sets[row], streams[row : row + 1])
 
 
+@hot
 @kernel
 def step_games(
     words: Ints,
@@ -197,6 +199,7 @@ def _prefetch_slot(board: BoardRecord, slot: SlotRecord) -> None:
         prefetch_secret(board, slot.state.secrets[seat])
 
 
+@separate
 @inner
 def _deal(
     board: BoardRecord, worker: WorkerRecord, slot: SlotRecord, fresh_memory: Ints, memory: Ints

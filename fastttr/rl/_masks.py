@@ -23,7 +23,7 @@ from fastttr._game.tickets import tickets_left
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.chance import below
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import hot, inlined, inner, separate
 from fastttr._runtime.intrinsics import bit_count, lowest_bit
 from fastttr._runtime.lanes import differs, load, splat, wrapping_plus, zero_lanes
 from fastttr._runtime.masks import MASK_BITS, NONE, Mask, bit, has, without_lowest
@@ -139,6 +139,7 @@ def find_legal(
     legal[0] |= draws
 
 
+@separate
 @inner
 def _add_choices(board: BoardRecord, table: TableRecord, mine: SecretRecord, legal: Ints) -> None:
     for action in range(BACK_OUT, KEEP + (1 << table.offer_sizes[mine.seat])):
@@ -146,6 +147,7 @@ def _add_choices(board: BoardRecord, table: TableRecord, mine: SecretRecord, leg
             _allow(legal, action)
 
 
+@separate
 @inner
 def _add_rare_phase(
     board: BoardRecord, table: TableRecord, mine: SecretRecord, legal: Ints
@@ -156,6 +158,7 @@ def _add_rare_phase(
         _allow(legal, PASS)
 
 
+@separate
 @inner
 def _add_rare(
     board: BoardRecord, table: TableRecord, mine: SecretRecord, first: int, stop: int, legal: Ints
@@ -165,6 +168,8 @@ def _add_rare(
             _allow(legal, action)
 
 
+@hot
+@separate
 @inner
 def _add_stations(
     board: BoardRecord, prices: PricesRecord, table: TableRecord, mine: SecretRecord, legal: Ints
@@ -191,9 +196,10 @@ def _add_routes(
     for first in range(0, board.route_count, LANES):
         routes = ~np.uint64(zero_lanes(claim_ways(board, table, mine, first)))
         while routes:
-            span = prices.routes[first + lowest_bit(routes)]
+            span = prices.routes[np.uint64(first + lowest_bit(routes))]
+            start = span.first  # Read once: for all LLVM knows, writing to `legal` changes it.
             for i in range(_SPAN_WORDS):
-                legal[span.first + np.uint64(i)] |= span.bits[i]
+                legal[start + np.uint64(i)] |= span.bits[i]
             routes = without_lowest(routes)
 
 

@@ -1,6 +1,6 @@
 """The one writer of observations. It is given only the table and one seat's secrets."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from fastttr._game.layout import (
 from fastttr._game.passengers import boarding_city
 from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
-from fastttr._runtime.compiler import inlined, inner, kernel
+from fastttr._runtime.compiler import hot, inlined, inner, kernel, separate
 from fastttr._runtime.lanes import differs, load, splat, zero_lanes
 from fastttr._runtime.masks import NONE, Mask
 from fastttr._runtime.records import Record, record_reader, record_type
@@ -56,6 +56,7 @@ class StartsRecord(Record):
         def __getattr__(self, part: str) -> int: ...
 
 
+@hot
 @kernel
 def observe(
     board: Ints, starts: Ints, prices: Ints, view: Ints, legal: Ints, row: Ints, mask: Ints
@@ -101,8 +102,8 @@ def write_observation(
 
 @inlined
 def seat_after(board: BoardRecord, seat: int, places: int) -> int:
-    later: int = seat + places - board.players * (seat + places >= board.players)
-    return later
+    later: int = seat + places
+    return later - board.players if later >= board.players else later
 
 
 @inlined
@@ -139,6 +140,7 @@ def _write_seats(
     _put(row, at.seat + mine.seat, 1)
 
 
+@separate
 @inner
 def _write_rare(
     board: BoardRecord, at: StartsRecord, table: TableRecord, mine: SecretRecord, row: Ints
@@ -173,8 +175,8 @@ def _write_passengers(
 
 
 @inlined
-def _seat(board: BoardRecord, mine: SecretRecord, places: int) -> int:
-    return seat_after(board, mine.seat, places)
+def _seat(board: BoardRecord, mine: SecretRecord, places: int) -> Any:
+    return np.uint32(seat_after(board, mine.seat, places))  # Unsigned, as in `_put`.
 
 
 @inlined

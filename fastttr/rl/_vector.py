@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Sequence
 from typing import Any, TypeAlias
 
@@ -29,6 +28,7 @@ from fastttr._queries.inputs import integers
 from fastttr._rules.stoppable import SLOW_SECONDS, may_score_slowly
 from fastttr._runtime.records import new_words, record_of
 from fastttr._runtime.threads import run_rows, thread_count
+from fastttr._runtime.watching import clock
 from fastttr._simulation.match import load_bots
 from fastttr.rl import _driver
 from fastttr.rl._driver import ALL_LEGAL, ANY_SEAT, WORKER, compiled_step
@@ -269,7 +269,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
         tables = layout._words, self._shown, layout._starts, layout._prices
 
         def work(start: int, stop: int, halt: Ints) -> None:
-            began, worker = time.perf_counter(), self._worker.copy()
+            began, worker = clock(), self._worker.copy()
             parts = [array[start:stop] for array in arrays]
             try:
                 finished = compiled_step()(
@@ -281,7 +281,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
             if not finished and not halt[0]:
                 fault = f"chose the illegal action {record_of(worker, WORKER).action}"
                 raise self._failure(start, worker, fault)
-            seconds.append(time.perf_counter() - began)
+            seconds.append(clock() - began)
 
         row_seconds = max(self._row_seconds, self._least_row_seconds)
         run_rows(work, self.num_envs, row_seconds, self._threads)

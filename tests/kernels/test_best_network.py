@@ -36,6 +36,7 @@ def check(board, best, trains, tickets=None, owners=None, players=None):
     assert best.proven == (best.score == best.upper_bound)
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(seeds, player_counts)
 def test_small_boards_match_brute_force(seed, players):

@@ -79,6 +79,7 @@ def test_proven_cases(case):
     twin.check_plan(puzzle, play)
 
 
+@pytest.mark.slow
 @settings(max_examples=50)
 @given(seeds)
 def test_puzzles_agree_with_brute_force(seed):
@@ -88,6 +89,7 @@ def test_puzzles_agree_with_brute_force(seed):
     twin.check_plan(puzzle, play)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(seeds)
 def test_positions_agree_with_brute_force(seed):
@@ -108,7 +110,7 @@ def test_a_search_cut_short_has_a_true_bound(case, monkeypatch):
     puzzle, proofs = ttr.Puzzle.from_text(case["input"]), Counter()
     monkeypatch.setattr(problem, "_SLICE", 1)
     for steps in (0, 5, 50, 500):
-        monkeypatch.setattr(problem, "monotonic", iter(range(steps + 2)).__next__)
+        monkeypatch.setattr(problem, "clock", iter(range(steps + 2)).__next__)
         play = puzzle.solve(time_limit=steps)
         assert play.score <= case["score"] <= play.upper_bound
         assert play.proven == (play.score == play.upper_bound)

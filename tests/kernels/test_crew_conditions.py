@@ -108,6 +108,7 @@ def agreed_verdict(deal):
     return truth
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mission", SPECIAL)
 def test_each_mission_matches_brute_force_both_ways(mission):
     count = 12 if mission == 50 else 40
@@ -115,6 +116,7 @@ def test_each_mission_matches_brute_force_both_ways(mission):
     assert verdicts == {True, False}
 
 
+@pytest.mark.slow
 @settings(max_examples=300)
 @given(seeds)
 def test_any_conditions_match_brute_force(seed):
@@ -135,6 +137,7 @@ def test_what_is_refused_as_contradictory_cannot_be_won(seed):
         assert "at most 1 Balance" in str(error) or not twin.can_win(data)
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(seeds)
 def test_the_draws_that_fit_a_play_are_those_that_make_it_legal(seed):
@@ -147,6 +150,7 @@ def test_the_draws_that_fit_a_play_are_those_that_make_it_legal(seed):
     assert set(draws_that_fit(deal, play, None)) == legal
 
 
+@pytest.mark.slow
 @settings(max_examples=200)
 @given(seeds)
 def test_the_checker_judges_whole_games_as_the_twin_does(seed):
@@ -161,6 +165,7 @@ def test_the_checker_judges_whole_games_as_the_twin_does(seed):
             assert all(twin.wins(g, deal.to_dict()) for g in twin.games_of(deal.to_dict(), start))
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(seeds)
 def test_marks_match_brute_force_in_any_position(seed):
@@ -181,6 +186,7 @@ def test_marks_match_brute_force_in_any_position(seed):
         assert crew.mark_cards(deal) == marks
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(seeds)
 def test_a_post_mortem_matches_brute_force(seed):
@@ -207,6 +213,7 @@ def test_a_post_mortem_matches_brute_force(seed):
         assert set(found.better) == {c for c in hand if twin.can_win(data, [*before, c])}
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(seeds)
 def test_the_share_of_draws_matches_brute_force(seed):
@@ -223,6 +230,7 @@ def test_the_share_of_draws_matches_brute_force(seed):
         assert solution.chance.exact
 
 
+@pytest.mark.slow
 @settings(max_examples=100)
 @given(seeds)
 def test_a_post_mortem_knows_when_the_draw_lost_it(seed):

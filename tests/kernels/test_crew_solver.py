@@ -76,6 +76,7 @@ def verdict_of_each_method(deal, played=()):
     return any(verdicts)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_open", [False, True])
 @settings(max_examples=250)
 @given(seeds)

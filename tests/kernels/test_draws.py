@@ -47,6 +47,7 @@ def check_network(board, tickets, owners, network):
     json.dumps(network.to_dict())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 @given(seeds, st.integers(1, 5), st.integers(0, 3), player_counts)
 def test_small_boards_match_brute_force(shape, seed, drawn, held, players):
@@ -139,6 +140,7 @@ def wide_usa(usa):
     return without_programs(usa)
 
 
+@pytest.mark.slow
 def test_sixteen_endpoints_are_exact(line):
     assert ttr.MAX_ENDPOINTS >= 16
     assert ttr.draw_costs(line, [0, 1], held=range(2, 8)).tolist() == [24, 28, 28, 32]
@@ -149,6 +151,7 @@ def test_endpoints_are_counted_after_merging(line):
     assert ttr.draw_costs(line, [0], owners, held=range(1, 10)).tolist() == [36, 40]
 
 
+@pytest.mark.slow
 def test_a_row_past_the_limit_is_named_or_flagged(line):
     held = np.full((3, 8), -1)
     held[2] = range(2, 10)
@@ -176,6 +179,7 @@ def test_a_bound_lies_between_a_part_of_the_hand_and_its_separate_paths(wide_usa
     assert bounds.costs.max() < sum(paths.ticket_costs(usa))
 
 
+@pytest.mark.slow
 def test_a_row_past_the_limit_is_exact_where_it_can_be(wide_usa):
     usa, held = wide_usa, [19, 9, 2, 7, 23, 24, 11]
     bounds = ttr.draw_bounds(usa, [6, 12, 17], held=held)

@@ -261,11 +261,13 @@ def play_beside_referee(board, players, seed):
         referee.step(action)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "deck", "players"), TABLES)
 def test_random_play_agrees_with_the_referee(name, deck, players):
     play_beside_referee(ttr.load_board(name, deck), players, 2**64 - players - 9 * len(deck))
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(seeds)
 def test_odd_boards_agree_with_the_referee(seed):
@@ -284,6 +286,7 @@ def referee_simulation(board, bots, seed):
     assert simulation.scores[0].tolist() == game.scores()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "players"), [(m, n) for m, deck, n in TABLES if deck == "base"])
 def test_simulated_games_agree_with_the_referee(name, players):
     bots = ["greedy", "random", "greedy", "greedy", "random"][:players]
@@ -326,6 +329,7 @@ def play_through_redeals(board, players, seed):
     return phases
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "deck"), DECKS)
 def test_a_redeal_keeps_the_view_and_plays_on(name, deck):
     board = ttr.load_board(name, deck)
@@ -334,6 +338,7 @@ def test_a_redeal_keeps_the_view_and_plays_on(name, deck):
     assert ("tunnel" in phases) == any(route.tunnel for route in board.routes)
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(seeds)
 def test_a_redeal_on_an_odd_board_keeps_the_view_and_plays_on(seed):
@@ -368,6 +373,7 @@ POSITIONS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("position", POSITIONS)
 def test_the_random_bot_is_uniform(europe, position):
     game = first_position(europe, lambda moves: POSITIONS[position](europe, moves))

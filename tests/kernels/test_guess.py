@@ -65,6 +65,7 @@ def redealt(game, odds, seed):
     return other
 
 
+@pytest.mark.slow
 @quick
 @given(BOARDS, PLAYERS, SEEDS, SHARES)
 def test_clues_match_the_twin(name, players, seed, share):
@@ -107,6 +108,7 @@ def test_odds_are_chances_that_add_up(name, players, seed, share):
     assert np.array_equal(odds, odds_of(game.redeal(0, seed)))
 
 
+@pytest.mark.slow
 @settings(quick, max_examples=100)
 @given(BOARDS, PLAYERS, SEEDS, SHARES, st.booleans())
 def test_a_redeal_keeps_the_view_and_every_ticket_once(name, players, seed, share, no_odds):

@@ -82,6 +82,7 @@ def test_players_may_be_unknown_where_the_rules_settle_the_twins(usa, double_rou
     assert costs.tolist() == paths.ticket_costs(board, owners, 0, 3)
 
 
+@pytest.mark.slow
 def test_final_scores_needs_the_passengers():
     board = ttr.load_board("germany")
     nothing = (np.full(len(pieces), ttr.FREE, np.int8) for pieces in (board.routes, board.tickets))

@@ -39,6 +39,7 @@ assert results.tolist() == [roll(seed) for seed in range(12)] and total == resul
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("layer", ["workqueue", "omp", "tbb"])
 def test_a_bad_row_raises(layer):
     settings = os.environ | {"NUMBA_THREADING_LAYER": layer, "NUMBA_NUM_THREADS": "3"}

@@ -84,6 +84,7 @@ def test_views_are_freed(usa):
         _nrt_python.memsys_disable_stats()
 
 
+@pytest.mark.slow
 def test_threads_do_not_share_views(usa):
     def last_turns(board):
         turns = np.empty(200, np.int64)

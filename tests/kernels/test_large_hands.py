@@ -45,6 +45,7 @@ def check_ends_of_row(board, draw, owners, held, costs, players=None):
     assert (costs[0], costs[-1]) == (cost(alive), cost(alive + forests.ends(board, draw)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["tree", "grid", "dense", "disconnected", "near 255"])
 @settings(max_examples=4)
 @given(seeds, st.integers(8, 15))
@@ -60,6 +61,7 @@ def test_large_hands_match_the_milp(kind, seed, size):
     assert_array_equal(ttr.network_routes(board, held, owners, players=4) @ lengths, costs[:, 0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["usa", "europe"])
 def test_real_hands_match_the_other_method_alone_and_in_batches(name):
     board = ttr.load_board(name)
@@ -92,6 +94,7 @@ def test_the_hardest_hands_of_built_in_boards_are_exact(name, deck):
         assert ttr.network_routes(board, held) @ lengths == bounds.costs[0]
 
 
+@pytest.mark.slow
 def test_a_hand_past_the_table_matches_the_milp():
     board = grid_board(6, longest=6, seed=3)
     board = board.replace(tickets=[(city, city + 1, 5) for city in range(0, 36, 2)])
@@ -114,6 +117,7 @@ def test_sixteen_groups_are_exact_on_any_narrow_board():
     assert ttr.draw_costs(line, [0, 1], held=range(2, 16)).tolist() == [56, 60, 60, 64]
 
 
+@pytest.mark.slow
 def test_a_hand_past_the_limit_is_refused_or_flagged():
     board, held = star(20), range(20)
     with pytest.raises(ttr.FastTTRError, match="row 0 has more than 16 groups"):

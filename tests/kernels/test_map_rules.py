@@ -340,6 +340,7 @@ def test_passengers_score_by_majorities(reds, points):
     )
 
 
+@pytest.mark.slow
 def test_passengers_score_in_compiled_code():
     tables, nothing = jit.tables(ttr.load_board("germany")), np.full(110, FREE, np.int8)
     taken = np.array([[2, 1, 0, 0, 0, 0], [1, 0, 0, 0, 0, 0]], np.int8)
@@ -410,6 +411,7 @@ def test_the_last_route_of_the_largest_board_can_be_claimed():
         ttr.Game(long_line(layout.ROUTE_SLOTS + 1), 2)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "kind"),
     [("nordic", "claim with sets"), ("nordic", "lay"), ("germany", "mix"), (None, "claim")],

@@ -230,6 +230,7 @@ def rows(usa):
     return hands(usa, 20, 3), positions(usa, 20), hands(usa, 20, 6, seed=1), weights
 
 
+@pytest.mark.slow
 def test_the_compiled_queries_work_inside_prange(usa, rows):
     _, owners, _, weights = rows
     tickets, subsets = in_parallel(jit.tables(usa), *rows)
@@ -237,6 +238,7 @@ def test_the_compiled_queries_work_inside_prange(usa, rows):
     assert_array_equal(subsets, ttr.draw_costs(usa, *rows[:3], 1, 3, weights=weights)[:, -1])
 
 
+@pytest.mark.slow
 def test_the_compiled_networks_agree(usa, rows):
     tables = jit.tables(usa)
     for _, owners, held, weights in zip(*rows, strict=True):
@@ -250,6 +252,7 @@ def test_the_compiled_networks_agree(usa, rows):
         assert jit.draw_gains(tables, owners, held, 1, 3, 90, 64, 5, np.array([3]), weights) == want
 
 
+@pytest.mark.slow
 def test_bad_weights_raise_in_compiled_code(usa):
     tables, free = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
     for weights in (np.ones(99), np.full(100, -1.0), np.full(100, 0.5), np.full(100, 5e5)):
@@ -257,6 +260,7 @@ def test_bad_weights_raise_in_compiled_code(usa):
             jit.ticket_costs(tables, free, 0, 4, weights)
 
 
+@pytest.mark.slow
 def test_a_view_gives_the_costs_of_its_offer_and_weighted_paths(europe):
     tables, board, offers = jit.tables(europe), jit.board_record(europe, 3), 0
     weights = random_weights(europe, 1, 9)[0]

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from itertools import combinations
 
+import pytest
 from hypothesis import given, settings
 
 import fastttr as ttr
@@ -66,6 +67,7 @@ def test_the_longest_path_in_networks_full_of_loops():
     assert longest(grid_board(4, longest=1)) == 24 - 3
 
 
+@pytest.mark.slow
 @settings(max_examples=3)
 @given(seed=seeds)
 def test_pruning_keeps_the_longest_path(seed):

@@ -36,6 +36,7 @@ def looped_pairs(rng, shape):
     return pairs + [(c, rng.randrange(c)) for c in (4, 8, 12, 16, rng.randrange(4, 20))]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", ["dense", "hubs", "parallel", "sparse", "clusters"])
 @settings(max_examples=8)
 @given(seed=seeds)
@@ -115,6 +116,7 @@ def test_an_argument_without_the_batch_axis_serves_every_row():
     assert ttr.longest_paths(board, np.empty((0, 2), int), 4).shape == (0, 4)
 
 
+@pytest.mark.slow
 def test_hard_rows_among_easy_ones_on_any_threads(usa):
     owners = ttr.random_positions(usa, 3000)
     owners[[7, 2999]] = [[1], [3]]
@@ -137,6 +139,7 @@ def test_stations_with_many_choices_find_the_last():
     assert table.scores[0].final == 21
 
 
+@pytest.mark.slow
 def test_the_kernels_work_inside_prange(usa):
     @numba.njit(parallel=True)
     def score_all(tables, owners, holders):

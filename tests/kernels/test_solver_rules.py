@@ -147,6 +147,7 @@ def test_card_paths_agree_with_brute_force(seed):
             assert leg.pay.get("locomotive", 0) <= leg.route.locomotives
 
 
+@pytest.mark.slow
 def test_polishing_keeps_the_network_legal_and_its_score_true(monkeypatch):
     board = ttr.load_board("switzerland")
     monkeypatch.setattr(network_search, "_SECONDS_BEFORE_POLISH", 0)

@@ -27,6 +27,7 @@ def by_csgraph(board, owners, players):
     return np.minimum(costs[np.arange(len(a)), b], ttr.UNREACHABLE).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 @given(seeds, player_counts)
 def test_small_boards_match_the_twin(shape, seed, players):

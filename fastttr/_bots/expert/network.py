@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._bots.expert.inputs import INPUTS, OUTLOOK_INPUTS
-from fastttr._runtime.compiler import inlined, inner, separate
+from fastttr._runtime.compiler import hot, inlined, inner, separate
 from fastttr._runtime.records import Record, dtype_of, field
 
 WIDE, NARROW = 64, 32
@@ -84,6 +84,7 @@ def _fire(total: int) -> int:
     return max(0, min(total >> WEIGHT_BITS, LARGEST_VALUE))
 
 
+@hot
 @separate
 @inner
 def score_moves(
@@ -107,6 +108,7 @@ def score_moves(
         scores[row] = learned + _dot(network.direct, 0, move, INPUTS)
 
 
+@hot
 @separate
 @inner
 def judge(network: NetworkRecord, outlook: Ints, units: UnitsRecord, into: NDArray[Any]) -> None:

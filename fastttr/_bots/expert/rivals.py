@@ -9,7 +9,7 @@ from fastttr._bots.expert.mind import MOST_AIMS, MindRecord, RivalRecord, Survey
 from fastttr._game.layout import CITY_SLOTS, BoardRecord, ViewRecord
 from fastttr._kernels.twins import NO_TWIN, next_lost
 from fastttr._kernels.weights import CLOSED
-from fastttr._runtime.compiler import allocating, inlined, inner, separate
+from fastttr._runtime.compiler import allocating, hot, inlined, inner, separate
 from fastttr._runtime.records import clear_record
 
 _SLIGHT_ODDS = 0.03
@@ -19,6 +19,7 @@ _ONE_MORE_ROUTE = 0.3
 _WORST_CARS, _WORST_ROUTES = 15, 5
 
 
+@hot
 @separate
 @allocating
 def survey_rivals(board: BoardRecord, view: ViewRecord, mind: MindRecord) -> None:
@@ -116,6 +117,7 @@ def _add_ends(
     survey.joins_theirs |= ends == 2 and cars[near, far] > 0
 
 
+@hot
 @separate
 @allocating
 def weigh_harm(board: BoardRecord, view: ViewRecord, mind: MindRecord, route: int) -> None:

@@ -11,7 +11,7 @@ from fastttr._bots.rewards import new_attraction
 from fastttr._game.layout import BoardRecord, ViewRecord
 from fastttr._kernels.dijkstra import NO_ROUTE
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner, separate
 
 _MOST_AIMS = 4
 
@@ -60,6 +60,7 @@ def _path_worth(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route:
     return float(weights.extra_longest * gain + weights.extra_onward * onward + touch)
 
 
+@separate
 @inner
 def _bonus_worth(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int) -> float:
     weights, project, new_cities = notes.weights, notes.project, 0

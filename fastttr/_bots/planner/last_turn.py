@@ -8,7 +8,7 @@ from fastttr._bots.rewards import claim_points
 from fastttr._game.actions import NO_ACTION
 from fastttr._game.layout import BoardRecord, ViewRecord
 from fastttr._kernels.dijkstra import NO_ROUTE
-from fastttr._runtime.compiler import inner
+from fastttr._runtime.compiler import inner, separate
 
 
 @inner
@@ -27,6 +27,7 @@ def best_last_move(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> 
     return best
 
 
+@separate
 @inner
 def _swing(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int) -> float:
     points = claim_points(board, view, route) + completed_by(board, view, notes.plan, route)

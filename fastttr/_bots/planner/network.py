@@ -42,6 +42,7 @@ def set_costs(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
         plan.route_costs[route] = max(2 + length, int(POINT * cost))
 
 
+@separate
 @inner
 def _bonus_on_the_way(
     board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int
@@ -54,6 +55,7 @@ def _bonus_on_the_way(
     return bonus + weights.passenger * passengers_at(board, view, notes, route)
 
 
+@separate
 @inner
 def rate_passengers(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     for color in range(PASSENGER_KINDS):

@@ -15,10 +15,11 @@ from fastttr._kernels.dijkstra import find_path
 from fastttr._kernels.weights import CLOSED, label_groups
 from fastttr._rules.measures import measure_mandala, measure_places
 from fastttr._rules.worth import NO_CITY
-from fastttr._runtime.compiler import inner
+from fastttr._runtime.compiler import inner, separate
 from fastttr._runtime.records import clear_record
 
 
+@separate
 @inner
 def choose_project(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     project, plan = notes.project, notes.plan

@@ -8,7 +8,6 @@ import argparse
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._cli import options
-from fastttr._cli.deals import add_deals
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--seed", type=options.whole_number(0, 2**64 - 1), metavar="N", help="shuffles the tickets"
     )
-    add_deals(parser)
+    options.add_deals(parser)
     parser.add_argument("--save", metavar="FILE", help="save to this new file after each move")
     parser.add_argument("--resume", metavar="FILE", help="go on with a saved game, and save to it")
 

@@ -6,13 +6,13 @@ has loaded the kernels.
 """
 
 import argparse
-import time
 from collections.abc import Sequence
 from typing import Any
 
 import fastttr as ttr
 from fastttr._base.text import counted
 from fastttr._cli import options, output
+from fastttr._runtime.watching import clock
 
 _BOTS = ("hoarder", "long-haul", "hoarder", "long-haul")
 """These bots never change, so neither does the job."""
@@ -105,9 +105,9 @@ def _timed_draws(
     count, costs, times = len(arrays[0]), solve(_WARM_UP_ROWS), []
     for _ in range(_RUNS):
         del costs
-        start = time.perf_counter()
+        start = clock()
         costs = solve(count)
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     seconds = sorted(times)[_RUNS // 2]
     return costs, {"count": count, "seconds": seconds, "per_second": count / seconds}
 

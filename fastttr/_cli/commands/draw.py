@@ -15,7 +15,6 @@ from fastttr._base.results import text_table
 from fastttr._base.text import counted
 from fastttr._base.wrapping import wrapped_lines
 from fastttr._cli import options, output
-from fastttr._cli.deals import add_deals, announcing_bots
 from fastttr._cli.notation import parse_ticket
 from fastttr._cli.position import players_needed, read_advisor, read_position
 
@@ -56,7 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="accept upper bounds for a hand too big to solve exactly",
     )
-    add_deals(parser)
+    options.add_deals(parser)
     options.add_position(parser)
     options.add_json(parser)
 
@@ -94,9 +93,8 @@ def _say_whether_to_draw(board: "ttr.Board", held: list[int], args: argparse.Nam
     from fastttr._advisor.stand_in import stand_in
 
     table = _advisor_holding(board, held, args)._table
-    with announcing_bots():
-        start = stand_in(table, args.trains, args.their_trains)
-        advice = forecast_draw(start, checked_deals(args.deals), seed=0)
+    start = stand_in(table, args.trains, args.their_trains)
+    advice = forecast_draw(start, checked_deals(args.deals), seed=0)
     if args.json:
         output.print_json(advice.to_dict())
     else:
@@ -201,9 +199,8 @@ def _forecast(
     try:
         advisor = _advisor_holding(board, held, args)
         keeps = [way.keep for way in advisor.offer(drawn, min(fewest, most), deals=0).options]
-        with announcing_bots():
-            start = stand_in(advisor._table, args.trains, args.their_trains)
-            return forecast_keeps(start, keeps, deals), None
+        start = stand_in(advisor._table, args.trains, args.their_trains)
+        return forecast_keeps(start, keeps, deals), None
     except FastTTRError as error:
         return None, str(error)
 

@@ -5,7 +5,6 @@ game turn by turn. With --start, the games play on from a saved game.
 """
 
 import argparse
-import time
 from typing import TYPE_CHECKING
 
 import fastttr as ttr
@@ -21,6 +20,7 @@ from fastttr._cli.bots import (
 )
 from fastttr._cli.cluster import cluster
 from fastttr._cli.progress import progress_bar
+from fastttr._runtime.watching import clock
 
 if TYPE_CHECKING:
     from fastttr._simulation.match import Match
@@ -132,9 +132,7 @@ def _play(
 
     games, threads = checked_games(args.games), thread_count(args.threads)
     with cluster(args.scheduler) as executor, running_bots(), progress_bar("games") as progress:
-        if executor is None:
-            match.compile()  # Before the clock starts.
-        began = time.perf_counter()
+        began = clock()
         result = ttr.simulate(
             match.board,
             match.bots,
@@ -145,7 +143,7 @@ def _play(
             progress=progress,
             start=start,
         )
-        return result, time.perf_counter() - began
+        return result, clock() - began
 
 
 def _narrate(match: "Match", number: int) -> None:

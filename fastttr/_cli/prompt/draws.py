@@ -7,7 +7,6 @@ from fastttr._advisor.advisor import Advisor
 from fastttr._advisor.deck import check_long_kept
 from fastttr._base.errors import FastTTRError
 from fastttr._cli import places
-from fastttr._cli.deals import announcing_bots
 from fastttr._cli.prompt import hands, moves, questions, words
 from fastttr._cli.prompt.terminal import apologise, ask, first_word, tell
 
@@ -63,8 +62,7 @@ def answer_draw(advisor: Advisor) -> object:
     """Tickets are kept by number, and the rest are offered again from 1, until 0 returns them."""
     pending = advisor.pending
     assert pending
-    with announcing_bots():
-        tell(pending)
+    tell(pending)
     advised = advisor.to_dict()
     tell("Type a number to keep that ticket, 0 to return the rest, or best for my advice.")
     tell("At a real table, type your tickets instead (den elp, bos mia, ...), or skip.")

@@ -13,7 +13,6 @@ from fastttr._base.results import text_table
 from fastttr._base.text import counted
 from fastttr._board.pieces import kind_of
 from fastttr._cli import places
-from fastttr._cli.deals import announcing_bots
 from fastttr._cli.neighbours import neighbours_of, neighbours_text
 from fastttr._cli.prompt import hands, moves, words
 from fastttr._game.names import kept_places
@@ -67,8 +66,7 @@ def worth(advisor: Advisor, _: str) -> object:
     if deals == 0:
         return advisor.draw_value()
     try:
-        with announcing_bots():
-            return advisor.should_draw(deals=deals)
+        return advisor.should_draw(deals=deals)
     except UnknownPlayersError:
         raise
     except FastTTRError as error:

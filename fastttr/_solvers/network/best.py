@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -17,11 +16,11 @@ from fastttr._base.values import checked_seconds, whole_number
 from fastttr._board.board import Board
 from fastttr._queries.inputs import distinct_tickets, position_weights
 from fastttr._rules.worth import points_of
-from fastttr._runtime.records import new_words, record_of
+from fastttr._runtime.records import record_of
 from fastttr._runtime.threads import check_progress, thread_count
-from fastttr._solvers.network.branching import explore
+from fastttr._runtime.watching import clock
 from fastttr._solvers.network.frontier import Frontier, new_lanes
-from fastttr._solvers.network.layout import LANE, MAX_TRAINS, NODE, PROBLEM, SCALE
+from fastttr._solvers.network.layout import MAX_TRAINS, PROBLEM, SCALE
 from fastttr._solvers.network.polish import polish
 from fastttr._solvers.network.problem import Problem, check_size, new_problem
 from fastttr._solvers.objective import Objective, groups_of, objective_on
@@ -158,8 +157,7 @@ def _search(
     problem: Problem, seconds: float, threads: int, progress: Callable[[int, int], object]
 ) -> Frontier:
     """Search for a while; if that proves nothing, polish the best network, and search on."""
-    explore(problem.words, new_words(LANE), np.zeros(0, NODE), 0)  # Compiles off the clock.
-    deadline = time.monotonic() + seconds
+    deadline = clock() + seconds
 
     def report() -> None:
         progress(problem.earned + search.best, problem.earned + search.upper_bound)
@@ -173,7 +171,7 @@ def _search(
     search = _by_stages(problem, _SHARE_FOR_STAGES * seconds, first_try, threads, progress)
     if search.upper_bound > search.best:
         polish(problem, search, deadline, solve, report)
-    while search.upper_bound > search.best and time.monotonic() < deadline:
+    while search.upper_bound > search.best and clock() < deadline:
         search.advance(threads)
         report()
     return search
@@ -191,7 +189,7 @@ def _by_stages(
     The last stage ends after `seconds`. Those before it end after `for_stages` seconds.
     """
     lanes, record = new_lanes(problem.words), record_of(problem.words, PROBLEM)
-    began, trains = time.monotonic(), int(record["trains"])
+    began, trains = clock(), int(record["trains"])
     ceiling = problem.ceiling
     most = np.zeros(trains // 2 + 1, np.int64)
     search, solved = Frontier(problem.words, lanes, 0, np.zeros(0, np.int64)), 0
@@ -205,7 +203,7 @@ def _by_stages(
             ceiling = search.upper_bound if stage == trains else ceiling
             progress(problem.earned + search.best, problem.earned + ceiling)
             has_had_enough = stage < trains and search.visited > _VISITS_FOR_A_STAGE
-            if search.upper_bound == search.best or has_had_enough or time.monotonic() >= deadline:
+            if search.upper_bound == search.best or has_had_enough or clock() >= deadline:
                 break
         most[solved + 1 : stage + 1], solved = search.upper_bound, stage
     return search

@@ -5,7 +5,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.compiler import hot, inner, kernel
 from fastttr._runtime.intrinsics import lowest_bit
 from fastttr._runtime.masks import bit, has
 from fastttr._runtime.records import copy_record
@@ -31,6 +31,7 @@ from fastttr._solvers.network.layout import (
 from fastttr._solvers.network.leaves import finish, join_cities, trains_left
 
 
+@hot
 @kernel
 def explore(problem_words: Ints, lane_words: Ints, stack: NDArray[Any], visits: int) -> None:
     """Visit some nodes off the top of the stack, which grows by at most one with each."""

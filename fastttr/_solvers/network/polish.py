@@ -4,10 +4,10 @@ A search goes where its bound is highest, so on a hard board it finds good netwo
 """
 
 from collections.abc import Callable
-from time import monotonic
 
 import numpy as np
 
+from fastttr._runtime.watching import clock
 from fastttr._solvers.network.frontier import Frontier
 from fastttr._solvers.network.problem import Problem, new_problem
 
@@ -25,7 +25,7 @@ def polish(
 ) -> None:
     """Raise `search.best`, and change `search.routes` to match."""
     rng, failures = np.random.default_rng(0), 0
-    while failures < _TRIES_WITHOUT_GAIN and (left := deadline - monotonic()) > 0:
+    while failures < _TRIES_WITHOUT_GAIN and (left := deadline - clock()) > 0:
         trains = min(problem.trains, int(rng.integers(*_TRAINS_FOR_A_TRY)))
         shuffled, weights = (
             rng.permutation(problem.route_ids[search.routes]),

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import groupby
-from time import monotonic
 from typing import Any
 
 import numpy as np
@@ -18,6 +17,7 @@ from fastttr._board.rules import Rules
 from fastttr._rules.paying import LOCOMOTIVE
 from fastttr._rules.worth import points_of
 from fastttr._runtime.records import new_words, record_of
+from fastttr._runtime.watching import clock
 from fastttr._solvers.mandala import set_mandala
 from fastttr._solvers.objective import Goal, Groups, Objective, groups_of
 from fastttr._solvers.play import layout
@@ -88,9 +88,9 @@ def best_play(problem: Problem, seconds: float, to_beat: int | None = None) -> B
     links: Any = np.zeros(len(options), layout.LINK)
     tables = words, routes, tickets, links, frames, most_points
 
-    advance(*tables, 1)  # Compiling does not count against the time.
-    deadline = monotonic() + seconds
-    while search.depth >= 0 and monotonic() < deadline:
+    advance(*tables, 1)  # Even with no time, there is a bound.
+    deadline = clock() + seconds
+    while search.depth >= 0 and clock() < deadline:
         advance(*tables, _SLICE)
     bound = max(search.best, search.doubt, frames["bound"][0] if search.depth >= 0 else 0)
     found = zip(search.best_claims[: search.best_count], search.best_colors, strict=False)

@@ -8,7 +8,7 @@ routes that score most. The stack is an array of frames, so the search can stop 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import NO_TICKET
 from fastttr._kernels.twins import close_route
-from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.compiler import hot, inner, kernel
 from fastttr._runtime.records import Records
 from fastttr._solvers.play.bonuses import is_mandala_open, visited_points, weigh_mandala
 from fastttr._solvers.play.bounds import (
@@ -47,6 +47,7 @@ _NO_ROUTE = -1
 _WORK_PER_NODE = 16
 
 
+@hot
 @kernel
 def advance(
     words: Ints,

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.compiler import hot, inner, kernel
 from fastttr._runtime.records import Records
 from fastttr.crew._solver.layout import (
     CHOICE,
@@ -24,6 +24,7 @@ _DEAREST = 511
 """Costs above this are not told apart."""
 
 
+@hot
 @kernel
 def beam(problems: Records[ProblemRecord], width: int, line: Ints) -> int:
     """Leaves a winning line's positions in `line`. It refutes only if it never had to cut.

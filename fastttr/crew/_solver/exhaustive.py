@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._runtime.compiler import inner, kernel
+from fastttr._runtime.compiler import hot, inner, kernel
 from fastttr._runtime.records import Records
 from fastttr.crew._solver.layout import (
     CHOICE,
@@ -43,6 +43,7 @@ def new_stack(tricks: int, is_easier: bool = False) -> Stack:
     )
 
 
+@hot
 @kernel
 def search(problems: Records[ProblemRecord], stack: Stack, budget: int, line: Ints) -> int:
     """Go on for about `budget` tricks. `line` holds the path between calls, and the winning one."""
