@@ -128,6 +128,7 @@ def test_the_planners_weights_are_data(usa):
     assert held[0] > held[1] + 0.5
 
 
+@pytest.mark.slow
 def test_a_search_counts_the_plans_of_a_huge_hand_as_work():
     game, planner = ttr.Game(ttr.load_board("usa", tickets="mega"), 2, 1), ttr.load_bot("planner")
     while len(game.view(0).tickets) < 30 or game.current_player or game.view(0).offer:

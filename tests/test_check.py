@@ -195,6 +195,7 @@ def test_a_short_deal_is_the_one_that_a_game_refuses(name, tickets, rules, expec
         ttr.Game(board, players=int(expected.split()[3]))
 
 
+@pytest.mark.slow
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.integers(0, 2**32), st.integers(2, 90), st.sampled_from([1, 6, 500]))
 def test_distances_agree_with_the_twin(seed, cities, longest):

@@ -101,6 +101,7 @@ def test_a_bots_fault_survives_the_trip(usa, client):
     assert ttr.Game.from_dict(errors[1][3]).current_player == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     ["simulate --games 40 --format json", "arena --deals 20 --json", "study --games 40 --json"],
@@ -143,6 +144,7 @@ def test_results_are_the_same_when_a_worker_is_killed_midway(usa, client):
     assert there.to_dict() == ttr.simulate(usa, BOTS, 6000).to_dict()
 
 
+@pytest.mark.slow
 def test_a_lost_scheduler_is_named(usa):
     with (
         dask.config.set({"distributed.comm.timeouts.connect": "0.5s"}),  # Closing waits this long.
@@ -223,6 +225,7 @@ class Pretending(Executor):
         return future
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pace", [2e-5, 1e-3, 0.3])
 def test_chunks_are_many_and_long_enough_to_keep_a_cluster_busy(pace):
     executor = Pretending(pace)

@@ -110,6 +110,7 @@ def test_a_big_hand_is_refused_or_marked_as_a_bound(cli, usa, capsys, tmp_path):
     assert cli(line + " --allow-bound --json")["exact"] is False
 
 
+@pytest.mark.slow
 def test_demo_costs_draws_on_the_hands_of_real_games(cli, usa):
     hands = cli("demo --hands 250 --seed 3 --json")["real_hands"]
     sample = ttr.sample_positions(usa, ["hoarder", "long-haul"] * 2, 250, seed=3)

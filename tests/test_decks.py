@@ -166,6 +166,7 @@ def test_bad_tuning_is_refused(usa, arguments, cause):
         ttr.tune_tickets(usa, **arguments)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["germany", "switzerland"])
 def test_the_command_writes_a_deck_that_loads(name, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)

@@ -91,6 +91,7 @@ def turns(board, seed):
             yield game, game.current_player, record_of(memory, MEMORY)["mind"]
 
 
+@pytest.mark.slow
 def test_what_a_claim_gains_and_how_it_harms_the_opponent(usa):
     harmful = 0
     for game, seat, mind in turns(usa, seed=2):

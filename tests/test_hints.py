@@ -203,6 +203,7 @@ def test_the_advisor_takes_what_i_can_see():
         advisor.hint()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("board", [USA, EUROPE])
 def test_the_advisor_hints_all_through_a_game(board):
     whole = ttr.simulate(board, ["planner"] * 3, 1).replay(0)

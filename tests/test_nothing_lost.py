@@ -71,6 +71,7 @@ def claimed(path):
     return [state.route.length for state in ttr.Advisor.load(path).claimed_routes()]
 
 
+@pytest.mark.slow
 @posix_only
 def test_signals_lose_no_game_and_leave_no_draft(folder):
     command = [sys.executable, "-c", SIGNALLED, folder]

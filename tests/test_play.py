@@ -86,6 +86,7 @@ def test_a_whole_game_does_what_is_typed_and_keeps_the_bots_secrets(name, monkey
     assert [line for line in text.splitlines() if len(line) > 80 and " pay " not in line] == []
 
 
+@pytest.mark.slow
 def test_a_resumed_game_goes_on_as_it_would_have(play):
     lines = ["best", *["take 2 deck"] * 14]
     play("usa --players 3 --seed 5 --save whole", *lines)

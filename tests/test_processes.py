@@ -49,6 +49,7 @@ def test_threads_can_share_a_new_board(usa):
     assert results == [job(usa, seed) for seed in range(60)]
 
 
+@pytest.mark.slow
 @posix_only
 def test_a_forked_child_can_use_threads_again(usa):
     ttr.ticket_costs(usa, positions(usa, 70), players=4)
@@ -95,6 +96,7 @@ print([name for name in {unwanted} if name in sys.modules])
     assert printed.endswith("\n[]\n")
 
 
+@pytest.mark.slow
 def test_a_star_import_needs_no_extra():
     blocked = "import sys; sys.modules.update(gymnasium=None, pysat=None, distributed=None)\n"
     assert run_python(blocked + "from fastttr import *\nprint(FREE)") == "-1\n"
@@ -145,6 +147,7 @@ except KeyboardInterrupt:
     assert interrupt([sys.executable, "-c", SETUP + code], "stdout") == ("running\n", 7, "")
 
 
+@pytest.mark.slow
 @posix_only
 @pytest.mark.parametrize("arguments", [["boards"], ["boards", "--json"], ["--help"]])
 def test_a_closed_pipe_is_quiet(arguments):

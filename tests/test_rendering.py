@@ -99,6 +99,7 @@ def test_odd_boards_give_each_city_its_own_place(arguments):
     assert np.abs(cities[:, None] - cities)[np.triu_indices(len(cities), 1)].min() > 30
 
 
+@pytest.mark.slow
 def test_another_process_draws_the_same_without_numba(usa, tmp_path):
     script = (
         "import sys, fastttr as ttr\n"
@@ -161,6 +162,7 @@ def test_the_command_writes_by_suffix(usa, tmp_path, capsys):
     assert not (tmp_path / "a.jpg").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", sorted(set(ttr.list_boards()) - {"usa", "europe"}))
 def test_every_map_shows_its_mountains_borders_and_badges(name):
     board = ttr.load_board(name)

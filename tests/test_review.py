@@ -195,6 +195,7 @@ def test_the_command_refuses_in_one_line(run, line, cause):
     assert cause in said
 
 
+@pytest.mark.slow
 def test_play_ends_by_offering_the_review(run, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
     text = run("play --resume played.json --styles planner")

@@ -61,6 +61,7 @@ def run(env, steps, seed=1):
     return record
 
 
+@pytest.mark.slow
 @BOARDS
 @pytest.mark.filterwarnings("ignore::UserWarning")  # Advice against dicts, which masks need.
 def test_pettingzoo_accepts_it(name):
@@ -145,6 +146,7 @@ def test_counts_stop_at_255(usa):
     assert env.layout.split(seen["observation"])["cards"].max() == 255
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["usa", "europe", "nordic", "germany"])
 def test_a_redeal_changes_nothing_that_a_seat_sees(name):
     env, other = (rl.env(ttr.load_board(name), 3, ticket_costs=True) for _ in range(2))

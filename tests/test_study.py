@@ -303,6 +303,7 @@ def test_command(usa_study, capsys, tmp_path):
     assert json.loads(command(capsys, *same, "--json").out) == {"format": 1} | usa_study.to_dict()
 
 
+@pytest.mark.slow
 def test_command_compares_with_a_single_game(capsys):
     words = "europe", "--against", "usa", "--games", 1
     assert command(capsys, *words).out.startswith("From USA to Europe, 0 of ")

@@ -111,6 +111,7 @@ def test_the_command(tmp_path, capsys):
     assert "ends in .svg" in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @posix_only
 def test_ctrl_c():
     code = """

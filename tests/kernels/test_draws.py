@@ -92,6 +92,7 @@ def test_known_figures_of_every_usa_draw(usa):
     assert round((apart - together).mean(), 1) == 6.7
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES)
 @given(seeds, st.integers(0, 6))
 def test_the_cheapest_network_is_a_real_one_at_the_least_cost(shape, seed, size):

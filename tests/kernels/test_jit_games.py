@@ -35,6 +35,7 @@ def midgame(board, players):
     return game
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["usa", "europe"])
 @pytest.mark.parametrize("players", [2, 5])
 @pytest.mark.parametrize("play", [play_at_random, play_at_random.py_func])

@@ -48,6 +48,7 @@ def history(board, game):
     return views
 
 
+@pytest.mark.slow
 def test_a_kept_view_stays_as_it_was(usa):
     board, counts = jit.board_record(usa, 2), []
     for count in (count_changes, count_changes.py_func):

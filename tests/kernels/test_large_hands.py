@@ -84,6 +84,7 @@ def most_groups(board, seed):
     return [graph.edges[edge]["id"] for edge in nx.max_weight_matching(graph, maxcardinality=True)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "deck"), BUILT_IN)
 def test_the_hardest_hands_of_built_in_boards_are_exact(name, deck):
     board = ttr.load_board(name, tickets=deck)

@@ -122,6 +122,7 @@ def twin_detours(board, tickets, owners, players, weights):
     return detours
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SOME_SHAPES)
 @given(seeds, st.none() | dearest, st.integers(0, 6), player_counts)
 def test_routes_and_detours_match_the_twins(shape, seed, highest, size, players):

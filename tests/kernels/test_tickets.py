@@ -61,6 +61,7 @@ def test_batches_that_end_at_the_edge_of_a_block(usa):
         assert costs.tolist() == want[:n]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("routes", [1, 7, 15, 16, 17, 63, 64, 65, 128, 129, 199])
 @pytest.mark.parametrize("tickets", [0, 1, 16, 17, 65])
 def test_few_or_many_routes_and_tickets(routes, tickets):
