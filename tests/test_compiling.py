@@ -142,6 +142,23 @@ def test_an_edit_recompiles_just_what_it_changes(load, compiled, old, new, answe
     assert ((module.main(1), module.main(-2)), compiled) == (answers, again)
 
 
+def test_the_order_of_a_separate_functions_parameters_counts(load):
+    def with_parameters(parameters):
+        more = f"""@separate
+@inner
+def gap({parameters}) -> int:
+    return high - low
+
+@kernel
+def by_name():
+    return gap(low=1, high=4)
+
+@allocating"""
+        return load("@allocating", more)
+
+    assert [with_parameters(each).by_name() for each in ("low, high", "high, low")] == [3, 3]
+
+
 def test_the_order_of_a_tuples_fields_counts(load):
     import numba
 
@@ -201,19 +218,30 @@ def test_a_folder_that_cannot_be_written_only_costs_time(load, tmp_path):
     assert (load().main(1), load().main(-1)) == (28, -7)
 
 
+@posix_only
+def test_a_user_without_a_home_only_loses_time(load, monkeypatch, tmp_path):
+    for name in ("FASTTTR_CACHE_DIR", "NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"):
+        monkeypatch.delenv(name, raising=False)
+    monkeypatch.setattr("pwd.getpwuid", {}.__getitem__)
+    monkeypatch.chdir(tmp_path)
+    assert load().main(1) == 28
+
+
 def test_unused_entries_do_not_pile_up(load, tmp_path, monkeypatch):
     monkeypatch.setattr(cache, "_BYTES_KEPT", 250)
-    files = {"old/a.kernel": 40, "mixed/b.kernel": 1, "mixed/c.kernel": 2, "mixed/d.kernel": 3}
-    files |= {"games/mine.json": 99}
+    old, mixed = f"old-{'0' * 20}", f"mixed-{'f' * 20}"
+    kept = {f"{mixed}/a.kernel": 1, f"{mixed}/b.kernel": 400}  # Old, but there is room for it.
+    kept |= {"games/mine.json": 999, "linux/mine.kernel": 999}
+    files = kept | {f"{mixed}/c.kernel": 401, f"{old}/d.kernel": 402}
     for name, days in files.items():
         path = tmp_path / "cache" / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(bytes(0 if days > 30 else 100))
+        path.write_bytes(bytes(100))
         os.utime(path, (time.time() - days * 86400,) * 2)
     load().main(1)
     left = [name for name in files if (tmp_path / "cache" / name).exists()]
-    assert left == ["mixed/b.kernel", "mixed/c.kernel", "games/mine.json"]
-    assert not (tmp_path / "cache" / "old").exists()
+    assert left == list(kept)
+    assert not (tmp_path / "cache" / old).exists()
 
 
 def test_loading_an_entry_marks_it_as_used(load, tmp_path):
@@ -383,6 +411,25 @@ except KeyboardInterrupt:
 """
     pressed, outcome = run_python(code, FASTTTR_CACHE_DIR=str(tmp_path)).split()
     assert outcome == "stopped" and time.time() - float(pressed) < 5
+
+
+@pytest.mark.slow
+def test_an_exit_handler_can_use_kernels_on_threads(tmp_path):
+    code = """
+import atexit, threading, fastttr as ttr
+usa = ttr.load_board("usa")
+@atexit.register
+def report():
+    is_due.set()
+    thread.join(20)
+def answer():
+    is_due.wait()
+    print(ttr.longest_paths(usa, [ttr.FREE] * 100, 2).tolist())
+is_due, thread = threading.Event(), threading.Thread(target=answer, daemon=True)
+thread.start()
+ttr.shortest_path(usa, "Denver", "El Paso")
+"""
+    assert run_python(code, FASTTTR_CACHE_DIR=str(tmp_path)) == "[0, 0]\n"
 
 
 CALLERS = {

@@ -14,11 +14,12 @@ from pathlib import Path
 
 SHIPPED = Path(__file__).parents[1] / "_compiled"
 """It exists only in a wheel that was built with its kernels."""
-ENTRIES = "*/*.kernel"
+ENTRIES = f"*-{'[0-9a-f]' * 20}/*.kernel"
+"""It must match no file of the user's own, since the cache can be any folder."""
 
 _CHECKSUM_BYTES = hashlib.sha256().digest_size
 _DAY = 24 * 3600
-_DAYS_KEPT, _BYTES_KEPT = 30, 300_000_000
+_BYTES_KEPT = 300_000_000
 
 
 def cache_root() -> Path:
@@ -28,7 +29,10 @@ def cache_root() -> Path:
         return Path(chosen).absolute()
     import platformdirs
 
-    return platformdirs.user_cache_path("fastttr", appauthor=False, opinion=False)
+    try:
+        return platformdirs.user_cache_path("fastttr", appauthor=False, opinion=False)
+    except RuntimeError:  # A user without a home is like one whose home is read-only.
+        return Path(os.devnull, "no-home")
 
 
 def read_entry(name: str) -> tuple[Path, bytes] | None:
@@ -68,15 +72,18 @@ def _read(path: Path) -> tuple[Path, bytes] | None:
 
 @functools.cache
 def _clear_away_unused(root: Path) -> None:
-    """Once in each process that saves: drop what is long unused, or least used past the limit."""
+    """Once in each process that saves: drop the least recently used entries past the limit.
+
+    Age alone is no reason: a server's image keeps the dates of the day that it was warmed up.
+    """
     entries = []
     for path in root.glob(ENTRIES):
         with contextlib.suppress(OSError):  # Another process may be doing the same.
             entries.append((path.stat().st_mtime, path.stat().st_size, path))
     total = 0
-    for used, size, path in sorted(entries, reverse=True):
+    for _, size, path in sorted(entries, reverse=True):
         total += size
-        if total > _BYTES_KEPT or used < time.time() - _DAYS_KEPT * _DAY:
+        if total > _BYTES_KEPT:
             with contextlib.suppress(OSError):
                 path.unlink()
                 path.parent.rmdir()  # Only if it is empty now.

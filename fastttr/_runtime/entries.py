@@ -21,7 +21,7 @@ from fastttr._runtime.fingerprint import fingerprint
 from fastttr._runtime.libraries import KernelLibrary
 from fastttr._runtime.processors import Processor, codegen, processors
 
-_MAKERS = ("addresses", "entries", "libraries", "lowering", "pipeline")
+_MAKERS = ("addresses", "compiler", "entries", "libraries", "lowering", "pipeline", "processors")
 """The modules here that shape every entry."""
 
 used: dict[Path, dict[str, bytes]] = {}

@@ -82,8 +82,10 @@ def _describe(value: Any) -> str:
 
 
 def _describe_callee(callee: Any) -> str:
-    if callee.returns is not None:  # A separate function: its callers hold only its name and type.
-        return f"{callee.__module__}.{callee.__qualname__} -> {callee.returns}"
+    if callee.returns is not None:  # A separate function: its callers hold only how to call it.
+        code = callee.py_func.__code__
+        takes = _describe((code.co_varnames[: code.co_argcount], callee.py_func.__defaults__))
+        return f"{callee.__module__}.{callee.__qualname__} {takes} -> {callee.returns}"
     return _describe((callee.py_func, callee.targetoptions, callee.is_called_by_address))
 
 

@@ -124,4 +124,20 @@ def _in_a_hurry() -> Iterator[None]:
 @functools.cache
 def _keep_llvm_idle_at_exit() -> None:
     """After Ctrl-C a thread may still be compiling, and would crash as LLVM is taken down."""
-    atexit.register(ffi.lib._lock._lock.acquire)
+    atexit.register(_LlvmStopper().arm)
+
+
+class _LlvmStopper:
+    """Takes LLVM's lock for good when Python drops its exit handlers, after running them all.
+
+    A handler that took it would hang any later one whose threads need a kernel.
+    """
+
+    _is_armed = False  # A child of multiprocessing drops the handlers without running them.
+
+    def arm(self) -> None:
+        self._is_armed = True
+
+    def __del__(self) -> None:
+        if self._is_armed:
+            ffi.lib._lock._lock.acquire()
