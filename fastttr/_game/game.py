@@ -419,8 +419,6 @@ class Game:
         self._state = new_words(STATE)
         self._legal = np.empty(self._action_count + 1, np.int32)
         self._deal()
-        # An action that is refused: any compiling happens here, and never in the midst of a step.
-        _step(self._words, self._state, entries.ILLEGAL, self._legal)
 
     def _deal(self) -> None:
         if self._observed is None:

@@ -46,7 +46,6 @@ def boarding_city(board: BoardRecord, table: TableRecord) -> int:
     return int(route.city_b if table.claimed_end else route.city_a)
 
 
-@separate
 @inner
 def board_passengers(board: BoardRecord, table: TableRecord) -> bool:
     """Go on through the claimed route's ends. False if the player has to pick a colour."""

@@ -245,7 +245,6 @@ def _play_rare(board: BoardRecord, state: StateRecord, mine: SecretRecord, actio
     return False
 
 
-@separate
 @inner
 def _end_paying(board: BoardRecord, table: TableRecord) -> bool:
     for kind in range(CARD_KINDS):
