@@ -14,7 +14,7 @@ class WithKernels(BuildHookInterface):
         if not os.environ.get("FASTTTR_WITH_KERNELS") or kind != "standard":
             return
         from fastttr._runtime.cache import SHIPPED, cache_root
-        from fastttr._warm_up.features import FEATURES, chosen_features, exercises_for
+        from fastttr._warm_up.warm_up import FEATURES, chosen_features, exercises_for
         from fastttr._warm_up.workers import fill
 
         # Whatever the usual cache holds already is not compiled again.

@@ -10,8 +10,7 @@ import fastttr as ttr
 from bench.harness.report import markdown
 from fastttr._game.layout import BOARD, board_in
 from fastttr._game.setup import board_words
-from fastttr._rules.bonuses import BONUS_NAMES
-from fastttr._rules.worth import NO_CITY
+from fastttr._rules.worth import BONUS_NAMES, NO_CITY
 from fastttr._runtime.records import record_of
 
 SEED, DEALS = 2026, 1000

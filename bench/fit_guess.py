@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 import fastttr as ttr
 from fastttr._base.arrays import Ints
 from fastttr._bots import guess_weights
-from fastttr._bots.clues import CLUE_NAMES, CLUES, plain_distances, read_clues
+from fastttr._bots.guess import CLUE_NAMES, CLUES, plain_distances, read_clues
 from fastttr._game.layout import board_in, state_in
 from fastttr._runtime.compiler import kernel
 

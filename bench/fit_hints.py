@@ -1,6 +1,6 @@
 """Fit the hints' chances and margins to real results. Run `python -m bench.fit_hints`.
 
-It writes fastttr/_simulation/calibration.json. Run it whenever the expert's weights change, and
+It writes fastttr/_simulation/trial.json. Run it whenever the expert's weights change, and
 then check the result with `python -m bench.calibration`.
 """
 
@@ -15,14 +15,14 @@ import numpy as np
 from scipy.optimize import minimize
 
 import fastttr as ttr
+from fastttr._advice import trial
+from fastttr._advice.trial import Trial
 from fastttr._bots.expert.network import LEAD
-from fastttr._bots.search.outlook import LEAD_POINTS
+from fastttr._bots.search.rollouts import LEAD_POINTS
 from fastttr._bots.styles import STYLES
 from fastttr._cli.options import whole_number
 from fastttr._runtime.cores import usable_cores
 from fastttr._runtime.halting import NEVER_HALT
-from fastttr._simulation import calibration
-from fastttr._simulation.trial import Trial
 
 FIT_SEED = 7_000_000_000
 BOARDS = (*["usa", "europe"] * 3, *ttr.list_boards())
@@ -81,7 +81,7 @@ def examples(seed):
     rows = []
     for game, action, share, margin in looks(seed):
         outcomes = Trial(game, STYLES, np.uint64(seed)).outcomes([action], 0, DEALS, NEVER_HALT)[0]
-        for_chance, for_margin = calibration.clues(game, outcomes[:, 0])
+        for_chance, for_margin = trial.clues(game, outcomes[:, 0])
         missed = margin / LEAD_POINTS - outcomes[:, 0, LEAD].mean()
         rows.append((for_chance, 1 / game.players, share, for_margin.mean(axis=0), missed))
     return rows
@@ -89,11 +89,11 @@ def examples(seed):
 
 def log_loss(clues, even, shares, weights):
     """With its gradient. As in a hint, a chance is the mean over the deals and an even one."""
-    each = calibration.chance_of(clues @ weights)
+    each = trial.chance_of(clues @ weights)
     stated = (each.sum(axis=1) + even) / (DEALS + 1)
     loss = -(shares @ np.log(stated) + (1 - shares) @ np.log(1 - stated))
     by_stated = (stated - shares) / (stated * (1 - stated)) / (DEALS + 1)
-    doubt = calibration.DOUBT
+    doubt = trial.DOUBT
     slopes = (each - doubt) * (1 - doubt - each) / (1 - 2 * doubt)
     gradient = np.einsum("p,pd,pdc->c", by_stated, slopes, clues, optimize=True)
     return loss + _RIDGE * weights @ weights, gradient + 2 * _RIDGE * weights
@@ -102,22 +102,19 @@ def log_loss(clues, even, shares, weights):
 def fit(games):
     rows = [row for found in for_each_game(examples, FIT_SEED, games) for row in found]
     for_chance, even, shares, for_margin, missed = map(np.array, zip(*rows, strict=True))
-    stage = [
-        (0 if clue < calibration.RISING_CLUES else None, None)
-        for clue in range(calibration.CHANCE_CLUES)
-    ]
-    bounds = stage * len(calibration.STAGES)
+    stage = [(0 if clue < trial.RISING_CLUES else None, None) for clue in range(trial.CHANCE_CLUES)]
+    bounds = stage * len(trial.STAGES)
     loss = partial(log_loss, for_chance, even, shares)
     chance = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds)
     margin = np.linalg.lstsq(for_margin, missed, rcond=None)[0]
     print(f"{len(rows):,} positions of {games:,} games. Log loss {chance.fun / len(rows):.4f}.")
-    return calibration.Calibration(
-        calibration.expert_checksum(),
-        calibration.HORIZON,
+    return trial.Calibration(
+        trial.expert_checksum(),
+        trial.HORIZON,
         chance.x.round(4).tolist(),
         margin.round(4).tolist(),
     )
 
 
 if __name__ == "__main__":
-    fit(games_asked_for(__doc__, 6000)).write(calibration.CALIBRATION_FILE)
+    fit(games_asked_for(__doc__, 6000)).write(trial.CALIBRATION_FILE)

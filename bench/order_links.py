@@ -10,10 +10,9 @@ import random
 import sys
 
 import fastttr as ttr
-from fastttr._programs.compiled import programs_of
-from fastttr._programs.ends import areas_of
-from fastttr._programs.tree_order import BUILT_IN_ORDERS, graph_key, search_order
-from fastttr._programs.tree_states import tree_nodes
+from fastttr._graph.ends import areas_of
+from fastttr._graph.programs import programs_of
+from fastttr._graph.tree_program import BUILT_IN_ORDERS, graph_key, search_order, tree_nodes
 
 EFFORT = 100_000
 TRIALS = 6_000

@@ -13,7 +13,7 @@ import pytest
 
 from bench.harness.report import Figure, duration
 from fastttr import crew
-from fastttr.crew._table import Table
+from fastttr.crew._cards import Table
 
 pytestmark = pytest.mark.unguarded
 

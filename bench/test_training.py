@@ -8,9 +8,7 @@ from bench import train_expert
 from bench.training import learning
 from bench.training.games import Decisions
 from fastttr._bots.catalog import expert_bot
-from fastttr._bots.expert.inputs import INPUTS
-from fastttr._bots.expert.network import RESULT, VALUE_BITS
-from fastttr._bots.expert.weights import as_floats, read_weights
+from fastttr._bots.expert.network import INPUTS, RESULT, VALUE_BITS, as_floats, read_weights
 
 ROWS, MOVES, CURIOSITY, NUDGE = 5, 3, 0.01, 1e-6
 

@@ -21,7 +21,7 @@ import fastttr as ttr
 from bench.harness.made_up import made_up_map
 from bench.training.games import LEARNER, PAST, Decisions, play_games
 from bench.training.learning import Adam, first_weights, gradients
-from fastttr._bots.expert.weights import (
+from fastttr._bots.expert.network import (
     WEIGHTS_FILE,
     as_floats,
     as_network,

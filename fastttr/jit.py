@@ -59,11 +59,12 @@ from fastttr._jit.queries import (
     detour_costs,
     draw_costs,
     draw_gains,
+    final_scores,
+    longest_paths,
     network_routes,
     offer_costs,
     ticket_costs,
 )
-from fastttr._jit.scores import final_scores, longest_paths
 from fastttr._jit.tables import Tables, tables
 from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
 

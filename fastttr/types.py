@@ -3,37 +3,19 @@
 Import them for annotations and for `isinstance`. You never need to make one.
 """
 
-from fastttr._advisor.claims import Claim
-from fastttr._advisor.destinations import Destination, Upgrade
-from fastttr._advisor.draw_value import DrawValue
-from fastttr._advisor.forecasts import DrawAdvice, Forecast, KeepForecast, TurnForecast, TurnsLeft
-from fastttr._advisor.guesses import LikelyTickets, TicketGuess
-from fastttr._advisor.hand import CardPath, Leg, Payable
-from fastttr._advisor.offers import Offer, OfferedTicket, Option
-from fastttr._advisor.plan import Plan, PlannedRoute
-from fastttr._advisor.routes import RouteState
-from fastttr._advisor.status import Group, LostCity, Rescue, TicketStatus
+from fastttr._advice.claims import Claim, RouteState
+from fastttr._advice.forecasts import DrawAdvice, Forecast, KeepForecast, TurnForecast, TurnsLeft
+from fastttr._advice.guesses import LikelyTickets, TicketGuess
+from fastttr._advice.hand import CardPath, Leg, Payable
+from fastttr._advice.hint import RatedAction
+from fastttr._advice.offers import DrawValue, Offer, OfferedTicket, Option
+from fastttr._advice.plan import Plan, PlannedRoute
+from fastttr._advice.review import BetterMove, ReviewedTurn
+from fastttr._advice.status import Destination, Group, LostCity, Rescue, TicketStatus, Upgrade
 from fastttr._base.results import Listing
 from fastttr._check.comparison import Comparison, Difference
 from fastttr._check.report import Finding
-from fastttr._game.view import (
-    Claiming,
-    OwnedRoute,
-    OwnedStation,
-    ReturnedTicket,
-    SeenTicket,
-    Tunnel,
-    Waiting,
-)
-from fastttr._rendering.plot import Plot
-from fastttr._rules.scores import RouteScore, Station, TicketScore
-from fastttr._simulation.arena import Entrant
-from fastttr._simulation.decks.spread import Spread
-from fastttr._simulation.hint import RatedAction
-from fastttr._simulation.review import BetterMove, ReviewedTurn
-from fastttr._simulation.schedule import Performance
-from fastttr._simulation.simulate import SeatSummary, Summary
-from fastttr._simulation.study.rows import (
+from fastttr._design.tables import (
     BonusRow,
     ChangeRow,
     ChokepointRow,
@@ -44,10 +26,25 @@ from fastttr._simulation.study.rows import (
     ScoreRow,
     SeatRow,
     StyleRow,
+    Table,
     TicketRow,
     TicketStyleRow,
 )
-from fastttr._simulation.study.table import Table
+from fastttr._design.tune import Spread
+from fastttr._game.view import (
+    Claiming,
+    OwnedRoute,
+    OwnedStation,
+    ReturnedTicket,
+    SeenTicket,
+    Tunnel,
+    Waiting,
+)
+from fastttr._rendering.plot import Plot
+from fastttr._rules.standings import RouteScore, Station, TicketScore
+from fastttr._simulation.arena import Entrant
+from fastttr._simulation.schedule import Performance
+from fastttr._simulation.simulate import SeatSummary, Summary
 
 __all__ = [
     "BetterMove",

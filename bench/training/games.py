@@ -5,13 +5,12 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from fastttr._bots.expert.inputs import INPUTS, OUTLOOK_INPUTS
 from fastttr._bots.expert.mind import CHOICE, MOST_MOVES
-from fastttr._bots.expert.network import ONE, VERDICTS, WIN
-from fastttr._bots.search.outlook import foresee, read_scores
+from fastttr._bots.expert.network import INPUTS, ONE, OUTLOOK_INPUTS, VERDICTS, WIN
+from fastttr._bots.search.rollouts import foresee, read_scores
 from fastttr._bots.styles import EXPERT, SEAT, STYLES, choose_in_style
+from fastttr._game.entries import score_state, tally_for
 from fastttr._game.layout import OVER, STATE, VIEW, board_in
-from fastttr._game.score import score_state, tally_for
 from fastttr._game.turns import look, play, start_game
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import below, branch

@@ -2,8 +2,15 @@
 
 import numpy as np
 
-from fastttr._bots.expert.inputs import INPUTS, MOVE_NAMES
-from fastttr._bots.expert.network import LARGEST_WEIGHT, NETWORK, RESULT, VALUE_BITS, WEIGHT_BITS
+from fastttr._bots.expert.network import (
+    INPUTS,
+    LARGEST_WEIGHT,
+    MOVE_NAMES,
+    NETWORK,
+    RESULT,
+    VALUE_BITS,
+    WEIGHT_BITS,
+)
 
 FIRST_HUNCHES = {
     "is_planners": 3.0,

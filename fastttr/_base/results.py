@@ -1,18 +1,12 @@
 """What results have in common: they print well, and become plain JSON values."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import zip_longest
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Generic, Self, TypeVar
-
-from fastttr._base.lines import WIDTH, columns_of, split_to_fit
-from fastttr._base.text import plain
 
 T = TypeVar("T")
 
 _ROWS_SHOWN = 10
-_GAP = "  "
-_NARROWEST_TEXT = 12
 
 
 def plain_values(value: Any) -> Any:
@@ -97,44 +91,3 @@ def first_rows(shape: tuple[int, ...], describe: Callable[[Any], str]) -> str:
     if shape[0] > _ROWS_SHOWN:
         lines.append(f"... and {shape[0] - _ROWS_SHOWN:,} more")
     return "\n".join(lines)
-
-
-def text_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Aligned columns that fit a line. One whose header starts with ">" is aligned to the right."""
-    to_right = [header.startswith(">") for header in headers]
-    titles = [plain(header.removeprefix(">")) for header in headers]
-    body = [[plain(cell) for cell in row] for row in rows]
-    widths = _column_widths(titles, body, to_right)
-    lines = []
-    for row in (titles, *body):
-        cells = [split_to_fit(cell, width) for cell, width in zip(row, widths, strict=True)]
-        if row is titles:  # A short heading stays next to its column.
-            height = max(map(len, cells))
-            cells = [[""] * (height - len(cell)) + cell for cell in cells]
-        for parts in zip_longest(*cells, fillvalue=""):
-            lines.append(_GAP.join(map(_padded, parts, widths, to_right)).rstrip())
-    return "\n".join(lines)
-
-
-def _column_widths(titles: list[str], body: list[list[str]], to_right: list[bool]) -> list[int]:
-    """Headings wrap first, then text, and numbers only if nothing else is left."""
-    widths, whole_cells, whole_numbers = [], [], []
-    for i, title in enumerate(titles):
-        unbroken = [*title.split(), *(row[i] for row in body)]
-        needed = min(max(map(columns_of, unbroken), default=0), WIDTH)
-        widths.append(max(needed, min(columns_of(title), WIDTH)))
-        whole_cells.append(needed)
-        whole_numbers.append(needed if to_right[i] else min(needed, _NARROWEST_TEXT))
-    room = WIDTH - len(_GAP) * (len(titles) - 1)
-    for least in (whole_cells, whole_numbers, [2] * len(titles)):
-        while sum(widths) > room:
-            spare = [width - floor for width, floor in zip(widths, least, strict=True)]
-            if max(spare) <= 0:
-                break
-            widths[spare.index(max(spare))] -= 1
-    return widths
-
-
-def _padded(text: str, width: int, to_right: bool) -> str:
-    spaces = " " * (width - columns_of(text))
-    return spaces + text if to_right else text + spaces

@@ -13,9 +13,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import stored_fields
 from fastttr._base.text import plain
 from fastttr._base.values import whole_number, yes_or_no
-from fastttr._board.choices import compile_choices
-from fastttr._board.colors import color_name
-from fastttr._board.compiled import Compiled
+from fastttr._board.compiled import Compiled, compile_choices
 from fastttr._board.constants import (
     MAX_CITIES,
     MAX_ROUTES,
@@ -23,7 +21,7 @@ from fastttr._board.constants import (
     PASSENGER_COLORS,
     UNREACHABLE,
 )
-from fastttr._board.names import City, CityIndex, city_label
+from fastttr._board.names import City, CityIndex, city_label, color_name
 from fastttr._board.pieces import (
     District,
     Route,
@@ -33,8 +31,17 @@ from fastttr._board.pieces import (
     printed_points,
     ticket_row,
 )
-from fastttr._board.places import PlaceIndex, check_attractions, check_districts, check_passengers
-from fastttr._board.rows import RowError, check_point, check_route, check_rows, check_ticket
+from fastttr._board.rows import (
+    PlaceIndex,
+    RowError,
+    check_attractions,
+    check_districts,
+    check_passengers,
+    check_point,
+    check_route,
+    check_rows,
+    check_ticket,
+)
 from fastttr._board.rules import Rules, changed_rules
 
 DICT_FORMAT = 3

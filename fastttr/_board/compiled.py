@@ -1,18 +1,158 @@
-"""A board as arrays, and the facts about them that are worked out once, on first use."""
+"""A board as the arrays that kernels read, and the facts about them that are worked out once."""
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints, frozen
-from fastttr._board.choices import Choices
-from fastttr._board.graph import compile_graph, heaviest_forest, weighted_matrix
-from fastttr._board.pieces import Route
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._board.constants import MAX_PAIRS
+from fastttr._board.pieces import Route, Ticket, places_of, printed_points
+from fastttr._board.rows import PlaceIndex, RowError
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+
+# A board as the arrays that kernels read.
+
+ARC = np.dtype([("city", np.int32), ("route", np.int32)])
+ROUTE = np.dtype([(name, np.int32) for name in ("city_a", "city_b", "length", "twin", "spaces")])
+"""Its `length` is the trains that it takes. Mountains make that more than its `spaces`."""
+
+
+class Graph(NamedTuple):
+    """The routes in compressed sparse rows, one arc each way for every route."""
+
+    first_arc: Ints
+    """City c has the arcs from first_arc[c] up to first_arc[c + 1]."""
+    arcs: NDArray[Any]
+    """ARC records: the city at the far end, and the route. In order of route id for each city."""
+    routes: NDArray[Any]
+    """ROUTE records. `twin` is the next route between the same cities, round a ring."""
+
+
+def compile_graph(
+    cities: int, ends: Ints, lengths: Sequence[int], spaces: Sequence[int] | None = None
+) -> Graph:
+    """The graph of routes with the given ends ([routes, 2] city ids) and lengths."""
+    routes = np.zeros(len(ends), ROUTE)
+    routes["city_a"], routes["city_b"], routes["length"] = ends[:, 0], ends[:, 1], lengths
+    routes["spaces"] = lengths if spaces is None else spaces
+    routes["twin"] = _twin_rings(_pair_keys(routes, cities))
+
+    by_city = np.argsort(ends.ravel(), kind="stable")
+    arcs = np.zeros(len(by_city), ARC)
+    arcs["city"], arcs["route"] = ends[:, ::-1].ravel()[by_city], by_city // 2
+    first_arc = np.searchsorted(ends.ravel()[by_city], np.arange(cities + 1)).astype(np.int32)
+    return Graph(frozen(first_arc), frozen(arcs), frozen(routes))
+
+
+def weighted_matrix(graph: Graph, weights: Ints) -> "csr_array[np.float64]":
+    """The graph as csgraph reads it, leaving out routes of negative weight.
+
+    Each pair of cities gets one entry, the lightest, because SciPy would add duplicates up.
+    """
+    from scipy.sparse import csr_array
+
+    cities = len(graph.first_arc) - 1
+    rows = np.repeat(np.arange(cities), np.diff(graph.first_arc))
+    weight = weights[graph.arcs["route"]]
+    keys, weight = (rows * cities + graph.arcs["city"])[weight >= 0], weight[weight >= 0]
+    lightest_first = np.argsort(weight, kind="stable")
+    keys, first = np.unique(keys[lightest_first], return_index=True)
+    # float64 data and int32 indices are the one layout that every csgraph function takes.
+    data = weight[lightest_first][first].astype(np.float64)
+    indptr = np.searchsorted(keys, np.arange(cities + 1) * cities).astype(np.int32)
+    return csr_array((data, (keys % cities).astype(np.int32), indptr), shape=(cities, cities))
+
+
+def heaviest_forest(graph: Graph) -> int:
+    """The length of the maximum spanning forest: no path or network can cost more.
+
+    Plain Kruskal, because importing csgraph for it would slow every command by half a second.
+    """
+    leader = list(range(len(graph.first_arc) - 1))
+
+    def find(city: int) -> int:
+        while leader[city] != city:
+            leader[city] = leader[leader[city]]
+            city = leader[city]
+        return city
+
+    total = 0
+    for a, b, length, *_ in graph.routes[np.argsort(-graph.routes["length"])].tolist():
+        a, b = find(a), find(b)
+        if a != b:
+            leader[a] = b
+            total += length
+    return total
+
+
+def _pair_keys(routes: NDArray[Any], cities: int) -> Ints:
+    a, b = routes["city_a"].astype(np.int64), routes["city_b"]
+    keys: Ints = np.minimum(a, b) * cities + np.maximum(a, b)
+    return keys
+
+
+def _twin_rings(pairs: Ints) -> Ints:
+    order = np.argsort(pairs, kind="stable")
+    in_order = pairs[order]
+    following = np.arange(1, len(pairs) + 1)
+    is_last = following == np.searchsorted(in_order, in_order, side="right")
+    following[is_last] = np.searchsorted(in_order, in_order[is_last])
+    twins = np.empty_like(order)
+    twins[order] = order[following]
+    return twins
+
+
+# Tickets as kernels read them: each is a list of pairs of cities, and any one pair will do.
+
+CHOICE = np.dtype([("city_a", np.int32), ("city_b", np.int32), ("extra", np.int32)])
+"""Two cities, and what joining them scores beyond the ticket's `points`, which are its lowest."""
+
+
+class Choices(NamedTuple):
+    """A plain ticket has one pair. A country gives a pair for each of its border points."""
+
+    first: Ints
+    """Ticket t has the pairs from first[t] up to first[t + 1]."""
+    pairs: NDArray[Any]
+    """CHOICE records."""
+
+
+def compile_choices(tickets: Sequence[Ticket], places: PlaceIndex) -> Choices:
+    first = [0]
+    pairs: list[tuple[int, int, int]] = []
+    for i, ticket in enumerate(tickets):
+        try:
+            pairs += _pairs_of(ticket, places, MAX_PAIRS - len(pairs))
+        except FastTTRError as error:
+            raise RowError("tickets", i, str(error)) from None
+        first.append(len(pairs))
+    return Choices(frozen(np.array(first, np.int32)), frozen(np.array(pairs, CHOICE)))
+
+
+def _pairs_of(ticket: Ticket, places: PlaceIndex, room: int) -> list[tuple[int, int, int]]:
+    ends = places_of(ticket)
+    if len(ends) == 1 and not any(place in places.countries for place in ends[0]):
+        return [(places.city_ids(ticket.city_a)[0], places.city_ids(ticket.city_b)[0], 0)]
+    if printed_points(ticket) is None:
+        raise FastTTRError("a ticket to a country needs its points")
+    pairs: list[tuple[int, int, int]] = []
+    for start, end, points in ticket.choices:
+        starts, finishes = places.city_ids(start), places.city_ids(end)
+        if set(starts) & set(finishes):
+            raise FastTTRError(f"{quoted(start)} and {quoted(end)} are the same place")
+        if len(pairs) + len(starts) * len(finishes) > room:
+            raise FastTTRError(f"the tickets may have at most {MAX_PAIRS:,} pairs of cities")
+        pairs += [(a, b, points - ticket.points) for a in starts for b in finishes]
+    return pairs
+
+
+# A board as arrays, and the facts about them that are worked out once, on first use.
 
 
 class Compiled:

@@ -1,4 +1,4 @@
-"""Matching city names as people write them."""
+"""Matching cities and colours as people write them."""
 
 import difflib
 import numbers
@@ -9,7 +9,9 @@ from typing import TypeAlias
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number, without_point_zero
-from fastttr._board.constants import MAX_CITIES, MAX_NAME_LENGTH
+from fastttr._board.constants import COLORS, GRAY, MAX_CITIES, MAX_NAME_LENGTH
+
+# Matching city names as people write them.
 
 City: TypeAlias = str | int
 """A city's name or, on a board built from integer labels, its label."""
@@ -101,3 +103,26 @@ class CityIndex:
         if found is None:
             raise FastTTRError(f"unknown city {quoted(city)}{suggestion(str(city), self.cities)}")
         return found
+
+
+# The colours of routes, as people write them.
+
+_COLOR_WORDS = {
+    **{color: color for color in COLORS},
+    **dict(zip("roygbpwk", COLORS, strict=True)),
+    **dict.fromkeys((GRAY, "grey", "x", "none", "any", ""), GRAY),
+    "purple": "pink",
+}
+
+
+def color_name(value: object) -> str:
+    """The standard name of a route's colour. None is gray."""
+    color = GRAY if value is None else known_color(value) if isinstance(value, str) else None
+    if color is None:
+        raise FastTTRError(f"unknown colour {quoted(value)}; use {', '.join(COLORS)} or {GRAY}")
+    return color
+
+
+def known_color(word: str) -> str | None:
+    """The route colour that a word or a letter stands for, if any."""
+    return _COLOR_WORDS.get(word.strip().lower())

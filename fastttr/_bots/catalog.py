@@ -16,13 +16,13 @@ from fastttr._bots import greedy, random, sparring
 from fastttr._bots.contract import Bot, NamedWeights, Player
 from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.mind import MEMORY as EXPERT_MEMORY
-from fastttr._bots.expert.weights import WEIGHTS_FILE, read_weights
+from fastttr._bots.expert.network import WEIGHTS_FILE, read_weights
 from fastttr._bots.named_weights import Layers, Numbers
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
 from fastttr._bots.search import turn as search
-from fastttr._bots.search.memory import MEMORY as SEARCH_MEMORY
-from fastttr._bots.search.memory import MOST_STYLES, TO_THE_END, new_memory
+from fastttr._bots.search.rollouts import MEMORY as SEARCH_MEMORY
+from fastttr._bots.search.rollouts import MOST_STYLES, TO_THE_END, new_memory
 from fastttr._bots.styles import EXPERT, PLANNER, STYLES
 from fastttr._runtime.records import new_words, record_of
 

@@ -4,7 +4,6 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_DRAW
-from fastttr._bots.clock import cars_per_claim
 from fastttr._bots.moves import (
     SEARCH,
     SearchRecord,
@@ -13,15 +12,17 @@ from fastttr._bots.moves import (
     finish_tunnel,
     keep_open,
     last_resort,
+    rare_action,
     richest_claim,
     search_in,
     set_claim,
     take_wanted,
     weigh_by_cars,
 )
-from fastttr._bots.pairs import best_pair
-from fastttr._bots.rare_phases import rare_action
+from fastttr._bots.needs import cars_per_claim
+from fastttr._bots.plans import best_pair
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION
+from fastttr._game.entries import graph_of
 from fastttr._game.layout import (
     CITY_SLOTS,
     NOT_LAST_ROUND,
@@ -32,9 +33,8 @@ from fastttr._game.layout import (
     BoardRecord,
     ViewRecord,
 )
-from fastttr._game.score import graph_of
-from fastttr._game.tickets import fewest_to_keep, tickets_left
-from fastttr._kernels.dijkstra import FAR, find_path
+from fastttr._game.piles import fewest_to_keep, tickets_left
+from fastttr._graph.dijkstra import FAR, find_path
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, best_color, colored_spaces
 from fastttr._runtime.compiler import callback, inner
 from fastttr._runtime.records import (

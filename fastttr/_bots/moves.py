@@ -5,25 +5,117 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._bots.random import random_action
-from fastttr._bots.rewards import claim_points
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
     NO_ACTION,
+    PASS,
     PAY_TUNNEL,
     TAKE_FACE_UP,
     claim_action,
     claim_of,
 )
-from fastttr._game.cards import card_sources, cards_left, row_size
-from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TURN, BoardRecord, ViewRecord
-from fastttr._game.legal import is_legal_choice
-from fastttr._game.rare_moves import can_claim_with_sets
-from fastttr._kernels.dijkstra import NO_ROUTE, Search
-from fastttr._kernels.weights import CLOSED
-from fastttr._rules.paying import LOCOMOTIVE, NO_PAYMENT, thrifty_payment
+from fastttr._game.layout import (
+    CITY_SLOTS,
+    OPENING_MIX,
+    PASSENGER,
+    PAYING,
+    ROUTE_SLOTS,
+    TURN,
+    BoardRecord,
+    ViewRecord,
+)
+from fastttr._game.legal import can_claim_with_sets, is_legal_choice
+from fastttr._game.passengers import boarding_city, colors_waiting
+from fastttr._game.piles import card_sources, cards_left, mix_range, row_size
+from fastttr._graph.dijkstra import NO_ROUTE, Search
+from fastttr._graph.weights import CLOSED
+from fastttr._rules.paying import (
+    CARD_KINDS,
+    LOCOMOTIVE,
+    NO_PAYMENT,
+    can_lay,
+    colored_spaces,
+    fewest_sets,
+    suits,
+    thrifty_payment,
+)
+from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.records import Record, dtype_of, field
+
+# What a claim earns at once beside its route's points: attractions and passengers.
+
+_SURE = 0.3
+"""The doubt that is left about a lead when nothing more can be taken."""
+
+
+@inlined
+def claim_points(board: BoardRecord, view: ViewRecord, route: int) -> int:
+    """A route's points, with its mountains and a rough figure for what lies at its ends."""
+    points: int = board.route_points[route]
+    if board.bonuses[0].has_rare_measures:
+        points += points_at_ends(board, view, route)
+    return points
+
+
+@inner
+def points_at_ends(board: BoardRecord, view: ViewRecord, route: int) -> int:
+    points, ladder = 0, board.bonuses[0].passenger_points
+    for city in (board.routes[route].city_a, board.routes[route].city_b):
+        points += new_attraction(board, view, city)
+        if colors_waiting(board, view.table, city):
+            # The passengers of a colour share its two best prizes.
+            points += (ladder[0] + ladder[1]) // board.passengers_per_color
+    return points
+
+
+@inner
+def new_attraction(board: BoardRecord, view: ViewRecord, city: int) -> int:
+    """The points of a city's attraction, unless one of my routes touches it already."""
+    points: int = board.places[city].attraction
+    if points:
+        for arc in range(board.first_arc[city], board.first_arc[city + 1]):
+            if view.table.owners[board.arcs[arc].route] == view.mine.seat:
+                return 0
+    return points
+
+
+@inner
+def chance_to_lead(lead: float, doubt: float) -> float:
+    """A smooth step from 0 to 1, as wide as `doubt`. A tie counts as a lead."""
+    margin = lead + 0.5
+    return float(0.5 + 0.5 * margin / np.sqrt(margin * margin + (_SURE + doubt) ** 2))
+
+
+@inner
+def passenger_worth(board: BoardRecord, view: ViewRecord, color: int) -> float:
+    """The points that one more passenger of a colour should bring."""
+    table, waiting, trains = view.table, 0, board.trains
+    for slot in range(board.passenger_count):
+        waiting += table.waiting[slot] == color
+    for seat in range(board.players):
+        trains = min(trains, table.trains[seat])
+    to_come = waiting * trains / board.trains / board.players
+    held = table.passengers[view.mine.seat, color]
+    with_it = _prize(board, view, color, held + 1, to_come)
+    return with_it - _prize(board, view, color, held, to_come)
+
+
+@inner
+def _prize(board: BoardRecord, view: ViewRecord, color: int, held: int, to_come: float) -> float:
+    """What a colour should pay me, if each seat has about `to_come` more of it to take."""
+    ladder, rank = board.bonuses[0].passenger_points, 0.0
+    for seat in range(board.players):
+        if seat != view.mine.seat:
+            rank += 1 - chance_to_lead(held - view.table.passengers[seat, color], np.sqrt(to_come))
+    place = min(int(rank), len(ladder) - 2)
+    prize = ladder[place] + (rank - place) * (ladder[place + 1] - ladder[place])
+    chance_of_any = 1.0 if held else to_come / (1 + to_come)
+    return float(prize * chance_of_any)
+
+
+# Small decisions that several bots make alike. Each gives NO_ACTION if it has nothing legal.
 
 
 class SearchRecord(Record):
@@ -174,4 +266,77 @@ def take_best(values: Ints) -> int:
             best, most = place, values[place]
     if best >= 0:
         values[best] = -np.inf
+    return best
+
+
+# Choices in the phases that only some maps have: laying cards, a mix of tickets, a passenger.
+
+_LOCOMOTIVE, _WANTED, _SPARE, _SERVES = range(4)
+"""The kinds of card to lay, from the last resort to the first choice."""
+
+
+@separate
+@inner
+def rare_action(board: BoardRecord, view: ViewRecord) -> int:
+    """A sensible action in any phase after OVER, for a bot that has no plans for its cards."""
+    if view.table.phase == PAYING:
+        return lay_card(board, view, view.mine.hand[:])
+    if view.table.phase == PASSENGER:
+        return _best_passenger(board, view)
+    # Long tickets need most of a player's trains, so they are for the start.
+    long = board.first_tickets // 2 if view.table.phase == OPENING_MIX else 0
+    return mix_action(board, view, long)
+
+
+@inner
+def mix_action(board: BoardRecord, view: ViewRecord, long: int) -> int:
+    """Draw as near to this many long tickets as the piles allow."""
+    fewest, too_many = mix_range(board, view.table)
+    return int(board.first_mix + max(fewest, min(long, too_many - 1)))
+
+
+@inner
+def _best_passenger(board: BoardRecord, view: ViewRecord) -> int:
+    colors = colors_waiting(board, view.table, boarding_city(board, view.table))
+    best, most = 0, -np.inf
+    for color in range(PASSENGER_KINDS):
+        if colors >> color & 1:
+            worth = passenger_worth(board, view, color)
+            if worth > most:
+                best, most = color, worth
+    return int(board.first_passenger + best)
+
+
+@separate
+@inner
+def lay_card(board: BoardRecord, view: ViewRecord, spare: Ints) -> int:
+    """Pay with the fewest sets, and fill them with `spare` cards, from the smallest pile first."""
+    laid, hand, price = view.table.laid, view.mine.hand, board.prices[view.table.claimed]
+    color = _paying_color(board, view, spare)
+    colored = min(laid[color] + hand[color], colored_spaces(price))
+    sets = fewest_sets(price, colored, laid[LOCOMOTIVE] + hand[LOCOMOTIVE])
+    best, best_rank = PASS, (-1, 0)
+    for kind in range(CARD_KINDS):
+        if kind == LOCOMOTIVE:
+            use = _SERVES if laid[kind] < price.length - sets - colored else _LOCOMOTIVE
+        elif kind == color and laid[kind] < colored:
+            use = _SERVES
+        else:
+            use = _SPARE if spare[kind] else _WANTED
+        rank = (use, -int(hand[kind]))
+        if rank > best_rank and can_lay(price, laid, hand, kind):
+            best, best_rank = board.first_lay + kind, rank
+    return best
+
+
+@inner
+def _paying_color(board: BoardRecord, view: ViewRecord, spare: Ints) -> int:
+    """The colour that covers most spaces. Of equals, the one begun, and then the most spare."""
+    laid, price = view.table.laid, board.prices[view.table.claimed]
+    best, best_rank = 0, (-1, 0, 0)
+    for color in range(LOCOMOTIVE):
+        covered = min(laid[color] + view.mine.hand[color], colored_spaces(price))
+        rank = (int(covered), int(laid[color]), int(spare[color]))
+        if suits(price, color) and rank > best_rank:
+            best, best_rank = color, rank
     return best

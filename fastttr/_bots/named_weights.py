@@ -13,9 +13,15 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._board.names import suggestion
-from fastttr._bots.expert.inputs import MOVE_NAMES
-from fastttr._bots.expert.network import LARGEST_WEIGHT, WEIGHT_BITS
-from fastttr._bots.expert.weights import as_floats, as_network, read_weights, write_weights
+from fastttr._bots.expert.network import (
+    LARGEST_WEIGHT,
+    MOVE_NAMES,
+    WEIGHT_BITS,
+    as_floats,
+    as_network,
+    read_weights,
+    write_weights,
+)
 from fastttr._bots.planner.notes import WEIGHTS, tuned_weights
 
 FORMAT = 1

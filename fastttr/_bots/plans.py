@@ -8,14 +8,54 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, MAX_SEATS
 from fastttr._bots.moves import SEARCH, SearchRecord, search_in
-from fastttr._bots.pairs import best_pair, has_choices
+from fastttr._game.entries import graph_of
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TICKET_SLOTS, BoardRecord, ViewRecord
-from fastttr._game.score import graph_of
-from fastttr._kernels.dijkstra import NO_ROUTE, find_path
-from fastttr._kernels.greedy_forest import Layout, improve, lay_tickets
-from fastttr._kernels.weights import CLOSED
+from fastttr._graph.dijkstra import FAR, NO_ROUTE, Search, across, find_path, spread
+from fastttr._graph.greedy_forest import Layout, improve, lay_tickets
+from fastttr._graph.weights import CLOSED
 from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.records import Record, dtype_of, field
+
+# Which pair of cities to aim at, for a ticket that has several.
+
+
+@inlined
+def has_choices(board: BoardRecord, ticket: int) -> bool:
+    return bool(board.first_pair[ticket + 1] - board.first_pair[ticket] > 1)
+
+
+@separate
+@inner
+def best_pair(
+    board: BoardRecord, weights: Ints, ticket: int, per_point: int, search: Search
+) -> tuple[int, int, int]:
+    """The two cities that cost least to join, less `per_point` for each of their extra points.
+
+    Gives those points too. If every pair is cut off, it gives the first.
+    """
+    first, stop = board.first_pair[ticket], board.first_pair[ticket + 1]
+    best = board.pairs[first]
+    if not has_choices(board, ticket):
+        return int(best.city_a), int(best.city_b), 0
+    # All the choices start at one place, so one search from all its cities serves them all.
+    for city in range(board.city_count):
+        search.distance[city] = FAR
+    for i in range(first, stop):
+        search.distance[board.pairs[i].city_a] = 0
+    spread(graph_of(board), weights, search)
+    lowest = FAR
+    for i in range(first, stop):
+        pair = board.pairs[i]
+        cost = search.distance[pair.city_b] - per_point * pair.extra
+        if search.distance[pair.city_b] < FAR and cost < lowest:
+            best, lowest = pair, cost
+    start = int(best.city_a if lowest == FAR else best.city_b)
+    while search.via[start] != NO_ROUTE:
+        start = across(graph_of(board), search.via[start], start)
+    return start, int(best.city_b), int(best.extra)
+
+
+# One network for a whole hand of tickets, within the trains and stations that are left.
 
 POINT = 16
 """Costs and weights count in these fractions of a point."""

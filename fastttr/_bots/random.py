@@ -10,7 +10,6 @@ from fastttr._game.actions import (
     claim_action,
     station_action,
 )
-from fastttr._game.cards import card_sources
 from fastttr._game.layout import (
     OVER,
     PAYING,
@@ -24,21 +23,19 @@ from fastttr._game.layout import (
     ViewRecord,
 )
 from fastttr._game.legal import (
+    can_go_on_paying,
     card_range,
     claim_range,
     claim_ways,
     count_claims,
+    has_set_claim,
     is_legal_choice,
+    is_legal_rare,
+    rare_range,
     station_choices,
     station_price,
 )
-from fastttr._game.rare_moves import (
-    can_go_on_paying,
-    has_set_claim,
-    is_legal_rare,
-    rare_range,
-)
-from fastttr._game.tickets import tickets_left
+from fastttr._game.piles import card_sources, tickets_left
 from fastttr._rules.paying import LOCOMOTIVE
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import callback, hot, inlined, inner, separate

@@ -6,8 +6,14 @@ They are the yardstick for other bots, so their play is frozen.
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._bots.clock import last_move, turns_left, turns_needed
-from fastttr._bots.moves import check_memory, finish_tunnel, last_resort, take_wanted
+from fastttr._bots.moves import (
+    check_memory,
+    finish_tunnel,
+    last_resort,
+    points_at_ends,
+    rare_action,
+    take_wanted,
+)
 from fastttr._bots.needs import (
     NEEDS,
     NeedsRecord,
@@ -15,8 +21,11 @@ from fastttr._bots.needs import (
     build_station,
     cards_to_draw,
     claim_target,
+    last_move,
     locomotives_for,
     share_cards,
+    turns_left,
+    turns_needed,
     wants_locomotive,
 )
 from fastttr._bots.plans import (
@@ -28,10 +37,7 @@ from fastttr._bots.plans import (
     make_plan,
     needs_new_plan,
 )
-from fastttr._bots.rare_phases import rare_action
-from fastttr._bots.rewards import points_at_ends
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
-from fastttr._game.cards import card_sources
 from fastttr._game.layout import (
     MAX_LENGTH,
     NOT_LAST_ROUND,
@@ -42,8 +48,8 @@ from fastttr._game.layout import (
     BoardRecord,
     ViewRecord,
 )
-from fastttr._game.tickets import may_keep, tickets_left
-from fastttr._kernels.dijkstra import NO_ROUTE
+from fastttr._game.piles import card_sources, may_keep, tickets_left
+from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._rules.paying import LOCOMOTIVE, best_color
 from fastttr._runtime.compiler import callback, inner, separate
 from fastttr._runtime.records import (

@@ -205,3 +205,26 @@ def read_owners(board: "ttr.Board", args: argparse.Namespace) -> list[int]:
                 raise FastTTRError(f"{flag} {quoted(text)}: {error}") from None
             owners[free[0]] = owner
     return owners
+
+
+# `--styles`, for the commands that give hints.
+
+
+def add_styles(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--styles",
+        type=_styles,
+        metavar="NAME,NAME",
+        help="how hints take the opponents to play: expert, planner, hoarder or long-haul "
+        "(default: all four, for which the chances are calibrated)",
+    )
+
+
+def _styles(text: str) -> tuple[str, ...]:
+    """Refuses at the start what the first hint would refuse in mid-game."""
+    from fastttr._bots.catalog import checked_styles
+
+    try:
+        return checked_styles([name.strip().lower() for name in text.split(",")])
+    except FastTTRError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None

@@ -1,17 +1,21 @@
-"""Printing: tables for people, JSON for programs. Users' text is never read as markup."""
+"""Printing, and the files that commands write. Users' text is never read as markup."""
 
 import codecs
 import io
 import json
-import shutil
 import sys
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import fastttr as ttr
-from fastttr._base.lines import WIDTH, wrapped
-from fastttr._base.text import counted, plain
-from fastttr._board.names import name_key
+from fastttr._base.text import WIDTH, counted, plain, text_table, wrapped
+from fastttr._board.names import City, name_key
+
+if TYPE_CHECKING:
+    from fastttr._board.board import Board
+    from fastttr._board.pieces import Route
+
+# Printing: tables for people, JSON for programs. Users' text is never read as markup.
 
 _STAND_INS = {"–": "-", "→": "->", "±": "+/-", "×": "x", "…": "..."}
 
@@ -60,26 +64,7 @@ def print_json(value: object) -> None:
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print a table. A column whose header starts with ">" is aligned to the right."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Table
-    from rich.text import Text
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for header in headers:
-        table.add_column(
-            Text(plain(header.removeprefix(">"))),
-            justify="right" if header.startswith(">") else "left",
-            overflow="fold",
-        )
-    for row in rows:
-        table.add_row(*(Text(plain(cell)) for cell in row))
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else WIDTH
-    console = Console(width=min(width, WIDTH))
-    with console.capture() as captured:
-        console.print(table)
-    for line in captured.get().splitlines():
-        print(line.rstrip())
+    print(text_table(headers, rows))
 
 
 def print_routes(board: "ttr.Board", ids: Iterable[int], mine: Iterable[int] = ()) -> None:
@@ -124,3 +109,58 @@ def cars_or_none(cost: Any) -> int | None:
 
 def cars_text(cars: int | None) -> str:
     return "cut off" if cars is None else str(cars)
+
+
+# The map in words: each city, with the routes to its neighbours.
+
+Neighbours = dict[City, dict[City, list[int]]]
+"""For each place, the ids of its routes to each other place."""
+_WIDEST_NAME = 22
+
+
+def neighbours_of(board: "Board", places: Iterable[City] = ()) -> Neighbours:
+    """Of these places or else of all, in order of name. A country stands for its border points."""
+    country_of = board._places.country_of
+    found: Neighbours = {country_of.get(city, city): {} for city in board.cities}
+    for i, route in enumerate(board.routes):
+        a, b = (country_of.get(city, city) for city in (route.city_a, route.city_b))
+        for here, there in {(a, b), (b, a)}:
+            found[here].setdefault(there, []).append(i)
+    wanted = [country_of.get(place, place) for place in places] or _in_order(found)
+    return {here: {to: found[here][to] for to in _in_order(found[here])} for here in wanted}
+
+
+def neighbours_text(board: "Board", neighbours: Neighbours, notes: Mapping[int, str]) -> str:
+    """`notes` says who has each route that is not free."""
+    margin = min(max(len(str(place)) for place in neighbours), _WIDEST_NAME) + 2
+    lines = []
+    for place, around in neighbours.items():
+        items = []
+        for other, ids in around.items():
+            ways = (_route_text(board.routes[i], notes.get(i)) for i in ids)
+            items.append(f"{other} ({' / '.join(ways)})")
+        lines += _filled(str(place), items or ["no routes"], margin)
+    return "\n".join(lines)
+
+
+def _in_order(places: Iterable[City]) -> list[City]:
+    return sorted(
+        places, key=lambda city: (city, "") if isinstance(city, int) else (0, name_key(city))
+    )
+
+
+def _route_text(route: "Route", note: str | None) -> str:
+    text = str(route).removeprefix(f"{route.city_a}–{route.city_b} (").removesuffix(")")
+    return f"{text}: {note}" if note else text
+
+
+def _filled(name: str, items: list[str], margin: int) -> list[str]:
+    """Lines that break between the items, and never within one."""
+    first, *others = [f"{item}," for item in items[:-1]] + items[-1:]
+    lines = [f"{name + '  ':<{margin}}{first}"]
+    for item in others:
+        if len(lines[-1]) + 1 + len(item) <= WIDTH:
+            lines[-1] += f" {item}"
+        else:
+            lines.append(" " * margin + item)
+    return lines

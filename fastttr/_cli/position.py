@@ -11,7 +11,7 @@ def read_position(board: "ttr.Board", args: argparse.Namespace) -> list[int]:
     """The owners of the routes, if they leave no doubt about which routes are closed."""
     owners = options.read_owners(board, args)
     if args.players is None and args.taken:
-        from fastttr._advisor.players import CLOSED_TWIN, are_twins_in_doubt
+        from fastttr._advice.players import CLOSED_TWIN, are_twins_in_doubt
 
         if are_twins_in_doubt(board, owners, options.MY_SEAT):
             raise players_needed(CLOSED_TWIN)

@@ -1,6 +1,8 @@
 """Board folders: the built-in ones, and the settings file that each holds."""
 
 import os
+import re
+import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,7 +12,27 @@ from fastttr._board.board import DICT_FORMAT
 from fastttr._board.names import suggestion
 from fastttr._board.rules import Rules
 from fastttr._files.places import HEADERS
-from fastttr._files.toml import parse_toml
+
+# Parsing TOML, within a time that suits its size.
+
+# The parser's time and memory grow with the square of a key's parts. No setting has over 4.
+_LONG_KEY = re.compile(
+    r"""(?:^|[\[{,])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){8}""",
+    re.MULTILINE,
+)
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    if key := _LONG_KEY.search(text):
+        line = text.count("\n", 0, key.end()) + 1
+        raise FastTTRError(f"the key on line {line} has too many dots to be a setting")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise FastTTRError(f"the TOML is damaged: {error}") from None
+
+
+# Board folders: the built-in ones, and the settings file that each holds.
 
 FOLDER_FORMAT = DICT_FORMAT
 SETTINGS_FILE = "board.toml"

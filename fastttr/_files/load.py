@@ -15,11 +15,11 @@ from fastttr._board.names import City, name_key, suggestion
 from fastttr._board.pieces import printed_points
 from fastttr._board.rows import RowError
 from fastttr._board.rules import Rules, changed_rules
-from fastttr._files.parts import Parts
 from fastttr._files.places import PlaceTables
 from fastttr._files.reading.meanings import ColumnNames, Meanings, checked_meanings
-from fastttr._files.reading.reading import FileReading
+from fastttr._files.reading.tables import FileReading
 from fastttr._files.sources import (
+    Parts,
     Source,
     Sources,
     find_sources,
@@ -27,7 +27,51 @@ from fastttr._files.sources import (
     rules_of,
     unread_tables,
 )
-from fastttr._files.spelling import near_duplicates
+
+# Finding names that are probably one city spelt two ways.
+
+_SHORTEST, _LONGEST = 5, 40
+_CROWD = 3
+"""More names than this around one spelling are a pattern, like `Depot A` to `Depot Z`."""
+_LAST_WORD = re.compile(r"[\s._-]+city$", re.IGNORECASE)
+
+
+def near_duplicates(names: Iterable[object]) -> list[tuple[str, str]]:
+    """Pairs of names a slip apart: a letter added, changed or moved, or "City" added.
+
+    Such names agree once a letter is deleted from each, so the time is linear.
+    """
+    by_shortening: dict[str, list[str]] = {}
+    for name in names:
+        if isinstance(name, str):
+            for short in _shortenings(name):
+                by_shortening.setdefault(short, []).append(name)
+    pairs = {
+        (first, second): None
+        for group in by_shortening.values()
+        if len(group) <= _CROWD
+        for i, first in enumerate(group)
+        for second in group[i + 1 :]
+        if not _differ_by_label(first, second)
+    }
+    return list(pairs)
+
+
+def _shortenings(name: str) -> list[str]:
+    key = name_key(_LAST_WORD.sub("", name))
+    if not _SHORTEST <= len(key) <= _LONGEST:
+        return [key]
+    letters = (i for i, character in enumerate(key) if not character.isdigit())
+    return list(dict.fromkeys([key, *(key[:i] + key[i + 1 :] for i in letters)]))
+
+
+def _differ_by_label(first: str, second: str) -> bool:
+    """Whether only a lone letter or a numeral tells the names apart, as in `Pier A`, `Pier B`."""
+    differing = set(re.split(r"[\s_-]+", first)) ^ set(re.split(r"[\s_-]+", second))
+    return all(len(word) == 1 or re.fullmatch("[IVX]+", word) for word in differing)
+
+
+# Loading a board by name, from a folder or from bare files.
 
 __all__ = ["ColumnNames", "Reading", "Source", "checked_meanings", "load_board", "read_board"]
 

@@ -12,10 +12,9 @@ from fastttr._board.board import Board
 from fastttr._board.constants import MAX_TICKETS
 from fastttr._board.names import City, name_key, suggestion
 from fastttr._board.pieces import Ticket, places_of, printed_points
-from fastttr._files.reading import cells
+from fastttr._files.reading import meanings
 from fastttr._files.reading.fixed import OtherTableError, read_table
-from fastttr._files.reading.reading import FileReading
-from fastttr._files.reading.tickets import is_long
+from fastttr._files.reading.tables import FileReading, is_long
 
 BORDERS, CARDS, DISTRICTS = "borders.csv", "country-tickets.csv", "districts.csv"
 ATTRACTIONS, PASSENGERS = "attractions.csv", "passengers.csv"
@@ -64,10 +63,14 @@ class PlaceTables:
         """The tickets of country-tickets.csv as rows for `Board`, each with its file and line."""
 
         def row(card: str, copies: str, a: str, b: str, points: str, deck: str) -> tuple[Any, ...]:
-            count = whole_number(cells.number(copies, "copies"), "copies", 1, MAX_TICKETS)
-            worth = None if cells.is_nothing(points) else cells.number(points, "the ticket's worth")
+            count = whole_number(meanings.number(copies, "copies"), "copies", 1, MAX_TICKETS)
+            worth = (
+                None
+                if meanings.is_nothing(points)
+                else meanings.number(points, "the ticket's worth")
+            )
             choice = self._place(_filled(a, "origin")), self._place(_filled(b, "country")), worth
-            if cells.is_nothing(card):
+            if meanings.is_nothing(card):
                 raise FastTTRError("the card cell is empty; repeat the card on each of its rows")
             return card, count, is_long(deck), choice
 
@@ -131,7 +134,7 @@ class PlaceTables:
             name = _filled(district, "district")
             if not city:
                 raise FastTTRError(f"the district {quoted(name)} names no city")
-            worth = cells.number(points, "the district's worth")
+            worth = meanings.number(points, "the district's worth")
             return name, worth, self._place(city, f"the district {quoted(name)}: ")
 
         if file := self._read(DISTRICTS, row):
@@ -143,7 +146,7 @@ class PlaceTables:
 
     def _read_numbers(self, name: str, argument: str) -> None:
         def row(place: str, number: str) -> tuple[Any, ...]:
-            count = cells.number(number, f"the {HEADERS[name][1]} cell")
+            count = meanings.number(number, f"the {HEADERS[name][1]} cell")
             return self._place(_filled(place, "name")), count
 
         if file := self._read(name, row):

@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._board.choices import CHOICE
+from fastttr._board.compiled import ARC, CHOICE, ROUTE
 from fastttr._board.constants import MAX_DRAW, MAX_SEATS
-from fastttr._board.graph import ARC, ROUTE
-from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, PRICE, Price
+from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import BONUSES, PLACE
-from fastttr._runtime.masks import Mask
+from fastttr._runtime.intrinsics import Mask
 from fastttr._runtime.records import (
     Record,
     Records,

@@ -1,7 +1,7 @@
-"""A name for each action of a board, whatever the position."""
+"""Actions in words: a name for each, what a legal one does, and why another is not legal."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from weakref import WeakKeyDictionary
 
 from fastttr._base.errors import FastTTRError, quoted
@@ -9,10 +9,24 @@ from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.compiled import Compiled
 from fastttr._board.constants import COLORS, MAX_DRAW, PASSENGER_COLORS
-from fastttr._game.actions import KEEP
+from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, PAY_TUNNEL
 from fastttr._game.layout import ROW, TUNNEL_CARDS, BoardRecord
-from fastttr._rules.cards import CARD_NAMES, cards_text, payment_cards
-from fastttr._rules.paying import LOCOMOTIVE
+from fastttr._game.view import Claiming, Tunnel, View
+from fastttr._graph.twins import shuts_out
+from fastttr._queries.inputs import closes_twins
+from fastttr._rules.cards import (
+    CARD_NAMES,
+    cards_text,
+    draw_terms,
+    hand_of,
+    payment_cards,
+    price_of,
+    sets_text,
+)
+from fastttr._rules.passengers import passengers_text, place_of
+from fastttr._rules.paying import LOCOMOTIVE, is_paid
+
+# A name for each action of a board, whatever the position.
 
 _LONGEST_NAME = 500
 _known: WeakKeyDictionary[Compiled, "ActionNames"] = WeakKeyDictionary()
@@ -110,3 +124,213 @@ def _route_labels(board: Board) -> list[str]:
 def _told_apart(labels: list[str], longer: list[str]) -> list[str]:
     uses = Counter(map(_key, labels))
     return [a if uses[_key(a)] == 1 else b for a, b in zip(labels, longer, strict=True)]
+
+
+# Actions in words: what a legal one does, and why another is not legal.
+
+_Verb = Callable[[str], str]
+"""Gives a verb the form that its subject needs."""
+_DUTIES = {
+    "opening": "must choose which tickets to keep",
+    "turn": "must start a turn",
+    "second card": "must take a second card",
+    "tickets": "must choose which tickets to keep",
+    "tunnel": "must pay for the tunnel or back out",
+    "opening mix": "must say how many long tickets to draw",
+    "mix": "must say how many long tickets to draw",
+    "paying": "must lay a card for the route",
+    "passenger": "must pick a passenger",
+}
+
+
+def sentence(
+    board: Board, layout: BoardRecord, view: View, action: int, name: str | None = None
+) -> str:
+    """What a legal action does, from the current player's view."""
+    who = name or f"Seat {view.seat}"
+    return f"{who} {_deed(board, layout, view, action, _third_person)}."
+
+
+def command(board: Board, layout: BoardRecord, view: View, action: int) -> str:
+    """The same as words that can follow "you", as in "draw a card from the deck"."""
+    return _deed(board, layout, view, action, str)
+
+
+def objection(board: Board, layout: BoardRecord, view: View, action: int) -> str:
+    """Why an action is not legal, from the current player's view."""
+    if view.phase == "over":
+        return "the game is over"
+    if view.phase not in _phases_of(layout, action):
+        return f"in the phase {view.phase!r}, seat {view.seat} {_DUTIES[view.phase]}"
+    return f"{_obstacle(board, layout, view, action)} (phase {view.phase!r})"
+
+
+def _third_person(verb: str) -> str:
+    return {"pass": "passes", "try": "tries"}.get(verb, f"{verb}s")
+
+
+def _deed(board: Board, layout: BoardRecord, view: View, action: int, verb: _Verb) -> str:
+    if action < DRAW_BLIND:
+        card = view.face_up[action]
+        return f"{verb('take')} a face-up {card if card == 'locomotive' else f'{card} card'}"
+    if action == DRAW_BLIND:
+        return f"{verb('draw')} a card from the deck"
+    if action == DRAW_TICKETS and board.rules.mixed_tickets:
+        tickets = counted(_mix_size(board, view), "ticket")
+        return f"{verb('draw')} {tickets}, and {verb('name')} their mix next"
+    if action == DRAW_TICKETS:
+        return f"{verb('draw')} {counted(min(board.rules.later_tickets, view.pile_size), 'ticket')}"
+    if action == PASS:
+        why = ", with no card that could finish the payment" if view.claiming else ""
+        return verb("pass") + why
+    if action >= layout.first_set_claim:
+        return _rare_deed(board, layout, view, action, verb)
+    if view.tunnel:
+        what = f"{board.routes[view.tunnel.route.id]}, which turned up {', '.join(view.turned)}"
+        if action == BACK_OUT:
+            return f"{verb('back')} out of {what}"
+        return f"{verb('pay')} an extra {cards_text(_extra_cards(view.tunnel, action))} for {what}"
+    if action < layout.first_station:
+        kept = [str(view.offer[place]) for place in kept_places(action)]
+        back = len(view.offer) - len(kept)
+        keeps = f"{verb('keep')} {', '.join(kept) or 'no ticket'}"
+        others = "the other" if back == 1 else f"the other {back}"
+        return f"{keeps}, and {verb('return')} {others}" if back else keeps
+    if action < layout.first_claim[0]:
+        city, color, cards = station_parts(layout, action)
+        price = _station_price(view)
+        paid = cards_text(payment_cards(price, color, price - cards))
+        return f"{verb('build')} a station at {board.cities[city]} with {paid}"
+    route, spent = claim_parts(layout, action)
+    does = f"{verb('try')} for" if board.routes[route].tunnel else verb("claim")
+    return f"{does} {board.routes[route]} with {cards_text(spent)}"
+
+
+def _rare_deed(board: Board, layout: BoardRecord, view: View, action: int, verb: _Verb) -> str:
+    if view.claiming and view.claiming.city is not None:
+        color = PASSENGER_COLORS[action - layout.first_passenger]
+        return f"{verb('take')} a {color} passenger from {place_of(board, view.claiming.city)}"
+    if view.claiming:
+        return f"{verb('lay')} {_laying(board, view.claiming, int(action - layout.first_lay))}"
+    if action >= layout.first_mix:
+        long = int(action - layout.first_mix)
+        short = _mix_size(board, view) - long
+        return f"{verb('draw')} {short} short and {counted(long, 'long ticket')}"
+    route = board.routes[layout.set_routes[action - layout.first_set_claim]]
+    return f"{verb('claim')} {route}, to pay card by card; {sets_text(route, board.rules)}"
+
+
+def _laying(board: Board, claiming: Claiming, kind: int) -> str:
+    route, laid = board.routes[claiming.route.id], hand_of(claiming.laid)
+    laid[kind] += 1
+    what = f"{cards_text({CARD_NAMES[kind]: 1})} for {route}"
+    if is_paid(price_of(route, board.rules), laid):
+        return f"{what}, which completes the payment"
+    return f"{what}, after {cards_text(claiming.laid)}" if claiming.laid else what
+
+
+def _mix_size(board: Board, view: View) -> int:
+    wanted = draw_terms(board.rules, view.phase == "opening mix").regular
+    return min(wanted, view.pile_size + (view.long_pile_size or 0))
+
+
+def _extra_cards(tunnel: Tunnel, action: int) -> dict[str, int]:
+    color = CARD_NAMES.index(next(iter(tunnel.cards)))
+    return payment_cards(tunnel.extra, color, action - PAY_TUNNEL)
+
+
+def _station_price(view: View) -> int:
+    return 1 + sum(station.player == view.seat for station in view.stations)
+
+
+def _phases_of(layout: BoardRecord, action: int) -> tuple[str, ...]:
+    if action <= DRAW_BLIND:
+        return "turn", "second card"
+    if action >= layout.first_passenger:
+        return ("passenger",)
+    if action >= layout.first_mix:
+        return "opening mix", "mix"
+    if action >= layout.first_lay:
+        return ("paying",)
+    if BACK_OUT <= action < KEEP:
+        return ("tunnel",)
+    return ("opening", "tickets") if KEEP <= action < layout.first_station else ("turn",)
+
+
+def _obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str:
+    if action >= layout.first_set_claim:
+        return _rare_obstacle(board, layout, view, action)
+    if len(view.face_up) <= action < DRAW_BLIND:
+        return f"the face-up row has {counted(len(view.face_up), 'card')}"
+    if view.phase == "second card" and action != DRAW_BLIND:
+        return "a face-up locomotive cannot be the second card"
+    if action <= DRAW_BLIND:
+        return "the deck and the discards are empty"
+    if action == DRAW_TICKETS:
+        return "both piles are empty" if board.rules.mixed_tickets else "the ticket pile is empty"
+    if action == PASS:
+        return "only a player with nothing else to do may pass"
+    if view.tunnel:
+        asked = counted(view.tunnel.extra, "more card")
+        route = board.routes[view.tunnel.route.id]
+        if action > PAY_TUNNEL and price_of(route, board.rules).wilds < route.length:
+            return "on this board, a locomotive cannot pay a tunnel's extra cards"
+        return f"the tunnel asks for {asked} after {cards_text(view.tunnel.cards)}; {_hand(view)}"
+    if action < layout.first_station:
+        fewest = min(draw_terms(board.rules, view.phase == "opening").keep, len(view.offer))
+        duty = f"seat {view.seat} must keep at least {fewest} of tickets 0 to {len(view.offer) - 1}"
+        most_long = board.rules.most_long_kept
+        if sum(board.tickets[ticket.id].long for ticket in view.offer) > most_long:
+            return f"{duty}, and at most {counted(most_long, 'long one')}"
+        return duty
+    if action < layout.first_claim[0]:
+        return _station_obstacle(board, view, station_parts(layout, action)[0])
+    return _claim_obstacle(board, view, claim_parts(layout, action)[0])
+
+
+def _rare_obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str:
+    if view.claiming and view.claiming.city is not None:
+        place = place_of(board, view.claiming.city)
+        there = next(each.passengers for each in view.waiting or () if each.place == place)
+        return f"the passengers in {place} are {passengers_text(there)}"
+    if view.claiming:
+        after = f" after {cards_text(view.claiming.laid)}" if view.claiming.laid else ""
+        return f"that card leads to no payment for {view.claiming.route}{after}; {_hand(view)}"
+    if action >= layout.first_mix:
+        return (
+            f"the draw is of {counted(_mix_size(board, view), 'ticket')}, and the piles have "
+            f"{view.pile_size} short and {view.long_pile_size} long"
+        )
+    route = int(layout.set_routes[action - layout.first_set_claim])
+    reason = _claim_obstacle(board, view, route)
+    if reason != _hand(view):
+        return reason
+    return f"{sets_text(board.routes[route], board.rules)}, but {reason}"
+
+
+def _station_obstacle(board: Board, view: View, city: int) -> str:
+    if any(station.city == board.cities[city] for station in view.stations):
+        return f"{board.cities[city]} already has a station"
+    if _station_price(view) > board.rules.stations:
+        return f"seat {view.seat} has no stations left"
+    return f"this station takes {counted(_station_price(view), 'card')}; {_hand(view)}"
+
+
+def _claim_obstacle(board: Board, view: View, route_id: int) -> str:
+    route = board.routes[route_id]
+    twins = board.route_ids(route.city_a, route.city_b)
+    owners = {owned.id: owned.player for owned in view.routes if owned.id in twins}
+    if route_id in owners:
+        return f"seat {owners[route_id]} owns that route"
+    for owner in sorted(owners.values(), key=lambda seat: seat != view.seat):
+        if shuts_out(owner, view.seat, closes_twins(board, view.players)):
+            if owner == view.seat:
+                return f"seat {view.seat} owns the route beside it"
+            return f"the route beside it is claimed, which closes it with {view.players} players"
+    if route.trains > view.trains[view.seat]:
+        return f"seat {view.seat} has only {counted(view.trains[view.seat], 'train')} left"
+    return _hand(view)
+
+
+def _hand(view: View) -> str:
+    return f"seat {view.seat} holds {cards_text(view.cards)}"

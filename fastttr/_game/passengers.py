@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastttr._game.layout import NO_PASSENGER, PASSENGER, BoardRecord, StateRecord, TableRecord
-from fastttr._rules.measures import PASSENGER_KINDS
+from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import inner, separate
 from fastttr._runtime.intrinsics import bit_count, lowest_bit

@@ -1,14 +1,17 @@
 """A whole state from one seat's view, with all that is hidden dealt by chance."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
-from fastttr._game.cards import pick_card, row_size
 from fastttr._game.layout import (
     NO_CARD,
     OPENING,
     PAYING,
+    STATE,
     TICKET_SLOTS,
     UNSEEN,
     BoardRecord,
@@ -16,12 +19,13 @@ from fastttr._game.layout import (
     TableRecord,
     ViewRecord,
 )
-from fastttr._game.rare_moves import can_go_on_paying
+from fastttr._game.legal import can_go_on_paying
+from fastttr._game.piles import pick_card, row_size
 from fastttr._game.turns import blank_secret
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.chance import below, shuffle
 from fastttr._runtime.compiler import allocating, inner, separate
-from fastttr._runtime.records import clear_record, copy_record
+from fastttr._runtime.records import clear_record, copy_record, record_of
 
 _FAIR_DEALS = 100
 """A player in the midst of paying needs a hand that can finish. After these, one is built."""
@@ -192,3 +196,22 @@ def _share_long_tickets(
             held[seat], spare = held[seat] + 1, spare + 1
         while spare > 0 and none_are_out and held[seat] > max(0, kept - board.first_tickets):
             held[seat], spare = held[seat] - 1, spare - 1
+
+
+# The same position with another future: the same hands, and a shuffled deck and piles.
+
+
+def reshuffled(words: Ints, players: int, seeds: Ints) -> NDArray[Any]:
+    """STATE[seeds]. A ticket that a seat put under a pile stays there, since that seat knows it."""
+    state = record_of(words, STATE)
+    states: NDArray[Any] = np.tile(words, len(seeds)).view(STATE)
+    states["stream"][:, 0] = seeds  # The deck has no order: the stream picks each card.
+    is_known = (state["secrets"]["ticket_places"][:players] >= 0).any(axis=0)
+    for pile in ("pile", "long_pile"):
+        tickets = state[pile][: state["table"][f"{pile}_size"]]
+        places = np.flatnonzero(~is_known[tickets])
+        orders = np.tile(places.astype(np.int64), (len(seeds), 1))
+        for order, stream in zip(orders, states["stream"], strict=True):
+            shuffle(order, stream)
+        states[pile][:, places] = tickets[orders]
+    return states

@@ -28,7 +28,6 @@ from fastttr._game.layout import (
 )
 from fastttr._queries.inputs import closes_twins
 from fastttr._rules.cards import pack_of, price_of, prices_of
-from fastttr._rules.measures import PASSENGER_KINDS
 from fastttr._rules.paying import (
     CARD_KINDS,
     LOCOMOTIVE,
@@ -36,6 +35,7 @@ from fastttr._rules.paying import (
     is_payment,
     locomotive_range,
 )
+from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import bonuses_of, places_table, points_of
 from fastttr._runtime.records import new_words, record_of
 

@@ -1,6 +1,11 @@
-"""Starting a game, and carrying out legal actions."""
+"""Starting a game, carrying out legal actions, and showing a seat its view."""
+
+from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
 
 from fastttr._board.constants import FREE, MAX_DRAW, NO_TICKET
 from fastttr._game.actions import (
@@ -13,16 +18,6 @@ from fastttr._game.actions import (
     claim_of,
     station_of,
 )
-from fastttr._game.cards import (
-    cards_left,
-    deal_row,
-    discard,
-    draw_card,
-    has_second_card,
-    spend,
-    take_unreplaced,
-    tidy_row,
-)
 from fastttr._game.layout import (
     CITY_SLOTS,
     MIX,
@@ -34,6 +29,8 @@ from fastttr._game.layout import (
     PAYING,
     ROUTE_SLOTS,
     SECOND_CARD,
+    SECRET,
+    TABLE,
     TICKET_SLOTS,
     TICKETS,
     TUNNEL,
@@ -48,13 +45,30 @@ from fastttr._game.layout import (
     ViewRecord,
 )
 from fastttr._game.passengers import board_passengers, place_passengers, take_passenger
-from fastttr._game.tickets import deal_opening, keep_tickets, offer_mix, offer_tickets
-from fastttr._kernels.twins import close_route, shuts_out
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
-from fastttr._rules.sets import is_paid
+from fastttr._game.piles import (
+    cards_left,
+    deal_opening,
+    deal_row,
+    discard,
+    draw_card,
+    has_second_card,
+    keep_tickets,
+    offer_mix,
+    offer_tickets,
+    spend,
+    take_unreplaced,
+    tidy_row,
+)
+from fastttr._graph.twins import close_route, shuts_out
+from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, is_paid
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import inlined, inner, separate
+from fastttr._runtime.intrinsics import instruction
+from fastttr._runtime.lanes import load, store
 from fastttr._runtime.records import clear_record, copy_record
+from fastttr._runtime.vectors import LANES
+
+# Starting a game, and carrying out legal actions.
 
 IDLE_ROUNDS = 10
 """A game ends after this many rounds of nothing but passes and tunnels given up."""
@@ -308,3 +322,53 @@ def _end_turn(board: BoardRecord, table: TableRecord, action: int) -> None:
     stalled = table.passes == board.players or table.idle_turns == IDLE_ROUNDS * board.players
     table.phase = OVER if stalled or table.turns_left == 0 else TURN
     table.player = table.player + 1 if table.player + 1 < board.players else 0
+
+
+# Renewing a view between the steps of a game, which is much of what a quick game costs.
+
+_USUAL_ROUTES = 2 * LANES
+
+
+def _field_copier(kind: np.dtype[Any], first: str, stop: str | None = None) -> Any:
+    """A copy of a record's fields from `first` up to `stop`. If short, it needs no call."""
+    offsets = {name: place[1] for name, place in (kind.fields or {}).items()}
+    start, end = offsets[first], offsets[stop] if stop else kind.itemsize
+
+    def copy(_: Any, target: Any, source: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, args: Any) -> None:
+            to, origin = (cgutils.pointer_add(builder, record, start) for record in args)  # type: ignore[no-untyped-call]
+            cgutils.raw_memcpy(builder, to, origin, ir.IntType(64)(end - start), 1)  # type: ignore[no-untyped-call]
+
+        return types.none(target, source), emit
+
+    return instruction(copy)
+
+
+_copy_counts = _field_copier(TABLE, "player", "long_pile_size")
+_copy_rare_rules = _field_copier(TABLE, "long_pile_size")
+_copy_hand = _field_copier(SECRET, "tickets")
+
+
+@inlined
+def look_again(board: BoardRecord, state: StateRecord, seat: int, view: ViewRecord) -> None:
+    """`look`, for a view that has been filled on this board before. It skips what cannot change."""
+    table, mine = state.table, state.secrets[seat]
+    # Loops of a fixed length compile to a few moves, and most boards fit the shorter ones.
+    for first in range(0, _USUAL_ROUTES, LANES):
+        _copy_routes(table, mine, view, first)
+    if board.route_count > _USUAL_ROUTES:
+        for first in range(_USUAL_ROUTES, ROUTE_SLOTS, LANES):
+            _copy_routes(table, mine, view, first)
+    if board.stations:
+        for first in range(0, CITY_SLOTS, LANES):
+            store(view.table.station_owners, first, load(table.station_owners, first))
+    _copy_counts(view.table, table)
+    _copy_hand(view.mine, mine)
+    if board.action_count > board.first_set_claim:
+        _copy_rare_rules(view.table, table)
+
+
+@inlined
+def _copy_routes(table: TableRecord, mine: SecretRecord, view: ViewRecord, first: int) -> None:
+    store(view.table.owners, first, load(table.owners, first))
+    store(view.mine.open_routes, first, load(mine.open_routes, first))

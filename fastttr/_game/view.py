@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fastttr._base.arrays import Ints
-from fastttr._base.results import Result, text_table
-from fastttr._base.text import counted
+from fastttr._base.results import Result
+from fastttr._base.text import counted, text_table
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE, PASSENGER_COLORS
 from fastttr._board.names import City
@@ -27,8 +27,8 @@ from fastttr._game.layout import (
     TableRecord,
 )
 from fastttr._game.setup import waiting_slots
-from fastttr._rules.boarding import named_passengers, passengers_text
 from fastttr._rules.cards import CARD_NAMES, cards_text, named_cards, payment_cards
+from fastttr._rules.passengers import named_passengers, passengers_text
 from fastttr._runtime.records import record_of
 
 

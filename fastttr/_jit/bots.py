@@ -12,15 +12,15 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import UNREACHABLE
 from fastttr._bots import moves
-from fastttr._bots.pairs import best_pair
+from fastttr._bots.moves import rare_action
+from fastttr._bots.plans import best_pair
 from fastttr._bots.random import random_action as any_action
-from fastttr._bots.rare_phases import rare_action
 from fastttr._game import actions, legal
 from fastttr._game.actions import NO_ACTION
+from fastttr._game.entries import graph_of
 from fastttr._game.layout import NO_CARD, OVER, TURN, BoardRecord, ViewRecord
-from fastttr._game.score import graph_of
-from fastttr._jit.inputs import check_view, prices_of
-from fastttr._kernels.dijkstra import NO_ROUTE, find_path, new_search
+from fastttr._graph.dijkstra import NO_ROUTE, find_path, new_search
+from fastttr._jit.tables import check_view, prices_of
 from fastttr._rules.paying import LOCOMOTIVE, is_payment
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import exported, inlined, inner, kernel

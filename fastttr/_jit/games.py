@@ -15,16 +15,16 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
+from fastttr._game.entries import score_state, tally_for
 from fastttr._game.game import Game
 from fastttr._game.layout import BOARD, OVER, STATE, VIEW, BoardRecord, StateRecord, ViewRecord
 from fastttr._game.legal import is_legal
 from fastttr._game.sampling import sample_state
-from fastttr._game.score import score_state, tally_for
 from fastttr._game.setup import board_words
 from fastttr._game.turns import look, play, start_game
 from fastttr._jit.held import held_maker
-from fastttr._jit.inputs import check_view, checked_seed
-from fastttr._rules.measures import PASSENGER_KINDS
+from fastttr._jit.tables import check_view, checked_seed
+from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, exported, inner, kernel

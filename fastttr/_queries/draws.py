@@ -15,13 +15,12 @@ from fastttr._base.text import counted
 from fastttr._board.board import Board, require_board
 from fastttr._board.compiled import Compiled
 from fastttr._board.constants import MAX_DRAW, NO_TICKET, UNREACHABLE
-from fastttr._kernels.blocks import OVERFLOW
-from fastttr._kernels.forests import PAST_THE_LIMIT, SMALL_HAND, row_draw_costs
-from fastttr._kernels.lane_draws import lane_draw_costs
-from fastttr._kernels.tree_draws import tree_draw_costs
-from fastttr._kernels.weights import Batch
-from fastttr._programs.compiled import Programs, fits_a_cell, programs_of
-from fastttr._queries.effort import Effort, effort_of, lane_effort, limit_of, programs_for
+from fastttr._graph.blocks import OVERFLOW
+from fastttr._graph.forests import PAST_THE_LIMIT, SMALL_HAND, row_draw_costs
+from fastttr._graph.lane_draws import lane_draw_costs
+from fastttr._graph.programs import Programs, fits_a_cell, programs_of
+from fastttr._graph.tree_draws import tree_draw_costs
+from fastttr._graph.weights import Batch
 from fastttr._queries.inputs import (
     INT64,
     UINT8,
@@ -36,7 +35,15 @@ from fastttr._queries.inputs import (
     take_rows,
     ticket_rows,
 )
-from fastttr._queries.networks import good_routes, is_cut_off
+from fastttr._queries.networks import (
+    Effort,
+    effort_of,
+    good_routes,
+    is_cut_off,
+    lane_effort,
+    limit_of,
+    programs_for,
+)
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.halting import NEVER_HALT
 from fastttr._runtime.threads import run_rows

@@ -12,9 +12,8 @@ from fastttr._base.arrays import Ints, new_rows
 from fastttr._base.errors import FastTTRError
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import OTHER
-from fastttr._kernels.networks import NO_ROW, detour_rows, network_rows
-from fastttr._programs.compiled import programs_of
-from fastttr._queries.effort import Effort, effort_of, limit_of, wide_seconds
+from fastttr._graph.networks import NO_ROW, detour_rows, network_rows
+from fastttr._graph.programs import programs_of
 from fastttr._queries.inputs import (
     INT64,
     Positions,
@@ -24,6 +23,7 @@ from fastttr._queries.inputs import (
     require_players,
     twins_depend_on_players,
 )
+from fastttr._queries.networks import Effort, effort_of, limit_of, wide_seconds
 from fastttr._runtime.threads import run_rows
 
 _USUAL_ROUTES = 8

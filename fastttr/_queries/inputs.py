@@ -16,9 +16,8 @@ from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
 from fastttr._board.pieces import Ticket
-from fastttr._kernels.doubts import NO_DOUBT, first_doubt
-from fastttr._kernels.twins import has_few_players
-from fastttr._kernels.weights import Batch, dearest_network, weigh_routes
+from fastttr._graph.twins import NO_DOUBT, first_doubt, has_few_players
+from fastttr._graph.weights import Batch, dearest_network, weigh_routes
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.threads import thread_count
 from fastttr._runtime.vectors import CUT_OFF

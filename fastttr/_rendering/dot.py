@@ -13,10 +13,10 @@ from fastttr._rendering.palette import (
     OWNER_MARKS,
     ROUTE_COLORS,
     TICKET_COLORS,
+    Site,
     heat_color,
 )
 from fastttr._rendering.scene import Scene, printable
-from fastttr._rendering.sites import Site
 
 _PIXELS_PER_INCH = 46
 _BACKGROUND = "#e6dcc3"  # Dark enough for white routes, which have no outline here.

@@ -30,7 +30,7 @@ def closed_routes(
     ]
     if players is None and not contested:
         return set()
-    from fastttr._kernels.twins import shuts_out
+    from fastttr._graph.twins import shuts_out
     from fastttr._queries.inputs import closes_twins, require_players
 
     seat, closing = _ONLOOKER if player is None else player, closes_twins(board, players)
@@ -57,7 +57,7 @@ def ticket_states(
     """Done by the player's own routes, or cut off in spite of their stations. Otherwise open."""
     if player is None or not tickets:
         return dict.fromkeys(tickets, OPEN)
-    from fastttr._queries.costs import ticket_costs
+    from fastttr._queries.paths import ticket_costs
 
     costs = at_best = ticket_costs(board, owners, player, players)
     if player in stations:

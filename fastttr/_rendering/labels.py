@@ -5,9 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from fastttr._rendering.layout import LANE, Layout
-from fastttr._rendering.lettering import FONT_SIZE
-from fastttr._rendering.places import Array
+from fastttr._rendering.layout import LANE, Array, Layout
+from fastttr._rendering.palette import FONT_SIZE
 
 MARKER_RADIUS = 17.0
 """No city's marker reaches further, even with a station and a ticket's ring."""

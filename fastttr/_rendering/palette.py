@@ -1,6 +1,52 @@
-"""The colours and marks that both formats use."""
+"""The colours and marks that both formats use, what is said of each city, and how wide text is."""
 
+import re
+import unicodedata
+from collections.abc import Callable
+from functools import lru_cache
+from typing import NamedTuple
+
+from fastttr._board.board import Board
+from fastttr._board.names import City
+from fastttr._board.pieces import District
 from fastttr._rendering.judging import CUT_OFF, DONE, FAILED, OPEN
+
+# How wide text is. A picture cannot know the font that will show it, so it plans for Arial.
+
+FONT_SIZE = 14.0
+FONTS = "Arial, Helvetica, Liberation Sans, DejaVu Sans, Noto Sans, sans-serif"
+WIDEST_FONT = 1.3
+"""How much wider than bold Arial a bold font that stands in for it may be."""
+
+# Widths in bold Arial, as shares of the font's size.
+_WIDTHS = {
+    **dict.fromkeys("ijlI.,'/ ", 0.28),
+    **dict.fromkeys("ft[]()-:;!", 0.33),
+    "r": 0.39,
+    "z": 0.5,
+    **dict.fromkeys("aceksvxyJ0123456789–", 0.56),
+    **dict.fromkeys("FLTZ", 0.61),
+    **dict.fromkeys("EPSVXY", 0.67),
+    **dict.fromkeys("wGOQ", 0.78),
+    "M": 0.83,
+    **dict.fromkeys("mæ%", 0.89),
+    **dict.fromkeys("WÆ@…—", 0.97),
+}
+
+
+def text_width(text: str, size: float = FONT_SIZE) -> float:
+    return size * sum(map(_letter_width, text))
+
+
+@lru_cache(maxsize=1024)
+def _letter_width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 1.0
+    unaccented = unicodedata.normalize("NFD", letter)[0]
+    return _WIDTHS.get(unaccented, 0.72 if letter.isupper() else 0.61)
+
+
+# The colours and marks that both formats use.
 
 INK = "#26211c"
 PAPER = "#f6efdf"
@@ -51,3 +97,57 @@ def heat_color(value: float | None, low: float, high: float) -> str:
     stop = min(int(place), len(ramp) - 2)
     parts = zip(ramp[stop], ramp[stop + 1], strict=True)
     return "#" + bytes([round(a + (b - a) * (place - stop)) for a, b in parts]).hex()
+
+
+# What a picture says of each city: its name, country, district, attraction and passengers.
+
+BOARDS_KEPT = 10
+"""For how many boards the work of drawing is remembered."""
+
+
+class Site(NamedTuple):
+    name: City
+    """A border point goes by the name of its country."""
+    is_border: bool = False
+    district: District | None = None
+    color: str | None = None
+    """That of its country, or else of its district."""
+    attraction: int = 0
+    passengers: int = 0
+
+
+@lru_cache(maxsize=BOARDS_KEPT)
+def sites_of(board: Board) -> tuple[Site, ...]:
+    """One for each city."""
+    sites = {city: Site(city) for city in board.cities}
+    for i, district in enumerate(board.districts):
+        for city in district.cities:
+            sites[city] = Site(city, district=district, color=area_color(i))
+    for i, (country, points) in enumerate(board.countries.items()):
+        for city in points:
+            sites[city] = sites[city]._replace(name=country, is_border=True, color=area_color(i))
+    return tuple(
+        site._replace(
+            attraction=board.attractions.get(city, 0),
+            passengers=board.passengers.get(site.name, 0),
+        )
+        for city, site in sites.items()
+    )
+
+
+# A line may break at a space, or after the dash between two cities.
+_WORD = re.compile(r" *(?:[^ –]+–?|–)")
+
+
+def split_to_fit(text: str, width: float, measure: Callable[[str], float]) -> list[str]:
+    """One line or more. Only a word that is wider than a whole line is cut."""
+    if measure(text) <= width:
+        return [text]
+    lines = [""]
+    for word in _WORD.findall(text):
+        pieces = [word] if measure(word.lstrip()) <= width else list(word)
+        for piece in pieces:
+            if lines[-1] and measure(lines[-1] + piece) > width:
+                lines.append("")
+            lines[-1] += piece if lines[-1] else piece.lstrip()
+    return [line.rstrip() for line in lines if line] or [""]

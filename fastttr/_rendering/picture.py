@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -13,9 +13,45 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.storage import file_path, write_atomically, write_bytes_atomically
 from fastttr._board.board import Board
 from fastttr._rendering.dot import to_dot
-from fastttr._rendering.png import require_png, to_png
+from fastttr._rendering.palette import FONTS
 from fastttr._rendering.scene import Scene
 from fastttr._rendering.svg import to_svg
+
+# A picture as PNG, which the library resvg makes from the SVG.
+
+_PROBE = '<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20">{}</svg>'
+
+
+def to_png(svg: str) -> bytes:
+    require_png()
+    return _painted(svg)
+
+
+def require_png() -> None:
+    try:
+        import resvg_py  # noqa: F401
+    except ImportError:
+        raise FastTTRError(
+            'a PNG needs the extra png: in a clone, run pip install ".[png]"'
+        ) from None
+    if not _has_font():
+        raise FastTTRError("a PNG needs a font: install Arial, Liberation Sans or DejaVu Sans")
+
+
+@cache
+def _has_font() -> bool:
+    """Without one, resvg leaves out every name and reports nothing."""
+    letter = f'<text y="15" font-family="{FONTS}">A</text>'
+    return _painted(_PROBE.format(letter)) != _painted(_PROBE.format(""))
+
+
+def _painted(svg: str) -> bytes:
+    import resvg_py
+
+    return bytes(resvg_py.svg_to_bytes(svg_string=svg))
+
+
+# Drawing a board, with a position on it.
 
 
 class Picture:

@@ -11,14 +11,21 @@ from html import escape
 from typing import NamedTuple
 
 from fastttr._base.errors import FastTTRError
-from fastttr._base.lines import split_to_fit
 from fastttr._base.storage import file_path, write_atomically, write_bytes_atomically
-from fastttr._rendering.lettering import FONTS, WIDEST_FONT, text_width
-from fastttr._rendering.palette import CLOSED, INK, OWNER_COLORS, PAPER
-from fastttr._rendering.png import require_png, to_png
+from fastttr._rendering.layout import xy
+from fastttr._rendering.palette import (
+    CLOSED,
+    FONTS,
+    INK,
+    OWNER_COLORS,
+    PAPER,
+    WIDEST_FONT,
+    split_to_fit,
+    text_width,
+)
+from fastttr._rendering.picture import require_png, to_png
 from fastttr._rendering.scene import printable
 from fastttr._rendering.shapes import text
-from fastttr._rendering.track import xy
 
 _WIDTH, _HEIGHT = 760.0, 320.0
 """Of the area within the axes, whose top left corner is at 0."""

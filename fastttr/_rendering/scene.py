@@ -14,7 +14,7 @@ from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
 from fastttr._board.pieces import Ticket, places_of
 from fastttr._rendering.judging import CUT_OFF, DONE, FAILED, OPEN, closed_routes, ticket_states
-from fastttr._rendering.sites import sites_of
+from fastttr._rendering.palette import sites_of
 
 _LONGEST_TEXT = 200
 _LONGEST_TITLE = 2000

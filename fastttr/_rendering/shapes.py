@@ -5,18 +5,19 @@ from html import escape
 
 from fastttr._board.constants import FREE
 from fastttr._rendering.judging import DONE, OPEN
-from fastttr._rendering.lettering import FONT_SIZE, text_width
+from fastttr._rendering.layout import CAR_WIDTH, Track, xy
 from fastttr._rendering.palette import (
     ATTRACTION,
     CLOSED,
+    FONT_SIZE,
     INK,
     OWNER_COLORS,
     PAPER,
     PLAN,
     TICKET_COLORS,
+    Site,
+    text_width,
 )
-from fastttr._rendering.sites import Site
-from fastttr._rendering.track import CAR_WIDTH, Track, xy
 
 _KEPT = 4096
 """How many of each shape are remembered. From one position to the next, few of them change."""

@@ -1,19 +1,81 @@
-"""A scene as an SVG document."""
+"""A scene as an SVG document, over a canvas that is kept for each board."""
 
-from functools import partial
+from functools import lru_cache, partial
 from html import escape
 
 import numpy as np
 
-from fastttr._base.lines import split_to_fit
+from fastttr._base.text import counted
+from fastttr._board.board import Board
 from fastttr._board.constants import FREE
+from fastttr._board.pieces import Route
 from fastttr._rendering import shapes
-from fastttr._rendering.canvas import Canvas, canvas_of
+from fastttr._rendering.labels import Labels
+from fastttr._rendering.layout import Track, lay_out, xy
 from fastttr._rendering.legend import draw_legend
-from fastttr._rendering.lettering import FONTS, WIDEST_FONT, text_width
-from fastttr._rendering.palette import INK, PAPER, ROUTE_COLORS, heat_color
+from fastttr._rendering.palette import (
+    BOARDS_KEPT,
+    FONTS,
+    INK,
+    PAPER,
+    ROUTE_COLORS,
+    WIDEST_FONT,
+    heat_color,
+    sites_of,
+    split_to_fit,
+    text_width,
+)
 from fastttr._rendering.scene import Scene, printable
-from fastttr._rendering.track import xy
+
+# All that a picture takes from the board alone. It is kept, so that drawing again is quick.
+
+
+class Canvas:
+    def __init__(self, board: Board) -> None:
+        layout, sites = lay_out(board), sites_of(board)
+        self.cities: list[complex] = layout.cities.tolist()
+        self.tracks = [
+            Track(points, route.length)
+            for points, route in zip(layout.tracks, board.routes, strict=True)
+        ]
+        self.route_titles = [escape(printable(_about(route))) for route in board.routes]
+        self.route_ids = [
+            f'data-route="{i}" data-city-a="{board.city_id(route.city_a)}" '
+            f'data-city-b="{board.city_id(route.city_b)}"'
+            for i, route in enumerate(board.routes)
+        ]
+        self.city_ids = [
+            f'data-city="{i}" data-name="{escape(printable(city))}"'
+            for i, city in enumerate(board.cities)
+        ]
+        self.names = [printable(site.name) for site in sites]
+        notes = [
+            track.middle
+            for track, route in zip(self.tracks, board.routes, strict=True)
+            if route.any_cards or not track.is_countable
+        ]
+        widths = tuple(map(shapes.label_width, self.names, sites))
+        self.labels = Labels(layout, widths, np.array(notes, complex))
+        drawn = np.concatenate([layout.cities, layout.tracks.ravel()])
+        self.corners = np.array(
+            [
+                complex(drawn.real.min(), drawn.imag.min()),
+                complex(drawn.real.max(), drawn.imag.max()),
+            ]
+        )
+
+
+@lru_cache(maxsize=BOARDS_KEPT)
+def canvas_of(board: Board) -> Canvas:
+    return Canvas(board)
+
+
+def _about(route: Route) -> str:
+    about = f"{route.city_a}–{route.city_b}, {route.length} {route.color}"
+    return f"{about}, {counted(route.mountains, 'mountain')}" if route.mountains else about
+
+
+# A scene as an SVG document.
 
 _MARGIN = 30.0
 _TITLE_SIZE = 24.0

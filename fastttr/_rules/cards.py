@@ -1,7 +1,7 @@
-"""Train cards by name, and what a board's routes cost in them."""
+"""Train cards by name, what a board's routes cost in them, and dealing tickets."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -10,8 +10,8 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
-from fastttr._board.colors import known_color
 from fastttr._board.constants import COLORS, GRAY
+from fastttr._board.names import known_color
 from fastttr._board.pieces import Route
 from fastttr._board.rules import Rules
 from fastttr._rules.paying import (
@@ -20,9 +20,12 @@ from fastttr._rules.paying import (
     PRICE,
     Price,
     fewest_locomotives,
+    is_paid,
     suits,
 )
-from fastttr._rules.sets import is_paid
+from fastttr._runtime.compiler import kernel
+
+# Train cards by name, and what a board's routes cost in them.
 
 CARD_NAMES = (*COLORS, "locomotive")
 _ROUTE_COLORS = (*COLORS, GRAY)
@@ -129,3 +132,45 @@ def price_of(route: Route, rules: Rules) -> Price:
 def prices_of(board: Board) -> Any:
     """An array with a PRICE for each route."""
     return np.array([price_of(route, board.rules) for route in board.routes], PRICE)
+
+
+# Dealing tickets. A pile is an array and a size, with its top ticket last.
+
+
+class DrawTerms(NamedTuple):
+    regular: int
+    long: int
+    keep: int
+    returns: str
+    """As `Rules.first_returns`."""
+    is_mixed: bool
+    """If so, the player says how many of the `regular` tickets come from the long pile instead."""
+
+    @property
+    def returns_under(self) -> bool:
+        return self.returns == "under"
+
+
+def draw_terms(rules: Rules, opening: bool) -> DrawTerms:
+    if opening:
+        first = rules.first_tickets, rules.first_long_tickets, rules.first_keep, rules.first_returns
+        return DrawTerms(*first, rules.mixed_tickets)
+    later = rules.later_tickets, 0, rules.later_keep, rules.later_returns
+    return DrawTerms(*later, rules.mixed_tickets)
+
+
+@kernel
+def deal_tickets(pile: Ints, size: int, wanted: int, dealt: Ints) -> int:
+    """Move up to `wanted` tickets from the top of a pile into `dealt`. Returns how many."""
+    count = min(wanted, size)
+    for i in range(count):
+        dealt[i] = pile[size - 1 - i]
+    return count
+
+
+@kernel
+def put_under(pile: Ints, size: int, ticket: int) -> None:
+    """Slide a ticket under a pile, which must have room for it."""
+    for place in range(size):
+        ticket, pile[place] = pile[place], ticket
+    pile[size] = ticket

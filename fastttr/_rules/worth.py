@@ -1,19 +1,70 @@
 """What a board's pieces and bonuses are worth, in the form that scoring reads."""
 
 from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.board import Board
-from fastttr._board.choices import Choices
+from fastttr._board.compiled import CHOICE, Choices, Compiled, Graph
 from fastttr._board.constants import MAX_SEATS
-from fastttr._board.graph import Graph
-from fastttr._board.pieces import Route
+from fastttr._board.pieces import Route, printed_points
 from fastttr._board.rules import MAX_LADDER, Rules
-from fastttr._rules.bonuses import BONUS_NAMES, MEASURES, TIE_BREAK_AWARDS, Award, bonus_awards
+from fastttr._runtime.compiler import allocating
 from fastttr._runtime.records import record_type
+
+# Bonuses and tie-breaks, as rows of data. `scoring.py` takes the measures and applies the rows.
+
+MEASURES = (
+    *("tickets_held", "tickets_completed", "stations_built", "longest_path"),
+    # `measures.py` takes these, and only on a board that has a use for some of them.
+    *("largest_network", "mountain_routes", "mandala_tickets", "passengers"),
+    *("mandala_worth", "district_worth", "attraction_worth", "passenger_worth"),
+)
+"""What scoring counts for each seat."""
+
+
+class Award(NamedTuple):
+    """What a seat gets for one of the MEASURES: `start`, and `points` for each unit of it."""
+
+    measure: str
+    points: int
+    to_leaders: bool = False
+    """If so, `points` go once to each seat that has the most, unless that is nothing."""
+    start: int = 0
+
+
+def bonus_awards(rules: Rules) -> dict[str, Award]:
+    """Each bonus, by the name of the score's field that receives it."""
+    return {
+        "longest_path_bonus": Award("longest_path", rules.longest_path_bonus, to_leaders=True),
+        "most_tickets_bonus": Award("tickets_completed", rules.most_tickets_bonus, to_leaders=True),
+        "station_points": Award(
+            "stations_built", -rules.station_points, start=rules.stations * rules.station_points
+        ),
+        "most_cities_bonus": Award("largest_network", rules.most_cities_bonus, to_leaders=True),
+        "mandala_points": Award("mandala_worth", 1),
+        "district_points": Award("district_worth", 1),
+        "attraction_points": Award("attraction_worth", 1),
+        "passenger_points": Award("passenger_worth", 1),
+    }
+
+
+BONUS_NAMES = tuple(bonus_awards(Rules()))
+TIE_BREAK_AWARDS = {
+    "most_tickets": Award("tickets_completed", 1),
+    "fewest_stations": Award("stations_built", -1),
+    "longest_path": Award("longest_path", 1, to_leaders=True),
+    "longer_path": Award("longest_path", 1),
+    "most_mountains": Award("mountain_routes", 1),
+    "most_passengers": Award("passengers", 1),
+}
+"""A tie goes to the seat that such an award would give more."""
+
+
+# What a board's pieces and bonuses are worth, in the form that scoring reads.
 
 COLUMNS = (*BONUS_NAMES, *MEASURES, "routes", "tickets", "total", "place")
 SCORE = record_type(**dict.fromkeys(COLUMNS, np.int64))
@@ -85,3 +136,51 @@ def places_table(board: Board) -> NDArray[Any]:
         places["district_points"][cities] = district.points
         places["next_in_district"][cities] = np.roll(cities, -1)
     return places
+
+
+# All that a board's pieces are worth, as one array that is quick to make for any board.
+
+UNKNOWN = -1
+"""The points of a route whose length the rules do not score, or of a ticket that prints none."""
+_WORD = np.dtype(np.int64).itemsize
+_BONUS_WORDS = BONUSES.itemsize // _WORD
+_PLACE_BYTES, _CHOICE_BYTES, _INDEX_BYTES = PLACE.itemsize, CHOICE.itemsize, np.int32().itemsize
+_tables: WeakKeyDictionary[Compiled, Ints] = WeakKeyDictionary()
+
+
+def points_table(board: Board) -> Ints:
+    """The bonuses, the places, the tickets' choices, each route's points, and last each ticket's.
+
+    It is shared: do not change it.
+    """
+    if board._compiled not in _tables:
+        parts = bonuses_of(board), places_table(board), *board._compiled.choices
+        head = b"".join(part.tobytes() for part in parts)
+        head += bytes(-len(head) % _WORD)
+        printed = map(printed_points, board.tickets)
+        tickets = [UNKNOWN if points is None else points for points in printed]
+        tail = np.array(_route_points(board) + tickets, np.int64)
+        _tables[board._compiled] = np.concatenate([np.frombuffer(head, np.int64), tail])
+    return _tables[board._compiled]
+
+
+def _route_points(board: Board) -> list[int]:
+    scored = dict(board.rules.route_points)
+    kinds = {(route.length, route.mountains): route for route in board.routes}
+    points = {k: points_of(route, board.rules) for k, route in kinds.items() if k[0] in scored}
+    return [points.get((route.length, route.mountains), UNKNOWN) for route in board.routes]
+
+
+@allocating
+def scoring_from(graph: Graph, tickets: int, table: Ints) -> Scoring:
+    """Views of a `points_table`, for a board with this graph and this many tickets."""
+    first_ticket = len(table) - tickets
+    first_route = first_ticket - len(graph.routes)
+    rest = table[_BONUS_WORDS:first_route].view(np.uint8)
+    place_bytes = (len(graph.first_arc) - 1) * _PLACE_BYTES
+    places, rest = rest[:place_bytes].view(PLACE), rest[place_bytes:]
+    index_bytes = (tickets + 1) * _INDEX_BYTES
+    first, rest = rest[:index_bytes].view(np.int32), rest[index_bytes:]
+    choices = Choices(first, rest[: first[tickets] * _CHOICE_BYTES].view(CHOICE))
+    route_points, bonuses = table[first_route:first_ticket], table[:_BONUS_WORDS].view(BONUSES)
+    return Scoring(graph, route_points, choices, table[first_ticket:], places, bonuses)

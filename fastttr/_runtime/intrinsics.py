@@ -1,10 +1,15 @@
-"""Single machine instructions that Numba does not offer."""
+"""Single machine instructions that Numba lacks, and sets of things as the bits of a word."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeAlias
 
+import numpy as np
 from numba import types
 from numba.extending import intrinsic
+
+from fastttr._runtime.compiler import inlined
+
+# Single machine instructions that Numba does not offer.
 
 
 def instruction(define: Callable[..., Any]) -> Any:
@@ -40,3 +45,25 @@ def pick(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
         return chosen
 
     return types.int64(types.boolean, types.int64, types.int64), emit
+
+
+# Sets of up to 64 things as the bits of a word. Mixing in a signed integer would give a float.
+
+Mask: TypeAlias = Any
+MASK_BITS = 64
+NONE = np.uint64(0)
+
+
+@inlined
+def bit(index: int) -> Mask:
+    return np.uint64(1) << np.uint64(index)
+
+
+@inlined
+def has(mask: Mask, index: int) -> bool:
+    return bool(mask & bit(index))
+
+
+@inlined
+def without_lowest(mask: Mask) -> Mask:
+    return mask & (mask - np.uint64(1))

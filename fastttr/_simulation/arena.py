@@ -1,4 +1,4 @@
-"""`arena`, and its result."""
+"""`arena`, with its ratings and its result."""
 
 from __future__ import annotations
 
@@ -9,20 +9,54 @@ from dataclasses import dataclass
 from itertools import combinations, permutations
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from fastttr._base.errors import FastTTRError
-from fastttr._base.lines import wrapped
-from fastttr._base.results import Result, text_table
-from fastttr._base.text import counted
+from fastttr._base.results import Result
+from fastttr._base.text import counted, text_table, wrapped
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
 from fastttr._game.setup import checked_players
-from fastttr._simulation import performances
+from fastttr._simulation import schedule as performances
 from fastttr._simulation.chunks import Progress, Workers
-from fastttr._simulation.intervals import Estimate, ShareSums, grouped_share
+from fastttr._simulation.intervals import Estimate, ShareSums, brief, brief_column, grouped_share
 from fastttr._simulation.match import load_bots
-from fastttr._simulation.ratings import ratings
 from fastttr._simulation.schedule import DealTotals, Performance, Schedule, Totals
-from fastttr._simulation.wording import brief, brief_column
+
+# Ratings on the Elo scale, from a Bradley-Terry fit.
+
+AVERAGE = 1500
+_POINTS = 400 / math.log(10)
+"""For a unit of log odds: 400 points are odds of ten to one."""
+_TOLERANCE = 1e-10
+_MOST_STEPS = 1000
+"""Twenty bots, each beating the next in a billion games, end about 400 full steps apart."""
+
+
+def ratings(wins: ArrayLike) -> list[float]:
+    """`wins[i][j]` is how often bot i finished above bot j, with half for a tie.
+
+    Each pair is given one more tie, or a bot that never wins would have no finite rating.
+    """
+    won = np.array(wins, float) + 0.5
+    np.fill_diagonal(won, 0)
+    met, strengths = won + won.T, np.zeros(len(won))
+    for _ in range(_MOST_STEPS):  # Newton's method.
+        chances = 1 / (1 + np.exp(strengths - strengths[:, None]))
+        slope = (won * chances.T - won.T * chances).sum(axis=1)
+        weights = met * chances * chances.T
+        curvature = np.diag(weights.sum(axis=1)) - weights
+        # Only differences matter, so the first bot stays put. Long steps could overshoot.
+        step = np.linalg.solve(curvature[1:, 1:], slope[1:])
+        length = np.abs(step).max()
+        strengths[1:] += step / max(1, length)
+        if length < _TOLERANCE:
+            break
+    return [float(AVERAGE + _POINTS * strength) for strength in strengths - strengths.mean()]
+
+
+# `arena`, and its result.
 
 MAX_BOTS = 20
 MAX_TABLES = 1000

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.lines import wrapped
 from fastttr._base.results import Result
-from fastttr._base.text import counted
+from fastttr._base.text import counted, wrapped
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
-from fastttr._simulation import performances
+from fastttr._simulation import schedule as performances
 from fastttr._simulation.chunks import Progress, Workers
 from fastttr._simulation.intervals import Estimate, Sums, paired_difference, paired_share_difference
 from fastttr._simulation.match import WIN, load_bots

@@ -10,12 +10,11 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
 from fastttr._bots.contract import SIGNATURE
+from fastttr._game.entries import score_state, tally_for
 from fastttr._game.halting import show_halt
 from fastttr._game.layout import OVER, STATE, VIEW, BoardRecord, StateRecord, ViewRecord, board_in
 from fastttr._game.legal import is_legal
-from fastttr._game.looking import look_again
-from fastttr._game.score import score_state, tally_for
-from fastttr._game.turns import SHUFFLES, look, play, start_game
+from fastttr._game.turns import SHUFFLES, look, look_again, play, start_game
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import inner, kernel

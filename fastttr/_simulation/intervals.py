@@ -1,4 +1,4 @@
-"""95% intervals, from running sums.
+"""95% intervals from running sums, and how results put them in words.
 
 The sums are Python integers, which neither round nor overflow. So they come out the same however
 the samples were divided among workers, and so does everything computed from them.
@@ -6,6 +6,7 @@ the samples were divided among workers, and so does everything computed from the
 
 import math
 import operator
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -13,6 +14,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastttr._base.results import Result
+
+# 95% intervals, from running sums.
 
 Z = 1.959963984540054
 """95% of a normal distribution lies within this many deviations of its mean."""
@@ -191,3 +194,54 @@ def _exact(values: ArrayLike) -> Any:
     row = np.asarray(values, np.int64).ravel()
     largest = int(np.abs(row).max(initial=0))
     return row if len(row) * largest**2 < 2**63 else row.astype(object)
+
+
+# What the printed results of simulations share: short estimates, and seats in words.
+
+MARGIN_NOTE = "± is the longer side of a 95% interval."
+NO_VALUE = "–"
+_PLACES = ("1st", "2nd", "3rd", "4th", "5th")
+
+
+def turn_order(seat: int) -> str:
+    return _PLACES[seat]
+
+
+def distinct_labels(names: Iterable[str]) -> list[str]:
+    """The names, with a number after any that is taken."""
+    labels: list[str] = []
+    for name in names:
+        label, number = name, 1
+        while label in labels:
+            number += 1
+            label = f"{name} ({number})"
+        labels.append(label)
+    return labels
+
+
+def value_text(estimate: Estimate | None) -> str:
+    if estimate is None:
+        return NO_VALUE
+    style = "+z.1" if estimate._is_difference else "z.1"
+    return format(estimate.value, style + ("%" if estimate._is_share else "f"))
+
+
+def margin_text(estimate: Estimate | None) -> str:
+    """In the units of the value. It is ±? where the games are too few for an interval."""
+    if estimate is None:
+        return ""
+    margin = max(estimate.value - estimate.low, estimate.high - estimate.value)
+    if math.isinf(margin):
+        return "±?"
+    return f"±{100 * margin if estimate._is_share else margin:.1f}"
+
+
+def brief(estimate: Estimate) -> str:
+    return f"{value_text(estimate)} {margin_text(estimate)}"
+
+
+def brief_column(estimates: Sequence[Estimate | None]) -> list[str]:
+    """Cells whose values line up when they are aligned to the right."""
+    margins = [margin_text(estimate) for estimate in estimates]
+    width = max(map(len, margins), default=0)
+    return [f"{value_text(e)} {m:<{width}}" for e, m in zip(estimates, margins, strict=True)]

@@ -1,7 +1,8 @@
-"""Bots in their seats, on a board, with a seed: all that it takes to play any numbered game."""
+"""Bots in their seats, on a board, with a seed and a start: all that it takes to play a game."""
 
+import copy
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -10,22 +11,98 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import BotError, FastTTRError, quoted
-from fastttr._board.board import Board
+from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_SEATS
 from fastttr._bots.catalog import BotLike, load_bot
 from fastttr._bots.contract import Bot, pointable
 from fastttr._game import entries
-from fastttr._game.game import Game
+from fastttr._game.game import Game, Redeal
 from fastttr._game.layout import BOARD, OVER, STATE, VIEW
+from fastttr._game.sampling import reshuffled
 from fastttr._game.setup import board_words, checked_seed
 from fastttr._game.turns import MAX_STEPS, SHUFFLES
+from fastttr._game.view import View
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.halting import NEVER_HALT
 from fastttr._runtime.records import new_words, record_of
 from fastttr._simulation.driver import CURRENT_GAME, LENGTH, compiled_driver
-from fastttr._simulation.starts import Start
 from fastttr._simulation.turn_starts import TURN_START, pick_turn_starts
+
+# The position that games play on from. Each game's seed gives it another future.
+
+
+@dataclass(frozen=True)
+class Start:
+    position: Game
+    seat: int | None
+    """The seat whose view is all that is known. None if every hand is known."""
+    observation: Mapping[str, Any] | None = None
+    """A dict may leave out parts of that view, so each game reads it again."""
+
+    @classmethod
+    def of(cls, board: Board, players: int, given: object) -> "Start":
+        require_board(board)
+        if isinstance(given, Game):
+            start = cls._of_game(board, given)
+        elif isinstance(given, Mapping) and "redeals" in given:
+            start = cls._of_game(board, Game.from_dict(given))
+        elif isinstance(given, Mapping) and given.get("players") is None:
+            start = cls._of_observation(board, {**given, "players": players})
+        elif isinstance(given, View | Mapping):
+            start = cls._of_observation(board, given)
+        else:
+            raise FastTTRError(f"start must be a Game or a game.view(seat), not {quoted(given)}")
+        if start.position.is_over:
+            raise FastTTRError("start is a finished game, so there is nothing to play")
+        seats = start.position.players
+        if seats != players:
+            raise FastTTRError(
+                f"start has {seats} players, so it needs {seats} bots, not {players}"
+            )
+        return start
+
+    @classmethod
+    def _of_game(cls, board: Board, game: Game) -> "Start":
+        if game.board != board:
+            raise FastTTRError(
+                f"start is a game on another board, {quoted(game.board.name)}, or with other "
+                "tickets or rules; use the game's own board"
+            )
+        return cls(game.copy(), None)
+
+    @classmethod
+    def _of_observation(cls, board: Board, given: View | Mapping[str, Any]) -> "Start":
+        try:
+            position = Game.from_observation(board, given)
+        except FastTTRError as error:
+            raise FastTTRError(f"start does not fit {quoted(board.name)}: {error}") from None
+        if isinstance(given, View):
+            return cls(position, given.seat)
+        return cls(position, int(given.get("seat") or 0), copy.deepcopy(dict(given)))
+
+    def states(self, seeds: Ints) -> NDArray[Any]:
+        """STATE[seeds]: where the game of each seed begins."""
+        position = self.position
+        if self.seat is None:
+            return reshuffled(position._state, position.players, seeds)
+        if self.observation is not None:
+            return np.concatenate([self.game(seed)._state for seed in seeds.tolist()]).view(STATE)
+        view, rows = position._view_words(self.seat), np.tile(new_words(STATE), (len(seeds), 1))
+        for row, seed in zip(rows, seeds, strict=True):
+            entries.sample(position._words, view, row, seed)
+        return rows.ravel().view(STATE)
+
+    def game(self, seed: int) -> Game:
+        """One of those states, with a record that leads to it."""
+        if self.observation is not None:
+            return Game.from_observation(self.position.board, self.observation, seed)
+        game = self.position.copy()
+        game._deal_again(Redeal(len(game.history), self.seat, seed))
+        return game
+
+
+# Bots in their seats, on a board, with a seed: all that it takes to play any numbered game.
 
 WIN = math.lcm(*range(1, MAX_SEATS + 1))
 """A win has this many parts, so that any tie shares it in whole numbers."""

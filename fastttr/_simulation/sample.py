@@ -12,15 +12,14 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
-from fastttr._base.lines import wrapped
-from fastttr._base.results import Result, text_table
-from fastttr._base.text import counted
+from fastttr._base.results import Result
+from fastttr._base.text import counted, text_table, wrapped
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE, MAX_DRAW, NO_TICKET
 from fastttr._bots.catalog import BotLike
 from fastttr._queries.samples import seeded
-from fastttr._rules.measures import PASSENGER_KINDS
+from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._simulation.chunks import Workers
 from fastttr._simulation.match import Match, load_bots
 

@@ -1,6 +1,6 @@
 """Playing each deal at several tables, with the seats rotated, and what each bot made of it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
 from typing import Any, NamedTuple, Self, TypeAlias
@@ -10,15 +10,24 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import BotError
-from fastttr._base.lines import wrapped
 from fastttr._base.results import Result
+from fastttr._base.text import text_table, wrapped
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._bots.contract import Bot
 from fastttr._simulation.chunks import MAX_GAMES, Workers
-from fastttr._simulation.intervals import Estimate, ShareSums, Sums, grouped_share, mean
+from fastttr._simulation.intervals import (
+    MARGIN_NOTE,
+    Estimate,
+    ShareSums,
+    Sums,
+    brief_column,
+    distinct_labels,
+    estimate_columns,
+    grouped_share,
+    mean,
+)
 from fastttr._simulation.match import WIN, Match, parts_of_win
-from fastttr._simulation.wording import distinct_labels
 
 Totals: TypeAlias = dict[str | tuple[Any, ...], Any]
 """Sums or ShareSums, by what they measure and then by whom."""
@@ -161,3 +170,31 @@ def _count(deals: DealTotals, seating: list[int], scores: NDArray[Any]) -> None:
     deals.held[seating] += scores["tickets_held"]
     deals.completed[seating] += scores["tickets_completed"]
     deals.above[np.ix_(seating, seating)] += 1 + np.sign(places - places[:, None])
+
+
+# Bots' performances as tables: for people, and for pandas.
+
+FOOTNOTE = f"{MARGIN_NOTE} A tie for first place shares the win."
+
+
+def table(bots: Sequence[Performance], ratings: Sequence[int] = ()) -> str:
+    """A row for each bot."""
+    cells: dict[str, Sequence[object]] = {
+        "Bot": [bot.bot for bot in bots],
+        ">Wins": brief_column([bot.win_rate for bot in bots]),
+        ">Rating": ratings,
+        ">Score": brief_column([bot.mean_score for bot in bots]),
+        ">Tickets completed": brief_column([bot.completion_rate for bot in bots]),
+        ">Version": ["" if bot.version is None else bot.version for bot in bots],
+    }
+    if not ratings:
+        del cells[">Rating"]
+    return text_table(list(cells), zip(*cells.values(), strict=True))
+
+
+def columns(bots: Sequence[Performance]) -> dict[str, list[Any]]:
+    """A row for each bot."""
+    found = {name: [getattr(bot, name) for bot in bots] for name in ("bot", "version", "games")}
+    for name in ("win_rate", "mean_score", "completion_rate"):
+        found |= estimate_columns(name, [getattr(bot, name) for bot in bots], None)
+    return found

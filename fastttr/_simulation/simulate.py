@@ -13,19 +13,17 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
-from fastttr._base.lines import wrapped
-from fastttr._base.results import Result, text_table
-from fastttr._base.text import counted
+from fastttr._base.results import Result
+from fastttr._base.text import counted, text_table, wrapped
 from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
 from fastttr._game.game import Game
 from fastttr._game.view import View
-from fastttr._rules.measures import PASSENGER_KINDS
+from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._simulation.chunks import Progress, Workers, checked_games
-from fastttr._simulation.match import DEAL_PHASES, Match, load_bots
-from fastttr._simulation.starts import Start
-from fastttr._simulation.wording import turn_order
+from fastttr._simulation.intervals import turn_order
+from fastttr._simulation.match import DEAL_PHASES, Match, Start, load_bots
 
 _PLAYED_AT_ONCE = 2048
 """Games are played this many at a time, to bound the memory of their first and last states."""

@@ -15,7 +15,7 @@ from fastttr._game.layout import (
     state_in,
 )
 from fastttr._game.turns import SHUFFLES, play, start_game
-from fastttr._rules.measures import PASSENGER_KINDS
+from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, inner, kernel, separate
 from fastttr._runtime.records import Record, Records, dtype_of, field

@@ -15,8 +15,7 @@ from fastttr._board.pieces import Route
 from fastttr._board.rules import MAX_LADDER
 from fastttr._runtime.compiler import inner
 from fastttr._runtime.records import Record, Records, dtype_of, field
-from fastttr._solvers.objective import Objective
-from fastttr._solvers.scope import check_limit
+from fastttr._solvers.objective import Objective, check_limit
 
 _MAX_LINKS = 512
 _MAX_PAIRS = 1024

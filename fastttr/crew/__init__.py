@@ -1,20 +1,16 @@
 """The Crew: The Quest for Planet Nine, solved with all hands known. Unofficial."""
 
 from fastttr.crew._cards import CARDS, Card, Trick
-from fastttr.crew._chance import Chance
 from fastttr.crew._check import check
 from fastttr.crew._conditions import Balance, Draw, InOrder, Takes
 from fastttr.crew._deal import Deal
-from fastttr.crew._dealing import deal, mission_deal
 from fastttr.crew._estimate import Verdicts, estimate
-from fastttr.crew._marks import Marks, mark_cards
-from fastttr.crew._missions import MISSIONS
-from fastttr.crew._post_mortem import PostMortem, post_mortem
-from fastttr.crew._roles import Role
+from fastttr.crew._missions import MISSIONS, deal, mission_deal
+from fastttr.crew._post_mortem import Marks, PostMortem, mark_cards, post_mortem
 from fastttr.crew._signal import Rescue, distress_signal
-from fastttr.crew._solution import Solution
+from fastttr.crew._solution import Chance, Solution
 from fastttr.crew._solve import solve
-from fastttr.crew._tasks import Task
+from fastttr.crew._tasks import Role, Task
 
 __all__ = [
     "CARDS",

@@ -9,7 +9,7 @@ from fastttr._base.results import plain_values
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr.crew._cards import RANKS, Card, read_cards
-from fastttr.crew._roles import read_name
+from fastttr.crew._tasks import read_name
 
 MOST_TRICKS = 13
 _COLLECTIONS = (list, tuple, set, frozenset, range)

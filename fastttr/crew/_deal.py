@@ -8,15 +8,30 @@ from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
-from fastttr.crew._cards import COMMANDER_CARD, DECK_SIZE, Card, read_cards
+from fastttr.crew._cards import (
+    COMMANDER_CARD,
+    DECK_SIZE,
+    LEFT,
+    LEGEND,
+    Card,
+    Printed,
+    Table,
+    read_cards,
+)
 from fastttr.crew._conditions import Condition, Draw, read_conditions
-from fastttr.crew._contradictions import check_conditions
-from fastttr.crew._drafting import settled_roles, settled_tasks
-from fastttr.crew._referee import Referee
-from fastttr.crew._roles import Role, read_roles
-from fastttr.crew._table import LEFT, Table
-from fastttr.crew._tasks import DRAFTS, LAST, Task, check_open_draft, check_tokens, read_tasks
-from fastttr.crew._text import LEGEND, Printed
+from fastttr.crew._referee import Referee, check_conditions
+from fastttr.crew._tasks import (
+    DRAFTS,
+    LAST,
+    Role,
+    Task,
+    check_open_draft,
+    check_tokens,
+    read_roles,
+    read_tasks,
+    settled_roles,
+    settled_tasks,
+)
 
 _FORMAT = 2
 _OPTIONS = {

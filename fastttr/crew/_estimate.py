@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.lines import wrapped
 from fastttr._base.results import Result
+from fastttr._base.text import wrapped
 from fastttr._base.values import whole_number
-from fastttr.crew._chance import wilson_interval
-from fastttr.crew._dealing import MAX_SEED, deal
+from fastttr.crew._missions import MAX_SEED, deal
+from fastttr.crew._solution import wilson_interval
 from fastttr.crew._solve import solve
 
 MAX_DEALS = 1_000_000

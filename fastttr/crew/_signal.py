@@ -8,14 +8,11 @@ from typing import Any
 
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
-from fastttr.crew._cards import Card
+from fastttr.crew._cards import LEFT, Card, Printed, Table
+from fastttr.crew._check import tricks_before_draw
 from fastttr.crew._deal import Deal, read_deal
-from fastttr.crew._engine import Engine
-from fastttr.crew._history import tricks_before_draw
 from fastttr.crew._solution import Solution, handed_on
-from fastttr.crew._solve import as_solution
-from fastttr.crew._table import LEFT, Table
-from fastttr.crew._text import Printed
+from fastttr.crew._solve import Engine, as_solution
 
 
 @dataclass(frozen=True)
@@ -86,7 +83,7 @@ def distress_signal(deal: Deal | Mapping[str, Any], time_limit: float = 60) -> R
     if deal.table:
         raise FastTTRError("the distress signal comes before play, but cards are on the table")
     engine = Engine(time_limit)
-    from fastttr.crew._solver.passing import some_signal
+    from fastttr.crew._solver.turns import some_signal
 
     verdict = engine.decide(engine.turns(deal), engine.seconds_left / 2)
     plain, needed = as_solution(engine, deal, verdict), None if verdict is None else not verdict

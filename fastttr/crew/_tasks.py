@@ -1,12 +1,19 @@
-"""Tasks, their order tokens, and the ways in which a crew may share them."""
+"""Tasks with their order tokens, roles, and the ways in which a crew may share them."""
 
-from collections.abc import Mapping, Sequence
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
 from fastttr.crew._cards import ROCKETS, Card
+
+if TYPE_CHECKING:
+    from fastttr.crew._deal import Deal
+
+# Tasks, their order tokens, and the ways in which a crew may share them.
 
 NUMBERS = ("1", "2", "3", "4", "5")
 ARROWS = (">", ">>", ">>>", ">>>>")
@@ -121,3 +128,158 @@ def check_open_draft(tasks: Sequence[Task], players: int, commander: int, draft:
                     f"player {(commander + seat) % players} has too many tasks: the draft "
                     f"gives that player {each + (seat < extra)}, not {count}"
                 )
+
+
+# Roles: parts in a mission that the crew gives to players before play.
+
+MAX_NAME = 40
+_ROLE_KEYS = frozenset(("name", "player", "among"))
+
+
+def read_name(name: object) -> str:
+    if not isinstance(name, str) or not 0 < len(name.strip()) <= MAX_NAME:
+        raise FastTTRError(f"a role's name has 1 to {MAX_NAME} characters, not {quoted(name)}")
+    if name.strip().isdecimal():
+        raise FastTTRError(f"{quoted(name)} is text: write a player as a number, a role as a word")
+    return name.strip()
+
+
+@dataclass(frozen=True, init=False)
+class Role:
+    """A part that conditions refer to by `name`. Without a `player`, the solver chooses one.
+
+    `among` lists the players who may have it, and the default is all. No player has two roles.
+
+    Examples
+    --------
+    >>> print(ttr.crew.Role("sick", among=[1, 2]))
+    sick: player 1 or player 2
+    """
+
+    name: str
+    player: int | None
+    among: tuple[int, ...] | None
+
+    def __init__(
+        self, name: str, player: int | None = None, among: Collection[int] | None = None
+    ) -> None:
+        name = read_name(name)
+        what = f"the player of the role {quoted(name)}"
+        if among is not None:
+            if not isinstance(among, (list, tuple, set, frozenset, range)) or not among:
+                raise FastTTRError(f"among must list one player or more, not {quoted(among)}")
+            among = tuple(sorted({whole_number(seat, what, 0, 4) for seat in among}))
+        if player is not None:
+            player = whole_number(player, what, 0, 4)
+            if among is not None and player not in among:
+                raise FastTTRError(f"the role {quoted(name)} cannot go to player {player}")
+        vars(self).update(name=name, player=player, among=among)
+
+    def __str__(self) -> str:
+        seats = self.among if self.player is None else (self.player,)
+        who = " or ".join(f"player {seat}" for seat in seats) if seats else "any player"
+        return f"{self.name}: {who}"
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
+        among = None if self.among is None else list(self.among)
+        return {"name": self.name, "player": self.player, "among": among}
+
+
+def read_roles(roles: object) -> tuple[Role, ...]:
+    """Roles from a list of roles, of their dicts or of names; or from {name: player}."""
+    if isinstance(roles, Mapping):
+        return tuple([Role(name, player) for name, player in roles.items()])
+    if not isinstance(roles, (list, tuple)):
+        raise FastTTRError(f"roles must be a list, not {quoted(roles)}")
+    return tuple([_read_role(role) for role in roles])
+
+
+def _read_role(role: object) -> Role:
+    if isinstance(role, Role):
+        return role
+    if isinstance(role, str):
+        return Role(role)
+    if isinstance(role, Mapping) and "name" in role and _ROLE_KEYS.issuperset(role):
+        return Role(**role)
+    raise FastTTRError(f"a role has a name, and may have a player and among, not {quoted(role)}")
+
+
+# Whether the rules allow the way in which a crew has shared its tasks and roles.
+
+
+def settled_tasks(deal: Deal, settled: tuple[Task, ...]) -> tuple[Task, ...]:
+    """They come back in the deal's order."""
+    for task in settled:
+        if task.player is None:
+            raise FastTTRError(f"task {task.card} has no player: assign it before play")
+    if sorted(task.card for task in settled) != sorted(task.card for task in deal.tasks):
+        wanted = " ".join(task.card for task in deal.tasks) or "none"
+        raise FastTTRError(f"the tasks must be those of the deal: {wanted}")
+    by_card = {task.card: task for task in settled}
+    pairs = [(task, by_card[task.card]) for task in deal.tasks]
+    _check_tokens(pairs, deal.token_change)
+    _check_owners(pairs, deal)
+    return tuple([new for _, new in pairs])
+
+
+def settled_roles(deal: Deal, settled: tuple[Role, ...]) -> tuple[Role, ...]:
+    if sorted(role.name for role in settled) != sorted(role.name for role in deal.roles):
+        wanted = ", ".join(role.name for role in deal.roles) or "none"
+        raise FastTTRError(f"the roles must be those of the deal: {wanted}")
+    players = {role.name: role.player for role in settled}
+    for role in deal.roles:
+        if role.player not in (None, players[role.name]):
+            raise FastTTRError(f"the role {quoted(role.name)} belongs to player {role.player}")
+    return tuple([Role(role.name, players[role.name], role.among) for role in deal.roles])
+
+
+def _check_tokens(pairs: list[tuple[Task, Task]], change: str | None) -> None:
+    changed = [(old, new) for old, new in pairs if old.token != new.token]
+    if not changed:
+        return
+    before, after = [old.token for old, _ in changed], [new.token for _, new in changed]
+    exchanged = len(changed) == 2 and before == after[::-1]
+    if not exchanged or change != ("move" if None in before else "swap"):
+        allowed = f"one {change} of tokens" if change else "no change of tokens"
+        cards = " ".join(old.card for old, _ in changed)
+        raise FastTTRError(f"the deal allows {allowed}, but the tokens differ on {cards}")
+
+
+def _check_owners(pairs: list[tuple[Task, Task]], deal: Deal) -> None:
+    for _, new in pairs:
+        if new.player not in range(deal.players):
+            raise FastTTRError(f"task {new}: the deal has only {deal.players} players")
+    given = [old.player for old, _ in pairs]
+    final = [new.player for _, new in pairs]
+    for owners in _before_handover(final, deal):
+        kept = all(old in (None, new) for old, new in zip(given, owners, strict=True))
+        if kept and (None not in given or _is_draft(owners, deal)):
+            return
+    moved = [(old, new) for old, new in pairs if old.player not in (None, new.player)]
+    if len(moved) > deal.handover:
+        old, new = moved[-1]
+        raise FastTTRError(f"task {old.card} belongs to player {old.player}, not {new.player}")
+    counts = ", ".join(str(final.count(player)) for player in range(deal.players))
+    raise FastTTRError(
+        f"no {deal.draft} draft gives the players these tasks ({counts} each), "
+        f"with player {deal.commander} as commander"
+    )
+
+
+def _before_handover(final: list[int | None], deal: Deal) -> Iterator[list[int | None]]:
+    yield final
+    if deal.handover:
+        for place in range(len(final)):
+            for giver in range(deal.players):
+                yield [*final[:place], giver, *final[place + 1 :]]
+
+
+def _is_draft(owners: list[int | None], deal: Deal) -> bool:
+    if deal.draft == "decision":
+        return len(set(owners)) == 1 and deal.commander not in owners
+    counts = [owners.count(player) for player in range(deal.players)]
+    if deal.draft == "distribution":
+        return max(counts) - min(counts) <= 1
+    picks = [(deal.commander + pick) % deal.players for pick in range(len(owners))]
+    return counts == [picks.count(player) for player in range(deal.players)]

@@ -7,7 +7,6 @@ if not (_find_spec("gymnasium") and _find_spec("pettingzoo")):
 
 from fastttr.rl._aec import Env, env
 from fastttr.rl._layout import Layout
-from fastttr.rl._single import SingleEnv
-from fastttr.rl._vector import VectorEnv
+from fastttr.rl._vector import SingleEnv, VectorEnv
 
 __all__ = ["Env", "Layout", "SingleEnv", "VectorEnv", "env"]

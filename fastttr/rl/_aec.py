@@ -14,10 +14,9 @@ from fastttr._board.board import Board
 from fastttr._game.game import Game
 from fastttr._game.setup import checked_seed
 from fastttr._runtime.chance import branch
+from fastttr.rl._driver import Reward, final_reward, is_margin
 from fastttr.rl._layout import Layout
-from fastttr.rl._masks import legal_words
-from fastttr.rl._observation import observe
-from fastttr.rl._rewards import Reward, final_reward, is_margin
+from fastttr.rl._observation import legal_words, observe
 
 _RENDER_MODES = ("ansi", "human", "svg")
 

@@ -1,26 +1,26 @@
-"""One step of many games: the learner's action, the bots' replies, and what the learner sees."""
+"""One step of many games: the learner acts, the bots reply, and the learner sees and scores."""
 
 import functools
-from typing import Any
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numba import from_dtype, types
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.constants import MAX_SEATS
 from fastttr._game.actions import PASS
+from fastttr._game.entries import score_state, tally_for
 from fastttr._game.halting import show_halt
 from fastttr._game.layout import OVER, STATE, VIEW, BoardRecord, StateRecord, ViewRecord, board_in
 from fastttr._game.legal import is_legal
-from fastttr._game.looking import look_again
-from fastttr._game.score import score_state, tally_for
-from fastttr._game.turns import SHUFFLES, look, play, start_game
+from fastttr._game.turns import SHUFFLES, look, look_again, play, start_game
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import hot, inlined, inner, kernel, separate
 from fastttr._runtime.halting import halted
-from fastttr._runtime.masks import Mask, bit
+from fastttr._runtime.intrinsics import Mask, bit
 from fastttr._runtime.records import (
     Record,
     borrowed,
@@ -28,12 +28,52 @@ from fastttr._runtime.records import (
     field,
     record_reader,
 )
-from fastttr.rl._instructions import CACHE_LINE, prefetch_at, prefetch_line
-from fastttr.rl._masks import allows, find_legal, pick_legal, prices_in, write_mask
-from fastttr.rl._observation import seat_after, starts_in, write_observation
-from fastttr.rl._pointers import bot_in
-from fastttr.rl._prefetch import prefetch_secret, prefetch_table
-from fastttr.rl._rewards import final_reward
+from fastttr.rl._instructions import (
+    CACHE_LINE,
+    bot_in,
+    prefetch_at,
+    prefetch_line,
+    prefetch_secret,
+    prefetch_table,
+)
+from fastttr.rl._observation import (
+    allows,
+    find_legal,
+    pick_legal,
+    prices_in,
+    seat_after,
+    starts_in,
+    write_mask,
+    write_observation,
+)
+
+# What a finished game is worth to a seat.
+
+Reward: TypeAlias = Literal["win", "margin"]
+
+
+def is_margin(reward: object) -> bool:
+    if not isinstance(reward, str) or reward not in ("win", "margin"):
+        raise FastTTRError(f"reward must be 'win' or 'margin', not {quoted(reward)}")
+    return reward == "margin"
+
+
+@kernel
+def final_reward(scores: NDArray[Any], seat: int, by_margin: bool) -> float:
+    """`scores` has a SCORE for each seat."""
+    best_other, winners = scores[1 if seat == 0 else 0].total, 0
+    for other in range(len(scores)):
+        winners += scores[other].place == 1
+        if other != seat:
+            best_other = max(best_other, scores[other].total)
+    if by_margin:
+        return float(scores[seat].total - best_other)
+    if winners == len(scores):
+        return 0.0
+    return 1.0 if scores[seat].place == 1 else -1.0
+
+
+# One step of many games: the learner's action, the bots' replies, and what the learner sees.
 
 ANY_SEAT = -1
 ALL_LEGAL = -1

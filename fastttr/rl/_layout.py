@@ -11,20 +11,19 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
-from fastttr._base.results import text_table
+from fastttr._base.text import text_table
 from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board
 from fastttr._game import actions
 from fastttr._game.layout import BOARD, OVER, PHASE_NAMES, ROW, BoardRecord
 from fastttr._game.names import action_names
 from fastttr._game.setup import board_words, checked_players
-from fastttr._queries import costs
-from fastttr._rules.measures import PASSENGER_KINDS
+from fastttr._queries import paths
 from fastttr._rules.paying import CARD_KINDS
+from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._runtime.records import new_words, record_of
 from fastttr.rl._instructions import LARGEST
-from fastttr.rl._masks import price_words
-from fastttr.rl._observation import PARTS, STARTS
+from fastttr.rl._observation import PARTS, STARTS, price_words
 
 _FLAGS = (
     *("routes", "open_routes", "stations", "returned", "removed", "tickets", "offer"),
@@ -150,7 +149,7 @@ class Layout:
 
     def _add_costs(self, rows: Ints, owners: Ints, seats: Ints | int, threads: int | None) -> None:
         """Apart from the other parts, because costs are found for 64 positions at a time."""
-        cars = costs.ticket_costs(self.board, owners, seats, self.players, threads)
+        cars = paths.ticket_costs(self.board, owners, seats, self.players, threads)
         rows[..., self.observation["ticket_costs"]] = np.minimum(cars, LARGEST)
 
 

@@ -7,15 +7,18 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
-from fastttr._bots.expert.inputs import (
+from fastttr._bots.expert.network import (
     INPUTS,
     MOVE,
+    NETWORK,
     OUTLOOK_INPUTS,
     POSITION,
     STANDING,
+    UNITS,
     InputsRecord,
+    NetworkRecord,
+    UnitsRecord,
 )
-from fastttr._bots.expert.network import NETWORK, UNITS, NetworkRecord, UnitsRecord
 from fastttr._bots.planner.notes import NOTES, NotesRecord
 from fastttr._game.layout import ROUTE_SLOTS, TICKET_SLOTS
 from fastttr._rules.worth import SCORE

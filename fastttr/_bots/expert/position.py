@@ -1,26 +1,288 @@
-"""A position, as the inputs of the expert's networks."""
+"""Studying a position, for the inputs of the expert's networks."""
 
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from fastttr._bots.clock import cars_per_claim, turns_for
-from fastttr._bots.expert.inputs import CARS, POINTS, TURNS, InputsRecord
-from fastttr._bots.expert.mind import MindRecord
-from fastttr._bots.expert.rivals import need_of
-from fastttr._bots.needs import cards_to_draw
+from fastttr._base.arrays import Ints
+from fastttr._board.constants import FREE
+from fastttr._bots.expert.mind import MOST_AIMS, ChoiceRecord, MindRecord, RivalRecord, SurveyRecord
+from fastttr._bots.expert.network import CARS, POINTS, TURNS, InputsRecord
+from fastttr._bots.guess import (
+    NO_WAY,
+    all_distances,
+    nearest_pair,
+    nearness,
+    price_routes,
+    ticket_odds,
+)
+from fastttr._bots.needs import cards_to_draw, cars_per_claim, turns_for
 from fastttr._bots.planner.network import detour
 from fastttr._bots.planner.notes import NotesRecord
+from fastttr._game.entries import scoring_of, tally_for
+from fastttr._game.halting import halt_of
 from fastttr._game.layout import (
+    CITY_SLOTS,
     NOT_LAST_ROUND,
     OPENING,
     SECOND_CARD,
     BoardRecord,
     ViewRecord,
 )
-from fastttr._game.tickets import tickets_left
+from fastttr._game.piles import tickets_left
+from fastttr._game.sampling import unseen_tickets
+from fastttr._graph.dijkstra import NO_ROUTE
+from fastttr._graph.twins import NO_TWIN, next_lost
+from fastttr._graph.weights import CLOSED
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
-from fastttr._runtime.compiler import inlined, inner, separate
+from fastttr._rules.scoring import score_table
+from fastttr._runtime.compiler import allocating, hot, inlined, inner, separate
+from fastttr._runtime.records import clear_record
+
+# Which routes the opponents probably need, and what losing one would do to them.
+
+_SLIGHT_ODDS = 0.03
+_SLIGHT_NEED = 0.05
+_ONE_MORE_ROUTE = 0.3
+"""How much a route counts if it lies on a path of one route more than the fewest."""
+_WORST_CARS, _WORST_ROUTES = 15, 5
+
+
+@hot
+@separate
+@allocating
+def survey_rivals(board: BoardRecord, view: ViewRecord, mind: MindRecord) -> None:
+    """From `mind.odds`, fill in the rivals, and the first half of each route's survey."""
+    for route in range(board.route_count):
+        clear_record(mind.surveys[route])
+    costs, laid = np.empty(board.route_count, np.int64), np.empty(board.route_count, np.int64)
+    degrees = np.empty(CITY_SLOTS, np.int16)
+    for seat in range(board.players):
+        if seat != view.mine.seat:
+            rival = mind.rivals[seat]
+            price_routes(board, view.table, seat, costs, laid, degrees)
+            for route in range(board.route_count):
+                rival.costs[route] = costs[route]
+            cars, routes = _both_distances(board, costs)
+            _list_aims(board, view.table.trains[seat], mind.odds[seat], cars, routes, rival)
+            for route in range(board.route_count):
+                if costs[route] > 0 and view.mine.open_routes[route]:
+                    _add_needs(board, route, seat, rival, cars, routes, mind.surveys[route])
+                    _add_ends(board, route, degrees, cars, mind.surveys[route])
+
+
+@allocating
+def _both_distances(board: BoardRecord, costs: Ints) -> tuple[Ints, Ints]:
+    """In cars and in routes. It uses up `costs`, all but their signs."""
+    cars = all_distances(board, costs)
+    for route in range(len(costs)):
+        costs[route] = min(costs[route], 1)
+    return cars, all_distances(board, costs)
+
+
+@inner
+def _list_aims(
+    board: BoardRecord, trains: int, odds: Ints, cars: Ints, routes: Ints, rival: RivalRecord
+) -> None:
+    rival.done_points = rival.open_points = rival.cars_left = 0.0
+    rival.aim_count = 0
+    for ticket in range(board.ticket_count):
+        pair = nearest_pair(board, ticket, cars)
+        left, points = cars[pair.city_a, pair.city_b], board.ticket_points[ticket] + pair.extra
+        if left == 0:
+            rival.done_points += odds[ticket] * points
+        elif left > trains:
+            rival.done_points -= odds[ticket] * board.ticket_points[ticket]
+        else:
+            rival.open_points += odds[ticket] * points
+            rival.cars_left += odds[ticket] * left
+            if odds[ticket] > _SLIGHT_ODDS and rival.aim_count < MOST_AIMS:
+                aim = rival.aims[rival.aim_count]
+                aim.city_a, aim.city_b, aim.points = pair.city_a, pair.city_b, points
+                aim.odds, aim.cars, aim.routes = odds[ticket], left, routes[aim.city_a, aim.city_b]
+                rival.aim_count += 1
+
+
+@inlined
+def _beside(distances: Ints, a: int, b: int, near: int, far: int) -> int:
+    """From a to b through a route between `near` and `far`, without the route itself."""
+    return int(min(distances[a, near] + distances[b, far], distances[a, far] + distances[b, near]))
+
+
+@inner
+def _add_needs(
+    board: BoardRecord,
+    route: int,
+    seat: int,
+    rival: RivalRecord,
+    cars: Ints,
+    routes: Ints,
+    survey: SurveyRecord,
+) -> None:
+    near, far = board.routes[route].city_a, board.routes[route].city_b
+    by_cars = by_routes = 0.0
+    for i in range(rival.aim_count if cars[near, far] else 0):
+        aim = rival.aims[i]
+        more_cars = _beside(cars, aim.city_a, aim.city_b, near, far) + board.cars[route] - aim.cars
+        more_routes = _beside(routes, aim.city_a, aim.city_b, near, far) + 1 - aim.routes
+        by_cars += aim.odds * nearness(more_cars)
+        if more_routes <= 1:
+            by_routes += aim.odds * (_ONE_MORE_ROUTE if more_routes else 1.0)
+    survey.need_by_cars += by_cars
+    survey.need_by_routes += by_routes
+    if by_cars + by_routes > survey.keenest_need:
+        survey.keenest, survey.keenest_need = seat, by_cars + by_routes
+
+
+@inlined
+def _add_ends(
+    board: BoardRecord, route: int, degrees: Ints, cars: Ints, survey: SurveyRecord
+) -> None:
+    near, far = board.routes[route].city_a, board.routes[route].city_b
+    ends = int(degrees[near] > 0) + int(degrees[far] > 0)
+    dead_ends = int(degrees[near] == 1) + int(degrees[far] == 1)
+    survey.their_ends = max(survey.their_ends, ends)
+    survey.their_dead_ends = max(survey.their_dead_ends, dead_ends)
+    survey.joins_theirs |= ends == 2 and cars[near, far] > 0
+
+
+@hot
+@separate
+@allocating
+def weigh_harm(board: BoardRecord, view: ViewRecord, mind: MindRecord, route: int) -> None:
+    """What my claim of a route should cost the opponent who needs it most."""
+    survey = mind.surveys[route]
+    if survey.keenest_need < _SLIGHT_NEED:
+        return
+    rival, trains = mind.rivals[survey.keenest], view.table.trains[survey.keenest]
+    costs, lost = rival.costs[: board.route_count].astype(np.int64), route
+    while lost != NO_TWIN:
+        costs[lost] = CLOSED
+        lost = next_lost(board.routes, route, lost, board.closes_twins)
+    cars, routes = _both_distances(board, costs)
+    for i in range(rival.aim_count):
+        aim = rival.aims[i]
+        left = cars[aim.city_a, aim.city_b]
+        survey.harm_cars += aim.odds * min(left - aim.cars, _WORST_CARS)
+        more_routes = routes[aim.city_a, aim.city_b] - aim.routes
+        survey.harm_routes += aim.odds * min(more_routes, _WORST_ROUTES)
+        if left > min(trains, NO_WAY - 1):
+            survey.harm_points += aim.odds * aim.points
+
+
+@inlined
+def need_of(survey: SurveyRecord) -> float:
+    return float(survey.need_by_cars + survey.need_by_routes) / 2
+
+
+# Studying the board again after something is built or kept: the scores, the rivals, a draw.
+
+_QUICK_ROUNDS = 6
+_NEAR_CARS = 4
+
+
+@separate
+@allocating
+def study_board(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord
+) -> None:
+    """Bring the mind up to date. Its notes must be so already."""
+    table, theirs = view.table, 1
+    for seat in range(board.players):
+        if seat != view.mine.seat:
+            theirs += _progress(board, view, seat)
+    stamp = theirs + _progress(board, view, view.mine.seat)
+    if stamp == mind.stamp:
+        return
+    if theirs != mind.odds_stamp or table.turn < board.players:
+        ticket_odds(board, view, mind.odds[:], _QUICK_ROUNDS)
+    mind.stamp, mind.odds_stamp = stamp, theirs
+    survey_rivals(board, view, mind)
+    _score(board, view, choice, NO_ROUTE, mind.scores[: board.players])
+    _survey_draw(board, view, mind)
+
+
+@inner
+def _progress(board: BoardRecord, view: ViewRecord, seat: int) -> int:
+    """A number that grows whenever a seat builds or keeps something."""
+    table = view.table
+    laid = board.trains - table.trains[seat]
+    return int(laid + table.stations_built[seat] + table.ticket_counts[seat])
+
+
+@separate
+@allocating
+def weigh_claim(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord, route: int
+) -> None:
+    """Fill in the second half of a route's survey."""
+    survey, me = mind.surveys[route], view.mine.seat
+    if survey.is_weighed:
+        return
+    survey.is_weighed = True
+    weigh_harm(board, view, mind, route)
+    after = choice.trial_scores[: board.players]
+    _score(board, view, choice, route, after)
+    survey.gain = after[me].total - mind.scores[me].total
+    loss = 0
+    for seat in range(board.players):
+        if seat != me:
+            loss += mind.scores[seat].total - after[seat].total
+    survey.swing = survey.gain + loss // (board.players - 1)
+
+
+@allocating
+def _score(
+    board: BoardRecord, view: ViewRecord, choice: ChoiceRecord, claim: int, scores: NDArray[Any]
+) -> None:
+    """As if the game ended now, after one more claim of mine, and only I had tickets."""
+    table, me = view.table, view.mine.seat
+    for route in range(board.route_count):
+        choice.owners[route] = me if route == claim else table.owners[route]
+    for ticket in range(board.ticket_count):
+        choice.holders[ticket] = FREE
+    for i in range(table.ticket_counts[me]):
+        choice.holders[view.mine.tickets[i]] = me
+    score_table(
+        scoring_of(board),
+        choice.owners[: board.route_count],
+        choice.holders[: board.ticket_count],
+        table.station_owners[: board.city_count],
+        table.passengers[:],
+        scores,
+        tally_for(board),
+        halt_of(board),
+    )
+
+
+@allocating
+def _survey_draw(board: BoardRecord, view: ViewRecord, mind: MindRecord) -> None:
+    plan, draw = mind.notes.plan, mind.draw
+    costs = np.empty(board.route_count, np.int64)
+    for route in range(board.route_count):
+        costs[route] = board.cars[route] if view.mine.open_routes[route] else CLOSED
+        if view.table.owners[route] == view.mine.seat or plan.uses[route]:
+            costs[route] = 0
+    cars, unseen = all_distances(board, costs), unseen_tickets(board, view, False)
+    clear_record(draw)
+    for ticket in unseen:
+        pair, share = nearest_pair(board, ticket, cars), 1 / len(unseen)
+        extra, points = cars[pair.city_a, pair.city_b], board.ticket_points[ticket] + pair.extra
+        if extra > plan.trains - plan.cars:
+            draw.misfit_points += share * board.ticket_points[ticket]
+            continue
+        draw.fitting += share
+        draw.fitting_points += share * max(0, points - extra)
+        if extra <= _NEAR_CARS:
+            draw.near += share
+            draw.near_points += share * points
+        if extra == 0:
+            draw.free += share
+            draw.free_points += share * points
+
+
+# A position, as the inputs of the expert's networks.
 
 _LONGEST_CLAIM = 6
 _POINTS_PER_SPARE_CAR = 1.7

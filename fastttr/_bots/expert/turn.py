@@ -1,23 +1,25 @@
 """The expert's choice of action."""
 
 from fastttr._base.arrays import Ints
-from fastttr._bots.clock import turns_left
-from fastttr._bots.expert.cards import add_card, add_cards
-from fastttr._bots.expert.choices import add_move, begin_move
-from fastttr._bots.expert.claims import add_claim, add_claims
-from fastttr._bots.expert.inputs import INPUTS
-from fastttr._bots.expert.keeps import add_keeps
 from fastttr._bots.expert.mind import MEMORY, ChoiceRecord, MindRecord, memory_in
-from fastttr._bots.expert.network import NetworkRecord, round_inputs, score_moves
-from fastttr._bots.expert.position import describe_position
-from fastttr._bots.expert.study import study_board
+from fastttr._bots.expert.moves import (
+    add_card,
+    add_cards,
+    add_claim,
+    add_claims,
+    add_keeps,
+    add_move,
+    begin_move,
+)
+from fastttr._bots.expert.network import INPUTS, NetworkRecord, round_inputs, score_moves
+from fastttr._bots.expert.position import describe_position, study_board
 from fastttr._bots.moves import check_memory, route_claimed
-from fastttr._bots.needs import build_station
+from fastttr._bots.needs import build_station, turns_left
 from fastttr._bots.planner import turn as planner
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, NO_ACTION, PASS
 from fastttr._game.layout import OVER, TUNNEL, TURN, BoardRecord, ViewRecord
-from fastttr._game.tickets import tickets_left
-from fastttr._kernels.dijkstra import NO_ROUTE
+from fastttr._game.piles import tickets_left
+from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._runtime.compiler import allocating, callback, inner, separate
 
 VERSION = 1

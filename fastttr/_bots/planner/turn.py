@@ -3,33 +3,43 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._bots.clock import turns_left, turns_needed
-from fastttr._bots.moves import check_memory, finish_tunnel, last_resort
+from fastttr._bots.moves import (
+    any_claim,
+    check_memory,
+    claim_points,
+    finish_tunnel,
+    last_resort,
+    lay_card,
+    mix_action,
+    rare_action,
+    route_claimed,
+)
 from fastttr._bots.needs import (
     build_station,
     cards_to_draw,
     claim_target,
+    completed_by,
+    last_move,
     locomotives_for,
     share_cards,
+    turns_left,
+    turns_needed,
     wants_locomotive,
 )
-from fastttr._bots.planner.extras import aim_at_extras, list_extras
-from fastttr._bots.planner.last_turn import best_last_move
+from fastttr._bots.planner.extras import aim_at_extras, choose_project, gain_at_once, list_extras
 from fastttr._bots.planner.network import (
+    best_keep,
     detour,
+    long_tickets_wanted,
     passengers_at,
     rate_passengers,
     replan,
     rivals_near,
+    ticket_urge,
 )
-from fastttr._bots.planner.notes import NOTES, NotesRecord, notes_in
-from fastttr._bots.planner.projects import choose_project
-from fastttr._bots.planner.tickets import best_keep, long_tickets_wanted, ticket_urge
-from fastttr._bots.planner.traits import measure_traits
+from fastttr._bots.planner.notes import NOTES, NotesRecord, measure_traits, notes_in
 from fastttr._bots.plans import has_built, needs_new_plan
-from fastttr._bots.rare_phases import lay_card, mix_action, rare_action
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
-from fastttr._game.cards import card_sources, cards_left, row_size
 from fastttr._game.layout import (
     MIX,
     NOT_LAST_ROUND,
@@ -42,9 +52,39 @@ from fastttr._game.layout import (
     BoardRecord,
     ViewRecord,
 )
+from fastttr._game.piles import card_sources, cards_left, row_size
+from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.compiler import callback, inner, separate
 from fastttr._runtime.records import copy_record
+
+# The planner's last turn.
+
+
+@inner
+def best_last_move(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
+    """`last_move`, unless another claim earns more by closing a loop or linking some cities."""
+    best = last_move(board, view, notes.plan, notes.needs)
+    if not notes.traits.has_projects or route_claimed(board, best) == NO_ROUTE:
+        return best
+    most = _swing(board, view, notes, route_claimed(board, best))
+    for route in range(board.route_count):
+        action = any_claim(board, view, route)
+        if action != NO_ACTION:
+            swing = _swing(board, view, notes, route)
+            if swing > most:
+                best, most = action, swing
+    return best
+
+
+@separate
+@inner
+def _swing(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int) -> float:
+    points = claim_points(board, view, route) + completed_by(board, view, notes.plan, route)
+    return points + gain_at_once(board, view, notes, route)
+
+
+# The planner's choice of action.
 
 VERSION = 2
 _NOTES_BYTES = NOTES.itemsize

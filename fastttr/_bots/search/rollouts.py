@@ -1,21 +1,186 @@
 """Playing on in a re-dealt game: to its end, or for a few rounds until the critic judges it."""
 
+from collections.abc import Sequence
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
+from fastttr._board.constants import MAX_SEATS
+from fastttr._bots.expert.mind import CHOICE, ChoiceRecord
+from fastttr._bots.expert.network import (
+    INPUTS,
+    LEAD,
+    NETWORK,
+    OUTLOOK_INPUTS,
+    RESULT,
+    RIVALS_JUDGED,
+    STANDING_INPUTS,
+    VERDICTS,
+    WIN,
+    NetworkRecord,
+    judge,
+    round_inputs,
+)
+from fastttr._bots.expert.position import describe_standing, hoped_score
 from fastttr._bots.expert.turn import look_around
 from fastttr._bots.guess import redeal
-from fastttr._bots.planner.turn import prepare
-from fastttr._bots.search.memory import SearchMemory
-from fastttr._bots.search.outlook import foresee, read_scores
-from fastttr._bots.styles import EXPERT, choose_in_style
-from fastttr._game.layout import NOT_LAST_ROUND, OVER, TURN, BoardRecord, TableRecord, ViewRecord
-from fastttr._game.score import score_state
+from fastttr._bots.moves import take_best
+from fastttr._bots.needs import turns_left
+from fastttr._bots.planner.notes import NOTES
+from fastttr._bots.planner.turn import prepare, take_stock
+from fastttr._bots.styles import EXPERT, PLANNER, SEAT, SeatRecord, choose_in_style
+from fastttr._game.entries import score_state
+from fastttr._game.layout import (
+    NOT_LAST_ROUND,
+    OVER,
+    ROUTE_SLOTS,
+    STATE,
+    TICKET_SLOTS,
+    TURN,
+    VIEW,
+    BoardRecord,
+    StateRecord,
+    TableRecord,
+    ViewRecord,
+)
 from fastttr._game.turns import look, play
 from fastttr._rules.scoring import Tally
+from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
-from fastttr._runtime.compiler import allocating, inlined, separate
-from fastttr._runtime.records import copy_record
+from fastttr._runtime.compiler import allocating, inlined, inner, separate
+from fastttr._runtime.records import (
+    Record,
+    Records,
+    copy_record,
+    dtype_of,
+    field,
+    new_words,
+    record_of,
+    record_reader,
+)
+
+# What a search or a hint keeps in its memory.
+
+MOST_CANDIDATES = 16
+MOST_STYLES = 16
+TO_THE_END = 1 << 20
+"""The horizon of a rollout that finishes the game."""
+
+
+class SearchMemory(Record):
+    rollouts: int = field(np.int64)
+    horizon: int = field(np.int64)  # The rounds that a rollout plays before the critic judges it.
+    styles: Ints = field(np.int64, MOST_STYLES)  # Each deal gives each opponent one of these.
+    style_count: int = field(np.int64)
+    network: NetworkRecord = field(NETWORK)
+    me: SeatRecord = field(SEAT)  # In the real game. I play in its style in rollouts too.
+    blank: SeatRecord = field(SEAT)
+    odds: NDArray[Any] = field(np.float64, (MAX_SEATS, TICKET_SLOTS))
+    # One re-deal, with each seat's thoughts on it; and a copy of both to play on.
+    dealt: StateRecord = field(STATE)
+    dealt_seats: Records[SeatRecord] = field(SEAT, MAX_SEATS)
+    state: StateRecord = field(STATE)
+    seats: Records[SeatRecord] = field(SEAT, MAX_SEATS)
+    shown: ViewRecord = field(VIEW)
+    choice: ChoiceRecord = field(CHOICE)
+    decks: Ints = field(np.uint64, MAX_SEATS)
+    # How the latest rollout ended.
+    scores: NDArray[Any] = field(SCORE, MAX_SEATS)
+    verdicts: NDArray[Any] = field(np.float64, VERDICTS)
+    steps: int = field(np.int64)  # The work done for this move, in steps of the planner.
+    planning: int = field(np.int64)  # More work: large hands and crowded boards need many plans.
+    most_work: int = field(np.int64)  # For both together.
+    # For choosing.
+    actions: Ints = field(np.int64, MOST_CANDIDATES)
+    count: int = field(np.int64)
+    # Over the first action: what the expert expects, and the sums over the deals.
+    hunches: NDArray[Any] = field(np.float64, MOST_CANDIDATES)
+    gains: NDArray[Any] = field(np.float64, MOST_CANDIDATES)
+    squares: NDArray[Any] = field(np.float64, MOST_CANDIDATES)
+    appeal: NDArray[Any] = field(np.float64, ROUTE_SLOTS)
+
+
+MEMORY = dtype_of(SearchMemory)
+memory_in = record_reader(MEMORY)
+
+
+def new_memory(
+    notes: Ints,
+    network: NDArray[Any],
+    styles: Sequence[int],
+    horizon: int = TO_THE_END,
+    rollouts: int = 0,
+    most_work: int = 0,
+) -> Ints:
+    words = new_words(MEMORY)
+    memory = record_of(words, MEMORY)
+    memory["rollouts"], memory["horizon"], memory["network"] = rollouts, horizon, network[0]
+    memory["styles"][: len(styles)], memory["style_count"] = styles, len(styles)
+    memory["me"]["mind"]["notes"] = memory["blank"]["mind"]["notes"] = record_of(notes, NOTES)
+    memory["me"]["style"], memory["most_work"] = EXPERT, most_work
+    return words
+
+
+# How a game turns out for one seat: by its scores, or as the critic foresees with all hands open.
+# Both fill in the VERDICTS. WIN is the seat's share of the win, and LEAD its lead over the best
+# opponent, in units of LEAD_POINTS. RESULT, from -1 to 1, is what the expert plays for.
+
+LEAD_POINTS = 64
+_CLOSE_GAME = 20.0
+"""Points, with 45 trains."""
+USUAL_TRAINS = 45
+
+
+@separate
+@inner
+def foresee(
+    board: BoardRecord,
+    state: StateRecord,
+    scores: NDArray[Any],
+    network: NetworkRecord,
+    seats: Records[SeatRecord],
+    choice: ChoiceRecord,
+    shown: ViewRecord,
+    verdicts: NDArray[Any],
+) -> None:
+    """For the mover, whose position is in `choice.outlook`. `scores` are as if the game ended."""
+    hopes = choice.appeal[: board.players]
+    for seat in range(board.players):
+        hopes[seat] = -np.inf
+        if seat != state.table.player:
+            notes = seats[seat].mind.notes
+            look(state, seat, shown)
+            notes.turns = turns_left(board, shown)
+            take_stock(board, shown, notes)
+            hopes[seat] = hoped_score(board, notes, scores[seat])
+    for i in range(INPUTS, OUTLOOK_INPUTS):
+        choice.outlook[i] = 0
+    for rank in range(min(RIVALS_JUDGED, board.players - 1)):
+        seat = take_best(hopes)
+        look(state, seat, shown)
+        describe_standing(board, shown, seats[seat].mind.notes, scores[seat], choice.standing)
+        choice.standing.is_racer = seats[seat].style == PLANNER
+        round_inputs(choice.standing.values[:], choice.outlook[INPUTS + rank * STANDING_INPUTS :])
+    judge(network, choice.outlook[:], choice.units, verdicts)
+
+
+@inner
+def read_scores(board: BoardRecord, scores: NDArray[Any], me: int, verdicts: NDArray[Any]) -> None:
+    winners, best = 0, -np.inf
+    for seat in range(board.players):
+        winners += scores[seat].place == 1
+        if seat != me:
+            best = max(best, float(scores[seat].total))
+    share = 1 / winners if scores[me].place == 1 else 0.0
+    lead, close = scores[me].total - best, _CLOSE_GAME * min(1.0, board.trains / USUAL_TRAINS)
+    verdicts[WIN], verdicts[LEAD] = share, lead / LEAD_POINTS
+    # Half of it is for the win, and half for the lead, which is less noisy.
+    verdicts[RESULT] = share - 0.5 + 0.5 * lead / np.sqrt(lead * lead + close * close)
+
+
+# Playing on in a re-dealt game: to its end, or for a few rounds until the critic judges it.
 
 _STEPS_PER_EXPERT_MOVE, _STEPS_PER_VERDICT = 14, 24
 """About as long as these take."""

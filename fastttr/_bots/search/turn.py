@@ -7,11 +7,18 @@ from fastttr._bots.expert.network import ONE, RESULT
 from fastttr._bots.expert.turn import choose
 from fastttr._bots.guess import ROUNDS, ticket_odds
 from fastttr._bots.moves import check_memory, take_best
-from fastttr._bots.search.memory import MEMORY, TO_THE_END, SearchMemory, memory_in
-from fastttr._bots.search.rollouts import can_afford_a_deal, deal, roll_out
+from fastttr._bots.search.rollouts import (
+    MEMORY,
+    TO_THE_END,
+    SearchMemory,
+    can_afford_a_deal,
+    deal,
+    memory_in,
+    roll_out,
+)
+from fastttr._game.entries import tally_for
 from fastttr._game.halting import halt_of
 from fastttr._game.layout import SECOND_CARD, BoardRecord, ViewRecord
-from fastttr._game.score import tally_for
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, callback, inner, separate
 from fastttr._runtime.halting import halted

@@ -4,16 +4,93 @@ It solves the deals in FILE, or the hands that you type, or else a random deal. 
 a rank, such as P8: B is blue, P is pink, G is green, Y is yellow, and R is a rocket.
 """
 
+from __future__ import annotations
+
 import argparse
+import json
+import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeAlias
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.storage import file_path
 from fastttr._base.text import counted
 from fastttr._cli import options, output
 from fastttr._cli.progress import progress_bar
+
+# `fastttr crew FILE`: a deal on each line.
+
+
+def solve_file(args: argparse.Namespace) -> None:
+    from fastttr.crew._cards import LEGEND, printed
+
+    name = "standard input" if args.file == "-" else args.file
+    text = _read(args.file)
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines:
+        raise FastTTRError(f"{name} holds no deals")
+    _refuse_plain_json(text, name, len(lines))
+    bad = 0
+    for number, line in lines:
+        try:
+            solution = ttr.crew.solve(_parse(line), args.time_limit, draws=args.draws)
+        except FastTTRError as error:
+            bad += 1
+            output.notice(f"{name}, line {number}: {error}")
+            if args.json:
+                output.print_json({"line": number, "error": str(error)})
+        else:
+            if args.json:
+                output.print_json({"line": number, **solution.to_dict()})
+            else:
+                verdict, *details = solution._lines()
+                output.say_lines(printed([f"Line {number}: {verdict}", *details], args.names))
+        sys.stdout.flush()  # Ctrl-C ends the process at once, and must not lose answers.
+    if bad < len(lines) and not args.json:
+        output.say(LEGEND)
+    if bad:
+        raise FastTTRError(f"{name}: {counted(bad, 'bad line')} of {len(lines):,}")
+
+
+def _refuse_plain_json(text: str, name: str, lines: int) -> None:
+    """One message, where otherwise every line would be reported as bad."""
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        return
+    if isinstance(data, list) or lines > 1:
+        found = "a JSON array" if isinstance(data, list) else "one JSON value over several lines"
+        raise FastTTRError(
+            f"{name} is {found}, not JSON Lines: write each deal as an object on a line of its own"
+        )
+
+
+def _parse(line: str) -> ttr.crew.Deal:
+    try:
+        data = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise FastTTRError(f"not JSON at column {error.colno}: {error.msg}") from None
+    except (ValueError, RecursionError):
+        raise FastTTRError("a number is too long, or the nesting is too deep") from None
+    return ttr.crew.Deal.from_dict(data)
+
+
+def _read(file: str) -> str:
+    from fastttr._files.reading.text import MAX_FILE_BYTES, decode, read_text
+
+    if file != "-":
+        return read_text(file_path(file))[0]
+    try:
+        if sys.stdin is None:
+            raise FastTTRError("it is closed; name a file")
+        return decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))[0]
+    except FastTTRError as error:
+        raise FastTTRError(f"standard input: {error}") from None
+
+
+# Solve a deal of the card game The Crew, or find the card that lost it.
 
 _DEALING = ("players", "tasks", "tokens", "mission", "assigned", "seed")
 _RANDOM = ("players", "tasks", "tokens", "assigned", "seed", "estimate")
@@ -71,12 +148,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fastttr.crew._text import with_names
+    from fastttr.crew._cards import with_names
 
     try:
         if args.file is not None:
-            from fastttr._cli.crew_files import solve_file
-
             _refuse(args, ("mission", *_RANDOM, *_TYPED, *_ONE_DEAL), "a file of deals")
             solve_file(args)
         elif args.task and args.seed is not None and not args.hand:
@@ -139,8 +214,8 @@ def _estimate(args: argparse.Namespace) -> None:
         output.say_lines(estimate)
 
 
-def _answer(deal: "ttr.crew.Deal", args: argparse.Namespace, draft: Draft = None) -> None:
-    from fastttr.crew._text import printed
+def _answer(deal: ttr.crew.Deal, args: argparse.Namespace, draft: Draft = None) -> None:
+    from fastttr.crew._cards import printed
 
     _count_names(args, deal.players)
     deal = _with_roles(deal, args)
@@ -153,7 +228,7 @@ def _answer(deal: "ttr.crew.Deal", args: argparse.Namespace, draft: Draft = None
         output.say_lines(printed([*answer._lines(), "", *deal._lines()], args.names))
 
 
-def _ask(deal: "ttr.crew.Deal", draft: Draft, args: argparse.Namespace) -> Any:
+def _ask(deal: ttr.crew.Deal, draft: Draft, args: argparse.Namespace) -> Any:
     if args.signal:
         _refuse(args, ("play", "draw", "marks"), "--signal")
         return ttr.crew.distress_signal(deal.with_draft(draft), args.time_limit)
@@ -172,7 +247,7 @@ def _ask(deal: "ttr.crew.Deal", draft: Draft, args: argparse.Namespace) -> Any:
     )
 
 
-def _typed_draft(deal: "ttr.crew.Deal", args: argparse.Namespace) -> Draft:
+def _typed_draft(deal: ttr.crew.Deal, args: argparse.Namespace) -> Draft:
     """Unless any token is typed, they stay where they were dealt."""
     tasks = [_typed_task(text, args.names) for text in args.task]
     if any(task.token for task in tasks):
@@ -181,7 +256,7 @@ def _typed_draft(deal: "ttr.crew.Deal", args: argparse.Namespace) -> Draft:
     return [replace(task, token=tokens.get(task.card)) for task in tasks]
 
 
-def _with_roles(deal: "ttr.crew.Deal", args: argparse.Namespace) -> "ttr.crew.Deal":
+def _with_roles(deal: ttr.crew.Deal, args: argparse.Namespace) -> ttr.crew.Deal:
     if not args.role:
         return deal
     if len(args.role) != len(deal.roles):
@@ -192,7 +267,7 @@ def _with_roles(deal: "ttr.crew.Deal", args: argparse.Namespace) -> "ttr.crew.De
     return replace(deal, roles=tuple(roles))
 
 
-def _typed_deal(args: argparse.Namespace) -> "ttr.crew.Deal":
+def _typed_deal(args: argparse.Namespace) -> ttr.crew.Deal:
     if not args.hand or not (args.task or args.mission):
         raise FastTTRError("give a --hand for each player, and a --mission or at least one --task")
     tasks = [_typed_task(text, args.names) for text in args.task or ()]
@@ -203,7 +278,7 @@ def _typed_deal(args: argparse.Namespace) -> "ttr.crew.Deal":
     return ttr.crew.mission_deal(args.mission, args.hand, tasks, leader)
 
 
-def _typed_task(text: str, names: tuple[str, ...]) -> "ttr.crew.Task":
+def _typed_task(text: str, names: tuple[str, ...]) -> ttr.crew.Task:
     card, _, rest = text.partition(":")
     player, _, token = rest.partition(":")
     try:

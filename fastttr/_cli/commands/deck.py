@@ -147,7 +147,7 @@ def _describe(board: "ttr.Board", tuning: "ttr.Tuning | None", path: str) -> Non
 
 
 def _warn_of_short_deals(board: "ttr.Board") -> None:
-    from fastttr._check.room import short_deals
+    from fastttr._check.report import short_deals
 
     for message in short_deals(board):
         output.notice(message)

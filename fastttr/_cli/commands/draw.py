@@ -11,15 +11,13 @@ from typing import TYPE_CHECKING, Any
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
-from fastttr._base.results import text_table
-from fastttr._base.text import counted
-from fastttr._base.wrapping import wrapped_lines
+from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._cli import options, output
 from fastttr._cli.notation import parse_ticket
 from fastttr._cli.position import players_needed, read_advisor, read_position
 
 if TYPE_CHECKING:
-    from fastttr._advisor.forecasts import Forecast
+    from fastttr._advice.forecasts import Forecast
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -88,9 +86,8 @@ def run(args: argparse.Namespace) -> None:
 def _say_whether_to_draw(board: "ttr.Board", held: list[int], args: argparse.Namespace) -> None:
     if args.deals == 0:
         raise FastTTRError("name the drawn tickets; whether to draw takes --deals above 0")
-    from fastttr._advisor.forecasting import forecast_draw
-    from fastttr._advisor.forecasts import checked_deals
-    from fastttr._advisor.stand_in import stand_in
+    from fastttr._advice.forecasts import checked_deals, forecast_draw
+    from fastttr._advice.position import stand_in
 
     table = _advisor_holding(board, held, args)._table
     start = stand_in(table, args.trains, args.their_trains)
@@ -188,9 +185,8 @@ def _forecast(
         return None, None
     if args.players is None:
         return None, "they need --players"
-    from fastttr._advisor.forecasting import forecast_keeps
-    from fastttr._advisor.forecasts import checked_deals
-    from fastttr._advisor.stand_in import stand_in
+    from fastttr._advice.forecasts import checked_deals, forecast_keeps
+    from fastttr._advice.position import stand_in
 
     deals = checked_deals(args.deals)
     fewest = board.rules.later_keep if args.keep_at_least is None else args.keep_at_least
@@ -227,7 +223,7 @@ def _short_name(ticket: "ttr.Ticket") -> str:
 
 
 def _print_subsets(board: "ttr.Board", result: dict[str, Any], forecast: "Forecast | None") -> None:
-    from fastttr._advisor.forecasts import HEADERS, cells, numbered
+    from fastttr._advice.forecasts import HEADERS, cells, numbered
 
     numbers = {ticket["id"]: number for number, ticket in enumerate(result["drawn"], start=1)}
     for ticket, number in numbers.items():
@@ -257,7 +253,7 @@ def _print_subsets(board: "ttr.Board", result: dict[str, Any], forecast: "Foreca
 def _choice_lines(
     board: "ttr.Board", result: dict[str, Any], forecast: "Forecast | None"
 ) -> Iterator[str]:
-    from fastttr._advisor.forecasts import no_forecast
+    from fastttr._advice.forecasts import no_forecast
 
     points = counted(result["points"], "point")
     if result["lower_bound"]:

@@ -18,7 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fastttr._cli.neighbours import neighbours_of, neighbours_text
+    from fastttr._cli.output import neighbours_of, neighbours_text
 
     board = options.read_board(args)
     neighbours = neighbours_of(board, [parse_place(board, text) for text in args.places])

@@ -38,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from fastttr._solvers.network.layout import MAX_TRAINS
+    from fastttr._solvers.network.problem import MAX_TRAINS
 
     if args.trains is not None:
         whole_number(args.trains, "--trains", 0, MAX_TRAINS)

@@ -7,8 +7,7 @@ import argparse
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
-from fastttr._base.text import counted
-from fastttr._base.wrapping import wrapped_lines
+from fastttr._base.text import counted, wrapped_lines
 from fastttr._cli import options, output
 from fastttr._cli.notation import parse_place
 from fastttr._cli.position import read_advisor, read_position

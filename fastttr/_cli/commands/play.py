@@ -11,7 +11,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._cli import options, output
 from fastttr._cli.bots import read_bots, running_bots
-from fastttr._cli.styles import add_styles
+from fastttr._cli.options import add_styles
 
 if TYPE_CHECKING:
     from fastttr._cli.play.sitting import Sitting
@@ -53,7 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from fastttr._cli.play.session import Session
-    from fastttr._cli.play.story import story
+    from fastttr._cli.play.telling import story
     from fastttr._cli.prompt.saving import Keeper, chosen_file
     from fastttr._cli.prompt.terminal import tell
 

@@ -8,9 +8,9 @@ import argparse
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._cli import destinations, options, output
+from fastttr._cli.options import add_styles
 from fastttr._cli.progress import progress_bar
 from fastttr._cli.signals import tidy_ending
-from fastttr._cli.styles import add_styles
 
 _USUAL_DEALS = 20
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
-from fastttr._cli import destinations, exports, options, output
+from fastttr._cli import destinations, options, output
 from fastttr._cli.bots import (
     add_bots,
     add_run_options,
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from fastttr._simulation.match import Match
 
 _USUAL_BOARD = "usa"
-_FORMATS = {"csv": exports.csv_lines, "json": exports.json_lines}
+_FORMATS = {"csv": destinations.csv_lines, "json": destinations.json_lines}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -147,8 +147,7 @@ def _play(
 
 
 def _narrate(match: "Match", number: int) -> None:
-    from fastttr._cli.play.story import story
-    from fastttr._cli.play.telling import distinct_names
+    from fastttr._cli.play.telling import distinct_names, story
 
     with running_bots():
         finished = match.replay(number)

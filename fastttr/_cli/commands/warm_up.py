@@ -7,7 +7,7 @@ import argparse
 
 import fastttr as ttr
 from fastttr._cli import options, output
-from fastttr._warm_up.features import FEATURES
+from fastttr._warm_up.warm_up import FEATURES
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

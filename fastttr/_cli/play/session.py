@@ -1,31 +1,119 @@
-"""The prompt of `fastttr play`: the bots move, and then the person is asked for a line."""
+"""The prompt of `fastttr play`: the bots move, and then the person is shown the table and asked."""
 
 import argparse
 import contextlib
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import repeat
 
+from fastttr._advice.hint import hint
+from fastttr._advice.review import review
+from fastttr._advice.status import TicketStatus
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.results import text_table
-from fastttr._cli import output, places
-from fastttr._cli.play import building, screen, turns
+from fastttr._base.text import counted, text_table
+from fastttr._cli import notation, output
+from fastttr._cli.play import moves
 from fastttr._cli.play.sitting import Sitting
-from fastttr._cli.play.telling import result_lines, told_step
+from fastttr._cli.play.telling import CHOOSING_PHASES, result_lines, told_step
 from fastttr._cli.progress import progress_bar
 from fastttr._cli.prompt import terminal
-from fastttr._cli.prompt.loop import run_steps
-from fastttr._cli.prompt.menu import ENTRIES
-from fastttr._cli.prompt.pictures import write_picture
+from fastttr._cli.prompt.questions import write_picture
 from fastttr._cli.prompt.saving import Keeper
-from fastttr._simulation.hint import hint
-from fastttr._simulation.review import review
+from fastttr._cli.prompt.session import ENTRIES
+from fastttr._cli.prompt.terminal import run_steps
+from fastttr._game.names import command
+from fastttr._game.view import View
+from fastttr._rules.cards import cards_text
+from fastttr._rules.passengers import passengers_text
+
+# What the person is shown before choosing. All of it comes from their own view.
+
+
+def screen(sitting: Sitting) -> str:
+    view = sitting.view()
+    if view.phase == "turn":
+        return table_text(sitting)
+    if view.phase == "second card":
+        return "\n".join([*_cards(view), "Take a second card."])
+    if view.phase in CHOOSING_PHASES:
+        return "\n".join([*_cards(view), *_offer(sitting)])
+    return "\n".join([_hand(view), *_choices(sitting)])
+
+
+def table_text(sitting: Sitting) -> str:
+    """The players, the cards and my tickets."""
+    view, advisor = sitting.view(), sitting.advisor()
+    lines = [f"Turn {view.turn + 1}.", _players(view, sitting.names)]
+    if view.turns_left is not None:
+        lines[0] += " This is your last turn."
+    elif warning := advisor.last_round_warning():
+        lines[0] += f" {warning}"
+    lines += [f"Ticket: {status.ticket}: {_progress(status)}" for status in advisor.status()]
+    return "\n".join([*lines, *_cards(view)])
+
+
+def waiting_text(view: View) -> str:
+    return f"Waiting: {', '.join(map(str, view.waiting or ())) or 'no passengers'}."
+
+
+def _players(view: View, names: tuple[str, ...]) -> str:
+    headers = ["Player", ">Trains", ">Route points", ">Cards", ">Tickets"]
+    columns: list[tuple[object, ...]] = [names, view.trains, view.route_points]
+    columns += [view.card_counts, view.ticket_counts]
+    if view.stations:
+        headers.append("Stations")
+        cities = ([s.city for s in view.stations if s.player == i] for i in range(view.players))
+        columns.append(tuple(", ".join(map(str, built)) for built in cities))
+    if view.passengers:
+        headers.append("Passengers")
+        columns.append(tuple(map(passengers_text, view.passengers)))
+    return text_table(headers, zip(*columns, strict=True))
+
+
+def _progress(status: TicketStatus) -> str:
+    if status.state == "open":
+        return f"{counted(status.cars or 0, 'car')} to go"
+    return "done" if status.state == "done" else f"impossible, {status.reason}"
+
+
+def _hand(view: View) -> str:
+    return f"You hold {cards_text(view.cards)}."
+
+
+def _cards(view: View) -> list[str]:
+    deck = view.deck_size + sum(view.discards.values())
+    return [f"Face up: {', '.join(view.face_up) or 'no cards'}. Left to draw: {deck}.", _hand(view)]
+
+
+def _offer(sitting: Sitting) -> Iterator[str]:
+    offer = sitting.advisor().pending
+    assert offer
+    for number, item in enumerate(offer.tickets, start=1):
+        need = f"impossible, {item.reason}"
+        if item.possible:
+            need = counted(item.cars, "car") if item.cars else "already done"
+        yield f"{number}. {item.ticket}{', long' if item.ticket.long else ''}: {need}"
+    yield (
+        f"Keep at least {offer.keep_at_least}. Type their numbers, as in 1 2. "
+        "Or type advice to compare them, or best to take that advice."
+    )
+
+
+def _choices(sitting: Sitting) -> Iterator[str]:
+    game, view = sitting.game, sitting.view()
+    for number, action in enumerate(game.legal_actions(), start=1):
+        words = command(game.board, game._layout, view, action)
+        yield f"{number}. {words[0].upper()}{words[1:]}"
+    yield "Type a number."
+
+
+# The prompt of `fastttr play`: the bots move, and then the person is asked for a line.
 
 _WHOLE_TURNS = {
-    "claim": building.claim,
-    "station": building.station,
-    "draw": turns.draw_tickets,
-    "pass": turns.pass_turn,
+    "claim": moves.claim,
+    "station": moves.station,
+    "draw": moves.draw_tickets,
+    "pass": moves.pass_turn,
 }
 _QUESTION_WORDS = (
     *("status", "plan", "afford", "path", "map", "mine", "free", "board", "score"),
@@ -81,7 +169,7 @@ class Session:
             return self._move_bot()
         if self._shown_at != len(self._game.history):
             self._shown_at = len(self._game.history)
-            terminal.tell(f"\n{screen.screen(self._sitting)}")
+            terminal.tell(f"\n{screen(self._sitting)}")
             if self._game.phase == "turn" and not self._has_had_a_turn:
                 self._has_had_a_turn = True
                 terminal.tell(_HOW_TO_PLAY)
@@ -119,7 +207,7 @@ class Session:
             return True
         is_asked = self._game.phase not in ("turn", "second card")
         if is_asked and (line[0].isdecimal() or line.lower() in ("best", "all", "none")):
-            self._play([turns.answer(self._sitting, line)])
+            self._play([moves.answer(self._sitting, line)])
             return True
         first, rest = terminal.first_word(line)
         word = self._word_meant(first)
@@ -129,7 +217,7 @@ class Session:
             self._take(rest or terminal.ask("Which colour, or deck? "))
         elif word == "keep":
             self._require_draw()
-            self._play([turns.answer(self._sitting, rest)])
+            self._play([moves.answer(self._sitting, rest)])
         elif word in _WHOLE_TURNS:
             self._require("turn")
             self._play(_WHOLE_TURNS[word](self._sitting, rest))
@@ -146,10 +234,10 @@ class Session:
     def _take(self, line: str) -> None:
         self._require("turn", "second card")
         turn = self._game.turn
-        for source in turns.sources(line):
+        for source in moves.sources(line):
             if self._game.turn != turn:
                 raise FastTTRError("that card ended your turn, so no other was taken")
-            self._play([turns.take(self._sitting, source)])
+            self._play([moves.take(self._sitting, source)])
 
     def _answer(self, word: str, rest: str) -> object:
         sitting = self._sitting
@@ -163,10 +251,10 @@ class Session:
             self._require_draw()
             return sitting.advisor().pending
         if word == "passengers":
-            return screen.waiting_text(sitting.view())
+            return waiting_text(sitting.view())
         if word == "look":
             self._shown_at = self._shown_at if self._game.phase == "turn" else None
-            return screen.table_text(sitting)
+            return table_text(sitting)
         rows = [(f"{word} {_MENU[word][0]}", _MENU[word][1]) for word in self._words()]
         return f"{text_table(('Type', 'To'), rows)}\nAny unique start of a word or a name will do."
 
@@ -190,5 +278,5 @@ class Session:
         if word in _MENU:
             return word
         if found := {other: other for other in self._words() if other.startswith(word)}:
-            return places.meant(quoted(typed), found)
+            return notation.meant(quoted(typed), found)
         raise FastTTRError(f"{quoted(typed)} is no command. {_HOW_TO_PLAY.removesuffix('.')}")

@@ -6,8 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fastttr._advisor.advisor import Advisor
-from fastttr._advisor.position import table_from_game
+from fastttr._advice.advisor import Advisor
+from fastttr._advice.position import table_from_game
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._base.values import whole_number

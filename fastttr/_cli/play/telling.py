@@ -1,15 +1,23 @@
-"""Moves and results in words, by name, and with only the secrets that the listener may know."""
+"""Moves, positions and whole games in words, with only the secrets that the listener may know."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from fastttr._base.text import counted
-from fastttr._board.constants import PASSENGER_COLORS
+import numpy as np
+
+from fastttr._advice.advisor import Advisor
+from fastttr._base.arrays import Ints
+from fastttr._base.text import counted, wrapped, wrapped_lines
+from fastttr._board.constants import PASSENGER_COLORS, UNREACHABLE
 from fastttr._game.actions import DRAW_BLIND
 from fastttr._game.game import Game
-from fastttr._game.names import kept_places
-from fastttr._game.narration import command, sentence
+from fastttr._game.names import command, kept_places, sentence
+from fastttr._queries.paths import ticket_costs
+from fastttr._rules.cards import cards_text
+from fastttr._simulation.match import DEAL_PHASES
+
+# Moves and results in words, by name, and with only the secrets that the listener may know.
 
 YOU = "You"
 CHOOSING_PHASES = ("opening", "tickets")
@@ -68,3 +76,68 @@ def result_lines(game: Game, names: Sequence[str]) -> Iterator[str]:
             lost = counted(-sum(item.points for item in failed), "point")
             tickets = ", ".join(str(item.ticket) for item in failed)
             yield f"{score.name} failed {tickets}, and lost {lost}."
+
+
+# A finished game, told move by move with every secret shown.
+
+_MARGIN = 10
+
+
+def story(finished: Game, names: Sequence[str]) -> Iterator[str]:
+    """Its paragraphs. The game must have run from its first deal."""
+    game, seats = Game(finished.board, finished.players, finished.seed), range(finished.players)
+    for seat in seats:
+        yield _labelled("Hand", f"{names[seat]}: {cards_text(game.view(seat).cards)}.")
+    yield _labelled("Face up", f"{', '.join(game.view().face_up)}.")
+    for action in finished.history:
+        view, owners = game.view(), game.owners
+        label = "Deal" if view.phase in DEAL_PHASES else f"Turn {game.turn + 1}"
+        if view.phase in CHOOSING_PHASES:
+            yield _labelled("Offer", f"{names[view.seat]}: {_listed(view.offer)}.")
+        yield _labelled(label, told_step(game, action, names, seats))
+        if view.phase in CHOOSING_PHASES:
+            yield _labelled("Aim", f"{names[view.seat]}: {_aim(game, view.seat)}")
+        if (game.owners != owners).any():
+            for line in _effects(game, owners, names):
+                yield _labelled("", line)
+    yield ""
+    yield from map(wrapped_lines, result_lines(game, names))
+
+
+def _labelled(label: str, text: str) -> str:
+    return f"{label:<{_MARGIN}}{wrapped(text, indent=' ' * _MARGIN).lstrip()}"
+
+
+def _listed(pieces: Iterable[object]) -> str:
+    return ", ".join(map(str, pieces))
+
+
+def _aim(game: Game, seat: int) -> str:
+    """A seat's open tickets, and their cheapest network. A bot may well choose another."""
+    advisor = Advisor.from_game(game, seat)
+    tickets = [status.ticket for status in advisor.status() if status.state == "open"]
+    if not tickets:
+        return "no ticket is left to work for."
+    plan = advisor.plan()
+    routes = _listed(f"{step.route.city_a}–{step.route.city_b}" for step in plan.routes)
+    cars, trains = counted(plan.cars, "car"), counted(plan.trains, "train")
+    way = "The cheapest way" if plan.exact else "One way"
+    return f"{_listed(tickets)}. {way} takes {cars}, with {trains} left: {routes}."
+
+
+def _effects(game: Game, owners: Ints, names: Sequence[str]) -> Iterator[str]:
+    """What the latest claim did to everybody's tickets, not counting stations."""
+    board, positions = game.board, np.stack([owners, game.owners])
+    for seat in range(game.players):
+        held = np.flatnonzero(game.ticket_owners == seat).tolist()
+        if not held:
+            continue
+        before, after = ticket_costs(board, positions, seat, game.players)
+        changes = {
+            "Done": (after == 0) & (before > 0),
+            "Closer": (after > 0) & (after < before),
+            "Cut off": (after == UNREACHABLE) & (before < UNREACHABLE),
+        }
+        for word, has_changed in changes.items():
+            if tickets := [board.tickets[i] for i in held if has_changed[i]]:
+                yield f"{word} for {names[seat]}: {_listed(tickets)}."

@@ -1,23 +1,42 @@
-"""The entries that ask the advisor something, and need to read their line or trim the answer."""
+"""The entries that ask the advisor something, and a ticket draw from the deal to the choice."""
 
+import argparse
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
-from fastttr._advisor.advisor import Advisor
-from fastttr._advisor.forecasts import no_forecast
-from fastttr._advisor.hand import Payable
-from fastttr._advisor.players import UnknownPlayersError
+from fastttr._advice.advisor import Advisor
+from fastttr._advice.deck import check_long_kept
+from fastttr._advice.forecasts import no_forecast
+from fastttr._advice.hand import Payable
+from fastttr._advice.players import UnknownPlayersError
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.results import text_table
-from fastttr._base.text import counted
+from fastttr._base.text import counted, text_table
 from fastttr._board.pieces import kind_of
-from fastttr._cli import places
-from fastttr._cli.neighbours import neighbours_of, neighbours_text
-from fastttr._cli.prompt import hands, moves, words
+from fastttr._cli import destinations, notation
+from fastttr._cli.output import neighbours_of, neighbours_text
+from fastttr._cli.prompt import moves, terminal, words
+from fastttr._cli.prompt.saving import Keeper
+from fastttr._cli.prompt.terminal import apologise, ask, first_word, tell
 from fastttr._game.names import kept_places
 from fastttr._rules.cards import cards_text
 from fastttr._rules.worth import points_of
+
+# The entry `picture [mine] FILE`.
+
+
+def write_picture(advisor: Advisor, line: str, keeper: Keeper, args: argparse.Namespace) -> None:
+    first, rest = terminal.first_word(line)
+    only_mine = first.lower() == "mine"
+    name = (rest if only_mine else line) or terminal.ask("File (.svg, .png or .dot): ")
+    if keeper.holds(name):
+        raise FastTTRError(f"{name} holds this game; name another file")
+    destinations.check(args, name)
+    advisor.picture(plan=not only_mine, only_mine=only_mine).save(name)
+    terminal.tell(f"Wrote {name}.")
+
+
+# The entries that ask the advisor something, and need to read their line or trim the answer.
 
 _AFFORDABLE_SHOWN = 6
 _HINTED_MOVES, _ALL_MOVES = 3, 1000
@@ -76,7 +95,7 @@ def worth(advisor: Advisor, _: str) -> object:
 def card_path(advisor: Advisor, line: str) -> object:
     if line:
         return advisor.card_path(
-            *words.two_cities(advisor.board, places.split(line), lambda *_: True)
+            *words.two_cities(advisor.board, notation.split(line), lambda *_: True)
         )
     return advisor.card_path(moves.ask_city(advisor, "From: "), moves.ask_city(advisor, "To: "))
 
@@ -92,14 +111,14 @@ def hint(advisor: Advisor, line: str, kept: Collection[int] = ()) -> object:
 
     A row that comes with the question is remembered, once it has led to an answer.
     """
-    row = hands.read_row(advisor, line) if line else None
+    row = moves.read_row(advisor, line) if line else None
     found = advisor.hint(face_up=row, count=_ALL_MOVES)
     still_open = [a for a in found.actions if not kept or {*kept} <= {*kept_places(a.action)}]
     found = replace(found, actions=tuple(still_open[:_HINTED_MOVES] or found.actions[:1]))
     if row is not None:
         advisor.set_face_up(row)
     # The row changes at every turn, so say which one the hint went by.
-    return found if advisor.face_up is None else f"{found}\n{hands.row(advisor, '')}"
+    return found if advisor.face_up is None else f"{found}\n{moves.row(advisor, '')}"
 
 
 def likely_tickets(advisor: Advisor, line: str) -> object:
@@ -122,7 +141,7 @@ def reach(advisor: Advisor, _: str) -> str:
 
 def neighbours(advisor: Advisor, line: str) -> str:
     board = advisor.board
-    wanted = [places.one_city(board, places.split(line))] if line else []
+    wanted = [notation.one_city(board, notation.split(line))] if line else []
     notes = {}
     for state in advisor.all_routes():
         if state.closed:
@@ -132,3 +151,116 @@ def neighbours(advisor: Advisor, line: str) -> str:
                 "mine" if state.owner == advisor.seat else advisor.name_of(state.owner)
             )
     return neighbours_text(board, neighbours_of(board, wanted), notes)
+
+
+# A ticket draw at the prompt, from the deal to the choice.
+
+_MIX = re.compile(r"([0-9]{1,2})(\s*long)?", re.IGNORECASE)
+_ASIDES: dict[str, Callable[[Advisor, str], object]] = {
+    "hint": hint,
+    "cards": moves.cards,
+    "row": moves.row,
+    "counts": moves.counts,
+    "players": moves.players,
+    "map": neighbours,
+    "status": lambda advisor, _: advisor.status(),
+}
+"""The entries that may be typed while a draw is open. None of them changes its tickets."""
+
+
+def draw(advisor: Advisor, line: str) -> object:
+    """Draw from the seeded deck or, given a list of tickets, take those."""
+    if line or advisor.pending or not advisor.board.rules.mixed_tickets:
+        _open_draw(advisor, line)
+        return answer_draw(advisor)
+    tell("At a real table, type your tickets with commas between, or skip.")
+    while (answer := ask("Or I deal: how many long tickets (Enter for half)? ")).lower() != "skip":
+        try:
+            _open_draw(advisor, answer)
+        except FastTTRError as error:
+            apologise(error)
+        else:
+            return answer_draw(advisor)
+    return "Later, use draw, offer or hold."
+
+
+def _open_draw(advisor: Advisor, line: str) -> None:
+    if advisor.board.rules.mixed_tickets and (mix := _MIX.fullmatch(line)):
+        advisor.draw(int(mix[1]))
+    elif line:
+        _offer(advisor, line)
+    elif advisor.pending is None:
+        advisor.draw()
+
+
+def offer(advisor: Advisor, line: str) -> object:
+    _offer(advisor, line or ask("The tickets, with commas between: "))
+    return answer_draw(advisor)
+
+
+def _offer(advisor: Advisor, line: str) -> None:
+    parts = (notation.split(part) for part in line.split(",") if part.strip())
+    advisor.offer([words.ticket_words(advisor.board, part) for part in parts])
+
+
+def answer_draw(advisor: Advisor) -> object:
+    """Tickets are kept by number, and the rest are offered again from 1, until 0 returns them."""
+    pending = advisor.pending
+    assert pending
+    tell(pending)
+    advised = advisor.to_dict()
+    tell("Type a number to keep that ticket, 0 to return the rest, or best for my advice.")
+    tell("At a real table, type your tickets instead (den elp, bos mia, ...), or skip.")
+    tell(f"You can also type: {', '.join(_ASIDES)}.")
+    left = list(range(len(pending.tickets)))
+    kept: list[int] = []
+    while left:
+        answer = ask("Keep: ")
+        word, rest = ("cards", answer) if moves.is_change(answer) else first_word(answer)
+        try:
+            if word.lower() == "hint":
+                tell(hint(advisor, rest, kept))
+                continue
+            if word.lower() in _ASIDES:
+                tell(_ASIDES[word.lower()](advisor, rest))
+                could_change = pending.forecast or word.lower() == "players"
+                if advisor.to_dict() != advised and could_change:
+                    # What I have just been told may change the advice that `best` takes.
+                    pending, advised = advisor.pending or pending, advisor.to_dict()
+                    tell(pending.advice)
+                continue
+            if answer.lower() == "skip":
+                return _skip_draw(advisor)
+            if answer.lower() == "best":
+                return _kept(advisor, list(pending.best.keep))
+            if answer == "0":
+                return _kept(advisor, kept)
+            numbers = answer.replace(",", " ").split()
+            if not all(number.isdecimal() for number in numbers):
+                if len(notation.split(answer)) < 2:
+                    raise FastTTRError("type a number, best or your tickets; skip goes to the menu")
+                _offer(advisor, answer)
+                return answer_draw(advisor)
+            offered = {str(number): i for number, i in enumerate(left, start=1)}
+            if not numbers or not set(numbers) <= set(offered):
+                raise FastTTRError(f"type a number from 0 to {len(left)}")
+            picked = [offered[number] for number in dict.fromkeys(numbers)]
+            check_long_kept(advisor.board, [pending.tickets[i].ticket for i in kept + picked])
+        except FastTTRError as error:
+            apologise(error)
+            continue
+        kept += picked
+        left = [i for i in left if i not in kept]
+        for number, i in enumerate(left, start=1):
+            tell(f"{number}. {pending.tickets[i]}")
+    return _kept(advisor, kept)
+
+
+def _kept(advisor: Advisor, indices: list[int]) -> str:
+    tickets = advisor.keep(indices)
+    return f"Kept: {', '.join(map(str, tickets)) or 'nothing'}."
+
+
+def _skip_draw(advisor: Advisor) -> str:
+    advisor.cancel_draw()
+    return "The draw is put back. Later, use draw, offer or hold."

@@ -1,16 +1,19 @@
-"""Asking for a line, from a terminal with Tab completion or from a pipe, and answering it."""
+"""Asking for lines, from a terminal or a pipe. Whatever ends the loop, no game is lost."""
 
 import contextlib
 import io
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from fastttr._advisor.players import UnknownPlayersError
+from fastttr._advice.players import UnknownPlayersError
 from fastttr._base.errors import FastTTRError
-from fastttr._base.text import plain
-from fastttr._base.wrapping import wrapped_lines
+from fastttr._base.text import plain, wrapped_lines
 from fastttr._board.names import name_key
 from fastttr._cli import output
+from fastttr._cli.prompt.saving import Keeper
+from fastttr._cli.signals import ctrl_c_raises, tidy_ending
+
+# Asking for a line, from a terminal with Tab completion or from a pipe, and answering it.
 
 
 def is_interactive() -> bool:
@@ -67,3 +70,37 @@ def prepare(vocabulary: Iterable[object]) -> None:
     readline.set_completer_delims(" ,:-")
     is_libedit = "libedit" in (readline.__doc__ or "")
     readline.parse_and_bind("bind ^I rl_complete" if is_libedit else "tab: complete")
+
+
+# A prompt's loop. Whatever ends it, the game is not lost.
+
+Step = Callable[[], bool]
+"""Such as asking for a line and obeying it. False when it is time to leave."""
+
+
+def run_steps(keeper: Keeper, steps: Iterable[Step]) -> None:
+    with ctrl_c_raises(), tidy_ending():
+        try:
+            for step in steps:
+                if not _attempt(keeper, step):
+                    break
+        finally:
+            keeper.leave()
+
+
+def _attempt(keeper: Keeper, step: Step) -> bool:
+    try:
+        try:
+            return step()
+        except FastTTRError as error:
+            apologise(error)
+        finally:
+            keeper.save_changes()
+    except EOFError:
+        output.say()
+        return False
+    except KeyboardInterrupt:
+        going = is_interactive()
+        tell("\nCancelled. Type quit to exit." if going else "\nCancelled.")
+        return going
+    return True

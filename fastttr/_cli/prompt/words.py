@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from fastttr._advisor.claims import route_ids_between
+from fastttr._advice.claims import route_ids_between
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._board.constants import COLORS, PASSENGER_COLORS
 from fastttr._board.names import City
 from fastttr._board.pieces import Ticket
-from fastttr._cli.places import cities_like, color_meant, colors_like, meant, one_city, pair_meant
+from fastttr._cli.notation import cities_like, color_meant, colors_like, meant, one_city, pair_meant
 
 _CARDS = (*COLORS, "purple", "locomotives", "wild", "engines")
 _ANY_CHOICE = ("countries", "country", "any")

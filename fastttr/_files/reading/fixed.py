@@ -12,17 +12,17 @@ from typing import Any
 from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import COLORS, GRAY, MAX_PAIRS
 from fastttr._board.names import name_key
-from fastttr._files.reading.cells import unescaped
-from fastttr._files.reading.reading import (
+from fastttr._files.reading.columns import Columns
+from fastttr._files.reading.meanings import unescaped
+from fastttr._files.reading.separated import split_text
+from fastttr._files.reading.sheet import MAX_ROWS, Row, Sheet
+from fastttr._files.reading.tables import (
     FileReading,
     convert_rows,
     reading_of,
     refuse_past,
     refuse_thousands,
 )
-from fastttr._files.reading.separated import split_text
-from fastttr._files.reading.sheet import MAX_ROWS, Row, Sheet
-from fastttr._files.reading.table import Columns
 from fastttr._files.reading.text import encoding_doubts, read_bytes, read_text
 
 _COUNTS = ("points", "copies", "passengers")

@@ -6,17 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from fastttr._base.errors import FastTTRError
-from fastttr._files.reading.document import Document, kind_named
+from fastttr._files.catalog import parse_toml
 from fastttr._files.reading.graph_file import read_graph
-from fastttr._files.reading.headers import is_cities_header, is_header
-from fastttr._files.reading.meanings import Meanings
-from fastttr._files.reading.nested import is_json, parse_json, parse_yaml
-from fastttr._files.reading.records import document_of
+from fastttr._files.reading.meanings import Meanings, is_cities_header, is_header
+from fastttr._files.reading.records import document_of, is_json, parse_json, parse_yaml
 from fastttr._files.reading.separated import split_text
-from fastttr._files.reading.sheet import MOST_TITLE_ROWS, Row, Sheet
+from fastttr._files.reading.sheet import MOST_TITLE_ROWS, Document, Row, Sheet, kind_named
 from fastttr._files.reading.text import encoding_doubts, read_bytes, text_of
 from fastttr._files.reading.workbook import is_workbook, read_workbook
-from fastttr._files.toml import parse_toml
 
 _MARKS = ("route", "ticket", "city", "edge", "node", "path")
 """The words that can mark each row of a table that holds several kinds."""

@@ -1,12 +1,166 @@
-"""What a caller says that a file means: its columns, its colour codes and its tables."""
+"""What cells, headers and a caller say that a file means."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._board.names import name_key, suggestion
-from fastttr._files.reading import cells
+from fastttr._board.constants import GRAY
+from fastttr._board.names import color_name, known_color, name_key, suggestion
+
+# What the text of one cell can be: a number, a yes or no, colours, or nothing.
+
+_NUMBER = re.compile(r"[+\-−]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})([eE][+\-]\d\d)?")
+_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_NOTHING = frozenset(("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "\\n"))
+_YES = frozenset(("1", "true", "t", "yes", "y", "x", "✓", "wahr", "vrai", "ja", "oui"))
+_NO = frozenset(("0", "false", "f", "no", "n", "none", "falsch", "faux", "nein", "non"))
+_ALSO_GRAY = frozenset(
+    ("neutral", "unspecified", "colorless", "colourless", "uncolored", "uncoloured")
+)
+_SPREADSHEET_ESCAPE = re.compile(r"'+[=+\-@]")
+_ERROR = "<error: "
+_BETWEEN_COLORS = re.compile(r"[\s/,;+&|]+")
+
+
+def error_cell(error: str) -> str:
+    """What stands for a workbook's error, which must not pass for an empty cell or a name."""
+    return f"{_ERROR}{error}>"
+
+
+def is_error(cell: str) -> bool:
+    return cell.startswith(_ERROR)
+
+
+def is_nothing(cell: str) -> bool:
+    return cell.lower() in _NOTHING
+
+
+def is_number(cell: str) -> bool:
+    return _NUMBER.fullmatch(cell) is not None
+
+
+def is_flag(cell: str) -> bool:
+    return cell.lower() in _YES or cell.lower() in _NO
+
+
+def is_color(cell: str) -> bool:
+    words = _BETWEEN_COLORS.split(cell)
+    return bool(cell) and all(known_color(word) or word.lower() in _ALSO_GRAY for word in words)
+
+
+def unescaped(cell: str) -> str:
+    """A cell without the apostrophe that keeps a spreadsheet from running it as a formula."""
+    return cell[1:] if _SPREADSHEET_ESCAPE.match(cell) else cell
+
+
+def number(cell: str, what: str) -> int | float:
+    """The number in a cell; an int if it is whole."""
+    if not is_number(cell):
+        found = f"{quoted(cell)}, not a number" if cell else "missing"
+        raise FastTTRError(f"{what} is {found}")
+    if cell.isdecimal():
+        return int(cell)
+    value = float(cell.replace(",", ".").replace("−", "-"))
+    return int(value) if value.is_integer() else value
+
+
+def coordinate(cell: str, axis: str) -> float:
+    try:
+        return float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        raise FastTTRError(f"{axis} is {quoted(cell)}, not a number") from None
+
+
+def may_be_thousands(cell: str) -> bool:
+    """Whether the cell is like 1.000, which is one to some and a thousand to others."""
+    return _GROUPED.fullmatch(cell) is not None
+
+
+def flag(cell: str, what: str, yes: str, no: tuple[str, ...] = ()) -> bool:
+    """A yes or no. `yes` and `no` are the further words that this column may use."""
+    word = str(number(cell, what)) if is_number(cell) else cell.lower()
+    if word in _YES or word == yes:
+        return True
+    if word in _NO or word in _NOTHING or word in no:
+        return False
+    raise FastTTRError(f"{what} is {quoted(cell)}; write {yes!r}, yes or no")
+
+
+def color_words(cell: str) -> list[str]:
+    return [word for word in _BETWEEN_COLORS.split(cell) if word]
+
+
+def color_of(word: str) -> str:
+    return GRAY if word.lower() in _ALSO_GRAY else color_name(word)
+
+
+# The names that people give their columns.
+
+CITY_MEANINGS = ("city_a", "city_b", "city")
+
+_PLACE = "(city|node|station|town|location|place|stop|vertex|endpoint|point|end|dest|destination)"
+_OF = "(line|route|track|edge|ticket|card|train|path|is|noof|num|numof|numberof|n|required)?"
+_AXIS = "(coord|coordinate|pos|position)?"
+_PATTERNS = {
+    "city_a": f"{_PLACE}(name)?(a|1|one|from)(name)?|{_PLACE}?(from|source|src|start|starting"
+    f"|origin|first|departure|begin){_PLACE}?(name|id)?",
+    "city_b": f"{_PLACE}(name)?(b|2|two|to)(name)?|{_PLACE}?(to|target|dst|dest|destination|end"
+    f"|ending|second|arrival|finish){_PLACE}?(name|id)?",
+    "city": r"(city|cities|node|nodes|station|town|location|place|endpoints)(name)?\d?",
+    "length": f"{_OF}(length|len|carriages|cars|trains|spaces|segments|wagons)",
+    # These are the length only if nothing plainer is.
+    "weight": f"{_OF}(distance|dist|weight|cost|size)",
+    "points": f"{_OF}(points|pts|value|score|reward|worth|pointvalue|victorypoints|vp)",
+    "color": rf"({_OF}|first|second|other|alt|double)colou?rs?(\d|a|b|one|two)?",
+    "locomotives": f"{_OF}(locomotives?|locos?|engines?|ferry|ferries|wilds?|jokers?)"
+    "(required|needed|count)?",
+    "tunnel": f"{_OF}(tunnels?|underground|mountain)",
+    "mountains": f"{_OF}(mountains|crossedspaces|crosses)",
+    "any_cards": "anycards",
+    "double": f"{_OF}(double|doubled|doubleroute|doubletrack|dual|parallel)",
+    "tracks": f"{_OF}(tracks|lanes|slots)",
+    "long": f"{_OF}(deck|long|longroute|longticket|longdeck)",
+    "type": f"{_OF}(type|kind)",
+    "id": f"{_OF}(id|index|idx|no|nr|number|#|row|key)|unnamed:0",
+    "name": "name|label",
+    "lon": "lon|lng|longitude",
+    "lat": "lat|latitude",
+    "x": f"{_AXIS}x{_AXIS}",
+    "y": f"{_AXIS}y{_AXIS}",
+}
+_COMPILED = {meaning: re.compile(pattern) for meaning, pattern in _PATTERNS.items()}
+_LETTERS = {"a": "city_a", "u": "city_a", "b": "city_b", "v": "city_b"}
+_DECORATION = re.compile(r"\s*[(\[][^()\[\]]*[)\]]$|[?*:]$|^[#/]+\s*(?=\w)")
+_LONGEST_NAME = 40
+# A row of data can hold these words too.
+_WEAK = ("id", "name", "type", "x", "y", "long", "tunnel", "mountains", "double", "locomotives")
+
+
+def meaning_of(cell: str) -> str | None:
+    if not cell or len(cell) > _LONGEST_NAME:
+        return None
+    key = name_key(_DECORATION.sub("", cell))
+    found = (meaning for meaning, pattern in _COMPILED.items() if pattern.fullmatch(key))
+    return next(found, _LETTERS.get(key))
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    """Whether these cells name the columns of routes or tickets."""
+    if any(map(is_number, cells)) or sum(map(bool, cells)) < 2:
+        return False
+    meanings = [meaning_of(cell) for cell in cells if cell.lower() not in _LETTERS]
+    strong = [meaning for meaning in meanings if meaning and meaning not in _WEAK]
+    measured = any(meaning in ("length", "weight", "points") for meaning in strong)
+    return len(strong) >= 2 or (measured and sum(map(bool, cells)) >= 3)
+
+
+def is_cities_header(cells: Sequence[str]) -> bool:
+    return any(meaning_of(cell) in ("name", "city") for cell in cells)
+
+
+# What a caller says that a file means: its columns, its colour codes and its tables.
 
 ColumnNames: TypeAlias = Sequence[str | None] | Mapping[str, str | Sequence[str] | None]
 
@@ -85,7 +239,7 @@ class ColorCodes:
             if not isinstance(color, str) or not isinstance(code, str | int):
                 raise FastTTRError(f"colors maps a code to a colour, not {quoted((code, color))}")
             try:
-                self._exact[_plain_code(str(code))] = cells.color_of(color)
+                self._exact[_plain_code(str(code))] = color_of(color)
             except FastTTRError as error:
                 raise FastTTRError(f"colors, for {quoted(code)}: {error}") from None
         # A code matches in any case, unless the caller tells b from B.
@@ -101,24 +255,24 @@ class ColorCodes:
         return self._exact.get(code) or self._any_case.get(code.lower())
 
     def is_color(self, cell: str) -> bool:
-        words = cells.color_words(cell)
-        is_each = all(self.given(word) or cells.is_color(word) for word in words)
+        words = color_words(cell)
+        is_each = all(self.given(word) or is_color(word) for word in words)
         return bool(self.given(cell)) or (bool(words) and is_each)
 
     def colors(self, cell: str) -> list[str]:
         """The colours in a cell: two for a double route, none if it is empty."""
         if cell and (color := self.given(cell)):
             return [color]
-        if cells.is_nothing(cell):
+        if is_nothing(cell):
             return []
-        words = cells.color_words(cell) if self.is_color(cell) else [cell]
-        return [self.given(word) or cells.color_of(word) for word in words]
+        words = color_words(cell) if self.is_color(cell) else [cell]
+        return [self.given(word) or color_of(word) for word in words]
 
 
 def _plain_code(word: str) -> str:
     """A spreadsheet may write the code 1 as 1.0."""
     word = word.strip()
-    return str(cells.number(word, "")) if cells.is_number(word) else word
+    return str(number(word, "")) if is_number(word) else word
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from fastttr._base.errors import quoted
 from fastttr._board.names import name_key
-from fastttr._files.reading.cells import is_color, is_flag, is_number
+from fastttr._files.reading.meanings import is_color, is_flag, is_number
 from fastttr._files.reading.sheet import Row, Sheet
 
 _LONGEST_LINE = 500

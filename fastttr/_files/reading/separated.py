@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import islice
 
 from fastttr._board.constants import MAX_ROUTES
-from fastttr._files.reading.cells import is_color, is_flag, is_number, unescaped
+from fastttr._files.reading.meanings import is_color, is_flag, is_number, unescaped
 from fastttr._files.reading.pairs import has_pairs, split_pairs
 from fastttr._files.reading.sheet import MAX_COLUMNS, MAX_ROWS, Row, Sheet
 

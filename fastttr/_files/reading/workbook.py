@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._files.reading.cells import error_cell, unescaped
-from fastttr._files.reading.document import Document
-from fastttr._files.reading.sheet import MAX_COLUMNS, MAX_ROWS, Row, Sheet
+from fastttr._files.reading.meanings import error_cell, unescaped
+from fastttr._files.reading.sheet import MAX_COLUMNS, MAX_ROWS, Document, Row, Sheet
 from fastttr._files.reading.text import MAX_FILE_BYTES, needs
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"

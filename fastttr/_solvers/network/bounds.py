@@ -4,22 +4,325 @@ The limit on trains is replaced by a price for each. What is left is a prize-col
 problem for each group. Every price gives a true bound, so the search climbs towards a good one.
 """
 
-from fastttr._runtime.compiler import inner
-from fastttr._runtime.masks import NONE, Mask, bit, has
-from fastttr._solvers.network.ascent import ENDLESS, ascend
-from fastttr._solvers.network.goals import collect_prizes
-from fastttr._solvers.network.layout import (
+from fastttr._base.arrays import Ints
+from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.intrinsics import NONE, Mask, bit, bit_count, has, lowest_bit, without_lowest
+from fastttr._solvers.mandala import close_links, count_circled, most_points, offer_link
+from fastttr._solvers.network.problem import (
+    CITY_SLOTS,
     CLAIMED,
     DEFERRED,
     DROPPED,
     HOPELESS,
     NO_GROUP,
+    NOTHING,
     OPEN,
+    POINTLESS,
     REFUSED,
     SCALE,
+    TAKEN,
+    UNDECIDED,
     LaneRecord,
+    NodeRecord,
+    PieceRecord,
     ProblemRecord,
 )
+
+# A lower bound on what one group's tree costs, less the prizes that it collects. This is Wong's
+# dual ascent for Steiner arborescences, with prizes. A city's *moat* is the cities that reach it
+# along arcs that are paid in full. Until its moat holds the root, a tree that reaches the city must
+# use an arc into the moat, so the least slack of those arcs is a sure cost. A city that is only an
+# end of open tickets pays that cost out of their prizes, for as long as they last.
+
+ENDLESS = -HOPELESS
+"""The cost of a route that cannot be used."""
+
+
+@inner
+def ascend(problem: ProblemRecord, lane: LaneRecord, group: int, with_prizes: bool) -> int:
+    """What the group's members cost for sure. The rest is taken out of `lane.prize`."""
+    members = lane.members[group]
+    root = bit(lowest_bit(members))
+    _open_arcs(problem, lane, lane.banned[group])
+    active = members | _count_payers(problem, lane) if with_prizes else members
+    sure = 0
+    while True:
+        city, active = _smallest_moat(lane, active, root)
+        if city == NOTHING:
+            return sure
+        size, step = _find_cut(problem, lane, lane.moat[city])
+        if lane.moat[city] & members:
+            if size == 0:
+                return ENDLESS
+            sure += step
+        else:
+            step, active = _pay(problem, lane, city, step, active, members)
+        for i in range(size):
+            arc, into = divmod(lane.cut[i], CITY_SLOTS)
+            lane.slack[arc] -= step
+            if lane.slack[arc] == 0:
+                _join(problem, lane, problem.arcs[arc].city, into)
+
+
+@inner
+def _open_arcs(problem: ProblemRecord, lane: LaneRecord, banned: Mask) -> None:
+    """An arc leads from its `city` into the city that lists it."""
+    for city in range(CITY_SLOTS):
+        lane.moat[city] = bit(city)
+    for city in range(problem.city_count):
+        for arc in range(problem.first_arc[city], problem.first_arc[city + 1]):
+            source, route = problem.arcs[arc].city, problem.arcs[arc].route
+            lane.slack[arc] = ENDLESS if banned & (bit(city) | bit(source)) else lane.cost[route]
+            if lane.slack[arc] == 0:
+                _join(problem, lane, source, city)
+
+
+@inner
+def _count_payers(problem: ProblemRecord, lane: LaneRecord) -> Mask:
+    """Count the tickets with a prize at each city. Returns the cities that have any."""
+    cities = NONE
+    for city in range(problem.city_count):
+        lane.payers[city] = 0
+    for ticket in range(problem.ticket_count):
+        if lane.prize[ticket] > 0:
+            ends = problem.tickets[ticket]
+            lane.payers[ends.city_a] += 1
+            lane.payers[ends.city_b] += 1
+            cities |= bit(ends.city_a) | bit(ends.city_b)
+    return cities
+
+
+@inlined
+def _smallest_moat(lane: LaneRecord, active: Mask, root: Mask) -> tuple[int, Mask]:
+    """The active city with the smallest moat, and the cities that are still active."""
+    best, smallest, rest = NOTHING, CITY_SLOTS + 1, active
+    while rest:
+        city, rest = lowest_bit(rest), without_lowest(rest)
+        size = bit_count(lane.moat[city])
+        if lane.moat[city] & root:
+            active &= ~bit(city)
+        elif size < smallest:
+            best, smallest = city, size
+    return best, active
+
+
+@inlined
+def _find_cut(problem: ProblemRecord, lane: LaneRecord, moat: Mask) -> tuple[int, int]:
+    """List the arcs into a moat, each with its head. Returns their number and their least slack."""
+    size, least, rest = 0, ENDLESS, moat
+    while rest:
+        city, rest = lowest_bit(rest), without_lowest(rest)
+        for arc in range(problem.first_arc[city], problem.first_arc[city + 1]):
+            slack = ENDLESS if has(moat, problem.arcs[arc].city) else lane.slack[arc]
+            lane.cut[size] = arc * CITY_SLOTS + city
+            size += slack != ENDLESS
+            least = min(least, slack)
+    return size, least
+
+
+@inlined
+def _pay(
+    problem: ProblemRecord, lane: LaneRecord, city: int, step: int, active: Mask, members: Mask
+) -> tuple[int, Mask]:
+    """Take up to `step` from one ticket at this city. Returns that, and the cities still active."""
+    best, best_rank = NOTHING, 0
+    for i in range(problem.tickets_at_count[city]):
+        ticket = problem.tickets_at[city, i]
+        other = problem.tickets[ticket].city_a + problem.tickets[ticket].city_b - city
+        rank = lane.prize[ticket]
+        if rank > 0 and not has(active & ~members, other):
+            rank += ENDLESS  # Its other end has no use for it.
+        if rank > best_rank:
+            best, best_rank = ticket, rank
+    step = min(step, lane.prize[best])
+    goal = problem.goal_of[best]
+    first, last = problem.first_ticket[goal], problem.first_ticket[goal + 1] - 1
+    if problem.needs_all[goal]:
+        first = last = best
+    # Only one choice of a ticket scores, so one payment counts for all that end in this moat.
+    for ticket in range(first, last + 1):
+        a, b = problem.tickets[ticket].city_a, problem.tickets[ticket].city_b
+        if lane.prize[ticket] > 0 and lane.moat[city] & (bit(a) | bit(b)):
+            lane.prize[ticket] = max(0, lane.prize[ticket] - step)
+            if lane.prize[ticket] == 0:
+                for end in (a, b):
+                    lane.payers[end] -= 1
+                    if lane.payers[end] == 0:
+                        active &= ~bit(end) | members
+    return step, active
+
+
+@inlined
+def _join(problem: ProblemRecord, lane: LaneRecord, source: int, into: int) -> None:
+    reaching, head = lane.moat[source], bit(into)
+    for city in range(problem.city_count):
+        lane.moat[city] |= reaching if lane.moat[city] & head else NONE
+
+
+# Attractions and the mandala, which depend on all the routes and not only on what they connect.
+# Bounds count all that these could still give. The search then goes on deciding routes for as long
+# as that is more than they do give.
+
+
+@inner
+def bonus_points(problem: ProblemRecord, lane: LaneRecord, states: Ints) -> int:
+    """What the claimed routes give."""
+    points = _attraction_points(problem, _cities_on(problem, states, CLAIMED))
+    if lane.mandala.steps:
+        _offer_routes(problem, lane, states)
+        points += lane.mandala.points[count_circled(lane.mandala, 0)]
+    return points
+
+
+@inner
+def most_bonus_points(problem: ProblemRecord, lane: LaneRecord, trains: int) -> int:
+    """The most that they could give below the lane's node, which has these trains left."""
+    states = lane.node.routes
+    cities = _cities_on(problem, states, CLAIMED) | _cities_on(problem, states, UNDECIDED)
+    points = _attraction_points(problem, cities)
+    if lane.mandala.steps:
+        _offer_routes(problem, lane, states)
+        points += most_points(lane.mandala, 0, count_circled(lane.mandala, trains))
+    return points
+
+
+@inner
+def next_bonus_route(problem: ProblemRecord, lane: LaneRecord, trains: int) -> int:
+    """An undecided route, if there is any: first one that leads to a bonus."""
+    states = lane.node.routes
+    visited = _cities_on(problem, states, CLAIMED)
+    if lane.mandala.steps:
+        _offer_routes(problem, lane, states)
+        count_circled(lane.mandala, trains)
+    choice, most = NOTHING, -1
+    for route in range(problem.route_count):
+        if states[route] == UNDECIDED:
+            ends = bit(problem.routes[route].city_a) | bit(problem.routes[route].city_b)
+            promise = _attraction_points(problem, ends & ~visited)
+            promise += lane.mandala.steps > 0 and problem.link[route] == lane.mandala.wanted
+            if promise > most:
+                choice, most = route, promise
+    return choice
+
+
+@inner
+def _cities_on(problem: ProblemRecord, states: Ints, state: int) -> Mask:
+    cities = NONE
+    for route in range(problem.route_count):
+        if states[route] == state:
+            cities |= bit(problem.routes[route].city_a) | bit(problem.routes[route].city_b)
+    return cities
+
+
+@inner
+def _attraction_points(problem: ProblemRecord, cities: Mask) -> int:
+    points = 0
+    for city in range(problem.city_count):
+        points += problem.attraction[city] * has(cities, city)
+    return points
+
+
+@inner
+def _offer_routes(problem: ProblemRecord, lane: LaneRecord, states: Ints) -> None:
+    close_links(lane.mandala)
+    for route in range(problem.route_count):
+        if states[route] != REFUSED:
+            cost = 0 if states[route] == CLAIMED else problem.length[route]
+            offer_link(lane.mandala, problem.link[route], cost)
+
+
+# What tickets with choices, and districts, are worth at a node. To the rest of the search, each
+# pair of cities of such a goal is a ticket of its own.
+
+
+@inner
+def weigh_goals(problem: ProblemRecord, lane: LaneRecord) -> bool:
+    """Fill `lane.taken` and `lane.gain`, and set aside open tickets that would add nothing.
+
+    Returns whether any ticket is still open.
+    """
+    states = lane.node.tickets
+    lane.taken = 0
+    for goal in range(problem.goal_count):
+        first, end = problem.first_ticket[goal], problem.first_ticket[goal + 1]
+        if problem.needs_all[goal]:
+            _weigh_district(problem, lane, first, end)
+        else:
+            _weigh_choices(problem, lane, first, end)
+    still_open = False
+    for ticket in range(problem.ticket_count):
+        if states[ticket] == OPEN and lane.gain[ticket] == 0:
+            states[ticket] = POINTLESS
+        still_open |= states[ticket] == OPEN
+    return still_open
+
+
+@inner
+def _weigh_choices(problem: ProblemRecord, lane: LaneRecord, first: int, end: int) -> None:
+    best = 0
+    for ticket in range(first, end):
+        if lane.node.tickets[ticket] == TAKEN:
+            best = max(best, problem.tickets[ticket].points)
+    lane.taken += SCALE * best
+    for ticket in range(first, end):
+        lane.gain[ticket] = SCALE * max(0, problem.tickets[ticket].points - best)
+
+
+@inner
+def _weigh_district(problem: ProblemRecord, lane: LaneRecord, first: int, end: int) -> None:
+    """Each pair gets a share, rounded up, until one of them is dropped."""
+    share = SCALE * problem.tickets[first].points // (end - first) + 1
+    for ticket in range(first, end):
+        if lane.node.tickets[ticket] == DROPPED:
+            share = 0
+    for ticket in range(first, end):
+        lane.gain[ticket] = share
+        lane.taken += share * (lane.node.tickets[ticket] == TAKEN)
+
+
+@inner
+def collect_prizes(problem: ProblemRecord, lane: LaneRecord) -> tuple[int, int]:
+    """After the ascent: the prizes that are left, and what groups not yet begun could add."""
+    node = lane.node
+    prizes = left_over = 0
+    for goal in range(problem.goal_count):
+        now = later = 0
+        for ticket in range(problem.first_ticket[goal], problem.first_ticket[goal + 1]):
+            is_waiting = node.tickets[ticket] in (OPEN, DEFERRED)
+            is_free = is_waiting and is_untouched(node, problem.tickets[ticket])
+            gain = lane.gain[ticket] if is_free else lane.prize[ticket]
+            if problem.needs_all[goal]:
+                now, later = now + lane.prize[ticket], later + gain
+            else:
+                now, later = max(now, lane.prize[ticket]), max(later, gain)
+        prizes += now
+        left_over += later - now
+    return prizes, left_over
+
+
+@inner
+def is_untouched(node: NodeRecord, ticket: PieceRecord) -> bool:
+    return bool(node.group_of[ticket.city_a] == node.group_of[ticket.city_b] == NO_GROUP)
+
+
+@inner
+def goal_points(problem: ProblemRecord, lane: LaneRecord) -> int:
+    """What the goals score, for the cities that `lane.leaders` shows as joined."""
+    total = 0
+    for goal in range(problem.goal_count):
+        best, has_all = 0, True
+        for ticket in range(problem.first_ticket[goal], problem.first_ticket[goal + 1]):
+            piece = problem.tickets[ticket]
+            if lane.leaders[piece.city_a] == lane.leaders[piece.city_b]:
+                best = max(best, piece.points)
+            else:
+                has_all = False
+        if has_all or not problem.needs_all[goal]:
+            total += best
+    return total
+
+
+# An upper bound on the score below a node.
 
 
 @inner

@@ -6,10 +6,8 @@ from itertools import combinations, permutations, product
 from typing import NamedTuple, TypeAlias
 
 from fastttr.crew._deal import Deal
-from fastttr.crew._roles import Role
-from fastttr.crew._solver.puzzle import Puzzle
-from fastttr.crew._solver.rules import Rules, aims_of, rules_of
-from fastttr.crew._tasks import Task
+from fastttr.crew._solver.rules import Puzzle, Rules, aims_of, rules_of
+from fastttr.crew._tasks import Role, Task
 
 Handover: TypeAlias = tuple[int, int] | None
 """The player who gives a task away after the draft, and the one who gets it."""

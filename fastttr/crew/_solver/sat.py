@@ -14,8 +14,7 @@ from pysat.solvers import Solver
 from fastttr.crew._cards import ROCKETS, Card
 from fastttr.crew._solver.drafts import Draft, order_of
 from fastttr.crew._solver.layout import ALL_CARDS
-from fastttr.crew._solver.puzzle import Puzzle, bits
-from fastttr.crew._solver.rules import Rule
+from fastttr.crew._solver.rules import Puzzle, Rule, bits
 
 Clauses: TypeAlias = Iterator[list[int]]
 _SOLVER = "minisat22"

@@ -1,27 +1,176 @@
-"""The compiled searches, for one draft of a puzzle. Each turn gives a verdict, or None."""
+"""The compiled searches, for one draft of a puzzle: a beam, and every line."""
 
 from collections.abc import Container
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
+from numpy.typing import NDArray
 
+from fastttr._base.arrays import Ints
+from fastttr._runtime.compiler import hot, inner, kernel
+from fastttr._runtime.records import Records
 from fastttr.crew._cards import CARDS, Trick
-from fastttr.crew._solver.beam import beam
 from fastttr.crew._solver.drafts import Draft, order_of
-from fastttr.crew._solver.exhaustive import Stack, new_stack, search
 from fastttr.crew._solver.layout import (
     ALL_CARDS,
+    CHOICE,
     LEADER_SHIFT,
+    LOST,
+    MAX_CHOICES,
     MAX_TRICKS,
     NO_LIMIT,
     PROBLEM,
     QUOTA_BITS,
     QUOTA_SHIFT,
+    REFUTED,
     UNDECIDED,
+    ChoiceRecord,
+    ProblemRecord,
 )
-from fastttr.crew._solver.puzzle import Puzzle, bits
-from fastttr.crew._solver.rules import Rules
-from fastttr.crew._solver.suits import prepare
+from fastttr.crew._solver.rules import Puzzle, Rules, bits
+from fastttr.crew._solver.tricks import copy_choice, is_new, list_choices, prepare
+
+# A beam search: after each trick, only the most promising positions go on.
+
+_SEEN_PER_PLACE = 16
+_DEAREST = 511
+"""Costs above this are not told apart."""
+
+
+@hot
+@kernel
+def beam(problems: Records[ProblemRecord], width: int, line: Ints) -> int:
+    """Leaves a winning line's positions in `line`. It refutes only if it never had to cut.
+
+    `width` is a power of two.
+    """
+    problem = problems[0]
+    levels = np.empty((problem.tricks + 1, 2 * width), CHOICE)
+    choices: Any = np.empty(MAX_CHOICES, CHOICE)
+    seen, by_cost = np.zeros(_SEEN_PER_PLACE * width, np.int64), np.empty(_DEAREST + 1, np.int32)
+    levels[0, 0].position, levels[0, 0].tally = problem.start, 0
+    size, verdict = 1, REFUTED
+    for depth in range(problem.tricks):
+        level, found, cutoff = levels[depth + 1], 0, LOST
+        for parent in range(size):
+            now = levels[depth, parent]
+            for i in range(list_choices(problem, now, problem.tricks - depth, choices)):
+                # Read here: on the way out, Numba would free `choices` before reading a field.
+                cost, position = choices[i].cost, choices[i].position
+                if cost == 0:
+                    line[depth + 1] = position
+                    _trace(levels, depth, parent, line)
+                    return depth + 1
+                if cost < cutoff and is_new(problem, choices[i], seen):
+                    copy_choice(level[found], choices[i])
+                    level[found].parent = parent
+                    found += 1
+                    if found == len(level):
+                        found, cutoff, verdict = width, _cut(level, width, by_cost), UNDECIDED
+        if found > width:
+            found, cutoff, verdict = width, _cut(level[:found], width, by_cost), UNDECIDED
+        size = found
+    return verdict
+
+
+@inner
+def _cut(level: Records[ChoiceRecord], width: int, by_cost: Ints) -> int:
+    """Move the `width` cheapest to the front. Returns the dearest cost among them."""
+    for cost in range(len(by_cost)):
+        by_cost[cost] = 0
+    for i in range(len(level)):
+        by_cost[min(level[i].cost, _DEAREST)] += 1
+    cutoff, room = 0, width
+    while by_cost[cutoff] < room:
+        cutoff, room = cutoff + 1, room - by_cost[cutoff]
+    kept = 0
+    for i in range(len(level)):
+        cost = min(level[i].cost, _DEAREST)
+        if cost < cutoff or (cost == cutoff and room > 0):
+            room -= cost == cutoff
+            copy_choice(level[kept], level[i])
+            kept += 1
+    return cutoff
+
+
+@inner
+def _trace(levels: NDArray[Any], depth: int, place: int, line: Ints) -> None:
+    for level in range(depth, -1, -1):
+        line[level], place = levels[level, place].position, levels[level, place].parent
+
+
+# A depth-first search of every line, which can be run a slice at a time.
+
+_SEEN_PER_TRICK = 1 << 19
+"""Each depth has a table of its own, so that cheap late positions cannot evict dear early ones."""
+_SEEN_IF_EASIER = 1 << 18
+"""An easier deal has fewer positions, and is searched while the real one holds its tables."""
+_WORTH_ORDERING = 12
+_NOT_LISTED = -1
+
+
+class Stack(NamedTuple):
+    """All by depth. The only choice at depth 0 is the start."""
+
+    choices: NDArray[Any]
+    sizes: Ints
+    tried: Ints
+    seen: Ints
+
+
+def new_stack(tricks: int, is_easier: bool = False) -> Stack:
+    return Stack(
+        np.empty((tricks + 1, MAX_CHOICES), CHOICE),
+        np.full(tricks + 2, _NOT_LISTED, np.int64),
+        np.zeros(tricks + 1, np.int64),
+        np.zeros((tricks, _SEEN_IF_EASIER if is_easier else _SEEN_PER_TRICK), np.int64),
+    )
+
+
+@hot
+@kernel
+def search(problems: Records[ProblemRecord], stack: Stack, budget: int, line: Ints) -> int:
+    """Go on for about `budget` tricks. `line` holds the path between calls, and the winning one."""
+    problem, (choices, sizes, tried, seen) = problems[0], stack
+    choices[0, 0].position, choices[0, 0].tally, tried[0] = problem.start, 0, 1
+    line[0], depth = problem.start, 1
+    while sizes[depth + 1] != _NOT_LISTED:
+        depth += 1
+    while depth > 0:
+        if sizes[depth] == _NOT_LISTED:
+            now, tricks = choices[depth - 1, tried[depth - 1] - 1], problem.tricks + 1 - depth
+            sizes[depth], tried[depth] = list_choices(problem, now, tricks, choices[depth]), 0
+            budget -= sizes[depth] + _WORTH_ORDERING
+            if budget <= 0:
+                return UNDECIDED
+        if tried[depth] == sizes[depth]:
+            sizes[depth] = _NOT_LISTED
+            depth -= 1
+            continue
+        if tried[depth] < _WORTH_ORDERING:
+            _cheapest_first(choices[depth, tried[depth] : sizes[depth]])
+        choice = choices[depth, tried[depth]]
+        tried[depth] += 1
+        line[depth] = choice.position
+        if choice.cost == 0:
+            return depth
+        depth += is_new(problem, choice, seen[depth - 1])
+    return REFUTED
+
+
+@inner
+def _cheapest_first(choices: NDArray[Any]) -> None:
+    best = 0
+    for i in range(1, len(choices)):
+        if choices[i].cost < choices[best].cost:
+            best = i
+    first, other = choices[0], choices[best]
+    first.position, other.position = other.position, first.position
+    first.tally, other.tally = other.tally, first.tally
+    first.cost, other.cost = other.cost, first.cost
+
+
+# The compiled searches, for one draft of a puzzle. Each turn gives a verdict, or None.
 
 
 class Searches:

@@ -1,29 +1,310 @@
-"""The positions that one trick can lead to."""
+"""The positions that one trick can lead to, what it does to the rules, and each suit's tables."""
+
+import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner, kernel
 from fastttr._runtime.intrinsics import bit_count
 from fastttr._runtime.records import Records
-from fastttr.crew._solver.conditions import BROKEN, tally_after, work_left
 from fastttr.crew._solver.layout import (
     ALL_CARDS,
     COLORS,
+    DECK,
     LEADER_SHIFT,
     LOST,
+    NO_LIMIT,
     ONE_SUIT,
     QUOTA_BITS,
     QUOTA_SHIFT,
     RANKS,
+    ROCKET_SETS,
     ROCKETS,
+    SEATS,
     SUITS,
+    TALLY_BITS,
     ChoiceRecord,
     ProblemRecord,
+    RuleRecord,
     highest,
     leader_in,
     lowest,
     of_suit,
 )
-from fastttr.crew._solver.suits import first_trick, is_in_order, next_trick
+
+# What a trick does to the rules, and a guess at how hard the rest of them is to keep. The guess
+# shares the tricks that are left among the cards, by their strength. A colour card's strength
+# depends on its *tier*: how many higher cards of its suit the other players hold.
+
+BROKEN = -1
+"""In place of a tally."""
+_TIERS = 3
+_ROCKET, _TOP, _SECOND, _THIRD = 12, 8, 4, 2
+"""The strength of a rocket, and of a card in each tier. Any other card has 1."""
+_WRONG_TRICK, _OWED_TRICK = 24, 6
+"""The cost of a trick that a rule is expected to be out by, and of one that it still needs."""
+
+
+@inner
+def prepare_conditions(problem: ProblemRecord) -> None:
+    for suit in range(COLORS):
+        held, cards = of_suit(problem.start & ALL_CARDS, suit), 0
+        while cards != held:
+            cards = cards - held & held  # The next subset, in ascending order.
+            bottom = cards & -cards
+            holder = problem.holder[RANKS * suit + lowest(cards)]
+            tier = bit_count(cards & ~of_suit(problem.hands[holder], suit))
+            placed = bottom << RANKS * tier if tier < _TIERS else 0
+            problem.tiers[suit, cards] = problem.tiers[suit, cards ^ bottom] | placed
+    for i in range(problem.rule_count):
+        rule = problem.rules[i]
+        for rockets in range(ROCKET_SETS if rule.containing == ALL_CARDS else 0):
+            for seat in range(problem.players):
+                rule.sure[rockets] += _sure_tricks(problem, rule, seat, rockets << RANKS * COLORS)
+
+
+@inner
+def _sure_tricks(problem: ProblemRecord, rule: RuleRecord, seat: int, rockets: int) -> int:
+    """A rocket takes a trick, unless it falls under another player's higher one or is left over."""
+    hand, covers, sure = problem.hands[seat], 0, 0
+    while rockets:
+        rocket = 1 << highest(rockets)
+        rockets ^= rocket
+        if not rocket & hand:
+            covers += 1
+        elif rocket & rule.winners:
+            covers, sure = max(0, covers - 1), sure + (covers == 0)
+    spare_cards: int = bit_count(hand) - problem.tricks
+    return max(0, sure - spare_cards)
+
+
+@inlined
+def _count(tally: int, rule: int) -> int:
+    return tally >> TALLY_BITS * rule & NO_LIMIT
+
+
+@inlined
+def _window(rule: RuleRecord, tricks: int) -> int:
+    """How many of the tricks that are left may count."""
+    return int(bit_count(rule.tricks & (1 << tricks) - 1))
+
+
+@inlined
+def _possible(rule: RuleRecord, held: int, tricks: int) -> int:
+    cards = min(bit_count(rule.winners & held), bit_count(rule.containing & held))
+    return min(_window(rule, tricks), int(cards))
+
+
+@inner
+def tally_after(
+    problem: ProblemRecord, tally: int, trick: int, card: int, held: int, tricks: int
+) -> int:
+    """`card` takes the trick, and `held` and `tricks` are left. BROKEN if a rule cannot be kept."""
+    waiting = trick & problem.ordered
+    while waiting:
+        if problem.waits_for[lowest(waiting)] & (held | trick):
+            return BROKEN
+        waiting &= waiting - 1
+    for i in range(problem.rule_count):
+        rule, count = problem.rules[i], _count(tally, i)
+        fits = rule.winners >> card & rule.tricks >> tricks & 1 and rule.containing & trick
+        if fits and count < rule.enough:
+            count, tally = count + 1, tally + (1 << TALLY_BITS * i)
+        sure = max(0, rule.sure[of_suit(held, COLORS)] - (tricks - _window(rule, tricks)))
+        if count + sure > rule.at_most or count + _possible(rule, held, tricks) < rule.at_least:
+            return BROKEN
+    return tally if _is_balanced(problem, tally) else BROKEN
+
+
+@inlined
+def _is_balanced(problem: ProblemRecord, tally: int) -> bool:
+    if not problem.gap:
+        return True
+    fewest = most = _count(tally, 0) + problem.rules[0].head_start
+    for seat in range(1, problem.players):
+        taken = _count(tally, seat) + problem.rules[seat].head_start
+        fewest, most = min(fewest, taken), max(most, taken)
+    return most - fewest <= problem.gap
+
+
+@inner
+def work_left(problem: ProblemRecord, tally: int, held: int, tricks: int) -> int:
+    """0 just when every condition holds, however play goes on."""
+    if not tricks:
+        return 0
+    top = second = third = 0
+    for suit in range(COLORS):
+        tiers = problem.tiers[suit, of_suit(held, suit)]
+        top |= (tiers & ONE_SUIT) << RANKS * suit
+        second |= (tiers >> RANKS & ONE_SUIT) << RANKS * suit
+        third |= (tiers >> 2 * RANKS) << RANKS * suit
+    per_strength = _WRONG_TRICK * tricks / _strength(held, top, second, third)
+    cost = int(problem.gap > 0 or _is_waiting(problem, held))
+    for i in range(problem.rule_count):
+        rule, count = problem.rules[i], _count(tally, i)
+        owed, room = max(0, rule.at_least - count), rule.at_most - count
+        if owed or _possible(rule, held, tricks) > room:
+            cost += 1 + _OWED_TRICK * owed
+            if rule.containing == ALL_CARDS:
+                expected = int(per_strength * _strength(held & rule.winners, top, second, third))
+                room += tricks - _window(rule, tricks)
+                cost += max(0, _WRONG_TRICK * owed - expected, expected - _WRONG_TRICK * room)
+    return cost
+
+
+@inlined
+def _is_waiting(problem: ProblemRecord, held: int) -> bool:
+    waiting = held & problem.ordered
+    while waiting and not problem.waits_for[lowest(waiting)] & held:
+        waiting &= waiting - 1
+    return waiting != 0
+
+
+@inlined
+def _strength(cards: int, top: int, second: int, third: int) -> int:
+    strength = bit_count(cards) + (_ROCKET - 1) * bit_count(cards & ROCKETS)
+    strength += (_TOP - 1) * bit_count(cards & top) + (_SECOND - 1) * bit_count(cards & second)
+    return int(strength + (_THIRD - 1) * bit_count(cards & third))
+
+
+# Tables for each suit alone, by the set of its cards that are still held. `cost` solves an easier
+# game in which anyone may lead the suit, or throw a card away, at any time. It guesses at the work
+# left; but where even that game is lost, the real one surely is.
+
+_TRICK, _DISCARD, _HAND_OVER, _TRUMP = 10, 14, 24, 14
+"""What each way to be rid of a card counts for."""
+_LABELS = 16
+"""Room for a label for each seat, and for each rank."""
+
+
+@kernel
+def prepare(problems: Records[ProblemRecord]) -> None:
+    problem = problems[0]
+    for seat in range(problem.players):
+        others = 0
+        for other in range(problem.players):
+            if other != seat:
+                others |= problem.takes[other]
+        problem.must_win |= problem.hands[seat] & problem.tasks & ~others
+        for card in range(DECK):
+            if problem.hands[seat] >> card & 1:
+                problem.holder[card] = seat
+    if problem.has_conditions:
+        prepare_conditions(problem)
+    following = np.empty((ONE_SUIT + 1, _LABELS), np.int16)
+    for suit in range(SUITS):
+        held, cards = of_suit(problem.start & ALL_CARDS, suit), 0
+        following[0] = 0
+        while cards != held:
+            cards = cards - held & held  # The next subset, in ascending order.
+            _classify(problem, suit, cards, following)
+            if problem.kind[suit, cards] != cards:
+                problem.cost[suit, cards] = problem.cost[suit, problem.kind[suit, cards]]
+            elif cards & of_suit(problem.tasks, suit):
+                problem.cost[suit, cards] = _cost(problem, suit, cards << RANKS * suit)
+
+
+@inlined
+def _classify(problem: ProblemRecord, suit: int, cards: int, following: Ints) -> None:
+    """Only the order of the cards matters, with who holds them and which are marked.
+
+    So sets with the same sequence get one `kind`, and of a player's neighbouring cards that are
+    not marked, only the lowest is `distinct`.
+    """
+    top = highest(cards)
+    rest, label = cards ^ 1 << top, _label(problem, suit, top)
+    is_alike = rest != 0 and _label(problem, suit, highest(rest)) == label
+    if of_suit(problem.unranked, suit):
+        is_alike = rest & of_suit(problem.hands[label], suit) != 0
+    problem.distinct[suit, cards] = problem.distinct[suit, rest] | (0 if is_alike else 1 << top)
+    shorter = problem.kind[suit, rest]
+    if following[shorter, label] == 0:
+        following[shorter, label] = cards
+        for other in range(_LABELS):
+            following[cards, other] = 0
+    problem.kind[suit, cards] = following[shorter, label]
+
+
+@inlined
+def _label(problem: ProblemRecord, suit: int, rank: int) -> int:
+    card = RANKS * suit + rank
+    return SEATS + rank if problem.marked >> card & 1 else int(problem.holder[card])
+
+
+@inner
+def _cost(problem: ProblemRecord, suit: int, cards: int) -> int:
+    best = _cost_by_trick(problem, suit, cards)
+    rest = problem.distinct[suit, of_suit(cards, suit)] << RANKS * suit & ~problem.must_win
+    while rest:
+        card, rest = lowest(rest), rest & rest - 1
+        if not problem.before[card] & cards:
+            after = problem.cost[suit, of_suit(cards ^ 1 << card, suit)]
+            best = min(best, after + _cost_to_shed(problem, card, cards))
+    return best
+
+
+@inlined
+def _cost_to_shed(problem: ProblemRecord, card: int, cards: int) -> int:
+    if not problem.tasks >> card & 1:
+        return _DISCARD
+    for seat in range(problem.players):
+        hand = problem.hands[seat]
+        if problem.takes[seat] >> card & 1 and hand & ROCKETS and not hand & cards:
+            return _TRUMP
+    return _HAND_OVER
+
+
+@inlined
+def _cost_by_trick(problem: ProblemRecord, suit: int, cards: int) -> int:
+    followers = 0
+    for seat in range(problem.players):
+        problem.options[followers] = problem.hands[seat] & cards
+        followers += problem.options[followers] != 0
+    best, trick = LOST, first_trick(problem, followers)
+    while trick:
+        top = highest(trick)
+        may_win = not problem.barred >> top & 1
+        if may_win and is_in_order(problem, problem.holder[top], trick, cards ^ trick):
+            best = min(best, _TRICK + problem.cost[suit, of_suit(cards ^ trick, suit)])
+        trick = next_trick(problem, followers, trick)
+    return best
+
+
+@inlined
+def is_in_order(problem: ProblemRecord, winner: int, trick: int, held: int) -> bool:
+    """Whether the winner may take these cards now, while those are still held."""
+    tasks = trick & problem.tasks
+    if tasks & ~problem.takes[winner]:
+        return False
+    while tasks:
+        if problem.before[lowest(tasks)] & held:
+            return False
+        tasks &= tasks - 1
+    return True
+
+
+@inlined
+def first_trick(problem: ProblemRecord, players: int) -> int:
+    """The lowest card of each of the first few `options`."""
+    trick = 0
+    for i in range(players):
+        trick |= problem.options[i] & -problem.options[i]
+    return trick
+
+
+@inlined
+def next_trick(problem: ProblemRecord, players: int, trick: int) -> int:
+    """Step like an odometer over the `options`. 0 after the last."""
+    for i in range(players):
+        options = problem.options[i]
+        card = trick & options
+        higher = options & -(card << 1)
+        if higher:
+            return int(trick ^ card | higher & -higher)
+        trick = trick ^ card | options & -options
+    return 0
+
+
+# The positions that one trick can lead to.
 
 _HASH = 0x2545F4914F6CDD1D
 _HASH_SHIFT = 32

@@ -1,14 +1,20 @@
-"""Who works on a puzzle when. Budgets count work, not time, so a line is the same anywhere."""
+"""Who works on a puzzle when, also where cards change hands."""
 
-from collections.abc import Iterable, Iterator
-from itertools import combinations, count, islice
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import combinations, count, islice, product
+from math import prod
+from random import Random
+from typing import Any, NamedTuple, TypeAlias
 
-from fastttr.crew._cards import Card, Trick
-from fastttr.crew._solver.drafts import Draft, drafts
-from fastttr.crew._solver.puzzle import Puzzle
+from fastttr.crew._cards import LEFT, RIGHT, ROCKETS, Card, Trick
+from fastttr.crew._deal import Deal
+from fastttr.crew._solver.drafts import Draft, drafts, order_of
+from fastttr.crew._solver.rules import Puzzle, bits, puzzle_of
 from fastttr.crew._solver.searches import Searches
 from fastttr.crew._tasks import Task
+
+# Who works on a puzzle when. Budgets count work, not time, so a line is the same anywhere.
 
 
 class Win(NamedTuple):
@@ -152,3 +158,181 @@ def _easier_deals(puzzle: Puzzle, draft: Draft) -> Iterator[bool | None]:
                 yield None
         if not verdict:
             yield False
+
+
+# Cards that change hands: the random draw, and the distress signal.
+
+Picks: TypeAlias = tuple[Card, ...]
+Option: TypeAlias = tuple[Puzzle, dict[str, Any]] | None
+"""A puzzle, with what its `Win` is to say of it. None only lets the clock be read."""
+
+_SCOUTED_PLANS, _SCOUTED_DRAWS, _IMAGINED_DRAWS = 12, 8, 40
+_GLANCES = 2000
+"""So many options get a glance before any gets full work."""
+
+
+def turns_for(
+    deal: Deal, played: Picks, draw_after: int | None, draw: Picks, with_sat: bool
+) -> Turns:
+    """If the draw is not given, the win may have any."""
+    puzzle = puzzle_of(deal, played)
+    if draw:
+        return take_turns(puzzle.passing(draw, LEFT), with_sat)
+    if draw_after is None:
+        return take_turns(puzzle, with_sat)
+    return _first_win(lambda: _any_draw(puzzle, draw_after), with_sat)
+
+
+def some_signal(deal: Deal, draw_after: int | None, with_sat: bool) -> Turns:
+    puzzle = puzzle_of(deal)
+    colors = [[card for card in hand if card.suit != ROCKETS] for hand in deal.hands]
+
+    def options() -> Iterator[Option]:
+        for picks in _shuffled_picks(colors, "signal"):
+            for direction in (LEFT, RIGHT):
+                signal = {"signal": picks, "direction": direction}
+                for option in _any_draw(puzzle.passing(picks, direction), draw_after):
+                    yield option and (option[0], option[1] | signal)
+
+    return _first_win(options, with_sat)
+
+
+def _first_win(options: Callable[[], Iterable[Option]], with_sat: bool) -> Turns:
+    for option in islice(options(), _GLANCES):
+        yield None
+        if option and (win := glance(option[0])):
+            yield win._replace(**option[1])
+    for option in options():
+        yield None
+        if option:
+            for win in take_turns(option[0], with_sat):
+                yield win and win._replace(**option[1])
+
+
+def _any_draw(puzzle: Puzzle, after: int | None) -> Iterator[Option]:
+    if after is None or puzzle.tricks <= after:
+        yield puzzle, {}
+        return
+    # One draw for every opening comes first, in case the first opening is a poor one.
+    for start, stop in ((0, 1), (1, None)):
+        for opening in _openings(puzzle) if after else [puzzle]:
+            yield None
+            if not (after and _loses_a_task(opening)):
+                for drawn, picks in islice(_draws(opening, "any"), start, stop):
+                    yield drawn, {"draw": picks}
+
+
+def sample_of_draws(
+    puzzle: Puzzle, most: int, with_sat: bool
+) -> tuple[list[Callable[[], Turns]], int]:
+    """The work on each of some draws, and how many draws are possible."""
+
+    def after(picks: Picks) -> Turns:
+        return take_turns(puzzle.passing(picks, LEFT), with_sat)
+
+    hands = _unplayed(puzzle)
+    sample = islice(_shuffled_picks(hands, "sample"), most)
+    return [partial(after, picks) for picks in sample], prod(map(len, hands))
+
+
+def _unplayed(puzzle: Puzzle) -> list[list[Card]]:
+    return [[card for card in hand if card not in puzzle.played] for hand in puzzle.hands]
+
+
+def _draws(puzzle: Puzzle, purpose: str) -> Iterator[tuple[Puzzle, Picks]]:
+    """Every draw after the cards played, in a random order."""
+    for picks in _shuffled_picks(_unplayed(puzzle), purpose):
+        yield puzzle.passing(picks, LEFT), picks
+
+
+def _shuffled_picks(hands: Sequence[Sequence[Card]], purpose: str) -> Iterator[Picks]:
+    """Every way to pick a card from each hand, in a random order that the hands fix."""
+    # Of `Random`, only the seeding and `random` are sure to stay the same in every Python.
+    chance = Random(f"{purpose} {[bits(hand) for hand in hands]}").random
+    hands = [sorted(hand) for hand in hands]
+    total, moved = prod(map(len, hands)), dict[int, int]()
+    for place in range(total):
+        other = place + int(chance() * (total - place))
+        number, moved[other] = moved.get(other, other), moved.get(place, place)
+        picks = []
+        for hand in hands:
+            number, index = divmod(number, len(hand))
+            picks.append(hand[index])
+        yield tuple(picks)
+
+
+def good_opening(puzzle: Puzzle, after: int) -> Win | None:
+    """Tries a few drafts and first tricks on a few draws. Returns a win with the best of them."""
+    best, most = None, 0
+    for plan in islice(_plans(puzzle, after), _SCOUTED_PLANS):
+        wins, misses = [], 0
+        for drawn, picks in islice(
+            _draws(with_opening(puzzle, plan, after), "scout"), _SCOUTED_DRAWS
+        ):
+            if win := glance(drawn):
+                wins.append(win._replace(draw=picks))
+            elif (misses := misses + 1) >= _SCOUTED_DRAWS - most:
+                break
+        if len(wins) > most:
+            # The wins are for the settled draft, which no longer shows a handover.
+            best = wins[0]._replace(draft=plan.draft._replace(tasks=plan.tasks()))
+            most = len(wins)
+        if not misses:
+            break
+    return best
+
+
+def _plans(puzzle: Puzzle, after: int) -> Iterator[Win]:
+    """Wins as if nothing were drawn, and then as if some draw had come before the first trick."""
+    leads = puzzle.hands[puzzle.deal.leader] if after and not puzzle.played else ()
+    for start in (puzzle, *(puzzle._replace(played=(card,)) for card in leads)):
+        if plan := glance(start):
+            yield plan
+    for drawn, _ in islice(_draws(puzzle, "plan"), _IMAGINED_DRAWS):
+        plan = glance(drawn)
+        if plan and (not after or _is_first_trick(puzzle, plan.play[0])):
+            yield plan
+
+
+def _is_first_trick(puzzle: Puzzle, cards: Picks) -> bool:
+    hands = _from_the_leader(puzzle)
+    return cards[0] in hands[0] and all(
+        card in _following(hand, cards[0]) for card, hand in zip(cards, hands, strict=True)
+    )
+
+
+def _from_the_leader(puzzle: Puzzle) -> tuple[Picks, ...]:
+    return puzzle.hands[puzzle.deal.leader :] + puzzle.hands[: puzzle.deal.leader]
+
+
+def _following(hand: Picks, lead: Card) -> Sequence[Card]:
+    return [card for card in hand if card.suit == lead.suit] or hand
+
+
+def with_opening(puzzle: Puzzle, win: Win, after: int) -> Puzzle:
+    """The draft and the first trick are as in this win, because they come before the draw."""
+    deal = puzzle.deal.with_draft(win.tasks(), win.draft.roles)
+    return Puzzle(deal, puzzle.hands, tuple(win.play[0]) if after else ())
+
+
+def _openings(puzzle: Puzzle) -> Iterator[Puzzle]:
+    """Every way to finish the first trick."""
+    hands = _from_the_leader(puzzle)
+    for lead in puzzle.played[:1] or hands[0]:
+        played = puzzle.played or (lead,)
+        for cards in product(*(_following(hand, lead) for hand in hands[len(played) :])):
+            yield puzzle._replace(played=played + cards)
+
+
+def _loses_a_task(opening: Puzzle) -> bool:
+    """Whether the first trick is lost whatever is drawn, which spares trying each draw."""
+    trick = opening.played
+    best = max(card.number for card in trick if card.suit in (trick[0].suit, ROCKETS))
+    winner = next(seat for seat, hand in enumerate(opening.hands) if bits(hand) >> best & 1)
+    for draft in drafts(opening):
+        owners = [task.player for task in draft.tasks if task.card in trick]
+        may_take = set(owners) <= {None, winner} and owners.count(None) <= draft.quotas[winner]
+        pairs = order_of(draft.tasks)
+        if may_take and not any(b.card in trick and a.card not in trick for a, b in pairs):
+            return False
+    return True

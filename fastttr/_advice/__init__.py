@@ -1,0 +1,1 @@
+"""Advice for one player: the advisor with its plans, hints and reviews."""

@@ -1,0 +1,960 @@
+"""The advisor's public face. The work is done by the plain functions of the other modules."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._advice import claims, deck, hand, offers, sightings, spending, storage
+from fastttr._advice.claims import RouteState, list_routes
+from fastttr._advice.forecasts import MOST_DEALS, DrawAdvice, checked_deals
+from fastttr._advice.offers import DrawValue, draw_value
+from fastttr._advice.outlook import Outlook
+from fastttr._advice.plan import Plan, fitted, plan_hand, whole_hand
+from fastttr._advice.played_offer import offer_at
+from fastttr._advice.players import (
+    check_twins,
+    last_round_warning,
+    score_of,
+    standings_of,
+    with_players,
+)
+from fastttr._advice.position import Counts
+from fastttr._advice.status import (
+    Group,
+    LostCity,
+    Rescue,
+    TicketStatus,
+    groups,
+    out_of_reach,
+    rescues,
+    ticket_status,
+)
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Listing
+from fastttr._base.values import checked_seconds, whole_number, yes_or_no
+from fastttr._board.board import Board
+from fastttr._board.names import City
+from fastttr._board.pieces import Route, Ticket
+from fastttr._game.knowledge import Knowledge, Player, with_cards
+from fastttr._rules.cards import named_cards
+from fastttr._rules.passengers import named_passengers
+from fastttr._rules.standings import Score, Standings
+
+if TYPE_CHECKING:
+    from fastttr._advice.guesses import LikelyTickets
+    from fastttr._advice.hint import Hint
+    from fastttr._game.game import Game
+    from fastttr._rendering.picture import Picture
+    from fastttr._solvers.play.problem import BestPlay
+
+Passengers = Sequence[str] | Mapping[str, int]
+
+_MAX_TURNS = 1_000_000
+
+
+class Advisor:
+    """One player's companion for a game at a real table.
+
+    Tell it what happens, with moves such as `claim` and `hold`, and ask it questions such as
+    `plan` and `hint`. "I" and "my" mean the player whom it advises. A call that fails changes
+    nothing, and `undo` takes back one that succeeded.
+
+    Wherever a method takes a `player`, give a seat, one of `names`, `OTHER` for an opponent whom
+    you do not name, or None for me.
+
+    Parameters
+    ----------
+    board : Board
+    players : int, optional
+        The number at the table. By default it is the number of `names`. Until it is known, a
+        question whose answer depends on it is refused. See `set_players`.
+    names : list of str, optional
+        A name for each seat.
+    seat : int
+        My seat, counted from 0.
+    seed : int
+        Shuffles the tickets that `draw` deals from.
+
+    Raises
+    ------
+    FastTTRError
+        If the board does not take that many players, or `names` or `seat` does not fit them.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+    >>> print(advisor.hold("Denver", "El Paso"))
+    Denver–El Paso (4)
+    >>> print(advisor.claim("Denver", "Santa Fe"))
+    You claim Denver–Santa Fe (2 gray): 2 points, 2 cards, 43 trains left.
+    >>> advisor.plan().cars
+    2
+    """
+
+    _usual_deals: int | None = None
+    """The `deals` of a draw that gives none. The prompt sets it."""
+    _open_deals: int | None = None
+
+    def __init__(
+        self,
+        board: Board,
+        players: int | None = None,
+        *,
+        names: Sequence[str] | None = None,
+        seat: int = 0,
+        seed: int = 0,
+    ) -> None:
+        self._table = storage.new_table(board, players, names, seat, seed)
+        self._past: list[tuple[Knowledge, str]] = []
+
+    @classmethod
+    def from_game(cls, game: Game, seat: int | None = None) -> Advisor:
+        """An advisor that knows all that one seat of a game may see, and no more.
+
+        Parameters
+        ----------
+        game : Game
+        seat : int, optional
+            By default, the current player.
+
+        Examples
+        --------
+        >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
+        >>> ttr.Advisor.from_game(game).cards == game.view().cards
+        True
+        """
+        from fastttr._advice.position import table_from_game
+
+        return cls._of(table_from_game(game, seat))
+
+    @property
+    def board(self) -> Board:
+        """The board that the game is played on."""
+        return self._table.board
+
+    @property
+    def players(self) -> int | None:
+        """The number of players, or None if the advisor was not told."""
+        return self._table.players
+
+    @property
+    def seat(self) -> int:
+        """My seat, counted from 0."""
+        return self._table.seat
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The players' names in order of seat, or an empty tuple if none were given."""
+        return self._table.names
+
+    @property
+    def owners(self) -> NDArray[np.int8]:
+        """int8[routes]: `FREE`, a seat or `OTHER` for each route, as the queries take it."""
+        return self._table.owners.copy()
+
+    @property
+    def cards(self) -> dict[str, int] | None:
+        """My train cards by name, or None if the advisor does not know them."""
+        return None if self._table.cards is None else named_cards(self._table.cards)
+
+    @property
+    def face_up(self) -> tuple[str, ...] | None:
+        """The face-up cards, or None if the advisor does not know them."""
+        return self._table.face_up
+
+    @property
+    def card_counts(self) -> list[int | None]:
+        """By seat, how many cards each opponent holds. None for me, and where it is not known."""
+        return sightings.by_seat(self._table, self._table.card_counts)
+
+    @property
+    def ticket_counts(self) -> list[int | None]:
+        """The same for tickets."""
+        return sightings.by_seat(self._table, self._table.ticket_counts)
+
+    @property
+    def is_opening(self) -> bool:
+        """Whether a draw now is the opening deal: true until I have tickets or a route."""
+        return self._table.is_opening
+
+    @property
+    def pending(self) -> offers.Offer | None:
+        """The open draw, with advice for the position as it is now. None if no draw is open."""
+        return offer_at(self._table, self._deals(self._open_deals)) if self._table.offer else None
+
+    def name_of(self, player: Player) -> str:
+        """What the advisor calls a player: by name if it has one, or else as in "seat 1"."""
+        return self._table.name_of(self._table.owner_of(player))
+
+    def trains(self, player: Player = None) -> int:
+        """The trains that a player has left."""
+        return self._table.trains(self._table.seat_of(player))
+
+    def passengers(self, player: Player = None) -> dict[str, int]:
+        """The passengers that a player is known to have taken, by colour."""
+        return named_passengers(self._table.passengers_of(self._table.seat_of(player)))
+
+    # Moves
+
+    def set_players(self, players: int) -> None:
+        """Say how many are playing, as for a saved game that lacks the number.
+
+        Raises
+        ------
+        FastTTRError
+            If the board does not take that many, or a name, seat or claim contradicts the number.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+        >>> _ = advisor.claim("Boston", "New York", "red", player=ttr.OTHER)
+        >>> advisor.set_players(3)
+        >>> [state.route.color for state in advisor.all_routes() if state.closed]
+        ['yellow']
+        """
+        self._move(with_players(self._table, players), "setting the number of players")
+
+    def claim(
+        self,
+        city_a: City,
+        city_b: City,
+        color: str | None = None,
+        *,
+        player: Player = None,
+        pay: Mapping[str, int] | None = None,
+        passengers: Passengers | None = None,
+    ) -> claims.Claim:
+        """Claim the route between two cities.
+
+        Parameters
+        ----------
+        city_a, city_b : str or int
+            A country's name will do for its border point.
+        color : str, optional
+            Needed only to choose between open parallel routes that differ.
+        player : int or str, optional
+            Who claims it. By default, I do.
+        pay : dict, optional
+            The cards spent, as in ``{"red": 2, "locomotive": 1}``. If my cards are known, my claim
+            takes these from them. By default it takes the payment with the fewest locomotives.
+        passengers : list of str, optional
+            The colours of the passengers that the claim takes. `take_passengers` adds them later.
+
+        Raises
+        ------
+        AmbiguousRouteError
+            If a colour is needed. The error's `routes` are the ids to choose from.
+        FastTTRError
+            If there is no such route, the rules forbid the claim, or `pay` does not pay for it.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+        >>> print(advisor.claim("Boston", "New York", "red", player="Ann"))
+        Ann claims Boston–New York (2 red): 2 points, 2 cards, 43 trains left.
+        """
+        owner = self._table.owner_of(player)
+        route = claims.route_to_claim(self._table, city_a, city_b, color, owner)
+        return self.claim_route(route, player=owner, pay=pay, passengers=passengers)
+
+    def claim_route(
+        self,
+        route_id: int,
+        *,
+        player: Player = None,
+        pay: Mapping[str, int] | None = None,
+        passengers: Passengers | None = None,
+    ) -> claims.Claim:
+        """Claim a route by its id. In all else this is `claim`."""
+        route_id = whole_number(route_id, "a route's id", 0, len(self.board.routes) - 1)
+        owner = self._table.owner_of(player)
+        table, claim = claims.claim(self._table, route_id, owner, pay, passengers)
+        if owner == self.seat and not table.offer:
+            table = replace(table, is_opening=False)
+        self._move(table, f"the claim of {self.board.routes[route_id]}")
+        return claim
+
+    def unclaim(
+        self,
+        city_a: City,
+        city_b: City,
+        color: str | None = None,
+        *,
+        player: Player = None,
+        refund: bool = True,
+    ) -> Route:
+        """Take back any earlier claim, and return its route.
+
+        `color` and `player` are needed only if both routes of a double are claimed. The cards that
+        the claim took from my hand go back to it, unless `refund` is False.
+
+        Raises
+        ------
+        FastTTRError
+            If no such route is claimed, more than one could be meant, or its owner would be left
+            with more passengers than the other routes can have taken. See `set_passengers`.
+        """
+        owner = None if player is None else self._table.owner_of(player)
+        route = claims.route_to_free(self._table, city_a, city_b, color, owner)
+        table = claims.without_route(self._table, route, yes_or_no(refund, "refund"))
+        self._move(table, f"freeing {self.board.routes[route]}")
+        return self.board.routes[route]
+
+    def hold(
+        self,
+        city_a: City | Ticket,
+        city_b: City | None = None,
+        points: int | None = None,
+        *,
+        player: Player = None,
+    ) -> Ticket:
+        """Add a ticket to a player's hand, and return it.
+
+        Parameters
+        ----------
+        city_a, city_b : str or int
+            The ticket's cities or countries. For one with several choices, give its start and then
+            any one of them. Instead of both, give just the ticket's id, or a `Ticket`.
+        points : int, optional
+            Needed for a ticket that is not in the board's deck.
+        player : int or str, optional
+            Who holds it. By default, I do.
+
+        Raises
+        ------
+        FastTTRError
+            If the ticket is unknown, or is already in a hand or in the open draw.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+        >>> print(advisor.hold(0), advisor.hold("Denver", "Miami", 12))
+        Atlanta–Montreal (9) Denver–Miami (12)
+        """
+        given = city_a if city_b is None and points is None else (city_a, city_b, points)
+        table = deck.with_ticket(self._table, given, self._table.seat_of(player))
+        ticket = table.held[-1][0].ticket
+        self._move(table, f"holding {ticket}")
+        return ticket
+
+    def drop(
+        self, city_a: City | Ticket, city_b: City | None = None, *, player: Player = None
+    ) -> Ticket:
+        """Take a ticket out of a hand, to correct a mistake, and return it. Name it as for `hold`.
+
+        Raises
+        ------
+        FastTTRError
+            If the player does not hold it.
+        """
+        seat = self._table.seat_of(player)
+        card = deck.held_card(self._table, city_a, city_b, seat)
+        what = f"dropping the ticket {deck.ticket_name(card.ticket)}"
+        self._move(deck.without_ticket(self._table, card, seat), what)
+        return card.ticket
+
+    def build_station(
+        self,
+        city: City,
+        *,
+        player: Player = None,
+        pay: Mapping[str, int] | Literal["auto"] | None = "auto",
+    ) -> None:
+        """Build a station at a city.
+
+        Parameters
+        ----------
+        city : str or int
+        player : int or str, optional
+            Who builds it. By default, I do.
+        pay : dict, "auto" or None
+            The cards to take from my hand, if it is known. "auto" takes the payment with the fewest
+            locomotives, and forgets my cards if they cannot pay. None takes no cards.
+
+        Raises
+        ------
+        FastTTRError
+            If the city has a station already, the player has none left, or `pay` does not pay.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("europe"))
+        >>> advisor.set_cards({"red": 3, "blue": 1})
+        >>> advisor.build_station("Wien")
+        >>> advisor.cards
+        {'red': 3}
+        """
+        table = claims.with_station(self._table, city, self._table.owner_of(player))
+        table = spending.with_station_paid(table, pay)
+        self._move(table, f"the station at {self.board.cities[self.board.city_id(city)]}")
+
+    def remove_station(self, city: City) -> None:
+        """Take away the station at a city, to correct a mistake, and give back what it took.
+
+        Raises
+        ------
+        FastTTRError
+            If there is none.
+        """
+        table = claims.without_station(self._table, city)
+        self._move(table, f"removing the station at {self.board.cities[self.board.city_id(city)]}")
+
+    def set_cards(self, cards: Mapping[str, int] | None) -> None:
+        """Say which train cards I hold, as in ``{"red": 3, "locomotive": 1}``. None forgets them.
+
+        Raises
+        ------
+        FastTTRError
+            If a card's name is unknown, or the game does not have that many of it.
+        """
+        self._move(with_cards(self._table, cards), "setting your cards")
+
+    def add_cards(self, cards: Mapping[str, int]) -> None:
+        """Add to my train cards. A negative count takes cards away.
+
+        Raises
+        ------
+        FastTTRError
+            If my cards are not known, a card's name is unknown, or I would hold fewer than none or
+            more than the game has.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+        >>> advisor.set_cards({"red": 3})
+        >>> advisor.add_cards({"red": -3, "green": 1})
+        >>> advisor.cards
+        {'green': 1}
+        """
+        if self._table.cards is None:
+            raise FastTTRError("I do not know your cards; set them first")
+        self._move(spending.with_more_cards(self._table, cards), "changing your cards")
+
+    def set_face_up(self, cards: Sequence[str] | None) -> None:
+        """Say which cards lie face up, for every later `hint`. None forgets them.
+
+        Raises
+        ------
+        FastTTRError
+            If a card's name is unknown, or there are more than five.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+        >>> advisor.set_face_up(["red", "red", "blue", "green", "loco"])
+        >>> advisor.face_up[-1]
+        'locomotive'
+        """
+        self._move(sightings.with_face_up(self._table, cards), "setting the face-up cards")
+
+    def set_counts(
+        self, player: Player, *, cards: int | None = None, tickets: int | None = None
+    ) -> None:
+        """Say how many cards or tickets an opponent holds, for `hint` and `likely_tickets`.
+
+        A count that is left out stays as it was, but leaving out both forgets both. The opponent's
+        later claims and stations are taken off their cards.
+
+        Raises
+        ------
+        FastTTRError
+            If the player is not an opponent, or the game does not have that many.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+        >>> advisor.set_counts("Ann", cards=6, tickets=2)
+        >>> _ = advisor.claim("Denver", "Omaha", player="Ann")
+        >>> advisor.card_counts, advisor.ticket_counts
+        ([None, 2], [None, 2])
+        """
+        table, seat = self._table, self._table.seat_of(player)
+        if cards is not None or tickets is None:
+            table = sightings.with_card_count(table, seat, cards)
+        if tickets is not None or cards is None:
+            table = sightings.with_ticket_count(table, seat, tickets)
+        self._move(table, f"setting the counts of {table.name_of(seat)}")
+
+    def take_passengers(self, colors: Passengers, *, player: Player = None) -> None:
+        """Add to a player's passengers, as in ``["red", "blue"]`` or ``{"red": 2}``.
+
+        Raises
+        ------
+        FastTTRError
+            If a colour is unknown, or the game does not have that many passengers of it.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("germany"), players=2)
+        >>> _ = advisor.claim("Berlin", "Leipzig", passengers=["red"])
+        >>> advisor.take_passengers(["blue"])
+        >>> advisor.passengers(), advisor.score().passenger_points
+        ({'red': 1, 'blue': 1}, 40)
+        """
+        table = claims.with_more_passengers(self._table, colors, self._table.seat_of(player))
+        self._move(table, "taking passengers")
+
+    def set_passengers(self, colors: Passengers, *, player: Player = None) -> None:
+        """Say all the passengers that a player has. In all else this is `take_passengers`."""
+        seat = self._table.seat_of(player)
+        table = claims.without_passengers(self._table, seat)
+        self._move(claims.with_more_passengers(table, colors, seat), "setting passengers")
+
+    def draw(self, long_tickets: int | None = None, *, deals: int | None = None) -> offers.Offer:
+        """Deal me tickets from the advisor's own shuffled deck, and advise which to keep.
+
+        The draw stays open until `keep` or `cancel_draw`. At a real table, use `offer`.
+
+        Parameters
+        ----------
+        long_tickets : int, optional
+            On a board with two piles, how many to take from the long one. By default, half.
+        deals : int, optional
+            As for `offer`.
+
+        Raises
+        ------
+        FastTTRError
+            If a draw is open already, no tickets are left, or the piles cannot give that mix.
+        """
+        return self._open(deck.with_draw(self._table, long_tickets), deals)
+
+    def offer(
+        self, tickets: Iterable[Any], keep_at_least: int | None = None, *, deals: int | None = None
+    ) -> offers.Offer:
+        """Name the tickets that I have drawn, and get advice on which to keep.
+
+        This replaces any open draw, and stays open until `keep` or `cancel_draw`. The advice is
+        the way to keep that scores most when bots play the game out. They play only once you read
+        the advice, and the same position always gets the same advice.
+
+        Parameters
+        ----------
+        tickets : list
+            Each is an id, ``(city_a, city_b)`` or ``(city_a, city_b, points)``.
+        keep_at_least : int, optional
+            By default, what the board's rules ask for.
+        deals : int, optional
+            How many games to play out for each way to keep; by default, what about a tenth of
+            a second allows. With 0, the advice is the most points that fit my trains. Games need
+            the number of players, so until it is known, the default plays none.
+
+        Raises
+        ------
+        FastTTRError
+            If there is no ticket, or one is unknown, named twice or already in a hand.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
+        >>> offer = advisor.offer([("Denver", "El Paso"), ("Boston", "Miami")])
+        >>> print(advisor.keep(offer.best.keep))
+        Denver–El Paso (4)
+        Boston–Miami (12)
+        """
+        return self._open(deck.with_offer(self._table, tickets, keep_at_least), deals)
+
+    def keep(self, indices: Iterable[int]) -> Listing[Ticket]:
+        """Keep some tickets of the open draw, by their places from 0, and return them.
+
+        The others go back to the pile or out of the game, as the board's rules say.
+
+        Raises
+        ------
+        FastTTRError
+            If no draw is open, an index is out of range, or too few tickets or too many long
+            ones are kept.
+        """
+        before = len(self._table.held)
+        self._move(deck.with_kept(self._table, indices), "keeping tickets")
+        kept = (card.ticket for card, _ in self._table.held[before:])
+        return Listing(kept, "tickets", "You kept nothing.")
+
+    def cancel_draw(self) -> None:
+        """Put the open draw back on top of the deck, as if it had not been taken."""
+        self._move(deck.without_offer(self._table), "cancelling the draw")
+
+    def undo(self) -> str:
+        """Take back the last move, and return a sentence that says what it was.
+
+        Raises
+        ------
+        FastTTRError
+            If there has been no move since the advisor was made or loaded.
+        """
+        if not self._past:
+            raise FastTTRError("there is nothing to undo")
+        self._table, what = self._past.pop()
+        return f"Undid {what}."
+
+    # Questions
+
+    def all_routes(self) -> Listing[RouteState]:
+        """Every route of the board with its owner, in order of id."""
+        check_twins(self._table)
+        return list_routes(self._table, range(len(self.board.routes)), "", show_owner=True)
+
+    def claimed_routes(self) -> Listing[RouteState]:
+        """The routes that anybody owns, in the order claimed."""
+        claimed = (route for route, _ in self._table.claims)
+        return list_routes(self._table, claimed, "No route is claimed.", show_owner=True)
+
+    def my_routes(self) -> Listing[RouteState]:
+        """The routes that I own, in the order claimed."""
+        mine = (route for route, owner in self._table.claims if owner == self.seat)
+        return list_routes(self._table, mine, "You have no routes.")
+
+    def free_routes(self) -> Listing[RouteState]:
+        """The routes that the rules still let me claim."""
+        check_twins(self._table)
+        ids = range(len(self.board.routes))
+        free = (i for i in ids if not claims.obstacle(self._table, i, self.seat))
+        return list_routes(self._table, free, "No route is free.")
+
+    def status(self) -> Listing[TicketStatus]:
+        """My tickets in the order kept, each done, open or impossible."""
+        return ticket_status(self._outlook())
+
+    def groups(self) -> Listing[Group]:
+        """The groups of cities that my own routes connect, largest first."""
+        return groups(self._table)
+
+    def out_of_reach(self) -> Listing[LostCity]:
+        """The cities that I can no longer join to my routes with the trains that I have."""
+        return out_of_reach(self._outlook())
+
+    def rescues(self) -> Listing[Rescue]:
+        """Where stations would make my impossible tickets possible."""
+        return rescues(self._outlook())
+
+    def score(self, player: Player = None) -> Score:
+        """A player's score, itemised, with the end-of-game bonuses beside its total."""
+        return score_of(self._table, self._table.seat_of(player))
+
+    def standings(self) -> Standings:
+        """Every player's score if the game ended now, from what the advisor knows.
+
+        There are no places and no winner until every opponent's tickets are known: their number
+        from `set_counts`, and each of them from `hold`.
+
+        Raises
+        ------
+        FastTTRError
+            If the number of players is not known.
+        """
+        return standings_of(self._table)
+
+    def last_round_warning(self) -> str | None:
+        """A warning if the last round has begun, or if one claim could begin it."""
+        return last_round_warning(self._table)
+
+    def plan(self) -> Plan:
+        """The cheapest network for my hand, with the routes that I can least spare first."""
+        return plan_hand(self._outlook())
+
+    def affordable(self) -> Listing[hand.Payable]:
+        """The routes that my cards can pay for now, longest first.
+
+        Raises
+        ------
+        FastTTRError
+            If my cards are not known. See `set_cards`.
+        """
+        return hand.affordable(self._table)
+
+    def card_path(self, city_a: City, city_b: City) -> hand.CardPath:
+        """The path between two cities or countries that needs the fewest cards beyond mine.
+
+        Raises
+        ------
+        FastTTRError
+            If a city is unknown, or my cards are not known. See `set_cards`.
+        """
+        return hand.card_path(self._outlook(), city_a, city_b)
+
+    def best_play(self, turns: int | None = None, time_limit: float = 10) -> BestPlay:
+        """The claims that bring my score highest with the cards that I hold, one claim a turn.
+
+        Tunnels take no extra cards, my stations borrow but none is built, and bonuses do not count.
+
+        Parameters
+        ----------
+        turns : int, optional
+            The most claims to make. By default there is no limit.
+        time_limit : float
+            After this many seconds it gives the best that it has found, with ``proven=False``.
+
+        Raises
+        ------
+        FastTTRError
+            If my cards are not known. See `set_cards`.
+        """
+        from fastttr._advice.best_play import best_play_from
+
+        if turns is not None:
+            turns = whole_number(turns, "turns", 0, _MAX_TURNS)
+        return best_play_from(self._outlook(), turns, checked_seconds(time_limit))
+
+    def draw_value(
+        self,
+        samples: int = 2000,
+        seed: int = 0,
+        *,
+        long_tickets: int | None = None,
+        threads: int | None = None,
+    ) -> DrawValue:
+        """Estimate the points that one more ticket draw would gain, counting cars but not time.
+
+        `should_draw` counts the turns left and the opponents too.
+
+        Parameters
+        ----------
+        samples : int
+            How many draws to try, from 2 to 100,000.
+        seed : int
+            The same seed gives the same estimate.
+        long_tickets : int, optional
+            On a board with two piles, how many of the draw are long. By default it tries every
+            mix, and gives the best.
+        threads : int, optional
+            None uses every core. The estimate is the same on any number.
+
+        Raises
+        ------
+        FastTTRError
+            If no tickets are left.
+        """
+        return draw_value(self._outlook(), samples, seed, long_tickets, threads)
+
+    def should_draw(self, *, deals: int | None = None, seed: int = 0) -> DrawAdvice:
+        """Whether to draw tickets now, or to make the best other move, by games played out.
+
+        Parameters
+        ----------
+        deals : int, optional
+            How many games to play out for each of the two, from 2. By default, as for `offer`.
+        seed : int
+            Fixes the deals.
+
+        Raises
+        ------
+        FastTTRError
+            If the number of players is not known, a draw is open, no tickets are left, or the
+            board is too large for a `Game`.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
+        >>> advisor.should_draw(deals=4).assumptions[0]
+        'you hold 4 random cards'
+        """
+        from fastttr._advice.forecasts import forecast_draw
+        from fastttr._advice.position import stand_in
+
+        if deals is not None:
+            deals = whole_number(deals, "deals", 2, MOST_DEALS)
+        if self._table.offer:
+            raise FastTTRError("a draw is already open; keep some of its tickets first")
+        return forecast_draw(stand_in(self._table), deals, seed)
+
+    def likely_tickets(
+        self, player: Player = None, *, count: int = 5, ticket_counts: Counts = None
+    ) -> LikelyTickets:
+        """Guess which tickets my opponents hold, from what they have built.
+
+        Parameters
+        ----------
+        player : int or str, optional
+            One opponent. By default, each of them.
+        count : int
+            The most tickets to list for each.
+        ticket_counts : list, optional
+            How many tickets each seat holds, with None to go by `set_counts`.
+
+        Raises
+        ------
+        FastTTRError
+            If the number of players is not known, the counts do not fit the deck, or the board is
+            too large for a `Game`.
+        """
+        from fastttr._advice.guesses import likely_tickets
+
+        return likely_tickets(self._table, player, count, ticket_counts)
+
+    def hint(
+        self,
+        time_limit: float = 1.0,
+        *,
+        face_up: Sequence[str] | None = None,
+        card_counts: Counts = None,
+        ticket_counts: Counts = None,
+        second_card: bool = False,
+        count: int = 3,
+        seed: int = 0,
+        deals: int | None = None,
+        waiting: Mapping[City, Passengers] | None = None,
+        styles: str | Sequence[str] | None = None,
+    ) -> Hint:
+        """My best few actions for this turn, or for my open draw, with their chances of winning.
+
+        What it is not told, it assumes, and lists in the hint's `assumptions`.
+
+        Parameters
+        ----------
+        time_limit, count, seed, deals, styles
+            As for `fastttr.hint`.
+        face_up : list of str, optional
+            The face-up cards, in place of those from `set_face_up`. Without either, no face-up card
+            is suggested. Fewer than five mean that the deck has run out.
+        card_counts, ticket_counts : list, optional
+            How many cards, and tickets, each seat holds, with None to go by `set_counts`.
+        second_card : bool
+            Whether I have already taken one card this turn.
+        waiting : dict, optional
+            The passengers in some cities or countries, as in ``{"Ulm": ["red"]}``.
+
+        Raises
+        ------
+        FastTTRError
+            If the number of players is not known, my cards are not known and no draw is open, a
+            ticket of mine is not from the board's deck, the counts do not add up, or the board is
+            too large for a `Game`.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
+        >>> _ = advisor.hold("Denver", "El Paso")
+        >>> advisor.set_cards({"red": 2})
+        >>> advisor.hint(deals=1).assumptions[0]
+        'the face-up cards are random ones, so none of them is suggested'
+        """
+        from fastttr._advice.hint import hint_among
+        from fastttr._advice.position import by_name, game_from, real_actions
+
+        table = self._table if face_up is None else sightings.with_face_up(self._table, face_up)
+        game, assumed = game_from(table, card_counts, ticket_counts, second_card, waiting)
+        instead = partial(real_actions, game, table)
+        found = hint_among(game, instead, time_limit, count, seed, deals, styles)
+        return replace(by_name(found, self._table), assumptions=(*assumed, *found.assumptions))
+
+    def picture(self, plan: bool = True, *, only_mine: bool = False) -> Picture:
+        """The board with its owners, stations and my tickets' cities, and by default my plan.
+
+        With `only_mine`, every route but mine and the plan's is left out.
+        """
+        from fastttr._rendering.picture import render
+
+        table, outlook = self._table, self._outlook()
+        states = list(zip(outlook.held, ticket_status(outlook), strict=True))
+        return render(
+            outlook.board,
+            table.owners,
+            plan=fitted(outlook, whole_hand(outlook)).network.routes if plan else (),
+            stations=table.station_owners,
+            tickets=outlook.held,
+            names=[table.name_of(seat) for seat in range(table.seats)],
+            player=table.seat,
+            players=table.players,
+            done=[ticket for ticket, status in states if status.state == "done"],
+            failed=[ticket for ticket, status in states if status.state == "impossible"],
+            only_mine=only_mine,
+        )
+
+    # Storage
+
+    def to_dict(self) -> dict[str, Any]:
+        """The position as plain JSON values, which `from_dict` takes back."""
+        return storage.table_to_dict(self._table)
+
+    @classmethod
+    def from_dict(cls, board: Board, position: Mapping[str, Any], /) -> Advisor:
+        """An advisor for a position that is written out as a dict.
+
+        Parameters
+        ----------
+        board : Board
+        position : dict
+            What `to_dict` gave, or any of the keys "players", "names", "seat", "routes",
+            "stations", "tickets", "cards", "offer", "keep_at_least", "returned", "removed",
+            "passengers", "face_up", "card_counts", "ticket_counts" and "seed".
+            Routes, stations and tickets may be listed in any order.
+
+        Raises
+        ------
+        AmbiguousRouteError
+            If a route needs a colour to tell it from the one beside it.
+        FastTTRError
+            If the position breaks a rule. The message names the row.
+
+        Examples
+        --------
+        >>> position = {
+        ...     "routes": [{"city_a": "Denver", "city_b": "Santa Fe", "player": 0}],
+        ...     "tickets": [{"city_a": "Denver", "city_b": "El Paso"}],
+        ... }
+        >>> ttr.Advisor.from_dict(ttr.load_board("usa"), position).plan().cars
+        2
+        """
+        return cls._of(storage.table_from_dict(board, position))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the position and its board to a JSON file. The undo history is not saved.
+
+        Raises
+        ------
+        FastTTRError
+            If the file cannot be written. It then holds what it held before.
+        """
+        storage.save_table(self._table, path)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Advisor:
+        """Resume a game that `save` wrote. The file is only read.
+
+        Raises
+        ------
+        FastTTRError
+            If the file cannot be read, is damaged, or has a newer format.
+        """
+        return cls._of(storage.load_table(path))
+
+    def __copy__(self) -> Advisor:
+        twin = self._of(self._table)
+        vars(twin).update(vars(self), _past=self._past.copy())
+        return twin
+
+    def __repr__(self) -> str:
+        table = self._table
+        return (
+            f"<Advisor for seat {table.seat} on {table.board.name!r}: {len(table.claims)} routes "
+            f"claimed, {len(table.hand(table.seat))} tickets, {self.trains()} trains>"
+        )
+
+    @classmethod
+    def _of(cls, table: Knowledge) -> Advisor:
+        advisor = cls.__new__(cls)
+        advisor._table, advisor._past = table, []
+        return advisor
+
+    def _outlook(self) -> Outlook:
+        return Outlook(self._table)
+
+    def _move(self, table: Knowledge, what: str) -> None:
+        self._past.append((self._table, what))
+        self._table = table
+
+    def _deals(self, given: int | None) -> int | None:
+        return checked_deals(self._usual_deals if given is None else given)
+
+    def _open(self, table: Knowledge, deals: int | None) -> offers.Offer:
+        offer = offer_at(table, self._deals(deals))
+        self._move(table, "the draw")
+        self._open_deals = deals
+        return offer

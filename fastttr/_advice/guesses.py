@@ -1,0 +1,139 @@
+"""The tickets that opponents are likely to hold."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._advice.players import require_players
+from fastttr._advice.position import (
+    USUAL_MIX,
+    Counts,
+    filled_in,
+    remembered_tickets,
+    seated,
+    told_counts,
+    usual_ticket_counts,
+)
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result
+from fastttr._base.text import counted, text_table, wrapped_lines
+from fastttr._base.values import whole_number
+from fastttr._board.constants import MAX_SEATS
+from fastttr._board.pieces import Ticket
+from fastttr._bots.guess import guess_tickets
+from fastttr._game.knowledge import Knowledge, Player
+from fastttr._game.layout import TICKET_SLOTS, VIEW
+from fastttr._game.observation import view_words
+from fastttr._game.setup import board_words
+from fastttr._runtime.records import record_of
+
+
+@dataclass(frozen=True)
+class TicketGuess(Result):
+    """The chance, from 0 to 1, that one opponent holds one ticket.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+    >>> guess = advisor.likely_tickets().guesses[0]
+    >>> guess.player, guess.name, 0 < guess.chance < 1
+    (1, 'Ann', True)
+    """
+
+    player: int
+    name: str
+    id: int
+    """The ticket's id."""
+    ticket: Ticket
+    chance: float
+
+
+@dataclass(frozen=True)
+class LikelyTickets(Result):
+    """Guesses at opponents' tickets, by a model of how bots play.
+
+    Tickets that the advisor knows to be in a hand, under the pile or out of the game are left out.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+    >>> likely = advisor.likely_tickets(count=2)
+    >>> len(likely.guesses), likely.assumptions
+    (2, ('Ann holds 3 tickets',))
+    """
+
+    guesses: tuple[TicketGuess, ...]
+    """By opponent, and then likeliest first."""
+    assumptions: tuple[str, ...]
+    """What the advisor was not told, and had to assume."""
+
+    def __str__(self) -> str:
+        rows = [(g.name, g.ticket, f"{min(g.chance, 0.99):.0%}") for g in self.guesses]
+        table = text_table(("Player", "Ticket", ">Chance"), rows)
+        found = f"Guesses, from what each has built:\n{table}" if rows else "No ticket to guess."
+        return wrapped_lines(
+            "\n".join([found, *(f"Assumed: {line}." for line in self.assumptions)])
+        )
+
+
+def likely_tickets(table: Knowledge, player: Player, count: int, held: Counts) -> LikelyTickets:
+    count, assumed = whole_number(count, "count", 1, 2**31), list[str]()
+    require_players(table, "who holds which tickets")
+    table = seated(table, assumed)
+    seats = [seat for seat in range(table.seats) if seat != table.seat]
+    if player is not None:
+        seats = [table.seat_of(player)]
+        if seats == [table.seat]:
+            raise FastTTRError("your own tickets need no guess; name an opponent")
+    told = told_counts(table, held, remembered_tickets(table), "ticket")
+    odds = _odds(table, filled_in(table, told, usual_ticket_counts(table), "ticket", assumed))
+    _join_copies(table, odds)
+    if table.board.rules.mixed_tickets:
+        assumed.append(USUAL_MIX)
+    guesses = (
+        TicketGuess(seat, table.name_of(seat), i, table.board.tickets[i], float(odds[seat, i]))
+        for seat in seats
+        for i in np.argsort(-odds[seat], kind="stable")[:count].tolist()
+        if odds[seat, i]
+    )
+    return LikelyTickets(tuple(guesses), tuple(assumed))
+
+
+def _join_copies(table: Knowledge, odds: NDArray[np.float64]) -> None:
+    """Give the first copy of a card the chance that a seat has any, and the others none."""
+    firsts: dict[Ticket, int] = {}
+    for i in table.unseen:
+        first = firsts.setdefault(table.board.tickets[i], i)
+        if first != i:
+            odds[:, first] += odds[:, i] * (1 - odds[:, first])
+            odds[:, i] = 0
+
+
+def _odds(table: Knowledge, held: list[int]) -> NDArray[np.float64]:
+    board, odds = table.board, np.zeros((MAX_SEATS, TICKET_SLOTS))
+    players, unseen = table.seats, table.unseen
+    # Every ticket that I have seen counts as out of the game, so that it is never guessed.
+    bare = replace(table, held=(), offer=(), cards=None, pile=tuple(unseen), returned=frozenset())
+    words = view_words(replace(bare, passengers=()), {"ticket_counts": [0] * players})
+    view = record_of(words, VIEW)
+    regular = sum(not board.tickets[i].long for i in unseen)
+    long_share = 1 - regular / max(1, len(unseen)) if board.rules.mixed_tickets else 0
+    for seat in set(range(players)) - {table.seat}:
+        known = table.hand(seat)
+        if held[seat] < len(known):
+            holds = f"{table.subject(seat, 'hold')} at least {counted(len(known), 'ticket')}"
+            raise FastTTRError(f"ticket_counts[{seat}] is {held[seat]}, but {holds}")
+        view["table"]["ticket_counts"][seat] = unknown = held[seat] - len(known)
+        # In the guess, this only limits the long tickets.
+        most_long = min(board.rules.first_long_tickets, board.rules.most_long_kept)
+        long_left = most_long - sum(card.ticket.long for card in known)
+        view["table"]["opening_kept"][seat] = max(0, min(unknown, long_left))
+        view["table"]["long_counts"][seat] = round(unknown * long_share)
+    drawable = len(unseen) if board.rules.mixed_tickets else regular
+    if (view["table"]["ticket_counts"] - view["table"]["opening_kept"]).sum() > drawable:
+        raise FastTTRError("ticket_counts come to more tickets than the deck has")
+    guess_tickets(board_words(board, players), words, odds)
+    return odds

@@ -1,0 +1,255 @@
+"""`hint`, and its result."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+
+from fastttr._advice.trial import MOST_DEALS, Totals, Trial, is_calibrated, method_text
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError
+from fastttr._base.results import Result
+from fastttr._base.text import counted, text_table, wrapped_lines
+from fastttr._base.values import checked_seconds, whole_number
+from fastttr._bots.catalog import checked_styles
+from fastttr._bots.search.entries import MOST_CANDIDATES
+from fastttr._game.game import Game, require_game
+from fastttr._game.names import command
+from fastttr._game.setup import checked_seed
+from fastttr._rules.stoppable import SLOW_SECONDS
+from fastttr._runtime.threads import run_rows
+from fastttr._runtime.watching import clock
+from fastttr._simulation.intervals import Estimate
+
+_TICK_SECONDS = 0.01
+_GRACE_SECONDS = 0.2
+"""How far past the time limit the scoring of a deal may run."""
+_LEVELLED = "A move that leads the expert's choice only by noise is shown with that one's chance."
+_ROUGH_SCORES = "the best paths and stations found in the time allowed, as scoring was cut short"
+
+
+@dataclass(frozen=True)
+class RatedAction(Result):
+    """One action of a hint, with how the games that began with it turned out.
+
+    Examples
+    --------
+    >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
+    >>> best = ttr.hint(game, deals=2).best
+    >>> best.name == game.action_name(best.action), 0 <= best.win_chance.value <= 1
+    (True, True)
+    """
+
+    action: int
+    name: str
+    description: str
+    win_chance: Estimate
+    """Players who tie for first place share the win."""
+    margin: Estimate
+    """My final score, less the best opponent's."""
+    _command: str = field(repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return wrapped_lines(
+            f"{self.description} Win chance {self.win_chance}, margin {self.margin}."
+        )
+
+
+@dataclass(frozen=True)
+class Hint(Result):
+    """The best few actions, rated by playing on from them in many deals of the hidden cards.
+
+    The intervals cover only the luck of those deals, and not how people differ from the bots.
+
+    Examples
+    --------
+    >>> hint = ttr.hint(ttr.Game(ttr.load_board("usa"), players=2, seed=1), count=2, deals=1)
+    >>> hint.seat, len(hint.actions), hint.deals
+    (0, 2, 1)
+    """
+
+    seat: int
+    actions: tuple[RatedAction, ...]
+    """The likeliest to win first. One that leads the expert's choice only by noise ties with it."""
+    candidates: int
+    """How many of the legal actions were tried."""
+    deals: int
+    """Each was played out on this many deals of all that the seat cannot see."""
+    assumptions: tuple[str, ...]
+    """What the hint was not told and had to assume, and any corner that it had to cut."""
+    styles: tuple[str, ...]
+    """How the opponents were taken to play."""
+    calibrated: bool
+    """Whether the chances were fitted to real results against these styles."""
+
+    @property
+    def best(self) -> RatedAction:
+        """The action that is likeliest to win."""
+        return self.actions[0]
+
+    def __str__(self) -> str:
+        moves = [rated._command for rated in self.actions]
+        rows = [
+            (move[0].upper() + move[1:], rated.win_chance, rated.margin)
+            for move, rated in zip(moves, self.actions, strict=True)
+        ]
+        lines = [
+            f"Best: {moves[0]}.",
+            text_table(("Move", ">Win chance", ">Margin"), rows),
+            f"Estimates from {counted(self.candidates, 'move')}, each tried on "
+            f"{counted(self.deals, 'deal')}. {method_text(self.styles, self.calibrated)}",
+            *([_LEVELLED] if self._has_level_moves() else []),
+            *(f"Assumed: {assumption}." for assumption in self.assumptions),
+        ]
+        return wrapped_lines("\n".join(lines))
+
+    def _has_level_moves(self) -> bool:
+        chances = {rated.win_chance.value for rated in self.actions}
+        return len(chances) < len(self.actions)
+
+
+def hint(
+    game: Game,
+    time_limit: float = 1.0,
+    *,
+    count: int = 3,
+    seed: int = 0,
+    deals: int | None = None,
+    styles: str | Sequence[str] | None = None,
+) -> Hint:
+    """The current player's best few actions, judged from that player's view alone.
+
+    It deals the hidden cards and tickets again and again. On each deal it tries the `expert` bot's
+    best few actions, plays on for seven rounds, and judges the position.
+
+    Parameters
+    ----------
+    game : Game
+        It is not changed.
+    time_limit : float
+        In seconds, not counting any compiling. One deal is played however short it is.
+    count : int
+        The most actions to list.
+    seed : int
+        Fixes the deals.
+    deals : int, optional
+        Stop after this many. If time allows them all, the same seed gives the same hint.
+    styles : str or list of str, optional
+        How the opponents may play: "expert", "planner", "hoarder" or "long-haul". The chances are
+        calibrated for the default, a mix of all four.
+
+    Returns
+    -------
+    Hint
+
+    Raises
+    ------
+    FastTTRError
+        If the game is over, or an argument is out of range.
+
+    Examples
+    --------
+    >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
+    >>> game.step(ttr.hint(game, deals=2).best.action)
+    >>> game.current_player
+    1
+    """
+    return hint_among(game, list, time_limit, count, seed, deals, styles)
+
+
+def hint_among(
+    game: Game,
+    instead: Callable[[list[int]], list[int]],
+    time_limit: float,
+    count: int,
+    seed: int,
+    deals: int | None,
+    styles: str | Sequence[str] | None = None,
+) -> Hint:
+    """`hint`, where `instead` turns the usual candidates into the actions to try."""
+    require_game(game)
+    seconds, start = checked_seconds(time_limit), checked_seed(seed)
+    count = whole_number(count, "count", 1, 2**31)
+    most = MOST_DEALS if deals is None else whole_number(deals, "deals", 1, MOST_DEALS)
+    names = checked_styles(styles)
+    if game.is_over:
+        raise FastTTRError("the game is over, so there is nothing to hint at")
+    trial = Trial(game, names, start)
+    actions = list(dict.fromkeys(instead(trial.candidates)))[:MOST_CANDIDATES]
+    liked = [action for action in trial.candidates if action in actions]
+    actions = _distinct(game, liked + actions)
+    totals = _sum_up_in_time(trial, actions, seconds, most)
+    rated = [_rated(game, trial, *pair) for pair in zip(actions, totals, strict=True)]
+    ranked = _ranking(rated, totals)
+    return Hint(
+        game.current_player,
+        tuple(ranked[:count]),
+        len(actions),
+        totals[0].margins.count,
+        () if trial.is_exact else (_ROUGH_SCORES,),
+        names,
+        is_calibrated(names),
+    )
+
+
+def _distinct(game: Game, actions: list[int]) -> list[int]:
+    """The first of those that a player would say alike, such as both halves of a gray double."""
+    view = game.view()
+    by_words: dict[str, int] = {}
+    for action in actions:
+        by_words.setdefault(command(game.board, game._layout, view, action), action)
+    return list(by_words.values())
+
+
+def _rated(game: Game, trial: Trial, action: int, totals: Totals) -> RatedAction:
+    return RatedAction(
+        action,
+        game.action_name(action),
+        game.describe(action),
+        trial.win_chance(action, totals),
+        totals.margin,
+        command(game.board, game._layout, game.view(), action),
+    )
+
+
+def _ranking(rated: list[RatedAction], totals: list[Totals]) -> list[RatedAction]:
+    """Best first. The first action is the expert's choice, and only a clear gain displaces it."""
+    usual, ahead, behind = rated[0], [], []
+    for rival, sums in zip(rated[1:], totals[1:], strict=True):
+        # Where the result is settled, the points still count.
+        scores_more = sums.gains.total >= 0 and rival.margin.low > usual.margin.high
+        if sums.gain.low > 0 or scores_more:
+            ahead.append(rival)
+        else:
+            value = min(rival.win_chance.value, usual.win_chance.value)
+            level = replace(rival.win_chance, value=value, low=min(value, rival.win_chance.low))
+            behind.append(replace(rival, win_chance=level))
+    return [*sorted(ahead, key=_merit), usual, *sorted(behind, key=_merit)]
+
+
+def _merit(rated: RatedAction) -> tuple[float, float]:
+    return -rated.win_chance.value, -rated.margin.value
+
+
+def _sum_up_in_time(trial: Trial, actions: list[int], seconds: float, most: int) -> list[Totals]:
+    """On another thread, which Ctrl-C or the clock can halt even within a deal."""
+    trial.warm_up()
+    results, is_done = [], threading.Event()
+
+    def watch(deadline: float, halt: Ints) -> None:
+        while (left := deadline - clock()) > 0:
+            if is_done.wait(min(max(left, _TICK_SECONDS), threading.TIMEOUT_MAX)):
+                return
+        halt.fill(1)
+
+    def work(_start: int, _stop: int, halt: Ints) -> None:
+        deadline = clock() + seconds + _GRACE_SECONDS
+        threading.Thread(target=watch, args=(deadline, halt), daemon=True).start()
+        try:
+            results.append(trial.sum_up(actions, range(most), halt, seconds))
+        finally:
+            is_done.set()
+
+    run_rows(work, 1, SLOW_SECONDS)
+    return results[0]

@@ -1,0 +1,379 @@
+"""How my tickets stand, where they can go, and where a station would help."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from fastttr._advice.outlook import Outlook, or_none
+from fastttr._base.arrays import Ints
+from fastttr._base.results import Listing, Result
+from fastttr._base.text import counted, wrapped_lines
+from fastttr._board.compiled import weighted_matrix
+from fastttr._board.constants import FREE, MAX_CITIES, OTHER, UNREACHABLE
+from fastttr._board.names import City
+from fastttr._board.pieces import Ticket, places_of
+from fastttr._game.knowledge import Knowledge
+from fastttr._graph.dijkstra import FAR, NO_ROUTE, nearest_pair, one_path
+from fastttr._graph.weights import CLOSED, label_groups
+from fastttr._queries.inputs import position_weights
+from fastttr._queries.paths import Path
+from fastttr._rules.passengers import place_of
+from fastttr._rules.standings import Station
+
+# Where a ticket with several choices can go, and what each of them would score.
+
+
+@dataclass(frozen=True)
+class Destination(Result):
+    """One of a ticket's several choices, taken on its own.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("switzerland"))
+    >>> _ = advisor.hold("Bern", "Italia")
+    >>> advisor.status()[0].destinations[0]
+    Destination(place='France', points=5, cars=5)
+    """
+
+    place: City
+    points: int
+    cars: int | None
+    """The fewest cars still to lay: 0 if it is connected, None if it is cut off."""
+
+    def __str__(self) -> str:
+        if self.cars is None:
+            return f"{self.place} is cut off"
+        return f"{self.place} {'takes ' + counted(self.cars, 'car') if self.cars else 'is reached'}"
+
+
+@dataclass(frozen=True)
+class Upgrade(Result):
+    """A better choice of a ticket, which my trains can reach once the plan is built.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("switzerland"))
+    >>> _ = advisor.hold("Bern", "Italia")
+    >>> [upgrade.extra_points for upgrade in advisor.plan().upgrades]
+    [1, 6, 3]
+    """
+
+    ticket: Ticket
+    place: City
+    extra_points: int
+    """For all the copies of the ticket that I hold."""
+    extra_cars: int
+    """Beyond the plan as it stands. Planning again for this choice may take fewer."""
+
+    def __str__(self) -> str:
+        gain = counted(self.extra_points, "more point")
+        cost = counted(self.extra_cars, "more car")
+        return f"Joining {self.ticket.city_a} to {self.place} as well scores {gain}, for {cost}."
+
+
+def destinations_of(outlook: Outlook, ticket_id: int, position: Ints) -> tuple[Destination, ...]:
+    """Empty for a ticket with just one choice."""
+    choices = outlook.board.tickets[ticket_id].choices
+    if len(choices) == 1:
+        return ()
+    cars = outlook.choice_cars([ticket_id], position).tolist()
+    return tuple(
+        Destination(end, points, or_none(needed))
+        for (_, end, points), needed in zip(choices, cars, strict=True)
+    )
+
+
+def destination_lines(destinations: Sequence[Destination]) -> list[str]:
+    return [f"  {', '.join(map(str, destinations))}"] if destinations else []
+
+
+def upgrades_of(outlook: Outlook, built: Ints, spare: int) -> tuple[Upgrade, ...]:
+    """For the held tickets that are done in the position `built`, with `spare` trains left."""
+    copies: dict[Ticket, list[int]] = {}
+    for ticket_id in outlook.held:
+        copies.setdefault(outlook.board.tickets[ticket_id], []).append(ticket_id)
+    found = []
+    for ticket, ids in copies.items():
+        ends = destinations_of(outlook, ids[0], built)
+        if reached := [end.points for end in ends if end.cars == 0]:
+            found += [
+                Upgrade(ticket, end.place, len(ids) * (end.points - max(reached)), end.cars)
+                for end in ends
+                if end.points > max(reached) and end.cars is not None and end.cars <= spare
+            ]
+    return tuple(found)
+
+
+# How my tickets stand, what I have connected, and where a station would help.
+
+_RESCUES_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class TicketStatus(Result):
+    """How one of my tickets stands, taken on its own.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> _ = advisor.hold("Denver", "El Paso")
+    >>> status = advisor.status()[0]
+    >>> status.state, status.cars, status.routes
+    ('open', 4, 2)
+    """
+
+    ticket: Ticket
+    state: Literal["done", "open", "impossible"]
+    cars: int | None
+    """The fewest cars still to lay: 0 if it is done, None if it is impossible."""
+    routes: int | None
+    """The routes still to claim along `path`."""
+    path: Path
+    """The path of fewest cars, even if my trains fall short of it."""
+    borrowed: tuple[int, ...]
+    """The routes of the path that my stations borrow."""
+    reason: str | None
+    """Why it is impossible."""
+    destinations: tuple[Destination, ...] = ()
+    """Its choices, if it has several. The other fields are for the nearest."""
+
+    def __str__(self) -> str:
+        return wrapped_lines("\n".join([self._headline(), *destination_lines(self.destinations)]))
+
+    def _headline(self) -> str:
+        station = " with a station" if self.borrowed else ""
+        if self.state == "open":
+            return f"{self.ticket}: open{station}, by {self.path}"
+        if self.state == "done":
+            reached = [end.points for end in self.destinations if end.cars == 0]
+            worth = f", for {counted(max(reached), 'point')}" if reached else ""
+            return f"{self.ticket}: done{station}{worth}"
+        return f"{self.ticket}: impossible, {self.reason}"
+
+
+@dataclass(frozen=True)
+class Group(Result):
+    """Cities that my own routes connect.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+    >>> _ = advisor.claim("Denver", "Omaha")
+    >>> advisor.groups()[0].cities
+    ('Denver', 'Omaha')
+    """
+
+    cities: tuple[City, ...]
+
+    def __str__(self) -> str:
+        return wrapped_lines(", ".join(map(str, self.cities)))
+
+
+@dataclass(frozen=True)
+class LostCity(Result):
+    """A city, or a whole country, that I can no longer join to my routes.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("europe"), players=2)
+    >>> _ = advisor.claim("Edinburgh", "London", "black", player=1)
+    >>> advisor.out_of_reach()[0]
+    LostCity(city='Edinburgh', cars=None)
+    """
+
+    city: City
+    cars: int | None
+    """None if it is cut off; otherwise more than the trains that I have."""
+
+    def __str__(self) -> str:
+        far = f"{counted(self.cars or 0, 'car')} away, too far"
+        return f"{self.city}: {'cut off' if self.cars is None else far}"
+
+
+@dataclass(frozen=True)
+class Rescue(Result):
+    """Stations that would make an impossible ticket possible.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("europe"), players=2)
+    >>> _ = advisor.hold("Edinburgh", "Paris")
+    >>> _ = advisor.claim("Edinburgh", "London", "black", player=1)
+    >>> rescue = advisor.rescues()[0]
+    >>> rescue.stations[0].city, rescue.cars
+    ('Edinburgh', 3)
+    """
+
+    ticket: Ticket
+    stations: tuple[Station, ...]
+    cars: int
+    """The cars still to lay with them."""
+
+    def __str__(self) -> str:
+        return wrapped_lines(f"{self.ticket}: {self.remedy()}")
+
+    def remedy(self) -> str:
+        """Where to build and what to borrow, in words."""
+        builds = " and ".join(f"at {s.city} (borrowing {s.borrows})" for s in self.stations)
+        rest = f"leaves {counted(self.cars, 'car')} to lay" if self.cars else "completes it"
+        return f"a station {builds} {rest}"
+
+
+def scoring_position(outlook: Outlook) -> int:
+    """The borrowing that scores best now and, among those, leaves the open tickets best off."""
+    cars, points = outlook.held_cars, outlook.points(outlook.held)
+    done, possible = cars == 0, cars <= outlook.trains
+    to_lay = np.where(possible, cars, 0).sum(axis=1)
+    # A ticket that is done wins its best choice, and also does not lose its lowest.
+    gained = outlook.scores(outlook.held, outlook.borrowings).sum(axis=1) + done @ points
+    return int(np.lexsort((to_lay, possible @ -points, -done.sum(axis=1), -gained))[0])
+
+
+def ticket_status(outlook: Outlook) -> Listing[TicketStatus]:
+    position = outlook.borrowings[scoring_position(outlook)]
+    owners, found = outlook.table.owners, []
+    for ticket_id, least in zip(outlook.held, outlook.held_cars.min(axis=0), strict=True):
+        ticket, path = outlook.board.tickets[ticket_id], outlook.path(ticket_id, position)
+        alone = outlook.path(ticket_id, owners)
+        with_stations, without = outlook.scores([ticket_id], np.stack([position, owners]))[:, 0]
+        path = alone if (alone.cars, without) == (path.cars, with_stations) else path
+        ends = destinations_of(outlook, ticket_id, position)
+        borrowed = tuple(route for route in path.routes if route in outlook.borrowed(position))
+        if path.cars <= outlook.trains:
+            state: Literal["done", "open"] = "open" if path.cars else "done"
+            routes = len(path.to_claim)
+            found.append(TicketStatus(ticket, state, path.cars, routes, path, borrowed, None, ends))
+            continue
+        reason = why_impossible(path.cars, outlook.trains)
+        if least <= outlook.trains:
+            reason += ", unless a station gives up the route that it borrows for other tickets"
+        found.append(TicketStatus(ticket, "impossible", None, None, path, borrowed, reason, ends))
+    return Listing(found, "tickets", "You hold no tickets.")
+
+
+def why_impossible(cars: int, trains: int) -> str:
+    if cars == UNREACHABLE:
+        return "cut off"
+    return f"needs {counted(cars, 'car')} with {counted(trains, 'train')} left"
+
+
+def _labels(table: Knowledge, weights: Ints, heaviest: int) -> Ints:
+    labels = np.empty(len(table.board.cities), np.int64)
+    label_groups(table.board._compiled.graph, weights, heaviest, labels)
+    return labels
+
+
+def groups(table: Knowledge) -> Listing[Group]:
+    # Only my own routes join cities here, so it does not matter which others are closed.
+    mine = np.where(table.owners == table.seat, table.seat, OTHER)
+    labels = _labels(table, position_weights(table.board, mine, table.seat, None), 0)
+    sizes = np.bincount(labels)
+    largest_first = sorted(np.flatnonzero(sizes > 1), key=lambda label: -sizes[label])
+    members = (np.flatnonzero(labels == label) for label in largest_first)
+    found = (Group(tuple(table.board.cities[city] for city in cities)) for cities in members)
+    return Listing(found, "groups", "You have no routes.")
+
+
+def out_of_reach(outlook: Outlook) -> Listing[LostCity]:
+    """Measured from my routes or, while I have none, from the largest open part of the board."""
+    from scipy.sparse.csgraph import dijkstra
+
+    table, graph = outlook.table, outlook.board._compiled.graph
+    position = outlook.borrowings[scoring_position(outlook)]
+    weights = position_weights(table.board, position, table.seat, table.players)
+    starts = graph.routes["city_a"][table.owners == table.seat]
+    if not len(starts):
+        regions = _labels(table, weights, FAR)
+        starts = np.flatnonzero(regions == np.bincount(regions).argmax())
+    cars = dijkstra(weighted_matrix(graph, weights), indices=starts, min_only=True)
+    nearest: dict[City, float] = {}
+    for city, needed in zip(table.board.cities, cars.tolist(), strict=True):
+        place = place_of(table.board, city)
+        nearest[place] = min(needed, nearest.get(place, np.inf))
+    lost = (
+        LostCity(place, None if np.isinf(needed) else int(needed))
+        for place, needed in nearest.items()
+        if needed > outlook.trains
+    )
+    return Listing(lost, "cities", "You can still reach every city.")
+
+
+def rescues(outlook: Outlook) -> Listing[Rescue]:
+    table = outlook.table
+    row = scoring_position(outlook)
+    position = outlook.borrowings[row]
+    costs = zip(outlook.held, outlook.held_cars[row], strict=True)
+    blocked = [ticket for ticket, cars in costs if cars > outlook.trains]
+    if not blocked:
+        return Listing((), "rescues", "No ticket of yours is blocked.")
+    if not table.stations_left(table.seat):
+        return Listing((), "rescues", "You have no stations to build.")
+    found = find_rescues(outlook, blocked, position)
+    return Listing(found, "rescues", "I found no way for a station to rescue a blocked ticket.")
+
+
+def find_rescues(outlook: Outlook, blocked: list[int], position: Ints) -> list[Rescue]:
+    table, routes = outlook.table, outlook.board._compiled.graph.routes
+    if not table.stations_left(table.seat):
+        return []
+    room = table.station_owners == FREE
+    lendable = (position != FREE) & (position != table.seat)
+    lendable &= room[routes["city_a"]] | room[routes["city_b"]]
+    options = np.flatnonzero(lendable)
+    positions = np.tile(position, (len(options), 1))
+    positions[np.arange(len(options)), options] = table.seat
+    found = []
+    for ticket, cars in zip(blocked, outlook.cars(blocked, positions).T, strict=True):
+        singles = [
+            Rescue(
+                outlook.board.tickets[ticket], (_station(table, city, options[i]),), int(cars[i])
+            )
+            for i in np.argsort(cars, kind="stable")[:_RESCUES_SHOWN]
+            for city in routes[["city_a", "city_b"]][options[i]].tolist()
+            if cars[i] <= outlook.trains and room[city]
+        ]
+        found += singles or _rescue_by_several(outlook, ticket, position, lendable)
+    return found
+
+
+def _station(table: Knowledge, city: int, route: int) -> Station:
+    return Station(table.board.cities[city], table.board.routes[route])
+
+
+def _rescue_by_several(
+    outlook: Outlook, ticket: int, position: Ints, lendable: Ints
+) -> list[Rescue]:
+    """Paths over opposing routes, with a station dear at first and then ever cheaper."""
+    table, compiled = outlook.table, outlook.board._compiled
+    weights = position_weights(table.board, position, table.seat, table.players)
+    pairs = places_of(outlook.board.tickets[ticket])
+    starts = np.array(table.board._ids_at(pairs[0][0]), np.int32)
+    finishes = np.array([i for _, to in pairs for i in table.board._ids_at(to)], np.int32)
+    path = np.empty(compiled.cities, np.int32)
+    for station_price in (MAX_CITIES, 8, 4, 2, 1):
+        prices = np.where(lendable, station_price, weights)
+        start, end = nearest_pair(compiled.graph, prices, starts, finishes)
+        count = one_path(compiled.graph, prices, start, end, path)
+        if count == NO_ROUTE:
+            break
+        stations: dict[int, int] = {}
+        borrowed = [route for route in path[:count] if weights[route] == CLOSED]
+        city = end
+        for route in path[:count]:
+            ends = city, sum(compiled.graph.routes[["city_a", "city_b"]][route].tolist()) - city
+            free = [c for c in ends if table.station_owners[c] == FREE and c not in stations]
+            if route in borrowed and free:
+                stations[free[0]] = route
+            city = ends[1]
+        cars = int(weights[path[:count]].clip(0).sum())
+        if (
+            len(borrowed) == len(stations) <= table.stations_left(table.seat)
+            and cars <= outlook.trains
+        ):
+            built = tuple(_station(table, *pair) for pair in stations.items())
+            return [Rescue(outlook.board.tickets[ticket], built, cars)]
+    return []

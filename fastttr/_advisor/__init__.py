@@ -1,1 +1,0 @@
-"""One player's companion for a game at the table."""

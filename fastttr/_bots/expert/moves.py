@@ -1,0 +1,348 @@
+"""The moves that the expert weighs: cards, claims and ways to keep tickets."""
+
+import numpy as np
+
+from fastttr._bots.expert.mind import MOST_MOVES, ChoiceRecord, MindRecord
+from fastttr._bots.expert.network import CARS, POINTS, TURNS, InputsRecord, round_inputs
+from fastttr._bots.expert.position import is_near_the_end, need_of, weigh_claim
+from fastttr._bots.moves import any_claim, claim_points, route_claimed, take_best
+from fastttr._bots.needs import claim_target, turns_needed
+from fastttr._bots.planner.network import detour, keep_worth, set_costs
+from fastttr._bots.planner.notes import NotesRecord
+from fastttr._bots.planner.turn import claim_urge
+from fastttr._bots.plans import POINT
+from fastttr._game.actions import DRAW_BLIND, KEEP, NO_ACTION, TAKE_FACE_UP, claim_action, claim_of
+from fastttr._game.layout import ROW, TURN, BoardRecord, ViewRecord
+from fastttr._game.piles import card_sources, cards_left, may_keep, row_size
+from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE, NO_PAYMENT, thrifty_payment
+from fastttr._runtime.compiler import allocating, inlined, inner, separate
+from fastttr._runtime.intrinsics import bit_count
+from fastttr._runtime.records import clear_record
+
+# Listing a decision's moves. Each is described in `choice.move`, and then added.
+
+
+@inner
+def begin_move(choice: ChoiceRecord, action: int) -> bool:
+    """Whether this is a new move that there is room for. If so, its description starts blank."""
+    is_new = action != NO_ACTION and choice.count < MOST_MOVES
+    for i in range(choice.count):
+        is_new &= choice.actions[i] != action
+    if is_new:
+        clear_record(choice.move)
+        choice.actions[choice.count] = action
+        choice.move.is_planners = choice.count == 0
+    return is_new
+
+
+@inner
+def add_move(choice: ChoiceRecord) -> None:
+    round_inputs(choice.move.values[:], choice.moves[choice.count])
+    choice.count += 1
+
+
+# Taking a card, as a move.
+
+
+@inner
+def add_cards(board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord) -> None:
+    """A blind card, and each kind that lies face up."""
+    table = view.table
+    if not card_sources(board, table):
+        return
+    if cards_left(table):
+        add_card(board, view, mind, choice, DRAW_BLIND)
+    for place in range(row_size(table)):
+        kind = table.face_up[place]
+        is_allowed = table.phase == TURN or kind != LOCOMOTIVE or not board.locomotive_takes_turn
+        for earlier in range(place):
+            is_allowed &= table.face_up[earlier] != kind
+        if is_allowed:
+            add_card(board, view, mind, choice, TAKE_FACE_UP + place)
+
+
+@separate
+@inner
+def add_card(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord, action: int
+) -> None:
+    if not begin_move(choice, action):
+        return
+    if action == DRAW_BLIND:
+        choice.move.is_blind = 1
+    else:
+        kind = view.table.face_up[action - TAKE_FACE_UP]
+        _describe_card(board, view, mind, kind, choice.move)
+        _describe_targets(board, mind, kind, choice.move)
+        _describe_other_uses(board, view, mind, kind, choice.move)
+    add_move(choice)
+
+
+@inner
+def _describe_card(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, kind: int, move: InputsRecord
+) -> None:
+    notes, table = mind.notes, view.table
+    move.is_face_up, move.card_is_locomotive = 1, kind == LOCOMOTIVE
+    move.card_worth, move.card_held = notes.card_worth[kind] / 3, view.mine.hand[kind] / 4
+    move.card_for_plan = notes.plan_lacking[kind] / 3
+    move.card_for_extras = (notes.needs.lacking[kind] - notes.plan_lacking[kind]) / 3
+    for place in range(ROW):
+        move.card_copies += (table.face_up[place] == kind) / 2
+    for seat in range(board.players):
+        if seat != view.mine.seat:
+            move.card_they_collect = max(move.card_they_collect, table.seen_cards[seat, kind] / 4)
+
+
+@inner
+def _describe_targets(board: BoardRecord, mind: MindRecord, kind: int, move: InputsRecord) -> None:
+    notes = mind.notes
+    for place in range(notes.needs.size):
+        target = notes.needs.targets[place]
+        if target.short and (kind == target.color or kind == LOCOMOTIVE):
+            move.card_completes = max(move.card_completes, 1 / target.short)
+            if place < notes.plan.size:
+                need = need_of(mind.surveys[notes.plan.routes[place]])
+                risk = detour(board, notes, place) / CARS * (0.25 + need) / target.short
+                move.card_risk = max(move.card_risk, risk)
+
+
+@inner
+def _describe_other_uses(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, kind: int, move: InputsRecord
+) -> None:
+    """The routes of this colour that I cannot pay for yet, by how near I am."""
+    spare, held = mind.notes.plan.trains - mind.notes.plan.cars, view.mine.hand[kind]
+    for route in range(board.route_count):
+        if board.color[route] == kind and view.mine.open_routes[route]:
+            short, survey = board.length[route] - held, mind.surveys[route]
+            if short > 0 and board.cars[route] <= spare:
+                block = need_of(survey) * (1 + survey.their_dead_ends) / short
+                move.card_for_block = max(move.card_for_block, block)
+                points = board.route_points[route] / CARS / short
+                move.card_for_points = max(move.card_for_points, points)
+
+
+# The claims that are worth a look: for my plan, for points, and in an opponent's way.
+
+_MOST_TARGETS, _MOST_BLOCKS, _MOST_RICH = 7, 4, 3
+_NO_PLACE = -1
+_BLOCK_WORTH_A_LOOK = 0.12
+_NEAR_THE_END = 4
+"""Turns."""
+_CAR = 1.5
+_STRONGEST_URGE = 20.0
+
+
+@allocating
+def add_claims(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord
+) -> None:
+    notes, appeal = mind.notes, choice.appeal[: board.route_count]
+    most = choice.count + _MOST_TARGETS
+    for place in range(notes.needs.size):
+        if choice.count < most:
+            add_claim(board, view, mind, choice, claim_target(board, view, notes.needs, place))
+    for route in range(board.route_count):
+        appeal[route] = -np.inf
+        survey = mind.surveys[route]
+        block = need_of(survey) * (1 + survey.their_dead_ends) + survey.joins_theirs / 2
+        if block > _BLOCK_WORTH_A_LOOK and any_claim(board, view, route) != NO_ACTION:
+            appeal[route] = block
+    _add_most_appealing(board, view, mind, choice, _MOST_BLOCKS)
+    for route in range(board.route_count):
+        appeal[route] = _richness(board, view, notes, route)
+    _add_most_appealing(board, view, mind, choice, _MOST_RICH)
+
+
+@inner
+def _richness(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int) -> float:
+    """How well a route that I can pay for scores by itself. Late on, trains need no saving."""
+    if not view.mine.open_routes[route] or any_claim(board, view, route) == NO_ACTION:
+        return -np.inf
+    points = float(claim_points(board, view, route) + _path_gain(board, notes, route) / 2)
+    trains = view.table.trains[view.mine.seat]
+    if notes.turns <= _NEAR_THE_END or trains - board.cars[route] <= board.last_round_trains:
+        return points
+    points -= _CAR * notes.traits.size * board.cars[route]
+    return points if points > 0 else -np.inf
+
+
+@allocating
+def _add_most_appealing(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord, count: int
+) -> None:
+    for _ in range(count):
+        route = take_best(choice.appeal[: board.route_count])
+        if route >= 0 and not _is_listed(board, choice, route):
+            add_claim(board, view, mind, choice, _spare_claim(board, view, mind.notes, route))
+
+
+@inner
+def _is_listed(board: BoardRecord, choice: ChoiceRecord, route: int) -> bool:
+    is_listed = False
+    for i in range(choice.count):
+        is_listed |= route_claimed(board, choice.actions[i]) == route
+    return is_listed
+
+
+@inner
+def _spare_claim(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int) -> int:
+    """A gray route is paid for with cards that I have no other use for, if they are enough."""
+    if board.color[route] == ANY_COLOR:
+        color, locomotives = thrifty_payment(board.prices[route], notes.needs.spare[:])
+        if color != NO_PAYMENT and locomotives == board.ferry[route]:
+            return claim_action(board, route, color, locomotives)
+    return any_claim(board, view, route)
+
+
+@separate
+@allocating
+def add_claim(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord, action: int
+) -> None:
+    if not begin_move(choice, action):
+        return
+    route, move = route_claimed(board, action), choice.move
+    weigh_claim(board, view, mind, choice, route)
+    move.is_claim = 1
+    _describe_route(board, view, mind, route, move)
+    _describe_purpose(board, view, mind, route, move)
+    _describe_payment(board, view, mind.notes, action, move)
+    _describe_rivalry(board, view, mind, route, move)
+    add_move(choice)
+
+
+@inlined
+def _path_gain(board: BoardRecord, notes: NotesRecord, route: int) -> int:
+    reach = max(notes.reach[board.routes[route].city_a], notes.reach[board.routes[route].city_b])
+    return int(max(0, reach + board.length[route] - notes.longest)) if reach else 0
+
+
+@inner
+def _describe_route(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, route: int, move: InputsRecord
+) -> None:
+    ends, reach, survey = board.routes[route], mind.notes.reach, mind.surveys[route]
+    left = view.table.trains[view.mine.seat] - board.cars[route]
+    move.cars, move.points = board.cars[route] / 5, claim_points(board, view, route) / CARS
+    move.gain, move.swing = survey.gain / POINTS, survey.swing / POINTS
+    move.is_gray, move.is_tunnel = board.color[route] == ANY_COLOR, board.tunnel[route]
+    move.trains_left, move.ends_game = left / (2 * CARS), left <= board.last_round_trains
+    move.nears_end = is_near_the_end(board, left)
+    move.has_twin = ends.twin != route and not board.closes_twins
+    move.ends_on_my_network = (int(reach[ends.city_a] > 0) + int(reach[ends.city_b] > 0)) / 2
+
+
+@inner
+def _describe_purpose(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, route: int, move: InputsRecord
+) -> None:
+    notes, plan, place = mind.notes, mind.notes.plan, _NO_PLACE
+    for i in range(notes.needs.size):
+        if notes.needs.targets[i].route == route:
+            place = i
+    spare = plan.trains - plan.cars
+    if place != _NO_PLACE:
+        urge = claim_urge(board, view, notes, place)
+        move.urge = max(-_STRONGEST_URGE, min(_STRONGEST_URGE, urge)) / CARS
+    if 0 <= place < plan.size:
+        move.is_planned, move.detour = 1, detour(board, notes, place) / CARS
+        move.risk = move.detour * need_of(mind.surveys[plan.routes[place]])
+    else:
+        spare -= board.cars[route]
+        move.is_aimed_at, move.path_gain = place != _NO_PLACE, _path_gain(board, notes, route) / 5
+        for i in range(notes.extra_count):
+            if notes.extras[i] == route:
+                move.extra_worth = notes.extra_worth[i] / POINTS
+        # The last cars may not fit any route that scores well.
+        move.extra_left = max(0, spare) % 6 / 6
+    move.spare_trains, move.overrun = min(max(0, spare), 2 * CARS) / CARS, max(0, -spare) / 2
+
+
+@inner
+def _describe_payment(
+    board: BoardRecord, view: ViewRecord, notes: NotesRecord, action: int, move: InputsRecord
+) -> None:
+    if action >= board.first_set_claim:
+        move.cards_from_plan = 1  # Sets take many cards, which are chosen later.
+        return
+    claim, hand = claim_of(board, action), view.mine.hand
+    colored = board.length[claim.route] - claim.locomotives
+    move.locomotives = (claim.locomotives - board.ferry[claim.route]) / 2
+    if board.tunnel[claim.route]:
+        reserve = (
+            hand[LOCOMOTIVE] - claim.locomotives + (hand[claim.color] - colored if colored else 0)
+        )
+        move.tunnel_reserve = min(reserve, 3) / 2
+    if colored and not move.is_planned:
+        planned = 0
+        for place in range(notes.plan.size):
+            target = notes.needs.targets[place]
+            if target.color == claim.color:
+                planned += board.length[target.route] - target.short
+        move.cards_from_plan = max(0, colored + planned - hand[claim.color]) / 3
+
+
+@inner
+def _describe_rivalry(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, route: int, move: InputsRecord
+) -> None:
+    survey = mind.surveys[route]
+    move.need_by_cars, move.need_by_routes = survey.need_by_cars, survey.need_by_routes
+    move.harm_cars, move.harm_routes = survey.harm_cars / 3, survey.harm_routes
+    move.harm_points = survey.harm_points / 5
+    move.their_ends, move.their_dead_ends = survey.their_ends / 2, survey.their_dead_ends / 2
+    move.joins_theirs = survey.joins_theirs
+    for seat in range(board.players):
+        if seat != view.mine.seat:
+            seen, suitable = view.table.seen_cards[seat], 0
+            for color in range(LOCOMOTIVE):
+                if board.color[route] == color or board.color[route] == ANY_COLOR:
+                    suitable = max(suitable, seen[color])
+            share = min(1.0, (suitable + seen[LOCOMOTIVE]) / board.length[route])
+            move.they_can_pay = max(move.they_can_pay, share)
+
+
+# Keeping tickets, as a move.
+
+_MOST_KEEPS = 10
+
+
+@allocating
+def add_keeps(board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord) -> None:
+    """Those that the planner likes best, in its order."""
+    notes = mind.notes
+    set_costs(board, view, notes)
+    worth = np.empty(1 << view.table.offer_sizes[view.mine.seat])
+    for kept in range(len(worth)):
+        is_allowed = may_keep(board, view.table, view.mine, kept)
+        worth[kept] = keep_worth(board, view, notes, kept) if is_allowed else -np.inf
+    best = -np.inf
+    for _ in range(_MOST_KEEPS):
+        kept = take_best(worth)
+        if kept >= 0 and begin_move(choice, KEEP + kept):
+            own = keep_worth(board, view, notes, kept)  # This leaves its plan in the notes.
+            best = max(best, own)
+            choice.move.is_keep, choice.move.keep_regret = 1, min(2.0, (best - own) / POINTS)
+            choice.move.keep_count = bit_count(np.uint64(kept)) / 2
+            _describe_plan(board, view, mind, choice.move)
+            add_move(choice)
+
+
+@inner
+def _describe_plan(
+    board: BoardRecord, view: ViewRecord, mind: MindRecord, move: InputsRecord
+) -> None:
+    plan = mind.notes.plan
+    move.keep_points, move.keep_lost = plan.points / POINTS, plan.lost / POINTS
+    move.keep_cars, move.keep_routes = plan.cars / (2 * CARS), plan.size / 5
+    move.keep_cost, move.keep_stations = plan.cost / POINT / (3 * POINTS), plan.new_station_count
+    needed = turns_needed(plan, max(0, plan.cars - view.table.card_counts[view.mine.seat]))
+    move.keep_slack = (mind.notes.turns - needed) / TURNS
+    move.keep_spare_trains = (plan.trains - plan.cars) / CARS
+    for i in range(plan.size):
+        route = plan.routes[i]
+        move.keep_route_points += board.route_points[route] / (2 * POINTS)
+        move.keep_twins += (board.routes[route].twin != route) / 5
+        move.keep_need += need_of(mind.surveys[route]) / 2

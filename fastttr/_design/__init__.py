@@ -1,0 +1,1 @@
+"""For designers of maps: studies over many games, and decks of tickets."""

@@ -1,0 +1,363 @@
+"""`compare_boards`, and its result.
+
+Game i has one seed on both boards. Where that gives like deals, the luck of the deal cancels, so
+the interval of a change allows for the measured correlation between the two.
+"""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastttr._base.arrays import Ints
+from fastttr._base.results import Result
+from fastttr._base.text import counted, wrapped
+from fastttr._board.board import Board
+from fastttr._board.names import name_key
+from fastttr._board.pieces import Route, Ticket, kind_of
+from fastttr._bots.catalog import BotLike
+from fastttr._design.counts import (
+    Figure,
+    Lineup,
+    Setup,
+    Tally,
+    add_sums,
+    bonus_names,
+    colors_of,
+    products,
+)
+from fastttr._design.study import (
+    SHOWN_ROWS,
+    Study,
+    heat_title,
+    seed_and_bots,
+    study_of,
+)
+from fastttr._design.tables import ChangeRow, Table, name_of, words
+from fastttr._rendering.picture import Picture, render
+from fastttr._simulation.chunks import Progress, Workers
+from fastttr._simulation.intervals import Estimate, ShareSums, Z, brief, difference
+
+# Which rows of one board's tables are which of another's. Ids play no part.
+
+
+class Pair(NamedTuple):
+    """An item, and its row on each board that has it."""
+
+    label: str
+    before: int | None
+    after: int | None
+
+
+class _Item(NamedTuple):
+    label: str
+    key: tuple[Hashable, ...]
+    """What it is, and then details, of which the last are the first to be overlooked."""
+
+
+def pair_rows(before: Setup, after: Setup) -> dict[str, list[Pair]]:
+    """For each table, the items of `before` in order, and then those that are new."""
+    old, new = _items(before), _items(after)
+    return {table: _pair(old[table], new[table]) for table in old}
+
+
+def _pair(old: list[_Item], new: list[_Item]) -> list[Pair]:
+    found: dict[int, int] = {}
+    left = dict(enumerate(new))
+    # The closest likenesses go first, so that a double route's unchanged half finds itself.
+    for depth in range(max((len(item.key) for item in old), default=0), 0, -1):
+        for i, item in enumerate(old):
+            alike = (j for j, other in left.items() if other.key[:depth] == item.key[:depth])
+            if i not in found and (j := next(alike, None)) is not None:
+                found[i] = j
+                del left[j]
+    pairs = [Pair(item.label, i, found.get(i)) for i, item in enumerate(old)]
+    return pairs + [Pair(item.label, None, j) for j, item in left.items()]
+
+
+def _items(setup: Setup) -> dict[str, list[_Item]]:
+    board = setup.board
+    return {
+        "overall": [_Item("all", ("all",))],
+        "tickets": list(_tickets(board)),
+        "routes": [_between(r, f" ({r.color})", *kind_of(r)) for r in board.routes],
+        "colors": [_Item(color, (color,)) for color in colors_of(board)],
+        "chokepoints": [_between(board.routes[ids[0]], "") for ids in setup.links.routes],
+        "seats": [_Item(f"seat {seat}", (seat,)) for seat in range(setup.lineup.players)],
+        "bonuses": [_Item(name, (name,)) for name in bonus_names(board)],
+    }
+
+
+def _tickets(board: Board) -> Iterator[_Item]:
+    """Copies of a card are numbered, and are matched in order."""
+    copies: Counter[Hashable] = Counter()
+    for ticket in board.tickets:
+        label, key = _ticket(ticket)
+        copies[key] += 1
+        yield _Item(f"{label} (copy {copies[key]})" if copies[key] > 1 else label, key)
+
+
+def _ticket(ticket: Ticket) -> _Item:
+    """It is known by the places of all its choices, since new points can change the lowest."""
+    points = {frozenset(map(name_key, (a, b))): worth for a, b, worth in ticket.choices}
+    spellings = frozenset(frozenset((a, b)) for a, b, _ in ticket.choices)
+    ends = " or ".join(str(end) for _, end, _ in ticket.choices)
+    key = frozenset(points), ticket.long, frozenset(points.items()), spellings
+    return _Item(f"{ticket.city_a}–{ends}", key)
+
+
+def _between(route: Route, note: str, *details: Hashable) -> _Item:
+    cities = route.city_a, route.city_b
+    # Exact spellings come last, for a board on which two cities differ only by an accent.
+    key = frozenset(map(name_key, cities)), *details, frozenset(cities)
+    return _Item(f"{route.city_a}–{route.city_b}{note}", key)
+
+
+# `compare_boards`, and its result.
+
+
+@dataclass(frozen=True, repr=False)
+class BoardComparison(Result):
+    """Two studies, and tables of their changes, with a row for each item and measure.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> edited = usa.replace(routes=usa.routes[1:])
+    >>> comparison = ttr.compare_boards(usa, edited, ["greedy", "greedy"], games=10)
+    >>> len(comparison.before.routes), len(comparison.after.routes)
+    (100, 99)
+    """
+
+    before: Study
+    after: Study
+    overall: Table[ChangeRow]
+    tickets: Table[ChangeRow]
+    routes: Table[ChangeRow]
+    colors: Table[ChangeRow]
+    chokepoints: Table[ChangeRow]
+    seats: Table[ChangeRow]
+    bonuses: Table[ChangeRow] = field(default=Table(ChangeRow, ()))
+
+    def heat_map(self, measure: str = "claimed", title: str | None = None) -> Picture:
+        """The later board, shaded by the change in percentage points. New routes have no value.
+
+        Parameters
+        ----------
+        measure : "claimed" or "claimed_by_winner"
+            Any other raises `FastTTRError`.
+        title : str, optional
+            By default, it says what is shown.
+        """
+        what, heat = heat_title(measure), np.full(len(self.after.routes), np.nan)
+        for row in self.routes:
+            if row.measure == measure and row.change:
+                heat[row.id_after] = 100 * row.change.value
+        if title is None:
+            title = f"{self.after.board}: change in the % of games in which a route is {what}"
+        return render(self.after._board, heat=heat, title=title)
+
+    def __str__(self) -> str:
+        sections = [
+            "\n".join(wrapped(line, hanging="  ") for line in self._findings()),
+            wrapped(f"{counted(self.after.games, 'game')} on each, {seed_and_bots(self.after)}"),
+            f"Overall\n{self.overall}",
+            f"Seats\n{self.seats}",
+            f"Bonuses\n{self.bonuses}" if self.bonuses else "",
+            _significant_changes("Tickets", self.tickets),
+            _significant_changes("Routes", self.routes),
+            _significant_changes("Colours", self.colors),
+            _significant_changes("Chokepoints", self.chokepoints),
+            "By chance alone, up to 1 in 20 of the figures that did not change will seem to.",
+        ]
+        return "\n\n".join(filter(None, sections))
+
+    def _findings(self) -> Iterator[str]:
+        tables = self.overall, self.seats, self.bonuses, self.tickets, self.routes, self.colors
+        compared = [row for table in (*tables, self.chokepoints) for row in table if row.change]
+        clear = [row for row in compared if _significance(row) > 1]
+        yield (
+            f"From {self.before.board} to {self.after.board}, "
+            f"{len(clear):,} of {len(compared):,} figures change clearly."
+        )
+        if clear:
+            row = max(clear, key=_significance)
+            assert row.change
+            yield f"The clearest: {name_of(row)}, {words(row.measure)}, {brief(row.change)}."
+        yield from self.before._style_findings("Styles before")
+        yield from self.after._style_findings("Styles after")
+
+    def __repr__(self) -> str:
+        return f"<BoardComparison from {self.before.board} to {self.after.board}>"
+
+
+@dataclass
+class _Tallies:
+    before: Tally = field(default_factory=Tally)
+    after: Tally = field(default_factory=Tally)
+    crossed: dict[Figure, Any] = field(default_factory=dict)
+    """The sums of products: [hits or trials before, hits or trials after, pairs]."""
+
+
+def compare_boards(
+    before: Board,
+    after: Board,
+    bots: Sequence[BotLike] | None = None,
+    games: int = 10_000,
+    seed: int = 0,
+    threads: int | None = None,
+    executor: Executor | None = None,
+    *,
+    progress: Progress | None = None,
+    styles: Sequence[BotLike] | None = None,
+    players: int | None = None,
+) -> BoardComparison:
+    """Study two versions of a board, and estimate every change.
+
+    Parameters
+    ----------
+    before, after : Board
+        Their routes and tickets are matched by their places, whatever the ids.
+    games : int
+        How many to play on each board.
+    bots, seed, threads, executor, progress, styles, players
+        As for `study`.
+
+    Returns
+    -------
+    BoardComparison
+        Each change is `after` less `before`.
+
+    Raises
+    ------
+    FastTTRError
+        For a bad argument, bots that cannot play on this board, or a lost executor.
+    BotError
+        If a bot raises, or chooses an illegal action.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> edited = usa.replace(routes=usa.routes[1:])
+    >>> comparison = ttr.compare_boards(usa, edited, ["greedy", "greedy"], games=10)
+    >>> [row.measure for row in comparison.overall]
+    ['score', 'winning_score', 'turns', 'tickets_held', 'completed']
+    """
+    workers, lineup = Workers(threads, executor, progress), Lineup.of(after, bots, styles, players)
+    old, new = (Setup.of(board, lineup, games, seed) for board in (before, after))
+    pairs, total = pair_rows(old, new), _Tallies()
+    shared = {table: _shared_rows(pairs[table]) for table in pairs}
+    for part in old.run(workers, partial(_tally_both, old, new, shared)):
+        total.before.add(part.before)
+        total.after.add(part.after)
+        add_sums(total.crossed, part.crossed)
+    tables = {t: Table(ChangeRow, tuple(_changes(t, pairs[t], total))) for t in pairs}
+    return BoardComparison(study_of(old, total.before), study_of(new, total.after), **tables)
+
+
+def _shared_rows(pairs: list[Pair]) -> Ints:
+    """[2, pairs]: the rows of the items that both boards have."""
+    rows = [(pair.before, pair.after) for pair in pairs if None not in pair]
+    return np.array(rows, np.int64).reshape(-1, 2).T
+
+
+def _tally_both(
+    old: Setup, new: Setup, shared: dict[str, Ints], start: int, stop: int, halt: Ints
+) -> _Tallies:
+    part = _Tallies()
+    blocks = zip(old.play(start, stop, halt), new.play(start, stop, halt), strict=False)
+    for (before, old_scores), (after, new_scores) in blocks:
+        part.before.count(before, old_scores)
+        part.after.count(after, new_scores)
+        for figure in (figure for figure in before if figure[0] in shared):
+            old_rows, new_rows = shared[figure[0]]
+            xs = [x[:, old_rows] for x in before[figure]]
+            ys = [y[:, new_rows] for y in after[figure]]
+            add_sums(part.crossed, {figure: np.array([[products(x, y) for y in ys] for x in xs])})
+    return part
+
+
+def _changes(table: str, pairs: list[Pair], total: _Tallies) -> Iterator[ChangeRow]:
+    figures = [figure for figure in total.crossed if figure[0] == table]
+    has_ids, shared = table in ("tickets", "routes"), 0
+    for label, i, j in pairs:
+        for figure in figures:
+            before = None if i is None else total.before.estimate(figure, i)
+            after = None if j is None else total.after.estimate(figure, j)
+            change = None
+            if before and after and i is not None and j is not None:
+                sums = total.before.sums_of(figure, i), total.after.sums_of(figure, j)
+                correlation = _correlation(*sums, total.crossed[figure][:, :, shared])
+                change = _change(before, after, correlation)
+            ids = (i, j) if has_ids else (None, None)
+            yield ChangeRow(label, figure[1], *ids, before, after, change)
+        if i is not None and j is not None:
+            shared += 1
+
+
+def _correlation(first: ShareSums, second: ShareSums, crossed: Any) -> float:
+    """Of the two figures' errors, game by game. Few games pull it towards 0."""
+
+    def covariance(a: ShareSums, b: ShareSums, sums: Any) -> int:
+        return int(np.array([a.trials, -a.hits], object) @ sums @ [b.trials, -b.hits])
+
+    def variance(a: ShareSums) -> int:
+        sums = [[a.hit_squares, a.products], [a.products, a.trial_squares]]
+        return covariance(a, a, np.array(sums, object))
+
+    spread = math.sqrt(variance(first)) * math.sqrt(variance(second))
+    if not spread:
+        return 0.0
+    games = min(sums.trials**2 / sums.trial_squares for sums in (first, second))
+    return covariance(first, second, crossed) / spread * games / (games + Z**2)
+
+
+def _change(before: Estimate, after: Estimate, correlation: float) -> Estimate:
+    """Newcombe's interval for paired samples."""
+    unpaired = difference(after, before)
+    if not correlation or math.isinf(unpaired.high):
+        return unpaired
+
+    def joined(a: float, b: float) -> float:
+        return math.sqrt(max(0.0, a * a + b * b - 2 * correlation * a * b))
+
+    below = joined(after.value - after.low, before.high - before.value)
+    above = joined(after.high - after.value, before.value - before.low)
+    return replace(unpaired, low=unpaired.value - below, high=unpaired.value + above)
+
+
+def _significance(row: ChangeRow) -> float:
+    """Over 1 if the change's interval leaves out 0."""
+    change = row.change
+    if change is None or not change.value:
+        return 0.0
+    margin = change.value - change.low if change.value > 0 else change.high - change.value
+    return abs(change.value) / margin if margin else math.inf
+
+
+def _significant_changes(title: str, table: Table[ChangeRow]) -> str:
+    clear = sorted(
+        (row for row in table if _significance(row) > 1), key=_significance, reverse=True
+    )
+    lines = [f"{title}: the intervals of {len(clear)} of {len(table)} changes leave out 0."]
+    added = [row.item for row in table if row.id_before is None and row.id_after is not None]
+    removed = [row.item for row in table if row.id_after is None and row.id_before is not None]
+    for word, items in (("Added", added), ("Removed", removed)):
+        if items:
+            lines.append(wrapped(f"{word}: {_first_few(items)}.", hanging="  "))
+    if clear:
+        lines.append(str(table._with(clear[:SHOWN_ROWS])))
+    return "\n".join(lines)
+
+
+def _first_few(items: list[str]) -> str:
+    distinct = list(dict.fromkeys(items))
+    shown, rest = ", ".join(distinct[:SHOWN_ROWS]), len(distinct) - SHOWN_ROWS
+    return f"{shown}, and {rest:,} more" if rest > 0 else shown

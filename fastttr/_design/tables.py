@@ -1,0 +1,497 @@
+"""A study's tables: their rows, and how they print."""
+
+import dataclasses
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from fastttr._base.results import Result
+from fastttr._base.text import text_table
+from fastttr._board.names import City
+from fastttr._board.pieces import Choice
+from fastttr._simulation.intervals import (
+    Estimate,
+    brief_column,
+    estimate_columns,
+    turn_order,
+    value_text,
+)
+
+# The rows of a study's tables. A share is of all games, unless it says otherwise.
+
+
+@dataclass(frozen=True)
+class OverallRow(Result):
+    """The means of a study, over all of its games.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> study.overall[0].winning_score.value >= study.overall[0].score.value
+    True
+    """
+
+    score: Estimate
+    winning_score: Estimate
+    turns: Estimate
+    """By all seats together."""
+    tickets_held: Estimate
+    """By each player."""
+    completed: Estimate | None
+    """Of the tickets held."""
+
+
+@dataclass(frozen=True)
+class TicketRow(Result):
+    """What happened to one ticket. A share is of all games, unless it says otherwise.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> study.tickets[4].id, 0 <= study.tickets[4].offered.value <= 1
+    (4, True)
+    """
+
+    id: int
+    city_a: City
+    city_b: City
+    points: int
+    offered: Estimate
+    kept: Estimate | None
+    """Of the games in which it was offered."""
+    completed: Estimate | None
+    """Of the games in which it was kept."""
+    held_by_winner: Estimate
+    holder_win_rate: Estimate | None
+    """Over the games in which it was kept. A tie shares the win."""
+    choices: tuple[Choice, ...] = ()
+    """All of them, if it has several. Its cities and points are then those of the lowest."""
+
+
+@dataclass(frozen=True)
+class RouteRow(Result):
+    """The shares of games in which a route is claimed by anyone, and by a winner.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> study.routes[0].claimed.value >= study.routes[0].claimed_by_winner.value
+    True
+    """
+
+    id: int
+    city_a: City
+    city_b: City
+    length: int
+    color: str
+    claimed: Estimate
+    claimed_by_winner: Estimate
+    mountains: int = 0
+
+
+@dataclass(frozen=True)
+class ColorRow(Result):
+    """The routes of one colour, whichever cards paid for them.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> study.colors[0].color, study.colors[0].routes, study.colors[0].cars
+    ('red', 7, 27)
+    """
+
+    color: str
+    routes: int
+    cars: int
+    """With one more for each mountain, here and in the shares."""
+    supply: float
+    """Its share of the cars on the board."""
+    use: Estimate | None
+    """Its share of the cars laid."""
+    claimed: Estimate | None
+    """The share of its cars that are laid."""
+
+
+@dataclass(frozen=True)
+class ChokepointRow(Result):
+    """All the routes between two cities. Detours are those of an otherwise empty board.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> max(row.routes for row in study.chokepoints)
+    2
+    """
+
+    city_a: City
+    city_b: City
+    routes: int
+    tickets_cut_off: int
+    """The tickets of the deck that have no other way."""
+    tickets_detoured: int
+    detour_cars: int
+    """The extra cars that those tickets need, added up."""
+    claimed: Estimate
+    closed: Estimate
+    """No route is left to claim."""
+    cars_lost: Estimate
+    """In a game, the detours of the tickets held by players who end up shut out."""
+
+
+@dataclass(frozen=True)
+class SeatRow(Result):
+    """How the player in one seat fares. Seat 0 starts.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> round(sum(row.win_rate.value for row in study.seats), 6)
+    1.0
+    """
+
+    seat: int
+    win_rate: Estimate
+    advantage: Estimate
+    """The win rate, less an equal share."""
+    score: Estimate
+
+
+@dataclass(frozen=True)
+class BonusRow(Result):
+    """What one of the board's bonuses is worth.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("europe"), ["greedy", "greedy"], games=10)
+    >>> [row.bonus for row in study.bonuses]
+    ['longest_path_bonus', 'station_points']
+    """
+
+    bonus: str
+    """The name of its field in a `Score`, or "mountain_points"."""
+    points: Estimate
+    """The mean of all players."""
+    winner_points: Estimate
+    """The mean of the winners. A tie shares the win."""
+    earned: Estimate
+    """The share of players who score anything for it."""
+    earner_win_rate: Estimate | None
+    """Of those players."""
+
+
+@dataclass(frozen=True)
+class ScoreRow(Result):
+    """How often one final score occurred.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> sum(row.players for row in study.scores)
+    20
+    """
+
+    score: int
+    players: int
+    """How many ended on it."""
+    games_won: int
+    share: Estimate
+    """Of all final scores."""
+
+
+@dataclass(frozen=True)
+class StyleRow(Result):
+    """How one style of play fares, over all the seats that it takes. All are None if it took none.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), styles=["greedy", "random"], games=12)
+    >>> [row.style for row in study.styles]
+    ['greedy', 'random']
+    """
+
+    style: str
+    win_rate: Estimate | None
+    score: Estimate | None
+    tickets_held: Estimate | None
+    completed: Estimate | None
+    """Of the tickets held."""
+    holder_win_rate: Estimate | None
+    """That of its average ticket: each game counts once for every ticket held."""
+
+
+@dataclass(frozen=True)
+class TicketStyleRow(Result):
+    """What happened to one ticket in the hands of one style.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), styles=["greedy", "random"], games=12)
+    >>> [(row.id, row.style) for row in study.ticket_styles][:3]
+    [(0, 'greedy'), (0, 'random'), (1, 'greedy')]
+    """
+
+    id: int
+    city_a: City
+    city_b: City
+    points: int
+    style: str
+    games: int
+    """Those in which this style kept it. The shares are of these."""
+    completed: Estimate | None
+    holder_win_rate: Estimate | None
+    edge: Estimate | None
+    """The holder's win rate, less that of the style's average ticket."""
+    choices: tuple[Choice, ...] = ()
+
+
+@dataclass(frozen=True)
+class DisagreementRow(Result):
+    """A ticket that does better for one style than for another, by more than chance explains.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), styles=["greedy", "random"], games=12)
+    >>> [(row.id, row.better_for, row.worse_for) for row in study.disagreements]
+    []
+    """
+
+    id: int
+    city_a: City
+    city_b: City
+    points: int
+    better_for: str
+    better_edge: Estimate
+    """That style's `edge` with the ticket."""
+    worse_for: str
+    worse_edge: Estimate
+    p_value: float
+    """For the two edges being equal in log odds, corrected for all tickets and pairs of styles."""
+    choices: tuple[Choice, ...] = ()
+
+
+@dataclass(frozen=True)
+class ChangeRow(Result):
+    """One figure on two boards. An id or an estimate is None where a board lacks the item.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> edited = usa.replace(routes=usa.routes[1:])
+    >>> comparison = ttr.compare_boards(usa, edited, ["greedy", "greedy"], games=10)
+    >>> removed = comparison.routes[0]
+    >>> removed.id_before, removed.id_after, removed.change
+    (0, None, None)
+    """
+
+    item: str
+    measure: str
+    id_before: int | None
+    id_after: int | None
+    before: Estimate | None
+    after: Estimate | None
+    change: Estimate | None
+    """After, less before."""
+
+
+# How a study's tables print: in the players' words, with the main figure first.
+
+# For each kind of row: the heading of its names, and the fields that follow. A table that is too
+# wide for one line comes in two parts, of which a summary shows only the first.
+_LAYOUTS: dict[type, tuple[str, list[tuple[str, ...]]]] = {
+    TicketRow: (
+        "Ticket",
+        [("holder_win_rate", "completed", "kept"), ("offered", "held_by_winner", "id")],
+    ),
+    RouteRow: ("Route", [("claimed", "claimed_by_winner", "id")]),
+    ColorRow: ("Colour", [("use", "supply", "claimed", "routes", "cars")]),
+    ChokepointRow: (
+        "Between",
+        [
+            ("tickets_cut_off", "cars_lost", "closed", "claimed"),
+            ("routes", "tickets_detoured", "detour_cars"),
+        ],
+    ),
+    SeatRow: ("Seat", [("win_rate", "advantage", "score")]),
+    BonusRow: ("Bonus", [("points", "winner_points", "earned", "earner_win_rate")]),
+    ScoreRow: (">Score", [("share", "players", "games_won")]),
+    StyleRow: ("Style", [("win_rate", "score", "tickets_held", "completed")]),
+    TicketStyleRow: ("Ticket", [("style", "holder_win_rate", "edge", "completed")]),
+    DisagreementRow: ("Ticket", [("better_for", "better_edge", "worse_for", "worse_edge")]),
+}
+# The fields and bonuses whose names are not plain words already.
+_WORDS = {
+    "win_rate": "wins",
+    "holder_win_rate": "holder wins",
+    "earner_win_rate": "earner wins",
+    "better_edge": "edge",
+    "worse_edge": "edge",
+    "winner_points": "winner's points",
+    "longest_path_bonus": "longest path",
+    "most_tickets_bonus": "most tickets",
+    "most_cities_bonus": "most cities",
+    "station_points": "unbuilt stations",
+    "mandala_points": "mandala",
+    "district_points": "districts",
+    "attraction_points": "attractions",
+    "passenger_points": "passengers",
+    "mountain_points": "mountains",
+}
+_STYLE_NAMES = ("style", "better_for", "worse_for")
+_OVERALL = ("score", "winning_score", "turns", "tickets_held", "completed")
+
+
+def table_parts(kind: type, table: Sequence[Any]) -> list[str]:
+    if kind is ChangeRow:
+        return [_changes(table)]
+    if kind is OverallRow:
+        means = brief_column([getattr(row, field) for row in table for field in _OVERALL])
+        return [text_table(("Overall", ">Mean"), zip(map(words, _OVERALL), means, strict=False))]
+    heading, parts = _LAYOUTS[kind]
+    names = [name_of(row) for row in table]
+    return [
+        text_table(
+            (heading, *map(_heading, fields)),
+            zip(names, *(_column(table, field) for field in fields), strict=True),
+        )
+        for fields in parts
+    ]
+
+
+def words(field: str) -> str:
+    return _WORDS.get(field) or field.replace("_", " ")
+
+
+def name_of(row: Any) -> str:
+    """What a row is about."""
+    match row:
+        case TicketRow() | TicketStyleRow() | DisagreementRow():
+            choices = row.choices or [(row.city_a, row.city_b, row.points)]
+            return f"{row.city_a}–{' or '.join(f'{end} ({points})' for _, end, points in choices)}"
+        case RouteRow():
+            cars = f"{row.length}+{row.mountains}" if row.mountains else row.length
+            return f"{row.city_a}–{row.city_b} ({cars} {row.color})"
+        case ChokepointRow():
+            return f"{row.city_a}–{row.city_b}"
+        case ColorRow():
+            return row.color
+        case StyleRow():
+            return row.style
+        case SeatRow():
+            return turn_order(row.seat)
+        case BonusRow():
+            return words(row.bonus)
+        case ChangeRow():
+            return _item(row.item)
+    return str(row.score)
+
+
+def _heading(field: str) -> str:
+    alignment = "" if field in _STYLE_NAMES else ">"
+    return alignment + words(field).capitalize()
+
+
+def _item(item: str) -> str:
+    """A change's item is the name of a seat or a bonus, or is in the board's own words."""
+    seat = item.removeprefix("seat ")
+    if seat != item and seat.isdecimal():
+        return f"{turn_order(int(seat))} seat"
+    return _WORDS.get(item, item)
+
+
+def _column(table: Sequence[Any], field: str) -> Sequence[object]:
+    cells = [getattr(row, field) for row in table]
+    if all(isinstance(cell, Estimate | None) for cell in cells):
+        return brief_column(cells)
+    # The only plain fractions in a table are shares.
+    return [f"{cell:.1%}" if isinstance(cell, float) else cell for cell in cells]
+
+
+def _changes(table: Sequence[ChangeRow]) -> str:
+    changes = brief_column([row.change for row in table])
+    return text_table(
+        ("Item", "Measure", ">Change", ">Before", ">After"),
+        (
+            (name_of(row), words(row.measure), change, *map(value_text, (row.before, row.after)))
+            for row, change in zip(table, changes, strict=True)
+        ),
+    )
+
+
+# A study's tables: rows that print, and that turn into columns for pandas.
+
+Row = TypeVar("Row", bound=Result)
+
+
+@dataclasses.dataclass(frozen=True, repr=False)
+class Table(Generic[Row]):
+    """A sequence of rows of one kind. It prints in aligned columns, 80 wide at most.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> [row.seat for row in study.seats]
+    [0, 1]
+    >>> list(study.seats.columns())[:4]
+    ['seat', 'win_rate', 'win_rate_low', 'win_rate_high']
+    """
+
+    _kind: type[Row]
+    rows: tuple[Row, ...]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
+
+    def __getitem__(self, index: int) -> Row:
+        return self.rows[index]
+
+    def columns(self) -> dict[str, list[Any]]:
+        """The table as `pandas.DataFrame` takes it.
+
+        An estimate `x` gives the columns `x`, `x_low` and `x_high`, with NaN where there is none.
+        `choices` is text. It and `mountains` are left out unless some row has any.
+        """
+        columns = {}
+        for field in self._fields():
+            cells = [getattr(row, field.name) for row in self]
+            if field.type in (Estimate, Estimate | None):
+                columns.update(estimate_columns(field.name, cells, math.nan))
+            elif field.name == "choices":
+                columns[field.name] = [_choices_text(cell) for cell in cells]
+            else:
+                columns[field.name] = cells
+        return columns
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
+        return {"rows": [row.to_dict() for row in self]}
+
+    def _with(self, rows: Iterable[Row]) -> "Table[Row]":
+        return Table(self._kind, tuple(rows))
+
+    def _fields(self) -> list[dataclasses.Field[Any]]:
+        """A field with a default is for some maps only, and is left out if no row uses it."""
+        return [
+            field
+            for field in dataclasses.fields(self._kind)  # type: ignore[arg-type]
+            if field.default is dataclasses.MISSING
+            or any(getattr(row, field.name) != field.default for row in self)
+        ]
+
+    def _main_part(self) -> str:
+        return table_parts(self._kind, self.rows)[0]
+
+    def __str__(self) -> str:
+        return "\n\n".join(table_parts(self._kind, self.rows))
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self)}: {', '.join(field.name for field in self._fields())}>"
+
+    _repr_pretty_ = Result._repr_pretty_
+
+
+def _choices_text(choices: Iterable[Choice]) -> str:
+    return " or ".join(f"{end} ({points})" for _, end, points in choices)

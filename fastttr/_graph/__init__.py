@@ -1,0 +1,1 @@
+"""The programs that a board compiles into, and the kernels that run them."""

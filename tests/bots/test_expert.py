@@ -1,0 +1,161 @@
+"""The expert: its networks and what it tells them, against plain twins, and how it plays."""
+
+import json
+from itertools import islice
+
+import numba
+import numpy as np
+import pytest
+from hypothesis import given, settings
+
+import fastttr as ttr
+from fastttr._bots.catalog import expert_bot
+from fastttr._bots.expert.mind import CHOICE, MEMORY
+from fastttr._bots.expert.network import (
+    INPUTS,
+    LARGEST_BIAS,
+    LARGEST_VALUE,
+    LARGEST_WEIGHT,
+    NETWORK,
+    OUTLOOK_INPUTS,
+    VERDICTS,
+    WEIGHTS_FILE,
+    judge,
+    read_weights,
+    write_weights,
+)
+from fastttr._runtime.records import record_of
+from tests.bots.for_bots import MAPS, ask, play
+from tests.helpers import seeds
+from tests.twins import network as twin
+from tests.twins import paths
+
+SHIPPED = json.loads(WEIGHTS_FILE.read_text("utf-8"))
+
+
+def extreme_network(seed):
+    """Every weight at its limit. Some units have one sign throughout, for the largest sums."""
+    rng, network = np.random.default_rng(seed), np.zeros(1, NETWORK)
+    for name in NETWORK.names:
+        layer = network[name][0]
+        limit = LARGEST_BIAS if name.endswith("_bias") else LARGEST_WEIGHT
+        layer[:] = limit * rng.choice([-1, 1], layer.shape)
+        layer[::2] = limit
+    return network
+
+
+def as_lists(network):
+    return {name: network[name][0].tolist() for name in NETWORK.names}
+
+
+def check_choice(weights, memory, action):
+    choice = record_of(memory, MEMORY)["choice"]
+    moves = choice["moves"][: choice["count"]].tolist()
+    scores = twin.move_scores(weights, choice["outlook"][:INPUTS].tolist(), moves)
+    assert choice["scores"][: len(moves)].tolist() == scores
+    assert action == choice["actions"][scores.index(max(scores))]
+
+
+def test_it_takes_the_move_that_the_weights_file_scores_best(usa):
+    for _, _, action, memory in islice(play(usa, "expert", 2, seed=1), 0, None, 6):
+        check_choice(SHIPPED, memory, action)
+
+
+@settings(max_examples=4)
+@given(seeds)
+def test_no_weights_overflow_or_choose_an_illegal_move(usa, seed):
+    network = extreme_network(seed)
+    bot = expert_bot("extreme", network)
+    for _, _, action, memory in islice(play(usa, bot, 2, seed), 0, 40, 8):
+        check_choice(as_lists(network), memory, action)
+    assert ttr.simulate(usa, [bot, "greedy"], 2, seed).replay(1).is_over
+
+
+@numba.njit
+def judged(networks, outlook, choices, verdicts):
+    judge(networks[0], outlook, choices[0].units, verdicts)
+
+
+@settings(max_examples=8)
+@given(seeds)
+def test_the_critic_agrees_with_its_twin(seed):
+    usual = np.random.default_rng(seed).integers(-256, 512, OUTLOOK_INPUTS)
+    largest = np.full(OUTLOOK_INPUTS, LARGEST_VALUE)
+    for network, outlook in ((read_weights(), usual), (extreme_network(seed), largest)):
+        verdicts = np.zeros(VERDICTS)
+        judged(network, outlook.astype(np.int16), np.zeros(1, CHOICE), verdicts)
+        assert verdicts.tolist() == twin.verdicts(as_lists(network), outlook.tolist())
+
+
+def turns(board, seed):
+    """Some turns of a two-player game: the game, the mover and the mover's mind."""
+    for game, _, _, memory in islice(play(board, "expert", 2, seed), 10, None, 7):
+        if game.phase == "turn":
+            yield game, game.current_player, record_of(memory, MEMORY)["mind"]
+
+
+@pytest.mark.slow
+def test_what_a_claim_gains_and_how_it_harms_the_opponent(usa):
+    harmful = 0
+    for game, seat, mind in turns(usa, seed=2):
+        for route in np.flatnonzero(mind["surveys"]["is_weighed"]):
+            survey, owners = mind["surveys"][route], game.owners.copy()
+            owners[route] = seat
+            before = ttr.final_scores(usa, game.owners, held_by(game, seat), 2)
+            after = ttr.final_scores(usa, owners, held_by(game, seat), 2)
+            assert survey["gain"] == after[seat] - before[seat]
+            if survey["keenest_need"] >= 0.05:
+                rival = mind["rivals"][1 - seat]
+                harm = expected_detour(usa, game.owners, owners, 1 - seat, rival)
+                assert survey["harm_cars"] == pytest.approx(harm, abs=1e-4)
+                harmful += harm > 0.1
+    assert harmful > 2
+
+
+def held_by(game, seat):
+    return np.where(game.ticket_owners == seat, seat, ttr.FREE)
+
+
+def expected_detour(board, before, after, seat, rival):
+    was, now = (paths.open_routes(board, owners, seat, 2) for owners in (before, after))
+    total = 0.0
+    for aim in rival["aims"][: rival["aim_count"]]:
+        a, b = board.cities[aim["city_a"]], board.cities[aim["city_b"]]
+        total += aim["odds"] * min(15, paths.distance(now, a, b) - paths.distance(was, a, b))
+    return total
+
+
+def test_the_share_of_unseen_tickets_that_the_plan_completes(usa):
+    shares = []
+    for game, seat, mind in turns(usa, seed=3):
+        plan, owners = mind["notes"]["plan"], game.owners.copy()
+        owners[plan["routes"][: plan["size"]]] = seat
+        costs = np.array(paths.ticket_costs(usa, owners, seat, 2))
+        view = game.view(seat)
+        unseen = np.delete(costs, [ticket.id for ticket in (*view.tickets, *view.returned)])
+        assert mind["draw"]["free"] == pytest.approx(np.mean(unseen == 0))
+        shares.append(mind["draw"]["free"])
+    assert max(shares) > 0
+
+
+@pytest.mark.parametrize("name", ["usa", *MAPS])
+def test_hidden_cards_and_tickets_change_no_move_on_any_map(name):
+    bot, differed = ttr.load_bot("expert"), 0
+    moves = play(ttr.load_board(name), "expert", 2, seed=4)
+    for number, (game, mind, action, _) in enumerate(islice(moves, 0, None, 3)):
+        again = game.redeal(seed=number)
+        differed += not np.array_equal(again.ticket_owners, game.ticket_owners)
+        assert ask(bot, again, *mind) == action
+    assert differed > 5
+
+
+def test_it_beats_the_planner_by_cutting_it_off(usa):
+    games = ttr.simulate(usa, ["planner", "expert"], games=200, seed=5)
+    planner, expert = games.tickets_completed.sum(axis=0) / games.tickets_held.sum(axis=0)
+    assert games.winners[:, 1].mean() > 0.6
+    assert planner < 0.9 < expert
+
+
+def test_the_weights_file_is_written_as_it_was_read(tmp_path):
+    write_weights(tmp_path / "again.json", read_weights())
+    assert (tmp_path / "again.json").read_text("utf-8") == WEIGHTS_FILE.read_text("utf-8")

@@ -1,0 +1,156 @@
+"""`simulate` from a position, or from a seat's view."""
+
+import pickle
+from collections import Counter
+from dataclasses import replace
+
+import pytest
+
+import fastttr as ttr
+from fastttr._simulation import chunks
+from tests.design.for_study import PicklingExecutor
+from tests.simulation.for_simulate import games_of
+
+BOTS = ["greedy", "random"]
+KINDS = {
+    "game": lambda game: game,
+    "view": lambda game: game.view(1),
+    "dict": lambda game: game.view(1).to_dict(),
+}
+every_kind = pytest.mark.parametrize("kind", KINDS)
+
+
+@pytest.fixture
+def game(usa):
+    return ttr.simulate(usa, ["greedy"] * 2, 1, seed=2).replay(0, turn=21)
+
+
+def test_a_record_starts_the_games_that_its_game_does(usa, game):
+    from_record = ttr.simulate(usa, BOTS, 3, start=game.to_dict())
+    assert games_of(from_record) == games_of(ttr.simulate(usa, BOTS, 3, start=game))
+
+
+def in_python(board, view, memory, stream):
+    return ttr.jit.random_action(board, view, stream)
+
+
+def openings(result, turn):
+    return [result.replay(i, turn) for i in range(result.games)]
+
+
+@every_kind
+def test_workers_chunks_and_python_bots_change_nothing(usa, game, kind, monkeypatch):
+    start, before = KINDS[kind](game), (game.to_dict(), game._state.tolist())
+
+    def play(bots=BOTS, games=9, **how):
+        return ttr.simulate(usa, bots, games, 4, start=start, keep_positions=True, **how)
+
+    expected = play(threads=1)
+    assert len({tuple(row) for row in expected.scores.tolist()}) > 5
+    assert play(executor=PicklingExecutor()) == expected
+    assert games_of(play(["greedy", in_python], 2)) == games_of(play(games=2))
+    monkeypatch.setattr(chunks, "_LARGEST_CHUNK", 3)
+    monkeypatch.setattr("fastttr._simulation.simulate._PLAYED_AT_ONCE", 2)
+    assert play(threads=3) == expected
+    claimed = game.owners != ttr.FREE
+    assert (expected.owners[:, claimed] == game.owners[claimed]).all()
+    assert pickle.loads(pickle.dumps(expected)).replay(8).scores() == expected.scores[8].tolist()
+    assert (game.to_dict(), game._state.tolist()) == before
+
+
+def test_from_a_game_the_hands_stay_and_the_future_is_shuffled(usa, game):
+    result, cards, tickets = ttr.simulate(usa, BOTS, 20, start=game), set(), set()
+    for opening in openings(result, game.turn):
+        assert [opening.view(seat) for seat in (0, 1)] == [game.view(seat) for seat in (0, 1)]
+        drawn = opening.copy()
+        drawn.step(ttr.jit.DRAW_BLIND)
+        cards.add(str(drawn.view(game.current_player).cards))
+        opening.step(ttr.jit.DRAW_TICKETS)
+        tickets |= {ticket.id for ticket in opening.view().offer}
+    assert len(cards) > 3
+    assert len(tickets) > 3
+    finished = result.replay(3)
+    assert finished.history[: len(game.history)] == game.history
+    assert (finished.turn, len(finished.history)) == (result.turns[3], result.steps[3])
+    assert ttr.Game.from_dict(finished.to_dict()).scores() == result.scores[3].tolist()
+    assert "start after 21 turns" in str(result)
+    with pytest.raises(ttr.FastTTRError, match="from 21 to"):
+        result.replay(0, turn=20)
+
+
+def test_every_unknown_ticket_is_as_likely_to_come_next(usa):
+    game = ttr.Game(usa, 2, seed=1)
+    for action in ("keep 0 1", "keep 0 1"):
+        game.step(action)
+    returned = {game.view(seat).returned[0].id for seat in (0, 1)}
+    held = {ticket.id for seat in (0, 1) for ticket in game.view(seat).tickets}
+    seen = Counter()
+
+    def draws_once(board, view, memory, stream):
+        if view.table.phase != ttr.jit.TICKETS:
+            return ttr.jit.DRAW_TICKETS
+        seen.update(view.mine.offer[:3].tolist())
+        raise RuntimeError("that is all I need to see")
+
+    for seed in range(80):
+        with pytest.raises(ttr.BotError):
+            ttr.simulate(usa, [draws_once] * 2, 1, seed, start=game)
+    assert set(seen) == set(range(30)) - held - returned
+    assert max(seen.values()) < 22
+
+
+def test_from_a_view_only_that_view_counts(usa, game):
+    view = game.view(1)
+    result = ttr.simulate(usa, BOTS, 8, start=view)
+    assert result == ttr.simulate(usa, BOTS, 8, start=game.redeal(1, seed=5).view(1))
+    assert result == ttr.simulate(usa, BOTS, 8, start=view.to_dict())
+    dealt = openings(result, game.turn)
+    assert all(opening.view(1) == view for opening in dealt)
+    assert len({opening.view(0).tickets for opening in dealt}) == 8
+    assert "the 2nd player cannot see" in " ".join(str(result).split())
+    assert ttr.Game.from_dict(result.replay(2).to_dict()).scores() == result.scores[2].tolist()
+
+
+def test_what_a_dict_leaves_out_is_dealt_for_each_game(usa):
+    result = ttr.simulate(usa, BOTS, 4, start={"cards": {"red": 4}})
+    views = [opening.view(0) for opening in openings(result, 0)]
+    assert all(view.cards == {"red": 4} for view in views)
+    assert len({view.face_up for view in views}) == 4
+
+
+@pytest.mark.parametrize("name", ["europe", "nordic", "germany"])
+def test_games_go_on_from_every_phase(name):
+    board = ttr.load_board(name)
+    finished = ttr.simulate(board, ["random"] * 3, 1).replay(0)
+    game, phases = ttr.Game(board, 3, finished.seed), set()
+    for action in finished.history:
+        if game.phase not in phases:
+            phases.add(game.phase)
+            for start in (game, game.view(1)):
+                result = ttr.simulate(board, ["greedy"] * 3, 1, start=start)
+                assert result.replay(0).is_over
+        game.step(action)
+    assert len(phases) >= 5
+
+
+def test_a_fault_has_a_record_of_the_position(usa, game):
+    with pytest.raises(ttr.BotError, match="in seat 1 chose the illegal") as caught:
+        ttr.simulate(usa, ["greedy", lambda *_: ttr.jit.PASS], start=game.view(1))
+    assert ttr.Game.from_dict(caught.value.record).view(1) == game.view(1)
+
+
+def test_refusals(usa, europe, game):
+    finished = ttr.simulate(usa, BOTS, 1).replay(0)
+    for board, bots, start, words in [
+        (europe, BOTS, game, "another board, 'USA'"),
+        (usa.replace(rules={"trains": 40}), BOTS, game, "other tickets or rules"),
+        (europe, BOTS, game.view(0), "does not fit 'Europe'"),
+        (usa, [*BOTS, "greedy"], game, "needs 2 bots, not 3"),
+        (usa, ["greedy"], game.view(0), "needs 2 bots, not 1"),
+        (usa, BOTS, finished, "a finished game"),
+        (usa, BOTS, finished.view(0), "a finished game"),
+        (usa, BOTS, replace(game.view(0), trains=(45, 45)), "does not fit.*trains"),
+        (usa, BOTS, "game.json", "must be a Game or a game.view"),
+    ]:
+        with pytest.raises(ttr.FastTTRError, match=words):
+            ttr.simulate(board, bots, start=start)
