@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 T = TypeVar("T")
 
@@ -22,10 +22,14 @@ def plain_values(value: Any) -> Any:
 class Result:
     """A base for dataclasses. Fields whose names start with an underscore serve printing alone."""
 
+    _DERIVED: ClassVar[tuple[str, ...]] = ()
+    """The properties that `to_dict` gives after the fields."""
+
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values."""
-        names = (field.name for field in dataclasses.fields(self))  # type: ignore[arg-type]
-        return {name: plain_values(getattr(self, name)) for name in names if name[0] != "_"}
+        fields = dataclasses.fields(self)  # type: ignore[arg-type]
+        names = [field.name for field in fields if field.name[0] != "_"]
+        return {name: plain_values(getattr(self, name)) for name in (*names, *self._DERIVED)}
 
     def __eq__(self, other: object) -> bool:
         """By value, for the results that hold arrays, where a dataclass's own would raise."""

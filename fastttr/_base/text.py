@@ -5,7 +5,7 @@ Users' text is never read as markup. Rich is imported only when something is pri
 
 import functools
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 WIDTH = 80
@@ -63,6 +63,12 @@ def text_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     _narrow_to_fit(table)
     lines = _console().render_lines(table, pad=False)
     return "\n".join("".join(piece.text for piece in line).rstrip() for line in lines)
+
+
+def column_table(columns: Mapping[str, Iterable[object] | None]) -> str:
+    """A `text_table` from each header's cells. A column that is None is left out."""
+    shown = {header: cells for header, cells in columns.items() if cells is not None}
+    return text_table(list(shown), zip(*shown.values(), strict=True))
 
 
 def _narrow_to_fit(table: Any) -> None:

@@ -1,11 +1,15 @@
-"""Checks on single values: numbers, seconds and yes-or-no."""
+"""Single values: checks on numbers, seconds and yes-or-no, and how sure a share is."""
 
+import math
 import numbers
 import operator
 import sys
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
+
+Z = 1.959963984540054
+"""95% of a normal distribution lies within this many deviations of its mean."""
 
 
 def whole_number(value: Any, what: str, low: int, high: int) -> int:
@@ -41,3 +45,11 @@ def yes_or_no(value: Any, what: str) -> bool:
     if getattr(value, "ndim", 0) or value not in (True, False):
         raise FastTTRError(f"{what} must be true or false, not {quoted(value)}")
     return bool(value)
+
+
+def wilson(share: float, trials: float) -> tuple[float, float]:
+    """The ends of Wilson's 95% interval, for a share of that many independent trials."""
+    pull = Z**2 / trials
+    centre = (share + pull / 2) / (1 + pull)
+    margin = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
+    return 0.0 if share == 0 else centre - margin, 1.0 if share == 1 else centre + margin

@@ -14,11 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastttr._base.results import Result
-
-# 95% intervals, from running sums.
-
-Z = 1.959963984540054
-"""95% of a normal distribution lies within this many deviations of its mean."""
+from fastttr._base.values import Z, wilson
 
 
 @dataclass(frozen=True)
@@ -133,12 +129,11 @@ def grouped_share(sums: ShareSums) -> Estimate:
     """
     hits, trials = sums.hits, sums.trials
     groups = trials**2 / sums.trial_squares  # Fewer than there are, if their sizes differ.
-    if hits in (0, trials):
-        return _wilson(hits / trials, groups)
-    # The variance, as a part of what all-or-nothing groups would have.
-    spread = _residuals(sums) / (sums.trial_squares * hits * (trials - hits))
-    spread = (groups * spread + Z**2) / (groups + Z**2)
-    return _wilson(hits / trials, groups / spread)
+    spread = 1.0  # The variance, as a part of what all-or-nothing groups would have.
+    if 0 < hits < trials:
+        spread = _residuals(sums) / (sums.trial_squares * hits * (trials - hits))
+        spread = (groups * spread + Z**2) / (groups + Z**2)
+    return Estimate(hits / trials, *wilson(hits / trials, groups / spread), True)
 
 
 def difference(first: Estimate, second: Estimate) -> Estimate:
@@ -165,14 +160,6 @@ def paired_share_difference(gaps: Sums, scale: int = 1) -> Estimate:
     margin = Z * math.sqrt(_scatter(padded, scale)) / padded.count
     low, high = min(value, centre - margin), max(value, centre + margin)
     return Estimate(value, max(low, -1.0), min(high, 1.0), True, True)
-
-
-def _wilson(value: float, trials: float) -> Estimate:
-    pull = Z**2 / trials
-    centre = (value + pull / 2) / (1 + pull)
-    margin = math.sqrt(pull * value * (1 - value) + pull**2 / 4) / (1 + pull)
-    low, high = (0.0 if value == 0 else centre - margin), (1.0 if value == 1 else centre + margin)
-    return Estimate(value, low, high, True)
 
 
 def _residuals(sums: ShareSums) -> int:
