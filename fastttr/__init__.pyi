@@ -57,6 +57,7 @@ from ._queries.paths import distances as distances
 from ._queries.paths import shortest_path as shortest_path
 from ._queries.paths import ticket_costs as ticket_costs
 from ._queries.paths import to_csr as to_csr
+from ._queries.position import Position as Position
 from ._queries.samples import random_draws as random_draws
 from ._queries.samples import random_positions as random_positions
 from ._rendering.picture import Picture as Picture
