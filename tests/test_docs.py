@@ -1,4 +1,4 @@
-"""The examples in the README and the docs must run."""
+"""The examples in the README and the docs must run, and their links must lead somewhere."""
 
 import doctest
 import re
@@ -13,6 +13,10 @@ from tests.helpers import ROOT
 BLOCK = re.compile(r"^( *)```(python|console)\n(.*?)^\1```", re.MULTILINE | re.DOTALL)
 COMMAND = re.compile(r"^\$ fastttr\b(.*)", re.MULTILINE)
 SHELL_OPERATOR = {"|", ">", ">>", "<", "&&"}
+FENCED = re.compile(r"^( *)```.*?^\1```", re.MULTILINE | re.DOTALL)
+HEADING = re.compile(r"^#+ (.+)", re.MULTILINE)
+RELATIVE_LINK = re.compile(r"\]\((?!\w+:)([^)]+)\)")
+MANUAL = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def examples(page):
@@ -26,7 +30,7 @@ def examples(page):
     ]
 
 
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if examples(page)]
+PAGES = [page for page in MANUAL if examples(page)]
 
 
 def run_python(code, namespace, page, line):
@@ -66,3 +70,39 @@ def test_examples_run(page, tmp_path, monkeypatch):
             run_python(code, namespace, page, line)
         else:
             run_commands(code)
+
+
+def prose(page):
+    return FENCED.sub("", page.read_text("utf-8"))
+
+
+def anchors(page):
+    """The anchor of each heading, as GitHub spells it."""
+    headings = HEADING.findall(prose(page))
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
+def broken_links(page):
+    broken = []
+    for link in RELATIVE_LINK.findall(prose(page)):
+        path, _, anchor = link.partition("#")
+        target = page.parent / path if path else page
+        # An anchor that two headings share may lead to the wrong one.
+        if not target.exists() or (anchor and anchors(target).count(anchor) != 1):
+            broken.append(link)
+    return broken
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_links_resolve(page):
+    assert broken_links(page) == []
+
+
+def test_broken_links_are_found(tmp_path):
+    page = tmp_path / "a.md"
+    page.write_text(
+        "# A bot's `view`\n## Twice\n## Twice\n```sh\n# comment\n```\n"
+        "[good](#a-bots-view) [good](a.md#a-bots-view) [elsewhere](https://example.org/b.md)\n"
+        "[bad](b.md) ![bad](b.svg) [bad](a.md#absent) [bad](#comment) [bad](#twice)\n"
+    )
+    assert broken_links(page) == ["b.md", "b.svg", "a.md#absent", "#comment", "#twice"]
