@@ -19,20 +19,12 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Result
 from fastttr._base.text import counted, wrapped
+from fastttr._base.values import Z
 from fastttr._board.board import Board
 from fastttr._board.names import name_key
 from fastttr._board.pieces import Route, Ticket, kind_of
 from fastttr._bots.catalog import BotLike
-from fastttr._design.counts import (
-    Figure,
-    Lineup,
-    Setup,
-    Tally,
-    add_sums,
-    bonus_names,
-    colors_of,
-    products,
-)
+from fastttr._design.counts import Setup, StudyTally, bonus_names, colors_of, tournament_of
 from fastttr._design.study import (
     SHOWN_ROWS,
     Study,
@@ -43,84 +35,11 @@ from fastttr._design.study import (
 from fastttr._design.tables import ChangeRow, Table, name_of, words
 from fastttr._rendering.picture import Picture, render
 from fastttr._simulation.chunks import Progress, Workers
-from fastttr._simulation.intervals import Estimate, ShareSums, Z, brief, difference
+from fastttr._simulation.intervals import Estimate, ShareSums, brief, difference, products
+from fastttr._simulation.tournament import Figure, add_sums
 
-# Which rows of one board's tables are which of another's. Ids play no part.
-
-
-class Pair(NamedTuple):
-    """An item, and its row on each board that has it."""
-
-    label: str
-    before: int | None
-    after: int | None
-
-
-class _Item(NamedTuple):
-    label: str
-    key: tuple[Hashable, ...]
-    """What it is, and then details, of which the last are the first to be overlooked."""
-
-
-def pair_rows(before: Setup, after: Setup) -> dict[str, list[Pair]]:
-    """For each table, the items of `before` in order, and then those that are new."""
-    old, new = _items(before), _items(after)
-    return {table: _pair(old[table], new[table]) for table in old}
-
-
-def _pair(old: list[_Item], new: list[_Item]) -> list[Pair]:
-    found: dict[int, int] = {}
-    left = dict(enumerate(new))
-    # The closest likenesses go first, so that a double route's unchanged half finds itself.
-    for depth in range(max((len(item.key) for item in old), default=0), 0, -1):
-        for i, item in enumerate(old):
-            alike = (j for j, other in left.items() if other.key[:depth] == item.key[:depth])
-            if i not in found and (j := next(alike, None)) is not None:
-                found[i] = j
-                del left[j]
-    pairs = [Pair(item.label, i, found.get(i)) for i, item in enumerate(old)]
-    return pairs + [Pair(item.label, None, j) for j, item in left.items()]
-
-
-def _items(setup: Setup) -> dict[str, list[_Item]]:
-    board = setup.board
-    return {
-        "overall": [_Item("all", ("all",))],
-        "tickets": list(_tickets(board)),
-        "routes": [_between(r, f" ({r.color})", *kind_of(r)) for r in board.routes],
-        "colors": [_Item(color, (color,)) for color in colors_of(board)],
-        "chokepoints": [_between(board.routes[ids[0]], "") for ids in setup.links.routes],
-        "seats": [_Item(f"seat {seat}", (seat,)) for seat in range(setup.lineup.players)],
-        "bonuses": [_Item(name, (name,)) for name in bonus_names(board)],
-    }
-
-
-def _tickets(board: Board) -> Iterator[_Item]:
-    """Copies of a card are numbered, and are matched in order."""
-    copies: Counter[Hashable] = Counter()
-    for ticket in board.tickets:
-        label, key = _ticket(ticket)
-        copies[key] += 1
-        yield _Item(f"{label} (copy {copies[key]})" if copies[key] > 1 else label, key)
-
-
-def _ticket(ticket: Ticket) -> _Item:
-    """It is known by the places of all its choices, since new points can change the lowest."""
-    points = {frozenset(map(name_key, (a, b))): worth for a, b, worth in ticket.choices}
-    spellings = frozenset(frozenset((a, b)) for a, b, _ in ticket.choices)
-    ends = " or ".join(str(end) for _, end, _ in ticket.choices)
-    key = frozenset(points), ticket.long, frozenset(points.items()), spellings
-    return _Item(f"{ticket.city_a}–{ends}", key)
-
-
-def _between(route: Route, note: str, *details: Hashable) -> _Item:
-    cities = route.city_a, route.city_b
-    # Exact spellings come last, for a board on which two cities differ only by an accent.
-    key = frozenset(map(name_key, cities)), *details, frozenset(cities)
-    return _Item(f"{route.city_a}–{route.city_b}{note}", key)
-
-
-# `compare_boards`, and its result.
+_NOT_COMPARED = {("seats", "tickets_held"), ("seats", "completed"), ("seats", "holder_win_rate")}
+"""A study's table of seats does not show them."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -144,7 +63,7 @@ class BoardComparison(Result):
     colors: Table[ChangeRow]
     chokepoints: Table[ChangeRow]
     seats: Table[ChangeRow]
-    bonuses: Table[ChangeRow] = field(default=Table(ChangeRow, ()))
+    bonuses: Table[ChangeRow]
 
     def heat_map(self, measure: str = "claimed", title: str | None = None) -> Picture:
         """The later board, shaded by the change in percentage points. New routes have no value.
@@ -198,10 +117,24 @@ class BoardComparison(Result):
         return f"<BoardComparison from {self.before.board} to {self.after.board}>"
 
 
+class _Pair(NamedTuple):
+    """An item, and its row on each board that has it."""
+
+    label: str
+    before: int | None
+    after: int | None
+
+
+class _Item(NamedTuple):
+    label: str
+    key: tuple[Hashable, ...]
+    """What it is, and then details, of which the last are the first to be overlooked."""
+
+
 @dataclass
 class _Tallies:
-    before: Tally = field(default_factory=Tally)
-    after: Tally = field(default_factory=Tally)
+    before: StudyTally = field(default_factory=StudyTally)
+    after: StudyTally = field(default_factory=StudyTally)
     crossed: dict[Figure, Any] = field(default_factory=dict)
     """The sums of products: [hits or trials before, hits or trials after, pairs]."""
 
@@ -250,19 +183,81 @@ def compare_boards(
     >>> [row.measure for row in comparison.overall]
     ['score', 'winning_score', 'turns', 'tickets_held', 'completed']
     """
-    workers, lineup = Workers(threads, executor, progress), Lineup.of(after, bots, styles, players)
-    old, new = (Setup.of(board, lineup, games, seed) for board in (before, after))
-    pairs, total = pair_rows(old, new), _Tallies()
+    workers = Workers(threads, executor, progress)
+    tournament = tournament_of(after, bots, styles, players, seed)
+    old, new = (Setup.of(replace(tournament, board=board), games) for board in (before, after))
+    pairs, total = _pair_rows(old, new), _Tallies()
     shared = {table: _shared_rows(pairs[table]) for table in pairs}
-    for part in old.run(workers, partial(_tally_both, old, new, shared)):
+    for part in tournament.run(workers, partial(_tally_both, old, new, shared), new.games):
         total.before.add(part.before)
         total.after.add(part.after)
         add_sums(total.crossed, part.crossed)
-    tables = {t: Table(ChangeRow, tuple(_changes(t, pairs[t], total))) for t in pairs}
+    tables = {t: Table("changes", tuple(_changes(t, pairs[t], total))) for t in pairs}
     return BoardComparison(study_of(old, total.before), study_of(new, total.after), **tables)
 
 
-def _shared_rows(pairs: list[Pair]) -> Ints:
+def _pair_rows(before: Setup, after: Setup) -> dict[str, list[_Pair]]:
+    """For each table, the items of `before` in order, and then those that are new.
+
+    Ids play no part.
+    """
+    old, new = _items(before), _items(after)
+    return {table: _pair(old[table], new[table]) for table in old}
+
+
+def _pair(old: list[_Item], new: list[_Item]) -> list[_Pair]:
+    found: dict[int, int] = {}
+    left = dict(enumerate(new))
+    # The closest likenesses go first, so that a double route's unchanged half finds itself.
+    for depth in range(max((len(item.key) for item in old), default=0), 0, -1):
+        for i, item in enumerate(old):
+            alike = (j for j, other in left.items() if other.key[:depth] == item.key[:depth])
+            if i not in found and (j := next(alike, None)) is not None:
+                found[i] = j
+                del left[j]
+    pairs = [_Pair(item.label, i, found.get(i)) for i, item in enumerate(old)]
+    return pairs + [_Pair(item.label, None, j) for j, item in left.items()]
+
+
+def _items(setup: Setup) -> dict[str, list[_Item]]:
+    board = setup.board
+    return {
+        "overall": [_Item("all", ("all",))],
+        "tickets": list(_tickets(board)),
+        "routes": [_between(r, f" ({r.color})", *kind_of(r)) for r in board.routes],
+        "colors": [_Item(color, (color,)) for color in colors_of(board)],
+        "chokepoints": [_between(board.routes[ids[0]], "") for ids in setup.links.routes],
+        "seats": [_Item(f"seat {seat}", (seat,)) for seat in range(setup.tournament.players)],
+        "bonuses": [_Item(name, (name,)) for name in bonus_names(board)],
+    }
+
+
+def _tickets(board: Board) -> Iterator[_Item]:
+    """Copies of a card are numbered, and are matched in order."""
+    copies: Counter[Hashable] = Counter()
+    for ticket in board.tickets:
+        label, key = _ticket(ticket)
+        copies[key] += 1
+        yield _Item(f"{label} (copy {copies[key]})" if copies[key] > 1 else label, key)
+
+
+def _ticket(ticket: Ticket) -> _Item:
+    """It is known by the places of all its choices, since new points can change the lowest."""
+    points = {frozenset(map(name_key, (a, b))): worth for a, b, worth in ticket.choices}
+    spellings = frozenset(frozenset((a, b)) for a, b, _ in ticket.choices)
+    ends = " or ".join(str(end) for _, end, _ in ticket.choices)
+    key = frozenset(points), ticket.long, frozenset(points.items()), spellings
+    return _Item(f"{ticket.city_a}–{ends}", key)
+
+
+def _between(route: Route, note: str, *details: Hashable) -> _Item:
+    cities = route.city_a, route.city_b
+    # Exact spellings come last, for a board on which two cities differ only by an accent.
+    key = frozenset(map(name_key, cities)), *details, frozenset(cities)
+    return _Item(f"{route.city_a}–{route.city_b}{note}", key)
+
+
+def _shared_rows(pairs: list[_Pair]) -> Ints:
     """[2, pairs]: the rows of the items that both boards have."""
     rows = [(pair.before, pair.after) for pair in pairs if None not in pair]
     return np.array(rows, np.int64).reshape(-1, 2).T
@@ -274,9 +269,9 @@ def _tally_both(
     part = _Tallies()
     blocks = zip(old.play(start, stop, halt), new.play(start, stop, halt), strict=False)
     for (before, old_scores), (after, new_scores) in blocks:
-        part.before.count(before, old_scores)
-        part.after.count(after, new_scores)
-        for figure in (figure for figure in before if figure[0] in shared):
+        part.before.count_games(before, old_scores)
+        part.after.count_games(after, new_scores)
+        for figure in (f for f in before if f[0] in shared and f not in _NOT_COMPARED):
             old_rows, new_rows = shared[figure[0]]
             xs = [x[:, old_rows] for x in before[figure]]
             ys = [y[:, new_rows] for y in after[figure]]
@@ -284,7 +279,7 @@ def _tally_both(
     return part
 
 
-def _changes(table: str, pairs: list[Pair], total: _Tallies) -> Iterator[ChangeRow]:
+def _changes(table: str, pairs: list[_Pair], total: _Tallies) -> Iterator[ChangeRow]:
     figures = [figure for figure in total.crossed if figure[0] == table]
     has_ids, shared = table in ("tickets", "routes"), 0
     for label, i, j in pairs:

@@ -1,12 +1,9 @@
-"""What a study counts in each game, and the running sums of those counts.
-
-All are Python integers, so the way that games fall into chunks cannot change a bit of the result.
-"""
+"""What a study counts in each game, and the running sums of those counts."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeAlias, TypeVar
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -21,18 +18,15 @@ from fastttr._bots.styles import STYLES
 from fastttr._game.setup import checked_players
 from fastttr._queries.inputs import closes_twins
 from fastttr._queries.paths import ticket_costs
-from fastttr._simulation.chunks import Task, Workers, checked_games
-from fastttr._simulation.intervals import (
-    Estimate,
-    ShareSums,
-    Sums,
-    grouped_mean,
-    grouped_share,
-    mean,
-)
-from fastttr._simulation.match import WIN, Match, Played, load_bots, parts_of_win
+from fastttr._simulation.chunks import checked_games
+from fastttr._simulation.match import WIN, Played, load_bots, parts_of_win
+from fastttr._simulation.tournament import Counts, Tally, Tournament, count_of, seat_counts
 
-# Pairs of neighbouring cities, and what the tickets lose when a pair is closed.
+_USUAL_PLAYERS = 2
+_BLOCK = 512
+"""Games are counted this many at a time, to bound the memory."""
+_MOUNTAINS = "mountain_points"
+"""A score counts these among its routes, so it has no field for them."""
 
 
 class Links(NamedTuple):
@@ -45,21 +39,99 @@ class Links(NamedTuple):
     """[links, tickets]: 1 where no way is left. The detour is then 0."""
 
 
-def links_of(board: Board) -> Links:
-    routes = tuple(dict.fromkeys(board.route_ids(r.city_a, r.city_b) for r in board.routes))
-    owners = np.full((len(routes), len(board.routes)), FREE, np.int8)
-    for link, ids in enumerate(routes):
-        owners[link, list(ids)] = OTHER
-    before, after = ticket_costs(board), ticket_costs(board, owners, threads=1)
-    lost = after == UNREACHABLE
-    detours = np.where(lost, 0, after - before).astype(np.int64)
-    return Links(routes, detours, (lost & (before != UNREACHABLE)).astype(np.int64))
+@dataclass(frozen=True)
+class Setup:
+    """The games of a study."""
+
+    tournament: Tournament
+    games: int
+    links: Links
+    styles: list[Bot]
+    """The bots that differ."""
+    style_of: list[int]
+    """Which of those each bot of the tournament is."""
+
+    @classmethod
+    def of(cls, tournament: Tournament, games: int) -> Self:
+        bots = tournament.bots
+        firsts = [next(i for i, other in enumerate(bots) if _is_same(bot, other)) for bot in bots]
+        distinct = sorted(set(firsts))
+        styles, style_of = [bots[i] for i in distinct], [distinct.index(i) for i in firsts]
+        return cls(tournament, checked_games(games), _links_of(tournament.board), styles, style_of)
+
+    @property
+    def board(self) -> Board:
+        return self.tournament.board
+
+    def play(self, start: int, stop: int, halt: Ints) -> Iterator[tuple[Counts, Ints]]:
+        """The counts and the scores of these games, a block at a time."""
+        for seating, games in self.tournament.share_games(self.games, start, stop):
+            match, seat_styles = self.tournament.match(seating), [self.style_of[i] for i in seating]
+            for first in games[::_BLOCK]:
+                played = match.play(first, min(first + _BLOCK, games.stop), halt, finals=True)
+                if halt[0]:
+                    return
+                yield _count(self, played, seat_styles), played.scores["total"]
 
 
-# The bonuses that a board has, and what each seat scored for them.
+@dataclass
+class StudyTally(Tally):
+    """With how often each score occurred."""
 
-_MOUNTAINS = "mountain_points"
-"""A score counts these among its routes, so it has no field for them."""
+    MEANS = Tally.MEANS | {"winning_score", "turns", "cars_lost", "points", "winner_points"}
+
+    scores: Counter[int] = field(default_factory=Counter)
+    """How many players ended on each score."""
+    score_squares: Counter[int] = field(default_factory=Counter)
+    """For each score, the sum over games of the square of that number."""
+    winning_scores: Counter[int] = field(default_factory=Counter)
+
+    def count_games(self, counts: Counts, scores: Ints) -> None:
+        self.count(counts)
+        self.scores.update(scores.ravel().tolist())
+        self.winning_scores.update(scores.max(axis=1).tolist())
+        for column in scores.T:
+            self.score_squares.update(scores[scores == column[:, None]].tolist())
+
+    def add(self, other: Self) -> None:
+        super().add(other)
+        self.scores.update(other.scores)
+        self.score_squares.update(other.score_squares)
+        self.winning_scores.update(other.winning_scores)
+
+
+def tournament_of(
+    board: Board,
+    bots: Sequence[BotLike] | None,
+    styles: Sequence[BotLike] | None,
+    players: int | None,
+    seed: int,
+) -> Tournament:
+    """Either a bot for each seat, which take the seats in turn; or a field, met in every mix."""
+    if players is not None:
+        players = checked_players(board, players)
+    if bots is None:
+        usual = max(_USUAL_PLAYERS, require_board(board).rules.min_players)
+        return Tournament(board, _load_field(styles), players or usual, seed)
+    if styles is not None:
+        raise FastTTRError("give either bots, one for each seat, or the styles of a field")
+    seated = load_bots(bots)
+    if players not in (None, len(seated)):
+        raise FastTTRError(f"players is {players}, but bots names {len(seated)}")
+    return Tournament(board, seated, len(seated), seed, [tuple(range(len(seated)))])
+
+
+def tally_games(setup: Setup, start: int, stop: int, halt: Ints) -> StudyTally:
+    tally = StudyTally()
+    for counts, scores in setup.play(start, stop, halt):
+        tally.count_games(counts, scores)
+    return tally
+
+
+def colors_of(board: Board) -> list[str]:
+    """Those of its routes and those of its cards."""
+    present = {route.color for route in board.routes} | set(board.rules.card_colors)
+    return [color for color in (*COLORS, GRAY) if color in present]
 
 
 def bonus_names(board: Board) -> list[str]:
@@ -77,89 +149,6 @@ def bonus_names(board: Board) -> list[str]:
         _MOUNTAINS: rules.mountain_points and any(route.mountains for route in board.routes),
     }
     return [name for name, scores in can_score.items() if scores]
-
-
-def bonus_points(board: Board, played: Played, owners: Ints) -> Ints:
-    """[games, seats, bonuses]. `owners` is [games, routes]."""
-    names, (games, players) = bonus_names(board), played.scores.shape
-    points = np.empty((games, players, len(names)), np.int64)
-    for i, name in enumerate(names):
-        if name == _MOUNTAINS:
-            points[:, :, i] = _mountain_points(board, owners, players)
-        else:
-            points[:, :, i] = played.scores[name]
-    return points
-
-
-def _mountain_points(board: Board, owners: Ints, players: int) -> Ints:
-    worth = np.array([route.mountains * board.rules.mountain_points for route in board.routes])
-    return np.stack([(owners == seat) @ worth for seat in range(players)], axis=1)
-
-
-# Who plays a study's games, and in which seats.
-
-_USUAL_PLAYERS = 2
-
-
-@dataclass(frozen=True)
-class Lineup:
-    """Either a bot for each seat, which take the seats in turn; or a field, met in every mix."""
-
-    bots: tuple[Bot, ...]
-    players: int
-    is_field: bool
-
-    @classmethod
-    def of(
-        cls,
-        board: Board,
-        bots: Sequence[BotLike] | None,
-        styles: Sequence[BotLike] | None,
-        players: int | None,
-    ) -> "Lineup":
-        if players is not None:
-            players = checked_players(require_board(board), players)
-        if bots is None:
-            usual = max(_USUAL_PLAYERS, require_board(board).rules.min_players)
-            return cls(_load_field(styles), usual if players is None else players, True)
-        if styles is not None:
-            raise FastTTRError("give either bots, one for each seat, or the styles of a field")
-        seated = load_bots(bots)
-        if players not in (None, len(seated)):
-            raise FastTTRError(f"players is {players}, but bots names {len(seated)}")
-        return cls(seated, len(seated), False)
-
-    def match(self, board: Board, seating: int, seed: int) -> Match:
-        """It checks the board, the number of players and the seed."""
-        return Match(board, tuple(self.bots[i] for i in self.seating(seating)), seed)
-
-    def seatings(self, games: int) -> int:
-        """How many different ones those games use."""
-        if self.is_field:
-            return min(games, int(len(self.bots) ** self.players))
-        return self.players
-
-    def seating(self, number: int) -> list[int]:
-        """For each seat, a place in `bots`. Any run of len(bots) seatings is fair to each seat."""
-        count = len(self.bots)
-        if not self.is_field:
-            return [(number + seat) % count for seat in range(count)]
-        # Each digit says how many bots to skip, so the first seatings are the most mixed.
-        places, place = [], -1
-        for _ in range(self.players):
-            number, skipped = divmod(number, count)
-            place = (place + 1 + skipped) % count
-            places.append(place)
-        return places
-
-    def styles(self) -> tuple[list[Bot], list[int]]:
-        """The bots that differ, and which of those each of `bots` is."""
-        firsts = [
-            next(i for i, other in enumerate(self.bots) if _is_same(bot, other))
-            for bot in self.bots
-        ]
-        distinct = sorted(set(firsts))
-        return [self.bots[i] for i in distinct], [distinct.index(i) for i in firsts]
 
 
 def _load_field(styles: object) -> tuple[Bot, ...]:
@@ -180,85 +169,15 @@ def _is_same(bot: Bot, other: Bot) -> bool:
     return is_alike and bot.memory.tobytes() == other.memory.tobytes()
 
 
-# What a study counts in each game.
-
-T = TypeVar("T")
-
-_BLOCK = 512
-"""Games are counted this many at a time, to bound the memory."""
-
-Figure: TypeAlias = tuple[str, str]
-"""The name of a table, and of a column in it."""
-
-
-class Count(NamedTuple):
-    """A figure is its hits divided by its trials, over all games. Both are [games, rows]."""
-
-    hits: Ints
-    trials: Ints
-
-
-Counts: TypeAlias = dict[Figure, Count]
-MEANS = {
-    ("overall", "score"),
-    ("overall", "winning_score"),
-    ("overall", "turns"),
-    ("overall", "tickets_held"),
-    ("chokepoints", "cars_lost"),
-    ("seats", "score"),
-    ("bonuses", "points"),
-    ("bonuses", "winner_points"),
-}
-"""These have the same trials in every game."""
-STYLE_MEANS = {("styles", "score"), ("styles", "tickets_held")}
-"""These have a trial for each seat that the style takes. All other figures are shares."""
-
-
-def colors_of(board: Board) -> list[str]:
-    """Those of its routes and those of its cards."""
-    present = {route.color for route in board.routes} | set(board.rules.card_colors)
-    return [color for color in (*COLORS, GRAY) if color in present]
-
-
-@dataclass(frozen=True)
-class Setup:
-    """The games of a study. They fall into equal runs, one for each seating of the bots."""
-
-    board: Board
-    lineup: Lineup
-    games: int
-    seed: int
-    links: Links
-    styles: list[Bot]
-    """The bots that differ."""
-    style_of: list[int]
-    """Which of those each bot of the lineup is."""
-
-    @classmethod
-    def of(cls, board: Board, lineup: Lineup, games: int, seed: int) -> "Setup":
-        seed = lineup.match(board, 0, seed).seed
-        return cls(board, lineup, checked_games(games), seed, links_of(board), *lineup.styles())
-
-    def run(self, workers: Workers, task: Task[T]) -> Iterator[T]:
-        """What the task makes of each chunk of the games."""
-        players = self.lineup.players
-        matches = [Match(self.board, (bot,) * players, self.seed) for bot in self.styles]
-        return (part for _, _, part in workers.run_all(task, self.games, matches))
-
-    def play(self, start: int, stop: int, halt: Ints) -> Iterator[tuple[Counts, Ints]]:
-        """The counts and the scores of these games, a block at a time."""
-        runs = self.lineup.seatings(self.games)
-        while start < stop:
-            run = start * runs // self.games
-            end_of_run = -(-(run + 1) * self.games // runs)
-            end = min(stop, start + _BLOCK, end_of_run)
-            match = self.lineup.match(self.board, run, self.seed)
-            played = match.play(start, end, halt, finals=True)
-            if halt[0]:
-                return
-            seat_styles = [self.style_of[i] for i in self.lineup.seating(run)]
-            yield _count(self, played, seat_styles), played.scores["total"]
-            start = end
+def _links_of(board: Board) -> Links:
+    routes = tuple(dict.fromkeys(board.route_ids(r.city_a, r.city_b) for r in board.routes))
+    owners = np.full((len(routes), len(board.routes)), FREE, np.int8)
+    for link, ids in enumerate(routes):
+        owners[link, list(ids)] = OTHER
+    before, after = ticket_costs(board), ticket_costs(board, owners, threads=1)
+    lost = after == UNREACHABLE
+    detours = np.where(lost, 0, after - before).astype(np.int64)
+    return Links(routes, detours, (lost & (before != UNREACHABLE)).astype(np.int64))
 
 
 def _count(setup: Setup, played: Played, seat_styles: list[int]) -> Counts:
@@ -266,7 +185,8 @@ def _count(setup: Setup, played: Played, seat_styles: list[int]) -> Counts:
     wins = parts_of_win(played.scores["place"])
     owners = played.finals["table"]["owners"][:, : len(board.routes)]
     holders = played.finals["ticket_owners"][:, : len(board.tickets)]
-    tables = {
+    seats = seat_counts(played.scores)
+    tables: dict[str, dict[str, Any]] = {
         "overall": _overall(played),
         "tickets": _tickets(played, holders, wins),
         "routes": {
@@ -275,15 +195,16 @@ def _count(setup: Setup, played: Played, seat_styles: list[int]) -> Counts:
         },
         "colors": _colors(board, owners),
         "chokepoints": _chokepoints(board, links, owners, holders, wins.shape[1]),
-        "seats": {"win_rate": (wins, WIN), "score": (played.scores["total"], 1)},
-        "bonuses": _bonuses(bonus_points(board, played, owners), wins),
+        "seats": seats,
+        "bonuses": _bonuses(_bonus_points(board, played, owners), wins),
     }
     if len(setup.styles) > 1:
+        # [seats, styles]: 1 where that style takes the seat.
         sits = np.equal.outer(seat_styles, range(len(setup.styles))).astype(np.int64)
-        tables["styles"] = _styles(played, wins, sits)
+        tables["styles"] = {name: (x @ sits, y @ sits) for name, (x, y) in seats.items()}
         tables["ticket_styles"] = _ticket_styles(played, holders, wins, sits)
     return {
-        (table, column): Count(*np.broadcast_arrays(*(np.asarray(x, np.int64) for x in pair)))
+        (table, column): count_of(*pair)
         for table, columns in tables.items()
         for column, pair in columns.items()
     }
@@ -321,19 +242,6 @@ def _tickets(played: Played, holders: Ints, wins: Ints) -> dict[str, Any]:
     }
 
 
-def _styles(played: Played, wins: Ints, sits: Ints) -> dict[str, Any]:
-    """`sits` is [seats, styles]: 1 where that style takes the seat."""
-    scores, seats = played.scores, sits.sum(axis=0)
-    held = scores["tickets_held"] @ sits
-    return {
-        "win_rate": (wins @ sits, seats * WIN),
-        "score": (scores["total"] @ sits, seats),
-        "tickets_held": (held, seats),
-        "completed": (scores["tickets_completed"] @ sits, held),
-        "holder_win_rate": ((wins * scores["tickets_held"]) @ sits, held * WIN),
-    }
-
-
 def _ticket_styles(played: Played, holders: Ints, wins: Ints, sits: Ints) -> dict[str, Any]:
     """A row for each ticket and style, with those of one ticket together."""
     styles = sits.shape[1]
@@ -344,6 +252,23 @@ def _ticket_styles(played: Played, holders: Ints, wins: Ints, sits: Ints) -> dic
         "completed": (completed * kept, kept),
         "holder_win_rate": (holder_wins * kept, kept * WIN),
     }
+
+
+def _bonus_points(board: Board, played: Played, owners: Ints) -> Ints:
+    """[games, seats, bonuses]. `owners` is [games, routes]."""
+    names, (games, players) = bonus_names(board), played.scores.shape
+    points = np.empty((games, players, len(names)), np.int64)
+    for i, name in enumerate(names):
+        if name == _MOUNTAINS:
+            points[:, :, i] = _mountain_points(board, owners, players)
+        else:
+            points[:, :, i] = played.scores[name]
+    return points
+
+
+def _mountain_points(board: Board, owners: Ints, players: int) -> Ints:
+    worth = np.array([route.mountains * board.rules.mountain_points for route in board.routes])
+    return np.stack([(owners == seat) @ worth for seat in range(players)], axis=1)
 
 
 def _bonuses(points: Ints, wins: Ints) -> dict[str, Any]:
@@ -377,83 +302,3 @@ def _chokepoints(
         shut_out = closed & np.all([side != seat for side in sides], axis=0)
         cars_lost += shut_out * ((holders == seat) @ links.detours.T)
     return {"claimed": (claimed, 1), "closed": (closed, 1), "cars_lost": (cars_lost, 1)}
-
-
-# Running sums of a study's counts, and the estimates that they give.
-
-K = TypeVar("K")
-
-
-@dataclass
-class Tally:
-    games: int = 0
-    sums: dict[Figure, Any] = field(default_factory=dict)
-    """For each figure, [the fields of ShareSums, rows]."""
-    scores: Counter[int] = field(default_factory=Counter)
-    """How many players ended on each score."""
-    score_squares: Counter[int] = field(default_factory=Counter)
-    """For each score, the sum over games of the square of that number."""
-    winning_scores: Counter[int] = field(default_factory=Counter)
-
-    def count(self, counts: Counts, scores: Ints) -> None:
-        """Take in a block of games."""
-        sums = {
-            figure: np.array([_sums(x), _sums(y), products(x, x), products(y, y), products(x, y)])
-            for figure, (x, y) in counts.items()
-        }
-        add_sums(self.sums, sums)
-        self.games += len(scores)
-        self.scores.update(scores.ravel().tolist())
-        self.winning_scores.update(scores.max(axis=1).tolist())
-        for column in scores.T:
-            self.score_squares.update(scores[scores == column[:, None]].tolist())
-
-    def add(self, other: "Tally") -> None:
-        self.games += other.games
-        add_sums(self.sums, other.sums)
-        self.scores.update(other.scores)
-        self.score_squares.update(other.score_squares)
-        self.winning_scores.update(other.winning_scores)
-
-    def sums_of(self, figure: Figure, row: int) -> ShareSums:
-        return ShareSums(*self.sums[figure][:, row])
-
-    def estimate(self, figure: Figure, row: int) -> Estimate | None:
-        """None if there was no trial, as for the completion of a ticket that nobody kept."""
-        sums = self.sums_of(figure, row)
-        if figure in MEANS:
-            return mean(Sums(self.games, sums.hits, sums.hit_squares), sums.trials // self.games)
-        if not sums.trials:
-            return None
-        return grouped_mean(sums) if figure in STYLE_MEANS else grouped_share(sums)
-
-    def estimates(self, table: str, row: int) -> dict[str, Any]:
-        """Those of a row, by column."""
-        return {f[1]: self.estimate(f, row) for f in self.sums if f[0] == table}
-
-
-def tally_games(setup: Setup, start: int, stop: int, halt: Ints) -> Tally:
-    tally = Tally()
-    for counts, scores in setup.play(start, stop, halt):
-        tally.count(counts, scores)
-    return tally
-
-
-def add_sums(totals: dict[K, Any], more: dict[K, Any]) -> None:
-    for key, sums in more.items():
-        totals[key] = totals.get(key, 0) + sums
-
-
-def products(x: Ints, y: Ints) -> Any:
-    """The sum of x * y down each column."""
-    if len(x) * _largest(x) * _largest(y) < 2**63:
-        return np.einsum("gr,gr->r", x, y).astype(object)
-    return (x.astype(object) * y.astype(object)).sum(axis=0)
-
-
-def _sums(x: Ints) -> Any:
-    return x.sum(axis=0).astype(object)
-
-
-def _largest(x: Ints) -> int:
-    return max(int(x.max(initial=0)), -int(x.min(initial=0)))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import permutations
 from typing import Any, NamedTuple
@@ -16,7 +16,14 @@ from fastttr._base.text import counted, wrapped
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
 from fastttr._design import tables
-from fastttr._design.counts import Lineup, Setup, Tally, bonus_names, colors_of, tally_games
+from fastttr._design.counts import (
+    Setup,
+    StudyTally,
+    bonus_names,
+    colors_of,
+    tally_games,
+    tournament_of,
+)
 from fastttr._design.tables import Table, name_of
 from fastttr._rendering.picture import Picture, render
 from fastttr._simulation.chunks import Progress, Workers
@@ -30,134 +37,13 @@ from fastttr._simulation.intervals import (
     grouped_share,
 )
 from fastttr._simulation.match import WIN
-
-# Whether styles of play disagree about a ticket. A strong style wins more with every ticket, so
-# each ticket is measured against the same style's average ticket, in log odds. Two styles' gaps are
-# compared by Woolf's test. Bonferroni's correction allows for all the tickets and pairs of styles,
-# so chance alone names a ticket in at most one study in twenty. Gaps that differ only in size are
-# not reported: a large hand dilutes each of its tickets.
-
-FALSE_ALARMS = 0.05
-
-
-class Record(NamedTuple):
-    """How one style fared with one ticket."""
-
-    wins: float
-    games: int
-
-
-class Dispute(NamedTuple):
-    ticket: int
-    better: int
-    worse: int
-    p_value: float
-
-
-class _Gap(NamedTuple):
-    log_odds: float
-    variance: float
-
-
-def disputes(records: Sequence[Sequence[Record]]) -> Iterator[Dispute]:
-    """For each disputed ticket, its clearest pair of styles. `records` is [styles, tickets]."""
-    gaps = [_gaps(row) for row in records]
-    tests = math.comb(len(gaps), 2) * len(gaps[0])
-    for ticket, column in enumerate(zip(*gaps, strict=True)):
-        known = [(style, gap) for style, gap in enumerate(column) if gap is not None]
-        found = [
-            Dispute(ticket, better, worse, tests * _p_value(high, low))
-            for (better, high), (worse, low) in permutations(known, 2)
-            if high.log_odds > 0 > low.log_odds
-        ]
-        clearest = min(found, key=lambda dispute: dispute.p_value, default=None)
-        if clearest and clearest.p_value < FALSE_ALARMS:
-            yield clearest
-
-
-def _gaps(row: Sequence[Record]) -> list[_Gap | None]:
-    wins, games = sum(record.wins for record in row), sum(record.games for record in row)
-    if wins in (0, games):
-        return [None] * len(row)  # A style that always wins, or never, says nothing of tickets.
-    return [_gap(record, wins / games) if record.games else None for record in row]
-
-
-def _gap(record: Record, usual: float) -> _Gap:
-    """The average's own error is left out: it shares this ticket's games, and so only cancels."""
-    # One more game, imagined to go as the style's usually do, keeps the odds finite.
-    wins, losses = record.wins + usual, record.games - record.wins + (1 - usual)
-    return _Gap(math.log(wins / losses * (1 - usual) / usual), 1 / wins + 1 / losses)
-
-
-def _p_value(one: _Gap, other: _Gap) -> float:
-    deviations = abs(one.log_odds - other.log_odds) / math.sqrt(one.variance + other.variance)
-    return math.erfc(deviations / math.sqrt(2))
-
-
-# A study's tables about the styles that played it.
-
-_HOLDER_WINS = ("ticket_styles", "holder_win_rate")
-
-
-def style_tables(
-    setup: Setup, tally: Tally
-) -> tuple[Table[tables.StyleRow], Table[tables.TicketStyleRow], Table[tables.DisagreementRow]]:
-    """They are empty if only one style played."""
-    names = distinct_labels(bot.name for bot in setup.styles) if len(setup.styles) > 1 else []
-    styles = tuple(
-        tables.StyleRow(name, **tally.estimates("styles", i)) for i, name in enumerate(names)
-    )
-    tickets = tuple(_ticket_styles(setup.board, styles, tally))
-    found = sorted(_disagreements(tickets, len(styles), tally), key=lambda row: row.p_value)
-    return (
-        Table(tables.StyleRow, styles),
-        Table(tables.TicketStyleRow, tickets),
-        Table(tables.DisagreementRow, tuple(found)),
-    )
-
-
-def _ticket_styles(
-    board: Board, styles: tuple[tables.StyleRow, ...], tally: Tally
-) -> Iterator[tables.TicketStyleRow]:
-    for i, ticket in enumerate(board.tickets):
-        face = i, ticket.city_a, ticket.city_b, ticket.points
-        choices = ticket.choices if len(ticket.choices) > 1 else ()
-        for place, style in enumerate(styles):
-            row = i * len(styles) + place
-            estimates = tally.estimates("ticket_styles", row)
-            rate, usual = estimates["holder_win_rate"], style.holder_win_rate
-            edge = difference(rate, usual) if rate and usual else None
-            games = _record(tally, row).games
-            yield tables.TicketStyleRow(
-                *face, style.style, games, edge=edge, choices=choices, **estimates
-            )
-
-
-def _disagreements(
-    tickets: tuple[tables.TicketStyleRow, ...], styles: int, tally: Tally
-) -> Iterator[tables.DisagreementRow]:
-    if not tickets:
-        return
-    records = [_record(tally, row) for row in range(len(tickets))]
-    for dispute in disputes([records[style::styles] for style in range(styles)]):
-        first = dispute.ticket * styles
-        better, worse = tickets[first + dispute.better], tickets[first + dispute.worse]
-        assert better.edge and worse.edge  # Both styles have held the ticket.
-        face = better.id, better.city_a, better.city_b, better.points
-        sides = better.style, better.edge, worse.style, worse.edge
-        yield tables.DisagreementRow(*face, *sides, dispute.p_value, better.choices)
-
-
-def _record(tally: Tally, row: int) -> Record:
-    sums = tally.sums_of(_HOLDER_WINS, row)
-    return Record(sums.hits / WIN, sums.trials // WIN)
-
-
-# `study`, and its result.
+from fastttr._simulation.tournament import Performance
 
 SHOWN_ROWS = 10
 HEAT_TITLES = {"claimed": "claimed", "claimed_by_winner": "claimed by the winner"}
 _PERCENTILES = (5, 25, 50, 75, 95)
+_HOLDER_WINS = ("ticket_styles", "holder_win_rate")
+_FALSE_ALARMS = 0.05
 
 
 @dataclass(frozen=True, repr=False)
@@ -184,12 +70,12 @@ class Study(Result):
     colors: Table[tables.ColorRow]
     chokepoints: Table[tables.ChokepointRow]
     """The worst first: by tickets cut off, and then by cars lost."""
-    seats: Table[tables.SeatRow]
+    seats: Table[Performance[Estimate]]
     scores: Table[tables.ScoreRow]
     """A row for each score that occurred, from the lowest."""
     bonuses: Table[tables.BonusRow]
     """A row for each bonus that the board has."""
-    styles: Table[tables.StyleRow]
+    styles: Table[Performance[Estimate | None]]
     """This table and the next two are empty if all the bots are the same."""
     ticket_styles: Table[tables.TicketStyleRow]
     disagreements: Table[tables.DisagreementRow]
@@ -227,18 +113,18 @@ class Study(Result):
             str(self.styles) if self.styles else "",
             f"{self.overall}\n{wrapped(f'Percentiles of the scores: {percentiles}.')}",
             str(self.bonuses) if self.bonuses else "",
-            self.tickets._with(tickets)._main_part() if tickets else "",
+            self.tickets._with(tickets)._parts()[0] if tickets else "",
             disagreement_section(self.disagreements),
             str(self.colors),
             f"The routes most often claimed\n{self.routes._with(busiest[:SHOWN_ROWS])}",
-            f"The worst chokepoints\n{worst._main_part()}",
+            f"The worst chokepoints\n{worst._parts()[0]}",
         )
         return "\n\n".join(filter(None, sections))
 
     def _seat_finding(self) -> str:
         seat = max(self.seats, key=lambda row: row.win_rate.value)
         equal_share = f"an equal share of {1 / len(self.seats):.1%}"
-        if seat.advantage.low <= 0:
+        if seat.win_rate.low <= 1 / len(self.seats):
             return f"Seats: none clearly wins more than {equal_share}."
         return f"Seats: the {name_of(seat)} wins {brief(seat.win_rate)}, against {equal_share}."
 
@@ -322,14 +208,16 @@ def study(
     True
     """
     workers = Workers(threads, executor, progress)
-    setup, tally = Setup.of(board, Lineup.of(board, bots, styles, players), games, seed), Tally()
-    for part in setup.run(workers, partial(tally_games, setup)):
+    setup = Setup.of(tournament_of(board, bots, styles, players, seed), games)
+    tally = StudyTally()
+    for part in setup.tournament.run(workers, partial(tally_games, setup), setup.games):
         tally.add(part)
     return study_of(setup, tally)
 
 
-def study_of(setup: Setup, tally: Tally) -> Study:
-    board, bots, players = setup.board, setup.lineup.bots, setup.lineup.players
+def study_of(setup: Setup, tally: StudyTally) -> Study:
+    tournament = setup.tournament
+    board, bots, players = tournament.board, tournament.bots, tournament.players
     bonuses = (
         tables.BonusRow(name, **tally.estimates("bonuses", i))
         for i, name in enumerate(bonus_names(board))
@@ -342,17 +230,17 @@ def study_of(setup: Setup, tally: Tally) -> Study:
         tuple(bot.name for bot in bots),
         tuple(bot.version for bot in bots),
         setup.games,
-        setup.seed,
-        Table(tables.OverallRow, (tables.OverallRow(**tally.estimates("overall", 0)),)),
-        Table(tables.TicketRow, tuple(_tickets(board, tally))),
-        Table(tables.RouteRow, tuple(_routes(board, tally))),
-        Table(tables.ColorRow, tuple(_colors(board, tally))),
-        Table(tables.ChokepointRow, tuple(chokepoints)),
-        Table(tables.SeatRow, tuple(_seats(players, tally))),
-        Table(tables.ScoreRow, tuple(_scores(players, tally))),
-        Table(tables.BonusRow, tuple(bonuses)),
-        *style_tables(setup, tally),
-        setup.lineup.is_field,
+        tournament.seed,
+        Table("overall", (tables.OverallRow(**tally.estimates("overall", 0)),)),
+        Table("tickets", tuple(_tickets(board, tally))),
+        Table("routes", tuple(_routes(board, tally))),
+        Table("colors", tuple(_colors(board, tally))),
+        Table("chokepoints", tuple(chokepoints)),
+        Table("seats", tuple(_seats(players, tally))),
+        Table("scores", tuple(_scores(players, tally))),
+        Table("bonuses", tuple(bonuses)),
+        *_style_tables(setup, tally),
+        not tournament.tables,
         board,
     )
 
@@ -384,20 +272,20 @@ def heat_title(measure: Any) -> str:
     return HEAT_TITLES[measure]
 
 
-def _tickets(board: Board, tally: Tally) -> Iterator[tables.TicketRow]:
+def _tickets(board: Board, tally: StudyTally) -> Iterator[tables.TicketRow]:
     for i, ticket in enumerate(board.tickets):
         face = ticket.city_a, ticket.city_b, ticket.points
         choices = ticket.choices if len(ticket.choices) > 1 else ()
         yield tables.TicketRow(i, *face, choices=choices, **tally.estimates("tickets", i))
 
 
-def _routes(board: Board, tally: Tally) -> Iterator[tables.RouteRow]:
+def _routes(board: Board, tally: StudyTally) -> Iterator[tables.RouteRow]:
     for i, route in enumerate(board.routes):
         face = route.city_a, route.city_b, route.length, route.color
         yield tables.RouteRow(i, *face, mountains=route.mountains, **tally.estimates("routes", i))
 
 
-def _colors(board: Board, tally: Tally) -> Iterator[tables.ColorRow]:
+def _colors(board: Board, tally: StudyTally) -> Iterator[tables.ColorRow]:
     all_cars = sum(route.trains for route in board.routes)
     for i, color in enumerate(colors_of(board)):
         trains = [route.trains for route in board.routes if route.color == color]
@@ -405,7 +293,7 @@ def _colors(board: Board, tally: Tally) -> Iterator[tables.ColorRow]:
         yield tables.ColorRow(color, len(trains), cars, cars / all_cars, **estimates)
 
 
-def _chokepoints(setup: Setup, tally: Tally) -> Iterator[tables.ChokepointRow]:
+def _chokepoints(setup: Setup, tally: StudyTally) -> Iterator[tables.ChokepointRow]:
     for i, (ids, detours, cut_off) in enumerate(zip(*setup.links, strict=True)):
         route = setup.board.routes[ids[0]]
         yield tables.ChokepointRow(
@@ -419,16 +307,133 @@ def _chokepoints(setup: Setup, tally: Tally) -> Iterator[tables.ChokepointRow]:
         )
 
 
-def _seats(players: int, tally: Tally) -> Iterator[tables.SeatRow]:
+def _seats(players: int, tally: StudyTally) -> Iterator[Performance[Estimate]]:
     equal_share = Estimate(1 / players, 1 / players, 1 / players)
     for seat in range(players):
-        estimates = tally.estimates("seats", seat)
-        advantage = difference(estimates["win_rate"], equal_share)
-        yield tables.SeatRow(seat, advantage=advantage, **estimates)
+        row = tally.performance("seats", seat, seat=seat)
+        yield replace(row, advantage=difference(row.win_rate, equal_share))
 
 
-def _scores(players: int, tally: Tally) -> Iterator[tables.ScoreRow]:
-    trials = tally.games * players
+def _scores(players: int, tally: StudyTally) -> Iterator[tables.ScoreRow]:
+    trials = tally.scores.total()
     for score, hits in sorted(tally.scores.items()):
         sums = ShareSums(hits, trials, tally.score_squares[score], trials * players, hits * players)
         yield tables.ScoreRow(score, hits, tally.winning_scores[score], grouped_share(sums))
+
+
+def _style_tables(
+    setup: Setup, tally: StudyTally
+) -> tuple[
+    Table[Performance[Estimate | None]], Table[tables.TicketStyleRow], Table[tables.DisagreementRow]
+]:
+    """They are empty if only one style played."""
+    names = distinct_labels(bot.name for bot in setup.styles) if len(setup.styles) > 1 else []
+    styles = tuple(
+        replace(tally.performance("styles", i, setup.styles[i]), bot=name)
+        for i, name in enumerate(names)
+    )
+    tickets = tuple(_ticket_styles(setup.board, styles, tally))
+    found = sorted(_disagreements(tickets, len(styles), tally), key=lambda row: row.p_value)
+    return (
+        Table("styles", styles),
+        Table("ticket_styles", tickets),
+        Table("disagreements", tuple(found)),
+    )
+
+
+def _ticket_styles(
+    board: Board, styles: tuple[Performance[Estimate | None], ...], tally: StudyTally
+) -> Iterator[tables.TicketStyleRow]:
+    for i, ticket in enumerate(board.tickets):
+        face = i, ticket.city_a, ticket.city_b, ticket.points
+        choices = ticket.choices if len(ticket.choices) > 1 else ()
+        for place, style in enumerate(styles):
+            row = i * len(styles) + place
+            estimates = tally.estimates("ticket_styles", row)
+            rate, usual = estimates["holder_win_rate"], style.holder_win_rate
+            edge = difference(rate, usual) if rate and usual else None
+            games = _record(tally, row).games
+            yield tables.TicketStyleRow(
+                *face, str(style.bot), games, edge=edge, choices=choices, **estimates
+            )
+
+
+def _disagreements(
+    tickets: tuple[tables.TicketStyleRow, ...], styles: int, tally: StudyTally
+) -> Iterator[tables.DisagreementRow]:
+    if not tickets:
+        return
+    records = [_record(tally, row) for row in range(len(tickets))]
+    for dispute in disputes([records[style::styles] for style in range(styles)]):
+        first = dispute.ticket * styles
+        better, worse = tickets[first + dispute.better], tickets[first + dispute.worse]
+        assert better.edge and worse.edge  # Both styles have held the ticket.
+        face = better.id, better.city_a, better.city_b, better.points
+        sides = better.style, better.edge, worse.style, worse.edge
+        yield tables.DisagreementRow(*face, *sides, dispute.p_value, better.choices)
+
+
+def _record(tally: StudyTally, row: int) -> Record:
+    sums = tally.sums_of(_HOLDER_WINS, row)
+    return Record(sums.hits / WIN, sums.trials // WIN)
+
+
+# Whether styles of play disagree about a ticket. A strong style wins more with every ticket, so
+# each ticket is measured against the same style's average ticket, in log odds. Two styles' gaps are
+# compared by Woolf's test. Bonferroni's correction allows for all the tickets and pairs of styles,
+# so chance alone names a ticket in at most one study in twenty. Gaps that differ only in size are
+# not reported: a large hand dilutes each of its tickets.
+
+
+class Record(NamedTuple):
+    """How one style fared with one ticket."""
+
+    wins: float
+    games: int
+
+
+class _Dispute(NamedTuple):
+    ticket: int
+    better: int
+    worse: int
+    p_value: float
+
+
+class _Gap(NamedTuple):
+    log_odds: float
+    variance: float
+
+
+def disputes(records: Sequence[Sequence[Record]]) -> Iterator[_Dispute]:
+    """For each disputed ticket, its clearest pair of styles. `records` is [styles, tickets]."""
+    gaps = [_gaps(row) for row in records]
+    tests = math.comb(len(gaps), 2) * len(gaps[0])
+    for ticket, column in enumerate(zip(*gaps, strict=True)):
+        known = [(style, gap) for style, gap in enumerate(column) if gap is not None]
+        found = [
+            _Dispute(ticket, better, worse, tests * _p_value(high, low))
+            for (better, high), (worse, low) in permutations(known, 2)
+            if high.log_odds > 0 > low.log_odds
+        ]
+        clearest = min(found, key=lambda dispute: dispute.p_value, default=None)
+        if clearest and clearest.p_value < _FALSE_ALARMS:
+            yield clearest
+
+
+def _gaps(row: Sequence[Record]) -> list[_Gap | None]:
+    wins, games = sum(record.wins for record in row), sum(record.games for record in row)
+    if wins in (0, games):
+        return [None] * len(row)  # A style that always wins, or never, says nothing of tickets.
+    return [_gap(record, wins / games) if record.games else None for record in row]
+
+
+def _gap(record: Record, usual: float) -> _Gap:
+    """The average's own error is left out: it shares this ticket's games, and so only cancels."""
+    # One more game, imagined to go as the style's usually do, keeps the odds finite.
+    wins, losses = record.wins + usual, record.games - record.wins + (1 - usual)
+    return _Gap(math.log(wins / losses * (1 - usual) / usual), 1 / wins + 1 / losses)
+
+
+def _p_value(one: _Gap, other: _Gap) -> float:
+    deviations = abs(one.log_odds - other.log_odds) / math.sqrt(one.variance + other.variance)
+    return math.erfc(deviations / math.sqrt(2))

@@ -4,10 +4,10 @@ import dataclasses
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, Self, TypeVar
 
-from fastttr._base.results import Result
-from fastttr._base.text import text_table
+from fastttr._base.results import Result, plain_values
+from fastttr._base.text import column_table, text_table
 from fastttr._board.names import City
 from fastttr._board.pieces import Choice
 from fastttr._simulation.intervals import (
@@ -17,8 +17,30 @@ from fastttr._simulation.intervals import (
     turn_order,
     value_text,
 )
+from fastttr._simulation.tournament import Performance
 
-# The rows of a study's tables. A share is of all games, unless it says otherwise.
+Row = TypeVar("Row", bound=Result)
+
+# The fields and bonuses whose names are not plain words already.
+_WORDS = {
+    "win_rate": "wins",
+    "holder_win_rate": "holder wins",
+    "earner_win_rate": "earner wins",
+    "better_edge": "edge",
+    "worse_edge": "edge",
+    "winner_points": "winner's points",
+    "longest_path_bonus": "longest path",
+    "most_tickets_bonus": "most tickets",
+    "most_cities_bonus": "most cities",
+    "station_points": "unbuilt stations",
+    "mandala_points": "mandala",
+    "district_points": "districts",
+    "attraction_points": "attractions",
+    "passenger_points": "passengers",
+    "mountain_points": "mountains",
+}
+_STYLE_NAMES = ("style", "better_for", "worse_for")
+_OF_SOME_MAPS = ("choices", "mountains")
 
 
 @dataclass(frozen=True)
@@ -140,24 +162,6 @@ class ChokepointRow(Result):
 
 
 @dataclass(frozen=True)
-class SeatRow(Result):
-    """How the player in one seat fares. Seat 0 starts.
-
-    Examples
-    --------
-    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
-    >>> round(sum(row.win_rate.value for row in study.seats), 6)
-    1.0
-    """
-
-    seat: int
-    win_rate: Estimate
-    advantage: Estimate
-    """The win rate, less an equal share."""
-    score: Estimate
-
-
-@dataclass(frozen=True)
 class BonusRow(Result):
     """What one of the board's bonuses is worth.
 
@@ -197,27 +201,6 @@ class ScoreRow(Result):
     games_won: int
     share: Estimate
     """Of all final scores."""
-
-
-@dataclass(frozen=True)
-class StyleRow(Result):
-    """How one style of play fares, over all the seats that it takes. All are None if it took none.
-
-    Examples
-    --------
-    >>> study = ttr.study(ttr.load_board("usa"), styles=["greedy", "random"], games=12)
-    >>> [row.style for row in study.styles]
-    ['greedy', 'random']
-    """
-
-    style: str
-    win_rate: Estimate | None
-    score: Estimate | None
-    tickets_held: Estimate | None
-    completed: Estimate | None
-    """Of the tickets held."""
-    holder_win_rate: Estimate | None
-    """That of its average ticket: each game counts once for every ticket held."""
 
 
 @dataclass(frozen=True)
@@ -294,68 +277,147 @@ class ChangeRow(Result):
     """After, less before."""
 
 
-# How a study's tables print: in the players' words, with the main figure first.
+class _Layout(NamedTuple):
+    columns: dict[str, Any]
+    """The type of each."""
+    heading: str = ""
+    """That of the rows' names."""
+    parts: Sequence[tuple[str, ...]] = ()
+    """The columns that print, the main figure first. A table that is too wide for one line comes
+    in two parts, of which a summary shows only the first.
+    """
 
-# For each kind of row: the heading of its names, and the fields that follow. A table that is too
-# wide for one line comes in two parts, of which a summary shows only the first.
-_LAYOUTS: dict[type, tuple[str, list[tuple[str, ...]]]] = {
-    TicketRow: (
+
+def _fields(row: type) -> dict[str, Any]:
+    return {field.name: field.type for field in dataclasses.fields(row)}
+
+
+_STYLE_FIGURES = ("win_rate", "score", "tickets_held", "completed")
+_SEAT_FIGURES = ("win_rate", "advantage", "score")
+_LAYOUTS = {
+    "overall": _Layout(_fields(OverallRow)),
+    "changes": _Layout(_fields(ChangeRow)),
+    "tickets": _Layout(
+        _fields(TicketRow),
         "Ticket",
         [("holder_win_rate", "completed", "kept"), ("offered", "held_by_winner", "id")],
     ),
-    RouteRow: ("Route", [("claimed", "claimed_by_winner", "id")]),
-    ColorRow: ("Colour", [("use", "supply", "claimed", "routes", "cars")]),
-    ChokepointRow: (
+    "routes": _Layout(_fields(RouteRow), "Route", [("claimed", "claimed_by_winner", "id")]),
+    "colors": _Layout(
+        _fields(ColorRow), "Colour", [("use", "supply", "claimed", "routes", "cars")]
+    ),
+    "chokepoints": _Layout(
+        _fields(ChokepointRow),
         "Between",
         [
             ("tickets_cut_off", "cars_lost", "closed", "claimed"),
             ("routes", "tickets_detoured", "detour_cars"),
         ],
     ),
-    SeatRow: ("Seat", [("win_rate", "advantage", "score")]),
-    BonusRow: ("Bonus", [("points", "winner_points", "earned", "earner_win_rate")]),
-    ScoreRow: (">Score", [("share", "players", "games_won")]),
-    StyleRow: ("Style", [("win_rate", "score", "tickets_held", "completed")]),
-    TicketStyleRow: ("Ticket", [("style", "holder_win_rate", "edge", "completed")]),
-    DisagreementRow: ("Ticket", [("better_for", "better_edge", "worse_for", "worse_edge")]),
+    "seats": _Layout(
+        {"seat": int} | dict.fromkeys(_SEAT_FIGURES, Estimate), "Seat", [_SEAT_FIGURES]
+    ),
+    "bonuses": _Layout(
+        _fields(BonusRow), "Bonus", [("points", "winner_points", "earned", "earner_win_rate")]
+    ),
+    "scores": _Layout(_fields(ScoreRow), ">Score", [("share", "players", "games_won")]),
+    "styles": _Layout(
+        {"style": str} | dict.fromkeys((*_STYLE_FIGURES, "holder_win_rate"), Estimate),
+        "Style",
+        [_STYLE_FIGURES],
+    ),
+    "ticket_styles": _Layout(
+        _fields(TicketStyleRow), "Ticket", [("style", "holder_win_rate", "edge", "completed")]
+    ),
+    "disagreements": _Layout(
+        _fields(DisagreementRow),
+        "Ticket",
+        [("better_for", "better_edge", "worse_for", "worse_edge")],
+    ),
 }
-# The fields and bonuses whose names are not plain words already.
-_WORDS = {
-    "win_rate": "wins",
-    "holder_win_rate": "holder wins",
-    "earner_win_rate": "earner wins",
-    "better_edge": "edge",
-    "worse_edge": "edge",
-    "winner_points": "winner's points",
-    "longest_path_bonus": "longest path",
-    "most_tickets_bonus": "most tickets",
-    "most_cities_bonus": "most cities",
-    "station_points": "unbuilt stations",
-    "mandala_points": "mandala",
-    "district_points": "districts",
-    "attraction_points": "attractions",
-    "passenger_points": "passengers",
-    "mountain_points": "mountains",
-}
-_STYLE_NAMES = ("style", "better_for", "worse_for")
-_OVERALL = ("score", "winning_score", "turns", "tickets_held", "completed")
 
 
-def table_parts(kind: type, table: Sequence[Any]) -> list[str]:
-    if kind is ChangeRow:
-        return [_changes(table)]
-    if kind is OverallRow:
-        means = brief_column([getattr(row, field) for row in table for field in _OVERALL])
-        return [text_table(("Overall", ">Mean"), zip(map(words, _OVERALL), means, strict=False))]
-    heading, parts = _LAYOUTS[kind]
-    names = [name_of(row) for row in table]
-    return [
-        text_table(
-            (heading, *map(_heading, fields)),
-            zip(names, *(_column(table, field) for field in fields), strict=True),
-        )
-        for fields in parts
-    ]
+@dataclass(frozen=True, repr=False)
+class Table(Generic[Row]):
+    """A sequence of rows of one kind. It prints in aligned columns, 80 wide at most.
+
+    Examples
+    --------
+    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
+    >>> [row.seat for row in study.seats]
+    [0, 1]
+    >>> list(study.seats.columns())[:4]
+    ['seat', 'win_rate', 'win_rate_low', 'win_rate_high']
+    """
+
+    _name: str
+    """Which of the layouts it has."""
+    rows: tuple[Row, ...]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __iter__(self) -> Iterator[Row]:
+        return iter(self.rows)
+
+    def __getitem__(self, index: int) -> Row:
+        return self.rows[index]
+
+    def columns(self) -> dict[str, list[Any]]:
+        """The table as `pandas.DataFrame` takes it.
+
+        An estimate `x` gives the columns `x`, `x_low` and `x_high`, with NaN where there is none.
+        `choices` is text. It and `mountains` are left out unless some row has any.
+        """
+        columns = {}
+        for name, kind in self._columns().items():
+            cells = [getattr(row, name) for row in self]
+            if kind in (Estimate, Estimate | None):
+                columns.update(estimate_columns(name, cells, math.nan))
+            else:
+                columns[name] = list(map(_choices_text, cells)) if name == "choices" else cells
+        return columns
+
+    def to_dict(self) -> dict[str, Any]:
+        """Plain JSON values."""
+        names = _LAYOUTS[self._name].columns
+        return {
+            "rows": [{name: plain_values(getattr(row, name)) for name in names} for row in self]
+        }
+
+    def __str__(self) -> str:
+        return "\n\n".join(self._parts())
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self)}: {', '.join(self._columns())}>"
+
+    _repr_pretty_ = Result._repr_pretty_
+
+    def _with(self, rows: Iterable[Row]) -> Self:
+        return dataclasses.replace(self, rows=tuple(rows))
+
+    def _columns(self) -> dict[str, Any]:
+        return {
+            name: kind
+            for name, kind in _LAYOUTS[self._name].columns.items()
+            if name not in _OF_SOME_MAPS or any(getattr(row, name) for row in self)
+        }
+
+    def _parts(self) -> list[str]:
+        columns, heading, parts = _LAYOUTS[self._name]
+        if self._name == "changes":
+            return [_changes(self.rows)]
+        if self._name == "overall":
+            means = brief_column([getattr(self[0], name) for name in columns])
+            return [column_table({"Overall": map(words, columns), ">Mean": means})]
+        names = [name_of(row) for row in self]
+        return [
+            text_table(
+                (heading, *map(_heading, fields)),
+                zip(names, *(_column(self.rows, field) for field in fields), strict=True),
+            )
+            for fields in parts
+        ]
 
 
 def words(field: str) -> str:
@@ -367,7 +429,7 @@ def name_of(row: Any) -> str:
     match row:
         case TicketRow() | TicketStyleRow() | DisagreementRow():
             choices = row.choices or [(row.city_a, row.city_b, row.points)]
-            return f"{row.city_a}–{' or '.join(f'{end} ({points})' for _, end, points in choices)}"
+            return f"{row.city_a}–{_choices_text(choices)}"
         case RouteRow():
             cars = f"{row.length}+{row.mountains}" if row.mountains else row.length
             return f"{row.city_a}–{row.city_b} ({cars} {row.color})"
@@ -375,10 +437,8 @@ def name_of(row: Any) -> str:
             return f"{row.city_a}–{row.city_b}"
         case ColorRow():
             return row.color
-        case StyleRow():
-            return row.style
-        case SeatRow():
-            return turn_order(row.seat)
+        case Performance():
+            return str(row.bot) if row.seat is None else turn_order(row.seat)
         case BonusRow():
             return words(row.bonus)
         case ChangeRow():
@@ -407,7 +467,7 @@ def _column(table: Sequence[Any], field: str) -> Sequence[object]:
     return [f"{cell:.1%}" if isinstance(cell, float) else cell for cell in cells]
 
 
-def _changes(table: Sequence[ChangeRow]) -> str:
+def _changes(table: Sequence[Any]) -> str:
     changes = brief_column([row.change for row in table])
     return text_table(
         ("Item", "Measure", ">Change", ">Before", ">After"),
@@ -418,80 +478,8 @@ def _changes(table: Sequence[ChangeRow]) -> str:
     )
 
 
-# A study's tables: rows that print, and that turn into columns for pandas.
-
-Row = TypeVar("Row", bound=Result)
-
-
-@dataclasses.dataclass(frozen=True, repr=False)
-class Table(Generic[Row]):
-    """A sequence of rows of one kind. It prints in aligned columns, 80 wide at most.
-
-    Examples
-    --------
-    >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
-    >>> [row.seat for row in study.seats]
-    [0, 1]
-    >>> list(study.seats.columns())[:4]
-    ['seat', 'win_rate', 'win_rate_low', 'win_rate_high']
-    """
-
-    _kind: type[Row]
-    rows: tuple[Row, ...]
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    def __iter__(self) -> Iterator[Row]:
-        return iter(self.rows)
-
-    def __getitem__(self, index: int) -> Row:
-        return self.rows[index]
-
-    def columns(self) -> dict[str, list[Any]]:
-        """The table as `pandas.DataFrame` takes it.
-
-        An estimate `x` gives the columns `x`, `x_low` and `x_high`, with NaN where there is none.
-        `choices` is text. It and `mountains` are left out unless some row has any.
-        """
-        columns = {}
-        for field in self._fields():
-            cells = [getattr(row, field.name) for row in self]
-            if field.type in (Estimate, Estimate | None):
-                columns.update(estimate_columns(field.name, cells, math.nan))
-            elif field.name == "choices":
-                columns[field.name] = [_choices_text(cell) for cell in cells]
-            else:
-                columns[field.name] = cells
-        return columns
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values."""
-        return {"rows": [row.to_dict() for row in self]}
-
-    def _with(self, rows: Iterable[Row]) -> "Table[Row]":
-        return Table(self._kind, tuple(rows))
-
-    def _fields(self) -> list[dataclasses.Field[Any]]:
-        """A field with a default is for some maps only, and is left out if no row uses it."""
-        return [
-            field
-            for field in dataclasses.fields(self._kind)  # type: ignore[arg-type]
-            if field.default is dataclasses.MISSING
-            or any(getattr(row, field.name) != field.default for row in self)
-        ]
-
-    def _main_part(self) -> str:
-        return table_parts(self._kind, self.rows)[0]
-
-    def __str__(self) -> str:
-        return "\n\n".join(table_parts(self._kind, self.rows))
-
-    def __repr__(self) -> str:
-        return f"<Table of {len(self)}: {', '.join(field.name for field in self._fields())}>"
-
-    _repr_pretty_ = Result._repr_pretty_
-
-
-def _choices_text(choices: Iterable[Choice]) -> str:
+def _choices_text(choices: Iterable[tuple[City, City, int]]) -> str:
     return " or ".join(f"{end} ({points})" for _, end, points in choices)
+
+
+SeatRow = StyleRow = Performance

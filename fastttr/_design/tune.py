@@ -16,20 +16,29 @@ from numpy.typing import NDArray
 
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
-from fastttr._base.text import counted, plain, text_table, wrapped
-from fastttr._base.values import whole_number
+from fastttr._base.text import counted, text_table, wrapped
+from fastttr._base.values import Z, whole_number
 from fastttr._board.board import Board
 from fastttr._board.pieces import Ticket, places_of
 from fastttr._bots.catalog import BotLike
-from fastttr._design.counts import Lineup
+from fastttr._design.counts import tournament_of
 from fastttr._design.generate import NO_PAIR, EvenDeck, chance_of, pairs_of
 from fastttr._design.study import Study, disagreement_section, study, who_played
 from fastttr._design.tables import DisagreementRow, Table
 from fastttr._runtime.threads import check_progress
 from fastttr._simulation.chunks import Progress, checked_games
-from fastttr._simulation.intervals import Estimate, Z
+from fastttr._simulation.intervals import Estimate
 
-# How far apart the win rates of a deck's tickets lie, and how much of that is chance.
+_MAX_ROUNDS = 1000
+_MAX_POINT_CHANGE = 20
+_SWAPPED_SHARE = 0.25
+_UNFAIRNESS = 8.0
+"""What an edge of `_USUAL_EDGE` weighs, in the units of `EvenDeck`'s crowding."""
+_USUAL_EDGE = 0.05
+_UNEXPLAINED = 0.03
+"""The part of an edge that comes from the rest of the deck, and not from the ticket's own path."""
+_PLACE_EFFECT, _LINK_EFFECT, _LENGTH_EFFECT = 0.02, 0.02, 0.05
+"""How much each is expected to move an edge, before any game is seen."""
 
 
 @dataclass(frozen=True)
@@ -63,125 +72,6 @@ class Spread(Result):
     lowest: float
     highest: float
     win_rates: tuple[Estimate | None, ...]
-
-
-class Edges(NamedTuple):
-    """For each ticket, its holder's win rate less the deck's mean, and the standard error."""
-
-    values: NDArray[np.float64]
-    errors: NDArray[np.float64]
-
-    def outliers(self) -> list[int]:
-        """The tickets whose edge is more than chance, the surest first."""
-        margins = np.abs(self.values) - Z * self.errors
-        return [i for i in np.argsort(-margins, kind="stable").tolist() if margins[i] > 0]
-
-
-def spread_of(study: Study) -> Spread:
-    rates = tuple(row.holder_win_rate for row in study.tickets)
-    known = [rate for rate in rates if rate is not None]
-    if len(known) < 2:
-        raise FastTTRError(
-            f"the bots kept {counted(len(known), 'ticket')} in {counted(study.games, 'game')}, "
-            "so there are no win rates to compare"
-        )
-    values = [rate.value for rate in known]
-    deviation = statistics.stdev(values)
-    noise = math.sqrt(statistics.fmean(_error(rate) ** 2 for rate in known))
-    beyond_noise = math.sqrt(max(deviation**2 - noise**2, 0))
-    return Spread(deviation, noise, beyond_noise, min(values), max(values), rates)
-
-
-def edges_of(spread: Spread) -> Edges:
-    """A ticket that nobody kept has no edge, and an infinite error."""
-    mean = statistics.fmean(rate.value for rate in spread.win_rates if rate)
-    values = [rate.value - mean if rate else 0 for rate in spread.win_rates]
-    errors = [_error(rate) if rate else math.inf for rate in spread.win_rates]
-    return Edges(np.array(values), np.array(errors))
-
-
-def _error(rate: Estimate) -> float:
-    return (rate.high - rate.low) / (2 * Z)
-
-
-# Swapping a deck's luckiest and unluckiest tickets for others of the same points.
-
-_SWAPPED_SHARE = 0.25
-_UNFAIRNESS = 8.0
-"""What an edge of `_USUAL_EDGE` weighs, in the units of `EvenDeck`'s crowding."""
-_USUAL_EDGE = 0.05
-_UNEXPLAINED = 0.03
-"""The part of an edge that comes from the rest of the deck, and not from the ticket's own path."""
-_PLACE_EFFECT, _LINK_EFFECT, _LENGTH_EFFECT = 0.02, 0.02, 0.05
-"""How much each is expected to move an edge, before any game is seen."""
-
-
-class Swapper:
-    """It learns from every deck that is played which places and links make a holder win.
-
-    The model is a ridge regression, so it can foretell the edge of a ticket that was never played.
-    """
-
-    def __init__(self, board: Board, chance: RandomState) -> None:
-        self._pairs = pairs = pairs_of(board, board.rules.trains, len(board.tickets), chance)
-        self._chance = chance
-        self._ids = {
-            frozenset((pairs.places[a], pairs.places[b])): pair
-            for pair, (a, b) in enumerate(pairs.ends.tolist())
-        }
-        paths = pairs.paths.toarray()
-        places = np.eye(len(pairs.places))[pairs.ends].sum(axis=1)
-        lengths = np.stack([pairs.cars, paths.sum(axis=1), np.ones(len(paths))], axis=1)
-        # Scaled like this, every feature's coefficient is expected to be about 1.
-        lengths = lengths / np.maximum(lengths.sum(axis=0) / max(len(paths), 1), 1) * 4
-        self._features = np.hstack(
-            [places * _PLACE_EFFECT, paths * _LINK_EFFECT, lengths * _LENGTH_EFFECT]
-        )
-        self._precision = np.eye(self._features.shape[1])
-        self._evidence = np.zeros(self._features.shape[1])
-
-    def learn(self, tickets: Sequence[Ticket], edges: Edges) -> None:
-        for ticket, edge, error in zip(tickets, *edges, strict=True):
-            if (pair := self._pair_of(ticket)) != NO_PAIR:
-                features, weight = self._features[pair], 1 / (error**2 + _UNEXPLAINED**2)
-                self._precision += weight * np.outer(features, features)
-                self._evidence += weight * edge * features
-
-    def swap(self, tickets: Sequence[Ticket], edges: Edges) -> list[Ticket]:
-        """The deck, with its clearest outliers chosen again. One stays if nothing looks better."""
-        held = [self._pair_of(ticket) for ticket in tickets]
-        deck = EvenDeck(self._pairs, [ticket.points for ticket in tickets], self._chance)
-        for slot, pair in enumerate(held):
-            deck.put(slot, pair)
-        foretold = self._foretold()
-        outliers = [slot for slot in edges.outliers() if held[slot] != NO_PAIR]
-        for slot in outliers[: max(1, round(len(tickets) * _SWAPPED_SHARE))]:
-            foretold[held[slot]] = edges.values[slot]
-            penalties = _UNFAIRNESS * (foretold / _USUAL_EDGE) ** 2
-            # A printed deck may hold a pair twice, and the other copy must stay taken.
-            penalties[[p for p in deck.chosen if p not in (NO_PAIR, held[slot])]] = np.inf
-            deck.choose(slot, penalties)
-        return [
-            ticket if new == old else self._pairs.ticket(new, ticket.long)
-            for ticket, old, new in zip(tickets, held, deck.chosen, strict=True)
-        ]
-
-    def _foretold(self) -> NDArray[np.float64]:
-        """Each pair's edge. It is rounded, as the last bits differ from one machine to the next."""
-        effects = np.linalg.solve(self._precision, self._evidence)
-        edges: NDArray[np.float64] = np.round(self._features @ effects, 4)
-        return edges
-
-    def _pair_of(self, ticket: Ticket) -> int:
-        """A ticket with choices has none, and is never swapped."""
-        first, *others = places_of(ticket)
-        return NO_PAIR if others else self._ids.get(frozenset(first), NO_PAIR)
-
-
-# `tune_tickets`, and its result.
-
-MAX_ROUNDS = 1000
-MAX_POINT_CHANGE = 20
 
 
 @dataclass(frozen=True, repr=False)
@@ -220,8 +110,8 @@ class Tuning(Result):
     bots: tuple[str, ...]
     games: int
     seed: int
-    disagreements: Table[DisagreementRow] = field(default=Table(DisagreementRow, ()))
-    _players: str = field(default="", repr=False)
+    disagreements: Table[DisagreementRow]
+    _players: str = field(repr=False)
 
     def __str__(self) -> str:
         before, after = self.before, self.after
@@ -237,7 +127,7 @@ class Tuning(Result):
             "",
             "Spread is the standard deviation. Noise is what a fair deck would show.",
             f"Each row is from {counted(self.games, 'game')} that the tuning never saw.",
-            wrapped(f"Seed {self.seed}: {plain(self._players or ', '.join(self.bots))}."),
+            wrapped(f"Seed {self.seed}: {self._players}."),
         ]
         if unkept := after.win_rates.count(None):
             lines.append(f"The last row leaves out {counted(unkept, 'ticket')} that nobody kept.")
@@ -304,10 +194,10 @@ def tune_tickets(
     >>> len(tuning.board.tickets)
     30
     """
-    lineup = Lineup.of(board, bots, styles, players)
-    games, seed = checked_games(games), lineup.match(board, 0, seed).seed
-    rounds = whole_number(rounds, "rounds", 0, MAX_ROUNDS)
-    point_change = whole_number(point_change, "point_change", 0, MAX_POINT_CHANGE)
+    tournament = tournament_of(board, bots, styles, players, seed)
+    games, seed = checked_games(games), tournament.seed
+    rounds = whole_number(rounds, "rounds", 0, _MAX_ROUNDS)
+    point_change = whole_number(point_change, "point_change", 0, _MAX_POINT_CHANGE)
     if not rounds and not point_change:
         raise FastTTRError("with 0 rounds and a point change of 0, there is nothing to tune")
     check_progress(progress)
@@ -320,31 +210,31 @@ def tune_tickets(
         report = progress and (lambda done, _: progress(earlier + done, all_games))
         deck = board.replace(tickets=tickets)
         run = games, seed, threads, executor
-        if lineup.is_field:
-            return study(deck, None, *run, progress=report, styles=lineup.bots, players=players)
-        return study(deck, lineup.bots, *run, progress=report)
+        if not tournament.tables:
+            return study(deck, None, *run, progress=report, styles=tournament.bots, players=players)
+        return study(deck, tournament.bots, *run, progress=report)
 
     def trial(tickets: Sequence[Ticket]) -> _Trial:
         # Tuning has seeds of its own, which leaves the caller's seed fresh for the verdict.
-        return _Trial(tickets, spread_of(measure(tickets, int.from_bytes(chance.bytes(8)))))
+        return _Trial(tickets, _spread_of(measure(tickets, int.from_bytes(chance.bytes(8)))))
 
     best = latest = trial(board.tickets)
-    swapper = Swapper(board, chance)
+    swapper = _Swapper(board, chance)
     for _ in range(rounds):
-        edges = edges_of(latest.spread)
+        edges = _edges_of(latest.spread)
         swapper.learn(latest.tickets, edges)
         latest = trial(swapper.swap(latest.tickets, edges))
         best = min(best, latest, key=_unfairness)
     unpriced = latest = best
     for _ in range(point_change):
-        latest = trial(_repriced(latest.tickets, edges_of(latest.spread)))
+        latest = trial(_repriced(latest.tickets, _edges_of(latest.spread)))
         best = min(best, latest, key=_unfairness)
 
     before, after = measure(board.tickets, seed), measure(best.tickets, seed)
     return Tuning(
         board.replace(tickets=best.tickets),
-        spread_of(before),
-        spread_of(after),
+        _spread_of(before),
+        _spread_of(after),
         _changed(board.tickets, unpriced.tickets),
         _changed(unpriced.tickets, best.tickets),
         after.bots,
@@ -360,12 +250,113 @@ class _Trial(NamedTuple):
     spread: Spread
 
 
+class _Edges(NamedTuple):
+    """For each ticket, its holder's win rate less the deck's mean, and the standard error."""
+
+    values: NDArray[np.float64]
+    errors: NDArray[np.float64]
+
+    def outliers(self) -> list[int]:
+        """The tickets whose edge is more than chance, the surest first."""
+        margins = np.abs(self.values) - Z * self.errors
+        return [i for i in np.argsort(-margins, kind="stable").tolist() if margins[i] > 0]
+
+
+def _spread_of(study: Study) -> Spread:
+    rates = tuple(row.holder_win_rate for row in study.tickets)
+    known = [rate for rate in rates if rate is not None]
+    if len(known) < 2:
+        raise FastTTRError(
+            f"the bots kept {counted(len(known), 'ticket')} in {counted(study.games, 'game')}, "
+            "so there are no win rates to compare"
+        )
+    values = [rate.value for rate in known]
+    deviation = statistics.stdev(values)
+    noise = math.sqrt(statistics.fmean(_error(rate) ** 2 for rate in known))
+    beyond_noise = math.sqrt(max(deviation**2 - noise**2, 0))
+    return Spread(deviation, noise, beyond_noise, min(values), max(values), rates)
+
+
+def _edges_of(spread: Spread) -> _Edges:
+    """A ticket that nobody kept has no edge, and an infinite error."""
+    mean = statistics.fmean(rate.value for rate in spread.win_rates if rate)
+    values = [rate.value - mean if rate else 0 for rate in spread.win_rates]
+    errors = [_error(rate) if rate else math.inf for rate in spread.win_rates]
+    return _Edges(np.array(values), np.array(errors))
+
+
+def _error(rate: Estimate) -> float:
+    return (rate.high - rate.low) / (2 * Z)
+
+
+class _Swapper:
+    """It learns from every deck that is played which places and links make a holder win.
+
+    The model is a ridge regression, so it can foretell the edge of a ticket that was never played.
+    """
+
+    def __init__(self, board: Board, chance: RandomState) -> None:
+        self._pairs = pairs = pairs_of(board, board.rules.trains, len(board.tickets), chance)
+        self._chance = chance
+        self._ids = {
+            frozenset((pairs.places[a], pairs.places[b])): pair
+            for pair, (a, b) in enumerate(pairs.ends.tolist())
+        }
+        paths = pairs.paths.toarray()
+        places = np.eye(len(pairs.places))[pairs.ends].sum(axis=1)
+        lengths = np.stack([pairs.cars, paths.sum(axis=1), np.ones(len(paths))], axis=1)
+        # Scaled like this, every feature's coefficient is expected to be about 1.
+        lengths = lengths / np.maximum(lengths.sum(axis=0) / max(len(paths), 1), 1) * 4
+        self._features = np.hstack(
+            [places * _PLACE_EFFECT, paths * _LINK_EFFECT, lengths * _LENGTH_EFFECT]
+        )
+        self._precision = np.eye(self._features.shape[1])
+        self._evidence = np.zeros(self._features.shape[1])
+
+    def learn(self, tickets: Sequence[Ticket], edges: _Edges) -> None:
+        for ticket, edge, error in zip(tickets, *edges, strict=True):
+            if (pair := self._pair_of(ticket)) != NO_PAIR:
+                features, weight = self._features[pair], 1 / (error**2 + _UNEXPLAINED**2)
+                self._precision += weight * np.outer(features, features)
+                self._evidence += weight * edge * features
+
+    def swap(self, tickets: Sequence[Ticket], edges: _Edges) -> list[Ticket]:
+        """The deck, with its clearest outliers chosen again. One stays if nothing looks better."""
+        held = [self._pair_of(ticket) for ticket in tickets]
+        deck = EvenDeck(self._pairs, [ticket.points for ticket in tickets], self._chance)
+        for slot, pair in enumerate(held):
+            deck.put(slot, pair)
+        foretold = self._foretold()
+        outliers = [slot for slot in edges.outliers() if held[slot] != NO_PAIR]
+        for slot in outliers[: max(1, round(len(tickets) * _SWAPPED_SHARE))]:
+            foretold[held[slot]] = edges.values[slot]
+            penalties = _UNFAIRNESS * (foretold / _USUAL_EDGE) ** 2
+            # A printed deck may hold a pair twice, and the other copy must stay taken.
+            penalties[[p for p in deck.chosen if p not in (NO_PAIR, held[slot])]] = np.inf
+            deck.choose(slot, penalties)
+        return [
+            ticket if new == old else self._pairs.ticket(new, ticket.long)
+            for ticket, old, new in zip(tickets, held, deck.chosen, strict=True)
+        ]
+
+    def _foretold(self) -> NDArray[np.float64]:
+        """Each pair's edge. It is rounded, as the last bits differ from one machine to the next."""
+        effects = np.linalg.solve(self._precision, self._evidence)
+        edges: NDArray[np.float64] = np.round(self._features @ effects, 4)
+        return edges
+
+    def _pair_of(self, ticket: Ticket) -> int:
+        """A ticket with choices has none, and is never swapped."""
+        first, *others = places_of(ticket)
+        return NO_PAIR if others else self._ids.get(frozenset(first), NO_PAIR)
+
+
 def _unfairness(trial: _Trial) -> tuple[int, float]:
     """A deck must not look fair because nobody keeps its worst tickets."""
     return trial.spread.win_rates.count(None), trial.spread.deviation
 
 
-def _repriced(tickets: Sequence[Ticket], edges: Edges) -> list[Ticket]:
+def _repriced(tickets: Sequence[Ticket], edges: _Edges) -> list[Ticket]:
     """A point less for each ticket that clearly wins too often, and a point more for each loser."""
     repriced = list(tickets)
     for i in edges.outliers():

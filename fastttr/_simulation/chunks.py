@@ -12,61 +12,18 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Protocol, TypeAlias, TypeVar
 
 from numba.core.serialize import dumps
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
+from fastttr._bots.contract import Bot
 from fastttr._runtime.halting import NEVER_HALT, new_halt
 from fastttr._runtime.threads import INLINE_SECONDS, check_progress, thread_count
 from fastttr._runtime.watching import abandoned_when, clock
-from fastttr._simulation.match import Match
-
-# A task on its way to other processes.
-
-_TASKS_KEPT = 64
-
-
-class PickledTask:
-    """Calls a task. It is pickled once for a whole run, and loaded once by each worker thread.
-
-    Otherwise every chunk would pickle the board, then check it and compile its arrays again.
-    """
-
-    def __init__(self, task: Callable[..., Any]) -> None:
-        self._task: Callable[..., Any] | None = task
-        self._pickled = b""
-        self._run = uuid.uuid4().hex
-
-    def __call__(self, *args: Any) -> Any:
-        task = self._task or _loaded(self._run, self._pickled, threading.get_ident())
-        return task(*args)
-
-    def __getstate__(self) -> dict[str, Any]:
-        if not self._pickled:
-            self._pickled = dumps(self._task)  # type: ignore[no-untyped-call]
-        return vars(self) | {"_task": None}
-
-    def __dask_tokenize__(self) -> str:
-        """Dask merges tasks that look alike, and one run's cancelling would then reach another."""
-        return self._run
-
-
-@functools.lru_cache(maxsize=_TASKS_KEPT)
-def _loaded(run: str, pickled: bytes, thread: int) -> Any:
-    """Each run and thread gets its own copy, since a Python bot may be an object with state."""
-    try:
-        return pickle.loads(pickled)
-    except (ImportError, AttributeError) as error:
-        raise FastTTRError(
-            f"a worker cannot load the bots: {quoted(str(error), 200)}; "
-            "it needs their modules, and the same version of fastttr"
-        ) from error
-
-
-# Running numbered games in chunks, on threads or on an executor, in bounded memory.
+from fastttr._simulation.driver import compile_bots
 
 T = TypeVar("T")
 Task: TypeAlias = Callable[[int, int, Ints], T]
@@ -82,6 +39,12 @@ _THREAD_SECONDS = 0.05
 _EXECUTOR_SECONDS = 0.5
 _EXECUTOR_CHUNKS = 256
 """How many are submitted ahead. An executor does not say how many workers it has."""
+_TASKS_KEPT = 64
+
+
+class _HasBots(Protocol):
+    @property
+    def bots(self) -> tuple[Bot, ...]: ...
 
 
 @dataclass(frozen=True)
@@ -101,30 +64,20 @@ class Workers:
             )
         check_progress(self.progress)
 
-    def run(self, task: Task[T], games: int, match: Match) -> Iterator[tuple[int, int, T]]:
+    def run(self, task: Task[T], games: int, match: _HasBots) -> Iterator[tuple[int, int, T]]:
         """Each chunk's start, stop and result, in order. `match` has the bots that will play."""
         for start, stop, result in self._chunks(task, games, match):
             yield start, stop, result
             if self.progress:
                 self.progress(stop, games)
 
-    def run_all(
-        self, task: Task[T], games: int, matches: list[Match]
-    ) -> Iterator[tuple[int, int, T]]:
-        """`run`, for a task in which the bots of several matches play."""
-        if self.executor is None:
-            for match in matches:
-                match.compile()
-        # One Python bot at any table keeps the whole run off threads.
-        return self.run(task, games, min(matches, key=lambda match: match.is_compiled))
-
-    def _chunks(self, task: Task[T], games: int, match: Match) -> Iterator[tuple[int, int, T]]:
+    def _chunks(self, task: Task[T], games: int, match: _HasBots) -> Iterator[tuple[int, int, T]]:
         if self.executor is not None:
-            pickled, ahead = PickledTask(task), _EXECUTOR_CHUNKS
+            pickled, ahead = _PickledTask(task), _EXECUTOR_CHUNKS
             yield from _submit(self.executor, pickled, games, ahead, _EXECUTOR_SECONDS, NEVER_HALT)
             return
-        match.compile()
-        if not match.is_compiled:  # Python bots gain nothing from threads, and may not expect them.
+        if not compile_bots(match.bots):
+            # Python bots gain nothing from threads, and may not expect them.
             yield from ((i, i + 1, task(i, i + 1, NEVER_HALT)) for i in range(games))
             return
         threads, halt = min(thread_count(self.threads), games), new_halt()
@@ -187,3 +140,40 @@ def _timed(task: Task[T], start: int, stop: int, halt: Ints) -> tuple[T, float]:
     began = clock()
     with abandoned_when(halt):
         return task(start, stop, halt), clock() - began
+
+
+class _PickledTask:
+    """Calls a task. It is pickled once for a whole run, and loaded once by each worker thread.
+
+    Otherwise every chunk would pickle the board, then check it and compile its arrays again.
+    """
+
+    def __init__(self, task: Callable[..., Any]) -> None:
+        self._task: Callable[..., Any] | None = task
+        self._pickled = b""
+        self._run = uuid.uuid4().hex
+
+    def __call__(self, *args: Any) -> Any:
+        task = self._task or _loaded(self._run, self._pickled, threading.get_ident())
+        return task(*args)
+
+    def __getstate__(self) -> dict[str, Any]:
+        if not self._pickled:
+            self._pickled = dumps(self._task)  # type: ignore[no-untyped-call]
+        return vars(self) | {"_task": None}
+
+    def __dask_tokenize__(self) -> str:
+        """Dask merges tasks that look alike, and one run's cancelling would then reach another."""
+        return self._run
+
+
+@functools.lru_cache(maxsize=_TASKS_KEPT)
+def _loaded(run: str, pickled: bytes, thread: int) -> Any:
+    """Each run and thread gets its own copy, since a Python bot may be an object with state."""
+    try:
+        return pickle.loads(pickled)
+    except (ImportError, AttributeError) as error:
+        raise FastTTRError(
+            f"a worker cannot load the bots: {quoted(str(error), 200)}; "
+            "it needs their modules, and the same version of fastttr"
+        ) from error

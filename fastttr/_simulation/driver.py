@@ -1,6 +1,7 @@
 """Whole games, with no return to Python."""
 
 import functools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
-from fastttr._bots.contract import SIGNATURE
+from fastttr._bots.contract import SIGNATURE, Bot, pointable
 from fastttr._game.entries import score_state, tally_for
 from fastttr._game.halting import show_halt
 from fastttr._game.layout import OVER, STATE, VIEW, BoardRecord, StateRecord, ViewRecord, board_in
@@ -52,6 +53,15 @@ class LengthRecord(Record):
 
 LENGTH = dtype_of(LengthRecord)
 _current_in = record_reader(CURRENT_GAME)
+
+
+def compile_bots(bots: Sequence[Bot]) -> bool:
+    """Compile now, on a thread that Ctrl-C can reach. False if any bot is plain Python."""
+    compiled = [pointable(bot) for bot in bots if bot.is_compiled]
+    if len(compiled) < len(bots):
+        return False
+    compiled_driver()
+    return True
 
 
 @functools.cache

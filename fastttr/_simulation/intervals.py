@@ -13,13 +13,24 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from fastttr._base.arrays import Ints
 from fastttr._base.results import Result
 from fastttr._base.values import Z, wilson
+
+MARGIN_NOTE = "± is the longer side of a 95% interval."
+NO_VALUE = "–"
+_PLACES = ("1st", "2nd", "3rd", "4th", "5th")
 
 
 @dataclass(frozen=True)
 class Estimate(Result):
     """A value and its 95% interval. An end that the sample cannot bound is infinite.
+
+    Attributes
+    ----------
+    value : float
+    low, high : float
+        The ends of the interval.
 
     Examples
     --------
@@ -176,18 +187,21 @@ def _scatter(sums: Sums, scale: int) -> float:
     return (sums.count * sums.squares - sums.total**2) / (sums.count * scale**2)
 
 
+def products(x: Ints, y: Ints) -> Any:
+    """The sum of x * y down each column, as Python integers."""
+    if len(x) * _largest(x) * _largest(y) < 2**63:
+        return np.einsum("gr,gr->r", x, y).astype(object)
+    return (x.astype(object) * y.astype(object)).sum(axis=0)
+
+
 def _exact(values: ArrayLike) -> Any:
     """A row whose sums of products cannot overflow."""
     row = np.asarray(values, np.int64).ravel()
-    largest = int(np.abs(row).max(initial=0))
-    return row if len(row) * largest**2 < 2**63 else row.astype(object)
+    return row if len(row) * _largest(row) ** 2 < 2**63 else row.astype(object)
 
 
-# What the printed results of simulations share: short estimates, and seats in words.
-
-MARGIN_NOTE = "± is the longer side of a 95% interval."
-NO_VALUE = "–"
-_PLACES = ("1st", "2nd", "3rd", "4th", "5th")
+def _largest(x: Ints) -> int:
+    return max(int(x.max(initial=0)), -int(x.min(initial=0)))
 
 
 def turn_order(seat: int) -> str:

@@ -26,7 +26,7 @@ from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.halting import NEVER_HALT
 from fastttr._runtime.records import new_words, record_of
-from fastttr._simulation.driver import CURRENT_GAME, LENGTH, compiled_driver
+from fastttr._simulation.driver import CURRENT_GAME, LENGTH, compile_bots, compiled_driver
 from fastttr._simulation.turn_starts import TURN_START, pick_turn_starts
 
 # The position that games play on from. Each game's seed gives it another future.
@@ -147,18 +147,6 @@ class Match:
         board_words(self.board, len(self.bots))
         object.__setattr__(self, "seed", int(checked_seed(self.seed)))
 
-    @property
-    def is_compiled(self) -> bool:
-        return all(bot.is_compiled for bot in self.bots)
-
-    def compile(self) -> None:
-        """Compile now, on a thread that Ctrl-C can reach."""
-        for bot in self.bots:
-            if bot.is_compiled:
-                pointable(bot)
-        if self.is_compiled:
-            compiled_driver()
-
     def play(
         self,
         start: int,
@@ -184,7 +172,8 @@ class Match:
         self, start: int, stop: int, halt: Ints, finals: bool, turn_starts: int
     ) -> tuple[Played, Ints]:
         """The games, and the actions of the last."""
-        self.compile()  # Here, a failure to compile is not taken for a fault in a game.
+        # Here, a failure to compile is not taken for a fault in a game.
+        run = self._run_compiled if compile_bots(self.bots) else self._run_in_python
         count, words = stop - start, new_words(CURRENT_GAME)
         played = Played(
             np.zeros((0 if turn_starts else count, len(self.bots)), SCORE),
@@ -194,7 +183,6 @@ class Match:
         )
         current, log = record_of(words, CURRENT_GAME), np.empty(MAX_STEPS, np.int32)
         current.number, firsts = start, self._first_states(start, stop)
-        run = self._run_compiled if self.is_compiled else self._run_in_python
         try:
             fault = run(words, log, firsts, played, halt)
         except (Exception, SystemExit) as error:

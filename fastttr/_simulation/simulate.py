@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -24,6 +24,7 @@ from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._simulation.chunks import Progress, Workers, checked_games
 from fastttr._simulation.intervals import turn_order
 from fastttr._simulation.match import DEAL_PHASES, Match, Start, load_bots
+from fastttr._simulation.tournament import Figure, Performance, Tally, seat_counts
 
 _PLAYED_AT_ONCE = 2048
 """Games are played this many at a time, to bound the memory of their first and last states."""
@@ -39,32 +40,12 @@ _SUMMED_AT_ONCE = 1 << 16
 """Summaries take this many games at a time, to need no memory beyond the results."""
 
 
-@dataclass(frozen=True)
-class SeatSummary(Result):
-    """One seat's averages over all games. `completion_rate` is None if it held no ticket.
-
-    Examples
-    --------
-    >>> result = ttr.simulate(ttr.load_board("usa"), ["greedy", "random"], games=10)
-    >>> seat = result.summary().seats[0]
-    >>> seat.bot, seat.win_rate > 0.5
-    ('greedy', True)
-    """
-
-    seat: int
-    bot: str
-    version: int | None
-    win_rate: float
-    """Players who tie for first place share the win."""
-    mean_score: float
-    score_deviation: float
-    tickets_held: float
-    completion_rate: float | None
+SeatSummary = Performance
 
 
 @dataclass(frozen=True)
 class Summary(Result):
-    """The averages of a simulation, with a `SeatSummary` for each seat.
+    """The averages of a simulation, with a `Performance` for each seat.
 
     Examples
     --------
@@ -79,7 +60,7 @@ class Summary(Result):
     seed: int
     mean_turns: float
     mean_steps: float
-    seats: tuple[SeatSummary, ...]
+    seats: tuple[Performance[float], ...]
     start_turn: int | None
     """The turns that were finished at the `start`, if the games had one."""
     start_seat: int | None
@@ -220,25 +201,19 @@ class Simulation(Result):
 
     def summary(self) -> Summary:
         """Each seat's win rate and averages."""
-        means = self.scores.mean(axis=0)
-        wins, squares = np.zeros((2, len(self.bots)))
-        for start in range(0, self.games, _SUMMED_AT_ONCE):
-            first = self.places[start : start + _SUMMED_AT_ONCE] == 1
-            wins += (first / first.sum(axis=1, keepdims=True)).sum(axis=0)
-            squares += ((self.scores[start : start + _SUMMED_AT_ONCE] - means) ** 2).sum(axis=0)
-        held, completed = self.tickets_held.sum(axis=0), self.tickets_completed.sum(axis=0)
+        means, tally = self.scores.mean(axis=0), _Averages()
+        squares = np.zeros(len(self.bots))
+        for first in range(0, self.games, _SUMMED_AT_ONCE):
+            block = slice(first, first + _SUMMED_AT_ONCE)
+            scores = {
+                source: getattr(self, name)[block] for name, (source, _) in _FROM_SCORE.items()
+            }
+            tally.count({("seats", name): count for name, count in seat_counts(scores).items()})
+            squares += ((scores["total"] - means) ** 2).sum(axis=0)
+        deviations = np.sqrt(squares / self.games).tolist()
         seats = (
-            SeatSummary(
-                seat,
-                name,
-                self.versions[seat],
-                float(wins[seat] / self.games),
-                float(means[seat]),
-                float(squares[seat] / self.games) ** 0.5,
-                float(held[seat] / self.games),
-                float(completed[seat] / held[seat]) if held[seat] else None,
-            )
-            for seat, name in enumerate(self.bots)
+            replace(tally.performance("seats", seat, bot, seat), score_deviation=deviations[seat])
+            for seat, bot in enumerate(self._match.bots)
         )
         lengths = float(self.turns.mean()), float(self.steps.mean())
         board, origin = self._match.board.name, self._match.start
@@ -360,6 +335,14 @@ def simulate(
     names, versions = zip(*((bot.name, bot.version) for bot in match.bots), strict=True)
     kept = positions or None
     return Simulation(names, versions, match.seed, **arrays, _match=match, _positions=kept)  # type: ignore[arg-type]
+
+
+class _Averages(Tally):
+    """Plain values: games from different starts are no sample of one thing."""
+
+    def estimate(self, figure: Figure, row: int) -> Any:
+        sums = self.sums_of(figure, row)
+        return sums.hits / sums.trials if sums.trials else None
 
 
 def _position_shapes(match: Match) -> dict[str, tuple[int, ...]]:

@@ -15,8 +15,8 @@ from hypothesis import strategies as st
 
 import fastttr as ttr
 from fastttr._cli.main import main
-from fastttr._design.counts import products
 from fastttr._simulation import chunks
+from fastttr._simulation.intervals import products
 from tests.design.for_study import PicklingExecutor
 from tests.helpers import seeds
 from tests.twins.study import ends, link_detours, tally

@@ -9,7 +9,7 @@ import pytest
 
 import fastttr as ttr
 from fastttr._cli.main import main
-from fastttr._design.counts import Lineup
+from fastttr._design.counts import tournament_of
 from fastttr._design.study import Record, disputes
 from fastttr._simulation import chunks
 from fastttr._simulation.intervals import ShareSums, Sums, grouped_mean, mean
@@ -41,8 +41,8 @@ def test_one_style_has_no_tables_of_styles(usa):
 
 @pytest.mark.parametrize("players", [2, 3, 5])
 def test_a_field_meets_in_every_mix_and_is_fair_to_each_seat(usa, players):
-    lineup = Lineup.of(usa, None, ["greedy", "random", "hoarder"], players)
-    seatings = [tuple(lineup.seating(i)) for i in range(lineup.seatings(1000))]
+    field = tournament_of(usa, None, ["greedy", "random", "hoarder"], players, 0)
+    seatings = [tuple(field.seating(i)) for i in range(field.seatings)]
     assert sorted(seatings) == list(product(range(3), repeat=players))
     for seat in zip(*seatings[:6], strict=True):
         assert Counter(seat) == {0: 2, 1: 2, 2: 2}

@@ -21,7 +21,7 @@ from fastttr._simulation import intervals
 from fastttr._simulation.arena import ratings
 from fastttr._simulation.intervals import ShareSums, Sums
 from fastttr._simulation.match import WIN
-from fastttr._simulation.schedule import DealTotals, _count
+from fastttr._simulation.tournament import halves_above, seat_counts
 
 BOTS = ["greedy", "random", "greedy", "random"]
 
@@ -101,14 +101,27 @@ def test_ratings_fit_bots_that_never_beat_their_betters(games):
 
 
 def test_ties_share_the_win_and_the_meeting():
-    scores = np.zeros(
-        (3, 2), [(n, int) for n in ("place", "total", "tickets_held", "tickets_completed")]
-    )
-    scores["place"] = [[1, 1], [1, 1], [3, 1]]
-    deals = DealTotals(*np.zeros((4, 3, 2), int), np.zeros((3, 3, 2), int))
-    _count(deals, [2, 0, 1], scores)
-    assert (deals.wins / WIN).tolist() == [[1 / 2, 1 / 3], [0, 1 / 3], [1 / 2, 1 / 3]]
-    assert deals.above[0, 1:].tolist() == [[2, 1], [1, 1]]
+    fields = "place", "total", "tickets_held", "tickets_completed"
+    scores = np.zeros((2, 3), [(name, int) for name in fields])
+    scores["place"] = [[1, 1, 3], [1, 1, 1]]
+    wins, _ = seat_counts(scores)["win_rate"]
+    assert (wins / WIN).tolist() == [[1 / 2, 1 / 2, 0], [1 / 3, 1 / 3, 1 / 3]]
+    assert halves_above(scores["place"])[:, 1].tolist() == [[1, 1, 2], [1, 1, 1]]
+
+
+def test_one_row_reports_every_tournament(usa):
+    bots = ["greedy", "greedy"]
+    summary, study = ttr.simulate(usa, bots, 30).summary(), ttr.study(usa, bots, 30)
+    others = ttr.arena(usa, bots, 1).entrants[0], ttr.study(usa, BOTS[:2], 2).styles[0]
+    assert {type(row) for row in (*summary.seats, *study.seats, *others)} == {ttr.types.Performance}
+    figures = "win_rate", "mean_score", "tickets_held", "completion_rate", "holder_win_rate"
+    for plain, estimated in zip(summary.seats, study.seats, strict=True):
+        assert (plain.seat, plain.games) == (estimated.seat, 30)
+        assert [getattr(plain, f) for f in figures] == [
+            getattr(estimated, f).value for f in figures
+        ]
+        assert f"wins {plain.win_rate:.1%} " in str(plain)
+        assert f"player wins {estimated.win_rate} " in str(estimated)
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
