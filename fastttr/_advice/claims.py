@@ -23,6 +23,7 @@ from fastttr._board.names import City, color_name
 from fastttr._board.pieces import Route, kind_of
 from fastttr._game.knowledge import Knowledge
 from fastttr._graph.twins import NO_TWIN, blocking_twin
+from fastttr._queries.telling import AmbiguousRouteError as AmbiguousRouteError
 from fastttr._rules.cards import (
     cards_text,
     check_in_pack,
@@ -106,22 +107,6 @@ def fitted_passengers(table: Knowledge, assumed: list[str]) -> Knowledge:
 # Claiming routes and building stations, by the rules, and taking either back.
 
 LOST_COUNT = "The cards that I knew of could not pay for it; tell me your cards again."
-
-
-class AmbiguousRouteError(FastTTRError):
-    """Parallel routes differ, and nothing says which is meant. `routes` holds their ids.
-
-    Examples
-    --------
-    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=4)
-    >>> try:
-    ...     advisor.claim("Boston", "New York")
-    ... except ttr.AmbiguousRouteError as error:
-    ...     print(sorted(advisor.board.routes[i].color for i in error.routes))
-    ['red', 'yellow']
-    """
-
-    routes: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)

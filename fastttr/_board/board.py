@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import numbers
 from collections.abc import Iterable, Mapping
 from dataclasses import FrozenInstanceError
 from functools import cached_property, partial
+from hashlib import sha256
 from types import MappingProxyType
 from typing import Any
 
@@ -52,6 +54,8 @@ A stored board that lacks a rule gets its default, so a default must never chang
 PLACE_TABLES = ("countries", "districts", "attractions", "passengers")
 
 _SAME: Any = object()
+_MOST_WORK_TO_PRICE = 2_000_000
+"""Tickets times routes. Past this, the hash does not search for points that are not printed."""
 
 
 class Board:
@@ -322,6 +326,32 @@ class Board:
             (i, pair) for i, ticket in enumerate(self.tickets) for pair in places_of(ticket)
         )
 
+    @property
+    def _identity(self) -> dict[str, str]:
+        """How a position names its board."""
+        return {"name": self.name, "hash": self._hash}
+
+    @cached_property
+    def _hash(self) -> str:
+        """Of the map, the deck and the rules, but not of the name or the coordinates.
+
+        Positions store it, so it leaves out defaults, and a new field or rule does not change it.
+        """
+        is_priced = len(self.tickets) * len(self.routes) <= _MOST_WORK_TO_PRICE
+        usual = Rules().to_dict()
+        contents = {
+            "cities": self.cities,
+            "routes": [{k: v for k, v in route.to_dict().items() if v} for route in self.routes],
+            "tickets": [(t.choices, t.long) if is_priced else ticket_row(t) for t in self.tickets],
+            "rules": {k: v for k, v in self.rules.to_dict().items() if v != usual[k]},
+            "countries": dict(self.countries),
+            "districts": [district.to_dict() for district in self.districts],
+            "attractions": list(self.attractions.items()),
+            "passengers": list(self.passengers.items()),
+        }
+        text = json.dumps({key: part for key, part in contents.items() if part}, sort_keys=True)
+        return sha256(text.encode()).hexdigest()[:16]
+
     def _arguments(self) -> dict[str, Any]:
         """What builds this board again. Tickets without printed points stay without."""
         return {
@@ -365,6 +395,39 @@ def require_board(board: object) -> Board:
     if not isinstance(board, Board):
         raise FastTTRError(f"expected a Board, as load_board returns, not {quoted(board)}")
     return board
+
+
+def read_ticket(board: Board, given: Any) -> Ticket:
+    """A ticket from its id, from its cities if it is in the deck, or from its cities and points."""
+    if isinstance(given, numbers.Integral):
+        return board.tickets[whole_number(given, "a ticket id", 0, len(board.tickets) - 1)]
+    row = check_ticket(given, board._places.place)
+    a, b, points = row.city_a, row.city_b, printed_points(row)
+    if len(places_of(row)) > 1:
+        return row
+    copies = [board.tickets[i] for i in board._tickets_between(a, b)]
+    if points is None and not copies:
+        raise FastTTRError(f"the deck has no ticket between {a} and {b}; give its points")
+    # Two countries can each have a card with the other among its choices.
+    copies.sort(key=lambda ticket: len(places_of(ticket)) > 1 and ticket.city_a != a)
+    return next((ticket for ticket in copies if points is None or _offers(ticket, row)), row)
+
+
+def _offers(ticket: Ticket, wanted: Ticket) -> bool:
+    """Whether one of a ticket's choices has the places and the points of a plain one."""
+    ends = {wanted.city_a, wanted.city_b}
+    return any({a, b} == ends and points == wanted.points for a, b, points in ticket.choices)
+
+
+def require_same_board(board: Board, named: object) -> None:
+    """Refuse a position whose "board", as `Board._identity` gave it, is another one."""
+    if not isinstance(named, Mapping) or not isinstance(named.get("hash"), str):
+        raise FastTTRError(f"board must be a dict of name and hash, not {quoted(named)}")
+    if named["hash"] != board._hash:
+        raise FastTTRError(
+            f"this position is from another board, {quoted(named.get('name'))}, whose map, deck or "
+            f"rules differ from those of {quoted(board.name)}"
+        )
 
 
 def _check_agreement(board: Board) -> None:

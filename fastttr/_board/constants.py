@@ -14,6 +14,16 @@ NO_TICKET: Final = -1
 COLORS: Final = ("red", "orange", "yellow", "green", "blue", "pink", "white", "black")
 GRAY: Final = "gray"
 PASSENGER_COLORS: Final = ("red", "black", "green", "yellow", "blue", "white")
+LOCOMOTIVE: Final = len(COLORS)
+"""A card's kind is its colour's place in COLORS, or this."""
+CARD_KINDS: Final = LOCOMOTIVE + 1
+ROW: Final = 5
+"""The face-up cards."""
+TUNNEL_CARDS: Final = 3
+PHASE_NAMES: Final = (
+    *("opening", "turn", "second card", "tickets", "tunnel", "over"),
+    *("opening mix", "mix", "paying", "passenger"),
+)
 
 MAX_CITIES: Final = 20_000
 MAX_ROUTES: Final = 200_000

@@ -1,17 +1,16 @@
-"""Matching cities and colours as people write them."""
+"""Matching cities, colours and players as people write them."""
 
 import difflib
 import numbers
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeAlias
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted
 from fastttr._base.values import whole_number, without_point_zero
 from fastttr._board.constants import COLORS, GRAY, MAX_CITIES, MAX_NAME_LENGTH
-
-# Matching city names as people write them.
 
 City: TypeAlias = str | int
 """A city's name or, on a board built from integer labels, its label."""
@@ -126,3 +125,23 @@ def color_name(value: object) -> str:
 def known_color(word: str) -> str | None:
     """The route colour that a word or a letter stands for, if any."""
     return _COLOR_WORDS.get(word.strip().lower())
+
+
+def seat_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
+    """The players' names, checked; "seat 0" and so on if there are none."""
+    if names is None:
+        return tuple(f"seat {seat}" for seat in range(players))
+    is_list = isinstance(names, list | tuple) or getattr(names, "ndim", 0) > 0
+    if not is_list or len(names) != players or not all(isinstance(n, str) for n in names):
+        raise FastTTRError(
+            f"names must be a list of {counted(players, 'name')}, not {quoted(names)}"
+        )
+    try:
+        checked = tuple(str(city_label(name)) for name in names)
+    except FastTTRError:
+        raise FastTTRError(
+            f"a player's name is empty, too long or not text: {quoted(names)}"
+        ) from None
+    if len({name.casefold() for name in checked}) < players:
+        raise FastTTRError(f"two players have the same name: {quoted(names)}")
+    return checked

@@ -219,7 +219,7 @@ def _owner_array(size: int, pairs: tuple[tuple[int, int], ...]) -> Ints:
 
 T = TypeVar("T")
 
-TICKET_KEYS = ("city_a", "city_b", "points", "id", "choices")
+TICKET_KEYS = ("city_a", "city_b", "points", "id", "choices", "player")
 RETURNED_KEYS = ("city_a", "city_b", "points", "id", "depth", "choices")
 _ROUTE_KEYS = ("city_a", "city_b", "color", "player", "id")
 

@@ -1,6 +1,5 @@
 """From what one seat has been told to a VIEW record whose counts all add up."""
 
-import dataclasses
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -63,7 +62,8 @@ from fastttr._game.layout import (
 )
 from fastttr._game.setup import board_words, checked_players, checked_seed, waiting_slots
 from fastttr._game.turns import IDLE_ROUNDS
-from fastttr._game.view import LONG_COUNTERS, LONG_PER_SEAT, PER_SEAT, View
+from fastttr._queries.telling import KEYS, position_fields
+from fastttr._queries.view import LONG_COUNTERS, LONG_PER_SEAT, PER_SEAT, View
 from fastttr._rules.cards import (
     CARD_NAMES,
     card_kind,
@@ -94,7 +94,6 @@ from fastttr._runtime.records import new_words, record_of
 
 T = TypeVar("T")
 
-KEYS = tuple(field.name for field in dataclasses.fields(View))
 _OWN_STREAM = 0x5DEECE66D5DEECE6
 """Keeps these picks apart from those that the engine makes from the same seed."""
 
@@ -884,7 +883,7 @@ def observed_words(board: Board, observation: object, seed: int) -> tuple[int, I
 
 def observed_knowledge(board: Board, observation: Mapping[str, Any]) -> Knowledge:
     """As at a real table, every ticket that the seat has not seen may still be in the pile."""
-    values = fields_of(observation, KEYS)
+    values = position_fields(board, observation)
     players = checked_players(board, _players(require_board(board), values))
     board_words(board, players)  # It refuses a board that is too large for a game.
     seat = whole_number(0 if values["seat"] is None else values["seat"], "seat", 0, players - 1)

@@ -1,6 +1,5 @@
 """A board and a number of players, checked and compiled into a BOARD record."""
 
-from hashlib import sha256
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -66,11 +65,8 @@ def board_words(board: Board, players: int) -> Ints:
 
 
 def board_mark(board: Board) -> int:
-    """A hash of the map, the deck and the rules, which is the same in every process."""
-    contents = board._arguments()
-    del contents["name"], contents["coordinates"], contents["geographic"]
-    contents["tickets"] = [(ticket.choices, ticket.long) for ticket in board.tickets]
-    return int.from_bytes(sha256(repr(contents).encode()).digest()[:4], "big") >> PLAYER_BITS
+    """As much of the board's hash as a mark has room for."""
+    return int(board._hash[:8], 16) >> PLAYER_BITS
 
 
 def checked_players(board: Board, players: Any) -> int:

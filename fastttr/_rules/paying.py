@@ -3,7 +3,7 @@
 A hand is an array of counts: the colours in order, then locomotives. A payment is a colour and a
 number of locomotives, and cards of that colour make up the rest of the length. `suits`,
 `fewest_locomotives` and `most_locomotives` state the rule, and all else follows from them.
-`sets.py` adds the payments in which a set of any cards stands for one.
+`is_paid` adds the payments in which a set of any cards stands for one.
 """
 
 from collections.abc import Sequence
@@ -12,14 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from fastttr._base.arrays import Ints
+from fastttr._board.constants import CARD_KINDS as CARD_KINDS
 from fastttr._board.constants import COLORS
+from fastttr._board.constants import LOCOMOTIVE as LOCOMOTIVE
 from fastttr._runtime.compiler import inlined, inner, kernel, portable
 from fastttr._runtime.records import record_type
 
-# Paying for routes and stations.
-
-LOCOMOTIVE = len(COLORS)
-CARD_KINDS = LOCOMOTIVE + 1
 ANY_COLOR = len(COLORS)
 """The colour of a gray route."""
 NO_PAYMENT = -1

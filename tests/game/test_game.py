@@ -240,7 +240,8 @@ def test_views_round_trip_in_every_phase():
 
 def test_a_view_has_every_key_and_prints_only_its_own_rules(europe):
     view = ttr.Game(europe, 2).view()
-    assert view.to_dict().keys() == vars(view).keys() and view.to_dict()["waiting"] is None
+    fields = {name for name in vars(view) if name[0] != "_"} - {"their_tickets"}
+    assert view.to_dict().keys() == {"format", *fields} and view.to_dict()["waiting"] is None
     assert view.to_dict()["offer"][0]["choices"] == []
     assert "Long" not in str(view) and "Waiting" not in str(view)
     text = str(ttr.Game(board_named("germany"), 2).view())
