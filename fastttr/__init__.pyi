@@ -48,10 +48,10 @@ from ._queries.choices import draw_gains as draw_gains
 from ._queries.draws import DrawBounds as DrawBounds
 from ._queries.draws import draw_bounds as draw_bounds
 from ._queries.draws import draw_costs as draw_costs
-from ._queries.hand_routes import detour_costs as detour_costs
-from ._queries.hand_routes import network_routes as network_routes
 from ._queries.networks import Network as Network
 from ._queries.networks import cheapest_network as cheapest_network
+from ._queries.networks import detour_costs as detour_costs
+from ._queries.networks import network_routes as network_routes
 from ._queries.paths import Path as Path
 from ._queries.paths import distances as distances
 from ._queries.paths import shortest_path as shortest_path
@@ -68,9 +68,9 @@ from ._rules.standings import Score as Score
 from ._rules.standings import Standings as Standings
 from ._rules.standings import standings as standings
 from ._simulation.arena import Arena as Arena
+from ._simulation.arena import BotComparison as BotComparison
 from ._simulation.arena import arena as arena
-from ._simulation.compare_bots import BotComparison as BotComparison
-from ._simulation.compare_bots import compare_bots as compare_bots
+from ._simulation.arena import compare_bots as compare_bots
 from ._simulation.intervals import Estimate as Estimate
 from ._simulation.sample import PositionSample as PositionSample
 from ._simulation.sample import sample_positions as sample_positions

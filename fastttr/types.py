@@ -24,8 +24,6 @@ from fastttr._design.tables import (
     OverallRow,
     RouteRow,
     ScoreRow,
-    SeatRow,
-    StyleRow,
     Table,
     TicketRow,
     TicketStyleRow,
@@ -42,9 +40,8 @@ from fastttr._game.view import (
 )
 from fastttr._rendering.plot import Plot
 from fastttr._rules.standings import RouteScore, Station, TicketScore
-from fastttr._simulation.arena import Entrant
-from fastttr._simulation.schedule import Performance
-from fastttr._simulation.simulate import SeatSummary, Summary
+from fastttr._simulation.simulate import Summary
+from fastttr._simulation.tournament import Performance
 
 __all__ = [
     "BetterMove",
@@ -61,7 +58,6 @@ __all__ = [
     "DisagreementRow",
     "DrawAdvice",
     "DrawValue",
-    "Entrant",
     "Finding",
     "Forecast",
     "Group",
@@ -89,12 +85,9 @@ __all__ = [
     "RouteScore",
     "RouteState",
     "ScoreRow",
-    "SeatRow",
-    "SeatSummary",
     "SeenTicket",
     "Spread",
     "Station",
-    "StyleRow",
     "Summary",
     "Table",
     "TicketGuess",

@@ -13,8 +13,8 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result, first_rows
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
-from fastttr._board.board import Board, require_board
-from fastttr._board.constants import MAX_DRAW, UNREACHABLE
+from fastttr._board.board import Board
+from fastttr._board.constants import MAX_DRAW, NO_TICKET
 from fastttr._graph.dijkstra import cut_off_tickets
 from fastttr._graph.keeping import (
     BEST_MIX,
@@ -33,13 +33,12 @@ from fastttr._graph.keeping import (
 )
 from fastttr._graph.networks import NO_ROW
 from fastttr._graph.programs import programs_of
-from fastttr._graph.weights import Batch
-from fastttr._queries.draws import Draws, subset_members
-from fastttr._queries.inputs import INT64, Positions, Rows, most_tickets, ticket_rows
+from fastttr._queries.draws import DrawQuery, subset_members
+from fastttr._queries.inputs import Query
 from fastttr._queries.networks import effort_of, limit_of, programs_for
+from fastttr._queries.position import Owners, Position, position_of, trains_left
+from fastttr._queries.rows import INT64, Tickets, most_tickets, ticket_rows
 from fastttr._runtime.threads import run_rows
-
-# Which tickets of a draw to keep.
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,10 +89,10 @@ class TicketChoice(Result):
 
 def choose_tickets(
     board: Board,
-    draws: ArrayLike,
-    owners: ArrayLike | None = None,
-    held: ArrayLike | None = None,
-    player: ArrayLike = 0,
+    draws: Tickets,
+    owners: Owners | None = None,
+    held: Tickets | None = None,
+    player: ArrayLike | None = None,
     players: int | None = None,
     threads: int | None = None,
     *,
@@ -115,10 +114,11 @@ def choose_tickets(
     Parameters
     ----------
     trains : int or array_like [n], optional
-        By default, the board's trains less those that the player has laid. With `weights`, this is
-        the budget in their units, and must be given.
+        By default the position's, which these replace, or else the board's trains less those that
+        the player has laid. With `weights`, this is the budget in their units, and must be given.
     keep_at_least : int, optional
-        By default, the board's rule for draws during the game. A shorter draw is kept whole.
+        By default, the board's rule for draws during the game, or its rule for the opening if the
+        position has an offer and holds no ticket yet. A shorter draw is kept whole.
     allow_bound : bool
         Past the exact limit, choose on upper bounds instead of refusing.
     board, draws, owners, held, player, players, threads, weights
@@ -140,51 +140,64 @@ def choose_tickets(
     >>> print(ttr.choose_tickets(usa, draw, trains=14))
     keep [0]: 12 points for 12 cars
     """
-    fewest, budgets = fewest_to_keep(board, keep_at_least), budget_rows(trains, weights)
-    batch = Draws(board, draws, owners, held, player, players, budgets, weights=weights)
-    rows = batch.positions.count
-    budgets.check(0, rows)
-    batch.draws.check(0, rows)
-    stakes, compiled = stakes_of(board, fewest, batch.draws.array), board._compiled
-    members = subset_members(batch.size)
-    keep, exact = np.empty((rows, batch.size), np.bool_), np.empty(rows, np.bool_)
-    build, cut_off = np.empty_like(keep), np.empty((rows, batch.held.array.shape[1]), np.bool_)
+    position = position_of(board, owners, player, players, held=held, trains=trains)
+    _require_budget(trains, weights)
+    query = DrawQuery(position, draws, weights)
+    query.draws.check()
+    fewest = _fewest_to_keep(board, keep_at_least, keep_at_least is None and _is_opening(position))
+    stakes = stakes_of(board, fewest, query.draws.array)
+    compiled, rows = board._compiled, query.count
+    members = subset_members(query.size)
+    keep, exact = np.empty((rows, query.size), np.bool_), np.empty(rows, np.bool_)
+    build, cut_off = np.empty_like(keep), np.empty((rows, query.held.array.shape[1]), np.bool_)
     cost, net = np.empty(rows, np.int32), np.empty(rows, np.int32)
     lower_bound = np.empty(rows, np.bool_)
 
     def work(start: int, stop: int, halt: Ints) -> None:
         costs = np.empty((stop - start, len(members)), np.int32)
-        exact[start:stop] = batch.fill(start, costs, allow_bound, halt)
-        position, drawn = batch.positions.part(start, stop), batch.draws.part(start, stop, INT64)
-        left = trains_left(board, position) if trains is None else budgets.part(start, stop, INT64)
+        exact[start:stop] = query.fill(start, costs, allow_bound, halt)
+        batch, drawn = query.part(start, stop), query.draws.part(start, stop, INT64)
+        left = trains_left(position, start, stop)
         choices = np.zeros((stop - start, len(CHOICE_FIELDS)), np.int64)
-        best_subsets(compiled.graph, stakes, position, drawn, costs, left, choices)
+        best_subsets(compiled.graph, stakes, batch, drawn, costs, left, choices)
         if cut_off.size:
-            ends, hands = programs_of(compiled).ends, batch.held.part(start, stop, INT64)
-            cut_off_tickets(compiled.graph, ends, position, hands, cut_off[start:stop])
+            ends, hands = programs_of(compiled).ends, query.held.part(start, stop, INT64)
+            cut_off_tickets(compiled.graph, ends, batch, hands, cut_off[start:stop])
         keep[start:stop], build[start:stop] = members[choices[:, KEPT]], members[choices[:, BUILT]]
         cost[start:stop], net[start:stop] = choices[:, COST], choices[:, POINTS]
         lower_bound[start:stop] = choices[:, MAY_SCORE_MORE]
 
-    row_bytes = 4 * (batch.positions.row_bytes + len(members))
-    run_rows(work, rows, batch.effort.usual, threads, row_bytes, batch.effort.worst)
-    arrays = map(batch.positions.shaped, (keep, build, cost, net, exact, cut_off, lower_bound))
+    row_bytes = 4 * (query.row_bytes + len(members))
+    run_rows(work, rows, query.effort.usual, threads, row_bytes, query.effort.worst)
+    arrays = map(query.shaped, (keep, build, cost, net, exact, cut_off, lower_bound))
     fields: list[Any] = [*arrays, weights is not None]
     return TicketChoice(*fields)
 
 
-def fewest_to_keep(board: Board, keep_at_least: int | None) -> int:
-    rules = require_board(board).rules
-    fewest = rules.later_keep if keep_at_least is None else keep_at_least
-    return whole_number(fewest, "keep_at_least", 0, MAX_DRAW)
+def _fewest_to_keep(board: Board, keep_at_least: int | None, is_opening: bool = False) -> int:
+    if keep_at_least is None:
+        keep_at_least = board.rules.first_keep if is_opening else board.rules.later_keep
+    return whole_number(keep_at_least, "keep_at_least", 0, MAX_DRAW)
 
 
-def budget_rows(trains: ArrayLike | None, weights: ArrayLike | None) -> Rows:
+def _is_opening(position: Position) -> bool:
+    """Whether the seat is choosing its first tickets. All rows must agree, if that matters."""
+    rules = position.board.rules
+    if position.offer is None or rules.first_keep == rules.later_keep:
+        return False
+    has_offer = (position._array("offer") != NO_TICKET).any(axis=1)
+    is_opening = has_offer & (position._hands().array == NO_TICKET).all(axis=1)
+    if is_opening.any() and not is_opening.all():
+        raise FastTTRError(
+            f"keep_at_least must be given: row {is_opening.argmax()} is choosing its opening "
+            f"tickets, and row {is_opening.argmin()} is not"
+        )
+    return bool(is_opening.any())
+
+
+def _require_budget(trains: ArrayLike | None, weights: ArrayLike | None) -> None:
     if trains is None and weights is not None:
         raise FastTTRError("with weights, trains must be given: it is the budget in their units")
-    most = UNREACHABLE - 1
-    given = 0 if trains is None else trains
-    return Rows(given, "trains", 0, 0, most, f"the trains left are 0 to {most:,}")
 
 
 def stakes_of(board: Board, keep_at_least: int, draws: Ints) -> Stakes:
@@ -199,15 +212,6 @@ def stakes_of(board: Board, keep_at_least: int, draws: Ints) -> Stakes:
 
 def long_tickets_of(board: Board) -> Ints:
     return frozen(np.array([ticket.long for ticket in board.tickets], np.bool_))
-
-
-def trains_left(board: Board, batch: Batch) -> Ints:
-    mine = batch.owners == batch.seats[:, np.newaxis]
-    laid = np.einsum("nr,r->n", mine, board._compiled.graph.routes["length"], dtype=np.int64)
-    return np.maximum(board.rules.trains - laid, 0)  # type: ignore[no-any-return]
-
-
-# What drawing tickets now is worth, in many positions.
 
 
 @dataclass(frozen=True, eq=False)
@@ -257,14 +261,14 @@ class DrawGains(Result):
 
 def draw_gains(
     board: Board,
-    owners: ArrayLike | None = None,
-    held: ArrayLike | None = None,
-    player: ArrayLike = 0,
+    owners: Owners | None = None,
+    held: Tickets | None = None,
+    player: ArrayLike | None = None,
     players: int | None = None,
     threads: int | None = None,
     *,
     trains: ArrayLike | None = None,
-    gone: ArrayLike | None = None,
+    gone: Tickets | None = None,
     samples: int = 64,
     seed: int = 0,
     keep_at_least: int | None = None,
@@ -279,7 +283,7 @@ def draw_gains(
 
     Parameters
     ----------
-    gone : ticket ids, [n, g] or [g], optional
+    gone : tickets, [n, g] or [g], optional
         Other tickets that cannot be drawn, such as those that the player has returned.
     samples : int
         The draws to try in each position and mix. If there are no more than this, all are tried.
@@ -288,7 +292,7 @@ def draw_gains(
     long_tickets : int, optional
         Try only the mix with this many long tickets, or the nearest to it if a pile is too short.
     board, owners, held, player, players, threads, trains, keep_at_least, weights
-        As for `choose_tickets`.
+        As for `choose_tickets`. This draw is never the opening's.
 
     Returns
     -------
@@ -307,23 +311,23 @@ def draw_gains(
     >>> bool(gains.exact), bool(gains.points > 20)
     (True, True)
     """
-    deck = len(require_board(board).tickets)
-    hands, unavailable = ticket_rows(held, "held", deck), ticket_rows(gone, "gone", deck)
-    budgets = budget_rows(trains, weights)
+    position = position_of(board, owners, player, players, held=held, trains=trains)
+    _require_budget(trains, weights)
+    hands, unavailable = position._hands(), ticket_rows(board, () if gone is None else gone, "gone")
     samples = whole_number(samples, "samples", 2, MAX_SAMPLES)
     sampling = samples, np.uint64(whole_number(seed, "seed", 0, 2**64 - 1))
-    others = hands, unavailable, budgets
-    positions = Positions(board, owners, player, players, *others, weights=weights)
-    stakes = stakes_of(board, fewest_to_keep(board, keep_at_least), np.arange(deck)[:, np.newaxis])
+    query = Query(position, hands, unavailable, weights=weights)
+    whole_deck = np.arange(len(board.tickets))[:, np.newaxis]
+    stakes = stakes_of(board, _fewest_to_keep(board, keep_at_least), whole_deck)
     deal = _deal_of(board, long_tickets)
     tickets = deal.drawn + most_tickets(hands)
     programs = programs_for(board._compiled, tickets)
-    gains = np.empty((positions.count, len(GAIN_FIELDS)))
+    gains = np.empty((query.count, len(GAIN_FIELDS)))
 
     def work(start: int, stop: int, halt: Ints) -> None:
-        batch = positions.checked_part(start, stop)
+        batch = query.checked_part(start, stop)
         known = hands.part(start, stop, INT64), unavailable.part(start, stop, INT64)
-        left = trains_left(board, batch) if trains is None else budgets.part(start, stop, INT64)
+        left = trains_left(position, start, stop)
         refused = gain_rows(
             programs, stakes, deal, batch, *known, left, *sampling, gains[start:stop], halt
         )
@@ -332,8 +336,8 @@ def draw_gains(
 
     usual, worst = effort_of(board._compiled, programs, tickets, deal.drawn)
     tries = samples * (deal.drawn + 1 if deal.is_mixed and long_tickets is None else 1)
-    run_rows(work, positions.count, tries * usual, threads, positions.row_bytes, tries * worst)
-    points, error, extra_cost, chance_of_loss, exact, bound, mix = map(positions.shaped, gains.T)
+    run_rows(work, query.count, tries * usual, threads, query.row_bytes, tries * worst)
+    points, error, extra_cost, chance_of_loss, exact, bound, mix = map(query.shaped, gains.T)
     flags = exact.astype(np.bool_), bound.astype(np.bool_)
     return DrawGains(points, error, extra_cost, chance_of_loss, *flags, mix.astype(np.int32))
 

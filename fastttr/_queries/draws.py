@@ -12,8 +12,7 @@ from fastttr._base.arrays import Ints, new_rows
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.text import counted
-from fastttr._board.board import Board, require_board
-from fastttr._board.compiled import Compiled
+from fastttr._board.board import Board
 from fastttr._board.constants import MAX_DRAW, NO_TICKET, UNREACHABLE
 from fastttr._graph.blocks import OVERFLOW
 from fastttr._graph.forests import PAST_THE_LIMIT, SMALL_HAND, row_draw_costs
@@ -21,20 +20,7 @@ from fastttr._graph.lane_draws import lane_draw_costs
 from fastttr._graph.programs import Programs, fits_a_cell, programs_of
 from fastttr._graph.tree_draws import tree_draw_costs
 from fastttr._graph.weights import Batch
-from fastttr._queries.inputs import (
-    INT64,
-    UINT8,
-    Positions,
-    Rows,
-    integers,
-    is_lone,
-    lone_batch,
-    most_tickets,
-    needed_tickets,
-    take_positions,
-    take_rows,
-    ticket_rows,
-)
+from fastttr._queries.inputs import Query, is_lone, lone_batch, take_positions, take_rows
 from fastttr._queries.networks import (
     Effort,
     effort_of,
@@ -44,6 +30,8 @@ from fastttr._queries.networks import (
     limit_of,
     programs_for,
 )
+from fastttr._queries.position import Owners, Position, position_of
+from fastttr._queries.rows import INT64, UINT8, Tickets, most_tickets, ticket_ids, ticket_rows
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.halting import NEVER_HALT
 from fastttr._runtime.threads import run_rows
@@ -94,10 +82,10 @@ class DrawBounds(Result):
 
 def draw_costs(
     board: Board,
-    draws: ArrayLike,
-    owners: ArrayLike | None = None,
-    held: ArrayLike | None = None,
-    player: ArrayLike = 0,
+    draws: Tickets,
+    owners: Owners | None = None,
+    held: Tickets | None = None,
+    player: ArrayLike | None = None,
     players: int | None = None,
     threads: int | None = None,
     *,
@@ -111,10 +99,11 @@ def draw_costs(
 
     Parameters
     ----------
-    draws : array_like, [n, k] or [k]
-        The ids of up to 10 tickets on offer. -1 is no ticket.
-    held : array_like, [n, h] or [h], optional
-        The ids of the tickets that the player holds. -1 is no ticket.
+    draws : tickets, [n, k] or [k]
+        Up to 10 tickets on offer, as ids, `Ticket`s or a view's tickets. -1 is no ticket, and
+        short rows are padded with it.
+    held : tickets, [n, h] or [h], optional
+        Those that the player holds. By default the position's, which these replace.
     board, owners, player, players, threads, weights
         As for `ticket_costs`.
 
@@ -136,19 +125,19 @@ def draw_costs(
     [0, 12, 9, 15]
     """
     if weights is None and is_lone(board, owners, player, players, threads):
-        costs = _lone_draw(board._compiled, lone_batch(board, owners, player, players), draws, held)
+        costs = _lone_draw(board, lone_batch(board, owners, player, players), draws, held)
         if costs is not None:
             return costs
-    batch = Draws(board, draws, owners, held, player, players, weights=weights)
-    return batch.positions.shaped(batch.evaluate(threads, allow_bound=False).costs)
+    query = DrawQuery(position_of(board, owners, player, players, held=held), draws, weights)
+    return query.shaped(query.evaluate(threads, allow_bound=False).costs)
 
 
 def draw_bounds(
     board: Board,
-    draws: ArrayLike,
-    owners: ArrayLike | None = None,
-    held: ArrayLike | None = None,
-    player: ArrayLike = 0,
+    draws: Tickets,
+    owners: Owners | None = None,
+    held: Tickets | None = None,
+    player: ArrayLike | None = None,
     players: int | None = None,
     threads: int | None = None,
     *,
@@ -176,15 +165,15 @@ def draw_bounds(
     >>> bool(ttr.draw_bounds(usa, [0, 1], held=[2]).exact)
     True
     """
-    batch = Draws(board, draws, owners, held, player, players, weights=weights)
-    result = batch.evaluate(threads, allow_bound=True)
-    return DrawBounds(batch.positions.shaped(result.costs), batch.positions.shaped(result.exact))
+    query = DrawQuery(position_of(board, owners, player, players, held=held), draws, weights)
+    result = query.evaluate(threads, allow_bound=True)
+    return DrawBounds(query.shaped(result.costs), query.shaped(result.exact))
 
 
-def _lone_draw(compiled: Compiled, batch: Batch, draws: Any, held: Any) -> Ints | None:
-    """One draw that is sure to be quick. None leaves any other case, or a fault, to `Draws`."""
-    draw = integers(draws, "draws")[np.newaxis]
-    kept = _NO_TICKETS if held is None else integers(held, "held")[np.newaxis]
+def _lone_draw(board: Board, batch: Batch, draws: Any, held: Any) -> Ints | None:
+    """One draw that is sure to be quick. None leaves any other case to `DrawQuery`."""
+    compiled, draw = board._compiled, ticket_ids(board, draws, "draws")[np.newaxis]
+    kept = _NO_TICKETS if held is None else ticket_ids(board, held, "held")[np.newaxis]
     if draw.ndim != 2 or kept.ndim != 2 or draw.dtype.kind != "i" or kept.dtype.kind != "i":
         return None
     tickets = draw.size if held is None else draw.size + int(np.count_nonzero(kept != NO_TICKET))
@@ -204,28 +193,22 @@ def _solve_rows(
     return _row_draw_costs(programs.graph, programs.ends, batch, draws, held, costs, halt)
 
 
-class Draws:
-    """A checked batch of draws, each with its position and held tickets."""
+def Draws(board: Board, draws: Any, owners: Any, held: Any, *seat: Any) -> DrawQuery:
+    return DrawQuery(position_of(board, owners, *seat, held=held), draws)
+
+
+class DrawQuery(Query):
+    """A query with a draw for each position."""
 
     def __init__(
-        self,
-        board: Board,
-        draws: ArrayLike,
-        owners: ArrayLike | None,
-        held: ArrayLike | None,
-        player: ArrayLike,
-        players: int | None,
-        *others: Rows,
-        weights: ArrayLike | None = None,
+        self, position: Position, draws: Tickets, weights: ArrayLike | None = None
     ) -> None:
-        self.board = require_board(board)
-        self.draws = needed_tickets(draws, "draws", len(board.tickets))
-        self.held = ticket_rows(held, "held", len(board.tickets))
+        board = position.board
+        self.draws, self.held = ticket_rows(board, draws, "draws"), position._hands()
         self.size: int = self.draws.array.shape[1]
         if self.size > MAX_DRAW:
             raise FastTTRError(f"draws has {self.size} tickets in a row; the limit is {MAX_DRAW}")
-        hands = self.draws, self.held
-        self.positions = Positions(board, owners, player, players, *hands, *others, weights=weights)
+        super().__init__(position, self.draws, self.held, weights=weights)
         tickets = self.size + most_tickets(self.held)
         self._programs = programs_for(board._compiled, tickets)
         self._takes_lanes = self._fits_lanes()
@@ -234,14 +217,14 @@ class Draws:
             self.effort = lane_effort(board._compiled, self.size + self.held.array.shape[1])
 
     def evaluate(self, threads: int | None, allow_bound: bool) -> DrawBounds:
-        rows = self.positions.count
+        rows = self.count
         result = DrawBounds(new_rows((rows, 1 << self.size), np.int32), np.ones(rows, np.bool_))
 
         def work(start: int, stop: int, halt: Ints) -> None:
             result.exact[start:stop] = self.fill(start, result.costs[start:stop], allow_bound, halt)
 
         usual, worst = self.effort
-        run_rows(work, rows, usual, threads, self.positions.row_bytes, worst)
+        run_rows(work, rows, usual, threads, self.row_bytes, worst)
         return result
 
     def fill(self, start: int, costs: Ints, allow_bound: bool, halt: Ints) -> Ints:
@@ -251,11 +234,9 @@ class Draws:
         if self._takes_lanes:
             valid = self._on_lanes(start, draws, held, costs, halt)
         else:
-            valid = _solve_rows(
-                self._programs, self.positions.part(start, stop), draws, held, costs, halt
-            )
+            valid = _solve_rows(self._programs, self.part(start, stop), draws, held, costs, halt)
         if not valid:
-            self.positions.refuse(start, stop)
+            self.refuse(start, stop)
         exact: Ints = costs[:, 0] != PAST_THE_LIMIT
         for row in np.flatnonzero(~exact).tolist():
             if halt[0]:
@@ -271,20 +252,20 @@ class Draws:
     def _fits_lanes(self) -> bool:
         most = SMALL_HAND if self._programs.trees.cells else _MOST_LANE_TICKETS
         return (
-            self.positions.count >= LANES // 2
+            self.count >= LANES // 2
             and 0 < self.size + self.held.array.shape[1] <= most
             and programs_of(self.board._compiled).fits_lanes
         )
 
     def _on_lanes(self, start: int, draws: Ints, held: Ints, costs: Ints, halt: Ints) -> bool:
         compiled, stop = self.board._compiled, start + len(costs)
-        batch = self.positions.part(start, stop, UINT8)
+        batch = self.part(start, stop, UINT8)
         tables = programs_of(compiled).spread_program, self._programs.ends
         if not lane_draw_costs(compiled.graph, *tables, batch, draws, held, costs):
             return False
         too_dear = np.flatnonzero(costs[:, 0] == OVERFLOW)
         if len(too_dear):
-            batch = self.positions.part(start, stop)
+            batch = self.part(start, stop)
         for first in range(0, len(too_dear), _OVERFLOWS_AT_ONCE):  # So that Ctrl-C is heard.
             rows = too_dear[first : first + _OVERFLOWS_AT_ONCE]
             hands, exact = (take_rows(draws, rows), take_rows(held, rows)), costs[rows]
@@ -295,8 +276,8 @@ class Draws:
     def _bounds(self, row: int, halt: Ints) -> Ints:
         """A row past the limit: exact for subsets of few endpoints, and good for the rest."""
         compiled = self.board._compiled
-        cars, position = self.positions.cars(row), self.positions.part(row, row + 1)
-        prices = self.positions.priced(row, cars)
+        cars, position = self.cars(row), self.part(row, row + 1)
+        prices = self.priced(row, cars)
         draw, held = (rows.part(row, row + 1, INT64) for rows in (self.draws, self.held))
         lost = is_cut_off(compiled, position, draw[0])
         costs = np.full(1 << self.size, PAST_THE_LIMIT, np.int32)

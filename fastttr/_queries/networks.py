@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from fastttr._base.arrays import Ints
+from fastttr._base.arrays import Ints, new_rows
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
-from fastttr._board.board import Board, require_board
+from fastttr._board.board import Board
 from fastttr._board.compiled import Compiled
-from fastttr._board.constants import MAX_ENDPOINTS, MAX_GROUPS, MAX_TICKETS, UNREACHABLE
+from fastttr._board.constants import MAX_ENDPOINTS, MAX_GROUPS, MAX_TICKETS, OTHER, UNREACHABLE
 from fastttr._board.names import City
 from fastttr._board.pieces import Ticket, places_of
 from fastttr._board.rows import RowError, check_rows
@@ -22,16 +22,33 @@ from fastttr._graph.dijkstra import cut_off_tickets, nearest_pair
 from fastttr._graph.ends import areas_of, cities_in
 from fastttr._graph.forests import MAX_BUNDLES, SMALL_HAND, exact_network
 from fastttr._graph.greedy_forest import good_network
-from fastttr._graph.networks import NO_ROW, ZERO_BESIDE_HUGE, can_count_routes, network_rows
+from fastttr._graph.networks import (
+    NO_ROW,
+    ZERO_BESIDE_HUGE,
+    can_count_routes,
+    detour_rows,
+    network_rows,
+)
 from fastttr._graph.programs import Programs, fits_a_cell, programs_of
 from fastttr._graph.weights import Batch, dearest_network
-from fastttr._queries.inputs import INT32, Positions, distinct_tickets, lone_position
+from fastttr._queries.inputs import Query, require_players, single_query, twins_depend_on_players
 from fastttr._queries.paths import SECONDS_PER_ARC, distances
+from fastttr._queries.position import Owners, Position, position_of
+from fastttr._queries.rows import (
+    INT32,
+    INT64,
+    Rows,
+    Tickets,
+    as_ticket,
+    deck_id,
+    distinct_tickets,
+    is_ticket,
+    most_tickets,
+    ticket_rows,
+)
 from fastttr._runtime.intrinsics import MASK_BITS
 from fastttr._runtime.threads import run_rows
 from fastttr._runtime.vectors import LANES
-
-# Which method a hand takes, roughly how long that is, and where its limit lies.
 
 TOO_MANY_ENDPOINTS = f"more than {MAX_ENDPOINTS} distinct endpoints, the limit of exact networks"
 TOO_MANY_WITH_AREAS = (
@@ -49,64 +66,9 @@ _SECONDS_PER_ROW = 4e-6
 _SECONDS_PER_SEARCH = 2.0
 _WORD_SLOWDOWN = 5
 _ROUNDS_OF_SPLITS = 3
-
-
-class Effort(NamedTuple):
-    """The seconds that a row takes."""
-
-    usual: float
-    worst: float
-
-
-def programs_for(compiled: Compiled, tickets: int) -> Programs:
-    """Small hands do without the tree program, and so never wait for it."""
-    programs = programs_of(compiled)
-    return programs.with_trees if tickets > SMALL_HAND else programs.without_trees
-
-
-def limit_of(programs: Programs) -> str:
-    """What a row that was refused has."""
-    if programs.trees.cells:
-        return TOO_MANY_GROUPS
-    return TOO_MANY_WITH_AREAS if areas_of(programs.ends) else TOO_MANY_ENDPOINTS
-
-
-def effort_of(compiled: Compiled, programs: Programs, tickets: int, drawn: int) -> Effort:
-    """For a row of this many tickets, of which some are drawn."""
-    if programs.trees.cells:
-        tree = len(programs.trees.steps) * 2 * _SECONDS_PER_VECTOR_STEP / LANES
-        usual = _SECONDS_PER_ROW + 2**drawn * tree
-        if tickets > MAX_GROUPS:
-            return Effort(usual, _SECONDS_PER_SEARCH)
-        splits = 3.0**tickets * _SECONDS_PER_VECTOR_STEP * _ROUNDS_OF_SPLITS
-        return Effort(usual, usual + 2**tickets * tree * _WORD_SLOWDOWN + splits)
-    most_bundles = MAX_BUNDLES if compiled.has_choices else drawn + MAX_ENDPOINTS // 2
-    splits = 3.0 ** min(tickets, most_bundles) * _SECONDS_PER_VECTOR_STEP
-    wide = _SECONDS_PER_ROW + splits + wide_seconds(compiled, tickets)
-    if not fits_a_cell(compiled):
-        return Effort(wide, wide)
-    return Effort(_SECONDS_PER_ROW + splits + _merges(tickets) * _SECONDS_PER_VECTOR_STEP, wide)
-
-
-def lane_effort(compiled: Compiled, tickets: int) -> Effort:
-    seconds = (_merges(tickets) + 100) * _SECONDS_PER_VECTOR_STEP * compiled.cities / LANES
-    return Effort(seconds, seconds)
-
-
-def wide_seconds(compiled: Compiled, tickets: int) -> float:
-    """Roughly the longest that Dreyfus-Wagner takes without the help of byte lanes."""
-    searches = 2.0 ** min(2 * tickets, MAX_ENDPOINTS)
-    merging = _merges(tickets) * compiled.cities * _SECONDS_PER_MERGED_CITY
-    return merging + searches * len(compiled.graph.arcs) * SECONDS_PER_ARC
-
-
-def _merges(tickets: int) -> float:
-    return 3.0 ** (min(2 * tickets, MAX_ENDPOINTS) - 1)
-
-
-# The routes of the cheapest network for a set of tickets.
-
 _STARTS = 8
+_USUAL_ROUTES = 8
+"""In a network. Each takes a network of its own to find its detour."""
 
 
 @dataclass(frozen=True)
@@ -154,9 +116,9 @@ class Network:
 
 def cheapest_network(
     board: Board,
-    tickets: ArrayLike | Sequence[int | Ticket | tuple[City, City]],
-    owners: ArrayLike | None = None,
-    player: int = 0,
+    tickets: Tickets | None,
+    owners: Owners | None = None,
+    player: int | None = None,
     players: int | None = None,
     *,
     allow_bound: bool = False,
@@ -169,9 +131,10 @@ def cheapest_network(
 
     Parameters
     ----------
-    tickets : array_like [h]
-        Ticket ids, where -1 is no ticket. A list may also hold `Ticket` objects, and pairs of names
-        of cities or countries. Those need not be in the deck.
+    tickets : tickets [h], or None
+        Ticket ids, where -1 is no ticket. A list may also hold `Ticket`s, a view's tickets, and
+        pairs of names of cities or countries. Those need not be in the deck. None stands for
+        those that the position holds.
     allow_bound : bool
         Past the exact limit, give a good network that is marked as not exact.
     board, owners, player, players, weights
@@ -197,26 +160,121 @@ def cheapest_network(
     >>> ttr.cheapest_network(ttr.load_board("switzerland"), [("Bern", "Italia")]).cost
     8
     """
-    board, given = _with_tickets(require_board(board), tickets)
-    position = lone_position(board, owners, player, players, weights)
-    cars, ids = position.cars(0), distinct_tickets(board, given)
-    prices, compiled = position.priced(0, cars), board._compiled
-    routes = _exact_routes(position, ids, cars, prices)
+    position = position_of(board, owners, player, players)
+    board, ids = _with_tickets(position, tickets)
+    position.board = board
+    query = single_query(position, weights)
+    cars, compiled = query.cars(0), board._compiled
+    prices = query.priced(0, cars)
+    routes = _exact_routes(query, ids, cars, prices)
     exact = routes is not None
     if routes is None:
         if not allow_bound:
             limit = limit_of(programs_for(compiled, len(ids)))
             raise FastTTRError(f"the tickets have {limit}; allow_bound=True gives a bound")
         routes = good_routes(compiled, cars, prices, ids)
-    cut_off = tuple(ids[is_cut_off(compiled, position.part(0, 1), ids)].tolist())
+    cut_off = tuple(ids[is_cut_off(compiled, query.part(0, 1), ids)].tolist())
     cost = int(prices[routes].sum())
     return Network(cost, tuple(routes.tolist()), cut_off, exact, board, weights is not None)
 
 
-def _with_tickets(board: Board, given: Any) -> tuple[Board, Any]:
-    """The tickets as ids, and a board whose deck has them all."""
+def network_routes(
+    board: Board,
+    tickets: Tickets | None,
+    owners: Owners | None = None,
+    player: ArrayLike | None = None,
+    players: int | None = None,
+    threads: int | None = None,
+    *,
+    weights: ArrayLike | None = None,
+) -> NDArray[np.bool_]:
+    """The free routes of a cheapest network that completes each hand of tickets.
+
+    A ticket that is cut off is left out. Where several networks are cheapest, a row always gets
+    the same one, whatever else is in the batch.
+
+    Parameters
+    ----------
+    tickets : tickets, [n, h] or [h], or None
+        Ids, `Ticket`s or a view's tickets. -1 is no ticket. None stands for those that the position
+        holds.
+    board, owners, player, players, threads, weights
+        As for `ticket_costs`.
+
+    Returns
+    -------
+    bool[n, routes], or [routes] for one hand.
+
+    Raises
+    ------
+    FastTTRError
+        For bad input, or a row past the exact limit.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> hand = [usa.ticket_id("Denver", "El Paso")]
+    >>> [str(usa.routes[i]) for i in np.flatnonzero(ttr.network_routes(usa, hand))]
+    ['Denver–Santa Fe (2 gray)', 'El Paso–Santa Fe (2 gray)']
+    """
+    position = position_of(board, owners, player, players)
+    held = _hands_of(position, tickets)
+    query = Query(position, held, weights=weights)
+    return _by_route(network_rows, np.bool_, query, held, 1, threads)
+
+
+def detour_costs(
+    board: Board,
+    tickets: Tickets | None,
+    owners: Owners | None = None,
+    player: ArrayLike | None = None,
+    players: int | None = None,
+    threads: int | None = None,
+    *,
+    weights: ArrayLike | None = None,
+) -> NDArray[np.int32]:
+    """For each free route, what a hand's cheapest network would cost if an opponent claimed it.
+
+    A claim that cuts off one more ticket gives UNREACHABLE. A ticket that is cut off already is
+    left out, and a route that is not free has the cost of the network as it is.
+
+    Parameters
+    ----------
+    board, tickets, owners, player, players, threads, weights
+        As for `network_routes`. With few `players`, the opponent's claim closes its twin too. So
+        their number must also be given if a route of the network has a free twin.
+
+    Returns
+    -------
+    int32[n, routes], or [routes] for one hand.
+
+    Raises
+    ------
+    FastTTRError
+        For bad input, or a row past the exact limit.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> hand = [usa.ticket_id("Denver", "El Paso")]
+    >>> int(ttr.detour_costs(usa, hand)[usa.route_id("Denver", "Santa Fe")])
+    8
+    """
+    position = position_of(board, owners, player, players)
+    held = _hands_of(position, tickets)
+    query = Query(position, held, weights=weights)
+    if position.players is None and twins_depend_on_players(board):
+        _require_players_for_claims(query, held, threads)
+    return _by_route(detour_rows, np.int32, query, held, _USUAL_ROUTES, threads)
+
+
+def _with_tickets(position: Position, given: Any) -> tuple[Board, Ints]:
+    """The tickets' distinct ids, and a board whose deck has them all."""
+    board = position.board
+    if given is None and position.held is not None:
+        given = position._tickets("held")
     if not isinstance(given, list | tuple) or not any(map(_is_spelt_out, given)):
-        return board, given
+        return board, distinct_tickets(ticket_rows(board, given, "tickets"))
     added: list[Ticket] = []
 
     def id_of(item: Any) -> Any:
@@ -226,26 +284,25 @@ def _with_tickets(board: Board, given: Any) -> tuple[Board, Any]:
         if not hasattr(item, "points"):
             pair = places_of(item)[0] if isinstance(item, Ticket) else item
             ticket = _ticket_between(board, pair)
-        for i in board._tickets_between(ticket.city_a, ticket.city_b):
-            if board.tickets[i] == ticket:
-                return i
-        added.append(ticket)
+        if (found := deck_id(board, ticket)) is not None:
+            return found
+        added.append(as_ticket(ticket))
         return len(board.tickets) + len(added) - 1
 
-    distinct_tickets(board, [item for item in given if not _is_spelt_out(item)])
+    numbers = [item for item in given if not _is_spelt_out(item)]
+    distinct_tickets(ticket_rows(board, numbers, "tickets"))
     ids = check_rows("tickets", given, id_of, MAX_TICKETS)
-    if not added:
-        return board, ids
     try:
-        return board.replace(tickets=[*board.tickets, *added]), ids
+        board = board.replace(tickets=[*board.tickets, *added]) if added else board
     except RowError as error:
         raise RowError("tickets", ids.index(error.index), error.reason) from None
+    return board, distinct_tickets(ticket_rows(board, ids, "tickets"))
 
 
 def _is_spelt_out(item: object) -> bool:
     """A pair of integers is not, because it could as well be a row of a batch of ids."""
     is_named = isinstance(item, list | tuple) and any(isinstance(end, str) for end in item)
-    return is_named or isinstance(item, Ticket)
+    return is_named or is_ticket(item)
 
 
 def _ticket_between(board: Board, pair: Sequence[City]) -> Ticket:
@@ -260,9 +317,9 @@ def _ticket_between(board: Board, pair: Sequence[City]) -> Ticket:
     return Ticket(start, end, 0 if cars == UNREACHABLE else cars)
 
 
-def _exact_routes(position: Positions, ids: Ints, cars: Ints, prices: Ints) -> Ints | None:
+def _exact_routes(query: Query, ids: Ints, cars: Ints, prices: Ints) -> Ints | None:
     """The routes to claim for these tickets; None past the limit."""
-    compiled = position.board._compiled
+    compiled = query.board._compiled
     programs = programs_for(compiled, len(ids))
     ranked = _prefer_fewer_routes(compiled, cars, prices)
     chosen = np.zeros((1, len(cars)), np.bool_)
@@ -270,7 +327,7 @@ def _exact_routes(position: Positions, ids: Ints, cars: Ints, prices: Ints) -> I
 
     def by_program(_start: int, _stop: int, halt: Ints) -> None:
         free_prices = np.maximum(ranked, 1).astype(INT32)[np.newaxis]
-        batch = position.part(0, 1)._replace(prices=free_prices, fits_bytes=False)
+        batch = query.part(0, 1)._replace(prices=free_prices, fits_bytes=False)
         within_limit.append(network_rows(programs, batch, ids[np.newaxis], chosen, halt) == NO_ROW)
 
     def by_endpoints(_start: int, _stop: int, halt: Ints) -> None:
@@ -280,7 +337,7 @@ def _exact_routes(position: Positions, ids: Ints, cars: Ints, prices: Ints) -> I
     if programs.trees.cells:
         run_rows(by_program, 1, effort_of(compiled, programs, len(ids), 0).worst)
     else:
-        run_rows(by_endpoints, 1, wide_seconds(compiled, len(ids)))
+        run_rows(by_endpoints, 1, _wide_seconds(compiled, len(ids)))
     return np.flatnonzero(chosen[0] & (cars > 0)) if within_limit[0] else None
 
 
@@ -331,3 +388,107 @@ def _prefer_fewer_routes(compiled: Compiled, cars: Ints, prices: Ints) -> Ints:
     if (prices[cars > 0] == 0).any():
         raise FastTTRError(ZERO_BESIDE_HUGE)
     return prices
+
+
+def _hands_of(position: Position, tickets: Tickets | None) -> Rows:
+    if tickets is None and position.held is not None:
+        return position._hands()
+    return ticket_rows(position.board, tickets, "tickets")
+
+
+def _require_players_for_claims(query: Query, held: Rows, threads: int | None) -> None:
+    """Refuse if a claim of one of a network's routes might or might not leave its twin open."""
+    networks = _by_route(network_rows, np.bool_, query, held, 1, threads)
+    if query.count:
+        batch = query.part(0, query.count)
+        claimed = np.where(networks, np.int8(OTHER), batch.owners)
+        require_players(query.board, claimed, batch.seats, 0 if query.batched else None)
+
+
+def _by_route(
+    fill: Callable[..., int],
+    dtype: Any,
+    query: Query,
+    held: Rows,
+    networks: int,
+    threads: int | None,
+) -> NDArray[Any]:
+    """Run a kernel that gives a value for each route, and solves about this many networks a row."""
+    compiled, tickets = query.board._compiled, most_tickets(held)
+    programs = programs_of(compiled).with_trees
+    result = new_rows((query.count, len(compiled.graph.routes)), dtype)
+
+    def work(start: int, stop: int, halt: Ints) -> None:
+        batch, hands = query.checked_part(start, stop), held.part(start, stop, INT64)
+        result[start:stop] = 0
+        refused = fill(programs, batch, hands, result[start:stop], halt)
+        if refused != NO_ROW and not halt[0]:
+            raise FastTTRError(
+                f"row {start + refused} has {limit_of(programs)}; "
+                "cheapest_network with allow_bound=True gives a good network"
+            )
+
+    effort = effort_of(compiled, programs, tickets, 0)
+    if not programs.trees.cells:
+        seconds = _wide_seconds(compiled, tickets)
+        effort = Effort(seconds, seconds)
+    most_networks = 1 if networks == 1 else compiled.cities
+    usual, worst = effort.usual * networks, effort.worst * most_networks
+    run_rows(work, query.count, usual, threads, 2 * query.row_bytes, worst)
+    return query.shaped(result)
+
+
+# Which method a hand takes, roughly how long that is, and where its limit lies.
+
+
+class Effort(NamedTuple):
+    """The seconds that a row takes."""
+
+    usual: float
+    worst: float
+
+
+def programs_for(compiled: Compiled, tickets: int) -> Programs:
+    """Small hands do without the tree program, and so never wait for it."""
+    programs = programs_of(compiled)
+    return programs.with_trees if tickets > SMALL_HAND else programs.without_trees
+
+
+def limit_of(programs: Programs) -> str:
+    """What a row that was refused has."""
+    if programs.trees.cells:
+        return TOO_MANY_GROUPS
+    return TOO_MANY_WITH_AREAS if areas_of(programs.ends) else TOO_MANY_ENDPOINTS
+
+
+def effort_of(compiled: Compiled, programs: Programs, tickets: int, drawn: int) -> Effort:
+    """For a row of this many tickets, of which some are drawn."""
+    if programs.trees.cells:
+        tree = len(programs.trees.steps) * 2 * _SECONDS_PER_VECTOR_STEP / LANES
+        usual = _SECONDS_PER_ROW + 2**drawn * tree
+        if tickets > MAX_GROUPS:
+            return Effort(usual, _SECONDS_PER_SEARCH)
+        splits = 3.0**tickets * _SECONDS_PER_VECTOR_STEP * _ROUNDS_OF_SPLITS
+        return Effort(usual, usual + 2**tickets * tree * _WORD_SLOWDOWN + splits)
+    most_bundles = MAX_BUNDLES if compiled.has_choices else drawn + MAX_ENDPOINTS // 2
+    splits = 3.0 ** min(tickets, most_bundles) * _SECONDS_PER_VECTOR_STEP
+    wide = _SECONDS_PER_ROW + splits + _wide_seconds(compiled, tickets)
+    if not fits_a_cell(compiled):
+        return Effort(wide, wide)
+    return Effort(_SECONDS_PER_ROW + splits + _merges(tickets) * _SECONDS_PER_VECTOR_STEP, wide)
+
+
+def lane_effort(compiled: Compiled, tickets: int) -> Effort:
+    seconds = (_merges(tickets) + 100) * _SECONDS_PER_VECTOR_STEP * compiled.cities / LANES
+    return Effort(seconds, seconds)
+
+
+def _wide_seconds(compiled: Compiled, tickets: int) -> float:
+    """Roughly the longest that Dreyfus-Wagner takes without the help of byte lanes."""
+    searches = 2.0 ** min(2 * tickets, MAX_ENDPOINTS)
+    merging = _merges(tickets) * compiled.cities * _SECONDS_PER_MERGED_CITY
+    return merging + searches * len(compiled.graph.arcs) * SECONDS_PER_ARC
+
+
+def _merges(tickets: int) -> float:
+    return 3.0 ** (min(2 * tickets, MAX_ENDPOINTS) - 1)

@@ -23,22 +23,14 @@ from fastttr._graph.blocks import OVERFLOW, lane_ticket_costs, lone_ticket_costs
 from fastttr._graph.dijkstra import NO_ROUTE, nearest_pair, one_path, pair_costs
 from fastttr._graph.elimination import Elimination, Pairs, TicketProgram
 from fastttr._graph.programs import group_by_start, programs_of
-from fastttr._queries.inputs import (
-    INT32,
-    UINT8,
-    Positions,
-    closes_twins,
-    is_lone,
-    lone_position,
-    take_positions,
-)
+from fastttr._queries.inputs import Query, closes_twins, is_lone, single_query, take_positions
+from fastttr._queries.position import Owners, position_of
+from fastttr._queries.rows import INT32, UINT8
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.threads import run_rows
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
-
-# The cost of tickets, or of any pairs of cities, in many positions.
 
 Measure: TypeAlias = Literal["cars", "routes"]
 
@@ -56,8 +48,8 @@ _lane_ticket_costs, _lone_ticket_costs = direct(lane_ticket_costs), direct(lone_
 
 def ticket_costs(
     board: Board,
-    owners: ArrayLike | None = None,
-    player: ArrayLike = 0,
+    owners: Owners | None = None,
+    player: ArrayLike | None = None,
     players: int | None = None,
     threads: int | None = None,
     *,
@@ -69,15 +61,17 @@ def ticket_costs(
     ----------
     board : Board
         Its tickets are the columns of the result.
-    owners : array_like, [n, routes] or [routes], optional
-        FREE, a seat or OTHER for each route. int8 is fastest. None is the empty board.
-    player : int or array_like [n]
-        The seat whose routes cost nothing.
+    owners : Position, or array_like [n, routes] or [routes], optional
+        FREE, a seat or OTHER for each route. C-ordered int8 is fastest. None is the empty board.
+        A `Position`, a `View`, a view's dict, an `Advisor` or a list of them brings `player` and
+        `players` too. A station borrows no route here.
+    player : int or array_like [n], optional
+        The seat whose routes cost nothing; by default 0. All other claimed routes are walls.
     players : int, optional
         With too few players, a claim closes the routes parallel to it. So it must be given if an
         opponent's route has a free twin.
     threads : int, optional
-        None uses every core on a big batch.
+        None uses every core on a big batch. The answers never depend on it.
     weights : array_like, [n, routes] or [routes], optional
         What each free route costs, in place of its length: whole numbers from 0. uint8 is fastest.
 
@@ -91,6 +85,7 @@ def ticket_costs(
     ------
     FastTTRError
         For a value that is out of range, an array of the wrong shape, or if `players` is needed.
+        Also for another board's position, or an argument that contradicts the position.
 
     Examples
     --------
@@ -104,18 +99,18 @@ def ticket_costs(
     program = programs_of(compiled).ticket_program
     if weights is None and program.cell_bytes and is_lone(board, owners, player, players, threads):
         costs, closing = np.empty(len(program.answers), np.int32), closes_twins(board, players)
-        if _lone_ticket_costs(compiled.graph, program, owners, player, closing, costs):  # type: ignore[arg-type]
+        if _lone_ticket_costs(compiled.graph, program, owners, player or 0, closing, costs):  # type: ignore[arg-type]
             return costs
-    positions = Positions(board, owners, player, players, weights=weights)
+    query = Query(position_of(board, owners, player, players), weights=weights)
     pairs = programs_of(board._compiled).ticket_pairs
-    return _pair_table(pairs, len(board.tickets), program, positions, threads)
+    return _pair_table(pairs, len(board.tickets), program, query, threads)
 
 
 def distances(
     board: Board,
     pairs: Iterable[Any],
-    owners: ArrayLike | None = None,
-    player: ArrayLike = 0,
+    owners: Owners | None = None,
+    player: ArrayLike | None = None,
     players: int | None = None,
     threads: int | None = None,
     *,
@@ -150,19 +145,19 @@ def distances(
     [4, 12]
     """
     compiled = require_board(board)._compiled
-    if counts_routes(by, weights):
+    if _counts_routes(by, weights):
         weights = np.ones(len(board.routes), UINT8)
     asked = city_pairs(board, pairs)
-    positions = Positions(board, owners, player, players, weights=weights)
+    query = Query(position_of(board, owners, player, players), weights=weights)
     program = None
     is_worthwhile = (
-        positions.count >= _ROWS_WORTH_A_PROGRAM and len(asked.cities) <= _MOST_PAIRS_ON_LANES
+        query.count >= _ROWS_WORTH_A_PROGRAM and len(asked.cities) <= _MOST_PAIRS_ON_LANES
     )
     if is_worthwhile and programs_of(compiled).elimination:
         program = _program_for(
             programs_of(compiled).elimination, asked.cities.tobytes(), asked.first.tobytes()
         )
-    return _pair_table(group_by_start(asked), len(asked.first) - 1, program, positions, threads)
+    return _pair_table(group_by_start(asked), len(asked.first) - 1, program, query, threads)
 
 
 @functools.lru_cache(maxsize=_PROGRAMS_KEPT)
@@ -172,7 +167,7 @@ def _program_for(elimination: Elimination, cities: bytes, first: bytes) -> Ticke
     return elimination.ticket_program(pairs)
 
 
-def counts_routes(by: str, weights: object) -> bool:
+def _counts_routes(by: str, weights: object) -> bool:
     if not isinstance(by, str) or by not in ("cars", "routes"):
         raise FastTTRError(f"by must be 'cars' or 'routes', not {quoted(by)}")
     if by == "routes" and weights is not None:
@@ -222,23 +217,23 @@ def _pair_table(
     pairs: NDArray[Any],
     columns: int,
     program: TicketProgram | None,
-    positions: Positions,
+    query: Query,
     threads: int | None,
 ) -> NDArray[np.int32]:
-    graph = positions.board._compiled.graph
-    costs = new_rows((positions.count, columns), np.int32)
+    graph = query.board._compiled.graph
+    costs = new_rows((query.count, columns), np.int32)
     searches = min(len(pairs), len(graph.first_arc)) + 1
     search_seconds = searches * (len(graph.arcs) + len(graph.first_arc)) * SECONDS_PER_ARC
 
     def by_search(start: int, stop: int, halt: Ints) -> None:
-        if not pair_costs(graph, pairs, positions.part(start, stop), costs[start:stop], halt):
-            positions.refuse(start, stop)
+        if not pair_costs(graph, pairs, query.part(start, stop), costs[start:stop], halt):
+            query.refuse(start, stop)
 
     def on_lanes(start: int, stop: int, halt: Ints) -> None:
         assert program
-        batch = positions.part(start, stop, UINT8)
+        batch = query.part(start, stop, UINT8)
         if not lane_ticket_costs(graph, program, batch, costs[start:stop]):
-            positions.refuse(start, stop)
+            query.refuse(start, stop)
         if not batch.fits_bytes:
             redo_overflows(start, stop, halt)
 
@@ -246,7 +241,7 @@ def _pair_table(
         rows = np.flatnonzero(costs[start:stop, :1] == OVERFLOW)
         if len(rows) == 0:
             return
-        batch, step = positions.part(start, stop), int(_SECONDS_FOR_OVERFLOWS / search_seconds) + 1
+        batch, step = query.part(start, stop), int(_SECONDS_FOR_OVERFLOWS / search_seconds) + 1
         for first in range(0, len(rows), step):  # A few at a time, so that Ctrl-C is heard.
             chosen = rows[first : first + step]
             exact = np.empty((len(chosen), columns), np.int32)
@@ -256,13 +251,10 @@ def _pair_table(
     if program and program.cell_bytes:
         steps = len(program.program.steps) + 4 * (len(graph.routes) + columns)
         seconds = steps * _SECONDS_PER_LANE_STEP
-        run_rows(on_lanes, positions.count, seconds, threads, positions.row_bytes)
+        run_rows(on_lanes, query.count, seconds, threads, query.row_bytes)
     else:
-        run_rows(by_search, positions.count, search_seconds, threads, positions.row_bytes)
-    return positions.shaped(costs)
-
-
-# One shortest path, and a position as a SciPy matrix.
+        run_rows(by_search, query.count, search_seconds, threads, query.row_bytes)
+    return query.shaped(costs)
 
 
 @dataclass(frozen=True)
@@ -312,8 +304,8 @@ def shortest_path(
     board: Board,
     city_a: City,
     city_b: City,
-    owners: ArrayLike | None = None,
-    player: int = 0,
+    owners: Owners | None = None,
+    player: int | None = None,
     players: int | None = None,
     *,
     by: Measure = "cars",
@@ -349,10 +341,10 @@ def shortest_path(
     >>> print(ttr.shortest_path(usa, "Denver", "El Paso"))
     Denver – Santa Fe – El Paso (4 cars, 2 routes to claim)
     """
-    position = lone_position(board, owners, player, players, weights)
-    starts, ends, cars = board._ids_at(city_a), board._ids_at(city_b), position.cars(0)
-    by_routes = counts_routes(by, weights)
-    return path_between(board, cars, starts, ends, by_routes, position.priced(0, cars))
+    query = single_query(position_of(board, owners, player, players), weights)
+    starts, ends, cars = board._ids_at(city_a), board._ids_at(city_b), query.cars(0)
+    by_routes = _counts_routes(by, weights)
+    return path_between(board, cars, starts, ends, by_routes, query.priced(0, cars))
 
 
 def path_between(
@@ -396,8 +388,8 @@ def cities_along(board: Board, start: int, routes: list[int]) -> tuple[City, ...
 
 def to_csr(
     board: Board,
-    owners: ArrayLike | None = None,
-    player: int = 0,
+    owners: Owners | None = None,
+    player: int | None = None,
     players: int | None = None,
     *,
     weights: ArrayLike | None = None,
@@ -428,5 +420,5 @@ def to_csr(
     >>> ttr.to_csr(usa).shape
     (36, 36)
     """
-    position = lone_position(board, owners, player, players, weights)
-    return weighted_matrix(board._compiled.graph, position.priced(0, position.cars(0)))
+    query = single_query(position_of(board, owners, player, players), weights)
+    return weighted_matrix(board._compiled.graph, query.priced(0, query.cars(0)))

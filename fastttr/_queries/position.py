@@ -29,6 +29,7 @@ from fastttr._queries.rows import (
     INT8,
     INT16,
     INT32,
+    INT64,
     PADDING,
     Form,
     Rows,
@@ -56,7 +57,7 @@ class HasPosition(Protocol):
     def position(self) -> Position: ...
 
 
-Owners: TypeAlias = "ArrayLike | HasPosition | Mapping[str, Any] | Sequence[Any]"
+Owners: TypeAlias = ArrayLike | HasPosition | Mapping[str, Any] | Sequence[Any]
 """The owner of each route, or anything that brings a whole position."""
 
 
@@ -192,6 +193,8 @@ class Position(Result):
         )
         vars(self).update(vars(given))
         self._rows = {name: _kept(given._rows[name]) for name in _FIELDS if name in given._rows}
+        if self._count is not None:  # It stays a batch, whatever a what-if replaces.
+            self._rows["player"] = Rows(self._array("player"), "player", self._rows["player"].form)
         if seat_trains is not None:
             self._take_trains_from_seats()
 
@@ -233,7 +236,7 @@ class Position(Result):
         chosen = _chosen_rows(index, len(self))
         part = self._copy()
         for name, rows in self._rows.items():
-            if rows.batched or name == "player":  # One array must keep the number of rows.
+            if rows.batched or name == "player":  # A batch always has a seat for each row.
                 part._rows[name] = Rows(self._array(name)[chosen], name, rows.form)
         part._count = batch_size(part._rows.values())
         return part
@@ -341,9 +344,9 @@ class Position(Result):
             new = Rows(padded(value) if name == "face_up" else value, name, forms[name])
             if name in rows and name not in _WHAT_IFS:
                 _require_agreement(new, rows[name])
+                new = new if new.batched else rows[name]
             rows[name] = new
-        count = batch_size(rows.values())
-        self._count = self._count if count is None else count
+        self._count = batch_size(rows.values())
 
     def _read_hands(self, name: str, value: Tickets) -> Rows:
         extra = list(self.extra_tickets)
@@ -472,7 +475,8 @@ def trains_left(position: Position, start: int, stop: int) -> Ints:
     """For some rows: the seat's trains, or if they are not known, the board's less those laid."""
     rows, board = position._rows, position.board
     if "trains" in rows:
-        return rows["trains"].part(start, stop, np.dtype(np.int64))
+        rows["trains"].check(start, stop)
+        return rows["trains"].part(start, stop, INT64)
     owners, seats = (rows[name].part(start, stop, INT8) for name in ("owners", "player"))
     lengths = board._compiled.graph.routes["length"]
     laid = np.einsum("nr,r->n", owners == seats[:, np.newaxis], lengths, dtype=np.int64)

@@ -12,46 +12,13 @@ from numpy.typing import ArrayLike
 from fastttr._base.errors import FastTTRError
 from fastttr._base.storage import file_path, write_atomically, write_bytes_atomically
 from fastttr._board.board import Board
+from fastttr._queries.position import Owners
 from fastttr._rendering.dot import to_dot
 from fastttr._rendering.palette import FONTS
 from fastttr._rendering.scene import Scene
 from fastttr._rendering.svg import to_svg
 
-# A picture as PNG, which the library resvg makes from the SVG.
-
 _PROBE = '<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20">{}</svg>'
-
-
-def to_png(svg: str) -> bytes:
-    require_png()
-    return _painted(svg)
-
-
-def require_png() -> None:
-    try:
-        import resvg_py  # noqa: F401
-    except ImportError:
-        raise FastTTRError(
-            'a PNG needs the extra png: in a clone, run pip install ".[png]"'
-        ) from None
-    if not _has_font():
-        raise FastTTRError("a PNG needs a font: install Arial, Liberation Sans or DejaVu Sans")
-
-
-@cache
-def _has_font() -> bool:
-    """Without one, resvg leaves out every name and reports nothing."""
-    letter = f'<text y="15" font-family="{FONTS}">A</text>'
-    return _painted(_PROBE.format(letter)) != _painted(_PROBE.format(""))
-
-
-def _painted(svg: str) -> bytes:
-    import resvg_py
-
-    return bytes(resvg_py.svg_to_bytes(svg_string=svg))
-
-
-# Drawing a board, with a position on it.
 
 
 class Picture:
@@ -111,33 +78,20 @@ class Picture:
         return f"<Picture of {self._scene.board.name!r}: see .svg, .dot and .save(path)>"
 
 
-def picture_suffix(path: str | os.PathLike[str]) -> str:
-    """The ending of a picture's file, if that format can be written here."""
-    target = file_path(path)
-    suffix = target.suffix.lower()
-    if suffix not in (".svg", ".png", ".dot", ".gv"):
-        raise FastTTRError(
-            f"cannot write {target}: a picture's file ends in .svg, .png, .dot or .gv"
-        )
-    if suffix == ".png":
-        require_png()
-    return suffix
-
-
 def render(
     board: Board,
-    owners: ArrayLike | None = None,
+    owners: Owners | None = None,
     *,
     plan: Iterable[int] = (),
     stations: ArrayLike | Mapping[Any, int] | None = None,
-    tickets: Iterable[int] = (),
+    tickets: Iterable[Any] | None = None,
     names: Sequence[str] | None = None,
     heat: ArrayLike | None = None,
     title: str | None = None,
     player: int | None = None,
     players: int | None = None,
-    done: Iterable[int] = (),
-    failed: Iterable[int] = (),
+    done: Iterable[Any] = (),
+    failed: Iterable[Any] = (),
     only_mine: bool = False,
 ) -> Picture:
     """Draw a board. The same arguments give the same picture.
@@ -145,14 +99,16 @@ def render(
     Parameters
     ----------
     board : Board
-    owners : array-like, [routes], optional
-        One position: FREE, a seat or OTHER for each route.
+    owners : Position, or array-like [routes], optional
+        FREE, a seat or OTHER for each route. One `Position`, a `View` or an `Advisor` brings the
+        player, the players, the stations and the tickets too.
     plan : route ids
         The routes to highlight.
     stations : array-like, [cities], or dict, optional
         FREE, a seat or OTHER for each city, or a dict of owners by city.
-    tickets : ticket ids
-        The tickets whose cities to mark. A country is marked at each of its border points.
+    tickets : ids, `Ticket`s or a view's tickets, optional
+        The tickets whose cities to mark; by default those that the position holds. A country is
+        marked at each of its border points.
     names : sequence of str, optional
         One for each seat, for the legend.
     heat : array-like, [routes], optional
@@ -165,7 +121,7 @@ def render(
     players : int, optional
         With too few players, the twin of any claimed route is shown as closed. So it must be given
         if a route that is not `player`'s has a free twin.
-    done, failed : ticket ids
+    done, failed : tickets
         Tickets to show so, whatever the routes say: for stations, and for the end of a game.
     only_mine : bool
         Whether to leave out every route but the plan and those of `player`, by default seat 0.
@@ -203,3 +159,46 @@ def render(
         only_mine=only_mine,
     )
     return Picture(scene)
+
+
+def picture_suffix(path: str | os.PathLike[str]) -> str:
+    """The ending of a picture's file, if that format can be written here."""
+    target = file_path(path)
+    suffix = target.suffix.lower()
+    if suffix not in (".svg", ".png", ".dot", ".gv"):
+        raise FastTTRError(
+            f"cannot write {target}: a picture's file ends in .svg, .png, .dot or .gv"
+        )
+    if suffix == ".png":
+        require_png()
+    return suffix
+
+
+def to_png(svg: str) -> bytes:
+    """The library resvg paints it."""
+    require_png()
+    return _painted(svg)
+
+
+def require_png() -> None:
+    try:
+        import resvg_py  # noqa: F401
+    except ImportError:
+        raise FastTTRError(
+            'a PNG needs the extra png: in a clone, run pip install ".[png]"'
+        ) from None
+    if not _has_font():
+        raise FastTTRError("a PNG needs a font: install Arial, Liberation Sans or DejaVu Sans")
+
+
+@cache
+def _has_font() -> bool:
+    """Without one, resvg leaves out every name and reports nothing."""
+    letter = f'<text y="15" font-family="{FONTS}">A</text>'
+    return _painted(_PROBE.format(letter)) != _painted(_PROBE.format(""))
+
+
+def _painted(svg: str) -> bytes:
+    import resvg_py
+
+    return bytes(resvg_py.svg_to_bytes(svg_string=svg))

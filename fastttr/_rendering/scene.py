@@ -1,4 +1,4 @@
-"""What a picture shows, checked. The queries' own gate is not used, because it imports Numba."""
+"""What a picture shows, checked."""
 
 import math
 import string
@@ -13,6 +13,8 @@ from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
 from fastttr._board.pieces import Ticket, places_of
+from fastttr._queries.position import brought_position, position_of
+from fastttr._queries.rows import is_ticket, ticket_ids
 from fastttr._rendering.judging import CUT_OFF, DONE, FAILED, OPEN, closed_routes, ticket_states
 from fastttr._rendering.palette import sites_of
 
@@ -52,6 +54,13 @@ class Scene:
         if isinstance(stations, Mapping):
             by_id = {board.city_id(city): owner for city, owner in stations.items()}
             stations = [by_id.get(city, FREE) for city in range(len(board.cities))]
+        if (brought := brought_position(board, owners)) is not None:
+            position = position_of(board, brought, player, players, station_owners=stations)
+            if position._count is not None:
+                raise FastTTRError("a picture shows one position, not a batch")
+            owners, stations = position.owners, position.station_owners
+            player, players = position.player, position.players
+            tickets = position._hands().given if tickets is None else tickets
         self.owners = _owners(owners, "owners", routes, "route")
         self.stations = _owners(stations, "stations", len(board.cities), "city")
         self.plan = set(_numbers(plan, "plan", 0, routes - 1))
@@ -88,6 +97,9 @@ class Scene:
         self.title = printable(title or "", _LONGEST_TITLE)
 
     def _ids(self, tickets: Any, name: str) -> list[int]:
+        tickets = [] if tickets is None else _items(tickets, name)
+        if any(map(is_ticket, tickets)):
+            tickets = ticket_ids(self.board, tickets, name)
         ids = _numbers(tickets, name, NO_TICKET, len(self.board.tickets) - 1)
         return [i for i in ids if i != NO_TICKET]
 

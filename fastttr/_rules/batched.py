@@ -11,27 +11,253 @@ from numpy.typing import ArrayLike, NDArray
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
-from fastttr._base.values import whole_number
-from fastttr._board.board import Board, require_board
+from fastttr._board.board import Board
 from fastttr._board.compiled import Graph
 from fastttr._board.constants import FREE, OTHER
-from fastttr._queries.inputs import INT8, Positions, Rows
+from fastttr._queries.inputs import Query
+from fastttr._queries.position import Owners, Position, position_of
+from fastttr._queries.rows import INT8, Form, Rows
 from fastttr._rules.longest import longest_path
 from fastttr._rules.passengers import checked_passengers
-from fastttr._rules.scoring import PASSENGER_KINDS, gather, new_tally, score_table
+from fastttr._rules.scoring import gather, new_tally, score_table
 from fastttr._rules.stoppable import QUICKLY, SLOW_SECONDS
 from fastttr._rules.worth import SCORE, UNKNOWN, Scoring, points_table, scoring_from
 from fastttr._runtime.compiler import hot, inlined, inner, kernel
 from fastttr._runtime.threads import run_rows
 
-# Kernels that score rows of unchecked int8 owners. An input has a row for each row of the result,
-# or one for them all. Only the rows of the result that start with PENDING are worked on, and those
-# that were halted stay so. Each kernel returns SCORED, HALTED or a fault, with the row of the
-# fault.
-
 SCORED, HALTED, BAD_OWNER, BAD_HOLDER, BAD_BUILDER, TOO_MANY_STATIONS, NO_POINTS, TOO_BIG = range(8)
 PENDING = int(np.iinfo(np.int32).min)
 MAX_SCORE = int(np.iinfo(np.int32).max)
+
+Attempt: TypeAlias = Callable[[int, int, Ints, Ints], int]
+"""Scores the rows from start to stop into an array, under a halt flag. SCORED or HALTED."""
+
+_SECONDS_PER_PIECE = 6e-8
+"""For each route, ticket and city of a row, in a first attempt."""
+
+
+def longest_paths(
+    board: Board, owners: Owners, players: int | None = None, threads: int | None = None
+) -> NDArray[np.int32]:
+    """The cars in each seat's longest continuous path.
+
+    Parameters
+    ----------
+    board : Board
+    owners : Position, or array_like of int [n, routes] or [routes]
+        FREE, a seat or OTHER for each route. int8 is fastest. OTHER's routes count for nobody.
+        A `Position`, a `View`, an `Advisor` or a list of them brings `players` too.
+    players : int
+        The seats at the table. It must be given, unless the board takes only one number.
+    threads : int, optional
+        None uses every core on a big batch.
+
+    Returns
+    -------
+    ndarray of int32, [n, players], or [players] for one position
+
+    Raises
+    ------
+    FastTTRError
+        If a shape is wrong, an owner is not at the table, or the board does not take this number
+        of players.
+
+    Examples
+    --------
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3), ("C", "D", 4)])
+    >>> ttr.longest_paths(board, [0, 0, 1], players=2).tolist()
+    [5, 4]
+    """
+    position = position_of(board, owners, None, players)
+    players, query = _players_of(position), Query(position)
+    graph = board._compiled.graph
+
+    def attempt(start: int, stop: int, paths: Ints, halt: Ints) -> int:
+        part = query.owners.part(start, stop, INT8)
+        outcome, row = longest_path_rows(graph, part, paths, halt)
+        if outcome == BAD_OWNER:
+            _refuse_owners(query, start + row, players)
+        return outcome
+
+    return _score_all(attempt, query, players, threads)
+
+
+def final_scores(
+    board: Board,
+    owners: Owners,
+    ticket_owners: ArrayLike | None = None,
+    players: int | None = None,
+    station_owners: ArrayLike | None = None,
+    threads: int | None = None,
+    *,
+    passengers: ArrayLike | None = None,
+) -> NDArray[np.int32]:
+    """Each seat's score with all bonuses, as `Game.scores()` gives it.
+
+    An argument without the batch axis serves every row.
+
+    Parameters
+    ----------
+    board : Board
+    owners : Position, or array_like of int [n, routes] or [routes]
+        FREE, a seat or OTHER for each route. int8 is fastest. OTHER's routes score for nobody,
+        but stations can borrow them. A `Position`, a `View`, an `Advisor` or a list of them brings
+        the players, the stations and the passengers too.
+    ticket_owners : array_like of int, [n, tickets] or [tickets]
+        The seat that holds each ticket, or FREE. It must be given, since a seat does not know the
+        others' tickets. Only the rows of `sample_positions` bring their own.
+    players : int
+        The seats at the table. It must be given, unless the board takes only one number.
+    station_owners : array_like of int, [n, cities] or [cities], optional
+        The seat that has a station in each city, or FREE. None is none built.
+    threads : int, optional
+        None uses every core on a big batch.
+    passengers : array_like of int, [n, players, 6] or [players, 6], optional
+        The passengers that each seat has taken, as `Game.passengers`. A board with passengers
+        needs it.
+
+    Returns
+    -------
+    ndarray of int32, [n, players], or [players] if no argument has the batch axis
+
+    Raises
+    ------
+    FastTTRError
+        If an argument that the board needs is left out, a shape is wrong, an owner is not at the
+        table, the board does not take this number of players, a seat has too many stations, the
+        rules give no points for a seat's route, or a score does not fit 32 bits.
+
+    Examples
+    --------
+    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
+    >>> ttr.final_scores(board, [0, 0], [0], players=2).tolist()
+    [21, 0]
+    """
+    position = position_of(board, owners, None, players)
+    players = _players_of(position)
+    if passengers is not None:
+        checked_passengers(board, passengers, players)  # Its messages know the board's supply.
+    position._add({"station_owners": station_owners, "passengers": passengers})
+    known = {name: rows.given for name, rows in position._rows.items()}
+    if "passengers" not in known and board.passengers:
+        raise FastTTRError("passengers must be given, because they score on this board")
+    if ticket_owners is None and (ticket_owners := known.get("ticket_owners")) is None:
+        raise FastTTRError("ticket_owners must be given: the scores need every seat's tickets")
+    stations = known.get("station_owners", np.full(len(board.cities), FREE, np.int8))
+    holders = _seat_rows(ticket_owners, "ticket_owners", len(board.tickets), "ticket", players)
+    builders = _seat_rows(stations, "station_owners", len(board.cities), "city", players)
+    taken = checked_passengers(board, known.get("passengers"), players)
+    query = Query(position, holders, builders)
+    compiled, table = board._compiled, _points_with_held_tickets(board, holders)
+
+    def attempt(start: int, stop: int, totals: Ints, halt: Ints) -> int:
+        parts = [rows.part(start, stop, INT8) for rows in (query.owners, holders, builders)]
+        some_taken = taken[start:stop] if len(taken) > 1 else taken
+        outcome, row = final_score_rows(
+            compiled.graph, table, parts[0], parts[1], parts[2], some_taken, totals, halt
+        )
+        if outcome not in (SCORED, HALTED):
+            _refuse(query, builders, players, start + row, outcome)
+        return outcome
+
+    return _score_all(attempt, query, players, threads)
+
+
+def _players_of(position: Position) -> int:
+    """The number of players, which scores cannot do without."""
+    rules = position.board.rules
+    if position.players is None and rules.min_players != rules.max_players:
+        raise FastTTRError(
+            f"players must be given: this board seats {rules.min_players} to {rules.max_players}"
+        )
+    return position.players or rules.max_players
+
+
+def _seat_rows(value: ArrayLike, name: str, width: int, piece: str, players: int) -> Rows:
+    meaning = f"a {piece} has FREE ({FREE}) or a seat (0 to {players - 1})"
+    return Rows(value, name, Form((width,), INT8, FREE, players - 1, meaning, piece))
+
+
+def _points_with_held_tickets(board: Board, holders: Rows) -> Ints:
+    """A ticket that prints no points takes a search, so only those in a hand get theirs."""
+    table = points_table(board).copy()
+    ticket_points = table[len(table) - len(board.tickets) :]
+    is_unknown = ticket_points == UNKNOWN
+    if is_unknown.any() and holders.array.size:
+        for ticket in np.flatnonzero(is_unknown & (holders.array.max(axis=0) >= 0)):
+            ticket_points[ticket] = board.tickets[ticket].points
+    return table
+
+
+def _score_all(
+    attempt: Attempt, query: Query, players: int, threads: int | None
+) -> NDArray[np.int32]:
+    """A quick pass over all rows, and then one that Ctrl-C can stop over any that it left."""
+    board = query.board
+    results = np.full((query.count, players), PENDING, np.int32)
+    outcomes = set()
+
+    def quick_work(start: int, stop: int, _halt: Ints) -> None:
+        outcomes.add(attempt(start, stop, results[start:stop], QUICKLY))
+
+    def slow_work(start: int, stop: int, halt: Ints) -> None:
+        if PENDING in results[start:stop, 0]:
+            attempt(start, stop, results[start:stop], halt)
+
+    pieces = len(board.routes) + len(board.tickets) + len(board.cities) + 1
+    run_rows(quick_work, query.count, pieces * _SECONDS_PER_PIECE, threads, pieces)
+    if HALTED in outcomes:
+        run_rows(slow_work, query.count, SLOW_SECONDS, threads, pieces)
+    return results if query.batched else results[0]
+
+
+def _refuse(query: Query, builders: Rows, players: int, row: int, fault: int) -> NoReturn:
+    """Name the value that the kernel refused."""
+    if fault == BAD_OWNER:
+        _refuse_owners(query, row, players)
+    if fault == TOO_MANY_STATIONS:
+        _check_stations(query.board, builders, row, players)
+    if fault == NO_POINTS:
+        _check_route_points(query.board, query.owners, row)
+    if fault == TOO_BIG:
+        raise FastTTRError(f"a score in row {row} is beyond ±{MAX_SCORE:,}; use standings for it")
+    query.refuse(row, row + 1)
+
+
+def _refuse_owners(query: Query, row: int, players: int) -> NoReturn:
+    owners = query.owners.row(row)
+    if strays := np.flatnonzero((owners >= players) & (owners < OTHER)).tolist():
+        route = strays[0]
+        raise FastTTRError(
+            f"{query.owners.place(row, route)} is seat {owners[route]}, but with "
+            f"{counted(players, 'player')} a seat is 0 to {players - 1}"
+        )
+    query.refuse(row, row + 1)
+
+
+def _check_stations(board: Board, builders: Rows, row: int, players: int) -> None:
+    allowed = board.rules.stations
+    for seat in range(players):
+        cities = np.flatnonzero(builders.row(row) == seat)
+        if len(cities) > allowed:
+            raise FastTTRError(
+                f"{builders.place(row, int(cities[allowed]))} gives seat {seat} more than the "
+                f"{counted(allowed, 'station')} that this board allows"
+            )
+
+
+def _check_route_points(board: Board, owners: Rows, row: int) -> None:
+    position = owners.row(row)
+    for route in np.flatnonzero((position != FREE) & (position != OTHER)).tolist():
+        try:
+            board.rules.points_for(board.routes[route].length)
+        except FastTTRError as error:
+            raise FastTTRError(f"{owners.place(row, route)} is claimed, but {error}") from None
+
+
+# Kernels that score rows of unchecked int8 owners. An input has a row for each row of the result,
+# or one for them all. Only the rows of the result that start with PENDING are worked on, and those
+# that were halted stay so. Each kernel returns SCORED, HALTED or a fault, and the fault's row.
 
 
 @hot
@@ -130,241 +356,3 @@ def _has_route_without_points(scoring: Scoring, owners: Ints) -> bool:
         is_scored = (owners[route] != FREE) & (owners[route] != OTHER)
         found |= is_scored & (scoring.route_points[route] == UNKNOWN)
     return found
-
-
-# `longest_paths` and `final_scores`: scoring many positions at once.
-
-Attempt: TypeAlias = Callable[[int, int, Ints, Ints], int]
-"""Scores the rows from start to stop into an array, under a halt flag. SCORED or HALTED."""
-
-_SECONDS_PER_PIECE = 6e-8
-"""For each route, ticket and city of a row, in a first attempt."""
-
-
-def longest_paths(
-    board: Board, owners: ArrayLike, players: int | None = None, threads: int | None = None
-) -> NDArray[np.int32]:
-    """The cars in each seat's longest continuous path.
-
-    Parameters
-    ----------
-    board : Board
-    owners : array_like of int, [n, routes] or [routes]
-        FREE, a seat or OTHER for each route. int8 is fastest. OTHER's routes count for nobody.
-    players : int
-        The seats at the table. It must be given, unless the board takes only one number.
-    threads : int, optional
-        None uses every core on a big batch.
-
-    Returns
-    -------
-    ndarray of int32, [n, players], or [players] for one position
-
-    Raises
-    ------
-    FastTTRError
-        If a shape is wrong, an owner is not at the table, or the board does not take this number
-        of players.
-
-    Examples
-    --------
-    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3), ("C", "D", 4)])
-    >>> ttr.longest_paths(board, [0, 0, 1], players=2).tolist()
-    [5, 4]
-    """
-    players = _checked_players(board, players)
-    positions = Positions(board, owners, 0, players)
-    graph = board._compiled.graph
-
-    def attempt(start: int, stop: int, paths: Ints, halt: Ints) -> int:
-        part = positions.owners.part(start, stop, INT8)
-        outcome, row = longest_path_rows(graph, part, paths, halt)
-        if outcome == BAD_OWNER:
-            _refuse_owners(positions, start + row, players)
-        return outcome
-
-    return _score_all(attempt, board, positions, players, threads)
-
-
-def final_scores(
-    board: Board,
-    owners: ArrayLike,
-    ticket_owners: ArrayLike,
-    players: int | None = None,
-    station_owners: ArrayLike | None = None,
-    threads: int | None = None,
-    *,
-    passengers: ArrayLike | None = None,
-) -> NDArray[np.int32]:
-    """Each seat's score with all bonuses, as `Game.scores()` gives it.
-
-    An argument without the batch axis serves every row.
-
-    Parameters
-    ----------
-    board : Board
-    owners : array_like of int, [n, routes] or [routes]
-        FREE, a seat or OTHER for each route. int8 is fastest. OTHER's routes score for nobody,
-        but stations can borrow them.
-    ticket_owners : array_like of int, [n, tickets] or [tickets]
-        The seat that holds each ticket, or FREE.
-    players : int
-        The seats at the table. It must be given, unless the board takes only one number.
-    station_owners : array_like of int, [n, cities] or [cities], optional
-        The seat that has a station in each city, or FREE. None is none built.
-    threads : int, optional
-        None uses every core on a big batch.
-    passengers : array_like of int, [n, players, 6] or [players, 6], optional
-        The passengers that each seat has taken, as `Game.passengers`. A board with passengers
-        needs it.
-
-    Returns
-    -------
-    ndarray of int32, [n, players], or [players] if no argument has the batch axis
-
-    Raises
-    ------
-    FastTTRError
-        If an argument that the board needs is left out, a shape is wrong, an owner is not at the
-        table, the board does not take this number of players, a seat has too many stations, the
-        rules give no points for a seat's route, or a score does not fit 32 bits.
-
-    Examples
-    --------
-    >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
-    >>> ttr.final_scores(board, [0, 0], [0], players=2).tolist()
-    [21, 0]
-    """
-    players = _checked_players(board, players)
-    if passengers is None and board.passengers:
-        raise FastTTRError("passengers must be given, because they score on this board")
-    if station_owners is None:
-        station_owners = np.full(len(board.cities), FREE, np.int8)
-    holders = _seat_rows(ticket_owners, "ticket_owners", len(board.tickets), "ticket", players)
-    builders = _seat_rows(station_owners, "station_owners", len(board.cities), "city", players)
-    taken = checked_passengers(board, passengers, players)
-    is_batch = passengers is not None and np.ndim(passengers) == taken.ndim
-    flat = taken.reshape(len(taken), players * PASSENGER_KINDS)
-    riders = Rows(flat if is_batch else flat[0], "passengers", 1, 0, np.iinfo(np.int8).max, "")
-    positions = Positions(board, owners, 0, players, holders, builders, riders)
-    compiled, table = board._compiled, _points_with_held_tickets(board, holders)
-
-    def attempt(start: int, stop: int, totals: Ints, halt: Ints) -> int:
-        parts = [rows.part(start, stop, INT8) for rows in (positions.owners, holders, builders)]
-        some_taken = taken[start:stop] if is_batch else taken
-        outcome, row = final_score_rows(
-            compiled.graph, table, parts[0], parts[1], parts[2], some_taken, totals, halt
-        )
-        if outcome not in (SCORED, HALTED):
-            _refuse(board, positions, builders, players, start + row, outcome)
-        return outcome
-
-    return _score_all(attempt, board, positions, players, threads)
-
-
-def _checked_players(board: Board, players: int | None) -> int:
-    rules = require_board(board).rules
-    if players is None and rules.min_players == rules.max_players:
-        return rules.max_players
-    if players is None:
-        raise FastTTRError(
-            f"players must be given: this board seats {rules.min_players} to {rules.max_players}"
-        )
-    return whole_number(players, "players", rules.min_players, rules.max_players)
-
-
-def _seat_rows(value: ArrayLike, name: str, width: int, piece: str, players: int) -> Rows:
-    meaning = f"a {piece} has FREE ({FREE}) or a seat (0 to {players - 1})"
-    rows = Rows(value, name, 1, FREE, players - 1, meaning)
-    if rows.array.shape[1] != width:
-        raise FastTTRError(
-            f"{name} must have shape ({width},) or (n, {width}), one entry for each {piece}, "
-            f"not {np.shape(value)}"
-        )
-    return rows
-
-
-def _points_with_held_tickets(board: Board, holders: Rows) -> Ints:
-    """A ticket that prints no points takes a search, so only those in a hand get theirs."""
-    table = points_table(board).copy()
-    ticket_points = table[len(table) - len(board.tickets) :]
-    is_unknown = ticket_points == UNKNOWN
-    if is_unknown.any() and holders.array.size:
-        for ticket in np.flatnonzero(is_unknown & (holders.array.max(axis=0) >= 0)):
-            ticket_points[ticket] = board.tickets[ticket].points
-    return table
-
-
-def _score_all(
-    attempt: Attempt, board: Board, positions: Positions, players: int, threads: int | None
-) -> NDArray[np.int32]:
-    """A quick pass over all rows, and then one that Ctrl-C can stop over any that it left."""
-    results = np.full((positions.count, players), PENDING, np.int32)
-    outcomes = set()
-
-    def quick_work(start: int, stop: int, _halt: Ints) -> None:
-        outcomes.add(attempt(start, stop, results[start:stop], QUICKLY))
-
-    def slow_work(start: int, stop: int, halt: Ints) -> None:
-        if PENDING in results[start:stop, 0]:
-            attempt(start, stop, results[start:stop], halt)
-
-    pieces = len(board.routes) + len(board.tickets) + len(board.cities) + 1
-    run_rows(quick_work, positions.count, pieces * _SECONDS_PER_PIECE, threads, pieces)
-    if HALTED in outcomes:
-        run_rows(slow_work, positions.count, SLOW_SECONDS, threads, pieces)
-    return results if positions.batched else results[0]
-
-
-def _refuse(
-    board: Board, positions: Positions, builders: Rows, players: int, row: int, fault: int
-) -> NoReturn:
-    """Name the value that the kernel refused."""
-    if fault == BAD_OWNER:
-        _refuse_owners(positions, row, players)
-    if fault == TOO_MANY_STATIONS:
-        _check_stations(board, builders, row, players)
-    if fault == NO_POINTS:
-        _check_route_points(board, positions.owners, row)
-    if fault == TOO_BIG:
-        raise FastTTRError(f"a score in row {row} is beyond ±{MAX_SCORE:,}; use standings for it")
-    positions.refuse(row, row + 1)
-
-
-def _refuse_owners(positions: Positions, row: int, players: int) -> NoReturn:
-    owners = _row_of(positions.owners, row)
-    for route in np.flatnonzero((owners >= players) & (owners < OTHER)).tolist():
-        raise FastTTRError(
-            f"{_place(positions.owners, row, route)} is seat {owners[route]}, but with "
-            f"{counted(players, 'player')} a seat is 0 to {players - 1}"
-        )
-    positions.refuse(row, row + 1)
-
-
-def _check_stations(board: Board, builders: Rows, row: int, players: int) -> None:
-    allowed = board.rules.stations
-    for seat in range(players):
-        cities = np.flatnonzero(_row_of(builders, row) == seat)
-        if len(cities) > allowed:
-            raise FastTTRError(
-                f"{_place(builders, row, cities[allowed])} gives seat {seat} more than the "
-                f"{counted(allowed, 'station')} that this board allows"
-            )
-
-
-def _check_route_points(board: Board, owners: Rows, row: int) -> None:
-    position = _row_of(owners, row)
-    for route in np.flatnonzero((position != FREE) & (position != OTHER)).tolist():
-        try:
-            board.rules.points_for(board.routes[route].length)
-        except FastTTRError as error:
-            raise FastTTRError(f"{_place(owners, row, route)} is claimed, but {error}") from None
-
-
-def _row_of(rows: Rows, row: int) -> Ints:
-    values: Ints = rows.array[row if rows.batched else 0]
-    return values
-
-
-def _place(rows: Rows, row: int, column: int) -> str:
-    return f"{rows.name}[{row}, {column}]" if rows.batched else f"{rows.name}[{column}]"

@@ -14,7 +14,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped
 from fastttr._base.values import whole_number
-from fastttr._board.board import Board, require_board
+from fastttr._board.board import Board
 from fastttr._board.compiled import compile_choices
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
 from fastttr._board.names import City, city_label
@@ -22,13 +22,15 @@ from fastttr._board.pieces import Route, Ticket, places_of, printed_points
 from fastttr._board.rows import check_ticket
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._graph.twins import NO_TWIN, blocking_twin
-from fastttr._queries.inputs import owner_rows
+from fastttr._queries.position import Owners, Position, position_of
+from fastttr._queries.rows import as_ticket, is_list, is_ticket
 from fastttr._rules.passengers import checked_passengers, unnamed_passengers
 from fastttr._rules.scoring import NOT_JOINED, score_position, ticket_score
 from fastttr._rules.stoppable import run_scoring
 from fastttr._rules.worth import BONUS_NAMES, SCORE, Scoring, bonuses_of, places_table, points_of
 
-# Scores as people read them: itemised for a seat, and ranked for a table.
+_SAME_NAMES = (*BONUS_NAMES, "tickets_completed", "longest_path")
+"""The fields that a `Score` takes from the kernel's record as they are."""
 
 
 @dataclass(frozen=True)
@@ -225,14 +227,11 @@ def _left_out(passengers: int) -> list[str]:
     return [f"This leaves out {unknown} of unknown colour."] if passengers else []
 
 
-# Scoring a whole table, from what its players hold.
-
-
 def standings(
     board: Board,
-    owners: ArrayLike,
-    tickets: Sequence[Sequence[Any] | None],
-    stations: Mapping[Any, int] | None = None,
+    owners: Owners,
+    tickets: Sequence[Sequence[Any] | None] | None = None,
+    stations: Mapping[Any, int] | ArrayLike | None = None,
     *,
     names: Sequence[str] | None = None,
     passengers: ArrayLike | None = None,
@@ -244,13 +243,15 @@ def standings(
     Parameters
     ----------
     board : Board
-    owners : array_like of int, [routes]
-        FREE, a seat or OTHER for each route.
-    tickets : sequence of sequences
-        A list for each seat, so their number is the number of players. A ticket is an id, a pair
-        `(city_a, city_b)` from the deck, or `(city_a, city_b, points)`. An id of -1 is padding.
-        None in place of a list is a hand that is not known.
-    stations : mapping, optional
+    owners : Position, or array_like of int [routes]
+        FREE, a seat or OTHER for each route. One `Position`, a `View` or an `Advisor` brings the
+        stations, the passengers and the hands that it knows.
+    tickets : sequence of sequences, optional
+        A list for each seat, so their number is the number of players. A ticket is an id, a
+        `Ticket`, a view's ticket, a pair `(city_a, city_b)` from the deck, or
+        `(city_a, city_b, points)`. An id of -1 is padding. None in place of a list is a hand that
+        is not known. They replace the position's.
+    stations : mapping, or array_like of int [cities], optional
         The seat that has a station, by city. None is none built.
     names : sequence of str, optional
         One for each seat.
@@ -275,36 +276,26 @@ def standings(
     >>> [score.final for score in table.scores]
     [21, 0]
     """
-    rows = owner_rows(require_board(board), owners)
-    if rows.batched:
+    position = position_of(board, owners)
+    if position._count is not None:
         raise FastTTRError("standings takes one position, not a batch")
-    rows.check(0, 1)
-    position = rows.array[0].astype(np.int8)
-    if (
-        not _is_list(tickets)
-        or not 1 <= len(tickets) <= MAX_SEATS
-        or not all(hand is None or _is_list(hand) for hand in tickets)
-    ):
-        raise FastTTRError(f"tickets must hold a list for each of 1 to {MAX_SEATS} seats")
-    if stray := np.flatnonzero((position >= len(tickets)) & (position != OTHER)).tolist():
-        raise FastTTRError(
-            f"owners[{stray[0]}] is seat {position[stray[0]]}, but tickets has lists for only "
-            f"{counted(len(tickets), 'seat')}"
-        )
-    for seat in range(len(tickets)):
-        laid = int(board._compiled.graph.routes["length"][position == seat].sum())
-        if laid > board.rules.trains:
-            trains = counted(board.rules.trains, "train")
-            raise FastTTRError(f"seat {seat} owns {laid:,} cars of routes, and has only {trains}")
-    _refuse_both_twins(board, position)
-    hands = [[] if hand is None else _read_hand(board, hand) for hand in tickets]
-    unknown = [seat for seat, hand in enumerate(tickets) if hand is None]
-    built = _read_stations(board, stations, len(hands))
-    taken = checked_passengers(board, passengers, len(hands))
-    if len(taken) != 1:
-        raise FastTTRError("standings takes the passengers of one position, not a batch")
+    position._rows["owners"].check()
+    hands, unknown = _known_hands(position) if tickets is None else _read_hands(position, tickets)
+    _check_routes(board, position.owners.astype(np.int8), len(hands))
+    if passengers is not None:
+        tables = checked_passengers(board, passengers, len(hands))
+        if len(tables) != 1:
+            raise FastTTRError("standings takes the passengers of one position, not a batch")
+        passengers = tables[0]
+    position._add(
+        {"station_owners": _by_city(board, stations, len(hands)), "passengers": passengers}
+    )
+    if position._count is not None:
+        raise FastTTRError("standings takes the stations of one position, not a batch")
+    built = _checked_stations(position, len(hands))
+    taken = checked_passengers(board, position.passengers, len(hands))[0]
     names = seat_names(names, len(hands))
-    return score_seats(board, position, hands, built, names, taken[0], unknown)
+    return score_seats(board, position.owners, hands, built, names, taken, unknown)
 
 
 def score_seats(
@@ -387,21 +378,48 @@ def score_seats(
     return Standings(tuple(scores), winners, hidden, unassigned, unknown, board.rules.stations > 0)
 
 
-_SAME_NAMES = (*BONUS_NAMES, "tickets_completed", "longest_path")
-
-
 def _ticket_score(ticket: Ticket, best_choice: int) -> TicketScore:
     return TicketScore(ticket, best_choice != NOT_JOINED, ticket_score(ticket.points, best_choice))
 
 
-def _read_hand(board: Board, hand: Sequence[Any]) -> list[Ticket]:
-    return [read_ticket(board, ticket) for ticket in hand if not _is_padding(ticket)]
+def _read_hands(position: Position, tickets: Any) -> tuple[list[list[Ticket]], list[int]]:
+    """Each seat's tickets, and the seats whose tickets are not known."""
+    if (
+        not is_list(tickets)
+        or not 1 <= len(tickets) <= MAX_SEATS
+        or not all(hand is None or is_list(hand) for hand in tickets)
+    ):
+        raise FastTTRError(f"tickets must hold a list for each of 1 to {MAX_SEATS} seats")
+    if position.players not in (None, len(tickets)):
+        raise FastTTRError(
+            f"tickets has lists for {counted(len(tickets), 'seat')}, but the position has "
+            f"{position.players} players"
+        )
+    hands = [() if hand is None else hand for hand in tickets]
+    read = [[read_ticket(position.board, t) for t in hand if not _is_padding(t)] for hand in hands]
+    return read, [seat for seat, hand in enumerate(tickets) if hand is None]
+
+
+def _known_hands(position: Position) -> tuple[list[list[Ticket]], list[int]]:
+    """`_read_hands`, for what a position knows by itself."""
+    if position.players is None:
+        raise FastTTRError("tickets must be given, with a list for each seat")
+    seats, deck = range(position.players), position.board.tickets
+    if (holders := position._value("ticket_owners")) is not None:
+        return [[deck[i] for i in np.flatnonzero(holders == seat)] for seat in seats], []
+    hands = [position._tickets("held") if seat == position.player else [] for seat in seats]
+    counts = dict(enumerate(() if position.ticket_counts is None else position.ticket_counts))
+    if position.held is not None and counts.get(position.player, 0) <= len(hands[position.player]):
+        counts[position.player] = len(hands[position.player])
+    return hands, [seat for seat in seats if counts.get(seat) != len(hands[seat])]
 
 
 def read_ticket(board: Board, given: Any) -> Ticket:
     """A ticket from its id, from its cities if it is in the deck, or from its cities and points."""
     if isinstance(given, int | np.integer):
         return board.tickets[whole_number(given, "a ticket id", 0, len(board.tickets) - 1)]
+    if is_ticket(given) and not isinstance(given, Ticket):
+        given = as_ticket(given)
     row = check_ticket(given, board._places.place)
     a, b, points = row.city_a, row.city_b, printed_points(row)
     if len(places_of(row)) > 1:
@@ -424,7 +442,7 @@ def seat_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
     """The players' names, checked; "seat 0" and so on if there are none."""
     if names is None:
         return tuple(f"seat {seat}" for seat in range(players))
-    if not _is_list(names) or len(names) != players or not all(isinstance(n, str) for n in names):
+    if not is_list(names) or len(names) != players or not all(isinstance(n, str) for n in names):
         raise FastTTRError(
             f"names must be a list of {counted(players, 'name')}, not {quoted(names)}"
         )
@@ -439,7 +457,18 @@ def seat_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
     return checked
 
 
-def _refuse_both_twins(board: Board, owners: Ints) -> None:
+def _check_routes(board: Board, owners: Ints, players: int) -> None:
+    """Refuse routes that no game at this table could have given."""
+    if stray := np.flatnonzero((owners >= players) & (owners != OTHER)).tolist():
+        raise FastTTRError(
+            f"owners[{stray[0]}] is seat {owners[stray[0]]}, but tickets has lists for only "
+            f"{counted(players, 'seat')}"
+        )
+    for seat in range(players):
+        laid = int(board._compiled.graph.routes["length"][owners == seat].sum())
+        if laid > board.rules.trains:
+            trains = counted(board.rules.trains, "train")
+            raise FastTTRError(f"seat {seat} owns {laid:,} cars of routes, and has only {trains}")
     for route in np.flatnonzero((owners != FREE) & (owners != OTHER)).tolist():
         seat = int(owners[route])
         twin = blocking_twin(board._compiled.graph.routes, owners, route, seat, False)
@@ -455,20 +484,33 @@ def _is_padding(ticket: object) -> bool:
     return isinstance(ticket, int | np.integer) and int(ticket) == NO_TICKET
 
 
-def _is_list(value: object) -> bool:
-    return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
-
-
-def _read_stations(board: Board, stations: Mapping[Any, int] | None, players: int) -> Ints:
-    if not isinstance(stations, Mapping | None):
-        raise FastTTRError(f"stations must map cities to seats, not {quoted(stations)}")
+def _by_city(board: Board, stations: Any, players: int) -> Any:
+    """An owner for each city, if the stations are given as a mapping."""
+    if stations is None or (is_list(stations) and len(stations) == len(board.cities)):
+        return stations
+    if not isinstance(stations, Mapping):
+        raise FastTTRError(
+            f"stations must map cities to seats, or have an owner for each city, "
+            f"not {quoted(stations)}"
+        )
     built = np.full(len(board.cities), FREE, np.int8)
-    for city, seat in (stations or {}).items():
+    for city, seat in stations.items():
         if built[board.city_id(city)] != FREE:
             raise FastTTRError(f"{city} has two stations")
         built[board.city_id(city)] = whole_number(
             seat, f"the station's seat at {city}", 0, players - 1
         )
+    return built
+
+
+def _checked_stations(position: Position, players: int) -> Ints:
+    board = position.board
+    if position.station_owners is None:
+        return np.full(len(board.cities), FREE, np.int8)
+    built: Ints = position.station_owners
+    for city in np.flatnonzero(built != FREE):
+        what = f"the station's seat at {board.cities[city]}"
+        seat = whole_number(built[city], what, 0, players - 1)
         if np.count_nonzero(built == seat) > board.rules.stations:
             allowed = counted(board.rules.stations, "station")
             raise FastTTRError(f"seat {seat} has more than the {allowed} that this board allows")

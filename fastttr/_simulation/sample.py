@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -12,30 +11,45 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
-from fastttr._base.results import Result
-from fastttr._base.text import counted, text_table, wrapped
+from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE, MAX_DRAW, NO_TICKET
 from fastttr._bots.catalog import BotLike
+from fastttr._queries.position import Position, array_property
+from fastttr._queries.rows import INT8, INT32, Form, Rows
 from fastttr._queries.samples import seeded
-from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._simulation.chunks import Workers
 from fastttr._simulation.match import Match, load_bots
+from fastttr._simulation.turn_starts import TURN_START
 
 MAX_POSITIONS = 10_000_000
-"""About 2.4 GB."""
+"""About 3 GB."""
 _FEWEST_GAMES = 200
 """A small sample takes fewer turns from each game, to come from at least this many."""
 _MOST_FROM_A_GAME = 32
 """So that a game that drags on does not swamp the others."""
 _BLOCK = 1 << 14
 """Draws are dealt for this many rows at a time, to need little memory beyond the result."""
+_FIELDS = tuple(name for name in TURN_START.names or () if name != "is_filled")
+_NUMBER = Form((), INT32, 0, np.iinfo(np.int32).max, "a game or a turn is counted from 0")
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class PositionSample(Result):
+class PositionSample(Position):
     """Starts of turns in real games, a row for each, in the order of games and then of turns.
+
+    It is a `Position` of the seat whose turn starts, with every attribute known. `held` is in the
+    order kept, and `offer` is empty. It also has the three attributes below, which that seat does
+    not know. A USA row takes about 300 bytes.
+
+    Attributes
+    ----------
+    ticket_owners : int8[n, tickets]
+        FREE or a seat.
+    game : int32[n]
+        The game's number, as `simulate` counts them with the same bots and seed.
+    turn : int32[n]
+        The turns finished, by all seats together.
 
     Examples
     --------
@@ -45,24 +59,16 @@ class PositionSample(Result):
     """
 
     players: int
-    owners: NDArray[np.int8]
-    """[n, routes]: FREE or a seat."""
-    player: NDArray[np.int8]
-    """[n]: the mover, whose turn starts."""
-    held: NDArray[np.int32]
-    """[n, h]: the mover's tickets in the order kept, padded with -1 to the largest hand."""
-    trains: NDArray[np.int32]
-    """[n]: the mover's trains left."""
-    ticket_owners: NDArray[np.int8]
-    """[n, tickets]: FREE or a seat."""
-    station_owners: NDArray[np.int8]
-    """[n, cities]: FREE or a seat."""
-    game: NDArray[np.int32]
-    """[n]: the game's number, as `simulate` counts them with the same bots and seed."""
-    turn: NDArray[np.int32]
-    """[n]: the turns finished, by all seats together."""
-    passengers: NDArray[np.int8] = field(default_factory=lambda: np.zeros(0, np.int8))
-    """[n, seats, 6]: those taken so far, as `Game.passengers` gives them."""
+    ticket_owners = array_property("ticket_owners", "FREE or a seat for each ticket.")
+    game = array_property("game", "The number of the game that a row comes from.")
+    turn = array_property("turn", "The turns finished, by all seats together.")
+
+    def __init__(self, board: Board, players: int, arrays: dict[str, Ints]) -> None:
+        holders = Form((len(board.tickets),), INT8, FREE, players - 1, "a holder is FREE or a seat")
+        forms = {"ticket_owners": holders, "game": _NUMBER, "turn": _NUMBER}
+        known = {name: array for name, array in arrays.items() if name not in forms}
+        super().__init__(board, players=players, offer=(), **known)
+        self._rows |= {name: Rows(arrays[name], name, form) for name, form in forms.items()}
 
     def random_draws(self, size: int = 3, seed: int = 0) -> NDArray[np.int32]:
         """For each row, different tickets that nobody holds, all equally likely.
@@ -76,7 +82,7 @@ class PositionSample(Result):
 
         Returns
         -------
-        int32[n, size]
+        int32[n, size], or [size] for one row
             Ticket ids. Where too few tickets are left, a row ends in -1.
 
         Raises
@@ -87,30 +93,16 @@ class PositionSample(Result):
         size, generator = whole_number(size, "size", 0, MAX_DRAW), seeded(seed)
         draws = np.full((len(self), size), NO_TICKET, np.int32)
         for start in range(0, len(self), _BLOCK):
-            is_held = self.ticket_owners[start : start + _BLOCK] != FREE
+            is_held = self._array("ticket_owners")[start : start + _BLOCK] != FREE
             # A shuffle in which held tickets sink to the bottom.
             depths = np.where(is_held, np.inf, generator.random(is_held.shape))
             top = np.argsort(depths, axis=1)[:, :size]
             top[np.take_along_axis(is_held, top, axis=1)] = NO_TICKET
             draws[start : start + _BLOCK, : top.shape[1]] = top
-        return draws
+        return draws[0] if self._count is None else draws
 
-    def __len__(self) -> int:
-        return len(self.owners)
-
-    def __str__(self) -> str:
-        columns = {
-            "Turn": self.turn,
-            "Routes claimed": np.count_nonzero(self.owners != FREE, axis=1),
-            "Mover's tickets": np.count_nonzero(self.held != NO_TICKET, axis=1),
-            "Mover's trains": self.trains,
-        }
-        rows = ((name, v.min(), f"{v.mean():.1f}", v.max()) for name, v in columns.items())
-        table = text_table(("", ">Least", ">Mean", ">Most"), rows)
-        return "\n".join([wrapped(f"{self._title()}."), table])
-
-    def __repr__(self) -> str:
-        return f"<PositionSample of {self._title()}>"
+    def _figures(self) -> dict[str, Ints]:
+        return {"Turn": self._array("turn"), **super()._figures()}
 
     def _title(self) -> str:
         games = counted(len(np.unique(self.game)), "game")
@@ -124,7 +116,7 @@ def sample_positions(
     seed: int = 0,
     threads: int | None = None,
 ) -> PositionSample:
-    """Starts of turns in real games, as arrays that the queries take.
+    """Starts of turns in real games, as a `Position` that the queries take.
 
     Each game gives about one turn in ten, spread over its stages and seats. A small sample takes
     fewer, so as to come from at least 200 games, or from a game for each row. The result depends
@@ -145,8 +137,7 @@ def sample_positions(
     Returns
     -------
     PositionSample
-        `owners` is int8[count, routes], `player` and `trains` are [count], and `held` is
-        [count, h], padded with -1.
+        A `Position` of `count` rows, which also says where each comes from.
 
     Raises
     ------
@@ -159,7 +150,7 @@ def sample_positions(
     --------
     >>> board = ttr.load_board("usa")
     >>> sample = ttr.sample_positions(board, ["greedy", "greedy"], 100)
-    >>> ttr.ticket_costs(board, sample.owners, sample.player, sample.players).shape
+    >>> ttr.ticket_costs(board, sample).shape
     (100, 30)
     """
     match = Match(board, load_bots(bots), seed)
@@ -169,22 +160,24 @@ def sample_positions(
     _fill(arrays, match, workers)
     largest_hand = np.count_nonzero(arrays["held"].max(axis=0) != NO_TICKET)
     arrays["held"] = arrays["held"][:, :largest_hand].astype(np.int32)
-    return PositionSample(len(match.bots), **arrays)
+    return PositionSample(board, len(match.bots), arrays)
 
 
 def _empty_arrays(board: Board, players: int, count: int) -> dict[str, NDArray[Any]]:
+    """Each field of a TURN_START, cut down to this board and table."""
+    lengths = {
+        "owners": len(board.routes),
+        "station_owners": len(board.cities),
+        **dict.fromkeys(("held", "ticket_owners"), len(board.tickets)),
+        **dict.fromkeys(("seat_trains", "card_counts", "ticket_counts", "passengers"), players),
+    }
     try:
-        return {
-            "owners": np.empty((count, len(board.routes)), np.int8),
-            "player": np.empty(count, np.int8),
-            "held": np.empty((count, len(board.tickets)), np.int8),
-            "trains": np.empty(count, np.int32),
-            "ticket_owners": np.empty((count, len(board.tickets)), np.int8),
-            "station_owners": np.empty((count, len(board.cities)), np.int8),
-            "game": np.empty(count, np.int32),
-            "turn": np.empty(count, np.int32),
-            "passengers": np.empty((count, players, PASSENGER_KINDS), np.int8),
-        }
+        arrays = {"game": np.empty(count, np.int32)}
+        for name in _FIELDS:
+            kind = TURN_START[name]
+            shape = (lengths[name], *kind.shape[1:]) if name in lengths else kind.shape
+            arrays[name] = np.empty((count, *shape), kind.base)
+        return arrays
     except MemoryError:
         raise FastTTRError(f"count: {count:,} positions do not fit in memory") from None
 
@@ -217,7 +210,6 @@ def _turn_starts(
 def _store(arrays: dict[str, NDArray[Any]], first: int, games: Ints, starts: NDArray[Any]) -> None:
     rows = slice(first, first + len(starts))
     arrays["game"][rows] = games
-    for name in ("player", "trains", "turn"):
-        arrays[name][rows] = starts[name]
-    for name in ("owners", "held", "ticket_owners", "station_owners", "passengers"):
-        arrays[name][rows] = starts[name][:, : arrays[name].shape[1]]
+    for name in _FIELDS:
+        array = arrays[name]
+        array[rows] = starts[name][:, : array.shape[1]] if array.ndim > 1 else starts[name]

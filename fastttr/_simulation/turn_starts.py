@@ -7,6 +7,7 @@ from fastttr._board.constants import MAX_SEATS
 from fastttr._game.layout import (
     CITY_SLOTS,
     ROUTE_SLOTS,
+    ROW,
     TICKET_SLOTS,
     TURN,
     BoardRecord,
@@ -15,6 +16,7 @@ from fastttr._game.layout import (
     state_in,
 )
 from fastttr._game.turns import SHUFFLES, play, start_game
+from fastttr._rules.paying import CARD_KINDS
 from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, inner, kernel, separate
@@ -27,6 +29,11 @@ class TurnStartRecord(Record):
     ticket_owners: Ints = field(np.int8, TICKET_SLOTS)
     held: Ints = field(np.int8, TICKET_SLOTS)
     passengers: Ints = field(np.int8, (MAX_SEATS, PASSENGER_KINDS))
+    cards: Ints = field(np.int16, CARD_KINDS)
+    face_up: Ints = field(np.int8, ROW)
+    seat_trains: Ints = field(np.int32, MAX_SEATS)
+    card_counts: Ints = field(np.int16, MAX_SEATS)
+    ticket_counts: Ints = field(np.int16, MAX_SEATS)
     trains: int = field(np.int32)
     turn: int = field(np.int32)
     player: int = field(np.int8)
@@ -87,7 +94,14 @@ def _copy_position(state: StateRecord, start: TurnStartRecord) -> None:
     for ticket in range(TICKET_SLOTS):
         start.ticket_owners[ticket] = state.ticket_owners[ticket]
         start.held[ticket] = mine.tickets[ticket]
+    for kind in range(CARD_KINDS):
+        start.cards[kind] = mine.hand[kind]
+    for slot in range(ROW):
+        start.face_up[slot] = table.face_up[slot]
     for seat in range(MAX_SEATS):
+        start.seat_trains[seat] = table.trains[seat]
+        start.card_counts[seat] = table.card_counts[seat]
+        start.ticket_counts[seat] = table.ticket_counts[seat]
         for color in range(PASSENGER_KINDS):
             start.passengers[seat, color] = table.passengers[seat, color]
     start.player = table.player

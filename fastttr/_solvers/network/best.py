@@ -1,4 +1,4 @@
-"""`best_network`: its rounds of search and polish, and its result."""
+"""`best_network`: its result, and its rounds of search and polish."""
 
 from __future__ import annotations
 
@@ -6,14 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Result
 from fastttr._base.text import counted, wrapped
 from fastttr._base.values import checked_seconds, whole_number
 from fastttr._board.board import Board
-from fastttr._queries.inputs import distinct_tickets, position_weights
+from fastttr._queries.inputs import single_query
+from fastttr._queries.position import Owners, position_of, trains_left
+from fastttr._queries.rows import Tickets, distinct_tickets, ticket_rows
 from fastttr._rules.worth import points_of
 from fastttr._runtime.records import new_words, record_of
 from fastttr._runtime.threads import check_progress, run_rows, thread_count
@@ -41,124 +42,15 @@ from fastttr._solvers.objective import (
     objective_on,
 )
 
-# The open nodes of one search, and the rounds in which lanes work through the best of them. Lanes
-# share nothing within a round, so the threads never change what a round finds.
-
 _LANES = 8
 _NODES_PER_LANE = 32
 _MOST_VISITS = 256
 _SECONDS_PER_VISIT = 1e-5
 _CROWDED = 400_000
 """With more nodes than this, the deepest go first, which keeps their number from growing."""
-
-
-def new_lanes(problem: Ints) -> list[Ints]:
-    lanes = [new_words(LANE) for _ in range(_LANES)]
-    for lane in lanes:
-        record_of(lane, LANE)["mandala"] = record_of(problem, PROBLEM)["mandala"]
-    return lanes
-
-
-class Frontier:
-    """The search for the best network with the trains that `problem` has now."""
-
-    def __init__(self, problem: Ints, lanes: list[Ints], best: int, routes: Ints) -> None:
-        self.best, self.routes, self.visited = best, routes, 0
-        self._problem, self._lanes = problem, lanes
-        self._stacks = np.zeros((_LANES, _NODES_PER_LANE + _MOST_VISITS + 1), NODE)
-        self._nodes = np.zeros(1, NODE)
-        self._bounds = np.full(1, -HOPELESS)
-        self._visits = 1
-        root, given = self._nodes[0], record_of(problem, PROBLEM)
-        root["bound"], root["group_of"] = -HOPELESS, NO_GROUP
-        root["routes"] = REFUSED * (given.length[:ROUTE_SLOTS] > given.trains)
-
-    @property
-    def upper_bound(self) -> int:
-        return max(self.best, int(self._bounds.max()))
-
-    def advance(self, threads: int | None) -> None:
-        """One round, of about a tenth of a second at most."""
-        chosen = self._most_urgent()
-        lanes = [record_of(words, LANE) for words in self._lanes[: len(chosen)]]
-        for index, lane in enumerate(lanes):
-            share = chosen[index::_LANES][::-1]
-            self._stacks[index, : len(share)] = self._nodes[share]
-            lane["size"], lane["best"], lane["visited"] = len(share), self.best, 0
-
-        def work(start: int, stop: int, _halt: Ints) -> None:
-            for index in range(start, stop):
-                explore(self._problem, self._lanes[index], self._stacks[index], self._visits)
-
-        run_rows(work, len(lanes), self._visits * _SECONDS_PER_VISIT, threads)
-        self._visits = min(4 * self._visits, _MOST_VISITS)
-        for lane in lanes:
-            self.visited += int(lane["visited"])
-            if lane["best"] > self.best:
-                self.best, self.routes = int(lane["best"]), np.flatnonzero(lane["best_routes"])
-        self._bounds[chosen] = HOPELESS
-        for stack, lane in zip(self._stacks, lanes, strict=False):
-            self._add(stack[: lane["size"]])
-
-    def _most_urgent(self) -> Ints:
-        alive = np.flatnonzero(self._bounds > self.best)
-        rank = self._nodes["depth"][alive] if len(alive) > _CROWDED else self._bounds[alive]
-        # With the slot in it, no two keys tie, so every CPU picks the same nodes.
-        keys = (rank.max() - rank.astype(np.int64)) * len(self._nodes) + alive
-        count = min(len(keys), _LANES * _NODES_PER_LANE)
-        chosen: Ints = np.sort(np.partition(keys, count - 1)[:count]) % len(self._nodes)
-        return chosen
-
-    def _add(self, nodes: Ints) -> None:
-        nodes = nodes[nodes["bound"] > self.best]
-        free = np.flatnonzero(self._bounds <= self.best)
-        if len(free) < len(nodes):
-            more = len(self._nodes) // 2 + len(nodes)
-            self._nodes = np.concatenate([self._nodes, np.zeros(more, NODE)])
-            self._bounds = np.concatenate([self._bounds, np.full(more, HOPELESS)])
-            free = np.flatnonzero(self._bounds <= self.best)
-        self._nodes[free[: len(nodes)]] = nodes
-        self._bounds[free[: len(nodes)]] = nodes["bound"]
-
-
-# Improving a network that the search is slow to prove: lift some routes, and search for the rest. A
-# search goes where its bound is highest, so on a hard board it finds good networks late.
-
 _TRAINS_FOR_A_TRY = (6, 18)
 _SECONDS_FOR_A_TRY = 0.5
 _TRIES_WITHOUT_GAIN = 60
-
-
-def polish(
-    problem: Problem,
-    search: Frontier,
-    deadline: float,
-    solve: Callable[[Problem, float], Frontier],
-    report: Callable[[], object],
-) -> None:
-    """Raise `search.best`, and change `search.routes` to match."""
-    rng, failures = np.random.default_rng(0), 0
-    while failures < _TRIES_WITHOUT_GAIN and (left := deadline - clock()) > 0:
-        trains = min(problem.trains, int(rng.integers(*_TRAINS_FOR_A_TRY)))
-        shuffled, weights = (
-            rng.permutation(problem.route_ids[search.routes]),
-            problem.weights.copy(),
-        )
-        kept = shuffled[weights[shuffled].cumsum() <= problem.trains - trains]
-        trains = min(problem.trains - int(weights[kept].sum()), max(_TRAINS_FOR_A_TRY))
-        weights[kept] = 0
-        rest = new_problem(problem.board, weights, problem.objective, trains)
-        found = solve(rest, min(left, _SECONDS_FOR_A_TRY))
-        score = rest.earned + found.best - problem.earned
-        failures = 0 if score > search.best else failures + 1
-        if score > search.best:
-            claims = [*kept, *rest.route_ids[found.routes]]
-            search.best, search.routes = score, np.flatnonzero(np.isin(problem.route_ids, claims))
-        report()
-
-
-# `best_network`, and its result.
-
 _SECONDS_BEFORE_POLISH = 5
 _STAGE_STEP = 1.08
 _SHARE_FOR_STAGES = 0.4
@@ -219,9 +111,9 @@ def best_network(
     trains: int | None = None,
     time_limit: float = 60,
     *,
-    tickets: ArrayLike | None = None,
-    owners: ArrayLike | None = None,
-    player: int = 0,
+    tickets: Tickets | None = None,
+    owners: Owners | None = None,
+    player: int | None = None,
     players: int | None = None,
     threads: int | None = None,
     progress: Callable[[int, int], object] | None = None,
@@ -235,15 +127,18 @@ def best_network(
     ----------
     board : Board
     trains : int, optional
-        Those still to lay. By default the board's, less those on the player's routes.
+        Those still to lay. By default the position's, or else the board's less those on the
+        player's routes.
     time_limit : float
         In seconds, after compiling. If it passes, the result has `proven=False`.
-    tickets : array_like of int, [tickets], optional
-        The ids of those that count; by default the whole deck. One left open costs nothing.
-    owners : array_like of int, [routes], optional
-        FREE, a seat or OTHER for each route. None is the empty board.
-    player : int
-        The seat that builds.
+    tickets : tickets, optional
+        Those that count, as ids, `Ticket`s or a view's tickets. By default those that the position
+        holds, or else the whole deck. One left open costs nothing.
+    owners : Position, or array_like of int [routes], optional
+        FREE, a seat or OTHER for each route. None is the empty board. One `Position`, a `View` or
+        an `Advisor` brings the player, the players, the tickets and the trains.
+    player : int, optional
+        The seat that builds; by default 0.
     players : int, optional
         With too few players, a claim closes the routes parallel to it. It must be given if an
         opponent's route has a free twin.
@@ -269,16 +164,21 @@ def best_network(
     >>> best.score, best.proven
     (11, True)
     """
-    weights = position_weights(board, owners, player, players)
-    hand = np.arange(len(board.tickets)) if tickets is None else distinct_tickets(board, tickets)
+    position = position_of(board, owners, player, players)
+    weights = single_query(position).cars(0)
+    if tickets is not None:
+        hand = distinct_tickets(ticket_rows(board, tickets, "tickets"))
+    elif position.held is not None:
+        hand = distinct_tickets(position._hands())
+    else:
+        hand = np.arange(len(board.tickets))
     check_size(board, len(hand))
     seconds, threads = checked_seconds(time_limit), thread_count(threads)
     check_progress(progress)
-    if trains is None:
-        laid = board._compiled.graph.routes["length"][weights == 0].sum()
-        trains = max(0, board.rules.trains - int(laid))
-    else:
+    if trains is not None:
         trains = whole_number(trains, "trains", 0, MAX_TRAINS)
+    else:
+        trains = int(trains_left(position, 0, 1)[0])
     objective = objective_on(board, [board.tickets[ticket] for ticket in hand])
     problem = new_problem(board, weights, objective, trains)
     search = _search(problem, seconds, threads, progress or (lambda _score, _bound: None))
@@ -288,14 +188,14 @@ def best_network(
 
 def _search(
     problem: Problem, seconds: float, threads: int, progress: Callable[[int, int], object]
-) -> Frontier:
+) -> _Frontier:
     """Search for a while; if that proves nothing, polish the best network, and search on."""
     deadline = clock() + seconds
 
     def report() -> None:
         progress(problem.earned + search.best, problem.earned + search.upper_bound)
 
-    def solve(rest: Problem, seconds: float) -> Frontier:
+    def solve(rest: Problem, seconds: float) -> _Frontier:
         return _by_stages(
             rest, _SHARE_FOR_STAGES * seconds, seconds, 1, lambda _score, _bound: None
         )
@@ -303,7 +203,7 @@ def _search(
     first_try = min(seconds / 2, _SECONDS_BEFORE_POLISH)
     search = _by_stages(problem, _SHARE_FOR_STAGES * seconds, first_try, threads, progress)
     if search.upper_bound > search.best:
-        polish(problem, search, deadline, solve, report)
+        _polish(problem, search, deadline, solve, report)
     while search.upper_bound > search.best and clock() < deadline:
         search.advance(threads)
         report()
@@ -316,21 +216,21 @@ def _by_stages(
     seconds: float,
     threads: int,
     progress: Callable[[int, int], object],
-) -> Frontier:
+) -> _Frontier:
     """Solve for ever more trains, because no group but the first has more than half of them.
 
     The last stage ends after `seconds`. Those before it end after `for_stages` seconds.
     """
-    lanes, record = new_lanes(problem.words), record_of(problem.words, PROBLEM)
+    lanes, record = _new_lanes(problem.words), record_of(problem.words, PROBLEM)
     began, trains = clock(), int(record["trains"])
     ceiling = problem.ceiling
     most = np.zeros(trains // 2 + 1, np.int64)
-    search, solved = Frontier(problem.words, lanes, 0, np.zeros(0, np.int64)), 0
+    search, solved = _Frontier(problem.words, lanes, 0, np.zeros(0, np.int64)), 0
     for stage in _stages(trains):
         record["trains"] = stage
         record["surplus"] = _surplus(most[: stage // 2 + 1], stage, record["prices"])
         deadline = began + (seconds if stage == trains else for_stages)
-        search = Frontier(problem.words, lanes, search.best, search.routes)
+        search = _Frontier(problem.words, lanes, search.best, search.routes)
         while True:
             search.advance(threads)
             ceiling = search.upper_bound if stage == trains else ceiling
@@ -382,3 +282,107 @@ def _result(
         left_out=left_out_on(board),
         bonus_points=bonus_points,
     )
+
+
+def _new_lanes(problem: Ints) -> list[Ints]:
+    lanes = [new_words(LANE) for _ in range(_LANES)]
+    for lane in lanes:
+        record_of(lane, LANE)["mandala"] = record_of(problem, PROBLEM)["mandala"]
+    return lanes
+
+
+class _Frontier:
+    """The search for the best network with the trains that `problem` has now.
+
+    In each round, lanes work through the best of its open nodes. They share nothing within a round,
+    so the threads never change what it finds.
+    """
+
+    def __init__(self, problem: Ints, lanes: list[Ints], best: int, routes: Ints) -> None:
+        self.best, self.routes, self.visited = best, routes, 0
+        self._problem, self._lanes = problem, lanes
+        self._stacks = np.zeros((_LANES, _NODES_PER_LANE + _MOST_VISITS + 1), NODE)
+        self._nodes = np.zeros(1, NODE)
+        self._bounds = np.full(1, -HOPELESS)
+        self._visits = 1
+        root, given = self._nodes[0], record_of(problem, PROBLEM)
+        root["bound"], root["group_of"] = -HOPELESS, NO_GROUP
+        root["routes"] = REFUSED * (given.length[:ROUTE_SLOTS] > given.trains)
+
+    @property
+    def upper_bound(self) -> int:
+        return max(self.best, int(self._bounds.max()))
+
+    def advance(self, threads: int | None) -> None:
+        """One round, of about a tenth of a second at most."""
+        chosen = self._most_urgent()
+        lanes = [record_of(words, LANE) for words in self._lanes[: len(chosen)]]
+        for index, lane in enumerate(lanes):
+            share = chosen[index::_LANES][::-1]
+            self._stacks[index, : len(share)] = self._nodes[share]
+            lane["size"], lane["best"], lane["visited"] = len(share), self.best, 0
+
+        def work(start: int, stop: int, _halt: Ints) -> None:
+            for index in range(start, stop):
+                explore(self._problem, self._lanes[index], self._stacks[index], self._visits)
+
+        run_rows(work, len(lanes), self._visits * _SECONDS_PER_VISIT, threads)
+        self._visits = min(4 * self._visits, _MOST_VISITS)
+        for lane in lanes:
+            self.visited += int(lane["visited"])
+            if lane["best"] > self.best:
+                self.best, self.routes = int(lane["best"]), np.flatnonzero(lane["best_routes"])
+        self._bounds[chosen] = HOPELESS
+        for stack, lane in zip(self._stacks, lanes, strict=False):
+            self._add(stack[: lane["size"]])
+
+    def _most_urgent(self) -> Ints:
+        alive = np.flatnonzero(self._bounds > self.best)
+        rank = self._nodes["depth"][alive] if len(alive) > _CROWDED else self._bounds[alive]
+        # With the slot in it, no two keys tie, so every CPU picks the same nodes.
+        keys = (rank.max() - rank.astype(np.int64)) * len(self._nodes) + alive
+        count = min(len(keys), _LANES * _NODES_PER_LANE)
+        chosen: Ints = np.sort(np.partition(keys, count - 1)[:count]) % len(self._nodes)
+        return chosen
+
+    def _add(self, nodes: Ints) -> None:
+        nodes = nodes[nodes["bound"] > self.best]
+        free = np.flatnonzero(self._bounds <= self.best)
+        if len(free) < len(nodes):
+            more = len(self._nodes) // 2 + len(nodes)
+            self._nodes = np.concatenate([self._nodes, np.zeros(more, NODE)])
+            self._bounds = np.concatenate([self._bounds, np.full(more, HOPELESS)])
+            free = np.flatnonzero(self._bounds <= self.best)
+        self._nodes[free[: len(nodes)]] = nodes
+        self._bounds[free[: len(nodes)]] = nodes["bound"]
+
+
+def _polish(
+    problem: Problem,
+    search: _Frontier,
+    deadline: float,
+    solve: Callable[[Problem, float], _Frontier],
+    report: Callable[[], object],
+) -> None:
+    """Raise `search.best`, and change `search.routes` to match: lift some routes, and search anew.
+
+    A search goes where its bound is highest, so on a hard board it finds good networks late.
+    """
+    rng, failures = np.random.default_rng(0), 0
+    while failures < _TRIES_WITHOUT_GAIN and (left := deadline - clock()) > 0:
+        trains = min(problem.trains, int(rng.integers(*_TRAINS_FOR_A_TRY)))
+        shuffled, weights = (
+            rng.permutation(problem.route_ids[search.routes]),
+            problem.weights.copy(),
+        )
+        kept = shuffled[weights[shuffled].cumsum() <= problem.trains - trains]
+        trains = min(problem.trains - int(weights[kept].sum()), max(_TRAINS_FOR_A_TRY))
+        weights[kept] = 0
+        rest = new_problem(problem.board, weights, problem.objective, trains)
+        found = solve(rest, min(left, _SECONDS_FOR_A_TRY))
+        score = rest.earned + found.best - problem.earned
+        failures = 0 if score > search.best else failures + 1
+        if score > search.best:
+            claims = [*kept, *rest.route_ids[found.routes]]
+            search.best, search.routes = score, np.flatnonzero(np.isin(problem.route_ids, claims))
+        report()
