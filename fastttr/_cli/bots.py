@@ -16,7 +16,7 @@ import fastttr as ttr
 from fastttr._base.errors import BotError, FastTTRError, quoted
 from fastttr._base.storage import file_path
 from fastttr._cli import destinations
-from fastttr._cli.options import whole_number
+from fastttr._cli.options import add_seed, add_threads, whole_number
 
 _FEWEST_PLAYERS = 2
 
@@ -65,12 +65,11 @@ def add_run_options(
 ) -> None:
     """Add --games, or whatever else `unit` says is counted, and how and where to play."""
     how_many = f"how many to play (default: {games_default or usual})"
-    for flag, kind, default, about in (
-        (f"--{unit}", whole_number(1), games_default, how_many),
-        ("--seed", whole_number(0, 2**64 - 1), 0, "fixes every game (default: 0)"),
-        ("--threads", whole_number(1), None, "how many to use (default: every core)"),
-    ):
-        parser.add_argument(flag, type=kind, default=default, metavar="N", help=about)
+    parser.add_argument(
+        f"--{unit}", type=whole_number(1), default=games_default, metavar="N", help=how_many
+    )
+    add_seed(parser, "fixes every game", default=0)
+    add_threads(parser)
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="play on the Dask cluster at tcp://HOST:PORT"
     )
@@ -119,7 +118,7 @@ def running_bots() -> Iterator[None]:
 
 
 def _save_record(error: BotError) -> str:
-    from fastttr._cli.prompt.saving import spare_path
+    from fastttr._cli.saving import spare_path
 
     path = spare_path().with_name(f"bot-error-{uuid.uuid4().hex[:8]}.json")
     try:

@@ -2,7 +2,6 @@
 
 import argparse
 import contextlib
-import importlib
 import os
 import sys
 import warnings
@@ -72,14 +71,13 @@ def _parsers() -> tuple[_Parser, dict[str, _Parser]]:
     parser.add_argument("--version", action="version", version=f"fastttr {ttr.__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
     commands = {}
-    for name in COMMANDS:
-        module = importlib.import_module(f"fastttr._cli.commands.{name.replace('-', '_')}")
-        about = module.__doc__ or ""
+    for name, (add_arguments, run) in COMMANDS.items():
+        about = run.__doc__ or ""
         command = subparsers.add_parser(
             name, help=about.partition("\n")[0], description=about, allow_abbrev=False
         )
-        module.add_arguments(command)
-        command.set_defaults(run=module.run)
+        add_arguments(command)
+        command.set_defaults(run=run)
         commands[name] = command
     return parser, commands
 

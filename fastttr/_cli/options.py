@@ -3,14 +3,19 @@
 import argparse
 import csv
 import re
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._cli.notation import parse_routes
+from fastttr._base.storage import file_path
+from fastttr._board.names import City
+from fastttr._board.pieces import kind_of, places_of
+from fastttr._cli import grammar, output
 
 MY_SEAT = 0
+STANDARD_INPUT = "-"
 _COLUMNS_FLAG = re.compile("--(ticket-|city-)?columns")
 
 
@@ -125,6 +130,39 @@ def add_deals(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_styles(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--styles",
+        type=_styles,
+        metavar="NAME,NAME",
+        help="how hints take the opponents to play: expert, planner, hoarder or long-haul "
+        "(default: all four, for which the chances are calibrated)",
+    )
+
+
+def _styles(text: str) -> tuple[str, ...]:
+    """Refuses at the start what the first hint would refuse in mid-game."""
+    from fastttr._bots.catalog import checked_styles
+
+    try:
+        return checked_styles([name.strip().lower() for name in text.split(",")])
+    except FastTTRError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def add_seed(parser: argparse.ArgumentParser, about: str, default: int | None = None) -> None:
+    about += "" if default is None else f" (default: {default})"
+    parser.add_argument(
+        "--seed", type=whole_number(0, 2**64 - 1), default=default, metavar="N", help=about
+    )
+
+
+def add_threads(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--threads", type=whole_number(1), metavar="N", help="how many to use (default: every core)"
+    )
+
+
 def add_json(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, for programs")
 
@@ -192,39 +230,88 @@ def read_board(args: argparse.Namespace) -> "ttr.Board":
     return ttr.load_board(args.board, **board_files(args))
 
 
-def read_owners(board: "ttr.Board", args: argparse.Namespace) -> list[int]:
-    """The position that `--mine` and `--taken` describe, with me in `MY_SEAT`."""
+def read_position(board: "ttr.Board", args: argparse.Namespace) -> "ttr.Position":
+    """What `--mine`, `--taken` and `--players` say, if it leaves no doubt about closed routes."""
     owners: list[int] = [ttr.FREE] * len(board.routes)
     for flag, texts, owner in (("--mine", args.mine, MY_SEAT), ("--taken", args.taken, ttr.OTHER)):
         for text in texts:
             try:
-                free = [i for i in parse_routes(board, text) if owners[i] == ttr.FREE]
-                if not free:
-                    raise FastTTRError("that route is already claimed")
+                owners[_free_route(board, owners, text)] = owner
             except FastTTRError as error:
                 raise FastTTRError(f"{flag} {quoted(text)}: {error}") from None
-            owners[free[0]] = owner
-    return owners
+    if args.players is None and args.taken:
+        from fastttr._advice.players import CLOSED_TWIN, are_twins_in_doubt
+
+        if are_twins_in_doubt(board, owners, MY_SEAT):
+            raise players_needed(CLOSED_TWIN)
+    return ttr.Position(board, owners, player=MY_SEAT, players=args.players)
 
 
-# `--styles`, for the commands that give hints.
+def _free_route(board: "ttr.Board", owners: list[int], text: str) -> int:
+    a, b, _, ids = grammar.route(board, text)
+    free = [i for i in ids if owners[i] == ttr.FREE]
+    if not free:
+        raise FastTTRError("that route is already claimed")
+    if len({kind_of(board.routes[i]) for i in free}) > 1:
+        choices = " or ".join(f"{board.routes[i].color} (id {i})" for i in free)
+        raise FastTTRError(
+            f"the routes between {a} and {b} differ; choose a colour or an id: {choices}"
+        )
+    return free[0]
 
 
-def add_styles(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--styles",
-        type=_styles,
-        metavar="NAME,NAME",
-        help="how hints take the opponents to play: expert, planner, hoarder or long-haul "
-        "(default: all four, for which the chances are calibrated)",
-    )
+def players_needed(what: str) -> FastTTRError:
+    return FastTTRError(f"{what} depends on the number of players; give --players")
 
 
-def _styles(text: str) -> tuple[str, ...]:
-    """Refuses at the start what the first hint would refuse in mid-game."""
-    from fastttr._bots.catalog import checked_styles
+def read_advisor(board: "ttr.Board", args: argparse.Namespace) -> "ttr.Advisor":
+    """One that has been told `read_position`."""
+    advisor = ttr.Advisor(board, args.players, seat=MY_SEAT)
+    for route, owner in enumerate(read_position(board, args).owners.tolist()):
+        if owner != ttr.FREE:
+            advisor.claim_route(route, player=owner)
+    return advisor
 
+
+def read_tickets(board: "ttr.Board", texts: Iterable[str]) -> tuple["ttr.Board", list[int]]:
+    """The tickets' ids, and the board with any that its deck lacks and that came with points.
+
+    Naming a ticket again takes its next copy, if the deck has another.
+    """
+    ids: list[int] = []
+    for text in texts:
+        a, b, points = grammar.ticket(board, text)
+        between = board._tickets_between(a, b)
+        fitting = [i for i in between if points is None or _pays(board.tickets[i], a, b) == points]
+        if points is not None and not fitting:
+            board = board.replace(tickets=[*board.tickets, (a, b, points)])
+            fitting = [len(board.tickets) - 1]
+        first = board.ticket_id(a, b)
+        ticket = board.tickets[first if first in fitting else fitting[0]]
+        copies = (i for i in fitting if _ends(board.tickets[i]) == _ends(ticket))
+        if (unused := next((i for i in copies if i not in ids), None)) is None:
+            raise FastTTRError(f"the ticket {output.between(ticket)} is named too often")
+        ids.append(unused)
+    return board, ids
+
+
+def _pays(ticket: "ttr.Ticket", a: City, b: City) -> int:
+    return next(points for start, end, points in ticket.choices if {start, end} == {a, b})
+
+
+def _ends(ticket: "ttr.Ticket") -> set[frozenset[City]]:
+    return set(map(frozenset, places_of(ticket)))
+
+
+def read_input(file: str) -> tuple[str, str]:
+    """What to call a file or standard input in a message, and its text."""
+    from fastttr._files.reading.text import MAX_FILE_BYTES, decode, read_text
+
+    if file != STANDARD_INPUT:
+        return file, read_text(file_path(file))[0]
     try:
-        return checked_styles([name.strip().lower() for name in text.split(",")])
+        if sys.stdin is None:
+            raise FastTTRError("it is closed; name a file")
+        return "standard input", decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))[0]
     except FastTTRError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
+        raise FastTTRError(f"standard input: {error}") from None

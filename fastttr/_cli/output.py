@@ -1,22 +1,23 @@
-"""Printing, and the files that commands write. Users' text is never read as markup."""
+"""Printing: tables for people, JSON for programs. Users' text is never read as markup."""
 
 import codecs
 import io
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import fastttr as ttr
 from fastttr._base.text import WIDTH, counted, plain, text_table, wrapped
 from fastttr._board.names import City, name_key
+from fastttr._board.pieces import Route, Ticket, places_of
 
 if TYPE_CHECKING:
     from fastttr._board.board import Board
-    from fastttr._board.pieces import Route
 
-# Printing: tables for people, JSON for programs. Users' text is never read as markup.
-
+Neighbours = dict[City, dict[City, list[int]]]
+"""For each place, the ids of its routes to each other place."""
+_WIDEST_NAME = 22
 _STAND_INS = {"–": "-", "→": "->", "±": "+/-", "×": "x", "…": "..."}
 
 
@@ -62,6 +63,14 @@ def print_json(value: object) -> None:
     print(json.dumps(value, allow_nan=False))
 
 
+def print_result(result: Any, as_json: bool) -> None:
+    """One of the library's results, as it prints itself."""
+    if as_json:
+        print_json(result.to_dict())
+    else:
+        say_lines(result)
+
+
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Print a table. A column whose header starts with ">" is aligned to the right."""
     print(text_table(headers, rows))
@@ -89,15 +98,13 @@ def print_routes(board: "ttr.Board", ids: Iterable[int], mine: Iterable[int] = (
     print_table(headers, (row[: len(headers)] for row in rows))
 
 
-def between(piece: "ttr.Route | ttr.Ticket") -> str:
+def between(piece: Route | Ticket) -> str:
     """Its ends. The choices of a ticket are written as in Bern–France/Italia."""
-    from fastttr._board.pieces import Ticket, places_of
-
     ends = [end for _, end in places_of(piece)] if isinstance(piece, Ticket) else [piece.city_b]
     return f"{piece.city_a}–{'/'.join(map(str, ends))}"
 
 
-def points_text(ticket: "ttr.Ticket") -> str:
+def points_text(ticket: Ticket) -> str:
     """The points of each choice, in the order of `between`."""
     return "/".join(str(points) for _, _, points in ticket.choices)
 
@@ -113,10 +120,6 @@ def cars_text(cars: int | None) -> str:
 
 # The map in words: each city, with the routes to its neighbours.
 
-Neighbours = dict[City, dict[City, list[int]]]
-"""For each place, the ids of its routes to each other place."""
-_WIDEST_NAME = 22
-
 
 def neighbours_of(board: "Board", places: Iterable[City] = ()) -> Neighbours:
     """Of these places or else of all, in order of name. A country stands for its border points."""
@@ -128,6 +131,17 @@ def neighbours_of(board: "Board", places: Iterable[City] = ()) -> Neighbours:
             found[here].setdefault(there, []).append(i)
     wanted = [country_of.get(place, place) for place in places] or _in_order(found)
     return {here: {to: found[here][to] for to in _in_order(found[here])} for here in wanted}
+
+
+def route_notes(advisor: "ttr.Advisor", name_of: Callable[[int], str]) -> dict[int, str]:
+    """The state of each route that is not free. `name_of` names an opponent."""
+    notes = {}
+    for state in advisor.all_routes():
+        if state.closed:
+            notes[state.id] = "closed"
+        elif state.owner is not None:
+            notes[state.id] = "mine" if state.owner == advisor.seat else name_of(state.owner)
+    return notes
 
 
 def neighbours_text(board: "Board", neighbours: Neighbours, notes: Mapping[int, str]) -> str:
@@ -149,7 +163,7 @@ def _in_order(places: Iterable[City]) -> list[City]:
     )
 
 
-def _route_text(route: "Route", note: str | None) -> str:
+def _route_text(route: Route, note: str | None) -> str:
     text = str(route).removeprefix(f"{route.city_a}–{route.city_b} (").removesuffix(")")
     return f"{text}: {note}" if note else text
 

@@ -74,8 +74,7 @@ def test_a_failure_to_save_is_told_at_once(
         yield from (last_line, "quit")
 
     typed = lines()
-    for module in ("terminal", "questions"):
-        monkeypatch.setattr(f"fastttr._cli.prompt.{module}.ask", lambda _: next(typed))
+    monkeypatch.setattr("builtins.input", lambda _: next(typed))
     assert main(command.split()) == status
     assert ("error: this game could not be saved" in capsys.readouterr().err) == bool(status)
     assert (tmp_path / "game").exists() == (not status)

@@ -8,7 +8,7 @@ import pytest
 
 import fastttr as ttr
 from fastttr._cli.main import main
-from fastttr._cli.prompt.session import menu_text
+from fastttr._cli.shell import Shell
 from tests.helpers import without_programs
 from tests.twins import forests, paths
 
@@ -195,7 +195,7 @@ def test_a_warning_is_one_line(capsys, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "expected"), [("cp1252", "Lódz -> Köln -> \\u6771"), ("ascii", "Lodz-Koln")]
+    ("encoding", "expected"), [("cp1252", "Lódz – Köln – \\u6771"), ("ascii", "Lodz-Koln")]
 )
 def test_a_console_that_lacks_some_characters(tmp_path, monkeypatch, encoding, expected):
     ttr.save_board(ttr.Board([("Łódź", "Köln", 1), ("Köln", "東", 2)]), tmp_path)
@@ -214,7 +214,7 @@ def test_hints_name_the_keys_of_this_system(capsys, monkeypatch, platform, keys,
     monkeypatch.setattr("sys.platform", platform)
     main(["solve"])
     assert keys in capsys.readouterr().err
-    assert ("Tab" in menu_text(ttr.load_board("usa"))) == completes
+    assert ("Tab" in next(Shell.tips(None))) == completes
 
 
 def test_a_country_stands_for_its_border_points(cli):

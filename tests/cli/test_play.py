@@ -10,8 +10,8 @@ import pytest
 
 import fastttr as ttr
 from fastttr._cli.main import main
-from fastttr._cli.play.session import Session
-from fastttr._cli.play.telling import story
+from fastttr._cli.narration import story
+from fastttr._cli.play import PlayShell
 from tests.helpers import ROOT
 
 
@@ -59,7 +59,7 @@ def possessions(game, seat):
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ttr.list_boards())
 def test_a_whole_game_does_what_is_typed_and_keeps_the_bots_secrets(name, monkeypatch, capsys):
-    games, rng, run = [], random.Random(1), Session.run
+    games, rng, run = [], random.Random(1), PlayShell.run
 
     def lines():
         (game,) = games
@@ -72,8 +72,10 @@ def test_a_whole_game_does_what_is_typed_and_keeps_the_bots_secrets(name, monkey
             assert possessions(game, 1) == possessions(expected, 1)
 
     keyboard = lines()
-    monkeypatch.setattr(Session, "run", lambda self: (games.append(self._game), run(self)))
-    monkeypatch.setattr("fastttr._cli.prompt.saving.Keeper.save_changes", lambda _: None)
+    monkeypatch.setattr(
+        PlayShell, "run", lambda it, words: (games.append(it._game), run(it, words))
+    )
+    monkeypatch.setattr("fastttr._cli.saving.Autosave.save_changes", lambda _: None)
     monkeypatch.setattr("builtins.input", lambda _: next(keyboard))
     assert main(["play", name, "--bots", "greedy", "--order", "2", "--seed", "3"]) == 0
     text, (game,) = capsys.readouterr().out, games
@@ -110,7 +112,8 @@ def test_mistakes_are_explained_and_play_nothing(play):
         "1 2": "You keep",
         "keep 1": "no draw is open",
         "take yellow": "no yellow card is face up",
-        "take 3 red": "is no card",
+        "take 3 red": "name one or two",
+        "take mauve": "is no card",
         "claim par rom": "no route between Paris and Roma",
         "claim sto pet": "you cannot pay for",
         "claim par die pay red": "takes pink cards",

@@ -12,18 +12,17 @@ import pytest
 
 import fastttr as ttr
 from fastttr._cli.main import main
-from fastttr._cli.prompt.saving import SaveFile
+from fastttr._cli.saving import SaveFile
 from tests.helpers import ROOT
 from tests.runtime.for_processes import posix_only
 
 # The library is imported once, and each signal gets a fork that sends it to itself mid-command.
 SIGNALLED = """
-import os, signal, sys
+import builtins, os, signal, sys
 from pathlib import Path
 import fastttr as ttr
 from fastttr._cli import destinations, signals
 from fastttr._cli.main import main
-from fastttr._cli.prompt import terminal
 
 def in_a_fork(work, name):
     if not (child := os.fork()):
@@ -36,7 +35,7 @@ def in_a_fork(work, name):
 
 def play(number):
     lines = ["me ayr bath"]
-    terminal.ask = lambda _: lines.pop() if lines else signal.raise_signal(number)
+    builtins.input = lambda _: lines.pop() if lines else signal.raise_signal(number)
     os.environ["FASTTTR_DATA_DIR"], sys.stdout = os.getcwd(), open(os.devnull, "w")
     main(["advise", "../board"])
 
@@ -96,7 +95,7 @@ def test_the_later_of_two_prompts_notices_and_keeps_its_moves(folder, monkeypatc
         yield from ("me bath cork", "save game", "quit")
 
     typed = lines()
-    monkeypatch.setattr("fastttr._cli.prompt.terminal.ask", lambda _: next(typed))
+    monkeypatch.setattr("builtins.input", lambda _: next(typed))
     assert main(["advise", "board", "--save", "game"]) == 0
     out, err = capsys.readouterr()
     assert "Not saved: another prompt" in out and "Sorry: another prompt" in out

@@ -1,8 +1,4 @@
-"""Solve a deal of the card game The Crew, or find the card that lost it.
-
-It solves the deals in FILE, or the hands that you type, or else a random deal. A card is a suit and
-a rank, such as P8: B is blue, P is pink, G is green, Y is yellow, and R is a rocket.
-"""
+"""The command `crew`."""
 
 from __future__ import annotations
 
@@ -15,82 +11,9 @@ from typing import Any, TypeAlias
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.storage import file_path
 from fastttr._base.text import counted
 from fastttr._cli import options, output
 from fastttr._cli.progress import progress_bar
-
-# `fastttr crew FILE`: a deal on each line.
-
-
-def solve_file(args: argparse.Namespace) -> None:
-    from fastttr.crew._cards import LEGEND, printed
-
-    name = "standard input" if args.file == "-" else args.file
-    text = _read(args.file)
-    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if not lines:
-        raise FastTTRError(f"{name} holds no deals")
-    _refuse_plain_json(text, name, len(lines))
-    bad = 0
-    for number, line in lines:
-        try:
-            solution = ttr.crew.solve(_parse(line), args.time_limit, draws=args.draws)
-        except FastTTRError as error:
-            bad += 1
-            output.notice(f"{name}, line {number}: {error}")
-            if args.json:
-                output.print_json({"line": number, "error": str(error)})
-        else:
-            if args.json:
-                output.print_json({"line": number, **solution.to_dict()})
-            else:
-                verdict, *details = solution._lines()
-                output.say_lines(printed([f"Line {number}: {verdict}", *details], args.names))
-        sys.stdout.flush()  # Ctrl-C ends the process at once, and must not lose answers.
-    if bad < len(lines) and not args.json:
-        output.say(LEGEND)
-    if bad:
-        raise FastTTRError(f"{name}: {counted(bad, 'bad line')} of {len(lines):,}")
-
-
-def _refuse_plain_json(text: str, name: str, lines: int) -> None:
-    """One message, where otherwise every line would be reported as bad."""
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError):
-        return
-    if isinstance(data, list) or lines > 1:
-        found = "a JSON array" if isinstance(data, list) else "one JSON value over several lines"
-        raise FastTTRError(
-            f"{name} is {found}, not JSON Lines: write each deal as an object on a line of its own"
-        )
-
-
-def _parse(line: str) -> ttr.crew.Deal:
-    try:
-        data = json.loads(line)
-    except json.JSONDecodeError as error:
-        raise FastTTRError(f"not JSON at column {error.colno}: {error.msg}") from None
-    except (ValueError, RecursionError):
-        raise FastTTRError("a number is too long, or the nesting is too deep") from None
-    return ttr.crew.Deal.from_dict(data)
-
-
-def _read(file: str) -> str:
-    from fastttr._files.reading.text import MAX_FILE_BYTES, decode, read_text
-
-    if file != "-":
-        return read_text(file_path(file))[0]
-    try:
-        if sys.stdin is None:
-            raise FastTTRError("it is closed; name a file")
-        return decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))[0]
-    except FastTTRError as error:
-        raise FastTTRError(f"standard input: {error}") from None
-
-
-# Solve a deal of the card game The Crew, or find the card that lost it.
 
 _DEALING = ("players", "tasks", "tokens", "mission", "assigned", "seed")
 _RANDOM = ("players", "tasks", "tokens", "assigned", "seed", "estimate")
@@ -100,7 +23,7 @@ _LONGEST_NAME = 30
 Draft: TypeAlias = "Sequence[ttr.crew.Task] | None"
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def crew_arguments(parser: argparse.ArgumentParser) -> None:
     number, flag = options.whole_number, {"action": "store_const", "const": True}
     add: Any = parser.add_argument
     add("file", nargs="?", metavar="FILE", help="deals as JSON Lines; - is standard input")
@@ -147,13 +70,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--signal", **flag, help="find a distress signal that rescues the deal")
 
 
-def run(args: argparse.Namespace) -> None:
+def run_crew(args: argparse.Namespace) -> None:
+    """Solve a deal of the card game The Crew, or find the card that lost it.
+
+    It solves the deals in FILE, or the hands that you type, or else a random deal. A card is a suit
+    and a rank, such as P8: B is blue, P is pink, G is green, Y is yellow, and R is a rocket.
+    """
     from fastttr.crew._cards import with_names
 
     try:
         if args.file is not None:
             _refuse(args, ("mission", *_RANDOM, *_TYPED, *_ONE_DEAL), "a file of deals")
-            solve_file(args)
+            _solve_file(args)
         elif args.task and args.seed is not None and not args.hand:
             _refuse(args, ("leader", "draft", "estimate", "assigned"), "a draft for a random deal")
             deal = ttr.crew.deal(**_dealing(args))
@@ -208,10 +136,7 @@ def _estimate(args: argparse.Namespace) -> None:
         estimate = ttr.crew.estimate(
             deals=args.estimate, time_limit=args.time_limit, progress=progress, **_dealing(args)
         )
-    if args.json:
-        output.print_json(estimate.to_dict())
-    else:
-        output.say_lines(estimate)
+    output.print_result(estimate, args.json)
 
 
 def _answer(deal: ttr.crew.Deal, args: argparse.Namespace, draft: Draft = None) -> None:
@@ -299,3 +224,59 @@ def _player(text: str, names: tuple[str, ...], place: str) -> int:
         raise FastTTRError(
             f"{place}: a player is {known}a number from 0 to 4, not {quoted(text)}"
         ) from None
+
+
+# `fastttr crew FILE`: a deal on each line.
+
+
+def _solve_file(args: argparse.Namespace) -> None:
+    from fastttr.crew._cards import LEGEND, printed
+
+    name, text = options.read_input(args.file)
+    lines = [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
+    if not lines:
+        raise FastTTRError(f"{name} holds no deals")
+    _refuse_plain_json(text, name, len(lines))
+    bad = 0
+    for number, line in lines:
+        try:
+            solution = ttr.crew.solve(_parse(line), args.time_limit, draws=args.draws)
+        except FastTTRError as error:
+            bad += 1
+            output.notice(f"{name}, line {number}: {error}")
+            if args.json:
+                output.print_json({"line": number, "error": str(error)})
+        else:
+            if args.json:
+                output.print_json({"line": number, **solution.to_dict()})
+            else:
+                verdict, *details = solution._lines()
+                output.say_lines(printed([f"Line {number}: {verdict}", *details], args.names))
+        sys.stdout.flush()  # Ctrl-C ends the process at once, and must not lose answers.
+    if bad < len(lines) and not args.json:
+        output.say(LEGEND)
+    if bad:
+        raise FastTTRError(f"{name}: {counted(bad, 'bad line')} of {len(lines):,}")
+
+
+def _refuse_plain_json(text: str, name: str, lines: int) -> None:
+    """One message, where otherwise every line would be reported as bad."""
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        return
+    if isinstance(data, list) or lines > 1:
+        found = "a JSON array" if isinstance(data, list) else "one JSON value over several lines"
+        raise FastTTRError(
+            f"{name} is {found}, not JSON Lines: write each deal as an object on a line of its own"
+        )
+
+
+def _parse(line: str) -> ttr.crew.Deal:
+    try:
+        data = json.loads(line)
+    except json.JSONDecodeError as error:
+        raise FastTTRError(f"not JSON at column {error.colno}: {error.msg}") from None
+    except (ValueError, RecursionError):
+        raise FastTTRError("a number is too long, or the nesting is too deep") from None
+    return ttr.crew.Deal.from_dict(data)

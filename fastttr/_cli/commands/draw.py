@@ -1,9 +1,4 @@
-"""Evaluate a ticket draw and say what to keep.
-
-Shows the choice that scores most when bots play the game out. Then, for every subset, the exact
-cars that it needs together with the held tickets, and estimates of the chance of finishing it and
-of the final score; and the routes to claim. With no TICKET, says whether to draw tickets now.
-"""
+"""The command `draw`."""
 
 import argparse
 from collections.abc import Iterator, Sequence
@@ -13,14 +8,12 @@ import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._cli import options, output
-from fastttr._cli.notation import parse_ticket
-from fastttr._cli.position import players_needed, read_advisor, read_position
 
 if TYPE_CHECKING:
     from fastttr._advice.forecasts import Forecast
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def draw_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser)
     parser.add_argument("drawn", nargs="*", metavar="TICKET", help="a drawn ticket, as A-B or A:B")
     parser.add_argument(
@@ -58,16 +51,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-def run(args: argparse.Namespace) -> None:
+def run_draw(args: argparse.Namespace) -> None:
+    """Evaluate a ticket draw and say what to keep.
+
+    Shows the choice that scores most when bots play the game out. Then, for every subset, the exact
+    cars that it needs together with the held tickets, and estimates of the chance of finishing it
+    and of the final score; and the routes to claim. With no TICKET, says whether to draw tickets
+    now.
+    """
     if (args.keep_at_least or 0) > len(args.drawn):
         raise FastTTRError(
             f"--keep-at-least is {args.keep_at_least}, but the draw has only {len(args.drawn)}"
         )
-    board = options.read_board(args)
-    tickets = _read_tickets(board, [*args.drawn, *args.held])
+    board, tickets = options.read_tickets(options.read_board(args), [*args.drawn, *args.held])
     drawn, held = tickets[: len(args.drawn)], tickets[len(args.drawn) :]
     if args.players is None and (args.deals or (not drawn and args.deals is None)):
-        raise players_needed("how the game goes on")
+        raise options.players_needed("how the game goes on")
     if not drawn:
         _say_whether_to_draw(board, held, args)
         return
@@ -92,32 +91,16 @@ def _say_whether_to_draw(board: "ttr.Board", held: list[int], args: argparse.Nam
     table = _advisor_holding(board, held, args)._table
     start = stand_in(table, args.trains, args.their_trains)
     advice = forecast_draw(start, checked_deals(args.deals), seed=0)
-    if args.json:
-        output.print_json(advice.to_dict())
-    else:
-        output.say_lines(advice)
+    output.print_result(advice, args.json)
 
 
 def _advisor_holding(
     board: "ttr.Board", held: list[int], args: argparse.Namespace
 ) -> "ttr.Advisor":
-    advisor = read_advisor(board, args)
+    advisor = options.read_advisor(board, args)
     for ticket in held:
         advisor.hold(ticket)
     return advisor
-
-
-def _read_tickets(board: "ttr.Board", texts: Sequence[str]) -> list[int]:
-    """The tickets' ids. Naming one again takes its next copy, if the deck has another."""
-    ids: list[int] = []
-    for text in texts:
-        ticket = board.tickets[parse_ticket(board, text)]
-        copies = (i for i, other in enumerate(board.tickets) if _pairs(other) == _pairs(ticket))
-        unused = next((i for i in copies if i not in ids), None)
-        if unused is None:
-            raise FastTTRError(f"the ticket {output.between(ticket)} is named too often")
-        ids.append(unused)
-    return ids
 
 
 def _pairs(ticket: "ttr.Ticket") -> set[frozenset[object]]:
@@ -129,7 +112,7 @@ def _pairs(ticket: "ttr.Ticket") -> set[frozenset[object]]:
 def _evaluate(
     board: "ttr.Board", drawn: list[int], held: list[int], args: argparse.Namespace
 ) -> tuple[dict[str, Any], "Forecast | None"]:
-    owners = read_position(board, args)
+    owners = options.read_position(board, args).owners.tolist()
     position: dict[str, Any] = {
         "owners": owners,
         "player": options.MY_SEAT,

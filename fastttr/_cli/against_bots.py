@@ -14,7 +14,7 @@ from fastttr._base.values import whole_number
 from fastttr._bots.catalog import load_bot, plain_name
 from fastttr._bots.contract import Bot
 from fastttr._cli.bots import running_bots
-from fastttr._cli.play.telling import YOU, distinct_names
+from fastttr._cli.narration import YOU, distinct_names
 from fastttr._game.game import Game
 from fastttr._game.view import View
 
@@ -22,7 +22,7 @@ FORMAT = 1
 """Of the key "play". The rest of the file is a game's record, which has its own."""
 
 
-class Sitting:
+class GameAgainstBots:
     """`game` knows every secret. What the person is shown comes from `view` and `advisor`."""
 
     def __init__(self, game: Game, seat: int, bots: Sequence[Bot], typed: Sequence[str]) -> None:
@@ -66,7 +66,7 @@ class Sitting:
         write_atomically(path, json.dumps(self.to_dict()) + "\n")
 
 
-def load_sitting(path: str, bots: Sequence[Bot] | None, typed: Sequence[str]) -> Sitting:
+def load_game(path: str, bots: Sequence[Bot] | None, typed: Sequence[str]) -> GameAgainstBots:
     """With `bots`, they take the places of those that the file names."""
     stored = read_json(path)
     try:
@@ -85,13 +85,13 @@ def load_sitting(path: str, bots: Sequence[Bot] | None, typed: Sequence[str]) ->
             raise FastTTRError(f"this game needs {played.players - 1} bots, not {len(bots)}")
     except FastTTRError as error:
         raise FastTTRError(f"{path}: {error}") from None
-    sitting = Sitting(Game(played.board, played.players, played.seed), seat, bots, typed)
+    resumed = GameAgainstBots(Game(played.board, played.players, played.seed), seat, bots, typed)
     for action in played.history:
         # Thinking each move through again gives a bot back its plans.
-        if sitting.game.current_player != seat and not played.is_over:
-            sitting.bot_action()
-        sitting.game.step(action)
-    return sitting
+        if resumed.game.current_player != seat and not played.is_over:
+            resumed.bot_action()
+        resumed.game.step(action)
+    return resumed
 
 
 def read_seating(stored: dict[str, Any], players: int) -> tuple[int, Any]:

@@ -1,30 +1,48 @@
-"""Evaluate ticket draws from real games, exactly, and time it.
-
-Each draw of three tickets is solved in a position of its own, on top of the tickets that the mover
-holds there. The times cover the public calls, with their checks and allocation, after a first call
-has loaded the kernels.
-"""
+"""Commands about this computer: `warm-up` compiles for it, and `demo` times it."""
 
 import argparse
-from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import fastttr as ttr
 from fastttr._base.text import counted
 from fastttr._cli import options, output
 from fastttr._runtime.watching import clock
+from fastttr._warm_up.warm_up import FEATURES
 
-_BOTS = ("hoarder", "long-haul", "hoarder", "long-haul")
+_DEMO_BOTS = ("hoarder", "long-haul", "hoarder", "long-haul")
 """These bots never change, so neither does the job."""
 _REAL_HANDS = 100_000
 _LARGE_HAND = 7
 """Hands of this many tickets or more are too few to time one size at a time."""
 _RUNS = 3
-_WARM_UP_ROWS = 256
+_UNTIMED_ROWS = 256
 _MOST_ROWS = 10_000_000
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def warm_up_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "features",
+        nargs="*",
+        metavar="FEATURE",
+        help=f"any of {', '.join(FEATURES)} (default: all that are installed)",
+    )
+    parser.add_argument(
+        "--cache", metavar="DIR", help="the folder to fill (default: the usual cache folder)"
+    )
+    options.add_json(parser)
+
+
+def run_warm_up(args: argparse.Namespace) -> None:
+    """Compile ahead of time, into a cache folder.
+
+    Run it when you build an image. The folder can then be read-only, and be read by any user.
+    """
+    result = ttr.warm_up(args.features or None, cache=args.cache)
+    output.print_result(result, args.json)
+
+
+def demo_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser, default="usa")
     parser.add_argument(
         "--hands",
@@ -33,16 +51,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"draws on real hands (default: {_REAL_HANDS:,})",
     )
-    parser.add_argument(
-        "--threads", type=options.whole_number(1), metavar="N", help="default: every core"
-    )
+    options.add_threads(parser)
     parser.add_argument(
         "--seed", type=options.whole_number(0), default=0, metavar="N", help="default: 0"
     )
     options.add_json(parser)
 
 
-def run(args: argparse.Namespace) -> None:
+def run_demo(args: argparse.Namespace) -> None:
+    """Evaluate ticket draws from real games, exactly, and time it.
+
+    Each draw of three tickets is solved in a position of its own, on top of the tickets that the
+    mover holds there. The times cover the public calls, with their checks and allocation, after a
+    first call has loaded the kernels.
+    """
     board = options.read_board(args)
     result = {
         "board": board.name,
@@ -58,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _players(board: "ttr.Board") -> int:
     """Four, or as near to that as the board allows."""
-    return max(min(len(_BOTS), board.rules.max_players), board.rules.min_players)
+    return max(min(len(_DEMO_BOTS), board.rules.max_players), board.rules.min_players)
 
 
 def _summary(costs: Any) -> dict[str, Any]:
@@ -71,15 +93,15 @@ def _summary(costs: Any) -> dict[str, Any]:
 
 
 def _real_hands(board: "ttr.Board", count: int, seed: int, threads: int | None) -> dict[str, Any]:
-    bots = (_BOTS * 2)[: _players(board)]
+    bots = (_DEMO_BOTS * 2)[: _players(board)]
     sample = ttr.sample_positions(board, bots, count, seed, threads)
-    arrays = (sample.random_draws(seed=seed), sample.owners, sample.held, sample.player)
-    costs, timing = _timed_draws(board, arrays, threads)
+    draws = sample.random_draws(seed=seed)
+    costs, timing = _timed_draws(draws, sample, threads)
     held = (sample.held >= 0).sum(axis=1)
     sizes = held.clip(max=_LARGE_HAND)
     by_held = []
     for size in sorted(set(sizes.tolist())):
-        _, part = _timed_draws(board, [array[sizes == size] for array in arrays], threads)
+        _, part = _timed_draws(draws[sizes == size], sample[sizes == size], threads)
         by_held.append({"held": size, "or_more": size == _LARGE_HAND, **part})
     return {
         **timing,
@@ -91,22 +113,16 @@ def _real_hands(board: "ttr.Board", count: int, seed: int, threads: int | None) 
 
 
 def _timed_draws(
-    board: "ttr.Board", arrays: Sequence[Any], threads: int | None
+    draws: Any, positions: "ttr.Position", threads: int | None
 ) -> tuple[Any, dict[str, Any]]:
-    """The median of a few runs: on a virtual machine, the first use of memory can be slow.
-
-    `arrays` are the draws, the owners, the held tickets and the movers.
-    """
-
-    def solve(count: int) -> Any:
-        draws, owners, held, player = (array[:count] for array in arrays)
-        return ttr.draw_costs(board, draws, owners, held, player, _players(board), threads)
-
-    count, costs, times = len(arrays[0]), solve(_WARM_UP_ROWS), []
+    """The median of a few runs: on a virtual machine, the first use of memory can be slow."""
+    solve = partial(ttr.draw_costs, positions.board, threads=threads)
+    costs = solve(draws[:_UNTIMED_ROWS], positions[:_UNTIMED_ROWS])
+    count, times = len(draws), []
     for _ in range(_RUNS):
         del costs
         start = clock()
-        costs = solve(count)
+        costs = solve(draws, positions)
         times.append(clock() - start)
     seconds = sorted(times)[_RUNS // 2]
     return costs, {"count": count, "seconds": seconds, "per_second": count / seconds}

@@ -17,10 +17,9 @@ from fastttr._queries.paths import ticket_costs
 from fastttr._rules.cards import cards_text
 from fastttr._simulation.match import DEAL_PHASES
 
-# Moves and results in words, by name, and with only the secrets that the listener may know.
-
 YOU = "You"
 CHOOSING_PHASES = ("opening", "tickets")
+_MARGIN = 10
 
 
 def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
@@ -79,8 +78,6 @@ def result_lines(game: Game, names: Sequence[str]) -> Iterator[str]:
 
 
 # A finished game, told move by move with every secret shown.
-
-_MARGIN = 10
 
 
 def story(finished: Game, names: Sequence[str]) -> Iterator[str]:

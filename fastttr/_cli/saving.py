@@ -42,7 +42,7 @@ class SaveFile:
         return read_json(self.path) if os.path.isfile(self.path) else None
 
 
-class Keeper:
+class Autosave:
     """After every move the game is on disk: in the player's file, or else in a spare one."""
 
     def __init__(self, game: Saveable, file: SaveFile | None, saved: dict[str, Any]) -> None:
@@ -56,9 +56,14 @@ class Keeper:
                 file.write(game)
             self._saved = game.to_dict()
 
+    @property
+    def path(self) -> Path | None:
+        """Of the player's file."""
+        return self._file.path if self._file else None
+
     def holds(self, name: str) -> bool:
         """Whether this is the player's file."""
-        return bool(self._file and destinations.is_same_file(file_path(name), self._file.path))
+        return bool(self.path and destinations.is_same_file(file_path(name), self.path))
 
     def name_file(self, name: str) -> None:
         file = self._file

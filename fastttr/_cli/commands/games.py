@@ -1,10 +1,7 @@
-"""Play whole games between bots.
-
-Prints each seat's win rate and averages. It can also list every game as CSV or JSON, or tell one
-game turn by turn. With --start, the games play on from a saved game.
-"""
+"""Commands in which bots play each other: `simulate` and `arena`."""
 
 import argparse
+from concurrent.futures import Executor
 from typing import TYPE_CHECKING
 
 import fastttr as ttr
@@ -29,7 +26,7 @@ _USUAL_BOARD = "usa"
 _FORMATS = {"csv": destinations.csv_lines, "json": destinations.json_lines}
 
 
-def add_arguments(parser: argparse.ArgumentParser) -> None:
+def simulate_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser, default=_USUAL_BOARD)
     parser.set_defaults(board=None)  # A saved game brings its own.
     add_bots(parser, default="greedy")
@@ -64,7 +61,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_json(parser)
 
 
-def run(args: argparse.Namespace) -> None:
+def run_simulate(args: argparse.Namespace) -> None:
+    """Play whole games between bots.
+
+    Prints each seat's win rate and averages. It can also list every game as CSV or JSON, or tell
+    one game turn by turn. With --start, the games play on from a saved game.
+    """
     from fastttr._simulation.match import Match
 
     destination = _destination(args)
@@ -78,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
     if args.narrate is not None:
         _narrate(match, args.narrate)
         return
-    result, seconds = _play(match, start, args)
+    result, seconds = _timed_games(match, start, args)
     if destination is not None:
         guessed = "json" if destination.lower().endswith(".json") else "csv"
         destinations.write_lines(destination, _FORMATS[args.format or guessed](result))
@@ -124,7 +126,7 @@ def _destination(args: argparse.Namespace) -> str | None:
     return destination
 
 
-def _play(
+def _timed_games(
     match: "Match", start: "ttr.Game | ttr.View | None", args: argparse.Namespace
 ) -> tuple["ttr.Simulation", float]:
     from fastttr._runtime.threads import thread_count
@@ -147,7 +149,7 @@ def _play(
 
 
 def _narrate(match: "Match", number: int) -> None:
-    from fastttr._cli.play.telling import distinct_names, story
+    from fastttr._cli.narration import distinct_names, story
 
     with running_bots():
         finished = match.replay(number)
@@ -156,3 +158,53 @@ def _narrate(match: "Match", number: int) -> None:
         f"Game {number} on {match.board.name}, seed {match.seed}: {', '.join(names)}."
     )
     output.say_lines("\n".join(story(finished, names)))
+
+
+def arena_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_board(parser, default="usa")
+    add_bots(parser, default="greedy,random")
+    tables = parser.add_mutually_exclusive_group()
+    tables.add_argument(
+        "--players",
+        type=options.whole_number(0, 100),
+        metavar="N",
+        help="seats at a table; every combination of the bots meets (default: all at one table)",
+    )
+    tables.add_argument(
+        "--against",
+        metavar="BOT,BOT",
+        help="compare the two --bots, each playing these opponents",
+    )
+    add_run_options(parser, 1000, "deals")
+    options.add_json(parser)
+
+
+def run_arena(args: argparse.Namespace) -> None:
+    """Rate bots on the same deals, with seats rotated.
+
+    Prints each bot's win rate, score and tickets completed, with 95 percent intervals, and its
+    rating. With --against, it prints how much better one bot does than another against the same
+    opponents.
+    """
+    board = options.read_board(args)
+    with cluster(args.scheduler) as executor, running_bots():
+        result = _rated(board, args, executor)
+    output.print_result(result, args.json)
+
+
+def _rated(
+    board: "ttr.Board", args: argparse.Namespace, executor: Executor | None
+) -> "ttr.Arena | ttr.BotComparison":
+    bots, settings = read_bots(args.bots), (args.deals, args.seed, args.threads)
+    if args.against is None:
+        with progress_bar("deals") as progress:
+            return ttr.arena(
+                board, bots, *settings, players=args.players, executor=executor, progress=progress
+            )
+    if len(bots) != 2:
+        raise FastTTRError(f"--against compares two bots, but --bots names {len(bots)}")
+    field = read_bots(args.against, "--against")
+    with progress_bar("deals") as progress:
+        return ttr.compare_bots(
+            board, bots[0], bots[1], field, *settings, executor=executor, progress=progress
+        )

@@ -1,1 +1,0 @@
-"""The interactive advisor behind `fastttr advise`."""

@@ -1,0 +1,151 @@
+"""The entries of both prompts that ask the advisor something, and change nothing."""
+
+import re
+
+from fastttr._advice.advisor import Advisor
+from fastttr._advice.forecasts import no_forecast
+from fastttr._advice.hand import Payable
+from fastttr._advice.players import UnknownPlayersError
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted, text_table
+from fastttr._board.names import City, name_key
+from fastttr._board.pieces import kind_of
+from fastttr._cli import grammar
+from fastttr._cli.output import neighbours_of, neighbours_text, route_notes
+from fastttr._cli.shell import ask, for_advisor
+from fastttr._rules.cards import cards_text
+from fastttr._rules.worth import points_of
+
+Player = int | str
+"""A seat, or "someone"."""
+_AFFORDABLE_SHOWN = 6
+
+
+def players_like(advisor: Advisor, word: str, by_prefix: bool = True) -> dict[str, Player]:
+    """The player that a word names, or else those whose names begin so."""
+    if word in advisor.names:
+        return {word: advisor.names.index(word)}
+    known: dict[str, Player] = {"me": advisor.seat, "someone": "someone"}
+    known |= {f"seat{seat}": seat for seat in range(advisor.players or 5)}
+    known |= {name_key(name): seat for seat, name in enumerate(advisor.names)}
+    key = name_key(word)
+    if key in known:
+        return {word: known[key]}
+    found = {player: name for name, player in known.items() if by_prefix and name.startswith(key)}
+    return {name: player for player, name in found.items()}
+
+
+def player_named(advisor: Advisor, word: str, by_prefix: bool = True) -> Player | None:
+    """None unless the word stands for just one player."""
+    found = list(players_like(advisor, word, by_prefix).values())
+    return found[0] if len(found) == 1 else None
+
+
+def ask_place(advisor: Advisor, prompt: str) -> City:
+    return grammar.place(advisor.board, ask(prompt))
+
+
+def _afford(advisor: Advisor, line: str) -> object:
+    """The routes of my plan, most urgent first, and then those that score most."""
+    if line.lower() not in ("", "all"):
+        raise FastTTRError(f"afford takes the word all, or nothing; not {quoted(line)}")
+    payable = advisor.affordable()
+    if not payable:
+        return payable
+    plan, rules = advisor.plan(), advisor.board.rules
+    planned = [step.route for step in (plan.within_trains or plan).routes]
+    # The other half of a double serves the plan as well.
+    urgency = {frozenset((r.city_a, r.city_b)): rank for rank, r in enumerate(planned)}
+
+    def rank(item: Payable) -> int:
+        return urgency.get(frozenset((item.route.city_a, item.route.city_b)), len(planned))
+
+    unlike = {(p.route.city_a, p.route.city_b, kind_of(p.route)): p for p in payable}.values()
+    ranked = sorted(
+        unlike, key=lambda p: (rank(p), -points_of(p.route, rules), p.pay.get("locomotive", 0))
+    )
+    in_plan = sum(rank(item) < len(planned) for item in ranked)
+    shown = ranked if line else ranked[:_AFFORDABLE_SHOWN]
+    rows = [
+        (p.route, points_of(p.route, rules), cards_text(p.pay), "yes" if i < in_plan else "")
+        for i, p in enumerate(shown)
+    ]
+    routes = counted(len(ranked), "route")
+    lines = [
+        f"You can pay for {routes}, {in_plan or 'none'} of them in your plan.",
+        text_table(("Route", ">Points", "Pay", "In plan"), rows),
+    ]
+    if any(item.route.tunnel for item in shown):
+        lines.append("A tunnel may ask for more cards.")
+    if len(shown) < len(ranked):
+        lines.append(f"For the other {len(ranked) - len(shown)}, type: afford all")
+    return "\n".join(lines)
+
+
+def _worth(advisor: Advisor, _: str) -> object:
+    """Whether to draw. With no games to go by, what a draw is worth if time does not count."""
+    deals = advisor._deals(None)
+    if deals == 0:
+        return advisor.draw_value()
+    try:
+        return advisor.should_draw(deals=deals)
+    except UnknownPlayersError:
+        raise
+    except FastTTRError as error:
+        return f"{advisor.draw_value()}\n{no_forecast(str(error))}"
+
+
+def _card_path(advisor: Advisor, line: str) -> object:
+    if line:
+        return advisor.card_path(*grammar.two_places(advisor.board, line))
+    return advisor.card_path(ask_place(advisor, "From: "), ask_place(advisor, "To: "))
+
+
+def _best_play(advisor: Advisor, line: str) -> object:
+    if line and not re.fullmatch("[0-9]{1,6}", line):
+        raise FastTTRError(f"best takes the number of turns left, or nothing; not {quoted(line)}")
+    return advisor.best_play(int(line) if line else None)
+
+
+def _likely_tickets(advisor: Advisor, line: str) -> object:
+    player = player_named(advisor, line) if line else None
+    if line and player is None:
+        raise FastTTRError(f"{quoted(line)} is not a player")
+    return advisor.likely_tickets(player)
+
+
+def _reach(advisor: Advisor, _: str) -> str:
+    return f"Connected:\n{advisor.groups()}\nOut of reach:\n{advisor.out_of_reach()}"
+
+
+def _neighbours(advisor: Advisor, line: str) -> str:
+    board = advisor.board
+    wanted = [grammar.place(board, line)] if line else []
+    notes = route_notes(advisor, advisor.name_of)
+    return neighbours_text(board, neighbours_of(board, wanted), notes)
+
+
+BOARD = for_advisor("board", "", "show the board", lambda advisor, _: advisor.all_routes())
+MINE = for_advisor("mine", "", "show my routes", lambda advisor, _: advisor.my_routes())
+FREE = for_advisor("free", "", "list the free routes", lambda advisor, _: advisor.free_routes())
+STATUS = for_advisor("status", "", "how my tickets stand", lambda advisor, _: advisor.status())
+SCORE = for_advisor("score", "", "my score", lambda advisor, _: advisor.score())
+OTHERS = (
+    for_advisor(
+        "plan", "", "my cheapest network, and what to claim next", lambda advisor, _: advisor.plan()
+    ),
+    for_advisor("worth", "", "whether to draw tickets now", _worth),
+    for_advisor("afford", "[all]", "the best routes that I can pay for", _afford),
+    for_advisor("path", "A B", "the path that needs the fewest further cards", _card_path),
+    for_advisor("best", "[TURNS]", "the highest score that my cards can reach", _best_play),
+    for_advisor("reach", "", "my groups of cities, and those out of reach", _reach),
+    for_advisor(
+        "rescue",
+        "",
+        "where a station would save a ticket",
+        lambda advisor, _: advisor.rescues(),
+        needs=lambda board: board.rules.stations,
+    ),
+    for_advisor("likely", "[WHO]", "guess the opponents' tickets", _likely_tickets),
+    for_advisor("map", "[CITY]", "list each city's neighbours", _neighbours),
+)
