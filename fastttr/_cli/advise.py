@@ -14,21 +14,21 @@ from itertools import repeat
 from typing import Any
 
 from fastttr._advice.advisor import Advisor
-from fastttr._advice.claims import LOST_COUNT, AmbiguousRouteError
+from fastttr._advice.claims import LOST_COUNT
 from fastttr._advice.deck import check_long_kept
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import text_table
 from fastttr._board.board import Board
-from fastttr._board.constants import FREE
+from fastttr._board.cards import cards_text
+from fastttr._board.constants import FREE, ROW
+from fastttr._board.passengers import passengers_text, require_passengers
 from fastttr._cli import grammar, questions, shell
 from fastttr._cli.grammar import first_word
 from fastttr._cli.questions import Player, ask_place, player_named, players_like
 from fastttr._cli.saving import Autosave
 from fastttr._cli.shell import Entry, Shell, Step, apologise, ask, for_advisor, tell
-from fastttr._game.layout import ROW
 from fastttr._game.names import kept_places
-from fastttr._rules.cards import cards_text
-from fastttr._rules.passengers import passengers_text, require_passengers
+from fastttr._queries.telling import AmbiguousRouteError
 
 _CLAUSES = ("pay", "take")
 _AFTER_A_PLAYER = ("station", "hold", "drop", "unclaim", "passengers", "counts")

@@ -16,7 +16,7 @@ from fastttr._bots.contract import Bot
 from fastttr._cli.bots import running_bots
 from fastttr._cli.narration import YOU, distinct_names
 from fastttr._game.game import Game
-from fastttr._game.view import View
+from fastttr._queries.view import View
 
 FORMAT = 1
 """Of the key "play". The rest of the file is a game's record, which has its own."""

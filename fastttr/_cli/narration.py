@@ -9,12 +9,12 @@ import numpy as np
 from fastttr._advice.advisor import Advisor
 from fastttr._base.arrays import Ints
 from fastttr._base.text import counted, wrapped, wrapped_lines
+from fastttr._board.cards import cards_text
 from fastttr._board.constants import PASSENGER_COLORS, UNREACHABLE
 from fastttr._game.actions import DRAW_BLIND
 from fastttr._game.game import Game
 from fastttr._game.names import command, kept_places, sentence
 from fastttr._queries.paths import ticket_costs
-from fastttr._rules.cards import cards_text
 from fastttr._simulation.match import DEAL_PHASES
 
 YOU = "You"

@@ -16,6 +16,8 @@ from fastttr._advice.spending import payments
 from fastttr._advice.status import TicketStatus
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import column_table, counted
+from fastttr._board.cards import CARD_NAMES, cards_text, hand_of, named_cards
+from fastttr._board.passengers import passengers_text
 from fastttr._board.pieces import kind_of
 from fastttr._cli import grammar, output, questions, shell
 from fastttr._cli.against_bots import GameAgainstBots
@@ -26,9 +28,8 @@ from fastttr._cli.shell import Entry, Shell, Step, ask, tell
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, TAKE_FACE_UP
 from fastttr._game.game import Game
 from fastttr._game.names import claim_parts, command, station_parts
-from fastttr._game.view import View
-from fastttr._rules.cards import CARD_NAMES, cards_text, hand_of, named_cards, payment_cards
-from fastttr._rules.passengers import passengers_text
+from fastttr._queries.view import View
+from fastttr._rules.cards import payment_cards
 
 Ways = dict[str, list[int]]
 """The actions of each way to make a move, by its description."""

@@ -8,12 +8,12 @@ from fastttr._advice.hand import Payable
 from fastttr._advice.players import UnknownPlayersError
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted, text_table
+from fastttr._board.cards import cards_text
 from fastttr._board.names import City, name_key
 from fastttr._board.pieces import kind_of
 from fastttr._cli import grammar
 from fastttr._cli.output import neighbours_of, neighbours_text, route_notes
 from fastttr._cli.shell import ask, for_advisor
-from fastttr._rules.cards import cards_text
 from fastttr._rules.worth import points_of
 
 Player = int | str

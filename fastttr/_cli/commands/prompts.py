@@ -9,6 +9,7 @@ from fastttr._base.text import counted
 from fastttr._cli import destinations, grammar, options, output
 from fastttr._cli.bots import read_bots, running_bots
 from fastttr._cli.progress import progress_bar
+from fastttr._cli.signals import tidy_ending
 
 if TYPE_CHECKING:
     from fastttr._cli.against_bots import GameAgainstBots
@@ -210,7 +211,8 @@ def run_review(args: argparse.Namespace) -> None:
     with progress_bar("turns") as progress:
         review = ttr.review(game, seat, **how, progress=progress)
     if args.picture is not None:
-        destinations.write_picture(args.picture, review.plot())
+        with tidy_ending():
+            review.plot().save(args.picture)
     output.print_result(review, args.json)
 
 
