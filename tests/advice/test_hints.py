@@ -93,7 +93,7 @@ def test_a_hint_tries_a_ticket_draw_and_no_move_twice():
 
 
 def test_play_passes_its_styles_to_hints(monkeypatch, capsys):
-    monkeypatch.setattr("fastttr._cli.play.session.hint", partial(ttr.hint, deals=1))
+    monkeypatch.setattr(ttr, "hint", partial(ttr.hint, deals=1))
     monkeypatch.setattr("sys.stdin", io.StringIO("hint\n"))
     assert main(["play", "--styles", "planner"]) == 0
     assert "a field of planner" in " ".join(capsys.readouterr().out.split())

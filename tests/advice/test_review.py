@@ -200,7 +200,7 @@ def test_play_ends_by_offering_the_review(run, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO("y\n"))
     text = run("play --resume played.json --styles planner")
     assert "fastttr review played.json" in text and "Win chance" not in text
-    monkeypatch.setattr("fastttr._cli.prompt.terminal.is_interactive", lambda: True)
-    monkeypatch.setattr("fastttr._cli.prompt.terminal.prepare", lambda _: None)
+    monkeypatch.setattr("fastttr._cli.shell.is_interactive", lambda: True)
+    monkeypatch.setattr("fastttr._cli.shell._prepare_input", lambda _: None)
     text = run("play --resume played.json --styles planner")
     assert "Review your turns now?" in text and "Seat 1 " in text and "uncalibrated" in text
