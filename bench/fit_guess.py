@@ -1,24 +1,25 @@
-"""Fit the guess at opponents' tickets, and write fastttr/_bots/guess_weights.py.
+"""Fit the models of opponents' tickets, and print their WEIGHTS.
 
-Run `python -m bench.fit_guess [GAMES]` from the root. GAMES is for each board and player count.
+Run `python -m bench.fit_guess guess [GAMES]` for fastttr/_game/guess.py, or `hands` in place of
+`guess` for hands.py. GAMES is for each board and player count.
 """
 
 import sys
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 import fastttr as ttr
 from fastttr._base.arrays import Ints
-from fastttr._bots import guess_weights
-from fastttr._bots.guess import CLUE_NAMES, CLUES, plain_distances, read_clues
+from fastttr._game import hands
+from fastttr._game.guess import CLUES, WEIGHTS, plain_distances, read_clues
 from fastttr._game.layout import board_in, state_in
-from fastttr._runtime.compiler import kernel
 
 BOTS = ("planner", "hoarder", "planner", "long-haul", "greedy")
+HAND_BOTS = ("planner", "expert", "hoarder", "planner", "expert", "long-haul", "greedy")
 TABLES = (("usa", 2), ("usa", 4), ("europe", 2), ("europe", 4))
 FIT_SEED = 7_000
 LOOKS = 6
@@ -26,12 +27,14 @@ LOOKS = 6
 RIDGE = 1.0
 
 
-def positions(name: str, players: int, games: int, seed: int) -> Iterator[ttr.Game]:
+def positions(
+    name: str, players: int, games: int, seed: int, field: tuple[str, ...] = BOTS
+) -> Iterator[ttr.Game]:
     """Moments spread through games between mixed bots. The same Game is played on after each."""
     board, chance = ttr.load_board(name), np.random.default_rng(seed)
-    for first in range(len(BOTS)):
-        bots = [BOTS[(first + seat) % len(BOTS)] for seat in range(players)]
-        played = ttr.simulate(board, bots, games // len(BOTS), seed=seed + first)
+    for first in range(len(field)):
+        bots = [field[(first + seat) % len(field)] for seat in range(players)]
+        played = ttr.simulate(board, bots, games // len(field), seed=seed + first)
         for number in range(played.games):
             whole = played.replay(number)
             game = ttr.Game(board, players, whole._seed)
@@ -41,7 +44,7 @@ def positions(name: str, players: int, games: int, seed: int) -> Iterator[ttr.Ga
                 yield game
 
 
-@kernel
+@njit
 def _clues_of(board: Ints, state: Ints, seat: int, clues: NDArray[Any]) -> None:
     plain = plain_distances(board_in(board))
     read_clues(board_in(board), state_in(state).table, seat, plain, clues)
@@ -80,18 +83,60 @@ def fit(sets: list[tuple[NDArray[Any], NDArray[Any]]]) -> NDArray[Any]:
     return weights.reshape(2, CLUES).T
 
 
-def main(games: int = 200) -> None:
-    weights = fit([examples(name, players, games) for name, players in TABLES])
-    rows = "".join(
-        f"    ({first:.2f}, {last:.2f}),  # {name}\n"
-        for (first, last), name in zip(weights, CLUE_NAMES, strict=True)
-    )
-    Path(guess_weights.__file__).write_text(
-        '"""Each clue\'s weight with no cars laid, and with all. Written by bench/fit_guess.py."""'
-        f"\n\nWEIGHTS = (\n{rows})\n"
-    )
-    print(rows)
+@njit
+def _evidence_of(board: Ints, state: Ints, seat: int, found: NDArray[Any]) -> tuple[Any, Any]:
+    layout, table = board_in(board), state_in(state).table
+    hands.mark_routes(layout, table, seat, found[0])
+    return hands.stages(layout, table, seat), hands.long_limits(layout, table, seat)
+
+
+def exchanges(game: ttr.Game, seat: int) -> Iterator[NDArray[Any]]:
+    """For each ticket in a hand, the inputs of those that could be in its place, less its own."""
+    clues, found = np.zeros((len(game.board.tickets), CLUES)), np.zeros(1, hands.EVIDENCE)
+    _clues_of(game._words, game._state, seat, clues)
+    stages, (fewest, most) = _evidence_of(game._words, game._state, seat, found)
+    masks = [found[0][name][: len(clues)] for name in ("on_the_way", "dead_ends")]
+    is_long = np.array([ticket.long for ticket in game.board.tickets])
+    owners = game.ticket_owners
+    for ticket in np.flatnonzero(owners == seat):
+        rest = (owners == seat) & (np.arange(len(owners)) != ticket)
+        new = [np.bitwise_count(mask & ~np.bitwise_or.reduce(mask[rest])) for mask in masks]
+        inputs = np.kron(np.column_stack([clues, *new]), stages)
+        long_held = is_long[rest].sum() + is_long
+        is_possible = (owners == ttr.FREE) & (fewest <= long_held) & (long_held <= most)
+        is_possible[ticket] = True
+        yield (inputs[is_possible] - inputs[ticket]).astype(np.float32)
+
+
+def fit_hands(games: int) -> NDArray[Any]:
+    """Newton's method, for the likelihood of each ticket given the rest of its hand."""
+    choices = [
+        choice
+        for name, players in TABLES
+        for game in positions(name, players, 2 * games // players, FIT_SEED, HAND_BOTS)
+        for seat in range(players)
+        for choice in exchanges(game, seat)
+    ]
+    inputs, sizes = np.concatenate(choices), np.array([len(choice) for choice in choices])
+    firsts, weights = np.cumsum(sizes) - sizes, np.zeros(inputs.shape[1], np.float32)
+    for _ in range(20):
+        odds = np.exp(inputs @ weights)
+        weighted = inputs * (odds / np.add.reduceat(odds, firsts).repeat(sizes))[:, None]
+        means = np.add.reduceat(weighted, firsts)
+        curve = inputs.T @ weighted - means.T @ means + RIDGE * np.eye(len(weights))
+        step = np.linalg.solve(curve, means.sum(axis=0) + RIDGE * weights).astype(np.float32)
+        weights -= step / max(1, np.abs(inputs @ step).max() / 3)  # A longer one can diverge.
+    return weights.reshape(len(hands.WEIGHTS), -1)
+
+
+def main(model: str, games: str = "200") -> None:
+    if model == "hands":
+        names, weights = list(hands.WEIGHTS), fit_hands(int(games))
+    else:
+        names, weights = list(WEIGHTS), fit([examples(*table, int(games)) for table in TABLES])
+    for name, row in zip(names, weights, strict=True):
+        print(f'    "{name}": ({", ".join(f"{weight:.2f}" for weight in row)}),')
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

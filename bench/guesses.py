@@ -5,7 +5,7 @@ import numpy as np
 from bench.fit_guess import LOOKS, TABLES, positions
 from fastttr._base.text import text_table
 from fastttr._board.constants import MAX_SEATS
-from fastttr._bots.guess import guess_tickets
+from fastttr._game.guess import guess_tickets
 from fastttr._game.layout import TICKET_SLOTS
 
 UNSEEN_SEED = 9_000

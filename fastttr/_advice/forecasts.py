@@ -15,7 +15,6 @@ from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
 from fastttr._bots.catalog import rollout_memory
-from fastttr._bots.guess import guess_tickets
 from fastttr._bots.search.entries import BEST_OTHER, ENDING, play_deal
 from fastttr._bots.search.rollouts import MEMORY
 from fastttr._bots.styles import PLANNER, STYLES
@@ -112,7 +111,6 @@ class Games:
         self._styles, self._memory = styles, rollout_memory(styles)
         memory = record_of(self._memory, MEMORY)
         memory.me.style = PLANNER  # The expert in my seat takes longer, and advises no better.
-        guess_tickets(self._board, self._start.view, memory.odds)
 
 
 def _work_of(endings: Endings, seats: int) -> int:

@@ -271,7 +271,7 @@ def _decisions(game: Game, seat: int) -> Iterator[_Decision]:
     for step, action in enumerate(game.history):
         for redeal in game._redeals:
             if redeal.after == step:
-                position._deal_again(redeal)
+                position._repeat(redeal)
         if position.current_player == seat:
             yield _Decision(step, position.copy(), position.view(), action)
         position.step(action)

@@ -14,7 +14,6 @@ from fastttr._board.compiled import Choices, Graph
 from fastttr._board.constants import FREE
 from fastttr._game.layout import BoardRecord, StateRecord, board_in, state_in, view_in
 from fastttr._game.legal import is_legal, list_legal
-from fastttr._game.sampling import sample_state
 from fastttr._game.turns import blank_secret, look, play, start_game
 from fastttr._rules.scoring import NOT_JOINED, Tally, new_tally, score_table
 from fastttr._rules.worth import Scoring
@@ -101,10 +100,10 @@ def blank_seat(board: Ints, view: Ints, seat: int) -> None:
     blank_secret(board_in(board), view_in(view).table, view_in(view).mine, seat)
 
 
-@kernel
 def sample(board: Ints, view: Ints, state: Ints, seed: np.uint64) -> None:
-    """Deal a state that agrees with a view, whose counts must add up."""
-    sample_state(board_in(board), view_in(view), state_in(state), seed)
+    from fastttr._game.sampling import complete_views
+
+    state[:] = complete_views(board, view, np.array([seed])).view(np.int64)
 
 
 @kernel

@@ -18,11 +18,12 @@ from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
+from fastttr._board.constants import FREE
 from fastttr._game import entries
 from fastttr._game.layout import BOARD, PHASE_NAMES, STATE, VIEW, BoardRecord, TableRecord
 from fastttr._game.names import action_names, objection, sentence
 from fastttr._game.observation import observed_words
-from fastttr._game.sampling import reshuffled
+from fastttr._game.sampling import complete_views, repeat_deal, reshuffled
 from fastttr._game.setup import board_words, checked_players, checked_seed
 from fastttr._game.view import View, read_view
 from fastttr._rules.standings import Standings, score_seats, seat_names
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
 
 # The record of a game: all that it takes to play it again, as plain JSON values.
 
-RECORD_FORMAT = 1
+RECORD_FORMAT = 2
 _KEYS = ("board", "players", "seed", "observation", "actions", "redeals")
 _DECIMAL = re.compile("[0-9]{1,20}")
 
@@ -47,6 +48,12 @@ class Redeal(NamedTuple):
     seat: int | None
     """With None, every hand stays, and only the deck and the piles are shuffled."""
     seed: int
+    ticket_owners: tuple[int, ...] = ()
+    """Who was given each ticket. Empty if chance alone dealt them, as it always did in format 1."""
+
+    def to_dict(self) -> dict[str, Any]:
+        owners = list(self.ticket_owners) or None
+        return self._asdict() | {"seed": str(self.seed), "ticket_owners": owners}
 
 
 @dataclass(frozen=True)
@@ -68,7 +75,7 @@ class GameRecord:
             "seed": str(self.seed),
             "observation": self.observation,
             "actions": list(self.actions),
-            "redeals": [redeal._asdict() | {"seed": str(redeal.seed)} for redeal in self.redeals],
+            "redeals": [redeal.to_dict() for redeal in self.redeals],
             "board": self.board.to_dict(),
         }
 
@@ -87,7 +94,9 @@ def read_record(stored: object) -> GameRecord:
     redeals: list[Redeal] = []
     for i, row in enumerate(values["redeals"]):
         try:
-            redeals.append(_redeal(row, players, redeals[-1].after if i else 0, len(actions)))
+            redeals.append(
+                _redeal(row, board, players, redeals[-1].after if i else 0, len(actions))
+            )
         except FastTTRError as error:
             raise FastTTRError(f"redeals[{i}]: {error}") from None
     seed = _seed(values["seed"])
@@ -100,14 +109,20 @@ def _seed(text: object) -> int:
     return int(checked_seed(int(text)))
 
 
-def _redeal(row: object, players: int, earliest: int, latest: int) -> Redeal:
-    if not isinstance(row, Mapping) or set(row) != set(Redeal._fields):
-        raise FastTTRError(f"expected a dict of after, seat and seed, not {quoted(row)}")
-    return Redeal(
-        whole_number(row["after"], "after", earliest, latest),
-        None if row["seat"] is None else whole_number(row["seat"], "seat", 0, players - 1),
-        _seed(row["seed"]),
-    )
+def _redeal(row: object, board: Board, players: int, earliest: int, latest: int) -> Redeal:
+    if not isinstance(row, Mapping) or {*row, "ticket_owners"} != set(Redeal._fields):
+        raise FastTTRError(
+            f"expected a dict of after, seat, seed and ticket_owners, not {quoted(row)}"
+        )
+    after = whole_number(row["after"], "after", earliest, latest)
+    seat = None if row["seat"] is None else whole_number(row["seat"], "seat", 0, players - 1)
+    seed, owners = _seed(row["seed"]), row.get("ticket_owners")
+    if owners is None:
+        return Redeal(after, seat, seed)
+    if seat is None or not isinstance(owners, list | tuple) or len(owners) != len(board.tickets):
+        raise FastTTRError("ticket_owners needs a seat's re-deal, and an owner for each ticket")
+    checked = (whole_number(owner, "each of ticket_owners", FREE, players - 1) for owner in owners)
+    return Redeal(after, seat, seed, tuple(checked))
 
 
 # `Game`: a game in play, one step of the compiled engine at a time.
@@ -158,7 +173,7 @@ class Game:
     def from_observation(
         cls, board: Board, observation: View | Mapping[str, Any], seed: int = 0
     ) -> Game:
-        """Start from what one player has seen, and deal the rest by chance.
+        """Start from what one player has seen, and deal the rest as `redeal` does.
 
         Parameters
         ----------
@@ -181,7 +196,9 @@ class Game:
         (2, 6, 5)
         """
         players, observed = observed_words(board, observation, seed)
-        return cls._from_view(board, players, seed, observed)
+        game = cls._from_view(board, players, seed, observed)
+        game._deal_again(Redeal(0, int(record_of(observed, VIEW)["mine"]["seat"]), game.seed))
+        return game
 
     @property
     def board(self) -> Board:
@@ -345,7 +362,8 @@ class Game:
     def redeal(self, seat: int | None = None, seed: int = 0) -> Game:
         """A new game that looks the same to a seat, with all that it cannot see dealt again.
 
-        The deal depends only on that seat's view and on `seed`.
+        The deal depends only on that seat's view and on `seed`. Each opponent gets tickets that
+        fit the routes that it has built, and any of the cards that the seat cannot see.
 
         Examples
         --------
@@ -471,7 +489,8 @@ class Game:
             game = cls(record.board, record.players, record.seed)
         else:
             try:
-                game = cls.from_observation(record.board, record.observation, record.seed)
+                players, observed = observed_words(record.board, record.observation, record.seed)
+                game = cls._from_view(record.board, players, record.seed, observed)
             except FastTTRError as error:
                 raise FastTTRError(f"observation: {error}") from None
             if game.players != record.players:
@@ -501,18 +520,37 @@ class Game:
         if self._observed is None:
             entries.start(self._words, self._state, np.uint64(self._seed))
         else:
-            entries.sample(self._words, self._observed, self._state, np.uint64(self._seed))
+            self._deal_from(self._observed, self._seed, ())
         self._legal_count = entries.legal_now(self._words, self._state, self._legal)
         self._actions: list[int] = []
         self._redeals: tuple[Redeal, ...] = ()
 
     def _deal_again(self, redeal: Redeal) -> None:
+        """Make a new re-deal, and note who was given which tickets."""
+        if redeal.seat is None:
+            self._repeat(redeal)
+            return
+        seeds = np.array([redeal.seed], np.uint64)
+        dealt = complete_views(self._words, self._view_words(redeal.seat), seeds)
+        self._state[:] = dealt.view(np.int64)
+        owners = dealt["ticket_owners"][0, : len(self._board.tickets)].tolist()
+        self._note(redeal._replace(ticket_owners=tuple(owners)))
+
+    def _repeat(self, redeal: Redeal) -> None:
+        """Make a re-deal as it was noted."""
         if redeal.seat is None:
             seeds = np.array([redeal.seed], np.uint64)
             self._state[:] = reshuffled(self._state, self._players, seeds).view(np.int64)
         else:
-            view = self._view_words(redeal.seat)
-            entries.sample(self._words, view, self._state, np.uint64(redeal.seed))
+            self._deal_from(self._view_words(redeal.seat), redeal.seed, redeal.ticket_owners)
+        self._note(redeal)
+
+    def _deal_from(self, view: Ints, seed: int, ticket_owners: tuple[int, ...]) -> None:
+        owners = np.array(ticket_owners, np.int8)
+        if not repeat_deal(self._words, view, self._state, np.uint64(seed), owners):
+            raise FastTTRError("ticket_owners does not agree with what the seat had seen")
+
+    def _note(self, redeal: Redeal) -> None:
         self._legal_count = entries.legal_now(self._words, self._state, self._legal)
         self._redeals += (redeal,)
 
@@ -520,7 +558,10 @@ class Game:
         self._deal()
         for redeal in redeals:
             self._play_on(actions[len(self._actions) : redeal.after])
-            self._deal_again(redeal)
+            try:
+                self._repeat(redeal)
+            except FastTTRError as error:
+                raise FastTTRError(f"redeals[{len(self._redeals)}]: {error}") from None
         self._play_on(actions[len(self._actions) :])
 
     def _play_on(self, actions: tuple[Any, ...]) -> None:

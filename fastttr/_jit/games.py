@@ -17,9 +17,18 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._game.entries import score_state, tally_for
 from fastttr._game.game import Game
-from fastttr._game.layout import BOARD, OVER, STATE, VIEW, BoardRecord, StateRecord, ViewRecord
+from fastttr._game.hands import evidence_in
+from fastttr._game.layout import (
+    BOARD,
+    OVER,
+    STATE,
+    VIEW,
+    BoardRecord,
+    StateRecord,
+    ViewRecord,
+)
 from fastttr._game.legal import is_legal
-from fastttr._game.sampling import sample_state
+from fastttr._game.sampling import complete_view
 from fastttr._game.setup import board_words
 from fastttr._game.turns import look, play, start_game
 from fastttr._jit.held import held_maker
@@ -227,7 +236,9 @@ def copy_game(game: GameArray) -> GameArray:
 
 @kernel
 def redeal(board: BoardRecord, view: ViewRecord, seed: int) -> GameArray:
-    """A game that agrees with a view, in which all that the seat cannot see is dealt by chance.
+    """A game that agrees with a view, with all that the seat cannot see dealt again.
+
+    It is the deal of `Game.redeal`: the opponents' tickets fit the routes that they have built.
 
     Parameters
     ----------
@@ -257,7 +268,7 @@ def redeal(board: BoardRecord, view: ViewRecord, seed: int) -> GameArray:
     """
     check_view(board, view)
     game = _blank_game(board)
-    sample_state(board, view, game[0].state, checked_seed(seed))
+    complete_view(board, view, game[0].state, evidence_in(board, view), checked_seed(seed))
     return game
 
 

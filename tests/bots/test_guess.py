@@ -10,16 +10,15 @@ from hypothesis import strategies as st
 
 import fastttr as ttr
 from fastttr._board.constants import FREE, MAX_SEATS
-from fastttr._bots.guess import (
+from fastttr._game.guess import (
     CLUES,
     OUT_OF_REACH,
+    WEIGHTS,
     guess_tickets,
     plain_distances,
     read_clues,
-    redeal,
 )
-from fastttr._bots.guess_weights import WEIGHTS
-from fastttr._game.layout import STATE, TICKET_SLOTS, board_in, state_in, view_in
+from fastttr._game.layout import STATE, TICKET_SLOTS, board_in, view_in
 from fastttr._runtime.compiler import kernel
 from fastttr._runtime.records import record_of
 from tests.twins import guess as twin
@@ -36,11 +35,6 @@ quick = settings(max_examples=25, deadline=None, derandomize=True)
 @kernel
 def clues_of(board, view, seat, clues):
     read_clues(board_in(board), view_in(view).table, seat, plain_distances(board_in(board)), clues)
-
-
-@kernel
-def deal(board, view, state, odds, seed):
-    redeal(board_in(board), view_in(view), state_in(state), odds, seed)
 
 
 def random_position(name, players, seed, share):
@@ -63,12 +57,6 @@ def odds_of(game, seat=0):
     odds = np.full((MAX_SEATS, TICKET_SLOTS), np.nan)
     guess_tickets(game._words, game._view_words(seat), odds)
     return odds
-
-
-def redealt(game, odds, seed):
-    other = game.copy()
-    deal(game._words, game._view_words(0), other._state, odds, np.uint64(seed))
-    return other
 
 
 @pytest.mark.slow
@@ -96,7 +84,7 @@ def test_one_claim_closes_all_of_a_triple_route(taken):
 @given(SEEDS, st.floats(0.05, 1))
 def test_odds_match_the_twin(seed, share):
     game = greedy_position("usa", 2, seed, share)
-    expected = twin.odds_against_one(game.board, game.view(0), WEIGHTS)
+    expected = twin.odds_against_one(game.board, game.view(0), WEIGHTS.values())
     assert odds_of(game)[1, list(expected)] == pytest.approx(list(expected.values()), abs=0.02)
 
 
@@ -116,10 +104,10 @@ def test_odds_are_chances_that_add_up(name, players, seed, share):
 
 @pytest.mark.slow
 @settings(quick, max_examples=100)
-@given(BOARDS, PLAYERS, SEEDS, SHARES, st.booleans())
-def test_a_redeal_keeps_the_view_and_every_ticket_once(name, players, seed, share, no_odds):
+@given(BOARDS, PLAYERS, SEEDS, SHARES)
+def test_a_redeal_keeps_the_view_and_every_ticket_once(name, players, seed, share):
     game = random_position(name, players, seed, share)
-    other = redealt(game, odds_of(game) * (not no_odds), seed)
+    other = game.redeal(0, seed)
     views = [other.view(seat) for seat in range(game.players)]
     state = record_of(other._state, STATE)
     assert views[0] == game.view(0)
@@ -144,7 +132,7 @@ def test_a_redeal_keeps_the_view_and_every_ticket_once(name, players, seed, shar
 def test_redeals_follow_the_odds(players, slack):
     game = greedy_position("usa", players, 3, 0.6)
     odds = odds_of(game)
-    owners = np.array([redealt(game, odds, seed).ticket_owners for seed in range(2000)])
+    owners = np.array([game.redeal(0, seed).ticket_owners for seed in range(2000)])
     for seat in range(1, players):
         assert (owners == seat).mean(axis=0) == pytest.approx(odds[seat, :30], abs=slack)
 
@@ -156,7 +144,7 @@ def test_with_two_piles_the_guess_knows_how_many_tickets_are_long():
     held = [(game.ticket_owners[long] == seat).sum() for seat in (1, 2)]
     assert odds[1:3, long].sum(axis=1) == pytest.approx(held, abs=0.05)
     for seed in range(5):
-        owners = redealt(game, odds, seed).ticket_owners[long]
+        owners = game.redeal(0, seed).ticket_owners[long]
         assert [(owners == seat).sum() for seat in (1, 2)] == held
 
 

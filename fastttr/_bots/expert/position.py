@@ -9,18 +9,19 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE
 from fastttr._bots.expert.mind import MOST_AIMS, ChoiceRecord, MindRecord, RivalRecord, SurveyRecord
 from fastttr._bots.expert.network import CARS, POINTS, TURNS, InputsRecord
-from fastttr._bots.guess import (
+from fastttr._bots.needs import cards_to_draw, cars_per_claim, turns_for
+from fastttr._bots.planner.network import detour
+from fastttr._bots.planner.notes import NotesRecord
+from fastttr._game.entries import scoring_of, tally_for
+from fastttr._game.guess import (
     NO_WAY,
     all_distances,
     nearest_pair,
     nearness,
     price_routes,
     ticket_odds,
+    unseen_tickets,
 )
-from fastttr._bots.needs import cards_to_draw, cars_per_claim, turns_for
-from fastttr._bots.planner.network import detour
-from fastttr._bots.planner.notes import NotesRecord
-from fastttr._game.entries import scoring_of, tally_for
 from fastttr._game.halting import halt_of
 from fastttr._game.layout import (
     CITY_SLOTS,
@@ -31,7 +32,6 @@ from fastttr._game.layout import (
     ViewRecord,
 )
 from fastttr._game.piles import tickets_left
-from fastttr._game.sampling import unseen_tickets
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._graph.twins import NO_TWIN, next_lost
 from fastttr._graph.weights import CLOSED

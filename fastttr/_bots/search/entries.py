@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.network import LEAD, VERDICTS
-from fastttr._bots.guess import ROUNDS, ticket_odds
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.planner.turn import choose
 from fastttr._bots.search.rollouts import (
@@ -34,6 +33,7 @@ from fastttr._game.actions import (
 )
 from fastttr._game.entries import tally_for
 from fastttr._game.halting import show_halt
+from fastttr._game.hands import read_evidence
 from fastttr._game.layout import (
     MIX,
     NOT_LAST_ROUND,
@@ -115,7 +115,7 @@ def list_candidates(board: Ints, view: Ints, words: Ints, actions: Ints, halt: I
     else:
         rank_moves(board_in(board), view_in(view), memory, _EXPERT_MOVES, stream)
         add_action(board_in(board), view_in(view), memory, _DRAW_TICKETS)
-    ticket_odds(board_in(board), view_in(view), memory.odds[:], ROUNDS)
+    read_evidence(board_in(board), view_in(view), memory.evidence[:])
     add_cards(board_in(board), view_in(view), memory)
     for i in range(memory.count):
         actions[i] = memory.actions[i]
@@ -181,13 +181,14 @@ def play_deal(
     endings: NDArray[Any],
     halt: Ints,
 ) -> None:
-    """Play each action to the end on the deal of this number. The memory's odds must be filled.
+    """Play each action to the end on the deal of this number.
 
     With `any_hand` or `any_row`, my cards or the face-up ones are dealt afresh too. DRAW_TICKETS
     may only be the last of the actions.
     """
     board, view, memory = board_in(board_words), view_in(view_words), memory_in(words)
     tally = tally_for(board)
+    read_evidence(board, view, memory.evidence[:])
     deal(board, view, memory, branch(seed, number))
     if any_hand:
         _deal_hand_again(memory.dealt, view.mine.seat)

@@ -25,19 +25,18 @@ from fastttr._bots.expert.network import (
 )
 from fastttr._bots.expert.position import describe_standing, hoped_score
 from fastttr._bots.expert.turn import look_around
-from fastttr._bots.guess import redeal
 from fastttr._bots.moves import take_best
 from fastttr._bots.needs import turns_left
 from fastttr._bots.planner.notes import NOTES
 from fastttr._bots.planner.turn import prepare, take_stock
 from fastttr._bots.styles import EXPERT, PLANNER, SEAT, SeatRecord, choose_in_style
 from fastttr._game.entries import score_state
+from fastttr._game.hands import EVIDENCE
 from fastttr._game.layout import (
     NOT_LAST_ROUND,
     OVER,
     ROUTE_SLOTS,
     STATE,
-    TICKET_SLOTS,
     TURN,
     VIEW,
     BoardRecord,
@@ -45,6 +44,7 @@ from fastttr._game.layout import (
     TableRecord,
     ViewRecord,
 )
+from fastttr._game.sampling import complete_view
 from fastttr._game.turns import look, play
 from fastttr._rules.scoring import Tally
 from fastttr._rules.worth import SCORE
@@ -77,7 +77,7 @@ class SearchMemory(Record):
     network: NetworkRecord = field(NETWORK)
     me: SeatRecord = field(SEAT)  # In the real game. I play in its style in rollouts too.
     blank: SeatRecord = field(SEAT)
-    odds: NDArray[Any] = field(np.float64, (MAX_SEATS, TICKET_SLOTS))
+    evidence: NDArray[Any] = field(EVIDENCE, MAX_SEATS)
     # One re-deal, with each seat's thoughts on it; and a copy of both to play on.
     dealt: StateRecord = field(STATE)
     dealt_seats: Records[SeatRecord] = field(SEAT, MAX_SEATS)
@@ -192,7 +192,7 @@ _SLOWNESS_OF_STATIONS, _SLOWNESS_OF_BONUSES = 1.7, 2.5
 @allocating
 def deal(board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.uint64) -> None:
     """Deal all that is hidden, give each opponent a style, and let them make their plans."""
-    redeal(board, view, memory.dealt, memory.odds[:], seed)
+    complete_view(board, view, memory.dealt, memory.evidence[:], seed)
     for number in range(board.players):
         seat = memory.dealt_seats[number]
         if number == view.mine.seat:

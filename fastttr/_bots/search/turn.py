@@ -5,7 +5,6 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._bots.expert.network import ONE, RESULT
 from fastttr._bots.expert.turn import choose
-from fastttr._bots.guess import ROUNDS, ticket_odds
 from fastttr._bots.moves import check_memory, take_best
 from fastttr._bots.search.rollouts import (
     MEMORY,
@@ -18,12 +17,13 @@ from fastttr._bots.search.rollouts import (
 )
 from fastttr._game.entries import tally_for
 from fastttr._game.halting import halt_of
+from fastttr._game.hands import read_evidence
 from fastttr._game.layout import SECOND_CARD, BoardRecord, ViewRecord
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, callback, inner, separate
 from fastttr._runtime.halting import halted
 
-VERSION = 3
+VERSION = 4
 DEFAULT_ROLLOUTS, MOST_ROLLOUTS = 200, 100_000
 WORK_PER_ROLLOUT = 135
 """This limit keeps the slowest move under 0.1 s at the default budget."""
@@ -54,7 +54,7 @@ def search(board: BoardRecord, view: ViewRecord, words: Ints, stream: Ints) -> i
     rank_moves(board, view, memory, _CANDIDATES, stream)
     if view.table.phase == SECOND_CARD or memory.count == 1:
         return int(memory.actions[0])
-    ticket_odds(board, view, memory.odds[:], ROUNDS)
+    read_evidence(board, view, memory.evidence[:])
     memory.horizon = _HORIZON if memory.me.mind.notes.turns > _ENDGAME else TO_THE_END
     below(stream, 1)  # Moves the stream on, so that each move has its own deals.
     return _race(board, view, memory, stream[0])
