@@ -19,7 +19,7 @@ SHARES = (0.7, 0.85, 0.95)
 GAMES = 30
 
 
-def sum_of_chances(game: ttr.Game, bots: list[str], games: int = GAMES) -> float:
+def sum_of_chances(game: ttr.Game, bots: list[str], games: int) -> float:
     total = 0.0
     for seat in range(game.players):
         played = ttr.simulate(game.board, bots, games, start=game.view(seat), threads=1)
@@ -27,10 +27,12 @@ def sum_of_chances(game: ttr.Game, bots: list[str], games: int = GAMES) -> float
     return total
 
 
-def late_sums(board: ttr.Board, bot: str, share: float, positions: int) -> np.ndarray:
+def late_sums(
+    board: ttr.Board, bot: str, share: float, positions: int, games: int = GAMES
+) -> np.ndarray:
     played = ttr.simulate(board, [bot] * 2, positions, seed=11, threads=1)
-    games = (played.replay(i, int(share * played.turns[i])) for i in range(positions))
-    return np.array([sum_of_chances(game, [bot] * 2) for game in games])
+    late = (played.replay(i, int(share * played.turns[i])) for i in range(positions))
+    return np.array([sum_of_chances(game, [bot] * 2, games) for game in late])
 
 
 def report(positions: int = 40) -> None:

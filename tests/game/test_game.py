@@ -481,7 +481,7 @@ def test_a_released_record_may_keep_both_long_tickets():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "newer"),
+        ({"format": 3}, "newer"),
         ({"seed": 1e3}, "seed must be decimal"),
         ({"seed": "9" * 20}, "seed must be a whole"),
         ({"actions": [20, 5]}, r"actions\[1\]: action 5 \(draw blind\)"),

@@ -1,14 +1,18 @@
 """The guess at opponents' tickets, and the re-deals that follow it."""
 
 import functools
+import json
 import random
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from numba import njit
 
 import fastttr as ttr
+from bench.fair_views import late_sums
+from fastttr import jit
 from fastttr._board.constants import FREE, MAX_SEATS
 from fastttr._game.guess import (
     CLUES,
@@ -19,8 +23,9 @@ from fastttr._game.guess import (
     read_clues,
 )
 from fastttr._game.layout import STATE, TICKET_SLOTS, board_in, view_in
-from fastttr._runtime.compiler import kernel
+from fastttr._game.sampling import complete_views
 from fastttr._runtime.records import record_of
+from tests.helpers import ROOT
 from tests.twins import guess as twin
 
 load_board = functools.cache(ttr.load_board)
@@ -32,7 +37,7 @@ BOARDS, PLAYERS = (
 quick = settings(max_examples=25, deadline=None, derandomize=True)
 
 
-@kernel
+@njit
 def clues_of(board, view, seat, clues):
     read_clues(board_in(board), view_in(view).table, seat, plain_distances(board_in(board)), clues)
 
@@ -128,13 +133,48 @@ def test_a_redeal_keeps_the_view_and_every_ticket_once(name, players, seed, shar
     ]
 
 
-@pytest.mark.parametrize(("players", "slack"), [(2, 0.04), (4, 0.15)])
-def test_redeals_follow_the_odds(players, slack):
-    game = greedy_position("usa", players, 3, 0.6)
-    odds = odds_of(game)
-    owners = np.array([game.redeal(0, seed).ticket_owners for seed in range(2000)])
-    for seat in range(1, players):
-        assert (owners == seat).mean(axis=0) == pytest.approx(odds[seat, :30], abs=slack)
+@quick
+@given(BOARDS, PLAYERS, SEEDS, SHARES)
+def test_every_way_to_complete_a_view_gives_one_game_and_its_record_replays(
+    name, players, seed, share
+):
+    game = random_position(name, players, seed, share)
+    other, view = game.redeal(1, seed), game.view(1)
+    layout = jit.board_record(game.board, game.players)
+    assert other.view(1) == view
+    assert {
+        complete_views(game._words, game._view_words(1), [seed + 1, seed])[1:].tobytes(),
+        jit.redeal(layout, jit.view(jit.from_game(game), 1), seed)["state"].tobytes(),
+        ttr.Game.from_dict(json.loads(json.dumps(other.to_dict())))._state.tobytes(),
+    } == {other._state.tobytes()}
+    if not game.is_over:
+        observed = ttr.Game.from_observation(game.board, view, seed)
+        assert observed.ticket_owners.tolist() == other.ticket_owners.tolist()
+        assert ttr.Game.from_dict(observed.to_dict())._state.tobytes() == observed._state.tobytes()
+
+
+def test_a_released_record_with_an_observation_and_redeals_replays_and_is_saved_whole():
+    game = ttr.Game.load(ROOT / "tests" / "data" / "stored" / "game-redealt.json")
+    for each in (game, ttr.Game.from_dict(game.to_dict())):
+        assert (each.is_over, each.scores()) == (True, [-5, -31, -88])
+
+
+def test_a_record_is_refused_if_its_redeal_gives_tickets_that_cannot_be_held():
+    record = greedy_position("usa", 2, 1, 0.5).redeal(0, 1).to_dict()
+    owners = record["redeals"][0]["ticket_owners"]
+    mine, theirs, free = (owners.index(seat) for seat in (0, 1, FREE))
+    changes = ({free: 1}, {theirs: FREE}, {mine: 1, theirs: 0}, {mine: FREE, free: 0}, {free: 2})
+    wrong = [[change.get(i, owner) for i, owner in enumerate(owners)] for change in changes]
+    for damaged in (*wrong, owners[1:], "none"):
+        record["redeals"][0]["ticket_owners"] = damaged
+        with pytest.raises(ttr.FastTTRError, match=r"redeals\[0\]: .*ticket_owners"):
+            ttr.Game.from_dict(record)
+
+
+@pytest.mark.parametrize("name", ["usa", "europe"])
+def test_late_in_a_game_the_two_seats_chances_add_up_to_one(name):
+    sums = [late_sums(load_board(name), bot, 0.9, 12, games=8) for bot in ("planner", "hoarder")]
+    assert np.mean(sums) == pytest.approx(1, abs=0.1)
 
 
 def test_with_two_piles_the_guess_knows_how_many_tickets_are_long():
