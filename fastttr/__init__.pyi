@@ -5,7 +5,6 @@ from . import jit as jit
 from . import rl as rl
 from . import types as types
 from ._advice.advisor import Advisor as Advisor
-from ._advice.claims import AmbiguousRouteError as AmbiguousRouteError
 from ._advice.hint import Hint as Hint
 from ._advice.hint import hint as hint
 from ._advice.review import Review as Review
@@ -40,7 +39,6 @@ from ._files.networkx import from_networkx as from_networkx
 from ._files.networkx import to_networkx as to_networkx
 from ._files.save import save_board as save_board
 from ._game.game import Game as Game
-from ._game.view import View as View
 from ._queries.choices import DrawGains as DrawGains
 from ._queries.choices import TicketChoice as TicketChoice
 from ._queries.choices import choose_tickets as choose_tickets
@@ -60,6 +58,8 @@ from ._queries.paths import to_csr as to_csr
 from ._queries.position import Position as Position
 from ._queries.samples import random_draws as random_draws
 from ._queries.samples import random_positions as random_positions
+from ._queries.telling import AmbiguousRouteError as AmbiguousRouteError
+from ._queries.view import View as View
 from ._rendering.picture import Picture as Picture
 from ._rendering.picture import render as render
 from ._rules.batched import final_scores as final_scores

@@ -29,7 +29,7 @@ from fastttr._design.tables import (
     TicketStyleRow,
 )
 from fastttr._design.tune import Spread
-from fastttr._game.view import (
+from fastttr._queries.view import (
     Claiming,
     OwnedRoute,
     OwnedStation,

@@ -11,6 +11,7 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.compiled import Compiled
@@ -23,63 +24,10 @@ from fastttr._graph.dijkstra import pair_distances
 from fastttr._queries.paths import SECONDS_PER_ARC
 from fastttr._runtime.threads import run_rows
 
-# How far apart the places of each ticket's choices are, on the empty board.
-
 Costs: TypeAlias = list[list[int]]
 """For each ticket, the cars that each of its choices needs."""
 
 _LANDMARKS = 16
-
-
-def choice_costs(board: Board) -> Costs:
-    if not board.tickets:
-        return []
-    choices = [places_of(ticket) for ticket in board.tickets]
-    city_ids = board._places.city_ids
-    pairs = {
-        (start, end): list(product(city_ids(start), city_ids(end)))
-        for start, end in {choice for ticket in choices for choice in ticket}
-    }
-    every_pair = np.array([pair for group in pairs.values() for pair in group], np.int64)
-    cars = iter(_distances(board._compiled, every_pair).tolist())
-    cheapest = {choice: min(islice(cars, len(group))) for choice, group in pairs.items()}
-    return [[cheapest[choice] for choice in ticket] for ticket in choices]
-
-
-def _distances(compiled: Compiled, pairs: Ints) -> Ints:
-    regions = compiled.components[pairs]
-    is_joined = regions[:, 0] == regions[:, 1]
-    joined, landmarks = pairs[is_joined], _landmark_distances(compiled)
-    found = np.empty(len(joined), np.int64)
-
-    def search(start: int, stop: int, halt: Ints) -> None:
-        pair_distances(compiled.graph, landmarks, joined[start:stop], found[start:stop], halt)
-
-    run_rows(search, len(joined), len(compiled.graph.arcs) * SECONDS_PER_ARC)
-    cars = np.full(len(pairs), UNREACHABLE, np.int64)
-    cars[is_joined] = found
-    return cars
-
-
-def _landmark_distances(compiled: Compiled) -> Ints:
-    """[cities, landmarks]. Each landmark is as far as can be from those before it.
-
-    They all lie in the largest region. Elsewhere they are UNREACHABLE, which bounds nothing.
-    """
-    from scipy.sparse.csgraph import dijkstra
-
-    distances = np.empty((compiled.cities, _LANDMARKS), np.int32)
-    in_largest = compiled.components == np.bincount(compiled.components).argmax()
-    landmark = in_largest.argmax()
-    for column in range(_LANDMARKS):
-        cars = dijkstra(compiled.matrix, indices=[int(landmark)])[0]
-        distances[:, column] = np.nan_to_num(cars, posinf=UNREACHABLE)
-        landmark = (distances[:, : column + 1].min(axis=1) * in_largest).argmax()
-    return distances
-
-
-# How a transcription differs from the board that it was meant to be.
-
 _Groups = dict[frozenset[City], list[int]]
 # A name must be nearer to count as a second spelling of a city than as its only one.
 _ONLY_SPELLING, _SECOND_SPELLING = 0.65, 0.85
@@ -101,7 +49,7 @@ class _Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Difference:
+class Difference(Result):
     """A pair of cities whose routes or tickets differ between two boards, or one place that does.
 
     Attributes
@@ -136,13 +84,9 @@ class Difference:
         where = self.city_a if self.city_a == self.city_b else f"{self.city_a}–{self.city_b}"
         return f"{self.kind} {where}: {found}, expected {expected}{place}"
 
-    def to_dict(self) -> dict[str, Any]:
-        """Its fields as plain JSON values."""
-        return {k: list(v) if isinstance(v, tuple) else v for k, v in vars(self).items()}
-
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Result):
     """How a checked board differs from the one that it was meant to be.
 
     Attributes
@@ -172,13 +116,8 @@ class Comparison:
 
     def to_dict(self) -> dict[str, Any]:
         """Its fields as plain JSON values."""
-        return {
-            "board": self.board,
-            "deck": self.deck,
-            "renamed": [{"city": a, "compared_as": b} for a, b in self.renamed.items()],
-            "notes": list(self.notes),
-            "differences": [difference.to_dict() for difference in self.differences],
-        }
+        renamed = [{"city": a, "compared_as": b} for a, b in self.renamed.items()]
+        return super().to_dict() | {"renamed": renamed}
 
 
 def references(against: Board | str) -> dict[str | None, Board]:
@@ -406,3 +345,51 @@ def _groups(pieces: Iterable[Route | _Choice], names: Mapping[City, City]) -> _G
         pair = frozenset(names.get(city, city) for city in (piece.city_a, piece.city_b))
         groups.setdefault(pair, []).append(i)
     return groups
+
+
+def choice_costs(board: Board) -> Costs:
+    """How far apart the places of each ticket's choices are, on the empty board."""
+    if not board.tickets:
+        return []
+    choices = [places_of(ticket) for ticket in board.tickets]
+    city_ids = board._places.city_ids
+    pairs = {
+        (start, end): list(product(city_ids(start), city_ids(end)))
+        for start, end in {choice for ticket in choices for choice in ticket}
+    }
+    every_pair = np.array([pair for group in pairs.values() for pair in group], np.int64)
+    cars = iter(_distances(board._compiled, every_pair).tolist())
+    cheapest = {choice: min(islice(cars, len(group))) for choice, group in pairs.items()}
+    return [[cheapest[choice] for choice in ticket] for ticket in choices]
+
+
+def _distances(compiled: Compiled, pairs: Ints) -> Ints:
+    regions = compiled.components[pairs]
+    is_joined = regions[:, 0] == regions[:, 1]
+    joined, landmarks = pairs[is_joined], _landmark_distances(compiled)
+    found = np.empty(len(joined), np.int64)
+
+    def search(start: int, stop: int, halt: Ints) -> None:
+        pair_distances(compiled.graph, landmarks, joined[start:stop], found[start:stop], halt)
+
+    run_rows(search, len(joined), len(compiled.graph.arcs) * SECONDS_PER_ARC)
+    cars = np.full(len(pairs), UNREACHABLE, np.int64)
+    cars[is_joined] = found
+    return cars
+
+
+def _landmark_distances(compiled: Compiled) -> Ints:
+    """[cities, landmarks]. Each landmark is as far as can be from those before it.
+
+    They all lie in the largest region. Elsewhere they are UNREACHABLE, which bounds nothing.
+    """
+    from scipy.sparse.csgraph import dijkstra
+
+    distances = np.empty((compiled.cities, _LANDMARKS), np.int32)
+    in_largest = compiled.components == np.bincount(compiled.components).argmax()
+    landmark = in_largest.argmax()
+    for column in range(_LANDMARKS):
+        cars = dijkstra(compiled.matrix, indices=[int(landmark)])[0]
+        distances[:, column] = np.nan_to_num(cars, posinf=UNREACHABLE)
+        landmark = (distances[:, : column + 1].min(axis=1) * in_largest).argmax()
+    return distances

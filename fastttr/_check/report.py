@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -12,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from fastttr._base.errors import FastTTRError
-from fastttr._base.text import counted, plain
+from fastttr._base.results import Result
+from fastttr._base.text import WIDTH, counted, plain, wrapped_lines
 from fastttr._board.board import Board
 from fastttr._board.constants import GRAY, UNREACHABLE
 from fastttr._board.names import City
@@ -24,72 +24,9 @@ from fastttr._files.load import ColumnNames, Source, checked_meanings, near_dupl
 from fastttr._files.reading.tables import FileReading
 from fastttr._queries.inputs import closes_twins
 
-# Whether a map has the room, the tickets and the cards for every number of players it takes.
-
 _FULLEST = 0.9
 """The share of the track that the players' trains may fill. No printed map is above 0.76."""
 _FACE_UP = 5
-
-
-def crowding(board: Board) -> Iterator[str]:
-    """A message for each run of player counts whose trains would all but fill the map."""
-    trains, was_crowded = board.rules.trains, False
-    for players in _player_counts(board):
-        track = _track(board, players)
-        is_crowded = players * trains > _FULLEST * track
-        if is_crowded and not was_crowded:
-            has_twins = len(board._routes_by_pair) < len(board.routes)
-            are_closed = has_twins and closes_twins(board, players)
-            why = " while double routes are closed" if are_closed else ""
-            yield (
-                f"{players} players have {counted(players * trains, 'train')}, and can claim only "
-                f"{counted(track, 'car')} of track{why}; {_remedy(board)}"
-            )
-        was_crowded = is_crowded
-
-
-def short_deals(board: Board) -> Iterator[str]:
-    """A line for each pile that runs out in the deal, with the fewest players that empty it."""
-    rules, long = board.rules, sum(ticket.long for ticket in board.tickets)
-    cards = rules.cards_per_color * len(rules.card_colors) + rules.locomotive_cards
-    piles = [("train card", cards, rules.starting_cards, _FACE_UP)]
-    if board.tickets:  # Routes are often checked before there is a deck.
-        regular = len(board.tickets) - (0 if rules.mixed_tickets else long)
-        piles.append(("ticket", regular, rules.first_tickets, 0))
-        piles.append(("long ticket", long, rules.first_long_tickets, 0))
-    for noun, present, each, laid_out in piles:
-        for players in _player_counts(board):
-            if (needed := players * each + laid_out) > present:
-                yield (
-                    f"the deal for {players} players takes {counted(needed, noun)}, and the "
-                    f"pile has {present:,}"
-                )
-                break
-
-
-def _player_counts(board: Board) -> range:
-    return range(max(2, board.rules.min_players), board.rules.max_players + 1)
-
-
-def _track(board: Board, players: int) -> int:
-    """The most cars that can be laid. No player may claim two routes between the same cities."""
-    most = 1 if closes_twins(board, players) else players
-    return sum(
-        sum(sorted(board.routes[i].trains for i in ids)[-most:])
-        for ids in board._routes_by_pair.values()
-    )
-
-
-def _remedy(board: Board) -> str:
-    fitting = min(int(_FULLEST * _track(board, n) / n) for n in _player_counts(board))
-    if fitting <= board.rules.last_round_trains:
-        return "add routes"
-    return f"add routes, or set the rule trains to {fitting:,} or fewer"
-
-
-# What was read from a board's files, and what in them is likely a mistake.
-
-_WIDTH = 80
 _SHOWN = 20
 _SHOWN_DIFFERENCES = 200
 _HEADINGS = {
@@ -108,14 +45,27 @@ _HEADINGS = {
 
 
 @dataclass(frozen=True)
-class Finding:
+class Finding(Result):
     """A likely mistake that `check_board` found.
 
     Attributes
     ----------
     kind : str
-        One of "misspelt", "near_duplicate", "cut_off", "impossible_ticket", "repeated_ticket",
-        "points", "unscored_length", "missing_color", "unfit_rule", "too_small" and "short_deal".
+        - "misspelt": a ticket names an unknown city. It is left out here; `load_board` refuses it.
+        - "near_duplicate": two names may be one city, and no coordinates set them apart.
+        - "cut_off": cities have no path to the largest part of the board.
+        - "impossible_ticket": a ticket or one of its choices has no path, or needs more trains
+          than a player has.
+        - "repeated_ticket": two tickets join the same places. Tickets with several choices may
+          have copies.
+        - "points": points differ from the shortest path, as they do on a few printed cards. Each
+          choice is checked, and mountains count as trains.
+        - "unscored_length": the rules give no score for a route's length.
+        - "missing_color": routes have a colour that no train card has.
+        - "unfit_rule": a ferry takes more locomotives than the game has, or a tie-break counts
+          something that the map lacks.
+        - "too_small": the players' trains would fill over 90% of the track that they can claim.
+        - "short_deal": there are too few tickets or cards to deal.
     message : str
         What is wrong, and where.
 
@@ -188,18 +138,16 @@ class BoardReport:
             "counts": self.counts,
             "files": [dict(file) for file in self.files],
             "notes": list(self.notes),
-            "findings": [dict(vars(finding)) for finding in self.findings],
+            "findings": [finding.to_dict() for finding in self.findings],
             "comparison": self.comparison and self.comparison.to_dict(),
         }
 
     def __repr__(self) -> str:
         return "\n".join(self._lines())
 
-    def _lines(self) -> Iterator[str]:
-        for line in map(plain, map(_with_short_paths, self._paragraphs())):
-            indent = "    " if line.startswith(" ") else "  "
-            wrapped = textwrap.wrap(line, _WIDTH, subsequent_indent=indent, break_on_hyphens=False)
-            yield from wrapped or [""]
+    def _lines(self) -> list[str]:
+        paragraphs = map(plain, map(_with_short_paths, self._paragraphs()))
+        return wrapped_lines("\n".join(paragraphs)).split("\n")
 
     def _paragraphs(self) -> Iterator[str]:
         n = self.counts
@@ -249,7 +197,10 @@ def check_board(
         As in `load_board`.
     against : Board or str, optional
         A board to compare with, or a built-in one such as "usa" or "usa:mega". If no deck is
-        named, the tickets are compared with the nearest deck.
+        named, the tickets are compared with the nearest deck. A city that it lacks is compared as
+        its likely match, and a border point as its country. Colours, double routes, tunnels,
+        ferries, mountains, `any_cards`, points, long tickets, districts, attractions and passengers
+        are compared only if the files record some.
 
     Raises
     ------
@@ -305,7 +256,7 @@ def _findings(board: Board, ticket_places: Sequence[str], costs: Costs) -> Itera
         yield Finding("unscored_length", f"length {length} is not in the rule route_points")
     yield from _missing_colors(board)
     yield from _unfit_rules(board)
-    yield from (Finding("too_small", message) for message in crowding(board))
+    yield from (Finding("too_small", message) for message in _crowding(board))
     yield from (Finding("short_deal", message) for message in short_deals(board))
 
 
@@ -380,6 +331,62 @@ def _unfit_rules(board: Board) -> Iterator[Finding]:
             yield Finding("unfit_rule", message)
 
 
+def _crowding(board: Board) -> Iterator[str]:
+    """A message for each run of player counts whose trains would all but fill the map."""
+    trains, was_crowded = board.rules.trains, False
+    for players in _player_counts(board):
+        track = _track(board, players)
+        is_crowded = players * trains > _FULLEST * track
+        if is_crowded and not was_crowded:
+            has_twins = len(board._routes_by_pair) < len(board.routes)
+            are_closed = has_twins and closes_twins(board, players)
+            why = " while double routes are closed" if are_closed else ""
+            yield (
+                f"{players} players have {counted(players * trains, 'train')}, and can claim only "
+                f"{counted(track, 'car')} of track{why}; {_remedy(board)}"
+            )
+        was_crowded = is_crowded
+
+
+def short_deals(board: Board) -> Iterator[str]:
+    """A line for each pile that runs out in the deal, with the fewest players that empty it."""
+    rules, long = board.rules, sum(ticket.long for ticket in board.tickets)
+    cards = rules.cards_per_color * len(rules.card_colors) + rules.locomotive_cards
+    piles = [("train card", cards, rules.starting_cards, _FACE_UP)]
+    if board.tickets:  # Routes are often checked before there is a deck.
+        regular = len(board.tickets) - (0 if rules.mixed_tickets else long)
+        piles.append(("ticket", regular, rules.first_tickets, 0))
+        piles.append(("long ticket", long, rules.first_long_tickets, 0))
+    for noun, present, each, laid_out in piles:
+        for players in _player_counts(board):
+            if (needed := players * each + laid_out) > present:
+                yield (
+                    f"the deal for {players} players takes {counted(needed, noun)}, and the "
+                    f"pile has {present:,}"
+                )
+                break
+
+
+def _player_counts(board: Board) -> range:
+    return range(max(2, board.rules.min_players), board.rules.max_players + 1)
+
+
+def _track(board: Board, players: int) -> int:
+    """The most cars that can be laid. No player may claim two routes between the same cities."""
+    most = 1 if closes_twins(board, players) else players
+    return sum(
+        sum(sorted(board.routes[i].trains for i in ids)[-most:])
+        for ids in board._routes_by_pair.values()
+    )
+
+
+def _remedy(board: Board) -> str:
+    fitting = min(int(_FULLEST * _track(board, n) / n) for n in _player_counts(board))
+    if fitting <= board.rules.last_round_trains:
+        return "add routes"
+    return f"add routes, or set the rule trains to {fitting:,} or fewer"
+
+
 def _rare_counts(board: Board) -> dict[str, int]:
     """The totals that most boards have none of. Only those that are not 0 are given."""
     counts = {
@@ -404,7 +411,7 @@ def _file_lines(file: dict[str, Any]) -> Iterator[str]:
         f"{counted(file['rows'], 'row')} of {file['kind']}",
     )
     heading = f"{path}: {rows}"
-    yield from [heading] if len(heading) <= _WIDTH else [path, f"  {rows}"]
+    yield from [heading] if len(heading) <= WIDTH else [path, f"  {rows}"]
     yield "  " + ", ".join(filter(None, (file["encoding"], file["layout"])))
     if file["columns"]:
         yield "  " + ", ".join(f"{meaning} = {label}" for meaning, label in file["columns"].items())

@@ -45,6 +45,23 @@ from fastttr._runtime.threads import run_rows
 class TicketChoice(Result):
     """What to keep of each draw.
 
+    Attributes
+    ----------
+    keep : bool[n, k]
+        Whether to keep each drawn ticket.
+    build : bool[n, k]
+        The kept tickets that fit. The others are kept only because some must be.
+    cost : int32[n]
+        The cars that complete the held tickets and those of the kept ones that fit.
+    points : int32[n]
+        The points of the kept tickets that fit, less those of the kept ones that do not.
+    exact : bool[n]
+        False where the choice rests on upper bounds.
+    held_cut_off : bool[n, h]
+        The held tickets that are cut off. `cost` leaves them out, and so does `points`.
+    lower_bound : bool[n]
+        True where a drawn ticket has a choice worth more than was counted for it.
+
     Examples
     --------
     >>> usa = ttr.load_board("usa")
@@ -55,19 +72,12 @@ class TicketChoice(Result):
     """
 
     keep: NDArray[np.bool_]
-    """[n, k]: whether to keep each drawn ticket."""
     build: NDArray[np.bool_]
-    """[n, k]: the kept tickets that fit. The others are kept only because some must be."""
     cost: NDArray[np.int32]
-    """The cars that complete the held tickets and those of the kept ones that fit."""
     points: NDArray[np.int32]
-    """The points of the kept tickets that fit, less those of the kept ones that do not."""
     exact: NDArray[np.bool_]
-    """False where the choice rests on upper bounds."""
     held_cut_off: NDArray[np.bool_]
-    """[n, h]: the held tickets that are cut off. `cost` leaves them out, and so does `points`."""
     lower_bound: NDArray[np.bool_]
-    """True where a drawn ticket has a choice worth more than was counted for it."""
     _is_weighted: bool = field(repr=False)
 
     def __str__(self) -> str:
@@ -118,7 +128,7 @@ def choose_tickets(
         the player has laid. With `weights`, this is the budget in their units, and must be given.
     keep_at_least : int, optional
         By default, the board's rule for draws during the game, or its rule for the opening if the
-        position has an offer and holds no ticket yet. A shorter draw is kept whole.
+        position has an offer, and no ticket or route yet. A shorter draw is kept whole.
     allow_bound : bool
         Past the exact limit, choose on upper bounds instead of refusing.
     board, draws, owners, held, player, players, threads, weights
@@ -186,7 +196,11 @@ def _is_opening(position: Position) -> bool:
     if position.offer is None or rules.first_keep == rules.later_keep:
         return False
     has_offer = (position._array("offer") != NO_TICKET).any(axis=1)
-    is_opening = has_offer & (position._hands().array == NO_TICKET).all(axis=1)
+    if not has_offer.any():
+        return False
+    has_ticket = (position._hands().array != NO_TICKET).any(axis=1)
+    has_route = (position._array("owners") == position._array("player")[:, np.newaxis]).any(axis=1)
+    is_opening = has_offer & ~has_ticket & ~has_route
     if is_opening.any() and not is_opening.all():
         raise FastTTRError(
             f"keep_at_least must be given: row {is_opening.argmax()} is choosing its opening "
@@ -218,6 +232,23 @@ def long_tickets_of(board: Board) -> Ints:
 class DrawGains(Result):
     """What a ticket draw is worth in each position. Every field has one value for each.
 
+    Attributes
+    ----------
+    points : float64[n]
+        The mean points of what `choose_tickets` keeps. An estimate, unless `exact`.
+    error : float64[n]
+        The standard error of `points`; 0 where it is exact.
+    extra_cost : float64[n]
+        The mean cars, or weight, that the kept tickets add to the held ones' network.
+    chance_of_loss : float64[n]
+        The share of draws that lose points.
+    exact : bool[n]
+        True where every possible draw was tried.
+    lower_bound : bool[n]
+        True where some drawn ticket has a choice worth more than was counted for it.
+    long_tickets : int32[n]
+        How many long tickets are in the draw. It is 0 without the rule `mixed_tickets`.
+
     Examples
     --------
     >>> usa = ttr.load_board("usa")
@@ -227,19 +258,12 @@ class DrawGains(Result):
     """
 
     points: NDArray[np.float64]
-    """The mean points of what `choose_tickets` keeps. An estimate, unless `exact`."""
     error: NDArray[np.float64]
-    """The standard error of `points`; 0 where it is exact."""
     extra_cost: NDArray[np.float64]
-    """The mean cars, or weight, that the kept tickets add to the held ones' network."""
     chance_of_loss: NDArray[np.float64]
-    """The share of draws that lose points."""
     exact: NDArray[np.bool_]
-    """True where every possible draw was tried."""
     lower_bound: NDArray[np.bool_]
-    """True where some drawn ticket has a choice worth more than was counted for it."""
     long_tickets: NDArray[np.int32]
-    """How many long tickets are in the draw. It is 0 without the rule `mixed_tickets`."""
 
     def __str__(self) -> str:
         return first_rows(self.points.shape, self._describe)

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastttr._base.arrays import Ints, new_rows
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.compiled import Compiled
@@ -72,8 +73,20 @@ _USUAL_ROUTES = 8
 
 
 @dataclass(frozen=True)
-class Network:
+class Network(Result):
     """The routes that complete a set of tickets.
+
+    Attributes
+    ----------
+    cost : int
+        The cars, or the weight, still to lay; an upper bound if the network is not exact.
+    routes : tuple of int
+        The ids of the routes still to claim.
+    cut_off : tuple of int
+        The ids of the tickets that cannot be completed, and are left out. Tickets that are not in
+        the deck are numbered on from its end, in the order given.
+    exact : bool
+        False only with `allow_bound`, past the exact limit.
 
     Examples
     --------
@@ -84,14 +97,8 @@ class Network:
     """
 
     cost: int
-    """The cars, or the weight, still to lay; an upper bound if the network is not exact."""
     routes: tuple[int, ...]
-    """The ids of the routes still to claim."""
     cut_off: tuple[int, ...]
-    """The ids of the tickets that cannot be completed, and are left out.
-
-    Tickets that are not in the deck are numbered on from its end, in the order given.
-    """
     exact: bool
     _board: Board = field(repr=False, compare=False)
     _is_weighted: bool = field(repr=False, compare=False)
@@ -103,15 +110,6 @@ class Network:
         lines += [f"  {self._board.routes[route]}" for route in self.routes]
         lines += [f"  cut off: {self._board.tickets[ticket]}" for ticket in self.cut_off]
         return "\n".join(lines)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values."""
-        return {
-            "cost": self.cost,
-            "routes": list(self.routes),
-            "cut_off": list(self.cut_off),
-            "exact": self.exact,
-        }
 
 
 def cheapest_network(

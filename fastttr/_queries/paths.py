@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from fastttr._base.arrays import Ints, new_rows
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._board.board import Board, require_board
 from fastttr._board.compiled import weighted_matrix
@@ -258,8 +259,21 @@ def _pair_table(
 
 
 @dataclass(frozen=True)
-class Path:
+class Path(Result):
     """A shortest path. If there is none, its cost is UNREACHABLE and its tuples are empty.
+
+    Attributes
+    ----------
+    cost : int
+        The cars, the routes or the weight still to claim, whichever was asked for.
+    cars : int
+        The cars still to lay.
+    cities : tuple of City
+        From its start to its end.
+    routes : tuple of int
+        The ids of its routes in order, the player's own included.
+    to_claim : tuple of int
+        Those of its routes that the player does not own yet.
 
     Examples
     --------
@@ -270,13 +284,10 @@ class Path:
     """
 
     cost: int
-    """The cars, the routes or the weight still to claim, whichever was asked for."""
     cars: int
     cities: tuple[City, ...]
     routes: tuple[int, ...]
-    """The ids of its routes in order, the player's own included."""
     to_claim: tuple[int, ...]
-    """Those of its routes that the player does not own yet."""
 
     @property
     def reachable(self) -> bool:
@@ -291,13 +302,7 @@ class Path:
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values. What is cut off costs None."""
-        return {
-            "cost": self.cost if self.reachable else None,
-            "cars": self.cars if self.reachable else None,
-            "cities": list(self.cities),
-            "routes": list(self.routes),
-            "to_claim": list(self.to_claim),
-        }
+        return super().to_dict() | ({} if self.reachable else {"cost": None, "cars": None})
 
 
 def shortest_path(

@@ -14,9 +14,9 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result, plain_values
 from fastttr._base.text import counted, text_table, wrapped
 from fastttr._base.values import whole_number
-from fastttr._board.board import Board, require_board
+from fastttr._board.board import Board, require_board, require_same_board
+from fastttr._board.cards import CARD_NAMES
 from fastttr._board.constants import (
-    COLORS,
     FREE,
     MAX_SEATS,
     NO_TICKET,
@@ -45,7 +45,6 @@ from fastttr._queries.rows import (
 NOT_KNOWN = -1
 """In place of a seat's trains, or of its number of cards or tickets."""
 
-_CARDS = (*COLORS, "locomotive")
 _HANDS = ("held", "offer")
 _PADDED = (*_HANDS, "face_up")
 _WHAT_IFS = ("held", "trains")
@@ -213,7 +212,7 @@ class Position(Result):
             columns["players"] = np.full(len(self), self.players, np.int8)
         for name in self._rows:
             array = self._array(name)
-            names = {"cards": _CARDS, "passengers": PASSENGER_COLORS}.get(name)
+            names = {"cards": CARD_NAMES, "passengers": PASSENGER_COLORS}.get(name)
             for index in np.ndindex(array.shape[1:]):
                 labels = (*index[:-1], names[index[-1]]) if names else index
                 columns["_".join(map(str, (name, *labels)))] = array[:, *index]
@@ -344,7 +343,7 @@ class Position(Result):
             new = Rows(padded(value) if name == "face_up" else value, name, forms[name])
             if name in rows and name not in _WHAT_IFS:
                 _require_agreement(new, rows[name])
-                new = new if new.batched else rows[name]
+                new = new if new.batched else Rows(rows[name].given, name, new.form)
             rows[name] = new
         self._count = batch_size(rows.values())
 
@@ -414,10 +413,8 @@ def brought_position(board: Board, owners: Any) -> Position | None:
     if isinstance(owners, Mapping):
         return _from_dict(board, owners)
     position: Position = owners.position()
-    if position.board is not board and position.board != board:
-        theirs, ours = position.board.name, board.name
-        which = f"another board named {ours!r}" if theirs == ours else f"{theirs!r}, not {ours!r}"
-        raise FastTTRError(f"the position is on another board: it belongs to {which}")
+    if position.board is not board:
+        require_same_board(board, position.board._identity)
     return position
 
 
@@ -487,7 +484,7 @@ def trains_left(position: Position, start: int, stop: int) -> Ints:
 def _forms(routes: int, cities: int, players: int | None) -> dict[str, Form]:
     last, most = (players or MAX_SEATS) - 1, UNREACHABLE - 1
     owner = f"an owner is FREE ({FREE}), a seat (0 to {MAX_SEATS - 1}) or OTHER ({OTHER})"
-    card = f"a card is 0 to {len(_CARDS) - 1}, and {PADDING} is no card"
+    card = f"a card is 0 to {len(CARD_NAMES) - 1}, and {PADDING} is no card"
     trains, count = f"the trains left are 0 to {most:,}", f"a count is 0 to {_MOST_COUNTED:,}"
     unknown = f", or {NOT_KNOWN} if that is not known"
     counts = Form((players,), INT16, NOT_KNOWN, _MOST_COUNTED, count + unknown, "seat")
@@ -496,8 +493,8 @@ def _forms(routes: int, cities: int, players: int | None) -> dict[str, Form]:
         "owners": Form((routes,), INT8, FREE, OTHER, owner, "route"),
         "player": Form((), INT8, 0, last, f"a seat is 0 to {last}"),
         "trains": Form((), INT32, 0, most, trains),
-        "cards": Form((len(_CARDS),), INT16, 0, _MOST_COUNTED, count, "kind of card"),
-        "face_up": Form((None,), INT8, PADDING, len(_CARDS) - 1, card),
+        "cards": Form((len(CARD_NAMES),), INT16, 0, _MOST_COUNTED, count, "kind of card"),
+        "face_up": Form((None,), INT8, PADDING, len(CARD_NAMES) - 1, card),
         "station_owners": Form((cities,), INT8, FREE, OTHER, owner, "city"),
         "seat_trains": Form((players,), INT32, NOT_KNOWN, most, trains + unknown, "seat"),
         "card_counts": counts,

@@ -6,6 +6,7 @@ it reads them, and only after a failure does `Rows.check` look for the culprit.
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Collection, Iterable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
@@ -34,7 +35,7 @@ class Form(NamedTuple):
     """What one row of an argument is like."""
 
     shape: tuple[int | None, ...]
-    """None stands for any length."""
+    """None in the first place stands for any length."""
     dtype: np.dtype[Any]
     low: int
     high: int
@@ -58,11 +59,14 @@ class Rows:
         self.batched = array.ndim > axes
         self.array = array if self.batched else array[np.newaxis]
         self.name, self.form = name, form
-        if self.array.shape[1:] != form.shape and None not in form.shape:
-            lengths = ", ".join(map(str, form.shape))
+        shape = form.shape
+        if shape and shape[0] is None:
+            shape = (self.array.shape[1], *shape[1:])
+        if self.array.shape[1:] != shape:
+            shapes = f"{shape} or (n, {', '.join(map(str, shape))})"
             raise FastTTRError(
-                f"{name} must have shape {form.shape} or (n, {lengths}), one entry for each "
-                f"{form.entry}, not {array.shape}"
+                f"{name} must have shape {shapes}, one entry for each {form.entry}, "
+                f"not {array.shape}"
             )
 
     @property
@@ -148,6 +152,7 @@ def padded(value: Any) -> Any:
     return [[*row, *[PADDING] * (width - len(row))] for row in value]
 
 
+@functools.lru_cache(maxsize=64)
 def ticket_form(deck: int) -> Form:
     ids = f"a ticket id is 0 to {deck - 1}" if deck else "the board has no tickets"
     return Form((None,), INT32, NO_TICKET, deck - 1, f"{ids}, and {NO_TICKET} is no ticket")

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from fastttr._base.text import counted
 from fastttr._board.constants import FREE
-from fastttr._rendering.judging import OPEN
 from fastttr._rendering.layout import lay_out
 from fastttr._rendering.palette import (
     CLOSED,
     INK,
+    OPEN,
     OWNER_COLORS,
     OWNER_MARKS,
     ROUTE_COLORS,

@@ -1,4 +1,4 @@
-"""The key under the map, and the scale of a heat map."""
+"""The key under the map, which explains only what the picture holds, and a heat map's scale."""
 
 import itertools
 import math
@@ -12,11 +12,11 @@ from fastttr._base.text import counted
 from fastttr._board.constants import FREE, GRAY
 from fastttr._board.pieces import places_of
 from fastttr._rendering import shapes
-from fastttr._rendering.judging import OPEN
 from fastttr._rendering.layout import CAR, Track, xy
 from fastttr._rendering.palette import (
     INK,
     NO_HEAT,
+    OPEN,
     ROUTE_COLORS,
     Site,
     area_color,
@@ -25,56 +25,12 @@ from fastttr._rendering.palette import (
 )
 from fastttr._rendering.scene import Scene, printable
 
-# The scale of a heat map: a bar of its shades, with ticks at round numbers.
-
-_WIDTH = 300.0
-_STEPS = 50
+_SCALE_WIDTH = 300.0
+_SHADES = 50
 _MOST_TICKS = 8
 _TICK_TEXT = 11.0
 _TICK_GAP = 12.0
 
-
-@lru_cache(maxsize=8)
-def heat_scale(low: float, high: float) -> tuple[str, float, str]:
-    """A legend's entry: the lowest value and the bar, their width, and the highest value."""
-    start, step = text_width(_figure(low)) + 12, _WIDTH / _STEPS
-    parts = [shapes.text(_figure(low), start - 8, "end")]
-    for i in range(_STEPS):
-        share = i / (_STEPS - 1)
-        color = heat_color(low * (1 - share) + high * share, low, high)
-        overlap = 1 if i < _STEPS - 1 else 0  # No seam may show between two steps.
-        parts.append(shapes.stroke(f"M{start + i * step:.1f} -1h{step + overlap}", color, 14))
-    for share, words in _ticks(low, high):
-        x = start + share * _WIDTH
-        parts.append(shapes.stroke(f"M{x:.1f} 3v8", INK, 1.2, ' class="tick"'))
-        parts.append(shapes.text(words, complex(x, 17), "middle", _TICK_TEXT))
-    return "".join(parts), start + _WIDTH, _figure(high)
-
-
-def _figure(value: float) -> str:
-    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
-
-
-def _ticks(low: float, high: float) -> list[tuple[float, str]]:
-    """How far along the bar each tick is, and its number. The step is 1, 2 or 5 times 10**n."""
-    first = Fraction(low)  # Fractions neither overflow nor round.
-    spread = Fraction(high) - first
-    if not spread:
-        return [(0.5, _figure(low))]
-    exponent = math.floor(math.log10(spread.numerator) - math.log10(spread.denominator)) - 1
-    steps = (n * Fraction(10) ** e for e in itertools.count(exponent) for n in (1, 2, 5))
-    while True:
-        step = next(steps)
-        multiples = range(math.ceil(first / step), math.floor((first + spread) / step) + 1)
-        ticks = [
-            (float((n * step - first) / spread), f"{float(n * step):,.15g}") for n in multiples
-        ]
-        widest = max((text_width(words, _TICK_TEXT) for _, words in ticks), default=0)
-        if len(ticks) <= _MOST_TICKS and widest + _TICK_GAP <= _WIDTH * (step / spread):
-            return ticks
-
-
-# The key under the map. It explains only what the picture holds.
 
 _ROW = 36.0
 _GAP = 26.0
@@ -111,7 +67,7 @@ def _signs(scene: Scene) -> Iterator[tuple[str, float, str]]:
     routes = [scene.board.routes[i] for i in scene.routes]
     free = shapes.route(_SAMPLE, gray)
     if scene.heat is not None:
-        yield heat_scale(*scene.heat_range)
+        yield _heat_scale(*scene.heat_range)
         if None in scene.heat:
             yield shapes.route(_SAMPLE, NO_HEAT), 2 * CAR, "No value"
     elif not scene.only_mine and any(route.color == GRAY for route in routes):
@@ -160,3 +116,43 @@ def _tickets(scene: Scene) -> Iterator[tuple[str, float, str]]:
             cities = printable(ticket)
         words = f"[{letter}] {cities}" if state == OPEN else f"[{letter}] {cities}: {state}"
         yield shapes.city(13, ticket=state), 26, words
+
+
+@lru_cache(maxsize=8)
+def _heat_scale(low: float, high: float) -> tuple[str, float, str]:
+    """A legend's entry: the lowest value and the bar, their width, and the highest value."""
+    start, step = text_width(_figure(low)) + 12, _SCALE_WIDTH / _SHADES
+    parts = [shapes.text(_figure(low), start - 8, "end")]
+    for i in range(_SHADES):
+        share = i / (_SHADES - 1)
+        color = heat_color(low * (1 - share) + high * share, low, high)
+        overlap = 1 if i < _SHADES - 1 else 0  # No seam may show between two steps.
+        parts.append(shapes.stroke(f"M{start + i * step:.1f} -1h{step + overlap}", color, 14))
+    for share, words in _ticks(low, high):
+        x = start + share * _SCALE_WIDTH
+        parts.append(shapes.stroke(f"M{x:.1f} 3v8", INK, 1.2, ' class="tick"'))
+        parts.append(shapes.text(words, complex(x, 17), "middle", _TICK_TEXT))
+    return "".join(parts), start + _SCALE_WIDTH, _figure(high)
+
+
+def _figure(value: float) -> str:
+    return f"{value:,.0f}" if 1e3 <= abs(value) < 1e12 else f"{value:.4g}"
+
+
+def _ticks(low: float, high: float) -> list[tuple[float, str]]:
+    """How far along the bar each tick is, and its number. The step is 1, 2 or 5 times 10**n."""
+    first = Fraction(low)  # Fractions neither overflow nor round.
+    spread = Fraction(high) - first
+    if not spread:
+        return [(0.5, _figure(low))]
+    exponent = math.floor(math.log10(spread.numerator) - math.log10(spread.denominator)) - 1
+    steps = (n * Fraction(10) ** e for e in itertools.count(exponent) for n in (1, 2, 5))
+    while True:
+        step = next(steps)
+        multiples = range(math.ceil(first / step), math.floor((first + spread) / step) + 1)
+        ticks = [
+            (float((n * step - first) / spread), f"{float(n * step):,.15g}") for n in multiples
+        ]
+        widest = max((text_width(words, _TICK_TEXT) for _, words in ticks), default=0)
+        if len(ticks) <= _MOST_TICKS and widest + _TICK_GAP <= _SCALE_WIDTH * (step / spread):
+            return ticks

@@ -9,10 +9,8 @@ from typing import NamedTuple
 from fastttr._board.board import Board
 from fastttr._board.names import City
 from fastttr._board.pieces import District
-from fastttr._rendering.judging import CUT_OFF, DONE, FAILED, OPEN
 
-# How wide text is. A picture cannot know the font that will show it, so it plans for Arial.
-
+# A picture cannot know the font that will show it, so it plans for Arial.
 FONT_SIZE = 14.0
 FONTS = "Arial, Helvetica, Liberation Sans, DejaVu Sans, Noto Sans, sans-serif"
 WIDEST_FONT = 1.3
@@ -34,24 +32,11 @@ _WIDTHS = {
 }
 
 
-def text_width(text: str, size: float = FONT_SIZE) -> float:
-    return size * sum(map(_letter_width, text))
-
-
-@lru_cache(maxsize=1024)
-def _letter_width(letter: str) -> float:
-    if unicodedata.east_asian_width(letter) in "WF":
-        return 1.0
-    unaccented = unicodedata.normalize("NFD", letter)[0]
-    return _WIDTHS.get(unaccented, 0.72 if letter.isupper() else 0.61)
-
-
-# The colours and marks that both formats use.
-
 INK = "#26211c"
 PAPER = "#f6efdf"
 PLAN = "#fff06a"
 CLOSED = "#7d766a"
+OPEN, DONE, CUT_OFF, FAILED = "open", "done", "cut off", "failed"
 TICKET_COLORS = {OPEN: "#ffffff", DONE: "#1f9d4a", CUT_OFF: "#d92b2b", FAILED: "#d92b2b"}
 NO_HEAT = "#ffffff"
 ROUTE_COLORS = {
@@ -81,6 +66,26 @@ _HEAT_RAMP = ((255, 240, 170), (253, 174, 72), (227, 74, 51), (150, 20, 90), (45
 _SIGNED_RAMP = ((20, 70, 150), (110, 170, 215), (220, 220, 220), (240, 140, 100), (165, 15, 35))
 
 
+BOARDS_KEPT = 10
+"""For how many boards the work of drawing is remembered."""
+
+
+# A line may break at a space, or after the dash between two cities.
+_WORD = re.compile(r" *(?:[^ –]+–?|–)")
+
+
+def text_width(text: str, size: float = FONT_SIZE) -> float:
+    return size * sum(map(_letter_width, text))
+
+
+@lru_cache(maxsize=1024)
+def _letter_width(letter: str) -> float:
+    if unicodedata.east_asian_width(letter) in "WF":
+        return 1.0
+    unaccented = unicodedata.normalize("NFD", letter)[0]
+    return _WIDTHS.get(unaccented, 0.72 if letter.isupper() else 0.61)
+
+
 def area_color(index: int) -> str:
     return _AREA_COLORS[index % len(_AREA_COLORS)]
 
@@ -99,13 +104,9 @@ def heat_color(value: float | None, low: float, high: float) -> str:
     return "#" + bytes([round(a + (b - a) * (place - stop)) for a, b in parts]).hex()
 
 
-# What a picture says of each city: its name, country, district, attraction and passengers.
-
-BOARDS_KEPT = 10
-"""For how many boards the work of drawing is remembered."""
-
-
 class Site(NamedTuple):
+    """What a picture says of a city."""
+
     name: City
     """A border point goes by the name of its country."""
     is_border: bool = False
@@ -133,10 +134,6 @@ def sites_of(board: Board) -> tuple[Site, ...]:
         )
         for city, site in sites.items()
     )
-
-
-# A line may break at a space, or after the dash between two cities.
-_WORD = re.compile(r" *(?:[^ –]+–?|–)")
 
 
 def split_to_fit(text: str, width: float, measure: Callable[[str], float]) -> list[str]:

@@ -1,26 +1,31 @@
-"""What a picture shows, checked."""
+"""What a picture shows, checked: also which routes are closed, and how the tickets stand.
+
+The rules load Numba, so they are imported only for a picture that asks about them.
+"""
 
 import math
 import string
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import plain
 from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board, require_board
-from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
+from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
 from fastttr._board.pieces import Ticket, places_of
 from fastttr._queries.position import brought_position, position_of
 from fastttr._queries.rows import is_ticket, ticket_ids
-from fastttr._rendering.judging import CUT_OFF, DONE, FAILED, OPEN, closed_routes, ticket_states
-from fastttr._rendering.palette import sites_of
+from fastttr._rendering.palette import CUT_OFF, DONE, FAILED, OPEN, sites_of
 
 _LONGEST_TEXT = 200
 _LONGEST_TITLE = 2000
 _MOST_URGENT_FIRST = (OPEN, CUT_OFF, FAILED, DONE)
+_ONLOOKER = FREE - 1
+"""In place of a seat: it owns no route."""
 
 
 class MarkedTicket(NamedTuple):
@@ -70,9 +75,9 @@ class Scene:
         elif self.only_mine:
             player = 0
         drawn = self.plan if self.only_mine else range(routes)
-        self.closed = closed_routes(board, self.owners, drawn, player, players)
+        self.closed = _closed_routes(board, self.owners, drawn, player, players)
         marked = self._ids(tickets, "tickets")
-        states = ticket_states(board, marked, self.owners, self.stations, player, players)
+        states = _ticket_states(board, marked, self.owners, self.stations, player, players)
         states |= self._stated(done, failed)
         self.tickets = {
             _letter(place): MarkedTicket(i, board.tickets[i], state)
@@ -134,6 +139,65 @@ def printable(value: object, longest: int = _LONGEST_TEXT) -> str:
     """Without what XML forbids, and what would break a line or reverse its direction."""
     text = plain(value)
     return text if len(text) <= longest else text[: longest - 1] + "…"
+
+
+def _closed_routes(
+    board: Board, owners: list[int], drawn: Container[int], player: int | None, players: int | None
+) -> set[int]:
+    """The free routes in the picture that `player` may not claim or, with no player, nobody may."""
+    contested = [
+        twins
+        for twins in board._routes_by_pair.values()
+        if len(twins) > 1
+        and any(owners[i] != FREE for i in twins)
+        and any(owners[i] == FREE and i in drawn for i in twins)
+    ]
+    if players is None and not contested:
+        return set()
+    from fastttr._graph.twins import shuts_out
+    from fastttr._queries.inputs import closes_twins, require_players
+
+    seat, closing = _ONLOOKER if player is None else player, closes_twins(board, players)
+    if players is None:
+        position = np.full((1, len(owners)), FREE, np.int8)
+        for twins in contested:
+            position[0, twins] = [owners[i] for i in twins]
+        require_players(board, position, np.array([seat], np.int8))
+    closed: set[int] = set()
+    for twins in contested:
+        if any(shuts_out(owners[i], seat, closing) for i in twins):
+            closed.update(i for i in twins if owners[i] == FREE)
+    return closed
+
+
+def _ticket_states(
+    board: Board,
+    tickets: Collection[int],
+    owners: list[int],
+    stations: list[int],
+    player: int | None,
+    players: int | None,
+) -> dict[int, str]:
+    """Done by the player's own routes, or cut off in spite of their stations. Otherwise open."""
+    if player is None or not tickets:
+        return dict.fromkeys(tickets, OPEN)
+    from fastttr._queries.paths import ticket_costs
+
+    costs = at_best = ticket_costs(board, owners, player, players)
+    if player in stations:
+        borrowing = _with_all_borrowed(board, owners, stations, player)
+        at_best = ticket_costs(board, borrowing, player, players)
+    return {
+        i: DONE if costs[i] == 0 else CUT_OFF if at_best[i] == UNREACHABLE else OPEN
+        for i in tickets
+    }
+
+
+def _with_all_borrowed(board: Board, owners: list[int], stations: list[int], player: int) -> Ints:
+    """The position if the player owned every claimed route at their stations."""
+    routes, has_station = board._compiled.graph.routes, np.array(stations) == player
+    at_station = has_station[routes["city_a"]] | has_station[routes["city_b"]]
+    return np.where(at_station & (np.array(owners) != FREE), player, owners)
 
 
 def _letter(place: int) -> str:

@@ -4,13 +4,14 @@ from functools import lru_cache
 from html import escape
 
 from fastttr._board.constants import FREE
-from fastttr._rendering.judging import DONE, OPEN
 from fastttr._rendering.layout import CAR_WIDTH, Track, xy
 from fastttr._rendering.palette import (
     ATTRACTION,
     CLOSED,
+    DONE,
     FONT_SIZE,
     INK,
+    OPEN,
     OWNER_COLORS,
     PAPER,
     PLAN,

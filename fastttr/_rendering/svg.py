@@ -27,10 +27,16 @@ from fastttr._rendering.palette import (
 )
 from fastttr._rendering.scene import Scene, printable
 
-# All that a picture takes from the board alone. It is kept, so that drawing again is quick.
+_MARGIN = 30.0
+_TITLE_SIZE = 24.0
+_TITLE_LINE = 30.0
+_LEAST_WIDTH = 420.0
+_MOST_PIXELS = 8000.0
 
 
 class Canvas:
+    """All that a picture takes from the board alone. It is kept, so drawing again is quick."""
+
     def __init__(self, board: Board) -> None:
         layout, sites = lay_out(board), sites_of(board)
         self.cities: list[complex] = layout.cities.tolist()
@@ -66,7 +72,7 @@ class Canvas:
 
 
 @lru_cache(maxsize=BOARDS_KEPT)
-def canvas_of(board: Board) -> Canvas:
+def _canvas_of(board: Board) -> Canvas:
     return Canvas(board)
 
 
@@ -75,17 +81,8 @@ def _about(route: Route) -> str:
     return f"{about}, {counted(route.mountains, 'mountain')}" if route.mountains else about
 
 
-# A scene as an SVG document.
-
-_MARGIN = 30.0
-_TITLE_SIZE = 24.0
-_TITLE_LINE = 30.0
-_LEAST_WIDTH = 420.0
-_MOST_PIXELS = 8000.0
-
-
 def to_svg(scene: Scene) -> str:
-    canvas = canvas_of(scene.board)
+    canvas = _canvas_of(scene.board)
     texts = list(canvas.names)
     for city in scene.letters:
         texts[city] = scene.label(city)

@@ -14,11 +14,11 @@ from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.compiled import Graph
 from fastttr._board.constants import FREE, OTHER
+from fastttr._board.passengers import checked_passengers
 from fastttr._queries.inputs import Query
 from fastttr._queries.position import Owners, Position, position_of
 from fastttr._queries.rows import INT8, Form, Rows
 from fastttr._rules.longest import longest_path
-from fastttr._rules.passengers import checked_passengers
 from fastttr._rules.scoring import gather, new_tally, score_table
 from fastttr._rules.stoppable import QUICKLY, SLOW_SECONDS
 from fastttr._rules.worth import SCORE, UNKNOWN, Scoring, points_table, scoring_from

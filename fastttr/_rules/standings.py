@@ -15,16 +15,17 @@ from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
+from fastttr._board.board import read_ticket as read_ticket
 from fastttr._board.compiled import compile_choices
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
-from fastttr._board.names import City, city_label
-from fastttr._board.pieces import Route, Ticket, places_of, printed_points
-from fastttr._board.rows import check_ticket
+from fastttr._board.names import City
+from fastttr._board.names import seat_names as seat_names
+from fastttr._board.passengers import checked_passengers, unnamed_passengers
+from fastttr._board.pieces import Route, Ticket
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._graph.twins import NO_TWIN, blocking_twin
 from fastttr._queries.position import Owners, Position, position_of
 from fastttr._queries.rows import as_ticket, is_list, is_ticket
-from fastttr._rules.passengers import checked_passengers, unnamed_passengers
 from fastttr._rules.scoring import NOT_JOINED, score_position, ticket_score
 from fastttr._rules.stoppable import run_scoring
 from fastttr._rules.worth import BONUS_NAMES, SCORE, Scoring, bonuses_of, places_table, points_of
@@ -91,6 +92,30 @@ class Station(Result):
 class Score(Result):
     """One seat's score as things stand. `total` is routes and tickets; `final` adds the rest.
 
+    Attributes
+    ----------
+    player : int
+    name : str
+    routes, tickets, stations : tuple of RouteScore, of TicketScore and of Station
+    route_points, ticket_points, tickets_completed : int
+    total : int
+        The points of routes and tickets.
+    longest_path : int
+        The spaces in the seat's longest continuous path.
+    longest_path_bonus, most_tickets_bonus, most_cities_bonus : int
+        For the longest path, the most completed tickets, and linking the most cities.
+    station_points : int
+        For the stations that were not built.
+    mandala_points, district_points, attraction_points, passenger_points : int
+        A map's own bonuses. Each is 0 on a board without it.
+    final : int
+        The total and all bonuses. It counts what is known, and the last three fields say what is
+        not.
+    place : int or None
+        1 for a winner, and shared if no tie-break separates. None while anything is unknown.
+    unknown_hands, unassigned_routes, unknown_passengers
+        As in `Standings`.
+
     Examples
     --------
     >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
@@ -113,22 +138,16 @@ class Score(Result):
     longest_path_bonus: int
     most_tickets_bonus: int
     station_points: int
-    """For the stations that were not built."""
     most_cities_bonus: int
     mandala_points: int
     district_points: int
     attraction_points: int
     passenger_points: int
     final: int
-    """It counts what is known. The last three fields say what is not."""
     place: int | None
-    """1 for a winner, and shared if no tie-break separates. None while anything is unknown."""
     unknown_hands: tuple[int, ...]
-    """The seats whose tickets are not all known."""
     unassigned_routes: int
-    """How many routes belong to OTHER. They score for nobody."""
     unknown_passengers: int
-    """How many passengers were taken whose colour is not known. They score for nobody."""
 
     def __str__(self) -> str:
         rows = [(f"route {item.route}", f"{item.points:+}") for item in self.routes]
@@ -167,6 +186,19 @@ class Score(Result):
 class Standings(Result):
     """The table's final scores, if the game ended now.
 
+    Attributes
+    ----------
+    scores : tuple of Score
+        In order of seat.
+    winners : tuple of int
+        Empty while a hand, a passenger or a route's owner is unknown.
+    unknown_hands : tuple of int
+        The seats whose tickets are not all known.
+    unassigned_routes : int
+        How many routes belong to OTHER. They score for nobody.
+    unknown_passengers : int
+        How many passengers were taken whose colour is not known. They score for nobody.
+
     Examples
     --------
     >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3)], [("A", "C", 5)])
@@ -176,11 +208,8 @@ class Standings(Result):
     """
 
     scores: tuple[Score, ...]
-    """In order of seat."""
     winners: tuple[int, ...]
-    """Empty while a hand, a passenger or a route's owner is unknown."""
     unknown_hands: tuple[int, ...]
-    """This and the next two fields are as in `Score`."""
     unassigned_routes: int
     unknown_passengers: int
     _stations: bool = field(repr=False)
@@ -395,9 +424,13 @@ def _read_hands(position: Position, tickets: Any) -> tuple[list[list[Ticket]], l
             f"tickets has lists for {counted(len(tickets), 'seat')}, but the position has "
             f"{position.players} players"
         )
-    hands = [() if hand is None else hand for hand in tickets]
-    read = [[read_ticket(position.board, t) for t in hand if not _is_padding(t)] for hand in hands]
+    read = [[] if hand is None else _read_hand(position.board, hand) for hand in tickets]
     return read, [seat for seat, hand in enumerate(tickets) if hand is None]
+
+
+def _read_hand(board: Board, hand: Sequence[Any]) -> list[Ticket]:
+    given = (as_ticket(ticket) if is_ticket(ticket) else ticket for ticket in hand)
+    return [read_ticket(board, ticket) for ticket in given if not _is_padding(ticket)]
 
 
 def _known_hands(position: Position) -> tuple[list[list[Ticket]], list[int]]:
@@ -412,49 +445,6 @@ def _known_hands(position: Position) -> tuple[list[list[Ticket]], list[int]]:
     if position.held is not None and counts.get(position.player, 0) <= len(hands[position.player]):
         counts[position.player] = len(hands[position.player])
     return hands, [seat for seat in seats if counts.get(seat) != len(hands[seat])]
-
-
-def read_ticket(board: Board, given: Any) -> Ticket:
-    """A ticket from its id, from its cities if it is in the deck, or from its cities and points."""
-    if isinstance(given, int | np.integer):
-        return board.tickets[whole_number(given, "a ticket id", 0, len(board.tickets) - 1)]
-    if is_ticket(given) and not isinstance(given, Ticket):
-        given = as_ticket(given)
-    row = check_ticket(given, board._places.place)
-    a, b, points = row.city_a, row.city_b, printed_points(row)
-    if len(places_of(row)) > 1:
-        return row
-    copies = [board.tickets[i] for i in board._tickets_between(a, b)]
-    if points is None and not copies:
-        raise FastTTRError(f"the deck has no ticket between {a} and {b}; give its points")
-    # Two countries can each have a card with the other among its choices.
-    copies.sort(key=lambda ticket: len(places_of(ticket)) > 1 and ticket.city_a != a)
-    return next((ticket for ticket in copies if points is None or _offers(ticket, row)), row)
-
-
-def _offers(ticket: Ticket, wanted: Ticket) -> bool:
-    """Whether one of a ticket's choices has the places and the points of a plain one."""
-    ends = {wanted.city_a, wanted.city_b}
-    return any({a, b} == ends and points == wanted.points for a, b, points in ticket.choices)
-
-
-def seat_names(names: Sequence[str] | None, players: int) -> tuple[str, ...]:
-    """The players' names, checked; "seat 0" and so on if there are none."""
-    if names is None:
-        return tuple(f"seat {seat}" for seat in range(players))
-    if not is_list(names) or len(names) != players or not all(isinstance(n, str) for n in names):
-        raise FastTTRError(
-            f"names must be a list of {counted(players, 'name')}, not {quoted(names)}"
-        )
-    try:
-        checked = tuple(str(city_label(name)) for name in names)
-    except FastTTRError:
-        raise FastTTRError(
-            f"a player's name is empty, too long or not text: {quoted(names)}"
-        ) from None
-    if len({name.casefold() for name in checked}) < players:
-        raise FastTTRError(f"two players have the same name: {quoted(names)}")
-    return checked
 
 
 def _check_routes(board: Board, owners: Ints, players: int) -> None:

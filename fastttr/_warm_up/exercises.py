@@ -20,7 +20,7 @@ def paths() -> None:
         for owners in _positions(board):
             ttr.ticket_costs(board, owners, players=4)
             ttr.distances(board, [(0, 1)], owners, players=4)
-        ttr.ticket_costs(board, np.full(len(board.routes), ttr.FREE))  # Is `players` needed?
+        ttr.ticket_costs(board, np.zeros(len(board.routes), np.int64))  # Is `players` needed?
         ttr.ticket_costs(board, ttr.random_positions(board, _BATCH), 0, 4, weights=_dear(board))
         ttr.shortest_path(board, 0, 1)
         ttr.shortest_path(board, 0, 1, by="routes")

@@ -16,10 +16,9 @@ from fastttr._base.storage import file_path
 from fastttr._runtime.cache import cache_root
 from fastttr._warm_up.workers import fill
 
-# What can be warmed up, and the functions of `exercises` that each feature needs.
-
 FEATURES = ("queries", "advisor", "games", "bots", "solvers", "crew", "rl", "jit")
 _EXTRAS = {"rl": ("gymnasium", "pettingzoo")}
+# The functions of `exercises`, and the features that need each.
 _NEEDED_BY = {
     "games": ("games", "bots", "rl", "jit", "advisor"),
     "simple_bots": ("bots", "rl", "jit"),
@@ -41,37 +40,6 @@ _NEEDED_BY = {
     "paths": ("queries", "advisor"),
 }
 """Those that build on the engine are at one end, and those that build on the graph at the other."""
-
-
-def exercises_for(features: Collection[str]) -> list[str]:
-    return [name for name, users in _NEEDED_BY.items() if any(user in features for user in users)]
-
-
-def chosen_features(features: str | Iterable[str] | None) -> tuple[str, ...]:
-    if features is None:
-        return tuple(filter(_is_installed, FEATURES))
-    is_list = isinstance(features, list | tuple | set | frozenset)
-    names = list(features) if is_list else [features]
-    if not names:
-        raise FastTTRError("features is empty; leave it out to warm up everything")
-    for name in names:
-        if not isinstance(name, str) or name not in FEATURES:
-            raise FastTTRError(
-                f"unknown feature {quoted(name)}; the features are {', '.join(FEATURES)}"
-            )
-        if not _is_installed(name):
-            raise FastTTRError(
-                f'{name} needs its extra: run pip install ".[{name}]" in a clone of fastttr'
-            )
-    return tuple(name for name in FEATURES if name in names)
-
-
-def _is_installed(feature: str) -> bool:
-    return all(map(find_spec, _EXTRAS.get(feature, ())))
-
-
-# `warm_up`, and its result.
-
 _READABLE_BY_ALL = 0o755
 
 
@@ -145,6 +113,33 @@ def warm_up(
     _make_writable(folder)
     size = sum(path.stat().st_size for path in fill(folder, exercises_for(chosen)))
     return WarmUp(str(folder), chosen, time.perf_counter() - began, size / 1e6)
+
+
+def exercises_for(features: Collection[str]) -> list[str]:
+    return [name for name, users in _NEEDED_BY.items() if any(user in features for user in users)]
+
+
+def chosen_features(features: str | Iterable[str] | None) -> tuple[str, ...]:
+    if features is None:
+        return tuple(filter(_is_installed, FEATURES))
+    is_list = isinstance(features, list | tuple | set | frozenset)
+    names = list(features) if is_list else [features]
+    if not names:
+        raise FastTTRError("features is empty; leave it out to warm up everything")
+    for name in names:
+        if not isinstance(name, str) or name not in FEATURES:
+            raise FastTTRError(
+                f"unknown feature {quoted(name)}; the features are {', '.join(FEATURES)}"
+            )
+        if not _is_installed(name):
+            raise FastTTRError(
+                f'{name} needs its extra: run pip install ".[{name}]" in a clone of fastttr'
+            )
+    return tuple(name for name in FEATURES if name in names)
+
+
+def _is_installed(feature: str) -> bool:
+    return all(map(find_spec, _EXTRAS.get(feature, ())))
 
 
 def _make_writable(folder: Path) -> None:

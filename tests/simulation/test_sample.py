@@ -14,6 +14,7 @@ from tests.runtime.for_processes import SETUP, interrupt, posix_only
 from tests.simulation.for_simulate import FAIR, RAISES, failure, with_habit
 
 SPARRING = ["hoarder", "long-haul"] * 2
+CARDS = ("red", "orange", "yellow", "green", "blue", "pink", "white", "black", "locomotive")
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +41,12 @@ def test_each_row_is_the_start_of_a_turn_in_a_simulated_game(board, count):
         assert sample.held[row].tolist() == [ticket.id for ticket in view.tickets] + padding
         for name in ("owners", "ticket_owners", "station_owners", "passengers"):
             assert_array_equal(getattr(sample, name)[row], getattr(game, name), strict=True)
+        one = sample[row]
+        assert {CARDS[kind]: n for kind, n in enumerate(one.cards) if n} == view.cards
+        assert tuple(CARDS[card] for card in one.face_up if card != -1) == view.face_up
+        assert tuple(one.seat_trains) == view.trains
+        assert tuple(one.card_counts) == view.card_counts
+        assert tuple(one.ticket_counts) == view.ticket_counts
     assert (sample.held[:, -1] != -1).any()
 
 

@@ -62,6 +62,26 @@ _VISITS_FOR_A_STAGE = 20_000
 class BestNetwork(Result):
     """The best network that was found.
 
+    Attributes
+    ----------
+    score : int
+        Route, ticket and bonus points, with those that the position had already.
+    proven : bool
+    upper_bound : int
+        No network scores more. It equals the score if that is proven.
+    routes : tuple of int
+        The ids of the routes to claim.
+    completed : tuple of int
+        The ids of the tickets that are then complete.
+    trains : int
+        The trains that those routes take.
+    route_points : int
+    ticket_points : int
+    left_out : tuple of str
+        The bonuses of this board that the score does not count.
+    bonus_points : int
+        For districts, attractions and the mandala.
+
     Examples
     --------
     >>> board = ttr.Board([("A", "B", 2), ("B", "C", 3), ("C", "D", 4)], [("A", "C", 5)])
@@ -71,23 +91,16 @@ class BestNetwork(Result):
     """
 
     score: int
-    """Route, ticket and bonus points, with those that the position had already."""
     proven: bool
     upper_bound: int
-    """No network scores more. It equals the score if that is proven."""
     routes: tuple[int, ...]
-    """The ids of the routes to claim."""
     completed: tuple[int, ...]
-    """The ids of the tickets that are then complete."""
     trains: int
-    """The trains that those routes take."""
     route_points: int
     ticket_points: int
     _board: Board = field(repr=False, compare=False)
     left_out: tuple[str, ...]
-    """The bonuses of this board that the score does not count."""
     bonus_points: int
-    """For districts, attractions and the mandala."""
 
     def __str__(self) -> str:
         verdict = "proven best" if self.proven else f"not proven; at most {self.upper_bound}"
