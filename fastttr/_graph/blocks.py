@@ -31,8 +31,6 @@ from fastttr._runtime.lanes import (
 )
 from fastttr._runtime.vectors import CUT_OFF, LANES
 
-# Blocks of 64 positions, one in each lane: their weights in, a program run, their costs out.
-
 ALL_LANES = np.uint64(2**LANES - 1)
 OVERFLOW = -2
 """Stands in the first column of a row whose costs do not fit the lanes."""
@@ -42,6 +40,9 @@ AT_THEIR_PRICES, ALL_FREE, ALL_CLOSED = range(3)
 
 # A block has these columns for each route, and after them one for the seats.
 _OWNERS, _PRICES, _SEATS = range(3)
+
+_HALF_A_BYTE = CUT_OFF // 2
+"""Two costs up to this add up without saturating."""
 
 
 @allocating
@@ -176,9 +177,6 @@ def write_costs(cells: Ints, answers: Ints, first: int, count: int, costs: Ints)
 
 
 # The cost of every ticket, 64 positions at a time.
-
-_HALF_A_BYTE = CUT_OFF // 2
-"""Two costs up to this add up without saturating."""
 
 
 @hot

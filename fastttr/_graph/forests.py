@@ -3,25 +3,33 @@
 Its time triples with each endpoint, so larger hands take the tree program where there is one.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.compiled import Graph
-from fastttr._board.constants import MAX_DRAW, MAX_ENDPOINTS, NO_TICKET, UNREACHABLE
+from fastttr._board.constants import MAX_DRAW, MAX_ENDPOINTS, UNREACHABLE
 from fastttr._graph.dijkstra import (
     FAR,
     NO_ROUTE,
     Search,
     across,
     cheapest_city,
-    is_split,
+    end_count,
     new_search,
     spread,
 )
 from fastttr._graph.ends import Ends
-from fastttr._graph.hands import in_deck, join_group
+from fastttr._graph.hands import (
+    ENDPOINT,
+    HAND,
+    JOINED,
+    NO_ENDPOINT,
+    REGION,
+    HandRecord,
+    Labels,
+    groups_of,
+    reduce_hand,
+)
 from fastttr._graph.weights import Batch, label_groups, row_of, weigh_row
 from fastttr._runtime.compiler import allocating, hot, inner, kernel, separate
 from fastttr._runtime.halting import halted
@@ -29,14 +37,173 @@ from fastttr._runtime.intrinsics import lowest_bit
 from fastttr._runtime.lanes import differs, least, load, new_cells, plus, splat, store, zero_lanes
 from fastttr._runtime.vectors import CUT_OFF, LANES
 
+NO_TREE = (1 << 30) - 1
+"""The cost of a set that cannot be joined. Two of them add up within an int32."""
+
+PAST_THE_LIMIT = -1
+"""Stands in the first column of a row that is past the limit."""
+SMALL_HAND = 4
+"""Up to this many tickets, Dreyfus-Wagner is quicker than a tree program."""
+MAX_BUNDLES = MAX_ENDPOINTS // 2 + MAX_DRAW
+"""Only tickets to areas can make more groups than this out of so few endpoints."""
+
+
+@hot
+@separate
+@kernel
+def row_draw_costs(
+    graph: Graph, ends: Ends, batch: Batch, draws: Ints, held: Ints, costs: Ints, halt: Ints
+) -> bool:
+    """Fill `costs` [n, 2**k]. False if an owner or a ticket id is out of range."""
+    weights = np.empty(len(graph.routes), np.int64)
+    labels, hands = _new_labels(ends), np.empty(1, HAND)
+    in_bytes = batch.fits_bytes and labels.width <= LANES
+    distances = new_cells(labels.width * LANES if in_bytes else 0)
+    for row in range(len(costs)):
+        if halted(halt):
+            break
+        if row < max(len(batch.owners), len(batch.seats), len(batch.prices)):
+            if not weigh_row(graph, batch, row, weights):
+                return False
+            if in_bytes:
+                fill_byte_distances(graph, weights, distances)
+                _label_from_distances(distances, labels)
+            else:
+                _label_from_weights(graph, weights, labels)
+        _forget_endpoints(labels)
+        draw, kept = draws[row_of(draws, row)], held[row_of(held, row)]
+        if not reduce_hand(ends, draw, kept, labels, hands[0]):
+            return False
+        if _is_too_big(hands[0]):
+            costs[row, 0] = PAST_THE_LIMIT
+        else:
+            _subset_costs(graph, weights, distances, ends, hands[0], costs[row], halt)
+    return True
+
+
+@hot
+@separate
+@kernel
+def exact_network(
+    graph: Graph, weights: Ints, ends: Ends, tickets: Ints, chosen: Ints, halt: Ints
+) -> bool:
+    """Mark the routes that complete these tickets most cheaply, leaving out those cut off.
+
+    False if they have too many endpoints. Every forest must weigh less than NO_TREE.
+    """
+    labels, hands = _new_labels(ends), np.empty(1, HAND)
+    _label_from_weights(graph, weights, labels)
+    _forget_endpoints(labels)
+    if not reduce_hand(ends, tickets[:0], tickets, labels, hands[0]) or _is_too_big(hands[0]):
+        return False
+    endpoints = _endpoints_of(hands[0])
+    search = new_search(graph)
+    trees = _new_trees(endpoints)
+    table = wide_trees(graph, weights, ends, endpoints, search, trees, halt)
+    unions, forests = _best_forests(trees, hands[0], halt)
+    left = len(forests) - 1
+    while left and not halted(halt):
+        part = left
+        while trees[unions[part]] + forests[left ^ part] != forests[left]:
+            part = (part - 1) & left
+        mark_tree(graph, weights, ends, endpoints, unions[part], search, table, chosen, halt)
+        left ^= part
+    return True
+
+
+@allocating
+def _subset_costs(
+    graph: Graph,
+    weights: Ints,
+    distances: Ints,
+    ends: Ends,
+    hand: HandRecord,
+    costs: Ints,
+    halt: Ints,
+) -> None:
+    endpoints = _endpoints_of(hand)
+    trees = _new_trees(endpoints)
+    if len(distances):
+        byte_trees(distances, ends, endpoints, trees)
+    else:
+        wide_trees(graph, weights, ends, endpoints, new_search(graph), trees, halt)
+    _, forests = _best_forests(trees, hand, halt)
+    for subset in range(len(costs)):
+        costs[subset] = UNREACHABLE if subset & hand.cut_off else forests[groups_of(hand, subset)]
+
+
+@inner
+def _is_too_big(hand: HandRecord) -> bool:
+    return hand.endpoint_count > MAX_ENDPOINTS or hand.group_count > MAX_BUNDLES
+
+
+@allocating
+def _endpoints_of(hand: HandRecord) -> Ints:
+    endpoints = np.empty(hand.endpoint_count, np.int64)
+    for i in range(len(endpoints)):
+        endpoints[i] = hand.ends[i]
+    return endpoints
+
+
+@allocating
+def _new_trees(endpoints: Ints) -> Ints:
+    trees = np.empty(1 << len(endpoints), np.int64)
+    trees[0] = 0
+    return trees
+
+
+@allocating
+def _best_forests(trees: Ints, hand: HandRecord, halt: Ints) -> tuple[Ints, Ints]:
+    """For each set of groups: its endpoints, and the cheapest way to share it among trees."""
+    memory = np.empty(2 << hand.group_count, np.int64)
+    unions, forests = memory[: len(memory) // 2], memory[len(memory) // 2 :]
+    unions[0] = forests[0] = 0
+    for subset in range(1, len(forests)):
+        part = rest = subset & (subset - 1)
+        unions[subset] = unions[rest] | np.int64(hand.groups[lowest_bit(subset)])
+        best = min(trees[unions[subset]], NO_TREE)
+        if halted(halt):
+            part = 0
+        while part:
+            best = min(best, forests[part] + forests[subset ^ part])
+            part = (part - 1) & rest
+        forests[subset] = best
+    return unions, forests
+
+
+@allocating
+def _new_labels(ends: Ends) -> Labels:
+    cities = ends.first_area
+    return Labels(np.empty(ENDPOINT * cities + end_count(ends), np.int64), cities, 1)
+
+
+@inner
+def _label_from_weights(graph: Graph, weights: Ints, labels: Labels) -> None:
+    cells, width, _ = labels
+    label_groups(graph, weights, 0, cells[JOINED * width : (JOINED + 1) * width])
+    label_groups(graph, weights, FAR, cells[REGION * width : (REGION + 1) * width])
+
+
+@inner
+def _label_from_distances(distances: Ints, labels: Labels) -> None:
+    cells, width, _ = labels
+    for city in range(width):
+        row = load(distances, city * LANES)
+        cells[JOINED * width + city] = lowest_bit(zero_lanes(row))
+        cells[REGION * width + city] = lowest_bit(~zero_lanes(differs(row, splat(CUT_OFF))))
+
+
+@inner
+def _forget_endpoints(labels: Labels) -> None:
+    for place in range(ENDPOINT * labels.width, len(labels.cells)):
+        labels.cells[place] = NO_ENDPOINT
+
+
 # The cheapest tree for every set of some endpoints, by Dreyfus-Wagner. A table has a row for each
 # set of endpoints, and in it an entry for each city: the cheapest tree that joins the set and the
 # city. A row is the best split of its set at each city, spread along shortest paths. The last
 # endpoint needs no rows, since its trees are read off at its own city. An endpoint that is an area
 # starts at all of its cities, and is read off at the cheapest.
-
-NO_TREE = (1 << 30) - 1
-"""The cost of a set that cannot be joined. Two of them add up within an int32."""
 
 
 @inner
@@ -179,230 +346,3 @@ def mark_tree(
             sets[pending], sets[pending + 1] = part, subset ^ part
             cities[pending] = cities[pending + 1] = city
             pending += 2
-
-
-# The exact cheapest network for a hand of tickets, on any board, one position at a time.
-
-PAST_THE_LIMIT = -1
-"""Stands in the first column of a row that is past the limit."""
-SMALL_HAND = 4
-"""Up to this many tickets, Dreyfus-Wagner is quicker than a tree program."""
-MAX_BUNDLES = MAX_ENDPOINTS // 2 + MAX_DRAW
-"""Only tickets to areas can make more bundles than this out of so few endpoints."""
-
-_CUT_OFF_TICKET = -1
-_NO_ROOM = -2
-_UNUSED = -1
-
-
-class _Hand(NamedTuple):
-    group: Ints
-    """For each city, a label shared by the cities that the player has connected."""
-    region: Ints
-    """Likewise, for the cities that the player could connect."""
-    endpoints: Ints
-    """The distinct groups and areas that open tickets end in, then _UNUSED."""
-    bundles: Ints
-    """Sets of endpoints that must share a tree: held tickets that meet, then drawn tickets."""
-
-
-@hot
-@separate
-@kernel
-def row_draw_costs(
-    graph: Graph, ends: Ends, batch: Batch, draws: Ints, held: Ints, costs: Ints, halt: Ints
-) -> bool:
-    """Fill `costs` [n, 2**k]. False if an owner or a ticket id is out of range."""
-    weights = np.empty(len(graph.routes), np.int64)
-    hand = _new_hand(graph)
-    in_bytes = batch.fits_bytes and len(hand.group) <= LANES
-    distances = new_cells(len(hand.group) * LANES if in_bytes else 0)
-    for row in range(len(costs)):
-        if halted(halt):
-            break
-        draw, kept = draws[row_of(draws, row)], held[row_of(held, row)]
-        if not (in_deck(draw, len(ends.of_ticket)) and in_deck(kept, len(ends.of_ticket))):
-            return False
-        if row < max(len(batch.owners), len(batch.seats), len(batch.prices)):
-            if not weigh_row(graph, batch, row, weights):
-                return False
-            if in_bytes:
-                fill_byte_distances(graph, weights, distances)
-                _label_from_distances(distances, hand)
-            else:
-                _label_from_weights(graph, weights, hand)
-        _subset_costs(graph, weights, distances, ends, draw, kept, hand, costs[row], halt)
-    return True
-
-
-@hot
-@separate
-@kernel
-def exact_network(
-    graph: Graph, weights: Ints, ends: Ends, tickets: Ints, chosen: Ints, halt: Ints
-) -> bool:
-    """Mark the routes that complete these tickets most cheaply, leaving out those cut off.
-
-    False if they have too many endpoints. Every forest must weigh less than NO_TREE.
-    """
-    hand = _new_hand(graph)
-    _label_from_weights(graph, weights, hand)
-    bundles = _bundle_held(ends, tickets, hand)
-    if bundles == _NO_ROOM:
-        return False
-    endpoints = hand.endpoints[: _count_endpoints(hand)]
-    search = new_search(graph)
-    trees = _new_trees(endpoints)
-    table = wide_trees(graph, weights, ends, endpoints, search, trees, halt)
-    unions, forests = _best_forests(trees, hand.bundles[:bundles], halt)
-    left = len(forests) - 1
-    while left and not halted(halt):
-        part = left
-        while trees[unions[part]] + forests[left ^ part] != forests[left]:
-            part = (part - 1) & left
-        mark_tree(graph, weights, ends, endpoints, unions[part], search, table, chosen, halt)
-        left ^= part
-    return True
-
-
-@allocating
-def _subset_costs(
-    graph: Graph,
-    weights: Ints,
-    distances: Ints,
-    ends: Ends,
-    draw: Ints,
-    held: Ints,
-    hand: _Hand,
-    costs: Ints,
-    halt: Ints,
-) -> None:
-    holding = _bundle_held(ends, held, hand)
-    cut_off = _NO_ROOM if holding == _NO_ROOM else _bundle_drawn(ends, draw, holding, hand)
-    if cut_off == _NO_ROOM:
-        costs[0] = PAST_THE_LIMIT
-        return
-    endpoints = hand.endpoints[: _count_endpoints(hand)]
-    trees = _new_trees(endpoints)
-    if len(distances):
-        byte_trees(distances, ends, endpoints, trees)
-    else:
-        wide_trees(graph, weights, ends, endpoints, new_search(graph), trees, halt)
-    _, forests = _best_forests(trees, hand.bundles[: holding + len(draw)], halt)
-    for subset in range(len(costs)):
-        costs[subset] = UNREACHABLE if subset & cut_off else forests[((subset + 1) << holding) - 1]
-
-
-@allocating
-def _new_hand(graph: Graph) -> _Hand:
-    cities = len(graph.first_arc) - 1
-    memory = np.empty(2 * cities + MAX_ENDPOINTS + MAX_BUNDLES, np.int64)
-    labels, lists = memory[: 2 * cities], memory[2 * cities :]
-    return _Hand(labels[:cities], labels[cities:], lists[:MAX_ENDPOINTS], lists[MAX_ENDPOINTS:])
-
-
-@allocating
-def _new_trees(endpoints: Ints) -> Ints:
-    trees = np.empty(1 << len(endpoints), np.int64)
-    trees[0] = 0
-    return trees
-
-
-@allocating
-def _best_forests(trees: Ints, bundles: Ints, halt: Ints) -> tuple[Ints, Ints]:
-    """For each set of bundles: its endpoints, and the cheapest way to share it among trees."""
-    memory = np.empty(2 << len(bundles), np.int64)
-    unions, forests = memory[: len(memory) // 2], memory[len(memory) // 2 :]
-    unions[0] = forests[0] = 0
-    for subset in range(1, len(forests)):
-        part = rest = subset & (subset - 1)
-        unions[subset] = unions[rest] | bundles[lowest_bit(subset)]
-        best = min(trees[unions[subset]], NO_TREE)
-        if halted(halt):
-            part = 0
-        while part:
-            best = min(best, forests[part] + forests[subset ^ part])
-            part = (part - 1) & rest
-        forests[subset] = best
-    return unions, forests
-
-
-@inner
-def _label_from_weights(graph: Graph, weights: Ints, hand: _Hand) -> None:
-    label_groups(graph, weights, 0, hand.group)
-    label_groups(graph, weights, FAR, hand.region)
-
-
-@inner
-def _label_from_distances(distances: Ints, hand: _Hand) -> None:
-    for city in range(len(hand.group)):
-        row = load(distances, city * LANES)
-        hand.group[city] = lowest_bit(zero_lanes(row))
-        hand.region[city] = lowest_bit(~zero_lanes(differs(row, splat(CUT_OFF))))
-
-
-@inner
-def _count_endpoints(hand: _Hand) -> int:
-    count = 0
-    while count < MAX_ENDPOINTS and hand.endpoints[count] != _UNUSED:
-        count += 1
-    return count
-
-
-@inner
-def _ticket_bits(ends: Ends, ticket: int, hand: _Hand) -> int:
-    """A ticket's set of endpoints, which are added if new. Empty if it is absent or done."""
-    if ticket == NO_TICKET or not is_split(ends, ticket, hand.group):
-        return 0
-    if is_split(ends, ticket, hand.region):
-        return _CUT_OFF_TICKET
-    bits = 0
-    for side in range(2):
-        end, slot = ends.of_ticket[ticket, side], 0
-        if end < ends.first_area:
-            end = hand.group[end]
-        while hand.endpoints[slot] != end and hand.endpoints[slot] != _UNUSED:
-            slot += 1
-            if slot == MAX_ENDPOINTS:
-                return _NO_ROOM
-        hand.endpoints[slot] = end
-        bits |= 1 << slot
-    return bits
-
-
-@inner
-def _bundle_held(ends: Ends, held: Ints, hand: _Hand) -> int:
-    """Start the hand afresh with the held tickets. Returns the number of bundles, or _NO_ROOM."""
-    for slot in range(MAX_ENDPOINTS):
-        hand.endpoints[slot] = _UNUSED
-    count = 0
-    for i in range(len(held)):
-        bits = _ticket_bits(ends, held[i], hand)
-        if bits == _NO_ROOM or (bits > 0 and count == MAX_BUNDLES):
-            return _NO_ROOM
-        if bits > 0:
-            count = join_group(hand.bundles, count, bits, _areas_of(ends, hand))
-    return count
-
-
-@inner
-def _areas_of(ends: Ends, hand: _Hand) -> int:
-    areas = 0
-    for slot in range(MAX_ENDPOINTS):
-        areas |= (hand.endpoints[slot] >= ends.first_area) << slot
-    return areas
-
-
-@inner
-def _bundle_drawn(ends: Ends, draw: Ints, holding: int, hand: _Hand) -> int:
-    """Give each drawn ticket a bundle. Returns the set of those cut off, or _NO_ROOM."""
-    if holding + len(draw) > MAX_BUNDLES:
-        return _NO_ROOM
-    cut_off = 0
-    for i in range(len(draw)):
-        bits = _ticket_bits(ends, draw[i], hand)
-        if bits == _NO_ROOM:
-            return _NO_ROOM
-        cut_off |= (bits == _CUT_OFF_TICKET) << i
-        hand.bundles[holding + i] = max(bits, 0)
-    return cut_off

@@ -5,7 +5,7 @@ endpoint. Held tickets that share a city must lie in one tree, so they become on
 share only an area need not.
 """
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,11 +28,15 @@ MOST_GROUPS = _MOST_HELD_GROUPS + MAX_DRAW
 FIRST_LINK = LANES
 """The offset of the first link's cell."""
 
+JOINED, REGION, ENDPOINT = range(3)
+"""The rows of labels: what the player has connected, what the player could, and scratch."""
+NO_ENDPOINT = 255
+
 
 class HandRecord(Record):
     # What each link costs; CUT_OFF if it is closed or too dear.
     links: Ints = field(np.uint8, MAX_LINKS)
-    ends: Ints = field(np.uint8, MASK_BITS)  # The city or area of each endpoint.
+    ends: Ints = field(np.int32, MASK_BITS)  # The city or area of each endpoint.
     areas: Mask = field(np.uint64)  # The endpoints that are areas.
     # Sets of endpoints: the held groups, then the drawn tickets.
     groups: Ints = field(np.uint64, MOST_GROUPS)
@@ -49,17 +53,15 @@ class HandRecord(Record):
 
 HAND = dtype_of(HandRecord)
 
-# The rows of labels that follow a path program's cells. The last has cells for the areas too.
-_JOINED, _REGION, _ENDPOINT = range(3)
-_NO_ENDPOINT = 255
 
+class Labels(NamedTuple):
+    """Each row has a label for every city. The last has one for every area too."""
 
-@inner
-def in_deck(tickets: Ints, deck: int) -> bool:
-    valid = True
-    for i in range(len(tickets)):
-        valid &= (tickets[i] >= NO_TICKET) & (tickets[i] < deck)
-    return valid
+    cells: Ints
+    width: int
+    """From one row to the next."""
+    stride: int
+    """From one city to the next."""
 
 
 @inner
@@ -104,27 +106,37 @@ def read_hands(
 ) -> bool:
     """Fill a HAND for each lane of a block, from row `first`. False if an id is out of range."""
     plan, width = programs.paths, (len(programs.graph.first_arc) - 1) * LANES
-    ends, deck = programs.ends, len(programs.ends.of_ticket)
-    labels = cells[plan.cell_bytes : plan.cell_bytes + _ENDPOINT * width + end_count(ends) * LANES]
+    ends = programs.ends
+    labels = cells[plan.cell_bytes : plan.cell_bytes + ENDPOINT * width + end_count(ends) * LANES]
     label_cities(
-        plan, block, close_twins, ALL_CLOSED, cells, plan.cell_bytes + _JOINED * width, width
+        plan, block, close_twins, ALL_CLOSED, cells, plan.cell_bytes + JOINED * width, width
     )
-    label_cities(
-        plan, block, close_twins, ALL_FREE, cells, plan.cell_bytes + _REGION * width, width
-    )
-    for place in range(_ENDPOINT * width, len(labels)):
-        labels[place] = _NO_ENDPOINT
+    label_cities(plan, block, close_twins, ALL_FREE, cells, plan.cell_bytes + REGION * width, width)
+    for place in range(ENDPOINT * width, len(labels)):
+        labels[place] = NO_ENDPOINT
     valid = weigh_links(plan.link_routes, block, close_twins, AT_THEIR_PRICES, cells)
     for lane in range(len(hands)):
         hand, row = hands[lane], first + lane
         draw, kept = draws[row_of(draws, row)], held[row_of(held, row)]
-        if not (valid and in_deck(draw, deck) and in_deck(kept, deck)):
+        if not (valid and reduce_hand(ends, draw, kept, Labels(labels[lane:], width, LANES), hand)):
             return False
         for link in range(link_count(programs)):
             hand.links[link] = cells[np.uint64(FIRST_LINK + link * LANES + lane)]
-        hand.row, hand.endpoint_count, hand.areas = row, 0, NONE
-        _group_held(ends, kept, labels[lane:], width, hand)
-        _add_drawn(ends, draw, labels[lane:], width, hand)
+        hand.row = row
+    return True
+
+
+@inlined
+def reduce_hand(ends: Ends, draw: Ints, held: Ints, labels: Labels, hand: HandRecord) -> bool:
+    """Fill in a hand's endpoints and groups. False if an id is out of range.
+
+    The ENDPOINT row of the labels must start as NO_ENDPOINT.
+    """
+    if not (_in_deck(draw, len(ends.of_ticket)) and _in_deck(held, len(ends.of_ticket))):
+        return False
+    hand.endpoint_count, hand.areas = 0, NONE
+    _group_held(ends, held, labels, hand)
+    _add_drawn(ends, draw, labels, hand)
     return True
 
 
@@ -134,11 +146,19 @@ def link_count(programs: Programs) -> int:
 
 
 @inner
-def _group_held(ends: Ends, held: Ints, labels: Ints, width: int, hand: HandRecord) -> None:
+def _in_deck(tickets: Ints, deck: int) -> bool:
+    valid = True
+    for i in range(len(tickets)):
+        valid &= (tickets[i] >= NO_TICKET) & (tickets[i] < deck)
+    return valid
+
+
+@inlined
+def _group_held(ends: Ends, held: Ints, labels: Labels, hand: HandRecord) -> None:
     count = 0
     for i in range(len(held)):
-        if held[i] != NO_TICKET and not _differ(ends, held[i], labels, _REGION * width):
-            endpoints = _endpoints_of(ends, held[i], labels, width, hand)
+        if held[i] != NO_TICKET and not _differ(ends, held[i], labels, REGION):
+            endpoints = _endpoints_of(ends, held[i], labels, hand)
             if endpoints:
                 count = join_group(hand.groups[:], count, endpoints, hand.areas)
             if count > _MOST_HELD_GROUPS:  # Only tickets to areas can make so many.
@@ -146,17 +166,17 @@ def _group_held(ends: Ends, held: Ints, labels: Ints, width: int, hand: HandReco
     hand.held_count = hand.group_count = count
 
 
-@inner
-def _add_drawn(ends: Ends, draw: Ints, labels: Ints, width: int, hand: HandRecord) -> None:
+@inlined
+def _add_drawn(ends: Ends, draw: Ints, labels: Labels, hand: HandRecord) -> None:
     hand.cut_off = 0
     for i in range(len(draw)):
         hand.drawn[i] = 0
         if draw[i] == NO_TICKET:
             continue
-        if _differ(ends, draw[i], labels, _REGION * width):
+        if _differ(ends, draw[i], labels, REGION):
             hand.cut_off |= 1 << i
             continue
-        endpoints = _endpoints_of(ends, draw[i], labels, width, hand)
+        endpoints = _endpoints_of(ends, draw[i], labels, hand)
         is_new = endpoints != NONE
         for group in range(hand.held_count):
             is_new &= endpoints & ~hand.groups[group] != NONE
@@ -166,28 +186,30 @@ def _add_drawn(ends: Ends, draw: Ints, labels: Ints, width: int, hand: HandRecor
 
 
 @inlined
-def _differ(ends: Ends, ticket: int, labels: Ints, row: int) -> bool:
-    return are_apart(ends, ends.of_ticket[ticket, 0], ends.of_ticket[ticket, 1], labels, row, LANES)
+def _differ(ends: Ends, ticket: int, labels: Labels, row: int) -> bool:
+    a, b = ends.of_ticket[ticket, 0], ends.of_ticket[ticket, 1]
+    return are_apart(ends, a, b, labels.cells, row * labels.width, labels.stride)
 
 
-@inner
-def _endpoints_of(ends: Ends, ticket: int, labels: Ints, width: int, hand: HandRecord) -> Mask:
+@inlined
+def _endpoints_of(ends: Ends, ticket: int, labels: Labels, hand: HandRecord) -> Mask:
     """A ticket's endpoints, which are numbered if new. Empty if it is done, or there is no room."""
-    if not _differ(ends, ticket, labels, _JOINED * width):
+    if not _differ(ends, ticket, labels, JOINED):
         return NONE
+    cells, width, stride = labels
     endpoints = NONE
     for side in range(2):
         end = ends.of_ticket[ticket, side]
         if end < ends.first_area:
-            end = labels[_JOINED * width + end * LANES]
-        number = _ENDPOINT * width + end * LANES
-        if labels[number] == _NO_ENDPOINT:
+            end = cells[JOINED * width + end * stride]
+        number = ENDPOINT * width + end * stride
+        if cells[number] == NO_ENDPOINT:
             hand.endpoint_count += 1
             if hand.endpoint_count > MASK_BITS:
                 return NONE
-            labels[number] = hand.endpoint_count - 1
-            hand.ends[labels[number]] = end
+            cells[number] = hand.endpoint_count - 1
+            hand.ends[cells[number]] = end
             if end >= ends.first_area:
-                hand.areas |= bit(labels[number])
-        endpoints |= bit(labels[number])
+                hand.areas |= bit(cells[number])
+        endpoints |= bit(cells[number])
     return endpoints

@@ -18,11 +18,17 @@ from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import bit_count, lowest_bit
 from fastttr._runtime.records import Record, dtype_of, field
 
-# Which tickets of a draw to keep, given what each subset costs.
-
 CHOICE_FIELDS = KEPT, BUILT, COST, POINTS, MAY_SCORE_MORE = range(5)
 
 _NONE_LEFT = -1
+
+GAIN_FIELDS = range(7)
+MEAN_POINTS, ERROR, EXTRA_COST, CHANCE_OF_LOSS, IS_EXACT, IS_LOWER_BOUND, LONG_DRAWN = GAIN_FIELDS
+BEST_MIX = -1
+MAX_SAMPLES = 100_000
+
+_CHOICE_COLUMNS, _GAIN_COLUMNS = len(CHOICE_FIELDS), len(GAIN_FIELDS)
+_COSTS_AT_ONCE = 1 << 16
 
 
 class Stakes(NamedTuple):
@@ -170,14 +176,6 @@ def _loses_least(offer: OfferRecord, kept: int, most_long: int) -> int:
 
 
 # What a ticket draw is worth on average, if the best of it is kept.
-
-GAIN_FIELDS = range(7)
-MEAN_POINTS, ERROR, EXTRA_COST, CHANCE_OF_LOSS, IS_EXACT, IS_LOWER_BOUND, LONG_DRAWN = GAIN_FIELDS
-BEST_MIX = -1
-MAX_SAMPLES = 100_000
-
-_CHOICE_COLUMNS, _GAIN_COLUMNS = len(CHOICE_FIELDS), len(GAIN_FIELDS)
-_COSTS_AT_ONCE = 1 << 16
 
 
 class Deal(NamedTuple):

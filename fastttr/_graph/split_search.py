@@ -24,6 +24,12 @@ from fastttr._runtime.vectors import LANES
 
 GAVE_UP = -1
 
+_AT_ONCE = 4 * LANES
+"""The most splits that are costed together. The stack holds this many at each depth, at most."""
+_MOST_TREES = 4_000_000
+_TREE_STEPS = 10_000
+"""A tree counts for more than one against the limit if its program is longer than this."""
+
 
 class SplitRecord(Record):
     parts: Ints = field(np.uint64, MOST_GROUPS)  # The endpoints of each tree.
@@ -34,12 +40,6 @@ class SplitRecord(Record):
 
 
 SPLIT = dtype_of(SplitRecord)
-
-_AT_ONCE = 4 * LANES
-"""The most splits that are costed together. The stack holds this many at each depth, at most."""
-_MOST_TREES = 4_000_000
-_TREE_STEPS = 10_000
-"""A tree counts for more than one against the limit if its program is longer than this."""
 
 
 @allocating

@@ -24,6 +24,16 @@ from fastttr._runtime.intrinsics import NONE, Mask, bit_count, lowest_bit
 from fastttr._runtime.records import Record, dtype_of, field
 from fastttr._runtime.vectors import LANES
 
+# A rank orders splits in one comparison: by cost, then by unknown trees, then by the first part.
+_UNKNOWN_TREE = 1 << MAX_GROUPS
+_COST_SHIFT = MAX_GROUPS + MAX_GROUPS.bit_length()
+_PART_BITS = _UNKNOWN_TREE - 1
+_UNKNOWN_BITS = (1 << _COST_SHIFT) - _UNKNOWN_TREE
+_NO_SPLIT = NO_TREE << _COST_SHIFT
+
+_LAZY_ROUNDS = 8
+"""After these, all the trees that are still unknown are found at once."""
+
 
 class SetRecord(Record):
     endpoints: Mask = field(np.uint64)
@@ -36,16 +46,6 @@ class SetRecord(Record):
 
 SET = dtype_of(SetRecord)
 _UNKNOWN, _KNOWN, _USELESS = range(3)
-
-# A rank orders splits in one comparison: by cost, then by unknown trees, then by the first part.
-_UNKNOWN_TREE = 1 << MAX_GROUPS
-_COST_SHIFT = MAX_GROUPS + MAX_GROUPS.bit_length()
-_PART_BITS = _UNKNOWN_TREE - 1
-_UNKNOWN_BITS = (1 << _COST_SHIFT) - _UNKNOWN_TREE
-_NO_SPLIT = NO_TREE << _COST_SHIFT
-
-_LAZY_ROUNDS = 8
-"""After these, all the trees that are still unknown are found at once."""
 
 
 @inlined

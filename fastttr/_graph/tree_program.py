@@ -57,6 +57,33 @@ _FIRST_AREA = _FINISHED + 1
 _DIGITS = 16 ** np.arange(_FIRST_AREA, dtype=np.int64)
 _NOWHERE = -1
 
+MAX_LINKS = 448
+MOST_TERMS = 3
+
+TREE_STEP = np.dtype([("target", np.uint32), ("free", np.uint32), ("paid", np.uint32, MOST_TERMS)])
+TREE_RUN = np.dtype(
+    [
+        ("start", np.uint32),
+        ("stop", np.uint32),
+        ("terms", np.uint32),
+        ("events", np.uint32, MOST_TERMS),
+    ]
+)
+_NO_EVENT = -1
+
+BUILT_IN_ORDERS = Path(__file__).with_name("tree_orders.json")
+_CACHE_FOLDER = "orders-1"
+_PROGRAMS_KEPT = 16
+
+_STATES_PER_CITY = 3.5
+"""Roughly how the states multiply with each city in the frontier."""
+_STEPS_AHEAD = 3
+"""A sweep is also judged by this many more steps at its present width."""
+_SEARCH_EFFORT = 10_000
+"""The sweeps kept at each step, times the cities."""
+_MOVES_PER_SWEEP = 10
+"""On average. Where cities have many more neighbours, only the better sweeps are extended."""
+
 
 class _Event(NamedTuple):
     number: int
@@ -193,20 +220,6 @@ def _merge_backwards(layers: list[_Layer], node_of: Ints) -> NDArray[Any]:
 
 # The cheapest tree through any set of cities, as a fixed list of min-plus steps.
 
-MAX_LINKS = 448
-MOST_TERMS = 3
-
-TREE_STEP = np.dtype([("target", np.uint32), ("free", np.uint32), ("paid", np.uint32, MOST_TERMS)])
-TREE_RUN = np.dtype(
-    [
-        ("start", np.uint32),
-        ("stop", np.uint32),
-        ("terms", np.uint32),
-        ("events", np.uint32, MOST_TERMS),
-    ]
-)
-_NO_EVENT = -1
-
 
 class TreeProgram(NamedTuple):
     """Each step sets `target` to the least of `free`, and of each `paid` plus an event's weight."""
@@ -302,19 +315,6 @@ def _steps(inputs: Ints, cell_of: Ints) -> NDArray[Any]:
 # belongs to a graph, whatever the board's name, lengths and tickets. Those of the built-in boards
 # lie beside this file, written by `python -m bench.order_links`. Any other is searched for once,
 # and kept in the cache folder.
-
-BUILT_IN_ORDERS = Path(__file__).with_name("tree_orders.json")
-_CACHE_FOLDER = "orders-1"
-_PROGRAMS_KEPT = 16
-
-_STATES_PER_CITY = 3.5
-"""Roughly how the states multiply with each city in the frontier."""
-_STEPS_AHEAD = 3
-"""A sweep is also judged by this many more steps at its present width."""
-_SEARCH_EFFORT = 10_000
-"""The sweeps kept at each step, times the cities."""
-_MOVES_PER_SWEEP = 10
-"""On average. Where cities have many more neighbours, only the better sweeps are extended."""
 
 
 class _Sweep(NamedTuple):

@@ -15,6 +15,8 @@ from fastttr._runtime.compiler import inlined, inner, kernel, portable
 
 NO_TWIN = -1
 
+NO_DOUBT = -1
+
 
 @portable
 def has_few_players(players: int, double_routes_from: int) -> bool:
@@ -69,8 +71,6 @@ def mark_closed_twins(routes: NDArray[Any], owners: Ints, marks: Ints, mark: int
 
 
 # Finding a claim whose effect on its twins depends on the number of players.
-
-NO_DOUBT = -1
 
 
 @kernel
