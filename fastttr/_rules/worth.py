@@ -64,8 +64,6 @@ TIE_BREAK_AWARDS = {
 """A tie goes to the seat that such an award would give more."""
 
 
-# What a board's pieces and bonuses are worth, in the form that scoring reads.
-
 COLUMNS = (*BONUS_NAMES, *MEASURES, "routes", "tickets", "total", "place")
 SCORE = record_type(**dict.fromkeys(COLUMNS, np.int64))
 """One seat's score. Awards read it as a row of numbers, which starts with the bonuses."""

@@ -24,146 +24,9 @@ from fastttr._rules.paying import (
 )
 from fastttr._runtime.compiler import allocating, inner, kernel, portable
 
-# Sharing a hand's colours among gray routes, for the path that needs the fewest cards.
-
-_MAX_STEPS = 20_000
+_SHARING_STEPS = 2_000_000
 """This is bin packing. The first try takes a step a route, so there is always an answer."""
-
-
-@inner
-def share_colors(spaces: Ints, spare: Ints, trial: Ints, colors: Ints) -> int:
-    """Give each gray route one colour, so that the `spare` cards cover the most of their spaces.
-
-    `spaces` is in descending order. Returns the spaces covered, and leaves the choice in `colors`.
-    """
-    routes = len(spaces)
-    wanted = cards = most = 0
-    for route in range(routes):
-        wanted += spaces[route]
-    for kind in range(LOCOMOTIVE):
-        cards += max(spare[kind], 0)
-        most = max(most, spare[kind])
-    coverable = 0
-    for route in range(routes):
-        coverable += min(spaces[route], most)
-    best, covered, route = -1, 0, 0
-    trial[0] = -1
-    while route >= 0:
-        if route == routes:
-            if covered > best:
-                best = covered
-                for i in range(routes):
-                    colors[i] = trial[i]
-        elif min(covered + coverable, cards) > best and _next_color(spare, trial, route):
-            covered += max(0, min(spaces[route], spare[trial[route]]))
-            spare[trial[route]] -= spaces[route]
-            coverable -= min(spaces[route], most)
-            route += 1
-            trial[route] = -1
-            continue
-        route -= 1
-        if route >= 0:
-            coverable += min(spaces[route], most)
-            spare[trial[route]] += spaces[route]
-            covered -= max(0, min(spaces[route], spare[trial[route]]))
-    return best
-
-
-@inner
-def _next_color(spare: Ints, trial: Ints, route: int) -> bool:
-    """Move a route on to a colour with fewer spare cards than its last; equal ones are alike."""
-    below = 1 << 62 if trial[route] < 0 else spare[trial[route]]
-    choice = -1
-    for kind in range(LOCOMOTIVE):
-        if spare[kind] < below and (choice < 0 or spare[kind] > spare[choice]):
-            choice = kind
-    if choice < 0 or (trial[route] >= 0 and spare[choice] <= 0):
-        return False
-    trial[route] = choice
-    return True
-
-
-@portable
-def pledged_cards(price: Price) -> int:
-    """The coloured cards of a price for which no locomotive may stand."""
-    return price.length - price.wilds
-
-
-class Piles(NamedTuple):
-    """The hand by colour, less what routes take. A count is negative where cards are lacking."""
-
-    spare: Ints
-    unpledged: Ints
-    """Less only the cards for which no locomotive may stand."""
-
-
-@inner
-def share_pledged_colors(
-    spaces: Ints, pledged: Ints, piles: Piles, locomotives: int, trial: Ints, colors: Ints
-) -> tuple[int, bool]:
-    """As `share_colors`, where no locomotive may stand for the `pledged` cards of each route.
-
-    `locomotives` are those that ferries leave, and may be negative. Returns the further cards that
-    all the routes need, and whether the search finished.
-    """
-    routes, route, best = len(spaces), 0, 1 << 62
-    floor = _cards_lacking(piles, locomotives)
-    trial[0] = -1
-    for _ in range(_MAX_STEPS):
-        lacking = _cards_lacking(piles, locomotives)
-        if route == routes and lacking < best:
-            best = lacking
-            for i in range(routes):
-                colors[i] = trial[i]
-        if best == floor:
-            return best, True
-        # A single space is best served by the largest pile.
-        has_choice = route < routes and (trial[route] < 0 or spaces[route] > 1)
-        color = _next_pile(piles, trial[route]) if has_choice and lacking < best else -1
-        if color >= 0:
-            piles.spare[color] -= spaces[route]
-            piles.unpledged[color] -= pledged[route]
-            trial[route], trial[route + 1] = color, -1
-            route += 1
-        elif route == 0:
-            return best, True
-        else:
-            route -= 1
-            piles.spare[trial[route]] += spaces[route]
-            piles.unpledged[trial[route]] += pledged[route]
-    return best, False
-
-
-@inner
-def _cards_lacking(piles: Piles, locomotives: int) -> int:
-    """Locomotives fill any gap but a pledged one."""
-    gaps = pledged_gaps = 0
-    for kind in range(LOCOMOTIVE):
-        gaps += max(0, -piles.spare[kind])
-        pledged_gaps += max(0, -piles.unpledged[kind])
-    return max(pledged_gaps, gaps - locomotives)
-
-
-@inner
-def _next_pile(piles: Piles, last: int) -> int:
-    """The largest pile that is smaller than the last one tried, or -1."""
-    choice = -1
-    for kind in range(LOCOMOTIVE):
-        is_smaller = last < 0 or _size(piles, kind) < _size(piles, last)
-        if is_smaller and (choice < 0 or _size(piles, kind) > _size(piles, choice)):
-            choice = kind
-    return choice
-
-
-@inner
-def _size(piles: Piles, kind: int) -> tuple[int, int]:
-    return max(0, piles.spare[kind]), max(0, piles.unpledged[kind])
-
-
-# The path between two cities that needs the fewest further cards, by branch and bound.
-
-_MAX_SHARED_GRAYS = 14
-"""With more gray routes on a path, sharing the colours among them could take very long."""
+_NO_PILE = -1
 
 
 class _Walk(NamedTuple):
@@ -177,6 +40,7 @@ class _Walk(NamedTuple):
     trial: Ints
     colors: Ints
     unpledged: Ints
+    """The hand less only the cards for which no locomotive may stand."""
     pledged: Ints
     """For each of the `grays`."""
 
@@ -223,7 +87,8 @@ def fewest_cards_path(
         path[size] = walk.routes[size] = by_cars.via[city]
         city = across(graph, path[size], city)
         size += 1
-    missing, exact = _missing(prices, weights, hand, size, walk)
+    missing, steps = _missing(prices, weights, hand, size, walk)
+    exact = steps < _SHARING_STEPS
     _record(prices, weights, size, walk, path, colors)
     best = (missing, by_cars.distance[start])
 
@@ -248,9 +113,9 @@ def fewest_cards_path(
         if (max(least, _pledged_gaps(walk)), least_cars) >= best:
             continue
         if far == end:
-            missing, shared = _missing(prices, weights, hand, depth + 1, walk)
-            exact &= shared
-            budget -= depth * depth
+            missing, steps = _missing(prices, weights, hand, depth + 1, walk)
+            exact &= steps < _SHARING_STEPS
+            budget -= depth * depth + steps
             if (missing, least_cars) < best:
                 best, size = (missing, least_cars), depth + 1
                 _record(prices, weights, size, walk, path, colors)
@@ -258,6 +123,12 @@ def fewest_cards_path(
             depth, cars = depth + 1, cars + weights[route]
             walk.cities[depth], walk.arcs[depth], walk.visited[far] = far, graph.first_arc[far], 1
     return size, exact and depth < 0 and not (has_sets and best[0] > 0)
+
+
+@portable
+def pledged_cards(price: Price) -> int:
+    """The coloured cards of a price for which no locomotive may stand."""
+    return price.length - price.wilds
 
 
 @allocating
@@ -311,22 +182,27 @@ def _pledged_gaps(walk: _Walk) -> int:
 def _least_open(prices: Sequence[Price], weights: Ints, hand: Ints, size: int, walk: _Walk) -> int:
     """A lower bound on the walk's open spaces, which lets gray routes mix colours."""
     open_spaces, grays = _spend(prices, weights, hand, size, walk)
+    return open_spaces + _least_gray_gaps(walk, 0, grays)
+
+
+@inner
+def _least_gray_gaps(walk: _Walk, first: int, grays: int) -> int:
+    """The spaces that the spare cards must leave open on the gray routes from `first` on."""
     cards = most = wanted = covered = 0
     for kind in range(LOCOMOTIVE):
         cards, most = cards + max(0, walk.spare[kind]), max(most, walk.spare[kind])
-    for i in range(grays):
+    for i in range(first, grays):
         wanted, covered = wanted + walk.grays[i], covered + min(walk.grays[i], most)
-    return open_spaces + wanted - min(covered, cards)
+    return wanted - min(covered, cards)
 
 
 @inner
 def _missing(
     prices: Sequence[Price], weights: Ints, hand: Ints, size: int, walk: _Walk
-) -> tuple[int, bool]:
-    """The further cards that the walk needs, and whether that is exact."""
-    open_spaces, grays = _spend(prices, weights, hand, size, walk)
+) -> tuple[int, int]:
+    """The further cards that the walk needs, and the steps that `_share_colors` took."""
+    _, grays = _spend(prices, weights, hand, size, walk)
     for i in range(grays):
-        walk.colors[i] = 0
         for j in range(i, 0, -1):
             if walk.grays[j] > walk.grays[j - 1]:
                 walk.grays[j], walk.grays[j - 1] = walk.grays[j - 1], walk.grays[j]
@@ -336,16 +212,78 @@ def _missing(
         if weights[walk.routes[i]] > 0:
             ferries += prices[walk.routes[i]].ferry
             has_pledges |= pledged_cards(prices[walk.routes[i]]) > 0
-    if has_pledges:
-        piles, locomotives = Piles(walk.spare, walk.unpledged), hand[LOCOMOTIVE] - ferries
-        return share_pledged_colors(
-            walk.grays[:grays], walk.pledged, piles, locomotives, walk.trial, walk.colors
-        )
+    locomotives = hand[LOCOMOTIVE] - ferries
+    # Without pledges, sharing as if there were no locomotives also saves the most of them.
+    counted = locomotives if has_pledges else 0
+    lacking, steps = _share_colors(walk, grays, counted)
+    return max(0, lacking + counted - locomotives), steps
+
+
+@inner
+def _share_colors(walk: _Walk, grays: int, locomotives: int) -> tuple[int, int]:
+    """Give each gray route a colour in `walk.colors`, so that the fewest cards are lacking.
+
+    The routes are in descending order. `locomotives` are those that ferries leave, and may be
+    negative. Returns the cards lacking, and the steps taken. At _SHARING_STEPS, it gave up.
+    """
+    spaces, pledged, trial = walk.grays, walk.pledged, walk.trial
+    pledges, shortest = 0, 1
     for i in range(grays):
-        open_spaces += walk.grays[i]
-    shared = min(grays, _MAX_SHARED_GRAYS)
-    open_spaces -= share_colors(walk.grays[:shared], walk.spare, walk.trial, walk.colors)
-    return max(0, open_spaces - hand[LOCOMOTIVE]), shared == grays
+        pledges += pledged[i]
+        shortest = spaces[i] if spaces[i] > 1 else shortest
+    for kind in range(LOCOMOTIVE):
+        walk.unpledged[kind] = min(walk.unpledged[kind], pledges)  # More makes no pile better.
+    # Single spaces take any card, so the routes next in size do best on the largest piles.
+    no_choice = 1 if pledges else shortest
+    route, best, floor = 0, 1 << 62, _least_lacking(walk, 0, grays, locomotives)
+    trial[0] = _NO_PILE
+    for step in range(_SHARING_STEPS):
+        lacking = _least_lacking(walk, route, grays, locomotives)
+        if route == grays and lacking < best:
+            best = lacking
+            for i in range(grays):
+                walk.colors[i] = trial[i]
+        if best == floor:
+            return best, step
+        has_choice = lacking < best and (trial[route] == _NO_PILE or spaces[route] > no_choice)
+        pile = _next_pile(walk, trial[route]) if has_choice else _NO_PILE
+        if pile != _NO_PILE:
+            walk.spare[pile] -= spaces[route]
+            walk.unpledged[pile] -= pledged[route]
+            trial[route], trial[route + 1] = pile, _NO_PILE
+            route += 1
+        elif route == 0:
+            return best, step
+        else:
+            route -= 1
+            walk.spare[trial[route]] += spaces[route]
+            walk.unpledged[trial[route]] += pledged[route]
+    return best, _SHARING_STEPS
+
+
+@inner
+def _least_lacking(walk: _Walk, first: int, grays: int, locomotives: int) -> int:
+    """With the gray routes from `first` on unpaid. Locomotives fill any gap but a pledged one."""
+    gaps = _least_gray_gaps(walk, first, grays)
+    for kind in range(LOCOMOTIVE):
+        gaps += max(0, -walk.spare[kind])
+    return max(_pledged_gaps(walk), gaps - locomotives)
+
+
+@inner
+def _next_pile(walk: _Walk, last: int) -> int:
+    """The largest pile that is smaller than the last one tried. Piles of equal size are alike."""
+    choice = _NO_PILE
+    for kind in range(LOCOMOTIVE):
+        is_smaller = last == _NO_PILE or _size(walk, kind) < _size(walk, last)
+        if is_smaller and (choice == _NO_PILE or _size(walk, kind) > _size(walk, choice)):
+            choice = kind
+    return choice
+
+
+@inner
+def _size(walk: _Walk, kind: int) -> tuple[int, int]:
+    return max(0, walk.spare[kind]), max(0, walk.unpledged[kind])
 
 
 @inner

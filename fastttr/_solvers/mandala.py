@@ -20,7 +20,7 @@ from fastttr._solvers.objective import Objective, check_limit
 _MAX_LINKS = 512
 _MAX_PAIRS = 1024
 _FAR = 1 << 29
-NO_LINK = -1
+_NO_LINK = -1
 _UNUSED = -1
 
 
@@ -121,7 +121,7 @@ def count_circled(mandala: MandalaRecord, budget: int) -> int:
             mandala.usable[mandala.usable_count] = link
             mandala.usable_count += 1
     count, last_counted, cheapest = 0, -1, _FAR
-    mandala.wanted = NO_LINK
+    mandala.wanted = _NO_LINK
     for i in range(mandala.pair_count):
         pair = mandala.pairs[i]
         if count < mandala.steps and pair.ticket != last_counted:
@@ -141,11 +141,11 @@ def _two_paths(mandala: MandalaRecord, start: int, end: int, budget: int) -> tup
     _spread(mandala, start)
     first = mandala.distance[end]
     if 2 * first > budget:
-        return _FAR, NO_LINK
-    lacking = _follow(mandala, start, end, NO_LINK)
+        return _FAR, _NO_LINK
+    lacking = _follow(mandala, start, end, _NO_LINK)
     _spread(mandala, start)
     if mandala.distance[end] == _FAR:
-        return _FAR, NO_LINK
+        return _FAR, _NO_LINK
     return first + mandala.distance[end], _follow(mandala, start, end, lacking)
 
 

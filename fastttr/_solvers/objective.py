@@ -1,19 +1,23 @@
 """What a player's own routes score beyond their points, and what the solvers leave out.
 
-This is plain Python over names. It prepares a search, and scores what the search has found.
+It prepares a search, over the cities' names, and scores what the search has found.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from fastttr._base.errors import FastTTRError
 from fastttr._board.board import Board
+from fastttr._board.compiled import compile_choices
 from fastttr._board.names import City
 from fastttr._board.pieces import Choice, District, Route, Ticket
-
-# What the solvers leave out on a board, and what they refuse.
+from fastttr._graph.weights import CLOSED
+from fastttr._rules.scoring import measure_network
+from fastttr._rules.worth import SCORE, Scoring, bonuses_of, places_table
 
 
 def left_out_on(board: Board) -> tuple[str, ...]:
@@ -36,9 +40,6 @@ def left_out_lines(left_out: tuple[str, ...]) -> list[str]:
 def check_limit(solver: str, size: int, limit: int, what: str) -> None:
     if size > limit:
         raise FastTTRError(f"{solver} is limited to {limit:,} {what}, and here are {size:,}")
-
-
-# What a player's own routes score beyond their points: tickets, districts, attractions, mandala.
 
 
 class Groups(dict[City, City]):
@@ -80,6 +81,8 @@ class Objective:
     districts: Sequence[District] = ()
     attractions: Mapping[City, int] = field(default_factory=dict)
     mandala: Sequence[int] = ()
+    board: Board | None = None
+    """A puzzle has none, and no bonuses."""
 
     def pairs_of(self, ticket: Ticket) -> list[Choice]:
         """A ticket's choices, with a country spelt out as its border points."""
@@ -146,33 +149,40 @@ class Objective:
 
     def place_points(self, routes: Sequence[Route]) -> int:
         """What these routes score for attractions and districts."""
-        if not (self.attractions or self.districts):
-            return 0
-        groups = groups_of(routes)
-        points = sum(self.unvisited(()).values()) - sum(self.unvisited(routes).values())
-        for district in self.districts:
-            if len(district.cities) > 1 and len({groups[city] for city in district.cities}) == 1:
-                points += district.points
-        return points
+        score = self._measured(routes)
+        return int(score["attraction_worth"] + score["district_worth"])
 
     def mandala_points(self, routes: Sequence[Route]) -> int:
-        """Two paths that share no route join two cities if routes that lie on loops join them."""
-        if not self.mandala:
-            return 0
-        on_loops = []
-        for i, route in enumerate(routes):
-            without = groups_of([*routes[:i], *routes[i + 1 :]])
-            if without[route.city_a] == without[route.city_b]:
-                on_loops.append(route)
-        groups = groups_of(on_loops)
-        circled = sum(self.best_choice(ticket, groups) is not None for ticket in self.tickets)
-        return (0, *self.mandala)[min(circled, len(self.mandala))]
+        return int(self._measured(routes)["mandala_worth"])
 
     def bonus_points(self, routes: Sequence[Route]) -> int:
         return self.place_points(routes) + self.mandala_points(routes)
 
+    def _measured(self, routes: Sequence[Route]) -> Any:
+        """A SCORE with the measures of these routes, as final scoring takes them."""
+        scores = np.zeros(1, SCORE)
+        if self.board and routes and (self.attractions or self.districts or self.mandala):
+            weights = np.full(len(self.board.routes), CLOSED)
+            weights[[self.board.routes.index(route) for route in routes]] = 0
+            measure_network(
+                _scoring(self.board, self.tickets), weights, np.arange(len(self.tickets)), scores
+            )
+        return scores[0]
+
+
+def _scoring(board: Board, tickets: Sequence[Ticket]) -> Scoring:
+    """For these tickets, which need not be the deck's. It gives routes and tickets no points."""
+    choices, no_points = compile_choices(tickets, board._places), np.zeros(0, np.int64)
+    graph, places = board._compiled.graph, places_table(board)
+    return Scoring(graph, no_points, choices, no_points, places, bonuses_of(board))
+
 
 def objective_on(board: Board, tickets: Sequence[Ticket]) -> Objective:
     return Objective(
-        tickets, board.countries, board.districts, board.attractions, board.rules.mandala_points
+        tickets,
+        board.countries,
+        board.districts,
+        board.attractions,
+        board.rules.mandala_points,
+        board,
     )

@@ -262,3 +262,19 @@ def test_each_map_names_what_is_left_out(name, left_out):
     for found in (ttr.best_network(board, 4), advisor.best_play()):
         assert found.proven and found.left_out == left_out
         assert str(found).endswith(f"Bonuses left out: {', '.join(left_out)}.") == bool(left_out)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_colours_are_shared_exactly_among_many_gray_routes(seed):
+    """The hand is made to pay for the routes with no card to spare, so one card less lacks one."""
+    rng = random.Random(seed)
+    colors = ["red", "yellow", "green", "blue", "white", "black", "orange", "pink"]
+    paid = [(color, rng.randint(2, 6)) for color in colors * 2][:14]
+    rng.shuffle(paid)
+    routes = [(i, i + 1, length) for i, (_, length) in enumerate(paid)]
+    advisor = ttr.Advisor(ttr.Board(routes, [(0, 1)], rules={"trains": 99}), players=2)
+    hand = Counter(color for color, length in paid for _ in range(length))
+    for lacking in (0, 1):
+        advisor.set_cards(hand - Counter(red=lacking))
+        path = advisor.card_path(0, len(routes))
+        assert (path.further_cards, path.exact) == (lacking, True)

@@ -281,7 +281,7 @@ def _weigh_district(problem: ProblemRecord, lane: LaneRecord, first: int, end: i
 
 
 @inner
-def collect_prizes(problem: ProblemRecord, lane: LaneRecord) -> tuple[int, int]:
+def _collect_prizes(problem: ProblemRecord, lane: LaneRecord) -> tuple[int, int]:
     """After the ascent: the prizes that are left, and what groups not yet begun could add."""
     node = lane.node
     prizes = left_over = 0
@@ -320,9 +320,6 @@ def goal_points(problem: ProblemRecord, lane: LaneRecord) -> int:
         if has_all or not problem.needs_all[goal]:
             total += best
     return total
-
-
-# An upper bound on the score below a node.
 
 
 @inner
@@ -371,7 +368,7 @@ def _bound_at(problem: ProblemRecord, lane: LaneRecord, index: int) -> int:
         if cost == ENDLESS:
             return HOPELESS
         total -= cost
-    prizes, left_over = collect_prizes(problem, lane)
+    prizes, left_over = _collect_prizes(problem, lane)
     return total + prizes + (min(left_over, problem.surplus[index]) if node.groups else left_over)
 
 

@@ -37,75 +37,6 @@ from fastttr._solvers.network.problem import (
     problem_in,
 )
 
-# Finishing a node whose groups are connected: its spare trains go where they score most.
-
-
-@inner
-def trains_left(problem: ProblemRecord, node: NodeRecord) -> int:
-    left: int = problem.trains
-    for route in range(problem.route_count):
-        left -= problem.length[route] * (node.routes[route] == CLAIMED)
-    return left
-
-
-@inner
-def finish(problem: ProblemRecord, lane: LaneRecord) -> int:
-    """Fill up the lane's node, and keep the network if it is the best so far.
-
-    Returns its score without attractions and the mandala, for which the filling does not look.
-    """
-    _fill(problem, lane, trains_left(problem, lane.node))
-    join_cities(problem, lane, lane.chosen)
-    score = goal_points(problem, lane)
-    for route in range(problem.route_count):
-        score += problem.routes[route].points * (lane.chosen[route] == CLAIMED)
-    bonus = bonus_points(problem, lane, lane.chosen) if problem.has_bonuses else 0
-    if score + bonus > lane.best:
-        lane.best = score + bonus
-        for route in range(problem.route_count):
-            lane.best_routes[route] = lane.chosen[route] == CLAIMED
-    return score
-
-
-@inner
-def join_cities(problem: ProblemRecord, lane: LaneRecord, states: Ints) -> None:
-    """Give equal `leaders` to the cities that claimed routes join."""
-    for city in range(problem.city_count):
-        lane.leaders[city] = city
-    for route in range(problem.route_count):
-        if states[route] == CLAIMED:
-            a = leader_of(lane.leaders, problem.routes[route].city_a)
-            lane.leaders[a] = leader_of(lane.leaders, problem.routes[route].city_b)
-    for city in range(problem.city_count):
-        lane.leaders[city] = leader_of(lane.leaders, city)
-
-
-@inner
-def _fill(problem: ProblemRecord, lane: LaneRecord, trains: int) -> None:
-    """A knapsack: `filled[r, t]` is the most that t trains score on the routes before r."""
-    filled = lane.filled
-    for spent in range(trains + 1):
-        filled[0, spent] = 0
-    for route in range(problem.route_count):
-        for spent in range(trains + 1):
-            filled[route + 1, spent] = filled[route, spent]
-        if lane.node.routes[route] == UNDECIDED:
-            length, before = problem.length[route], problem.first_twin[route]
-            for spent in range(length, trains + 1):
-                with_it = filled[before, spent - length] + problem.routes[route].points
-                filled[route + 1, spent] = max(filled[route, spent], with_it)
-        lane.chosen[route] = lane.node.routes[route]
-    route = problem.route_count - 1
-    while route >= 0:
-        if filled[route + 1, trains] > filled[route, trains]:
-            lane.chosen[route] = CLAIMED
-            trains -= problem.length[route]
-            route = problem.first_twin[route]
-        route -= 1
-
-
-# The depth-first search that one lane runs between two meetings with the others.
-
 
 @hot
 @kernel
@@ -212,7 +143,7 @@ def _claim(problem: ProblemRecord, node: NodeRecord, route: int) -> None:
 @inner
 def _next_route(problem: ProblemRecord, lane: LaneRecord) -> int:
     """A route of the tree that the ascent suggests, for a group that is not connected yet."""
-    join_cities(problem, lane, lane.node.routes)
+    _join_cities(problem, lane, lane.node.routes)
     price_routes(problem, lane, problem.prices[lane.node.price])
     for group in range(lane.node.groups):
         ascend(problem, lane, group, False)
@@ -242,3 +173,70 @@ def _furthest_loose_member(problem: ProblemRecord, lane: LaneRecord, group: int)
                         loose = city
         is_growing = reached != before
     return loose
+
+
+# Finishing a node whose groups are connected: its spare trains go where they score most.
+
+
+@inner
+def trains_left(problem: ProblemRecord, node: NodeRecord) -> int:
+    left: int = problem.trains
+    for route in range(problem.route_count):
+        left -= problem.length[route] * (node.routes[route] == CLAIMED)
+    return left
+
+
+@inner
+def finish(problem: ProblemRecord, lane: LaneRecord) -> int:
+    """Fill up the lane's node, and keep the network if it is the best so far.
+
+    Returns its score without attractions and the mandala, for which the filling does not look.
+    """
+    _fill(problem, lane, trains_left(problem, lane.node))
+    _join_cities(problem, lane, lane.chosen)
+    score = goal_points(problem, lane)
+    for route in range(problem.route_count):
+        score += problem.routes[route].points * (lane.chosen[route] == CLAIMED)
+    bonus = bonus_points(problem, lane, lane.chosen) if problem.has_bonuses else 0
+    if score + bonus > lane.best:
+        lane.best = score + bonus
+        for route in range(problem.route_count):
+            lane.best_routes[route] = lane.chosen[route] == CLAIMED
+    return score
+
+
+@inner
+def _join_cities(problem: ProblemRecord, lane: LaneRecord, states: Ints) -> None:
+    """Give equal `leaders` to the cities that claimed routes join."""
+    for city in range(problem.city_count):
+        lane.leaders[city] = city
+    for route in range(problem.route_count):
+        if states[route] == CLAIMED:
+            a = leader_of(lane.leaders, problem.routes[route].city_a)
+            lane.leaders[a] = leader_of(lane.leaders, problem.routes[route].city_b)
+    for city in range(problem.city_count):
+        lane.leaders[city] = leader_of(lane.leaders, city)
+
+
+@inner
+def _fill(problem: ProblemRecord, lane: LaneRecord, trains: int) -> None:
+    """A knapsack: `filled[r, t]` is the most that t trains score on the routes before r."""
+    filled = lane.filled
+    for spent in range(trains + 1):
+        filled[0, spent] = 0
+    for route in range(problem.route_count):
+        for spent in range(trains + 1):
+            filled[route + 1, spent] = filled[route, spent]
+        if lane.node.routes[route] == UNDECIDED:
+            length, before = problem.length[route], problem.first_twin[route]
+            for spent in range(length, trains + 1):
+                with_it = filled[before, spent - length] + problem.routes[route].points
+                filled[route + 1, spent] = max(filled[route, spent], with_it)
+        lane.chosen[route] = lane.node.routes[route]
+    route = problem.route_count - 1
+    while route >= 0:
+        if filled[route + 1, trains] > filled[route, trains]:
+            lane.chosen[route] = CLAIMED
+            trains -= problem.length[route]
+            route = problem.first_twin[route]
+        route -= 1

@@ -38,7 +38,7 @@ MAX_TICKETS = 128
 TICKET_SLOTS = 384
 """To the search, each pair of cities of a ticket with choices, or of a district, is a ticket."""
 MAX_TRAINS = 1000
-PRICE_SLOTS = 512
+_PRICE_SLOTS = 512
 SCALE = 840
 """Prices are in these fractions of a point, so that points per car are exact up to 8 cars."""
 HOPELESS = -(1 << 60)
@@ -50,6 +50,8 @@ OPEN, TAKEN, DEFERRED, DROPPED, POINTLESS = range(5)
 add nothing to its goal, so it may be connected or not."""
 UNDECIDED, CLAIMED, REFUSED = range(3)
 """The same for a route."""
+
+_PRICE_STEP = 1.1
 
 
 class PieceRecord(Record):
@@ -83,9 +85,9 @@ class ProblemRecord(Record):
     tickets_at_count: Ints = field(np.int64, CITY_SLOTS)
     arcs: NDArray[Any] = field(ARC, 2 * ROUTE_SLOTS)
     first_arc: Ints = field(np.int64, CITY_SLOTS + 1)
-    prices: Ints = field(np.int64, PRICE_SLOTS)  # What a train may be charged, in ascending order.
+    prices: Ints = field(np.int64, _PRICE_SLOTS)  # What a train may be charged, in ascending order.
     # The most that all groups but the first gain at each price.
-    surplus: Ints = field(np.int64, PRICE_SLOTS)
+    surplus: Ints = field(np.int64, _PRICE_SLOTS)
 
 
 PROBLEM = dtype_of(ProblemRecord)
@@ -140,8 +142,6 @@ lane_in = record_reader(LANE)
 
 
 # A board and a position as the search reads them: what the player has joined is one city.
-
-_PRICE_STEP = 1.1
 
 
 class Problem(NamedTuple):

@@ -30,15 +30,13 @@ from fastttr._solvers.mandala import (
     offer_link,
 )
 
-# The records of the search for the best play.
-
 MAX_ROUTES = 256
 MAX_TICKETS = 256
 MAX_PAIRS = 1024
 """To the search, each pair of cities of a ticket with choices, or of a district, is a ticket."""
 MAX_CARS = 2048
 MAX_CITIES = 2 * MAX_ROUTES
-MAX_PRICED_LOCOMOTIVES = 24
+_MAX_PRICED_LOCOMOTIVES = 24
 """With more than this, colours hardly bind, and their bound costs more than it saves."""
 
 FAR = 1 << 14
@@ -49,6 +47,12 @@ ON_PATH = FAR + 1
 OPEN, SETTLED, GIVEN_UP = range(3)
 # What a frame does next.
 CHOOSE_TICKET, START_PATH, EXTEND_PATH, FILL = range(4)
+
+_BARRED = ON_PATH + 1
+
+_CAR_PRICES = (4, 6, 9, 13, 20, 32)  # In points for `_SCALE` cars.
+_SCALE = 4
+_NO_ENTRY = 1 << 60
 
 
 class RouteRecord(Record):
@@ -143,7 +147,7 @@ class SearchRecord(Record):
     mandala: MandalaRecord = field(MANDALA)
     mandala_before: int = field(np.int64)  # What it gave before the play.
     # [colour, cards]: the most that routes of the colour, or gray ones, score above their length.
-    surplus: Ints = field(np.int32, (LOCOMOTIVE, MAX_CARS + MAX_PRICED_LOCOMOTIVES + 1))
+    surplus: Ints = field(np.int32, (LOCOMOTIVE, MAX_CARS + _MAX_PRICED_LOCOMOTIVES + 1))
     depth: int = field(np.int64)
     nodes: int = field(np.int64)
     claims: Ints = field(np.int64, MAX_ROUTES)
@@ -163,7 +167,7 @@ class SearchRecord(Record):
     pledges: Ints = field(np.int64, MAX_ROUTES)
     piles: Ints = field(np.int64, LOCOMOTIVE)
     unpledged: Ints = field(np.int64, LOCOMOTIVE)
-    by_locomotives: Ints = field(np.int64, MAX_PRICED_LOCOMOTIVES + 1)
+    by_locomotives: Ints = field(np.int64, _MAX_PRICED_LOCOMOTIVES + 1)
     prize: Ints = field(np.int64, MAX_CITIES)
     entry: Ints = field(np.int64, MAX_CITIES)
 
@@ -220,8 +224,6 @@ def weigh_mandala(search: SearchRecord, routes: Records[RouteRecord], frame: Fra
 
 
 # Which tickets a partial play has connected, and which it still can.
-
-_BARRED = ON_PATH + 1
 
 
 @inner
@@ -383,10 +385,6 @@ def _spread(
 
 # Upper bounds on what a partial play can still score.
 
-_CAR_PRICES = (4, 6, 9, 13, 20, 32)  # In points for `_SCALE` cars.
-_SCALE = 4
-_NO_ENTRY = 1 << 60
-
 
 @inner
 def tighten(frame: FrameRecord, more_points: int) -> None:
@@ -439,7 +437,7 @@ def color_bound(search: SearchRecord, frame: FrameRecord) -> int:
     pile may take any gray route, the claimed ones included.
     """
     locomotives = frame.locomotives + frame.gray_ferries
-    if locomotives > MAX_PRICED_LOCOMOTIVES:
+    if locomotives > _MAX_PRICED_LOCOMOTIVES:
         return _NO_ENTRY
     best = search.by_locomotives
     for used in range(locomotives + 1):
@@ -505,7 +503,7 @@ def fill_tables(search: SearchRecord, routes: Records[RouteRecord], most_points:
     rows, columns = most_points.shape
     cards = 0
     for color in range(LOCOMOTIVE):
-        cards = max(cards, search.hand[color] + MAX_PRICED_LOCOMOTIVES)
+        cards = max(cards, search.hand[color] + _MAX_PRICED_LOCOMOTIVES)
     for i in range(search.route_count):
         route = routes[i]
         length, singles = route.length, route.price.length

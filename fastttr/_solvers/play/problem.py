@@ -62,7 +62,9 @@ class Option(NamedTuple):
         return pledged_cards(self.price)
 
 
-def options_for(route_id: int, route: Route, rules: Rules, hand: Sequence[int]) -> Iterator[Option]:
+def _options_for(
+    route_id: int, route: Route, rules: Rules, hand: Sequence[int]
+) -> Iterator[Option]:
     """Those that the hand could pay for, if it paid for nothing else."""
     whole = price_of(route, rules)
     held = max(hand[color] for color in range(LOCOMOTIVE) if suits(whole, color))
@@ -76,7 +78,7 @@ def options_for(route_id: int, route: Route, rules: Rules, hand: Sequence[int]) 
             yield Option(route_id, route, price, cards, fewest_locomotives(price, held))
 
 
-def share_out(hand: Sequence[int], claims: Sequence[tuple[Option, int]]) -> list[dict[str, int]]:
+def _share_out(hand: Sequence[int], claims: Sequence[tuple[Option, int]]) -> list[dict[str, int]]:
     """The cards for each (option, colour). Locomotives fill the gaps, and sets take the rest."""
     left, payments = list(hand), []
     for option, color in claims:
@@ -97,12 +99,18 @@ def share_out(hand: Sequence[int], claims: Sequence[tuple[Option, int]]) -> list
     return [named_cards(paid) for paid in payments]
 
 
-# The answer: what to claim, how to pay, and how sure the score is.
-
-
 @dataclass(frozen=True)
 class PaidRoute(Result):
     """A route to claim, with the cards to pay for it.
+
+    Attributes
+    ----------
+    id : int
+        Its place among the routes of the puzzle or the board, from 0.
+    route : Route
+    points : int
+    pay : dict[str, int]
+        The number of cards of each kind.
 
     Examples
     --------
@@ -112,7 +120,6 @@ class PaidRoute(Result):
     """
 
     id: int
-    """Its place among the routes of the puzzle or the board, from 0."""
     route: Route
     points: int
     pay: dict[str, int]
@@ -125,6 +132,25 @@ class PaidRoute(Result):
 class BestPlay(Result):
     """The highest score that a hand can reach or, if `proven` is False, the highest found.
 
+    Attributes
+    ----------
+    score : int
+        The points for routes, plus each connected ticket, minus each other one, plus the bonus.
+    proven : bool
+        Whether `score` reaches `upper_bound`.
+    upper_bound : int
+        No play scores more.
+    routes : tuple[PaidRoute, ...]
+        You can claim them in any order.
+    completed : tuple[Ticket, ...]
+        The tickets that the play connects.
+    failed : tuple[Ticket, ...]
+        Those that it does not.
+    left_out : tuple[str, ...]
+        The bonuses of the board that the score does not count.
+    bonus_points : int
+        The part of the score that is for districts, attractions and the mandala.
+
     Examples
     --------
     >>> puzzle = ttr.Puzzle.from_text("3 1 1  2 0 0 0 0 0 0 0 1  5 A B  3 0 Red A B")
@@ -136,14 +162,11 @@ class BestPlay(Result):
     score: int
     proven: bool
     upper_bound: int
-    """No play scores more. It equals `score` when that is proven."""
     routes: tuple[PaidRoute, ...]
     completed: tuple[Ticket, ...]
     failed: tuple[Ticket, ...]
     left_out: tuple[str, ...]
-    """The bonuses of the board that the score does not count."""
     bonus_points: int
-    """The part of the score that is for districts, attractions and the mandala."""
 
     def __str__(self) -> str:
         doubt = f"not proven best; no play scores over {self.upper_bound}"
@@ -161,8 +184,6 @@ class BestPlay(Result):
         notes += left_out_lines(self.left_out)
         return "\n".join([answer, claims, *(wrapped(note, hanging="  ") for note in notes)])
 
-
-# From routes, tickets and a hand to the search's arrays, and from its answer to a `BestPlay`.
 
 _SLICE = 100_000  # Some milliseconds of work, between looks at the clock and at Ctrl-C.
 _UNBOUNDED = 1 << 60
@@ -235,7 +256,7 @@ def best_play(problem: Problem, seconds: float, to_beat: int | None = None) -> B
     claims = sorted(((options[i], int(color)) for i, color in found), key=lambda c: c[0].id)
     paid = tuple(
         PaidRoute(option.id, option.route, points_of(option.route, problem.rules), pay)
-        for (option, _), pay in zip(claims, share_out(problem.hand, claims), strict=True)
+        for (option, _), pay in zip(claims, _share_out(problem.hand, claims), strict=True)
     )
     return _play(problem, paid, idle + int(bound))
 
@@ -246,7 +267,7 @@ def _playable(problem: Problem) -> tuple[list[Option], list[int]]:
     for i, route in problem.routes.items():
         if route.trains > problem.trains:
             continue
-        for option in options_for(i, route, problem.rules, problem.hand):
+        for option in _options_for(i, route, problem.rules, problem.hand):
             points = points_of(route, problem.rules)
             points += attractions.get(route.city_a, 0) + attractions.get(route.city_b, 0)
             cost = option.cards, route.trains, option.locomotives, route.color == GRAY, option.price

@@ -52,7 +52,7 @@ class Puzzle(Result):
 
     @classmethod
     def from_text(cls, text: str) -> Puzzle:
-        """Read a puzzle in CodinGame's format, which docs/best-play.md describes.
+        """Read a puzzle in CodinGame's format, which docs/solvers.md describes.
 
         Parameters
         ----------
