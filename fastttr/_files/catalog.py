@@ -1,8 +1,6 @@
 """Board folders: the built-in ones, and the settings file that each holds."""
 
 import os
-import re
-import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,28 +9,8 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import DICT_FORMAT
 from fastttr._board.names import suggestion
 from fastttr._board.rules import Rules
-from fastttr._files.places import HEADERS
-
-# Parsing TOML, within a time that suits its size.
-
-# The parser's time and memory grow with the square of a key's parts. No setting has over 4.
-_LONG_KEY = re.compile(
-    r"""(?:^|[\[{,])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){8}""",
-    re.MULTILINE,
-)
-
-
-def parse_toml(text: str) -> dict[str, Any]:
-    if key := _LONG_KEY.search(text):
-        line = text.count("\n", 0, key.end()) + 1
-        raise FastTTRError(f"the key on line {line} has too many dots to be a setting")
-    try:
-        return tomllib.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise FastTTRError(f"the TOML is damaged: {error}") from None
-
-
-# Board folders: the built-in ones, and the settings file that each holds.
+from fastttr._files.folder import HEADERS
+from fastttr._files.reading.text import toml_values
 
 FOLDER_FORMAT = DICT_FORMAT
 SETTINGS_FILE = "board.toml"
@@ -118,7 +96,7 @@ def read_settings(path: Path) -> Settings:
             data = file.read(_MAX_SETTINGS_BYTES + 1)
         if len(data) > _MAX_SETTINGS_BYTES:
             raise FastTTRError(f"the file is over the limit of {_MAX_SETTINGS_BYTES >> 20} MB")
-        return _settings(parse_toml(data.decode("utf-8-sig")), path.absolute().parent.name)
+        return _settings(toml_values(data.decode("utf-8-sig")), path.absolute().parent.name)
     except OSError as error:
         raise FastTTRError(f"{path}: {error.strerror}") from None
     except ValueError as error:

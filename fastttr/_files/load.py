@@ -15,9 +15,9 @@ from fastttr._board.names import City, name_key, suggestion
 from fastttr._board.pieces import printed_points
 from fastttr._board.rows import RowError
 from fastttr._board.rules import Rules, changed_rules
-from fastttr._files.places import PlaceTables
+from fastttr._files.folder import PlaceTables
 from fastttr._files.reading.meanings import ColumnNames, Meanings, checked_meanings
-from fastttr._files.reading.tables import FileReading
+from fastttr._files.reading.sheet import FileReading
 from fastttr._files.sources import (
     Parts,
     Source,
@@ -28,51 +28,6 @@ from fastttr._files.sources import (
     unread_tables,
 )
 
-# Finding names that are probably one city spelt two ways.
-
-_SHORTEST, _LONGEST = 5, 40
-_CROWD = 3
-"""More names than this around one spelling are a pattern, like `Depot A` to `Depot Z`."""
-_LAST_WORD = re.compile(r"[\s._-]+city$", re.IGNORECASE)
-
-
-def near_duplicates(names: Iterable[object]) -> list[tuple[str, str]]:
-    """Pairs of names a slip apart: a letter added, changed or moved, or "City" added.
-
-    Such names agree once a letter is deleted from each, so the time is linear.
-    """
-    by_shortening: dict[str, list[str]] = {}
-    for name in names:
-        if isinstance(name, str):
-            for short in _shortenings(name):
-                by_shortening.setdefault(short, []).append(name)
-    pairs = {
-        (first, second): None
-        for group in by_shortening.values()
-        if len(group) <= _CROWD
-        for i, first in enumerate(group)
-        for second in group[i + 1 :]
-        if not _differ_by_label(first, second)
-    }
-    return list(pairs)
-
-
-def _shortenings(name: str) -> list[str]:
-    key = name_key(_LAST_WORD.sub("", name))
-    if not _SHORTEST <= len(key) <= _LONGEST:
-        return [key]
-    letters = (i for i, character in enumerate(key) if not character.isdigit())
-    return list(dict.fromkeys([key, *(key[:i] + key[i + 1 :] for i in letters)]))
-
-
-def _differ_by_label(first: str, second: str) -> bool:
-    """Whether only a lone letter or a numeral tells the names apart, as in `Pier A`, `Pier B`."""
-    differing = set(re.split(r"[\s_-]+", first)) ^ set(re.split(r"[\s_-]+", second))
-    return all(len(word) == 1 or re.fullmatch("[IVX]+", word) for word in differing)
-
-
-# Loading a board by name, from a folder or from bare files.
-
 __all__ = ["ColumnNames", "Reading", "Source", "checked_meanings", "load_board", "read_board"]
 
 _RowFault: TypeAlias = Callable[[int, str], FastTTRError]
@@ -81,6 +36,11 @@ _RowFault: TypeAlias = Callable[[int, str], FastTTRError]
 _LABEL = re.compile(r"(\d{1,19})(\.0+)?", re.ASCII)
 _MAX_COMPARISONS = 10_000
 _MAX_SPELLING_NOTES = 3
+
+_SHORTEST, _LONGEST = 5, 40
+_CROWD = 3
+"""More names than this around one spelling are a pattern, like `Depot A` to `Depot Z`."""
+_LAST_WORD = re.compile(r"[\s._-]+city$", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -114,8 +74,8 @@ def load_board(
     Parameters
     ----------
     source : str or path
-        A name from `list_boards`, a board folder, or a file as docs/files.md describes. A workbook,
-        or a file of TOML, YAML or JSON, may hold the tickets and cities beside the routes.
+        A name from `list_boards`, a board folder, or a file as docs/boards.md describes. A
+        workbook, or a file of TOML, YAML or JSON, may hold the tickets and cities too.
     tickets : str or path, optional
         The name of one of the board's decks, or a tickets file.
     cities : str or path, optional
@@ -129,7 +89,8 @@ def load_board(
     colors : dict, optional
         The colour that each of the file's own codes stands for.
     tables : dict, optional
-        The name of the sheet or list that holds the "routes", "tickets" or "cities".
+        The name of the sheet or list that holds the "routes", "tickets" or "cities". None for the
+        tickets or the cities leaves that table unread.
     encoding : str, optional
         The encoding of your text files, such as "cp1250". By default it is detected.
 
@@ -268,8 +229,9 @@ def _with_stored_board(board: Board, sources: Sources, parts: Parts) -> Reading:
         errors |= dict.fromkeys(("cities", "coordinates"), places.error)
     files = tuple(file for file in (deck.file, places) if file)
     notes = tuple(parts.notes(files))
-    built = _build(arguments, errors, str(sources.routes))
-    return Reading(built, files, notes, tuple(deck.misspelt), (), tuple(deck.places))
+    if files or sources.rules != board.rules:
+        board = _build(arguments, errors, str(sources.routes))
+    return Reading(board, files, notes, tuple(deck.misspelt), (), tuple(deck.places))
 
 
 def _coordinates(places: FileReading | None) -> dict[str, Any]:
@@ -379,3 +341,41 @@ def _worthless_notes(board: Board, places: list[str]) -> list[str]:
         for i in unpriced
         if regions[i, 0] != regions[i, 1]
     ][:1]
+
+
+# Finding names that are probably one city spelt two ways.
+
+
+def near_duplicates(names: Iterable[object]) -> list[tuple[str, str]]:
+    """Pairs of names a slip apart: a letter added, changed or moved, or "City" added.
+
+    Such names agree once a letter is deleted from each, so the time is linear.
+    """
+    by_shortening: dict[str, list[str]] = {}
+    for name in names:
+        if isinstance(name, str):
+            for short in _shortenings(name):
+                by_shortening.setdefault(short, []).append(name)
+    pairs = {
+        (first, second): None
+        for group in by_shortening.values()
+        if len(group) <= _CROWD
+        for i, first in enumerate(group)
+        for second in group[i + 1 :]
+        if not _differ_by_label(first, second)
+    }
+    return list(pairs)
+
+
+def _shortenings(name: str) -> list[str]:
+    key = name_key(_LAST_WORD.sub("", name))
+    if not _SHORTEST <= len(key) <= _LONGEST:
+        return [key]
+    letters = (i for i, character in enumerate(key) if not character.isdigit())
+    return list(dict.fromkeys([key, *(key[:i] + key[i + 1 :] for i in letters)]))
+
+
+def _differ_by_label(first: str, second: str) -> bool:
+    """Whether only a lone letter or a numeral tells the names apart, as in `Pier A`, `Pier B`."""
+    differing = set(re.split(r"[\s_-]+", first)) ^ set(re.split(r"[\s_-]+", second))
+    return all(len(word) == 1 or re.fullmatch("[IVX]+", word) for word in differing)

@@ -19,73 +19,7 @@ from fastttr._board.pieces import RARE_ROUTE_FIELDS, Ticket, places_of
 from fastttr._board.rows import RowError, check_rows
 from fastttr._board.rules import Rules
 
-# Countries, districts, attractions and passengers, as the nodes of a graph carry them. Each node
-# holds only what is true of its own city, so a subgraph keeps its share. An entry starts with its
-# rank in its table, since a graph's file may reorder the nodes.
-
 Entries = dict[str, list[Any]]
-
-
-def entries_by_city(board: Board) -> dict[City, Entries]:
-    entries: dict[City, Entries] = {city: {} for city in board.cities}
-    for rank, (point, country) in enumerate(board._places.country_of.items()):
-        entries[point]["country"] = [rank, country]
-    members = ((city, district) for district in board.districts for city in district.cities)
-    for rank, (city, district) in enumerate(members):
-        entries[city]["district"] = [rank, district.name, district.points, len(district.cities)]
-    for rank, (city, points) in enumerate(board.attractions.items()):
-        entries[city]["attraction"] = [rank, points]
-    for rank, (place, count) in enumerate(board.passengers.items()):
-        for city in board._cities_at(place):
-            entries[city]["passengers"] = [rank, count]
-    return entries
-
-
-def place_arguments(entries: Mapping[City, Entries]) -> dict[str, Any]:
-    """The arguments of `Board` that these cities' entries stand for."""
-    country_of = dict(_ranked(entries, "country"))
-    countries: dict[str, list[City]] = {}
-    for point, country in country_of.items():
-        countries.setdefault(country, []).append(point)
-    districts: dict[tuple[str, int, int], list[City]] = {}
-    for city, name, points, size in _ranked(entries, "district"):
-        districts.setdefault((name, points, size), []).append(city)
-    return {
-        "countries": countries,
-        # Part of a district would score too easily.
-        "districts": [
-            (name, points, cities)
-            for (name, points, size), cities in districts.items()
-            if len(cities) == size
-        ],
-        "attractions": dict(_ranked(entries, "attraction")),
-        "passengers": {
-            country_of.get(city, city): count for city, count in _ranked(entries, "passengers")
-        },
-    }
-
-
-def _ranked(entries: Mapping[City, Entries], key: str) -> list[Any]:
-    """A row for each city with an entry under `key`: the city, and the entry without its rank."""
-    found = [(city, own[key]) for city, own in entries.items() if key in own]
-    found.sort(key=lambda pair: pair[1][0])
-    return [(city, *entry[1:]) for city, entry in found]
-
-
-# Boards to and from NetworkX graphs.
-
-_Edge = tuple[Any, Any, Mapping[str, Any]]
-_LENGTHS = ("length", "weight")
-_EXTRAS = ("color", "locomotives", "tunnel", *RARE_ROUTE_FIELDS)
-# GEXF has no place for a graph's own attributes, so the nodes carry a copy, as JSON text.
-_BOARD_COPY, _TICKETS_COPY = "fastttr_board", "fastttr_tickets"
-_PLACES = "fastttr_places"
-OWN_ATTRIBUTES = (
-    *("name", "tickets", "rules", "geographic"),
-    *("city_id", "label", "pos", "x", "y", "lon", "lat", _BOARD_COPY, _TICKETS_COPY, _PLACES),
-    *("route_id", "city_a", "city_b", *_LENGTHS, *_EXTRAS),
-)
-"""What `from_networkx` reads of a graph that came from a board."""
 
 
 def to_networkx(board: Board) -> Any:
@@ -128,7 +62,7 @@ def to_networkx(board: Board) -> Any:
     for i, ticket in enumerate(tickets):
         for city in board._cities_at(board.tickets[i].city_a):
             starting[city][i] = ticket
-    copy, entries = _board_copy(board), entries_by_city(board)
+    copy, entries = _board_copy(board), _entries_by_city(board)
     for i, city in enumerate(board.cities):
         copies = {_BOARD_COPY: copy, _TICKETS_COPY: json.dumps(starting[city])}
         graph.add_node(city, city_id=i, **copies)
@@ -151,6 +85,12 @@ def from_networkx(
     name: str | None = None,
 ) -> Board:
     """A board with a city for each node and a route for each edge of an undirected graph.
+
+    Cities come in order of the nodes' `city_id`, and routes in order of the edges' `route_id`; or
+    else in the graph's order. An edge may have `color`, `locomotives`, `tunnel`, `mountains` and
+    `any_cards`. Coordinates are `lon` and `lat`, `x` and `y`, or `pos`, if every node has them.
+    Countries, districts, attractions and passengers come from the nodes' `fastttr_places`, as
+    `to_networkx` wrote it. A district is kept only if the graph holds all its cities.
 
     Parameters
     ----------
@@ -262,7 +202,7 @@ def _node_places(graph: Any, label: Callable[[Any], City]) -> dict[str, Any]:
             for node, data in graph.nodes(data=True)
             if _PLACES in data
         }
-        return place_arguments(
+        return _place_arguments(
             {
                 label(node): own
                 for node, own in entries.items()
@@ -370,3 +310,68 @@ def _coordinates(nodes: list[Any], details: dict[str, Any]) -> tuple[list[Any] |
     if all("pos" in data for data in nodes):
         return [_parsed(data["pos"], "pos") for data in nodes], details.get("geographic", False)
     return None, False
+
+
+# Countries, districts, attractions and passengers, as the nodes of a graph carry them. Each node
+# holds only what is true of its own city, so a subgraph keeps its share. An entry starts with its
+# rank in its table, since a graph's file may reorder the nodes.
+
+
+def _entries_by_city(board: Board) -> dict[City, Entries]:
+    entries: dict[City, Entries] = {city: {} for city in board.cities}
+    for rank, (point, country) in enumerate(board._places.country_of.items()):
+        entries[point]["country"] = [rank, country]
+    members = ((city, district) for district in board.districts for city in district.cities)
+    for rank, (city, district) in enumerate(members):
+        entries[city]["district"] = [rank, district.name, district.points, len(district.cities)]
+    for rank, (city, points) in enumerate(board.attractions.items()):
+        entries[city]["attraction"] = [rank, points]
+    for rank, (place, count) in enumerate(board.passengers.items()):
+        for city in board._cities_at(place):
+            entries[city]["passengers"] = [rank, count]
+    return entries
+
+
+def _place_arguments(entries: Mapping[City, Entries]) -> dict[str, Any]:
+    """The arguments of `Board` that these cities' entries stand for."""
+    country_of = dict(_ranked(entries, "country"))
+    countries: dict[str, list[City]] = {}
+    for point, country in country_of.items():
+        countries.setdefault(country, []).append(point)
+    districts: dict[tuple[str, int, int], list[City]] = {}
+    for city, name, points, size in _ranked(entries, "district"):
+        districts.setdefault((name, points, size), []).append(city)
+    return {
+        "countries": countries,
+        # Part of a district would score too easily.
+        "districts": [
+            (name, points, cities)
+            for (name, points, size), cities in districts.items()
+            if len(cities) == size
+        ],
+        "attractions": dict(_ranked(entries, "attraction")),
+        "passengers": {
+            country_of.get(city, city): count for city, count in _ranked(entries, "passengers")
+        },
+    }
+
+
+def _ranked(entries: Mapping[City, Entries], key: str) -> list[Any]:
+    """A row for each city with an entry under `key`: the city, and the entry without its rank."""
+    found = [(city, own[key]) for city, own in entries.items() if key in own]
+    found.sort(key=lambda pair: pair[1][0])
+    return [(city, *entry[1:]) for city, entry in found]
+
+
+_Edge = tuple[Any, Any, Mapping[str, Any]]
+_LENGTHS = ("length", "weight")
+_EXTRAS = ("color", "locomotives", "tunnel", *RARE_ROUTE_FIELDS)
+# GEXF has no place for a graph's own attributes, so the nodes carry a copy, as JSON text.
+_BOARD_COPY, _TICKETS_COPY = "fastttr_board", "fastttr_tickets"
+_PLACES = "fastttr_places"
+OWN_ATTRIBUTES = (
+    *("name", "tickets", "rules", "geographic"),
+    *("city_id", "label", "pos", "x", "y", "lon", "lat", _BOARD_COPY, _TICKETS_COPY, _PLACES),
+    *("route_id", "city_a", "city_b", *_LENGTHS, *_EXTRAS),
+)
+"""What `from_networkx` reads of a graph that came from a board."""

@@ -15,7 +15,15 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board, require_board
 from fastttr._board.pieces import RARE_ROUTE_FIELDS, Ticket, places_of, printed_points
 from fastttr._files.catalog import FOLDER_FORMAT, SCRATCH_PREFIX, SETTINGS_FILE, read_settings
-from fastttr._files.places import HEADERS, deck_of, place_rows, plain_ticket_count
+from fastttr._files.folder import (
+    ATTRACTIONS,
+    BORDERS,
+    CARDS,
+    DISTRICTS,
+    HEADERS,
+    PASSENGERS,
+    ROUTE_COLUMNS,
+)
 
 _FORMULA = re.compile(r"'*[=+\-@]")
 # Separators of any kind, and what would begin a comment.
@@ -109,22 +117,56 @@ def _write_all_or_none(folder: Path, files: dict[str, bytes], stale: list[str]) 
 
 
 def _contents(board: Board) -> dict[str, bytes]:
-    fields = ["city_a", "city_b", "length", "color", "locomotives", "tunnel"]
-    fields += [name for name in RARE_ROUTE_FIELDS if any(getattr(r, name) for r in board.routes)]
+    rare = (name for name in RARE_ROUTE_FIELDS if any(getattr(r, name) for r in board.routes))
+    fields = [*ROUTE_COLUMNS, *rare]
     routes = ([getattr(route, name) for name in fields] for route in board.routes)
     axes = "" if board.coordinates is None else ",lon,lat" if board.geographic else ",x,y"
     points = board.coordinates or [()] * len(board.cities)
     cities = ((city, *point) for city, point in zip(board.cities, points, strict=True))
     texts = {
         "cities.csv": _table("name" + axes, cities),
-        "tickets.csv": tickets_table(board.tickets[: plain_ticket_count(board)]),
+        "tickets.csv": tickets_table(board.tickets[: _plain_ticket_count(board)]),
         "routes.csv": _table(",".join(fields), routes),
     }
-    for name, rows in place_rows(board).items():
+    for name, rows in _place_rows(board).items():
         if rows:
             texts[name] = _table(",".join(HEADERS[name]), rows)
     texts[SETTINGS_FILE] = _settings(board)
     return {name: text.encode() for name, text in texts.items()}
+
+
+def _plain_ticket_count(board: Board) -> int:
+    """How many tickets go in tickets.csv. From the first that cannot, they go with the cards."""
+    for i, ticket in enumerate(board.tickets):
+        ends = places_of(ticket)
+        if len(ends) > 1 or any(place in board.countries for place in ends[0]):
+            return i
+    return len(board.tickets)
+
+
+def _place_rows(board: Board) -> dict[str, list[tuple[Any, ...]]]:
+    """The rows of each optional table."""
+    cards = enumerate(board.tickets[_plain_ticket_count(board) :], start=1)
+    return {
+        BORDERS: [(city, name) for name, cities in board.countries.items() for city in cities],
+        CARDS: [
+            (card, 1, *choice, _deck_of(ticket))
+            for card, ticket in cards
+            for choice in _printed_choices(ticket)
+        ],
+        DISTRICTS: [(city, d.name, d.points) for d in board.districts for city in d.cities],
+        ATTRACTIONS: list(board.attractions.items()),
+        PASSENGERS: list(board.passengers.items()),
+    }
+
+
+def _deck_of(ticket: Ticket) -> str:
+    return "long" if ticket.long else "regular"
+
+
+def _printed_choices(ticket: Ticket) -> Any:
+    is_printed = printed_points(ticket) is not None
+    return ticket.choices if is_printed else [(ticket.city_a, ticket.city_b, None)]
 
 
 def tickets_table(tickets: Sequence[Ticket]) -> str:
@@ -135,7 +177,7 @@ def tickets_table(tickets: Sequence[Ticket]) -> str:
                 f"a tickets file cannot hold a ticket with choices, such as {ticket}; "
                 "save_board writes such a deck"
             )
-    rows = ((t.city_a, t.city_b, printed_points(t), deck_of(t)) for t in tickets)
+    rows = ((t.city_a, t.city_b, printed_points(t), _deck_of(t)) for t in tickets)
     return _table("city_a,city_b,points,deck", rows)
 
 

@@ -17,16 +17,13 @@ from fastttr._files.catalog import (
     read_settings,
     refuse_unfinished,
 )
-from fastttr._files.places import HEADERS
-from fastttr._files.reading.fixed import read_strictly
-from fastttr._files.reading.formats import open_document
+from fastttr._files.folder import HEADERS, read_strictly
 from fastttr._files.reading.meanings import Meanings, how_to_say
-from fastttr._files.reading.sheet import Document, Sheet, kind_named
-from fastttr._files.reading.tables import FileReading, read_cities, read_routes, read_tickets
-
-# Which files make up a board, from what a caller names.
+from fastttr._files.reading.sheet import Document, FileReading, Sheet, kind_named
 
 Source: TypeAlias = str | os.PathLike[str]
+
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -135,13 +132,11 @@ def rules_of(given: Rules | Mapping[str, Any] | Source, own: Rules) -> Rules:
     return settings.decks[BASE_DECK].rules
 
 
-# A board's routes, tickets and cities, from one file or from several.
-
-_MOST_NAMED = 20
-
-
 class Parts:
-    """Reads each part from its own file, or else from the file of the routes."""
+    """Reads each part from its own file, or else from the file of the routes.
+
+    The general readers are slow to import, and a folder as `save_board` writes it needs none.
+    """
 
     def __init__(self, sources: Sources, meanings: Meanings) -> None:
         self._sources, self._meanings = sources, meanings
@@ -157,6 +152,8 @@ class Parts:
     def routes(self) -> FileReading:
         if self._strict_routes:
             return self._strict_routes
+        from fastttr._files.reading.tables import read_routes
+
         sheet = self._main_table(self.document, "routes")
         return read_routes(sheet, self._meanings, self._sources.is_exact(self._sources.routes))
 
@@ -165,15 +162,23 @@ class Parts:
         if path and (strict := self._strictly(path, "cities")):
             return strict
         sheet = self._sheet(path, "cities")
-        return read_cities(sheet, self._meanings) if sheet else None
+        if sheet is None:
+            return None
+        from fastttr._files.reading.tables import read_cities
+
+        return read_cities(sheet, self._meanings)
 
     def tickets(self, is_city: Callable[[str], bool]) -> FileReading | None:
         path = self._sources.tickets
         if path and (strict := self._strictly(path, "tickets")):
             return strict
         sheet = self._sheet(path, "tickets", is_city)
+        if sheet is None:
+            return None
+        from fastttr._files.reading.tables import read_tickets
+
         exact = path is not None and self._sources.is_exact(path)
-        return read_tickets(sheet, self._meanings, exact, is_city) if sheet else None
+        return read_tickets(sheet, self._meanings, exact, is_city)
 
     def notes(self, files: Iterable[FileReading]) -> list[str]:
         """What was read by a guess, and for each file, whatever it holds that was not read."""
@@ -236,6 +241,8 @@ class Parts:
     def _open(
         self, path: Path, kind: str, is_city: Callable[[str], bool] | None = None
     ) -> Document:
+        from fastttr._files.reading.formats import open_document
+
         exact = self._sources.is_exact(path)
         self._opened[path] = open_document(path, kind, self._meanings, exact, is_city)
         return self._opened[path]

@@ -3,6 +3,7 @@
 import io
 import json
 import random
+import subprocess
 import sys
 import warnings
 import zipfile
@@ -373,8 +374,15 @@ def test_folders_need_no_guess_and_the_two_readers_agree(name, tmp_path, monkeyp
     board = ttr.load_board(name)
     ttr.save_board(board, tmp_path / "saved")
     with monkeypatch.context() as patch:
-        patch.delattr(sources, "open_document")
-        patch.delattr("fastttr._files.reading.fixed.split_text")
+        patch.delattr("fastttr._files.reading.formats.open_document")
+        patch.delattr("fastttr._files.reading.separated.split_text")
         assert ttr.load_board(tmp_path / "saved") == ttr.load_board(name) == board
     monkeypatch.setattr(sources, "read_strictly", lambda *_: None)
     assert ttr.load_board(tmp_path / "saved") == board
+
+
+def test_built_in_boards_import_no_general_reader():
+    code = "import sys, fastttr as t; list(map(t.load_board, t.list_boards())); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    readers = {name.rpartition(".")[2] for name in loaded if "._files.reading." in name}
+    assert readers == {"meanings", "sheet", "text"}

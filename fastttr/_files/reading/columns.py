@@ -2,8 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from fastttr._base.errors import FastTTRError, quoted
@@ -11,86 +10,58 @@ from fastttr._base.text import counted
 from fastttr._board.names import name_key, suggestion
 from fastttr._files.reading.meanings import (
     ARGUMENTS,
-    CITY_MEANINGS,
     ColorCodes,
     GivenColumns,
     Meanings,
     advice_for,
     form_advice,
     how_to_say,
-    is_cities_header,
     is_color,
     is_flag,
-    is_header,
     is_nothing,
     is_number,
-    meaning_of,
     number,
 )
-from fastttr._files.reading.sheet import MOST_TITLE_ROWS, Row, Sheet
+from fastttr._files.reading.sheet import MOST_TITLE_ROWS, Columns, Row, Sheet
 
-# The rows of data in a sheet, with the meanings of their columns.
+CITY_MEANINGS = ("city_a", "city_b", "city")
 
-_ROWS_FOR_WIDTH = 2000
-
-
-@dataclass
-class Columns:
-    """The rows of data in a table, and the column that each meaning is read from."""
-
-    rows: list[Row]
-    header: Row | None
-    of: dict[str, int] = field(default_factory=dict)
-    colors: list[int] = field(default_factory=list)
-    skipped: set[int] = field(default_factory=set)
-    """The columns that the caller leaves out, or that only number the rows."""
-
-    def label(self, column: int) -> str:
-        return (self.header and self.header.cell(column)) or f"column {column + 1}"
-
-    def values(self, column: int) -> list[str]:
-        """A sample of what a column holds, from all over the table."""
-        rows = self.rows[:: len(self.rows) // _ROWS_FOR_WIDTH + 1]
-        return [cell for row in rows if not is_nothing(cell := row.cell(column))]
-
-    def mostly(self, column: int, test: Callable[[str], bool]) -> bool:
-        values = self.values(column)
-        return 2 * sum(map(test, values)) > len(values)
-
-    def unused(self) -> list[int]:
-        """The columns that hold something, and have no meaning yet."""
-        filled = {i for row in self.rows for i, cell in enumerate(row.cells) if cell}
-        return sorted(filled - {*self.of.values(), *self.colors})
-
-    def labels(self) -> dict[str, str]:
-        """For each meaning, the column that it is read from."""
-        labels = {meaning: self.label(column) for meaning, column in self.of.items()}
-        if self.colors:
-            labels["color"] = ", ".join(map(self.label, self.colors))
-        return labels
-
-    def assign(self, meaning: str, column: int) -> None:
-        if meaning == "color":
-            self.colors.append(column)
-        else:
-            self.of[meaning] = column
-
-    def getter(self, row: Row) -> Callable[[str], str]:
-        """What a row holds for each meaning."""
-        return lambda meaning: row.cell(self.of[meaning]) if meaning in self.of else ""
-
-    def ends(self, row: Row) -> tuple[str, str]:
-        a, b = row.cell(self.of["city_a"]), row.cell(self.of["city_b"])
-        if not (a and b):
-            raise FastTTRError("expected two cities")
-        if "\n" in a + b:
-            raise FastTTRError(
-                "a city's name must be text on one line; is a quotation mark missing?"
-            )
-        return a, b
-
-
-# Where a table's data starts, and what each of its columns means.
+_PLACE = "(city|node|station|town|location|place|stop|vertex|endpoint|point|end|dest|destination)"
+_OF = "(line|route|track|edge|ticket|card|train|path|is|noof|num|numof|numberof|n|required)?"
+_AXIS = "(coord|coordinate|pos|position)?"
+_PATTERNS = {
+    "city_a": f"{_PLACE}(name)?(a|1|one|from)(name)?|{_PLACE}?(from|source|src|start|starting"
+    f"|origin|first|departure|begin){_PLACE}?(name|id)?",
+    "city_b": f"{_PLACE}(name)?(b|2|two|to)(name)?|{_PLACE}?(to|target|dst|dest|destination|end"
+    f"|ending|second|arrival|finish){_PLACE}?(name|id)?",
+    "city": r"(city|cities|node|nodes|station|town|location|place|endpoints)(name)?\d?",
+    "length": f"{_OF}(length|len|carriages|cars|trains|spaces|segments|wagons)",
+    # These are the length only if nothing plainer is.
+    "weight": f"{_OF}(distance|dist|weight|cost|size)",
+    "points": f"{_OF}(points|pts|value|score|reward|worth|pointvalue|victorypoints|vp)",
+    "color": rf"({_OF}|first|second|other|alt|double)colou?rs?(\d|a|b|one|two)?",
+    "locomotives": f"{_OF}(locomotives?|locos?|engines?|ferry|ferries|wilds?|jokers?)"
+    "(required|needed|count)?",
+    "tunnel": f"{_OF}(tunnels?|underground|mountain)",
+    "mountains": f"{_OF}(mountains|crossedspaces|crosses)",
+    "any_cards": "anycards",
+    "double": f"{_OF}(double|doubled|doubleroute|doubletrack|dual|parallel)",
+    "tracks": f"{_OF}(tracks|lanes|slots)",
+    "long": f"{_OF}(deck|long|longroute|longticket|longdeck)",
+    "type": f"{_OF}(type|kind)",
+    "id": f"{_OF}(id|index|idx|no|nr|number|#|row|key)|unnamed:0",
+    "name": "name|label",
+    "lon": "lon|lng|longitude",
+    "lat": "lat|latitude",
+    "x": f"{_AXIS}x{_AXIS}",
+    "y": f"{_AXIS}y{_AXIS}",
+}
+_COMPILED = {meaning: re.compile(pattern) for meaning, pattern in _PATTERNS.items()}
+_LETTERS = {"a": "city_a", "u": "city_a", "b": "city_b", "v": "city_b"}
+_DECORATION = re.compile(r"\s*[(\[][^()\[\]]*[)\]]$|[?*:]$|^[#/]+\s*(?=\w)")
+_LONGEST_NAME = 40
+# A row of data can hold these words too.
+_WEAK = ("id", "name", "type", "x", "y", "long", "tunnel", "mountains", "double", "locomotives")
 
 _MAX_COLUMNS = 100
 _SAMPLE_ROWS = 200
@@ -100,6 +71,28 @@ _MEANINGS = {
 }
 _ANY_SEPARATOR = re.compile(r"[,;:|\t]")
 _NUMBERS = ("length", "points", "x", "y", "lon", "lat")
+
+
+def meaning_of(cell: str) -> str | None:
+    if not cell or len(cell) > _LONGEST_NAME:
+        return None
+    key = name_key(_DECORATION.sub("", cell))
+    found = (meaning for meaning, pattern in _COMPILED.items() if pattern.fullmatch(key))
+    return next(found, _LETTERS.get(key))
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    """Whether these cells name the columns of routes or tickets."""
+    if any(map(is_number, cells)) or sum(map(bool, cells)) < 2:
+        return False
+    meanings = [meaning_of(cell) for cell in cells if cell.lower() not in _LETTERS]
+    strong = [meaning for meaning in meanings if meaning and meaning not in _WEAK]
+    measured = any(meaning in ("length", "weight", "points") for meaning in strong)
+    return len(strong) >= 2 or (measured and sum(map(bool, cells)) >= 3)
+
+
+def is_cities_header(cells: Sequence[str]) -> bool:
+    return any(meaning_of(cell) in ("name", "city") for cell in cells)
 
 
 class TicketsAsRoutesError(FastTTRError):
@@ -128,7 +121,7 @@ def find_columns(
     sheet.is_foreign = False
     if columns.label(0) == "column 1" and _counts_rows(columns, 0):
         columns.skipped.add(0)
-    check_title(sheet, columns, above, is_city)
+    _check_title(sheet, columns, above, is_city)
     if not given:
         sheet.mistyped = _mistyped_lines(columns, _MEANINGS[kind][0])
     return columns
@@ -213,8 +206,8 @@ def _find_data(
         wanted = "two cities and a length" if kind == "routes" else "two of the board's cities"
         raise sheet.error(rows[-1].line, f"expected {wanted}")
     # NumPy, and some people, write the header as a comment.
-    remarks = [row for row in sheet.comments if row.line < rows[start].line][-1:]
-    for remark in remarks:
+    if remarks := [row for row in sheet.comments if row.line < rows[start].line]:
+        remark = remarks[-1]
         cells = remark.cells[1:] if remark.cell(0) in ("#", "//") else remark.cells
         if is_header(cells) and len(cells) >= len(rows[start].cells):
             return rows[:start], Columns(rows[start:], Row(remark.line, cells))
@@ -405,7 +398,7 @@ def _is_year(cell: str) -> bool:
     return len(cell) == 4 and cell.isdecimal()
 
 
-def check_title(
+def _check_title(
     sheet: Sheet, columns: Columns, above: list[Row], is_city: Callable[[str], bool]
 ) -> None:
     """What was skipped above the table must not be a damaged row of it."""
@@ -440,8 +433,8 @@ def check_title(
             )
         if not columns.header and len(row.cells) > 1 and not all(map(is_number, parts)):
             for part in parts[:2] if len(above) < 10 else ():
-                for key in difflib.get_close_matches(name_key(part[:80]), keys, 1, cutoff=0.85):
-                    hint = f"did you mean {keys[key]!r}? If this is a title, start it with #"
+                if near := difflib.get_close_matches(name_key(part[:80]), keys, 1, cutoff=0.85):
+                    hint = f"did you mean {keys[near[0]]!r}? If this is a title, start it with #"
                     raise sheet.error(row.line, f"unknown city {quoted(part)}; {hint}")
             sheet.note(row.line, f"{quoted(text)} was skipped as a title or an unknown header")
 
@@ -495,7 +488,8 @@ def columns_by_header(sheet: Sheet, kind: str, given: GivenColumns) -> tuple[lis
     """The rows above the header that has the given names, and the table with just those mapped."""
     rows = sheet.rows[: 1 if sheet.has_field_names else MOST_TITLE_ROWS]
     header = min(rows, key=lambda row: (len(given.missing_from(row.cells)), -len(row.cells)))
-    for name in given.missing_from(header.cells):
+    if missing := given.missing_from(header.cells):
+        name = missing[0]
         reason = f"no header is {quoted(name)}{suggestion(name, filter(None, header.cells))}"
         advice = f"If the file has no header, give {how_to_say(ARGUMENTS[kind])} as a list"
         raise sheet.error(header.line, reason, advice)

@@ -5,11 +5,10 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from fastttr._base.errors import FastTTRError
-from fastttr._files.catalog import parse_toml
+from fastttr._files.reading.columns import is_cities_header, is_header
 from fastttr._files.reading.graph_file import read_graph
-from fastttr._files.reading.meanings import Meanings, is_cities_header, is_header
-from fastttr._files.reading.records import document_of, is_json, parse_json, parse_yaml
+from fastttr._files.reading.meanings import Meanings
+from fastttr._files.reading.records import document_of, is_json, parse_json, parse_toml, parse_yaml
 from fastttr._files.reading.separated import split_text
 from fastttr._files.reading.sheet import MOST_TITLE_ROWS, Document, Row, Sheet, kind_named
 from fastttr._files.reading.text import encoding_doubts, read_bytes, text_of
@@ -53,7 +52,7 @@ def _parse_text(
     if suffix in (".yaml", ".yml"):
         return document_of(sheet, parse_yaml(sheet, text), kind)
     if suffix == ".toml":
-        return document_of(sheet, _parse_toml(sheet, text), kind)
+        return document_of(sheet, parse_toml(sheet, text), kind)
     if is_json(text):
         return replace(document_of(sheet, parse_json(sheet, text), kind), is_json=True)
 
@@ -70,14 +69,6 @@ def _parse_text(
         is_city=None if kind == "cities" else is_city or (lambda _: False),
     )
     return _split_by_marks(Document(sheet.path, {"": lambda: sheet}), kind)
-
-
-def _parse_toml(blank: Sheet, text: str) -> object:
-    blank.layout = "TOML"
-    try:
-        return parse_toml(text)
-    except FastTTRError as error:
-        raise blank.error(None, error) from None
 
 
 def _split_by_marks(document: Document, kind: str) -> Document:
@@ -126,4 +117,6 @@ def _marked_rows(sheet: Sheet, above: list[Row], rows: list[Row], column: int, m
         Row(row.line, [cell if place in used else "" for place, cell in enumerate(row.cells)])
         for row in above[-1:]
     ]
-    return replace(sheet, rows=[*headers, *own], notes=[], understood={})
+    table = sheet.emptied()
+    table.rows = [*headers, *own]
+    return table

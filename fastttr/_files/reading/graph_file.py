@@ -10,7 +10,7 @@ from xml.etree.ElementTree import tostring
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.names import name_key
 from fastttr._files.networkx import OWN_ATTRIBUTES, came_from_a_board, from_networkx
-from fastttr._files.reading.meanings import CITY_MEANINGS, meaning_of
+from fastttr._files.reading.columns import CITY_MEANINGS, meaning_of
 from fastttr._files.reading.records import named, sheet_of
 from fastttr._files.reading.sheet import Document, Sheet
 from fastttr._files.reading.text import needs

@@ -1,4 +1,4 @@
-"""What cells, headers and a caller say that a file means."""
+"""What a cell's text can be, and what a caller says that a file means."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -9,8 +9,6 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.constants import GRAY
 from fastttr._board.names import color_name, known_color, name_key, suggestion
 
-# What the text of one cell can be: a number, a yes or no, colours, or nothing.
-
 _NUMBER = re.compile(r"[+\-−]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})([eE][+\-]\d\d)?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NOTHING = frozenset(("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "\\n"))
@@ -19,9 +17,32 @@ _NO = frozenset(("0", "false", "f", "no", "n", "none", "falsch", "faux", "nein",
 _ALSO_GRAY = frozenset(
     ("neutral", "unspecified", "colorless", "colourless", "uncolored", "uncoloured")
 )
+_PLAIN_TICKET = ("regular", "normal", "short", "standard", "base")
 _SPREADSHEET_ESCAPE = re.compile(r"'+[=+\-@]")
 _ERROR = "<error: "
 _BETWEEN_COLORS = re.compile(r"[\s/,;+&|]+")
+
+MEANINGS = {
+    "routes": (
+        *("city_a", "city_b", "length", "color", "locomotives", "tunnel"),
+        *("double", "tracks", "mountains", "any_cards"),
+    ),
+    "tickets": ("city_a", "city_b", "points", "long"),
+    "cities": ("name", "x", "y", "lon", "lat"),
+}
+KINDS = tuple(MEANINGS)
+ARGUMENTS = {"routes": "columns", "tickets": "ticket_columns", "cities": "city_columns"}
+_NEEDED = {
+    "routes": ("city_a", "city_b", "length"),
+    "tickets": ("city_a", "city_b"),
+    "cities": ("name",),
+}
+_EXAMPLES = {
+    "routes": ("from,to,length", "Ayr,Bath,3"),
+    "tickets": ("from,to,points", "Ayr,Cork,5"),
+    "cities": ("name,x,y", "Ayr,0,2"),
+}
+_OTHER_SPELLINGS = {"colour": "color", "deck": "long"}
 
 
 def error_cell(error: str) -> str:
@@ -88,103 +109,21 @@ def flag(cell: str, what: str, yes: str, no: tuple[str, ...] = ()) -> bool:
     raise FastTTRError(f"{what} is {quoted(cell)}; write {yes!r}, yes or no")
 
 
+def is_long(cell: str) -> bool:
+    return flag(cell, "the deck", "long", _PLAIN_TICKET)
+
+
 def color_words(cell: str) -> list[str]:
     return [word for word in _BETWEEN_COLORS.split(cell) if word]
 
 
-def color_of(word: str) -> str:
+def _color_of(word: str) -> str:
     return GRAY if word.lower() in _ALSO_GRAY else color_name(word)
-
-
-# The names that people give their columns.
-
-CITY_MEANINGS = ("city_a", "city_b", "city")
-
-_PLACE = "(city|node|station|town|location|place|stop|vertex|endpoint|point|end|dest|destination)"
-_OF = "(line|route|track|edge|ticket|card|train|path|is|noof|num|numof|numberof|n|required)?"
-_AXIS = "(coord|coordinate|pos|position)?"
-_PATTERNS = {
-    "city_a": f"{_PLACE}(name)?(a|1|one|from)(name)?|{_PLACE}?(from|source|src|start|starting"
-    f"|origin|first|departure|begin){_PLACE}?(name|id)?",
-    "city_b": f"{_PLACE}(name)?(b|2|two|to)(name)?|{_PLACE}?(to|target|dst|dest|destination|end"
-    f"|ending|second|arrival|finish){_PLACE}?(name|id)?",
-    "city": r"(city|cities|node|nodes|station|town|location|place|endpoints)(name)?\d?",
-    "length": f"{_OF}(length|len|carriages|cars|trains|spaces|segments|wagons)",
-    # These are the length only if nothing plainer is.
-    "weight": f"{_OF}(distance|dist|weight|cost|size)",
-    "points": f"{_OF}(points|pts|value|score|reward|worth|pointvalue|victorypoints|vp)",
-    "color": rf"({_OF}|first|second|other|alt|double)colou?rs?(\d|a|b|one|two)?",
-    "locomotives": f"{_OF}(locomotives?|locos?|engines?|ferry|ferries|wilds?|jokers?)"
-    "(required|needed|count)?",
-    "tunnel": f"{_OF}(tunnels?|underground|mountain)",
-    "mountains": f"{_OF}(mountains|crossedspaces|crosses)",
-    "any_cards": "anycards",
-    "double": f"{_OF}(double|doubled|doubleroute|doubletrack|dual|parallel)",
-    "tracks": f"{_OF}(tracks|lanes|slots)",
-    "long": f"{_OF}(deck|long|longroute|longticket|longdeck)",
-    "type": f"{_OF}(type|kind)",
-    "id": f"{_OF}(id|index|idx|no|nr|number|#|row|key)|unnamed:0",
-    "name": "name|label",
-    "lon": "lon|lng|longitude",
-    "lat": "lat|latitude",
-    "x": f"{_AXIS}x{_AXIS}",
-    "y": f"{_AXIS}y{_AXIS}",
-}
-_COMPILED = {meaning: re.compile(pattern) for meaning, pattern in _PATTERNS.items()}
-_LETTERS = {"a": "city_a", "u": "city_a", "b": "city_b", "v": "city_b"}
-_DECORATION = re.compile(r"\s*[(\[][^()\[\]]*[)\]]$|[?*:]$|^[#/]+\s*(?=\w)")
-_LONGEST_NAME = 40
-# A row of data can hold these words too.
-_WEAK = ("id", "name", "type", "x", "y", "long", "tunnel", "mountains", "double", "locomotives")
-
-
-def meaning_of(cell: str) -> str | None:
-    if not cell or len(cell) > _LONGEST_NAME:
-        return None
-    key = name_key(_DECORATION.sub("", cell))
-    found = (meaning for meaning, pattern in _COMPILED.items() if pattern.fullmatch(key))
-    return next(found, _LETTERS.get(key))
-
-
-def is_header(cells: Sequence[str]) -> bool:
-    """Whether these cells name the columns of routes or tickets."""
-    if any(map(is_number, cells)) or sum(map(bool, cells)) < 2:
-        return False
-    meanings = [meaning_of(cell) for cell in cells if cell.lower() not in _LETTERS]
-    strong = [meaning for meaning in meanings if meaning and meaning not in _WEAK]
-    measured = any(meaning in ("length", "weight", "points") for meaning in strong)
-    return len(strong) >= 2 or (measured and sum(map(bool, cells)) >= 3)
-
-
-def is_cities_header(cells: Sequence[str]) -> bool:
-    return any(meaning_of(cell) in ("name", "city") for cell in cells)
 
 
 # What a caller says that a file means: its columns, its colour codes and its tables.
 
 ColumnNames: TypeAlias = Sequence[str | None] | Mapping[str, str | Sequence[str] | None]
-
-MEANINGS = {
-    "routes": (
-        *("city_a", "city_b", "length", "color", "locomotives", "tunnel"),
-        *("double", "tracks", "mountains", "any_cards"),
-    ),
-    "tickets": ("city_a", "city_b", "points", "long"),
-    "cities": ("name", "x", "y", "lon", "lat"),
-}
-KINDS = tuple(MEANINGS)
-ARGUMENTS = {"routes": "columns", "tickets": "ticket_columns", "cities": "city_columns"}
-_NEEDED = {
-    "routes": ("city_a", "city_b", "length"),
-    "tickets": ("city_a", "city_b"),
-    "cities": ("name",),
-}
-_EXAMPLES = {
-    "routes": ("from,to,length", "Ayr,Bath,3"),
-    "tickets": ("from,to,points", "Ayr,Cork,5"),
-    "cities": ("name,x,y", "Ayr,0,2"),
-}
-_OTHER_SPELLINGS = {"colour": "color", "deck": "long"}
 
 
 def how_to_say(argument: str) -> str:
@@ -239,7 +178,7 @@ class ColorCodes:
             if not isinstance(color, str) or not isinstance(code, str | int):
                 raise FastTTRError(f"colors maps a code to a colour, not {quoted((code, color))}")
             try:
-                self._exact[_plain_code(str(code))] = color_of(color)
+                self._exact[_plain_code(str(code))] = _color_of(color)
             except FastTTRError as error:
                 raise FastTTRError(f"colors, for {quoted(code)}: {error}") from None
         # A code matches in any case, unless the caller tells b from B.
@@ -266,7 +205,7 @@ class ColorCodes:
         if is_nothing(cell):
             return []
         words = color_words(cell) if self.is_color(cell) else [cell]
-        return [self.given(word) or color_of(word) for word in words]
+        return [self.given(word) or _color_of(word) for word in words]
 
 
 def _plain_code(word: str) -> str:

@@ -3,7 +3,6 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -12,9 +11,9 @@ from fastttr._board.board import Board
 from fastttr._board.names import name_key
 from fastttr._files.reading.meanings import is_number
 from fastttr._files.reading.sheet import MAX_ROWS, Document, Row, Sheet, kind_named
-from fastttr._files.reading.text import needs
+from fastttr._files.reading.text import needs, toml_values
 
-# JSON and YAML as plain values. Their libraries parse them, within our limits.
+# The formats as plain values. Their libraries parse them, within our limits.
 
 _OPENING = re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["}])')
 _COMMENT_LINE = re.compile(r"^[ \t]*(//|#).*", re.MULTILINE)
@@ -29,6 +28,11 @@ _YAML_TYPES = {
     "merge": "<<",
 }
 """Fewer than YAML has, so that a city called No or 007 stays a name."""
+
+_MAX_KEYS = 100
+_MAX_CELLS = 30_000_000  # YAML's aliases can repeat a row for free.
+_LONGEST_LIST = 3
+_STORED_BOARD = {"format", "routes", "tickets", "cities", "rules", "coordinates", "geographic"}
 
 
 def is_json(text: str) -> bool:
@@ -60,6 +64,14 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         if record.setdefault(key, value) != value:
             raise FastTTRError(f"the field {quoted(key)} has two values")
     return record
+
+
+def parse_toml(blank: Sheet, text: str) -> Any:
+    blank.layout = "TOML"
+    try:
+        return toml_values(text)
+    except FastTTRError as error:
+        raise blank.error(None, error) from None
 
 
 def parse_yaml(blank: Sheet, text: str) -> Any:
@@ -108,11 +120,6 @@ def _check_yaml(blank: Sheet, yaml: Any, events: Any) -> None:
 
 
 # The lists and records of JSON, YAML and TOML, as tables. The records' keys are the header.
-
-_MAX_KEYS = 100
-_MAX_CELLS = 30_000_000  # YAML's aliases can repeat a row for free.
-_LONGEST_LIST = 3
-_STORED_BOARD = {"format", "routes", "tickets", "cities", "rules", "coordinates", "geographic"}
 
 
 def document_of(blank: Sheet, value: Any, kind: str) -> Document:
@@ -204,8 +211,7 @@ def _city_records(cities: list[Any] | dict[Any, Any]) -> list[Any]:
 
 
 def sheet_of(blank: Sheet, name: str, items: list[Any]) -> Sheet:
-    sheet = replace(blank, rows=[], notes=[], understood={})
-    sheet.unit = f"{name}, record" if name else "record"
+    sheet = blank.emptied(unit=f"{name}, record" if name else "record")
     if len(items) > MAX_ROWS:
         raise sheet.error(None, f"the list has over {MAX_ROWS:,} records")
     if sum(len(item) for item in items if isinstance(item, list | dict)) > _MAX_CELLS:

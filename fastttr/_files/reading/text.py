@@ -1,7 +1,8 @@
-"""A file's bytes, those as text, and the optional libraries that parse them."""
+"""A file's bytes, those as text, and the libraries that parse them."""
 
 import importlib
 import re
+import tomllib
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,11 @@ _ACCENTED_WORD = re.compile(r"[A-Za-z]{0,40}[^\x00-\x7f][^\x00-@|]{0,40}")
 _LINE_END = re.compile("\r{1,2}\n|[\r\x85\u2028]")
 _CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # Left by pasting from Markdown.
 _END_OF_FILE = "\x1a"  # DOS tools append it.
+# The parser's time and memory grow with the square of a key's parts. No setting has over 4.
+_LONG_KEY = re.compile(
+    r"""(?:^|[\[{,])(?:[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.){8}""",
+    re.MULTILINE,
+)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -70,6 +76,16 @@ def _within_limit(data: bytes) -> bytes:
     if len(data) > MAX_FILE_BYTES:
         raise FastTTRError(f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB")
     return data
+
+
+def toml_values(text: str) -> dict[str, Any]:
+    if key := _LONG_KEY.search(text):
+        line = text.count("\n", 0, key.end()) + 1
+        raise FastTTRError(f"the key on line {line} has too many dots to be a setting")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise FastTTRError(f"the TOML is damaged: {error}") from None
 
 
 def needs(module: str, path: Path) -> Any:

@@ -5,7 +5,6 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -64,7 +63,7 @@ def _check_size(blank: Sheet, data: bytes) -> None:
 
 
 def _sheet_of(blank: Sheet, data: bytes, own: Any) -> Sheet:
-    sheet = replace(blank, rows=[], notes=[], understood={}, unit=f"sheet {quoted(own.name)}, row")
+    sheet = blank.emptied(unit=f"sheet {quoted(own.name)}, row")
     if own.height > MAX_ROWS or own.width > MAX_COLUMNS or own.height * own.width > _MAX_CELLS:
         size = f"{own.height:,} rows by {own.width:,} columns"
         raise sheet.error(None, f"the sheet {quoted(own.name)} is too large: {size}")
@@ -84,7 +83,7 @@ def _sheet_of(blank: Sheet, data: bytes, own: Any) -> Sheet:
 
 def _restore_lost_cells(sheet: Sheet, data: bytes, own: Any, grid: dict[int, list[str]]) -> None:
     room = _MAX_CELLS
-    for rows, column, error in lost_cells(sheet.path, data, own.name):
+    for rows, column, error in _lost_cells(sheet.path, data, own.name):
         room -= len(rows) * (column + 1)
         if room < 0:
             raise sheet.error(None, f"the sheet {quoted(own.name)} has too many merges or errors")
@@ -119,7 +118,7 @@ class LostCells(NamedTuple):
     """What they hold. Without it, they are merged with the cell just above them."""
 
 
-def lost_cells(path: Path, data: bytes, sheet: str) -> Iterator[LostCells]:
+def _lost_cells(path: Path, data: bytes, sheet: str) -> Iterator[LostCells]:
     xml = needs("defusedxml.ElementTree", path)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "content.xml" in archive.namelist():
