@@ -7,9 +7,8 @@ from fastttr.crew._deal import Deal
 from fastttr.crew._estimate import Verdicts, estimate
 from fastttr.crew._missions import MISSIONS, deal, mission_deal
 from fastttr.crew._post_mortem import Marks, PostMortem, mark_cards, post_mortem
-from fastttr.crew._signal import Rescue, distress_signal
 from fastttr.crew._solution import Chance, Solution
-from fastttr.crew._solve import solve
+from fastttr.crew._solve import Rescue, distress_signal, solve
 from fastttr.crew._tasks import Role, Task
 
 __all__ = [

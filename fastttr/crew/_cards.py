@@ -5,49 +5,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, TypeAlias
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import Result
 from fastttr._base.text import wrapped
-
-# How deals and results print.
-
-LEGEND = "B is blue, P is pink, G is green, Y is yellow, and R is a rocket."
-_PLAYER = re.compile(r"\b[Pp]layer ([0-4])\b")
-_NUMBERED = re.compile(r" ?\d+\. ")
-
-
-def with_names(text: str, names: Sequence[str]) -> str:
-    """All our text writes each player out as "player 2", so that a name can take that place."""
-    known = {str(seat): name for seat, name in enumerate(names)}
-    return _PLAYER.sub(lambda found: known.get(found[1], found[0]), text)
-
-
-def printed(lines: Sequence[str], names: Sequence[str] = ()) -> str:
-    return "\n".join(_wrapped(with_names(line, names)) for line in lines)
-
-
-def _wrapped(line: str) -> str:
-    if number := _NUMBERED.match(line):
-        return number[0] + wrapped(line[number.end() :], indent=" " * number.end()).lstrip()
-    return wrapped(line, hanging="  ")
-
-
-class Printed:
-    def _lines(self) -> list[str]:
-        """Not yet wrapped."""
-        raise NotImplementedError
-
-    def __str__(self) -> str:
-        return printed(self._lines())
-
-    def _repr_pretty_(self, printer: Any, _cycle: bool) -> None:
-        printer.text(str(self))
-
-
-# The forty cards, and a trick of them.
 
 SUITS = "BPGYR"
 ROCKETS = "R"
 RANKS = 9
 DECK_SIZE = 40
+
+LEGEND = "B is blue, P is pink, G is green, Y is yellow, and R is a rocket."
+_PLAYER = re.compile(r"\b[Pp]layer ([0-4])\b")
+_NUMBERED = re.compile(r" ?\d+\. ")
 
 
 class Card(str):
@@ -69,7 +37,7 @@ class Card(str):
     number: int
 
     def __new__(cls, name: str) -> "Card":
-        card = BY_NAME.get(name.strip()) if isinstance(name, str) else None
+        card = _BY_NAME.get(name.strip()) if isinstance(name, str) else None
         if card is None:
             raise FastTTRError(
                 f"unknown card {quoted(name)}: cards are B1-B9, P1-P9, G1-G9, Y1-Y9 and R1-R4 "
@@ -92,7 +60,7 @@ def _new_card(number: int) -> Card:
 
 
 CARDS = tuple(_new_card(number) for number in range(DECK_SIZE))
-BY_NAME = {name: card for card in CARDS for name in (str(card), card.lower())}
+_BY_NAME = {name: card for card in CARDS for name in (str(card), card.lower())}
 COMMANDER_CARD = Card("R4")
 
 
@@ -103,7 +71,7 @@ def read_cards(names: Iterable[str], place: str) -> tuple[Card, ...]:
     elif not isinstance(names, (list, tuple, set, frozenset)):
         raise FastTTRError(f"{place} must be a list of cards, not {quoted(names)}")
     try:
-        return tuple([BY_NAME[name] for name in names])
+        return tuple([_BY_NAME[name] for name in names])
     except (KeyError, TypeError):
         pass  # The slower way below forgives spaces, and names the culprit.
     try:
@@ -250,3 +218,33 @@ class Table:
             taker = self.hands[(giver + direction) % len(self.hands)]
             taker[:] = sorted([*taker, card], key=lambda card: card.number)
         return tuple([card for (card,) in given])
+
+
+# How deals and results print.
+
+
+def with_names(text: str, names: Sequence[str]) -> str:
+    """All our text writes each player out as "player 2", so that a name can take that place."""
+    known = {str(seat): name for seat, name in enumerate(names)}
+    return _PLAYER.sub(lambda found: known.get(found[1], found[0]), text)
+
+
+def printed(lines: Sequence[str], names: Sequence[str] = ()) -> str:
+    return "\n".join(_wrapped(with_names(line, names)) for line in lines)
+
+
+def _wrapped(line: str) -> str:
+    if number := _NUMBERED.match(line):
+        return number[0] + wrapped(line[number.end() :], indent=" " * number.end()).lstrip()
+    return wrapped(line, hanging="  ")
+
+
+class Printed(Result):
+    """Its lines stay apart until they are wrapped, so that players can be given names."""
+
+    def _lines(self) -> list[str]:
+        """Not yet wrapped."""
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return printed(self._lines())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice, permutations, product
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from fastttr._base.errors import FastTTRError
 from fastttr.crew._cards import LEFT, Card, Play, Table, best_of, read_cards, tricks_of
@@ -13,9 +13,6 @@ from fastttr.crew._conditions import Draw
 from fastttr.crew._deal import Deal, read_deal
 from fastttr.crew._referee import Referee
 from fastttr.crew._tasks import Role, Task
-
-if TYPE_CHECKING:
-    from fastttr.crew._deal import Deal
 
 # A game as it was played, card by card. It must be legal, but it need not be winning.
 
@@ -178,7 +175,7 @@ def check(
     furthest, reason = -1, FastTTRError("no choice of players fits the roles")
     for settled in _with_any_roles(deal):
         for drawn in draws_that_fit(settled, tricks, draw):
-            referee = Referee(settled)
+            referee = settled._referee()
             try:
                 _replay(referee, tricks, drawn)
             except FastTTRError as error:

@@ -11,7 +11,7 @@ from fastttr._base.values import whole_number
 from fastttr.crew._cards import RANKS, Card, read_cards
 from fastttr.crew._tasks import read_name
 
-MOST_TRICKS = 13
+_MOST_TRICKS = 13
 _COLLECTIONS = (list, tuple, set, frozenset, range)
 _SUIT_NAMES = {"B": "blue", "P": "pink", "G": "green", "Y": "yellow"}
 
@@ -77,13 +77,13 @@ class Takes(_Stored):
         at_most: int | None = None,
     ) -> None:
         if at_most is not None:
-            at_most = whole_number(at_most, "at_most", 0, MOST_TRICKS)
+            at_most = whole_number(at_most, "at_most", 0, _MOST_TRICKS)
         vars(self).update(
             by=None if by is None else _read_takers(by),
             tricks=None if tricks is None else _read_tricks(tricks),
             using=None if using is None else _read_set(using, "using"),
             containing=None if containing is None else _read_set(containing, "containing"),
-            at_least=whole_number(at_least, "at_least", 0, MOST_TRICKS),
+            at_least=whole_number(at_least, "at_least", 0, _MOST_TRICKS),
             at_most=at_most,
         )
         if at_most is None and not self.at_least:
@@ -139,7 +139,7 @@ class Balance(_Stored):
     taken: tuple[int, ...] | None
 
     def __init__(self, gap: int = 1, taken: Sequence[int] | None = None) -> None:
-        gap = whole_number(gap, "the gap", 1, MOST_TRICKS)
+        gap = whole_number(gap, "the gap", 1, _MOST_TRICKS)
         if taken is not None:
             if not isinstance(taken, (list, tuple)) or not 3 <= len(taken) <= 5:
                 raise FastTTRError(f"taken needs a number for each player, not {quoted(taken)}")
@@ -255,7 +255,7 @@ def _read_takers(by: object) -> tuple[int | str, ...]:
 
 def _read_tricks(tricks: object) -> tuple[int, ...]:
     given = _one_or_more(tricks, "tricks")
-    numbers = {whole_number(n, "a trick", -MOST_TRICKS, MOST_TRICKS - 1) for n in given}
+    numbers = {whole_number(n, "a trick", -_MOST_TRICKS, _MOST_TRICKS - 1) for n in given}
     return tuple(sorted(numbers, key=lambda number: (number < 0, number)))
 
 

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from itertools import combinations, permutations, product
+from typing import Any, NamedTuple
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr.crew._cards import (
     COMMANDER_CARD,
@@ -18,8 +20,8 @@ from fastttr.crew._cards import (
     Table,
     read_cards,
 )
-from fastttr.crew._conditions import Condition, Draw, read_conditions
-from fastttr.crew._referee import Referee, check_conditions
+from fastttr.crew._conditions import Balance, Condition, Draw, InOrder, Takes, read_conditions
+from fastttr.crew._referee import Referee, must_precede
 from fastttr.crew._tasks import (
     DRAFTS,
     LAST,
@@ -29,8 +31,6 @@ from fastttr.crew._tasks import (
     check_tokens,
     read_roles,
     read_tasks,
-    settled_roles,
-    settled_tasks,
 )
 
 _FORMAT = 2
@@ -42,6 +42,8 @@ _OPTIONS = {
 }
 _LISTS = ("conditions", "roles", "table")
 _KEYS = frozenset(("format", "hands", "leader", "tasks", "solvable", *_OPTIONS, *_LISTS))
+
+_MOST_OF_A_KIND = {Takes: 10, InOrder: 10, Balance: 1, Draw: 1}
 
 
 @dataclass(frozen=True, init=False)
@@ -134,7 +136,7 @@ class Deal(Printed):
         self._check_tasks(held)
         if conditions != () or roles != ():
             vars(self).update(conditions=read_conditions(conditions), roles=read_roles(roles))
-            check_conditions(self)
+            _check_conditions(self)
 
     @property
     def players(self) -> int:
@@ -158,7 +160,7 @@ class Deal(Printed):
 
         An illegal card is refused, and so is a whole trick that plainly loses the mission.
         """
-        referee = Referee(self)
+        referee = self._referee()
         referee.play(trick, "the trick", is_whole=False)
         table = referee.table
         final = self.last_in_final_trick and any(task.token == LAST for task in referee.tasks)
@@ -190,10 +192,10 @@ class Deal(Printed):
         """
         deal = self
         if tasks is not None:
-            settled = settled_tasks(self, read_tasks(tasks))
+            settled = _settled_tasks(self, read_tasks(tasks))
             deal = replace(deal, tasks=settled, handover=False, token_change=None)
         if roles is not None:
-            deal = replace(deal, roles=settled_roles(self, read_roles(roles)))
+            deal = replace(deal, roles=_settled_roles(self, read_roles(roles)))
         return deal
 
     @classmethod
@@ -229,6 +231,10 @@ class Deal(Printed):
             **{key: value for key, value in options.items() if value != _OPTIONS[key]},
             **{key: value for key, value in lists.items() if value},
         }
+
+    def _referee(self) -> Referee:
+        table = Table(self.hands, self.leader, self.table)
+        return Referee(table, self.tasks, self.conditions, self.roles, self.last_in_final_trick)
 
     def _lines(self) -> list[str]:
         lines = [
@@ -303,6 +309,10 @@ class Deal(Printed):
             check_open_draft(self.tasks, players, self.commander, self.draft)
 
 
+def read_deal(deal: Deal | Mapping[str, Any]) -> Deal:
+    return deal if isinstance(deal, Deal) else Deal.from_dict(deal)
+
+
 def _holder(hands: Sequence[Sequence[Card]], card: Card) -> int:
     return next(player for player, hand in enumerate(hands) if card in hand)
 
@@ -337,5 +347,219 @@ def _check_sizes(hands: Sequence[Sequence[Card]]) -> None:
         )
 
 
-def read_deal(deal: Deal | Mapping[str, Any]) -> Deal:
-    return deal if isinstance(deal, Deal) else Deal.from_dict(deal)
+# Whether the rules allow the way in which a crew has shared its tasks and roles.
+
+
+def _settled_tasks(deal: Deal, settled: tuple[Task, ...]) -> tuple[Task, ...]:
+    """They come back in the deal's order."""
+    for task in settled:
+        if task.player is None:
+            raise FastTTRError(f"task {task.card} has no player: assign it before play")
+    if sorted(task.card for task in settled) != sorted(task.card for task in deal.tasks):
+        wanted = " ".join(task.card for task in deal.tasks) or "none"
+        raise FastTTRError(f"the tasks must be those of the deal: {wanted}")
+    by_card = {task.card: task for task in settled}
+    pairs = [(task, by_card[task.card]) for task in deal.tasks]
+    _check_token_change(pairs, deal.token_change)
+    _check_owners(pairs, deal)
+    return tuple([new for _, new in pairs])
+
+
+def _settled_roles(deal: Deal, settled: tuple[Role, ...]) -> tuple[Role, ...]:
+    if sorted(role.name for role in settled) != sorted(role.name for role in deal.roles):
+        wanted = ", ".join(role.name for role in deal.roles) or "none"
+        raise FastTTRError(f"the roles must be those of the deal: {wanted}")
+    players = {role.name: role.player for role in settled}
+    for role in deal.roles:
+        if role.player not in (None, players[role.name]):
+            raise FastTTRError(f"the role {quoted(role.name)} belongs to player {role.player}")
+    return tuple([Role(role.name, players[role.name], role.among) for role in deal.roles])
+
+
+def _check_token_change(pairs: list[tuple[Task, Task]], change: str | None) -> None:
+    changed = [(old, new) for old, new in pairs if old.token != new.token]
+    if not changed:
+        return
+    before, after = [old.token for old, _ in changed], [new.token for _, new in changed]
+    exchanged = len(changed) == 2 and before == after[::-1]
+    if not exchanged or change != ("move" if None in before else "swap"):
+        allowed = f"one {change} of tokens" if change else "no change of tokens"
+        cards = " ".join(old.card for old, _ in changed)
+        raise FastTTRError(f"the deal allows {allowed}, but the tokens differ on {cards}")
+
+
+def _check_owners(pairs: list[tuple[Task, Task]], deal: Deal) -> None:
+    for _, new in pairs:
+        if new.player not in range(deal.players):
+            raise FastTTRError(f"task {new}: the deal has only {deal.players} players")
+    given = [old.player for old, _ in pairs]
+    final = [new.player for _, new in pairs]
+    for owners in _before_handover(final, deal):
+        kept = all(old in (None, new) for old, new in zip(given, owners, strict=True))
+        if kept and (None not in given or _is_draft(owners, deal)):
+            return
+    moved = [(old, new) for old, new in pairs if old.player not in (None, new.player)]
+    if len(moved) > deal.handover:
+        old, new = moved[-1]
+        raise FastTTRError(f"task {old.card} belongs to player {old.player}, not {new.player}")
+    counts = ", ".join(str(final.count(player)) for player in range(deal.players))
+    raise FastTTRError(
+        f"no {deal.draft} draft gives the players these tasks ({counts} each), "
+        f"with player {deal.commander} as commander"
+    )
+
+
+def _before_handover(final: list[int | None], deal: Deal) -> Iterator[list[int | None]]:
+    yield final
+    if deal.handover:
+        for place in range(len(final)):
+            for giver in range(deal.players):
+                yield [*final[:place], giver, *final[place + 1 :]]
+
+
+def _is_draft(owners: list[int | None], deal: Deal) -> bool:
+    if deal.draft == "decision":
+        return len(set(owners)) == 1 and deal.commander not in owners
+    counts = [owners.count(player) for player in range(deal.players)]
+    if deal.draft == "distribution":
+        return max(counts) - min(counts) <= 1
+    picks = [(deal.commander + pick) % deal.players for pick in range(len(owners))]
+    return counts == [picks.count(player) for player in range(deal.players)]
+
+
+# Refusing conditions that do not fit their deal, or that no hands could meet together. Not every
+# contradiction is caught. The solver proves a deal with any other one unsolvable.
+
+
+class _Counted(NamedTuple):
+    """What a `Takes` counts, with settled roles as players and tricks from the start."""
+
+    condition: Takes
+    by: set[int | str]
+    tricks: set[int]
+    source: object
+    """The condition or the task, for a message."""
+
+
+def _check_conditions(deal: Deal) -> None:
+    for kind, most in _MOST_OF_A_KIND.items():
+        if sum(isinstance(condition, kind) for condition in deal.conditions) > most:
+            limit = counted(most, f"{kind.__name__} condition")
+            raise FastTTRError(f"a deal may have at most {limit}")
+    _check_roles(deal)
+    for condition in deal.conditions:
+        if isinstance(condition, Balance) and len(condition.taken or deal.hands) != deal.players:
+            raise FastTTRError(f"taken needs a number for each of the {deal.players} players")
+        if isinstance(condition, Draw) and not condition.after and deal.table:
+            raise FastTTRError("no card may be on the table while the draw is due")
+    counts = [_counted(c, deal) for c in deal.conditions if isinstance(c, Takes)]
+    counts += [
+        _as_counted(t, deal) for t in deal.tasks if t.player is not None and not deal.handover
+    ]
+    for first, second in permutations(counts, 2):
+        if isinstance(first.source, str) and isinstance(second.source, str):
+            continue  # Tasks alone are never refused for want of tricks.
+        if _needs_more_than_allowed(first, second, deal) or _need_the_same(first, second):
+            raise _contradiction(first.source, second.source)
+    _check_orders(deal)
+
+
+def _contradiction(first: object, second: object) -> FastTTRError:
+    return FastTTRError(f"contradictory conditions: '{first}', but '{second}'")
+
+
+def _check_roles(deal: Deal) -> None:
+    if len(deal.roles) > deal.players:
+        raise FastTTRError(f"there are more roles ({len(deal.roles)}) than players")
+    for role in deal.roles:
+        for seat in (role.player or 0, *(role.among or ())):
+            whole_number(seat, f"the player of the role {quoted(role.name)}", 0, deal.players - 1)
+    for first, second in combinations(deal.roles, 2):
+        if first.name == second.name:
+            raise FastTTRError(f"two roles have the name {quoted(first.name)}")
+        if first.player is not None and first.player == second.player:
+            raise FastTTRError(f"player {first.player} cannot have two roles")
+    seats = range(deal.players)
+    options = [r.among or seats if r.player is None else [r.player] for r in deal.roles]
+    if not any(len(set(players)) == len(players) for players in product(*options)):
+        raise FastTTRError("contradictory roles: some player would need two of them")
+
+
+def _counted(condition: Takes, deal: Deal) -> _Counted:
+    roles, total = {role.name: role.player for role in deal.roles}, deal.tricks_left
+    by: set[int | str] = set()
+    for taker in condition.by or range(deal.players):
+        if isinstance(taker, int) and taker >= deal.players:
+            raise FastTTRError(f"'{condition}': the deal has only {deal.players} players")
+        if isinstance(taker, str) and taker not in roles:
+            raise FastTTRError(f"'{condition}': the deal's roles do not include {quoted(taker)}")
+        player = roles[taker] if isinstance(taker, str) else taker
+        by.add(taker if player is None else player)
+    if any(not -total <= trick < total for trick in condition.tricks or ()):
+        raise FastTTRError(f"'{condition}': the deal has only {counted(total, 'trick')}")
+    tricks = {trick % total for trick in condition.tricks or range(total)}
+    if condition.at_least > len(tricks):
+        possible = counted(len(tricks), "trick")
+        raise FastTTRError(f"contradictory condition: '{condition}', but only {possible} can count")
+    return _Counted(condition, by, tricks, condition)
+
+
+def _as_counted(task: Task, deal: Deal) -> _Counted:
+    takes = Takes(task.player, containing=[task.card], at_least=1)
+    return _Counted(takes, set(takes.by or ()), set(range(deal.tricks_left)), f"task {task}")
+
+
+def _check_orders(deal: Deal) -> None:
+    held = {card for hand in deal._whole_hands for card in hand}
+    reasons: dict[tuple[Card, Card], InOrder] = {}
+    for order in deal.conditions:
+        if isinstance(order, InOrder):
+            cards = [card for card in order.cards if card in held]
+            reasons.update(dict.fromkeys(combinations(cards, 2), order))
+    cards = list(dict.fromkeys(card for pair in reasons for card in pair))
+    for middle, first, last in product(cards, repeat=3):
+        if (first, middle) in reasons and (middle, last) in reasons:
+            if first == last:
+                raise _contradiction(reasons[first, middle], reasons[middle, last])
+            reasons.setdefault((first, last), reasons[first, middle])
+    for early, late in permutations(() if deal.token_change else deal.tasks, 2):
+        if (late.card, early.card) in reasons and must_precede(early, late):
+            raise _contradiction(reasons[late.card, early.card], f"task {early} is before {late}")
+
+
+def _needs_more_than_allowed(needs: _Counted, allows: _Counted, deal: Deal) -> bool:
+    most = allows.condition.at_most
+    if most is None or needs.condition.at_least <= most:
+        return False
+    is_anyone = allows.by.issuperset(range(deal.players))
+    return (
+        (is_anyone or needs.by <= allows.by)
+        and min(len(needs.tricks), needs.condition.at_least) - len(needs.tricks - allows.tricks)
+        > most
+        and _is_within(needs.condition.using, allows.condition.using)
+        and _is_within(needs.condition.containing, allows.condition.containing)
+    )
+
+
+def _need_the_same(first: _Counted, second: _Counted) -> bool:
+    """Whether no trick can count for both, and there are too few tricks or cards to go round."""
+    mine, theirs = first.condition, second.condition
+    # An open role may turn out to be any player, but never another role.
+    is_comparable = len({type(taker) for taker in first.by | second.by}) == 1
+    is_apart = (
+        (is_comparable and first.by.isdisjoint(second.by))
+        or first.tricks.isdisjoint(second.tricks)
+        or bool(mine.using and theirs.using and set(mine.using).isdisjoint(theirs.using))
+    )
+    if not (is_apart and mine.at_least and theirs.at_least):
+        return False
+    room = len(first.tricks | second.tricks)
+    cards, others = mine.containing or mine.using, theirs.containing or theirs.using
+    if cards and others:
+        room = min(room, len({*cards, *others}))
+    return mine.at_least + theirs.at_least > room
+
+
+def _is_within(some: Collection[Any] | None, others: Collection[Any] | None) -> bool:
+    """None stands for every card."""
+    return others is None or (some is not None and set(some) <= set(others))

@@ -4,17 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import wrapped
 from fastttr._base.values import whole_number
 from fastttr.crew._missions import MAX_SEED, deal
-from fastttr.crew._solution import wilson_interval
+from fastttr.crew._solution import widened_interval
 from fastttr.crew._solve import solve
 
-MAX_DEALS = 1_000_000
+_MAX_DEALS = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,8 @@ class Verdicts(Result):
     unsolvable: int
     undecided_seeds: tuple[int, ...] = ()
     note: str = ""
+
+    _DERIVED = ("deals", "undecided", "rate", "interval")
 
     @property
     def undecided(self) -> int:
@@ -53,20 +54,7 @@ class Verdicts(Result):
     @property
     def interval(self) -> tuple[float, float]:
         """Wilson's 95% interval, widened to hold however the undecided deals would turn out."""
-        return wilson_interval(self.solvable, self.unsolvable, self.deals)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values."""
-        return {
-            "deals": self.deals,
-            "solvable": self.solvable,
-            "unsolvable": self.unsolvable,
-            "undecided": self.undecided,
-            "rate": self.rate,
-            "interval": list(self.interval),
-            "undecided_seeds": list(self.undecided_seeds),
-            "note": self.note,
-        }
+        return widened_interval(self.solvable, self.unsolvable, self.deals)
 
     def __str__(self) -> str:
         low, high = self.interval
@@ -129,8 +117,8 @@ def estimate(
     >>> verdicts.deals, verdicts.undecided
     (10, 0)
     """
-    deals = whole_number(deals, "the number of deals", 1, MAX_DEALS)
-    first = MAX_DEALS * whole_number(seed, "the seed", 0, MAX_SEED // MAX_DEALS - 1)
+    deals = whole_number(deals, "the number of deals", 1, _MAX_DEALS)
+    first = _MAX_DEALS * whole_number(seed, "the seed", 0, MAX_SEED // _MAX_DEALS - 1)
     if progress is not None and not callable(progress):
         raise FastTTRError(f"progress must be a function, not {quoted(progress)}")
     solvable, undecided, note = 0, [], ""

@@ -17,12 +17,16 @@ from fastttr.crew._tasks import Role, Task, read_tasks, read_token
 
 # The fifty missions. Limits on communication are left out: they mean nothing with open hands.
 
-FIRST_WITH_HANDOVER = 25
+_FIRST_WITH_HANDOVER = 25
 MISSIONS = tuple(range(1, 51))
 
 _ONES, _NINES, _ROCKETS = "B1 P1 G1 Y1", "B9 P9 G9 Y9", "R1 R2 R3 R4"
 _PINK = [card for card in CARDS if card.suit == "P"]
 _FIRST, _FINAL = 0, -1
+
+T = TypeVar("T")
+MAX_SEED = 2**63 - 1
+_TASK_CARDS = tuple(card for card in CARDS if card.suit != ROCKETS)
 
 
 class Mission(NamedTuple):
@@ -75,15 +79,15 @@ _WITH_TASKS = {
 }
 
 
-def mission_number(number: object) -> int:
+def _mission_number(number: object) -> int:
     return whole_number(number, "the mission", 1, len(MISSIONS))
 
 
-def tasks_of(mission: int) -> Mission:
+def _tasks_of(mission: int) -> Mission:
     return _WITH_TASKS.get(mission, Mission())
 
 
-def roles_of(mission: int, players: int, commander: int) -> list[Role]:
+def _roles_of(mission: int, players: int, commander: int) -> list[Role]:
     others = [seat for seat in range(players) if seat != commander]
     if mission in (5, 33, 41):
         return [Role("chosen", among=others)]
@@ -92,7 +96,9 @@ def roles_of(mission: int, players: int, commander: int) -> list[Role]:
     return []
 
 
-def conditions_of(mission: int, hands: Sequence[Sequence[Card]], commander: int) -> list[Condition]:
+def _conditions_of(
+    mission: int, hands: Sequence[Sequence[Card]], commander: int
+) -> list[Condition]:
     tricks = min(map(len, hands))
     match mission:
         case 5:
@@ -151,10 +157,6 @@ def _left_of_pink_nine(hands: Sequence[Sequence[Card]]) -> int:
 
 
 # Seeded deals, and the missions with hands that you give.
-
-T = TypeVar("T")
-MAX_SEED = 2**63 - 1
-_TASK_CARDS = tuple(card for card in CARDS if card.suit != ROCKETS)
 
 
 def deal(
@@ -216,7 +218,7 @@ def deal(
     drawn = [Task(card, owners.get(card), placed.get(card)) for card in cards]
     if mission is None:
         return Deal(hands, commander, drawn)
-    dealt = _with_rules(Deal(hands, commander), mission_number(mission), drawn)
+    dealt = _with_rules(Deal(hands, commander), _mission_number(mission), drawn)
     if not assigned:
         return dealt
     roles, free = [], _shuffled(range(players), seed, "roles")
@@ -261,8 +263,8 @@ def mission_deal(
     >>> [task.token for task in deal.tasks]
     ['1', '2']
     """
-    mission, bare, drawn = mission_number(mission), Deal(hands, leader), read_tasks(tasks)
-    rules = tasks_of(mission)
+    mission, bare, drawn = _mission_number(mission), Deal(hands, leader), read_tasks(tasks)
+    rules = _tasks_of(mission)
     tokens, given = rules.tokens.split(), [task.token for task in drawn if task.token]
     is_short = sum(map(len, bare.hands)) < DECK_SIZE
     if len(drawn) != rules.tasks and not (is_short and 0 < len(drawn) < rules.tasks):
@@ -293,17 +295,17 @@ def _as_drafted(dealt: Deal) -> Deal:
 
 
 def _with_rules(bare: Deal, mission: int, tasks: Sequence[Task]) -> Deal:
-    rules = tasks_of(mission)
+    rules = _tasks_of(mission)
     return Deal(
         bare.hands,
         bare.leader,
         tasks,
         rules.draft,
-        handover=bool(tasks) and bare.players == 5 and mission >= FIRST_WITH_HANDOVER,
+        handover=bool(tasks) and bare.players == 5 and mission >= _FIRST_WITH_HANDOVER,
         token_change=rules.token_change,
         last_in_final_trick=rules.last_in_final_trick,
-        conditions=conditions_of(mission, bare.hands, bare.commander),
-        roles=roles_of(mission, bare.players, bare.commander),
+        conditions=_conditions_of(mission, bare.hands, bare.commander),
+        roles=_roles_of(mission, bare.players, bare.commander),
     )
 
 
@@ -315,7 +317,7 @@ def _rules(tasks: int | None, tokens: object, mission: int | None) -> Mission:
     if mission is not None:
         if tasks is not None or tokens:
             raise FastTTRError("a mission sets its own tasks and tokens: give one or the other")
-        return tasks_of(mission_number(mission))
+        return _tasks_of(_mission_number(mission))
     count = whole_number(3 if tasks is None else tasks, "the number of tasks", 1, len(_TASK_CARDS))
     if len(tokens) > count:
         raise FastTTRError(f"there are more tokens ({len(tokens)}) than tasks ({count})")

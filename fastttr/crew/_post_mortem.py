@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any
 
 from fastttr._base.errors import FastTTRError
-from fastttr._base.results import Result
 from fastttr._base.values import whole_number
 from fastttr.crew._cards import DECK_SIZE, Card, Play, Printed
 from fastttr.crew._check import Turn, check, tricks_before_draw, turns_of
@@ -18,12 +17,22 @@ from fastttr.crew._solution import Solution, solution_of
 from fastttr.crew._solve import MOST_DRAWS, USUAL_DRAWS, Engine, solve_from
 from fastttr.crew._tasks import MAX_OPEN_TASKS, Role, Task
 
-# Which of a player's legal cards keep the mission alive.
-
 
 @dataclass(frozen=True)
-class Marks(Printed, Result):
+class Marks(Printed):
     """Each legal card of the player whose turn it is.
+
+    Attributes
+    ----------
+    player : int
+    winning : tuple[Card, ...]
+        The mission can still be won after these.
+    losing : tuple[Card, ...]
+        It is proven that it cannot after these.
+    undecided : tuple[Card, ...]
+        Time ran out for these.
+    note : str
+        What the marks assume, and what would help with undecided cards.
 
     Examples
     --------
@@ -35,12 +44,9 @@ class Marks(Printed, Result):
 
     player: int
     winning: tuple[Card, ...] = ()
-    """The mission can still be won after these."""
     losing: tuple[Card, ...] = ()
-    """It is proven that it cannot after these."""
     undecided: tuple[Card, ...] = ()
     note: str = ""
-    """What the marks assume, and what would help with undecided cards."""
 
     def _lines(self) -> list[str]:
         groups = {"Winning": self.winning, "Losing": self.losing, "Undecided": self.undecided}
@@ -90,10 +96,10 @@ def mark_cards(
     turn = turns_of(deal, play, draw)[-1]
     if turn.is_draw_due:
         raise FastTTRError("the players must draw their cards first: give the draw")
-    return marks_of(Engine(time_limit), deal, turn, turn.legal)
+    return _marks_of(Engine(time_limit), deal, turn, turn.legal)
 
 
-def marks_of(engine: Engine, deal: Deal, turn: Turn, cards: Sequence[Card]) -> Marks:
+def _marks_of(engine: Engine, deal: Deal, turn: Turn, cards: Sequence[Card]) -> Marks:
     questions = [partial(engine.turns, deal, (*turn.played, card), turn.draw) for card in cards]
     verdicts = dict(zip(cards, engine.decide_all(questions), strict=True))
     undecided = tuple([card for card in cards if verdicts[card] is None])
@@ -102,7 +108,7 @@ def marks_of(engine: Engine, deal: Deal, turn: Turn, cards: Sequence[Card]) -> M
         tuple([card for card in cards if verdicts[card]]),
         tuple([card for card in cards if verdicts[card] is False]),
         undecided,
-        note_on(engine, deal, turn, bool(undecided)),
+        _note_on(engine, deal, turn, bool(undecided)),
     )
 
 
@@ -111,7 +117,7 @@ def _is_draft_open(deal: Deal) -> bool:
     return None in players or bool(deal.tasks and (deal.handover or deal.token_change))
 
 
-def note_on(engine: Engine, deal: Deal, turn: Turn, is_undecided: bool) -> str:
+def _note_on(engine: Engine, deal: Deal, turn: Turn, is_undecided: bool) -> str:
     notes = []
     if _is_draft_open(deal):
         notes.append("The draft is not settled, so a card wins if it does with any draft.")
@@ -122,12 +128,34 @@ def note_on(engine: Engine, deal: Deal, turn: Turn, is_undecided: bool) -> str:
     return " ".join(notes)
 
 
-# Which card lost a mission.
-
-
 @dataclass(frozen=True)
-class PostMortem(Printed, Result):
+class PostMortem(Printed):
     """What lost a mission, if anything did.
+
+    Attributes
+    ----------
+    lost_by : str | None
+        "card", "draw", "draft" or "deal". None if the mission is won or still can be, or if time
+        ran out before any loss was proven.
+    trick : int | None
+        Counted from 0, while printed text and errors count from 1. Like `player` and `card`, it is
+        None unless a card lost the mission.
+    player : int | None
+    card : Card | None
+        The first card after which the mission could not be won.
+    better : tuple[Card, ...]
+        The cards with which that player would have kept it alive.
+    undecided : tuple[Card, ...]
+        That player's other cards for which time ran out.
+    draft : Solution | None
+        If the draft lost the mission: one that wins, with its line.
+    exact : bool
+        False if time ran out. The mission may then have been lost earlier, or by something else.
+    note : str
+    won : bool
+        Whether the play has already won the mission.
+    solution : Solution | None
+        If the mission is not yet won but still can be: a winning line that begins with the play.
 
     Examples
     --------
@@ -137,26 +165,16 @@ class PostMortem(Printed, Result):
     """
 
     lost_by: str | None = None
-    """"card", "draw", "draft" or "deal". None if the mission is won or still can be, or if time ran
-    out before any loss was proven."""
     trick: int | None = None
-    """Counted from 0. Like `player` and `card`, it is None unless a card lost the mission."""
     player: int | None = None
     card: Card | None = None
-    """The first card after which the mission could not be won."""
     better: tuple[Card, ...] = ()
-    """The cards with which that player would have kept it alive."""
     undecided: tuple[Card, ...] = ()
-    """That player's other cards for which time ran out."""
     draft: Solution | None = None
-    """If the draft lost the mission: one that wins, with its line."""
     exact: bool = True
-    """False if time ran out. The mission may then have been lost earlier, or by something else."""
     note: str = ""
     won: bool = False
-    """Whether the play has already won the mission."""
     solution: Solution | None = None
-    """If the mission is not yet won but still can be: a winning line that begins with the play."""
 
     def _lines(self) -> list[str]:
         return [*self._findings(), *[self.note] * bool(self.note)]
@@ -247,9 +265,9 @@ def post_mortem(
     turn, played = moments[lost - 1], moments[lost].played
     if played == turn.played:
         return PostMortem("draw", exact=exact, note="" if exact else f"Undecided: {engine.advice}.")
-    marks = marks_of(engine, deal, turn, [card for card in turn.legal if card != played[-1]])
+    marks = _marks_of(engine, deal, turn, [card for card in turn.legal if card != played[-1]])
     exact = exact or bool(marks.winning)
-    note = note_on(engine, deal, turn, not exact or bool(marks.undecided))
+    note = _note_on(engine, deal, turn, not exact or bool(marks.undecided))
     found = PostMortem("card", turn.trick, turn.player, played[-1], marks.winning, marks.undecided)
     return replace(found, exact=exact, note=note)
 
@@ -295,7 +313,7 @@ def _last_alive_and_first_lost(engine: Engine, deal: Deal, moments: list[Turn]) 
 
 
 def _not_lost(engine: Engine, deal: Deal, turn: Turn, is_proven: bool, draws: int) -> PostMortem:
-    found = PostMortem(exact=is_proven, note=note_on(engine, deal, turn, not is_proven))
+    found = PostMortem(exact=is_proven, note=_note_on(engine, deal, turn, not is_proven))
     if not is_proven:
         return found
     solution = solve_from(engine, deal, turn.played, turn.draw, draws)

@@ -3,27 +3,33 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from math import sqrt
 from typing import TYPE_CHECKING, Any
 
-from fastttr._base.results import Result
 from fastttr._base.text import counted
+from fastttr._base.values import wilson
 from fastttr.crew._cards import Card, Printed, Trick
 from fastttr.crew._deal import Deal
 from fastttr.crew._tasks import Role, Task
 
 if TYPE_CHECKING:
-    from fastttr.crew._solver.drafts import Handover
+    from fastttr.crew._solver.puzzle import Handover
     from fastttr.crew._solver.turns import Win
-
-# The share of random draws after which a mission can be won.
-
-_Z_95 = 1.959964
 
 
 @dataclass(frozen=True)
-class Chance(Printed, Result):
+class Chance(Printed):
     """The verdicts after random draws: after all that are `possible`, or after a sample of them.
+
+    Attributes
+    ----------
+    won : int
+        The draws after which the mission can be won.
+    lost : int
+        Those after which it is proven lost.
+    undecided : int
+        Those for which time ran out.
+    possible : int
+        All the draws that there are.
 
     Examples
     --------
@@ -35,6 +41,8 @@ class Chance(Printed, Result):
     lost: int
     undecided: int
     possible: int
+
+    _DERIVED = ("share", "exact", "interval")
 
     @property
     def tried(self) -> int:
@@ -56,12 +64,7 @@ class Chance(Printed, Result):
         """For a sample, Wilson's 95% interval. It holds however undecided draws would turn out."""
         if self.tried == self.possible:
             return self.won / self.possible, (self.won + self.undecided) / self.possible
-        return wilson_interval(self.won, self.lost, self.tried)
-
-    def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values."""
-        derived = {"share": self.share, "exact": self.exact, "interval": list(self.interval)}
-        return super().to_dict() | derived
+        return widened_interval(self.won, self.lost, self.tried)
 
     def _lines(self) -> list[str]:
         if self.exact:
@@ -77,25 +80,37 @@ class Chance(Printed, Result):
         return [f"Of {tried}, {self.won:,} can be won{undecided} ({share})."]
 
 
-def wilson_interval(won: int, lost: int, trials: int) -> tuple[float, float]:
-    """Widened to hold however the other trials would turn out."""
-    return _at_least(won, trials), 1 - _at_least(lost, trials)
-
-
-def _at_least(hits: int, trials: int) -> float:
-    """The lower end of Wilson's score interval."""
-    if not hits:
-        return 0.0
-    spread = _Z_95 * sqrt(hits * (trials - hits) / trials + _Z_95**2 / 4)
-    return (hits + _Z_95**2 / 2 - spread) / (trials + _Z_95**2)
-
-
-# The result of `solve`.
+def widened_interval(won: int, lost: int, trials: int) -> tuple[float, float]:
+    """Wilson's, widened to hold however the other trials would turn out."""
+    low = wilson(won / trials, trials)[0] if won else 0.0
+    high = wilson(1 - lost / trials, trials)[1] if lost else 1.0
+    return low, high
 
 
 @dataclass(frozen=True)
 class Solution(Printed):
     """The verdict on a deal, with a winning line if one was found.
+
+    Attributes
+    ----------
+    solvable : bool | None
+        None if time ran out. False is proven. With a `Draw`, True means that some draw wins.
+    play : tuple[Trick, ...]
+        A winning line in whole tricks, up to the one that wins the mission.
+    tasks : tuple[Task, ...]
+        For that line: every task with its player, and with its token as finally placed.
+    note : str
+        If the deal or a sampled draw is undecided, what would help.
+    roles : tuple[Role, ...]
+        For that line: every role with its player.
+    exchanged : tuple[Card, ...]
+        The two tasks between which tokens were swapped or moved, if any.
+    handover : Task | None
+        A task that is handed over after the draft, with the player who gives it away.
+    draw : tuple[Card, ...]
+        With a `Draw`, the card that each player loses in that line.
+    chance : Chance | None
+        With a `Draw`, the share of draws that can be won after that line's draft and first trick.
 
     Examples
     --------
@@ -107,40 +122,19 @@ class Solution(Printed):
     """
 
     solvable: bool | None
-    """None if time ran out. False is proven. With a `Draw`, True means that some draw wins."""
     play: tuple[Trick, ...] = ()
-    """A winning line in whole tricks, up to the one that wins the mission."""
     tasks: tuple[Task, ...] = ()
-    """For that line: every task with its player, and with its token as finally placed."""
     note: str = ""
-    """If the deal or a sampled draw is undecided, what would help."""
     roles: tuple[Role, ...] = ()
-    """For that line: every role with its player."""
     exchanged: tuple[Card, ...] = ()
-    """The two tasks between which tokens were swapped or moved, if any."""
     handover: Task | None = None
-    """A task that is handed over after the draft, with the player who gives it away."""
     draw: tuple[Card, ...] = ()
-    """With a `Draw`, the card that each player loses in that line."""
     chance: Chance | None = None
-    """With a `Draw`, the share of draws that can be won after that line's draft and first trick."""
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values. The fields after `note` are left out if they are empty."""
-        rare = {
-            "roles": [role.to_dict() for role in self.roles],
-            "exchanged": [str(card) for card in self.exchanged],
-            "handover": self.handover and self.handover.to_dict(),
-            "draw": [str(card) for card in self.draw],
-            "chance": self.chance and self.chance.to_dict(),
-        }
-        return {
-            "solvable": self.solvable,
-            "play": [[str(card) for card in trick] for trick in self.play],
-            "tasks": [task.to_dict() for task in self.tasks],
-            "note": self.note,
-            **{name: value for name, value in rare.items() if value},
-        }
+        usual = ("solvable", "play", "tasks", "note")
+        return {name: value for name, value in super().to_dict().items() if value or name in usual}
 
     def _lines(self) -> list[str]:
         if self.solvable is None:

@@ -1,4 +1,4 @@
-"""`solve`, behind a clock. Numba is loaded only when a solver is made."""
+"""`solve` and `distress_signal`, behind a clock. Numba is loaded only when a solver is made."""
 
 from __future__ import annotations
 
@@ -6,28 +6,29 @@ import functools
 import importlib.util
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import checked_seconds, whole_number
 from fastttr._runtime.watching import clock
-from fastttr.crew._cards import Card, Play
+from fastttr.crew._cards import LEFT, Card, Play, Printed, Table
 from fastttr.crew._check import tricks_before_draw, turns_of
 from fastttr.crew._deal import Deal, read_deal
-from fastttr.crew._solution import Chance, Solution, solution_of
+from fastttr.crew._solution import Chance, Solution, handed_on, solution_of
 from fastttr.crew._tasks import Task
 
 if TYPE_CHECKING:
     from fastttr.crew._solver.turns import Turns, Win
 
-# The solver behind a clock. Numba is loaded only when one is made.
 
 Verdict: TypeAlias = "Win | Literal[False] | None"
 """None if time ran out."""
 
 _INSTALL = "pip install 'fastttr[crew]'"
 _FIRST_SECONDS, _GROWTH = 0.1, 6
+
+USUAL_DRAWS, MOST_DRAWS = 30, 1_000_000
 
 
 class Engine:
@@ -95,8 +96,7 @@ def _has_sat() -> bool:
 @functools.cache
 def _compiled() -> Any:
     """The kernels compile on the first call, and before its clock starts."""
-    from fastttr.crew._solver.drafts import drafts
-    from fastttr.crew._solver.rules import puzzle_of
+    from fastttr.crew._solver.puzzle import drafts, puzzle_of
     from fastttr.crew._solver.searches import Searches
     from fastttr.crew._solver.turns import turns_for
 
@@ -105,11 +105,6 @@ def _compiled() -> Any:
     searches.beam(1)
     searches.exhaust(1)
     return turns_for
-
-
-# `solve`.
-
-USUAL_DRAWS, MOST_DRAWS = 30, 1_000_000
 
 
 def solve(
@@ -170,11 +165,11 @@ def solve_from(
     draw_after = tricks_before_draw(deal) if deal.conditions and not draw else None
     if draw_after is not None and deal.tricks_left > draw_after:
         return _solve_before_draw(engine, deal, played, draw_after, draws)
-    solution = as_solution(engine, deal, engine.decide(engine.turns(deal, played, draw)))
+    solution = _as_solution(engine, deal, engine.decide(engine.turns(deal, played, draw)))
     return replace(solution, draw=draw) if draw and solution.solvable else solution
 
 
-def as_solution(engine: Engine, deal: Deal, verdict: Verdict) -> Solution:
+def _as_solution(engine: Engine, deal: Deal, verdict: Verdict) -> Solution:
     if verdict:
         return solution_of(deal, verdict)
     return Solution(None, note=engine.advice) if verdict is None else Solution(False)
@@ -183,17 +178,114 @@ def as_solution(engine: Engine, deal: Deal, verdict: Verdict) -> Solution:
 def _solve_before_draw(
     engine: Engine, deal: Deal, played: tuple[Card, ...], after: int, draws: int
 ) -> Solution:
-    from fastttr.crew._solver.rules import puzzle_of
+    from fastttr.crew._solver.puzzle import puzzle_of
     from fastttr.crew._solver.turns import good_opening, sample_of_draws, with_opening
 
     puzzle = puzzle_of(deal, played)
     scouted = good_opening(puzzle, after) if engine.seconds_left > 0 else None
     win = scouted or engine.decide(engine.turns(deal, played))
     if not win:
-        return as_solution(engine, deal, win)
+        return _as_solution(engine, deal, win)
     # Fresh draws, because those that chose the opening would flatter it.
     sample, possible = sample_of_draws(with_opening(puzzle, win, after), draws, engine.with_sat)
     verdicts = engine.decide_all(sample)
     lost, undecided = verdicts.count(False), verdicts.count(None)
     chance = Chance(len(verdicts) - lost - undecided, lost, undecided, possible)
     return replace(solution_of(deal, win), chance=chance, note=engine.advice if undecided else "")
+
+
+@dataclass(frozen=True)
+class Rescue(Printed):
+    """Whether the distress signal rescues a deal, and how.
+
+    Attributes
+    ----------
+    needed : bool | None
+        Whether the deal is lost without it. None if that is undecided.
+    rescued : bool | None
+        Whether the deal can be won with it. False if it is not needed, and None if undecided.
+    solution : Solution
+        For the deal after the signal, if that rescues it; and otherwise for the deal as it is.
+    direction : str | None
+        "left", which is to the next player, or "right".
+    cards : tuple[Card, ...]
+        The card that each player passes.
+    deal : Deal | None
+        The deal after the signal.
+    note : str
+
+    Examples
+    --------
+    >>> print(ttr.crew.Rescue(needed=True, rescued=False, solution=ttr.crew.Solution(False)))
+    The deal is lost, and no distress signal rescues it.
+    """
+
+    needed: bool | None
+    rescued: bool | None
+    solution: Solution
+    direction: str | None = None
+    cards: tuple[Card, ...] = ()
+    deal: Deal | None = None
+    note: str = ""
+
+    def _lines(self) -> list[str]:
+        if self.needed is False:
+            return ["The deal needs no distress signal.", *self.solution._lines()]
+        if self.rescued:
+            first = "rescues the deal." if self.needed else "wins, but may not be needed."
+            passing = f"To the {self.direction}, {handed_on(self.cards, 'passes')}."
+            return [f"The distress signal {first}", passing, *self.solution._lines()]
+        if self.rescued is False and self.needed:
+            return ["The deal is lost, and no distress signal rescues it."]
+        known = "The deal is lost without a distress signal. " * bool(self.needed)
+        known += "No distress signal wins the deal. " * (self.rescued is False)
+        return [f"{known}Undecided: {self.note}."]
+
+
+def distress_signal(deal: Deal | Mapping[str, Any], time_limit: float = 60) -> Rescue:
+    """Find whether a lost deal can be won if each player first passes a colour card to a neighbour.
+
+    Parameters
+    ----------
+    deal : Deal or dict
+        Before play. Open tasks and roles are chosen together with the cards.
+    time_limit : float
+        In seconds, after compiling. The deal as it is gets up to half.
+
+    Returns
+    -------
+    Rescue
+
+    Raises
+    ------
+    FastTTRError
+        For a bad deal, or one with cards on the table.
+
+    Examples
+    --------
+    >>> deal = ttr.crew.Deal(["B1", "B2", "B9"], 0, [ttr.crew.Task("B1", 0)])
+    >>> rescue = ttr.crew.distress_signal(deal)
+    >>> rescue.rescued, rescue.direction, rescue.cards
+    (True, 'left', ('B1', 'B2', 'B9'))
+    """
+    deal = read_deal(deal)
+    if deal.table:
+        raise FastTTRError("the distress signal comes before play, but cards are on the table")
+    engine = Engine(time_limit)
+    from fastttr.crew._solver.turns import some_signal
+
+    verdict = engine.decide(engine.turns(deal), engine.seconds_left / 2)
+    plain, needed = _as_solution(engine, deal, verdict), None if verdict is None else not verdict
+    if verdict:
+        return Rescue(False, False, plain)
+    win = engine.decide(some_signal(deal, tricks_before_draw(deal), engine.with_sat))
+    note = engine.advice if win is None or needed is None else ""
+    if not win:
+        return Rescue(needed, win, plain, note=note)
+    table = Table(deal.hands, deal.leader)
+    table.pass_on(win.signal, win.direction, "the signal")
+    after = replace(deal, hands=tuple(map(tuple, table.hands)))
+    direction = "left" if win.direction == LEFT else "right"
+    return Rescue(
+        needed, True, _as_solution(engine, after, win), direction, win.signal, after, note
+    )

@@ -1,19 +1,14 @@
-"""Tasks with their order tokens, roles, and the ways in which a crew may share them."""
+"""Tasks with their order tokens, and roles."""
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
 from fastttr.crew._cards import ROCKETS, Card
-
-if TYPE_CHECKING:
-    from fastttr.crew._deal import Deal
-
-# Tasks, their order tokens, and the ways in which a crew may share them.
 
 NUMBERS = ("1", "2", "3", "4", "5")
 ARROWS = (">", ">>", ">>>", ">>>>")
@@ -22,6 +17,9 @@ TOKENS = (*NUMBERS, LAST, *ARROWS)
 DRAFTS = ("normal", "decision", "distribution")
 MAX_OPEN_TASKS = 15
 _TASK_KEYS = frozenset(("card", "player", "token"))
+
+_MAX_NAME = 40
+_ROLE_KEYS = frozenset(("name", "player", "among"))
 
 
 def read_token(token: object) -> str:
@@ -132,13 +130,10 @@ def check_open_draft(tasks: Sequence[Task], players: int, commander: int, draft:
 
 # Roles: parts in a mission that the crew gives to players before play.
 
-MAX_NAME = 40
-_ROLE_KEYS = frozenset(("name", "player", "among"))
-
 
 def read_name(name: object) -> str:
-    if not isinstance(name, str) or not 0 < len(name.strip()) <= MAX_NAME:
-        raise FastTTRError(f"a role's name has 1 to {MAX_NAME} characters, not {quoted(name)}")
+    if not isinstance(name, str) or not 0 < len(name.strip()) <= _MAX_NAME:
+        raise FastTTRError(f"a role's name has 1 to {_MAX_NAME} characters, not {quoted(name)}")
     if name.strip().isdecimal():
         raise FastTTRError(f"{quoted(name)} is text: write a player as a number, a role as a word")
     return name.strip()
@@ -203,83 +198,3 @@ def _read_role(role: object) -> Role:
     if isinstance(role, Mapping) and "name" in role and _ROLE_KEYS.issuperset(role):
         return Role(**role)
     raise FastTTRError(f"a role has a name, and may have a player and among, not {quoted(role)}")
-
-
-# Whether the rules allow the way in which a crew has shared its tasks and roles.
-
-
-def settled_tasks(deal: Deal, settled: tuple[Task, ...]) -> tuple[Task, ...]:
-    """They come back in the deal's order."""
-    for task in settled:
-        if task.player is None:
-            raise FastTTRError(f"task {task.card} has no player: assign it before play")
-    if sorted(task.card for task in settled) != sorted(task.card for task in deal.tasks):
-        wanted = " ".join(task.card for task in deal.tasks) or "none"
-        raise FastTTRError(f"the tasks must be those of the deal: {wanted}")
-    by_card = {task.card: task for task in settled}
-    pairs = [(task, by_card[task.card]) for task in deal.tasks]
-    _check_tokens(pairs, deal.token_change)
-    _check_owners(pairs, deal)
-    return tuple([new for _, new in pairs])
-
-
-def settled_roles(deal: Deal, settled: tuple[Role, ...]) -> tuple[Role, ...]:
-    if sorted(role.name for role in settled) != sorted(role.name for role in deal.roles):
-        wanted = ", ".join(role.name for role in deal.roles) or "none"
-        raise FastTTRError(f"the roles must be those of the deal: {wanted}")
-    players = {role.name: role.player for role in settled}
-    for role in deal.roles:
-        if role.player not in (None, players[role.name]):
-            raise FastTTRError(f"the role {quoted(role.name)} belongs to player {role.player}")
-    return tuple([Role(role.name, players[role.name], role.among) for role in deal.roles])
-
-
-def _check_tokens(pairs: list[tuple[Task, Task]], change: str | None) -> None:
-    changed = [(old, new) for old, new in pairs if old.token != new.token]
-    if not changed:
-        return
-    before, after = [old.token for old, _ in changed], [new.token for _, new in changed]
-    exchanged = len(changed) == 2 and before == after[::-1]
-    if not exchanged or change != ("move" if None in before else "swap"):
-        allowed = f"one {change} of tokens" if change else "no change of tokens"
-        cards = " ".join(old.card for old, _ in changed)
-        raise FastTTRError(f"the deal allows {allowed}, but the tokens differ on {cards}")
-
-
-def _check_owners(pairs: list[tuple[Task, Task]], deal: Deal) -> None:
-    for _, new in pairs:
-        if new.player not in range(deal.players):
-            raise FastTTRError(f"task {new}: the deal has only {deal.players} players")
-    given = [old.player for old, _ in pairs]
-    final = [new.player for _, new in pairs]
-    for owners in _before_handover(final, deal):
-        kept = all(old in (None, new) for old, new in zip(given, owners, strict=True))
-        if kept and (None not in given or _is_draft(owners, deal)):
-            return
-    moved = [(old, new) for old, new in pairs if old.player not in (None, new.player)]
-    if len(moved) > deal.handover:
-        old, new = moved[-1]
-        raise FastTTRError(f"task {old.card} belongs to player {old.player}, not {new.player}")
-    counts = ", ".join(str(final.count(player)) for player in range(deal.players))
-    raise FastTTRError(
-        f"no {deal.draft} draft gives the players these tasks ({counts} each), "
-        f"with player {deal.commander} as commander"
-    )
-
-
-def _before_handover(final: list[int | None], deal: Deal) -> Iterator[list[int | None]]:
-    yield final
-    if deal.handover:
-        for place in range(len(final)):
-            for giver in range(deal.players):
-                yield [*final[:place], giver, *final[place + 1 :]]
-
-
-def _is_draft(owners: list[int | None], deal: Deal) -> bool:
-    if deal.draft == "decision":
-        return len(set(owners)) == 1 and deal.commander not in owners
-    counts = [owners.count(player) for player in range(deal.players)]
-    if deal.draft == "distribution":
-        return max(counts) - min(counts) <= 1
-    picks = [(deal.commander + pick) % deal.players for pick in range(len(owners))]
-    return counts == [picks.count(player) for player in range(deal.players)]

@@ -1,8 +1,7 @@
 """What test_crew_solver.py shares with other tests."""
 
 from fastttr import crew
-from fastttr.crew._solver.drafts import drafts
-from fastttr.crew._solver.rules import puzzle_of
+from fastttr.crew._solver.puzzle import drafts, puzzle_of
 from fastttr.crew._solver.sat import Formula
 from fastttr.crew._solver.searches import Searches
 from fastttr.crew._solver.turns import Win, _easier_deals, until_won

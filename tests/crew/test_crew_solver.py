@@ -9,8 +9,7 @@ from fastttr import crew
 from fastttr.crew import _solve
 from fastttr.crew._cards import CARDS
 from fastttr.crew._deal import Deal
-from fastttr.crew._solver.drafts import drafts
-from fastttr.crew._solver.rules import puzzle_of
+from fastttr.crew._solver.puzzle import drafts, puzzle_of
 from fastttr.crew._solver.sat import Formula
 from fastttr.crew._solver.searches import Searches
 from fastttr.crew._solver.turns import _easier_deals

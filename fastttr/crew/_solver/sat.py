@@ -12,9 +12,8 @@ from pysat.card import CardEnc
 from pysat.solvers import Solver
 
 from fastttr.crew._cards import ROCKETS, Card
-from fastttr.crew._solver.drafts import Draft, order_of
-from fastttr.crew._solver.layout import ALL_CARDS
-from fastttr.crew._solver.rules import Puzzle, Rule, bits
+from fastttr.crew._solver.puzzle import Draft, Puzzle, Rule, bits, order_of
+from fastttr.crew._solver.records import ALL_CARDS
 
 Clauses: TypeAlias = Iterator[list[int]]
 _SOLVER = "minisat22"

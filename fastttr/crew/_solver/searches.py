@@ -10,8 +10,8 @@ from fastttr._base.arrays import Ints
 from fastttr._runtime.compiler import hot, inner, kernel
 from fastttr._runtime.records import Records
 from fastttr.crew._cards import CARDS, Trick
-from fastttr.crew._solver.drafts import Draft, order_of
-from fastttr.crew._solver.layout import (
+from fastttr.crew._solver.puzzle import Draft, Puzzle, Rules, bits, order_of
+from fastttr.crew._solver.records import (
     ALL_CARDS,
     CHOICE,
     LEADER_SHIFT,
@@ -27,7 +27,6 @@ from fastttr.crew._solver.layout import (
     ChoiceRecord,
     ProblemRecord,
 )
-from fastttr.crew._solver.rules import Puzzle, Rules, bits
 from fastttr.crew._solver.tricks import copy_choice, is_new, list_choices, prepare
 
 # A beam search: after each trick, only the most promising positions go on.
@@ -35,6 +34,13 @@ from fastttr.crew._solver.tricks import copy_choice, is_new, list_choices, prepa
 _SEEN_PER_PLACE = 16
 _DEAREST = 511
 """Costs above this are not told apart."""
+
+_SEEN_PER_TRICK = 1 << 19
+"""Each depth has a table of its own, so that cheap late positions cannot evict dear early ones."""
+_SEEN_IF_EASIER = 1 << 18
+"""An easier deal has fewer positions, and is searched while the real one holds its tables."""
+_WORTH_ORDERING = 12
+_NOT_LISTED = -1
 
 
 @hot
@@ -101,13 +107,6 @@ def _trace(levels: NDArray[Any], depth: int, place: int, line: Ints) -> None:
 
 # A depth-first search of every line, which can be run a slice at a time.
 
-_SEEN_PER_TRICK = 1 << 19
-"""Each depth has a table of its own, so that cheap late positions cannot evict dear early ones."""
-_SEEN_IF_EASIER = 1 << 18
-"""An easier deal has fewer positions, and is searched while the real one holds its tables."""
-_WORTH_ORDERING = 12
-_NOT_LISTED = -1
-
 
 class Stack(NamedTuple):
     """All by depth. The only choice at depth 0 is the start."""
@@ -118,7 +117,7 @@ class Stack(NamedTuple):
     seen: Ints
 
 
-def new_stack(tricks: int, is_easier: bool = False) -> Stack:
+def _new_stack(tricks: int, is_easier: bool = False) -> Stack:
     return Stack(
         np.empty((tricks + 1, MAX_CHOICES), CHOICE),
         np.full(tricks + 2, _NOT_LISTED, np.int64),
@@ -199,7 +198,7 @@ class Searches:
 
     def exhaust(self, budget: int) -> bool | None:
         """Go on from where the last such turn stopped."""
-        self._stack = self._stack or new_stack(self._tricks, self._is_easier)
+        self._stack = self._stack or _new_stack(self._tricks, self._is_easier)
         return self._verdict(search(self._problems, self._stack, budget, self._line))
 
     def play(self) -> list[Trick]:

@@ -6,7 +6,7 @@ from fastttr._base.arrays import Ints
 from fastttr._runtime.compiler import inlined, inner, kernel
 from fastttr._runtime.intrinsics import bit_count
 from fastttr._runtime.records import Records
-from fastttr.crew._solver.layout import (
+from fastttr.crew._solver.records import (
     ALL_CARDS,
     COLORS,
     DECK,
@@ -43,9 +43,18 @@ _ROCKET, _TOP, _SECOND, _THIRD = 12, 8, 4, 2
 _WRONG_TRICK, _OWED_TRICK = 24, 6
 """The cost of a trick that a rule is expected to be out by, and of one that it still needs."""
 
+_TRICK, _DISCARD, _HAND_OVER, _TRUMP = 10, 14, 24, 14
+"""What each way to be rid of a card counts for."""
+_LABELS = 16
+"""Room for a label for each seat, and for each rank."""
+
+_HASH = 0x2545F4914F6CDD1D
+_HASH_SHIFT = 32
+_PROBES = 8
+
 
 @inner
-def prepare_conditions(problem: ProblemRecord) -> None:
+def _prepare_conditions(problem: ProblemRecord) -> None:
     for suit in range(COLORS):
         held, cards = of_suit(problem.start & ALL_CARDS, suit), 0
         while cards != held:
@@ -95,7 +104,7 @@ def _possible(rule: RuleRecord, held: int, tricks: int) -> int:
 
 
 @inner
-def tally_after(
+def _tally_after(
     problem: ProblemRecord, tally: int, trick: int, card: int, held: int, tricks: int
 ) -> int:
     """`card` takes the trick, and `held` and `tricks` are left. BROKEN if a rule cannot be kept."""
@@ -127,7 +136,7 @@ def _is_balanced(problem: ProblemRecord, tally: int) -> bool:
 
 
 @inner
-def work_left(problem: ProblemRecord, tally: int, held: int, tricks: int) -> int:
+def _work_left(problem: ProblemRecord, tally: int, held: int, tricks: int) -> int:
     """0 just when every condition holds, however play goes on."""
     if not tricks:
         return 0
@@ -170,11 +179,6 @@ def _strength(cards: int, top: int, second: int, third: int) -> int:
 # game in which anyone may lead the suit, or throw a card away, at any time. It guesses at the work
 # left; but where even that game is lost, the real one surely is.
 
-_TRICK, _DISCARD, _HAND_OVER, _TRUMP = 10, 14, 24, 14
-"""What each way to be rid of a card counts for."""
-_LABELS = 16
-"""Room for a label for each seat, and for each rank."""
-
 
 @kernel
 def prepare(problems: Records[ProblemRecord]) -> None:
@@ -189,7 +193,7 @@ def prepare(problems: Records[ProblemRecord]) -> None:
             if problem.hands[seat] >> card & 1:
                 problem.holder[card] = seat
     if problem.has_conditions:
-        prepare_conditions(problem)
+        _prepare_conditions(problem)
     following = np.empty((ONE_SUIT + 1, _LABELS), np.int16)
     for suit in range(SUITS):
         held, cards = of_suit(problem.start & ALL_CARDS, suit), 0
@@ -259,18 +263,18 @@ def _cost_by_trick(problem: ProblemRecord, suit: int, cards: int) -> int:
     for seat in range(problem.players):
         problem.options[followers] = problem.hands[seat] & cards
         followers += problem.options[followers] != 0
-    best, trick = LOST, first_trick(problem, followers)
+    best, trick = LOST, _first_trick(problem, followers)
     while trick:
         top = highest(trick)
         may_win = not problem.barred >> top & 1
-        if may_win and is_in_order(problem, problem.holder[top], trick, cards ^ trick):
+        if may_win and _is_in_order(problem, problem.holder[top], trick, cards ^ trick):
             best = min(best, _TRICK + problem.cost[suit, of_suit(cards ^ trick, suit)])
-        trick = next_trick(problem, followers, trick)
+        trick = _next_trick(problem, followers, trick)
     return best
 
 
 @inlined
-def is_in_order(problem: ProblemRecord, winner: int, trick: int, held: int) -> bool:
+def _is_in_order(problem: ProblemRecord, winner: int, trick: int, held: int) -> bool:
     """Whether the winner may take these cards now, while those are still held."""
     tasks = trick & problem.tasks
     if tasks & ~problem.takes[winner]:
@@ -283,7 +287,7 @@ def is_in_order(problem: ProblemRecord, winner: int, trick: int, held: int) -> b
 
 
 @inlined
-def first_trick(problem: ProblemRecord, players: int) -> int:
+def _first_trick(problem: ProblemRecord, players: int) -> int:
     """The lowest card of each of the first few `options`."""
     trick = 0
     for i in range(players):
@@ -292,7 +296,7 @@ def first_trick(problem: ProblemRecord, players: int) -> int:
 
 
 @inlined
-def next_trick(problem: ProblemRecord, players: int, trick: int) -> int:
+def _next_trick(problem: ProblemRecord, players: int, trick: int) -> int:
     """Step like an odometer over the `options`. 0 after the last."""
     for i in range(players):
         options = problem.options[i]
@@ -305,10 +309,6 @@ def next_trick(problem: ProblemRecord, players: int, trick: int) -> int:
 
 
 # The positions that one trick can lead to.
-
-_HASH = 0x2545F4914F6CDD1D
-_HASH_SHIFT = 32
-_PROBES = 8
 
 
 @inner
@@ -328,16 +328,16 @@ def list_choices(
             for seat in range(problem.players):
                 hand = problem.hands[seat] & distinct
                 problem.options[seat] = hand & led if hand & led else hand
-            trick = first_trick(problem, problem.players)
+            trick = _first_trick(problem, problem.players)
             while trick:
                 winners = 1 << highest(trick & (led | ROCKETS))
                 winners = trick & led if winners & problem.unranked else winners
                 while winners:
                     card, winners = lowest(winners), winners & winners - 1
-                    if is_in_order(problem, problem.holder[card], trick, held ^ trick):
+                    if _is_in_order(problem, problem.holder[card], trick, held ^ trick):
                         choices[size].tally = tally
                         size += _add(problem, position, trick, card, tricks - 1, choices[size])
-                trick = next_trick(problem, problem.players, trick)
+                trick = _next_trick(problem, problem.players, trick)
     return size
 
 
@@ -356,10 +356,10 @@ def _add(
         return False
     quotas -= taken << QUOTA_BITS * winner
     if problem.has_conditions:
-        choice.tally = tally_after(problem, choice.tally, trick, card, held, tricks)
+        choice.tally = _tally_after(problem, choice.tally, trick, card, held, tricks)
         if choice.tally == BROKEN:
             return False
-        cost += work_left(problem, choice.tally, held, tricks)
+        cost += _work_left(problem, choice.tally, held, tricks)
     choice.position = held | winner << LEADER_SHIFT | quotas << QUOTA_SHIFT
     choice.cost = cost and cost + _lack_of_room(problem, held)
     return int(bit_count(held & problem.must_win)) <= tricks

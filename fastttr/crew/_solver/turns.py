@@ -9,10 +9,26 @@ from typing import Any, NamedTuple, TypeAlias
 
 from fastttr.crew._cards import LEFT, RIGHT, ROCKETS, Card, Trick
 from fastttr.crew._deal import Deal
-from fastttr.crew._solver.drafts import Draft, drafts, order_of
-from fastttr.crew._solver.rules import Puzzle, bits, puzzle_of
+from fastttr.crew._solver.puzzle import Draft, Puzzle, bits, drafts, order_of, puzzle_of
 from fastttr.crew._solver.searches import Searches
 from fastttr.crew._tasks import Task
+
+_WIDTHS = (1, 8, 64, 512)
+_LONGEST_TURN = 4
+_TRICKS, _CONFLICTS = 200_000, 1000
+"""A unit of work for the search and for the SAT solver: about 10 and 25 ms."""
+_CONFLICTS_FOR_THREE = 250
+"""With three players the SAT solver often stalls, and the search has less to go through."""
+_EASIER_WIDTH = 32
+_FIRST_SHARE, _GROWTH = 8, 6
+"""The turns that a draft gets while others wait, and the factor by which those grow."""
+_MOST_KEPT = 256
+"""Tables are kept between beams for only so many drafts."""
+_COLORS = frozenset("BPGY")
+
+_SCOUTED_PLANS, _SCOUTED_DRAWS, _IMAGINED_DRAWS = 12, 8, 40
+_GLANCES = 2000
+"""So many options get a glance before any gets full work."""
 
 # Who works on a puzzle when. Budgets count work, not time, so a line is the same anywhere.
 
@@ -39,21 +55,8 @@ class Win(NamedTuple):
 Turns: TypeAlias = Iterator[Win | None]
 """Yields None before each short turn of work, and a win if there is one. Else it just ends."""
 
-_WIDTHS = (1, 8, 64, 512)
-_LONGEST_TURN = 4
-_TRICKS, _CONFLICTS = 200_000, 1000
-"""A unit of work for the search and for the SAT solver: about 10 and 25 ms."""
-_CONFLICTS_FOR_THREE = 250
-"""With three players the SAT solver often stalls, and the search has less to go through."""
-_EASIER_WIDTH = 32
-_FIRST_SHARE, _GROWTH = 8, 6
-"""The turns that a draft gets while others wait, and the factor by which those grow."""
-_MOST_KEPT = 256
-"""Tables are kept between beams for only so many drafts."""
-_COLORS = frozenset("BPGY")
 
-
-def take_turns(puzzle: Puzzle, with_sat: bool) -> Turns:
+def _take_turns(puzzle: Puzzle, with_sat: bool) -> Turns:
     if not puzzle.tricks:
         for draft in drafts(puzzle):
             if not draft.tasks and not any(rule.at_least for rule in draft.rules.counts):
@@ -166,10 +169,6 @@ Picks: TypeAlias = tuple[Card, ...]
 Option: TypeAlias = tuple[Puzzle, dict[str, Any]] | None
 """A puzzle, with what its `Win` is to say of it. None only lets the clock be read."""
 
-_SCOUTED_PLANS, _SCOUTED_DRAWS, _IMAGINED_DRAWS = 12, 8, 40
-_GLANCES = 2000
-"""So many options get a glance before any gets full work."""
-
 
 def turns_for(
     deal: Deal, played: Picks, draw_after: int | None, draw: Picks, with_sat: bool
@@ -177,9 +176,9 @@ def turns_for(
     """If the draw is not given, the win may have any."""
     puzzle = puzzle_of(deal, played)
     if draw:
-        return take_turns(puzzle.passing(draw, LEFT), with_sat)
+        return _take_turns(puzzle.passing(draw, LEFT), with_sat)
     if draw_after is None:
-        return take_turns(puzzle, with_sat)
+        return _take_turns(puzzle, with_sat)
     return _first_win(lambda: _any_draw(puzzle, draw_after), with_sat)
 
 
@@ -205,7 +204,7 @@ def _first_win(options: Callable[[], Iterable[Option]], with_sat: bool) -> Turns
     for option in options():
         yield None
         if option:
-            for win in take_turns(option[0], with_sat):
+            for win in _take_turns(option[0], with_sat):
                 yield win and win._replace(**option[1])
 
 
@@ -228,7 +227,7 @@ def sample_of_draws(
     """The work on each of some draws, and how many draws are possible."""
 
     def after(picks: Picks) -> Turns:
-        return take_turns(puzzle.passing(picks, LEFT), with_sat)
+        return _take_turns(puzzle.passing(picks, LEFT), with_sat)
 
     hands = _unplayed(puzzle)
     sample = islice(_shuffled_picks(hands, "sample"), most)
