@@ -59,192 +59,6 @@ from fastttr._rules.worth import UNKNOWN
 from fastttr._runtime.compiler import allocating, exported, inner, kernel
 from fastttr._runtime.halting import never_halt
 
-# Scoring, one position at a time. Arrays are one-dimensional, of any signed integer type. Bad
-# values raise `FastTTRError`.
-
-_MOST_PASSENGERS = np.iinfo(np.int8).max
-
-
-@exported
-@kernel
-def longest_paths(tables: Tables, owners: Ints, players: int) -> NDArray[np.int32]:
-    """As `fastttr.longest_paths`, for one position.
-
-    Parameters
-    ----------
-    tables : Tables
-        From `jit.tables`.
-    owners : integers [routes]
-        FREE, a seat or OTHER for each route.
-    players : int
-        The seats at the table.
-
-    Returns
-    -------
-    int32[players]
-
-    Raises
-    ------
-    FastTTRError
-        For a value that is out of range, or an array of the wrong shape.
-
-    Examples
-    --------
-    >>> usa = ttr.load_board("usa")
-    >>> tables, owners = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
-    >>> owners[usa.route_id("Denver", "Santa Fe")] = 1
-    >>> jit.longest_paths(tables, owners, 2).tolist()
-    [0, 2]
-    """
-    paths = _new_result(tables, len(owners), players)
-    _raise_for(longest_path_rows(graph_in(tables), _as_row(owners), paths, never_halt())[0])
-    return paths[0]  # type: ignore[no-any-return]
-
-
-@exported
-@kernel
-def final_scores(
-    tables: Tables,
-    owners: Ints,
-    ticket_owners: Ints,
-    players: int,
-    station_owners: Ints | None = None,
-    passengers: Ints | None = None,
-) -> NDArray[np.int32]:
-    """As `fastttr.final_scores`, for one position.
-
-    Parameters
-    ----------
-    tables : Tables
-        From `jit.tables`.
-    owners : integers [routes]
-        FREE, a seat or OTHER for each route.
-    players : int
-        The seats at the table.
-    ticket_owners, station_owners : integers [tickets] and [cities]
-        FREE or a seat for each. Without `station_owners`, no station is built.
-    passengers : integers [players, 6], optional
-        The passengers that each seat has taken, by colour. A board with passengers needs them.
-
-    Returns
-    -------
-    int32[players]
-
-    Raises
-    ------
-    FastTTRError
-        For a value that is out of range, or an array of the wrong shape.
-
-    Examples
-    --------
-    >>> usa = ttr.load_board("usa")
-    >>> tables, owners = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
-    >>> owners[usa.route_id("Denver", "Santa Fe")] = 1
-    >>> jit.final_scores(tables, owners, np.full(30, ttr.FREE, np.int8), 2).tolist()
-    [0, 12]
-    """
-    totals = _new_result(tables, len(owners), players)
-    graph, ends = graph_in(tables), tables.ends
-    if len(ticket_owners) != len(ends):
-        raise FastTTRError("ticket_owners must have one entry for each ticket")
-    cities = len(graph.first_arc) - 1
-    builders = _nobody(cities) if station_owners is None else _as_row(station_owners)
-    if builders.shape[1] != cities:
-        raise FastTTRError("station_owners must have one entry for each city")
-    position, holders = _as_row(owners), _as_row(ticket_owners)
-    table = points_with_tickets(tables, holders[0] != FREE)
-    taken = np.zeros((1, players, PASSENGER_KINDS), np.int8)
-    if passengers is not None:
-        _copy_passengers(passengers, taken[0])
-    elif tables.has_passengers:
-        raise FastTTRError("this board scores passengers, so passengers must be given")
-    outcome, _ = final_score_rows(
-        graph, table, position, holders, builders, taken, totals, never_halt()
-    )
-    _raise_for(outcome)
-    return totals[0]  # type: ignore[no-any-return]
-
-
-@allocating
-def _new_result(tables: Tables, routes: int, players: int) -> Ints:
-    if routes != len(tables.routes):
-        raise FastTTRError("owners must have one entry for each route")
-    if not tables.min_players <= players <= tables.max_players:
-        raise FastTTRError("players must be a number of players that the board allows")
-    result = np.empty((1, players), np.int32)
-    result[0, 0] = PENDING
-    return result
-
-
-@allocating
-def _as_row(owners: Ints) -> Ints:
-    """As int8[1, n]. A value that is out of range stays so, and does not wrap."""
-    row = np.empty((1, len(owners)), np.int8)
-    for i in range(len(owners)):
-        owner = owners[i] | 0  # Floats have no `|`, so they do not compile.
-        row[0, i] = min(max(owner, FREE - 1), OTHER + 1)
-    return row
-
-
-@allocating
-def _copy_passengers(passengers: Ints, taken: Ints) -> None:
-    if passengers.shape != taken.shape:
-        raise FastTTRError("passengers must have a row for each seat, and 6 columns")
-    for seat in range(len(taken)):
-        for color in range(PASSENGER_KINDS):
-            if not 0 <= passengers[seat, color] <= _MOST_PASSENGERS:
-                raise FastTTRError("passengers holds a number that is negative or too large")
-            taken[seat, color] = passengers[seat, color] | 0
-
-
-@allocating
-def _nobody(size: int) -> Ints:
-    row = np.empty((1, size), np.int8)
-    for i in range(size):
-        row[0, i] = FREE
-    return row
-
-
-@allocating
-def points_with_tickets(tables: Tables, is_wanted: Ints) -> Ints:
-    """A copy of the `points_table`, in which every wanted ticket has its points."""
-    table, ends = tables.scoring.copy(), tables.ends
-    first_ticket = len(table) - len(ends)
-    for ticket in range(len(ends)):
-        if is_wanted[ticket] and table[first_ticket + ticket] == UNKNOWN:
-            points = _distance(graph_in(tables), ends[ticket, 0], ends[ticket, 1])
-            table[first_ticket + ticket] = points
-    return table
-
-
-@allocating
-def _distance(graph: Graph, start: int, end: int) -> int:
-    """On the empty board; 0 if no routes join the cities."""
-    lengths, search = np.empty(len(graph.routes), np.int64), new_search(graph)
-    for route in range(len(lengths)):
-        lengths[route] = graph.routes[route].length
-    search_from(graph, lengths, start, EVERY_CITY, search)
-    return 0 if search.distance[end] == FAR else int(search.distance[end])
-
-
-@inner
-def _raise_for(outcome: int) -> None:
-    if outcome == BAD_OWNER:
-        raise FastTTRError("owners holds a value that is not FREE, a seat at this table or OTHER")
-    if outcome == BAD_HOLDER:
-        raise FastTTRError("ticket_owners holds a value that is not FREE or a seat at this table")
-    if outcome == BAD_BUILDER:
-        raise FastTTRError("station_owners holds a value that is not FREE or a seat at this table")
-    if outcome == TOO_MANY_STATIONS:
-        raise FastTTRError("a seat has more stations than this board allows")
-    if outcome == NO_POINTS:
-        raise FastTTRError("the rules give no score for the length of a claimed route")
-    if outcome == TOO_BIG:
-        raise FastTTRError("a score does not fit 32 bits")
-
-
-# The queries, one position at a time.
-
 _TOO_MANY_ENDPOINTS = f"the tickets have {TOO_MANY_ENDPOINTS}"
 _TOO_MANY_GROUPS = f"the tickets have {TOO_MANY_GROUPS}"
 _TOO_MANY_WITH_AREAS = f"the tickets have {TOO_MANY_WITH_AREAS}"
@@ -258,36 +72,18 @@ _NO_PLAYERS = (
 )
 _GAIN_COLUMNS = len(GAIN_FIELDS)
 
+_MOST_PASSENGERS = np.iinfo(np.int8).max
+
 
 @exported
 @kernel
 def ticket_costs(
     tables: Tables, owners: Ints, player: int, players: int, weights: Ints | None = None
 ) -> NDArray[np.int32]:
-    """As `fastttr.ticket_costs`, for one position.
+    """As `fastttr.ticket_costs`, for one position: int32[tickets].
 
-    Parameters
-    ----------
-    tables : Tables
-        From `jit.tables`.
-    owners : integers [routes]
-        FREE, a seat or OTHER for each route.
-    player : int
-        The seat whose routes cost nothing.
-    players : int
-        The number of players. 0 stands for an unknown number, and is refused where the number
-        decides whether a parallel route is closed.
-    weights : integers [routes], optional
-        What each free route costs, in place of its length.
-
-    Returns
-    -------
-    int32[tickets]
-
-    Raises
-    ------
-    FastTTRError
-        For a value that is out of range, or an array of the wrong shape.
+    `tables` comes from `jit.tables`, and stands for the board. `players` may be 0 for an unknown
+    number, which is refused where the number decides whether a parallel route is closed.
 
     Examples
     --------
@@ -316,23 +112,10 @@ def draw_costs(
     players: int,
     weights: Ints | None = None,
 ) -> NDArray[np.int32]:
-    """As `fastttr.draw_costs`, for one draw.
+    """As `fastttr.draw_costs`, for one draw of k tickets: int32[2^k].
 
-    Parameters
-    ----------
-    draw, held : integers [k] and [h]
-        Ticket ids, where -1 is no ticket. Either may be empty.
-    tables, owners, player, players, weights
-        As for `jit.ticket_costs`.
-
-    Returns
-    -------
-    int32[2^k]
-
-    Raises
-    ------
-    FastTTRError
-        For bad input, or a row past the exact limit that docs/queries.md states.
+    Tickets are ids, where -1 is no ticket. The position is given as for `jit.ticket_costs`.
+    `draw` and `held` may be empty.
 
     Examples
     --------
@@ -416,23 +199,9 @@ def network_routes(
     players: int,
     weights: Ints | None = None,
 ) -> NDArray[np.bool_]:
-    """As `fastttr.network_routes`, for one hand.
+    """As `fastttr.network_routes`, for one hand: bool[routes].
 
-    Parameters
-    ----------
-    tickets : integers [h]
-        Ticket ids, where -1 is no ticket.
-    tables, owners, player, players, weights
-        As for `jit.ticket_costs`.
-
-    Returns
-    -------
-    bool[routes]
-
-    Raises
-    ------
-    FastTTRError
-        For bad input, or a row past the exact limit that docs/queries.md states.
+    Tickets are ids, where -1 is no ticket. The position is given as for `jit.ticket_costs`.
 
     Examples
     --------
@@ -463,23 +232,9 @@ def detour_costs(
     players: int,
     weights: Ints | None = None,
 ) -> NDArray[np.int32]:
-    """As `fastttr.detour_costs`, for one hand.
+    """As `fastttr.detour_costs`, for one hand: int32[routes].
 
-    Parameters
-    ----------
-    tickets : integers [h]
-        Ticket ids, where -1 is no ticket.
-    tables, owners, player, players, weights
-        As for `jit.ticket_costs`.
-
-    Returns
-    -------
-    int32[routes]
-
-    Raises
-    ------
-    FastTTRError
-        For bad input, or a row past the exact limit that docs/queries.md states.
+    Tickets are ids, where -1 is no ticket. The position is given as for `jit.ticket_costs`.
 
     Examples
     --------
@@ -529,29 +284,14 @@ def draw_gains(
 ) -> tuple[float, float, float, float]:
     """As `fastttr.draw_gains`, for one position.
 
-    Parameters
-    ----------
-    held, gone : integers [h] and [g]
-        The ids of the player's tickets, and of any others that cannot be drawn.
-    trains : int
-        The budget: the trains left or, with `weights`, what may be spent in their units.
-    samples, seed : int
-        The draws to try, and the seed that picks them.
-    long_tickets : int, optional
-        Under the rule `mixed_tickets`, the mix to try. By default, the best one counts.
-    tables, owners, player, players, weights
-        As for `jit.ticket_costs`.
+    Tickets are ids, where -1 is no ticket. The position is given as for `jit.ticket_costs`.
+    `trains` has no default.
 
     Returns
     -------
     points, error, extra_cost, chance_of_loss : float
         The fields of `DrawGains`. Unless every possible draw was tried, they are estimates.
         Where a ticket's choices differ in points, `points` is a lower bound.
-
-    Raises
-    ------
-    FastTTRError
-        For bad input, or a row past the exact limit that docs/queries.md states.
 
     Examples
     --------
@@ -576,7 +316,7 @@ def draw_gains(
     can_be_drawn = np.empty(len(tables.is_long), np.bool_)
     for ticket in range(len(can_be_drawn)):
         can_be_drawn[ticket] = tables.mixed_tickets or not tables.is_long[ticket]
-    points = points_with_tickets(tables, can_be_drawn)[len(tables.scoring) - len(can_be_drawn) :]
+    points = _points_with_tickets(tables, can_be_drawn)[len(tables.scoring) - len(can_be_drawn) :]
     budget, gains = np.full(1, trains | 0, np.int64), np.empty((1, _GAIN_COLUMNS))
     refused = gain_rows(
         programs_in(tables),
@@ -603,3 +343,148 @@ def _refuse_if(is_past_the_limit: bool, tables: Tables) -> None:
         raise FastTTRError(_TOO_MANY_WITH_AREAS)
     if is_past_the_limit:
         raise FastTTRError(_TOO_MANY_ENDPOINTS)
+
+
+# Scoring.
+
+
+@exported
+@kernel
+def longest_paths(tables: Tables, owners: Ints, players: int) -> NDArray[np.int32]:
+    """As `fastttr.longest_paths`, for one position: int32[players].
+
+    `tables` comes from `jit.tables`, and stands for the board.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> tables, owners = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
+    >>> owners[usa.route_id("Denver", "Santa Fe")] = 1
+    >>> jit.longest_paths(tables, owners, 2).tolist()
+    [0, 2]
+    """
+    paths = _new_result(tables, len(owners), players)
+    _raise_for(longest_path_rows(graph_in(tables), _as_row(owners), paths, never_halt())[0])
+    return paths[0]  # type: ignore[no-any-return]
+
+
+@exported
+@kernel
+def final_scores(
+    tables: Tables,
+    owners: Ints,
+    ticket_owners: Ints,
+    players: int,
+    station_owners: Ints | None = None,
+    passengers: Ints | None = None,
+) -> NDArray[np.int32]:
+    """As `fastttr.final_scores`, for one position: int32[players].
+
+    `tables` comes from `jit.tables`, and stands for the board. `passengers` is [players, 6].
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> tables, owners = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
+    >>> owners[usa.route_id("Denver", "Santa Fe")] = 1
+    >>> jit.final_scores(tables, owners, np.full(30, ttr.FREE, np.int8), 2).tolist()
+    [0, 12]
+    """
+    totals = _new_result(tables, len(owners), players)
+    graph, ends = graph_in(tables), tables.ends
+    if len(ticket_owners) != len(ends):
+        raise FastTTRError("ticket_owners must have one entry for each ticket")
+    cities = len(graph.first_arc) - 1
+    builders = _nobody(cities) if station_owners is None else _as_row(station_owners)
+    if builders.shape[1] != cities:
+        raise FastTTRError("station_owners must have one entry for each city")
+    position, holders = _as_row(owners), _as_row(ticket_owners)
+    table = _points_with_tickets(tables, holders[0] != FREE)
+    taken = np.zeros((1, players, PASSENGER_KINDS), np.int8)
+    if passengers is not None:
+        _copy_passengers(passengers, taken[0])
+    elif tables.has_passengers:
+        raise FastTTRError("this board scores passengers, so passengers must be given")
+    outcome, _ = final_score_rows(
+        graph, table, position, holders, builders, taken, totals, never_halt()
+    )
+    _raise_for(outcome)
+    return totals[0]  # type: ignore[no-any-return]
+
+
+@allocating
+def _new_result(tables: Tables, routes: int, players: int) -> Ints:
+    if routes != len(tables.routes):
+        raise FastTTRError("owners must have one entry for each route")
+    if not tables.min_players <= players <= tables.max_players:
+        raise FastTTRError("players must be a number of players that the board allows")
+    result = np.empty((1, players), np.int32)
+    result[0, 0] = PENDING
+    return result
+
+
+@allocating
+def _as_row(owners: Ints) -> Ints:
+    """As int8[1, n]. A value that is out of range stays so, and does not wrap."""
+    row = np.empty((1, len(owners)), np.int8)
+    for i in range(len(owners)):
+        owner = owners[i] | 0  # Floats have no `|`, so they do not compile.
+        row[0, i] = min(max(owner, FREE - 1), OTHER + 1)
+    return row
+
+
+@allocating
+def _copy_passengers(passengers: Ints, taken: Ints) -> None:
+    if passengers.shape != taken.shape:
+        raise FastTTRError("passengers must have a row for each seat, and 6 columns")
+    for seat in range(len(taken)):
+        for color in range(PASSENGER_KINDS):
+            if not 0 <= passengers[seat, color] <= _MOST_PASSENGERS:
+                raise FastTTRError("passengers holds a number that is negative or too large")
+            taken[seat, color] = passengers[seat, color] | 0
+
+
+@allocating
+def _nobody(size: int) -> Ints:
+    row = np.empty((1, size), np.int8)
+    for i in range(size):
+        row[0, i] = FREE
+    return row
+
+
+@allocating
+def _points_with_tickets(tables: Tables, is_wanted: Ints) -> Ints:
+    """A copy of the `points_table`, in which every wanted ticket has its points."""
+    table, ends = tables.scoring.copy(), tables.ends
+    first_ticket = len(table) - len(ends)
+    for ticket in range(len(ends)):
+        if is_wanted[ticket] and table[first_ticket + ticket] == UNKNOWN:
+            points = _distance(graph_in(tables), ends[ticket, 0], ends[ticket, 1])
+            table[first_ticket + ticket] = points
+    return table
+
+
+@allocating
+def _distance(graph: Graph, start: int, end: int) -> int:
+    """On the empty board; 0 if no routes join the cities."""
+    lengths, search = np.empty(len(graph.routes), np.int64), new_search(graph)
+    for route in range(len(lengths)):
+        lengths[route] = graph.routes[route].length
+    search_from(graph, lengths, start, EVERY_CITY, search)
+    return 0 if search.distance[end] == FAR else int(search.distance[end])
+
+
+@inner
+def _raise_for(outcome: int) -> None:
+    if outcome == BAD_OWNER:
+        raise FastTTRError("owners holds a value that is not FREE, a seat at this table or OTHER")
+    if outcome == BAD_HOLDER:
+        raise FastTTRError("ticket_owners holds a value that is not FREE or a seat at this table")
+    if outcome == BAD_BUILDER:
+        raise FastTTRError("station_owners holds a value that is not FREE or a seat at this table")
+    if outcome == TOO_MANY_STATIONS:
+        raise FastTTRError("a seat has more stations than this board allows")
+    if outcome == NO_POINTS:
+        raise FastTTRError("the rules give no score for the length of a claimed route")
+    if outcome == TOO_BIG:
+        raise FastTTRError("a score does not fit 32 bits")

@@ -26,6 +26,14 @@ from fastttr._rules.worth import points_table
 from fastttr._runtime.compiler import allocating, inlined, inner
 from fastttr._runtime.vectors import CUT_OFF
 
+_TOO_DEAR = (
+    f"the weights are too big: each city's dearest route must add up to less than {UNREACHABLE:,}"
+)
+_NO_PLAYERS = (
+    "players must be the number of players, not 0: a claimed route has a free twin, which is "
+    "closed only in a game of few players"
+)
+
 # A compiled board as one flat tuple. Numba cannot pass a nested one into a `prange` loop.
 
 
@@ -172,14 +180,6 @@ def stakes_in(tables: Tables, points: Ints) -> Stakes:
 
 
 # The gate between the values of users' compiled code and the kernels.
-
-_TOO_DEAR = (
-    f"the weights are too big: each city's dearest route must add up to less than {UNREACHABLE:,}"
-)
-_NO_PLAYERS = (
-    "players must be the number of players, not 0: a claimed route has a free twin, which is "
-    "closed only in a game of few players"
-)
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""Environments for reinforcement learning. They need the `rl` extra; see docs/learning.md."""
+"""Environments for reinforcement learning. They need the `rl` extra; see docs/bots.md."""
 
 from importlib.util import find_spec as _find_spec
 

@@ -22,16 +22,35 @@ _RENDER_MODES = ("ansi", "human", "svg")
 
 
 class Env(AECEnv):  # type: ignore[misc]
-    """A PettingZoo AEC environment. The arguments and errors are those of `env`.
+    """A PettingZoo AEC environment, with the agents "player_0" onwards.
+
+    Parameters
+    ----------
+    board : Board
+    players : int
+    ticket_costs : bool
+        Whether observations end with the cars still to lay for every ticket.
+    reward : {"win", "margin"}
+        At the end, 1 or -1 for "win"; for "margin", the lead over the best other score.
+    render_mode : {"ansi", "human", "svg"}, optional
+        `render` gives text for "ansi", and a picture for "svg". "human" prints after each step.
 
     Attributes
     ----------
     layout : Layout
 
+    Raises
+    ------
+    FastTTRError
+        For a number of players that the board does not allow, or an unknown setting.
+
     Examples
     --------
-    >>> env = ttr.rl.Env(ttr.load_board("usa"), players=2)
+    >>> env = ttr.rl.env(ttr.load_board("usa"), players=2)
     >>> env.reset(seed=1)
+    >>> seen, reward, terminated, truncated, info = env.last()
+    >>> env.agents, seen["observation"].shape, seen["action_mask"].shape
+    (['player_0', 'player_1'], (585,), (1081,))
     >>> env.step("keep 0 1")
     >>> env.agent_selection
     'player_1'
@@ -153,42 +172,5 @@ class Env(AECEnv):  # type: ignore[misc]
         return self.possible_agents.index(agent)
 
 
-def env(
-    board: Board,
-    players: int = 4,
-    *,
-    ticket_costs: bool = False,
-    reward: Reward = "win",
-    render_mode: str | None = None,
-) -> Env:
-    """A PettingZoo AEC environment, with the agents "player_0" onwards.
-
-    Parameters
-    ----------
-    board : Board
-    players : int
-    ticket_costs : bool
-        Whether observations end with the cars still to lay for every ticket.
-    reward : {"win", "margin"}
-        At the end, 1 or -1 for "win"; for "margin", the lead over the best other score.
-    render_mode : {"ansi", "human", "svg"}, optional
-        `render` gives text for "ansi", and a picture for "svg". "human" prints after each step.
-
-    Returns
-    -------
-    Env
-
-    Raises
-    ------
-    FastTTRError
-        For a number of players that the board does not allow, or an unknown setting.
-
-    Examples
-    --------
-    >>> env = ttr.rl.env(ttr.load_board("usa"), players=2)
-    >>> env.reset(seed=1)
-    >>> seen, reward, terminated, truncated, info = env.last()
-    >>> env.agents, seen["observation"].shape, seen["action_mask"].shape
-    (['player_0', 'player_1'], (585,), (1081,))
-    """
-    return Env(board, players, ticket_costs=ticket_costs, reward=reward, render_mode=render_mode)
+env = Env
+"""PettingZoo's usual name for making an environment."""

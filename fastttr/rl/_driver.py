@@ -51,6 +51,11 @@ from fastttr.rl._observation import (
 
 Reward: TypeAlias = Literal["win", "margin"]
 
+ANY_SEAT = -1
+ALL_LEGAL = -1
+_SAMPLING = -1
+"""The branch of a slot's seed for `sample_actions`. Its games take the branches from 0."""
+
 
 def is_margin(reward: object) -> bool:
     if not isinstance(reward, str) or reward not in ("win", "margin"):
@@ -74,11 +79,6 @@ def final_reward(scores: NDArray[Any], seat: int, by_margin: bool) -> float:
 
 
 # One step of many games: the learner's action, the bots' replies, and what the learner sees.
-
-ANY_SEAT = -1
-ALL_LEGAL = -1
-_SAMPLING = -1
-"""The branch of a slot's seed for `sample_actions`. Its games take the branches from 0."""
 
 
 class RunRecord(Record):
@@ -125,13 +125,13 @@ _worker_in = record_reader(WORKER)
 
 @functools.cache
 def compiled_step() -> Any:
-    """`step_games`, compiled now and without Numba's dispatch."""
+    """`_step_games`, compiled now and without Numba's dispatch."""
     words, record = types.int64[::1], from_dtype
     shared = (words, words, words, words, types.int64[:, ::1], words, words, types.uint8[::1])
     games = (record(SLOT)[::1], types.int64[:, ::1], types.uint64[:, ::1], words)
     seen = (types.uint8[:, ::1], types.int8[:, ::1])
     outcomes = (types.float32[::1], types.bool_[::1], types.int64[:, ::1], types.bool_[::1])
-    return step_games.compile(shared + games + seen + outcomes)  # type: ignore[attr-defined]
+    return _step_games.compile(shared + games + seen + outcomes)  # type: ignore[attr-defined]
 
 
 @kernel
@@ -163,7 +163,7 @@ def sample_actions(legal: Ints, sampling: Ints, actions: Ints) -> None:
 
 @hot
 @kernel
-def step_games(
+def _step_games(
     words: Ints,
     shown_words: Ints,
     starts: Ints,

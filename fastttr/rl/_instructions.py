@@ -32,6 +32,10 @@ _FLAGS, _BYTES = ir.VectorType(ir.IntType(1), LANES), ir.VectorType(_BYTE, LANES
 CACHE_LINE = 64
 _TO_READ, _KEEP_NEAR, _DATA = _INT32(0), _INT32(3), _INT32(1)
 
+_BOT = types.FunctionType(SIGNATURE)
+_ROOM = 8
+"""Words for each bot. Numba's function takes three."""
+
 
 @instruction
 def store_bits(_: Any, array: Any, offset: Any, bits: Any) -> Any:
@@ -156,10 +160,6 @@ def _prefetch(record: Any, start: int, stop: int) -> None:
 # Compiled bots as plain words, which are valid in this process while their functions live. Numba
 # takes about 30 µs, under the GIL, to look up each function that Python passes to a kernel. These
 # are looked up once.
-
-_BOT = types.FunctionType(SIGNATURE)
-_ROOM = 8
-"""Words for each bot. Numba's function takes three."""
 
 
 def bot_pointers(functions: Sequence[Any]) -> Ints:

@@ -33,7 +33,7 @@ _FLAGS = (
 
 
 class Layout:
-    """The observations and actions of a board and a number of players. See docs/learning.md.
+    """The observations and actions of a board and a number of players. See docs/bots.md.
 
     Two layouts are equal if their boards, players and `ticket_costs` are.
 

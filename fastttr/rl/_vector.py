@@ -37,8 +37,6 @@ from fastttr.rl._instructions import bot_pointers
 from fastttr.rl._layout import Layout
 from fastttr.rl._observation import legal_words
 
-# Many games for Gymnasium, in each of which one learner plays against bots.
-
 Observations: TypeAlias = dict[str, NDArray[Any]]
 Step: TypeAlias = tuple[Observations, NDArray[Any], NDArray[Any], NDArray[Any], dict[str, Any]]
 
@@ -333,9 +331,6 @@ def _new_worker(bots: tuple[Bot, ...], seat: int | None, reward: Reward) -> Ints
     return words
 
 
-# One game for Gymnasium, in which one learner plays against bots.
-
-
 class SingleEnv(gymnasium.Env[Observations, Any]):
     """A Gymnasium environment. A step plays the learner's action and the bots' replies.
 
@@ -344,7 +339,7 @@ class SingleEnv(gymnasium.Env[Observations, Any]):
     Parameters
     ----------
     board, opponents, seat, ticket_costs, reward
-        As for `VectorEnv`.
+        As for `VectorEnv`, and so are the errors.
     strict : bool
         Whether an illegal action raises. If not, it changes nothing, and `info["illegal"]` says
         why. Pass False for tools that ignore masks, such as Gymnasium's `check_env`.
@@ -352,11 +347,6 @@ class SingleEnv(gymnasium.Env[Observations, Any]):
     Attributes
     ----------
     layout : Layout
-
-    Raises
-    ------
-    FastTTRError
-        For an opponent that is unknown or not compiled, or a setting that is out of range.
 
     Examples
     --------
