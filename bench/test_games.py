@@ -54,6 +54,16 @@ def test_two_threads(measure, size):
     assert_array_equal(result.scores, one.run().scores)
 
 
+def test_many_starts(measure, size):
+    """One game from each of many views. The time includes dealing and playing it."""
+    usa, bots, count = ttr.load_board("usa"), ["greedy"] * 2, size(1000)
+    games = ttr.simulate(usa, bots, count)
+    views = [games.replay(i, games.turns[i] // 2).view() for i in range(count)]
+    job = partial(ttr.simulate, usa, bots, 1, threads=1, start=views)
+    title = f"simulate, a game from each of {count:,} views"
+    check(measure.wait(title, job, under=count * 0.2e-3, rounds=10))
+
+
 def test_step(measure, size):
     result = games_job("usa", "random", size(16))()
     finished = [result.replay(i) for i in range(result.games)]

@@ -9,11 +9,21 @@ from numba import from_dtype, types
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import MAX_SEATS
+from fastttr._board.constants import MAX_DRAW, MAX_SEATS
 from fastttr._bots.contract import SIGNATURE, Bot, pointable
+from fastttr._game.actions import KEEP
 from fastttr._game.entries import score_state, tally_for
 from fastttr._game.halting import show_halt
-from fastttr._game.layout import OVER, STATE, VIEW, BoardRecord, StateRecord, ViewRecord, board_in
+from fastttr._game.layout import (
+    OPENING,
+    OVER,
+    STATE,
+    VIEW,
+    BoardRecord,
+    StateRecord,
+    ViewRecord,
+    board_in,
+)
 from fastttr._game.legal import is_legal
 from fastttr._game.turns import SHUFFLES, look, look_again, play, start_game
 from fastttr._rules.worth import SCORE
@@ -39,6 +49,7 @@ class CurrentGameRecord(Record):
     shown: ViewRecord = field(VIEW)
     streams: Ints = field(np.uint64, MAX_SEATS)
     number: int = field(np.int64)
+    period: int = field(np.int64)  # The games of each start. Their seeds then come round again.
     steps: int = field(np.int64)
     action: int = field(np.int64)
 
@@ -52,6 +63,14 @@ class LengthRecord(Record):
 
 
 LENGTH = dtype_of(LengthRecord)
+
+
+class OpeningChoiceRecord(Record):
+    offer: Ints = field(np.int8, MAX_DRAW)
+    kept: int = field(np.int16)  # A bit for each place in the offer.
+
+
+OPENING_CHOICE = dtype_of(OpeningChoiceRecord)
 _current_in = record_reader(CURRENT_GAME)
 
 
@@ -83,6 +102,7 @@ def compiled_driver() -> Any:
             record(LENGTH)[::1],
             record(STATE)[::1],
             record(TURN_START)[:, ::1],
+            record(OPENING_CHOICE)[:, ::1],
             types.uint8[::1],
         )
     )
@@ -102,6 +122,7 @@ def play_games(
     lengths: Records[LengthRecord],
     finals: Records[StateRecord],
     turn_starts: NDArray[Any],
+    openings: NDArray[Any],
     halt: Ints,
 ) -> bool:
     """Play a game for each row of `lengths`, from `current.number` on. False if one broke off.
@@ -110,6 +131,7 @@ def play_games(
     `log` is left holding the latest game's actions. `scores` and `finals`, unless empty, get
     each game's scores and last state.
     `turn_starts` has a row for each game, with room for the most that are wanted of it.
+    So has `openings`, with room for every seat or for none.
     """
     board, current = board_in(words), _current_in(current_words)
     shown_words = words.copy()  # So that a bot that writes to its board cannot change the rules.
@@ -118,14 +140,16 @@ def play_games(
     for row in range(len(lengths)):
         for i in range(len(memory)):
             memory[i] = fresh_memory[i]
-        game_seed = branch(seed, current.number)
+        game_seed = branch(seed, current.number % current.period)
         for seat in range(board.players):
             current.streams[seat] = branch(game_seed, SHUFFLES + 1 + seat)
         if len(firsts):
             copy_record(current.state, firsts[row])
         else:
             start_game(board, current.state, game_seed)
-        if not _play_out(board, shown_words, bots, memory, memory_starts, current, log, halt):
+        if not _play_out(
+            board, shown_words, bots, memory, memory_starts, current, log, openings[row], halt
+        ):
             return False
         if len(scores):
             score_state(board, current.state, scores[row], tally, halt)
@@ -147,6 +171,7 @@ def _play_out(
     starts: Ints,
     current: CurrentGameRecord,
     log: Ints,
+    openings: Records[OpeningChoiceRecord],
     halt: Ints,
 ) -> bool:
     state, table = current.state, current.state.table
@@ -160,6 +185,10 @@ def _play_out(
         current.action = bots[seat](board_in(shown), current.shown, own_memory, stream)
         if halted(halt) or not is_legal(board, table, state.secrets[seat], current.action):
             return False
+        if len(openings) and table.phase == OPENING:
+            openings[seat].kept = current.action - KEEP
+            for i in range(MAX_DRAW):
+                openings[seat].offer[i] = state.secrets[seat].offer[i]
         log[current.steps] = current.action
         current.steps += 1
         play(board, state, current.action)

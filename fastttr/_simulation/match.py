@@ -1,8 +1,7 @@
 """Bots in their seats, on a board, with a seed and a start: all that it takes to play a game."""
 
-import copy
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -11,98 +10,30 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import BotError, FastTTRError, quoted
-from fastttr._board.board import Board, require_board
-from fastttr._board.constants import MAX_SEATS
+from fastttr._board.board import Board
+from fastttr._board.constants import MAX_SEATS, NO_TICKET
 from fastttr._bots.catalog import BotLike, load_bot
 from fastttr._bots.contract import Bot, pointable
 from fastttr._game import entries
-from fastttr._game.game import Game, Redeal
-from fastttr._game.layout import BOARD, OVER, STATE, VIEW
-from fastttr._game.sampling import reshuffled
+from fastttr._game.actions import KEEP
+from fastttr._game.game import Game
+from fastttr._game.layout import BOARD, OPENING, OVER, STATE, VIEW
 from fastttr._game.setup import board_words, checked_seed
 from fastttr._game.turns import MAX_STEPS, SHUFFLES
-from fastttr._game.view import View
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.halting import NEVER_HALT
 from fastttr._runtime.records import new_words, record_of
-from fastttr._simulation.driver import CURRENT_GAME, LENGTH, compile_bots, compiled_driver
+from fastttr._simulation.chunks import MAX_GAMES
+from fastttr._simulation.driver import (
+    CURRENT_GAME,
+    LENGTH,
+    OPENING_CHOICE,
+    compile_bots,
+    compiled_driver,
+)
+from fastttr._simulation.start import Start, joined
 from fastttr._simulation.turn_starts import TURN_START, pick_turn_starts
-
-# The position that games play on from. Each game's seed gives it another future.
-
-
-@dataclass(frozen=True)
-class Start:
-    position: Game
-    seat: int | None
-    """The seat whose view is all that is known. None if every hand is known."""
-    observation: Mapping[str, Any] | None = None
-    """A dict may leave out parts of that view, so each game reads it again."""
-
-    @classmethod
-    def of(cls, board: Board, players: int, given: object) -> "Start":
-        require_board(board)
-        if isinstance(given, Game):
-            start = cls._of_game(board, given)
-        elif isinstance(given, Mapping) and "redeals" in given:
-            start = cls._of_game(board, Game.from_dict(given))
-        elif isinstance(given, Mapping) and given.get("players") is None:
-            start = cls._of_observation(board, {**given, "players": players})
-        elif isinstance(given, View | Mapping):
-            start = cls._of_observation(board, given)
-        else:
-            raise FastTTRError(f"start must be a Game or a game.view(seat), not {quoted(given)}")
-        if start.position.is_over:
-            raise FastTTRError("start is a finished game, so there is nothing to play")
-        seats = start.position.players
-        if seats != players:
-            raise FastTTRError(
-                f"start has {seats} players, so it needs {seats} bots, not {players}"
-            )
-        return start
-
-    @classmethod
-    def _of_game(cls, board: Board, game: Game) -> "Start":
-        if game.board != board:
-            raise FastTTRError(
-                f"start is a game on another board, {quoted(game.board.name)}, or with other "
-                "tickets or rules; use the game's own board"
-            )
-        return cls(game.copy(), None)
-
-    @classmethod
-    def _of_observation(cls, board: Board, given: View | Mapping[str, Any]) -> "Start":
-        try:
-            position = Game.from_observation(board, given)
-        except FastTTRError as error:
-            raise FastTTRError(f"start does not fit {quoted(board.name)}: {error}") from None
-        if isinstance(given, View):
-            return cls(position, given.seat)
-        return cls(position, int(given.get("seat") or 0), copy.deepcopy(dict(given)))
-
-    def states(self, seeds: Ints) -> NDArray[Any]:
-        """STATE[seeds]: where the game of each seed begins."""
-        position = self.position
-        if self.seat is None:
-            return reshuffled(position._state, position.players, seeds)
-        if self.observation is not None:
-            return np.concatenate([self.game(seed)._state for seed in seeds.tolist()]).view(STATE)
-        view, rows = position._view_words(self.seat), np.tile(new_words(STATE), (len(seeds), 1))
-        for row, seed in zip(rows, seeds, strict=True):
-            entries.sample(position._words, view, row, seed)
-        return rows.ravel().view(STATE)
-
-    def game(self, seed: int) -> Game:
-        """One of those states, with a record that leads to it."""
-        if self.observation is not None:
-            return Game.from_observation(self.position.board, self.observation, seed)
-        game = self.position.copy()
-        game._deal_again(Redeal(len(game.history), self.seat, seed))
-        return game
-
-
-# Bots in their seats, on a board, with a seed: all that it takes to play any numbered game.
 
 WIN = math.lcm(*range(1, MAX_SEATS + 1))
 """A win has this many parts, so that any tie shares it in whole numbers."""
@@ -120,6 +51,8 @@ class Played(NamedTuple):
     """The last STATE of each game, if they were asked for."""
     turn_starts: NDArray[Any]
     """TURN_START[games, most]: some of each game's, if they were asked for."""
+    openings: NDArray[Any]
+    """OPENING_CHOICE[games, seats], if they were asked for."""
 
 
 def parts_of_win(places: Ints) -> Ints:
@@ -140,8 +73,10 @@ class Match:
     board: Board
     bots: tuple[Bot, ...]
     seed: int
-    start: Start | None = None
-    """None deals each game afresh."""
+    starts: tuple[Start, ...] = ()
+    """With none, each game is dealt afresh."""
+    period: int = MAX_GAMES
+    """The games of each start. They are numbered on from the last start's, but have its seeds."""
 
     def __post_init__(self) -> None:
         board_words(self.board, len(self.bots))
@@ -154,22 +89,25 @@ class Match:
         halt: Ints = NEVER_HALT,
         finals: bool = False,
         turn_starts: int = 0,
+        openings: bool = False,
     ) -> Played:
         """`turn_starts` is the most that are wanted of each game. They need a fresh deal, and
         the games are then not scored.
         """
-        return self._play(start, stop, halt, finals, turn_starts)[0]
+        return self._play(start, stop, halt, finals, turn_starts, openings)[0]
 
     def replay(self, number: int, halt: Ints = NEVER_HALT) -> Game:
-        return self._game(number, self._play(number, number + 1, halt, False, 0)[1])
+        return self._game(number, self._play(number, number + 1, halt, False, 0, False)[1])
 
     def opening(self, number: int) -> Game:
         """That game before any bot has acted."""
         seed = int(self._seed_of(number))
-        return self.start.game(seed) if self.start else Game(self.board, len(self.bots), seed)
+        if self.starts:
+            return self.starts[number // self.period].dealt(seed)
+        return Game(self.board, len(self.bots), seed)
 
     def _play(
-        self, start: int, stop: int, halt: Ints, finals: bool, turn_starts: int
+        self, start: int, stop: int, halt: Ints, finals: bool, turn_starts: int, openings: bool
     ) -> tuple[Played, Ints]:
         """The games, and the actions of the last."""
         # Here, a failure to compile is not taken for a fault in a game.
@@ -180,9 +118,12 @@ class Match:
             np.zeros(count, LENGTH),
             np.zeros(count if finals else 0, STATE),
             np.zeros((count, turn_starts), TURN_START),
+            np.zeros((count, len(self.bots) if openings else 0), OPENING_CHOICE),
         )
+        played.openings["offer"] = NO_TICKET
         current, log = record_of(words, CURRENT_GAME), np.empty(MAX_STEPS, np.int32)
-        current.number, firsts = start, self._first_states(start, stop)
+        current.number, current.period = start, self.period
+        firsts = self._first_states(start, stop)
         try:
             fault = run(words, log, firsts, played, halt)
         except (Exception, SystemExit) as error:
@@ -193,9 +134,17 @@ class Match:
         return played, log[: current.steps]
 
     def _first_states(self, start: int, stop: int) -> NDArray[Any]:
-        if self.start is None:
+        if not self.starts:
             return np.zeros(0, STATE)
-        return self.start.states(np.array(list(map(self._seed_of, range(start, stop))), np.uint64))
+        seeds = np.array(list(map(self._seed_of, range(start, stop))), np.uint64)
+        return joined(
+            [
+                self.starts[first // self.period].states(
+                    seeds[max(first - start, 0) : first + self.period - start]
+                )
+                for first in range(start - start % self.period, stop, self.period)
+            ]
+        )
 
     def _run_compiled(
         self, current: Ints, log: Ints, firsts: NDArray[Any], played: Played, halt: Ints
@@ -240,6 +189,9 @@ class Match:
                 view = record_of(seen, VIEW)
                 action = self.bots[seat]._ask(shown, view, memories[seat], streams[seat])
                 known = _is_integer(action) and 0 <= action < action_count and not halt[0]
+                if known and played.openings.size and table["phase"] == OPENING:
+                    offer = record_of(state, STATE)["secrets"][seat]["offer"]
+                    played.openings[row, seat] = offer, int(action) - KEEP
                 if not known or entries.step(board, state, int(action), legal) == entries.ILLEGAL:
                     return self._illegal(action)
                 log[steps] = action
@@ -262,9 +214,10 @@ class Match:
     def _failure(self, number: int, actions: Ints, fault: str) -> BotError:
         game = self._game(number, actions)
         name = self.bots[game.current_player].name
-        error = BotError(
-            f"in game {number}, the bot {quoted(name)} in seat {game.current_player} {fault}"
-        )
+        where = f"in game {number}"
+        if len(self.starts) > 1:
+            where += f", from start[{number // self.period}]"
+        error = BotError(f"{where}, the bot {quoted(name)} in seat {game.current_player} {fault}")
         error.add_note("Game.from_dict(error.record) replays the game up to there.")
         error.bot, error.game, error.record = name, int(number), game.to_dict()
         return error
@@ -275,7 +228,7 @@ class Match:
         return game
 
     def _seed_of(self, number: int) -> np.uint64:
-        return np.uint64(branch(np.uint64(self.seed), int(number)))
+        return np.uint64(branch(np.uint64(self.seed), int(number) % self.period))
 
 
 def _is_integer(value: object) -> bool:

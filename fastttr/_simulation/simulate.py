@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,17 +13,18 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
-from fastttr._base.results import Result
-from fastttr._base.text import counted, text_table, wrapped
+from fastttr._base.results import Result, plain_values
+from fastttr._base.text import column_table, counted, wrapped
 from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board
+from fastttr._board.constants import MAX_DRAW, NO_TICKET
 from fastttr._bots.catalog import BotLike
 from fastttr._game.game import Game
-from fastttr._game.view import View
 from fastttr._rules.scoring import PASSENGER_KINDS
-from fastttr._simulation.chunks import Progress, Workers, checked_games
+from fastttr._simulation.chunks import MAX_GAMES, Progress, Workers, checked_games
 from fastttr._simulation.intervals import turn_order
-from fastttr._simulation.match import DEAL_PHASES, Match, Start, load_bots
+from fastttr._simulation.match import DEAL_PHASES, Match, load_bots
+from fastttr._simulation.start import Start, StartLike, read_starts
 from fastttr._simulation.tournament import Figure, Performance, Tally, seat_counts
 
 _PLAYED_AT_ONCE = 2048
@@ -36,6 +37,8 @@ _FROM_SCORE = {
     "longest_paths": ("longest_path", np.int16),
 }
 _LENGTHS = ("turns", "steps")
+_POSITIONS = ("owners", "ticket_owners", "station_owners", "passengers")
+_OPENINGS = ("opening_offers", "opening_keeps")
 _SUMMED_AT_ONCE = 1 << 16
 """Summaries take this many games at a time, to need no memory beyond the results."""
 
@@ -46,6 +49,23 @@ SeatSummary = Performance
 @dataclass(frozen=True)
 class Summary(Result):
     """The averages of a simulation, with a `Performance` for each seat.
+
+    Attributes
+    ----------
+    seats : tuple of Performance
+        Their rates and means are plain floats.
+    mean_turns, mean_steps : float
+        With those before a start.
+    starts : int
+        How many positions the games played on from. It is 0 for new deals.
+    start_turn : int or None
+        The turns that were finished at the start, if all the games share that.
+    start_seat : int or None
+        The seat whose view was the start, if all the games share that.
+    assumed : tuple of str
+        What was assumed for the things that a start left out.
+    board : str
+    games, seed : int
 
     Examples
     --------
@@ -61,39 +81,46 @@ class Summary(Result):
     mean_turns: float
     mean_steps: float
     seats: tuple[Performance[float], ...]
+    starts: int
     start_turn: int | None
-    """The turns that were finished at the `start`, if the games had one."""
     start_seat: int | None
-    """The seat whose view was the `start`, if it was a view."""
+    assumed: tuple[str, ...]
 
     def __str__(self) -> str:
-        headers = ("Bot", "Plays", ">Wins", ">Score", ">Deviation", ">Tickets", ">Completed")
-        rows = [
-            (
-                *(s.bot, turn_order(s.seat), f"{s.win_rate:.1%}"),
-                *(f"{mean:.1f}" for mean in (s.mean_score, s.score_deviation, s.tickets_held)),
-                "" if s.completion_rate is None else f"{s.completion_rate:.1%}",
-            )
-            for s in self.seats
-        ]
-        best = max(self.seats, key=lambda seat: seat.win_rate)
+        seats, best = self.seats, max(self.seats, key=lambda seat: seat.win_rate)
         answer = (
-            f"{best.bot}, playing {turn_order(best.seat)}, wins {best.win_rate:.1%} of "
+            f"{best.bot}, playing {turn_order(seats.index(best))}, wins {best.win_rate:.1%} of "
             f"{counted(self.games, 'game')} on {self.board}."
         )
-        note = f"Seed {self.seed}. {self._lengths()}"
-        return "\n".join([wrapped(answer), text_table(headers, rows), wrapped(note)])
+        rates = [seat.completion_rate for seat in seats]
+        table = column_table(
+            {
+                "Bot": [seat.bot for seat in seats],
+                "Plays": map(turn_order, range(len(seats))),
+                ">Wins": [f"{seat.win_rate:.1%}" for seat in seats],
+                ">Score": [f"{seat.mean_score:.1f}" for seat in seats],
+                ">Deviation": [f"{seat.score_deviation:.1f}" for seat in seats],
+                ">Tickets": [f"{seat.tickets_held:.1f}" for seat in seats],
+                ">Completed": ["" if rate is None else f"{rate:.1%}" for rate in rates],
+            }
+        )
+        lines = [wrapped(answer), table, wrapped(f"Seed {self.seed}. {self._lengths()}")]
+        if self.assumed:
+            lines.append(wrapped(f"Assumed: {'; '.join(self.assumed)}.", hanging="  "))
+        return "\n".join(lines)
 
     def _lengths(self) -> str:
+        if self.starts > 1:
+            return (
+                f"These are {counted(self.games // self.starts, 'game')} from each of "
+                f"{self.starts:,} starts. They end after {self.mean_turns:.1f} turns on average."
+            )
         if self.start_turn is None:
             return f"A game takes {self.mean_turns:.1f} turns on average."
         chance = "The hands stay as they are, and the decks are shuffled for each game."
         if self.start_seat is not None:
             player = f"the {turn_order(self.start_seat)} player"
-            chance = (
-                f"All that {player} cannot see is dealt by chance for each game, so the others' "
-                "tickets need not fit their routes."
-            )
+            chance = f"All that {player} cannot see is dealt again for each game."
         return (
             f"The games start after {counted(self.start_turn, 'turn')}, and take "
             f"{self.mean_turns - self.start_turn:.1f} more on average. {chance}"
@@ -104,8 +131,26 @@ class Summary(Result):
 class Simulation(Result):
     """The results of many games.
 
-    The arrays are [games, seats], but for `turns` and `steps`, which are [games]. Two simulations
-    are equal if these fields are, whether or not their final positions were kept.
+    The arrays have a row for each game. Two simulations are equal if these attributes are,
+    whatever else was kept.
+
+    Attributes
+    ----------
+    scores : int32[games, seats]
+        The final scores, including bonuses.
+    places : int8[games, seats]
+        1 for a winner. Players whom no tie-break separates share a place.
+    tickets_held, tickets_completed : int16[games, seats]
+    longest_paths : int16[games, seats]
+        In spaces: mountains add nothing.
+    turns : int32[games]
+        Of all seats together, with those before a start.
+    steps : int32[games]
+        The number of actions, with the earlier ones of a `Game` that was the start. Taking two
+        cards is one turn and two steps.
+    bots, versions : tuple
+        The name and the version of each seat's bot.
+    seed : int
 
     Examples
     --------
@@ -121,21 +166,30 @@ class Simulation(Result):
     seed: int
     scores: NDArray[np.int32]
     places: NDArray[np.int8]
-    """1 for a winner. Players whom no tie-break separates share a place."""
     tickets_held: NDArray[np.int16]
     tickets_completed: NDArray[np.int16]
     longest_paths: NDArray[np.int16]
     turns: NDArray[np.int32]
-    """As `Game.turn` at the end, so with those before a `start`."""
     steps: NDArray[np.int32]
-    """The length of `Game.history` at the end. Taking two cards is one turn and two steps."""
     _match: Match = field(repr=False)
-    _positions: dict[str, NDArray[np.int8]] | None = field(repr=False)
+    _kept: dict[str, NDArray[np.int8]] = field(repr=False)
+    _is_listed: bool = field(repr=False)
+    """Whether the starts came as a list."""
 
     @property
     def games(self) -> int:
-        """How many games were played."""
+        """How many games were played, from all the starts together."""
         return len(self.scores)
+
+    @property
+    def starts(self) -> NDArray[np.int32]:
+        """[games]: the place of each game's start in the list. Without a list, all are 0."""
+        return np.arange(self.games, dtype=np.int32) // self._match.period
+
+    @property
+    def assumed(self) -> tuple[tuple[str, ...], ...]:
+        """For each start, what was assumed for the things that it left out."""
+        return tuple(start.assumed for start in self._match.starts)
 
     @property
     def winners(self) -> NDArray[np.bool_]:
@@ -145,24 +199,37 @@ class Simulation(Result):
     @property
     def owners(self) -> NDArray[np.int8]:
         """[games, routes]: FREE or a seat, at the end. It needs `keep_positions=True`."""
-        return self._final("owners")
+        return self._kept_array("owners")
 
     @property
     def ticket_owners(self) -> NDArray[np.int8]:
         """[games, tickets]: FREE or a seat, at the end. It needs `keep_positions=True`."""
-        return self._final("ticket_owners")
+        return self._kept_array("ticket_owners")
 
     @property
     def station_owners(self) -> NDArray[np.int8]:
         """[games, cities]: FREE or a seat, at the end. It needs `keep_positions=True`."""
-        return self._final("station_owners")
+        return self._kept_array("station_owners")
 
     @property
     def passengers(self) -> NDArray[np.int8]:
         """[games, seats, 6]: as `Game.passengers`, at the end. It needs `keep_positions=True`."""
-        if self._positions is not None and not self._match.board.passengers:
+        if "owners" in self._kept and not self._match.board.passengers:
             return np.zeros((*self.scores.shape, PASSENGER_KINDS), np.int8)
-        return self._final("passengers")
+        return self._kept_array("passengers")
+
+    @property
+    def opening_offers(self) -> NDArray[np.int8]:
+        """[games, seats, tickets dealt]: ticket ids. It needs `keep_openings=True`.
+
+        A seat that had made its choice before the start has only -1.
+        """
+        return self._kept_array("opening_offers")
+
+    @property
+    def opening_keeps(self) -> NDArray[np.int8]:
+        """Those of `opening_offers` that were kept, in that order and padded with -1."""
+        return self._kept_array("opening_keeps")
 
     def replay(self, game: int, turn: int | None = None) -> Game:
         """That game, played again to its end or to the start of a turn.
@@ -170,7 +237,7 @@ class Simulation(Result):
         Parameters
         ----------
         game : int
-            The game's number, from 0.
+            The game's row, from 0.
         turn : int, optional
             Stop when this many turns are finished, by all seats together. Turn 0 starts after the
             opening choice of tickets, and `turns[game]` is the end. After a `start`, the earliest
@@ -188,7 +255,8 @@ class Simulation(Result):
         """
         number = whole_number(game, "a game's number", 0, self.games - 1)
         if turn is not None:
-            first = self._match.start.position.turn if self._match.start else 0
+            starts = self._match.starts
+            first = starts[number // self._match.period].turn if starts else 0
             turn = whole_number(turn, f"a turn of game {number}", first, int(self.turns[number]))
         ((_, _, replayed),) = Workers().run(partial(_replay, self._match, number), 1, self._match)
         same_length = len(replayed.history) == self.steps[number]
@@ -199,31 +267,40 @@ class Simulation(Result):
             )
         return replayed if turn is None else _play_to(turn, self._match.opening(number), replayed)
 
-    def summary(self) -> Summary:
-        """Each seat's win rate and averages."""
-        means, tally = self.scores.mean(axis=0), _Averages()
-        squares = np.zeros(len(self.bots))
-        for first in range(0, self.games, _SUMMED_AT_ONCE):
-            block = slice(first, first + _SUMMED_AT_ONCE)
-            scores = {
-                source: getattr(self, name)[block] for name, (source, _) in _FROM_SCORE.items()
-            }
-            tally.count({("seats", name): count for name, count in seat_counts(scores).items()})
-            squares += ((scores["total"] - means) ** 2).sum(axis=0)
-        deviations = np.sqrt(squares / self.games).tolist()
-        seats = (
-            replace(tally.performance("seats", seat, bot, seat), score_deviation=deviations[seat])
-            for seat, bot in enumerate(self._match.bots)
+    def summary(self, start: int | None = None) -> Summary:
+        """Each seat's win rate and averages.
+
+        Parameters
+        ----------
+        start : int, optional
+            A place in the list of starts, to sum up only its games.
+        """
+        starts, period, rows = self._match.starts, self._match.period, slice(None)
+        if start is not None:
+            start = whole_number(start, "start", 0, self.games // period - 1)
+            starts, rows = starts[start : start + 1], slice(start * period, (start + 1) * period)
+        scores = {source: getattr(self, name)[rows] for name, (source, _) in _FROM_SCORE.items()}
+        return Summary(
+            self._match.board.name,
+            len(scores["total"]),
+            self.seed,
+            float(self.turns[rows].mean()),
+            float(self.steps[rows].mean()),
+            _seat_rows(self._match, scores),
+            len(starts),
+            _shared({one.turn for one in starts}),
+            _shared({one.seat for one in starts}),
+            _assumed_in(starts),
         )
-        lengths = float(self.turns.mean()), float(self.steps.mean())
-        board, origin = self._match.board.name, self._match.start
-        begun = (origin.position.turn, origin.seat) if origin else (None, None)
-        return Summary(board, self.games, self.seed, *lengths, tuple(seats), *begun)
 
     def columns(self) -> dict[str, NDArray[Any]]:
-        """A table with a row for each game and seat, as `pandas.DataFrame` takes it."""
+        """A table with a row for each game and seat, as `pandas.DataFrame` takes it.
+
+        A list of starts adds the column "start". `keep_openings=True` adds one for each ticket
+        dealt: "opening_offer_0", "opening_offer_1" and so on, and likewise "opening_keep_0".
+        """
         seats = len(self.bots)
-        return {
+        columns = {
             "game": np.repeat(np.arange(self.games), seats),
             "seat": np.tile(np.arange(seats), self.games),
             "bot": np.tile(np.array(self.bots, object), self.games),
@@ -234,11 +311,24 @@ class Simulation(Result):
             "longest_path": self.longest_paths.ravel(),
             **{name: np.repeat(getattr(self, name), seats) for name in _LENGTHS},
         }
+        if self._is_listed:
+            columns["start"] = np.repeat(self.starts, seats)
+        for name in (name for name in _OPENINGS if name in self._kept):
+            for i in range(self._kept[name].shape[2]):
+                columns[f"{name.removesuffix('s')}_{i}"] = self._kept[name][:, :, i].ravel()
+        return columns
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values, with the final positions if they were kept."""
-        positions = self._positions or {}
-        return super().to_dict() | {name: array.tolist() for name, array in positions.items()}
+        """Plain JSON values, with whatever was kept.
+
+        Any start adds "assumed", and a list of them adds "starts".
+        """
+        more: dict[str, Any] = dict(self._kept)
+        if self._match.starts:
+            more["assumed"] = self.assumed
+        if self._is_listed:
+            more["starts"] = self.starts
+        return super().to_dict() | plain_values(more)
 
     def __str__(self) -> str:
         return str(self.summary())
@@ -246,11 +336,12 @@ class Simulation(Result):
     def __repr__(self) -> str:
         return f"<Simulation of {counted(self.games, 'game')}: {', '.join(self.bots)}>"
 
-    def _final(self, name: str) -> NDArray[np.int8]:
+    def _kept_array(self, name: str) -> NDArray[np.int8]:
         # None would not do: to a query, that is the empty board.
-        if self._positions is None:
-            raise FastTTRError(f"{name} was not kept; call simulate with keep_positions=True")
-        return self._positions[name]
+        if name not in self._kept:
+            option = "keep_openings" if name in _OPENINGS else "keep_positions"
+            raise FastTTRError(f"{name} was not kept; call simulate with {option}=True")
+        return self._kept[name]
 
 
 def simulate(
@@ -263,7 +354,8 @@ def simulate(
     *,
     progress: Progress | None = None,
     keep_positions: bool = False,
-    start: Game | View | Mapping[str, Any] | None = None,
+    keep_openings: bool = False,
+    start: StartLike | Sequence[StartLike] | None = None,
 ) -> Simulation:
     """Play many games. Game i depends only on the board, the bots, the start, the seed and i.
 
@@ -273,7 +365,7 @@ def simulate(
     bots : sequence
         One for each seat: a built-in bot's name, a function, a class or a `Bot`. Seat 0 starts.
     games : int
-        From 1 to 10**9.
+        How many to play from each start. There may be up to 10**9 in all.
     seed : int
         From 0 to 2**64 - 1.
     threads : int, optional
@@ -285,11 +377,17 @@ def simulate(
     keep_positions : bool
         Gives the result each game's final `owners`, `ticket_owners`, `station_owners` and
         `passengers`, as `final_scores` takes them.
-    start : Game, View or dict, optional
-        A position to play on from, in place of a new deal. From a `Game`, every hand stays as it
-        is, and each game shuffles the deck and the ticket piles. From `game.view(seat)`, each game
-        also deals again all the cards and tickets that this seat has not seen. A dict is a view as
-        `Game.from_observation` takes it. What you pass is not changed.
+    keep_openings : bool
+        Gives the result each seat's `opening_offers` and `opening_keeps`.
+    start : Game, View, dict or Advisor, or a list of them, optional
+        A position to play on from, in place of a new deal. From a `Game` or its record, every hand
+        stays as it is, and each game shuffles the deck and the ticket piles. From a view, each game
+        also deals again all the cards and tickets that its seat has not seen, as `Game.redeal`
+        does. What a dict or an advisor leaves out is filled in, and listed in the result's
+        `assumed`. What you pass is not changed.
+
+        Each start of a list gives the games that it gives alone, the first start's rows first. So
+        all the starts use the same seeds.
 
     Returns
     -------
@@ -313,32 +411,71 @@ def simulate(
     >>> game = result.replay(0, turn=20)
     >>> ttr.simulate(usa, ["greedy", "greedy"], games=10, start=game).summary().start_turn
     20
+    >>> views = [game.view(0), game.view(1)]
+    >>> ttr.simulate(usa, ["greedy", "greedy"], games=3, start=views).starts.tolist()
+    [0, 0, 0, 1, 1, 1]
     """
-    seated = load_bots(bots)
-    origin = None if start is None else Start.of(board, len(seated), start)
-    match, games = Match(board, seated, seed, origin), checked_games(games)
+    seated, period = load_bots(bots), checked_games(games)
+    starts = () if start is None else read_starts(board, len(seated), start)
+    match, games = Match(board, seated, seed, starts, period), period * max(1, len(starts))
+    if games > MAX_GAMES:
+        raise FastTTRError(
+            f"{period:,} games from each of {len(starts):,} starts are over {MAX_GAMES:,} in all"
+        )
     workers = Workers(threads, executor, progress)
     shapes = _position_shapes(match) if yes_or_no(keep_positions, "keep_positions") else {}
+    if yes_or_no(keep_openings, "keep_openings"):
+        dealt = min(board.rules.first_tickets + board.rules.first_long_tickets, MAX_DRAW)
+        shapes |= dict.fromkeys(_OPENINGS, (len(seated), dealt))
     try:
-        positions = {name: np.empty((games, *shape), np.int8) for name, shape in shapes.items()}
-        arrays = {name: np.empty(games, np.int32) for name in _LENGTHS}
+        kept = {name: np.empty((games, *shape), np.int8) for name, shape in shapes.items()}
+        arrays: dict[str, Any] = {name: np.empty(games, np.int32) for name in _LENGTHS}
         for name, (_, kind) in _FROM_SCORE.items():
-            arrays[name] = np.empty((games, len(match.bots)), kind)
+            arrays[name] = np.empty((games, len(seated)), kind)
     except MemoryError:
         raise FastTTRError(f"the results of {games:,} games do not fit in memory") from None
-    results = arrays | positions
+    results = arrays | kept
     for first, stop, columns in workers.run(partial(_play, match, shapes), games, match):
         for name, column in columns.items():
             results[name][first:stop] = column
-    if origin:
-        arrays["steps"] += len(origin.position.history)
-    names, versions = zip(*((bot.name, bot.version) for bot in match.bots), strict=True)
-    kept = positions or None
-    return Simulation(names, versions, match.seed, **arrays, _match=match, _positions=kept)  # type: ignore[arg-type]
+    if starts:
+        arrays["steps"].reshape(-1, period)[:] += [[one.steps] for one in starts]
+    names, versions = zip(*((bot.name, bot.version) for bot in seated), strict=True)
+    is_listed = isinstance(start, list | tuple)
+    return Simulation(
+        names, versions, match.seed, **arrays, _match=match, _kept=kept, _is_listed=is_listed
+    )
+
+
+def _seat_rows(match: Match, scores: dict[str, Ints]) -> tuple[Performance[float], ...]:
+    """`scores` has the fields of SCORE[games, seats]."""
+    games, means = len(scores["total"]), scores["total"].mean(axis=0)
+    tally, squares = _Averages(), np.zeros(len(match.bots))
+    for first in range(0, games, _SUMMED_AT_ONCE):
+        block = {name: array[first : first + _SUMMED_AT_ONCE] for name, array in scores.items()}
+        tally.count({("seats", name): count for name, count in seat_counts(block).items()})
+        squares += ((block["total"] - means) ** 2).sum(axis=0)
+    deviations = np.sqrt(squares / games).tolist()
+    return tuple(
+        replace(tally.performance("seats", seat, bot, seat), score_deviation=deviations[seat])
+        for seat, bot in enumerate(match.bots)
+    )
+
+
+def _shared(values: set[int | None]) -> int | None:
+    return values.pop() if len(values) == 1 else None
+
+
+def _assumed_in(starts: Sequence[Start]) -> tuple[str, ...]:
+    if len(starts) == 1:
+        return starts[0].assumed
+    if count := sum(bool(start.assumed) for start in starts):
+        return (f"what {counted(count, 'start')} left out, as the result's `assumed` lists",)
+    return ()
 
 
 class _Averages(Tally):
-    """Plain values: games from different starts are no sample of one thing."""
+    """Plain values, with no intervals: the games of several starts are not independent."""
 
     def estimate(self, figure: Figure, row: int) -> Any:
         sums = self.sums_of(figure, row)
@@ -360,7 +497,7 @@ def _position_shapes(match: Match) -> dict[str, tuple[int, ...]]:
 def _play(
     match: Match, shapes: dict[str, tuple[int, ...]], start: int, stop: int, halt: Ints
 ) -> dict[str, Ints]:
-    """`shapes` names the arrays that are wanted of the final positions."""
+    """`shapes` names the arrays that are wanted of the final positions and the openings."""
     blocks = [
         _play_block(match, shapes, first, min(first + _PLAYED_AT_ONCE, stop), halt)
         for first in range(start, stop, _PLAYED_AT_ONCE)
@@ -371,12 +508,23 @@ def _play(
 def _play_block(
     match: Match, shapes: dict[str, tuple[int, ...]], start: int, stop: int, halt: Ints
 ) -> dict[str, Ints]:
-    scores, lengths, finals, _ = match.play(start, stop, halt, finals=bool(shapes))
-    columns = {name: scores[source].astype(kind) for name, (source, kind) in _FROM_SCORE.items()}
-    for name, shape in shapes.items():
-        record = finals if name == "ticket_owners" else finals["table"]
-        columns[name] = record[name][:, : shape[0]].copy()
-    return columns | {name: lengths[name] for name in _LENGTHS}
+    finals, openings = "owners" in shapes, "opening_offers" in shapes
+    played = match.play(start, stop, halt, finals, openings=openings)
+    columns = {name: played.scores[key].astype(kind) for name, (key, kind) in _FROM_SCORE.items()}
+    for name in shapes.keys() & _POSITIONS:
+        record = played.finals if name == "ticket_owners" else played.finals["table"]
+        columns[name] = record[name][:, : shapes[name][0]].copy()
+    if openings:
+        columns |= _opening_arrays(played.openings, shapes["opening_offers"][1])
+    return columns | {name: played.lengths[name] for name in _LENGTHS}
+
+
+def _opening_arrays(choices: NDArray[Any], dealt: int) -> dict[str, Ints]:
+    offers = choices["offer"][:, :, :dealt]
+    is_kept = (choices["kept"][:, :, None] >> np.arange(dealt)) & 1
+    kept_first = np.argsort(-is_kept, axis=2, kind="stable")
+    keeps = np.take_along_axis(np.where(is_kept, offers, NO_TICKET), kept_first, axis=2)
+    return {"opening_offers": offers, "opening_keeps": keeps}
 
 
 def _replay(match: Match, number: int, _start: int, _stop: int, halt: Ints) -> Game:

@@ -118,6 +118,84 @@ def test_what_a_dict_leaves_out_is_dealt_for_each_game(usa):
     assert len({view.face_up for view in views}) == 4
 
 
+def test_what_was_assumed_is_said(usa, game):
+    told = game.view(0).to_dict()
+    assert ttr.simulate(usa, BOTS, 1, start=[game, game.view(0), told]).assumed == ((), (), ())
+    result = ttr.simulate(usa, BOTS, 1, start={"cards": {"red": 2}, "card_counts": [None, 6]})
+    (assumed,) = result.assumed
+    assert "card_counts is [2, 6]" in assumed
+    assert assumed[-1].endswith("left out of: tickets, face_up")
+    assert "Assumed: " in str(result)
+    assert result.to_dict()["assumed"] == [list(assumed)]
+    assert "what 1 start left out" in str(ttr.simulate(usa, BOTS, 1, start=[game, {}]))
+
+
+@pytest.mark.parametrize("bots", [BOTS, ["greedy", in_python]], ids=["compiled", "python"])
+def test_each_start_of_a_list_gives_the_games_that_it_gives_alone(usa, game, bots, monkeypatch):
+    later = ttr.simulate(usa, ["greedy"] * 2, 1, seed=3).replay(0, turn=60)
+    starts = [game.view(0), later, later.view(1).to_dict(), {"cards": {"red": 4}}, game.to_dict()]
+    result = ttr.simulate(usa, bots, 3, 7, start=starts)
+    alone = [ttr.simulate(usa, bots, 3, 7, start=start) for start in starts]
+    for name in ("scores", "places", "turns", "steps"):
+        assert getattr(result, name).tolist() == [
+            row for one in alone for row in getattr(one, name).tolist()
+        ]
+    assert result.starts.tolist() == [place for place in range(5) for _ in range(3)]
+    assert result.columns()["start"].tolist() == result.starts.repeat(2).tolist()
+    assert result.to_dict()["starts"] == result.starts.tolist()
+    assert [result.summary(start=i) for i in range(5)] == [one.summary() for one in alone]
+    assert "3 games from each of 5 starts" in str(result)
+    for place, one in enumerate(alone):
+        assert result.replay(3 * place + 2).to_dict() == one.replay(2).to_dict()
+    assert result.replay(3, turn=60).view(0) == later.view(0)
+    with pytest.raises(ttr.FastTTRError, match="from 60 to"):
+        result.replay(3, turn=59)
+    monkeypatch.setattr(chunks, "_LARGEST_CHUNK", 4)
+    assert ttr.simulate(usa, bots, 3, 7, start=starts, executor=PicklingExecutor()) == result
+
+
+def test_a_fault_names_its_start(usa, game):
+    def fails_late(board, view, memory, stream):
+        return -1 if view.table.turn == 21 else ttr.jit.random_action(board, view, stream)
+
+    later = ttr.simulate(usa, ["greedy"] * 2, 1).replay(0, turn=60)
+    with pytest.raises(ttr.BotError, match=r"in game 2, from start\[1\], the bot") as caught:
+        ttr.simulate(usa, ["greedy", fails_late], 2, start=[later, game.view(1)])
+    assert ttr.Game.from_dict(caught.value.record).view(1) == game.view(1)
+
+
+@pytest.mark.parametrize("name", ["usa", "europe", "germany"])
+@pytest.mark.parametrize("bot", ["random", in_python])
+def test_opening_offers_and_keeps_are_those_of_the_replayed_games(name, bot):
+    board, bots = ttr.load_board(name), [bot, "greedy", "random"]
+    result = ttr.simulate(board, bots, 3, keep_openings=True)
+    assert result == ttr.simulate(board, bots, 3)
+    width = result.opening_offers.shape[2]
+    for row in range(3):
+        finished = result.replay(row)
+        game, actions = ttr.Game(board, 3, finished.seed), iter(finished.history)
+        while game.phase != "turn":
+            seat, phase, offer = game.current_player, game.phase, game.view().offer
+            game.step(next(actions))
+            if phase == "opening":
+                kept = [ticket.id for ticket in game.view(seat).tickets]
+                assert result.opening_offers[row, seat].tolist() == [ticket.id for ticket in offer]
+                assert result.opening_keeps[row, seat].tolist() == (kept + [-1] * width)[:width]
+    assert (result.columns()["opening_keep_1"] == result.opening_keeps[..., 1].ravel()).all()
+    assert result.to_dict()["opening_offers"] == result.opening_offers.tolist()
+
+
+def test_only_the_choices_after_a_start_are_recorded(usa):
+    game = ttr.Game(usa, 2, seed=1)
+    game.step("keep 0 1")
+    result = ttr.simulate(usa, BOTS, 2, start=game.view(1), keep_openings=True)
+    offer = [ticket.id for ticket in game.view(1).offer]
+    assert result.opening_offers.tolist() == [[[-1] * 3, offer]] * 2
+    assert (result.opening_keeps[:, 0] == -1).all()
+    with pytest.raises(ttr.FastTTRError, match="keep_openings=True"):
+        _ = ttr.simulate(usa, BOTS, 1, keep_positions=True).opening_keeps
+
+
 @pytest.mark.parametrize("name", ["europe", "nordic", "germany"])
 def test_games_go_on_from_every_phase(name):
     board = ttr.load_board(name)
@@ -151,6 +229,12 @@ def test_refusals(usa, europe, game):
         (usa, BOTS, finished.view(0), "a finished game"),
         (usa, BOTS, replace(game.view(0), trains=(45, 45)), "does not fit.*trains"),
         (usa, BOTS, "game.json", "must be a Game or a game.view"),
+        (usa, BOTS, [], "an empty list"),
+        (usa, BOTS, [game, finished.view(0)], r"start\[1\] is a finished game"),
+        (usa, BOTS, [game, game, None], r"start\[2\] must be"),
+        (usa, BOTS, [{"cards": {"rde": 1}}], r"start\[0\] does not fit"),
     ]:
         with pytest.raises(ttr.FastTTRError, match=words):
             ttr.simulate(board, bots, start=start)
+    with pytest.raises(ttr.FastTTRError, match="in all"):
+        ttr.simulate(usa, BOTS, 10**9, start=[game, game])
