@@ -46,6 +46,12 @@ _NOT_COMPARED = {("seats", "tickets_held"), ("seats", "completed"), ("seats", "h
 class BoardComparison(Result):
     """Two studies, and tables of their changes, with a row for each item and measure.
 
+    Attributes
+    ----------
+    before, after : Study
+    overall, tickets, routes, colors, chokepoints, seats, bonuses : Table of ChangeRow
+        An item that only one board has gets no `change`.
+
     Examples
     --------
     >>> usa = ttr.load_board("usa")

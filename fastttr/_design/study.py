@@ -40,7 +40,7 @@ from fastttr._simulation.match import WIN
 from fastttr._simulation.tournament import Performance
 
 SHOWN_ROWS = 10
-HEAT_TITLES = {"claimed": "claimed", "claimed_by_winner": "claimed by the winner"}
+_HEAT_TITLES = {"claimed": "claimed", "claimed_by_winner": "claimed by the winner"}
 _PERCENTILES = (5, 25, 50, 75, 95)
 _HOLDER_WINS = ("ticket_styles", "holder_win_rate")
 _FALSE_ALARMS = 0.05
@@ -49,6 +49,36 @@ _FALSE_ALARMS = 0.05
 @dataclass(frozen=True, repr=False)
 class Study(Result):
     """What happened on a board over many games. Every estimate has a 95% interval.
+
+    Attributes
+    ----------
+    overall : Table of OverallRow
+        It has a single row.
+    tickets, routes : Table of TicketRow, of RouteRow
+        In the order of their ids.
+    colors : Table of ColorRow
+        A row for each colour that the board's routes or cards have.
+    chokepoints : Table of ChokepointRow
+        The worst first: by tickets cut off, and then by cars lost.
+    seats : Table of Performance
+        Its columns are `seat`, `win_rate`, `advantage` and `score`.
+    scores : Table of ScoreRow
+        A row for each score that occurred, from the lowest.
+    bonuses : Table of BonusRow
+        A row for each bonus that the board has.
+    styles : Table of Performance
+        Its columns are `style`, `win_rate`, `score`, `tickets_held`, `completed` and
+        `holder_win_rate`. This table and the next two are empty if all the bots are the same.
+    ticket_styles : Table of TicketStyleRow
+        A row for each ticket and style.
+    disagreements : Table of DisagreementRow
+        The clearest first.
+    bots, versions : tuple
+        One for each seat, or else the styles of the field.
+    is_field : bool
+        Whether the seats were filled from `bots` in every mix.
+    board : str
+    games, seed : int
 
     Examples
     --------
@@ -59,29 +89,21 @@ class Study(Result):
 
     board: str
     bots: tuple[str, ...]
-    """One for each seat, or else the styles of the field."""
     versions: tuple[int | None, ...]
     games: int
     seed: int
     overall: Table[tables.OverallRow]
     tickets: Table[tables.TicketRow]
-    """In the order of their ids, as are the routes."""
     routes: Table[tables.RouteRow]
     colors: Table[tables.ColorRow]
     chokepoints: Table[tables.ChokepointRow]
-    """The worst first: by tickets cut off, and then by cars lost."""
     seats: Table[Performance[Estimate]]
     scores: Table[tables.ScoreRow]
-    """A row for each score that occurred, from the lowest."""
     bonuses: Table[tables.BonusRow]
-    """A row for each bonus that the board has."""
     styles: Table[Performance[Estimate | None]]
-    """This table and the next two are empty if all the bots are the same."""
     ticket_styles: Table[tables.TicketStyleRow]
     disagreements: Table[tables.DisagreementRow]
-    """The clearest first."""
     is_field: bool
-    """Whether the seats were filled from `bots` in every mix."""
     _board: Board = field(repr=False)
 
     def heat_map(self, measure: str = "claimed", title: str | None = None) -> Picture:
@@ -267,9 +289,9 @@ def _holder_wins(ticket: tables.TicketRow) -> float:
 
 
 def heat_title(measure: Any) -> str:
-    if not isinstance(measure, str) or measure not in HEAT_TITLES:
-        raise FastTTRError(f"a heat map shows {' or '.join(HEAT_TITLES)}, not {quoted(measure)}")
-    return HEAT_TITLES[measure]
+    if not isinstance(measure, str) or measure not in _HEAT_TITLES:
+        raise FastTTRError(f"a heat map shows {' or '.join(_HEAT_TITLES)}, not {quoted(measure)}")
+    return _HEAT_TITLES[measure]
 
 
 def _tickets(board: Board, tally: StudyTally) -> Iterator[tables.TicketRow]:

@@ -47,6 +47,17 @@ _OF_SOME_MAPS = ("choices", "mountains")
 class OverallRow(Result):
     """The means of a study, over all of its games.
 
+    Attributes
+    ----------
+    score, winning_score : Estimate
+        The mean score of all players, and that of the winners.
+    turns : Estimate
+        In a game, by all seats together.
+    tickets_held : Estimate
+        By a player, at the end.
+    completed : Estimate or None
+        The share of those tickets that are completed.
+
     Examples
     --------
     >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
@@ -57,16 +68,29 @@ class OverallRow(Result):
     score: Estimate
     winning_score: Estimate
     turns: Estimate
-    """By all seats together."""
     tickets_held: Estimate
-    """By each player."""
     completed: Estimate | None
-    """Of the tickets held."""
 
 
 @dataclass(frozen=True)
 class TicketRow(Result):
-    """What happened to one ticket. A share is of all games, unless it says otherwise.
+    """What happened to one ticket. An estimate with no trials is None.
+
+    Attributes
+    ----------
+    id, city_a, city_b, points
+        The ticket.
+    offered : Estimate
+        The share of games in which anyone is offered it.
+    kept : Estimate or None
+        Of those games, the share in which someone keeps it.
+    completed, holder_win_rate : Estimate or None
+        Of the games in which it is kept, the share in which it is completed, and the share that its
+        holder wins. A tie shares the win.
+    held_by_winner : Estimate
+        The share of all games in which a winner holds it. Tied players all count as winners.
+    choices : tuple of Choice
+        All of them, if it has several. Its cities and points are then those of the lowest.
 
     Examples
     --------
@@ -81,19 +105,22 @@ class TicketRow(Result):
     points: int
     offered: Estimate
     kept: Estimate | None
-    """Of the games in which it was offered."""
     completed: Estimate | None
-    """Of the games in which it was kept."""
     held_by_winner: Estimate
     holder_win_rate: Estimate | None
-    """Over the games in which it was kept. A tie shares the win."""
     choices: tuple[Choice, ...] = ()
-    """All of them, if it has several. Its cities and points are then those of the lowest."""
 
 
 @dataclass(frozen=True)
 class RouteRow(Result):
     """The shares of games in which a route is claimed by anyone, and by a winner.
+
+    Attributes
+    ----------
+    id, city_a, city_b, length, color, mountains
+        The route.
+    claimed, claimed_by_winner : Estimate
+        Tied players all count as winners.
 
     Examples
     --------
@@ -116,6 +143,19 @@ class RouteRow(Result):
 class ColorRow(Result):
     """The routes of one colour, whichever cards paid for them.
 
+    Attributes
+    ----------
+    color : str
+    routes, cars : int
+        How many routes have the colour, and the cars that they take. Here and in the shares, a
+        mountain counts as one more car.
+    supply : float
+        Their share of the cars on the board.
+    use : Estimate or None
+        Their share of the cars laid. If it is above `supply`, the colour is in demand.
+    claimed : Estimate or None
+        The share of their own cars that are laid.
+
     Examples
     --------
     >>> study = ttr.study(ttr.load_board("usa"), ["greedy", "greedy"], games=10)
@@ -126,18 +166,27 @@ class ColorRow(Result):
     color: str
     routes: int
     cars: int
-    """With one more for each mountain, here and in the shares."""
     supply: float
-    """Its share of the cars on the board."""
     use: Estimate | None
-    """Its share of the cars laid."""
     claimed: Estimate | None
-    """The share of its cars that are laid."""
 
 
 @dataclass(frozen=True)
 class ChokepointRow(Result):
     """All the routes between two cities. Detours are those of an otherwise empty board.
+
+    Attributes
+    ----------
+    city_a, city_b, routes
+        The cities, and how many routes join them.
+    tickets_cut_off : int
+        How many tickets of the deck have no other way.
+    tickets_detoured, detour_cars : int
+        How many need a longer way without these routes, and the extra cars in all.
+    claimed, closed : Estimate
+        The shares of games in which at least one is claimed, and in which none is left to claim.
+    cars_lost : Estimate
+        In a game, the detours of the tickets held by players who end up shut out.
 
     Examples
     --------
@@ -150,20 +199,27 @@ class ChokepointRow(Result):
     city_b: City
     routes: int
     tickets_cut_off: int
-    """The tickets of the deck that have no other way."""
     tickets_detoured: int
     detour_cars: int
-    """The extra cars that those tickets need, added up."""
     claimed: Estimate
     closed: Estimate
-    """No route is left to claim."""
     cars_lost: Estimate
-    """In a game, the detours of the tickets held by players who end up shut out."""
 
 
 @dataclass(frozen=True)
 class BonusRow(Result):
     """What one of the board's bonuses is worth.
+
+    Attributes
+    ----------
+    bonus : str
+        The name of its field in a `Score`, or "mountain_points".
+    points, winner_points : Estimate
+        The mean points that it gives a player, and a winner. A tie shares the win.
+    earned : Estimate
+        The share of players who score anything for it.
+    earner_win_rate : Estimate or None
+        The win rate of those players.
 
     Examples
     --------
@@ -173,20 +229,23 @@ class BonusRow(Result):
     """
 
     bonus: str
-    """The name of its field in a `Score`, or "mountain_points"."""
     points: Estimate
-    """The mean of all players."""
     winner_points: Estimate
-    """The mean of the winners. A tie shares the win."""
     earned: Estimate
-    """The share of players who score anything for it."""
     earner_win_rate: Estimate | None
-    """Of those players."""
 
 
 @dataclass(frozen=True)
 class ScoreRow(Result):
     """How often one final score occurred.
+
+    Attributes
+    ----------
+    score : int
+    players, games_won : int
+        How many players ended on it, and how many games it won.
+    share : Estimate
+        Of all final scores.
 
     Examples
     --------
@@ -197,15 +256,25 @@ class ScoreRow(Result):
 
     score: int
     players: int
-    """How many ended on it."""
     games_won: int
     share: Estimate
-    """Of all final scores."""
 
 
 @dataclass(frozen=True)
 class TicketStyleRow(Result):
     """What happened to one ticket in the hands of one style.
+
+    Attributes
+    ----------
+    id, city_a, city_b, points, choices
+        As in a `TicketRow`.
+    style : str
+    games : int
+        Those in which this style kept it.
+    completed, holder_win_rate : Estimate or None
+        Shares of those games.
+    edge : Estimate or None
+        The holder's win rate, less that of the style's average ticket.
 
     Examples
     --------
@@ -220,17 +289,26 @@ class TicketStyleRow(Result):
     points: int
     style: str
     games: int
-    """Those in which this style kept it. The shares are of these."""
     completed: Estimate | None
     holder_win_rate: Estimate | None
     edge: Estimate | None
-    """The holder's win rate, less that of the style's average ticket."""
     choices: tuple[Choice, ...] = ()
 
 
 @dataclass(frozen=True)
 class DisagreementRow(Result):
     """A ticket that does better for one style than for another, by more than chance explains.
+
+    Attributes
+    ----------
+    id, city_a, city_b, points, choices
+        As in a `TicketRow`.
+    better_for, worse_for : str
+        The two styles.
+    better_edge, worse_edge : Estimate
+        The `edge` that each has with the ticket.
+    p_value : float
+        For the two edges being equal in log odds, corrected for all tickets and pairs of styles.
 
     Examples
     --------
@@ -245,17 +323,24 @@ class DisagreementRow(Result):
     points: int
     better_for: str
     better_edge: Estimate
-    """That style's `edge` with the ticket."""
     worse_for: str
     worse_edge: Estimate
     p_value: float
-    """For the two edges being equal in log odds, corrected for all tickets and pairs of styles."""
     choices: tuple[Choice, ...] = ()
 
 
 @dataclass(frozen=True)
 class ChangeRow(Result):
     """One figure on two boards. An id or an estimate is None where a board lacks the item.
+
+    Attributes
+    ----------
+    item, measure : str
+        What it is about, such as a route; and a column of that table, such as "claimed".
+    id_before, id_after : int or None
+        For a ticket or a route, its id on each board.
+    before, after, change : Estimate or None
+        The change is `after` less `before`.
 
     Examples
     --------
@@ -274,7 +359,6 @@ class ChangeRow(Result):
     before: Estimate | None
     after: Estimate | None
     change: Estimate | None
-    """After, less before."""
 
 
 class _Layout(NamedTuple):
