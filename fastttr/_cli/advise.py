@@ -34,6 +34,10 @@ _CLAUSES = ("pay", "take")
 _AFTER_A_PLAYER = ("station", "hold", "drop", "unclaim", "passengers", "counts")
 _DURING_A_DRAW = ("hint", "cards", "row", "counts", "players", "map", "status")
 """The entries that may be typed while a draw is open. None of them changes its tickets."""
+_HOW_TO_KEEP = f"""\
+Type a number to keep that ticket, 0 to return the rest, or best for my advice.
+At a real table, type your tickets instead (den elp, bos mia, ...), or skip.
+You can also type: {", ".join(_DURING_A_DRAW)}."""
 _MIX = re.compile(r"([0-9]{1,2})(\s*long)?", re.IGNORECASE)
 _COUNT = re.compile(r"\s*([-+]?)\s*([0-9]{1,6})\s*([a-z]*)[\s,]*(?:and\b)?")
 _COUNTS_EXAMPLE = "counts ann 6 cards 3 tickets"
@@ -418,9 +422,7 @@ def _answer_draw(prompt: AdviseShell) -> object:
     pending = advisor.pending
     assert pending
     tell(pending)
-    tell("Type a number to keep that ticket, 0 to return the rest, or best for my advice.")
-    tell("At a real table, type your tickets instead (den elp, bos mia, ...), or skip.")
-    tell(f"You can also type: {', '.join(_DURING_A_DRAW)}.")
+    tell(_HOW_TO_KEEP)
     left = list(range(len(pending.tickets)))
     kept: list[int] = []
     while left:
@@ -430,6 +432,8 @@ def _answer_draw(prompt: AdviseShell) -> object:
         try:
             if word.lower() == "hint":
                 tell(_hint(advisor, rest, kept))
+            elif prompt.entry_named(word) is shell.HELP:
+                tell(_HOW_TO_KEEP)
             elif word.lower() in _DURING_A_DRAW:
                 before = advisor.to_dict()
                 prompt.obey(answer)

@@ -177,6 +177,26 @@ def test_surplus_words_are_not_ignored(advise):
     assert len(ttr.Advisor.load("game").claimed_routes()) == 2
 
 
+def test_help_during_a_draw_and_on_one_entry(advise):
+    text = advise("usa --players 2", "help", "skip", "help uncl", "cl den oma", deals="--deals 0")
+    assert text.count("Type a number to keep") == 2 and "Sorry" not in text
+    entry, claim = text.split("> help uncl")[1].split("> cl")
+    assert "unclaim [WHO]" in entry and "undo" not in entry and "You claim Denver" in claim
+
+
+def test_the_start_of_two_players_names_claims_for_neither(advise):
+    text = advise("usa --names Me,Clara,Clive --save game", "skip", "cl den oma", deals="--deals 0")
+    assert "could be clara or clive" in text and not ttr.Advisor.load("game").claimed_routes()
+
+
+def test_a_twin_is_claimed_and_taken_back_by_its_id(advise, tmp_path):
+    (tmp_path / "board").write_text("Ayr:Bath:2\nAyr:Bath:5")
+    lines = "me ayr bath 1", "unclaim ayr bath 0", "seat1 ayr-bath:0", "unclaim ayr bath 0"
+    text = advise("board --players 4 --save game", *lines, deals="")
+    assert text.count("Sorry") == 1 and "(2 gray) is not claimed" in text
+    assert ttr.Advisor.load("game").owners.tolist() == [ttr.FREE, 0]
+
+
 def test_the_end_of_input_loses_nothing(advise):
     text = advise("usa", 2, "skip", "me salt l den red", "6")
     path = text.rpartition(" in ")[2].strip()
