@@ -5,17 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._advice import claims, deck, hand, offers, sightings, spending, storage
+from fastttr._advice import claims, deck, hand, offers, spending, storage
 from fastttr._advice.claims import RouteState, list_routes
 from fastttr._advice.forecasts import MOST_DEALS, DrawAdvice, checked_deals
 from fastttr._advice.offers import DrawValue, draw_value
-from fastttr._advice.outlook import Outlook
 from fastttr._advice.plan import Plan, fitted, plan_hand, whole_hand
 from fastttr._advice.played_offer import offer_at
 from fastttr._advice.players import (
@@ -25,7 +23,7 @@ from fastttr._advice.players import (
     standings_of,
     with_players,
 )
-from fastttr._advice.position import Counts
+from fastttr._advice.reach import Reach
 from fastttr._advice.status import (
     Group,
     LostCity,
@@ -40,14 +38,16 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Listing
 from fastttr._base.values import checked_seconds, whole_number, yes_or_no
 from fastttr._board.board import Board
-from fastttr._board.names import City
+from fastttr._board.names import City, seat_names
 from fastttr._board.pieces import Route, Ticket
-from fastttr._game.knowledge import Knowledge, Player, with_cards
-from fastttr._rules.cards import named_cards
+from fastttr._queries import telling
+from fastttr._queries.position import Position
+from fastttr._queries.view import Player, View
 from fastttr._rules.passengers import named_passengers
 from fastttr._rules.standings import Score, Standings
 
 if TYPE_CHECKING:
+    from fastttr._advice.assumptions import Counts
     from fastttr._advice.guesses import LikelyTickets
     from fastttr._advice.hint import Hint
     from fastttr._game.game import Game
@@ -82,6 +82,11 @@ class Advisor:
     seed : int
         Shuffles the tickets that `draw` deals from.
 
+    Attributes
+    ----------
+    deals : int or None
+        The `deals` of any `offer` or `draw` that gives none. You may set it. It is not saved.
+
     Raises
     ------
     FastTTRError
@@ -98,8 +103,7 @@ class Advisor:
     2
     """
 
-    _usual_deals: int | None = None
-    """The `deals` of a draw that gives none. The prompt sets it."""
+    deals: int | None = None
     _open_deals: int | None = None
 
     def __init__(
@@ -111,11 +115,14 @@ class Advisor:
         seat: int = 0,
         seed: int = 0,
     ) -> None:
-        self._table = storage.new_table(board, players, names, seat, seed)
-        self._past: list[tuple[Knowledge, str]] = []
+        view = telling.new_view(board, players, names, seat)
+        self._notes = storage.notes_on(view, deck.shuffled_pile(view, seed))
+        self._past: list[tuple[storage.Notes, str]] = []
 
     @classmethod
-    def from_game(cls, game: Game, seat: int | None = None) -> Advisor:
+    def from_game(
+        cls, game: Game, seat: int | None = None, *, names: Sequence[str] | None = None
+    ) -> Advisor:
         """An advisor that knows all that one seat of a game may see, and no more.
 
         Parameters
@@ -123,83 +130,127 @@ class Advisor:
         game : Game
         seat : int, optional
             By default, the current player.
+        names : list of str, optional
+            A name for each seat.
 
         Examples
         --------
         >>> game = ttr.Game(ttr.load_board("usa"), players=2, seed=1)
-        >>> ttr.Advisor.from_game(game).cards == game.view().cards
+        >>> ttr.Advisor.from_game(game).view() == game.view()
         True
         """
-        from fastttr._advice.position import table_from_game
+        from fastttr._game.game import require_game
 
-        return cls._of(table_from_game(game, seat))
+        view = require_game(game).view(seat)
+        if names is not None:
+            view = replace(view, _names=seat_names(names, view.players))
+        return cls._of(storage.notes_on(view, deck.shuffled_pile(view, 0)))
 
     @property
     def board(self) -> Board:
         """The board that the game is played on."""
-        return self._table.board
+        return self._view.board
 
     @property
     def players(self) -> int | None:
         """The number of players, or None if the advisor was not told."""
-        return self._table.players
+        return self._view.players
 
     @property
     def seat(self) -> int:
         """My seat, counted from 0."""
-        return self._table.seat
+        return self._view.seat
 
     @property
     def names(self) -> tuple[str, ...]:
         """The players' names in order of seat, or an empty tuple if none were given."""
-        return self._table.names
+        return self._view._names
 
     @property
     def owners(self) -> NDArray[np.int8]:
         """int8[routes]: `FREE`, a seat or `OTHER` for each route, as the queries take it."""
-        return self._table.owners.copy()
+        return self._view._owners.copy()
 
     @property
     def cards(self) -> dict[str, int] | None:
         """My train cards by name, or None if the advisor does not know them."""
-        return None if self._table.cards is None else named_cards(self._table.cards)
+        return None if self._view.cards is None else dict(self._view.cards)
 
     @property
     def face_up(self) -> tuple[str, ...] | None:
         """The face-up cards, or None if the advisor does not know them."""
-        return self._table.face_up
+        return self._view.face_up
 
     @property
     def card_counts(self) -> list[int | None]:
         """By seat, how many cards each opponent holds. None for me, and where it is not known."""
-        return sightings.by_seat(self._table, self._table.card_counts)
+        return self._counts(self._view.card_counts)
 
     @property
     def ticket_counts(self) -> list[int | None]:
         """The same for tickets."""
-        return sightings.by_seat(self._table, self._table.ticket_counts)
+        return self._counts(self._view.ticket_counts)
 
     @property
     def is_opening(self) -> bool:
         """Whether a draw now is the opening deal: true until I have tickets or a route."""
-        return self._table.is_opening
+        return self._view.is_opening
 
     @property
     def pending(self) -> offers.Offer | None:
         """The open draw, with advice for the position as it is now. None if no draw is open."""
-        return offer_at(self._table, self._deals(self._open_deals)) if self._table.offer else None
+        return offer_at(self._view, self._deals(self._open_deals)) if self._view.offer else None
+
+    def view(self) -> View:
+        """All that I know of the table. What the advisor was not told is None.
+
+        An advisor that began from a game's view gives that view until its first move. From then on
+        it leaves out what it does not follow, such as the phase, the deck and the discards.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
+        >>> advisor.set_cards({"red": 2})
+        >>> advisor.view().cards, advisor.view().face_up
+        ({'red': 2}, None)
+        """
+        return self._notes.shown or storage.followed(self._view)
+
+    def position(self) -> Position:
+        """The same as arrays. The queries take either, or the advisor itself.
+
+        Examples
+        --------
+        >>> ttr.Advisor(ttr.load_board("usa"), players=2).position().trains
+        45
+        """
+        return (self._notes.shown or self._view).position()
+
+    def seat_of(self, player: Player) -> int:
+        """The seat of a player.
+
+        Raises
+        ------
+        FastTTRError
+            If the player is unknown, or is "someone" who could be in several seats.
+        """
+        return self._view._seat_of(player)
+
+    def tickets(self, player: Player = None) -> tuple[Ticket, ...]:
+        """The tickets that a player is known to hold, in the order kept."""
+        return tuple(seen.ticket for seen in self._view._tickets_of(self.seat_of(player)))
 
     def name_of(self, player: Player) -> str:
         """What the advisor calls a player: by name if it has one, or else as in "seat 1"."""
-        return self._table.name_of(self._table.owner_of(player))
+        return self._view._name_of(self._view._owner_of(player))
 
     def trains(self, player: Player = None) -> int:
         """The trains that a player has left."""
-        return self._table.trains(self._table.seat_of(player))
+        return self._view._trains_left(self._view._seat_of(player))
 
     def passengers(self, player: Player = None) -> dict[str, int]:
         """The passengers that a player is known to have taken, by colour."""
-        return named_passengers(self._table.passengers_of(self._table.seat_of(player)))
+        return named_passengers(self._view._passengers_of(self._view._seat_of(player)))
 
     # Moves
 
@@ -219,7 +270,7 @@ class Advisor:
         >>> [state.route.color for state in advisor.all_routes() if state.closed]
         ['yellow']
         """
-        self._move(with_players(self._table, players), "setting the number of players")
+        self._move("setting the number of players", with_players(self._view, players))
 
     def claim(
         self,
@@ -260,8 +311,8 @@ class Advisor:
         >>> print(advisor.claim("Boston", "New York", "red", player="Ann"))
         Ann claims Boston–New York (2 red): 2 points, 2 cards, 43 trains left.
         """
-        owner = self._table.owner_of(player)
-        route = claims.route_to_claim(self._table, city_a, city_b, color, owner)
+        owner = self._view._owner_of(player)
+        route = telling.route_to_claim(self._view, city_a, city_b, color, owner)
         return self.claim_route(route, player=owner, pay=pay, passengers=passengers)
 
     def claim_route(
@@ -274,11 +325,12 @@ class Advisor:
     ) -> claims.Claim:
         """Claim a route by its id. In all else this is `claim`."""
         route_id = whole_number(route_id, "a route's id", 0, len(self.board.routes) - 1)
-        owner = self._table.owner_of(player)
-        table, claim = claims.claim(self._table, route_id, owner, pay, passengers)
-        if owner == self.seat and not table.offer:
-            table = replace(table, is_opening=False)
-        self._move(table, f"the claim of {self.board.routes[route_id]}")
+        owner = self._view._owner_of(player)
+        view, claim = claims.claim(self._view, route_id, owner, pay, passengers)
+        if owner == self.seat and not view.offer:
+            view = replace(view, is_opening=False)
+        what = f"the claim of {self.board.routes[route_id]}"
+        self._move(what, view, receipt=(("route", route_id), claim.paid))
         return claim
 
     def unclaim(
@@ -301,10 +353,11 @@ class Advisor:
             If no such route is claimed, more than one could be meant, or its owner would be left
             with more passengers than the other routes can have taken. See `set_passengers`.
         """
-        owner = None if player is None else self._table.owner_of(player)
-        route = claims.route_to_free(self._table, city_a, city_b, color, owner)
-        table = claims.without_route(self._table, route, yes_or_no(refund, "refund"))
-        self._move(table, f"freeing {self.board.routes[route]}")
+        owner = None if player is None else self._view._owner_of(player)
+        route = claims.route_to_free(self._view, city_a, city_b, color, owner)
+        paid = self._notes.receipts.get(("route", route)) if yes_or_no(refund, "refund") else None
+        view = spending.with_refund(claims.without_route(self._view, route), paid)
+        self._move(f"freeing {self.board.routes[route]}", view, receipt=(("route", route), None))
         return self.board.routes[route]
 
     def hold(
@@ -339,9 +392,10 @@ class Advisor:
         Atlanta–Montreal (9) Denver–Miami (12)
         """
         given = city_a if city_b is None and points is None else (city_a, city_b, points)
-        table = deck.with_ticket(self._table, given, self._table.seat_of(player))
-        ticket = table.held[-1][0].ticket
-        self._move(table, f"holding {ticket}")
+        seat = self._view._seat_of(player)
+        view = telling.with_ticket(self._view, given, seat)
+        ticket = view._tickets_of(seat)[-1].ticket
+        self._move(f"holding {ticket}", view, self._notes.pile)
         return ticket
 
     def drop(
@@ -354,11 +408,11 @@ class Advisor:
         FastTTRError
             If the player does not hold it.
         """
-        seat = self._table.seat_of(player)
-        card = deck.held_card(self._table, city_a, city_b, seat)
-        what = f"dropping the ticket {deck.ticket_name(card.ticket)}"
-        self._move(deck.without_ticket(self._table, card, seat), what)
-        return card.ticket
+        seat = self._view._seat_of(player)
+        seen = deck.held_ticket(self._view, city_a, city_b, seat)
+        what = f"dropping the ticket {deck.ticket_name(seen.ticket)}"
+        self._move(what, *deck.without_ticket(self._view, self._notes.pile, seen, seat))
+        return seen.ticket
 
     def build_station(
         self,
@@ -391,9 +445,14 @@ class Advisor:
         >>> advisor.cards
         {'red': 3}
         """
-        table = claims.with_station(self._table, city, self._table.owner_of(player))
-        table = spending.with_station_paid(table, pay)
-        self._move(table, f"the station at {self.board.cities[self.board.city_id(city)]}")
+        owner, city_id = self._view._owner_of(player), self.board.city_id(city)
+        view, price = (
+            telling.with_station(self._view, city, owner),
+            self._view._station_price(owner),
+        )
+        view, paid = spending.with_station_paid(view, owner, price, pay)
+        what = f"the station at {self.board.cities[city_id]}"
+        self._move(what, view, receipt=(("station", city_id), paid))
 
     def remove_station(self, city: City) -> None:
         """Take away the station at a city, to correct a mistake, and give back what it took.
@@ -403,8 +462,11 @@ class Advisor:
         FastTTRError
             If there is none.
         """
-        table = claims.without_station(self._table, city)
-        self._move(table, f"removing the station at {self.board.cities[self.board.city_id(city)]}")
+        city_id = self.board.city_id(city)
+        view = claims.without_station(self._view, city_id)
+        view = spending.with_refund(view, self._notes.receipts.get(("station", city_id)))
+        what = f"removing the station at {self.board.cities[city_id]}"
+        self._move(what, view, receipt=(("station", city_id), None))
 
     def set_cards(self, cards: Mapping[str, int] | None) -> None:
         """Say which train cards I hold, as in ``{"red": 3, "locomotive": 1}``. None forgets them.
@@ -414,7 +476,7 @@ class Advisor:
         FastTTRError
             If a card's name is unknown, or the game does not have that many of it.
         """
-        self._move(with_cards(self._table, cards), "setting your cards")
+        self._move("setting your cards", telling.with_cards(self._view, cards))
 
     def add_cards(self, cards: Mapping[str, int]) -> None:
         """Add to my train cards. A negative count takes cards away.
@@ -433,9 +495,9 @@ class Advisor:
         >>> advisor.cards
         {'green': 1}
         """
-        if self._table.cards is None:
+        if self._view.cards is None:
             raise FastTTRError("I do not know your cards; set them first")
-        self._move(spending.with_more_cards(self._table, cards), "changing your cards")
+        self._move("changing your cards", spending.with_more_cards(self._view, cards))
 
     def set_face_up(self, cards: Sequence[str] | None) -> None:
         """Say which cards lie face up, for every later `hint`. None forgets them.
@@ -452,7 +514,7 @@ class Advisor:
         >>> advisor.face_up[-1]
         'locomotive'
         """
-        self._move(sightings.with_face_up(self._table, cards), "setting the face-up cards")
+        self._move("setting the face-up cards", telling.with_face_up(self._view, cards))
 
     def set_counts(
         self, player: Player, *, cards: int | None = None, tickets: int | None = None
@@ -475,12 +537,31 @@ class Advisor:
         >>> advisor.card_counts, advisor.ticket_counts
         ([None, 2], [None, 2])
         """
-        table, seat = self._table, self._table.seat_of(player)
+        view, seat = self._view, self._view._seat_of(player)
         if cards is not None or tickets is None:
-            table = sightings.with_card_count(table, seat, cards)
+            view = telling.with_count(view, "card", seat, cards)
         if tickets is not None or cards is None:
-            table = sightings.with_ticket_count(table, seat, tickets)
-        self._move(table, f"setting the counts of {table.name_of(seat)}")
+            view = telling.with_count(view, "ticket", seat, tickets)
+        self._move(f"setting the counts of {view._name_of(seat)}", view)
+
+    def set_trains(self, mine: int | None = None, *, theirs: int | None = None) -> None:
+        """Say how many trains are left, if you have not told the advisor every route.
+
+        Parameters
+        ----------
+        mine : int, optional
+            My trains left. My later claims are taken off them. None goes by my routes again.
+        theirs : int, optional
+            The most that any opponent has left, for the games that are played out.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"))
+        >>> advisor.set_trains(12)
+        >>> advisor.claim("Denver", "Omaha").trains_left
+        8
+        """
+        self._move("setting the trains", telling.with_trains(self._view, mine, theirs))
 
     def take_passengers(self, colors: Passengers, *, player: Player = None) -> None:
         """Add to a player's passengers, as in ``["red", "blue"]`` or ``{"red": 2}``.
@@ -498,14 +579,14 @@ class Advisor:
         >>> advisor.passengers(), advisor.score().passenger_points
         ({'red': 1, 'blue': 1}, 40)
         """
-        table = claims.with_more_passengers(self._table, colors, self._table.seat_of(player))
-        self._move(table, "taking passengers")
+        view = claims.with_more_passengers(self._view, colors, self._view._seat_of(player))
+        self._move("taking passengers", view)
 
     def set_passengers(self, colors: Passengers, *, player: Player = None) -> None:
         """Say all the passengers that a player has. In all else this is `take_passengers`."""
-        seat = self._table.seat_of(player)
-        table = claims.without_passengers(self._table, seat)
-        self._move(claims.with_more_passengers(table, colors, seat), "setting passengers")
+        seat = self._view._seat_of(player)
+        view = telling.with_passengers(self._view, seat, ())
+        self._move("setting passengers", claims.with_more_passengers(view, colors, seat))
 
     def draw(self, long_tickets: int | None = None, *, deals: int | None = None) -> offers.Offer:
         """Deal me tickets from the advisor's own shuffled deck, and advise which to keep.
@@ -524,7 +605,8 @@ class Advisor:
         FastTTRError
             If a draw is open already, no tickets are left, or the piles cannot give that mix.
         """
-        return self._open(deck.with_draw(self._table, long_tickets), deals)
+        pile = self._notes.pile
+        return self._open(deck.with_draw(self._view, pile, long_tickets), pile, deals)
 
     def offer(
         self, tickets: Iterable[Any], keep_at_least: int | None = None, *, deals: int | None = None
@@ -559,7 +641,8 @@ class Advisor:
         Denver–El Paso (4)
         Boston–Miami (12)
         """
-        return self._open(deck.with_offer(self._table, tickets, keep_at_least), deals)
+        view, pile = deck.without_offer(self._view, self._notes.pile)
+        return self._open(telling.with_offer(view, tickets, keep_at_least), pile, deals)
 
     def keep(self, indices: Iterable[int]) -> Listing[Ticket]:
         """Keep some tickets of the open draw, by their places from 0, and return them.
@@ -572,14 +655,14 @@ class Advisor:
             If no draw is open, an index is out of range, or too few tickets or too many long
             ones are kept.
         """
-        before = len(self._table.held)
-        self._move(deck.with_kept(self._table, indices), "keeping tickets")
-        kept = (card.ticket for card, _ in self._table.held[before:])
+        before = len(self._view.tickets)
+        self._move("keeping tickets", *deck.with_kept(self._view, self._notes.pile, indices))
+        kept = (seen.ticket for seen in self._view.tickets[before:])
         return Listing(kept, "tickets", "You kept nothing.")
 
     def cancel_draw(self) -> None:
         """Put the open draw back on top of the deck, as if it had not been taken."""
-        self._move(deck.without_offer(self._table), "cancelling the draw")
+        self._move("cancelling the draw", *deck.without_offer(self._view, self._notes.pile))
 
     def undo(self) -> str:
         """Take back the last move, and return a sentence that says what it was.
@@ -591,52 +674,52 @@ class Advisor:
         """
         if not self._past:
             raise FastTTRError("there is nothing to undo")
-        self._table, what = self._past.pop()
+        self._notes, what = self._past.pop()
         return f"Undid {what}."
 
     # Questions
 
     def all_routes(self) -> Listing[RouteState]:
         """Every route of the board with its owner, in order of id."""
-        check_twins(self._table)
-        return list_routes(self._table, range(len(self.board.routes)), "", show_owner=True)
+        check_twins(self._view)
+        return list_routes(self._view, range(len(self.board.routes)), "", show_owner=True)
 
     def claimed_routes(self) -> Listing[RouteState]:
         """The routes that anybody owns, in the order claimed."""
-        claimed = (route for route, _ in self._table.claims)
-        return list_routes(self._table, claimed, "No route is claimed.", show_owner=True)
+        claimed = (route for route, _ in self._view._claims)
+        return list_routes(self._view, claimed, "No route is claimed.", show_owner=True)
 
     def my_routes(self) -> Listing[RouteState]:
         """The routes that I own, in the order claimed."""
-        mine = (route for route, owner in self._table.claims if owner == self.seat)
-        return list_routes(self._table, mine, "You have no routes.")
+        mine = (route for route, owner in self._view._claims if owner == self.seat)
+        return list_routes(self._view, mine, "You have no routes.")
 
     def free_routes(self) -> Listing[RouteState]:
         """The routes that the rules still let me claim."""
-        check_twins(self._table)
+        check_twins(self._view)
         ids = range(len(self.board.routes))
-        free = (i for i in ids if not claims.obstacle(self._table, i, self.seat))
-        return list_routes(self._table, free, "No route is free.")
+        free = (i for i in ids if not self._view._why_closed(i, self.seat))
+        return list_routes(self._view, free, "No route is free.")
 
     def status(self) -> Listing[TicketStatus]:
         """My tickets in the order kept, each done, open or impossible."""
-        return ticket_status(self._outlook())
+        return ticket_status(Reach(self._view))
 
     def groups(self) -> Listing[Group]:
         """The groups of cities that my own routes connect, largest first."""
-        return groups(self._table)
+        return groups(self._view)
 
     def out_of_reach(self) -> Listing[LostCity]:
         """The cities that I can no longer join to my routes with the trains that I have."""
-        return out_of_reach(self._outlook())
+        return out_of_reach(Reach(self._view))
 
     def rescues(self) -> Listing[Rescue]:
         """Where stations would make my impossible tickets possible."""
-        return rescues(self._outlook())
+        return rescues(Reach(self._view))
 
     def score(self, player: Player = None) -> Score:
         """A player's score, itemised, with the end-of-game bonuses beside its total."""
-        return score_of(self._table, self._table.seat_of(player))
+        return score_of(self._view, self._view._seat_of(player))
 
     def standings(self) -> Standings:
         """Every player's score if the game ended now, from what the advisor knows.
@@ -649,15 +732,15 @@ class Advisor:
         FastTTRError
             If the number of players is not known.
         """
-        return standings_of(self._table)
+        return standings_of(self._view)
 
     def last_round_warning(self) -> str | None:
         """A warning if the last round has begun, or if one claim could begin it."""
-        return last_round_warning(self._table)
+        return last_round_warning(self._view)
 
     def plan(self) -> Plan:
         """The cheapest network for my hand, with the routes that I can least spare first."""
-        return plan_hand(self._outlook())
+        return plan_hand(Reach(self._view))
 
     def affordable(self) -> Listing[hand.Payable]:
         """The routes that my cards can pay for now, longest first.
@@ -667,7 +750,7 @@ class Advisor:
         FastTTRError
             If my cards are not known. See `set_cards`.
         """
-        return hand.affordable(self._table)
+        return hand.affordable(self._view)
 
     def card_path(self, city_a: City, city_b: City) -> hand.CardPath:
         """The path between two cities or countries that needs the fewest cards beyond mine.
@@ -677,7 +760,7 @@ class Advisor:
         FastTTRError
             If a city is unknown, or my cards are not known. See `set_cards`.
         """
-        return hand.card_path(self._outlook(), city_a, city_b)
+        return hand.card_path(Reach(self._view), city_a, city_b)
 
     def best_play(self, turns: int | None = None, time_limit: float = 10) -> BestPlay:
         """The claims that bring my score highest with the cards that I hold, one claim a turn.
@@ -700,7 +783,7 @@ class Advisor:
 
         if turns is not None:
             turns = whole_number(turns, "turns", 0, _MAX_TURNS)
-        return best_play_from(self._outlook(), turns, checked_seconds(time_limit))
+        return best_play_from(Reach(self._view), turns, checked_seconds(time_limit))
 
     def draw_value(
         self,
@@ -731,7 +814,7 @@ class Advisor:
         FastTTRError
             If no tickets are left.
         """
-        return draw_value(self._outlook(), samples, seed, long_tickets, threads)
+        return draw_value(Reach(self._view), samples, seed, long_tickets, threads)
 
     def should_draw(self, *, deals: int | None = None, seed: int = 0) -> DrawAdvice:
         """Whether to draw tickets now, or to make the best other move, by games played out.
@@ -760,9 +843,9 @@ class Advisor:
 
         if deals is not None:
             deals = whole_number(deals, "deals", 2, MOST_DEALS)
-        if self._table.offer:
+        if self._view.offer:
             raise FastTTRError("a draw is already open; keep some of its tickets first")
-        return forecast_draw(stand_in(self._table), deals, seed)
+        return forecast_draw(stand_in(self._view), deals, seed)
 
     def likely_tickets(
         self, player: Player = None, *, count: int = 5, ticket_counts: Counts = None
@@ -786,7 +869,7 @@ class Advisor:
         """
         from fastttr._advice.guesses import likely_tickets
 
-        return likely_tickets(self._table, player, count, ticket_counts)
+        return likely_tickets(self._view, player, count, ticket_counts)
 
     def hint(
         self,
@@ -823,9 +906,8 @@ class Advisor:
         Raises
         ------
         FastTTRError
-            If the number of players is not known, my cards are not known and no draw is open, a
-            ticket of mine is not from the board's deck, the counts do not add up, or the board is
-            too large for a `Game`.
+            If the number of players is not known, my cards are not known and no draw is open, the
+            counts do not add up, or the board is too large for a `Game`.
 
         Examples
         --------
@@ -835,14 +917,19 @@ class Advisor:
         >>> advisor.hint(deals=1).assumptions[0]
         'the face-up cards are random ones, so none of them is suggested'
         """
-        from fastttr._advice.hint import hint_among
-        from fastttr._advice.position import by_name, game_from, real_actions
+        from fastttr._advice.assumptions import fill_in
+        from fastttr._advice.table_hint import table_hint
 
-        table = self._table if face_up is None else sightings.with_face_up(self._table, face_up)
-        game, assumed = game_from(table, card_counts, ticket_counts, second_card, waiting)
-        instead = partial(real_actions, game, table)
-        found = hint_among(game, instead, time_limit, count, seed, deals, styles)
-        return replace(by_name(found, self._table), assumptions=(*assumed, *found.assumptions))
+        view = self._view if face_up is None else telling.with_face_up(self._view, face_up)
+        if not view.offer:  # The opening draw comes before there is any chance to name my cards.
+            hand.my_hand(view)
+        filled, assumed = fill_in(
+            telling.with_waiting(view, waiting),
+            card_counts=card_counts,
+            ticket_counts=ticket_counts,
+            second_card=second_card,
+        )
+        return table_hint(filled, assumed, time_limit, count, seed, deals, styles)
 
     def picture(self, plan: bool = True, *, only_mine: bool = False) -> Picture:
         """The board with its owners, stations and my tickets' cities, and by default my plan.
@@ -851,17 +938,17 @@ class Advisor:
         """
         from fastttr._rendering.picture import render
 
-        table, outlook = self._table, self._outlook()
-        states = list(zip(outlook.held, ticket_status(outlook), strict=True))
+        view, reach = self._view, Reach(self._view)
+        states = list(zip(reach.held, ticket_status(reach), strict=True))
         return render(
-            outlook.board,
-            table.owners,
-            plan=fitted(outlook, whole_hand(outlook)).network.routes if plan else (),
-            stations=table.station_owners,
-            tickets=outlook.held,
-            names=[table.name_of(seat) for seat in range(table.seats)],
-            player=table.seat,
-            players=table.players,
+            reach.board,
+            view._owners,
+            plan=fitted(reach, whole_hand(reach)).network.routes if plan else (),
+            stations=view._station_owners,
+            tickets=reach.held,
+            names=[view._name_of(seat) for seat in range(view._seat_count)],
+            player=view.seat,
+            players=view.players,
             done=[ticket for ticket, status in states if status.state == "done"],
             failed=[ticket for ticket, status in states if status.state == "impossible"],
             only_mine=only_mine,
@@ -870,28 +957,29 @@ class Advisor:
     # Storage
 
     def to_dict(self) -> dict[str, Any]:
-        """The position as plain JSON values, which `from_dict` takes back."""
-        return storage.table_to_dict(self._table)
+        """My view's `to_dict()`, with the keys "names", "pile" and "paid" besides.
+
+        "pile" has the ids of the advisor's own deck, top last, and "paid" the cards that my routes
+        and stations took. `from_dict`, `Game.from_observation` and the queries all take it.
+        """
+        return storage.notes_to_dict(self._notes)
 
     @classmethod
-    def from_dict(cls, board: Board, position: Mapping[str, Any], /) -> Advisor:
+    def from_dict(cls, board: Board, position: View | Mapping[str, Any], /) -> Advisor:
         """An advisor for a position that is written out as a dict.
 
         Parameters
         ----------
         board : Board
-        position : dict
-            What `to_dict` gave, or any of the keys "players", "names", "seat", "routes",
-            "stations", "tickets", "cards", "offer", "keep_at_least", "returned", "removed",
-            "passengers", "face_up", "card_counts", "ticket_counts" and "seed".
-            Routes, stations and tickets may be listed in any order.
+        position : dict or View
+            As for `View.from_dict`. It may also have "names" and "seed", as for `Advisor`.
 
         Raises
         ------
         AmbiguousRouteError
             If a route needs a colour to tell it from the one beside it.
         FastTTRError
-            If the position breaks a rule. The message names the row.
+            If the position names another board, or breaks a rule. The message names the row.
 
         Examples
         --------
@@ -902,7 +990,7 @@ class Advisor:
         >>> ttr.Advisor.from_dict(ttr.load_board("usa"), position).plan().cars
         2
         """
-        return cls._of(storage.table_from_dict(board, position))
+        return cls._of(storage.notes_from_dict(board, position))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the position and its board to a JSON file. The undo history is not saved.
@@ -912,7 +1000,7 @@ class Advisor:
         FastTTRError
             If the file cannot be written. It then holds what it held before.
         """
-        storage.save_table(self._table, path)
+        storage.save_notes(self._notes, path)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Advisor:
@@ -923,38 +1011,75 @@ class Advisor:
         FastTTRError
             If the file cannot be read, is damaged, or has a newer format.
         """
-        return cls._of(storage.load_table(path))
+        return cls._of(storage.load_notes(path))
 
     def __copy__(self) -> Advisor:
-        twin = self._of(self._table)
+        twin = self._of(self._notes)
         vars(twin).update(vars(self), _past=self._past.copy())
         return twin
 
     def __repr__(self) -> str:
-        table = self._table
+        view = self._view
         return (
-            f"<Advisor for seat {table.seat} on {table.board.name!r}: {len(table.claims)} routes "
-            f"claimed, {len(table.hand(table.seat))} tickets, {self.trains()} trains>"
+            f"<Advisor for seat {view.seat} on {view.board.name!r}: {len(view.routes)} routes "
+            f"claimed, {len(view.tickets)} tickets, {self.trains()} trains>"
         )
 
     @classmethod
-    def _of(cls, table: Knowledge) -> Advisor:
+    def _of(cls, notes: storage.Notes) -> Advisor:
+        if isinstance(notes, View):
+            notes = storage.notes_on(notes, deck.shuffled_pile(notes, 0))
         advisor = cls.__new__(cls)
-        advisor._table, advisor._past = table, []
+        advisor._notes, advisor._past = notes, []
         return advisor
 
-    def _outlook(self) -> Outlook:
-        return Outlook(self._table)
+    @property
+    def _view(self) -> View:
+        return self._notes.view
 
-    def _move(self, table: Knowledge, what: str) -> None:
-        self._past.append((self._table, what))
-        self._table = table
+    def _filled_in(self) -> tuple[View, tuple[str, ...]]:
+        """A view that a game can start from, with the same guesses as a hint, and their list."""
+        from fastttr._advice.assumptions import fill_in
+
+        return fill_in(self._view, is_strict=True)
+
+    @property
+    def _table(self) -> View:
+        return self._view
+
+    @property
+    def _usual_deals(self) -> int | None:
+        return self.deals
+
+    @_usual_deals.setter
+    def _usual_deals(self, deals: int | None) -> None:
+        self.deals = deals
+
+    def _counts(self, counts: Iterable[int | None] | None) -> list[int | None]:
+        return list(map(self._view._told(counts).get, range(self._view._seat_count)))
+
+    def _move(
+        self,
+        what: str,
+        view: View,
+        pile: deck.Pile | None = None,
+        receipt: tuple[storage.Piece, dict[str, int] | None] | None = None,
+    ) -> None:
+        """Give `pile` if tickets have moved, and `receipt` for what a piece now has to refund."""
+        pile = self._notes.pile if pile is None else deck.still_in(pile, view)
+        receipts = self._notes.receipts
+        if receipt is not None:
+            piece, paid = receipt
+            receipts = {other: cards for other, cards in receipts.items() if other != piece}
+            receipts |= {piece: dict(paid)} if paid else {}
+        self._past.append((self._notes, what))
+        self._notes = storage.Notes(view, pile, receipts)
 
     def _deals(self, given: int | None) -> int | None:
-        return checked_deals(self._usual_deals if given is None else given)
+        return checked_deals(self.deals if given is None else given)
 
-    def _open(self, table: Knowledge, deals: int | None) -> offers.Offer:
-        offer = offer_at(table, self._deals(deals))
-        self._move(table, "the draw")
+    def _open(self, view: View, pile: deck.Pile, deals: int | None) -> offers.Offer:
+        offer = offer_at(view, self._deals(deals))
+        self._move("the draw", view, pile)
         self._open_deals = deals
         return offer

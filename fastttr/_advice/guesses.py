@@ -7,27 +7,20 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._advice.assumptions import Counts, fill_in
 from fastttr._advice.players import require_players
-from fastttr._advice.position import (
-    USUAL_MIX,
-    Counts,
-    filled_in,
-    remembered_tickets,
-    seated,
-    told_counts,
-    usual_ticket_counts,
-)
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
 from fastttr._board.constants import MAX_SEATS
 from fastttr._board.pieces import Ticket
-from fastttr._bots.guess import guess_tickets
-from fastttr._game.knowledge import Knowledge, Player
+from fastttr._game.guess import guess_tickets
 from fastttr._game.layout import TICKET_SLOTS, VIEW
 from fastttr._game.observation import view_words
 from fastttr._game.setup import board_words
+from fastttr._queries.telling import with_declined
+from fastttr._queries.view import Player, View
 from fastttr._runtime.records import record_of
 
 
@@ -79,61 +72,59 @@ class LikelyTickets(Result):
         )
 
 
-def likely_tickets(table: Knowledge, player: Player, count: int, held: Counts) -> LikelyTickets:
-    count, assumed = whole_number(count, "count", 1, 2**31), list[str]()
-    require_players(table, "who holds which tickets")
-    table = seated(table, assumed)
-    seats = [seat for seat in range(table.seats) if seat != table.seat]
+def likely_tickets(view: View, player: Player, count: int, held: Counts) -> LikelyTickets:
+    count = whole_number(count, "count", 1, 2**31)
+    require_players(view, "who holds which tickets")
+    view, assumed = fill_in(view, ticket_counts=held, only_tickets=True)
+    seats = view._opponents
     if player is not None:
-        seats = [table.seat_of(player)]
-        if seats == [table.seat]:
+        seats = [view._seat_of(player)]
+        if seats == [view.seat]:
             raise FastTTRError("your own tickets need no guess; name an opponent")
-    told = told_counts(table, held, remembered_tickets(table), "ticket")
-    odds = _odds(table, filled_in(table, told, usual_ticket_counts(table), "ticket", assumed))
-    _join_copies(table, odds)
-    if table.board.rules.mixed_tickets:
-        assumed.append(USUAL_MIX)
+    odds = _odds(view)
+    _join_copies(view, odds)
     guesses = (
-        TicketGuess(seat, table.name_of(seat), i, table.board.tickets[i], float(odds[seat, i]))
+        TicketGuess(seat, view._name_of(seat), i, view.board.tickets[i], float(odds[seat, i]))
         for seat in seats
         for i in np.argsort(-odds[seat], kind="stable")[:count].tolist()
         if odds[seat, i]
     )
-    return LikelyTickets(tuple(guesses), tuple(assumed))
+    return LikelyTickets(tuple(guesses), assumed)
 
 
-def _join_copies(table: Knowledge, odds: NDArray[np.float64]) -> None:
+def _join_copies(view: View, odds: NDArray[np.float64]) -> None:
     """Give the first copy of a card the chance that a seat has any, and the others none."""
     firsts: dict[Ticket, int] = {}
-    for i in table.unseen:
-        first = firsts.setdefault(table.board.tickets[i], i)
+    for i in view._unseen:
+        first = firsts.setdefault(view.board.tickets[i], i)
         if first != i:
             odds[:, first] += odds[:, i] * (1 - odds[:, first])
             odds[:, i] = 0
 
 
-def _odds(table: Knowledge, held: list[int]) -> NDArray[np.float64]:
-    board, odds = table.board, np.zeros((MAX_SEATS, TICKET_SLOTS))
-    players, unseen = table.seats, table.unseen
+def _odds(view: View) -> NDArray[np.float64]:
+    board, odds = view.board, np.zeros((MAX_SEATS, TICKET_SLOTS))
+    players, unseen, held = view.players, view._unseen, view.ticket_counts
     # Every ticket that I have seen counts as out of the game, so that it is never guessed.
-    bare = replace(table, held=(), offer=(), cards=None, pile=tuple(unseen), returned=frozenset())
-    words = view_words(replace(bare, passengers=()), {"ticket_counts": [0] * players})
-    view = record_of(words, VIEW)
+    bare = View(board=board, players=players, seat=view.seat, tickets=(), offer=())
+    bare = replace(bare, routes=view.routes, stations=view.stations, ticket_counts=(0,) * players)
+    words = view_words(with_declined(bare, removed=set(range(len(board.tickets))) - set(unseen)))
+    shown = record_of(words, VIEW)["table"]
     regular = sum(not board.tickets[i].long for i in unseen)
     long_share = 1 - regular / max(1, len(unseen)) if board.rules.mixed_tickets else 0
-    for seat in set(range(players)) - {table.seat}:
-        known = table.hand(seat)
+    for seat in view._opponents:
+        known = view._tickets_of(seat)
         if held[seat] < len(known):
-            holds = f"{table.subject(seat, 'hold')} at least {counted(len(known), 'ticket')}"
+            holds = f"{view._subject(seat, 'hold')} at least {counted(len(known), 'ticket')}"
             raise FastTTRError(f"ticket_counts[{seat}] is {held[seat]}, but {holds}")
-        view["table"]["ticket_counts"][seat] = unknown = held[seat] - len(known)
+        shown["ticket_counts"][seat] = unknown = held[seat] - len(known)
         # In the guess, this only limits the long tickets.
         most_long = min(board.rules.first_long_tickets, board.rules.most_long_kept)
         long_left = most_long - sum(card.ticket.long for card in known)
-        view["table"]["opening_kept"][seat] = max(0, min(unknown, long_left))
-        view["table"]["long_counts"][seat] = round(unknown * long_share)
+        shown["opening_kept"][seat] = max(0, min(unknown, long_left))
+        shown["long_counts"][seat] = round(unknown * long_share)
     drawable = len(unseen) if board.rules.mixed_tickets else regular
-    if (view["table"]["ticket_counts"] - view["table"]["opening_kept"]).sum() > drawable:
+    if (shown["ticket_counts"] - shown["opening_kept"]).sum() > drawable:
         raise FastTTRError("ticket_counts come to more tickets than the deck has")
     guess_tickets(board_words(board, players), words, odds)
     return odds

@@ -5,9 +5,8 @@ from itertools import product
 
 import numpy as np
 
-from fastttr._advice.claims import obstacle
-from fastttr._advice.outlook import Outlook
 from fastttr._advice.players import check_twins
+from fastttr._advice.reach import Reach
 from fastttr._advice.spending import payments
 from fastttr._advice.status import scoring_position, why_impossible
 from fastttr._base.arrays import Ints
@@ -17,14 +16,14 @@ from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._board.board import Board
 from fastttr._board.names import City
 from fastttr._board.pieces import Route
-from fastttr._game.knowledge import Knowledge
 from fastttr._graph.dijkstra import NO_ROUTE
-from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import cities_along, distances
+from fastttr._queries.view import View
 from fastttr._rules.cards import (
     CARD_NAMES,
     cards_text,
     check_in_pack,
+    hand_of,
     named_cards,
     price_of,
     prices_of,
@@ -115,47 +114,44 @@ class CardPath(Result):
         return "\n".join([wrapped_lines(headline), text_table(("Claim", "Hold", "Lack"), rows)])
 
 
-def my_hand(table: Knowledge) -> Ints:
-    if table.cards is None:
+def my_hand(view: View) -> Ints:
+    if view.cards is None:
         raise FastTTRError("I do not know your cards; set them first")
-    hand = np.array(table.cards, np.int64)
-    check_in_pack(table.board.rules, hand)
+    hand = hand_of(view.cards)
+    check_in_pack(view.board.rules, hand)
     return hand
 
 
-def affordable(table: Knowledge) -> Listing[Payable]:
-    check_twins(table)
-    routes, trains = table.board.routes, table.trains(table.seat)
+def affordable(view: View) -> Listing[Payable]:
+    check_twins(view)
     found = [
-        Payable(i, routes[i], pay)
-        for i, pay in payments(table.board, my_hand(table)).items()
-        if routes[i].trains <= trains and not obstacle(table, i, table.seat)
+        Payable(i, view.board.routes[i], pay)
+        for i, pay in payments(view.board, my_hand(view)).items()
+        if not view._why_not_claim(i, view.seat)
     ]
     found.sort(key=lambda payable: -payable.route.length)
     return Listing(found, "routes", "You cannot pay for any route.")
 
 
-def card_path(outlook: Outlook, city_a: City, city_b: City) -> CardPath:
+def card_path(reach: Reach, city_a: City, city_b: City) -> CardPath:
     """A country stands for the best of its border points."""
-    pairs = product(outlook.board._ids_at(city_a), outlook.board._ids_at(city_b))
-    paths = [_path_between(outlook, start, end) for start, end in pairs]
+    pairs = product(reach.board._ids_at(city_a), reach.board._ids_at(city_b))
+    paths = [_path_between(reach, start, end) for start, end in pairs]
     if found := [path for path in paths if path.cars is not None]:
         best = min(found, key=lambda path: (path.further_cards, path.cars))
         return replace(best, exact=all(path.exact for path in found))
-    table, position = outlook.table, outlook.borrowings[scoring_position(outlook)]
-    cars = distances(table.board, [(city_a, city_b)], position, table.seat, table.players)[0]
-    return replace(paths[0], reason=why_impossible(int(cars), outlook.trains))
+    position = reach.at(reach.borrowings[scoring_position(reach)])
+    cars = distances(reach.board, [(city_a, city_b)], position)[0]
+    return replace(paths[0], reason=why_impossible(int(cars), reach.trains))
 
 
-def _path_between(outlook: Outlook, start: int, end: int) -> CardPath:
-    table, board, hand = outlook.table, outlook.table.board, my_hand(outlook.table)
-    position = outlook.borrowings[scoring_position(outlook)]
-    weights = position_weights(board, position, table.seat, table.players)
+def _path_between(reach: Reach, start: int, end: int) -> CardPath:
+    board, hand = reach.board, my_hand(reach.view)
+    position = reach.borrowings[scoring_position(reach)]
+    weights = reach.weights(position)
     path, colors = np.empty((2, len(board.cities)), np.int64)
     tables = board._compiled.graph, prices_of(board), weights, hand
-    size, exact = fewest_cards_path(
-        *tables, start, end, outlook.trains, _SEARCH_STEPS, path, colors
-    )
+    size, exact = fewest_cards_path(*tables, start, end, reach.trains, _SEARCH_STEPS, path, colors)
     if size == NO_ROUTE:
         return CardPath(None, None, (), (), True)
     routes = path[:size].tolist()

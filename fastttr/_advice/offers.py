@@ -9,8 +9,8 @@ import numpy as np
 
 from fastttr._advice.deck import mixes
 from fastttr._advice.forecasts import HEADERS, Forecast, cells, numbered
-from fastttr._advice.outlook import Outlook, or_none
 from fastttr._advice.plan import fitted, whole_hand
+from fastttr._advice.reach import Reach, or_none
 from fastttr._advice.status import (
     Destination,
     destination_lines,
@@ -25,19 +25,19 @@ from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
 from fastttr._board.constants import UNREACHABLE
 from fastttr._board.pieces import Ticket
-from fastttr._game.knowledge import Knowledge
 from fastttr._graph.keeping import CHOICE_FIELDS, COST, KEPT, MAY_SCORE_MORE, POINTS, best_subsets
 from fastttr._queries.choices import choose_tickets, stakes_of
-from fastttr._queries.draws import Draws, draw_bounds, subset_members
-from fastttr._queries.inputs import Positions
+from fastttr._queries.draws import DrawQuery, draw_bounds, subset_members
+from fastttr._queries.inputs import Query
 from fastttr._queries.paths import Path
 from fastttr._queries.samples import distinct_draws, seeded
+from fastttr._queries.view import View
 from fastttr._rules.cards import draw_terms
-
-# The open draw: its exact cars, and the advice on what to keep that they alone give.
 
 _MAX_WEIGHED = 9
 """The most tickets, held and drawn, whose every subset is weighed against the others."""
+_MAX_SAMPLES = 100_000
+_MOST_SECONDS_PER_SAMPLE = 5e-5
 
 
 @dataclass(frozen=True)
@@ -185,106 +185,102 @@ class Offer(Result):
         return wrapped_lines("\n".join([self.reason, *tickets, rule, self._options_table()]))
 
 
-def advise_offer(outlook: Outlook) -> Offer:
-    table = outlook.table
-    drawn = outlook.ids(table.offer)
-    positions, alive, exact = outlook.candidates(drawn)
-    bounds = draw_bounds(outlook.board, drawn, positions, alive, table.seat, table.players, 1)
+def advise_offer(reach: Reach) -> Offer:
+    view, drawn = reach.view, reach.drawn
+    positions, alive, exact = reach.candidates(drawn)
+    bounds = draw_bounds(reach.board, drawn, reach.at(positions, alive), threads=1)
     exact = exact and bool(bounds.exact.all())
-    row, choice = _best_choice(outlook, drawn, positions, bounds.costs)
+    row, choice = _best_choice(reach, drawn, positions, bounds.costs)
     given_up: tuple[Ticket, ...] = ()
     wanted = bounds.costs[row][bounds.costs[row] != UNREACHABLE]
-    if wanted.max() > outlook.trains and (
-        better := _giving_up(outlook, drawn, alive, positions[row])
-    ):
-        choice, given_up = better[0], tuple(outlook.board.tickets[t] for t in better[1])
-    tickets = tuple(_describe(outlook, ticket, positions) for ticket in drawn)
+    if wanted.max() > reach.trains and (better := _giving_up(reach, drawn, alive, positions[row])):
+        choice, given_up = better[0], tuple(reach.board.tickets[t] for t in better[1])
+    tickets = tuple(_describe(reach, ticket, positions) for ticket in drawn)
     points = np.array([offered.points for offered in tickets], np.int64)
     is_long = np.array([offered.ticket.long for offered in tickets], np.bool_)
     options = {}
     for subset, members in enumerate(subset_members(len(drawn))):
-        too_many_long = is_long[members].sum() > table.board.rules.most_long_kept
-        if members.sum() >= table.must_keep and not too_many_long:
+        too_many_long = is_long[members].sum() > view.board.rules.most_long_kept
+        if members.sum() >= view.keep_at_least and not too_many_long:
             cars = or_none(bounds.costs[:, subset].min())
             keep = tuple(np.flatnonzero(members).tolist())
-            left = None if cars is None else outlook.trains - cars
+            left = None if cars is None else reach.trains - cars
             options[subset] = Option(keep, int(points[members].sum()), cars, left)
     in_order = tuple(sorted(options.values(), key=lambda option: (len(option.keep), option.keep)))
-    reason = _reason(outlook, choice, given_up, exact)
+    reason = _reason(reach, choice, given_up, exact)
     best, is_bound = options[int(choice[KEPT])], bool(choice[MAY_SCORE_MORE])
-    return Offer(tickets, table.must_keep, in_order, best, given_up, reason, exact, is_bound)
+    return Offer(tickets, view.keep_at_least, in_order, best, given_up, reason, exact, is_bound)
 
 
-def _describe(outlook: Outlook, ticket_id: int, positions: Ints) -> OfferedTicket:
-    ticket, rules = outlook.board.tickets[ticket_id], outlook.board.rules
-    position = positions[outlook.cars([ticket_id], positions).argmin()]
-    path = outlook.path(ticket_id, position)
-    possible = path.cars <= outlook.trains
-    reason = why_impossible(path.cars, outlook.trains)
-    for rescue in [] if possible else find_rescues(outlook, [ticket_id], position)[:1]:
+def _describe(reach: Reach, ticket_id: int, positions: Ints) -> OfferedTicket:
+    ticket, rules = reach.board.tickets[ticket_id], reach.board.rules
+    position = positions[reach.cars([ticket_id], positions).argmin()]
+    path = reach.path(ticket_id, position)
+    possible = path.cars <= reach.trains
+    reason = why_impossible(path.cars, reach.trains)
+    for rescue in [] if possible else find_rescues(reach, [ticket_id], position)[:1]:
         reason += f"; but {rescue.remedy()}"
     return OfferedTicket(
         ticket,
-        max(ticket.points, int(outlook.scores([ticket_id], position)[0])),
+        max(ticket.points, int(reach.scores([ticket_id], position)[0])),
         possible,
         or_none(path.cars),
         path,
-        outlook.path(ticket_id, position, "routes"),
-        outlook.path(ticket_id, None, "routes"),
+        reach.path(ticket_id, position, "routes"),
+        reach.path(ticket_id, None, "routes"),
         None if possible else reason,
-        destinations_of(outlook, ticket_id, position),
+        destinations_of(reach, ticket_id, position),
         ticket.long and (rules.mixed_tickets or rules.most_long_kept < rules.first_long_tickets),
     )
 
 
 def _best_choice(
-    outlook: Outlook, drawn: list[int], positions: Ints, costs: Ints, stakes: Ints | int = 0
+    reach: Reach, drawn: list[int], positions: Ints, costs: Ints, stakes: Ints | int = 0
 ) -> tuple[int, Ints]:
     """The best row of `costs`, where each may win `stakes` besides, and the choice in it."""
-    table, draws = outlook.table, np.array([drawn], np.int64)
+    view, draws = reach.view, np.array([drawn], np.int64)
     choices = np.empty((len(costs), len(CHOICE_FIELDS)), np.int64)
-    batch = Positions(outlook.board, positions, table.seat, table.players).part(0, len(positions))
-    rules = outlook.board._compiled.graph, stakes_of(outlook.board, table.must_keep, draws)
-    best_subsets(*rules, batch, draws, costs, np.array([outlook.trains], np.int64), choices)
+    batch = Query(reach.at(positions)).part(0, len(positions))
+    rules = reach.board._compiled.graph, stakes_of(reach.board, view.keep_at_least, draws)
+    best_subsets(*rules, batch, draws, costs, np.array([reach.trains], np.int64), choices)
     row = int(np.lexsort((choices[:, COST], -choices[:, POINTS] - stakes))[0])
     return row, choices[row]
 
 
 def _giving_up(
-    outlook: Outlook, drawn: list[int], alive: list[int], position: Ints
+    reach: Reach, drawn: list[int], alive: list[int], position: Ints
 ) -> tuple[Ints, list[int]] | None:
     """The best choice if held tickets may be left undone, and which; None if nothing fits."""
-    undone = [t for t, cars in zip(alive, outlook.cars(alive, position), strict=True) if cars]
-    undone.sort(key=lambda ticket: outlook.board.tickets[ticket].points)
+    undone = [t for t, cars in zip(alive, reach.cars(alive, position), strict=True) if cars]
+    undone.sort(key=lambda ticket: reach.board.tickets[ticket].points)
     room = _MAX_WEIGHED - len(drawn)
     count = len(undone) if len(undone) <= room else max(0, room - 2)
     weighed, fixed = undone[:count], undone[count:]
-    view = outlook.table.seat, outlook.table.players, 1
-    costs = draw_bounds(outlook.board, drawn + weighed, position, fixed, *view).costs
+    costs = draw_bounds(reach.board, drawn + weighed, reach.at(position, fixed), threads=1).costs
     by_held = costs.reshape(-1, 1 << len(drawn))
-    fits = by_held[:, 0] <= outlook.trains
+    fits = by_held[:, 0] <= reach.trains
     if not fits.any():
         return None
     members = subset_members(count)[fits]
     # A held ticket that is completed wins its points, and also does not lose them.
-    stakes = members @ (2 * outlook.points(weighed))
-    row, choice = _best_choice(outlook, drawn, position[np.newaxis], by_held[fits], stakes)
+    stakes = members @ (2 * reach.points(weighed))
+    row, choice = _best_choice(reach, drawn, position[np.newaxis], by_held[fits], stakes)
     return choice, list(compress(weighed, ~members[row]))
 
 
-def _reason(outlook: Outlook, choice: Ints, given_up: tuple[Ticket, ...], exact: bool) -> str:
+def _reason(reach: Reach, choice: Ints, given_up: tuple[Ticket, ...], exact: bool) -> str:
     def names(subset: int) -> str:
-        cards = enumerate(outlook.table.offer)
+        cards = enumerate(reach.view.offer)
         return ", ".join(str(card.ticket) for i, card in cards if subset >> i & 1) or "nothing"
 
     kept, built, cars, points, may_score_more = choice.tolist()
-    trains = counted(outlook.trains, "train")
+    trains = counted(reach.trains, "train")
     sentences = [f"Keep {names(kept)}."]
     if given_up:
         sentences.append(
             f"Give up {', '.join(map(str, given_up))} to make the most of your {trains}."
         )
-    if cars > outlook.trains:
+    if cars > reach.trains:
         sentences.append(
             f"Your held tickets alone {'' if exact else 'may '}need more than {trains}."
         )
@@ -297,20 +293,14 @@ def _reason(outlook: Outlook, choice: Ints, given_up: tuple[Ticket, ...], exact:
         sentences.append(
             f"You must also keep what you cannot do: {names(kept ^ built)} loses least."
         )
-    most_long = outlook.board.rules.most_long_kept
-    if sum(card.ticket.long for card in outlook.table.offer) > most_long:
+    most_long = reach.board.rules.most_long_kept
+    if sum(card.ticket.long for card in reach.view.offer) > most_long:
         sentences.append(f"At most {counted(most_long, 'long ticket')} may be kept.")
     if may_score_more:
         sentences.append("This counts the least that each ticket wins; a further choice pays more.")
     if not exact:
         sentences.append("This hand is too big to solve exactly, so the cars are upper bounds.")
     return " ".join(sentences)
-
-
-# What a further ticket draw is worth.
-
-_MAX_SAMPLES = 100_000
-_MOST_SECONDS_PER_SAMPLE = 5e-5
 
 
 @dataclass(frozen=True)
@@ -355,52 +345,54 @@ class DrawValue(Result):
 
 
 def draw_value(
-    outlook: Outlook, samples: int, seed: int, long_tickets: int | None, threads: int | None
+    reach: Reach, samples: int, seed: int, long_tickets: int | None, threads: int | None
 ) -> DrawValue:
-    table, terms = outlook.table, draw_terms(outlook.board.rules, opening=False)
+    view, terms = reach.view, draw_terms(reach.board.rules, opening=False)
     samples = whole_number(samples, "samples", 2, _MAX_SAMPLES)
-    drawable = [i for i in table.pile if terms.is_mixed or not table.board.tickets[i].long]
+    drawable = [i for i in view._in_pile if terms.is_mixed or not view.board.tickets[i].long]
     if not drawable:
         raise FastTTRError("there are no tickets left to draw")
-    sizes = mixes(table, terms, long_tickets)
-    draws = [_sample(table, short, long, samples, seed) for short, long in sizes]
+    sizes = mixes(view, terms, long_tickets)
+    draws = [_sample(view, short, long, samples, seed) for short, long in sizes]
 
-    whole = whole_hand(outlook)
-    held, position, network, exact = fitted(outlook, whole)
-    trains, before = outlook.trains, network.cost
-    work = Draws(outlook.board, draws[0], position, held, table.seat, table.players)
+    whole = whole_hand(reach)
+    held, position, network, exact = fitted(reach, whole)
+    trains, before = reach.trains, network.cost
+    work = DrawQuery(reach.at(position, held), draws[0])
     # Where exact networks would take too long, each draw is added to the plan as it stands.
     fixed = bool(held) and (not exact or work.effort.usual > _MOST_SECONDS_PER_SAMPLE)
     if fixed:
         position = position.copy()
-        position[list(network.routes)] = table.seat
+        position[list(network.routes)] = view.seat
         held, trains, before = [], trains - before, 0
-    view = position, held, table.seat, table.players, threads
+    mine = reach.at(position, held)
     choices = [
-        choose_tickets(outlook.board, rows, *view, trains=trains, allow_bound=True)
+        choose_tickets(reach.board, rows, mine, threads=threads, trains=trains, allow_bound=True)
         for rows in draws
     ]
     best = int(np.argmax([choice.points.mean() for choice in choices]))
     choice = choices[best]
-    is_rough = fixed or not exact or len(outlook.borrowings) > 1
+    is_rough = fixed or not exact or len(reach.borrowings) > 1
     return DrawValue(
         float(choice.points.mean()),
         float(choice.points.std(ddof=1) / np.sqrt(samples)),
         float(choice.cost.mean() - before),
         float((choice.points < 0).mean()),
         samples,
-        len(set(drawable) - table.returned),
+        len({*drawable} & {*view._unseen}),
         is_rough or bool(choice.lower_bound.any() or (whole.tickets and not choice.build.all())),
         sizes[best][1] if terms.is_mixed else None,
     )
 
 
-def _sample(table: Knowledge, short: int, long: int, samples: int, seed: int) -> Ints:
+def _sample(view: View, short: int, long: int, samples: int, seed: int) -> Ints:
     """[samples, tickets]. Those that I returned come up only when a pile's unseen ones run out."""
-    generator, tickets, parts = seeded(seed), table.board.tickets, []
+    generator, tickets, parts = seeded(seed), view.board.tickets, []
     for is_long, wanted in ((False, short), (True, long)):
-        unseen = np.array([i for i in table.unseen if tickets[i].long == is_long], np.int64)
-        under = np.array([i for i in table.under_pile if tickets[i].long == is_long], np.int64)
+        unseen = np.array([i for i in view._unseen if tickets[i].long == is_long], np.int64)
+        under = np.array(
+            [seen.id for seen in view.returned if seen.ticket.long == is_long], np.int64
+        )
         size = min(wanted, len(unseen))
         parts.append(unseen[distinct_draws(generator, len(unseen), samples, size)])
         parts.append(np.tile(under[: wanted - size], (samples, 1)))

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastttr._advice.outlook import Outlook
 from fastttr._advice.players import UnknownPlayersError, are_twins_in_doubt
+from fastttr._advice.reach import Reach
 from fastttr._advice.status import Upgrade, upgrades_of
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Result
@@ -121,91 +121,82 @@ class Goal(NamedTuple):
     exact: bool
 
 
-def whole_hand(outlook: Outlook) -> Goal:
-    seat, players = outlook.table.seat, outlook.table.players
-    positions, alive, exact = outlook.candidates()
+def whole_hand(reach: Reach) -> Goal:
+    positions, alive, exact = reach.candidates()
     position = positions[0]
     if len(positions) > 1:
-        costs = draw_bounds(outlook.board, [], positions, alive, seat, players, 1)
+        costs = draw_bounds(reach.board, [], reach.at(positions, alive), threads=1)
         position, exact = positions[costs.costs[:, 0].argmin()], exact and bool(costs.exact.all())
-    undone = [t for t, cars in zip(alive, outlook.cars(alive, position), strict=True) if cars]
-    return _goal(outlook, undone, position, exact)
+    undone = [t for t, cars in zip(alive, reach.cars(alive, position), strict=True) if cars]
+    return _goal(reach, undone, position, exact)
 
 
-def fitted(outlook: Outlook, goal: Goal) -> Goal:
+def fitted(reach: Reach, goal: Goal) -> Goal:
     """The part of a goal that is worth most and fits my trains."""
-    if goal.network.cost <= outlook.trains:
+    if goal.network.cost <= reach.trains:
         return goal
     tickets, cars = goal.tickets, goal.network.cost
-    while len(tickets) > _MAX_CHOICE and cars > outlook.trains:
+    while len(tickets) > _MAX_CHOICE and cars > reach.trains:
         # Too many to try every subset: shed the ticket that earns least for the cars it adds.
         hands = [tickets[:i] + tickets[i + 1 :] for i in range(len(tickets))]
-        rest = _cars(outlook, hands, goal.position)
-        worst = int(((cars - rest + 0.5) / (outlook.points(tickets) + 0.5)).argmax())
+        rest = _cars(reach, hands, goal.position)
+        worst = int(((cars - rest + 0.5) / (reach.points(tickets) + 0.5)).argmax())
         tickets, cars = hands[worst], int(rest[worst])
-    if cars > outlook.trains:
-        tickets = list(compress(tickets, _best_fit(outlook, tickets, goal.position)))
-    return _goal(outlook, tickets, goal.position, goal.exact and len(goal.tickets) <= _MAX_CHOICE)
+    if cars > reach.trains:
+        tickets = list(compress(tickets, _best_fit(reach, tickets, goal.position)))
+    return _goal(reach, tickets, goal.position, goal.exact and len(goal.tickets) <= _MAX_CHOICE)
 
 
-def plan_hand(outlook: Outlook) -> Plan:
-    whole = whole_hand(outlook)
-    part = fitted(outlook, whole)
-    plan = _plan(outlook, whole)
+def plan_hand(reach: Reach) -> Plan:
+    whole = whole_hand(reach)
+    part = fitted(reach, whole)
+    plan = _plan(reach, whole)
     if part is whole:
         return plan
-    lost = tuple(outlook.board.tickets[t] for t in whole.tickets if t not in part.tickets)
-    return replace(plan, give_up=lost, within_trains=_plan(outlook, part))
+    lost = tuple(reach.board.tickets[t] for t in whole.tickets if t not in part.tickets)
+    return replace(plan, give_up=lost, within_trains=_plan(reach, part))
 
 
-def _goal(outlook: Outlook, tickets: list[int], position: Ints, exact: bool) -> Goal:
-    view = position, outlook.table.seat, outlook.table.players
-    network = cheapest_network(outlook.board, tickets, *view, allow_bound=True)
+def _goal(reach: Reach, tickets: list[int], position: Ints, exact: bool) -> Goal:
+    network = cheapest_network(reach.board, tickets, reach.at(position), allow_bound=True)
     return Goal(tickets, position, network, exact and network.exact)
 
 
-def _cars(outlook: Outlook, hands: Any, positions: Ints) -> Ints:
-    table = outlook.table
-    bounds = draw_bounds(outlook.board, [], positions, hands, table.seat, table.players, 1)
-    return bounds.costs[:, 0]
+def _cars(reach: Reach, hands: Any, positions: Ints) -> Ints:
+    return draw_bounds(reach.board, [], reach.at(positions, hands), threads=1).costs[:, 0]
 
 
-def _best_fit(outlook: Outlook, tickets: list[int], positions: Ints) -> Ints:
-    view = outlook.table.seat, outlook.table.players, 1
-    return choose_tickets(
-        outlook.board, tickets, positions, None, *view, trains=outlook.trains
-    ).build
+def _best_fit(reach: Reach, tickets: list[int], positions: Ints) -> Ints:
+    return choose_tickets(reach.board, tickets, reach.at(positions), threads=1).build
 
 
-def _plan(outlook: Outlook, goal: Goal) -> Plan:
-    board, (tickets, position, network, exact) = outlook.board, goal
+def _plan(reach: Reach, goal: Goal) -> Plan:
+    board, (tickets, position, network, exact) = reach.board, goal
     # In each row an opponent has taken one of the plan's routes.
     positions = np.tile(position, (len(network.routes), 1))
     positions[np.arange(len(positions)), list(network.routes)] = OTHER
-    if outlook.table.players is None and are_twins_in_doubt(board, positions, outlook.table.seat):
+    if reach.view.players is None and are_twins_in_doubt(board, positions, reach.view.seat):
         raise UnknownPlayersError("the cost of losing a double route of the plan")
-    alone, cars = outlook.cars(tickets, positions), _cars(outlook, tickets, positions)
-    lost = alone > outlook.trains
-    short = cars > outlook.trains
-    if short.any() and network.cost <= outlook.trains and len(tickets) <= _MAX_CHOICE:
-        lost[short] = ~_best_fit(outlook, tickets, positions[short])
+    alone, cars = reach.cars(tickets, positions), _cars(reach, tickets, positions)
+    lost = alone > reach.trains
+    short = cars > reach.trains
+    if short.any() and network.cost <= reach.trains and len(tickets) <= _MAX_CHOICE:
+        lost[short] = ~_best_fit(reach, tickets, positions[short])
     routes = [
         PlannedRoute(
             route,
             board.routes[route],
             None if UNREACHABLE in alone[row] else max(0, int(cars[row]) - network.cost),
             tuple(board.tickets[ticket] for ticket in compress(tickets, lost[row])),
-            int(lost[row] @ outlook.points(tickets)),
+            int(lost[row] @ reach.points(tickets)),
         )
         for row, route in enumerate(network.routes)
     ]
     routes.sort(key=lambda r: (-r.lost_points, r.extra_cars is not None, -(r.extra_cars or 0)))
-    borrowed = tuple(board.routes[route] for route in outlook.borrowed(position))
-    impossible = compress(outlook.held, outlook.cars(outlook.held, position) > outlook.trains)
+    borrowed = tuple(board.routes[route] for route in reach.borrowed(position))
+    impossible = compress(reach.held, reach.cars(reach.held, position) > reach.trains)
     beyond = tuple(board.tickets[ticket] for ticket in impossible)
     built = position.copy()
-    built[list(network.routes)] = outlook.table.seat
-    better = upgrades_of(outlook, built, outlook.trains - network.cost)
-    return Plan(
-        network.cost, outlook.trains, tuple(routes), borrowed, beyond, exact, upgrades=better
-    )
+    built[list(network.routes)] = reach.view.seat
+    better = upgrades_of(reach, built, reach.trains - network.cost)
+    return Plan(network.cost, reach.trains, tuple(routes), borrowed, beyond, exact, upgrades=better)

@@ -1,21 +1,19 @@
-"""The number of players and their scores. No answer rests on a guess at either."""
+"""The number of players, and what turns on it: the last round and the scores. None is guessed."""
 
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastttr._advice.claims import with_route, with_station
-from fastttr._advice.sightings import seats_known
 from fastttr._base.errors import FastTTRError
+from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
-from fastttr._game.knowledge import Knowledge
+from fastttr._board.constants import FREE
 from fastttr._queries import inputs
-from fastttr._rules.scoring import PASSENGER_KINDS
+from fastttr._queries.telling import with_route, with_station
+from fastttr._queries.view import View
 from fastttr._rules.standings import Score, Standings, score_seats
-
-# The number of players. No answer rests on a guess at it.
 
 NO_PLAYERS = "the number of players is not known"
 CLOSED_TWIN = "whether a claim has closed the other half of its double route"
@@ -32,15 +30,15 @@ class UnknownPlayersError(FastTTRError):
         return f"{self.reason}; give players, or call set_players"
 
 
-def require_players(table: Knowledge, what: str) -> int:
-    if table.players is None:
+def require_players(view: View, what: str) -> int:
+    if view.players is None:
         raise UnknownPlayersError(what)
-    return table.players
+    return view.players
 
 
-def check_twins(table: Knowledge) -> None:
+def check_twins(view: View) -> None:
     """Refuse a question about the free routes, if nothing says which of them are closed."""
-    if table.players is None and are_twins_in_doubt(table.board, table.owners, table.seat):
+    if view.players is None and are_twins_in_doubt(view.board, view._owners, view.seat):
         raise UnknownPlayersError(CLOSED_TWIN)
 
 
@@ -53,77 +51,95 @@ def are_twins_in_doubt(board: Board, owners: ArrayLike, seat: int) -> bool:
     return False
 
 
-def with_players(table: Knowledge, players: object) -> Knowledge:
+def with_players(view: View, players: object) -> View:
     """Everything is built again, so that whatever contradicts the number is refused."""
-    rules = table.board.rules
+    rules = view.board.rules
     count = whole_number(players, "players", rules.min_players, rules.max_players)
     try:
-        _check_seats(table, count)
-        after = replace(table, players=count, claims=(), stations=())
-        for route, owner in table.claims:
-            after = with_route(after, route, after.owner_of(owner))
-        for city, owner in table.stations:
-            after = with_station(after, table.board.cities[city], after.owner_of(owner))
+        _check_seats(view, count)
+        after = replace(view, players=count, routes=(), stations=(), unlisted_trains=0)
+        for route, owner in view._claims:
+            after = with_route(after, route, after._owner_of(owner))
+        for city, owner in view._built:
+            after = with_station(after, view.board.cities[city], after._owner_of(owner))
     except FastTTRError as error:
         raise FastTTRError(f"this cannot be a game for {count}: {error}") from None
-    return after
+    return replace(
+        after,
+        unlisted_trains=view.unlisted_trains,
+        card_counts=after._by_seat(view._told(view.card_counts)),
+        ticket_counts=after._by_seat(view._told(view.ticket_counts)),
+        passengers=after._by_seat(dict(enumerate(view.passengers or ())), {}),
+    )
 
 
-def _check_seats(table: Knowledge, count: int) -> None:
-    if table.names and len(table.names) != count:
-        raise FastTTRError(f"its players are {', '.join(table.names)}")
-    last = seats_known(replace(table, players=None)) - 1
+def _check_seats(view: View, count: int) -> None:
+    if view._names and len(view._names) != count:
+        raise FastTTRError(f"its players are {', '.join(view._names)}")
+    last = replace(view, players=None)._seat_count - 1
     if last >= count:
         raise FastTTRError(f"seat {last} is in use, and seats count from 0")
-    has_opponent_built = any(who != table.seat for _, who in (*table.claims, *table.stations))
-    if table.players == 2 and count != 2 and has_opponent_built:
+    has_opponent_built = any(who != view.seat for _, who in (*view._claims, *view._built))
+    if view.players == 2 and count != 2 and has_opponent_built:
         raise FastTTRError('what "someone" built went to your one opponent; take it back first')
 
 
-def last_round_warning(table: Knowledge) -> str | None:
+def last_round_warning(view: View) -> str | None:
     """What "someone" has laid says more, the fewer opponents share it."""
-    warning = table.last_round_warning()
-    if table.players is not None:
+    warning = warning_so_far(view)
+    if view.players is not None:
         return warning
-    fewest = max(2, table.board.rules.min_players, seats_known(table))
-    if replace(table, players=fewest).last_round_warning() != warning:
+    fewest = max(2, view.board.rules.min_players, view._seat_count)
+    if warning_so_far(replace(view, players=fewest)) != warning:
         raise UnknownPlayersError("how near the last round is")
     return warning
 
 
-# The table's scores, from what the advisor knows. What it does not know is passed as unknown.
+def warning_so_far(view: View) -> str | None:
+    """Of the last round, going by the seats that I know of."""
+    rules = view.board.rules
+    fewest, seat = min((view._trains_left(seat), seat) for seat in range(view._seat_count))
+    who = f"{view._subject(seat, 'have', 'has')} {counted(fewest, 'train')} left"
+    if view.players and view.players > 1:
+        # However the unnamed claims are shared, some opponent has laid the average or more.
+        theirs = sum(view._laid) - view._laid[view.seat]
+        at_most = max(0, rules.trains + -theirs // (view.players - 1))
+        if at_most < fewest:
+            fewest, who = at_most, f"an opponent has at most {counted(at_most, 'train')} left"
+    if fewest <= rules.last_round_trains:
+        return f"This is the last round: {who}."
+    free = view.board._compiled.graph.routes["length"][view._owners == FREE]
+    if fewest - free.max(initial=0) <= rules.last_round_trains:
+        return f"The last round is near: {who}."
+    return None
 
 
-def standings_of(table: Knowledge) -> Standings:
-    require_players(table, "who leads")
-    return _scored(table, _unknown_hands(table))
+def standings_of(view: View) -> Standings:
+    require_players(view, "who leads")
+    return _scored(view, _unknown_hands(view))
 
 
-def score_of(table: Knowledge, seat: int) -> Score:
-    unknown = _unknown_hands(table)
-    if table.players is None:
+def score_of(view: View, seat: int) -> Score:
+    unknown = _unknown_hands(view)
+    if view.players is None:
         # Anybody may sit in the seats that I have not heard of.
-        seats = max(table.board.rules.max_players, table.seats, seat + 1)
-        unknown += range(table.seats, seats)
-        table = replace(table, players=seats)
-    return _scored(table, unknown).scores[seat]
+        seats = max(view.board.rules.max_players, view._seat_count, seat + 1)
+        unknown += range(view._seat_count, seats)
+        view = replace(view, players=seats)
+    return _scored(view, unknown).scores[seat]
 
 
-def _unknown_hands(table: Knowledge) -> list[int]:
+def _unknown_hands(view: View) -> list[int]:
     """Only a count can show that the tickets which I was told of are all that a seat holds."""
-    if not table.board.tickets:
+    if not view.board.tickets:
         return []
-    counts = dict(table.ticket_counts)
-    opponents = (seat for seat in range(table.seats) if seat != table.seat)
-    return [seat for seat in opponents if counts.get(seat) != len(table.hand(seat))]
+    counts = view._told(view.ticket_counts)
+    return [seat for seat in view._opponents if counts.get(seat) != len(view._tickets_of(seat))]
 
 
-def _scored(table: Knowledge, unknown: list[int]) -> Standings:
-    seats = range(table.seats)
-    hands = [[card.ticket for card in table.hand(seat)] for seat in seats]
-    names = [table.name_of(seat) for seat in seats]
-    taken = np.zeros((table.seats, PASSENGER_KINDS), np.int8)
-    for color, seat in table.passengers:
-        taken[seat, color] += 1
-    stations = table.station_owners
-    return score_seats(table.board, table.owners, hands, stations, names, taken, unknown)
+def _scored(view: View, unknown: list[int]) -> Standings:
+    seats = range(view._seat_count)
+    hands = [[card.ticket for card in view._tickets_of(seat)] for seat in seats]
+    names = [view._name_of(seat) for seat in seats]
+    stations, taken = view._station_owners, view._passenger_counts()
+    return score_seats(view.board, view._owners, hands, stations, names, taken, unknown)

@@ -1,4 +1,4 @@
-"""Cards that join or leave my hand, and those that it would spend on each route."""
+"""Cards that join or leave a hand, and those that mine would spend on each route."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from fastttr._advice.sightings import with_count_moved
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
-from fastttr._game.knowledge import Knowledge, with_cards
+from fastttr._queries.telling import with_cards, with_count
+from fastttr._queries.view import View
 from fastttr._rules.cards import (
     CARD_NAMES,
     card_kind,
@@ -38,7 +38,9 @@ from fastttr._rules.paying import (
     thrifty_payments,
 )
 
-# The cards that my hand would spend on each route.
+Cards = dict[str, int]
+_AUTO = "auto"
+_MOST_CARDS = 10_000
 
 
 def payments(board: Board, hand: Ints) -> dict[int, dict[str, int]]:
@@ -73,18 +75,11 @@ def _with_sets(price: Price, hand: Ints) -> dict[str, int] | None:
     return named_cards(paid)
 
 
-# Cards that join or leave my hand. What a route or a station took is noted, to be given back.
-
-Receipts = tuple[tuple[int, tuple[int, ...]], ...]
-AUTO = "auto"
-_MOST_CARDS = 10_000
-
-
-def with_more_cards(table: Knowledge, changes: Any) -> Knowledge:
+def with_more_cards(view: View, changes: Any) -> View:
     """Add cards, or take away those with a negative count. The hand must be known."""
     if not isinstance(changes, Mapping):
         raise FastTTRError(f"cards must be like {{'green': 1, 'red': -2}}, not {quoted(changes)}")
-    held = np.array(table.cards, np.int64)
+    held = hand_of(view.cards)
     hand = held.copy()
     for name, change in changes.items():
         kind = card_kind(name)
@@ -93,86 +88,63 @@ def with_more_cards(table: Knowledge, changes: Any) -> Knowledge:
     if (hand < 0).any():
         gone = cards_text(named_cards(np.where(hand < 0, held - hand, 0)))
         raise FastTTRError(f"you hold {cards_text(named_cards(held))}, so cannot give up {gone}")
-    return with_cards(table, named_cards(hand))
+    return with_cards(view, named_cards(hand))
 
 
-def with_route_paid(table: Knowledge, route: int, paid: Ints | None) -> Knowledge:
+def with_paid(view: View, paid: Ints | None) -> View:
     """Take a payment from my known cards. With None they cannot pay, and so are not known."""
     if paid is None:
-        return replace(table, cards=None)
-    receipts = (*table.paid_for_routes, (route, tuple(paid.tolist())))
-    return replace(_without_cards(table, paid), paid_for_routes=receipts)
+        return replace(view, cards=None)
+    hand = hand_of(view.cards)
+    if (paid > hand).any():
+        raise FastTTRError(f"you hold {cards_text(view.cards)}, so cannot pay that")
+    return replace(view, cards=named_cards(hand - paid))
 
 
-def with_station_paid(table: Knowledge, pay: Any) -> Knowledge:
-    """Pay for the newest station. `pay` is cards, AUTO, or None to leave my hand alone."""
-    city, owner = table.stations[-1]
-    price = _stations_built(table, owner)
-    is_auto = isinstance(pay, str) and pay == AUTO
-    paid = None if pay is None or is_auto else _checked_station_payment(table, pay, price)
-    if owner != table.seat:
-        return with_count_moved(table, owner, -price)
-    if pay is None or table.cards is None:
-        return table
-    if paid is None and (paid := _thrifty_station_payment(table, price)) is None:
-        return replace(table, cards=None)
-    receipts = (*table.paid_for_stations, (city, tuple(paid.tolist())))
-    return replace(_without_cards(table, paid), paid_for_stations=receipts)
+def with_station_paid(view: View, owner: int, price: int, pay: Any) -> tuple[View, Cards | None]:
+    """With the cards that left my hand. `pay` is cards, "auto", or None to leave my hand alone."""
+    is_auto = isinstance(pay, str) and pay == _AUTO
+    paid = None if pay is None or is_auto else _checked_station_payment(view, pay, price)
+    if owner != view.seat:
+        return with_count_moved(view, owner, -price), None
+    if pay is None or view.cards is None:
+        return view, None
+    paid = _thrifty_station_payment(view, price) if paid is None else paid
+    return with_paid(view, paid), None if paid is None else named_cards(paid)
 
 
-def with_route_refunded(table: Knowledge, route: int, to_hand: bool) -> Knowledge:
-    """`table` still has the claim."""
-    paid = dict(table.paid_for_routes).get(route) if to_hand else None
-    table = with_count_moved(table, int(table.owners[route]), table.board.routes[route].length)
-    return replace(_given_back(table, paid), paid_for_routes=_torn(table.paid_for_routes, route))
+def with_refund(view: View, paid: Cards | None) -> View:
+    if paid is None or view.cards is None:
+        return view
+    # A correction is never refused, even if I have named nearly the whole pack since.
+    hand = np.minimum(hand_of(view.cards) + hand_of(paid), pack_of(view.board.rules))
+    return replace(view, cards=named_cards(hand))
 
 
-def with_station_refunded(table: Knowledge, city: int) -> Knowledge:
-    """`table` still has the station."""
-    owner, receipts = int(table.station_owners[city]), table.paid_for_stations
-    table = with_count_moved(table, owner, _stations_built(table, owner))
-    table = _given_back(table, dict(receipts).get(city))
-    return replace(table, paid_for_stations=_torn(receipts, city))
+def with_count_moved(view: View, owner: int, change: int) -> View:
+    """Follow a payment, or its return, if I know how many cards that opponent holds."""
+    count = view._told(view.card_counts).get(owner)
+    if count is None:
+        return view
+    # They may have drawn more since I was told, so paying more than the count is no mistake.
+    pack = int(pack_of(view.board.rules).sum())
+    return with_count(view, "card", owner, min(max(count + change, 0), pack))
 
 
-def _stations_built(table: Knowledge, owner: int) -> int:
-    """A player's first station takes one card, the second two, and so on."""
-    return table.board.rules.stations - table.stations_left(owner)
-
-
-def _checked_station_payment(table: Knowledge, pay: Any, price: int) -> Ints:
+def _checked_station_payment(view: View, pay: Any, price: int) -> Ints:
     paid = hand_of(pay)
     if paid.sum() != price or np.count_nonzero(paid[:LOCOMOTIVE]) > 1:
         raise FastTTRError(
             f"this station takes {counted(price, 'card')} of one colour, or locomotives; "
             f"not {cards_text(named_cards(paid))}"
         )
-    check_in_pack(table.board.rules, paid)
+    check_in_pack(view.board.rules, paid)
     return paid
 
 
-def _thrifty_station_payment(table: Knowledge, price: int) -> Ints | None:
+def _thrifty_station_payment(view: View, price: int) -> Ints | None:
     found = np.empty((1, 2), np.int64)
     prices: Any = np.array([Price(price, ANY_COLOR, 0, price, 0, 0)], PRICE)  # As a gray route's.
-    thrifty_payments(prices, np.array(table.cards, np.int64), found)
+    thrifty_payments(prices, hand_of(view.cards), found)
     color, locomotives = found[0].tolist()
     return None if color == NO_PAYMENT else hand_of(payment_cards(price, color, locomotives))
-
-
-def _without_cards(table: Knowledge, paid: Ints) -> Knowledge:
-    hand = np.array(table.cards, np.int64)
-    if (paid > hand).any():
-        raise FastTTRError(f"you hold {cards_text(named_cards(hand))}, so cannot pay that")
-    return replace(table, cards=tuple((hand - paid).tolist()))
-
-
-def _given_back(table: Knowledge, paid: tuple[int, ...] | None) -> Knowledge:
-    if paid is None or table.cards is None:
-        return table
-    # A correction is never refused, even if I have named nearly the whole pack since.
-    hand = np.minimum(np.add(table.cards, paid), pack_of(table.board.rules))
-    return replace(table, cards=tuple(hand.tolist()))
-
-
-def _torn(receipts: Receipts, piece: int) -> Receipts:
-    return tuple(receipt for receipt in receipts if receipt[0] != piece)

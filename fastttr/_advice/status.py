@@ -8,7 +8,7 @@ from typing import Literal
 
 import numpy as np
 
-from fastttr._advice.outlook import Outlook, or_none
+from fastttr._advice.reach import Reach, or_none
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Listing, Result
 from fastttr._base.text import counted, wrapped_lines
@@ -16,15 +16,15 @@ from fastttr._board.compiled import weighted_matrix
 from fastttr._board.constants import FREE, MAX_CITIES, OTHER, UNREACHABLE
 from fastttr._board.names import City
 from fastttr._board.pieces import Ticket, places_of
-from fastttr._game.knowledge import Knowledge
 from fastttr._graph.dijkstra import FAR, NO_ROUTE, nearest_pair, one_path
 from fastttr._graph.weights import CLOSED, label_groups
 from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import Path
+from fastttr._queries.view import View
 from fastttr._rules.passengers import place_of
 from fastttr._rules.standings import Station
 
-# Where a ticket with several choices can go, and what each of them would score.
+_RESCUES_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -75,12 +75,12 @@ class Upgrade(Result):
         return f"Joining {self.ticket.city_a} to {self.place} as well scores {gain}, for {cost}."
 
 
-def destinations_of(outlook: Outlook, ticket_id: int, position: Ints) -> tuple[Destination, ...]:
+def destinations_of(reach: Reach, ticket_id: int, position: Ints) -> tuple[Destination, ...]:
     """Empty for a ticket with just one choice."""
-    choices = outlook.board.tickets[ticket_id].choices
+    choices = reach.board.tickets[ticket_id].choices
     if len(choices) == 1:
         return ()
-    cars = outlook.choice_cars([ticket_id], position).tolist()
+    cars = reach.choice_cars([ticket_id], position).tolist()
     return tuple(
         Destination(end, points, or_none(needed))
         for (_, end, points), needed in zip(choices, cars, strict=True)
@@ -91,14 +91,14 @@ def destination_lines(destinations: Sequence[Destination]) -> list[str]:
     return [f"  {', '.join(map(str, destinations))}"] if destinations else []
 
 
-def upgrades_of(outlook: Outlook, built: Ints, spare: int) -> tuple[Upgrade, ...]:
+def upgrades_of(reach: Reach, built: Ints, spare: int) -> tuple[Upgrade, ...]:
     """For the held tickets that are done in the position `built`, with `spare` trains left."""
     copies: dict[Ticket, list[int]] = {}
-    for ticket_id in outlook.held:
-        copies.setdefault(outlook.board.tickets[ticket_id], []).append(ticket_id)
+    for ticket_id in reach.held:
+        copies.setdefault(reach.board.tickets[ticket_id], []).append(ticket_id)
     found = []
     for ticket, ids in copies.items():
-        ends = destinations_of(outlook, ids[0], built)
+        ends = destinations_of(reach, ids[0], built)
         if reached := [end.points for end in ends if end.cars == 0]:
             found += [
                 Upgrade(ticket, end.place, len(ids) * (end.points - max(reached)), end.cars)
@@ -106,11 +106,6 @@ def upgrades_of(outlook: Outlook, built: Ints, spare: int) -> tuple[Upgrade, ...
                 if end.points > max(reached) and end.cars is not None and end.cars <= spare
             ]
     return tuple(found)
-
-
-# How my tickets stand, what I have connected, and where a station would help.
-
-_RESCUES_SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -223,33 +218,33 @@ class Rescue(Result):
         return f"a station {builds} {rest}"
 
 
-def scoring_position(outlook: Outlook) -> int:
+def scoring_position(reach: Reach) -> int:
     """The borrowing that scores best now and, among those, leaves the open tickets best off."""
-    cars, points = outlook.held_cars, outlook.points(outlook.held)
-    done, possible = cars == 0, cars <= outlook.trains
+    cars, points = reach.held_cars, reach.points(reach.held)
+    done, possible = cars == 0, cars <= reach.trains
     to_lay = np.where(possible, cars, 0).sum(axis=1)
     # A ticket that is done wins its best choice, and also does not lose its lowest.
-    gained = outlook.scores(outlook.held, outlook.borrowings).sum(axis=1) + done @ points
+    gained = reach.scores(reach.held, reach.borrowings).sum(axis=1) + done @ points
     return int(np.lexsort((to_lay, possible @ -points, -done.sum(axis=1), -gained))[0])
 
 
-def ticket_status(outlook: Outlook) -> Listing[TicketStatus]:
-    position = outlook.borrowings[scoring_position(outlook)]
-    owners, found = outlook.table.owners, []
-    for ticket_id, least in zip(outlook.held, outlook.held_cars.min(axis=0), strict=True):
-        ticket, path = outlook.board.tickets[ticket_id], outlook.path(ticket_id, position)
-        alone = outlook.path(ticket_id, owners)
-        with_stations, without = outlook.scores([ticket_id], np.stack([position, owners]))[:, 0]
+def ticket_status(reach: Reach) -> Listing[TicketStatus]:
+    position = reach.borrowings[scoring_position(reach)]
+    owners, found = reach.view._owners, []
+    for ticket_id, least in zip(reach.held, reach.held_cars.min(axis=0), strict=True):
+        ticket, path = reach.board.tickets[ticket_id], reach.path(ticket_id, position)
+        alone = reach.path(ticket_id, owners)
+        with_stations, without = reach.scores([ticket_id], np.stack([position, owners]))[:, 0]
         path = alone if (alone.cars, without) == (path.cars, with_stations) else path
-        ends = destinations_of(outlook, ticket_id, position)
-        borrowed = tuple(route for route in path.routes if route in outlook.borrowed(position))
-        if path.cars <= outlook.trains:
+        ends = destinations_of(reach, ticket_id, position)
+        borrowed = tuple(route for route in path.routes if route in reach.borrowed(position))
+        if path.cars <= reach.trains:
             state: Literal["done", "open"] = "open" if path.cars else "done"
             routes = len(path.to_claim)
             found.append(TicketStatus(ticket, state, path.cars, routes, path, borrowed, None, ends))
             continue
-        reason = why_impossible(path.cars, outlook.trains)
-        if least <= outlook.trains:
+        reason = why_impossible(path.cars, reach.trains)
+        if least <= reach.trains:
             reason += ", unless a station gives up the route that it borrows for other tickets"
         found.append(TicketStatus(ticket, "impossible", None, None, path, borrowed, reason, ends))
     return Listing(found, "tickets", "You hold no tickets.")
@@ -261,98 +256,94 @@ def why_impossible(cars: int, trains: int) -> str:
     return f"needs {counted(cars, 'car')} with {counted(trains, 'train')} left"
 
 
-def _labels(table: Knowledge, weights: Ints, heaviest: int) -> Ints:
-    labels = np.empty(len(table.board.cities), np.int64)
-    label_groups(table.board._compiled.graph, weights, heaviest, labels)
+def _labels(view: View, weights: Ints, heaviest: int) -> Ints:
+    labels = np.empty(len(view.board.cities), np.int64)
+    label_groups(view.board._compiled.graph, weights, heaviest, labels)
     return labels
 
 
-def groups(table: Knowledge) -> Listing[Group]:
+def groups(view: View) -> Listing[Group]:
     # Only my own routes join cities here, so it does not matter which others are closed.
-    mine = np.where(table.owners == table.seat, table.seat, OTHER)
-    labels = _labels(table, position_weights(table.board, mine, table.seat, None), 0)
+    mine = np.where(view._owners == view.seat, view.seat, OTHER)
+    labels = _labels(view, position_weights(view.board, mine, view.seat, None), 0)
     sizes = np.bincount(labels)
     largest_first = sorted(np.flatnonzero(sizes > 1), key=lambda label: -sizes[label])
     members = (np.flatnonzero(labels == label) for label in largest_first)
-    found = (Group(tuple(table.board.cities[city] for city in cities)) for cities in members)
+    found = (Group(tuple(view.board.cities[city] for city in cities)) for cities in members)
     return Listing(found, "groups", "You have no routes.")
 
 
-def out_of_reach(outlook: Outlook) -> Listing[LostCity]:
+def out_of_reach(reach: Reach) -> Listing[LostCity]:
     """Measured from my routes or, while I have none, from the largest open part of the board."""
     from scipy.sparse.csgraph import dijkstra
 
-    table, graph = outlook.table, outlook.board._compiled.graph
-    position = outlook.borrowings[scoring_position(outlook)]
-    weights = position_weights(table.board, position, table.seat, table.players)
-    starts = graph.routes["city_a"][table.owners == table.seat]
+    view, graph = reach.view, reach.board._compiled.graph
+    position = reach.borrowings[scoring_position(reach)]
+    weights = reach.weights(position)
+    starts = graph.routes["city_a"][view._owners == view.seat]
     if not len(starts):
-        regions = _labels(table, weights, FAR)
+        regions = _labels(view, weights, FAR)
         starts = np.flatnonzero(regions == np.bincount(regions).argmax())
     cars = dijkstra(weighted_matrix(graph, weights), indices=starts, min_only=True)
     nearest: dict[City, float] = {}
-    for city, needed in zip(table.board.cities, cars.tolist(), strict=True):
-        place = place_of(table.board, city)
+    for city, needed in zip(view.board.cities, cars.tolist(), strict=True):
+        place = place_of(view.board, city)
         nearest[place] = min(needed, nearest.get(place, np.inf))
     lost = (
         LostCity(place, None if np.isinf(needed) else int(needed))
         for place, needed in nearest.items()
-        if needed > outlook.trains
+        if needed > reach.trains
     )
     return Listing(lost, "cities", "You can still reach every city.")
 
 
-def rescues(outlook: Outlook) -> Listing[Rescue]:
-    table = outlook.table
-    row = scoring_position(outlook)
-    position = outlook.borrowings[row]
-    costs = zip(outlook.held, outlook.held_cars[row], strict=True)
-    blocked = [ticket for ticket, cars in costs if cars > outlook.trains]
+def rescues(reach: Reach) -> Listing[Rescue]:
+    view = reach.view
+    row = scoring_position(reach)
+    position = reach.borrowings[row]
+    costs = zip(reach.held, reach.held_cars[row], strict=True)
+    blocked = [ticket for ticket, cars in costs if cars > reach.trains]
     if not blocked:
         return Listing((), "rescues", "No ticket of yours is blocked.")
-    if not table.stations_left(table.seat):
+    if not view._stations_left(view.seat):
         return Listing((), "rescues", "You have no stations to build.")
-    found = find_rescues(outlook, blocked, position)
+    found = find_rescues(reach, blocked, position)
     return Listing(found, "rescues", "I found no way for a station to rescue a blocked ticket.")
 
 
-def find_rescues(outlook: Outlook, blocked: list[int], position: Ints) -> list[Rescue]:
-    table, routes = outlook.table, outlook.board._compiled.graph.routes
-    if not table.stations_left(table.seat):
+def find_rescues(reach: Reach, blocked: list[int], position: Ints) -> list[Rescue]:
+    view, routes = reach.view, reach.board._compiled.graph.routes
+    if not view._stations_left(view.seat):
         return []
-    room = table.station_owners == FREE
-    lendable = (position != FREE) & (position != table.seat)
+    room = view._station_owners == FREE
+    lendable = (position != FREE) & (position != view.seat)
     lendable &= room[routes["city_a"]] | room[routes["city_b"]]
     options = np.flatnonzero(lendable)
     positions = np.tile(position, (len(options), 1))
-    positions[np.arange(len(options)), options] = table.seat
+    positions[np.arange(len(options)), options] = view.seat
     found = []
-    for ticket, cars in zip(blocked, outlook.cars(blocked, positions).T, strict=True):
+    for ticket, cars in zip(blocked, reach.cars(blocked, positions).T, strict=True):
         singles = [
-            Rescue(
-                outlook.board.tickets[ticket], (_station(table, city, options[i]),), int(cars[i])
-            )
+            Rescue(reach.board.tickets[ticket], (_station(view, city, options[i]),), int(cars[i]))
             for i in np.argsort(cars, kind="stable")[:_RESCUES_SHOWN]
             for city in routes[["city_a", "city_b"]][options[i]].tolist()
-            if cars[i] <= outlook.trains and room[city]
+            if cars[i] <= reach.trains and room[city]
         ]
-        found += singles or _rescue_by_several(outlook, ticket, position, lendable)
+        found += singles or _rescue_by_several(reach, ticket, position, lendable)
     return found
 
 
-def _station(table: Knowledge, city: int, route: int) -> Station:
-    return Station(table.board.cities[city], table.board.routes[route])
+def _station(view: View, city: int, route: int) -> Station:
+    return Station(view.board.cities[city], view.board.routes[route])
 
 
-def _rescue_by_several(
-    outlook: Outlook, ticket: int, position: Ints, lendable: Ints
-) -> list[Rescue]:
+def _rescue_by_several(reach: Reach, ticket: int, position: Ints, lendable: Ints) -> list[Rescue]:
     """Paths over opposing routes, with a station dear at first and then ever cheaper."""
-    table, compiled = outlook.table, outlook.board._compiled
-    weights = position_weights(table.board, position, table.seat, table.players)
-    pairs = places_of(outlook.board.tickets[ticket])
-    starts = np.array(table.board._ids_at(pairs[0][0]), np.int32)
-    finishes = np.array([i for _, to in pairs for i in table.board._ids_at(to)], np.int32)
+    view, compiled = reach.view, reach.board._compiled
+    weights = reach.weights(position)
+    pairs = places_of(reach.board.tickets[ticket])
+    starts = np.array(view.board._ids_at(pairs[0][0]), np.int32)
+    finishes = np.array([i for _, to in pairs for i in view.board._ids_at(to)], np.int32)
     path = np.empty(compiled.cities, np.int32)
     for station_price in (MAX_CITIES, 8, 4, 2, 1):
         prices = np.where(lendable, station_price, weights)
@@ -365,15 +356,15 @@ def _rescue_by_several(
         city = end
         for route in path[:count]:
             ends = city, sum(compiled.graph.routes[["city_a", "city_b"]][route].tolist()) - city
-            free = [c for c in ends if table.station_owners[c] == FREE and c not in stations]
+            free = [c for c in ends if view._station_owners[c] == FREE and c not in stations]
             if route in borrowed and free:
                 stations[free[0]] = route
             city = ends[1]
         cars = int(weights[path[:count]].clip(0).sum())
         if (
-            len(borrowed) == len(stations) <= table.stations_left(table.seat)
-            and cars <= outlook.trains
+            len(borrowed) == len(stations) <= view._stations_left(view.seat)
+            and cars <= reach.trains
         ):
-            built = tuple(_station(table, *pair) for pair in stations.items())
-            return [Rescue(outlook.board.tickets[ticket], built, cars)]
+            built = tuple(_station(view, *pair) for pair in stations.items())
+            return [Rescue(reach.board.tickets[ticket], built, cars)]
     return []

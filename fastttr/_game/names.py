@@ -11,9 +11,7 @@ from fastttr._board.compiled import Compiled
 from fastttr._board.constants import COLORS, MAX_DRAW, PASSENGER_COLORS
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, PAY_TUNNEL
 from fastttr._game.layout import ROW, TUNNEL_CARDS, BoardRecord
-from fastttr._game.view import Claiming, Tunnel, View
-from fastttr._graph.twins import shuts_out
-from fastttr._queries.inputs import closes_twins
+from fastttr._queries.view import Claiming, Tunnel, View
 from fastttr._rules.cards import (
     CARD_NAMES,
     cards_text,
@@ -26,10 +24,21 @@ from fastttr._rules.cards import (
 from fastttr._rules.passengers import passengers_text, place_of
 from fastttr._rules.paying import LOCOMOTIVE, is_paid
 
-# A name for each action of a board, whatever the position.
-
 _LONGEST_NAME = 500
 _known: WeakKeyDictionary[Compiled, "ActionNames"] = WeakKeyDictionary()
+_Verb = Callable[[str], str]
+"""Gives a verb the form that its subject needs."""
+_DUTIES = {
+    "opening": "must choose which tickets to keep",
+    "turn": "must start a turn",
+    "second card": "must take a second card",
+    "tickets": "must choose which tickets to keep",
+    "tunnel": "must pay for the tunnel or back out",
+    "opening mix": "must say how many long tickets to draw",
+    "mix": "must say how many long tickets to draw",
+    "paying": "must lay a card for the route",
+    "passenger": "must pick a passenger",
+}
 
 
 class ActionNames:
@@ -126,23 +135,6 @@ def _told_apart(labels: list[str], longer: list[str]) -> list[str]:
     return [a if uses[_key(a)] == 1 else b for a, b in zip(labels, longer, strict=True)]
 
 
-# Actions in words: what a legal one does, and why another is not legal.
-
-_Verb = Callable[[str], str]
-"""Gives a verb the form that its subject needs."""
-_DUTIES = {
-    "opening": "must choose which tickets to keep",
-    "turn": "must start a turn",
-    "second card": "must take a second card",
-    "tickets": "must choose which tickets to keep",
-    "tunnel": "must pay for the tunnel or back out",
-    "opening mix": "must say how many long tickets to draw",
-    "mix": "must say how many long tickets to draw",
-    "paying": "must lay a card for the route",
-    "passenger": "must pick a passenger",
-}
-
-
 def sentence(
     board: Board, layout: BoardRecord, view: View, action: int, name: str | None = None
 ) -> str:
@@ -198,7 +190,7 @@ def _deed(board: Board, layout: BoardRecord, view: View, action: int, verb: _Ver
         return f"{keeps}, and {verb('return')} {others}" if back else keeps
     if action < layout.first_claim[0]:
         city, color, cards = station_parts(layout, action)
-        price = _station_price(view)
+        price = view._station_price(view.seat)
         paid = cards_text(payment_cards(price, color, price - cards))
         return f"{verb('build')} a station at {board.cities[city]} with {paid}"
     route, spent = claim_parts(layout, action)
@@ -239,10 +231,6 @@ def _extra_cards(tunnel: Tunnel, action: int) -> dict[str, int]:
     return payment_cards(tunnel.extra, color, action - PAY_TUNNEL)
 
 
-def _station_price(view: View) -> int:
-    return 1 + sum(station.player == view.seat for station in view.stations)
-
-
 def _phases_of(layout: BoardRecord, action: int) -> tuple[str, ...]:
     if action <= DRAW_BLIND:
         return "turn", "second card"
@@ -277,15 +265,15 @@ def _obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str
             return "on this board, a locomotive cannot pay a tunnel's extra cards"
         return f"the tunnel asks for {asked} after {cards_text(view.tunnel.cards)}; {_hand(view)}"
     if action < layout.first_station:
-        fewest = min(draw_terms(board.rules, view.phase == "opening").keep, len(view.offer))
-        duty = f"seat {view.seat} must keep at least {fewest} of tickets 0 to {len(view.offer) - 1}"
+        last = len(view.offer) - 1
+        duty = f"seat {view.seat} must keep at least {view.keep_at_least} of tickets 0 to {last}"
         most_long = board.rules.most_long_kept
         if sum(board.tickets[ticket.id].long for ticket in view.offer) > most_long:
             return f"{duty}, and at most {counted(most_long, 'long one')}"
         return duty
     if action < layout.first_claim[0]:
-        return _station_obstacle(board, view, station_parts(layout, action)[0])
-    return _claim_obstacle(board, view, claim_parts(layout, action)[0])
+        return _station_obstacle(view, station_parts(layout, action)[0])
+    return view._why_not_claim(claim_parts(layout, action)[0], view.seat) or _hand(view)
 
 
 def _rare_obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str:
@@ -302,34 +290,13 @@ def _rare_obstacle(board: Board, layout: BoardRecord, view: View, action: int) -
             f"{view.pile_size} short and {view.long_pile_size} long"
         )
     route = int(layout.set_routes[action - layout.first_set_claim])
-    reason = _claim_obstacle(board, view, route)
-    if reason != _hand(view):
-        return reason
-    return f"{sets_text(board.routes[route], board.rules)}, but {reason}"
+    sets = sets_text(board.routes[route], board.rules)
+    return view._why_not_claim(route, view.seat) or f"{sets}, but {_hand(view)}"
 
 
-def _station_obstacle(board: Board, view: View, city: int) -> str:
-    if any(station.city == board.cities[city] for station in view.stations):
-        return f"{board.cities[city]} already has a station"
-    if _station_price(view) > board.rules.stations:
-        return f"seat {view.seat} has no stations left"
-    return f"this station takes {counted(_station_price(view), 'card')}; {_hand(view)}"
-
-
-def _claim_obstacle(board: Board, view: View, route_id: int) -> str:
-    route = board.routes[route_id]
-    twins = board.route_ids(route.city_a, route.city_b)
-    owners = {owned.id: owned.player for owned in view.routes if owned.id in twins}
-    if route_id in owners:
-        return f"seat {owners[route_id]} owns that route"
-    for owner in sorted(owners.values(), key=lambda seat: seat != view.seat):
-        if shuts_out(owner, view.seat, closes_twins(board, view.players)):
-            if owner == view.seat:
-                return f"seat {view.seat} owns the route beside it"
-            return f"the route beside it is claimed, which closes it with {view.players} players"
-    if route.trains > view.trains[view.seat]:
-        return f"seat {view.seat} has only {counted(view.trains[view.seat], 'train')} left"
-    return _hand(view)
+def _station_obstacle(view: View, city: int) -> str:
+    price = counted(view._station_price(view.seat), "card")
+    return view._why_not_build(city, view.seat) or f"this station takes {price}; {_hand(view)}"
 
 
 def _hand(view: View) -> str:

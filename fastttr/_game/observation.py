@@ -1,9 +1,12 @@
-"""From what one seat has been told to a VIEW record whose counts all add up."""
+"""From a `View` to a VIEW record whose counts all add up. Chance picks what was left out.
+
+The sampling kernel trusts its record completely, so nothing may get past these checks.
+"""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -11,32 +14,14 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
-from fastttr._board.board import Board, require_board
-from fastttr._board.constants import FREE, MAX_CITIES
-from fastttr._board.names import City, suggestion
+from fastttr._board.board import Board, require_board, require_same_board
+from fastttr._board.constants import FREE, MAX_DRAW, OTHER
+from fastttr._board.names import City
 from fastttr._board.pieces import Route
-from fastttr._board.rows import fields_of
 from fastttr._board.rules import Rules
 from fastttr._game import entries
-from fastttr._game.knowledge import (
-    RETURNED_KEYS,
-    Card,
-    Knowledge,
-    listed,
-    route_by_id,
-    route_fields,
-    shuffled_pile,
-    station_fields,
-    station_rows,
-    take_unseen,
-    ticket_fields,
-    with_cards,
-    with_declined,
-    with_passengers,
-)
 from fastttr._game.layout import (
     BOARD,
-    CITY_SLOTS,
     MIX,
     NO_CARD,
     NO_PASSENGER,
@@ -48,7 +33,6 @@ from fastttr._game.layout import (
     PASSENGER,
     PAYING,
     PHASE_NAMES,
-    ROUTE_SLOTS,
     ROW,
     SECOND_CARD,
     TICKET_SLOTS,
@@ -62,8 +46,8 @@ from fastttr._game.layout import (
 )
 from fastttr._game.setup import board_words, checked_players, checked_seed, waiting_slots
 from fastttr._game.turns import IDLE_ROUNDS
-from fastttr._queries.telling import KEYS, position_fields
-from fastttr._queries.view import LONG_COUNTERS, LONG_PER_SEAT, PER_SEAT, View
+from fastttr._queries.telling import position_fields, with_route, with_station
+from fastttr._queries.view import LONG_PER_SEAT, PER_SEAT, SeenTicket, View
 from fastttr._rules.cards import (
     CARD_NAMES,
     card_kind,
@@ -90,35 +74,160 @@ from fastttr._rules.worth import points_of
 from fastttr._runtime.chance import shuffle
 from fastttr._runtime.records import new_words, record_of
 
-# A VIEW record while it is being filled, with the knowledge and the details that fill it.
-
-T = TypeVar("T")
-
+_MAX_TURN = 2**30
+_MAX_DEALT = 30_000
+"""Leaves room in 16 bits for the rest of any game."""
+_TOTAL_OF = {"long_counts": "ticket_counts", "long_offered": "offer_sizes"}
+_BY_SEAT = (*PER_SEAT, *LONG_PER_SEAT, "seen_cards")
 _OWN_STREAM = 0x5DEECE66D5DEECE6
 """Keeps these picks apart from those that the engine makes from the same seed."""
 
 
-class Observed:
-    """In the details, a value of None, for a key or for one seat, counts as left out."""
+def observed_words(board: Board, observation: object, seed: int) -> tuple[int, Ints]:
+    """The number of players, and the words of a VIEW, for a View or a position's dict.
 
-    def __init__(self, known: Knowledge, details: Mapping[str, Any], seed: int) -> None:
-        self.known, self.values = known, fields_of(details, KEYS)
-        self.board, self.players, self.seat = known.board, known.seats, known.seat
+    `seed` picks what was left out.
+    """
+    if isinstance(observation, View) and (words := _own_words(observation)) is not None:
+        require_same_board(require_board(board), observation.board._identity)
+        return observation.players, words.copy()
+    values = position_fields(board, observation)
+    is_by_hand = values["board"] is None and values["format"] is None
+    players = values["players"] = checked_players(board, _players(board, values, is_by_hand))
+    board_words(board, players)  # It refuses a board that is too large for a game.
+    for key in _BY_SEAT:
+        if isinstance(values[key], list | tuple) and len(values[key]) != players:
+            raise FastTTRError(
+                f"{key} must be a list for all {players} seats, not {quoted(values[key])}"
+            )
+    view = View.from_dict(board, values)
+    if is_by_hand:
+        _check_exact(view)
+    _check_tickets(view)
+    if view.unlisted_trains or view.their_trains is not None:
+        raise FastTTRError("a game needs the routes that the trains were laid on; list them all")
+    return players, view_words(seated(view), seed)
+
+
+def view_words(view: View, seed: int = 0, *, as_told: bool = False) -> Ints:
+    """The words of a VIEW, for a `seated` view. `seed` picks what it leaves out.
+
+    With `as_told`, its trains need not follow from the routes, nor its offer from the rules.
+    """
+    layout = board_words(view.board, view.players)
+    draft = _Draft(view, int(checked_seed(seed)), as_told)
+    _fill_board(draft)
+    _fill_phase(draft)
+    _fill_claim(draft)
+    _fill_clocks(draft)
+    entries.blank_seat(layout, draft.words, draft.seat)
+    _fill_cards(draft)
+    _fill_tickets(draft)
+    _fill_passengers(draft)
+    return draft.words
+
+
+def seated(view: View) -> View:
+    """Give what "someone" built to an opponent whose routes it meets, or who has most trains."""
+    if not _has_someone(view):
+        return view
+    whole = replace(
+        view,
+        routes=tuple(route for route in view.routes if route.player != OTHER),
+        stations=tuple(station for station in view.stations if station.player != OTHER),
+    )
+
+    def nearest(able: list[int], *ends: City) -> int:
+        if not able:
+            raise FastTTRError('I cannot share out what "someone" built; say who owns each route')
+        met = {route.player for route in whole.routes if {route.city_a, route.city_b} & {*ends}}
+        return max(able, key=lambda seat: (seat in met, whole._trains_left(seat)))
+
+    for route in (route for route in view.routes if route.player == OTHER):
+        able = [seat for seat in view._opponents if not whole._why_not_claim(route.id, seat)]
+        whole = with_route(whole, route.id, nearest(able, route.city_a, route.city_b))
+    for city in (station.city for station in view.stations if station.player == OTHER):
+        able = [seat for seat in view._opponents if whole._stations_left(seat)]
+        whole = with_station(whole, city, nearest(able, city))
+    return whole
+
+
+def _has_someone(view: View) -> bool:
+    return any(owner == OTHER for _, owner in (*view._claims, *view._built))
+
+
+def _own_words(view: View) -> Ints | None:
+    """The record that a game's view was read from, unless its dicts have been changed since."""
+    words = view._words
+    if words is None or view.passengers is not None:
+        return None
+    record = record_of(words, VIEW)
+    table = record["table"]
+    counts = [record["mine"]["hand"].tolist(), table["discards"].tolist()]
+    counts += table["seen_cards"][: view.players].tolist()
+    is_same = list(map(named_cards, counts)) == [view.cards, view.discards, *view.seen_cards]
+    return words if is_same else None
+
+
+def _players(board: Board, values: dict[str, Any], is_by_hand: bool) -> Any:
+    """An advisor's lists by seat show only the seats that it has heard of."""
+    if values["players"] is not None:
+        return values["players"]
+    for key in ("names", *_BY_SEAT, "passengers") if is_by_hand else ():
+        if isinstance(values[key], list | tuple):
+            return len(values[key])
+    fewest, most = max(2, board.rules.min_players), board.rules.max_players
+    if fewest < most:
+        raise FastTTRError(f"the observation needs 'players', a number from {fewest} to {most}")
+    return fewest
+
+
+def _check_exact(view: View) -> None:
+    """In a dict that is written by hand, these are likely to be slips, as of seats from 1 to 5."""
+    if _has_someone(view):
+        raise FastTTRError("each route and station needs a seat: which opponent is it?")
+    if view.their_tickets:
+        raise FastTTRError("tickets must be your own, since a game deals the opponents' by chance")
+
+
+def _check_tickets(view: View) -> None:
+    """Refuse tickets that the rules cannot have brought to where the view has them."""
+    rules, held = view.board.rules, view.tickets or ()
+    for card in (*held, *(view.offer or ())):
+        if card.id is None:
+            raise FastTTRError(f"the deck has no such ticket as {card}")
+    returns = rules.first_returns, rules.later_returns
+    if "out" not in returns and any(rules.mixed_tickets or not t._long for t in view.removed):
+        if "under" in returns:
+            raise FastTTRError("on this board tickets go under the pile; list them in returned")
+        raise FastTTRError("on this board tickets are shuffled back in, so none is removed")
+    if rules.mixed_tickets:
+        return
+    # Without a second pile, the opening deal is the only source of long tickets.
+    if sum(card._long for card in (*held, *view.removed)) > rules.first_long_tickets:
+        dealt = counted(rules.first_long_tickets, "long ticket")
+        raise FastTTRError(f"a player is dealt only {dealt}")
+    if sum(card._long for card in held) > rules.most_long_kept:
+        raise FastTTRError(f"a player may keep only {counted(rules.most_long_kept, 'long ticket')}")
+
+
+class _Draft:
+    """A VIEW record while it is being filled from a view."""
+
+    def __init__(self, view: View, seed: int, as_told: bool) -> None:
+        self.view, self.as_told = view, as_told
+        self.board, self.players, self.seat = view.board, view.players, view.seat
         self.words = new_words(VIEW)
-        view = record_of(self.words, VIEW)
-        self.table: TableRecord = view["table"]
+        record = record_of(self.words, VIEW)
+        self.table: TableRecord = record["table"]
         self.table["mark"] = record_of(board_words(self.board, self.players), BOARD).mark
-        self.mine: SecretRecord = view["mine"]
+        self.mine: SecretRecord = record["mine"]
         self._stream = np.array([seed ^ _OWN_STREAM], np.uint64)
 
     def get(self, key: str, default: Any) -> Any:
-        return default if self.values[key] is None else self.values[key]
-
-    def refuse(self, keys: Iterable[str], lacking: str) -> None:
-        """These keys belong to a rule that the board does not have."""
-        for key in keys:
-            if self.values[key] is not None:
-                raise FastTTRError(f"{key} is given, but this board has no {lacking}")
+        """A field of the view, or the default if it is left out."""
+        value = getattr(self.view, key)
+        return default if value is None else value
 
     @property
     def is_claiming(self) -> bool:
@@ -133,18 +242,11 @@ class Observed:
     def of_kind(self, tickets: Iterable[int], long: bool) -> list[int]:
         return [i for i in tickets if self.board.tickets[i].long == long]
 
-    def rows(self, key: str, read: Callable[[Any], T], limit: int) -> list[T]:
-        return listed(key, self.values[key], read, limit)
-
     def number(self, key: str, default: int, low: int, high: int) -> int:
         return whole_number(self.get(key, default), key, low, high)
 
     def by_seat(self, key: str, defaults: Sequence[Any]) -> list[Any]:
         given = self.get(key, defaults)
-        if not isinstance(given, list | tuple) or len(given) != self.players:
-            raise FastTTRError(
-                f"{key} must be a list for all {self.players} seats, not {quoted(given)}"
-            )
         return [b if a is None else a for a, b in zip(given, defaults, strict=True)]
 
     def counts(self, key: str, defaults: Sequence[int], high: int) -> list[int]:
@@ -164,143 +266,138 @@ class Observed:
         return array.tolist()  # type: ignore[no-any-return]
 
 
-def open_route(known: Knowledge, row: Any, default_seat: int) -> tuple[int, int]:
-    """The route that a row names, and its seat, which must be able to claim it."""
-    fields, board, owners = route_fields(row), known.board, known.owners
-    seat = known.seat_of(default_seat if fields["player"] is None else fields["player"])
-    route_id = _route_id(known, fields)
-    route = board.routes[route_id]
-    if owners[route_id] != FREE:
-        raise FastTTRError(f"{route} is claimed twice")
-    beside = {int(owners[i]) for i in board.route_ids(route.city_a, route.city_b)} - {FREE}
-    if seat in beside:
-        raise FastTTRError(f"seat {seat} cannot own both {route} and the route beside it")
-    if beside and known.close_twins:
-        raise FastTTRError(f"with {known.players} players, the route beside {route} closes it")
-    if route.trains > known.trains(seat):
-        raise FastTTRError(f"seat {seat} has too few trains left for {route}")
-    return route_id, seat
+# The board, the phase and the clocks.
 
 
-def _route_id(known: Knowledge, fields: dict[str, Any]) -> int:
-    board, ends = known.board, (fields["city_a"], fields["city_b"])
-    if fields["id"] is not None:
-        return route_by_id(board, fields)
-    first = board.route_id(*ends, fields["color"])
-    color = board.routes[first].color
-    alike = (i for i in board.route_ids(*ends) if board.routes[i].color == color)
-    return next((i for i in alike if known.owners[i] == FREE), first)
+def _fill_board(draft: _Draft) -> None:
+    table, view, board = draft.table, draft.view, draft.board
+    table["owners"][:] = table["station_owners"][:] = FREE
+    points = [0] * draft.players
+    for route, seat in view._claims:
+        table["owners"][route] = seat
+        points[seat] += points_of(board.routes[route], board.rules)
+    for city, seat in view._built:
+        table["station_owners"][city] = seat
+        table["stations_built"][seat] += 1
+    table["trains"][: draft.players] = view._known_trains
+    draft.settle("route_points", points, "the routes")
+
+
+def _fill_phase(draft: _Draft) -> None:
+    table = draft.table
+    untouched = not (draft.view._claims or draft.view._built)
+    phase = TURN if draft.view.tunnel is None else TUNNEL
+    if draft.view.offer:
+        phase = OPENING if untouched and not draft.view.tickets else TICKETS
+    if draft.view.claiming is not None:
+        phase = PAYING if draft.view.claiming.city is None else PASSENGER
+    name = draft.get("phase", PHASE_NAMES[phase])
+    table["phase"] = PHASE_NAMES.index(name)
+    table["player"] = draft.number("current_player", draft.seat, 0, draft.players - 1)
+    if table["phase"] in (OPENING_MIX, MIX) and not draft.board.rules.mixed_tickets:
+        raise FastTTRError(f"this board has one pile of tickets, so it has no phase {name!r}")
+    if table["phase"] == PASSENGER and not draft.board.passengers:
+        raise FastTTRError(f"this board has no passengers, so it has no phase {name!r}")
+    if table["phase"] in (OPENING_MIX, OPENING) and not untouched:
+        raise FastTTRError("in the opening there are no routes or stations yet")
+
+
+def _fill_clocks(draft: _Draft) -> None:
+    table, players, rules = draft.table, draft.players, draft.board.rules
+    over = int(table["phase"] == OVER)
+    table["turn"] = draft.number("turn", 0, 0, _MAX_TURN)
+    table["passes"] = draft.number("passes", 0, 0, players - 1 + over)
+    table["idle_turns"] = draft.number("idle_turns", 0, 0, IDLE_ROUNDS * players - 1 + over)
+    if draft.view.turns_left is not None:
+        table["turns_left"] = draft.number("turns_left", 0, 1 - over, players)
+        return
+    trains = table["trains"].tolist()
+    if draft.is_claiming:  # This claim can begin the last round only when the turn ends.
+        trains[table["player"]] += draft.board.routes[table["claimed"]].trains
+    # Whoever began the last round plays last. Others who are low have had their turn since.
+    waits = [
+        (seat - int(table["player"])) % players + 1
+        for seat in range(players)
+        if trains[seat] <= min(rules.last_round_trains, rules.trains - 1)
+    ]
+    table["turns_left"] = (0 if over else min(waits)) if waits else NOT_LAST_ROUND
 
 
 # A claim that an observation catches half done: it is being paid for, or a passenger picked.
 
 
-def claim_fields(seen: Observed) -> dict[str, Any]:
-    try:
-        return fields_of(seen.values["claiming"], ("route", "laid", "city"))
-    except FastTTRError as error:
-        raise FastTTRError(f"claiming: {error}") from None
-
-
-def fill_claim(seen: Observed) -> None:
-    if seen.is_claiming != (seen.values["claiming"] is not None):
+def _fill_claim(draft: _Draft) -> None:
+    claiming, table = draft.view.claiming, draft.table
+    if draft.is_claiming != (claiming is not None):
         raise FastTTRError(
             "claiming must be given in the phases 'paying' and 'passenger', and in no other"
         )
-    if not seen.is_claiming:
+    if claiming is None:
         return
-    values, table = claim_fields(seen), seen.table
+    table["claimed"] = claiming.route.id
     try:
-        table["claimed"] = _owned_route(seen, values["route"])
-        route = seen.board.routes[table["claimed"]]
-        laid = hand_of({} if values["laid"] is None else values["laid"])
-        if table["phase"] == PAYING and values["city"] is not None:
-            raise FastTTRError("no passenger is picked until the route is paid for")
-        if table["phase"] == PASSENGER and laid.any():
-            raise FastTTRError("the route is paid for by now, so its cards belong in discards")
         if table["phase"] == PAYING:
-            _check_laid(seen, route, laid)
-            table["laid"][:] = laid
-        else:
-            table["claimed_end"] = _end(seen, route, values["city"])
+            if claiming.city is not None:
+                raise FastTTRError("no passenger is picked until the route is paid for")
+            _check_laid(draft, draft.board.routes[claiming.route.id], hand_of(claiming.laid))
+            table["laid"][:] = hand_of(claiming.laid)
+            return
+        if claiming.laid:
+            raise FastTTRError("the route is paid for by now, so its cards belong in discards")
+        if claiming.city is None:
+            raise FastTTRError("give the city where the passenger is to be picked")
+        table["claimed_end"] = claiming.city == claiming.route.city_b
     except FastTTRError as error:
         raise FastTTRError(f"claiming: {error}") from None
 
 
-def can_finish(price: Price, laid: Ints, hand: Ints) -> bool:
+def _can_finish(price: Price, laid: Ints, hand: Ints) -> bool:
     return any(can_lay(price, laid, hand, kind) for kind in range(CARD_KINDS))
 
 
-def _owned_route(seen: Observed, row: Any) -> int:
-    fields, board, player = route_fields(row), seen.board, int(seen.table["player"])
-    if fields["id"] is not None:
-        ids = [route_by_id(board, fields)]
-    else:
-        ends = fields["city_a"], fields["city_b"]
-        ids = list(board.route_ids(*ends)) or [board.route_id(*ends)]  # Which raises.
-    for route in ids:
-        if seen.known.owners[route] == player:
-            return route
-    raise FastTTRError(f"routes must give {board.routes[ids[0]]} to seat {player} already")
-
-
-def _check_laid(seen: Observed, route: Route, laid: Ints) -> None:
-    rules = seen.board.rules
+def _check_laid(draft: _Draft, route: Route, laid: Ints) -> None:
+    rules = draft.board.rules
     price, text = price_of(route, rules), cards_text(named_cards(laid))
     if not price.sets:
         raise FastTTRError(f"{route} takes no sets of cards, so it is not paid card by card")
     check_in_pack(rules, laid)
     if is_paid(price, laid):
         raise FastTTRError(f"{text} is a whole payment for {route}, so the paying is over")
-    if not can_finish(price, laid, pack_of(rules) - laid):
+    if not _can_finish(price, laid, pack_of(rules) - laid):
         raise FastTTRError(f"no payment for {route} begins with {text}")
-
-
-def _end(seen: Observed, route: Route, city: Any) -> int:
-    """0 for the route's `city_a`, or 1."""
-    board, ends = seen.board, [route.city_a, route.city_b]
-    if city is None:
-        raise FastTTRError("give the city where the passenger is to be picked")
-    is_named = [board._place(city) in (end, place_of(board, end)) for end in ends]
-    if not any(is_named):
-        raise FastTTRError(f"{board._place(city)} is not an end of {route}")
-    return int(np.argmax(is_named))
 
 
 # The train cards of an observation. Those that nobody has placed are in the deck.
 
 
-def fill_cards(seen: Observed) -> None:
-    table, me, rules = seen.table, seen.seat, seen.board.rules
+def _fill_cards(draft: _Draft) -> None:
+    table, me, rules = draft.table, draft.seat, draft.board.rules
     supply = pack_of(rules)
-    shown = [
-        _cards(cards, f"seen_cards[{seat}]")
-        for seat, cards in enumerate(seen.by_seat("seen_cards", [{}] * seen.players))
-    ]
+    shown = list(map(hand_of, draft.by_seat("seen_cards", [{}] * draft.players)))
     player = int(table["player"])
-    shown[player] = np.maximum(shown[player], _fill_tunnel(seen))
-    hand = shown[me] if seen.known.cards is None else np.array(seen.known.cards, np.int64)
+    shown[player] = np.maximum(shown[player], _fill_tunnel(draft))
+    hand = shown[me] if draft.view.cards is None else hand_of(draft.view.cards)
     if np.any(shown[me] > hand):
         raise FastTTRError("cards lacks some that seen_cards or the tunnel shows you to hold")
-    held = [hand if seat == me else shown[seat] for seat in range(seen.players)]
-    discards = _discards(seen)
-    row = seen.rows("face_up", card_kind, ROW)
-    unseen = _unseen(seen, supply, sum(held, discards + _counted(row)))
-    counts = _card_counts(seen, held, unseen, int(supply.sum()))
+    held = [hand if seat == me else shown[seat] for seat in range(draft.players)]
+    discards = _discards(draft)
+    row = list(map(card_kind, draft.view.face_up or ()))
+    unseen = _unseen(draft, supply, sum(held, discards + _counted(row)))
+    counts = _card_counts(draft, held, unseen, int(supply.sum()))
     loose = int(supply.sum() - discards.sum()) - sum(counts)
     # Discards would fill up a short row, but not before the turn is over.
-    may_be_short = not rules.frozen_row and (seen.is_claiming or not discards.any())
+    may_be_short = not rules.frozen_row and (draft.is_claiming or not discards.any())
     row_size = max(len(row), min(ROW, loose)) if may_be_short else ROW
     spare = loose - row_size
-    deck_size = _deck_size(seen, spare)
+    deck_size = _deck_size(draft, spare)
 
     row = _whole_row(row, row_size, unseen, rules.replace_row_at or ROW + 1)
     table["face_up"][:] = row + [NO_CARD] * (ROW - row_size)
     unknown = counts[me] - int(hand.sum())
-    seen.mine["hand"][:] = hand + _counted(unseen[:unknown])
+    draft.mine["hand"][:] = hand + _counted(unseen[:unknown])
     table["discards"][:] = discards + _counted(unseen[unknown:][: spare - deck_size])
     table["deck_size"], table["discard_size"] = deck_size, table["discards"].sum()
-    table["card_counts"][: seen.players], table["seen_cards"][: seen.players] = counts, shown
+    table["card_counts"][: draft.players], table["seen_cards"][: draft.players] = counts, shown
     if table["phase"] == SECOND_CARD and deck_size + table["discard_size"] == 0:
         _check_second_card(rules, row)
 
@@ -313,18 +410,11 @@ def _check_second_card(rules: Rules, row: list[int]) -> None:
         raise FastTTRError("there is no second card in the deck, the discards or the row")
 
 
-def _cards(given: Any, where: str) -> Ints:
-    try:
-        return hand_of(given)
-    except FastTTRError as error:
-        raise FastTTRError(f"{where}: {error}") from None
-
-
-def _discards(seen: Observed) -> Ints:
-    laid = seen.table["laid"].astype(np.int64)
-    if seen.values["discards"] is None:
+def _discards(draft: _Draft) -> Ints:
+    laid = draft.table["laid"].astype(np.int64)
+    if draft.view.discards is None:
         return laid  # type: ignore[no-any-return]
-    discards = _cards(seen.values["discards"], "discards")
+    discards = hand_of(draft.view.discards)
     if np.any(laid > discards):
         raise FastTTRError("discards must include the cards that are laid for the route")
     return discards
@@ -334,52 +424,52 @@ def _counted(cards: list[int]) -> Ints:
     return np.bincount(np.array(cards, np.int64), minlength=CARD_KINDS)
 
 
-def _unseen(seen: Observed, supply: Ints, placed: Ints) -> list[int]:
+def _unseen(draft: _Draft, supply: Ints, placed: Ints) -> list[int]:
     for name, present, found in zip(CARD_NAMES, supply, placed, strict=True):
         if found > present:
             raise FastTTRError(
                 f"cards, seen_cards, face_up and discards hold {counted(found, name + ' card')}, "
                 f"and the game has only {present}"
             )
-    return seen.shuffled(np.repeat(np.arange(CARD_KINDS), supply - placed))
+    return draft.shuffled(np.repeat(np.arange(CARD_KINDS), supply - placed))
 
 
-def _card_counts(seen: Observed, held: list[Ints], unseen: list[int], total: int) -> list[int]:
+def _card_counts(draft: _Draft, held: list[Ints], unseen: list[int], total: int) -> list[int]:
     least = [int(cards.sum()) for cards in held]
-    defaults = [max(count, seen.board.rules.starting_cards) for count in least]
-    if seen.table["phase"] == PAYING:
-        payer = int(seen.table["player"])
-        defaults[payer] = max(defaults[payer], _enough_to_pay(seen, held[payer], unseen))
-    exact = seen.known.cards is not None
+    defaults = [max(count, draft.board.rules.starting_cards) for count in least]
+    if draft.table["phase"] == PAYING:
+        payer = int(draft.table["player"])
+        defaults[payer] = max(defaults[payer], _enough_to_pay(draft, held[payer], unseen))
+    exact = draft.view.cards is not None
     if exact:
-        defaults[seen.seat] = least[seen.seat]
-    counts = seen.counts("card_counts", defaults, total)
+        defaults[draft.seat] = least[draft.seat]
+    counts = draft.counts("card_counts", defaults, total)
     for seat, count in enumerate(counts):
-        if count < least[seat] or (exact and seat == seen.seat and count > least[seat]):
+        if count < least[seat] or (exact and seat == draft.seat and count > least[seat]):
             raise FastTTRError(
                 f"card_counts[{seat}] is {count}, but that seat is shown with {least[seat]}"
             )
     return counts
 
 
-def _enough_to_pay(seen: Observed, held: Ints, unseen: list[int]) -> int:
+def _enough_to_pay(draft: _Draft, held: Ints, unseen: list[int]) -> int:
     """The size of a hand that can finish the payment, if it is made up from `unseen` in order."""
-    price = price_of(seen.board.routes[seen.table["claimed"]], seen.board.rules)
-    laid = seen.table["laid"].astype(np.int64)
+    price = price_of(draft.board.routes[draft.table["claimed"]], draft.board.rules)
+    laid = draft.table["laid"].astype(np.int64)
     for more in range(len(unseen)):
-        if can_finish(price, laid, held + _counted(unseen[:more])):
+        if _can_finish(price, laid, held + _counted(unseen[:more])):
             return int(held.sum()) + more
     return 0
 
 
-def _deck_size(seen: Observed, spare: int) -> int:
+def _deck_size(draft: _Draft, spare: int) -> int:
     if spare < 0:
         raise FastTTRError(
             f"card_counts, the row and discards come to {counted(-spare, 'card')} more than the "
             "game has"
         )
-    size = seen.number("deck_size", spare, 0, spare)
-    if size != spare and seen.values["discards"] is not None:
+    size = draft.number("deck_size", spare, 0, spare)
+    if size != spare and draft.view.discards is not None:
         raise FastTTRError(f"deck_size is {size}, but the other cards leave {spare}")
     return size
 
@@ -394,103 +484,87 @@ def _whole_row(row: list[int], size: int, unseen: list[int], too_many: int) -> l
     return row
 
 
-def _fill_tunnel(seen: Observed) -> Ints:
+def _fill_tunnel(draft: _Draft) -> Ints:
     """Returns the cards laid for the tunnel, if one is waiting."""
-    table = seen.table
-    turned = seen.rows("turned", card_kind, TUNNEL_CARDS)
+    table, tunnel = draft.table, draft.view.tunnel
+    turned = list(map(card_kind, draft.view.turned))
     table["turned"][:] = turned + [NO_CARD] * (TUNNEL_CARDS - len(turned))
-    if (table["phase"] == TUNNEL) != (seen.values["tunnel"] is not None):
+    if (table["phase"] == TUNNEL) != (tunnel is not None):
         raise FastTTRError("tunnel must be given in the phase 'tunnel', and in no other")
-    if table["phase"] != TUNNEL:
+    if tunnel is None:
         return _counted([])
+    route, laid = draft.board.routes[tunnel.route.id], hand_of(tunnel.cards)
     try:
-        return _lay_tunnel(seen, turned)
+        check_payment(route, draft.board.rules, laid)
+        if laid.sum() != route.length:
+            raise FastTTRError(
+                f"the cards laid for {route} must be {route.length}, not {laid.sum()}"
+            )
     except FastTTRError as error:
         raise FastTTRError(f"tunnel: {error}") from None
-
-
-def _lay_tunnel(seen: Observed, turned: list[int]) -> Ints:
-    table, values = seen.table, fields_of(seen.values["tunnel"], ("route", "cards", "extra"))
-    route_id, seat = open_route(seen.known, values["route"], int(table["player"]))
-    route, laid = seen.board.routes[route_id], hand_of(values["cards"])
-    if not route.tunnel or seat != table["player"]:
-        raise FastTTRError(f"{route} is not a tunnel that the current player can claim")
-    check_payment(route, seen.board.rules, laid)
-    if laid.sum() != route.length:
-        raise FastTTRError(f"the cards laid for {route} must be {route.length}, not {laid.sum()}")
-    color = int(np.flatnonzero(laid)[0])
-    matches = sum(card in (color, LOCOMOTIVE) for card in turned)
-    extra = matches if values["extra"] is None else values["extra"]
-    table["tunnel_extra"] = extra = whole_number(extra, "extra", 1, TUNNEL_CARDS)
-    if turned and extra != matches:
-        raise FastTTRError(f"extra is {extra}, but the turned cards ask for {matches}")
-    table["tunnel"] = route_id, color, laid[LOCOMOTIVE]
+    table["tunnel"] = tunnel.route.id, np.flatnonzero(laid)[0], laid[LOCOMOTIVE]
+    table["tunnel_extra"] = tunnel.extra
     return laid
 
 
 # The passengers of an observation. The routes say how many, and chance picks unknown colours.
 
 
-def fill_passengers(seen: Observed) -> None:
-    board = seen.board
+def _fill_passengers(draft: _Draft) -> None:
+    board = draft.board
     if not board.passengers:
-        seen.refuse(("waiting",), "passengers")
         return
-    made = _visits_made(seen)
+    made = _visits_made(draft)
     gone = Counter(place for place, _ in boardings(board, made))
     left = {place: count - gone[place] for place, count in board.passengers.items()}
-    waiting = _listed_waiting(seen, left)
-    taken = [seen.known.passengers_of(seat) for seat in range(seen.players)]
-    bag = _bag(seen, [color for colors in (*taken, *waiting.values()) for color in colors])
-    if seen.table["phase"] == PASSENGER:
-        route = board.routes[seen.table["claimed"]]
-        place = place_of(board, route.city_b if seen.table["claimed_end"] else route.city_a)
+    waiting = _listed_waiting(draft, left)
+    taken = [draft.view._passengers_of(seat) for seat in range(draft.players)]
+    bag = _bag(draft, [color for colors in (*taken, *waiting.values()) for color in colors])
+    if draft.table["phase"] == PASSENGER:
+        route = board.routes[draft.table["claimed"]]
+        place = place_of(board, route.city_b if draft.table["claimed_end"] else route.city_a)
         _ensure_choice(place, waiting.get(place, []), left.get(place, 0), bag)
-    for seat, count in enumerate(_taken_counts(seen, made, taken)):
+    for seat, count in enumerate(_taken_counts(draft, made, taken)):
         for color in _made_up(taken[seat], count, bag):
-            seen.table["passengers"][seat, color] += 1
+            draft.table["passengers"][seat, color] += 1
     for place, slots in waiting_slots(board).items():
         colors = sorted(_made_up(waiting[place], left[place], bag))
-        seen.table["waiting"][slots] = colors + [NO_PASSENGER] * gone[place]
+        draft.table["waiting"][slots] = colors + [NO_PASSENGER] * gone[place]
 
 
-def _visits_made(seen: Observed) -> list[Visit]:
+def _visits_made(draft: _Draft) -> list[Visit]:
     """A claim that is half done has not yet visited both its ends."""
-    board, table = seen.board, seen.table
-    if not seen.is_claiming:
-        return visits(board, seen.known.claims)
-    made = visits(board, (claim for claim in seen.known.claims if claim[0] != table["claimed"]))
+    board, table = draft.board, draft.table
+    if not draft.is_claiming:
+        return visits(board, draft.view._claims)
+    made = visits(board, (claim for claim in draft.view._claims if claim[0] != table["claimed"]))
     first = place_of(board, board.routes[table["claimed"]].city_a)
     if table["claimed_end"] and first in board.passengers:
         made.append((first, int(table["player"])))
     return made
 
 
-def _listed_waiting(seen: Observed, left: dict[City, int]) -> dict[City, list[int]]:
+def _listed_waiting(draft: _Draft, left: dict[City, int]) -> dict[City, list[int]]:
     waiting: dict[City, list[int]] = {place: [] for place in left}
-
-    def add(row: Any) -> None:
-        fields = fields_of(row, ("place", "passengers"))
-        place = place_of(seen.board, seen.board._place(fields["place"]))
-        colors = waiting.get(place, [])
-        colors += passenger_colors(fields["passengers"])
-        if len(colors) > left.get(place, 0):
-            still = counted(left.get(place, 0), "passenger")
-            raise FastTTRError(f"the routes leave {still} in {place}, not {len(colors)}")
-
-    rows = seen.values["waiting"]
-    listed("waiting", list(rows.items()) if isinstance(rows, Mapping) else rows, add, MAX_CITIES)
+    for i, there in enumerate(draft.view.waiting or ()):
+        colors, room = waiting.get(there.place, []), left.get(there.place, 0)
+        colors += passenger_colors(there.passengers)
+        if len(colors) > room:
+            still = counted(room, "passenger")
+            raise FastTTRError(
+                f"waiting[{i}]: the routes leave {still} in {there.place}, not {len(colors)}"
+            )
     return waiting
 
 
-def _bag(seen: Observed, placed: list[int]) -> list[int]:
+def _bag(draft: _Draft, placed: list[int]) -> list[int]:
     """The passengers that the observation does not place, shuffled."""
     try:
-        check_supply(seen.board, placed)
+        check_supply(draft.board, placed)
     except FastTTRError as error:
         raise FastTTRError(f"passengers and waiting: {error}") from None
-    supply = Counter(dict.fromkeys(range(PASSENGER_KINDS), seen.board.rules.passengers_per_color))
-    return seen.shuffled(list((supply - Counter(placed)).elements()))
+    supply = Counter(dict.fromkeys(range(PASSENGER_KINDS), draft.board.rules.passengers_per_color))
+    return draft.shuffled(list((supply - Counter(placed)).elements()))
 
 
 def _ensure_choice(place: City, colors: list[int], room: int, bag: list[int]) -> None:
@@ -503,16 +577,16 @@ def _ensure_choice(place: City, colors: list[int], room: int, bag: list[int]) ->
         colors.append(other)
 
 
-def _taken_counts(seen: Observed, made: list[Visit], taken: list[list[int]]) -> list[int]:
-    """Who came first is not known, so any missing passengers go by the order of the routes."""
-    counts, usual = list(map(len, taken)), Counter(s for _, s in boardings(seen.board, made))
+def _taken_counts(draft: _Draft, made: list[Visit], taken: list[list[int]]) -> list[int]:
+    """Who came first is not view, so any missing passengers go by the order of the routes."""
+    counts, usual = list(map(len, taken)), Counter(s for _, s in boardings(draft.board, made))
     for seat, count in enumerate(counts):
-        if count > (most := most_taken(seen.board, made, seat)):
+        if count > (most := most_taken(draft.board, made, seat)):
             raise FastTTRError(f"passengers[{seat}] has {count}, but its routes can take {most}")
     missing = usual.total() - sum(counts)
     if missing < 0:
         raise FastTTRError(f"passengers has {sum(counts)}, but the routes take {usual.total()}")
-    for seat in range(seen.players):
+    for seat in range(draft.players):
         more = min(missing, max(0, usual[seat] - counts[seat]))
         counts[seat] += more
         missing -= more
@@ -525,21 +599,19 @@ def _made_up(colors: list[int], count: int, bag: list[int]) -> list[int]:
 
 # An observation's two piles of tickets, on a board where players name the mix of each draw.
 
-_TOTAL_OF = {"long_counts": "ticket_counts", "long_offered": "offer_sizes"}
 
-
-def fill_long_counts(seen: Observed, unseen: set[int], mine: dict[str, list[int] | None]) -> None:
-    """Say how many of each hand and each offer are long. `mine` has my own, if they are known."""
-    table = seen.table
+def _fill_long_counts(draft: _Draft, unseen: set[int], mine: dict[str, list[int] | None]) -> None:
+    """Say how many of each hand and each offer are long. `mine` has my own, if they are view."""
+    table = draft.table
     unsaid: list[tuple[str, int]] = []  # A key and a seat for each ticket of unknown kind.
-    spare = {is_long: len(seen.of_kind(unseen, is_long)) for is_long in (False, True)}
+    spare = {is_long: len(draft.of_kind(unseen, is_long)) for is_long in (False, True)}
     for key, total_key in _TOTAL_OF.items():
-        for seat, given in enumerate(seen.by_seat(key, [None] * seen.players)):
-            total, own = int(table[total_key][seat]), mine[key] if seat == seen.seat else None
+        for seat, given in enumerate(draft.by_seat(key, [None] * draft.players)):
+            total, own = int(table[total_key][seat]), mine[key] if seat == draft.seat else None
             if given is not None:
                 table[key][seat] = given = whole_number(given, f"{key}[{seat}]", 0, total)
             if own is not None:
-                table[key][seat] = long = len(seen.of_kind(own, True))
+                table[key][seat] = long = len(draft.of_kind(own, True))
                 if given not in (None, long):
                     raise FastTTRError(f"{key}[{seat}] is {given}, but {long} by your tickets")
             elif given is None:
@@ -547,164 +619,156 @@ def fill_long_counts(seen: Observed, unseen: set[int], mine: dict[str, list[int]
             else:
                 spare[True] -= given
                 spare[False] -= total - given
-    long = _likely_long(seen, len(unsaid), spare)
-    for i in seen.shuffled(range(len(unsaid)))[:long]:
+    long = _likely_long(draft, len(unsaid), spare)
+    for i in draft.shuffled(range(len(unsaid)))[:long]:
         key, seat = unsaid[i]
         table[key][seat] += 1
 
 
-def _likely_long(seen: Observed, count: int, spare: dict[bool, int]) -> int:
+def _likely_long(draft: _Draft, count: int, spare: dict[bool, int]) -> int:
     """How many of `count` tickets are long: what a pile's size says, or else their share."""
     likely = round(count * spare[True] / max(1, sum(spare.values())))
     for is_long, key in ((False, "pile_size"), (True, "long_pile_size")):
-        if seen.values[key] is not None:
-            returned = len(seen.of_kind(seen.known.returned, is_long))
-            held = spare[is_long] + returned - seen.number(key, 0, 0, len(seen.board.tickets))
+        if draft.get(key, None) is not None:
+            returned = len(draft.of_kind(_ids(draft.view.returned), is_long))
+            held = spare[is_long] + returned - draft.number(key, 0, 0, len(draft.board.tickets))
             likely = held if is_long else count - held
     likely = min(max(likely, count - spare[False]), spare[True])
     return min(max(likely, 0), count)
 
 
-def fill_piles(seen: Observed, unseen: Collection[int]) -> None:
+def _fill_piles(draft: _Draft, unseen: Collection[int]) -> None:
     """Each pile has the tickets of its kind that nobody holds, less any that left the game."""
-    table, rules = seen.table, seen.board.rules
-    others = [seat for seat in range(seen.players) if seat != seen.seat]
+    table, rules = draft.table, draft.board.rules
+    others = [seat for seat in range(draft.players) if seat != draft.seat]
     theirs = sum(int(table[key][others].sum()) for key in _TOTAL_OF.values())
     their_long = sum(int(table[key][others].sum()) for key in _TOTAL_OF)
     in_opening = table["phase"] in (OPENING_MIX, OPENING)
     some_leave = rules.first_returns == "out" or (rules.later_returns == "out" and not in_opening)
     some_leave &= table["phase"] != OPENING_MIX
-    declined = _declined_in_opening(seen) if rules.first_returns == "out" else 0
+    declined = _declined_in_opening(draft) if rules.first_returns == "out" else 0
     for key, is_long, held, gone in (
         ("pile_size", False, theirs - their_long, declined - declined // 2),
         ("long_pile_size", True, their_long, declined // 2),
     ):
-        returned = len(seen.of_kind(seen.known.returned, is_long))
-        largest = len(seen.of_kind(unseen, is_long)) - held + returned
+        returned = len(draft.of_kind(_ids(draft.view.returned), is_long))
+        largest = len(draft.of_kind(unseen, is_long)) - held + returned
         if largest < returned:
             many = counted(returned - largest, "long ticket" if is_long else "short ticket")
             raise FastTTRError(f"ticket_counts and the offers take {many} more than the deck has")
         smallest = returned if some_leave else largest
-        table[key] = seen.number(key, max(largest - gone, smallest), smallest, largest)
+        table[key] = draft.number(key, max(largest - gone, smallest), smallest, largest)
     if table["phase"] == MIX and table["pile_size"] + table["long_pile_size"] == 0:
         raise FastTTRError("there is no mix to name when both piles are empty")
 
 
-def _declined_in_opening(seen: Observed) -> int:
+def _declined_in_opening(draft: _Draft) -> int:
     """The tickets that the opening put out of the game, apart from those listed as removed."""
-    chosen = [seat for seat in range(seen.players) if not seen.is_before_choice(seat)]
-    declined = len(chosen) * seen.board.rules.first_tickets - seen.table["opening_kept"].sum()
-    return max(0, int(declined) - len(seen.known.removed))
+    chosen = [seat for seat in range(draft.players) if not draft.is_before_choice(seat)]
+    declined = len(chosen) * draft.board.rules.first_tickets - draft.table["opening_kept"].sum()
+    return max(0, int(declined) - len(draft.view.removed))
 
 
 # The tickets of an observation: mine by name, and everybody's by number.
 
-_MAX_DEALT = 30_000
-"""Leaves room in 16 bits for the rest of any game."""
 
-
-def fill_tickets(seen: Observed, unknown: Collection[str]) -> None:
-    table, me, known = seen.table, seen.seat, seen.known
-    held, offer, removed = _ids(known.hand(me)), _ids(known.offer), known.removed
-    # A view has no place for the tickets that an opponent is known to hold.
-    unseen = set(range(len(seen.board.tickets))) - {*held, *offer, *removed, *known.returned}
-    sizes = _offer_sizes(seen, offer)
-    counts = _ticket_counts(seen, held, "tickets" not in unknown)
-    table["ticket_counts"][: seen.players] = counts
+def _fill_tickets(draft: _Draft) -> None:
+    table, me, view = draft.table, draft.seat, draft.view
+    held, offer, removed = _ids(view.tickets), _ids(view.offer), _ids(view.removed)
+    # The record has no place for the tickets that an opponent is known to hold.
+    unseen = set(range(len(draft.board.tickets))) - {*held, *offer, *removed, *_ids(view.returned)}
+    sizes = _offer_sizes(draft, offer)
+    counts = _ticket_counts(draft, held, view.tickets is not None)
+    table["ticket_counts"][: draft.players] = counts
     long_held, long_offered = _my_long(
-        seen, unseen, None if "tickets" in unknown else held, None if "offer" in unknown else offer
+        draft, unseen, None if view.tickets is None else held, None if view.offer is None else offer
     )
-    if "offer" in unknown:
-        offer = _pick(seen, unseen, long_offered, sizes[me])
-    if "tickets" in unknown:
-        held = _pick(seen, unseen, long_held, counts[me])
-    if (len(offer), _long(seen, offer)) != (sizes[me], long_offered):
-        long = "" if seen.board.rules.mixed_tickets else f", {long_offered} of them long"
+    if view.offer is None:
+        offer = _pick(draft, unseen, long_offered, sizes[me])
+    if view.tickets is None:
+        held = _pick(draft, unseen, long_held, counts[me])
+    if not draft.as_told and (len(offer), _long(draft, offer)) != (sizes[me], long_offered):
+        long = "" if draft.board.rules.mixed_tickets else f", {long_offered} of them long"
         raise FastTTRError(f"offer must hold {counted(sizes[me], 'ticket')} now{long}")
-    if seen.is_before_choice(me) and (seen.values["returned"] or seen.values["removed"]):
+    if draft.is_before_choice(me) and (draft.view.returned or draft.view.removed):
         raise FastTTRError("nothing is returned or removed before your opening choice")
-    table["opening_kept"][: seen.players] = kept = _opening_kept(seen, counts, _long(seen, held))
-    table["pile_dealt"] = seen.number("pile_dealt", 0, 0, _MAX_DEALT)
-    if seen.board.rules.mixed_tickets:
-        table["long_pile_dealt"] = seen.number("long_pile_dealt", 0, 0, _MAX_DEALT)
-        fill_piles(seen, unseen)
+    table["opening_kept"][: draft.players] = kept = _opening_kept(draft, counts, _long(draft, held))
+    table["pile_dealt"] = draft.number("pile_dealt", 0, 0, _MAX_DEALT)
+    if draft.board.rules.mixed_tickets:
+        table["long_pile_dealt"] = draft.number("long_pile_dealt", 0, 0, _MAX_DEALT)
+        _fill_piles(draft, unseen)
     else:
-        _check_long_tickets(seen, kept, _long(seen, unseen))
-        table["pile_size"] = _pile_size(seen, unseen, held, removed)
-    seen.mine["tickets"][: len(held)], seen.mine["offer"][: len(offer)] = held, offer
-    seen.mine["ticket_places"][removed] = OUT
-    _place_returned(seen)
+        _check_long_tickets(draft, kept, _long(draft, unseen))
+        table["pile_size"] = _pile_size(draft, unseen, held, removed)
+    draft.mine["tickets"][: len(held)], draft.mine["offer"][: len(offer)] = held, offer
+    draft.mine["ticket_places"][removed] = OUT
+    _place_returned(draft)
 
 
 def _my_long(
-    seen: Observed, unseen: set[int], held: list[int] | None, offer: list[int] | None
+    draft: _Draft, unseen: set[int], held: list[int] | None, offer: list[int] | None
 ) -> tuple[int, int]:
     """How many long tickets to deal into my hand, and how many my offer has."""
-    table, me, rules = seen.table, seen.seat, seen.board.rules
+    table, me, rules = draft.table, draft.seat, draft.board.rules
     if rules.mixed_tickets:
-        fill_long_counts(seen, unseen, {"long_counts": held, "long_offered": offer})
+        _fill_long_counts(draft, unseen, {"long_counts": held, "long_offered": offer})
         return int(table["long_counts"][me]), int(table["long_offered"][me])
-    seen.refuse((*LONG_COUNTERS, *LONG_PER_SEAT), "second pile of tickets")
-    not_removed = rules.first_long_tickets - _long(seen, seen.known.removed)
+    not_removed = rules.first_long_tickets - _long(draft, _ids(draft.view.removed))
     long_held = min(int(table["ticket_counts"][me]), not_removed, rules.most_long_kept)
-    return long_held, rules.first_long_tickets if seen.is_before_choice(me) else 0
+    return long_held, rules.first_long_tickets if draft.is_before_choice(me) else 0
 
 
-def _most_long(seen: Observed) -> int:
+def _most_long(draft: _Draft) -> int:
     """The long tickets that a seat can have from a deal that is not mixed."""
-    return min(seen.board.rules.first_long_tickets, seen.board.rules.most_long_kept)
+    return min(draft.board.rules.first_long_tickets, draft.board.rules.most_long_kept)
 
 
-def _ids(cards: Iterable[Card]) -> list[int]:
-    ids = []
-    for card in cards:
-        if card.id is None:
-            raise FastTTRError(f"a hint needs tickets from the board's deck, not {card.ticket}")
-        ids.append(card.id)
-    return ids
+def _ids(tickets: Iterable[SeenTicket] | None) -> list[int]:
+    return [card.id for card in tickets or ()]
 
 
-def _long(seen: Observed, tickets: Iterable[int]) -> int:
-    return len(seen.of_kind(tickets, True))
+def _long(draft: _Draft, tickets: Iterable[int]) -> int:
+    return len(draft.of_kind(tickets, True))
 
 
-def _pick(seen: Observed, unseen: set[int], long: int, total: int) -> list[int]:
+def _pick(draft: _Draft, unseen: set[int], long: int, total: int) -> list[int]:
     """Take `total` tickets out of `unseen` by chance, of which the first `long` are long ones."""
     picked: list[int] = []
     for is_long, count in ((True, long), (False, total - long)):
-        choices = seen.of_kind(sorted(unseen), is_long)
+        choices = draft.of_kind(sorted(unseen), is_long)
         if count > len(choices):
             raise FastTTRError("the deck has too few tickets for your hand and your offer")
-        picked += seen.shuffled(choices)[:count]
+        picked += draft.shuffled(choices)[:count]
     unseen.difference_update(picked)
     return picked
 
 
-def _offer_sizes(seen: Observed, offer: list[int]) -> list[int]:
-    rules, player = seen.board.rules, int(seen.table["player"])
+def _offer_sizes(draft: _Draft, offer: list[int]) -> list[int]:
+    rules, player = draft.board.rules, int(draft.table["player"])
     dealt = rules.first_tickets + rules.first_long_tickets
-    if seen.table["phase"] in (OPENING_MIX, OPENING) and not dealt:
+    if draft.table["phase"] in (OPENING_MIX, OPENING) and not dealt:
         raise FastTTRError("this board deals no tickets at the start, so it has no opening")
-    sizes = [dealt if seen.is_before_choice(seat) else 0 for seat in range(seen.players)]
-    if seen.table["phase"] == OPENING_MIX:
-        sizes[player:] = [0] * (seen.players - player)
-    if seen.table["phase"] == TICKETS:
-        sizes[player] = len(offer) if offer and player == seen.seat else rules.later_tickets
-        drawn = seen.by_seat("offer_sizes", sizes)[player]
-        sizes[player] = whole_number(drawn, "the number of tickets drawn", 1, rules.later_tickets)
-    seen.settle("offer_sizes", sizes, "the phase")
+    sizes = [dealt if draft.is_before_choice(seat) else 0 for seat in range(draft.players)]
+    if draft.table["phase"] == OPENING_MIX:
+        sizes[player:] = [0] * (draft.players - player)
+    if draft.table["phase"] == TICKETS:
+        sizes[player] = len(offer) if offer and player == draft.seat else rules.later_tickets
+        drawn = draft.by_seat("offer_sizes", sizes)[player]
+        most = MAX_DRAW if draft.as_told else rules.later_tickets
+        sizes[player] = whole_number(drawn, "the number of tickets drawn", 1, most)
+    draft.settle("offer_sizes", sizes, "the phase")
     return sizes
 
 
-def _ticket_counts(seen: Observed, held: list[int], exact: bool) -> list[int]:
-    choosing = [seen.is_before_choice(seat) for seat in range(seen.players)]
-    defaults = [0 if waits else seen.board.rules.first_keep for waits in choosing]
+def _ticket_counts(draft: _Draft, held: list[int], exact: bool) -> list[int]:
+    choosing = [draft.is_before_choice(seat) for seat in range(draft.players)]
+    defaults = [0 if waits else draft.board.rules.first_keep for waits in choosing]
     if exact:
-        defaults[seen.seat] = len(held)
-    counts = seen.counts("ticket_counts", defaults, len(seen.board.tickets))
-    if exact and counts[seen.seat] != len(held):
+        defaults[draft.seat] = len(held)
+    counts = draft.counts("ticket_counts", defaults, len(draft.board.tickets))
+    if exact and counts[draft.seat] != len(held):
         raise FastTTRError(
-            f"ticket_counts[{seen.seat}] is {counts[seen.seat]}, but tickets has {len(held)}"
+            f"ticket_counts[{draft.seat}] is {counts[draft.seat]}, but tickets has {len(held)}"
         )
     for seat, count in enumerate(counts):
         if choosing[seat] and count:
@@ -712,25 +776,25 @@ def _ticket_counts(seen: Observed, held: list[int], exact: bool) -> list[int]:
     return counts
 
 
-def _opening_kept(seen: Observed, counts: list[int], my_long: int) -> list[int]:
-    rules = seen.board.rules
-    most = [min(count, rules.first_tickets + _most_long(seen)) for count in counts]
+def _opening_kept(draft: _Draft, counts: list[int], my_long: int) -> list[int]:
+    rules = draft.board.rules
+    most = [min(count, rules.first_tickets + _most_long(draft)) for count in counts]
     my_long = 0 if rules.mixed_tickets else my_long  # A later draw may have brought those.
-    most[seen.seat] = min(counts[seen.seat], rules.first_tickets + my_long)
-    kept = seen.counts("opening_kept", most, TICKET_SLOTS)
+    most[draft.seat] = min(counts[draft.seat], rules.first_tickets + my_long)
+    kept = draft.counts("opening_kept", most, TICKET_SLOTS)
     for seat, count in enumerate(kept):
-        fewest = my_long if seat == seen.seat else 0
+        fewest = my_long if seat == draft.seat else 0
         whole_number(count, f"opening_kept[{seat}]", fewest, most[seat])
-        if seen.table["phase"] == OPENING and count != counts[seat]:
+        if draft.table["phase"] == OPENING and count != counts[seat]:
             raise FastTTRError(f"seat {seat} cannot hold {counts[seat]} tickets in the opening")
     return kept
 
 
-def _check_long_tickets(seen: Observed, kept: list[int], unseen: int) -> None:
-    dealt, needed = seen.board.rules.first_long_tickets, 0
-    for seat in range(seen.players):
-        if seat != seen.seat:
-            needed += dealt if seen.is_before_choice(seat) else min(_most_long(seen), kept[seat])
+def _check_long_tickets(draft: _Draft, kept: list[int], unseen: int) -> None:
+    dealt, needed = draft.board.rules.first_long_tickets, 0
+    for seat in range(draft.players):
+        if seat != draft.seat:
+            needed += dealt if draft.is_before_choice(seat) else min(_most_long(draft), kept[seat])
     if needed > unseen:
         raise FastTTRError(
             f"you have seen so many long tickets that only {unseen} of them can be with your "
@@ -738,16 +802,16 @@ def _check_long_tickets(seen: Observed, kept: list[int], unseen: int) -> None:
         )
 
 
-def _pile_size(seen: Observed, unseen: set[int], held: list[int], removed: list[int]) -> int:
+def _pile_size(draft: _Draft, unseen: set[int], held: list[int], removed: list[int]) -> int:
     """The pile has the regular tickets that nobody holds, less any that have left the game."""
-    table, rules, returned = seen.table, seen.board.rules, len(seen.known.returned)
-    largest = len(unseen) - _long(seen, unseen) + returned
+    table, rules, returned = draft.table, draft.board.rules, len(draft.view.returned)
+    largest = len(unseen) - _long(draft, unseen) + returned
     doubt = 0  # Opponents' tickets that are counted as long, and may not be.
-    declined = _long(seen, removed) - len(removed)  # In the opening, and not listed.
-    for seat in range(seen.players):
-        kept, mine = int(table["opening_kept"][seat]), seat == seen.seat
-        long = _long(seen, held) if mine else min(kept, _most_long(seen))
-        if seen.is_before_choice(seat):
+    declined = _long(draft, removed) - len(removed)  # In the opening, and not listed.
+    for seat in range(draft.players):
+        kept, mine = int(table["opening_kept"][seat]), seat == draft.seat
+        long = _long(draft, held) if mine else min(kept, _most_long(draft))
+        if draft.is_before_choice(seat):
             largest -= 0 if mine else rules.first_tickets
             continue
         declined += rules.first_tickets - (kept - long)
@@ -764,205 +828,19 @@ def _pile_size(seen: Observed, unseen: set[int], held: list[int], removed: list[
         likely -= max(0, declined)
     elif rules.later_returns != "out":  # No regular ticket ever leaves the game.
         smallest = max(returned, largest - doubt)
-    return seen.number("pile_size", max(likely, smallest), smallest, largest)
+    return draft.number("pile_size", max(likely, smallest), smallest, largest)
 
 
-def _place_returned(seen: Observed) -> None:
-    table, returned = seen.table, seen.known.under_pile
-    rows = seen.rows("returned", lambda row: ticket_fields(row, RETURNED_KEYS), TICKET_SLOTS)
-    given = {returned[i]: row["depth"] for i, row in enumerate(rows) if row["depth"] is not None}
+def _place_returned(draft: _Draft) -> None:
+    table, returned = draft.table, _ids(draft.view.returned)
+    given = {card.id: card.depth for card in draft.view.returned if card.depth is not None}
     for is_long, pile in ((False, "pile"), (True, "long_pile")):
         size, dealt = int(table[f"{pile}_size"]), int(table[f"{pile}_dealt"])
-        tickets, taken = seen.of_kind(returned, is_long), set()
+        tickets, taken = draft.of_kind(returned, is_long), set()
         for usual, ticket in enumerate(tickets, start=size - len(tickets)):
             name = f"the depth of returned[{returned.index(ticket)}]"
             depth = whole_number(given.get(ticket, usual), name, 0, size - 1)
             if depth in taken:
                 raise FastTTRError(f"returned has two tickets at depth {depth}")
             taken.add(depth)
-            seen.mine["ticket_places"][ticket] = (dealt + depth) % TICKET_SLOTS
-
-
-# From what one seat knows to a VIEW record whose counts all add up. The sampling kernel trusts its
-# view completely, so nothing may get past these checks.
-
-_MAX_TURN = 2**30
-
-
-def view_words(
-    known: Knowledge, details: Mapping[str, Any], seed: int = 0, unknown: Collection[str] = ()
-) -> Ints:
-    """The words of a VIEW. Every route and station in `known` must belong to a seat.
-
-    `details` has the rest of a View's fields, such as the phase and the counts. `seed` picks what
-    they leave out, and also my "tickets" and my "offer" if those are named in `unknown`.
-    """
-    layout = board_words(known.board, known.seats)
-    seen = Observed(known, details, int(checked_seed(seed)))
-    _fill_board(seen)
-    _fill_phase(seen)
-    fill_claim(seen)
-    _fill_clocks(seen)
-    entries.blank_seat(layout, seen.words, seen.seat)
-    fill_cards(seen)
-    fill_tickets(seen, unknown)
-    fill_passengers(seen)
-    return seen.words
-
-
-def _fill_board(seen: Observed) -> None:
-    table, known, board = seen.table, seen.known, seen.board
-    table["owners"][:] = table["station_owners"][:] = FREE
-    points = [0] * seen.players
-    for route, seat in known.claims:
-        table["owners"][route] = seat
-        points[seat] += points_of(board.routes[route], board.rules)
-    for city, seat in known.stations:
-        table["station_owners"][city] = seat
-        table["stations_built"][seat] += 1
-    seen.settle("trains", [known.trains(seat) for seat in range(seen.players)], "the routes")
-    seen.settle("route_points", points, "the routes")
-
-
-def _fill_phase(seen: Observed) -> None:
-    table = seen.table
-    untouched = not (seen.known.claims or seen.known.stations)
-    phase = TURN if seen.values["tunnel"] is None else TUNNEL
-    if seen.known.offer:
-        phase = OPENING if untouched and not seen.known.hand(seen.seat) else TICKETS
-    if seen.values["claiming"] is not None:
-        phase = PAYING if claim_fields(seen)["city"] is None else PASSENGER
-    name = seen.get("phase", PHASE_NAMES[phase])
-    if not isinstance(name, str) or name not in PHASE_NAMES:
-        hint = suggestion(name, PHASE_NAMES) if isinstance(name, str) else ""
-        raise FastTTRError(f"unknown phase {quoted(name)}{hint}")
-    table["phase"] = PHASE_NAMES.index(name)
-    table["player"] = seen.number("current_player", seen.seat, 0, seen.players - 1)
-    if table["phase"] in (OPENING_MIX, MIX) and not seen.board.rules.mixed_tickets:
-        raise FastTTRError(f"this board has one pile of tickets, so it has no phase {name!r}")
-    if table["phase"] == PASSENGER and not seen.board.passengers:
-        raise FastTTRError(f"this board has no passengers, so it has no phase {name!r}")
-    if table["phase"] in (OPENING_MIX, OPENING) and not untouched:
-        raise FastTTRError("in the opening there are no routes or stations yet")
-
-
-def _fill_clocks(seen: Observed) -> None:
-    table, players, rules = seen.table, seen.players, seen.board.rules
-    over = int(table["phase"] == OVER)
-    table["turn"] = seen.number("turn", 0, 0, _MAX_TURN)
-    table["passes"] = seen.number("passes", 0, 0, players - 1 + over)
-    table["idle_turns"] = seen.number("idle_turns", 0, 0, IDLE_ROUNDS * players - 1 + over)
-    if seen.values["turns_left"] is not None:
-        table["turns_left"] = seen.number("turns_left", 0, 1 - over, players)
-        return
-    trains = table["trains"].tolist()
-    if seen.is_claiming:  # This claim can begin the last round only when the turn ends.
-        trains[table["player"]] += seen.board.routes[table["claimed"]].trains
-    # Whoever began the last round plays last. Others who are low have had their turn since.
-    waits = [
-        (seat - int(table["player"])) % players + 1
-        for seat in range(players)
-        if trains[seat] <= min(rules.last_round_trains, rules.trains - 1)
-    ]
-    table["turns_left"] = (0 if over else min(waits)) if waits else NOT_LAST_ROUND
-
-
-# Reading an observation: a View, or a dict of some of its fields.
-
-
-def observed_words(board: Board, observation: object, seed: int) -> tuple[int, Ints]:
-    """The number of players, and the words of a VIEW. `seed` picks what was left out."""
-    if isinstance(observation, View):
-        observation = observation.to_dict()
-    if not isinstance(observation, Mapping):
-        raise FastTTRError(f"an observation must be a View or a dict, not {quoted(observation)}")
-    known = observed_knowledge(board, observation)
-    unknown = [key for key in ("tickets", "offer") if observation.get(key) is None]
-    return known.seats, view_words(known, observation, seed, unknown)
-
-
-def observed_knowledge(board: Board, observation: Mapping[str, Any]) -> Knowledge:
-    """As at a real table, every ticket that the seat has not seen may still be in the pile."""
-    values = position_fields(board, observation)
-    players = checked_players(board, _players(require_board(board), values))
-    board_words(board, players)  # It refuses a board that is too large for a game.
-    seat = whole_number(0 if values["seat"] is None else values["seat"], "seat", 0, players - 1)
-    known = Knowledge(board, players, seat, pile=shuffled_pile(board, 0))
-    known = _with_routes(known, values["routes"])
-    known = _with_stations(known, station_rows(values["stations"]))
-    known = with_passengers(known, values["passengers"])
-    try:
-        known = with_cards(known, values["cards"])
-    except FastTTRError as error:
-        raise FastTTRError(f"cards: {error}") from None
-    return _with_tickets(known, values)
-
-
-def _players(board: Board, values: dict[str, Any]) -> Any:
-    if values["players"] is not None:
-        return values["players"]
-    lists = (values[key] for key in (*PER_SEAT, *LONG_PER_SEAT, "seen_cards", "passengers"))
-    for items in lists:
-        if isinstance(items, list | tuple):
-            return len(items)
-    fewest, most = max(2, board.rules.min_players), board.rules.max_players
-    if fewest < most:
-        raise FastTTRError(f"the observation needs 'players', a number from {fewest} to {most}")
-    return fewest
-
-
-def _with_routes(known: Knowledge, rows: Any) -> Knowledge:
-    def claim(row: Any) -> None:
-        nonlocal known
-        known = replace(known, claims=(*known.claims, open_route(known, row, known.seat)))
-
-    listed("routes", rows, claim, ROUTE_SLOTS)
-    return known
-
-
-def _with_stations(known: Knowledge, rows: Any) -> Knowledge:
-    board = known.board
-
-    def build(row: Any) -> None:
-        nonlocal known
-        fields = station_fields(row)
-        city, seat = board.city_id(fields["city"]), known.seat_of(fields["player"])
-        if known.station_owners[city] != FREE:
-            raise FastTTRError(f"{board.cities[city]} has two stations")
-        if not known.stations_left(seat):
-            allowed = counted(board.rules.stations, "station")
-            raise FastTTRError(f"seat {seat} has more than the {allowed} that this board allows")
-        known = replace(known, stations=(*known.stations, (city, seat)))
-
-    listed("stations", rows, build, CITY_SLOTS)
-    return known
-
-
-def _with_tickets(known: Knowledge, values: dict[str, Any]) -> Knowledge:
-    tickets, rules = known.board.tickets, known.board.rules
-    known, held = take_unseen(known, "tickets", values["tickets"])
-    known, offer = take_unseen(known, "offer", values["offer"])
-    known = replace(
-        with_declined(known, values["returned"], values["removed"]),
-        held=tuple((Card(tickets[i], i), known.seat) for i in held),
-        offer=tuple(Card(tickets[i], i) for i in offer),
-    )
-    returns = rules.first_returns, rules.later_returns
-    put_back = [i for i in known.removed if rules.mixed_tickets or not tickets[i].long]
-    if put_back and "out" not in returns:
-        if "under" in returns:
-            raise FastTTRError("on this board tickets go under the pile; list them in returned")
-        raise FastTTRError("on this board tickets are shuffled back in, so none is removed")
-    if not rules.mixed_tickets:
-        _check_long(known, held)
-    return known
-
-
-def _check_long(known: Knowledge, held: list[int]) -> None:
-    """Without a second pile, the opening deal is the only source of long tickets."""
-    tickets, rules = known.board.tickets, known.board.rules
-    if sum(tickets[i].long for i in held + known.removed) > rules.first_long_tickets:
-        dealt = counted(rules.first_long_tickets, "long ticket")
-        raise FastTTRError(f"a player is dealt only {dealt}")
-    if sum(tickets[i].long for i in held) > rules.most_long_kept:
-        raise FastTTRError(f"a player may keep only {counted(rules.most_long_kept, 'long ticket')}")
+            draft.mine["ticket_places"][ticket] = (dealt + depth) % TICKET_SLOTS

@@ -34,6 +34,7 @@ from fastttr._board.constants import (
     PHASE_NAMES,
     ROW,
     TUNNEL_CARDS,
+    UNREACHABLE,
 )
 from fastttr._board.names import City, color_name, seat_names, suggestion
 from fastttr._board.passengers import (
@@ -95,6 +96,9 @@ class Reading(NamedTuple):
     view: View
     pile: list[int] | None
     """The order of an advisor's own pile, top last, if the position has one."""
+    seed: Any
+    paid: Any
+    """These two are for the advisor to check."""
 
 
 def read_position(board: Board, position: object) -> Reading:
@@ -109,8 +113,8 @@ def read_position(board: Board, position: object) -> Reading:
     view = _named("cards", with_cards, view, values["cards"])
     view = _read_passengers(view, values["passengers"])
     view = with_face_up(view, values["face_up"])
-    view = _read_numbers(view, values)
-    return Reading(_read_details(view, values), pile)
+    view = _read_numbers(_read_unlisted(view, values), values)
+    return Reading(_read_details(view, values), pile, values["seed"], values["paid"])
 
 
 def position_fields(board: Board, position: object) -> dict[str, Any]:
@@ -152,6 +156,15 @@ def with_station(view: View, city: City, owner: int) -> View:
     if reason := view._why_not_build(city_id, owner):
         raise FastTTRError(reason)
     return replace(view, stations=(*view.stations, OwnedStation(view.board.cities[city_id], owner)))
+
+
+def with_trains(view: View, mine: Any, theirs: Any) -> View:
+    """Say my trains left, and the most that an opponent has. None goes by the routes."""
+    by_routes = view.board.rules.trains - view._laid[view.seat]
+    mine = by_routes if mine is None else whole_number(mine, "trains", 0, UNREACHABLE - 1)
+    if theirs is not None:
+        theirs = whole_number(theirs, "their_trains", 0, UNREACHABLE - 1)
+    return replace(view, unlisted_trains=by_routes - mine, their_trains=theirs)
 
 
 def route_to_claim(view: View, city_a: City, city_b: City, color: str | None, owner: int) -> int:
@@ -227,7 +240,8 @@ def with_count(view: View, noun: str, seat: int, count: Any) -> View:
     key = f"{noun}_counts"
     told: dict[int, int | None] = {**view._told(getattr(view, key))}
     told[seat] = None if count is None else _checked_count(view, noun, seat, count)
-    return with_fields(view, {key: by_seat(view, told, None)})
+    changes: dict[str, Any] = {key: view._by_seat(told)}
+    return replace(view, **changes)
 
 
 def with_passengers(view: View, seat: int, colors: Iterable[int]) -> View:
@@ -237,7 +251,7 @@ def with_passengers(view: View, seat: int, colors: Iterable[int]) -> View:
     taken[seat] = list(colors)
     check_supply(view.board, (color for some in taken.values() for color in some))
     named = {other: named_passengers(some) for other, some in taken.items()}
-    return replace(view, passengers=by_seat(view, named, {}))
+    return replace(view, passengers=view._by_seat(named, {}))
 
 
 def with_waiting(view: View, rows: Any) -> View:
@@ -253,18 +267,6 @@ def with_waiting(view: View, rows: Any) -> View:
     if not view.board.passengers:
         raise FastTTRError("waiting is given, but this board has no passengers")
     return replace(view, waiting=tuple(_listed("waiting", _pairs(rows), read, MAX_CITIES)))
-
-
-def with_fields(view: View, changes: Mapping[str, Any]) -> View:
-    return replace(view, **changes)
-
-
-def by_seat(view: View, items: Mapping[int, Any], nothing: Any) -> tuple[Any, ...] | None:
-    """A field with an item for each seat. It is None if it would say nothing of any."""
-    seats = [seat for seat, item in items.items() if item != nothing]
-    if not seats:
-        return None
-    return tuple(items.get(seat, nothing) for seat in range(view.players or max(seats) + 1))
 
 
 def _checked_count(view: View, noun: str, seat: int, count: Any) -> int:
@@ -484,6 +486,12 @@ def _read_passengers(view: View, given: Any) -> View:
     taken = _by_seat(view, "passengers", given, lambda _, colors: passenger_colors(colors))
     _named("passengers", check_supply, view.board, [c for colors in taken for c in colors or ()])
     return replace(view, passengers=tuple(named_passengers(colors or ()) for colors in taken))
+
+
+def _read_unlisted(view: View, values: dict[str, Any]) -> View:
+    left, given = view._trains_left(view.seat), values["unlisted_trains"]
+    unlisted = 0 if given is None else whole_number(given, "unlisted_trains", -UNREACHABLE, left)
+    return with_trains(view, left - unlisted, values["their_trains"])
 
 
 def _read_numbers(view: View, values: dict[str, Any]) -> View:

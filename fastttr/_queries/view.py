@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import InitVar, dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self, TypeAlias
 
@@ -285,6 +285,9 @@ class View(Result):
         wait, and a game gives random colours to those that are not listed.
     claiming : Claiming
         A claim that is half done.
+    unlisted_trains, their_trains : int
+        From `Advisor.set_trains`: the trains that this seat laid on routes that are not listed,
+        and the most that an opponent has left. A game refuses them.
 
     Examples
     --------
@@ -342,10 +345,23 @@ class View(Result):
     waiting: tuple[Waiting, ...] | None = None
     claiming: Claiming | None = None
 
+    # Only an advisor is told these.
+    unlisted_trains: int = 0
+    their_trains: int | None = None
+
     _names: tuple[str, ...] = field(default=(), repr=False, compare=False)
     """What messages call the seats, if they have names."""
     _words: Ints | None = field(default=None, init=False, repr=False, compare=False)
     """The VIEW record that a game's view was read from."""
+
+    must_keep: InitVar[int | None] = None
+    names: InitVar[Any] = None
+
+    def __post_init__(self, must_keep: int | None, names: Any) -> None:
+        if must_keep is not None:
+            object.__setattr__(self, "keep_at_least", must_keep)
+        if names is not None:
+            object.__setattr__(self, "_names", names)
 
     @staticmethod
     def from_dict(board: Board, position: View | Mapping[str, Any], /) -> View:
@@ -520,6 +536,13 @@ class View(Result):
         by_seat = enumerate(counts or ())
         return {seat: n for seat, n in by_seat if n is not None and seat != self.seat}
 
+    def _by_seat(self, items: Mapping[int, Any], nothing: Any = None) -> tuple[Any, ...] | None:
+        """A field with an item for each seat. It is None if it would say nothing of any."""
+        seats = [seat for seat, item in items.items() if item != nothing]
+        if not seats:
+            return None
+        return tuple(items.get(seat, nothing) for seat in range(self.players or max(seats) + 1))
+
     def _owner_of(self, player: Any) -> int:
         """The seat, or OTHER, that a `Player` stands for."""
         if player is None:
@@ -583,20 +606,23 @@ class View(Result):
         return laid
 
     def _trains_left(self, seat: int) -> int:
-        return self.board.rules.trains - self._laid[seat]
+        unlisted = self.unlisted_trains if seat == self.seat else 0
+        return self.board.rules.trains - self._laid[seat] - unlisted
 
     @property
     def _known_trains(self) -> list[int | None]:
         """By seat. A route of "someone" leaves every opponent's in doubt."""
         if self.trains and None not in self.trains and self.players:
             return list(self.trains)
-        doubted = self._opponents if self._laid[OTHER] else ()
+        is_doubtful = self._laid[OTHER] or self.their_trains is not None
+        doubted = self._opponents if is_doubtful else ()
         return [None if s in doubted else self._trains_left(s) for s in range(self._seat_count)]
 
     @property
     def _has_all_routes(self) -> bool:
         """Whether the listed routes explain every seat's trains."""
-        return all(left == self._trains_left(seat) for seat, left in enumerate(self._known_trains))
+        whole = self.board.rules.trains
+        return all(left == whole - self._laid[s] for s, left in enumerate(self._known_trains))
 
     def _why_closed(self, route_id: int, owner: int) -> str | None:
         """Why a player may not claim a route, whatever their trains and cards."""

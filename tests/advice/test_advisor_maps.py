@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 
 import fastttr as ttr
-from fastttr._advice.position import game_from
+from fastttr._advice.assumptions import fill_in, filled_game
 from fastttr._advice.spending import payments
+from fastttr._queries.telling import with_waiting
 from fastttr._rules.cards import check_payment, hand_of, named_cards
 
 MURMANSK = ("Lieksa", "Murmansk")
@@ -162,7 +163,8 @@ def test_a_hint_has_the_passengers_that_the_routes_explain():
     advisor.claim("Berlin", "Leipzig", passengers=["red", "blue"])
     advisor.set_cards({})
     advisor.take_passengers(["white"], player=1)
-    game, assumed = game_from(advisor._table, None, None, False, {"Augsburg": ["green"]})
+    filled, assumed = fill_in(with_waiting(advisor.view(), {"Augsburg": ["green"]}))
+    game = filled_game(filled)
     assert game.view().passengers == ({"red": 1, "blue": 1}, {})
     assert game.view().waiting[0].passengers == {"green": 1}
     assert any("cannot have taken 1 passenger" in line for line in assumed)

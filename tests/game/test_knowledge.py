@@ -8,7 +8,7 @@ import tracemalloc
 import pytest
 
 import fastttr as ttr
-from fastttr._advice.position import game_from
+from fastttr._advice.assumptions import fill_in, filled_game
 
 TICKETS = [("Paris", "Wien"), ("Berlin", "Roma"), ("Budapest", "Sofia")]
 
@@ -23,7 +23,7 @@ def after_the_opening(board, players=3):
 
 
 def game_for_a_hint(advisor):
-    return game_from(advisor._table, None, None, False, None)[0]
+    return filled_game(fill_in(advisor.view())[0])
 
 
 def reloaded(advisor, path, **changes):

@@ -1,0 +1,279 @@
+"""From a view with gaps to a game. What was not told is assumed, and listed."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from statistics import fmean
+
+from fastttr._advice.hand import my_hand
+from fastttr._advice.players import require_players
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.text import counted
+from fastttr._base.values import whole_number
+from fastttr._board.cards import check_in_pack, hand_of, pack_of
+from fastttr._board.constants import OTHER, ROW
+from fastttr._board.passengers import boardings, most_taken, named_passengers, visits
+from fastttr._game.actions import KEEP
+from fastttr._game.game import Game
+from fastttr._game.layout import BOARD
+from fastttr._game.observation import seated, view_words
+from fastttr._game.setup import board_words
+from fastttr._queries.view import View
+from fastttr._runtime.records import record_of
+
+Counts = Sequence[int | None] | None
+"""A number for each seat. None, for one or for all, leaves it to be assumed."""
+
+_CARDS_PER_TURN = 1.8
+"""Less than two, since a face-up locomotive takes a whole turn."""
+_SHARE_IN_HANDS = 0.75
+"""The most of the unseen cards that are thought to be in hands, so that a deck is left."""
+_TURN_CARDS = 2
+
+
+def fill_in(
+    view: View,
+    *,
+    card_counts: Counts = None,
+    ticket_counts: Counts = None,
+    second_card: bool = False,
+    only_tickets: bool = False,
+    is_strict: bool = False,
+) -> tuple[View, tuple[str, ...]]:
+    """An advisor's view with me to act and every count said, and what that had to assume.
+
+    Every piece gets a seat, and my own tickets join the board's deck. My cards and the face-up row
+    stay None if they are untold, so that each deal can pick its own. The counts that are given
+    here replace the view's. With `only_tickets`, it stops once it has the ticket counts. With
+    `is_strict`, the board and the trains stay as they are, as a game's record needs them to.
+    """
+    assumed: list[str] = []
+    players = require_players(view, "how the game goes on")
+    if second_card and view.offer:
+        raise FastTTRError("a ticket draw is open, so there is no second card to take")
+    if players > 2 and any(owner == OTHER for _, owner in (*view._claims, *view._built)):
+        assumed.append('what "someone" built belongs to an opponent whose routes it meets')
+    view = seated(view)
+    if only_tickets:
+        return _with_ticket_counts(view, ticket_counts, assumed), tuple(assumed)
+    trains = [view._trains_left(seat) for seat in range(players)]
+    if not is_strict:
+        view = _with_deal_that_fits(view._with_own_tickets_in_deck())
+        trains = _likely_trains(view, trains, assumed)
+    view = _with_phase(replace(view, trains=tuple(trains)), second_card)
+    cards = _likely_cards(view)
+    if view.cards is None:
+        assumed.append(f"you hold {counted(cards[view.seat], 'random card')}")
+    else:
+        _check_row(view)
+    if view.face_up is None:
+        assumed.append("the face-up cards are random ones, so none of them is suggested")
+    view = _with_passengers_that_fit(view, assumed)
+    if view.their_tickets:
+        assumed.append("opponents' tickets follow from their routes, even those that you named")
+    view = _with_ticket_counts(view, ticket_counts, assumed)
+    view = _with_card_counts(view, card_counts, assumed)
+    if view.board.passengers:
+        assumed.append("the waiting passengers that you did not list are random ones")
+    if not has_short_row(view):
+        assumed.append("any card that you cannot see may be in the deck")
+    if not is_strict:
+        filled_words(view)  # It refuses counts that do not add up.
+    return view, tuple(assumed)
+
+
+def filled_words(filled: View) -> Ints:
+    """The words of a VIEW, for what `fill_in` gave."""
+    return view_words(filled, as_told=True)
+
+
+def filled_game(filled: View) -> Game:
+    return Game._from_view(filled.board, filled.players, 0, filled_words(filled))
+
+
+def has_short_row(view: View) -> bool:
+    """A short row means that the deck has run out."""
+    return view.face_up is not None and len(view.face_up) < ROW
+
+
+def _with_deal_that_fits(view: View) -> View:
+    """A small map's deck may not give every seat its opening tickets, which a game insists on."""
+    board, rules = view.board, view.board.rules
+    dealt = (
+        sum(rules.mixed_tickets or not ticket.long for ticket in board.tickets) // view._seat_count
+    )
+    if dealt >= rules.first_tickets:
+        return view
+    smaller = {"first_tickets": dealt, "first_keep": min(dealt, rules.first_keep)}
+    return replace(view, board=board.replace(rules=smaller))
+
+
+def _with_phase(view: View, second_card: bool) -> View:
+    layout = record_of(board_words(view.board, view.players), BOARD)
+    if KEEP + 2 ** len(view.offer) > layout.first_station:
+        raise FastTTRError(f"no draw in a game on this board has {len(view.offer)} tickets")
+    view = replace(view, is_opening=view.is_opening and min(view.trains) == view.board.rules.trains)
+    if view.offer:
+        return replace(view, phase="opening" if _is_opening_deal(view) else "tickets")
+    return replace(view, phase="second card" if second_card else "turn")
+
+
+def _is_opening_deal(view: View) -> bool:
+    """Any other offer is played out as a later draw."""
+    rules, long = view.board.rules, sum(card.ticket.long for card in view.offer)
+    if not (view.offer and view.is_opening) or view._claims or view._built or view._held:
+        return False
+    is_whole = len(view.offer) == rules.first_tickets + rules.first_long_tickets
+    return is_whole and (rules.mixed_tickets or long == rules.first_long_tickets)
+
+
+def _with_passengers_that_fit(view: View, assumed: list[str]) -> View:
+    """A game has no room for passengers that the routes cannot have taken."""
+    made = visits(view.board, view._claims)
+    room, surplus, kept = len(boardings(view.board, made)), 0, {}
+    for seat in range(view.players):
+        named = view._passengers_of(seat)
+        fitting = named[: min(room, most_taken(view.board, made, seat))]
+        kept[seat] = named_passengers(fitting)
+        room -= len(fitting)
+        surplus += len(named) - len(fitting)
+    if surplus:
+        many = counted(surplus, "passenger")
+        assumed.append(f"the claimed routes cannot have taken {many} that you named, left out here")
+    if room:
+        assumed.append(f"the {counted(room, 'passenger')} taken but not named are random ones")
+    return replace(view, passengers=view._by_seat(kept, {}))
+
+
+# How much each seat holds.
+
+
+def _with_ticket_counts(view: View, given: Counts, assumed: list[str]) -> View:
+    """An opponent holds an opening deal's worth, or those that I was told of if they are more."""
+    rules, known = view.board.rules, [len(view._tickets_of(seat)) for seat in range(view.players)]
+    unseen = sum(rules.mixed_tickets or not view.board.tickets[i].long for i in view._unseen)
+    dealt = min(max(rules.first_keep, rules.first_tickets), unseen // max(1, view.players - 1))
+    usual = [count if seat == view.seat else max(count, dealt) for seat, count in enumerate(known)]
+    told = {seat: max(count, known[seat]) for seat, count in view._told(view.ticket_counts).items()}
+    if view.phase == "opening":
+        # In a game the seats choose in order, though at a table they all choose at once.
+        told |= dict.fromkeys(range(view.seat, view.players), 0)
+    if rules.mixed_tickets:
+        assumed.append("the opponents' share of long tickets is that of the unseen ones")
+    told |= _checked_counts(view, given, "ticket")
+    return replace(view, ticket_counts=tuple(_told_or_usual(view, told, usual, "ticket", assumed)))
+
+
+def _with_card_counts(view: View, given: Counts, assumed: list[str]) -> View:
+    told = view._told(view.card_counts) | _checked_counts(view, given, "card")
+    likely = _likely_cards(replace(view, card_counts=view._by_seat(told)))
+    mine, pack = _likely_cards(view)[view.seat], int(pack_of(view.board.rules).sum())
+    row = ROW if view.face_up is None else len(view.face_up)
+    spare = pack - row - mine - sum(told.values())
+    if spare < 0:
+        raise FastTTRError(
+            f"your cards, the face-up row and the opponents' cards come to "
+            f"{counted(-spare, 'card')} more than the game has"
+        )
+    if has_short_row(view):
+        likely = [spare] * view.players  # The deck has run out, so the rest are in their hands.
+    untold = max(1, view.players - 1 - len(told))
+    usual = [min(count, spare // untold) for count in likely]
+    counts = _told_or_usual(view, told, usual, "card", assumed)
+    counts[view.seat] = mine
+    if has_short_row(view):
+        # A game lets nobody draw without a full row and a deck, so the opponents lend the cards.
+        for _ in range(sum(counts) + ROW + _TURN_CARDS - pack):
+            richest = max(view._opponents, key=counts.__getitem__)
+            counts[richest] = max(0, counts[richest] - 1)
+        assumed.append("the deck is empty, but the games are played out with a full row")
+    return replace(view, card_counts=tuple(counts))
+
+
+def _checked_counts(view: View, given: Counts, noun: str) -> dict[int, int]:
+    """The opponents' counts among those given."""
+    if given is not None and (not isinstance(given, list | tuple) or len(given) != view.players):
+        raise FastTTRError(
+            f"{noun}_counts must be a list for all {view.players} seats, not {quoted(given)}"
+        )
+    told = view._told(given).items()
+    return {seat: whole_number(count, f"{noun}_counts[{seat}]", 0, 10_000) for seat, count in told}
+
+
+def _told_or_usual(
+    view: View, told: Mapping[int, int], usual: list[int], noun: str, assumed: list[str]
+) -> list[int]:
+    """How many of `noun` each seat holds: as told, or else as usual. Mine is always as usual."""
+    guesses = [
+        f"{view._subject(seat, 'hold')} {counted(count, noun)}"
+        for seat, count in enumerate(usual)
+        if seat not in told and seat != view.seat
+    ]
+    if guesses:
+        assumed.append(", ".join(guesses))
+    return [told.get(seat, count) for seat, count in enumerate(usual)]
+
+
+def _check_row(view: View) -> None:
+    """A remembered row may still show cards that I have taken since."""
+    try:
+        check_in_pack(view.board.rules, my_hand(view) + hand_of(Counter(view.face_up)))
+    except FastTTRError as error:
+        raise FastTTRError(f"your cards and the face-up row do not agree: {error}") from None
+
+
+# How near each seat is to ending the game: its trains and its cards, where I was not told.
+
+
+def _likely_trains(view: View, trains: list[int], assumed: list[str]) -> list[int]:
+    """By seat, given those that the view leaves."""
+    whole, mine, theirs = view.board.rules.trains, trains[view.seat], view.their_trains
+    if max(mine, theirs or 0) > whole:
+        raise FastTTRError(f"a player in a game on this board has {counted(whole, 'train')}")
+    if view.unlisted_trains > 0:
+        assumed.append("routes that you did not list score nothing and block nobody")
+    if theirs is None and (view.unlisted_trains > 0 or _has_only_my_side(view)):
+        theirs = mine
+        assumed.append(f"no opponent has more trains left than your {mine}")
+    if theirs is not None:
+        trains = [min(left, theirs) for left in trains]
+    trains[view.seat] = mine
+    return trains
+
+
+def _has_only_my_side(view: View) -> bool:
+    """Half way through a game, opponents with no routes are ones that I did not type in."""
+    is_untold = not view.card_counts and all(owner == view.seat for _, owner in view._claims)
+    return is_untold and 2 * view._trains_left(view.seat) <= view.board.rules.trains
+
+
+def _likely_cards(view: View) -> list[int]:
+    """By seat. All have had as many turns, so one who has built less has drawn more cards."""
+    start, known = view.board.rules.starting_cards, _known_cards(view)
+    if view.is_opening and not view._claims:
+        guesses = [float(start)] * view._seat_count
+    else:
+        spent = [_turns_to_build(view, seat, left) for seat, left in enumerate(view.trains)]
+        if known:
+            turns = fmean(spent[seat] + cards / _CARDS_PER_TURN for seat, cards in known.items())
+        else:
+            turns = max(spent) + 2 * start / _CARDS_PER_TURN
+        guesses = [max(start, (turns - used) * _CARDS_PER_TURN) for used in spent]
+    unseen = max(0, int(pack_of(view.board.rules).sum()) - ROW - sum(known.values()))
+    most = int(_SHARE_IN_HANDS * unseen / max(1, view._seat_count - len(known)))
+    return [known.get(seat, min(round(guess), most)) for seat, guess in enumerate(guesses)]
+
+
+def _known_cards(view: View) -> dict[int, int]:
+    """The sizes of the hands that I was told, by seat."""
+    mine = {} if view.cards is None else {view.seat: sum(view.cards.values())}
+    return view._told(view.card_counts) | mine
+
+
+def _turns_to_build(view: View, seat: int, trains: int) -> float:
+    """For what a seat has built, and for drawing the cards that paid for it."""
+    laid = view.board.rules.trains - trains
+    listed = sum(owner == seat for _, owner in (*view._claims, *view._built))
+    unlisted = (laid - view._laid[seat]) / fmean(route.trains for route in view.board.routes)
+    return listed + unlisted + laid / _CARDS_PER_TURN

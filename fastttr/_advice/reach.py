@@ -1,0 +1,121 @@
+"""What my tickets cost, under each choice of routes that my stations can borrow."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice, product
+from typing import Any
+
+import numpy as np
+
+from fastttr._advice.players import check_twins
+from fastttr._base.arrays import Ints
+from fastttr._board.constants import FREE, UNREACHABLE
+from fastttr._board.pieces import places_of
+from fastttr._queries.draws import DrawQuery
+from fastttr._queries.inputs import position_weights
+from fastttr._queries.paths import Measure, Path, distances, shortest_path
+from fastttr._queries.position import Position, position_of
+from fastttr._queries.view import View
+
+_MAX_BORROWINGS = 4096
+_SECONDS_FOR_BORROWINGS = 0.04
+
+
+class Reach:
+    """The sums that a view's questions share. Each is worked out once, when first needed."""
+
+    def __init__(self, view: View) -> None:
+        check_twins(view)
+        self.view = view._with_own_tickets_in_deck()  # The kernels know tickets only by id.
+        self.board = self.view.board
+        self.trains = view._trains_left(view.seat)
+        self.held = [seen.id for seen in self.view.tickets]
+        self.drawn = [seen.id for seen in self.view.offer]
+
+    def at(self, owners: Ints | None, held: Any = None) -> Position:
+        """My position, if the routes had these owners and I held these tickets."""
+        view = self.view
+        return position_of(
+            self.board, owners, view.seat, view.players, held=held, trains=self.trains
+        )
+
+    def weights(self, owners: Ints) -> Ints:
+        """The cars that each route would take."""
+        return position_weights(self.board, owners, self.view.seat, self.view.players)
+
+    def points(self, ids: Sequence[int]) -> Ints:
+        """What each ticket loses if it is not done, and the least that it wins if it is."""
+        return np.array([self.board.tickets[i].points for i in ids], np.int64)
+
+    @cached_property
+    def borrowings(self) -> Ints:
+        """One position for each choice of routes to borrow, with those routes shown as mine."""
+        view, graph = self.view, self.board._compiled.graph
+        choices = []
+        for city in np.flatnonzero(view._station_owners == view.seat):
+            routes = graph.arcs["route"][graph.first_arc[city] : graph.first_arc[city + 1]]
+            if theirs := [r for r in routes if view._owners[r] not in (FREE, view.seat)]:
+                choices.append(theirs)
+        combinations = list(islice(product(*choices), _MAX_BORROWINGS))
+        positions = np.tile(view._owners, (len(combinations), 1))
+        for position, borrowed in zip(positions, combinations, strict=True):
+            position[list(borrowed)] = view.seat
+        return positions
+
+    def choice_cars(self, ids: Sequence[int], positions: Ints) -> Ints:
+        """[positions, choices]: the cars that each choice of each ticket needs on its own."""
+        pairs = [pair for i in ids for pair in places_of(self.board.tickets[i])]
+        return distances(self.board, pairs, self.at(positions), threads=1)
+
+    def cars(self, ids: Sequence[int], positions: Ints) -> Ints:
+        """[positions, tickets]: the cars that each ticket needs on its own, by any choice."""
+        return self._by_ticket(np.minimum, ids, self.choice_cars(ids, positions))
+
+    def scores(self, ids: Sequence[int], positions: Ints) -> Ints:
+        """[positions, tickets]: the points of each ticket's best connected choice, or else 0."""
+        points = np.array([p for i in ids for *_, p in self.board.tickets[i].choices], np.int64)
+        return self._by_ticket(np.maximum, ids, (self.choice_cars(ids, positions) == 0) * points)
+
+    def _by_ticket(self, best: np.ufunc, ids: Sequence[int], by_choice: Ints) -> Ints:
+        if by_choice.shape[-1] == len(ids):
+            return by_choice
+        firsts = np.cumsum([0, *(len(places_of(self.board.tickets[i])) for i in ids[:-1])])
+        return best.reduceat(by_choice, firsts, axis=-1)
+
+    @cached_property
+    def held_cars(self) -> Ints:
+        return self.cars(self.held, self.borrowings)
+
+    def path(self, ticket_id: int, position: Ints | None, by: Measure = "cars") -> Path:
+        """To the ticket's nearest choice and, among those, the one that scores most."""
+        mine = self.at(position)
+        choices = sorted(self.board.tickets[ticket_id].choices, key=lambda choice: -choice[2])
+        paths = (shortest_path(self.board, start, end, mine, by=by) for start, end, _ in choices)
+        return min(paths, key=lambda path: (path.cost, path.cars))
+
+    def candidates(self, drawn: Sequence[int] = ()) -> tuple[Ints, list[int], bool]:
+        """The borrowings worth planning with, and the held tickets that are possible under them.
+
+        They keep the most held points possible. If there are too many to solve in good time, only
+        the most promising are given, and the last value is False.
+        """
+        possible = self.held_cars <= self.trains
+        cars = np.where(possible, self.held_cars, 0).sum(axis=1)
+        best = np.lexsort((cars, possible @ -self.points(self.held)))[0]
+        alive = [ticket for ticket, fits in zip(self.held, possible[best], strict=True) if fits]
+        rows = np.flatnonzero((possible == possible[best]).all(axis=1))
+        if len(rows) == 1:
+            return self.borrowings[rows], alive, True
+        new = np.minimum(self.cars(drawn, self.borrowings[rows]), 2 * self.trains).sum(axis=1)
+        rows = rows[np.argsort(cars[rows] + new, kind="stable")]
+        undone = [t for t, n in zip(self.held, self.held_cars.max(axis=0), strict=True) if n]
+        work = DrawQuery(self.at(None, sorted({*alive} & {*undone})), list(drawn))
+        most = max(1, int(_SECONDS_FOR_BORROWINGS / work.effort.worst))
+        return self.borrowings[rows[:most]], alive, len(rows) <= most
+
+    def borrowed(self, position: Ints) -> tuple[int, ...]:
+        return tuple(np.flatnonzero(position != self.view._owners).tolist())
+
+
+def or_none(cars: int) -> int | None:
+    return None if cars >= UNREACHABLE else int(cars)
