@@ -76,8 +76,6 @@ def fill_in(
     view = _with_card_counts(view, card_counts, assumed)
     if view.board.passengers:
         assumed.append("the waiting passengers that you did not list are random ones")
-    if not has_short_row(view):
-        assumed.append("any card that you cannot see may be in the deck")
     if not is_strict:
         filled_words(view)  # It refuses counts that do not add up.
     return view, tuple(assumed)
@@ -251,7 +249,7 @@ def _has_only_my_side(view: View) -> bool:
 def _likely_cards(view: View) -> list[int]:
     """By seat. All have had as many turns, so one who has built less has drawn more cards."""
     start, known = view.board.rules.starting_cards, _known_cards(view)
-    if view.is_opening and not view._claims:
+    if view.is_opening and not view.routes and max(known.values(), default=0) <= start:
         guesses = [float(start)] * view._seat_count
     else:
         spent = [_turns_to_build(view, seat, left) for seat, left in enumerate(view.trains)]

@@ -21,7 +21,8 @@ def table_hint(filled: View, assumed: Sequence[str], *settings: Any) -> Hint:
     game = filled_game(filled)
     found = hint_among(game, partial(_real_actions, game, filled), *settings)
     actions = tuple(_by_name(game, filled._name_of(filled.seat), each) for each in found.actions)
-    return replace(found, actions=actions, assumptions=(*assumed, *found.assumptions))
+    deck = () if has_short_row(filled) else ("any card that you cannot see may be in the deck",)
+    return replace(found, actions=actions, assumptions=(*assumed, *deck, *found.assumptions))
 
 
 def _real_actions(game: Game, view: View, candidates: list[int]) -> list[int]:

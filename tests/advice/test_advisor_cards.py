@@ -96,12 +96,12 @@ def test_a_refusal_changes_nothing(move, message):
     assert advisor.to_dict() == before
 
 
-def test_the_row_and_the_counts_are_saved_in_format_3(tmp_path):
+def test_the_row_and_the_counts_are_saved(tmp_path):
     advisor = ttr.Advisor(EUROPE)
     advisor.set_face_up(["red", "wild"])
     advisor.set_counts(2, cards=9, tickets=3)
     advisor.save(tmp_path / "game")
-    assert json.loads((tmp_path / "game").read_text())["format"] == 3
+    assert json.loads((tmp_path / "game").read_text())["format"] == 4
     loaded = ttr.Advisor.load(tmp_path / "game")
     assert (loaded.face_up, loaded.card_counts) == (("red", "locomotive"), [None, None, 9])
     assert loaded.to_dict() == advisor.to_dict()

@@ -108,7 +108,7 @@ def test_two_piles():
     assert (len(position["pile"]), position["returned"]) == (87, [])  # They are shuffled in.
     advisor.draw()
     advisor.keep([3])
-    under = [germany.tickets[i].long for i in advisor.to_dict()["returned"]]
+    under = [seen.ticket.long for seen in advisor.view().returned]
     assert sorted(under) == [False, True, True]
     assert ttr.Advisor.from_dict(germany, advisor.to_dict()).to_dict() == advisor.to_dict()
     short, best = advisor.draw_value(20, long_tickets=0), advisor.draw_value(20)

@@ -141,7 +141,7 @@ def test_illegal_actions_say_why_and_change_nothing(europe):
                 game.step(action)
             reasons.add(str(error.value))
         assert same(game, before)
-    for words in ("owns that route", "already has a station", "holds", "must take a second card"):
+    for words in ("already owns", "already has a station", "holds", "must take a second card"):
         assert any(words in reason for reason in reasons), words
 
 
@@ -255,7 +255,7 @@ def test_a_ticket_with_choices_is_named_by_its_start_and_any_end():
     assert [ticket.city_a for ticket in tickets] == ["France", "France", "Italia"]
     assert tickets[0].id != tickets[1].id and tickets[0].choices == tickets[1].choices
     assert str(tickets[2]) == str(swiss.tickets[tickets[2].id])
-    with pytest.raises(ttr.FastTTRError, match="listed twice"):  # Not the card from Italia.
+    with pytest.raises(ttr.FastTTRError, match="already hold"):  # Not the card from Italia.
         observed_by_two(swiss, {"tickets": [france] * 3})
 
 
@@ -388,12 +388,12 @@ def test_the_last_round_is_worked_out(usa):
         ({"card_counts": [60, 60]}, "15 cards more"),
         ({"ticket_counts": [2, 29]}, "1 ticket more"),
         ({"pile_size": 3}, "pile_size must be .* 26"),
-        ({"tickets": [4, 4]}, r"tickets\[1\].*twice"),
-        ({"routes": [("Dallas", "Houston", 0), ("Dallas", "Houston", 1)]}, "closes it"),
-        ({"routes": [("Dallas", "Houston")], "trains": [45, 45]}, "44 by the routes"),
+        ({"tickets": [4, 4]}, r"tickets\[1\].*already hold"),
+        ({"routes": [("Dallas", "Houston", 0), ("Dallas", "Houston", 1)]}, "is closed"),
+        ({"routes": [("Dallas", "Houston")], "trains": [45, 45]}, "routes leave 44"),
         ({"phase": "tunnel"}, "tunnel must be given"),
         ({"face_up": ["red"] * 6}, "up to 5"),
-        ({"stations": ["Denver"]}, "0 stations"),
+        ({"stations": ["Denver"]}, "no stations"),
     ],
 )
 def test_impossible_observations_are_refused(usa, seen, message):
@@ -507,6 +507,7 @@ def test_an_advisor_knows_what_its_seat_sees_and_no_more(name):
             break
         advisor, view = ttr.Advisor.from_game(game), game.view()
         position = advisor.to_dict()
+        assert advisor.view() == view
         assert position == ttr.Advisor.from_game(game.redeal(seed=1)).to_dict()
         assert position == ttr.Advisor.from_dict(game.board, position).to_dict()
         assert (advisor.seat, advisor.cards) == (view.seat, view.cards)
@@ -517,7 +518,9 @@ def test_an_advisor_knows_what_its_seat_sees_and_no_more(name):
             after.step("keep 0 2")
             advisor.keep([0, 2])
             # The opponents' tickets are counted once the last seat has chosen.
-            kept, read = advisor.to_dict(), ttr.Advisor.from_game(after, view.seat).to_dict()
+            later = ttr.Advisor.from_game(after, view.seat)
+            later.set_cards(later.cards)  # Any move drops what an advisor does not follow.
+            kept, read = advisor.to_dict(), later.to_dict()
             assert kept | {"ticket_counts": None} == read | {"ticket_counts": None}
             offers[view.phase] += 1
     assert offers["opening"] == 3

@@ -48,9 +48,11 @@ def test_a_long_ticket_leaves_the_game_where_others_go_under(europe, tmp_path):
     advisor, declined = after_the_opening(europe.replace(rules={"first_returns": "under"}))
     long, regular = sorted(declined, key=lambda i: not europe.tickets[i].long)
     position = advisor.to_dict()
-    assert (position["returned"], long in position["pile"]) == ([regular], False)
+    assert [ticket["id"] for ticket in position["returned"]] == [regular]
+    assert long not in position["pile"]
     assert advisor.hint(0).deals == 1
     both_under = {"pile": [long, *position["pile"]], "returned": [long, regular]}
+    both_under |= {"format": 3, "removed": None}
     assert reloaded(advisor, tmp_path / "game.json", **both_under).to_dict() == position
 
 
@@ -82,7 +84,9 @@ def test_an_advisor_and_a_game_read_the_same_position(europe, short):
     advisor = ttr.Advisor.from_dict(europe, position)
     shown = {key: game.view().to_dict()[key] for key in ("face_up", "card_counts", "ticket_counts")}
     told_all = ttr.Advisor.from_dict(europe, position | shown)
-    assert told_all.to_dict() == ttr.Advisor.from_game(game).to_dict()
+    from_game = ttr.Advisor.from_game(game)
+    from_game.set_cards({"red": 2})  # Any move drops what an advisor does not follow.
+    assert told_all.to_dict() == from_game.to_dict()
     assert advisor.to_dict()["pile"][0] == sofia
     assert [ticket.id for ticket in game_for_a_hint(advisor).view().removed] == [roma]
 
@@ -133,7 +137,7 @@ def test_a_move_does_not_copy_the_history(usa):
         advisor.set_cards(None)
         peaks.append(tracemalloc.get_traced_memory()[1])
         tracemalloc.stop()
-    assert min(peaks) < 5000
+    assert min(peaks) < 10_000  # The history's list alone takes 40,000 bytes.
 
 
 def test_many_tickets_between_the_same_cities(usa):
