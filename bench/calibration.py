@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from bench.fit_hints import FIT_SEED, for_each_game, games_asked_for, looks
+from fastttr._advice.chances import read_calibration
 from fastttr._advice.hint import hint_among
-from fastttr._advice.trial import read_calibration
 from fastttr._base.text import text_table
 from fastttr._game.names import command
 from fastttr._simulation.intervals import ShareSums, grouped_share

@@ -1,6 +1,6 @@
 """Fit the hints' chances and margins to real results. Run `python -m bench.fit_hints`.
 
-It writes fastttr/_simulation/trial.json. Run it whenever the expert's weights change, and
+It writes fastttr/_advice/calibration.json. Run it whenever the expert's weights change, and
 then check the result with `python -m bench.calibration`.
 """
 
@@ -15,9 +15,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 import fastttr as ttr
-from fastttr._advice import trial
-from fastttr._advice.trial import Trial
-from fastttr._bots.expert.network import LEAD
+from fastttr._advice import chances
+from fastttr._bots.search.playout import Playout
 from fastttr._bots.search.rollouts import LEAD_POINTS
 from fastttr._bots.styles import STYLES
 from fastttr._cli.options import whole_number
@@ -80,20 +79,21 @@ def games_asked_for(about, default):
 def examples(seed):
     rows = []
     for game, action, share, margin in looks(seed):
-        outcomes = Trial(game, STYLES, np.uint64(seed)).outcomes([action], 0, DEALS, NEVER_HALT)[0]
-        for_chance, for_margin = trial.clues(game, outcomes[:, 0])
-        missed = margin / LEAD_POINTS - outcomes[:, 0, LEAD].mean()
+        playout = Playout(game, STYLES, np.uint64(seed), horizon=chances.HORIZON)
+        outcomes = playout.play([action], range(DEALS), NEVER_HALT)
+        for_chance, for_margin = chances.clues(game, outcomes[:, 0])
+        missed = (margin - outcomes["lead"].mean()) / LEAD_POINTS
         rows.append((for_chance, 1 / game.players, share, for_margin.mean(axis=0), missed))
     return rows
 
 
 def log_loss(clues, even, shares, weights):
     """With its gradient. As in a hint, a chance is the mean over the deals and an even one."""
-    each = trial.chance_of(clues @ weights)
+    each = chances.chance_of(clues @ weights)
     stated = (each.sum(axis=1) + even) / (DEALS + 1)
     loss = -(shares @ np.log(stated) + (1 - shares) @ np.log(1 - stated))
     by_stated = (stated - shares) / (stated * (1 - stated)) / (DEALS + 1)
-    doubt = trial.DOUBT
+    doubt = chances.DOUBT
     slopes = (each - doubt) * (1 - doubt - each) / (1 - 2 * doubt)
     gradient = np.einsum("p,pd,pdc->c", by_stated, slopes, clues, optimize=True)
     return loss + _RIDGE * weights @ weights, gradient + 2 * _RIDGE * weights
@@ -102,19 +102,21 @@ def log_loss(clues, even, shares, weights):
 def fit(games):
     rows = [row for found in for_each_game(examples, FIT_SEED, games) for row in found]
     for_chance, even, shares, for_margin, missed = map(np.array, zip(*rows, strict=True))
-    stage = [(0 if clue < trial.RISING_CLUES else None, None) for clue in range(trial.CHANCE_CLUES)]
-    bounds = stage * len(trial.STAGES)
+    stage = [
+        (0 if clue < chances.RISING_CLUES else None, None) for clue in range(chances.CHANCE_CLUES)
+    ]
+    bounds = stage * len(chances.STAGES)
     loss = partial(log_loss, for_chance, even, shares)
     chance = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds)
     margin = np.linalg.lstsq(for_margin, missed, rcond=None)[0]
     print(f"{len(rows):,} positions of {games:,} games. Log loss {chance.fun / len(rows):.4f}.")
-    return trial.Calibration(
-        trial.expert_checksum(),
-        trial.HORIZON,
+    return chances.Calibration(
+        chances.expert_checksum(),
+        chances.HORIZON,
         chance.x.round(4).tolist(),
         margin.round(4).tolist(),
     )
 
 
 if __name__ == "__main__":
-    fit(games_asked_for(__doc__, 6000)).write(trial.CALIBRATION_FILE)
+    fit(games_asked_for(__doc__, 6000)).write(chances.CALIBRATION_FILE)

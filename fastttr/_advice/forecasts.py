@@ -3,10 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fastttr._advice.position import StandIn
 from fastttr._base.arrays import Ints
@@ -14,17 +13,13 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
-from fastttr._bots.catalog import rollout_memory
-from fastttr._bots.search.entries import BEST_OTHER, ENDING, play_deal
-from fastttr._bots.search.rollouts import MEMORY
+from fastttr._bots.search.playout import BEST_OTHER, OUTCOME, WISE_DRAW, Outcomes, Playout, race
 from fastttr._bots.styles import PLANNER, STYLES
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP
 from fastttr._game.game import Game
-from fastttr._game.layout import OPENING, VIEW
 from fastttr._game.names import command
-from fastttr._game.setup import board_words, checked_seed
+from fastttr._game.setup import checked_seed
 from fastttr._rules.stoppable import QUICKLY
-from fastttr._runtime.records import record_of
 from fastttr._simulation.intervals import (
     Estimate,
     ShareSums,
@@ -35,11 +30,7 @@ from fastttr._simulation.intervals import (
     paired_difference,
 )
 
-# Playing a draw out many times. Work is counted, never timed, so the answer is repeatable.
-
-Endings = NDArray[Any]
-"""ENDING records, by deal and then by action."""
-
+MOST_DEALS = 100_000
 _BUDGET = 60_000
 """The work for one piece of advice: steps of the planner, times the seats that it must watch."""
 _STEPS_PER_GAME = 16
@@ -53,74 +44,9 @@ _DEALS_WORTH_EXPERTS = 30
 """With fewer, luck hides more than better play reveals."""
 _QUICK_STYLES = tuple(style for style in STYLES if style != "expert")
 _ROUGH_SCORES = "a long search for the best paths and stations is cut short"
-
-
-class Games:
-    """Whole games from one stand-in. A deal's number fixes it, whatever is played on it."""
-
-    def __init__(self, start: StandIn, actions: list[int], seed: int) -> None:
-        """Opponents may be experts if the game is short enough to try all `actions` often."""
-        self._start, self._seed = start, checked_seed(seed)
-        self._board = board_words(start.table.board, start.table.seats)
-        self._work, self._is_exact = 0, True
-        self._seat(_QUICK_STYLES)
-        self.play(actions[-1:], range(_TRIAL_DEALS))
-        expert_deal = _EXPERT_SLOWDOWN * len(actions) * self._work / _TRIAL_DEALS
-        if _DEALS_WORTH_EXPERTS * expert_deal <= _BUDGET:
-            self._seat(STYLES)
-
-    def play(self, actions: list[int], deals: range) -> Endings:
-        table, endings = self._start.table, np.zeros((len(deals), len(actions)), ENDING)
-        position = self._board, self._start.view, self._memory, np.array(actions, np.int64)
-        unknown = table.cards is None, table.face_up is None
-        # A call plays one deal and bounds its scoring, so Ctrl-C is soon heard.
-        for number, row in zip(deals, endings, strict=True):
-            play_deal(*position, self._seed, number, *unknown, row, QUICKLY)
-        self._work += _work_of(endings, table.seats)
-        self._is_exact &= bool(endings["is_exact"].all())
-        return endings
-
-    def play_within_budget(self, actions: list[int], first: int, share: float = 1) -> Endings:
-        """Play the deals from number `first`, until this share of the remaining budget is spent."""
-        began, allowed = self._work, share * (_BUDGET - self._work)
-        endings = self.play(actions, range(first, first + _FEWEST_DEALS))
-        while True:
-            done = len(endings)
-            affordable = int(done * allowed / (self._work - began))
-            # The first deals may have been short ones, so their number no more than doubles.
-            wanted = min(affordable, 2 * done, _MOST_DEALS)
-            if wanted <= done:
-                return endings
-            endings = np.vstack([endings, self.play(actions, range(first + done, first + wanted))])
-
-    def my_turns(self, endings: Endings) -> Ints:
-        """How many turns I had after the present one."""
-        table, turns = self._start.table, endings["turns"]
-        is_opening = record_of(self._start.view, VIEW).table.phase == OPENING
-        before_my_next = table.seat if is_opening else table.seats
-        mine: Ints = np.ceil((turns - before_my_next) / table.seats).astype(np.int64)
-        return mine
-
-    @property
-    def assumptions(self) -> tuple[str, ...]:
-        theirs = f"{', '.join(self._styles[:-1])} or {self._styles[-1]}"
-        styles = f"you play on like the planner bot, and each opponent like {theirs}"
-        return (*self._start.assumed, styles, *([] if self._is_exact else [_ROUGH_SCORES]))
-
-    def _seat(self, styles: tuple[str, ...]) -> None:
-        self._styles, self._memory = styles, rollout_memory(styles)
-        memory = record_of(self._memory, MEMORY)
-        memory.me.style = PLANNER  # The expert in my seat takes longer, and advises no better.
-
-
-def _work_of(endings: Endings, seats: int) -> int:
-    playing = seats * (endings["steps"] + _STEPS_PER_GAME)
-    return int((playing + _WORK_OF_GIVING_UP * endings["all_failed"] ** 2).sum())
-
-
-# What came of playing a draw out: the results, and how they print.
-
-MOST_DEALS = 100_000
+_MOST_FINALISTS = 3
+_SHARE_GOING_ON = 1 / 3
+HEADERS = (">Chance to finish", ">Final score")
 
 
 @dataclass(frozen=True)
@@ -294,9 +220,6 @@ class DrawAdvice(Result):
         return f"{refusal} A draw loses {points}."
 
 
-HEADERS = (">Chance to finish", ">Final score")
-
-
 def cells(way: KeepForecast) -> tuple[str, str]:
     """What goes under HEADERS."""
     return _chance(way.finish) if way.keep else "", _roughly(way.score)
@@ -348,32 +271,25 @@ def _method(deals: list[int], assumptions: tuple[str, ...]) -> str:
     )
 
 
-# From games played out to the advice on a draw.
-
-_MOST_FINALISTS = 3
-_SHARE_GOING_ON = 1 / 3
+# From games played out to the advice on a draw. Work is counted, never timed, so it is repeatable.
 
 
 def forecast_keeps(start: StandIn, keeps: Sequence[tuple[int, ...]], deals: int | None) -> Forecast:
     """Of equal ways to keep, the earliest is best."""
     actions = [KEEP + _mask(keep) for keep in keeps]
-    games = Games(start, actions, seed=0)
-    if deals is None:
-        played, finalists = _race(games, actions)
-    else:
-        played, finalists = list(games.play(actions, range(deals)).T), list(range(len(keeps)))
-    best, *others = _ranked(played, finalists)
-    ways = [
-        _keep_forecast(keep, endings, played[best])
-        for keep, endings in zip(keeps, played, strict=True)
-    ]
+    playout, budget = _playout_for(start, actions, seed=0)
+    played, (best, *others) = _race_keeps(playout, actions, budget, deals)
+    ways = {
+        action: _keep_forecast(keep, played[action], played[best])
+        for keep, action in zip(keeps, actions, strict=True)
+    }
     return Forecast(
-        options=tuple(ways),
+        options=tuple(ways.values()),
         best=ways[best],
         runner_up=ways[others[0]] if others else None,
         gain=_gain(played[best], played[others[0]]) if others else None,
-        turns_left=_turns_left(games.my_turns(played[best])),
-        assumptions=games.assumptions,
+        turns_left=_turns_left(playout.game, played[best]),
+        assumptions=_assumptions(start, playout, played.values()),
     )
 
 
@@ -383,12 +299,12 @@ def forecast_draw(start: StandIn, deals: int | None, seed: int) -> DrawAdvice:
         raise FastTTRError("there are no tickets left to draw")
     if DRAW_TICKETS not in game.legal_actions():
         raise FastTTRError("no tickets are left to draw, if the opponents hold as many as usual")
-    actions = [BEST_OTHER, DRAW_TICKETS]
-    games = Games(start, actions, seed)
+    actions = [BEST_OTHER, WISE_DRAW]
+    playout, budget = _playout_for(start, actions, seed)
     if deals is None:
-        other, drawing = games.play_within_budget(actions, 0).T
+        other, drawing = _play_within(playout, actions, 0, budget).T
     else:
-        other, drawing = games.play(actions, range(deals)).T
+        other, drawing = playout.play(actions, range(deals), QUICKLY).T
     gain = _gain(drawing, other)
     lead_gain = _gain(drawing, other, "lead") if start.has_all_routes else None
     pays = gain.value > 0 and (lead_gain is None or lead_gain.value > 0)
@@ -398,51 +314,98 @@ def forecast_draw(start: StandIn, deals: int | None, seed: int) -> DrawAdvice:
         lead_gain=lead_gain,
         drawing=_turn_forecast(start, "draw tickets", drawing),
         other=_turn_forecast(start, _usual_move(start, game, other["action"]), other),
-        turns_left=_turns_left(games.my_turns(drawing if pays else other)),
+        turns_left=_turns_left(game, drawing if pays else other),
         deals=len(other),
-        assumptions=games.assumptions,
+        assumptions=_assumptions(start, playout, (other, drawing)),
     )
 
 
-def _race(games: Games, actions: list[int]) -> tuple[list[Endings], list[int]]:
-    """Each action's endings, and the finalists. Only the leaders of a round get further deals."""
+def _playout_for(start: StandIn, actions: list[int], seed: int) -> tuple[Playout, int]:
+    """With the budget that is left. Opponents may be experts if the game is short enough."""
+    table = start.table
+    against = partial(
+        Playout,
+        Game._from_view(table.board, table.seats, 0, start.view),
+        seed=checked_seed(seed),
+        my_style=PLANNER,  # The expert in my seat takes longer, and advises no better.
+        any_hand=table.cards is None,
+        any_row=table.face_up is None,
+    )
+    quick = against(_QUICK_STYLES)
+    work = _work_of(quick, quick.play(actions[-1:], range(_TRIAL_DEALS), QUICKLY))
+    expert_deal = _EXPERT_SLOWDOWN * len(actions) * work / _TRIAL_DEALS
+    has_time = _DEALS_WORTH_EXPERTS * expert_deal <= _BUDGET
+    return against(STYLES) if has_time else quick, _BUDGET - work
+
+
+def _play_within(playout: Playout, actions: list[int], first: int, budget: float) -> Outcomes:
+    """Play the deals from number `first`, until the budget is spent."""
+    outcomes = playout.play(actions, range(first, first + _FEWEST_DEALS), QUICKLY)
+    while True:
+        done = len(outcomes)
+        affordable = int(done * budget / _work_of(playout, outcomes))
+        # The first deals may have been short ones, so their number no more than doubles.
+        wanted = min(affordable, 2 * done, _MOST_DEALS)
+        if wanted <= done:
+            return outcomes
+        more = playout.play(actions, range(first + done, first + wanted), QUICKLY)
+        outcomes = np.vstack([outcomes, more])
+
+
+def _work_of(playout: Playout, outcomes: Outcomes) -> int:
+    playing = playout.game.players * (outcomes["steps"] + _STEPS_PER_GAME)
+    return int((playing + _WORK_OF_GIVING_UP * outcomes["all_failed"] ** 2).sum())
+
+
+def _race_keeps(
+    playout: Playout, actions: list[int], budget: int, deals: int | None
+) -> tuple[dict[int, Outcomes], list[int]]:
+    """Each action's outcomes, and the finalists. Without `deals`, only leaders get further ones."""
     sizes = [len(actions)]
-    while sizes[-1] > _MOST_FINALISTS:
+    while deals is None and sizes[-1] > _MOST_FINALISTS:
         sizes.append(math.ceil(sizes[-1] * _SHARE_GOING_ON))
-    played = list(games.play_within_budget(actions, 0, 1 / len(sizes)).T)
-    leaders = list(range(len(actions)))
-    for rounds_done, size in enumerate(sizes[1:], start=1):
-        leaders = _ranked(played, leaders)[:size]
-        first, share = len(played[leaders[0]]), 1 / (len(sizes) - rounds_done)
-        more = games.play_within_budget([actions[i] for i in leaders], first, share)
-        for i, endings in zip(leaders, more.T, strict=True):
-            played[i] = np.concatenate([played[i], endings])
-    return played, leaders
+    played = {action: np.zeros(0, OUTCOME) for action in actions}
+
+    def points(leaders: list[int], rounds_done: int) -> dict[int, float]:
+        if deals is None:
+            left = budget - sum(_work_of(playout, outcomes) for outcomes in played.values())
+            first = len(played[leaders[0]])
+            more = _play_within(playout, leaders, first, left / (len(sizes) - rounds_done))
+        else:
+            more = playout.play(leaders, range(deals), QUICKLY)
+        for action, outcomes in zip(leaders, more.T, strict=True):
+            played[action] = np.concatenate([played[action], outcomes])
+        return {action: played[action]["points"].sum() for action in actions if action in leaders}
+
+    return played, race(actions, [*sizes[1:], sizes[-1]], points)
 
 
-def _ranked(played: list[Endings], among: Iterable[int]) -> list[int]:
-    return sorted(among, key=lambda i: (-played[i]["points"].sum(), i))
+def _assumptions(start: StandIn, playout: Playout, played: Iterable[Outcomes]) -> tuple[str, ...]:
+    theirs = f"{', '.join(playout.styles[:-1])} or {playout.styles[-1]}"
+    styles = f"you play on like the planner bot, and each opponent like {theirs}"
+    is_exact = all(outcomes["is_exact"].all() for outcomes in played)
+    return (*start.assumed, styles, *([] if is_exact else [_ROUGH_SCORES]))
 
 
 def _mask(keep: tuple[int, ...]) -> int:
     return sum(1 << place for place in keep)
 
 
-def _keep_forecast(keep: tuple[int, ...], endings: Endings, best: Endings) -> KeepForecast:
-    finished = endings["offer_done"] & _mask(keep) == _mask(keep)
-    score = _mean(endings["points"])
-    if len(endings) < len(best):
+def _keep_forecast(keep: tuple[int, ...], outcomes: Outcomes, best: Outcomes) -> KeepForecast:
+    finished = outcomes["offer_done"] & _mask(keep) == _mask(keep)
+    score = _mean(outcomes["points"])
+    if len(outcomes) < len(best):
         # Its few deals may have been kind or harsh, so go by how far it fell behind on them.
-        found = difference(_mean(best["points"]), _gain(best[: len(endings)], endings))
+        found = difference(_mean(best["points"]), _gain(best[: len(outcomes)], outcomes))
         score = Estimate(found.value, found.low, found.high)
-    with_held = finished & (endings["held_failed"] == 0)
-    return KeepForecast(keep, _share(finished), _share(with_held), score, len(endings))
+    with_held = finished & (outcomes["held_failed"] == 0)
+    return KeepForecast(keep, _share(finished), _share(with_held), score, len(outcomes))
 
 
-def _turn_forecast(start: StandIn, move: str, endings: Endings) -> TurnForecast:
-    finish = _share(endings["all_failed"] == 0)
-    lead = _mean(endings["lead"]) if start.has_all_routes else None
-    return TurnForecast(move, finish, _mean(endings["points"]), lead)
+def _turn_forecast(start: StandIn, move: str, outcomes: Outcomes) -> TurnForecast:
+    finish = _share(outcomes["all_failed"] == 0)
+    lead = _mean(outcomes["lead"]) if start.has_all_routes else None
+    return TurnForecast(move, finish, _mean(outcomes["points"]), lead)
 
 
 def _usual_move(start: StandIn, game: Game, actions: Ints) -> str:
@@ -463,9 +426,12 @@ def _share(hits: Ints) -> Estimate:
     return grouped_share(ShareSums.of(hits, 1))
 
 
-def _gain(one: Endings, other: Endings, field: str = "points") -> Estimate:
+def _gain(one: Outcomes, other: Outcomes, field: str = "points") -> Estimate:
     return paired_difference(Sums.of(one[field] - other[field]))
 
 
-def _turns_left(turns: Ints) -> TurnsLeft:
+def _turns_left(game: Game, outcomes: Outcomes) -> TurnsLeft:
+    """How many turns I had after the present one."""
+    before_my_next = game.current_player if game.phase == "opening" else game.players
+    turns = np.ceil((outcomes["turns"] - before_my_next) / game.players).astype(np.int64)
     return TurnsLeft(*np.quantile(turns, [0.5, 0.1, 0.9], method="nearest").tolist())

@@ -6,14 +6,24 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
-from fastttr._advice.trial import MOST_DEALS, Totals, Trial, is_calibrated, method_text
+from fastttr._advice.chances import (
+    HORIZON,
+    MOST_DEALS,
+    Totals,
+    is_calibrated,
+    method_text,
+    sum_up,
+    warm_up,
+    win_chance,
+)
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import checked_seconds, whole_number
 from fastttr._bots.catalog import checked_styles
-from fastttr._bots.search.entries import MOST_CANDIDATES
+from fastttr._bots.search.playout import Playout
+from fastttr._bots.search.rollouts import MOST_CANDIDATES
 from fastttr._game.game import Game, require_game
 from fastttr._game.names import command
 from fastttr._game.setup import checked_seed
@@ -175,19 +185,19 @@ def hint_among(
     names = checked_styles(styles)
     if game.is_over:
         raise FastTTRError("the game is over, so there is nothing to hint at")
-    trial = Trial(game, names, start)
-    actions = list(dict.fromkeys(instead(trial.candidates)))[:MOST_CANDIDATES]
-    liked = [action for action in trial.candidates if action in actions]
+    playout = Playout(game, names, start, horizon=HORIZON)
+    actions = list(dict.fromkeys(instead(playout.candidates)))[:MOST_CANDIDATES]
+    liked = [action for action in playout.candidates if action in actions]
     actions = _distinct(game, liked + actions)
-    totals = _sum_up_in_time(trial, actions, seconds, most)
-    rated = [_rated(game, trial, *pair) for pair in zip(actions, totals, strict=True)]
+    totals = _sum_up_in_time(playout, actions, seconds, most)
+    rated = [_rated(playout, *pair) for pair in zip(actions, totals, strict=True)]
     ranked = _ranking(rated, totals)
     return Hint(
         game.current_player,
         tuple(ranked[:count]),
         len(actions),
         totals[0].margins.count,
-        () if trial.is_exact else (_ROUGH_SCORES,),
+        () if totals[0].is_exact else (_ROUGH_SCORES,),
         names,
         is_calibrated(names),
     )
@@ -202,12 +212,13 @@ def _distinct(game: Game, actions: list[int]) -> list[int]:
     return list(by_words.values())
 
 
-def _rated(game: Game, trial: Trial, action: int, totals: Totals) -> RatedAction:
+def _rated(playout: Playout, action: int, totals: Totals) -> RatedAction:
+    game = playout.game
     return RatedAction(
         action,
         game.action_name(action),
         game.describe(action),
-        trial.win_chance(action, totals),
+        win_chance(playout, action, totals),
         totals.margin,
         command(game.board, game._layout, game.view(), action),
     )
@@ -232,9 +243,11 @@ def _merit(rated: RatedAction) -> tuple[float, float]:
     return -rated.win_chance.value, -rated.margin.value
 
 
-def _sum_up_in_time(trial: Trial, actions: list[int], seconds: float, most: int) -> list[Totals]:
+def _sum_up_in_time(
+    playout: Playout, actions: list[int], seconds: float, most: int
+) -> list[Totals]:
     """On another thread, which Ctrl-C or the clock can halt even within a deal."""
-    trial.warm_up()
+    warm_up(playout)
     results, is_done = [], threading.Event()
 
     def watch(deadline: float, halt: Ints) -> None:
@@ -247,7 +260,7 @@ def _sum_up_in_time(trial: Trial, actions: list[int], seconds: float, most: int)
         deadline = clock() + seconds + _GRACE_SECONDS
         threading.Thread(target=watch, args=(deadline, halt), daemon=True).start()
         try:
-            results.append(trial.sum_up(actions, range(most), halt, seconds))
+            results.append(sum_up(playout, actions, range(most), halt, seconds))
         finally:
             is_done.set()
 

@@ -11,13 +11,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastttr._advice.trial import MOST_DEALS, Trial, is_calibrated, method_text
+from fastttr._advice.chances import (
+    HORIZON,
+    MOST_DEALS,
+    is_calibrated,
+    method_text,
+    sum_up,
+    warm_up,
+    win_chance,
+)
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
 from fastttr._bots.catalog import checked_styles
+from fastttr._bots.search.playout import Playout, race
 from fastttr._game.game import Game
 from fastttr._game.names import command
 from fastttr._game.setup import checked_seed
@@ -304,20 +313,20 @@ class _Judge:
                 if not halt[0]:
                     reviewed[row] = self._turn(*turns[row], halt)
 
-        self._trial(turns[0][1][0]).warm_up()
+        warm_up(self._playout(turns[0][1][0]))
         run_rows(work, len(turns), SLOW_SECONDS, threads)
         return [reviewed[row] for row in range(len(turns))]
 
     def _turn(self, number: int, decisions: list[_Decision], halt: Ints) -> ReviewedTurn:
-        first, trial = decisions[0], self._trial(decisions[0])
-        (totals,) = trial.sum_up([first.action], range(_FOR_A_CHANCE * self.deals), halt)
+        first, playout = decisions[0], self._playout(decisions[0])
+        (totals,) = sum_up(playout, [first.action], range(_FOR_A_CHANCE * self.deals), halt)
         found = (self._better(decision, halt) for decision in decisions)
         return ReviewedTurn(
             number,
             first.step,
             tuple(each.action for each in decisions),
             ", then ".join(each.words(each.action) for each in decisions),
-            trial.win_chance(first.action, totals),
+            win_chance(playout, first.action, totals),
             max(filter(None, found), key=lambda move: move.gain.value, default=None),
         )
 
@@ -326,10 +335,10 @@ class _Judge:
         if rival is None:
             return None
         # Whole games owe nothing to the critic, whose errors no number of deals would reveal.
-        trial = Trial(decision.position, self.styles, self.seed, whole_games=True)
+        playout = Playout(decision.position, self.styles, self.seed)
         used = (1 + _SECOND_LOOK) * self.deals
         fresh = range(used, used + _TO_CONFIRM * self.deals)
-        gain = trial.sum_up([decision.action, rival], fresh, halt)[1].gain
+        gain = sum_up(playout, [decision.action, rival], fresh, halt)[1].gain
         if gain.low <= _LEAST_GAIN:
             return None
         name = decision.position.action_name(rival)
@@ -337,20 +346,20 @@ class _Judge:
 
     def _rival(self, decision: _Decision, halt: Ints) -> int | None:
         """The action that seems to beat the one played, if any does."""
-        trial, played = self._trial(decision), decision.words(decision.action)
+        playout, played = self._playout(decision), decision.words(decision.action)
         # The same colour in another place of the row is the same move.
-        rivals = [action for action in trial.candidates if decision.words(action) != played]
-        # The best of many looks too good on the deals that picked it, so it gets a second look.
-        for deals in (range(self.deals), range(self.deals, (1 + _SECOND_LOOK) * self.deals)):
-            if not rivals:
-                return None
-            _, *tried = trial.sum_up([decision.action, *rivals], deals, halt)
-            gains = {
-                action: totals.gain.value for action, totals in zip(rivals, tried, strict=True)
-            }
-            hopeful = [action for action in rivals if gains[action] > _WORTH_A_LOOK]
-            rivals = sorted(hopeful, key=lambda action: -gains[action])[:_FINALISTS]
-        return rivals[0] if rivals else None
+        rivals = [action for action in playout.candidates if decision.words(action) != played]
 
-    def _trial(self, decision: _Decision) -> Trial:
-        return Trial(decision.position, self.styles, self.seed)
+        def gains(rivals: list[int], look: int) -> dict[int, float]:
+            # The best of many looks too good on the deals that picked it, so it gets fresh ones.
+            deals = (
+                range(self.deals, (1 + _SECOND_LOOK) * self.deals) if look else range(self.deals)
+            )
+            _, *tried = sum_up(playout, [decision.action, *rivals], deals, halt)
+            found = zip(rivals, (totals.gain.value for totals in tried), strict=True)
+            return {action: gain for action, gain in found if gain > _WORTH_A_LOOK}
+
+        return next(iter(race(rivals, (_FINALISTS, 1), gains)), None)
+
+    def _playout(self, decision: _Decision) -> Playout:
+        return Playout(decision.position, self.styles, self.seed, horizon=HORIZON)

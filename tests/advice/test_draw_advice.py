@@ -11,11 +11,12 @@ import pytest
 
 import fastttr as ttr
 from fastttr._advice import forecasts
-from fastttr._advice.forecasts import Games
+from fastttr._advice.forecasts import _playout_for
 from fastttr._advice.position import likely_cards, stand_in
 from fastttr._bots.search.rollouts import MEMORY
 from fastttr._cli.main import main
 from fastttr._game.actions import KEEP
+from fastttr._rules.stoppable import QUICKLY
 from fastttr._runtime.records import record_of
 from tests.helpers import without_programs
 from tests.twins import scoring
@@ -94,10 +95,10 @@ def test_endings_agree_with_plain_scoring(usa):
     advisor.draw()
     start, held = stand_in(advisor._table), len(advisor.status())
     offered, me = [card.id for card in start.table.offer], advisor.seat
-    games = Games(start, [KEEP + 7], seed=1)
+    playout, _ = _playout_for(start, [KEEP + 7], seed=1)
     for deal in range(7):
-        [[ending]] = games.play([KEEP + 1 + deal], range(deal, deal + 1))
-        state = record_of(games._memory, MEMORY).state
+        [[ending]] = playout.play([KEEP + 1 + deal], range(deal, deal + 1), QUICKLY)
+        state = record_of(playout._memory, MEMORY).state
         owners = state.table.owners[: len(usa.routes)].tolist()
         ids = [state.secrets[s].tickets[: state.table.ticket_counts[s]].tolist() for s in range(3)]
         hands = [[usa.tickets[i] for i in hand] for hand in ids]

@@ -14,7 +14,8 @@ import numpy as np
 import pytest
 
 import fastttr as ttr
-from fastttr._advice import trial
+from fastttr._advice.chances import CALIBRATION_FILE, read_calibration
+from fastttr._bots.search.playout import OUTCOME
 from fastttr._cli.main import main
 
 USA, EUROPE = ttr.load_board("usa"), ttr.load_board("europe")
@@ -111,21 +112,22 @@ def test_a_rout_is_not_called_certain_while_tickets_are_hidden():
 
 @pytest.mark.parametrize("has_ended", [0, 1])
 def test_a_better_outcome_never_has_a_lower_chance(has_ended):
-    outcomes = np.full((21, trial.HAS_ENDED + 1), float(has_ended))
-    for verdict, worst in ((trial.WIN, 0), (trial.RESULT, -1), (trial.LEAD, -3)):
-        outcomes[:, verdict] = np.linspace(worst, max(1, -worst), 21)
+    outcomes = np.zeros(21, OUTCOME)
+    outcomes["has_ended"] = has_ended
+    for verdict, worst in (("win", 0), ("result", -1), ("lead", -192)):
+        outcomes[verdict] = np.linspace(worst, max(1, -worst), 21)
     for game in a_position_in_each_phase().values():
-        chances, margins = trial.read_calibration().applied(game, outcomes)
+        chances, margins = read_calibration().applied(game, outcomes)
         assert (np.diff(chances) >= 0).all() and (np.diff(margins) > 0).all()
         assert 0.01 <= chances[0] < chances[-1] <= 0.99
 
 
 @pytest.mark.parametrize("damage", [{"format": 2}, {"chance": [1.0]}, {"margin": ["x"] * 6}])
 def test_a_damaged_calibration_is_refused_by_name(damage, tmp_path):
-    stored = json.loads(trial.CALIBRATION_FILE.read_text("utf-8"))
+    stored = json.loads(CALIBRATION_FILE.read_text("utf-8"))
     (tmp_path / "fit.json").write_text(json.dumps(stored | damage))
     with pytest.raises(ttr.FastTTRError, match=rf"fit\.json: .*{next(iter(damage))}"):
-        trial.read_calibration(tmp_path / "fit.json")
+        read_calibration(tmp_path / "fit.json")
 
 
 def test_no_time_still_plays_one_deal():

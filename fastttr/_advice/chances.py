@@ -1,4 +1,8 @@
-"""Trying actions on many deals, and from their outcomes to chances that real games bear out."""
+"""From the outcomes of a playout to chances and margins that real games bear out.
+
+The critic sees every hand and expects the seat to play like the expert, so its own figures are too
+bold. `python -m bench.fit_hints` fits the correction to games between a mix of styles.
+"""
 
 import json
 import math
@@ -14,23 +18,14 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.storage import read_json, stored_fields, write_atomically
-from fastttr._bots.catalog import rollout_memory
-from fastttr._bots.expert.network import LEAD, RESULT, WEIGHTS_FILE, WIN
-from fastttr._bots.search.entries import (
-    HAS_ENDED,
-    MOST_CANDIDATES,
-    OUTCOME,
-    list_candidates,
-    rate_actions,
-)
+from fastttr._bots.expert.network import WEIGHTS_FILE
+from fastttr._bots.search.playout import Outcomes, Playout
 from fastttr._bots.search.rollouts import LEAD_POINTS, TO_THE_END, USUAL_TRAINS
 from fastttr._bots.styles import STYLES
 from fastttr._game.actions import DRAW_TICKETS
 from fastttr._game.game import Game
 from fastttr._game.names import claim_parts
-from fastttr._rules.stoppable import QUICKLY
 from fastttr._runtime.halting import NEVER_HALT
-from fastttr._runtime.watching import clock
 from fastttr._simulation.intervals import (
     Estimate,
     ShareSums,
@@ -39,10 +34,6 @@ from fastttr._simulation.intervals import (
     mean,
     paired_share_difference,
 )
-
-# From a rollout's outcome to a chance and a margin that real games bear out. The critic sees every
-# hand and expects the seat to play like the expert, so its own figures are too bold. `python -m
-# bench.fit_hints` fits the correction to games between a mix of styles.
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -60,6 +51,9 @@ STAGES = ("early", "late", "early and ended", "late and ended")
 JUDGED_STAGES, CHANCE_CLUES, MARGIN_CLUES = 2, 5, 3
 RISING_CLUES = 3
 """A better outcome must never lower the chance, so the first clues' weights are not negative."""
+MOST_DEALS = 1_000_000
+_WHOLE_WIN, _WHOLE_POINT = 60_000, 16
+"""Sums are whole numbers of these parts. Up to five winners can share a win exactly."""
 
 
 @dataclass(frozen=True)
@@ -74,11 +68,11 @@ class Calibration:
     def is_current(self) -> bool:
         return (self.weights, self.horizon) == (expert_checksum(), HORIZON)
 
-    def applied(self, game: Game, outcomes: Floats) -> tuple[Floats, Floats]:
+    def applied(self, game: Game, outcomes: Outcomes) -> tuple[Floats, Floats]:
         """Each outcome's chance and margin, for the current player."""
         for_chance, for_margin = clues(game, outcomes)
         correction = (for_margin * self.margin).sum(axis=-1)
-        margins = LEAD_POINTS * (outcomes[..., LEAD] + correction)
+        margins = outcomes["lead"] + LEAD_POINTS * correction
         return chance_of((for_chance * self.chance).sum(axis=-1)), margins
 
     def write(self, path: Path) -> None:
@@ -89,15 +83,15 @@ def chance_of(log_odds: Floats) -> Floats:
     return 0.5 + (0.5 - DOUBT) * np.tanh(log_odds / 2)
 
 
-def clues(game: Game, outcomes: Floats) -> tuple[Floats, Floats]:
+def clues(game: Game, outcomes: Outcomes) -> tuple[Floats, Floats]:
     """What the chance and the margin are fitted to, along the last axis: a set for each stage."""
     trains = game.board.rules.trains
     size, crowd = min(1.0, trains / USUAL_TRAINS), math.log(game.players - 1)
     early = int(game._table["trains"][: game.players].min()) / trains
-    ended, lead = outcomes[..., HAS_ENDED], outcomes[..., LEAD]
+    ended, lead = outcomes["has_ended"].astype(float), outcomes["lead"] / LEAD_POINTS
     stages = [kind * time for kind in (1 - ended, ended) for time in (early, 1 - early)]
-    win = np.clip(outcomes[..., WIN], 0, 1) - 0.5
-    for_chance = (win, outcomes[..., RESULT], np.arcsinh(lead / size), 1.0, crowd)
+    win = np.clip(outcomes["win"], 0, 1) - 0.5
+    for_chance = (win, outcomes["result"], np.arcsinh(lead / size), 1.0, crowd)
     for_margin, judged = (lead, size, size * crowd), stages[:JUDGED_STAGES]
     return (
         np.stack([stage * clue for stage in stages for clue in for_chance], axis=-1),
@@ -130,14 +124,6 @@ def _check_numbers(fields: dict[str, Any], key: str, count: int) -> None:
         raise FastTTRError(f"this calibration is damaged: {key} must be {count} small numbers")
 
 
-# Trying actions on many deals of all that the current player cannot see.
-
-MOST_DEALS = 1_000_000
-_WHOLE_WIN, _WHOLE_POINT = 60_000, 16
-"""Sums are whole numbers of these parts. Up to five winners can share a win exactly."""
-_CHUNK_SECONDS = 0.05
-
-
 @dataclass(frozen=True)
 class Totals:
     """One action's sums over the deals. Add them with `+`."""
@@ -146,10 +132,12 @@ class Totals:
     margins: Sums = field(default_factory=Sums)
     gains: Sums = field(default_factory=Sums)
     """Its chance less the first action's, deal by deal."""
+    is_exact: bool = True
+    """False if they hold scores that were cut short."""
 
     def __add__(self, other: Self) -> Self:
         wins, margins = self.wins + other.wins, self.margins + other.margins
-        return type(self)(wins, margins, self.gains + other.gains)
+        return type(self)(wins, margins, self.gains + other.gains, self.is_exact and other.is_exact)
 
     @property
     def margin(self) -> Estimate:
@@ -176,75 +164,46 @@ def method_text(styles: Sequence[str], calibrated: bool) -> str:
     )
 
 
-class Trial:
-    """One position. It has working memory, so it serves one thread at a time."""
+def warm_up(playout: Playout) -> None:
+    """Load the kernel and import SciPy, so that neither happens on the clock."""
+    playout.play(playout.candidates, range(0), NEVER_HALT)
+    mean(Sums.of([0, 1]))
 
-    def __init__(
-        self, game: Game, styles: tuple[str, ...], seed: np.uint64, whole_games: bool = False
-    ) -> None:
-        """With `whole_games`, no critic judges, and wins are counted as they fall."""
-        self._game, self._seed = game, seed
-        self._board, self._view = game._words.copy(), game._view_words(game.current_player)
-        self._whole_games = whole_games
-        self._memory = rollout_memory(styles, TO_THE_END if whole_games else HORIZON)
-        room = np.zeros(MOST_CANDIDATES, np.int64)
-        # Rough scores will do for choosing what to try, and exact ones can take hours.
-        count = list_candidates(self._board, self._view, self._memory, room, QUICKLY)
-        self.candidates: list[int] = room[:count].tolist()
-        """The most promising actions. The bot's own choice is first."""
-        self.is_exact = True
-        """False once sums hold scores that were cut short."""
 
-    def warm_up(self) -> None:
-        """Load the kernel and import SciPy, so that neither happens on the clock."""
-        self.outcomes(self.candidates, 0, 0, NEVER_HALT)
-        mean(Sums.of([0, 1]))
+def sum_up(
+    playout: Playout, actions: Sequence[int], deals: range, halt: Ints, seconds: float = math.inf
+) -> list[Totals]:
+    """Each action's totals, from as many of the deals as are played before the time or a halt."""
+    totals = [Totals()] * len(actions)
+    for number, outcomes in enumerate(playout.chunks(actions, deals, halt, seconds)):
+        if number and not outcomes["is_exact"].all():
+            break  # Rough scores serve only where there are no others.
+        totals = [a + b for a, b in zip(totals, _totals(playout, outcomes), strict=True)]
+        if halt[0]:
+            break
+    return totals
 
-    def outcomes(
-        self, actions: Sequence[int], first: int, deals: int, halt: Ints
-    ) -> tuple[Floats, bool]:
-        """[deal, action, OUTCOME], and whether all scoring was exact."""
-        outcomes, tried = np.empty((deals, len(actions), OUTCOME)), np.array(actions, np.int64)
-        board, view, memory = self._board, self._view, self._memory
-        return outcomes, rate_actions(board, view, memory, tried, self._seed, first, outcomes, halt)
 
-    def sum_up(
-        self, actions: Sequence[int], deals: range, halt: Ints, seconds: float = math.inf
-    ) -> list[Totals]:
-        """Play deals in chunks, each sized by the pace so far to end in time."""
-        totals = [Totals()] * len(actions)
-        began, done, size = clock(), 0, 1
-        while size > 0:
-            outcomes, is_exact = self.outcomes(actions, deals[done], size, halt)
-            if done and not is_exact:
-                break  # Rough scores serve only where there are no others.
-            totals = [a + b for a, b in zip(totals, self._totals(outcomes), strict=True)]
-            if halt[0]:
-                self.is_exact &= is_exact
-                break
-            done, spent = done + size, max(clock() - began, 1e-9)
-            pace = done / spent
-            in_time = min(max(1.0, _CHUNK_SECONDS * pace), (seconds - spent) * pace / 2)
-            size = min(math.floor(in_time), done, len(deals) - done)
-        return totals
+def win_chance(playout: Playout, action: int, totals: Totals) -> Estimate:
+    if _is_certain(playout.game, action):
+        return grouped_share(totals.wins)
+    # One imagined deal with equal chances keeps a few lucky deals from looking certain.
+    even = ShareSums.of([_WHOLE_WIN // playout.game.players], _WHOLE_WIN)
+    return grouped_share(totals.wins + even)
 
-    def win_chance(self, action: int, totals: Totals) -> Estimate:
-        if self._whole_games or _is_certain(self._game, action):
-            return grouped_share(totals.wins)
-        # One imagined deal with equal chances keeps a few lucky deals from looking certain.
-        even = ShareSums.of([_WHOLE_WIN // self._game.players], _WHOLE_WIN)
-        return grouped_share(totals.wins + even)
 
-    def _totals(self, outcomes: Floats) -> list[Totals]:
-        if self._whole_games or _leaves_nothing_to_guess(self._game):
-            chances, margins = outcomes[..., WIN], LEAD_POINTS * outcomes[..., LEAD]
-        else:
-            chances, margins = read_calibration().applied(self._game, outcomes)
-        wins, leads = np.rint(chances.T * _WHOLE_WIN), np.rint(margins.T * _WHOLE_POINT)
-        return [
-            Totals(ShareSums.of(won, _WHOLE_WIN), Sums.of(led), Sums.of(won - wins[0]))
-            for won, led in zip(wins, leads, strict=True)
-        ]
+def _totals(playout: Playout, outcomes: Outcomes) -> list[Totals]:
+    """Where no critic judges, wins are counted as they fall."""
+    if playout.horizon == TO_THE_END or _leaves_nothing_to_guess(playout.game):
+        chances, margins = outcomes["win"], outcomes["lead"]
+    else:
+        chances, margins = read_calibration().applied(playout.game, outcomes)
+    wins, leads = np.rint(chances.T * _WHOLE_WIN), np.rint(margins.T * _WHOLE_POINT)
+    is_exact = bool(outcomes["is_exact"].all())
+    return [
+        Totals(ShareSums.of(won, _WHOLE_WIN), Sums.of(led), Sums.of(won - wins[0]), is_exact)
+        for won, led in zip(wins, leads, strict=True)
+    ]
 
 
 def _leaves_nothing_to_guess(game: Game) -> bool:

@@ -1,0 +1,325 @@
+"""`Playout`: trying actions on many deals of a view, for hints, reviews and the advice on draws.
+
+It plays each deal as the search does, with `deal` and `roll_out`.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fastttr._base.arrays import Ints
+from fastttr._bots.catalog import rollout_memory
+from fastttr._bots.expert import turn as expert
+from fastttr._bots.expert.network import LEAD, RESULT, WIN
+from fastttr._bots.planner import turn as planner
+from fastttr._bots.search.rollouts import (
+    LEAD_POINTS,
+    MEMORY,
+    MOST_CANDIDATES,
+    TO_THE_END,
+    SearchMemory,
+    deal,
+    memory_in,
+    roll_out,
+)
+from fastttr._bots.search.turn import rank_moves
+from fastttr._bots.styles import EXPERT
+from fastttr._game.actions import (
+    BACK_OUT,
+    DRAW_BLIND,
+    DRAW_TICKETS,
+    KEEP,
+    NO_ACTION,
+    PASS,
+    TAKE_FACE_UP,
+)
+from fastttr._game.entries import tally_for
+from fastttr._game.game import Game
+from fastttr._game.halting import show_halt
+from fastttr._game.hands import read_evidence
+from fastttr._game.layout import (
+    MIX,
+    NOT_LAST_ROUND,
+    OVER,
+    ROW,
+    TUNNEL,
+    BoardRecord,
+    StateRecord,
+    ViewRecord,
+    board_in,
+    view_in,
+)
+from fastttr._game.legal import is_legal, rare_range
+from fastttr._game.piles import may_keep, pick_card, row_size
+from fastttr._game.turns import look, play
+from fastttr._rules.paying import CARD_KINDS
+from fastttr._rules.scoring import Tally
+from fastttr._rules.stoppable import QUICKLY
+from fastttr._runtime.chance import branch
+from fastttr._runtime.compiler import allocating, inner, kernel, separate
+from fastttr._runtime.records import copy_record, record_of, record_type
+from fastttr._runtime.watching import clock
+
+BEST_OTHER = NO_ACTION
+"""In place of an action: the expert's best move, other than drawing tickets."""
+WISE_DRAW = NO_ACTION - 1
+"""In place of the last action: a ticket draw after which, on my last turn, I keep the best."""
+
+OUTCOME = record_type(
+    action=np.int64,  # The first one that I played.
+    has_ended=np.bool_,  # If not, the critic foresaw the next three.
+    win=np.float64,  # My share of it.
+    result=np.float64,  # From -1 to 1: what the expert plays for.
+    lead=np.float64,  # In points, over the best opponent.
+    points=np.int64,
+    turns=np.int64,  # Of all seats together, with the present one.
+    offer_done=np.int64,  # A bit for each ticket of the offer that I hold and have completed.
+    held_failed=np.int64,  # How many of the tickets that I held before are not completed.
+    all_failed=np.int64,  # The same for all that I hold at the end.
+    steps=np.int64,  # The work that it took, in steps of the planner.
+    is_exact=np.bool_,  # Whether the scoring ran to its end.
+)
+Outcomes: TypeAlias = NDArray[Any]
+"""OUTCOME records, by deal and then by action."""
+
+_CHUNK_SECONDS = 0.05
+_EXPERT_MOVES: Any = np.int64(6)
+_DRAW_TICKETS: Any = np.int64(DRAW_TICKETS)
+
+
+class Playout:
+    """The position of a game's current player. It serves one thread at a time.
+
+    A deal's number fixes it, whatever is played on it. Each deal gives each opponent one of
+    `styles`. After `horizon` rounds, the critic judges a game that is not over. With `any_hand` or
+    `any_row`, the player's own cards or the face-up ones are dealt afresh too.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        styles: tuple[str, ...],
+        seed: np.uint64,
+        *,
+        my_style: int = EXPERT,
+        horizon: int = TO_THE_END,
+        any_hand: bool = False,
+        any_row: bool = False,
+    ) -> None:
+        self.game, self.styles, self.horizon = game, styles, horizon
+        self._dealing = seed, any_hand, any_row
+        self._memory = rollout_memory(styles, horizon)
+        record_of(self._memory, MEMORY).me.style = my_style
+        # The board is a copy, since it passes the halt flag on to the expert.
+        self._position = game._words.copy(), game._view_words(game.current_player), self._memory
+        room = np.zeros(MOST_CANDIDATES, np.int64)
+        # Rough scores will do for choosing what to try, and exact ones can take hours.
+        count = _list_candidates(*self._position, room, QUICKLY) if my_style == EXPERT else 0
+        self.candidates: list[int] = room[:count].tolist()
+        """With the expert in my seat: the most promising actions, and its own choice first."""
+
+    def play(self, actions: Sequence[int], deals: range, halt: Ints) -> Outcomes:
+        """A set `halt` cuts long scoring short, and stops nothing else."""
+        return np.vstack(list(self.chunks(actions, deals, halt)))
+
+    def chunks(
+        self, actions: Sequence[int], deals: range, halt: Ints, seconds: float = math.inf
+    ) -> Iterator[Outcomes]:
+        """The same, in parts that are sized by the pace so far: to hear Ctrl-C, and end in time."""
+        tried = np.array(actions, np.int64)
+        began, done, size = clock(), 0, min(1, len(deals))
+        while True:
+            outcomes = np.zeros((size, len(tried)), OUTCOME)
+            _play_deals(*self._position, *self._dealing, deals.start + done, tried, outcomes, halt)
+            yield outcomes
+            done, spent = done + size, max(clock() - began, 1e-9)
+            pace = done / spent
+            in_time = min(max(1.0, _CHUNK_SECONDS * pace), (seconds - spent) * pace / 2)
+            size = min(math.floor(in_time), done, len(deals) - done) if done else 0
+            if size <= 0:
+                return
+
+
+def race(
+    actions: list[int], places: Iterable[int], rate: Callable[[list[int], int], dict[int, float]]
+) -> list[int]:
+    """The actions that are left after some rounds, best first. Each round has so many `places`.
+
+    `rate` takes those in the race and the round's number, and gives the merits of those that may
+    go on. Of equals, the first that it lists leads.
+    """
+    for number, most in enumerate(places):
+        if actions:
+            merits = rate(actions, number)
+            actions = sorted(merits, key=merits.__getitem__, reverse=True)[:most]
+    return actions
+
+
+@kernel
+def _play_deals(
+    board_words: Ints,
+    view_words: Ints,
+    words: Ints,
+    seed: np.uint64,
+    any_hand: bool,
+    any_row: bool,
+    first: int,
+    actions: Ints,
+    outcomes: Outcomes,
+    halt: Ints,
+) -> None:
+    """Fill `outcomes`, for the deals that are numbered from `first`."""
+    board, view, memory = board_in(board_words), view_in(view_words), memory_in(words)
+    tally = tally_for(board)
+    show_halt(board, halt)
+    read_evidence(board, view, memory.evidence[:])
+    for row in range(len(outcomes)):
+        deal(board, view, memory, branch(seed, first + row))
+        if any_hand:
+            _deal_hand_again(memory.dealt, view.mine.seat)
+        if any_row:
+            _deal_row_again(memory.dealt)
+        for i in range(len(actions)):
+            outcome, action, memory.steps = outcomes[row, i], actions[i], 0
+            if action == BEST_OTHER:
+                action = _best_other(board, memory)
+            outcome.action = action = DRAW_TICKETS if action == WISE_DRAW else action
+            if actions[i] == WISE_DRAW and view.table.turns_left != NOT_LAST_ROUND:
+                action = _best_last_keep(board, memory, tally, halt)
+            outcome.is_exact = roll_out(board, memory, action, tally, halt)
+            _note_outcome(view, memory, outcome)
+
+
+@inner
+def _deal_hand_again(state: StateRecord, seat: int) -> None:
+    hand = state.secrets[seat].hand
+    for kind in range(CARD_KINDS):
+        state.deck[kind] += hand[kind]
+        hand[kind] = 0
+    for owed in range(state.table.card_counts[seat], 0, -1):
+        hand[pick_card(state.deck, state.table.deck_size + owed, state.stream)] += 1
+
+
+@inner
+def _deal_row_again(state: StateRecord) -> None:
+    for place in range(row_size(state.table)):
+        state.deck[state.table.face_up[place]] += 1
+        state.table.face_up[place] = pick_card(state.deck, state.table.deck_size + 1, state.stream)
+
+
+@separate
+@allocating
+def _best_other(board: BoardRecord, memory: SearchMemory) -> int:
+    me, choice = memory.dealt.table.player, memory.choice
+    look(memory.dealt, me, memory.shown)
+    # Thinking in the seat that rollouts overwrite leaves the deal the same for every action.
+    seat = memory.seats[me]
+    copy_record(seat, memory.dealt_seats[me])
+    stream = np.full(1, memory.dealt.stream[0])
+    best = expert.choose(board, memory.shown, memory.network, seat.mind, choice, stream)
+    if best != DRAW_TICKETS:
+        return best
+    best, most = PASS, -np.inf
+    for i in range(choice.count):
+        if choice.actions[i] != DRAW_TICKETS and choice.scores[i] > most:
+            best, most = choice.actions[i], choice.scores[i]
+    return best
+
+
+@separate
+@allocating
+def _best_last_keep(board: BoardRecord, memory: SearchMemory, tally: Tally, halt: Ints) -> int:
+    """Draw tickets in the deal itself, on my last turn, and find the way to keep that scores most.
+
+    A player can see that at a glance, but the planner would keep some that it has no turn to build.
+    """
+    dealt, me = memory.dealt, memory.dealt.table.player
+    play(board, dealt, DRAW_TICKETS)
+    if dealt.table.phase == MIX:
+        look(dealt, me, memory.shown)
+        notes = memory.dealt_seats[me].mind.notes
+        play(board, dealt, planner.choose(board, memory.shown, notes, dealt.stream[:]))
+    best, most = 0, -np.inf
+    for kept in range(1 << dealt.table.offer_sizes[me]):
+        if may_keep(board, dealt.table, dealt.secrets[me], kept):
+            roll_out(board, memory, KEEP + kept, tally, halt)
+            if memory.scores[me].total > most:
+                best, most = kept, memory.scores[me].total
+    return KEEP + best
+
+
+@inner
+def _note_outcome(view: ViewRecord, memory: SearchMemory, outcome: Any) -> None:
+    me, state = view.mine.seat, memory.state
+    outcome.points, outcome.steps = memory.scores[me].total, memory.steps
+    outcome.has_ended, outcome.lead = state.table.phase == OVER, LEAD_POINTS * memory.verdicts[LEAD]
+    outcome.win, outcome.result = memory.verdicts[WIN], memory.verdicts[RESULT]
+    outcome.turns = state.table.turn - view.table.turn
+    outcome.offer_done = outcome.held_failed = outcome.all_failed = 0
+    for i in range(view.table.offer_sizes[me]):
+        ticket = view.mine.offer[i]
+        if state.ticket_owners[ticket] == me and state.completed[ticket]:
+            outcome.offer_done |= 1 << i
+    for i in range(state.table.ticket_counts[me]):
+        if not state.completed[state.secrets[me].tickets[i]]:
+            outcome.all_failed += 1
+            outcome.held_failed += i < view.table.ticket_counts[me]
+
+
+# The actions that are worth trying.
+
+
+@kernel
+def _list_candidates(board: Ints, view: Ints, words: Ints, actions: Ints, halt: Ints) -> int:
+    """Fill `actions`, with the expert's choice first, and return their number."""
+    memory, stream = memory_in(words), np.zeros(1, np.uint64)
+    show_halt(board_in(board), halt)
+    phase = view_in(view).table.phase
+    if phase == TUNNEL or phase > OVER:
+        _add_rare_moves(board_in(board), view_in(view), memory, stream)
+    else:
+        rank_moves(board_in(board), view_in(view), memory, _EXPERT_MOVES, stream)
+        _add_action(board_in(board), view_in(view), memory, _DRAW_TICKETS)
+    _add_cards(board_in(board), view_in(view), memory)
+    for i in range(memory.count):
+        actions[i] = memory.actions[i]
+    return int(memory.count)
+
+
+@allocating
+def _add_rare_moves(
+    board: BoardRecord, view: ViewRecord, memory: SearchMemory, stream: Ints
+) -> None:
+    """At a tunnel, or in a phase that only some maps have. The planner's choice comes first."""
+    memory.count = 0
+    _add_action(board, view, memory, planner.choose(board, view, memory.me.mind.notes, stream))
+    first, stop = BACK_OUT, KEEP
+    if view.table.phase != TUNNEL:
+        first, stop = rare_range(board, view.table)
+    for action in range(first, stop):
+        _add_action(board, view, memory, action)
+
+
+@inner
+def _add_cards(board: BoardRecord, view: ViewRecord, memory: SearchMemory) -> None:
+    """A blind card, and each kind that lies face up."""
+    _add_action(board, view, memory, DRAW_BLIND)
+    for place in range(ROW):
+        is_repeat = False
+        for earlier in range(place):
+            is_repeat |= view.table.face_up[earlier] == view.table.face_up[place]
+        if not is_repeat:
+            _add_action(board, view, memory, TAKE_FACE_UP + place)
+
+
+@inner
+def _add_action(board: BoardRecord, view: ViewRecord, memory: SearchMemory, action: int) -> None:
+    is_new = memory.count < MOST_CANDIDATES
+    for i in range(memory.count):
+        is_new &= memory.actions[i] != action
+    if is_new and is_legal(board, view.table, view.mine, action):
+        memory.actions[memory.count] = action
+        memory.count += 1
