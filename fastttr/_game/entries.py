@@ -100,12 +100,6 @@ def blank_seat(board: Ints, view: Ints, seat: int) -> None:
     blank_secret(board_in(board), view_in(view).table, view_in(view).mine, seat)
 
 
-def sample(board: Ints, view: Ints, state: Ints, seed: np.uint64) -> None:
-    from fastttr._game.sampling import complete_views
-
-    state[:] = complete_views(board, view, np.array([seed])).view(np.int64)
-
-
 @kernel
 def score(board: Ints, state: Ints, scores: NDArray[Any], halt: Ints) -> bool:
     return score_state(board_in(board), state_in(state), scores, tally_for(board_in(board)), halt)

@@ -328,7 +328,7 @@ class Simulation(Result):
             more["assumed"] = self.assumed
         if self._is_listed:
             more["starts"] = self.starts
-        return super().to_dict() | plain_values(more)
+        return super().to_dict() | {name: plain_values(value) for name, value in more.items()}
 
     def __str__(self) -> str:
         return str(self.summary())
