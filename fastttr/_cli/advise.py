@@ -62,7 +62,7 @@ class AdviseShell(Shell):
         if self._advisor.players is None and needs_players:
             yield self._ask_players
         is_new_game = self.args.resume is None and self.board.tickets
-        if is_new_game or self._advisor.to_dict().get("offer"):
+        if is_new_game or self._advisor.view().offer:
             yield partial(self.obey, "draw")
         yield partial(self.obey, "help")
         yield from repeat(lambda: self.obey(ask("> ")))
@@ -341,7 +341,7 @@ def _note_counts(advisor: Advisor, line: str) -> None:
 
 
 def _known_counts(advisor: Advisor, player: Player) -> dict[str, int | None]:
-    seat = advisor.score(player).player  # It knows who "someone" is in a game of two.
+    seat = advisor.seat_of(player)
     counts = dict(zip(_NOUNS, (advisor.card_counts, advisor.ticket_counts), strict=True))
     return {noun: dict(enumerate(by_seat)).get(seat) for noun, by_seat in counts.items()}
 

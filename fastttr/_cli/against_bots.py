@@ -2,12 +2,10 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fastttr._advice.advisor import Advisor
-from fastttr._advice.position import table_from_game
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._base.values import whole_number
@@ -40,8 +38,7 @@ class GameAgainstBots:
 
     def advisor(self) -> Advisor:
         """A new one, that knows what the person knows. Its moves do not reach the game."""
-        table = table_from_game(self.game, self.seat)
-        return Advisor._of(replace(table, names=self.names))
+        return Advisor.from_game(self.game, self.seat, names=self.names)
 
     def bot_action(self) -> int:
         """What the bot whose turn it is chooses."""

@@ -255,7 +255,7 @@ def _station(match: GameAgainstBots, line: str) -> list[int]:
     text, after = grammar.clauses(line or ask("City: "), "pay")
     city, pay = grammar.place(game.board, text), grammar.payment(after)
     match.advisor().build_station(city, pay=pay)
-    price = 1 + sum(built.player == view.seat for built in view.stations)
+    price = view._station_price(view.seat)
     costs = {}
     for action in game.legal_actions():
         if game._layout.first_station <= action < game._layout.first_claim[0]:

@@ -84,11 +84,10 @@ def _afford(advisor: Advisor, line: str) -> object:
 
 def _worth(advisor: Advisor, _: str) -> object:
     """Whether to draw. With no games to go by, what a draw is worth if time does not count."""
-    deals = advisor._deals(None)
-    if deals == 0:
+    if advisor.deals == 0:
         return advisor.draw_value()
     try:
-        return advisor.should_draw(deals=deals)
+        return advisor.should_draw(deals=max(advisor.deals, 2) if advisor.deals else None)
     except UnknownPlayersError:
         raise
     except FastTTRError as error:

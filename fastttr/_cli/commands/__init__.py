@@ -3,7 +3,7 @@
 Every module is imported for `--help`, so it must leave NumPy, Numba and Rich until it runs.
 """
 
-from fastttr._cli.commands import boards, computer, crew, design, draw, games, prompts, routes
+from fastttr._cli.commands import boards, computer, crew, design, games, prompts, routes
 
 COMMANDS = {
     "boards": (boards.boards_arguments, boards.run_boards),
@@ -12,7 +12,7 @@ COMMANDS = {
     "map": (boards.map_arguments, boards.run_map),
     "path": (routes.path_arguments, routes.run_path),
     "tickets": (routes.tickets_arguments, routes.run_tickets),
-    "draw": (draw.draw_arguments, draw.run_draw),
+    "draw": (routes.draw_arguments, routes.run_draw),
     "advise": (prompts.advise_arguments, prompts.run_advise),
     "play": (prompts.play_arguments, prompts.run_play),
     "review": (prompts.review_arguments, prompts.run_review),

@@ -1,7 +1,9 @@
-"""Commands that find routes to claim: `path`, `tickets`, `network` and `solve`."""
+"""Commands that find routes to claim: `path`, `tickets`, `draw`, `network` and `solve`."""
 
 import argparse
 import sys
+from itertools import compress
+from typing import Any
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
@@ -96,6 +98,147 @@ def run_tickets(args: argparse.Namespace) -> None:
             for ticket, cars in rows
         ),
     )
+
+
+def draw_arguments(parser: argparse.ArgumentParser) -> None:
+    options.add_board(parser)
+    parser.add_argument("drawn", nargs="*", metavar="TICKET", help="a drawn ticket, as A-B or A:B")
+    parser.add_argument(
+        "--held",
+        action="append",
+        default=[],
+        metavar="A-B",
+        help="a ticket that I already hold; repeat for more",
+    )
+    parser.add_argument(
+        "--trains",
+        type=options.whole_number(0),
+        metavar="N",
+        help="the trains that I have left (default: the board's, less those on --mine routes)",
+    )
+    parser.add_argument(
+        "--their-trains",
+        type=options.whole_number(0),
+        metavar="N",
+        help="the most trains that an opponent has left (default: by --taken, or as --trains)",
+    )
+    parser.add_argument(
+        "--keep-at-least",
+        type=options.whole_number(0),
+        metavar="N",
+        help="the fewest tickets to keep (default: the board's rule for a draw in mid-game)",
+    )
+    parser.add_argument(
+        "--allow-bound",
+        action="store_true",
+        help="accept upper bounds for a hand too big to solve exactly",
+    )
+    options.add_deals(parser)
+    options.add_position(parser)
+    options.add_json(parser)
+
+
+def run_draw(args: argparse.Namespace) -> None:
+    """Evaluate a ticket draw and say what to keep.
+
+    Shows the choice that scores most when bots play the game out. Then, for each way to keep, the exact
+    cars that it needs together with the held tickets, and estimates of the chance of finishing it
+    and of the final score; and the routes to claim. With no TICKET, says whether to draw tickets
+    now.
+    """
+    if (args.keep_at_least or 0) > len(args.drawn):
+        raise FastTTRError(
+            f"--keep-at-least is {args.keep_at_least}, but the draw has only {len(args.drawn)}"
+        )
+    board, tickets = options.read_tickets(options.read_board(args), [*args.drawn, *args.held])
+    drawn, held = tickets[: len(args.drawn)], tickets[len(args.drawn) :]
+    if args.players is None and (args.deals or (not drawn and args.deals is None)):
+        raise options.players_needed("how the game goes on")
+    if not drawn and args.deals == 0:
+        raise FastTTRError("name the drawn tickets; whether to draw takes --deals above 0")
+    advisor = options.read_advisor(board, args)
+    advisor.deals = 0 if args.players is None else args.deals
+    advisor.set_trains(args.trains, theirs=args.their_trains)
+    for ticket in held:
+        advisor.hold(ticket)
+    if drawn:
+        _advise_on_draw(advisor, drawn, held, args)
+    else:
+        output.print_result(
+            advisor.should_draw(deals=max(args.deals, 2) if args.deals else None), args.json
+        )
+
+
+def _advise_on_draw(
+    advisor: "ttr.Advisor", drawn: list[int], held: list[int], args: argparse.Namespace
+) -> None:
+    from fastttr._advice.forecasts import no_forecast
+
+    board, rules = advisor.board, advisor.board.rules
+    fewest = rules.later_keep if args.keep_at_least is None else args.keep_at_least
+    too_long = max(0, sum(board.tickets[i].long for i in drawn) - rules.most_long_kept)
+    offer = advisor.offer(drawn, min(fewest, len(drawn) - too_long))
+    if not (offer.exact or args.allow_bound):
+        raise FastTTRError(
+            "these tickets have too many separate endpoints to solve exactly on this board; "
+            "add --allow-bound for upper bounds"
+        )
+    result = _draw_dict(advisor, offer, drawn, held)
+    lacks_players = args.players is None and args.deals is None
+    if lacks_players:
+        result["why_no_forecast"] = "they need --players"
+    if args.json:
+        output.print_json(result)
+        return
+    output.say_lines(offer)
+    if lacks_players:
+        output.say_wrapped(no_forecast(result["why_no_forecast"]))
+    lost = [i for i in result["keep"] if i not in result["build"]] + result["held_cut_off"]
+    if lost:
+        names = ", ".join(output.between(board.tickets[i]) for i in lost)
+        output.say_wrapped(f"Left out of the routes, and lost: {names}.")
+    if result["routes"]:
+        output.say()
+        output.print_routes(board, [route["id"] for route in result["routes"]])
+
+
+def _draw_dict(
+    advisor: "ttr.Advisor", offer: "ttr.Offer", drawn: list[int], held: list[int]
+) -> dict[str, Any]:
+    """The advice by ticket ids, with the routes that it leads to."""
+    board, position = advisor.board, advisor.position()
+    keep, pursued = [drawn[i] for i in offer.best.keep], held.copy()
+    for ticket in offer.give_up:
+        pursued.remove(next(i for i in pursued if board.tickets[i] == ticket))
+    choice = ttr.choose_tickets(
+        board, keep, position, pursued, keep_at_least=len(keep), allow_bound=True
+    )
+    build = list(compress(keep, choice.build))
+    network = ttr.cheapest_network(board, pursued + build, position, allow_bound=True)
+    subsets = []
+    for column, cost in enumerate(ttr.draw_bounds(board, drawn, position).costs):
+        ids = [ticket for bit, ticket in enumerate(drawn) if column >> bit & 1]
+        points = sum(board.tickets[i].points for i in ids)
+        subsets.append({"tickets": ids, "points": points, "cars": output.cars_or_none(cost)})
+    return {
+        "board": board.name,
+        "drawn": [{"id": i, **board.tickets[i].to_dict()} for i in drawn],
+        "held": [{"id": i, **board.tickets[i].to_dict()} for i in held],
+        "trains": advisor.trains(),
+        "subsets": subsets,
+        "keep": keep,
+        "build": build,
+        "give_up": [i for i in held if i not in pursued],
+        "points": int(choice.points),
+        "lower_bound": bool(choice.lower_bound),
+        "cars": int(choice.cost),
+        "exact": offer.exact,
+        "network": network.to_dict(),
+        "routes": [{"id": i, **board.routes[i].to_dict()} for i in network.routes],
+        "held_cut_off": list(network.cut_off),
+        "forecast": offer.forecast and offer.forecast.to_dict(),
+        "why_no_forecast": offer.why_no_forecast,
+    }
 
 
 def network_arguments(parser: argparse.ArgumentParser) -> None:
