@@ -16,7 +16,7 @@ import fastttr as ttr
 from fastttr._base.errors import BotError, FastTTRError, quoted
 from fastttr._base.storage import file_path
 from fastttr._cli import destinations
-from fastttr._cli.options import add_seed, add_threads, whole_number
+from fastttr._cli.options import add_number, add_seed, add_threads
 
 _FEWEST_PLAYERS = 2
 
@@ -41,11 +41,8 @@ def add_lineup(parser: argparse.ArgumentParser) -> None:
         help="in place of --bots, a field that fills the seats in every mix "
         "(default: expert,planner,hoarder,long-haul)",
     )
-    parser.add_argument(
-        "--players",
-        type=whole_number(0, 100),
-        metavar="N",
-        help="seats for the field, or for a single bot (default: 2)",
+    add_number(
+        parser, "--players", "seats for the field, or for a single bot (default: 2)", high=100
     )
 
 
@@ -65,9 +62,7 @@ def add_run_options(
 ) -> None:
     """Add --games, or whatever else `unit` says is counted, and how and where to play."""
     how_many = f"how many to play (default: {games_default or usual})"
-    parser.add_argument(
-        f"--{unit}", type=whole_number(1), default=games_default, metavar="N", help=how_many
-    )
+    add_number(parser, f"--{unit}", how_many, low=1, default=games_default)
     add_seed(parser, "fixes every game", default=0)
     add_threads(parser)
     parser.add_argument(

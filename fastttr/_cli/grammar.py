@@ -97,30 +97,27 @@ def two_places(
 
 def route(board: Board, text: str, may_ask: bool = True) -> NamedRoute:
     """Two places, and then perhaps a colour, or a route's id if colour cannot tell."""
-    between = partial(_routes_between, board)
+    from fastttr._queries.telling import route_ids_between, routes_between  # It loads NumPy.
+
+    between = partial(route_ids_between, board)
     places, gap, choice = _last_word(text)
     pairs = _readings(board, text)
     could_choose = _colors_like(choice) or choice.isdecimal() or (":" in gap and not pairs)
     if not (could_choose and _cuts(places)) or any(between(*pair) for pair in pairs):
         places, choice = text, ""
     a, b = two_places(board, places, between, may_ask)
-    ids = between(a, b)
-    if not ids:
-        raise FastTTRError(f"there is no route between {a} and {b}")
+    ids = routes_between(board, a, b, None)
     if not choice:
         return NamedRoute(a, b, None, ids)
     if choice in map(str, ids):
         return NamedRoute(a, b, board.routes[int(choice)].color, [int(choice)])
     if choice.isdecimal():
         raise FastTTRError(f"the routes between {a} and {b} have the ids {ids}, not {choice}")
-    there = list(dict.fromkeys(board.routes[i].color for i in ids))
+    there = {board.routes[i].color for i in ids}
     colors = _colors_like(choice) or [color_name(choice)]
     colors = [color for color in colors if color in there] or colors
     color = meant(f"the colour {quoted(choice)}", {color: color for color in colors}, may_ask)
-    if color not in there:
-        only = " or ".join(there)
-        raise FastTTRError(f"there is no {color} route between {a} and {b}, only {only}")
-    return NamedRoute(a, b, color, [i for i in ids if board.routes[i].color == color])
+    return NamedRoute(a, b, color, routes_between(board, a, b, color))
 
 
 def ticket(board: Board, text: str, may_ask: bool = True) -> NamedTicket:
@@ -132,7 +129,7 @@ def ticket(board: Board, text: str, may_ask: bool = True) -> NamedTicket:
             return NamedTicket(*read_places(rest), int(last))
         says_any = rest and any(word.startswith(last.lower()) for word in _ANY_CHOICE)
         starts = _places_like(board, rest if says_any else text)
-        choosy = (t for t in board.tickets if t.city_a in starts and t._choices)
+        choosy = (t for t in board.tickets if t.city_a in starts and len(t.choices) > 1)
         if found := {f"{t.city_a}–{t.city_b}": NamedTicket(t.city_a, t.city_b) for t in choosy}:
             return meant(quoted(text), found, may_ask)
     return NamedTicket(*read_places(text))
@@ -205,11 +202,6 @@ def _named_in_full(board: Board, text: str) -> list[City]:
     if is_city or name_key(text) in map(name_key, board.countries):
         return [board._place(text)]
     return _named_in_full(board, text.replace('"', "").strip()) if '"' in text else []
-
-
-def _routes_between(board: Board, a: City, b: City) -> list[int]:
-    ends = product(board._cities_at(a), board._cities_at(b))
-    return [i for start, end in ends for i in board.route_ids(start, end)]
 
 
 def _colors_like(word: str) -> list[str]:

@@ -16,6 +16,7 @@ from fastttr._cli import grammar, output
 
 MY_SEAT = 0
 STANDARD_INPUT = "-"
+_LARGEST = 2**31 - 1
 _COLUMNS_FLAG = re.compile("--(ticket-|city-)?columns")
 
 
@@ -113,20 +114,16 @@ def add_position(parser: argparse.ArgumentParser) -> None:
         group.add_argument(
             flag, action="append", default=[], metavar="A-B", help=f"{whose} route; repeat for more"
         )
-    group.add_argument(
-        "--players",
-        type=whole_number(1),
-        metavar="N",
-        help="how many play; needed if a --taken route has a free twin",
+    add_number(
+        group, "--players", "how many play; needed if a --taken route has a free twin", low=1
     )
 
 
 def add_deals(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
+    add_number(
+        parser,
         "--deals",
-        type=whole_number(0),
-        metavar="N",
-        help="games to play out for each way to keep; with 0, advice on draws counts only cars",
+        "games to play out for each way to keep; with 0, advice on draws counts only cars",
     )
 
 
@@ -150,17 +147,26 @@ def _styles(text: str) -> tuple[str, ...]:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
+def add_number(
+    parser: argparse._ActionsContainer,
+    flag: str,
+    about: str,
+    low: int = 0,
+    high: int = _LARGEST,
+    default: int | None = None,
+) -> None:
+    parser.add_argument(
+        flag, type=whole_number(low, high), default=default, metavar="N", help=about
+    )
+
+
 def add_seed(parser: argparse.ArgumentParser, about: str, default: int | None = None) -> None:
     about += "" if default is None else f" (default: {default})"
-    parser.add_argument(
-        "--seed", type=whole_number(0, 2**64 - 1), default=default, metavar="N", help=about
-    )
+    add_number(parser, "--seed", about, high=2**64 - 1, default=default)
 
 
 def add_threads(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--threads", type=whole_number(1), metavar="N", help="how many to use (default: every core)"
-    )
+    add_number(parser, "--threads", "how many to use (default: every core)", low=1)
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
@@ -190,7 +196,7 @@ def _picture_file(text: str) -> str:
     return text
 
 
-def whole_number(low: int, high: int = 2**31 - 1) -> Callable[[str], int]:
+def whole_number(low: int, high: int = _LARGEST) -> Callable[[str], int]:
     """An argparse type for the integers from `low` to `high`."""
 
     def convert(text: str) -> int:

@@ -24,7 +24,7 @@ def test_every_format_opens_whole_and_is_written_as_the_newest(version, tmp_path
     assert stored["format"] == stored["position"].pop("format") == version
     ttr.Advisor.load(path).save(tmp_path / "game")
     written = json.loads((tmp_path / "game").read_bytes())
-    assert written["format"] == written["position"]["format"] == 3
+    assert written["format"] == written["position"]["format"] == 4
     assert {key: written["position"][key] for key in stored["position"]} == stored["position"]
     assert ttr.Board.from_dict(written["board"]) == ttr.Board.from_dict(stored["board"])
 

@@ -95,6 +95,18 @@ def test_a_ticket_that_must_be_kept_but_does_not_fit_is_not_built(cli):
     assert "lost: New York–Seattle" in cli(line)
 
 
+def test_draw_prints_the_advisors_offer_and_gives_up_what_it_does(cli, usa):
+    advisor = ttr.Advisor(usa, 2)
+    advisor.set_trains(20)
+    advisor.hold("Denver", "El Paso")
+    offer = advisor.offer([("Seattle", "New York")], deals=0)
+    line = "draw usa sea-new --held den-el --trains 20 --players 2 --deals 0"
+    assert cli(line).startswith(str(offer))
+    result = cli(f"{line} --json")
+    assert (result["give_up"], result["points"]) == ([usa.ticket_id("Denver", "El Paso")], 22)
+    assert sum(route["length"] for route in result["routes"]) == result["cars"] == 20
+
+
 def test_my_routes_use_up_trains(cli):
     assert cli("draw usa Denver-ElPaso --mine Atlanta-Miami --json")["trains"] == 40
 

@@ -44,17 +44,16 @@ def run_warm_up(args: argparse.Namespace) -> None:
 
 def demo_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser, default="usa")
-    parser.add_argument(
+    options.add_number(
+        parser,
         "--hands",
-        type=options.whole_number(1, _MOST_ROWS),
+        f"draws on real hands (default: {_REAL_HANDS:,})",
+        low=1,
+        high=_MOST_ROWS,
         default=_REAL_HANDS,
-        metavar="N",
-        help=f"draws on real hands (default: {_REAL_HANDS:,})",
     )
     options.add_threads(parser)
-    parser.add_argument(
-        "--seed", type=options.whole_number(0), default=0, metavar="N", help="default: 0"
-    )
+    options.add_number(parser, "--seed", "default: 0", default=0)
     options.add_json(parser)
 
 

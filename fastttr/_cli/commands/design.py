@@ -48,7 +48,7 @@ def deck_arguments(parser: argparse.ArgumentParser) -> None:
         ("--rounds", "of swapping tickets for others of the same points (default: 12)"),
         ("--point-change", "the most that tuning may move a ticket's points (default: 2)"),
     ):
-        parser.add_argument(flag, type=options.whole_number(0, 1000), metavar="N", help=about)
+        options.add_number(parser, flag, about, high=1000)
     add_lineup(parser)
     add_run_options(parser, _GAMES)
     options.add_json(parser)

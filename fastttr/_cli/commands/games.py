@@ -30,20 +30,15 @@ def simulate_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser, default=_USUAL_BOARD)
     parser.set_defaults(board=None)  # A saved game brings its own.
     add_bots(parser, default="greedy")
-    parser.add_argument(
-        "--players",
-        type=options.whole_number(0, 100),
-        metavar="N",
-        help="seats for a single bot (default: 2)",
-    )
+    options.add_number(parser, "--players", "seats for a single bot (default: 2)", high=100)
     parser.add_argument(
         "--start", metavar="FILE", help="play on from this saved game, with the decks shuffled"
     )
-    parser.add_argument(
+    options.add_number(
+        parser,
         "--seat",
-        type=options.whole_number(0, 100),
-        metavar="N",
-        help="with --start, deal again all that this seat cannot see; the first seat is 0",
+        "with --start, deal again all that this seat cannot see; the first seat is 0",
+        high=100,
     )
     add_run_options(parser, 1000)
     parser.add_argument(
@@ -164,11 +159,11 @@ def arena_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser, default="usa")
     add_bots(parser, default="greedy,random")
     tables = parser.add_mutually_exclusive_group()
-    tables.add_argument(
+    options.add_number(
+        tables,
         "--players",
-        type=options.whole_number(0, 100),
-        metavar="N",
-        help="seats at a table; every combination of the bots meets (default: all at one table)",
+        "seats at a table; every combination of the bots meets (default: all at one table)",
+        high=100,
     )
     tables.add_argument(
         "--against",

@@ -26,9 +26,7 @@ def advise_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("deck", nargs="?", metavar="TICKETS", help="a deck or a tickets file")
     parser.add_argument("--tickets", metavar="DECK_OR_FILE", help="the same as TICKETS")
     options.add_board_extras(parser)
-    parser.add_argument(
-        "--players", type=options.whole_number(1), metavar="N", help="by default, the prompt asks"
-    )
+    options.add_number(parser, "--players", "by default, the prompt asks", low=1)
     parser.add_argument("--names", metavar="ME,ANN,...", help="the players, starting with me")
     options.add_seed(parser, "shuffles the tickets")
     options.add_deals(parser)
@@ -82,15 +80,14 @@ def play_arguments(parser: argparse.ArgumentParser) -> None:
         help=f"my opponents: built-in bots, MODULE:FUNCTION or FILE.py:FUNCTION "
         f"(default: {_USUAL_BOT})",
     )
-    parser.add_argument(
+    options.add_number(
+        parser,
         "--players",
-        type=options.whole_number(_FEWEST_PLAYERS, 100),
-        metavar="N",
-        help="how many play, with me; a single bot takes the other seats (default: 2)",
+        "how many play, with me; a single bot takes the other seats (default: 2)",
+        low=_FEWEST_PLAYERS,
+        high=100,
     )
-    parser.add_argument(
-        "--order", type=options.whole_number(1), metavar="N", help="I play Nth (default: 1, first)"
-    )
+    options.add_number(parser, "--order", "I play Nth (default: 1, first)", low=1)
     options.add_seed(parser, "fixes the shuffles")
     options.add_styles(parser)
     _add_saving(parser)
@@ -176,18 +173,17 @@ def _check_same_board(args: argparse.Namespace, saved: "ttr.Board") -> None:
 def review_arguments(parser: argparse.ArgumentParser) -> None:
     # Under this name, `destinations` knows it for a file that must not be overwritten.
     parser.add_argument("resume", metavar="FILE", help="a game from 'fastttr play' or Game.save")
-    parser.add_argument(
+    options.add_number(
+        parser,
         "--seat",
-        type=options.whole_number(0),
-        metavar="N",
-        help="whose turns, counting from 0 (default: mine, in a game from 'fastttr play')",
+        "whose turns, counting from 0 (default: mine, in a game from 'fastttr play')",
     )
-    parser.add_argument(
+    options.add_number(
+        parser,
         "--deals",
-        type=options.whole_number(1),
+        f"more take longer, and find smaller mistakes (default: {_USUAL_DEALS})",
+        low=1,
         default=_USUAL_DEALS,
-        metavar="N",
-        help=f"more take longer, and find smaller mistakes (default: {_USUAL_DEALS})",
     )
     options.add_styles(parser)
     options.add_seed(parser, "fixes the deals", default=0)

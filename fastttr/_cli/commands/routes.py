@@ -110,23 +110,20 @@ def draw_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="A-B",
         help="a ticket that I already hold; repeat for more",
     )
-    parser.add_argument(
+    options.add_number(
+        parser,
         "--trains",
-        type=options.whole_number(0),
-        metavar="N",
-        help="the trains that I have left (default: the board's, less those on --mine routes)",
+        "the trains that I have left (default: the board's, less those on --mine routes)",
     )
-    parser.add_argument(
+    options.add_number(
+        parser,
         "--their-trains",
-        type=options.whole_number(0),
-        metavar="N",
-        help="the most trains that an opponent has left (default: by --taken, or as --trains)",
+        "the most trains that an opponent has left (default: by --taken, or as --trains)",
     )
-    parser.add_argument(
+    options.add_number(
+        parser,
         "--keep-at-least",
-        type=options.whole_number(0),
-        metavar="N",
-        help="the fewest tickets to keep (default: the board's rule for a draw in mid-game)",
+        "the fewest tickets to keep (default: the board's rule for a draw in mid-game)",
     )
     parser.add_argument(
         "--allow-bound",
@@ -141,10 +138,10 @@ def draw_arguments(parser: argparse.ArgumentParser) -> None:
 def run_draw(args: argparse.Namespace) -> None:
     """Evaluate a ticket draw and say what to keep.
 
-    Shows the choice that scores most when bots play the game out. Then, for each way to keep, the exact
-    cars that it needs together with the held tickets, and estimates of the chance of finishing it
-    and of the final score; and the routes to claim. With no TICKET, says whether to draw tickets
-    now.
+    Shows the choice that scores most when bots play the game out. Then, for each way to keep, the
+    exact cars that it needs together with the held tickets, and estimates of the chance of
+    finishing it and of the final score; and the routes to claim. With no TICKET, says whether to
+    draw tickets now.
     """
     if (args.keep_at_least or 0) > len(args.drawn):
         raise FastTTRError(
@@ -243,11 +240,8 @@ def _draw_dict(
 
 def network_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser, default="usa")
-    parser.add_argument(
-        "--trains",
-        type=options.whole_number(0),
-        metavar="N",
-        help="those still to lay (default: the board's, less those on my routes)",
+    options.add_number(
+        parser, "--trains", "those still to lay (default: the board's, less those on my routes)"
     )
     parser.add_argument(
         "--held",
