@@ -17,6 +17,15 @@ PROMPTS = {
 }
 
 
+def holds(written, stored):
+    """Whether all that was stored is there. A newer format may add keys."""
+    if isinstance(stored, dict):
+        return all(holds(written[key], value) for key, value in stored.items())
+    if isinstance(stored, list):
+        return len(written) == len(stored) and all(map(holds, written, stored))
+    return written == stored
+
+
 @pytest.mark.parametrize("version", [1, 2, 3])
 def test_every_format_opens_whole_and_is_written_as_the_newest(version, tmp_path):
     path = STORED / f"advisor-{version}.json"
@@ -25,7 +34,7 @@ def test_every_format_opens_whole_and_is_written_as_the_newest(version, tmp_path
     ttr.Advisor.load(path).save(tmp_path / "game")
     written = json.loads((tmp_path / "game").read_bytes())
     assert written["format"] == written["position"]["format"] == 4
-    assert {key: written["position"][key] for key in stored["position"]} == stored["position"]
+    assert holds(written["position"], stored["position"])
     assert ttr.Board.from_dict(written["board"]) == ttr.Board.from_dict(stored["board"])
 
 
