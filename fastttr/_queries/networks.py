@@ -279,7 +279,7 @@ def _with_tickets(position: Position, given: Any) -> tuple[Board, Ints]:
         if not _is_spelt_out(item):
             return item
         ticket = item
-        if not hasattr(item, "points"):
+        if isinstance(item, Ticket | list | tuple) and not hasattr(item, "points"):
             pair = places_of(item)[0] if isinstance(item, Ticket) else item
             ticket = _ticket_between(board, pair)
         if (found := deck_id(board, ticket)) is not None:

@@ -15,7 +15,7 @@ from fastttr._base.results import Result, plain_values
 from fastttr._base.text import counted, text_table, wrapped
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board, require_same_board
-from fastttr._board.cards import CARD_NAMES
+from fastttr._board.cards import CARD_NAMES, card_kind, hand_of
 from fastttr._board.constants import (
     FREE,
     MAX_SEATS,
@@ -49,6 +49,8 @@ _HANDS = ("held", "offer")
 _PADDED = (*_HANDS, "face_up")
 _WHAT_IFS = ("held", "trains")
 """Given beside a position, these replace its own. Anything else must agree with it."""
+_OTHER_KEYS = ("players", "extra_tickets", "ticket_owners", "game", "turn")
+"""What the dict of a position, or of a sample, has beyond the arrays that a seat knows."""
 _MOST_COUNTED = int(np.iinfo(np.int16).max)
 
 
@@ -99,9 +101,9 @@ class Position(Result):
         Its trains left. By default, its entry of `seat_trains`.
     cards : int16[9], optional
         How many cards it has of red, orange, yellow, green, blue, pink, white and black, and how
-        many locomotives.
+        many locomotives. A dict such as `View.cards` will do.
     face_up : int8[f], optional
-        The row of cards, numbered in that order from 0. A short row is padded with -1.
+        The row of cards, by name or numbered in that order from 0. A short row is padded with -1.
     station_owners : int8[cities], optional
         FREE, a seat or OTHER for each city. Scores and pictures count the stations. Costs are
         those of building without them.
@@ -194,8 +196,15 @@ class Position(Result):
         self._rows = {name: _kept(given._rows[name]) for name in _FIELDS if name in given._rows}
         if self._count is not None:  # It stays a batch, whatever a what-if replaces.
             self._rows["player"] = Rows(self._array("player"), "player", self._rows["player"].form)
+        for name in ("seat_trains", "card_counts", "ticket_counts", "passengers"):
+            if name in self._rows and (self._array("player") >= self._array(name).shape[1]).any():
+                raise FastTTRError(f"{name} has no entry for player {np.max(self.player)}")
         if seat_trains is not None:
             self._take_trains_from_seats()
+        elif trains is not None and "seat_trains" in self._rows:
+            self._set_own_entry("seat_trains", self._array("trains"))
+        if held is not None and ticket_counts is None and "ticket_counts" in self._rows:
+            self._set_own_entry("ticket_counts", (self._array("held") != NO_TICKET).sum(axis=1))
 
     def position(self) -> Self:
         """Itself, as a `View` and an `Advisor` give theirs."""
@@ -340,7 +349,9 @@ class Position(Result):
             if name in _HANDS:
                 rows[name] = self._read_hands(name, value)
                 continue
-            new = Rows(padded(value) if name == "face_up" else value, name, forms[name])
+            new = Rows(
+                _numbered(value) if name in ("cards", "face_up") else value, name, forms[name]
+            )
             if name in rows and name not in _WHAT_IFS:
                 _require_agreement(new, rows[name])
                 new = new if new.batched else Rows(rows[name].given, name, new.form)
@@ -355,10 +366,15 @@ class Position(Result):
         deck = len(self.board.tickets) + (0 if is_in_deck else len(extra))
         return Rows(ids, name, ticket_form(deck))
 
+    def _set_own_entry(self, name: str, values: Ints) -> None:
+        """Keep an array with an entry for each seat in step with a what-if."""
+        by_seat = self._array(name).copy()
+        by_seat[np.arange(len(self)), self._array("player")] = values
+        given = by_seat[0] if self._count is None else by_seat
+        self._rows[name] = Rows(given, name, self._rows[name].form)
+
     def _take_trains_from_seats(self) -> None:
         seats, trains = self._array("player"), self._array("seat_trains")
-        if seats.max(initial=0) >= trains.shape[1]:
-            raise FastTTRError(f"seat_trains has no entry for player {seats.max()}")
         own = trains[np.arange(len(seats)), seats]
         is_known = own != NOT_KNOWN
         if "trains" in self._rows:
@@ -419,11 +435,13 @@ def brought_position(board: Board, owners: Any) -> Position | None:
 
 
 def _brings_position(value: object) -> bool:
-    return isinstance(value, Mapping) or callable(getattr(value, "position", None))
+    return isinstance(value, Mapping) or callable(getattr(type(value), "position", None))
 
 
 def _from_dict(board: Board, data: Mapping[str, Any]) -> Position:
-    if "owners" in data:
+    if "owners" in data:  # From `Position.to_dict`.
+        if unknown := [key for key in data if key not in (*_FIELDS, *_OTHER_KEYS)]:
+            raise FastTTRError(f"a position has no {quoted(unknown[0])}")
         return Position(board, players=data.get("players"), **{n: data.get(n) for n in _FIELDS})
     from fastttr._queries.view import View  # It imports this module.
 
@@ -501,6 +519,15 @@ def _forms(routes: int, cities: int, players: int | None) -> dict[str, Form]:
         "ticket_counts": counts,
         "passengers": Form(passengers, INT8, 0, 127, "a count is 0 to 127", "seat and colour"),
     }
+
+
+def _numbered(cards: Any) -> Any:
+    """Cards as numbers, if they are named as a view names them."""
+    if isinstance(cards, str):
+        return card_kind(cards)
+    if isinstance(cards, Mapping):
+        return hand_of(cards)
+    return padded([_numbered(card) for card in cards]) if isinstance(cards, list | tuple) else cards
 
 
 def _kept(rows: Rows) -> Rows:

@@ -7,7 +7,7 @@ it reads them, and only after a failure does `Rows.check` look for the culprit.
 from __future__ import annotations
 
 import functools
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -18,6 +18,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._board.constants import NO_TICKET
 from fastttr._board.pieces import Ticket, places_of
+from fastttr._board.rows import check_ticket
 
 INT8 = np.dtype(np.int8)
 UINT8 = np.dtype(np.uint8)
@@ -177,15 +178,16 @@ def ticket_ids(board: Board, value: Any, name: str, extra: list[Ticket] | None =
         if not is_list(value) or getattr(value, "dtype", np.dtype(object)).kind != "O":
             raise
 
-    def ids_of(hand: Iterable[Any]) -> list[Any]:
-        ids: list[Any] = []
-        for item in hand:
-            ids.append(_id_of(board, item, name, ids, extra) if is_ticket(item) else item)
-        return ids
-
-    if all(map(is_list, value)):
-        return integers(padded([ids_of(hand) for hand in value]), name)
-    return integers(ids_of(value), name)
+    is_batch = all(map(is_list, value))
+    hands = [list(hand) for hand in (value if is_batch else [value])]
+    # The numbers are checked on their own, lest one be taken for an extra ticket's.
+    numbers = padded([[PADDING if is_ticket(item) else item for item in hand] for hand in hands])
+    Rows(numbers if is_batch else numbers[0], name, ticket_form(len(board.tickets))).check()
+    for hand in hands:
+        for i, item in enumerate(hand):
+            if is_ticket(item):
+                hand[i] = _id_of(board, item, name, hand[:i], extra)
+    return integers(padded(hands) if is_batch else hands[0], name)
 
 
 def _id_of(
@@ -194,9 +196,13 @@ def _id_of(
     found = deck_id(board, given, taken)
     if found is not None:
         return found
-    if extra is None:
-        raise FastTTRError(not_in_deck(name, given))
-    extra.append(as_ticket(given))
+    ticket = as_ticket(given)
+    if extra is None or not hasattr(ticket, "points"):
+        raise FastTTRError(not_in_deck(name, ticket))
+    try:
+        extra.append(check_ticket(ticket, board._places.place))
+    except FastTTRError as error:
+        raise FastTTRError(f"{not_in_deck(name, ticket)}: {error}") from None
     return len(board.tickets) + len(extra) - 1
 
 
@@ -205,14 +211,17 @@ def not_in_deck(name: str, ticket: object) -> str:
 
 
 def is_ticket(item: object) -> bool:
-    """Whether it is a `Ticket`, or a ticket of a view."""
+    """Whether it is a `Ticket`, or a ticket of a view or of its dict."""
+    if isinstance(item, Mapping):
+        return item.keys() >= {"id", "city_a", "city_b", "points"}
     return hasattr(item, "city_a") and (isinstance(item, Ticket) or hasattr(item, "choices"))
 
 
 def as_ticket(given: Any) -> Ticket:
     if isinstance(given, Ticket):
         return given
-    return Ticket.one_of(given.choices or [(given.city_a, given.city_b, given.points)])
+    face = given if isinstance(given, Mapping) else vars(given)
+    return Ticket.one_of(face.get("choices") or [(face["city_a"], face["city_b"], face["points"])])
 
 
 def deck_id(board: Board, given: Any, taken: Collection[Any] = ()) -> int | None:
