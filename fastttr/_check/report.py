@@ -21,7 +21,7 @@ from fastttr._board.rules import Rules
 from fastttr._check.comparison import Comparison, Costs, choice_costs, compare, references
 from fastttr._files.catalog import built_in_root
 from fastttr._files.load import ColumnNames, Source, checked_meanings, near_duplicates, read_board
-from fastttr._files.reading.tables import FileReading
+from fastttr._files.reading.sheet import FileReading
 from fastttr._queries.inputs import closes_twins
 
 _FULLEST = 0.9
@@ -143,11 +143,8 @@ class BoardReport:
         }
 
     def __repr__(self) -> str:
-        return "\n".join(self._lines())
-
-    def _lines(self) -> list[str]:
         paragraphs = map(plain, map(_with_short_paths, self._paragraphs()))
-        return wrapped_lines("\n".join(paragraphs)).split("\n")
+        return wrapped_lines("\n".join(paragraphs))
 
     def _paragraphs(self) -> Iterator[str]:
         n = self.counts

@@ -193,10 +193,6 @@ def _solve_rows(
     return _row_draw_costs(programs.graph, programs.ends, batch, draws, held, costs, halt)
 
 
-def Draws(board: Board, draws: Any, owners: Any, held: Any, *seat: Any) -> DrawQuery:
-    return DrawQuery(position_of(board, owners, *seat, held=held), draws)
-
-
 class DrawQuery(Query):
     """A query with a draw for each position."""
 

@@ -217,10 +217,6 @@ def position_weights(board: Board, owners: Owners | None, seat: int, players: in
     return single_query(position_of(board, owners, seat, players)).cars(0)
 
 
-def Positions(board: Board, owners: Any, seat: int, players: int | None) -> Query:
-    return Query(position_of(board, owners, seat, players))
-
-
 def take_rows(rows: Ints, chosen: Ints) -> Ints:
     """Some rows of a kernel's argument, unless its one row serves them all."""
     return rows[chosen] if len(rows) > 1 else rows

@@ -148,7 +148,7 @@ def distances(
     compiled = require_board(board)._compiled
     if _counts_routes(by, weights):
         weights = np.ones(len(board.routes), UINT8)
-    asked = city_pairs(board, pairs)
+    asked = _city_pairs(board, pairs)
     query = Query(position_of(board, owners, player, players), weights=weights)
     program = None
     is_worthwhile = (
@@ -176,7 +176,7 @@ def _counts_routes(by: str, weights: object) -> bool:
     return by == "routes"
 
 
-def city_pairs(board: Board, pairs: Any) -> Pairs:
+def _city_pairs(board: Board, pairs: Any) -> Pairs:
     """A column for each pair of cities or countries."""
     if (plain := _plain_pairs(board, pairs)) is not None:
         return Pairs(plain, np.arange(len(plain) + 1, dtype=np.int64))
@@ -349,10 +349,10 @@ def shortest_path(
     query = single_query(position_of(board, owners, player, players), weights)
     starts, ends, cars = board._ids_at(city_a), board._ids_at(city_b), query.cars(0)
     by_routes = _counts_routes(by, weights)
-    return path_between(board, cars, starts, ends, by_routes, query.priced(0, cars))
+    return _path_between(board, cars, starts, ends, by_routes, query.priced(0, cars))
 
 
-def path_between(
+def _path_between(
     board: Board,
     weights: Ints,
     start: ArrayLike,

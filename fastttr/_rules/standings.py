@@ -14,8 +14,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped
 from fastttr._base.values import whole_number
-from fastttr._board.board import Board
-from fastttr._board.board import read_ticket as read_ticket
+from fastttr._board.board import Board, read_ticket
 from fastttr._board.compiled import compile_choices
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
 from fastttr._board.names import City

@@ -122,6 +122,7 @@ def hints() -> None:
 
 def best_network() -> None:
     ttr.best_network(ttr.load_board("europe"), trains=8, time_limit=1)
+    ttr.best_network(ttr.load_board("london"), trains=4, time_limit=1)
 
 
 def best_play() -> None:

@@ -67,6 +67,7 @@ class BestNetwork(Result):
     score : int
         Route, ticket and bonus points, with those that the position had already.
     proven : bool
+        Whether no network scores more.
     upper_bound : int
         No network scores more. It equals the score if that is proven.
     routes : tuple of int
@@ -75,8 +76,7 @@ class BestNetwork(Result):
         The ids of the tickets that are then complete.
     trains : int
         The trains that those routes take.
-    route_points : int
-    ticket_points : int
+    route_points, ticket_points : int
     left_out : tuple of str
         The bonuses of this board that the score does not count.
     bonus_points : int
