@@ -19,7 +19,19 @@ from fastttr._board.pieces import RARE_ROUTE_FIELDS, Ticket, places_of
 from fastttr._board.rows import RowError, check_rows
 from fastttr._board.rules import Rules
 
-Entries = dict[str, list[Any]]
+_Entries = dict[str, list[Any]]
+_Edge = tuple[Any, Any, Mapping[str, Any]]
+_LENGTHS = ("length", "weight")
+_EXTRAS = ("color", "locomotives", "tunnel", *RARE_ROUTE_FIELDS)
+# GEXF has no place for a graph's own attributes, so the nodes carry a copy, as JSON text.
+_BOARD_COPY, _TICKETS_COPY = "fastttr_board", "fastttr_tickets"
+_PLACES = "fastttr_places"
+OWN_ATTRIBUTES = (
+    *("name", "tickets", "rules", "geographic"),
+    *("city_id", "label", "pos", "x", "y", "lon", "lat", _BOARD_COPY, _TICKETS_COPY, _PLACES),
+    *("route_id", "city_a", "city_b", *_LENGTHS, *_EXTRAS),
+)
+"""What `from_networkx` reads of a graph that came from a board."""
 
 
 def to_networkx(board: Board) -> Any:
@@ -317,8 +329,8 @@ def _coordinates(nodes: list[Any], details: dict[str, Any]) -> tuple[list[Any] |
 # rank in its table, since a graph's file may reorder the nodes.
 
 
-def _entries_by_city(board: Board) -> dict[City, Entries]:
-    entries: dict[City, Entries] = {city: {} for city in board.cities}
+def _entries_by_city(board: Board) -> dict[City, _Entries]:
+    entries: dict[City, _Entries] = {city: {} for city in board.cities}
     for rank, (point, country) in enumerate(board._places.country_of.items()):
         entries[point]["country"] = [rank, country]
     members = ((city, district) for district in board.districts for city in district.cities)
@@ -332,7 +344,7 @@ def _entries_by_city(board: Board) -> dict[City, Entries]:
     return entries
 
 
-def _place_arguments(entries: Mapping[City, Entries]) -> dict[str, Any]:
+def _place_arguments(entries: Mapping[City, _Entries]) -> dict[str, Any]:
     """The arguments of `Board` that these cities' entries stand for."""
     country_of = dict(_ranked(entries, "country"))
     countries: dict[str, list[City]] = {}
@@ -356,22 +368,8 @@ def _place_arguments(entries: Mapping[City, Entries]) -> dict[str, Any]:
     }
 
 
-def _ranked(entries: Mapping[City, Entries], key: str) -> list[Any]:
+def _ranked(entries: Mapping[City, _Entries], key: str) -> list[Any]:
     """A row for each city with an entry under `key`: the city, and the entry without its rank."""
     found = [(city, own[key]) for city, own in entries.items() if key in own]
     found.sort(key=lambda pair: pair[1][0])
     return [(city, *entry[1:]) for city, entry in found]
-
-
-_Edge = tuple[Any, Any, Mapping[str, Any]]
-_LENGTHS = ("length", "weight")
-_EXTRAS = ("color", "locomotives", "tunnel", *RARE_ROUTE_FIELDS)
-# GEXF has no place for a graph's own attributes, so the nodes carry a copy, as JSON text.
-_BOARD_COPY, _TICKETS_COPY = "fastttr_board", "fastttr_tickets"
-_PLACES = "fastttr_places"
-OWN_ATTRIBUTES = (
-    *("name", "tickets", "rules", "geographic"),
-    *("city_id", "label", "pos", "x", "y", "lon", "lat", _BOARD_COPY, _TICKETS_COPY, _PLACES),
-    *("route_id", "city_a", "city_b", *_LENGTHS, *_EXTRAS),
-)
-"""What `from_networkx` reads of a graph that came from a board."""

@@ -12,6 +12,8 @@ SUITS = "BPGYR"
 ROCKETS = "R"
 RANKS = 9
 DECK_SIZE = 40
+LEFT, RIGHT = 1, -1
+"""Play goes clockwise, so the next player sits on the left."""
 
 LEGEND = "B is blue, P is pink, G is green, Y is yellow, and R is a rocket."
 _PLAYER = re.compile(r"\b[Pp]layer ([0-4])\b")
@@ -122,8 +124,6 @@ class Trick(tuple[Card, ...]):
 # The rules of trick taking, written plainly. They know nothing of missions.
 
 Play: TypeAlias = Sequence[Iterable[str] | Mapping[str, Any]]
-LEFT, RIGHT = 1, -1
-"""Play goes clockwise, so the next player sits on the left."""
 
 
 def tricks_of(play: object) -> list[Any]:

@@ -31,6 +31,7 @@ from fastttr.crew._tasks import (
     check_tokens,
     read_roles,
     read_tasks,
+    why_not_a_draft,
 )
 
 _FORMAT = 2
@@ -396,7 +397,10 @@ def _check_owners(pairs: list[tuple[Task, Task]], deal: Deal) -> None:
     final = [new.player for _, new in pairs]
     for owners in _before_handover(final, deal):
         kept = all(old in (None, new) for old, new in zip(given, owners, strict=True))
-        if kept and (None not in given or _is_draft(owners, deal)):
+        if kept and (
+            None not in given
+            or not why_not_a_draft(owners, deal.players, deal.commander, deal.draft)
+        ):
             return
     moved = [(old, new) for old, new in pairs if old.player not in (None, new.player)]
     if len(moved) > deal.handover:
@@ -415,16 +419,6 @@ def _before_handover(final: list[int | None], deal: Deal) -> Iterator[list[int |
         for place in range(len(final)):
             for giver in range(deal.players):
                 yield [*final[:place], giver, *final[place + 1 :]]
-
-
-def _is_draft(owners: list[int | None], deal: Deal) -> bool:
-    if deal.draft == "decision":
-        return len(set(owners)) == 1 and deal.commander not in owners
-    counts = [owners.count(player) for player in range(deal.players)]
-    if deal.draft == "distribution":
-        return max(counts) - min(counts) <= 1
-    picks = [(deal.commander + pick) % deal.players for pick in range(len(owners))]
-    return counts == [picks.count(player) for player in range(deal.players)]
 
 
 # Refusing conditions that do not fit their deal, or that no hands could meet together. Not every

@@ -102,30 +102,36 @@ def check_tokens(tokens: Sequence[str], mid_game: bool) -> None:
 
 
 def check_open_draft(tasks: Sequence[Task], players: int, commander: int, draft: str) -> None:
-    """Refuse assignments that no way of sharing the open tasks makes into a legal draft."""
     owners = [task.player for task in tasks]
     if owners.count(None) > MAX_OPEN_TASKS:
         raise FastTTRError(f"at most {MAX_OPEN_TASKS} tasks may be open, not {owners.count(None)}")
+    if reason := why_not_a_draft(owners, players, commander, draft):
+        raise FastTTRError(reason)
+
+
+def why_not_a_draft(owners: Sequence[int | None], players: int, commander: int, draft: str) -> str:
+    """Empty if some way of sharing the open tasks, whose owner is None, makes a legal draft."""
     counts = [owners.count((commander + seat) % players) for seat in range(players)]
-    each, extra = divmod(len(tasks), players)
+    each, extra = divmod(len(owners), players)
     if draft == "decision":
         if counts[0] or counts.count(0) < players - 1:
-            raise FastTTRError(
+            return (
                 "the commander's decision gives all tasks to one player, "
                 f"who is not the commander (player {commander})"
             )
     elif draft == "distribution":
         if max(counts) > each + 1 or counts.count(each + 1) > extra:
-            raise FastTTRError(
+            return (
                 "in the commander's distribution, players' numbers of tasks differ by at most one"
             )
     else:
         for seat, count in enumerate(counts):
             if count > each + (seat < extra):
-                raise FastTTRError(
+                return (
                     f"player {(commander + seat) % players} has too many tasks: the draft "
                     f"gives that player {each + (seat < extra)}, not {count}"
                 )
+    return ""
 
 
 # Roles: parts in a mission that the crew gives to players before play.

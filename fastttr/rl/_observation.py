@@ -378,9 +378,10 @@ def _write_planes(
     for i in range(board.players):
         _put_matches(row, at.routes + i * routes, table.owners, routes, _seat(board, mine, i))
     _put_matches(row, at.open_routes, mine.open_routes, routes, 1)
-    for i in range(board.players if board.stations else 0):
-        start = at.stations + i * cities
-        _put_matches(row, start, table.station_owners, cities, _seat(board, mine, i))
+    if board.stations:
+        for i in range(board.players):
+            start = at.stations + i * cities
+            _put_matches(row, start, table.station_owners, cities, _seat(board, mine, i))
     for first in range(0, board.ticket_count, LANES):
         places = mine.ticket_places
         elsewhere = _matches(places, first, UNSEEN) | _matches(places, first, OUT)

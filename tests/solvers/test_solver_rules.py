@@ -9,7 +9,6 @@ from hypothesis import given, settings
 
 import fastttr as ttr
 from fastttr._solvers.network import best as network_search
-from fastttr._solvers.network import best as polish
 from tests.helpers import seeds
 from tests.twins import best_network as network_twin
 from tests.twins import best_play as play_twin
@@ -151,7 +150,7 @@ def test_card_paths_agree_with_brute_force(seed):
 def test_polishing_keeps_the_network_legal_and_its_score_true(monkeypatch):
     board = ttr.load_board("switzerland")
     monkeypatch.setattr(network_search, "_SECONDS_BEFORE_POLISH", 0)
-    monkeypatch.setattr(polish, "_TRIES_WITHOUT_GAIN", 1)
+    monkeypatch.setattr(network_search, "_TRIES_WITHOUT_GAIN", 1)
     hand, free, scores = range(30, 40), [ttr.FREE] * len(board.routes), []
     found = ttr.best_network(
         board, 12, tickets=hand, progress=lambda score, _: scores.append(score)

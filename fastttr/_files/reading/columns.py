@@ -432,11 +432,17 @@ def _check_title(
                 "mend it, or start it with # if it is a title",
             )
         if not columns.header and len(row.cells) > 1 and not all(map(is_number, parts)):
-            for part in parts[:2] if len(above) < 10 else ():
-                if near := difflib.get_close_matches(name_key(part[:80]), keys, 1, cutoff=0.85):
-                    hint = f"did you mean {keys[near[0]]!r}? If this is a title, start it with #"
-                    raise sheet.error(row.line, f"unknown city {quoted(part)}; {hint}")
+            if len(above) < 10:
+                _refuse_misspelt_city(sheet, row, parts[:2], keys)
             sheet.note(row.line, f"{quoted(text)} was skipped as a title or an unknown header")
+
+
+def _refuse_misspelt_city(sheet: Sheet, row: Row, cells: list[str], names: dict[str, str]) -> None:
+    """`names` has the table's cities, by their keys."""
+    for cell in cells:
+        if near := difflib.get_close_matches(name_key(cell[:80]), names, 1, cutoff=0.85):
+            hint = f"did you mean {names[near[0]]!r}? If this is a title, start it with #"
+            raise sheet.error(row.line, f"unknown city {quoted(cell)}; {hint}")
 
 
 def columns_by_place(

@@ -113,10 +113,11 @@ def _check_yaml(blank: Sheet, yaml: Any, events: Any) -> None:
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, before, parts = levels.pop()
             sizes[anchor], seen = count - before + 1, set()
-            for line, key in parts[::2] if isinstance(event, yaml.MappingEndEvent) else ():
-                if key is not None and key in seen:
-                    raise blank.error(line, f"the field {quoted(key)} has two values")
-                seen.add(key)
+            if isinstance(event, yaml.MappingEndEvent):
+                for line, key in parts[::2]:
+                    if key is not None and key in seen:
+                        raise blank.error(line, f"the field {quoted(key)} has two values")
+                    seen.add(key)
 
 
 # The lists and records of JSON, YAML and TOML, as tables. The records' keys are the header.

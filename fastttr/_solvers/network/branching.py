@@ -92,13 +92,14 @@ def _settle_tickets(problem: ProblemRecord, lane: LaneRecord) -> bool:
     node, last = lane.node, lane.node.groups - 1
     if not mark_groups(problem, lane):
         return False
-    for ticket in range(problem.ticket_count if node.is_growing else 0):
-        if node.tickets[ticket] == OPEN:
-            ends = bit(problem.tickets[ticket].city_a) | bit(problem.tickets[ticket].city_b)
-            if ends & lane.members[last] == ends:
-                node.tickets[ticket] = TAKEN
-            elif ends & lane.banned[last]:
-                node.tickets[ticket] = DEFERRED
+    if node.is_growing:
+        for ticket in range(problem.ticket_count):
+            if node.tickets[ticket] == OPEN:
+                ends = bit(problem.tickets[ticket].city_a) | bit(problem.tickets[ticket].city_b)
+                if ends & lane.members[last] == ends:
+                    node.tickets[ticket] = TAKEN
+                elif ends & lane.banned[last]:
+                    node.tickets[ticket] = DEFERRED
     still_open = weigh_goals(problem, lane)
     if node.is_growing and not still_open:
         node.is_growing = 0

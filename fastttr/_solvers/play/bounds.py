@@ -188,9 +188,10 @@ def visited_points(
     points = 0
     for end in range(2):
         attraction, is_visited = routes[route].attractions[end], False
-        for claim in range(frame.claimed if attraction else 0):
-            others = routes[search.claims[claim]].attractions
-            is_visited |= others[0] == attraction or others[1] == attraction
+        if attraction:
+            for claim in range(frame.claimed):
+                others = routes[search.claims[claim]].attractions
+                is_visited |= others[0] == attraction or others[1] == attraction
         if is_visited:
             points += search.attraction_points[attraction]
     return points

@@ -12,11 +12,12 @@ import numpy as np
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.text import text_table, wrapped
+from fastttr._board.cards import cards_text, named_cards
 from fastttr._board.constants import GRAY
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
 from fastttr._board.rules import Rules
-from fastttr._rules.cards import cards_text, named_cards, price_of
+from fastttr._rules.cards import price_of
 from fastttr._rules.paying import (
     CARD_KINDS,
     LOCOMOTIVE,
@@ -41,6 +42,10 @@ from fastttr._solvers.objective import (
 )
 from fastttr._solvers.play import bounds
 from fastttr._solvers.play.search import advance
+
+_SLICE = 100_000  # Some milliseconds of work, between looks at the clock and at Ctrl-C.
+_UNBOUNDED = 1 << 60
+_check_size = partial(check_limit, "the best play")
 
 # The ways to claim each route, and the cards that a play then pays for each. A route that takes
 # sets of any cards has an option for each number of sets. Any cards make a set, so a set needs only
@@ -183,11 +188,6 @@ class BestPlay(Result):
             notes.append("Assumed: no tunnel asks for extra cards.")
         notes += left_out_lines(self.left_out)
         return "\n".join([answer, claims, *(wrapped(note, hanging="  ") for note in notes)])
-
-
-_SLICE = 100_000  # Some milliseconds of work, between looks at the clock and at Ctrl-C.
-_UNBOUNDED = 1 << 60
-_check_size = partial(check_limit, "the best play")
 
 
 @dataclass(frozen=True)
@@ -336,11 +336,14 @@ def _twins_and_likes(problem: Problem, options: list[Option]) -> tuple[list[int]
 
 def _set_bonuses(problem: Problem, free: list[Route], search: Any, routes: Any) -> None:
     numbers: dict[City, int] = {}
-    for i, route in enumerate(free if problem.attractions else ()):
-        for end, city in enumerate((route.city_a, route.city_b)):
-            if city in problem.attractions:
-                number = routes["attractions"][i, end] = numbers.setdefault(city, len(numbers) + 1)
-                search.attraction_points[number] = problem.attractions[city]
+    if problem.attractions:
+        for i, route in enumerate(free):
+            for end, city in enumerate((route.city_a, route.city_b)):
+                if city in problem.attractions:
+                    number = routes["attractions"][i, end] = numbers.setdefault(
+                        city, len(numbers) + 1
+                    )
+                    search.attraction_points[number] = problem.attractions[city]
     routes["link"] = set_mandala(search["mandala"], problem.objective, problem.mine, free)
     search.mandala_before = problem.objective.mandala_points(problem.mine)
 

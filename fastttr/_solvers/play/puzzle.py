@@ -11,11 +11,11 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._base.values import checked_seconds, whole_number
+from fastttr._board.cards import CARD_NAMES
 from fastttr._board.constants import COLORS, GRAY, MAX_NAME_LENGTH, MAX_POINTS
 from fastttr._board.names import City, city_label
 from fastttr._board.pieces import Route, Ticket
 from fastttr._board.rules import Rules
-from fastttr._rules.cards import CARD_NAMES
 from fastttr._solvers.objective import Objective
 from fastttr._solvers.play.bounds import MAX_ROUTES, MAX_TICKETS
 from fastttr._solvers.play.problem import BestPlay, Problem, best_play

@@ -161,12 +161,13 @@ class Formula:
             yield from counters[-1].clauses()
             yield [counters[-1].at_least(rule.at_least, len(fits))]
             yield [-counters[-1].at_least(rule.at_most + 1, len(fits))]
-        for ahead, behind in permutations(range(len(self._hands) if rules.gap else 0), 2):
-            lead = rules.counts[ahead].head_start - rules.counts[behind].head_start - rules.gap
-            for done in range(1, len(self._tricks) + 1):
-                for taken in range(done + 1):
-                    keeps_up = counters[behind].at_least(taken + lead, done)
-                    yield [-counters[ahead].at_least(taken, done), keeps_up]
+        if rules.gap:
+            for ahead, behind in permutations(range(len(self._hands)), 2):
+                lead = rules.counts[ahead].head_start - rules.counts[behind].head_start - rules.gap
+                for done in range(1, len(self._tricks) + 1):
+                    for taken in range(done + 1):
+                        keeps_up = counters[behind].at_least(taken + lead, done)
+                        yield [-counters[ahead].at_least(taken, done), keeps_up]
 
     def _fitting(self, rule: Rule, now: int, fits: int) -> Clauses:
         """`fits` is true just when the rule counts this trick."""

@@ -66,9 +66,12 @@ def _prepare_conditions(problem: ProblemRecord) -> None:
             problem.tiers[suit, cards] = problem.tiers[suit, cards ^ bottom] | placed
     for i in range(problem.rule_count):
         rule = problem.rules[i]
-        for rockets in range(ROCKET_SETS if rule.containing == ALL_CARDS else 0):
-            for seat in range(problem.players):
-                rule.sure[rockets] += _sure_tricks(problem, rule, seat, rockets << RANKS * COLORS)
+        if rule.containing == ALL_CARDS:
+            for rockets in range(ROCKET_SETS):
+                for seat in range(problem.players):
+                    rule.sure[rockets] += _sure_tricks(
+                        problem, rule, seat, rockets << RANKS * COLORS
+                    )
 
 
 @inner
