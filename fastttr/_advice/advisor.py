@@ -39,11 +39,11 @@ from fastttr._base.results import Listing
 from fastttr._base.values import checked_seconds, whole_number, yes_or_no
 from fastttr._board.board import Board
 from fastttr._board.names import City, seat_names
+from fastttr._board.passengers import named_passengers
 from fastttr._board.pieces import Route, Ticket
 from fastttr._queries import telling
 from fastttr._queries.position import Position
 from fastttr._queries.view import Player, View
-from fastttr._rules.passengers import named_passengers
 from fastttr._rules.standings import Score, Standings
 
 if TYPE_CHECKING:

@@ -10,19 +10,10 @@ from fastttr._advice.spending import payments, with_count_moved, with_paid
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Listing, Result
 from fastttr._base.text import counted
+from fastttr._board.cards import cards_text, check_in_pack, hand_of, named_cards
 from fastttr._board.constants import FREE, OTHER
 from fastttr._board.names import City
-from fastttr._board.pieces import Route
-from fastttr._queries.telling import pick_route, routes_between, with_passengers, with_route
-from fastttr._queries.view import View
-from fastttr._rules.cards import (
-    cards_text,
-    check_in_pack,
-    check_payment,
-    hand_of,
-    named_cards,
-)
-from fastttr._rules.passengers import (
+from fastttr._board.passengers import (
     boardings,
     most_taken,
     named_passengers,
@@ -31,6 +22,10 @@ from fastttr._rules.passengers import (
     require_passengers,
     visits,
 )
+from fastttr._board.pieces import Route
+from fastttr._queries.telling import pick_route, routes_between, with_passengers, with_route
+from fastttr._queries.view import View
+from fastttr._rules.cards import check_payment
 from fastttr._rules.worth import points_of
 
 LOST_COUNT = "The cards that I knew of could not pay for it; tell me your cards again."

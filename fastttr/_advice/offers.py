@@ -23,6 +23,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
+from fastttr._board.cards import draw_terms
 from fastttr._board.constants import UNREACHABLE
 from fastttr._board.pieces import Ticket
 from fastttr._graph.keeping import CHOICE_FIELDS, COST, KEPT, MAY_SCORE_MORE, POINTS, best_subsets
@@ -32,7 +33,6 @@ from fastttr._queries.inputs import Query
 from fastttr._queries.paths import Path
 from fastttr._queries.samples import distinct_draws, seeded
 from fastttr._queries.view import View
-from fastttr._rules.cards import draw_terms
 
 _MAX_WEIGHED = 9
 """The most tickets, held and drawn, whose every subset is weighed against the others."""
@@ -119,6 +119,23 @@ class Offer(Result):
     read `best`, `give_up`, `reason` or `forecast`, or print the offer. Without a forecast, the
     best has the most points that fit my trains.
 
+    Attributes
+    ----------
+    tickets : tuple of OfferedTicket
+    keep_at_least : int
+    options : tuple of Option
+        Each way to keep, with its points and the cars that it needs together with my held tickets.
+    best : Option
+        The recommended one.
+    give_up : tuple of Ticket
+        Held tickets that are best left undone, so that better ones fit my trains.
+    reason : str
+        Why `best` is best, in a few sentences.
+    exact : bool
+        False if the hand is too big to prove: the options' cars are then upper bounds.
+    lower_bound : bool
+        True if a ticket has a choice that is worth more than the options count for it.
+
     Examples
     --------
     >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
@@ -132,13 +149,9 @@ class Offer(Result):
     options: tuple[Option, ...]
     best: Option
     give_up: tuple[Ticket, ...]
-    """Held tickets that are best left undone, so that better ones fit my trains."""
     reason: str
-    """Why `best` is best, in a few sentences."""
     exact: bool
-    """False if the hand is too big to prove: the options' cars are then upper bounds."""
     lower_bound: bool = False
-    """True if a ticket has a choice that is worth more than the options count for it."""
 
     @property
     def forecast(self) -> Forecast | None:
@@ -307,6 +320,24 @@ def _reason(reach: Reach, choice: Ints, given_up: tuple[Ticket, ...], exact: boo
 class DrawValue(Result):
     """An estimate of what a further draw gains, if I then keep the best and complete my plan.
 
+    Attributes
+    ----------
+    points : float
+        The points that a draw gains on average, if only cars count.
+    error : float
+        The standard error of `points`.
+    extra_cars : float
+        The mean cars that the kept tickets add to my plan.
+    chance_of_loss : float
+        The share of draws that lose points.
+    samples : int
+    unseen : int
+        How many tickets, that I have not seen, the draws were taken from.
+    lower_bound : bool
+        True if replanning my hand, giving up a ticket or a ticket's better choice might gain.
+    long_tickets : int or None
+        With two piles, how many tickets of the draw are long.
+
     Examples
     --------
     >>> value = ttr.Advisor(ttr.load_board("usa")).draw_value(samples=100)
@@ -316,18 +347,12 @@ class DrawValue(Result):
 
     points: float
     error: float
-    """The standard error of `points`."""
     extra_cars: float
-    """The mean cars that the kept tickets add to my plan."""
     chance_of_loss: float
-    """The share of draws that lose points."""
     samples: int
     unseen: int
-    """How many tickets, that I have not seen, the draws were taken from."""
     lower_bound: bool
-    """True if replanning my hand, giving up a ticket or a ticket's better choice might gain."""
     long_tickets: int | None = None
-    """With two piles, how many tickets of the draw are long."""
 
     def __str__(self) -> str:
         about = "at least about" if self.lower_bound else "about"

@@ -59,6 +59,27 @@ class PlannedRoute(Result):
 class Plan(Result):
     """The cheapest network that completes all my possible tickets.
 
+    Attributes
+    ----------
+    cars : int
+        The cars still to lay.
+    trains : int
+        The trains that I have left.
+    routes : tuple of PlannedRoute
+        The routes still to claim. The one that I can least spare comes first.
+    borrowed : tuple of Route
+        The routes that it counts on my stations to borrow.
+    impossible : tuple of Ticket
+        My tickets that the plan leaves out, as they are cut off or beyond my trains.
+    exact : bool
+        False if the hand is too big to prove: `cars` is then an upper bound.
+    give_up : tuple of Ticket
+        If the network takes more trains than I have, the tickets that are best left undone.
+    within_trains : Plan or None
+        And then the plan for the other tickets.
+    upgrades : tuple of Upgrade
+        The plan takes a ticket to whichever choice is cheapest. These choices would score more.
+
     Examples
     --------
     >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
@@ -72,21 +93,13 @@ class Plan(Result):
 
     cars: int
     trains: int
-    """The trains that I have left."""
     routes: tuple[PlannedRoute, ...]
-    """The routes still to claim. The one that I can least spare comes first."""
     borrowed: tuple[Route, ...]
-    """The routes that it counts on my stations to borrow."""
     impossible: tuple[Ticket, ...]
-    """My tickets that the plan leaves out, as they are cut off or beyond my trains."""
     exact: bool
-    """False if the hand is too big to prove: `cars` is then an upper bound."""
     give_up: tuple[Ticket, ...] = ()
-    """If the network takes more trains than I have, the tickets that are best left undone."""
     within_trains: Plan | None = None
-    """And then the plan for the other tickets."""
     upgrades: tuple[Upgrade, ...] = ()
-    """The plan takes a ticket to whichever choice is cheapest. These choices would score more."""
 
     def __str__(self) -> str:
         need = f"{'' if self.exact else 'at most '}{counted(self.cars, 'car')}"
@@ -167,7 +180,8 @@ def _cars(reach: Reach, hands: Any, positions: Ints) -> Ints:
 
 
 def _best_fit(reach: Reach, tickets: list[int], positions: Ints) -> Ints:
-    return choose_tickets(reach.board, tickets, reach.at(positions), threads=1).build
+    mine = reach.at(positions)
+    return choose_tickets(reach.board, tickets, mine, threads=1, trains=reach.trains).build
 
 
 def _plan(reach: Reach, goal: Goal) -> Plan:

@@ -34,10 +34,7 @@ class Reach:
 
     def at(self, owners: Ints | None, held: Any = None) -> Position:
         """My position, if the routes had these owners and I held these tickets."""
-        view = self.view
-        return position_of(
-            self.board, owners, view.seat, view.players, held=held, trains=self.trains
-        )
+        return position_of(self.board, owners, self.view.seat, self.view.players, held=held)
 
     def weights(self, owners: Ints) -> Ints:
         """The cars that each route would take."""

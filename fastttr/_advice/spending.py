@@ -11,9 +11,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
-from fastttr._queries.telling import with_cards, with_count
-from fastttr._queries.view import View
-from fastttr._rules.cards import (
+from fastttr._board.cards import (
     CARD_NAMES,
     card_kind,
     cards_text,
@@ -21,10 +19,10 @@ from fastttr._rules.cards import (
     hand_of,
     named_cards,
     pack_of,
-    payment_cards,
-    price_of,
-    prices_of,
 )
+from fastttr._queries.telling import with_cards, with_count
+from fastttr._queries.view import View
+from fastttr._rules.cards import payment_cards, price_of, prices_of
 from fastttr._rules.paying import (
     ANY_COLOR,
     LOCOMOTIVE,

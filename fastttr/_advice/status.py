@@ -15,13 +15,13 @@ from fastttr._base.text import counted, wrapped_lines
 from fastttr._board.compiled import weighted_matrix
 from fastttr._board.constants import FREE, MAX_CITIES, OTHER, UNREACHABLE
 from fastttr._board.names import City
+from fastttr._board.passengers import place_of
 from fastttr._board.pieces import Ticket, places_of
 from fastttr._graph.dijkstra import FAR, NO_ROUTE, nearest_pair, one_path
 from fastttr._graph.weights import CLOSED, label_groups
 from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import Path
 from fastttr._queries.view import View
-from fastttr._rules.passengers import place_of
 from fastttr._rules.standings import Station
 
 _RESCUES_SHOWN = 4

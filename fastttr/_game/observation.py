@@ -15,8 +15,26 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board, require_same_board
+from fastttr._board.cards import (
+    CARD_NAMES,
+    card_kind,
+    cards_text,
+    check_in_pack,
+    hand_of,
+    named_cards,
+    pack_of,
+)
 from fastttr._board.constants import FREE, MAX_DRAW, OTHER
 from fastttr._board.names import City
+from fastttr._board.passengers import (
+    Visit,
+    boardings,
+    check_supply,
+    most_taken,
+    passenger_colors,
+    place_of,
+    visits,
+)
 from fastttr._board.pieces import Route
 from fastttr._board.rules import Rules
 from fastttr._game import entries
@@ -48,26 +66,7 @@ from fastttr._game.setup import board_words, checked_players, checked_seed, wait
 from fastttr._game.turns import IDLE_ROUNDS
 from fastttr._queries.telling import position_fields, with_route, with_station
 from fastttr._queries.view import LONG_PER_SEAT, PER_SEAT, SeenTicket, View
-from fastttr._rules.cards import (
-    CARD_NAMES,
-    card_kind,
-    cards_text,
-    check_in_pack,
-    check_payment,
-    hand_of,
-    named_cards,
-    pack_of,
-    price_of,
-)
-from fastttr._rules.passengers import (
-    Visit,
-    boardings,
-    check_supply,
-    most_taken,
-    passenger_colors,
-    place_of,
-    visits,
-)
+from fastttr._rules.cards import check_payment, price_of
 from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, Price, can_lay, is_paid
 from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import points_of

@@ -10,6 +10,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
+from fastttr._board.cards import pack_of
 from fastttr._board.compiled import Compiled
 from fastttr._board.names import City
 from fastttr._game.actions import KEEP
@@ -26,7 +27,7 @@ from fastttr._game.layout import (
     BoardRecord,
 )
 from fastttr._queries.inputs import closes_twins
-from fastttr._rules.cards import pack_of, price_of, prices_of
+from fastttr._rules.cards import price_of, prices_of
 from fastttr._rules.paying import (
     CARD_KINDS,
     LOCOMOTIVE,

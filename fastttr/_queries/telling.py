@@ -3,7 +3,6 @@
 A view is immutable, so a fact that is refused changes nothing. "I" am the player in its seat.
 """
 
-import dataclasses
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -49,6 +48,7 @@ from fastttr._board.rows import RowError, check_rows, check_ticket, fields_of
 from fastttr._queries.view import (
     COUNTERS,
     FORMAT,
+    KEYS,
     LONG_COUNTERS,
     LONG_PER_SEAT,
     PER_SEAT,
@@ -64,10 +64,7 @@ from fastttr._queries.view import (
 
 T = TypeVar("T")
 
-KEYS = (
-    *(f.name for f in dataclasses.fields(View) if f.name[0] != "_" and f.name != "their_tickets"),
-    *("format", "names", "seed", "pile", "paid"),
-)
+_KEYS = (*KEYS, "format", "names", "seed", "pile", "paid")
 """Of a position. The last three are for an advisor alone."""
 _ROUTE_KEYS = ("city_a", "city_b", "color", "player", "id")
 _TICKET_KEYS = ("city_a", "city_b", "points", "id", "choices")
@@ -118,7 +115,7 @@ def read_position(board: Board, position: object) -> Reading:
 
 
 def position_fields(board: Board, position: object) -> dict[str, Any]:
-    """A value for each of KEYS, from a position that names this board or none."""
+    """A value for each key, from a position that names this board or none."""
     require_board(board)
     if isinstance(position, View):
         position = position.to_dict()
@@ -128,7 +125,7 @@ def position_fields(board: Board, position: object) -> dict[str, Any]:
         stored_fields(position, "position", FORMAT, ())
     if position.get("board") is not None:
         require_same_board(board, position["board"])
-    return fields_of(position, KEYS)
+    return fields_of(position, _KEYS)
 
 
 def new_view(board: Board, players: Any, names: Any, seat: Any) -> View:
@@ -148,7 +145,7 @@ def new_view(board: Board, players: Any, names: Any, seat: Any) -> View:
 def with_route(view: View, route_id: int, owner: int) -> View:
     if reason := view._why_not_claim(route_id, owner):
         raise FastTTRError(reason)
-    return replace(view, routes=(*view.routes, OwnedRoute._of(view.board, route_id, owner)))
+    return view._with_claim(route_id, owner)
 
 
 def with_station(view: View, city: City, owner: int) -> View:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from dataclasses import InitVar, dataclass, field, replace
+from dataclasses import InitVar, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self, TypeAlias
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from fastttr._base.arrays import Ints, frozen
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.results import Result
+from fastttr._base.results import Result, plain_values
 from fastttr._base.text import column_table, counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
@@ -416,12 +416,10 @@ class View(Result):
         The keys are the fields, and "format". "board" has the board's name, and a hash of its map,
         deck and rules. `their_tickets` go in "tickets", where each row has its "player".
         """
-        named = replace(self, board=self.board._identity, their_tickets=())  # type: ignore[arg-type]
-        values = {"format": FORMAT} | Result.to_dict(named)
-        del values["their_tickets"]
-        if self.tickets is not None:
-            values["tickets"] = [seen.to_dict() | {"player": seat} for seat, seen in self._held]
-        return values
+        held = [seen.to_dict() | {"player": seat} for seat, seen in self._held]
+        own = {"board": self.board._identity, "tickets": None if self.tickets is None else held}
+        values = {key: own[key] if key in own else plain_values(getattr(self, key)) for key in KEYS}
+        return {"format": FORMAT} | values
 
     def position(self) -> Position:
         """The same as arrays, as the queries take it.
@@ -605,6 +603,18 @@ class View(Result):
             laid[owner] += routes[route].trains
         return laid
 
+    def _with_claim(self, route_id: int, owner: int) -> View:
+        """It carries the sums above along, so that reading many routes does not redo them."""
+        owners, laid = self._owners.copy(), self._laid.copy()
+        owners[route_id] = owner
+        laid[owner] += self.board.routes[route_id].trains
+        routes = (*self.routes, OwnedRoute._of(self.board, route_id, owner))
+        after = object.__new__(View)
+        vars(after).update(vars(self), routes=routes, _owners=frozen(owners), _laid=laid)
+        for outdated in ("_claims", "_seat_count", "_words"):
+            vars(after).pop(outdated, None)
+        return after
+
     def _trains_left(self, seat: int) -> int:
         unlisted = self.unlisted_trains if seat == self.seat else 0
         return self.board.rules.trains - self._laid[seat] - unlisted
@@ -732,6 +742,10 @@ class View(Result):
 
     def _padded_by_seat(self, counts: Iterable[int | None] | None) -> list[int] | None:
         return None if counts is None or not self.players else _padded(counts, self.players)
+
+
+KEYS = tuple(f.name for f in fields(View) if f.name[0] != "_" and f.name != "their_tickets")
+"""Of the JSON form, beside "format"."""
 
 
 def _as_given(tickets: Iterable[SeenTicket] | None) -> list[int | Ticket] | None:

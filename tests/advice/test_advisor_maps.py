@@ -8,8 +8,9 @@ import pytest
 import fastttr as ttr
 from fastttr._advice.assumptions import fill_in, filled_game
 from fastttr._advice.spending import payments
+from fastttr._board.cards import hand_of, named_cards
 from fastttr._queries.telling import with_waiting
-from fastttr._rules.cards import check_payment, hand_of, named_cards
+from fastttr._rules.cards import check_payment
 
 MURMANSK = ("Lieksa", "Murmansk")
 

@@ -1,7 +1,8 @@
-"""What a seat knows: the same for an advisor, for its hints, and for an observation."""
+"""What a seat knows: one view, for a game, an advisor and its hints, and the queries."""
 
 import copy
 import json
+import random
 import time
 import tracemalloc
 
@@ -161,3 +162,127 @@ def test_a_stored_escape_code_is_never_printed(usa):
     game = ttr.Game.from_dict(record)
     for text in (str(game), repr(game), repr(ttr.Advisor.from_game(game))):
         assert "USA" in text and "\x1b" not in text
+
+
+def played(board, steps, players=3):
+    game, rng = ttr.Game(board, players, 1), random.Random(steps)
+    while len(game.history) < steps and not game.is_over:
+        game.step(rng.choice(game.legal_actions()))
+    return game
+
+
+def as_json(thing):
+    return json.loads(json.dumps(thing.to_dict()))
+
+
+@pytest.mark.parametrize("name", ["usa", "europe", "germany", "nordic", "switzerland"])
+@pytest.mark.parametrize("steps", [0, 2, 45, 120])
+def test_a_game_an_advisor_and_the_queries_read_one_form(name, steps):
+    board = ttr.load_board(name)
+    view = played(board, steps).view(1)
+    advisor = ttr.Advisor.from_dict(board, as_json(view))
+    assert ttr.View.from_dict(board, as_json(view)) == advisor.view() == view
+    assert ttr.Game.from_observation(board, as_json(advisor)).view(1) == view
+    assert advisor.position() == view.position() == ttr.Position(board, as_json(advisor))
+
+
+@pytest.mark.parametrize("steps", [2, 45, 120])
+def test_a_view_and_its_dict_start_the_same_game(europe, steps):
+    view = played(europe, steps).view()
+    games = [ttr.Game.from_observation(europe, start, 5) for start in (view, as_json(view))]
+    rng = random.Random(0)
+    while not games[0].is_over:
+        action = rng.choice(games[0].legal_actions())
+        for game in games:
+            game.step(action)
+    assert [games[0].view(seat) for seat in range(3)] == [games[1].view(seat) for seat in range(3)]
+
+
+def test_a_view_whose_cards_were_changed_is_read_again(usa):
+    view = played(usa, 20).view()
+    view.cards["red"] = view.cards.get("red", 0) + 1
+    with pytest.raises(ttr.FastTTRError, match="card_counts"):
+        ttr.Game.from_observation(usa, view)
+
+
+def test_a_game_starts_from_what_an_advisor_was_told(europe):
+    advisor, discarded = after_the_opening(europe)
+    advisor.claim("Paris", "Zurich", player=ttr.OTHER)
+    advisor.hold("Budapest", "Sofia", player=2)
+    advisor.set_counts(1, cards=9)
+    view = ttr.Game.from_observation(europe, as_json(advisor)).view(0)
+    assert (view.cards, view.card_counts[1], view.routes[0].player) == ({"red": 4}, 9, 1)
+    assert {seen.id for seen in view.removed} == discarded
+    assert tuple(seen.ticket for seen in view.tickets) == advisor.tickets()
+    with pytest.raises(ttr.FastTTRError, match="which opponent"):
+        ttr.Game.from_observation(europe, {"players": 5, "routes": [("Paris", "Zurich", 5)]})
+
+
+def test_an_advisors_lists_do_not_give_a_game_its_players(usa):
+    advisor = ttr.Advisor(usa)
+    advisor.set_counts(1, cards=9)
+    with pytest.raises(ttr.FastTTRError, match="needs 'players'"):
+        ttr.Game.from_observation(usa, advisor.to_dict())
+
+
+@pytest.mark.parametrize(
+    "read", [ttr.View.from_dict, ttr.Advisor.from_dict, ttr.Game.from_observation]
+)
+def test_another_boards_view_is_refused(usa, read):
+    view = played(usa, 20).view()
+    others = [
+        usa.replace(rules={"longest_path_bonus": 11}),
+        usa.replace(tickets=usa.tickets[::-1]),
+        usa.replace(routes=[*usa.routes, ("Denver", "Miami", 6)]),
+    ]
+    for position in (view, as_json(view)):
+        for other in others:
+            with pytest.raises(ttr.FastTTRError, match="another board"):
+                read(other, position)
+        read(usa.replace(name="America", coordinates=None), position)
+    read(others[0], as_json(view) | {"board": None})
+
+
+def test_what_was_not_said_is_none_and_is_not_printed(usa):
+    advisor = ttr.Advisor(usa)
+    advisor.claim("Denver", "Omaha", player=ttr.OTHER)
+    view = advisor.view()
+    assert (view.players, view.cards, view.face_up, view.card_counts) == (None,) * 4
+    assert "Someone's routes: Denver–Omaha." in str(view) and "None" not in str(view)
+
+
+def test_a_move_drops_what_an_advisor_does_not_follow(usa):
+    game = played(usa, 20)
+    advisor = ttr.Advisor.from_game(game)
+    advisor.add_cards({"red": 1})
+    assert (advisor.view().deck_size, advisor.view().phase) == (None, None)
+    advisor.view().cards.clear()
+    assert sum(advisor.cards.values()) == sum(game.view().cards.values()) + 1
+    advisor.undo()
+    assert advisor.view() == game.view()
+
+
+def test_hints_and_draws_make_the_same_guess_at_a_hand(usa):
+    advisor = ttr.Advisor(usa, names=["Me", "Ann"])
+    for ends in [("Seattle", "Helena"), ("Helena", "Duluth"), ("Duluth", "Toronto")]:
+        advisor.claim(*ends)
+    advisor.set_cards({"red": 2})
+    # I have spent 3 turns on claims and 11 on cards, and Ann has only drawn.
+    for advice in (advisor.hint(deals=1), advisor.should_draw(deals=2)):
+        assert "Ann holds 25 cards" in advice.assumptions
+        assert advisor.likely_tickets().assumptions[0] in advice.assumptions
+
+
+def test_trains_that_are_told_follow_my_claims_and_are_saved(usa):
+    advisor = ttr.Advisor(usa, 2)
+    advisor.set_trains(5, theirs=9)
+    advisor.claim("Denver", "Omaha")
+    again = ttr.Advisor.from_dict(usa, as_json(advisor))
+    assert (again.trains(), again.position().trains) == (1, 1)
+    assert fill_in(again.view())[0].trains == (1, 9)
+    with pytest.raises(ttr.FastTTRError, match="1 train left"):
+        again.claim("Denver", "Santa Fe")
+    with pytest.raises(ttr.FastTTRError, match="list them all"):
+        ttr.Game.from_observation(usa, advisor.to_dict())
+    again.set_trains()
+    assert again.trains() == 41
