@@ -58,7 +58,6 @@ def search_forest(
     for group in range(hands[index].group_count):
         if chosen >> group & 1:
             count = join_group(groups, count, hands[index].groups[group], hands[index].areas)
-    # A record does not keep its array alive, so this one must last for the whole call below.
     splits = np.empty((count + 2) * _AT_ONCE + 1, SPLIT)
     return _search(programs, batch, hands, index, groups[:count], splits, room, routes, halt)
 

@@ -45,7 +45,14 @@ class Lower(_Lower):  # type: ignore[misc]
         super().pre_lower()
         self._uncounted = self.context.subtarget(enable_nrt=False)
         self._plain = self._plain_variables()
-        self._singly_assigned_vars |= self._plain
+        self._lasting = self._homes_of_records() - self._plain
+        self._singly_assigned_vars = (self._singly_assigned_vars | self._plain) - self._lasting
+
+    def lower_inst(self, instruction: Any) -> None:
+        if instruction.is_exit:
+            for name in sorted(self._lasting):
+                super().delvar(name)
+        super().lower_inst(instruction)
 
     def lower_assign(self, kind: Any, assignment: Any) -> Any:
         counted = self.context
@@ -57,7 +64,7 @@ class Lower(_Lower):  # type: ignore[misc]
             self.context = counted
 
     def delvar(self, name: str) -> None:
-        if name not in self._plain:
+        if name not in self._plain and name not in self._lasting:
             super().delvar(name)
 
     def lower_getitem(self, kind: Any, expression: Any, array: Any, index: Any, call: Any) -> Any:
@@ -100,6 +107,21 @@ class Lower(_Lower):  # type: ignore[misc]
             if name not in unfit and not (is_counted and model.contains_nrt_meminfo()):
                 self._plain.add(name)
         return self._plain
+
+    def _homes_of_records(self) -> set[str]:
+        """The arrays that records are taken from. They are freed only when the function ends.
+
+        A record is a bare pointer, so Numba would free its array while it is still in use.
+        """
+        return {
+            variable.name
+            for block in self.func_ir.blocks.values()
+            for assignment in block.find_insts(_ir.Assign)
+            if self.context.enable_nrt and isinstance(assignment.value, _ir.Expr)
+            if isinstance(self.typeof(assignment.target.name), types.Record)
+            for variable in assignment.value.list_vars()
+            if isinstance(self.typeof(variable.name), types.Array)
+        }
 
     def _is_borrowed(self, value: Any) -> bool:
         """The caller keeps an argument alive, and with it every field of a tuple."""

@@ -67,7 +67,7 @@ def record_of(words: Ints, kind: np.dtype[Any]) -> Any:
 
 
 def record_reader(kind: np.dtype[Any]) -> Any:
-    """`record_of` for kernels. The record is valid only as long as something holds the words."""
+    """`record_of` for kernels. The record is valid until the function that took it ends."""
     record = from_dtype(kind)
 
     def read(_: Any, words: Any) -> Any:

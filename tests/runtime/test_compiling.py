@@ -81,6 +81,15 @@ def shuffle(pair, grid, i, j):
         grid[i, j] += kept[j] * row[i] + turn
     grid[j][i] = grid[i, j] - row[np.uint8(1)]
     return pair.left, row
+
+NOTE = np.dtype([("number", np.int64), ("rest", np.int64, 7)])
+
+@kernel
+def noted(lent):
+    note, borrowed = np.zeros(1, NOTE)[0], lent[1:][0]
+    note.number = 7
+    other = np.full(8, 9)  # It would take the note's memory, if that had been freed.
+    return note.number, other.sum() + borrowed.number
 '''
 
 
@@ -192,6 +201,14 @@ def test_the_shorter_code_does_what_python_does(load):
         assert sys.getrefcount(left) == count  # Neither leaked nor freed too early.
 
     check()
+
+
+def test_a_record_keeps_its_array_until_the_function_ends(load):
+    module = load()
+    lent = np.zeros(2, module.NOTE)
+    count = sys.getrefcount(lent)
+    assert module.noted(lent) == (7, 72)
+    assert sys.getrefcount(lent) == count
 
 
 @pytest.mark.parametrize("is_shipped", [False, True])
