@@ -4,6 +4,7 @@ The queries take a board's `tables`, and games take its `board_record`: see docs
 helpers for bots are in docs/bots.md.
 """
 
+from fastttr._board.constants import LOCOMOTIVE
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -66,7 +67,7 @@ from fastttr._jit.queries import (
     ticket_costs,
 )
 from fastttr._jit.tables import Tables, tables
-from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+from fastttr._rules.paying import ANY_COLOR
 
 _raise_from_parallel_loops()
 

@@ -47,9 +47,9 @@ from fastttr._queries.view import Player, View
 from fastttr._rules.standings import Score, Standings
 
 if TYPE_CHECKING:
-    from fastttr._advice.assumptions import Counts
     from fastttr._advice.guesses import LikelyTickets
     from fastttr._advice.hint import Hint
+    from fastttr._game.assumptions import Counts
     from fastttr._game.game import Game
     from fastttr._rendering.picture import Picture
     from fastttr._solvers.play.problem import BestPlay
@@ -839,13 +839,13 @@ class Advisor:
         'you hold 4 random cards'
         """
         from fastttr._advice.forecasts import forecast_draw
-        from fastttr._advice.position import stand_in
+        from fastttr._advice.start import start_from
 
         if deals is not None:
             deals = whole_number(deals, "deals", 2, MOST_DEALS)
         if self._view.offer:
             raise FastTTRError("a draw is already open; keep some of its tickets first")
-        return forecast_draw(stand_in(self._view), deals, seed)
+        return forecast_draw(start_from(self._view), deals, seed)
 
     def likely_tickets(
         self, player: Player = None, *, count: int = 5, ticket_counts: Counts = None
@@ -917,19 +917,19 @@ class Advisor:
         >>> advisor.hint(deals=1).assumptions[0]
         'the face-up cards are random ones, so none of them is suggested'
         """
-        from fastttr._advice.assumptions import fill_in
+        from fastttr._advice.start import start_from
         from fastttr._advice.table_hint import table_hint
 
         view = self._view if face_up is None else telling.with_face_up(self._view, face_up)
         if not view.offer:  # The opening draw comes before there is any chance to name my cards.
             hand.my_hand(view)
-        filled, assumed = fill_in(
+        start = start_from(
             telling.with_waiting(view, waiting),
             card_counts=card_counts,
             ticket_counts=ticket_counts,
             second_card=second_card,
         )
-        return table_hint(filled, assumed, time_limit, count, seed, deals, styles)
+        return table_hint(start, time_limit, count, seed, deals, styles)
 
     def picture(self, plan: bool = True, *, only_mine: bool = False) -> Picture:
         """The board with its owners, stations and my tickets' cities, and by default my plan.
@@ -1027,8 +1027,6 @@ class Advisor:
 
     @classmethod
     def _of(cls, notes: storage.Notes) -> Advisor:
-        if isinstance(notes, View):
-            notes = storage.notes_on(notes, deck.shuffled_pile(notes, 0))
         advisor = cls.__new__(cls)
         advisor._notes, advisor._past = notes, []
         return advisor
@@ -1036,24 +1034,6 @@ class Advisor:
     @property
     def _view(self) -> View:
         return self._notes.view
-
-    def _filled_in(self) -> tuple[View, tuple[str, ...]]:
-        """A view that a game can start from, with the same guesses as a hint, and their list."""
-        from fastttr._advice.assumptions import fill_in
-
-        return fill_in(self._view, is_strict=True)
-
-    @property
-    def _table(self) -> View:
-        return self._view
-
-    @property
-    def _usual_deals(self) -> int | None:
-        return self.deals
-
-    @_usual_deals.setter
-    def _usual_deals(self, deals: int | None) -> None:
-        self.deals = deals
 
     def _counts(self, counts: Iterable[int | None] | None) -> list[int | None]:
         return list(map(self._view._told(counts).get, range(self._view._seat_count)))

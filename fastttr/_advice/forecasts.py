@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from fastttr._advice.position import StandIn
+from fastttr._advice.start import Start
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
@@ -274,7 +274,7 @@ def _method(deals: list[int], assumptions: tuple[str, ...]) -> str:
 # From games played out to the advice on a draw. Work is counted, never timed, so it is repeatable.
 
 
-def forecast_keeps(start: StandIn, keeps: Sequence[tuple[int, ...]], deals: int | None) -> Forecast:
+def forecast_keeps(start: Start, keeps: Sequence[tuple[int, ...]], deals: int | None) -> Forecast:
     """Of equal ways to keep, the earliest is best."""
     actions = [KEEP + _mask(keep) for keep in keeps]
     playout, budget = _playout_for(start, actions, seed=0)
@@ -293,9 +293,9 @@ def forecast_keeps(start: StandIn, keeps: Sequence[tuple[int, ...]], deals: int 
     )
 
 
-def forecast_draw(start: StandIn, deals: int | None, seed: int) -> DrawAdvice:
-    game = Game._from_view(start.table.board, start.table.seats, 0, start.view)
-    if not start.table.pile:
+def forecast_draw(start: Start, deals: int | None, seed: int) -> DrawAdvice:
+    game = start.game
+    if not start.view._in_pile:
         raise FastTTRError("there are no tickets left to draw")
     if DRAW_TICKETS not in game.legal_actions():
         raise FastTTRError("no tickets are left to draw, if the opponents hold as many as usual")
@@ -306,7 +306,7 @@ def forecast_draw(start: StandIn, deals: int | None, seed: int) -> DrawAdvice:
     else:
         other, drawing = playout.play(actions, range(deals), QUICKLY).T
     gain = _gain(drawing, other)
-    lead_gain = _gain(drawing, other, "lead") if start.has_all_routes else None
+    lead_gain = _gain(drawing, other, "lead") if start.view._has_all_routes else None
     pays = gain.value > 0 and (lead_gain is None or lead_gain.value > 0)
     return DrawAdvice(
         draw=pays,
@@ -320,16 +320,15 @@ def forecast_draw(start: StandIn, deals: int | None, seed: int) -> DrawAdvice:
     )
 
 
-def _playout_for(start: StandIn, actions: list[int], seed: int) -> tuple[Playout, int]:
+def _playout_for(start: Start, actions: list[int], seed: int) -> tuple[Playout, int]:
     """With the budget that is left. Opponents may be experts if the game is short enough."""
-    table = start.table
     against = partial(
         Playout,
-        Game._from_view(table.board, table.seats, 0, start.view),
+        start.game,
         seed=checked_seed(seed),
         my_style=PLANNER,  # The expert in my seat takes longer, and advises no better.
-        any_hand=table.cards is None,
-        any_row=table.face_up is None,
+        any_hand=start.view.cards is None,
+        any_row=start.view.face_up is None,
     )
     quick = against(_QUICK_STYLES)
     work = _work_of(quick, quick.play(actions[-1:], range(_TRIAL_DEALS), QUICKLY))
@@ -380,7 +379,7 @@ def _race_keeps(
     return played, race(actions, [*sizes[1:], sizes[-1]], points)
 
 
-def _assumptions(start: StandIn, playout: Playout, played: Iterable[Outcomes]) -> tuple[str, ...]:
+def _assumptions(start: Start, playout: Playout, played: Iterable[Outcomes]) -> tuple[str, ...]:
     theirs = f"{', '.join(playout.styles[:-1])} or {playout.styles[-1]}"
     styles = f"you play on like the planner bot, and each opponent like {theirs}"
     is_exact = all(outcomes["is_exact"].all() for outcomes in played)
@@ -402,15 +401,15 @@ def _keep_forecast(keep: tuple[int, ...], outcomes: Outcomes, best: Outcomes) ->
     return KeepForecast(keep, _share(finished), _share(with_held), score, len(outcomes))
 
 
-def _turn_forecast(start: StandIn, move: str, outcomes: Outcomes) -> TurnForecast:
+def _turn_forecast(start: Start, move: str, outcomes: Outcomes) -> TurnForecast:
     finish = _share(outcomes["all_failed"] == 0)
-    lead = _mean(outcomes["lead"]) if start.has_all_routes else None
+    lead = _mean(outcomes["lead"]) if start.view._has_all_routes else None
     return TurnForecast(move, finish, _mean(outcomes["points"]), lead)
 
 
-def _usual_move(start: StandIn, game: Game, actions: Ints) -> str:
+def _usual_move(start: Start, game: Game, actions: Ints) -> str:
     """It names only what I can do at the table, and no card or payment that was made up."""
-    if start.table.cards is None:
+    if start.view.cards is None:
         return "build or take cards"
     if np.mean(actions <= DRAW_BLIND) >= 0.5:
         return "take train cards"

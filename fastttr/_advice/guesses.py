@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._advice.assumptions import Counts, fill_in
 from fastttr._advice.players import require_players
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
@@ -15,6 +14,7 @@ from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
 from fastttr._board.constants import MAX_SEATS
 from fastttr._board.pieces import Ticket
+from fastttr._game.assumptions import Counts, fill_in
 from fastttr._game.guess import guess_tickets
 from fastttr._game.layout import TICKET_SLOTS, VIEW
 from fastttr._game.observation import view_words
@@ -75,6 +75,7 @@ class LikelyTickets(Result):
 def likely_tickets(view: View, player: Player, count: int, held: Counts) -> LikelyTickets:
     count = whole_number(count, "count", 1, 2**31)
     require_players(view, "who holds which tickets")
+    require_players(view, "how the game goes on")
     view, assumed = fill_in(view, ticket_counts=held, only_tickets=True)
     seats = view._opponents
     if player is not None:

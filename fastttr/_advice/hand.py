@@ -15,13 +15,14 @@ from fastttr._base.results import Listing, Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._board.board import Board
 from fastttr._board.cards import CARD_NAMES, cards_text, check_in_pack, hand_of, named_cards
+from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE
 from fastttr._board.names import City
 from fastttr._board.pieces import Route
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._queries.paths import cities_along, distances
 from fastttr._queries.view import View
 from fastttr._rules.cards import price_of, prices_of
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, colored_spaces
+from fastttr._rules.paying import colored_spaces
 from fastttr._solvers.card_path import fewest_cards_path
 
 _SEARCH_STEPS = 10_000_000  # About a tenth of a second.

@@ -30,7 +30,7 @@ from fastttr._bots.search.playout import Playout, race
 from fastttr._game.game import Game
 from fastttr._game.names import command
 from fastttr._game.setup import checked_seed
-from fastttr._game.view import View
+from fastttr._queries.view import View
 from fastttr._rendering.plot import Plot, Point
 from fastttr._rules.stoppable import SLOW_SECONDS
 from fastttr._runtime.threads import check_progress, run_rows, thread_count

@@ -20,12 +20,12 @@ from fastttr._board.cards import (
     named_cards,
     pack_of,
 )
+from fastttr._board.constants import LOCOMOTIVE
 from fastttr._queries.telling import with_cards, with_count
 from fastttr._queries.view import View
 from fastttr._rules.cards import payment_cards, price_of, prices_of
 from fastttr._rules.paying import (
     ANY_COLOR,
-    LOCOMOTIVE,
     NO_PAYMENT,
     PRICE,
     Price,

@@ -1,14 +1,14 @@
 """A hint at a real table: it suggests only what the player can do there, and calls them by name."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from fastttr._advice.assumptions import filled_game, has_short_row
 from fastttr._advice.hint import Hint, RatedAction, hint_among
+from fastttr._advice.start import Start
 from fastttr._base.errors import FastTTRError
 from fastttr._game.actions import DRAW_BLIND, TAKE_FACE_UP
+from fastttr._game.assumptions import has_short_row
 from fastttr._game.game import Game
 from fastttr._game.names import command, kept_places, sentence
 from fastttr._queries.view import View
@@ -16,9 +16,9 @@ from fastttr._queries.view import View
 _MYSELF = ("me", "i", "you", "myself")
 
 
-def table_hint(filled: View, assumed: Sequence[str], *settings: Any) -> Hint:
-    """For what `fill_in` gave. The settings are those of `hint_among`."""
-    game = filled_game(filled)
+def table_hint(start: Start, *settings: Any) -> Hint:
+    """The settings are those of `hint_among`."""
+    filled, game, assumed = start
     found = hint_among(game, partial(_real_actions, game, filled), *settings)
     actions = tuple(_by_name(game, filled._name_of(filled.seat), each) for each in found.actions)
     deck = () if has_short_row(filled) else ("any card that you cannot see may be in the deck",)

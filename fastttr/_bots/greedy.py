@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import MAX_DRAW
+from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE, MAX_DRAW
 from fastttr._bots.moves import (
     SEARCH,
     SearchRecord,
@@ -35,7 +35,7 @@ from fastttr._game.layout import (
 )
 from fastttr._game.piles import fewest_to_keep, tickets_left
 from fastttr._graph.dijkstra import FAR, find_path
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, best_color, colored_spaces
+from fastttr._rules.paying import best_color, colored_spaces
 from fastttr._runtime.compiler import callback, inner
 from fastttr._runtime.records import (
     Record,

@@ -4,6 +4,7 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
+from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE
 from fastttr._bots.random import random_action
 from fastttr._game.actions import (
     BACK_OUT,
@@ -31,8 +32,6 @@ from fastttr._game.piles import card_sources, cards_left, mix_range, row_size
 from fastttr._graph.dijkstra import NO_ROUTE, Search
 from fastttr._graph.weights import CLOSED
 from fastttr._rules.paying import (
-    CARD_KINDS,
-    LOCOMOTIVE,
     NO_PAYMENT,
     can_lay,
     colored_spaces,

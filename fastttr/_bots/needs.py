@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import FREE
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE
 from fastttr._bots.moves import any_claim, claim_points, richest_claim, route_claimed, set_claim
 from fastttr._bots.plans import PlanRecord
 from fastttr._game.actions import NO_ACTION, claim_action, station_action
@@ -12,8 +12,6 @@ from fastttr._game.legal import station_price
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._rules.paying import (
     ANY_COLOR,
-    CARD_KINDS,
-    LOCOMOTIVE,
     NO_PAYMENT,
     any_one_color,
     colored_spaces,

@@ -1,7 +1,7 @@
 """The bot that picks uniformly among the legal actions, without listing them."""
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import FREE
+from fastttr._board.constants import FREE, LOCOMOTIVE
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_TICKETS,
@@ -36,7 +36,6 @@ from fastttr._game.legal import (
     station_price,
 )
 from fastttr._game.piles import card_sources, tickets_left
-from fastttr._rules.paying import LOCOMOTIVE
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import callback, hot, inlined, inner, separate
 from fastttr._runtime.lanes import lane_holding, lane_sum

@@ -6,6 +6,7 @@ They are the yardstick for other bots, so their play is frozen.
 import numpy as np
 
 from fastttr._base.arrays import Ints
+from fastttr._board.constants import LOCOMOTIVE
 from fastttr._bots.moves import (
     check_memory,
     finish_tunnel,
@@ -50,7 +51,7 @@ from fastttr._game.layout import (
 )
 from fastttr._game.piles import card_sources, may_keep, tickets_left
 from fastttr._graph.dijkstra import NO_ROUTE
-from fastttr._rules.paying import LOCOMOTIVE, best_color
+from fastttr._rules.paying import best_color
 from fastttr._runtime.compiler import callback, inner, separate
 from fastttr._runtime.records import (
     Record,

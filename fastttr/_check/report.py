@@ -20,8 +20,10 @@ from fastttr._board.pieces import places_of, printed_points
 from fastttr._board.rules import Rules
 from fastttr._check.comparison import Comparison, Costs, choice_costs, compare, references
 from fastttr._files.catalog import built_in_root
-from fastttr._files.load import ColumnNames, Source, checked_meanings, near_duplicates, read_board
+from fastttr._files.load import near_duplicates, read_board
+from fastttr._files.reading.meanings import ColumnNames, checked_meanings
 from fastttr._files.reading.sheet import FileReading
+from fastttr._files.sources import Source
 from fastttr._queries.inputs import closes_twins
 
 _FULLEST = 0.9

@@ -564,6 +564,3 @@ def _changes(table: Sequence[Any]) -> str:
 
 def _choices_text(choices: Iterable[tuple[City, City, int]]) -> str:
     return " or ".join(f"{end} ({points})" for _, end, points in choices)
-
-
-SeatRow = StyleRow = Performance

@@ -19,14 +19,16 @@ from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE
+from fastttr._board.names import seat_names
 from fastttr._game import entries
 from fastttr._game.layout import BOARD, PHASE_NAMES, STATE, VIEW, BoardRecord, TableRecord
 from fastttr._game.names import action_names, objection, sentence
 from fastttr._game.observation import observed_words
 from fastttr._game.sampling import complete_views, repeat_deal, reshuffled
 from fastttr._game.setup import board_words, checked_players, checked_seed
-from fastttr._game.view import View, read_view
-from fastttr._rules.standings import Standings, score_seats, seat_names
+from fastttr._game.view import read_view
+from fastttr._queries.view import View
+from fastttr._rules.standings import Standings, score_seats
 from fastttr._rules.stoppable import run_scoring
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.compiler import direct

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.compiled import ARC, CHOICE, ROUTE
-from fastttr._board.constants import MAX_DRAW, MAX_SEATS
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, PRICE, Price
+from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE, MAX_DRAW, MAX_SEATS
+from fastttr._rules.paying import PRICE, Price
 from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import BONUSES, PLACE
 from fastttr._runtime.intrinsics import Mask

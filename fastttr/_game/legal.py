@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import FREE
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -38,8 +38,6 @@ from fastttr._game.layout import (
 from fastttr._game.passengers import boarding_city, colors_waiting
 from fastttr._game.piles import card_sources, may_keep, mix_range, tickets_left
 from fastttr._rules.paying import (
-    CARD_KINDS,
-    LOCOMOTIVE,
     any_one_color,
     best_color,
     can_lay,

@@ -9,13 +9,13 @@ from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.cards import CARD_NAMES, cards_text, draw_terms, hand_of
 from fastttr._board.compiled import Compiled
-from fastttr._board.constants import COLORS, MAX_DRAW, PASSENGER_COLORS
+from fastttr._board.constants import COLORS, LOCOMOTIVE, MAX_DRAW, PASSENGER_COLORS
 from fastttr._board.passengers import passengers_text, place_of
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, PAY_TUNNEL
 from fastttr._game.layout import ROW, TUNNEL_CARDS, BoardRecord
 from fastttr._queries.view import Claiming, Tunnel, View
 from fastttr._rules.cards import payment_cards, price_of, sets_text
-from fastttr._rules.paying import LOCOMOTIVE, is_paid
+from fastttr._rules.paying import is_paid
 
 _LONGEST_NAME = 500
 _known: WeakKeyDictionary[Compiled, "ActionNames"] = WeakKeyDictionary()

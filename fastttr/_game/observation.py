@@ -5,7 +5,6 @@ The sampling kernel trusts its record completely, so nothing may get past these 
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -24,7 +23,7 @@ from fastttr._board.cards import (
     named_cards,
     pack_of,
 )
-from fastttr._board.constants import FREE, MAX_DRAW, OTHER
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_DRAW
 from fastttr._board.names import City
 from fastttr._board.passengers import (
     Visit,
@@ -38,6 +37,7 @@ from fastttr._board.passengers import (
 from fastttr._board.pieces import Route
 from fastttr._board.rules import Rules
 from fastttr._game import entries
+from fastttr._game.assumptions import fill_in, has_someone, seated
 from fastttr._game.layout import (
     BOARD,
     MIX,
@@ -64,10 +64,10 @@ from fastttr._game.layout import (
 )
 from fastttr._game.setup import board_words, checked_players, checked_seed, waiting_slots
 from fastttr._game.turns import IDLE_ROUNDS
-from fastttr._queries.telling import position_fields, with_route, with_station
+from fastttr._queries.telling import position_fields
 from fastttr._queries.view import LONG_PER_SEAT, PER_SEAT, SeenTicket, View
 from fastttr._rules.cards import check_payment, price_of
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, Price, can_lay, is_paid
+from fastttr._rules.paying import Price, can_lay, is_paid
 from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import points_of
 from fastttr._runtime.chance import shuffle
@@ -105,6 +105,8 @@ def observed_words(board: Board, observation: object, seed: int) -> tuple[int, I
     _check_tickets(view)
     if view.unlisted_trains or view.their_trains is not None:
         raise FastTTRError("a game needs the routes that the trains were laid on; list them all")
+    if _is_an_advisors(view) and not is_by_hand:
+        view, _ = fill_in(view, is_strict=True)
     return players, view_words(seated(view), seed)
 
 
@@ -126,33 +128,10 @@ def view_words(view: View, seed: int = 0, *, as_told: bool = False) -> Ints:
     return draft.words
 
 
-def seated(view: View) -> View:
-    """Give what "someone" built to an opponent whose routes it meets, or who has most trains."""
-    if not _has_someone(view):
-        return view
-    whole = replace(
-        view,
-        routes=tuple(route for route in view.routes if route.player != OTHER),
-        stations=tuple(station for station in view.stations if station.player != OTHER),
-    )
-
-    def nearest(able: list[int], *ends: City) -> int:
-        if not able:
-            raise FastTTRError('I cannot share out what "someone" built; say who owns each route')
-        met = {route.player for route in whole.routes if {route.city_a, route.city_b} & {*ends}}
-        return max(able, key=lambda seat: (seat in met, whole._trains_left(seat)))
-
-    for route in (route for route in view.routes if route.player == OTHER):
-        able = [seat for seat in view._opponents if not whole._why_not_claim(route.id, seat)]
-        whole = with_route(whole, route.id, nearest(able, route.city_a, route.city_b))
-    for city in (station.city for station in view.stations if station.player == OTHER):
-        able = [seat for seat in view._opponents if whole._stations_left(seat)]
-        whole = with_station(whole, city, nearest(able, city))
-    return whole
-
-
-def _has_someone(view: View) -> bool:
-    return any(owner == OTHER for _, owner in (*view._claims, *view._built))
+def _is_an_advisors(view: View) -> bool:
+    """It lists my tickets and my draw, and says nothing of the course of a game."""
+    course = view.phase, view.turn, view.current_player, view.deck_size, view.discards
+    return None not in (view.tickets, view.offer) and all(part is None for part in course)
 
 
 def _own_words(view: View) -> Ints | None:
@@ -183,7 +162,7 @@ def _players(board: Board, values: dict[str, Any], is_by_hand: bool) -> Any:
 
 def _check_exact(view: View) -> None:
     """In a dict that is written by hand, these are likely to be slips, as of seats from 1 to 5."""
-    if _has_someone(view):
+    if has_someone(view):
         raise FastTTRError("each route and station needs a seat: which opponent is it?")
     if view.their_tickets:
         raise FastTTRError("tickets must be your own, since a game deals the opponents' by chance")
@@ -577,7 +556,7 @@ def _ensure_choice(place: City, colors: list[int], room: int, bag: list[int]) ->
 
 
 def _taken_counts(draft: _Draft, made: list[Visit], taken: list[list[int]]) -> list[int]:
-    """Who came first is not view, so any missing passengers go by the order of the routes."""
+    """Who came first is not known, so any missing passengers go by the order of the routes."""
     counts, usual = list(map(len, taken)), Counter(s for _, s in boardings(draft.board, made))
     for seat, count in enumerate(counts):
         if count > (most := most_taken(draft.board, made, seat)):
@@ -600,7 +579,7 @@ def _made_up(colors: list[int], count: int, bag: list[int]) -> list[int]:
 
 
 def _fill_long_counts(draft: _Draft, unseen: set[int], mine: dict[str, list[int] | None]) -> None:
-    """Say how many of each hand and each offer are long. `mine` has my own, if they are view."""
+    """Say how many of each hand and each offer are long. `mine` has my own, if they are known."""
     table = draft.table
     unsaid: list[tuple[str, int]] = []  # A key and a seat for each ticket of unknown kind.
     spare = {is_long: len(draft.of_kind(unseen, is_long)) for is_long in (False, True)}

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import FREE, NO_TICKET
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, NO_TICKET
 from fastttr._game.layout import (
     NO_CARD,
     OPENING,
@@ -18,7 +18,6 @@ from fastttr._game.layout import (
     TableRecord,
 )
 from fastttr._rules.cards import deal_tickets, put_under
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.chance import below, shuffle
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.intrinsics import bit_count

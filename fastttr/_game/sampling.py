@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import FREE
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE
 from fastttr._game.guess import unseen_tickets
 from fastttr._game.hands import evidence_in, fit_hands
 from fastttr._game.layout import (
@@ -31,7 +31,6 @@ from fastttr._game.layout import (
 from fastttr._game.legal import can_go_on_paying
 from fastttr._game.piles import pick_card, row_size
 from fastttr._game.turns import blank_secret
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._runtime.chance import below, branch, shuffle
 from fastttr._runtime.compiler import allocating, inner, kernel, separate
 from fastttr._runtime.records import clear_record, copy_record, new_words, record_of

@@ -12,6 +12,7 @@ from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.cards import pack_of
 from fastttr._board.compiled import Compiled
+from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE
 from fastttr._board.names import City
 from fastttr._game.actions import KEEP
 from fastttr._game.layout import (
@@ -28,13 +29,7 @@ from fastttr._game.layout import (
 )
 from fastttr._queries.inputs import closes_twins
 from fastttr._rules.cards import price_of, prices_of
-from fastttr._rules.paying import (
-    CARD_KINDS,
-    LOCOMOTIVE,
-    every_payment,
-    is_payment,
-    locomotive_range,
-)
+from fastttr._rules.paying import every_payment, is_payment, locomotive_range
 from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import bonuses_of, places_table, points_of
 from fastttr._runtime.records import new_words, record_of

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from fastttr._board.constants import FREE, MAX_DRAW, NO_TICKET
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_DRAW, NO_TICKET
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -60,7 +60,7 @@ from fastttr._game.piles import (
     tidy_row,
 )
 from fastttr._graph.twins import close_route, shuts_out
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE, is_paid
+from fastttr._rules.paying import is_paid
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.intrinsics import instruction

@@ -24,15 +24,20 @@ from fastttr._game.layout import (
     TableRecord,
 )
 from fastttr._game.setup import waiting_slots
-from fastttr._queries.view import COUNTERS, LONG_COUNTERS, LONG_PER_SEAT, PER_SEAT
-from fastttr._queries.view import Claiming as Claiming
-from fastttr._queries.view import OwnedRoute as OwnedRoute
-from fastttr._queries.view import OwnedStation as OwnedStation
-from fastttr._queries.view import ReturnedTicket as ReturnedTicket
-from fastttr._queries.view import SeenTicket as SeenTicket
-from fastttr._queries.view import Tunnel as Tunnel
-from fastttr._queries.view import View as View
-from fastttr._queries.view import Waiting as Waiting
+from fastttr._queries.view import (
+    COUNTERS,
+    LONG_COUNTERS,
+    LONG_PER_SEAT,
+    PER_SEAT,
+    Claiming,
+    OwnedRoute,
+    OwnedStation,
+    ReturnedTicket,
+    SeenTicket,
+    Tunnel,
+    View,
+    Waiting,
+)
 from fastttr._rules.cards import payment_cards
 from fastttr._runtime.records import record_of
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
-from fastttr._board.constants import UNREACHABLE
+from fastttr._board.constants import LOCOMOTIVE, UNREACHABLE
 from fastttr._bots import moves
 from fastttr._bots.moves import rare_action
 from fastttr._bots.plans import best_pair
@@ -21,7 +21,7 @@ from fastttr._game.entries import graph_of
 from fastttr._game.layout import NO_CARD, OVER, TURN, BoardRecord, ViewRecord
 from fastttr._graph.dijkstra import NO_ROUTE, find_path, new_search
 from fastttr._jit.tables import check_view, prices_of
-from fastttr._rules.paying import LOCOMOTIVE, is_payment
+from fastttr._rules.paying import is_payment
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import exported, inlined, inner, kernel
 

@@ -17,7 +17,6 @@ from fastttr._graph.twins import NO_DOUBT, first_doubt, has_few_players
 from fastttr._graph.weights import Batch, dearest_network, weigh_routes
 from fastttr._queries.position import Owners, Position, position_of
 from fastttr._queries.rows import INT8, INT32, INT64, UINT8, Form, Rows, batch_size
-from fastttr._queries.rows import integers as integers
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.threads import thread_count
 from fastttr._runtime.vectors import CUT_OFF

@@ -8,27 +8,14 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._board.board import Board
-from fastttr._board.cards import CARD_NAMES as CARD_NAMES
-from fastttr._board.cards import DrawTerms as DrawTerms
-from fastttr._board.cards import card_kind as card_kind
-from fastttr._board.cards import cards_text as cards_text
-from fastttr._board.cards import check_in_pack as check_in_pack
-from fastttr._board.cards import draw_terms as draw_terms
-from fastttr._board.cards import hand_of as hand_of
-from fastttr._board.cards import named_cards as named_cards
-from fastttr._board.cards import pack_of as pack_of
-from fastttr._board.constants import COLORS, GRAY
+from fastttr._board.cards import (
+    cards_text,
+    named_cards,
+)
+from fastttr._board.constants import CARD_KINDS, COLORS, GRAY, LOCOMOTIVE
 from fastttr._board.pieces import Route
 from fastttr._board.rules import Rules
-from fastttr._rules.paying import (
-    CARD_KINDS,
-    LOCOMOTIVE,
-    PRICE,
-    Price,
-    fewest_locomotives,
-    is_paid,
-    suits,
-)
+from fastttr._rules.paying import PRICE, Price, fewest_locomotives, is_paid, suits
 from fastttr._runtime.compiler import kernel
 
 _ROUTE_COLORS = (*COLORS, GRAY)

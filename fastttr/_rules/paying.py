@@ -12,9 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import CARD_KINDS as CARD_KINDS
-from fastttr._board.constants import COLORS
-from fastttr._board.constants import LOCOMOTIVE as LOCOMOTIVE
+from fastttr._board.constants import CARD_KINDS, COLORS, LOCOMOTIVE
 from fastttr._runtime.compiler import inlined, inner, kernel, portable
 from fastttr._runtime.records import record_type
 

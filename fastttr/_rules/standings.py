@@ -17,8 +17,7 @@ from fastttr._base.values import whole_number
 from fastttr._board.board import Board, read_ticket
 from fastttr._board.compiled import compile_choices
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
-from fastttr._board.names import City
-from fastttr._board.names import seat_names as seat_names
+from fastttr._board.names import City, seat_names
 from fastttr._board.passengers import checked_passengers, unnamed_passengers
 from fastttr._board.pieces import Route, Ticket
 from fastttr._graph.dijkstra import NO_ROUTE

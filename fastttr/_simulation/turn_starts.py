@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import MAX_SEATS
+from fastttr._board.constants import CARD_KINDS, MAX_SEATS
 from fastttr._game.layout import (
     CITY_SLOTS,
     ROUTE_SLOTS,
@@ -16,7 +16,6 @@ from fastttr._game.layout import (
     state_in,
 )
 from fastttr._game.turns import SHUFFLES, play, start_game
-from fastttr._rules.paying import CARD_KINDS
 from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, inner, kernel, separate

@@ -12,16 +12,10 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.compiled import Graph
+from fastttr._board.constants import LOCOMOTIVE
 from fastttr._graph.dijkstra import EVERY_CITY, FAR, NO_ROUTE, across, new_search, search_from
 from fastttr._graph.weights import CLOSED
-from fastttr._rules.paying import (
-    ANY_COLOR,
-    LOCOMOTIVE,
-    Price,
-    best_color,
-    colored_spaces,
-    fewest_locomotives,
-)
+from fastttr._rules.paying import ANY_COLOR, Price, best_color, colored_spaces, fewest_locomotives
 from fastttr._runtime.compiler import allocating, inner, kernel, portable
 
 _SHARING_STEPS = 2_000_000

@@ -10,6 +10,7 @@ from numba import types
 from numba.core.typing.templates import Signature
 
 from fastttr._base.arrays import Ints
+from fastttr._board.constants import CARD_KINDS
 from fastttr._bots.contract import SIGNATURE
 from fastttr._game.layout import (
     ROUTE_SLOTS,
@@ -19,7 +20,6 @@ from fastttr._game.layout import (
     SecretRecord,
     TableRecord,
 )
-from fastttr._rules.paying import CARD_KINDS
 from fastttr._runtime.compiler import inlined, kernel
 from fastttr._runtime.intrinsics import instruction
 from fastttr._runtime.vectors import LANES

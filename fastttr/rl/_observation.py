@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import FREE, MAX_DRAW
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_DRAW
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS
 from fastttr._game.layout import (
     CITY_SLOTS,
@@ -37,7 +37,6 @@ from fastttr._game.legal import (
 from fastttr._game.names import station_parts
 from fastttr._game.passengers import boarding_city
 from fastttr._game.piles import row_size, tickets_left
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import hot, inlined, inner, kernel, separate

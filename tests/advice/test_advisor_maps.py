@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import fastttr as ttr
-from fastttr._advice.assumptions import fill_in, filled_game
 from fastttr._advice.spending import payments
+from fastttr._advice.start import start_from
 from fastttr._board.cards import hand_of, named_cards
 from fastttr._queries.telling import with_waiting
 from fastttr._rules.cards import check_payment
@@ -164,8 +164,7 @@ def test_a_hint_has_the_passengers_that_the_routes_explain():
     advisor.claim("Berlin", "Leipzig", passengers=["red", "blue"])
     advisor.set_cards({})
     advisor.take_passengers(["white"], player=1)
-    filled, assumed = fill_in(with_waiting(advisor.view(), {"Augsburg": ["green"]}))
-    game = filled_game(filled)
+    _, game, assumed = start_from(with_waiting(advisor.view(), {"Augsburg": ["green"]}))
     assert game.view().passengers == ({"red": 1, "blue": 1}, {})
     assert game.view().waiting[0].passengers == {"green": 1}
     assert any("cannot have taken 1 passenger" in line for line in assumed)

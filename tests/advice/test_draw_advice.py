@@ -12,10 +12,11 @@ import pytest
 import fastttr as ttr
 from fastttr._advice import forecasts
 from fastttr._advice.forecasts import _playout_for
-from fastttr._advice.position import likely_cards, stand_in
+from fastttr._advice.start import start_from
 from fastttr._bots.search.rollouts import MEMORY
 from fastttr._cli.main import main
 from fastttr._game.actions import KEEP
+from fastttr._game.assumptions import _likely_cards
 from fastttr._rules.stoppable import QUICKLY
 from fastttr._runtime.records import record_of
 from tests.helpers import without_programs
@@ -81,7 +82,7 @@ def test_in_the_last_round_the_figures_are_certain(near_the_end):
 def test_a_draw_is_advised_only_when_its_tickets_pay(usa, near_the_end):
     near_the_end.claim("Dallas", "Houston", player="Ann")
     position = near_the_end.to_dict()
-    del position["pile"]
+    del position["pile"], position["board"]
     for ticket, points in ((DONE, 9), (FAR, -9)):
         board = usa.replace(tickets=[(*ticket, 9)] * 12)
         advice = ttr.Advisor.from_dict(board, position).should_draw(deals=4)
@@ -93,8 +94,8 @@ def test_a_draw_is_advised_only_when_its_tickets_pay(usa, near_the_end):
 def test_endings_agree_with_plain_scoring(usa):
     advisor = ttr.Advisor.from_game(midgame(usa, 3))
     advisor.draw()
-    start, held = stand_in(advisor._table), len(advisor.status())
-    offered, me = [card.id for card in start.table.offer], advisor.seat
+    start, held = start_from(advisor.view()), len(advisor.status())
+    offered, me = [card.id for card in start.view.offer], advisor.seat
     playout, _ = _playout_for(start, [KEEP + 7], seed=1)
     for deal in range(7):
         [[ending]] = playout.play([KEEP + 1 + deal], range(deal, deal + 1), QUICKLY)
@@ -173,8 +174,8 @@ def test_untold_hands_are_judged_by_what_each_seat_has_built(usa):
     game, errors = ttr.Game(usa, 2, whole.seed), []
     for action in whole.history:
         if game.phase == "turn" and game.turn % 10 == 4:
-            view, table = game.view(), ttr.Advisor.from_game(game)._table
-            guess = likely_cards(replace(table, card_counts=()), list(view.trains))
+            view, table = game.view(), ttr.Advisor.from_game(game).view()
+            guess = _likely_cards(replace(table, card_counts=None, trains=view.trains))
             errors.append((guess[1] - view.card_counts[1], guess[0] - view.card_counts[1]))
         game.step(action)
     by_pace, as_many_as_mine = np.abs(errors).mean(axis=0)

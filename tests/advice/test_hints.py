@@ -201,8 +201,7 @@ def test_the_advisor_takes_what_i_can_see():
         with pytest.raises(ttr.FastTTRError, match=next(iter(bad))):
             advisor.hint(**bad)
     advisor.hold("Denver", "Miami", 12)
-    with pytest.raises(ttr.FastTTRError, match="from the board's deck"):
-        advisor.hint()
+    assert advisor.hint(deals=1).actions  # A ticket of my own joins the deck.
 
 
 @pytest.mark.slow
@@ -274,12 +273,12 @@ def test_what_is_told_once_serves_every_hint():
         told.hint()
 
 
-def test_an_assumed_hand_is_capped_at_a_share_of_half_the_pack():
+def test_an_assumed_hand_is_like_mine_if_the_pack_has_room():
     advisor = ttr.Advisor(USA, names=["Me", "Ann", "Bob"])
     advisor.set_cards({"red": 12, "blue": 12})
-    assert "Ann holds 18 cards, Bob holds 18 cards" in advisor.hint(deals=1).assumptions
+    assert "Ann holds 24 cards, Bob holds 24 cards" in advisor.hint(deals=1).assumptions
     advisor.set_counts("Ann", cards=75)
-    assert "Bob holds 6 cards" in advisor.hint(deals=1).assumptions
+    assert "Bob holds 4 cards" in advisor.hint(deals=1).assumptions
 
 
 def test_a_hint_for_a_draw_keeps_as_many_as_i_must():

@@ -5,8 +5,8 @@ import pytest
 
 import fastttr as ttr
 from fastttr import jit
+from fastttr._board.cards import CARD_NAMES, hand_of, named_cards
 from fastttr._bots.planner.notes import NOTES
-from fastttr._rules.cards import CARD_NAMES, hand_of, named_cards
 from fastttr._runtime.records import record_of
 
 BOTS = ["greedy", "hoarder", "long-haul", "planner"]

@@ -9,7 +9,7 @@ import tracemalloc
 import pytest
 
 import fastttr as ttr
-from fastttr._advice.assumptions import fill_in, filled_game
+from fastttr._advice.start import start_from
 
 TICKETS = [("Paris", "Wien"), ("Berlin", "Roma"), ("Budapest", "Sofia")]
 
@@ -24,7 +24,7 @@ def after_the_opening(board, players=3):
 
 
 def game_for_a_hint(advisor):
-    return filled_game(fill_in(advisor.view())[0])
+    return start_from(advisor.view()).game
 
 
 def reloaded(advisor, path, **changes):
@@ -208,7 +208,7 @@ def test_a_view_whose_cards_were_changed_is_read_again(usa):
 def test_a_game_starts_from_what_an_advisor_was_told(europe):
     advisor, discarded = after_the_opening(europe)
     advisor.claim("Paris", "Zurich", player=ttr.OTHER)
-    advisor.hold("Budapest", "Sofia", player=2)
+    advisor.hold("Paris", "Wien", player=2)
     advisor.set_counts(1, cards=9)
     view = ttr.Game.from_observation(europe, as_json(advisor)).view(0)
     assert (view.cards, view.card_counts[1], view.routes[0].player) == ({"red": 4}, 9, 1)
@@ -279,7 +279,7 @@ def test_trains_that_are_told_follow_my_claims_and_are_saved(usa):
     advisor.claim("Denver", "Omaha")
     again = ttr.Advisor.from_dict(usa, as_json(advisor))
     assert (again.trains(), again.position().trains) == (1, 1)
-    assert fill_in(again.view())[0].trains == (1, 9)
+    assert start_from(again.view()).view.trains == (1, 9)
     with pytest.raises(ttr.FastTTRError, match="1 train left"):
         again.claim("Denver", "Santa Fe")
     with pytest.raises(ttr.FastTTRError, match="list them all"):

@@ -8,8 +8,8 @@ import pytest
 
 import fastttr as ttr
 from fastttr import jit
+from fastttr._board.cards import CARD_NAMES
 from fastttr._game.layout import BOARD, VIEW
-from fastttr._rules.cards import CARD_NAMES
 from fastttr._runtime.records import record_of
 
 

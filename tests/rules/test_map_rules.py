@@ -10,8 +10,9 @@ import pytest
 import fastttr as ttr
 from fastttr import jit
 from fastttr._advice.spending import payments
+from fastttr._board.cards import hand_of
 from fastttr._game import layout
-from fastttr._rules.cards import check_payment, hand_of
+from fastttr._rules.cards import check_payment
 from tests.game.for_engine import check_random_bot_is_uniform, choose, state_of
 from tests.rules.for_rule_mistakes import BLIND, LINE, PASS, TICKETS, Position, claim
 from tests.twins.referee import KINDS, LOCOMOTIVE, PASSENGERS, numbered_moves

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 import fastttr as ttr
-from fastttr._board.constants import FREE, OTHER
+from fastttr._board.constants import FREE, LOCOMOTIVE, OTHER
 from fastttr._graph.twins import NO_TWIN, blocking_twin
-from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE, Price, every_payment, is_payment
+from fastttr._rules.paying import ANY_COLOR, Price, every_payment, is_payment
 
 RED, BLUE = 0, 4
 

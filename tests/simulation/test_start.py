@@ -238,3 +238,12 @@ def test_refusals(usa, europe, game):
             ttr.simulate(board, bots, start=start)
     with pytest.raises(ttr.FastTTRError, match="in all"):
         ttr.simulate(usa, BOTS, 10**9, start=[game, game])
+
+
+def test_an_advisor_is_played_on_with_the_guesses_of_its_hints(usa):
+    advisor = ttr.Advisor(usa, names=["Me", "Ann"])
+    advisor.set_cards({"red": 9, "blue": 6})
+    assert {"Ann holds 15 cards", "Ann holds 3 tickets"} <= {*advisor.hint(deals=1).assumptions}
+    for start in (advisor, advisor.view(), advisor.to_dict()):
+        (assumed,) = ttr.simulate(usa, BOTS, 1, start=start).assumed
+        assert {"card_counts is [15, 15]", "ticket_counts is [0, 3]"} <= {*assumed}

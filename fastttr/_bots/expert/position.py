@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import FREE
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE
 from fastttr._bots.expert.mind import MOST_AIMS, ChoiceRecord, MindRecord, RivalRecord, SurveyRecord
 from fastttr._bots.expert.network import CARS, POINTS, TURNS, InputsRecord
 from fastttr._bots.needs import cards_to_draw, cars_per_claim, turns_for
@@ -35,7 +35,6 @@ from fastttr._game.piles import tickets_left
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._graph.twins import NO_TWIN, next_lost
 from fastttr._graph.weights import CLOSED
-from fastttr._rules.paying import CARD_KINDS, LOCOMOTIVE
 from fastttr._rules.scoring import score_table
 from fastttr._runtime.compiler import allocating, hot, inlined, inner, separate
 from fastttr._runtime.records import clear_record

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from fastttr._board.constants import LOCOMOTIVE
 from fastttr._bots.moves import new_attraction, search_in
 from fastttr._bots.needs import add_target, turns_for, turns_left
 from fastttr._bots.planner.network import passengers_at, rivals_near
@@ -11,7 +12,7 @@ from fastttr._game.entries import graph_of, scoring_of
 from fastttr._game.layout import BoardRecord, ViewRecord
 from fastttr._graph.dijkstra import NO_ROUTE, find_path
 from fastttr._graph.weights import CLOSED, label_groups
-from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE
+from fastttr._rules.paying import ANY_COLOR
 from fastttr._rules.scoring import measure_mandala, measure_places
 from fastttr._rules.worth import NO_CITY
 from fastttr._runtime.compiler import inlined, inner, separate

@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
+from fastttr._board.constants import CARD_KINDS
 from fastttr._bots.needs import NEEDS, NeedsRecord
 from fastttr._bots.plans import PLAN, PlanRecord, has_choices
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, BoardRecord
-from fastttr._rules.paying import CARD_KINDS
 from fastttr._rules.scoring import PASSENGER_KINDS, SCRATCH_ROWS
 from fastttr._rules.worth import BONUS_NAMES, NO_CITY, SCORE
 from fastttr._runtime.compiler import inner

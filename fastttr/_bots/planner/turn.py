@@ -3,6 +3,7 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
+from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE
 from fastttr._bots.moves import (
     any_claim,
     check_memory,
@@ -54,7 +55,7 @@ from fastttr._game.layout import (
 )
 from fastttr._game.piles import card_sources, cards_left, row_size
 from fastttr._graph.dijkstra import NO_ROUTE
-from fastttr._rules.paying import ANY_COLOR, CARD_KINDS, LOCOMOTIVE
+from fastttr._rules.paying import ANY_COLOR
 from fastttr._runtime.compiler import callback, inner, separate
 from fastttr._runtime.records import copy_record
 

@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
+from fastttr._board.constants import CARD_KINDS
 from fastttr._bots.catalog import rollout_memory
 from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.network import LEAD, RESULT, WIN
@@ -55,7 +56,6 @@ from fastttr._game.layout import (
 from fastttr._game.legal import is_legal, rare_range
 from fastttr._game.piles import may_keep, pick_card, row_size
 from fastttr._game.turns import look, play
-from fastttr._rules.paying import CARD_KINDS
 from fastttr._rules.scoring import Tally
 from fastttr._rules.stoppable import QUICKLY
 from fastttr._runtime.chance import branch

@@ -3,7 +3,7 @@
 import argparse
 import sys
 from itertools import compress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
@@ -11,6 +11,9 @@ from fastttr._base.text import wrapped_lines
 from fastttr._base.values import whole_number
 from fastttr._cli import destinations, grammar, options, output
 from fastttr._cli.progress import status_line
+
+if TYPE_CHECKING:
+    from fastttr._advice.offers import Offer
 
 
 def path_arguments(parser: argparse.ArgumentParser) -> None:
@@ -200,7 +203,7 @@ def _advise_on_draw(
 
 
 def _draw_dict(
-    advisor: "ttr.Advisor", offer: "ttr.Offer", drawn: list[int], held: list[int]
+    advisor: "ttr.Advisor", offer: "Offer", drawn: list[int], held: list[int]
 ) -> dict[str, Any]:
     """The advice by ticket ids, with the routes that it leads to."""
     board, position = advisor.board, advisor.position()

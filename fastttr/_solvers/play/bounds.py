@@ -3,16 +3,8 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import NO_TICKET
-from fastttr._rules.paying import (
-    ANY_COLOR,
-    CARD_KINDS,
-    LOCOMOTIVE,
-    PRICE,
-    Price,
-    fewest_locomotives,
-    suits,
-)
+from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE, NO_TICKET
+from fastttr._rules.paying import ANY_COLOR, PRICE, Price, fewest_locomotives, suits
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.records import (
     Record,

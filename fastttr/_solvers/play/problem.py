@@ -13,20 +13,12 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.text import text_table, wrapped
 from fastttr._board.cards import cards_text, named_cards
-from fastttr._board.constants import GRAY
+from fastttr._board.constants import CARD_KINDS, GRAY, LOCOMOTIVE
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
 from fastttr._board.rules import Rules
 from fastttr._rules.cards import price_of
-from fastttr._rules.paying import (
-    CARD_KINDS,
-    LOCOMOTIVE,
-    Price,
-    cards_with_sets,
-    fewest_locomotives,
-    is_affordable,
-    suits,
-)
+from fastttr._rules.paying import Price, cards_with_sets, fewest_locomotives, is_affordable, suits
 from fastttr._rules.worth import points_of
 from fastttr._runtime.records import new_words, record_of
 from fastttr._runtime.watching import clock

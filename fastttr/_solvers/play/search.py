@@ -6,9 +6,9 @@ routes that score most. The stack is an array of frames, so the search can stop 
 """
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import NO_TICKET
+from fastttr._board.constants import LOCOMOTIVE, NO_TICKET
 from fastttr._graph.twins import close_route
-from fastttr._rules.paying import ANY_COLOR, LOCOMOTIVE, colored_spaces, fewest_locomotives
+from fastttr._rules.paying import ANY_COLOR, colored_spaces, fewest_locomotives
 from fastttr._runtime.compiler import hot, inlined, inner, kernel
 from fastttr._runtime.records import Records
 from fastttr._solvers.play.bounds import (

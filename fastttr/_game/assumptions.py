@@ -1,24 +1,21 @@
-"""From a view with gaps to a game. What was not told is assumed, and listed."""
+"""Filling the gaps in an advisor's view. What was not told is assumed, and listed."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from fastttr._advice.hand import my_hand
-from fastttr._advice.players import require_players
-from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.cards import check_in_pack, hand_of, pack_of
 from fastttr._board.constants import OTHER, ROW
+from fastttr._board.names import City
 from fastttr._board.passengers import boardings, most_taken, named_passengers, visits
 from fastttr._game.actions import KEEP
-from fastttr._game.game import Game
 from fastttr._game.layout import BOARD
-from fastttr._game.observation import seated, view_words
 from fastttr._game.setup import board_words
+from fastttr._queries.telling import with_route, with_station
 from fastttr._queries.view import View
 from fastttr._runtime.records import record_of
 
@@ -41,7 +38,7 @@ def fill_in(
     only_tickets: bool = False,
     is_strict: bool = False,
 ) -> tuple[View, tuple[str, ...]]:
-    """An advisor's view with me to act and every count said, and what that had to assume.
+    """A view of known `players`, with me to act and every count said; and what that assumed.
 
     Every piece gets a seat, and my own tickets join the board's deck. My cards and the face-up row
     stay None if they are untold, so that each deal can pick its own. The counts that are given
@@ -49,15 +46,14 @@ def fill_in(
     `is_strict`, the board and the trains stay as they are, as a game's record needs them to.
     """
     assumed: list[str] = []
-    players = require_players(view, "how the game goes on")
     if second_card and view.offer:
         raise FastTTRError("a ticket draw is open, so there is no second card to take")
-    if players > 2 and any(owner == OTHER for _, owner in (*view._claims, *view._built)):
+    if view.players > 2 and has_someone(view):
         assumed.append('what "someone" built belongs to an opponent whose routes it meets')
     view = seated(view)
     if only_tickets:
         return _with_ticket_counts(view, ticket_counts, assumed), tuple(assumed)
-    trains = [view._trains_left(seat) for seat in range(players)]
+    trains = [view._trains_left(seat) for seat in range(view.players)]
     if not is_strict:
         view = _with_deal_that_fits(view._with_own_tickets_in_deck())
         trains = _likely_trains(view, trains, assumed)
@@ -76,18 +72,36 @@ def fill_in(
     view = _with_card_counts(view, card_counts, assumed)
     if view.board.passengers:
         assumed.append("the waiting passengers that you did not list are random ones")
-    if not is_strict:
-        filled_words(view)  # It refuses counts that do not add up.
     return view, tuple(assumed)
 
 
-def filled_words(filled: View) -> Ints:
-    """The words of a VIEW, for what `fill_in` gave."""
-    return view_words(filled, as_told=True)
+def seated(view: View) -> View:
+    """Give what "someone" built to an opponent whose routes it meets, or who has most trains."""
+    if not has_someone(view):
+        return view
+    whole = replace(
+        view,
+        routes=tuple(route for route in view.routes if route.player != OTHER),
+        stations=tuple(station for station in view.stations if station.player != OTHER),
+    )
+
+    def nearest(able: list[int], *ends: City) -> int:
+        if not able:
+            raise FastTTRError('I cannot share out what "someone" built; say who owns each route')
+        met = {route.player for route in whole.routes if {route.city_a, route.city_b} & {*ends}}
+        return max(able, key=lambda seat: (seat in met, whole._trains_left(seat)))
+
+    for route in (route for route in view.routes if route.player == OTHER):
+        able = [seat for seat in view._opponents if not whole._why_not_claim(route.id, seat)]
+        whole = with_route(whole, route.id, nearest(able, route.city_a, route.city_b))
+    for city in (station.city for station in view.stations if station.player == OTHER):
+        able = [seat for seat in view._opponents if whole._stations_left(seat)]
+        whole = with_station(whole, city, nearest(able, city))
+    return whole
 
 
-def filled_game(filled: View) -> Game:
-    return Game._from_view(filled.board, filled.players, 0, filled_words(filled))
+def has_someone(view: View) -> bool:
+    return any(owner == OTHER for _, owner in (*view._claims, *view._built))
 
 
 def has_short_row(view: View) -> bool:
@@ -216,7 +230,7 @@ def _told_or_usual(
 def _check_row(view: View) -> None:
     """A remembered row may still show cards that I have taken since."""
     try:
-        check_in_pack(view.board.rules, my_hand(view) + hand_of(Counter(view.face_up)))
+        check_in_pack(view.board.rules, hand_of(view.cards) + hand_of(Counter(view.face_up)))
     except FastTTRError as error:
         raise FastTTRError(f"your cards and the face-up row do not agree: {error}") from None
 

@@ -1,5 +1,0 @@
-"""See `reach.py`."""
-
-from fastttr._advice.reach import Reach
-
-Outlook = Reach

@@ -1,5 +1,0 @@
-"""See `_queries/view.py`."""
-
-from fastttr._queries.view import View
-
-Knowledge = View

@@ -1,1 +1,0 @@
-from fastttr._simulation.tournament import Performance as Performance
