@@ -15,7 +15,7 @@ from typing import NamedTuple
 import fastttr as ttr
 from bench.harness.made_up import made_up_map
 from fastttr._base.text import text_table
-from fastttr._bots.styles import STYLES
+from fastttr._bots.search.rollouts import STYLES
 from fastttr._game.actions import KEEP
 from fastttr._runtime.threads import thread_count
 from fastttr._simulation.intervals import Sums, paired_difference

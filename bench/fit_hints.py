@@ -17,8 +17,7 @@ from scipy.optimize import minimize
 import fastttr as ttr
 from fastttr._advice import chances
 from fastttr._bots.search.playout import Playout
-from fastttr._bots.search.rollouts import LEAD_POINTS
-from fastttr._bots.styles import STYLES
+from fastttr._bots.search.rollouts import LEAD_POINTS, STYLES
 from fastttr._cli.options import whole_number
 from fastttr._runtime.cores import usable_cores
 from fastttr._runtime.halting import NEVER_HALT

@@ -29,7 +29,7 @@ from fastttr._bots.expert.network import (
     write_weights,
 )
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
-from fastttr._bots.styles import HOARDER, LONG_HAUL, PLANNER, SEAT
+from fastttr._bots.search.rollouts import HOARDER, LONG_HAUL, PLANNER, SEAT
 from fastttr._game.setup import board_words
 from fastttr._runtime.records import record_of
 from fastttr._runtime.threads import thread_count

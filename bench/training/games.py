@@ -7,8 +7,14 @@ import numpy as np
 
 from fastttr._bots.expert.mind import CHOICE, MOST_MOVES
 from fastttr._bots.expert.network import INPUTS, ONE, OUTLOOK_INPUTS, VERDICTS, WIN
-from fastttr._bots.search.rollouts import foresee, read_scores
-from fastttr._bots.styles import EXPERT, SEAT, STYLES, choose_in_style
+from fastttr._bots.search.rollouts import (
+    EXPERT,
+    SEAT,
+    STYLES,
+    choose_in_style,
+    foresee,
+    read_scores,
+)
 from fastttr._game.entries import score_state, tally_for
 from fastttr._game.layout import OVER, STATE, VIEW, board_in
 from fastttr._game.turns import look, play, start_game

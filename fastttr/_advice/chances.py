@@ -20,8 +20,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._bots.expert.network import WEIGHTS_FILE
 from fastttr._bots.search.playout import Outcomes, Playout
-from fastttr._bots.search.rollouts import LEAD_POINTS, TO_THE_END, USUAL_TRAINS
-from fastttr._bots.styles import STYLES
+from fastttr._bots.search.rollouts import LEAD_POINTS, STYLES, TO_THE_END, USUAL_TRAINS
 from fastttr._game.actions import DRAW_TICKETS
 from fastttr._game.game import Game
 from fastttr._game.names import claim_parts

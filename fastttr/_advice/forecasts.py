@@ -14,12 +14,12 @@ from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
 from fastttr._bots.search.playout import BEST_OTHER, OUTCOME, WISE_DRAW, Outcomes, Playout, race
-from fastttr._bots.styles import PLANNER, STYLES
+from fastttr._bots.search.rollouts import PLANNER, STYLES
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP
 from fastttr._game.game import Game
 from fastttr._game.names import command
 from fastttr._game.setup import checked_seed
-from fastttr._rules.stoppable import QUICKLY
+from fastttr._rules.scoring import QUICKLY
 from fastttr._simulation.intervals import (
     Estimate,
     ShareSums,

@@ -27,7 +27,7 @@ from fastttr._bots.search.rollouts import MOST_CANDIDATES
 from fastttr._game.game import Game, require_game
 from fastttr._game.names import command
 from fastttr._game.setup import checked_seed
-from fastttr._rules.stoppable import SLOW_SECONDS
+from fastttr._rules.scoring import SLOW_SECONDS
 from fastttr._runtime.threads import run_rows
 from fastttr._runtime.watching import clock
 from fastttr._simulation.intervals import Estimate

@@ -32,7 +32,7 @@ from fastttr._game.names import command
 from fastttr._game.setup import checked_seed
 from fastttr._queries.view import View
 from fastttr._rendering.plot import Plot, Point
-from fastttr._rules.stoppable import SLOW_SECONDS
+from fastttr._rules.scoring import SLOW_SECONDS
 from fastttr._runtime.threads import check_progress, run_rows, thread_count
 from fastttr._simulation.intervals import Estimate, estimate_columns
 

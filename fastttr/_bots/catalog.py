@@ -21,9 +21,15 @@ from fastttr._bots.named_weights import Layers, Numbers
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
 from fastttr._bots.search import turn as search
+from fastttr._bots.search.rollouts import (
+    EXPERT,
+    MOST_STYLES,
+    PLANNER,
+    STYLES,
+    TO_THE_END,
+    new_memory,
+)
 from fastttr._bots.search.rollouts import MEMORY as SEARCH_MEMORY
-from fastttr._bots.search.rollouts import MOST_STYLES, TO_THE_END, new_memory
-from fastttr._bots.styles import EXPERT, PLANNER, STYLES
 from fastttr._runtime.records import new_words, record_of
 
 BotLike: TypeAlias = str | Bot | Callable[..., Any] | Player

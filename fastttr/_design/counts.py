@@ -13,8 +13,7 @@ from fastttr._board.board import Board, require_board
 from fastttr._board.constants import COLORS, FREE, GRAY, OTHER, UNREACHABLE
 from fastttr._bots.catalog import BotLike, load_bot
 from fastttr._bots.contract import Bot
-from fastttr._bots.search.rollouts import MOST_STYLES
-from fastttr._bots.styles import STYLES
+from fastttr._bots.search.rollouts import MOST_STYLES, STYLES
 from fastttr._game.setup import checked_players
 from fastttr._queries.inputs import closes_twins
 from fastttr._queries.paths import ticket_costs

@@ -28,8 +28,8 @@ from fastttr._game.sampling import complete_views, repeat_deal, reshuffled
 from fastttr._game.setup import board_words, checked_players, checked_seed
 from fastttr._game.view import read_view
 from fastttr._queries.view import View
+from fastttr._rules.scoring import run_scoring
 from fastttr._rules.standings import Standings, score_seats
-from fastttr._rules.stoppable import run_scoring
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.records import new_words, record_of

@@ -19,8 +19,7 @@ from fastttr._queries.inputs import Query
 from fastttr._queries.position import Owners, Position, position_of
 from fastttr._queries.rows import INT8, Form, Rows
 from fastttr._rules.longest import longest_path
-from fastttr._rules.scoring import gather, new_tally, score_table
-from fastttr._rules.stoppable import QUICKLY, SLOW_SECONDS
+from fastttr._rules.scoring import QUICKLY, SLOW_SECONDS, gather, new_tally, score_table
 from fastttr._rules.worth import SCORE, UNKNOWN, Scoring, points_table, scoring_from
 from fastttr._runtime.compiler import hot, inlined, inner, kernel
 from fastttr._runtime.threads import run_rows

@@ -1,11 +1,14 @@
 """Final scoring: routes, tickets with the stations' best borrowing, bonuses and places."""
 
+import math
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
+from fastttr._board.board import Board
 from fastttr._board.compiled import Graph
 from fastttr._board.constants import FREE, PASSENGER_COLORS
 from fastttr._board.rules import MAX_LADDER
@@ -17,10 +20,11 @@ from fastttr._runtime.compiler import allocating, hot, inlined, inner, kernel, p
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import pick
 from fastttr._runtime.records import clear_record
+from fastttr._runtime.threads import run_rows
 
 PASSENGER_KINDS = len(PASSENGER_COLORS)
 SCRATCH_ROWS = 4
-"""The working memory of these measures: rows with an entry for each city."""
+"""The working memory of the rare measures: rows with an entry for each city."""
 _IS_TOUCHED, _SIZE = range(2)
 _DEPTH, _VIA, _QUEUE, _LOOP = range(SCRATCH_ROWS)
 _UNSEEN = -1
@@ -32,6 +36,13 @@ _QUICK_CHOICES = 500
 
 NOT_JOINED = -1
 _CITY, _ARC, _JOINED, _INTO = range(4)
+
+QUICKLY = np.ones(1, np.uint8)
+"""The halt flag of a first attempt."""
+SLOW_SECONDS = 1.0
+"""An estimate that makes `run_rows` keep the calling thread free for Ctrl-C."""
+_FEW_ROUTES = 32
+_FEW_BORROWINGS = 100_000
 
 
 class Tally(NamedTuple):
@@ -425,3 +436,30 @@ def measure_passengers(points: Ints, taken: Ints, seats: int, seat: int, score: 
             rank += taken[other, color] > taken[seat, color]
         score.passengers += taken[seat, color]
         score.passenger_worth += points[rank] if taken[seat, color] else 0
+
+
+# Scoring that Ctrl-C can stop, without paying for a thread in the usual case. Scoring does a little
+# work even when it is halted, which is nearly always enough. So the first attempt is made with a
+# flag that is set already, and only a hard position goes to another thread.
+
+
+def run_scoring(attempt: Callable[[Ints], bool]) -> None:
+    """Score one position. `attempt` takes a halt flag, and says whether it finished."""
+
+    def work(_start: int, _stop: int, halt: Ints) -> None:
+        attempt(halt)
+
+    if not attempt(QUICKLY):
+        run_rows(work, 1, SLOW_SECONDS)
+
+
+def may_score_slowly(board: Board) -> bool:
+    """Whether one seat could own a big network, or have stations with a great many choices."""
+    graph, rules = board._compiled.graph, board.rules
+    # Nobody may own both routes of a double.
+    lengths = graph.routes["spaces"]
+    shortest = sorted(lengths[twins].min() for twins in board._routes_by_pair.values())
+    most_routes = np.count_nonzero(np.cumsum(shortest) <= rules.trains)
+    busiest = sorted(np.diff(graph.first_arc).tolist(), reverse=True)[: rules.stations]
+    borrowings = math.prod(routes + 1 for routes in busiest)
+    return bool(most_routes > _FEW_ROUTES or borrowings > _FEW_BORROWINGS)

@@ -24,8 +24,7 @@ from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._graph.twins import NO_TWIN, blocking_twin
 from fastttr._queries.position import Owners, Position, position_of
 from fastttr._queries.rows import as_ticket, is_list, is_ticket
-from fastttr._rules.scoring import NOT_JOINED, score_position, ticket_score
-from fastttr._rules.stoppable import run_scoring
+from fastttr._rules.scoring import NOT_JOINED, run_scoring, score_position, ticket_score
 from fastttr._rules.worth import BONUS_NAMES, SCORE, Scoring, bonuses_of, places_table, points_of
 
 _SAME_NAMES = (*BONUS_NAMES, "tickets_completed", "longest_path")

@@ -27,7 +27,7 @@ from fastttr._game.setup import checked_seed
 from fastttr._game.view import read_view
 from fastttr._queries.rows import integers
 from fastttr._queries.view import View
-from fastttr._rules.stoppable import SLOW_SECONDS, may_score_slowly
+from fastttr._rules.scoring import SLOW_SECONDS, may_score_slowly
 from fastttr._runtime.records import new_words, record_of
 from fastttr._runtime.threads import run_rows, thread_count
 from fastttr._runtime.watching import clock

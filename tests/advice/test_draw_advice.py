@@ -17,7 +17,7 @@ from fastttr._bots.search.rollouts import MEMORY
 from fastttr._cli.main import main
 from fastttr._game.actions import KEEP
 from fastttr._game.assumptions import _likely_cards
-from fastttr._rules.stoppable import QUICKLY
+from fastttr._rules.scoring import QUICKLY
 from fastttr._runtime.records import record_of
 from tests.helpers import without_programs
 from tests.twins import scoring

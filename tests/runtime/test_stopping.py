@@ -9,7 +9,7 @@ from itertools import combinations
 import pytest
 
 import fastttr as ttr
-from fastttr._rules.stoppable import may_score_slowly
+from fastttr._rules.scoring import may_score_slowly
 from tests.runtime.for_processes import posix_only
 
 HUBS, TRIANGLES = 4, 20

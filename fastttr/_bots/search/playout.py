@@ -17,6 +17,7 @@ from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.network import LEAD, RESULT, WIN
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.search.rollouts import (
+    EXPERT,
     LEAD_POINTS,
     MEMORY,
     MOST_CANDIDATES,
@@ -27,7 +28,6 @@ from fastttr._bots.search.rollouts import (
     roll_out,
 )
 from fastttr._bots.search.turn import rank_moves
-from fastttr._bots.styles import EXPERT
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -56,8 +56,7 @@ from fastttr._game.layout import (
 from fastttr._game.legal import is_legal, rare_range
 from fastttr._game.piles import may_keep, pick_card, row_size
 from fastttr._game.turns import look, play
-from fastttr._rules.scoring import Tally
-from fastttr._rules.stoppable import QUICKLY
+from fastttr._rules.scoring import QUICKLY, Tally
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inner, kernel, separate
 from fastttr._runtime.records import copy_record, record_of, record_type

@@ -8,7 +8,9 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
-from fastttr._bots.expert.mind import CHOICE, ChoiceRecord
+from fastttr._bots import sparring
+from fastttr._bots.expert import turn as expert
+from fastttr._bots.expert.mind import CHOICE, MIND, ChoiceRecord, MindRecord
 from fastttr._bots.expert.network import (
     INPUTS,
     LEAD,
@@ -24,12 +26,10 @@ from fastttr._bots.expert.network import (
     round_inputs,
 )
 from fastttr._bots.expert.position import describe_standing, hoped_score
-from fastttr._bots.expert.turn import look_around
 from fastttr._bots.moves import take_best
 from fastttr._bots.needs import turns_left
+from fastttr._bots.planner import turn as planner
 from fastttr._bots.planner.notes import NOTES
-from fastttr._bots.planner.turn import prepare, take_stock
-from fastttr._bots.styles import EXPERT, PLANNER, SEAT, SeatRecord, choose_in_style
 from fastttr._game.entries import score_state
 from fastttr._game.hands import EVIDENCE
 from fastttr._game.layout import (
@@ -60,6 +60,40 @@ from fastttr._runtime.records import (
     record_of,
     record_reader,
 )
+
+STYLES = ("expert", "planner", "hoarder", "long-haul")
+EXPERT, PLANNER, HOARDER, LONG_HAUL = range(len(STYLES))
+
+
+class SeatRecord(Record):
+    """A style, with its memory. The planner's is the mind's notes."""
+
+    style: int = field(np.int64)
+    mind: MindRecord = field(MIND)
+    sparring: Ints = field(np.int64, len(new_words(sparring.MEMORY)))
+
+
+SEAT = dtype_of(SeatRecord)
+
+
+@separate
+@allocating
+def choose_in_style(
+    board: BoardRecord,
+    view: ViewRecord,
+    seat: SeatRecord,
+    network: NetworkRecord,
+    choice: ChoiceRecord,
+    stream: Ints,
+) -> int:
+    if seat.style == PLANNER:
+        return planner.choose(board, view, seat.mind.notes, stream)
+    if seat.style == EXPERT:
+        return expert.choose(board, view, network, seat.mind, choice, stream)
+    if seat.style == HOARDER:
+        return sparring.hoarder(board, view, seat.sparring[:], stream)
+    return sparring.long_haul(board, view, seat.sparring[:], stream)
+
 
 # What a search or a hint keeps in its memory.
 
@@ -153,7 +187,7 @@ def foresee(
             notes = seats[seat].mind.notes
             look(state, seat, shown)
             notes.turns = turns_left(board, shown)
-            take_stock(board, shown, notes)
+            planner.take_stock(board, shown, notes)
             hopes[seat] = hoped_score(board, notes, scores[seat])
     for i in range(INPUTS, OUTLOOK_INPUTS):
         choice.outlook[i] = 0
@@ -202,7 +236,7 @@ def deal(board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.ui
         seat.style = memory.styles[branch(seed, -1 - number) % np.uint64(memory.style_count)]
         if not view.table.offer_sizes[number]:
             look(memory.dealt, number, memory.shown)
-            prepare(board, memory.shown, seat.mind.notes)
+            planner.prepare(board, memory.shown, seat.mind.notes)
 
 
 @separate
@@ -245,7 +279,7 @@ def roll_out(
         read_scores(board, scores, me, verdicts)
     else:
         choice, seats = memory.choice, memory.seats[:]
-        look_around(board, memory.shown, seats[me].mind, choice)
+        expert.look_around(board, memory.shown, seats[me].mind, choice)
         foresee(board, state, scores, memory.network, seats, choice, memory.shown, verdicts)
         memory.steps += _STEPS_PER_VERDICT
     for seat in range(board.players):
