@@ -22,20 +22,14 @@ from fastttr._base.text import counted, wrapped
 from fastttr._base.values import Z
 from fastttr._board.board import Board
 from fastttr._board.names import name_key
-from fastttr._board.pieces import Route, Ticket, kind_of
+from fastttr._board.pieces import Route, kind_of
 from fastttr._bots.catalog import BotLike
 from fastttr._design.counts import Setup, StudyTally, bonus_names, colors_of, tournament_of
-from fastttr._design.study import (
-    SHOWN_ROWS,
-    Study,
-    heat_title,
-    seed_and_bots,
-    study_of,
-)
+from fastttr._design.study import SHOWN_ROWS, Study, heat_title, seed_and_bots, study_of
 from fastttr._design.tables import ChangeRow, Table, name_of, words
 from fastttr._rendering.picture import Picture, render
 from fastttr._simulation.chunks import Progress, Workers
-from fastttr._simulation.intervals import Estimate, ShareSums, brief, difference, products
+from fastttr._simulation.intervals import ShareSums, brief, difference, products
 from fastttr._simulation.tournament import Figure, add_sums
 
 _NOT_COMPARED = {("seats", "tickets_held"), ("seats", "completed"), ("seats", "holder_win_rate")}
@@ -144,6 +138,11 @@ class _Tallies:
     crossed: dict[Figure, Any] = field(default_factory=dict)
     """The sums of products: [hits or trials before, hits or trials after, pairs]."""
 
+    def add(self, other: _Tallies) -> None:
+        self.before.add(other.before)
+        self.after.add(other.after)
+        add_sums(self.crossed, other.crossed)
+
 
 def compare_boards(
     before: Board,
@@ -176,10 +175,8 @@ def compare_boards(
 
     Raises
     ------
-    FastTTRError
-        For a bad argument, bots that cannot play on this board, or a lost executor.
-    BotError
-        If a bot raises, or chooses an illegal action.
+    FastTTRError, BotError
+        As for `simulate`.
 
     Examples
     --------
@@ -192,26 +189,16 @@ def compare_boards(
     workers = Workers(threads, executor, progress)
     tournament = tournament_of(after, bots, styles, players, seed)
     old, new = (Setup.of(replace(tournament, board=board), games) for board in (before, after))
-    pairs, total = _pair_rows(old, new), _Tallies()
+    old_items, new_items = _items(old), _items(new)
+    pairs = {table: _pair(old_items[table], new_items[table]) for table in old_items}
     shared = {table: _shared_rows(pairs[table]) for table in pairs}
-    for part in tournament.run(workers, partial(_tally_both, old, new, shared), new.games):
-        total.before.add(part.before)
-        total.after.add(part.after)
-        add_sums(total.crossed, part.crossed)
+    total = tournament.run(workers, partial(_tally_both, old, new, shared), new.games)
     tables = {t: Table("changes", tuple(_changes(t, pairs[t], total))) for t in pairs}
     return BoardComparison(study_of(old, total.before), study_of(new, total.after), **tables)
 
 
-def _pair_rows(before: Setup, after: Setup) -> dict[str, list[_Pair]]:
-    """For each table, the items of `before` in order, and then those that are new.
-
-    Ids play no part.
-    """
-    old, new = _items(before), _items(after)
-    return {table: _pair(old[table], new[table]) for table in old}
-
-
 def _pair(old: list[_Item], new: list[_Item]) -> list[_Pair]:
+    """The old items in order, and then those that are new. Ids play no part."""
     found: dict[int, int] = {}
     left = dict(enumerate(new))
     # The closest likenesses go first, so that a double route's unchanged half finds itself.
@@ -242,18 +229,13 @@ def _tickets(board: Board) -> Iterator[_Item]:
     """Copies of a card are numbered, and are matched in order."""
     copies: Counter[Hashable] = Counter()
     for ticket in board.tickets:
-        label, key = _ticket(ticket)
+        # It is known by the places of all its choices, since new points can change the lowest.
+        points = {frozenset(map(name_key, (a, b))): worth for a, b, worth in ticket.choices}
+        spellings = frozenset(frozenset((a, b)) for a, b, _ in ticket.choices)
+        key = frozenset(points), ticket.long, frozenset(points.items()), spellings
+        label = f"{ticket.city_a}–{' or '.join(str(end) for _, end, _ in ticket.choices)}"
         copies[key] += 1
         yield _Item(f"{label} (copy {copies[key]})" if copies[key] > 1 else label, key)
-
-
-def _ticket(ticket: Ticket) -> _Item:
-    """It is known by the places of all its choices, since new points can change the lowest."""
-    points = {frozenset(map(name_key, (a, b))): worth for a, b, worth in ticket.choices}
-    spellings = frozenset(frozenset((a, b)) for a, b, _ in ticket.choices)
-    ends = " or ".join(str(end) for _, end, _ in ticket.choices)
-    key = frozenset(points), ticket.long, frozenset(points.items()), spellings
-    return _Item(f"{ticket.city_a}–{ends}", key)
 
 
 def _between(route: Route, note: str, *details: Hashable) -> _Item:
@@ -296,7 +278,7 @@ def _changes(table: str, pairs: list[_Pair], total: _Tallies) -> Iterator[Change
             if before and after and i is not None and j is not None:
                 sums = total.before.sums_of(figure, i), total.after.sums_of(figure, j)
                 correlation = _correlation(*sums, total.crossed[figure][:, :, shared])
-                change = _change(before, after, correlation)
+                change = difference(after, before, correlation)
             ids = (i, j) if has_ids else (None, None)
             yield ChangeRow(label, figure[1], *ids, before, after, change)
         if i is not None and j is not None:
@@ -305,33 +287,12 @@ def _changes(table: str, pairs: list[_Pair], total: _Tallies) -> Iterator[Change
 
 def _correlation(first: ShareSums, second: ShareSums, crossed: Any) -> float:
     """Of the two figures' errors, game by game. Few games pull it towards 0."""
-
-    def covariance(a: ShareSums, b: ShareSums, sums: Any) -> int:
-        return int(np.array([a.trials, -a.hits], object) @ sums @ [b.trials, -b.hits])
-
-    def variance(a: ShareSums) -> int:
-        sums = [[a.hit_squares, a.products], [a.products, a.trial_squares]]
-        return covariance(a, a, np.array(sums, object))
-
-    spread = math.sqrt(variance(first)) * math.sqrt(variance(second))
+    spread = math.sqrt(first.residuals) * math.sqrt(second.residuals)
     if not spread:
         return 0.0
-    games = min(sums.trials**2 / sums.trial_squares for sums in (first, second))
-    return covariance(first, second, crossed) / spread * games / (games + Z**2)
-
-
-def _change(before: Estimate, after: Estimate, correlation: float) -> Estimate:
-    """Newcombe's interval for paired samples."""
-    unpaired = difference(after, before)
-    if not correlation or math.isinf(unpaired.high):
-        return unpaired
-
-    def joined(a: float, b: float) -> float:
-        return math.sqrt(max(0.0, a * a + b * b - 2 * correlation * a * b))
-
-    below = joined(after.value - after.low, before.high - before.value)
-    above = joined(after.high - after.value, before.value - before.low)
-    return replace(unpaired, low=unpaired.value - below, high=unpaired.value + above)
+    weights = [np.array([sums.trials, -sums.hits], object) for sums in (first, second)]
+    covariance, games = int(weights[0] @ crossed @ weights[1]), min(first.groups, second.groups)
+    return covariance / spread * games / (games + Z**2)
 
 
 def _significance(row: ChangeRow) -> float:

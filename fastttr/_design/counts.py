@@ -28,7 +28,7 @@ _MOUNTAINS = "mountain_points"
 """A score counts these among its routes, so it has no field for them."""
 
 
-class Links(NamedTuple):
+class _Links(NamedTuple):
     """A link is all the routes between two cities: a single route, a double or a triple."""
 
     routes: tuple[tuple[int, ...], ...]
@@ -44,7 +44,7 @@ class Setup:
 
     tournament: Tournament
     games: int
-    links: Links
+    links: _Links
     styles: list[Bot]
     """The bots that differ."""
     style_of: list[int]
@@ -52,10 +52,10 @@ class Setup:
 
     @classmethod
     def of(cls, tournament: Tournament, games: int) -> Self:
-        bots = tournament.bots
-        firsts = [next(i for i, other in enumerate(bots) if _is_same(bot, other)) for bot in bots]
-        distinct = sorted(set(firsts))
-        styles, style_of = [bots[i] for i in distinct], [distinct.index(i) for i in firsts]
+        keys = [(id(bot.choose), bot.name, bot.memory.tobytes()) for bot in tournament.bots]
+        distinct = list(dict.fromkeys(keys))
+        styles = [tournament.bots[keys.index(key)] for key in distinct]
+        style_of = list(map(distinct.index, keys))
         return cls(tournament, checked_games(games), _links_of(tournament.board), styles, style_of)
 
     @property
@@ -71,6 +71,12 @@ class Setup:
                 if halt[0]:
                     return
                 yield _count(self, played, seat_styles), played.scores["total"]
+
+    def tally(self, start: int, stop: int, halt: Ints) -> "StudyTally":
+        tally = StudyTally()
+        for counts, scores in self.play(start, stop, halt):
+            tally.count_games(counts, scores)
+        return tally
 
 
 @dataclass
@@ -111,20 +117,14 @@ def tournament_of(
         players = checked_players(board, players)
     if bots is None:
         usual = max(_USUAL_PLAYERS, require_board(board).rules.min_players)
-        return Tournament(board, _load_field(styles), players or usual, seed)
+        loaded = _load_field(STYLES if styles is None else styles)
+        return Tournament(board, loaded, players or usual, seed)
     if styles is not None:
         raise FastTTRError("give either bots, one for each seat, or the styles of a field")
     seated = load_bots(bots)
     if players not in (None, len(seated)):
         raise FastTTRError(f"players is {players}, but bots names {len(seated)}")
     return Tournament(board, seated, len(seated), seed, [tuple(range(len(seated)))])
-
-
-def tally_games(setup: Setup, start: int, stop: int, halt: Ints) -> StudyTally:
-    tally = StudyTally()
-    for counts, scores in setup.play(start, stop, halt):
-        tally.count_games(counts, scores)
-    return tally
 
 
 def colors_of(board: Board) -> list[str]:
@@ -151,8 +151,6 @@ def bonus_names(board: Board) -> list[str]:
 
 
 def _load_field(styles: object) -> tuple[Bot, ...]:
-    if styles is None:
-        styles = STYLES
     if isinstance(styles, str):
         styles = [styles]
     if not isinstance(styles, list | tuple) or not 1 <= len(styles) <= MOST_STYLES:
@@ -163,12 +161,7 @@ def _load_field(styles: object) -> tuple[Bot, ...]:
     return tuple(map(load_bot, styles))
 
 
-def _is_same(bot: Bot, other: Bot) -> bool:
-    is_alike = bot.choose is other.choose and bot.name == other.name
-    return is_alike and bot.memory.tobytes() == other.memory.tobytes()
-
-
-def _links_of(board: Board) -> Links:
+def _links_of(board: Board) -> _Links:
     routes = tuple(dict.fromkeys(board.route_ids(r.city_a, r.city_b) for r in board.routes))
     owners = np.full((len(routes), len(board.routes)), FREE, np.int8)
     for link, ids in enumerate(routes):
@@ -176,7 +169,7 @@ def _links_of(board: Board) -> Links:
     before, after = ticket_costs(board), ticket_costs(board, owners, threads=1)
     lost = after == UNREACHABLE
     detours = np.where(lost, 0, after - before).astype(np.int64)
-    return Links(routes, detours, (lost & (before != UNREACHABLE)).astype(np.int64))
+    return _Links(routes, detours, (lost & (before != UNREACHABLE)).astype(np.int64))
 
 
 def _count(setup: Setup, played: Played, seat_styles: list[int]) -> Counts:
@@ -195,7 +188,7 @@ def _count(setup: Setup, played: Played, seat_styles: list[int]) -> Counts:
         "colors": _colors(board, owners),
         "chokepoints": _chokepoints(board, links, owners, holders, wins.shape[1]),
         "seats": seats,
-        "bonuses": _bonuses(_bonus_points(board, played, owners), wins),
+        "bonuses": _bonuses(board, played, owners, wins),
     }
     if len(setup.styles) > 1:
         # [seats, styles]: 1 where that style takes the seat.
@@ -253,25 +246,16 @@ def _ticket_styles(played: Played, holders: Ints, wins: Ints, sits: Ints) -> dic
     }
 
 
-def _bonus_points(board: Board, played: Played, owners: Ints) -> Ints:
-    """[games, seats, bonuses]. `owners` is [games, routes]."""
-    names, (games, players) = bonus_names(board), played.scores.shape
+def _bonuses(board: Board, played: Played, owners: Ints, wins: Ints) -> dict[str, Any]:
+    names, (games, players) = bonus_names(board), wins.shape
     points = np.empty((games, players, len(names)), np.int64)
     for i, name in enumerate(names):
         if name == _MOUNTAINS:
-            points[:, :, i] = _mountain_points(board, owners, players)
+            worth = [route.mountains * board.rules.mountain_points for route in board.routes]
+            points[:, :, i] = np.stack([(owners == seat) @ worth for seat in range(players)], 1)
         else:
             points[:, :, i] = played.scores[name]
-    return points
-
-
-def _mountain_points(board: Board, owners: Ints, players: int) -> Ints:
-    worth = np.array([route.mountains * board.rules.mountain_points for route in board.routes])
-    return np.stack([(owners == seat) @ worth for seat in range(players)], axis=1)
-
-
-def _bonuses(points: Ints, wins: Ints) -> dict[str, Any]:
-    players, earned, shares = wins.shape[1], points > 0, wins[:, :, None]
+    earned, shares = points > 0, wins[:, :, None]
     earners = earned.sum(axis=1)
     return {
         "points": (points.sum(axis=1), players),
@@ -288,7 +272,7 @@ def _colors(board: Board, owners: Ints) -> dict[str, Any]:
 
 
 def _chokepoints(
-    board: Board, links: Links, owners: Ints, holders: Ints, players: int
+    board: Board, links: _Links, owners: Ints, holders: Ints, players: int
 ) -> dict[str, Any]:
     # Every link is padded to the widest with repeats of its own routes.
     width = max(map(len, links.routes))

@@ -47,7 +47,7 @@ Points: TypeAlias = tuple[int, int] | Mapping[int, int]
 _SHORTEST, _LONGEST_REGULAR, _SHORTEST_LONG = 0.2, 0.6, 0.75
 _LONG_SHARE, _MIXED_LONG_SHARE = 0.13, 0.38
 _FAR_APART = 0.95
-"""Pairs beyond this quantile all end in the same few corners of a map."""
+"""_Pairs beyond this quantile all end in the same few corners of a map."""
 
 
 def generate_tickets(
@@ -189,7 +189,7 @@ def _long_count(
 
 
 def _usual_ranges(
-    pairs: Pairs, trains: int, has_long: bool
+    pairs: _Pairs, trains: int, has_long: bool
 ) -> tuple[tuple[int, int], tuple[int, int]]:
     """For the regular tickets and the long ones. The longest takes half of a player's trains."""
     top = max(1, min(trains // 2, int(np.quantile(pairs.cars, _FAR_APART, method="higher"))))
@@ -199,7 +199,7 @@ def _usual_ranges(
 
 
 def _exact_values(
-    pairs: Pairs, left: Counter[int], size: int, asked: Mapping[int, int], name: str
+    pairs: _Pairs, left: Counter[int], size: int, asked: Mapping[int, int], name: str
 ) -> list[int]:
     """The points of a pile's tickets. They are taken out of `left`, the free pairs by length."""
     if (total := sum(asked.values())) != size:
@@ -214,7 +214,7 @@ def _exact_values(
 
 
 def _even_values(
-    pairs: Pairs, left: Counter[int], size: int, span: tuple[int, int], is_strict: bool
+    pairs: _Pairs, left: Counter[int], size: int, span: tuple[int, int], is_strict: bool
 ) -> list[int]:
     """As `_exact_values`, at even steps. A value that has run out gives way to the nearest."""
     low, high = span
@@ -235,7 +235,7 @@ def _even_values(
     return values
 
 
-def _too_few(pairs: Pairs, found: int, distance: str, wanted: int) -> FastTTRError:
+def _too_few(pairs: _Pairs, found: int, distance: str, wanted: int) -> FastTTRError:
     where = "the map" if pairs.is_complete else "a sample of this large map"
     return FastTTRError(
         f"cannot make {counted(wanted, 'ticket')}: {where} has {counted(found, 'free pair')} of "
@@ -243,7 +243,10 @@ def _too_few(pairs: Pairs, found: int, distance: str, wanted: int) -> FastTTRErr
     )
 
 
-class Pairs(NamedTuple):
+# The pairs of places that a ticket could join
+
+
+class _Pairs(NamedTuple):
     """A link is two neighbouring cities, whether one route joins them or several."""
 
     places: list[City]
@@ -265,7 +268,7 @@ def chance_of(seed: int) -> RandomState:
     return RandomState(np.random.PCG64(int(checked_seed(seed))))
 
 
-def pairs_of(board: Board, most_cars: int, tickets: int, chance: RandomState) -> Pairs:
+def pairs_of(board: Board, most_cars: int, tickets: int, chance: RandomState) -> _Pairs:
     """The pairs that are at most `most_cars` apart, or enough of them for that many tickets."""
     from scipy.sparse import csr_array
     from scipy.sparse.csgraph import dijkstra
@@ -279,7 +282,8 @@ def pairs_of(board: Board, most_cars: int, tickets: int, chance: RandomState) ->
 
     graph, city_count = board._compiled.graph, len(board.cities)
     weights = graph.routes["length"].astype(np.int64) * _CAR
-    matrix = weighted_matrix(graph, weights + _below(_TIE_BREAK, len(weights), chance))
+    weights += chance.randint(_TIE_BREAK, size=len(weights), dtype=np.int64)
+    matrix = weighted_matrix(graph, weights)
     links = np.unique(_link_keys(graph.routes["city_a"], graph.routes["city_b"], city_count))
 
     is_complete = len(places) * (len(places) - 1) // 2 <= _MOST_PAIRS
@@ -311,11 +315,7 @@ def pairs_of(board: Board, most_cars: int, tickets: int, chance: RandomState) ->
     rows, keys = np.concatenate(steps, axis=1)
     cells = np.ones(len(rows), np.int64), (rows, np.searchsorted(links, keys))
     paths = csr_array(cells, shape=(found, len(links)))
-    return Pairs(places, np.concatenate(ends), np.concatenate(cars), paths, is_complete)
-
-
-def _below(limit: int, count: int, chance: RandomState) -> Ints:
-    return chance.randint(limit, size=count, dtype=np.int64)
+    return _Pairs(places, np.concatenate(ends), np.concatenate(cars), paths, is_complete)
 
 
 def _link_keys(cities_a: Ints, cities_b: Ints, city_count: int) -> Ints:
@@ -348,7 +348,7 @@ class EvenDeck:
     It seeks the least variance in the tickets that end at each place, and that cross each link.
     """
 
-    def __init__(self, pairs: Pairs, points: Iterable[int], chance: RandomState) -> None:
+    def __init__(self, pairs: _Pairs, points: Iterable[int], chance: RandomState) -> None:
         self._pairs, self._points, self._chance = pairs, list(points), chance
         self.chosen = [NO_PAIR] * len(self._points)
         self._is_taken = np.zeros(len(pairs.cars), np.bool_)

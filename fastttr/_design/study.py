@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
-from functools import partial
 from itertools import permutations
 from typing import Any, NamedTuple
 
@@ -14,6 +13,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import counted, wrapped
 from fastttr._board.board import Board
+from fastttr._board.pieces import Ticket
 from fastttr._bots.catalog import BotLike
 from fastttr._design import tables
 from fastttr._design.counts import (
@@ -21,7 +21,6 @@ from fastttr._design.counts import (
     StudyTally,
     bonus_names,
     colors_of,
-    tally_games,
     tournament_of,
 )
 from fastttr._design.tables import Table, name_of
@@ -33,7 +32,6 @@ from fastttr._simulation.intervals import (
     ShareSums,
     brief,
     difference,
-    distinct_labels,
     grouped_share,
 )
 from fastttr._simulation.match import WIN
@@ -218,10 +216,8 @@ def study(
 
     Raises
     ------
-    FastTTRError
-        For a bad argument, bots that cannot play on this board, or a lost executor.
-    BotError
-        If a bot raises, or chooses an illegal action.
+    FastTTRError, BotError
+        As for `simulate`.
 
     Examples
     --------
@@ -231,39 +227,39 @@ def study(
     """
     workers = Workers(threads, executor, progress)
     setup = Setup.of(tournament_of(board, bots, styles, players, seed), games)
-    tally = StudyTally()
-    for part in setup.tournament.run(workers, partial(tally_games, setup), setup.games):
-        tally.add(part)
-    return study_of(setup, tally)
+    return study_of(setup, setup.tournament.run(workers, setup.tally, setup.games))
 
 
 def study_of(setup: Setup, tally: StudyTally) -> Study:
-    tournament = setup.tournament
-    board, bots, players = tournament.board, tournament.bots, tournament.players
-    bonuses = (
-        tables.BonusRow(name, **tally.estimates("bonuses", i))
-        for i, name in enumerate(bonus_names(board))
-    )
-    chokepoints = sorted(
-        _chokepoints(setup, tally), key=lambda row: (-row.tickets_cut_off, -row.cars_lost.value)
-    )
+    tournament, board = setup.tournament, setup.board
+    styles = tally.performances("styles", setup.styles) if len(setup.styles) > 1 else []
+    ticket_styles = list(_ticket_styles(board, styles, tally))
+    rows: dict[str, Iterable[Any]] = {
+        "overall": [tables.OverallRow(**tally.estimates("overall", 0))],
+        "tickets": _tickets(board, tally),
+        "routes": _routes(board, tally),
+        "colors": _colors(board, tally),
+        "chokepoints": sorted(
+            _chokepoints(setup, tally), key=lambda row: (-row.tickets_cut_off, -row.cars_lost.value)
+        ),
+        "seats": _seats(tournament.players, tally),
+        "scores": _scores(tournament.players, tally),
+        "bonuses": _bonuses(board, tally),
+        "styles": styles,
+        "ticket_styles": ticket_styles,
+        "disagreements": sorted(
+            _disagreements(ticket_styles, len(styles), tally), key=lambda row: row.p_value
+        ),
+    }
     return Study(
         board.name,
-        tuple(bot.name for bot in bots),
-        tuple(bot.version for bot in bots),
+        tuple(bot.name for bot in tournament.bots),
+        tuple(bot.version for bot in tournament.bots),
         setup.games,
         tournament.seed,
-        Table("overall", (tables.OverallRow(**tally.estimates("overall", 0)),)),
-        Table("tickets", tuple(_tickets(board, tally))),
-        Table("routes", tuple(_routes(board, tally))),
-        Table("colors", tuple(_colors(board, tally))),
-        Table("chokepoints", tuple(chokepoints)),
-        Table("seats", tuple(_seats(players, tally))),
-        Table("scores", tuple(_scores(players, tally))),
-        Table("bonuses", tuple(bonuses)),
-        *_style_tables(setup, tally),
-        not tournament.tables,
-        board,
+        **{name: Table(name, tuple(found)) for name, found in rows.items()},
+        is_field=not tournament.tables,
+        _board=board,
     )
 
 
@@ -294,11 +290,15 @@ def heat_title(measure: Any) -> str:
     return _HEAT_TITLES[measure]
 
 
+def _face(ticket: Ticket) -> dict[str, Any]:
+    """The fields that every row about a ticket has."""
+    face = {"city_a": ticket.city_a, "city_b": ticket.city_b, "points": ticket.points}
+    return face | {"choices": ticket.choices if len(ticket.choices) > 1 else ()}
+
+
 def _tickets(board: Board, tally: StudyTally) -> Iterator[tables.TicketRow]:
     for i, ticket in enumerate(board.tickets):
-        face = ticket.city_a, ticket.city_b, ticket.points
-        choices = ticket.choices if len(ticket.choices) > 1 else ()
-        yield tables.TicketRow(i, *face, choices=choices, **tally.estimates("tickets", i))
+        yield tables.TicketRow(i, **_face(ticket), **tally.estimates("tickets", i))
 
 
 def _routes(board: Board, tally: StudyTally) -> Iterator[tables.RouteRow]:
@@ -343,32 +343,15 @@ def _scores(players: int, tally: StudyTally) -> Iterator[tables.ScoreRow]:
         yield tables.ScoreRow(score, hits, tally.winning_scores[score], grouped_share(sums))
 
 
-def _style_tables(
-    setup: Setup, tally: StudyTally
-) -> tuple[
-    Table[Performance[Estimate | None]], Table[tables.TicketStyleRow], Table[tables.DisagreementRow]
-]:
-    """They are empty if only one style played."""
-    names = distinct_labels(bot.name for bot in setup.styles) if len(setup.styles) > 1 else []
-    styles = tuple(
-        replace(tally.performance("styles", i, setup.styles[i]), bot=name)
-        for i, name in enumerate(names)
-    )
-    tickets = tuple(_ticket_styles(setup.board, styles, tally))
-    found = sorted(_disagreements(tickets, len(styles), tally), key=lambda row: row.p_value)
-    return (
-        Table("styles", styles),
-        Table("ticket_styles", tickets),
-        Table("disagreements", tuple(found)),
-    )
+def _bonuses(board: Board, tally: StudyTally) -> Iterator[tables.BonusRow]:
+    for i, name in enumerate(bonus_names(board)):
+        yield tables.BonusRow(name, **tally.estimates("bonuses", i))
 
 
 def _ticket_styles(
-    board: Board, styles: tuple[Performance[Estimate | None], ...], tally: StudyTally
+    board: Board, styles: list[Performance[Estimate | None]], tally: StudyTally
 ) -> Iterator[tables.TicketStyleRow]:
     for i, ticket in enumerate(board.tickets):
-        face = i, ticket.city_a, ticket.city_b, ticket.points
-        choices = ticket.choices if len(ticket.choices) > 1 else ()
         for place, style in enumerate(styles):
             row = i * len(styles) + place
             estimates = tally.estimates("ticket_styles", row)
@@ -376,12 +359,12 @@ def _ticket_styles(
             edge = difference(rate, usual) if rate and usual else None
             games = _record(tally, row).games
             yield tables.TicketStyleRow(
-                *face, str(style.bot), games, edge=edge, choices=choices, **estimates
+                i, style=str(style.bot), games=games, edge=edge, **_face(ticket), **estimates
             )
 
 
 def _disagreements(
-    tickets: tuple[tables.TicketStyleRow, ...], styles: int, tally: StudyTally
+    tickets: list[tables.TicketStyleRow], styles: int, tally: StudyTally
 ) -> Iterator[tables.DisagreementRow]:
     if not tickets:
         return

@@ -362,61 +362,48 @@ class ChangeRow(Result):
 
 
 class _Layout(NamedTuple):
-    columns: dict[str, Any]
-    """The type of each."""
+    row: type
     heading: str = ""
     """That of the rows' names."""
-    parts: Sequence[tuple[str, ...]] = ()
-    """The columns that print, the main figure first. A table that is too wide for one line comes
-    in two parts, of which a summary shows only the first.
-    """
+    printed: Sequence[str] = ()
+    """The columns that print, the main figure first."""
+    further: Sequence[str] = ()
+    """Those that do not fit the same line. They print as a second part, which summaries omit."""
 
 
-def _fields(row: type) -> dict[str, Any]:
-    return {field.name: field.type for field in dataclasses.fields(row)}
-
-
-_STYLE_FIGURES = ("win_rate", "score", "tickets_held", "completed")
 _SEAT_FIGURES = ("win_rate", "advantage", "score")
+_STYLE_FIGURES = ("win_rate", "score", "tickets_held", "completed")
+_PERFORMANCE_COLUMNS: dict[str, dict[str, Any]] = {
+    "seats": {"seat": int} | dict.fromkeys(_SEAT_FIGURES, Estimate),
+    "styles": {"style": str} | dict.fromkeys((*_STYLE_FIGURES, "holder_win_rate"), Estimate),
+}
+"""Any other table has a column for each field of its row."""
 _LAYOUTS = {
-    "overall": _Layout(_fields(OverallRow)),
-    "changes": _Layout(_fields(ChangeRow)),
+    "overall": _Layout(OverallRow),
+    "changes": _Layout(ChangeRow),
     "tickets": _Layout(
-        _fields(TicketRow),
+        TicketRow,
         "Ticket",
-        [("holder_win_rate", "completed", "kept"), ("offered", "held_by_winner", "id")],
+        ("holder_win_rate", "completed", "kept"),
+        ("offered", "held_by_winner", "id"),
     ),
-    "routes": _Layout(_fields(RouteRow), "Route", [("claimed", "claimed_by_winner", "id")]),
-    "colors": _Layout(
-        _fields(ColorRow), "Colour", [("use", "supply", "claimed", "routes", "cars")]
-    ),
+    "routes": _Layout(RouteRow, "Route", ("claimed", "claimed_by_winner", "id")),
+    "colors": _Layout(ColorRow, "Colour", ("use", "supply", "claimed", "routes", "cars")),
     "chokepoints": _Layout(
-        _fields(ChokepointRow),
+        ChokepointRow,
         "Between",
-        [
-            ("tickets_cut_off", "cars_lost", "closed", "claimed"),
-            ("routes", "tickets_detoured", "detour_cars"),
-        ],
+        ("tickets_cut_off", "cars_lost", "closed", "claimed"),
+        ("routes", "tickets_detoured", "detour_cars"),
     ),
-    "seats": _Layout(
-        {"seat": int} | dict.fromkeys(_SEAT_FIGURES, Estimate), "Seat", [_SEAT_FIGURES]
-    ),
-    "bonuses": _Layout(
-        _fields(BonusRow), "Bonus", [("points", "winner_points", "earned", "earner_win_rate")]
-    ),
-    "scores": _Layout(_fields(ScoreRow), ">Score", [("share", "players", "games_won")]),
-    "styles": _Layout(
-        {"style": str} | dict.fromkeys((*_STYLE_FIGURES, "holder_win_rate"), Estimate),
-        "Style",
-        [_STYLE_FIGURES],
-    ),
+    "seats": _Layout(Performance, "Seat", _SEAT_FIGURES),
+    "bonuses": _Layout(BonusRow, "Bonus", ("points", "winner_points", "earned", "earner_win_rate")),
+    "scores": _Layout(ScoreRow, ">Score", ("share", "players", "games_won")),
+    "styles": _Layout(Performance, "Style", _STYLE_FIGURES),
     "ticket_styles": _Layout(
-        _fields(TicketStyleRow), "Ticket", [("style", "holder_win_rate", "edge", "completed")]
+        TicketStyleRow, "Ticket", ("style", "holder_win_rate", "edge", "completed")
     ),
     "disagreements": _Layout(
-        _fields(DisagreementRow),
-        "Ticket",
-        [("better_for", "better_edge", "worse_for", "worse_edge")],
+        DisagreementRow, "Ticket", ("better_for", "better_edge", "worse_for", "worse_edge")
     ),
 }
 
@@ -464,10 +451,9 @@ class Table(Generic[Row]):
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values."""
-        names = _LAYOUTS[self._name].columns
-        return {
-            "rows": [{name: plain_values(getattr(row, name)) for name in names} for row in self]
-        }
+        names = self._all_columns()
+        rows = [{name: plain_values(getattr(row, name)) for name in names} for row in self]
+        return {"rows": rows}
 
     def __str__(self) -> str:
         return "\n\n".join(self._parts())
@@ -480,28 +466,30 @@ class Table(Generic[Row]):
     def _with(self, rows: Iterable[Row]) -> Self:
         return dataclasses.replace(self, rows=tuple(rows))
 
+    def _all_columns(self) -> dict[str, Any]:
+        """The type of each."""
+        fields = dataclasses.fields(_LAYOUTS[self._name].row)
+        return _PERFORMANCE_COLUMNS.get(self._name) or {field.name: field.type for field in fields}
+
     def _columns(self) -> dict[str, Any]:
         return {
             name: kind
-            for name, kind in _LAYOUTS[self._name].columns.items()
+            for name, kind in self._all_columns().items()
             if name not in _OF_SOME_MAPS or any(getattr(row, name) for row in self)
         }
 
     def _parts(self) -> list[str]:
-        columns, heading, parts = _LAYOUTS[self._name]
+        _, heading, *parts = _LAYOUTS[self._name]
         if self._name == "changes":
             return [_changes(self.rows)]
         if self._name == "overall":
-            means = brief_column([getattr(self[0], name) for name in columns])
-            return [column_table({"Overall": map(words, columns), ">Mean": means})]
-        names = [name_of(row) for row in self]
-        return [
-            text_table(
-                (heading, *map(_heading, fields)),
-                zip(names, *(_column(self.rows, field) for field in fields), strict=True),
-            )
-            for fields in parts
-        ]
+            means = brief_column([getattr(self[0], name) for name in self._columns()])
+            return [column_table({"Overall": map(words, self._columns()), ">Mean": means})]
+        return [self._part(heading, fields) for fields in parts if fields]
+
+    def _part(self, heading: str, fields: Sequence[str]) -> str:
+        cells = map(name_of, self), *(_column(self.rows, field) for field in fields)
+        return text_table((heading, *map(_heading, fields)), zip(*cells, strict=True))
 
 
 def words(field: str) -> str:
@@ -543,22 +531,23 @@ def _item(item: str) -> str:
     return _WORDS.get(item, item)
 
 
-def _column(table: Sequence[Any], field: str) -> Sequence[object]:
-    cells = [getattr(row, field) for row in table]
+def _column(rows: Sequence[Any], field: str) -> Sequence[object]:
+    cells = [getattr(row, field) for row in rows]
     if all(isinstance(cell, Estimate | None) for cell in cells):
         return brief_column(cells)
     # The only plain fractions in a table are shares.
     return [f"{cell:.1%}" if isinstance(cell, float) else cell for cell in cells]
 
 
-def _changes(table: Sequence[Any]) -> str:
-    changes = brief_column([row.change for row in table])
-    return text_table(
-        ("Item", "Measure", ">Change", ">Before", ">After"),
-        (
-            (name_of(row), words(row.measure), change, *map(value_text, (row.before, row.after)))
-            for row, change in zip(table, changes, strict=True)
-        ),
+def _changes(rows: Sequence[Any]) -> str:
+    return column_table(
+        {
+            "Item": map(name_of, rows),
+            "Measure": [words(row.measure) for row in rows],
+            ">Change": _column(rows, "change"),
+            ">Before": [value_text(row.before) for row in rows],
+            ">After": [value_text(row.after) for row in rows],
+        }
     )
 
 

@@ -292,7 +292,7 @@ def _error(rate: Estimate) -> float:
 class _Swapper:
     """It learns from every deck that is played which places and links make a holder win.
 
-    The model is a ridge regression, so it can foretell the edge of a ticket that was never played.
+    The model is a ridge regression, so it can predict the edge of a ticket that was never played.
     """
 
     def __init__(self, board: Board, chance: RandomState) -> None:
@@ -326,11 +326,11 @@ class _Swapper:
         deck = EvenDeck(self._pairs, [ticket.points for ticket in tickets], self._chance)
         for slot, pair in enumerate(held):
             deck.put(slot, pair)
-        foretold = self._foretold()
+        predicted = self._predicted()
         outliers = [slot for slot in edges.outliers() if held[slot] != NO_PAIR]
         for slot in outliers[: max(1, round(len(tickets) * _SWAPPED_SHARE))]:
-            foretold[held[slot]] = edges.values[slot]
-            penalties = _UNFAIRNESS * (foretold / _USUAL_EDGE) ** 2
+            predicted[held[slot]] = edges.values[slot]
+            penalties = _UNFAIRNESS * (predicted / _USUAL_EDGE) ** 2
             # A printed deck may hold a pair twice, and the other copy must stay taken.
             penalties[[p for p in deck.chosen if p not in (NO_PAIR, held[slot])]] = np.inf
             deck.choose(slot, penalties)
@@ -339,7 +339,7 @@ class _Swapper:
             for ticket, old, new in zip(tickets, held, deck.chosen, strict=True)
         ]
 
-    def _foretold(self) -> NDArray[np.float64]:
+    def _predicted(self) -> NDArray[np.float64]:
         """Each pair's edge. It is rounded, as the last bits differ from one machine to the next."""
         effects = np.linalg.solve(self._precision, self._evidence)
         edges: NDArray[np.float64] = np.round(self._features @ effects, 4)

@@ -6,14 +6,12 @@ import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import column_table, counted, wrapped
@@ -21,20 +19,19 @@ from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._bots.catalog import BotLike
 from fastttr._game.setup import checked_players
-from fastttr._simulation.chunks import MAX_GAMES, Progress, Task, Workers
+from fastttr._simulation.chunks import MAX_GAMES, Progress, Workers
 from fastttr._simulation.intervals import (
     MARGIN_NOTE,
     Estimate,
     Sums,
     brief,
     brief_column,
-    distinct_labels,
     estimate_columns,
     paired_difference,
     paired_share_difference,
 )
 from fastttr._simulation.match import WIN, load_bots
-from fastttr._simulation.tournament import Performance, Tally, Tournament, count_of
+from fastttr._simulation.tournament import Performance, Tally, Tournament
 
 _MAX_BOTS = 20
 _MAX_TABLES = 1000
@@ -193,10 +190,8 @@ def arena(
 
     Raises
     ------
-    FastTTRError
-        For a bad argument, bots that cannot play on this board, or a lost executor.
-    BotError
-        If a bot raises, or chooses an illegal action.
+    FastTTRError, BotError
+        As for `simulate`.
 
     Examples
     --------
@@ -207,11 +202,10 @@ def arena(
     loaded = load_bots(bots)
     tables = _tables(board, len(loaded), players)
     tournament = Tournament(board, loaded, len(tables[0]), seed, tables)
-    workers, task = Workers(threads, executor, progress), partial(_tally_deals, tournament)
-    deals, tally = _play(tournament, deals, workers, task)
+    deals, tally = _play(tournament, deals, Workers(threads, executor, progress))
     rows = np.arange(len(loaded) ** 2).reshape(len(loaded), -1).tolist()
     rated = ratings([[tally.sums_of(_ABOVE, pair).hits / 2 for pair in row] for row in rows])
-    entrants = _entrants(tournament, tally)
+    entrants = tally.performances("bots", loaded)
     return Arena(
         board.name,
         tournament.players,
@@ -255,10 +249,8 @@ def compare_bots(
 
     Raises
     ------
-    FastTTRError
-        For a bad argument, bots that cannot play on this board, or a lost executor.
-    BotError
-        If a bot raises, or chooses an illegal action.
+    FastTTRError, BotError
+        As for `simulate`.
 
     Examples
     --------
@@ -270,14 +262,12 @@ def compare_bots(
     if not isinstance(field, list | tuple) or not field:
         raise FastTTRError(f"field must list the opponents, as in ['greedy'], not {quoted(field)}")
     pair, opponents = load_bots([a, b]), load_bots(field)
-    bots = pair + opponents
+    bots, players = pair + opponents, 1 + len(opponents)
     others = range(len(pair), len(bots))
-    players = 1 + len(opponents)
     tournament = Tournament(board, bots, players, seed, [(0, *others), (1, *others)])
-    workers, task = Workers(threads, executor, progress), partial(_tally_gaps, tournament)
-    deals, tally = _play(tournament, deals, workers, task)
+    deals, tally = _play(tournament, deals, Workers(threads, executor, progress))
     wins, scores = (tally.sums_of(("gaps", column), 0) for column in ("win_rate", "score"))
-    first, second, *_ = _entrants(tournament, tally)
+    first, second = tally.performances("bots", pair)
     return BotComparison(
         board.name,
         deals,
@@ -312,9 +302,7 @@ def ratings(wins: ArrayLike) -> list[float]:
         strengths[1:] += step / max(1, length)
         if length < _TOLERANCE:
             break
-    return [
-        float(_AVERAGE_RATING + _POINTS * strength) for strength in strengths - strengths.mean()
-    ]
+    return list(map(float, _AVERAGE_RATING + _POINTS * (strengths - strengths.mean())))
 
 
 def _tables(board: Board, bots: int, players: int | None) -> list[tuple[int, ...]]:
@@ -335,37 +323,10 @@ def _tables(board: Board, bots: int, players: int | None) -> list[tuple[int, ...
     return list(combinations(range(bots), players))
 
 
-def _play(
-    tournament: Tournament, deals: int, workers: Workers, task: Task[Tally]
-) -> tuple[int, Tally]:
-    """The number of deals, checked, and the sum of the task's tallies."""
-    deals, tally = whole_number(deals, "deals", 1, MAX_GAMES // tournament.seatings), Tally()
-    for part in tournament.run(workers, task, deals):
-        tally.add(part)
-    return deals, tally
-
-
-def _tally_deals(tournament: Tournament, start: int, stop: int, halt: Ints) -> Tally:
-    return Tally().count(tournament.count_deals(start, stop, halt))
-
-
-def _tally_gaps(tournament: Tournament, start: int, stop: int, halt: Ints) -> Tally:
-    """With the table "gaps": what the first bot made of each deal, less what the second did."""
-    counts = tournament.count_deals(start, stop, halt)
-    gaps = {
-        ("gaps", column): count_of(hits[:, :1] - hits[:, 1:2], 1)
-        for (table, column), (hits, _) in counts.items()
-        if table == "bots"
-    }
-    return Tally().count(counts | gaps)
-
-
-def _entrants(tournament: Tournament, tally: Tally) -> list[Performance[Estimate]]:
-    labels = distinct_labels(bot.name for bot in tournament.bots)
-    return [
-        replace(tally.performance("bots", i, bot), bot=labels[i])
-        for i, bot in enumerate(tournament.bots)
-    ]
+def _play(tournament: Tournament, deals: int, workers: Workers) -> tuple[int, Tally]:
+    """The number of deals, checked, and their tally."""
+    deals = whole_number(deals, "deals", 1, MAX_GAMES // tournament.seatings)
+    return deals, tournament.run(workers, tournament.tally_deals, deals)
 
 
 def _table(bots: Sequence[Performance[Estimate]], ratings: list[int] | None = None) -> str:
@@ -394,6 +355,3 @@ def _columns(bots: Sequence[Performance[Estimate]]) -> dict[str, list[Any]]:
     for name in ("win_rate", "mean_score", "completion_rate"):
         found |= estimate_columns(name, [getattr(bot, name) for bot in bots], None)
     return found
-
-
-Entrant = Performance

@@ -8,11 +8,10 @@ import pickle
 import threading
 import uuid
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
-from contextlib import ExitStack
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from numba.core.serialize import dumps
 
@@ -28,6 +27,8 @@ from fastttr._simulation.driver import compile_bots
 T = TypeVar("T")
 Task: TypeAlias = Callable[[int, int, Ints], T]
 """Does the games from start to stop, and gives up if the halt flag is set. It must pickle."""
+Chunk: TypeAlias = tuple[int, int, T]
+"""Its start, its stop and the task's result."""
 Progress: TypeAlias = Callable[[int, int], object]
 
 MAX_GAMES = 10**9
@@ -40,11 +41,6 @@ _EXECUTOR_SECONDS = 0.5
 _EXECUTOR_CHUNKS = 256
 """How many are submitted ahead. An executor does not say how many workers it has."""
 _TASKS_KEPT = 64
-
-
-class _HasBots(Protocol):
-    @property
-    def bots(self) -> tuple[Bot, ...]: ...
 
 
 @dataclass(frozen=True)
@@ -64,37 +60,38 @@ class Workers:
             )
         check_progress(self.progress)
 
-    def run(self, task: Task[T], games: int, match: _HasBots) -> Iterator[tuple[int, int, T]]:
-        """Each chunk's start, stop and result, in order. `match` has the bots that will play."""
-        for start, stop, result in self._chunks(task, games, match):
+    def run(self, task: Task[T], games: int, bots: Sequence[Bot]) -> Iterator[Chunk[T]]:
+        """The chunks, in order. `bots` are those that will play."""
+        for start, stop, result in self._chunks(task, games, bots):
             yield start, stop, result
             if self.progress:
                 self.progress(stop, games)
 
-    def _chunks(self, task: Task[T], games: int, match: _HasBots) -> Iterator[tuple[int, int, T]]:
+    def _chunks(self, task: Task[T], games: int, bots: Sequence[Bot]) -> Iterator[Chunk[T]]:
         if self.executor is not None:
             pickled, ahead = _PickledTask(task), _EXECUTOR_CHUNKS
             yield from _submit(self.executor, pickled, games, ahead, _EXECUTOR_SECONDS, NEVER_HALT)
             return
-        if not compile_bots(match.bots):
+        if not compile_bots(bots):
             # Python bots gain nothing from threads, and may not expect them.
             yield from ((i, i + 1, task(i, i + 1, NEVER_HALT)) for i in range(games))
             return
         threads, halt = min(thread_count(self.threads), games), new_halt()
-        with ExitStack() as stack:
-            pool = ThreadPoolExecutor(threads)
-            stack.callback(pool.shutdown, wait=False)
-            stack.callback(halt.fill, 1)
+        pool = ThreadPoolExecutor(threads)
+        try:
             yield from _submit(pool, task, games, 2 * threads, _THREAD_SECONDS, halt)
+        finally:
+            halt.fill(1)
+            pool.shutdown(wait=False)
 
 
-def checked_games(games: Any, what: str = "games") -> int:
-    return whole_number(games, what, 1, MAX_GAMES)
+def checked_games(games: Any) -> int:
+    return whole_number(games, "games", 1, MAX_GAMES)
 
 
 def _submit(
     executor: Executor, task: Task[T], games: int, ahead: int, seconds: float, halt: Ints
-) -> Iterator[tuple[int, int, T]]:
+) -> Iterator[Chunk[T]]:
     pending: deque[tuple[int, int, Future[tuple[T, float]]]] = deque()
     submitted, size, least, window = 0, 1, 1, min(ahead, _GROWTH)
     try:

@@ -6,7 +6,7 @@ the samples were divided among workers, and so does everything computed from the
 
 import math
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -102,18 +102,28 @@ class ShareSums(_Addable):
         x, y = map(_exact, np.broadcast_arrays(hits, trials))
         return cls(*map(int, (x.sum(), y.sum(), x @ x, y @ y, x @ y)))
 
+    @property
+    def residuals(self) -> int:
+        """The sum of the squares by which samples miss the overall rate, times trials squared."""
+        return (
+            self.hit_squares * self.trials**2
+            - 2 * self.products * self.hits * self.trials
+            + self.trial_squares * self.hits**2
+        )
+
+    @property
+    def groups(self) -> float:
+        """How many samples they are worth: fewer than there are, if their sizes differ."""
+        return self.trials**2 / self.trial_squares
+
 
 def mean(sums: Sums, scale: int = 1) -> Estimate:
     """Student's interval for the mean of one or more samples, each divided by `scale`."""
-    from scipy.special import stdtrit
-
     count = sums.count
     value = sums.total / (count * scale)
     if count == 1:
         return Estimate(value, -math.inf, math.inf)
-    error = math.sqrt(_scatter(sums, scale) / (count - 1) / count)
-    margin = float(stdtrit(count - 1, 0.975)) * error
-    return Estimate(value, value - margin, value + margin)
+    return _student(value, math.sqrt(_scatter(sums, scale) / (count - 1) / count), count)
 
 
 def grouped_mean(sums: ShareSums) -> Estimate:
@@ -121,13 +131,17 @@ def grouped_mean(sums: ShareSums) -> Estimate:
 
     `hits` is a group's total and `trials` its size. There must be a value.
     """
-    from scipy.special import stdtrit
-
-    value, groups = sums.hits / sums.trials, sums.trials**2 / sums.trial_squares
+    value, groups = sums.hits / sums.trials, sums.groups
     if groups < 2:
         return Estimate(value, -math.inf, math.inf)
-    error = math.sqrt(_residuals(sums) * groups / (groups - 1)) / sums.trials**2
-    margin = float(stdtrit(groups - 1, 0.975)) * error
+    error = math.sqrt(sums.residuals * groups / (groups - 1)) / sums.trials**2
+    return _student(value, error, groups)
+
+
+def _student(value: float, error: float, samples: float) -> Estimate:
+    from scipy.special import stdtrit
+
+    margin = float(stdtrit(samples - 1, 0.975)) * error
     return Estimate(value, value - margin, value + margin)
 
 
@@ -138,20 +152,25 @@ def grouped_share(sums: ShareSums) -> Estimate:
     groups do. A few imagined all-or-nothing groups keep a small or uniform sample from looking
     certain. For groups of at most one trial it is Wilson's own.
     """
-    hits, trials = sums.hits, sums.trials
-    groups = trials**2 / sums.trial_squares  # Fewer than there are, if their sizes differ.
+    hits, trials, groups = sums.hits, sums.trials, sums.groups
     spread = 1.0  # The variance, as a part of what all-or-nothing groups would have.
     if 0 < hits < trials:
-        spread = _residuals(sums) / (sums.trial_squares * hits * (trials - hits))
+        spread = sums.residuals / (sums.trial_squares * hits * (trials - hits))
         spread = (groups * spread + Z**2) / (groups + Z**2)
     return Estimate(hits / trials, *wilson(hits / trials, groups / spread), True)
 
 
-def difference(first: Estimate, second: Estimate) -> Estimate:
-    """`first` less `second`, for independent samples: Newcombe's way to join two intervals."""
+def difference(first: Estimate, second: Estimate, correlation: float = 0) -> Estimate:
+    """`first` less `second`: Newcombe's way to join two intervals, whose errors may correlate."""
+
+    def joined(a: float, b: float) -> float:
+        if not correlation or math.isinf(a + b):
+            return math.hypot(a, b)
+        return math.sqrt(max(0.0, a * a + b * b - 2 * correlation * a * b))
+
     value = first.value - second.value
-    below = math.hypot(first.value - first.low, second.high - second.value)
-    above = math.hypot(first.high - first.value, second.value - second.low)
+    below = joined(first.value - first.low, second.high - second.value)
+    above = joined(first.high - first.value, second.value - second.low)
     return Estimate(value, value - below, value + above, first._is_share, True)
 
 
@@ -171,15 +190,6 @@ def paired_share_difference(gaps: Sums, scale: int = 1) -> Estimate:
     margin = Z * math.sqrt(_scatter(padded, scale)) / padded.count
     low, high = min(value, centre - margin), max(value, centre + margin)
     return Estimate(value, max(low, -1.0), min(high, 1.0), True, True)
-
-
-def _residuals(sums: ShareSums) -> int:
-    """The sum of the squares by which the groups miss the overall rate, times trials squared."""
-    return (
-        sums.hit_squares * sums.trials**2
-        - 2 * sums.products * sums.hits * sums.trials
-        + sums.trial_squares * sums.hits**2
-    )
 
 
 def _scatter(sums: Sums, scale: int) -> float:
@@ -204,20 +214,11 @@ def _largest(x: Ints) -> int:
     return max(int(x.max(initial=0)), -int(x.min(initial=0)))
 
 
+# In words
+
+
 def turn_order(seat: int) -> str:
     return _PLACES[seat]
-
-
-def distinct_labels(names: Iterable[str]) -> list[str]:
-    """The names, with a number after any that is taken."""
-    labels: list[str] = []
-    for name in names:
-        label, number = name, 1
-        while label in labels:
-            number += 1
-            label = f"{name} ({number})"
-        labels.append(label)
-    return labels
 
 
 def value_text(estimate: Estimate | None) -> str:

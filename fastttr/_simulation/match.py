@@ -62,6 +62,11 @@ def parts_of_win(places: Ints) -> Ints:
     return parts
 
 
+def raised(error: BaseException) -> str:
+    """A bot's fault, in words."""
+    return f"raised {type(error).__name__}: {error}".removesuffix(": ")
+
+
 def load_bots(bots: Iterable[BotLike]) -> tuple[Bot, ...]:
     if not isinstance(bots, list | tuple) or len(bots) > _MAX_LISTED_BOTS:
         raise FastTTRError(f"bots must be a list such as ['greedy', 'random'], not {quoted(bots)}")
@@ -90,26 +95,11 @@ class Match:
         finals: bool = False,
         turn_starts: int = 0,
         openings: bool = False,
+        log: Ints | None = None,
     ) -> Played:
         """`turn_starts` is the most that are wanted of each game. They need a fresh deal, and
-        the games are then not scored.
+        the games are then not scored. A `log` is left holding the last game's actions.
         """
-        return self._play(start, stop, halt, finals, turn_starts, openings)[0]
-
-    def replay(self, number: int, halt: Ints = NEVER_HALT) -> Game:
-        return self._game(number, self._play(number, number + 1, halt, False, 0, False)[1])
-
-    def opening(self, number: int) -> Game:
-        """That game before any bot has acted."""
-        seed = int(self._seed_of(number))
-        if self.starts:
-            return self.starts[number // self.period].dealt(seed)
-        return Game(self.board, len(self.bots), seed)
-
-    def _play(
-        self, start: int, stop: int, halt: Ints, finals: bool, turn_starts: int, openings: bool
-    ) -> tuple[Played, Ints]:
-        """The games, and the actions of the last."""
         # Here, a failure to compile is not taken for a fault in a game.
         run = self._run_compiled if compile_bots(self.bots) else self._run_in_python
         count, words = stop - start, new_words(CURRENT_GAME)
@@ -121,17 +111,29 @@ class Match:
             np.zeros((count, len(self.bots) if openings else 0), OPENING_CHOICE),
         )
         played.openings["offer"] = NO_TICKET
-        current, log = record_of(words, CURRENT_GAME), np.empty(MAX_STEPS, np.int32)
+        current = record_of(words, CURRENT_GAME)
+        log = np.empty(MAX_STEPS, np.int32) if log is None else log
         current.number, current.period = start, self.period
         firsts = self._first_states(start, stop)
         try:
             fault = run(words, log, firsts, played, halt)
         except (Exception, SystemExit) as error:
-            fault = f"raised {type(error).__name__}: {error}".removesuffix(": ")
-            raise self._failure(current.number, log[: current.steps], fault) from error
+            raise self._failure(current.number, log[: current.steps], raised(error)) from error
         if fault is not None and not halt[0]:
             raise self._failure(current.number, log[: current.steps], fault)
-        return played, log[: current.steps]
+        return played
+
+    def replay(self, number: int, halt: Ints = NEVER_HALT) -> Game:
+        log = np.empty(MAX_STEPS, np.int32)
+        (steps,) = self.play(number, number + 1, halt, log=log).lengths["steps"]
+        return self._game(number, log[:steps])
+
+    def opening(self, number: int) -> Game:
+        """That game before any bot has acted."""
+        seed = int(self._seed_of(number))
+        if self.starts:
+            return self.starts[number // self.period].dealt(seed)
+        return Game(self.board, len(self.bots), seed)
 
     def _first_states(self, start: int, stop: int) -> NDArray[Any]:
         if not self.starts:

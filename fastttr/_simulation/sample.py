@@ -23,7 +23,7 @@ from fastttr._simulation.chunks import Workers
 from fastttr._simulation.match import Match, load_bots
 from fastttr._simulation.turn_starts import TURN_START
 
-MAX_POSITIONS = 10_000_000
+_MAX_POSITIONS = 10_000_000
 """About 3 GB."""
 _FEWEST_GAMES = 200
 """A small sample takes fewer turns from each game, to come from at least this many."""
@@ -154,7 +154,7 @@ def sample_positions(
     (100, 30)
     """
     match = Match(board, load_bots(bots), seed)
-    count = whole_number(count, "count", 1, MAX_POSITIONS)
+    count = whole_number(count, "count", 1, _MAX_POSITIONS)
     workers = Workers(threads)
     arrays = _empty_arrays(board, len(match.bots), count)
     _fill(arrays, match, workers)
@@ -191,10 +191,12 @@ def _fill(arrays: dict[str, NDArray[Any]], match: Match, workers: Workers) -> No
         # Only games that are sure to be needed: a bot's fault in any other must not show.
         games = max(1, (count - filled) // most)
         task = partial(_turn_starts, match, most, played)
-        for _, _, (numbers, starts) in workers.run(task, games, match):
-            rows = min(len(starts), count - filled)
-            _store(arrays, filled, numbers[:rows], starts[:rows])
-            filled += rows
+        for _, _, (numbers, starts) in workers.run(task, games, match.bots):
+            stop = min(filled + len(starts), count)
+            for name, array in arrays.items():
+                column = (numbers if name == "game" else starts[name])[: stop - filled]
+                array[filled:stop] = column[:, : array.shape[1]] if array.ndim > 1 else column
+            filled = stop
         played += games
 
 
@@ -205,11 +207,3 @@ def _turn_starts(
     starts = match.play(played + start, played + stop, halt, turn_starts=most).turn_starts
     games, places = np.nonzero(starts["is_filled"])
     return played + start + games, starts[games, places]
-
-
-def _store(arrays: dict[str, NDArray[Any]], first: int, games: Ints, starts: NDArray[Any]) -> None:
-    rows = slice(first, first + len(starts))
-    arrays["game"][rows] = games
-    for name in _FIELDS:
-        array = arrays[name]
-        array[rows] = starts[name][:, : array.shape[1]] if array.ndim > 1 else starts[name]

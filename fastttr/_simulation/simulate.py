@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,23 +28,28 @@ from fastttr._simulation.match import DEAL_PHASES, Match, load_bots
 from fastttr._simulation.start import Start, StartLike, read_starts
 from fastttr._simulation.tournament import Figure, Performance, Tally, seat_counts
 
-_PLAYED_AT_ONCE = 2048
-"""Games are played this many at a time, to bound the memory of their first and last states."""
-_FROM_SCORE = {
-    "scores": ("total", np.int32),
-    "places": ("place", np.int8),
-    "tickets_held": ("tickets_held", np.int16),
-    "tickets_completed": ("tickets_completed", np.int16),
-    "longest_paths": ("longest_path", np.int16),
+
+class SeatArray(NamedTuple):
+    field: str
+    """Of a SCORE."""
+    column: str
+    dtype: type[np.integer[Any]]
+
+
+BY_SEAT = {
+    "scores": SeatArray("total", "score", np.int32),
+    "places": SeatArray("place", "place", np.int8),
+    "tickets_held": SeatArray("tickets_held", "tickets_held", np.int16),
+    "tickets_completed": SeatArray("tickets_completed", "tickets_completed", np.int16),
+    "longest_paths": SeatArray("longest_path", "longest_path", np.int16),
 }
-_LENGTHS = ("turns", "steps")
+BY_GAME = ("turns", "steps")
 _POSITIONS = ("owners", "ticket_owners", "station_owners", "passengers")
 _OPENINGS = ("opening_offers", "opening_keeps")
+_PLAYED_AT_ONCE = 2048
+"""Games are played this many at a time, to bound the memory of their first and last states."""
 _SUMMED_AT_ONCE = 1 << 16
 """Summaries take this many games at a time, to need no memory beyond the results."""
-
-
-SeatSummary = Performance
 
 
 @dataclass(frozen=True)
@@ -253,19 +259,18 @@ class Simulation(Result):
         FastTTRError
             If there is no such game or turn, or a bot plays differently this time.
         """
-        number = whole_number(game, "a game's number", 0, self.games - 1)
+        match, number = self._match, whole_number(game, "a game's number", 0, self.games - 1)
         if turn is not None:
-            starts = self._match.starts
-            first = starts[number // self._match.period].turn if starts else 0
+            first = match.starts[number // match.period].turn if match.starts else 0
             turn = whole_number(turn, f"a turn of game {number}", first, int(self.turns[number]))
-        ((_, _, replayed),) = Workers().run(partial(_replay, self._match, number), 1, self._match)
+        ((_, _, replayed),) = Workers().run(partial(_replay, match, number), 1, match.bots)
         same_length = len(replayed.history) == self.steps[number]
         if not same_length or replayed.scores() != self.scores[number].tolist():
             raise FastTTRError(
                 f"game {number} went differently this time: a bot uses something besides its "
                 "view, memory and stream"
             )
-        return replayed if turn is None else _play_to(turn, self._match.opening(number), replayed)
+        return replayed if turn is None else _play_to(turn, match.opening(number), replayed)
 
     def summary(self, start: int | None = None) -> Summary:
         """Each seat's win rate and averages.
@@ -279,7 +284,7 @@ class Simulation(Result):
         if start is not None:
             start = whole_number(start, "start", 0, self.games // period - 1)
             starts, rows = starts[start : start + 1], slice(start * period, (start + 1) * period)
-        scores = {source: getattr(self, name)[rows] for name, (source, _) in _FROM_SCORE.items()}
+        scores = {array.field: getattr(self, name)[rows] for name, array in BY_SEAT.items()}
         return Summary(
             self._match.board.name,
             len(scores["total"]),
@@ -304,12 +309,8 @@ class Simulation(Result):
             "game": np.repeat(np.arange(self.games), seats),
             "seat": np.tile(np.arange(seats), self.games),
             "bot": np.tile(np.array(self.bots, object), self.games),
-            "score": self.scores.ravel(),
-            "place": self.places.ravel(),
-            "tickets_held": self.tickets_held.ravel(),
-            "tickets_completed": self.tickets_completed.ravel(),
-            "longest_path": self.longest_paths.ravel(),
-            **{name: np.repeat(getattr(self, name), seats) for name in _LENGTHS},
+            **{array.column: getattr(self, name).ravel() for name, array in BY_SEAT.items()},
+            **{name: np.repeat(getattr(self, name), seats) for name in BY_GAME},
         }
         if self._is_listed:
             columns["start"] = np.repeat(self.starts, seats)
@@ -429,13 +430,13 @@ def simulate(
         shapes |= dict.fromkeys(_OPENINGS, (len(seated), dealt))
     try:
         kept = {name: np.empty((games, *shape), np.int8) for name, shape in shapes.items()}
-        arrays: dict[str, Any] = {name: np.empty(games, np.int32) for name in _LENGTHS}
-        for name, (_, kind) in _FROM_SCORE.items():
-            arrays[name] = np.empty((games, len(seated)), kind)
+        arrays: dict[str, Any] = {name: np.empty(games, np.int32) for name in BY_GAME}
+        for name, array in BY_SEAT.items():
+            arrays[name] = np.empty((games, len(seated)), array.dtype)
     except MemoryError:
         raise FastTTRError(f"the results of {games:,} games do not fit in memory") from None
     results = arrays | kept
-    for first, stop, columns in workers.run(partial(_play, match, shapes), games, match):
+    for first, stop, columns in workers.run(partial(_play, match, shapes), games, seated):
         for name, column in columns.items():
             results[name][first:stop] = column
     if starts:
@@ -449,17 +450,15 @@ def simulate(
 
 def _seat_rows(match: Match, scores: dict[str, Ints]) -> tuple[Performance[float], ...]:
     """`scores` has the fields of SCORE[games, seats]."""
-    games, means = len(scores["total"]), scores["total"].mean(axis=0)
-    tally, squares = _Averages(), np.zeros(len(match.bots))
-    for first in range(0, games, _SUMMED_AT_ONCE):
+    tally, rows = _Averages(), []
+    for first in range(0, len(scores["total"]), _SUMMED_AT_ONCE):
         block = {name: array[first : first + _SUMMED_AT_ONCE] for name, array in scores.items()}
         tally.count({("seats", name): count for name, count in seat_counts(block).items()})
-        squares += ((block["total"] - means) ** 2).sum(axis=0)
-    deviations = np.sqrt(squares / games).tolist()
-    return tuple(
-        replace(tally.performance("seats", seat, bot, seat), score_deviation=deviations[seat])
-        for seat, bot in enumerate(match.bots)
-    )
+    for seat, bot in enumerate(match.bots):
+        sums = tally.sums_of(("seats", "score"), seat)
+        deviation = math.sqrt(sums.residuals / sums.trials**3)
+        rows.append(replace(tally.performance("seats", seat, bot, seat), score_deviation=deviation))
+    return tuple(rows)
 
 
 def _shared(values: set[int | None]) -> int | None:
@@ -510,13 +509,13 @@ def _play_block(
 ) -> dict[str, Ints]:
     finals, openings = "owners" in shapes, "opening_offers" in shapes
     played = match.play(start, stop, halt, finals, openings=openings)
-    columns = {name: played.scores[key].astype(kind) for name, (key, kind) in _FROM_SCORE.items()}
+    columns = {name: played.scores[a.field].astype(a.dtype) for name, a in BY_SEAT.items()}
     for name in shapes.keys() & _POSITIONS:
         record = played.finals if name == "ticket_owners" else played.finals["table"]
         columns[name] = record[name][:, : shapes[name][0]].copy()
     if openings:
         columns |= _opening_arrays(played.openings, shapes["opening_offers"][1])
-    return columns | {name: played.lengths[name] for name in _LENGTHS}
+    return columns | {name: played.lengths[name] for name in BY_GAME}
 
 
 def _opening_arrays(choices: NDArray[Any], dealt: int) -> dict[str, Ints]:

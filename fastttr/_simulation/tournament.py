@@ -3,9 +3,9 @@
 All sums are Python integers, so the way that games fall into chunks cannot change a bit of them.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, ClassVar, Generic, Self, TypeAlias, TypeVar
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +27,7 @@ from fastttr._simulation.intervals import (
 )
 from fastttr._simulation.match import WIN, Match, parts_of_win
 
-K = TypeVar("K")
-T = TypeVar("T")
+Part = TypeVar("Part", bound="_Addable")
 Number = TypeVar("Number", bound=Estimate | float | None, covariant=True)
 
 Figure: TypeAlias = tuple[str, str]
@@ -121,6 +120,10 @@ class Performance(Result, Generic[Number]):
         return wrapped(f"{who} wins {wins} and scores {score}.")
 
 
+class _Addable(Protocol):
+    def add(self, other: Self) -> None: ...
+
+
 @dataclass
 class Tally:
     """Running sums of counts, and the estimates that they give."""
@@ -171,6 +174,11 @@ class Tally:
             **figures,
         )
 
+    def performances(self, table: str, bots: Sequence[Bot]) -> list[Performance[Any]]:
+        """A row for each bot, with a number after any name that is taken."""
+        labels = _distinct_labels(bot.name for bot in bots)
+        return [replace(self.performance(table, i, b), bot=labels[i]) for i, b in enumerate(bots)]
+
 
 @dataclass(frozen=True)
 class Tournament:
@@ -208,9 +216,13 @@ class Tournament:
     def match(self, seating: list[int]) -> Match:
         return Match(self.board, tuple(self.bots[i] for i in seating), self.seed)
 
-    def run(self, workers: Workers, task: Task[T], count: int) -> Iterator[T]:
-        """What the task makes of each chunk of that many games or deals."""
-        return (part for _, _, part in workers.run(task, count, self))
+    def run(self, workers: Workers, task: Task[Part], count: int) -> Part:
+        """The sum of the task's tallies, over that many games or deals."""
+        parts = (part for _, _, part in workers.run(task, count, self.bots))
+        total = next(parts)
+        for part in parts:
+            total.add(part)
+        return total
 
     def share_games(self, games: int, start: int, stop: int) -> Iterator[tuple[list[int], range]]:
         """The seatings of some of that many games, which fall into an equal run for each."""
@@ -221,11 +233,12 @@ class Tournament:
             yield self.seating(run), range(start, end)
             start = end
 
-    def count_deals(self, start: int, stop: int, halt: Ints) -> Counts:
+    def tally_deals(self, start: int, stop: int, halt: Ints) -> Tally:
         """Play each of these deals in every seating.
 
-        The table "bots" has the columns of `seat_counts`. In "pairs", the row i * len(bots) + j
-        says how often bot i finished above bot j.
+        The table "bots" has the columns of `seat_counts`, and "gaps" has what the first bot made
+        of each, less what the second did. In "pairs", the row i * len(bots) + j says how often
+        bot i finished above bot j.
         """
         bots, failure = len(self.bots), None
         totals: dict[str, Ints] = {}
@@ -249,9 +262,11 @@ class Tournament:
             meetings[mine, theirs] += 1
         if failure is not None:
             raise failure
-        counts = {("bots", column): (hits, trials) for column, (hits, trials) in totals.items()}
-        pairs = count_of(above.reshape(len(above), -1), 2 * meetings.ravel())
-        return counts | {("pairs", "above"): pairs}
+        counts = {("pairs", "above"): count_of(above.reshape(len(above), -1), 2 * meetings.ravel())}
+        for column, (hits, trials) in totals.items():
+            counts["bots", column] = hits, trials
+            counts["gaps", column] = count_of(hits[:, :1] - hits[:, 1:2], 1)
+        return Tally().count(counts)
 
 
 def seat_counts(scores: NDArray[Any] | Mapping[str, Ints]) -> dict[str, Count]:
@@ -278,6 +293,18 @@ def count_of(hits: Any, trials: Any) -> Count:
     return hits, np.broadcast_to(np.asarray(trials, np.int64), hits.shape)
 
 
-def add_sums(totals: dict[K, Any], more: dict[K, Any]) -> None:
+def add_sums(totals: dict[Figure, Any], more: dict[Figure, Any]) -> None:
     for key, sums in more.items():
         totals[key] = totals.get(key, 0) + sums
+
+
+def _distinct_labels(names: Iterable[str]) -> list[str]:
+    """The names, with a number after any that is taken."""
+    labels: list[str] = []
+    for name in names:
+        label, number = name, 1
+        while label in labels:
+            number += 1
+            label = f"{name} ({number})"
+        labels.append(label)
+    return labels

@@ -21,13 +21,7 @@ from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import hot, inlined, inner, kernel, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import Mask, bit
-from fastttr._runtime.records import (
-    Record,
-    borrowed,
-    dtype_of,
-    field,
-    record_reader,
-)
+from fastttr._runtime.records import Record, borrowed, dtype_of, field, record_reader
 from fastttr.rl._instructions import (
     CACHE_LINE,
     bot_in,
@@ -47,8 +41,6 @@ from fastttr.rl._observation import (
     write_observation,
 )
 
-# What a finished game is worth to a seat.
-
 Reward: TypeAlias = Literal["win", "margin"]
 
 ANY_SEAT = -1
@@ -65,7 +57,7 @@ def is_margin(reward: object) -> bool:
 
 @kernel
 def final_reward(scores: NDArray[Any], seat: int, by_margin: bool) -> float:
-    """`scores` has a SCORE for each seat."""
+    """What a finished game is worth to a seat. `scores` has a SCORE for each."""
     best_other, winners = scores[1 if seat == 0 else 0].total, 0
     for other in range(len(scores)):
         winners += scores[other].place == 1
@@ -76,9 +68,6 @@ def final_reward(scores: NDArray[Any], seat: int, by_margin: bool) -> float:
     if winners == len(scores):
         return 0.0
     return 1.0 if scores[seat].place == 1 else -1.0
-
-
-# One step of many games: the learner's action, the bots' replies, and what the learner sees.
 
 
 class RunRecord(Record):

@@ -1,4 +1,7 @@
-"""Machine instructions for the environments: small writes, early fetches and pointers to bots."""
+"""Machine instructions for the environments: small writes, early fetches and pointers to bots.
+
+Offsets count bytes, and are not checked.
+"""
 
 import functools
 from collections.abc import Sequence
@@ -12,19 +15,10 @@ from numba.core.typing.templates import Signature
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import CARD_KINDS
 from fastttr._bots.contract import SIGNATURE
-from fastttr._game.layout import (
-    ROUTE_SLOTS,
-    SECRET,
-    TABLE,
-    BoardRecord,
-    SecretRecord,
-    TableRecord,
-)
+from fastttr._game.layout import ROUTE_SLOTS, SECRET, TABLE, BoardRecord, SecretRecord, TableRecord
 from fastttr._runtime.compiler import inlined, kernel
 from fastttr._runtime.intrinsics import instruction
 from fastttr._runtime.vectors import LANES
-
-# Machine instructions for writing many small arrays. Offsets count bytes, and are not checked.
 
 LARGEST = 255
 _BYTE, _INT32 = ir.IntType(8), ir.IntType(32)

@@ -181,7 +181,7 @@ def _shapes(board: BoardRecord, ticket_costs: bool) -> dict[str, tuple[int, ...]
 
 
 def _rare_shapes(board: BoardRecord) -> dict[str, tuple[int, ...]]:
-    """Those of the RARE_PARTS that a board has a use for."""
+    """The parts that a board has only if it has their rule."""
     players, cities = int(board.players), int(board.city_count)
     has_sets = board.first_set_claim < board.first_lay
     shapes: dict[str, tuple[int, ...]] = {}

@@ -64,8 +64,20 @@ from fastttr._runtime.records import (
 from fastttr._runtime.vectors import LANES
 from fastttr.rl._instructions import LARGEST, keep_bits, store_bits, store_cards
 
-# The legal actions as a set of bits, found 64 at a time from tables of what each action costs.
-
+_RARE_PARTS = (
+    *("long_pile_size", "long_counts", "long_offered", "claimed_route", "laid_cards"),
+    *("passengers", "waiting", "passenger_city"),
+)
+"""A board has each of these only if it has the rule."""
+PARTS = (
+    *("routes", "open_routes", "stations", "returned", "removed"),
+    *("tickets", "offer", "cards", "face_up", "discards", "seen_cards"),
+    *("trains", "route_points", "card_counts", "ticket_counts", "offer_sizes"),
+    *("seat", "current_player", "phase", "deck_size", "pile_size", "turns_left", "idle_turns"),
+    *("tunnel_route", "tunnel_cards", "tunnel_extra", *_RARE_PARTS, "ticket_costs"),
+)
+"""In order. Those before "tickets" are written as whole vectors, which overhang their ends: each
+part overwrites what the one before spilled, and more than a vector of other parts comes last."""
 _MAX_STATIONS = 5
 _MOST_RARE_ACTIONS = ROUTE_SLOTS + CARD_KINDS + (MAX_DRAW + 1) + PASSENGER_KINDS
 _MOST_ACTIONS = (
@@ -78,6 +90,9 @@ _MOST_ACTIONS = (
 _SPAN_WORDS = 3
 _WORD_BYTES = MASK_BITS // 8
 _VECTOR_WORDS = LANES // _WORD_BYTES
+
+
+# The legal actions as a set of bits, found 64 at a time from tables of what each action costs.
 
 
 def legal_words(action_count: int) -> int:
@@ -293,20 +308,6 @@ def write_mask(legal: Ints, mask: Ints) -> None:
 
 # The one writer of observations. It is given only the table and one seat's secrets.
 
-RARE_PARTS = (
-    *("long_pile_size", "long_counts", "long_offered", "claimed_route", "laid_cards"),
-    *("passengers", "waiting", "passenger_city"),
-)
-"""A board has each of these only if it has the rule."""
-PARTS = (
-    *("routes", "open_routes", "stations", "returned", "removed"),
-    *("tickets", "offer", "cards", "face_up", "discards", "seen_cards"),
-    *("trains", "route_points", "card_counts", "ticket_counts", "offer_sizes"),
-    *("seat", "current_player", "phase", "deck_size", "pile_size", "turns_left", "idle_turns"),
-    *("tunnel_route", "tunnel_cards", "tunnel_extra", *RARE_PARTS, "ticket_costs"),
-)
-"""In order. Those before "tickets" are written as whole vectors, which overhang their ends: each
-part overwrites what the one before spilled, and more than a vector of other parts comes last."""
 STARTS = record_type(**dict.fromkeys(PARTS, np.uint32))
 starts_in = record_reader(STARTS)
 

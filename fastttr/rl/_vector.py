@@ -31,7 +31,7 @@ from fastttr._rules.scoring import SLOW_SECONDS, may_score_slowly
 from fastttr._runtime.records import new_words, record_of
 from fastttr._runtime.threads import run_rows, thread_count
 from fastttr._runtime.watching import clock
-from fastttr._simulation.match import load_bots
+from fastttr._simulation.match import load_bots, raised
 from fastttr.rl import _driver
 from fastttr.rl._driver import ALL_LEGAL, ANY_SEAT, WORKER, Reward, compiled_step, is_margin
 from fastttr.rl._instructions import bot_pointers
@@ -136,12 +136,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
         seeds = self._take_seeds(seed)
         compiled_step()  # On this thread, where Ctrl-C can reach it.
         self._is_ready = False
-        if len(seeds) == 1:
-            _driver.seed_slots(self._slots, self._sampling, np.uint64(seeds[0]))
-        else:
-            for row, own in enumerate(seeds):
-                place = slice(row, row + 1)
-                _driver.seed_slots(self._slots[place], self._sampling[place], np.uint64(own))
+        for row, own in enumerate(seeds):
+            place = slice(row, row + 1) if len(seeds) > 1 else slice(None)
+            _driver.seed_slots(self._slots[place], self._sampling[place], np.uint64(own))
         return self._advance(np.zeros(self.num_envs, np.int64))[0], {}
 
     def step(self, actions: ArrayLike) -> Step:
@@ -277,8 +274,7 @@ class VectorEnv(gymnasium.vector.VectorEnv[Observations, Any, NDArray[Any]]):
                     *tables, self._pointers, self._fresh_memory, worker, halt, *parts
                 )
             except Exception as error:
-                fault = f"raised {type(error).__name__}: {error}".removesuffix(": ")
-                raise self._failure(start, worker, fault) from error
+                raise self._failure(start, worker, raised(error)) from error
             if not finished and not halt[0]:
                 fault = f"chose the illegal action {record_of(worker, WORKER).action}"
                 raise self._failure(start, worker, fault)
