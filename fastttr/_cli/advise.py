@@ -6,6 +6,7 @@ Each entry reads its line, and asks for what is missing.
 import argparse
 import math
 import re
+import secrets
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
@@ -22,10 +23,10 @@ from fastttr._board.board import Board
 from fastttr._board.cards import cards_text
 from fastttr._board.constants import FREE, ROW
 from fastttr._board.passengers import passengers_text, require_passengers
-from fastttr._cli import grammar, questions, shell
+from fastttr._cli import grammar, options, questions, shell
 from fastttr._cli.grammar import first_word
 from fastttr._cli.questions import Player, ask_place, player_named, players_like
-from fastttr._cli.saving import Autosave
+from fastttr._cli.saving import Autosave, chosen_file
 from fastttr._cli.shell import Entry, Shell, Step, apologise, ask, for_advisor, tell
 from fastttr._game.names import kept_places
 from fastttr._queries.telling import AmbiguousRouteError
@@ -43,6 +44,35 @@ _COUNT = re.compile(r"\s*([-+]?)\s*([0-9]{1,6})\s*([a-z]*)[\s,]*(?:and\b)?")
 _COUNTS_EXAMPLE = "counts ann 6 cards 3 tickets"
 _NOUNS = ("cards", "tickets")
 _HINTED_MOVES, _ALL_MOVES = 3, 1000
+
+
+def run(args: argparse.Namespace) -> None:
+    args.tickets = args.tickets or args.deck
+    file = chosen_file(args.save, args.resume)
+    advisor = _new_advisor(args) if args.resume is None else _resumed_advisor(args)
+    advisor.deals = args.deals
+    saved = advisor.to_dict()
+    if args.players not in (None, advisor.players):
+        advisor.set_players(args.players)
+    AdviseShell(advisor, Autosave(advisor, file, saved), args).run(advisor.names)
+
+
+def _new_advisor(args: argparse.Namespace) -> Advisor:
+    if args.board is None:
+        raise FastTTRError("name a BOARD, or a saved game with --resume")
+    names = args.names and args.names.split(",")
+    seed = secrets.randbits(32) if args.seed is None else args.seed
+    return Advisor(options.read_board(args), args.players, names=names, seed=seed)
+
+
+def _resumed_advisor(args: argparse.Namespace) -> Advisor:
+    if args.names or args.seed is not None:
+        raise FastTTRError("a saved game has its own names and seed")
+    advisor = Advisor.load(args.resume)
+    if args.players and advisor.players not in (None, args.players):
+        raise FastTTRError(f"{args.resume} is a game for {advisor.players}; leave --players out")
+    options.check_same_board(args, advisor.board)
+    return advisor
 
 
 class AdviseShell(Shell):
@@ -156,8 +186,8 @@ def _claim(advisor: Advisor, line: str, player: Player | None = None) -> object:
     try:
         made = advisor.claim(a, b, color, **told) if ids[1:] else advisor.claim_route(*ids, **told)
     except AmbiguousRouteError as error:
-        options = [(advisor.board.routes[i], i) for i in error.routes]
-        chosen = shell.choose(options, [route.color for route, _ in options])
+        routes = [(advisor.board.routes[i], i) for i in error.routes]
+        chosen = shell.choose(routes, [route.color for route, _ in routes])
         made = advisor.claim_route(chosen, **told)
     if not made.unknown_passengers:
         return made
@@ -265,10 +295,10 @@ def _passengers(advisor: Advisor, line: str) -> object:
 
 
 def _standings(advisor: Advisor, _: str) -> object:
-    table = advisor.standings()
-    if not table.unknown_hands:
-        return table
-    return f"{table}\nTo complete a hand, type: counts WHO 3 tickets, and for each: hold WHO A B"
+    found = advisor.standings()
+    if not found.unknown_hands:
+        return found
+    return f"{found}\nTo complete a hand, type: counts WHO 3 tickets, and for each: hold WHO A B"
 
 
 # My hand, the face-up row, and how much each opponent holds
@@ -316,15 +346,18 @@ def _counts(advisor: Advisor, line: str) -> str:
     """Note an opponent's numbers of cards and tickets. Then list all that are known."""
     if line:
         _note_counts(advisor, line)
-    told = enumerate(zip(advisor.card_counts, advisor.ticket_counts, strict=True))
     rows = [
         (advisor.name_of(seat), *("?" if count is None else count for count in pair))
-        for seat, pair in told
+        for seat, pair in _counts_by_seat(advisor).items()
         if pair != (None, None)
     ]
     if not rows:
         return f"I know no opponent's counts. Tell me, as in: {_COUNTS_EXAMPLE}"
     return text_table(("Player", ">Cards", ">Tickets"), rows)
+
+
+def _counts_by_seat(advisor: Advisor) -> dict[int, tuple[int | None, int | None]]:
+    return dict(enumerate(zip(advisor.card_counts, advisor.ticket_counts, strict=True)))
 
 
 def _note_counts(advisor: Advisor, line: str) -> None:
@@ -337,16 +370,11 @@ def _note_counts(advisor: Advisor, line: str) -> None:
     if rest.lower() == "forget":
         advisor.set_counts(player)
     elif rest:
-        advisor.set_counts(player, **_read_counts(rest.lower(), _known_counts(advisor, player)))
+        known = _counts_by_seat(advisor).get(advisor.seat_of(player), (None, None))
+        advisor.set_counts(player, **_read_counts(rest.lower(), known))
 
 
-def _known_counts(advisor: Advisor, player: Player) -> dict[str, int | None]:
-    seat = advisor.seat_of(player)
-    counts = dict(zip(_NOUNS, (advisor.card_counts, advisor.ticket_counts), strict=True))
-    return {noun: dict(enumerate(by_seat)).get(seat) for noun, by_seat in counts.items()}
-
-
-def _read_counts(text: str, known: dict[str, int | None]) -> dict[str, int]:
+def _read_counts(text: str, known: tuple[int | None, int | None]) -> dict[str, int]:
     """As in `6 cards 3 tickets`, `6 3` or `+2 cards`."""
     found = _COUNT.findall(text)
     misread = FastTTRError(f"I cannot read {quoted(text)}; write {_COUNTS_EXAMPLE}")
@@ -357,7 +385,7 @@ def _read_counts(text: str, known: dict[str, int | None]) -> dict[str, int]:
         noun = next((noun for noun in _NOUNS if noun.startswith(word or usual)), None)
         if noun is None or noun in told:
             raise misread
-        before = known[noun] if sign else 0
+        before = known[_NOUNS.index(noun)] if sign else 0
         if before is None:
             raise FastTTRError(f"say how many {noun} they hold first, as in {_COUNTS_EXAMPLE}")
         told[noun] = before + int(sign + digits)
@@ -483,11 +511,7 @@ _ENTRIES = (
     Entry("offer", "A B, C D, ...", "a draw of real tickets", _offer),
     for_advisor("hold", "[WHO] A B [POINTS]", "add a ticket to a hand", _hold),
     for_advisor(
-        "station",
-        "[WHO] CITY [pay CARDS]",
-        "build a station",
-        _station,
-        needs=lambda board: board.rules.stations,
+        "station", "[WHO] CITY [pay CARDS]", "build a station", _station, needs=shell.has_stations
     ),
     for_advisor(
         "cards", "3 red 1 loco | +1 red", "set my cards, or add (+) and remove (-)", _cards
@@ -499,7 +523,7 @@ _ENTRIES = (
         "[WHO] [=] COLOURS",
         "add to passengers, or set them with =",
         _passengers,
-        needs=lambda board: board.passengers,
+        needs=shell.has_passengers,
     ),
     for_advisor("players", "N", "say how many are playing", _players),
     for_advisor("hint", "[FACE-UP CARDS]", "my best few moves, with their win chances", _hint),
@@ -514,7 +538,7 @@ _ENTRIES = (
         "CITY",
         "take back any station, and its cards",
         _unstation,
-        needs=lambda board: board.rules.stations,
+        needs=shell.has_stations,
     ),
     shell.SAVE,
     shell.HELP,

@@ -1,37 +1,47 @@
-"""One person's game against bots: who sits where, and its file."""
+"""One person's game against bots: who sits where, and how it is begun, saved and resumed."""
 
+import argparse
 import json
+import secrets
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from fastttr._advice.advisor import Advisor
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import read_json, stored_fields, write_atomically
+from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._bots.catalog import load_bot, plain_name
 from fastttr._bots.contract import Bot
-from fastttr._cli.bots import running_bots
+from fastttr._cli import options
+from fastttr._cli.bots import FEWEST_PLAYERS, USUAL_OPPONENT, read_bots, running_bots
 from fastttr._cli.narration import YOU, distinct_names
 from fastttr._game.game import Game
 from fastttr._queries.view import View
+from fastttr._simulation.match import raised
 
-FORMAT = 1
+_FORMAT = 1
 """Of the key "play". The rest of the file is a game's record, which has its own."""
+
+
+class _Opponent(NamedTuple):
+    typed: str
+    """How the bot was asked for."""
+    bot: Bot
 
 
 class GameAgainstBots:
     """`game` knows every secret. What the person is shown comes from `view` and `advisor`."""
 
-    def __init__(self, game: Game, seat: int, bots: Sequence[Bot], typed: Sequence[str]) -> None:
-        """`bots` are the opponents in order of seat, and `typed` is how each was asked for."""
-        self.game, self.seat, self._typed = game, seat, list(typed)
+    def __init__(self, game: Game, seat: int, opponents: Sequence[_Opponent]) -> None:
+        """`opponents` are in order of seat."""
+        self.game, self.seat, self._typed = game, seat, [typed for typed, _ in opponents]
         seats = [other for other in range(game.players) if other != seat]
-        self._bots = dict(zip(seats, bots, strict=True))
+        self._bots = {other: bot for other, (_, bot) in zip(seats, opponents, strict=True)}
         self._memories = {other: bot.memory for other, bot in self._bots.items()}
-        names = list(distinct_names([bot.name for bot in bots]))
-        names.insert(seat, YOU)
-        self.names = tuple(names)
+        names = distinct_names([bot.name for _, bot in opponents])
+        self.names = (*names[:seat], YOU, *names[seat:])
 
     def view(self) -> View:
         return self.game.view(self.seat)
@@ -52,37 +62,52 @@ class GameAgainstBots:
             except FastTTRError:
                 raise
             except (Exception, SystemExit) as error:
-                fault = f"{type(error).__name__}: {error}"
-                raise FastTTRError(f"the bot {quoted(bot.name)} raised {fault}") from None
+                raise FastTTRError(f"the bot {quoted(bot.name)} {raised(error)}") from None
 
     def to_dict(self) -> dict[str, Any]:
-        seating = {"format": FORMAT, "seat": self.seat, "bots": self._typed}
+        seating = {"format": _FORMAT, "seat": self.seat, "bots": self._typed}
         return self.game.to_dict() | {"play": seating}
 
     def save(self, path: Path) -> None:
         write_atomically(path, json.dumps(self.to_dict()) + "\n")
 
 
-def load_game(path: str, bots: Sequence[Bot] | None, typed: Sequence[str]) -> GameAgainstBots:
-    """With `bots`, they take the places of those that the file names."""
-    stored = read_json(path)
-    try:
+def new_game(args: argparse.Namespace) -> GameAgainstBots:
+    args.board = args.board or options.USUAL_BOARD
+    board = options.read_board(args)
+    opponents = _typed_opponents(USUAL_OPPONENT if args.bots is None else args.bots)
+    if len(opponents) == 1:
+        opponents *= (args.players or max(FEWEST_PLAYERS, board.rules.min_players)) - 1
+    players = len(opponents) + 1
+    if args.players not in (None, players):
+        named = counted(len(opponents), "opponent")
+        raise FastTTRError(f"--players is {args.players}, but --bots names {named}")
+    if (args.order or 1) > players:
+        raise FastTTRError(f"--order is {args.order}, but only {players} play")
+    seed = secrets.randbits(64) if args.seed is None else args.seed
+    return GameAgainstBots(Game(board, players, seed), (args.order or 1) - 1, opponents)
+
+
+def resumed_game(args: argparse.Namespace) -> GameAgainstBots:
+    """Any `--bots` take the places of those that the file names."""
+    if args.players or args.order or args.seed is not None:
+        raise FastTTRError("a saved game has its own players, order and seed")
+    typed = None if args.bots is None else _typed_opponents(args.bots)
+    stored = read_json(args.resume)
+    with options.blaming(args.resume):
         if not isinstance(stored, dict) or "play" not in stored:
             raise FastTTRError("this is not a game that 'fastttr play' saved")
         played = Game.from_dict(stored)
         if stored["observation"] is not None or stored["redeals"]:
             raise FastTTRError("this game did not run from its first deal")
         seat, named = read_seating(stored, played.players)
-        if bots is None:
-            bots = _built_in(named)
-            typed = [bot.name for bot in bots]
-        if len(bots) == 1:
-            bots, typed = [*bots] * (played.players - 1), [*typed] * (played.players - 1)
-        if len(bots) != played.players - 1:
-            raise FastTTRError(f"this game needs {played.players - 1} bots, not {len(bots)}")
-    except FastTTRError as error:
-        raise FastTTRError(f"{path}: {error}") from None
-    resumed = GameAgainstBots(Game(played.board, played.players, played.seed), seat, bots, typed)
+        opponents = typed or _stored_opponents(named)
+        if len(opponents) == 1:
+            opponents *= played.players - 1
+        if len(opponents) != played.players - 1:
+            raise FastTTRError(f"this game needs {played.players - 1} bots, not {len(opponents)}")
+    options.check_same_board(args, played.board)
+    resumed = GameAgainstBots(Game(played.board, played.players, played.seed), seat, opponents)
     for action in played.history:
         # Thinking each move through again gives a bot back its plans.
         if resumed.game.current_player != seat and not played.is_over:
@@ -93,17 +118,23 @@ def load_game(path: str, bots: Sequence[Bot] | None, typed: Sequence[str]) -> Ga
 
 def read_seating(stored: dict[str, Any], players: int) -> tuple[int, Any]:
     """The person's seat, and the bots as the file has them."""
-    seating = stored_fields(stored["play"], "seating", FORMAT, ("seat", "bots"))
+    seating = stored_fields(stored["play"], "seating", _FORMAT, ("seat", "bots"))
     return whole_number(seating["seat"], "seat", 0, players - 1), seating["bots"]
 
 
-def _built_in(names: object) -> list[Bot]:
+def _typed_opponents(text: str) -> list[_Opponent]:
+    with running_bots():
+        return list(map(_Opponent, map(str.strip, text.split(",")), read_bots(text)))
+
+
+def _stored_opponents(names: object) -> list[_Opponent]:
     """A file must never make this program run code that it names."""
     if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
         raise FastTTRError(f"bots must be a list of names, not {quoted(names)}")
     try:
         # A save may name planner-search, whose place the search has taken.
-        return [load_bot(plain_name(name).replace("planner-search", "search")) for name in names]
+        bots = [load_bot(plain_name(name).replace("planner-search", "search")) for name in names]
     except FastTTRError:
         listed = quoted(",".join(names), 200)
         raise FastTTRError(f"its bots, {listed}, are not all built in; give --bots") from None
+    return [_Opponent(bot.name, bot) for bot in bots]

@@ -16,34 +16,31 @@ import fastttr as ttr
 from fastttr._base.errors import BotError, FastTTRError, quoted
 from fastttr._base.storage import file_path
 from fastttr._cli import destinations
-from fastttr._cli.options import add_number, add_seed, add_threads
+from fastttr._cli.options import add_number, add_value, split_weights
 
-_FEWEST_PLAYERS = 2
+FEWEST_PLAYERS = 2
+USUAL_OPPONENT = "planner"
 
 
 def add_bots(parser: argparse.ArgumentParser, default: str | None, usual: str = "") -> None:
     """`usual` says in words what happens with no default."""
-    parser.add_argument(
-        "--bots",
-        default=default,
-        metavar="BOT,BOT",
-        help="each a built-in bot, BOT@WEIGHTS.json, or a function or class as MODULE:NAME or "
-        f"FILE.py:NAME (default: {default or usual})",
+    about = (
+        "each a built-in bot, BOT@WEIGHTS.json, or a function or class as MODULE:NAME or "
+        f"FILE.py:NAME (default: {default or usual})"
     )
+    add_value(parser, "--bots", "BOT,BOT", about, default=default)
 
 
 def add_lineup(parser: argparse.ArgumentParser) -> None:
     """Who plays a study: a bot for each seat, or a field of styles."""
     add_bots(parser, None, "a field of --styles")
-    parser.add_argument(
-        "--styles",
-        metavar="BOT,BOT",
-        help="in place of --bots, a field that fills the seats in every mix "
-        "(default: expert,planner,hoarder,long-haul)",
+    about = (
+        "in place of --bots, a field that fills the seats in every mix "
+        "(default: expert,planner,hoarder,long-haul)"
     )
-    add_number(
-        parser, "--players", "seats for the field, or for a single bot (default: 2)", high=100
-    )
+    add_value(parser, "--styles", "BOT,BOT", about)
+    about = "seats for the field, or for a single bot (default: 2)"
+    add_number(parser, "--players", about, high=100)
 
 
 def read_lineup(args: argparse.Namespace, board: "ttr.Board") -> dict[str, Any]:
@@ -55,19 +52,6 @@ def read_lineup(args: argparse.Namespace, board: "ttr.Board") -> dict[str, Any]:
             return {"bots": seated(board, read_bots(args.bots), args.players)}
         styles = None if args.styles is None else read_bots(args.styles, "--styles")
     return {"styles": styles, "players": args.players}
-
-
-def add_run_options(
-    parser: argparse.ArgumentParser, games_default: int | None, unit: str = "games", usual: str = ""
-) -> None:
-    """Add --games, or whatever else `unit` says is counted, and how and where to play."""
-    how_many = f"how many to play (default: {games_default or usual})"
-    add_number(parser, f"--{unit}", how_many, low=1, default=games_default)
-    add_seed(parser, "fixes every game", default=0)
-    add_threads(parser)
-    parser.add_argument(
-        "--scheduler", metavar="ADDRESS", help="play on the Dask cluster at tcp://HOST:PORT"
-    )
 
 
 def read_bots(text: str, flag: str = "--bots") -> list["ttr.Bot"]:
@@ -82,24 +66,13 @@ def read_bots(text: str, flag: str = "--bots") -> list["ttr.Bot"]:
 def seated(board: "ttr.Board", bots: list["ttr.Bot"], players: int | None) -> tuple["ttr.Bot", ...]:
     """One bot for each seat. A single bot takes them all."""
     if len(bots) == 1:
-        fewest = max(_FEWEST_PLAYERS, board.rules.min_players)
+        fewest = max(FEWEST_PLAYERS, board.rules.min_players)
         return tuple(bots * (fewest if players is None else players))
     if players not in (None, len(bots)):
         raise FastTTRError(
             f"--players is {players}, but --bots names {len(bots)}; name one bot, or one a seat"
         )
     return tuple(bots)
-
-
-def check_outputs(args: argparse.Namespace, *outputs: str | None) -> None:
-    """`destinations.check`, which also spares the files of weights and the game of --start."""
-    destinations.check(args, *outputs)
-    named = args.bots or vars(args).get("styles") or ""
-    weights = (_split_weights(word.strip())[1] for word in named.split(","))
-    for read in filter(None, (*weights, vars(args).get("start"))):
-        for path in map(file_path, filter(None, outputs)):
-            if destinations.is_same_file(path, file_path(read)):
-                raise FastTTRError(f"cannot write {path}: this command reads it; name another file")
 
 
 @contextlib.contextmanager
@@ -124,18 +97,11 @@ def _save_record(error: BotError) -> str:
     return f"the game up to there is saved in {path}"
 
 
-def _split_weights(word: str) -> tuple[str, str | None]:
-    """BOT@FILE in its two parts. The path of a Python file may have an @ of its own."""
-    bot, at, file = word.partition("@")
-    is_code = word.rpartition(":")[0].endswith(".py")
-    return (bot, file) if at and not is_code else (word, None)
-
-
 def _read_bot(word: str) -> "ttr.Bot":
     from fastttr._board.constants import MAX_NAME_LENGTH
     from fastttr._bots.catalog import plain_name
 
-    word, weights = _split_weights(word)
+    word, weights = split_weights(word)
     if weights is not None:
         bot = _read_bot(word)
         return bot.with_weights(weights, name=f"{bot.name}@{Path(weights).stem}"[:MAX_NAME_LENGTH])
@@ -148,26 +114,23 @@ def _read_bot(word: str) -> "ttr.Bot":
     if not colon or has_budget:
         return ttr.load_bot(word)
     try:
-        is_file = source.endswith(".py")
-        module = _sent_whole(_import_file(source)) if is_file else _import_module(source)
-        found = getattr(module, name)
+        found = getattr(_imported(source), name)
     except (Exception, SystemExit) as error:
         reason = f"{type(error).__name__}: {error}"
         raise FastTTRError(f"cannot load the bot {quoted(word, 200)}: {reason}") from None
     return ttr.load_bot(found)
 
 
-def _sent_whole(module: ModuleType) -> ModuleType:
-    """A cluster's workers do not have this file, so its functions must travel as code."""
+def _imported(source: str) -> ModuleType:
     from numba import cloudpickle
 
+    if not source.endswith(".py"):
+        _search_also(Path.cwd())
+        return importlib.import_module(source)
+    module = _import_file(source)
+    # A cluster's workers do not have this file, so its functions must travel as code.
     cloudpickle.register_pickle_by_value(module)  # type: ignore[no-untyped-call]
     return module
-
-
-def _import_module(name: str) -> ModuleType:
-    _search_also(Path.cwd())
-    return importlib.import_module(name)
 
 
 def _import_file(source: str) -> ModuleType:

@@ -1,18 +1,21 @@
 """The files that commands write. Each is checked before a long run, and then written whole."""
 
 import argparse
-import json
 import os
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._base.storage import file_path, write_atomically
+from fastttr._cli.options import split_weights
 from fastttr._cli.signals import tidy_ending
+
+if TYPE_CHECKING:
+    from fastttr._rendering.picture import Picture
+    from fastttr._rendering.plot import Plot
 
 STANDARD_OUTPUT = "-"
 
@@ -46,9 +49,13 @@ def _inputs(args: argparse.Namespace) -> Iterator[Path]:
     for name in ("board", "rules", "against"):
         if given.get(name):
             yield from files_of(given[name])
-    for name in ("tickets", "against_tickets", "cities", "resume"):
+    for name in ("tickets", "against_tickets", "cities", "resume", "start"):
         if given.get(name):
             yield file_path(given[name])
+    for name in ("bots", "styles"):
+        if isinstance(given.get(name), str):
+            weights = (split_weights(word.strip())[1] for word in given[name].split(","))
+            yield from map(file_path, filter(None, weights))
     for module in list(sys.modules.values()):  # The bots, and whatever they import.
         if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str):
             yield Path(file)
@@ -63,50 +70,6 @@ def write_lines(destination: str | Path, lines: Iterable[str]) -> None:
         write_atomically(destination, lines)
 
 
-def write_picture(destination: str, picture: "ttr.Picture") -> None:
+def write_picture(destination: str, picture: "Picture | Plot") -> None:
     with tidy_ending():
         picture.save(destination)
-
-
-# Every game of a simulation as CSV or JSON, written a block at a time.
-
-_JSON_FORMAT = 1
-_BLOCK = 1024
-_BY_SEAT = {
-    "scores": "score",
-    "places": "place",
-    "tickets_held": "tickets_held",
-    "tickets_completed": "tickets_completed",
-    "longest_paths": "longest_path",
-}
-"""Each array of a Simulation, and its column in CSV."""
-_BY_GAME = ("turns", "steps")
-
-
-def csv_lines(result: "ttr.Simulation") -> Iterator[str]:
-    """The table of `Simulation.columns`."""
-    from fastttr._files.save import csv_cell
-
-    names = [csv_cell(name) for name in result.bots]
-    yield ",".join(("game", "seat", "bot", *_BY_SEAT.values(), *_BY_GAME)) + "\n"
-    for game, *by_seat, turns, steps in _games(result):
-        for seat, row in enumerate(zip(names, *by_seat, strict=True)):
-            yield f"{game},{seat},{','.join(map(str, row))},{turns},{steps}\n"
-
-
-def json_lines(result: "ttr.Simulation") -> Iterator[str]:
-    """One object, whose `games` has a line for each."""
-    head = json.dumps({"format": _JSON_FORMAT, "summary": result.summary().to_dict()})
-    yield head.removesuffix("}") + ', "games": [\n'
-    keys = ("game", *_BY_SEAT, *_BY_GAME)
-    for number, row in enumerate(_games(result), 1):
-        ending = ",\n" if number < result.games else "\n"
-        yield json.dumps(dict(zip(keys, row, strict=True))) + ending
-    yield "]}\n"
-
-
-def _games(result: "ttr.Simulation") -> Iterator[tuple[Any, ...]]:
-    arrays = [getattr(result, name) for name in (*_BY_SEAT, *_BY_GAME)]
-    for start in range(0, result.games, _BLOCK):
-        stop = min(start + _BLOCK, result.games)
-        yield from zip(range(start, stop), *(a[start:stop].tolist() for a in arrays), strict=True)

@@ -62,12 +62,12 @@ def told_step(game: Game, action: int, names: Sequence[str], open_seats: Collect
 
 def result_lines(game: Game, names: Sequence[str]) -> Iterator[str]:
     """Who won, the standings, and how everybody's tickets ended."""
-    table = game.standings()
-    scores = tuple(replace(score, name=names[score.player]) for score in table.scores)
-    winners = [names[seat] for seat in table.winners]
+    standings = game.standings()
+    scores = tuple(replace(score, name=names[score.player]) for score in standings.scores)
+    winners = [names[seat] for seat in standings.winners]
     verb = "wins" if len(winners) == 1 and winners != [YOU] else "win"
     yield f"The game is over after {counted(game.turn, 'turn')}. {' and '.join(winners)} {verb}."
-    yield str(replace(table, scores=scores))
+    yield str(replace(standings, scores=scores))
     for score in sorted(scores, key=lambda score: score.place or 0):
         if done := [str(item.ticket) for item in score.tickets if item.completed]:
             yield f"{score.name} completed {', '.join(done)}."

@@ -1,11 +1,12 @@
 """Arguments that several commands share, and what they turn into."""
 
 import argparse
+import contextlib
 import csv
 import re
 import sys
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeAlias
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError, quoted
@@ -14,49 +15,95 @@ from fastttr._board.names import City
 from fastttr._board.pieces import kind_of, places_of
 from fastttr._cli import grammar, output
 
+Parser: TypeAlias = argparse._ActionsContainer
+"""A command's parser, or a group of its arguments."""
+
 MY_SEAT = 0
+USUAL_BOARD = "usa"
 STANDARD_INPUT = "-"
 _LARGEST = 2**31 - 1
 _COLUMNS_FLAG = re.compile("--(ticket-|city-)?columns")
 
 
+# The kinds of flag
+
+
+def add_switch(parser: Parser, flag: str, about: str) -> None:
+    parser.add_argument(flag, action="store_true", help=about)
+
+
+def add_value(parser: Parser, flag: str, metavar: str, about: str, **more: Any) -> None:
+    parser.add_argument(flag, metavar=metavar, help=about, **more)
+
+
+def add_repeated(parser: Parser, flag: str, about: str) -> None:
+    """One that names a route or a ticket each time."""
+    add_value(parser, flag, "A-B", about, action="append", default=[])
+
+
+def add_number(
+    parser: Parser, flag: str, about: str, low: int = 0, high: int = _LARGEST, **more: Any
+) -> None:
+    add_value(parser, flag, "N", about, type=whole_number(low, high), **more)
+
+
+def whole_number(low: int, high: int = _LARGEST) -> Callable[[str], int]:
+    """An argparse type for the integers from `low` to `high`."""
+
+    def convert(text: str) -> int:
+        with contextlib.suppress(ValueError):
+            if low <= int(text) <= high:
+                return int(text)
+        raise argparse.ArgumentTypeError(
+            f"expected a whole number from {low:,} to {high:,}, not {quoted(text)}"
+        )
+
+    return convert
+
+
+def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Those of these arguments that have a value."""
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
+@contextlib.contextmanager
+def blaming(source: str) -> Iterator[None]:
+    """Start any error's message with the flag or the file that it came from."""
+    try:
+        yield
+    except FastTTRError as error:
+        raise FastTTRError(f"{source}: {error}") from None
+
+
+# The flags that commands share
+
+
 def add_board(parser: argparse.ArgumentParser, default: str | None = None) -> None:
     about = "a built-in board, a board folder or a file of your own"
     if default is None:
-        parser.add_argument("board", metavar="BOARD", help=about)
+        add_value(parser, "board", "BOARD", about)
     else:
         about += f" (default: {default})"
-        parser.add_argument("board", nargs="?", default=default, metavar="BOARD", help=about)
-    parser.add_argument(
-        "--tickets", metavar="DECK_OR_FILE", help="another of the board's decks, or a tickets file"
-    )
+        add_value(parser, "board", "BOARD", about, nargs="?", default=default)
+    about = "another of the board's decks, or a tickets file"
+    add_value(parser, "--tickets", "DECK_OR_FILE", about)
     add_board_extras(parser)
 
 
 def add_board_extras(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--cities", metavar="FILE", help="a file of the cities' coordinates")
-    parser.add_argument(
-        "--rules", metavar="BOARD", help="play by the rules of this built-in board or folder"
-    )
+    add_value(parser, "--cities", "FILE", "a file of the cities' coordinates")
+    add_value(parser, "--rules", "BOARD", "play by the rules of this built-in board or folder")
     group = parser.add_argument_group(
         "what your files mean",
         "Give columns by place, as in city_a,city_b,length,color,_ (where _ or - skips one), "
         "or by header, as in length=Wagen,color=Farbe.",
     )
     for flag, table in (("", "routes"), ("ticket-", "tickets"), ("city-", "cities")):
-        group.add_argument(
-            f"--{flag}columns", type=_columns, metavar="LIST", help=f"the columns of the {table}"
-        )
-    group.add_argument(
-        "--colors", type=_pairs, metavar="LIST", help="the file's own codes, as in 0=gray,B=black"
-    )
-    group.add_argument(
-        "--tables",
-        type=_tables,
-        metavar="LIST",
-        help="the sheets or lists to read, as in routes=Strecken,tickets=Ziele",
-    )
-    group.add_argument("--encoding", metavar="NAME", help="that of your text files, as in cp1250")
+        add_value(group, f"--{flag}columns", "LIST", f"the columns of the {table}", type=_columns)
+    add_value(group, "--colors", "LIST", "the file's own codes, as in 0=gray,B=black", type=_pairs)
+    about = "the sheets or lists to read, as in routes=Strecken,tickets=Ziele"
+    add_value(group, "--tables", "LIST", about, type=_tables)
+    add_value(group, "--encoding", "NAME", "that of your text files, as in cp1250")
 
 
 def with_skips_attached(words: list[str]) -> list[str]:
@@ -111,30 +158,22 @@ def add_position(parser: argparse.ArgumentParser) -> None:
         "position", "Write a route as A-B, or as A-B:COLOUR where parallel routes differ."
     )
     for flag, whose in (("--mine", "my"), ("--taken", "an opponent's")):
-        group.add_argument(
-            flag, action="append", default=[], metavar="A-B", help=f"{whose} route; repeat for more"
-        )
-    add_number(
-        group, "--players", "how many play; needed if a --taken route has a free twin", low=1
-    )
+        add_repeated(group, flag, f"{whose} route; repeat for more")
+    about = "how many play; needed if a --taken route has a free twin"
+    add_number(group, "--players", about, low=1)
 
 
 def add_deals(parser: argparse.ArgumentParser) -> None:
-    add_number(
-        parser,
-        "--deals",
-        "games to play out for each way to keep; with 0, advice on draws counts only cars",
-    )
+    about = "games to play out for each way to keep; with 0, advice on draws counts only cars"
+    add_number(parser, "--deals", about)
 
 
 def add_styles(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--styles",
-        type=_styles,
-        metavar="NAME,NAME",
-        help="how hints take the opponents to play: expert, planner, hoarder or long-haul "
-        "(default: all four, for which the chances are calibrated)",
+    about = (
+        "how hints take the opponents to play: expert, planner, hoarder or long-haul "
+        "(default: all four, for which the chances are calibrated)"
     )
+    add_value(parser, "--styles", "NAME,NAME", about, type=_styles)
 
 
 def _styles(text: str) -> tuple[str, ...]:
@@ -147,19 +186,6 @@ def _styles(text: str) -> tuple[str, ...]:
         raise argparse.ArgumentTypeError(str(error)) from None
 
 
-def add_number(
-    parser: argparse._ActionsContainer,
-    flag: str,
-    about: str,
-    low: int = 0,
-    high: int = _LARGEST,
-    default: int | None = None,
-) -> None:
-    parser.add_argument(
-        flag, type=whole_number(low, high), default=default, metavar="N", help=about
-    )
-
-
 def add_seed(parser: argparse.ArgumentParser, about: str, default: int | None = None) -> None:
     about += "" if default is None else f" (default: {default})"
     add_number(parser, "--seed", about, high=2**64 - 1, default=default)
@@ -170,19 +196,22 @@ def add_threads(parser: argparse.ArgumentParser) -> None:
 
 
 def add_json(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON, for programs")
+    add_switch(parser, "--json", "print JSON, for programs")
 
 
 def add_time_limit(parser: argparse.ArgumentParser, then: str) -> None:
-    parser.add_argument(
-        "--time-limit", type=seconds, default=60, metavar="SECONDS", help=f"{then} (default: 60)"
-    )
+    add_value(parser, "--time-limit", "SECONDS", f"{then} (default: 60)", type=_seconds, default=60)
+
+
+def _seconds(text: str) -> float:
+    with contextlib.suppress(ValueError):
+        if float(text) >= 0:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"expected a number of seconds, not {quoted(text)}")
 
 
 def add_picture(parser: argparse.ArgumentParser, what: str) -> None:
-    parser.add_argument(
-        "--picture", type=_picture_file, metavar="FILE", help=f"draw {what}: .svg, .png or .dot"
-    )
+    add_value(parser, "--picture", "FILE", f"draw {what}: .svg, .png or .dot", type=_picture_file)
 
 
 def _picture_file(text: str) -> str:
@@ -196,30 +225,7 @@ def _picture_file(text: str) -> str:
     return text
 
 
-def whole_number(low: int, high: int = _LARGEST) -> Callable[[str], int]:
-    """An argparse type for the integers from `low` to `high`."""
-
-    def convert(text: str) -> int:
-        try:
-            if low <= int(text) <= high:
-                return int(text)
-        except ValueError:
-            pass
-        raise argparse.ArgumentTypeError(
-            f"expected a whole number from {low:,} to {high:,}, not {quoted(text)}"
-        )
-
-    return convert
-
-
-def seconds(text: str) -> float:
-    """An argparse type for time limits."""
-    try:
-        if float(text) >= 0:
-            return float(text)
-    except ValueError:
-        pass
-    raise argparse.ArgumentTypeError(f"expected a number of seconds, not {quoted(text)}")
+# What they turn into
 
 
 def board_files(args: argparse.Namespace) -> dict[str, Any]:
@@ -228,12 +234,17 @@ def board_files(args: argparse.Namespace) -> dict[str, Any]:
 
 def meanings(args: argparse.Namespace) -> dict[str, Any]:
     """What the command says that its files mean, as `load_board` takes it."""
-    names = ("columns", "ticket_columns", "city_columns", "colors", "tables", "encoding")
-    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+    return given(args, "columns", "ticket_columns", "city_columns", "colors", "tables", "encoding")
 
 
 def read_board(args: argparse.Namespace) -> "ttr.Board":
     return ttr.load_board(args.board, **board_files(args))
+
+
+def check_same_board(args: argparse.Namespace, saved: "ttr.Board") -> None:
+    """That of `--resume` must be BOARD, if one was named."""
+    if args.board is not None and read_board(args) != saved:
+        raise FastTTRError(f"{args.resume} was played on another board; leave BOARD out")
 
 
 def read_position(board: "ttr.Board", args: argparse.Namespace) -> "ttr.Position":
@@ -241,10 +252,8 @@ def read_position(board: "ttr.Board", args: argparse.Namespace) -> "ttr.Position
     owners: list[int] = [ttr.FREE] * len(board.routes)
     for flag, texts, owner in (("--mine", args.mine, MY_SEAT), ("--taken", args.taken, ttr.OTHER)):
         for text in texts:
-            try:
+            with blaming(f"{flag} {quoted(text)}"):
                 owners[_free_route(board, owners, text)] = owner
-            except FastTTRError as error:
-                raise FastTTRError(f"{flag} {quoted(text)}: {error}") from None
     if args.players is None and args.taken:
         from fastttr._advice.players import CLOSED_TWIN, are_twins_in_doubt
 
@@ -309,15 +318,20 @@ def _ends(ticket: "ttr.Ticket") -> set[frozenset[City]]:
     return set(map(frozenset, places_of(ticket)))
 
 
+def split_weights(word: str) -> tuple[str, str | None]:
+    """BOT@FILE in its two parts. The path of a Python file may have an @ of its own."""
+    bot, at, file = word.partition("@")
+    is_code = word.rpartition(":")[0].endswith(".py")
+    return (bot, file) if at and not is_code else (word, None)
+
+
 def read_input(file: str) -> tuple[str, str]:
     """What to call a file or standard input in a message, and its text."""
     from fastttr._files.reading.text import MAX_FILE_BYTES, decode, read_text
 
     if file != STANDARD_INPUT:
         return file, read_text(file_path(file))[0]
-    try:
+    with blaming("standard input"):
         if sys.stdin is None:
             raise FastTTRError("it is closed; name a file")
         return "standard input", decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))[0]
-    except FastTTRError as error:
-        raise FastTTRError(f"standard input: {error}") from None

@@ -20,11 +20,11 @@ from fastttr._board.cards import CARD_NAMES, cards_text, hand_of, named_cards
 from fastttr._board.passengers import passengers_text
 from fastttr._board.pieces import kind_of
 from fastttr._cli import grammar, output, questions, shell
-from fastttr._cli.against_bots import GameAgainstBots
-from fastttr._cli.narration import CHOOSING_PHASES, result_lines, told_step
+from fastttr._cli.against_bots import GameAgainstBots, new_game, resumed_game
+from fastttr._cli.narration import CHOOSING_PHASES, result_lines, story, told_step
 from fastttr._cli.progress import progress_bar
-from fastttr._cli.saving import Autosave
-from fastttr._cli.shell import Entry, Shell, Step, ask, tell
+from fastttr._cli.saving import Autosave, chosen_file
+from fastttr._cli.shell import Entry, Shell, Step, ask, has_passengers, has_stations, tell
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, TAKE_FACE_UP
 from fastttr._game.game import Game
 from fastttr._game.names import claim_parts, command, station_parts
@@ -39,6 +39,21 @@ _TURN_CARDS = 2
 _DUTIES = {"second card": "take a second card first, as in: take deck"}
 _HOW_TO_PLAY = "Type take red deck, claim CITY CITY, or draw for tickets; help lists the rest"
 _REVIEW_NOW = "Review your turns now? (y/n) "
+
+
+def run(args: argparse.Namespace) -> None:
+    if args.narrate and (args.resume is None or args.save is not None):
+        raise FastTTRError("--narrate tells a saved game, so it needs --resume and no --save")
+    file = chosen_file(args.save, args.resume)
+    match = new_game(args) if args.resume is None else resumed_game(args)
+    if args.narrate and not match.game.is_over:
+        raise FastTTRError("--narrate would give away the bots' secrets; finish the game first")
+    autosave = Autosave(match, file, match.to_dict())
+    tell(f"A game on {match.game.board.name}. In order of play: {', '.join(match.names)}.")
+    if args.narrate:
+        output.say_lines("\n".join(story(match.game, match.names)))
+    else:
+        PlayShell(match, autosave, args).run([grammar.DECK])
 
 
 class PlayShell(Shell):
@@ -377,11 +392,11 @@ def _keep(match: GameAgainstBots, line: str) -> int:
 def _whole_turn(
     actions: Callable[[GameAgainstBots, str], list[int]],
 ) -> Callable[[PlayShell, str], None]:
-    def run(prompt: PlayShell, line: str) -> None:
+    def take_turn(prompt: PlayShell, line: str) -> None:
         prompt.require("turn")
         prompt.play(actions(prompt.match, line))
 
-    return run
+    return take_turn
 
 
 _ENTRIES = (
@@ -389,22 +404,10 @@ _ENTRIES = (
     Entry("claim", "A B [COLOUR] [pay CARDS]", "claim a route", _whole_turn(_claim)),
     Entry("draw", "", "draw tickets", _whole_turn(_draw_tickets)),
     Entry("keep", "NUMBERS", "keep tickets of a draw", PlayShell.keep),
-    Entry(
-        "station",
-        "CITY [pay CARDS]",
-        "build a station",
-        _whole_turn(_station),
-        needs=lambda board: board.rules.stations,
-    ),
+    Entry("station", "CITY [pay CARDS]", "build a station", _whole_turn(_station), has_stations),
     Entry("pass", "", "pass, if nothing else can be done", _whole_turn(_pass)),
     Entry("look", "", "show the players, the cards and my tickets", PlayShell.look),
-    Entry(
-        "passengers",
-        "",
-        "show where passengers are waiting",
-        PlayShell.waiting,
-        needs=lambda board: board.passengers,
-    ),
+    Entry("passengers", "", "show where passengers are waiting", PlayShell.waiting, has_passengers),
     Entry("hint", "", "my best few moves, with their win chances", PlayShell.hint),
     Entry("advice", "", "compare the tickets of my draw", PlayShell.advice),
     questions.STATUS,

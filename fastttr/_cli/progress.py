@@ -1,4 +1,4 @@
-"""A progress bar on standard error, for a person at a terminal."""
+"""The progress of games and of compiling, on standard error, for a person at a terminal."""
 
 import contextlib
 import shutil
@@ -18,11 +18,21 @@ _PATIENT_SECONDS = 1.5
 @contextlib.contextmanager
 def progress_bar(noun: str) -> Iterator[Callable[[int, int], None] | None]:
     """A function to call with the work done and the work in all; None if nobody is watching."""
-    if not sys.stderr.isatty():
-        yield None
-        return
+    first: tuple[float, int] | None = None
+
+    def update(done: int, total: int) -> None:
+        nonlocal first
+        now = time.monotonic()
+        # The pace is taken from the first report on, since the work before it may have compiled.
+        began, done_then = first = first or (now, done)
+        line = f"[{_cells(done, total)}] {done:,} of {total:,} {noun}"
+        if done > done_then:
+            left = round((now - began) * (total - done) / (done - done_then))
+            line += f", {left // 60}:{left % 60:02} left"
+        show(line)
+
     with status_line() as show:
-        yield _Bar(noun, show).update
+        yield update if sys.stderr.isatty() else None
 
 
 @contextlib.contextmanager
@@ -87,19 +97,3 @@ class _CompileLine:
 
 def _cells(done: int, total: int) -> str:
     return f"{'#' * (_CELLS * done // total):<{_CELLS}}"
-
-
-class _Bar:
-    def __init__(self, noun: str, show: Callable[[str], None]) -> None:
-        self._noun, self._show = noun, show
-        self._first: tuple[float, int] | None = None
-
-    def update(self, done: int, total: int) -> None:
-        now = time.monotonic()
-        # The pace is taken from the first report on, since the work before it may have compiled.
-        began, done_then = self._first = self._first or (now, done)
-        line = f"[{_cells(done, total)}] {done:,} of {total:,} {self._noun}"
-        if done > done_then:
-            left = round((now - began) * (total - done) / (done - done_then))
-            line += f", {left // 60}:{left % 60:02} left"
-        self._show(line)

@@ -1,6 +1,11 @@
-"""The entries of both prompts that ask the advisor something, and change nothing."""
+"""The entries of both prompts that ask the advisor something, and change nothing.
+
+Also the players, as either prompt lets a person name them.
+"""
 
 import re
+from collections.abc import Callable
+from typing import Any
 
 from fastttr._advice.advisor import Advisor
 from fastttr._advice.forecasts import no_forecast
@@ -12,8 +17,8 @@ from fastttr._board.cards import cards_text
 from fastttr._board.names import City, name_key
 from fastttr._board.pieces import kind_of
 from fastttr._cli import grammar
-from fastttr._cli.output import neighbours_of, neighbours_text, route_notes
-from fastttr._cli.shell import ask, for_advisor
+from fastttr._cli.neighbours import Neighbours
+from fastttr._cli.shell import Entry, ask, for_advisor, has_stations
 from fastttr._rules.worth import points_of
 
 Player = int | str
@@ -82,7 +87,7 @@ def _afford(advisor: Advisor, line: str) -> object:
     return "\n".join(lines)
 
 
-def _worth(advisor: Advisor, _: str) -> object:
+def _worth(advisor: Advisor) -> object:
     """Whether to draw. With no games to go by, what a draw is worth if time does not count."""
     if advisor.deals == 0:
         return advisor.draw_value()
@@ -113,38 +118,34 @@ def _likely_tickets(advisor: Advisor, line: str) -> object:
     return advisor.likely_tickets(player)
 
 
-def _reach(advisor: Advisor, _: str) -> str:
+def _reach(advisor: Advisor) -> str:
     return f"Connected:\n{advisor.groups()}\nOut of reach:\n{advisor.out_of_reach()}"
 
 
-def _neighbours(advisor: Advisor, line: str) -> str:
-    board = advisor.board
-    wanted = [grammar.place(board, line)] if line else []
-    notes = route_notes(advisor, advisor.name_of)
-    return neighbours_text(board, neighbours_of(board, wanted), notes)
+def _neighbours(advisor: Advisor, line: str) -> Neighbours:
+    neighbours = Neighbours(advisor.board, [grammar.place(advisor.board, line)] if line else [])
+    neighbours.mark(advisor, advisor.name_of)
+    return neighbours
 
 
-BOARD = for_advisor("board", "", "show the board", lambda advisor, _: advisor.all_routes())
-MINE = for_advisor("mine", "", "show my routes", lambda advisor, _: advisor.my_routes())
-FREE = for_advisor("free", "", "list the free routes", lambda advisor, _: advisor.free_routes())
-STATUS = for_advisor("status", "", "how my tickets stand", lambda advisor, _: advisor.status())
-SCORE = for_advisor("score", "", "my score", lambda advisor, _: advisor.score())
+def _question(word: str, about: str, answer: Callable[[Advisor], object], **more: Any) -> Entry:
+    """One that takes nothing after its word."""
+    return for_advisor(word, "", about, lambda advisor, _: answer(advisor), **more)
+
+
+BOARD = _question("board", "show the board", Advisor.all_routes)
+MINE = _question("mine", "show my routes", Advisor.my_routes)
+FREE = _question("free", "list the free routes", Advisor.free_routes)
+STATUS = _question("status", "how my tickets stand", Advisor.status)
+SCORE = _question("score", "my score", Advisor.score)
 OTHERS = (
-    for_advisor(
-        "plan", "", "my cheapest network, and what to claim next", lambda advisor, _: advisor.plan()
-    ),
-    for_advisor("worth", "", "whether to draw tickets now", _worth),
+    _question("plan", "my cheapest network, and what to claim next", Advisor.plan),
+    _question("worth", "whether to draw tickets now", _worth),
     for_advisor("afford", "[all]", "the best routes that I can pay for", _afford),
     for_advisor("path", "A B", "the path that needs the fewest further cards", _card_path),
     for_advisor("best", "[TURNS]", "the highest score that my cards can reach", _best_play),
-    for_advisor("reach", "", "my groups of cities, and those out of reach", _reach),
-    for_advisor(
-        "rescue",
-        "",
-        "where a station would save a ticket",
-        lambda advisor, _: advisor.rescues(),
-        needs=lambda board: board.rules.stations,
-    ),
+    _question("reach", "my groups of cities, and those out of reach", _reach),
+    _question("rescue", "where a station would save a ticket", Advisor.rescues, needs=has_stations),
     for_advisor("likely", "[WHO]", "guess the opponents' tickets", _likely_tickets),
     for_advisor("map", "[CITY]", "list each city's neighbours", _neighbours),
 )

@@ -68,7 +68,7 @@ class Autosave:
     def name_file(self, name: str) -> None:
         file = self._file
         if file is None or file.path != file_path(name):
-            file = new_save_file(name)
+            file = _new_save_file(name)
         file.write(self._game)
         self._file, self._saved = file, self._game.to_dict()
         output.say_lines(f"Saved to {file.path}, as each move will be.")
@@ -110,11 +110,11 @@ class Autosave:
 def chosen_file(save: str | None, resume: str | None) -> SaveFile | None:
     """The file of `--save` or `--resume`. Get it before loading, so that no change is missed."""
     if save is not None:
-        return new_save_file(save)
+        return _new_save_file(save)
     return None if resume is None else SaveFile(file_path(resume))
 
 
-def new_save_file(name: str) -> SaveFile:
+def _new_save_file(name: str) -> SaveFile:
     path = file_path(name)
     if os.path.lexists(path):
         raise FastTTRError(f"{path} already exists; choose another name, or --resume it")

@@ -9,6 +9,7 @@ import io
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
 from fastttr._advice.advisor import Advisor
@@ -24,6 +25,8 @@ from fastttr._cli.signals import ctrl_c_raises, tidy_ending
 T = TypeVar("T")
 Step = Callable[[], None]
 """Such as asking for a line and obeying it."""
+has_stations, has_passengers = attrgetter("rules.stations"), attrgetter("passengers")
+"""What an entry may need of a board."""
 
 
 class Entry(NamedTuple):

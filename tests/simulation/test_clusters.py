@@ -200,7 +200,7 @@ def test_a_malformed_address_is_refused(address, capsys):
 
 
 def test_a_missing_extra_and_a_silent_address_are_named(capsys, monkeypatch):
-    monkeypatch.setattr("fastttr._cli.cluster._CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("fastttr._cli.running._CONNECT_SECONDS", 0.2)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{ours.getsockname()[1]}"

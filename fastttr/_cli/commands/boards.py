@@ -5,6 +5,8 @@ from typing import Any
 
 import fastttr as ttr
 from fastttr._cli import destinations, grammar, options, output
+from fastttr._cli.neighbours import Neighbours
+from fastttr._cli.options import add_repeated, add_switch, add_value
 
 
 def boards_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,17 +19,14 @@ def run_boards(args: argparse.Namespace) -> None:
     if args.json:
         output.print_json({"boards": boards})
         return
+    decks = [board["decks"].items() for board in boards]
     output.print_table(
-        ("Board", ">Cities", ">Routes", "Decks (tickets)"),
-        (
-            (
-                board["name"],
-                board["cities"],
-                board["routes"],
-                ", ".join(f"{deck} ({size})" for deck, size in board["decks"].items()),
-            )
-            for board in boards
-        ),
+        {
+            "Board": [board["name"] for board in boards],
+            ">Cities": [board["cities"] for board in boards],
+            ">Routes": [board["routes"] for board in boards],
+            "Decks (tickets)": [", ".join(f"{deck} ({n})" for deck, n in own) for own in decks],
+        }
     )
 
 
@@ -43,11 +42,8 @@ def _counts_of(name: str, decks: tuple[str, ...]) -> dict[str, Any]:
 
 def check_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser)
-    parser.add_argument(
-        "--against",
-        metavar="BOARD[:DECK]",
-        help="list what differs from a built-in board (default deck: the nearest)",
-    )
+    about = "list what differs from a built-in board (default deck: the nearest)"
+    add_value(parser, "--against", "BOARD[:DECK]", about)
     options.add_json(parser)
 
 
@@ -59,9 +55,7 @@ def run_check(args: argparse.Namespace) -> None:
 
 def map_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser)
-    parser.add_argument(
-        "places", nargs="*", default=[], metavar="CITY", help="only these cities or countries"
-    )
+    add_value(parser, "places", "CITY", "only these cities or countries", nargs="*", default=[])
     options.add_position(parser)
     options.add_json(parser)
 
@@ -69,38 +63,19 @@ def map_arguments(parser: argparse.ArgumentParser) -> None:
 def run_map(args: argparse.Namespace) -> None:
     """List each city's neighbours, with the routes that lead to them."""
     board = options.read_board(args)
-    neighbours = output.neighbours_of(board, [grammar.place(board, text) for text in args.places])
-    notes = {}
+    neighbours = Neighbours(board, [grammar.place(board, text) for text in args.places])
     if args.mine or args.taken or args.players:  # The advisor takes a while to load.
-        notes = output.route_notes(options.read_advisor(board, args), lambda _: "taken")
-    if not args.json:
-        output.say_lines(output.neighbours_text(board, neighbours, notes))
-        return
-    cities = []
-    for place, around in neighbours.items():
-        routes = [
-            {"to": other, "id": i, **board.routes[i].to_dict(), "state": notes.get(i, "free")}
-            for other, ids in around.items()
-            for i in ids
-        ]
-        cities.append({"city": place, "routes": routes})
-    output.print_json({"board": board.name, "cities": cities})
+        neighbours.mark(options.read_advisor(board, args), lambda _: "taken")
+    output.print_result(neighbours, args.json)
 
 
 def picture_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser)
-    parser.add_argument("file", metavar="FILE", help="the file to write: .svg, .png, .dot or .gv")
-    parser.add_argument(
-        "--plan",
-        action="append",
-        default=[],
-        metavar="A-B",
-        help="a ticket to mark, with the cheapest way to finish it; repeat for more",
-    )
-    parser.add_argument("--title", metavar="TEXT", help="a heading")
-    parser.add_argument(
-        "--only-mine", action="store_true", help="leave out every route but mine and the plan"
-    )
+    add_value(parser, "file", "FILE", "the file to write: .svg, .png, .dot or .gv")
+    about = "a ticket to mark, with the cheapest way to finish it; repeat for more"
+    add_repeated(parser, "--plan", about)
+    add_value(parser, "--title", "TEXT", "a heading")
+    add_switch(parser, "--only-mine", "leave out every route but mine and the plan")
     options.add_position(parser)
 
 
@@ -116,13 +91,12 @@ def run_picture(args: argparse.Namespace) -> None:
         plan = network.routes
         for ticket in network.cut_off:
             output.notice(f"warning: {output.between(board.tickets[ticket])} is cut off")
-    names = ["Me"] if args.mine else None
     picture = ttr.render(
         board,
         position.owners,
         plan=plan,
         tickets=tickets,
-        names=names,
+        names=["Me"] if args.mine else None,
         title=args.title,
         player=options.MY_SEAT if args.mine or tickets else None,
         players=args.players,

@@ -7,11 +7,12 @@ from typing import Any
 import fastttr as ttr
 from fastttr._base.text import counted
 from fastttr._cli import options, output
+from fastttr._cli.options import add_number, add_value
 from fastttr._runtime.watching import clock
 from fastttr._warm_up.warm_up import FEATURES
 
 _DEMO_BOTS = ("hoarder", "long-haul", "hoarder", "long-haul")
-"""These bots never change, so neither does the job."""
+"""These bots never change, so neither does the job. As many play as the board allows."""
 _REAL_HANDS = 100_000
 _LARGE_HAND = 7
 """Hands of this many tickets or more are too few to time one size at a time."""
@@ -21,15 +22,9 @@ _MOST_ROWS = 10_000_000
 
 
 def warm_up_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "features",
-        nargs="*",
-        metavar="FEATURE",
-        help=f"any of {', '.join(FEATURES)} (default: all that are installed)",
-    )
-    parser.add_argument(
-        "--cache", metavar="DIR", help="the folder to fill (default: the usual cache folder)"
-    )
+    about = f"any of {', '.join(FEATURES)} (default: all that are installed)"
+    add_value(parser, "features", "FEATURE", about, nargs="*")
+    add_value(parser, "--cache", "DIR", "the folder to fill (default: the usual cache folder)")
     options.add_json(parser)
 
 
@@ -38,22 +33,15 @@ def run_warm_up(args: argparse.Namespace) -> None:
 
     Run it when you build an image. The folder can then be read-only, and be read by any user.
     """
-    result = ttr.warm_up(args.features or None, cache=args.cache)
-    output.print_result(result, args.json)
+    output.print_result(ttr.warm_up(args.features or None, cache=args.cache), args.json)
 
 
 def demo_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_board(parser, default="usa")
-    options.add_number(
-        parser,
-        "--hands",
-        f"draws on real hands (default: {_REAL_HANDS:,})",
-        low=1,
-        high=_MOST_ROWS,
-        default=_REAL_HANDS,
-    )
+    options.add_board(parser, default=options.USUAL_BOARD)
+    about = f"draws on real hands (default: {_REAL_HANDS:,})"
+    add_number(parser, "--hands", about, low=1, high=_MOST_ROWS, default=_REAL_HANDS)
     options.add_threads(parser)
-    options.add_number(parser, "--seed", "default: 0", default=0)
+    add_number(parser, "--seed", "default: 0", default=0)
     options.add_json(parser)
 
 
@@ -65,35 +53,19 @@ def run_demo(args: argparse.Namespace) -> None:
     first call has loaded the kernels.
     """
     board = options.read_board(args)
-    result = {
-        "board": board.name,
-        "players": _players(board),
-        "threads": args.threads,
-        "real_hands": _real_hands(board, args.hands, args.seed, args.threads),
-    }
+    players = max(min(len(_DEMO_BOTS), board.rules.max_players), board.rules.min_players)
+    sample = ttr.sample_positions(
+        board, (_DEMO_BOTS * 2)[:players], args.hands, args.seed, args.threads
+    )
+    hands = _real_hands(sample, args.seed, args.threads)
+    result = {"board": board.name, "players": players, "threads": args.threads, "real_hands": hands}
     if args.json:
         output.print_json(result)
     else:
         _report(result)
 
 
-def _players(board: "ttr.Board") -> int:
-    """Four, or as near to that as the board allows."""
-    return max(min(len(_DEMO_BOTS), board.rules.max_players), board.rules.min_players)
-
-
-def _summary(costs: Any) -> dict[str, Any]:
-    """How often a column of costs is within reach, and its mean where it is."""
-    reachable = costs[costs < ttr.UNREACHABLE]
-    return {
-        "reachable": len(reachable) / len(costs),
-        "mean_cars": float(reachable.mean()) if len(reachable) else None,
-    }
-
-
-def _real_hands(board: "ttr.Board", count: int, seed: int, threads: int | None) -> dict[str, Any]:
-    bots = (_DEMO_BOTS * 2)[: _players(board)]
-    sample = ttr.sample_positions(board, bots, count, seed, threads)
+def _real_hands(sample: "ttr.PositionSample", seed: int, threads: int | None) -> dict[str, Any]:
     draws = sample.random_draws(seed=seed)
     costs, timing = _timed_draws(draws, sample, threads)
     held = (sample.held >= 0).sum(axis=1)
@@ -102,11 +74,13 @@ def _real_hands(board: "ttr.Board", count: int, seed: int, threads: int | None) 
     for size in sorted(set(sizes.tolist())):
         _, part = _timed_draws(draws[sizes == size], sample[sizes == size], threads)
         by_held.append({"held": size, "or_more": size == _LARGE_HAND, **part})
+    reachable = costs[costs[:, -1] < ttr.UNREACHABLE, -1]
     return {
         **timing,
         "games": int(sample.game[-1]) + 1,
         "mean_held": float(held.mean()),
-        **_summary(costs[:, -1]),
+        "reachable": len(reachable) / len(costs),
+        "mean_cars": float(reachable.mean()) if len(reachable) else None,
         "by_held": by_held,
     }
 
@@ -141,21 +115,13 @@ def _report(result: dict[str, Any]) -> None:
     )
     output.say("A draw costs every subset of 3 new tickets, together with those held.")
     output.say()
-    _print_rates({**_by_hand_size(hands), "Any": hands})
-
-
-def _by_hand_size(hands: dict[str, Any]) -> dict[str, Any]:
-    return {
-        f"{part['held']} or more" if part["or_more"] else str(part["held"]): part
-        for part in hands["by_held"]
-    }
-
-
-def _print_rates(jobs: dict[str, Any]) -> None:
+    parts, jobs = hands["by_held"], [*hands["by_held"], hands]
+    sizes = [f"{part['held']} or more" if part["or_more"] else part["held"] for part in parts]
     output.print_table(
-        ("Tickets held", ">Count", ">Seconds", ">Per second"),
-        (
-            (name, f"{job['count']:,}", f"{job['seconds']:.3f}", f"{job['per_second']:,.0f}")
-            for name, job in jobs.items()
-        ),
+        {
+            "Tickets held": [*sizes, "Any"],
+            ">Count": [f"{job['count']:,}" for job in jobs],
+            ">Seconds": [f"{job['seconds']:.3f}" for job in jobs],
+            ">Per second": [f"{job['per_second']:,.0f}" for job in jobs],
+        }
     )

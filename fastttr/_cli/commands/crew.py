@@ -1,4 +1,4 @@
-"""The command `crew`."""
+"""The command `crew`, for one deal of The Crew, many random ones, or a file of them."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ import fastttr as ttr
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._cli import options, output
+from fastttr._cli.options import add_number, add_switch, add_value
 from fastttr._cli.progress import progress_bar
 
 _DEALING = ("players", "tasks", "tokens", "mission", "assigned", "seed")
@@ -24,50 +25,43 @@ Draft: TypeAlias = "Sequence[ttr.crew.Task] | None"
 
 
 def crew_arguments(parser: argparse.ArgumentParser) -> None:
-    number, flag = options.whole_number, {"action": "store_const", "const": True}
-    add: Any = parser.add_argument
-    add("file", nargs="?", metavar="FILE", help="deals as JSON Lines; - is standard input")
-    add("--mission", type=number(1, 50), metavar="N", help="sets tokens, draft and conditions")
-    add("--names", type=_names, default=(), metavar="A,B,C", help="of the players, clockwise")
-    add("--role", action="append", metavar="PLAYER", help="who has the mission's role; 50 has two")
-    add(
-        "--draws",
-        type=number(1, 1_000_000),
-        default=200,
-        metavar="N",
-        help="how many of mission 12's draws to sample (default: 200)",
-    )
+    about = "deals as JSON Lines; - is standard input"
+    add_value(parser, "file", "FILE", about, nargs="?")
+    add_number(parser, "--mission", "sets tokens, draft and conditions", low=1, high=50)
+    add_value(parser, "--names", "A,B,C", "of the players, clockwise", type=_names, default=())
+    add_value(parser, "--role", "PLAYER", "who has the mission's role; 50 has two", action="append")
+    about = "how many of mission 12's draws to sample (default: 200)"
+    add_number(parser, "--draws", about, low=1, high=1_000_000, default=200)
     options.add_time_limit(parser, "after this, a deal is undecided")
     options.add_json(parser)
-    add = parser.add_argument_group("a random deal").add_argument
-    add("--players", type=number(3, 5), metavar="N", help="default: one a name, or 4 for one deal")
-    add("--tasks", type=number(1, 36), metavar="N", help="how many to draw (default: 3)")
-    add("--tokens", metavar="T,T", help="for the first tasks: 1 to 5, last, and '>' to '>>>>'")
-    add("--assigned", **flag, help="share the tasks and roles at random")
-    add("--seed", type=number(0, 2**63 - 1), metavar="N", help="fixes the deal (default: 0)")
-    add("--estimate", type=number(1), metavar="DEALS", help="count the wins in this many deals")
+
+    group = parser.add_argument_group("a random deal")
+    add_number(group, "--players", "default: one a name, or 4 for one deal", low=3, high=5)
+    add_number(group, "--tasks", "how many to draw (default: 3)", low=1, high=36)
+    add_value(group, "--tokens", "T,T", "for the first tasks: 1 to 5, last, and '>' to '>>>>'")
+    add_switch(group, "--assigned", "share the tasks and roles at random")
+    add_number(group, "--seed", "fixes the deal (default: 0)", high=2**63 - 1)
+    about = "count the wins in this many deals"
+    add_value(group, "--estimate", "DEALS", about, type=options.whole_number(1))
+
     about = "A player is a name, or a number from 0, clockwise."
-    add = parser.add_argument_group("typed hands", about).add_argument
-    add("--hand", action="append", metavar="CARDS", help="such as B1,P8,R4; one for each player")
-    add(
-        "--task",
-        action="append",
-        metavar="CARD[:PLAYER[:TOKEN]]",
-        help="such as P8, P8:2, P8:2:last or P8::1; repeat for more",
+    group = parser.add_argument_group("typed hands", about)
+    add_value(group, "--hand", "CARDS", "such as B1,P8,R4; one for each player", action="append")
+    about = "such as P8, P8:2, P8:2:last or P8::1; repeat for more"
+    add_value(group, "--task", "CARD[:PLAYER[:TOKEN]]", about, action="append")
+    add_value(group, "--leader", "PLAYER", "default: the holder of R4")
+    add_value(group, "--draft", "KIND", "for open tasks: normal, decision or distribution")
+
+    group = parser.add_argument_group("other questions")
+    about = (
+        "a trick as it was played, lead first; repeat for more. "
+        "Finds the card that lost, or how to go on"
     )
-    add("--leader", metavar="PLAYER", help="default: the holder of R4")
-    add("--draft", metavar="KIND", help="for open tasks: normal, decision or distribution")
-    add = parser.add_argument_group("other questions").add_argument
-    add(
-        "--play",
-        action="append",
-        metavar="CARDS",
-        help="a trick as it was played, lead first; repeat for more. "
-        "Finds the card that lost, or how to go on",
-    )
-    add("--draw", metavar="CARDS", help="with --play, the card that each player lost in mission 12")
-    add("--marks", **flag, help="mark the next player's cards as winning or losing")
-    add("--signal", **flag, help="find a distress signal that rescues the deal")
+    add_value(group, "--play", "CARDS", about, action="append")
+    add_value(group, "--draw", "CARDS", "with --play, the card that each player lost in mission 12")
+    add_switch(group, "--marks", "mark the next player's cards as winning or losing")
+    add_switch(group, "--signal", "find a distress signal that rescues the deal")
+    parser.set_defaults(assigned=None, marks=None, signal=None)  # As any flag that is not given.
 
 
 def run_crew(args: argparse.Namespace) -> None:
@@ -86,7 +80,7 @@ def run_crew(args: argparse.Namespace) -> None:
             _refuse(args, ("leader", "draft", "estimate", "assigned"), "a draft for a random deal")
             deal = ttr.crew.deal(**_dealing(args))
             _answer(deal, args, _typed_draft(deal, args))
-        elif _given(args, _TYPED):
+        elif options.given(args, *_TYPED):
             _refuse(args, _RANDOM, "typed hands")
             _answer(_typed_deal(args), args)
         elif args.estimate is None:
@@ -109,17 +103,13 @@ def _names(text: str) -> tuple[str, ...]:
     return names
 
 
-def _given(args: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
-    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-
-
 def _refuse(args: argparse.Namespace, names: tuple[str, ...], source: str) -> None:
-    if given := _given(args, names):
+    if given := options.given(args, *names):
         raise FastTTRError(f"--{next(iter(given))} does not go with {source}")
 
 
 def _dealing(args: argparse.Namespace) -> dict[str, Any]:
-    dealing = ({"players": len(args.names)} if args.names else {}) | _given(args, _DEALING)
+    dealing = ({"players": len(args.names)} if args.names else {}) | options.given(args, *_DEALING)
     _count_names(args, dealing.get("players", 0))
     return dealing
 
@@ -198,7 +188,7 @@ def _typed_deal(args: argparse.Namespace) -> ttr.crew.Deal:
     tasks = [_typed_task(text, args.names) for text in args.task or ()]
     leader = None if args.leader is None else _player(args.leader, args.names, "--leader")
     if args.mission is None:
-        return ttr.crew.Deal(args.hand, leader, tasks, **_given(args, ("draft",)))
+        return ttr.crew.Deal(args.hand, leader, tasks, **options.given(args, "draft"))
     _refuse(args, ("draft",), "--mission, which sets the draft")
     return ttr.crew.mission_deal(args.mission, args.hand, tasks, leader)
 
@@ -206,11 +196,9 @@ def _typed_deal(args: argparse.Namespace) -> ttr.crew.Deal:
 def _typed_task(text: str, names: tuple[str, ...]) -> ttr.crew.Task:
     card, _, rest = text.partition(":")
     player, _, token = rest.partition(":")
-    try:
+    with options.blaming(f"--task {quoted(text)}"):
         seat = _player(player, names, "write CARD[:PLAYER[:TOKEN]]") if player else None
         return ttr.crew.Task(card, seat, token or None)
-    except FastTTRError as error:
-        raise FastTTRError(f"--task {quoted(text)}: {error}") from None
 
 
 def _player(text: str, names: tuple[str, ...], place: str) -> int:

@@ -12,9 +12,9 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import file_path
 from fastttr._base.text import counted
 from fastttr._cli import destinations, options, output
-from fastttr._cli.bots import add_lineup, add_run_options, check_outputs, read_lineup, running_bots
-from fastttr._cli.cluster import cluster
-from fastttr._cli.progress import progress_bar
+from fastttr._cli.bots import add_lineup, read_lineup
+from fastttr._cli.options import add_number, add_switch, add_value
+from fastttr._cli.running import add_run_options, running
 
 _JSON_FORMAT = 1
 _DECK_FLAGS = ("count", "points", "long", "long_points")
@@ -26,29 +26,21 @@ _STYLE_TABLES = ("styles", "ticket_styles", "disagreements")
 
 def deck_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser)
-    for flag, kind, metavar, about in (
-        ("--count", options.whole_number(1), "N", "tickets, long ones included (default: 30)"),
-        ("--points", _span, "LOW-HIGH", "of the regular tickets (default: to suit the map)"),
-        ("--long", options.whole_number(0), "N", "long tickets (default: to suit the rules)"),
-        ("--long-points", _span, "LOW-HIGH", "of the long tickets (default: to suit the map)"),
-    ):
-        parser.add_argument(flag, type=kind, metavar=metavar, help=about)
-    parser.add_argument(
-        "--output",
-        default="tickets.csv",
-        metavar="FILE",
-        help="where to write the deck; - prints it (default: %(default)s)",
-    )
-    parser.add_argument("--overwrite", action="store_true", help="replace that file if it exists")
-    parser.add_argument("--tune", action="store_true", help="even out the tickets' win rates")
-    parser.add_argument(
-        "--keep", action="store_true", help="tune the board's own deck, and not a new one"
-    )
+    add_number(parser, "--count", "tickets, long ones included (default: 30)", low=1)
+    about = "of the {} tickets (default: to suit the map)"
+    add_value(parser, "--points", "LOW-HIGH", about.format("regular"), type=_span)
+    add_number(parser, "--long", "long tickets (default: to suit the rules)")
+    add_value(parser, "--long-points", "LOW-HIGH", about.format("long"), type=_span)
+    about = "where to write the deck; - prints it (default: %(default)s)"
+    add_value(parser, "--output", "FILE", about, default="tickets.csv")
+    add_switch(parser, "--overwrite", "replace that file if it exists")
+    add_switch(parser, "--tune", "even out the tickets' win rates")
+    add_switch(parser, "--keep", "tune the board's own deck, and not a new one")
     for flag, about in (
         ("--rounds", "of swapping tickets for others of the same points (default: 12)"),
         ("--point-change", "the most that tuning may move a ticket's points (default: 2)"),
     ):
-        options.add_number(parser, flag, about, high=1000)
+        add_number(parser, flag, about, high=1000)
     add_lineup(parser)
     add_run_options(parser, _GAMES)
     options.add_json(parser)
@@ -68,6 +60,7 @@ def run_deck(args: argparse.Namespace) -> None:
 
     With --tune, bots then play it, and it is changed until the tickets' holders win about as often.
     """
+    from fastttr._check.report import short_deals
     from fastttr._files.save import tickets_table
 
     _check_deck_flags(args)
@@ -75,11 +68,14 @@ def run_deck(args: argparse.Namespace) -> None:
     if args.keep:
         tickets_table(board.tickets)  # A deck that cannot be written is refused before the games.
     else:
-        board = ttr.generate_tickets(board, seed=args.seed, **_given(args, _DECK_FLAGS))
+        board = ttr.generate_tickets(board, seed=args.seed, **options.given(args, *_DECK_FLAGS))
     lineup = read_lineup(args, board)
     _check_deck_file(args)
-    tuning = _tune(board, lineup, args) if args.tune else None
-    board = tuning.board if tuning else board
+    tuning = None
+    if args.tune:
+        with running(args) as run:
+            tuning = ttr.tune_tickets(board, **lineup, **run, **options.given(args, *_TUNING_FLAGS))
+        board = tuning.board
     destinations.write_lines(args.output, [tickets_table(board.tickets)])
     if args.json:
         tickets = [ticket.to_dict() for ticket in board.tickets]
@@ -89,21 +85,18 @@ def run_deck(args: argparse.Namespace) -> None:
         _describe_deck(board, tuning, args.output)
     elif tuning:
         output.notice(str(tuning).partition("\n")[0])
-    _warn_of_short_deals(board)
-
-
-def _given(args: argparse.Namespace, names: tuple[str, ...]) -> dict[str, Any]:
-    return {name: vars(args)[name] for name in names if vars(args)[name] is not None}
+    for message in short_deals(board):
+        output.notice(message)
 
 
 def _check_deck_flags(args: argparse.Namespace) -> None:
     """A flag that would have no effect is a misunderstanding, and is not ignored."""
-    for_tuning = list(_given(args, (*_TUNING_FLAGS, "styles", "players", "scheduler")))
+    for_tuning = list(options.given(args, *_TUNING_FLAGS, "styles", "players", "scheduler"))
     usual = {"keep": False, "bots": "planner", "games": _GAMES}
     for_tuning += [name for name, value in usual.items() if vars(args)[name] not in (None, value)]
     if for_tuning and not args.tune:
         raise FastTTRError(f"--{for_tuning[0].replace('_', '-')} needs --tune")
-    if args.keep and (for_new := list(_given(args, _DECK_FLAGS))):
+    if args.keep and (for_new := list(options.given(args, *_DECK_FLAGS))):
         flag = for_new[0].replace("_", "-")
         raise FastTTRError(f"--{flag} is for a new deck, so it cannot go with --keep")
     if args.json and args.output == destinations.STANDARD_OUTPUT:
@@ -111,17 +104,11 @@ def _check_deck_flags(args: argparse.Namespace) -> None:
 
 
 def _check_deck_file(args: argparse.Namespace) -> None:
-    check_outputs(args, args.output)
+    destinations.check(args, args.output)
     if args.output == destinations.STANDARD_OUTPUT or args.overwrite:
         return
     if os.path.isfile(file_path(args.output)):
         raise FastTTRError(f"{args.output} already exists; give --overwrite, or another --output")
-
-
-def _tune(board: "ttr.Board", lineup: dict[str, Any], args: argparse.Namespace) -> "ttr.Tuning":
-    run = lineup | _given(args, ("games", "seed", "threads", *_TUNING_FLAGS))
-    with cluster(args.scheduler) as executor, running_bots(), progress_bar("games") as progress:
-        return ttr.tune_tickets(board, executor=executor, progress=progress, **run)
 
 
 def _describe_deck(board: "ttr.Board", tuning: "ttr.Tuning | None", path: str) -> None:
@@ -136,46 +123,33 @@ def _describe_deck(board: "ttr.Board", tuning: "ttr.Tuning | None", path: str) -
     uses = [named[city] for city in board.cities if city not in board._places.country_of]
     how_many = f"{min(uses)} to {max(uses)}" if min(uses) < max(uses) else max(uses)
     output.say(f"Each city is on {how_many} of them.")
+    rates = None
     if tuning:
-        output.say()
-        output.say_lines(tuning)
-    headers = ["Ticket", ">Points", "Pile"]
-    rows = [[output.between(t), str(t.points), "long" if t.long else "regular"] for t in tickets]
-    if not long:
-        headers, rows = headers[:-1], [row[:-1] for row in rows]
-    if tuning:
-        headers.append(">Holder wins")
-        for row, rate in zip(rows, tuning.after.win_rates, strict=True):
-            row.append(f"{rate.value:.0%}" if rate else "never kept")
+        output.say_lines(f"\n{tuning}")
+        rates = [f"{rate.value:.0%}" if rate else "never kept" for rate in tuning.after.win_rates]
     output.say()
-    output.print_table(headers, rows)
-
-
-def _warn_of_short_deals(board: "ttr.Board") -> None:
-    from fastttr._check.report import short_deals
-
-    for message in short_deals(board):
-        output.notice(message)
+    output.print_table(
+        {
+            "Ticket": map(output.between, tickets),
+            ">Points": points,
+            "Pile": ["long" if ticket.long else "regular" for ticket in tickets] if long else None,
+            ">Holder wins": rates,
+        }
+    )
 
 
 def study_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_board(parser, default="usa")
-    parser.add_argument(
-        "--against", metavar="BOARD", help="the earlier version: show the changes from it to BOARD"
-    )
-    parser.add_argument(
-        "--against-tickets",
-        metavar="DECK_OR_FILE",
-        help="the earlier version's tickets (default: its own, or else those of BOARD)",
-    )
+    options.add_board(parser, default=options.USUAL_BOARD)
+    about = "the earlier version: show the changes from it to BOARD"
+    add_value(parser, "--against", "BOARD", about)
+    about = "the earlier version's tickets (default: its own, or else those of BOARD)"
+    add_value(parser, "--against-tickets", "DECK_OR_FILE", about)
     add_lineup(parser)
     add_run_options(parser, 10_000)
     parser.add_argument(
         "--table", choices=(*_TABLES, *_STYLE_TABLES), help="give just this table, in full"
     )
-    parser.add_argument(
-        "--csv", metavar="FILE", help="write --table (default: tickets) to this file; - prints it"
-    )
+    add_value(parser, "--csv", "FILE", "write --table (default: tickets) to this file; - prints it")
     options.add_picture(parser, "a heat map of the routes")
     parser.add_argument(
         "--heat",
@@ -220,13 +194,12 @@ def _check_study_flags(args: argparse.Namespace) -> None:
 def _study(args: argparse.Namespace) -> "ttr.Study | ttr.BoardComparison":
     board = options.read_board(args)
     before = _earlier_version(args, board)
-    run = read_lineup(args, board) | {"games": args.games, "seed": args.seed}
-    check_outputs(args, args.csv, args.picture)
-    with cluster(args.scheduler) as executor, running_bots(), progress_bar("games") as progress:
-        run |= {"threads": args.threads, "executor": executor, "progress": progress}
+    lineup = read_lineup(args, board)
+    destinations.check(args, args.csv, args.picture)
+    with running(args) as run:
         if before is None:
-            return ttr.study(board, **run)
-        return ttr.compare_boards(before, board, **run)
+            return ttr.study(board, **lineup, **run)
+        return ttr.compare_boards(before, board, **lineup, **run)
 
 
 def _earlier_version(args: argparse.Namespace, board: "ttr.Board") -> "ttr.Board | None":

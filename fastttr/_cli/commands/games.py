@@ -1,58 +1,43 @@
 """Commands in which bots play each other: `simulate` and `arena`."""
 
 import argparse
-from concurrent.futures import Executor
-from typing import TYPE_CHECKING
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
 from fastttr._cli import destinations, options, output
-from fastttr._cli.bots import (
-    add_bots,
-    add_run_options,
-    check_outputs,
-    read_bots,
-    running_bots,
-    seated,
-)
-from fastttr._cli.cluster import cluster
-from fastttr._cli.progress import progress_bar
+from fastttr._cli.bots import add_bots, read_bots, running_bots, seated
+from fastttr._cli.options import add_number, add_value
+from fastttr._cli.running import add_run_options, running
 from fastttr._runtime.watching import clock
 
 if TYPE_CHECKING:
     from fastttr._simulation.match import Match
 
-_USUAL_BOARD = "usa"
-_FORMATS = {"csv": destinations.csv_lines, "json": destinations.json_lines}
+_JSON_FORMAT = 1
+_BLOCK = 1024
+"""Games are listed this many at a time, to need no memory beyond the results."""
 
 
 def simulate_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_board(parser, default=_USUAL_BOARD)
+    options.add_board(parser, default=options.USUAL_BOARD)
     parser.set_defaults(board=None)  # A saved game brings its own.
     add_bots(parser, default="greedy")
-    options.add_number(parser, "--players", "seats for a single bot (default: 2)", high=100)
-    parser.add_argument(
-        "--start", metavar="FILE", help="play on from this saved game, with the decks shuffled"
-    )
-    options.add_number(
-        parser,
-        "--seat",
-        "with --start, deal again all that this seat cannot see; the first seat is 0",
-        high=100,
-    )
+    add_number(parser, "--players", "seats for a single bot (default: 2)", high=100)
+    add_value(parser, "--start", "FILE", "play on from this saved game, with the decks shuffled")
+    about = "with --start, deal again all that this seat cannot see; the first seat is 0"
+    add_number(parser, "--seat", about, high=100)
     add_run_options(parser, 1000)
     parser.add_argument(
-        "--format", choices=_FORMATS, help="list every game, in place of the summary or in --output"
+        "--format",
+        choices=("csv", "json"),
+        help="list every game, in place of the summary or in --output",
     )
-    parser.add_argument(
-        "--output", metavar="FILE", help="list every game in this file: JSON for .json, else CSV"
-    )
-    parser.add_argument(
-        "--narrate",
-        type=options.whole_number(0),
-        metavar="I",
-        help="play only game I, counting from 0, and tell it turn by turn",
-    )
+    add_value(parser, "--output", "FILE", "list every game in this file: JSON for .json, else CSV")
+    about = "play only game I, counting from 0, and tell it turn by turn"
+    add_value(parser, "--narrate", "I", about, type=options.whole_number(0))
     options.add_json(parser)
 
 
@@ -62,6 +47,8 @@ def run_simulate(args: argparse.Namespace) -> None:
     Prints each seat's win rate and averages. It can also list every game as CSV or JSON, or tell
     one game turn by turn. With --start, the games play on from a saved game.
     """
+    from fastttr._runtime.threads import thread_count
+    from fastttr._simulation.chunks import checked_games
     from fastttr._simulation.match import Match
 
     destination = _destination(args)
@@ -70,15 +57,21 @@ def run_simulate(args: argparse.Namespace) -> None:
     with running_bots():
         named = read_bots(args.bots)
         bots = seated(board, named, players if len(named) == 1 else args.players)
-        check_outputs(args, destination)
+        destinations.check(args, destination)
         match = Match(board, bots, args.seed)
     if args.narrate is not None:
         _narrate(match, args.narrate)
         return
-    result, seconds = _timed_games(match, start, args)
+    # These are refused before any wait for a cluster.
+    args.games, args.threads = checked_games(args.games), thread_count(args.threads)
+    with running(args) as run:
+        began = clock()
+        result = ttr.simulate(board, bots, start=start, **run)
+        seconds = clock() - began
     if destination is not None:
         guessed = "json" if destination.lower().endswith(".json") else "csv"
-        destinations.write_lines(destination, _FORMATS[args.format or guessed](result))
+        lines = _json_lines if (args.format or guessed) == "json" else _csv_lines
+        destinations.write_lines(destination, lines(result))
     if args.json:
         output.print_json(result.summary().to_dict() | {"seconds": seconds})
     elif destination != destinations.STANDARD_OUTPUT:
@@ -98,7 +91,7 @@ def _start_and_board(args: argparse.Namespace) -> tuple["ttr.Game | ttr.View | N
         )
     game = None if args.start is None else ttr.Game.load(args.start)
     if game is None or args.board is not None or any(options.board_files(args).values()):
-        args.board = _USUAL_BOARD if args.board is None else args.board
+        args.board = options.USUAL_BOARD if args.board is None else args.board
         board = options.read_board(args)
         if game is None:
             return None, board
@@ -121,26 +114,36 @@ def _destination(args: argparse.Namespace) -> str | None:
     return destination
 
 
-def _timed_games(
-    match: "Match", start: "ttr.Game | ttr.View | None", args: argparse.Namespace
-) -> tuple["ttr.Simulation", float]:
-    from fastttr._runtime.threads import thread_count
-    from fastttr._simulation.chunks import checked_games
+def _csv_lines(result: "ttr.Simulation") -> Iterator[str]:
+    """The table of `Simulation.columns`."""
+    from fastttr._files.save import csv_cell
+    from fastttr._simulation.simulate import BY_GAME, BY_SEAT
 
-    games, threads = checked_games(args.games), thread_count(args.threads)
-    with cluster(args.scheduler) as executor, running_bots(), progress_bar("games") as progress:
-        began = clock()
-        result = ttr.simulate(
-            match.board,
-            match.bots,
-            games,
-            match.seed,
-            threads,
-            executor=executor,
-            progress=progress,
-            start=start,
-        )
-        return result, clock() - began
+    names = [csv_cell(name) for name in result.bots]
+    by_seat = (array.column for array in BY_SEAT.values())
+    yield ",".join(("game", "seat", "bot", *by_seat, *BY_GAME)) + "\n"
+    for game, *seats, turns, steps in _games(result, *BY_SEAT, *BY_GAME):
+        for seat, row in enumerate(zip(names, *seats, strict=True)):
+            yield f"{game},{seat},{','.join(map(str, row))},{turns},{steps}\n"
+
+
+def _json_lines(result: "ttr.Simulation") -> Iterator[str]:
+    """One object, whose `games` has a line for each."""
+    from fastttr._simulation.simulate import BY_GAME, BY_SEAT
+
+    head = json.dumps({"format": _JSON_FORMAT, "summary": result.summary().to_dict()})
+    yield head.removesuffix("}") + ', "games": [\n'
+    for number, row in enumerate(_games(result, *BY_SEAT, *BY_GAME), 1):
+        ending = ",\n" if number < result.games else "\n"
+        yield json.dumps(dict(zip(("game", *BY_SEAT, *BY_GAME), row, strict=True))) + ending
+    yield "]}\n"
+
+
+def _games(result: "ttr.Simulation", *names: str) -> Iterator[tuple[Any, ...]]:
+    """Each game's number, and its row of each of these arrays."""
+    for start in range(0, result.games, _BLOCK):
+        rows = [getattr(result, name)[start : start + _BLOCK].tolist() for name in names]
+        yield from zip(range(start, result.games), *rows, strict=False)
 
 
 def _narrate(match: "Match", number: int) -> None:
@@ -156,20 +159,13 @@ def _narrate(match: "Match", number: int) -> None:
 
 
 def arena_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_board(parser, default="usa")
+    options.add_board(parser, default=options.USUAL_BOARD)
     add_bots(parser, default="greedy,random")
     tables = parser.add_mutually_exclusive_group()
-    options.add_number(
-        tables,
-        "--players",
-        "seats at a table; every combination of the bots meets (default: all at one table)",
-        high=100,
-    )
-    tables.add_argument(
-        "--against",
-        metavar="BOT,BOT",
-        help="compare the two --bots, each playing these opponents",
-    )
+    about = "seats at a table; every combination of the bots meets (default: all at one table)"
+    add_number(tables, "--players", about, high=100)
+    about = "compare the two --bots, each playing these opponents"
+    add_value(tables, "--against", "BOT,BOT", about)
     add_run_options(parser, 1000, "deals")
     options.add_json(parser)
 
@@ -182,24 +178,14 @@ def run_arena(args: argparse.Namespace) -> None:
     opponents.
     """
     board = options.read_board(args)
-    with cluster(args.scheduler) as executor, running_bots():
-        result = _rated(board, args, executor)
+    result: ttr.Arena | ttr.BotComparison
+    with running(args, "deals") as run:
+        bots = read_bots(args.bots)
+        if args.against is None:
+            result = ttr.arena(board, bots, players=args.players, **run)
+        elif len(bots) == 2:
+            field = read_bots(args.against, "--against")
+            result = ttr.compare_bots(board, bots[0], bots[1], field, **run)
+        else:
+            raise FastTTRError(f"--against compares two bots, but --bots names {len(bots)}")
     output.print_result(result, args.json)
-
-
-def _rated(
-    board: "ttr.Board", args: argparse.Namespace, executor: Executor | None
-) -> "ttr.Arena | ttr.BotComparison":
-    bots, settings = read_bots(args.bots), (args.deals, args.seed, args.threads)
-    if args.against is None:
-        with progress_bar("deals") as progress:
-            return ttr.arena(
-                board, bots, *settings, players=args.players, executor=executor, progress=progress
-            )
-    if len(bots) != 2:
-        raise FastTTRError(f"--against compares two bots, but --bots names {len(bots)}")
-    field = read_bots(args.against, "--against")
-    with progress_bar("deals") as progress:
-        return ttr.compare_bots(
-            board, bots[0], bots[1], field, *settings, executor=executor, progress=progress
-        )

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Sequence
 from itertools import compress
 from typing import TYPE_CHECKING, Any
 
@@ -10,6 +11,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.text import wrapped_lines
 from fastttr._base.values import whole_number
 from fastttr._cli import destinations, grammar, options, output
+from fastttr._cli.options import add_number, add_repeated, add_switch, add_value
 from fastttr._cli.progress import status_line
 
 if TYPE_CHECKING:
@@ -18,19 +20,16 @@ if TYPE_CHECKING:
 
 def path_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser)
-    parser.add_argument("start", metavar="A", help="the city or country to start from")
-    parser.add_argument("end", metavar="B", help="the city or country to reach")
+    add_value(parser, "start", "A", "the city or country to start from")
+    add_value(parser, "end", "B", "the city or country to reach")
     parser.add_argument(
         "--by",
         choices=("cars", "routes"),
         default="cars",
         help="need the fewest cars (the default) or the fewest routes",
     )
-    parser.add_argument(
-        "--cards",
-        metavar="CARDS",
-        help='my cards, as in "3 red 1 loco": need the fewest cards beyond these',
-    )
+    about = 'my cards, as in "3 red 1 loco": need the fewest cards beyond these'
+    add_value(parser, "--cards", "CARDS", about)
     options.add_position(parser)
     options.add_json(parser)
 
@@ -65,12 +64,9 @@ def _print_card_path(
             "--cards finds the fewest further cards, so it cannot go with --by routes"
         )
     advisor = options.read_advisor(board, args)
-    try:
+    with options.blaming("--cards"):
         advisor.set_cards(grammar.cards(args.cards))
-    except FastTTRError as error:
-        raise FastTTRError(f"--cards: {error}") from None
-    path = advisor.card_path(start, end)
-    output.print_result(path, args.json)
+    output.print_result(advisor.card_path(start, end), args.json)
 
 
 def tickets_arguments(parser: argparse.ArgumentParser) -> None:
@@ -84,55 +80,40 @@ def run_tickets(args: argparse.Namespace) -> None:
     board = options.read_board(args)
     if not board.tickets:
         raise FastTTRError("this board has no tickets; name a file of them with --tickets")
-    costs = ttr.ticket_costs(board, options.read_position(board, args))
-    rows = list(zip(board.tickets, map(output.cars_or_none, costs), strict=True))
+    costs = list(map(_cars, ttr.ticket_costs(board, options.read_position(board, args))))
     if args.json:
-        tickets = [{"id": i, **t.to_dict(), "cars": cars} for i, (t, cars) in enumerate(rows)]
+        tickets = [_numbered(board.tickets, i) | {"cars": cars} for i, cars in enumerate(costs)]
         output.print_json({"board": board.name, "tickets": tickets})
         return
     output.print_table(
-        ("Ticket", ">Points", ">Cars"),
-        (
-            (
-                output.between(ticket),
-                output.points_text(ticket),
-                "done" if cars == 0 else output.cars_text(cars),
-            )
-            for ticket, cars in rows
-        ),
+        {
+            "Ticket": map(output.between, board.tickets),
+            ">Points": ["/".join(str(points) for *_, points in t.choices) for t in board.tickets],
+            ">Cars": ["cut off" if cars is None else cars or "done" for cars in costs],
+        }
     )
+
+
+def _cars(cost: Any) -> int | None:
+    """A cost as JSON holds it: None if it is cut off."""
+    return None if cost >= ttr.UNREACHABLE else int(cost)
+
+
+def _numbered(pieces: "Sequence[ttr.Route | ttr.Ticket]", i: int) -> dict[str, Any]:
+    return {"id": i, **pieces[i].to_dict()}
 
 
 def draw_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_board(parser)
-    parser.add_argument("drawn", nargs="*", metavar="TICKET", help="a drawn ticket, as A-B or A:B")
-    parser.add_argument(
-        "--held",
-        action="append",
-        default=[],
-        metavar="A-B",
-        help="a ticket that I already hold; repeat for more",
-    )
-    options.add_number(
-        parser,
-        "--trains",
-        "the trains that I have left (default: the board's, less those on --mine routes)",
-    )
-    options.add_number(
-        parser,
-        "--their-trains",
-        "the most trains that an opponent has left (default: by --taken, or as --trains)",
-    )
-    options.add_number(
-        parser,
-        "--keep-at-least",
-        "the fewest tickets to keep (default: the board's rule for a draw in mid-game)",
-    )
-    parser.add_argument(
-        "--allow-bound",
-        action="store_true",
-        help="accept upper bounds for a hand too big to solve exactly",
-    )
+    add_value(parser, "drawn", "TICKET", "a drawn ticket, as A-B or A:B", nargs="*")
+    add_repeated(parser, "--held", "a ticket that I already hold; repeat for more")
+    about = "the trains that I have left (default: the board's, less those on --mine routes)"
+    add_number(parser, "--trains", about)
+    about = "the most trains that an opponent has left (default: by --taken, or as --trains)"
+    add_number(parser, "--their-trains", about)
+    about = "the fewest tickets to keep (default: the board's rule for a draw in mid-game)"
+    add_number(parser, "--keep-at-least", about)
+    add_switch(parser, "--allow-bound", "accept upper bounds for a hand too big to solve exactly")
     options.add_deals(parser)
     options.add_position(parser)
     options.add_json(parser)
@@ -164,9 +145,8 @@ def run_draw(args: argparse.Namespace) -> None:
     if drawn:
         _advise_on_draw(advisor, drawn, held, args)
     else:
-        output.print_result(
-            advisor.should_draw(deals=max(args.deals, 2) if args.deals else None), args.json
-        )
+        deals = max(args.deals, 2) if args.deals else None
+        output.print_result(advisor.should_draw(deals=deals), args.json)
 
 
 def _advise_on_draw(
@@ -219,11 +199,11 @@ def _draw_dict(
     for column, cost in enumerate(ttr.draw_bounds(board, drawn, position).costs):
         ids = [ticket for bit, ticket in enumerate(drawn) if column >> bit & 1]
         points = sum(board.tickets[i].points for i in ids)
-        subsets.append({"tickets": ids, "points": points, "cars": output.cars_or_none(cost)})
+        subsets.append({"tickets": ids, "points": points, "cars": _cars(cost)})
     return {
         "board": board.name,
-        "drawn": [{"id": i, **board.tickets[i].to_dict()} for i in drawn],
-        "held": [{"id": i, **board.tickets[i].to_dict()} for i in held],
+        "drawn": [_numbered(board.tickets, i) for i in drawn],
+        "held": [_numbered(board.tickets, i) for i in held],
         "trains": advisor.trains(),
         "subsets": subsets,
         "keep": keep,
@@ -234,7 +214,7 @@ def _draw_dict(
         "cars": int(choice.cost),
         "exact": offer.exact,
         "network": network.to_dict(),
-        "routes": [{"id": i, **board.routes[i].to_dict()} for i in network.routes],
+        "routes": [_numbered(board.routes, i) for i in network.routes],
         "held_cut_off": list(network.cut_off),
         "forecast": offer.forecast and offer.forecast.to_dict(),
         "why_no_forecast": offer.why_no_forecast,
@@ -242,16 +222,11 @@ def _draw_dict(
 
 
 def network_arguments(parser: argparse.ArgumentParser) -> None:
-    options.add_board(parser, default="usa")
-    options.add_number(
-        parser, "--trains", "those still to lay (default: the board's, less those on my routes)"
-    )
-    parser.add_argument(
-        "--held",
-        action="append",
-        metavar="A-B",
-        help="a ticket that counts; repeat for more (default: the whole deck)",
-    )
+    options.add_board(parser, default=options.USUAL_BOARD)
+    about = "those still to lay (default: the board's, less those on my routes)"
+    add_number(parser, "--trains", about)
+    about = "a ticket that counts; repeat for more (default: the whole deck)"
+    add_repeated(parser, "--held", about)
     options.add_time_limit(parser, "after this, give the best found and an upper bound")
     options.add_threads(parser)
     options.add_picture(parser, "the network")
@@ -271,7 +246,7 @@ def run_network(args: argparse.Namespace) -> None:
         whole_number(args.trains, "--trains", 0, MAX_TRAINS)
     board = options.read_board(args)
     destinations.check(args, args.picture)
-    board, held = options.read_tickets(board, args.held or ())
+    board, held = options.read_tickets(board, args.held)
     position = options.read_position(board, args)
     with status_line() as show:
         best = ttr.best_network(
@@ -296,10 +271,9 @@ def run_network(args: argparse.Namespace) -> None:
 
 
 def solve_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "file", nargs="?", default="-", metavar="FILE", help="the puzzle (default: standard input)"
-    )
-    parser.add_argument("--plan", action="store_true", help="show what to claim and how to pay")
+    about = "the puzzle (default: standard input)"
+    add_value(parser, "file", "FILE", about, nargs="?", default="-")
+    add_switch(parser, "--plan", "show what to claim and how to pay")
     options.add_time_limit(parser, "then give the best play found")
     options.add_json(parser)
 
@@ -307,10 +281,8 @@ def solve_arguments(parser: argparse.ArgumentParser) -> None:
 def run_solve(args: argparse.Namespace) -> None:
     """Find the highest score of a puzzle in CodinGame's format."""
     play = _read_puzzle(args.file).solve(args.time_limit)
-    if args.json:
-        output.print_json(play.to_dict())
-    elif args.plan:
-        output.say_lines(play)
+    if args.json or args.plan:
+        output.print_result(play, args.json)
     else:
         output.say(play.score)
         if not play.proven:
@@ -322,7 +294,5 @@ def _read_puzzle(file: str) -> "ttr.Puzzle":
         keys = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         output.notice(f"type or paste a puzzle, then press {keys}")
     name, text = options.read_input(file)
-    try:
+    with options.blaming(name):
         return ttr.Puzzle.from_text(text)
-    except FastTTRError as error:
-        raise FastTTRError(f"{name}: {error}") from None

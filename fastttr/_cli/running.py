@@ -1,5 +1,6 @@
-"""Reaching a Dask cluster for --scheduler."""
+"""How many games a command plays, and where: on threads, or on a Dask cluster."""
 
+import argparse
 import contextlib
 import logging
 import re
@@ -8,15 +9,35 @@ from concurrent.futures import Executor
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._cli.bots import running_bots
+from fastttr._cli.options import add_number, add_seed, add_threads, add_value
 from fastttr._cli.output import notice
+from fastttr._cli.progress import progress_bar
 
 _ADDRESS = re.compile(r"(?:(?:tcp|tls)://)?(?:[\w.-]{1,253}|\[[0-9a-fA-F:.]+\]):([0-9]{1,5})")
 _LAST_PORT = 65535
 _CONNECT_SECONDS = 3
 
 
+def add_run_options(parser: argparse.ArgumentParser, default: int, unit: str = "games") -> None:
+    """Add --games, or whatever else `unit` says is counted, and how and where to play."""
+    about = f"how many to play (default: {default})"
+    add_number(parser, f"--{unit}", about, low=1, default=default)
+    add_seed(parser, "fixes every game", default=0)
+    add_threads(parser)
+    add_value(parser, "--scheduler", "ADDRESS", "play on the Dask cluster at tcp://HOST:PORT")
+
+
 @contextlib.contextmanager
-def cluster(address: str | None) -> Iterator[Executor | None]:
+def running(args: argparse.Namespace, unit: str = "games") -> Iterator[dict[str, Any]]:
+    """The library's arguments that the flags of `add_run_options` stand for, with a bar."""
+    flags = {name: getattr(args, name) for name in (unit, "seed", "threads")}
+    with _cluster(args.scheduler) as executor, running_bots(), progress_bar(unit) as progress:
+        yield flags | {"executor": executor, "progress": progress}
+
+
+@contextlib.contextmanager
+def _cluster(address: str | None) -> Iterator[Executor | None]:
     """The executor of the scheduler at `address`; None without an address."""
     if address is None:
         yield None
@@ -24,7 +45,12 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
     parts = _ADDRESS.fullmatch(address)
     if not parts or not 0 < int(parts[1]) <= _LAST_PORT:
         raise FastTTRError(f"--scheduler takes tcp://HOST:PORT, not {quoted(address)}")
-    dask = _import_dask()
+    try:
+        import distributed as dask
+    except ImportError:
+        raise FastTTRError(
+            '--scheduler needs Dask: run pip install ".[dask]" in a clone of fastttr'
+        ) from None
     with _quiet_logs(), _connect(dask, address) as client:
         if not client.nthreads():
             notice(f"waiting for a worker to join {address}")
@@ -36,16 +62,6 @@ def cluster(address: str | None) -> Iterator[Executor | None]:
             if client.status != "running":
                 raise FastTTRError(f"the scheduler at {address} dropped the run") from None
             raise
-
-
-def _import_dask() -> Any:
-    try:
-        import distributed
-    except ImportError:
-        raise FastTTRError(
-            '--scheduler needs Dask: run pip install ".[dask]" in a clone of fastttr'
-        ) from None
-    return distributed
 
 
 def _connect(dask: Any, address: str) -> Any:
