@@ -58,7 +58,7 @@ class Training:
         rest = (100 - sum(MAPS.values())) / max(1, args.made_up)
         self.shares = [*MAPS.values(), *[rest] * args.made_up]
         self.blank = np.zeros(1, SEAT)
-        self.blank["mind"]["notes"] = record_of(new_notes(tuned_weights()), NOTES)
+        self.blank["analysis"]["notes"] = record_of(new_notes(tuned_weights()), NOTES)
         self.stopping = threading.Event()
         self.play_batch(np.random.default_rng(FIRST_SEED), Decisions.with_room(BATCH))  # Compiles.
         self.began = time.monotonic()

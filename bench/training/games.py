@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from fastttr._bots.expert.mind import CHOICE, MOST_MOVES
-from fastttr._bots.expert.network import INPUTS, ONE, OUTLOOK_INPUTS, VERDICTS, WIN
+from fastttr._bots.expert.memory import CHOICE, MOST_MOVES
+from fastttr._bots.expert.network import CRITIC_INPUTS, INPUTS, ONE, VERDICTS, WIN
 from fastttr._bots.search.rollouts import (
     EXPERT,
     SEAT,
@@ -45,7 +45,7 @@ class Decisions(NamedTuple):
     @classmethod
     def with_room(cls, rows):
         return cls(
-            np.zeros((rows, OUTLOOK_INPUTS), np.int16),
+            np.zeros((rows, CRITIC_INPUTS), np.int16),
             np.zeros((rows * MOST_MOVES, INPUTS), np.int16),
             *np.zeros((3, rows), np.int64),
             *np.zeros((2, rows, VERDICTS), np.float32),
@@ -103,8 +103,8 @@ def _note(decisions, choice, move, seat, verdicts):
     row, start = decisions.filled
     if row == len(decisions.counts):
         return
-    for i in range(OUTLOOK_INPUTS):
-        decisions.outlooks[row, i] = choice.outlook[i]
+    for i in range(CRITIC_INPUTS):
+        decisions.outlooks[row, i] = choice.inputs[i]
     for other in range(choice.count):
         for i in range(INPUTS):
             decisions.moves[start + other, i] = choice.moves[other, i]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
@@ -13,22 +13,15 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number
 from fastttr._board.names import suggestion
 from fastttr._bots import greedy, random, sparring
-from fastttr._bots.contract import Bot, NamedWeights, Player
+from fastttr._bots.contract import Bot, Player
 from fastttr._bots.expert import turn as expert
-from fastttr._bots.expert.mind import MEMORY as EXPERT_MEMORY
+from fastttr._bots.expert.memory import MEMORY as EXPERT_MEMORY
 from fastttr._bots.expert.network import WEIGHTS_FILE, read_weights
-from fastttr._bots.named_weights import Layers, Numbers
+from fastttr._bots.named_weights import ExpertWeights, PlannerWeights
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
 from fastttr._bots.search import turn as search
-from fastttr._bots.search.rollouts import (
-    EXPERT,
-    MOST_STYLES,
-    PLANNER,
-    STYLES,
-    TO_THE_END,
-    new_memory,
-)
+from fastttr._bots.search.rollouts import EXPERT, MOST_STYLES, STYLES, TO_THE_END
 from fastttr._bots.search.rollouts import MEMORY as SEARCH_MEMORY
 from fastttr._runtime.records import new_words, record_of
 
@@ -43,16 +36,15 @@ def _network() -> NDArray[Any]:
     return read_weights(WEIGHTS_FILE)
 
 
-def _search_bot(name: str, rollouts: int = search.DEFAULT_ROLLOUTS) -> Bot:
-    budget = rollouts, rollouts * search.WORK_PER_ROLLOUT
-    memory = new_memory(_PLANNER_NOTES, _network(), [EXPERT, PLANNER], TO_THE_END, *budget)
-    return Bot(search.search, name, memory=memory, version=search.VERSION)
-
-
-def rollout_memory(styles: tuple[str, ...], horizon: int = TO_THE_END) -> Ints:
-    """For hints and advice, against opponents of these styles."""
-    numbers = [STYLES.index(style) for style in styles]
-    return new_memory(_PLANNER_NOTES, _network(), numbers, horizon)
+def rollout_memory(styles: Sequence[str], horizon: int = TO_THE_END) -> Ints:
+    """For the search, hints and advice, against opponents of these styles."""
+    words = new_words(SEARCH_MEMORY)
+    memory, notes = record_of(words, SEARCH_MEMORY), record_of(_PLANNER_NOTES, NOTES)
+    memory["network"], memory["horizon"], memory["me"]["style"] = _network()[0], horizon, EXPERT
+    memory["styles"][: len(styles)] = [STYLES.index(style) for style in styles]
+    memory["style_count"] = len(styles)
+    memory["me"]["analysis"]["notes"] = memory["blank"]["analysis"]["notes"] = notes
+    return words
 
 
 def checked_styles(styles: object) -> tuple[str, ...]:
@@ -74,8 +66,22 @@ def checked_styles(styles: object) -> tuple[str, ...]:
 def expert_bot(name: str, network: Any) -> Bot:
     words = new_words(EXPERT_MEMORY)
     memory = record_of(words, EXPERT_MEMORY)
-    memory["network"], memory["mind"]["notes"] = network[0], record_of(_PLANNER_NOTES, NOTES)
-    return Bot(expert.expert, name, memory=words, version=expert.VERSION)
+    memory["network"], memory["analysis"]["notes"] = network[0], record_of(_PLANNER_NOTES, NOTES)
+    bot = Bot(expert.expert, name, memory=words, version=expert.VERSION)
+    return bot._with(_weights=ExpertWeights(EXPERT_MEMORY))
+
+
+def _search_bot(name: str, rollouts: int = search.DEFAULT_ROLLOUTS) -> Bot:
+    words = rollout_memory(["expert", "planner"])
+    memory = record_of(words, SEARCH_MEMORY)
+    memory["rollouts"], memory["most_work"] = rollouts, rollouts * search.WORK_PER_ROLLOUT
+    bot = Bot(search.search, name, memory=words, version=search.VERSION)
+    return bot._with(_weights=ExpertWeights(SEARCH_MEMORY))
+
+
+def _planner_bot() -> Bot:
+    bot = Bot(planner.planner, memory=_PLANNER_NOTES, version=planner.VERSION)
+    return bot._with(_weights=PlannerWeights())
 
 
 def _sparring_bot(choose: Callable[..., Any], name: str) -> Bot:
@@ -87,20 +93,15 @@ _BUILT_IN: dict[str, Callable[[], Bot]] = {
     "greedy": lambda: Bot(greedy.greedy, memory=new_words(greedy.MEMORY), version=greedy.VERSION),
     "hoarder": lambda: _sparring_bot(sparring.hoarder, "hoarder"),
     "long-haul": lambda: _sparring_bot(sparring.long_haul, "long-haul"),
-    "planner": lambda: Bot(planner.planner, memory=_PLANNER_NOTES, version=planner.VERSION),
+    "planner": _planner_bot,
     "expert": lambda: expert_bot("expert", _network()),
     "search": lambda: _search_bot("search"),
-}
-_WEIGHTS: dict[str, NamedWeights] = {
-    "planner": Numbers(NOTES),
-    "expert": Layers(EXPERT_MEMORY),
-    "search": Layers(SEARCH_MEMORY),
 }
 
 
 @functools.cache
 def _built_in(name: str) -> Bot:
-    return _BUILT_IN[name]()._with(_weights=_WEIGHTS.get(name))
+    return _BUILT_IN[name]()
 
 
 def plain_name(typed: str) -> str:
@@ -154,7 +155,7 @@ def load_bot(bot: BotLike) -> Bot:
         budget = budget.strip()
         rollouts = int(budget) if budget.isdecimal() and len(budget) < 20 else budget
         rollouts = whole_number(rollouts, "a search's rollouts", 1, search.MOST_ROLLOUTS)
-        return _search_bot(name, rollouts)._with(_weights=_WEIGHTS[kind])
+        return _search_bot(name, rollouts)
     if name not in _BUILT_IN:
         hint = suggestion(name, _BUILT_IN) or f"; the bots are {', '.join(_BUILT_IN)}"
         raise FastTTRError(f"unknown bot {quoted(bot)}{hint}")

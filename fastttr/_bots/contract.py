@@ -1,4 +1,4 @@
-"""What a bot is."""
+"""What a bot is: a function with a memory, or an object that is made afresh for each seat."""
 
 from __future__ import annotations
 
@@ -8,7 +8,6 @@ import inspect
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any, Protocol, cast
 
 import numpy as np
@@ -21,92 +20,17 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import file_path
 from fastttr._base.values import whole_number
 from fastttr._board.names import city_label
+from fastttr._bots.named_weights import NamedWeights
 from fastttr._game.game import Game
 from fastttr._game.layout import BOARD, VIEW
 from fastttr._game.setup import board_words, checked_seed
 from fastttr._runtime.chance import branch
 from fastttr._runtime.records import record_of
 
-# Bots that are objects, made afresh for each seat of each game by a class or a factory.
-
-_ARGUMENTS = ("board", "view", "memory", "stream")
-
-
-class MemoryWithPlayer(np.ndarray[Any, np.dtype[np.int64]]):
-    """One seat's memory for one game. The seat's object lives as long as this does."""
-
-    player: Callable[..., Any] | None = None
-
-
-class Copier:
-    """Makes copies of an object, as it was when it became a bot."""
-
-    def __init__(self, player: object) -> None:
-        self.__name__ = type(player).__name__
-        try:
-            self._player = copy.deepcopy(player)
-        except Exception as error:  # An object's own code for copying may raise anything.
-            raise FastTTRError(
-                f"the bot {quoted(self.__name__)} cannot be copied for each game: "
-                f"{quoted(str(error), 200)}; pass its class, or a function that makes one"
-            ) from error
-
-    def __call__(self) -> object:
-        return copy.deepcopy(self._player)
-
-
-def is_factory(given: Callable[..., Any]) -> bool:
-    """A class is one. So is a function that needs no arguments, and cannot take a bot's four."""
-    if isinstance(given, Dispatcher):
-        return False
-    if not inspect.isclass(_unwrapped(given)):
-        return _takes(given) is True and not _takes(given, *_ARGUMENTS)
-    if _takes(given) is False:
-        name = quoted(_unwrapped(given).__name__)
-        raise FastTTRError(
-            f"the class {name} needs arguments; give them with functools.partial or a lambda"
-        )
-    return True
-
-
-def name_of(given: Callable[..., Any]) -> str:
-    named = _unwrapped(given) if is_factory(given) else given
-    return getattr(named, "__name__", type(named).__name__)
-
-
-def new_player(factory: Callable[[], Any]) -> Callable[..., Any]:
-    """The function that chooses for a new object."""
-    made = factory()
-    choose: Callable[..., Any] = made if callable(made) else getattr(made, "choose", made)
-    if not callable(choose):
-        raise FastTTRError(
-            f"a bot's class or factory made {quoted(made)}, which has no method "
-            f"choose({', '.join(_ARGUMENTS)})"
-        )
-    return choose
-
-
-def _unwrapped(given: Callable[..., Any]) -> Callable[..., Any]:
-    return given.func if isinstance(given, functools.partial) else given
-
-
-def _takes(function: Callable[..., Any], *arguments: object) -> bool | None:
-    """None if Python cannot tell."""
-    try:
-        # A decorator may take other arguments than the function that it wraps.
-        inspect.signature(function, follow_wrapped=False).bind(*arguments)
-    except TypeError:
-        return False
-    except ValueError:
-        return None
-    return True
-
-
-# What a bot is.
-
-MAX_MEMORY = 1 << 24
-DEFAULT_MEMORY = 256
+_MAX_MEMORY = 1 << 24
+_DEFAULT_MEMORY = 256
 SIGNATURE = types.int64(from_dtype(BOARD), from_dtype(VIEW), types.int64[::1], types.uint64[::1])
+_ARGUMENTS = ("board", "view", "memory", "stream")
 
 
 class Player(Protocol):
@@ -115,19 +39,10 @@ class Player(Protocol):
     def choose(self, board: Any, view: Any, memory: Ints, stream: Ints, /) -> Any: ...
 
 
-class NamedWeights(Protocol):
-    """The weights in a bot's memory. `change` and `load` write to that memory."""
-
-    def read(self, memory: Ints) -> dict[str, Any]: ...
-    def change(self, memory: Ints, changes: Mapping[str, Any]) -> None: ...
-    def load(self, memory: Ints, path: Path) -> None: ...
-    def save(self, memory: Ints, path: Path) -> None: ...
-
-
 def _fresh_memory(bot: Bot) -> Ints:
     """A new copy of the memory that the bot starts with. Writing to it changes no other game."""
     memory = np.array(vars(bot)["memory"])
-    return memory.view(MemoryWithPlayer) if bot._is_factory else memory
+    return memory.view(_MemoryWithPlayer) if bot._is_factory else memory
 
 
 @dataclass(frozen=True, init=False, eq=False)
@@ -177,7 +92,7 @@ class Bot:
         choose: Callable[..., Any] | Player,
         name: str | None = None,
         *,
-        memory: ArrayLike = DEFAULT_MEMORY,
+        memory: ArrayLike = _DEFAULT_MEMORY,
         version: int | None = None,
     ) -> None:
         if isinstance(choose, Bot) or not (callable(choose) or hasattr(choose, "choose")):
@@ -185,12 +100,12 @@ class Bot:
                 f"a bot is a name, a function, a class or a Bot, not {quoted(choose)}"
             )
         if not callable(choose):
-            choose = Copier(choose)
+            choose = _Copier(choose)
         if version is not None:
             version = whole_number(version, "a bot's version", 0, 2**31)
         name = _checked_name(choose, name)
         vars(self).update(choose=choose, name=name, memory=_checked_memory(memory), version=version)
-        vars(self).update(_is_factory=is_factory(choose))
+        vars(self).update(_is_factory=_is_factory(choose))
 
     @property
     def is_compiled(self) -> bool:
@@ -324,7 +239,7 @@ class Bot:
         if not self._is_factory:
             return self.choose(board, view, memory, stream)
         if memory.player is None:
-            memory.player = new_player(self.choose)
+            memory.player = _new_player(self.choose)
         return memory.player(board, view, np.asarray(memory), stream)
 
     def _with(self, **fields: Any) -> Bot:
@@ -339,7 +254,7 @@ class Bot:
 
     def _own_memory(self, memory: Any) -> Any:
         shape = vars(self)["memory"].shape
-        kind = MemoryWithPlayer if self._is_factory else np.ndarray
+        kind = _MemoryWithPlayer if self._is_factory else np.ndarray
         is_writable = isinstance(memory, kind) and memory.flags.carray
         if not is_writable or memory.shape != shape or memory.dtype != np.int64:
             raise FastTTRError(
@@ -351,7 +266,8 @@ class Bot:
 
 def _checked_name(choose: Callable[..., Any], name: str | None) -> str:
     if name is None:
-        name = name_of(choose)
+        named = _unwrapped(choose) if _is_factory(choose) else choose
+        name = getattr(named, "__name__", type(named).__name__)
     try:
         return str(city_label(name))
     except FastTTRError:
@@ -360,13 +276,17 @@ def _checked_name(choose: Callable[..., Any], name: str | None) -> str:
 
 def _checked_memory(memory: Any) -> Ints:
     if not isinstance(memory, list | tuple) and not getattr(memory, "ndim", 0):
-        return frozen(np.zeros(whole_number(memory, "a bot's memory", 0, MAX_MEMORY), np.int64))
+        return frozen(np.zeros(whole_number(memory, "a bot's memory", 0, _MAX_MEMORY), np.int64))
     try:
         words = np.array(memory)
     except ValueError:
         words = np.array(None)
-    if words.ndim != 1 or len(words) > MAX_MEMORY or (len(words) and words.dtype.kind not in "iub"):
-        raise FastTTRError(f"a bot's memory must be one row of at most {MAX_MEMORY:,} integers")
+    if (
+        words.ndim != 1
+        or len(words) > _MAX_MEMORY
+        or (len(words) and words.dtype.kind not in "iub")
+    ):
+        raise FastTTRError(f"a bot's memory must be one row of at most {_MAX_MEMORY:,} integers")
     return frozen(words.astype(np.int64))
 
 
@@ -396,3 +316,71 @@ def _returning_int64(choose: Any) -> Any:
     if returned == types.int64:
         return choose
     return njit(SIGNATURE)(lambda board, view, memory, stream: choose(board, view, memory, stream))
+
+
+# Bots that are objects, made afresh for each seat of each game by a class or a factory.
+
+
+class _MemoryWithPlayer(np.ndarray[Any, np.dtype[np.int64]]):
+    """One seat's memory for one game. The seat's object lives as long as this does."""
+
+    player: Callable[..., Any] | None = None
+
+
+class _Copier:
+    """Makes copies of an object, as it was when it became a bot."""
+
+    def __init__(self, player: object) -> None:
+        self.__name__ = type(player).__name__
+        try:
+            self._player = copy.deepcopy(player)
+        except Exception as error:  # An object's own code for copying may raise anything.
+            raise FastTTRError(
+                f"the bot {quoted(self.__name__)} cannot be copied for each game: "
+                f"{quoted(str(error), 200)}; pass its class, or a function that makes one"
+            ) from error
+
+    def __call__(self) -> object:
+        return copy.deepcopy(self._player)
+
+
+def _is_factory(given: Callable[..., Any]) -> bool:
+    """A class is one. So is a function that needs no arguments, and cannot take a bot's four."""
+    if isinstance(given, Dispatcher):
+        return False
+    if not inspect.isclass(_unwrapped(given)):
+        return _takes(given) is True and not _takes(given, *_ARGUMENTS)
+    if _takes(given) is False:
+        name = quoted(_unwrapped(given).__name__)
+        raise FastTTRError(
+            f"the class {name} needs arguments; give them with functools.partial or a lambda"
+        )
+    return True
+
+
+def _new_player(factory: Callable[[], Any]) -> Callable[..., Any]:
+    """The function that chooses for a new object."""
+    made = factory()
+    choose: Callable[..., Any] = made if callable(made) else getattr(made, "choose", made)
+    if not callable(choose):
+        raise FastTTRError(
+            f"a bot's class or factory made {quoted(made)}, which has no method "
+            f"choose({', '.join(_ARGUMENTS)})"
+        )
+    return choose
+
+
+def _unwrapped(given: Callable[..., Any]) -> Callable[..., Any]:
+    return given.func if isinstance(given, functools.partial) else given
+
+
+def _takes(function: Callable[..., Any], *arguments: object) -> bool | None:
+    """None if Python cannot tell."""
+    try:
+        # A decorator may take other arguments than the function that it wraps.
+        inspect.signature(function, follow_wrapped=False).bind(*arguments)
+    except TypeError:
+        return False
+    except ValueError:
+        return None
+    return True

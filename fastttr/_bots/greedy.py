@@ -5,7 +5,6 @@ import numpy as np
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE, MAX_DRAW
 from fastttr._bots.moves import (
-    SEARCH,
     SearchRecord,
     check_memory,
     claim_either,
@@ -37,18 +36,18 @@ from fastttr._game.piles import fewest_to_keep, tickets_left
 from fastttr._graph.dijkstra import FAR, find_path
 from fastttr._rules.paying import best_color, colored_spaces
 from fastttr._runtime.compiler import callback, inner
-from fastttr._runtime.records import (
-    Record,
-    dtype_of,
-    field,
-    record_reader,
-)
+from fastttr._runtime.records import Record, dtype_of, field, record_reader
 
 VERSION = 1
 
+_CLAIMS_FOR_TICKETS = 3
+"""It draws tickets if it has the trains for this many claims."""
+_PLENTY = 3
+"""It pays with sets if it holds this many cards for each route of its path, and for each car."""
+
 
 class GreedyMemory(Record):
-    search: SearchRecord = field(SEARCH)
+    search: SearchRecord = field(dtype_of(SearchRecord))
     weights: Ints = field(np.int64, ROUTE_SLOTS)
     path: Ints = field(np.int64, CITY_SLOTS)
     path_size: int = field(np.int64)
@@ -60,10 +59,6 @@ class GreedyMemory(Record):
 MEMORY = dtype_of(GreedyMemory)
 _memory_in = record_reader(MEMORY)
 _MEMORY_BYTES = MEMORY.itemsize
-_CLAIMS_FOR_TICKETS = 3
-"""It draws tickets if it has the trains for this many claims."""
-_PLENTY = 3
-"""It pays with sets if it holds this many cards for each route of its path, and for each car."""
 
 
 @callback

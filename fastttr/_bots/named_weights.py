@@ -5,7 +5,7 @@ import numbers
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -22,7 +22,8 @@ from fastttr._bots.expert.network import (
     read_weights,
     write_weights,
 )
-from fastttr._bots.planner.notes import WEIGHTS, tuned_weights
+from fastttr._bots.planner.notes import NOTES, WEIGHTS, tuned_weights
+from fastttr._runtime.records import record_of
 
 FORMAT = 1
 """Of a file of the planner's weights."""
@@ -40,8 +41,8 @@ _LARGEST_DIRECT = LARGEST_WEIGHT / (1 << WEIGHT_BITS)
 
 
 @dataclass(frozen=True)
-class Layers:
-    """The expert's networks, in a memory of this record type."""
+class ExpertWeights:
+    """The networks, in a memory of this record type: the expert's or the search's."""
 
     kind: np.dtype[Any]
 
@@ -70,26 +71,25 @@ class Layers:
         return np.frombuffer(memory, self.kind, 1)["network"]
 
 
-@dataclass(frozen=True)
-class Numbers:
-    """The planner's two sets of numbers, in a memory of this record type."""
-
-    kind: np.dtype[Any]
+class PlannerWeights:
+    """The two sets of numbers in the planner's notes."""
 
     def read(self, memory: Ints) -> dict[str, Any]:
-        notes = self._notes(memory)
-        return {key: float(notes[group][name][0]) for key, (group, name) in _NUMBERS.items()}
+        notes = record_of(memory, NOTES)
+        return {key: float(notes[group][name]) for key, (group, name) in _NUMBERS.items()}
 
     def change(self, memory: Ints, changes: Mapping[str, Any]) -> None:
-        given = _checked_numbers(changes)
+        given, notes = _checked_numbers(changes), record_of(memory, NOTES)
         # Most boards use only the second set, so a change must reach that too.
         twins = {_MAP + name: value for name, value in given.items() if not name.startswith(_MAP)}
-        self._write(memory, self.read(memory) | twins | given)
+        for key, value in (twins | given).items():
+            group, name = _NUMBERS[key]
+            notes[group][name] = value
 
     def load(self, memory: Ints, path: Path) -> None:
         stored = read_json(path)
         try:
-            self._write(memory, _stored_numbers(stored))
+            self.change(memory, _stored_numbers(stored))
         except FastTTRError as error:
             raise FastTTRError(f"{path}: {error}") from None
 
@@ -97,13 +97,9 @@ class Numbers:
         fields = {"format": FORMAT, "bot": "planner", "weights": self.read(memory)}
         write_atomically(path, json.dumps(fields, indent=2) + "\n")
 
-    def _write(self, memory: Ints, weights: Mapping[str, float]) -> None:
-        notes = self._notes(memory)
-        for key, (group, name) in _NUMBERS.items():
-            notes[group][name] = weights[key]
 
-    def _notes(self, memory: Ints) -> Any:
-        return np.frombuffer(memory, self.kind, 1)
+NamedWeights: TypeAlias = ExpertWeights | PlannerWeights
+"""Their `change` and `load` write to the memory that they are given."""
 
 
 def _stored_numbers(stored: Any) -> dict[str, float]:

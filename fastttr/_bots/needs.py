@@ -23,7 +23,7 @@ from fastttr._rules.paying import (
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.records import Record, Records, dtype_of, field
 
-# Sharing out a hand of cards among the routes that a bot means to claim.
+_CARDS_PER_TURN = 1.8
 
 
 class TargetRecord(Record):
@@ -34,19 +34,13 @@ class TargetRecord(Record):
     short: int = field(np.int8)
 
 
-TARGET = dtype_of(TargetRecord)
-
-
 class NeedsRecord(Record):
     spare: Ints = field(np.int64, CARD_KINDS)
     lacking: Ints = field(np.int64, CARD_KINDS)
     total: int = field(np.int64)  # The cards lacking.
     wilds: int = field(np.int64)  # The coloured ones among them that locomotives may replace.
     size: int = field(np.int64)
-    targets: Records[TargetRecord] = field(TARGET, ROUTE_SLOTS)
-
-
-NEEDS = dtype_of(NeedsRecord)
+    targets: Records[TargetRecord] = field(dtype_of(TargetRecord), ROUTE_SLOTS)
 
 
 @inner
@@ -174,8 +168,6 @@ def build_station(
 
 # How long a game has to run, and what to do with a last turn.
 
-_CARDS_PER_TURN = 1.8
-
 
 @inlined
 def cars_per_claim(board: BoardRecord) -> float:
@@ -220,12 +212,10 @@ def last_move(board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: Nee
         if action != NO_ACTION and points > most:
             best, most = action, points
     action = build_station(board, view, plan, needs, True)
-    if (
-        action != NO_ACTION
-        and completed_by(board, view, plan, NO_ROUTE) - board.bonuses[0].station_points > most
-    ):
-        best = action
-    return best
+    if action == NO_ACTION:
+        return best
+    points = completed_by(board, view, plan, NO_ROUTE) - board.bonuses[0].station_points
+    return action if points > most else best
 
 
 @inner
@@ -237,11 +227,8 @@ def completed_by(board: BoardRecord, view: ViewRecord, plan: PlanRecord, route: 
         for step in range(plan.sizes[0, i]):
             part = plan.paths[0, i, step]
             if plan.weights[part] > 1 or view.table.owners[part] == FREE:
-                ends = board.routes[part]
-                is_lent = view.table.owners[part] != FREE and plan.new_stations[0] in (
-                    ends.city_a,
-                    ends.city_b,
-                )
+                ends, station = board.routes[part], plan.new_stations[0]
+                is_lent = view.table.owners[part] != FREE and station in (ends.city_a, ends.city_b)
                 gaps += 1
                 closed += part == route or (route == NO_ROUTE and is_lent)
         if gaps == closed == 1:

@@ -7,7 +7,7 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, MAX_SEATS
-from fastttr._bots.moves import SEARCH, SearchRecord, search_in
+from fastttr._bots.moves import SearchRecord, search_in
 from fastttr._game.entries import graph_of
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TICKET_SLOTS, BoardRecord, ViewRecord
 from fastttr._graph.dijkstra import FAR, NO_ROUTE, Search, across, find_path, spread
@@ -15,47 +15,6 @@ from fastttr._graph.greedy_forest import Layout, improve, lay_tickets
 from fastttr._graph.weights import CLOSED
 from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.records import Record, dtype_of, field
-
-# Which pair of cities to aim at, for a ticket that has several.
-
-
-@inlined
-def has_choices(board: BoardRecord, ticket: int) -> bool:
-    return bool(board.first_pair[ticket + 1] - board.first_pair[ticket] > 1)
-
-
-@separate
-@inner
-def best_pair(
-    board: BoardRecord, weights: Ints, ticket: int, per_point: int, search: Search
-) -> tuple[int, int, int]:
-    """The two cities that cost least to join, less `per_point` for each of their extra points.
-
-    Gives those points too. If every pair is cut off, it gives the first.
-    """
-    first, stop = board.first_pair[ticket], board.first_pair[ticket + 1]
-    best = board.pairs[first]
-    if not has_choices(board, ticket):
-        return int(best.city_a), int(best.city_b), 0
-    # All the choices start at one place, so one search from all its cities serves them all.
-    for city in range(board.city_count):
-        search.distance[city] = FAR
-    for i in range(first, stop):
-        search.distance[board.pairs[i].city_a] = 0
-    spread(graph_of(board), weights, search)
-    lowest = FAR
-    for i in range(first, stop):
-        pair = board.pairs[i]
-        cost = search.distance[pair.city_b] - per_point * pair.extra
-        if search.distance[pair.city_b] < FAR and cost < lowest:
-            best, lowest = pair, cost
-    start = int(best.city_a if lowest == FAR else best.city_b)
-    while search.via[start] != NO_ROUTE:
-        start = across(graph_of(board), search.via[start], start)
-    return start, int(best.city_b), int(best.extra)
-
-
-# One network for a whole hand of tickets, within the trains and stations that are left.
 
 POINT = 16
 """Costs and weights count in these fractions of a point."""
@@ -79,8 +38,6 @@ class PlanRecord(Record):
     points: int = field(np.int64)  # Of the open tickets that it completes.
     lost: int = field(np.int64)  # Of those that it gives up.
     lost_count: int = field(np.int64)
-    borrowed: Ints = field(np.int64, MAX_SEATS)
-    borrowed_count: int = field(np.int64)
     new_stations: Ints = field(np.int64, MAX_SEATS)
     new_station_count: int = field(np.int64)
     is_done: Ints = field(np.int8, TICKET_SLOTS)  # By my own routes, and for good.
@@ -91,7 +48,7 @@ class PlanRecord(Record):
     stations_built: int = field(np.int64)
     effort: int = field(np.int64)  # About how many paths have been sought, for all plans so far.
     # Working memory.
-    search: SearchRecord = field(SEARCH)
+    search: SearchRecord = field(dtype_of(SearchRecord))
     weights: Ints = field(np.int64, ROUTE_SLOTS)
     uses: Ints = field(np.int64, ROUTE_SLOTS)
     prices: Ints = field(np.int64, ROUTE_SLOTS)
@@ -103,9 +60,6 @@ class PlanRecord(Record):
     sizes: Ints = field(np.int64, (2, MOST_TICKETS))
     is_lending: Ints = field(np.int8, CITY_SLOTS)
     never_halt: Ints = field(np.uint8, (1,))
-
-
-PLAN = dtype_of(PlanRecord)
 
 
 @inlined
@@ -129,9 +83,8 @@ def needs_new_plan(view: ViewRecord, plan: PlanRecord) -> bool:
 @inner
 def has_built(view: ViewRecord, plan: PlanRecord) -> bool:
     table, seat = view.table, view.mine.seat
-    return bool(
-        plan.trains != table.trains[seat] or plan.stations_built != table.stations_built[seat]
-    )
+    has_new_station = plan.stations_built != table.stations_built[seat]
+    return bool(has_new_station or plan.trains != table.trains[seat])
 
 
 @separate
@@ -179,10 +132,8 @@ def tick_off(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> bool:
             if plan.uses[route]:
                 return False
             plan.weights[route] = plan.prices[route] = CLOSED
-    if (
-        plan.stations_built != table.stations_built[seat]
-        or _read_layout(board, view, plan) != NO_ROUTE
-    ):
+    has_new_station = plan.stations_built != table.stations_built[seat]
+    if has_new_station or _read_layout(board, view, plan) != NO_ROUTE:
         return False
     _count_points(board, view, plan, True)
     return bool(plan.cars <= plan.trains)
@@ -253,11 +204,8 @@ def _lay(board: BoardRecord, plan: PlanRecord, is_thorough: bool) -> None:
     layout = Layout(
         plan.uses[:], plan.prices[:], plan.paths[0], plan.sizes[0], plan.paths[1], plan.sizes[1]
     )
-    graph, weights, search = (
-        graph_of(board),
-        plan.weights[: board.route_count],
-        search_in(board, plan.search),
-    )
+    graph, search = graph_of(board), search_in(board, plan.search)
+    weights = plan.weights[: board.route_count]
     ends, halt = plan.ends[: plan.ticket_count], plan.never_halt[:]
     lay_tickets(graph, weights, ends, 0, search, layout, halt)
     plan.effort += plan.ticket_count
@@ -269,7 +217,7 @@ def _lay(board: BoardRecord, plan: PlanRecord, is_thorough: bool) -> None:
 @inner
 def _read_layout(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> int:
     """List the routes and stations. Returns an opponent's route that no station can borrow."""
-    plan.size = plan.cars = plan.cost = plan.borrowed_count = plan.new_station_count = 0
+    plan.size = plan.cars = plan.cost = plan.new_station_count = 0
     for city in range(board.city_count if board.stations else 0):
         plan.is_lending[city] = 0
     for route in range(board.route_count):
@@ -291,8 +239,7 @@ def _borrow(board: BoardRecord, view: ViewRecord, plan: PlanRecord, route: int) 
         for city in (board.routes[route].city_a, board.routes[route].city_b):
             is_usable = view.table.station_owners[city] == owner and not plan.is_lending[city]
             if is_usable and (owner != FREE or can_build):
-                plan.is_lending[city], plan.borrowed[plan.borrowed_count] = 1, route
-                plan.borrowed_count += 1
+                plan.is_lending[city] = 1
                 if owner == FREE:
                     plan.new_stations[plan.new_station_count] = city
                     plan.new_station_count += 1
@@ -320,10 +267,10 @@ def _give_up_one(board: BoardRecord, plan: PlanRecord) -> None:
 
 
 @inlined
-def _count_points(board: BoardRecord, view: ViewRecord, plan: PlanRecord, notes_done: bool) -> None:
+def _count_points(board: BoardRecord, view: ViewRecord, plan: PlanRecord, marks_done: bool) -> None:
     plan.points = 0
     for i in range(plan.ticket_count):
-        ticket, is_done = plan.tickets[i], notes_done and plan.sizes[0, i] != NO_ROUTE
+        ticket, is_done = plan.tickets[i], marks_done and plan.sizes[0, i] != NO_ROUTE
         for step in range(plan.sizes[0, i]):
             is_done &= view.table.owners[plan.paths[0, i, step]] == view.mine.seat
         # A better choice may come within reach later.
@@ -341,3 +288,42 @@ def is_planned(board: BoardRecord, plan: PlanRecord, route: int) -> bool:
     while twin != route:
         uses, twin = uses + plan.uses[twin], board.routes[twin].twin
     return bool(uses)
+
+
+# Which pair of cities to aim at, for a ticket that has several.
+
+
+@inlined
+def has_choices(board: BoardRecord, ticket: int) -> bool:
+    return bool(board.first_pair[ticket + 1] - board.first_pair[ticket] > 1)
+
+
+@separate
+@inner
+def best_pair(
+    board: BoardRecord, weights: Ints, ticket: int, per_point: int, search: Search
+) -> tuple[int, int, int]:
+    """The two cities that cost least to join, less `per_point` for each of their extra points.
+
+    Gives those points too. If every pair is cut off, it gives the first.
+    """
+    first, stop = board.first_pair[ticket], board.first_pair[ticket + 1]
+    best = board.pairs[first]
+    if not has_choices(board, ticket):
+        return int(best.city_a), int(best.city_b), 0
+    # All the choices start at one place, so one search from all its cities serves them all.
+    for city in range(board.city_count):
+        search.distance[city] = FAR
+    for i in range(first, stop):
+        search.distance[board.pairs[i].city_a] = 0
+    spread(graph_of(board), weights, search)
+    lowest = FAR
+    for i in range(first, stop):
+        pair = board.pairs[i]
+        cost = search.distance[pair.city_b] - per_point * pair.extra
+        if search.distance[pair.city_b] < FAR and cost < lowest:
+            best, lowest = pair, cost
+    start = int(best.city_a if lowest == FAR else best.city_b)
+    while search.via[start] != NO_ROUTE:
+        start = across(graph_of(board), search.via[start], start)
+    return start, int(best.city_b), int(best.extra)

@@ -2,14 +2,7 @@
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, LOCOMOTIVE
-from fastttr._game.actions import (
-    BACK_OUT,
-    DRAW_TICKETS,
-    KEEP,
-    PASS,
-    claim_action,
-    station_action,
-)
+from fastttr._game.actions import BACK_OUT, DRAW_TICKETS, KEEP, PASS, claim_action, station_action
 from fastttr._game.layout import (
     OVER,
     PAYING,

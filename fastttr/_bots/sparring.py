@@ -16,7 +16,6 @@ from fastttr._bots.moves import (
     take_wanted,
 )
 from fastttr._bots.needs import (
-    NEEDS,
     NeedsRecord,
     add_target,
     build_station,
@@ -29,15 +28,7 @@ from fastttr._bots.needs import (
     turns_needed,
     wants_locomotive,
 )
-from fastttr._bots.plans import (
-    PLAN,
-    POINT,
-    PlanRecord,
-    has_built,
-    is_planned,
-    make_plan,
-    needs_new_plan,
-)
+from fastttr._bots.plans import POINT, PlanRecord, has_built, is_planned, make_plan, needs_new_plan
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.layout import (
     MAX_LENGTH,
@@ -53,24 +44,9 @@ from fastttr._game.piles import card_sources, may_keep, tickets_left
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._rules.paying import best_color
 from fastttr._runtime.compiler import callback, inner, separate
-from fastttr._runtime.records import (
-    Record,
-    dtype_of,
-    field,
-    record_reader,
-)
+from fastttr._runtime.records import Record, dtype_of, field, record_reader
 
 VERSION = 1
-
-
-class SparringMemory(Record):
-    plan: PlanRecord = field(PLAN)
-    needs: NeedsRecord = field(NEEDS)
-
-
-MEMORY = dtype_of(SparringMemory)
-_memory_in = record_reader(MEMORY)
-_MEMORY_BYTES = MEMORY.itemsize
 
 _ENOUGH_TRAINS = 0.7
 """The hoarder draws tickets until they take this share of its trains."""
@@ -79,6 +55,16 @@ _SPARE_TURNS = 3
 _LONG = 3
 _STATION_CARS = 6
 _POINTS_PER_CAR = 2
+
+
+class SparringMemory(Record):
+    plan: PlanRecord = field(dtype_of(PlanRecord))
+    needs: NeedsRecord = field(dtype_of(NeedsRecord))
+
+
+MEMORY = dtype_of(SparringMemory)
+_memory_in = record_reader(MEMORY)
+_MEMORY_BYTES = MEMORY.itemsize
 
 
 @callback
@@ -135,9 +121,8 @@ def _set_costs(board: BoardRecord, plan: PlanRecord, hoards: bool) -> None:
         # The hoarder counts cars, and a little for each turn. The other shuns short routes.
         per_claim = POINT // 2 if hoards else 2 * POINT + POINT * max(0, _LONG - cars)
         per_car = POINT if hoards else POINT // 2
-        plan.route_costs[route] = (
-            per_car * (cars + board.ferry[route] + board.tunnel[route]) + per_claim
-        )
+        hurdles = board.ferry[route] + board.tunnel[route]
+        plan.route_costs[route] = per_car * (cars + hurdles) + per_claim
 
 
 @inner

@@ -10,14 +10,14 @@ from hypothesis import given, settings
 
 import fastttr as ttr
 from fastttr._bots.catalog import expert_bot
-from fastttr._bots.expert.mind import CHOICE, MEMORY
+from fastttr._bots.expert.memory import CHOICE, MEMORY
 from fastttr._bots.expert.network import (
+    CRITIC_INPUTS,
     INPUTS,
     LARGEST_BIAS,
     LARGEST_VALUE,
     LARGEST_WEIGHT,
     NETWORK,
-    OUTLOOK_INPUTS,
     VERDICTS,
     WEIGHTS_FILE,
     judge,
@@ -51,7 +51,7 @@ def as_lists(network):
 def check_choice(weights, memory, action):
     choice = record_of(memory, MEMORY)["choice"]
     moves = choice["moves"][: choice["count"]].tolist()
-    scores = twin.move_scores(weights, choice["outlook"][:INPUTS].tolist(), moves)
+    scores = twin.move_scores(weights, choice["inputs"][:INPUTS].tolist(), moves)
     assert choice["scores"][: len(moves)].tolist() == scores
     assert action == choice["actions"][scores.index(max(scores))]
 
@@ -79,8 +79,8 @@ def judged(networks, outlook, choices, verdicts):
 @settings(max_examples=8)
 @given(seeds)
 def test_the_critic_agrees_with_its_twin(seed):
-    usual = np.random.default_rng(seed).integers(-256, 512, OUTLOOK_INPUTS)
-    largest = np.full(OUTLOOK_INPUTS, LARGEST_VALUE)
+    usual = np.random.default_rng(seed).integers(-256, 512, CRITIC_INPUTS)
+    largest = np.full(CRITIC_INPUTS, LARGEST_VALUE)
     for network, outlook in ((read_weights(), usual), (extreme_network(seed), largest)):
         verdicts = np.zeros(VERDICTS)
         judged(network, outlook.astype(np.int16), np.zeros(1, CHOICE), verdicts)
@@ -88,24 +88,24 @@ def test_the_critic_agrees_with_its_twin(seed):
 
 
 def turns(board, seed):
-    """Some turns of a two-player game: the game, the mover and the mover's mind."""
+    """Some turns of a two-player game: the game, the mover and the mover's analysis."""
     for game, _, _, memory in islice(play(board, "expert", 2, seed), 10, None, 7):
         if game.phase == "turn":
-            yield game, game.current_player, record_of(memory, MEMORY)["mind"]
+            yield game, game.current_player, record_of(memory, MEMORY)["analysis"]
 
 
 @pytest.mark.slow
 def test_what_a_claim_gains_and_how_it_harms_the_opponent(usa):
     harmful = 0
-    for game, seat, mind in turns(usa, seed=2):
-        for route in np.flatnonzero(mind["surveys"]["is_weighed"]):
-            survey, owners = mind["surveys"][route], game.owners.copy()
+    for game, seat, analysis in turns(usa, seed=2):
+        for route in np.flatnonzero(analysis["surveys"]["is_weighed"]):
+            survey, owners = analysis["surveys"][route], game.owners.copy()
             owners[route] = seat
             before = ttr.final_scores(usa, game.owners, held_by(game, seat), 2)
             after = ttr.final_scores(usa, owners, held_by(game, seat), 2)
             assert survey["gain"] == after[seat] - before[seat]
             if survey["keenest_need"] >= 0.05:
-                rival = mind["rivals"][1 - seat]
+                rival = analysis["rivals"][1 - seat]
                 harm = expected_detour(usa, game.owners, owners, 1 - seat, rival)
                 assert survey["harm_cars"] == pytest.approx(harm, abs=1e-4)
                 harmful += harm > 0.1
@@ -127,14 +127,14 @@ def expected_detour(board, before, after, seat, rival):
 
 def test_the_share_of_unseen_tickets_that_the_plan_completes(usa):
     shares = []
-    for game, seat, mind in turns(usa, seed=3):
-        plan, owners = mind["notes"]["plan"], game.owners.copy()
+    for game, seat, analysis in turns(usa, seed=3):
+        plan, owners = analysis["notes"]["plan"], game.owners.copy()
         owners[plan["routes"][: plan["size"]]] = seat
         costs = np.array(paths.ticket_costs(usa, owners, seat, 2))
         view = game.view(seat)
         unseen = np.delete(costs, [ticket.id for ticket in (*view.tickets, *view.returned)])
-        assert mind["draw"]["free"] == pytest.approx(np.mean(unseen == 0))
-        shares.append(mind["draw"]["free"])
+        assert analysis["draw"]["free"] == pytest.approx(np.mean(unseen == 0))
+        shares.append(analysis["draw"]["free"])
     assert max(shares) > 0
 
 

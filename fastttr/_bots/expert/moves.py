@@ -3,11 +3,12 @@
 import numpy as np
 
 from fastttr._board.constants import LOCOMOTIVE
-from fastttr._bots.expert.mind import MOST_MOVES, ChoiceRecord, MindRecord
+from fastttr._bots.expert.memory import MOST_MOVES, AnalysisRecord, ChoiceRecord
 from fastttr._bots.expert.network import CARS, POINTS, TURNS, InputsRecord, round_inputs
 from fastttr._bots.expert.position import is_near_the_end, need_of, weigh_claim
-from fastttr._bots.moves import any_claim, claim_points, route_claimed, take_best
+from fastttr._bots.moves import any_claim, claim_points, is_among, route_claimed, take_best
 from fastttr._bots.needs import claim_target, turns_needed
+from fastttr._bots.planner.extras import path_gain
 from fastttr._bots.planner.network import detour, keep_worth, set_costs
 from fastttr._bots.planner.notes import NotesRecord
 from fastttr._bots.planner.turn import claim_urge
@@ -16,9 +17,17 @@ from fastttr._game.actions import DRAW_BLIND, KEEP, NO_ACTION, TAKE_FACE_UP, cla
 from fastttr._game.layout import ROW, TURN, BoardRecord, ViewRecord
 from fastttr._game.piles import card_sources, cards_left, may_keep, row_size
 from fastttr._rules.paying import ANY_COLOR, NO_PAYMENT, thrifty_payment
-from fastttr._runtime.compiler import allocating, inlined, inner, separate
+from fastttr._runtime.compiler import allocating, inner, separate
 from fastttr._runtime.intrinsics import bit_count
 from fastttr._runtime.records import clear_record
+
+_MOST_TARGETS, _MOST_BLOCKS, _MOST_RICH, _MOST_KEEPS = 7, 4, 3, 10
+_NO_PLACE = -1
+_BLOCK_WORTH_A_LOOK = 0.12
+_NEAR_THE_END = 4
+"""Turns."""
+_CAR = 1.5
+_STRONGEST_URGE = 20.0
 
 # Listing a decision's moves. Each is described in `choice.move`, and then added.
 
@@ -26,14 +35,12 @@ from fastttr._runtime.records import clear_record
 @inner
 def begin_move(choice: ChoiceRecord, action: int) -> bool:
     """Whether this is a new move that there is room for. If so, its description starts blank."""
-    is_new = action != NO_ACTION and choice.count < MOST_MOVES
-    for i in range(choice.count):
-        is_new &= choice.actions[i] != action
-    if is_new:
-        clear_record(choice.move)
-        choice.actions[choice.count] = action
-        choice.move.is_planners = choice.count == 0
-    return is_new
+    count = choice.count
+    if action == NO_ACTION or count == MOST_MOVES or is_among(action, choice.actions, count):
+        return False
+    clear_record(choice.move)
+    choice.actions[count], choice.move.is_planners = action, count == 0
+    return True
 
 
 @inner
@@ -46,26 +53,30 @@ def add_move(choice: ChoiceRecord) -> None:
 
 
 @inner
-def add_cards(board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord) -> None:
+def add_cards(
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, choice: ChoiceRecord
+) -> None:
     """A blind card, and each kind that lies face up."""
     table = view.table
     if not card_sources(board, table):
         return
     if cards_left(table):
-        add_card(board, view, mind, choice, DRAW_BLIND)
+        add_card(board, view, analysis, choice, DRAW_BLIND)
     for place in range(row_size(table)):
         kind = table.face_up[place]
         is_allowed = table.phase == TURN or kind != LOCOMOTIVE or not board.locomotive_takes_turn
-        for earlier in range(place):
-            is_allowed &= table.face_up[earlier] != kind
-        if is_allowed:
-            add_card(board, view, mind, choice, TAKE_FACE_UP + place)
+        if is_allowed and not is_among(kind, table.face_up, place):
+            add_card(board, view, analysis, choice, TAKE_FACE_UP + place)
 
 
 @separate
 @inner
 def add_card(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord, action: int
+    board: BoardRecord,
+    view: ViewRecord,
+    analysis: AnalysisRecord,
+    choice: ChoiceRecord,
+    action: int,
 ) -> None:
     if not begin_move(choice, action):
         return
@@ -73,17 +84,17 @@ def add_card(
         choice.move.is_blind = 1
     else:
         kind = view.table.face_up[action - TAKE_FACE_UP]
-        _describe_card(board, view, mind, kind, choice.move)
-        _describe_targets(board, mind, kind, choice.move)
-        _describe_other_uses(board, view, mind, kind, choice.move)
+        _describe_card(board, view, analysis, kind, choice.move)
+        _describe_targets(board, analysis, kind, choice.move)
+        _describe_other_uses(board, view, analysis, kind, choice.move)
     add_move(choice)
 
 
 @inner
 def _describe_card(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, kind: int, move: InputsRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, kind: int, move: InputsRecord
 ) -> None:
-    notes, table = mind.notes, view.table
+    notes, table = analysis.notes, view.table
     move.is_face_up, move.card_is_locomotive = 1, kind == LOCOMOTIVE
     move.card_worth, move.card_held = notes.card_worth[kind] / 3, view.mine.hand[kind] / 4
     move.card_for_plan = notes.plan_lacking[kind] / 3
@@ -96,27 +107,29 @@ def _describe_card(
 
 
 @inner
-def _describe_targets(board: BoardRecord, mind: MindRecord, kind: int, move: InputsRecord) -> None:
-    notes = mind.notes
+def _describe_targets(
+    board: BoardRecord, analysis: AnalysisRecord, kind: int, move: InputsRecord
+) -> None:
+    notes = analysis.notes
     for place in range(notes.needs.size):
         target = notes.needs.targets[place]
         if target.short and (kind == target.color or kind == LOCOMOTIVE):
             move.card_completes = max(move.card_completes, 1 / target.short)
             if place < notes.plan.size:
-                need = need_of(mind.surveys[notes.plan.routes[place]])
+                need = need_of(analysis.surveys[notes.plan.routes[place]])
                 risk = detour(board, notes, place) / CARS * (0.25 + need) / target.short
                 move.card_risk = max(move.card_risk, risk)
 
 
 @inner
 def _describe_other_uses(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, kind: int, move: InputsRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, kind: int, move: InputsRecord
 ) -> None:
     """The routes of this colour that I cannot pay for yet, by how near I am."""
-    spare, held = mind.notes.plan.trains - mind.notes.plan.cars, view.mine.hand[kind]
+    spare, held = analysis.notes.plan.trains - analysis.notes.plan.cars, view.mine.hand[kind]
     for route in range(board.route_count):
         if board.color[route] == kind and view.mine.open_routes[route]:
-            short, survey = board.length[route] - held, mind.surveys[route]
+            short, survey = board.length[route] - held, analysis.surveys[route]
             if short > 0 and board.cars[route] <= spare:
                 block = need_of(survey) * (1 + survey.their_dead_ends) / short
                 move.card_for_block = max(move.card_for_block, block)
@@ -126,34 +139,26 @@ def _describe_other_uses(
 
 # The claims that are worth a look: for my plan, for points, and in an opponent's way.
 
-_MOST_TARGETS, _MOST_BLOCKS, _MOST_RICH = 7, 4, 3
-_NO_PLACE = -1
-_BLOCK_WORTH_A_LOOK = 0.12
-_NEAR_THE_END = 4
-"""Turns."""
-_CAR = 1.5
-_STRONGEST_URGE = 20.0
-
 
 @allocating
 def add_claims(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, choice: ChoiceRecord
 ) -> None:
-    notes, appeal = mind.notes, choice.appeal[: board.route_count]
+    notes, appeal = analysis.notes, choice.appeal[: board.route_count]
     most = choice.count + _MOST_TARGETS
     for place in range(notes.needs.size):
         if choice.count < most:
-            add_claim(board, view, mind, choice, claim_target(board, view, notes.needs, place))
+            add_claim(board, view, analysis, choice, claim_target(board, view, notes.needs, place))
     for route in range(board.route_count):
         appeal[route] = -np.inf
-        survey = mind.surveys[route]
+        survey = analysis.surveys[route]
         block = need_of(survey) * (1 + survey.their_dead_ends) + survey.joins_theirs / 2
         if block > _BLOCK_WORTH_A_LOOK and any_claim(board, view, route) != NO_ACTION:
             appeal[route] = block
-    _add_most_appealing(board, view, mind, choice, _MOST_BLOCKS)
+    _add_most_appealing(board, view, analysis, choice, _MOST_BLOCKS)
     for route in range(board.route_count):
         appeal[route] = _richness(board, view, notes, route)
-    _add_most_appealing(board, view, mind, choice, _MOST_RICH)
+    _add_most_appealing(board, view, analysis, choice, _MOST_RICH)
 
 
 @inner
@@ -161,7 +166,7 @@ def _richness(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: i
     """How well a route that I can pay for scores by itself. Late on, trains need no saving."""
     if not view.mine.open_routes[route] or any_claim(board, view, route) == NO_ACTION:
         return -np.inf
-    points = float(claim_points(board, view, route) + _path_gain(board, notes, route) / 2)
+    points = float(claim_points(board, view, route) + path_gain(board, notes, route) / 2)
     trains = view.table.trains[view.mine.seat]
     if notes.turns <= _NEAR_THE_END or trains - board.cars[route] <= board.last_round_trains:
         return points
@@ -171,12 +176,14 @@ def _richness(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: i
 
 @allocating
 def _add_most_appealing(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord, count: int
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, choice: ChoiceRecord, count: int
 ) -> None:
     for _ in range(count):
         route = take_best(choice.appeal[: board.route_count])
         if route >= 0 and not _is_listed(board, choice, route):
-            add_claim(board, view, mind, choice, _spare_claim(board, view, mind.notes, route))
+            add_claim(
+                board, view, analysis, choice, _spare_claim(board, view, analysis.notes, route)
+            )
 
 
 @inner
@@ -200,31 +207,29 @@ def _spare_claim(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route
 @separate
 @allocating
 def add_claim(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord, action: int
+    board: BoardRecord,
+    view: ViewRecord,
+    analysis: AnalysisRecord,
+    choice: ChoiceRecord,
+    action: int,
 ) -> None:
     if not begin_move(choice, action):
         return
     route, move = route_claimed(board, action), choice.move
-    weigh_claim(board, view, mind, choice, route)
+    weigh_claim(board, view, analysis, choice, route)
     move.is_claim = 1
-    _describe_route(board, view, mind, route, move)
-    _describe_purpose(board, view, mind, route, move)
-    _describe_payment(board, view, mind.notes, action, move)
-    _describe_rivalry(board, view, mind, route, move)
+    _describe_route(board, view, analysis, route, move)
+    _describe_purpose(board, view, analysis, route, move)
+    _describe_payment(board, view, analysis.notes, action, move)
+    _describe_rivalry(board, view, analysis, route, move)
     add_move(choice)
-
-
-@inlined
-def _path_gain(board: BoardRecord, notes: NotesRecord, route: int) -> int:
-    reach = max(notes.reach[board.routes[route].city_a], notes.reach[board.routes[route].city_b])
-    return int(max(0, reach + board.length[route] - notes.longest)) if reach else 0
 
 
 @inner
 def _describe_route(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, route: int, move: InputsRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, route: int, move: InputsRecord
 ) -> None:
-    ends, reach, survey = board.routes[route], mind.notes.reach, mind.surveys[route]
+    ends, reach, survey = board.routes[route], analysis.notes.reach, analysis.surveys[route]
     left = view.table.trains[view.mine.seat] - board.cars[route]
     move.cars, move.points = board.cars[route] / 5, claim_points(board, view, route) / CARS
     move.gain, move.swing = survey.gain / POINTS, survey.swing / POINTS
@@ -237,9 +242,9 @@ def _describe_route(
 
 @inner
 def _describe_purpose(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, route: int, move: InputsRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, route: int, move: InputsRecord
 ) -> None:
-    notes, plan, place = mind.notes, mind.notes.plan, _NO_PLACE
+    notes, plan, place = analysis.notes, analysis.notes.plan, _NO_PLACE
     for i in range(notes.needs.size):
         if notes.needs.targets[i].route == route:
             place = i
@@ -249,10 +254,10 @@ def _describe_purpose(
         move.urge = max(-_STRONGEST_URGE, min(_STRONGEST_URGE, urge)) / CARS
     if 0 <= place < plan.size:
         move.is_planned, move.detour = 1, detour(board, notes, place) / CARS
-        move.risk = move.detour * need_of(mind.surveys[plan.routes[place]])
+        move.risk = move.detour * need_of(analysis.surveys[plan.routes[place]])
     else:
         spare -= board.cars[route]
-        move.is_aimed_at, move.path_gain = place != _NO_PLACE, _path_gain(board, notes, route) / 5
+        move.is_aimed_at, move.path_gain = place != _NO_PLACE, path_gain(board, notes, route) / 5
         for i in range(notes.extra_count):
             if notes.extras[i] == route:
                 move.extra_worth = notes.extra_worth[i] / POINTS
@@ -272,9 +277,8 @@ def _describe_payment(
     colored = board.length[claim.route] - claim.locomotives
     move.locomotives = (claim.locomotives - board.ferry[claim.route]) / 2
     if board.tunnel[claim.route]:
-        reserve = (
-            hand[LOCOMOTIVE] - claim.locomotives + (hand[claim.color] - colored if colored else 0)
-        )
+        reserve = hand[LOCOMOTIVE] - claim.locomotives
+        reserve += hand[claim.color] - colored if colored else 0
         move.tunnel_reserve = min(reserve, 3) / 2
     if colored and not move.is_planned:
         planned = 0
@@ -287,9 +291,9 @@ def _describe_payment(
 
 @inner
 def _describe_rivalry(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, route: int, move: InputsRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, route: int, move: InputsRecord
 ) -> None:
-    survey = mind.surveys[route]
+    survey = analysis.surveys[route]
     move.need_by_cars, move.need_by_routes = survey.need_by_cars, survey.need_by_routes
     move.harm_cars, move.harm_routes = survey.harm_cars / 3, survey.harm_routes
     move.harm_points = survey.harm_points / 5
@@ -307,13 +311,13 @@ def _describe_rivalry(
 
 # Keeping tickets, as a move.
 
-_MOST_KEEPS = 10
-
 
 @allocating
-def add_keeps(board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord) -> None:
+def add_keeps(
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, choice: ChoiceRecord
+) -> None:
     """Those that the planner likes best, in its order."""
-    notes = mind.notes
+    notes = analysis.notes
     set_costs(board, view, notes)
     worth = np.empty(1 << view.table.offer_sizes[view.mine.seat])
     for kept in range(len(worth)):
@@ -327,23 +331,23 @@ def add_keeps(board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: Ch
             best = max(best, own)
             choice.move.is_keep, choice.move.keep_regret = 1, min(2.0, (best - own) / POINTS)
             choice.move.keep_count = bit_count(np.uint64(kept)) / 2
-            _describe_plan(board, view, mind, choice.move)
+            _describe_plan(board, view, analysis, choice.move)
             add_move(choice)
 
 
 @inner
 def _describe_plan(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, move: InputsRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, move: InputsRecord
 ) -> None:
-    plan = mind.notes.plan
+    plan = analysis.notes.plan
     move.keep_points, move.keep_lost = plan.points / POINTS, plan.lost / POINTS
     move.keep_cars, move.keep_routes = plan.cars / (2 * CARS), plan.size / 5
     move.keep_cost, move.keep_stations = plan.cost / POINT / (3 * POINTS), plan.new_station_count
     needed = turns_needed(plan, max(0, plan.cars - view.table.card_counts[view.mine.seat]))
-    move.keep_slack = (mind.notes.turns - needed) / TURNS
+    move.keep_slack = (analysis.notes.turns - needed) / TURNS
     move.keep_spare_trains = (plan.trains - plan.cars) / CARS
     for i in range(plan.size):
         route = plan.routes[i]
         move.keep_route_points += board.route_points[route] / (2 * POINTS)
         move.keep_twins += (board.routes[route].twin != route) / 5
-        move.keep_need += need_of(mind.surveys[route]) / 2
+        move.keep_need += need_of(analysis.surveys[route]) / 2

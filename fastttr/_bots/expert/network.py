@@ -72,7 +72,7 @@ INPUTS = 64
 """The room for a position, and for a move."""
 RIVALS_JUDGED = 2
 STANDING_INPUTS = len(STANDING_NAMES)
-OUTLOOK_INPUTS = INPUTS + RIVALS_JUDGED * STANDING_INPUTS
+CRITIC_INPUTS = INPUTS + RIVALS_JUDGED * STANDING_INPUTS
 
 
 class InputsRecord(Record):
@@ -102,7 +102,7 @@ POSITION, MOVE = _inputs_type(POSITION_NAMES, INPUTS), _inputs_type(MOVE_NAMES, 
 STANDING = _inputs_type(STANDING_NAMES, STANDING_INPUTS)
 
 
-# The expert's two small networks, in integers, so that every machine gets the same answers.
+# The networks, in integers, so that every machine gets the same answers.
 
 WIDE, NARROW = 64, 32
 """The units of the hidden layers."""
@@ -128,8 +128,8 @@ class NetworkRecord(Record):
     hidden_bias: Ints = field(np.int32, NARROW)
     score: Ints = field(np.int16, (1, NARROW))
     direct: Ints = field(np.int16, (1, INPUTS))  # From a move straight to its score.
-    # The critic.
-    outlook: Ints = field(np.int16, (WIDE, OUTLOOK_INPUTS))
+    # The critic. A weights file calls its first layer "outlook".
+    outlook: Ints = field(np.int16, (WIDE, CRITIC_INPUTS))
     outlook_bias: Ints = field(np.int32, WIDE)
     verdict: Ints = field(np.int16, (NARROW, WIDE))
     verdict_bias: Ints = field(np.int32, NARROW)
@@ -146,9 +146,6 @@ class UnitsRecord(Record):
     context: Ints = field(np.int32, WIDE)
     wide: Ints = field(np.int16, WIDE)
     narrow: Ints = field(np.int16, NARROW)
-
-
-UNITS = dtype_of(UnitsRecord)
 
 
 @inner
@@ -201,10 +198,10 @@ def score_moves(
 @hot
 @separate
 @inner
-def judge(network: NetworkRecord, outlook: Ints, units: UnitsRecord, into: NDArray[Any]) -> None:
+def judge(network: NetworkRecord, inputs: Ints, units: UnitsRecord, into: NDArray[Any]) -> None:
     """Fill in the VERDICTS."""
     for unit in range(WIDE):
-        total = _dot(network.outlook, unit, outlook, OUTLOOK_INPUTS)
+        total = _dot(network.outlook, unit, inputs, CRITIC_INPUTS)
         units.wide[unit] = _fire(total + network.outlook_bias[unit])
     for unit in range(NARROW):
         total = _dot(network.verdict, unit, units.wide[:], WIDE)

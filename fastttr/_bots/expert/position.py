@@ -7,8 +7,15 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE
-from fastttr._bots.expert.mind import MOST_AIMS, ChoiceRecord, MindRecord, RivalRecord, SurveyRecord
+from fastttr._bots.expert.memory import (
+    MOST_AIMS,
+    AnalysisRecord,
+    ChoiceRecord,
+    RivalRecord,
+    SurveyRecord,
+)
 from fastttr._bots.expert.network import CARS, POINTS, TURNS, InputsRecord
+from fastttr._bots.moves import weigh_by_cars
 from fastttr._bots.needs import cards_to_draw, cars_per_claim, turns_for
 from fastttr._bots.planner.network import detour
 from fastttr._bots.planner.notes import NotesRecord
@@ -39,36 +46,42 @@ from fastttr._rules.scoring import score_table
 from fastttr._runtime.compiler import allocating, hot, inlined, inner, separate
 from fastttr._runtime.records import clear_record
 
-# Which routes the opponents probably need, and what losing one would do to them.
-
 _SLIGHT_ODDS = 0.03
 _SLIGHT_NEED = 0.05
 _ONE_MORE_ROUTE = 0.3
 """How much a route counts if it lies on a path of one route more than the fewest."""
 _WORST_CARS, _WORST_ROUTES = 15, 5
 
+_QUICK_ROUNDS = 6
+_NEAR_CARS = 4
+_LONGEST_CLAIM = 6
+_POINTS_PER_SPARE_CAR = 1.7
+_LARGE_PILE = 10
+
+# Which routes the opponents probably need, and what losing one would do to them.
+
 
 @hot
 @separate
 @allocating
-def survey_rivals(board: BoardRecord, view: ViewRecord, mind: MindRecord) -> None:
-    """From `mind.odds`, fill in the rivals, and the first half of each route's survey."""
+def _survey_rivals(board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord) -> None:
+    """From `analysis.odds`, fill in the rivals, and the first half of each route's survey."""
     for route in range(board.route_count):
-        clear_record(mind.surveys[route])
+        clear_record(analysis.surveys[route])
     costs, laid = np.empty(board.route_count, np.int64), np.empty(board.route_count, np.int64)
     degrees = np.empty(CITY_SLOTS, np.int16)
     for seat in range(board.players):
         if seat != view.mine.seat:
-            rival = mind.rivals[seat]
+            rival = analysis.rivals[seat]
             price_routes(board, view.table, seat, costs, laid, degrees)
             for route in range(board.route_count):
                 rival.costs[route] = costs[route]
             cars, routes = _both_distances(board, costs)
-            _list_aims(board, view.table.trains[seat], mind.odds[seat], cars, routes, rival)
+            _list_aims(board, view.table.trains[seat], analysis.odds[seat], cars, routes, rival)
             for route in range(board.route_count):
                 if costs[route] > 0 and view.mine.open_routes[route]:
-                    _add_needs(board, route, seat, rival, cars, routes, mind.surveys[route])
-                    _add_ends(board, route, degrees, cars, mind.surveys[route])
+                    _add_needs(board, route, seat, rival, cars, routes, analysis.surveys[route])
+                    _add_ends(board, route, degrees, cars, analysis.surveys[route])
 
 
 @allocating
@@ -149,12 +162,12 @@ def _add_ends(
 @hot
 @separate
 @allocating
-def weigh_harm(board: BoardRecord, view: ViewRecord, mind: MindRecord, route: int) -> None:
+def _weigh_harm(board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, route: int) -> None:
     """What my claim of a route should cost the opponent who needs it most."""
-    survey = mind.surveys[route]
+    survey = analysis.surveys[route]
     if survey.keenest_need < _SLIGHT_NEED:
         return
-    rival, trains = mind.rivals[survey.keenest], view.table.trains[survey.keenest]
+    rival, trains = analysis.rivals[survey.keenest], view.table.trains[survey.keenest]
     costs, lost = rival.costs[: board.route_count].astype(np.int64), route
     while lost != NO_TWIN:
         costs[lost] = CLOSED
@@ -177,29 +190,26 @@ def need_of(survey: SurveyRecord) -> float:
 
 # Studying the board again after something is built or kept: the scores, the rivals, a draw.
 
-_QUICK_ROUNDS = 6
-_NEAR_CARS = 4
-
 
 @separate
 @allocating
 def study_board(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, choice: ChoiceRecord
 ) -> None:
-    """Bring the mind up to date. Its notes must be so already."""
+    """Bring the analysis up to date. Its notes must be so already."""
     table, theirs = view.table, 1
     for seat in range(board.players):
         if seat != view.mine.seat:
             theirs += _progress(board, view, seat)
     stamp = theirs + _progress(board, view, view.mine.seat)
-    if stamp == mind.stamp:
+    if stamp == analysis.stamp:
         return
-    if theirs != mind.odds_stamp or table.turn < board.players:
-        ticket_odds(board, view, mind.odds[:], _QUICK_ROUNDS)
-    mind.stamp, mind.odds_stamp = stamp, theirs
-    survey_rivals(board, view, mind)
-    _score(board, view, choice, NO_ROUTE, mind.scores[: board.players])
-    _survey_draw(board, view, mind)
+    if theirs != analysis.odds_stamp or table.turn < board.players:
+        ticket_odds(board, view, analysis.odds[:], _QUICK_ROUNDS)
+    analysis.stamp, analysis.odds_stamp = stamp, theirs
+    _survey_rivals(board, view, analysis)
+    _score(board, view, choice, NO_ROUTE, analysis.scores[: board.players])
+    _survey_draw(board, view, analysis)
 
 
 @inner
@@ -213,21 +223,21 @@ def _progress(board: BoardRecord, view: ViewRecord, seat: int) -> int:
 @separate
 @allocating
 def weigh_claim(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord, route: int
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, choice: ChoiceRecord, route: int
 ) -> None:
     """Fill in the second half of a route's survey."""
-    survey, me = mind.surveys[route], view.mine.seat
+    survey, me = analysis.surveys[route], view.mine.seat
     if survey.is_weighed:
         return
     survey.is_weighed = True
-    weigh_harm(board, view, mind, route)
+    _weigh_harm(board, view, analysis, route)
     after = choice.trial_scores[: board.players]
     _score(board, view, choice, route, after)
-    survey.gain = after[me].total - mind.scores[me].total
+    survey.gain = after[me].total - analysis.scores[me].total
     loss = 0
     for seat in range(board.players):
         if seat != me:
-            loss += mind.scores[seat].total - after[seat].total
+            loss += analysis.scores[seat].total - after[seat].total
     survey.swing = survey.gain + loss // (board.players - 1)
 
 
@@ -256,12 +266,12 @@ def _score(
 
 
 @allocating
-def _survey_draw(board: BoardRecord, view: ViewRecord, mind: MindRecord) -> None:
-    plan, draw = mind.notes.plan, mind.draw
+def _survey_draw(board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord) -> None:
+    plan, draw = analysis.notes.plan, analysis.draw
     costs = np.empty(board.route_count, np.int64)
+    weigh_by_cars(board, view, costs)
     for route in range(board.route_count):
-        costs[route] = board.cars[route] if view.mine.open_routes[route] else CLOSED
-        if view.table.owners[route] == view.mine.seat or plan.uses[route]:
+        if plan.uses[route]:
             costs[route] = 0
     cars, unseen = all_distances(board, costs), unseen_tickets(board, view, False)
     clear_record(draw)
@@ -283,23 +293,19 @@ def _survey_draw(board: BoardRecord, view: ViewRecord, mind: MindRecord) -> None
 
 # A position, as the inputs of the expert's networks.
 
-_LONGEST_CLAIM = 6
-_POINTS_PER_SPARE_CAR = 1.7
-_LARGE_PILE = 10
-
 
 @separate
 @inner
 def describe_position(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, into: InputsRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, into: InputsRecord
 ) -> None:
-    describe_standing(board, view, mind.notes, mind.scores[view.mine.seat], into)
-    _describe_board(board, view, mind.notes, into)
-    _describe_time(board, view, mind.notes, into)
-    _describe_risks(board, mind, into)
-    _describe_leader(board, view, mind, into)
-    _describe_closer(board, view, mind, into)
-    _describe_draw(board, view, mind, into)
+    describe_standing(board, view, analysis.notes, analysis.scores[view.mine.seat], into)
+    _describe_board(board, view, analysis.notes, into)
+    _describe_time(board, view, analysis.notes, into)
+    _describe_risks(board, analysis, into)
+    _describe_leader(board, view, analysis, into)
+    _describe_closer(board, view, analysis, into)
+    _describe_draw(board, view, analysis, into)
 
 
 @inner
@@ -323,10 +329,8 @@ def describe_standing(
     cars = max(0, view.table.trains[me] - board.last_round_trains)
     claims = max(plan.size, int(np.ceil(cars / cars_per_claim(board))))
     into.turns_to_finish = turns_for(claims, max(0, cars - view.table.card_counts[me])) / TURNS
-    into.score, into.hoped_score = (
-        score.total / (3 * POINTS),
-        hoped_score(board, notes, score) / (3 * POINTS),
-    )
+    into.score = score.total / (3 * POINTS)
+    into.hoped_score = hoped_score(board, notes, score) / (3 * POINTS)
 
 
 @inner
@@ -343,11 +347,8 @@ def _describe_board(
     board: BoardRecord, view: ViewRecord, notes: NotesRecord, into: InputsRecord
 ) -> None:
     traits = notes.traits
-    into.size, into.crowd, into.closes_twins = (
-        traits.size,
-        (board.players - 2) / 2,
-        board.closes_twins,
-    )
+    into.size, into.crowd = traits.size, (board.players - 2) / 2
+    into.closes_twins = board.closes_twins
     into.stations_left = (board.stations - view.table.stations_built[view.mine.seat]) / 3
     into.wild_share, into.choice_share = traits.wild_share, traits.choice_share
     into.longest_path_bonus, into.most_tickets_bonus = traits.longest_path, traits.most_tickets
@@ -378,61 +379,55 @@ def _describe_time(
 
 
 @inner
-def _describe_risks(board: BoardRecord, mind: MindRecord, into: InputsRecord) -> None:
-    plan = mind.notes.plan
+def _describe_risks(board: BoardRecord, analysis: AnalysisRecord, into: InputsRecord) -> None:
+    plan = analysis.notes.plan
     into.worst_detour = into.all_detours = into.risk = into.worst_risk = 0.0
     for place in range(plan.size):
-        loss = detour(board, mind.notes, place) / CARS
-        risk = loss * need_of(mind.surveys[plan.routes[place]])
-        into.worst_detour, into.worst_risk = (
-            max(into.worst_detour, loss),
-            max(into.worst_risk, risk),
-        )
+        loss = detour(board, analysis.notes, place) / CARS
+        risk = loss * need_of(analysis.surveys[plan.routes[place]])
+        into.worst_detour = max(into.worst_detour, loss)
+        into.worst_risk = max(into.worst_risk, risk)
         into.all_detours += loss / 4
         into.risk += risk / 2
 
 
 @inner
-def _their_hope(view: ViewRecord, mind: MindRecord, seat: int) -> float:
-    rival = mind.rivals[seat]
+def _their_hope(view: ViewRecord, analysis: AnalysisRecord, seat: int) -> float:
+    rival, trains = analysis.rivals[seat], view.table.trains[seat]
     tickets = rival.done_points + rival.open_points
-    return float(
-        mind.scores[seat].total + tickets + _POINTS_PER_SPARE_CAR * view.table.trains[seat]
-    )
+    return float(analysis.scores[seat].total + tickets + _POINTS_PER_SPARE_CAR * trains)
 
 
 @inner
 def _describe_leader(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, into: InputsRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, into: InputsRecord
 ) -> None:
     table, me = view.table, view.mine.seat
     leader, longest, most_tickets = (me + 1) % board.players, 0, 0
     for seat in range(board.players):
         if seat != me:
-            longest = max(longest, mind.scores[seat].longest_path)
+            longest = max(longest, analysis.scores[seat].longest_path)
             most_tickets = max(most_tickets, table.ticket_counts[seat])
-            if _their_hope(view, mind, seat) > _their_hope(view, mind, leader):
+            if _their_hope(view, analysis, seat) > _their_hope(view, analysis, leader):
                 leader = seat
-    mine, rival = mind.scores[me], mind.rivals[leader]
-    lead = mine.total - mind.scores[leader].total - rival.done_points
+    mine, rival = analysis.scores[me], analysis.rivals[leader]
+    lead = mine.total - analysis.scores[leader].total - rival.done_points
     into.lead = (lead - rival.open_points) / (2 * POINTS)
     into.lead_if_i_end_it = (lead + rival.open_points) / (2 * POINTS)
-    hope = hoped_score(board, mind.notes, mine)
-    into.hoped_lead = (hope - _their_hope(view, mind, leader)) / POINTS
+    hope = hoped_score(board, analysis.notes, mine)
+    into.hoped_lead = (hope - _their_hope(view, analysis, leader)) / POINTS
     into.path_lead = (mine.longest_path - longest) / CARS
-    into.planned_path_lead = (mind.notes.longest - longest) / CARS
+    into.planned_path_lead = (analysis.notes.longest - longest) / CARS
     into.ticket_lead = (table.ticket_counts[me] - most_tickets) / 2
-    into.their_open_points, into.their_cars_left = (
-        rival.open_points / POINTS,
-        rival.cars_left / CARS,
-    )
+    into.their_open_points = rival.open_points / POINTS
+    into.their_cars_left = rival.cars_left / CARS
     into.their_spare_trains = (table.trains[leader] - rival.cars_left) / CARS
     into.their_tickets = table.ticket_counts[leader] / 3
 
 
 @inner
 def _describe_closer(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, into: InputsRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, into: InputsRecord
 ) -> None:
     table, me = view.table, view.mine.seat
     closer = (me + 1) % board.players
@@ -447,14 +442,14 @@ def _describe_closer(
     into.their_cards, into.their_largest_pile = table.card_counts[closer] / CARS, largest / 5
     into.best_block = 0.0
     for route in range(board.route_count):
-        into.best_block = max(into.best_block, need_of(mind.surveys[route]))
+        into.best_block = max(into.best_block, need_of(analysis.surveys[route]))
 
 
 @inlined
 def _describe_draw(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, into: InputsRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, into: InputsRecord
 ) -> None:
-    draw, none_fits = mind.draw, 1.0
+    draw, none_fits = analysis.draw, 1.0
     for _ in range(board.later_tickets):
         none_fits *= 1 - draw.fitting
     into.free_tickets, into.near_tickets = 3 * draw.free, 2 * draw.near

@@ -1,7 +1,7 @@
 """The expert's choice of action."""
 
 from fastttr._base.arrays import Ints
-from fastttr._bots.expert.mind import MEMORY, ChoiceRecord, MindRecord, memory_in
+from fastttr._bots.expert.memory import MEMORY, AnalysisRecord, ChoiceRecord, memory_in
 from fastttr._bots.expert.moves import (
     add_card,
     add_cards,
@@ -30,7 +30,7 @@ _MEMORY_BYTES = MEMORY.itemsize
 def expert(board: BoardRecord, view: ViewRecord, words: Ints, stream: Ints) -> int:
     check_memory(words, _MEMORY_BYTES)
     memory = memory_in(words)
-    return choose(board, view, memory.network, memory.mind, memory.choice, stream)
+    return choose(board, view, memory.network, memory.analysis, memory.choice, stream)
 
 
 @separate
@@ -39,25 +39,25 @@ def choose(
     board: BoardRecord,
     view: ViewRecord,
     network: NetworkRecord,
-    mind: MindRecord,
+    analysis: AnalysisRecord,
     choice: ChoiceRecord,
     stream: Ints,
 ) -> int:
     """The best move. It leaves all those that it scored in `choice`; none, if it had no doubt."""
     choice.count = 0
     if view.table.phase == TUNNEL or view.table.phase > OVER:
-        return planner.choose(board, view, mind.notes, stream)
+        return planner.choose(board, view, analysis.notes, stream)
     if view.table.offer_sizes[view.mine.seat]:
-        look_around(board, view, mind, choice)
-        add_keeps(board, view, mind, choice)
+        look_around(board, view, analysis, choice)
+        add_keeps(board, view, analysis, choice)
     else:
-        usual = planner.choose(board, view, mind.notes, stream)
+        usual = planner.choose(board, view, analysis.notes, stream)
         if usual == PASS:
             return usual
-        _read_position(board, view, mind, choice)
-        _add_moves(board, view, mind, choice, usual)
+        _read_position(board, view, analysis, choice)
+        _add_moves(board, view, analysis, choice, usual)
     moves = choice.moves[: choice.count]
-    score_moves(network, choice.outlook[:INPUTS], moves, choice.units, choice.scores[:])
+    score_moves(network, choice.inputs[:INPUTS], moves, choice.units, choice.scores[:])
     best = 0
     for i in range(choice.count):
         if choice.scores[i] > choice.scores[best]:
@@ -68,41 +68,41 @@ def choose(
 @separate
 @allocating
 def look_around(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, choice: ChoiceRecord
 ) -> None:
-    """Make my plans, and put the position's inputs at the start of `choice.outlook`."""
-    mind.notes.turns = turns_left(board, view)
-    planner.take_stock(board, view, mind.notes)
-    _read_position(board, view, mind, choice)
+    """Make my plans, and put the position's inputs at the start of `choice.inputs`."""
+    analysis.notes.turns = turns_left(board, view)
+    planner.take_stock(board, view, analysis.notes)
+    _read_position(board, view, analysis, choice)
 
 
 @allocating
 def _read_position(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, choice: ChoiceRecord
 ) -> None:
-    study_board(board, view, mind, choice)
-    describe_position(board, view, mind, choice.position)
-    round_inputs(choice.position.values[:], choice.outlook[:])
+    study_board(board, view, analysis, choice)
+    describe_position(board, view, analysis, choice.position)
+    round_inputs(choice.position.values[:], choice.inputs[:])
 
 
 @allocating
 def _add_moves(
-    board: BoardRecord, view: ViewRecord, mind: MindRecord, choice: ChoiceRecord, usual: int
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, choice: ChoiceRecord, usual: int
 ) -> None:
     """The planner's own move comes first."""
-    notes = mind.notes
+    notes = analysis.notes
     planner.best_card(board, view, notes)  # For what it notes of each card's worth.
     if usual <= DRAW_BLIND:
-        add_card(board, view, mind, choice, usual)
+        add_card(board, view, analysis, choice, usual)
     elif route_claimed(board, usual) != NO_ROUTE:
-        add_claim(board, view, mind, choice, usual)
+        add_claim(board, view, analysis, choice, usual)
     else:
         _add_other(choice, usual)
-    add_cards(board, view, mind, choice)
+    add_cards(board, view, analysis, choice)
     if view.table.phase == TURN:
         _add_other(choice, DRAW_TICKETS if tickets_left(view.table) else NO_ACTION)
         _add_other(choice, build_station(board, view, notes.plan, notes.needs, True))
-        add_claims(board, view, mind, choice)
+        add_claims(board, view, analysis, choice)
 
 
 @inner

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._bots.moves import chance_to_lead, new_attraction, passenger_worth, search_in
+from fastttr._bots.moves import chance_to_lead, is_among, new_attraction, passenger_worth, search_in
 from fastttr._bots.needs import turns_needed
 from fastttr._bots.planner.notes import UNKNOWN, NotesRecord
 from fastttr._bots.plans import POINT, is_theirs, make_plan, tick_off
@@ -20,9 +20,8 @@ from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._runtime.compiler import inner, separate
 from fastttr._runtime.intrinsics import bit_count
 
-# The planner's network: what routes cost it, its longest path, and what it cannot spare.
-
 _DEAREST_DETOUR = 15 * POINT
+_SLACK_THAT_COUNTS = 12.0
 
 
 @inner
@@ -40,9 +39,8 @@ def set_costs(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
         if board.routes[route].twin != route:
             cost += weights.twin
         if notes.traits.wild_share < 1 and board.prices[route].wilds < length:
-            cost += (
-                weights.no_wilds * length**2
-            )  # Each further card of one colour is harder to find.
+            # Each further card of one colour is harder to find.
+            cost += weights.no_wilds * length**2
         cost += weights.mountain * (board.cars[route] - length)
         if board.bonuses[0].has_rare_measures:
             cost -= _bonus_on_the_way(board, view, notes, route)
@@ -55,9 +53,8 @@ def _bonus_on_the_way(
     board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int
 ) -> float:
     weights, ends = notes.weights, board.routes[route]
-    attractions = new_attraction(board, view, ends.city_a) + new_attraction(
-        board, view, ends.city_b
-    )
+    attractions = new_attraction(board, view, ends.city_a)
+    attractions += new_attraction(board, view, ends.city_b)
     bonus = weights.attraction * attractions + weights.city * notes.traits.most_cities
     return bonus + weights.passenger * passengers_at(board, view, notes, route)
 
@@ -131,9 +128,8 @@ def detour(board: BoardRecord, notes: NotesRecord, place: int) -> float:
         while lost != NO_TWIN:
             plan.prices[lost] = notes.lengths[lost]
             lost = next_lost(board.routes, route, lost, board.closes_twins)
-        notes.detour[place] = max(
-            0, min(search.distance[ends.city_b] - plan.route_costs[route], _DEAREST_DETOUR)
-        )
+        more = search.distance[ends.city_b] - plan.route_costs[route]
+        notes.detour[place] = max(0, min(more, _DEAREST_DETOUR))
     return float(notes.detour[place] / POINT)
 
 
@@ -150,8 +146,6 @@ def rivals_near(board: BoardRecord, view: ViewRecord, route: int) -> int:
 
 
 # Which tickets to keep, and whether to draw more, given the trains and the time left.
-
-_SLACK_THAT_COUNTS = 12.0
 
 
 class _Pile(NamedTuple):
@@ -187,10 +181,8 @@ def keep_worth(board: BoardRecord, view: ViewRecord, notes: NotesRecord, kept: i
     worth = plan.points - weights.keep_lost * plan.lost
     worth -= weights.keep_cost * plan.cost / POINT + weights.keep_car * plan.cars
     if plan.size:
-        spare, slack = (
-            notes.traits.size * weights.keep_spare,
-            notes.traits.size * weights.keep_slack,
-        )
+        spare = notes.traits.size * weights.keep_spare
+        slack = notes.traits.size * weights.keep_slack
         worth -= weights.keep_tight * max(0.0, plan.cars + spare - plan.trains)
         worth -= weights.keep_late * max(0.0, needed + slack - notes.turns)
     return float(worth + _bonus_for(board, view, notes, bit_count(np.uint64(kept))))
@@ -221,13 +213,11 @@ def ticket_urge(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> flo
         _rate_draws(board, view, notes)
     if notes.draw_gain == -np.inf:
         return -np.inf
-    urge = (
-        notes.draw_gain - notes.traits.size * weights.more_threshold - weights.more_plan * plan.size
-    )
+    urge = notes.draw_gain - notes.traits.size * weights.more_threshold
+    urge -= weights.more_plan * plan.size
     urge -= weights.more_plan_share * notes.draw_gain * plan.cars / max(1, plan.trains)
-    urge += (
-        weights.more_slack * min(notes.slack, _SLACK_THAT_COUNTS) - weights.more_lead * notes.lead
-    )
+    slack = min(notes.slack, _SLACK_THAT_COUNTS)
+    urge += weights.more_slack * slack - weights.more_lead * notes.lead
     return float(urge)
 
 
@@ -270,11 +260,12 @@ def _survey(
     eagerness += weights.eager_choices * traits.choice_share
     per_car = weights.more_car / (1 + max(0.0, eagerness))
     bonus = _bonus_for(board, view, notes, 1) - _bonus_for(board, view, notes, 0)
+    mine, held = view.mine, view.table.ticket_counts[view.mine.seat]
     unseen = good = 0
     gains = losses = 0.0
     for ticket in range(board.ticket_count):
-        is_unseen = view.mine.ticket_places[ticket] == UNSEEN
-        if is_unseen and board.ticket_is_long[ticket] == long and not _holds(view, ticket):
+        is_in_pile = mine.ticket_places[ticket] == UNSEEN and board.ticket_is_long[ticket] == long
+        if is_in_pile and not is_among(ticket, mine.tickets, held):
             points = board.ticket_points[ticket]
             gain = -float(points)
             for i in range(board.first_pair[ticket], board.first_pair[ticket + 1]):
@@ -303,11 +294,3 @@ def _gain_of_a_mix(
     kept = regular if regular_count else long
     miss = notes.weights.more_miss * all_bad * kept.losses / max(1, kept.unseen - kept.good)
     return float(gain - miss)
-
-
-@inner
-def _holds(view: ViewRecord, ticket: int) -> bool:
-    held = False
-    for i in range(view.table.ticket_counts[view.mine.seat]):
-        held |= view.mine.tickets[i] == ticket
-    return held

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import CARD_KINDS
-from fastttr._bots.needs import NEEDS, NeedsRecord
-from fastttr._bots.plans import PLAN, PlanRecord, has_choices
+from fastttr._bots.needs import NeedsRecord
+from fastttr._bots.plans import PlanRecord, has_choices
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, BoardRecord
 from fastttr._rules.scoring import PASSENGER_KINDS, SCRATCH_ROWS
 from fastttr._rules.worth import BONUS_NAMES, NO_CITY, SCORE
@@ -26,59 +26,12 @@ from fastttr._runtime.records import (
     record_type,
 )
 
-# What sets a board apart from the USA's, measured once a game so that the weights can follow.
-
 _LONGEST_PATH = BONUS_NAMES.index("longest_path_bonus")
 _MOST_TICKETS = BONUS_NAMES.index("most_tickets_bonus")
 _MOST_CITIES = BONUS_NAMES.index("most_cities_bonus")
 _USUAL_BONUS = 10
 _FULL_SIZE = 40
 """Trains."""
-
-
-class TraitsRecord(Record):
-    size: float = field(np.float64)  # 1 for a full-sized map, less with few trains; 0 until known.
-    wild_share: float = field(np.float64)  # Of the routes: those that take spare locomotives.
-    choice_share: float = field(np.float64)  # Of the tickets: those with choices.
-    # Each bonus, where 1 stands for the usual 10 points.
-    longest_path: float = field(np.float64)
-    most_tickets: float = field(np.float64)
-    most_cities: float = field(np.float64)
-    mandala: float = field(np.float64)  # For the first ticket.
-    has_projects: bool = field(np.bool_)  # Whether some bonus takes several routes to earn.
-    is_classic: bool = field(np.bool_)  # Whether it is like USA and Europe in all these ways.
-
-
-TRAITS = dtype_of(TraitsRecord)
-
-
-@inner
-def measure_traits(board: BoardRecord, traits: TraitsRecord) -> None:
-    bonuses = board.bonuses[0]
-    traits.size = min(1.0, max(1, board.trains) / _FULL_SIZE)
-    traits.longest_path = bonuses.awards[_LONGEST_PATH].points / _USUAL_BONUS
-    traits.most_tickets = bonuses.awards[_MOST_TICKETS].points / _USUAL_BONUS
-    traits.most_cities = bonuses.awards[_MOST_CITIES].points / _USUAL_BONUS
-    traits.mandala = bonuses.mandala[1] / _USUAL_BONUS
-    wild = mountains = choices = in_districts = 0
-    for route in range(board.route_count):
-        wild += board.prices[route].wilds == board.length[route]
-        mountains += board.cars[route] - board.length[route]
-    for ticket in range(board.ticket_count):
-        choices += has_choices(board, ticket)
-    for city in range(board.city_count):
-        in_districts += board.places[city].next_in_district != NO_CITY
-    traits.wild_share = wild / max(1, board.route_count)
-    traits.choice_share = choices / max(1, board.ticket_count)
-    traits.has_projects = bonuses.has_mandala != 0 or in_districts > 0 or traits.most_cities > 0
-    plays_alike = traits.size == 1 and wild == board.route_count and not (choices or mountains)
-    scores_alike = traits.longest_path == 1 and not (
-        traits.most_tickets or bonuses.has_rare_measures
-    )
-    traits.is_classic = plays_alike and scores_alike and not board.mixed_tickets
-
-
-# What the planner keeps in its memory.
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 """For boards that are played and scored as USA's and Europe's base decks are."""
@@ -87,6 +40,7 @@ MAP_WEIGHTS_FILE = WEIGHTS_FILE.with_name("map_weights.json")
 
 SHORTLIST = 20
 """The routes outside the plan that are kept in mind."""
+UNKNOWN = -1
 
 _COMMON_WEIGHTS = (
     # What a route of the plan costs, in points.
@@ -139,8 +93,23 @@ class WeightsRecord(Record):
         def __getattr__(self, name: str) -> float: ...
 
 
+class TraitsRecord(Record):
+    """What sets a board apart from the USA's, measured once so that the weights can follow."""
+
+    size: float = field(np.float64)  # 1 for a full-sized map, less with few trains; 0 until known.
+    wild_share: float = field(np.float64)  # Of the routes: those that take spare locomotives.
+    choice_share: float = field(np.float64)  # Of the tickets: those with choices.
+    # Each bonus, where 1 stands for the usual 10 points.
+    longest_path: float = field(np.float64)
+    most_tickets: float = field(np.float64)
+    most_cities: float = field(np.float64)
+    mandala: float = field(np.float64)  # For the first ticket.
+    has_projects: bool = field(np.bool_)  # Whether some bonus takes several routes to earn.
+    is_classic: bool = field(np.bool_)  # Whether it is like USA and Europe in all these ways.
+
+
 class ProjectRecord(Record):
-    """See projects.py."""
+    """A few routes beyond the plan that earn a bonus together."""
 
     routes: Ints = field(np.int16, ROUTE_SLOTS)
     size: int = field(np.int64)
@@ -158,15 +127,12 @@ class ProjectRecord(Record):
     score: Any = field(SCORE)
 
 
-PROJECT = dtype_of(ProjectRecord)
-
-
 class NotesRecord(Record):
     weights: WeightsRecord = field(WEIGHTS)
     map_weights: WeightsRecord = field(WEIGHTS)  # They replace those, unless the board is classic.
-    traits: TraitsRecord = field(TRAITS)
-    plan: PlanRecord = field(PLAN)
-    needs: NeedsRecord = field(NEEDS)
+    traits: TraitsRecord = field(dtype_of(TraitsRecord))
+    plan: PlanRecord = field(dtype_of(PlanRecord))
+    needs: NeedsRecord = field(dtype_of(NeedsRecord))
     # Renewed with the plan.
     # What losing a planned route would cost; UNKNOWN until asked.
     detour: Ints = field(np.int16, ROUTE_SLOTS)
@@ -176,7 +142,7 @@ class NotesRecord(Record):
     draw_gain: float = field(np.float64)  # What a draw should gain; NaN until asked.
     draw_long: int = field(np.int64)  # The long tickets in that draw.
     passenger_worth: NDArray[Any] = field(np.float64, PASSENGER_KINDS)
-    project: ProjectRecord = field(PROJECT)
+    project: ProjectRecord = field(dtype_of(ProjectRecord))
     extras: Ints = field(np.int64, SHORTLIST + 1)
     extra_worth: NDArray[Any] = field(np.float64, SHORTLIST + 1)
     extra_count: int = field(np.int64)
@@ -192,7 +158,6 @@ class NotesRecord(Record):
 
 
 NOTES = dtype_of(NotesRecord)
-UNKNOWN = -1
 notes_in = record_reader(NOTES)
 
 
@@ -210,3 +175,28 @@ def new_notes(weights: Mapping[str, float], map_weights: Mapping[str, float] | N
     for name in _WEIGHT_NAMES:
         notes["map_weights"][name] = map_weights[name]
     return words
+
+
+@inner
+def measure_traits(board: BoardRecord, traits: TraitsRecord) -> None:
+    bonuses = board.bonuses[0]
+    traits.size = min(1.0, max(1, board.trains) / _FULL_SIZE)
+    traits.longest_path = bonuses.awards[_LONGEST_PATH].points / _USUAL_BONUS
+    traits.most_tickets = bonuses.awards[_MOST_TICKETS].points / _USUAL_BONUS
+    traits.most_cities = bonuses.awards[_MOST_CITIES].points / _USUAL_BONUS
+    traits.mandala = bonuses.mandala[1] / _USUAL_BONUS
+    wild = mountains = choices = in_districts = 0
+    for route in range(board.route_count):
+        wild += board.prices[route].wilds == board.length[route]
+        mountains += board.cars[route] - board.length[route]
+    for ticket in range(board.ticket_count):
+        choices += has_choices(board, ticket)
+    for city in range(board.city_count):
+        in_districts += board.places[city].next_in_district != NO_CITY
+    traits.wild_share = wild / max(1, board.route_count)
+    traits.choice_share = choices / max(1, board.ticket_count)
+    traits.has_projects = bonuses.has_mandala != 0 or in_districts > 0 or traits.most_cities > 0
+    plays_alike = traits.size == 1 and wild == board.route_count and not (choices or mountains)
+    has_other_bonuses = traits.most_tickets or bonuses.has_rare_measures
+    scores_alike = traits.longest_path == 1 and not has_other_bonuses
+    traits.is_classic = plays_alike and scores_alike and not board.mixed_tickets

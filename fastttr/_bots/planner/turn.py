@@ -59,34 +59,6 @@ from fastttr._rules.paying import ANY_COLOR
 from fastttr._runtime.compiler import callback, inner, separate
 from fastttr._runtime.records import copy_record
 
-# The planner's last turn.
-
-
-@inner
-def best_last_move(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
-    """`last_move`, unless another claim earns more by closing a loop or linking some cities."""
-    best = last_move(board, view, notes.plan, notes.needs)
-    if not notes.traits.has_projects or route_claimed(board, best) == NO_ROUTE:
-        return best
-    most = _swing(board, view, notes, route_claimed(board, best))
-    for route in range(board.route_count):
-        action = any_claim(board, view, route)
-        if action != NO_ACTION:
-            swing = _swing(board, view, notes, route)
-            if swing > most:
-                best, most = action, swing
-    return best
-
-
-@separate
-@inner
-def _swing(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int) -> float:
-    points = claim_points(board, view, route) + completed_by(board, view, notes.plan, route)
-    return points + gain_at_once(board, view, notes, route)
-
-
-# The planner's choice of action.
-
 VERSION = 2
 _NOTES_BYTES = NOTES.itemsize
 _POINTS_PER_TICKET = 10
@@ -110,7 +82,7 @@ def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Int
         return finish_tunnel(board, view)
     notes.turns = turns_left(board, view)
     if table.offer_sizes[table.player]:
-        study(board, view, notes)
+        _note_bonuses(board, view, notes)
         return KEEP + best_keep(board, view, notes)
     take_stock(board, view, notes)
     if table.phase == PAYING:
@@ -119,7 +91,7 @@ def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Int
         return mix_action(board, view, long_tickets_wanted(board, view, notes))
     action = NO_ACTION
     if table.phase == TURN and table.turns_left != NOT_LAST_ROUND:
-        action = best_last_move(board, view, notes)
+        action = _best_last_move(board, view, notes)
     elif table.phase == TURN:
         action = _build_or_tickets(board, view, notes)
     if action == NO_ACTION:
@@ -133,7 +105,7 @@ def prepare(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """Bring the plan up to date."""
     is_outdated = needs_new_plan(view, notes.plan)
     if is_outdated or has_built(view, notes.plan):
-        study(board, view, notes)
+        _note_bonuses(board, view, notes)
         replan(board, view, notes, is_outdated)
         if notes.traits.has_projects:
             choose_project(board, view, notes)
@@ -141,7 +113,7 @@ def prepare(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
 
 
 @inner
-def study(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
+def _note_bonuses(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """Note what the board's bonuses are worth, before making a plan."""
     if not notes.traits.size:
         measure_traits(board, notes.traits)
@@ -171,6 +143,29 @@ def take_stock(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None
         mine += board.ticket_points[view.mine.tickets[i]]
     notes.lead = max(-1.0, min(1.0, (mine - theirs) / _CLEAR_LEAD))
     aim_at_extras(board, view, notes)
+
+
+@inner
+def _best_last_move(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
+    """`last_move`, unless another claim earns more by closing a loop or linking some cities."""
+    best = last_move(board, view, notes.plan, notes.needs)
+    if not notes.traits.has_projects or route_claimed(board, best) == NO_ROUTE:
+        return best
+    most = _swing(board, view, notes, route_claimed(board, best))
+    for route in range(board.route_count):
+        action = any_claim(board, view, route)
+        if action != NO_ACTION:
+            swing = _swing(board, view, notes, route)
+            if swing > most:
+                best, most = action, swing
+    return best
+
+
+@separate
+@inner
+def _swing(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int) -> float:
+    points = claim_points(board, view, route) + completed_by(board, view, notes.plan, route)
+    return points + gain_at_once(board, view, notes, route)
 
 
 @inner

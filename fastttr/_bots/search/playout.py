@@ -15,6 +15,7 @@ from fastttr._board.constants import CARD_KINDS
 from fastttr._bots.catalog import rollout_memory
 from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.network import LEAD, RESULT, WIN
+from fastttr._bots.moves import is_among
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.search.rollouts import (
     EXPERT,
@@ -85,8 +86,7 @@ Outcomes: TypeAlias = NDArray[Any]
 """OUTCOME records, by deal and then by action."""
 
 _CHUNK_SECONDS = 0.05
-_EXPERT_MOVES: Any = np.int64(6)
-_DRAW_TICKETS: Any = np.int64(DRAW_TICKETS)
+_EXPERT_MOVES = 6
 
 
 class Playout:
@@ -218,7 +218,7 @@ def _best_other(board: BoardRecord, memory: SearchMemory) -> int:
     seat = memory.seats[me]
     copy_record(seat, memory.dealt_seats[me])
     stream = np.full(1, memory.dealt.stream[0])
-    best = expert.choose(board, memory.shown, memory.network, seat.mind, choice, stream)
+    best = expert.choose(board, memory.shown, memory.network, seat.analysis, choice, stream)
     if best != DRAW_TICKETS:
         return best
     best, most = PASS, -np.inf
@@ -239,7 +239,7 @@ def _best_last_keep(board: BoardRecord, memory: SearchMemory, tally: Tally, halt
     play(board, dealt, DRAW_TICKETS)
     if dealt.table.phase == MIX:
         look(dealt, me, memory.shown)
-        notes = memory.dealt_seats[me].mind.notes
+        notes = memory.dealt_seats[me].analysis.notes
         play(board, dealt, planner.choose(board, memory.shown, notes, dealt.stream[:]))
     best, most = 0, -np.inf
     for kept in range(1 << dealt.table.offer_sizes[me]):
@@ -272,53 +272,36 @@ def _note_outcome(view: ViewRecord, memory: SearchMemory, outcome: Any) -> None:
 
 
 @kernel
-def _list_candidates(board: Ints, view: Ints, words: Ints, actions: Ints, halt: Ints) -> int:
+def _list_candidates(
+    board_words: Ints, view_words: Ints, words: Ints, actions: Ints, halt: Ints
+) -> int:
     """Fill `actions`, with the expert's choice first, and return their number."""
-    memory, stream = memory_in(words), np.zeros(1, np.uint64)
-    show_halt(board_in(board), halt)
-    phase = view_in(view).table.phase
-    if phase == TUNNEL or phase > OVER:
-        _add_rare_moves(board_in(board), view_in(view), memory, stream)
+    board, view, memory = board_in(board_words), view_in(view_words), memory_in(words)
+    table, stream = view.table, np.zeros(1, np.uint64)
+    show_halt(board, halt)
+    if table.phase == TUNNEL or table.phase > OVER:  # The expert leaves these to the planner.
+        memory.count = 0
+        _add_action(
+            board, view, memory, planner.choose(board, view, memory.me.analysis.notes, stream)
+        )
+        first, stop = (BACK_OUT, KEEP) if table.phase == TUNNEL else rare_range(board, table)
+        for action in range(first, stop):
+            _add_action(board, view, memory, action)
     else:
-        rank_moves(board_in(board), view_in(view), memory, _EXPERT_MOVES, stream)
-        _add_action(board_in(board), view_in(view), memory, _DRAW_TICKETS)
-    _add_cards(board_in(board), view_in(view), memory)
+        rank_moves(board, view, memory, _EXPERT_MOVES, stream)
+        _add_action(board, view, memory, DRAW_TICKETS)
+    _add_action(board, view, memory, DRAW_BLIND)
+    for place in range(ROW):
+        if not is_among(table.face_up[place], table.face_up, place):
+            _add_action(board, view, memory, TAKE_FACE_UP + place)
     for i in range(memory.count):
         actions[i] = memory.actions[i]
     return int(memory.count)
 
 
-@allocating
-def _add_rare_moves(
-    board: BoardRecord, view: ViewRecord, memory: SearchMemory, stream: Ints
-) -> None:
-    """At a tunnel, or in a phase that only some maps have. The planner's choice comes first."""
-    memory.count = 0
-    _add_action(board, view, memory, planner.choose(board, view, memory.me.mind.notes, stream))
-    first, stop = BACK_OUT, KEEP
-    if view.table.phase != TUNNEL:
-        first, stop = rare_range(board, view.table)
-    for action in range(first, stop):
-        _add_action(board, view, memory, action)
-
-
-@inner
-def _add_cards(board: BoardRecord, view: ViewRecord, memory: SearchMemory) -> None:
-    """A blind card, and each kind that lies face up."""
-    _add_action(board, view, memory, DRAW_BLIND)
-    for place in range(ROW):
-        is_repeat = False
-        for earlier in range(place):
-            is_repeat |= view.table.face_up[earlier] == view.table.face_up[place]
-        if not is_repeat:
-            _add_action(board, view, memory, TAKE_FACE_UP + place)
-
-
 @inner
 def _add_action(board: BoardRecord, view: ViewRecord, memory: SearchMemory, action: int) -> None:
-    is_new = memory.count < MOST_CANDIDATES
-    for i in range(memory.count):
-        is_new &= memory.actions[i] != action
+    is_new = memory.count < MOST_CANDIDATES and not is_among(action, memory.actions, memory.count)
     if is_new and is_legal(board, view.table, view.mine, action):
         memory.actions[memory.count] = action
         memory.count += 1

@@ -1,6 +1,5 @@
-"""Playing on in a re-dealt game: to its end, or for a few rounds until the critic judges it."""
+"""Playing on in a re-dealt game, with a style in each seat: to its end, or until it is judged."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -10,12 +9,12 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
 from fastttr._bots import sparring
 from fastttr._bots.expert import turn as expert
-from fastttr._bots.expert.mind import CHOICE, MIND, ChoiceRecord, MindRecord
+from fastttr._bots.expert.memory import CHOICE, AnalysisRecord, ChoiceRecord
 from fastttr._bots.expert.network import (
+    CRITIC_INPUTS,
     INPUTS,
     LEAD,
     NETWORK,
-    OUTLOOK_INPUTS,
     RESULT,
     RIVALS_JUDGED,
     STANDING_INPUTS,
@@ -29,13 +28,11 @@ from fastttr._bots.expert.position import describe_standing, hoped_score
 from fastttr._bots.moves import take_best
 from fastttr._bots.needs import turns_left
 from fastttr._bots.planner import turn as planner
-from fastttr._bots.planner.notes import NOTES
 from fastttr._game.entries import score_state
 from fastttr._game.hands import EVIDENCE
 from fastttr._game.layout import (
     NOT_LAST_ROUND,
     OVER,
-    ROUTE_SLOTS,
     STATE,
     TURN,
     VIEW,
@@ -57,53 +54,42 @@ from fastttr._runtime.records import (
     dtype_of,
     field,
     new_words,
-    record_of,
     record_reader,
 )
 
 STYLES = ("expert", "planner", "hoarder", "long-haul")
 EXPERT, PLANNER, HOARDER, LONG_HAUL = range(len(STYLES))
 
+MOST_CANDIDATES = 16
+MOST_STYLES = 16
+TO_THE_END = 1 << 20
+"""The horizon of a rollout that finishes the game."""
+
+LEAD_POINTS = 64
+_CLOSE_GAME = 20.0
+"""Points, with 45 trains."""
+USUAL_TRAINS = 45
+
+_STEPS_PER_EXPERT_MOVE, _STEPS_PER_VERDICT = 14, 24
+"""About as long as these take."""
+_SLOWNESS_OF_STATIONS, _SLOWNESS_OF_BONUSES = 1.7, 2.5
+"""How much longer a step takes with these rules than it does for two players on USA."""
+
 
 class SeatRecord(Record):
-    """A style, with its memory. The planner's is the mind's notes."""
+    """A style, with its memory. The planner's is `analysis.notes`."""
 
     style: int = field(np.int64)
-    mind: MindRecord = field(MIND)
+    analysis: AnalysisRecord = field(dtype_of(AnalysisRecord))
     sparring: Ints = field(np.int64, len(new_words(sparring.MEMORY)))
 
 
 SEAT = dtype_of(SeatRecord)
 
 
-@separate
-@allocating
-def choose_in_style(
-    board: BoardRecord,
-    view: ViewRecord,
-    seat: SeatRecord,
-    network: NetworkRecord,
-    choice: ChoiceRecord,
-    stream: Ints,
-) -> int:
-    if seat.style == PLANNER:
-        return planner.choose(board, view, seat.mind.notes, stream)
-    if seat.style == EXPERT:
-        return expert.choose(board, view, network, seat.mind, choice, stream)
-    if seat.style == HOARDER:
-        return sparring.hoarder(board, view, seat.sparring[:], stream)
-    return sparring.long_haul(board, view, seat.sparring[:], stream)
-
-
-# What a search or a hint keeps in its memory.
-
-MOST_CANDIDATES = 16
-MOST_STYLES = 16
-TO_THE_END = 1 << 20
-"""The horizon of a rollout that finishes the game."""
-
-
 class SearchMemory(Record):
+    """What a search or a hint keeps in its memory."""
+
     rollouts: int = field(np.int64)
     horizon: int = field(np.int64)  # The rounds that a rollout plays before the critic judges it.
     styles: Ints = field(np.int64, MOST_STYLES)  # Each deal gives each opponent one of these.
@@ -112,7 +98,7 @@ class SearchMemory(Record):
     me: SeatRecord = field(SEAT)  # In the real game. I play in its style in rollouts too.
     blank: SeatRecord = field(SEAT)
     evidence: NDArray[Any] = field(EVIDENCE, MAX_SEATS)
-    # One re-deal, with each seat's thoughts on it; and a copy of both to play on.
+    # One re-deal, with each seat's analysis of it; and a copy of both to play on.
     dealt: StateRecord = field(STATE)
     dealt_seats: Records[SeatRecord] = field(SEAT, MAX_SEATS)
     state: StateRecord = field(STATE)
@@ -130,96 +116,32 @@ class SearchMemory(Record):
     actions: Ints = field(np.int64, MOST_CANDIDATES)
     count: int = field(np.int64)
     # Over the first action: what the expert expects, and the sums over the deals.
-    hunches: NDArray[Any] = field(np.float64, MOST_CANDIDATES)
+    priors: NDArray[Any] = field(np.float64, MOST_CANDIDATES)
     gains: NDArray[Any] = field(np.float64, MOST_CANDIDATES)
     squares: NDArray[Any] = field(np.float64, MOST_CANDIDATES)
-    appeal: NDArray[Any] = field(np.float64, ROUTE_SLOTS)
 
 
 MEMORY = dtype_of(SearchMemory)
 memory_in = record_reader(MEMORY)
 
 
-def new_memory(
-    notes: Ints,
-    network: NDArray[Any],
-    styles: Sequence[int],
-    horizon: int = TO_THE_END,
-    rollouts: int = 0,
-    most_work: int = 0,
-) -> Ints:
-    words = new_words(MEMORY)
-    memory = record_of(words, MEMORY)
-    memory["rollouts"], memory["horizon"], memory["network"] = rollouts, horizon, network[0]
-    memory["styles"][: len(styles)], memory["style_count"] = styles, len(styles)
-    memory["me"]["mind"]["notes"] = memory["blank"]["mind"]["notes"] = record_of(notes, NOTES)
-    memory["me"]["style"], memory["most_work"] = EXPERT, most_work
-    return words
-
-
-# How a game turns out for one seat: by its scores, or as the critic foresees with all hands open.
-# Both fill in the VERDICTS. WIN is the seat's share of the win, and LEAD its lead over the best
-# opponent, in units of LEAD_POINTS. RESULT, from -1 to 1, is what the expert plays for.
-
-LEAD_POINTS = 64
-_CLOSE_GAME = 20.0
-"""Points, with 45 trains."""
-USUAL_TRAINS = 45
-
-
 @separate
-@inner
-def foresee(
+@allocating
+def choose_in_style(
     board: BoardRecord,
-    state: StateRecord,
-    scores: NDArray[Any],
+    view: ViewRecord,
+    seat: SeatRecord,
     network: NetworkRecord,
-    seats: Records[SeatRecord],
     choice: ChoiceRecord,
-    shown: ViewRecord,
-    verdicts: NDArray[Any],
-) -> None:
-    """For the mover, whose position is in `choice.outlook`. `scores` are as if the game ended."""
-    hopes = choice.appeal[: board.players]
-    for seat in range(board.players):
-        hopes[seat] = -np.inf
-        if seat != state.table.player:
-            notes = seats[seat].mind.notes
-            look(state, seat, shown)
-            notes.turns = turns_left(board, shown)
-            planner.take_stock(board, shown, notes)
-            hopes[seat] = hoped_score(board, notes, scores[seat])
-    for i in range(INPUTS, OUTLOOK_INPUTS):
-        choice.outlook[i] = 0
-    for rank in range(min(RIVALS_JUDGED, board.players - 1)):
-        seat = take_best(hopes)
-        look(state, seat, shown)
-        describe_standing(board, shown, seats[seat].mind.notes, scores[seat], choice.standing)
-        choice.standing.is_racer = seats[seat].style == PLANNER
-        round_inputs(choice.standing.values[:], choice.outlook[INPUTS + rank * STANDING_INPUTS :])
-    judge(network, choice.outlook[:], choice.units, verdicts)
-
-
-@inner
-def read_scores(board: BoardRecord, scores: NDArray[Any], me: int, verdicts: NDArray[Any]) -> None:
-    winners, best = 0, -np.inf
-    for seat in range(board.players):
-        winners += scores[seat].place == 1
-        if seat != me:
-            best = max(best, float(scores[seat].total))
-    share = 1 / winners if scores[me].place == 1 else 0.0
-    lead, close = scores[me].total - best, _CLOSE_GAME * min(1.0, board.trains / USUAL_TRAINS)
-    verdicts[WIN], verdicts[LEAD] = share, lead / LEAD_POINTS
-    # Half of it is for the win, and half for the lead, which is less noisy.
-    verdicts[RESULT] = share - 0.5 + 0.5 * lead / np.sqrt(lead * lead + close * close)
-
-
-# Playing on in a re-dealt game: to its end, or for a few rounds until the critic judges it.
-
-_STEPS_PER_EXPERT_MOVE, _STEPS_PER_VERDICT = 14, 24
-"""About as long as these take."""
-_SLOWNESS_OF_STATIONS, _SLOWNESS_OF_BONUSES = 1.7, 2.5
-"""How much longer a step takes with these rules than it does for two players on USA."""
+    stream: Ints,
+) -> int:
+    if seat.style == PLANNER:
+        return planner.choose(board, view, seat.analysis.notes, stream)
+    if seat.style == EXPERT:
+        return expert.choose(board, view, network, seat.analysis, choice, stream)
+    if seat.style == HOARDER:
+        return sparring.hoarder(board, view, seat.sparring[:], stream)
+    return sparring.long_haul(board, view, seat.sparring[:], stream)
 
 
 @separate
@@ -236,7 +158,7 @@ def deal(board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.ui
         seat.style = memory.styles[branch(seed, -1 - number) % np.uint64(memory.style_count)]
         if not view.table.offer_sizes[number]:
             look(memory.dealt, number, memory.shown)
-            planner.prepare(board, memory.shown, seat.mind.notes)
+            planner.prepare(board, memory.shown, seat.analysis.notes)
 
 
 @separate
@@ -253,7 +175,7 @@ def roll_out(
     copy_record(state, memory.dealt)
     for seat in range(board.players):
         copy_record(memory.seats[seat], memory.dealt_seats[seat])
-        memory.seats[seat].mind.notes.plan.effort = 0
+        memory.seats[seat].analysis.notes.plan.effort = 0
         memory.decks[seat] = branch(state.stream[0], seat)
     seat, far_enough = me, state.table.turn + memory.horizon * board.players
     while True:
@@ -279,11 +201,11 @@ def roll_out(
         read_scores(board, scores, me, verdicts)
     else:
         choice, seats = memory.choice, memory.seats[:]
-        expert.look_around(board, memory.shown, seats[me].mind, choice)
+        expert.look_around(board, memory.shown, seats[me].analysis, choice)
         foresee(board, state, scores, memory.network, seats, choice, memory.shown, verdicts)
         memory.steps += _STEPS_PER_VERDICT
     for seat in range(board.players):
-        memory.planning += memory.seats[seat].mind.notes.plan.effort
+        memory.planning += memory.seats[seat].analysis.notes.plan.effort
     return is_exact
 
 
@@ -305,3 +227,55 @@ def _is_time_to_judge(table: TableRecord, far_enough: int) -> bool:
     """A last round is played out, since that is exact and takes no longer."""
     is_due = table.turn >= far_enough and table.phase == TURN
     return bool(is_due and table.turns_left == NOT_LAST_ROUND)
+
+
+# How a game turns out for one seat: by its scores, or as the critic foresees with all hands open.
+# Both fill in the VERDICTS. WIN is the seat's share of the win, and LEAD its lead over the best
+# opponent, in units of LEAD_POINTS. RESULT, from -1 to 1, is what the expert plays for.
+
+
+@separate
+@inner
+def foresee(
+    board: BoardRecord,
+    state: StateRecord,
+    scores: NDArray[Any],
+    network: NetworkRecord,
+    seats: Records[SeatRecord],
+    choice: ChoiceRecord,
+    shown: ViewRecord,
+    verdicts: NDArray[Any],
+) -> None:
+    """For the mover, whose position is in `choice.inputs`. `scores` are as if the game ended."""
+    hopes = choice.appeal[: board.players]
+    for seat in range(board.players):
+        hopes[seat] = -np.inf
+        if seat != state.table.player:
+            notes = seats[seat].analysis.notes
+            look(state, seat, shown)
+            notes.turns = turns_left(board, shown)
+            planner.take_stock(board, shown, notes)
+            hopes[seat] = hoped_score(board, notes, scores[seat])
+    for i in range(INPUTS, CRITIC_INPUTS):
+        choice.inputs[i] = 0
+    for rank in range(min(RIVALS_JUDGED, board.players - 1)):
+        seat = take_best(hopes)
+        look(state, seat, shown)
+        describe_standing(board, shown, seats[seat].analysis.notes, scores[seat], choice.standing)
+        choice.standing.is_racer = seats[seat].style == PLANNER
+        round_inputs(choice.standing.values[:], choice.inputs[INPUTS + rank * STANDING_INPUTS :])
+    judge(network, choice.inputs[:], choice.units, verdicts)
+
+
+@inner
+def read_scores(board: BoardRecord, scores: NDArray[Any], me: int, verdicts: NDArray[Any]) -> None:
+    winners, best = 0, -np.inf
+    for seat in range(board.players):
+        winners += scores[seat].place == 1
+        if seat != me:
+            best = max(best, float(scores[seat].total))
+    share = 1 / winners if scores[me].place == 1 else 0.0
+    lead, close = scores[me].total - best, _CLOSE_GAME * min(1.0, board.trains / USUAL_TRAINS)
+    verdicts[WIN], verdicts[LEAD] = share, lead / LEAD_POINTS
+    # Half of it is for the win, and half for the lead, which is less noisy.
+    verdicts[RESULT] = share - 0.5 + 0.5 * lead / np.sqrt(lead * lead + close * close)

@@ -37,13 +37,13 @@ _ENDGAME = 9
 """With no more turns than these probably left, a rollout finishes the game."""
 
 # These are in units of a game's result, and were set by matches against the expert and the planner.
-_HUNCH = 0.003
-"""The gain that one point of the expert's score for a move stands for."""
-_DOUBT = 0.05
-"""The standard error of a hunch."""
+_PRIOR_PER_POINT = 0.003
+"""The gain that one point of the expert's score for a move stands for: its *prior*."""
+_PRIOR_ERROR = 0.05
+"""The standard error of a prior."""
 _USUAL_NOISE, _USUAL_DEALS = 0.2, 3
 """The spread of a gain between deals is taken to be this, as if so many deals had shown it."""
-_HOPE = 1.5
+_ERRORS_BEHIND = 1.5
 """An action stays in the race while it is within this many standard errors of the leader."""
 
 
@@ -55,7 +55,7 @@ def search(board: BoardRecord, view: ViewRecord, words: Ints, stream: Ints) -> i
     if view.table.phase == SECOND_CARD or memory.count == 1:
         return int(memory.actions[0])
     read_evidence(board, view, memory.evidence[:])
-    memory.horizon = _HORIZON if memory.me.mind.notes.turns > _ENDGAME else TO_THE_END
+    memory.horizon = _HORIZON if memory.me.analysis.notes.turns > _ENDGAME else TO_THE_END
     below(stream, 1)  # Moves the stream on, so that each move has its own deals.
     return _race(board, view, memory, stream[0])
 
@@ -65,18 +65,18 @@ def search(board: BoardRecord, view: ViewRecord, words: Ints, stream: Ints) -> i
 def rank_moves(
     board: BoardRecord, view: ViewRecord, memory: SearchMemory, most: int, stream: Ints
 ) -> None:
-    """Fill `memory.actions` with the expert's best moves, in its order, and note its hunches."""
+    """Fill `memory.actions` with the expert's best moves, in its order, and note their priors."""
     choice = memory.choice
-    memory.actions[0] = choose(board, view, memory.network, memory.me.mind, choice, stream)
-    memory.count, memory.hunches[0] = max(1, min(most, choice.count)), 0.0
-    scores, first = memory.appeal[: choice.count], 0
+    memory.actions[0] = choose(board, view, memory.network, memory.me.analysis, choice, stream)
+    memory.count, memory.priors[0] = max(1, min(most, choice.count)), 0.0
+    scores, first = choice.appeal[: choice.count], 0
     for i in range(choice.count):
         scores[i] = choice.scores[i]
     for rank in range(min(most, choice.count)):
         move = take_best(scores)
         first = first if rank else choice.scores[move]
         memory.actions[rank] = choice.actions[move]
-        memory.hunches[rank] = _HUNCH * (choice.scores[move] - first) / ONE
+        memory.priors[rank] = _PRIOR_PER_POINT * (choice.scores[move] - first) / ONE
 
 
 @allocating
@@ -105,13 +105,11 @@ def _race(board: BoardRecord, view: ViewRecord, memory: SearchMemory, seed: np.u
 
 @inner
 def _belief(memory: SearchMemory, i: int, deals: int) -> tuple[float, float]:
-    """An action's gain over the first, and its standard error: the hunch, and then the rollouts."""
-    if i == 0:
-        return 0.0, 0.0
+    """A later action's gain over the first, and its standard error, by its prior and rollouts."""
     spread = max(0.0, memory.squares[i] - memory.gains[i] ** 2 / max(1, deals))
     variance = (spread + _USUAL_DEALS * _USUAL_NOISE**2) / (deals - 1 + _USUAL_DEALS)
-    weight = 1 / _DOUBT**2 + deals / variance
-    gain = (memory.hunches[i] / _DOUBT**2 + memory.gains[i] / variance) / weight
+    weight = 1 / _PRIOR_ERROR**2 + deals / variance
+    gain = (memory.priors[i] / _PRIOR_ERROR**2 + memory.gains[i] / variance) / weight
     return gain, float(np.sqrt(1 / weight))
 
 
@@ -126,8 +124,8 @@ def _drop_clear_losers(memory: SearchMemory, deals: int) -> int:
     kept = 1
     for i in range(1, memory.count):
         gain, error = _belief(memory, i, deals)
-        if gain + _HOPE * error >= most:
-            memory.actions[kept], memory.hunches[kept] = memory.actions[i], memory.hunches[i]
+        if gain + _ERRORS_BEHIND * error >= most:
+            memory.actions[kept], memory.priors[kept] = memory.actions[i], memory.priors[i]
             memory.gains[kept], memory.squares[kept] = memory.gains[i], memory.squares[i]
             kept += 1
     memory.count = kept

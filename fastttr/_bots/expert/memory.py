@@ -8,13 +8,12 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
 from fastttr._bots.expert.network import (
+    CRITIC_INPUTS,
     INPUTS,
     MOVE,
     NETWORK,
-    OUTLOOK_INPUTS,
     POSITION,
     STANDING,
-    UNITS,
     InputsRecord,
     NetworkRecord,
     UnitsRecord,
@@ -39,9 +38,6 @@ class AimRecord(Record):
     routes: int = field(np.int16)
 
 
-AIM = dtype_of(AimRecord)
-
-
 class RivalRecord(Record):
     """What one opponent is probably up to."""
 
@@ -49,11 +45,8 @@ class RivalRecord(Record):
     open_points: float = field(np.float64)
     cars_left: float = field(np.float64)
     aim_count: int = field(np.int64)
-    aims: Records[AimRecord] = field(AIM, MOST_AIMS)
+    aims: Records[AimRecord] = field(dtype_of(AimRecord), MOST_AIMS)
     costs: Ints = field(np.int8, ROUTE_SLOTS)  # In cars, or CLOSED.
-
-
-RIVAL = dtype_of(RivalRecord)
 
 
 class SurveyRecord(Record):
@@ -76,9 +69,6 @@ class SurveyRecord(Record):
     swing: int = field(np.int32)  # In my lead.
 
 
-SURVEY = dtype_of(SurveyRecord)
-
-
 class DrawRecord(Record):
     """The tickets that I have not seen, by the cars that they would add to my plan."""
 
@@ -91,23 +81,17 @@ class DrawRecord(Record):
     misfit_points: float = field(np.float64)
 
 
-DRAW = dtype_of(DrawRecord)
-
-
-class MindRecord(Record):
-    """One seat's thoughts. All but the notes are renewed when something is built or kept."""
+class AnalysisRecord(Record):
+    """What a seat has worked out. All but the notes are renewed when anything is built or kept."""
 
     notes: NotesRecord = field(NOTES)
     stamp: int = field(np.int64)  # Of the board that the rest describes.
     odds_stamp: int = field(np.int64)
     odds: NDArray[Any] = field(np.float64, (MAX_SEATS, TICKET_SLOTS))
-    rivals: Records[RivalRecord] = field(RIVAL, MAX_SEATS)
-    surveys: Records[SurveyRecord] = field(SURVEY, ROUTE_SLOTS)
+    rivals: Records[RivalRecord] = field(dtype_of(RivalRecord), MAX_SEATS)
+    surveys: Records[SurveyRecord] = field(dtype_of(SurveyRecord), ROUTE_SLOTS)
     scores: NDArray[Any] = field(SCORE, MAX_SEATS)  # Without the opponents' tickets.
-    draw: DrawRecord = field(DRAW)
-
-
-MIND = dtype_of(MindRecord)
+    draw: DrawRecord = field(dtype_of(DrawRecord))
 
 
 class ChoiceRecord(Record):
@@ -116,13 +100,13 @@ class ChoiceRecord(Record):
     count: int = field(np.int64)
     actions: Ints = field(np.int64, MOST_MOVES)
     scores: Ints = field(np.int64, MOST_MOVES)
-    outlook: Ints = field(np.int16, OUTLOOK_INPUTS)  # It starts with the position's inputs.
+    inputs: Ints = field(np.int16, CRITIC_INPUTS)  # First the position's.
     moves: Ints = field(np.int16, (MOST_MOVES, INPUTS))
     # Working memory.
     position: InputsRecord = field(POSITION)
     move: InputsRecord = field(MOVE)
     standing: InputsRecord = field(STANDING)
-    units: UnitsRecord = field(UNITS)
+    units: UnitsRecord = field(dtype_of(UnitsRecord))
     appeal: NDArray[Any] = field(np.float64, ROUTE_SLOTS)
     owners: Ints = field(np.int8, ROUTE_SLOTS)
     holders: Ints = field(np.int8, TICKET_SLOTS)
@@ -134,7 +118,7 @@ CHOICE = dtype_of(ChoiceRecord)
 
 class ExpertMemory(Record):
     network: NetworkRecord = field(NETWORK)
-    mind: MindRecord = field(MIND)
+    analysis: AnalysisRecord = field(dtype_of(AnalysisRecord))
     choice: ChoiceRecord = field(CHOICE)
 
 
