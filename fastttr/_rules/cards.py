@@ -8,10 +8,7 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._board.board import Board
-from fastttr._board.cards import (
-    cards_text,
-    named_cards,
-)
+from fastttr._board.cards import cards_text, named_cards
 from fastttr._board.constants import CARD_KINDS, COLORS, GRAY, LOCOMOTIVE
 from fastttr._board.pieces import Route
 from fastttr._board.rules import Rules

@@ -59,7 +59,7 @@ class Network(NamedTuple):
     cities: NDArray[Any]
     arcs: NDArray[Any]
     lists: Ints
-    """The rows below."""
+    """Its rows are REACHED, MEMBERS, STACK and CROSSING."""
 
 
 class Survey(NamedTuple):
@@ -83,7 +83,7 @@ def longest_path(
 
     Also labels the cities that the routes connect, in `group`.
     """
-    lay_out(graph, routes, network)
+    _lay_out(graph, routes, network)
     for city in range(len(graph.first_arc) - 1):
         group[city] = city
     best, is_exact = 0, True
@@ -91,7 +91,7 @@ def longest_path(
         root = network.arcs[arc].city
         if network.cities[root].survey != 0:
             continue
-        piece = survey(network, root, 1)
+        piece = _survey(network, root, 1)
         for i in range(piece.cities):
             city = network.lists[MEMBERS, i] = network.lists[REACHED, i]
             group[city] = root
@@ -102,9 +102,7 @@ def longest_path(
         elif best < piece.ceiling:
             best, is_done = _longest_by_walking(network, piece, best, halt)
             if not is_done:
-                best, is_done = longest_by_dropping(
-                    network, piece.cities, best, piece.ceiling, halt
-                )
+                best, is_done = _longest_by_dropping(network, piece, best, halt)
             is_exact &= is_done
     return best, is_exact
 
@@ -146,7 +144,7 @@ def _longest_by_walking(network: Network, piece: Survey, best: int, halt: Ints) 
             if arc == END:
                 depth -= 1
                 arc = stack[depth]
-                set_state(arcs, arc, OPEN)
+                _set_state(arcs, arc, OPEN)
                 walked -= arcs[arc].length
                 arc = arcs[arc].following
             elif arcs[arc].state == GONE:
@@ -154,7 +152,7 @@ def _longest_by_walking(network: Network, piece: Survey, best: int, halt: Ints) 
             else:
                 stack[depth] = arc
                 depth, steps = depth + 1, steps + 1
-                set_state(arcs, arc, GONE)
+                _set_state(arcs, arc, GONE)
                 walked += arcs[arc].length
                 best = max(best, walked)
                 arc = network.cities[arcs[arc].city].first_arc
@@ -162,7 +160,7 @@ def _longest_by_walking(network: Network, piece: Survey, best: int, halt: Ints) 
                     steps > _QUICK_STEPS and (steps > most_steps or halted(halt))
                 ):
                     for step in range(depth):
-                        set_state(arcs, stack[step], OPEN)
+                        _set_state(arcs, stack[step], OPEN)
                     return best, best == piece.ceiling
     return best, True
 
@@ -178,7 +176,7 @@ def new_network(graph: Graph) -> Network:
 
 
 @inlined
-def lay_out(graph: Graph, routes: Ints, network: Network) -> None:
+def _lay_out(graph: Graph, routes: Ints, network: Network) -> None:
     """Only the cities on these routes are set up."""
     for i in range(len(routes)):
         route = graph.routes[routes[i]]
@@ -200,12 +198,12 @@ def _add_arc(network: Network, number: int, start: int, end: int, length: int) -
 
 
 @inlined
-def set_state(arcs: NDArray[Any], arc: int, state: int) -> None:
+def _set_state(arcs: NDArray[Any], arc: int, state: int) -> None:
     arcs[arc].state = arcs[arc ^ 1].state = state
 
 
 @inner
-def survey(network: Network, root: int, number: int) -> Survey:
+def _survey(network: Network, root: int, number: int) -> Survey:
     """List the cities in reach of `root`, and mark them with a number that is new to them.
 
     All odd cities but a path's two ends leave a route unused, and one route serves two of them.
@@ -249,7 +247,7 @@ def survey(network: Network, root: int, number: int) -> Survey:
 
 
 @inner
-def least_unused(network: Network, found: Survey) -> int:
+def _least_unused(network: Network, found: Survey) -> int:
     """In half cars, for the latest survey; HUGE if no path has all the routes that are kept.
 
     Leaving a route out costs its `slack` on top of this.
@@ -324,7 +322,7 @@ def _join_moats(network: Network, count: int, growing: int) -> tuple[int, int]:
 
 
 @inlined
-def least_unused_at_spokes(network: Network, size: int) -> int:
+def _least_unused_at_spokes(network: Network, size: int) -> int:
     """Another bound in half cars, for the latest survey. Moats are weak round a few big hubs.
 
     An odd city leaves a route out. Here the whole of it is charged to the quieter odd city.
@@ -357,22 +355,22 @@ def least_unused_at_spokes(network: Network, size: int) -> int:
 
 @separate
 @inner
-def longest_by_dropping(
-    network: Network, size: int, best: int, ceiling: int, halt: Ints
+def _longest_by_dropping(
+    network: Network, piece: Survey, best: int, halt: Ints
 ) -> tuple[int, bool]:
     """Improve on `best` in the piece in hand, and use up its routes. False if it was halted."""
     surveys = 1
-    while best < ceiling:
-        hub = _busiest_city(network, size)
+    while best < piece.ceiling:
+        hub = _busiest_city(network, piece.cities)
         if hub == END:
             break
-        best, surveys = _longest_around(network, hub, best, ceiling, surveys, halt)
+        best, surveys = _longest_around(network, hub, best, piece.ceiling, surveys, halt)
         if halted(halt):
             return best, False
         # Any longer path avoids this city.
         arc = network.cities[hub].first_arc
         while arc != END:
-            set_state(network.arcs, arc, GONE)
+            _set_state(network.arcs, arc, GONE)
             arc = network.arcs[arc].following
     return best, True
 
@@ -402,25 +400,25 @@ def _longest_around(
     depth = 0
     while best < ceiling and not halted(halt):
         surveys += 1
-        found, arc = survey(network, hub, surveys), END
+        found, arc = _survey(network, hub, surveys), END
         if found.odd_cities <= ENDS:
             best = max(best, found.cars)
         elif found.ceiling > best and _reaches_all_kept(network, depth, surveys):
             affordable = 2 * (found.cars - best - 1)  # Half cars that a longer path may leave out.
-            spare = affordable - least_unused(network, found)
-            if spare >= 0 and least_unused_at_spokes(network, found.cities) <= affordable:
+            spare = affordable - _least_unused(network, found)
+            if spare >= 0 and _least_unused_at_spokes(network, found.cities) <= affordable:
                 arc, depth = _choose_route(network, found.cities, spare, depth)
         if arc != END:
-            set_state(arcs, arc, GONE)
+            _set_state(arcs, arc, GONE)
             stack[depth] = arc
             depth += 1
             continue
         while depth > 0 and arcs[stack[depth - 1]].state == KEPT:
             depth -= 1
-            set_state(arcs, stack[depth], OPEN)
+            _set_state(arcs, stack[depth], OPEN)
         if depth == 0:
             break
-        set_state(arcs, stack[depth - 1], KEPT)
+        _set_state(arcs, stack[depth - 1], KEPT)
     return best, surveys
 
 
@@ -448,7 +446,7 @@ def _choose_route(network: Network, size: int, spare: int, depth: int) -> tuple[
         while arc != END:
             slack = arcs[arc & ~1].slack
             if arcs[arc].state == OPEN and slack > spare:
-                set_state(arcs, arc, KEPT)
+                _set_state(arcs, arc, KEPT)
                 network.lists[STACK, depth] = arc
                 depth += 1
             elif arcs[arc].state == OPEN:

@@ -62,6 +62,12 @@ def colored_spaces(price: Price) -> int:
 
 
 @portable
+def required_colored(price: Price) -> int:
+    """The fewest coloured cards that it can take: no locomotive may stand for these."""
+    return price.length - price.wilds
+
+
+@portable
 def is_affordable(price: Price, held: int, locomotives: int) -> bool:
     """Whether some locomotives and `held` cards of a colour that suits a price can pay it."""
     return fewest_locomotives(price, held) <= most_locomotives(price, locomotives)

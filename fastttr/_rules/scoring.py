@@ -130,7 +130,7 @@ def score_table(
         if scoring.bonuses[0].has_rare_measures:
             measure_places(scoring, routes, tally.group, tally.scratch, score)
             ladder = scoring.bonuses[0].passenger_points
-            measure_passengers(ladder[:], passengers, len(scores), seat, score)
+            _measure_passengers(ladder[:], passengers, len(scores), seat, score)
             if scoring.bonuses[0].has_mandala:
                 measure_mandala(scoring, owners, routes, tickets, tally.scratch, score)
     _rank(scoring.bonuses, scores)
@@ -155,10 +155,8 @@ def _score_tickets(scoring: Scoring, tickets: Ints, built: int, tally: Tally) ->
         ticket, best = tickets[i], NOT_JOINED
         for k in range(scoring.choices.first[ticket], scoring.choices.first[ticket + 1]):
             pair = scoring.choices.pairs[k]
-            a, b = (
-                _joined_group(pair.city_a, built, tally),
-                _joined_group(pair.city_b, built, tally),
-            )
+            a = _joined_group(pair.city_a, built, tally)
+            b = _joined_group(pair.city_b, built, tally)
             best = max(best, pick(a == b, pair.extra, NOT_JOINED))
         tally.best_choice[ticket] = best
         points += ticket_score(scoring.ticket_points[ticket], best)
@@ -428,7 +426,7 @@ def _loop_of(loop: Ints, start: int) -> int:
 
 
 @inner
-def measure_passengers(points: Ints, taken: Ints, seats: int, seat: int, score: Any) -> None:
+def _measure_passengers(points: Ints, taken: Ints, seats: int, seat: int, score: Any) -> None:
     """Seats that tie share a rank, and use up those after it. With none of a colour, no rank."""
     for color in range(PASSENGER_KINDS):
         rank = 0

@@ -15,7 +15,6 @@ from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, read_ticket
-from fastttr._board.compiled import compile_choices
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
 from fastttr._board.names import City, seat_names
 from fastttr._board.passengers import checked_passengers, unnamed_passengers
@@ -25,7 +24,7 @@ from fastttr._graph.twins import NO_TWIN, blocking_twin
 from fastttr._queries.position import Owners, Position, position_of
 from fastttr._queries.rows import as_ticket, is_list, is_ticket
 from fastttr._rules.scoring import NOT_JOINED, run_scoring, score_position, ticket_score
-from fastttr._rules.worth import BONUS_NAMES, SCORE, Scoring, bonuses_of, places_table, points_of
+from fastttr._rules.worth import BONUS_NAMES, SCORE, points_of, scoring_for
 
 _SAME_NAMES = (*BONUS_NAMES, "tickets_completed", "longest_path")
 """The fields that a `Score` takes from the kernel's record as they are."""
@@ -313,9 +312,8 @@ def standings(
         if len(tables) != 1:
             raise FastTTRError("standings takes the passengers of one position, not a batch")
         passengers = tables[0]
-    position._add(
-        {"station_owners": _by_city(board, stations, len(hands)), "passengers": passengers}
-    )
+    stations = _by_city(board, stations, len(hands))
+    position._add({"station_owners": stations, "passengers": passengers})
     if position._count is not None:
         raise FastTTRError("standings takes the stations of one position, not a batch")
     built = _checked_stations(position, len(hands))
@@ -341,14 +339,7 @@ def score_seats(
     route_points = np.zeros(len(owners), np.int64)
     for route in np.flatnonzero((owners != FREE) & (owners != OTHER)):
         route_points[route] = points_of(board.routes[route], board.rules)
-    scoring = Scoring(
-        board._compiled.graph,
-        route_points,
-        compile_choices(held, board._places),
-        np.array([ticket.points for ticket in held], np.int64),
-        places_table(board),
-        bonuses_of(board),
-    )
+    scoring = scoring_for(board, held, route_points)
     taken = np.array(passengers, np.int8, order="C")
     holders = np.repeat(np.arange(len(hands), dtype=np.int8), [len(hand) for hand in hands])
     records = np.zeros(len(hands), SCORE)
@@ -370,42 +361,36 @@ def score_seats(
     scores = []
     for seat, record in enumerate(records):
         values = dict(zip(SCORE.names or (), record.tolist(), strict=True))
-        scores.append(
-            Score(
-                seat,
-                names[seat],
-                tuple(
-                    RouteScore(i, board.routes[i], int(route_points[i]))
-                    for i in np.flatnonzero(owners == seat).tolist()
-                ),
-                tuple(
-                    _ticket_score(held[i], int(best_choice[i]))
-                    for i in np.flatnonzero(holders == seat)
-                ),
-                tuple(
-                    Station(
-                        board.cities[c],
-                        None if borrowed[c] == NO_ROUTE else board.routes[borrowed[c]],
-                    )
-                    for c in np.flatnonzero(stations == seat)
-                ),
-                route_points=values["routes"],
-                ticket_points=values["tickets"],
-                total=values["routes"] + values["tickets"],
-                final=values["total"],
-                place=values["place"] if is_ranked else None,
-                unknown_hands=hidden,
-                unassigned_routes=unassigned,
-                unknown_passengers=unknown,
-                **{name: values[name] for name in _SAME_NAMES},
-            )
+        routes = np.flatnonzero(owners == seat).tolist()
+        tickets = np.flatnonzero(holders == seat).tolist()
+        cities = np.flatnonzero(stations == seat).tolist()
+        score = Score(
+            player=seat,
+            name=names[seat],
+            routes=tuple(RouteScore(i, board.routes[i], int(route_points[i])) for i in routes),
+            tickets=tuple(_ticket_score(held[i], int(best_choice[i])) for i in tickets),
+            stations=tuple(_station(board, city, borrowed[city]) for city in cities),
+            route_points=values["routes"],
+            ticket_points=values["tickets"],
+            total=values["routes"] + values["tickets"],
+            final=values["total"],
+            place=values["place"] if is_ranked else None,
+            unknown_hands=hidden,
+            unassigned_routes=unassigned,
+            unknown_passengers=unknown,
+            **{name: values[name] for name in _SAME_NAMES},
         )
+        scores.append(score)
     winners = tuple(score.player for score in scores if score.place == 1)
     return Standings(tuple(scores), winners, hidden, unassigned, unknown, board.rules.stations > 0)
 
 
 def _ticket_score(ticket: Ticket, best_choice: int) -> TicketScore:
     return TicketScore(ticket, best_choice != NOT_JOINED, ticket_score(ticket.points, best_choice))
+
+
+def _station(board: Board, city: int, borrowed: int) -> Station:
+    return Station(board.cities[city], None if borrowed == NO_ROUTE else board.routes[borrowed])
 
 
 def _read_hands(position: Position, tickets: Any) -> tuple[list[list[Ticket]], list[int]]:
@@ -482,11 +467,10 @@ def _by_city(board: Board, stations: Any, players: int) -> Any:
         )
     built = np.full(len(board.cities), FREE, np.int8)
     for city, seat in stations.items():
-        if built[board.city_id(city)] != FREE:
+        number = board.city_id(city)
+        if built[number] != FREE:
             raise FastTTRError(f"{city} has two stations")
-        built[board.city_id(city)] = whole_number(
-            seat, f"the station's seat at {city}", 0, players - 1
-        )
+        built[number] = whole_number(seat, f"the station's seat at {city}", 0, players - 1)
     return built
 
 

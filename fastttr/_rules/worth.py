@@ -1,5 +1,9 @@
-"""What a board's pieces and bonuses are worth, in the form that scoring reads."""
+"""What a board's pieces and bonuses are worth, in the form that scoring reads.
 
+Bonuses and tie-breaks are rows of data. `scoring.py` takes the measures and applies the rows.
+"""
+
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -8,18 +12,16 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.board import Board
-from fastttr._board.compiled import CHOICE, Choices, Compiled, Graph
+from fastttr._board.compiled import CHOICE, Choices, Compiled, Graph, compile_choices
 from fastttr._board.constants import MAX_SEATS
-from fastttr._board.pieces import Route, printed_points
+from fastttr._board.pieces import Route, Ticket, printed_points
 from fastttr._board.rules import MAX_LADDER, Rules
 from fastttr._runtime.compiler import allocating
 from fastttr._runtime.records import record_type
 
-# Bonuses and tie-breaks, as rows of data. `scoring.py` takes the measures and applies the rows.
-
 MEASURES = (
     *("tickets_held", "tickets_completed", "stations_built", "longest_path"),
-    # `measures.py` takes these, and only on a board that has a use for some of them.
+    # Scoring takes these only on a board that has a use for some of them.
     *("largest_network", "mountain_routes", "mandala_tickets", "passengers"),
     *("mandala_worth", "district_worth", "attraction_worth", "passenger_worth"),
 )
@@ -101,16 +103,21 @@ def points_of(route: Route, rules: Rules) -> int:
     return rules.points_for(route.length) + route.mountains * rules.mountain_points
 
 
+def scoring_for(board: Board, tickets: Sequence[Ticket], route_points: Ints) -> Scoring:
+    """For these tickets, which need not be the deck's."""
+    graph, choices = board._compiled.graph, compile_choices(tickets, board._places)
+    points = np.array([ticket.points for ticket in tickets], np.int64)
+    return Scoring(graph, route_points, choices, points, places_table(board), bonuses_of(board))
+
+
 def bonuses_of(board: Board) -> NDArray[Any]:
     """The rules as one BONUSES record, in which a measure is a column of SCORE."""
     rules, bonuses = board.rules, np.zeros(1, BONUSES)
     bonuses["stations"], bonuses["station_points"] = rules.stations, rules.station_points
-    bonuses["has_rare_measures"] = any(
-        (
-            *(board.districts, board.attractions, board.passengers),
-            *(rules.most_cities_bonus, rules.mandala_points, "most_mountains" in rules.tie_breaks),
-        )
-    )
+    has_places = board.districts or board.attractions or board.passengers
+    has_rules = rules.most_cities_bonus or rules.mandala_points
+    has_tie_break = "most_mountains" in rules.tie_breaks
+    bonuses["has_rare_measures"] = bool(has_places or has_rules or has_tie_break)
     bonuses["has_mandala"] = bool(rules.mandala_points)
     for tickets, points in enumerate(rules.mandala_points, start=1):
         bonuses["mandala"][0, tickets:] = points

@@ -1,7 +1,7 @@
 """The path between two cities that needs the fewest further cards, by branch and bound.
 
 The search minimises the spaces that coloured cards leave open, and locomotives cover those. Where a
-route takes no locomotives, its coloured cards are *pledged*: what it lacks of them must be drawn.
+route takes no locomotives, its coloured cards are *required*: those it lacks must be drawn.
 Sets of any cards are not counted, so where one might help, the answer is only an upper bound.
 """
 
@@ -15,8 +15,15 @@ from fastttr._board.compiled import Graph
 from fastttr._board.constants import LOCOMOTIVE
 from fastttr._graph.dijkstra import EVERY_CITY, FAR, NO_ROUTE, across, new_search, search_from
 from fastttr._graph.weights import CLOSED
-from fastttr._rules.paying import ANY_COLOR, Price, best_color, colored_spaces, fewest_locomotives
-from fastttr._runtime.compiler import allocating, inner, kernel, portable
+from fastttr._rules.paying import (
+    ANY_COLOR,
+    Price,
+    best_color,
+    colored_spaces,
+    fewest_locomotives,
+    required_colored,
+)
+from fastttr._runtime.compiler import allocating, inner, kernel
 
 _SHARING_STEPS = 2_000_000
 """This is bin packing. The first try takes a step a route, so there is always an answer."""
@@ -33,9 +40,9 @@ class _Walk(NamedTuple):
     grays: Ints
     trial: Ints
     colors: Ints
-    unpledged: Ints
+    beyond_required: Ints
     """The hand less only the cards for which no locomotive may stand."""
-    pledged: Ints
+    required: Ints
     """For each of the `grays`."""
 
 
@@ -104,7 +111,7 @@ def fewest_cards_path(
         walk.routes[depth] = route
         open_spaces = _least_open(prices, weights, hand, depth + 1, walk) + by_cards.distance[far]
         least = max(open_spaces - hand[LOCOMOTIVE], least_cars - mountains - cards)
-        if (max(least, _pledged_gaps(walk)), least_cars) >= best:
+        if (max(least, _required_gaps(walk)), least_cars) >= best:
             continue
         if far == end:
             missing, steps = _missing(prices, weights, hand, depth + 1, walk)
@@ -117,12 +124,6 @@ def fewest_cards_path(
             depth, cars = depth + 1, cars + weights[route]
             walk.cities[depth], walk.arcs[depth], walk.visited[far] = far, graph.first_arc[far], 1
     return size, exact and depth < 0 and not (has_sets and best[0] > 0)
-
-
-@portable
-def pledged_cards(price: Price) -> int:
-    """The coloured cards of a price for which no locomotive may stand."""
-    return price.length - price.wilds
 
 
 @allocating
@@ -145,7 +146,7 @@ def _spend(
 ) -> tuple[int, int]:
     """Pay the walk's coloured routes. Returns the spaces left open, and the number of grays."""
     for kind in range(LOCOMOTIVE):
-        walk.spare[kind] = walk.unpledged[kind] = hand[kind]
+        walk.spare[kind] = walk.beyond_required[kind] = hand[kind]
     open_spaces = grays = 0
     for i in range(size):
         price = prices[walk.routes[i]]
@@ -154,21 +155,21 @@ def _spend(
         spaces = colored_spaces(price)
         open_spaces += price.length - spaces
         if price.color == ANY_COLOR:
-            walk.grays[grays], walk.pledged[grays] = spaces, pledged_cards(price)
+            walk.grays[grays], walk.required[grays] = spaces, required_colored(price)
             grays += 1
         else:
             open_spaces += max(0, spaces - max(0, walk.spare[price.color]))
             walk.spare[price.color] -= spaces
-            walk.unpledged[price.color] -= pledged_cards(price)
+            walk.beyond_required[price.color] -= required_colored(price)
     return open_spaces, grays
 
 
 @inner
-def _pledged_gaps(walk: _Walk) -> int:
+def _required_gaps(walk: _Walk) -> int:
     """After `_spend`: the cards that coloured routes lack, however many locomotives there are."""
     gaps = 0
     for kind in range(LOCOMOTIVE):
-        gaps += max(0, -walk.unpledged[kind])
+        gaps += max(0, -walk.beyond_required[kind])
     return gaps
 
 
@@ -200,15 +201,15 @@ def _missing(
         for j in range(i, 0, -1):
             if walk.grays[j] > walk.grays[j - 1]:
                 walk.grays[j], walk.grays[j - 1] = walk.grays[j - 1], walk.grays[j]
-                walk.pledged[j], walk.pledged[j - 1] = walk.pledged[j - 1], walk.pledged[j]
-    ferries, has_pledges = 0, False
+                walk.required[j], walk.required[j - 1] = walk.required[j - 1], walk.required[j]
+    ferries, any_required = 0, False
     for i in range(size):
         if weights[walk.routes[i]] > 0:
             ferries += prices[walk.routes[i]].ferry
-            has_pledges |= pledged_cards(prices[walk.routes[i]]) > 0
+            any_required |= required_colored(prices[walk.routes[i]]) > 0
     locomotives = hand[LOCOMOTIVE] - ferries
-    # Without pledges, sharing as if there were no locomotives also saves the most of them.
-    counted = locomotives if has_pledges else 0
+    # With none required, sharing as if there were no locomotives also saves the most of them.
+    counted = locomotives if any_required else 0
     lacking, steps = _share_colors(walk, grays, counted)
     return max(0, lacking + counted - locomotives), steps
 
@@ -220,15 +221,17 @@ def _share_colors(walk: _Walk, grays: int, locomotives: int) -> tuple[int, int]:
     The routes are in descending order. `locomotives` are those that ferries leave, and may be
     negative. Returns the cards lacking, and the steps taken. At _SHARING_STEPS, it gave up.
     """
-    spaces, pledged, trial = walk.grays, walk.pledged, walk.trial
-    pledges, shortest = 0, 1
+    spaces, required, trial = walk.grays, walk.required, walk.trial
+    all_required, shortest = 0, 1
     for i in range(grays):
-        pledges += pledged[i]
+        all_required += required[i]
         shortest = spaces[i] if spaces[i] > 1 else shortest
     for kind in range(LOCOMOTIVE):
-        walk.unpledged[kind] = min(walk.unpledged[kind], pledges)  # More makes no pile better.
+        walk.beyond_required[kind] = min(
+            walk.beyond_required[kind], all_required
+        )  # More makes no pile better.
     # Single spaces take any card, so the routes next in size do best on the largest piles.
-    no_choice = 1 if pledges else shortest
+    no_choice = 1 if all_required else shortest
     route, best, floor = 0, 1 << 62, _least_lacking(walk, 0, grays, locomotives)
     trial[0] = _NO_PILE
     for step in range(_SHARING_STEPS):
@@ -243,7 +246,7 @@ def _share_colors(walk: _Walk, grays: int, locomotives: int) -> tuple[int, int]:
         pile = _next_pile(walk, trial[route]) if has_choice else _NO_PILE
         if pile != _NO_PILE:
             walk.spare[pile] -= spaces[route]
-            walk.unpledged[pile] -= pledged[route]
+            walk.beyond_required[pile] -= required[route]
             trial[route], trial[route + 1] = pile, _NO_PILE
             route += 1
         elif route == 0:
@@ -251,17 +254,17 @@ def _share_colors(walk: _Walk, grays: int, locomotives: int) -> tuple[int, int]:
         else:
             route -= 1
             walk.spare[trial[route]] += spaces[route]
-            walk.unpledged[trial[route]] += pledged[route]
+            walk.beyond_required[trial[route]] += required[route]
     return best, _SHARING_STEPS
 
 
 @inner
 def _least_lacking(walk: _Walk, first: int, grays: int, locomotives: int) -> int:
-    """With the gray routes from `first` on unpaid. Locomotives fill any gap but a pledged one."""
+    """With the gray routes from `first` on unpaid. Locomotives fill any gap but a required one."""
     gaps = _least_gray_gaps(walk, first, grays)
     for kind in range(LOCOMOTIVE):
         gaps += max(0, -walk.spare[kind])
-    return max(_pledged_gaps(walk), gaps - locomotives)
+    return max(_required_gaps(walk), gaps - locomotives)
 
 
 @inner
@@ -277,7 +280,7 @@ def _next_pile(walk: _Walk, last: int) -> int:
 
 @inner
 def _size(walk: _Walk, kind: int) -> tuple[int, int]:
-    return max(0, walk.spare[kind]), max(0, walk.unpledged[kind])
+    return max(0, walk.spare[kind]), max(0, walk.beyond_required[kind])
 
 
 @inner
@@ -291,7 +294,7 @@ def _record(
         colors[i] = price.color
         if price.color == ANY_COLOR and weights[path[i]] > 0:
             gray = 0
-            wanted = colored_spaces(price), pledged_cards(price)
-            while (walk.grays[gray], walk.pledged[gray]) != wanted:
+            wanted = colored_spaces(price), required_colored(price)
+            while (walk.grays[gray], walk.required[gray]) != wanted:
                 gray += 1
             colors[i], walk.grays[gray] = walk.colors[gray], -FAR

@@ -6,18 +6,17 @@ It prepares a search, over the cities' names, and scores what the search has fou
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from fastttr._base.errors import FastTTRError
 from fastttr._board.board import Board
-from fastttr._board.compiled import compile_choices
 from fastttr._board.names import City
 from fastttr._board.pieces import Choice, District, Route, Ticket
 from fastttr._graph.weights import CLOSED
 from fastttr._rules.scoring import measure_network
-from fastttr._rules.worth import SCORE, Scoring, bonuses_of, places_table
+from fastttr._rules.worth import SCORE, scoring_for
 
 
 def left_out_on(board: Board) -> tuple[str, ...]:
@@ -147,42 +146,19 @@ class Objective:
         visited = {city for route in routes for city in (route.city_a, route.city_b)}
         return {city: worth for city, worth in points.items() if worth and city not in visited}
 
-    def place_points(self, routes: Sequence[Route]) -> int:
-        """What these routes score for attractions and districts."""
-        score = self._measured(routes)
-        return int(score["attraction_worth"] + score["district_worth"])
-
-    def mandala_points(self, routes: Sequence[Route]) -> int:
-        return int(self._measured(routes)["mandala_worth"])
-
-    def bonus_points(self, routes: Sequence[Route]) -> int:
-        return self.place_points(routes) + self.mandala_points(routes)
-
-    def _measured(self, routes: Sequence[Route]) -> Any:
-        """A SCORE with the measures of these routes, as final scoring takes them."""
-        scores = np.zeros(1, SCORE)
-        if self.board and routes and (self.attractions or self.districts or self.mandala):
-            weights = np.full(len(self.board.routes), CLOSED)
-            weights[[self.board.routes.index(route) for route in routes]] = 0
-            measure_network(
-                _scoring(self.board, self.tickets), weights, np.arange(len(self.tickets)), scores
-            )
-        return scores[0]
-
-
-def _scoring(board: Board, tickets: Sequence[Ticket]) -> Scoring:
-    """For these tickets, which need not be the deck's. It gives routes and tickets no points."""
-    choices, no_points = compile_choices(tickets, board._places), np.zeros(0, np.int64)
-    graph, places = board._compiled.graph, places_table(board)
-    return Scoring(graph, no_points, choices, no_points, places, bonuses_of(board))
+    def bonus_points(self, routes: Sequence[Route]) -> tuple[int, int]:
+        """What final scoring gives these routes: for attractions and districts, and the mandala."""
+        board, scores = self.board, np.zeros(1, SCORE)
+        if not (board and routes and (self.attractions or self.districts or self.mandala)):
+            return 0, 0
+        weights = np.full(len(board.routes), CLOSED)
+        weights[[board.routes.index(route) for route in routes]] = 0
+        scoring = scoring_for(board, self.tickets, np.zeros(len(board.routes), np.int64))
+        measure_network(scoring, weights, np.arange(len(self.tickets)), scores)
+        places = scores[0]["attraction_worth"] + scores[0]["district_worth"]
+        return int(places), int(scores[0]["mandala_worth"])
 
 
 def objective_on(board: Board, tickets: Sequence[Ticket]) -> Objective:
-    return Objective(
-        tickets,
-        board.countries,
-        board.districts,
-        board.attractions,
-        board.rules.mandala_points,
-        board,
-    )
+    bonuses = board.districts, board.attractions, board.rules.mandala_points
+    return Objective(tickets, board.countries, *bonuses, board)

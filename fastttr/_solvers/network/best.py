@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 import numpy as np
 
@@ -19,7 +20,6 @@ from fastttr._rules.worth import points_of
 from fastttr._runtime.records import new_words, record_of
 from fastttr._runtime.threads import check_progress, run_rows, thread_count
 from fastttr._runtime.watching import clock
-from fastttr._solvers.network.branching import explore
 from fastttr._solvers.network.problem import (
     HOPELESS,
     LANE,
@@ -34,6 +34,7 @@ from fastttr._solvers.network.problem import (
     check_size,
     new_problem,
 )
+from fastttr._solvers.network.search import explore
 from fastttr._solvers.objective import (
     Objective,
     groups_of,
@@ -41,6 +42,9 @@ from fastttr._solvers.objective import (
     left_out_on,
     objective_on,
 )
+
+_Progress: TypeAlias = Callable[[int, int], None]
+"""Takes the best score and an upper bound, both without what the position has earned already."""
 
 _LANES = 8
 _NODES_PER_LANE = 32
@@ -194,47 +198,39 @@ def best_network(
         trains = int(trains_left(position, 0, 1)[0])
     objective = objective_on(board, [board.tickets[ticket] for ticket in hand])
     problem = new_problem(board, weights, objective, trains)
-    search = _search(problem, seconds, threads, progress or (lambda _score, _bound: None))
+
+    def report(score: int, bound: int) -> None:
+        if progress is not None:
+            progress(problem.earned + score, problem.earned + bound)
+
+    search = _search(problem, seconds, threads, report)
     routes = np.sort(problem.route_ids[search.routes])
     return _result(board, weights, hand, objective, routes, problem.earned + search.upper_bound)
 
 
-def _search(
-    problem: Problem, seconds: float, threads: int, progress: Callable[[int, int], object]
-) -> _Frontier:
+def _search(problem: Problem, seconds: float, threads: int, progress: _Progress) -> _Frontier:
     """Search for a while; if that proves nothing, polish the best network, and search on."""
     deadline = clock() + seconds
-
-    def report() -> None:
-        progress(problem.earned + search.best, problem.earned + search.upper_bound)
-
-    def solve(rest: Problem, seconds: float) -> _Frontier:
-        return _by_stages(
-            rest, _SHARE_FOR_STAGES * seconds, seconds, 1, lambda _score, _bound: None
-        )
-
     first_try = min(seconds / 2, _SECONDS_BEFORE_POLISH)
     search = _by_stages(problem, _SHARE_FOR_STAGES * seconds, first_try, threads, progress)
     if search.upper_bound > search.best:
-        _polish(problem, search, deadline, solve, report)
+        _polish(problem, search, deadline, progress)
     while search.upper_bound > search.best and clock() < deadline:
         search.advance(threads)
-        report()
+        progress(search.best, search.upper_bound)
     return search
 
 
 def _by_stages(
-    problem: Problem,
-    for_stages: float,
-    seconds: float,
-    threads: int,
-    progress: Callable[[int, int], object],
+    problem: Problem, for_stages: float, seconds: float, threads: int, progress: _Progress
 ) -> _Frontier:
     """Solve for ever more trains, because no group but the first has more than half of them.
 
     The last stage ends after `seconds`. Those before it end after `for_stages` seconds.
     """
-    lanes, record = _new_lanes(problem.words), record_of(problem.words, PROBLEM)
+    lanes, record = [new_words(LANE) for _ in range(_LANES)], record_of(problem.words, PROBLEM)
+    for lane in lanes:
+        record_of(lane, LANE)["mandala"] = record["mandala"]
     began, trains = clock(), int(record["trains"])
     ceiling = problem.ceiling
     most = np.zeros(trains // 2 + 1, np.int64)
@@ -247,7 +243,7 @@ def _by_stages(
         while True:
             search.advance(threads)
             ceiling = search.upper_bound if stage == trains else ceiling
-            progress(problem.earned + search.best, problem.earned + ceiling)
+            progress(search.best, ceiling)
             has_had_enough = stage < trains and search.visited > _VISITS_FOR_A_STAGE
             if search.upper_bound == search.best or has_had_enough or clock() >= deadline:
                 break
@@ -280,7 +276,7 @@ def _result(
     choices = {i: objective.best_choice(board.tickets[i], groups) for i in hand.tolist()}
     done = {ticket: points for ticket, points in choices.items() if points is not None}
     route_points = sum(points_of(route, board.rules) for route in mine)
-    ticket_points, bonus_points = sum(done.values()), objective.bonus_points(mine)
+    ticket_points, bonus_points = sum(done.values()), sum(objective.bonus_points(mine))
     score = route_points + ticket_points + bonus_points
     return BestNetwork(
         score=score,
@@ -295,13 +291,6 @@ def _result(
         left_out=left_out_on(board),
         bonus_points=bonus_points,
     )
-
-
-def _new_lanes(problem: Ints) -> list[Ints]:
-    lanes = [new_words(LANE) for _ in range(_LANES)]
-    for lane in lanes:
-        record_of(lane, LANE)["mandala"] = record_of(problem, PROBLEM)["mandala"]
-    return lanes
 
 
 class _Frontier:
@@ -370,13 +359,7 @@ class _Frontier:
         self._bounds[free[: len(nodes)]] = nodes["bound"]
 
 
-def _polish(
-    problem: Problem,
-    search: _Frontier,
-    deadline: float,
-    solve: Callable[[Problem, float], _Frontier],
-    report: Callable[[], object],
-) -> None:
+def _polish(problem: Problem, search: _Frontier, deadline: float, progress: _Progress) -> None:
     """Raise `search.best`, and change `search.routes` to match: lift some routes, and search anew.
 
     A search goes where its bound is highest, so on a hard board it finds good networks late.
@@ -384,18 +367,17 @@ def _polish(
     rng, failures = np.random.default_rng(0), 0
     while failures < _TRIES_WITHOUT_GAIN and (left := deadline - clock()) > 0:
         trains = min(problem.trains, int(rng.integers(*_TRAINS_FOR_A_TRY)))
-        shuffled, weights = (
-            rng.permutation(problem.route_ids[search.routes]),
-            problem.weights.copy(),
-        )
+        shuffled = rng.permutation(problem.route_ids[search.routes])
+        weights = problem.weights.copy()
         kept = shuffled[weights[shuffled].cumsum() <= problem.trains - trains]
         trains = min(problem.trains - int(weights[kept].sum()), max(_TRAINS_FOR_A_TRY))
         weights[kept] = 0
         rest = new_problem(problem.board, weights, problem.objective, trains)
-        found = solve(rest, min(left, _SECONDS_FOR_A_TRY))
+        seconds = min(left, _SECONDS_FOR_A_TRY)
+        found = _by_stages(rest, _SHARE_FOR_STAGES * seconds, seconds, 1, lambda *_: None)
         score = rest.earned + found.best - problem.earned
         failures = 0 if score > search.best else failures + 1
         if score > search.best:
             claims = [*kept, *rest.route_ids[found.routes]]
             search.best, search.routes = score, np.flatnonzero(np.isin(problem.route_ids, claims))
-        report()
+        progress(search.best, search.upper_bound)

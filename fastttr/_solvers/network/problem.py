@@ -1,4 +1,9 @@
-"""A board and a position as the search reads them, and the records of the search."""
+"""A board and a position as the search reads them, and the records of the search.
+
+What the player has joined is one city. A *group* is a set of tickets that one connected piece of
+the network completes. The search decides the groups one after the other, the one with the most
+trains first, and then their routes.
+"""
 
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -27,10 +32,6 @@ from fastttr._runtime.records import (
 )
 from fastttr._solvers.mandala import MANDALA, MandalaRecord, set_mandala
 from fastttr._solvers.objective import Goal, Objective, groups_of
-
-# The records of the search. A *group* is a set of tickets that one connected piece of the network
-# completes. The search decides the groups one after the other, the one with the most trains first,
-# and then their routes.
 
 CITY_SLOTS = 64
 ROUTE_SLOTS = 128
@@ -141,9 +142,6 @@ problem_in = record_reader(PROBLEM)
 lane_in = record_reader(LANE)
 
 
-# A board and a position as the search reads them: what the player has joined is one city.
-
-
 class Problem(NamedTuple):
     board: Board
     weights: Ints
@@ -176,7 +174,7 @@ def new_problem(board: Board, weights: Ints, objective: Objective, trains: int) 
     points = np.array([points_of(route, board.rules) for route in board.routes], np.int64)
     mine = [board.routes[route] for route in np.flatnonzero(weights == 0)]
     groups = groups_of(mine)
-    earned = int(points[weights == 0].sum()) + objective.place_points(mine)
+    earned = int(points[weights == 0].sum()) + objective.bonus_points(mine)[0]
     earned += sum(objective.best_choice(ticket, groups) or 0 for ticket in objective.tickets)
 
     words = new_words(PROBLEM)

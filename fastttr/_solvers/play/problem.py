@@ -18,11 +18,17 @@ from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
 from fastttr._board.rules import Rules
 from fastttr._rules.cards import price_of
-from fastttr._rules.paying import Price, cards_with_sets, fewest_locomotives, is_affordable, suits
+from fastttr._rules.paying import (
+    Price,
+    cards_with_sets,
+    fewest_locomotives,
+    is_affordable,
+    required_colored,
+    suits,
+)
 from fastttr._rules.worth import points_of
 from fastttr._runtime.records import new_words, record_of
 from fastttr._runtime.watching import clock
-from fastttr._solvers.card_path import pledged_cards
 from fastttr._solvers.mandala import set_mandala
 from fastttr._solvers.objective import (
     Goal,
@@ -32,19 +38,28 @@ from fastttr._solvers.objective import (
     groups_of,
     left_out_lines,
 )
-from fastttr._solvers.play import bounds
-from fastttr._solvers.play.search import advance
+from fastttr._solvers.play.search import (
+    FRAME,
+    MAX_CARS,
+    MAX_CITIES,
+    MAX_PAIRS,
+    MAX_ROUTES,
+    MAX_TICKETS,
+    SEARCH,
+    advance,
+)
 
 _SLICE = 100_000  # Some milliseconds of work, between looks at the clock and at Ctrl-C.
 _UNBOUNDED = 1 << 60
 _check_size = partial(check_limit, "the best play")
 
-# The ways to claim each route, and the cards that a play then pays for each. A route that takes
-# sets of any cards has an option for each number of sets. Any cards make a set, so a set needs only
-# enough cards left over in the hand.
-
 
 class Option(NamedTuple):
+    """A way to claim a route. One that takes sets of any cards has one for each number of sets.
+
+    Any cards make a set, so a set needs only enough cards left over in the hand.
+    """
+
     id: int
     route: Route
     price: Price
@@ -55,8 +70,8 @@ class Option(NamedTuple):
     """The fewest that it takes from the whole hand."""
 
     @property
-    def pledged(self) -> int:
-        return pledged_cards(self.price)
+    def required(self) -> int:
+        return required_colored(self.price)
 
 
 def _options_for(
@@ -79,9 +94,9 @@ def _share_out(hand: Sequence[int], claims: Sequence[tuple[Option, int]]) -> lis
     """The cards for each (option, colour). Locomotives fill the gaps, and sets take the rest."""
     left, payments = list(hand), []
     for option, color in claims:
-        left[color] -= option.pledged
+        left[color] -= option.required
     for option, color in claims:
-        left[color] += option.pledged
+        left[color] += option.required
         paid = [0] * CARD_KINDS
         paid[LOCOMOTIVE] = fewest_locomotives(option.price, left[color])
         paid[color] = option.price.length - paid[LOCOMOTIVE]
@@ -210,39 +225,39 @@ def best_play(problem: Problem, seconds: float, to_beat: int | None = None) -> B
     """Search for about `seconds`. Plays that score no more than `to_beat` may be overlooked."""
     if problem.borrowed and any(len(d.cities) > 1 for d in problem.objective.districts):
         raise FastTTRError("the best play does not model districts beside stations that borrow")
-    options, points = _playable(problem)
-    _check_size(len(options), bounds.MAX_ROUTES, "routes that the cards can pay for")
+    options = _playable(problem)
+    _check_size(len(options), MAX_ROUTES, "routes that the cards can pay for")
     free = [option.route for option in options]
     groups, reach = groups_of(problem.joined), groups_of([*problem.joined, *free])
     goals = problem.objective.goals(groups, reach, can_lose=True)
-    _check_size(len(goals), bounds.MAX_TICKETS, "open tickets")
+    _check_size(len(goals), MAX_TICKETS, "open tickets")
     cities = _number_cities(free, goals, groups)
-    tickets = _ticket_records(goals, cities)
+    tickets = _ticket_rows(goals, cities)
     lengths = sorted(route.length for route in free)
     cars = min(problem.trains, sum(problem.hand), sum(lengths))
-    _check_size(cars, bounds.MAX_CARS, "cars to lay")
+    _check_size(cars, MAX_CARS, "cars to lay")
     most_turns = int(np.searchsorted(np.cumsum(lengths), cars, "right"))
     turns = most_turns if problem.turns is None else min(problem.turns, most_turns)
 
     idle = _play(problem, (), 0).score
-    words = new_words(bounds.SEARCH)
-    search = record_of(words, bounds.SEARCH)
+    words = new_words(SEARCH)
+    search = record_of(words, SEARCH)
     search.cities, search.route_count = max(cities.values(), default=-1) + 1, len(options)
     search.ticket_count, search.turns_bind = len(tickets), turns < most_turns
     search.hand = np.minimum(problem.hand, cars)
-    search.has_pledges = any(option.pledged for option in options)
+    search.any_required = any(option.required for option in options)
     search.best = 0 if to_beat is None else max(0, to_beat - idle)
-    routes = _route_records(problem, options, points, cities)
+    search["tickets"][: len(tickets)] = tickets
+    routes = search["routes"][: len(options)]
+    _set_routes(routes, problem, options, cities)
     _set_bonuses(problem, free, search, routes)
     frames = _frames(problem, search, cars, turns, sum(goal.gain for goal in goals))
     most_points = np.zeros((turns + 1 if search.turns_bind else 1, cars + 1), np.int64)
-    links: Any = np.zeros(len(options), bounds.LINK)
-    tables = words, routes, tickets, links, frames, most_points
 
-    advance(*tables, 1)  # Even with no time, there is a bound.
+    advance(words, frames, most_points, 1)  # Even with no time, there is a bound.
     deadline = clock() + seconds
     while search.depth >= 0 and clock() < deadline:
-        advance(*tables, _SLICE)
+        advance(words, frames, most_points, _SLICE)
     bound = max(search.best, search.doubt, frames["bound"][0] if search.depth >= 0 else 0)
     found = zip(search.best_claims[: search.best_count], search.best_colors, strict=False)
     claims = sorted(((options[i], int(color)) for i, color in found), key=lambda c: c[0].id)
@@ -253,19 +268,25 @@ def best_play(problem: Problem, seconds: float, to_beat: int | None = None) -> B
     return _play(problem, paid, idle + int(bound))
 
 
-def _playable(problem: Problem) -> tuple[list[Option], list[int]]:
-    """What could be claimed alone, and its points: by points per car, and like ones together."""
-    ranked, attractions = [], problem.attractions
+def _playable(problem: Problem) -> list[Option]:
+    """What could be claimed alone: by points per car, and like ones together."""
+
+    def rank(option: Option) -> tuple[Any, ...]:
+        route = option.route
+        cost = option.cards, route.trains, option.locomotives, route.color == GRAY, option.price
+        return -_points_for(problem, route) / route.length, -route.length, cost
+
+    options: list[Option] = []
     for i, route in problem.routes.items():
-        if route.trains > problem.trains:
-            continue
-        for option in _options_for(i, route, problem.rules, problem.hand):
-            points = points_of(route, problem.rules)
-            points += attractions.get(route.city_a, 0) + attractions.get(route.city_b, 0)
-            cost = option.cards, route.trains, option.locomotives, route.color == GRAY, option.price
-            ranked.append(((-points / route.length, -route.length, cost), option, points))
-    ranked.sort(key=lambda row: row[0])
-    return [option for _, option, _ in ranked], [points for *_, points in ranked]
+        if route.trains <= problem.trains:
+            options += _options_for(i, route, problem.rules, problem.hand)
+    return sorted(options, key=rank)
+
+
+def _points_for(problem: Problem, route: Route) -> int:
+    """With those of the attractions at its ends."""
+    visits = problem.attractions.get(route.city_a, 0) + problem.attractions.get(route.city_b, 0)
+    return points_of(route, problem.rules) + visits
 
 
 def _number_cities(routes: list[Route], goals: list[Goal], groups: Groups) -> dict[City, int]:
@@ -279,29 +300,27 @@ def _number_cities(routes: list[Route], goals: list[Goal], groups: Groups) -> di
     return numbers | {city: numbers[groups[city]] for city in ends}
 
 
-def _ticket_records(goals: list[Goal], cities: Mapping[City, int]) -> Any:
+def _ticket_rows(goals: list[Goal], cities: Mapping[City, int]) -> list[tuple[int, ...]]:
     rows: list[tuple[int, ...]] = []
     for pairs, needs_all in goals:
         span = len(rows), len(rows) + len(pairs)
         rows += [(cities[a], cities[b], *span, needs_all, gain) for a, b, gain in pairs]
-    _check_size(len(rows), bounds.MAX_PAIRS, "pairs of cities on open tickets")
-    return np.array(rows, bounds.TICKET)
+    _check_size(len(rows), MAX_PAIRS, "pairs of cities on open tickets")
+    return rows
 
 
-def _route_records(
-    problem: Problem, options: list[Option], points: list[int], cities: Mapping[City, int]
-) -> Any:
-    routes = np.zeros(len(options), bounds.ROUTE)
+def _set_routes(
+    routes: Any, problem: Problem, options: list[Option], cities: Mapping[City, int]
+) -> None:
     routes["a"] = [cities[option.route.city_a] for option in options]
     routes["b"] = [cities[option.route.city_b] for option in options]
     routes["price"] = np.array([option.price for option in options], routes.dtype["price"])
     routes["length"] = [option.route.length for option in options]
     routes["trains"] = [option.route.trains for option in options]
     routes["cards"] = [option.cards for option in options]
-    routes["pledged"] = [option.pledged for option in options]
-    routes["points"] = points
+    routes["required"] = [option.required for option in options]
+    routes["points"] = [_points_for(problem, option.route) for option in options]
     routes["twin"], routes["last_alike"] = _twins_and_likes(problem, options)
-    return routes
 
 
 def _twins_and_likes(problem: Problem, options: list[Option]) -> tuple[list[int], list[int]]:
@@ -328,21 +347,18 @@ def _twins_and_likes(problem: Problem, options: list[Option]) -> tuple[list[int]
 
 def _set_bonuses(problem: Problem, free: list[Route], search: Any, routes: Any) -> None:
     numbers: dict[City, int] = {}
-    if problem.attractions:
-        for i, route in enumerate(free):
-            for end, city in enumerate((route.city_a, route.city_b)):
-                if city in problem.attractions:
-                    number = routes["attractions"][i, end] = numbers.setdefault(
-                        city, len(numbers) + 1
-                    )
-                    search.attraction_points[number] = problem.attractions[city]
+    for i, route in enumerate(free):
+        for end, city in enumerate((route.city_a, route.city_b)):
+            if city in problem.attractions:
+                routes["attractions"][i, end] = numbers.setdefault(city, len(numbers) + 1)
+                search.attraction_points[numbers[city]] = problem.attractions[city]
     routes["link"] = set_mandala(search["mandala"], problem.objective, problem.mine, free)
-    search.mandala_before = problem.objective.mandala_points(problem.mine)
+    search.mandala_before = problem.objective.bonus_points(problem.mine)[1]
 
 
 def _frames(problem: Problem, search: Any, cars: int, turns: int, open_gain: int) -> Any:
     """The stack, with the first frame filled in. Each further one claims a route."""
-    frames = np.zeros(turns + 2, bounds.FRAME)
+    frames = np.zeros(turns + 2, FRAME)
     first, mandala = frames[0], problem.objective.mandala
     first["cars"], first["turns"] = cars, turns
     first["cards"], first["trains"] = sum(problem.hand), problem.trains
@@ -351,9 +367,9 @@ def _frames(problem: Problem, search: Any, cars: int, turns: int, open_gain: int
     first["open_gain"] = open_gain + first["mandala_open"]
     first["bound"] = first["route_bound"] = _UNBOUNDED
     first["spare"], first["locomotives"] = search.hand[:LOCOMOTIVE], search.hand[LOCOMOTIVE]
-    # Where nothing is pledged, colours with equal piles are alike whatever was held at first.
-    first["unpledged"] = first["spare"] if search.has_pledges else 0
-    first["is_free"], first["group"] = True, np.arange(bounds.MAX_CITIES)
+    # Where nothing is required, colours with equal piles are alike whatever was held at first.
+    first["beyond_required"] = first["spare"] if search.any_required else 0
+    first["is_free"], first["group"] = True, np.arange(MAX_CITIES)
     return frames
 
 
@@ -363,7 +379,7 @@ def _play(problem: Problem, paid: tuple[PaidRoute, ...], upper_bound: int) -> Be
     choices = [(ticket, objective.best_choice(ticket, groups)) for ticket in objective.tickets]
     completed = tuple(ticket for ticket, points in choices if points is not None)
     failed = tuple(ticket for ticket, points in choices if points is None)
-    bonus = objective.bonus_points(mine)
+    bonus = sum(objective.bonus_points(mine))
     score = bonus + sum(points_of(route, problem.rules) for route in mine)
     score += sum(-ticket.points if points is None else points for ticket, points in choices)
     proven = score == upper_bound

@@ -17,8 +17,8 @@ from fastttr._board.names import City, city_label
 from fastttr._board.pieces import Route, Ticket
 from fastttr._board.rules import Rules
 from fastttr._solvers.objective import Objective
-from fastttr._solvers.play.bounds import MAX_ROUTES, MAX_TICKETS
 from fastttr._solvers.play.problem import BestPlay, Problem, best_play
+from fastttr._solvers.play.search import MAX_ROUTES, MAX_TICKETS
 
 _POINTS = {1: 1, 2: 2, 3: 4, 4: 7, 5: 10, 6: 15, 8: 21}
 _RULES = Rules(route_points=tuple(_POINTS.items()))
