@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from itertools import islice, permutations, product
+from itertools import islice, product
 from typing import Any, NamedTuple
 
 from fastttr._base.errors import FastTTRError
 from fastttr.crew._cards import LEFT, Card, Play, Table, best_of, read_cards, tricks_of
-from fastttr.crew._conditions import Draw
 from fastttr.crew._deal import Deal, read_deal
 from fastttr.crew._referee import Referee
-from fastttr.crew._tasks import Role, Task
-
-# A game as it was played, card by card. It must be legal, but it need not be winning.
+from fastttr.crew._tasks import Role, Task, choices_of_roles
 
 
 class Turn(NamedTuple):
@@ -31,7 +27,7 @@ class Turn(NamedTuple):
 
 
 def turns_of(deal: Deal, play: object, draw: Iterable[str] | None) -> list[Turn]:
-    """The turn of each card, and then the turn that comes next."""
+    """The turn of each card, and then the next. The play must be legal, but need not win."""
     tricks, draw = tricks_of(play), () if draw is None else read_cards(draw, "the draw")
     first, *others = islice(draws_that_fit(deal, tricks, draw), 2)
     turns = list(_turns(deal, tricks, first))
@@ -51,7 +47,7 @@ def _turns(deal: Deal, tricks: list[Any], draw: tuple[Card, ...]) -> Iterator[Tu
     table = Table(deal.hands, deal.leader, deal.table)
     played: tuple[Card, ...] = ()
     drawn: tuple[Card, ...] = ()
-    number, due_after = 0, tricks_before_draw(deal)
+    number, due_after = 0, deal._draw_after
 
     def next_turn() -> Turn:
         nonlocal drawn
@@ -68,15 +64,11 @@ def _turns(deal: Deal, tricks: list[Any], draw: tuple[Card, ...]) -> Iterator[Tu
     yield next_turn()
 
 
-def tricks_before_draw(deal: Deal) -> int | None:
-    return next((c.after for c in deal.conditions if isinstance(c, Draw)), None)
-
-
 def draws_that_fit(
     deal: Deal, tricks: list[Any], given: Iterable[str] | None
 ) -> Iterable[tuple[Card, ...]]:
     """Those after which the play is legal. If there is none, one that shows what is wrong."""
-    before = tricks_before_draw(deal)
+    before = deal._draw_after
     given = () if given is None else read_cards(given, "the draw")
     if given and before is None:
         raise FastTTRError("this deal has no draw")
@@ -130,9 +122,6 @@ def _may_be_lost(hand: list[Card], giver: int, taker: int, plays: list[_Play]) -
             break
         possible = narrower
     return possible
-
-
-# Replaying a line, and the draft that it rests on.
 
 
 def check(
@@ -195,12 +184,11 @@ def check(
 
 
 def _with_any_roles(deal: Deal) -> Iterator[Deal]:
-    for players in permutations(range(deal.players), len(deal.roles)):
+    for roles in choices_of_roles(deal.roles, deal.players):
         try:
-            roles = [replace(r, player=p) for r, p in zip(deal.roles, players, strict=True)]
             settled = deal.with_draft(roles=roles) if roles else deal
         except FastTTRError:
-            continue  # The rules do not allow this choice.
+            continue  # With this choice, the conditions contradict each other.
         yield settled
 
 

@@ -29,6 +29,7 @@ from fastttr.crew._tasks import (
     Task,
     check_open_draft,
     check_tokens,
+    choices_of_roles,
     read_roles,
     read_tasks,
     why_not_a_draft,
@@ -261,6 +262,11 @@ class Deal(Printed):
             [hand + self.table[t : t + 1] for hand, t in zip(self.hands, turns, strict=True)]
         )
 
+    @property
+    def _draw_after(self) -> int | None:
+        """The tricks that come before the `Draw`, if there is one."""
+        return next((c.after for c in self.conditions if isinstance(c, Draw)), None)
+
     def _check_table(self, held: set[Card]) -> None:
         if len(self.table) >= self.players:
             raise FastTTRError(
@@ -473,9 +479,7 @@ def _check_roles(deal: Deal) -> None:
             raise FastTTRError(f"two roles have the name {quoted(first.name)}")
         if first.player is not None and first.player == second.player:
             raise FastTTRError(f"player {first.player} cannot have two roles")
-    seats = range(deal.players)
-    options = [r.among or seats if r.player is None else [r.player] for r in deal.roles]
-    if not any(len(set(players)) == len(players) for players in product(*options)):
+    if next(choices_of_roles(deal.roles, deal.players), None) is None:
         raise FastTTRError("contradictory roles: some player would need two of them")
 
 

@@ -1,4 +1,7 @@
-"""The fifty missions, and seeded deals of them."""
+"""The fifty missions, and deals of them: seeded, or with hands that you give.
+
+Limits on communication are left out: they mean nothing with open hands.
+"""
 
 from __future__ import annotations
 
@@ -14,8 +17,6 @@ from fastttr.crew._cards import CARDS, COMMANDER_CARD, DECK_SIZE, ROCKETS, Card
 from fastttr.crew._conditions import Balance, Condition, Draw, InOrder, Takes
 from fastttr.crew._deal import Deal
 from fastttr.crew._tasks import Role, Task, read_tasks, read_token
-
-# The fifty missions. Limits on communication are left out: they mean nothing with open hands.
 
 _FIRST_WITH_HANDOVER = 25
 MISSIONS = tuple(range(1, 51))
@@ -154,9 +155,6 @@ def _left_of_pink_nine(hands: Sequence[Sequence[Card]]) -> int:
         if "P9" in hand:
             return (seat + 1) % len(hands)
     raise FastTTRError("mission 46 needs a player who holds P9, the pink 9")
-
-
-# Seeded deals, and the missions with hands that you give.
 
 
 def deal(

@@ -11,7 +11,7 @@ from typing import Any
 from fastttr._base.errors import FastTTRError
 from fastttr._base.values import whole_number
 from fastttr.crew._cards import DECK_SIZE, Card, Play, Printed
-from fastttr.crew._check import Turn, check, tricks_before_draw, turns_of
+from fastttr.crew._check import Turn, check, turns_of
 from fastttr.crew._deal import Deal, read_deal
 from fastttr.crew._solution import Solution, solution_of
 from fastttr.crew._solve import MOST_DRAWS, USUAL_DRAWS, Engine, solve_from
@@ -121,7 +121,7 @@ def _note_on(engine: Engine, deal: Deal, turn: Turn, is_undecided: bool) -> str:
     notes = []
     if _is_draft_open(deal):
         notes.append("The draft is not settled, so a card wins if it does with any draft.")
-    if tricks_before_draw(deal) is not None and not turn.draw:
+    if deal._draw_after is not None and not turn.draw:
         notes.append("Before the draw, a card wins if it does with any draw.")
     if is_undecided:
         notes.append(f"Undecided: {engine.advice}.")

@@ -13,7 +13,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import checked_seconds, whole_number
 from fastttr._runtime.watching import clock
 from fastttr.crew._cards import LEFT, Card, Play, Printed, Table
-from fastttr.crew._check import tricks_before_draw, turns_of
+from fastttr.crew._check import turns_of
 from fastttr.crew._deal import Deal, read_deal
 from fastttr.crew._solution import Chance, Solution, handed_on, solution_of
 from fastttr.crew._tasks import Task
@@ -55,8 +55,7 @@ class Engine:
 
     def turns(self, deal: Deal, played: tuple[Card, ...] = (), draw: Sequence[Card] = ()) -> Turns:
         """The work on a position. If a draw is still to come, any draw that wins will do."""
-        draw_after = tricks_before_draw(deal) if deal.conditions else None
-        turns: Turns = self._turns_for(deal, played, draw_after, draw, self.with_sat)
+        turns: Turns = self._turns_for(deal, played, draw, self.with_sat)
         return turns
 
     def decide(self, turns: Turns, seconds: float = math.inf) -> Verdict:
@@ -162,9 +161,8 @@ def solve_from(
 ) -> Solution:
     if not (deal.tasks or deal.conditions or deal.roles):
         return Solution(True)
-    draw_after = tricks_before_draw(deal) if deal.conditions and not draw else None
-    if draw_after is not None and deal.tricks_left > draw_after:
-        return _solve_before_draw(engine, deal, played, draw_after, draws)
+    if not draw and deal._draw_after is not None and deal.tricks_left > deal._draw_after:
+        return _solve_before_draw(engine, deal, played, draws)
     solution = _as_solution(engine, deal, engine.decide(engine.turns(deal, played, draw)))
     return replace(solution, draw=draw) if draw and solution.solvable else solution
 
@@ -176,18 +174,18 @@ def _as_solution(engine: Engine, deal: Deal, verdict: Verdict) -> Solution:
 
 
 def _solve_before_draw(
-    engine: Engine, deal: Deal, played: tuple[Card, ...], after: int, draws: int
+    engine: Engine, deal: Deal, played: tuple[Card, ...], draws: int
 ) -> Solution:
     from fastttr.crew._solver.puzzle import puzzle_of
     from fastttr.crew._solver.turns import good_opening, sample_of_draws, with_opening
 
     puzzle = puzzle_of(deal, played)
-    scouted = good_opening(puzzle, after) if engine.seconds_left > 0 else None
+    scouted = good_opening(puzzle) if engine.seconds_left > 0 else None
     win = scouted or engine.decide(engine.turns(deal, played))
     if not win:
         return _as_solution(engine, deal, win)
     # Fresh draws, because those that chose the opening would flatter it.
-    sample, possible = sample_of_draws(with_opening(puzzle, win, after), draws, engine.with_sat)
+    sample, possible = sample_of_draws(with_opening(puzzle, win), draws, engine.with_sat)
     verdicts = engine.decide_all(sample)
     lost, undecided = verdicts.count(False), verdicts.count(None)
     chance = Chance(len(verdicts) - lost - undecided, lost, undecided, possible)
@@ -278,7 +276,7 @@ def distress_signal(deal: Deal | Mapping[str, Any], time_limit: float = 60) -> R
     plain, needed = _as_solution(engine, deal, verdict), None if verdict is None else not verdict
     if verdict:
         return Rescue(False, False, plain)
-    win = engine.decide(some_signal(deal, tricks_before_draw(deal), engine.with_sat))
+    win = engine.decide(some_signal(deal, engine.with_sat))
     note = engine.advice if win is None or needed is None else ""
     if not win:
         return Rescue(needed, win, plain, note=note)
@@ -286,6 +284,4 @@ def distress_signal(deal: Deal | Mapping[str, Any], time_limit: float = 60) -> R
     table.pass_on(win.signal, win.direction, "the signal")
     after = replace(deal, hands=tuple(map(tuple, table.hands)))
     direction = "left" if win.direction == LEFT else "right"
-    return Rescue(
-        needed, True, _as_solution(engine, after, win), direction, win.signal, after, note
-    )
+    return Rescue(needed, True, solution_of(after, win), direction, win.signal, after, note)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
@@ -194,6 +195,14 @@ def read_roles(roles: object) -> tuple[Role, ...]:
     if not isinstance(roles, (list, tuple)):
         raise FastTTRError(f"roles must be a list, not {quoted(roles)}")
     return tuple([_read_role(role) for role in roles])
+
+
+def choices_of_roles(roles: Sequence[Role], players: int) -> Iterator[tuple[Role, ...]]:
+    """Every way to give the open roles to players, so that nobody has two."""
+    options = [r.among or range(players) if r.player is None else [r.player] for r in roles]
+    for seats in product(*options):
+        if len(set(seats)) == len(seats):
+            yield tuple(Role(r.name, seat, r.among) for r, seat in zip(roles, seats, strict=True))
 
 
 def _read_role(role: object) -> Role:

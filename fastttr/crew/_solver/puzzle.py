@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias
 from fastttr.crew._cards import CARDS, ROCKETS, Card
 from fastttr.crew._conditions import Balance, InOrder, Takes
 from fastttr.crew._deal import Deal
-from fastttr.crew._solver.records import ALL_CARDS, NO_LIMIT
-from fastttr.crew._tasks import Role, Task
+from fastttr.crew._solver.tricks import ALL_CARDS, NO_LIMIT
+from fastttr.crew._tasks import Role, Task, choices_of_roles
 
 _BIT = {card: 1 << card.number for card in CARDS}
 
@@ -206,20 +206,10 @@ def drafts(puzzle: Puzzle) -> Iterator[Draft]:
     if not deal.conditions and not deal.roles:
         yield from shares
         return
-    for roles in _choices_of_roles(deal):
+    for roles in choices_of_roles(deal.roles, deal.players):
         rules = rules_of(puzzle, roles)
         for aims, share in product(_aims_of(puzzle, roles), shares):
             yield share._replace(roles=roles, rules=rules, aims=aims)
-
-
-def _choices_of_roles(deal: Deal) -> Iterator[tuple[Role, ...]]:
-    options = [
-        role.among or range(deal.players) if role.player is None else [role.player]
-        for role in deal.roles
-    ]
-    for seats in product(*options):
-        if len(set(seats)) == len(seats):
-            yield tuple(Role(r.name, s, r.among) for r, s in zip(deal.roles, seats, strict=True))
 
 
 def _shares_of_tasks(deal: Deal) -> list[Draft]:
@@ -269,10 +259,8 @@ def _assigned_task_handed_over(
     for i, task in enumerate(tasks):
         for taker in range(players):
             if task.player is not None and task.player != taker:
-                yield (
-                    (*tasks[:i], replace(task, player=taker), *tasks[i + 1 :]),
-                    (task.player, taker),
-                )
+                handed = replace(task, player=taker)
+                yield (*tasks[:i], handed, *tasks[i + 1 :]), (task.player, taker)
 
 
 def _counts(deal: Deal) -> Iterator[list[int]]:

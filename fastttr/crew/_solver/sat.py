@@ -13,7 +13,7 @@ from pysat.solvers import Solver
 
 from fastttr.crew._cards import ROCKETS, Card
 from fastttr.crew._solver.puzzle import Draft, Puzzle, Rule, bits, order_of
-from fastttr.crew._solver.records import ALL_CARDS
+from fastttr.crew._solver.tricks import ALL_CARDS
 
 Clauses: TypeAlias = Iterator[list[int]]
 _SOLVER = "minisat22"

@@ -11,7 +11,7 @@ from fastttr._runtime.compiler import hot, inner, kernel
 from fastttr._runtime.records import Records
 from fastttr.crew._cards import CARDS, Trick
 from fastttr.crew._solver.puzzle import Draft, Puzzle, Rules, bits, order_of
-from fastttr.crew._solver.records import (
+from fastttr.crew._solver.tricks import (
     ALL_CARDS,
     CHOICE,
     LEADER_SHIFT,
@@ -26,10 +26,12 @@ from fastttr.crew._solver.records import (
     UNDECIDED,
     ChoiceRecord,
     ProblemRecord,
+    copy_choice,
+    is_new,
+    leader_in,
+    list_choices,
+    prepare,
 )
-from fastttr.crew._solver.tricks import copy_choice, is_new, list_choices, prepare
-
-# A beam search: after each trick, only the most promising positions go on.
 
 _SEEN_PER_PLACE = 16
 _DEAREST = 511
@@ -41,6 +43,9 @@ _SEEN_IF_EASIER = 1 << 18
 """An easier deal has fewer positions, and is searched while the real one holds its tables."""
 _WORTH_ORDERING = 12
 _NOT_LISTED = -1
+
+
+# A beam search: after each trick, only the most promising positions go on.
 
 
 @hot
@@ -169,10 +174,9 @@ def _cheapest_first(choices: NDArray[Any]) -> None:
     first.cost, other.cost = other.cost, first.cost
 
 
-# The compiled searches, for one draft of a puzzle. Each turn gives a verdict, or None.
-
-
 class Searches:
+    """Both searches, for one draft. Each turn of work gives a verdict, or None."""
+
     def __init__(self, puzzle: Puzzle, draft: Draft, unranked: Container[str] = ()) -> None:
         """With `unranked` suits, which must hold no task, only a refutation means anything."""
         self._players, self._tricks = len(puzzle.hands), puzzle.tricks
@@ -204,9 +208,9 @@ class Searches:
     def play(self) -> list[Trick]:
         """The winning line, after a turn that found one."""
         tricks, seats, line = [], self._players, self._line.tolist()
-        leader = _leader_in(line[0])
+        leader = leader_in(line[0])
         for depth in range(self._length):
-            winner, fallen = _leader_in(line[depth + 1]), line[depth] ^ line[depth + 1]
+            winner, fallen = leader_in(line[depth + 1]), line[depth] ^ line[depth + 1]
             hands = self._hands[leader:seats] + self._hands[:leader]
             cards = [CARDS[(hand & fallen).bit_length() - 1] for hand in hands]
             tricks.append(Trick._of(cards, leader, winner))
@@ -260,7 +264,3 @@ class Searches:
             cards, left = bits(trick), self._tricks - depth
             problem["forced"][left] = cards
             problem["withheld"][left] = sum(hand for hand in self._hands if hand & cards)
-
-
-def _leader_in(position: int) -> int:
-    return (position & (1 << QUOTA_SHIFT) - 1) >> LEADER_SHIFT

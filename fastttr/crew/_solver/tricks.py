@@ -1,39 +1,38 @@
-"""The positions that one trick can lead to, what it does to the rules, and each suit's tables."""
+"""A deal as the kernels read it, and the positions that one trick can lead to.
+
+A set of cards is an integer with one bit for each card's number. A *position* is one integer too:
+the cards still held, then the leader, then how many more open tasks each player may take.
+Conditions become *rules*, and a second integer, the *tally*, has each rule's count of tricks.
+"""
 
 import numpy as np
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
 
 from fastttr._base.arrays import Ints
-from fastttr._runtime.compiler import inlined, inner, kernel
+from fastttr._runtime.compiler import inlined, inner, kernel, portable
 from fastttr._runtime.intrinsics import bit_count
-from fastttr._runtime.records import Records
-from fastttr.crew._solver.records import (
-    ALL_CARDS,
-    COLORS,
-    DECK,
-    LEADER_SHIFT,
-    LOST,
-    NO_LIMIT,
-    ONE_SUIT,
-    QUOTA_BITS,
-    QUOTA_SHIFT,
-    RANKS,
-    ROCKET_SETS,
-    ROCKETS,
-    SEATS,
-    SUITS,
-    TALLY_BITS,
-    ChoiceRecord,
-    ProblemRecord,
-    RuleRecord,
-    highest,
-    leader_in,
-    lowest,
-    of_suit,
-)
+from fastttr._runtime.records import Record, Records, dtype_of, field
+from fastttr.crew._cards import DECK_SIZE, RANKS
 
-# What a trick does to the rules, and a guess at how hard the rest of them is to keep. The guess
-# shares the tricks that are left among the cards, by their strength. A colour card's strength
-# depends on its *tier*: how many higher cards of its suit the other players hold.
+COLORS = 4
+SUITS = COLORS + 1
+SEATS = 5
+MAX_TRICKS = 20
+MAX_CHOICES = 8**5
+"""The most ways to play one trick: five players with eight cards each."""
+
+ONE_SUIT = (1 << RANKS) - 1
+ALL_CARDS = (1 << DECK_SIZE) - 1
+ROCKETS = ALL_CARDS & ONE_SUIT << COLORS * RANKS
+LEADER_SHIFT, QUOTA_SHIFT, QUOTA_BITS = DECK_SIZE, DECK_SIZE + 3, 4
+LOST = 10_000
+"""The cost of a suit whose tasks can no longer be fulfilled."""
+UNDECIDED, REFUTED = -1, 0
+"""A search returns one of these, or the number of tricks in its winning line."""
+MAX_RULES, TALLY_BITS = 15, 4
+NO_LIMIT = (1 << TALLY_BITS) - 1
+"""More tricks than a game has."""
+ROCKET_SETS = 1 << DECK_SIZE - COLORS * RANKS
 
 BROKEN = -1
 """In place of a tally."""
@@ -51,6 +50,190 @@ _LABELS = 16
 _HASH = 0x2545F4914F6CDD1D
 _HASH_SHIFT = 32
 _PROBES = 8
+
+
+class RuleRecord(Record):
+    """Limits on a count of tricks."""
+
+    winners: int = field(np.int64)  # The cards with which a trick counts.
+    containing: int = field(np.int64)  # One of these must fall in it.
+    tricks: int = field(np.int64)  # Bit n is for the trick that has n more after it.
+    at_least: int = field(np.int64)
+    at_most: int = field(np.int64)
+    enough: int = field(np.int64)  # The count stops here, so that more positions are alike.
+    head_start: int = field(np.int64)  # In a balance, the tricks that this player has already.
+    # Filled by `prepare`. By the set of rockets still held, how many must take a trick that counts.
+    sure: Ints = field(np.int8, ROCKET_SETS)
+
+
+RULE = dtype_of(RuleRecord)
+
+
+class ProblemRecord(Record):
+    players: int = field(np.int64)
+    tricks: int = field(np.int64)
+    start: int = field(np.int64)
+    hands: Ints = field(np.int64, SEATS)
+    takes: Ints = field(np.int64, SEATS)  # The task cards that each player may take.
+    tasks: int = field(np.int64)
+    open_tasks: int = field(np.int64)  # Those that go to whoever takes them, within the quotas.
+    final: int = field(np.int64)  # A task card that must fall in the last trick.
+    before: Ints = field(np.int64, DECK_SIZE)  # For a task card, those that may not fall after it.
+    unranked: int = field(np.int64)  # In an easier deal, the suits in which any card may win.
+    marked: int = field(np.int64)  # Cards that no neighbour in rank can stand in for.
+    # By the tricks left: cards that are known to fall, and the other cards of their players.
+    forced: Ints = field(np.int64, MAX_TRICKS)
+    withheld: Ints = field(np.int64, MAX_TRICKS)
+    # The conditions.
+    has_conditions: int = field(np.int64)
+    rules: Records[RuleRecord] = field(RULE, MAX_RULES)
+    rule_count: int = field(np.int64)
+    gap: int = field(np.int64)  # If not 0, the first rules count each seat's tricks, for a balance.
+    barred: int = field(np.int64)  # Cards that may never take a trick.
+    ordered: int = field(np.int64)  # Cards that wait for others.
+    waits_for: Ints = field(np.int64, DECK_SIZE)
+    # Filled by `prepare`.
+    holder: Ints = field(np.int64, DECK_SIZE)
+    must_win: int = field(np.int64)  # Task cards that only their own holder may take.
+    # By suit, and by the set of its cards that are still held.
+    cost: Ints = field(np.int16, (SUITS, ONE_SUIT + 1))
+    distinct: Ints = field(np.int16, (SUITS, ONE_SUIT + 1))
+    kind: Ints = field(np.int16, (SUITS, ONE_SUIT + 1))
+    tiers: Ints = field(np.int32, (COLORS, ONE_SUIT + 1))  # The cards of each tier.
+    # Working memory for going through the ways to play a trick.
+    options: Ints = field(np.int64, SEATS)
+
+
+class ChoiceRecord(Record):
+    position: int = field(np.int64)
+    tally: int = field(np.int64)
+    cost: int = field(np.int32)  # A guess at the work left: 0 just when the mission is won.
+    parent: int = field(np.int32)
+
+
+PROBLEM, CHOICE = dtype_of(ProblemRecord), dtype_of(ChoiceRecord)
+
+
+@inlined
+def lowest(cards: int) -> int:
+    return int(trailing_zeros(cards))  # type: ignore[call-arg]
+
+
+@inlined
+def highest(cards: int) -> int:
+    return 63 - int(leading_zeros(cards))  # type: ignore[call-arg]
+
+
+@inlined
+def of_suit(cards: int, suit: int) -> int:
+    """A suit's cards, moved down to the lowest bits."""
+    return cards >> RANKS * suit & ONE_SUIT
+
+
+@portable
+def leader_in(position: int) -> int:
+    return position >> LEADER_SHIFT & (1 << QUOTA_SHIFT - LEADER_SHIFT) - 1
+
+
+# The positions that one trick can lead to.
+
+
+@inner
+def list_choices(
+    problem: ProblemRecord, now: ChoiceRecord, tricks: int, choices: Records[ChoiceRecord]
+) -> int:
+    """Fill `choices`, leaving out lost positions. `tricks` counts this one. Returns how many."""
+    position, tally = now.position, now.tally
+    held, leader = position & ALL_CARDS, leader_in(position)
+    distinct = size = 0
+    for suit in range(SUITS):
+        distinct |= problem.distinct[suit, of_suit(held, suit)] << RANKS * suit
+    distinct = distinct & ~problem.withheld[tricks] | problem.forced[tricks]
+    for suit in range(SUITS):
+        led = ONE_SUIT << RANKS * suit
+        if problem.hands[leader] & distinct & led:
+            for seat in range(problem.players):
+                hand = problem.hands[seat] & distinct
+                problem.options[seat] = hand & led if hand & led else hand
+            trick = _first_trick(problem, problem.players)
+            while trick:
+                winners = 1 << highest(trick & (led | ROCKETS))
+                winners = trick & led if winners & problem.unranked else winners
+                while winners:
+                    card, winners = lowest(winners), winners & winners - 1
+                    if _is_in_order(problem, problem.holder[card], trick, held ^ trick):
+                        choices[size].tally = tally
+                        size += _add(problem, position, trick, card, tricks - 1, choices[size])
+                trick = _next_trick(problem, problem.players, trick)
+    return size
+
+
+@inlined
+def _add(
+    problem: ProblemRecord, position: int, trick: int, card: int, tricks: int, choice: ChoiceRecord
+) -> bool:
+    """`card` takes the trick, and `tricks` are left after it."""
+    held, winner, cost = position & ALL_CARDS ^ trick, problem.holder[card], 0
+    for suit in range(COLORS):
+        cost += problem.cost[suit, of_suit(held, suit)]
+    if cost >= LOST or (tricks > 0 and trick & problem.final) or (tricks == 0 and cost > 0):
+        return False
+    quotas, taken = position >> QUOTA_SHIFT, bit_count(trick & problem.open_tasks)
+    if taken > quotas >> QUOTA_BITS * winner & (1 << QUOTA_BITS) - 1:
+        return False
+    quotas -= taken << QUOTA_BITS * winner
+    if problem.has_conditions:
+        choice.tally = _tally_after(problem, choice.tally, trick, card, held, tricks)
+        if choice.tally == BROKEN:
+            return False
+        cost += _work_left(problem, choice.tally, held, tricks)
+    choice.position = held | winner << LEADER_SHIFT | quotas << QUOTA_SHIFT
+    choice.cost = cost and cost + _lack_of_room(problem, held)
+    return int(bit_count(held & problem.must_win)) <= tricks
+
+
+@inlined
+def _lack_of_room(problem: ProblemRecord, held: int) -> int:
+    """Rockets and suits that a player lacks give the crew room to move."""
+    cost: int = 2 * (4 - bit_count(held & ROCKETS))
+    for seat in range(problem.players):
+        for suit in range(COLORS):
+            cost += of_suit(problem.hands[seat] & held, suit) != 0
+    return cost
+
+
+@inlined
+def is_new(problem: ProblemRecord, choice: ChoiceRecord, seen: Ints) -> bool:
+    """Note a position. It may be called new twice, but is never wrongly called old.
+
+    With rules, an entry takes two words, and the second is the tally.
+    """
+    key, tally = choice.position & ~ALL_CARDS, choice.tally
+    for suit in range(SUITS):
+        key |= problem.kind[suit, of_suit(choice.position & ALL_CARDS, suit)] << RANKS * suit
+    mixed, words = key + tally * _HASH, 2 if problem.rule_count else 1
+    slot = (mixed ^ mixed >> _HASH_SHIFT) * _HASH >> _HASH_SHIFT & len(seen) - words
+    for probe in range(_PROBES):
+        place = slot ^ probe * words
+        if seen[place] == key and (words == 1 or seen[place + 1] == tally):
+            return False
+        if seen[place] == 0:
+            slot = place
+            break
+    seen[slot + words - 1] = tally
+    seen[slot] = key
+    return True
+
+
+@inlined
+def copy_choice(target: ChoiceRecord, source: ChoiceRecord) -> None:
+    target.position, target.tally = source.position, source.tally
+    target.cost, target.parent = source.cost, source.parent
+
+
+# What a trick does to the rules, and a guess at how hard the rest of them is to keep. The guess
+# shares the tricks that are left among the cards, by their strength. A colour card's strength
+# depends on its *tier*: how many higher cards of its suit the other players hold.
 
 
 @inner
@@ -192,7 +375,7 @@ def prepare(problems: Records[ProblemRecord]) -> None:
             if other != seat:
                 others |= problem.takes[other]
         problem.must_win |= problem.hands[seat] & problem.tasks & ~others
-        for card in range(DECK):
+        for card in range(DECK_SIZE):
             if problem.hands[seat] >> card & 1:
                 problem.holder[card] = seat
     if problem.has_conditions:
@@ -309,99 +492,3 @@ def _next_trick(problem: ProblemRecord, players: int, trick: int) -> int:
             return int(trick ^ card | higher & -higher)
         trick = trick ^ card | options & -options
     return 0
-
-
-# The positions that one trick can lead to.
-
-
-@inner
-def list_choices(
-    problem: ProblemRecord, now: ChoiceRecord, tricks: int, choices: Records[ChoiceRecord]
-) -> int:
-    """Fill `choices`, leaving out lost positions. `tricks` counts this one. Returns how many."""
-    position, tally = now.position, now.tally
-    held, leader = position & ALL_CARDS, leader_in(position)
-    distinct = size = 0
-    for suit in range(SUITS):
-        distinct |= problem.distinct[suit, of_suit(held, suit)] << RANKS * suit
-    distinct = distinct & ~problem.withheld[tricks] | problem.forced[tricks]
-    for suit in range(SUITS):
-        led = ONE_SUIT << RANKS * suit
-        if problem.hands[leader] & distinct & led:
-            for seat in range(problem.players):
-                hand = problem.hands[seat] & distinct
-                problem.options[seat] = hand & led if hand & led else hand
-            trick = _first_trick(problem, problem.players)
-            while trick:
-                winners = 1 << highest(trick & (led | ROCKETS))
-                winners = trick & led if winners & problem.unranked else winners
-                while winners:
-                    card, winners = lowest(winners), winners & winners - 1
-                    if _is_in_order(problem, problem.holder[card], trick, held ^ trick):
-                        choices[size].tally = tally
-                        size += _add(problem, position, trick, card, tricks - 1, choices[size])
-                trick = _next_trick(problem, problem.players, trick)
-    return size
-
-
-@inlined
-def _add(
-    problem: ProblemRecord, position: int, trick: int, card: int, tricks: int, choice: ChoiceRecord
-) -> bool:
-    """`card` takes the trick, and `tricks` are left after it."""
-    held, winner, cost = position & ALL_CARDS ^ trick, problem.holder[card], 0
-    for suit in range(COLORS):
-        cost += problem.cost[suit, of_suit(held, suit)]
-    if cost >= LOST or (tricks > 0 and trick & problem.final) or (tricks == 0 and cost > 0):
-        return False
-    quotas, taken = position >> QUOTA_SHIFT, bit_count(trick & problem.open_tasks)
-    if taken > quotas >> QUOTA_BITS * winner & (1 << QUOTA_BITS) - 1:
-        return False
-    quotas -= taken << QUOTA_BITS * winner
-    if problem.has_conditions:
-        choice.tally = _tally_after(problem, choice.tally, trick, card, held, tricks)
-        if choice.tally == BROKEN:
-            return False
-        cost += _work_left(problem, choice.tally, held, tricks)
-    choice.position = held | winner << LEADER_SHIFT | quotas << QUOTA_SHIFT
-    choice.cost = cost and cost + _lack_of_room(problem, held)
-    return int(bit_count(held & problem.must_win)) <= tricks
-
-
-@inlined
-def _lack_of_room(problem: ProblemRecord, held: int) -> int:
-    """Rockets and suits that a player lacks give the crew room to move."""
-    cost: int = 2 * (4 - bit_count(held & ROCKETS))
-    for seat in range(problem.players):
-        for suit in range(COLORS):
-            cost += of_suit(problem.hands[seat] & held, suit) != 0
-    return cost
-
-
-@inlined
-def is_new(problem: ProblemRecord, choice: ChoiceRecord, seen: Ints) -> bool:
-    """Note a position. It may be called new twice, but is never wrongly called old.
-
-    With rules, an entry takes two words, and the second is the tally.
-    """
-    key, tally = choice.position & ~ALL_CARDS, choice.tally
-    for suit in range(SUITS):
-        key |= problem.kind[suit, of_suit(choice.position & ALL_CARDS, suit)] << RANKS * suit
-    mixed, words = key + tally * _HASH, 2 if problem.rule_count else 1
-    slot = (mixed ^ mixed >> _HASH_SHIFT) * _HASH >> _HASH_SHIFT & len(seen) - words
-    for probe in range(_PROBES):
-        place = slot ^ probe * words
-        if seen[place] == key and (words == 1 or seen[place + 1] == tally):
-            return False
-        if seen[place] == 0:
-            slot = place
-            break
-    seen[slot + words - 1] = tally
-    seen[slot] = key
-    return True
-
-
-@inlined
-def copy_choice(target: ChoiceRecord, source: ChoiceRecord) -> None:
-    target.position, target.tally = source.position, source.tally
-    target.cost, target.parent = source.cost, source.parent

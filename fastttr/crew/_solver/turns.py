@@ -1,4 +1,7 @@
-"""Who works on a puzzle when, also where cards change hands."""
+"""Who works on a puzzle when, also where cards change hands.
+
+Budgets count work, not time, so a line is the same anywhere.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
@@ -7,7 +10,7 @@ from math import prod
 from random import Random
 from typing import Any, NamedTuple, TypeAlias
 
-from fastttr.crew._cards import LEFT, RIGHT, ROCKETS, Card, Trick
+from fastttr.crew._cards import LEFT, RIGHT, ROCKETS, Card, Trick, best_of
 from fastttr.crew._deal import Deal
 from fastttr.crew._solver.puzzle import Draft, Puzzle, bits, drafts, order_of, puzzle_of
 from fastttr.crew._solver.searches import Searches
@@ -29,8 +32,6 @@ _COLORS = frozenset("BPGY")
 _SCOUTED_PLANS, _SCOUTED_DRAWS, _IMAGINED_DRAWS = 12, 8, 40
 _GLANCES = 2000
 """So many options get a glance before any gets full work."""
-
-# Who works on a puzzle when. Budgets count work, not time, so a line is the same anywhere.
 
 
 class Win(NamedTuple):
@@ -77,7 +78,7 @@ def _take_turns(puzzle: Puzzle, with_sat: bool) -> Turns:
     yield from _settle_all(puzzle, [draft for draft, _ in waiting], with_sat)
 
 
-def glance(puzzle: Puzzle) -> Win | None:
+def _glance(puzzle: Puzzle) -> Win | None:
     """A win that takes no effort to find. None proves nothing."""
     for draft in islice(drafts(puzzle), _MOST_KEPT):
         searches = Searches(puzzle, draft)
@@ -170,19 +171,17 @@ Option: TypeAlias = tuple[Puzzle, dict[str, Any]] | None
 """A puzzle, with what its `Win` is to say of it. None only lets the clock be read."""
 
 
-def turns_for(
-    deal: Deal, played: Picks, draw_after: int | None, draw: Picks, with_sat: bool
-) -> Turns:
+def turns_for(deal: Deal, played: Picks, draw: Picks, with_sat: bool) -> Turns:
     """If the draw is not given, the win may have any."""
     puzzle = puzzle_of(deal, played)
     if draw:
         return _take_turns(puzzle.passing(draw, LEFT), with_sat)
-    if draw_after is None:
+    if deal._draw_after is None:
         return _take_turns(puzzle, with_sat)
-    return _first_win(lambda: _any_draw(puzzle, draw_after), with_sat)
+    return _first_win(lambda: _any_draw(puzzle), with_sat)
 
 
-def some_signal(deal: Deal, draw_after: int | None, with_sat: bool) -> Turns:
+def some_signal(deal: Deal, with_sat: bool) -> Turns:
     puzzle = puzzle_of(deal)
     colors = [[card for card in hand if card.suit != ROCKETS] for hand in deal.hands]
 
@@ -190,7 +189,7 @@ def some_signal(deal: Deal, draw_after: int | None, with_sat: bool) -> Turns:
         for picks in _shuffled_picks(colors, "signal"):
             for direction in (LEFT, RIGHT):
                 signal = {"signal": picks, "direction": direction}
-                for option in _any_draw(puzzle.passing(picks, direction), draw_after):
+                for option in _any_draw(puzzle.passing(picks, direction)):
                     yield option and (option[0], option[1] | signal)
 
     return _first_win(options, with_sat)
@@ -199,7 +198,7 @@ def some_signal(deal: Deal, draw_after: int | None, with_sat: bool) -> Turns:
 def _first_win(options: Callable[[], Iterable[Option]], with_sat: bool) -> Turns:
     for option in islice(options(), _GLANCES):
         yield None
-        if option and (win := glance(option[0])):
+        if option and (win := _glance(option[0])):
             yield win._replace(**option[1])
     for option in options():
         yield None
@@ -208,7 +207,8 @@ def _first_win(options: Callable[[], Iterable[Option]], with_sat: bool) -> Turns
                 yield win and win._replace(**option[1])
 
 
-def _any_draw(puzzle: Puzzle, after: int | None) -> Iterator[Option]:
+def _any_draw(puzzle: Puzzle) -> Iterator[Option]:
+    after = puzzle.deal._draw_after
     if after is None or puzzle.tricks <= after:
         yield puzzle, {}
         return
@@ -260,15 +260,13 @@ def _shuffled_picks(hands: Sequence[Sequence[Card]], purpose: str) -> Iterator[P
         yield tuple(picks)
 
 
-def good_opening(puzzle: Puzzle, after: int) -> Win | None:
+def good_opening(puzzle: Puzzle) -> Win | None:
     """Tries a few drafts and first tricks on a few draws. Returns a win with the best of them."""
     best, most = None, 0
-    for plan in islice(_plans(puzzle, after), _SCOUTED_PLANS):
+    for plan in islice(_plans(puzzle), _SCOUTED_PLANS):
         wins, misses = [], 0
-        for drawn, picks in islice(
-            _draws(with_opening(puzzle, plan, after), "scout"), _SCOUTED_DRAWS
-        ):
-            if win := glance(drawn):
+        for drawn, picks in islice(_draws(with_opening(puzzle, plan), "scout"), _SCOUTED_DRAWS):
+            if win := _glance(drawn):
                 wins.append(win._replace(draw=picks))
             elif (misses := misses + 1) >= _SCOUTED_DRAWS - most:
                 break
@@ -281,14 +279,15 @@ def good_opening(puzzle: Puzzle, after: int) -> Win | None:
     return best
 
 
-def _plans(puzzle: Puzzle, after: int) -> Iterator[Win]:
+def _plans(puzzle: Puzzle) -> Iterator[Win]:
     """Wins as if nothing were drawn, and then as if some draw had come before the first trick."""
+    after = puzzle.deal._draw_after
     leads = puzzle.hands[puzzle.deal.leader] if after and not puzzle.played else ()
     for start in (puzzle, *(puzzle._replace(played=(card,)) for card in leads)):
-        if plan := glance(start):
+        if plan := _glance(start):
             yield plan
     for drawn, _ in islice(_draws(puzzle, "plan"), _IMAGINED_DRAWS):
-        plan = glance(drawn)
+        plan = _glance(drawn)
         if plan and (not after or _is_first_trick(puzzle, plan.play[0])):
             yield plan
 
@@ -308,10 +307,10 @@ def _following(hand: Picks, lead: Card) -> Sequence[Card]:
     return [card for card in hand if card.suit == lead.suit] or hand
 
 
-def with_opening(puzzle: Puzzle, win: Win, after: int) -> Puzzle:
+def with_opening(puzzle: Puzzle, win: Win) -> Puzzle:
     """The draft and the first trick are as in this win, because they come before the draw."""
     deal = puzzle.deal.with_draft(win.tasks(), win.draft.roles)
-    return Puzzle(deal, puzzle.hands, tuple(win.play[0]) if after else ())
+    return Puzzle(deal, puzzle.hands, tuple(win.play[0]) if deal._draw_after else ())
 
 
 def _openings(puzzle: Puzzle) -> Iterator[Puzzle]:
@@ -326,8 +325,8 @@ def _openings(puzzle: Puzzle) -> Iterator[Puzzle]:
 def _loses_a_task(opening: Puzzle) -> bool:
     """Whether the first trick is lost whatever is drawn, which spares trying each draw."""
     trick = opening.played
-    best = max(card.number for card in trick if card.suit in (trick[0].suit, ROCKETS))
-    winner = next(seat for seat, hand in enumerate(opening.hands) if bits(hand) >> best & 1)
+    best = best_of(trick)
+    winner = next(seat for seat, hand in enumerate(opening.hands) if best in hand)
     for draft in drafts(opening):
         owners = [task.player for task in draft.tasks if task.card in trick]
         may_take = set(owners) <= {None, winner} and owners.count(None) <= draft.quotas[winner]
