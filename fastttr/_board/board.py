@@ -15,14 +15,8 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.storage import stored_fields
 from fastttr._base.text import plain
 from fastttr._base.values import whole_number, yes_or_no
-from fastttr._board.compiled import Compiled, compile_choices
-from fastttr._board.constants import (
-    MAX_CITIES,
-    MAX_ROUTES,
-    MAX_TICKETS,
-    PASSENGER_COLORS,
-    UNREACHABLE,
-)
+from fastttr._board.compiled import Compiled
+from fastttr._board.constants import MAX_CITIES, MAX_ROUTES, MAX_TICKETS, PASSENGER_COLORS
 from fastttr._board.names import City, CityIndex, city_label, color_name
 from fastttr._board.pieces import (
     District,
@@ -146,7 +140,7 @@ class Board:
         places = PlaceIndex(index, countries, checked_routes)
         check = partial(check_ticket, name=places.place)
         checked = check_rows("tickets", tickets, check, MAX_TICKETS)
-        compiled = _compile(index, places, checked_routes, checked)
+        compiled = Compiled(index, places, checked_routes, checked)
         geographic = yes_or_no(geographic, "geographic") and coordinates is not None
         vars(self).update(
             name=plain(name),
@@ -231,12 +225,14 @@ class Board:
 
     def route_ids(self, city_a: City, city_b: City) -> tuple[int, ...]:
         """The ids of the routes between two cities: two for a double route, none if none."""
-        return tuple(self._routes_by_pair.get(self._pair(city_a, city_b), ()))
+        pair = frozenset((self.city_id(city_a), self.city_id(city_b)))
+        return tuple(self._routes_by_pair.get(pair, ()))
 
     def route_id(self, city_a: City, city_b: City, color: str | None = None) -> int:
         """The id of the route between two cities. Parallel routes that differ need a colour."""
         ids = self.route_ids(city_a, city_b)
-        between = self._between(city_a, city_b)
+        a, b = (self.cities[self.city_id(city)] for city in (city_a, city_b))
+        between = f"between {a} and {b}"
         if not ids:
             raise FastTTRError(f"there is no route {between}")
         matches = [i for i in ids if color is None or self.routes[i].color == color_name(color)]
@@ -308,21 +304,14 @@ class Board:
         """The ids of all tickets that have a choice between two places."""
         return self._tickets_by_pair.get(frozenset((self._place(start), self._place(end))), [])
 
-    def _pair(self, city_a: City, city_b: City) -> frozenset[int]:
-        return frozenset((self.city_id(city_a), self.city_id(city_b)))
-
-    def _between(self, city_a: City, city_b: City) -> str:
-        a, b = (self.cities[self.city_id(city)] for city in (city_a, city_b))
-        return f"between {a} and {b}"
-
     @cached_property
     def _routes_by_pair(self) -> dict[frozenset[int], list[int]]:
-        return _by_pair(enumerate(self._compiled.graph.routes[["city_a", "city_b"]].tolist()))
+        return ids_by_pair(enumerate(self._compiled.graph.routes[["city_a", "city_b"]].tolist()))
 
     @cached_property
     def _tickets_by_pair(self) -> dict[frozenset[City], list[int]]:
         """By the names of their places. A ticket with several choices is listed under each."""
-        return _by_pair(
+        return ids_by_pair(
             (i, pair) for i, ticket in enumerate(self.tickets) for pair in places_of(ticket)
         )
 
@@ -470,22 +459,6 @@ def _index_routes(rows: Any, cities: Iterable[City] | None) -> tuple[CityIndex, 
     return index, routes
 
 
-def _compile(
-    index: CityIndex, places: PlaceIndex, routes: list[Route], tickets: list[Ticket]
-) -> Compiled:
-    ends = [(index.require(route.city_a), index.require(route.city_b)) for route in routes]
-    compiled = Compiled(len(index.cities), ends, routes, compile_choices(tickets, places))
-    if (
-        sum(route.trains for route in routes) >= UNREACHABLE
-        and compiled.heaviest_forest >= UNREACHABLE
-    ):
-        raise FastTTRError(
-            f"the routes are too long: a network could take {compiled.heaviest_forest:,} cars, "
-            f"and the limit is {UNREACHABLE - 1:,}"
-        )
-    return compiled
-
-
 def _priced(ticket: Ticket, ticket_id: int, compiled: Compiled) -> Ticket:
     if printed_points(ticket) is not None:
         return ticket
@@ -507,7 +480,8 @@ def _points(given: Any, index: CityIndex, geographic: bool) -> tuple[tuple[float
     return tuple(points)
 
 
-def _by_pair(pieces: Iterable[tuple[int, Iterable[Any]]]) -> dict[frozenset[Any], list[int]]:
+def ids_by_pair(pieces: Iterable[tuple[int, Iterable[Any]]]) -> dict[frozenset[Any], list[int]]:
+    """From (id, its two ends in either order)."""
     ids: dict[frozenset[Any], list[int]] = {}
     for piece_id, pair in pieces:
         ids.setdefault(frozenset(pair), []).append(piece_id)

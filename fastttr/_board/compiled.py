@@ -9,18 +9,19 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints, frozen
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._board.constants import MAX_PAIRS
+from fastttr._board.constants import MAX_PAIRS, UNREACHABLE
+from fastttr._board.names import CityIndex
 from fastttr._board.pieces import Route, Ticket, places_of, printed_points
 from fastttr._board.rows import PlaceIndex, RowError
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-# A board as the arrays that kernels read.
-
 ARC = np.dtype([("city", np.int32), ("route", np.int32)])
 ROUTE = np.dtype([(name, np.int32) for name in ("city_a", "city_b", "length", "twin", "spaces")])
 """Its `length` is the trains that it takes. Mountains make that more than its `spaces`."""
+CHOICE = np.dtype([("city_a", np.int32), ("city_b", np.int32), ("extra", np.int32)])
+"""Two cities, and what joining them scores beyond the ticket's `points`, which are its lowest."""
 
 
 class Graph(NamedTuple):
@@ -41,7 +42,7 @@ def compile_graph(
     routes = np.zeros(len(ends), ROUTE)
     routes["city_a"], routes["city_b"], routes["length"] = ends[:, 0], ends[:, 1], lengths
     routes["spaces"] = lengths if spaces is None else spaces
-    routes["twin"] = _twin_rings(_pair_keys(routes, cities))
+    routes["twin"] = _twin_rings(cities, ends)
 
     by_city = np.argsort(ends.ravel(), kind="stable")
     arcs = np.zeros(len(by_city), ARC)
@@ -69,35 +70,8 @@ def weighted_matrix(graph: Graph, weights: Ints) -> "csr_array[np.float64]":
     return csr_array((data, (keys % cities).astype(np.int32), indptr), shape=(cities, cities))
 
 
-def heaviest_forest(graph: Graph) -> int:
-    """The length of the maximum spanning forest: no path or network can cost more.
-
-    Plain Kruskal, because importing csgraph for it would slow every command by half a second.
-    """
-    leader = list(range(len(graph.first_arc) - 1))
-
-    def find(city: int) -> int:
-        while leader[city] != city:
-            leader[city] = leader[leader[city]]
-            city = leader[city]
-        return city
-
-    total = 0
-    for a, b, length, *_ in graph.routes[np.argsort(-graph.routes["length"])].tolist():
-        a, b = find(a), find(b)
-        if a != b:
-            leader[a] = b
-            total += length
-    return total
-
-
-def _pair_keys(routes: NDArray[Any], cities: int) -> Ints:
-    a, b = routes["city_a"].astype(np.int64), routes["city_b"]
-    keys: Ints = np.minimum(a, b) * cities + np.maximum(a, b)
-    return keys
-
-
-def _twin_rings(pairs: Ints) -> Ints:
+def _twin_rings(cities: int, ends: Ints) -> Ints:
+    pairs = ends.min(axis=1).astype(np.int64) * cities + ends.max(axis=1)
     order = np.argsort(pairs, kind="stable")
     in_order = pairs[order]
     following = np.arange(1, len(pairs) + 1)
@@ -108,14 +82,11 @@ def _twin_rings(pairs: Ints) -> Ints:
     return twins
 
 
-# Tickets as kernels read them: each is a list of pairs of cities, and any one pair will do.
-
-CHOICE = np.dtype([("city_a", np.int32), ("city_b", np.int32), ("extra", np.int32)])
-"""Two cities, and what joining them scores beyond the ticket's `points`, which are its lowest."""
-
-
 class Choices(NamedTuple):
-    """A plain ticket has one pair. A country gives a pair for each of its border points."""
+    """Each ticket as pairs of cities, of which any one will do.
+
+    A plain ticket has one pair. A country gives a pair for each of its border points.
+    """
 
     first: Ints
     """Ticket t has the pairs from first[t] up to first[t + 1]."""
@@ -152,34 +123,50 @@ def _pairs_of(ticket: Ticket, places: PlaceIndex, room: int) -> list[tuple[int, 
     return pairs
 
 
-# A board as arrays, and the facts about them that are worked out once, on first use.
-
-
 class Compiled:
     """A board's arrays. They are read-only, so threads can share them."""
 
     def __init__(
-        self,
-        cities: int,
-        route_ends: Sequence[tuple[int, int]],
-        routes: Sequence[Route],
-        choices: Choices,
+        self, index: CityIndex, places: PlaceIndex, routes: list[Route], tickets: list[Ticket]
     ) -> None:
-        self.cities = cities
-        ends = np.array(route_ends, np.int32).reshape(-1, 2)
+        self.cities = len(index.cities)
+        ends = [(index.require(route.city_a), index.require(route.city_b)) for route in routes]
         trains, spaces = [route.trains for route in routes], [route.length for route in routes]
-        self.graph = compile_graph(cities, ends, trains, spaces)
-        self.choices = choices
+        self.graph = compile_graph(self.cities, np.array(ends, np.int32), trains, spaces)
+        self.choices = choices = compile_choices(tickets, places)
         self.has_choices = len(choices.pairs) >= len(choices.first)
         """Whether some ticket has several pairs of cities."""
         firsts = choices.pairs[choices.first[:-1]]
         self.tickets: Ints = frozen(np.stack([firsts["city_a"], firsts["city_b"]], axis=1))
         """Each ticket's first pair of cities, which is all there is to a plain ticket."""
         self._ticket_distances: dict[int, int] = {}
+        if sum(trains) >= UNREACHABLE and self.heaviest_forest >= UNREACHABLE:
+            raise FastTTRError(
+                f"the routes are too long: a network could take {self.heaviest_forest:,} cars, "
+                f"and the limit is {UNREACHABLE - 1:,}"
+            )
 
     @cached_property
     def heaviest_forest(self) -> int:
-        return heaviest_forest(self.graph)
+        """The length of the maximum spanning forest: no path or network can cost more.
+
+        Plain Kruskal, because importing csgraph for it would slow every command by half a second.
+        """
+        routes, leader = self.graph.routes, list(range(self.cities))
+
+        def find(city: int) -> int:
+            while leader[city] != city:
+                leader[city] = leader[leader[city]]
+                city = leader[city]
+            return city
+
+        total = 0
+        for a, b, length, *_ in routes[np.argsort(-routes["length"])].tolist():
+            a, b = find(a), find(b)
+            if a != b:
+                leader[a] = b
+                total += length
+        return total
 
     @cached_property
     def matrix(self) -> "csr_array[np.float64]":

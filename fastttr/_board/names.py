@@ -26,6 +26,17 @@ _SAINT = re.compile(r"\bsainte\b|\bste\b|saint")
 _IGNORED_GAP = re.compile(r"(?<!\d) | (?!\d)")
 _NOT_TEXT = re.compile("[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 _LARGEST_LABEL = 2**63 - 1
+_SHORTEST, _LONGEST = 5, 40
+"""The lengths of name in which a slip of one letter is looked for."""
+_CROWD = 3
+"""More names than this around one spelling are a pattern, like `Depot A` to `Depot Z`."""
+_LAST_WORD = re.compile(r"[\s._-]+city$", re.IGNORECASE)
+_COLOR_WORDS = {
+    **{color: color for color in COLORS},
+    **dict(zip("roygbpwk", COLORS, strict=True)),
+    **dict.fromkeys((GRAY, "grey", "x", "none", "any", ""), GRAY),
+    "purple": "pink",
+}
 
 
 def name_key(city: City) -> str:
@@ -65,6 +76,41 @@ def suggestion(word: str, choices: Iterable[City]) -> str:
     return f"; did you mean {' or '.join(repr(by_key[k]) for k in near[:3])}?"
 
 
+def near_duplicates(names: Iterable[object]) -> list[tuple[str, str]]:
+    """Pairs of names a slip apart: a letter added, changed or moved, or "City" added.
+
+    Such names agree once a letter is deleted from each, so the time is linear.
+    """
+    by_shortening: dict[str, list[str]] = {}
+    for name in names:
+        if isinstance(name, str):
+            for short in _shortenings(name):
+                by_shortening.setdefault(short, []).append(name)
+    pairs = {
+        (first, second): None
+        for group in by_shortening.values()
+        if len(group) <= _CROWD
+        for i, first in enumerate(group)
+        for second in group[i + 1 :]
+        if not _differ_by_label(first, second)
+    }
+    return list(pairs)
+
+
+def _shortenings(name: str) -> list[str]:
+    key = name_key(_LAST_WORD.sub("", name))
+    if not _SHORTEST <= len(key) <= _LONGEST:
+        return [key]
+    letters = (i for i, character in enumerate(key) if not character.isdigit())
+    return list(dict.fromkeys([key, *(key[:i] + key[i + 1 :] for i in letters)]))
+
+
+def _differ_by_label(first: str, second: str) -> bool:
+    """Whether only a lone letter or a numeral tells the names apart, as in `Pier A`, `Pier B`."""
+    differing = set(re.split(r"[\s_-]+", first)) ^ set(re.split(r"[\s_-]+", second))
+    return all(len(word) == 1 or re.fullmatch("[IVX]+", word) for word in differing)
+
+
 class CityIndex:
     """City ids by name. An exact spelling wins over one that only matches."""
 
@@ -102,16 +148,6 @@ class CityIndex:
         if found is None:
             raise FastTTRError(f"unknown city {quoted(city)}{suggestion(str(city), self.cities)}")
         return found
-
-
-# The colours of routes, as people write them.
-
-_COLOR_WORDS = {
-    **{color: color for color in COLORS},
-    **dict(zip("roygbpwk", COLORS, strict=True)),
-    **dict.fromkeys((GRAY, "grey", "x", "none", "any", ""), GRAY),
-    "purple": "pink",
-}
 
 
 def color_name(value: object) -> str:

@@ -1,35 +1,26 @@
 """Checking what a board is built from: its routes and tickets, and what it says of its places."""
 
+import dataclasses
 import math
 import numbers
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import MISSING
 from typing import Any, TypeVar
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number, without_point_zero, yes_or_no
-from fastttr._board.constants import GRAY, MAX_CITIES, MAX_POINTS, MAX_SCORE, MAX_SET, UNREACHABLE
+from fastttr._board.constants import MAX_CITIES, MAX_POINTS, MAX_SCORE, MAX_SET, UNREACHABLE
 from fastttr._board.names import City, CityIndex, city_label, color_name, name_key, suggestion
 from fastttr._board.pieces import District, Route, Ticket, printed_points, ticket_row
 
-# Checking the rows that a board is built from.
-
 T = TypeVar("T")
 
-_REQUIRED = object()
-_ROUTE_FIELDS: dict[str, Any] = {
-    "city_a": _REQUIRED,
-    "city_b": _REQUIRED,
-    "length": _REQUIRED,
-    "color": GRAY,
-    "locomotives": 0,
-    "tunnel": False,
-    "mountains": 0,
-    "any_cards": 0,
-}
+_ROUTE_FIELDS = {field.name: field.default for field in dataclasses.fields(Route)}
+"""Each with its default, or MISSING if it is required."""
 _USUAL_FIELDS = 6
 """A message about a malformed row lists only this many."""
-_TICKET_FIELDS = {"city_a": _REQUIRED, "city_b": _REQUIRED, "points": None, "long": False}
+_TICKET_FIELDS = {"city_a": MISSING, "city_b": MISSING, "points": None, "long": False}
 
 
 class RowError(FastTTRError):
@@ -69,9 +60,9 @@ def check_route(row: Any, name: Callable[[City], City]) -> Route:
     a, b, length, color, locomotives, tunnel, mountains, any_cards = _fields(row, _ROUTE_FIELDS)
     a, b = _two_cities(a, b, name, "route")
     length = _length(without_point_zero(length))
-    locomotives = whole_number(without_point_zero(locomotives), "the locomotives", 0, length)
-    mountains = whole_number(without_point_zero(mountains), "the mountains", 0, length)
-    any_cards = whole_number(without_point_zero(any_cards), "any_cards", 0, MAX_SET)
+    locomotives = _count(locomotives, "the locomotives", length)
+    mountains = _count(mountains, "the mountains", length)
+    any_cards = _count(any_cards, "any_cards", MAX_SET)
     tunnel = yes_or_no(tunnel, "tunnel")
     return Route(a, b, length, color_name(color), locomotives, tunnel, mountains, any_cards)
 
@@ -104,13 +95,13 @@ def _one_choice(row: Any, name: Callable[[City], City]) -> Ticket:
     a, b, points, long = _fields(row, _TICKET_FIELDS)
     a, b = _two_cities(a, b, name, "ticket")
     if points is not None:
-        points = whole_number(without_point_zero(points), "a ticket's points", 0, MAX_POINTS)
+        points = _count(points, "a ticket's points", MAX_POINTS)
     return Ticket(a, b, points, yes_or_no(long, "long"))
 
 
 def check_point(point: Any, geographic: bool) -> tuple[float, float]:
     """A city's place: longitude and latitude, or x and y."""
-    x, y = _fields(point, {"x": _REQUIRED, "y": _REQUIRED})
+    x, y = _fields(point, {"x": MISSING, "y": MISSING})
     for value in (x, y):
         if not isinstance(value, numbers.Real) or not math.fabs(min(abs(value), 1e16)) < 1e15:  # type: ignore[call-overload]
             raise FastTTRError(f"a coordinate must be a finite number, not {quoted(value)}")
@@ -131,7 +122,7 @@ def _fields(row: Any, fields: dict[str, Any]) -> list[Any]:
         values = [*row, *list(fields.values())[len(row) :]]
     else:
         values = []
-    if len(values) != len(fields) or any(value is _REQUIRED for value in values):
+    if len(values) != len(fields) or any(value is MISSING for value in values):
         usual = list(fields)[:_USUAL_FIELDS]
         raise FastTTRError(f"expected ({', '.join(usual)}), not {quoted(row)}")
     return values
@@ -142,6 +133,10 @@ def _two_cities(a: Any, b: Any, name: Callable[[City], City], what: str) -> tupl
     if a == b:
         raise FastTTRError(f"a {what} cannot go from {quoted(a)} to itself")
     return a, b
+
+
+def _count(value: Any, what: str, most: int) -> int:
+    return whole_number(without_point_zero(value), what, 0, most)
 
 
 def _length(length: Any) -> int:
@@ -174,9 +169,6 @@ def fields_of(row: Any, keys: tuple[str, ...]) -> dict[str, Any]:
     return dict.fromkeys(keys) | dict(row)
 
 
-# What a map says of its places beyond routes: countries, districts, attractions, passengers.
-
-
 class PlaceIndex:
     """Cities and countries by name. A country is the set of its border points."""
 
@@ -187,11 +179,9 @@ class PlaceIndex:
         self.country_of: dict[City, str] = {}
         if rows := _items("countries", countries):
             degrees = Counter(city for route in routes for city in (route.city_a, route.city_b))
-            check_rows(
-                "countries", rows, lambda row: self._add(row[0], row[1], degrees), MAX_CITIES
-            )
+            check_rows("countries", rows, lambda row: self._add(degrees, *row), MAX_CITIES)
 
-    def _add(self, given: object, points: object, degrees: Counter[City]) -> None:
+    def _add(self, degrees: Counter[City], given: object, points: object) -> None:
         country = _name(given, "a country")
         if self._cities.find(country) is not None or name_key(country) in self._country_names:
             raise FastTTRError(f"{quoted(country)} is already the name of a city or a country")
@@ -262,8 +252,7 @@ def check_districts(rows: object, places: PlaceIndex) -> tuple[District, ...]:
                     f"district {quoted(district_of[city])}"
                 )
             district_of[city] = name
-        points = without_point_zero(values["points"])
-        return District(name, whole_number(points, "a district's points", 0, MAX_SCORE), cities)
+        return District(name, _count(values["points"], "a district's points", MAX_SCORE), cities)
 
     return tuple(check_rows("districts", rows, check, MAX_CITIES))
 
@@ -300,7 +289,7 @@ def _numbers(
         place = spell(row[0])
         if place in numbers:
             raise FastTTRError(f"{quoted(place)} is listed twice")
-        numbers[place] = whole_number(without_point_zero(row[1]), what, 0, MAX_SCORE)
+        numbers[place] = _count(row[1], what, MAX_SCORE)
 
     check_rows(table, _items(table, given), check, MAX_CITIES)
     return numbers

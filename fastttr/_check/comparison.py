@@ -2,7 +2,7 @@
 
 import difflib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 from typing import Any, NamedTuple, TypeAlias
@@ -13,22 +13,24 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import counted
-from fastttr._board.board import Board
+from fastttr._board.board import Board, ids_by_pair
 from fastttr._board.compiled import Compiled
 from fastttr._board.constants import GRAY, UNREACHABLE
 from fastttr._board.names import City, name_key, suggestion
 from fastttr._board.pieces import Route, Ticket, places_of, printed_points
 from fastttr._files.catalog import list_boards
-from fastttr._files.load import load_board
+from fastttr._files.load import Reading, load_board
 from fastttr._graph.dijkstra import pair_distances
 from fastttr._queries.paths import SECONDS_PER_ARC
 from fastttr._runtime.threads import run_rows
 
 Costs: TypeAlias = list[list[int]]
 """For each ticket, the cars that each of its choices needs."""
+_Groups: TypeAlias = dict[frozenset[City], list[int]]
+_Found: TypeAlias = Iterator["Difference | str"]
+"""Differences, and notes on what was not compared."""
 
 _LANDMARKS = 16
-_Groups = dict[frozenset[City], list[int]]
 # A name must be nearer to count as a second spelling of a city than as its only one.
 _ONLY_SPELLING, _SECOND_SPELLING = 0.65, 0.85
 _MAX_NAME_COMPARISONS = 1_000_000
@@ -136,33 +138,24 @@ def references(against: Board | str) -> dict[str | None, Board]:
     return {each: load_board(name, each) for each in ([deck] if deck else boards[name])}
 
 
-def compare(
-    board: Board,
-    decks: dict[str | None, Board],
-    route_places: Sequence[str],
-    ticket_places: Sequence[str],
-    costs: Costs,
-) -> Comparison:
-    """Compare what `board` records, and its tickets with the nearest of the decks."""
-    other = next(iter(decks.values()))
+def compare(reading: Reading, decks: dict[str | None, Board], costs: Costs) -> Comparison:
+    """Compare what a board records, and its tickets with the nearest of the decks."""
+    board, other = reading.board, next(iter(decks.values()))
     names, renamed = _match_cities(board, other)
-    differences, notes = _compare_routes(board, other, names, route_places)
-    found, place_notes = _compare_places(board, other, names)
-    differences += found
-    notes += place_notes
+    found = [*_compare_routes(reading, other, names), *_compare_places(board, other, names)]
     deck = None
     if board.tickets:
         mine = _groups(_choices(board.tickets), names).keys()
         theirs = {name: _groups(_choices(each.tickets), {}).keys() for name, each in decks.items()}
         deck = min(decks, key=lambda name: len(mine ^ theirs[name]))
         if len(decks) > 1:
-            notes.append(f"the nearest deck is {deck}")
-        found, ticket_notes = _compare_tickets(board, decks[deck], names, ticket_places, costs)
-        differences += found
-        notes += ticket_notes
+            found.append(f"the nearest deck is {deck}")
+        found += _compare_tickets(reading, decks[deck], names, costs)
     else:
-        notes.append("there are no tickets to compare")
-    return Comparison(other.name, deck, renamed, tuple(notes), tuple(differences))
+        found.append("there are no tickets to compare")
+    notes = tuple(each for each in found if isinstance(each, str))
+    differences = tuple(each for each in found if isinstance(each, Difference))
+    return Comparison(other.name, deck, renamed, notes, differences)
 
 
 def _match_cities(board: Board, other: Board) -> tuple[dict[City, City], dict[City, City]]:
@@ -198,9 +191,8 @@ def _match_cities(board: Board, other: Board) -> tuple[dict[City, City], dict[Ci
     return matches, guessed
 
 
-def _compare_routes(
-    board: Board, other: Board, names: dict[City, City], places: Sequence[str]
-) -> tuple[list[Difference], list[str]]:
+def _compare_routes(reading: Reading, other: Board, names: dict[City, City]) -> _Found:
+    board, places = reading.board, reading.route_places
     mine, theirs = _route_features(board), _route_features(other)
 
     def describe(route: Route) -> str:
@@ -219,8 +211,8 @@ def _compare_routes(
 
     singles = "double routes" not in mine
     pairs = _groups(board.routes, names), _groups(other.routes, other._places.country_of)
-    found = _differences("route", board.routes, other.routes, pairs, describe, places, singles)
-    return found, [_not_compared(feature) for feature in theirs if feature not in mine]
+    yield from _differences("route", board.routes, other.routes, pairs, describe, places, singles)
+    yield from (_not_compared(feature) for feature in theirs if feature not in mine)
 
 
 def _route_features(board: Board) -> list[str]:
@@ -235,24 +227,20 @@ def _route_features(board: Board) -> list[str]:
     return [feature for feature, has in present.items() if has]
 
 
-def _compare_places(
-    board: Board, other: Board, names: dict[City, City]
-) -> tuple[list[Difference], list[str]]:
-    differences, notes = [], []
+def _compare_places(board: Board, other: Board, names: dict[City, City]) -> _Found:
     tables = _place_tables(board), _place_tables(other)
     for kind, plural in _PLACE_KINDS.items():
         mine = {names.get(place, place): words for place, words in tables[0][kind].items()}
         theirs = tables[1][kind]
         if theirs and not mine:
-            notes.append(_not_compared(plural))
+            yield _not_compared(plural)
             continue
         for place in mine | theirs:
             found, expected = mine.get(place, ()), theirs.get(place, ())
             if found != expected:
-                differences.append(Difference(kind, place, place, found, expected, ()))
+                yield Difference(kind, place, place, found, expected, ())
     if other.countries and not board.countries:
-        notes.append("no borders are recorded, so nothing keeps a path from crossing a country")
-    return differences, notes
+        yield "no borders are recorded, so nothing keeps a path from crossing a country"
 
 
 def _place_tables(board: Board) -> dict[str, dict[City, tuple[str, ...]]]:
@@ -287,8 +275,9 @@ def _choices(tickets: Sequence[Ticket]) -> list[_Choice]:
 
 
 def _compare_tickets(
-    board: Board, other: Board, names: dict[City, City], places: Sequence[str], costs: Costs
-) -> tuple[list[Difference], list[str]]:
+    reading: Reading, other: Board, names: dict[City, City], costs: Costs
+) -> _Found:
+    board, places = reading.board, reading.ticket_places
     priced = any(printed_points(ticket) is not None for ticket in board.tickets)
     long = any(ticket.long for ticket in board.tickets)
 
@@ -299,14 +288,15 @@ def _compare_tickets(
             worth += f" among {count} choices"
         return f"{worth} (long)" if long and ticket.long else worth
 
-    notes = [] if priced else [_not_compared("ticket points")]
+    if not priced:
+        yield _not_compared("ticket points")
     if not long and any(ticket.long for ticket in other.tickets):
-        notes.append(_not_compared("long-ticket marks"))
+        yield _not_compared("long-ticket marks")
     mine = _choices(_with_points(board, costs))
     theirs = _choices(_with_points(other, choice_costs(other)))
     pairs = _groups(mine, names), _groups(theirs, other._places.country_of)
     where = [places[choice.ticket_id] for choice in mine] if places else ()
-    return _differences("ticket", mine, theirs, pairs, describe, where), notes
+    yield from _differences("ticket", mine, theirs, pairs, describe, where)
 
 
 def _not_compared(feature: str) -> str:
@@ -321,10 +311,9 @@ def _differences(
     describe: Callable[[Any], str],
     places: Sequence[str],
     singles: bool = False,
-) -> list[Difference]:
+) -> Iterator[Difference]:
     """With `singles`, one piece may stand for several that are parallel."""
     my_groups, their_groups = pairs
-    differences = []
     for pair in my_groups | their_groups:
         my_ids, their_ids = my_groups.get(pair, []), their_groups.get(pair, [])
         found = tuple(describe(mine[i]) for i in my_ids)
@@ -335,16 +324,12 @@ def _differences(
             continue
         piece = theirs[their_ids[0]] if their_ids else mine[my_ids[0]]
         where = tuple(dict.fromkeys(places[i] for i in my_ids)) if places else ()
-        differences.append(Difference(kind, piece.city_a, piece.city_b, found, expected, where))
-    return differences
+        yield Difference(kind, piece.city_a, piece.city_b, found, expected, where)
 
 
 def _groups(pieces: Iterable[Route | _Choice], names: Mapping[City, City]) -> _Groups:
-    groups: _Groups = {}
-    for i, piece in enumerate(pieces):
-        pair = frozenset(names.get(city, city) for city in (piece.city_a, piece.city_b))
-        groups.setdefault(pair, []).append(i)
-    return groups
+    ends = ([names.get(city, city) for city in (piece.city_a, piece.city_b)] for piece in pieces)
+    return ids_by_pair(enumerate(ends))
 
 
 def choice_costs(board: Board) -> Costs:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,21 +14,20 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.text import WIDTH, counted, plain, wrapped_lines
 from fastttr._board.board import Board
-from fastttr._board.constants import GRAY, UNREACHABLE
-from fastttr._board.names import City
+from fastttr._board.cards import pack_of
+from fastttr._board.constants import GRAY, ROW, UNREACHABLE
+from fastttr._board.names import City, near_duplicates
 from fastttr._board.pieces import places_of, printed_points
 from fastttr._board.rules import Rules
 from fastttr._check.comparison import Comparison, Costs, choice_costs, compare, references
-from fastttr._files.catalog import built_in_root
-from fastttr._files.load import near_duplicates, read_board
+from fastttr._files.catalog import Source, built_in_root
+from fastttr._files.load import Reading, read_board
 from fastttr._files.reading.meanings import ColumnNames, checked_meanings
-from fastttr._files.reading.sheet import FileReading
-from fastttr._files.sources import Source
+from fastttr._files.reading.sheet import Table
 from fastttr._queries.inputs import closes_twins
 
 _FULLEST = 0.9
 """The share of the track that the players' trains may fill. No printed map is above 0.76."""
-_FACE_UP = 5
 _SHOWN = 20
 _SHOWN_DIFFERENCES = 200
 _HEADINGS = {
@@ -222,38 +221,42 @@ def check_board(
     if isinstance(source, Board):
         if any(given is not None for given in (tickets, cities, rules, *meanings)):
             raise FastTTRError("a Board has its own tickets, cities and rules; use board.replace")
-        costs = choice_costs(source)
-        comparison = compare(source, decks, (), (), costs) if decks else None
-        return BoardReport(source, (), (), tuple(_findings(source, (), costs)), comparison)
-    reading = read_board(source, tickets, cities, rules, checked_meanings(*meanings))
-    board, places = reading.board, reading.ticket_places
-    costs = choice_costs(board)
-    misspelt = [Finding("misspelt", str(message)) for message in reading.misspelt]
+        reading = Reading(source)
+    else:
+        reading = read_board(source, tickets, cities, rules, checked_meanings(*meanings))
+    costs = choice_costs(reading.board)
     notes = list(reading.notes)
-    if misspelt and decks:
+    if reading.misspelt and decks:
         notes.append("tickets that are left out count as missing in the comparison")
     return BoardReport(
-        board,
+        reading.board,
         tuple(map(_file_facts, reading.files)),
         tuple(notes),
-        (*misspelt, *_findings(board, places, costs)),
-        compare(board, decks, reading.route_places, places, costs) if decks else None,
+        tuple(_findings(reading, costs)),
+        compare(reading, decks, costs) if decks else None,
     )
 
 
-def _file_facts(file: FileReading) -> dict[str, Any]:
-    facts = {key: getattr(file, key) for key in ("path", "kind", "encoding", "layout", "rows")}
-    return facts | {"columns": dict(file.columns), "ignored": list(file.ignored)}
+def _file_facts(table: Table) -> dict[str, Any]:
+    sheet = table.sheet
+    header = ", with a header" if table.header else ", with no header"
+    return {
+        "path": str(sheet.path),
+        "kind": table.kind,
+        "encoding": sheet.encoding,
+        "layout": sheet.layout + ("" if sheet.has_field_names else header),
+        "rows": len(table.rows),
+        "columns": table.labels(),
+        "ignored": list(map(table.label, table.unused())),
+    }
 
 
-def _findings(board: Board, ticket_places: Sequence[str], costs: Costs) -> Iterator[Finding]:
+def _findings(reading: Reading, costs: Costs) -> Iterator[Finding]:
+    board = reading.board
+    yield from (Finding("misspelt", message) for message in reading.misspelt)
     yield from _similar_names(board)
     yield from _cut_off(board)
-    yield from _ticket_findings(board, ticket_places, costs)
-    unscored = {route.length for route in board.routes} - dict(board.rules.route_points).keys()
-    for length in sorted(unscored):
-        yield Finding("unscored_length", f"length {length} is not in the rule route_points")
-    yield from _missing_colors(board)
+    yield from _ticket_findings(board, reading.ticket_places, costs)
     yield from _unfit_rules(board)
     yield from (Finding("too_small", message) for message in _crowding(board))
     yield from (Finding("short_deal", message) for message in short_deals(board))
@@ -307,18 +310,14 @@ def _ticket_findings(board: Board, places: Sequence[str], all_costs: Costs) -> I
                 yield Finding("points", f"{name} is worth {points}; its shortest path is {cars}")
 
 
-def _missing_colors(board: Board) -> Iterator[Finding]:
-    known = (GRAY, *board.rules.card_colors)
-    lacking = Counter(route.color for route in board.routes if route.color not in known)
-    for color, count in lacking.items():
-        message = (
-            f"{color}, the colour of {counted(count, 'route')}, is not in the rule card_colors"
-        )
-        yield Finding("missing_color", message)
-
-
 def _unfit_rules(board: Board) -> Iterator[Finding]:
     rules = board.rules
+    for length in sorted({route.length for route in board.routes} - set(dict(rules.route_points))):
+        yield Finding("unscored_length", f"length {length} is not in the rule route_points")
+    for color, count in Counter(route.color for route in board.routes).items():
+        if color not in (GRAY, *rules.card_colors):
+            what = f"{color}, the colour of {counted(count, 'route')}"
+            yield Finding("missing_color", f"{what}, is not in the rule card_colors")
     unpayable = sum(route.locomotives > rules.locomotive_cards for route in board.routes)
     if unpayable and not rules.cards_for_locomotive:
         ferries = "1 ferry takes" if unpayable == 1 else f"{unpayable:,} ferries take"
@@ -350,8 +349,7 @@ def _crowding(board: Board) -> Iterator[str]:
 def short_deals(board: Board) -> Iterator[str]:
     """A line for each pile that runs out in the deal, with the fewest players that empty it."""
     rules, long = board.rules, sum(ticket.long for ticket in board.tickets)
-    cards = rules.cards_per_color * len(rules.card_colors) + rules.locomotive_cards
-    piles = [("train card", cards, rules.starting_cards, _FACE_UP)]
+    piles = [("train card", int(pack_of(rules).sum()), rules.starting_cards, ROW)]
     if board.tickets:  # Routes are often checked before there is a deck.
         regular = len(board.tickets) - (0 if rules.mixed_tickets else long)
         piles.append(("ticket", regular, rules.first_tickets, 0))
@@ -405,10 +403,8 @@ def _with_short_paths(text: str) -> str:
 
 def _file_lines(file: dict[str, Any]) -> Iterator[str]:
     yield ""
-    path, rows = (
-        _with_short_paths(file["path"]),
-        f"{counted(file['rows'], 'row')} of {file['kind']}",
-    )
+    path = _with_short_paths(file["path"])
+    rows = f"{counted(file['rows'], 'row')} of {file['kind']}"
     heading = f"{path}: {rows}"
     yield from [heading] if len(heading) <= WIDTH else [path, f"  {rows}"]
     yield "  " + ", ".join(filter(None, (file["encoding"], file["layout"])))
@@ -431,10 +427,9 @@ def _comparison_lines(comparison: Comparison) -> Iterator[str]:
         yield f"  {line}"
 
 
-def _section(heading: str, items: Sequence[object]) -> Iterable[str]:
-    return (
-        ["", f"{heading}:", *(f"  {line}" for line in _shortened(items, _SHOWN))] if items else []
-    )
+def _section(heading: str, items: Sequence[object]) -> Iterator[str]:
+    if items:
+        yield from ("", f"{heading}:", *(f"  {line}" for line in _shortened(items, _SHOWN)))
 
 
 def _shortened(items: Sequence[object], limit: int) -> list[str]:

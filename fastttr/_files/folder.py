@@ -16,18 +16,8 @@ from fastttr._base.values import whole_number
 from fastttr._board.constants import COLORS, GRAY, MAX_PAIRS, MAX_TICKETS
 from fastttr._board.names import City, name_key, suggestion
 from fastttr._board.pieces import RARE_ROUTE_FIELDS
-from fastttr._files.reading.meanings import is_long, is_nothing, number, unescaped
-from fastttr._files.reading.sheet import (
-    MAX_ROWS,
-    Columns,
-    FileReading,
-    Row,
-    Sheet,
-    convert_rows,
-    reading_of,
-    refuse_past,
-    refuse_thousands,
-)
+from fastttr._files.reading.meanings import is_long, is_nothing, number, unescaped, worth
+from fastttr._files.reading.sheet import MAX_ROWS, Item, Row, Sheet, Table
 from fastttr._files.reading.text import encoding_doubts, read_bytes, read_text
 
 BORDERS, CARDS, DISTRICTS = "borders.csv", "country-tickets.csv", "districts.csv"
@@ -41,8 +31,7 @@ HEADERS = {
 }
 _POINT_ZERO = re.compile(r"^(\d+)\.0+$")
 """A spreadsheet may write the card or the district 1 as 1.0."""
-
-_COUNTS = ("points", "copies", "passengers")
+_COUNTS = ("copies", "points", "passengers")
 ROUTE_COLUMNS = ("city_a", "city_b", "length", "color", "locomotives", "tunnel")
 _MAIN_HEADERS: dict[str, list[tuple[str, ...]]] = {
     "routes": [
@@ -56,7 +45,7 @@ _MAIN_HEADERS: dict[str, list[tuple[str, ...]]] = {
 
 
 class PlaceTables:
-    """What a folder's optional tables say, as arguments for `Board`.
+    """What a folder's optional tables say, as `items` by the argument of `Board` that takes them.
 
     Without settings, a folder does not say that it has such tables. A file that only shares the
     name of one is then ignored, with a note.
@@ -70,11 +59,9 @@ class PlaceTables:
         cities: Iterable[str],
         encoding: str | None,
     ) -> None:
-        self.files: list[FileReading] = []
+        self.files: list[Table] = []
         self.notes: list[str] = []
-        self.arguments: dict[str, Any] = {}
-        self.places: dict[str, Callable[[int], str]] = {}
-        """For each argument, where its nth item stands in the files."""
+        self.items: dict[str, list[Item]] = {}
         self.countries: list[str] = []
         self._folder, self._has_settings, self._label = folder, has_settings, label
         self._cities = {name_key(label(name)): name for name in cities}
@@ -85,48 +72,56 @@ class PlaceTables:
         self._read_numbers(ATTRACTIONS, "attractions")
         self._read_numbers(PASSENGERS, "passengers")
 
-    def read_cards(self) -> list[tuple[Any, str]]:
-        """The tickets of country-tickets.csv as rows for `Board`, each with its file and line."""
+    def read_cards(self) -> list[Item]:
+        """The tickets of country-tickets.csv."""
 
         def row(card: str, copies: str, a: str, b: str, points: str, deck: str) -> tuple[Any, ...]:
             count = whole_number(number(copies, "copies"), "copies", 1, MAX_TICKETS)
-            worth = None if is_nothing(points) else number(points, "the ticket's worth")
-            choice = self._place(_filled(a, "origin")), self._place(_filled(b, "country")), worth
+            choice = self._place(_filled(a, "origin")), self._place(_filled(b, "country"))
             if is_nothing(card):
                 raise FastTTRError("the card cell is empty; repeat the card on each of its rows")
-            return card, count, is_long(deck), choice
+            return card, count, is_long(deck), (*choice, worth(points))
 
-        tickets: list[tuple[Any, str]] = []
-        if not (file := self._read(CARDS, row)):
-            return tickets
-        for rows in _grouped(file):
-            _, copies, long = _shared(file, rows, 3, "card", "copies or decks")
-            choices = [file.items[i][3] for i in rows]
-            for i, (_, _, points) in zip(rows, choices, strict=True):
-                if points is None and len(rows) > 1:
-                    raise FastTTRError(f"{file.place(i)}: each of a card's rows needs its points")
-            ticket = {"choices": choices, "long": long} if len(rows) > 1 else (*choices[0], long)
+        tickets: list[Item] = []
+        for group in _grouped(self._read(CARDS, row)):
+            _, copies, long, choices = _joined(group, "card", "copies or decks").row
+            for item, (_, _, points) in zip(group, choices, strict=True):
+                if points is None and len(group) > 1:
+                    raise FastTTRError(f"{item.place}: each of a card's rows needs its points")
+            ticket = {"choices": choices, "long": long} if len(group) > 1 else (*choices[0], long)
             if len(tickets) + copies > MAX_TICKETS:
-                raise FastTTRError(
-                    f"{file.place(rows[0])}: a board may have at most {MAX_TICKETS:,} tickets"
-                )
-            tickets += [(ticket, file.place(rows[0]))] * copies
+                reason = f"a board may have at most {MAX_TICKETS:,} tickets"
+                raise FastTTRError(f"{group[0].place}: {reason}")
+            tickets += [group[0]._replace(row=ticket)] * copies
         return tickets
 
-    def _read(self, name: str, convert: Callable[..., tuple[Any, ...]]) -> FileReading | None:
+    def _read(self, name: str, convert: Callable[..., tuple[Any, ...]]) -> list[Item]:
+        """`convert` takes a row's cells, in the order of `HEADERS`."""
         if self._folder is None or not os.path.exists(self._folder / name):
-            return None
-        kind = Path(name).stem.replace("-", " ")
-        try:
-            self.files.append(
-                _read_table(self._folder / name, kind, HEADERS[name], convert, self._encoding)
-            )
-        except OtherTableError as error:
+            return []
+        names = HEADERS[name]
+        keys = set(map(name_key, names))
+
+        def is_its_header(row: Sequence[str]) -> bool:
+            return keys <= set(map(name_key, row))
+
+        sheet = _strict_sheet(self._folder / name, [names])
+        if sheet is None:
+            from fastttr._files.reading.separated import split_text
+
+            text, used = read_text(self._folder / name, self._encoding)
+            sheet = Sheet(self._folder / name, used, text=text)
+            sheet.notes += encoding_doubts(sheet.path, text, used, self._encoding)
+            split_text(sheet, is_its_header, exact=True)
+        at = sheet.header_place(is_its_header)
+        if at is None:
+            reason = f"{sheet.place(sheet.rows[0].line)}: expected the header {','.join(names)}"
             if self._has_settings:
-                raise
-            self.notes.append(f"{error}, so the file was ignored")
-            return None
-        return self.files[-1]
+                raise FastTTRError(reason)
+            self.notes.append(f"{reason}, so the file was ignored")
+            return []
+        self.files.append(_table_below(sheet, at, convert))
+        return self.files[-1].items
 
     def _place(self, name: str, context: str = "") -> City:
         """A cell's city or country. `Board` would refuse an unknown one, but without its line."""
@@ -142,37 +137,30 @@ class PlaceTables:
         def row(point: str, country: str) -> tuple[Any, ...]:
             return _filled(country, "country"), self._place(_filled(point, "name"))
 
-        if file := self._read(BORDERS, row):
-            countries = {
-                file.items[rows[0]][0]: [file.items[i][1] for i in rows] for rows in _grouped(file)
-            }
-            self.arguments["countries"] = countries
-            self.places["countries"] = lambda _: file.path
-            self.countries = list(countries)
-            self._country_keys = set(map(name_key, countries))
+        self.items["countries"] = [
+            _joined(group, "country", "names") for group in _grouped(self._read(BORDERS, row))
+        ]
+        self.countries = [item.row[0] for item in self.items["countries"]]
+        self._country_keys = set(map(name_key, self.countries))
 
     def _read_districts(self) -> None:
         def row(city: str, district: str, points: str) -> tuple[Any, ...]:
             name = _filled(district, "district")
             if not city:
                 raise FastTTRError(f"the district {quoted(name)} names no city")
-            worth = number(points, "the district's worth")
-            return name, worth, self._place(city, f"the district {quoted(name)}: ")
+            score = number(points, "the district's worth")
+            return name, score, self._place(city, f"the district {quoted(name)}: ")
 
-        if file := self._read(DISTRICTS, row):
-            self.arguments["districts"] = [
-                (*_shared(file, rows, 2, "district", "points"), [file.items[i][2] for i in rows])
-                for rows in _grouped(file)
-            ]
-            self.places["districts"] = lambda _: file.path
+        self.items["districts"] = [
+            _joined(group, "district", "points") for group in _grouped(self._read(DISTRICTS, row))
+        ]
 
     def _read_numbers(self, name: str, argument: str) -> None:
         def row(place: str, cell: str) -> tuple[Any, ...]:
             count = number(cell, f"the {HEADERS[name][1]} cell")
             return self._place(_filled(place, "name")), count
 
-        if file := self._read(name, row):
-            self.arguments[argument], self.places[argument] = file.items, file.place
+        self.items[argument] = self._read(name, row)
 
 
 def _filled(cell: str, column: str) -> str:
@@ -181,63 +169,36 @@ def _filled(cell: str, column: str) -> str:
     return cell
 
 
-def _grouped(file: FileReading) -> list[list[int]]:
-    """The rows that have the same first value, in order of appearance."""
-    groups: dict[str, list[int]] = {}
-    for i, (key, *_) in enumerate(file.items):
-        groups.setdefault(name_key(_POINT_ZERO.sub(r"\1", key)), []).append(i)
+def _grouped(items: list[Item]) -> list[list[Item]]:
+    """The items that have the same first value, in order of appearance."""
+    groups: dict[str, list[Item]] = {}
+    for item in items:
+        groups.setdefault(name_key(_POINT_ZERO.sub(r"\1", item.row[0])), []).append(item)
     return list(groups.values())
 
 
-def _shared(file: FileReading, rows: list[int], count: int, kind: str, what: str) -> Any:
-    """The first values of a group's rows, on which they must agree."""
-    first = file.items[rows[0]][:count]
-    for i in rows:
-        if file.items[i][1:count] != first[1:]:
-            raise FastTTRError(
-                f"{file.place(i)}: the rows of the {kind} {quoted(first[0])} give different {what}"
-            )
-    return first
+def _joined(group: list[Item], kind: str, what: str) -> Item:
+    """One item that lists the last values of a group's rows. They must agree on the others."""
+    name, *shared, _ = group[0].row
+    for item in group:
+        if list(item.row[1:-1]) != shared:
+            reason = f"the rows of the {kind} {quoted(name)} give different {what}"
+            raise FastTTRError(f"{item.place}: {reason}")
+    return Item((name, *shared, [item.row[-1] for item in group]), group[0].table, None)
 
 
-class OtherTableError(FastTTRError):
-    """A file lacks the header that its name calls for."""
-
-
-def _read_table(
-    path: Path,
-    kind: str,
-    names: tuple[str, ...],
-    convert: Callable[..., tuple[Any, ...]],
-    encoding: str | None,
-) -> FileReading:
-    """`convert` takes a row's cells."""
-    keys = [name_key(name) for name in names]
-
-    def is_its_header(row: Sequence[str]) -> bool:
-        return set(keys) <= set(map(name_key, row))
-
-    sheet = _strict_sheet(path, [names])
-    if sheet is None:
-        from fastttr._files.reading.separated import split_text
-
-        text, used = read_text(path, encoding)
-        sheet = Sheet(path, used, text=text, notes=encoding_doubts(path, text, used, encoding))
-        split_text(sheet, is_its_header, exact=True)
-    at = sheet.header_place(is_its_header)
-    if at is None:
-        place = sheet.place(sheet.rows[0].line)
-        raise OtherTableError(f"{place}: expected the header {','.join(names)}")
+def _table_below(sheet: Sheet, at: int, convert: Callable[..., tuple[Any, ...]]) -> Table:
+    """An optional table, whose header is the row `at`."""
     header, *rows = sheet.rows[at:]
-    refuse_past(sheet, kind, len(rows), MAX_PAIRS)
+    table = Table(sheet, sheet.path.stem.replace("-", " "), rows, header)
+    table.refuse_past(MAX_PAIRS)
     found = [name_key(cell) for cell in header.cells]
-    for name, key in zip(names, keys, strict=True):
-        if found.count(key) > 1:
+    for name in HEADERS[sheet.path.name]:
+        if found.count(name_key(name)) > 1:
             raise sheet.error(header.line, f"two columns are named {name}")
-    columns = Columns(rows, header, dict(zip(names, map(found.index, keys), strict=True)))
-    for name in names:
-        if name in _COUNTS:
-            refuse_thousands(sheet, columns, name)
+        table.of[name] = found.index(name_key(name))
+    for name in _COUNTS:
+        table.refuse_thousands(name)
 
     # A card numbered #1, or a spreadsheet's #REF!, would vanish without a word.
     for remark in sheet.comments:
@@ -248,9 +209,10 @@ def _read_table(
     def item(row: Row) -> Iterator[tuple[Any, ...]]:
         if any(row.cells[len(header.cells) :]):
             raise FastTTRError(f"there are more cells than the header's {len(header.cells)}")
-        yield convert(*map(columns.getter(row), names))
+        yield convert(*map(row.cell, table.of.values()))
 
-    return reading_of(sheet, kind, columns, *convert_rows(sheet, columns, item))
+    table.convert(item)
+    return table
 
 
 def _count(cell: str) -> int:
@@ -270,23 +232,23 @@ _VALUE_OF: dict[str, Callable[[str], Any]] = {
 }
 
 
-def read_strictly(path: Path, kind: str) -> FileReading | None:
+def read_strictly(path: Path, kind: str) -> Table | None:
     """A folder's routes, tickets or cities."""
     sheet = _strict_sheet(path, _MAIN_HEADERS[kind])
     if sheet is None or (kind == "routes" and len(sheet.rows) == 1):
         return None
     header, *rows = sheet.rows
     absent = dict.fromkeys((*ROUTE_COLUMNS, *RARE_ROUTE_FIELDS), 0) if kind == "routes" else {}
-    items = []
+    places = {"long" if name == "deck" else name: i for i, name in enumerate(header.cells)}
+    table = Table(sheet, kind, rows, header, places)
     try:
         for row in rows:
             cells = zip(header.cells, row.cells, strict=True)
             values = absent | {name: _VALUE_OF[name](cell) for name, cell in cells}
-            items.append(tuple(values.values()))
+            table.items.append(Item(tuple(values.values()), table, row.line))
     except (KeyError, ValueError):
         return None
-    places = {"long" if name == "deck" else name: i for i, name in enumerate(header.cells)}
-    return reading_of(sheet, kind, Columns(rows, header, places), items, [r.line for r in rows])
+    return table
 
 
 def _strict_sheet(path: Path, headers: Sequence[tuple[str, ...]]) -> Sheet | None:

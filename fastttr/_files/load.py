@@ -5,42 +5,36 @@ from __future__ import annotations
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import Any, TypeAlias
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
 
 from fastttr._base.errors import FastTTRError, FastTTRWarning, quoted
 from fastttr._board.board import Board
-from fastttr._board.names import City, name_key, suggestion
+from fastttr._board.names import City, name_key, near_duplicates, suggestion
 from fastttr._board.pieces import printed_points
 from fastttr._board.rows import RowError
 from fastttr._board.rules import Rules, changed_rules
-from fastttr._files.folder import PlaceTables
-from fastttr._files.reading.meanings import ColumnNames, Meanings, checked_meanings
-from fastttr._files.reading.sheet import FileReading
-from fastttr._files.sources import (
-    Parts,
-    Source,
-    Sources,
-    find_sources,
-    given_path,
-    rules_of,
-    unread_tables,
+from fastttr._files.catalog import Source, Sources, find_sources, rules_in, unread_tables
+from fastttr._files.folder import PlaceTables, read_strictly
+from fastttr._files.reading.meanings import (
+    ColumnNames,
+    Meanings,
+    checked_meanings,
+    how_to_say,
+    no_city,
 )
+from fastttr._files.reading.sheet import Document, Item, Sheet, Table, kind_named
+from fastttr._files.reading.text import blaming
 
-__all__ = ["ColumnNames", "Reading", "Source", "checked_meanings", "load_board", "read_board"]
-
-_RowFault: TypeAlias = Callable[[int, str], FastTTRError]
-"""Makes the error for a row's index and a reason, naming its place in the files."""
+_Label = Callable[[str], City]
+"""Turns a cell into a city's name, or into its integer label."""
 
 _LABEL = re.compile(r"(\d{1,19})(\.0+)?", re.ASCII)
 _MAX_COMPARISONS = 10_000
 _MAX_SPELLING_NOTES = 3
-
-_SHORTEST, _LONGEST = 5, 40
-_CROWD = 3
-"""More names than this around one spelling are a pattern, like `Depot A` to `Depot Z`."""
-_LAST_WORD = re.compile(r"[\s._-]+city$", re.IGNORECASE)
+_MOST_NAMED = 20
 
 
 @dataclass(frozen=True)
@@ -48,12 +42,12 @@ class Reading:
     """A board, and all that was noticed on the way to it."""
 
     board: Board
-    files: tuple[FileReading, ...]
-    notes: tuple[str, ...]
-    misspelt: tuple[str, ...]
+    files: Sequence[Table] = ()
+    notes: Sequence[str] = ()
+    misspelt: Sequence[str] = ()
     """A message for each ticket that names an unknown city. The board leaves those out."""
-    route_places: tuple[str, ...]
-    ticket_places: tuple[str, ...]
+    route_places: Sequence[str] = ()
+    ticket_places: Sequence[str] = ()
 
 
 def load_board(
@@ -126,6 +120,118 @@ def load_board(
     return reading.board
 
 
+class _Parts:
+    """Reads each part from its own file, or else from the file of the routes.
+
+    The general readers are slow to import, and a folder as `save_board` writes it needs none.
+    """
+
+    def __init__(self, sources: Sources, meanings: Meanings) -> None:
+        self.sources, self.meanings = sources, meanings
+        self._opened: dict[Path, Document] = {}
+        self._read: set[tuple[Path, str]] = set()
+        self._strict = {
+            kind: read_strictly(path, kind)
+            for kind, path in sources.files.items()
+            if sources.is_exact(kind) and meanings.says_nothing_of(kind)
+        }
+        self.document = Document(sources.files["routes"])
+        """The file of the routes."""
+        if not self._strict.get("routes"):
+            self.document = self._open("routes", no_city)
+
+    def rules(self, given: Rules | Mapping[str, Any] | Source | None) -> Rules:
+        """The folder's or the file's own rules, and then what the caller gives."""
+        document, rules = self.document, self.sources.rules
+        if document.board is not None:
+            rules = document.board.rules
+        elif "rules" in document.settings and self.sources.folder is None:
+            with blaming(document.path):
+                rules = changed_rules(rules, document.settings["rules"])
+        if given is None:
+            return rules
+        if isinstance(given, Rules | Mapping):
+            return changed_rules(rules, given)
+        return rules_in(given)
+
+    def table(self, kind: str, is_city: Callable[[str], bool] = no_city) -> Table | None:
+        """The routes, or any tickets or cities. `is_city` knows the board's cities."""
+        if strict := self._strict.get(kind):
+            return strict
+        sheet = self._sheet(kind, is_city)
+        if sheet is None:
+            return None
+        from fastttr._files.reading.tables import read_table
+
+        return read_table(sheet, kind, self.meanings, self.sources.is_exact(kind), is_city)
+
+    def notes(self, files: Iterable[Table]) -> list[str]:
+        """What was read by a guess, and for each file, whatever it holds that was not read."""
+        notes = [note for document in self._opened.values() for note in document.notes]
+        unread: dict[Path, list[str]] = {path: [] for path in self._opened}
+        for file in files:
+            notes += file.sheet.notes
+            unread.setdefault(file.sheet.path, []).extend(file.unread())
+        for path, names in unread.items():
+            document = self._opened.get(path, Document(path))
+            tables = [name for name in document.tables if self._is_unread(path, name)]
+            keys = [key for key in document.settings if not self._takes_setting(path, key)]
+            names += [f"the table {quoted(name)}" for name in tables]
+            names += [*document.unread, *(f"the key {quoted(key)}" for key in keys)]
+            if not names:
+                continue
+            more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+            verb = "was" if len(names) == 1 else "were"
+            note = f"{path}: {', '.join(names[:_MOST_NAMED])}{more} {verb} not read"
+            spare = [name for name in tables if not kind_named(name)]
+            notes.append(f"{note}. {self._advice(spare[0])}" if spare else note)
+        return notes
+
+    def _is_unread(self, path: Path, table: str) -> bool:
+        """A table that the caller leaves out, or replaces with a file, is no surprise."""
+        kind, is_main = kind_named(table) or "", path == self.document.path
+        if (path, table) in self._read or (is_main and self.document.board):
+            return False
+        is_left_out = self.meanings.tables.get(kind, "") is None
+        return not (is_left_out or (is_main and kind != "routes" and kind in self.sources.files))
+
+    def _takes_setting(self, path: Path, key: str) -> bool:
+        return path == self.document.path and (key == "rules" or self.own_name() is not None)
+
+    def own_name(self) -> str | None:
+        name = self.document.settings.get("name")
+        return name if isinstance(name, str) and not self.document.is_json else None
+
+    def _advice(self, table: str) -> str:
+        given = self.meanings.tables
+        has_tickets = "tickets" in self.sources.files or self.document.table_name("tickets", given)
+        if has_tickets or "tickets" in given:
+            return "Only one table each of routes, tickets and cities is read, so move rows there"
+        return f"If a table holds the tickets, use {how_to_say('tables')}, as in tickets={table}"
+
+    def _open(self, kind: str, is_city: Callable[[str], bool]) -> Document:
+        from fastttr._files.reading.formats import open_document
+
+        path, exact = self.sources.files[kind], self.sources.is_exact(kind)
+        self._opened[path] = open_document(path, kind, self.meanings, exact, is_city)
+        return self._opened[path]
+
+    def _sheet(self, kind: str, is_city: Callable[[str], bool]) -> Sheet | None:
+        document, given = self.document, self.meanings.tables
+        if kind in self.sources.files:
+            document = document if kind == "routes" else self._open(kind, is_city)
+            name = document.main_table_name(kind, given)
+        elif self.sources.folder or document.board:
+            return None
+        else:
+            name = document.table_name(kind, given) or ""
+            routes = document.table_name("routes", given) or document.untaken(None, given)
+            if not (name and routes):  # A file's only table is its routes, whatever it is called.
+                return None
+        self._read.add((document.path, name))
+        return document.tables[name]()
+
+
 def read_board(
     source: Source,
     tickets: Source | None,
@@ -134,159 +240,102 @@ def read_board(
     meanings: Meanings,
 ) -> Reading:
     """`load_board`, with its doubts in the result instead of raised."""
-    sources = find_sources(source, tickets)
-    if cities is not None:
-        sources = replace(sources, cities=given_path(cities, "cities"))
-    parts = Parts(sources, meanings)
-    sources = replace(sources, rules=_rules(sources, parts, rules))
-    with_cards = tickets is None or sources.has_main_tickets()
+    parts = _Parts(find_sources(source, tickets, cities), meanings)
     if parts.document.board is not None:
-        return _with_stored_board(parts.document.board, sources, parts)
-    return _from_parts(sources, parts, meanings, with_cards)
+        return _with_stored_board(parts.document.board, parts, parts.rules(rules))
+    with_cards = tickets is None or parts.sources.has_main_tickets()
+    return _from_parts(parts, parts.rules(rules), with_cards)
 
 
-def _rules(
-    sources: Sources, parts: Parts, given: Rules | Mapping[str, Any] | Source | None
-) -> Rules:
-    """The folder's or the file's own rules, and then what the caller gives."""
-    document, rules = parts.document, sources.rules
-    if document.board is not None:
-        rules = document.board.rules
-    elif "rules" in document.settings and not parts.routes_alone:
-        try:
-            rules = changed_rules(rules, document.settings["rules"])
-        except FastTTRError as error:
-            raise FastTTRError(f"{document.path}: {error}") from None
-    return rules if given is None else rules_of(given, rules)
-
-
-def _from_parts(sources: Sources, parts: Parts, meanings: Meanings, with_cards: bool) -> Reading:
-    routes, places = parts.routes(), parts.cities()
-    label = _labeller(routes, sources.integer_cities)
-    if places and parts.document.is_json and not (sources.cities or meanings.tables):
-        places = _in_order_of_routes(places, routes, label)
-    listed = [city[0] for city in places.items] if places else routes.cities
-    names = listed or dict.fromkeys(name for row in routes.items for name in row[:2])
-    tables = PlaceTables(
-        sources.tables, sources.folder is not None, label, names, meanings.encoding
-    )
-    deck = _Deck(parts, label, [*names, *tables.countries])
-    if with_cards:
-        for row, place in tables.read_cards():
-            deck.rows.append(row)
-            deck.places.append(place)
+def _from_parts(parts: _Parts, rules: Rules, with_cards: bool) -> Reading:
+    sources, meanings = parts.sources, parts.meanings
+    routes, cities = parts.table("routes"), parts.table("cities")
+    assert routes
+    linked = list(dict.fromkeys(name for route in routes.items for name in route.row[:2]))
+    # Names stay text, unless every city of the routes is a whole number.
+    are_integers = sources.integer_cities
+    if are_integers is None:
+        are_integers = all(map(_LABEL.fullmatch, linked))
+    label: _Label = _integer_label if are_integers else str
+    if cities and parts.document.is_json and not ("cities" in sources.files or meanings.tables):
+        _sort_as_linked(cities, linked, label)
+    listed = [city.row[0] for city in cities.items] if cities else routes.cities
+    names = listed or linked
+    optional = PlaceTables(sources.tables, bool(sources.folder), label, names, meanings.encoding)
+    deck, misspelt = _read_deck(parts, label, [*names, *optional.countries])
+    tickets = [*(deck.items if deck else ()), *(optional.read_cards() if with_cards else ())]
     own_name = parts.own_name()
-    arguments = {
-        "routes": [(label(a), label(b), *rest) for a, b, *rest in routes.items],
-        "tickets": deck.rows,
-        "cities": None if listed is None else list(map(label, listed)),
-        "rules": sources.rules,
+    arguments: dict[str, Any] = {
+        "cities": [label(name) for name in routes.cities] if routes.cities else None,
+        "rules": rules,
         "name": sources.name if own_name is None else own_name,
-        **_coordinates(places),
-        **tables.arguments,
     }
-    errors: dict[str, _RowFault] = {"routes": routes.error, "tickets": deck.error}
-    errors |= {table: _at(place) for table, place in tables.places.items()}
-    errors |= dict.fromkeys(("cities", "coordinates"), places.error) if places else {}
-    board = _build(arguments, errors, routes.path)
-    files = tuple(file for file in (routes, deck.file, places, *tables.files) if file)
+    items = {"routes": _labelled(routes.items, label), "tickets": tickets, **optional.items}
+    board = _build(arguments, items, cities, label, parts.document.path)
+    files = [file for file in (routes, deck, cities, *optional.files) if file]
     notes = parts.notes(files)
     notes += [] if listed else _spelling_notes(board, routes)
-    is_exact_deck = sources.tickets is not None and sources.is_exact(sources.tickets)
-    notes += [] if is_exact_deck else _worthless_notes(board, deck.places)
-    notes += tables.notes + unread_tables(sources)
-    route_places = tuple(map(routes.place, range(len(routes.items))))
-    return Reading(
-        board, files, tuple(notes), tuple(deck.misspelt), route_places, tuple(deck.places)
-    )
+    notes += [] if sources.is_exact("tickets") else _worthless_notes(board, tickets)
+    notes += optional.notes + unread_tables(sources)
+    return Reading(board, files, notes, misspelt, _places(routes.items), _places(tickets))
 
 
-def _in_order_of_routes(
-    places: FileReading, routes: FileReading, label: Callable[[str], City]
-) -> FileReading:
+def _with_stored_board(board: Board, parts: _Parts, rules: Rules) -> Reading:
+    """A file that fastttr wrote holds a whole board. Only files named beside it change that."""
+    label = _integer_label if isinstance(board.cities[0], int) else str
+    deck, misspelt = _read_deck(parts, label, [*map(str, board.cities), *board.countries])
+    cities = parts.table("cities")
+    files = [file for file in (deck, cities) if file]
+    if files or rules != board.rules:
+        items = {"tickets": deck.items} if deck else {}
+        arguments = board._arguments() | {"rules": rules}
+        board = _build(arguments, items, cities, label, parts.document.path)
+    places = _places(deck.items) if deck else ()
+    return Reading(board, files, parts.notes(files), misspelt, ticket_places=places)
+
+
+def _sort_as_linked(cities: Table, names: list[str], label: _Label) -> None:
     """JSON's cities have the ids that its routes alone would give them."""
-    linked = list(dict.fromkeys(label(name) for row in routes.items for name in row[:2]))
+    linked = list(dict.fromkeys(map(label, names)))
     if all(isinstance(city, int) for city in linked):
         linked.sort()
     rank = {name_key(city): i for i, city in reversed(list(enumerate(linked)))}
-    ranks = [rank.get(name_key(label(city[0])), len(linked)) for city in places.items]
-    order = sorted(range(len(ranks)), key=ranks.__getitem__)
-    items, lines = [places.items[i] for i in order], [places.lines[i] for i in order]
-    return replace(places, items=items, lines=lines)
+    cities.items.sort(key=lambda city: rank.get(name_key(label(city.row[0])), len(linked)))
 
 
-def _with_stored_board(board: Board, sources: Sources, parts: Parts) -> Reading:
-    """A file that fastttr wrote holds a whole board. Only files named beside it change that."""
-    parts.routes_alone = True
-    label = _integer_label if isinstance(board.cities[0], int) else str
-    deck = _Deck(parts, label, [*map(str, board.cities), *board.countries])
-    arguments = board._arguments() | {"rules": sources.rules}
-    errors: dict[str, _RowFault] = {"tickets": deck.error}
-    if deck.file:
-        arguments["tickets"] = deck.rows
-    if places := parts.cities():
-        arguments |= {"cities": [label(city[0]) for city in places.items], **_coordinates(places)}
-        errors |= dict.fromkeys(("cities", "coordinates"), places.error)
-    files = tuple(file for file in (deck.file, places) if file)
-    notes = tuple(parts.notes(files))
-    if files or sources.rules != board.rules:
-        board = _build(arguments, errors, str(sources.routes))
-    return Reading(board, files, notes, tuple(deck.misspelt), (), tuple(deck.places))
+def _read_deck(parts: _Parts, label: _Label, names: list[str]) -> tuple[Table | None, list[str]]:
+    """The tickets whose cities are on the board, and a message for each unknown city."""
+    cities = {name_key(label(name)): name for name in reversed(names)}
+
+    def is_city(name: str) -> bool:
+        return name_key(label(name)) in cities
+
+    deck = parts.table("tickets", is_city)
+    if deck is None:
+        return None, []
+    known = []
+    misspelt: list[str] = []
+    for ticket in deck.items:
+        unknown = [name for name in ticket.row[:2] if not is_city(name)]
+        for name in unknown:
+            helpful = len(misspelt) * len(cities) < _MAX_COMPARISONS
+            near = suggestion(name, cities.values()) if helpful else ""
+            reason = f"unknown city {quoted(name)}{near}"
+            # With no likely city, the columns may be what is wrong.
+            in_full = not near and not misspelt
+            misspelt.append(str(ticket.error(reason)) if in_full else f"{ticket.place}: {reason}")
+        if not unknown:
+            known.append(ticket)
+    deck.items = _labelled(known, label)
+    return deck, misspelt
 
 
-def _coordinates(places: FileReading | None) -> dict[str, Any]:
-    if places is None or len(places.columns) == 1:
-        return {"coordinates": None, "geographic": False}
-    return {
-        "coordinates": [city[1:] for city in places.items],
-        "geographic": "lon" in places.columns,
-    }
+def _labelled(items: list[Item], label: _Label) -> list[Item]:
+    return [Item((label(a), label(b), *rest), table, line) for (a, b, *rest), table, line in items]
 
 
-class _Deck:
-    """The tickets whose cities are on the board, their places, and a message for each other."""
-
-    def __init__(self, parts: Parts, label: Callable[[str], City], names: Iterable[str]) -> None:
-        cities = {name_key(label(name)): name for name in reversed(list(names))}
-
-        def is_city(name: str) -> bool:
-            return name_key(label(name)) in cities
-
-        self.rows: list[tuple[Any, ...]] = []
-        self.places: list[str] = []
-        self.misspelt: list[str] = []
-        self._items: list[int] = []
-        self.file = parts.tickets(is_city)
-        if self.file is None:
-            return
-        for i, (a, b, *rest) in enumerate(self.file.items):
-            unknown = [name for name in (a, b) if not is_city(name)]
-            for name in unknown:
-                helpful = len(self.misspelt) * len(cities) < _MAX_COMPARISONS
-                near = suggestion(name, cities.values()) if helpful else ""
-                reason = f"unknown city {quoted(name)}{near}"
-                # With no likely city, the columns may be what is wrong.
-                in_full = not near and not self.misspelt
-                message = (
-                    self.file.error(i, reason) if in_full else f"{self.file.place(i)}: {reason}"
-                )
-                self.misspelt.append(str(message))
-            if not unknown:
-                self.rows.append((label(a), label(b), *rest))
-                self.places.append(self.file.place(i))
-                self._items.append(i)
-
-    def error(self, ticket: int, reason: str) -> FastTTRError:
-        if self.file and ticket < len(self._items):
-            return self.file.error(self._items[ticket], reason)
-        return FastTTRError(f"{self.places[ticket]}: {reason}")
-
-
-def _labeller(routes: FileReading, integer_cities: bool | None) -> Callable[[str], City]:
-    """Names stay text, unless every city of the routes is a whole number."""
-    if integer_cities is None:
-        integer_cities = all(_LABEL.fullmatch(name) for row in routes.items for name in row[:2])
-    return _integer_label if integer_cities else str
+def _places(items: list[Item]) -> list[str]:
+    return [item.place for item in items]
 
 
 def _integer_label(name: str) -> City:
@@ -294,88 +343,53 @@ def _integer_label(name: str) -> City:
     return int(match[1]) if match else name
 
 
-def _at(place: Callable[[int], str]) -> _RowFault:
-    return lambda row, reason: FastTTRError(f"{place(row)}: {reason}")
-
-
-def _build(arguments: dict[str, Any], errors: Mapping[str, _RowFault], file: str) -> Board:
+def _build(
+    arguments: dict[str, Any],
+    items: dict[str, list[Item]],
+    cities: Table | None,
+    label: _Label,
+    file: Path,
+) -> Board:
+    """`items` and `cities` give the arguments whose faults can be traced to a line."""
+    if cities:
+        arguments = arguments | {"coordinates": None, "geographic": "lon" in cities.of}
+        items = items | {"cities": [c._replace(row=label(c.row[0])) for c in cities.items]}
+        if len(cities.of) > 1:
+            items["coordinates"] = [city._replace(row=city.row[1:]) for city in cities.items]
+    rows: dict[str, Any] = {name: [item.row for item in own] for name, own in items.items()}
     try:
-        return Board(**arguments)
+        return Board(**arguments | rows)
     except RowError as error:
-        if error.table in errors:
-            raise errors[error.table](error.index, error.reason) from None
+        if error.table in items:
+            raise items[error.table][error.index].error(error.reason) from None
         raise FastTTRError(f"{file}: {error.reason}") from None
     except FastTTRError as error:
         raise FastTTRError(f"{file}: {error}") from None
 
 
-def _spelling_notes(board: Board, routes: FileReading) -> list[str]:
+def _spelling_notes(board: Board, routes: Table) -> list[str]:
     """A slip in a routes file makes a new city: one that few rows name, close to another."""
-    mentions: Counter[City] = Counter()
-    first: dict[City, int] = {}
-    seen = set()
-    for i, route in enumerate(board.routes):
-        if (pair := frozenset((route.city_a, route.city_b))) not in seen:
-            seen.add(pair)
-            mentions.update(pair)
-            for city in pair:
-                first.setdefault(city, i)
+    pairs = [(ids[0], board.routes[ids[0]]) for ids in board._routes_by_pair.values()]
+    ends = [(city, i) for i, route in pairs for city in (route.city_a, route.city_b)]
+    mentions, first = Counter(city for city, _ in ends), dict(reversed(ends))
     notes = []
     for names in near_duplicates(c for c in board.cities if c not in board._places.country_of):
         usual, rare = sorted(names, key=lambda name: -mentions[name])
         if mentions[rare] <= 2:
             notes.append(
-                f"{routes.place(first[rare])}: {rare!r} was read as a city of its own; "
+                f"{routes.items[first[rare]].place}: {rare!r} was read as a city of its own; "
                 f"did you mean {usual!r}?"
             )
     return notes[:_MAX_SPELLING_NOTES]
 
 
-def _worthless_notes(board: Board, places: list[str]) -> list[str]:
+def _worthless_notes(board: Board, tickets: list[Item]) -> list[str]:
     unpriced = [i for i, ticket in enumerate(board.tickets) if printed_points(ticket) is None]
     if not unpriced:
         return []
     regions = board._compiled.components[board._compiled.tickets]
     return [
-        f"{places[i]}: this ticket has no points and no path, so it is worth 0"
+        f"{tickets[i].place}: this ticket has no points and no path, so it is worth 0"
         for i in unpriced
         if regions[i, 0] != regions[i, 1]
     ][:1]
-
-
-# Finding names that are probably one city spelt two ways.
-
-
-def near_duplicates(names: Iterable[object]) -> list[tuple[str, str]]:
-    """Pairs of names a slip apart: a letter added, changed or moved, or "City" added.
-
-    Such names agree once a letter is deleted from each, so the time is linear.
-    """
-    by_shortening: dict[str, list[str]] = {}
-    for name in names:
-        if isinstance(name, str):
-            for short in _shortenings(name):
-                by_shortening.setdefault(short, []).append(name)
-    pairs = {
-        (first, second): None
-        for group in by_shortening.values()
-        if len(group) <= _CROWD
-        for i, first in enumerate(group)
-        for second in group[i + 1 :]
-        if not _differ_by_label(first, second)
-    }
-    return list(pairs)
-
-
-def _shortenings(name: str) -> list[str]:
-    key = name_key(_LAST_WORD.sub("", name))
-    if not _SHORTEST <= len(key) <= _LONGEST:
-        return [key]
-    letters = (i for i, character in enumerate(key) if not character.isdigit())
-    return list(dict.fromkeys([key, *(key[:i] + key[i + 1 :] for i in letters)]))
-
-
-def _differ_by_label(first: str, second: str) -> bool:
-    """Whether only a lone letter or a numeral tells the names apart, as in `Pier A`, `Pier B`."""
-    differing = set(re.split(r"[\s_-]+", first)) ^ set(re.split(r"[\s_-]+", second))
-    return all(len(word) == 1 or re.fullmatch("[IVX]+", word) for word in differing)

@@ -161,13 +161,13 @@ def from_networkx(
             **places,
         )
     except RowError as error:
-        if error.table not in ("routes", "cities", "coordinates"):
+        if error.table == "routes":
+            item = f"edge {quoted(edges[error.index][:2])}"
+        elif error.table in ("cities", "coordinates"):
+            item = f"node {quoted(nodes[error.index])}"
+        else:
             raise
-        is_edge = error.table == "routes"
-        item = edges[error.index][:2] if is_edge else nodes[error.index]
-        raise FastTTRError(
-            f"the {'edge' if is_edge else 'node'} {quoted(item)}: {error.reason}"
-        ) from None
+        raise FastTTRError(f"the {item}: {error.reason}") from None
 
 
 def came_from_a_board(graph: Any) -> bool:
@@ -324,12 +324,12 @@ def _coordinates(nodes: list[Any], details: dict[str, Any]) -> tuple[list[Any] |
     return None, False
 
 
-# Countries, districts, attractions and passengers, as the nodes of a graph carry them. Each node
-# holds only what is true of its own city, so a subgraph keeps its share. An entry starts with its
-# rank in its table, since a graph's file may reorder the nodes.
-
-
 def _entries_by_city(board: Board) -> dict[City, _Entries]:
+    """Countries, districts, attractions and passengers, as the nodes of a graph carry them.
+
+    Each node holds only what is true of its own city, so a subgraph keeps its share. An entry
+    starts with its rank in its table, since a graph's file may reorder the nodes.
+    """
     entries: dict[City, _Entries] = {city: {} for city in board.cities}
     for rank, (point, country) in enumerate(board._places.country_of.items()):
         entries[point]["country"] = [rank, country]

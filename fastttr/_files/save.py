@@ -93,7 +93,7 @@ def _require_room(folder: Path, names: Iterable[str], overwrite: bool) -> None:
 
 
 def _write_all_or_none(folder: Path, files: dict[str, bytes], stale: list[str]) -> None:
-    """If the process is killed on the way, `refuse_unfinished` knows it from the scratch folder."""
+    """If the process is killed on the way, loading knows it from the scratch folder."""
     scratch = Path(tempfile.mkdtemp(prefix=SCRATCH_PREFIX, dir=folder))
     # Every old file leaves before a new one arrives. The settings leave first and arrive last.
     present = [name for name in (*reversed(files), *stale) if os.path.lexists(folder / name)]

@@ -18,7 +18,6 @@ from hypothesis import strategies as st
 
 import fastttr as ttr
 from fastttr._cli.main import main
-from fastttr._files import sources
 from tests.files.for_formats import (
     CITIES,
     RECORDS,
@@ -93,6 +92,12 @@ def test_the_caller_names_the_sheets(load):
     with pytest.warns(ttr.FastTTRWarning, match="'Ziele' was not read"):
         assert not load("xlsx", book, tables={"routes": "Strecken", "tickets": None}).tickets
     assert load("xlsx", book, tables={"tickets": "Ziele"}).tickets == WHOLE.tickets
+
+
+def test_a_comment_belongs_to_its_own_sheet(load):
+    routes = [("# from", "to", "length", "color"), *ROUTES]
+    book = workbook({"Routes": routes, "Tickets": [("Deck",), *TICKETS]})
+    assert load("xlsx", book).tickets == WHOLE.tickets
 
 
 def test_a_faulty_table_of_json_can_be_left_out(load):
@@ -377,7 +382,7 @@ def test_folders_need_no_guess_and_the_two_readers_agree(name, tmp_path, monkeyp
         patch.delattr("fastttr._files.reading.formats.open_document")
         patch.delattr("fastttr._files.reading.separated.split_text")
         assert ttr.load_board(tmp_path / "saved") == ttr.load_board(name) == board
-    monkeypatch.setattr(sources, "read_strictly", lambda *_: None)
+    monkeypatch.setattr("fastttr._files.load.read_strictly", lambda *_: None)
     assert ttr.load_board(tmp_path / "saved") == board
 
 

@@ -1,6 +1,6 @@
-"""Which parser reads a file."""
+"""Which parser reads a file, and parting a sheet that holds several kinds of row."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -8,10 +8,10 @@ from pathlib import Path
 from fastttr._files.reading.columns import is_cities_header, is_header
 from fastttr._files.reading.graph_file import read_graph
 from fastttr._files.reading.meanings import Meanings
-from fastttr._files.reading.records import document_of, is_json, parse_json, parse_toml, parse_yaml
+from fastttr._files.reading.records import is_json, read_json, read_toml, read_yaml
 from fastttr._files.reading.separated import split_text
 from fastttr._files.reading.sheet import MOST_TITLE_ROWS, Document, Row, Sheet, kind_named
-from fastttr._files.reading.text import encoding_doubts, read_bytes, text_of
+from fastttr._files.reading.text import blaming, decode, encoding_doubts, read_bytes
 from fastttr._files.reading.workbook import is_workbook, read_workbook
 
 _MARKS = ("route", "ticket", "city", "edge", "node", "path")
@@ -20,55 +20,38 @@ _LAST_MARK_COLUMN = 100
 
 
 def open_document(
-    path: Path,
-    kind: str,
-    meanings: Meanings,
-    exact: bool,
-    is_city: Callable[[str], bool] | None,
+    path: Path, kind: str, meanings: Meanings, exact: bool, is_city: Callable[[str], bool]
 ) -> Document:
     """Parse a file that was passed for routes, tickets or cities. It may hold the others too."""
     data, suffix = read_bytes(path), path.suffix.lower()
     if is_workbook(data):
-        return _split_by_marks(read_workbook(Sheet(path, ""), data), kind)
+        return _split_by_marks(read_workbook(path, data), kind)
     if suffix in (".graphml", ".gexf"):
-        return read_graph(Sheet(path, ""), data)  # XML declares its own encoding.
-    text, encoding = text_of(path, data, meanings.encoding)
-    document = _parse_text(Sheet(path, encoding), text, kind, meanings, exact, is_city)
+        return read_graph(Sheet(path), data)  # XML declares its own encoding.
+    with blaming(path):
+        text, encoding = decode(data, meanings.encoding)
+    sheet = Sheet(path, encoding)
+    if suffix == ".gml":
+        document = read_graph(sheet, text)
+    elif suffix in (".yaml", ".yml"):
+        document = read_yaml(sheet, text, kind)
+    elif suffix == ".toml":
+        document = read_toml(sheet, text, kind)
+    elif is_json(text):
+        document = read_json(sheet, text, kind)
+    else:
+        sheet.text, given = text, meanings.columns[kind]
+        is_usual = is_cities_header if kind == "cities" else is_header
+        split_text(
+            sheet,
+            lambda cells: is_usual(cells) or given.is_its_header(cells),
+            exact,
+            number_between=kind != "cities" and given.allows_number_between(),
+            is_city=None if kind == "cities" else is_city,
+        )
+        document = _split_by_marks(Document(path, {"": lambda: sheet}), kind)
     document.notes += encoding_doubts(path, text, encoding, meanings.encoding)
     return document
-
-
-def _parse_text(
-    sheet: Sheet,
-    text: str,
-    kind: str,
-    meanings: Meanings,
-    exact: bool,
-    is_city: Callable[[str], bool] | None,
-) -> Document:
-    suffix, given = sheet.path.suffix.lower(), meanings.columns[kind]
-    if suffix == ".gml":
-        return read_graph(sheet, text)
-    if suffix in (".yaml", ".yml"):
-        return document_of(sheet, parse_yaml(sheet, text), kind)
-    if suffix == ".toml":
-        return document_of(sheet, parse_toml(sheet, text), kind)
-    if is_json(text):
-        return replace(document_of(sheet, parse_json(sheet, text), kind), is_json=True)
-
-    def is_its_header(cells: Sequence[str]) -> bool:
-        is_usual = is_cities_header if kind == "cities" else is_header
-        return is_usual(cells) or given.is_its_header(cells)
-
-    sheet.text = text
-    split_text(
-        sheet,
-        is_its_header,
-        exact,
-        number_between=kind != "cities" and given.allows_number_between(),
-        is_city=None if kind == "cities" else is_city or (lambda _: False),
-    )
-    return _split_by_marks(Document(sheet.path, {"": lambda: sheet}), kind)
 
 
 def _split_by_marks(document: Document, kind: str) -> Document:
@@ -97,7 +80,7 @@ def _split_by_marks(document: Document, kind: str) -> Document:
         # A map may well have a City at its hub, but not a Route.
         if not odd and (above or any(kind_named(mark) != "cities" for mark in marks)):
             tables = {m: partial(_marked_rows, sheet, above, rows, column, m) for m in marks}
-            return replace(document, tables=dict(tables))
+            return replace(document, tables=tables)
     return document
 
 
@@ -117,6 +100,4 @@ def _marked_rows(sheet: Sheet, above: list[Row], rows: list[Row], column: int, m
         Row(row.line, [cell if place in used else "" for place, cell in enumerate(row.cells)])
         for row in above[-1:]
     ]
-    table = sheet.emptied()
-    table.rows = [*headers, *own]
-    return table
+    return replace(sheet, rows=[*headers, *own], notes=[])

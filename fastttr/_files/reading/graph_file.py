@@ -3,7 +3,6 @@
 import io
 import re
 from collections import Counter
-from functools import partial
 from typing import Any
 from xml.etree.ElementTree import tostring
 
@@ -11,9 +10,9 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.names import name_key
 from fastttr._files.networkx import OWN_ATTRIBUTES, came_from_a_board, from_networkx
 from fastttr._files.reading.columns import CITY_MEANINGS, meaning_of
-from fastttr._files.reading.records import named, sheet_of
+from fastttr._files.reading.records import named, sheets_of
 from fastttr._files.reading.sheet import Document, Sheet
-from fastttr._files.reading.text import needs
+from fastttr._files.reading.text import blaming, needs
 
 _FORMATS = {".graphml": "GraphML", ".gml": "GML", ".gexf": "GEXF"}
 _PARSER_KEYS = ("node_default", "edge_default", "mode")
@@ -23,7 +22,7 @@ _DOUBLE_ROUTE = re.compile(r"edge #\d+ \(([^,]*)\) is duplicated")
 
 def read_graph(blank: Sheet, data: bytes | str) -> Document:
     blank.layout = _FORMATS[blank.path.suffix.lower()]
-    document = Document(blank.path, {})
+    document = Document(blank.path)
     graph = _parse(blank, data, document)
     names = _names(graph, document)
     left = [field for field in graph.graph.items() if field[0] not in _PARSER_KEYS]
@@ -32,10 +31,8 @@ def read_graph(blank: Sheet, data: bytes | str) -> Document:
             left += fields.items()
         document.unread += named("attribute", (f for f in left if f[0] not in OWN_ATTRIBUTES))
         relabelled = needs("networkx", blank.path).relabel_nodes(graph, names)
-        try:
+        with blaming(blank.path):
             document.board = from_networkx(relabelled.to_undirected())
-        except FastTTRError as error:
-            raise blank.error(None, error) from None
         return document
 
     def own(fields: dict[Any, Any], taken: tuple[str, ...], said: list[Any]) -> dict[Any, Any]:
@@ -54,8 +51,7 @@ def read_graph(blank: Sheet, data: bytes | str) -> Document:
     if not edges:
         raise blank.error(None, "the graph has no edges")
     document.unread += named("attribute", left)
-    for name, items in (("edges", edges), ("nodes", nodes)):
-        document.tables[name] = partial(sheet_of, blank, name, items)
+    document.tables = sheets_of(blank, {"edges": edges, "nodes": nodes})
     return document
 
 
@@ -83,9 +79,8 @@ def _parse(blank: Sheet, data: bytes | str, document: Document) -> Any:
         if blank.layout == "GML" and (twin := _DOUBLE_ROUTE.fullmatch(str(error))):
             reason = f"the nodes {quoted(twin[1])} have two edges; for double routes, add "
             raise blank.error(None, f"{reason}'multigraph 1' after 'graph ['") from None
-        raise blank.error(
-            None, f"the {blank.layout} is damaged: {quoted(str(error), 160)}"
-        ) from None
+        reason = f"the {blank.layout} is damaged: {quoted(str(error), 160)}"
+        raise blank.error(None, reason) from None
 
 
 def _make_edges_plain(edges: list[Any]) -> None:

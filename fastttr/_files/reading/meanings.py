@@ -8,9 +8,11 @@ from typing import Any, TypeAlias
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.constants import GRAY
 from fastttr._board.names import color_name, known_color, name_key, suggestion
+from fastttr._files.reading.text import blaming
+
+ColumnNames: TypeAlias = Sequence[str | None] | Mapping[str, str | Sequence[str] | None]
 
 _NUMBER = re.compile(r"[+\-−]?(\d{1,30}([.,]\d{0,30})?|\.\d{1,30})([eE][+\-]\d\d)?")
-_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _NOTHING = frozenset(("", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "\\n"))
 _YES = frozenset(("1", "true", "t", "yes", "y", "x", "✓", "wahr", "vrai", "ja", "oui"))
 _NO = frozenset(("0", "false", "f", "no", "n", "none", "falsch", "faux", "nein", "non"))
@@ -71,6 +73,11 @@ def is_color(cell: str) -> bool:
     return bool(cell) and all(known_color(word) or word.lower() in _ALSO_GRAY for word in words)
 
 
+def no_city(_cell: str) -> bool:
+    """Stands for `is_city` while there is no board yet."""
+    return False
+
+
 def unescaped(cell: str) -> str:
     """A cell without the apostrophe that keeps a spreadsheet from running it as a formula."""
     return cell[1:] if _SPREADSHEET_ESCAPE.match(cell) else cell
@@ -94,11 +101,6 @@ def coordinate(cell: str, axis: str) -> float:
         raise FastTTRError(f"{axis} is {quoted(cell)}, not a number") from None
 
 
-def may_be_thousands(cell: str) -> bool:
-    """Whether the cell is like 1.000, which is one to some and a thousand to others."""
-    return _GROUPED.fullmatch(cell) is not None
-
-
 def flag(cell: str, what: str, yes: str, no: tuple[str, ...] = ()) -> bool:
     """A yes or no. `yes` and `no` are the further words that this column may use."""
     word = str(number(cell, what)) if is_number(cell) else cell.lower()
@@ -113,6 +115,11 @@ def is_long(cell: str) -> bool:
     return flag(cell, "the deck", "long", _PLAIN_TICKET)
 
 
+def worth(cell: str) -> int | float | None:
+    """A ticket's points, if it has any."""
+    return None if is_nothing(cell) else number(cell, "the ticket's worth")
+
+
 def color_words(cell: str) -> list[str]:
     return [word for word in _BETWEEN_COLORS.split(cell) if word]
 
@@ -121,18 +128,9 @@ def _color_of(word: str) -> str:
     return GRAY if word.lower() in _ALSO_GRAY else color_name(word)
 
 
-# What a caller says that a file means: its columns, its colour codes and its tables.
-
-ColumnNames: TypeAlias = Sequence[str | None] | Mapping[str, str | Sequence[str] | None]
-
-
 def how_to_say(argument: str) -> str:
     """An argument and its flag, as a message names them."""
     return f"{argument}= (--{argument.replace('_', '-')})"
-
-
-def advice_for(kind: str) -> str:
-    return f"To say what each column holds, use {how_to_say(ARGUMENTS[kind])}"
 
 
 def form_advice(kind: str) -> str:
@@ -177,10 +175,8 @@ class ColorCodes:
         for code, color in (given or {}).items():
             if not isinstance(color, str) or not isinstance(code, str | int):
                 raise FastTTRError(f"colors maps a code to a colour, not {quoted((code, color))}")
-            try:
+            with blaming(f"colors, for {quoted(code)}"):
                 self._exact[_plain_code(str(code))] = _color_of(color)
-            except FastTTRError as error:
-                raise FastTTRError(f"colors, for {quoted(code)}: {error}") from None
         # A code matches in any case, unless the caller tells b from B.
         self._any_case = {code.lower(): color for code, color in self._exact.items()}
 
@@ -228,12 +224,12 @@ class Meanings:
 
 
 def checked_meanings(
-    columns: ColumnNames | None = None,
-    ticket_columns: ColumnNames | None = None,
-    city_columns: ColumnNames | None = None,
-    colors: Mapping[Any, str] | None = None,
-    tables: Mapping[str, str | None] | None = None,
-    encoding: str | None = None,
+    columns: ColumnNames | None,
+    ticket_columns: ColumnNames | None,
+    city_columns: ColumnNames | None,
+    colors: Mapping[Any, str] | None,
+    tables: Mapping[str, str | None] | None,
+    encoding: str | None,
 ) -> Meanings:
     given = zip(KINDS, (columns, ticket_columns, city_columns), strict=True)
     return Meanings(

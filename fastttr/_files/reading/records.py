@@ -1,8 +1,11 @@
-"""JSON, YAML and TOML, whose lists and records become tables."""
+"""JSON, YAML and TOML. Their libraries parse them within our limits, and lists become sheets.
+
+The records' keys are a sheet's header. `blank` says which file it is, and is the model for them.
+"""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
@@ -11,9 +14,7 @@ from fastttr._board.board import Board
 from fastttr._board.names import name_key
 from fastttr._files.reading.meanings import is_number
 from fastttr._files.reading.sheet import MAX_ROWS, Document, Row, Sheet, kind_named
-from fastttr._files.reading.text import needs, toml_values
-
-# The formats as plain values. Their libraries parse them, within our limits.
+from fastttr._files.reading.text import blaming, needs, toml_values
 
 _OPENING = re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["}])')
 _COMMENT_LINE = re.compile(r"^[ \t]*(//|#).*", re.MULTILINE)
@@ -39,7 +40,7 @@ def is_json(text: str) -> bool:
     return _OPENING.match(_COMMENT_LINE.sub("", text[:10_000])) is not None
 
 
-def parse_json(blank: Sheet, text: str) -> Any:
+def read_json(blank: Sheet, text: str, kind: str) -> Document:
     """One value, or a list of the records that follow one another."""
     blank.layout = "JSON"
     decoder = json.JSONDecoder(parse_constant=str, object_pairs_hook=_unique)
@@ -55,7 +56,9 @@ def parse_json(blank: Sheet, text: str) -> Any:
         raise blank.error(None, "the JSON is nested too deeply") from None
     except ValueError as error:
         raise blank.error(None, error) from None
-    return values[0] if len(values) == 1 else values
+    document = _document_of(blank, values[0] if len(values) == 1 else values, kind)
+    document.is_json = True
+    return document
 
 
 def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -66,15 +69,14 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return record
 
 
-def parse_toml(blank: Sheet, text: str) -> Any:
+def read_toml(blank: Sheet, text: str, kind: str) -> Document:
     blank.layout = "TOML"
-    try:
-        return toml_values(text)
-    except FastTTRError as error:
-        raise blank.error(None, error) from None
+    with blaming(blank.path):
+        value = toml_values(text)
+    return _document_of(blank, value, kind)
 
 
-def parse_yaml(blank: Sheet, text: str) -> Any:
+def read_yaml(blank: Sheet, text: str, kind: str) -> Document:
     yaml = needs("yaml", blank.path)
     blank.layout = "YAML"
     safe = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
@@ -83,11 +85,12 @@ def parse_yaml(blank: Sheet, text: str) -> Any:
         loader.add_implicit_resolver(f"tag:yaml.org,2002:{name}", re.compile(f"{pattern}$"), None)
     try:
         _check_yaml(blank, yaml, yaml.parse(text, loader))
-        return yaml.load(text, loader)
+        value = yaml.load(text, loader)
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or getattr(error, "reason", "")
         raise blank.error(mark and mark.line + 1, f"the YAML is damaged: {problem}") from None
+    return _document_of(blank, value, kind)
 
 
 def _check_yaml(blank: Sheet, yaml: Any, events: Any) -> None:
@@ -120,13 +123,9 @@ def _check_yaml(blank: Sheet, yaml: Any, events: Any) -> None:
                     seen.add(key)
 
 
-# The lists and records of JSON, YAML and TOML, as tables. The records' keys are the header.
-
-
-def document_of(blank: Sheet, value: Any, kind: str) -> Document:
-    """`blank` says where the value came from, and is the model for its tables."""
+def _document_of(blank: Sheet, value: Any, kind: str) -> Document:
     if isinstance(value, list):
-        return Document(blank.path, {"": partial(sheet_of, blank, "", value)} if value else {})
+        return Document(blank.path, sheets_of(blank, {"": value} if value else {}))
     if not isinstance(value, dict):
         raise blank.error(None, f"expected lists of routes and tickets, not {quoted(value)}")
     if value.keys() >= _STORED_BOARD:
@@ -139,14 +138,13 @@ def document_of(blank: Sheet, value: Any, kind: str) -> Document:
         value, lists = inner[0], _lists_in(inner[0])
     is_nested = all(isinstance(part, list | dict) for part in value.values())
     if not lists and is_nested and kind == "cities":
-        return document_of(blank, _city_records(value) if value else [], kind)
+        return _document_of(blank, _city_records(value) if value else [], kind)
     if not lists and not is_nested and blank.layout == "JSON":
-        return document_of(blank, [value], kind)  # A single record.
-    tables = {name: partial(sheet_of, blank, name, items) for name, items in lists.items()}
+        return _document_of(blank, [value], kind)  # A single record.
     settings = {key: _whole(value[key]) for key in ("name", "rules") if key in value}
     others = {k: part for k, part in value.items() if str(k) not in lists and k not in settings}
     unread = named("key", [*outer.items(), *others.items()])
-    return Document(blank.path, dict(tables), settings, unread=unread)
+    return Document(blank.path, sheets_of(blank, lists), settings, unread=unread)
 
 
 def named(noun: str, fields: Iterable[tuple[Any, Any]]) -> list[str]:
@@ -165,15 +163,12 @@ def _whole(value: Any, depth: int = 3) -> Any:
 
 
 def _with_stored_board(blank: Sheet, value: dict[str, Any]) -> Document:
-    try:
+    with blaming(blank.path):
         board = Board.from_dict(value)
-    except FastTTRError as error:
-        raise blank.error(None, error) from None
     known = board.to_dict()
     lists = {name: items for name, items in _lists_in(value).items() if name in known}
-    tables = {name: partial(sheet_of, blank, name, items) for name, items in lists.items()}
     unread = named("key", (field for field in value.items() if field[0] not in known))
-    return Document(blank.path, dict(tables), board=board, unread=unread)
+    return Document(blank.path, sheets_of(blank, lists), board=board, unread=unread)
 
 
 def _lists_in(record: dict[Any, Any]) -> dict[str, list[Any]]:
@@ -211,42 +206,42 @@ def _city_records(cities: list[Any] | dict[Any, Any]) -> list[Any]:
     return records
 
 
-def sheet_of(blank: Sheet, name: str, items: list[Any]) -> Sheet:
-    sheet = blank.emptied(unit=f"{name}, record" if name else "record")
+def sheets_of(blank: Sheet, lists: dict[str, list[Any]]) -> dict[str, Callable[[], Sheet]]:
+    return {name: partial(_sheet_of, blank, name, items) for name, items in lists.items()}
+
+
+def _sheet_of(blank: Sheet, name: str, items: list[Any]) -> Sheet:
+    sheet = blank.another(f"{name}, record" if name else "record")
     if len(items) > MAX_ROWS:
         raise sheet.error(None, f"the list has over {MAX_ROWS:,} records")
     if sum(len(item) for item in items if isinstance(item, list | dict)) > _MAX_CELLS:
         raise sheet.error(None, f"the list has over {_MAX_CELLS:,} values")
-    numbered = list(enumerate(items, start=1))
     if sheet.layout == "TOML" and isinstance(items[-1], dict):
         _refuse_stray_tables(sheet, items)
     if all(isinstance(item, list) for item in items):
-        sheet.rows = [Row(line, list(map(_cell, _spread(item)))) for line, item in numbered]
+        sheet.rows = [Row(n, list(map(_cell, _spread(row)))) for n, row in enumerate(items, 1)]
     else:
-        _add_records(sheet, numbered)
+        _add_records(sheet, items)
     return sheet
 
 
 def _refuse_stray_tables(sheet: Sheet, records: list[Any]) -> None:
+    usual = records[0] if len(records) > 1 and isinstance(records[0], dict) else ()
     for key, value in records[-1].items():
         is_table = key == "rules" or (key.endswith("s") and kind_named(key))
         has_rows = isinstance(value, dict) or (
             isinstance(value, list) and any(map(_is_a_row, value))
         )
-        if is_table and has_rows and not (len(records) > 1 and key in _keys(records[0])):
+        if is_table and has_rows and key not in usual:
             reason = f"TOML files {quoted(key)} under this record, since it stands below it"
             raise sheet.error(len(records), reason, "Move it above the first [[heading]]")
 
 
-def _keys(item: Any) -> Iterable[Any]:
-    return item if isinstance(item, dict) else ()
-
-
-def _add_records(sheet: Sheet, items: list[tuple[int, Any]]) -> None:
+def _add_records(sheet: Sheet, items: list[Any]) -> None:
     columns: dict[str, int] = {}
-    header = Row(items[0][0], [])
+    header = Row(1, [])
     sheet.rows, sheet.has_field_names = [header], True
-    for line, item in items:
+    for line, item in enumerate(items, start=1):
         if not isinstance(item, dict):
             reason = f"expected a record with named fields, or a list, not {quoted(item)}"
             raise sheet.error(line, reason)

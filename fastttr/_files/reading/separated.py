@@ -5,12 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
+from typing import Any
 
 from fastttr._base.errors import quoted
 from fastttr._board.constants import MAX_ROUTES
 from fastttr._board.names import name_key
 from fastttr._files.reading.meanings import is_color, is_flag, is_number, unescaped
 from fastttr._files.reading.sheet import MAX_COLUMNS, MAX_ROWS, Row, Sheet
+
+_Lines = list[tuple[int, str]]
+_Split = tuple[str, str]
 
 _SEPARATORS = {"\t": "tab", ";": "semicolon", "|": "bar", ",": "comma", ":": "colon"}
 _SAMPLE_LINES = 50
@@ -22,7 +26,7 @@ _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _GAP = re.compile(r"\s{2,}")
 _QUOTE_PAIRS = ("''", "“”", "‘’", "„“")
 
-# For lines that join their two cities with a dash.
+# For lines that join their two cities with a dash, such as `El Paso-Dallas (4) red`.
 _LONGEST_PAIR_LINE = 500
 _BETWEEN = r",;:|\t"
 _LINE = re.compile(
@@ -52,13 +56,14 @@ def split_text(
     `exact` takes names as they stand, as a folder needs. `number_between` allows the form
     `El Paso 4 Dallas`. With `is_city`, which knows any cities so far, `A-B` may be two cities.
     """
-    lines, comments = _lines(sheet, sheet.text, exact)
+    lines, comments = _lines(sheet, exact)
     if not lines:
         raise sheet.error(None, "the file is empty, apart from comments and separators")
-    separator = _separator([line for _, line in lines], is_header)
-    if separator == "\t" and _mixes_tabs_and_spaces([line for _, line in lines]):
+    texts = [line for _, line in lines]
+    separator = _separator(texts, is_header)
+    if separator == "\t" and _mixes_tabs_and_spaces(texts):
         separator = None
-    if is_city and _has_pairs([line for _, line in lines[-_SAMPLE_LINES:]]):
+    if is_city and _has_pairs(texts[-_SAMPLE_LINES:]):
         sheet.layout = "pairs of cities joined by a dash"
         rows, remarks = _split_pairs(sheet, lines, is_city), []
     elif separator:
@@ -79,15 +84,13 @@ def split_text(
         raise sheet.error(None, "the file is empty, apart from separators")
 
 
-def _lines(
-    sheet: Sheet, text: str, exact: bool
-) -> tuple[list[tuple[int, str]], list[tuple[int, str]]]:
+def _lines(sheet: Sheet, exact: bool) -> tuple[_Lines, _Lines]:
     """The numbered lines that hold data, and those that are comments."""
-    lines: list[tuple[int, str]] = []
-    comments: list[tuple[int, str]] = []
-    if text.count("\n") > 5 * MAX_ROWS:
+    lines: _Lines = []
+    comments: _Lines = []
+    if sheet.text.count("\n") > 5 * MAX_ROWS:
         raise sheet.error(None, f"too many lines; a board has at most {MAX_ROUTES:,} routes")
-    for number, line in enumerate(text.split("\n"), start=1):
+    for number, line in enumerate(sheet.text.split("\n"), start=1):
         if len(line) > _LONGEST_LINE:
             raise sheet.error(number, f"the line is over {_LONGEST_LINE:,} characters long")
         if _COMMENT.match(line) and not re.match(r"#[,;\t|]", line):
@@ -142,7 +145,7 @@ def _split_line(line: str, separator: str) -> list[str]:
         return []
 
 
-def _split_at(sheet: Sheet, lines: list[tuple[int, str]], separator: str) -> list[Row]:
+def _split_at(sheet: Sheet, lines: _Lines, separator: str) -> list[Row]:
     after_quote = re.compile(f'(?<!")" {{1,80}}(?={re.escape(separator)}|$)')
     texts = (after_quote.sub('"', line) + "\n" for _, line in lines)
     reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
@@ -157,7 +160,7 @@ def _split_at(sheet: Sheet, lines: list[tuple[int, str]], separator: str) -> lis
     return rows
 
 
-def _split_at_spaces(sheet: Sheet, lines: list[tuple[int, str]], number_between: bool) -> list[Row]:
+def _split_at_spaces(sheet: Sheet, lines: _Lines, number_between: bool) -> list[Row]:
     widths = {len(_GAP.split(line.strip())) for _, line in lines[len(lines) // 2 :]}
     single_words = all(len(line.split()) in widths for _, line in lines[len(lines) // 2 :])
     if min(widths) > 1 and len(widths) == 1 and not single_words:
@@ -167,10 +170,10 @@ def _split_at_spaces(sheet: Sheet, lines: list[tuple[int, str]], number_between:
         Row(n, [word[1] or word[2] or "" for word in islice(_WORD.finditer(line), MAX_COLUMNS + 1)])
         for n, line in lines
     ]
-    if not number_between or not _has_number_between_names(sheet, rows):
+    splits = [(row.cells[:at], row.cells[at + 1 :]) for row in rows if (at := _middle_number(row))]
+    if not number_between or not _has_number_between_names(sheet, rows, splits):
         return rows
     sheet.layout = "space-separated, with the number between the names"
-    splits = [(row.cells[:at], row.cells[at + 1 :]) for row in rows if (at := _middle_number(row))]
     names = {" ".join(left).lower() for left, _ in splits}
     # `3 Green Bay` may or may not hold a colour: the names on the left tell, or else the majority.
     tinted = [right for _, right in splits if len(right) > 1 and is_color(right[0])]
@@ -192,8 +195,8 @@ def _middle_number(row: Row) -> int:
     return next((i for i in range(1, len(row.cells) - 1) if is_number(row.cells[i])), 0)
 
 
-def _has_number_between_names(sheet: Sheet, rows: list[Row]) -> bool:
-    splits = [(row.cells[:at], row.cells[at + 1 :]) for row in rows if (at := _middle_number(row))]
+def _has_number_between_names(sheet: Sheet, rows: list[Row], splits: list[Any]) -> bool:
+    """`splits` has the words to the left and to the right of each middle number."""
     named = [
         (left, right)
         for left, right in splits
@@ -248,12 +251,6 @@ def _unwrap(cell: str, exact: bool) -> str:
     return cell[1:] if cell[0] == "'" and is_number(cell[1:]) else cell
 
 
-# Lines that join their two cities with a dash, such as `El Paso-Dallas (4) red`.
-
-
-_Split = tuple[str, str]
-
-
 def _has_pairs(lines: list[str]) -> bool:
     likely = [parts for parts in map(_pair_parts, lines) if parts and _may_be_a_pair(parts)]
     return 2 * len(likely) > len(lines) and 5 * sum(map(_is_surely_a_pair, likely)) > len(likely)
@@ -296,9 +293,7 @@ def _splits(pair: str) -> list[_Split]:
     return [(a, b) for a, b in sides if a and b]
 
 
-def _split_pairs(
-    sheet: Sheet, lines: list[tuple[int, str]], is_city: Callable[[str], bool]
-) -> list[Row]:
+def _split_pairs(sheet: Sheet, lines: _Lines, is_city: Callable[[str], bool]) -> list[Row]:
     """Rows of two cities, the number and whatever follows. Titles above them are skipped."""
     parts = {number: _pair_parts(line) for number, line in lines}
     choices = {number: _splits(found["pair"]) for number, found in parts.items() if found}

@@ -1,6 +1,9 @@
-"""A parsed file: its tables by name, each as rows of text cells, and what was read from them."""
+"""A file's way to a board: a `Document` holds sheets, and a `Sheet` is read as a `Table`."""
 
-from collections.abc import Callable, Iterator, Sequence
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -9,22 +12,14 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._board.constants import MAX_CITIES, MAX_ROUTES
 from fastttr._board.names import name_key
-from fastttr._files.reading.meanings import (
-    KINDS,
-    form_advice,
-    how_to_say,
-    is_error,
-    is_nothing,
-    may_be_thousands,
-)
+from fastttr._files.reading.meanings import form_advice, how_to_say, is_error, is_nothing
 
 MAX_ROWS = MAX_ROUTES + 1000  # With room for a title.
 MAX_COLUMNS = MAX_CITIES + 1
 MOST_TITLE_ROWS = 100
 _SHOWN_CHARACTERS = 80
-
-_ROWS_FOR_WIDTH = 2000
-
+_SAMPLE_ROWS = 2000
+_MAY_BE_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 _USUAL_NAMES = {
     "routes": ("route", "edge", "connection", "link", "track"),
     "tickets": ("ticket", "destination", "destinationticket", "destinationcard"),
@@ -43,10 +38,10 @@ class Row(NamedTuple):
 
 @dataclass
 class Sheet:
-    """The rows of a table, without blank ones. `notes` collects what its author should hear."""
+    """Rows of text cells, without blank ones. `notes` collects what their author should hear."""
 
     path: Path
-    encoding: str
+    encoding: str = ""
     layout: str = ""
     rows: list[Row] = field(default_factory=list)
     comments: list[Row] = field(default_factory=list)
@@ -57,44 +52,30 @@ class Sheet:
     """What a row's number counts, such as "line" or "sheet 'Routes', row"."""
     text: str = ""
     """The whole file, if its lines are the rows."""
-    understood: dict[str, str] = field(default_factory=dict)
-    """The label of the column that each meaning is read from, as far as that is known."""
-    advice: str = ""
-    """How a caller can say what the columns mean."""
-    mistyped: frozenset[int] = frozenset()
-    """The lines whose number is wrong whatever the columns mean, so that `advice` is no help."""
-    is_foreign: bool = False
-    """Whether the rows make no table, so that no one line is to blame."""
 
-    def emptied(self, **changes: Any) -> "Sheet":
-        """Another table of the same file."""
-        return replace(self, rows=[], notes=[], understood={}, **changes)
+    def another(self, unit: str) -> Sheet:
+        """An empty sheet of the same file."""
+        return Sheet(self.path, self.encoding, self.layout, unit=unit)
 
     def header_place(self, is_header: Callable[[Sequence[str]], bool]) -> int | None:
         """Which row is the header. A title may stand above it."""
         rows = self.rows[:MOST_TITLE_ROWS]
         return next((i for i, row in enumerate(rows) if is_header(row.cells)), None)
 
-    def place(self, line: int) -> str:
-        return f"{self.path}, {self.unit} {line}"
+    def place(self, line: int | None) -> str:
+        return str(self.path) if line is None else f"{self.path}, {self.unit} {line}"
 
     def note(self, line: int | None, remark: str) -> None:
-        self.notes.append(f"{self.path if line is None else self.place(line)}: {remark}")
+        self.notes.append(f"{self.place(line)}: {remark}")
 
-    def error(self, line: int | None, reason: object, advice: str | None = None) -> FastTTRError:
-        """A refusal that shows the row, what was understood, and the argument that settles it."""
-        if line is None:
-            return FastTTRError(f"{self.path}: {reason}")
-        if self.is_foreign and advice is None:
-            return FastTTRError(f"{self.path}: this form is not read ({reason}). {self.advice}")
+    def error(
+        self, line: int | None, reason: object, advice: str = "", understood: str = ""
+    ) -> FastTTRError:
+        """A refusal that shows the row, what was understood, and the way out."""
         sentences = [f"{self.place(line)}: {reason}"]
-        if shown := self._shown(line):
-            how = ", ".join(f"{meaning} = {label}" for meaning, label in self.understood.items())
-            read_as = f", read as {self.layout}" if self.layout else ""
-            with_columns = f" with {how}" if how else ""
-            sentences.append(f"It says {shown}{read_as}{with_columns}")
-        if advice is None:
-            advice = "" if line in self.mistyped else self.advice
+        if line is not None and (shown := self._shown(line)):
+            with_columns = f" with {understood}" if understood else ""
+            sentences.append(f"It says {shown}, read as {self.layout}{with_columns}")
         if advice:
             sentences.append(advice)
         ended = (text if text.endswith("?") else f"{text}." for text in sentences[:-1])
@@ -107,23 +88,61 @@ class Sheet:
         return quoted(rows[0].cells, _SHOWN_CHARACTERS) if len(rows) == 1 else ""
 
 
-@dataclass
-class Columns:
-    """The rows of data in a table, and the column that each meaning is read from."""
+class Item(NamedTuple):
+    """A route, a ticket or the like as `Board` takes it, and where it was read."""
 
-    rows: list[Row]
-    header: Row | None
+    row: Any
+    table: Table
+    line: int | None
+
+    @property
+    def place(self) -> str:
+        return self.table.sheet.place(self.line)
+
+    def error(self, reason: str) -> FastTTRError:
+        return self.table.error(self.line, reason)
+
+
+@dataclass(eq=False, repr=False)
+class Table:
+    """The rows of data in a sheet, the column of each meaning, and the items that they give."""
+
+    sheet: Sheet
+    kind: str
+    rows: list[Row] = field(default_factory=list)
+    header: Row | None = None
     of: dict[str, int] = field(default_factory=dict)
     colors: list[int] = field(default_factory=list)
     skipped: set[int] = field(default_factory=set)
     """The columns that the caller leaves out, or that only number the rows."""
+    advice: str = ""
+    """How a caller can say what the columns mean; empty if their names are fixed."""
+    is_by_place: bool = False
+    mistyped: frozenset[int] = frozenset()
+    """The lines whose number is wrong whatever the columns mean, so that `advice` is no help."""
+    is_foreign: bool = False
+    """Whether the rows make no table, so that no one line is to blame."""
+    items: list[Item] = field(default_factory=list)
+    cities: list[str] | None = None
+    """All the cities in order, if the sheet is a matrix."""
+
+    def error(self, line: int | None, reason: str, advice: str | None = None) -> FastTTRError:
+        """A refusal that names the argument that settles it, unless there is other advice."""
+        if advice is None and self.is_foreign:
+            return self.sheet.error(None, f"this form is not read ({reason})", self.advice)
+        if advice is None:
+            advice = "" if line in self.mistyped else self.advice
+        # What stands above a table that the caller maps by place may be no header.
+        labels = (replace(self, header=None) if self.is_by_place else self).labels()
+        understood = ", ".join(f"{meaning} = {label}" for meaning, label in labels.items())
+        return self.sheet.error(line, reason, advice, understood if self.advice else "")
 
     def label(self, column: int) -> str:
         return (self.header and self.header.cell(column)) or f"column {column + 1}"
 
     def values(self, column: int) -> list[str]:
         """A sample of what a column holds, from all over the table."""
-        rows = self.rows[:: len(self.rows) // _ROWS_FOR_WIDTH + 1]
+        rows = self.rows[:: len(self.rows) // _SAMPLE_ROWS + 1]
         return [cell for row in rows if not is_nothing(cell := row.cell(column))]
 
     def mostly(self, column: int, test: Callable[[str], bool]) -> bool:
@@ -141,6 +160,18 @@ class Columns:
         if self.colors:
             labels["color"] = ", ".join(map(self.label, self.colors))
         return labels
+
+    def unread(self) -> list[str]:
+        """The unused columns that the caller has to be told of, as a warning names them."""
+        noun = "field" if self.sheet.has_field_names else "column"
+        names = []
+        for column in (column for column in self.unused() if column not in self.skipped):
+            if self.header and self.header.cell(column):
+                names.append(f"the {noun} {quoted(self.label(column))} of the {self.kind}")
+            else:
+                example = next(row.cell(column) for row in self.rows if row.cell(column))
+                names.append(f"column {column + 1} ({quoted(example)}) of the {self.kind}")
+        return names
 
     def assign(self, meaning: str, column: int) -> None:
         if meaning == "color":
@@ -162,117 +193,47 @@ class Columns:
             )
         return a, b
 
+    def refuse_past(self, limit: int) -> None:
+        if len(self.rows) > limit:
+            reason = f"{len(self.rows):,} {self.kind}; a board may have at most {limit:,}"
+            raise self.sheet.error(None, reason)
 
-@dataclass(frozen=True)
-class FileReading:
-    """What a table holds, and how it was understood."""
+    def refuse_thousands(self, meaning: str) -> None:
+        """Among plain numbers, 1.000 may be a thousand; where all have decimals, it is one."""
+        values = [(row.line, self.getter(row)(meaning)) for row in self.rows]
+        if any(value.isdecimal() for _, value in values):
+            for line, value in values:
+                if _MAY_BE_THOUSANDS.fullmatch(value):
+                    reason = f"{value} could mean thousands or decimals; write it plain"
+                    raise self.error(line, reason, "")
 
-    sheet: Sheet
-    kind: str
-    layout: str
-    rows: int
-    columns: dict[str, str]
-    """The label of the column that each meaning was read from."""
-    ignored: tuple[str, ...]
-    unread: tuple[str, ...]
-    """The ignored columns that the caller has to be told of, as a warning names them."""
-    items: list[tuple[Any, ...]]
-    """Rows as `Board` takes them; for cities, the name and any two coordinates."""
-    lines: list[int]
-    cities: list[str] | None = None
-    """All the cities in order, if the file is a matrix."""
-
-    @property
-    def path(self) -> str:
-        return str(self.sheet.path)
-
-    @property
-    def encoding(self) -> str:
-        return self.sheet.encoding
-
-    def place(self, item: int) -> str:
-        return self.sheet.place(self.lines[item])
-
-    def error(self, item: int, reason: str) -> FastTTRError:
-        return self.sheet.error(self.lines[item], reason)
-
-
-def convert_rows(
-    sheet: Sheet, columns: Columns, convert: Callable[[Row], Iterator[tuple[Any, ...]]]
-) -> tuple[list[tuple[Any, ...]], list[int]]:
-    """The items that the rows stand for, and the line of each."""
-    items, lines = [], []
-    used = [*columns.of.values(), *columns.colors]
-    for row in columns.rows:
-        if errors := [row.cell(column) for column in used if is_error(row.cell(column))]:
-            advice = "Mend the cell, and save the workbook from a spreadsheet program"
-            raise sheet.error(row.line, f"a cell holds {quoted(errors[0])}", advice)
-        try:
-            for item in convert(row):
-                items.append(item)
-                lines.append(row.line)
-        except FastTTRError as error:
-            spaced = sheet.layout == "space-separated" and len(row.cells) > len(columns.of)
-            hint = "; names with spaces need commas between them" if spaced else ""
-            raise sheet.error(row.line, f"{error}{hint}") from None
-    return items, lines
-
-
-def reading_of(
-    sheet: Sheet,
-    kind: str,
-    columns: Columns,
-    items: list[tuple[Any, ...]],
-    lines: list[int],
-    cities: list[str] | None = None,
-) -> FileReading:
-    layout = sheet.layout
-    if not sheet.has_field_names:
-        layout += ", with a header" if columns.header else ", with no header"
-    unused = columns.unused()
-    ignored = tuple(map(columns.label, unused))
-    unread = tuple(_named(sheet, columns, c) for c in unused if c not in columns.skipped)
-    labels = columns.labels()
-    return FileReading(
-        sheet, kind, layout, len(columns.rows), labels, ignored, unread, items, lines, cities
-    )
-
-
-def _named(sheet: Sheet, columns: Columns, column: int) -> str:
-    if columns.header and columns.header.cell(column):
-        return (
-            f"the {'field' if sheet.has_field_names else 'column'} {quoted(columns.label(column))}"
-        )
-    example = next(row.cell(column) for row in columns.rows if row.cell(column))
-    return f"column {column + 1} ({quoted(example)})"
-
-
-def refuse_past(sheet: Sheet, kind: str, count: int, limit: int) -> None:
-    if count > limit:
-        raise sheet.error(None, f"{count:,} {kind}; a board may have at most {limit:,}")
-
-
-def refuse_thousands(sheet: Sheet, columns: Columns, meaning: str) -> None:
-    """Among plain numbers, 1.000 may be a thousand; where all have decimals, it is one."""
-    values = [(row.line, columns.getter(row)(meaning)) for row in columns.rows]
-    if any(value.isdecimal() for _, value in values):
-        for line, value in values:
-            if may_be_thousands(value):
-                raise sheet.error(
-                    line, f"{value} could mean thousands or decimals; write it plain", ""
-                )
+    def convert(self, items_of: Callable[[Row], Iterable[Any]]) -> None:
+        """Fill `items` with those that each row stands for."""
+        used = [*self.of.values(), *self.colors]
+        for row in self.rows:
+            if errors := [row.cell(column) for column in used if is_error(row.cell(column))]:
+                advice = "Mend the cell, and save the workbook from a spreadsheet program"
+                raise self.error(row.line, f"a cell holds {quoted(errors[0])}", advice)
+            try:
+                self.items += [Item(item, self, row.line) for item in items_of(row)]
+            except FastTTRError as error:
+                spaced = self.sheet.layout == "space-separated" and len(row.cells) > len(self.of)
+                hint = "; names with spaces need commas between them" if spaced else ""
+                raise self.error(row.line, f"{error}{hint}") from None
 
 
 def kind_named(name: str) -> str | None:
     """Whether a sheet or a list of this name holds routes, tickets or cities."""
     word = name_key(name).removesuffix("s")
-    return next((kind for kind in KINDS if word in _USUAL_NAMES[kind]), None)
+    return next((kind for kind, names in _USUAL_NAMES.items() if word in names), None)
 
 
 @dataclass
 class Document:
+    """A parsed file."""
+
     path: Path
-    tables: dict[str, Callable[[], Sheet]]
+    tables: Mapping[str, Callable[[], Sheet]] = field(default_factory=dict)
     """Each is made when asked for, so that a table of something else can do no harm."""
     settings: dict[str, Any] = field(default_factory=dict)
     """The board's name and rules, if the file has them."""
@@ -287,8 +248,7 @@ class Document:
         """The table that the caller names for a kind, or else the one with a usual name."""
         if kind in given:
             return None if given[kind] is None else self._find(str(given[kind]))
-        taken = {name_key(name) for name in given.values() if name}
-        named = [n for n in self.tables if kind_named(n) == kind and name_key(n) not in taken]
+        named = self.untaken(kind, given)
         if len(named) > 1:
             raise self._cannot_tell(kind, named)
         return next(iter(named), None)
@@ -297,7 +257,7 @@ class Document:
         """The table that the file was passed for. The only one left will do, whatever its name."""
         name = self.table_name(kind, given)
         if name is None:
-            names = self.spare_tables(given) or list(self.tables)
+            names = self.untaken(None, given) or list(self.tables)
             if not names:
                 reason = f"this form is not read (it holds no list of {kind})"
                 raise FastTTRError(f"{self.path}: {reason}. {form_advice(kind)}")
@@ -306,11 +266,10 @@ class Document:
             name = names[0]
         return name
 
-    def spare_tables(self, given: dict[str, str | None]) -> list[str]:
+    def untaken(self, kind: str | None, given: dict[str, str | None]) -> list[str]:
+        """The tables with a usual name of this kind, or of none, that the caller does not name."""
         taken = {name_key(name) for name in given.values() if name}
-        return [
-            name for name in self.tables if not kind_named(name) and name_key(name) not in taken
-        ]
+        return [n for n in self.tables if kind_named(n) == kind and name_key(n) not in taken]
 
     def _find(self, name: str) -> str:
         for own in self.tables:

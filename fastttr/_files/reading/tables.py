@@ -1,4 +1,4 @@
-"""The routes, tickets and cities in a table, each with the line that it came from."""
+"""The routes, tickets and cities in a sheet, which for routes may be a matrix of lengths."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -10,19 +10,10 @@ from fastttr._base.values import whole_number
 from fastttr._board.constants import COLORS, GRAY, MAX_CITIES, MAX_ROUTES, MAX_TICKETS
 from fastttr._board.names import name_key
 from fastttr._board.pieces import RARE_ROUTE_FIELDS
-from fastttr._files.reading.columns import (
-    columns_by_header,
-    columns_by_place,
-    find_columns,
-    is_cities_header,
-    is_header,
-    meaning_of,
-)
+from fastttr._files.reading.columns import find_columns, is_header
 from fastttr._files.reading.meanings import (
     ColorCodes,
-    GivenColumns,
     Meanings,
-    advice_for,
     color_words,
     coordinate,
     flag,
@@ -33,63 +24,61 @@ from fastttr._files.reading.meanings import (
     is_nothing,
     is_number,
     number,
+    worth,
 )
-from fastttr._files.reading.sheet import (
-    Columns,
-    FileReading,
-    Row,
-    Sheet,
-    convert_rows,
-    kind_named,
-    reading_of,
-    refuse_past,
-    refuse_thousands,
-)
+from fastttr._files.reading.sheet import Row, Sheet, Table, kind_named
 
 _MAX_TRACKS = 5
 _MOST_COLORS = 50
 _PLAIN_ROUTE = ("normal", "regular", "standard", "land", "plain", "ferry", "road", "rail", "train")
 _SHARED_LETTERS = {"b": ("blue", "black"), "g": ("green", GRAY)}
 """What each usually means, and what else it could."""
-
-_AXES = (("lon", "lat"), ("x", "y"))
-_WITHOUT_HEADER = GivenColumns(("name", "x", "y"))
-
 _NO_ROUTE = frozenset(("inf", "infinity", "∞", "x", "none"))
 
 
-def read_routes(sheet: Sheet, meanings: Meanings, exact: bool) -> FileReading:
+def read_table(
+    sheet: Sheet, kind: str, meanings: Meanings, exact: bool, is_city: Callable[[str], bool]
+) -> Table:
     """`exact` is for board folders, whose rows are taken as they stand."""
+    if kind == "routes":
+        return _read_routes(sheet, meanings, exact)
+    if kind == "tickets":
+        return _read_tickets(sheet, meanings, exact, is_city)
+    return _read_cities(sheet, meanings)
+
+
+def _read_routes(sheet: Sheet, meanings: Meanings, exact: bool) -> Table:
     codes = meanings.colors
     may_be_matrix = not sheet.has_field_names and not meanings.columns["routes"]
     cities = _unfold_matrix(sheet) if may_be_matrix else None
     _check_sections(sheet)
-    columns = find_columns(sheet, "routes", meanings, lambda _: False)
-    refuse_past(sheet, "routes", len(columns.rows), MAX_ROUTES)
-    refuse_thousands(sheet, columns, "length")
+    table = find_columns(sheet, "routes", meanings)
+    table.cities = cities
+    table.refuse_past(MAX_ROUTES)
+    table.refuse_thousands("length")
     if not exact:
-        _refuse_source_code(sheet, columns)
-    _check_color_codes(sheet, columns, codes)
-    none_is_gray = _none_is_gray(sheet, columns)
-    sides = columns.of["city_a"], columns.of["city_b"]
-    listings = Counter(frozenset(map(row.cell, sides)) for row in columns.rows)
+        _refuse_source_code(table)
+    _check_color_codes(table, codes)
+    none_is_gray = _none_is_gray(table)
+    sides = table.of["city_a"], table.of["city_b"]
+    listings = Counter(frozenset(map(row.cell, sides)) for row in table.rows)
 
     def routes(row: Row) -> Iterator[tuple[Any, ...]]:
-        value = columns.getter(row)
-        ends = columns.ends(row)
+        value = table.getter(row)
+        ends = table.ends(row)
         length = number(value("length"), "the length")
         tunnel = flag(value("tunnel"), "the tunnel", "tunnel", _PLAIN_ROUTE)
-        colors = _colors(row, columns, codes, none_is_gray)
+        colors = _colors(row, table, codes, none_is_gray)
         if len(colors) == 1 and listings[frozenset(ends)] == 1:
             colors *= _tracks(value("double"), value("tracks"))
         locomotives = _count(value("locomotives"), "the number of locomotives")
         rare = [_count(value(name), f"the {name} cell") for name in RARE_ROUTE_FIELDS]
         return ((*ends, length, color, locomotives, tunnel, *rare) for color in colors)
 
-    items, lines = convert_rows(sheet, columns, routes)
+    table.convert(routes)
     if not exact:
-        items, lines = _one_direction(sheet, items, lines)
-    return reading_of(sheet, "routes", columns, items, lines, cities)
+        _keep_one_direction(table)
+    return table
 
 
 def _check_sections(sheet: Sheet) -> None:
@@ -112,28 +101,28 @@ def _heading_of(row: Row) -> str:
     return kind_named(" ".join(row.cells).strip("#/[]=*: ")) or ""
 
 
-def _refuse_source_code(sheet: Sheet, columns: Columns) -> None:
+def _refuse_source_code(table: Table) -> None:
     """The bullets and brackets of a list would pass for parts of the cities' names."""
-    first = min(columns.of["city_a"], columns.of["city_b"])
+    first = min(table.of["city_a"], table.of["city_b"])
 
     def is_in_a_list(name: str) -> bool:
         opened = sum(map(name.count, "([{")) - sum(map(name.count, ")]}"))
         return name.startswith(("- ", "* ")) or opened > 0
 
-    if sheet.text and columns.mostly(first, is_in_a_list):
+    if table.sheet.text and table.mostly(first, is_in_a_list):
         advice = "If the file is YAML, end its name in .yaml; otherwise take those marks out"
-        raise sheet.error(columns.rows[0].line, "the rows start with bullets or brackets", advice)
+        raise table.error(table.rows[0].line, "the rows start with bullets or brackets", advice)
 
 
-def _check_color_codes(sheet: Sheet, columns: Columns, codes: ColorCodes) -> None:
+def _check_color_codes(table: Table, codes: ColorCodes) -> None:
     """A file that spells out Blue, and has no other word for black, hardly means blue by B."""
-    if codes and not columns.colors:
-        raise sheet.error(columns.rows[0].line, "colors are given, but no column holds colours")
+    if codes and not table.colors:
+        raise table.error(table.rows[0].line, "colors are given, but no column holds colours")
     first_line: dict[str, int] = {}
-    for row in columns.rows:
-        for column in columns.colors:
+    for row in table.rows:
+        for column in table.colors:
             first_line.setdefault(row.cell(column), row.line)
-    _refuse_unknown_colors(sheet, first_line, codes)
+    _refuse_unknown_colors(table, first_line, codes)
     spellings = {w: n for cell, n in first_line.items() for w in color_words(cell)}
     words = {word.lower(): line for word, line in spellings.items()}
     found = {color for word in words if codes.is_color(word) for color in codes.colors(word)}
@@ -143,13 +132,13 @@ def _check_color_codes(sheet: Sheet, columns: Columns, codes: ColorCodes) -> Non
         code, advice = letter.upper(), f"Say which it is with {how_to_say('colors')}, as in"
         if usual in words:
             reason = f"{code} could be {other}, since {usual} is spelt out on another row"
-            raise sheet.error(words[letter], reason, f"{advice} {code}={other}")
+            raise table.error(words[letter], reason, f"{advice} {code}={other}")
         if code in spellings and letter in spellings:
             reason = f"the file has both {code} and {letter}, so one could be {other}"
-            raise sheet.error(words[letter], reason, f"{advice} {code}={other},{letter}={usual}")
+            raise table.error(words[letter], reason, f"{advice} {code}={other},{letter}={usual}")
 
 
-def _refuse_unknown_colors(sheet: Sheet, first_line: dict[str, int], codes: ColorCodes) -> None:
+def _refuse_unknown_colors(table: Table, first_line: dict[str, int], codes: ColorCodes) -> None:
     """All at once, so that one `colors=` settles them. #N/A is an error, not an empty cell."""
     unknown: dict[str, int] = {}
     for cell, line in first_line.items():
@@ -161,25 +150,25 @@ def _refuse_unknown_colors(sheet: Sheet, first_line: dict[str, int], codes: Colo
         reason = f"unknown colour {', '.join(map(quoted, list(unknown)[:_MOST_COLORS]))}"
         advice = f"To say what the file's own codes mean, use {how_to_say('colors')}"
         known = f"{', '.join(COLORS)} or {GRAY}"
-        raise sheet.error(min(unknown.values()), f"{reason}; use {known}", advice)
+        raise table.error(min(unknown.values()), f"{reason}; use {known}", advice)
 
 
-def _none_is_gray(sheet: Sheet, columns: Columns) -> bool:
+def _none_is_gray(table: Table) -> bool:
     """Whether `None` as a second colour is a gray twin, rather than no twin."""
-    if len(columns.colors) < 2:
+    if len(table.colors) < 2:
         return False
-    first, second = ([row.cell(c).lower() for row in columns.rows] for c in columns.colors[:2])
+    first, second = ([row.cell(c).lower() for row in table.rows] for c in table.colors[:2])
     if "none" not in first or "none" not in second:
         return False
     if not any(map(is_nothing, second)):
-        line = columns.rows[second.index("none")].line
-        raise sheet.error(line, "a second colour of None could be gray or no route; say 'gray'", "")
+        line = table.rows[second.index("none")].line
+        raise table.error(line, "a second colour of None could be gray or no route; say 'gray'", "")
     return True
 
 
-def _colors(row: Row, columns: Columns, codes: ColorCodes, none_is_gray: bool) -> list[str]:
+def _colors(row: Row, table: Table, codes: ColorCodes, none_is_gray: bool) -> list[str]:
     """One colour for each route that the row stands for."""
-    first, *others = [row.cell(column) for column in columns.colors] or [""]
+    first, *others = [row.cell(column) for column in table.colors] or [""]
     firsts = codes.colors(first)
     twins = [cell for cell in others if none_is_gray or cell.lower() != "none"]
     seconds = [color for cell in twins for color in codes.colors(cell)]
@@ -201,17 +190,15 @@ def _tracks(double: str, count: str) -> int:
     return 2 if flag(double, "the double", "double", ("single",)) else 1
 
 
-def _one_direction(
-    sheet: Sheet, routes: list[tuple[Any, ...]], lines: list[int]
-) -> tuple[list[tuple[Any, ...]], list[int]]:
+def _keep_one_direction(table: Table) -> None:
     """If the file lists every route from both its ends, keep each only as it first comes."""
-    key = cache(name_key)
+    key, routes = cache(name_key), [item.row for item in table.items]
     ends = [(key(a), key(b)) for a, b, *_ in routes]
     directed = set(ends)
     mirrored = sum((b, a) in directed for a, b in directed if a != b)
     # Doubles may be typed from opposite ends, but no board is mostly doubles.
     if 4 * mirrored <= 3 * len(directed):
-        return routes, lines
+        return
     waiting: dict[tuple[Any, ...], list[int]] = {}
     kept = []
     for i, ((a, b), route) in enumerate(zip(ends, routes, strict=True)):
@@ -222,100 +209,50 @@ def _one_direction(
             kept.append(i)
     if unmatched := [i for rest in waiting.values() for i in rest]:
         if mirrored <= 4 and len(unmatched) == len(routes):
-            return routes, lines
+            return
         a, b, *_ = routes[min(unmatched)]
-        raise sheet.error(
-            lines[min(unmatched)],
+        raise table.error(
+            table.items[min(unmatched)].line,
             f"the file lists its routes in both directions, but {quoted(a)} to {quoted(b)} has no "
             "equal row the other way; mend it, or list each route once",
             "",
         )
-    sheet.note(None, "every route is listed in both directions, so each was read as a single route")
-    return [routes[i] for i in kept], [lines[i] for i in kept]
+    remark = "every route is listed in both directions, so each was read as a single route"
+    table.sheet.note(None, remark)
+    table.items = [table.items[i] for i in kept]
 
 
-def read_tickets(
+def _read_tickets(
     sheet: Sheet, meanings: Meanings, exact: bool, is_city: Callable[[str], bool]
-) -> FileReading:
+) -> Table:
     if len(sheet.rows) == 1 and is_header(sheet.rows[0].cells) and (exact or not sheet.text):
-        return reading_of(sheet, "tickets", Columns([], sheet.rows[0]), [], [])
-    columns = find_columns(sheet, "tickets", meanings, is_city)
-    refuse_past(sheet, "tickets", len(columns.rows), MAX_TICKETS)
-    refuse_thousands(sheet, columns, "points")
+        return Table(sheet, "tickets", [], sheet.rows[0])
+    table = find_columns(sheet, "tickets", meanings, is_city)
+    table.refuse_past(MAX_TICKETS)
+    table.refuse_thousands("points")
 
     def ticket(row: Row) -> Iterator[tuple[Any, ...]]:
-        value = columns.getter(row)
-        ends = columns.ends(row)
-        worth = value("points")
-        points = None if is_nothing(worth) else number(worth, "the ticket's worth")
-        yield *ends, points, is_long(value("long"))
+        value = table.getter(row)
+        yield *table.ends(row), worth(value("points")), is_long(value("long"))
 
-    items, lines = convert_rows(sheet, columns, ticket)
-    blank = [line for item, line in zip(items, lines, strict=True) if item[2] is None]
-    if 0 < len(blank) < len(items) and not exact:
+    table.convert(ticket)
+    blank = [item.line for item in table.items if item.row[2] is None]
+    if 0 < len(blank) < len(table.items) and not exact:
         sheet.note(blank[0], "this ticket has no points, so it is worth its shortest path")
-    return reading_of(sheet, "tickets", columns, items, lines)
+    return table
 
 
-def read_cities(sheet: Sheet, meanings: Meanings) -> FileReading:
-    sheet.advice = advice_for("cities")
-    columns = _find_columns(sheet, meanings.columns["cities"])
-    refuse_past(sheet, "cities", len(columns.rows), MAX_CITIES)
-    axes = next((pair for pair in _AXES if set(pair) <= set(columns.of)), ())
-    if not axes and len(columns.of) > 1:
-        line = (columns.header or columns.rows[0]).line
-        raise sheet.error(line, "coordinates need both lon and lat, or both x and y")
-    columns.of = {meaning: columns.of[meaning] for meaning in ("name", *axes)}
-    sheet.understood = columns.labels()
+def _read_cities(sheet: Sheet, meanings: Meanings) -> Table:
+    table = find_columns(sheet, "cities", meanings)
+    table.refuse_past(MAX_CITIES)
+    _, *axes = table.of
 
     def city(row: Row) -> Iterator[tuple[Any, ...]]:
-        value = columns.getter(row)
+        value = table.getter(row)
         yield value("name"), *(coordinate(value(axis), axis) for axis in axes)
 
-    return reading_of(sheet, "cities", columns, *convert_rows(sheet, columns, city))
-
-
-def _find_columns(sheet: Sheet, given: GivenColumns) -> Columns:
-    at = sheet.header_place(is_cities_header)
-    if any(given.by_header.values()):
-        columns = columns_by_header(sheet, "cities", given)[1]
-    elif at is not None and not given.by_place:
-        columns = Columns(sheet.rows[at + 1 :], sheet.rows[at])
-    else:
-        return _by_place(sheet, given)
-    assert columns.header
-    named = {_meaning(cell): column for column, cell in enumerate(columns.header.cells)}
-    columns.of.setdefault("name", named.get("city", named.get("name", 0)))
-    for axis in (axis for pair in _AXES for axis in pair):
-        if axis in named and axis not in given.by_header and named[axis] not in columns.of.values():
-            columns.of[axis] = named[axis]
-    return columns
-
-
-def _meaning(header: str) -> str | None:
-    return "lon" if name_key(header) == "long" else meaning_of(header)
-
-
-def _by_place(sheet: Sheet, given: GivenColumns) -> Columns:
-    """With no header and no word from the caller, only a name and two numbers will do."""
-    listed = given if given.by_place else _WITHOUT_HEADER
-    if sheet.layout == "space-separated" and listed.by_place[0] == "name":
-        sheet.rows = [_with_whole_name(row) for row in sheet.rows]
-    if not given.by_place and (sheet.has_field_names or len(sheet.rows[-1].cells) != 3):
-        reason = "expected a name and two coordinates, or a header: name,lon,lat or name,x,y"
-        raise sheet.error(sheet.rows[-1].line, reason)
-    above, columns = columns_by_place(sheet, "cities", listed, lambda _: False)
-    if above and columns.header and not given.by_place:
-        raise sheet.error(above[-1].line, "this is neither a city nor a header that we know")
-    return columns
-
-
-def _with_whole_name(row: Row) -> Row:
-    end = next((i for i, cell in enumerate(row.cells) if i and is_number(cell)), 1)
-    return Row(row.line, [" ".join(row.cells[:end]), *row.cells[end:]])
-
-
-# A square matrix of lengths, as the rows of an ordinary table.
+    table.convert(city)
+    return table
 
 
 def _unfold_matrix(sheet: Sheet) -> list[str] | None:
@@ -327,9 +264,7 @@ def _unfold_matrix(sheet: Sheet) -> list[str] | None:
     lengths: dict[tuple[int, int], tuple[int, str]] = {}
     for a, row in enumerate(rows):
         if len(row.cells) > len(cities):
-            raise sheet.error(
-                row.line, f"the row is longer than the matrix's {len(cities)} cities", ""
-            )
+            raise sheet.error(row.line, f"the row is longer than the matrix's {len(cities)} cities")
         for b, cell in enumerate(row.cells):
             if cell == "0" or _is_gap(cell):
                 continue
@@ -346,7 +281,6 @@ def _unfold_matrix(sheet: Sheet) -> list[str] | None:
                 line,
                 f"the matrix has {cell} from {cities[a]} to {cities[b]}, but {back or 'nothing'} "
                 "the other way; make it symmetric, or fill one triangle only",
-                "",
             )
         if a < b or not mirrored:
             sheet.rows.append(Row(line, [cities[a], cities[b], cell]))
@@ -405,11 +339,9 @@ def _refuse_near_matrix(sheet: Sheet, header: Row, body: list[Row], indent: int)
         if stray:
             likely = f"; did you mean {spare[-1]!r}?" if spare else ""
             raise sheet.error(
-                stray.line, f"the matrix has no column {stray.cell(indent)!r}{likely}", ""
+                stray.line, f"the matrix has no column {stray.cell(indent)!r}{likely}"
             )
-        raise sheet.error(
-            header.line, "the matrix needs exactly one row for each of these columns", ""
-        )
+        raise sheet.error(header.line, "the matrix needs exactly one row for each of these columns")
 
 
 def _unlabelled(sheet: Sheet) -> tuple[list[str], list[Row]] | None:

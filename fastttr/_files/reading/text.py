@@ -3,6 +3,8 @@
 import importlib
 import re
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -25,30 +27,34 @@ _LONG_KEY = re.compile(
 )
 
 
-def read_bytes(path: Path) -> bytes:
+@contextmanager
+def blaming(place: object) -> Iterator[None]:
+    """Start the message of any error with the file, or the part of one, that caused it."""
+    try:
+        yield
+    except FastTTRError as error:
+        raise FastTTRError(f"{place}: {error}") from None
+
+
+def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            return _within_limit(file.read(MAX_FILE_BYTES + 1))
+            return _within_limit(file.read(limit + 1), limit)
     except (OSError, ValueError) as error:
         raise FastTTRError(f"{path}: {getattr(error, 'strerror', None) or error}") from None
 
 
 def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:
-    return text_of(path, read_bytes(path), encoding)
-
-
-def text_of(path: Path, data: bytes, encoding: str | None) -> tuple[str, str]:
-    try:
+    data = read_bytes(path)
+    with blaming(path):
         return decode(data, encoding)
-    except FastTTRError as error:
-        raise FastTTRError(f"{path}: {error}") from None
 
 
 def decode(data: bytes, encoding: str | None = None) -> tuple[str, str]:
     """The text with plain newlines, and the name of its encoding."""
     import chardet
 
-    size = len(_within_limit(data)) + 1
+    size = len(_within_limit(data, MAX_FILE_BYTES)) + 1
     name = (
         encoding or chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=size)["encoding"]
     )
@@ -72,9 +78,9 @@ def encoding_doubts(path: Path, text: str, found: str, given: str | None) -> lis
     return [f"{path}: {guess}. To settle it, {_SAY_WHICH}"]
 
 
-def _within_limit(data: bytes) -> bytes:
-    if len(data) > MAX_FILE_BYTES:
-        raise FastTTRError(f"the file is over the limit of {MAX_FILE_BYTES >> 20} MB")
+def _within_limit(data: bytes, limit: int) -> bytes:
+    if len(data) > limit:
+        raise FastTTRError(f"the file is over the limit of {limit >> 20} MB")
     return data
 
 

@@ -23,12 +23,12 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_workbook(blank: Sheet, data: bytes) -> Document:
+def read_workbook(path: Path, data: bytes) -> Document:
+    blank = Sheet(path, layout="a workbook")
     if data.startswith(_OLD_EXCEL):
         reason = "this spreadsheet workbook is an old .xls or has a password; save it as .xlsx"
         raise blank.error(None, reason)
-    calamine = needs("python_calamine", blank.path)
-    blank.layout = "a workbook"
+    calamine = needs("python_calamine", path)
     with _parsing(blank):
         _check_size(blank, data)
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
@@ -41,7 +41,7 @@ def read_workbook(blank: Sheet, data: bytes) -> Document:
         ]
     tables = {own.name: partial(_sheet_of, blank, data, own) for own in shown if own.height}
     unread = [f"the hidden sheet {quoted(name)}" for name in hidden]
-    return Document(blank.path, dict(tables), unread=unread)
+    return Document(path, tables, unread=unread)
 
 
 @contextmanager
@@ -63,7 +63,7 @@ def _check_size(blank: Sheet, data: bytes) -> None:
 
 
 def _sheet_of(blank: Sheet, data: bytes, own: Any) -> Sheet:
-    sheet = blank.emptied(unit=f"sheet {quoted(own.name)}, row")
+    sheet = blank.another(f"sheet {quoted(own.name)}, row")
     if own.height > MAX_ROWS or own.width > MAX_COLUMNS or own.height * own.width > _MAX_CELLS:
         size = f"{own.height:,} rows by {own.width:,} columns"
         raise sheet.error(None, f"the sheet {quoted(own.name)} is too large: {size}")
@@ -105,7 +105,7 @@ def _cell(value: Any) -> str:
     return unescaped(str(value).strip())
 
 
-class LostCells(NamedTuple):
+class _LostCells(NamedTuple):
     """A run of cells down one column that the parser gives as empty. Places count from 0.
 
     They are errors, uncalculated formulas or the lower parts of merged cells. The parser tells
@@ -118,7 +118,7 @@ class LostCells(NamedTuple):
     """What they hold. Without it, they are merged with the cell just above them."""
 
 
-def _lost_cells(path: Path, data: bytes, sheet: str) -> Iterator[LostCells]:
+def _lost_cells(path: Path, data: bytes, sheet: str) -> Iterator[_LostCells]:
     xml = needs("defusedxml.ElementTree", path)
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         if "content.xml" in archive.namelist():
@@ -143,7 +143,7 @@ def _part_name(xml: Any, archive: zipfile.ZipFile, sheet: str) -> str:
     return "xl/" + target.removeprefix("/").removeprefix("xl/")
 
 
-def _in_xlsx(events: Any) -> Iterator[LostCells]:
+def _in_xlsx(events: Any) -> Iterator[_LostCells]:
     row = -1
     for _, element in events:
         if _local(element.tag) == "row":
@@ -151,12 +151,12 @@ def _in_xlsx(events: Any) -> Iterator[LostCells]:
             for cell in element:
                 column = _place(cell.get("r"))[1] if cell.get("r") else column + 1
                 if error := _xlsx_error(cell):
-                    yield LostCells(range(row, row + 1), column, error_cell(error))
+                    yield _LostCells(range(row, row + 1), column, error_cell(error))
             element.clear()
         elif _local(element.tag) == "mergeCell":
             corners = element.get("ref").split(":")
             (top, left), (bottom, _) = _place(corners[0]), _place(corners[-1])
-            yield LostCells(range(top + 1, bottom + 1), left)
+            yield _LostCells(range(top + 1, bottom + 1), left)
 
 
 def _xlsx_error(cell: Any) -> str:
@@ -175,7 +175,7 @@ def _place(address: str) -> tuple[int, int]:
     return int(digits) - 1, column - 1
 
 
-def _in_ods(events: Any, sheet: str) -> Iterator[LostCells]:
+def _in_ods(events: Any, sheet: str) -> Iterator[_LostCells]:
     name, row = "", 0
     for event, element in events:
         if event == "start" and _local(element.tag) == "table":
@@ -188,7 +188,7 @@ def _in_ods(events: Any, sheet: str) -> Iterator[LostCells]:
             element.clear()
 
 
-def _in_ods_row(cells: Any, rows: range) -> Iterator[LostCells]:
+def _in_ods_row(cells: Any, rows: range) -> Iterator[_LostCells]:
     left = 0
     for cell in cells:
         about = _attributes(cell)
@@ -198,7 +198,7 @@ def _in_ods_row(cells: Any, rows: range) -> Iterator[LostCells]:
         shown = "".join(cell.itertext()).strip()
         if "error" in types or ("formula" in about and not types and not shown):
             error = error_cell(shown or "uncalculated formula")
-            yield from (LostCells(rows, column, error) for column in columns)
+            yield from (_LostCells(rows, column, error) for column in columns)
         if (height := int(about.get("number-rows-spanned", 1))) > 1:
             below = range(rows.start + 1, rows.start + height)
-            yield from (LostCells(below, column) for column in columns)
+            yield from (_LostCells(below, column) for column in columns)
