@@ -8,7 +8,7 @@ import numpy as np
 from fastttr._rendering.layout import LANE, Array, Layout
 from fastttr._rendering.palette import FONT_SIZE
 
-MARKER_RADIUS = 17.0
+_MARKER_RADIUS = 17.0
 """No city's marker reaches further, even with a station and a ticket's ring."""
 
 _HALF_HEIGHT = FONT_SIZE * 0.55
@@ -37,7 +37,7 @@ class Labels:
         self._options = lru_cache(maxsize=1024)(self._rate_options)
         self.place = lru_cache(maxsize=32)(self._place)
         self._halves = _halves(widths)
-        self._centres = layout.cities - 1j * (MARKER_RADIUS + FONT_SIZE)
+        self._centres = layout.cities - 1j * (_MARKER_RADIUS + FONT_SIZE)
         if layout.tidy:
             for city, half in enumerate(self._halves):
                 options, costs = self._options(city, half)
@@ -68,7 +68,7 @@ class Labels:
     def _rate_options(self, city: int, half: complex) -> tuple[Array, Array]:
         """The places that a label could take, and how bad each is, whatever the others do."""
         cities, tracks, _ = self._layout
-        options = cities[city] + _WAY * (MARKER_RADIUS + 0.5 + _REACH)
+        options = cities[city] + _WAY * (_MARKER_RADIUS + 0.5 + _REACH)
         options += half.real * np.clip(1.6 * _WAY.real, -1, 1)
         options += 1j * half.imag * np.clip(1.6 * _WAY.imag, -1, 1)
         track = tracks.ravel()
@@ -77,7 +77,7 @@ class Labels:
         covered = _depth(options, track[near], half + LANE / 2 * (1 + 1j))
         costs = 0.28 * covered @ share[near] + 1.3 * _REACH
         gaps = _gaps(options, self._obstacles, half)
-        costs += _COLLISION * np.sqrt(np.maximum(MARKER_RADIUS - gaps, 0)).sum(axis=1)
+        costs += _COLLISION * np.sqrt(np.maximum(_MARKER_RADIUS - gaps, 0)).sum(axis=1)
         # A name must not seem to belong to another city.
         others = np.delete(cities, city)
         costs += 5 * _depth(options, others, half + _RIVAL_ROOM * (1 + 1j)).sum(axis=1)

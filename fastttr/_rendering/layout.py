@@ -18,11 +18,15 @@ Array: TypeAlias = NDArray[Any]
 
 CAR = 37.0
 """The length of a car and the gap after it."""
-CITY_ROOM = 14.0
+CAR_WIDTH = 9.0
+LANE = 13.5
+"""From the middle of a route to the middle of its twin."""
+_CITY_ROOM = 14.0
 """Routes stop this far from a city's centre."""
-MOST_CARS = 12
+_MOST_CARS = 12
 """A longer route is drawn as one bar, with its length written on it."""
 
+_CAR_GAP = 4.8
 _USUAL_CARS = 4
 _CITY_DISTANCE = 104.0
 _ROUTE_DISTANCE = 54.0
@@ -33,10 +37,6 @@ _PIVOTS = 30
 _MOST_EXTENT = 60_000.0
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
-
-LANE = 13.5
-"""From the middle of a route to the middle of its twin."""
-
 # Tidying compares everything with everything, so bigger boards go without.
 _TIDY_CITIES = 200
 _TIDY_PAIRS = 400
@@ -46,10 +46,6 @@ _PASSES = 3
 _SPAN_PER_LETTER = 19.0
 _LETTERS_PER_BADGE = 4
 _MOST_STRETCH = 1.8
-
-
-CAR_WIDTH = 9.0
-_CAR_GAP = 4.8
 
 
 class Layout(NamedTuple):
@@ -93,7 +89,7 @@ def _arcs(a: Array, b: Array, bends: Array) -> Array:
     half_angle = 2 * np.arctan(2 * np.where(bends == 0, 1e-6, bends))[..., None]
     chord = (b - a)[..., None]
     length = np.abs(chord) * half_angle / np.sin(half_angle)
-    trim = CITY_ROOM / np.maximum(length, 3 * CITY_ROOM)
+    trim = _CITY_ROOM / np.maximum(length, 3 * _CITY_ROOM)
     along = trim + (1 - 2 * trim) * _ALONG
     turn = np.expm1(2j * half_angle * along) / np.expm1(2j * half_angle)
     arcs: Array = a[..., None] + chord * turn
@@ -103,7 +99,7 @@ def _arcs(a: Array, b: Array, bends: Array) -> Array:
 def _choose_bends(cities: Array, ends: Array, wanted: Array, lanes: Array) -> Array:
     """Bend each route in turn to fit its cars, and to keep clear of cities and other routes."""
     options = _arcs(cities[ends[:, :1]], cities[ends[:, 1:]], _BENDS)
-    lengths = np.abs(np.diff(options)).sum(axis=2) + 2 * CITY_ROOM
+    lengths = np.abs(np.diff(options)).sum(axis=2) + 2 * _CITY_ROOM
     costs = 60 * np.abs(_BENDS) + 1200 * (lengths / wanted[:, None] - 1) ** 2
     half_widths = lanes * LANE / 2
     for index, pair in enumerate(ends):
@@ -134,7 +130,7 @@ class Track:
     def __init__(self, points: Array, length: int) -> None:
         span = float(np.abs(np.diff(points)).sum())
         self.length = length
-        self.is_countable = length <= MOST_CARS and span / length > CAR_WIDTH + _CAR_GAP
+        self.is_countable = length <= _MOST_CARS and span / length > CAR_WIDTH + _CAR_GAP
         self.line = _line(points)
         self.middle = complex(points[len(points) // 2])
         count = length if self.is_countable else 1
@@ -168,7 +164,7 @@ def _upright(way: complex) -> str:
 def _spans(lengths: Array) -> Array:
     """How far apart the ends of routes of these lengths should be."""
     cars = lengths / max(1.0, float(np.median(lengths)) / _USUAL_CARS)
-    wanted: Array = np.clip(cars, 1.3, MOST_CARS) * CAR + 2 * CITY_ROOM
+    wanted: Array = np.clip(cars, 1.3, _MOST_CARS) * CAR + 2 * _CITY_ROOM
     return wanted
 
 

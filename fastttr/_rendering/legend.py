@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -25,25 +26,28 @@ from fastttr._rendering.palette import (
 )
 from fastttr._rendering.scene import Scene, printable
 
+_Entry = tuple[str, float, str]
+"""A sample as SVG, its width, and the words that explain it."""
+
 _SCALE_WIDTH = 300.0
 _SHADES = 50
 _MOST_TICKS = 8
 _TICK_TEXT = 11.0
 _TICK_GAP = 12.0
-
-
 _ROW = 36.0
 _GAP = 26.0
 _MOST_DISTRICTS = 30
 _FONT_SLACK = 1.1
 """The legend is not bold, so no font is much wider than the bold Arial that is measured."""
+_GRAY = ROUTE_COLORS[GRAY]
 _SAMPLE = Track(np.linspace(0, 2 * CAR, 3).astype(complex), 2)
 
 
 def draw_legend(scene: Scene, corner: complex, width: float) -> tuple[str, complex]:
     """The legend's elements, in rows from `corner`, and the width and height that they take."""
+    owners = (_route(name, INK, owner=owner) for owner, name in scene.names.items())
     parts, y, widest = [], 0.0, 0.0
-    for entries in (_owners(scene), _signs(scene), _places(scene), _tickets(scene)):
+    for entries in (owners, _signs(scene), _places(scene), _tickets(scene)):
         x = 0.0
         for sample, sample_width, words in entries:
             needed = sample_width + 8 + _FONT_SLACK * text_width(words)
@@ -57,39 +61,36 @@ def draw_legend(scene: Scene, corner: complex, width: float) -> tuple[str, compl
     return f'<g class="legend" font-weight="normal">{"".join(parts)}</g>', complex(widest, y)
 
 
-def _owners(scene: Scene) -> Iterator[tuple[str, float, str]]:
-    for owner, name in scene.names.items():
-        yield shapes.route(_SAMPLE, INK, owner), 2 * CAR, name
+def _route(words: str, color: str = _GRAY, **marks: Any) -> _Entry:
+    return shapes.route(_SAMPLE, color, **marks), 2 * CAR, words
 
 
-def _signs(scene: Scene) -> Iterator[tuple[str, float, str]]:
-    gray = ROUTE_COLORS[GRAY]
+def _signs(scene: Scene) -> Iterator[_Entry]:
     routes = [scene.board.routes[i] for i in scene.routes]
-    free = shapes.route(_SAMPLE, gray)
     if scene.heat is not None:
         yield _heat_scale(*scene.heat_range)
         if None in scene.heat:
-            yield shapes.route(_SAMPLE, NO_HEAT), 2 * CAR, "No value"
+            yield _route("No value", NO_HEAT)
     elif not scene.only_mine and any(route.color == GRAY for route in routes):
-        yield free, 2 * CAR, "Any one colour"
+        yield _route("Any one colour")
     if any(route.tunnel for route in routes):
-        yield shapes.route(_SAMPLE, gray, tunnel=True), 2 * CAR, "Tunnel"
+        yield _route("Tunnel", tunnel=True)
     if any(route.locomotives for route in routes):
-        yield shapes.route(_SAMPLE, gray, locomotives=1), 2 * CAR, "Ferry, with its locomotives"
+        yield _route("Ferry, with its locomotives", locomotives=1)
     if any(route.mountains for route in routes):
-        yield shapes.route(_SAMPLE, gray, mountains=1), 2 * CAR, "Mountain: one more train"
+        yield _route("Mountain: one more train", mountains=1)
     for cards in sorted({route.any_cards for route in routes} - {0}):
-        sample = f'<g font-weight="bold">{shapes.route(_SAMPLE, gray, any_cards=cards)}</g>'
+        sample = f'<g font-weight="bold">{shapes.route(_SAMPLE, _GRAY, any_cards=cards)}</g>'
         yield sample, 2 * CAR, f"Any {counted(cards, 'card')} for one"
     if scene.closed.intersection(scene.routes):
         yield shapes.closed_route(_SAMPLE), 2 * CAR, "Closed: its twin is claimed"
     if scene.plan:
-        yield shapes.plan_band(_SAMPLE) + free, 2 * CAR + 10, "Plan"
+        yield shapes.plan_band(_SAMPLE) + shapes.route(_SAMPLE, _GRAY), 2 * CAR + 10, "Plan"
     if builders := set(scene.stations) - {FREE}:
         yield shapes.city(12, min(builders)), 24, "Station, with its owner's mark"
 
 
-def _places(scene: Scene) -> Iterator[tuple[str, float, str]]:
+def _places(scene: Scene) -> Iterator[_Entry]:
     board, sites = scene.board, scene.sites
     if border := next((site for site in sites if site.is_border), None):
         yield shapes.city(10, site=border), 20, "Border of a country, which cannot be crossed"
@@ -102,14 +103,11 @@ def _places(scene: Scene) -> Iterator[tuple[str, float, str]]:
         yield *shapes.badges(Site("", passengers=1)), words
     for i, district in enumerate(board.districts[:_MOST_DISTRICTS]):
         sample = shapes.city(12, site=Site("", district=district, color=area_color(i)))
-        yield (
-            sample,
-            24,
-            f"District {printable(district.name)}: {counted(district.points, 'point')}",
-        )
+        points = counted(district.points, "point")
+        yield sample, 24, f"District {printable(district.name)}: {points}"
 
 
-def _tickets(scene: Scene) -> Iterator[tuple[str, float, str]]:
+def _tickets(scene: Scene) -> Iterator[_Entry]:
     for letter, (_, ticket, state) in scene.tickets.items():
         cities = f"{printable(ticket.city_a)}–{printable(ticket.city_b)}"
         if len(places_of(ticket)) > 1:
@@ -119,7 +117,7 @@ def _tickets(scene: Scene) -> Iterator[tuple[str, float, str]]:
 
 
 @lru_cache(maxsize=8)
-def _heat_scale(low: float, high: float) -> tuple[str, float, str]:
+def _heat_scale(low: float, high: float) -> _Entry:
     """A legend's entry: the lowest value and the bar, their width, and the highest value."""
     start, step = text_width(_figure(low)) + 12, _SCALE_WIDTH / _SHADES
     parts = [shapes.text(_figure(low), start - 8, "end")]

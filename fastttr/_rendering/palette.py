@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from fastttr._board.pieces import District
 # A picture cannot know the font that will show it, so it plans for Arial.
 FONT_SIZE = 14.0
 FONTS = "Arial, Helvetica, Liberation Sans, DejaVu Sans, Noto Sans, sans-serif"
-WIDEST_FONT = 1.3
+_WIDEST_FONT = 1.3
 """How much wider than bold Arial a bold font that stands in for it may be."""
 
 # Widths in bold Arial, as shares of the font's size.
@@ -30,7 +29,8 @@ _WIDTHS = {
     **dict.fromkeys("mæ%", 0.89),
     **dict.fromkeys("WÆ@…—", 0.97),
 }
-
+# A line may break at a space, or after the dash between two cities.
+_WORD = re.compile(r" *(?:[^ –]+–?|–)")
 
 INK = "#26211c"
 PAPER = "#f6efdf"
@@ -65,13 +65,8 @@ _HEAT_RAMP = ((255, 240, 170), (253, 174, 72), (227, 74, 51), (150, 20, 90), (45
 # For values of both signs: blue below 0, grey at it, and red above.
 _SIGNED_RAMP = ((20, 70, 150), (110, 170, 215), (220, 220, 220), (240, 140, 100), (165, 15, 35))
 
-
 BOARDS_KEPT = 10
 """For how many boards the work of drawing is remembered."""
-
-
-# A line may break at a space, or after the dash between two cities.
-_WORD = re.compile(r" *(?:[^ –]+–?|–)")
 
 
 def text_width(text: str, size: float = FONT_SIZE) -> float:
@@ -136,15 +131,19 @@ def sites_of(board: Board) -> tuple[Site, ...]:
     )
 
 
-def split_to_fit(text: str, width: float, measure: Callable[[str], float]) -> list[str]:
-    """One line or more. Only a word that is wider than a whole line is cut."""
-    if measure(text) <= width:
+def title_lines(text: str, width: float, size: float) -> list[str]:
+    """One line or more, which fit in any font. Only a word that is wider than a line is cut."""
+
+    def fits(line: str) -> bool:
+        return text_width(line, size * _WIDEST_FONT) <= width
+
+    if fits(text):
         return [text]
     lines = [""]
     for word in _WORD.findall(text):
-        pieces = [word] if measure(word.lstrip()) <= width else list(word)
+        pieces = [word] if fits(word.lstrip()) else list(word)
         for piece in pieces:
-            if lines[-1] and measure(lines[-1] + piece) > width:
+            if lines[-1] and not fits(lines[-1] + piece):
                 lines.append("")
             lines[-1] += piece if lines[-1] else piece.lstrip()
     return [line.rstrip() for line in lines if line] or [""]

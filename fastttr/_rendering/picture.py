@@ -1,4 +1,4 @@
-"""Drawing a board, with a position on it."""
+"""Drawing a board, with a position on it, and saving any drawing as SVG, PNG or DOT."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from fastttr._base.errors import FastTTRError
-from fastttr._base.storage import file_path, write_atomically, write_bytes_atomically
+from fastttr._base.storage import file_path, write_bytes_atomically
 from fastttr._board.board import Board
 from fastttr._queries.position import Owners
 from fastttr._rendering.dot import to_dot
@@ -18,6 +18,8 @@ from fastttr._rendering.palette import FONTS
 from fastttr._rendering.scene import Scene
 from fastttr._rendering.svg import to_svg
 
+_FORMATS = {".svg": "svg", ".png": "png", ".dot": "dot", ".gv": "dot"}
+"""The property of a drawing that each kind of file holds."""
 _PROBE = '<svg xmlns="http://www.w3.org/2000/svg" width="20" height="20">{}</svg>'
 
 
@@ -59,11 +61,7 @@ class Picture:
             If the name has another ending, the file cannot be written, or a PNG is asked for
             without the extra `png`.
         """
-        suffix = picture_suffix(path)
-        if suffix == ".png":
-            write_bytes_atomically(path, [self.png])
-        else:
-            write_atomically(path, self.svg if suffix == ".svg" else self.dot)
+        save_drawing(self, path, picture_suffix(path))
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Picture) and vars(self._scene) == vars(other._scene)
@@ -162,25 +160,33 @@ def render(
 
 
 def picture_suffix(path: str | os.PathLike[str]) -> str:
-    """The ending of a picture's file, if that format can be written here."""
+    return checked_suffix(path, "picture", tuple(_FORMATS))
+
+
+def checked_suffix(path: str | os.PathLike[str], noun: str, allowed: tuple[str, ...]) -> str:
+    """The ending of a drawing's file, if that format can be written here."""
     target = file_path(path)
     suffix = target.suffix.lower()
-    if suffix not in (".svg", ".png", ".dot", ".gv"):
-        raise FastTTRError(
-            f"cannot write {target}: a picture's file ends in .svg, .png, .dot or .gv"
-        )
+    if suffix not in allowed:
+        endings = f"{', '.join(allowed[:-1])} or {allowed[-1]}"
+        raise FastTTRError(f"cannot write {target}: a {noun}'s file ends in {endings}")
     if suffix == ".png":
-        require_png()
+        _require_png()
     return suffix
+
+
+def save_drawing(drawing: object, path: str | os.PathLike[str], suffix: str) -> None:
+    content = getattr(drawing, _FORMATS[suffix])
+    write_bytes_atomically(path, [content.encode() if isinstance(content, str) else content])
 
 
 def to_png(svg: str) -> bytes:
     """The library resvg paints it."""
-    require_png()
+    _require_png()
     return _painted(svg)
 
 
-def require_png() -> None:
+def _require_png() -> None:
     try:
         import resvg_py  # noqa: F401
     except ImportError:

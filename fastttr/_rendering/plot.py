@@ -6,26 +6,14 @@ import math
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
 from html import escape
 from typing import NamedTuple
 
-from fastttr._base.errors import FastTTRError
-from fastttr._base.storage import file_path, write_atomically, write_bytes_atomically
 from fastttr._rendering.layout import xy
-from fastttr._rendering.palette import (
-    CLOSED,
-    FONTS,
-    INK,
-    OWNER_COLORS,
-    PAPER,
-    WIDEST_FONT,
-    split_to_fit,
-    text_width,
-)
-from fastttr._rendering.picture import require_png, to_png
+from fastttr._rendering.palette import CLOSED, OWNER_COLORS, PAPER, title_lines
+from fastttr._rendering.picture import checked_suffix, save_drawing, to_png
 from fastttr._rendering.scene import printable
-from fastttr._rendering.shapes import text
+from fastttr._rendering.shapes import opening, text
 
 _WIDTH, _HEIGHT = 760.0, 320.0
 """Of the area within the axes, whose top left corner is at 0."""
@@ -64,17 +52,11 @@ class Plot:
     def svg(self) -> str:
         """The plot as an SVG document that needs no other file. Each point's title is its move."""
         title = printable(self._title, _LONGEST_NOTE)
-        lines = split_to_fit(title, _WIDTH, partial(text_width, size=_TITLE_SIZE * WIDEST_FONT))
+        lines = title_lines(title, _WIDTH, _TITLE_SIZE)
         top = -_TITLE_LINE * (len(lines) + 1.5)
-        corner, size = (
-            complex(-_LEFT, top),
-            complex(_LEFT + _WIDTH + _RIGHT, _HEIGHT + _BELOW - top),
-        )
+        size = complex(_LEFT + _WIDTH + _RIGHT, _HEIGHT + _BELOW - top)
         parts = [
-            f'<svg xmlns="http://www.w3.org/2000/svg" width="{size.real:.0f}" '
-            f'height="{size.imag:.0f}" viewBox="{xy(corner)} {xy(size)}" '
-            f'style="max-width:100%;height:auto" fill="{INK}" font-family="{FONTS}">',
-            f"<title>{escape(title)}</title>",
+            opening(title, complex(-_LEFT, top), size),
             f'<rect x="{-_LEFT}" y="{top}" width="100%" height="100%" fill="{PAPER}"/>',
         ]
         for i, line in enumerate(lines, start=1):
@@ -96,10 +78,7 @@ class Plot:
             If the name has another ending, the file cannot be written, or a PNG is asked for
             without the extra `png`.
         """
-        if plot_suffix(path) == ".png":
-            write_bytes_atomically(path, [self.png])
-        else:
-            write_atomically(path, self.svg)
+        save_drawing(self, path, plot_suffix(path))
 
     def _repr_svg_(self) -> str:
         return self.svg
@@ -145,14 +124,7 @@ class Plot:
 
 
 def plot_suffix(path: str | os.PathLike[str]) -> str:
-    """The ending of a plot's file, if that format can be written here."""
-    target = file_path(path)
-    suffix = target.suffix.lower()
-    if suffix not in (".svg", ".png"):
-        raise FastTTRError(f"cannot write {target}: a plot's file ends in .svg or .png")
-    if suffix == ".png":
-        require_png()
-    return suffix
+    return checked_suffix(path, "plot", (".svg", ".png"))
 
 
 def _legend() -> Iterator[str]:

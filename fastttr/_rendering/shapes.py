@@ -10,6 +10,7 @@ from fastttr._rendering.palette import (
     CLOSED,
     DONE,
     FONT_SIZE,
+    FONTS,
     INK,
     OPEN,
     OWNER_COLORS,
@@ -46,6 +47,18 @@ _CITY_COLOR = "#d9703c"
 _BADGE_TEXT = 12.0
 _BADGE_GAP = 4.0
 _FIGURE_WIDTH = 11.0
+_MOST_PIXELS = 8000.0
+
+
+def opening(title: str, corner: complex, size: complex, more: str = "") -> str:
+    """The start of a document that shows the area of this size from `corner`."""
+    shown = size * min(1.0, _MOST_PIXELS / max(size.real, size.imag))
+    return (
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{shown.real:.0f}" '
+        f'height="{shown.imag:.0f}" viewBox="{xy(corner)} {xy(size)}" '
+        f'style="max-width:100%;height:auto"{more} fill="{INK}" font-family="{FONTS}">\n'
+        f"<title>{escape(title)}</title>"
+    )
 
 
 def text(
@@ -91,8 +104,7 @@ def badges(site: Site) -> tuple[str, float]:
     """A site's attraction and passengers, in a row from the origin, and the row's width."""
     marks, x = "", 0.0
     if site.attraction:
-        mark, x = _badge(f"+{site.attraction}", x + _BADGE_GAP, ATTRACTION)
-        marks += mark
+        marks, x = _badge(f"+{site.attraction}", _BADGE_GAP, ATTRACTION)
     if site.passengers:
         mark, x = _badge(str(site.passengers), x + _BADGE_GAP, "#fff", _PASSENGER)
         marks += mark

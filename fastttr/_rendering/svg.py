@@ -1,6 +1,6 @@
 """A scene as an SVG document, over a canvas that is kept for each board."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from html import escape
 
 import numpy as np
@@ -15,15 +15,11 @@ from fastttr._rendering.layout import Track, lay_out, xy
 from fastttr._rendering.legend import draw_legend
 from fastttr._rendering.palette import (
     BOARDS_KEPT,
-    FONTS,
-    INK,
     PAPER,
     ROUTE_COLORS,
-    WIDEST_FONT,
     heat_color,
     sites_of,
-    split_to_fit,
-    text_width,
+    title_lines,
 )
 from fastttr._rendering.scene import Scene, printable
 
@@ -31,10 +27,9 @@ _MARGIN = 30.0
 _TITLE_SIZE = 24.0
 _TITLE_LINE = 30.0
 _LEAST_WIDTH = 420.0
-_MOST_PIXELS = 8000.0
 
 
-class Canvas:
+class _Canvas:
     """All that a picture takes from the board alone. It is kept, so drawing again is quick."""
 
     def __init__(self, board: Board) -> None:
@@ -63,17 +58,11 @@ class Canvas:
         widths = tuple(map(shapes.label_width, self.names, sites))
         self.labels = Labels(layout, widths, np.array(notes, complex))
         drawn = np.concatenate([layout.cities, layout.tracks.ravel()])
-        self.corners = np.array(
-            [
-                complex(drawn.real.min(), drawn.imag.min()),
-                complex(drawn.real.max(), drawn.imag.max()),
-            ]
-        )
+        x, y = drawn.real, drawn.imag
+        self.corners = np.array([complex(x.min(), y.min()), complex(x.max(), y.max())])
 
 
-@lru_cache(maxsize=BOARDS_KEPT)
-def _canvas_of(board: Board) -> Canvas:
-    return Canvas(board)
+_canvas_of = lru_cache(maxsize=BOARDS_KEPT)(_Canvas)
 
 
 def _about(route: Route) -> str:
@@ -96,8 +85,7 @@ def to_svg(scene: Scene) -> str:
     parts.append('<g class="labels" pointer-events="none">')
     parts += [*map(shapes.site_label, texts, centres.tolist(), scene.sites), "</g>"]
     if scene.title:
-        measure = partial(text_width, size=_TITLE_SIZE * WIDEST_FONT)
-        lines = split_to_fit(scene.title, width, measure)
+        lines = title_lines(scene.title, width, _TITLE_SIZE)
         top -= _TITLE_LINE * len(lines) + _TITLE_SIZE
         for i, line in enumerate(lines):
             at = complex(left, top + 8 + i * _TITLE_LINE)
@@ -105,20 +93,16 @@ def to_svg(scene: Scene) -> str:
     legend, taken = draw_legend(scene, complex(left, bottom + _MARGIN), width)
     corner = complex(left - _MARGIN, top - _MARGIN)
     size = complex(max(width, taken.real), bottom - top + taken.imag) + _MARGIN * (2 + 2.5j)
-    shown = size * min(1.0, _MOST_PIXELS / max(size.real, size.imag))
+    title = scene.title or printable(scene.board.name)
     head = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{shown.real:.0f}" '
-        f'height="{shown.imag:.0f}" viewBox="{xy(corner)} {xy(size)}" '
-        f'style="max-width:100%;height:auto" font-weight="bold" fill="{INK}" '
-        f'font-family="{FONTS}">',
-        f"<title>{escape(scene.title or printable(scene.board.name))}</title>",
+        shapes.opening(title, corner, size, ' font-weight="bold"'),
         f'<path d="M{xy(corner)}h{size.real:.1f}v{size.imag:.1f}H{corner.real:.1f}z" '
         f'fill="{PAPER}"/>',
     ]
     return "\n".join([*head, *parts, legend, "</svg>\n"])
 
 
-def _routes(scene: Scene, canvas: Canvas) -> list[str]:
+def _routes(scene: Scene, canvas: _Canvas) -> list[str]:
     """Free routes lie lowest, and fade if there are claims or a plan to look at."""
     fade = scene.heat is None and (scene.plan or max(scene.owners) != FREE)
     names = {owner: escape(name) for owner, name in scene.names.items()}
@@ -144,7 +128,7 @@ def _routes(scene: Scene, canvas: Canvas) -> list[str]:
     return [*bands, '<g opacity="0.7">', *faded, "</g>", *bold]
 
 
-def _route(scene: Scene, canvas: Canvas, i: int) -> str:
+def _route(scene: Scene, canvas: _Canvas, i: int) -> str:
     route, track, owner = scene.board.routes[i], canvas.tracks[i], scene.owners[i]
     color, under = ROUTE_COLORS[route.color], shapes.click_area(track)
     if scene.heat is not None:
@@ -157,7 +141,7 @@ def _route(scene: Scene, canvas: Canvas, i: int) -> str:
     return under + shapes.route(track, color, owner, *marks)
 
 
-def _cities(scene: Scene, canvas: Canvas) -> list[str]:
+def _cities(scene: Scene, canvas: _Canvas) -> list[str]:
     groups = []
     for city, (at, site) in enumerate(zip(canvas.cities, scene.sites, strict=True)):
         station, state = scene.stations[city], scene.state_at(city)
