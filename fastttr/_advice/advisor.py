@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 
 from fastttr._advice import claims, deck, hand, offers, spending, storage
 from fastttr._advice.claims import RouteState, list_routes
-from fastttr._advice.forecasts import MOST_DEALS, DrawAdvice, checked_deals
-from fastttr._advice.offers import DrawValue, draw_value
+from fastttr._advice.forecasts import MOST_DEALS, DrawAdvice, checked_deals, forecast_draw
+from fastttr._advice.guesses import LikelyTickets, likely_tickets, start_from
+from fastttr._advice.hint import Hint, table_hint
+from fastttr._advice.offers import DrawValue, draw_value, offer_at
 from fastttr._advice.plan import Plan, fitted, plan_hand, whole_hand
-from fastttr._advice.played_offer import offer_at
 from fastttr._advice.players import (
     check_twins,
     last_round_warning,
@@ -41,18 +42,16 @@ from fastttr._board.board import Board
 from fastttr._board.names import City, seat_names
 from fastttr._board.passengers import named_passengers
 from fastttr._board.pieces import Route, Ticket
+from fastttr._game.assumptions import Counts
+from fastttr._game.game import Game, require_game
 from fastttr._queries import telling
 from fastttr._queries.position import Position
 from fastttr._queries.view import Player, View
 from fastttr._rules.standings import Score, Standings
+from fastttr._solvers.play.problem import BestPlay
 
 if TYPE_CHECKING:
-    from fastttr._advice.guesses import LikelyTickets
-    from fastttr._advice.hint import Hint
-    from fastttr._game.assumptions import Counts
-    from fastttr._game.game import Game
     from fastttr._rendering.picture import Picture
-    from fastttr._solvers.play.problem import BestPlay
 
 Passengers = Sequence[str] | Mapping[str, int]
 
@@ -139,8 +138,6 @@ class Advisor:
         >>> ttr.Advisor.from_game(game).view() == game.view()
         True
         """
-        from fastttr._game.game import require_game
-
         view = require_game(game).view(seat)
         if names is not None:
             view = replace(view, _names=seat_names(names, view.players))
@@ -446,11 +443,8 @@ class Advisor:
         {'red': 3}
         """
         owner, city_id = self._view._owner_of(player), self.board.city_id(city)
-        view, price = (
-            telling.with_station(self._view, city, owner),
-            self._view._station_price(owner),
-        )
-        view, paid = spending.with_station_paid(view, owner, price, pay)
+        view = telling.with_station(self._view, city, owner)
+        view, paid = spending.with_station_paid(view, owner, self._view._station_price(owner), pay)
         what = f"the station at {self.board.cities[city_id]}"
         self._move(what, view, receipt=(("station", city_id), paid))
 
@@ -495,8 +489,6 @@ class Advisor:
         >>> advisor.cards
         {'green': 1}
         """
-        if self._view.cards is None:
-            raise FastTTRError("I do not know your cards; set them first")
         self._move("changing your cards", spending.with_more_cards(self._view, cards))
 
     def set_face_up(self, cards: Sequence[str] | None) -> None:
@@ -779,11 +771,9 @@ class Advisor:
         FastTTRError
             If my cards are not known. See `set_cards`.
         """
-        from fastttr._advice.best_play import best_play_from
-
         if turns is not None:
             turns = whole_number(turns, "turns", 0, _MAX_TURNS)
-        return best_play_from(Reach(self._view), turns, checked_seconds(time_limit))
+        return hand.best_play_from(Reach(self._view), turns, checked_seconds(time_limit))
 
     def draw_value(
         self,
@@ -838,13 +828,9 @@ class Advisor:
         >>> advisor.should_draw(deals=4).assumptions[0]
         'you hold 4 random cards'
         """
-        from fastttr._advice.forecasts import forecast_draw
-        from fastttr._advice.start import start_from
-
         if deals is not None:
             deals = whole_number(deals, "deals", 2, MOST_DEALS)
-        if self._view.offer:
-            raise FastTTRError("a draw is already open; keep some of its tickets first")
+        deck.require_no_offer(self._view)
         return forecast_draw(start_from(self._view), deals, seed)
 
     def likely_tickets(
@@ -867,8 +853,6 @@ class Advisor:
             If the number of players is not known, the counts do not fit the deck, or the board is
             too large for a `Game`.
         """
-        from fastttr._advice.guesses import likely_tickets
-
         return likely_tickets(self._view, player, count, ticket_counts)
 
     def hint(
@@ -917,9 +901,6 @@ class Advisor:
         >>> advisor.hint(deals=1).assumptions[0]
         'the face-up cards are random ones, so none of them is suggested'
         """
-        from fastttr._advice.start import start_from
-        from fastttr._advice.table_hint import table_hint
-
         view = self._view if face_up is None else telling.with_face_up(self._view, face_up)
         if not view.offer:  # The opening draw comes before there is any chance to name my cards.
             hand.my_hand(view)

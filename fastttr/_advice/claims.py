@@ -204,7 +204,7 @@ def _with_passengers_of_claim(view: View, route_id: int, given: object) -> View:
 
 def _check_passengers_left(before: View, after: View, owner: int) -> None:
     """A claim that is taken back must not leave its passengers behind, to score."""
-    could, can = (most_taken(t.board, visits(t.board, t._claims), owner) for t in (before, after))
+    could, can = (most_taken(v.board, visits(v.board, v._claims), owner) for v in (before, after))
     if can < min(could, len(after._passengers_of(owner))):
         raise FastTTRError(
             f"without that route {after._subject(owner, 'have', 'has')} at most "

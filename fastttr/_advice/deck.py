@@ -15,7 +15,9 @@ from fastttr._board.cards import DrawTerms, draw_terms
 from fastttr._board.names import City
 from fastttr._board.pieces import Ticket, places_of
 from fastttr._board.rows import check_rows
-from fastttr._queries.telling import face_of, is_named_from, with_declined, with_offer
+from fastttr._game.setup import checked_seed
+from fastttr._queries.rows import are_alike
+from fastttr._queries.telling import is_named_from, with_declined, with_offer
 from fastttr._queries.view import SeenTicket, View
 from fastttr._rules.cards import deal_tickets, put_under
 from fastttr._runtime.chance import shuffle
@@ -27,7 +29,7 @@ Pile = tuple[int, ...]
 def shuffled_pile(view: View, seed: int) -> Pile:
     """The unseen tickets in an order that the seed picks, with the returned ones under them."""
     order = np.arange(len(view.board.tickets), dtype=np.int64)
-    shuffle(order, np.array([whole_number(seed, "seed", 0, 2**64 - 1)], np.uint64))
+    shuffle(order, np.array([checked_seed(seed)]))
     unseen = set(view._unseen)
     return (*_ids(view.returned)[::-1], *(i for i in order.tolist() if i in unseen))
 
@@ -40,8 +42,7 @@ def still_in(pile: Pile, view: View) -> Pile:
 
 def with_draw(view: View, pile: Pile, long_tickets: int | None) -> View:
     """Deal from the pile. Unless a mix is named, it is the most even one."""
-    if view.offer:
-        raise FastTTRError("a draw is already open; keep some of its tickets first")
+    require_no_offer(view)
     terms = draw_terms(view.board.rules, view.is_opening)
     short, long_count = min(mixes(view, terms, long_tickets), key=max)
     drawn = []
@@ -52,6 +53,11 @@ def with_draw(view: View, pile: Pile, long_tickets: int | None) -> View:
     if not drawn:
         raise FastTTRError("there are no tickets left to draw")
     return with_offer(view, drawn, None)
+
+
+def require_no_offer(view: View) -> None:
+    if view.offer:
+        raise FastTTRError("a draw is already open; keep some of its tickets first")
 
 
 def without_offer(view: View, pile: Pile) -> tuple[View, Pile]:
@@ -89,7 +95,7 @@ def held_ticket(view: View, city_a: Any, city_b: City | None, seat: int) -> Seen
     board, hand = view.board, view._tickets_of(seat)
     if city_b is None:
         ticket = read_ticket(board, city_a)
-        cards = [seen for seen in hand if face_of(seen.ticket) == face_of(ticket)]
+        cards = [seen for seen in hand if are_alike(board, seen.ticket, ticket)]
         named = ticket_name(ticket)
     else:
         start, end = board._place(city_a), board._place(city_b)

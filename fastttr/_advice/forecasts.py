@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from fastttr._advice.start import Start
+from fastttr._advice.guesses import Start
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
@@ -313,7 +313,7 @@ def forecast_draw(start: Start, deals: int | None, seed: int) -> DrawAdvice:
         gain=gain,
         lead_gain=lead_gain,
         drawing=_turn_forecast(start, "draw tickets", drawing),
-        other=_turn_forecast(start, _usual_move(start, game, other["action"]), other),
+        other=_turn_forecast(start, _usual_move(start, other["action"]), other),
         turns_left=_turns_left(game, drawing if pays else other),
         deals=len(other),
         assumptions=_assumptions(start, playout, (other, drawing)),
@@ -407,14 +407,14 @@ def _turn_forecast(start: Start, move: str, outcomes: Outcomes) -> TurnForecast:
     return TurnForecast(move, finish, _mean(outcomes["points"]), lead)
 
 
-def _usual_move(start: Start, game: Game, actions: Ints) -> str:
+def _usual_move(start: Start, actions: Ints) -> str:
     """It names only what I can do at the table, and no card or payment that was made up."""
     if start.view.cards is None:
         return "build or take cards"
     if np.mean(actions <= DRAW_BLIND) >= 0.5:
         return "take train cards"
     action = int(np.bincount(actions[actions > DRAW_BLIND]).argmax())
-    return command(game.board, game._layout, game.view(), action)
+    return command(start.game.board, start.game._layout, start.game.view(), action)
 
 
 def _mean(points: Ints) -> Estimate:

@@ -1,8 +1,9 @@
-"""The tickets that opponents are likely to hold."""
+"""Guessing what an advisor was not told: a whole game that fits, and the opponents' tickets."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,8 @@ from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
 from fastttr._board.constants import MAX_SEATS
 from fastttr._board.pieces import Ticket
-from fastttr._game.assumptions import Counts, fill_in
+from fastttr._game.assumptions import Counts, fill_in, most_long_dealt
+from fastttr._game.game import Game
 from fastttr._game.guess import guess_tickets
 from fastttr._game.layout import TICKET_SLOTS, VIEW
 from fastttr._game.observation import view_words
@@ -22,6 +24,21 @@ from fastttr._game.setup import board_words
 from fastttr._queries.telling import with_declined
 from fastttr._queries.view import Player, View
 from fastttr._runtime.records import record_of
+
+
+class Start(NamedTuple):
+    view: View
+    """With every count filled in."""
+    game: Game
+    assumed: tuple[str, ...]
+
+
+def start_from(view: View, **told: Any) -> Start:
+    """`told` is as for `fill_in`. Counts that do not add up are refused."""
+    players = require_players(view, "how the game goes on")
+    filled, assumed = fill_in(view, **told)
+    game = Game._from_view(filled.board, players, 0, view_words(filled, as_told=True))
+    return Start(filled, game, assumed)
 
 
 @dataclass(frozen=True)
@@ -67,15 +84,13 @@ class LikelyTickets(Result):
         rows = [(g.name, g.ticket, f"{min(g.chance, 0.99):.0%}") for g in self.guesses]
         table = text_table(("Player", "Ticket", ">Chance"), rows)
         found = f"Guesses, from what each has built:\n{table}" if rows else "No ticket to guess."
-        return wrapped_lines(
-            "\n".join([found, *(f"Assumed: {line}." for line in self.assumptions)])
-        )
+        assumed = (f"Assumed: {line}." for line in self.assumptions)
+        return wrapped_lines("\n".join([found, *assumed]))
 
 
 def likely_tickets(view: View, player: Player, count: int, held: Counts) -> LikelyTickets:
     count = whole_number(count, "count", 1, 2**31)
     require_players(view, "who holds which tickets")
-    require_players(view, "how the game goes on")
     view, assumed = fill_in(view, ticket_counts=held, only_tickets=True)
     seats = view._opponents
     if player is not None:
@@ -120,8 +135,7 @@ def _odds(view: View) -> NDArray[np.float64]:
             raise FastTTRError(f"ticket_counts[{seat}] is {held[seat]}, but {holds}")
         shown["ticket_counts"][seat] = unknown = held[seat] - len(known)
         # In the guess, this only limits the long tickets.
-        most_long = min(board.rules.first_long_tickets, board.rules.most_long_kept)
-        long_left = most_long - sum(card.ticket.long for card in known)
+        long_left = most_long_dealt(board.rules) - sum(card.ticket.long for card in known)
         shown["opening_kept"][seat] = max(0, min(unknown, long_left))
         shown["long_counts"][seat] = round(unknown * long_share)
     drawable = len(unseen) if board.rules.mixed_tickets else regular

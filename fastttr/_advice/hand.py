@@ -1,14 +1,16 @@
-"""What my train cards can do."""
+"""What my train cards can do: the routes that they pay for, the nearest path, and the best play."""
 
+import heapq
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
 from fastttr._advice.players import check_twins
 from fastttr._advice.reach import Reach
-from fastttr._advice.spending import payments
-from fastttr._advice.status import scoring_position, why_impossible
+from fastttr._advice.spending import UNKNOWN_CARDS, payments
+from fastttr._advice.status import why_impossible
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Listing, Result
@@ -23,7 +25,10 @@ from fastttr._queries.paths import cities_along, distances
 from fastttr._queries.view import View
 from fastttr._rules.cards import price_of, prices_of
 from fastttr._rules.paying import colored_spaces
+from fastttr._runtime.watching import clock
 from fastttr._solvers.card_path import fewest_cards_path
+from fastttr._solvers.objective import left_out_on, objective_on
+from fastttr._solvers.play.problem import BestPlay, Problem, best_play
 
 _SEARCH_STEPS = 10_000_000  # About a tenth of a second.
 
@@ -110,7 +115,7 @@ class CardPath(Result):
 
 def my_hand(view: View) -> Ints:
     if view.cards is None:
-        raise FastTTRError("I do not know your cards; set them first")
+        raise FastTTRError(UNKNOWN_CARDS)
     hand = hand_of(view.cards)
     check_in_pack(view.board.rules, hand)
     return hand
@@ -134,15 +139,13 @@ def card_path(reach: Reach, city_a: City, city_b: City) -> CardPath:
     if found := [path for path in paths if path.cars is not None]:
         best = min(found, key=lambda path: (path.further_cards, path.cars))
         return replace(best, exact=all(path.exact for path in found))
-    position = reach.at(reach.borrowings[scoring_position(reach)])
-    cars = distances(reach.board, [(city_a, city_b)], position)[0]
+    cars = distances(reach.board, [(city_a, city_b)], reach.at(reach.best_borrowing))[0]
     return replace(paths[0], reason=why_impossible(int(cars), reach.trains))
 
 
 def _path_between(reach: Reach, start: int, end: int) -> CardPath:
     board, hand = reach.board, my_hand(reach.view)
-    position = reach.borrowings[scoring_position(reach)]
-    weights = reach.weights(position)
+    weights = reach.weights(reach.best_borrowing)
     path, colors = np.empty((2, len(board.cities)), np.int64)
     tables = board._compiled.graph, prices_of(board), weights, hand
     size, exact = fewest_cards_path(*tables, start, end, reach.trains, _SEARCH_STEPS, path, colors)
@@ -185,3 +188,72 @@ def _legs(board: Board, steps: list[tuple[int, Route, int]], hand: Ints) -> tupl
             lacking = {"of one colour": lacking.pop(CARD_NAMES[color]), **lacking}
         legs.append(Leg(route_id, route, named_cards(pay[step]), lacking))
     return tuple(legs)
+
+
+def best_play_from(reach: Reach, turns: int | None, seconds: float) -> BestPlay:
+    """Decide what my stations borrow one by one, the most promising choices first.
+
+    A station that is still undecided borrows all its routes at once, which gives a bound.
+    """
+    problem = _problem(reach.view, turns)
+    stations = _borrowable(reach.view, problem)
+    left_out = left_out_on(reach.board)
+    if not stations:
+        return replace(best_play(problem, seconds), left_out=left_out)
+
+    def search(borrowed: Iterable[int], seconds: float, to_beat: int | None) -> BestPlay:
+        routes = [reach.board.routes[i] for i in borrowed]
+        return best_play(replace(problem, borrowed=routes), seconds, to_beat)
+
+    as_now = reach.borrowed(reach.best_borrowing)
+    # With no time to search, this gives a first bound.
+    ceiling = search(chain(*stations), 0, None).upper_bound
+    deadline = clock() + seconds
+    best = search(as_now, seconds / 2, None)
+    bound = best.score
+    waiting: list[tuple[int, tuple[int, ...]]] = [(-ceiling, ())]
+    while waiting and -waiting[0][0] > best.score and (left := deadline - clock()) > 0:
+        _, chosen = heapq.heappop(waiting)
+        undecided = stations[len(chosen) :]
+        play = search(chain(chosen, *undecided), left, best.score)
+        if undecided:
+            for route in undecided[0]:
+                heapq.heappush(waiting, (-play.upper_bound, (*chosen, route)))
+        else:
+            bound = max(bound, play.upper_bound)
+            best = play if play.score > best.score else best
+    bound = max([bound, *(-key for key, _ in waiting)])
+    return replace(best, upper_bound=bound, proven=best.score == bound, left_out=left_out)
+
+
+def _problem(view: View, turns: int | None) -> Problem:
+    routes = view.board.routes
+    return Problem(
+        routes={i: route for i, route in enumerate(routes) if not view._why_closed(i, view.seat)},
+        objective=objective_on(view.board, [card.ticket for card in view._tickets_of(view.seat)]),
+        hand=my_hand(view).tolist(),
+        trains=view._trains_left(view.seat),
+        turns=turns,
+        one_of_twins=True,
+        mine=[routes[i] for i, owner in view._claims if owner == view.seat],
+        rules=view.board.rules,
+    )
+
+
+def _borrowable(view: View, problem: Problem) -> list[list[int]]:
+    """For each of my stations that could serve a ticket, an opponent's route to each neighbour."""
+    board = view.board
+    mine = [station.city for station in view.stations if station.player == view.seat]
+    stations: dict[City, dict[City, int]] = {city: {} for city in mine}
+    for i, owner in view._claims:
+        a, b = board.routes[i].city_a, board.routes[i].city_b
+        for here, there in ((a, b), (b, a)):
+            if owner != view.seat and here in stations:
+                stations[here][there] = i
+    # A borrowed route is a dead end unless something else meets it at the station.
+    met = set(chain(*stations.values()))
+    for route in (*problem.routes.values(), *problem.mine):
+        met |= {route.city_a, route.city_b}
+    for ticket in problem.objective.tickets:
+        met.update(*(pair[:2] for pair in problem.objective.pairs_of(ticket)))
+    return [list(ways.values()) for city, ways in stations.items() if ways and city in met]

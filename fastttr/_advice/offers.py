@@ -1,15 +1,27 @@
-"""The open draw and a further one, by their exact cars."""
+"""Advice on the open draw, by its exact cars and by games played out, and on a further one."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from itertools import compress
+from typing import Any
 
 import numpy as np
 
 from fastttr._advice.deck import mixes
-from fastttr._advice.forecasts import HEADERS, Forecast, cells, numbered
+from fastttr._advice.forecasts import (
+    HEADERS,
+    Forecast,
+    cells,
+    finishing,
+    forecast_keeps,
+    no_forecast,
+    numbered,
+)
+from fastttr._advice.guesses import start_from
 from fastttr._advice.plan import fitted, whole_hand
+from fastttr._advice.players import NO_PLAYERS, require_players
 from fastttr._advice.reach import Reach, or_none
 from fastttr._advice.status import (
     Destination,
@@ -20,7 +32,7 @@ from fastttr._advice.status import (
 )
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
-from fastttr._base.results import Result
+from fastttr._base.results import Result, plain_values
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
 from fastttr._board.cards import draw_terms
@@ -38,6 +50,9 @@ _MAX_WEIGHED = 9
 """The most tickets, held and drawn, whose every subset is weighed against the others."""
 _MAX_SAMPLES = 100_000
 _MOST_SECONDS_PER_SAMPLE = 5e-5
+_ADVICE = ("best", "give_up", "reason")
+_SAFE = 0.9
+"""A chance of finishing that needs no warning."""
 
 
 @dataclass(frozen=True)
@@ -198,7 +213,91 @@ class Offer(Result):
         return wrapped_lines("\n".join([self.reason, *tickets, rule, self._options_table()]))
 
 
-def advise_offer(reach: Reach) -> Offer:
+def offer_at(view: View, deals: int | None) -> Offer:
+    if deals:
+        require_players(view, "how the game goes on")
+    by_cars = _offer_by_cars(Reach(view))
+    if deals == 0:
+        return by_cars
+    # Leaving the fields of the advice unset lets the properties below fill them in.
+    offer = object.__new__(PlayedOffer)
+    facts = (field.name for field in fields(Offer) if field.name not in _ADVICE)
+    vars(offer).update({name: getattr(by_cars, name) for name in facts})
+    vars(offer).update(_view=view, _deals=deals, _by_cars=by_cars)
+    return offer
+
+
+class PlayedOffer(Offer):
+    """Its advice comes from games, which wait until it is read.
+
+    So a program that only tracks a game neither plays any games out nor compiles the bots.
+    """
+
+    # `dataclasses.replace` makes one that has its advice, and no view to play from.
+    _view: View | None = None
+    _deals: int | None = None
+    _by_cars: Offer | None = None
+
+    @property
+    def by_cars(self) -> Offer:
+        return self._by_cars or self
+
+    @cached_property
+    def _played(self) -> tuple[Forecast | None, str | None]:
+        if self._view is None:
+            return None, None
+        if self._view.players is None:
+            return None, NO_PLAYERS
+        try:
+            start = start_from(self._view)
+        except FastTTRError as error:
+            return None, str(error)
+        return forecast_keeps(start, [option.keep for option in self.options], self._deals), None
+
+    @property
+    def forecast(self) -> Forecast | None:
+        return self._played[0]
+
+    @property
+    def why_no_forecast(self) -> str | None:
+        return self._played[1]
+
+    @cached_property
+    def best(self) -> Option:
+        keep = (self.forecast or self.by_cars).best.keep
+        return next(option for option in self.options if option.keep == keep)
+
+    @cached_property
+    def give_up(self) -> tuple[Ticket, ...]:
+        if self._view is None or self.best == self.by_cars.best:
+            return self.by_cars.give_up
+        kept = tuple(self._view.offer[i] for i in self.best.keep)
+        forced = replace(self._view, offer=kept, keep_at_least=len(kept))
+        return _offer_by_cars(Reach(forced)).give_up if kept else ()
+
+    @cached_property
+    def reason(self) -> str:
+        if self.forecast is None:
+            return f"{self.by_cars.reason} {no_forecast(str(self.why_no_forecast))}"
+        kept = ", ".join(str(self.tickets[i].ticket) for i in self.best.keep) or "nothing"
+        sentences = [f"Keep {kept}.", self.forecast.verdict]
+        if self.give_up:
+            sentences.append(f"Your trains will not also do {', '.join(map(str, self.give_up))}.")
+        if self.best != self.by_cars.best:
+            way = self.forecast.options[self.options.index(self.by_cars.best)]
+            risk = f", but you {finishing(way)}" if way.finish.value < _SAFE else ""
+            sentences.append(f"By cars alone, {numbered(way.keep)} would be best{risk}.")
+        most_long = self._view.board.rules.most_long_kept if self._view else len(self.tickets)
+        if sum(offered.ticket.long for offered in self.tickets) > most_long:
+            sentences.append(f"At most {counted(most_long, 'long ticket')} may be kept.")
+        return " ".join(sentences)
+
+    def to_dict(self) -> dict[str, Any]:
+        played = {"forecast": plain_values(self.forecast), "why_no_forecast": self.why_no_forecast}
+        return super().to_dict() | played
+
+
+def _offer_by_cars(reach: Reach) -> Offer:
     view, drawn = reach.view, reach.drawn
     positions, alive, exact = reach.candidates(drawn)
     bounds = draw_bounds(reach.board, drawn, reach.at(positions, alive), threads=1)
@@ -356,11 +455,8 @@ class DrawValue(Result):
 
     def __str__(self) -> str:
         about = "at least about" if self.lower_bound else "about"
-        mix = (
-            ""
-            if self.long_tickets is None
-            else f" with {counted(self.long_tickets, 'long ticket')}"
-        )
+        long = self.long_tickets
+        mix = "" if long is None else f" with {counted(long, 'long ticket')}"
         return wrapped_lines(
             f"A further draw{mix} is worth {about} {self.points:.1f} ± "
             f"{self.error:.1f} points, for {self.extra_cars:.1f} more cars; it loses points "
@@ -415,9 +511,7 @@ def _sample(view: View, short: int, long: int, samples: int, seed: int) -> Ints:
     generator, tickets, parts = seeded(seed), view.board.tickets, []
     for is_long, wanted in ((False, short), (True, long)):
         unseen = np.array([i for i in view._unseen if tickets[i].long == is_long], np.int64)
-        under = np.array(
-            [seen.id for seen in view.returned if seen.ticket.long == is_long], np.int64
-        )
+        under = np.array([t.id for t in view.returned if t.ticket.long == is_long], np.int64)
         size = min(wanted, len(unseen))
         parts.append(unseen[distinct_draws(generator, len(unseen), samples, size)])
         parts.append(np.tile(under[: wanted - size], (samples, 1)))

@@ -11,7 +11,7 @@ from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE
 from fastttr._queries import inputs
-from fastttr._queries.telling import with_route, with_station
+from fastttr._queries.telling import errors_in, with_route, with_station
 from fastttr._queries.view import View
 from fastttr._rules.standings import Score, Standings, score_seats
 
@@ -55,15 +55,13 @@ def with_players(view: View, players: object) -> View:
     """Everything is built again, so that whatever contradicts the number is refused."""
     rules = view.board.rules
     count = whole_number(players, "players", rules.min_players, rules.max_players)
-    try:
+    with errors_in(f"this cannot be a game for {count}"):
         _check_seats(view, count)
         after = replace(view, players=count, routes=(), stations=(), unlisted_trains=0)
         for route, owner in view._claims:
             after = with_route(after, route, after._owner_of(owner))
         for city, owner in view._built:
             after = with_station(after, view.board.cities[city], after._owner_of(owner))
-    except FastTTRError as error:
-        raise FastTTRError(f"this cannot be a game for {count}: {error}") from None
     return replace(
         after,
         unlisted_trains=view.unlisted_trains,
@@ -79,8 +77,7 @@ def _check_seats(view: View, count: int) -> None:
     last = replace(view, players=None)._seat_count - 1
     if last >= count:
         raise FastTTRError(f"seat {last} is in use, and seats count from 0")
-    has_opponent_built = any(who != view.seat for _, who in (*view._claims, *view._built))
-    if view.players == 2 and count != 2 and has_opponent_built:
+    if view.players == 2 and count != 2 and set(view._builders) - {view.seat}:
         raise FastTTRError('what "someone" built went to your one opponent; take it back first')
 
 

@@ -12,7 +12,7 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, UNREACHABLE
 from fastttr._board.pieces import places_of
 from fastttr._queries.draws import DrawQuery
-from fastttr._queries.inputs import position_weights
+from fastttr._queries.inputs import single_query
 from fastttr._queries.paths import Measure, Path, distances, shortest_path
 from fastttr._queries.position import Position, position_of
 from fastttr._queries.view import View
@@ -38,7 +38,7 @@ class Reach:
 
     def weights(self, owners: Ints) -> Ints:
         """The cars that each route would take."""
-        return position_weights(self.board, owners, self.view.seat, self.view.players)
+        return single_query(self.at(owners)).cars(0)
 
     def points(self, ids: Sequence[int]) -> Ints:
         """What each ticket loses if it is not done, and the least that it wins if it is."""
@@ -82,6 +82,17 @@ class Reach:
     @cached_property
     def held_cars(self) -> Ints:
         return self.cars(self.held, self.borrowings)
+
+    @cached_property
+    def best_borrowing(self) -> Ints:
+        """The one that scores best now and, among those, leaves the open tickets best off."""
+        cars, points = self.held_cars, self.points(self.held)
+        done, possible = cars == 0, cars <= self.trains
+        to_lay = np.where(possible, cars, 0).sum(axis=1)
+        # A ticket that is done wins its best choice, and also does not lose its lowest.
+        gained = self.scores(self.held, self.borrowings).sum(axis=1) + done @ points
+        order = np.lexsort((to_lay, possible @ -points, -done.sum(axis=1), -gained))
+        return self.borrowings[order[0], ...]
 
     def path(self, ticket_id: int, position: Ints | None, by: Measure = "cars") -> Path:
         """To the ticket's nearest choice and, among those, the one that scores most."""

@@ -37,6 +37,7 @@ from fastttr._rules.paying import (
 )
 
 Cards = dict[str, int]
+UNKNOWN_CARDS = "I do not know your cards; set them first"
 _AUTO = "auto"
 _MOST_CARDS = 10_000
 
@@ -74,7 +75,9 @@ def _with_sets(price: Price, hand: Ints) -> dict[str, int] | None:
 
 
 def with_more_cards(view: View, changes: Any) -> View:
-    """Add cards, or take away those with a negative count. The hand must be known."""
+    """Add cards, or take away those with a negative count."""
+    if view.cards is None:
+        raise FastTTRError(UNKNOWN_CARDS)
     if not isinstance(changes, Mapping):
         raise FastTTRError(f"cards must be like {{'green': 1, 'red': -2}}, not {quoted(changes)}")
     held = hand_of(view.cards)

@@ -13,13 +13,12 @@ from fastttr._base.arrays import Ints
 from fastttr._base.results import Listing, Result
 from fastttr._base.text import counted, wrapped_lines
 from fastttr._board.compiled import weighted_matrix
-from fastttr._board.constants import FREE, MAX_CITIES, OTHER, UNREACHABLE
+from fastttr._board.constants import FREE, MAX_CITIES, UNREACHABLE
 from fastttr._board.names import City
 from fastttr._board.passengers import place_of
 from fastttr._board.pieces import Ticket, places_of
 from fastttr._graph.dijkstra import FAR, NO_ROUTE, nearest_pair, one_path
 from fastttr._graph.weights import CLOSED, label_groups
-from fastttr._queries.inputs import position_weights
 from fastttr._queries.paths import Path
 from fastttr._queries.view import View
 from fastttr._rules.standings import Station
@@ -218,19 +217,8 @@ class Rescue(Result):
         return f"a station {builds} {rest}"
 
 
-def scoring_position(reach: Reach) -> int:
-    """The borrowing that scores best now and, among those, leaves the open tickets best off."""
-    cars, points = reach.held_cars, reach.points(reach.held)
-    done, possible = cars == 0, cars <= reach.trains
-    to_lay = np.where(possible, cars, 0).sum(axis=1)
-    # A ticket that is done wins its best choice, and also does not lose its lowest.
-    gained = reach.scores(reach.held, reach.borrowings).sum(axis=1) + done @ points
-    return int(np.lexsort((to_lay, possible @ -points, -done.sum(axis=1), -gained))[0])
-
-
 def ticket_status(reach: Reach) -> Listing[TicketStatus]:
-    position = reach.borrowings[scoring_position(reach)]
-    owners, found = reach.view._owners, []
+    position, owners, found = reach.best_borrowing, reach.view._owners, []
     for ticket_id, least in zip(reach.held, reach.held_cars.min(axis=0), strict=True):
         ticket, path = reach.board.tickets[ticket_id], reach.path(ticket_id, position)
         alone = reach.path(ticket_id, owners)
@@ -263,9 +251,7 @@ def _labels(view: View, weights: Ints, heaviest: int) -> Ints:
 
 
 def groups(view: View) -> Listing[Group]:
-    # Only my own routes join cities here, so it does not matter which others are closed.
-    mine = np.where(view._owners == view.seat, view.seat, OTHER)
-    labels = _labels(view, position_weights(view.board, mine, view.seat, None), 0)
+    labels = _labels(view, np.where(view._owners == view.seat, 0, CLOSED), 0)
     sizes = np.bincount(labels)
     largest_first = sorted(np.flatnonzero(sizes > 1), key=lambda label: -sizes[label])
     members = (np.flatnonzero(labels == label) for label in largest_first)
@@ -278,8 +264,7 @@ def out_of_reach(reach: Reach) -> Listing[LostCity]:
     from scipy.sparse.csgraph import dijkstra
 
     view, graph = reach.view, reach.board._compiled.graph
-    position = reach.borrowings[scoring_position(reach)]
-    weights = reach.weights(position)
+    weights = reach.weights(reach.best_borrowing)
     starts = graph.routes["city_a"][view._owners == view.seat]
     if not len(starts):
         regions = _labels(view, weights, FAR)
@@ -298,10 +283,8 @@ def out_of_reach(reach: Reach) -> Listing[LostCity]:
 
 
 def rescues(reach: Reach) -> Listing[Rescue]:
-    view = reach.view
-    row = scoring_position(reach)
-    position = reach.borrowings[row]
-    costs = zip(reach.held, reach.held_cars[row], strict=True)
+    view, position = reach.view, reach.best_borrowing
+    costs = zip(reach.held, reach.cars(reach.held, position), strict=True)
     blocked = [ticket for ticket, cars in costs if cars > reach.trains]
     if not blocked:
         return Listing((), "rescues", "No ticket of yours is blocked.")
@@ -361,10 +344,8 @@ def _rescue_by_several(reach: Reach, ticket: int, position: Ints, lendable: Ints
                 stations[free[0]] = route
             city = ends[1]
         cars = int(weights[path[:count]].clip(0).sum())
-        if (
-            len(borrowed) == len(stations) <= view._stations_left(view.seat)
-            and cars <= reach.trains
-        ):
+        has_stations = len(borrowed) == len(stations) <= view._stations_left(view.seat)
+        if has_stations and cars <= reach.trains:
             built = tuple(_station(view, *pair) for pair in stations.items())
             return [Rescue(reach.board.tickets[ticket], built, cars)]
     return []

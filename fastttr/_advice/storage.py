@@ -15,7 +15,7 @@ from fastttr._board.cards import hand_of, named_cards
 from fastttr._board.constants import MAX_ROUTES
 from fastttr._board.rows import check_rows, fields_of
 from fastttr._queries.inputs import closes_twins
-from fastttr._queries.telling import read_position
+from fastttr._queries.telling import errors_in, position_fields, read_fields
 from fastttr._queries.view import FORMAT, View
 
 Piece = tuple[str, int]
@@ -80,9 +80,10 @@ def notes_to_dict(notes: Notes) -> dict[str, Any]:
 
 
 def notes_from_dict(board: Board, position: Any) -> Notes:
-    view, pile, seed, paid = read_position(board, position)
-    shuffled = shuffled_pile(view, 0 if seed is None else seed)
-    rows = check_rows("paid", paid or (), lambda row: _receipt(view, row), MAX_ROUTES)
+    values = position_fields(board, position)
+    view, pile = read_fields(board, values)
+    shuffled = shuffled_pile(view, 0 if values["seed"] is None else values["seed"])
+    rows = check_rows("paid", values["paid"] or (), lambda row: _receipt(view, row), MAX_ROUTES)
     return notes_on(view, shuffled if pile is None else tuple(pile))._replace(receipts=dict(rows))
 
 
@@ -96,11 +97,9 @@ def load_notes(path: str | os.PathLike[str]) -> Notes:
     data = read_json(path)
     if isinstance(data, dict) and "play" in data:
         raise FastTTRError(f"{path} is a game against bots; open it with fastttr play --resume")
-    try:
+    with errors_in(os.fspath(path)):
         saved = stored_fields(data, "saved game", FORMAT, ("board", "position"))
         return _saved_notes(Board.from_dict(saved["board"]), saved["position"])
-    except FastTTRError as error:
-        raise FastTTRError(f"{os.fspath(path)}: {error}") from None
 
 
 def _saved_notes(board: Board, position: Any) -> Notes:

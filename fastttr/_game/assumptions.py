@@ -12,10 +12,11 @@ from fastttr._board.cards import check_in_pack, hand_of, pack_of
 from fastttr._board.constants import OTHER, ROW
 from fastttr._board.names import City
 from fastttr._board.passengers import boardings, most_taken, named_passengers, visits
+from fastttr._board.rules import Rules
 from fastttr._game.actions import KEEP
 from fastttr._game.layout import BOARD
 from fastttr._game.setup import board_words
-from fastttr._queries.telling import with_route, with_station
+from fastttr._queries.telling import errors_in, with_route, with_station
 from fastttr._queries.view import View
 from fastttr._runtime.records import record_of
 
@@ -48,7 +49,7 @@ def fill_in(
     assumed: list[str] = []
     if second_card and view.offer:
         raise FastTTRError("a ticket draw is open, so there is no second card to take")
-    if view.players > 2 and has_someone(view):
+    if view.players > 2 and OTHER in view._builders:
         assumed.append('what "someone" built belongs to an opponent whose routes it meets')
     view = seated(view)
     if only_tickets:
@@ -77,7 +78,7 @@ def fill_in(
 
 def seated(view: View) -> View:
     """Give what "someone" built to an opponent whose routes it meets, or who has most trains."""
-    if not has_someone(view):
+    if OTHER not in view._builders:
         return view
     whole = replace(
         view,
@@ -100,8 +101,9 @@ def seated(view: View) -> View:
     return whole
 
 
-def has_someone(view: View) -> bool:
-    return any(owner == OTHER for _, owner in (*view._claims, *view._built))
+def most_long_dealt(rules: Rules) -> int:
+    """The long tickets that a seat can have from a deal that is not mixed."""
+    return min(rules.first_long_tickets, rules.most_long_kept)
 
 
 def has_short_row(view: View) -> bool:
@@ -112,9 +114,8 @@ def has_short_row(view: View) -> bool:
 def _with_deal_that_fits(view: View) -> View:
     """A small map's deck may not give every seat its opening tickets, which a game insists on."""
     board, rules = view.board, view.board.rules
-    dealt = (
-        sum(rules.mixed_tickets or not ticket.long for ticket in board.tickets) // view._seat_count
-    )
+    drawable = sum(rules.mixed_tickets or not ticket.long for ticket in board.tickets)
+    dealt = drawable // view.players
     if dealt >= rules.first_tickets:
         return view
     smaller = {"first_tickets": dealt, "first_keep": min(dealt, rules.first_keep)}
@@ -134,7 +135,7 @@ def _with_phase(view: View, second_card: bool) -> View:
 def _is_opening_deal(view: View) -> bool:
     """Any other offer is played out as a later draw."""
     rules, long = view.board.rules, sum(card.ticket.long for card in view.offer)
-    if not (view.offer and view.is_opening) or view._claims or view._built or view._held:
+    if not view.is_opening or view._builders or view._held:
         return False
     is_whole = len(view.offer) == rules.first_tickets + rules.first_long_tickets
     return is_whole and (rules.mixed_tickets or long == rules.first_long_tickets)
@@ -229,10 +230,8 @@ def _told_or_usual(
 
 def _check_row(view: View) -> None:
     """A remembered row may still show cards that I have taken since."""
-    try:
+    with errors_in("your cards and the face-up row do not agree"):
         check_in_pack(view.board.rules, hand_of(view.cards) + hand_of(Counter(view.face_up)))
-    except FastTTRError as error:
-        raise FastTTRError(f"your cards and the face-up row do not agree: {error}") from None
 
 
 # How near each seat is to ending the game: its trains and its cards, where I was not told.
@@ -286,6 +285,6 @@ def _known_cards(view: View) -> dict[int, int]:
 def _turns_to_build(view: View, seat: int, trains: int) -> float:
     """For what a seat has built, and for drawing the cards that paid for it."""
     laid = view.board.rules.trains - trains
-    listed = sum(owner == seat for _, owner in (*view._claims, *view._built))
+    listed = view._builders.count(seat)
     unlisted = (laid - view._laid[seat]) / fmean(route.trains for route in view.board.routes)
     return listed + unlisted + laid / _CARDS_PER_TURN

@@ -1,8 +1,4 @@
-"""The engine's calls from Python. Each takes records as the words that hold them.
-
-`legal` has room for every action, and one more. Where it is given, it is left holding the legal
-actions, and their number is returned.
-"""
+"""Scoring a game's state by the rules layer, and the engine's calls from Python."""
 
 from typing import Any
 
@@ -19,7 +15,7 @@ from fastttr._rules.scoring import NOT_JOINED, Tally, new_tally, score_table
 from fastttr._rules.worth import Scoring
 from fastttr._runtime.compiler import allocating, inner, kernel
 
-# Scoring a game's state, by the rules layer.
+ILLEGAL = -1
 
 
 @inner
@@ -63,9 +59,8 @@ def score_state(
     return is_exact
 
 
-# The engine's calls from Python. Each takes records as the words that hold them.
-
-ILLEGAL = -1
+# The calls from Python take records as the words that hold them. `legal` has room for every action,
+# and one more. It is left holding the legal actions, and their number is returned.
 
 
 @kernel

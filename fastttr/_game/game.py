@@ -6,7 +6,6 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -27,6 +26,7 @@ from fastttr._game.observation import observed_words
 from fastttr._game.sampling import complete_views, repeat_deal, reshuffled
 from fastttr._game.setup import board_words, checked_players, checked_seed
 from fastttr._game.view import read_view
+from fastttr._queries.telling import errors_in
 from fastttr._queries.view import View
 from fastttr._rules.scoring import run_scoring
 from fastttr._rules.standings import Standings, score_seats
@@ -37,11 +37,12 @@ from fastttr._runtime.records import new_words, record_of
 if TYPE_CHECKING:
     from fastttr._rendering.picture import Picture
 
-# The record of a game: all that it takes to play it again, as plain JSON values.
-
 RECORD_FORMAT = 2
 _KEYS = ("board", "players", "seed", "observation", "actions", "redeals")
 _DECIMAL = re.compile("[0-9]{1,20}")
+_step = direct(entries.step)
+_PLAYER = STATE.fields["table"][1] + STATE["table"].fields["player"][1]  # type: ignore[index]
+"""Where the current player lies in a state, in bytes."""
 
 
 class Redeal(NamedTuple):
@@ -56,82 +57,6 @@ class Redeal(NamedTuple):
     def to_dict(self) -> dict[str, Any]:
         owners = list(self.ticket_owners) or None
         return self._asdict() | {"seed": str(self.seed), "ticket_owners": owners}
-
-
-@dataclass(frozen=True)
-class GameRecord:
-    """The actions and the observation are checked only as they are replayed."""
-
-    board: Board
-    players: int
-    seed: int
-    observation: Mapping[str, Any] | None
-    actions: tuple[Any, ...]
-    redeals: tuple[Redeal, ...]
-
-    def to_dict(self) -> dict[str, Any]:
-        # Seeds are text, because JavaScript would round a number above 2**53.
-        return {
-            "format": RECORD_FORMAT,
-            "players": self.players,
-            "seed": str(self.seed),
-            "observation": self.observation,
-            "actions": list(self.actions),
-            "redeals": [redeal.to_dict() for redeal in self.redeals],
-            "board": self.board.to_dict(),
-        }
-
-
-def read_record(stored: object) -> GameRecord:
-    values = stored_fields(stored, "game record", RECORD_FORMAT, _KEYS)
-    try:
-        board = Board.from_dict(values["board"])
-    except FastTTRError as error:
-        raise FastTTRError(f"board: {error}") from None
-    players = checked_players(board, values["players"])
-    for key in ("actions", "redeals"):
-        if not isinstance(values[key], list | tuple):
-            raise FastTTRError(f"{key} must be a list, not {quoted(values[key])}")
-    actions = tuple(values["actions"])
-    redeals: list[Redeal] = []
-    for i, row in enumerate(values["redeals"]):
-        try:
-            redeals.append(
-                _redeal(row, board, players, redeals[-1].after if i else 0, len(actions))
-            )
-        except FastTTRError as error:
-            raise FastTTRError(f"redeals[{i}]: {error}") from None
-    seed = _seed(values["seed"])
-    return GameRecord(board, players, seed, values["observation"], actions, tuple(redeals))
-
-
-def _seed(text: object) -> int:
-    if not isinstance(text, str) or not _DECIMAL.fullmatch(text):
-        raise FastTTRError(f"seed must be decimal digits, as text, not {quoted(text)}")
-    return int(checked_seed(int(text)))
-
-
-def _redeal(row: object, board: Board, players: int, earliest: int, latest: int) -> Redeal:
-    if not isinstance(row, Mapping) or {*row, "ticket_owners"} != set(Redeal._fields):
-        raise FastTTRError(
-            f"expected a dict of after, seat, seed and ticket_owners, not {quoted(row)}"
-        )
-    after = whole_number(row["after"], "after", earliest, latest)
-    seat = None if row["seat"] is None else whole_number(row["seat"], "seat", 0, players - 1)
-    seed, owners = _seed(row["seed"]), row.get("ticket_owners")
-    if owners is None:
-        return Redeal(after, seat, seed)
-    if seat is None or not isinstance(owners, list | tuple) or len(owners) != len(board.tickets):
-        raise FastTTRError("ticket_owners needs a seat's re-deal, and an owner for each ticket")
-    checked = (whole_number(owner, "each of ticket_owners", FREE, players - 1) for owner in owners)
-    return Redeal(after, seat, seed, tuple(checked))
-
-
-# `Game`: a game in play, one step of the compiled engine at a time.
-
-_step = direct(entries.step)
-_PLAYER = STATE.fields["table"][1] + STATE["table"].fields["player"][1]  # type: ignore[index]
-"""Where the current player lies in a state, in bytes."""
 
 
 class Game:
@@ -415,7 +340,16 @@ class Game:
 
     def to_dict(self) -> dict[str, Any]:
         """The game's record, as plain JSON values. It gives away every secret."""
-        return self._record().to_dict()
+        # Seeds are text, because JavaScript would round a number above 2**53.
+        return {
+            "format": RECORD_FORMAT,
+            "players": self._players,
+            "seed": str(self._seed),
+            "observation": self._observation(),
+            "actions": list(self._actions),
+            "redeals": [redeal.to_dict() for redeal in self._redeals],
+            "board": self._board.to_dict(),
+        }
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any], /) -> Game:
@@ -426,7 +360,20 @@ class Game:
         FastTTRError
             If the record is damaged, or has a newer format.
         """
-        return cls._from_record(read_record(record))
+        values = stored_fields(record, "game record", RECORD_FORMAT, _KEYS)
+        with errors_in("board"):
+            board = Board.from_dict(values["board"])
+        players = checked_players(board, values["players"])
+        for key in ("actions", "redeals"):
+            if not isinstance(values[key], list | tuple):
+                raise FastTTRError(f"{key} must be a list, not {quoted(values[key])}")
+        actions, redeals = values["actions"], list[Redeal]()
+        for i, row in enumerate(values["redeals"]):
+            earliest = redeals[-1].after if redeals else 0
+            with errors_in(f"redeals[{i}]"):
+                redeals.append(_redeal(row, board, players, earliest, len(actions)))
+        seed = _seed(values["seed"])
+        return cls._replayed(board, players, seed, actions, redeals, values["observation"])
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the game's record to a JSON file.
@@ -448,10 +395,8 @@ class Game:
             If the file cannot be read, is damaged, or has a newer format.
         """
         record = read_json(path)
-        try:
+        with errors_in(os.fspath(path)):
             return cls.from_dict(record)
-        except FastTTRError as error:
-            raise FastTTRError(f"{os.fspath(path)}: {error}") from None
 
     def __copy__(self) -> Game:
         return self.copy()
@@ -460,7 +405,8 @@ class Game:
         return self.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self._from_record, (self._record(),)
+        start = self._board, self._players, self._seed
+        return self._replayed, (*start, self.history, self._redeals, self._observation())
 
     def __repr__(self) -> str:
         now = "over" if self.is_over else f"seat {self.current_player} to act ({self.phase})"
@@ -480,33 +426,31 @@ class Game:
         return game
 
     @classmethod
-    def _replayed(cls, board: Board, players: int, seed: int, actions: Iterable[int]) -> Game:
-        game = cls(board, players, seed)
-        game._play_on(tuple(actions))
-        return game
-
-    @classmethod
-    def _from_record(cls, record: GameRecord) -> Game:
-        if record.observation is None:
-            game = cls(record.board, record.players, record.seed)
+    def _replayed(
+        cls,
+        board: Board,
+        players: int,
+        seed: int,
+        actions: Iterable[Any],
+        redeals: Iterable[Redeal] = (),
+        observation: Mapping[str, Any] | None = None,
+    ) -> Game:
+        """The actions and the observation are checked only here, as they are replayed."""
+        if observation is None:
+            game = cls(board, players, seed)
         else:
-            try:
-                players, observed = observed_words(record.board, record.observation, record.seed)
-                game = cls._from_view(record.board, players, record.seed, observed)
-            except FastTTRError as error:
-                raise FastTTRError(f"observation: {error}") from None
-            if game.players != record.players:
-                raise FastTTRError(
-                    f"players is {record.players}, but the observation has {game.players}"
-                )
-        game._replay(record.actions, record.redeals)
+            with errors_in("observation"):
+                seats, observed = observed_words(board, observation, seed)
+                game = cls._from_view(board, seats, seed, observed)
+            if seats != players:
+                raise FastTTRError(f"players is {players}, but the observation has {seats}")
+        game._replay(tuple(actions), redeals)
         return game
 
-    def _record(self) -> GameRecord:
-        board, players, observation = self._board, self._players, None
-        if self._observed is not None:
-            observation = read_view(board, players, self._observed).to_dict()
-        return GameRecord(board, players, self._seed, observation, self.history, self._redeals)
+    def _observation(self) -> dict[str, Any] | None:
+        if self._observed is None:
+            return None
+        return read_view(self._board, self._players, self._observed).to_dict()
 
     def _begin(self, board: Board, players: int, seed: int, observed: Ints | None) -> None:
         self._board, self._players = board, checked_players(board, players)
@@ -556,14 +500,12 @@ class Game:
         self._legal_count = entries.legal_now(self._words, self._state, self._legal)
         self._redeals += (redeal,)
 
-    def _replay(self, actions: tuple[Any, ...], redeals: tuple[Redeal, ...]) -> None:
+    def _replay(self, actions: tuple[Any, ...], redeals: Iterable[Redeal]) -> None:
         self._deal()
         for redeal in redeals:
             self._play_on(actions[len(self._actions) : redeal.after])
-            try:
+            with errors_in(f"redeals[{len(self._redeals)}]"):
                 self._repeat(redeal)
-            except FastTTRError as error:
-                raise FastTTRError(f"redeals[{len(self._redeals)}]: {error}") from None
         self._play_on(actions[len(self._actions) :])
 
     def _play_on(self, actions: tuple[Any, ...]) -> None:
@@ -612,3 +554,25 @@ def require_game(game: object) -> Game:
     if not isinstance(game, Game):
         raise FastTTRError(f"expected a Game, not {quoted(game)}")
     return game
+
+
+def _seed(text: object) -> int:
+    if not isinstance(text, str) or not _DECIMAL.fullmatch(text):
+        raise FastTTRError(f"seed must be decimal digits, as text, not {quoted(text)}")
+    return int(checked_seed(int(text)))
+
+
+def _redeal(row: object, board: Board, players: int, earliest: int, latest: int) -> Redeal:
+    if not isinstance(row, Mapping) or {*row, "ticket_owners"} != set(Redeal._fields):
+        raise FastTTRError(
+            f"expected a dict of after, seat, seed and ticket_owners, not {quoted(row)}"
+        )
+    after = whole_number(row["after"], "after", earliest, latest)
+    seat = None if row["seat"] is None else whole_number(row["seat"], "seat", 0, players - 1)
+    seed, owners = _seed(row["seed"]), row.get("ticket_owners")
+    if owners is None:
+        return Redeal(after, seat, seed)
+    if seat is None or not isinstance(owners, list | tuple) or len(owners) != len(board.tickets):
+        raise FastTTRError("ticket_owners needs a seat's re-deal, and an owner for each ticket")
+    checked = (whole_number(owner, "each of ticket_owners", FREE, players - 1) for owner in owners)
+    return Redeal(after, seat, seed, tuple(checked))

@@ -13,13 +13,7 @@ from fastttr._rules.paying import PRICE, Price
 from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import BONUSES, PLACE
 from fastttr._runtime.intrinsics import Mask
-from fastttr._runtime.records import (
-    Record,
-    Records,
-    dtype_of,
-    field,
-    record_reader,
-)
+from fastttr._runtime.records import Record, Records, dtype_of, field, record_reader
 from fastttr._runtime.vectors import LANES
 
 # The limits of a whole game. Cities and routes come in whole vectors, and a ticket's id is a byte.
@@ -168,7 +162,7 @@ class TableRecord(Record):
     tunnel: ClaimRecord = field(CLAIM)
     tunnel_extra: int = field(np.int8)
     turned: Ints = field(np.int8, TUNNEL_CARDS)  # For the latest tunnel.
-    # The rest is used only on a board that has actions after its claims (see looking.py).
+    # The rest is used only on a board that has actions after its claims (see `look_again`).
     # With mixed tickets: the second pile, and how many of each seat's tickets came from it.
     long_pile_size: int = field(np.int16)
     long_pile_dealt: int = field(np.int16)

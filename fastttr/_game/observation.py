@@ -23,7 +23,7 @@ from fastttr._board.cards import (
     named_cards,
     pack_of,
 )
-from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_DRAW
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_DRAW, OTHER
 from fastttr._board.names import City
 from fastttr._board.passengers import (
     Visit,
@@ -37,7 +37,7 @@ from fastttr._board.passengers import (
 from fastttr._board.pieces import Route
 from fastttr._board.rules import Rules
 from fastttr._game import entries
-from fastttr._game.assumptions import fill_in, has_someone, seated
+from fastttr._game.assumptions import fill_in, most_long_dealt, seated
 from fastttr._game.layout import (
     BOARD,
     MIX,
@@ -64,7 +64,7 @@ from fastttr._game.layout import (
 )
 from fastttr._game.setup import board_words, checked_players, checked_seed, waiting_slots
 from fastttr._game.turns import IDLE_ROUNDS
-from fastttr._queries.telling import position_fields
+from fastttr._queries.telling import errors_in, position_fields, read_fields
 from fastttr._queries.view import LONG_PER_SEAT, PER_SEAT, SeenTicket, View
 from fastttr._rules.cards import check_payment, price_of
 from fastttr._rules.paying import Price, can_lay, is_paid
@@ -99,7 +99,7 @@ def observed_words(board: Board, observation: object, seed: int) -> tuple[int, I
             raise FastTTRError(
                 f"{key} must be a list for all {players} seats, not {quoted(values[key])}"
             )
-    view = View.from_dict(board, values)
+    view, _ = read_fields(board, values)
     if is_by_hand:
         _check_exact(view)
     _check_tickets(view)
@@ -118,7 +118,7 @@ def view_words(view: View, seed: int = 0, *, as_told: bool = False) -> Ints:
     layout = board_words(view.board, view.players)
     draft = _Draft(view, int(checked_seed(seed)), as_told)
     _fill_board(draft)
-    _fill_phase(draft)
+    _check_phase(draft)
     _fill_claim(draft)
     _fill_clocks(draft)
     entries.blank_seat(layout, draft.words, draft.seat)
@@ -162,7 +162,7 @@ def _players(board: Board, values: dict[str, Any], is_by_hand: bool) -> Any:
 
 def _check_exact(view: View) -> None:
     """In a dict that is written by hand, these are likely to be slips, as of seats from 1 to 5."""
-    if has_someone(view):
+    if OTHER in view._builders:
         raise FastTTRError("each route and station needs a seat: which opponent is it?")
     if view.their_tickets:
         raise FastTTRError("tickets must be your own, since a game deals the opponents' by chance")
@@ -194,37 +194,36 @@ class _Draft:
 
     def __init__(self, view: View, seed: int, as_told: bool) -> None:
         self.view, self.as_told = view, as_told
-        self.board, self.players, self.seat = view.board, view.players, view.seat
+        self.board, self.rules = view.board, view.board.rules
+        self.players, self.seat, self.player = view.players, view.seat, view._acting
+        self.phase = _phase_of(view)
         self.words = new_words(VIEW)
         record = record_of(self.words, VIEW)
         self.table: TableRecord = record["table"]
         self.table["mark"] = record_of(board_words(self.board, self.players), BOARD).mark
+        self.table["phase"], self.table["player"] = self.phase, self.player
         self.mine: SecretRecord = record["mine"]
         self._stream = np.array([seed ^ _OWN_STREAM], np.uint64)
-
-    def get(self, key: str, default: Any) -> Any:
-        """A field of the view, or the default if it is left out."""
-        value = getattr(self.view, key)
-        return default if value is None else value
 
     @property
     def is_claiming(self) -> bool:
         """Whether the current player's newest route is still being paid for, or boarded."""
-        return self.table["phase"] in (PAYING, PASSENGER)
+        return self.phase in (PAYING, PASSENGER)
 
     def is_before_choice(self, seat: int) -> bool:
         """Whether a seat has still to keep its opening tickets."""
-        phase, player = self.table["phase"], self.table["player"]
-        return bool(phase == OPENING_MIX or (phase == OPENING and seat >= player))
+        return self.phase == OPENING_MIX or (self.phase == OPENING and seat >= self.player)
 
     def of_kind(self, tickets: Iterable[int], long: bool) -> list[int]:
         return [i for i in tickets if self.board.tickets[i].long == long]
 
     def number(self, key: str, default: int, low: int, high: int) -> int:
-        return whole_number(self.get(key, default), key, low, high)
+        """A field of the view, or the default if it is left out."""
+        given = getattr(self.view, key)
+        return whole_number(default if given is None else given, key, low, high)
 
     def by_seat(self, key: str, defaults: Sequence[Any]) -> list[Any]:
-        given = self.get(key, defaults)
+        given = getattr(self.view, key) or defaults
         return [b if a is None else a for a, b in zip(given, defaults, strict=True)]
 
     def counts(self, key: str, defaults: Sequence[int], high: int) -> list[int]:
@@ -261,28 +260,29 @@ def _fill_board(draft: _Draft) -> None:
     draft.settle("route_points", points, "the routes")
 
 
-def _fill_phase(draft: _Draft) -> None:
-    table = draft.table
-    untouched = not (draft.view._claims or draft.view._built)
-    phase = TURN if draft.view.tunnel is None else TUNNEL
-    if draft.view.offer:
-        phase = OPENING if untouched and not draft.view.tickets else TICKETS
-    if draft.view.claiming is not None:
-        phase = PAYING if draft.view.claiming.city is None else PASSENGER
-    name = draft.get("phase", PHASE_NAMES[phase])
-    table["phase"] = PHASE_NAMES.index(name)
-    table["player"] = draft.number("current_player", draft.seat, 0, draft.players - 1)
-    if table["phase"] in (OPENING_MIX, MIX) and not draft.board.rules.mixed_tickets:
+def _phase_of(view: View) -> int:
+    if view.phase is not None:
+        return PHASE_NAMES.index(view.phase)
+    if view.claiming is not None:
+        return PAYING if view.claiming.city is None else PASSENGER
+    if view.offer:
+        return TICKETS if view._builders or view.tickets else OPENING
+    return TURN if view.tunnel is None else TUNNEL
+
+
+def _check_phase(draft: _Draft) -> None:
+    name = PHASE_NAMES[draft.phase]
+    if draft.phase in (OPENING_MIX, MIX) and not draft.rules.mixed_tickets:
         raise FastTTRError(f"this board has one pile of tickets, so it has no phase {name!r}")
-    if table["phase"] == PASSENGER and not draft.board.passengers:
+    if draft.phase == PASSENGER and not draft.board.passengers:
         raise FastTTRError(f"this board has no passengers, so it has no phase {name!r}")
-    if table["phase"] in (OPENING_MIX, OPENING) and not untouched:
+    if draft.phase in (OPENING_MIX, OPENING) and draft.view._builders:
         raise FastTTRError("in the opening there are no routes or stations yet")
 
 
 def _fill_clocks(draft: _Draft) -> None:
-    table, players, rules = draft.table, draft.players, draft.board.rules
-    over = int(table["phase"] == OVER)
+    table, players, rules = draft.table, draft.players, draft.rules
+    over = int(draft.phase == OVER)
     table["turn"] = draft.number("turn", 0, 0, _MAX_TURN)
     table["passes"] = draft.number("passes", 0, 0, players - 1 + over)
     table["idle_turns"] = draft.number("idle_turns", 0, 0, IDLE_ROUNDS * players - 1 + over)
@@ -291,17 +291,17 @@ def _fill_clocks(draft: _Draft) -> None:
         return
     trains = table["trains"].tolist()
     if draft.is_claiming:  # This claim can begin the last round only when the turn ends.
-        trains[table["player"]] += draft.board.routes[table["claimed"]].trains
+        trains[draft.player] += draft.board.routes[table["claimed"]].trains
     # Whoever began the last round plays last. Others who are low have had their turn since.
     waits = [
-        (seat - int(table["player"])) % players + 1
+        (seat - draft.player) % players + 1
         for seat in range(players)
         if trains[seat] <= min(rules.last_round_trains, rules.trains - 1)
     ]
     table["turns_left"] = (0 if over else min(waits)) if waits else NOT_LAST_ROUND
 
 
-# A claim that an observation catches half done: it is being paid for, or a passenger picked.
+# A claim that is half done: it is being paid for, or a passenger picked.
 
 
 def _fill_claim(draft: _Draft) -> None:
@@ -312,29 +312,24 @@ def _fill_claim(draft: _Draft) -> None:
         )
     if claiming is None:
         return
-    table["claimed"] = claiming.route.id
-    try:
-        if table["phase"] == PAYING:
+    with errors_in("claiming"):
+        if draft.phase == PAYING:
             if claiming.city is not None:
                 raise FastTTRError("no passenger is picked until the route is paid for")
-            _check_laid(draft, draft.board.routes[claiming.route.id], hand_of(claiming.laid))
-            table["laid"][:] = hand_of(claiming.laid)
-            return
-        if claiming.laid:
+            _check_laid(draft.rules, draft.board.routes[claiming.route.id], hand_of(claiming.laid))
+        elif claiming.laid:
             raise FastTTRError("the route is paid for by now, so its cards belong in discards")
-        if claiming.city is None:
+        elif claiming.city is None:
             raise FastTTRError("give the city where the passenger is to be picked")
-        table["claimed_end"] = claiming.city == claiming.route.city_b
-    except FastTTRError as error:
-        raise FastTTRError(f"claiming: {error}") from None
+    table["claimed"], table["laid"][:] = claiming.route.id, hand_of(claiming.laid)
+    table["claimed_end"] = claiming.city == claiming.route.city_b
 
 
 def _can_finish(price: Price, laid: Ints, hand: Ints) -> bool:
     return any(can_lay(price, laid, hand, kind) for kind in range(CARD_KINDS))
 
 
-def _check_laid(draft: _Draft, route: Route, laid: Ints) -> None:
-    rules = draft.board.rules
+def _check_laid(rules: Rules, route: Route, laid: Ints) -> None:
     price, text = price_of(route, rules), cards_text(named_cards(laid))
     if not price.sets:
         raise FastTTRError(f"{route} takes no sets of cards, so it is not paid card by card")
@@ -345,15 +340,14 @@ def _check_laid(draft: _Draft, route: Route, laid: Ints) -> None:
         raise FastTTRError(f"no payment for {route} begins with {text}")
 
 
-# The train cards of an observation. Those that nobody has placed are in the deck.
+# The train cards. Those that nobody has placed are in the deck.
 
 
 def _fill_cards(draft: _Draft) -> None:
-    table, me, rules = draft.table, draft.seat, draft.board.rules
+    table, me, rules = draft.table, draft.seat, draft.rules
     supply = pack_of(rules)
     shown = list(map(hand_of, draft.by_seat("seen_cards", [{}] * draft.players)))
-    player = int(table["player"])
-    shown[player] = np.maximum(shown[player], _fill_tunnel(draft))
+    shown[draft.player] = np.maximum(shown[draft.player], _fill_tunnel(draft))
     hand = shown[me] if draft.view.cards is None else hand_of(draft.view.cards)
     if np.any(shown[me] > hand):
         raise FastTTRError("cards lacks some that seen_cards or the tunnel shows you to hold")
@@ -376,7 +370,7 @@ def _fill_cards(draft: _Draft) -> None:
     table["discards"][:] = discards + _counted(unseen[unknown:][: spare - deck_size])
     table["deck_size"], table["discard_size"] = deck_size, table["discards"].sum()
     table["card_counts"][: draft.players], table["seen_cards"][: draft.players] = counts, shown
-    if table["phase"] == SECOND_CARD and deck_size + table["discard_size"] == 0:
+    if draft.phase == SECOND_CARD and deck_size + table["discard_size"] == 0:
         _check_second_card(rules, row)
 
 
@@ -414,9 +408,9 @@ def _unseen(draft: _Draft, supply: Ints, placed: Ints) -> list[int]:
 
 def _card_counts(draft: _Draft, held: list[Ints], unseen: list[int], total: int) -> list[int]:
     least = [int(cards.sum()) for cards in held]
-    defaults = [max(count, draft.board.rules.starting_cards) for count in least]
-    if draft.table["phase"] == PAYING:
-        payer = int(draft.table["player"])
+    defaults = [max(count, draft.rules.starting_cards) for count in least]
+    if draft.phase == PAYING:
+        payer = draft.player
         defaults[payer] = max(defaults[payer], _enough_to_pay(draft, held[payer], unseen))
     exact = draft.view.cards is not None
     if exact:
@@ -432,7 +426,7 @@ def _card_counts(draft: _Draft, held: list[Ints], unseen: list[int], total: int)
 
 def _enough_to_pay(draft: _Draft, held: Ints, unseen: list[int]) -> int:
     """The size of a hand that can finish the payment, if it is made up from `unseen` in order."""
-    price = price_of(draft.board.routes[draft.table["claimed"]], draft.board.rules)
+    price = price_of(draft.board.routes[draft.table["claimed"]], draft.rules)
     laid = draft.table["laid"].astype(np.int64)
     for more in range(len(unseen)):
         if _can_finish(price, laid, held + _counted(unseen[:more])):
@@ -467,25 +461,21 @@ def _fill_tunnel(draft: _Draft) -> Ints:
     table, tunnel = draft.table, draft.view.tunnel
     turned = list(map(card_kind, draft.view.turned))
     table["turned"][:] = turned + [NO_CARD] * (TUNNEL_CARDS - len(turned))
-    if (table["phase"] == TUNNEL) != (tunnel is not None):
+    if (draft.phase == TUNNEL) != (tunnel is not None):
         raise FastTTRError("tunnel must be given in the phase 'tunnel', and in no other")
     if tunnel is None:
         return _counted([])
     route, laid = draft.board.routes[tunnel.route.id], hand_of(tunnel.cards)
-    try:
-        check_payment(route, draft.board.rules, laid)
-        if laid.sum() != route.length:
-            raise FastTTRError(
-                f"the cards laid for {route} must be {route.length}, not {laid.sum()}"
-            )
-    except FastTTRError as error:
-        raise FastTTRError(f"tunnel: {error}") from None
+    with errors_in("tunnel"):
+        check_payment(route, draft.rules, laid)
+        if (count := laid.sum()) != route.length:
+            raise FastTTRError(f"the cards laid for {route} must be {route.length}, not {count}")
     table["tunnel"] = tunnel.route.id, np.flatnonzero(laid)[0], laid[LOCOMOTIVE]
     table["tunnel_extra"] = tunnel.extra
     return laid
 
 
-# The passengers of an observation. The routes say how many, and chance picks unknown colours.
+# The passengers. The routes say how many, and chance picks unknown colours.
 
 
 def _fill_passengers(draft: _Draft) -> None:
@@ -498,9 +488,8 @@ def _fill_passengers(draft: _Draft) -> None:
     waiting = _listed_waiting(draft, left)
     taken = [draft.view._passengers_of(seat) for seat in range(draft.players)]
     bag = _bag(draft, [color for colors in (*taken, *waiting.values()) for color in colors])
-    if draft.table["phase"] == PASSENGER:
-        route = board.routes[draft.table["claimed"]]
-        place = place_of(board, route.city_b if draft.table["claimed_end"] else route.city_a)
+    if (claiming := draft.view.claiming) and claiming.city is not None:
+        place = place_of(board, claiming.city)
         _ensure_choice(place, waiting.get(place, []), left.get(place, 0), bag)
     for seat, count in enumerate(_taken_counts(draft, made, taken)):
         for color in _made_up(taken[seat], count, bag):
@@ -518,7 +507,7 @@ def _visits_made(draft: _Draft) -> list[Visit]:
     made = visits(board, (claim for claim in draft.view._claims if claim[0] != table["claimed"]))
     first = place_of(board, board.routes[table["claimed"]].city_a)
     if table["claimed_end"] and first in board.passengers:
-        made.append((first, int(table["player"])))
+        made.append((first, draft.player))
     return made
 
 
@@ -537,11 +526,9 @@ def _listed_waiting(draft: _Draft, left: dict[City, int]) -> dict[City, list[int
 
 def _bag(draft: _Draft, placed: list[int]) -> list[int]:
     """The passengers that the observation does not place, shuffled."""
-    try:
+    with errors_in("passengers and waiting"):
         check_supply(draft.board, placed)
-    except FastTTRError as error:
-        raise FastTTRError(f"passengers and waiting: {error}") from None
-    supply = Counter(dict.fromkeys(range(PASSENGER_KINDS), draft.board.rules.passengers_per_color))
+    supply = Counter(dict.fromkeys(range(PASSENGER_KINDS), draft.rules.passengers_per_color))
     return draft.shuffled(list((supply - Counter(placed)).elements()))
 
 
@@ -575,79 +562,7 @@ def _made_up(colors: list[int], count: int, bag: list[int]) -> list[int]:
     return colors + [bag.pop() for _ in range(count - len(colors))]
 
 
-# An observation's two piles of tickets, on a board where players name the mix of each draw.
-
-
-def _fill_long_counts(draft: _Draft, unseen: set[int], mine: dict[str, list[int] | None]) -> None:
-    """Say how many of each hand and each offer are long. `mine` has my own, if they are known."""
-    table = draft.table
-    unsaid: list[tuple[str, int]] = []  # A key and a seat for each ticket of unknown kind.
-    spare = {is_long: len(draft.of_kind(unseen, is_long)) for is_long in (False, True)}
-    for key, total_key in _TOTAL_OF.items():
-        for seat, given in enumerate(draft.by_seat(key, [None] * draft.players)):
-            total, own = int(table[total_key][seat]), mine[key] if seat == draft.seat else None
-            if given is not None:
-                table[key][seat] = given = whole_number(given, f"{key}[{seat}]", 0, total)
-            if own is not None:
-                table[key][seat] = long = len(draft.of_kind(own, True))
-                if given not in (None, long):
-                    raise FastTTRError(f"{key}[{seat}] is {given}, but {long} by your tickets")
-            elif given is None:
-                unsaid += [(key, seat)] * total
-            else:
-                spare[True] -= given
-                spare[False] -= total - given
-    long = _likely_long(draft, len(unsaid), spare)
-    for i in draft.shuffled(range(len(unsaid)))[:long]:
-        key, seat = unsaid[i]
-        table[key][seat] += 1
-
-
-def _likely_long(draft: _Draft, count: int, spare: dict[bool, int]) -> int:
-    """How many of `count` tickets are long: what a pile's size says, or else their share."""
-    likely = round(count * spare[True] / max(1, sum(spare.values())))
-    for is_long, key in ((False, "pile_size"), (True, "long_pile_size")):
-        if draft.get(key, None) is not None:
-            returned = len(draft.of_kind(_ids(draft.view.returned), is_long))
-            held = spare[is_long] + returned - draft.number(key, 0, 0, len(draft.board.tickets))
-            likely = held if is_long else count - held
-    likely = min(max(likely, count - spare[False]), spare[True])
-    return min(max(likely, 0), count)
-
-
-def _fill_piles(draft: _Draft, unseen: Collection[int]) -> None:
-    """Each pile has the tickets of its kind that nobody holds, less any that left the game."""
-    table, rules = draft.table, draft.board.rules
-    others = [seat for seat in range(draft.players) if seat != draft.seat]
-    theirs = sum(int(table[key][others].sum()) for key in _TOTAL_OF.values())
-    their_long = sum(int(table[key][others].sum()) for key in _TOTAL_OF)
-    in_opening = table["phase"] in (OPENING_MIX, OPENING)
-    some_leave = rules.first_returns == "out" or (rules.later_returns == "out" and not in_opening)
-    some_leave &= table["phase"] != OPENING_MIX
-    declined = _declined_in_opening(draft) if rules.first_returns == "out" else 0
-    for key, is_long, held, gone in (
-        ("pile_size", False, theirs - their_long, declined - declined // 2),
-        ("long_pile_size", True, their_long, declined // 2),
-    ):
-        returned = len(draft.of_kind(_ids(draft.view.returned), is_long))
-        largest = len(draft.of_kind(unseen, is_long)) - held + returned
-        if largest < returned:
-            many = counted(returned - largest, "long ticket" if is_long else "short ticket")
-            raise FastTTRError(f"ticket_counts and the offers take {many} more than the deck has")
-        smallest = returned if some_leave else largest
-        table[key] = draft.number(key, max(largest - gone, smallest), smallest, largest)
-    if table["phase"] == MIX and table["pile_size"] + table["long_pile_size"] == 0:
-        raise FastTTRError("there is no mix to name when both piles are empty")
-
-
-def _declined_in_opening(draft: _Draft) -> int:
-    """The tickets that the opening put out of the game, apart from those listed as removed."""
-    chosen = [seat for seat in range(draft.players) if not draft.is_before_choice(seat)]
-    declined = len(chosen) * draft.board.rules.first_tickets - draft.table["opening_kept"].sum()
-    return max(0, int(declined) - len(draft.view.removed))
-
-
-# The tickets of an observation: mine by name, and everybody's by number.
+# The tickets: mine by name, and everybody's by number.
 
 
 def _fill_tickets(draft: _Draft) -> None:
@@ -655,24 +570,21 @@ def _fill_tickets(draft: _Draft) -> None:
     held, offer, removed = _ids(view.tickets), _ids(view.offer), _ids(view.removed)
     # The record has no place for the tickets that an opponent is known to hold.
     unseen = set(range(len(draft.board.tickets))) - {*held, *offer, *removed, *_ids(view.returned)}
-    sizes = _offer_sizes(draft, offer)
-    counts = _ticket_counts(draft, held, view.tickets is not None)
-    table["ticket_counts"][: draft.players] = counts
-    long_held, long_offered = _my_long(
-        draft, unseen, None if view.tickets is None else held, None if view.offer is None else offer
-    )
+    sizes = _offer_sizes(draft)
+    table["ticket_counts"][: draft.players] = counts = _ticket_counts(draft)
+    long_held, long_offered = _my_long(draft, unseen)
     if view.offer is None:
         offer = _pick(draft, unseen, long_offered, sizes[me])
     if view.tickets is None:
         held = _pick(draft, unseen, long_held, counts[me])
     if not draft.as_told and (len(offer), _long(draft, offer)) != (sizes[me], long_offered):
-        long = "" if draft.board.rules.mixed_tickets else f", {long_offered} of them long"
+        long = "" if draft.rules.mixed_tickets else f", {long_offered} of them long"
         raise FastTTRError(f"offer must hold {counted(sizes[me], 'ticket')} now{long}")
-    if draft.is_before_choice(me) and (draft.view.returned or draft.view.removed):
+    if draft.is_before_choice(me) and (view.returned or view.removed):
         raise FastTTRError("nothing is returned or removed before your opening choice")
     table["opening_kept"][: draft.players] = kept = _opening_kept(draft, counts, _long(draft, held))
     table["pile_dealt"] = draft.number("pile_dealt", 0, 0, _MAX_DEALT)
-    if draft.board.rules.mixed_tickets:
+    if draft.rules.mixed_tickets:
         table["long_pile_dealt"] = draft.number("long_pile_dealt", 0, 0, _MAX_DEALT)
         _fill_piles(draft, unseen)
     else:
@@ -683,22 +595,15 @@ def _fill_tickets(draft: _Draft) -> None:
     _place_returned(draft)
 
 
-def _my_long(
-    draft: _Draft, unseen: set[int], held: list[int] | None, offer: list[int] | None
-) -> tuple[int, int]:
+def _my_long(draft: _Draft, unseen: set[int]) -> tuple[int, int]:
     """How many long tickets to deal into my hand, and how many my offer has."""
-    table, me, rules = draft.table, draft.seat, draft.board.rules
+    table, me, rules = draft.table, draft.seat, draft.rules
     if rules.mixed_tickets:
-        _fill_long_counts(draft, unseen, {"long_counts": held, "long_offered": offer})
+        _fill_long_counts(draft, unseen)
         return int(table["long_counts"][me]), int(table["long_offered"][me])
     not_removed = rules.first_long_tickets - _long(draft, _ids(draft.view.removed))
     long_held = min(int(table["ticket_counts"][me]), not_removed, rules.most_long_kept)
     return long_held, rules.first_long_tickets if draft.is_before_choice(me) else 0
-
-
-def _most_long(draft: _Draft) -> int:
-    """The long tickets that a seat can have from a deal that is not mixed."""
-    return min(draft.board.rules.first_long_tickets, draft.board.rules.most_long_kept)
 
 
 def _ids(tickets: Iterable[SeenTicket] | None) -> list[int]:
@@ -721,15 +626,15 @@ def _pick(draft: _Draft, unseen: set[int], long: int, total: int) -> list[int]:
     return picked
 
 
-def _offer_sizes(draft: _Draft, offer: list[int]) -> list[int]:
-    rules, player = draft.board.rules, int(draft.table["player"])
+def _offer_sizes(draft: _Draft) -> list[int]:
+    rules, player, offer = draft.rules, draft.player, draft.view.offer
     dealt = rules.first_tickets + rules.first_long_tickets
-    if draft.table["phase"] in (OPENING_MIX, OPENING) and not dealt:
+    if draft.phase in (OPENING_MIX, OPENING) and not dealt:
         raise FastTTRError("this board deals no tickets at the start, so it has no opening")
     sizes = [dealt if draft.is_before_choice(seat) else 0 for seat in range(draft.players)]
-    if draft.table["phase"] == OPENING_MIX:
+    if draft.phase == OPENING_MIX:
         sizes[player:] = [0] * (draft.players - player)
-    if draft.table["phase"] == TICKETS:
+    if draft.phase == TICKETS:
         sizes[player] = len(offer) if offer and player == draft.seat else rules.later_tickets
         drawn = draft.by_seat("offer_sizes", sizes)[player]
         most = MAX_DRAW if draft.as_told else rules.later_tickets
@@ -738,16 +643,15 @@ def _offer_sizes(draft: _Draft, offer: list[int]) -> list[int]:
     return sizes
 
 
-def _ticket_counts(draft: _Draft, held: list[int], exact: bool) -> list[int]:
+def _ticket_counts(draft: _Draft) -> list[int]:
+    me, held = draft.seat, draft.view.tickets
     choosing = [draft.is_before_choice(seat) for seat in range(draft.players)]
-    defaults = [0 if waits else draft.board.rules.first_keep for waits in choosing]
-    if exact:
-        defaults[draft.seat] = len(held)
+    defaults = [0 if waits else draft.rules.first_keep for waits in choosing]
+    if held is not None:
+        defaults[me] = len(held)
     counts = draft.counts("ticket_counts", defaults, len(draft.board.tickets))
-    if exact and counts[draft.seat] != len(held):
-        raise FastTTRError(
-            f"ticket_counts[{draft.seat}] is {counts[draft.seat]}, but tickets has {len(held)}"
-        )
+    if held is not None and counts[me] != len(held):
+        raise FastTTRError(f"ticket_counts[{me}] is {counts[me]}, but tickets has {len(held)}")
     for seat, count in enumerate(counts):
         if choosing[seat] and count:
             raise FastTTRError(f"seat {seat} cannot hold tickets before its opening choice")
@@ -755,24 +659,23 @@ def _ticket_counts(draft: _Draft, held: list[int], exact: bool) -> list[int]:
 
 
 def _opening_kept(draft: _Draft, counts: list[int], my_long: int) -> list[int]:
-    rules = draft.board.rules
-    most = [min(count, rules.first_tickets + _most_long(draft)) for count in counts]
+    rules = draft.rules
+    most = [min(count, rules.first_tickets + most_long_dealt(rules)) for count in counts]
     my_long = 0 if rules.mixed_tickets else my_long  # A later draw may have brought those.
     most[draft.seat] = min(counts[draft.seat], rules.first_tickets + my_long)
     kept = draft.counts("opening_kept", most, TICKET_SLOTS)
     for seat, count in enumerate(kept):
         fewest = my_long if seat == draft.seat else 0
         whole_number(count, f"opening_kept[{seat}]", fewest, most[seat])
-        if draft.table["phase"] == OPENING and count != counts[seat]:
+        if draft.phase == OPENING and count != counts[seat]:
             raise FastTTRError(f"seat {seat} cannot hold {counts[seat]} tickets in the opening")
     return kept
 
 
 def _check_long_tickets(draft: _Draft, kept: list[int], unseen: int) -> None:
-    dealt, needed = draft.board.rules.first_long_tickets, 0
-    for seat in range(draft.players):
-        if seat != draft.seat:
-            needed += dealt if draft.is_before_choice(seat) else min(_most_long(draft), kept[seat])
+    dealt, most, needed = draft.rules.first_long_tickets, most_long_dealt(draft.rules), 0
+    for seat in draft.view._opponents:
+        needed += dealt if draft.is_before_choice(seat) else min(most, kept[seat])
     if needed > unseen:
         raise FastTTRError(
             f"you have seen so many long tickets that only {unseen} of them can be with your "
@@ -782,13 +685,13 @@ def _check_long_tickets(draft: _Draft, kept: list[int], unseen: int) -> None:
 
 def _pile_size(draft: _Draft, unseen: set[int], held: list[int], removed: list[int]) -> int:
     """The pile has the regular tickets that nobody holds, less any that have left the game."""
-    table, rules, returned = draft.table, draft.board.rules, len(draft.view.returned)
+    table, rules, returned = draft.table, draft.rules, len(draft.view.returned)
     largest = len(unseen) - _long(draft, unseen) + returned
     doubt = 0  # Opponents' tickets that are counted as long, and may not be.
     declined = _long(draft, removed) - len(removed)  # In the opening, and not listed.
     for seat in range(draft.players):
         kept, mine = int(table["opening_kept"][seat]), seat == draft.seat
-        long = _long(draft, held) if mine else min(kept, _most_long(draft))
+        long = _long(draft, held) if mine else min(kept, most_long_dealt(rules))
         if draft.is_before_choice(seat):
             largest -= 0 if mine else rules.first_tickets
             continue
@@ -822,3 +725,74 @@ def _place_returned(draft: _Draft) -> None:
                 raise FastTTRError(f"returned has two tickets at depth {depth}")
             taken.add(depth)
             draft.mine["ticket_places"][ticket] = (dealt + depth) % TICKET_SLOTS
+
+
+# The two piles of tickets, on a board where players name the mix of each draw.
+
+
+def _fill_long_counts(draft: _Draft, unseen: set[int]) -> None:
+    """Say how many of each hand and each offer are long."""
+    table, mine = draft.table, {"long_counts": draft.view.tickets, "long_offered": draft.view.offer}
+    unsaid: list[tuple[str, int]] = []  # A key and a seat for each ticket of unknown kind.
+    spare = {is_long: len(draft.of_kind(unseen, is_long)) for is_long in (False, True)}
+    for key, total_key in _TOTAL_OF.items():
+        for seat, given in enumerate(draft.by_seat(key, [None] * draft.players)):
+            total, own = int(table[total_key][seat]), mine[key] if seat == draft.seat else None
+            if given is not None:
+                table[key][seat] = given = whole_number(given, f"{key}[{seat}]", 0, total)
+            if own is not None:
+                table[key][seat] = long = _long(draft, _ids(own))
+                if given not in (None, long):
+                    raise FastTTRError(f"{key}[{seat}] is {given}, but {long} by your tickets")
+            elif given is None:
+                unsaid += [(key, seat)] * total
+            else:
+                spare[True] -= given
+                spare[False] -= total - given
+    long = _likely_long(draft, len(unsaid), spare)
+    for i in draft.shuffled(range(len(unsaid)))[:long]:
+        key, seat = unsaid[i]
+        table[key][seat] += 1
+
+
+def _likely_long(draft: _Draft, count: int, spare: dict[bool, int]) -> int:
+    """How many of `count` tickets are long: what a pile's size says, or else their share."""
+    likely = round(count * spare[True] / max(1, sum(spare.values())))
+    for is_long, key in ((False, "pile_size"), (True, "long_pile_size")):
+        if getattr(draft.view, key) is not None:
+            returned = len(draft.of_kind(_ids(draft.view.returned), is_long))
+            held = spare[is_long] + returned - draft.number(key, 0, 0, len(draft.board.tickets))
+            likely = held if is_long else count - held
+    likely = min(max(likely, count - spare[False]), spare[True])
+    return min(max(likely, 0), count)
+
+
+def _fill_piles(draft: _Draft, unseen: Collection[int]) -> None:
+    """Each pile has the tickets of its kind that nobody holds, less any that left the game."""
+    table, rules, others = draft.table, draft.rules, draft.view._opponents
+    theirs = sum(int(table[key][others].sum()) for key in _TOTAL_OF.values())
+    their_long = sum(int(table[key][others].sum()) for key in _TOTAL_OF)
+    in_opening = draft.phase in (OPENING_MIX, OPENING)
+    some_leave = rules.first_returns == "out" or (rules.later_returns == "out" and not in_opening)
+    some_leave &= draft.phase != OPENING_MIX
+    declined = _declined_in_opening(draft) if rules.first_returns == "out" else 0
+    for key, is_long, held, gone in (
+        ("pile_size", False, theirs - their_long, declined - declined // 2),
+        ("long_pile_size", True, their_long, declined // 2),
+    ):
+        returned = len(draft.of_kind(_ids(draft.view.returned), is_long))
+        largest = len(draft.of_kind(unseen, is_long)) - held + returned
+        if largest < returned:
+            many = counted(returned - largest, "long ticket" if is_long else "short ticket")
+            raise FastTTRError(f"ticket_counts and the offers take {many} more than the deck has")
+        smallest = returned if some_leave else largest
+        table[key] = draft.number(key, max(largest - gone, smallest), smallest, largest)
+    if draft.phase == MIX and table["pile_size"] + table["long_pile_size"] == 0:
+        raise FastTTRError("there is no mix to name when both piles are empty")
+
+
+def _declined_in_opening(draft: _Draft) -> int:
+    """The tickets that the opening put out of the game, apart from those listed as removed."""
+    chosen = [seat for seat in range(draft.players) if not draft.is_before_choice(seat)]
+    declined = len(chosen) * draft.rules.first_tickets - draft.table["opening_kept"].sum()
+    return max(0, int(declined) - len(draft.view.removed))

@@ -22,10 +22,11 @@ from fastttr._runtime.chance import below, shuffle
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.intrinsics import bit_count
 
-# The train cards: the deck, the discards, the face-up row and the hands.
-
 _MAX_REPLACEMENTS = 1000
 """With hundreds of locomotives and three coloured cards, a good row might take for ever."""
+
+
+# The train cards: the deck, the discards, the face-up row and the hands.
 
 
 @inner

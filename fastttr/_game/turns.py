@@ -68,14 +68,13 @@ from fastttr._runtime.lanes import load, store
 from fastttr._runtime.records import clear_record, copy_record
 from fastttr._runtime.vectors import LANES
 
-# Starting a game, and carrying out legal actions.
-
 IDLE_ROUNDS = 10
 """A game ends after this many rounds of nothing but passes and tunnels given up."""
 MAX_STEPS = 1 << 21
 """No game is longer: under 12,000 turns change anything, with 100 idle steps at most after each."""
 SHUFFLES = 0
 """The branch of a game's seed that shuffles. Seat s draws its own numbers from branch 1 + s."""
+_USUAL_ROUTES = 2 * LANES
 
 
 @separate
@@ -325,8 +324,6 @@ def _end_turn(board: BoardRecord, table: TableRecord, action: int) -> None:
 
 
 # Renewing a view between the steps of a game, which is much of what a quick game costs.
-
-_USUAL_ROUTES = 2 * LANES
 
 
 def _field_copier(kind: np.dtype[Any], first: str, stop: str | None = None) -> Any:

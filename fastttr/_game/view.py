@@ -37,6 +37,7 @@ from fastttr._queries.view import (
     Tunnel,
     View,
     Waiting,
+    is_opening_in,
 )
 from fastttr._rules.cards import payment_cards
 from fastttr._runtime.records import record_of
@@ -46,15 +47,14 @@ def read_view(board: Board, players: int, words: Ints) -> View:
     """The View of a VIEW record."""
     record = record_of(words, VIEW)
     table, mine = record["table"], record["mine"]
-    numbers: dict[str, Any] = {name: int(table[name]) for name in COUNTERS}
-    numbers |= {name: tuple(table[name][:players].tolist()) for name in PER_SEAT}
-    numbers |= dict.fromkeys((*LONG_COUNTERS, *LONG_PER_SEAT))
+    counters, per_seat = [*COUNTERS], [*PER_SEAT]
     if board.rules.mixed_tickets:
-        numbers |= {name: int(table[name]) for name in LONG_COUNTERS}
-        numbers |= {name: tuple(table[name][:players].tolist()) for name in LONG_PER_SEAT}
+        counters, per_seat = [*COUNTERS, *LONG_COUNTERS], [*PER_SEAT, *LONG_PER_SEAT]
+    numbers: dict[str, Any] = {name: int(table[name]) for name in counters}
+    numbers |= {name: tuple(table[name][:players].tolist()) for name in per_seat}
     phase, tickets = PHASE_NAMES[table["phase"]], _tickets(board, table, mine)
     drawn = [board.tickets[seen.id] for seen in tickets["offer"]]
-    is_opening = phase == "opening mix" or (phase == "opening" and bool(drawn))
+    is_opening = is_opening_in(phase, drawn)
     view = View(
         board=board,
         players=players,
@@ -89,11 +89,10 @@ def _owned(owners: Ints) -> list[tuple[int, int]]:
 
 
 def _tunnel(board: Board, table: TableRecord) -> Tunnel:
-    route, color, locomotives = table["tunnel"].tolist()
-    laid = payment_cards(board.routes[route].length, color, locomotives)
-    return Tunnel(
-        OwnedRoute._of(board, route, int(table["player"])), laid, int(table["tunnel_extra"])
-    )
+    route_id, color, locomotives = table["tunnel"].tolist()
+    laid = payment_cards(board.routes[route_id].length, color, locomotives)
+    route = OwnedRoute._of(board, route_id, int(table["player"]))
+    return Tunnel(route, laid, int(table["tunnel_extra"]))
 
 
 def _claiming(board: Board, table: TableRecord) -> Claiming:

@@ -14,13 +14,12 @@ from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.constants import MAX_DRAW, NO_TICKET, UNREACHABLE
-from fastttr._graph.blocks import OVERFLOW
 from fastttr._graph.forests import PAST_THE_LIMIT, SMALL_HAND, row_draw_costs
 from fastttr._graph.lane_draws import lane_draw_costs
 from fastttr._graph.programs import Programs, fits_a_cell, programs_of
 from fastttr._graph.tree_draws import tree_draw_costs
 from fastttr._graph.weights import Batch
-from fastttr._queries.inputs import Query, is_lone, lone_batch, take_positions, take_rows
+from fastttr._queries.inputs import Query, is_lone, lone_batch, take_rows
 from fastttr._queries.networks import (
     Effort,
     effort_of,
@@ -129,7 +128,7 @@ def draw_costs(
         if costs is not None:
             return costs
     query = DrawQuery(position_of(board, owners, player, players, held=held), draws, weights)
-    return query.shaped(query.evaluate(threads, allow_bound=False).costs)
+    return query.evaluate(threads, allow_bound=False).costs
 
 
 def draw_bounds(
@@ -166,8 +165,7 @@ def draw_bounds(
     True
     """
     query = DrawQuery(position_of(board, owners, player, players, held=held), draws, weights)
-    result = query.evaluate(threads, allow_bound=True)
-    return DrawBounds(query.shaped(result.costs), query.shaped(result.exact))
+    return query.evaluate(threads, allow_bound=True)
 
 
 def _lone_draw(board: Board, batch: Batch, draws: Any, held: Any) -> Ints | None:
@@ -213,15 +211,14 @@ class DrawQuery(Query):
             self.effort = lane_effort(board._compiled, self.size + self.held.array.shape[1])
 
     def evaluate(self, threads: int | None, allow_bound: bool) -> DrawBounds:
-        rows = self.count
-        result = DrawBounds(new_rows((rows, 1 << self.size), np.int32), np.ones(rows, np.bool_))
+        costs = new_rows((self.count, 1 << self.size), np.int32)
+        exact = np.ones(self.count, np.bool_)
 
         def work(start: int, stop: int, halt: Ints) -> None:
-            result.exact[start:stop] = self.fill(start, result.costs[start:stop], allow_bound, halt)
+            exact[start:stop] = self.fill(start, costs[start:stop], allow_bound, halt)
 
-        usual, worst = self.effort
-        run_rows(work, rows, usual, threads, self.row_bytes, worst)
-        return result
+        run_rows(work, self.count, self.effort.usual, threads, self.row_bytes, self.effort.worst)
+        return DrawBounds(self.shaped(costs), self.shaped(exact))
 
     def fill(self, start: int, costs: Ints, allow_bound: bool, halt: Ints) -> Ints:
         """Fill `costs` with the rows from `start` on, and return which of them are exact."""
@@ -259,13 +256,9 @@ class DrawQuery(Query):
         tables = programs_of(compiled).spread_program, self._programs.ends
         if not lane_draw_costs(compiled.graph, *tables, batch, draws, held, costs):
             return False
-        too_dear = np.flatnonzero(costs[:, 0] == OVERFLOW)
-        if len(too_dear):
-            batch = self.part(start, stop)
-        for first in range(0, len(too_dear), _OVERFLOWS_AT_ONCE):  # So that Ctrl-C is heard.
-            rows = too_dear[first : first + _OVERFLOWS_AT_ONCE]
-            hands, exact = (take_rows(draws, rows), take_rows(held, rows)), costs[rows]
-            _solve_rows(self._programs, take_positions(batch, rows), *hands, exact, halt)
+        for rows, positions in self.overflows(start, costs, _OVERFLOWS_AT_ONCE):
+            (drawn, kept), exact = take_rows(rows, draws, held), costs[rows]
+            _solve_rows(self._programs, positions, drawn, kept, exact, halt)
             costs[rows] = exact
         return True
 

@@ -3,6 +3,7 @@
 A position whose open routes depend on a number of players that was left out is refused here.
 """
 
+from collections.abc import Iterator
 from typing import Any, NoReturn
 
 import numpy as np
@@ -13,9 +14,10 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE, MAX_SEATS, UNREACHABLE
+from fastttr._graph.blocks import OVERFLOW
 from fastttr._graph.twins import NO_DOUBT, first_doubt, has_few_players
 from fastttr._graph.weights import Batch, dearest_network, weigh_routes
-from fastttr._queries.position import Owners, Position, position_of
+from fastttr._queries.position import Position
 from fastttr._queries.rows import INT8, INT32, INT64, UINT8, Form, Rows, batch_size
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.threads import thread_count
@@ -81,15 +83,28 @@ class Query:
             rows.check(start, stop)
         return self.part(start, stop)
 
+    def refuse(self, start: int, stop: int) -> NoReturn:
+        """Name the value in these rows that a kernel refused."""
+        self.checked_part(start, stop)
+        raise FastTTRError("an input array was changed while it was being read")
+
+    def overflows(self, start: int, costs: Ints, step: int) -> Iterator[tuple[Ints, Batch]]:
+        """The rows of `costs` that did not fit a byte on the lanes, with their positions.
+
+        `costs` begins at row `start`. They come `step` at a time, so that Ctrl-C is heard.
+        """
+        too_dear = np.flatnonzero(costs[:, :1] == OVERFLOW)
+        if len(too_dear) == 0:
+            return
+        batch = self.part(start, start + len(costs))
+        for first in range(0, len(too_dear), step):
+            rows = too_dear[first : first + step]
+            owners, seats, prices = take_rows(rows, batch.owners, batch.seats, batch.prices)
+            yield rows, batch._replace(owners=owners, seats=seats, prices=prices)
+
     def shaped(self, result: Ints) -> Ints:
         """A result with the batch axis only if the input had one."""
         return result if self.batched else result[0, ...]
-
-    def refuse(self, start: int, stop: int) -> NoReturn:
-        """Name the value in these rows that a kernel refused."""
-        for rows in self._all:
-            rows.check(start, stop)
-        raise FastTTRError("an input array was changed while it was being read")
 
     def cars(self, row: int) -> Ints:
         """The cars that each route takes in one position: 0 if owned, negative if closed."""
@@ -211,19 +226,9 @@ def single_query(position: Position, weights: ArrayLike | None = None) -> Query:
     return query
 
 
-def position_weights(board: Board, owners: Owners | None, seat: int, players: int | None) -> Ints:
-    """The cars that each route takes in a single position."""
-    return single_query(position_of(board, owners, seat, players)).cars(0)
-
-
-def take_rows(rows: Ints, chosen: Ints) -> Ints:
-    """Some rows of a kernel's argument, unless its one row serves them all."""
-    return rows[chosen] if len(rows) > 1 else rows
-
-
-def take_positions(batch: Batch, chosen: Ints) -> Batch:
-    owners, seats = take_rows(batch.owners, chosen), take_rows(batch.seats, chosen)
-    return batch._replace(owners=owners, seats=seats, prices=take_rows(batch.prices, chosen))
+def take_rows(chosen: Ints, *arguments: Ints) -> list[Ints]:
+    """Some rows of each of a kernel's arguments, unless its one row serves them all."""
+    return [rows[chosen] if len(rows) > 1 else rows for rows in arguments]
 
 
 def is_lone(board: Board, owners: Any, player: Any, players: Any, threads: Any) -> bool:

@@ -38,7 +38,6 @@ from fastttr._queries.position import Owners, Position, position_of
 from fastttr._queries.rows import (
     INT32,
     INT64,
-    Rows,
     Tickets,
     as_ticket,
     deck_id,
@@ -215,10 +214,8 @@ def network_routes(
     >>> [str(usa.routes[i]) for i in np.flatnonzero(ttr.network_routes(usa, hand))]
     ['Denver–Santa Fe (2 gray)', 'El Paso–Santa Fe (2 gray)']
     """
-    position = position_of(board, owners, player, players)
-    held = _hands_of(position, tickets)
-    query = Query(position, held, weights=weights)
-    return _by_route(network_rows, np.bool_, query, held, 1, threads)
+    query = _HandQuery(position_of(board, owners, player, players), tickets, weights)
+    return query.networks(threads)
 
 
 def detour_costs(
@@ -258,12 +255,8 @@ def detour_costs(
     >>> int(ttr.detour_costs(usa, hand)[usa.route_id("Denver", "Santa Fe")])
     8
     """
-    position = position_of(board, owners, player, players)
-    held = _hands_of(position, tickets)
-    query = Query(position, held, weights=weights)
-    if position.players is None and twins_depend_on_players(board):
-        _require_players_for_claims(query, held, threads)
-    return _by_route(detour_rows, np.int32, query, held, _USUAL_ROUTES, threads)
+    query = _HandQuery(position_of(board, owners, player, players), tickets, weights)
+    return query.detours(threads)
 
 
 def _with_tickets(position: Position, given: Any) -> tuple[Board, Ints]:
@@ -323,19 +316,16 @@ def _exact_routes(query: Query, ids: Ints, cars: Ints, prices: Ints) -> Ints | N
     chosen = np.zeros((1, len(cars)), np.bool_)
     within_limit = []
 
-    def by_program(_start: int, _stop: int, halt: Ints) -> None:
-        free_prices = np.maximum(ranked, 1).astype(INT32)[np.newaxis]
-        batch = query.part(0, 1)._replace(prices=free_prices, fits_bytes=False)
-        within_limit.append(network_rows(programs, batch, ids[np.newaxis], chosen, halt) == NO_ROW)
+    def work(_start: int, _stop: int, halt: Ints) -> None:
+        if programs.trees.cells:
+            free_prices = np.maximum(ranked, 1).astype(INT32)[np.newaxis]
+            batch = query.part(0, 1)._replace(prices=free_prices, fits_bytes=False)
+            is_solved = network_rows(programs, batch, ids[np.newaxis], chosen, halt) == NO_ROW
+        else:
+            is_solved = exact_network(programs.graph, ranked, programs.ends, ids, chosen[0], halt)
+        within_limit.append(is_solved)
 
-    def by_endpoints(_start: int, _stop: int, halt: Ints) -> None:
-        graph, ends = programs.graph, programs.ends
-        within_limit.append(exact_network(graph, ranked, ends, ids, chosen[0], halt))
-
-    if programs.trees.cells:
-        run_rows(by_program, 1, effort_of(compiled, programs, len(ids), 0).worst)
-    else:
-        run_rows(by_endpoints, 1, _wide_seconds(compiled, len(ids)))
+    run_rows(work, 1, _network_effort(compiled, programs, len(ids)).worst)
     return np.flatnonzero(chosen[0] & (cars > 0)) if within_limit[0] else None
 
 
@@ -388,52 +378,49 @@ def _prefer_fewer_routes(compiled: Compiled, cars: Ints, prices: Ints) -> Ints:
     return prices
 
 
-def _hands_of(position: Position, tickets: Tickets | None) -> Rows:
-    if tickets is None and position.held is not None:
-        return position._hands()
-    return ticket_rows(position.board, tickets, "tickets")
+class _HandQuery(Query):
+    """A query with a hand of tickets for each position, and an answer for each route."""
 
+    def __init__(self, position: Position, tickets: Any, weights: ArrayLike | None) -> None:
+        if tickets is None and position.held is not None:
+            self.held = position._hands()
+        else:
+            self.held = ticket_rows(position.board, tickets, "tickets")
+        super().__init__(position, self.held, weights=weights)
 
-def _require_players_for_claims(query: Query, held: Rows, threads: int | None) -> None:
-    """Refuse if a claim of one of a network's routes might or might not leave its twin open."""
-    networks = _by_route(network_rows, np.bool_, query, held, 1, threads)
-    if query.count:
-        batch = query.part(0, query.count)
-        claimed = np.where(networks, np.int8(OTHER), batch.owners)
-        require_players(query.board, claimed, batch.seats, 0 if query.batched else None)
+    def networks(self, threads: int | None) -> NDArray[np.bool_]:
+        return self._run(network_rows, np.bool_, 1, threads)
 
+    def detours(self, threads: int | None) -> NDArray[np.int32]:
+        if self.position.players is None and twins_depend_on_players(self.board) and self.count:
+            # Refuse if a claim of one of a network's routes might or might not leave its twin open.
+            networks, batch = self.networks(threads), self.part(0, self.count)
+            claimed = np.where(networks, np.int8(OTHER), batch.owners)
+            require_players(self.board, claimed, batch.seats, 0 if self.batched else None)
+        return self._run(detour_rows, np.int32, _USUAL_ROUTES, threads)
 
-def _by_route(
-    fill: Callable[..., int],
-    dtype: Any,
-    query: Query,
-    held: Rows,
-    networks: int,
-    threads: int | None,
-) -> NDArray[Any]:
-    """Run a kernel that gives a value for each route, and solves about this many networks a row."""
-    compiled, tickets = query.board._compiled, most_tickets(held)
-    programs = programs_of(compiled).with_trees
-    result = new_rows((query.count, len(compiled.graph.routes)), dtype)
+    def _run(
+        self, fill: Callable[..., int], dtype: Any, networks: int, threads: int | None
+    ) -> Ints:
+        """`fill` is the kernel, which solves about this many networks a row."""
+        compiled = self.board._compiled
+        programs = programs_of(compiled).with_trees
+        result = new_rows((self.count, len(compiled.graph.routes)), dtype)
 
-    def work(start: int, stop: int, halt: Ints) -> None:
-        batch, hands = query.checked_part(start, stop), held.part(start, stop, INT64)
-        result[start:stop] = 0
-        refused = fill(programs, batch, hands, result[start:stop], halt)
-        if refused != NO_ROW and not halt[0]:
-            raise FastTTRError(
-                f"row {start + refused} has {limit_of(programs)}; "
-                "cheapest_network with allow_bound=True gives a good network"
-            )
+        def work(start: int, stop: int, halt: Ints) -> None:
+            batch, hands = self.checked_part(start, stop), self.held.part(start, stop, INT64)
+            result[start:stop] = 0
+            refused = fill(programs, batch, hands, result[start:stop], halt)
+            if refused != NO_ROW and not halt[0]:
+                raise FastTTRError(
+                    f"row {start + refused} has {limit_of(programs)}; "
+                    "cheapest_network with allow_bound=True gives a good network"
+                )
 
-    effort = effort_of(compiled, programs, tickets, 0)
-    if not programs.trees.cells:
-        seconds = _wide_seconds(compiled, tickets)
-        effort = Effort(seconds, seconds)
-    most_networks = 1 if networks == 1 else compiled.cities
-    usual, worst = effort.usual * networks, effort.worst * most_networks
-    run_rows(work, query.count, usual, threads, 2 * query.row_bytes, worst)
-    return query.shaped(result)
+        usual, worst = _network_effort(compiled, programs, most_tickets(self.held))
+        worst *= 1 if networks == 1 else compiled.cities
+        run_rows(work, self.count, usual * networks, threads, 2 * self.row_bytes, worst)
+        return self.shaped(result)
 
 
 # Which method a hand takes, roughly how long that is, and where its limit lies.
@@ -478,6 +465,14 @@ def effort_of(compiled: Compiled, programs: Programs, tickets: int, drawn: int) 
 
 def lane_effort(compiled: Compiled, tickets: int) -> Effort:
     seconds = (_merges(tickets) + 100) * _SECONDS_PER_VECTOR_STEP * compiled.cities / LANES
+    return Effort(seconds, seconds)
+
+
+def _network_effort(compiled: Compiled, programs: Programs, tickets: int) -> Effort:
+    """For a row whose routes are wanted too. Only a tree program can trace them on the lanes."""
+    if programs.trees.cells:
+        return effort_of(compiled, programs, tickets, 0)
+    seconds = _wide_seconds(compiled, tickets)
     return Effort(seconds, seconds)
 
 

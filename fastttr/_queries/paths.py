@@ -1,4 +1,4 @@
-"""Shortest paths: one with its routes, or the costs of many in many positions."""
+"""Shortest paths: the costs of many in many positions, one with its routes, or SciPy's matrix."""
 
 from __future__ import annotations
 
@@ -20,11 +20,11 @@ from fastttr._board.compiled import weighted_matrix
 from fastttr._board.constants import MAX_CITIES, UNREACHABLE
 from fastttr._board.names import City
 from fastttr._board.rows import check_rows
-from fastttr._graph.blocks import OVERFLOW, lane_ticket_costs, lone_ticket_costs
+from fastttr._graph.blocks import lane_ticket_costs, lone_ticket_costs
 from fastttr._graph.dijkstra import NO_ROUTE, nearest_pair, one_path, pair_costs
 from fastttr._graph.elimination import Elimination, Pairs, TicketProgram
 from fastttr._graph.programs import group_by_start, programs_of
-from fastttr._queries.inputs import Query, closes_twins, is_lone, single_query, take_positions
+from fastttr._queries.inputs import Query, closes_twins, is_lone, single_query
 from fastttr._queries.position import Owners, position_of
 from fastttr._queries.rows import INT32, UINT8
 from fastttr._runtime.compiler import direct
@@ -145,19 +145,15 @@ def distances(
     >>> ttr.distances(usa, [("Denver", "El Paso"), ("Boston", "Miami")]).tolist()
     [4, 12]
     """
-    compiled = require_board(board)._compiled
+    programs = programs_of(require_board(board)._compiled)
     if _counts_routes(by, weights):
         weights = np.ones(len(board.routes), UINT8)
     asked = _city_pairs(board, pairs)
     query = Query(position_of(board, owners, player, players), weights=weights)
     program = None
-    is_worthwhile = (
-        query.count >= _ROWS_WORTH_A_PROGRAM and len(asked.cities) <= _MOST_PAIRS_ON_LANES
-    )
-    if is_worthwhile and programs_of(compiled).elimination:
-        program = _program_for(
-            programs_of(compiled).elimination, asked.cities.tobytes(), asked.first.tobytes()
-        )
+    is_worth_it = query.count >= _ROWS_WORTH_A_PROGRAM and len(asked.cities) <= _MOST_PAIRS_ON_LANES
+    if is_worth_it and programs.elimination:
+        program = _program_for(programs.elimination, asked.cities.tobytes(), asked.first.tobytes())
     return _pair_table(group_by_start(asked), len(asked.first) - 1, program, query, threads)
 
 
@@ -235,18 +231,12 @@ def _pair_table(
         batch = query.part(start, stop, UINT8)
         if not lane_ticket_costs(graph, program, batch, costs[start:stop]):
             query.refuse(start, stop)
-        if not batch.fits_bytes:
-            redo_overflows(start, stop, halt)
-
-    def redo_overflows(start: int, stop: int, halt: Ints) -> None:
-        rows = np.flatnonzero(costs[start:stop, :1] == OVERFLOW)
-        if len(rows) == 0:
+        if batch.fits_bytes:
             return
-        batch, step = query.part(start, stop), int(_SECONDS_FOR_OVERFLOWS / search_seconds) + 1
-        for first in range(0, len(rows), step):  # A few at a time, so that Ctrl-C is heard.
-            chosen = rows[first : first + step]
+        step = int(_SECONDS_FOR_OVERFLOWS / search_seconds) + 1
+        for chosen, positions in query.overflows(start, costs[start:stop], step):
             exact = np.empty((len(chosen), columns), np.int32)
-            pair_costs(graph, pairs, take_positions(batch, chosen), exact, halt)
+            pair_costs(graph, pairs, positions, exact, halt)
             costs[start + chosen] = exact
 
     if program and program.cell_bytes:
@@ -347,41 +337,24 @@ def shortest_path(
     Denver – Santa Fe – El Paso (4 cars, 2 routes to claim)
     """
     query = single_query(position_of(board, owners, player, players), weights)
-    starts, ends, cars = board._ids_at(city_a), board._ids_at(city_b), query.cars(0)
-    by_routes = _counts_routes(by, weights)
-    return _path_between(board, cars, starts, ends, by_routes, query.priced(0, cars))
-
-
-def _path_between(
-    board: Board,
-    weights: Ints,
-    start: ArrayLike,
-    end: ArrayLike,
-    by_routes: bool,
-    prices: Ints | None = None,
-) -> Path:
-    """`shortest_path`, for the cars, and any other prices, of a position.
-
-    Each end is a checked city id, or several of which any will do.
-    """
-    prices = weights if prices is None else prices
+    starts, ends = (np.array(board._ids_at(place), INT32) for place in (city_a, city_b))
+    cars, by_routes = query.cars(0), _counts_routes(by, weights)
+    prices = query.priced(0, cars)
     # One weight holds both measures, the main one above any possible total of the other.
-    both = weights + UNREACHABLE if by_routes else prices * MAX_CITIES + 1
-    backwards = np.empty(len(board.cities), np.int32)
-    graph, ranked = board._compiled.graph, np.where(weights > 0, both, weights)
-    starts, ends = np.array(start, INT32, ndmin=1), np.array(end, INT32, ndmin=1)
+    both = cars + UNREACHABLE if by_routes else prices * MAX_CITIES + 1
+    graph, ranked = board._compiled.graph, np.where(cars > 0, both, cars)
     first, last = starts.item(0), ends.item(0)
     if len(starts) > 1 or len(ends) > 1:
         first, last = nearest_pair(graph, ranked, starts, ends)
+    backwards = np.empty(len(board.cities), np.int32)
     count = one_path(graph, ranked, first, last, backwards)
     if count == NO_ROUTE:
         return Path(UNREACHABLE, UNREACHABLE, (), (), ())
     routes = backwards[:count][::-1].tolist()
     cities = cities_along(board, first, routes)
-    to_claim = tuple(route for route in routes if weights[route])
-    cars = int(weights[routes].sum())
+    to_claim = tuple(route for route in routes if cars[route])
     cost = len(to_claim) if by_routes else int(prices[routes].sum())
-    return Path(cost, cars, cities, tuple(routes), to_claim)
+    return Path(cost, int(cars[routes].sum()), cities, tuple(routes), to_claim)
 
 
 def cities_along(board: Board, start: int, routes: list[int]) -> tuple[City, ...]:

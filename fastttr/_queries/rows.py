@@ -228,8 +228,7 @@ def deck_id(board: Board, given: Any, taken: Collection[Any] = ()) -> int | None
     """The id of a ticket, if the deck has it. Of equal copies, one that is not `taken` is best."""
     ticket = as_ticket(given)
     try:
-        between = board._tickets_between(ticket.city_a, ticket.city_b)
-        copies = [i for i in between if _is_copy(board, ticket, board.tickets[i])]
+        copies = copies_of(board, ticket)
     except FastTTRError:
         return None  # It names a place of another board.
     for i in copies:
@@ -239,17 +238,21 @@ def deck_id(board: Board, given: Any, taken: Collection[Any] = ()) -> int | None
     return copies[0] if copies else None
 
 
-def _is_copy(board: Board, ticket: Ticket, card: Ticket) -> bool:
-    """Whether a card of the deck is this ticket, which may leave out its points."""
-    if ticket is card:
-        return True
+def copies_of(board: Board, ticket: Ticket) -> list[int]:
+    """The ids of the deck's cards that are this ticket, which may leave out its points."""
+    deck, between = board.tickets, board._tickets_between(ticket.city_a, ticket.city_b)
     if not hasattr(ticket, "points"):
-        return len(places_of(card)) == 1
+        return [i for i in between if len(places_of(deck[i])) == 1]
+    return [i for i in between if deck[i] is ticket or are_alike(board, deck[i], ticket)]
 
-    def choices(of: Ticket) -> set[Any]:
-        return {(frozenset(map(board._place, ends)), points) for *ends, points in of.choices}
 
-    return choices(ticket) == choices(card)
+def are_alike(board: Board, one: Ticket, other: Ticket) -> bool:
+    """Whether two tickets have the same choices, however their places are spelt and ordered."""
+
+    def choices(ticket: Ticket) -> set[Any]:
+        return {(frozenset(map(board._place, ends)), points) for *ends, points in ticket.choices}
+
+    return choices(one) == choices(other)
 
 
 def most_tickets(hands: Rows) -> int:

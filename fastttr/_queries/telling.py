@@ -4,9 +4,10 @@ A view is immutable, so a fact that is refused changes nothing. "I" am the playe
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -44,7 +45,8 @@ from fastttr._board.passengers import (
     require_passengers,
 )
 from fastttr._board.pieces import Ticket, kind_of
-from fastttr._board.rows import RowError, check_rows, check_ticket, fields_of
+from fastttr._board.rows import check_rows, check_ticket, fields_of
+from fastttr._queries.rows import copies_of
 from fastttr._queries.view import (
     COUNTERS,
     FORMAT,
@@ -60,6 +62,7 @@ from fastttr._queries.view import (
     Tunnel,
     View,
     Waiting,
+    is_opening_in,
 )
 
 T = TypeVar("T")
@@ -89,43 +92,16 @@ class AmbiguousRouteError(FastTTRError):
     routes: tuple[int, ...] = ()
 
 
-class Reading(NamedTuple):
-    view: View
-    pile: list[int] | None
-    """The order of an advisor's own pile, top last, if the position has one."""
-    seed: Any
-    paid: Any
-    """These two are for the advisor to check."""
-
-
-def read_position(board: Board, position: object) -> Reading:
-    """The one reader of a view's JSON form, in any format, and of a dict written by hand."""
-    values = position_fields(board, position)
-    seat = 0 if values["seat"] is None else values["seat"]
-    view = new_view(board, values["players"], values["names"], seat)
-    view = _read_routes(view, values["routes"])
-    view = _read_stations(view, values["stations"])
-    view = _read_tickets(view, values)
-    view, pile = _read_pile(view, values)
-    view = _named("cards", with_cards, view, values["cards"])
-    view = _read_passengers(view, values["passengers"])
-    view = with_face_up(view, values["face_up"])
-    view = _read_numbers(_read_unlisted(view, values), values)
-    return Reading(_read_details(view, values), pile, values["seed"], values["paid"])
-
-
-def position_fields(board: Board, position: object) -> dict[str, Any]:
-    """A value for each key, from a position that names this board or none."""
-    require_board(board)
-    if isinstance(position, View):
-        position = position.to_dict()
-    if not isinstance(position, Mapping):
-        raise FastTTRError(f"a position must be a View or a dict, not {quoted(position)}")
-    if position.get("format") is not None:
-        stored_fields(position, "position", FORMAT, ())
-    if position.get("board") is not None:
-        require_same_board(board, position["board"])
-    return fields_of(position, _KEYS)
+@contextmanager
+def errors_in(where: str) -> Iterator[None]:
+    """Begin the message of any error with the part of the input that it is about."""
+    try:
+        yield
+    except AmbiguousRouteError as error:
+        error.args = (f"{where}: {error}",)
+        raise
+    except FastTTRError as error:
+        raise FastTTRError(f"{where}: {error}") from None
 
 
 def new_view(board: Board, players: Any, names: Any, seat: Any) -> View:
@@ -324,11 +300,6 @@ def is_named_from(ticket: Ticket, start: City) -> bool:
     return not ticket._choices or ticket.city_a == start
 
 
-def face_of(ticket: Ticket) -> frozenset[Any]:
-    """What is printed on a ticket. It is equal for copies, whatever the order of their places."""
-    return frozenset((frozenset((a, b)), points) for a, b, points in ticket.choices)
-
-
 def _free_copy(view: View, given: Any, drawn: Sequence[SeenTicket]) -> SeenTicket:
     """The ticket that a user names: a copy from the deck that nobody holds, or one of their own."""
     board, held = view.board, view._held
@@ -340,8 +311,7 @@ def _free_copy(view: View, given: Any, drawn: Sequence[SeenTicket]) -> SeenTicke
         return next((view._subject(seat, "already hold") for seat in holders), None)
 
     ticket = read_ticket(board, given)
-    face, ids = face_of(ticket), board._tickets_between(ticket.city_a, ticket.city_b)
-    copies = [SeenTicket._of(board.tickets[i], i) for i in ids if face_of(board.tickets[i]) == face]
+    copies = [SeenTicket._of(board.tickets[i], i) for i in copies_of(board, ticket)]
     if isinstance(given, int | np.integer):
         copies.sort(key=lambda seen: seen.id != given)
     if not copies:
@@ -366,7 +336,37 @@ def _picked_up(view: View, tickets: Iterable[SeenTicket]) -> View:
     )
 
 
-# Reading the parts of a position.
+# Reading a position: a view's JSON form, in any format, or a dict written by hand.
+
+
+def position_fields(board: Board, position: object) -> dict[str, Any]:
+    """A value for each key, from a position that names this board or none."""
+    require_board(board)
+    if isinstance(position, View):
+        position = position.to_dict()
+    if not isinstance(position, Mapping):
+        raise FastTTRError(f"a position must be a View or a dict, not {quoted(position)}")
+    if position.get("format") is not None:
+        stored_fields(position, "position", FORMAT, ())
+    if position.get("board") is not None:
+        require_same_board(board, position["board"])
+    return fields_of(position, _KEYS)
+
+
+def read_fields(board: Board, values: dict[str, Any]) -> tuple[View, list[int] | None]:
+    """The view of some `position_fields`, and any order of an advisor's own pile, top last."""
+    seat = 0 if values["seat"] is None else values["seat"]
+    view = new_view(board, values["players"], values["names"], seat)
+    view = _read_routes(view, values["routes"])
+    view = _read_stations(view, values["stations"])
+    view = _read_tickets(view, values)
+    view, pile = _read_pile(view, values)
+    with errors_in("cards"):
+        view = with_cards(view, values["cards"])
+    view = _read_passengers(view, values["passengers"])
+    view = with_face_up(view, values["face_up"])
+    view = _read_numbers(view, values)
+    return _read_details(view, values), pile
 
 
 def _read_routes(view: View, given: Any) -> View:
@@ -375,12 +375,10 @@ def _read_routes(view: View, given: Any) -> View:
     order = sorted(
         range(len(rows)), key=lambda i: (rows[i]["id"] is None, rows[i]["color"] is None)
     )
-
-    def claim(view: View, row: dict[str, Any]) -> View:
-        owner = view._owner_of(row["player"])
-        return with_route(view, _route_named(view, row, owner), owner)
-
-    view = _replayed(view, "routes", rows, claim, order)
+    for i in order:
+        with errors_in(f"routes[{i}]"):
+            owner = view._owner_of(rows[i]["player"])
+            view = with_route(view, _route_named(view, rows[i], owner), owner)
     by_row = dict(zip(order, view.routes, strict=True))
     return replace(view, routes=tuple(by_row[i] for i in range(len(rows))))
 
@@ -389,28 +387,26 @@ def _read_stations(view: View, given: Any) -> View:
     def fields(row: Any) -> dict[str, Any]:
         return fields_of([row] if isinstance(row, str) else row, ("city", "player"))
 
-    def build(view: View, row: dict[str, Any]) -> View:
-        return with_station(view, row["city"], view._owner_of(row["player"]))
-
-    return _replayed(view, "stations", _rows("stations", _pairs(given), fields), build)
+    for i, row in enumerate(_rows("stations", _pairs(given), fields)):
+        with errors_in(f"stations[{i}]"):
+            view = with_station(view, row["city"], view._owner_of(row["player"]))
+    return view
 
 
 def _read_tickets(view: View, values: dict[str, Any]) -> View:
-    board = view.board
-
-    def hold(view: View, row: dict[str, Any]) -> View:
-        return with_ticket(view, _ticket_named(board, row), view._seat_of(row["player"]))
-
     def offered(row: Any) -> Any:
-        return _ticket_named(board, _ticket_fields(row, _TICKET_KEYS))
+        return _ticket_named(view.board, _ticket_fields(row, _TICKET_KEYS))
 
     if values["tickets"] is not None:
-        rows = _rows("tickets", values["tickets"], lambda row: _ticket_fields(row, _HELD_KEYS))
-        view = _replayed(replace(view, tickets=()), "tickets", rows, hold)
+        view = replace(view, tickets=())
+    held = _rows("tickets", values["tickets"], lambda row: _ticket_fields(row, _HELD_KEYS))
+    for i, row in enumerate(held):
+        with errors_in(f"tickets[{i}]"):
+            view = with_ticket(view, _ticket_named(view.board, row), view._seat_of(row["player"]))
     offer = _rows("offer", values["offer"], offered)
     opening, phase = values["is_opening"], _phase(values["phase"])
     if opening is None and phase is not None:
-        opening = phase == "opening mix" or (phase == "opening" and bool(offer))
+        opening = is_opening_in(phase, offer)
     elif opening is None:
         opening = view.is_opening and not view._laid[view.seat]
     view = replace(view, is_opening=yes_or_no(opening, "is_opening"), phase=phase)
@@ -456,16 +452,14 @@ def _migrated(
     deck, unseen = view.board.tickets, set(view._unseen)
     was_returned = set(_ids("returned", values["returned"], len(deck)))
     # Equal copies of a ticket may have swapped ids on the way, so the pile is matched by value.
-    free: dict[Any, list[int]] = {}
-    for i in sorted(unseen - set(stored), reverse=True):
-        free.setdefault(face_of(deck[i]), []).append(i)
-    fault = FastTTRError("pile holds a ticket twice, or one that is in a hand")
-    try:
-        pile = [i if i in unseen else free[face_of(deck[i])].pop() for i in stored]
-    except (KeyError, IndexError):
-        raise fault from None
-    if len(set(pile)) < len(pile):
-        raise fault
+    free, pile = unseen - set(stored), []
+    for i in stored:
+        if i not in unseen:
+            i = min(free.intersection(copies_of(view.board, deck[i])), default=i)
+            free.discard(i)
+        pile.append(i)
+    if len(unseen.intersection(pile)) < len(pile):
+        raise FastTTRError("pile holds a ticket twice, or one that is in a hand")
     under = [new for old, new in zip(stored, pile, strict=True) if old in was_returned]
     # Some saves have a long ticket under the pile, where the rules never put one.
     gone = {i for i in under if deck[i].long and not view.board.rules.mixed_tickets}
@@ -481,18 +475,16 @@ def _read_passengers(view: View, given: Any) -> View:
         return view
     require_passengers(view.board)
     taken = _by_seat(view, "passengers", given, lambda _, colors: passenger_colors(colors))
-    _named("passengers", check_supply, view.board, [c for colors in taken for c in colors or ()])
+    with errors_in("passengers"):
+        check_supply(view.board, [color for colors in taken for color in colors or ()])
     return replace(view, passengers=tuple(named_passengers(colors or ()) for colors in taken))
-
-
-def _read_unlisted(view: View, values: dict[str, Any]) -> View:
-    left, given = view._trains_left(view.seat), values["unlisted_trains"]
-    unlisted = 0 if given is None else whole_number(given, "unlisted_trains", -UNREACHABLE, left)
-    return with_trains(view, left - unlisted, values["their_trains"])
 
 
 def _read_numbers(view: View, values: dict[str, Any]) -> View:
     """Whether the counts add up is left to a game, which has to deal them."""
+    mine, given = view._trains_left(view.seat), values["unlisted_trains"]
+    unlisted = 0 if given is None else whole_number(given, "unlisted_trains", -UNREACHABLE, mine)
+    view = with_trains(view, mine - unlisted, values["their_trains"])
     changes: dict[str, Any] = {
         key: _number(values[key], key) for key in ("turns_left", *COUNTERS, *LONG_COUNTERS)
     }
@@ -515,24 +507,24 @@ def _read_numbers(view: View, values: dict[str, Any]) -> View:
     for key, read in readers.items():
         if values[key] is not None:
             changes[key] = _by_seat(view, key, values[key], read)
-    if values["current_player"] is not None:
+    if (player := values["current_player"]) is not None:
         last = (view.players or MAX_SEATS) - 1
-        changes["current_player"] = whole_number(
-            values["current_player"], "current_player", 0, last
-        )
+        changes["current_player"] = whole_number(player, "current_player", 0, last)
     return replace(view, **changes)
 
 
 def _read_details(view: View, values: dict[str, Any]) -> View:
     view = replace(view, turned=_card_names("turned", values["turned"], TUNNEL_CARDS))
-    changes: dict[str, Any] = {}
-    if values["discards"] is not None:
-        changes["discards"] = named_cards(_named("discards", hand_of, values["discards"]))
-    if values["tunnel"] is not None:
-        changes["tunnel"] = _named("tunnel", _tunnel, view, values["tunnel"])
-    if values["claiming"] is not None:
-        changes["claiming"] = _named("claiming", _claiming, view, values["claiming"])
-    return with_waiting(replace(view, **changes), values["waiting"])
+    readers: dict[str, Callable[[Any], Any]] = {
+        "discards": lambda cards: named_cards(hand_of(cards)),
+        "tunnel": lambda given: _tunnel(view, given),
+        "claiming": lambda given: _claiming(view, given),
+    }
+    for key, read in readers.items():
+        if values[key] is not None:
+            with errors_in(key):
+                view = replace(view, **{key: read(values[key])})
+    return with_waiting(view, values["waiting"])
 
 
 def _phase(name: Any) -> str | None:
@@ -627,8 +619,7 @@ def _deck_copies(board: Board, fields: dict[str, Any]) -> list[int]:
     """The ids of the deck's tickets that a ticket's row can mean. There is at least one."""
     ends, ids = (fields["city_a"], fields["city_b"]), list(range(len(board.tickets)))
     if fields["choices"] is not None:
-        face = face_of(check_ticket({"choices": fields["choices"]}, board._place))
-        ids = [i for i in ids if face_of(board.tickets[i]) == face]
+        ids = copies_of(board, check_ticket({"choices": fields["choices"]}, board._place))
     if ends[0] is not None or (fields["id"] is None and fields["choices"] is None):
         board.ticket_id(*ends)  # It refuses a ticket that is not in the deck.
         between = set(board._tickets_between(*ends))
@@ -653,25 +644,6 @@ def _points_named(board: Board, ticket: Ticket, ends: tuple[Any, Any]) -> set[in
     return {ticket.points, *(points for a, b, points in ticket.choices if {a, b} == named)}
 
 
-def _replayed(
-    view: View,
-    key: str,
-    rows: list[dict[str, Any]],
-    move: Callable[[View, dict[str, Any]], View],
-    order: list[int] | None = None,
-) -> View:
-    """Make a move for each row, and say which row it was if one fails."""
-    for i in range(len(rows)) if order is None else order:
-        try:
-            view = move(view, rows[i])
-        except AmbiguousRouteError as error:
-            error.args = (f"{key}[{i}]: {error}",)
-            raise
-        except FastTTRError as error:
-            raise RowError(key, i, str(error)) from None
-    return view
-
-
 def _rows(key: str, given: Any, read: Callable[[Any], T]) -> list[T]:
     return check_rows(key, () if given is None else given, read, MAX_ROUTES)
 
@@ -686,10 +658,11 @@ def _by_seat(view: View, key: str, given: Any, read: Callable[[int, Any], Any]) 
     """A list may stop short of the last seats."""
     items = _listed(key, given, lambda item: item, view.players or MAX_SEATS)
     items += [None] * ((view.players or 0) - len(items))
-    return tuple(
-        None if item is None else _named(f"{key}[{seat}]", read, seat, item)
-        for seat, item in enumerate(items)
-    )
+    for seat, item in enumerate(items):
+        if item is not None:
+            with errors_in(f"{key}[{seat}]"):
+                items[seat] = read(seat, item)
+    return tuple(items)
 
 
 def _pairs(given: Any) -> Any:
@@ -707,10 +680,3 @@ def _card_names(key: str, given: Any, limit: int) -> tuple[str, ...]:
 
 def _number(given: Any, name: str) -> int | None:
     return None if given is None else whole_number(given, name, 0, _LARGEST)
-
-
-def _named(where: str, read: Callable[..., T], *arguments: Any) -> T:
-    try:
-        return read(*arguments)
-    except FastTTRError as error:
-        raise FastTTRError(f"{where}: {error}") from None

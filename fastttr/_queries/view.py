@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import InitVar, dataclass, field, fields, replace
+from collections.abc import Iterable, Mapping, Sized
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Self, TypeAlias
 
@@ -354,15 +354,6 @@ class View(Result):
     _words: Ints | None = field(default=None, init=False, repr=False, compare=False)
     """The VIEW record that a game's view was read from."""
 
-    must_keep: InitVar[int | None] = None
-    names: InitVar[Any] = None
-
-    def __post_init__(self, must_keep: int | None, names: Any) -> None:
-        if must_keep is not None:
-            object.__setattr__(self, "keep_at_least", must_keep)
-        if names is not None:
-            object.__setattr__(self, "_names", names)
-
     @staticmethod
     def from_dict(board: Board, position: View | Mapping[str, Any], /) -> View:
         """The view of a position that is written out as a dict.
@@ -406,9 +397,9 @@ class View(Result):
         >>> ttr.View.from_dict(usa, view.to_dict()) == view
         True
         """
-        from fastttr._queries.telling import read_position
+        from fastttr._queries.telling import position_fields, read_fields
 
-        return read_position(board, position).view
+        return read_fields(board, position_fields(board, position))[0]
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values, which `from_dict` takes back.
@@ -430,6 +421,10 @@ class View(Result):
         >>> view.position().player
         1
         """
+
+        def by_seat(counts: Iterable[int | None] | None) -> list[int] | None:
+            return None if counts is None or not self.players else _padded(counts, self.players)
+
         row = self.face_up
         are_named = self.board.passengers and self.players and not self._unknown_passengers
         return Position(
@@ -442,9 +437,9 @@ class View(Result):
             cards=None if self.cards is None else hand_of(self.cards),
             face_up=None if row is None else _padded(map(CARD_NAMES.index, row), ROW),
             station_owners=self._station_owners,
-            seat_trains=self._padded_by_seat(self._known_trains),
-            card_counts=self._padded_by_seat(self.card_counts),
-            ticket_counts=self._padded_by_seat(self.ticket_counts),
+            seat_trains=by_seat(self._known_trains),
+            card_counts=by_seat(self.card_counts),
+            ticket_counts=by_seat(self.ticket_counts),
             offer=_as_given(self.offer),
             passengers=self._passenger_counts() if are_named else None,
         )
@@ -519,7 +514,7 @@ class View(Result):
         """The number of players or, if that is unknown, of the seats heard of so far."""
         if self.players:
             return self.players
-        heard = [owner for _, owner in (*self._claims, *self._built) if owner != OTHER]
+        heard = [owner for owner in self._builders if owner != OTHER]
         heard += [seat for seat, _ in self.their_tickets]
         heard += [seat for seat, taken in enumerate(self.passengers or ()) if taken]
         heard += [*self._told(self.card_counts), *self._told(self.ticket_counts)]
@@ -586,6 +581,11 @@ class View(Result):
     def _built(self) -> list[tuple[int, int]]:
         """A (city's id, owner) pair for each station."""
         return [(self.board.city_id(station.city), station.player) for station in self.stations]
+
+    @property
+    def _builders(self) -> list[int]:
+        """The owner of each route and station that is built."""
+        return [route.player for route in self.routes] + [each.player for each in self.stations]
 
     @cached_property
     def _owners(self) -> Ints:
@@ -740,12 +740,14 @@ class View(Result):
         named = sum(sum(taken.values()) for taken in self.passengers or ())
         return unnamed_passengers(self.board, self._claims, named)
 
-    def _padded_by_seat(self, counts: Iterable[int | None] | None) -> list[int] | None:
-        return None if counts is None or not self.players else _padded(counts, self.players)
-
 
 KEYS = tuple(f.name for f in fields(View) if f.name[0] != "_" and f.name != "their_tickets")
 """Of the JSON form, beside "format"."""
+
+
+def is_opening_in(phase: str, offer: Sized) -> bool:
+    """Whether a seat with this offer has its opening choice still to come."""
+    return phase == "opening mix" or (phase == "opening" and len(offer) > 0)
 
 
 def _as_given(tickets: Iterable[SeenTicket] | None) -> list[int | Ticket] | None:

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 import fastttr as ttr
+from fastttr._advice.guesses import start_from
 from fastttr._advice.spending import payments
-from fastttr._advice.start import start_from
 from fastttr._board.cards import hand_of, named_cards
 from fastttr._queries.telling import with_waiting
 from fastttr._rules.cards import check_payment

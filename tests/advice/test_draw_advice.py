@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 
 import fastttr as ttr
-from fastttr._advice import forecasts
+from fastttr._advice import offers
 from fastttr._advice.forecasts import _playout_for
-from fastttr._advice.start import start_from
+from fastttr._advice.guesses import start_from
 from fastttr._bots.search.rollouts import MEMORY
 from fastttr._cli.main import main
 from fastttr._game.actions import KEEP
@@ -128,7 +128,7 @@ def test_the_default_is_repeatable_and_the_leaders_get_most_deals(europe):
 
 
 def test_no_game_is_played_until_the_advice_is_read_nor_for_zero_deals(usa, monkeypatch):
-    monkeypatch.delattr(forecasts, "forecast_keeps")
+    monkeypatch.delattr(offers, "forecast_keeps")
     advisor = ttr.Advisor(usa, 2)
     assert len(advisor.draw().options) == 4
     offer = advisor.offer([DONE, FAR, NEAR], deals=0)

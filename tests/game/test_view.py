@@ -9,7 +9,7 @@ import tracemalloc
 import pytest
 
 import fastttr as ttr
-from fastttr._advice.start import start_from
+from fastttr._advice.guesses import start_from
 
 TICKETS = [("Paris", "Wien"), ("Berlin", "Roma"), ("Budapest", "Sofia")]
 
