@@ -47,6 +47,11 @@ def legal_actions(board: BoardRecord, view: ViewRecord) -> NDArray[np.int32]:
     -------
     ndarray of int32, [actions]
 
+    Raises
+    ------
+    FastTTRError
+        If the view is of another board, deck, rules or number of players.
+
     Examples
     --------
     >>> board = jit.board_record(ttr.load_board("usa"), 2)
@@ -63,16 +68,7 @@ def legal_actions(board: BoardRecord, view: ViewRecord) -> NDArray[np.int32]:
 def is_legal(board: BoardRecord, view: ViewRecord, action: int) -> bool:
     """Whether this seat may play an action now.
 
-    Parameters
-    ----------
-    board, view : record
-        As a bot is given them.
-    action : int
-        Any integer.
-
-    Returns
-    -------
-    bool
+    `action` may be any integer. `board` and `view` are as for `jit.legal_actions`.
 
     Examples
     --------
@@ -118,21 +114,7 @@ def random_below(stream: Ints, count: int) -> int:
 def random_action(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     """A legal action, each as likely as any other; NO_ACTION unless it is this seat's move.
 
-    Parameters
-    ----------
-    board, view : record
-        As a bot is given them.
-    stream : ndarray of uint64, [1]
-        The bot's random numbers. It moves on.
-
-    Returns
-    -------
-    int
-
-    Raises
-    ------
-    FastTTRError
-        If the stream is empty.
+    `board` and `view` are as for `jit.legal_actions`. `stream` is as for `jit.random_below`.
 
     Examples
     --------
@@ -143,9 +125,9 @@ def random_action(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
     """
     if len(stream) == 0:
         raise FastTTRError("a stream is a uint64 array of one element")
-    return (
-        any_action(board, view.table, view.mine, stream) if _is_to_play(board, view) else NO_ACTION
-    )
+    if not _is_to_play(board, view):
+        return NO_ACTION
+    return any_action(board, view.table, view.mine, stream)
 
 
 @exported
@@ -157,15 +139,8 @@ def special_action(board: BoardRecord, view: ViewRecord) -> int:
     PASSENGER it takes the colour that should gain most. In OPENING_MIX it asks for half long
     tickets, and in MIX for as few as it can.
 
-    Parameters
-    ----------
-    board, view : record
-        As a bot is given them.
-
-    Returns
-    -------
-    int
-        A legal action. NO_ACTION in any other phase, or unless it is this seat's move.
+    It is legal, or else NO_ACTION: in any other phase, or unless it is this seat's move. `board`
+    and `view` are as for `jit.legal_actions`.
 
     Examples
     --------
@@ -191,20 +166,7 @@ def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
 
     If only sets of any cards can pay, it is the claim with sets, which leads to the PAYING phase.
 
-    Parameters
-    ----------
-    board, view : record
-        As a bot is given them.
-    route : int
-
-    Returns
-    -------
-    int
-
-    Raises
-    ------
-    FastTTRError
-        If the board has no such route.
+    `board` and `view` are as for `jit.legal_actions`. `route` is as for `jit.claim_action`.
 
     Examples
     --------

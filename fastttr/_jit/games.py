@@ -13,20 +13,12 @@ from numba.extending import overload
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError
 from fastttr._board.board import Board
 from fastttr._game.entries import score_state, tally_for
-from fastttr._game.game import Game
+from fastttr._game.game import Game, require_game
 from fastttr._game.hands import evidence_in
-from fastttr._game.layout import (
-    BOARD,
-    OVER,
-    STATE,
-    VIEW,
-    BoardRecord,
-    StateRecord,
-    ViewRecord,
-)
+from fastttr._game.layout import BOARD, OVER, STATE, VIEW, BoardRecord, StateRecord, ViewRecord
 from fastttr._game.legal import is_legal
 from fastttr._game.sampling import complete_view
 from fastttr._game.setup import board_words
@@ -37,14 +29,7 @@ from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, exported, inner, kernel
-from fastttr._runtime.records import (
-    Record,
-    copy_record,
-    dtype_of,
-    field,
-    new_words,
-    record_of,
-)
+from fastttr._runtime.records import Record, copy_record, dtype_of, field, new_words, record_of
 
 
 class _GameRecord(Record):
@@ -111,8 +96,7 @@ def from_game(game: Game) -> GameArray:
     >>> jit.is_over(jit.from_game(ttr.Game(usa, 2, seed=0)))
     False
     """
-    if not isinstance(game, Game):
-        raise FastTTRError(f"expected a Game, not {quoted(game)}")
+    require_game(game)
     array = new_game(board_record(game.board, game.players), 0)
     array["state"] = record_of(game._state, STATE)
     return array
@@ -205,19 +189,7 @@ def new_stream(seed: int) -> Ints:
 def copy_game(game: GameArray) -> GameArray:
     """A copy of a game, to play on by itself.
 
-    Parameters
-    ----------
-    game : array
-        From `new_game`, `from_game`, `copy_game` or `redeal`.
-
-    Returns
-    -------
-    array
-
-    Raises
-    ------
-    FastTTRError
-        If `game` is not a game.
+    `game` is as for `jit.step`.
 
     Examples
     --------
@@ -276,19 +248,7 @@ def redeal(board: BoardRecord, view: ViewRecord, seed: int) -> GameArray:
 def current_player(game: GameArray) -> int:
     """The seat that acts next.
 
-    Parameters
-    ----------
-    game : array
-        From `new_game`, `from_game`, `copy_game` or `redeal`.
-
-    Returns
-    -------
-    int
-
-    Raises
-    ------
-    FastTTRError
-        If `game` is not a game.
+    `game` is as for `jit.step`.
 
     Examples
     --------
@@ -305,19 +265,7 @@ def current_player(game: GameArray) -> int:
 def is_over(game: GameArray) -> bool:
     """Whether the game has ended.
 
-    Parameters
-    ----------
-    game : array
-        From `new_game`, `from_game`, `copy_game` or `redeal`.
-
-    Returns
-    -------
-    bool
-
-    Raises
-    ------
-    FastTTRError
-        If `game` is not a game.
+    `game` is as for `jit.step`.
 
     Examples
     --------
@@ -346,7 +294,8 @@ def step(board: BoardRecord, game: GameArray, action: int) -> None:
     Raises
     ------
     FastTTRError
-        If the action is not legal now. The game is then unchanged.
+        If `game` is not a game, or is of another board, deck, rules or number of players. Also if
+        the action is not legal now. The game is then unchanged.
 
     Examples
     --------
@@ -366,23 +315,9 @@ def step(board: BoardRecord, game: GameArray, action: int) -> None:
 @exported
 @kernel
 def scores(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
-    """Each seat's score, with bonuses, if the game ended now.
+    """Each seat's score, with bonuses, if the game ended now: int64[players].
 
-    Parameters
-    ----------
-    board : record
-        From `board_record`.
-    game : array
-        From `new_game`, `from_game`, `copy_game` or `redeal`.
-
-    Returns
-    -------
-    int64[players]
-
-    Raises
-    ------
-    FastTTRError
-        If the game is of another board, deck, rules or number of players.
+    `board` and `game` are as for `jit.step`.
 
     Examples
     --------
@@ -398,23 +333,9 @@ def scores(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
 @exported
 @kernel
 def places(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
-    """Each seat's place after tie-breaks, if the game ended now. A winner has 1.
+    """Each seat's place after tie-breaks, if the game ended now: int64[players]. A winner has 1.
 
-    Parameters
-    ----------
-    board : record
-        From `board_record`.
-    game : array
-        From `new_game`, `from_game`, `copy_game` or `redeal`.
-
-    Returns
-    -------
-    int64[players]
-
-    Raises
-    ------
-    FastTTRError
-        If the game is of another board, deck, rules or number of players.
+    `board` and `game` are as for `jit.step`.
 
     Examples
     --------
@@ -429,22 +350,10 @@ def places(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
 
 @kernel
 def passengers(game: GameArray) -> NDArray[np.int8]:
-    """The passengers that each seat has taken, as `Game.passengers` gives them.
+    """The passengers that each seat has taken, as `Game.passengers` gives them: int8[players, 6].
 
-    Parameters
-    ----------
-    game : array
-        From `new_game`, `from_game`, `copy_game` or `redeal`.
-
-    Returns
-    -------
-    int8[players, 6]
-        Red, black, green, yellow, blue and white. All are 0 on a board without passengers.
-
-    Raises
-    ------
-    FastTTRError
-        If `game` is not a game.
+    The columns are red, black, green, yellow, blue and white. All are 0 on a board without
+    passengers. `game` is as for `jit.step`.
 
     Examples
     --------

@@ -71,7 +71,6 @@ _NO_PLAYERS = (
     "close a twin, and so what a detour costs"
 )
 _GAIN_COLUMNS = len(GAIN_FIELDS)
-
 _MOST_PASSENGERS = np.iinfo(np.int8).max
 
 
@@ -211,14 +210,11 @@ def network_routes(
     >>> int(jit.network_routes(tables, hand, owners, 0, 4).sum())
     2
     """
-    position, held = (
-        position_of(tables, owners, player, players, weights),
-        ticket_row(tables, tickets),
-    )
+    position = position_of(tables, owners, player, players, weights)
+    held = ticket_row(tables, tickets)
     routes = np.zeros((1, len(owners)), np.bool_)
-    _refuse_if(
-        network_rows(programs_in(tables), position, held, routes, never_halt()) != NO_ROW, tables
-    )
+    refused = network_rows(programs_in(tables), position, held, routes, never_halt())
+    _refuse_if(refused != NO_ROW, tables)
     return routes[0]  # type: ignore[no-any-return]
 
 
@@ -244,16 +240,12 @@ def detour_costs(
     >>> int(jit.detour_costs(tables, hand, owners, 0, 4).max())
     8
     """
-    position, held = (
-        position_of(tables, owners, player, players, weights),
-        ticket_row(tables, tickets),
-    )
+    position = position_of(tables, owners, player, players, weights)
+    held = ticket_row(tables, tickets)
     costs = _detour_costs(tables, position, held)
     if players == 0 and twins_depend_on_players(tables):
-        with_few = Batch(
-            position.owners, position.seats, True, position.prices, position.fits_bytes
-        )
-        if (costs != _detour_costs(tables, with_few, held)).any():
+        few = Batch(position.owners, position.seats, True, position.prices, position.fits_bytes)
+        if (costs != _detour_costs(tables, few, held)).any():
             raise FastTTRError(_NO_PLAYERS)
     return costs
 
@@ -261,9 +253,8 @@ def detour_costs(
 @allocating
 def _detour_costs(tables: Tables, position: Batch, held: Ints) -> NDArray[np.int32]:
     costs = np.empty((1, len(tables.routes)), np.int32)
-    _refuse_if(
-        detour_rows(programs_in(tables), position, held, costs, never_halt()) != NO_ROW, tables
-    )
+    refused = detour_rows(programs_in(tables), position, held, costs, never_halt())
+    _refuse_if(refused != NO_ROW, tables)
     return costs[0]  # type: ignore[no-any-return]
 
 

@@ -18,7 +18,7 @@ from fastttr._graph.ends import Ends
 from fastttr._graph.keeping import Stakes
 from fastttr._graph.programs import Programs, programs_of
 from fastttr._graph.tree_program import TreeProgram
-from fastttr._graph.twins import NO_TWIN, blocking_twin
+from fastttr._graph.twins import NO_DOUBT, first_doubt, has_few_players
 from fastttr._graph.weights import Batch, dearest_network
 from fastttr._queries.choices import long_tickets_of
 from fastttr._queries.inputs import WEIGHT_VALUES
@@ -34,9 +34,8 @@ _NO_PLAYERS = (
     "closed only in a game of few players"
 )
 
-# A compiled board as one flat tuple. Numba cannot pass a nested one into a `prange` loop.
 
-
+# It is flat, because Numba cannot pass a nested tuple into a `prange` loop.
 class Tables(NamedTuple):
     """A compiled board. Its fields are private, and may change in any release.
 
@@ -122,15 +121,13 @@ def tables(board: Board, *, large_hands: bool = True) -> Tables:
     >>> tables = jit.tables(usa)
     """
     compiled, rules = require_board(board)._compiled, board.rules
-    with_trees = yes_or_no(large_hands, "large_hands")
-    _, ends, paths, trees = (
-        programs_of(compiled).with_trees if with_trees else programs_of(compiled).without_trees
-    )
-    tickets = programs_of(compiled).ticket_program
+    programs, with_trees = programs_of(compiled), yes_or_no(large_hands, "large_hands")
+    _, ends, paths, trees = programs.with_trees if with_trees else programs.without_trees
+    tickets = programs.ticket_program
     fields: tuple[Any, ...] = (
         *compiled.graph,
         compiled.tickets,
-        programs_of(compiled).ticket_pairs,
+        programs.ticket_pairs,
         *compiled.choices,
         *ends,
         *(tickets.cell_bytes, tickets.link_routes, *tickets.program, tickets.answers),
@@ -212,28 +209,17 @@ def position_of(
     if not valid:
         raise FastTTRError("owners holds a value that is not FREE, a seat or OTHER")
     seat[0] = player | 0
-    close_twins = _closes_twins(tables, position[0], seat[0], players)
+    if players == 0 and twins_depend_on_players(tables):
+        row, _ = first_doubt(tables.routes, position, seat, tables.double_routes_from)
+        if row != NO_DOUBT:
+            raise FastTTRError(_NO_PLAYERS)
+    # With 0 for `players`, a claim closes its twins only if it does so at every table.
+    most = players if players else tables.max_players
+    close_twins = has_few_players(most, tables.double_routes_from)
     if weights is None:
         return Batch(position, seat, close_twins, np.empty((0, 0), np.int32), tables.fits_bytes)
     prices, dearest = prices_of(graph_in(tables), weights)
     return Batch(position, seat, close_twins, prices, dearest < CUT_OFF)
-
-
-@inner
-def _closes_twins(tables: Tables, owners: Ints, seat: int, players: int) -> bool:
-    """With 0 for `players`, the answer must hold for every number that the board allows."""
-    if players:
-        return players < tables.double_routes_from
-    if twins_depend_on_players(tables):
-        routes = tables.routes
-        for route in range(len(owners)):
-            if (
-                owners[route] == FREE
-                and blocking_twin(routes, owners, route, seat, True) != NO_TWIN
-                and blocking_twin(routes, owners, route, seat, False) == NO_TWIN
-            ):
-                raise FastTTRError(_NO_PLAYERS)
-    return tables.max_players < tables.double_routes_from
 
 
 @inner

@@ -71,6 +71,8 @@ def test_no_answer_rests_on_a_guess_at_the_players(usa):
     for players in (2, 5):
         expected = paths.ticket_costs(usa, owners, 1, players)
         assert jit.ticket_costs(tables, owners, 1, 0).tolist() == expected
+    # Only a table at which the twin stays open has a fourth seat.
+    assert jit.ticket_costs(tables, owners, 3, 0).tolist() == paths.ticket_costs(usa, owners, 3, 4)
 
 
 @pytest.mark.parametrize("double_routes_from", [2, 4])
