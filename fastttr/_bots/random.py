@@ -1,12 +1,11 @@
 """The bot that picks uniformly among the legal actions, without listing them."""
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import FREE, LOCOMOTIVE
+from fastttr._board.constants import FREE, LOCOMOTIVE, ROW
 from fastttr._game.actions import BACK_OUT, DRAW_TICKETS, KEEP, PASS, claim_action, station_action
 from fastttr._game.layout import (
     OVER,
     PAYING,
-    ROW,
     SECOND_CARD,
     TUNNEL,
     TURN,

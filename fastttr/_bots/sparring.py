@@ -6,7 +6,7 @@ They are the yardstick for other bots, so their play is frozen.
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import LOCOMOTIVE
+from fastttr._board.constants import LOCOMOTIVE, ROW
 from fastttr._bots.moves import (
     check_memory,
     finish_tunnel,
@@ -34,7 +34,6 @@ from fastttr._game.layout import (
     MAX_LENGTH,
     NOT_LAST_ROUND,
     OVER,
-    ROW,
     TUNNEL,
     TURN,
     BoardRecord,

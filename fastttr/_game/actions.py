@@ -5,8 +5,8 @@ for one, naming a mix of tickets, and taking a passenger. The board says where e
 Records of games and trained models depend on these numbers, so they never change.
 """
 
-from fastttr._board.constants import LOCOMOTIVE
-from fastttr._game.layout import ROW, TUNNEL_CARDS, BoardRecord, ClaimRecord
+from fastttr._board.constants import LOCOMOTIVE, ROW, TUNNEL_CARDS
+from fastttr._game.layout import BoardRecord, ClaimRecord
 from fastttr._rules.paying import ANY_COLOR, locomotive_range
 from fastttr._runtime.compiler import inlined, inner
 

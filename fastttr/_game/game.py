@@ -17,10 +17,10 @@ from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
-from fastttr._board.constants import FREE
+from fastttr._board.constants import FREE, PHASE_NAMES
 from fastttr._board.names import seat_names
 from fastttr._game import entries
-from fastttr._game.layout import BOARD, PHASE_NAMES, STATE, VIEW, BoardRecord, TableRecord
+from fastttr._game.layout import BOARD, STATE, VIEW, BoardRecord, TableRecord
 from fastttr._game.names import action_names, objection, sentence
 from fastttr._game.observation import observed_words
 from fastttr._game.sampling import complete_views, repeat_deal, reshuffled

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.compiled import ARC, CHOICE, ROUTE
-from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE, MAX_DRAW, MAX_SEATS
+from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE, MAX_DRAW, MAX_SEATS, ROW, TUNNEL_CARDS
 from fastttr._rules.paying import PRICE, Price
 from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import BONUSES, PLACE
@@ -25,19 +25,12 @@ PAIR_SLOTS = 2048
 PASSENGER_SLOTS = 128
 MAX_LENGTH = 16
 """With this, the ways to pay for a route fit a byte."""
-ROW = 5
-"""The face-up cards."""
-TUNNEL_CARDS = 3
 PLAYER_BITS = 3
 """A mark tells games apart. Its lowest bits are the number of players, and the rest its board."""
 
 OPENING, TURN, SECOND_CARD, TICKETS, TUNNEL, OVER = range(6)
 OPENING_MIX, MIX, PAYING, PASSENGER = range(OVER + 1, OVER + 5)
-"""These come up only under some maps' rules."""
-PHASE_NAMES = (
-    *("opening", "turn", "second card", "tickets", "tunnel", "over"),
-    *("opening mix", "mix", "paying", "passenger"),
-)
+"""These come up only under some maps' rules. All the phases are in the order of PHASE_NAMES."""
 NO_PASSENGER = -1
 NO_CARD = -1
 NOT_LAST_ROUND = -1

@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, ROW
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -25,7 +25,6 @@ from fastttr._game.layout import (
     PASSENGER,
     PAYING,
     ROUTE_SLOTS,
-    ROW,
     SECOND_CARD,
     TICKETS,
     TUNNEL,

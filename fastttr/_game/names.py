@@ -9,10 +9,17 @@ from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.cards import CARD_NAMES, cards_text, draw_terms, hand_of
 from fastttr._board.compiled import Compiled
-from fastttr._board.constants import COLORS, LOCOMOTIVE, MAX_DRAW, PASSENGER_COLORS
+from fastttr._board.constants import (
+    COLORS,
+    LOCOMOTIVE,
+    MAX_DRAW,
+    PASSENGER_COLORS,
+    ROW,
+    TUNNEL_CARDS,
+)
 from fastttr._board.passengers import passengers_text, place_of
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, PAY_TUNNEL
-from fastttr._game.layout import ROW, TUNNEL_CARDS, BoardRecord
+from fastttr._game.layout import BoardRecord
 from fastttr._queries.view import Claiming, Tunnel, View
 from fastttr._rules.cards import payment_cards, price_of, sets_text
 from fastttr._rules.paying import is_paid

@@ -23,7 +23,16 @@ from fastttr._board.cards import (
     named_cards,
     pack_of,
 )
-from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_DRAW, OTHER
+from fastttr._board.constants import (
+    CARD_KINDS,
+    FREE,
+    LOCOMOTIVE,
+    MAX_DRAW,
+    OTHER,
+    PHASE_NAMES,
+    ROW,
+    TUNNEL_CARDS,
+)
 from fastttr._board.names import City
 from fastttr._board.passengers import (
     Visit,
@@ -50,13 +59,10 @@ from fastttr._game.layout import (
     OVER,
     PASSENGER,
     PAYING,
-    PHASE_NAMES,
-    ROW,
     SECOND_CARD,
     TICKET_SLOTS,
     TICKETS,
     TUNNEL,
-    TUNNEL_CARDS,
     TURN,
     VIEW,
     SecretRecord,

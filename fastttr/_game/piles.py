@@ -3,13 +3,12 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, NO_TICKET
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, NO_TICKET, ROW
 from fastttr._game.layout import (
     NO_CARD,
     OPENING,
     OPENING_MIX,
     OUT,
-    ROW,
     TICKET_SLOTS,
     UNSEEN,
     BoardRecord,

@@ -12,7 +12,7 @@ from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board
 from fastttr._board.cards import pack_of
 from fastttr._board.compiled import Compiled
-from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE
+from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE, ROW
 from fastttr._board.names import City
 from fastttr._game.actions import KEEP
 from fastttr._game.layout import (
@@ -23,7 +23,6 @@ from fastttr._game.layout import (
     PASSENGER_SLOTS,
     PLAYER_BITS,
     ROUTE_SLOTS,
-    ROW,
     TICKET_SLOTS,
     BoardRecord,
 )

@@ -7,7 +7,7 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
-from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_DRAW, NO_TICKET
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_DRAW, NO_TICKET, TUNNEL_CARDS
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -34,7 +34,6 @@ from fastttr._game.layout import (
     TICKET_SLOTS,
     TICKETS,
     TUNNEL,
-    TUNNEL_CARDS,
     TURN,
     UNSEEN,
     BoardRecord,

@@ -7,7 +7,7 @@ from typing import Any
 from fastttr._base.arrays import Ints
 from fastttr._board.board import Board
 from fastttr._board.cards import CARD_NAMES, keep_limits, named_cards
-from fastttr._board.constants import FREE, PASSENGER_COLORS
+from fastttr._board.constants import FREE, PASSENGER_COLORS, PHASE_NAMES
 from fastttr._board.passengers import named_passengers
 from fastttr._game.layout import (
     NO_CARD,
@@ -16,7 +16,6 @@ from fastttr._game.layout import (
     OUT,
     PASSENGER,
     PAYING,
-    PHASE_NAMES,
     TICKET_SLOTS,
     TUNNEL,
     VIEW,

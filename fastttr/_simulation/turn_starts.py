@@ -3,11 +3,10 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import CARD_KINDS, MAX_SEATS
+from fastttr._board.constants import CARD_KINDS, MAX_SEATS, ROW
 from fastttr._game.layout import (
     CITY_SLOTS,
     ROUTE_SLOTS,
-    ROW,
     TICKET_SLOTS,
     TURN,
     BoardRecord,

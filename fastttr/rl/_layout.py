@@ -14,9 +14,9 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.text import text_table
 from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board
-from fastttr._board.constants import CARD_KINDS
+from fastttr._board.constants import CARD_KINDS, PHASE_NAMES, ROW
 from fastttr._game import actions
-from fastttr._game.layout import BOARD, OVER, PHASE_NAMES, ROW, BoardRecord
+from fastttr._game.layout import BOARD, OVER, BoardRecord
 from fastttr._game.names import action_names
 from fastttr._game.setup import board_words, checked_players
 from fastttr._queries import paths

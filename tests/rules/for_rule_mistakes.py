@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 import fastttr as ttr
+from fastttr._board.constants import PHASE_NAMES
 from fastttr._game import entries, layout, setup
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.records import new_words, record_of
@@ -83,7 +84,7 @@ class Position:
 
     @property
     def turn(self):
-        return int(self.table["player"]), layout.PHASE_NAMES[self.table["phase"]]
+        return int(self.table["player"]), PHASE_NAMES[self.table["phase"]]
 
     @property
     def is_over(self):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fastttr._board.constants import LOCOMOTIVE
+from fastttr._board.constants import LOCOMOTIVE, ROW
 from fastttr._bots.expert.memory import MOST_MOVES, AnalysisRecord, ChoiceRecord
 from fastttr._bots.expert.network import CARS, POINTS, TURNS, InputsRecord, round_inputs
 from fastttr._bots.expert.position import is_near_the_end, need_of, weigh_claim
@@ -14,7 +14,7 @@ from fastttr._bots.planner.notes import NotesRecord
 from fastttr._bots.planner.turn import claim_urge
 from fastttr._bots.plans import POINT
 from fastttr._game.actions import DRAW_BLIND, KEEP, NO_ACTION, TAKE_FACE_UP, claim_action, claim_of
-from fastttr._game.layout import ROW, TURN, BoardRecord, ViewRecord
+from fastttr._game.layout import TURN, BoardRecord, ViewRecord
 from fastttr._game.piles import card_sources, cards_left, may_keep, row_size
 from fastttr._rules.paying import ANY_COLOR, NO_PAYMENT, thrifty_payment
 from fastttr._runtime.compiler import allocating, inner, separate

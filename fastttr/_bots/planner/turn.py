@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE
+from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE, ROW
 from fastttr._bots.moves import (
     any_claim,
     check_memory,
@@ -47,7 +47,6 @@ from fastttr._game.layout import (
     OPENING_MIX,
     PASSENGER,
     PAYING,
-    ROW,
     TUNNEL,
     TURN,
     BoardRecord,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import CARD_KINDS
+from fastttr._board.constants import CARD_KINDS, ROW
 from fastttr._bots.catalog import rollout_memory
 from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.network import LEAD, RESULT, WIN
@@ -46,7 +46,6 @@ from fastttr._game.layout import (
     MIX,
     NOT_LAST_ROUND,
     OVER,
-    ROW,
     TUNNEL,
     BoardRecord,
     StateRecord,
