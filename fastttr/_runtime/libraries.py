@@ -93,7 +93,9 @@ class KernelLibrary(PartLibrary):
         for each in defined:
             # The pruning of reference counts knows Numba's own functions by their names.
             if each.name not in symbols and not each.name.startswith(("NRT_", "nrt_")):
-                each.linkage = "internal"
+                # The loader would know an "internal" function by name, and hand it to users' code
+                # that links the same part. By then LLVM may have changed its parameters.
+                each.linkage = "private"
         machine = target_machine(processor, 3 if is_hot else 1)
         builder = _pass_builder(machine, is_hot)
         passes = builder.getModulePassManager()

@@ -40,6 +40,7 @@ def _tuple_model(manager: Any, kind: Any) -> Any:
 
 class Lower(_Lower):  # type: ignore[misc]
     context: Any
+    _singly_assigned_vars: set[str]
 
     def pre_lower(self) -> None:
         super().pre_lower()

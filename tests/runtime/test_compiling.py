@@ -12,6 +12,7 @@ import time
 import types
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 import pytest
 from hypothesis import given
@@ -201,6 +202,18 @@ def test_the_shorter_code_does_what_python_does(load):
         assert sys.getrefcount(left) == count  # Neither leaked nor freed too early.
 
     check()
+
+
+def test_users_code_never_calls_a_kernels_own_copy_of_a_part(load):
+    """The part is too long to inline, so LLVM gives the kernel a copy with other parameters."""
+    steps = "".join(f"    number = (number * {n} + {n}) % 1009\n" for n in range(2, 60))
+    part = f"@inner\ndef long(unused, number):\n{steps}    return number\n\n"
+    caller = "@kernel\ndef both(number):\n    return long(0, number) + long(1, number + 1)\n\n"
+    module = load("@separate", f"{part}{caller}@separate")
+    long, plain = module.long, module.long.py_func
+    assert module.both(5) == plain(0, 5) + plain(1, 6)
+    users = numba.njit(lambda number: long(0, number) - long(1, number + 1))
+    assert users(5) == plain(0, 5) - plain(1, 6)
 
 
 def test_a_record_keeps_its_array_until_the_function_ends(load):
