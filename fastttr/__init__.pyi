@@ -9,6 +9,7 @@ from ._advice.hint import Hint as Hint
 from ._advice.hint import hint as hint
 from ._advice.review import Review as Review
 from ._advice.review import review as review
+from ._base.errors import AmbiguousRouteError as AmbiguousRouteError
 from ._base.errors import BotError as BotError
 from ._base.errors import FastTTRError as FastTTRError
 from ._base.errors import FastTTRWarning as FastTTRWarning
@@ -58,7 +59,6 @@ from ._queries.paths import to_csr as to_csr
 from ._queries.position import Position as Position
 from ._queries.samples import random_draws as random_draws
 from ._queries.samples import random_positions as random_positions
-from ._queries.telling import AmbiguousRouteError as AmbiguousRouteError
 from ._queries.view import View as View
 from ._rendering.picture import Picture as Picture
 from ._rendering.picture import render as render

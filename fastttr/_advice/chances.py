@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError
+from fastttr._base.errors import FastTTRError, errors_in
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._bots.expert.network import WEIGHTS_FILE
 from fastttr._bots.search.playout import Outcomes, Playout
@@ -107,12 +107,10 @@ def expert_checksum() -> str:
 @cache
 def read_calibration(path: Path = CALIBRATION_FILE) -> Calibration:
     stored, keys = read_json(path), ("weights", "horizon", "chance", "margin")
-    try:
+    with errors_in(path):
         fields = stored_fields(stored, "calibration", FORMAT, keys)
         _check_numbers(fields, "chance", CHANCE_CLUES * len(STAGES))
         _check_numbers(fields, "margin", MARGIN_CLUES * JUDGED_STAGES)
-    except FastTTRError as error:
-        raise FastTTRError(f"{path}: {error}") from None
     return Calibration(**fields)
 
 

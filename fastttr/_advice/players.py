@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fastttr._base.errors import FastTTRError
+from fastttr._base.errors import FastTTRError, errors_in
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE
 from fastttr._queries import inputs
-from fastttr._queries.telling import errors_in, with_route, with_station
+from fastttr._queries.telling import with_route, with_station
 from fastttr._queries.view import View
 from fastttr._rules.standings import Score, Standings, score_seats
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fastttr._advice.deck import Pile, shuffled_pile
-from fastttr._base.errors import FastTTRError
+from fastttr._base.errors import FastTTRError, errors_in
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_same_board
@@ -15,7 +15,7 @@ from fastttr._board.cards import hand_of, named_cards
 from fastttr._board.constants import MAX_ROUTES
 from fastttr._board.rows import check_rows, fields_of
 from fastttr._queries.inputs import closes_twins
-from fastttr._queries.telling import errors_in, position_fields, read_fields
+from fastttr._queries.telling import position_fields, read_fields
 from fastttr._queries.view import FORMAT, View
 
 Piece = tuple[str, int]
@@ -97,7 +97,7 @@ def load_notes(path: str | os.PathLike[str]) -> Notes:
     data = read_json(path)
     if isinstance(data, dict) and "play" in data:
         raise FastTTRError(f"{path} is a game against bots; open it with fastttr play --resume")
-    with errors_in(os.fspath(path)):
+    with errors_in(path):
         saved = stored_fields(data, "saved game", FORMAT, ("board", "position"))
         return _saved_notes(Board.from_dict(saved["board"]), saved["position"])
 

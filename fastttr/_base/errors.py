@@ -1,5 +1,8 @@
 """What the library raises and warns."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from fastttr._base.text import plain
 
 
@@ -48,6 +51,22 @@ class BotError(FastTTRError):
     record: dict[str, object]
 
 
+class AmbiguousRouteError(FastTTRError):
+    """Parallel routes differ, and nothing says which is meant. `routes` holds their ids.
+
+    Examples
+    --------
+    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=4)
+    >>> try:
+    ...     advisor.claim("Boston", "New York")
+    ... except ttr.AmbiguousRouteError as error:
+    ...     print(sorted(advisor.board.routes[i].color for i in error.routes))
+    ['red', 'yellow']
+    """
+
+    routes: tuple[int, ...] = ()
+
+
 class FastTTRWarning(UserWarning):
     """Input was accepted, but read in a way that its author should know about.
 
@@ -61,7 +80,8 @@ class FastTTRWarning(UserWarning):
 
 
 # Tracebacks and pickles use the public names.
-FastTTRError.__module__ = BotError.__module__ = FastTTRWarning.__module__ = "fastttr"
+for _kind in (FastTTRError, BotError, AmbiguousRouteError, FastTTRWarning):
+    _kind.__module__ = "fastttr"
 
 
 def quoted(value: object, limit: int = 60) -> str:
@@ -72,3 +92,15 @@ def quoted(value: object, limit: int = 60) -> str:
         return "a huge number"
     text = repr(value)
     return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+@contextmanager
+def errors_in(where: object) -> Iterator[None]:
+    """Begin the message of any error with the part of the input that it is about."""
+    try:
+        yield
+    except AmbiguousRouteError as error:
+        error.args = (f"{where}: {error}",)
+        raise
+    except FastTTRError as error:
+        raise FastTTRError(f"{where}: {error}") from None

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import MISSING
 from typing import Any, TypeVar
 
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.values import whole_number, without_point_zero, yes_or_no
 from fastttr._board.constants import MAX_CITIES, MAX_POINTS, MAX_SCORE, MAX_SET, UNREACHABLE
 from fastttr._board.names import City, CityIndex, city_label, color_name, name_key, suggestion
@@ -224,10 +224,8 @@ class PlaceIndex:
         is_list = isinstance(names, Iterable) and getattr(names, "ndim", 1) == 1
         if isinstance(names, str) or not is_list:
             raise FastTTRError(f"{owner} needs a list of cities, not {quoted(names)}")
-        try:
+        with errors_in(owner):
             cities = tuple(map(self.city, names))
-        except FastTTRError as error:
-            raise FastTTRError(f"{owner}: {error}") from None
         if not cities:
             raise FastTTRError(f"{owner} names no city")
         return cities

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._board.names import suggestion
 from fastttr._bots.expert.network import (
@@ -88,10 +88,8 @@ class PlannerWeights:
 
     def load(self, memory: Ints, path: Path) -> None:
         stored = read_json(path)
-        try:
+        with errors_in(path):
             self.change(memory, _stored_numbers(stored))
-        except FastTTRError as error:
-            raise FastTTRError(f"{path}: {error}") from None
 
     def save(self, memory: Ints, path: Path) -> None:
         fields = {"format": FORMAT, "bot": "planner", "weights": self.read(memory)}

@@ -17,7 +17,7 @@ from typing import Any
 from fastttr._advice.advisor import Advisor
 from fastttr._advice.claims import LOST_COUNT
 from fastttr._advice.deck import check_long_kept
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import AmbiguousRouteError, FastTTRError, quoted
 from fastttr._base.text import text_table
 from fastttr._board.board import Board
 from fastttr._board.cards import cards_text
@@ -29,7 +29,6 @@ from fastttr._cli.questions import Player, ask_place, player_named, players_like
 from fastttr._cli.saving import Autosave, chosen_file
 from fastttr._cli.shell import Entry, Shell, Step, apologise, ask, for_advisor, tell
 from fastttr._game.names import kept_places
-from fastttr._queries.telling import AmbiguousRouteError
 
 _CLAUSES = ("pay", "take")
 _AFTER_A_PLAYER = ("station", "hold", "drop", "unclaim", "passengers", "counts")

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from fastttr._advice.advisor import Advisor
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
@@ -94,7 +94,7 @@ def resumed_game(args: argparse.Namespace) -> GameAgainstBots:
         raise FastTTRError("a saved game has its own players, order and seed")
     typed = None if args.bots is None else _typed_opponents(args.bots)
     stored = read_json(args.resume)
-    with options.blaming(args.resume):
+    with errors_in(args.resume):
         if not isinstance(stored, dict) or "play" not in stored:
             raise FastTTRError("this is not a game that 'fastttr play' saved")
         played = Game.from_dict(stored)

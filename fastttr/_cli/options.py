@@ -5,11 +5,11 @@ import contextlib
 import csv
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import Any, TypeAlias
 
 import fastttr as ttr
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.storage import file_path
 from fastttr._board.names import City
 from fastttr._board.pieces import kind_of, places_of
@@ -64,15 +64,6 @@ def whole_number(low: int, high: int = _LARGEST) -> Callable[[str], int]:
 def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
     """Those of these arguments that have a value."""
     return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-
-
-@contextlib.contextmanager
-def blaming(source: str) -> Iterator[None]:
-    """Start any error's message with the flag or the file that it came from."""
-    try:
-        yield
-    except FastTTRError as error:
-        raise FastTTRError(f"{source}: {error}") from None
 
 
 # The flags that commands share
@@ -252,7 +243,7 @@ def read_position(board: "ttr.Board", args: argparse.Namespace) -> "ttr.Position
     owners: list[int] = [ttr.FREE] * len(board.routes)
     for flag, texts, owner in (("--mine", args.mine, MY_SEAT), ("--taken", args.taken, ttr.OTHER)):
         for text in texts:
-            with blaming(f"{flag} {quoted(text)}"):
+            with errors_in(f"{flag} {quoted(text)}"):
                 owners[_free_route(board, owners, text)] = owner
     if args.players is None and args.taken:
         from fastttr._advice.players import CLOSED_TWIN, are_twins_in_doubt
@@ -331,7 +322,7 @@ def read_input(file: str) -> tuple[str, str]:
 
     if file != STANDARD_INPUT:
         return file, read_text(file_path(file))[0]
-    with blaming("standard input"):
+    with errors_in("standard input"):
         if sys.stdin is None:
             raise FastTTRError("it is closed; name a file")
         return "standard input", decode(sys.stdin.buffer.read(MAX_FILE_BYTES + 1))[0]

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._board.board import DICT_FORMAT
 from fastttr._board.names import name_key, suggestion
 from fastttr._board.rules import Rules
 from fastttr._files.folder import HEADERS
 from fastttr._files.reading.meanings import KINDS
-from fastttr._files.reading.text import blaming, read_bytes, toml_values
+from fastttr._files.reading.text import read_bytes, toml_values
 
 Source: TypeAlias = str | os.PathLike[str]
 
@@ -215,7 +215,7 @@ def _settings(values: dict[str, Any], folder_name: str) -> Settings:
         file = changes.pop("file", None) if isinstance(changes, dict) else None
         if not isinstance(file, str) or Path(file).name != file:
             raise FastTTRError(f"the deck {quoted(name)} needs 'file', a file in the same folder")
-        with blaming(f"the deck {quoted(name)}"):
+        with errors_in(f"the deck {quoted(name)}"):
             decks[name] = _Deck(file, rules.replace(**changes))
     name, integer_cities = values.get("name", folder_name), values.get("integer_cities", False)
     return Settings(values["format"], name, integer_cities, decks)

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fastttr._base.errors import FastTTRError, FastTTRWarning, quoted
+from fastttr._base.errors import FastTTRError, FastTTRWarning, errors_in, quoted
 from fastttr._board.board import Board
 from fastttr._board.names import City, name_key, near_duplicates, suggestion
 from fastttr._board.pieces import printed_points
@@ -26,7 +26,6 @@ from fastttr._files.reading.meanings import (
     no_city,
 )
 from fastttr._files.reading.sheet import Document, Item, Sheet, Table, kind_named
-from fastttr._files.reading.text import blaming
 
 _Label = Callable[[str], City]
 """Turns a cell into a city's name, or into its integer label."""
@@ -146,7 +145,7 @@ class _Parts:
         if document.board is not None:
             rules = document.board.rules
         elif "rules" in document.settings and self.sources.folder is None:
-            with blaming(document.path):
+            with errors_in(document.path):
                 rules = changed_rules(rules, document.settings["rules"])
         if given is None:
             return rules

@@ -1,11 +1,11 @@
-"""Filling the gaps in an advisor's view. What was not told is assumed, and listed."""
+"""What to assume where a view has gaps. Hints, advice, games and simulations all ask here."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.cards import check_in_pack, hand_of, pack_of
@@ -16,12 +16,14 @@ from fastttr._board.rules import Rules
 from fastttr._game.actions import KEEP
 from fastttr._game.layout import BOARD
 from fastttr._game.setup import board_words
-from fastttr._queries.telling import errors_in, with_route, with_station
+from fastttr._queries.telling import with_route, with_station
 from fastttr._queries.view import View
 from fastttr._runtime.records import record_of
 
 Counts = Sequence[int | None] | None
 """A number for each seat. None, for one or for all, leaves it to be assumed."""
+
+NAMED_TICKETS = "opponents' tickets follow from their routes, even those that you named"
 
 _CARDS_PER_TURN = 1.8
 """Less than two, since a face-up locomotive takes a whole turn."""
@@ -37,14 +39,12 @@ def fill_in(
     ticket_counts: Counts = None,
     second_card: bool = False,
     only_tickets: bool = False,
-    is_strict: bool = False,
 ) -> tuple[View, tuple[str, ...]]:
     """A view of known `players`, with me to act and every count said; and what that assumed.
 
     Every piece gets a seat, and my own tickets join the board's deck. My cards and the face-up row
     stay None if they are untold, so that each deal can pick its own. The counts that are given
-    here replace the view's. With `only_tickets`, it stops once it has the ticket counts. With
-    `is_strict`, the board and the trains stay as they are, as a game's record needs them to.
+    here replace the view's. With `only_tickets`, it stops once it has the ticket counts.
     """
     assumed: list[str] = []
     if second_card and view.offer:
@@ -54,11 +54,8 @@ def fill_in(
     view = seated(view)
     if only_tickets:
         return _with_ticket_counts(view, ticket_counts, assumed), tuple(assumed)
-    trains = [view._trains_left(seat) for seat in range(view.players)]
-    if not is_strict:
-        view = _with_deal_that_fits(view._with_own_tickets_in_deck())
-        trains = _likely_trains(view, trains, assumed)
-    view = _with_phase(replace(view, trains=tuple(trains)), second_card)
+    view = _with_deal_that_fits(view._with_own_tickets_in_deck())
+    view = _with_phase(_with_likely_trains(view, assumed), second_card)
     cards = _likely_cards(view)
     if view.cards is None:
         assumed.append(f"you hold {counted(cards[view.seat], 'random card')}")
@@ -68,7 +65,7 @@ def fill_in(
         assumed.append("the face-up cards are random ones, so none of them is suggested")
     view = _with_passengers_that_fit(view, assumed)
     if view.their_tickets:
-        assumed.append("opponents' tickets follow from their routes, even those that you named")
+        assumed.append(NAMED_TICKETS)
     view = _with_ticket_counts(view, ticket_counts, assumed)
     view = _with_card_counts(view, card_counts, assumed)
     if view.board.passengers:
@@ -162,12 +159,23 @@ def _with_passengers_that_fit(view: View, assumed: list[str]) -> View:
 # How much each seat holds.
 
 
-def _with_ticket_counts(view: View, given: Counts, assumed: list[str]) -> View:
-    """An opponent holds an opening deal's worth, or those that I was told of if they are more."""
-    rules, known = view.board.rules, [len(view._tickets_of(seat)) for seat in range(view.players)]
+def usual_cards(view: View) -> list[int]:
+    """By seat, for a `seated` view."""
+    return _likely_cards(_with_likely_trains(view, []))
+
+
+def usual_tickets(view: View) -> list[int]:
+    """By seat: an opening deal's worth, or those that I was told of if they are more."""
+    rules = view.board.rules
     unseen = sum(rules.mixed_tickets or not view.board.tickets[i].long for i in view._unseen)
     dealt = min(max(rules.first_keep, rules.first_tickets), unseen // max(1, view.players - 1))
-    usual = [count if seat == view.seat else max(count, dealt) for seat, count in enumerate(known)]
+    return [max(len(view._tickets_of(seat)), dealt) for seat in range(view.players)]
+
+
+def _with_ticket_counts(view: View, given: Counts, assumed: list[str]) -> View:
+    rules, known = view.board.rules, [len(view._tickets_of(seat)) for seat in range(view.players)]
+    usual = usual_tickets(view)
+    usual[view.seat] = known[view.seat]
     told = {seat: max(count, known[seat]) for seat, count in view._told(view.ticket_counts).items()}
     if view.phase == "opening":
         # In a game the seats choose in order, though at a table they all choose at once.
@@ -237,8 +245,8 @@ def _check_row(view: View) -> None:
 # How near each seat is to ending the game: its trains and its cards, where I was not told.
 
 
-def _likely_trains(view: View, trains: list[int], assumed: list[str]) -> list[int]:
-    """By seat, given those that the view leaves."""
+def _with_likely_trains(view: View, assumed: list[str]) -> View:
+    trains = [view._trains_left(seat) for seat in range(view.players)]
     whole, mine, theirs = view.board.rules.trains, trains[view.seat], view.their_trains
     if max(mine, theirs or 0) > whole:
         raise FastTTRError(f"a player in a game on this board has {counted(whole, 'train')}")
@@ -250,7 +258,7 @@ def _likely_trains(view: View, trains: list[int], assumed: list[str]) -> list[in
     if theirs is not None:
         trains = [min(left, theirs) for left in trains]
     trains[view.seat] = mine
-    return trains
+    return replace(view, trains=tuple(trains))
 
 
 def _has_only_my_side(view: View) -> bool:
@@ -262,7 +270,7 @@ def _has_only_my_side(view: View) -> bool:
 def _likely_cards(view: View) -> list[int]:
     """By seat. All have had as many turns, so one who has built less has drawn more cards."""
     start, known = view.board.rules.starting_cards, _known_cards(view)
-    if view.is_opening and not view.routes and max(known.values(), default=0) <= start:
+    if not view.routes and not view.unlisted_trains and max(known.values(), default=0) <= start:
         guesses = [float(start)] * view._seat_count
     else:
         spent = [_turns_to_build(view, seat, left) for seat, left in enumerate(view.trains)]

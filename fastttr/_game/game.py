@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
@@ -26,8 +26,7 @@ from fastttr._game.observation import observed_words
 from fastttr._game.sampling import complete_views, repeat_deal, reshuffled
 from fastttr._game.setup import board_words, checked_players, checked_seed
 from fastttr._game.view import read_view
-from fastttr._queries.telling import errors_in
-from fastttr._queries.view import View
+from fastttr._queries.view import HasView, View
 from fastttr._rules.scoring import run_scoring
 from fastttr._rules.standings import Standings, score_seats
 from fastttr._rules.worth import SCORE
@@ -98,14 +97,14 @@ class Game:
 
     @classmethod
     def from_observation(
-        cls, board: Board, observation: View | Mapping[str, Any], seed: int = 0
+        cls, board: Board, observation: View | HasView | Mapping[str, Any], seed: int = 0
     ) -> Game:
         """Start from what one player has seen, and deal the rest as `redeal` does.
 
         Parameters
         ----------
         board : Board
-        observation : View or dict
+        observation : View, Advisor or dict
             A dict may have any of a `View`'s fields as its keys. It needs "players", unless a
             list by seat shows the number.
         seed : int
@@ -395,7 +394,7 @@ class Game:
             If the file cannot be read, is damaged, or has a newer format.
         """
         record = read_json(path)
-        with errors_in(os.fspath(path)):
+        with errors_in(path):
             return cls.from_dict(record)
 
     def __copy__(self) -> Game:

@@ -4,13 +4,14 @@ The sampling kernel trusts its record completely, so nothing may get past these 
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_board, require_same_board
@@ -46,7 +47,7 @@ from fastttr._board.passengers import (
 from fastttr._board.pieces import Route
 from fastttr._board.rules import Rules
 from fastttr._game import entries
-from fastttr._game.assumptions import fill_in, most_long_dealt, seated
+from fastttr._game.assumptions import most_long_dealt, seated, usual_cards, usual_tickets
 from fastttr._game.layout import (
     BOARD,
     MIX,
@@ -70,7 +71,7 @@ from fastttr._game.layout import (
 )
 from fastttr._game.setup import board_words, checked_players, checked_seed, waiting_slots
 from fastttr._game.turns import IDLE_ROUNDS
-from fastttr._queries.telling import errors_in, position_fields, read_fields
+from fastttr._queries.telling import position_fields, read_fields
 from fastttr._queries.view import LONG_PER_SEAT, PER_SEAT, SeenTicket, View
 from fastttr._rules.cards import check_payment, price_of
 from fastttr._rules.paying import Price, can_lay, is_paid
@@ -93,7 +94,7 @@ def observed_words(board: Board, observation: object, seed: int) -> tuple[int, I
 
     `seed` picks what was left out.
     """
-    if isinstance(observation, View) and (words := _own_words(observation)) is not None:
+    if isinstance(observation, View) and (words := own_words(observation)) is not None:
         require_same_board(require_board(board), observation.board._identity)
         return observation.players, words.copy()
     values = position_fields(board, observation)
@@ -111,8 +112,8 @@ def observed_words(board: Board, observation: object, seed: int) -> tuple[int, I
     _check_tickets(view)
     if view.unlisted_trains or view.their_trains is not None:
         raise FastTTRError("a game needs the routes that the trains were laid on; list them all")
-    if _is_an_advisors(view) and not is_by_hand:
-        view, _ = fill_in(view, is_strict=True)
+    if _awaits_the_deal(view):
+        view = replace(view, phase="opening", offer=None)
     return players, view_words(seated(view), seed)
 
 
@@ -134,13 +135,13 @@ def view_words(view: View, seed: int = 0, *, as_told: bool = False) -> Ints:
     return draft.words
 
 
-def _is_an_advisors(view: View) -> bool:
-    """It lists my tickets and my draw, and says nothing of the course of a game."""
-    course = view.phase, view.turn, view.current_player, view.deck_size, view.discards
-    return None not in (view.tickets, view.offer) and all(part is None for part in course)
+def _awaits_the_deal(view: View) -> bool:
+    """As a new advisor does: it has no tickets and no offer, and its opening is still to come."""
+    is_new = view.is_opening and view.phase is None and not (view._builders or view.ticket_counts)
+    return is_new and view.tickets == view.offer == () and view.board.rules.first_tickets > 0
 
 
-def _own_words(view: View) -> Ints | None:
+def own_words(view: View) -> Ints | None:
     """The record that a game's view was read from, unless its dicts have been changed since."""
     words = view._words
     if words is None or view.passengers is not None:
@@ -414,11 +415,15 @@ def _unseen(draft: _Draft, supply: Ints, placed: Ints) -> list[int]:
 
 def _card_counts(draft: _Draft, held: list[Ints], unseen: list[int], total: int) -> list[int]:
     least = [int(cards.sum()) for cards in held]
-    defaults = [max(count, draft.rules.starting_cards) for count in least]
+    exact = draft.view.cards is not None
+    room = total - ROW - int(_discards(draft).sum()) - draft.number("deck_size", 0, 0, total)
+    usual = _within(draft, "card_counts", usual_cards, room, least[draft.seat] if exact else None)
+    defaults = [
+        max(*counts, draft.rules.starting_cards) for counts in zip(least, usual, strict=True)
+    ]
     if draft.phase == PAYING:
         payer = draft.player
         defaults[payer] = max(defaults[payer], _enough_to_pay(draft, held[payer], unseen))
-    exact = draft.view.cards is not None
     if exact:
         defaults[draft.seat] = least[draft.seat]
     counts = draft.counts("card_counts", defaults, total)
@@ -428,6 +433,19 @@ def _card_counts(draft: _Draft, held: list[Ints], unseen: list[int], total: int)
                 f"card_counts[{seat}] is {count}, but that seat is shown with {least[seat]}"
             )
     return counts
+
+
+def _within(
+    draft: _Draft, key: str, usual: Callable[[View], list[int]], room: int, mine: int | None
+) -> list[int]:
+    """The usual counts by seat, cut down to an equal share of the `room` that those said leave."""
+    said = draft.by_seat(key, [None] * draft.players)
+    if mine is not None:
+        said[draft.seat] = mine
+    if None not in said:
+        return said
+    share = (room - sum(count or 0 for count in said)) // said.count(None)
+    return [min(count, share) for count in usual(draft.view)]
 
 
 def _enough_to_pay(draft: _Draft, held: Ints, unseen: list[int]) -> int:
@@ -652,7 +670,18 @@ def _offer_sizes(draft: _Draft) -> list[int]:
 def _ticket_counts(draft: _Draft) -> list[int]:
     me, held = draft.seat, draft.view.tickets
     choosing = [draft.is_before_choice(seat) for seat in range(draft.players)]
-    defaults = [0 if waits else draft.rules.first_keep for waits in choosing]
+    deck = draft.board.tickets
+    room = sum(draft.rules.mixed_tickets or not ticket.long for ticket in deck)
+    room -= len(draft.view.removed) + int(draft.table["offer_sizes"].sum())
+    for pile in ("pile_size", "long_pile_size"):
+        room -= draft.number(pile, 0, 0, len(deck))
+    usual = _within(
+        draft, "ticket_counts", usual_tickets, room, None if held is None else len(held)
+    )
+    defaults = [
+        0 if waits else max(count, draft.rules.first_keep)
+        for count, waits in zip(usual, choosing, strict=True)
+    ]
     if held is not None:
         defaults[me] = len(held)
     counts = draft.counts("ticket_counts", defaults, len(draft.board.tickets))

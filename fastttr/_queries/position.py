@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.results import Result, plain_values
 from fastttr._base.text import counted, text_table, wrapped
 from fastttr._base.values import whole_number
@@ -22,6 +22,7 @@ from fastttr._board.constants import (
     NO_TICKET,
     OTHER,
     PASSENGER_COLORS,
+    ROW,
     UNREACHABLE,
 )
 from fastttr._board.pieces import Ticket
@@ -49,7 +50,7 @@ _HANDS = ("held", "offer")
 _PADDED = (*_HANDS, "face_up")
 _WHAT_IFS = ("held", "trains")
 """Given beside a position, these replace its own. Anything else must agree with it."""
-_OTHER_KEYS = ("players", "extra_tickets", "ticket_owners", "game", "turn")
+_OTHER_KEYS = ("board", "players", "extra_tickets", "ticket_owners", "game", "turn")
 """What the dict of a position, or of a sample, has beyond the arrays that a seat knows."""
 _MOST_COUNTED = int(np.iinfo(np.int16).max)
 
@@ -101,7 +102,7 @@ class Position(Result):
         Its trains left. By default, its entry of `seat_trains`.
     cards : int16[9], optional
         How many cards it has of red, orange, yellow, green, blue, pink, white and black, and how
-        many locomotives. A dict such as `View.cards` will do.
+        many locomotives. A dict such as `View.cards` will do, or a list of the cards' names.
     face_up : int8[f], optional
         The row of cards, by name or numbered in that order from 0. A short row is padded with -1.
     station_owners : int8[cities], optional
@@ -203,8 +204,14 @@ class Position(Result):
             self._take_trains_from_seats()
         elif trains is not None and "seat_trains" in self._rows:
             self._set_own_entry("seat_trains", self._array("trains"))
-        if held is not None and ticket_counts is None and "ticket_counts" in self._rows:
-            self._set_own_entry("ticket_counts", (self._array("held") != NO_TICKET).sum(axis=1))
+        if "held" in self._rows:
+            own = (self._array("held") != NO_TICKET).sum(axis=1)
+            self._match_own_count("ticket_counts", own, "held", ticket_counts is not None)
+        if "cards" in self._rows:
+            own = self._array("cards").sum(axis=1)
+            self._match_own_count("card_counts", own, "cards", card_counts is not None)
+        if "face_up" in self._rows and self._unpadded("face_up").shape[1] > ROW:
+            raise FastTTRError(f"face_up has more than {ROW} cards")
 
     def position(self) -> Self:
         """Itself, as a `View` and an `Advisor` give theirs."""
@@ -228,11 +235,15 @@ class Position(Result):
         return columns
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON values, named as the arguments are. What is not known is None."""
+        """Plain JSON values, named as the arguments are. What is not known is None.
+
+        "board" names the board, as in a view's dict. `Position` and the queries take this back.
+        """
         names = dict.fromkeys(("players", *_FIELDS, *self._rows))
         if self.extra_tickets:
             names["extra_tickets"] = None
-        return {name: plain_values(getattr(self, name)) for name in names}
+        values = {name: plain_values(getattr(self, name)) for name in names}
+        return {"board": self.board._identity} | values
 
     def __len__(self) -> int:
         return 1 if self._count is None else self._count
@@ -349,9 +360,8 @@ class Position(Result):
             if name in _HANDS:
                 rows[name] = self._read_hands(name, value)
                 continue
-            new = Rows(
-                _numbered(value) if name in ("cards", "face_up") else value, name, forms[name]
-            )
+            read = {"cards": _counted_cards, "face_up": _numbered}.get(name)
+            new = Rows(read(value) if read else value, name, forms[name])
             if name in rows and name not in _WHAT_IFS:
                 _require_agreement(new, rows[name])
                 new = new if new.batched else Rows(rows[name].given, name, new.form)
@@ -372,6 +382,21 @@ class Position(Result):
         by_seat[np.arange(len(self)), self._array("player")] = values
         given = by_seat[0] if self._count is None else by_seat
         self._rows[name] = Rows(given, name, self._rows[name].form)
+
+    def _match_own_count(self, name: str, own: Ints, source: str, is_given: bool) -> None:
+        """Counts that were given must agree with the seat's hand. Others follow it."""
+        if name not in self._rows:
+            return
+        counts = self._array(name)[np.arange(len(self)), self._array("player")]
+        wrong = np.flatnonzero((counts != own) & (counts != NOT_KNOWN))
+        if len(wrong) and is_given:
+            row = wrong[0]
+            where = "" if self._count is None else f" in row {row}"
+            raise FastTTRError(
+                f"{name} gives the player {counts[row]}{where}, but {source} has {own[row]}"
+            )
+        if len(wrong):
+            self._set_own_entry(name, own)
 
     def _take_trains_from_seats(self) -> None:
         seats, trains = self._array("player"), self._array("seat_trains")
@@ -425,6 +450,8 @@ def brought_position(board: Board, owners: Any) -> Position | None:
     if isinstance(owners, list | tuple):
         return _joined(board, owners) if owners and _brings_position(owners[0]) else None
     if not _brings_position(owners):
+        if hasattr(owners, "redeal"):
+            raise FastTTRError("a Game holds every secret; pass game.view(seat) in its place")
         return None
     if isinstance(owners, Mapping):
         return _from_dict(board, owners)
@@ -442,6 +469,8 @@ def _from_dict(board: Board, data: Mapping[str, Any]) -> Position:
     if "owners" in data:  # From `Position.to_dict`.
         if unknown := [key for key in data if key not in (*_FIELDS, *_OTHER_KEYS)]:
             raise FastTTRError(f"a position has no {quoted(unknown[0])}")
+        if data.get("board") is not None:
+            require_same_board(board, data["board"])
         return Position(board, players=data.get("players"), **{n: data.get(n) for n in _FIELDS})
     from fastttr._queries.view import View  # It imports this module.
 
@@ -477,10 +506,8 @@ def _joined(board: Board, items: Sequence[Any]) -> Position:
 
 
 def _listed_row(board: Board, item: Any, i: int) -> Position:
-    try:
+    with errors_in(f"owners[{i}]"):
         row = brought_position(board, item)
-    except FastTTRError as error:
-        raise FastTTRError(f"owners[{i}]: {error}") from None
     if row is None or row._count is not None:
         raise FastTTRError(f"owners[{i}] must be a view or one position, not {quoted(item)}")
     return row
@@ -525,9 +552,18 @@ def _numbered(cards: Any) -> Any:
     """Cards as numbers, if they are named as a view names them."""
     if isinstance(cards, str):
         return card_kind(cards)
+    return padded([_numbered(card) for card in cards]) if isinstance(cards, list | tuple) else cards
+
+
+def _counted_cards(cards: Any) -> Any:
+    """A hand as counts, if it is a dict or a list of names; likewise for a list of hands."""
     if isinstance(cards, Mapping):
         return hand_of(cards)
-    return padded([_numbered(card) for card in cards]) if isinstance(cards, list | tuple) else cards
+    if not isinstance(cards, list | tuple):
+        return cards
+    if cards and all(isinstance(card, str) for card in cards):
+        return np.bincount(list(map(card_kind, cards)), minlength=len(CARD_NAMES))
+    return [_counted_cards(hand) for hand in cards]
 
 
 def _kept(rows: Rows) -> Rows:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._board.board import Board
 from fastttr._board.constants import NO_TICKET
 from fastttr._board.pieces import Ticket, places_of
@@ -199,10 +199,8 @@ def _id_of(
     ticket = as_ticket(given)
     if extra is None or not hasattr(ticket, "points"):
         raise FastTTRError(not_in_deck(name, ticket))
-    try:
+    with errors_in(not_in_deck(name, ticket)):
         extra.append(check_ticket(ticket, board._places.place))
-    except FastTTRError as error:
-        raise FastTTRError(f"{not_in_deck(name, ticket)}: {error}") from None
     return len(board.tickets) + len(extra) - 1
 
 

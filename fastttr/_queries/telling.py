@@ -4,14 +4,13 @@ A view is immutable, so a fact that is refused changes nothing. "I" am the playe
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
 
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import AmbiguousRouteError, FastTTRError, errors_in, quoted
 from fastttr._base.storage import stored_fields
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number, yes_or_no
@@ -55,6 +54,7 @@ from fastttr._queries.view import (
     LONG_PER_SEAT,
     PER_SEAT,
     Claiming,
+    HasView,
     OwnedRoute,
     OwnedStation,
     ReturnedTicket,
@@ -74,34 +74,6 @@ _TICKET_KEYS = ("city_a", "city_b", "points", "id", "choices")
 _HELD_KEYS = ("city_a", "city_b", "points", "player", "id", "choices")
 _RETURNED_KEYS = ("city_a", "city_b", "points", "id", "depth", "choices")
 _LARGEST = 2**31 - 1
-
-
-class AmbiguousRouteError(FastTTRError):
-    """Parallel routes differ, and nothing says which is meant. `routes` holds their ids.
-
-    Examples
-    --------
-    >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=4)
-    >>> try:
-    ...     advisor.claim("Boston", "New York")
-    ... except ttr.AmbiguousRouteError as error:
-    ...     print(sorted(advisor.board.routes[i].color for i in error.routes))
-    ['red', 'yellow']
-    """
-
-    routes: tuple[int, ...] = ()
-
-
-@contextmanager
-def errors_in(where: str) -> Iterator[None]:
-    """Begin the message of any error with the part of the input that it is about."""
-    try:
-        yield
-    except AmbiguousRouteError as error:
-        error.args = (f"{where}: {error}",)
-        raise
-    except FastTTRError as error:
-        raise FastTTRError(f"{where}: {error}") from None
 
 
 def new_view(board: Board, players: Any, names: Any, seat: Any) -> View:
@@ -310,6 +282,9 @@ def _free_copy(view: View, given: Any, drawn: Sequence[SeenTicket]) -> SeenTicke
         holders = (seat for seat, other in held if other.id == seen.id and other == seen)
         return next((view._subject(seat, "already hold") for seat in holders), None)
 
+    if isinstance(given, SeenTicket):
+        is_in_deck = given.id is not None and given.id in copies_of(board, given.ticket)
+        given = given.id if is_in_deck else given.ticket
     ticket = read_ticket(board, given)
     copies = [SeenTicket._of(board.tickets[i], i) for i in copies_of(board, ticket)]
     if isinstance(given, int | np.integer):
@@ -342,10 +317,14 @@ def _picked_up(view: View, tickets: Iterable[SeenTicket]) -> View:
 def position_fields(board: Board, position: object) -> dict[str, Any]:
     """A value for each key, from a position that names this board or none."""
     require_board(board)
+    if isinstance(position, HasView) and not hasattr(position, "redeal"):  # A Game is no seat.
+        position = position.view()
     if isinstance(position, View):
         position = position.to_dict()
     if not isinstance(position, Mapping):
-        raise FastTTRError(f"a position must be a View or a dict, not {quoted(position)}")
+        raise FastTTRError(
+            f"a position must be a View, an Advisor or a dict, not {quoted(position)}"
+        )
     if position.get("format") is not None:
         stored_fields(position, "position", FORMAT, ())
     if position.get("board") is not None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Self, TypeAlias
+from typing import Any, Protocol, Self, TypeAlias, runtime_checkable
 
 import numpy as np
 
@@ -264,11 +264,12 @@ class View(Result):
     trains, route_points : tuple of int
         By seat. They follow from the routes, and must agree with them.
     card_counts : tuple of int
-        By seat, the cards held. If unsaid, a starting hand, or the `seen_cards` if those are more.
+        By seat, the cards held. If unsaid, all have had as many turns, so a seat that has built
+        less holds more. It is at least a starting hand, and the `seen_cards`.
     seen_cards : tuple of dict
         By seat, the cards that it was seen to take or to lay for a tunnel, and has not spent.
     ticket_counts : tuple of int
-        By seat, the tickets held. If unsaid, the fewest that the opening lets it keep.
+        By seat, the tickets held. If unsaid, an opening deal's worth, as far as the pile allows.
     opening_kept : tuple of int
         By seat, how many of those came from the opening. If unsaid, as many as possible.
     offer_sizes : tuple of int
@@ -739,6 +740,13 @@ class View(Result):
         """How many the routes have taken, beyond those that are known."""
         named = sum(sum(taken.values()) for taken in self.passengers or ())
         return unnamed_passengers(self.board, self._claims, named)
+
+
+@runtime_checkable
+class HasView(Protocol):
+    """An `Advisor`, which lies in a higher layer."""
+
+    def view(self) -> View: ...
 
 
 KEYS = tuple(f.name for f in fields(View) if f.name[0] != "_" and f.name != "their_tickets")

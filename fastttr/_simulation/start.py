@@ -3,34 +3,28 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeAlias, runtime_checkable
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._board.board import Board, require_board
+from fastttr._game.assumptions import NAMED_TICKETS
 from fastttr._game.game import Game, Redeal
 from fastttr._game.layout import STATE
-from fastttr._game.observation import observed_words
+from fastttr._game.observation import observed_words, own_words
 from fastttr._game.sampling import complete_views, reshuffled
 from fastttr._game.setup import board_words
 from fastttr._game.view import read_view
-from fastttr._queries.view import View
+from fastttr._queries.view import HasView, View
 
 _DEALT = ("cards", "tickets", "offer", "face_up", "discards", "turned", "passengers", "waiting")
 """The fields of a view that chance fills, if they are left out."""
 _PARTLY_DEALT = ("passengers", "waiting")
 """Chance also adds to these, if they list too few."""
 _NEVER_GUESSED = ("format", "board", "players", "route_points", "keep_at_least", "is_opening")
-
-
-@runtime_checkable
-class HasView(Protocol):
-    """An `Advisor`, which lies in a higher layer."""
-
-    def view(self) -> View: ...
 
 
 StartLike: TypeAlias = Game | View | HasView | Mapping[str, Any]
@@ -110,10 +104,8 @@ def _read_start(board: Board, players: int, given: object, name: str) -> Start:
             f"{name} must be a Game or a game.view(seat), the dict of either, or an Advisor, "
             f"not {quoted(given)}"
         )
-    try:
+    with errors_in(f"{name} does not fit {quoted(board.name)}"):
         start, position = _start_and_position(board, players, given)
-    except FastTTRError as error:
-        raise FastTTRError(f"{name} does not fit {quoted(board.name)}: {error}") from None
     if position.phase == "over":
         raise FastTTRError(f"{name} is a finished game, so there is nothing to play")
     if (seats := position.players) != players:
@@ -135,8 +127,8 @@ def _start_and_position(board: Board, players: int, given: StartLike) -> tuple[S
         return GameStart(given.copy(), given.turn, len(given.history)), given
     view = given if isinstance(given, View) else given.view()
     # A view that a game made has its record still, and needs no checks.
-    if view._words is not None and view.board._identity == board._identity:
-        return ViewStart(board, view.players, view._words, view.turn, view.seat), view
+    if (words := own_words(view)) is not None and view.board._identity == board._identity:
+        return ViewStart(board, view.players, words, view.turn, view.seat), view
     return _of_dict(board, players, view.to_dict())
 
 
@@ -149,6 +141,8 @@ def _of_dict(board: Board, players: int, told: dict[str, Any]) -> tuple[ViewStar
     if told == filled:
         return ViewStart(board, seats, words, view.turn, view.seat), view
     assumed = _assumptions(told, filled)
+    if View.from_dict(board, told).their_tickets:
+        assumed += (NAMED_TICKETS,)
     return ViewStart(board, seats, copy.deepcopy(told), view.turn, view.seat, assumed), view
 
 

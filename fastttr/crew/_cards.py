@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Self, TypeAlias
 
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import wrapped
 
@@ -76,10 +76,8 @@ def read_cards(names: Iterable[str], place: str) -> tuple[Card, ...]:
         return tuple([_BY_NAME[name] for name in names])
     except (KeyError, TypeError):
         pass  # The slower way below forgives spaces, and names the culprit.
-    try:
+    with errors_in(place):
         return tuple([Card(name) for name in names])
-    except FastTTRError as error:
-        raise FastTTRError(f"{place}: {error}") from None
 
 
 class Trick(tuple[Card, ...]):

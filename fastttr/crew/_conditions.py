@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, TypeAlias
 
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.results import plain_values
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
@@ -217,10 +217,8 @@ def read_conditions(conditions: object) -> tuple[Condition, ...]:
         raise FastTTRError(f"conditions must be a list, not {quoted(conditions)}")
     read = []
     for number, condition in enumerate(conditions, 1):
-        try:
+        with errors_in(f"condition {number}"):
             read.append(condition if isinstance(condition, Condition) else _from_dict(condition))
-        except FastTTRError as error:
-            raise FastTTRError(f"condition {number}: {error}") from None
     return tuple(read)
 
 

@@ -203,3 +203,13 @@ def test_refusals(simulate, line, words):
     [error] = [error for error in errors if error != "loading"]
     assert words in error
     assert out == ""
+
+
+def test_games_start_from_the_save_of_advise(usa, tmp_path, capsys):
+    advisor, path = ttr.Advisor(usa, 3), str(tmp_path / "table.json")
+    advisor.hold("Denver", "El Paso")
+    advisor.save(path)
+    assert main(["simulate", "--start", path, "--games", "4", "--json"]) == 0
+    assert len(json.loads(capsys.readouterr().out)["seats"]) == 3
+    assert main(["simulate", "--start", path, "--seat", "1"]) == 2
+    assert "only what seat 0 knows" in capsys.readouterr().err

@@ -334,7 +334,7 @@ def paying(route, laid, **more):
         ("germany", {"passengers": [["red"], []]}, "its routes can take 0"),
         ("germany", {"waiting": {"Ulm": ["red", "red"]}}, "leave 1 passenger in Ulm"),
         ("germany", {"ticket_counts": [2, 40], "long_counts": [0, 35]}, "1 long ticket more"),
-        ("germany", {"long_counts": [0, 3]}, r"long_counts\[1\] must be .* 2"),
+        ("germany", {"long_counts": [0, 5]}, r"long_counts\[1\] must be .* 4"),
         ("germany", {"phase": "mix", "ticket_counts": [2, 87]}, "both piles are empty"),
         ("mega", {"opening_kept": [3, 7], "ticket_counts": [3, 7]}, "0 to 6"),
         ("london", {"cards": {"red": 1}}, "no red cards"),
@@ -365,7 +365,7 @@ def test_a_short_observation(usa):
     view = game.view()
     assert (view.players, view.seat, view.phase) == (4, 1, "turn")
     assert (view.trains, view.card_counts) == ((44, 44, 45, 41), (9, 2, 0, 5))
-    assert (view.ticket_counts, view.pile_size, view.deck_size) == ((2, 1, 2, 2), 23, 89)
+    assert (view.ticket_counts, view.pile_size, view.deck_size) == ((3, 1, 3, 3), 20, 89)
     assert game.view(0).cards["blue"] >= 3
     rows = {observed_by_two(usa, {}, seed).view().face_up for seed in range(300)}
     assert len(rows) > 250
@@ -387,7 +387,7 @@ def test_the_last_round_is_worked_out(usa):
         ({"cards": {"red": 12}, "face_up": ["red"]}, "13 red cards"),
         ({"card_counts": [60, 60]}, "15 cards more"),
         ({"ticket_counts": [2, 29]}, "1 ticket more"),
-        ({"pile_size": 3}, "pile_size must be .* 26"),
+        ({"pile_size": 3}, "pile_size must be .* 24"),
         ({"tickets": [4, 4]}, r"tickets\[1\].*already hold"),
         ({"routes": [("Dallas", "Houston", 0), ("Dallas", "Houston", 1)]}, "is closed"),
         ({"routes": [("Dallas", "Houston")], "trains": [45, 45]}, "routes leave 44"),

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from numba import njit
 
 import fastttr as ttr
-from bench.fair_views import late_sums
+from bench.fair_views import BOTS, late_sums
 from fastttr import jit
 from fastttr._board.constants import FREE, MAX_SEATS
 from fastttr._game.guess import (
@@ -173,8 +173,9 @@ def test_a_record_is_refused_if_its_redeal_gives_tickets_that_cannot_be_held():
 
 @pytest.mark.parametrize("name", ["usa", "europe"])
 def test_late_in_a_game_the_two_seats_chances_add_up_to_one(name):
-    sums = [late_sums(load_board(name), bot, 0.9, 12, games=8) for bot in ("planner", "hoarder")]
-    assert np.mean(sums) == pytest.approx(1, abs=0.1)
+    means = [late_sums(load_board(name), bot, 0.9, 30, games=8).mean() for bot in BOTS]
+    assert np.mean(means) == pytest.approx(1, abs=0.1)
+    assert means == pytest.approx([1] * len(BOTS), abs=0.3)  # One model serves every style.
 
 
 def test_with_two_piles_the_guess_knows_how_many_tickets_are_long():

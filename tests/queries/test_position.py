@@ -266,7 +266,7 @@ def test_a_picture_and_the_best_network_of_a_position(europe, turns):
 def test_a_batch_is_indexed_as_its_arrays_are(turns, index):
     part = turns[index]
     assert (type(part), part.players, len(part)) == (type(turns), 3, turns.game[index].size)
-    for name in turns.to_dict().keys() - {"players"}:
+    for name in turns.to_dict().keys() - {"board", "players"}:
         assert_array_equal(getattr(part, name), getattr(turns, name)[index])
     assert part.random_draws().shape == (*turns.game[index].shape, 3)
     assert pickle.loads(pickle.dumps(part)) == part
@@ -298,7 +298,7 @@ def test_columns_dicts_and_printing(usa):
         columns[name].tolist() for name in ("held_1", "trains", "cards_locomotive", "owners_99")
     ]
     assert shown == [[-1, 8], [40, 30], [8, 8], [FREE, FREE]]
-    assert ttr.Position(usa, **json.loads(json.dumps(batch.to_dict()))) == batch
+    assert ttr.Position(usa, json.loads(json.dumps(batch.to_dict()))) == batch
     assert ttr.Position(usa, list(batch)) == batch != batch[::-1]
     assert batch[0] == ttr.Position(usa, players=2, held=[3], seat_trains=[40, 30], cards=range(9))
     assert repr(batch) == "<Position of 2 positions on USA, with 2 players>"
@@ -348,3 +348,43 @@ def test_a_bad_list_is_named(usa, europe):
             ttr.ticket_costs(usa, items)
     with pytest.raises(ttr.FastTTRError, match="draws"):
         ttr.draw_costs(usa, two)
+
+
+def test_a_positions_dict_is_refused_by_another_board(usa):
+    stored = ttr.Game(usa, 2).view().position().to_dict()
+    assert ttr.Position(usa, stored).to_dict() == stored
+    with pytest.raises(ttr.FastTTRError, match="another board"):
+        ttr.ticket_costs(usa.replace(routes=usa.routes[::-1]), stored)
+
+
+def test_a_hand_can_be_a_list_of_its_cards(usa):
+    nine = ["red"] * 2 + ["blue"] * 3 + ["white"] * 2 + ["locomotive"] * 2
+    assert ttr.Position(usa, cards=nine).cards.tolist() == [2, 0, 0, 0, 3, 0, 2, 0, 2]
+    assert ttr.Position(usa, cards=[nine, {"red": 1}]).cards.sum(axis=1).tolist() == [9, 1]
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"face_up": ["red"] * 6}, "face_up has more than 5"),
+        ({"held": [1, 2], "ticket_counts": [3, 3]}, "ticket_counts gives the player 3, but held"),
+        ({"cards": {"red": 2}, "card_counts": [4, 2]}, "card_counts gives the player 4, but cards"),
+    ],
+)
+def test_a_position_that_contradicts_itself_is_refused(usa, given, message):
+    with pytest.raises(ttr.FastTTRError, match=message):
+        ttr.Position(usa, players=2, **given)
+
+
+def test_a_whole_game_is_no_position(usa):
+    with pytest.raises(ttr.FastTTRError, match=r"game\.view\(seat\)"):
+        ttr.ticket_costs(usa, ttr.Game(usa, 2))
+
+
+def test_an_advisor_takes_a_views_tickets(usa):
+    view, advisor = ttr.Game(usa, 2).view(), ttr.Advisor(usa, 2)
+    advisor.offer(view.offer, deals=0)
+    assert advisor.view().offer == view.offer
+    advisor.undo()
+    advisor.hold(view.offer[0])
+    assert advisor.view().tickets == view.offer[:1]

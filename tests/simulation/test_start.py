@@ -240,10 +240,45 @@ def test_refusals(usa, europe, game):
         ttr.simulate(usa, BOTS, 10**9, start=[game, game])
 
 
-def test_an_advisor_is_played_on_with_the_guesses_of_its_hints(usa):
-    advisor = ttr.Advisor(usa, names=["Me", "Ann"])
-    advisor.set_cards({"red": 9, "blue": 6})
-    assert {"Ann holds 15 cards", "Ann holds 3 tickets"} <= {*advisor.hint(deals=1).assumptions}
-    for start in (advisor, advisor.view(), advisor.to_dict()):
+def test_every_form_of_a_position_is_played_on_with_the_guesses_of_its_hints(usa):
+    routes = [("Seattle", "Helena", 0), ("Helena", "Duluth", 0), ("El Paso", "Houston", 1)]
+    told = {"players": 2, "routes": routes, "cards": {"red": 3}, "tickets": [("Denver", "El Paso")]}
+    advisor = ttr.Advisor.from_dict(usa, told)
+    # Seat 0 has spent one more turn and six more cards than seat 1.
+    assert {"seat 1 holds 11 cards", "seat 1 holds 3 tickets"} <= {
+        line.lower() for line in advisor.hint(deals=1).assumptions
+    }
+    for start in (told, ttr.View.from_dict(usa, told), advisor, advisor.view(), advisor.to_dict()):
         (assumed,) = ttr.simulate(usa, BOTS, 1, start=start).assumed
-        assert {"card_counts is [15, 15]", "ticket_counts is [0, 3]"} <= {*assumed}
+        assert {"card_counts is [3, 11]", "ticket_counts is [1, 3]"} <= {*assumed}
+        view = ttr.Game.from_observation(usa, start).view(0)
+        assert (view.card_counts, view.ticket_counts) == ((3, 11), (1, 3))
+
+
+def test_guesses_leave_room_for_the_deck_and_the_pile_that_were_said(usa):
+    cards = {"red": 10, "blue": 10}
+    told = {"players": 2, "cards": cards, "tickets": [0, 1], "deck_size": 80, "pile_size": 26}
+    view = ttr.Game.from_observation(usa, told).view(0)
+    assert (view.card_counts, view.ticket_counts) == ((20, 5), (2, 2))
+
+
+@pytest.mark.parametrize("name", ["usa", "europe", "germany"])
+def test_games_from_a_new_advisor_begin_with_the_opening(name):
+    board = ttr.load_board(name)
+    for seat in (0, 1):
+        played = ttr.simulate(board, BOTS, 3, start=ttr.Advisor(board, 2, seat=seat))
+        assert played.tickets_held.min() >= board.rules.first_keep
+
+
+def test_tickets_that_were_named_for_an_opponent_are_said_to_be_dealt_again(usa):
+    advisor = ttr.Advisor(usa, players=2)
+    advisor.hold("Denver", "El Paso")
+    advisor.hold("Boston", "Miami", player=1)
+    assert "even those that you named" in ttr.simulate(usa, BOTS, 1, start=advisor).assumed[0][-1]
+
+
+def test_a_view_whose_cards_were_changed_is_checked_again(usa, game):
+    view = game.view(0)
+    view.cards["red"] = view.cards.get("red", 0) + 1
+    with pytest.raises(ttr.FastTTRError, match="card_counts"):
+        ttr.simulate(usa, BOTS, 1, start=view)

@@ -10,7 +10,7 @@ from dataclasses import replace
 from typing import Any, TypeAlias
 
 import fastttr as ttr
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.text import counted
 from fastttr._cli import options, output
 from fastttr._cli.options import add_number, add_switch, add_value
@@ -196,7 +196,7 @@ def _typed_deal(args: argparse.Namespace) -> ttr.crew.Deal:
 def _typed_task(text: str, names: tuple[str, ...]) -> ttr.crew.Task:
     card, _, rest = text.partition(":")
     player, _, token = rest.partition(":")
-    with options.blaming(f"--task {quoted(text)}"):
+    with errors_in(f"--task {quoted(text)}"):
         seat = _player(player, names, "write CARD[:PLAYER[:TOKEN]]") if player else None
         return ttr.crew.Task(card, seat, token or None)
 

@@ -92,7 +92,7 @@ def run_deck(args: argparse.Namespace) -> None:
 def _check_deck_flags(args: argparse.Namespace) -> None:
     """A flag that would have no effect is a misunderstanding, and is not ignored."""
     for_tuning = list(options.given(args, *_TUNING_FLAGS, "styles", "players", "scheduler"))
-    usual = {"keep": False, "bots": "planner", "games": _GAMES}
+    usual = {"keep": False, "bots": None, "games": _GAMES}
     for_tuning += [name for name, value in usual.items() if vars(args)[name] not in (None, value)]
     if for_tuning and not args.tune:
         raise FastTTRError(f"--{for_tuning[0].replace('_', '-')} needs --tune")

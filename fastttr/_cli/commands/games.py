@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import fastttr as ttr
 from fastttr._base.errors import FastTTRError
+from fastttr._base.storage import read_json
 from fastttr._cli import destinations, options, output
 from fastttr._cli.bots import add_bots, read_bots, running_bots, seated
 from fastttr._cli.options import add_number, add_value
@@ -89,7 +90,7 @@ def _start_and_board(args: argparse.Namespace) -> tuple["ttr.Game | ttr.View | N
         raise FastTTRError(
             "--narrate tells a game from its first deal, so it cannot go with --start"
         )
-    game = None if args.start is None else ttr.Game.load(args.start)
+    game = None if args.start is None else _saved_start(args.start, args.seat)
     if game is None or args.board is not None or any(options.board_files(args).values()):
         args.board = options.USUAL_BOARD if args.board is None else args.board
         board = options.read_board(args)
@@ -97,7 +98,18 @@ def _start_and_board(args: argparse.Namespace) -> tuple["ttr.Game | ttr.View | N
             return None, board
         if board != game.board:
             raise FastTTRError(f"{args.start} has another board; leave out BOARD and its options")
-    return (game if args.seat is None else game.view(args.seat)), game.board
+    return game, game.board
+
+
+def _saved_start(path: str, seat: int | None) -> "ttr.Game | ttr.View":
+    saved = read_json(path)
+    if not (isinstance(saved, dict) and "position" in saved):
+        game = ttr.Game.load(path)
+        return game if seat is None else game.view(seat)
+    view = ttr.Advisor.load(path).view()
+    if seat not in (None, view.seat):
+        raise FastTTRError(f"{path} has only what seat {view.seat} knows; leave out --seat")
+    return view
 
 
 def _destination(args: argparse.Namespace) -> str | None:

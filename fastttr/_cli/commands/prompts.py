@@ -3,7 +3,7 @@
 import argparse
 
 import fastttr as ttr
-from fastttr._base.errors import FastTTRError
+from fastttr._base.errors import FastTTRError, errors_in
 from fastttr._cli import destinations, options, output
 from fastttr._cli.bots import FEWEST_PLAYERS, USUAL_OPPONENT
 from fastttr._cli.options import add_number, add_switch, add_value
@@ -94,7 +94,7 @@ def run_review(args: argparse.Namespace) -> None:
         plot_suffix(args.picture)
         destinations.check(args, args.picture)
     stored, seat = read_json(args.resume), args.seat
-    with options.blaming(args.resume):
+    with errors_in(args.resume):
         game = ttr.Game.from_dict(stored)
         if seat is None and "play" not in stored:
             raise FastTTRError(f"say whose turns to review, with --seat 0 to {game.players - 1}")

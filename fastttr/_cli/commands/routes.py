@@ -7,7 +7,7 @@ from itertools import compress
 from typing import TYPE_CHECKING, Any
 
 import fastttr as ttr
-from fastttr._base.errors import FastTTRError
+from fastttr._base.errors import FastTTRError, errors_in
 from fastttr._base.text import wrapped_lines
 from fastttr._base.values import whole_number
 from fastttr._cli import destinations, grammar, options, output
@@ -64,7 +64,7 @@ def _print_card_path(
             "--cards finds the fewest further cards, so it cannot go with --by routes"
         )
     advisor = options.read_advisor(board, args)
-    with options.blaming("--cards"):
+    with errors_in("--cards"):
         advisor.set_cards(grammar.cards(args.cards))
     output.print_result(advisor.card_path(start, end), args.json)
 
@@ -294,5 +294,5 @@ def _read_puzzle(file: str) -> "ttr.Puzzle":
         keys = "Ctrl-Z and Enter" if sys.platform == "win32" else "Ctrl-D"
         output.notice(f"type or paste a puzzle, then press {keys}")
     name, text = options.read_input(file)
-    with options.blaming(name):
+    with errors_in(name):
         return ttr.Puzzle.from_text(text)

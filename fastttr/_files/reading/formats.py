@@ -5,13 +5,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from fastttr._base.errors import errors_in
 from fastttr._files.reading.columns import is_cities_header, is_header
 from fastttr._files.reading.graph_file import read_graph
 from fastttr._files.reading.meanings import Meanings
 from fastttr._files.reading.records import is_json, read_json, read_toml, read_yaml
 from fastttr._files.reading.separated import split_text
 from fastttr._files.reading.sheet import MOST_TITLE_ROWS, Document, Row, Sheet, kind_named
-from fastttr._files.reading.text import blaming, decode, encoding_doubts, read_bytes
+from fastttr._files.reading.text import decode, encoding_doubts, read_bytes
 from fastttr._files.reading.workbook import is_workbook, read_workbook
 
 _MARKS = ("route", "ticket", "city", "edge", "node", "path")
@@ -28,7 +29,7 @@ def open_document(
         return _split_by_marks(read_workbook(path, data), kind)
     if suffix in (".graphml", ".gexf"):
         return read_graph(Sheet(path), data)  # XML declares its own encoding.
-    with blaming(path):
+    with errors_in(path):
         text, encoding = decode(data, meanings.encoding)
     sheet = Sheet(path, encoding)
     if suffix == ".gml":

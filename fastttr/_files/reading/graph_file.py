@@ -6,13 +6,13 @@ from collections import Counter
 from typing import Any
 from xml.etree.ElementTree import tostring
 
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._board.names import name_key
 from fastttr._files.networkx import OWN_ATTRIBUTES, came_from_a_board, from_networkx
 from fastttr._files.reading.columns import CITY_MEANINGS, meaning_of
 from fastttr._files.reading.records import named, sheets_of
 from fastttr._files.reading.sheet import Document, Sheet
-from fastttr._files.reading.text import blaming, needs
+from fastttr._files.reading.text import needs
 
 _FORMATS = {".graphml": "GraphML", ".gml": "GML", ".gexf": "GEXF"}
 _PARSER_KEYS = ("node_default", "edge_default", "mode")
@@ -31,7 +31,7 @@ def read_graph(blank: Sheet, data: bytes | str) -> Document:
             left += fields.items()
         document.unread += named("attribute", (f for f in left if f[0] not in OWN_ATTRIBUTES))
         relabelled = needs("networkx", blank.path).relabel_nodes(graph, names)
-        with blaming(blank.path):
+        with errors_in(blank.path):
             document.board = from_networkx(relabelled.to_undirected())
         return document
 

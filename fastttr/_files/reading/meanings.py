@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._board.constants import GRAY
 from fastttr._board.names import color_name, known_color, name_key, suggestion
-from fastttr._files.reading.text import blaming
 
 ColumnNames: TypeAlias = Sequence[str | None] | Mapping[str, str | Sequence[str] | None]
 
@@ -175,7 +174,7 @@ class ColorCodes:
         for code, color in (given or {}).items():
             if not isinstance(color, str) or not isinstance(code, str | int):
                 raise FastTTRError(f"colors maps a code to a colour, not {quoted((code, color))}")
-            with blaming(f"colors, for {quoted(code)}"):
+            with errors_in(f"colors, for {quoted(code)}"):
                 self._exact[_plain_code(str(code))] = _color_of(color)
         # A code matches in any case, unless the caller tells b from B.
         self._any_case = {code.lower(): color for code, color in self._exact.items()}

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any
 
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._board.board import Board
 from fastttr._board.names import name_key
 from fastttr._files.reading.meanings import is_number
 from fastttr._files.reading.sheet import MAX_ROWS, Document, Row, Sheet, kind_named
-from fastttr._files.reading.text import blaming, needs, toml_values
+from fastttr._files.reading.text import needs, toml_values
 
 _OPENING = re.compile(r'\s*(\[\s*[\[{\]]|\{\s*["}])')
 _COMMENT_LINE = re.compile(r"^[ \t]*(//|#).*", re.MULTILINE)
@@ -71,7 +71,7 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 def read_toml(blank: Sheet, text: str, kind: str) -> Document:
     blank.layout = "TOML"
-    with blaming(blank.path):
+    with errors_in(blank.path):
         value = toml_values(text)
     return _document_of(blank, value, kind)
 
@@ -163,7 +163,7 @@ def _whole(value: Any, depth: int = 3) -> Any:
 
 
 def _with_stored_board(blank: Sheet, value: dict[str, Any]) -> Document:
-    with blaming(blank.path):
+    with errors_in(blank.path):
         board = Board.from_dict(value)
     known = board.to_dict()
     lists = {name: items for name, items in _lists_in(value).items() if name in known}

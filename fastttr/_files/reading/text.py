@@ -3,12 +3,10 @@
 import importlib
 import re
 import tomllib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, errors_in, quoted
 
 MAX_FILE_BYTES = 64 << 20
 
@@ -27,15 +25,6 @@ _LONG_KEY = re.compile(
 )
 
 
-@contextmanager
-def blaming(place: object) -> Iterator[None]:
-    """Start the message of any error with the file, or the part of one, that caused it."""
-    try:
-        yield
-    except FastTTRError as error:
-        raise FastTTRError(f"{place}: {error}") from None
-
-
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
@@ -46,7 +35,7 @@ def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
 
 def read_text(path: Path, encoding: str | None = None) -> tuple[str, str]:
     data = read_bytes(path)
-    with blaming(path):
+    with errors_in(path):
         return decode(data, encoding)
 
 
