@@ -9,8 +9,10 @@ import threading
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
+from queue import Empty, SimpleQueue
 from typing import Any, TypeAlias, TypeVar
 
 from numba.core.serialize import dumps
@@ -103,9 +105,7 @@ def _submit(
                 pending.append((submitted, stop, _start(executor, task, submitted, stop, halt)))
                 submitted = stop
             start, stop, future = pending[0]
-            # An endless wait would miss a cancelled future and, on Windows, Ctrl-C.
-            while not future.done():
-                wait([future], INLINE_SECONDS)
+            _wait_for(future)
             if future.cancelled():
                 raise FastTTRError(
                     "the executor dropped the run: it was shut down, or it lost its scheduler"
@@ -120,6 +120,15 @@ def _submit(
     finally:
         for _, _, future in pending:
             future.cancel()
+
+
+def _wait_for(future: Future[Any]) -> None:
+    """Not by `concurrent.futures.wait`: Ctrl-C in that can release a lock that a worker holds."""
+    done: SimpleQueue[None] = SimpleQueue()
+    future.add_done_callback(lambda _: done.put(None))
+    while not future.done():
+        with suppress(Empty):
+            done.get(timeout=INLINE_SECONDS)  # On Windows an endless wait ignores Ctrl-C.
 
 
 def _start(
