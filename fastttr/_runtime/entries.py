@@ -49,7 +49,7 @@ class KernelCache(NullCache):
         library, about = cres.library, cres.fndesc
         about.typemap = about.calltypes = None
         bitcode = b"" if self._dispatcher.is_called_by_address else library.bitcode
-        code = library.machine_code, bitcode, library.symbols, library.callees
+        code = library.machine_code, library.wider_code, bitcode, library.symbols, library.callees
         payload = dumps((code, about, cres.environment, cres.signature))  # type: ignore[no-untyped-call]
         try:
             used[write_entry(self._name(sig, processors()[0]), payload)] = library.callees
@@ -59,7 +59,8 @@ class KernelCache(NullCache):
     def _loaded(self, context: Any, code: Any, about: Any, environment: Any, signature: Any) -> Any:
         _name_allocators()
         library = KernelLibrary(codegen(), about.qualname)
-        library.machine_code, library.bitcode, library.symbols, library.callees = code
+        library.machine_code, library.wider_code, library.bitcode = code[:3]
+        library.symbols, library.callees = code[3:]
         library.load()
         return compile_result(  # type: ignore[no-untyped-call]
             typing_context=context.typing_context,

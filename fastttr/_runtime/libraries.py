@@ -11,7 +11,7 @@ from llvmlite import binding as llvm
 from numba.core import cgutils
 from numba.core.codegen import JITCodeLibrary
 
-from fastttr._runtime.processors import Processor, target_machine
+from fastttr._runtime.processors import Processor, runs_wider_code, target_machine, wider_processor
 
 _Library: Any = JITCodeLibrary
 
@@ -76,6 +76,8 @@ class KernelLibrary(PartLibrary):
     """A function with machine code of its own, which is newly made or comes from the cache."""
 
     machine_code = b""
+    wider_code = b""
+    """The same for AVX-512, in a portable hot kernel."""
     bitcode = b""
     """The optimised code, for callers that copy it."""
     symbols: tuple[str, ...] = ()
@@ -105,12 +107,15 @@ class KernelLibrary(PartLibrary):
         if any(each.name.startswith("numba.dynamic") for each in module.global_variables):
             raise TypeError(f"{self.name} holds an address, so it cannot be cached")
         self.bitcode = module.as_bitcode()
+        if is_hot and (wider := wider_processor()):
+            self.wider_code = target_machine(wider, 3).emit_object(module.clone())
         self.machine_code = machine.emit_object(module)
         self.load()
 
     def load(self) -> None:
         engine = self._codegen._engine._ee
-        engine.add_object_file(llvm.ObjectFileRef.from_data(self.machine_code))
+        code = self.wider_code if self.wider_code and runs_wider_code() else self.machine_code
+        engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         engine.finalize_object()
         # A later kernel can have the same symbols, so they are looked up at once.
         self._addresses = {name: engine.get_global_value_address(name) for name in self.symbols}

@@ -18,6 +18,8 @@ _AVX2_FEATURES = {
     *("+cx16", "+popcnt", "+sahf", "+sse3", "+sse4.1", "+sse4.2", "+ssse3"),
     *("+avx", "+avx2", "+bmi", "+bmi2", "+f16c", "+fma", "+lzcnt", "+movbe", "+xsave"),
 }
+_AVX512 = Processor("x86-64-v4")
+_AVX512_FEATURES = {"+avx512f", "+avx512bw", "+avx512cd", "+avx512dq", "+avx512vl"}
 
 _is_portable_only = False
 
@@ -32,6 +34,16 @@ def processors() -> tuple[Processor, ...]:
     """Those whose code can be loaded, the quickest first. New code is for the first."""
     own, portable = _own_and_portable()
     return (portable,) if _is_portable_only or own == portable else (own, portable)
+
+
+def wider_processor() -> Processor | None:
+    """Portable code may go to a CPU with wider vectors, so hot kernels take a copy for that."""
+    return _AVX512 if _is_portable_only and processors()[0] == _AVX2 else None
+
+
+def runs_wider_code() -> bool:
+    own, portable = _own_and_portable()
+    return portable == _AVX2 and _AVX512_FEATURES.issubset(own.features.split(","))
 
 
 @functools.cache

@@ -286,6 +286,22 @@ AVX2 = ",".join(processors._AVX2_FEATURES)
 
 
 @pytest.mark.parametrize(
+    ("name", "features", "runs"),
+    [
+        ("znver4", ",".join([AVX2, *processors._AVX512_FEATURES]), True),
+        ("knl", AVX2 + ",+avx512f,+avx512cd", False),
+        ("znver3", AVX2, False),
+        ("x86-64-v3", "", False),
+        ("neoverse-n1", "+neon", False),
+    ],
+)
+def test_only_a_cpu_with_all_of_avx512_loads_the_wider_copy(name, features, runs, monkeypatch):
+    monkeypatch.setattr(processors.codegen(), "magic_tuple", lambda: ("", name, features))
+    monkeypatch.setattr(processors, "_own_and_portable", processors._own_and_portable.__wrapped__)
+    assert processors.runs_wider_code() == runs
+
+
+@pytest.mark.parametrize(
     ("name", "features", "usual", "portable"),
     [
         ("znver3", AVX2, ["x86-64-v3"], "x86-64-v3"),
