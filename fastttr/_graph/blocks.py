@@ -146,6 +146,23 @@ def run(program: Program, row: int, cells: Ints) -> None:
         step = one_run(program, i, step, row, cells)
 
 
+@inner
+def run_twice(program: Program, row: int, other: int, cells: Ints) -> None:
+    """`run` for two rows. A step often waits for the last, and the other row fills the gap."""
+    runs, steps = program
+    step = np.uint64(0)
+    for i in range(len(runs)):
+        one, two = load(cells, row + runs[i].seed), load(cells, other + runs[i].seed)
+        end = np.uint64(runs[i].end)
+        while step < end:
+            left, right = steps[step].left, load(cells, steps[step].right)
+            one = least(one, plus(load(cells, row + left), right))
+            two = least(two, plus(load(cells, other + left), right))
+            step += np.uint64(1)
+        store(cells, row + runs[i].target, one)
+        store(cells, other + runs[i].target, two)
+
+
 @inlined
 def one_run(program: Program, i: int, step: np.uint64, row: int, cells: Ints) -> np.uint64:
     """Run number `i`, whose steps start at `step`. Returns where they end."""

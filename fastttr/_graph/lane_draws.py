@@ -19,6 +19,7 @@ from fastttr._graph.blocks import (
     load_block,
     new_block,
     run,
+    run_twice,
     weigh_links,
     write_costs,
 )
@@ -27,7 +28,7 @@ from fastttr._graph.elimination import SpreadProgram
 from fastttr._graph.ends import NOWHERE, Ends
 from fastttr._graph.weights import Batch
 from fastttr._runtime.compiler import hot, inlined, inner, kernel
-from fastttr._runtime.intrinsics import lowest_bit
+from fastttr._runtime.intrinsics import bit_count, lowest_bit
 from fastttr._runtime.lanes import Lanes, differs, least, load, new_cells, plus, splat, store
 from fastttr._runtime.vectors import CUT_OFF, LANES
 
@@ -145,30 +146,45 @@ def fill_table(plan: SpreadProgram, ends: Ends, cells: Ints, endpoints: Ints, wi
     run(plan.shortcuts, 0, cells)
     for endpoint in range(count):
         _start_at(ends, load(endpoints, endpoint * LANES), table, width << endpoint, width)
-        run(plan.spread, plan.cell_bytes + (width << endpoint), cells)
-    _join_sets(plan, cells, count, width)
+    # The last endpoint is the root, and no larger set includes it.
+    everything = (1 << (count - 1)) - 1
+    _spread_sets(plan, cells, 1, everything + 1, width)
+    for size in range(2, count):
+        for subset in range(everything + 1):
+            if bit_count(np.uint64(subset)) == size:
+                _join_set(table, subset, width)
+        # The row of everything only meets the root's, which is spread already.
+        _spread_sets(plan, cells, size, everything - 1, width)
 
 
 @inner
-def _join_sets(plan: SpreadProgram, cells: Ints, endpoints: int, width: int) -> None:
-    """Fill the rows of two or more endpoints, from those of one."""
-    table, everything = cells[plan.cell_bytes :], (1 << (endpoints - 1)) - 1
-    for subset in range(3, everything + 1):
-        rest = subset & (subset - 1)
-        if rest == 0:
-            continue
-        row, left, right = subset * width, rest * width, (subset ^ rest) * width
+def _spread_sets(plan: SpreadProgram, cells: Ints, size: int, last: int, width: int) -> None:
+    """Spread the rows of the sets of one size, up to `last`. They go two at a time."""
+    waiting = 0
+    for subset in range(last + 1):
+        if bit_count(np.uint64(subset)) == size:
+            row = plan.cell_bytes + subset * width
+            if waiting:
+                run_twice(plan.spread, waiting, row, cells)
+            waiting = 0 if waiting else row
+    if waiting:
+        run(plan.spread, waiting, cells)
+
+
+@inner
+def _join_set(table: Ints, subset: int, width: int) -> None:
+    """Fill the row of a set with its best split at each city."""
+    rest = subset & (subset - 1)
+    row, left, right = subset * width, rest * width, (subset ^ rest) * width
+    for cell in range(0, width, LANES):
+        store(table, row + cell, plus(load(table, left + cell), load(table, right + cell)))
+    part = (rest - 1) & rest
+    while part:
+        left, right = part * width, (subset ^ part) * width
         for cell in range(0, width, LANES):
-            store(table, row + cell, plus(load(table, left + cell), load(table, right + cell)))
-        part = (rest - 1) & rest
-        while part:
-            left, right = part * width, (subset ^ part) * width
-            for cell in range(0, width, LANES):
-                joined = plus(load(table, left + cell), load(table, right + cell))
-                store(table, row + cell, least(joined, load(table, row + cell)))
-            part = (part - 1) & rest
-        if subset != everything:  # That row only meets the root's, which is spread already.
-            run(plan.spread, plan.cell_bytes + row, cells)
+            joined = plus(load(table, left + cell), load(table, right + cell))
+            store(table, row + cell, least(joined, load(table, row + cell)))
+        part = (part - 1) & rest
 
 
 @inner
