@@ -168,6 +168,13 @@ def cards_with_sets(price: Price, sets: int) -> int:
 
 
 @portable
+def after_sets(price: Price, sets: int) -> Price:
+    """What is left to pay beside this many sets."""
+    length, ferry = price.length - sets, max(0, price.ferry - sets)
+    return Price(length, price.color, ferry, min(price.wilds, length), 0, 0)
+
+
+@portable
 def can_pay_with_sets(price: Price, held: int, locomotives: int, hand_size: int) -> bool:
     """Whether a hand has a payment with at least one set. It has `held` cards that suit."""
     sets = max(1, fewest_sets(price, held, locomotives))
