@@ -354,7 +354,8 @@ def _best_choice(
     choices = np.empty((len(costs), len(CHOICE_FIELDS)), np.int64)
     batch = Query(reach.at(positions)).part(0, len(positions))
     rules = reach.board._compiled.graph, stakes_of(reach.board, view.keep_at_least, draws)
-    best_subsets(*rules, batch, draws, costs, np.array([reach.trains], np.int64), choices)
+    trains, no_aims = np.array([reach.trains], np.int64), np.empty((len(costs), 0), np.int32)
+    best_subsets(*rules, batch, draws, costs, trains, choices, no_aims)
     row = int(np.lexsort((choices[:, COST], -choices[:, POINTS] - stakes))[0])
     return row, choices[row]
 

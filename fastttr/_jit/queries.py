@@ -1,10 +1,12 @@
-"""The queries and scoring, one position at a time.
+"""The queries and scoring, for one position or a batch.
 
-Get a board's `tables` in Python, and pass them in as an argument. Arrays are one-dimensional, of
-any signed integer type. Bad values raise `FastTTRError`.
+Get a board's `tables` in Python, and pass them in as an argument. Arrays are of any signed integer
+type. An argument without the batch axis serves every row. Bad values raise `FastTTRError`.
 """
 
 from __future__ import annotations
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,34 +14,50 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._board.compiled import Graph
-from fastttr._board.constants import FREE, MAX_DRAW, MAX_SEATS, OTHER, UNREACHABLE
+from fastttr._board.constants import FREE, MAX_DRAW, MAX_SEATS, NO_TICKET, OTHER
 from fastttr._game.layout import ROUTE_SLOTS, ViewRecord
+from fastttr._graph.aiming import TOO_MANY_CHOICES, aim_higher
 from fastttr._graph.blocks import OVERFLOW, lane_ticket_costs
 from fastttr._graph.dijkstra import EVERY_CITY, FAR, new_search, pair_costs, search_from
+from fastttr._graph.ends import ANY_CHOICE
 from fastttr._graph.forests import PAST_THE_LIMIT
-from fastttr._graph.keeping import (
+from fastttr._graph.gains import (
     BEST_MIX,
     CHANCE_OF_LOSS,
     ERROR,
     EXTRA_COST,
     GAIN_FIELDS,
+    IS_LOWER_BOUND,
     MAX_SAMPLES,
     MEAN_POINTS,
     Deal,
     gain_rows,
 )
+from fastttr._graph.keeping import (
+    BUILT,
+    CHOICE_FIELDS,
+    COST,
+    KEPT,
+    MAY_SCORE_MORE,
+    POINTS,
+    best_subsets,
+)
 from fastttr._graph.networks import NO_ROW, detour_rows, network_rows, subset_costs
-from fastttr._graph.weights import Batch, with_byte_prices
+from fastttr._graph.weights import Batch, one_row, with_byte_prices
+from fastttr._jit.batches import as_rows, batch_axis, owner_rows, row_count, shaped
+from fastttr._jit.small_draws import small_draw_costs, suits_lanes
 from fastttr._jit.tables import (
     Tables,
     check_tables,
     checked_seed,
+    draw_rows,
     graph_in,
     position_of,
     programs_in,
     stakes_in,
     ticket_program_in,
-    ticket_row,
+    ticket_rows,
+    train_rows,
     twins_depend_on_players,
 )
 from fastttr._queries.networks import TOO_MANY_ENDPOINTS, TOO_MANY_GROUPS, TOO_MANY_WITH_AREAS
@@ -62,27 +80,30 @@ from fastttr._runtime.halting import never_halt
 _TOO_MANY_ENDPOINTS = f"the tickets have {TOO_MANY_ENDPOINTS}"
 _TOO_MANY_GROUPS = f"the tickets have {TOO_MANY_GROUPS}"
 _TOO_MANY_WITH_AREAS = f"the tickets have {TOO_MANY_WITH_AREAS}"
-_TOO_MANY_DRAWN = f"a draw has at most {MAX_DRAW} tickets"
+_TOO_MANY_CHOICES = f"a draw has {TOO_MANY_CHOICES}"
+_BAD_KEEP = f"keep_at_least must be 0 to {MAX_DRAW}"
 _BAD_SAMPLES = f"samples must be 2 to {MAX_SAMPLES:,}"
-_BAD_TRAINS = f"trains must be 0 to {UNREACHABLE - 1:,}"
 _BAD_MIX = "long_tickets must be 0 to the size of a draw, and 0 without the rule mixed_tickets"
 _NO_PLAYERS = (
     "players must be the number of players, not 0: it decides whether an opponent's claim would "
     "close a twin, and so what a detour costs"
 )
-_GAIN_COLUMNS = len(GAIN_FIELDS)
+_CHOICE_COLUMNS, _GAIN_COLUMNS = len(CHOICE_FIELDS), len(GAIN_FIELDS)
 _MOST_PASSENGERS = np.iinfo(np.int8).max
 
 
 @exported
 @kernel
 def ticket_costs(
-    tables: Tables, owners: Ints, player: int, players: int, weights: Ints | None = None
+    tables: Tables, owners: Ints, player: int | Ints, players: int, weights: Ints | None = None
 ) -> NDArray[np.int32]:
-    """As `fastttr.ticket_costs`, for one position: int32[tickets].
+    """As `fastttr.ticket_costs`, in compiled code: int32[tickets], or [n, tickets] for a batch.
 
     `tables` comes from `jit.tables`, and stands for the board. `players` may be 0 for an unknown
     number, which is refused where the number decides whether a parallel route is closed.
+
+    `owners`, `player` and `weights` may each have a batch axis in front, as may the tickets and
+    trains of the other queries. An argument without it serves every row.
 
     Examples
     --------
@@ -91,13 +112,22 @@ def ticket_costs(
     >>> int(jit.ticket_costs(tables, owners, 0, 4)[usa.ticket_id("Denver", "El Paso")])
     4
     """
-    position, graph = position_of(tables, owners, player, players, weights), graph_in(tables)
-    costs = np.empty((1, len(tables.ends)), np.int32)
+    sizes = _position_axes(owners, player, weights)
+    costs, graph = np.empty((row_count(sizes), len(tables.ends)), np.int32), graph_in(tables)
+    position = position_of(tables, owners, player, players, weights)
     if tables.ticket_cell_bytes:
         lane_ticket_costs(graph, ticket_program_in(tables), with_byte_prices(position), costs)
-    if costs.size and (tables.ticket_cell_bytes == 0 or costs[0, 0] == OVERFLOW):
-        pair_costs(graph, tables.pairs, position, costs, never_halt())
-    return costs[0]  # type: ignore[no-any-return]
+    if costs.size and not (tables.ticket_cell_bytes and position.fits_bytes):
+        for row in range(len(costs)):
+            if tables.ticket_cell_bytes == 0 or costs[row, 0] == OVERFLOW:
+                exact = costs[row : row + 1]
+                pair_costs(graph, tables.pairs, one_row(position, row), exact, never_halt())
+    return shaped(costs, sizes)
+
+
+@inner
+def _position_axes(owners: Ints, player: int | Ints, weights: Ints | None) -> Any:
+    return batch_axis(owners, 1) + batch_axis(player, 0) + batch_axis(weights, 1)
 
 
 @exported
@@ -107,11 +137,11 @@ def draw_costs(
     draw: Ints,
     owners: Ints,
     held: Ints,
-    player: int,
+    player: int | Ints,
     players: int,
     weights: Ints | None = None,
 ) -> NDArray[np.int32]:
-    """As `fastttr.draw_costs`, for one draw of k tickets: int32[2^k].
+    """As `fastttr.draw_costs`, for draws of k tickets: int32[2^k], or [n, 2^k] for a batch.
 
     Tickets are ids, where -1 is no ticket. The position is given as for `jit.ticket_costs`.
     `draw` and `held` may be empty.
@@ -124,8 +154,10 @@ def draw_costs(
     >>> jit.draw_costs(tables, hand, owners, hand[:0], 0, 4).tolist()
     [0, 4]
     """
-    position = position_of(tables, owners, player, players, weights)
-    return _draw_costs(tables, position, ticket_row(tables, draw), ticket_row(tables, held))
+    sizes = _position_axes(owners, player, weights) + batch_axis(draw, 1) + batch_axis(held, 1)
+    count, position = row_count(sizes), position_of(tables, owners, player, players, weights)
+    draws, hands = draw_rows(tables, draw), ticket_rows(tables, held)
+    return shaped(draw_cost_rows(tables, position, draws, hands, count), sizes)
 
 
 @exported
@@ -171,21 +203,104 @@ def offer_costs(tables: Tables, view: ViewRecord, weights: Ints | None = None) -
         owners[route] = FREE if mine.open_routes[route] else OTHER
         if table.owners[route] == mine.seat:
             owners[route] = mine.seat
-    draw = ticket_row(tables, mine.offer[: table.offer_sizes[mine.seat]])
-    held = ticket_row(tables, mine.tickets[: table.ticket_counts[mine.seat]])
+    draw = draw_rows(tables, mine.offer[: table.offer_sizes[mine.seat]])
+    held = ticket_rows(tables, mine.tickets[: table.ticket_counts[mine.seat]])
     # The view has closed its twins already, and a full table closes no more.
     position = position_of(tables, owners, mine.seat, tables.max_players, weights)
-    return _draw_costs(tables, position, draw, held)
+    return draw_cost_rows(tables, position, draw, held, 1)[0]  # type: ignore[no-any-return]
 
 
 @allocating
-def _draw_costs(tables: Tables, position: Batch, draw: Ints, held: Ints) -> NDArray[np.int32]:
-    if draw.shape[1] > MAX_DRAW:
-        raise FastTTRError(_TOO_MANY_DRAWN)
-    costs = np.empty((1, 1 << draw.shape[1]), np.int32)
-    subset_costs(programs_in(tables), position, draw, held, costs, never_halt())
-    _refuse_if(costs[0, 0] == PAST_THE_LIMIT, tables)
-    return costs[0]  # type: ignore[no-any-return]
+def draw_cost_rows(tables: Tables, position: Batch, draws: Ints, held: Ints, count: int) -> Ints:
+    """int32[count, 2^k], for rows that have passed the gate."""
+    programs, costs = programs_in(tables), np.empty((count, 1 << draws.shape[1]), np.int32)
+    if suits_lanes(programs, count, draws.shape[1] + held.shape[1]):
+        small_draw_costs(programs, position, draws, held, costs)
+    elif count:
+        subset_costs(programs, position, draws, held, costs, never_halt())
+    for row in range(count):
+        if costs[row, 0] == PAST_THE_LIMIT:
+            _refuse_if(True, tables)
+    return costs
+
+
+@exported
+@kernel
+def choose_tickets(
+    tables: Tables,
+    draw: Ints,
+    owners: Ints,
+    held: Ints,
+    player: int | Ints,
+    players: int,
+    trains: int | Ints,
+    keep_at_least: int | None = None,
+    weights: Ints | None = None,
+) -> tuple[NDArray[np.bool_], NDArray[np.bool_], Any, Any, NDArray[np.int32]]:
+    """As `fastttr.choose_tickets`, for one draw of k tickets or a batch.
+
+    The arguments are given as for `jit.draw_costs`, and `trains` has no default. `keep_at_least` is
+    by default the board's rule for draws during the game, so give it for the opening.
+
+    Returns
+    -------
+    keep, build, cost, points, aim
+        The fields of `TicketChoice`. For one draw, `cost` and `points` are numbers.
+
+    Examples
+    --------
+    >>> usa = ttr.load_board("usa")
+    >>> tables, owners = jit.tables(usa), np.full(100, ttr.FREE, np.int8)
+    >>> draw = np.array([usa.ticket_id("Boston", "Miami"), usa.ticket_id("Montreal", "Atlanta")])
+    >>> keep, _, cost, points, _ = jit.choose_tickets(tables, draw, owners, draw[:0], 0, 4, 14)
+    >>> keep.tolist(), cost, points
+    ([True, False], 12, 12)
+    """
+    sizes = _position_axes(owners, player, weights) + batch_axis(draw, 1) + batch_axis(held, 1)
+    all_sizes = sizes + batch_axis(trains, 0)
+    count, position = row_count(all_sizes), position_of(tables, owners, player, players, weights)
+    draws, hands, budgets = draw_rows(tables, draw), ticket_rows(tables, held), train_rows(trains)
+    fewest = tables.later_keep if keep_at_least is None else keep_at_least | 0
+    if not 0 <= fewest <= MAX_DRAW:
+        raise FastTTRError(_BAD_KEEP)
+    keep, build, cost, net, aim = _choices(tables, position, draws, hands, budgets, fewest, count)
+    return (
+        shaped(keep, all_sizes),
+        shaped(build, all_sizes),
+        shaped(cost, all_sizes),
+        shaped(net, all_sizes),
+        shaped(aim, all_sizes),
+    )
+
+
+@allocating
+def _choices(
+    tables: Tables, position: Batch, draws: Ints, held: Ints, trains: Ints, fewest: int, count: int
+) -> tuple[Ints, Ints, Ints, Ints, Ints]:
+    size, is_drawn = draws.shape[1], np.zeros(len(tables.ends), np.bool_)
+    for row in range(len(draws)):
+        for i in range(size):
+            if draws[row, i] != NO_TICKET:
+                is_drawn[draws[row, i]] = True
+    programs, stakes = programs_in(tables), stakes_in(tables, _points_of(tables, is_drawn), fewest)
+    costs = draw_cost_rows(tables, position, draws, held, count)
+    choices, aim = np.empty((count, _CHOICE_COLUMNS), np.int64), np.empty((count, size), np.int32)
+    for row in range(count):
+        for i in range(size):
+            aim[row, i] = ANY_CHOICE
+    if best_subsets(programs.graph, stakes, position, draws, costs, trains, choices, aim):
+        aim_higher(
+            programs, stakes, position, draws, held, costs, trains, choices, aim, never_halt()
+        )
+    keep, build = np.empty((count, size), np.bool_), np.empty((count, size), np.bool_)
+    cost, net = np.empty(count, np.int32), np.empty(count, np.int32)
+    for row in range(count):
+        if choices[row, MAY_SCORE_MORE]:
+            raise FastTTRError(_TOO_MANY_CHOICES)
+        cost[row], net[row] = choices[row, COST], choices[row, POINTS]
+        for i in range(size):
+            keep[row, i], build[row, i] = choices[row, KEPT] >> i & 1, choices[row, BUILT] >> i & 1
+    return keep, build, cost, net, aim
 
 
 @exported
@@ -194,11 +309,11 @@ def network_routes(
     tables: Tables,
     tickets: Ints,
     owners: Ints,
-    player: int,
+    player: int | Ints,
     players: int,
     weights: Ints | None = None,
 ) -> NDArray[np.bool_]:
-    """As `fastttr.network_routes`, for one hand: bool[routes].
+    """As `fastttr.network_routes`, in compiled code: bool[routes], or [n, routes] for a batch.
 
     Tickets are ids, where -1 is no ticket. The position is given as for `jit.ticket_costs`.
 
@@ -210,12 +325,13 @@ def network_routes(
     >>> int(jit.network_routes(tables, hand, owners, 0, 4).sum())
     2
     """
-    position = position_of(tables, owners, player, players, weights)
-    held = ticket_row(tables, tickets)
-    routes = np.zeros((1, len(owners)), np.bool_)
+    sizes = _position_axes(owners, player, weights) + batch_axis(tickets, 1)
+    count, position = row_count(sizes), position_of(tables, owners, player, players, weights)
+    held = ticket_rows(tables, tickets)
+    routes = np.zeros((count, len(tables.routes)), np.bool_)
     refused = network_rows(programs_in(tables), position, held, routes, never_halt())
     _refuse_if(refused != NO_ROW, tables)
-    return routes[0]  # type: ignore[no-any-return]
+    return shaped(routes, sizes)
 
 
 @exported
@@ -224,11 +340,11 @@ def detour_costs(
     tables: Tables,
     tickets: Ints,
     owners: Ints,
-    player: int,
+    player: int | Ints,
     players: int,
     weights: Ints | None = None,
 ) -> NDArray[np.int32]:
-    """As `fastttr.detour_costs`, for one hand: int32[routes].
+    """As `fastttr.detour_costs`, in compiled code: int32[routes], or [n, routes] for a batch.
 
     Tickets are ids, where -1 is no ticket. The position is given as for `jit.ticket_costs`.
 
@@ -240,22 +356,26 @@ def detour_costs(
     >>> int(jit.detour_costs(tables, hand, owners, 0, 4).max())
     8
     """
-    position = position_of(tables, owners, player, players, weights)
-    held = ticket_row(tables, tickets)
-    costs = _detour_costs(tables, position, held)
+    sizes = _position_axes(owners, player, weights) + batch_axis(tickets, 1)
+    count, position = row_count(sizes), position_of(tables, owners, player, players, weights)
+    held = ticket_rows(tables, tickets)
+    costs = _detour_costs(tables, position, held, count)
     if players == 0 and twins_depend_on_players(tables):
         few = Batch(position.owners, position.seats, True, position.prices, position.fits_bytes)
-        if (costs != _detour_costs(tables, few, held)).any():
-            raise FastTTRError(_NO_PLAYERS)
-    return costs
+        with_few = _detour_costs(tables, few, held, count)
+        for row in range(count):
+            for route in range(costs.shape[1]):
+                if costs[row, route] != with_few[row, route]:
+                    raise FastTTRError(_NO_PLAYERS)
+    return shaped(costs, sizes)
 
 
 @allocating
-def _detour_costs(tables: Tables, position: Batch, held: Ints) -> NDArray[np.int32]:
-    costs = np.empty((1, len(tables.routes)), np.int32)
+def _detour_costs(tables: Tables, position: Batch, held: Ints, count: int) -> Ints:
+    costs = np.empty((count, len(tables.routes)), np.int32)
     refused = detour_rows(programs_in(tables), position, held, costs, never_halt())
     _refuse_if(refused != NO_ROW, tables)
-    return costs[0]  # type: ignore[no-any-return]
+    return costs
 
 
 @exported
@@ -264,25 +384,24 @@ def draw_gains(
     tables: Tables,
     owners: Ints,
     held: Ints,
-    player: int,
+    player: int | Ints,
     players: int,
-    trains: int,
+    trains: int | Ints,
     samples: int = 64,
     seed: int = 0,
     gone: Ints | None = None,
     weights: Ints | None = None,
     long_tickets: int | None = None,
-) -> tuple[float, float, float, float]:
-    """As `fastttr.draw_gains`, for one position.
+) -> tuple[Any, Any, Any, Any]:
+    """As `fastttr.draw_gains`, for one position or a batch.
 
     Tickets are ids, where -1 is no ticket. The position is given as for `jit.ticket_costs`.
     `trains` has no default.
 
     Returns
     -------
-    points, error, extra_cost, chance_of_loss : float
+    points, error, extra_cost, chance_of_loss : float, or float64[n] for a batch
         The fields of `DrawGains`. Unless every possible draw was tried, they are estimates.
-        Where a ticket's choices differ in points, `points` is a lower bound.
 
     Examples
     --------
@@ -293,12 +412,13 @@ def draw_gains(
     >>> points > 20, chance_of_loss
     (True, 0.0)
     """
-    position, hand = position_of(tables, owners, player, players, weights), ticket_row(tables, held)
+    sizes = _position_axes(owners, player, weights) + batch_axis(held, 1) + batch_axis(gone, 1)
+    all_sizes = sizes + batch_axis(trains, 0)
+    count, position = row_count(all_sizes), position_of(tables, owners, player, players, weights)
+    hand, budget = ticket_rows(tables, held), train_rows(trains)
     if not 2 <= samples <= MAX_SAMPLES:
         raise FastTTRError(_BAD_SAMPLES)
-    if not 0 <= trains < UNREACHABLE:
-        raise FastTTRError(_BAD_TRAINS)
-    unavailable = hand if gone is None else ticket_row(tables, gone)
+    unavailable = hand if gone is None else ticket_rows(tables, gone)
     mix = BEST_MIX
     if long_tickets is not None:
         mix = long_tickets | 0
@@ -307,11 +427,10 @@ def draw_gains(
     can_be_drawn = np.empty(len(tables.is_long), np.bool_)
     for ticket in range(len(can_be_drawn)):
         can_be_drawn[ticket] = tables.mixed_tickets or not tables.is_long[ticket]
-    points = _points_with_tickets(tables, can_be_drawn)[len(tables.scoring) - len(can_be_drawn) :]
-    budget, gains = np.full(1, trains | 0, np.int64), np.empty((1, _GAIN_COLUMNS))
+    gains = np.empty((count, _GAIN_COLUMNS))
     refused = gain_rows(
         programs_in(tables),
-        stakes_in(tables, points),
+        stakes_in(tables, _points_of(tables, can_be_drawn), tables.later_keep),
         Deal(tables.later_tickets, tables.mixed_tickets, mix),
         position,
         hand,
@@ -323,7 +442,15 @@ def draw_gains(
         never_halt(),
     )
     _refuse_if(refused != NO_ROW, tables)
-    return gains[0, MEAN_POINTS], gains[0, ERROR], gains[0, EXTRA_COST], gains[0, CHANCE_OF_LOSS]
+    for row in range(count):
+        if gains[row, IS_LOWER_BOUND]:
+            raise FastTTRError(_TOO_MANY_CHOICES)
+    return (
+        shaped(gains[:, MEAN_POINTS], all_sizes),
+        shaped(gains[:, ERROR], all_sizes),
+        shaped(gains[:, EXTRA_COST], all_sizes),
+        shaped(gains[:, CHANCE_OF_LOSS], all_sizes),
+    )
 
 
 @allocating
@@ -342,7 +469,7 @@ def _refuse_if(is_past_the_limit: bool, tables: Tables) -> None:
 @exported
 @kernel
 def longest_paths(tables: Tables, owners: Ints, players: int) -> NDArray[np.int32]:
-    """As `fastttr.longest_paths`, for one position: int32[players].
+    """As `fastttr.longest_paths`, in compiled code: int32[players], or [n, players] for a batch.
 
     `tables` comes from `jit.tables`, and stands for the board.
 
@@ -354,9 +481,10 @@ def longest_paths(tables: Tables, owners: Ints, players: int) -> NDArray[np.int3
     >>> jit.longest_paths(tables, owners, 2).tolist()
     [0, 2]
     """
-    paths = _new_result(tables, len(owners), players)
-    _raise_for(longest_path_rows(graph_in(tables), _as_row(owners), paths, never_halt())[0])
-    return paths[0]  # type: ignore[no-any-return]
+    sizes, position = batch_axis(owners, 1), owner_rows(owners)
+    paths = _new_result(tables, position, players, row_count(sizes))
+    _raise_for(longest_path_rows(graph_in(tables), position, paths, never_halt())[0])
+    return shaped(paths, sizes)
 
 
 @exported
@@ -369,9 +497,10 @@ def final_scores(
     station_owners: Ints | None = None,
     passengers: Ints | None = None,
 ) -> NDArray[np.int32]:
-    """As `fastttr.final_scores`, for one position: int32[players].
+    """As `fastttr.final_scores`, in compiled code: int32[players], or [n, players] for a batch.
 
     `tables` comes from `jit.tables`, and stands for the board. `passengers` is [players, 6].
+    Each array may have a batch axis in front.
 
     Examples
     --------
@@ -381,58 +510,57 @@ def final_scores(
     >>> jit.final_scores(tables, owners, np.full(30, ttr.FREE, np.int8), 2).tolist()
     [0, 12]
     """
-    totals = _new_result(tables, len(owners), players)
-    graph, ends = graph_in(tables), tables.ends
-    if len(ticket_owners) != len(ends):
+    sizes = batch_axis(owners, 1) + batch_axis(ticket_owners, 1) + batch_axis(station_owners, 1)
+    all_sizes = sizes + batch_axis(passengers, 2)
+    graph, position, holders = graph_in(tables), owner_rows(owners), owner_rows(ticket_owners)
+    totals = _new_result(tables, position, players, row_count(all_sizes))
+    if holders.shape[1] != len(tables.ends):
         raise FastTTRError("ticket_owners must have one entry for each ticket")
     cities = len(graph.first_arc) - 1
-    builders = _nobody(cities) if station_owners is None else _as_row(station_owners)
+    builders = _nobody(cities) if station_owners is None else owner_rows(station_owners)
     if builders.shape[1] != cities:
         raise FastTTRError("station_owners must have one entry for each city")
-    position, holders = _as_row(owners), _as_row(ticket_owners)
-    table = _points_with_tickets(tables, holders[0] != FREE)
+    is_held = np.zeros(len(tables.ends), np.bool_)
+    for row in range(len(holders)):
+        for ticket in range(len(is_held)):
+            is_held[ticket] |= holders[row, ticket] != FREE
+    table = _points_with_tickets(tables, is_held)
     taken = np.zeros((1, players, PASSENGER_KINDS), np.int8)
     if passengers is not None:
-        _copy_passengers(passengers, taken[0])
+        taken = _passenger_rows(as_rows(passengers, 2), players)
     elif tables.has_passengers:
         raise FastTTRError("this board scores passengers, so passengers must be given")
     outcome, _ = final_score_rows(
         graph, table, position, holders, builders, taken, totals, never_halt()
     )
     _raise_for(outcome)
-    return totals[0]  # type: ignore[no-any-return]
+    return shaped(totals, all_sizes)
 
 
 @allocating
-def _new_result(tables: Tables, routes: int, players: int) -> Ints:
-    if routes != len(tables.routes):
+def _new_result(tables: Tables, position: Ints, players: int, count: int) -> Ints:
+    if position.shape[1] != len(tables.routes):
         raise FastTTRError("owners must have one entry for each route")
     if not tables.min_players <= players <= tables.max_players:
         raise FastTTRError("players must be a number of players that the board allows")
-    result = np.empty((1, players), np.int32)
-    result[0, 0] = PENDING
+    result = np.empty((count, players), np.int32)
+    for row in range(count):
+        result[row, 0] = PENDING
     return result
 
 
 @allocating
-def _as_row(owners: Ints) -> Ints:
-    """As int8[1, n]. A value that is out of range stays so, and does not wrap."""
-    row = np.empty((1, len(owners)), np.int8)
-    for i in range(len(owners)):
-        owner = owners[i] | 0  # Floats have no `|`, so they do not compile.
-        row[0, i] = min(max(owner, FREE - 1), OTHER + 1)
-    return row
-
-
-@allocating
-def _copy_passengers(passengers: Ints, taken: Ints) -> None:
-    if passengers.shape != taken.shape:
+def _passenger_rows(passengers: Ints, players: int) -> Ints:
+    if passengers.shape[1] != players or passengers.shape[2] != PASSENGER_KINDS:
         raise FastTTRError("passengers must have a row for each seat, and 6 columns")
-    for seat in range(len(taken)):
-        for color in range(PASSENGER_KINDS):
-            if not 0 <= passengers[seat, color] <= _MOST_PASSENGERS:
-                raise FastTTRError("passengers holds a number that is negative or too large")
-            taken[seat, color] = passengers[seat, color] | 0
+    taken = np.empty(passengers.shape, np.int8)
+    for row in range(len(taken)):
+        for seat in range(players):
+            for color in range(PASSENGER_KINDS):
+                if not 0 <= passengers[row, seat, color] <= _MOST_PASSENGERS:
+                    raise FastTTRError("passengers holds a number that is negative or too large")
+                taken[row, seat, color] = passengers[row, seat, color] | 0
+    return taken
 
 
 @allocating
@@ -441,6 +569,12 @@ def _nobody(size: int) -> Ints:
     for i in range(size):
         row[0, i] = FREE
     return row
+
+
+@allocating
+def _points_of(tables: Tables, is_wanted: Ints) -> Ints:
+    """Each ticket's lowest points, which only the wanted ones are sure to have."""
+    return _points_with_tickets(tables, is_wanted)[len(tables.scoring) - len(is_wanted) :]
 
 
 @allocating

@@ -10,25 +10,28 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.compiled import Graph
-from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
+from fastttr._board.constants import FREE, MAX_DRAW, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
 from fastttr._game.layout import PLAYER_BITS, BoardRecord, ViewRecord
 from fastttr._game.setup import board_mark
 from fastttr._graph.elimination import Program, SpreadProgram, TicketProgram
-from fastttr._graph.ends import Ends
+from fastttr._graph.ends import Aims, Ends
 from fastttr._graph.keeping import Stakes
 from fastttr._graph.programs import Programs, programs_of
 from fastttr._graph.tree_program import TreeProgram
 from fastttr._graph.twins import NO_DOUBT, first_doubt, has_few_players
 from fastttr._graph.weights import Batch, dearest_network
-from fastttr._queries.choices import long_tickets_of
+from fastttr._jit.batches import as_rows, owner_rows
+from fastttr._queries.choices import aims_of, long_tickets_of
 from fastttr._queries.inputs import WEIGHT_VALUES
 from fastttr._rules.worth import points_table
-from fastttr._runtime.compiler import allocating, inlined, inner
+from fastttr._runtime.compiler import allocating, hot, inlined, inner, separate
 from fastttr._runtime.vectors import CUT_OFF
 
 _TOO_DEAR = (
     f"the weights are too big: each city's dearest route must add up to less than {UNREACHABLE:,}"
 )
+_TOO_MANY_DRAWN = f"a draw has at most {MAX_DRAW} tickets"
+_BAD_TRAINS = f"trains must be 0 to {UNREACHABLE - 1:,}"
 _NO_PLAYERS = (
     "players must be the number of players, not 0: a claimed route has a free twin, which is "
     "closed only in a game of few players"
@@ -52,9 +55,11 @@ class Tables(NamedTuple):
     routes: NDArray[Any]
     ends: Ints
     pairs: NDArray[Any]
-    # The Choices.
-    first_choice: Ints
-    choices: NDArray[Any]
+    # The Aims.
+    first_aim: Ints
+    aim_extra: Ints
+    aim_choice: Ints
+    aim_ends: Ints
     # The Ends.
     ticket_ends: Ints
     first_area: int
@@ -123,12 +128,14 @@ def tables(board: Board, *, large_hands: bool = True) -> Tables:
     compiled, rules = require_board(board)._compiled, board.rules
     programs, with_trees = programs_of(compiled), yes_or_no(large_hands, "large_hands")
     _, ends, paths, trees = programs.with_trees if with_trees else programs.without_trees
-    tickets = programs.ticket_program
+    if programs.fits_lanes:
+        paths = programs.spread_program  # Batches of small hands need it, and no tree program.
+    tickets, aims = programs.ticket_program, aims_of(board)
     fields: tuple[Any, ...] = (
         *compiled.graph,
         compiled.tickets,
         programs.ticket_pairs,
-        *compiled.choices,
+        *(aims.first, aims.extra, aims.choice, aims.ends.of_ticket),
         *ends,
         *(tickets.cell_bytes, tickets.link_routes, *tickets.program, tickets.answers),
         *(paths.cell_bytes, paths.link_routes, *paths.shortcuts, *paths.spread),
@@ -171,12 +178,14 @@ def programs_in(tables: Tables) -> Programs:
 
 
 @allocating
-def stakes_in(tables: Tables, points: Ints) -> Stakes:
-    first, pairs = tables.first_choice, tables.choices
-    return Stakes(points, tables.is_long, first, pairs, tables.later_keep, tables.most_long_kept)
+def stakes_in(tables: Tables, points: Ints, keep_at_least: int) -> Stakes:
+    ends = Ends(tables.aim_ends, tables.first_area, tables.first_city, tables.end_cities)
+    aims = Aims(tables.first_aim, tables.aim_extra, tables.aim_choice, ends)
+    return Stakes(points, tables.is_long, aims, keep_at_least, tables.most_long_kept)
 
 
-# The gate between the values of users' compiled code and the kernels.
+# The gate between the values of users' compiled code and the kernels. It takes one value or a
+# batch, and gives rows.
 
 
 @inlined
@@ -193,33 +202,42 @@ def check_tables(tables: Tables, view: ViewRecord) -> None:
 
 @allocating
 def position_of(
-    tables: Tables, owners: Ints, player: int, players: int, weights: Ints | None
+    tables: Tables, owners: Ints, player: int | Ints, players: int, weights: Ints | None
 ) -> Batch:
-    if len(owners) != len(tables.routes):
+    """The batch axes must have passed `row_count`."""
+    position, given = owner_rows(owners), as_rows(player, 0)
+    if position.shape[1] != len(tables.routes):
         raise FastTTRError("owners must have one entry for each route")
     if players != 0 and not tables.min_players <= players <= tables.max_players:
         raise FastTTRError("players must be 0, or a number of players that the board allows")
-    if not 0 <= player < (players if players else MAX_SEATS):
-        raise FastTTRError("player is not a seat at this table")
-    position, seat = np.empty((1, len(owners)), np.int8), np.empty(1, np.int8)
-    valid = True
-    for route in range(len(owners)):
-        valid &= (owners[route] >= FREE) & (owners[route] <= OTHER)
-        position[0, route] = owners[route] | 0  # Floats have no `|`, so they do not compile.
-    if not valid:
+    seats = np.empty(len(given), np.int8)
+    for row in range(len(seats)):
+        if not 0 <= given[row] < (players if players else MAX_SEATS):
+            raise FastTTRError("player is not a seat at this table")
+        seats[row] = given[row] | 0  # Floats have no `|`, so they do not compile.
+    if not _are_owners(position.reshape(position.size)):
         raise FastTTRError("owners holds a value that is not FREE, a seat or OTHER")
-    seat[0] = player | 0
-    if players == 0 and twins_depend_on_players(tables):
-        row, _ = first_doubt(tables.routes, position, seat, tables.double_routes_from)
+    if players == 0 and twins_depend_on_players(tables) and len(position) and len(seats):
+        row, _ = first_doubt(tables.routes, position, seats, tables.double_routes_from)
         if row != NO_DOUBT:
             raise FastTTRError(_NO_PLAYERS)
     # With 0 for `players`, a claim closes its twins only if it does so at every table.
     most = players if players else tables.max_players
     close_twins = has_few_players(most, tables.double_routes_from)
     if weights is None:
-        return Batch(position, seat, close_twins, np.empty((0, 0), np.int32), tables.fits_bytes)
-    prices, dearest = prices_of(graph_in(tables), weights)
-    return Batch(position, seat, close_twins, prices, dearest < CUT_OFF)
+        return Batch(position, seats, close_twins, np.empty((0, 0), np.int32), tables.fits_bytes)
+    prices, dearest = _price_rows(graph_in(tables), as_rows(weights, 1))
+    return Batch(position, seats, close_twins, prices, dearest < CUT_OFF)
+
+
+@hot
+@separate
+@inner
+def _are_owners(owners: Ints) -> bool:
+    highest = np.uint8(0)
+    for i in range(len(owners)):
+        highest = max(highest, np.uint8(owners[i] - FREE))  # Anything below FREE wraps round.
+    return bool(highest <= OTHER - FREE)
 
 
 @inner
@@ -230,27 +248,55 @@ def twins_depend_on_players(tables: Tables) -> bool:
 @allocating
 def prices_of(graph: Graph, weights: Ints) -> tuple[Ints, int]:
     """The weights as int32[1, routes], and a cost that no network passes."""
-    if len(weights) != len(graph.routes):
+    return _price_rows(graph, weights[np.newaxis])
+
+
+@allocating
+def _price_rows(graph: Graph, weights: Ints) -> tuple[Ints, int]:
+    if weights.shape[1] != len(graph.routes):
         raise FastTTRError("weights must have one entry for each route")
-    prices = np.empty((1, len(weights)), np.int32)
-    for route in range(len(weights)):
-        if not 0 <= weights[route] < UNREACHABLE or weights[route] != int(weights[route]):
-            raise FastTTRError(WEIGHT_VALUES)
-        prices[0, route] = weights[route]
-    dearest = dearest_network(graph, prices[0])
+    prices, dearest = np.empty(weights.shape, np.int32), 0
+    for row in range(len(weights)):
+        for route in range(weights.shape[1]):
+            weight = weights[row, route]
+            if not 0 <= weight < UNREACHABLE or weight != int(weight):
+                raise FastTTRError(WEIGHT_VALUES)
+            prices[row, route] = weight
+        dearest = max(dearest, dearest_network(graph, prices[row]))
     if dearest >= UNREACHABLE:
         raise FastTTRError(_TOO_DEAR)
     return prices, dearest
 
 
 @allocating
-def ticket_row(tables: Tables, tickets: Ints) -> Ints:
-    row = np.empty((1, len(tickets)), np.int64)
-    for i in range(len(tickets)):
-        if not NO_TICKET <= tickets[i] < len(tables.ends):
-            raise FastTTRError("a ticket id is not in the deck, and is not -1")
-        row[0, i] = tickets[i] | 0
-    return row
+def ticket_rows(tables: Tables, tickets: Ints) -> Ints:
+    given = as_rows(tickets, 1)
+    rows = np.empty(given.shape, np.int64)
+    for row in range(len(rows)):
+        for i in range(rows.shape[1]):
+            if not NO_TICKET <= given[row, i] < len(tables.ends):
+                raise FastTTRError("a ticket id is not in the deck, and is not -1")
+            rows[row, i] = given[row, i] | 0
+    return rows
+
+
+@allocating
+def draw_rows(tables: Tables, draws: Ints) -> Ints:
+    rows = ticket_rows(tables, draws)
+    if rows.shape[1] > MAX_DRAW:
+        raise FastTTRError(_TOO_MANY_DRAWN)
+    return rows
+
+
+@allocating
+def train_rows(trains: int | Ints) -> Ints:
+    given = as_rows(trains, 0)
+    rows = np.empty(len(given), np.int64)
+    for row in range(len(rows)):
+        if not 0 <= given[row] < UNREACHABLE:
+            raise FastTTRError(_BAD_TRAINS)
+        rows[row] = given[row] | 0
+    return rows
 
 
 @inner

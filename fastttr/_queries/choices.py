@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,22 +16,22 @@ from fastttr._base.results import Result, first_rows
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
+from fastttr._board.compiled import Compiled
 from fastttr._board.constants import MAX_DRAW, NO_TICKET
+from fastttr._graph.aiming import MOST_STEPS, TOO_MANY_CHOICES, aim_higher
 from fastttr._graph.dijkstra import cut_off_tickets
+from fastttr._graph.ends import ANY_CHOICE, Aims, compile_aims
+from fastttr._graph.forests import PAST_THE_LIMIT
+from fastttr._graph.gains import BEST_MIX, GAIN_FIELDS, MAX_SAMPLES, Deal, gain_rows
 from fastttr._graph.keeping import (
-    BEST_MIX,
     BUILT,
     CHOICE_FIELDS,
     COST,
-    GAIN_FIELDS,
     KEPT,
-    MAX_SAMPLES,
     MAY_SCORE_MORE,
     POINTS,
-    Deal,
     Stakes,
     best_subsets,
-    gain_rows,
 )
 from fastttr._graph.networks import NO_ROW
 from fastttr._graph.programs import programs_of
@@ -39,6 +41,8 @@ from fastttr._queries.networks import effort_of, limit_of, programs_for
 from fastttr._queries.position import Owners, Position, position_of, trains_left
 from fastttr._queries.rows import INT64, Tickets, most_tickets, ticket_rows
 from fastttr._runtime.threads import run_rows
+
+_aims: WeakKeyDictionary[Compiled, Aims] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +56,8 @@ class TicketChoice(Result):
     build : bool[n, k]
         The kept tickets that fit. The others are kept only because some must be.
     cost : int32[n]
-        The cars that complete the held tickets and those of the kept ones that fit.
+        The cars that complete the held tickets and those of the kept ones that fit, each to its
+        `aim`.
     points : int32[n]
         The points of the kept tickets that fit, less those of the kept ones that do not.
     exact : bool[n]
@@ -60,7 +65,11 @@ class TicketChoice(Result):
     held_cut_off : bool[n, h]
         The held tickets that are cut off. `cost` leaves them out, and so does `points`.
     lower_bound : bool[n]
-        True where a drawn ticket has a choice worth more than was counted for it.
+        True only with `allow_bound`, where the search for the best choices passed its limit, so
+        that others may score more.
+    aim : int32[n, k]
+        The choice to build, as its place in the ticket's `choices`. It is -1 for a ticket that is
+        not built, and where whichever way is cheapest will do, as for any plain ticket.
 
     Examples
     --------
@@ -78,6 +87,7 @@ class TicketChoice(Result):
     exact: NDArray[np.bool_]
     held_cut_off: NDArray[np.bool_]
     lower_bound: NDArray[np.bool_]
+    aim: NDArray[np.int32]
     _is_weighted: bool = field(repr=False)
 
     def __str__(self) -> str:
@@ -92,6 +102,8 @@ class TicketChoice(Result):
         if self.lower_bound[row]:
             points = f"at least {points}"
         line = f"keep {np.flatnonzero(self.keep[row]).tolist()}: {points} for {cars}"
+        if (self.aim[row] != ANY_CHOICE).any():
+            line += f"; aim {self.aim[row].tolist()}"
         if self.held_cut_off[row].any():
             line += f"; held {np.flatnonzero(self.held_cut_off[row]).tolist()} cut off and left out"
         return line
@@ -118,8 +130,9 @@ def choose_tickets(
     tickets alone do not fit, only drawn tickets that are already complete gain. No more long
     tickets are kept than the rule `most_long_kept` allows.
 
-    A ticket with several choices gains the best that the player has connected already, or else its
-    lowest. Building it may connect a better one, so the result then says `lower_bound`.
+    A drawn ticket with several choices is built to the one that makes the whole draw best, and
+    loses its lowest if it is not built. A held one is completed in whichever way is cheapest, and
+    its points are not counted: to weigh its better choices too, put it in the draw.
 
     Parameters
     ----------
@@ -130,7 +143,8 @@ def choose_tickets(
         By default, the board's rule for draws during the game, or its rule for the opening if the
         position has an offer, and no ticket or route yet. A shorter draw is kept whole.
     allow_bound : bool
-        Past the exact limit, choose on upper bounds instead of refusing.
+        Past the exact limit, choose on upper bounds, or take the best choices found, instead of
+        refusing.
     board, draws, owners, held, player, players, threads, weights
         As for `draw_costs`.
 
@@ -161,25 +175,36 @@ def choose_tickets(
     keep, exact = np.empty((rows, query.size), np.bool_), np.empty(rows, np.bool_)
     build, cut_off = np.empty_like(keep), np.empty((rows, query.held.array.shape[1]), np.bool_)
     cost, net = np.empty(rows, np.int32), np.empty(rows, np.int32)
-    lower_bound = np.empty(rows, np.bool_)
+    lower_bound, aim = np.empty(rows, np.bool_), np.full(keep.shape, ANY_CHOICE, np.int32)
+    programs = query._programs
 
     def work(start: int, stop: int, halt: Ints) -> None:
         costs = np.empty((stop - start, len(members)), np.int32)
         exact[start:stop] = query.fill(start, costs, allow_bound, halt)
+        if halt[0]:
+            return
         batch, drawn = query.part(start, stop), query.draws.part(start, stop, INT64)
-        left = trains_left(position, start, stop)
-        choices = np.zeros((stop - start, len(CHOICE_FIELDS)), np.int64)
-        best_subsets(compiled.graph, stakes, batch, drawn, costs, left, choices)
+        hands, left = query.held.part(start, stop, INT64), trains_left(position, start, stop)
+        choices, aims = np.empty((stop - start, len(CHOICE_FIELDS)), np.int64), aim[start:stop]
+        if best_subsets(compiled.graph, stakes, batch, drawn, costs, left, choices, aims):
+            costs[~exact[start:stop], 0] = PAST_THE_LIMIT  # A search cannot start from bounds.
+            aim_higher(programs, stakes, batch, drawn, hands, costs, left, choices, aims, halt)
+            if choices[:, MAY_SCORE_MORE].any() and not allow_bound and not halt[0]:
+                raise FastTTRError(
+                    f"row {start + choices[:, MAY_SCORE_MORE].argmax()} has {TOO_MANY_CHOICES}; "
+                    "allow_bound=True gives the best that were found"
+                )
         if cut_off.size:
-            ends, hands = programs_of(compiled).ends, query.held.part(start, stop, INT64)
-            cut_off_tickets(compiled.graph, ends, batch, hands, cut_off[start:stop])
-        keep[start:stop], build[start:stop] = members[choices[:, KEPT]], members[choices[:, BUILT]]
+            cut_off_tickets(compiled.graph, programs.ends, batch, hands, cut_off[start:stop])
+        members.take(choices[:, KEPT], axis=0, out=keep[start:stop], mode="clip")
+        members.take(choices[:, BUILT], axis=0, out=build[start:stop], mode="clip")
         cost[start:stop], net[start:stop] = choices[:, COST], choices[:, POINTS]
         lower_bound[start:stop] = choices[:, MAY_SCORE_MORE]
 
     row_bytes = 4 * (query.row_bytes + len(members))
-    run_rows(work, rows, query.effort.usual, threads, row_bytes, query.effort.worst)
-    arrays = map(query.shaped, (keep, build, cost, net, exact, cut_off, lower_bound))
+    worst = query.effort.worst * _most_steps(stakes.aims, query.size)
+    run_rows(work, rows, query.effort.usual, threads, row_bytes, worst)
+    arrays = map(query.shaped, (keep, build, cost, net, exact, cut_off, lower_bound, aim))
     fields: list[Any] = [*arrays, weights is not None]
     return TicketChoice(*fields)
 
@@ -221,7 +246,22 @@ def stakes_of(board: Board, keep_at_least: int, draws: Ints) -> Stakes:
         drawn[column] = True
     points = np.array([t.points if drawn[i] else 0 for i, t in enumerate(board.tickets)], np.int64)
     limits = keep_at_least, board.rules.most_long_kept
-    return Stakes(points, long_tickets_of(board), *board._compiled.choices, *limits)
+    return Stakes(points, long_tickets_of(board), aims_of(board), *limits)
+
+
+def aims_of(board: Board) -> Aims:
+    compiled = board._compiled
+    if compiled not in _aims:
+        _aims[compiled] = compile_aims(board, programs_of(compiled).ends)
+    return _aims[compiled]
+
+
+def _most_steps(aims: Aims, drawn: int) -> int:
+    """Roughly how many times a draw may have to be costed."""
+    if aims.first[0] == aims.first[-1]:
+        return 1
+    ways = int(np.diff(aims.first).max()) + 2  # Also its lowest, and not to build it.
+    return int(min(2 * ways**drawn, MOST_STEPS))
 
 
 def long_tickets_of(board: Board) -> Ints:
@@ -245,7 +285,8 @@ class DrawGains(Result):
     exact : bool[n]
         True where every possible draw was tried.
     lower_bound : bool[n]
-        True where some drawn ticket has a choice worth more than was counted for it.
+        True where the search for some draw's best choices passed its limit, so that others may
+        score more.
     long_tickets : int32[n]
         How many long tickets are in the draw. It is 0 without the rule `mixed_tickets`.
 
@@ -359,7 +400,9 @@ def draw_gains(
             raise FastTTRError(f"with a draw, row {start + refused} has {limit_of(programs)}")
 
     usual, worst = effort_of(board._compiled, programs, tickets, deal.drawn)
-    tries = samples * (deal.drawn + 1 if deal.is_mixed and long_tickets is None else 1)
+    worst *= _most_steps(stakes.aims, deal.drawn)
+    tries = min(samples, max(1, math.comb(len(board.tickets), deal.drawn)))
+    tries *= deal.drawn + 1 if deal.is_mixed and long_tickets is None else 1
     run_rows(work, query.count, tries * usual, threads, query.row_bytes, tries * worst)
     points, error, extra_cost, chance_of_loss, exact, bound, mix = map(query.shaped, gains.T)
     flags = exact.astype(np.bool_), bound.astype(np.bool_)

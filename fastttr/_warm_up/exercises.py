@@ -28,6 +28,8 @@ def paths() -> None:
 
 
 def draws() -> None:
+    swiss = ttr.load_board("switzerland")
+    ttr.choose_tickets(swiss, [swiss.ticket_id("Bern", "Italia")])
     for board in _boards():
         for owners, size in itertools.product(_positions(board), _DRAWS):
             ttr.draw_costs(board, np.zeros(size, np.int64), owners, players=4)
@@ -149,6 +151,8 @@ def rl() -> None:
 
 def jit_queries() -> None:
     """These kernels take arrays as they come, so only the usual kinds can be foreseen."""
+    from fastttr._jit.queries import choose_tickets
+
     board = ttr.load_board("usa")
     tables, free = ttr.jit.tables(board), np.full(len(board.routes), ttr.FREE)
     for owners in (free, *_both_ways(free.astype(np.int8))):
@@ -164,6 +168,7 @@ def jit_queries() -> None:
     ttr.jit.network_routes(tables, hand, owners, 0, 2)
     ttr.jit.detour_costs(tables, hand, owners, 0, 2)
     ttr.jit.draw_gains(tables, owners, hand, 0, 2, 10)
+    choose_tickets(tables, hand, owners, hand, 0, 2, 10)
     ttr.jit.offer_costs(tables, ttr.jit.view(ttr.jit.from_game(ttr.Game(board, 2, seed=0)), 0))
 
 

@@ -81,13 +81,51 @@ def test_many_trees_may_all_reach_one_country():
     assert ttr.draw_costs(board, [0], held=range(1, 18)).tolist() == [17, 18]
 
 
-def test_a_choice_counts_its_lowest_until_a_better_one_is_connected(valley):
-    assert str(ttr.choose_tickets(valley, [4])) == "keep [0]: at least 2 points for 1 car"
-    connected = ttr.choose_tickets(valley, [4], [0, -1, -1, -1, 0])
-    assert (connected.points, connected.lower_bound) == (9, False)
+def test_a_ticket_takes_the_best_choice_that_fits(valley):
+    assert str(ttr.choose_tickets(valley, [4])) == "keep [0]: 9 points for 6 cars; aim [1]"
+    assert str(ttr.choose_tickets(valley, [4], trains=5)) == "keep [0]: 2 points for 1 car"
     assert ttr.choose_tickets(valley, [4], trains=0).points == -2
-    assert not ttr.choose_tickets(valley, [0, 3]).lower_bound
-    assert str(ttr.draw_gains(valley)).startswith("at least ")
+    connected = ttr.choose_tickets(valley, [4], [0, -1, -1, -1, 0], trains=0)
+    assert (connected.points, connected.aim.tolist(), connected.lower_bound) == (9, [1], False)
+    # A held ticket is completed in the cheapest way, and its better choice is not counted.
+    assert str(ttr.choose_tickets(valley, [1], held=[4])) == "keep [0]: 1 point for 2 cars"
+
+
+def test_a_better_choice_can_be_worth_more_than_another_ticket():
+    either = ttr.Ticket.one_of([("A", "B", 2), ("A", "C", 10)])
+    board = ttr.Board([("A", "B", 3), ("A", "C", 3), ("A", "D", 3)], [either, ("A", "D", 3)])
+    choice = ttr.choose_tickets(board, [0, 1], trains=3)
+    assert (choice.keep.tolist(), choice.points, choice.cost) == ([True, False], 10, 3)
+    gains = ttr.draw_gains(board, trains=3)
+    assert (gains.points, gains.exact, gains.lower_bound) == (10, True, False)
+
+
+@pytest.mark.slow
+def test_ten_swiss_tickets_with_choices_are_exact():
+    swiss = ttr.load_board("switzerland")
+    draw = [i for i, ticket in enumerate(swiss.tickets) if len(ticket.choices) > 1][2:]
+    choice = ttr.choose_tickets(swiss, draw, trains=[12, 20, 40])
+    assert len(draw) == 10
+    for build, aims, cost, points in zip(
+        choice.build, choice.aim, choice.cost, choice.points, strict=True
+    ):
+        built = [(swiss.tickets[draw[i]], aims[i]) for i in np.flatnonzero(build)]
+        aimed = [t if aim < 0 else ttr.Ticket(*t.choices[aim]) for t, aim in built]
+        assert ttr.cheapest_network(swiss, aimed).cost == cost
+        assert sum(ticket.points for ticket in aimed) == points
+    assert points == sum(max(n for *_, n in swiss.tickets[i].choices) for i in draw)
+
+
+@pytest.mark.slow
+def test_a_search_past_its_limit_is_refused_or_flagged():
+    """Points equal cars, and no track is shared, so the bounds are of little use."""
+    spokes = [[(0, 1 + 3 * t + i, 2 + 2 * i) for i in range(3)] for t in range(10)]
+    tickets = [ttr.Ticket.one_of(own) for own in spokes]
+    board = ttr.Board([spoke for own in spokes for spoke in own], tickets)
+    with pytest.raises(ttr.FastTTRError, match="row 0 has too many combinations"):
+        ttr.choose_tickets(board, range(10), trains=39)
+    choice = ttr.choose_tickets(board, range(10), trains=39, allow_bound=True)
+    assert str(choice).count("at least 38 points for 38 cars") == 1
 
 
 def test_paths_and_networks_take_countries(valley):
@@ -171,16 +209,20 @@ def test_random_boards_with_countries(seed):
         assert not ttr.draw_costs(board, [], np.where(routes, 0, owners), held, players=4).any()
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_choices_match_the_twin(seed):
-    board = border_board(seed)
-    owners, draws = positions(board, 4, seed), hands(board, 4, 3, seed)
+@pytest.mark.parametrize("size", [3, 7])
+@pytest.mark.parametrize("seed", range(6))
+def test_choices_match_the_twin(seed, size):
+    board, trains = border_board(seed, longest=300 if seed == 5 else 6), [2, 6, 9, 12, 16, 900]
+    owners, draws, held = positions(board, 6, seed), hands(board, 6, size, seed), hands(board, 6, 1)
     owners[owners == 1] = 0
-    choice = ttr.choose_tickets(board, draws, owners, [0], players=4, trains=9, keep_at_least=2)
+    rules = {"players": 4, "keep_at_least": seed % 3}
+    choice = ttr.choose_tickets(board, draws, owners, held, trains=trains, **rules)
     for row in range(len(draws)):
-        outcomes = choices.outcomes(board, draws[row], owners[row], [0], 0, 4, 9, 2)
-        best = outcomes[tuple(np.flatnonzero(choice.keep[row]))]
-        assert best == max(outcomes.values()) == (choice.points[row], -choice.cost[row])
+        hand = board, draws[row], owners[row], held[row]
+        best = choices.best_by_tracks(*hand, trains=trains[row], **rules)
+        assert (choice.points[row], -choice.cost[row]) == best
+        alone = ttr.choose_tickets(*hand, trains=trains[row], **rules)
+        assert_array_equal(alone.aim, choice.aim[row])
 
 
 @pytest.mark.parametrize("name", ["switzerland", "germany"])
