@@ -40,6 +40,7 @@ from fastttr._jit.bots import (
     thrifty_claim,
     ticket_path,
 )
+from fastttr._jit.cards import cards_lacking, sparing_claim
 from fastttr._jit.games import (
     board_record,
     copy_game,
@@ -55,6 +56,7 @@ from fastttr._jit.games import (
     step,
     view,
 )
+from fastttr._jit.lookup import tables
 from fastttr._jit.parallel import raise_from_parallel_loops as _raise_from_parallel_loops
 from fastttr._jit.queries import (
     detour_costs,
@@ -66,7 +68,7 @@ from fastttr._jit.queries import (
     offer_costs,
     ticket_costs,
 )
-from fastttr._jit.tables import Tables, tables
+from fastttr._jit.tables import Tables
 from fastttr._rules.paying import ANY_COLOR
 
 _raise_from_parallel_loops()
@@ -95,6 +97,7 @@ __all__ = [
     "TURN",
     "Tables",
     "board_record",
+    "cards_lacking",
     "claim_action",
     "claim_of",
     "copy_game",
@@ -118,6 +121,7 @@ __all__ = [
     "random_below",
     "redeal",
     "scores",
+    "sparing_claim",
     "special_action",
     "station_action",
     "step",

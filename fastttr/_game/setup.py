@@ -15,6 +15,7 @@ from fastttr._board.compiled import Compiled
 from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE, ROW
 from fastttr._board.names import City
 from fastttr._game.actions import KEEP
+from fastttr._game.keys import write_key
 from fastttr._game.layout import (
     BOARD,
     CITY_SLOTS,
@@ -55,6 +56,7 @@ def board_words(board: Board, players: int) -> Ints:
         for fill in (_fill_routes, _fill_tickets, _fill_places, _fill_rules, _fill_actions):
             fill(record_of(words, BOARD), board, players)
         record_of(words, BOARD).mark = board_mark(board) << PLAYER_BITS | players
+        write_key(record_of(words, BOARD), board)
         known[players] = words
     return known[players]
 

@@ -45,6 +45,12 @@ _STREAMS = 1 << 20
 _new_view = held_maker(VIEW)
 
 
+class _WordsWithBoard(np.ndarray[Any, np.dtype[np.int64]]):
+    """They keep a record's Board alive, for `jit.tables`."""
+
+    board: Board
+
+
 def board_record(board: Board, players: int) -> BoardRecord:
     """A board and a number of players, as the game kernels and bots take them.
 
@@ -69,7 +75,9 @@ def board_record(board: Board, players: int) -> BoardRecord:
     >>> int(jit.board_record(usa, 2).route_count)
     100
     """
-    record: BoardRecord = record_of(board_words(board, players).copy(), BOARD)
+    words = board_words(board, players).view(_WordsWithBoard).copy()
+    words.board = board
+    record: BoardRecord = record_of(words, BOARD)
     return record
 
 
