@@ -92,7 +92,7 @@ def sparing_claim(board: BoardRecord, view: ViewRecord, route: int, routes: Ints
         is_wanted[twin], twin = False, board.routes[twin].twin
     is_wanted[route] = False
     wanted, hand, sharing = _ids_in(is_wanted), _hand_of(view), new_sharing()
-    best_rank = (1 << 62, 0, 0)
+    best_rank: tuple[int, Any, Any] = (1 << 62, 0, 0)
     for action in range(board.first_claim[route], board.first_claim[route + 1]):
         claim = claim_of(board, action)
         colored = board.length[route] - claim.locomotives
