@@ -3,6 +3,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+# All of bench/, unless ARGS names files in it.
+BENCH = $(BIN)/pytest $(if $(filter bench/%,$(ARGS)),,bench) -q --benchmark-quiet
 # The oldest releases that pyproject.toml allows, as exact requirements.
 FLOORS = $(shell grep -E '^(dependencies|rl) =' pyproject.toml | grep -oE '[a-z-]+>=[0-9.]+' | tr '>' '=')
 
@@ -39,23 +41,22 @@ docs: $(VENV)/.has-docs
 	$(BIN)/pdoc --docformat numpy --output-directory build/api fastttr fastttr.rl
 
 bench: $(VENV)/.has-bench
-	$(BIN)/pytest bench -q --benchmark-quiet $(ARGS)
+	$(BENCH) $(ARGS)
 
 bench-release: $(VENV)/.has-bench $(VENV)/.has-test
 	$(BIN)/python -m bench.release $(ARGS)
 
 bench-avx2: $(VENV)/.has-bench
-	NUMBA_CPU_NAME=x86-64-v3 NUMBA_CPU_FEATURES= $(BIN)/pytest bench -q --benchmark-quiet \
-		-k "test_batch or test_rate" $(ARGS)
+	NUMBA_CPU_NAME=x86-64-v3 NUMBA_CPU_FEATURES= $(BENCH) -k "test_batch or test_rate" $(ARGS)
 
 bench-smoke: $(VENV)/.has-bench
-	$(BIN)/pytest bench -q --benchmark-disable -m "not compiles" $(ARGS)
+	$(BENCH) --benchmark-disable -m "not compiles" $(ARGS)
 
 bench-save: $(VENV)/.has-bench
-	$(BIN)/python -m bench save $(ARGS)
+	$(BENCH) -m "not unguarded" --benchmark-save=baseline $(ARGS)
 
 bench-compare: $(VENV)/.has-bench
-	$(BIN)/python -m bench compare $(ARGS)
+	$(BENCH) -m "not unguarded" --benchmark-compare --benchmark-compare-fail=median:20% $(ARGS)
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

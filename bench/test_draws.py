@@ -10,8 +10,9 @@ from numpy.testing import assert_array_equal
 
 import fastttr as ttr
 from bench.harness import peers
-from bench.harness.measure import Reference
-from bench.harness.workloads import BATCH, PLAYERS, TITLES, positions, ticket_ends
+from bench.harness.workloads import BATCH, TITLES, positions, ticket_ends
+from fastttr.pytest_plugin._rounds import Reference
+from fastttr.pytest_plugin._workloads import PLAYERS
 
 DRAWS = 8192
 CHECKED = 64

@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 import fastttr as ttr
-from bench.harness.measure import Reference
+from fastttr.pytest_plugin._rounds import Reference
 
 
 def ring_file(path, routes):

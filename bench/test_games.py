@@ -9,17 +9,18 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import fastttr as ttr
-from bench.harness.measure import Reference
 from bench.harness.workloads import TITLES
 from bench.test_commands import FASTTTR, run
+from fastttr.pytest_plugin._rounds import Reference
 
 GAMES = {"random": 4096, "greedy": 1024, "planner": 256, "expert": 16}
-TARGETS = {("random", "usa"): 2, ("greedy", "usa"): 0.25, ("planner", "usa"): 1 / 15}
-TARGETS |= {("expert", "usa"): 1 / 250, ("expert", "europe"): 1 / 250}
+TARGETS = {("random", "USA"): 2, ("greedy", "USA"): 0.25, ("planner", "USA"): 1 / 15}
+TARGETS |= {("expert", "USA"): 1 / 250, ("expert", "Europe"): 1 / 250}
 
 
-def games_job(name, bot, games, threads=1):
-    return partial(ttr.simulate, ttr.load_board(name), [bot] * 2, games, threads=threads)
+def games_job(board, bot, games, threads=1):
+    bots = [bot] * max(2, board.rules.min_players)
+    return partial(ttr.simulate, board, bots, games, threads=threads)
 
 
 def check(result):
@@ -28,28 +29,28 @@ def check(result):
     assert_array_equal([score.final for score in last.standings().scores], result.scores[-1])
 
 
-@pytest.mark.parametrize("name", TITLES)
+@pytest.mark.boards(*TITLES)
 @pytest.mark.parametrize("bot", GAMES)
-def test_rate(measure, size, bot, name):
-    games = size(GAMES[bot])
-    job = games_job(name, bot, games)
-    title = f"simulate, {bot}, {TITLES[name]}, {job().steps.mean():.0f} steps"
+def test_rate(measure, size, bot, fastttr_board):
+    games, name = size(GAMES[bot]), fastttr_board.name
+    job = games_job(fastttr_board, bot, games)
+    title = f"simulate, {bot}, {name}, {job().steps.mean():.0f} steps"
     check(measure.speed(title, job, games, at_least=TARGETS.get((bot, name))))
 
 
 @pytest.mark.parametrize("name", sorted(set(ttr.list_boards()) - {"usa", "europe"}))
 def test_other_maps(measure, size, name):
-    games = size(GAMES["random"])
-    usa = Reference("× USA", games_job("usa", "random", games), games)
-    job = games_job(name, "random", games)
-    title = f"simulate, random, {ttr.load_board(name).name}, {job().steps.mean():.0f} steps"
+    games, board = size(GAMES["random"]), ttr.load_board(name)
+    usa = Reference("× USA", games_job(ttr.load_board("usa"), "random", games), games)
+    job = games_job(board, "random", games)
+    title = f"simulate, random, {board.name}, {job().steps.mean():.0f} steps"
     check(measure.speed(title, job, games, against=usa, at_least=0.5))
 
 
 def test_two_threads(measure, size):
     games = size(8192)
-    one = Reference("× one thread", games_job("usa", "greedy", games), games)
-    job = games_job("usa", "greedy", games, threads=2)
+    one = Reference("× one thread", games_job(ttr.load_board("usa"), "greedy", games), games)
+    job = games_job(ttr.load_board("usa"), "greedy", games, threads=2)
     result = measure.speed("simulate, two threads", job, games, against=one, at_least=1.7)
     assert_array_equal(result.scores, one.run().scores)
 
@@ -65,7 +66,7 @@ def test_many_starts(measure, size):
 
 
 def test_step(measure, size):
-    result = games_job("usa", "random", size(16))()
+    result = games_job(ttr.load_board("usa"), "random", size(16))()
     finished = [result.replay(i) for i in range(result.games)]
     scripts = [(ttr.Game(game.board, 2, game.seed), game.history) for game in finished]
 
@@ -116,7 +117,9 @@ def test_slowest_move(measure, size, name):
 
 @pytest.mark.unguarded
 def test_memory(measure, size):
-    play = games_job("usa", "random", size(1_000_000), threads=2)  # Loading is not measured.
+    play = games_job(
+        ttr.load_board("usa"), "random", size(1_000_000), threads=2
+    )  # Loading is not measured.
 
     def job():
         result = play()

@@ -9,7 +9,8 @@ from scipy.sparse import csgraph
 
 import fastttr as ttr
 from bench.harness.peers import Problem, as_costs, expected_costs
-from bench.harness.workloads import PLAYERS, positions, ticket_ends
+from bench.harness.workloads import positions, ticket_ends
+from fastttr.pytest_plugin._workloads import PLAYERS
 
 CHECKED = 64
 

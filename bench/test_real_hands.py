@@ -10,9 +10,10 @@ from numpy.testing import assert_array_equal
 
 import fastttr as ttr
 from bench.harness import forest_peers, workloads
-from bench.harness.measure import Reference
-from bench.harness.workloads import MORE_MAPS, PLAYERS, random_hands, real_hands, seats_on
+from bench.harness.workloads import MORE_MAPS, random_hands, real_hands
 from fastttr import jit
+from fastttr.pytest_plugin._rounds import Reference
+from fastttr.pytest_plugin._workloads import PLAYERS, seats_on
 from tests.helpers import without_programs
 from tests.twins import flows, forests, paths
 
@@ -21,11 +22,14 @@ SINGLE_DRAWS = 10_000
 LARGE_HAND = 7
 TITLES = {"usa": "USA", "usa:mega": "USA Mega", "europe": "Europe"}
 TARGETS = {"usa": 5, "usa:mega": 5, "europe": 2.5}
-ONE_THREAD = {"players": PLAYERS, "threads": 1}
+
+
+def one_thread(hands):
+    return {"players": seats_on(hands.board), "threads": 1}
 
 
 def costs(hands, **options):
-    return ttr.draw_costs(*hands, **ONE_THREAD | options)
+    return ttr.draw_costs(*hands, **one_thread(hands) | options)
 
 
 def network_costs(hands):
@@ -33,7 +37,7 @@ def network_costs(hands):
 
 
 def on_held(query, hands):
-    return partial(query, hands.board, hands.held, hands.owners, hands.player, **ONE_THREAD)
+    return partial(query, hands.board, hands.held, hands.owners, hands.player, **one_thread(hands))
 
 
 def check(hands, result, weights=None):
@@ -66,15 +70,15 @@ def test_batch(measure, size, name):
     check(hands, measure.speed(title, job, hands.rows, at_least=TARGETS[name]))
 
 
-@pytest.mark.parametrize("name", MORE_MAPS)
-def test_batch_on_more_maps(measure, size, name):
-    hands = real_hands(name, size(DRAWS))
-    players, title = seats_on(hands.board), f"draw_costs, real hands, {hands.board.name}"
-    result = measure.speed(title, partial(costs, hands, players=players), hands.rows, at_least=2)
+@pytest.mark.boards(*MORE_MAPS)
+def test_batch_on_more_maps(measure, size, fastttr_board):
+    hands = real_hands(fastttr_board, size(DRAWS))
+    title = f"draw_costs, real hands, {hands.board.name}"
+    result = measure.speed(title, partial(costs, hands), hands.rows, at_least=2)
     # The flow MILP knows no choices, so Dreyfus-Wagner checks the hands that it can solve.
     rows = np.flatnonzero(hands.sizes <= 4)[:16]
     small = hands.take(rows)._replace(board=without_programs(hands.board))
-    assert_array_equal(result[rows], costs(small, players=players))
+    assert_array_equal(result[rows], costs(small))
 
 
 @pytest.mark.parametrize("held", range(2, LARGE_HAND + 1))
@@ -179,7 +183,8 @@ def test_batch_with_weights(measure, hands, kind):
 # The other queries
 
 
-def test_batch_of_network_routes(measure, hands):
+def test_batch_of_network_routes(measure, size, fastttr_board):
+    hands = real_hands(fastttr_board, size(DRAWS))
     alone = Reference("× the cost alone", partial(network_costs, hands), hands.rows)
     title, job = "network_routes, real hands", on_held(ttr.network_routes, hands)
     routes = measure.speed(title, job, hands.rows, against=alone, at_least=0.25)
@@ -199,16 +204,17 @@ def test_detour_costs(measure, hands):
 
 
 def test_choose_tickets(measure, hands):
-    job = partial(ttr.choose_tickets, *hands, **ONE_THREAD)
+    job = partial(ttr.choose_tickets, *hands, **one_thread(hands))
     choice = measure.speed("choose_tickets, real hands", job, hands.rows)
     built = choice.build @ (1 << np.arange(choice.build.shape[1]))
     assert_array_equal(choice.cost, costs(hands)[np.arange(hands.rows), built])
 
 
-def test_draw_gains(measure, hands):
+def test_draw_gains(measure, size, fastttr_board):
+    hands = real_hands(fastttr_board, size(DRAWS))
     hands = hands.spread(hands.rows // 8)
     arguments = hands.board, hands.owners, hands.held, hands.player
-    job = partial(ttr.draw_gains, *arguments, **ONE_THREAD, samples=32)
+    job = partial(ttr.draw_gains, *arguments, **one_thread(hands), samples=32)
     gains = measure.speed("draw_gains, real hands, 32 draws each", job, hands.rows)
     assert gains.points.shape == (hands.rows,)
     assert 0 < gains.points.max() <= 3 * max(ticket.points for ticket in hands.board.tickets)

@@ -9,7 +9,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import fastttr as ttr
-from bench.harness.workloads import PLAYERS, TITLES, grid
+from bench.harness.workloads import TITLES, grid
+from fastttr.pytest_plugin._workloads import PLAYERS
 
 GAMES = 1024
 

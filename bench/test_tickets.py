@@ -9,9 +9,10 @@ from numpy.testing import assert_array_equal
 
 import fastttr as ttr
 from bench.harness import peers
-from bench.harness.measure import Reference
-from bench.harness.workloads import BATCH, MORE_MAPS, PLAYERS, TITLES, grid, positions, seats_on
+from bench.harness.workloads import BATCH, MORE_MAPS, TITLES, grid, positions
 from fastttr import jit
+from fastttr.pytest_plugin._rounds import Reference
+from fastttr.pytest_plugin._workloads import PLAYERS, seats_on
 from tests.twins import paths
 
 CHECKED = 64
@@ -30,9 +31,9 @@ def test_batch(measure, size, name, target):
     check(board, owners, result)
 
 
-@pytest.mark.parametrize("name", MORE_MAPS)
-def test_batch_on_more_maps(measure, size, name):
-    board, owners = positions(name, size(BATCH))
+@pytest.mark.boards(*MORE_MAPS)
+def test_batch_on_more_maps(measure, size, fastttr_board):
+    board, owners = positions(fastttr_board, size(BATCH))
     job = partial(costs, board, owners, players=seats_on(board))
     result = measure.speed(f"ticket_costs, {board.name}", job, len(owners), at_least=300)
     for row in (0, -1):

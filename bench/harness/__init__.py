@@ -1,1 +1,1 @@
-"""What the benchmarks share: workloads, timing, the table and the baseline."""
+"""What the benchmarks share: workloads and peers. The timing is the pytest plugin's."""

@@ -10,7 +10,8 @@ import numpy as np
 
 import fastttr as ttr
 from bench.harness.peers import Problem
-from bench.harness.workloads import PLAYERS, ticket_ends
+from bench.harness.workloads import ticket_ends
+from fastttr.pytest_plugin._workloads import PLAYERS
 from tests.twins import flows, forests
 
 UNREACHABLE = ttr.UNREACHABLE

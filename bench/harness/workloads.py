@@ -9,13 +9,11 @@ import numpy as np
 from scipy.spatial import Delaunay
 
 import fastttr as ttr
+from fastttr.pytest_plugin._workloads import named_board, real_positions
 
-PLAYERS = 4
 BATCH = 65_536
 TITLES = {"usa": "USA", "europe": "Europe"}
 MORE_MAPS = ("nordic", "switzerland", "india", "asia", "germany", "newyork", "london")
-SPARRING = ("hoarder", "long-haul", "hoarder", "long-haul")
-"""These bots never change, so neither do the real hands."""
 OWN_TICKETS = 30
 
 
@@ -48,20 +46,14 @@ class Hands(NamedTuple):
         return self.take(np.arange(n) * self.rows // n)
 
 
-def seats_on(board):
-    """Four players, or as many as the board seats."""
-    return min(PLAYERS, board.rules.max_players)
-
-
 @functools.cache
-def real_hands(name, n):
-    """n starts of turns in games of `seats_on`, each with a draw of tickets that nobody holds.
+def real_hands(board, n):
+    """The plugin's real hands, each with a draw of tickets that nobody holds.
 
-    They come from at least 200 games, unless n is less. `name` may give a deck, as in "usa:mega".
+    `board` may be a name, as in "usa:mega".
     """
-    name, _, deck = name.partition(":")
-    board = ttr.load_board(name, tickets=deck or None)
-    sample = ttr.sample_positions(board, SPARRING[: seats_on(board)], n, seed=0)
+    board = named_board(board) if isinstance(board, str) else board
+    sample = real_positions(board, n)
     return Hands(board, sample.random_draws(seed=0), sample.owners, sample.held, sample.player)
 
 
@@ -74,9 +66,9 @@ def random_hands(board, n, held):
 
 
 @functools.cache
-def positions(name, n):
-    """A built-in board and n distinct mid-game positions on it."""
-    board = ttr.load_board(name)
+def positions(board, n):
+    """A board, which may be given by its name, and n distinct mid-game positions on it."""
+    board = named_board(board) if isinstance(board, str) else board
     return board, ttr.random_positions(board, n, seed=0)
 
 

@@ -1,5 +1,0 @@
-import sys
-
-from bench.harness.baseline import main
-
-sys.exit(main())
