@@ -215,7 +215,27 @@ def test_real_hands_fill_the_seats_that_a_board_needs(usa):
     assert real_positions(usa.replace(rules={"min_players": 5}), 3).players == 5
 
 
-def test_the_entry_point_has_the_name_of_its_module():
-    """Or else bench/ and `-p` would register it a second time."""
+@pytest.mark.slow
+def test_the_entry_point_loads_it_once_and_kernels_still_load(pytester, run, monkeypatch):
+    """The project's folder holds what an install of fastttr would leave for pytest to find."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    assert project["entry-points"]["pytest11"] == {PLUGIN: PLUGIN}
+    ((name, module),) = project["entry-points"]["pytest11"].items()
+    installed = pytester.mkdir("fastttr-0.dist-info")
+    (installed / "METADATA").write_text("Name: fastttr\nVersion: 0\n")
+    (installed / "RECORD").write_text("fastttr/__init__.py,,\n")
+    (installed / "entry_points.txt").write_text(f"[pytest11]\n{name} = {module}\n")
+    monkeypatch.delenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD")
+    pytester.makeconftest(f"pytest_plugins = [{PLUGIN!r}]")
+    pytester.makepyfile("""
+        from importlib.machinery import SourceFileLoader
+
+        import fastttr as ttr
+        from fastttr._base import errors
+
+        def test_kernel(pytestconfig, fastttr_board):
+            loaded = pytestconfig.pluginmanager.list_plugin_distinfo()
+            assert "fastttr" in [package.project_name for _, package in loaded]
+            assert isinstance(errors.__loader__, SourceFileLoader)
+            assert ttr.ticket_costs(fastttr_board).min() > 0
+    """)
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)

@@ -25,7 +25,17 @@ _NEEDS_EXTRA = (
 )
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
+def _keep_our_bytecode(hook: Any) -> None:
+    """pytest would rewrite all of a package that has a plugin, and has no public way to decline.
+
+    Kernels are compiled from their bytecode and cached by it, so they need Python's own loader.
+    """
+    getattr(hook, "_must_rewrite", set()).discard("fastttr")
+    getattr(hook, "_marked_for_rewrite_cache", {}).clear()
+
+
+def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
+    _keep_our_bytecode(pluginmanager.rewrite_hook)
     # Not --board: a project's own option of that name would clash with it, and stop pytest.
     parser.getgroup("fastttr").addoption(
         "--fastttr-board",
