@@ -22,7 +22,7 @@ from bench.harness.report import Figure, duration, hardware, table
 
 ROOT = Path(__file__).parents[1]
 RELEASE = "29f21c3"
-ROUNDS = 15
+ROUNDS, FEWEST_ROUNDS, SECONDS_FOR_A_JOB = 15, 3, 10
 SLOWDOWN_ALLOWED = 1.05
 FIRST_DRAWS = """
 import sys, numpy as np, fastttr as ttr
@@ -82,14 +82,21 @@ def rates(both, chosen):
             for c in both
         ]
 
-        def seconds(worker, name):
-            print(name, file=worker.stdin)
-            return float(worker.stdout.readline())
+        def one_round(name):
+            lines = []
+            for worker in workers:
+                print(name, file=worker.stdin)
+                lines.append(worker.stdout.readline().split())
+            assert lines[0][1] == lines[1][1], f"{name}: the answers differ"
+            return [float(seconds) for seconds, _ in lines]
 
         for name in jobs.JOBS:
             if any(word in name for word in chosen):
-                times = [[seconds(worker, name) for worker in workers] for _ in range(ROUNDS)]
-                yield ratio(name, times, SLOWDOWN_ALLOWED)
+                times = [one_round(name) for _ in range(FEWEST_ROUNDS)]
+                while len(times) < ROUNDS and np.sum(times) < SECONDS_FOR_A_JOB:
+                    times.append(one_round(name))
+                gain = jobs.GAINS[name][0] if name in jobs.GAINS else 1 / SLOWDOWN_ALLOWED
+                yield ratio(name, times, round(1 / gain, 3))
 
 
 def starts(both, _):

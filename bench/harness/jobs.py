@@ -1,13 +1,16 @@
 """Jobs in public calls alone, so that any release can run them.
 
-As a program, it reads a job's name from each line, runs that job once, and prints the seconds.
+As a program, it reads a job's name from each line, runs that job once, and prints the seconds
+and a digest of any exact answers.
 """
 
 import functools
+import hashlib
 import json
 import sys
 import time
 from functools import partial
+from itertools import combinations
 from pathlib import Path
 
 import numba
@@ -17,7 +20,12 @@ import fastttr as ttr
 
 PUZZLES = Path(__file__).parents[2] / "tests" / "data" / "puzzles.jsonl"
 SPARRING = ["hoarder", "long-haul"] * 2
-board = functools.cache(ttr.load_board)
+
+
+@functools.cache
+def board(name):
+    name, _, deck = name.partition(":")
+    return ttr.load_board(name, tickets=deck or None)
 
 
 @functools.cache
@@ -29,6 +37,36 @@ def real_hands(name, call=None, rows=4096):
     turns = sample(name)
     arrays = (turns.random_draws(), turns.owners, turns.held, turns.player)
     return partial(call or ttr.draw_costs, board(name), *(a[:rows] for a in arrays), 4, threads=1)
+
+
+def lone_positions(name, count):
+    """Owners, hand and seat of some real positions, at even steps."""
+    turns = sample(name)
+    for row in range(0, 4096, 4096 // count):
+        yield turns.owners[row], turns.held[row][turns.held[row] >= 0], int(turns.player[row]), 4
+
+
+def every_draw(name, count):
+    deck, calls = board(name).tickets, []
+    for position in lone_positions(name, count):
+        left = [i for i, ticket in enumerate(deck) if i not in position[1] and not ticket.long]
+        draws = np.array(list(combinations(left, board(name).rules.later_tickets)))
+        calls.append(partial(ttr.draw_costs, board(name), draws, *position, threads=1))
+    return lambda: [call() for call in calls]
+
+
+def gains_of_every_draw(name, count):
+    exactly = partial(ttr.draw_gains, board(name), threads=1, samples=100_000)
+    positions = list(lone_positions(name, count))
+    return lambda: [exactly(*position).points for position in positions]
+
+
+def values(name):
+    """A release without `draw_values` gives the cars."""
+    if not hasattr(ttr, "draw_values"):
+        return real_hands(name)
+    turns = sample(name)
+    return partial(ttr.draw_values, board(name), turns.random_draws(), turns, threads=1)
 
 
 def on_hands(call, rows):
@@ -135,9 +173,21 @@ def crew():
     return lambda: [ttr.crew.solve(deal, sat=False) for deal in deals]
 
 
-JOBS = {
-    "draw_costs, real hands, USA": lambda: real_hands("usa"),
-    "draw_costs, real hands, Europe": lambda: real_hands("europe"),
+GAINS = {
+    "draw_costs, real hands, USA": (1.5, lambda: real_hands("usa")),
+    "draw_costs, real hands, Europe": (1.5, lambda: real_hands("europe")),
+    "draw_costs, real hands, Mega": (1.5, lambda: real_hands("usa:mega")),
+    "draw_costs, every draw, USA": (8, lambda: every_draw("usa", 32)),
+    "draw_costs, every draw, Europe": (8, lambda: every_draw("europe", 16)),
+    "draw_costs, every draw, Mega": (8, lambda: every_draw("usa:mega", 4)),
+    "draw_gains, every draw, USA": (10, lambda: gains_of_every_draw("usa", 32)),
+    "draw_gains, every draw, Europe": (10, lambda: gains_of_every_draw("europe", 16)),
+    "draw_values against draw_costs, USA": (0.1, lambda: values("usa")),
+    "draw_values against draw_costs, Europe": (0.1, lambda: values("europe")),
+    "draw_values against draw_costs, Mega": (0.1, lambda: values("usa:mega")),
+}
+"""How many times the release's rate each must reach. Exact answers must be equal too."""
+JOBS = {name: job for name, (_, job) in GAINS.items()} | {
     "draw_costs, empty hands": lambda: on_positions(
         ttr.draw_costs, 32_768, ttr.random_draws(board("usa"), 32_768)
     ),
@@ -188,5 +238,8 @@ if __name__ == "__main__":
     for line in sys.stdin:
         job = ready(line.strip())
         began = time.perf_counter()
-        job()
-        print(time.perf_counter() - began, flush=True)
+        answers = job()
+        seconds, digest = time.perf_counter() - began, hashlib.sha256()
+        for answer in answers if line.strip() in GAINS and "values" not in line else ():
+            digest.update(np.round(answer, 9).tobytes())
+        print(seconds, digest.hexdigest(), flush=True)

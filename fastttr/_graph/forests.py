@@ -24,9 +24,11 @@ from fastttr._graph.hands import (
     HAND,
     JOINED,
     NO_ENDPOINT,
+    POSITION,
     REGION,
     HandRecord,
     Labels,
+    PositionRecord,
     groups_of,
     reduce_hand,
 )
@@ -56,7 +58,8 @@ def row_draw_costs(
 ) -> bool:
     """Fill `costs` [n, 2**k]. False if an owner or a ticket id is out of range."""
     weights = np.empty(len(graph.routes), np.int64)
-    labels, hands = _new_labels(ends), np.empty(1, HAND)
+    labels, positions, hands = _new_labels(ends), np.empty(1, POSITION), np.empty(1, HAND)
+    position, hand = positions[0], hands[0]
     in_bytes = batch.fits_bytes and labels.width <= LANES
     distances = new_cells(labels.width * LANES if in_bytes else 0)
     for row in range(len(costs)):
@@ -72,12 +75,13 @@ def row_draw_costs(
                 _label_from_weights(graph, weights, labels)
         _forget_endpoints(labels)
         draw, kept = draws[row_of(draws, row)], held[row_of(held, row)]
-        if not reduce_hand(ends, draw, kept, labels, hands[0]):
+        if not reduce_hand(ends, draw, kept, labels, position, hand):
             return False
-        if _is_too_big(hands[0]):
+        if _is_too_big(position, hand):
             costs[row, 0] = PAST_THE_LIMIT
         else:
-            _subset_costs(graph, weights, distances, ends, hands[0], costs[row], halt)
+            endpoints = _endpoints_of(position)
+            _subset_costs(graph, weights, distances, ends, endpoints, hand, costs[row], halt)
     return True
 
 
@@ -91,16 +95,19 @@ def exact_network(
 
     False if they have too many endpoints. Every forest must weigh less than NO_TREE.
     """
-    labels, hands = _new_labels(ends), np.empty(1, HAND)
+    labels, positions, hands = _new_labels(ends), np.empty(1, POSITION), np.empty(1, HAND)
+    position, hand = positions[0], hands[0]
     _label_from_weights(graph, weights, labels)
     _forget_endpoints(labels)
-    if not reduce_hand(ends, tickets[:0], tickets, labels, hands[0]) or _is_too_big(hands[0]):
+    if not reduce_hand(ends, tickets[:0], tickets, labels, position, hand) or _is_too_big(
+        position, hand
+    ):
         return False
-    endpoints = _endpoints_of(hands[0])
+    endpoints = _endpoints_of(position)
     search = new_search(graph)
     trees = _new_trees(endpoints)
     table = wide_trees(graph, weights, ends, endpoints, search, trees, halt)
-    unions, forests = _best_forests(trees, hands[0], halt)
+    unions, forests = _best_forests(trees, hand, halt)
     left = len(forests) - 1
     while left and not halted(halt):
         part = left
@@ -117,11 +124,11 @@ def _subset_costs(
     weights: Ints,
     distances: Ints,
     ends: Ends,
+    endpoints: Ints,
     hand: HandRecord,
     costs: Ints,
     halt: Ints,
 ) -> None:
-    endpoints = _endpoints_of(hand)
     trees = _new_trees(endpoints)
     if len(distances):
         byte_trees(distances, ends, endpoints, trees)
@@ -133,15 +140,15 @@ def _subset_costs(
 
 
 @inner
-def _is_too_big(hand: HandRecord) -> bool:
-    return hand.endpoint_count > MAX_ENDPOINTS or hand.group_count > MAX_BUNDLES
+def _is_too_big(position: PositionRecord, hand: HandRecord) -> bool:
+    return position.endpoint_count > MAX_ENDPOINTS or hand.group_count > MAX_BUNDLES
 
 
 @allocating
-def _endpoints_of(hand: HandRecord) -> Ints:
-    endpoints = np.empty(hand.endpoint_count, np.int64)
+def _endpoints_of(position: PositionRecord) -> Ints:
+    endpoints = np.empty(position.endpoint_count, np.int64)
     for i in range(len(endpoints)):
-        endpoints[i] = hand.ends[i]
+        endpoints[i] = position.ends[i]
     return endpoints
 
 

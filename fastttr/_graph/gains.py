@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import NO_TICKET
+from fastttr._board.constants import NO_TICKET, UNREACHABLE
 from fastttr._graph.aiming import aim_higher
 from fastttr._graph.forests import PAST_THE_LIMIT
 from fastttr._graph.keeping import CHOICE_FIELDS, COST, MAY_SCORE_MORE, POINTS, Stakes, best_subsets
@@ -22,6 +22,7 @@ BEST_MIX = -1
 MAX_SAMPLES = 100_000
 
 _CHOICE_COLUMNS, _GAIN_COLUMNS = len(CHOICE_FIELDS), len(GAIN_FIELDS)
+_DRAWS_FOR_A_TICKET = 8
 _COSTS_AT_ONCE = 1 << 22
 """The draws of one call share their trees, so the more the better."""
 
@@ -93,10 +94,11 @@ def _try(
     choices = np.empty((len(draws), _CHOICE_COLUMNS), np.int64)
     aims = np.empty((len(draws), 0), np.int32)
     all_costs = np.empty((min(len(draws), _COSTS_AT_ONCE >> size), 1 << size), np.int32)
+    fitting = _fitting_tickets(programs, position, hand, budget[0], len(draws), halt)
     for first in range(0, len(draws), len(all_costs)):
         part = draws[first : first + len(all_costs)]
         costs = all_costs[: len(part)]
-        subset_costs(programs, position, part, hand, costs, halt)
+        _cost_what_fits(programs, position, part, fitting, hand, costs, halt)
         if halted(halt) or _any_refused(costs):
             return False
         chosen = choices[first:]
@@ -104,6 +106,45 @@ def _try(
             aim_higher(programs, stakes, position, part, hand, costs, budget, chosen, aims, halt)
     _sum_up(choices, all_costs[0, 0], gain)
     return True
+
+
+@allocating
+def _fitting_tickets(
+    programs: Programs, position: Batch, hand: Ints, budget: int, draws: int, halt: Ints
+) -> Ints:
+    """Each ticket's id, or NO_TICKET if it cannot be built even by itself. Few draws skip this."""
+    tickets = np.arange(len(programs.ends.of_ticket))
+    if draws >= _DRAWS_FOR_A_TICKET * len(tickets):
+        costs = np.empty((len(tickets), 2), np.int32)
+        subset_costs(programs, position, tickets.reshape(len(tickets), 1), hand, costs, halt)
+        for ticket in range(0 if halted(halt) or _any_refused(costs) else len(tickets)):
+            if costs[ticket, 1] > max(budget, costs[ticket, 0]):
+                tickets[ticket] = NO_TICKET
+    return tickets
+
+
+@allocating
+def _cost_what_fits(
+    programs: Programs,
+    position: Batch,
+    draws: Ints,
+    fitting: Ints,
+    hand: Ints,
+    costs: Ints,
+    halt: Ints,
+) -> None:
+    """`subset_costs`, but a subset with a ticket that does not fit is UNREACHABLE."""
+    rest = np.empty_like(draws)
+    for row in range(len(draws)):
+        for i in range(draws.shape[1]):
+            rest[row, i] = fitting[draws[row, i]]
+    subset_costs(programs, position, rest, hand, costs, halt)
+    for row in range(len(draws)):
+        too_dear = 0
+        for i in range(draws.shape[1]):
+            too_dear |= (rest[row, i] == NO_TICKET) << i
+        for subset in range(costs.shape[1] if too_dear else 0):
+            costs[row, subset] = UNREACHABLE if subset & too_dear else costs[row, subset]
 
 
 @allocating

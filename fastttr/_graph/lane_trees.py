@@ -30,6 +30,7 @@ from fastttr._runtime.lanes import (
     least,
     least_words,
     load,
+    load_pair,
     load_word,
     most,
     new_cells,
@@ -50,10 +51,10 @@ class TreeRecord(Record):
     endpoints: Mask = field(np.uint64)
     # Cities that the tree may not pass through; areas among them are ignored. Not for BY_TABLE.
     avoided: Mask = field(np.uint64)
-    hand: int = field(np.int32)
+    position: int = field(np.int32)
     cost: int = field(np.int32)  # The answer; NO_TREE if the endpoints cannot be joined.
     method: int = field(np.int32)  # BY_TABLE, only for FEW_ENDPOINTS, or BY_PROGRAM; then ANSWERED.
-    tag: int = field(np.int32)  # For whoever asks.
+    tag: int = field(np.int32)  # For whoever asks. When routes are wanted, it is their row.
 
 
 TREE = dtype_of(TreeRecord)
@@ -91,7 +92,7 @@ def new_room(programs: Programs, tracing: bool) -> Room:
 def cost_trees(
     programs: Programs,
     batch: Batch,
-    hands: NDArray[Any],
+    positions: NDArray[Any],
     trees: NDArray[Any],
     room: Room,
     routes: Ints,
@@ -112,32 +113,32 @@ def cost_trees(
                 return
             lanes, count = room.lanes[:count], 0
             if in_words:
-                _load_words(programs, batch, hands, trees, lanes, room)
+                _load_words(programs, batch, positions, trees, lanes, room)
             else:
-                _load_links(programs, hands, trees, lanes, room)
+                _load_links(programs, positions, trees, lanes, room)
             if method == BY_TABLE:
-                store(room.cells, answer, _by_table(programs, hands, trees, lanes, room))
+                store(room.cells, answer, _by_table(programs, positions, trees, lanes, room))
             else:
-                if _mark_ends(programs, hands, trees, lanes, room, in_words, True):
+                if _mark_ends(programs, positions, trees, lanes, room, in_words, True):
                     _close_links_at_marks(programs, room.inputs)
-                _mark_ends(programs, hands, trees, lanes, room, in_words, False)
+                _mark_ends(programs, positions, trees, lanes, room, in_words, False)
                 _run_program(programs.trees.runs, steps, room, in_words)
             for lane in range(len(lanes)):
                 tree = trees[lanes[lane]]
                 _read_answer(room.cells, answer, lane, batch.fits_bytes, tree)
                 if len(routes) and tree.method == ANSWERED and tree.cost < NO_TREE:
-                    row = hands[tree.hand].row
-                    _trace(programs, batch, row, room, lane, in_words, routes[row])
+                    row = positions[tree.position].row
+                    _trace(programs, batch, row, room, lane, in_words, routes[tree.tag])
 
 
 @inner
 def _load_links(
-    programs: Programs, hands: NDArray[Any], trees: NDArray[Any], lanes: Ints, room: Room
+    programs: Programs, positions: NDArray[Any], trees: NDArray[Any], lanes: Ints, room: Room
 ) -> None:
     links = link_count(programs)
     stride = -(-links // LANES) * LANES
     for lane in range(len(lanes)):
-        costs = hands[trees[lanes[lane]].hand].links[:]
+        costs = positions[trees[lanes[lane]].position].links[:]
         for link in range(0, links, LANES):
             store(room.link_rows, lane * stride + link, load(costs, link))
     store(room.inputs, NO_PATH_CELL, splat(CUT_OFF))
@@ -150,14 +151,14 @@ def _load_links(
 def _load_words(
     programs: Programs,
     batch: Batch,
-    hands: NDArray[Any],
+    positions: NDArray[Any],
     trees: NDArray[Any],
     lanes: Ints,
     room: Room,
 ) -> None:
     link_routes = programs.paths.link_routes
     for lane in range(len(lanes)):
-        weigh_row(programs.graph, batch, hands[trees[lanes[lane]].hand].row, room.weights)
+        weigh_row(programs.graph, batch, positions[trees[lanes[lane]].position].row, room.weights)
         cheapest = NO_TREE
         for i in range(len(link_routes)):
             if i > 0 and link_routes[i].cell != link_routes[i - 1].cell:
@@ -170,7 +171,7 @@ def _load_words(
 @inner
 def _mark_ends(
     programs: Programs,
-    hands: NDArray[Any],
+    positions: NDArray[Any],
     trees: NDArray[Any],
     lanes: Ints,
     room: Room,
@@ -184,10 +185,10 @@ def _mark_ends(
         store(room.inputs, first_end + end * LANES, splat(0))
     for lane in range(len(lanes)):
         tree = trees[lanes[lane]]
-        hand, left = hands[tree.hand], tree.avoided if avoided else tree.endpoints
+        position, left = positions[tree.position], tree.avoided if avoided else tree.endpoints
         marked |= left
         while left:
-            cell = first_end + hand.ends[lowest_bit(left)] * LANES
+            cell = first_end + position.ends[lowest_bit(left)] * LANES
             if in_words:
                 store_word(room.inputs, cell, lane, NO_TREE)
             else:
@@ -208,17 +209,17 @@ def _close_links_at_marks(programs: Programs, inputs: Ints) -> None:
 
 @inner
 def _by_table(
-    programs: Programs, hands: NDArray[Any], trees: NDArray[Any], lanes: Ints, room: Room
+    programs: Programs, positions: NDArray[Any], trees: NDArray[Any], lanes: Ints, room: Room
 ) -> Lanes:
     plan, width = programs.paths, (len(programs.graph.first_arc) - 1) * LANES
     wanted = room.link_rows[: FEW_ENDPOINTS * LANES]  # The links are in their cells by now.
     for endpoint in range(FEW_ENDPOINTS):
         store(wanted, endpoint * LANES, splat(NOWHERE))
     for lane in range(len(lanes)):
-        hand, left = hands[trees[lanes[lane]].hand], trees[lanes[lane]].endpoints
+        position, left = positions[trees[lanes[lane]].position], trees[lanes[lane]].endpoints
         place = np.uint64(lane)
         while left:
-            wanted[place] = hand.ends[lowest_bit(left)]
+            wanted[place] = position.ends[lowest_bit(left)]
             place, left = place + np.uint64(LANES), without_lowest(left)
     fill_table(plan, programs.ends, room.inputs, wanted, width)
     root = 1 << (FEW_ENDPOINTS - 1)
@@ -249,13 +250,14 @@ def _one_run(run: Any, steps: NDArray[Any], room: Room, terms: int, in_words: bo
     cells = room.cells
     first, second, third = _weight(room, run, 0), _weight(room, run, 1), _weight(room, run, 2)
     for i in range(np.uint64(run.start), np.uint64(run.stop)):
-        step = steps[i]
-        best = _cheaper(load(cells, step.free), load(cells, step.paid[0]), first, in_words)
+        # A run waits on its loads, so it reads a step's fields two at a time.
+        (target, free), paid = load_pair(steps, i, 0), load_pair(steps, i, 2)
+        best = _cheaper(load(cells, free), load(cells, paid[0]), first, in_words)
         if terms > 1:
-            best = _cheaper(best, load(cells, step.paid[1]), second, in_words)
+            best = _cheaper(best, load(cells, paid[1]), second, in_words)
         if terms > 2:
-            best = _cheaper(best, load(cells, step.paid[2]), third, in_words)
-        store(cells, step.target, best)
+            best = _cheaper(best, load(cells, steps[i].paid[2]), third, in_words)
+        store(cells, target, best)
 
 
 @inlined

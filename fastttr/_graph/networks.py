@@ -15,7 +15,7 @@ from fastttr._graph.forests import (
     row_draw_costs,
 )
 from fastttr._graph.programs import Programs
-from fastttr._graph.tree_draws import tree_draw_costs
+from fastttr._graph.tree_draws import is_one_hand, tree_draw_costs
 from fastttr._graph.twins import NO_TWIN, next_lost
 from fastttr._graph.weights import (
     Batch,
@@ -24,7 +24,7 @@ from fastttr._graph.weights import (
     row_of,
     weigh_row,
 )
-from fastttr._runtime.compiler import allocating, inner, kernel, separate
+from fastttr._runtime.compiler import allocating, inner, kernel, portable, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.vectors import LANES
 
@@ -36,9 +36,16 @@ ZERO_BESIDE_HUGE = (
 
 _ROW, _ROUTE = range(2)
 """The columns of a list of opponents' claims."""
+_MANY_DRAWS = 16 * LANES
 _DETOURS_AT_ONCE = 8 * LANES
 _DETOUR_ENTRIES = 1 << 20
 """The most owners that the positions of a round of detours may hold."""
+
+
+@portable
+def wants_trees(tickets: int, sharing: int) -> bool:
+    """Whether the tree program is quickest, where so many draws share one hand and position."""
+    return tickets > SMALL_HAND or (tickets == SMALL_HAND and sharing >= _MANY_DRAWS)
 
 
 @allocating
@@ -46,7 +53,8 @@ def subset_costs(
     programs: Programs, batch: Batch, draws: Ints, held: Ints, costs: Ints, halt: Ints
 ) -> None:
     """`tree_draw_costs` or `row_draw_costs`, for checked input."""
-    if programs.trees.cells and draws.shape[1] + held.shape[1] > SMALL_HAND:
+    sharing = len(costs) if is_one_hand(batch, held) else 0
+    if programs.trees.cells and wants_trees(draws.shape[1] + held.shape[1], sharing):
         tree_draw_costs(programs, batch, draws, held, costs, np.empty((0, 0), np.bool_), halt)
     else:
         row_draw_costs(programs.graph, programs.ends, batch, draws, held, costs, halt)

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._graph.hands import MOST_GROUPS, join_group
+from fastttr._graph.hands import MOST_GROUPS, HandRecord, join_group
 from fastttr._graph.lane_trees import BY_PROGRAM, TREE, Room, TreeRecord, cost_trees
 from fastttr._graph.programs import Programs
 from fastttr._graph.weights import Batch
@@ -46,27 +46,27 @@ SPLIT = dtype_of(SplitRecord)
 def search_forest(
     programs: Programs,
     batch: Batch,
-    hands: NDArray[Any],
-    index: int,
+    positions: NDArray[Any],
+    hand: HandRecord,
     chosen: int,
     room: Room,
     routes: Ints,
     halt: Ints,
 ) -> int:
-    """The cost of a set of a hand's groups, or GAVE_UP. Marks `routes`, unless that is empty."""
-    groups, count = np.empty(MOST_GROUPS, np.uint64), 0
-    for group in range(hands[index].group_count):
+    """The cost of a set of a hand's groups, or GAVE_UP. `routes` has one row to mark, or none."""
+    groups, count, index = np.empty(MOST_GROUPS, np.uint64), 0, hand.position
+    for group in range(hand.group_count):
         if chosen >> group & 1:
-            count = join_group(groups, count, hands[index].groups[group], hands[index].areas)
+            count = join_group(groups, count, hand.groups[group], positions[index].areas)
     splits = np.empty((count + 2) * _AT_ONCE + 1, SPLIT)
-    return _search(programs, batch, hands, index, groups[:count], splits, room, routes, halt)
+    return _search(programs, batch, positions, index, groups[:count], splits, room, routes, halt)
 
 
 @allocating
 def _search(
     programs: Programs,
     batch: Batch,
-    hands: NDArray[Any],
+    positions: NDArray[Any],
     index: int,
     groups: Ints,
     splits: NDArray[Any],
@@ -78,7 +78,7 @@ def _search(
     children, best, stack = splits[:_AT_ONCE], splits[_AT_ONCE], splits[_AT_ONCE + 1 :]
 
     _ask_for_each_and_all(groups, index, trees)
-    cost_trees(programs, batch, hands, trees[: count + 1], room, no_routes, halt)
+    cost_trees(programs, batch, positions, trees[: count + 1], room, no_routes, halt)
     _start(groups, trees, best)
     stack[0].part_count = stack[0].dealt = stack[0].total = 0
     size, budget = min(count, 1), _MOST_TREES // max(1, len(programs.trees.steps) // _TREE_STEPS)
@@ -90,31 +90,31 @@ def _search(
             size -= 1
             if stack[size].total < best.total:
                 asked = _deal_next(groups, stack[size], index, children, trees, asked)
-        cost_trees(programs, batch, hands, trees[:asked], room, no_routes, halt)
+        cost_trees(programs, batch, positions, trees[:asked], room, no_routes, halt)
         budget -= asked
         for i in range(asked - 1, -1, -1):  # The deepest go on top.
             size = _keep(children[i], trees[i], count, best, stack, size)
 
     if len(routes):
         for part in range(best.part_count):
-            _ask(trees[part], index, best.parts[part], part)
-        cost_trees(programs, batch, hands, trees[: best.part_count], room, routes, halt)
+            _ask(trees[part], index, best.parts[part], 0)
+        cost_trees(programs, batch, positions, trees[: best.part_count], room, routes, halt)
     return int(best.total)
 
 
 @inner
-def _ask(tree: TreeRecord, hand: int, endpoints: Mask, part: int) -> None:
+def _ask(tree: TreeRecord, position: int, endpoints: Mask, part: int) -> None:
     tree.endpoints, tree.avoided = endpoints, NONE
-    tree.hand, tree.method, tree.tag = hand, BY_PROGRAM, part
+    tree.position, tree.method, tree.tag = position, BY_PROGRAM, part
 
 
 @inner
-def _ask_for_each_and_all(groups: Ints, hand: int, trees: NDArray[Any]) -> None:
+def _ask_for_each_and_all(groups: Ints, position: int, trees: NDArray[Any]) -> None:
     everything = NONE
     for group in range(len(groups)):
         everything |= groups[group]
-        _ask(trees[group], hand, groups[group], group)
-    _ask(trees[len(groups)], hand, everything, 0)
+        _ask(trees[group], position, groups[group], group)
+    _ask(trees[len(groups)], position, everything, 0)
 
 
 @inner
@@ -136,7 +136,7 @@ def _start(groups: Ints, trees: NDArray[Any], best: SplitRecord) -> None:
 def _deal_next(
     groups: Ints,
     split: SplitRecord,
-    hand: int,
+    position: int,
     children: NDArray[Any],
     trees: NDArray[Any],
     asked: int,
@@ -151,7 +151,7 @@ def _deal_next(
         copy_record(child, split)
         child.parts[part] |= groups[split.dealt]
         child.part_count, child.dealt = max(split.part_count, part + 1), split.dealt + 1
-        _ask(trees[asked + part], hand, child.parts[part], part)
+        _ask(trees[asked + part], position, child.parts[part], part)
         trees[asked + part].avoided = dealt & ~child.parts[part]
     return int(asked + split.part_count + 1)
 

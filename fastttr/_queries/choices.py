@@ -203,7 +203,7 @@ def choose_tickets(
 
     row_bytes = 4 * (query.row_bytes + len(members))
     worst = query.effort.worst * _most_steps(stakes.aims, query.size)
-    run_rows(work, rows, query.effort.usual, threads, row_bytes, worst)
+    query.run(work, threads, row_bytes, worst)
     arrays = map(query.shaped, (keep, build, cost, net, exact, cut_off, lower_bound, aim))
     fields: list[Any] = [*arrays, weights is not None]
     return TicketChoice(*fields)
@@ -386,7 +386,8 @@ def draw_gains(
     stakes = stakes_of(board, _fewest_to_keep(board, keep_at_least), whole_deck)
     deal = _deal_of(board, long_tickets)
     tickets = deal.drawn + most_tickets(hands)
-    programs = programs_for(board._compiled, tickets)
+    sharing = min(samples, math.comb(len(board.tickets), deal.drawn))
+    programs = programs_for(board._compiled, tickets, sharing)
     gains = np.empty((query.count, len(GAIN_FIELDS)))
 
     def work(start: int, stop: int, halt: Ints) -> None:
@@ -399,7 +400,7 @@ def draw_gains(
         if refused != NO_ROW and not halt[0]:
             raise FastTTRError(f"with a draw, row {start + refused} has {limit_of(programs)}")
 
-    usual, worst = effort_of(board._compiled, programs, tickets, deal.drawn)
+    usual, worst = effort_of(board._compiled, programs, tickets, deal.drawn, sharing)
     worst *= _most_steps(stakes.aims, deal.drawn)
     tries = min(samples, max(1, math.comb(len(board.tickets), deal.drawn)))
     tries *= deal.drawn + 1 if deal.is_mixed and long_tickets is None else 1

@@ -17,7 +17,7 @@ from fastttr._board.constants import MAX_DRAW, NO_TICKET, UNREACHABLE
 from fastttr._graph.forests import PAST_THE_LIMIT, SMALL_HAND, row_draw_costs
 from fastttr._graph.lane_draws import lane_draw_costs
 from fastttr._graph.programs import Programs, fits_a_cell, programs_of
-from fastttr._graph.tree_draws import tree_draw_costs
+from fastttr._graph.tree_draws import FEWEST_SHARING, tree_draw_costs
 from fastttr._graph.weights import Batch
 from fastttr._queries.inputs import Query, is_lone, lone_batch, take_rows
 from fastttr._queries.networks import (
@@ -33,7 +33,7 @@ from fastttr._queries.position import Owners, Position, position_of
 from fastttr._queries.rows import INT64, UINT8, Tickets, most_tickets, ticket_ids, ticket_rows
 from fastttr._runtime.compiler import direct
 from fastttr._runtime.halting import NEVER_HALT
-from fastttr._runtime.threads import run_rows
+from fastttr._runtime.threads import Work, run_rows, thread_count
 from fastttr._runtime.vectors import LANES
 
 _MOST_LANE_TICKETS = SMALL_HAND + 1
@@ -43,6 +43,7 @@ _MOST_LONE_DRAWN = 7
 _NO_TICKETS = np.empty((1, 0), np.int64)
 _NO_ROUTES = np.empty((0, 0), np.bool_)
 _OVERFLOWS_AT_ONCE = 64
+_SHARING_DRAWS_WORTH_A_THREAD = 30_000
 
 _row_draw_costs, _tree_draw_costs = direct(row_draw_costs), direct(tree_draw_costs)
 
@@ -204,9 +205,16 @@ class DrawQuery(Query):
             raise FastTTRError(f"draws has {self.size} tickets in a row; the limit is {MAX_DRAW}")
         super().__init__(position, self.draws, self.held, weights=weights)
         tickets = self.size + most_tickets(self.held)
-        self._programs = programs_for(board._compiled, tickets)
-        self._takes_lanes = self._fits_lanes()
-        self.effort: Effort = effort_of(board._compiled, self._programs, tickets, self.size)
+        others = self.owners, self.seats, self.held, self.weights
+        sharing = 0 if any(rows and rows.batched for rows in others) else self.count
+        self._programs = programs_for(board._compiled, tickets, sharing)
+        self._shares = sharing >= FEWEST_SHARING and self._programs.trees.cells > 0
+        self._takes_lanes = not self._shares and self._fits_lanes()
+        self.effort: Effort = effort_of(
+            board._compiled, self._programs, tickets, self.size, sharing
+        )
+        if self._shares:
+            self.row_bytes = max(1, self.size) * INT64.itemsize
         if self._takes_lanes:
             self.effort = lane_effort(board._compiled, self.size + self.held.array.shape[1])
 
@@ -217,8 +225,14 @@ class DrawQuery(Query):
         def work(start: int, stop: int, halt: Ints) -> None:
             exact[start:stop] = self.fill(start, costs[start:stop], allow_bound, halt)
 
-        run_rows(work, self.count, self.effort.usual, threads, self.row_bytes, self.effort.worst)
+        self.run(work, threads, self.row_bytes, self.effort.worst)
         return DrawBounds(self.shaped(costs), self.shaped(exact))
+
+    def run(self, work: Work, threads: int | None, row_bytes: int, worst: float) -> None:
+        threads = thread_count(threads)
+        if self._shares:  # Each thread finds the shared trees for itself.
+            threads = min(threads, 1 + self.count // _SHARING_DRAWS_WORTH_A_THREAD)
+        run_rows(work, self.count, self.effort.usual, threads, row_bytes, worst)
 
     def fill(self, start: int, costs: Ints, allow_bound: bool, halt: Ints) -> Ints:
         """Fill `costs` with the rows from `start` on, and return which of them are exact."""

@@ -21,7 +21,7 @@ from fastttr._board.pieces import Ticket, places_of
 from fastttr._board.rows import RowError, check_rows
 from fastttr._graph.dijkstra import cut_off_tickets, nearest_pair
 from fastttr._graph.ends import areas_of, cities_in
-from fastttr._graph.forests import MAX_BUNDLES, SMALL_HAND, exact_network
+from fastttr._graph.forests import MAX_BUNDLES, exact_network
 from fastttr._graph.greedy_forest import good_network
 from fastttr._graph.networks import (
     NO_ROW,
@@ -29,8 +29,10 @@ from fastttr._graph.networks import (
     can_count_routes,
     detour_rows,
     network_rows,
+    wants_trees,
 )
 from fastttr._graph.programs import Programs, fits_a_cell, programs_of
+from fastttr._graph.tree_draws import FEWEST_SHARING
 from fastttr._graph.weights import Batch, dearest_network
 from fastttr._queries.inputs import Query, require_players, single_query, twins_depend_on_players
 from fastttr._queries.paths import SECONDS_PER_ARC, distances
@@ -47,6 +49,7 @@ from fastttr._queries.rows import (
     ticket_rows,
 )
 from fastttr._runtime.intrinsics import MASK_BITS
+from fastttr._runtime.lanes import WORD_LANES
 from fastttr._runtime.threads import run_rows
 from fastttr._runtime.vectors import LANES
 
@@ -66,6 +69,7 @@ _SECONDS_PER_ROW = 4e-6
 _SECONDS_PER_SEARCH = 2.0
 _WORD_SLOWDOWN = 5
 _ROUNDS_OF_SPLITS = 3
+_GAIN_OF_SHARING = 25
 _STARTS = 8
 _USUAL_ROUTES = 8
 """In a network. Each takes a network of its own to find its detour."""
@@ -433,10 +437,13 @@ class Effort(NamedTuple):
     worst: float
 
 
-def programs_for(compiled: Compiled, tickets: int) -> Programs:
-    """Small hands do without the tree program, and so never wait for it."""
+def programs_for(compiled: Compiled, tickets: int, sharing: int = 0) -> Programs:
+    """Small hands do without the tree program, and so never wait for it.
+
+    `sharing` is how many draws there are beside one hand, in one position.
+    """
     programs = programs_of(compiled)
-    return programs.with_trees if tickets > SMALL_HAND else programs.without_trees
+    return programs.with_trees if wants_trees(tickets, sharing) else programs.without_trees
 
 
 def limit_of(programs: Programs) -> str:
@@ -446,14 +453,20 @@ def limit_of(programs: Programs) -> str:
     return TOO_MANY_WITH_AREAS if areas_of(programs.ends) else TOO_MANY_ENDPOINTS
 
 
-def effort_of(compiled: Compiled, programs: Programs, tickets: int, drawn: int) -> Effort:
+def effort_of(
+    compiled: Compiled, programs: Programs, tickets: int, drawn: int, sharing: int = 0
+) -> Effort:
     """For a row of this many tickets, of which some are drawn."""
     if programs.trees.cells:
         tree = len(programs.trees.steps) * 2 * _SECONDS_PER_VECTOR_STEP / LANES
         usual = _SECONDS_PER_ROW + 2**drawn * tree
+        if sharing >= FEWEST_SHARING:
+            usual /= _GAIN_OF_SHARING
         if tickets > MAX_GROUPS:
             return Effort(usual, _SECONDS_PER_SEARCH)
         splits = 3.0**tickets * _SECONDS_PER_VECTOR_STEP * _ROUNDS_OF_SPLITS
+        if sharing >= FEWEST_SHARING:  # Only the sets with the whole draw are a row's own.
+            return Effort(usual, usual + 2 ** (tickets - drawn) * tree + splits / WORD_LANES)
         return Effort(usual, usual + 2**tickets * tree * _WORD_SLOWDOWN + splits)
     most_bundles = MAX_BUNDLES if compiled.has_choices else drawn + MAX_ENDPOINTS // 2
     splits = 3.0 ** min(tickets, most_bundles) * _SECONDS_PER_VECTOR_STEP

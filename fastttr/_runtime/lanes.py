@@ -84,6 +84,21 @@ def load_word(_: Any, array: Any, cell: Any, lane: Any) -> Any:
 
 
 @instruction
+def load_pair(_: Any, records: Any, index: Any, word: Any) -> Any:
+    """Two uint32s of a record, from this one on, in one load. The processor is little-endian."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        record = builder.mul(args[1], _INT64(records.dtype.size))
+        place = builder.add(record, builder.mul(args[2], _INT64(WORD_BYTES)))
+        start = _data(context, builder, records, args[0])
+        both = builder.load(_pointer(builder, start, place, _INT64), align=1)
+        halves = [builder.and_(both, _INT64(2**32 - 1)), builder.lshr(both, _INT64(32))]
+        return context.make_tuple(builder, signature.return_type, halves)
+
+    return types.UniTuple(types.int64, 2)(records, types.int64, types.int64), emit  # type: ignore[no-untyped-call]
+
+
+@instruction
 def store_word(_: Any, array: Any, cell: Any, lane: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         words = _pointer(builder, _data(context, builder, array, args[0]), args[1], _INT32)
@@ -115,6 +130,38 @@ def splat(_: Any, value: Any) -> Any:
         return _shuffle(builder, first, first, [0] * LANES)
 
     return _lanes(types.int64), emit
+
+
+@instruction
+def splat_word(_: Any, value: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        first = builder.insert_element(_WORDS(None), builder.trunc(args[0], _INT32), _INT32(0))
+        return builder.bitcast(_shuffle(builder, first, first, [0] * WORD_LANES), _VECTOR)
+
+    return _lanes(types.int64), emit
+
+
+@instruction
+def lesser_words(_: Any, a: Any, b: Any) -> Any:
+    """One bit for each word, set where the first is less than the second."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        is_less = builder.icmp_signed("<", *(builder.bitcast(each, _WORDS) for each in args))
+        return builder.zext(builder.bitcast(is_less, ir.IntType(WORD_LANES)), _INT64)
+
+    return types.int64(_lanes, _lanes), emit
+
+
+@instruction
+def where_less(_: Any, a: Any, b: Any, if_less: Any, otherwise: Any) -> Any:
+    """Word by word, with their signs."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        left, right, *either = (builder.bitcast(each, _WORDS) for each in args)
+        chosen = builder.select(builder.icmp_signed("<", left, right), *either)
+        return builder.bitcast(chosen, _VECTOR)
+
+    return _lanes(_lanes, _lanes, _lanes, _lanes), emit
 
 
 @instruction
@@ -184,6 +231,9 @@ def _in_words(operation: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, 
 
 plus_words = _lane_by_lane(_in_words(lambda builder, a, b: builder.add(a, b)))
 least_words = _lane_by_lane(_in_words(lambda b, x, y: b.select(b.icmp_unsigned("<", x, y), x, y)))
+most_words = _lane_by_lane(_in_words(lambda b, x, y: b.select(b.icmp_signed(">", x, y), x, y)))
+"""This takes the words as signed, and `least_words` takes them as unsigned."""
+minus_words = _lane_by_lane(_in_words(lambda builder, a, b: builder.sub(a, b)))
 plus = _lane_by_lane(_llvm("uadd.sat"))
 """The sum, which stops at CUT_OFF."""
 least = _lane_by_lane(_llvm("umin"))

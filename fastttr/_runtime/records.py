@@ -6,6 +6,7 @@ import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
 from numba.core import cgutils
+from numba.core.imputils import impl_ret_borrowed
 
 from fastttr._base.arrays import Ints
 from fastttr._runtime.intrinsics import instruction
@@ -100,6 +101,16 @@ def borrowed(_: Any, array: Any) -> Any:
         return parts._getvalue()
 
     return array(array), emit
+
+
+@instruction
+def read_only(_: Any, array: Any) -> Any:
+    """The same array, with the type of one that `frozen` gives."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        return impl_ret_borrowed(context, builder, signature.return_type, args[0])  # type: ignore[no-untyped-call]
+
+    return array.copy(readonly=True)(array), emit
 
 
 @instruction
