@@ -118,6 +118,7 @@ class BoardRecord(Record):
     first_claim: Ints = field(np.int32, ROUTE_SLOTS + 1)
     claims: Records[ClaimRecord] = field(CLAIM, ROUTE_SLOTS * (LOCOMOTIVE * MAX_LENGTH + 1))
     mark: int = field(np.uint32)
+    key: int = field(np.int64)  # By which bots find the board's tables: see keys.py.
     # Private. A driver sets it in the copy that it shows to bots: see halting.py.
     halt_address: Mask = field(np.uint64)
 

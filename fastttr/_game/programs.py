@@ -3,7 +3,7 @@
 import numba
 
 from fastttr._board.board import Board
-from fastttr._game.keys import NO_BOARD, board_with, key_in
+from fastttr._game.keys import NO_BOARD, board_with
 from fastttr._game.layout import BoardRecord
 from fastttr._graph.programs import Programs, programs_of
 from fastttr._runtime.compiler import allocating
@@ -21,5 +21,5 @@ def programs_of_board(board: BoardRecord) -> Programs:
     Call it from a function that counts references, and pass the result down. An `inner` one would
     never let go of the programs.
     """
-    programs: Programs = _read(key_in(board))
+    programs: Programs = _read(board.key)
     return programs

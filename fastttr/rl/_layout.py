@@ -87,6 +87,10 @@ class Layout:
         self.action_count = int(record.action_count)
         self._prices = price_words(record)
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._words = board_words(self.board, self.players)  # So that bots find their tables.
+
     @property
     def action_names(self) -> tuple[str, ...]:
         """Each action's name, as `Game.action_name` gives it."""
