@@ -15,10 +15,10 @@ from typing import NamedTuple
 import fastttr as ttr
 from bench.harness.made_up import made_up_map
 from fastttr._base.text import text_table
-from fastttr._bots.search.rollouts import STYLES
 from fastttr._game.actions import KEEP
 from fastttr._runtime.threads import thread_count
 from fastttr._simulation.intervals import Sums, paired_difference
+from fastttr._values.model import STYLES
 
 FIRST_SEED, TRAINING_SEED = 500_000, 1_000_000
 MADE_UP, MADE_UP_MAPS = "made-up", 4

@@ -17,10 +17,11 @@ from scipy.optimize import minimize
 import fastttr as ttr
 from fastttr._advice import chances
 from fastttr._bots.search.playout import Playout
-from fastttr._bots.search.rollouts import LEAD_POINTS, STYLES
+from fastttr._bots.search.rollouts import LEAD_POINTS
 from fastttr._cli.options import whole_number
 from fastttr._runtime.cores import usable_cores
 from fastttr._runtime.halting import NEVER_HALT
+from fastttr._values.model import STYLES
 
 FIT_SEED = 7_000_000_000
 BOARDS = (*["usa", "europe"] * 3, *ttr.list_boards())

@@ -8,7 +8,8 @@ from bench import train_expert
 from bench.training import learning
 from bench.training.games import Decisions
 from fastttr._bots.catalog import expert_bot
-from fastttr._bots.expert.network import INPUTS, RESULT, VALUE_BITS, as_floats, read_weights
+from fastttr._bots.expert.network import RESULT, WEIGHTS, WEIGHTS_FILE
+from fastttr._runtime.networks import INPUTS, VALUE_BITS
 
 ROWS, MOVES, CURIOSITY, NUDGE = 5, 3, 0.01, 1e-6
 
@@ -50,7 +51,7 @@ def aim(weights, decisions):
 
 def test_the_gradients_are_the_slopes_of_the_aim():
     rng = np.random.default_rng(1)
-    weights, decisions = as_floats(read_weights()), made_up_decisions(rng)
+    weights, decisions = WEIGHTS.as_floats(WEIGHTS.read(WEIGHTS_FILE)), made_up_decisions(rng)
     uphill, _ = learning.gradients(weights, decisions, CURIOSITY)
     for name, values in weights.items():
         direction = rng.normal(size=values.shape)
@@ -64,7 +65,7 @@ def test_a_short_run_writes_weights_that_play(tmp_path):
     output = tmp_path / "weights.json"
     options = ["--minutes=0.02", "--rate=0.1", "--made-up=1", f"--output={output}"]
     train_expert.train(train_expert.parser().parse_args(options))
-    network = read_weights(output)
+    network = WEIGHTS.read(output)
     assert network["score"].any()  # It starts as zeros.
     games = ttr.simulate(ttr.load_board("usa"), [expert_bot("new", network), "random"], 2)
     assert games.replay(1).is_over

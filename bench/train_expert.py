@@ -19,15 +19,10 @@ import numpy as np
 
 import fastttr as ttr
 from bench.harness.made_up import made_up_map
+from bench.training.draws import pick
 from bench.training.games import LEARNER, PAST, Decisions, play_games
 from bench.training.learning import Adam, first_weights, gradients
-from fastttr._bots.expert.network import (
-    WEIGHTS_FILE,
-    as_floats,
-    as_network,
-    read_weights,
-    write_weights,
-)
+from fastttr._bots.expert.network import WEIGHTS, WEIGHTS_FILE
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
 from fastttr._bots.search.rollouts import HOARDER, LONG_HAUL, PLANNER, SEAT
 from fastttr._game.setup import board_words
@@ -50,7 +45,7 @@ SAVES = 20
 class Training:
     def __init__(self, weights, args):
         self.args, self.adam, self.lock = args, Adam(weights), threading.Lock()
-        self.network = as_network(weights)
+        self.network = WEIGHTS.as_network(weights)
         self.past = [self.network]
         self.games, self.saves, self.wins, self.entropy = 0, 0, defaultdict(list), 0.0
         self.boards = [ttr.load_board(name) for name in MAPS]
@@ -75,7 +70,7 @@ class Training:
             uphill, self.entropy = gradients(self.adam.weights, decisions, curiosity)
             with self.lock:
                 self.adam.step(uphill, self.args.rate * (1 - 0.95 * done))
-                self.network = as_network(self.adam.weights)
+                self.network = WEIGHTS.as_network(self.adam.weights)
                 if done * SAVES >= self.saves + 1:
                     self.save()
 
@@ -83,9 +78,9 @@ class Training:
         decisions.filled[:] = 0
         networks = np.concatenate([self.network, self.past[rng.integers(len(self.past))]])
         while decisions.filled[0] < BATCH:
-            board = self.boards[_pick(rng, dict(enumerate(self.shares)))]
-            players = min(_pick(rng, PLAYERS), board.rules.max_players)
-            others = [_pick(rng, LEAGUE) for _ in range(players - 1)]
+            board = self.boards[pick(rng, dict(enumerate(self.shares)))]
+            players = min(pick(rng, PLAYERS), board.rules.max_players)
+            others = [pick(rng, LEAGUE) for _ in range(players - 1)]
             kinds = rng.permutation([LEARNER, *others])
             results = np.zeros((GAMES_AT_A_TABLE, players))
             seed = np.uint64(rng.integers(FIRST_SEED, 1 << 62))
@@ -99,7 +94,7 @@ class Training:
     def save(self):
         self.saves += 1
         self.past.append(self.network)
-        write_weights(self.args.output, self.network)
+        WEIGHTS.write(self.args.output, self.network)
         wins, self.wins = self.wins, defaultdict(list)
         rates = ", ".join(f"{name} {np.mean(won):.0%}" for name, won in sorted(wins.items()))
         print(
@@ -107,14 +102,11 @@ class Training:
         )
 
 
-def _pick(rng, shares):
-    totals = np.cumsum(list(shares.values()))
-    return list(shares)[np.searchsorted(totals, rng.random() * totals[-1])]
-
-
 def train(args):
     if args.start:
-        weights = {k: v.astype(np.float32) for k, v in as_floats(read_weights(args.start)).items()}
+        weights = {
+            k: v.astype(np.float32) for k, v in WEIGHTS.as_floats(WEIGHTS.read(args.start)).items()
+        }
     else:
         weights = first_weights(np.random.default_rng(FIRST_SEED))
     training, threads = Training(weights, args), thread_count(args.threads)

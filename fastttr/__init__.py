@@ -1,6 +1,8 @@
 """Exact, very fast computation for Ticket to Ride. Unofficial.
 
 Names are imported on first use, so that importing the package costs nothing.
+
+PYTEST_DONT_REWRITE: pytest would warn, as the package has a plugin for it.
 """
 
 import lazy_loader as _lazy_loader

@@ -85,3 +85,5 @@ from ._warm_up.warm_up import WarmUp as WarmUp
 from ._warm_up.warm_up import warm_up as warm_up
 
 __version__: str
+from ._values.draw_values import DrawValues as DrawValues
+from ._values.draw_values import draw_values as draw_values

@@ -59,6 +59,7 @@ from fastttr._jit.games import (
 from fastttr._jit.lookup import tables
 from fastttr._jit.parallel import raise_from_parallel_loops as _raise_from_parallel_loops
 from fastttr._jit.queries import (
+    choose_tickets,
     detour_costs,
     draw_costs,
     draw_gains,
@@ -69,6 +70,7 @@ from fastttr._jit.queries import (
     ticket_costs,
 )
 from fastttr._jit.tables import Tables
+from fastttr._jit.values import draw_values, offer_values
 from fastttr._rules.paying import ANY_COLOR
 
 _raise_from_parallel_loops()
@@ -98,6 +100,7 @@ __all__ = [
     "Tables",
     "board_record",
     "cards_lacking",
+    "choose_tickets",
     "claim_action",
     "claim_of",
     "copy_game",
@@ -105,6 +108,7 @@ __all__ = [
     "detour_costs",
     "draw_costs",
     "draw_gains",
+    "draw_values",
     "final_scores",
     "from_game",
     "is_legal",
@@ -115,6 +119,7 @@ __all__ = [
     "new_game",
     "new_stream",
     "offer_costs",
+    "offer_values",
     "passengers",
     "places",
     "random_action",

@@ -6,21 +6,16 @@ import numba
 import numpy as np
 
 from fastttr._bots.expert.memory import CHOICE, MOST_MOVES
-from fastttr._bots.expert.network import CRITIC_INPUTS, INPUTS, ONE, VERDICTS, WIN
-from fastttr._bots.search.rollouts import (
-    EXPERT,
-    SEAT,
-    STYLES,
-    choose_in_style,
-    foresee,
-    read_scores,
-)
+from fastttr._bots.expert.network import CRITIC_INPUTS, VERDICTS, WIN
+from fastttr._bots.search.rollouts import EXPERT, SEAT, choose_in_style, foresee, read_scores
 from fastttr._game.entries import score_state, tally_for
 from fastttr._game.layout import OVER, STATE, VIEW, board_in
 from fastttr._game.turns import look, play, start_game
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import below, branch
+from fastttr._runtime.networks import INPUTS, ONE
 from fastttr._runtime.records import copy_record
+from fastttr._values.model import STYLES
 
 LEARNER, PAST = EXPERT, len(STYLES)
 """A seat holds one of the styles, or an earlier version of the learner."""

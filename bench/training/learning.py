@@ -1,16 +1,9 @@
-"""The expert's networks in floats, their gradients, and the steps along them."""
+"""The networks in floats, their gradients, and the steps along them."""
 
 import numpy as np
 
-from fastttr._bots.expert.network import (
-    INPUTS,
-    LARGEST_WEIGHT,
-    MOVE_NAMES,
-    NETWORK,
-    RESULT,
-    VALUE_BITS,
-    WEIGHT_BITS,
-)
+from fastttr._bots.expert.network import MOVE_NAMES, RESULT, WEIGHTS
+from fastttr._runtime.networks import INPUTS, LARGEST_WEIGHT, VALUE_BITS, WEIGHT_BITS
 
 FIRST_HUNCHES = {
     "is_planners": 3.0,
@@ -31,12 +24,18 @@ _LAST_LAYERS = ("score", "direct", "value")
 _HEAVIEST = LARGEST_WEIGHT / (1 << WEIGHT_BITS)
 
 
-def first_weights(rng):
+def random_weights(kind, rng):
+    """The last layers start at nothing."""
     weights = {}
-    for name in NETWORK.names:
-        shape = NETWORK[name].shape
+    for name in kind.names:
+        shape = kind.layers[name].shape
         spread = 0 if len(shape) == 1 or name in _LAST_LAYERS else 1 / np.sqrt(shape[1])
         weights[name] = (spread * rng.standard_normal(shape)).astype(np.float32)
+    return weights
+
+
+def first_weights(rng):
+    weights = random_weights(WEIGHTS, rng)
     for name, weight in FIRST_HUNCHES.items():
         weights["direct"][0, MOVE_NAMES.index(name)] = weight
     return weights
@@ -65,12 +64,13 @@ def gradients(weights, decisions, curiosity):
     return {name: value / rows for name, value in (policy | critic).items()}, entropy
 
 
-def policy_layers(w, positions, moves, counts):
+def layer_values(w, positions, moves, counts):
+    """Each layer's values, as `score_moves` works them out. The last is [moves, outputs]."""
     seen = _relu(positions @ w["position"].T + w["position_bias"])
     wide = moves @ w["move"].T
     wide += np.repeat(seen @ w["context"].T + w["context_bias"], counts, axis=0)
     narrow = _relu(_relu(wide) @ w["hidden"].T + w["hidden_bias"])
-    return seen, wide, narrow, narrow @ w["score"][0] + moves @ w["direct"][0]
+    return seen, wide, narrow, narrow @ w["score"].T + moves @ w["direct"].T
 
 
 def _policy_gradients(w, positions, moves, counts, chosen, advantages, curiosity):
@@ -79,7 +79,8 @@ def _policy_gradients(w, positions, moves, counts, chosen, advantages, curiosity
     A move that loses twice as much is then tried half as often.
     """
     starts = np.cumsum(counts) - counts
-    seen, wide, narrow, scores = policy_layers(w, positions, moves, counts)
+    layers = layer_values(w, positions, moves, counts)
+    scores = layers[-1][:, 0]
     scores -= np.repeat(np.maximum.reduceat(scores, starts), counts)
     scores -= np.repeat(np.log(np.add.reduceat(np.exp(scores), starts)), counts)
     odds = np.exp(scores)
@@ -87,15 +88,22 @@ def _policy_gradients(w, positions, moves, counts, chosen, advantages, curiosity
     pull = np.float32(curiosity) * (1 + DRAW_PULL * moves[:, IS_DRAW])
     to_score = pull - odds * np.repeat(advantages + np.add.reduceat(pull, starts), counts)
     to_score[chosen] += advantages
-    to_narrow = np.outer(to_score, w["score"][0])
+    found = scoring_gradients(w, positions, moves, counts, layers, to_score[:, np.newaxis])
+    return found, float(entropy.mean())
+
+
+def scoring_gradients(w, positions, moves, counts, layers, to_scores):
+    """From the slope of each move's outputs to that of each weight."""
+    (seen, wide, narrow, _), starts = layers, np.cumsum(counts) - counts
+    to_narrow = to_scores @ w["score"]
     to_narrow *= narrow > 0
     to_wide = to_narrow @ w["hidden"]
     to_wide *= wide > 0
     to_context = np.add.reduceat(to_wide, starts)
     to_seen = (to_context @ w["context"]) * (seen > 0)
-    found = {
-        "score": (to_score @ narrow)[np.newaxis],
-        "direct": (to_score @ moves)[np.newaxis],
+    return {
+        "score": to_scores.T @ narrow,
+        "direct": to_scores.T @ moves,
         "hidden": to_narrow.T @ wide,
         "hidden_bias": to_narrow.sum(axis=0),
         "move": to_wide.T @ moves,
@@ -104,7 +112,6 @@ def _policy_gradients(w, positions, moves, counts, chosen, advantages, curiosity
         "position": to_seen.T @ positions,
         "position_bias": to_seen.sum(axis=0),
     }
-    return found, float(entropy.mean())
 
 
 def _critic_gradients(w, outlooks, targets):

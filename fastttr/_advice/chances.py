@@ -20,7 +20,7 @@ from fastttr._base.errors import FastTTRError, errors_in
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._bots.expert.network import WEIGHTS_FILE
 from fastttr._bots.search.playout import Outcomes, Playout
-from fastttr._bots.search.rollouts import LEAD_POINTS, STYLES, TO_THE_END, USUAL_TRAINS
+from fastttr._bots.search.rollouts import LEAD_POINTS, TO_THE_END, USUAL_TRAINS
 from fastttr._game.actions import DRAW_TICKETS
 from fastttr._game.game import Game
 from fastttr._game.names import claim_parts
@@ -33,6 +33,7 @@ from fastttr._simulation.intervals import (
     mean,
     paired_share_difference,
 )
+from fastttr._values.model import STYLES
 
 Floats: TypeAlias = NDArray[np.float64]
 

@@ -14,7 +14,7 @@ from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
 from fastttr._bots.search.playout import BEST_OTHER, OUTCOME, WISE_DRAW, Outcomes, Playout, race
-from fastttr._bots.search.rollouts import PLANNER, STYLES
+from fastttr._bots.search.rollouts import PLANNER
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP
 from fastttr._game.game import Game
 from fastttr._game.names import command
@@ -29,6 +29,7 @@ from fastttr._simulation.intervals import (
     mean,
     paired_difference,
 )
+from fastttr._values.model import STYLES
 
 MOST_DEALS = 100_000
 _BUDGET = 60_000

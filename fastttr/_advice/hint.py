@@ -24,7 +24,6 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import checked_seconds, whole_number
-from fastttr._bots.catalog import checked_styles
 from fastttr._bots.search.playout import Playout
 from fastttr._bots.search.rollouts import MOST_CANDIDATES
 from fastttr._game.actions import DRAW_BLIND, TAKE_FACE_UP
@@ -37,6 +36,7 @@ from fastttr._rules.scoring import SLOW_SECONDS
 from fastttr._runtime.threads import run_rows
 from fastttr._runtime.watching import clock
 from fastttr._simulation.intervals import Estimate
+from fastttr._values.model import checked_styles
 
 _TICK_SECONDS = 0.01
 _GRACE_SECONDS = 0.2

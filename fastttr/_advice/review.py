@@ -25,7 +25,6 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
-from fastttr._bots.catalog import checked_styles
 from fastttr._bots.search.playout import Playout, race
 from fastttr._game.game import Game
 from fastttr._game.names import command
@@ -35,6 +34,7 @@ from fastttr._rendering.plot import Plot, Point
 from fastttr._rules.scoring import SLOW_SECONDS
 from fastttr._runtime.threads import check_progress, run_rows, thread_count
 from fastttr._simulation.intervals import Estimate, estimate_columns
+from fastttr._values.model import checked_styles
 
 _WORTH_A_LOOK = 0.02
 _FINALISTS = 2

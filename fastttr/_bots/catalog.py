@@ -16,14 +16,15 @@ from fastttr._bots import greedy, random, sparring
 from fastttr._bots.contract import Bot, Player
 from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.memory import MEMORY as EXPERT_MEMORY
-from fastttr._bots.expert.network import WEIGHTS_FILE, read_weights
+from fastttr._bots.expert.network import WEIGHTS, WEIGHTS_FILE
 from fastttr._bots.named_weights import ExpertWeights, PlannerWeights
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
 from fastttr._bots.search import turn as search
-from fastttr._bots.search.rollouts import EXPERT, MOST_STYLES, STYLES, TO_THE_END
+from fastttr._bots.search.rollouts import EXPERT, TO_THE_END
 from fastttr._bots.search.rollouts import MEMORY as SEARCH_MEMORY
 from fastttr._runtime.records import new_words, record_of
+from fastttr._values.model import STYLES
 
 BotLike: TypeAlias = str | Bot | Callable[..., Any] | Player
 
@@ -33,7 +34,7 @@ _PLANNER_NOTES = new_notes(tuned_weights())
 @functools.cache
 def _network() -> NDArray[Any]:
     """Read at its first use, so that the other bots neither wait for the file nor depend on it."""
-    return read_weights(WEIGHTS_FILE)
+    return WEIGHTS.read(WEIGHTS_FILE)
 
 
 def rollout_memory(styles: Sequence[str], horizon: int = TO_THE_END) -> Ints:
@@ -45,22 +46,6 @@ def rollout_memory(styles: Sequence[str], horizon: int = TO_THE_END) -> Ints:
     memory["style_count"] = len(styles)
     memory["me"]["analysis"]["notes"] = memory["blank"]["analysis"]["notes"] = notes
     return words
-
-
-def checked_styles(styles: object) -> tuple[str, ...]:
-    """None is all of them. One that is named twice is met twice as often."""
-    if styles is None:
-        return STYLES
-    names = [styles] if isinstance(styles, str) else styles
-    if not isinstance(names, list | tuple) or not 1 <= len(names) <= MOST_STYLES:
-        raise FastTTRError(
-            f"styles must be a list of 1 to {MOST_STYLES} names, such as ['expert', 'planner'], "
-            f"not {quoted(styles)}"
-        )
-    for name in names:
-        if not isinstance(name, str) or name not in STYLES:
-            raise FastTTRError(f"unknown style {quoted(name)}; the styles are {', '.join(STYLES)}")
-    return tuple(names)
 
 
 def expert_bot(name: str, network: Any) -> Bot:

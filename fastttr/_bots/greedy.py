@@ -18,7 +18,6 @@ from fastttr._bots.moves import (
     take_wanted,
     weigh_by_cars,
 )
-from fastttr._bots.needs import cars_per_claim
 from fastttr._bots.plans import best_pair
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION
 from fastttr._game.entries import graph_of
@@ -37,6 +36,7 @@ from fastttr._graph.dijkstra import FAR, find_path
 from fastttr._rules.paying import best_color, colored_spaces
 from fastttr._runtime.compiler import callback, inner
 from fastttr._runtime.records import Record, dtype_of, field, record_reader
+from fastttr._values.pace import cars_in_a_claim
 
 VERSION = 1
 
@@ -141,10 +141,10 @@ def _claim_or_tickets(board: BoardRecord, view: ViewRecord, notes: GreedyMemory)
     if notes.path_size:
         return _claim_with_sets(board, view, notes)
     trains = table.trains[view.mine.seat]
-    if trains >= _CLAIMS_FOR_TICKETS * cars_per_claim(board) and tickets_left(table):
+    if trains >= _CLAIMS_FOR_TICKETS * cars_in_a_claim(board.trains) and tickets_left(table):
         return DRAW_TICKETS
     # With no ticket to work on, short routes wait for the last round.
-    shortest = min(int(cars_per_claim(board)), trains - board.last_round_trains)
+    shortest = min(int(cars_in_a_claim(board.trains)), trains - board.last_round_trains)
     return richest_claim(board, view, shortest)
 
 

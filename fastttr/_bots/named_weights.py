@@ -13,16 +13,10 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._board.names import suggestion
-from fastttr._bots.expert.network import (
-    LARGEST_WEIGHT,
-    MOVE_NAMES,
-    WEIGHT_BITS,
-    as_floats,
-    as_network,
-    read_weights,
-    write_weights,
-)
+from fastttr._bots.expert.network import MOVE_NAMES
+from fastttr._bots.expert.network import WEIGHTS as EXPERT_WEIGHTS
 from fastttr._bots.planner.notes import NOTES, WEIGHTS, tuned_weights
+from fastttr._runtime.networks import LARGEST_WEIGHT, WEIGHT_BITS
 from fastttr._runtime.records import record_of
 
 FORMAT = 1
@@ -47,25 +41,25 @@ class ExpertWeights:
     kind: np.dtype[Any]
 
     def read(self, memory: Ints) -> dict[str, Any]:
-        layers = as_floats(self._network(memory))
+        layers = EXPERT_WEIGHTS.as_floats(self._network(memory))
         direct = layers.pop(_DIRECT)[0].tolist()
         return dict(zip(MOVE_NAMES, direct, strict=False)) | layers
 
     def change(self, memory: Ints, changes: Mapping[str, Any]) -> None:
         _check_names(changes, self.read(memory))
-        layers = as_floats(self._network(memory))
+        layers = EXPERT_WEIGHTS.as_floats(self._network(memory))
         for name, value in changes.items():
             if name in MOVE_NAMES:
                 layers[_DIRECT][0, MOVE_NAMES.index(name)] = _number(name, value, _LARGEST_DIRECT)
             else:
                 layers[name] = value
-        self._network(memory)[:] = as_network(layers)
+        self._network(memory)[:] = EXPERT_WEIGHTS.as_network(layers)
 
     def load(self, memory: Ints, path: Path) -> None:
-        self._network(memory)[:] = read_weights(path)
+        self._network(memory)[:] = EXPERT_WEIGHTS.read(path)
 
     def save(self, memory: Ints, path: Path) -> None:
-        write_weights(path, self._network(memory))
+        EXPERT_WEIGHTS.write(path, self._network(memory))
 
     def _network(self, memory: Ints) -> Any:
         return np.frombuffer(memory, self.kind, 1)["network"]

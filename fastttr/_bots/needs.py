@@ -22,8 +22,7 @@ from fastttr._rules.paying import (
 )
 from fastttr._runtime.compiler import inlined, inner
 from fastttr._runtime.records import Record, Records, dtype_of, field
-
-_CARDS_PER_TURN = 1.8
+from fastttr._values.pace import turns_for, turns_to_lay
 
 
 class TargetRecord(Record):
@@ -169,12 +168,6 @@ def build_station(
 # How long a game has to run, and what to do with a last turn.
 
 
-@inlined
-def cars_per_claim(board: BoardRecord) -> float:
-    """A guess. It is 4 with 40 trains or more, and maps with fewer have shorter routes."""
-    return float(min(4.0, 1.5 + board.trains / 16))
-
-
 @inner
 def turns_left(board: BoardRecord, view: ViewRecord) -> float:
     """A guess at my turns, with this one, before an opponent's trains end the game."""
@@ -184,14 +177,8 @@ def turns_left(board: BoardRecord, view: ViewRecord) -> float:
     for seat in range(board.players):
         if seat != view.mine.seat:
             cars = table.trains[seat] - board.last_round_trains
-            cards = max(0, cars - table.card_counts[seat])
-            fewest = min(fewest, np.ceil(cars / cars_per_claim(board)) + cards / _CARDS_PER_TURN)
+            fewest = min(fewest, turns_to_lay(cars, table.card_counts[seat], board.trains))
     return 1.0 + fewest
-
-
-@inlined
-def turns_for(claims: int, cards_to_draw: int) -> float:
-    return float(claims + cards_to_draw / _CARDS_PER_TURN)
 
 
 @inlined

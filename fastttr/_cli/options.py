@@ -169,7 +169,7 @@ def add_styles(parser: argparse.ArgumentParser) -> None:
 
 def _styles(text: str) -> tuple[str, ...]:
     """Refuses at the start what the first hint would refuse in mid-game."""
-    from fastttr._bots.catalog import checked_styles
+    from fastttr._values.model import checked_styles
 
     try:
         return checked_styles([name.strip().lower() for name in text.split(",")])

@@ -13,13 +13,13 @@ from fastttr._board.board import Board, require_board
 from fastttr._board.constants import COLORS, FREE, GRAY, OTHER, UNREACHABLE
 from fastttr._bots.catalog import BotLike, load_bot
 from fastttr._bots.contract import Bot
-from fastttr._bots.search.rollouts import MOST_STYLES, STYLES
 from fastttr._game.setup import checked_players
 from fastttr._queries.inputs import closes_twins
 from fastttr._queries.paths import ticket_costs
 from fastttr._simulation.chunks import checked_games
 from fastttr._simulation.match import WIN, Played, load_bots, parts_of_win
 from fastttr._simulation.tournament import Counts, Tally, Tournament, count_of, seat_counts
+from fastttr._values.model import MOST_STYLES, STYLES
 
 _USUAL_PLAYERS = 2
 _BLOCK = 512

@@ -19,14 +19,13 @@ from fastttr._game.setup import board_words
 from fastttr._queries.telling import with_route, with_station
 from fastttr._queries.view import View
 from fastttr._runtime.records import record_of
+from fastttr._values.pace import CARDS_PER_TURN
 
 Counts = Sequence[int | None] | None
 """A number for each seat. None, for one or for all, leaves it to be assumed."""
 
 NAMED_TICKETS = "opponents' tickets follow from their routes, even those that you named"
 
-_CARDS_PER_TURN = 1.8
-"""Less than two, since a face-up locomotive takes a whole turn."""
 _SHARE_IN_HANDS = 0.75
 """The most of the unseen cards that are thought to be in hands, so that a deck is left."""
 _TURN_CARDS = 2
@@ -275,10 +274,10 @@ def _likely_cards(view: View) -> list[int]:
     else:
         spent = [_turns_to_build(view, seat, left) for seat, left in enumerate(view.trains)]
         if known:
-            turns = fmean(spent[seat] + cards / _CARDS_PER_TURN for seat, cards in known.items())
+            turns = fmean(spent[seat] + cards / CARDS_PER_TURN for seat, cards in known.items())
         else:
-            turns = max(spent) + 2 * start / _CARDS_PER_TURN
-        guesses = [max(start, (turns - used) * _CARDS_PER_TURN) for used in spent]
+            turns = max(spent) + 2 * start / CARDS_PER_TURN
+        guesses = [max(start, (turns - used) * CARDS_PER_TURN) for used in spent]
     unseen = max(0, int(pack_of(view.board.rules).sum()) - ROW - sum(known.values()))
     most = int(_SHARE_IN_HANDS * unseen / max(1, view._seat_count - len(known)))
     return [known.get(seat, min(round(guess), most)) for seat, guess in enumerate(guesses)]
@@ -295,4 +294,4 @@ def _turns_to_build(view: View, seat: int, trains: int) -> float:
     laid = view.board.rules.trains - trains
     listed = view._builders.count(seat)
     unlisted = (laid - view._laid[seat]) / fmean(route.trains for route in view.board.routes)
-    return listed + unlisted + laid / _CARDS_PER_TURN
+    return listed + unlisted + laid / CARDS_PER_TURN

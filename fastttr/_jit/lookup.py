@@ -15,10 +15,9 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.compiled import Compiled
-from fastttr._game.keys import NO_BOARD, board_with, key_in
+from fastttr._game.keys import NO_BOARD, board_with
 from fastttr._game.layout import BOARD, BoardRecord
-from fastttr._jit.tables import Tables
-from fastttr._jit.tables import tables as new_tables
+from fastttr._jit.tables import Tables, new_tables
 from fastttr._runtime.shelves import Shelf, shelf_reader
 
 _cgutils: Any = cgutils
@@ -70,7 +69,7 @@ def _board_of(given: Any) -> Board:
     if not isinstance(given, np.void) or given.dtype != BOARD:
         return require_board(given)
     record: Any = given.view((np.record, given.dtype))
-    board = board_with(key_in(record))
+    board = board_with(int(record.key))
     if board is None:
         raise FastTTRError(NO_BOARD)
     return board
@@ -90,7 +89,7 @@ def _compiled_tables(board: Any) -> Any:
     read = _reader()
 
     def tables_of_record(board: Any) -> Any:
-        return read(key_in(board))
+        return read(board.key)
 
     return tables_of_record if board == _RECORD else None
 

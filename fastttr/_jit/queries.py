@@ -524,11 +524,11 @@ def final_scores(
     for row in range(len(holders)):
         for ticket in range(len(is_held)):
             is_held[ticket] |= holders[row, ticket] != FREE
-    table = _points_with_tickets(tables, is_held)
+    table = points_with_tickets(tables, is_held)
     taken = np.zeros((1, players, PASSENGER_KINDS), np.int8)
     if passengers is not None:
         taken = _passenger_rows(as_rows(passengers, 2), players)
-    elif tables.has_passengers:
+    elif tables.passengers:
         raise FastTTRError("this board scores passengers, so passengers must be given")
     outcome, _ = final_score_rows(
         graph, table, position, holders, builders, taken, totals, never_halt()
@@ -574,11 +574,11 @@ def _nobody(size: int) -> Ints:
 @allocating
 def _points_of(tables: Tables, is_wanted: Ints) -> Ints:
     """Each ticket's lowest points, which only the wanted ones are sure to have."""
-    return _points_with_tickets(tables, is_wanted)[len(tables.scoring) - len(is_wanted) :]
+    return points_with_tickets(tables, is_wanted)[len(tables.scoring) - len(is_wanted) :]
 
 
 @allocating
-def _points_with_tickets(tables: Tables, is_wanted: Ints) -> Ints:
+def points_with_tickets(tables: Tables, is_wanted: Ints) -> Ints:
     """A copy of the `points_table`, in which every wanted ticket has its points."""
     table, ends = tables.scoring.copy(), tables.ends
     first_ticket = len(table) - len(ends)

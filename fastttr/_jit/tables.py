@@ -26,6 +26,8 @@ from fastttr._queries.inputs import WEIGHT_VALUES
 from fastttr._rules.worth import points_table
 from fastttr._runtime.compiler import allocating, hot, inlined, inner, separate
 from fastttr._runtime.vectors import CUT_OFF
+from fastttr._values.draw_values import route_terms
+from fastttr._values.model import built_in_network
 
 _TOO_DEAR = (
     f"the weights are too big: each city's dearest route must add up to less than {UNREACHABLE:,}"
@@ -94,37 +96,18 @@ class Tables(NamedTuple):
     later_keep: int
     mixed_tickets: bool
     most_long_kept: int
-    has_passengers: bool
+    passengers: int
     board_mark: int
+    # The rest of the Model of draws.
+    prices: NDArray[Any]
+    is_tunnel: Ints
+    trains: int
+    last_round_trains: int
+    first_keep: int
+    value_network: NDArray[Any]
 
 
-def tables(board: Board, *, large_hands: bool = True) -> Tables:
-    """What the kernels need to know of a board. It is read-only, so threads can share it.
-
-    Compiled code cannot stop to compile the board's tree program, so that is done here: once, in
-    about half a second for a map of your own. `large_hands=False` leaves it out, for code that
-    needs no networks, or only those of a few tickets.
-
-    Parameters
-    ----------
-    board : Board
-    large_hands : bool
-
-    Returns
-    -------
-    Tables
-        To pass to your own `@njit` function as an argument.
-
-    Raises
-    ------
-    FastTTRError
-        If `board` is not a Board.
-
-    Examples
-    --------
-    >>> usa = ttr.load_board("usa")
-    >>> tables = jit.tables(usa)
-    """
+def new_tables(board: Board, *, large_hands: bool = True) -> Tables:
     compiled, rules = require_board(board)._compiled, board.rules
     programs, with_trees = programs_of(compiled), yes_or_no(large_hands, "large_hands")
     _, ends, paths, trees = programs.with_trees if with_trees else programs.without_trees
@@ -150,8 +133,13 @@ def tables(board: Board, *, large_hands: bool = True) -> Tables:
         rules.later_keep,
         rules.mixed_tickets,
         rules.most_long_kept,
-        bool(board.passengers),
+        sum(board.passengers.values()),
         board_mark(board),
+        *route_terms(board),
+        rules.trains,
+        rules.last_round_trains,
+        rules.first_keep,
+        built_in_network(),
     )
     return Tables(*fields)
 

@@ -3,6 +3,7 @@
 import functools
 import pickle
 import sys
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from typing import Any
 
@@ -108,5 +109,5 @@ def _folder(processor: Processor) -> str:
 
 
 def _code_of(module: str) -> Any:
-    loader: Any = sys.modules[module].__loader__
-    return loader.get_code(module)
+    """Not from its own loader, since pytest replaces that."""
+    return SourceFileLoader(module, str(sys.modules[module].__file__)).get_code(module)

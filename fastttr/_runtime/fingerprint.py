@@ -69,7 +69,7 @@ def _describe(value: Any) -> str:
     if isinstance(value, dict):
         return _describe(list(value.items()))
     if isinstance(value, np.dtype):
-        return _digest(str(value.descr))
+        return _digest(repr(value))
     if isinstance(value, np.ndarray):
         return _digest(f"{_describe(value.dtype)} {value.shape} {value.tobytes().hex()}")
     if isinstance(value, CodeType):

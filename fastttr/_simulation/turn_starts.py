@@ -79,11 +79,11 @@ def replay_turn_starts(
         while table.turn < turn or table.phase != TURN:
             play(board, state, actions[step])
             step += 1
-        _copy_position(state, starts[pick])
+        copy_position(state, starts[pick])
 
 
 @inner
-def _copy_position(state: StateRecord, start: TurnStartRecord) -> None:
+def copy_position(state: StateRecord, start: TurnStartRecord) -> None:
     table, mine = state.table, state.secrets[state.table.player]
     for route in range(ROUTE_SLOTS):
         start.owners[route] = table.owners[route]

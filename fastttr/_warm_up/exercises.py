@@ -4,6 +4,7 @@ import itertools
 from collections.abc import Iterator
 from typing import Any
 
+import numba
 import numpy as np
 
 import fastttr as ttr
@@ -39,6 +40,11 @@ def draws() -> None:
         ttr.draw_gains(board, samples=2)
         ttr.choose_tickets(board, ttr.random_draws(board, _BATCH), batch, players=4)
         ttr.choose_tickets(board, [0, 1, 2], held=[3])
+
+
+def values() -> None:
+    for owners in _positions(board := ttr.load_board("europe")):
+        ttr.draw_values(board, [0, 1], owners, players=4)
 
 
 def networks() -> None:
@@ -151,8 +157,6 @@ def rl() -> None:
 
 def jit_queries() -> None:
     """These kernels take arrays as they come, so only the usual kinds can be foreseen."""
-    from fastttr._jit.queries import choose_tickets
-
     board = ttr.load_board("usa")
     tables, free = ttr.jit.tables(board), np.full(len(board.routes), ttr.FREE)
     for owners in (free, *_both_ways(free.astype(np.int8))):
@@ -168,8 +172,11 @@ def jit_queries() -> None:
     ttr.jit.network_routes(tables, hand, owners, 0, 2)
     ttr.jit.detour_costs(tables, hand, owners, 0, 2)
     ttr.jit.draw_gains(tables, owners, hand, 0, 2, 10)
-    choose_tickets(tables, hand, owners, hand, 0, 2, 10)
-    ttr.jit.offer_costs(tables, ttr.jit.view(ttr.jit.from_game(ttr.Game(board, 2, seed=0)), 0))
+    ttr.jit.choose_tickets(tables, hand, owners, hand, 0, 2, 10)
+    ttr.jit.draw_values(tables, hand, owners, hand, 0, 2)
+    view = ttr.jit.view(ttr.jit.from_game(ttr.Game(board, 2, seed=0)), 0)
+    ttr.jit.offer_costs(tables, view)
+    ttr.jit.offer_values(tables, view)
 
 
 def jit_games() -> None:
@@ -190,6 +197,10 @@ def jit_games() -> None:
     kernels.station_action(board, 0, 0, 0)
     for ticket in (0, view.mine.tickets.dtype.type(0)):
         kernels.ticket_path(board, view, ticket)
+    for routes in (np.zeros(1, np.int64), np.zeros(board.route_count, np.bool_)):
+        kernels.cards_lacking(board, view, routes)
+        kernels.sparing_claim(board, view, 0, routes)
+    numba.njit(lambda record: ttr.jit.tables(record))(board)
     kernels.is_over(kernels.redeal(board, view, 0))
     kernels.scores(board, game)
     kernels.places(board, game)

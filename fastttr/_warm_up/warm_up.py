@@ -35,6 +35,7 @@ _NEEDED_BY = {
     "advisor": ("advisor",),
     "jit_queries": ("jit",),
     "scores": ("queries", "advisor"),
+    "values": ("queries", "advisor"),
     "networks": ("queries", "advisor"),
     "draws": ("queries", "advisor"),
     "paths": ("queries", "advisor"),

@@ -13,17 +13,13 @@ from fastttr._bots.catalog import expert_bot
 from fastttr._bots.expert.memory import CHOICE, MEMORY
 from fastttr._bots.expert.network import (
     CRITIC_INPUTS,
-    INPUTS,
-    LARGEST_BIAS,
-    LARGEST_VALUE,
-    LARGEST_WEIGHT,
     NETWORK,
     VERDICTS,
+    WEIGHTS,
     WEIGHTS_FILE,
     judge,
-    read_weights,
-    write_weights,
 )
+from fastttr._runtime.networks import INPUTS, LARGEST_BIAS, LARGEST_VALUE, LARGEST_WEIGHT
 from fastttr._runtime.records import record_of
 from tests.bots.for_bots import MAPS, ask, play
 from tests.helpers import seeds
@@ -81,7 +77,7 @@ def judged(networks, outlook, choices, verdicts):
 def test_the_critic_agrees_with_its_twin(seed):
     usual = np.random.default_rng(seed).integers(-256, 512, CRITIC_INPUTS)
     largest = np.full(CRITIC_INPUTS, LARGEST_VALUE)
-    for network, outlook in ((read_weights(), usual), (extreme_network(seed), largest)):
+    for network, outlook in ((WEIGHTS.read(WEIGHTS_FILE), usual), (extreme_network(seed), largest)):
         verdicts = np.zeros(VERDICTS)
         judged(network, outlook.astype(np.int16), np.zeros(1, CHOICE), verdicts)
         assert verdicts.tolist() == twin.verdicts(as_lists(network), outlook.tolist())
@@ -157,5 +153,5 @@ def test_it_beats_the_planner_by_cutting_it_off(usa):
 
 
 def test_the_weights_file_is_written_as_it_was_read(tmp_path):
-    write_weights(tmp_path / "again.json", read_weights())
+    WEIGHTS.write(tmp_path / "again.json", WEIGHTS.read(WEIGHTS_FILE))
     assert (tmp_path / "again.json").read_text("utf-8") == WEIGHTS_FILE.read_text("utf-8")

@@ -7,20 +7,11 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
-from fastttr._bots.expert.network import (
-    CRITIC_INPUTS,
-    INPUTS,
-    MOVE,
-    NETWORK,
-    POSITION,
-    STANDING,
-    InputsRecord,
-    NetworkRecord,
-    UnitsRecord,
-)
+from fastttr._bots.expert.network import CRITIC_INPUTS, MOVE, NETWORK, POSITION, STANDING
 from fastttr._bots.planner.notes import NOTES, NotesRecord
 from fastttr._game.layout import ROUTE_SLOTS, TICKET_SLOTS
 from fastttr._rules.worth import SCORE
+from fastttr._runtime.networks import INPUTS, InputsRecord, NetworkRecord, UnitsRecord
 from fastttr._runtime.records import Record, Records, dtype_of, field, record_reader
 
 MOST_MOVES = 24

@@ -4,7 +4,7 @@ import numpy as np
 
 from fastttr._board.constants import LOCOMOTIVE, ROW
 from fastttr._bots.expert.memory import MOST_MOVES, AnalysisRecord, ChoiceRecord
-from fastttr._bots.expert.network import CARS, POINTS, TURNS, InputsRecord, round_inputs
+from fastttr._bots.expert.network import CARS, POINTS, TURNS
 from fastttr._bots.expert.position import is_near_the_end, need_of, weigh_claim
 from fastttr._bots.moves import any_claim, claim_points, is_among, route_claimed, take_best
 from fastttr._bots.needs import claim_target, turns_needed
@@ -19,6 +19,7 @@ from fastttr._game.piles import card_sources, cards_left, may_keep, row_size
 from fastttr._rules.paying import ANY_COLOR, NO_PAYMENT, thrifty_payment
 from fastttr._runtime.compiler import allocating, inner, separate
 from fastttr._runtime.intrinsics import bit_count
+from fastttr._runtime.networks import InputsRecord, round_inputs
 from fastttr._runtime.records import clear_record
 
 _MOST_TARGETS, _MOST_BLOCKS, _MOST_RICH, _MOST_KEEPS = 7, 4, 3, 10

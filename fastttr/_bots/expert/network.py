@@ -4,20 +4,28 @@ The policy scores each move of a position. The critic judges a position with all
 training and the search's re-deals can give it.
 """
 
-import hashlib
-import json
-from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._base.errors import FastTTRError, quoted
-from fastttr._base.storage import write_atomically
-from fastttr._runtime.compiler import hot, inlined, inner, separate
-from fastttr._runtime.records import Record, dtype_of, field
+from fastttr._runtime.compiler import hot, inner, separate
+from fastttr._runtime.networks import (
+    INPUTS,
+    NARROW,
+    ONE,
+    WIDE,
+    NetworkRecord,
+    UnitsRecord,
+    dot,
+    fire,
+    inputs_type,
+    scoring_layers,
+)
+from fastttr._runtime.records import field, record_type
+from fastttr._runtime.weight_files import Weights
 
 # What the expert's networks are told. Nothing here names a route or a city, so any map will do.
 # Each input is a float of about 1: points are divided by POINTS, cars and cards by CARS, and turns
@@ -68,131 +76,32 @@ MOVE_NAMES = (
     *("keep_cost", "keep_slack", "keep_spare_trains", "keep_route_points", "keep_stations"),
     *("keep_twins", "keep_need"),
 )
-INPUTS = 64
-"""The room for a position, and for a move."""
 RIVALS_JUDGED = 2
 STANDING_INPUTS = len(STANDING_NAMES)
 CRITIC_INPUTS = INPUTS + RIVALS_JUDGED * STANDING_INPUTS
 
+POSITION, MOVE = inputs_type(POSITION_NAMES), inputs_type(MOVE_NAMES)
+STANDING = inputs_type(STANDING_NAMES, STANDING_INPUTS)
 
-class InputsRecord(Record):
-    """A number for each name, which are also the first of `values`."""
-
-    values: NDArray[np.float32]
-    if TYPE_CHECKING:
-
-        def __getattr__(self, name: str) -> float: ...
-        def __setattr__(self, name: str, value: float) -> None: ...
-
-
-def _inputs_type(names: tuple[str, ...], room: int) -> np.dtype[Any]:
-    assert len(names) <= room
-    size = np.dtype(np.float32).itemsize
-    return np.dtype(
-        {
-            "names": ["values", *names],
-            "formats": [(np.float32, (room,)), *[np.float32] * len(names)],
-            "offsets": [0, *range(0, size * len(names), size)],
-            "aligned": True,
-        }
-    )
-
-
-POSITION, MOVE = _inputs_type(POSITION_NAMES, INPUTS), _inputs_type(MOVE_NAMES, INPUTS)
-STANDING = _inputs_type(STANDING_NAMES, STANDING_INPUTS)
-
-
-# The networks, in integers, so that every machine gets the same answers.
-
-WIDE, NARROW = 64, 32
-"""The units of the hidden layers."""
-VALUE_BITS, WEIGHT_BITS = 8, 10
-"""The binary places of a unit's value and of a weight. Biases and outputs have their sum."""
-ONE = 1 << (VALUE_BITS + WEIGHT_BITS)
-LARGEST_VALUE, LARGEST_WEIGHT = 4095, 4095
-"""With these, no sum of a layer's products overflows 32 bits."""
-LARGEST_BIAS = 1 << 28
 VERDICTS = 3
 RESULT, WIN, LEAD = range(VERDICTS)
 """What the critic foretells."""
 
-
-class NetworkRecord(Record):
-    # The policy. The position passes through a layer of its own, and then joins each move.
-    position: Ints = field(np.int16, (WIDE, INPUTS))
-    position_bias: Ints = field(np.int32, WIDE)
-    context: Ints = field(np.int16, (WIDE, WIDE))
-    context_bias: Ints = field(np.int32, WIDE)
-    move: Ints = field(np.int16, (WIDE, INPUTS))
-    hidden: Ints = field(np.int16, (NARROW, WIDE))
-    hidden_bias: Ints = field(np.int32, NARROW)
-    score: Ints = field(np.int16, (1, NARROW))
-    direct: Ints = field(np.int16, (1, INPUTS))  # From a move straight to its score.
-    # The critic. A weights file calls its first layer "outlook".
-    outlook: Ints = field(np.int16, (WIDE, CRITIC_INPUTS))
-    outlook_bias: Ints = field(np.int32, WIDE)
-    verdict: Ints = field(np.int16, (NARROW, WIDE))
-    verdict_bias: Ints = field(np.int32, NARROW)
-    value: Ints = field(np.int16, (VERDICTS, NARROW))
-    value_bias: Ints = field(np.int32, VERDICTS)
-
-
-NETWORK = dtype_of(NetworkRecord)
-
-
-class UnitsRecord(Record):
-    """Working memory."""
-
-    context: Ints = field(np.int32, WIDE)
-    wide: Ints = field(np.int16, WIDE)
-    narrow: Ints = field(np.int16, NARROW)
-
-
-@inner
-def round_inputs(values: NDArray[Any], rounded: Ints) -> None:
-    for i in range(len(values)):
-        scaled = values[i] * np.float32(1 << VALUE_BITS)
-        rounded[i] = np.int32(
-            max(np.float32(-LARGEST_VALUE), min(np.float32(LARGEST_VALUE), scaled))
-        )
-
-
-@inlined
-def _dot(weights: Ints, unit: int, values: Ints, size: int) -> int:
-    """`size` is a constant, and the sum stays in 32 bits, so this becomes a few vector steps."""
-    total = np.int32(0)
-    for i in range(size):
-        total = np.int32(total + np.int32(weights[unit, i]) * np.int32(values[i]))
-    return int(total)
-
-
-@inlined
-def _fire(total: int) -> int:
-    return max(0, min(total >> WEIGHT_BITS, LARGEST_VALUE))
-
-
-@hot
-@separate
-@inner
-def score_moves(
-    network: NetworkRecord, position: Ints, moves: Ints, units: UnitsRecord, scores: Ints
-) -> None:
-    """A score for each row of `moves`. ONE more makes a move e times as likely in training."""
-    for unit in range(WIDE):
-        total = _dot(network.position, unit, position, INPUTS)
-        units.wide[unit] = _fire(total + network.position_bias[unit])
-    for unit in range(WIDE):
-        total = _dot(network.context, unit, units.wide[:], WIDE)
-        units.context[unit] = total + network.context_bias[unit]
-    for row in range(len(moves)):
-        move = moves[row]
-        for unit in range(WIDE):
-            units.wide[unit] = _fire(_dot(network.move, unit, move, INPUTS) + units.context[unit])
-        for unit in range(NARROW):
-            total = _dot(network.hidden, unit, units.wide[:], WIDE)
-            units.narrow[unit] = _fire(total + network.hidden_bias[unit])
-        learned = _dot(network.score, 0, units.narrow[:], NARROW)
-        scores[row] = learned + _dot(network.direct, 0, move, INPUTS)
+NETWORK = record_type(
+    # The policy. In training, a score of ONE more makes a move e times as likely.
+    **scoring_layers(1),
+    # The critic.
+    outlook=field(np.int16, (WIDE, CRITIC_INPUTS)),
+    outlook_bias=field(np.int32, WIDE),
+    verdict=field(np.int16, (NARROW, WIDE)),
+    verdict_bias=field(np.int32, NARROW),
+    value=field(np.int16, (VERDICTS, NARROW)),
+    value_bias=field(np.int32, VERDICTS),
+)
+WEIGHTS = Weights(
+    "expert", NETWORK, {"position": POSITION_NAMES, "move": MOVE_NAMES, "standing": STANDING_NAMES}
+)
+WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
 
 @hot
@@ -201,95 +110,11 @@ def score_moves(
 def judge(network: NetworkRecord, inputs: Ints, units: UnitsRecord, into: NDArray[Any]) -> None:
     """Fill in the VERDICTS."""
     for unit in range(WIDE):
-        total = _dot(network.outlook, unit, inputs, CRITIC_INPUTS)
-        units.wide[unit] = _fire(total + network.outlook_bias[unit])
+        total = dot(network.outlook, unit, inputs, CRITIC_INPUTS)
+        units.wide[unit] = fire(total + network.outlook_bias[unit])
     for unit in range(NARROW):
-        total = _dot(network.verdict, unit, units.wide[:], WIDE)
-        units.narrow[unit] = _fire(total + network.verdict_bias[unit])
+        total = dot(network.verdict, unit, units.wide[:], WIDE)
+        units.narrow[unit] = fire(total + network.verdict_bias[unit])
     for unit in range(VERDICTS):
-        total = _dot(network.value, unit, units.narrow[:], NARROW)
+        total = dot(network.value, unit, units.narrow[:], NARROW)
         into[unit] = (total + network.value_bias[unit]) / ONE
-
-
-# The expert's weights: as floats by name, as integers for play, and in a file.
-
-WEIGHTS_FILE = Path(__file__).with_name("weights.json")
-FORMAT = 1
-LAYERS: tuple[str, ...] = NETWORK.names or ()
-_INPUTS = {"position": POSITION_NAMES, "move": MOVE_NAMES, "standing": STANDING_NAMES}
-_MAX_FILE_BYTES = 1 << 22
-
-
-def _unit_and_limit(layer: str) -> tuple[int, int]:
-    """The integer that stands for 1, and the largest that is allowed."""
-    if layer.endswith("_bias"):
-        return ONE, LARGEST_BIAS
-    return 1 << WEIGHT_BITS, LARGEST_WEIGHT
-
-
-def as_floats(network: NDArray[Any]) -> dict[str, NDArray[np.float64]]:
-    """`network` is an array of one NETWORK."""
-    return {layer: network[layer][0] / _unit_and_limit(layer)[0] for layer in LAYERS}
-
-
-def as_network(weights: Mapping[str, Any]) -> NDArray[Any]:
-    """An array of one NETWORK, with each weight rounded to the nearest that it can hold."""
-    network = np.zeros(1, NETWORK)
-    for layer in LAYERS:
-        unit, limit = _unit_and_limit(layer)
-        try:
-            values = np.rint(np.asarray(weights[layer], np.float64) * unit)
-        except (OverflowError, TypeError, ValueError):
-            raise FastTTRError(f"the weights {quoted(layer)} must be numbers") from None
-        if values.shape != NETWORK[layer].shape:
-            raise FastTTRError(
-                f"the weights {quoted(layer)} must have the shape {NETWORK[layer].shape}, "
-                f"not {values.shape}"
-            )
-        if not (np.abs(values) <= limit).all():
-            raise FastTTRError(f"the weights {quoted(layer)} must lie within ±{limit / unit:.4g}")
-        network[layer][0] = values
-    return network
-
-
-def write_weights(path: Path, network: NDArray[Any]) -> None:
-    inputs = {part: list(names) for part, names in _INPUTS.items()}
-    fields = {"format": FORMAT, "bot": "expert", "checksum": _checksum(network), "inputs": inputs}
-    fields |= {layer: network[layer][0].tolist() for layer in LAYERS}
-    lines = (f'"{key}":{json.dumps(value, separators=(",", ":"))}' for key, value in fields.items())
-    write_atomically(path, "{\n" + ",\n".join(lines) + "\n}\n")
-
-
-def read_weights(path: Path = WEIGHTS_FILE) -> NDArray[Any]:
-    try:
-        with path.open("rb") as file:
-            return _checked(json.loads(file.read(_MAX_FILE_BYTES)))
-    except OSError as error:
-        raise FastTTRError(f"{path}: {error.strerror}") from None
-    except FastTTRError as error:
-        raise FastTTRError(f"{path}: {error}") from None
-    except (OverflowError, RecursionError, TypeError, ValueError):
-        raise FastTTRError(f"{path}: the weights file is damaged") from None
-
-
-def _checked(fields: Any) -> NDArray[Any]:
-    if not isinstance(fields, dict) or fields.get("bot") != "expert":
-        raise FastTTRError("this is not a file of the expert's weights")
-    if fields.get("format") != FORMAT:
-        found = quoted(fields.get("format"))
-        raise FastTTRError(f"the weights' format is {found}, and this release reads {FORMAT}")
-    if fields.get("inputs") != {part: list(names) for part, names in _INPUTS.items()}:
-        raise FastTTRError("these weights were trained on other inputs than this expert has")
-    for layer in LAYERS:
-        if layer not in fields:
-            raise FastTTRError(f"the weights {quoted(layer)} are missing")
-    floats = {n: np.array(fields[n], np.float64) / _unit_and_limit(n)[0] for n in LAYERS}
-    network = as_network(floats)
-    if fields.get("checksum") != _checksum(network):
-        raise FastTTRError("the weights file is damaged: its checksum does not match")
-    return network
-
-
-def _checksum(network: NDArray[Any]) -> str:
-    numbers = json.dumps([network[layer][0].tolist() for layer in LAYERS])
-    return hashlib.sha256(numbers.encode()).hexdigest()[:16]

@@ -14,9 +14,9 @@ from fastttr._bots.expert.memory import (
     RivalRecord,
     SurveyRecord,
 )
-from fastttr._bots.expert.network import CARS, POINTS, TURNS, InputsRecord
+from fastttr._bots.expert.network import CARS, POINTS, TURNS
 from fastttr._bots.moves import weigh_by_cars
-from fastttr._bots.needs import cards_to_draw, cars_per_claim, turns_for
+from fastttr._bots.needs import cards_to_draw
 from fastttr._bots.planner.network import detour
 from fastttr._bots.planner.notes import NotesRecord
 from fastttr._game.entries import scoring_of, tally_for
@@ -44,7 +44,9 @@ from fastttr._graph.twins import NO_TWIN, next_lost
 from fastttr._graph.weights import CLOSED
 from fastttr._rules.scoring import score_table
 from fastttr._runtime.compiler import allocating, hot, inlined, inner, separate
+from fastttr._runtime.networks import InputsRecord
 from fastttr._runtime.records import clear_record
+from fastttr._values.pace import cars_in_a_claim, turns_for
 
 _SLIGHT_ODDS = 0.03
 _SLIGHT_NEED = 0.05
@@ -327,7 +329,7 @@ def describe_standing(
     into.locomotives, into.spare_cards = hand[LOCOMOTIVE] / 3, spare / CARS
     into.largest_pile = largest / 5
     cars = max(0, view.table.trains[me] - board.last_round_trains)
-    claims = max(plan.size, int(np.ceil(cars / cars_per_claim(board))))
+    claims = max(plan.size, int(np.ceil(cars / cars_in_a_claim(board.trains))))
     into.turns_to_finish = turns_for(claims, max(0, cars - view.table.card_counts[me])) / TURNS
     into.score = score.total / (3 * POINTS)
     into.hoped_score = hoped_score(board, notes, score) / (3 * POINTS)
@@ -359,7 +361,7 @@ def _describe_board(
 @inlined
 def is_near_the_end(board: BoardRecord, trains: int) -> bool:
     """Whether one claim could start the last round."""
-    longest = min(_LONGEST_CLAIM, int(1.5 * cars_per_claim(board)))
+    longest = min(_LONGEST_CLAIM, int(1.5 * cars_in_a_claim(board.trains)))
     return bool(trains <= board.last_round_trains + longest)
 
 

@@ -11,7 +11,6 @@ from fastttr._bots.expert.moves import (
     add_move,
     begin_move,
 )
-from fastttr._bots.expert.network import INPUTS, NetworkRecord, round_inputs, score_moves
 from fastttr._bots.expert.position import describe_position, study_board
 from fastttr._bots.moves import check_memory, route_claimed
 from fastttr._bots.needs import build_station, turns_left
@@ -21,6 +20,7 @@ from fastttr._game.layout import OVER, TUNNEL, TURN, BoardRecord, ViewRecord
 from fastttr._game.piles import tickets_left
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._runtime.compiler import allocating, callback, inner, separate
+from fastttr._runtime.networks import INPUTS, NetworkRecord, round_inputs, score_moves
 
 VERSION = 1
 _MEMORY_BYTES = MEMORY.itemsize

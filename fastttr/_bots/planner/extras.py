@@ -4,7 +4,7 @@ import numpy as np
 
 from fastttr._board.constants import LOCOMOTIVE
 from fastttr._bots.moves import is_among, new_attraction, search_in
-from fastttr._bots.needs import add_target, turns_for, turns_left
+from fastttr._bots.needs import add_target, turns_left
 from fastttr._bots.planner.network import passengers_at, rivals_near
 from fastttr._bots.planner.notes import SHORTLIST, NotesRecord
 from fastttr._bots.plans import best_pair, is_planned
@@ -17,6 +17,7 @@ from fastttr._rules.scoring import measure_mandala, measure_places
 from fastttr._rules.worth import NO_CITY
 from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.records import clear_record
+from fastttr._values.pace import turns_for
 
 _MOST_AIMS = 4
 

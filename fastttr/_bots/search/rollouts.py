@@ -12,7 +12,6 @@ from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.memory import CHOICE, AnalysisRecord, ChoiceRecord
 from fastttr._bots.expert.network import (
     CRITIC_INPUTS,
-    INPUTS,
     LEAD,
     NETWORK,
     RESULT,
@@ -20,9 +19,7 @@ from fastttr._bots.expert.network import (
     STANDING_INPUTS,
     VERDICTS,
     WIN,
-    NetworkRecord,
     judge,
-    round_inputs,
 )
 from fastttr._bots.expert.position import describe_standing, hoped_score
 from fastttr._bots.moves import take_best
@@ -47,6 +44,7 @@ from fastttr._rules.scoring import Tally
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inlined, inner, separate
+from fastttr._runtime.networks import INPUTS, NetworkRecord, round_inputs
 from fastttr._runtime.records import (
     Record,
     Records,
@@ -56,12 +54,11 @@ from fastttr._runtime.records import (
     new_words,
     record_reader,
 )
+from fastttr._values.model import MOST_STYLES, STYLES
 
-STYLES = ("expert", "planner", "hoarder", "long-haul")
 EXPERT, PLANNER, HOARDER, LONG_HAUL = range(len(STYLES))
 
 MOST_CANDIDATES = 16
-MOST_STYLES = 16
 TO_THE_END = 1 << 20
 """The horizon of a rollout that finishes the game."""
 

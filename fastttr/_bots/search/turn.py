@@ -3,7 +3,7 @@
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._bots.expert.network import ONE, RESULT
+from fastttr._bots.expert.network import RESULT
 from fastttr._bots.expert.turn import choose
 from fastttr._bots.moves import check_memory, take_best
 from fastttr._bots.search.rollouts import (
@@ -22,6 +22,7 @@ from fastttr._game.layout import SECOND_CARD, BoardRecord, ViewRecord
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, callback, inner, separate
 from fastttr._runtime.halting import halted
+from fastttr._runtime.networks import ONE
 
 VERSION = 4
 DEFAULT_ROLLOUTS, MOST_ROLLOUTS = 200, 100_000

@@ -16,6 +16,7 @@ _DEMO_BOTS = ("hoarder", "long-haul", "hoarder", "long-haul")
 _REAL_HANDS = 100_000
 _LARGE_HAND = 7
 """Hands of this many tickets or more are too few to time one size at a time."""
+_HANDS_FOR_A_VALUE = 10
 _RUNS = 3
 _UNTIMED_ROWS = 256
 _MOST_ROWS = 10_000_000
@@ -46,11 +47,11 @@ def demo_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run_demo(args: argparse.Namespace) -> None:
-    """Evaluate ticket draws from real games, exactly, and time it.
+    """Evaluate ticket draws from real games, and time it: their exact cars, and their values.
 
     Each draw of three tickets is solved in a position of its own, on top of the tickets that the
-    mover holds there. The times cover the public calls, with their checks and allocation, after a
-    first call has loaded the kernels.
+    mover holds there. The values are timed on a tenth of them. The times cover the public calls,
+    with their checks and allocation, after a first call has loaded the kernels.
     """
     board = options.read_board(args)
     players = max(min(len(_DEMO_BOTS), board.rules.max_players), board.rules.min_players)
@@ -58,7 +59,16 @@ def run_demo(args: argparse.Namespace) -> None:
         board, (_DEMO_BOTS * 2)[:players], args.hands, args.seed, args.threads
     )
     hands = _real_hands(sample, args.seed, args.threads)
-    result = {"board": board.name, "players": players, "threads": args.threads, "real_hands": hands}
+    result: dict[str, Any] = {
+        "board": board.name,
+        "players": players,
+        "threads": args.threads,
+        "real_hands": hands,
+    }
+    some = sample[::_HANDS_FOR_A_VALUE]
+    _, result["values"] = _timed(
+        ttr.draw_values, some.random_draws(seed=args.seed), some, args.threads
+    )
     if args.json:
         output.print_json(result)
     else:
@@ -67,12 +77,12 @@ def run_demo(args: argparse.Namespace) -> None:
 
 def _real_hands(sample: "ttr.PositionSample", seed: int, threads: int | None) -> dict[str, Any]:
     draws = sample.random_draws(seed=seed)
-    costs, timing = _timed_draws(draws, sample, threads)
+    costs, timing = _timed(ttr.draw_costs, draws, sample, threads)
     held = (sample.held >= 0).sum(axis=1)
     sizes = held.clip(max=_LARGE_HAND)
     by_held = []
     for size in sorted(set(sizes.tolist())):
-        _, part = _timed_draws(draws[sizes == size], sample[sizes == size], threads)
+        _, part = _timed(ttr.draw_costs, draws[sizes == size], sample[sizes == size], threads)
         by_held.append({"held": size, "or_more": size == _LARGE_HAND, **part})
     reachable = costs[costs[:, -1] < ttr.UNREACHABLE, -1]
     return {
@@ -85,11 +95,11 @@ def _real_hands(sample: "ttr.PositionSample", seed: int, threads: int | None) ->
     }
 
 
-def _timed_draws(
-    draws: Any, positions: "ttr.Position", threads: int | None
+def _timed(
+    query: Any, draws: Any, positions: "ttr.Position", threads: int | None
 ) -> tuple[Any, dict[str, Any]]:
     """The median of a few runs: on a virtual machine, the first use of memory can be slow."""
-    solve = partial(ttr.draw_costs, positions.board, threads=threads)
+    solve = partial(query, positions.board, threads=threads)
     costs = solve(draws[:_UNTIMED_ROWS], positions[:_UNTIMED_ROWS])
     count, times = len(draws), []
     for _ in range(_RUNS):
@@ -105,6 +115,8 @@ def _report(result: dict[str, Any]) -> None:
     hands = result["real_hands"]
     threads = counted(result["threads"], "thread") if result["threads"] else "every core"
     output.say(f"{hands['per_second']:,.0f} exact ticket draws a second, on real hands.")
+    rate = result["values"]["per_second"]
+    output.say(f"{rate:,.0f} a second with estimates of their points, chances and turns.")
     output.say()
     output.say_wrapped(
         f"{result['board']}, {result['players']} players, median of {_RUNS} runs, {threads}."

@@ -194,7 +194,11 @@ def _draw_dict(
         board, keep, position, pursued, keep_at_least=len(keep), allow_bound=True
     )
     build = list(compress(keep, choice.build))
-    network = ttr.cheapest_network(board, pursued + build, position, allow_bound=True)
+    aims = [
+        ticket if aim < 0 else ttr.Ticket(*board.tickets[ticket].choices[aim])
+        for ticket, aim in zip(build, choice.aim[choice.build], strict=True)
+    ]
+    network = ttr.cheapest_network(board, [*pursued, *aims], position, allow_bound=True)
     subsets = []
     for column, cost in enumerate(ttr.draw_bounds(board, drawn, position).costs):
         ids = [ticket for bit, ticket in enumerate(drawn) if column >> bit & 1]
