@@ -87,6 +87,9 @@ def draw_values(
     if players < 2:
         raise FastTTRError("players must be 2 or more: what a draw is worth depends on the table")
     position, model = position_of(tables, owners, player, players, None), _model_in(tables)
+    for owner in position.owners.reshape(position.owners.size):
+        if players <= owner != OTHER:
+            raise FastTTRError("owners holds a seat that is not at this table")
     fewest = tables.later_keep if keep_at_least is None else keep_at_least | 0
     seats = _new_seats(count, players, position.close_twins, fewest, _checked_shares(shares))
     if cards is not None:

@@ -265,7 +265,13 @@ class ValueQuery(Query):
         """What the model's kernels take first, for some rows."""
         batch = self.checked_part(start, stop)
         draws, held = (rows.part(start, stop, INT64) for rows in (self.draws, self.held))
-        seats = self._seats(start, stop)
+        seats, is_stranger = self._seats(start, stop), batch.owners >= self.players
+        if (is_stranger & (batch.owners != OTHER)).any():
+            row, route = np.argwhere(is_stranger & (batch.owners != OTHER))[0].tolist()
+            place, owner = self.owners.place(start + row, route), batch.owners[row, route]
+            raise FastTTRError(
+                f"{place} is {owner}, but a table of {self.players} has no such seat"
+            )
         has_ticket = (held != NO_TICKET).any(axis=1)
         has_route = (batch.owners == batch.seats[:, np.newaxis]).any(axis=1)
         seats["is_opening"] = seats["is_choosing"] & ~has_ticket & ~has_route

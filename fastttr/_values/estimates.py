@@ -11,7 +11,7 @@ from fastttr._graph.weights import Batch, row_of
 from fastttr._rules.worth import scoring_from
 from fastttr._runtime.compiler import allocating, inlined, inner, kernel, separate
 from fastttr._runtime.halting import halted
-from fastttr._runtime.intrinsics import bit_count
+from fastttr._runtime.intrinsics import bit_count, lowest_bit
 from fastttr._runtime.networks import INPUTS, ONE, UnitsRecord, round_inputs, score_moves
 from fastttr._runtime.records import Record, dtype_of, field
 from fastttr._values.model import (
@@ -37,7 +37,15 @@ from fastttr._values.position import (
     settle_trains,
     study_row,
 )
-from fastttr._values.ways import FACTS, SURE, UNSURE, FactsRecord, describe_ways, new_way_room
+from fastttr._values.ways import (
+    FACTS,
+    HOPELESS,
+    SURE,
+    UNSURE,
+    FactsRecord,
+    describe_ways,
+    new_way_room,
+)
 
 _MOST_WAYS = 1 << 12
 _MOST_MARKS = 1 << 21
@@ -77,10 +85,8 @@ def estimate_rows(
     outputs = np.empty(ways * OUTPUTS, np.int64)
     for start in range(0, len(seats), at_once):
         some = seats[start : start + at_once]
-        owners, players = (
-            _from_row(batch.owners, start, at_once),
-            _from_row(batch.seats, start, at_once),
-        )
+        owners = _from_row(batch.owners, start, at_once)
+        players = _from_row(batch.seats, start, at_once)
         part = Batch(owners, players, batch.close_twins, batch.prices, batch.fits_bytes)
         built, drawn = _from_row(stations, start, at_once), _from_row(draws, start, at_once)
         hands = _from_row(held, start, at_once)
@@ -89,7 +95,8 @@ def estimate_rows(
             score_moves(model.network[0], positions[i], inputs[i], units[0], outputs)
             row = estimates[start + i]
             for way in range(ways):
-                _read_outputs(outputs[way * OUTPUTS :], facts[i, way], row[way])
+                alike = _alike_way(facts[i], way)
+                _read_outputs(outputs[alike * OUTPUTS :], facts[i, way], row[way])
             _keep_chances_in_order(row)
             best[start + i] = _choose(model, some[i], drawn[row_of(drawn, i)], row)
 
@@ -119,10 +126,8 @@ def describe_rows(
     for row in range(len(seats)):
         settle_trains(model, batch, row, seats[row])
     plans = make_plans(model, scoring, batch, stations, seats, draws, held, halt)
-    desk, room = (
-        new_desk(model, scoring, held.shape[1] + draws.shape[1]),
-        new_way_room(scoring, ways),
-    )
+    desk = new_desk(model, scoring, held.shape[1] + draws.shape[1])
+    room = new_way_room(scoring, ways)
     position = np.zeros(1, POSITION)
     describe_board(model, scoring, desk.study[0], position[0])
     for row in range(len(seats)):
@@ -134,12 +139,26 @@ def describe_rows(
         describe_position(model, batch, seat, held.shape[1], desk, position[0])
         round_inputs(position[0].values[:], positions[row])
         owners, routes = batch.owners[row_of(batch.owners, row)], plans.routes[row * ways :]
-        cars = plans.cars[row]
+        cars, sites = plans.cars[row], plans.sites[row_of(plans.sites, row)]
         describe_ways(
-            model, scoring, owners, built, seat, cars, routes, desk, room, facts[row], halt
+            model, scoring, owners, sites, seat, cars, routes, desk, room, facts[row], halt
         )
         for way in range(ways):
             round_inputs(room.inputs[way].values[:], inputs[row, way])
+
+
+@inner
+def _alike_way(facts: NDArray[Any], way: int) -> int:
+    """The way whose outputs serve this one.
+
+    A kept ticket that is complete or hopeless changes nothing but its own points. So all ways with
+    the same other tickets get the same outputs, and their differences are exact.
+    """
+    done = hopeless = 0
+    for i in range(lowest_bit(len(facts)) if way else 0):
+        done |= (facts[1 << i].finish == SURE) << i
+        hopeless |= (facts[1 << i].finish == HOPELESS and facts[1 << i].kept_open == 0) << i
+    return (way & ~hopeless | done) or hopeless & -hopeless
 
 
 @inlined

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
-from fastttr._board.compiled import Graph
 from fastttr._board.constants import FREE, LOCOMOTIVE, NO_TICKET, OTHER, UNREACHABLE
 from fastttr._graph.dijkstra import nearest_pair
 from fastttr._graph.forests import PAST_THE_LIMIT
@@ -22,6 +21,7 @@ from fastttr._runtime.compiler import allocating, inlined, inner, separate
 from fastttr._runtime.halting import halted
 from fastttr._values.model import Model, SeatRecord
 from fastttr._values.pace import turns_for
+from fastttr._values.stations import IDLE, lend_routes, place_stations, stations_left
 
 TURN = 4
 """Prices count in these fractions of a turn, so that a network's price fits a byte."""
@@ -40,6 +40,7 @@ class Plans(NamedTuple):
 
     positions: Batch
     """They are priced in turns. An opponent's route is free there if a station could borrow it."""
+    sites: Ints
     cars: Ints
     """The fewest, as `draw_costs` gives them. PAST_THE_LIMIT where that is not known."""
     routes: Ints
@@ -57,17 +58,14 @@ def make_plans(
     held: Ints,
     halt: Ints,
 ) -> Plans:
-    programs, graph, rows, ways = (
-        model.programs,
-        model.programs.graph,
-        len(seats),
-        1 << draws.shape[1],
-    )
+    programs, graph = model.programs, model.programs.graph
+    rows, ways = len(seats), 1 << draws.shape[1]
+    batch, sites = lend_routes(scoring, batch, stations, seats, held)
     owners = np.empty((rows, len(graph.routes)), np.int8)
     prices, weights = np.empty(owners.shape, np.int32), np.empty(len(graph.routes), np.int64)
     for row in range(rows):
         weigh_row(graph, batch, row, weights)
-        mine = stations[row_of(stations, row)]
+        mine = sites[row_of(sites, row)]
         _price(model, scoring, batch, row, weights, mine, seats[row], owners[row], prices[row])
     priced = Batch(owners, np.zeros(1, np.int8), False, prices, False)
     cars, turns = np.empty((rows, ways), np.int32), np.empty((rows, ways), np.int32)
@@ -81,18 +79,10 @@ def make_plans(
                 cars[row, way] = PAST_THE_LIMIT
             hand, draw = held[row_of(held, row)], draws[row_of(draws, row)]
             _plan_roughly(programs, priced, row, draw, hand, routes[row * ways :], halt)
-    plans = Plans(priced, cars, routes)
+    plans = Plans(priced, sites, cars, routes)
     if not halted(halt):
-        _plan_by_cars(programs, scoring, batch, stations, seats, draws, held, plans, halt)
+        _plan_by_cars(programs, scoring, batch, seats, draws, held, plans, halt)
     return plans
-
-
-@inner
-def stations_left(scoring: Scoring, stations: Ints, seat: int) -> int:
-    built = 0
-    for city in range(len(stations) if scoring.bonuses[0].stations else 0):
-        built += stations[city] == seat
-    return int(scoring.bonuses[0].stations - built)
 
 
 @inner
@@ -102,13 +92,13 @@ def _price(
     batch: Batch,
     row: int,
     cars: Ints,
-    stations: Ints,
+    sites: Ints,
     seat: SeatRecord,
     owners: Ints,
     prices: Ints,
 ) -> None:
-    real, me = batch.owners[row_of(batch.owners, row)], batch.seats[row_of(batch.seats, row)]
-    largest, left = 0, stations_left(scoring, stations, me)
+    real = batch.owners[row_of(batch.owners, row)]
+    largest, left = 0, stations_left(scoring, sites)
     for color in range(LOCOMOTIVE):
         largest = max(largest, seat.cards[color])
     next_station = turns_for(1, scoring.bonuses[0].stations - left + 1) + _STATION_TURNS
@@ -118,7 +108,7 @@ def _price(
         owners[route], prices[route] = FREE if cars[route] else ME, turn_price(price, pile)
         if cars[route] == CLOSED:
             ends = scoring.graph.routes[route]
-            has_station = me in (stations[ends.city_a], stations[ends.city_b])
+            has_station = IDLE in (sites[ends.city_a], sites[ends.city_b])
             can_borrow = real[route] != FREE and (has_station or left > 0)
             owners[route] = FREE if can_borrow and scoring.bonuses[0].stations else OTHER
             prices[route] = 1 if has_station else int(TURN * next_station)
@@ -133,37 +123,11 @@ def turn_price(price: Price, pile: int) -> int:
     return max(TURN, int(TURN * turns_for(1, cards) + 0.5))  # type: ignore[arg-type]
 
 
-@inner
-def place_stations(graph: Graph, owners: Ints, me: int, routes: Ints, stations: Ints) -> int:
-    """Give each opponent's route among some a station. Returns how many new ones that takes.
-
-    In `stations`, ME marks those that I have built, and OTHER the cities that are taken. The
-    stations that lend become `ME + 1`. A route with no room at either end counts for many.
-    """
-    new = 0
-    for i in range(len(routes)):
-        if owners[routes[i]] in (FREE, me):
-            continue
-        a, b = graph.routes[routes[i]].city_a, graph.routes[routes[i]].city_b
-        city = b if stations[b] == ME or stations[a] not in (ME, FREE) else a
-        new += 0 if stations[city] == ME else 1 if stations[city] == FREE else OTHER + 1
-        if stations[city] in (ME, FREE):
-            stations[city] = ME + 1
-    return new
-
-
-@inner
-def copy_stations(stations: Ints, me: int, into: Ints) -> None:
-    for city in range(len(stations)):
-        into[city] = ME if stations[city] == me else FREE if stations[city] == FREE else OTHER
-
-
 @allocating
 def _plan_by_cars(
     programs: Programs,
     scoring: Scoring,
     batch: Batch,
-    stations: Ints,
     seats: NDArray[Any],
     draws: Ints,
     held: Ints,
@@ -172,21 +136,21 @@ def _plan_by_cars(
 ) -> None:
     """Where the quickest network takes too many trains or stations, take the one of fewest cars."""
     graph, ways = programs.graph, plans.cars.shape[1]
-    listed, sites = np.empty(len(graph.routes) + 1, np.int64), np.empty(stations.shape[1], np.int8)
+    listed = np.empty(len(graph.routes) + 1, np.int64)
+    placed = np.empty(plans.sites.shape[1], np.int8)
     again, count = np.empty(len(plans.routes), np.int64), 0
     for row in range(len(seats)):
         real, me = batch.owners[row_of(batch.owners, row)], batch.seats[row_of(batch.seats, row)]
-        built, trains = stations[row_of(stations, row)], seats[row].trains[me]
+        sites, trains = plans.sites[row_of(plans.sites, row)], seats[row].trains[me]
         for way in range(ways):
-            if not 0 < plans.cars[row, way] < UNREACHABLE:
+            if not 0 <= plans.cars[row, way] < UNREACHABLE:
                 continue
             routes, cars, new = listed[: gather(plans.routes[row * ways + way], 1, listed)], 0, 0
             for i in range(len(routes)):
                 cars += graph.routes[routes[i]].length * (real[routes[i]] == FREE)
             if scoring.bonuses[0].stations:
-                copy_stations(built, me, sites)
-                new = place_stations(graph, real, me, routes, sites)
-                new -= stations_left(scoring, built, me)
+                new = place_stations(graph, real, routes, sites, placed)
+                new -= stations_left(scoring, sites)
             again[count] = row * ways + way
             count += new > 0 or cars > trains >= plans.cars[row, way]
     if count == 0:

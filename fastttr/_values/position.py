@@ -9,14 +9,15 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_SEATS, NO_TICKET, OTHER
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._graph.weights import Batch, row_of, weigh_row
+from fastttr._rules.lacking import cards_lacking
 from fastttr._rules.scoring import NOT_JOINED, QUICKLY, Tally, new_tally, score_table
 from fastttr._rules.worth import BONUS_NAMES, NO_CITY, SCORE, Scoring
-from fastttr._runtime.compiler import allocating, inlined, inner
+from fastttr._runtime.compiler import allocating, inner
 from fastttr._runtime.networks import InputsRecord
 from fastttr._runtime.records import Record, dtype_of, field
 from fastttr._values.model import NOT_KNOWN, TURN_UNIT, Model, SeatRecord
 from fastttr._values.pace import turns_to_lay
-from fastttr._values.plans import stations_left
+from fastttr._values.stations import hold
 from fastttr._values.ways_round import NO_WAY, PATH, PathRoom, cost_paths, new_path_room
 
 CARS = 10.0
@@ -36,6 +37,7 @@ class TicketRecord(Record):
     is_open: bool = field(np.bool_)
     cars: int = field(np.int64)  # NO_WAY if it is cut off.
     price: int = field(np.int64)  # In turns, as in a plan. NO_WAY if no station helps either.
+    is_too_late: bool = field(np.bool_)  # This is my last turn, and no move completes it.
 
 
 class StudyRecord(Record):
@@ -178,16 +180,14 @@ def study_row(
     scores, taken = desk.scores[: seat.players], seat.passengers[:]
     score_table(scoring, owners, desk.holders, stations, taken, scores, desk.tally, desk.quickly)
     hold(desk.hand, FREE, desk.holders)
-    study.trains, study.stations_left = seat.trains[me], stations_left(scoring, stations, me)
+    study.trains, study.is_last_turn = seat.trains[me], False
+    study.stations_left = scoring.bonuses[0].stations - scores[me].stations_built
+    for player in range(seat.players):
+        study.is_last_turn |= seat.trains[player] <= min(model.last_round_trains, model.trains - 1)
     study.has_stations = scoring.bonuses[0].stations > 0
     _study_tickets(model, scoring, desk, halt)
-
-
-@inlined
-def hold(hand: Ints, seat: int, holders: Ints) -> None:
-    for i in range(len(hand)):
-        if hand[i] != NO_TICKET:
-            holders[hand[i]] = seat
+    if study.is_last_turn:
+        _study_last_move(model, seat, desk, halt)
 
 
 @allocating
@@ -209,7 +209,22 @@ def _study_tickets(model: Model, scoring: Scoring, desk: Desk, halt: Ints) -> No
     is_short = model.fits_bytes and desk.study[0].stretch == 1
     cost_paths(model.programs, desk.prices, desk.hand, desk.paths, is_short, desk.room, halt)
     for i in range(len(desk.hand)):
-        desk.tickets[i].price = desk.paths[i].cost
+        desk.tickets[i].price, desk.tickets[i].is_too_late = desk.paths[i].cost, False
+
+
+@allocating
+def _study_last_move(model: Model, seat: SeatRecord, desk: Desk, halt: Ints) -> None:
+    """Find the tickets that take more than one claim or station, or cards that I lack."""
+    moves, routes = desk.prices.copy(), np.arange(len(desk.prices))
+    for route in range(len(moves)):
+        if moves[route] > 0:
+            moves[route] = moves[route] > 1  # A station that is built lends for a price of 1.
+        if desk.cars[route] > 0 and seat.cards[0] != NOT_KNOWN:
+            lacking = cards_lacking(model.prices, routes[route : route + 1], seat.cards[:])
+            moves[route] += lacking > 0
+    cost_paths(model.programs, moves, desk.hand, desk.paths, True, desk.room, halt)
+    for i in range(len(desk.hand)):
+        desk.tickets[i].is_too_late = desk.paths[i].cost > 1
 
 
 @inner
@@ -237,8 +252,12 @@ def _describe_me(seat: SeatRecord, desk: Desk, into: InputsRecord) -> None:
         seat.cards[kind] = max(0, seat.cards[kind])
         study.cards += seat.cards[kind]
         largest = max(largest, seat.cards[kind] * (kind != LOCOMOTIVE))
-    into.cards, into.locomotives = study.cards / cars, seat.cards[LOCOMOTIVE] / 3
-    into.largest_pile = largest / 5
+    # Games seldom show larger hands, so the network could make anything of them.
+    into.cards, into.locomotives = (
+        min(3.0, study.cards / cars),
+        min(2.5, seat.cards[LOCOMOTIVE] / 3),
+    )
+    into.largest_pile = min(1.8, largest / 5)
     into.trains, into.few_trains = study.trains / (2 * cars), min(study.trains, 12) / 6
     into.train_points = (
         min(study.trains, len(desk.cars) * 9) * study.points_per_car / study.unit / 2
@@ -274,10 +293,9 @@ def _describe_held(
 def _describe_pace(model: Model, seat: SeatRecord, study: StudyRecord, into: InputsRecord) -> None:
     first = second = np.inf
     cars, turns_unit = CARS * study.stretch, TURN_UNIT * study.stretch
-    study.is_last_turn, into.hides_card_counts = False, 0.0
+    into.hides_card_counts = 0.0
     for player in range(seat.players):
         trains = seat.trains[player]
-        study.is_last_turn |= trains <= model.last_round_trains and trains < model.trains
         if player == study.me:
             continue
         cards = seat.card_counts[player]

@@ -18,8 +18,9 @@ from fastttr._runtime.networks import InputsRecord
 from fastttr._runtime.records import Record, clear_record, dtype_of, field
 from fastttr._values.model import TURN_UNIT, WAY, Model, SeatRecord
 from fastttr._values.pace import turns_for, turns_to_lay
-from fastttr._values.plans import ME, TURN, copy_stations, place_stations
-from fastttr._values.position import CARS, Desk, hold
+from fastttr._values.plans import ME, TURN
+from fastttr._values.position import CARS, Desk
+from fastttr._values.stations import IDLE, LENDING, hold, place_stations
 from fastttr._values.ways_round import NO_WAY, PATH, cost_paths
 
 SURE, UNSURE, HOPELESS = range(3)
@@ -69,7 +70,7 @@ def new_way_room(scoring: Scoring, ways: int) -> WayRoom:
         np.empty(most, PATH),
         np.empty(routes, np.int64),
         np.empty(routes, np.int8),
-        np.empty(cities, np.int8),
+        np.full(cities, FREE, np.int8),
     )
 
 
@@ -78,7 +79,7 @@ def describe_ways(
     model: Model,
     scoring: Scoring,
     owners: Ints,
-    stations: Ints,
+    sites: Ints,
     seat: SeatRecord,
     cars: Ints,
     routes: Ints,
@@ -102,7 +103,7 @@ def describe_ways(
         into.one, into.takes_turn = 1.0, way > 0 and not seat.is_opening
         _describe_tickets(desk, held, way, into, facts[way])
         claims = room.claims[: _describe_plan(model, scoring, owners, seat, plan, desk, room, into)]
-        _describe_stations(scoring, owners, stations, plan, desk, room, into)
+        _describe_stations(scoring, owners, sites, plan, desk, room, into)
         _describe_time(model, seat, claims, desk, into, facts[way])
         _describe_cars(cars, way, desk, room.inputs)
         _describe_score(scoring, seat, held, way, claims, desk, room, into)
@@ -132,9 +133,11 @@ def _is_in_hand(desk: Desk, held: int, way: int, place: int) -> bool:
 def _is_lost(desk: Desk, place: int, has_turn: bool) -> bool:
     """Whether an open ticket cannot be completed, whatever happens."""
     ticket, study = desk.tickets[place], desk.study[0]
+    if ticket.is_too_late or not has_turn:
+        return True
     if study.has_stations:
-        return bool(not has_turn or (ticket.price == NO_WAY and ticket.cars == NO_WAY))
-    return bool(not has_turn or ticket.cars > study.trains)
+        return bool(ticket.price == NO_WAY and ticket.cars == NO_WAY)
+    return bool(ticket.cars > study.trains)
 
 
 @inner
@@ -229,7 +232,7 @@ def _describe_plan(
 def _describe_stations(
     scoring: Scoring,
     owners: Ints,
-    stations: Ints,
+    sites: Ints,
     plan: Ints,
     desk: Desk,
     room: WayRoom,
@@ -239,14 +242,13 @@ def _describe_stations(
     study = desk.study[0]
     if not study.has_stations:
         return
-    copy_stations(stations, study.me, room.stations)
-    new = place_stations(scoring.graph, owners, study.me, plan, room.stations)
+    new = place_stations(scoring.graph, owners, plan, sites, room.stations)
     into.stations, into.lacks_stations = min(new, study.stations_left), new > study.stations_left
     left = study.stations_left
-    for city in range(len(stations)):
-        if room.stations[city] == ME + 1:
-            left -= stations[city] == FREE
-            room.stations[city] = ME if left >= 0 or stations[city] != FREE else FREE
+    for city in range(len(sites)):
+        if room.stations[city] in (IDLE, LENDING):
+            left -= sites[city] == FREE
+            room.stations[city] = ME if left >= 0 or sites[city] != FREE else FREE
 
 
 @inner

@@ -101,6 +101,38 @@ def test_on_the_last_turn_only_what_is_done_counts():
     assert (values.best, values.finish[1:].tolist()) == (1, [1, 0, 0])
 
 
+def test_settled_tickets_change_only_their_own_points():
+    board = line_board([2, 3, 4, 1], [(0, 1, 5), (1, 3, 9), (2, 3, 4), (3, 4, 3)])
+    points = ttr.draw_values(board, [0, 1, 2, 3], [0, -1, 1, -1], players=2).points
+    assert_allclose(points[[0b1001, 0b1010, 0b1100]] - points[0b1000], [5, -9, -4])
+    assert_allclose(points[0b0010] - points[0b0100], -5)
+
+
+@pytest.mark.parametrize(
+    ("red", "ticket", "can_finish"), [(2, 0, True), (1, 0, False), (9, 1, False)]
+)
+def test_a_last_turn_claims_one_route_with_the_cards_in_hand(red, ticket, can_finish):
+    board = line_board([2, 3], [(0, 1, 5), (0, 2, 9)])
+    last = ttr.Position(board, players=2, held=[ticket], cards={"red": red}, seat_trains=[20, 2])
+    assert (ttr.draw_values(board, [], last).finish[0] > 0) == can_finish
+
+
+def test_a_station_lends_only_the_route_that_the_held_tickets_need():
+    routes = [("A", "B", 1), ("B", "C", 1), ("A", "D", 6), ("D", "B", 6), ("B", "E", 1)]
+    board = ttr.Board(routes, [("A", "C", 9), ("C", "E", 4)], rules={"stations": 1})
+    built = {"players": 2, "held": [0], "station_owners": [-1, 0, -1, -1, -1]}
+    values = ttr.draw_values(board, [1], ttr.Position(board, [1, 0, -1, -1, 1], **built))
+    assert (values.finish[0], values.turns[0]) == (1, 0)
+
+
+def test_more_cards_than_games_show_do_no_harm():
+    hands = [[cards] * 9 for cards in (3, 11)]
+    some, plenty = ttr.draw_values(
+        USA, [], ttr.Position(USA, players=2, held=[3, 4], cards=hands)
+    ).finish
+    assert plenty > some - 0.05
+
+
 def test_the_rules_say_what_may_be_kept():
     view = ttr.Game(EUROPE, players=3, seed=4).view(0)
     values = ttr.draw_values(EUROPE, None, view)
@@ -192,6 +224,7 @@ def test_what_is_missing_is_named():
         ({"draws": None}, "draws must be given"),
         ({"draws": [99]}, r"draws\[0\] is 99"),
         ({"styles": ["greedy"]}, "unknown style 'greedy'"),
+        ({"owners": [3] + [-1] * 100}, r"owners\[0\] is 3, but a table of 2"),
         ({"keep_at_least": -1}, "keep_at_least"),
         ({"owners": ttr.Position(EUROPE, station_owners=[0] * 47)}, "more than 3 stations"),
         ({"owners": ttr.Position(EUROPE, card_counts=[1, 2, 3])}, "card_counts must have"),
