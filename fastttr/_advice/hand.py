@@ -10,7 +10,7 @@ import numpy as np
 from fastttr._advice.players import check_twins
 from fastttr._advice.reach import Reach
 from fastttr._advice.spending import UNKNOWN_CARDS, payments
-from fastttr._advice.status import why_impossible
+from fastttr._advice.status import where_to_build, why_no_way
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Listing, Result
@@ -21,10 +21,11 @@ from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE
 from fastttr._board.names import City
 from fastttr._board.pieces import Route
 from fastttr._graph.dijkstra import NO_ROUTE
-from fastttr._queries.paths import cities_along, distances
+from fastttr._queries.paths import cities_along
 from fastttr._queries.view import View
 from fastttr._rules.cards import price_of, prices_of
 from fastttr._rules.paying import colored_spaces
+from fastttr._rules.standings import Station
 from fastttr._runtime.watching import clock
 from fastttr._solvers.card_path import fewest_cards_path
 from fastttr._solvers.objective import left_out_on, objective_on
@@ -88,7 +89,7 @@ class CardPath(Result):
     """
 
     further_cards: int | None
-    """None if no path fits my trains."""
+    """None if no path fits my trains, whatever stations do."""
     cars: int | None
     cities: tuple[City, ...]
     legs: tuple[Leg, ...]
@@ -96,6 +97,8 @@ class CardPath(Result):
     """If False, `further_cards` is an upper bound: the search was cut short, or sets of any cards,
     which it does not count, might save some."""
     reason: str | None = None
+    stations: tuple[Station, ...] = ()
+    """The fewest to build, if there is no path without. Their cards are not counted."""
 
     def __str__(self) -> str:
         if self.further_cards is None or self.cars is None:
@@ -104,6 +107,8 @@ class CardPath(Result):
             f"{'' if self.exact else 'At most '}{counted(self.further_cards, 'further card')}, "
             f"{counted(self.cars, 'car')}: {' – '.join(map(str, self.cities))}."
         )
+        if self.stations:
+            headline += f" It also takes {where_to_build(self.stations)}."
         rows = [
             (leg.route, *(cards_text(cards) if cards else "" for cards in (leg.pay, leg.missing)))
             for leg in self.legs
@@ -134,18 +139,28 @@ def affordable(view: View) -> Listing[Payable]:
 
 def card_path(reach: Reach, city_a: City, city_b: City) -> CardPath:
     """A country stands for the best of its border points."""
+    path = _best_path(reach, city_a, city_b, reach.best_borrowing)
+    if path.cars is not None:
+        return path
+    way = reach.way_between(city_a, [city_b])
+    if way is None or way.cars > reach.trains:
+        return replace(path, reason=why_no_way(way, reach.trains))
+    # Other stations might leave a path that suits my cards better.
+    path = _best_path(reach, city_a, city_b, reach.borrowing(way))
+    return replace(path, exact=path.further_cards == 0, stations=reach.stations_on(way))
+
+
+def _best_path(reach: Reach, city_a: City, city_b: City, position: Ints) -> CardPath:
     pairs = product(reach.board._ids_at(city_a), reach.board._ids_at(city_b))
-    paths = [_path_between(reach, start, end) for start, end in pairs]
-    if found := [path for path in paths if path.cars is not None]:
-        best = min(found, key=lambda path: (path.further_cards, path.cars))
-        return replace(best, exact=all(path.exact for path in found))
-    cars = distances(reach.board, [(city_a, city_b)], reach.at(reach.best_borrowing))[0]
-    return replace(paths[0], reason=why_impossible(int(cars), reach.trains))
+    weights = reach.weights(position)
+    paths = [_path_between(reach, start, end, weights) for start, end in pairs]
+    found = [path for path in paths if path.cars is not None]
+    best = min(found, key=lambda path: (path.further_cards, path.cars), default=paths[0])
+    return replace(best, exact=all(path.exact for path in found))
 
 
-def _path_between(reach: Reach, start: int, end: int) -> CardPath:
+def _path_between(reach: Reach, start: int, end: int, weights: Ints) -> CardPath:
     board, hand = reach.board, my_hand(reach.view)
-    weights = reach.weights(reach.best_borrowing)
     path, colors = np.empty((2, len(board.cities)), np.int64)
     tables = board._compiled.graph, prices_of(board), weights, hand
     size, exact = fewest_cards_path(*tables, start, end, reach.trains, _SEARCH_STEPS, path, colors)

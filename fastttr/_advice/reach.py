@@ -1,6 +1,6 @@
 """What my tickets cost, under each choice of routes that my stations can borrow."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import islice, product
 from typing import Any
@@ -10,12 +10,15 @@ import numpy as np
 from fastttr._advice.players import check_twins
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, UNREACHABLE
+from fastttr._board.names import City
 from fastttr._board.pieces import places_of
 from fastttr._queries.draws import DrawQuery
 from fastttr._queries.inputs import single_query
 from fastttr._queries.paths import Measure, Path, distances, shortest_path
 from fastttr._queries.position import Position, position_of
+from fastttr._queries.stations import Sites, StationPaths, Way, sites_for
 from fastttr._queries.view import View
+from fastttr._rules.standings import Station
 
 _MAX_BORROWINGS = 4096
 _SECONDS_FOR_BORROWINGS = 0.04
@@ -100,6 +103,41 @@ class Reach:
         choices = sorted(self.board.tickets[ticket_id].choices, key=lambda choice: -choice[2])
         paths = (shortest_path(self.board, start, end, mine, by=by) for start, end, _ in choices)
         return min(paths, key=lambda path: (path.cost, path.cars))
+
+    @cached_property
+    def sites(self) -> Sites:
+        return sites_for(self.board, self.view._station_owners, self.view.seat)
+
+    def station_paths(self, position: Ints) -> StationPaths:
+        return StationPaths(self.board, position, self.weights(position), self.sites)
+
+    @cached_property
+    def paths(self) -> StationPaths:
+        return self.station_paths(self.view._owners)
+
+    def way_between(self, start: City, ends: Iterable[City]) -> Way | None:
+        """With the help of any stations, built or not. See `StationPaths.way`."""
+        return self.paths.between(start, ends, self.trains)
+
+    def way(self, ticket_id: int) -> Way | None:
+        """The same for a ticket on its own, by any choice. None if it is cut off."""
+        return self.paths.for_ticket(self.board.tickets[ticket_id], self.trains)
+
+    def is_possible(self, ticket_id: int) -> bool:
+        way = self.way(ticket_id)
+        return way is not None and way.cars <= self.trains
+
+    def borrowing(self, way: Way) -> Ints:
+        """My position, with the routes that a way borrows shown as mine."""
+        position = self.view._owners.copy()
+        position[list(way.borrows.values())] = self.view.seat
+        return position
+
+    def stations_on(self, way: Way) -> tuple[Station, ...]:
+        """Those that a way has still to build."""
+        cities, routes = self.board.cities, self.board.routes
+        new = ((city, route) for city, route in way.borrows.items() if self.sites.to_build[city])
+        return tuple(Station(cities[city], routes[route]) for city, route in new)
 
     def candidates(self, drawn: Sequence[int] = ()) -> tuple[Ints, list[int], bool]:
         """The borrowings worth planning with, and the held tickets that are possible under them.

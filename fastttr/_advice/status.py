@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
@@ -13,13 +13,14 @@ from fastttr._base.arrays import Ints
 from fastttr._base.results import Listing, Result
 from fastttr._base.text import counted, wrapped_lines
 from fastttr._board.compiled import weighted_matrix
-from fastttr._board.constants import FREE, MAX_CITIES, UNREACHABLE
+from fastttr._board.constants import FREE, UNREACHABLE
 from fastttr._board.names import City
 from fastttr._board.passengers import place_of
-from fastttr._board.pieces import Ticket, places_of
-from fastttr._graph.dijkstra import FAR, NO_ROUTE, nearest_pair, one_path
+from fastttr._board.pieces import Ticket
+from fastttr._graph.dijkstra import FAR
 from fastttr._graph.weights import CLOSED, label_groups
 from fastttr._queries.paths import Path
+from fastttr._queries.stations import Way
 from fastttr._queries.view import View
 from fastttr._rules.standings import Station
 
@@ -35,43 +36,22 @@ class Destination(Result):
     >>> advisor = ttr.Advisor(ttr.load_board("switzerland"))
     >>> _ = advisor.hold("Bern", "Italia")
     >>> advisor.status()[0].destinations[0]
-    Destination(place='France', points=5, cars=5)
+    Destination(place='France', points=5, cars=5, needs_station=False)
     """
 
     place: City
     points: int
     cars: int | None
     """The fewest cars still to lay: 0 if it is connected, None if it is cut off."""
+    needs_station: bool = False
+    """Whether those cars count on a new station, or on one that borrows something else now."""
 
     def __str__(self) -> str:
         if self.cars is None:
             return f"{self.place} is cut off"
+        if self.needs_station:
+            return f"{self.place} takes {counted(self.cars, 'car')} with stations"
         return f"{self.place} {'takes ' + counted(self.cars, 'car') if self.cars else 'is reached'}"
-
-
-@dataclass(frozen=True)
-class Upgrade(Result):
-    """A better choice of a ticket, which my trains can reach once the plan is built.
-
-    Examples
-    --------
-    >>> advisor = ttr.Advisor(ttr.load_board("switzerland"))
-    >>> _ = advisor.hold("Bern", "Italia")
-    >>> [upgrade.extra_points for upgrade in advisor.plan().upgrades]
-    [1, 6, 3]
-    """
-
-    ticket: Ticket
-    place: City
-    extra_points: int
-    """For all the copies of the ticket that I hold."""
-    extra_cars: int
-    """Beyond the plan as it stands. Planning again for this choice may take fewer."""
-
-    def __str__(self) -> str:
-        gain = counted(self.extra_points, "more point")
-        cost = counted(self.extra_cars, "more car")
-        return f"Joining {self.ticket.city_a} to {self.place} as well scores {gain}, for {cost}."
 
 
 def destinations_of(reach: Reach, ticket_id: int, position: Ints) -> tuple[Destination, ...]:
@@ -79,32 +59,20 @@ def destinations_of(reach: Reach, ticket_id: int, position: Ints) -> tuple[Desti
     choices = reach.board.tickets[ticket_id].choices
     if len(choices) == 1:
         return ()
-    cars = reach.choice_cars([ticket_id], position).tolist()
-    return tuple(
-        Destination(end, points, or_none(needed))
-        for (_, end, points), needed in zip(choices, cars, strict=True)
-    )
+    found = []
+    for (start, end, points), cars in zip(
+        choices, reach.choice_cars([ticket_id], position).tolist(), strict=True
+    ):
+        way = reach.way_between(start, [end]) if cars > reach.trains else None
+        if way is not None and way.borrows:
+            found.append(Destination(end, points, way.cars, needs_station=True))
+        else:
+            found.append(Destination(end, points, or_none(cars)))
+    return tuple(found)
 
 
 def destination_lines(destinations: Sequence[Destination]) -> list[str]:
     return [f"  {', '.join(map(str, destinations))}"] if destinations else []
-
-
-def upgrades_of(reach: Reach, built: Ints, spare: int) -> tuple[Upgrade, ...]:
-    """For the held tickets that are done in the position `built`, with `spare` trains left."""
-    copies: dict[Ticket, list[int]] = {}
-    for ticket_id in reach.held:
-        copies.setdefault(reach.board.tickets[ticket_id], []).append(ticket_id)
-    found = []
-    for ticket, ids in copies.items():
-        ends = destinations_of(reach, ids[0], built)
-        if reached := [end.points for end in ends if end.cars == 0]:
-            found += [
-                Upgrade(ticket, end.place, len(ids) * (end.points - max(reached)), end.cars)
-                for end in ends
-                if end.points > max(reached) and end.cars is not None and end.cars <= spare
-            ]
-    return tuple(found)
 
 
 @dataclass(frozen=True)
@@ -123,7 +91,7 @@ class TicketStatus(Result):
     ticket: Ticket
     state: Literal["done", "open", "impossible"]
     cars: int | None
-    """The fewest cars still to lay: 0 if it is done, None if it is impossible."""
+    """The fewest cars still to lay. None if it is impossible, whatever stations do."""
     routes: int | None
     """The routes still to claim along `path`."""
     path: Path
@@ -134,12 +102,19 @@ class TicketStatus(Result):
     """Why it is impossible."""
     destinations: tuple[Destination, ...] = ()
     """Its choices, if it has several. The other fields are for the nearest."""
+    stations: tuple[Station, ...] = ()
+    """The fewest stations to build, if it is possible only with more."""
+    _borrows_anew: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
         return wrapped_lines("\n".join([self._headline(), *destination_lines(self.destinations)]))
 
     def _headline(self) -> str:
         station = " with a station" if self.borrowed else ""
+        if self.stations:
+            station = f" with {where_to_build(self.stations)}"
+        elif self._borrows_anew:
+            station = " if a station gives up the route that it borrows now"
         if self.state == "open":
             return f"{self.ticket}: open{station}, by {self.path}"
         if self.state == "done":
@@ -169,11 +144,11 @@ class Group(Result):
 
 @dataclass(frozen=True)
 class LostCity(Result):
-    """A city, or a whole country, that I can no longer join to my routes.
+    """A city, or a whole country, that I can no longer join to my routes, even with stations.
 
     Examples
     --------
-    >>> advisor = ttr.Advisor(ttr.load_board("europe"), players=2)
+    >>> advisor = ttr.Advisor(ttr.load_board("europe").replace(rules={"stations": 0}), players=2)
     >>> _ = advisor.claim("Edinburgh", "London", "black", player=1)
     >>> advisor.out_of_reach()[0]
     LostCity(city='Edinburgh', cars=None)
@@ -190,7 +165,7 @@ class LostCity(Result):
 
 @dataclass(frozen=True)
 class Rescue(Result):
-    """Stations that would make an impossible ticket possible.
+    """Stations to build for a ticket that my trains alone cannot complete.
 
     Examples
     --------
@@ -212,36 +187,59 @@ class Rescue(Result):
 
     def remedy(self) -> str:
         """Where to build and what to borrow, in words."""
-        builds = " and ".join(f"at {s.city} (borrowing {s.borrows})" for s in self.stations)
         rest = f"leaves {counted(self.cars, 'car')} to lay" if self.cars else "completes it"
-        return f"a station {builds} {rest}"
+        return f"{where_to_build(self.stations)} {rest}"
 
 
 def ticket_status(reach: Reach) -> Listing[TicketStatus]:
-    position, owners, found = reach.best_borrowing, reach.view._owners, []
-    for ticket_id, least in zip(reach.held, reach.held_cars.min(axis=0), strict=True):
-        ticket, path = reach.board.tickets[ticket_id], reach.path(ticket_id, position)
-        alone = reach.path(ticket_id, owners)
-        with_stations, without = reach.scores([ticket_id], np.stack([position, owners]))[:, 0]
-        path = alone if (alone.cars, without) == (path.cars, with_stations) else path
-        ends = destinations_of(reach, ticket_id, position)
-        borrowed = tuple(route for route in path.routes if route in reach.borrowed(position))
-        if path.cars <= reach.trains:
-            state: Literal["done", "open"] = "open" if path.cars else "done"
-            routes = len(path.to_claim)
-            found.append(TicketStatus(ticket, state, path.cars, routes, path, borrowed, None, ends))
-            continue
-        reason = why_impossible(path.cars, reach.trains)
-        if least <= reach.trains:
-            reason += ", unless a station gives up the route that it borrows for other tickets"
-        found.append(TicketStatus(ticket, "impossible", None, None, path, borrowed, reason, ends))
+    found = (_status_of(reach, ticket) for ticket in reach.held)
     return Listing(found, "tickets", "You hold no tickets.")
+
+
+def _status_of(reach: Reach, ticket_id: int) -> TicketStatus:
+    ticket, position, owners = (
+        reach.board.tickets[ticket_id],
+        reach.best_borrowing,
+        reach.view._owners,
+    )
+    path, alone = reach.path(ticket_id, position), reach.path(ticket_id, owners)
+    with_stations, without = reach.scores([ticket_id], np.stack([position, owners]))[:, 0]
+    path = alone if (alone.cars, without) == (path.cars, with_stations) else path
+    ends = destinations_of(reach, ticket_id, position)
+    state: Literal["done", "open"] = "open" if path.cars else "done"
+    way = reach.way(ticket_id) if path.cars > reach.trains else None
+    if way is not None:
+        position = reach.borrowing(way)
+        path = reach.path(ticket_id, position)
+    borrowed = tuple(route for route in path.routes if route in reach.borrowed(position))
+    if path.cars > reach.trains:
+        reason = why_no_way(way, reach.trains)
+        return TicketStatus(ticket, "impossible", None, None, path, borrowed, reason, ends)
+    stations = () if way is None else reach.stations_on(way)
+    changes = any(reach.best_borrowing[route] != reach.view.seat for route in borrowed)
+    routes = len(path.to_claim)
+    return TicketStatus(
+        ticket, state, path.cars, routes, path, borrowed, None, ends, stations, changes
+    )
+
+
+def why_no_way(way: Way | None, trains: int) -> str:
+    """For what `Reach.way` gives, if that is nothing or takes more than my trains."""
+    if way is None:
+        return "cut off"
+    even = ", even with stations" if way.borrows else ""
+    return why_impossible(way.cars, trains) + even
 
 
 def why_impossible(cars: int, trains: int) -> str:
     if cars == UNREACHABLE:
         return "cut off"
     return f"needs {counted(cars, 'car')} with {counted(trains, 'train')} left"
+
+
+def where_to_build(stations: Sequence[Station]) -> str:
+    builds = " and ".join(f"at {s.city} (borrowing {s.borrows})" for s in stations)
+    return f"a station {builds}"
 
 
 def _labels(view: View, weights: Ints, heaviest: int) -> Ints:
@@ -270,16 +268,22 @@ def out_of_reach(reach: Reach) -> Listing[LostCity]:
         regions = _labels(view, weights, FAR)
         starts = np.flatnonzero(regions == np.bincount(regions).argmax())
     cars = dijkstra(weighted_matrix(graph, weights), indices=starts, min_only=True)
-    nearest: dict[City, float] = {}
-    for city, needed in zip(view.board.cities, cars.tolist(), strict=True):
-        place = place_of(view.board, city)
-        nearest[place] = min(needed, nearest.get(place, np.inf))
-    lost = (
-        LostCity(place, None if np.isinf(needed) else int(needed))
-        for place, needed in nearest.items()
-        if needed > reach.trains
-    )
+    lost = []
+    for place, cities in _cities_by_place(view).items():
+        needed = cars[cities].min()
+        if needed > reach.trains and reach.sites.can_borrow:
+            way = reach.paths.way(starts.tolist(), cities, reach.trains)
+            needed = np.inf if way is None else way.cars
+        if needed > reach.trains:
+            lost.append(LostCity(place, None if np.isinf(needed) else int(needed)))
     return Listing(lost, "cities", "You can still reach every city.")
+
+
+def _cities_by_place(view: View) -> dict[City, list[int]]:
+    places: dict[City, list[int]] = {}
+    for i, city in enumerate(view.board.cities):
+        places.setdefault(place_of(view.board, city), []).append(i)
+    return places
 
 
 def rescues(reach: Reach) -> Listing[Rescue]:
@@ -291,7 +295,7 @@ def rescues(reach: Reach) -> Listing[Rescue]:
     if not view._stations_left(view.seat):
         return Listing((), "rescues", "You have no stations to build.")
     found = find_rescues(reach, blocked, position)
-    return Listing(found, "rescues", "I found no way for a station to rescue a blocked ticket.")
+    return Listing(found, "rescues", "No new station can rescue a blocked ticket.")
 
 
 def find_rescues(reach: Reach, blocked: list[int], position: Ints) -> list[Rescue]:
@@ -312,7 +316,7 @@ def find_rescues(reach: Reach, blocked: list[int], position: Ints) -> list[Rescu
             for city in routes[["city_a", "city_b"]][options[i]].tolist()
             if cars[i] <= reach.trains and room[city]
         ]
-        found += singles or _rescue_by_several(reach, ticket, position, lendable)
+        found += singles or _rescue_by_several(reach, ticket)
     return found
 
 
@@ -320,32 +324,8 @@ def _station(view: View, city: int, route: int) -> Station:
     return Station(view.board.cities[city], view.board.routes[route])
 
 
-def _rescue_by_several(reach: Reach, ticket: int, position: Ints, lendable: Ints) -> list[Rescue]:
-    """Paths over opposing routes, with a station dear at first and then ever cheaper."""
-    view, compiled = reach.view, reach.board._compiled
-    weights = reach.weights(position)
-    pairs = places_of(reach.board.tickets[ticket])
-    starts = np.array(view.board._ids_at(pairs[0][0]), np.int32)
-    finishes = np.array([i for _, to in pairs for i in view.board._ids_at(to)], np.int32)
-    path = np.empty(compiled.cities, np.int32)
-    for station_price in (MAX_CITIES, 8, 4, 2, 1):
-        prices = np.where(lendable, station_price, weights)
-        start, end = nearest_pair(compiled.graph, prices, starts, finishes)
-        count = one_path(compiled.graph, prices, start, end, path)
-        if count == NO_ROUTE:
-            break
-        stations: dict[int, int] = {}
-        borrowed = [route for route in path[:count] if weights[route] == CLOSED]
-        city = end
-        for route in path[:count]:
-            ends = city, sum(compiled.graph.routes[["city_a", "city_b"]][route].tolist()) - city
-            free = [c for c in ends if view._station_owners[c] == FREE and c not in stations]
-            if route in borrowed and free:
-                stations[free[0]] = route
-            city = ends[1]
-        cars = int(weights[path[:count]].clip(0).sum())
-        has_stations = len(borrowed) == len(stations) <= view._stations_left(view.seat)
-        if has_stations and cars <= reach.trains:
-            built = tuple(_station(view, *pair) for pair in stations.items())
-            return [Rescue(reach.board.tickets[ticket], built, cars)]
-    return []
+def _rescue_by_several(reach: Reach, ticket: int) -> list[Rescue]:
+    way = reach.way(ticket)
+    if way is None or way.cars > reach.trains or not reach.stations_on(way):
+        return []
+    return [Rescue(reach.board.tickets[ticket], reach.stations_on(way), way.cars)]

@@ -58,7 +58,7 @@ def _afford(advisor: Advisor, line: str) -> object:
     if not payable:
         return payable
     plan, rules = advisor.plan(), advisor.board.rules
-    planned = [step.route for step in (plan.within_trains or plan).routes]
+    planned = [step.route for step in plan.routes]
     # The other half of a double serves the plan as well.
     urgency = {frozenset((r.city_a, r.city_b)): rank for rank, r in enumerate(planned)}
 

@@ -39,6 +39,8 @@ def to_dot(scene: Scene) -> str:
         words = scene.label(city)
         if scene.stations[city] != FREE:
             words += f" (station {OWNER_MARKS[scene.stations[city]]})"
+        if city in scene.plan_stations:
+            words += " (build a station)"
         place = f'pos="{point.real:.2f},{-point.imag:.2f}!"'
         ring = ", peripheries=2" if city in scene.letters else ""
         site = scene.sites[city]

@@ -86,6 +86,8 @@ def _signs(scene: Scene) -> Iterator[_Entry]:
         yield shapes.closed_route(_SAMPLE), 2 * CAR, "Closed: its twin is claimed"
     if scene.plan:
         yield shapes.plan_band(_SAMPLE) + shapes.route(_SAMPLE, _GRAY), 2 * CAR + 10, "Plan"
+    if scene.plan_stations:
+        yield shapes.planned_station(16), 32, "Station to build"
     if builders := set(scene.stations) - {FREE}:
         yield shapes.city(12, min(builders)), 24, "Station, with its owner's mark"
 
@@ -97,7 +99,7 @@ def _places(scene: Scene) -> Iterator[_Entry]:
     if attraction := next((site.attraction for site in sites if site.attraction), 0):
         yield *shapes.badges(Site("", attraction=attraction)), "Attraction, with its points"
     if any(site.passengers for site in sites):
-        words = "Passengers at the start"
+        words = "Passengers waiting"
         if any(site.passengers and site.is_border for site in sites):
             words += "; a country's borders share theirs"
         yield *shapes.badges(Site("", passengers=1)), words

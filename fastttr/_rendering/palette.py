@@ -34,7 +34,8 @@ _WORD = re.compile(r" *(?:[^ –]+–?|–)")
 
 INK = "#26211c"
 PAPER = "#f6efdf"
-PLAN = "#fff06a"
+PLAN = "#5ff2e0"
+"""No route and no owner has a colour like it."""
 CLOSED = "#7d766a"
 OPEN, DONE, CUT_OFF, FAILED = "open", "done", "cut off", "failed"
 TICKET_COLORS = {OPEN: "#ffffff", DONE: "#1f9d4a", CUT_OFF: "#d92b2b", FAILED: "#d92b2b"}

@@ -91,6 +91,7 @@ def render(
     done: Iterable[Any] = (),
     failed: Iterable[Any] = (),
     only_mine: bool = False,
+    plan_stations: Iterable[Any] = (),
 ) -> Picture:
     """Draw a board. The same arguments give the same picture.
 
@@ -99,7 +100,8 @@ def render(
     board : Board
     owners : Position, or array-like [routes], optional
         FREE, a seat or OTHER for each route. One `Position`, a `View` or an `Advisor` brings the
-        player, the players, the stations and the tickets too.
+        player, the players, the stations and the tickets too. The last two also bring any
+        waiting passengers that they know of; otherwise the claims say how many are left.
     plan : route ids
         The routes to highlight.
     stations : array-like, [cities], or dict, optional
@@ -123,6 +125,8 @@ def render(
         Tickets to show so, whatever the routes say: for stations, and for the end of a game.
     only_mine : bool
         Whether to leave out every route but the plan and those of `player`, by default seat 0.
+    plan_stations : cities
+        Where the plan builds stations.
 
     Returns
     -------
@@ -145,6 +149,7 @@ def render(
         board,
         owners=owners,
         plan=plan,
+        plan_stations=plan_stations,
         stations=stations,
         tickets=tickets,
         names=names,

@@ -5,12 +5,12 @@ The rules load Numba, so they are imported only for a picture that asks about th
 
 import math
 import string
+from collections import Counter
 from collections.abc import Collection, Container, Iterable, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import plain
 from fastttr._base.values import whole_number, yes_or_no
@@ -19,7 +19,9 @@ from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHA
 from fastttr._board.pieces import Ticket, places_of
 from fastttr._queries.position import brought_position, position_of
 from fastttr._queries.rows import is_ticket, ticket_ids
-from fastttr._rendering.palette import CUT_OFF, DONE, FAILED, OPEN, sites_of
+from fastttr._queries.stations import StationPaths, sites_for
+from fastttr._queries.view import HasView, View, Waiting
+from fastttr._rendering.palette import CUT_OFF, DONE, FAILED, OPEN, Site, sites_of
 
 _LONGEST_TEXT = 200
 _LONGEST_TITLE = 2000
@@ -43,6 +45,7 @@ class Scene:
         *,
         owners: Any,
         plan: Any,
+        plan_stations: Any,
         stations: Any,
         tickets: Any,
         names: Any,
@@ -59,16 +62,20 @@ class Scene:
         if isinstance(stations, Mapping):
             by_id = {board.city_id(city): owner for city, owner in stations.items()}
             stations = [by_id.get(city, FREE) for city in range(len(board.cities))]
+        waiting = None
         if (brought := brought_position(board, owners)) is not None:
             position = position_of(board, brought, player, players, station_owners=stations)
             if position._count is not None:
                 raise FastTTRError("a picture shows one position, not a batch")
+            view = owners.view() if isinstance(owners, HasView) else owners
+            waiting = view.waiting if isinstance(view, View) else None
             owners, stations = position.owners, position.station_owners
             player, players = position.player, position.players
             tickets = position._hands().given if tickets is None else tickets
         self.owners = _owners(owners, "owners", routes, "route")
         self.stations = _owners(stations, "stations", len(board.cities), "city")
         self.plan = set(_numbers(plan, "plan", 0, routes - 1))
+        self.plan_stations = set(map(board.city_id, _items(plan_stations, "plan_stations")))
         self.only_mine = yes_or_no(only_mine, "only_mine")
         if player is not None:
             player = whole_number(player, "player", 0, MAX_SEATS - 1)
@@ -88,7 +95,7 @@ class Scene:
             places = {place for pair in places_of(ticket) for place in pair}
             for city in sorted({i for place in places for i in board._places.city_ids(place)}):
                 self.letters.setdefault(city, []).append(letter)
-        self.sites = sites_of(board)
+        self.sites = _sites(board, self.owners, waiting)
         self.names = _names(names, {*self.owners, *self.stations} - {FREE})
         self.routes = list(range(routes))
         """The ids of those to draw."""
@@ -141,6 +148,20 @@ def printable(value: object, longest: int = _LONGEST_TEXT) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
+def _sites(board: Board, owners: list[int], waiting: Iterable[Waiting] | None) -> tuple[Site, ...]:
+    """With the passengers that are left. Each claim has taken one from each end that had any."""
+    sites = sites_of(board)
+    if not board.passengers:
+        return sites
+    left = Counter(board.passengers)
+    for route, owner in zip(board.routes, owners, strict=True):
+        if owner != FREE:
+            left.subtract(sites[board.city_id(city)].name for city in (route.city_a, route.city_b))
+    for known in waiting or ():
+        left[known.place] = sum(known.passengers.values())
+    return tuple(site._replace(passengers=max(0, left[site.name])) for site in sites)
+
+
 def _closed_routes(
     board: Board, owners: list[int], drawn: Container[int], player: int | None, players: int | None
 ) -> set[int]:
@@ -178,26 +199,20 @@ def _ticket_states(
     player: int | None,
     players: int | None,
 ) -> dict[int, str]:
-    """Done by the player's own routes, or cut off in spite of their stations. Otherwise open."""
+    """Done by the player's own routes, or cut off whatever their stations do. Otherwise open."""
     if player is None or not tickets:
         return dict.fromkeys(tickets, OPEN)
+    from fastttr._queries.inputs import single_query
     from fastttr._queries.paths import ticket_costs
 
-    costs = at_best = ticket_costs(board, owners, player, players)
-    if player in stations:
-        borrowing = _with_all_borrowed(board, owners, stations, player)
-        at_best = ticket_costs(board, borrowing, player, players)
-    return {
-        i: DONE if costs[i] == 0 else CUT_OFF if at_best[i] == UNREACHABLE else OPEN
-        for i in tickets
-    }
-
-
-def _with_all_borrowed(board: Board, owners: list[int], stations: list[int], player: int) -> Ints:
-    """The position if the player owned every claimed route at their stations."""
-    routes, has_station = board._compiled.graph.routes, np.array(stations) == player
-    at_station = has_station[routes["city_a"]] | has_station[routes["city_b"]]
-    return np.where(at_station & (np.array(owners) != FREE), player, owners)
+    costs = ticket_costs(board, owners, player, players)
+    lost = [i for i in tickets if costs[i] == UNREACHABLE]
+    sites = sites_for(board, np.array(stations), player)
+    if lost and sites.can_borrow:
+        weights = single_query(position_of(board, owners, player, players)).cars(0)
+        paths = StationPaths(board, np.array(owners), weights, sites)
+        lost = [i for i in lost if paths.for_ticket(board.tickets[i], UNREACHABLE) is None]
+    return {i: DONE if costs[i] == 0 else CUT_OFF if i in lost else OPEN for i in tickets}
 
 
 def _letter(place: int) -> str:

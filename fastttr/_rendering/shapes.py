@@ -141,6 +141,15 @@ def plan_band(track: Track) -> str:
     return band(track, INK, 23) + band(track, PLAN, 20)
 
 
+def planned_station(at: complex, ticket: str = "") -> str:
+    """A house in the plan's colour. It takes the place of the city's marker."""
+    ring = f'<circle r="17" fill="{TICKET_COLORS[ticket]}"/>' if ticket else ""
+    house = f'<path class="planned" d="{_HOUSE}" transform="scale(1.1)" fill="{PLAN}"/>'
+    plus = stroke("M-4.5 1h9M0-3.5v9", INK, 2.4)
+    style = f'stroke="{INK}" stroke-width="2"'
+    return f'<g transform="translate({xy(at)})" {style}>{ring}{house}{plus}</g>'
+
+
 def click_area(track: Track) -> str:
     """Unseen, it takes the clicks that fall between two cars."""
     return f'<path d="{track.line}" fill="none" stroke-width="13" pointer-events="stroke"/>'

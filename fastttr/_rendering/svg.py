@@ -106,6 +106,9 @@ def _routes(scene: Scene, canvas: _Canvas) -> list[str]:
     """Free routes lie lowest, and fade if there are claims or a plan to look at."""
     fade = scene.heat is None and (scene.plan or max(scene.owners) != FREE)
     names = {owner: escape(name) for owner, name in scene.names.items()}
+    # A band reaches under its route's twin, and would show through if that were faded.
+    pairs = scene.board._routes_by_pair.values() if scene.plan else ()
+    at_band = {i for twins in pairs if not scene.plan.isdisjoint(twins) for i in twins}
     faded: list[str] = []
     bands: list[str] = []
     bold: list[str] = []
@@ -123,7 +126,7 @@ def _routes(scene: Scene, canvas: _Canvas) -> list[str]:
         if scene.heat is not None and scene.heat[i] is not None:
             about += f": {scene.heat[i]:g}"
         group = f'<g class="route" {data}><title>{about}</title>{_route(scene, canvas, i)}</g>'
-        is_faded = fade and owner == FREE and i not in scene.plan
+        is_faded = fade and owner == FREE and i not in at_band
         (faded if is_faded else bold).append(group)
     return [*bands, '<g opacity="0.7">', *faded, "</g>", *bold]
 
@@ -149,5 +152,8 @@ def _cities(scene: Scene, canvas: _Canvas) -> list[str]:
         if state:
             ids = " ".join(str(scene.tickets[letter].id) for letter in scene.letters[city])
             data += f' data-tickets="{ids}" data-state="{state}"'
-        groups.append(f'<g class="city" {data}>{shapes.city(at, station, state, site)}</g>')
+        marker = shapes.city(at, station, state, site)
+        if city in scene.plan_stations and station == FREE:
+            data, marker = f'{data} data-plan="true"', shapes.planned_station(at, state)
+        groups.append(f'<g class="city" {data}>{marker}</g>')
     return groups

@@ -102,10 +102,10 @@ class Objective:
         joined = (points for a, b, points in self.pairs_of(ticket) if groups[a] == groups[b])
         return max(joined, default=None)
 
-    def goals(self, groups: Groups, reach: Groups | None, can_lose: bool) -> list[Goal]:
+    def goals(self, groups: Groups, reach: Groups | None, losses: int) -> list[Goal]:
         """What is left to gain by joining groups, largest first. Like goals are added together.
 
-        Pairs that are apart in `reach` are left out. With `can_lose`, an open ticket costs points.
+        Pairs that are apart in `reach` are left out. Open tickets lose `losses` times over.
         """
 
         def is_near(a: City, b: City) -> bool:
@@ -113,7 +113,7 @@ class Objective:
 
         single, several = Counter[tuple[City, City]](), Counter[tuple[Choice, ...]]()
         for ticket in self.tickets:
-            pairs = [p for p in self._gains(ticket, groups, can_lose) if is_near(p[0], p[1])]
+            pairs = [p for p in self._gains(ticket, groups, losses) if is_near(p[0], p[1])]
             if len(pairs) == 1:
                 a, b, gain = pairs[0]
                 single[(b, a) if (b, a) in single else (a, b)] += gain
@@ -128,11 +128,11 @@ class Objective:
                 goals.append(Goal(tuple((first, other, district.points) for other in others), True))
         return sorted(goals, key=lambda goal: -goal.gain)
 
-    def _gains(self, ticket: Ticket, groups: Groups, can_lose: bool) -> list[Choice]:
+    def _gains(self, ticket: Ticket, groups: Groups, losses: int) -> list[Choice]:
         """The pairs of groups that would raise a ticket's score, and by how much."""
         now = self.best_choice(ticket, groups)
         if now is None:
-            now = -ticket.points if can_lose else 0
+            now = -ticket.points * losses
         gains: dict[tuple[City, City], int] = {}
         for a, b, points in sorted(self.pairs_of(ticket), key=lambda pair: -pair[2]):
             if points > now:

@@ -96,9 +96,15 @@ def test_a_station_borrows_one_route_for_all_tickets():
     for city, points in (("A", 3), ("B", 7), ("C", 1)):
         advisor.hold("Home", city, points)
     saves = {(r.ticket.city_b, *sorted(s.city for s in r.stations)) for r in advisor.rescues()}
-    assert saves == {("A", "A"), ("A", "Hub"), ("B", "B"), ("B", "Hub"), ("C", "B", "C")}
+    assert saves == {("A", "A"), ("A", "Hub"), ("B", "B"), ("B", "Hub"), ("C", "B", "Hub")}
     advisor.build_station("Hub")
-    assert cars(advisor) == [None, 0, None]
+    assert [(s.state, len(s.stations)) for s in advisor.status()] == [
+        ("open", 0),
+        ("done", 0),
+        ("open", 1),
+    ]
+    assert "if a station gives up" in str(advisor.status()[0])
+    assert (len(advisor.plan().stations), advisor.plan().give_up[0].points) == (1, 1)
     score = advisor.score()
     assert (score.total, score.longest_path, score.station_points) == (2 + 7 - 3 - 1, 2, 8)
     with pytest.raises(ttr.FastTTRError, match="already have a station"):
@@ -126,19 +132,19 @@ def test_a_huge_hand_is_exact_on_a_built_in_board(usa):
     advisor = ttr.Advisor(usa, 4)
     for ticket in usa.tickets[:20]:
         advisor.hold(ticket.city_a, ticket.city_b)
-    assert (advisor.plan().exact, advisor.plan().cars) == (True, 62)
+    assert advisor.plan().cars <= 45 < ttr.cheapest_network(usa, range(20)).cost == 62
     assert advisor.draw().exact
 
 
 @pytest.mark.slow
-def test_a_huge_hand_gets_a_plan_marked_as_a_bound(usa):
+def test_a_huge_hand_gets_a_plan_marked_as_unproven(usa):
     advisor = ttr.Advisor(without_programs(usa), 4)
     for ticket in usa.tickets[:20]:
         advisor.hold(ticket.city_a, ticket.city_b)
     plan = advisor.plan()
-    assert not plan.exact and "bound" in str(plan)
+    assert not plan.exact and "not proven" in str(plan)
     owners = [0 if i in {r.id for r in plan.routes} else ttr.FREE for i in range(len(usa.routes))]
-    assert not ttr.ticket_costs(usa, owners, players=4)[:20].any()
+    assert (ttr.ticket_costs(usa, owners, players=4)[:20] == 0).sum() == len(plan.completes) > 10
     assert not advisor.draw().exact
 
 
@@ -275,14 +281,14 @@ def test_a_held_ticket_is_given_up_for_better_ones(nine_trains_left):
     assert nine_trains_left.draw_value().lower_bound
 
 
-def test_a_plan_beyond_my_trains_has_one_within_them(nine_trains_left, usa):
+def test_a_plan_gives_up_what_my_trains_cannot_do(nine_trains_left, usa):
     plan = nine_trains_left.plan()
-    assert (plan.cars, plan.give_up[0].points, plan.within_trains.cars) == (10, 4, 6)
+    assert plan.cars <= 9 and [ticket.points for ticket in plan.give_up] == [4]
     advisor = ttr.Advisor(usa, 4)
     for ticket in usa.tickets[:9]:
         advisor.hold(ticket.city_a, ticket.city_b)
     plan = advisor.plan()
-    assert plan.give_up and plan.within_trains.cars <= 45 < plan.cars
+    assert plan.give_up and plan.cars <= 45
 
 
 def test_an_offer_mentions_a_station_that_would_help(europe):

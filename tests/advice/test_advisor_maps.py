@@ -27,12 +27,11 @@ def test_a_ticket_with_choices_is_neither_its_first_pair_nor_its_lowest():
     advisor = ttr.Advisor(crossroads(), 2)
     advisor.hold("Hub", "South")
     assert (advisor.status()[0].cars, advisor.plan().cars) == (1, 1)
-    assert advisor.plan().routes[0].extra_cars == 2
+    assert advisor.plan().routes[0].extra_cars == 4  # To North all the same.
     advisor.claim("Hub", "North", player=1)
     assert [end.cars for end in advisor.status()[0].destinations] == [3, 5]
     advisor.hold("Hub", "North")
-    (upgrade,) = advisor.plan().upgrades
-    assert (upgrade.place, upgrade.extra_points, upgrade.extra_cars) == ("North", 8, 3)
+    assert [ticket.city_b for ticket in advisor.plan().completes] == ["North", "North"]
     assert not advisor.out_of_reach()  # North can still be reached, though N1 cannot.
     advisor.claim("Mid", "Hub", player=1)
     assert (advisor.status()[0].state, advisor.score().total) == ("impossible", -4)

@@ -96,7 +96,7 @@ def test_questions_that_do_not_need_the_number_are_answered():
 def test_the_number_can_be_told_later(players, cars):
     advisor = untold(("Seattle", "Vancouver"))
     advisor.set_players(players)
-    assert advisor.plan().cars == cars
+    assert advisor.status()[0].cars == cars
     assert advisor.claimed_routes()[0].owner == (1 if players == 2 else ttr.OTHER)
     advisor.undo()
     assert advisor.players is None

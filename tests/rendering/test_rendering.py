@@ -333,3 +333,24 @@ def test_png_without_the_library_names_the_extra(command, tmp_path, monkeypatch,
     (line,) = capsys.readouterr().err.splitlines()
     assert ".[png]" in line
     assert not list(tmp_path.iterdir())
+
+
+def test_a_picture_shows_the_passengers_that_are_left():
+    germany = ttr.load_board("germany")
+    game = ttr.simulate(germany, ["greedy", "greedy"], games=1).replay(0)
+    left = {row.place: sum(row.passengers.values()) for row in game.view(0).waiting}
+    shown = {site.name: site.passengers for site in game.picture(0)._scene.sites}
+    assert shown == dict.fromkeys(shown, 0) | left
+    assert 0 < sum(left.values()) < sum(germany.passengers.values())
+    told = ttr.View.from_dict(germany, {"players": 2, "waiting": {"Berlin": ["red"]}})
+    assert "Berlin\\n1 passenger" in ttr.render(germany, told).dot
+
+
+def test_the_band_of_a_plan_leaves_a_yellow_twin_in_sight(usa):
+    red, yellow = (usa.route_id("Boston", "New York", color) for color in ("red", "yellow"))
+    svg = ttr.render(usa, plan=[red]).svg
+    faded = svg[svg.index('<g opacity="0.7">') : svg.index("\n</g>")]
+    assert f'data-route="{yellow}"' not in faded and 'data-route="0"' in faded
+    for color in ROUTE_COLORS.values():
+        apart = zip(bytes.fromhex(color[1:]), bytes.fromhex(PLAN[1:]), strict=True)
+        assert sum(abs(a - b) for a, b in apart) > 150

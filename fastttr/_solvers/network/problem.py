@@ -5,7 +5,7 @@ the network completes. The search decides the groups one after the other, the on
 trains first, and then their routes.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,11 +15,12 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._board.board import Board
 from fastttr._board.compiled import ARC, compile_graph
-from fastttr._board.constants import FREE
+from fastttr._board.constants import CARD_KINDS, FREE
 from fastttr._board.names import City
 from fastttr._board.pieces import Route
 from fastttr._graph.twins import NO_TWIN, blocking_twin
 from fastttr._graph.weights import label_groups
+from fastttr._rules.paying import PRICE, Price
 from fastttr._rules.worth import points_of
 from fastttr._runtime.records import (
     Record,
@@ -39,6 +40,7 @@ MAX_TICKETS = 128
 TICKET_SLOTS = 384
 """To the search, each pair of cities of a ticket with choices, or of a district, is a ticket."""
 MAX_TRAINS = 1000
+_STATION_SLOTS = 8
 _PRICE_SLOTS = 512
 SCALE = 840
 """Prices are in these fractions of a point, so that points per car are exact up to 8 cars."""
@@ -64,6 +66,45 @@ class PieceRecord(Record):
 PIECE = dtype_of(PieceRecord)
 
 
+class EffortRecord(Record):
+    """What a plan is charged for. All is 0 in a search for points alone."""
+
+    is_charged: int = field(np.int64)
+    car_rate: int = field(np.int64)
+    claim_rate: int = field(np.int64)
+    card_rate: int = field(np.int64)  # For each one that is missing.
+    station_rate: int = field(np.int64)
+    hand: Ints = field(np.int64, CARD_KINDS)
+    hand_size: int = field(np.int64)
+    # Of each route, and from ROUTE_SLOTS on, of my next stations.
+    prices: Sequence[Price] = field(PRICE, ROUTE_SLOTS + _STATION_SLOTS)
+    cards: Ints = field(np.int64, ROUTE_SLOTS)  # The fewest that each route takes,
+    missing: Ints = field(np.int64, ROUTE_SLOTS)  # and those that it lacks with the whole hand.
+    stations: int = field(np.int64)
+    stations_left: int = field(np.int64)
+    ends: Ints = field(np.int64, (ROUTE_SLOTS, 2))  # As the board numbers them.
+    to_build: Ints = field(np.int64, CITY_SLOTS)  # 0 at my station; too many at an opponent's.
+    # With an allowance, only networks within it count.
+    has_allowance: int = field(np.int64)
+    claims_allowed: int = field(np.int64)
+    missing_allowed: int = field(np.int64)
+
+
+class SpentRecord(Record):
+    """What some routes take."""
+
+    cars: int = field(np.int64)
+    claims: int = field(np.int64)  # A new station counts as one.
+    cards: int = field(np.int64)
+    missing: int = field(np.int64)
+    stations: int = field(np.int64)
+    on_stations: int = field(np.int64)  # The cost of those that no route's points include.
+    borrowings: int = field(np.int64)
+    borrowed: Ints = field(np.int64, ROUTE_SLOTS)
+    sides: int = field(np.int64)  # A bit for each of those: the end that its station is at.
+    paid: Ints = field(np.int64, ROUTE_SLOTS + _STATION_SLOTS)
+
+
 class ProblemRecord(Record):
     city_count: int = field(np.int64)
     route_count: int = field(np.int64)
@@ -82,6 +123,7 @@ class ProblemRecord(Record):
     attraction: Ints = field(np.int64, CITY_SLOTS)  # For a first route into each city.
     link: Ints = field(np.int64, ROUTE_SLOTS)  # Of each route, in `mandala`.
     mandala: MandalaRecord = field(MANDALA)
+    effort: EffortRecord = field(dtype_of(EffortRecord))
     tickets_at: Ints = field(np.int64, (CITY_SLOTS, TICKET_SLOTS))
     tickets_at_count: Ints = field(np.int64, CITY_SLOTS)
     arcs: NDArray[Any] = field(ARC, 2 * ROUTE_SLOTS)
@@ -98,6 +140,7 @@ class NodeRecord(Record):
     bound: int = field(np.int64)
     depth: int = field(np.int32)
     price: int = field(np.int16)  # The index of the price that gave the bound.
+    pools_cards: int = field(np.int8)  # Which of the two bounds on missing cards gave it.
     groups: int = field(np.int8)
     is_growing: int = field(np.int8)  # Whether the last group can still take tickets.
     group_of: Ints = field(np.int8, CITY_SLOTS)  # For the ends of taken tickets.
@@ -121,6 +164,7 @@ class LaneRecord(Record):
     taken: int = field(np.int64)  # What the goals give for the tickets that are taken,
     gain: Ints = field(np.int64, TICKET_SLOTS)  # and what each other would add; both by SCALE.
     most_bonus: int = field(np.int64)
+    spent: SpentRecord = field(dtype_of(SpentRecord))
     members: Ints = field(np.uint64, CITY_SLOTS)  # By group, as is `banned`.
     banned: Ints = field(np.uint64, CITY_SLOTS)
     cost: Ints = field(np.int64, ROUTE_SLOTS)
@@ -184,12 +228,12 @@ def new_problem(board: Board, weights: Ints, objective: Objective, trains: int) 
     problem["trains"] = min(trains, int(weights[ids].sum()))
     if problem["trains"] > MAX_TRAINS:
         raise FastTTRError(f"best_network takes at most {MAX_TRAINS:,} trains, not {trains:,}")
-    goals = objective.goals(groups, None, can_lose=False)
+    goals = objective.goals(groups, None, losses=0)
     goals.sort(key=lambda goal: len(goal.pairs) > 1)  # Other tickets settle many of their pairs.
-    _set_goals(problem, goals, dict(zip(board.cities, city.tolist(), strict=True)))
+    set_goals(problem, goals, dict(zip(board.cities, city.tolist(), strict=True)))
     prizes = sum(goal.gain for goal in goals)
     _set_prices(problem, points[ids], weights[ids], prizes)
-    bonuses = _set_bonuses(problem, board, objective, mine, ids)
+    bonuses = set_bonuses(problem, board, objective, mine, ids)
     ceiling = int(points[ids].sum()) + prizes + bonuses
     return Problem(board, weights, objective, trains, words, ids, earned, ceiling)
 
@@ -205,19 +249,25 @@ def _set_routes(
         if 0 < weights[route] <= trains and blocking_twin(routes, mine, route, 0, False) == NO_TWIN:
             usable.setdefault((pairs[route], int(weights[route])), route)
     ids = np.array([usable[key] for key in sorted(usable)], np.int64)
-    kept, count = [pairs[route] for route in ids], len(ids)
-    ends = city[np.array(kept, np.int64).reshape(-1, 2)]
-    graph = compile_graph(len(city), ends, weights[ids].tolist())
-    problem["route_count"] = count
-    problem["routes"][:count] = list(zip(*ends.T, points[ids], strict=True))
-    problem["length"][:count] = weights[ids]
-    problem["first_twin"][:count] = [kept.index(pair) for pair in kept]
-    problem["arcs"][: 2 * count] = graph.arcs
-    problem["first_arc"][: len(city) + 1] = graph.first_arc
+    kept = [pairs[route] for route in ids]
+    lay_routes(problem, np.array(kept, np.int64).reshape(-1, 2), city, weights[ids], points[ids])
     return ids
 
 
-def _set_goals(problem: ProblemRecord, goals: list[Goal], number: Mapping[City, int]) -> None:
+def lay_routes(problem: ProblemRecord, pairs: Ints, city: Ints, cars: Ints, points: Ints) -> None:
+    """`pairs` has each route's two cities, the lower first, and is sorted."""
+    ends, count, keys = city[pairs], len(pairs), pairs @ [len(city), 1]
+    graph = compile_graph(len(city), ends, cars.tolist())
+    problem["route_count"] = count
+    routes: Any = problem["routes"][:count]
+    routes["city_a"], routes["city_b"], routes["points"] = *ends.T, points
+    problem["length"][:count] = cars
+    problem["first_twin"][:count] = np.searchsorted(keys, keys)
+    problem["arcs"][: 2 * count] = graph.arcs
+    problem["first_arc"][: len(city) + 1] = graph.first_arc
+
+
+def set_goals(problem: ProblemRecord, goals: list[Goal], number: Mapping[City, int]) -> None:
     pairs = [pair for goal in goals for pair in goal.pairs]
     _check_count(len(pairs), TICKET_SLOTS, "pairs of cities on tickets and districts")
     problem["goal_count"], problem["ticket_count"] = len(goals), len(pairs)
@@ -233,7 +283,7 @@ def _set_goals(problem: ProblemRecord, goals: list[Goal], number: Mapping[City, 
             problem["tickets_at_count"][city] += 1
 
 
-def _set_bonuses(
+def set_bonuses(
     problem: ProblemRecord, board: Board, objective: Objective, mine: list[Route], ids: Ints
 ) -> int:
     """Returns the most that attractions and the mandala could give."""

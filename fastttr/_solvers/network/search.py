@@ -6,10 +6,17 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._graph.weights import leader_of
-from fastttr._runtime.compiler import hot, inlined, inner, kernel
+from fastttr._runtime.compiler import hot, inlined, inner, kernel, separate
 from fastttr._runtime.intrinsics import NONE, Mask, bit, bit_count, has, lowest_bit, without_lowest
 from fastttr._runtime.records import copy_record
 from fastttr._solvers.mandala import close_links, count_circled, most_points, offer_link
+from fastttr._solvers.network.effort import (
+    count_spent,
+    joint_cost,
+    refuse_dearer,
+    refuse_more_stations,
+    unused_allowance,
+)
 from fastttr._solvers.network.problem import (
     CITY_SLOTS,
     CLAIMED,
@@ -50,11 +57,21 @@ def explore(problem_words: Ints, lane_words: Ints, stack: NDArray[Any], visits: 
             _visit(problem, lane, stack)
 
 
+@kernel
+def appraise(problem_words: Ints, lane_words: Ints) -> None:
+    """Make the routes of the lane's node its best network, if they are better. See its `spent`."""
+    _finish(problem_in(problem_words), lane_in(lane_words))
+
+
 @inner
 def _visit(problem: ProblemRecord, lane: LaneRecord, stack: NDArray[Any]) -> None:
     node = lane.node
     if not _settle_tickets(problem, lane):
         return
+    if problem.effort.is_charged:
+        if not count_spent(problem, lane, node.routes):
+            return
+        refuse_more_stations(problem, lane)
     if problem.has_bonuses:
         lane.most_bonus = _most_bonus_points(problem, lane, _trains_left(problem, node))
     if node.depth == 0:
@@ -65,8 +82,11 @@ def _visit(problem: ProblemRecord, lane: LaneRecord, stack: NDArray[Any]) -> Non
     ticket = _next_ticket(problem, lane)
     route = _next_route(problem, lane) if ticket == NOTHING else NOTHING
     if ticket == route == NOTHING:
-        node.bound = min(node.bound, _finish(problem, lane) + lane.most_bonus)
+        most = _finish(problem, lane) + lane.most_bonus
+        node.bound = min(node.bound, most)
         if node.bound > lane.best:
+            if problem.effort.is_charged:
+                refuse_dearer(problem, node, most - lane.best)
             route = _next_bonus_route(problem, lane, _trains_left(problem, node))
         if route == NOTHING:
             return
@@ -142,7 +162,7 @@ def _claim(problem: ProblemRecord, node: NodeRecord, route: int) -> None:
 @inner
 def _next_route(problem: ProblemRecord, lane: LaneRecord) -> int:
     """A route of the tree that the ascent suggests, for a group that is not connected yet."""
-    _join_cities(problem, lane, lane.node.routes)
+    _join_cities(problem, lane, lane.node.routes, 0)
     _price_routes(problem, lane, problem.prices[lane.node.price])
     for group in range(lane.node.groups):
         _ascend(problem, lane, group, False)
@@ -185,18 +205,33 @@ def _trains_left(problem: ProblemRecord, node: NodeRecord) -> int:
     return left
 
 
+@hot
+@separate
 @inner
 def _finish(problem: ProblemRecord, lane: LaneRecord) -> int:
     """Fill up the lane's node, and keep the network if it is the best so far.
 
     Returns its score without attractions and the mandala, for which the filling does not look.
     """
-    _fill(problem, lane, _trains_left(problem, lane.node))
-    _join_cities(problem, lane, lane.chosen)
-    score = _goal_points(problem, lane)
+    if problem.effort.is_charged:  # No route of a plan pays for itself, so there is no filling.
+        for route in range(problem.route_count):
+            lane.chosen[route] = lane.node.routes[route]
+    else:
+        _fill(problem, lane, _trains_left(problem, lane.node))
+    _join_cities(problem, lane, lane.chosen, 0)
+    districts = _goal_points(problem, lane, True)
+    score = districts + _goal_points(problem, lane, False)
     for route in range(problem.route_count):
         score += problem.routes[route].points * (lane.chosen[route] == CLAIMED)
     bonus = _bonus_points(problem, lane, lane.chosen) if problem.has_bonuses else 0
+    if problem.effort.is_charged:
+        if not count_spent(problem, lane, lane.chosen):
+            return HOPELESS
+        score -= joint_cost(problem.effort, lane.spent, 0)
+        bonus -= unused_allowance(problem, lane.spent)
+        if lane.spent.borrowings:  # A borrowed route serves tickets alone.
+            _join_cities(problem, lane, lane.chosen, 1)
+            bonus -= districts - _goal_points(problem, lane, True)
     if score + bonus > lane.best:
         lane.best = score + bonus
         for route in range(problem.route_count):
@@ -205,12 +240,12 @@ def _finish(problem: ProblemRecord, lane: LaneRecord) -> int:
 
 
 @inner
-def _join_cities(problem: ProblemRecord, lane: LaneRecord, states: Ints) -> None:
-    """Give equal `leaders` to the cities that claimed routes join."""
+def _join_cities(problem: ProblemRecord, lane: LaneRecord, states: Ints, shortest: int) -> None:
+    """Give equal `leaders` to the cities that claimed routes of at least this length join."""
     for city in range(problem.city_count):
         lane.leaders[city] = city
     for route in range(problem.route_count):
-        if states[route] == CLAIMED:
+        if states[route] == CLAIMED and problem.length[route] >= shortest:
             a = leader_of(lane.leaders, problem.routes[route].city_a)
             lane.leaders[a] = leader_of(lane.leaders, problem.routes[route].city_b)
     for city in range(problem.city_count):
@@ -251,6 +286,12 @@ def _tighten(problem: ProblemRecord, lane: LaneRecord) -> None:
     """Lower the bound of the lane's node, until that prunes it or no nearby price helps."""
     node = lane.node
     bound = _bound_at(problem, lane, node.price)
+    if problem.effort.hand_size and bound // SCALE > lane.best:
+        # Either each route has the whole hand to itself, or they share it whatever its colours.
+        node.pools_cards ^= 1
+        trial = _bound_at(problem, lane, node.price)
+        node.pools_cards ^= trial >= bound
+        bound = min(bound, trial)
     for direction in (1, -1):
         began = node.price
         while bound // SCALE > lane.best and 0 <= node.price + direction < problem.price_count:
@@ -267,9 +308,13 @@ def _tighten(problem: ProblemRecord, lane: LaneRecord) -> None:
 @inner
 def _price_routes(problem: ProblemRecord, lane: LaneRecord, price: int) -> int:
     """Fill `lane.cost`. Returns the bound without tickets, in which every gainful route counts."""
-    total: int = price * problem.trains
+    effort, pools_cards = problem.effort, lane.node.pools_cards
+    total: int = price * problem.trains - SCALE * joint_cost(effort, lane.spent, pools_cards)
     for route in range(problem.route_count):
         gain = SCALE * problem.routes[route].points - price * problem.length[route]
+        if lane.node.routes[route] == UNDECIDED:
+            cards = effort.cards[route] if pools_cards else effort.missing[route]
+            gain -= SCALE * effort.card_rate * cards
         lane.cost[route] = max(0, -gain)
         if lane.node.routes[route] == REFUSED:
             lane.cost[route] = _ENDLESS
@@ -494,6 +539,7 @@ def _next_bonus_route(problem: ProblemRecord, lane: LaneRecord, trains: int) -> 
             ends = bit(problem.routes[route].city_a) | bit(problem.routes[route].city_b)
             promise = _attraction_points(problem, ends & ~visited)
             promise += lane.mandala.steps > 0 and problem.link[route] == lane.mandala.wanted
+            promise *= problem.length[route] > 0
             if promise > most:
                 choice, most = route, promise
     return choice
@@ -503,7 +549,7 @@ def _next_bonus_route(problem: ProblemRecord, lane: LaneRecord, trains: int) -> 
 def _cities_on(problem: ProblemRecord, states: Ints, state: int) -> Mask:
     cities = NONE
     for route in range(problem.route_count):
-        if states[route] == state:
+        if states[route] == state and problem.length[route]:
             cities |= bit(problem.routes[route].city_a) | bit(problem.routes[route].city_b)
     return cities
 
@@ -520,7 +566,7 @@ def _attraction_points(problem: ProblemRecord, cities: Mask) -> int:
 def _offer_routes(problem: ProblemRecord, lane: LaneRecord, states: Ints) -> None:
     close_links(lane.mandala)
     for route in range(problem.route_count):
-        if states[route] != REFUSED:
+        if states[route] != REFUSED and problem.length[route]:
             cost = 0 if states[route] == CLAIMED else problem.length[route]
             offer_link(lane.mandala, problem.link[route], cost)
 
@@ -564,10 +610,14 @@ def _weigh_choices(problem: ProblemRecord, lane: LaneRecord, first: int, end: in
 
 @inner
 def _weigh_district(problem: ProblemRecord, lane: LaneRecord, first: int, end: int) -> None:
-    """Each pair gets a share, rounded up, until one of them is dropped."""
+    """Each pair gets a share, rounded up, until one of them can no longer be joined."""
     share = SCALE * problem.tickets[first].points // (end - first) + 1
     for ticket in range(first, end):
-        if lane.node.tickets[ticket] == DROPPED:
+        state, is_free = (
+            lane.node.tickets[ticket],
+            _is_untouched(lane.node, problem.tickets[ticket]),
+        )
+        if state == DROPPED or (state == DEFERRED and not is_free):
             share = 0
     for ticket in range(first, end):
         lane.gain[ticket] = share
@@ -600,10 +650,12 @@ def _is_untouched(node: NodeRecord, ticket: PieceRecord) -> bool:
 
 
 @inner
-def _goal_points(problem: ProblemRecord, lane: LaneRecord) -> int:
-    """What the goals score, for the cities that `lane.leaders` shows as joined."""
+def _goal_points(problem: ProblemRecord, lane: LaneRecord, districts: bool) -> int:
+    """What the districts or the tickets score, for the cities that `lane.leaders` joins."""
     total = 0
     for goal in range(problem.goal_count):
+        if problem.needs_all[goal] != districts:
+            continue
         best, has_all = 0, True
         for ticket in range(problem.first_ticket[goal], problem.first_ticket[goal + 1]):
             piece = problem.tickets[ticket]

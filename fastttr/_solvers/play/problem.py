@@ -229,7 +229,7 @@ def best_play(problem: Problem, seconds: float, to_beat: int | None = None) -> B
     _check_size(len(options), MAX_ROUTES, "routes that the cards can pay for")
     free = [option.route for option in options]
     groups, reach = groups_of(problem.joined), groups_of([*problem.joined, *free])
-    goals = problem.objective.goals(groups, reach, can_lose=True)
+    goals = problem.objective.goals(groups, reach, losses=1)
     _check_size(len(goals), MAX_TICKETS, "open tickets")
     cities = _number_cities(free, goals, groups)
     tickets = _ticket_rows(goals, cities)

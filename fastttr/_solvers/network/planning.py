@@ -1,0 +1,311 @@
+"""The network that is worth most to a seat: its final score, less a charge for what it takes.
+
+The charge rises with the cars, the claims and the missing cards. So no network scores more than
+the best one does, without taking more of one of them.
+"""
+
+import heapq
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import chain, repeat
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from fastttr._base.arrays import Ints
+from fastttr._board.board import Board
+from fastttr._board.constants import FREE, UNREACHABLE
+from fastttr._graph.twins import NO_TWIN, blocking_twin
+from fastttr._graph.weights import CLOSED, label_groups
+from fastttr._queries.stations import Sites
+from fastttr._rules.cards import prices_of
+from fastttr._rules.lacking import MOST_ROUTES
+from fastttr._rules.paying import ANY_COLOR, PRICE, Price
+from fastttr._rules.worth import points_of
+from fastttr._runtime.records import new_words, record_of
+from fastttr._solvers.network.effort import missing_alone, missing_together
+from fastttr._solvers.network.problem import (
+    CITY_SLOTS,
+    CLAIMED,
+    HOPELESS,
+    LANE,
+    NO_GROUP,
+    NODE,
+    PROBLEM,
+    ROUTE_SLOTS,
+    SCALE,
+    TICKET_SLOTS,
+    lay_routes,
+    set_bonuses,
+    set_goals,
+)
+from fastttr._solvers.network.search import appraise, explore
+from fastttr._solvers.objective import Goal, Groups, Objective
+
+POINT = 120
+"""Worth is counted in these fractions of a point."""
+CARD_RATE = POINT // 2
+CLAIM_RATE = 1
+"""It only breaks ties, since route points already favour few long routes."""
+
+_CAR_IN_HAND = POINT // 4
+"""What a car is charged beyond its best use on a route. It may yet serve a detour or a ticket."""
+_BORROWING = 1
+"""So that a station borrows nothing in vain."""
+_DIVE = 40
+_PRICE_STEP = 1.3
+
+
+@dataclass(frozen=True)
+class Table:
+    """What a seat plans from."""
+
+    board: Board
+    owners: Ints
+    weights: Ints
+    """The cars that each route takes: 0 for mine, and CLOSED for those that I cannot have."""
+    trains: int
+    hand: Ints
+    sites: Sites
+
+    @cached_property
+    def prices(self) -> Any:
+        return prices_of(self.board)
+
+    @cached_property
+    def points(self) -> Ints:
+        return np.array([points_of(route, self.board.rules) for route in self.board.routes])
+
+    @cached_property
+    def missing(self) -> Ints:
+        return missing_alone(self.prices, self.hand)
+
+    @cached_property
+    def ends(self) -> Ints:
+        routes = self.board._compiled.graph.routes
+        return np.sort(np.stack([routes["city_a"], routes["city_b"]], 1).astype(np.int64))
+
+    @cached_property
+    def claimable(self) -> Ints:
+        return (self.weights > 0) & (self.weights <= self.trains) & ~self._is_beside_mine
+
+    @cached_property
+    def stations_for(self) -> Ints:
+        """The new stations that borrowing each route takes: 0, 1, or else UNREACHABLE."""
+        lends = (self.owners != FREE) & (self.weights == CLOSED) & ~self._is_beside_mine
+        new = self.sites.to_build[self.ends].min(axis=1)
+        return np.where(lends & (new <= self.sites.left), new, UNREACHABLE)
+
+    @cached_property
+    def _is_beside_mine(self) -> Ints:
+        routes, mine = self.board._compiled.graph.routes, np.where(self.weights == 0, 0, FREE)
+        found = np.zeros(len(routes), np.bool_)
+        for route in np.flatnonzero(routes["twin"] != np.arange(len(routes))).tolist():
+            found[route] = blocking_twin(routes, mine, route, 0, False) != NO_TWIN
+        return found
+
+    @cached_property
+    def car_rate(self) -> int:
+        """No route pays for itself: this is more than a car earns on the best one left."""
+        earned = (POINT * self.points - CARD_RATE * self.missing)[self.claimable]
+        return int((-(-earned // self.weights[self.claimable])).max(initial=0)) + _CAR_IN_HAND
+
+    @property
+    def station_rate(self) -> int:
+        return POINT * self.board.rules.station_points + CLAIM_RATE
+
+    @cached_property
+    def worth(self) -> Ints:
+        """Of claiming or borrowing each route, apart from cards and what it joins."""
+        claimed = POINT * self.points - self.car_rate * self.weights - CLAIM_RATE
+        borrowed = -self.station_rate * (self.stations_for > 0) - _BORROWING
+        return np.where(self.claimable, claimed, borrowed)
+
+    def groups(self, weights: Ints) -> Ints:
+        labels = np.empty(len(self.board.cities), np.int64)
+        label_groups(self.board._compiled.graph, weights, 0, labels)
+        return labels
+
+    def groups_with(self, routes: Sequence[int]) -> Ints:
+        """A label for each city, once these routes are claimed or borrowed."""
+        weights = self.weights.copy()
+        weights[list(routes)] = 0
+        return self.groups(weights)
+
+    def joined(self, routes: Sequence[int]) -> Groups:
+        """The same by name."""
+        cities, labels = self.board.cities, self.groups_with(routes).tolist()
+        return Groups(zip(cities, (cities[label] for label in labels), strict=True))
+
+    def with_owners(self, owners: Ints, weights: Ints) -> "Table":
+        after = replace(self, owners=owners, weights=weights)
+        for name in ("prices", "points", "missing", "ends", "_is_beside_mine"):
+            vars(after)[name] = getattr(self, name)  # No opponent's claim changes these.
+        return after
+
+    def station_prices(self) -> Any:
+        """For each station that I have left."""
+        cards = range(
+            self.board.rules.stations - self.sites.left + 1, self.board.rules.stations + 1
+        )
+        return np.array([Price(n, ANY_COLOR, 0, n, 0, 0) for n in cards], PRICE)
+
+    def lacks(self, claims: Sequence[int], stations: int) -> int:
+        """The further cards that these routes and so many new stations take."""
+        prices = np.concatenate([self.prices[list(claims)], self.station_prices()[:stations]])
+        parts = range(0, len(prices), MOST_ROUTES)  # Only a huge board has several.
+        hands = chain([self.hand], repeat(0 * self.hand))
+        return sum(missing_together(prices[i : i + MOST_ROUTES], next(hands)) for i in parts)
+
+
+class Found(NamedTuple):
+    routes: tuple[int, ...]
+    """Those to claim and those to borrow."""
+    is_proven: bool
+
+
+class Appraisal(NamedTuple):
+    worth: int
+    cars: int
+    claims: int
+    missing: int
+
+
+class TooBigError(Exception):
+    """The board or the hand does not fit the search."""
+
+
+class Search:
+    """A table and an objective, as the search of `best_network` reads them."""
+
+    def __init__(self, table: Table, objective: Objective, losses: int = 1, scale: int = 1) -> None:
+        """An open ticket loses its points `losses` times, and all goals count `scale` times."""
+        self._table, board = table, table.board
+        self._ids = ids = _usable_routes(table)
+        goals = _goals(table, objective, ids, losses, POINT * scale)
+        pairs = sum(len(goal.pairs) for goal in goals)
+        if len(board.cities) > CITY_SLOTS or len(ids) > ROUTE_SLOTS or pairs > TICKET_SLOTS:
+            raise TooBigError
+        self._words, self._lane_words = new_words(PROBLEM), new_words(LANE)
+        self._problem = problem = record_of(self._words, PROBLEM)
+        self._lane = record_of(self._lane_words, LANE)
+        city, cars = table.groups(table.weights), table.weights[ids].clip(0)
+        problem["city_count"], problem["trains"] = len(city), min(table.trains, cars.sum())
+        lay_routes(problem, table.ends[ids], city, cars, table.worth[ids])
+        set_goals(problem, goals, dict(zip(board.cities, city.tolist(), strict=True)))
+        mine = [board.routes[route] for route in np.flatnonzero(table.weights == 0)]
+        set_bonuses(problem, board, objective, mine, ids)
+        problem["attraction"] *= POINT
+        problem["mandala"]["points"] *= POINT
+        self._lane["mandala"] = problem["mandala"]
+        prices = [0, SCALE * POINT // 8]
+        while prices[-1] <= SCALE * sum(goal.gain for goal in goals):
+            prices.append(int(prices[-1] * _PRICE_STEP))
+        problem["price_count"], problem["prices"][: len(prices)] = len(prices), prices
+        problem["surplus"] = -HOPELESS
+        _set_effort(problem["effort"], table, ids)
+
+    def appraise(self, routes: Sequence[int]) -> Appraisal:
+        """The worth is HOPELESS if the stations do not suffice."""
+        lane = self._lane
+        lane["node"]["routes"], lane["best"] = self._states(routes), HOPELESS
+        appraise(self._words, self._lane_words)
+        spent = (int(lane["spent"][name]) for name in Appraisal._fields[1:])
+        return Appraisal(int(lane["best"]), *spent)
+
+    def best(self, visits: int, to_beat: Sequence[int] = (), keep: Sequence[int] = ()) -> Found:
+        """The best network that includes the routes in `keep`, or else the one `to_beat`."""
+        return self._run(visits, self.appraise(to_beat).worth, to_beat, keep)
+
+    def outdo(self, routes: Sequence[int], visits: int) -> Found:
+        """A network that scores more with no more cars, claims and missing cards, or this one."""
+        worth, cars, claims, missing = self.appraise(routes)
+        problem, effort, trains = self._problem, self._problem["effort"], self._problem["trains"]
+        effort["claims_allowed"], effort["missing_allowed"] = claims, missing
+        effort["has_allowance"], problem["trains"] = True, cars
+        found = self._run(visits, worth + POINT * 9 // 10, routes, ())
+        effort["has_allowance"], problem["trains"] = False, trains
+        return found
+
+    def _states(self, routes: Sequence[int]) -> Ints:
+        """Only one of each kind of parallel routes is searched, and it stands for the others."""
+        table, states = self._table, np.zeros(ROUTE_SLOTS, np.int8)
+        for route in routes:
+            is_like = (table.ends[self._ids] == table.ends[route]).all(axis=1)
+            is_like &= table.weights[self._ids] == table.weights[route]
+            states[np.argmax(is_like.astype(np.int8) + (self._ids == route))] = CLAIMED
+        return states
+
+    def _run(self, visits: int, worth: int, routes: Sequence[int], keep: Sequence[int]) -> Found:
+        """Dive again and again from the open node that has the highest bound."""
+        problem, lane = self._problem, self._lane
+        nodes = np.empty(2 * (visits + _DIVE + 1), NODE)
+        nodes[0] = np.zeros(1, NODE)[0]
+        root, bounds = nodes[0], nodes["bound"]
+        root["bound"], root["group_of"], root["routes"] = -HOPELESS, NO_GROUP, self._states(keep)
+        lane["best"], lane["visited"] = worth, 0
+        waiting, used = [(HOPELESS, 0)], 1
+        while waiting and -waiting[0][0] > lane["best"] and lane["visited"] < visits:
+            nodes[used], lane["size"] = nodes[heapq.heappop(waiting)[1]], 1
+            explore(self._words, self._lane_words, nodes[used:], _DIVE)
+            first, used = used, used + int(lane["size"])
+            for place, bound in enumerate(bounds[first:used].tolist(), first):
+                heapq.heappush(waiting, (-bound, place))
+        if lane["best"] > worth:
+            routes = self._ids[
+                np.flatnonzero(lane["best_routes"][: problem["route_count"]])
+            ].tolist()
+        return Found(tuple(routes), not waiting or bool(-waiting[0][0] <= lane["best"]))
+
+
+def _usable_routes(table: Table) -> Ints:
+    """In order of their cities. Of parallel routes that cost and score the same, only the first."""
+    kinds: dict[tuple[Any, ...], int] = {}
+    ends, prices, has_cards = table.ends.tolist(), table.prices.tolist(), table.hand.any()
+    worth, cars = table.worth.tolist(), table.weights.tolist()
+    for route in np.flatnonzero(table.claimable | (table.stations_for <= 1)).tolist():
+        price = Price(*prices[route])
+        if not (price.color == ANY_COLOR or table.hand[price.color]):
+            price = price._replace(color=-1)  # All colours that I lack are alike.
+        kind = (price if has_cards else price.length) if cars[route] > 0 else None
+        kinds.setdefault((*ends[route], cars[route], worth[route], kind), route)
+    return np.array(sorted(kinds.values(), key=ends.__getitem__), np.int64)
+
+
+def _goals(table: Table, objective: Objective, ids: Ints, losses: int, point: int) -> list[Goal]:
+    groups, reach = table.joined(()), table.joined(ids.tolist())
+    goals = [
+        goal._replace(pairs=tuple((a, b, point * gain) for a, b, gain in goal.pairs))
+        for goal in objective.goals(groups, reach, losses)
+    ]
+    return sorted(goals, key=lambda goal: len(goal.pairs) > 1)
+
+
+def _set_effort(effort: Any, table: Table, ids: Ints) -> None:
+    count, sites, is_claim = len(ids), table.sites, table.claimable[ids]
+    effort["is_charged"], effort["station_rate"] = True, table.station_rate
+    effort["car_rate"], effort["claim_rate"] = table.car_rate, CLAIM_RATE
+    effort["card_rate"], effort["hand"] = CARD_RATE, table.hand
+    effort["hand_size"], effort["prices"][:count] = table.hand.sum(), table.prices[ids]
+    first = table.board.rules.stations - sites.left + 1
+    effort["prices"][ROUTE_SLOTS : ROUTE_SLOTS + sites.left] = table.station_prices()
+    for_station = first * table.stations_for[ids]
+    lacking = (for_station - table.hand.sum()).clip(0)
+    effort["cards"][:count] = np.where(is_claim, table.prices["length"][ids], for_station)
+    effort["missing"][:count] = np.where(is_claim, table.missing[ids], lacking)
+    effort["stations"], effort["stations_left"] = table.board.rules.stations, sites.left
+    effort["ends"][:count], effort["to_build"][: len(sites.to_build)] = (
+        table.ends[ids],
+        sites.to_build,
+    )
+
+
+def completed(table: Table, objective: Objective, routes: Sequence[int]) -> list[int | None]:
+    """The points of each ticket's best choice that these routes join, if any."""
+    groups = table.joined(routes)
+    return [objective.best_choice(ticket, groups) for ticket in objective.tickets]
+
+
+def for_tickets(objective: Objective) -> Objective:
+    return replace(objective, districts=(), attractions={}, mandala=())

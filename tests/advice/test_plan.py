@@ -1,0 +1,206 @@
+"""The plan is the best network for points, and nothing is impossible while a station helps."""
+
+import contextlib
+import random
+from itertools import combinations, pairwise
+
+import pytest
+
+import fastttr as ttr
+from tests.twins import plans as twin
+
+
+def small_table(seed):
+    """A few routes, with a random mix of the rules that a plan must weigh."""
+    rng, cities = random.Random(seed), list("ABCDEF")
+    pairs = [*pairwise(cities), *(rng.sample(cities, 2) for _ in range(5))]
+    routes = [
+        ttr.Route(
+            *pair,
+            rng.choice([1, 1, 2, 2, 3, 4, 6]),
+            rng.choice(["red", "blue", "gray"]),
+            mountains=int(rng.random() < 0.1),
+        )
+        if rng.random() < 0.9
+        else ttr.Route(*pair, 2, locomotives=1)
+        for pair in pairs
+    ]
+    tickets = [
+        ttr.Ticket(*pair, rng.randint(1, 9)) for pair in rng.sample([*combinations(cities, 2)], 3)
+    ]
+    if rng.random() < 0.4:
+        start, *ends = rng.sample(cities, 4)
+        tickets[0] = ttr.Ticket.one_of([(start, end, rng.randint(1, 12)) for end in ends])
+    rules = {"trains": rng.randint(6, 18), "stations": rng.choice([0, 1, 2])}
+    rules["mandala_points"] = rng.choice([(), (), (5, 10, 20)])
+    extras = {}
+    if rng.random() < 0.4:
+        extras["districts"] = [ttr.District("x", rng.randint(1, 6), tuple(rng.sample(cities, 3)))]
+    if rng.random() < 0.4:
+        extras["attractions"] = {city: rng.randint(1, 3) for city in rng.sample(cities, 3)}
+    advisor = ttr.Advisor(ttr.Board(routes, tickets, rules=rules, **extras), rng.choice([2, 4]))
+    for ticket in range(3):
+        advisor.hold(ticket)
+    for route in rng.sample(range(len(routes)), rng.randint(2, 5)):
+        with contextlib.suppress(ttr.FastTTRError):
+            advisor.claim_route(route, player=int(rng.random() < 0.8))
+    for city in rng.sample(cities, rng.randint(0, 2)):
+        with contextlib.suppress(ttr.FastTTRError):
+            advisor.build_station(city, player=rng.randint(0, 1))
+    if rng.random() < 0.8:
+        advisor.set_cards({card: rng.randint(0, 3) for card in ("red", "blue", "locomotive")})
+    return advisor
+
+
+def check_against_brute_force(advisor):
+    board, plan, hand = advisor.board, advisor.plan(), advisor.cards or {}
+    mine, theirs, built = twin.sides(advisor)
+
+    def score(claims, cities):
+        return twin.score(board, advisor.tickets(), [*mine, *claims], theirs, [*built, *cities])
+
+    def effort(claims, cities):
+        return twin.effort(board, claims, len(built), len(cities), hand)
+
+    planned = sorted(step.id for step in plan.routes), [s.city for s in plan.stations]
+    networks, spent = list(twin.networks(advisor)), effort(*planned)
+    assert (tuple(planned[0]), tuple(sorted(planned[1], key=board.city_id))) in networks
+    assert (plan.exact, plan.points, plan.cars) == (True, score(*planned), spent[0])
+    assert plan.missing_cards == (None if advisor.cards is None else spent[2])
+    for claims, cities in networks:
+        cars = sum(board.routes[i].trains for i in claims)
+        if cars <= spent[0] and len(claims) + len(cities) <= spent[1]:
+            assert score(claims, cities) <= plan.points or effort(claims, cities)[2] > spent[2]
+
+    def is_possible(ticket):
+        return any(
+            twin.ticket_points([ticket], [board.routes[i] for i in (*mine, *claims)] + lent) > 0
+            for claims, cities in networks
+            for lent in twin.borrowings(board, theirs, [*built, *cities])
+        )
+
+    impossible = tuple(ticket for ticket in advisor.tickets() if not is_possible(ticket))
+    assert plan.impossible == impossible
+    assert tuple(s.ticket for s in advisor.status() if s.state == "impossible") == impossible
+
+
+@pytest.mark.parametrize("seed", range(25))
+def test_no_network_scores_more_with_no_more_effort(seed):
+    check_against_brute_force(small_table(seed))
+
+
+@pytest.mark.slow
+def test_nor_on_many_more_boards():
+    for seed in range(25, 200):
+        check_against_brute_force(small_table(seed))
+
+
+@pytest.fixture
+def edinburgh_lost(europe):
+    advisor = ttr.Advisor(europe, 2)
+    advisor.hold("Athina", "Edinburgh")
+    advisor.claim("Edinburgh", "London", "black", player=1)
+    return advisor
+
+
+def test_a_station_saves_a_ticket_in_every_answer(edinburgh_lost, europe):
+    plan = edinburgh_lost.plan()
+    lost = europe.route_id("Edinburgh", "London", "black")
+    assert plan.to_dict()["stations"] == [{"city": "Edinburgh", "borrows": lost}]
+    assert (plan.impossible, plan.give_up, plan.exact) == ((), (), True)
+    assert not any(step.lost_tickets for step in plan.routes)
+    (status,) = edinburgh_lost.status()
+    assert (status.state, len(status.stations)) == ("open", 1)
+    assert not edinburgh_lost.out_of_reach()
+    edinburgh_lost.set_cards({"red": 1})
+    assert len(edinburgh_lost.card_path("Edinburgh", "Paris").stations) == 1
+    picture = edinburgh_lost.picture()
+    assert "Station to build" in picture.svg and "cut off" not in picture.svg
+    assert "build a station" in picture.dot
+
+
+def test_no_station_helps_once_both_cities_have_one(edinburgh_lost):
+    for city in ("Edinburgh", "London"):
+        edinburgh_lost.build_station(city, player=1)
+    assert edinburgh_lost.plan().impossible == edinburgh_lost.tickets()
+    assert edinburgh_lost.status()[0].reason == "cut off"
+    assert [lost.city for lost in edinburgh_lost.out_of_reach()] == ["Edinburgh"]
+
+
+def line(stations, *more):
+    routes = [("A", "B", 1), ("B", "C", 1), *more]
+    advisor = ttr.Advisor(ttr.Board(routes, [("A", "C", 9)], rules={"stations": stations}), 2)
+    advisor.hold(0)
+    return advisor
+
+
+def test_one_station_does_not_borrow_twice():
+    advisor = line(3, ("B", "X", 1))
+    for route, city in enumerate("AC"):
+        advisor.claim_route(route, player=1)
+        advisor.build_station(city, player=1)
+    assert advisor.status()[0].state == "impossible"
+    advisor.build_station("B")
+    assert advisor.status()[0].state == "impossible" and advisor.plan().impossible
+
+
+@pytest.mark.parametrize(("stations", "words"), [(0, "loses A–C (9)"), (1, "1 more station")])
+def test_a_route_loses_a_ticket_only_if_no_station_helps(stations, words):
+    assert [step.consequence() for step in line(stations).plan().routes] == [words] * 2
+
+
+def test_the_last_station_cannot_also_save_the_next_loss():
+    advisor = line(1)
+    advisor.claim("A", "B", player=1)
+    assert advisor.plan().routes[0].consequence() == "loses A–C (9)"
+
+
+def test_a_station_replaces_a_detour():
+    advisor = line(1, ("A", "X", 2), ("X", "B", 2), ("Y", "Z", 6))
+    advisor.claim("A", "B", player=1)
+    assert (advisor.plan().cars, len(advisor.plan().stations)) == (1, 1)
+
+
+def test_a_better_choice_is_worth_two_more_cars():
+    advisor = ttr.Advisor(ttr.load_board("switzerland"), 2)
+    for ticket in [("Basel", "Brig"), ("Zürich", "Italia"), ("Bern", "France")]:
+        advisor.hold(*ticket)
+    plan = advisor.plan()
+    assert plan.exact and [t.city_b for t in plan.completes[1:]] == ["Italia", "Italia"]
+
+
+def test_the_plan_uses_my_cards(europe):
+    advisor = ttr.Advisor(europe, 2)
+    advisor.hold("Pamplona", "Paris", 4)
+    for color in ("green", "blue"):
+        advisor.set_cards({color: 5})
+        plan = advisor.plan()
+        assert ([step.route.color for step in plan.routes], plan.missing_cards) == ([color], 0)
+
+
+def test_spare_trains_stay_out_of_the_plan(usa):
+    advisor = ttr.Advisor(usa, 2)
+    advisor.set_cards({"red": 6, "yellow": 6, "locomotive": 6})
+    assert advisor.plan().routes == ()
+
+
+def test_a_ticket_that_hardly_pays_is_kept_unless_other_routes_beat_it():
+    def plan(points):
+        routes = [("A", "B", 2), ("B", "C", 2), ("Y", "Z", 6), ("X", "Y", 4)]
+        advisor = ttr.Advisor(ttr.Board(routes, [("A", "C", points)]), 2)
+        advisor.hold(0)
+        return advisor.plan()
+
+    assert (plan(2).cars, plan(2).exact) == (4, True)  # It gains 8 points, and X–Y only 7.
+    assert (plan(1).cars, len(plan(1).give_up)) == (0, 1)
+
+
+def test_a_board_too_big_for_the_search_gets_an_unproven_plan():
+    routes = [(i, i + 1, 1) for i in range(80)]
+    advisor = ttr.Advisor(ttr.Board(routes, [(0, 9, 20), (20, 79, 9)], rules={"stations": 1}), 2)
+    advisor.hold(0)
+    advisor.hold(1)
+    advisor.claim(4, 5, player=1)
+    plan = advisor.plan()
+    assert (plan.cars, len(plan.stations), len(plan.impossible)) == (8, 1, 1)
+    assert not plan.exact and "not proven" in str(plan)
