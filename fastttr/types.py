@@ -8,10 +8,11 @@ from fastttr._advice.forecasts import DrawAdvice, Forecast, KeepForecast, TurnFo
 from fastttr._advice.guesses import LikelyTickets, TicketGuess
 from fastttr._advice.hand import CardPath, Leg, Payable
 from fastttr._advice.hint import RatedAction
+from fastttr._advice.losses import PlannedRoute
 from fastttr._advice.offers import DrawValue, Offer, OfferedTicket, Option
-from fastttr._advice.plan import Plan, PlannedRoute
+from fastttr._advice.plan import Plan, PlannedStation
 from fastttr._advice.review import BetterMove, ReviewedTurn
-from fastttr._advice.status import Destination, Group, LostCity, Rescue, TicketStatus, Upgrade
+from fastttr._advice.status import Destination, Group, LostCity, Rescue, TicketStatus
 from fastttr._base.results import Listing
 from fastttr._check.comparison import Comparison, Difference
 from fastttr._check.report import Finding
@@ -76,6 +77,7 @@ __all__ = [
     "Performance",
     "Plan",
     "PlannedRoute",
+    "PlannedStation",
     "Plot",
     "RatedAction",
     "Rescue",
@@ -98,6 +100,5 @@ __all__ = [
     "Tunnel",
     "TurnForecast",
     "TurnsLeft",
-    "Upgrade",
     "Waiting",
 ]

@@ -16,7 +16,7 @@ from fastttr._advice.forecasts import MOST_DEALS, DrawAdvice, checked_deals, for
 from fastttr._advice.guesses import LikelyTickets, likely_tickets, start_from
 from fastttr._advice.hint import Hint, table_hint
 from fastttr._advice.offers import DrawValue, draw_value, offer_at
-from fastttr._advice.plan import Plan, fitted, plan_hand, whole_hand
+from fastttr._advice.plan import Plan, pieces_to_build, plan_hand
 from fastttr._advice.players import (
     check_twins,
     last_round_warning,
@@ -694,7 +694,7 @@ class Advisor:
         return list_routes(self._view, free, "No route is free.")
 
     def status(self) -> Listing[TicketStatus]:
-        """My tickets in the order kept, each done, open or impossible."""
+        """My tickets in the order kept, each done, open or impossible even with stations."""
         return ticket_status(Reach(self._view))
 
     def groups(self) -> Listing[Group]:
@@ -702,11 +702,11 @@ class Advisor:
         return groups(self._view)
 
     def out_of_reach(self) -> Listing[LostCity]:
-        """The cities that I can no longer join to my routes with the trains that I have."""
+        """The cities that I can no longer join to my routes, with my trains and stations."""
         return out_of_reach(Reach(self._view))
 
     def rescues(self) -> Listing[Rescue]:
-        """Where stations would make my impossible tickets possible."""
+        """Where stations would save the tickets that my trains alone cannot complete."""
         return rescues(Reach(self._view))
 
     def score(self, player: Player = None) -> Score:
@@ -731,7 +731,10 @@ class Advisor:
         return last_round_warning(self._view)
 
     def plan(self) -> Plan:
-        """The cheapest network for my hand, with the routes that I can least spare first."""
+        """The routes and stations that score most for the cars, claims and cards that they take.
+
+        The route that I can least spare comes first. For the fewest cars, see `cheapest_network`.
+        """
         return plan_hand(Reach(self._view))
 
     def affordable(self) -> Listing[hand.Payable]:
@@ -921,15 +924,14 @@ class Advisor:
 
         view, reach = self._view, Reach(self._view)
         states = list(zip(reach.held, ticket_status(reach), strict=True))
+        routes, stations = pieces_to_build(reach) if plan else ([], [])
         return render(
             reach.board,
-            view._owners,
-            plan=fitted(reach, whole_hand(reach)).network.routes if plan else (),
-            stations=view._station_owners,
+            reach.view,
+            plan=routes,
+            plan_stations=stations,
             tickets=reach.held,
             names=[view._name_of(seat) for seat in range(view._seat_count)],
-            player=view.seat,
-            players=view.players,
             done=[ticket for ticket, status in states if status.state == "done"],
             failed=[ticket for ticket, status in states if status.state == "impossible"],
             only_mine=only_mine,
