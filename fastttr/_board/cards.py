@@ -15,7 +15,7 @@ from fastttr._board.pieces import Ticket
 from fastttr._board.rules import Rules
 
 CARD_NAMES = (*COLORS, "locomotive")
-_LOCOMOTIVE_WORDS = ("locomotive", "locomotives", "loco", "locos", "engine", "engines", "wild")
+_LOCOMOTIVE_WORDS = ("locomotive", "locomotives", "loco", "locos", "l", "engine", "engines", "wild")
 _MAX_CARDS = 10_000
 
 
@@ -75,6 +75,11 @@ def cards_text(cards: Mapping[str, int]) -> str:
         counted(n, name) if name == "locomotive" else f"{n} {name}" for name, n in cards.items()
     ]
     return " + ".join(words) or "no cards"
+
+
+def row_text(row: Sequence[str | None]) -> str:
+    """The face-up cards, with a question mark for each that has not been named."""
+    return ", ".join(card or "?" for card in row) or "no cards"
 
 
 def draw_terms(rules: Rules, opening: bool) -> DrawTerms:

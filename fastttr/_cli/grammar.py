@@ -37,7 +37,6 @@ _ANY_CHOICE = ("countries", "country", "any")
 _CARDS = (*COLORS, "locomotive")
 _OTHER_WORDS = {
     **dict.fromkeys(("locomotives", "wild", "engines"), "locomotive"),
-    "purple": "pink",
     "blind": DECK,
 }
 _SIGN = re.compile("([-+−–])")
@@ -102,7 +101,7 @@ def route(board: Board, text: str, may_ask: bool = True) -> NamedRoute:
     between = partial(route_ids_between, board)
     places, gap, choice = _last_word(text)
     pairs = _readings(board, text)
-    could_choose = _colors_like(choice) or choice.isdecimal() or (":" in gap and not pairs)
+    could_choose = colors_like(choice) or choice.isdecimal() or (":" in gap and not pairs)
     if not (could_choose and _cuts(places)) or any(between(*pair) for pair in pairs):
         places, choice = text, ""
     a, b = two_places(board, places, between, may_ask)
@@ -114,10 +113,26 @@ def route(board: Board, text: str, may_ask: bool = True) -> NamedRoute:
     if choice.isdecimal():
         raise FastTTRError(f"the routes between {a} and {b} have the ids {ids}, not {choice}")
     there = {board.routes[i].color for i in ids}
-    colors = _colors_like(choice) or [color_name(choice)]
+    colors = colors_like(choice) or [color_name(choice)]
     colors = [color for color in colors if color in there] or colors
     color = meant(f"the colour {quoted(choice)}", {color: color for color in colors}, may_ask)
     return NamedRoute(a, b, color, routes_between(board, a, b, color))
+
+
+def names_route(board: Board, text: str) -> bool:
+    """Whether some reading of it is a route of the board."""
+    from fastttr._queries.telling import route_ids_between
+
+    def colors(places: str) -> set[str]:
+        ids = (i for pair in _readings(board, places) for i in route_ids_between(board, *pair))
+        return {board.routes[i].color for i in ids}
+
+    places, _, choice = _last_word(text)
+    return bool(colors(text) or colors(places).intersection(colors_like(choice)))
+
+
+def starts_place(board: Board, text: str) -> bool:
+    return bool(_places_like(board, text))
 
 
 def ticket(board: Board, text: str, may_ask: bool = True) -> NamedTicket:
@@ -204,7 +219,8 @@ def _named_in_full(board: Board, text: str) -> list[City]:
     return _named_in_full(board, text.replace('"', "").strip()) if '"' in text else []
 
 
-def _colors_like(word: str) -> list[str]:
+def colors_like(word: str) -> list[str]:
+    """Those that begin so, or else the one that a letter stands for in files, as k for black."""
     names = [color for color in _ROUTE_COLORS if color.startswith(word.lower())] or [word]
     return [color for color in dict.fromkeys(map(known_color, names)) if color]
 
@@ -237,6 +253,14 @@ def cards(text: str) -> Counter[str]:
     return _totals(_counted_names(text, _CARDS, "card", "3 red 1 loco"))
 
 
+def starts_cards(text: str) -> bool:
+    """Whether its first word is a card, the deck or a number of them."""
+    word = first_word(text.lower())[0]
+    names = (*_CARDS, DECK, *_OTHER_WORDS)
+    is_card = colors_like(word) or any(name.startswith(word) for name in names)
+    return bool(word and (is_card or word[0].isdecimal()))
+
+
 def is_card_change(text: str) -> bool:
     """Whether it adds or removes cards. A plus further on only joins those of a list."""
     return bool(_SIGN.match(text))
@@ -263,6 +287,23 @@ def passengers(text: str, may_ask: bool = True) -> Counter[str]:
     return _totals(_counted_names(text, PASSENGER_COLORS, "passenger", "2 red 1 blue", may_ask))
 
 
+def passengers_by_place(board: Board, text: str) -> dict[City, list[str]]:
+    """As in `ulm red, berlin 2 red blue`."""
+    found: dict[City, list[str]] = {}
+    for part in filter(str.strip, text.split(",")):
+        cuts = [(start, end) for start, _, end in _cuts(part)]
+        if not cuts:
+            raise FastTTRError(f"expected a place and colours, as in ulm red; not {quoted(part)}")
+        start, end = next((cut for cut in cuts[::-1] if _named_in_full(board, cut[0])), cuts[0])
+        where, colors = place(board, start), passengers(end)
+        if where in found:
+            raise FastTTRError(f"{where} is named twice")
+        if colors.total() > sum(board.passengers.values()):
+            raise FastTTRError(f"the board does not have {colors.total():,} passengers")
+        found[where] = list(colors.elements())
+    return found
+
+
 def _counted_names(
     text: str, names: Sequence[str], noun: str, example: str, may_ask: bool = True
 ) -> Iterator[tuple[str, int]]:
@@ -274,7 +315,7 @@ def _counted_names(
         if _is_count(word) and count is None:
             count = int(word)
             continue
-        found = [name for name in names if name.startswith(word)]
+        found = [name for name in names if name.startswith(word) or name in colors_like(word)]
         found = found or [name for other, name in others.items() if other.startswith(word)]
         if not found:
             raise FastTTRError(f"{quoted(word)} is no {noun}; write {example}")
@@ -307,7 +348,7 @@ def first_word(line: str) -> tuple[str, str]:
 
 def clauses(line: str, *keywords: str) -> tuple[str, dict[str, str]]:
     """What comes before any keyword, and the text after each, as in `A B pay 3 red`."""
-    before, *parts = re.split(rf"\s({'|'.join(keywords)})\s", line, flags=re.IGNORECASE)
+    before, *parts = re.split(rf"\s({'|'.join(keywords)})s?\s", line, flags=re.IGNORECASE)
     after = dict(zip(map(str.lower, parts[::2]), parts[1::2], strict=True))
     if len(after) < len(parts[::2]):
         raise FastTTRError(f"write {' or '.join(keywords)} only once")

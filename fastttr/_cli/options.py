@@ -14,6 +14,7 @@ from fastttr._base.storage import file_path
 from fastttr._board.names import City
 from fastttr._board.pieces import kind_of, places_of
 from fastttr._cli import grammar, output
+from fastttr._cli.rule_settings import RulesFlag, chosen_rules
 
 Parser: TypeAlias = argparse._ActionsContainer
 """A command's parser, or a group of its arguments."""
@@ -83,7 +84,9 @@ def add_board(parser: argparse.ArgumentParser, default: str | None = None) -> No
 
 def add_board_extras(parser: argparse.ArgumentParser) -> None:
     add_value(parser, "--cities", "FILE", "a file of the cities' coordinates")
-    add_value(parser, "--rules", "BOARD", "play by the rules of this built-in board or folder")
+    about = "changes, as in trains=24,frozen_row=no; or a board or folder whose rules to play by"
+    add_value(parser, "--rules", "RULES", about, action=RulesFlag)
+    parser.set_defaults(rule_changes={})
     group = parser.add_argument_group(
         "what your files mean",
         "Give columns by place, as in city_a,city_b,length,color,_ (where _ or - skips one), "
@@ -220,7 +223,8 @@ def _picture_file(text: str) -> str:
 
 
 def board_files(args: argparse.Namespace) -> dict[str, Any]:
-    return {"tickets": args.tickets, "cities": args.cities, "rules": args.rules} | meanings(args)
+    files = {"tickets": args.tickets, "cities": args.cities, "rules": chosen_rules(args)}
+    return files | meanings(args)
 
 
 def meanings(args: argparse.Namespace) -> dict[str, Any]:
@@ -234,6 +238,8 @@ def read_board(args: argparse.Namespace) -> "ttr.Board":
 
 def check_same_board(args: argparse.Namespace, saved: "ttr.Board") -> None:
     """That of `--resume` must be BOARD, if one was named."""
+    if args.board is None and chosen_rules(args):
+        raise FastTTRError(f"{args.resume} has its own rules; leave --rules out")
     if args.board is not None and read_board(args) != saved:
         raise FastTTRError(f"{args.resume} was played on another board; leave BOARD out")
 

@@ -194,7 +194,7 @@ def choose(options: Sequence[tuple[object, T]], colors: Sequence[str] = ()) -> T
     tell(numbered_lines(label for label, _ in options))
     answer = ask(f"Which one, by number{' or colour' if colors else ''} (Enter for none)? ").lower()
     picks = [i for i in range(len(options)) if answer == str(i + 1)]
-    picks = picks or [i for i, color in enumerate(colors) if color.startswith(answer)]
+    picks = picks or [i for i, color in enumerate(colors) if color in grammar.colors_like(answer)]
     if len(picks) != 1:
         raise FastTTRError(f"{quoted(answer)} is not just one of them; nothing was changed")
     return options[picks[0]][1]
