@@ -6,7 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from fastttr._advice.players import warning_so_far
-from fastttr._advice.spending import payments, with_count_moved, with_paid
+from fastttr._advice.spending import most_spent, payments, with_count_back, with_paid, with_spent
+from fastttr._advice.waiting import Boarding, boarding, without_boarded
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Listing, Result
 from fastttr._base.text import counted
@@ -14,7 +15,6 @@ from fastttr._board.cards import cards_text, check_in_pack, hand_of, named_cards
 from fastttr._board.constants import FREE, OTHER
 from fastttr._board.names import City
 from fastttr._board.passengers import (
-    boardings,
     most_taken,
     named_passengers,
     passenger_colors,
@@ -25,7 +25,7 @@ from fastttr._board.passengers import (
 from fastttr._board.pieces import Route
 from fastttr._queries.telling import pick_route, routes_between, with_passengers, with_route
 from fastttr._queries.view import View
-from fastttr._rules.cards import check_payment
+from fastttr._rules.cards import check_payment, price_of
 from fastttr._rules.worth import points_of
 
 LOST_COUNT = "The cards that I knew of could not pay for it; tell me your cards again."
@@ -54,9 +54,10 @@ class Claim(Result):
     """None for an unnamed opponent."""
     warning: str | None
     _headline: str = field(repr=False)
-    _lost_count: bool = field(repr=False)
+    _notes: tuple[str, ...] = field(repr=False)
+    _boarding: Boarding = field(repr=False, compare=False)
     passengers: dict[str, int] = field(default_factory=dict)
-    """Those that the advisor was told the claim took."""
+    """Those that the advisor was told the claim took, or that were all who waited."""
     unknown_passengers: int = 0
     """How many more it took, going by the claims before it."""
 
@@ -72,9 +73,7 @@ class Claim(Result):
         if self.unknown_passengers:
             unnamed = counted(self.unknown_passengers, "passenger")
             lines.append(f"It takes {unnamed} that you have not named.")
-        if self._lost_count:
-            lines.append(LOST_COUNT)
-        return "\n".join([*lines, *([self.warning] if self.warning else [])])
+        return "\n".join([*lines, *self._notes, *([self.warning] if self.warning else [])])
 
 
 def claim(
@@ -93,10 +92,20 @@ def claim(
         if paid is None and (cards := payments(view.board, hand).get(route_id)):
             paid = hand_of(cards)
         after = with_paid(after, paid)
-    after = with_count_moved(after, owner, -route.length if paid is None else -int(paid.sum()))
-    taken = [] if passengers is None else passenger_colors(passengers)
-    if passengers is not None:
-        after = _with_passengers_of_claim(after, route_id, passengers)
+    if paid is None:
+        after = with_spent(after, owner, route.length, most_spent(route, view.board.rules))
+    else:
+        after = with_spent(after, owner, int(paid.sum()), paid)
+    if owner == OTHER and passengers is not None:
+        raise FastTTRError("passengers score for a player, so say which opponent took them")
+    boarded = boarding(view, route_id, passengers)
+    after, taken = without_boarded(after, boarded), [] if owner == OTHER else boarded.taken
+    if taken:
+        after = with_passengers(after, owner, [*after._passengers_of(owner), *taken])
+    notes = [LOST_COUNT] if tracked and paid is None else lost_counts(view, after)
+    may_cost_more = route.tunnel or price_of(route, view.board.rules).sets
+    if paid is None and may_cost_more and owner in after._told(after.card_counts):
+        notes.append("I count one card for each space. If it took more, give the payment.")
     headline = f"{view._subject(owner, 'claim')} {route}"
     return after, Claim(
         route_id,
@@ -107,10 +116,18 @@ def claim(
         None if owner == OTHER else after._trains_left(owner),
         warning_so_far(after),
         headline[0].upper() + headline[1:],
-        tracked and paid is None,
+        tuple(notes),
+        boarded,
         named_passengers(taken),
-        max(0, _passengers_due(after) - len(taken)),
+        len(boarded.places) - len(taken),
     )
+
+
+def lost_counts(before: View, after: View) -> list[str]:
+    """A sentence for each opponent whose count of cards a payment has put in doubt."""
+    lost = before._told(before.card_counts).keys() - after._told(after.card_counts).keys()
+    names = map(after._name_of, sorted(lost))
+    return [f"After that payment, I no longer know how many cards {name} holds." for name in names]
 
 
 def route_to_free(
@@ -131,7 +148,7 @@ def without_route(view: View, route_id: int) -> View:
     owner = int(view._owners[route_id])
     after = replace(view, routes=tuple(route for route in view.routes if route.id != route_id))
     _check_passengers_left(view, after, owner)
-    return with_count_moved(after, owner, view.board.routes[route_id].length)
+    return with_count_back(after, owner, view.board.routes[route_id].length)
 
 
 def without_station(view: View, city_id: int) -> View:
@@ -139,7 +156,7 @@ def without_station(view: View, city_id: int) -> View:
     if owner == FREE:
         raise FastTTRError(f"there is no station at {city}")
     after = replace(view, stations=tuple(built for built in view.stations if built.city != city))
-    return with_count_moved(after, owner, after._station_price(owner))
+    return with_count_back(after, owner, after._station_price(owner))
 
 
 @dataclass(frozen=True)
@@ -187,21 +204,6 @@ def with_more_passengers(view: View, given: object, seat: int) -> View:
     return with_passengers(view, seat, [*view._passengers_of(seat), *passenger_colors(given)])
 
 
-def _with_passengers_of_claim(view: View, route_id: int, given: object) -> View:
-    """`view` has the claim already."""
-    board, owner = view.board, int(view._owners[route_id])
-    if owner == OTHER:
-        raise FastTTRError("passengers score for a player, so say which opponent took them")
-    after = with_more_passengers(view, given, owner)
-    most = _passengers_due(view)
-    if len(passenger_colors(given)) > most:
-        raise FastTTRError(
-            f"{board.routes[route_id]} takes at most {counted(most, 'passenger')}, "
-            "one at each end where any still wait"
-        )
-    return after
-
-
 def _check_passengers_left(before: View, after: View, owner: int) -> None:
     """A claim that is taken back must not leave its passengers behind, to score."""
     could, can = (most_taken(v.board, visits(v.board, v._claims), owner) for v in (before, after))
@@ -210,10 +212,3 @@ def _check_passengers_left(before: View, after: View, owner: int) -> None:
             f"without that route {after._subject(owner, 'have', 'has')} at most "
             f"{counted(can, 'passenger')}; set the passengers first"
         )
-
-
-def _passengers_due(view: View) -> int:
-    """How many passengers the latest claim found waiting."""
-    board, claims = view.board, view._claims
-    before, after = (boardings(board, visits(board, some)) for some in (claims[:-1], claims))
-    return len(after) - len(before)

@@ -67,6 +67,7 @@ def with_players(view: View, players: object) -> View:
         unlisted_trains=view.unlisted_trains,
         card_counts=after._by_seat(view._told(view.card_counts)),
         ticket_counts=after._by_seat(view._told(view.ticket_counts)),
+        seen_cards=after._by_seat(dict(enumerate(view.seen_cards or ())), {}),
         passengers=after._by_seat(dict(enumerate(view.passengers or ())), {}),
     )
 
@@ -74,7 +75,7 @@ def with_players(view: View, players: object) -> View:
 def _check_seats(view: View, count: int) -> None:
     if view._names and len(view._names) != count:
         raise FastTTRError(f"its players are {', '.join(view._names)}")
-    last = replace(view, players=None)._seat_count - 1
+    last = max(replace(view, players=None)._seat_count - 1, view._acting)
     if last >= count:
         raise FastTTRError(f"seat {last} is in use, and seats count from 0")
     if view.players == 2 and count != 2 and set(view._builders) - {view.seat}:

@@ -20,8 +20,10 @@ from fastttr._board.cards import (
     named_cards,
     pack_of,
 )
-from fastttr._board.constants import LOCOMOTIVE
-from fastttr._queries.telling import with_cards, with_count
+from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE, OTHER, ROW, TUNNEL_CARDS
+from fastttr._board.pieces import Route
+from fastttr._board.rules import Rules
+from fastttr._queries.telling import with_cards, with_count, with_seen
 from fastttr._queries.view import View
 from fastttr._rules.cards import payment_cards, price_of, prices_of
 from fastttr._rules.paying import (
@@ -106,12 +108,38 @@ def with_station_paid(view: View, owner: int, price: int, pay: Any) -> tuple[Vie
     """With the cards that left my hand. `pay` is cards, "auto", or None to leave my hand alone."""
     is_auto = isinstance(pay, str) and pay == _AUTO
     paid = None if pay is None or is_auto else _checked_station_payment(view, pay, price)
-    if owner != view.seat:
-        return with_count_moved(view, owner, -price), None
-    if pay is None or view.cards is None:
-        return view, None
-    paid = _thrifty_station_payment(view, price) if paid is None else paid
-    return with_paid(view, paid), None if paid is None else named_cards(paid)
+    is_tracked = owner == view.seat and pay is not None and view.cards is not None
+    if is_tracked:
+        paid = _thrifty_station_payment(view, price) if paid is None else paid
+        view = with_paid(view, paid)
+    view = with_spent(view, owner, price, np.full(CARD_KINDS, price) if paid is None else paid)
+    return view, named_cards(paid) if is_tracked and paid is not None else None
+
+
+def most_spent(route: Route, rules: Rules) -> Ints:
+    """Of each kind, the most cards that any payment for a route can take."""
+    price, extra = price_of(route, rules), TUNNEL_CARDS * route.tunnel
+    colors = [suits(price, color) * (colored_spaces(price) + extra) for color in range(LOCOMOTIVE)]
+    in_sets = price.sets * price.set_size
+    return np.array([count + in_sets for count in (*colors, price.wilds + extra)])
+
+
+def with_spent(view: View, owner: int, count: int, most: Ints) -> View:
+    """Follow a payment of `count` cards, which had at most these of each kind.
+
+    A card stays seen only if it cannot have been spent.
+    """
+    for seat in view._opponents if owner == OTHER else [owner]:
+        view = with_seen(view, seat, np.maximum(view._seen_of(seat) - most, 0))
+        held = view._told(view.card_counts).get(seat)
+        if held is not None:
+            # If they cannot have paid, they took cards that I was not told of.
+            is_known = owner != OTHER and held - count >= view._seen_of(seat).sum()
+            counts = view._told(view.card_counts) | {seat: held - count if is_known else None}
+            view = replace(view, card_counts=view._by_seat(counts))
+    if view.face_up is None:
+        return view
+    return replace(view, face_up=(*view.face_up, *[None] * count)[:ROW])  # They fill a short row.
 
 
 def with_refund(view: View, paid: Cards | None) -> View:
@@ -122,14 +150,12 @@ def with_refund(view: View, paid: Cards | None) -> View:
     return replace(view, cards=named_cards(hand))
 
 
-def with_count_moved(view: View, owner: int, change: int) -> View:
-    """Follow a payment, or its return, if I know how many cards that opponent holds."""
+def with_count_back(view: View, owner: int, cards: int) -> View:
+    """Give a payment back, if I know how many cards that opponent holds."""
     count = view._told(view.card_counts).get(owner)
     if count is None:
         return view
-    # They may have drawn more since I was told, so paying more than the count is no mistake.
-    pack = int(pack_of(view.board.rules).sum())
-    return with_count(view, "card", owner, min(max(count + change, 0), pack))
+    return with_count(view, "card", owner, min(count + cards, int(pack_of(view.board.rules).sum())))
 
 
 def _checked_station_payment(view: View, pay: Any, price: int) -> Ints:

@@ -7,16 +7,18 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fastttr._advice.deck import Pile, shuffled_pile
+from fastttr._advice.turns import SECOND_CARD
 from fastttr._base.errors import FastTTRError, errors_in
 from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_same_board
 from fastttr._board.cards import hand_of, named_cards
 from fastttr._board.constants import MAX_ROUTES
+from fastttr._board.passengers import visits
 from fastttr._board.rows import check_rows, fields_of
 from fastttr._queries.inputs import closes_twins
 from fastttr._queries.telling import position_fields, read_fields
-from fastttr._queries.view import FORMAT, View
+from fastttr._queries.view import FORMAT, View, Waiting
 
 Piece = tuple[str, int]
 """("route", its id) or ("station", its city's id)."""
@@ -43,12 +45,16 @@ def notes_on(view: View, pile: Pile) -> Notes:
 
 
 def followed(view: View) -> View:
-    """A copy without the fields that no move keeps up to date, such as the phase and the deck."""
+    """A copy without the fields that no move keeps up to date, such as the turn and the deck."""
     is_choosing = view.phase in ("opening", "opening mix")  # So the counts are not final.
+    is_mid_turn = view.phase == SECOND_CARD
+    seen = {seat: dict(cards or {}) for seat, cards in enumerate(view.seen_cards or ())}
     return View(
         board=view.board,
         players=view.players,
         seat=view.seat,
+        current_player=view.current_player if is_mid_turn else None,
+        phase=view.phase if is_mid_turn else None,
         cards=None if view.cards is None else dict(view.cards),
         tickets=view.tickets or (),
         offer=view.offer or (),
@@ -61,11 +67,24 @@ def followed(view: View) -> View:
         stations=view.stations,
         face_up=view.face_up,
         card_counts=view._by_seat(view._told(view.card_counts)),
+        seen_cards=view._by_seat(seen, {}),
         ticket_counts=None if is_choosing else view._by_seat(view._told(view.ticket_counts)),
         passengers=view._by_seat(dict(enumerate(map(dict, view.passengers or ()))), {}),
+        waiting=_waiting(view),
         unlisted_trains=view.unlisted_trains,
         their_trains=view.their_trains,
         _names=view._names,
+    )
+
+
+def _waiting(view: View) -> tuple[Waiting, ...] | None:
+    """Less those at the ends of a claim that is half done, who may yet be taken."""
+    if view.waiting is None:
+        return None
+    ends = [(view.claiming.route.id, view.seat)] if view.claiming else []
+    unsure = {place for place, _ in visits(view.board, ends)}
+    return tuple(
+        Waiting(w.place, dict(w.passengers)) for w in view.waiting if w.place not in unsure
     )
 
 

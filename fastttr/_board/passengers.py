@@ -88,6 +88,12 @@ def boardings(board: Board, made: Sequence[Visit]) -> list[Visit]:
     return found
 
 
+def still_waiting(board: Board, claims: Iterable[tuple[int, int]]) -> dict[City, int]:
+    """How many passengers these claims have left in each place."""
+    gone = Counter(place for place, _ in visits(board, claims))
+    return {place: max(0, count - gone[place]) for place, count in board.passengers.items()}
+
+
 def unnamed_passengers(board: Board, claims: Iterable[tuple[int, int]], named: int) -> int:
     """How many passengers these claims have taken, beyond the `named` ones."""
     return max(0, len(boardings(board, visits(board, claims))) - named)

@@ -5,18 +5,20 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from statistics import fmean
 
+import numpy as np
+
 from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.cards import check_in_pack, hand_of, pack_of
 from fastttr._board.constants import OTHER, ROW
 from fastttr._board.names import City
-from fastttr._board.passengers import boardings, most_taken, named_passengers, visits
+from fastttr._board.passengers import boardings, most_taken, named_passengers, still_waiting, visits
 from fastttr._board.rules import Rules
 from fastttr._game.actions import KEEP
 from fastttr._game.layout import BOARD
 from fastttr._game.setup import board_words
-from fastttr._queries.telling import with_route, with_station
+from fastttr._queries.telling import with_route, with_seen, with_station
 from fastttr._queries.view import View
 from fastttr._runtime.records import record_of
 from fastttr._values.pace import CARDS_PER_TURN
@@ -28,7 +30,7 @@ NAMED_TICKETS = "opponents' tickets follow from their routes, even those that yo
 
 _SHARE_IN_HANDS = 0.75
 """The most of the unseen cards that are thought to be in hands, so that a deck is left."""
-_TURN_CARDS = 2
+TURN_CARDS = 2
 
 
 def fill_in(
@@ -55,6 +57,9 @@ def fill_in(
         return _with_ticket_counts(view, ticket_counts, assumed), tuple(assumed)
     view = _with_deal_that_fits(view._with_own_tickets_in_deck())
     view = _with_phase(_with_likely_trains(view, assumed), second_card)
+    if None in (view.face_up or ()):
+        assumed.append("the row is not known, since you have not named its new cards")
+        view = replace(view, face_up=None)
     cards = _likely_cards(view)
     if view.cards is None:
         assumed.append(f"you hold {counted(cards[view.seat], 'random card')}")
@@ -66,8 +71,8 @@ def fill_in(
     if view.their_tickets:
         assumed.append(NAMED_TICKETS)
     view = _with_ticket_counts(view, ticket_counts, assumed)
-    view = _with_card_counts(view, card_counts, assumed)
-    if view.board.passengers:
+    view = _with_seen_that_fit(_with_card_counts(view, card_counts, assumed), assumed)
+    if _has_unlisted_waiting(view):
         assumed.append("the waiting passengers that you did not list are random ones")
     return view, tuple(assumed)
 
@@ -122,7 +127,8 @@ def _with_phase(view: View, second_card: bool) -> View:
     layout = record_of(board_words(view.board, view.players), BOARD)
     if KEEP + 2 ** len(view.offer) > layout.first_station:
         raise FastTTRError(f"no draw in a game on this board has {len(view.offer)} tickets")
-    view = replace(view, is_opening=view.is_opening and min(view.trains) == view.board.rules.trains)
+    is_opening = view.is_opening and min(view.trains) == view.board.rules.trains
+    view = replace(view, is_opening=is_opening, current_player=None)
     if view.offer:
         return replace(view, phase="opening" if _is_opening_deal(view) else "tickets")
     return replace(view, phase="second card" if second_card else "turn")
@@ -153,6 +159,11 @@ def _with_passengers_that_fit(view: View, assumed: list[str]) -> View:
     if room:
         assumed.append(f"the {counted(room, 'passenger')} taken but not named are random ones")
     return replace(view, passengers=view._by_seat(kept, {}))
+
+
+def _has_unlisted_waiting(view: View) -> bool:
+    listed = sum(sum(there.passengers.values()) for there in view.waiting or ())
+    return listed < sum(still_waiting(view.board, view._claims).values())
 
 
 # How much each seat holds.
@@ -199,16 +210,36 @@ def _with_card_counts(view: View, given: Counts, assumed: list[str]) -> View:
     if has_short_row(view):
         likely = [spare] * view.players  # The deck has run out, so the rest are in their hands.
     untold = max(1, view.players - 1 - len(told))
+    likely = [max(count, int(view._seen_of(seat).sum())) for seat, count in enumerate(likely)]
     usual = [min(count, spare // untold) for count in likely]
     counts = _told_or_usual(view, told, usual, "card", assumed)
     counts[view.seat] = mine
     if has_short_row(view):
         # A game lets nobody draw without a full row and a deck, so the opponents lend the cards.
-        for _ in range(sum(counts) + ROW + _TURN_CARDS - pack):
+        for _ in range(sum(counts) + ROW + TURN_CARDS - pack):
             richest = max(view._opponents, key=counts.__getitem__)
             counts[richest] = max(0, counts[richest] - 1)
         assumed.append("the deck is empty, but the games are played out with a full row")
     return replace(view, card_counts=tuple(counts))
+
+
+def _with_seen_that_fit(view: View, assumed: list[str]) -> View:
+    """My hand, the row and the counts were told later than some cards were seen, so they win."""
+    if view.seen_cards is None:
+        return view
+    if view.cards is None:  # Each deal picks all of mine.
+        view = with_seen(view, view.seat, hand_of({}))
+    spare = pack_of(view.board.rules) - hand_of(view.cards or {}) - hand_of(Counter(view.face_up))
+    for seat in view._opponents:
+        seen = view._seen_of(seat)
+        fitting = np.clip(spare, 0, seen)
+        while fitting.sum() > view.card_counts[seat]:
+            fitting[fitting.argmax()] -= 1
+        if surplus := int((seen - fitting).sum()):
+            gone = counted(surplus, "seen card")
+            assumed.append(f"{view._subject(seat, 'have', 'has')} spent {gone}, to fit the rest")
+        view, spare = with_seen(view, seat, fitting), spare - fitting
+    return view
 
 
 def _checked_counts(view: View, given: Counts, noun: str) -> dict[int, int]:

@@ -360,7 +360,7 @@ def _fill_cards(draft: _Draft) -> None:
         raise FastTTRError("cards lacks some that seen_cards or the tunnel shows you to hold")
     held = [hand if seat == me else shown[seat] for seat in range(draft.players)]
     discards = _discards(draft)
-    row = list(map(card_kind, draft.view.face_up or ()))
+    row = list(map(card_kind, draft.view._named_row))
     unseen = _unseen(draft, supply, sum(held, discards + _counted(row)))
     counts = _card_counts(draft, held, unseen, int(supply.sum()))
     loose = int(supply.sum() - discards.sum()) - sum(counts)

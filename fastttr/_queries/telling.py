@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._base.errors import AmbiguousRouteError, FastTTRError, errors_in, quoted
 from fastttr._base.storage import stored_fields
 from fastttr._base.text import counted
@@ -164,18 +165,25 @@ def with_cards(view: View, cards: object) -> View:
         if held > present:
             many = counted(held, f"{name} card")
             raise FastTTRError(f"you cannot hold {many}: the game has only {present}")
-    return replace(view, cards=named_cards(hand))
+    seen = np.minimum(view._seen_of(view.seat), hand)
+    return with_seen(replace(view, cards=named_cards(hand)), view.seat, seen)
+
+
+def with_seen(view: View, seat: int, cards: Ints) -> View:
+    """Say all the cards that a seat is known by everybody to hold."""
+    seen = {other: named for other, named in enumerate(view.seen_cards or ()) if named}
+    return replace(view, seen_cards=view._by_seat(seen | {seat: named_cards(cards)}, {}))
 
 
 def with_face_up(view: View, cards: Any) -> View:
-    """Near the end of the cards, the row may be short. None forgets it."""
+    """Near the end of the cards, the row may be short. None forgets it, or one card."""
     if cards is None:
         return replace(view, face_up=None)
     if not isinstance(cards, list | tuple) or len(cards) > ROW:
         raise FastTTRError(f"face_up must be a list of up to {ROW} cards, not {quoted(cards)}")
-    row = _card_names("face_up", cards, ROW)
+    row = _card_names("face_up", [card for card in cards if card is not None], ROW)
     check_in_pack(view.board.rules, hand_of(Counter(row)))
-    return replace(view, face_up=row)
+    return replace(view, face_up=(*row, *[None] * (len(cards) - len(row))))
 
 
 def with_count(view: View, noun: str, seat: int, count: Any) -> View:
@@ -185,6 +193,8 @@ def with_count(view: View, noun: str, seat: int, count: Any) -> View:
     key = f"{noun}_counts"
     told: dict[int, int | None] = {**view._told(getattr(view, key))}
     told[seat] = None if count is None else _checked_count(view, noun, seat, count)
+    if noun == "card" and view._seen_of(seat).sum() > (told[seat] or 0):
+        view = with_seen(view, seat, hand_of({}))  # Nothing says which of them are gone.
     changes: dict[str, Any] = {key: view._by_seat(told)}
     return replace(view, **changes)
 
@@ -194,13 +204,14 @@ def with_passengers(view: View, seat: int, colors: Iterable[int]) -> View:
     require_passengers(view.board)
     taken = {other: view._passengers_of(other) for other in range(view._seat_count)}
     taken[seat] = list(colors)
-    check_supply(view.board, (color for some in taken.values() for color in some))
     named = {other: named_passengers(some) for other, some in taken.items()}
-    return replace(view, passengers=view._by_seat(named, {}))
+    view = replace(view, passengers=view._by_seat(named, {}))
+    check_supply(view.board, view._known_passengers)
+    return view
 
 
 def with_waiting(view: View, rows: Any) -> View:
-    """The passengers in some places, as in {"Ulm": ["red"]}."""
+    """The passengers in some places, as in {"Ulm": ["red"]}. The other places keep theirs."""
 
     def read(row: Any) -> Waiting:
         fields = fields_of(row, ("place", "passengers"))
@@ -211,7 +222,10 @@ def with_waiting(view: View, rows: Any) -> View:
         return view
     if not view.board.passengers:
         raise FastTTRError("waiting is given, but this board has no passengers")
-    return replace(view, waiting=tuple(_listed("waiting", _pairs(rows), read, MAX_CITIES)))
+    told = _listed("waiting", _pairs(rows), read, MAX_CITIES)
+    places = {there.place for there in told}
+    others = (there for there in view.waiting or () if there.place not in places)
+    return replace(view, waiting=(*others, *told))
 
 
 def _checked_count(view: View, noun: str, seat: int, count: Any) -> int:

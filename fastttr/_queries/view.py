@@ -15,7 +15,7 @@ from fastttr._base.results import Result, plain_values
 from fastttr._base.text import column_table, counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
-from fastttr._board.cards import CARD_NAMES, cards_text, hand_of
+from fastttr._board.cards import CARD_NAMES, cards_text, hand_of, row_text
 from fastttr._board.constants import FREE, MAX_SEATS, OTHER, PASSENGER_COLORS, ROW
 from fastttr._board.names import City, suggestion
 from fastttr._board.passengers import passenger_colors, passengers_text, unnamed_passengers
@@ -247,7 +247,8 @@ class View(Result):
         A game gives what "someone" built to an opponent whose routes it meets.
     face_up : tuple of str
         Five cards, or fewer if they have been taken with none left to replace them. A game fills
-        the row by chance, unless the hands hold all other cards and there is no `frozen_row`.
+        the row by chance, unless the hands hold all other cards and there is no `frozen_row`. An
+        advisor has None for a new card that nobody has named.
     discards : dict
         If unsaid, none, or as many random ones as `deck_size` leaves.
     deck_size : int
@@ -426,7 +427,7 @@ class View(Result):
         def by_seat(counts: Iterable[int | None] | None) -> list[int] | None:
             return None if counts is None or not self.players else _padded(counts, self.players)
 
-        row = self.face_up
+        row = None if self.face_up is None else self._named_row
         are_named = self.board.passengers and self.players and not self._unknown_passengers
         return Position(
             self.board,
@@ -448,7 +449,7 @@ class View(Result):
     def __str__(self) -> str:
         lines = [f"Seat {self.seat}'s view. {self._progress()}".strip(), self._seats()]
         if self.face_up is not None:
-            lines.append(f"Face up: {', '.join(self.face_up) or 'no cards'}.")
+            lines.append(f"Face up: {row_text(self.face_up)}.")
         if piles := self._piles():
             lines.append(piles)
         if self.cards is not None:
@@ -518,6 +519,7 @@ class View(Result):
         heard = [owner for owner in self._builders if owner != OTHER]
         heard += [seat for seat, _ in self.their_tickets]
         heard += [seat for seat, taken in enumerate(self.passengers or ()) if taken]
+        heard += [seat for seat, cards in enumerate(self.seen_cards or ()) if cards]
         heard += [*self._told(self.card_counts), *self._told(self.ticket_counts)]
         return max((self.seat, *heard)) + 1
 
@@ -684,6 +686,16 @@ class View(Result):
             return f"{self._subject(owner, 'have', 'has')} no stations left"
         return None
 
+    # Train cards.
+
+    @property
+    def _named_row(self) -> list[str]:
+        return [card for card in self.face_up or () if card is not None]
+
+    def _seen_of(self, seat: int) -> Ints:
+        """The cards that a seat is known by all to hold, counted by kind."""
+        return hand_of(dict(enumerate(self.seen_cards or ())).get(seat) or {})
+
     # Tickets.
 
     @property
@@ -726,6 +738,12 @@ class View(Result):
     def _passengers_of(self, seat: int) -> list[int]:
         """A colour for each that a seat is known to have taken."""
         return passenger_colors(dict(enumerate(self.passengers or ())).get(seat, {}))
+
+    @property
+    def _known_passengers(self) -> list[int]:
+        """A colour for each that is known, whether it is taken or waiting."""
+        groups = [*(self.passengers or ()), *(there.passengers for there in self.waiting or ())]
+        return [color for group in groups for color in passenger_colors(group)]
 
     def _passenger_counts(self) -> Ints:
         """int8[seats, colours]."""
