@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._advice import claims, deck, hand, offers, spending, storage
+from fastttr._advice import turns as following
+from fastttr._advice import waiting as boarding
 from fastttr._advice.claims import RouteState, list_routes
 from fastttr._advice.forecasts import MOST_DEALS, DrawAdvice, checked_deals, forecast_draw
 from fastttr._advice.guesses import LikelyTickets, likely_tickets, start_from
@@ -39,6 +41,7 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Listing
 from fastttr._base.values import checked_seconds, whole_number, yes_or_no
 from fastttr._board.board import Board
+from fastttr._board.cards import named_cards
 from fastttr._board.names import City, seat_names
 from fastttr._board.passengers import named_passengers
 from fastttr._board.pieces import Route, Ticket
@@ -54,6 +57,7 @@ if TYPE_CHECKING:
     from fastttr._rendering.picture import Picture
 
 Passengers = Sequence[str] | Mapping[str, int]
+Taken = Passengers | Mapping[City, Sequence[str]]
 
 _MAX_TURNS = 1_000_000
 
@@ -174,8 +178,8 @@ class Advisor:
         return None if self._view.cards is None else dict(self._view.cards)
 
     @property
-    def face_up(self) -> tuple[str, ...] | None:
-        """The face-up cards, or None if the advisor does not know them."""
+    def face_up(self) -> tuple[str | None, ...] | None:
+        """The face-up cards, if the advisor knows them. A new one is None until it is named."""
         return self._view.face_up
 
     @property
@@ -187,6 +191,11 @@ class Advisor:
     def ticket_counts(self) -> list[int | None]:
         """The same for tickets."""
         return self._counts(self._view.ticket_counts)
+
+    @property
+    def seen_cards(self) -> list[dict[str, int]]:
+        """By seat, the cards that it was seen to take or show, and cannot have spent since."""
+        return [named_cards(self._view._seen_of(seat)) for seat in range(self._view._seat_count)]
 
     @property
     def is_opening(self) -> bool:
@@ -202,7 +211,7 @@ class Advisor:
         """All that I know of the table. What the advisor was not told is None.
 
         An advisor that began from a game's view gives that view until its first move. From then on
-        it leaves out what it does not follow, such as the phase, the deck and the discards.
+        it leaves out what it does not follow, such as the turn, the deck and the discards.
 
         Examples
         --------
@@ -277,7 +286,7 @@ class Advisor:
         *,
         player: Player = None,
         pay: Mapping[str, int] | None = None,
-        passengers: Passengers | None = None,
+        passengers: Taken | None = None,
     ) -> claims.Claim:
         """Claim the route between two cities.
 
@@ -292,8 +301,10 @@ class Advisor:
         pay : dict, optional
             The cards spent, as in ``{"red": 2, "locomotive": 1}``. If my cards are known, my claim
             takes these from them. By default it takes the payment with the fewest locomotives.
-        passengers : list of str, optional
-            The colours of the passengers that the claim takes. `take_passengers` adds them later.
+            Without it, an opponent loses every seen card that could have paid.
+        passengers : list of str or dict, optional
+            The colours of the passengers that the claim takes, or as in ``{"Ulm": ["red"]}``.
+            `take_passengers` adds them later. If `set_waiting` leaves no choice, they are taken.
 
         Raises
         ------
@@ -318,7 +329,7 @@ class Advisor:
         *,
         player: Player = None,
         pay: Mapping[str, int] | None = None,
-        passengers: Passengers | None = None,
+        passengers: Taken | None = None,
     ) -> claims.Claim:
         """Claim a route by its id. In all else this is `claim`."""
         route_id = whole_number(route_id, "a route's id", 0, len(self.board.routes) - 1)
@@ -491,7 +502,111 @@ class Advisor:
         """
         self._move("changing your cards", spending.with_more_cards(self._view, cards))
 
-    def set_face_up(self, cards: Sequence[str] | None) -> None:
+    def take_cards(
+        self,
+        face_up: Sequence[str] = (),
+        *,
+        blind: int | Sequence[str] = 0,
+        new: Sequence[str] | None = None,
+        player: Player = None,
+    ) -> None:
+        """Follow a turn of train cards, or one card of it.
+
+        It keeps my hand, the counts, the row and the seen cards up to date. If the game has only
+        just begun, the opponents' counts start from the deal.
+
+        Parameters
+        ----------
+        face_up : list of str
+            The cards taken from the row.
+        blind : int or list of str
+            How many cards were drawn from the deck. Name mine, if my cards are known.
+        new : list of str, optional
+            The cards that refilled the row, as for `refill_row`, which can name them later.
+        player : int or str, optional
+            Who takes them. By default, I do.
+
+        Raises
+        ------
+        FastTTRError
+            If the number of players is not known, the row or the pack lacks a card, or the rules
+            do not allow those cards in one turn.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+        >>> advisor.set_face_up(["red", "red", "blue", "green", "pink"])
+        >>> advisor.take_cards(["red"], blind=1, player="Ann")
+        >>> advisor.card_counts, advisor.seen_cards, advisor.face_up
+        ([None, 6], [{}, {'red': 1}], ('red', 'blue', 'green', 'pink', None))
+        """
+        seat = self.seat_of(player)
+        view = following.with_cards_taken(self._view, seat, face_up, blind, new)
+        self._move(f"the cards taken by {self.name_of(seat)}", view)
+
+    def refill_row(self, cards: Sequence[str]) -> None:
+        """Name the cards that have replaced those taken from the row.
+
+        Five cards are the whole row, and an empty list says that the deck has run out. If they
+        make too many locomotives, the row is replaced, and all its cards wait to be named.
+
+        Raises
+        ------
+        FastTTRError
+            If the row has no room for them, or the pack lacks them.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
+        >>> advisor.set_face_up(["red"] * 5)
+        >>> advisor.take_cards(["red"], player=1)
+        >>> advisor.refill_row(["blue"])
+        >>> advisor.face_up[-1]
+        'blue'
+        """
+        self._move("the row's new cards", following.with_new_cards(self._view, cards))
+
+    def show_cards(self, cards: Mapping[str, int], *, player: Player = None) -> None:
+        """Note cards that a player showed and kept, as for a tunnel that was given up.
+
+        Raises
+        ------
+        FastTTRError
+            If the number of players is not known, or the player cannot hold those cards.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("europe"), names=["Me", "Ann"])
+        >>> advisor.show_cards({"red": 2}, player="Ann")
+        >>> advisor.seen_cards[1]
+        {'red': 2}
+        """
+        seat = self.seat_of(player)
+        view = following.with_cards_shown(self._view, seat, cards)
+        self._move(f"the cards shown by {self.name_of(seat)}", view)
+
+    def keep_tickets(self, count: int, *, player: Player) -> None:
+        """Say how many tickets an opponent kept, of the opening deal or of a later draw.
+
+        Raises
+        ------
+        FastTTRError
+            If the rules do not allow that many, or the opponent is past the first round and their
+            tickets were never counted. See `set_counts`.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("usa"), names=["Me", "Ann"])
+        >>> advisor.keep_tickets(2, player="Ann")
+        >>> advisor.keep_tickets(1, player="Ann")
+        >>> advisor.ticket_counts
+        [None, 3]
+        """
+        seat = self.seat_of(player)
+        view = following.with_tickets_kept(self._view, seat, count)
+        self._move(f"the tickets kept by {self.name_of(seat)}", view)
+
+    def set_face_up(self, cards: Sequence[str | None] | None) -> None:
         """Say which cards lie face up, for every later `hint`. None forgets them.
 
         Raises
@@ -514,7 +629,7 @@ class Advisor:
         """Say how many cards or tickets an opponent holds, for `hint` and `likely_tickets`.
 
         A count that is left out stays as it was, but leaving out both forgets both. The opponent's
-        later claims and stations are taken off their cards.
+        later turns change the counts, and a payment beyond their cards forgets that count.
 
         Raises
         ------
@@ -573,6 +688,25 @@ class Advisor:
         """
         view = claims.with_more_passengers(self._view, colors, self._view._seat_of(player))
         self._move("taking passengers", view)
+
+    def set_waiting(self, waiting: Mapping[City, Passengers] | None) -> None:
+        """Say who waits in some cities or countries. Claims then take them. None forgets them all.
+
+        Raises
+        ------
+        FastTTRError
+            If the routes leave fewer there, or the game does not have that many of a colour.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("germany"), players=2)
+        >>> advisor.set_waiting({"Ulm": ["red"], "Augsburg": ["blue"], "Kiel": ["white"]})
+        >>> advisor.claim("Ulm", "Augsburg").passengers
+        {'red': 1, 'blue': 1}
+        >>> advisor.view().waiting
+        (Waiting(place='Kiel', passengers={'white': 1}),)
+        """
+        self._move("setting the waiting passengers", boarding.with_waiting_set(self._view, waiting))
 
     def set_passengers(self, colors: Passengers, *, player: Player = None) -> None:
         """Say all the passengers that a player has. In all else this is `take_passengers`."""
@@ -862,10 +996,10 @@ class Advisor:
         self,
         time_limit: float = 1.0,
         *,
-        face_up: Sequence[str] | None = None,
+        face_up: Sequence[str | None] | None = None,
         card_counts: Counts = None,
         ticket_counts: Counts = None,
-        second_card: bool = False,
+        second_card: bool | None = None,
         count: int = 3,
         seed: int = 0,
         deals: int | None = None,
@@ -885,10 +1019,10 @@ class Advisor:
             is suggested. Fewer than five mean that the deck has run out.
         card_counts, ticket_counts : list, optional
             How many cards, and tickets, each seat holds, with None to go by `set_counts`.
-        second_card : bool
-            Whether I have already taken one card this turn.
+        second_card : bool, optional
+            Whether I have already taken one card this turn. By default it goes by `take_cards`.
         waiting : dict, optional
-            The passengers in some cities or countries, as in ``{"Ulm": ["red"]}``.
+            The passengers in some cities or countries, in place of those from `set_waiting`.
 
         Raises
         ------
@@ -907,6 +1041,8 @@ class Advisor:
         view = self._view if face_up is None else telling.with_face_up(self._view, face_up)
         if not view.offer:  # The opening draw comes before there is any chance to name my cards.
             hand.my_hand(view)
+        if second_card is None:
+            second_card = following.mid_turn(view) == view.seat
         start = start_from(
             telling.with_waiting(view, waiting),
             card_counts=card_counts,
@@ -1036,7 +1172,7 @@ class Advisor:
             receipts = {other: cards for other, cards in receipts.items() if other != piece}
             receipts |= {piece: dict(paid)} if paid else {}
         self._past.append((self._notes, what))
-        self._notes = storage.Notes(view, pile, receipts)
+        self._notes = storage.Notes(following.settled(self._view, view), pile, receipts)
 
     def _deals(self, given: int | None) -> int | None:
         return checked_deals(self.deals if given is None else given)

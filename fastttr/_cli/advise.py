@@ -15,15 +15,15 @@ from itertools import repeat
 from typing import Any
 
 from fastttr._advice.advisor import Advisor
-from fastttr._advice.claims import LOST_COUNT
+from fastttr._advice.claims import LOST_COUNT, lost_counts
 from fastttr._advice.deck import check_long_kept
 from fastttr._base.errors import AmbiguousRouteError, FastTTRError, quoted
-from fastttr._base.text import text_table
+from fastttr._base.text import column_table
 from fastttr._board.board import Board
 from fastttr._board.cards import cards_text
 from fastttr._board.constants import FREE, ROW
 from fastttr._board.passengers import passengers_text, require_passengers
-from fastttr._cli import grammar, options, questions, shell
+from fastttr._cli import grammar, options, passengers, questions, shell, turns
 from fastttr._cli.grammar import first_word
 from fastttr._cli.questions import Player, ask_place, player_named, players_like
 from fastttr._cli.saving import Autosave, chosen_file
@@ -32,7 +32,7 @@ from fastttr._game.names import kept_places
 
 _CLAUSES = ("pay", "take")
 _AFTER_A_PLAYER = ("station", "hold", "drop", "unclaim", "passengers", "counts")
-_DURING_A_DRAW = ("hint", "cards", "row", "counts", "players", "map", "status")
+_DURING_A_DRAW = ("hint", "cards", "row", "counts", "waiting", "players", "map", "status")
 """The entries that may be typed while a draw is open. None of them changes its tickets."""
 _HOW_TO_KEEP = f"""\
 Type a number to keep that ticket, 0 to return the rest, or best for my advice.
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
     saved = advisor.to_dict()
     if args.players not in (None, advisor.players):
         advisor.set_players(args.players)
-    AdviseShell(advisor, Autosave(advisor, file, saved), args).run(advisor.names)
+    AdviseShell(advisor, Autosave(advisor, file, saved), args).run([*advisor.names, *turns.VERBS])
 
 
 def _new_advisor(args: argparse.Namespace) -> Advisor:
@@ -80,7 +80,7 @@ class AdviseShell(Shell):
 
     def __init__(self, advisor: Advisor, autosave: Autosave, args: argparse.Namespace) -> None:
         super().__init__(advisor.board, _ENTRIES, autosave, args)
-        self._advisor = advisor
+        self._advisor, self._turns = advisor, turns.Turns(advisor)
 
     def advisor(self) -> Advisor:
         return self._advisor
@@ -99,6 +99,10 @@ class AdviseShell(Shell):
     def tips(self) -> Iterator[str]:
         who = ", ".join(self._advisor.names) or "me, seat1, seat2 and so on,"
         yield "Or claim in one line: WHO A B [COLOUR], as in: me par fra white"
+        yield "Follow a turn: WHO takes red blue new green white, WHO draws 2, WHO keeps 2"
+        yield "draws is for cards from the deck (me draws red blue), and keeps for tickets."
+        if any(route.tunnel for route in self.board.routes):
+            yield "For a tunnel that is given up: WHO shows 3 red"
         yield f"WHO is {who} or someone."
         yield from super().tips()
         if choosy := next((t for t in self.board.tickets if len(t.choices) > 1), None):
@@ -116,10 +120,19 @@ class AdviseShell(Shell):
         players = {} if is_entry else players_like(self._advisor, first, by_prefix=bool(rest))
         if grammar.is_card_change(line):
             super().obey(f"cards {line}")
+        elif not players and first.lower() in ("take", "takes") and self._is_take(rest):
+            self._obey_for(self._advisor.seat, line)
         elif players:
             self._obey_for(grammar.meant(quoted(first), players), rest)
         else:
             super().obey(line)
+
+    def _is_take(self, text: str) -> bool:
+        """`take` is also the start of `taken`, which a route follows."""
+        names_cards = grammar.starts_cards(text)
+        return names_cards and not any(
+            grammar.names_route(self.board, words) for words in (text, first_word(text)[1])
+        )
 
     def _obey_for(self, player: Player, line: str) -> None:
         word, rest = first_word(line)
@@ -128,7 +141,10 @@ class AdviseShell(Shell):
             who = player if isinstance(player, str) else f"seat{player}"
             super().obey(f"{word} {who} {rest}")
         else:
-            tell(_claim(self._advisor, line, player))
+            before, move = self._advisor.view(), self._turns.move(player, line)
+            tell(move() if move else _claim(self._advisor, line, player))
+            if reminder := turns.cut_short(self._advisor, before, player):
+                tell(reminder)
 
     def _ask_players(self) -> None:
         """A saved game may fit no number until it is corrected, so the answer can wait."""
@@ -180,7 +196,7 @@ def _claim(advisor: Advisor, line: str, player: Player | None = None) -> object:
     text, after = grammar.clauses(line, *_CLAUSES)
     told: dict[str, Any] = {"player": player, "pay": grammar.payment(after)}
     if "take" in after:
-        told["passengers"] = grammar.passengers(after["take"])
+        told["passengers"] = passengers.taken(advisor.board, after["take"])
     a, b, color, ids = _route(advisor, text)
     try:
         made = advisor.claim(a, b, color, **told) if ids[1:] else advisor.claim_route(*ids, **told)
@@ -188,6 +204,7 @@ def _claim(advisor: Advisor, line: str, player: Player | None = None) -> object:
         routes = [(advisor.board.routes[i], i) for i in error.routes]
         chosen = shell.choose(routes, [route.color for route, _ in routes])
         made = advisor.claim_route(chosen, **told)
+    made = passengers.with_choices_asked(advisor, made, told["pay"])
     if not made.unknown_passengers:
         return made
     who = "" if made.player == advisor.seat else "WHO "
@@ -236,8 +253,10 @@ def _station(advisor: Advisor, line: str) -> object:
     text, after = grammar.clauses(line or ask("City: "), "pay")
     player, text = _whose(advisor, text, grammar.place)
     city, pay, before = grammar.place(advisor.board, text), grammar.payment(after), advisor.cards
+    earlier = advisor.view()
     advisor.build_station(city, player=player, pay="auto" if pay is None else pay)
-    return f"A station at {city} for {advisor.name_of(player)}.{_cards_moved(advisor, before)}"
+    built = f"A station at {city} for {advisor.name_of(player)}.{_cards_moved(advisor, before)}"
+    return "\n".join([built, *lost_counts(earlier, advisor.view())])
 
 
 def _unstation(advisor: Advisor, line: str) -> object:
@@ -317,42 +336,41 @@ def _cards(advisor: Advisor, line: str) -> str:
 def _row(advisor: Advisor, line: str) -> str:
     if line:
         advisor.set_face_up(None if line.lower() == "forget" else _read_row(advisor, line))
-    if advisor.face_up is None:
-        return "I do not know the face-up cards. Name them, as in: row 2 red 2 blue loco"
-    text = f"Face up: {', '.join(advisor.face_up) or 'no cards'}."
-    if len(advisor.face_up) < ROW:
-        text += f" With fewer than {ROW}, I take the deck to be empty."
-    return text
+    return turns.row_line(advisor)
 
 
-def _read_row(advisor: Advisor, line: str) -> list[str]:
+def _read_row(advisor: Advisor, line: str) -> list[str | None]:
     """The whole row, or the remembered one with some cards changed."""
+    size = 0
     if not grammar.is_card_change(line):
         counts = grammar.cards(line)
     elif advisor.face_up is None:
         raise FastTTRError("name the whole row first, as in: row 2 red 2 blue loco")
     else:
-        counts = Counter(advisor.face_up)
+        counts = Counter(filter(None, advisor.face_up))
         counts.update(grammar.card_changes(line))
+        size = len(advisor.face_up) if None in advisor.face_up else 0
     if lacking := [name for name, count in counts.items() if count < 0]:
         raise FastTTRError(f"the row does not have that many {lacking[0]} cards")
     if counts.total() > ROW:
         raise FastTTRError(f"the row has at most {ROW} face-up cards, not {counts.total():,}")
-    return list(counts.elements())
+    return [*counts.elements(), *[None] * (size - counts.total())]
 
 
 def _counts(advisor: Advisor, line: str) -> str:
     """Note an opponent's numbers of cards and tickets. Then list all that are known."""
     if line:
         _note_counts(advisor, line)
-    rows = [
-        (advisor.name_of(seat), *("?" if count is None else count for count in pair))
-        for seat, pair in _counts_by_seat(advisor).items()
-        if pair != (None, None)
-    ]
-    if not rows:
+    seen, counts = advisor.seen_cards, _counts_by_seat(advisor)
+    opponents = (seat for seat in counts if seat != advisor.seat)
+    seats = [seat for seat in opponents if counts[seat] != (None, None) or seen[seat]]
+    if not seats:
         return f"I know no opponent's counts. Tell me, as in: {_COUNTS_EXAMPLE}"
-    return text_table(("Player", ">Cards", ">Tickets"), rows)
+    pairs = (["?" if count is None else count for count in counts[seat]] for seat in seats)
+    cards, tickets = zip(*pairs, strict=True)
+    known = [cards_text(seen[seat]) if seen[seat] else "" for seat in seats]
+    names, shown = list(map(advisor.name_of, seats)), known if any(known) else None
+    return column_table({"Player": names, ">Cards": cards, ">Tickets": tickets, "Seen": shown})
 
 
 def _counts_by_seat(advisor: Advisor) -> dict[int, tuple[int | None, int | None]]:
@@ -398,6 +416,10 @@ def _hint(advisor: Advisor, line: str, kept: Collection[int] = ()) -> object:
 
     A row that comes with the question is remembered, once it has led to an answer.
     """
+    if not line and None in (advisor.face_up or ()):
+        tell(turns.row_line(advisor))
+        if new := ask("New cards (Enter to go without the row): "):
+            turns.refill(advisor, new.lower().removeprefix("new "))
     row = _read_row(advisor, line) if line else None
     found = advisor.hint(face_up=row, count=_ALL_MOVES)
     still_open = [a for a in found.actions if not kept or {*kept} <= {*kept_places(a.action)}]
@@ -516,12 +538,20 @@ _ENTRIES = (
         "cards", "3 red 1 loco | +1 red", "set my cards, or add (+) and remove (-)", _cards
     ),
     for_advisor("row", "CARDS | -red +blue", "set or change the face-up cards", _row),
+    for_advisor("new", "CARDS", "name the cards that refilled the row", turns.refill),
     for_advisor("counts", "WHO 6 cards 3 tickets", "say how much an opponent holds", _counts),
     for_advisor(
         "passengers",
         "[WHO] [=] COLOURS",
         "add to passengers, or set them with =",
         _passengers,
+        needs=shell.has_passengers,
+    ),
+    for_advisor(
+        "waiting",
+        "CITY COLOURS, ... | all",
+        "say which passengers wait where",
+        passengers.waiting,
         needs=shell.has_passengers,
     ),
     for_advisor("players", "N", "say how many are playing", _players),
