@@ -3,14 +3,16 @@
 import copy
 import random
 import time
+from contextlib import suppress
 from functools import partial
 
 import pytest
 
 import fastttr as ttr
 from bench.harness.workloads import TITLES
+from fastttr._advice.offers import offer_at
 
-QUESTIONS = "status plan score standings out_of_reach rescues affordable draw_value picture"
+QUESTIONS = "status plan score standings out_of_reach rescues affordable picture"
 
 
 def table(board, seed):
@@ -30,8 +32,8 @@ def table(board, seed):
 
 
 def advice(advisor):
-    """Reading it is what plays the games out."""
-    return advisor.pending.advice
+    """Worked out afresh, since an advisor remembers its latest."""
+    return offer_at(advisor.view()).advice
 
 
 def seconds(question):
@@ -47,13 +49,38 @@ def test_slowest_answer(measure, size, name):
     questions = []
     for seed in range(40 if size(1000) == 1000 else 2):
         advisor = table(board, seed)
-        questions += [copy.copy(advisor).should_draw]
         advisor.draw()
         far = max(board.tickets, key=lambda ticket: ticket.points)
         questions += [getattr(advisor, question) for question in QUESTIONS.split()]
-        questions += [partial(advice, advisor)]
         questions += [partial(advisor.card_path, far.city_a, far.city_b)]
     slowest = max(questions, key=lambda question: min(seconds(question), seconds(question)))
     assert str(
         measure.wait(f"Advisor, slowest answer, {TITLES[name]}", slowest, under=0.2, rounds=5)
     )
+
+
+@pytest.mark.unguarded
+@pytest.mark.parametrize("name", TITLES)
+def test_advice_on_a_draw(measure, size, name):
+    """Whether to draw and what to keep, through a real game."""
+    board, questions = ttr.load_board(name), []
+    games = ttr.simulate(board, ["planner"] * 3, 1)
+    for turn in range(3, int(games.turns[0]), 4 if size(1000) == 1000 else 40):
+        advisor = ttr.Advisor.from_game(games.replay(0, turn=turn))
+        with suppress(ttr.FastTTRError):  # A small deck runs out.
+            advisor.should_draw()
+            questions += [copy.copy(advisor).should_draw]
+            advisor.draw()
+            questions += [partial(advice, advisor)]
+    slowest = max(questions, key=lambda question: min(seconds(question), seconds(question)))
+    title = f"Advisor, slowest advice on a draw, {TITLES[name]}"
+    assert str(measure.wait(title, slowest, under=0.02, rounds=5))
+
+
+@pytest.mark.unguarded
+@pytest.mark.parametrize("name", TITLES)
+def test_the_largest_draw(measure, name):
+    advisor = table(ttr.load_board(name), seed=1)
+    advisor.offer(advisor.view()._unseen[:10], keep_at_least=1)
+    title = f"Advisor, a draw of ten tickets, {TITLES[name]}"
+    assert measure.wait(title, partial(advice, advisor), under=1, rounds=3)

@@ -1,12 +1,15 @@
 """The advisor's own pile of tickets, and tickets that are dealt, kept, returned and dropped."""
 
+import math
 import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
 
+from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
@@ -15,8 +18,10 @@ from fastttr._board.cards import DrawTerms, draw_terms
 from fastttr._board.names import City
 from fastttr._board.pieces import Ticket, places_of
 from fastttr._board.rows import check_rows
+from fastttr._game.assumptions import most_long_dealt, usual_tickets
 from fastttr._game.setup import checked_seed
 from fastttr._queries.rows import are_alike
+from fastttr._queries.samples import seeded
 from fastttr._queries.telling import is_named_from, with_declined, with_offer
 from fastttr._queries.view import SeenTicket, View
 from fastttr._rules.cards import deal_tickets, put_under
@@ -127,6 +132,41 @@ def mixes(view: View, terms: DrawTerms, long_tickets: int | None) -> list[tuple[
     if long_tickets is not None:
         fewest = most = whole_number(long_tickets, "the number of long tickets", fewest, most)
     return [(size - count, count) for count in range(fewest, most + 1)]
+
+
+def possible_draws(view: View, short: int, long: int, most: int, seed: int) -> tuple[Ints, bool]:
+    """Equally likely draws of a mix [n, k], and whether they are all that can come.
+
+    If over `most` can, it is a sample in which each ticket turns up about equally often. They
+    have no tickets if the opponents are thought to hold all that I have not seen.
+    """
+    piles = [_next_in_pile(view, False, short), _next_in_pile(view, True, long)]
+    known = [ticket for _, _, returned in piles for ticket in returned]
+    if math.prod(math.comb(len(unseen), size) for unseen, size, _ in piles) <= most:
+        ways = product(*(combinations(unseen, size) for unseen, size, _ in piles))
+        return np.array([[*one, *other, *known] for one, other in ways], np.int64), True
+    generator, parts = seeded(seed), [np.tile(np.array(known, np.int64), (most, 1))]
+    for unseen, size, _ in piles:
+        if size:
+            in_a_deck = len(unseen) // size
+            decks = generator.permuted(np.tile(unseen, (math.ceil(most / in_a_deck), 1)), axis=1)
+            parts.append(decks[:, : in_a_deck * size].reshape(-1, size)[:most])
+    return np.hstack(parts), False
+
+
+def _next_in_pile(view: View, is_long: bool, wanted: int) -> tuple[list[int], int, list[int]]:
+    """A pile's unseen tickets, how many of them a draw takes, and the returned ones it reaches."""
+    tickets, rules = view.board.tickets, view.board.rules
+    unseen = [i for i in view._unseen if tickets[i].long == is_long]
+    returned = [seen.id for seen in view.returned if tickets[seen.id].long == is_long]
+    counts = dict(enumerate(usual_tickets(view))) | view._told(view.ticket_counts)
+    hidden = [counts[seat] - len(view._tickets_of(seat)) for seat in view._opponents]
+    if rules.mixed_tickets:
+        in_hands = max(0, sum(hidden)) * len(unseen) // max(1, len(view._unseen))
+    else:
+        in_hands = sum(max(0, count - most_long_dealt(rules)) for count in hidden)
+    size = min(wanted, max(0, len(unseen) - in_hands))
+    return unseen, size, returned[: wanted - size]
 
 
 def check_long_kept(board: Board, kept: Sequence[Ticket]) -> None:

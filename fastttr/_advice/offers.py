@@ -1,26 +1,14 @@
-"""Advice on the open draw, by its exact cars and by games played out, and on a further one."""
+"""Advice on the open draw: the exact cars of each way to keep, and which of them is best."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field, fields, replace
-from functools import cached_property
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
-from fastttr._advice.deck import mixes
-from fastttr._advice.forecasts import (
-    HEADERS,
-    Forecast,
-    cells,
-    finishing,
-    forecast_keeps,
-    no_forecast,
-    numbered,
-)
-from fastttr._advice.guesses import start_from
-from fastttr._advice.plan import fitted, whole_hand
+from fastttr._advice.forecasts import Forecast, finishing, forecast_keeps, no_forecast, numbered
 from fastttr._advice.players import NO_PLAYERS, require_players
 from fastttr._advice.reach import Reach, or_none
 from fastttr._advice.status import (
@@ -30,27 +18,26 @@ from fastttr._advice.status import (
     find_rescues,
     why_impossible,
 )
+from fastttr._advice.storage import followed
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
-from fastttr._base.results import Result, plain_values
+from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
-from fastttr._base.values import whole_number
-from fastttr._board.cards import draw_terms
-from fastttr._board.constants import UNREACHABLE
+from fastttr._board.constants import MAX_DRAW, NO_TICKET, UNREACHABLE
 from fastttr._board.pieces import Ticket
-from fastttr._graph.keeping import CHOICE_FIELDS, COST, KEPT, MAY_SCORE_MORE, POINTS, best_subsets
-from fastttr._queries.choices import choose_tickets, stakes_of
-from fastttr._queries.draws import DrawQuery, draw_bounds, subset_members
+from fastttr._graph.keeping import CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets
+from fastttr._queries.choices import TicketChoice, choose_tickets, stakes_of
+from fastttr._queries.draws import draw_bounds, subset_members
 from fastttr._queries.inputs import Query
 from fastttr._queries.paths import Path
-from fastttr._queries.samples import distinct_draws, seeded
 from fastttr._queries.view import View
+from fastttr._values.model import checked_styles
 
 _MAX_WEIGHED = 9
 """The most tickets, held and drawn, whose every subset is weighed against the others."""
-_MAX_SAMPLES = 100_000
-_MOST_SECONDS_PER_SAMPLE = 5e-5
-_ADVICE = ("best", "give_up", "reason")
+_MAX_AIMED = 5
+"""The most tickets of a draw for which every option's best choices are worked out."""
+_MAX_ROWS = 32
 _SAFE = 0.9
 """A chance of finishing that needs no warning."""
 
@@ -71,9 +58,9 @@ class OfferedTicket(Result):
     points: int
     """Of several choices, the best that I have connected, or else the lowest."""
     possible: bool
-    """Whether, on its own, it can be done with the trains that I have."""
+    """Whether, on its own, it can be done with the trains and the stations that I have."""
     cars: int | None
-    """The fewest cars that it needs now; None if it is cut off."""
+    """The fewest cars that it needs with no further station; None if there is no such way."""
     fewest_cars: Path
     """The path of fewest cars now."""
     fewest_routes: Path
@@ -81,19 +68,20 @@ class OfferedTicket(Result):
     fewest_routes_when_empty: Path
     """The same on an empty board."""
     reason: str | None
-    """Why it is impossible, if it is."""
+    """Why it is impossible, or else which stations it needs, if any."""
     destinations: tuple[Destination, ...] = ()
     """Its choices, if it has several. The paths are to the nearest."""
     _shows_long: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
         verdict = "already done" if self.cars == 0 else "possible"
+        if self.reason:
+            verdict = f"{'possible' if self.possible else 'impossible'} ({self.reason})"
         name, worth = f"{self.ticket.city_a}–{self.ticket.city_b}", counted(self.points, "point")
         if self.destinations:
             name, worth = str(self.ticket), f"at least {worth}"
         lines = [
-            f"{name}: {'long, ' if self._shows_long else ''}{worth}, "
-            + (verdict if self.possible else f"impossible ({self.reason})"),
+            f"{name}: {'long, ' if self._shows_long else ''}{worth}, {verdict}",
             *destination_lines(self.destinations),
         ]
         paths = {"fewest routes on the empty board": self.fewest_routes_when_empty}
@@ -120,8 +108,9 @@ class Option(Result):
     keep: tuple[int, ...]
     """Indices into the offer's tickets."""
     points: int
+    """With the best choices that fit my trains, where tickets have several."""
     cars: int | None
-    """For these and my held tickets together; None if one of these is cut off."""
+    """For these and my held tickets together, with no further station; None if there is no way."""
     trains_left: int | None
     """Negative if they do not all fit."""
 
@@ -130,9 +119,8 @@ class Option(Result):
 class Offer(Result):
     """An open ticket draw, with every way to keep some of it, and the best of those.
 
-    The best has the highest expected score in the `forecast`. Its games are played when you first
-    read `best`, `give_up`, `reason` or `forecast`, or print the offer. Without a forecast, the
-    best has the most points that fit my trains.
+    The best has the highest expected score in the `forecast`. Without a forecast, it has the most
+    points that fit my trains.
 
     Attributes
     ----------
@@ -149,7 +137,11 @@ class Offer(Result):
     exact : bool
         False if the hand is too big to prove: the options' cars are then upper bounds.
     lower_bound : bool
-        True if a ticket has a choice that is worth more than the options count for it.
+        True if the draw has too many choices to weigh, so that an option may be worth more.
+    forecast : Forecast or None
+        Each option's chance of finishing and expected score.
+    why_no_forecast : str or None
+        Why there is none, if one was wanted.
 
     Examples
     --------
@@ -167,21 +159,19 @@ class Offer(Result):
     reason: str
     exact: bool
     lower_bound: bool = False
-
-    @property
-    def forecast(self) -> Forecast | None:
-        """Each option's chance of finishing and expected score. None if no games are played."""
-        return None
-
-    @property
-    def why_no_forecast(self) -> str | None:
-        """Why no games could be played out, if they were wanted."""
-        return None
+    forecast: Forecast | None = None
+    why_no_forecast: str | None = None
+    _by_cars: Offer | None = field(default=None, repr=False, compare=False)
 
     @property
     def by_cars(self) -> Offer:
-        """The same draw, with the advice that counts only cars and points. It plays no games."""
-        return self
+        """The same draw, with the advice that counts only cars and points."""
+        return self._by_cars or self
+
+    @property
+    def close(self) -> bool:
+        """Whether, by the forecast, another option may well be as good as `best`."""
+        return self.forecast is not None and self.forecast.close
 
     @property
     def advice(self) -> str:
@@ -189,23 +179,30 @@ class Offer(Result):
         return f"{wrapped_lines(self.reason)}\n{self._options_table()}"
 
     def _options_table(self) -> str:
-        forecast = self.forecast
-        rows = [
-            (
-                numbered(option.keep),
-                option.points,
-                "cut off" if option.cars is None else option.cars,
-                "" if option.trains_left is None else option.trains_left,
-                *(cells(forecast.options[i]) if forecast else ()),
-                "best" if option == self.best else "",
-            )
-            for i, option in enumerate(self.options)
-        ]
-        cars = ">Cars with held" if self.exact else ">Cars with held, at most"
+        options, forecast = self.options, self.forecast
         points = ">Points, at least" if self.lower_bound else ">Points"
-        headers = ("Keep", points, cars, ">Trains left", *(HEADERS if forecast else ()), "")
-        table = text_table(headers, rows)
-        return f"{table}\n{wrapped_lines(forecast.method)}" if forecast else table
+        cars = ">Cars with held" if self.exact else ">Cars with held, at most"
+        left = ["" if option.trains_left is None else option.trains_left for option in options]
+        columns: dict[str, Sequence[object]] = {
+            "Keep": [numbered(option.keep) for option in options],
+            points: [option.points for option in options],
+            cars: [self._cars_text(option) for option in options],
+            **(forecast._columns() if forecast else {">Trains left": left}),
+            "": ["best" if option == self.best else "" for option in options],
+        }
+        rows, notes = list(zip(*columns.values(), strict=True)), []
+        if forecast and len(rows) > _MAX_ROWS:
+            merits = [(way is forecast.best, way.score.value) for way in forecast.options]
+            ranked = sorted(range(len(rows)), key=merits.__getitem__, reverse=True)
+            notes.append(f"These are the best {_MAX_ROWS} of {len(rows):,} ways to keep.")
+            rows = [rows[i] for i in sorted(ranked[:_MAX_ROWS])]
+        notes += [forecast.method] if forecast else []
+        return "\n".join([text_table(list(columns), rows), *map(wrapped_lines, notes)])
+
+    def _cars_text(self, option: Option) -> str:
+        if option.cars is not None:
+            return str(option.cars)
+        return "by station" if all(self.tickets[i].possible for i in option.keep) else "cut off"
 
     def __str__(self) -> str:
         tickets = (f"{i}. {ticket}" for i, ticket in enumerate(self.tickets, start=1))
@@ -213,88 +210,56 @@ class Offer(Result):
         return wrapped_lines("\n".join([self.reason, *tickets, rule, self._options_table()]))
 
 
-def offer_at(view: View, deals: int | None) -> Offer:
+def offer_at(view: View, styles: Sequence[str] | None = None, deals: int | None = None) -> Offer:
+    """With 0 `deals` the advice goes by cars. With more, games check the model's."""
+    view = followed(view)  # So a game and its advisor get the same advice.
+    checked_styles(styles)
     if deals:
         require_players(view, "how the game goes on")
     by_cars = _offer_by_cars(Reach(view))
     if deals == 0:
         return by_cars
-    # Leaving the fields of the advice unset lets the properties below fill them in.
-    offer = object.__new__(PlayedOffer)
-    facts = (field.name for field in fields(Offer) if field.name not in _ADVICE)
-    vars(offer).update({name: getattr(by_cars, name) for name in facts})
-    vars(offer).update(_view=view, _deals=deals, _by_cars=by_cars)
-    return offer
+    try:
+        forecast = forecast_keeps(view, [option.keep for option in by_cars.options], styles, deals)
+    except FastTTRError as error:
+        why = NO_PLAYERS if view.players is None else str(error)
+        reason = f"{by_cars.reason} {no_forecast(why)}"
+        return replace(by_cars, reason=reason, why_no_forecast=why, _by_cars=by_cars)
+    best = next(option for option in by_cars.options if option.keep == forecast.best.keep)
+    give_up = _given_up_for(view, best, by_cars)
+    reason = _forecast_reason(view, by_cars, forecast, give_up)
+    advice = replace(by_cars, best=best, give_up=give_up, reason=reason, forecast=forecast)
+    return replace(advice, _by_cars=by_cars)
 
 
-class PlayedOffer(Offer):
-    """Its advice comes from games, which wait until it is read.
+def _given_up_for(view: View, option: Option, by_cars: Offer) -> tuple[Ticket, ...]:
+    if option == by_cars.best:
+        return by_cars.give_up
+    if not option.keep or (option.trains_left or -1) > 0:
+        return ()
+    kept = tuple(view.offer[i] for i in option.keep)
+    return _offer_by_cars(Reach(replace(view, offer=kept, keep_at_least=len(kept)))).give_up
 
-    So a program that only tracks a game neither plays any games out nor compiles the bots.
-    """
 
-    # `dataclasses.replace` makes one that has its advice, and no view to play from.
-    _view: View | None = None
-    _deals: int | None = None
-    _by_cars: Offer | None = None
+def _forecast_reason(
+    view: View, by_cars: Offer, forecast: Forecast, give_up: tuple[Ticket, ...]
+) -> str:
+    kept = ", ".join(str(by_cars.tickets[i].ticket) for i in forecast.best.keep) or "nothing"
+    sentences = [f"Keep {kept}.", forecast.verdict]
+    if give_up:
+        unless = ", unless stations help" if view._stations_left(view.seat) else ""
+        sentences.append(f"Your trains will not also do {', '.join(map(str, give_up))}{unless}.")
+    if forecast.best.keep != by_cars.best.keep:
+        way = forecast.options[by_cars.options.index(by_cars.best)]
+        risk = f", but you {finishing(way)}" if way.finish.value < _SAFE else ""
+        sentences.append(f"By cars alone, {numbered(way.keep)} would be best{risk}.")
+    return " ".join([*sentences, *_long_limit(view)])
 
-    @property
-    def by_cars(self) -> Offer:
-        return self._by_cars or self
 
-    @cached_property
-    def _played(self) -> tuple[Forecast | None, str | None]:
-        if self._view is None:
-            return None, None
-        if self._view.players is None:
-            return None, NO_PLAYERS
-        try:
-            start = start_from(self._view)
-        except FastTTRError as error:
-            return None, str(error)
-        return forecast_keeps(start, [option.keep for option in self.options], self._deals), None
-
-    @property
-    def forecast(self) -> Forecast | None:
-        return self._played[0]
-
-    @property
-    def why_no_forecast(self) -> str | None:
-        return self._played[1]
-
-    @cached_property
-    def best(self) -> Option:
-        keep = (self.forecast or self.by_cars).best.keep
-        return next(option for option in self.options if option.keep == keep)
-
-    @cached_property
-    def give_up(self) -> tuple[Ticket, ...]:
-        if self._view is None or self.best == self.by_cars.best:
-            return self.by_cars.give_up
-        kept = tuple(self._view.offer[i] for i in self.best.keep)
-        forced = replace(self._view, offer=kept, keep_at_least=len(kept))
-        return _offer_by_cars(Reach(forced)).give_up if kept else ()
-
-    @cached_property
-    def reason(self) -> str:
-        if self.forecast is None:
-            return f"{self.by_cars.reason} {no_forecast(str(self.why_no_forecast))}"
-        kept = ", ".join(str(self.tickets[i].ticket) for i in self.best.keep) or "nothing"
-        sentences = [f"Keep {kept}.", self.forecast.verdict]
-        if self.give_up:
-            sentences.append(f"Your trains will not also do {', '.join(map(str, self.give_up))}.")
-        if self.best != self.by_cars.best:
-            way = self.forecast.options[self.options.index(self.by_cars.best)]
-            risk = f", but you {finishing(way)}" if way.finish.value < _SAFE else ""
-            sentences.append(f"By cars alone, {numbered(way.keep)} would be best{risk}.")
-        most_long = self._view.board.rules.most_long_kept if self._view else len(self.tickets)
-        if sum(offered.ticket.long for offered in self.tickets) > most_long:
-            sentences.append(f"At most {counted(most_long, 'long ticket')} may be kept.")
-        return " ".join(sentences)
-
-    def to_dict(self) -> dict[str, Any]:
-        played = {"forecast": plain_values(self.forecast), "why_no_forecast": self.why_no_forecast}
-        return super().to_dict() | played
+def _long_limit(view: View) -> list[str]:
+    most = view.board.rules.most_long_kept
+    is_over = sum(card.ticket.long for card in view.offer) > most
+    return [f"At most {counted(most, 'long ticket')} may be kept."] if is_over else []
 
 
 def _offer_by_cars(reach: Reach) -> Offer:
@@ -303,35 +268,81 @@ def _offer_by_cars(reach: Reach) -> Offer:
     bounds = draw_bounds(reach.board, drawn, reach.at(positions, alive), threads=1)
     exact = exact and bool(bounds.exact.all())
     row, choice = _best_choice(reach, drawn, positions, bounds.costs)
-    given_up: tuple[Ticket, ...] = ()
+    position = positions[row]
+    given_up: list[int] = []
     wanted = bounds.costs[row][bounds.costs[row] != UNREACHABLE]
-    if wanted.max() > reach.trains and (better := _giving_up(reach, drawn, alive, positions[row])):
-        choice, given_up = better[0], tuple(reach.board.tickets[t] for t in better[1])
-    tickets = tuple(_describe(reach, ticket, positions) for ticket in drawn)
-    points = np.array([offered.points for offered in tickets], np.int64)
-    is_long = np.array([offered.ticket.long for offered in tickets], np.bool_)
-    options = {}
-    for subset, members in enumerate(subset_members(len(drawn))):
-        too_many_long = is_long[members].sum() > view.board.rules.most_long_kept
-        if members.sum() >= view.keep_at_least and not too_many_long:
-            cars = or_none(bounds.costs[:, subset].min())
-            keep = tuple(np.flatnonzero(members).tolist())
-            left = None if cars is None else reach.trains - cars
-            options[subset] = Option(keep, int(points[members].sum()), cars, left)
+    if wanted.max() > reach.trains and (better := _giving_up(reach, drawn, alive, position)):
+        choice, given_up = better
+    tickets = tuple(_describe(reach, ticket) for ticket in drawn)
+    options = _options(reach, tickets, bounds.costs.min(axis=0))
+    is_bound = False
+    if any(offered.destinations for offered in tickets):
+        choice = _aimed_choice(reach, position, [t for t in alive if t not in given_up])
+        is_bound = not _aim_options(reach, options, position, alive, int(choice[KEPT]))
     in_order = tuple(sorted(options.values(), key=lambda option: (len(option.keep), option.keep)))
-    reason = _reason(reach, choice, given_up, exact)
-    best, is_bound = options[int(choice[KEPT])], bool(choice[MAY_SCORE_MORE])
-    return Offer(tickets, view.keep_at_least, in_order, best, given_up, reason, exact, is_bound)
+    give_up = tuple(reach.board.tickets[ticket] for ticket in given_up)
+    reason, best = _reason(reach, choice, give_up, exact), options[int(choice[KEPT])]
+    return Offer(tickets, view.keep_at_least, in_order, best, give_up, reason, exact, is_bound)
 
 
-def _describe(reach: Reach, ticket_id: int, positions: Ints) -> OfferedTicket:
+def _options(reach: Reach, tickets: tuple[OfferedTicket, ...], costs: Ints) -> dict[int, Option]:
+    """The ways that the rules allow, by their numbers."""
+    members = subset_members(len(tickets))
+    points = members @ np.array([offered.points for offered in tickets], np.int64)
+    long = members @ np.array([offered.ticket.long for offered in tickets], np.int64)
+    is_allowed = members.sum(axis=1) >= reach.view.keep_at_least
+    is_allowed &= long <= reach.board.rules.most_long_kept
+    options = {}
+    for way in np.flatnonzero(is_allowed).tolist():
+        keep, cars = tuple(np.flatnonzero(members[way]).tolist()), or_none(costs[way])
+        left = None if cars is None else reach.trains - cars
+        options[way] = Option(keep, int(points[way]), cars, left)
+    return options
+
+
+def _choose(reach: Reach, draws: Ints, position: Ints, held: list[int], keep: int) -> TicketChoice:
+    mine, trains = reach.at(position, held), reach.trains
+    return choose_tickets(
+        reach.board, draws, mine, threads=1, trains=trains, keep_at_least=keep, allow_bound=True
+    )
+
+
+def _aimed_choice(reach: Reach, position: Ints, held: list[int]) -> Ints:
+    """As a row of `best_subsets`, with each ticket built to the choice that serves best."""
+    found = _choose(reach, np.array(reach.drawn), position, held, reach.view.keep_at_least)
+    bits = 1 << np.arange(len(reach.drawn))
+    row = found.keep @ bits, found.build @ bits, found.cost, found.points, found.lower_bound
+    return np.array(row, np.int64)
+
+
+def _aim_options(
+    reach: Reach, options: dict[int, Option], position: Ints, held: list[int], best: int
+) -> bool:
+    """Raise the options that fit to their best choices. False if some may be worth more still."""
+    ways = [way for way, option in options.items() if (option.trains_left or 0) > 0]
+    is_whole = len(reach.drawn) <= _MAX_AIMED
+    ways = [way for way in ways if is_whole or way == best]
+    if not ways:
+        return is_whole
+    members = subset_members(len(reach.drawn))[ways]
+    found = _choose(reach, np.where(members, reach.drawn, NO_TICKET), position, held, MAX_DRAW)
+    is_built = (found.build == members).all(axis=1)
+    for way, is_all, points, cars in zip(ways, is_built, found.points, found.cost, strict=True):
+        if is_all and points > options[way].points:
+            left = reach.trains - int(cars)
+            options[way] = Option(options[way].keep, int(points), int(cars), left)
+    return is_whole and bool(is_built.all() and not found.lower_bound.any())
+
+
+def _describe(reach: Reach, ticket_id: int) -> OfferedTicket:
     ticket, rules = reach.board.tickets[ticket_id], reach.board.rules
-    position = positions[reach.cars([ticket_id], positions).argmin()]
+    position = reach.borrowings[reach.cars([ticket_id], reach.borrowings).argmin()]
     path = reach.path(ticket_id, position)
-    possible = path.cars <= reach.trains
-    reason = why_impossible(path.cars, reach.trains)
-    for rescue in [] if possible else find_rescues(reach, [ticket_id], position)[:1]:
-        reason += f"; but {rescue.remedy()}"
+    possible, reason = path.cars <= reach.trains, None
+    if not possible:
+        rescues = find_rescues(reach, [ticket_id], position)
+        possible = bool(rescues)
+        reason = rescues[0].remedy() if rescues else why_impossible(path.cars, reach.trains)
     return OfferedTicket(
         ticket,
         max(ticket.points, int(reach.scores([ticket_id], position)[0])),
@@ -340,7 +351,7 @@ def _describe(reach: Reach, ticket_id: int, positions: Ints) -> OfferedTicket:
         path,
         reach.path(ticket_id, position, "routes"),
         reach.path(ticket_id, None, "routes"),
-        None if possible else reason,
+        reason,
         destinations_of(reach, ticket_id, position),
         ticket.long and (rules.mixed_tickets or rules.most_long_kept < rules.first_long_tickets),
     )
@@ -406,114 +417,9 @@ def _reason(reach: Reach, choice: Ints, given_up: tuple[Ticket, ...], exact: boo
         sentences.append(
             f"You must also keep what you cannot do: {names(kept ^ built)} loses least."
         )
-    most_long = reach.board.rules.most_long_kept
-    if sum(card.ticket.long for card in reach.view.offer) > most_long:
-        sentences.append(f"At most {counted(most_long, 'long ticket')} may be kept.")
+    sentences += _long_limit(reach.view)
     if may_score_more:
-        sentences.append("This counts the least that each ticket wins; a further choice pays more.")
+        sentences.append("There are too many choices to weigh, so others may pay more.")
     if not exact:
         sentences.append("This hand is too big to solve exactly, so the cars are upper bounds.")
     return " ".join(sentences)
-
-
-@dataclass(frozen=True)
-class DrawValue(Result):
-    """An estimate of what a further draw gains, if I then keep the best and complete my plan.
-
-    Attributes
-    ----------
-    points : float
-        The points that a draw gains on average, if only cars count.
-    error : float
-        The standard error of `points`.
-    extra_cars : float
-        The mean cars that the kept tickets add to my plan.
-    chance_of_loss : float
-        The share of draws that lose points.
-    samples : int
-    unseen : int
-        How many tickets, that I have not seen, the draws were taken from.
-    lower_bound : bool
-        True if replanning my hand, giving up a ticket or a ticket's better choice might gain.
-    long_tickets : int or None
-        With two piles, how many tickets of the draw are long.
-
-    Examples
-    --------
-    >>> value = ttr.Advisor(ttr.load_board("usa")).draw_value(samples=100)
-    >>> value.unseen, value.chance_of_loss, value.points > 20
-    (30, 0.0, True)
-    """
-
-    points: float
-    error: float
-    extra_cars: float
-    chance_of_loss: float
-    samples: int
-    unseen: int
-    lower_bound: bool
-    long_tickets: int | None = None
-
-    def __str__(self) -> str:
-        about = "at least about" if self.lower_bound else "about"
-        long = self.long_tickets
-        mix = "" if long is None else f" with {counted(long, 'long ticket')}"
-        return wrapped_lines(
-            f"A further draw{mix} is worth {about} {self.points:.1f} ± "
-            f"{self.error:.1f} points, for {self.extra_cars:.1f} more cars; it loses points "
-            f"{self.chance_of_loss:.0%} of the time.\nEstimated from {self.samples:,} draws of the "
-            f"{self.unseen} unseen tickets, with no allowance for turns or for blocking."
-        )
-
-
-def draw_value(
-    reach: Reach, samples: int, seed: int, long_tickets: int | None, threads: int | None
-) -> DrawValue:
-    view, terms = reach.view, draw_terms(reach.board.rules, opening=False)
-    samples = whole_number(samples, "samples", 2, _MAX_SAMPLES)
-    drawable = [i for i in view._in_pile if terms.is_mixed or not view.board.tickets[i].long]
-    if not drawable:
-        raise FastTTRError("there are no tickets left to draw")
-    sizes = mixes(view, terms, long_tickets)
-    draws = [_sample(view, short, long, samples, seed) for short, long in sizes]
-
-    whole = whole_hand(reach)
-    held, position, network, exact = fitted(reach, whole)
-    trains, before = reach.trains, network.cost
-    work = DrawQuery(reach.at(position, held), draws[0])
-    # Where exact networks would take too long, each draw is added to the plan as it stands.
-    fixed = bool(held) and (not exact or work.effort.usual > _MOST_SECONDS_PER_SAMPLE)
-    if fixed:
-        position = position.copy()
-        position[list(network.routes)] = view.seat
-        held, trains, before = [], trains - before, 0
-    mine = reach.at(position, held)
-    choices = [
-        choose_tickets(reach.board, rows, mine, threads=threads, trains=trains, allow_bound=True)
-        for rows in draws
-    ]
-    best = int(np.argmax([choice.points.mean() for choice in choices]))
-    choice = choices[best]
-    is_rough = fixed or not exact or len(reach.borrowings) > 1
-    return DrawValue(
-        float(choice.points.mean()),
-        float(choice.points.std(ddof=1) / np.sqrt(samples)),
-        float(choice.cost.mean() - before),
-        float((choice.points < 0).mean()),
-        samples,
-        len({*drawable} & {*view._unseen}),
-        is_rough or bool(choice.lower_bound.any() or (whole.tickets and not choice.build.all())),
-        sizes[best][1] if terms.is_mixed else None,
-    )
-
-
-def _sample(view: View, short: int, long: int, samples: int, seed: int) -> Ints:
-    """[samples, tickets]. Those that I returned come up only when a pile's unseen ones run out."""
-    generator, tickets, parts = seeded(seed), view.board.tickets, []
-    for is_long, wanted in ((False, short), (True, long)):
-        unseen = np.array([i for i in view._unseen if tickets[i].long == is_long], np.int64)
-        under = np.array([t.id for t in view.returned if t.ticket.long == is_long], np.int64)
-        size = min(wanted, len(unseen))
-        parts.append(unseen[distinct_draws(generator, len(unseen), samples, size)])
-        parts.append(np.tile(under[: wanted - size], (samples, 1)))
-    return np.hstack(parts)

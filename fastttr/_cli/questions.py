@@ -8,9 +8,7 @@ from collections.abc import Callable
 from typing import Any
 
 from fastttr._advice.advisor import Advisor
-from fastttr._advice.forecasts import no_forecast
 from fastttr._advice.hand import Payable
-from fastttr._advice.players import UnknownPlayersError
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted, text_table
 from fastttr._board.cards import cards_text
@@ -87,18 +85,6 @@ def _afford(advisor: Advisor, line: str) -> object:
     return "\n".join(lines)
 
 
-def _worth(advisor: Advisor) -> object:
-    """Whether to draw. With no games to go by, what a draw is worth if time does not count."""
-    if advisor.deals == 0:
-        return advisor.draw_value()
-    try:
-        return advisor.should_draw(deals=max(advisor.deals, 2) if advisor.deals else None)
-    except UnknownPlayersError:
-        raise
-    except FastTTRError as error:
-        return f"{advisor.draw_value()}\n{no_forecast(str(error))}"
-
-
 def _card_path(advisor: Advisor, line: str) -> object:
     if line:
         return advisor.card_path(*grammar.two_places(advisor.board, line))
@@ -140,7 +126,7 @@ STATUS = _question("status", "how my tickets stand", Advisor.status)
 SCORE = _question("score", "my score", Advisor.score)
 OTHERS = (
     _question("plan", "my cheapest network, and what to claim next", Advisor.plan),
-    _question("worth", "whether to draw tickets now", _worth),
+    _question("worth", "whether to draw tickets now", Advisor.should_draw),
     for_advisor("afford", "[all]", "the best routes that I can pay for", _afford),
     for_advisor("path", "A B", "the path that needs the fewest further cards", _card_path),
     for_advisor("best", "[TURNS]", "the highest score that my cards can reach", _best_play),

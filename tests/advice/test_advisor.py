@@ -2,7 +2,7 @@
 
 import json
 import random
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 import pytest
 
@@ -148,20 +148,6 @@ def test_a_huge_hand_gets_a_plan_marked_as_unproven(usa):
     assert not advisor.draw().exact
 
 
-def test_the_value_of_a_draw_is_near_the_mean_of_all_draws(usa):
-    advisor = ttr.Advisor(usa.replace(rules={"trains": 20}))
-    advisor.hold("Denver", "El Paso")
-    held = usa.ticket_id("Denver", "El Paso")
-    draws = list(combinations(set(range(30)) - {held}, 3))
-    mean = ttr.choose_tickets(usa, draws, held=[held], trains=20).points.mean()
-    value = advisor.draw_value(seed=3)
-    assert value == advisor.draw_value(seed=3) != advisor.draw_value(seed=4)
-    assert value == advisor.draw_value(seed=3, threads=1) == advisor.draw_value(seed=3, threads=2)
-    with pytest.raises(ttr.FastTTRError, match="threads"):
-        advisor.draw_value(threads=0)
-    assert abs(value.points - mean) < 4 * value.error < 1
-
-
 def test_where_returned_tickets_go(usa, europe):
     advisor = ttr.Advisor(usa, seed=5)
     returned = advisor.draw().tickets[2].ticket
@@ -190,7 +176,7 @@ def midgame(europe):
 
 
 def answers(advisor):
-    questions = "status plan score standings groups out_of_reach rescues affordable draw_value"
+    questions = "status plan score standings groups out_of_reach rescues affordable"
     results = [getattr(advisor, name)() for name in [*questions.split(), "all_routes"]]
     results += [advisor.pending.by_cars, advisor.card_path("Brest", "Riga")]
     assert all(str(result) and "object at" not in str(result) for result in results)
@@ -278,7 +264,6 @@ def test_a_held_ticket_is_given_up_for_better_ones(nine_trains_left):
     offer = nine_trains_left.offer(drawn, deals=0)
     assert offer.best.keep == (0, 2)
     assert sorted(ticket.points for ticket in offer.give_up) == [4, 6]
-    assert nine_trains_left.draw_value().lower_bound
 
 
 def test_a_plan_gives_up_what_my_trains_cannot_do(nine_trains_left, usa):
@@ -294,7 +279,10 @@ def test_a_plan_gives_up_what_my_trains_cannot_do(nine_trains_left, usa):
 def test_an_offer_mentions_a_station_that_would_help(europe):
     advisor = ttr.Advisor(europe, 3)
     advisor.claim("Edinburgh", "London", "black", player=1)
-    assert "station at" in advisor.offer([("Edinburgh", "Paris")]).tickets[0].reason
+    offer = advisor.offer([("Edinburgh", "Paris")])
+    assert offer.tickets[0].possible and "station at" in offer.tickets[0].reason
+    assert "impossible" not in str(offer) and "cut off" not in str(offer)
+    assert offer.forecast.best.finish.value > 0
 
 
 def test_no_winner_is_named_until_every_ticket_is_known(usa):

@@ -40,7 +40,10 @@ def test_a_ticket_with_choices_is_neither_its_first_pair_nor_its_lowest():
 def test_a_drawn_ticket_counts_its_best_connected_choice():
     advisor = ttr.Advisor(crossroads(), 2)
     offer = advisor.offer([0])
-    assert (offer.best.points, offer.lower_bound) == (2, True)
+    assert (offer.best.points, offer.best.cars, offer.lower_bound) == (6, 1, False)
+    advisor.set_trains(0)
+    assert advisor.pending.best.points == 2
+    advisor.undo()
     advisor.claim("Hub", "N1")
     assert (advisor.pending.best.points, advisor.pending.lower_bound) == (6, False)
     advisor.keep([0])
@@ -111,8 +114,6 @@ def test_two_piles():
     under = [seen.ticket.long for seen in advisor.view().returned]
     assert sorted(under) == [False, True, True]
     assert ttr.Advisor.from_dict(germany, advisor.to_dict()).to_dict() == advisor.to_dict()
-    short, best = advisor.draw_value(20, long_tickets=0), advisor.draw_value(20)
-    assert short.long_tickets == 0 and best.long_tickets > 0 and best.points > short.points
     with pytest.raises(ttr.FastTTRError, match="no mix to name"):
         ttr.Advisor(ttr.load_board("usa")).draw(1)
 

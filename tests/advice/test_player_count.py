@@ -18,7 +18,6 @@ ABOUT_ROUTES = {
     },
     "affordable": ttr.Advisor.affordable,
     "card_path": lambda advisor: advisor.card_path("Seattle", "Vancouver"),
-    "draw_value": lambda advisor: advisor.draw_value(samples=20),
     "offer": lambda advisor: advisor.offer([("Vancouver", "Miami", 20)], deals=0),
 }
 OTHERS = {
@@ -159,7 +158,7 @@ def test_a_command_names_the_flag(line, capsys, tmp_path, monkeypatch):
 
 def test_a_draw_without_the_number_says_that_it_counts_only_cars(capsys):
     assert main(["draw", "usa", "Boston-Miami"]) == 0
-    assert "they need --players" in " ".join(capsys.readouterr().out.split())
+    assert "a forecast needs --players" in " ".join(capsys.readouterr().out.split())
 
 
 @pytest.fixture

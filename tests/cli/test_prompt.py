@@ -136,7 +136,7 @@ def test_one_line_moves_and_resuming(advise):
     )
     in_order(text, "Which one", "could be", "did you mean 'Paris'", "try help", "Undid", "Wrote")
     assert text.count("Sorry") == 3
-    assert "A further draw is worth" in text and "Chance to finish" not in text
+    assert "Do not draw" in text and "Trains left" in text
     advisor = ttr.Advisor.load("game.json")
     assert [(s.route.color, s.owner) for s in advisor.claimed_routes()] == [
         ("white", 1),
@@ -288,10 +288,9 @@ def test_a_hint_does_not_return_a_ticket_that_is_kept(advise):
 
 def test_the_advice_on_a_draw_follows_what_is_told_and_worth_says_whether_to_draw(advise):
     text = advise("usa --players 2", "cards 9 loco", "status", "best", "worth", 0)
-    in_order(text, "Chance to finish", "4 random cards", "You hold 9 loco", "Chance to finish")
-    assert text.count("Cars with") == 2 and text.count("random cards") == 1
+    in_order(text, "Final score", "all hold typical cards", "You hold 9 loco", "Final score")
+    assert text.count("Cars with") == 2 and text.count("typical cards") == 1
     in_order(text, "> worth", "A draw ", "Do not draw", "Estimates")
-    assert "A further draw is worth" not in text
 
 
 def test_a_line_that_both_sets_and_adds_cards_is_refused(advise):

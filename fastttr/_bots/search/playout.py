@@ -43,8 +43,6 @@ from fastttr._game.game import Game
 from fastttr._game.halting import show_halt
 from fastttr._game.hands import read_evidence
 from fastttr._game.layout import (
-    MIX,
-    NOT_LAST_ROUND,
     OVER,
     TUNNEL,
     BoardRecord,
@@ -54,9 +52,9 @@ from fastttr._game.layout import (
     view_in,
 )
 from fastttr._game.legal import is_legal, rare_range
-from fastttr._game.piles import may_keep, pick_card, row_size
-from fastttr._game.turns import look, play
-from fastttr._rules.scoring import QUICKLY, Tally
+from fastttr._game.piles import pick_card, row_size
+from fastttr._game.turns import look
+from fastttr._rules.scoring import QUICKLY
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inner, kernel, separate
 from fastttr._runtime.records import copy_record, record_of, record_type
@@ -64,11 +62,8 @@ from fastttr._runtime.watching import clock
 
 BEST_OTHER = NO_ACTION
 """In place of an action: the expert's best move, other than drawing tickets."""
-WISE_DRAW = NO_ACTION - 1
-"""In place of the last action: a ticket draw after which, on my last turn, I keep the best."""
 
 OUTCOME = record_type(
-    action=np.int64,  # The first one that I played.
     has_ended=np.bool_,  # If not, the critic foresaw the next three.
     win=np.float64,  # My share of it.
     result=np.float64,  # From -1 to 1: what the expert plays for.
@@ -78,7 +73,6 @@ OUTCOME = record_type(
     offer_done=np.int64,  # A bit for each ticket of the offer that I hold and have completed.
     held_failed=np.int64,  # How many of the tickets that I held before are not completed.
     all_failed=np.int64,  # The same for all that I hold at the end.
-    steps=np.int64,  # The work that it took, in steps of the planner.
     is_exact=np.bool_,  # Whether the scoring ran to its end.
 )
 Outcomes: TypeAlias = NDArray[Any]
@@ -102,7 +96,6 @@ class Playout:
         styles: tuple[str, ...],
         seed: np.uint64,
         *,
-        my_style: int = EXPERT,
         horizon: int = TO_THE_END,
         any_hand: bool = False,
         any_row: bool = False,
@@ -110,14 +103,14 @@ class Playout:
         self.game, self.styles, self.horizon = game, styles, horizon
         self._dealing = seed, any_hand, any_row
         self._memory = rollout_memory(styles, horizon)
-        record_of(self._memory, MEMORY).me.style = my_style
+        record_of(self._memory, MEMORY).me.style = EXPERT
         # The board is a copy, since it passes the halt flag on to the expert.
         self._position = game._words.copy(), game._view_words(game.current_player), self._memory
         room = np.zeros(MOST_CANDIDATES, np.int64)
         # Rough scores will do for choosing what to try, and exact ones can take hours.
-        count = _list_candidates(*self._position, room, QUICKLY) if my_style == EXPERT else 0
+        count = _list_candidates(*self._position, room, QUICKLY)
         self.candidates: list[int] = room[:count].tolist()
-        """With the expert in my seat: the most promising actions, and its own choice first."""
+        """The most promising actions, with the expert's own choice first."""
 
     def play(self, actions: Sequence[int], deals: range, halt: Ints) -> Outcomes:
         """A set `halt` cuts long scoring short, and stops nothing else."""
@@ -181,12 +174,9 @@ def _play_deals(
         if any_row:
             _deal_row_again(memory.dealt)
         for i in range(len(actions)):
-            outcome, action, memory.steps = outcomes[row, i], actions[i], 0
+            outcome, action = outcomes[row, i], actions[i]
             if action == BEST_OTHER:
                 action = _best_other(board, memory)
-            outcome.action = action = DRAW_TICKETS if action == WISE_DRAW else action
-            if actions[i] == WISE_DRAW and view.table.turns_left != NOT_LAST_ROUND:
-                action = _best_last_keep(board, memory, tally, halt)
             outcome.is_exact = roll_out(board, memory, action, tally, halt)
             _note_outcome(view, memory, outcome)
 
@@ -227,32 +217,10 @@ def _best_other(board: BoardRecord, memory: SearchMemory) -> int:
     return best
 
 
-@separate
-@allocating
-def _best_last_keep(board: BoardRecord, memory: SearchMemory, tally: Tally, halt: Ints) -> int:
-    """Draw tickets in the deal itself, on my last turn, and find the way to keep that scores most.
-
-    A player can see that at a glance, but the planner would keep some that it has no turn to build.
-    """
-    dealt, me = memory.dealt, memory.dealt.table.player
-    play(board, dealt, DRAW_TICKETS)
-    if dealt.table.phase == MIX:
-        look(dealt, me, memory.shown)
-        notes = memory.dealt_seats[me].analysis.notes
-        play(board, dealt, planner.choose(board, memory.shown, notes, dealt.stream[:]))
-    best, most = 0, -np.inf
-    for kept in range(1 << dealt.table.offer_sizes[me]):
-        if may_keep(board, dealt.table, dealt.secrets[me], kept):
-            roll_out(board, memory, KEEP + kept, tally, halt)
-            if memory.scores[me].total > most:
-                best, most = kept, memory.scores[me].total
-    return KEEP + best
-
-
 @inner
 def _note_outcome(view: ViewRecord, memory: SearchMemory, outcome: Any) -> None:
     me, state = view.mine.seat, memory.state
-    outcome.points, outcome.steps = memory.scores[me].total, memory.steps
+    outcome.points = memory.scores[me].total
     outcome.has_ended, outcome.lead = state.table.phase == OVER, LEAD_POINTS * memory.verdicts[LEAD]
     outcome.win, outcome.result = memory.verdicts[WIN], memory.verdicts[RESULT]
     outcome.turns = state.table.turn - view.table.turn

@@ -21,6 +21,7 @@ def advise_arguments(parser: argparse.ArgumentParser) -> None:
     add_value(parser, "--names", "ME,ANN,...", "the players, starting with me")
     options.add_seed(parser, "shuffles the tickets")
     options.add_deals(parser)
+    options.add_styles(parser)
     _add_saving(parser)
 
 

@@ -115,6 +115,7 @@ def draw_arguments(parser: argparse.ArgumentParser) -> None:
     add_number(parser, "--keep-at-least", about)
     add_switch(parser, "--allow-bound", "accept upper bounds for a hand too big to solve exactly")
     options.add_deals(parser)
+    options.add_styles(parser)
     options.add_position(parser)
     options.add_json(parser)
 
@@ -122,7 +123,7 @@ def draw_arguments(parser: argparse.ArgumentParser) -> None:
 def run_draw(args: argparse.Namespace) -> None:
     """Evaluate a ticket draw and say what to keep.
 
-    Shows the choice that scores most when bots play the game out. Then, for each way to keep, the
+    Shows the choice with the highest expected score. Then, for each way to keep, the
     exact cars that it needs together with the held tickets, and estimates of the chance of
     finishing it and of the final score; and the routes to claim. With no TICKET, says whether to
     draw tickets now.
@@ -133,20 +134,18 @@ def run_draw(args: argparse.Namespace) -> None:
         )
     board, tickets = options.read_tickets(options.read_board(args), [*args.drawn, *args.held])
     drawn, held = tickets[: len(args.drawn)], tickets[len(args.drawn) :]
-    if args.players is None and (args.deals or (not drawn and args.deals is None)):
+    if args.players is None and (args.deals or args.styles or not drawn):
         raise options.players_needed("how the game goes on")
-    if not drawn and args.deals == 0:
-        raise FastTTRError("name the drawn tickets; whether to draw takes --deals above 0")
     advisor = options.read_advisor(board, args)
     advisor.deals = 0 if args.players is None else args.deals
+    advisor.styles = args.styles
     advisor.set_trains(args.trains, theirs=args.their_trains)
     for ticket in held:
         advisor.hold(ticket)
     if drawn:
         _advise_on_draw(advisor, drawn, held, args)
     else:
-        deals = max(args.deals, 2) if args.deals else None
-        output.print_result(advisor.should_draw(deals=deals), args.json)
+        output.print_result(advisor.should_draw(), args.json)
 
 
 def _advise_on_draw(
@@ -166,7 +165,7 @@ def _advise_on_draw(
     result = _draw_dict(advisor, offer, drawn, held)
     lacks_players = args.players is None and args.deals is None
     if lacks_players:
-        result["why_no_forecast"] = "they need --players"
+        result["why_no_forecast"] = "a forecast needs --players"
     if args.json:
         output.print_json(result)
         return
