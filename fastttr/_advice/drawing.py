@@ -222,10 +222,7 @@ def _prospect(judge: Judge, draws: Ints, are_all: bool) -> _Prospect:
     drawn, worth = _by_draw(judge, draws)
     undrawn = worth.undrawn
     if judge.view.cards is not None and not undrawn.turns_left.any():
-        # On my last turn, what I could build instead needs no estimate.
-        gain = _best_last_move(judge.view)
-        points, lead = worth.wasted
-        undrawn = undrawn._replace(points=points + gain, lead=lead + gain)
+        undrawn = _with_last_move(judge.view, worth)
     luck = 0.0 if are_all else float(drawn.points.std(ddof=1)) / math.sqrt(len(draws))
     return _Prospect(_means(drawn), _means(undrawn), luck)
 
@@ -250,8 +247,8 @@ def _by_draw(judge: Judge, draws: Ints) -> tuple[Ways, Worth]:
     return Ways(*map(expected, worth.kept)), worth
 
 
-def _best_last_move(view: View) -> int:
-    """The most points that one claim or one station adds to my score."""
+def _with_last_move(view: View, worth: Worth) -> Ways:
+    """On my last turn, the best claim or station that I can pay for needs no estimate."""
     me = view.seat
     moves = [with_route(view, payable.id, me) for payable in affordable(view)]
     now = score_of(view, me)
@@ -261,7 +258,10 @@ def _best_last_move(view: View) -> int:
     if view._stations_left(me) and can_pay and now.tickets_completed < len(view.tickets):
         sites = np.flatnonzero(view._station_owners == FREE)
         moves += [with_station(view, view.board.cities[city], me) for city in sites]
-    return max([0, *(score_of(after, me).total - now.total for after in moves)])
+    best = max([now, *(score_of(after, me) for after in moves)], key=lambda score: score.final)
+    points, lead = (figures + best.final - now.final for figures in worth.wasted)
+    finish = np.full_like(points, best.tickets_completed == len(view.tickets))
+    return worth.undrawn._replace(points=points, lead=lead, finish_all=finish)
 
 
 def _play_both(view: View, styles: tuple[str, ...], deals: int, seed: int) -> Games:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._advice.players import require_players
+from fastttr._advice.players import require_players, score_of
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import OTHER
@@ -105,6 +105,11 @@ class Judge:
         most = (is_allowed * sizes).max(axis=1, keepdims=True)
         is_allowed &= sizes >= np.minimum(keep_at_least, most)
         points, lead = settled(ways.points), settled(ways.lead)
+        if not undrawn.turns_left.any():
+            # After my last turn I have what I have now, and what I keep.
+            error = points[:, 0] - score_of(self.view, self.view.seat).final
+            points -= error[:, np.newaxis]
+            undrawn = undrawn._replace(points=undrawn.points - error)
         wasted = points[:, 0], lead[:, 0]
         points = np.where(is_allowed, points, -np.inf)
 

@@ -79,7 +79,7 @@ def test_in_the_last_round_the_chances_and_the_differences_are_certain(near_the_
     near_the_end.claim("Dallas", "Houston", player="Ann")
     assert near_the_end.should_draw().turns_left.most == 0
     forecast = near_the_end.offer([DONE, FAR], keep_at_least=0).forecast
-    nothing = forecast.options[0].score.value
+    nothing = near_the_end.score().final
     assert [way.finish.value for way in forecast.options] == [1, 1, 0, 0]
     assert [round(way.score.value - nothing, 6) for way in forecast.options] == [0, 22, -12, 10]
     assert forecast.gain.low == forecast.gain.high == pytest.approx(12)

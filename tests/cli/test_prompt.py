@@ -288,8 +288,8 @@ def test_a_hint_does_not_return_a_ticket_that_is_kept(advise):
 
 def test_the_advice_on_a_draw_follows_what_is_told_and_worth_says_whether_to_draw(advise):
     text = advise("usa --players 2", "cards 9 loco", "status", "best", "worth", 0)
-    in_order(text, "Final score", "all hold typical cards", "You hold 9 loco", "Final score")
-    assert text.count("Cars with") == 2 and text.count("typical cards") == 1
+    in_order(text, "Final score", "4 random cards", "You hold 9 loco", "Final score")
+    assert text.count("Cars with") == 2 and text.count("random cards") == 1
     in_order(text, "> worth", "A draw ", "Do not draw", "Estimates")
 
 
