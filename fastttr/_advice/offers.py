@@ -13,10 +13,10 @@ from fastttr._advice.players import NO_PLAYERS, require_players
 from fastttr._advice.reach import Reach, or_none
 from fastttr._advice.status import (
     Destination,
+    Rescue,
     destination_lines,
     destinations_of,
-    find_rescues,
-    why_impossible,
+    why_no_way,
 )
 from fastttr._advice.storage import followed
 from fastttr._base.arrays import Ints
@@ -340,9 +340,10 @@ def _describe(reach: Reach, ticket_id: int) -> OfferedTicket:
     path = reach.path(ticket_id, position)
     possible, reason = path.cars <= reach.trains, None
     if not possible:
-        rescues = find_rescues(reach, [ticket_id], position)
-        possible = bool(rescues)
-        reason = rescues[0].remedy() if rescues else why_impossible(path.cars, reach.trains)
+        way = reach.way(ticket_id)
+        reason = why_no_way(way, reach.trains)
+        if way is not None and way.cars <= reach.trains:
+            possible, reason = True, Rescue(ticket, reach.stations_on(way), way.cars).remedy()
     return OfferedTicket(
         ticket,
         max(ticket.points, int(reach.scores([ticket_id], position)[0])),

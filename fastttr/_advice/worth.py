@@ -126,9 +126,11 @@ class Judge:
         reach, (unique, places) = self.reach, np.unique(draws, return_inverse=True)
         ids, places = unique.tolist(), places.reshape(draws.shape)
         won = reach.scores(ids, reach.best_borrowing)
-        is_too_far = np.zeros(len(ids), np.bool_)
-        if not self.view._stations_left(self.view.seat):
-            is_too_far = reach.cars(ids, reach.borrowings).min(axis=0) > reach.trains
+        is_too_far = reach.cars(ids, reach.borrowings).min(axis=0) > reach.trains
+        if self.view._stations_left(self.view.seat):
+            # Looking for stations is slow, so with many draws the model's chances must do.
+            for i in np.flatnonzero(is_too_far):
+                is_too_far[i] = len(draws) == 1 and not reach.is_possible(ids[i])
         return won[places], reach.points(ids)[places], is_too_far[places]
 
     def _keeping_nothing(self, undrawn: Floats, alone: Floats, is_settled: Ints) -> Floats:

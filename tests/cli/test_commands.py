@@ -92,7 +92,15 @@ def test_a_ticket_that_must_be_kept_but_does_not_fit_is_not_built(cli):
     result = cli(line + " --json")
     assert (result["points"], result["cars"], result["build"]) == (4 - 22, 4, result["keep"][:1])
     assert sum(route["length"] for route in result["routes"]) == 4
-    assert "lost: New York–Seattle" in cli(line)
+    assert "Impossible: New York–Seattle" in cli(line)
+    assert "lost: New York–Seattle" in cli(line + " --deals 0")
+
+
+def test_draw_plans_a_station_for_a_kept_ticket(cli):
+    line = "draw europe Edinburgh-Paris --taken Edinburgh-London:black --players 2"
+    result = cli(line + " --json")
+    assert (result["build"], result["points"]) == (result["keep"], 7)
+    assert result["plan"]["stations"] and "Build a station" in cli(line)
 
 
 def test_draw_prints_the_advisors_offer_and_gives_up_what_it_does(cli, usa):

@@ -16,6 +16,7 @@ from fastttr._cli.progress import status_line
 
 if TYPE_CHECKING:
     from fastttr._advice.offers import Offer
+    from fastttr._advice.plan import Plan
 
 
 def path_arguments(parser: argparse.ArgumentParser) -> None:
@@ -123,10 +124,10 @@ def draw_arguments(parser: argparse.ArgumentParser) -> None:
 def run_draw(args: argparse.Namespace) -> None:
     """Evaluate a ticket draw and say what to keep.
 
-    Shows the choice with the highest expected score. Then, for each way to keep, the
-    exact cars that it needs together with the held tickets, and estimates of the chance of
-    finishing it and of the final score; and the routes to claim. With no TICKET, says whether to
-    draw tickets now.
+    Shows the choice with the highest expected score. Then, for each way to keep, the exact cars
+    that it needs together with the held tickets, and estimates of the chance of finishing it and of
+    the final score; and the plan for the kept tickets. With no TICKET, says whether to draw tickets
+    now.
     """
     if (args.keep_at_least or 0) > len(args.drawn):
         raise FastTTRError(
@@ -163,6 +164,11 @@ def _advise_on_draw(
             "add --allow-bound for upper bounds"
         )
     result = _draw_dict(advisor, offer, drawn, held)
+    plan = None
+    if offer.forecast:
+        advisor.keep(offer.best.keep)
+        plan = advisor.plan()
+        result |= _plan_dict(board, plan, result["keep"], held)
     lacks_players = args.players is None and args.deals is None
     if lacks_players:
         result["why_no_forecast"] = "a forecast needs --players"
@@ -170,6 +176,10 @@ def _advise_on_draw(
         output.print_json(result)
         return
     output.say_lines(offer)
+    if plan:
+        output.say()
+        output.say_lines(plan)
+        return
     if lacks_players:
         output.say_wrapped(no_forecast(result["why_no_forecast"]))
     lost = [i for i in result["keep"] if i not in result["build"]] + result["held_cut_off"]
@@ -181,10 +191,28 @@ def _advise_on_draw(
         output.print_routes(board, [route["id"] for route in result["routes"]])
 
 
+def _plan_dict(
+    board: "ttr.Board", plan: "Plan", keep: list[int], held: list[int]
+) -> dict[str, Any]:
+    """What the plan for the kept and the held tickets changes in a `_draw_dict`."""
+    undone = {*plan.give_up, *plan.impossible}
+    build = [i for i in keep if board.tickets[i] not in undone]
+    won = sum(ticket.points for ticket in plan.completes[len(plan.completes) - len(build) :])
+    return {
+        "build": build,
+        "give_up": [i for i in held if board.tickets[i] in plan.give_up],
+        "points": won - sum(board.tickets[i].points for i in keep if i not in build),
+        "cars": plan.cars,
+        "routes": [_numbered(board.routes, step.id) for step in plan.routes],
+        "held_cut_off": [i for i in held if board.tickets[i] in plan.impossible],
+        "plan": plan.to_dict(),
+    }
+
+
 def _draw_dict(
     advisor: "ttr.Advisor", offer: "Offer", drawn: list[int], held: list[int]
 ) -> dict[str, Any]:
-    """The advice by ticket ids, with the routes that it leads to."""
+    """The advice by ticket ids, with the routes of fewest cars for it."""
     board, position = advisor.board, advisor.position()
     keep, pursued = [drawn[i] for i in offer.best.keep], held.copy()
     for ticket in offer.give_up:
@@ -219,6 +247,7 @@ def _draw_dict(
         "network": network.to_dict(),
         "routes": [_numbered(board.routes, i) for i in network.routes],
         "held_cut_off": list(network.cut_off),
+        "plan": None,
         "forecast": offer.forecast and offer.forecast.to_dict(),
         "why_no_forecast": offer.why_no_forecast,
     }
