@@ -4,12 +4,13 @@ Import them for annotations and for `isinstance`. You never need to make one.
 """
 
 from fastttr._advice.claims import Claim, RouteState
-from fastttr._advice.forecasts import DrawAdvice, Forecast, KeepForecast, TurnForecast, TurnsLeft
+from fastttr._advice.drawing import DrawAdvice, TurnForecast
+from fastttr._advice.forecasts import Forecast, KeepForecast, TurnsLeft
 from fastttr._advice.guesses import LikelyTickets, TicketGuess
 from fastttr._advice.hand import CardPath, Leg, Payable
 from fastttr._advice.hint import RatedAction
 from fastttr._advice.losses import PlannedRoute
-from fastttr._advice.offers import DrawValue, Offer, OfferedTicket, Option
+from fastttr._advice.offers import Offer, OfferedTicket, Option
 from fastttr._advice.plan import Plan, PlannedStation
 from fastttr._advice.review import BetterMove, ReviewedTurn
 from fastttr._advice.status import Destination, Group, LostCity, Rescue, TicketStatus
@@ -58,7 +59,6 @@ __all__ = [
     "Difference",
     "DisagreementRow",
     "DrawAdvice",
-    "DrawValue",
     "Finding",
     "Forecast",
     "Group",

@@ -14,10 +14,11 @@ from fastttr._advice import claims, deck, hand, offers, spending, storage
 from fastttr._advice import turns as following
 from fastttr._advice import waiting as boarding
 from fastttr._advice.claims import RouteState, list_routes
-from fastttr._advice.forecasts import MOST_DEALS, DrawAdvice, checked_deals, forecast_draw
+from fastttr._advice.drawing import DrawAdvice, draw_advice
+from fastttr._advice.forecasts import checked_deals
 from fastttr._advice.guesses import LikelyTickets, likely_tickets, start_from
 from fastttr._advice.hint import Hint, table_hint
-from fastttr._advice.offers import DrawValue, draw_value, offer_at
+from fastttr._advice.offers import offer_at
 from fastttr._advice.plan import Plan, pieces_to_build, plan_hand
 from fastttr._advice.players import (
     check_twins,
@@ -52,6 +53,7 @@ from fastttr._queries.position import Position
 from fastttr._queries.view import Player, View
 from fastttr._rules.standings import Score, Standings
 from fastttr._solvers.play.problem import BestPlay
+from fastttr._values.model import checked_styles
 
 if TYPE_CHECKING:
     from fastttr._rendering.picture import Picture
@@ -88,7 +90,10 @@ class Advisor:
     Attributes
     ----------
     deals : int or None
-        The `deals` of any `offer` or `draw` that gives none. You may set it. It is not saved.
+        The `deals` of any `offer`, `draw` or `should_draw` that gives none. You may set it. It is
+        not saved.
+    styles : list of str or None
+        The same for their `styles`.
 
     Raises
     ------
@@ -107,7 +112,11 @@ class Advisor:
     """
 
     deals: int | None = None
-    _open_deals: int | None = None
+    styles: Sequence[str] | None = None
+    _open_terms: tuple[int | None, Sequence[str] | None] = None, None
+    """The `deals` and the `styles` that were given with the open draw."""
+    _advised: tuple[View, object, offers.Offer] | None = None
+    """The latest advice on a draw, with what it answers, so that no game is played twice."""
 
     def __init__(
         self,
@@ -205,7 +214,7 @@ class Advisor:
     @property
     def pending(self) -> offers.Offer | None:
         """The open draw, with advice for the position as it is now. None if no draw is open."""
-        return offer_at(self._view, self._deals(self._open_deals)) if self._view.offer else None
+        return self._advice(self._view, *self._open_terms) if self._view.offer else None
 
     def view(self) -> View:
         """All that I know of the table. What the advisor was not told is None.
@@ -714,7 +723,13 @@ class Advisor:
         view = telling.with_passengers(self._view, seat, ())
         self._move("setting passengers", claims.with_more_passengers(view, colors, seat))
 
-    def draw(self, long_tickets: int | None = None, *, deals: int | None = None) -> offers.Offer:
+    def draw(
+        self,
+        long_tickets: int | None = None,
+        *,
+        deals: int | None = None,
+        styles: Sequence[str] | None = None,
+    ) -> offers.Offer:
         """Deal me tickets from the advisor's own shuffled deck, and advise which to keep.
 
         The draw stays open until `keep` or `cancel_draw`. At a real table, use `offer`.
@@ -723,7 +738,7 @@ class Advisor:
         ----------
         long_tickets : int, optional
             On a board with two piles, how many to take from the long one. By default, half.
-        deals : int, optional
+        deals, styles
             As for `offer`.
 
         Raises
@@ -732,16 +747,21 @@ class Advisor:
             If a draw is open already, no tickets are left, or the piles cannot give that mix.
         """
         pile = self._notes.pile
-        return self._open(deck.with_draw(self._view, pile, long_tickets), pile, deals)
+        return self._open(deck.with_draw(self._view, pile, long_tickets), pile, deals, styles)
 
     def offer(
-        self, tickets: Iterable[Any], keep_at_least: int | None = None, *, deals: int | None = None
+        self,
+        tickets: Iterable[Any],
+        keep_at_least: int | None = None,
+        *,
+        deals: int | None = None,
+        styles: Sequence[str] | None = None,
     ) -> offers.Offer:
         """Name the tickets that I have drawn, and get advice on which to keep.
 
         This replaces any open draw, and stays open until `keep` or `cancel_draw`. The advice is
-        the way to keep that scores most when bots play the game out. They play only once you read
-        the advice, and the same position always gets the same advice.
+        the way to keep with the highest expected score, by the model of `draw_values`. Until the
+        number of players is known, it is the most points that fit my trains.
 
         Parameters
         ----------
@@ -750,9 +770,10 @@ class Advisor:
         keep_at_least : int, optional
             By default, what the board's rules ask for.
         deals : int, optional
-            How many games to play out for each way to keep; by default, what about a tenth of
-            a second allows. With 0, the advice is the most points that fit my trains. Games need
-            the number of players, so until it is known, the default plays none.
+            How many games to play out for each way to keep, to check the model; by default none.
+            With 0, the advice is the most points that fit my trains.
+        styles : list of str, optional
+            How the opponents play, as for `draw_values`.
 
         Raises
         ------
@@ -768,7 +789,7 @@ class Advisor:
         Boston–Miami (12)
         """
         view, pile = deck.without_offer(self._view, self._notes.pile)
-        return self._open(telling.with_offer(view, tickets, keep_at_least), pile, deals)
+        return self._open(telling.with_offer(view, tickets, keep_at_least), pile, deals, styles)
 
     def keep(self, indices: Iterable[int]) -> Listing[Ticket]:
         """Keep some tickets of the open draw, by their places from 0, and return them.
@@ -912,63 +933,32 @@ class Advisor:
             turns = whole_number(turns, "turns", 0, _MAX_TURNS)
         return hand.best_play_from(Reach(self._view), turns, checked_seconds(time_limit))
 
-    def draw_value(
-        self,
-        samples: int = 2000,
-        seed: int = 0,
-        *,
-        long_tickets: int | None = None,
-        threads: int | None = None,
-    ) -> DrawValue:
-        """Estimate the points that one more ticket draw would gain, counting cars but not time.
-
-        `should_draw` counts the turns left and the opponents too.
-
-        Parameters
-        ----------
-        samples : int
-            How many draws to try, from 2 to 100,000.
-        seed : int
-            The same seed gives the same estimate.
-        long_tickets : int, optional
-            On a board with two piles, how many of the draw are long. By default it tries every
-            mix, and gives the best.
-        threads : int, optional
-            None uses every core. The estimate is the same on any number.
-
-        Raises
-        ------
-        FastTTRError
-            If no tickets are left.
-        """
-        return draw_value(Reach(self._view), samples, seed, long_tickets, threads)
-
-    def should_draw(self, *, deals: int | None = None, seed: int = 0) -> DrawAdvice:
-        """Whether to draw tickets now, or to make the best other move, by games played out.
+    def should_draw(
+        self, *, deals: int | None = None, seed: int = 0, styles: Sequence[str] | None = None
+    ) -> DrawAdvice:
+        """Whether to draw tickets now, by the mean worth of the draws that may come.
 
         Parameters
         ----------
         deals : int, optional
-            How many games to play out for each of the two, from 2. By default, as for `offer`.
+            How many games to play out with a draw and without, to check the model; by default none.
         seed : int
-            Fixes the deals.
+            Fixes those deals.
+        styles : list of str, optional
+            How the opponents play, as for `draw_values`.
 
         Raises
         ------
         FastTTRError
-            If the number of players is not known, a draw is open, no tickets are left, or the
-            board is too large for a `Game`.
+            If the number of players is not known, a draw is open, or no tickets are left.
 
         Examples
         --------
         >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
-        >>> advisor.should_draw(deals=4).assumptions[0]
-        'you hold 4 random cards'
+        >>> advisor.should_draw().assumptions[0]
+        'all hold typical cards, and the opponents a typical number of tickets'
         """
-        if deals is not None:
-            deals = whole_number(deals, "deals", 2, MOST_DEALS)
-        deck.require_no_offer(self._view)
-        return forecast_draw(start_from(self._view), deals, seed)
+        return draw_advice(self._view, *self._terms(deals, styles), seed)
 
     def likely_tickets(
         self, player: Player = None, *, count: int = 5, ticket_counts: Counts = None
@@ -1174,11 +1164,24 @@ class Advisor:
         self._past.append((self._notes, what))
         self._notes = storage.Notes(following.settled(self._view, view), pile, receipts)
 
-    def _deals(self, given: int | None) -> int | None:
-        return checked_deals(self.deals if given is None else given)
+    def _terms(
+        self, deals: int | None, styles: Sequence[str] | None
+    ) -> tuple[tuple[str, ...], int | None]:
+        return (
+            checked_styles(self.styles if styles is None else styles),
+            checked_deals(self.deals if deals is None else deals),
+        )
 
-    def _open(self, view: View, pile: deck.Pile, deals: int | None) -> offers.Offer:
-        offer = offer_at(view, self._deals(deals))
+    def _advice(self, view: View, deals: int | None, styles: Sequence[str] | None) -> offers.Offer:
+        terms = self._terms(deals, styles)
+        if self._advised is None or self._advised[0] is not view or self._advised[1] != terms:
+            self._advised = view, terms, offer_at(view, *terms)
+        return self._advised[2]
+
+    def _open(
+        self, view: View, pile: deck.Pile, deals: int | None, styles: Sequence[str] | None
+    ) -> offers.Offer:
+        offer = self._advice(view, deals, styles)
         self._move("the draw", view, pile)
-        self._open_deals = deals
+        self._open_terms = deals, styles
         return offer

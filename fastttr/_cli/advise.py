@@ -49,7 +49,7 @@ def run(args: argparse.Namespace) -> None:
     args.tickets = args.tickets or args.deck
     file = chosen_file(args.save, args.resume)
     advisor = _new_advisor(args) if args.resume is None else _resumed_advisor(args)
-    advisor.deals = args.deals
+    advisor.deals, advisor.styles = args.deals, args.styles
     saved = advisor.to_dict()
     if args.players not in (None, advisor.players):
         advisor.set_players(args.players)
