@@ -44,7 +44,9 @@ def forecasts(seed):
 
 def forecast(look, seed):
     game, action = look.game, look.action
-    hint = hint_among(game, lambda usual: [action, *usual[:CANDIDATES]], 600, 99, seed, DEALS)
+    hint = hint_among(
+        game, game.view(), lambda usual: [action, *usual[:CANDIDATES]], 600, 99, seed, DEALS
+    )
     # Of two moves that are said alike, such as the halves of a double route, a hint lists one.
     words = command(game.board, game._layout, game.view(), action)
     played = next(rated for rated in hint.actions if rated._command == words)

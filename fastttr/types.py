@@ -8,6 +8,7 @@ from fastttr._advice.drawing import DrawAdvice, TurnForecast
 from fastttr._advice.forecasts import Forecast, KeepForecast, TurnsLeft
 from fastttr._advice.guesses import LikelyTickets, TicketGuess
 from fastttr._advice.hand import CardPath, Leg, Payable
+from fastttr._advice.hindsight import LostTicket, Setback
 from fastttr._advice.hint import RatedAction
 from fastttr._advice.losses import PlannedRoute
 from fastttr._advice.offers import Offer, OfferedTicket, Option
@@ -67,6 +68,7 @@ __all__ = [
     "LikelyTickets",
     "Listing",
     "LostCity",
+    "LostTicket",
     "Offer",
     "OfferedTicket",
     "Option",
@@ -88,6 +90,7 @@ __all__ = [
     "RouteState",
     "ScoreRow",
     "SeenTicket",
+    "Setback",
     "Spread",
     "Station",
     "Summary",

@@ -16,7 +16,7 @@ from fastttr._advice import waiting as boarding
 from fastttr._advice.claims import RouteState, list_routes
 from fastttr._advice.drawing import DrawAdvice, draw_advice
 from fastttr._advice.forecasts import checked_deals
-from fastttr._advice.guesses import LikelyTickets, likely_tickets, start_from
+from fastttr._advice.guesses import LikelyTickets, likely_tickets
 from fastttr._advice.hint import Hint, table_hint
 from fastttr._advice.offers import offer_at
 from fastttr._advice.plan import Plan, pieces_to_build, plan_hand
@@ -996,7 +996,7 @@ class Advisor:
         waiting: Mapping[City, Passengers] | None = None,
         styles: str | Sequence[str] | None = None,
     ) -> Hint:
-        """My best few actions for this turn, or for my open draw, with their chances of winning.
+        """My best few actions for this turn, or for my open draw, with chances and reasons.
 
         What it is not told, it assumes, and lists in the hint's `assumptions`.
 
@@ -1033,13 +1033,12 @@ class Advisor:
             hand.my_hand(view)
         if second_card is None:
             second_card = following.mid_turn(view) == view.seat
-        start = start_from(
-            telling.with_waiting(view, waiting),
-            card_counts=card_counts,
-            ticket_counts=ticket_counts,
-            second_card=second_card,
-        )
-        return table_hint(start, time_limit, count, seed, deals, styles)
+        view = telling.with_waiting(view, waiting)
+        if styles is None and view.offer:
+            _, styles = self._open_terms
+        styles = self.styles if styles is None else styles
+        settings = time_limit, count, seed, deals, styles
+        return table_hint(view, card_counts, ticket_counts, second_card, *settings)
 
     def picture(self, plan: bool = True, *, only_mine: bool = False) -> Picture:
         """The board with its owners, stations and my tickets' cities, and by default my plan.

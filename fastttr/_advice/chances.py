@@ -7,7 +7,7 @@ bold. `python -m bench.fit_hints` fits the correction to games between a mix of 
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Any, Self, TypeAlias
@@ -31,6 +31,7 @@ from fastttr._simulation.intervals import (
     Sums,
     grouped_share,
     mean,
+    paired_difference,
     paired_share_difference,
 )
 from fastttr._values.model import STYLES
@@ -122,28 +123,72 @@ def _check_numbers(fields: dict[str, Any], key: str, count: int) -> None:
         raise FastTTRError(f"this calibration is damaged: {key} must be {count} small numbers")
 
 
-@dataclass(frozen=True)
-class Totals:
-    """One action's sums over the deals. Add them with `+`."""
+@dataclass(frozen=True, eq=False)
+class _Moments:
+    """Of whole numbers by deal and action: enough for the mean of any action, or of any gap."""
 
-    wins: ShareSums = field(default_factory=ShareSums)
-    margins: Sums = field(default_factory=Sums)
-    gains: Sums = field(default_factory=Sums)
-    """Its chance less the first action's, deal by deal."""
-    is_exact: bool = True
-    """False if they hold scores that were cut short."""
+    deals: int
+    totals: NDArray[Any]
+    products: NDArray[Any]
+
+    @classmethod
+    def of(cls, values: Floats) -> Self:
+        # Python's integers cannot overflow, so the sums do not depend on the size of the chunks.
+        whole = np.rint(values).astype(np.int64).astype(object)
+        return cls(len(whole), whole.sum(axis=0), whole.T @ whole)
 
     def __add__(self, other: Self) -> Self:
-        wins, margins = self.wins + other.wins, self.margins + other.margins
-        return type(self)(wins, margins, self.gains + other.gains, self.is_exact and other.is_exact)
+        deals, totals = self.deals + other.deals, self.totals + other.totals
+        return type(self)(deals, totals, self.products + other.products)
+
+    def sums(self, one: int) -> Sums:
+        return Sums(self.deals, self.totals[one], self.products[one, one])
+
+    def gaps(self, one: int, other: int) -> Sums:
+        products = self.products
+        squares = products[one, one] - 2 * products[one, other] + products[other, other]
+        return Sums(self.deals, self.totals[one] - self.totals[other], squares)
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """How some actions did on the same deals. Its methods take their places in `actions`."""
+
+    game: Game
+    actions: Sequence[int]
+    wins: _Moments
+    leads: _Moments
+    is_exact: bool
+    """False if it holds scores that were cut short."""
 
     @property
-    def margin(self) -> Estimate:
-        return mean(self.margins, _WHOLE_POINT)
+    def deals(self) -> int:
+        return self.wins.deals
 
-    @property
-    def gain(self) -> Estimate:
-        return paired_share_difference(self.gains, _WHOLE_WIN)
+    def win_chance(self, one: int) -> Estimate:
+        sums = self.wins.sums(one)
+        if not _is_certain(self.game, self.actions[one]):
+            # One imagined deal with equal chances keeps a few lucky deals from looking certain.
+            sums += Sums.of([_WHOLE_WIN // self.game.players])
+        trials = sums.count * _WHOLE_WIN
+        products = trials * _WHOLE_WIN, sums.total * _WHOLE_WIN
+        return grouped_share(ShareSums(sums.total, trials, sums.squares, *products))
+
+    def margin(self, one: int) -> Estimate:
+        return mean(self.leads.sums(one), _WHOLE_POINT)
+
+    def gain(self, one: int, other: int) -> Estimate:
+        """One's share of the wins less the other's, deal by deal."""
+        return paired_share_difference(self.wins.gaps(one, other), _WHOLE_WIN)
+
+    def difference(self, one: int, other: int) -> Estimate:
+        """The gain with the imagined deal, so that it is the gap between the two win chances."""
+        gain = self.gain(one, other)
+        value = self.win_chance(one).value - self.win_chance(other).value
+        return replace(gain, value=value, low=min(value, gain.low), high=max(value, gain.high))
+
+    def margin_gain(self, one: int, other: int) -> Estimate:
+        return paired_difference(self.leads.gaps(one, other), _WHOLE_POINT)
 
 
 def is_calibrated(styles: Sequence[str]) -> bool:
@@ -168,40 +213,28 @@ def warm_up(playout: Playout) -> None:
     mean(Sums.of([0, 1]))
 
 
-def sum_up(
+def try_out(
     playout: Playout, actions: Sequence[int], deals: range, halt: Ints, seconds: float = math.inf
-) -> list[Totals]:
-    """Each action's totals, from as many of the deals as are played before the time or a halt."""
-    totals = [Totals()] * len(actions)
-    for number, outcomes in enumerate(playout.chunks(actions, deals, halt, seconds)):
-        if number and not outcomes["is_exact"].all():
+) -> Trial:
+    """On as many of the deals as are played before the time or a halt, and at least on one."""
+    chunks = playout.chunks(actions, deals, halt, seconds)
+    first = next(chunks)
+    wins, leads = _moments(playout, first)
+    while not halt[0] and (outcomes := next(chunks, None)) is not None:
+        if not outcomes["is_exact"].all():
             break  # Rough scores serve only where there are no others.
-        totals = [a + b for a, b in zip(totals, _totals(playout, outcomes), strict=True)]
-        if halt[0]:
-            break
-    return totals
+        more_wins, more_leads = _moments(playout, outcomes)
+        wins, leads = wins + more_wins, leads + more_leads
+    return Trial(playout.game, actions, wins, leads, bool(first["is_exact"].all()))
 
 
-def win_chance(playout: Playout, action: int, totals: Totals) -> Estimate:
-    if _is_certain(playout.game, action):
-        return grouped_share(totals.wins)
-    # One imagined deal with equal chances keeps a few lucky deals from looking certain.
-    even = ShareSums.of([_WHOLE_WIN // playout.game.players], _WHOLE_WIN)
-    return grouped_share(totals.wins + even)
-
-
-def _totals(playout: Playout, outcomes: Outcomes) -> list[Totals]:
-    """Where no critic judges, wins are counted as they fall."""
+def _moments(playout: Playout, outcomes: Outcomes) -> tuple[_Moments, _Moments]:
+    """Of the wins and of the leads. Where no critic judges, wins are counted as they fall."""
     if playout.horizon == TO_THE_END or _leaves_nothing_to_guess(playout.game):
         chances, margins = outcomes["win"], outcomes["lead"]
     else:
         chances, margins = read_calibration().applied(playout.game, outcomes)
-    wins, leads = np.rint(chances.T * _WHOLE_WIN), np.rint(margins.T * _WHOLE_POINT)
-    is_exact = bool(outcomes["is_exact"].all())
-    return [
-        Totals(ShareSums.of(won, _WHOLE_WIN), Sums.of(led), Sums.of(won - wins[0]), is_exact)
-        for won, led in zip(wins, leads, strict=True)
-    ]
+    return _Moments.of(chances * _WHOLE_WIN), _Moments.of(margins * _WHOLE_POINT)
 
 
 def _leaves_nothing_to_guess(game: Game) -> bool:

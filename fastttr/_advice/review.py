@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -16,21 +16,24 @@ from fastttr._advice.chances import (
     MOST_DEALS,
     is_calibrated,
     method_text,
-    sum_up,
+    try_out,
     warm_up,
-    win_chance,
 )
+from fastttr._advice.facts import capital
+from fastttr._advice.hindsight import Hindsight, LostTicket, Setback, Turn, turns_of
+from fastttr._advice.reasons import Reasons
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
+from fastttr._board.names import seat_names
 from fastttr._bots.search.playout import Playout, race
 from fastttr._game.game import Game
 from fastttr._game.names import command
 from fastttr._game.setup import checked_seed
 from fastttr._queries.view import View
-from fastttr._rendering.plot import Plot, Point
+from fastttr._rendering.plot import Mark, Plot, Point
 from fastttr._rules.scoring import SLOW_SECONDS
 from fastttr._runtime.threads import check_progress, run_rows, thread_count
 from fastttr._simulation.intervals import Estimate, estimate_columns
@@ -65,9 +68,13 @@ class BetterMove(Result):
     description: str
     gain: Estimate
     """The share of those games that it won, less that of the action played."""
+    reason: str
+    """What it would have done, by what the seat could see."""
+    played_reason: str
+    """The same for the action that it beat."""
 
     def __str__(self) -> str:
-        return wrapped_lines(f"Better: {self.description}. It gains {self.gain}.")
+        return wrapped_lines(f"Better: {self.description}, for {self.gain}. {self.reason}")
 
 
 @dataclass(frozen=True)
@@ -98,10 +105,12 @@ class ReviewedTurn(Result):
         return f"{told}\n{self.better}" if self.better else told
 
     def _rows(self) -> Iterator[tuple[object, ...]]:
-        yield self.turn, self.win_chance, self.played[0].upper() + self.played[1:]
+        yield self.turn, self.win_chance, capital(self.played)
         if self.better:
             later = "after that" if self.better.step > self.step else "move"
-            yield "", self.better.gain, f"* Better {later}: {self.better.description}"
+            yield "", self.better.gain, f"* Better {later}: {self.better.description}."
+            yield "", "", self.better.reason
+            yield "", "", f"As played: {self.better.played_reason}"
 
 
 @dataclass(frozen=True)
@@ -130,6 +139,10 @@ class Review(Result):
     """How the opponents were taken to play."""
     calibrated: bool
     """Whether the chances were fitted to real results against these styles."""
+    lost_tickets: tuple[LostTicket, ...]
+    """Each ticket that the seat failed, in the order in which they were lost."""
+    setbacks: tuple[Setback, ...]
+    """The opponents' moves that mattered, in order."""
     _board: str = field(repr=False, compare=False)
 
     def columns(self) -> dict[str, list[Any]]:
@@ -144,12 +157,17 @@ class Review(Result):
         }
 
     def plot(self) -> Plot:
-        """The win chance turn by turn, with a mark at what each better move would have added."""
+        """The win chance turn by turn, with marks at better moves, setbacks and lost tickets."""
         points = []
         for turn in self.turns:
             chance, gain = turn.win_chance, turn.better.gain.value if turn.better else None
             points.append(Point(turn.turn, chance.value, chance.low, chance.high, gain, str(turn)))
-        return Plot(self._headline(), tuple(points))
+        setbacks = tuple(Mark(each._at, "", each.description) for each in self.setbacks)
+        losses = tuple(
+            Mark(lost[0]._at, _label(lost), " ".join([move, *(each._fate for each in lost)]))
+            for move, lost in self._losses()
+        )
+        return Plot(self._headline(), tuple(points), setbacks, losses)
 
     def __str__(self) -> str:
         rows = [row for turn in self.turns for row in turn._rows()]
@@ -157,10 +175,26 @@ class Review(Result):
             self._headline(),
             text_table((">Turn", ">Win chance", "Move"), rows),
             self._verdict(),
+            *self._events(),
             "Estimates, from what the seat could see at the time. A better move won more games on "
             f"{self.fresh_deals:,} fresh deals. {method_text(self.styles, self.calibrated)}",
         ]
         return wrapped_lines("\n".join(lines))
+
+    def _losses(self) -> list[tuple[str, list[LostTicket]]]:
+        """Each move that lost tickets, with those."""
+        by_move = groupby(self.lost_tickets, lambda lost: lost._move)
+        return [(move, list(lost)) for move, lost in by_move]
+
+    def _events(self) -> Iterator[str]:
+        if self.lost_tickets:
+            yield "Where tickets were lost:"
+        for move, lost in self._losses():
+            yield f"- {move}"
+            yield from (f"  {each._fate}" for each in lost)
+        if self.setbacks:
+            yield "Opponents' moves that mattered:"
+        yield from (f"- {setback.description}" for setback in self.setbacks)
 
     def _headline(self) -> str:
         result = "lost"
@@ -176,6 +210,11 @@ class Review(Result):
             return "No move that was tried was clearly better."
         worst = max(gains, key=gains.__getitem__)
         return f"{counted(len(gains), 'turn')} had a better move. Turn {worst} cost the most."
+
+
+def _label(lost: list[LostTicket]) -> str:
+    tickets = counted(len(lost), "ticket") if lost[1:] else lost[0].ticket
+    return f"{tickets}: {', '.join(dict.fromkeys(each.cause for each in lost))}"
 
 
 class _Decision(NamedTuple):
@@ -195,6 +234,7 @@ def review(
     deals: int = 20,
     seed: int = 0,
     styles: str | Sequence[str] | None = None,
+    names: Sequence[str] | None = None,
     threads: int | None = None,
     progress: Callable[[int, int], object] | None = None,
 ) -> Review:
@@ -202,6 +242,7 @@ def review(
 
     Each position is judged as `hint` judges it, from what the seat could see then. The move that
     does best counts as better only if it clearly wins more games on fresh deals, played to the end.
+    It also says when each failed ticket was lost, and which of the opponents' moves mattered.
 
     Parameters
     ----------
@@ -214,7 +255,7 @@ def review(
         better move 15 times. More deals take longer, and find smaller mistakes.
     seed : int
         Fixes the deals.
-    styles : str or list of str, optional
+    styles, names : optional
         As for `hint`.
     threads : int, optional
         By default every core. It changes the speed, and never the result.
@@ -240,10 +281,11 @@ def review(
     game = _finished(game)
     seat = whole_number(seat, "seat", 0, game.players - 1)
     deals = whole_number(deals, "deals", 1, MOST_DEALS)
-    names, workers = checked_styles(styles), thread_count(threads)
-    judge = _Judge(names, checked_seed(seed), deals)
+    bots, names = checked_styles(styles), seat_names(names, game.players)
+    workers, judge = thread_count(threads), _Judge(bots, checked_seed(seed), deals)
     check_progress(progress)
-    turns = _turns_of(game, seat)
+    every_turn = turns_of(game)
+    turns, hindsight = _decisions(every_turn, seat, names), Hindsight(game, every_turn, seat, names)
     reviewed: list[ReviewedTurn] = []
     while len(reviewed) < len(turns):
         reviewed += judge.turns(turns[len(reviewed) :][: _TURNS_PER_THREAD * workers], workers)
@@ -256,8 +298,10 @@ def review(
         game.winners,
         deals,
         _TO_CONFIRM * deals,
-        names,
-        is_calibrated(names),
+        bots,
+        is_calibrated(bots),
+        hindsight.lost_tickets,
+        hindsight.setbacks,
         game.board.name,
     )
 
@@ -274,28 +318,26 @@ def _finished(game: object) -> Game:
     return game
 
 
-def _decisions(game: Game, seat: int) -> Iterator[_Decision]:
-    position = game.copy()
-    position._deal()
-    for step, action in enumerate(game.history):
-        for redeal in game._redeals:
-            if redeal.after == step:
-                position._repeat(redeal)
-        if position.current_player == seat:
-            yield _Decision(step, position.copy(), position.view(), action)
-        position.step(action)
+def _decisions(
+    turns: list[Turn], seat: int, names: tuple[str, ...]
+) -> list[tuple[int, list[_Decision]]]:
+    """The number of each of the seat's turns, and its decisions."""
+    found: dict[int, list[_Decision]] = {}
+    for turn in (turn for turn in turns if turn.player == seat):
+        for i, (position, action) in enumerate(zip(turn.positions, turn.actions, strict=True)):
+            view = replace(position.view(), _names=names)
+            decision = _Decision(turn.step + i, position, view, action)
+            found.setdefault(turn.number, []).append(decision)
+    return list(found.items())
 
 
-def _turns_of(game: Game, seat: int) -> list[tuple[int, list[_Decision]]]:
-    """Each turn's number, and its decisions."""
-
-    def turn_of(decision: _Decision) -> int:
-        position = decision.position
-        return -1 if position.phase in ("opening", "opening mix") else position.turn
-
-    turns = [list(decisions) for _, decisions in groupby(_decisions(game, seat), turn_of)]
-    has_opening = bool(turns) and turn_of(turns[0][0]) < 0
-    return list(enumerate(turns, start=0 if has_opening else 1))
+def _explained(turn: ReviewedTurn, decisions: list[_Decision]) -> ReviewedTurn:
+    if turn.better is None:
+        return turn
+    decision = next(each for each in decisions if each.step == turn.better.step)
+    reasons = Reasons(decision.position, decision.view)
+    reason, played = reasons.with_time(turn.better.action), reasons.of(decision.action)
+    return replace(turn, better=replace(turn.better, reason=reason, played_reason=played))
 
 
 @dataclass(frozen=True)
@@ -315,18 +357,18 @@ class _Judge:
 
         warm_up(self._playout(turns[0][1][0]))
         run_rows(work, len(turns), SLOW_SECONDS, threads)
-        return [reviewed[row] for row in range(len(turns))]
+        return [_explained(reviewed[row], decisions) for row, (_, decisions) in enumerate(turns)]
 
     def _turn(self, number: int, decisions: list[_Decision], halt: Ints) -> ReviewedTurn:
         first, playout = decisions[0], self._playout(decisions[0])
-        (totals,) = sum_up(playout, [first.action], range(_FOR_A_CHANCE * self.deals), halt)
+        trial = try_out(playout, [first.action], range(_FOR_A_CHANCE * self.deals), halt)
         found = (self._better(decision, halt) for decision in decisions)
         return ReviewedTurn(
             number,
             first.step,
             tuple(each.action for each in decisions),
             ", then ".join(each.words(each.action) for each in decisions),
-            win_chance(playout, first.action, totals),
+            trial.win_chance(0),
             max(filter(None, found), key=lambda move: move.gain.value, default=None),
         )
 
@@ -338,11 +380,11 @@ class _Judge:
         playout = Playout(decision.position, self.styles, self.seed)
         used = (1 + _SECOND_LOOK) * self.deals
         fresh = range(used, used + _TO_CONFIRM * self.deals)
-        gain = sum_up(playout, [decision.action, rival], fresh, halt)[1].gain
+        gain = try_out(playout, [decision.action, rival], fresh, halt).gain(1, 0)
         if gain.low <= _LEAST_GAIN:
             return None
         name = decision.position.action_name(rival)
-        return BetterMove(decision.step, rival, name, decision.words(rival), gain)
+        return BetterMove(decision.step, rival, name, decision.words(rival), gain, "", "")
 
     def _rival(self, decision: _Decision, halt: Ints) -> int | None:
         """The action that seems to beat the one played, if any does."""
@@ -355,8 +397,8 @@ class _Judge:
             deals = (
                 range(self.deals, (1 + _SECOND_LOOK) * self.deals) if look else range(self.deals)
             )
-            _, *tried = sum_up(playout, [decision.action, *rivals], deals, halt)
-            found = zip(rivals, (totals.gain.value for totals in tried), strict=True)
+            trial = try_out(playout, [decision.action, *rivals], deals, halt)
+            found = ((rival, trial.gain(i, 0).value) for i, rival in enumerate(rivals, start=1))
             return {action: gain for action, gain in found if gain > _WORTH_A_LOOK}
 
         return next(iter(race(rivals, (_FINALISTS, 1), gains)), None)

@@ -42,13 +42,17 @@ class GameAgainstBots:
         self._memories = {other: bot.memory for other, bot in self._bots.items()}
         names = distinct_names([bot.name for _, bot in opponents])
         self.names = (*names[:seat], YOU, *names[seat:])
+        self.styles: Sequence[str] | None = None
+        """How all advice takes the opponents to play."""
 
     def view(self) -> View:
         return self.game.view(self.seat)
 
     def advisor(self) -> Advisor:
         """A new one, that knows what the person knows. Its moves do not reach the game."""
-        return Advisor.from_game(self.game, self.seat, names=self.names)
+        advisor = Advisor.from_game(self.game, self.seat, names=self.names)
+        advisor.styles = self.styles
+        return advisor
 
     def bot_action(self) -> int:
         """What the bot whose turn it is chooses."""

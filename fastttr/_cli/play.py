@@ -46,6 +46,7 @@ def run(args: argparse.Namespace) -> None:
         raise FastTTRError("--narrate tells a saved game, so it needs --resume and no --save")
     file = chosen_file(args.save, args.resume)
     match = new_game(args) if args.resume is None else resumed_game(args)
+    match.styles = args.styles
     if args.narrate and not match.game.is_over:
         raise FastTTRError("--narrate would give away the bots' secrets; finish the game first")
     autosave = Autosave(match, file, match.to_dict())
@@ -116,7 +117,7 @@ class PlayShell(Shell):
         return self.advisor().pending
 
     def hint(self, _: str) -> object:
-        return ttr.hint(self._game, styles=self.args.styles)
+        return ttr.hint(self._game, styles=self.args.styles, names=self.match.names)
 
     def look(self, _: str) -> str:
         if self._game.phase != "turn":
@@ -153,9 +154,11 @@ class PlayShell(Shell):
         # Ctrl-C declines the review, or ends it. There is no prompt to go back to.
         with contextlib.suppress(EOFError, KeyboardInterrupt):
             if shell.is_interactive() and ask(_REVIEW_NOW).lower() in ("y", "yes"):
-                seat, styles = self.match.seat, self.args.styles
+                seat, names, styles = self.match.seat, self.match.names, self.args.styles
                 with progress_bar("turns") as progress:
-                    review = ttr.review(self._game, seat, styles=styles, progress=progress)
+                    review = ttr.review(
+                        self._game, seat, styles=styles, names=names, progress=progress
+                    )
                 tell(review)
         file = shlex.quote(str(self.autosave.path or "FILE"))
         tell("\nFor your win chance at each turn, the better moves and a plot:")
@@ -179,7 +182,8 @@ def _screen(match: GameAgainstBots) -> str:
 def _table_text(match: GameAgainstBots) -> str:
     """The players, the cards and my tickets."""
     view, advisor = match.view(), match.advisor()
-    lines = [f"Turn {view.turn + 1}.", _players(view, match.names)]
+    # The person's own turns are counted, as in a review.
+    lines = [f"Turn {view.turn // view.players + 1}.", _players(view, match.names)]
     if view.turns_left is not None:
         lines[0] += " This is your last turn."
     elif warning := advisor.last_round_warning():
@@ -408,7 +412,7 @@ _ENTRIES = (
     Entry("pass", "", "pass, if nothing else can be done", _whole_turn(_pass)),
     Entry("look", "", "show the players, the cards and my tickets", PlayShell.look),
     Entry("passengers", "", "show where passengers are waiting", PlayShell.waiting, has_passengers),
-    Entry("hint", "", "my best few moves, with their win chances", PlayShell.hint),
+    Entry("hint", "", "my best few moves, with their chances and reasons", PlayShell.hint),
     Entry("advice", "", "compare the tickets of my draw", PlayShell.advice),
     questions.STATUS,
     *questions.OTHERS,

@@ -17,11 +17,15 @@ from fastttr._rendering.shapes import opening, text
 
 _WIDTH, _HEIGHT = 760.0, 320.0
 """Of the area within the axes, whose top left corner is at 0."""
-_LEFT, _RIGHT, _BELOW = 64.0, 30.0, 96.0
+_LEFT, _RIGHT, _BELOW = 64.0, 30.0, 120.0
 _TITLE_SIZE, _TITLE_LINE = 18.0, 24.0
 _LONGEST_NOTE = 600
 _MOST_TICKS = 12
 _LINE, _BETTER = OWNER_COLORS[:2]
+_SETBACK, _LOSS = OWNER_COLORS[3:5]
+_LABEL_SIZE, _LABEL_LINE, _LONGEST_LABEL = 12.0, 16.0, 60
+_MOST_LABELS = 8
+"""Of lost tickets. Any others have just their mark and its title."""
 
 
 class Point(NamedTuple):
@@ -31,6 +35,13 @@ class Point(NamedTuple):
     high: float
     gain: float | None
     """What a better move would have added."""
+    note: str
+
+
+class Mark(NamedTuple):
+    turn: float
+    """An opponent's move lies between two of the seat's turns."""
+    label: str
     note: str
 
 
@@ -47,13 +58,15 @@ class Plot:
 
     _title: str
     _points: tuple[Point, ...]
+    _setbacks: tuple[Mark, ...]
+    _losses: tuple[Mark, ...]
 
     @property
     def svg(self) -> str:
         """The plot as an SVG document that needs no other file. Each point's title is its move."""
         title = printable(self._title, _LONGEST_NOTE)
         lines = title_lines(title, _WIDTH, _TITLE_SIZE)
-        top = -_TITLE_LINE * (len(lines) + 1.5)
+        top = -_TITLE_LINE * (len(lines) + 1.5) - _LABEL_LINE * len(self._losses[:_MOST_LABELS])
         size = complex(_LEFT + _WIDTH + _RIGHT, _HEIGHT + _BELOW - top)
         parts = [
             opening(title, complex(-_LEFT, top), size),
@@ -62,7 +75,8 @@ class Plot:
         for i, line in enumerate(lines, start=1):
             at = complex(0, top + i * _TITLE_LINE)
             parts.append(text(line, at, size=_TITLE_SIZE, more=' font-weight="bold"'))
-        return "\n".join([*parts, *self._axes(), *self._chances(), *_legend(), "</svg>\n"])
+        parts += [*self._axes(), *self._events(), *self._chances(), *_legend()]
+        return "\n".join([*parts, "</svg>\n"])
 
     @property
     def png(self) -> bytes:
@@ -88,9 +102,10 @@ class Plot:
 
     @property
     def _last_turn(self) -> int:
-        return max([1, *(point.turn for point in self._points)])
+        marked = (math.ceil(mark.turn) for mark in (*self._setbacks, *self._losses))
+        return max([1, *marked, *(point.turn for point in self._points)])
 
-    def _at(self, turn: int, chance: float) -> complex:
+    def _at(self, turn: float, chance: float) -> complex:
         return complex(_WIDTH * turn / self._last_turn, _HEIGHT * (1 - min(1.0, chance)))
 
     def _axes(self) -> Iterator[str]:
@@ -106,6 +121,24 @@ class Plot:
             yield text(str(turn), foot + 18j, "middle")
         yield text("Turn", complex(_WIDTH / 2, _HEIGHT + 40), "middle")
 
+    def _events(self) -> Iterator[str]:
+        for mark in self._setbacks:
+            yield _titled('class="setback"', mark.note, _diamond(self._at(mark.turn, 0)))
+        # Each label has a line above the plot, on which no other ticket's mark can cross it.
+        labelled = self._losses[:_MOST_LABELS]
+        on_left = [mark for mark in labelled if 2 * mark.turn >= self._last_turn]
+        on_right = [mark for mark in labelled if 2 * mark.turn < self._last_turn]
+        rows = [*reversed(on_right), *on_left]
+        for row, mark in enumerate([*rows, *self._losses[_MOST_LABELS:]]):
+            foot, label = self._at(mark.turn, 0), ""
+            head = complex(foot.real, -_LABEL_LINE * (row + 1) if row < len(rows) else 0)
+            if row < len(rows):
+                side, anchor = (10, "start") if row < len(on_right) else (-10, "end")
+                words = printable(mark.label, _LONGEST_LABEL)
+                label = text(words, head + side, anchor, _LABEL_SIZE, f' fill="{_LOSS}"')
+            line = _stroke([foot, head], _LOSS, 0.75)
+            yield _titled('class="lost"', mark.note, line + _cross(head) + label)
+
     def _chances(self) -> Iterator[str]:
         points = self._points
         highs = [self._at(point.turn, point.high) for point in points]
@@ -116,11 +149,8 @@ class Plot:
             at, marks = self._at(point.turn, point.chance), ""
             if point.gain is not None:
                 marks = _arrow(at, self._at(point.turn, point.chance + point.gain))
-            note = escape(printable(" ".join(point.note.split()), _LONGEST_NOTE))
-            yield (
-                f'<g class="turn" data-turn="{point.turn}"><title>{note}</title>{marks}'
-                f'<circle cx="{at.real:.1f}" cy="{at.imag:.1f}" r="3.5" fill="{_LINE}"/></g>'
-            )
+            marks += f'<circle cx="{at.real:.1f}" cy="{at.imag:.1f}" r="3.5" fill="{_LINE}"/>'
+            yield _titled(f'class="turn" data-turn="{point.turn}"', point.note, marks)
 
 
 def plot_suffix(path: str | os.PathLike[str]) -> str:
@@ -135,6 +165,26 @@ def _legend() -> Iterator[str]:
     at += 0.6 * _WIDTH
     yield _arrow(at + 9j, at - 4j)
     yield text("What a better move would have added", at + 14)
+    at = complex(15, _HEIGHT + 96)
+    yield _diamond(at)
+    yield text("An opponent's move that mattered", at + 23)
+    at = complex(0.6 * _WIDTH, at.imag)
+    yield _cross(at)
+    yield text("A ticket was lost", at + 14)
+
+
+def _titled(attributes: str, note: str, shapes: str) -> str:
+    title = escape(printable(" ".join(note.split()), _LONGEST_NOTE))
+    return f"<g {attributes}><title>{title}</title>{shapes}</g>"
+
+
+def _diamond(at: complex) -> str:
+    corners = " ".join(xy(at + corner) for corner in (-6j, 6, 6j, -6))
+    return f'<polygon points="{corners}" fill="{_SETBACK}"/>'
+
+
+def _cross(at: complex) -> str:
+    return "".join(_stroke([at - arm, at + arm], _LOSS, 2) for arm in (4 + 4j, 4 - 4j))
 
 
 def _stroke(points: Iterable[complex], color: str, width: float) -> str:

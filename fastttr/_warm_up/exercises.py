@@ -124,7 +124,9 @@ def search() -> None:
 
 def hints() -> None:
     board = ttr.load_board("usa")
-    ttr.hint(ttr.Game(board, 2, seed=0), time_limit=0.01)
+    game = ttr.Game(board, 2, seed=0)
+    for _ in range(3):  # Both openings, and a turn.
+        game.step(ttr.hint(game, time_limit=0.01, count=16).best.action)
     _advisor(board).likely_tickets(1, ticket_counts=[None, 2])
 
 

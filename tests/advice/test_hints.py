@@ -5,6 +5,7 @@ import json
 import os
 import random
 import signal
+import sys
 import threading
 import time
 from functools import partial
@@ -14,7 +15,8 @@ import numpy as np
 import pytest
 
 import fastttr as ttr
-from fastttr._advice.chances import CALIBRATION_FILE, read_calibration
+from fastttr._advice.chances import CALIBRATION_FILE, Trial, _Moments, read_calibration
+from fastttr._advice.hint import hint_among
 from fastttr._bots.search.playout import OUTCOME
 from fastttr._cli.main import main
 
@@ -46,7 +48,13 @@ def test_a_hint_is_legal_ranked_and_blind_to_secrets(phase):
     before = game.to_dict()
     hint = ttr.hint(game, 60, deals=8)
     chances = [rated.win_chance.value for rated in hint.actions]
-    assert chances == sorted(chances, reverse=True)
+    assert chances[1:] == sorted(chances[1:], reverse=True)
+    assert ("shows a higher chance" in hint.verdict) == (max(chances) > chances[0])
+    assert hint.best.difference is None
+    for rated in hint.actions[1:]:
+        gap = rated.difference
+        assert gap.value == pytest.approx(rated.win_chance.value - chances[0])
+        assert gap.low <= min(0, gap.value) and gap.value <= gap.high
     assert (hint.deals, len(hint.actions)) == (8, min(3, hint.candidates))
     for rated in hint.actions:
         assert rated.action in game.legal_actions()
@@ -57,7 +65,78 @@ def test_a_hint_is_legal_ranked_and_blind_to_secrets(phase):
     assert game.to_dict() == before
     assert str(hint).startswith("Best: ")
     assert "Seat" not in str(hint) and max(map(len, str(hint).split("\n"))) <= 80
-    assert json.loads(json.dumps(hint.to_dict()))["deals"] == 8
+    stored = json.loads(json.dumps(hint.to_dict()))
+    assert stored["deals"] == 8 and all(rated["reason"] for rated in stored["actions"])
+
+
+def hint_from(monkeypatch, game, chances, **settings):
+    """As if each action's deals had the chances that a function gives for its place and itself."""
+
+    def trial(playout, actions, *_):
+        wins = np.array([chances(*each) for each in enumerate(actions)]).T
+        return Trial(playout.game, actions, _Moments.of(60_000 * wins), _Moments.of(0 * wins), True)
+
+    monkeypatch.setattr(sys.modules[hint_among.__module__], "_try_in_time", trial)
+    return ttr.hint(game, **settings)
+
+
+def first_turn():
+    game = ttr.Game(USA, 2, seed=1)
+    game.step("keep 0 1")
+    game.step("keep 0 1")
+    return game
+
+
+def test_a_lead_within_noise_is_shown_as_it_is_and_called_close(monkeypatch):
+    noise = np.tile([0.3, -0.3], 20)
+    hint = hint_from(monkeypatch, first_turn(), lambda i, _: 0.5 + (i > 0) * (noise + i / 500))
+    chances = [rated.win_chance.value for rated in hint.actions]
+    assert chances[1] > chances[2] > chances[0] and hint.close and not hint.overrules
+    assert hint.verdict.startswith("A close call: move 2 shows a higher chance")
+    assert hint.actions[1].difference.low < 0 < hint.actions[1].difference.value
+
+
+def test_the_difference_is_paired_and_measured_from_the_best(monkeypatch):
+    luck = np.tile([0.1, 0.7], 200)
+    hint = hint_from(monkeypatch, first_turn(), lambda i, _: luck + {1: 0.1, 2: 0.13}.get(i, 0))
+    best, second, third = hint.actions
+    assert second.win_chance.high > best.win_chance.low and second.difference.high < 0
+    gaps = second.difference.value, third.difference.value
+    assert gaps == pytest.approx((-0.03, -0.13), abs=0.001)
+    assert not hint.close and "clearly won more often" in hint.verdict
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["europe", "germany", "london"])
+def test_a_hint_starts_from_the_advisors_answer_on_tickets(name, monkeypatch):
+    whole = ttr.simulate(ttr.load_board(name), ["hoarder", "long-haul"], 1).replay(0)
+    game = ttr.Game(whole.board, 2, whole.seed)
+    for action in whole.history:
+        if game.phase in ("opening", "tickets") or (game.phase == "turn" and game.turn % 13 == 0):
+            advisor = ttr.Advisor.from_game(game)
+            hint = hint_from(monkeypatch, game, lambda *_: [0.5, 0.5], count=1)
+            for best in (hint.best, advisor.hint(count=1).best):
+                if advisor.pending:
+                    assert best.name == f"keep {' '.join(map(str, advisor.pending.best.keep))}"
+                elif "draw tickets" in map(game.action_name, game.legal_actions()):
+                    assert (best.name == "draw tickets") == advisor.should_draw().draw
+            assert not hint.overrules
+        game.step(action)
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+def test_a_hint_that_overrules_the_advisor_says_so(monkeypatch, is_open):
+    game = ttr.Game(USA, 2, seed=1) if is_open else first_turn()
+    advised = hint_from(monkeypatch, game, lambda *_: [0.5, 0.5]).best.action
+    draw = game.action_id("draw tickets")
+
+    def chances(_, action):
+        is_against = action != advised if is_open or advised == draw else action == draw
+        return [0.4 + 0.3 * is_against] * 100
+
+    hint = hint_from(monkeypatch, game, chances)
+    assert hint.best.action != advised and hint.overrules
+    assert hint.verdict.startswith("This overrules the advice")
 
 
 def test_the_last_move_of_a_game_is_rated_by_its_points():
@@ -100,6 +179,15 @@ def test_play_passes_its_styles_to_hints(monkeypatch, capsys):
     assert "a field of planner" in " ".join(capsys.readouterr().out.split())
 
 
+def test_a_hint_takes_the_styles_that_the_advisors_other_answers_do():
+    advisor = at_the_table()
+    advisor.set_cards({"red": 2})
+    advisor.styles = ["hoarder"]
+    assert advisor.hint(deals=1).styles == ("hoarder",)
+    advisor.draw(styles=["planner"])
+    assert advisor.hint(deals=1).styles == ("planner",)
+
+
 def test_a_rout_is_not_called_certain_while_tickets_are_hidden():
     whole = ttr.simulate(USA, ["planner", "random"], 1).replay(0)
     game, chances = ttr.Game(USA, 2, whole.seed), []
@@ -133,7 +221,7 @@ def test_a_damaged_calibration_is_refused_by_name(damage, tmp_path):
 def test_no_time_still_plays_one_deal():
     hint = ttr.hint(ttr.Game(USA, 2), 0)
     assert hint.deals == 1
-    assert "no interval" in str(hint)
+    assert "±?" in str(hint) and "too few to be sure" in hint.verdict
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")
@@ -149,7 +237,15 @@ def test_ctrl_c_stops_a_hint():
 
 @pytest.mark.parametrize(
     "bad",
-    [{"time_limit": -1}, {"count": 0}, {"seed": -1}, {"deals": 0}, {"game": "usa"}, {"styles": []}],
+    [
+        {"time_limit": -1},
+        {"count": 0},
+        {"seed": -1},
+        {"deals": 0},
+        {"game": "usa"},
+        {"styles": []},
+        {"names": ["Ann"]},
+    ],
 )
 def test_bad_arguments(bad):
     with pytest.raises(ttr.FastTTRError, match="(?i)" + next(iter(bad))):
@@ -188,6 +284,7 @@ def test_the_last_turn_completes_my_ticket_in_my_name():
     advisor.set_cards({"green": 2, "black": 5})
     best = advisor.hint(60, deals=20).best
     assert best.description == "Ann claims New York–Pittsburgh (2 green) with 2 green."
+    assert best.reason.startswith("It completes ") and "Seattle" in best.reason
 
 
 def test_the_advisor_takes_what_i_can_see():

@@ -89,6 +89,17 @@ def test_neither_secrets_nor_hindsight_change_a_turn(game, review):
     assert turns[2].win_chance == turn.win_chance
 
 
+def test_lost_tickets_and_setbacks_are_printed_and_plotted():
+    game = ttr.simulate(NEW_YORK, ["random", "planner"], 1).replay(0)
+    review = ttr.review(game, 0, names=["Me", "Ann"], **QUICKLY)
+    text, svg = " ".join(str(review).split()), review.plot().svg
+    assert review.lost_tickets and review.setbacks and ": Ann claimed" in text
+    assert all(lost._move in text and lost._fate in text for lost in review.lost_tickets)
+    assert svg.count('class="lost"') == len({lost.step for lost in review.lost_tickets})
+    assert svg.count('class="setback"') == len(review.setbacks)
+    assert review.to_dict()["lost_tickets"][0]["cause"] == review.lost_tickets[0].cause
+
+
 def last_turn(usa, move):
     """Six yellow cards win the game, if they are played."""
     seen = {"players": 2, "turns_left": 1, "cards": {"yellow": 6}, "tickets": []}
@@ -104,6 +115,8 @@ def test_a_blunder_is_found_and_the_best_move_is_left_alone(usa):
     assert (turn.turn, turn.better.step, len(turn.actions)) == (1, 0, 2)
     assert 0 < turn.win_chance.value < 0.1
     assert "* Better move: claim" in str(blunder) and "Turn 1 cost the most" in str(blunder)
+    assert turn.better.reason.startswith("It scores") and "last turn" in turn.better.reason
+    assert turn.better.to_dict()["played_reason"] and "As played:" in str(blunder)
     assert blunder.columns()["gain"] == [turn.better.gain.value]
     assert blunder.plot().svg.count('class="better"') == 2  # With the legend's.
 
@@ -204,3 +217,12 @@ def test_play_ends_by_offering_the_review(run, monkeypatch):
     monkeypatch.setattr("fastttr._cli.shell._prepare_input", lambda _: None)
     text = run("play --resume played.json --styles planner")
     assert "Review your turns now?" in text and "Seat 1 " in text and "uncalibrated" in text
+
+
+def test_play_numbers_turns_as_the_review_does(game, review, tmp_path, monkeypatch, capsys):
+    turn, file = review.turns[3], tmp_path / "half.json"
+    seating = {"format": 1, "seat": 1, "bots": ["planner"]}
+    file.write_text(json.dumps(after(game, turn.step).to_dict() | {"play": seating}))
+    monkeypatch.setattr("sys.stdin", io.StringIO(""))
+    assert main(["play", "--resume", str(file)]) == 0
+    assert f"Turn {turn.turn}." in capsys.readouterr().out

@@ -282,7 +282,7 @@ def test_a_hint_tries_every_way_to_keep_a_short_opening_offer(europe):
 @pytest.mark.slow
 def test_a_hint_does_not_return_a_ticket_that_is_kept(advise):
     text = advise("usa --players 2", "den elp, bos mia, sea new york", "1", "hint", "best", 0)
-    moves = [line for line in text.split("Win chance")[1].splitlines() if line.startswith("Keep ")]
+    moves = re.findall(r"^\d  (Keep .*)", text.split("Win chance")[1], re.MULTILINE)
     assert len(moves) == 3 and all(move.startswith("Keep Denver") for move in moves)
 
 
