@@ -39,7 +39,7 @@ from fastttr._simulation.intervals import Estimate
 
 _WAYS_JUDGED = 768
 """In one answer. Work is counted and never timed, so a position always gets the same advice."""
-_FEWEST_DRAWS = 6
+_FEWEST_DRAWS = 4
 _SHARE_FOR_A_MIX = 1 / 4
 
 
@@ -233,7 +233,8 @@ def _means(ways: Ways) -> Ways:
 
 def _by_draw(judge: Judge, draws: Ints) -> tuple[Ways, Worth]:
     """What to expect after each draw, and the ways that this is a mean of."""
-    worth = judge.worth(draws, judge.view.board.rules.later_keep)
+    fewest = judge.view.board.rules.later_keep
+    worth = judge.worth(np.take_along_axis(draws, judge.shortlist(draws, fewest), axis=1), fewest)
     # The highest of several estimates is too high. So each way counts by how likely it is to be
     # the best one in truth.
     points = np.where(worth.is_sensible, worth.kept.points, -np.inf)

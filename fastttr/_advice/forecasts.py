@@ -118,7 +118,7 @@ class Forecast(Result):
     """
 
     options: tuple[KeepForecast, ...]
-    """In the order of the offer's."""
+    """In the order of the offer's. With over 12 open tickets in all, only the likely ones."""
     best: KeepForecast
     """The one with the highest score by the model, unless games show another to be better."""
     runner_up: KeepForecast | None
@@ -208,17 +208,26 @@ def forecast_keeps(
     """Of equal ways to keep, the earliest is best."""
     judge = Judge(view, styles)
     draw = np.array([judge.reach.drawn], np.int64)
-    numbers = np.array([sum(1 << place for place in keep) for keep in keeps])
+    places, assumed = judge.shortlist(draw, view.keep_at_least)[0].tolist(), judge.assumed
+    listed = [keep for keep in keeps if {*keep} <= {*places}]
+    if not listed:  # The limit on long tickets forbids them all.
+        places, listed = list(range(draw.shape[1])), list(keeps)
+    keeps, draw = listed, draw[:, places]
+    numbers = np.array([sum(1 << places.index(place) for place in keep) for keep in keeps])
+    masks = [sum(1 << place for place in keep) for keep in keeps]
     worth = judge.worth(draw, view.keep_at_least)
     ways = Ways(*(figures[0, numbers] for figures in worth.kept))
     in_doubt, is_sensible = worth.in_doubt[0, numbers], worth.is_sensible[0, numbers]
-    games, assumed = None, judge.assumed
+    games = None
     if deals:
         try:
-            games = play_out(view, (KEEP + numbers).tolist(), judge.styles, deals, seed=0)
+            games = play_out(view, [KEEP + mask for mask in masks], judge.styles, deals, seed=0)
             assumed = games.assumed
         except FastTTRError as refusal:
             assumed += no_games(refusal)
+
+    if len(places) < len(view.offer):
+        assumed += (f"with so many tickets, only {numbered(tuple(places))} are worth weighing",)
 
     def gaps(one: int, other: int) -> Ints | None:
         return games and games.outcomes[one]["points"] - games.outcomes[other]["points"]
@@ -242,7 +251,7 @@ def forecast_keeps(
     blocked = np.where(ways.finish == 1, 1.0, np.minimum(blocked, ways.finish))
 
     def forecast(way: int) -> KeepForecast:
-        finished, with_held, leads = _results(games, way, numbers[way])
+        finished, with_held, leads = _results(games, way, masks[way])
         more = gains[way].value
         return KeepForecast(
             keeps[way],

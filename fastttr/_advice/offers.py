@@ -180,6 +180,9 @@ class Offer(Result):
 
     def _options_table(self) -> str:
         options, forecast = self.options, self.forecast
+        if forecast:
+            judged = {way.keep for way in forecast.options}
+            options = tuple(option for option in options if option.keep in judged)
         points = ">Points, at least" if self.lower_bound else ">Points"
         cars = ">Cars with held" if self.exact else ">Cars with held, at most"
         left = ["" if option.trains_left is None else option.trains_left for option in options]
@@ -194,7 +197,7 @@ class Offer(Result):
         if forecast and len(rows) > _MAX_ROWS:
             merits = [(way is forecast.best, way.score.value) for way in forecast.options]
             ranked = sorted(range(len(rows)), key=merits.__getitem__, reverse=True)
-            notes.append(f"These are the best {_MAX_ROWS} of {len(rows):,} ways to keep.")
+            notes.append(f"These are the best {_MAX_ROWS} of {len(self.options):,} ways to keep.")
             rows = [rows[i] for i in sorted(ranked[:_MAX_ROWS])]
         notes += [forecast.method] if forecast else []
         return "\n".join([text_table(list(columns), rows), *map(wrapped_lines, notes)])
@@ -249,8 +252,8 @@ def _forecast_reason(
     if give_up:
         unless = ", unless stations help" if view._stations_left(view.seat) else ""
         sentences.append(f"Your trains will not also do {', '.join(map(str, give_up))}{unless}.")
-    if forecast.best.keep != by_cars.best.keep:
-        way = forecast.options[by_cars.options.index(by_cars.best)]
+    way = next((way for way in forecast.options if way.keep == by_cars.best.keep), None)
+    if way is not None and way is not forecast.best:
         risk = f", but you {finishing(way)}" if way.finish.value < _SAFE else ""
         sentences.append(f"By cars alone, {numbered(way.keep)} would be best{risk}.")
     return " ".join([*sentences, *_long_limit(view)])
@@ -375,11 +378,13 @@ def _best_choice(
 def _giving_up(
     reach: Reach, drawn: list[int], alive: list[int], position: Ints
 ) -> tuple[Ints, list[int]] | None:
-    """The best choice if held tickets may be left undone, and which; None if nothing fits."""
+    """The best choice if held tickets may be left undone, and which; None if none can be."""
     undone = [t for t, cars in zip(alive, reach.cars(alive, position), strict=True) if cars]
     undone.sort(key=lambda ticket: reach.board.tickets[ticket].points)
     room = _MAX_WEIGHED - len(drawn)
     count = len(undone) if len(undone) <= room else max(0, room - 2)
+    if not count:
+        return None
     weighed, fixed = undone[:count], undone[count:]
     costs = draw_bounds(reach.board, drawn + weighed, reach.at(position, fixed), threads=1).costs
     by_held = costs.reshape(-1, 1 << len(drawn))

@@ -13,6 +13,7 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import OTHER
 from fastttr._game.assumptions import _with_likely_trains, seated
 from fastttr._queries.draws import subset_members
+from fastttr._queries.paths import ticket_costs
 from fastttr._queries.view import View
 from fastttr._values.draw_values import _TRAINED_TRAINS, ValueQuery
 from fastttr._values.model import checked_styles
@@ -25,6 +26,8 @@ _ERROR = 0.21
 """The model's standard error on a difference, in mean tickets: 2.4 points on the USA board."""
 _TURN = 0.17
 """What a turn scores, in mean tickets."""
+_FEWEST_WEIGHED, _MOST_OPEN = 5, 12
+"""With more open tickets than this, held and drawn, every way to keep them would take seconds."""
 
 
 class Ways(NamedTuple):
@@ -77,6 +80,19 @@ class Judge:
         query.evaluate(ways._asdict(), threads=1)
         return ways
 
+    def shortlist(self, draws: Ints, keep_at_least: int) -> Ints:
+        """The places in each draw to weigh: all, or in a huge hand those that are best alone."""
+        open_held = int(np.count_nonzero(self.reach.held_cars.min(axis=0)))
+        size = max(_FEWEST_WEIGHED, _MOST_OPEN - open_held, keep_at_least)
+        if size >= draws.shape[1]:
+            return np.tile(np.arange(draws.shape[1]), (len(draws), 1))
+        alone = self.worth(draws.reshape(-1, 1), keep_at_least=1).kept.points[:, 1]
+        # No complete ticket is left out, though it may seem to gain less than an open one.
+        is_done = self._facts(draws)[0] > 0
+        size += int(is_done.sum(axis=1).max())
+        merits = np.where(is_done, np.inf, alone.reshape(draws.shape))
+        return np.sort(np.argsort(-merits, axis=1, kind="stable")[:, :size], axis=1)
+
     def worth(self, draws: Ints, keep_at_least: int) -> Worth:
         """A complete or a hopeless ticket adds just its own points, whatever the model's noise."""
         ways, members = self.foretold(draws, self.styles), subset_members(draws.shape[1])
@@ -124,14 +140,18 @@ class Judge:
     def _facts(self, draws: Ints) -> tuple[Ints, Ints, NDArray[np.bool_]]:
         """What each ticket wins as things stand, what it can lose, and whether it is too far."""
         reach, (unique, places) = self.reach, np.unique(draws, return_inverse=True)
-        ids, places = unique.tolist(), places.reshape(draws.shape)
-        won = reach.scores(ids, reach.best_borrowing)
-        is_too_far = reach.cars(ids, reach.borrowings).min(axis=0) > reach.trains
+        positions = reach.at(np.vstack([reach.best_borrowing, reach.borrowings]))
+        cars = ticket_costs(reach.board, positions, threads=1)[:, unique]
+        won, is_done = np.zeros(len(unique), np.int64), cars[0] == 0
+        if is_done.any():
+            won[is_done] = reach.scores(unique[is_done].tolist(), reach.best_borrowing)
+        is_too_far = cars.min(axis=0) > reach.trains
         if self.view._stations_left(self.view.seat):
             # Looking for stations is slow, so with many draws the model's chances must do.
             for i in np.flatnonzero(is_too_far):
-                is_too_far[i] = len(draws) == 1 and not reach.is_possible(ids[i])
-        return won[places], reach.points(ids)[places], is_too_far[places]
+                is_too_far[i] = len(draws) == 1 and not reach.is_possible(int(unique[i]))
+        places = places.reshape(draws.shape)
+        return won[places], reach.points(unique.tolist())[places], is_too_far[places]
 
     def _keeping_nothing(self, undrawn: Floats, alone: Floats, is_settled: Ints) -> Floats:
         """The model has no figure for a wasted turn, but a settled ticket's shows what it is."""

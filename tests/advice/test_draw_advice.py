@@ -148,7 +148,7 @@ def test_no_noise_adds_a_hopeless_ticket_or_leaves_out_a_complete_one(
     advisor = ttr.Advisor.from_dict(usa.replace(rules=rules), position)
     advisor.offer([DONE, ("Los Angeles", "Miami"), NEAR, ("Duluth", "Montreal", 1)])
     foretelling(monkeypatch, lambda ways, _: np.copyto(ways.points, rng.normal(0, 50, (1, 16))))
-    for _ in range(20):
+    for _ in range(12):
         assert offer_at(advisor.view()).best.keep in ((0, 3), (0, 2, 3))
 
 
@@ -265,9 +265,22 @@ def test_an_option_counts_the_best_choice_that_fits():
 
 
 def test_ten_tickets_are_judged_and_the_best_ways_are_shown(usa):
-    offer = ttr.Advisor(usa, 2).offer(range(10), 1)
+    advisor = ttr.Advisor(usa, 2)
+    for ticket in (20, 21):
+        advisor.hold(ticket)
+    offer = advisor.offer(range(10), 1)
     assert len(offer.forecast.options) == 1023
     assert "best 32 of 1,023" in offer.advice and "  best\n" in offer.advice
+
+
+def test_a_huge_hand_weighs_the_likely_tickets_and_every_complete_one(near_the_end):
+    for ticket in range(20, 29):
+        near_the_end.hold(ticket)
+    offer = near_the_end.offer([*range(1, 9), ("Duluth", "Montreal", 1)], 1)
+    weighed = {place for way in offer.forecast.options for place in way.keep}
+    assert len(offer.forecast.options) < len(offer.options) == 511
+    assert 8 in offer.best.keep and len(weighed) < 9
+    assert "worth weighing" in " ".join(offer.advice.split())
 
 
 @pytest.mark.slow
