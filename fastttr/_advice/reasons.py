@@ -432,8 +432,10 @@ def _keep(facts: Facts, places: list[int]) -> str:
         alone = [f"{board.tickets[t]} takes {counted(now.cars[t], 'car')}" for t in undone]
         return _joined(*sentences, f"Each on its own, {listed(alone)}.")
     points = counted(sum(board.tickets[ticket].points for ticket in undone), "point")
+    if any(board.tickets[ticket].choices[1:] for ticket in undone):
+        points += " or more"
     cars, turns = facts.cars_of(routes), facts.turns_needed(routes)
-    more = f" ({cars - facts.cars_of(facts.routes)} more than now)" if facts.routes else ""
+    more = f" ({cars - facts.cars_of(facts.routes) or 'no'} more than now)" if facts.routes else ""
     takes = f"For {points}, your network takes {counted(cars, 'car')}{more}"
     if cars > now.trains:
         takes += f", and you have {counted(now.trains, 'train')}"

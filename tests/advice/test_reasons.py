@@ -237,7 +237,7 @@ class Checker:
         assert int(lack) <= cars
 
     def check_kept(self, points, cars):
-        r"""For (\d+) points?, your network takes (\d+) car"""
+        r"""For (\d+) points?(?: or more)?, your network takes (\d+) car"""
         kept = [self.view.offer[place].ticket for place in kept_places(self.action)]
         assert int(points) == sum(t.points for t in kept if 0 < self.cars(t) <= self.trains)
         assert int(cars) == self.network(self.game.owners, self.held + kept)
