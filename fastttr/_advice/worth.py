@@ -11,11 +11,11 @@ from fastttr._advice.players import require_players, score_of
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import OTHER
-from fastttr._game.assumptions import _with_likely_trains, seated
+from fastttr._game.assumptions import seated, with_likely_trains
 from fastttr._queries.draws import subset_members
 from fastttr._queries.paths import ticket_costs
 from fastttr._queries.view import View
-from fastttr._values.draw_values import _TRAINED_TRAINS, ValueQuery
+from fastttr._values.draw_values import TRAINED_TRAINS, ValueQuery
 from fastttr._values.model import checked_styles
 
 Floats = NDArray[np.float64]
@@ -63,7 +63,7 @@ class Judge:
         if view.players > 2 and OTHER in view._builders:
             assumed.append('what "someone" built belongs to an opponent whose routes it meets')
         # The model averages over untold cards and tickets, but the trains say when the game ends.
-        self.view = _with_likely_trains(seated(self.reach.view), assumed)
+        self.view = with_likely_trains(seated(self.reach.view), assumed)
         self.assumed = (*assumed, *_left_to_the_model(view))
         self.knows_lead = self.view._has_all_routes
         board = self.view.board
@@ -205,7 +205,7 @@ def _left_to_the_model(view: View) -> list[str]:
         assumed = ["all hold typical cards, and the opponents a typical number of tickets"]
     if view.board.passengers and view._unknown_passengers:
         assumed.append("passengers do not count, since some that were taken are not named")
-    if trains not in _TRAINED_TRAINS:
-        known = f"{_TRAINED_TRAINS[0]} to {_TRAINED_TRAINS[-1]}"
+    if trains not in TRAINED_TRAINS:
+        known = f"{TRAINED_TRAINS[0]} to {TRAINED_TRAINS[-1]}"
         assumed.append(f"a game of {trains} trains goes like those of {known}")
     return assumed

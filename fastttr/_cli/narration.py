@@ -66,7 +66,8 @@ def result_lines(game: Game, names: Sequence[str]) -> Iterator[str]:
     scores = tuple(replace(score, name=names[score.player]) for score in standings.scores)
     winners = [names[seat] for seat in standings.winners]
     verb = "wins" if len(winners) == 1 and winners != [YOU] else "win"
-    yield f"The game is over after {counted(game.turn, 'turn')}. {' and '.join(winners)} {verb}."
+    rounds = counted(-(-game.turn // game.players), "round")
+    yield f"The game is over after {rounds}. {' and '.join(winners)} {verb}."
     yield str(replace(standings, scores=scores))
     for score in sorted(scores, key=lambda score: score.place or 0):
         if done := [str(item.ticket) for item in score.tickets if item.completed]:
@@ -88,7 +89,7 @@ def story(finished: Game, names: Sequence[str]) -> Iterator[str]:
     yield _labelled("Face up", f"{', '.join(game.view().face_up)}.")
     for action in finished.history:
         view, owners = game.view(), game.owners
-        label = "Deal" if view.phase in DEAL_PHASES else f"Turn {game.turn + 1}"
+        label = "Deal" if view.phase in DEAL_PHASES else f"Turn {game.turn // game.players + 1}"
         if view.phase in CHOOSING_PHASES:
             yield _labelled("Offer", f"{names[view.seat]}: {_listed(view.offer)}.")
         yield _labelled(label, told_step(game, action, names, seats))

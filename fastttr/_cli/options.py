@@ -158,13 +158,13 @@ def add_position(parser: argparse.ArgumentParser) -> None:
 
 
 def add_deals(parser: argparse.ArgumentParser) -> None:
-    about = "games to play out for each way to keep; with 0, advice on draws counts only cars"
+    about = "games for each way that check the advice on draws; with 0, an offer counts only cars"
     add_number(parser, "--deals", about)
 
 
 def add_styles(parser: argparse.ArgumentParser) -> None:
     about = (
-        "how hints take the opponents to play: expert, planner, hoarder or long-haul "
+        "how advice and hints take the opponents to play: expert, planner, hoarder or long-haul "
         "(default: all four, for which the chances are calibrated)"
     )
     add_value(parser, "--styles", "NAME,NAME", about, type=_styles)

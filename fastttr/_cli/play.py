@@ -228,7 +228,7 @@ def _offer(match: GameAgainstBots) -> Iterator[str]:
     for number, item in enumerate(offer.tickets, start=1):
         need = f"impossible, {item.reason}"
         if item.possible:
-            need = counted(item.cars, "car") if item.cars else "already done"
+            need = item.reason or (counted(item.cars, "car") if item.cars else "already done")
         yield f"{number}. {item.ticket}{', long' if item.ticket.long else ''}: {need}"
     yield (
         f"Keep at least {offer.keep_at_least}. Type their numbers, as in 1 2. "

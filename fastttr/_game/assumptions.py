@@ -56,7 +56,7 @@ def fill_in(
     if only_tickets:
         return _with_ticket_counts(view, ticket_counts, assumed), tuple(assumed)
     view = _with_deal_that_fits(view._with_own_tickets_in_deck())
-    view = _with_phase(_with_likely_trains(view, assumed), second_card)
+    view = _with_phase(with_likely_trains(view, assumed), second_card)
     if None in (view.face_up or ()):
         assumed.append("the row is not known, since you have not named its new cards")
         view = replace(view, face_up=None)
@@ -171,7 +171,7 @@ def _has_unlisted_waiting(view: View) -> bool:
 
 def usual_cards(view: View) -> list[int]:
     """By seat, for a `seated` view."""
-    return _likely_cards(_with_likely_trains(view, []))
+    return _likely_cards(with_likely_trains(view, []))
 
 
 def usual_tickets(view: View) -> list[int]:
@@ -275,7 +275,7 @@ def _check_row(view: View) -> None:
 # How near each seat is to ending the game: its trains and its cards, where I was not told.
 
 
-def _with_likely_trains(view: View, assumed: list[str]) -> View:
+def with_likely_trains(view: View, assumed: list[str]) -> View:
     trains = [view._trains_left(seat) for seat in range(view.players)]
     whole, mine, theirs = view.board.rules.trains, trains[view.seat], view.their_trains
     if max(mine, theirs or 0) > whole:

@@ -44,7 +44,7 @@ from fastttr._values.model import (
 _PUBLIC = ("points", "finish", "turns")
 _SECONDS_PER_WAY = 4e-6
 _SECONDS_PER_ROUGH_STEP = 1e-7
-_TRAINED_TRAINS = range(10, 57)
+TRAINED_TRAINS = range(10, 57)
 _models: WeakKeyDictionary[Compiled, Model] = WeakKeyDictionary()
 
 
@@ -246,7 +246,7 @@ class ValueQuery(Query):
 
         def work(start: int, stop: int, halt: Ints) -> None:
             estimates = np.empty((stop - start, self.ways), ESTIMATE)
-            arguments = (*self.arguments(start, stop), estimates, best[start:stop], halt)
+            arguments: Any = (*self.arguments(start, stop), estimates, best[start:stop], halt)
             estimate_rows(*arguments)
             for name, array in found.items():
                 array[start:stop] = estimates[name]
@@ -332,9 +332,9 @@ class ValueQuery(Query):
             "the opponents hold a typical number of tickets": lacks("ticket_counts"),
             "no station is built": rules.stations and position.station_owners is None,
             "no passenger is taken": self.board.passengers and position.passengers is None,
-            f"a game of {rules.trains} trains goes like those of {_TRAINED_TRAINS[0]} to "
-            f"{_TRAINED_TRAINS[-1]}, on which the model was trained": (
-                rules.trains not in _TRAINED_TRAINS
+            f"a game of {rules.trains} trains goes like those of {TRAINED_TRAINS[0]} to "
+            f"{TRAINED_TRAINS[-1]}, on which the model was trained": (
+                rules.trains not in TRAINED_TRAINS
             ),
         }
         return tuple(text for text, is_assumed in gaps.items() if is_assumed)

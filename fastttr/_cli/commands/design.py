@@ -214,7 +214,8 @@ def _earlier_version(args: argparse.Namespace, board: "ttr.Board") -> "ttr.Board
     if locate(args.against).is_dir():
         return ttr.load_board(args.against, tickets)
     try:
-        bare = ttr.load_board(args.against, tickets, rules=args.rules, **options.meanings(args))
+        rules = options.board_files(args)["rules"]
+        bare = ttr.load_board(args.against, tickets, rules=rules, **options.meanings(args))
     except TicketsAsRoutesError:
         raise FastTTRError(
             f"--against takes a board, and {args.against} holds tickets; "
