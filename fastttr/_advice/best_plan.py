@@ -24,8 +24,8 @@ from fastttr._solvers.network.planning import (
 )
 from fastttr._solvers.objective import Objective, objective_on
 
-_WORK = 200_000
-"""The nodes that a search may visit, times the board's routes: about 20 ms."""
+WORK = 7_000_000
+"""What the main search may do. It takes about 25 ms."""
 _KEEN = 8
 """How many times its points an open ticket loses, in a search that is keen to complete it."""
 _MAX_CHOICE = MAX_ENDPOINTS // 2
@@ -44,28 +44,18 @@ def objective_of(reach: Reach, tickets: Sequence[int]) -> Objective:
     return objective_on(reach.board, [reach.board.tickets[i] for i in tickets])
 
 
-def visits_on(table: Table) -> int:
-    return _WORK // max(len(table.weights), 20)
-
-
 def best_plan(reach: Reach, table: Table) -> Found:
-    objective, visits = objective_of(reach, reach.held), visits_on(table)
+    objective = objective_of(reach, reach.held)
     try:
         search = Search(table, objective)
     except TooBigError:
         return Found(rough_plan(reach, table, reach.held), False)
     if objective.mandala:
-        # Loops are hard to bound, so good ones are sought first round the best plain network.
-        plain = Search(table, replace(objective, mandala=())).best(visits // 4).routes
-        found = search.best(visits // 4, plain, keep=plain)
-        found = search.best(visits // 4, found.routes)
+        plain = Search(table, replace(objective, mandala=())).best(WORK // 12).routes
+        found = search.best(WORK // 6, search.with_loops(WORK // 2, plain))
     else:
-        found = search.best(visits)
-    if not found.is_proven:
-        rough = rough_plan(reach, table, reach.held)
-        if search.appraise(rough).worth > search.appraise(found.routes).worth:
-            found = Found(rough, False)
-    return _with_more_tickets(table, objective, search, found)
+        found = search.best(WORK)
+    return _with_more_tickets(table, objective, search, found) if found.is_proven else found
 
 
 def _with_more_tickets(table: Table, objective: Objective, search: Search, best: Found) -> Found:
@@ -73,13 +63,11 @@ def _with_more_tickets(table: Table, objective: Objective, search: Search, best:
     undone = completed(table, objective, best.routes).count(None)
     if not undone:
         return best
-    visits = visits_on(table) // 4
-    keen = Search(table, objective, _KEEN).best(visits, best.routes).routes
+    keen = Search(table, objective, _KEEN).best(WORK // 8, best.routes).routes
     if completed(table, objective, keen).count(None) >= undone:
         return best
-    rival = search.outdo(keen, visits)
-    is_unbeaten = rival.routes == keen and (rival.is_proven or not best.is_proven)
-    return rival if is_unbeaten else best
+    rival = search.outdo(keen, WORK // 4)
+    return rival if rival == Found(keen, is_proven=True) else best
 
 
 def rough_plan(reach: Reach, table: Table, held: Sequence[int]) -> tuple[int, ...]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fastttr._advice.best_plan import objective_of, rough_plan, visits_on
+from fastttr._advice.best_plan import WORK, objective_of, rough_plan
 from fastttr._advice.players import UnknownPlayersError, are_twins_in_doubt
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
@@ -29,7 +29,7 @@ from fastttr._solvers.network.planning import (
     for_tickets,
 )
 
-_AT_ANY_PRICE = 1000
+_AT_ANY_PRICE = 32
 """How many times a ticket's points count, when the question is whether it can be saved."""
 _NEVER_HALT = np.zeros(1, np.uint8)
 
@@ -92,14 +92,14 @@ def planned_routes(reach: Reach, table: Table, routes: Sequence[int]) -> list[Pl
     positions[:, [route for route in routes if route not in claims]] = reach.view.seat
     now = int(table.weights[claims].sum())
     after = _fewest_cars(reach, table.groups_with(routes), aimed, positions).tolist()
-    found = []
+    found, work = [], WORK // 3 // max(1, sum(cars > table.trains for cars in after))
     for route, cars in zip(claims, after, strict=True):
         if completed(table, objective, [r for r in routes if r != route]) == scores:
             found.append(PlannedRoute(route, table.board.routes[route], 0, for_bonus=True))
         elif cars <= table.trains:
             found.append(PlannedRoute(route, table.board.routes[route], max(0, cars - now)))
         else:
-            found.append(_hard_loss(reach, table, routes, route, aimed))
+            found.append(_hard_loss(reach, table, routes, route, aimed, work))
     cars_without = dict(zip(claims, after, strict=True))
     return sorted(
         found, key=lambda r: (r.for_bonus, -r.lost_points, -r.extra_stations, -cars_without[r.id])
@@ -145,7 +145,7 @@ def _cars_to_choices(
 
 
 def _hard_loss(
-    reach: Reach, table: Table, routes: Sequence[int], lost: int, aimed: dict[int, int]
+    reach: Reach, table: Table, routes: Sequence[int], lost: int, aimed: dict[int, int], work: int
 ) -> PlannedRoute:
     """My trains alone would not do, so save all that stations and lower choices can."""
     board, owners = table.board, table.owners.copy()
@@ -153,14 +153,12 @@ def _hard_loss(
     after = table.with_owners(owners, reach.weights(owners))
     objective = for_tickets(objective_of(reach, list(aimed)))
     rest = [route for route in routes if route != lost]
-    try:
-        search = Search(after, objective, scale=_AT_ANY_PRICE)
-        # Borrowing the very route is often all that it takes.
-        start = [*rest, lost] if after.stations_for[lost] <= 1 else rest
-        start = start if _new_stations(after, start) is not None else rest
-        saved = search.best(visits_on(table) // 8, start).routes
-    except TooBigError:
-        saved = rough_plan(reach, after, list(aimed))
+    saved = routes  # Borrowing the very route is often all that it takes.
+    if _new_stations(after, saved) is None:
+        try:
+            saved = Search(after, objective, scale=_AT_ANY_PRICE).best(work, rest).routes
+        except TooBigError:
+            saved = rough_plan(reach, after, list(aimed))
     scores = completed(after, objective, saved)
     tickets = tuple(t for t, score in zip(objective.tickets, scores, strict=True) if score is None)
     points = sum(aimed.values()) - sum(score or 0 for score in scores)

@@ -47,6 +47,7 @@ class MandalaRecord(Record):
     links: Records[_LinkRecord] = field(dtype_of(_LinkRecord), _MAX_LINKS)
     pairs: Records[_PairRecord] = field(dtype_of(_PairRecord), _MAX_PAIRS)
     wanted: int = field(np.int64)  # A link that would help to circle one more ticket.
+    work: int = field(np.int64)  # The links that searches have looked at.
     # Scratch.
     usable_count: int = field(np.int64)
     usable: Ints = field(np.int16, _MAX_LINKS)
@@ -115,11 +116,7 @@ def most_points(mandala: MandalaRecord, fewest: int, most: int) -> int:
 @inner
 def count_circled(mandala: MandalaRecord, budget: int) -> int:
     """The tickets that could each be circled for this cost, counted up to `mandala.steps`."""
-    mandala.usable_count = 0
-    for link in range(mandala.link_count):
-        if mandala.links[link].cost <= budget:
-            mandala.usable[mandala.usable_count] = link
-            mandala.usable_count += 1
+    _list_usable(mandala, budget)
     count, last_counted, cheapest = 0, -1, _FAR
     mandala.wanted = _NO_LINK
     for i in range(mandala.pair_count):
@@ -131,6 +128,34 @@ def count_circled(mandala: MandalaRecord, budget: int) -> int:
             if 0 < cost <= min(budget, cheapest):
                 cheapest, mandala.wanted = cost, lacking
     return count
+
+
+@inner
+def _list_usable(mandala: MandalaRecord, budget: int) -> None:
+    mandala.usable_count = 0
+    for link in range(mandala.link_count):
+        mandala.links[link].leads_to = _UNUSED
+        if mandala.links[link].cost <= budget:
+            mandala.usable[mandala.usable_count] = link
+            mandala.usable_count += 1
+
+
+@inner
+def lay_paths(mandala: MandalaRecord, pair: int, paths: int) -> bool:
+    """Mark the cheapest one or two paths for a pair, for `is_on_paths`. False if there are none."""
+    _list_usable(mandala, _FAR - 1)
+    start, end = mandala.pairs[pair].a, mandala.pairs[pair].b
+    for _ in range(paths):
+        _spread(mandala, start)
+        if mandala.distance[end] == _FAR:
+            return False
+        _follow(mandala, start, end, _NO_LINK)
+    return True
+
+
+@inner
+def is_on_paths(mandala: MandalaRecord, link: int) -> bool:
+    return mandala.links[link].leads_to != _UNUSED
 
 
 @inner
@@ -159,6 +184,7 @@ def _spread(mandala: MandalaRecord, start: int) -> None:
     changed = True
     while changed:
         changed = False
+        mandala.work += mandala.usable_count
         for i in range(mandala.usable_count):
             link = mandala.links[mandala.usable[i]]
             cost = link.cost if link.leads_to == _UNUSED else -link.cost
@@ -177,6 +203,6 @@ def _follow(mandala: MandalaRecord, start: int, end: int, lacking: int) -> int:
         link = mandala.links[mandala.via[city]]
         if link.cost > 0 and link.leads_to == _UNUSED:
             lacking = mandala.via[city]
-        link.leads_to = city
+        link.leads_to = city if link.leads_to == _UNUSED else _UNUSED  # Walking back undoes it.
         city = link.a + link.b - city
     return lacking

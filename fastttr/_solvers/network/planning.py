@@ -25,6 +25,7 @@ from fastttr._rules.paying import ANY_COLOR, PRICE, Price
 from fastttr._rules.worth import points_of
 from fastttr._runtime.records import new_words, record_of
 from fastttr._solvers.network.effort import missing_alone, missing_together
+from fastttr._solvers.network.loops import try_loops
 from fastttr._solvers.network.problem import (
     CITY_SLOTS,
     CLAIMED,
@@ -205,6 +206,7 @@ class Search:
         problem["price_count"], problem["prices"][: len(prices)] = len(prices), prices
         problem["surplus"] = -HOPELESS
         _set_effort(problem["effort"], table, ids)
+        _set_own_costs(problem)
 
     def appraise(self, routes: Sequence[int]) -> Appraisal:
         """The worth is HOPELESS if the stations do not suffice."""
@@ -214,17 +216,27 @@ class Search:
         spent = (int(lane["spent"][name]) for name in Appraisal._fields[1:])
         return Appraisal(int(lane["best"]), *spent)
 
-    def best(self, visits: int, to_beat: Sequence[int] = (), keep: Sequence[int] = ()) -> Found:
-        """The best network that includes the routes in `keep`, or else the one `to_beat`."""
-        return self._run(visits, self.appraise(to_beat).worth, to_beat, keep)
+    def best(self, work: int, to_beat: Sequence[int] = ()) -> Found:
+        """The best network, or the best that this much work finds. See `LaneRecord.work`."""
+        return self._run(work, self.appraise(to_beat).worth, to_beat)
 
-    def outdo(self, routes: Sequence[int], visits: int) -> Found:
+    def with_loops(self, work: int, to_beat: Sequence[int]) -> tuple[int, ...]:
+        """A good network for the mandala."""
+        self.appraise(to_beat)
+        self._lane["work"] = self._lane["mandala"]["work"] = 0
+        try_loops(self._words, self._lane_words, work, POINT // 3)
+        return self._best_routes()
+
+    def _best_routes(self) -> tuple[int, ...]:
+        return tuple(self._ids[self._lane["best_routes"][: len(self._ids)] > 0].tolist())
+
+    def outdo(self, routes: Sequence[int], work: int) -> Found:
         """A network that scores more with no more cars, claims and missing cards, or this one."""
         worth, cars, claims, missing = self.appraise(routes)
         problem, effort, trains = self._problem, self._problem["effort"], self._problem["trains"]
         effort["claims_allowed"], effort["missing_allowed"] = claims, missing
         effort["has_allowance"], problem["trains"] = True, cars
-        found = self._run(visits, worth + POINT * 9 // 10, routes, ())
+        found = self._run(work, worth + POINT * 9 // 10, routes)
         effort["has_allowance"], problem["trains"] = False, trains
         return found
 
@@ -237,26 +249,22 @@ class Search:
             states[np.argmax(is_like.astype(np.int8) + (self._ids == route))] = CLAIMED
         return states
 
-    def _run(self, visits: int, worth: int, routes: Sequence[int], keep: Sequence[int]) -> Found:
+    def _run(self, work: int, worth: int, routes: Sequence[int]) -> Found:
         """Dive again and again from the open node that has the highest bound."""
-        problem, lane = self._problem, self._lane
-        nodes = np.empty(2 * (visits + _DIVE + 1), NODE)
-        nodes[0] = np.zeros(1, NODE)[0]
-        root, bounds = nodes[0], nodes["bound"]
-        root["bound"], root["group_of"], root["routes"] = -HOPELESS, NO_GROUP, self._states(keep)
-        lane["best"], lane["visited"] = worth, 0
+        lane, mandala, nodes = self._lane, self._lane["mandala"], np.zeros(4 * _DIVE, NODE)
+        nodes["bound"][0], nodes["group_of"][0] = -HOPELESS, NO_GROUP
+        lane["best"], lane["work"], mandala["work"] = worth, 0, 0
         waiting, used = [(HOPELESS, 0)], 1
-        while waiting and -waiting[0][0] > lane["best"] and lane["visited"] < visits:
+        while waiting and -waiting[0][0] > lane["best"] and lane["work"] + mandala["work"] < work:
+            if used + _DIVE + 1 >= len(nodes):
+                nodes = np.concatenate([nodes.view(np.uint8)] * 2).view(NODE)
             nodes[used], lane["size"] = nodes[heapq.heappop(waiting)[1]], 1
             explore(self._words, self._lane_words, nodes[used:], _DIVE)
             first, used = used, used + int(lane["size"])
-            for place, bound in enumerate(bounds[first:used].tolist(), first):
+            for place, bound in enumerate(nodes["bound"][first:used].tolist(), first):
                 heapq.heappush(waiting, (-bound, place))
-        if lane["best"] > worth:
-            routes = self._ids[
-                np.flatnonzero(lane["best_routes"][: problem["route_count"]])
-            ].tolist()
-        return Found(tuple(routes), not waiting or bool(-waiting[0][0] <= lane["best"]))
+        is_proven = not waiting or bool(-waiting[0][0] <= lane["best"])
+        return Found(self._best_routes() if lane["best"] > worth else tuple(routes), is_proven)
 
 
 def _usable_routes(table: Table) -> Ints:
@@ -299,6 +307,20 @@ def _set_effort(effort: Any, table: Table, ids: Ints) -> None:
         table.ends[ids],
         sites.to_build,
     )
+
+
+def _set_own_costs(problem: Any) -> None:
+    """Each city of a tree but its root has a route of its own. A city counts for one district."""
+    routes, first = problem["routes"][: problem["route_count"]], problem["first_ticket"]
+    costs = CARD_RATE * problem["effort"]["missing"][: len(routes)] - routes["points"]
+    cheapest = np.full(problem["city_count"], costs.max(initial=0))
+    for end in ("city_a", "city_b"):
+        np.minimum.at(cheapest, routes[end], costs)
+    for goal in np.flatnonzero(problem["needs_all"]):
+        pairs = problem["tickets"][first[goal] : first[goal + 1]]
+        cities = np.union1d(pairs["city_a"], pairs["city_b"])
+        problem["own_cost"][goal] = cheapest[cities].sum() - cheapest[cities].max()
+        cheapest[cities] = 0
 
 
 def completed(table: Table, objective: Objective, routes: Sequence[int]) -> list[int | None]:

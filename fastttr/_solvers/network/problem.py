@@ -119,6 +119,7 @@ class ProblemRecord(Record):
     first_ticket: Ints = field(np.int64, TICKET_SLOTS + 1)  # Of each `Goal`.
     goal_of: Ints = field(np.int64, TICKET_SLOTS)
     needs_all: Ints = field(np.int8, TICKET_SLOTS)
+    own_cost: Ints = field(np.int64, TICKET_SLOTS)  # What each goal costs a later group, at least.
     has_bonuses: int = field(np.int64)  # For attractions or the mandala.
     attraction: Ints = field(np.int64, CITY_SLOTS)  # For a first route into each city.
     link: Ints = field(np.int64, ROUTE_SLOTS)  # Of each route, in `mandala`.
@@ -158,6 +159,7 @@ class LaneRecord(Record):
     best_routes: Ints = field(np.int8, ROUTE_SLOTS)
     size: int = field(np.int64)  # Of its stack of nodes.
     visited: int = field(np.int64)
+    work: int = field(np.int64)  # Beside the mandala's, and in its units: about 3 ns.
     node: NodeRecord = field(NODE)
     mandala: MandalaRecord = field(MANDALA)  # A copy of the problem's, to work in.
     # For bounds.

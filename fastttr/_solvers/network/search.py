@@ -41,6 +41,8 @@ from fastttr._solvers.network.problem import (
 
 _ENDLESS = -HOPELESS
 """The cost of a route that cannot be used."""
+_WORK_PER_PIECE = 12
+"""Of a visit or a bound, for each route and for every two tickets."""
 
 
 @hot
@@ -54,13 +56,14 @@ def explore(problem_words: Ints, lane_words: Ints, stack: NDArray[Any], visits: 
         if lane.node.bound > lane.best:
             visits -= 1
             lane.visited += 1
+            lane.work += _WORK_PER_PIECE * (problem.route_count + problem.ticket_count // 2)
             _visit(problem, lane, stack)
 
 
 @kernel
 def appraise(problem_words: Ints, lane_words: Ints) -> None:
     """Make the routes of the lane's node its best network, if they are better. See its `spent`."""
-    _finish(problem_in(problem_words), lane_in(lane_words))
+    finish(problem_in(problem_words), lane_in(lane_words))
 
 
 @inner
@@ -73,21 +76,21 @@ def _visit(problem: ProblemRecord, lane: LaneRecord, stack: NDArray[Any]) -> Non
             return
         refuse_more_stations(problem, lane)
     if problem.has_bonuses:
-        lane.most_bonus = _most_bonus_points(problem, lane, _trains_left(problem, node))
+        lane.most_bonus = _most_bonus_points(problem, lane, trains_left(problem, node))
     if node.depth == 0:
-        _finish(problem, lane)  # So that there is an answer however short the time.
+        finish(problem, lane)  # So that there is an answer however short the time.
     _tighten(problem, lane)
     if node.bound <= lane.best:
         return
     ticket = _next_ticket(problem, lane)
     route = _next_route(problem, lane) if ticket == NOTHING else NOTHING
     if ticket == route == NOTHING:
-        most = _finish(problem, lane) + lane.most_bonus
+        most = finish(problem, lane) + lane.most_bonus
         node.bound = min(node.bound, most)
         if node.bound > lane.best:
             if problem.effort.is_charged:
                 refuse_dearer(problem, node, most - lane.best)
-            route = _next_bonus_route(problem, lane, _trains_left(problem, node))
+            route = _next_bonus_route(problem, lane, trains_left(problem, node))
         if route == NOTHING:
             return
     node.depth += 1
@@ -152,7 +155,7 @@ def _take(problem: ProblemRecord, node: NodeRecord, ticket: int) -> None:
 @inner
 def _claim(problem: ProblemRecord, node: NodeRecord, route: int) -> None:
     node.routes[route] = CLAIMED
-    trains = _trains_left(problem, node)
+    trains = trains_left(problem, node)
     for other in range(problem.route_count):
         is_twin = problem.first_twin[other] == problem.first_twin[route]
         if node.routes[other] == UNDECIDED and (is_twin or problem.length[other] > trains):
@@ -198,7 +201,7 @@ def _furthest_loose_member(problem: ProblemRecord, lane: LaneRecord, group: int)
 
 
 @inner
-def _trains_left(problem: ProblemRecord, node: NodeRecord) -> int:
+def trains_left(problem: ProblemRecord, node: NodeRecord) -> int:
     left: int = problem.trains
     for route in range(problem.route_count):
         left -= problem.length[route] * (node.routes[route] == CLAIMED)
@@ -208,7 +211,7 @@ def _trains_left(problem: ProblemRecord, node: NodeRecord) -> int:
 @hot
 @separate
 @inner
-def _finish(problem: ProblemRecord, lane: LaneRecord) -> int:
+def finish(problem: ProblemRecord, lane: LaneRecord) -> int:
     """Fill up the lane's node, and keep the network if it is the best so far.
 
     Returns its score without attractions and the mandala, for which the filling does not look.
@@ -217,7 +220,7 @@ def _finish(problem: ProblemRecord, lane: LaneRecord) -> int:
         for route in range(problem.route_count):
             lane.chosen[route] = lane.node.routes[route]
     else:
-        _fill(problem, lane, _trains_left(problem, lane.node))
+        _fill(problem, lane, trains_left(problem, lane.node))
     _join_cities(problem, lane, lane.chosen, 0)
     districts = _goal_points(problem, lane, True)
     score = districts + _goal_points(problem, lane, False)
@@ -327,6 +330,7 @@ def _price_routes(problem: ProblemRecord, lane: LaneRecord, price: int) -> int:
 @inner
 def _bound_at(problem: ProblemRecord, lane: LaneRecord, index: int) -> int:
     node = lane.node
+    lane.work += _WORK_PER_PIECE * (problem.route_count + problem.ticket_count // 2)
     total = _price_routes(problem, lane, problem.prices[index])
     total += lane.taken + SCALE * lane.most_bonus
     for ticket in range(problem.ticket_count):
@@ -640,7 +644,7 @@ def _collect_prizes(problem: ProblemRecord, lane: LaneRecord) -> tuple[int, int]
             else:
                 now, later = max(now, lane.prize[ticket]), max(later, gain)
         prizes += now
-        left_over += later - now
+        left_over += max(0, later - now - SCALE * problem.own_cost[goal])
     return prizes, left_over
 
 
