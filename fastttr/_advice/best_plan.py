@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
 from fastttr._board.cards import hand_of
-from fastttr._board.constants import CARD_KINDS, MAX_ENDPOINTS
-from fastttr._queries.choices import choose_tickets
+from fastttr._board.constants import CARD_KINDS, NO_TICKET
 from fastttr._queries.draws import draw_bounds
 from fastttr._queries.networks import cheapest_network
 from fastttr._queries.stations import place_stations
@@ -28,8 +28,9 @@ WORK = 7_000_000
 """What the main search may do. It takes about 25 ms."""
 _KEEN = 8
 """How many times its points an open ticket loses, in a search that is keen to complete it."""
-_MAX_CHOICE = MAX_ENDPOINTS // 2
-"""The most tickets whose every subset is sure to be within the exact limit."""
+_MANY_TICKETS = 7
+"""From so many on, the search needs a good network to start from."""
+_DEAREST = 1000
 
 
 def table_of(reach: Reach) -> Table:
@@ -50,11 +51,14 @@ def best_plan(reach: Reach, table: Table) -> Found:
         search = Search(table, objective)
     except TooBigError:
         return Found(rough_plan(reach, table, reach.held), False)
+    is_large = completed(table, objective, ()).count(None) >= _MANY_TICKETS
+    start = _cheapest_that_fits(reach, table, reach.held) if is_large else ()
+    work = WORK * 2 // 3 if is_large else WORK
     if objective.mandala:
-        plain = Search(table, replace(objective, mandala=())).best(WORK // 12).routes
-        found = search.best(WORK // 6, search.with_loops(WORK // 2, plain))
+        plain = Search(table, replace(objective, mandala=())).best(work // 12, start).routes
+        found = search.best(work // 6, search.with_loops(work // 2, plain))
     else:
-        found = search.best(WORK)
+        found = search.best(work, start)
     return _with_more_tickets(table, objective, search, found) if found.is_proven else found
 
 
@@ -63,28 +67,18 @@ def _with_more_tickets(table: Table, objective: Objective, search: Search, best:
     undone = completed(table, objective, best.routes).count(None)
     if not undone:
         return best
-    keen = Search(table, objective, _KEEN).best(WORK // 8, best.routes).routes
+    keen = Search(table, objective, _KEEN).best(WORK // 12, best.routes).routes
     if completed(table, objective, keen).count(None) >= undone:
         return best
-    rival = search.outdo(keen, WORK // 4)
+    rival = search.outdo(keen, WORK // 6)
     return rival if rival == Found(keen, is_proven=True) else best
 
 
 def rough_plan(reach: Reach, table: Table, held: Sequence[int]) -> tuple[int, ...]:
-    """The cheapest network for the tickets that fit the trains, and then stations for the rest."""
+    """`_cheapest_that_fits`, and then stations for the tickets that it leaves undone."""
     board, position = table.board, table.owners.copy()
-    alone = reach.cars(held, position)
-    tickets = [t for t, cars in zip(held, alone, strict=True) if 0 < cars <= table.trains]
-    tickets = _within_trains(reach, tickets, position)
-    prices = np.where(table.claimable, CARD_RATE * table.missing - table.worth, POINT)
-    for weights in ((1 + prices // CARD_RATE).clip(max=1000), None):
-        network = cheapest_network(
-            board, tickets, reach.at(position), allow_bound=True, weights=weights
-        )
-        routes = list(network.routes)
-        if table.weights[routes].sum() <= table.trains:
-            break
-    for ticket in sorted({*held} - {*tickets}, key=lambda t: -board.tickets[t].points):
+    routes = list(_cheapest_that_fits(reach, table, held))
+    for ticket in sorted(held, key=lambda t: -board.tickets[t].points):
         position[routes] = reach.view.seat
         spare = table.trains - int(table.weights[routes].clip(0).sum())
         way = reach.station_paths(position).for_ticket(board.tickets[ticket], spare)
@@ -99,18 +93,38 @@ def rough_plan(reach: Reach, table: Table, held: Sequence[int]) -> tuple[int, ..
     return tuple(routes)
 
 
-def _within_trains(reach: Reach, tickets: list[int], position: Ints) -> list[int]:
-    def cars_of(hands: list[list[int]]) -> Ints:
-        return draw_bounds(reach.board, [], reach.at(position, hands), threads=1).costs[:, 0]
+def _cheapest_that_fits(reach: Reach, table: Table, held: Sequence[int]) -> tuple[int, ...]:
+    """The cheapest network at the plan's rates, or else in cars, for the tickets that fit."""
+    tickets = list(compress(held, fitting(reach, held, table.owners[np.newaxis])[0]))
+    prices = np.where(table.claimable, CARD_RATE * table.missing - table.worth, POINT)
+    mine = reach.at(table.owners)
+    for weights in ((1 + prices // CARD_RATE).clip(max=_DEAREST), None):
+        network = cheapest_network(table.board, tickets, mine, allow_bound=True, weights=weights)
+        if table.weights[list(network.routes)].sum() <= table.trains:
+            return network.routes
+    return ()
 
-    cars = cars_of([tickets])[0] if tickets else 0
-    while len(tickets) > _MAX_CHOICE and cars > reach.trains:
-        # Too many to try every subset: shed the ticket that earns least for the cars it adds.
-        hands = [tickets[:i] + tickets[i + 1 :] for i in range(len(tickets))]
-        rest = cars_of(hands)
-        worst = int(((cars - rest + 0.5) / (reach.points(tickets) + 0.5)).argmax())
-        tickets, cars = hands[worst], rest[worst]
-    if cars <= reach.trains:
-        return tickets
-    best = choose_tickets(reach.board, tickets, reach.at(position), threads=1, trains=reach.trains)
-    return [ticket for ticket, builds in zip(tickets, best.build, strict=True) if builds]
+
+def fitting(reach: Reach, tickets: Sequence[int], positions: Ints) -> Ints:
+    """[positions, tickets]: those to go on with, so that my trains suffice without stations.
+
+    It sheds the lowest ticket that makes the rest fit or, while none does, the one that earns
+    least for the cars that it adds.
+    """
+    ids, points, trains = np.array(tickets, np.int64), reach.points(tickets), reach.trains
+    alone = reach.cars(tickets, positions)
+    kept, rows = alone <= trains, np.arange(len(positions) if tickets else 0)
+    # The first way leaves out no ticket, and each other way leaves out one.
+    ways = ~np.eye(len(ids) + 1, len(ids), -1, np.bool_)
+    while len(rows):
+        is_open = kept[rows] & (alone[rows] > 0)
+        hands = np.where(is_open[:, np.newaxis] & ways, ids, NO_TICKET).reshape(-1, len(ids))
+        each = reach.at(positions[rows].repeat(len(ways), axis=0), hands)
+        cars = draw_bounds(reach.board, [], each, threads=1).costs.reshape(len(rows), -1)
+        is_short, fits = cars[:, 0] > trains, cars[:, 1:] <= trains
+        waste = np.where(is_open, (cars[:, :1] - cars[:, 1:] + 0.5) / (points + 0.5), -np.inf)
+        lowest = np.where(fits, points, np.inf).argmin(axis=1)
+        shed = np.where(fits.any(axis=1), lowest, waste.argmax(axis=1))
+        kept[rows[is_short], shed[is_short]] = False
+        rows = rows[is_short & ~fits.any(axis=1)]
+    return kept

@@ -1,11 +1,12 @@
 """What it would cost a plan if an opponent took one of its routes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
-from fastttr._advice.best_plan import WORK, objective_of, rough_plan
+from fastttr._advice.best_plan import WORK, fitting, objective_of, rough_plan
 from fastttr._advice.players import UnknownPlayersError, are_twins_in_doubt
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
@@ -50,11 +51,11 @@ class PlannedRoute(Result):
     id: int
     route: Route
     extra_cars: int | None
-    """The cars beyond the plan's that its tickets would then take; None if one would be lost."""
+    """The cars beyond the plan's that its tickets would then take; None if they would not fit."""
     lost_tickets: tuple[Ticket, ...] = ()
     """Tickets that would be cut off, or would no longer fit my trains, whatever stations do."""
     lost_points: int = 0
-    """What those would have scored, and what others lose by going to a lower choice."""
+    """What those would have scored; or else the least that going to a lower choice gives up."""
     extra_stations: int = 0
     """The further stations that it would take, where my trains alone would not do."""
     for_bonus: bool = False
@@ -66,7 +67,7 @@ class PlannedRoute(Result):
         if self.lost_tickets:
             parts.append(f"loses {', '.join(map(str, self.lost_tickets))}")
         elif self.lost_points:
-            parts.append(f"a choice worth {counted(self.lost_points, 'point')} less")
+            parts.append("a lower choice")
         if self.extra_stations:
             parts.append(counted(self.extra_stations, "more station"))
         if self.extra_cars:
@@ -91,19 +92,40 @@ def planned_routes(reach: Reach, table: Table, routes: Sequence[int]) -> list[Pl
         raise UnknownPlayersError("the cost of losing a double route of the plan")
     positions[:, [route for route in routes if route not in claims]] = reach.view.seat
     now = int(table.weights[claims].sum())
-    after = _fewest_cars(reach, table.groups_with(routes), aimed, positions).tolist()
-    found, work = [], WORK // 3 // max(1, sum(cars > table.trains for cars in after))
-    for route, cars in zip(claims, after, strict=True):
+    cars = _fewest_cars(reach, table.groups_with(routes), aimed, positions)
+    is_short = cars > table.trains
+    found = {}
+    for route, after in zip(claims, cars.tolist(), strict=True):
         if completed(table, objective, [r for r in routes if r != route]) == scores:
-            found.append(PlannedRoute(route, table.board.routes[route], 0, for_bonus=True))
-        elif cars <= table.trains:
-            found.append(PlannedRoute(route, table.board.routes[route], max(0, cars - now)))
-        else:
-            found.append(_hard_loss(reach, table, routes, route, aimed, work))
-    cars_without = dict(zip(claims, after, strict=True))
+            found[route] = PlannedRoute(route, table.board.routes[route], 0, for_bonus=True)
+        elif after <= table.trains:
+            found[route] = PlannedRoute(route, table.board.routes[route], max(0, after - now))
+    is_short &= [route not in found for route in claims]
+    short = list(compress(claims, is_short))
+    if table.sites.can_borrow:
+        work = WORK // 6 // max(1, len(short))
+        found |= {r: _loss_with_stations(reach, table, routes, r, aimed, work) for r in short}
+    elif short:
+        found |= {step.id: step for step in _losses(reach, short, positions[is_short], aimed)}
+    cars_without = dict(zip(claims, cars.tolist(), strict=True))
     return sorted(
-        found, key=lambda r: (r.for_bonus, -r.lost_points, -r.extra_stations, -cars_without[r.id])
+        found.values(),
+        key=lambda r: (r.for_bonus, -r.lost_points, -r.extra_stations, -cars_without[r.id], r.id),
     )
+
+
+def _losses(
+    reach: Reach, routes: list[int], positions: Ints, aimed: dict[int, int]
+) -> Iterator[PlannedRoute]:
+    """Without each route my trains would not do, so a ticket goes, or takes a lower choice."""
+    tickets = {t: reach.board.tickets[t] for t in aimed}
+    steps_down = (aimed[t] - points for t in aimed for *_, points in tickets[t].choices)
+    least_step = min((step for step in steps_down if step > 0), default=0)
+    for route, kept in zip(routes, fitting(reach, list(aimed), positions), strict=True):
+        lost = list(compress(aimed, ~kept))
+        points = sum(aimed[t] for t in lost) if lost else least_step
+        lost_tickets = tuple(tickets[t] for t in lost)
+        yield PlannedRoute(route, reach.board.routes[route], None, lost_tickets, points)
 
 
 def _fewest_cars(reach: Reach, groups: Ints, aimed: dict[int, int], positions: Ints) -> Ints:
@@ -144,7 +166,7 @@ def _cars_to_choices(
     return np.where(is_cut_off.any(axis=1), UNREACHABLE, cars)
 
 
-def _hard_loss(
+def _loss_with_stations(
     reach: Reach, table: Table, routes: Sequence[int], lost: int, aimed: dict[int, int], work: int
 ) -> PlannedRoute:
     """My trains alone would not do, so save all that stations and lower choices can."""

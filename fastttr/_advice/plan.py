@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from fastttr._advice.best_plan import _MAX_CHOICE, best_plan, objective_of, table_of
+from fastttr._advice.best_plan import best_plan, objective_of, table_of
 from fastttr._advice.losses import PlannedRoute, planned_routes
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
@@ -188,6 +188,9 @@ def _choice_made(objective: Objective, ticket: Ticket, groups: Groups) -> Ticket
     choices = sorted(ticket.choices, key=lambda choice: -choice[2])
     plain = [ticket] if len(choices) == 1 else [Ticket(*choice) for choice in choices]
     return next((t for t in plain if objective.best_choice(t, groups) is not None), None)
+
+
+_MAX_CHOICE = 8
 
 
 class Goal(NamedTuple):
