@@ -10,8 +10,11 @@ from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
 from fastttr._board.cards import hand_of
 from fastttr._board.constants import CARD_KINDS, NO_TICKET
+from fastttr._board.names import City
+from fastttr._board.pieces import Ticket
+from fastttr._graph.programs import programs_of
 from fastttr._queries.draws import draw_bounds
-from fastttr._queries.networks import cheapest_network
+from fastttr._queries.networks import cheapest_network, good_routes
 from fastttr._queries.stations import place_stations
 from fastttr._solvers.network.planning import (
     CARD_RATE,
@@ -22,7 +25,7 @@ from fastttr._solvers.network.planning import (
     TooBigError,
     completed,
 )
-from fastttr._solvers.objective import Objective, objective_on
+from fastttr._solvers.objective import Groups, Objective, objective_on
 
 WORK = 7_000_000
 """What the main search may do. It takes about 25 ms."""
@@ -30,6 +33,9 @@ _KEEN = 8
 """How many times its points an open ticket loses, in a search that is keen to complete it."""
 _MANY_TICKETS = 7
 """From so many on, the search needs a good network to start from."""
+_FEW_TICKETS = 5
+_MOST_GROUPS = 9
+"""Exact networks for more groups of tickets take too long for a start."""
 _DEAREST = 1000
 
 
@@ -95,7 +101,10 @@ def rough_plan(reach: Reach, table: Table, held: Sequence[int]) -> tuple[int, ..
 
 def _cheapest_that_fits(reach: Reach, table: Table, held: Sequence[int]) -> tuple[int, ...]:
     """The cheapest network at the plan's rates, or else in cars, for the tickets that fit."""
-    tickets = list(compress(held, fitting(reach, held, table.owners[np.newaxis])[0]))
+    tickets, joined = sorted(held, key=lambda t: -table.board.tickets[t].points), table.joined(())
+    while _count_groups([table.board.tickets[t] for t in tickets], joined) > _MOST_GROUPS:
+        tickets.pop()
+    tickets = list(compress(tickets, fitting(reach, tickets, table.owners[np.newaxis])[0]))
     prices = np.where(table.claimable, CARD_RATE * table.missing - table.worth, POINT)
     mine = reach.at(table.owners)
     for weights in ((1 + prices // CARD_RATE).clip(max=_DEAREST), None):
@@ -103,6 +112,31 @@ def _cheapest_that_fits(reach: Reach, table: Table, held: Sequence[int]) -> tupl
         if table.weights[list(network.routes)].sum() <= table.trains:
             return network.routes
     return ()
+
+
+def _count_groups(tickets: list[Ticket], joined: Groups) -> int:
+    """Of the open tickets, where those that meet are one group."""
+    groups: list[set[City]] = []
+    for ticket in tickets:
+        start, end, _ = ticket.choices[0]
+        cities = {joined[start], joined[end]}
+        if len(cities) > 1:
+            met = cities.union(*(group for group in groups if group & cities))
+            groups = [met, *(group for group in groups if not group & cities)]
+    return len(groups)
+
+
+def cars_for(reach: Reach, hands: Ints, positions: Ints) -> Ints:
+    """For each row. Upper bounds, for large hands on a board where exact networks are slow."""
+    compiled = reach.board._compiled
+    is_small = (hands != NO_TICKET).sum(axis=1).max() <= _FEW_TICKETS
+    if is_small or programs_of(compiled).with_trees.trees.cells:
+        return draw_bounds(reach.board, [], reach.at(positions, hands), threads=1).costs[:, 0]
+    cars = []
+    for hand, weights in zip(hands, map(reach.weights, positions), strict=True):
+        routes = good_routes(compiled, weights, weights, hand[hand != NO_TICKET])
+        cars.append(weights[routes].sum())
+    return np.array(cars)
 
 
 def fitting(reach: Reach, tickets: Sequence[int], positions: Ints) -> Ints:
@@ -119,8 +153,8 @@ def fitting(reach: Reach, tickets: Sequence[int], positions: Ints) -> Ints:
     while len(rows):
         is_open = kept[rows] & (alone[rows] > 0)
         hands = np.where(is_open[:, np.newaxis] & ways, ids, NO_TICKET).reshape(-1, len(ids))
-        each = reach.at(positions[rows].repeat(len(ways), axis=0), hands)
-        cars = draw_bounds(reach.board, [], each, threads=1).costs.reshape(len(rows), -1)
+        cars = cars_for(reach, hands, positions[rows].repeat(len(ways), axis=0))
+        cars = cars.reshape(len(rows), -1)
         is_short, fits = cars[:, 0] > trains, cars[:, 1:] <= trains
         waste = np.where(is_open, (cars[:, :1] - cars[:, 1:] + 0.5) / (points + 0.5), -np.inf)
         lowest = np.where(fits, points, np.inf).argmin(axis=1)

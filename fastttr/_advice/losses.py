@@ -6,20 +6,19 @@ from itertools import compress
 
 import numpy as np
 
-from fastttr._advice.best_plan import WORK, fitting, objective_of, rough_plan
+from fastttr._advice.best_plan import WORK, cars_for, fitting, objective_of, rough_plan
 from fastttr._advice.players import UnknownPlayersError, are_twins_in_doubt
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Result
 from fastttr._base.text import counted
-from fastttr._board.constants import OTHER, UNREACHABLE
+from fastttr._board.constants import NO_TICKET, OTHER, UNREACHABLE
 from fastttr._board.pieces import Route, Ticket
 from fastttr._graph.dijkstra import cut_off_tickets
 from fastttr._graph.ends import cities_in
 from fastttr._graph.networks import NO_ROW, network_rows
 from fastttr._graph.programs import programs_of
 from fastttr._queries.choices import aims_of
-from fastttr._queries.draws import draw_bounds
 from fastttr._queries.inputs import Query
 from fastttr._queries.stations import place_stations
 from fastttr._solvers.network.planning import (
@@ -72,9 +71,7 @@ class PlannedRoute(Result):
             parts.append(counted(self.extra_stations, "more station"))
         if self.extra_cars:
             parts.append(counted(self.extra_cars, "more car"))
-        return "; ".join(parts) or (
-            "only a bonus is at stake" if self.for_bonus else "no more cars"
-        )
+        return "; ".join(parts) or ("part of a bonus" if self.for_bonus else "no more cars")
 
 
 def planned_routes(reach: Reach, table: Table, routes: Sequence[int]) -> list[PlannedRoute]:
@@ -102,12 +99,13 @@ def planned_routes(reach: Reach, table: Table, routes: Sequence[int]) -> list[Pl
             found[route] = PlannedRoute(route, table.board.routes[route], max(0, after - now))
     is_short &= [route not in found for route in claims]
     short = list(compress(claims, is_short))
-    if table.sites.can_borrow:
-        work = WORK // 6 // max(1, len(short))
-        found |= {r: _loss_with_stations(reach, table, routes, r, aimed, work) for r in short}
-    elif short:
-        found |= {step.id: step for step in _losses(reach, short, positions[is_short], aimed)}
     cars_without = dict(zip(claims, cars.tolist(), strict=True))
+    if short and not table.sites.can_borrow:
+        found |= {step.id: step for step in _losses(reach, short, positions[is_short], aimed)}
+        # Where a border point is cut off, another of the same country may do.
+        short = [r for r in short if cars_without[r] == UNREACHABLE and not found[r].lost_tickets]
+    for route in short:
+        found[route] = _searched_loss(reach, table, routes, route, aimed, WORK // 6 // len(short))
     return sorted(
         found.values(),
         key=lambda r: (r.for_bonus, -r.lost_points, -r.extra_stations, -cars_without[r.id], r.id),
@@ -137,9 +135,9 @@ def _fewest_cars(reach: Reach, groups: Ints, aimed: dict[int, int], positions: I
         cars = _cars_to_choices(reach, groups, aimed, positions)
         if cars is not None:
             return cars
-    cars = draw_bounds(board, [], reach.at(positions, tickets), threads=1).costs[:, 0]
-    is_cut_off = (reach.cars(tickets, positions) == UNREACHABLE).any(axis=1)
-    return np.where(is_cut_off, UNREACHABLE, cars)
+    alone = reach.cars(tickets, positions)
+    cars = cars_for(reach, np.where(alone > 0, tickets, NO_TICKET), positions)
+    return np.where((alone == UNREACHABLE).any(axis=1), UNREACHABLE, cars)
 
 
 def _cars_to_choices(
@@ -166,7 +164,7 @@ def _cars_to_choices(
     return np.where(is_cut_off.any(axis=1), UNREACHABLE, cars)
 
 
-def _loss_with_stations(
+def _searched_loss(
     reach: Reach, table: Table, routes: Sequence[int], lost: int, aimed: dict[int, int], work: int
 ) -> PlannedRoute:
     """My trains alone would not do, so save all that stations and lower choices can."""

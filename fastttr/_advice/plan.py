@@ -3,22 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from itertools import compress
-from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastttr._advice.best_plan import best_plan, objective_of, table_of
 from fastttr._advice.losses import PlannedRoute, planned_routes
 from fastttr._advice.reach import Reach
-from fastttr._base.arrays import Ints
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
-from fastttr._queries.choices import choose_tickets
-from fastttr._queries.draws import draw_bounds
-from fastttr._queries.networks import Network, cheapest_network
 from fastttr._queries.stations import place_stations
 from fastttr._solvers.network.planning import Table
 from fastttr._solvers.objective import Groups, Objective, left_out_lines, left_out_on
@@ -188,55 +182,3 @@ def _choice_made(objective: Objective, ticket: Ticket, groups: Groups) -> Ticket
     choices = sorted(ticket.choices, key=lambda choice: -choice[2])
     plain = [ticket] if len(choices) == 1 else [Ticket(*choice) for choice in choices]
     return next((t for t in plain if objective.best_choice(t, groups) is not None), None)
-
-
-_MAX_CHOICE = 8
-
-
-class Goal(NamedTuple):
-    """Some open tickets, the position with the borrowing that suits them, and their network."""
-
-    tickets: list[int]
-    position: Ints
-    network: Network
-    exact: bool
-
-
-def whole_hand(reach: Reach) -> Goal:
-    positions, alive, exact = reach.candidates()
-    position = positions[0]
-    if len(positions) > 1:
-        costs = draw_bounds(reach.board, [], reach.at(positions, alive), threads=1)
-        position, exact = positions[costs.costs[:, 0].argmin()], exact and bool(costs.exact.all())
-    undone = [t for t, cars in zip(alive, reach.cars(alive, position), strict=True) if cars]
-    return _goal(reach, undone, position, exact)
-
-
-def fitted(reach: Reach, goal: Goal) -> Goal:
-    """The part of a goal that is worth most and fits my trains."""
-    if goal.network.cost <= reach.trains:
-        return goal
-    tickets, cars = goal.tickets, goal.network.cost
-    while len(tickets) > _MAX_CHOICE and cars > reach.trains:
-        # Too many to try every subset: shed the ticket that earns least for the cars it adds.
-        hands = [tickets[:i] + tickets[i + 1 :] for i in range(len(tickets))]
-        rest = _cars(reach, hands, goal.position)
-        worst = int(((cars - rest + 0.5) / (reach.points(tickets) + 0.5)).argmax())
-        tickets, cars = hands[worst], int(rest[worst])
-    if cars > reach.trains:
-        tickets = list(compress(tickets, _best_fit(reach, tickets, goal.position)))
-    return _goal(reach, tickets, goal.position, goal.exact and len(goal.tickets) <= _MAX_CHOICE)
-
-
-def _goal(reach: Reach, tickets: list[int], position: Ints, exact: bool) -> Goal:
-    network = cheapest_network(reach.board, tickets, reach.at(position), allow_bound=True)
-    return Goal(tickets, position, network, exact and network.exact)
-
-
-def _cars(reach: Reach, hands: Any, positions: Ints) -> Ints:
-    return draw_bounds(reach.board, [], reach.at(positions, hands), threads=1).costs[:, 0]
-
-
-def _best_fit(reach: Reach, tickets: list[int], positions: Ints) -> Ints:
-    mine = reach.at(positions)
-    return choose_tickets(reach.board, tickets, mine, threads=1, trains=reach.trains).build

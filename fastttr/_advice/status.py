@@ -13,7 +13,7 @@ from fastttr._base.arrays import Ints
 from fastttr._base.results import Listing, Result
 from fastttr._base.text import counted, wrapped_lines
 from fastttr._board.compiled import weighted_matrix
-from fastttr._board.constants import FREE, UNREACHABLE
+from fastttr._board.constants import FREE
 from fastttr._board.names import City
 from fastttr._board.passengers import place_of
 from fastttr._board.pieces import Ticket
@@ -228,13 +228,7 @@ def why_no_way(way: Way | None, trains: int) -> str:
     if way is None:
         return "cut off"
     even = ", even with stations" if way.borrows else ""
-    return why_impossible(way.cars, trains) + even
-
-
-def why_impossible(cars: int, trains: int) -> str:
-    if cars == UNREACHABLE:
-        return "cut off"
-    return f"needs {counted(cars, 'car')} with {counted(trains, 'train')} left"
+    return f"needs {counted(way.cars, 'car')} with {counted(trains, 'train')} left{even}"
 
 
 def where_to_build(stations: Sequence[Station]) -> str:

@@ -111,16 +111,19 @@ def _listed(pieces: Iterable[object]) -> str:
 
 
 def _aim(game: Game, seat: int) -> str:
-    """A seat's open tickets, and their cheapest network. A bot may well choose another."""
+    """A seat's open tickets, and the plan for them. A bot may well choose another."""
     advisor = Advisor.from_game(game, seat)
     tickets = [status.ticket for status in advisor.status() if status.state == "open"]
     if not tickets:
         return "no ticket is left to work for."
     plan = advisor.plan()
-    routes = _listed(f"{step.route.city_a}–{step.route.city_b}" for step in plan.routes)
+    steps = [f"{step.route.city_a}–{step.route.city_b}" for step in plan.routes]
+    steps += [f"a station at {station.city}" for station in plan.stations]
+    if not steps:
+        return f"{_listed(tickets)}. The trains score more elsewhere."
     cars, trains = counted(plan.cars, "car"), counted(plan.trains, "train")
-    way = "The cheapest way" if plan.exact else "One way"
-    return f"{_listed(tickets)}. {way} takes {cars}, with {trains} left: {routes}."
+    way = "The best way" if plan.exact else "One way"
+    return f"{_listed(tickets)}. {way} takes {cars}, with {trains} left: {_listed(steps)}."
 
 
 def _effects(game: Game, owners: Ints, names: Sequence[str]) -> Iterator[str]:

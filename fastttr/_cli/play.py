@@ -209,7 +209,8 @@ def _players(view: View, names: tuple[str, ...]) -> str:
 
 def _progress(status: TicketStatus) -> str:
     if status.state == "open":
-        return f"{counted(status.cars or 0, 'car')} to go"
+        stations = f" and {counted(len(status.stations), 'station')}" if status.stations else ""
+        return f"{counted(status.cars or 0, 'car')}{stations} to go"
     return "done" if status.state == "done" else f"impossible, {status.reason}"
 
 

@@ -7,6 +7,10 @@ from itertools import combinations, pairwise
 import pytest
 
 import fastttr as ttr
+from fastttr._advice.best_plan import objective_of, table_of
+from fastttr._advice.reach import Reach
+from fastttr._queries.stations import place_stations
+from fastttr._solvers.network.planning import CARD_RATE, CLAIM_RATE, POINT, Search
 from tests.twins import plans as twin
 
 
@@ -82,6 +86,25 @@ def check_against_brute_force(advisor):
     impossible = tuple(ticket for ticket in advisor.tickets() if not is_possible(ticket))
     assert plan.impossible == impossible
     assert tuple(s.ticket for s in advisor.status() if s.state == "impossible") == impossible
+    for step in plan.routes:
+        try:
+            advisor.claim_route(step.id, player=1)
+        except ttr.FastTTRError:  # That seat has too few trains, or the twin.
+            continue
+        assert bool(step.lost_tickets) == (not can_complete(advisor, plan.completes))
+        advisor.undo()
+
+
+def can_complete(advisor, chosen):
+    """Whether some network completes all of these at once, each by any choice of its ticket."""
+    board, (mine, theirs, built) = advisor.board, twin.sides(advisor)
+    tickets = [t for t in advisor.tickets() if any(c.choices[0] in t.choices for c in chosen)]
+    return any(
+        all(twin.ticket_points([ticket], routes + lent) > 0 for ticket in tickets)
+        for claims, cities in twin.networks(advisor)
+        for routes in [[board.routes[i] for i in (*mine, *claims)]]
+        for lent in twin.borrowings(board, theirs, [*built, *cities])
+    )
 
 
 @pytest.mark.parametrize("seed", range(25))
@@ -89,10 +112,37 @@ def test_no_network_scores_more_with_no_more_effort(seed):
     check_against_brute_force(small_table(seed))
 
 
+def check_the_search_finds_the_most_worth(advisor):
+    reach, (mine, theirs, built) = Reach(advisor.view()), twin.sides(advisor)
+    board, table = advisor.board, table_of(reach)
+
+    def worth(claims, cities):
+        score = twin.score(board, advisor.tickets(), [*mine, *claims], theirs, [*built, *cities])
+        cars, turns, missing = twin.effort(
+            board, claims, len(built), len(cities), advisor.cards or {}
+        )
+        return POINT * score - table.car_rate * cars - CLAIM_RATE * turns - CARD_RATE * missing
+
+    search = Search(table, objective_of(reach, reach.held))
+    found = search.best(10**8)
+    claims = [route for route in found.routes if table.weights[route] > 0]
+    borrows = place_stations(board, table.sites, sorted({*found.routes} - {*claims}))
+    cities = {board.cities[city] for city in borrows} - {*built}
+    most = max(worth(*network) for network in twin.networks(advisor))
+    # The search also charges the least amount for each borrowing, to break ties.
+    assert found.is_proven and worth(claims, cities) >= most - board.rules.stations
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_the_search_finds_the_most_worth(seed):
+    check_the_search_finds_the_most_worth(small_table(seed))
+
+
 @pytest.mark.slow
 def test_nor_on_many_more_boards():
-    for seed in range(25, 200):
+    for seed in range(25, 150):
         check_against_brute_force(small_table(seed))
+        check_the_search_finds_the_most_worth(small_table(seed))
 
 
 @pytest.fixture
@@ -167,6 +217,29 @@ def test_a_better_choice_is_worth_two_more_cars():
         advisor.hold(*ticket)
     plan = advisor.plan()
     assert plan.exact and [t.city_b for t in plan.completes[1:]] == ["Italia", "Italia"]
+
+
+def test_london_plans_are_proven_and_beat_the_cheapest_network():
+    london, better = ttr.load_board("london"), 0
+    for pair in combinations(range(0, 20, 3), 2):
+        advisor = ttr.Advisor(london, 2)
+        tickets = [advisor.hold(ticket) for ticket in pair]
+        plan, cheapest = advisor.plan(), ttr.cheapest_network(london, pair)
+        points = twin.score(london, tickets, cheapest.routes, [], [])
+        assert plan.exact and plan.points >= points
+        better += plan.points > points and plan.cars == cheapest.cost
+    assert better
+
+
+def test_a_plan_on_india_closes_a_loop_for_the_mandala():
+    india = ttr.load_board("india")
+    advisor = ttr.Advisor(india, 2)
+    tickets = [advisor.hold(ticket) for ticket in range(6)]
+    plan = advisor.plan()
+    routes = [step.id for step in plan.routes]
+    without = twin.score(india.replace(rules={"mandala_points": ()}), tickets, routes, [], [])
+    assert plan.points == twin.score(india, tickets, routes, [], []) >= without + 20
+    assert plan == advisor.plan()
 
 
 def test_the_plan_uses_my_cards(europe):

@@ -154,7 +154,7 @@ class Table:
 
     def lacks(self, claims: Sequence[int], stations: int) -> int:
         """The further cards that these routes and so many new stations take."""
-        prices = np.concatenate([self.prices[list(claims)], self.station_prices()[:stations]])
+        prices: Any = np.concatenate([self.prices[list(claims)], self.station_prices()[:stations]])
         parts = range(0, len(prices), MOST_ROUTES)  # Only a huge board has several.
         hands = chain([self.hand], repeat(0 * self.hand))
         return sum(missing_together(prices[i : i + MOST_ROUTES], next(hands)) for i in parts)
@@ -206,7 +206,7 @@ class Search:
         problem["price_count"], problem["prices"][: len(prices)] = len(prices), prices
         problem["surplus"] = -HOPELESS
         _set_effort(problem["effort"], table, ids)
-        _set_own_costs(problem)
+        _set_later_costs(problem)
 
     def appraise(self, routes: Sequence[int]) -> Appraisal:
         """The worth is HOPELESS if the stations do not suffice."""
@@ -309,10 +309,25 @@ def _set_effort(effort: Any, table: Table, ids: Ints) -> None:
     )
 
 
-def _set_own_costs(problem: Any) -> None:
-    """Each city of a tree but its root has a route of its own. A city counts for one district."""
-    routes, first = problem["routes"][: problem["route_count"]], problem["first_ticket"]
+def _set_later_costs(problem: Any) -> None:
+    """What groups after the first must pay. The two bounds overlap, so only one is given."""
+    routes = problem["routes"][: problem["route_count"]]
     costs = CARD_RATE * problem["effort"]["missing"][: len(routes)] - routes["points"]
+    if problem["needs_all"].any():
+        _set_own_costs(problem, routes, costs)
+        return
+    far = np.full((problem["city_count"],) * 2, costs.sum())
+    np.minimum.at(far, (routes["city_a"], routes["city_b"]), costs)
+    far = np.minimum(far, far.T)
+    for city in range(len(far)):
+        np.minimum(far, far[:, city, np.newaxis] + far[city], out=far)
+    pairs = problem["tickets"][: problem["ticket_count"]]
+    problem["path_cost"][: len(pairs)] = far[pairs["city_a"], pairs["city_b"]]
+
+
+def _set_own_costs(problem: Any, routes: Any, costs: Ints) -> None:
+    """Each city of a tree but its root has a route of its own. A city counts for one district."""
+    first = problem["first_ticket"]
     cheapest = np.full(problem["city_count"], costs.max(initial=0))
     for end in ("city_a", "city_b"):
         np.minimum.at(cheapest, routes[end], costs)

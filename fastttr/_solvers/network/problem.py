@@ -120,6 +120,7 @@ class ProblemRecord(Record):
     goal_of: Ints = field(np.int64, TICKET_SLOTS)
     needs_all: Ints = field(np.int8, TICKET_SLOTS)
     own_cost: Ints = field(np.int64, TICKET_SLOTS)  # What each goal costs a later group, at least.
+    path_cost: Ints = field(np.int64, TICKET_SLOTS)  # The same for each ticket, but shared.
     has_bonuses: int = field(np.int64)  # For attractions or the mandala.
     attraction: Ints = field(np.int64, CITY_SLOTS)  # For a first route into each city.
     link: Ints = field(np.int64, ROUTE_SLOTS)  # Of each route, in `mandala`.

@@ -631,21 +631,35 @@ def _weigh_district(problem: ProblemRecord, lane: LaneRecord, first: int, end: i
 @inner
 def _collect_prizes(problem: ProblemRecord, lane: LaneRecord) -> tuple[int, int]:
     """After the ascent: the prizes that are left, and what groups not yet begun could add."""
+    prizes, left_over, sharers = _prizes_less_paths(problem, lane, 0)
+    if sharers and problem.effort.is_charged:
+        # Later groups cost at least their longest path, and so at least the mean of them all.
+        left_over = _prizes_less_paths(problem, lane, SCALE // sharers)[1]
+    return prizes, left_over
+
+
+@inner
+def _prizes_less_paths(
+    problem: ProblemRecord, lane: LaneRecord, share: int
+) -> tuple[int, int, int]:
+    """Also counts the goals that would add something in a later group."""
     node = lane.node
-    prizes = left_over = 0
+    prizes = left_over = sharers = 0
     for goal in range(problem.goal_count):
         now = later = 0
         for ticket in range(problem.first_ticket[goal], problem.first_ticket[goal + 1]):
             is_waiting = node.tickets[ticket] in (OPEN, DEFERRED)
-            is_free = is_waiting and _is_untouched(node, problem.tickets[ticket])
-            gain = lane.gain[ticket] if is_free else lane.prize[ticket]
+            gain = lane.prize[ticket]
+            if is_waiting and _is_untouched(node, problem.tickets[ticket]):
+                gain = lane.gain[ticket] - share * problem.path_cost[ticket]
             if problem.needs_all[goal]:
                 now, later = now + lane.prize[ticket], later + gain
             else:
                 now, later = max(now, lane.prize[ticket]), max(later, gain)
         prizes += now
         left_over += max(0, later - now - SCALE * problem.own_cost[goal])
-    return prizes, left_over
+        sharers += later > now
+    return prizes, left_over, sharers
 
 
 @inner
