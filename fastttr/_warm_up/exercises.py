@@ -63,6 +63,10 @@ def scores() -> None:
 
 
 def advisor() -> None:
+    for name, ticket in (("india", ("Delhi", "Lahore")), ("switzerland", ("Zürich", "Italia"))):
+        planner = ttr.Advisor(ttr.load_board(name), players=2)  # For loops, and for choices.
+        planner.hold(*ticket)
+        planner.plan()
     for board in _boards():
         table = _advisor(board)
         table.offer([1, 2, 3])
