@@ -62,7 +62,7 @@ def best_plan(reach: Reach, table: Table) -> Found:
     work = WORK * 2 // 3 if is_large else WORK
     if objective.mandala:
         plain = Search(table, replace(objective, mandala=())).best(work // 12, start).routes
-        found = search.best(work // 6, search.with_loops(work // 2, plain))
+        found = search.best(work // 12, search.with_loops(work * 2 // 5, plain))
     else:
         found = search.best(work, start)
     return _with_more_tickets(table, objective, search, found) if found.is_proven else found
