@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from fastttr._advice.advisor import Advisor
+from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
 from fastttr._base.text import counted, wrapped, wrapped_lines
 from fastttr._board.cards import cards_text
@@ -127,17 +128,22 @@ def _aim(game: Game, seat: int) -> str:
 
 
 def _effects(game: Game, owners: Ints, names: Sequence[str]) -> Iterator[str]:
-    """What the latest claim did to everybody's tickets, not counting stations."""
+    """What the latest claim did to everybody's tickets."""
     board, positions = game.board, np.stack([owners, game.owners])
     for seat in range(game.players):
         held = np.flatnonzero(game.ticket_owners == seat).tolist()
         if not held:
             continue
         before, after = ticket_costs(board, positions, seat, game.players)
+        is_blocked, is_lost = (after == UNREACHABLE) & (before < UNREACHABLE), after == UNREACHABLE
+        if board.rules.stations and is_blocked[held].any():
+            reach = Reach(game.view(seat))
+            is_lost[held] = [not reach.is_possible(ticket) for ticket in held]
         changes = {
             "Done": (after == 0) & (before > 0),
             "Closer": (after > 0) & (after < before),
-            "Cut off": (after == UNREACHABLE) & (before < UNREACHABLE),
+            "Cut off": is_blocked & is_lost,
+            "Only by a station": is_blocked & ~is_lost,
         }
         for word, has_changed in changes.items():
             if tickets := [board.tickets[i] for i in held if has_changed[i]]:

@@ -220,6 +220,7 @@ def _with_card_counts(view: View, given: Counts, assumed: list[str]) -> View:
             richest = max(view._opponents, key=counts.__getitem__)
             counts[richest] = max(0, counts[richest] - 1)
         assumed.append("the deck is empty, but the games are played out with a full row")
+        view = replace(view, deck_size=None)
     return replace(view, card_counts=tuple(counts))
 
 

@@ -384,3 +384,10 @@ def test_a_hint_for_a_draw_keeps_as_many_as_i_must():
     hint = advisor.hint(deals=1, count=99)
     assert min(len(rated.name.split()) - 1 for rated in hint.actions) == 2
     assert "you hold 4 random cards" in hint.assumptions
+
+
+def test_a_game_with_a_short_row_gets_a_hint_from_its_advisor():
+    game = ttr.Game(ttr.load_board("london"), players=2, seed=0)
+    while len(game.view().face_up) == 5 or game.phase != "turn":
+        game.step(game.legal_actions()[0])
+    assert ttr.Advisor.from_game(game).hint(deals=1).actions

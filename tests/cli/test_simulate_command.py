@@ -132,9 +132,14 @@ def test_narration(simulate, europe):
     assert len(told) == len(game.history)
     first = ttr.Game(europe, 2, game.seed).describe(game.history[0])
     assert first.replace("Seat 0", "Deal greedy") in " ".join(out.split())
-    assert told[-1].startswith(f"Turn {game.turn} ")
+    assert told[-1].startswith(f"Turn {(game.turn + 1) // 2} ")
     assert re.search(rf"greedy +{game.scores()[0]} ", out) and "random failed" in out
     assert "Game 2000000000 " in simulate("--narrate 2000000000")[0]
+
+
+def test_narration_calls_no_ticket_cut_off_that_a_station_saves(simulate):
+    outs = [simulate(f"europe --bots greedy,random,random --narrate {game}")[0] for game in (0, 1)]
+    assert "Only by a station for" in "".join(outs)
 
 
 def test_narration_tells_how_every_tunnel_ends(simulate):

@@ -89,8 +89,9 @@ def run_picture(args: argparse.Namespace) -> None:
     if tickets:
         network = ttr.cheapest_network(board, tickets, position)
         plan = network.routes
+        why = "has no way without a station" if board.rules.stations else "is cut off"
         for ticket in network.cut_off:
-            output.notice(f"warning: {output.between(board.tickets[ticket])} is cut off")
+            output.notice(f"warning: {output.between(board.tickets[ticket])} {why}")
     picture = ttr.render(
         board,
         position.owners,
