@@ -24,7 +24,7 @@ from fastttr._bots.search.rollouts import LEAD_POINTS, TO_THE_END, USUAL_TRAINS
 from fastttr._game.actions import DRAW_TICKETS
 from fastttr._game.game import Game
 from fastttr._game.names import claim_parts
-from fastttr._runtime.halting import NEVER_HALT
+from fastttr._rules.scoring import QUICKLY
 from fastttr._simulation.intervals import (
     Estimate,
     ShareSums,
@@ -202,14 +202,14 @@ def method_text(styles: Sequence[str], calibrated: bool) -> str:
     else:
         chances = f"The chances are uncalibrated for a field of {', '.join(dict.fromkeys(styles))}."
     return (
-        f"{chances} The 95% intervals cover only the luck of the deals, and not how people differ "
-        "from the bots."
+        f"{chances} They take you to play on like an average bot of the four styles. The 95% "
+        "intervals cover only the luck of the deals, and not how people differ from the bots."
     )
 
 
 def warm_up(playout: Playout) -> None:
-    """Load the kernel and import SciPy, so that neither happens on the clock."""
-    playout.play(playout.candidates, range(0), NEVER_HALT)
+    """Load the kernels and import SciPy off the clock. A process's first rollout is slow too."""
+    playout.play(playout.candidates[:1], range(1), QUICKLY)
     mean(Sums.of([0, 1]))
 
 

@@ -57,17 +57,15 @@ class TurnForecast(Result):
     finish: Estimate
     """The chance that I complete every ticket that I then hold."""
     score: Estimate
-    """My expected points at the end of the game."""
+    """My expected points at the end of the game, if I play on like `expert`."""
     lead: Estimate | None
     """The same, less the best opponent's. None if some routes of the table are not listed."""
 
     def __str__(self) -> str:
-        lead = f", lead {self.lead}" if self.lead else ""
-        return wrapped_lines(f"If you {self.move}: final score {self.score}{lead}.")
+        return wrapped_lines(f"If you {self.move}: final score {self.score}.")
 
     def _cells(self) -> list[str]:
-        lead = [f"{self.lead.value:+z.0f}"] if self.lead else []
-        return [percent(self.finish), f"{self.score.value:z.0f}", *lead]
+        return [percent(self.finish), f"{self.score.value:z.0f}"]
 
 
 @dataclass(frozen=True)
@@ -125,7 +123,7 @@ class DrawAdvice(Result):
         headers = ["", ">Chance to finish every ticket", ">Final score"]
         lines = [
             f"{self.reason} {self.turns_left}",
-            text_table([*headers, ">Lead"] if self.lead_gain else headers, rows),
+            text_table(headers, rows),
             method(self.deals, self.assumptions),
         ]
         return wrapped_lines("\n".join(lines))

@@ -1,21 +1,25 @@
-"""What a seat can work out from its own view: its needs, its score and the time that is left."""
+"""What a seat can work out from its own view: its plan, its score and the time that is left."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastttr._advice.guesses import likely_tickets
-from fastttr._advice.prospects import Prospects, named
+from fastttr._advice.plan import Plan, plan_hand
+from fastttr._advice.prospects import Prospects, listed, named
+from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import counted
 from fastttr._board.cards import hand_of, named_cards, pack_of
 from fastttr._board.constants import CARD_KINDS, OTHER
+from fastttr._game.assumptions import TURN_CARDS, usual_cards
 from fastttr._queries.view import View
 from fastttr._rules.cards import prices_of
 from fastttr._rules.lacking import name_cards, new_sharing, share_hand
@@ -28,9 +32,8 @@ from fastttr._values.pace import turns_for
 
 _LIKELY, _GUESSES = 0.3, 3
 """A ticket counts as likely from this chance, if it is among an opponent's likeliest few."""
-_TURN_CARDS = 2
 _SOON = 5
-"""Turns. An end that is further off goes unsaid, unless the tickets need longer."""
+"""Turns. The earliest end goes unsaid if it is further off, as it then takes too much luck."""
 
 
 class Standing(NamedTuple):
@@ -43,7 +46,7 @@ class Standing(NamedTuple):
 
 
 class Facts:
-    """The view may have gaps, as an advisor's does. Nothing is assumed in their place."""
+    """The view may have gaps, as an advisor's does. No fact is made up to fill them."""
 
     def __init__(self, view: View, is_last_turn: bool) -> None:
         self.view = view = view._with_own_tickets_in_deck()
@@ -54,33 +57,37 @@ class Facts:
         self.knows_owners = OTHER not in view._builders
         self._prices, self._pack = prices_of(self.board), pack_of(self.board.rules)
 
-    # Tickets.
+    def keeping(self, places: Sequence[int]) -> Facts:
+        """The same, once these tickets of the open draw are kept."""
+        tickets = (*self.view.tickets, *(self.view.offer[place] for place in places))
+        return Facts(replace(self.view, tickets=tickets, offer=()), self.is_last_turn)
+
+    # The advisor's plan.
 
     @cached_property
-    def undone(self) -> list[int]:
-        """Those that need more cars, and no new station."""
-        return [ticket for ticket in self.now.within_reach(self.held) if self.now.cars[ticket]]
-
-    @cached_property
-    def stranded(self) -> list[int]:
-        """Those that only a new station can complete."""
-        beyond = (ticket for ticket in self.held if self.now.cars[ticket] > self.now.trains)
-        return [ticket for ticket in beyond if not self.now.obstacle(ticket)]
+    def plan(self) -> Plan:
+        return plan_hand(Reach(self.view))
 
     @cached_property
     def routes(self) -> list[int]:
-        """Of the shortest network for the undone tickets. Empty if that is not known."""
-        return self.routes_for(self.now.within_reach(self.held)) or []
+        """Those that the plan has still to claim."""
+        return sorted(item.id for item in self.plan.routes)
 
-    def routes_for(self, tickets: Sequence[int]) -> list[int] | None:
-        network = self.now.network(tickets)
-        return None if network is None else [self._easiest_twin(i) for i in network.routes]
+    @cached_property
+    def with_stations(self) -> Prospects:
+        """As if the plan's stations were built."""
+        prospects = self.now
+        for station in self.plan.stations:
+            prospects = prospects.with_station(station.city)
+        return prospects
 
-    def _easiest_twin(self, route: int) -> int:
-        hand = self.hand
-        if hand is None:
-            return route
-        return min(self.twins(route), key=lambda i: (self.lack([i], hand), i != route))
+    @cached_property
+    def undone(self) -> list[int]:
+        """The tickets that the plan has still to complete."""
+        built = self.with_stations
+        for route in self.routes:
+            built = built.with_claim(route, self.seat)
+        return [ticket for ticket in self.held if self.now.cars[ticket] and not built.cars[ticket]]
 
     def twins(self, route: int) -> list[int]:
         """It, and the open routes that join the same cities with as many cars."""
@@ -89,15 +96,26 @@ class Facts:
         others = (i for i in parallel if i != route and i in self.now.open_routes)
         return [route, *(i for i in others if routes[i].trains == one.trains)]
 
-    def cars_of(self, routes: Sequence[int]) -> int:
-        return sum(self.board.routes[route].trains for route in routes)
+    @property
+    def plan_words(self) -> str:
+        if len(self.undone) == 1:
+            return f"your plan for {named(self.board, self.undone)}"
+        return "your plan"
 
     @property
-    def network_words(self) -> str:
-        """What `routes` are, as in "the shortest way for Denver–El Paso (4)"."""
-        if len(self.undone) == 1:
-            return f"the shortest way for {named(self.board, self.undone)}"
-        return "your shortest network"
+    def stations_words(self) -> str:
+        cities = [str(station.city) for station in self.plan.stations]
+        return f"{'stations' if cities[1:] else 'a station'} at {listed(cities)}" if cities else ""
+
+    @property
+    def effort_words(self) -> str:
+        """As in "18 cars, a station at Essen and about 16 turns". Empty if the plan is built."""
+        cars = counted(self.plan.cars, "car") if self.routes else ""
+        turns = f"about {counted(self.turns_needed, 'turn')}" if self.turns_needed else ""
+        parts = list(filter(None, [cars, self.stations_words, turns]))
+        return listed(parts) if parts else ""
+
+    # The opponents.
 
     @cached_property
     def likely(self) -> list[tuple[int, int, float]]:
@@ -124,6 +142,13 @@ class Facts:
     def lack(self, routes: Sequence[int], hand: Ints) -> int:
         return int(missing_together(self._prices[list(routes)], hand))
 
+    def lack_words(self, hand: Ints, when: str = "") -> str:
+        """As in "your plan then lacks 3 cards". A station's cards are not among them."""
+        lack = self.lack(self.routes, hand)
+        cards = counted(lack, "card") if lack else "no card"
+        what = " for its routes" if self.plan.stations else ""
+        return f"{self.plan_words} {when}lacks {cards}{what}"
+
     # Points.
 
     def points(self, route: int) -> int:
@@ -135,9 +160,10 @@ class Facts:
         scoring = scoring_for(self.board, tickets, np.zeros(len(self.board.routes), np.int64))
         holders, records = (
             np.full(len(tickets), self.seat, np.int8),
-            np.zeros(prospects.players, SCORE),
+            np.zeros(self.view.players, SCORE),
         )
-        table = prospects.owners.astype(np.int8), holders, prospects.stations.astype(np.int8)
+        owners, stations = prospects.view._owners, prospects.view._station_owners
+        table = owners.astype(np.int8), holders, stations.astype(np.int8)
         taken = self.view._passenger_counts()
         is_exact, best, _ = score_position(scoring, *table, taken, records, QUICKLY)
         completed = {
@@ -153,15 +179,17 @@ class Facts:
 
     # Time.
 
-    def turns_needed(self, routes: Sequence[int]) -> int | None:
-        """Roughly, to draw the cards for them and claim them."""
-        if self.hand is None:
+    @property
+    def turns_needed(self) -> int | None:
+        """Roughly, to draw the cards for the plan and build it."""
+        if self.plan.missing_cards is None:
             return None
-        return math.ceil(turns_for(len(routes), self.lack(routes, self.hand)))
+        builds = len(self.routes) + len(self.plan.stations)
+        return math.ceil(turns_for(builds, self.plan.missing_cards))
 
     @cached_property
     def fewest_turns_left(self) -> int | None:
-        """With this one, if an opponent lays trains as fast as any cards could allow."""
+        """With this one, if an opponent lays trains as fast as a lucky hand allows."""
         if self.now.trains <= self.board.rules.last_round_trains:
             return None  # The seat is ending the game itself.
         turns = (self._fewest_turns_to_end(seat) for seat in self.view._opponents)
@@ -178,38 +206,33 @@ class Facts:
         if claims > len(routes):
             return None
         free_cars = sum(sorted((route.mountains for route in routes), reverse=True))
-        held = self.view._told(self.view.card_counts).get(seat, cars)
-        return claims + math.ceil(max(0, cars - free_cars - held) / _TURN_CARDS)
+        held = self.view._told(self.view.card_counts).get(seat, usual_cards(self.view)[seat])
+        return claims + math.ceil(max(0, cars - free_cars - held) / TURN_CARDS)
 
     def time_text(self) -> str:
         """The turns that are left against those that are needed. Empty if neither is of note."""
         if self.is_last_turn:
             return "This is your last turn."
-        needed, left = self.turns_needed(self.routes), self.fewest_turns_left
-        few = f"an opponent could leave you as few as {left} turns, with this one"
-        if not self.routes or needed is None:
-            return f"{capital(few)}." if left is not None and left <= _SOON else ""
-        cars, trains = self.cars_of(self.routes), self.now.trains
-        are_all = len(self.now.within_reach(self.held)) == len(self.held)
-        which = "" if are_all or len(self.undone) == 1 else " for the tickets in reach"
-        network = self.network_words + which
-        takes = f"{capital(network)} takes {counted(cars, 'car')}"
-        if cars > trains:
-            return f"{takes}, and you have {counted(trains, 'train')}."
-        takes += f" and about {counted(needed, 'turn')}"
-        return (
-            f"{takes}; {few}." if left is not None and left <= max(_SOON, needed) else f"{takes}."
-        )
+        clauses, left = [], self.fewest_turns_left
+        if self.effort_words:
+            clauses.append(f"{self.plan_words} takes {self.effort_words}")
+        if left is not None and left <= _SOON:
+            clauses.append(f"an opponent could leave you as few as {left} turns, with this one")
+        return f"{capital('; '.join(clauses))}." if clauses else ""
 
     @property
     def is_short_of_time(self) -> bool:
-        needed, left = self.turns_needed(self.routes), self.fewest_turns_left
+        needed, left = self.turns_needed, self.fewest_turns_left
         return self.is_last_turn or bool(needed and left and left <= min(needed, _SOON))
 
-    def trouble_text(self) -> str:
-        """The tickets that routes alone cannot complete."""
-        beyond = [ticket for ticket in self.held if self.now.cars[ticket] > self.now.trains]
-        return " ".join(f"{self.ticket_text(ticket)}." for ticket in beyond)
+    def trouble_text(self, tickets: Sequence[int]) -> str:
+        """Those of them that the plan does not complete."""
+        left_out = [t for t in tickets if self.now.cars[t] and t not in self.undone]
+        possible = self.now.within_reach(left_out)
+        sentences = [f"{self.ticket_text(t)}." for t in left_out if t not in possible]
+        if possible:
+            sentences.append(f"Your plan leaves out {named(self.board, possible)}.")
+        return " ".join(sentences)
 
     def ticket_text(self, ticket: int) -> str:
         """For one that routes alone cannot complete."""

@@ -12,14 +12,18 @@ import numpy as np
 from fastttr._advice.facts import Facts
 from fastttr._advice.prospects import Prospects, harm, listed
 from fastttr._advice.spending import payments
+from fastttr._base.arrays import Ints
 from fastttr._base.results import Result
 from fastttr._base.text import counted, wrapped_lines
 from fastttr._board.cards import hand_of
 from fastttr._board.constants import LOCOMOTIVE
 from fastttr._board.pieces import Ticket
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, PASS
+from fastttr._game.assumptions import TURN_CARDS
 from fastttr._game.game import Game
 from fastttr._queries.view import View
+from fastttr._rules.cards import prices_of
+from fastttr._solvers.network.effort import missing_together
 
 Cause = Literal["cut off", "out of trains", "out of time", "station needed elsewhere"]
 _OPENING = ("opening", "opening mix")
@@ -27,7 +31,7 @@ _OPENING = ("opening", "opening mix")
 
 @dataclass(frozen=True)
 class LostTicket(Result):
-    """A ticket that failed, and the move after which no route or station could complete it.
+    """A ticket that failed, and the move after which the turns that were left could not save it.
 
     Examples
     --------
@@ -47,6 +51,8 @@ class LostTicket(Result):
     """The place of that turn's first action in the game's `history`."""
     _move: str = field(repr=False)
     _fate: str = field(repr=False)
+    """What befell it, with fields for the words that change if several tickets share it."""
+    _need: str = field(repr=False)
     _at: float = field(repr=False, compare=False)
     """Its place among the reviewed seat's turns."""
     _DERIVED: ClassVar[tuple[str, ...]] = ("description",)
@@ -54,10 +60,30 @@ class LostTicket(Result):
     @property
     def description(self) -> str:
         """That move, and what the ticket then lacked."""
-        return f"{self._move} {self._fate}"
+        return f"{self._move} {fates([self])[0]}"
 
     def __str__(self) -> str:
         return wrapped_lines(self.description)
+
+
+def fates(lost: Sequence[LostTicket]) -> list[str]:
+    """A sentence for each set of these tickets that one move lost in the same way."""
+    by_fate: dict[str, list[LostTicket]] = {}
+    for each in lost:
+        by_fate.setdefault(each._fate, []).append(each)
+    return [_sentence(fate, alike) for fate, alike in by_fate.items()]
+
+
+def _sentence(fate: str, alike: list[LostTicket]) -> str:
+    first = alike[0]
+    if len(alike) == 1:
+        need = f": it needed {first._need}" if first._need else ""
+        return f"{first.ticket} {fate.format(was='was', it='it')}{need}."
+    fate = fate.format(was="were", it="them")
+    if not first._need:
+        return f"{listed([str(each.ticket) for each in alike])} {fate}."
+    needs = "; ".join(f"{each.ticket} needed {each._need}" for each in alike)
+    return f"{len(alike)} tickets {fate}: {needs}."
 
 
 @dataclass(frozen=True)
@@ -124,8 +150,10 @@ def turns_of(game: Game) -> list[Turn]:
 class _Moment:
     """A position between two turns, as one seat saw it."""
 
-    def __init__(self, game: Game, seat: int) -> None:
+    def __init__(self, game: Game, seat: int, turns_left: int) -> None:
         self._game, self._seat = game, seat
+        self.turns_left = turns_left
+        """The seat's own, as the game really went."""
 
     @cached_property
     def view(self) -> View:
@@ -139,25 +167,41 @@ class _Moment:
     def held(self) -> list[int]:
         return [seen.id for seen in self.view.tickets]
 
-    @property
-    def turns_left(self) -> int | None:
-        """The seat's own. None before the last round."""
-        view = self.view
-        if view.phase == "over":
-            return 0
-        if view.turns_left is None:
-            return None
-        return int((view.seat - view.current_player) % view.players < view.turns_left)
-
     def cause(self, ticket: int) -> Cause | None:
         """Why a held ticket can no longer be completed, even on its own."""
         if ticket not in self.held or self.prospects.cars[ticket] == 0:
             return None
         if obstacle := self.prospects.obstacle(ticket):
             return obstacle
-        if self.turns_left is None or (self.turns_left and self.last_chance(ticket)):
-            return None
-        return "out of time"
+        return None if self._has_time_for(ticket) else "out of time"
+
+    def _has_time_for(self, ticket: int) -> bool:
+        """False only if the luckiest cards would come too late. Time is counted in cards drawn."""
+        now, view = self.prospects, self.view
+        if self.turns_left <= 1:
+            return bool(self.turns_left and self.last_chance(ticket))
+        if 2 * now.cars[ticket] <= self.turns_left:
+            return True
+        held, price = view.card_counts[view.seat], view._station_price(view.seat)
+        for new in range(now.stations_left + 1):
+            time = TURN_CARDS * (self.turns_left - new)
+            spare_cards = held - sum(range(price, price + new))
+            # Two bounds: one ignores colours, and the other lets each route use the whole hand.
+            if (
+                now.least(ticket, TURN_CARDS + self._lengths, new) <= time + spare_cards
+                and now.least(ticket, TURN_CARDS + self._lacks, new) <= time
+            ):
+                return True
+        return False
+
+    @cached_property
+    def _lengths(self) -> Ints:
+        return np.array([route.length for route in self.view.board.routes])
+
+    @cached_property
+    def _lacks(self) -> Ints:
+        prices, hand = prices_of(self.view.board), hand_of(self.view.cards)
+        return np.array([missing_together(prices[[i]], hand) for i in range(len(prices))])
 
     def last_chance(self, ticket: int) -> str | None:
         """A move that the seat's cards allow, and that completes a ticket."""
@@ -173,7 +217,9 @@ class Hindsight:
     def __init__(self, game: Game, turns: list[Turn], seat: int, names: Sequence[str]) -> None:
         self._game, self._turns, self._seat, self._names = game, turns, seat, names
         start = turns[0].positions[0] if turns else game
-        self._moments = [_Moment(at, seat) for at in (start, *(turn.after for turn in turns))]
+        is_mine = [turn.player == seat and turn.number > 0 for turn in turns]
+        positions = enumerate([start, *(turn.after for turn in turns)])
+        self._moments = [_Moment(at, seat, sum(is_mine[i:])) for i, at in positions]
         """One before each turn, and one at the end."""
 
     @cached_property
@@ -194,20 +240,20 @@ class Hindsight:
         cause: Cause | None = None if first == len(moments) else moments[first].cause(ticket)
         if cause is None:
             cause, first = "station needed elsewhere", len(self._turns)
-            fate = f"{card} failed: your stations scored more by borrowing other routes."
+            fate = "failed, as your stations scored more by borrowing other routes", ""
         else:
-            fate = f"{card} {_fate(ticket, cause, moments[max(0, first - 1)], moments[first])}."
+            fate = _fate(ticket, cause, moments[max(0, first - 1)], moments[first])
         if first == 0:
-            return LostTicket(card, cause, None, None, None, "Before the record begins:", fate, 0)
+            return LostTicket(card, cause, None, None, None, "Before the record begins:", *fate, 0)
         turn, before, after = self._turns[first - 1], moments[first - 1], moments[first]
-        deed = self._deed(turn) if ticket in before.held else "kept new tickets"
+        deed = self._deed(turn) if after.held == before.held else "kept new tickets"
         if after.view.phase == "over":
             deed += ", and the game ended"
-        elif before.turns_left is None and after.turns_left is not None:
+        elif before.view.turns_left is None and after.view.turns_left is not None:
             deed += ", and started the last round"
         move = f"Turn {turn.number}: {self._who(turn)} {deed}."
         where = turn.player, turn.number, turn.step
-        return LostTicket(card, cause, *where, move, fate, self._at(first - 1))
+        return LostTicket(card, cause, *where, move, *fate, self._at(first - 1))
 
     @cached_property
     def setbacks(self) -> tuple[Setback, ...]:
@@ -278,16 +324,17 @@ def _in_hand(view: View) -> str:
     return f"{counted(trains, 'train')} and {counted(cards, 'card')}"
 
 
-def _fate(ticket: int, cause: Cause, before: _Moment, after: _Moment) -> str:
+def _fate(ticket: int, cause: Cause, before: _Moment, after: _Moment) -> tuple[str, str]:
+    """What befell a ticket, and what it still needed."""
     now = after.prospects
     if (need := now.need(ticket)) is None:
-        return "was cut off" + (
-            ", and no station could save it" if now.board.rules.stations else ""
-        )
+        unsaved = ", and no station could save {it}" if now.board.rules.stations else ""
+        return "{was} cut off" + unsaved, ""
     if cause == "out of trains":
-        cars = counted(need.cars, "car")
-        return f"ran out of trains: it needed {cars}, with {counted(now.trains, 'train')} left"
-    if ticket in before.held and before.turns_left and (move := before.last_chance(ticket)):
-        return f"ran out of time: until then, {move} could have completed it"
-    left = "too much for one turn with your cards" if after.turns_left else "with no turn left"
-    return f"ran out of time: it needed {need}, {left}"
+        return f"ran out of trains, with {now.trains} left", counted(need.cars, "car")
+    needed = str(need)
+    was_last_turn = ticket in before.held and (before.turns_left, after.turns_left) == (1, 0)
+    if was_last_turn and (move := before.last_chance(ticket)):
+        needed = f"only {move}, which you could have paid for"
+    turns = counted(after.turns_left, "turn") if after.turns_left else "no turn"
+    return f"ran out of time, with {turns} of yours to come", needed

@@ -72,7 +72,7 @@ class RatedAction(Result):
     win_chance: Estimate
     """Players who tie for first place share the win."""
     margin: Estimate
-    """My final score, less the best opponent's."""
+    """My final score, less the best opponent's, if I play on like a mix of the four styles."""
     difference: Estimate | None
     """Its win chance less the best action's, on the same deals. None for the best itself."""
     reason: str
@@ -118,7 +118,7 @@ class Hint(Result):
     verdict: str
     """How clear the choice is, and what it rests on."""
     outlook: str
-    """The turns that my tickets need against those that are left, and any that are in trouble."""
+    """What the advisor's `plan` takes, a near end of the game, and any ticket that is left out."""
 
     @property
     def best(self) -> RatedAction:
@@ -135,13 +135,18 @@ class Hint(Result):
             ">Against 1": differences if len(actions) > 1 else None,
             ">Margin": brief_column([rated.margin for rated in actions]),
         }
+        has_figures = self.deals > 1  # One deal has no spread, so its figures say nothing.
+        method = method_text(self.styles, self.calibrated)
+        if not has_figures:
+            table = {title: table[title] for title in (">", "Move")}
+            method = "That is too few for figures: allow more time or deals."
         lines = [
             f"Best: {self.best._command}.",
             *filter(None, [self.verdict, self.outlook]),
             column_table(table),
             *(f"{number}. {rated.reason}" for number, rated in enumerate(actions, start=1)),
             f"Estimates from {counted(self.candidates, 'move')}, each tried on "
-            f"the same {counted(self.deals, 'deal')}. {method_text(self.styles, self.calibrated)}",
+            f"the same {counted(self.deals, 'deal')}. {method}",
             *(f"Assumed: {assumption}." for assumption in self.assumptions),
         ]
         return wrapped_lines("\n".join(lines))
@@ -272,7 +277,7 @@ def _rated(trial: Trial, place: int, best: int, reasons: Reasons) -> RatedAction
         trial.win_chance(place),
         trial.margin(place),
         None if place == best else trial.difference(place, best),
-        reasons.of(action),
+        reasons.of(action, is_advised=place == best),
         command(game.board, game._layout, game.view(), action),
     )
 
@@ -317,6 +322,8 @@ def _clear_lead(trial: Trial, best: int, others: list[int]) -> str:
 
 def _closeness(trial: Trial, first: FirstChoice, best: int, rival: int, name: str) -> str:
     """`rival` is the strongest action that the best does not clearly beat."""
+    if trial.deals == 1 and best == 0:
+        return f"The deals are too few to be sure, so move 1 is just {first.source}."
     gap = trial.difference(rival, best)
     is_close = max(-gap.low, gap.high) <= _CLOSE
     call = "A close call" if is_close else "The deals are too few to be sure"

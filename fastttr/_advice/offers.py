@@ -10,6 +10,7 @@ import numpy as np
 
 from fastttr._advice.forecasts import Forecast, finishing, forecast_keeps, no_forecast, numbered
 from fastttr._advice.players import NO_PLAYERS, require_players
+from fastttr._advice.prospects import listed
 from fastttr._advice.reach import Reach, or_none
 from fastttr._advice.status import (
     Destination,
@@ -38,6 +39,8 @@ _MAX_WEIGHED = 9
 _MAX_AIMED = 5
 """The most tickets of a draw for which every option's best choices are worked out."""
 _MAX_ROWS = 32
+_MANY_CARS = 4
+"""A station that saves a ticket this many is worth a word."""
 _SAFE = 0.9
 """A chance of finishing that needs no warning."""
 
@@ -162,6 +165,7 @@ class Offer(Result):
     forecast: Forecast | None = None
     why_no_forecast: str | None = None
     _by_cars: Offer | None = field(default=None, repr=False, compare=False)
+    _savings: tuple[str, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def by_cars(self) -> Offer:
@@ -199,8 +203,16 @@ class Offer(Result):
             ranked = sorted(range(len(rows)), key=merits.__getitem__, reverse=True)
             notes.append(f"These are the best {_MAX_ROWS} of {len(self.options):,} ways to keep.")
             rows = [rows[i] for i in sorted(ranked[:_MAX_ROWS])]
+        notes.append(self._cars_note())
         notes += [forecast.method] if forecast else []
         return "\n".join([text_table(list(columns), rows), *map(wrapped_lines, notes)])
+
+    def _cars_note(self) -> str:
+        has_choices = any(offered.destinations for offered in self.tickets)
+        aim = ", each to its best choice that fits" if has_choices else ""
+        cars = f"The cars are the fewest for the tickets alone{aim}."
+        plan = "The plan weighs points and cards too, so its cars may differ."
+        return " ".join([cars, *self._savings, plan])
 
     def _cars_text(self, option: Option) -> str:
         if option.cars is not None:
@@ -285,7 +297,26 @@ def _offer_by_cars(reach: Reach) -> Offer:
     in_order = tuple(sorted(options.values(), key=lambda option: (len(option.keep), option.keep)))
     give_up = tuple(reach.board.tickets[ticket] for ticket in given_up)
     reason, best = _reason(reach, choice, give_up, exact), options[int(choice[KEPT])]
-    return Offer(tickets, view.keep_at_least, in_order, best, give_up, reason, exact, is_bound)
+    offer = Offer(tickets, view.keep_at_least, in_order, best, give_up, reason, exact, is_bound)
+    return replace(offer, _savings=_savings(reach))
+
+
+def _savings(reach: Reach) -> tuple[str, ...]:
+    """Where new stations would spare a ticket, held or drawn, a long way round."""
+    view, tickets = reach.view, [*reach.held, *reach.drawn]
+    if not reach.sites.left or all(owner == view.seat for _, owner in view._claims):
+        return ()
+    sentences, fewest = [], reach.cars(tickets, reach.borrowings).min(axis=0).tolist()
+    for ticket, cars in zip(tickets, fewest, strict=True):
+        if not _MANY_CARS <= cars < UNREACHABLE:
+            continue
+        card = reach.board.tickets[ticket]
+        way = reach.paths.for_ticket(card, cars - _MANY_CARS)
+        cities = [str(station.city) for station in reach.stations_on(way)] if way else []
+        if way and cities and cars - way.cars >= _MANY_CARS * len(cities):
+            stations = f"{'Stations' if cities[1:] else 'A station'} at {listed(cities)}"
+            sentences.append(f"{stations} would save {cars - way.cars} cars on {card}.")
+    return ("They count on no new station.", *sentences)
 
 
 def _options(reach: Reach, tickets: tuple[OfferedTicket, ...], costs: Ints) -> dict[int, Option]:

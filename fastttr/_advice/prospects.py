@@ -8,26 +8,24 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice, product
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
+from fastttr._advice.reach import _MAX_BORROWINGS, Reach
 from fastttr._base.arrays import Ints
 from fastttr._base.text import counted
 from fastttr._board.board import Board
-from fastttr._board.constants import FREE, UNREACHABLE
+from fastttr._board.constants import UNREACHABLE
+from fastttr._board.names import City
 from fastttr._graph.programs import programs_of
 from fastttr._queries.draws import draw_bounds
-from fastttr._queries.inputs import single_query
 from fastttr._queries.networks import Network, cheapest_network
 from fastttr._queries.paths import ticket_costs
-from fastttr._queries.position import position_of
-from fastttr._queries.stations import StationPaths, sites_for
-from fastttr._queries.view import View
+from fastttr._queries.stations import StationPaths
+from fastttr._queries.view import OwnedStation, View
 
 _PAST = {"leave": "left", "add": "added"}
-_MOST_BORROWINGS = 512
 _FEW_TICKETS = 5
 """Their exact network is quick on any board."""
 
@@ -47,37 +45,39 @@ class Need(NamedTuple):
 class Prospects:
     """Each ticket is taken on its own, with the seat's stations borrowing what suits it."""
 
-    board: Board
-    players: int
-    seat: int
-    owners: Ints
-    stations: Ints
+    view: View
+    """From that seat."""
     trains: int
 
     @classmethod
     def of(cls, view: View, seat: int) -> Self:
         trains = view._known_trains[seat]
         trains = view._trains_left(seat) if trains is None else trains
-        return cls(view.board, view.players, seat, view._owners, view._station_owners, trains)
+        return cls(replace(view, seat=seat, tickets=(), offer=()), trains)
 
     def with_claim(self, route: int, owner: int) -> Self:
-        owners = self.owners.copy()
-        owners[route] = owner
-        laid = self.board.routes[route].trains if owner == self.seat else 0
-        return replace(self, owners=owners, trains=self.trains - laid)
+        laid = self.board.routes[route].trains if owner == self.view.seat else 0
+        return replace(self, view=self.view._with_claim(route, owner), trains=self.trains - laid)
 
-    def with_station(self, city: int) -> Self:
-        stations = self.stations.copy()
-        stations[city] = self.seat
-        return replace(self, stations=stations)
+    def with_station(self, city: City) -> Self:
+        stations = (*self.view.stations, OwnedStation(city, self.view.seat))
+        return replace(self, view=replace(self.view, stations=stations))
+
+    @property
+    def board(self) -> Board:
+        return self.view.board
 
     @property
     def stations_left(self) -> int:
-        return self.board.rules.stations - int(np.count_nonzero(self.stations == self.seat))
+        return self._reach.sites.left
+
+    @cached_property
+    def _reach(self) -> Reach:
+        return Reach(self.view)
 
     @cached_property
     def _weights(self) -> Ints:
-        return single_query(position_of(self.board, self.owners, self.seat, self.players)).cars(0)
+        return self._reach.weights(self.view._owners)
 
     @cached_property
     def open_routes(self) -> list[int]:
@@ -87,30 +87,17 @@ class Prospects:
     # With the stations that are built.
 
     @cached_property
-    def _borrowings(self) -> Ints:
-        """A position for each choice of routes to borrow, with those shown as the seat's own."""
-        routes = self.board._compiled.graph.routes
-        theirs = (self.owners != FREE) & (self.owners != self.seat)
-        choices = (
-            np.flatnonzero(
-                theirs & ((routes["city_a"] == city) | (routes["city_b"] == city))
-            ).tolist()
-            for city in np.flatnonzero(self.stations == self.seat)
-        )
-        combinations = list(islice(product(*filter(None, choices)), _MOST_BORROWINGS))
-        positions = np.tile(self.owners, (len(combinations), 1))
-        for position, borrowed in zip(positions, combinations, strict=True):
-            position[list(borrowed)] = self.seat
-        return positions
-
-    @cached_property
     def _costs(self) -> Ints:
-        return ticket_costs(self.board, self._borrowings, self.seat, self.players, threads=1)
+        return ticket_costs(self.board, self._reach.at(self._reach.borrowings), threads=1)
+
+    @property
+    def _has_every_borrowing(self) -> bool:
+        return len(self._reach.borrowings) < _MAX_BORROWINGS
 
     @cached_property
     def cars(self) -> list[int]:
         """For each ticket of the deck, the fewest still to lay if no more stations are built."""
-        if len(self._borrowings) < _MOST_BORROWINGS:
+        if self._has_every_borrowing:
             return list(self._costs.min(axis=0).tolist())
         needs = (self._need(ticket, 0, UNREACHABLE) for ticket in range(len(self.board.tickets)))
         return [need.cars if need else UNREACHABLE for need in needs]
@@ -122,12 +109,12 @@ class Prospects:
     def network(self, tickets: Sequence[int]) -> Network | None:
         """The cheapest for all of them. None if there is none, or it would be slow to prove."""
         tickets = [ticket for ticket in tickets if self._costs[:, ticket].any()]
-        positions = self._borrowings[(self._costs[:, tickets] < UNREACHABLE).all(axis=1)]
-        if not len(positions) or len(self._borrowings) == _MOST_BORROWINGS:
+        positions = self._reach.borrowings[(self._costs[:, tickets] < UNREACHABLE).all(axis=1)]
+        if not len(positions) or not self._has_every_borrowing:
             return None
         if len(tickets) > _FEW_TICKETS and not _has_tree_program(self.board):
             return None
-        best, table = 0, (self.seat, self.players)
+        best, table = 0, (self.view.seat, self.view.players)
         if len(positions) > 1:
             bounds = draw_bounds(self.board, [], positions, tickets, *table, threads=1)
             if not bounds.exact.all():
@@ -155,11 +142,19 @@ class Prospects:
             return "cut off"
         return "out of trains" if need.cars > self.trains else None
 
+    def least(self, ticket: int, prices: Ints, most_new: int) -> int:
+        """The cheapest way, at these prices for the routes still to claim. Stations are free."""
+        weights = np.where(self._weights > 0, prices, self._weights)
+        way = self._paths(weights, most_new).for_ticket(self.board.tickets[ticket], UNREACHABLE)
+        return UNREACHABLE if way is None else way.cars
+
     def _need(self, ticket: int, most_new: int, trains: int) -> Need | None:
-        sites = sites_for(self.board, self.stations, self.seat)._replace(left=most_new)
-        paths = StationPaths(self.board, self.owners, self._weights, sites)
-        way = paths.for_ticket(self.board.tickets[ticket], trains)
-        return way and Need(int(sites.to_build[list(way.borrows)].sum()), way.cars)
+        way = self._paths(self._weights, most_new).for_ticket(self.board.tickets[ticket], trains)
+        return way and Need(int(self._reach.sites.to_build[list(way.borrows)].sum()), way.cars)
+
+    def _paths(self, weights: Ints, most_new: int) -> StationPaths:
+        sites = self._reach.sites._replace(left=most_new)
+        return StationPaths(self.board, self.view._owners, weights, sites)
 
 
 def _has_tree_program(board: Board) -> bool:

@@ -12,7 +12,8 @@ from fastttr._advice.prospects import Prospects, harm, listed, named
 from fastttr._base.arrays import Ints
 from fastttr._base.text import counted
 from fastttr._board.cards import CARD_NAMES, cards_text, draw_terms, hand_of
-from fastttr._board.constants import GRAY, LOCOMOTIVE, OTHER, PASSENGER_COLORS
+from fastttr._board.constants import GRAY, LOCOMOTIVE, PASSENGER_COLORS
+from fastttr._board.names import City
 from fastttr._board.passengers import place_of
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, PASS, PAY_TUNNEL
 from fastttr._game.game import Game
@@ -47,21 +48,23 @@ class Reasons:
 
     def outlook(self) -> str:
         """What bears on every move."""
-        return _joined(self._facts.time_text(), self._facts.trouble_text())
+        facts = self._facts
+        return _joined(facts.time_text(), facts.trouble_text(facts.held))
 
     def with_time(self, action: int) -> str:
-        """A reason that stands alone, so it says if time is short."""
-        facts = self._facts
-        return _joined(self.of(action), facts.time_text() if facts.is_short_of_time else "")
+        """The reason for an advised move. It stands alone, so it says if time is short."""
+        facts, reason = self._facts, self.of(action, is_advised=True)
+        return _joined(reason, facts.time_text() if facts.is_short_of_time else "")
 
-    def of(self, action: int) -> str:
+    def of(self, action: int, *, is_advised: bool = False) -> str:
+        """Only a move that is not advised is held against the moves that it passes up."""
         facts, layout, shown = self._facts, self._layout, self._shown
         if action <= DRAW_BLIND and facts.is_last_turn:
             return "It scores nothing, as no turn is left to play a card."
         if action < DRAW_BLIND:
             return _take(facts, CARD_NAMES.index(shown.face_up[action]))
         if action == DRAW_BLIND:
-            return _draw_blind(facts, shown.phase == "second card")
+            return _draw_blind(facts, shown.phase == "second card", is_advised)
         if action == DRAW_TICKETS:
             return _draw_tickets(facts)
         if action == PASS:
@@ -80,7 +83,7 @@ class Reasons:
         if action < layout.first_station:
             return _keep(facts, kept_places(action))
         if action < layout.first_claim[0]:
-            return _station(facts, station_parts(layout, action)[0])
+            return _station(facts, facts.board.cities[station_parts(layout, action)[0]])
         route, cards = claim_parts(layout, action)
         return _joined(_claim(facts, route, hand_of(cards)), _tunnel_risk(facts, route, cards))
 
@@ -108,10 +111,14 @@ def _joined(*sentences: str) -> str:
 
 def _claim(facts: Facts, route: int, spent: Ints | None) -> str:
     board, after = facts.board, facts.now.with_claim(route, facts.seat)
-    claimed, progress = board.routes[route], list(_progress(facts, after))
+    claimed, progress = board.routes[route], list(_completion(facts, after))
     is_planned = any(twin in facts.routes for twin in facts.twins(route))
-    if not progress and not facts.is_last_turn:
-        progress = list(_shortening(facts, after))
+    helped = facts.with_stations.with_claim(route, facts.seat)
+    if not facts.is_last_turn:
+        progress += _nearing(facts, facts.with_stations, helped, after)
+        if not progress and is_planned:
+            progress = [f"is part of {facts.plan_words}"]
+        progress = progress or list(_shortening(facts, facts.with_stations, helped))
     deeds = [*progress, f"scores {counted(facts.points(route), 'point')}", *_bonuses(facts, after)]
     ends = [place_of(board, city) for city in (claimed.city_a, claimed.city_b)]
     waiting = (each for each in facts.view.waiting or () if each.passengers)
@@ -121,16 +128,16 @@ def _claim(facts: Facts, route: int, spent: Ints | None) -> str:
         deeds.append("starts the last round")
     sentences = [f"It {listed(deeds)}.", _block(facts, route)]
     if not facts.is_last_turn:
-        sentences.append(_urgency(facts, route) if is_planned else "")
-        sentences.append(
-            _trains_cost(facts, after) or ("" if progress else _cards_cost(facts, spent))
-        )
+        sentences.append(_urgency(facts, route))
+    if not facts.is_last_turn and not is_planned:
+        cost = _trains_cost(facts, after, helped) or ("" if progress else _cards_cost(facts, spent))
+        sentences.append(cost)
     return _joined(*sentences)
 
 
-def _progress(facts: Facts, after: Prospects) -> Iterator[str]:
-    """What a route or a station does for each ticket."""
-    board, now, old, new = facts.board, facts.now, facts.standing_now, facts.standing(after)
+def _completion(facts: Facts, after: Prospects) -> Iterator[str]:
+    """The tickets that a route or a station scores."""
+    board, old, new = facts.board, facts.standing_now, facts.standing(after)
     if old and new:
         if done := [ticket for ticket in new.completed if ticket not in old.completed]:
             undone = [ticket for ticket in old.completed if ticket not in new.completed]
@@ -139,24 +146,27 @@ def _progress(facts: Facts, after: Prospects) -> Iterator[str]:
         for ticket, points in new.completed.items():
             if points > old.completed.get(ticket, points):
                 yield f"raises {board.tickets[ticket]} to {counted(points, 'point')}"
-    if facts.is_last_turn:
-        return
-    closer = [t for t in after.within_reach(facts.held) if 0 < after.cars[t] < now.cars[t]]
-    nearer = {f"{board.tickets[t]} within {counted(after.cars[t], 'car')}": t for t in closer}
-    for ticket in facts.stranded:
-        was, need = now.need(ticket), after.need(ticket)
-        if was and need and need.new_stations and need.cars <= after.trains and need < was:
-            nearer[f"{board.tickets[ticket]} within {need}"] = ticket
+
+
+def _nearing(facts: Facts, before: Prospects, after: Prospects, bare: Prospects) -> Iterator[str]:
+    """`bare` is `after`, without any stations that are only planned."""
+    nearer = []
+    for ticket in after.within_reach(facts.held):
+        cars = after.cars[ticket]
+        if bare.cars[ticket] and cars < before.cars[ticket]:
+            needs = [counted(cars, "car")] if cars else []
+            needs += [facts.stations_words] if cars < bare.cars[ticket] else []
+            nearer.append(f"{facts.board.tickets[ticket]} within {' and '.join(needs)}")
     if nearer:
-        yield f"brings {listed(list(nearer))}"
+        yield f"brings {listed(list(dict.fromkeys(nearer)))}"
 
 
-def _shortening(facts: Facts, after: Prospects) -> Iterator[str]:
-    """A route may serve the tickets together, though it is on the shortest way of none."""
-    network = after.network(facts.now.within_reach(facts.held))
-    if network and network.cost < facts.cars_of(facts.routes):
-        saved = counted(facts.cars_of(facts.routes) - network.cost, "car")
-        yield f"takes {saved} off {facts.network_words}"
+def _shortening(facts: Facts, before: Prospects, after: Prospects) -> Iterator[str]:
+    """A move may serve the tickets together, though it is on the shortest way of none."""
+    tickets = before.within_reach(facts.held)
+    old, new = before.network(tickets), after.network(tickets)
+    if old and new and new.cost < old.cost:
+        yield f"takes {counted(old.cost - new.cost, 'car')} off the fewest that your tickets need"
 
 
 def _bonuses(facts: Facts, after: Prospects) -> Iterator[str]:
@@ -189,17 +199,23 @@ def _block(facts: Facts, route: int) -> str:
 
 
 def _urgency(facts: Facts, route: int) -> str:
-    found = harm(facts.now, facts.now.with_claim(route, OTHER), facts.held)
-    return f"Losing it would {found.verb} {found.rest}." if found else ""
+    """In the plan's own words, for a route of the plan or a twin that looks the same."""
+    name = str(facts.board.routes[route])
+    for item in facts.plan.routes:
+        costs = item.lost_points, len(item.lost_tickets), item.extra_stations, item.extra_cars or 0
+        if max(costs) > 0 and str(item.route) == name:
+            return f"If an opponent takes it: {item.consequence()}."
+    return ""
 
 
-def _trains_cost(facts: Facts, after: Prospects) -> str:
-    if lost := [ticket for ticket in (*facts.undone, *facts.stranded) if after.obstacle(ticket)]:
+def _trains_cost(facts: Facts, after: Prospects, helped: Prospects) -> str:
+    """Of a route that is not in the plan. `helped` is `after`, with the plan's stations."""
+    if lost := [ticket for ticket in facts.undone if after.obstacle(ticket)]:
         return f"But it leaves too few trains for {named(facts.board, lost)}."
-    network = after.network(facts.now.within_reach(facts.held))
-    if network and network.cost > after.trains and facts.cars_of(facts.routes) <= facts.now.trains:
+    network = helped.network(facts.undone)
+    if network and network.cost > after.trains:
         cars, trains = counted(network.cost, "car"), counted(after.trains, "train")
-        return f"But {facts.network_words} then takes {cars}, with {trains} left."
+        return f"But the tickets of your plan then take {cars}, with {trains} left."
     return ""
 
 
@@ -209,8 +225,8 @@ def _cards_cost(facts: Facts, spent: Ints | None) -> str:
         return ""
     more = facts.lack(facts.routes, facts.hand - spent) - facts.lack(facts.routes, facts.hand)
     if more:
-        return f"But {facts.network_words} then lacks {counted(more, 'more card')}."
-    return f"It spends no card that {facts.network_words} needs."
+        return f"But {facts.plan_words} then lacks {counted(more, 'more card')}."
+    return f"It spends no card that {facts.plan_words} needs."
 
 
 def _tunnel_risk(facts: Facts, route: int, cards: Mapping[str, int]) -> str:
@@ -226,10 +242,17 @@ def _tunnel_risk(facts: Facts, route: int, cards: Mapping[str, int]) -> str:
     return f"The tunnel may ask for more, and you have {spare} to add."
 
 
-def _station(facts: Facts, city: int) -> str:
-    after = facts.now.with_station(city)
+def _station(facts: Facts, city: City) -> str:
+    now, after = facts.now, facts.now.with_station(city)
     price = f"gives up {counted(facts.board.rules.station_points, 'point')}"
-    if progress := [*_progress(facts, after)] or [*_shortening(facts, after)]:
+    progress = list(_completion(facts, after))
+    if not facts.is_last_turn:
+        progress += _nearing(facts, now, after, after)
+        for station in facts.plan.stations:
+            if station.city == city:
+                progress.append(f"borrows {facts.board.routes[station.borrows]} for your plan")
+        progress = progress or list(_shortening(facts, now, after))
+    if progress:
         return f"It {listed(progress)}, but {price}."
     verb = "completes" if facts.is_last_turn else "shortens"
     return f"It {price}, and {verb} no ticket as the board stands."
@@ -255,22 +278,22 @@ def _take(facts: Facts, kind: int) -> str:
     assert hand is not None  # Without my cards, there are hints only for an open draw.
     more = _with_card(hand, kind)
     if facts.lack(facts.routes, more) < facts.lack(facts.routes, hand):
-        return _take_for_network(facts, kind, more)
+        return _take_for_plan(facts, kind, more)
     helped = [i for i in facts.now.open_routes if facts.lack([i], more) < facts.lack([i], hand)]
     helped.sort(key=lambda route: -_promise(facts, route, more))
+    spare = f"{capital(facts.plan_words)} does not need it." if facts.routes else ""
     for route in helped:
         if served := _served_by(facts, route):
-            return _towards(facts, route, more, f"on a way for {served}")
-    spare = f"{capital(facts.network_words)} does not need it." if facts.routes else ""
+            return _joined(spare, _towards(facts, route, more, f"on a way for {served}"))
     if helped:
         worth = f"worth {counted(facts.points(helped[0]), 'point')}"
         return _joined(spare, _towards(facts, helped[0], more, worth))
     return "No route that you can still claim lacks it."
 
 
-def _take_for_network(facts: Facts, kind: int, more: Ints) -> str:
+def _take_for_plan(facts: Facts, kind: int, more: Ints) -> str:
     hand, routes = _with_card(more, kind, -1), facts.board.routes
-    then = f"{capital(facts.network_words)} then lacks {_cards(facts.lack(facts.routes, more))}."
+    then = f"{capital(facts.lack_words(more, 'then '))}."
     colors = [CARD_NAMES[kind], GRAY]
     suited = [i for i in facts.routes if kind == LOCOMOTIVE or routes[i].color in colors]
 
@@ -287,7 +310,7 @@ def _take_for_network(facts: Facts, kind: int, more: Ints) -> str:
     if not suited:  # It fills up a set of any cards.
         return then
     route = min(suited, key=rank)
-    if len(facts.routes) == 1:
+    if len(facts.routes) == 1 and facts.undone and not facts.plan.stations:
         return _towards(
             facts, route, more, f"the last route for {named(facts.board, facts.undone)}"
         )
@@ -304,18 +327,9 @@ def _promise(facts: Facts, route: int, hand: Ints) -> int:
 
 def _served_by(facts: Facts, route: int) -> str:
     """The tickets for which more than half of the route's cars are not in vain."""
-    now, after = facts.now, facts.now.with_claim(route, facts.seat)
+    now, after = facts.with_stations, facts.with_stations.with_claim(route, facts.seat)
     cars = facts.board.routes[route].trains
     served = [t for t in after.within_reach(facts.undone) if now.cars[t] - after.cars[t] > cars / 2]
-    for ticket in facts.stranded:
-        was, need = now.need(ticket), after.need(ticket)
-        if (
-            was
-            and need
-            and need <= was._replace(cars=was.cars - cars)
-            and need.cars <= after.trains
-        ):
-            served.append(ticket)
     return named(facts.board, served) if served else ""
 
 
@@ -334,24 +348,27 @@ def _cards(count: int) -> str:
     return counted(count, "card") if count else "no card"
 
 
-def _draw_blind(facts: Facts, is_second: bool) -> str:
+def _draw_blind(facts: Facts, is_second: bool, is_advised: bool) -> str:
     hand, routes = facts.hand, facts.routes
     assert hand is not None
     if lacking := facts.lacking(routes, hand):
         row, lack = facts.view.face_up, sum(lacking.values())
-        lacks = f"{capital(facts.network_words)} lacks {_cards(lack)}"
+        lacks = capital(facts.lack_words(hand))
         if len(lacking) <= _FEW_KINDS:  # Gray routes and locomotives in hand can leave a choice.
             lacks += f" ({cards_text(lacking)} would do)"
         if row is None or None in row:
             return f"{lacks}."
-        kinds = sorted({CARD_NAMES.index(card) for card in row})
-        useful = [kind for kind in kinds if facts.lack(routes, _with_card(hand, kind)) < lack]
+        kinds = range(len(CARD_NAMES))
+        wanted = [kind for kind in kinds if facts.lack(routes, _with_card(hand, kind)) < lack]
+        useful = [kind for kind in wanted if CARD_NAMES[kind] in row]
         if colors := [CARD_NAMES[kind] for kind in useful if kind != LOCOMOTIVE]:
-            return f"{lacks}. It passes up the face-up {listed(colors)}, which would help."
+            if not is_advised:
+                return f"{lacks}. It passes up the face-up {listed(colors)}, which would help."
+            return f"{lacks}. A blind card may be any of the {len(wanted)} kinds that help."
         is_barred = is_second and facts.board.rules.locomotive_takes_turn
         which = " that you may take" if is_barred else " but a locomotive"
         return f"{lacks}, and no face-up card{which if useful else ''} helps."
-    ready = f"You hold the cards for {facts.network_words}." if routes else ""
+    ready = f"You hold the cards for the routes of {facts.plan_words}." if routes else ""
     unpaid = [route for route in facts.now.open_routes if facts.lack([route], hand)]
     if not unpaid:
         return _joined(ready, "No route that you can still claim lacks a card.")
@@ -366,8 +383,7 @@ def _lay(facts: Facts, kind: int) -> str:
     keeps = f"It leaves you {cards_text({CARD_NAMES[kind]: int(left[kind])})}"
     if not facts.routes or facts.is_last_turn:
         return f"{keeps}."
-    lack = _cards(facts.lack(facts.routes, left))
-    return f"{keeps}, and {facts.network_words} then lacks {lack}."
+    return f"{keeps}, and {facts.lack_words(left, 'then ')}."
 
 
 # Tickets.
@@ -376,9 +392,9 @@ def _lay(facts: Facts, kind: int) -> str:
 def _draw_tickets(facts: Facts) -> str:
     now, standing = facts.now, facts.standing_now
     trains = counted(now.trains, "train")
-    if facts.routes and facts.cars_of(facts.routes) <= now.trains:
-        spare = now.trains - facts.cars_of(facts.routes)
-        state = f"{capital(facts.network_words)} leaves {spare} of your {trains} spare."
+    if facts.routes:
+        spare = now.trains - facts.plan.cars
+        state = f"{capital(facts.plan_words)} leaves {spare} of your {trains} spare."
     elif standing and facts.held and len(standing.completed) == len(facts.held):
         state = f"Your tickets are complete, and you have {trains}."
     else:
@@ -419,39 +435,33 @@ def _keep(facts: Facts, places: list[int]) -> str:
     kept = [facts.view.offer[place].id for place in places]
     if not kept:
         return "It risks no points on a new ticket."
-    reached = now.within_reach(kept)
-    sentences = [f"{facts.ticket_text(ticket)}." for ticket in kept if ticket not in reached]
-    if joined := [ticket for ticket in reached if not now.cars[ticket]]:
+    sentences = []
+    if joined := [ticket for ticket in kept if not now.cars[ticket]]:
         sentences.append(f"You have already joined {named(board, joined)}.")
-    if not (undone := [ticket for ticket in reached if now.cars[ticket]]):
+    if not (undone := [ticket for ticket in kept if ticket not in joined]):
         return _joined(*sentences)
     if facts.is_last_turn:
         return _joined(*sentences, f"No turn is left to build {named(board, undone)}.")
-    routes = facts.routes_for([*now.within_reach(facts.held), *reached])
-    if routes is None:
-        alone = [f"{board.tickets[t]} takes {counted(now.cars[t], 'car')}" for t in undone]
-        return _joined(*sentences, f"Each on its own, {listed(alone)}.")
-    points = counted(sum(board.tickets[ticket].points for ticket in undone), "point")
-    if any(board.tickets[ticket].choices[1:] for ticket in undone):
-        points += " or more"
-    cars, turns = facts.cars_of(routes), facts.turns_needed(routes)
-    more = f" ({cars - facts.cars_of(facts.routes) or 'no'} more than now)" if facts.routes else ""
-    takes = f"For {points}, your network takes {counted(cars, 'car')}{more}"
-    if cars > now.trains:
-        takes += f", and you have {counted(now.trains, 'train')}"
-    elif turns is not None:
-        takes += f" and about {counted(turns, 'turn')}"
-    return _joined(*sentences, f"{takes}.", _dearest(facts, reached, cars) if undone[1:] else "")
+    then = facts.keeping(places)
+    if planned := [ticket for ticket in undone if ticket in then.undone]:
+        points = counted(sum(board.tickets[ticket].points for ticket in planned), "point")
+        if any(board.tickets[ticket].choices[1:] for ticket in planned):
+            points += " or more"
+        today = f" It now takes {counted(facts.plan.cars, 'car')}." if facts.routes else ""
+        sentences.append(f"For {points}, your plan then takes {then.effort_words}.{today}")
+    sentences.append(then.trouble_text([*facts.undone, *undone]))
+    return _joined(*sentences, _dearest(then, planned) if planned[1:] else "")
 
 
-def _dearest(facts: Facts, kept: list[int], cars: int) -> str:
+def _dearest(facts: Facts, kept: list[int]) -> str:
     """The kept ticket that pays least for the cars that it adds to all the others."""
-    added = {}
+    whole, added = facts.with_stations.network(facts.undone), {}
     for ticket in kept:
-        others = [*facts.now.within_reach(facts.held), *(t for t in kept if t != ticket)]
-        if (network := facts.now.network(others)) and network.cost < cars:
-            added[ticket] = cars - network.cost
+        network = facts.with_stations.network([t for t in facts.undone if t != ticket])
+        if whole and network and network.cost < whole.cost:
+            added[ticket] = whole.cost - network.cost
     if not added:
         return ""
     worst = min(added, key=lambda ticket: facts.board.tickets[ticket].points / added[ticket])
-    return f"{facts.board.tickets[worst]} alone adds {added[worst]} of those cars."
+    cars = counted(added[worst], "car")
+    return f"{facts.board.tickets[worst]} adds {cars} to the fewest that the others need."

@@ -20,7 +20,7 @@ from fastttr._advice.chances import (
     warm_up,
 )
 from fastttr._advice.facts import capital
-from fastttr._advice.hindsight import Hindsight, LostTicket, Setback, Turn, turns_of
+from fastttr._advice.hindsight import Hindsight, LostTicket, Setback, Turn, fates, turns_of
 from fastttr._advice.reasons import Reasons
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
@@ -164,7 +164,7 @@ class Review(Result):
             points.append(Point(turn.turn, chance.value, chance.low, chance.high, gain, str(turn)))
         setbacks = tuple(Mark(each._at, "", each.description) for each in self.setbacks)
         losses = tuple(
-            Mark(lost[0]._at, _label(lost), " ".join([move, *(each._fate for each in lost)]))
+            Mark(lost[0]._at, _label(lost), " ".join([move, *fates(lost)]))
             for move, lost in self._losses()
         )
         return Plot(self._headline(), tuple(points), setbacks, losses)
@@ -176,9 +176,14 @@ class Review(Result):
             text_table((">Turn", ">Win chance", "Move"), rows),
             self._verdict(),
             *self._events(),
-            "Estimates, from what the seat could see at the time. A better move won more games on "
-            f"{self.fresh_deals:,} fresh deals. {method_text(self.styles, self.calibrated)}",
+            "Estimates, from what the seat could see at the time. "
+            + method_text(self.styles, self.calibrated),
         ]
+        if any(turn.better for turn in self.turns):
+            lines.append(
+                "A better move's gain is a separate estimate, so do not add it to the win chance: "
+                f"it comes from {self.fresh_deals:,} fresh deals, with the expert bot in your seat."
+            )
         return wrapped_lines("\n".join(lines))
 
     def _losses(self) -> list[tuple[str, list[LostTicket]]]:
@@ -191,7 +196,7 @@ class Review(Result):
             yield "Where tickets were lost:"
         for move, lost in self._losses():
             yield f"- {move}"
-            yield from (f"  {each._fate}" for each in lost)
+            yield from (f"  {fate}" for fate in fates(lost))
         if self.setbacks:
             yield "Opponents' moves that mattered:"
         yield from (f"- {setback.description}" for setback in self.setbacks)

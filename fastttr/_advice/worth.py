@@ -1,6 +1,7 @@
 """What the ways to keep a draw are worth at my table: the value model, held to what is certain."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -10,8 +11,9 @@ from numpy.typing import NDArray
 from fastttr._advice.players import require_players, score_of
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
+from fastttr._base.text import counted
 from fastttr._board.constants import OTHER
-from fastttr._game.assumptions import seated, with_likely_trains
+from fastttr._game.assumptions import Counts, seated, usual_cards, usual_tickets, with_likely_trains
 from fastttr._queries.draws import subset_members
 from fastttr._queries.paths import ticket_costs
 from fastttr._queries.view import View
@@ -64,7 +66,9 @@ class Judge:
             assumed.append('what "someone" built belongs to an opponent whose routes it meets')
         # The model averages over untold cards and tickets, but the trains say when the game ends.
         self.view = with_likely_trains(seated(self.reach.view), assumed)
-        self.assumed = (*assumed, *_left_to_the_model(view))
+        if not view._builders and min(self.view.trains) == view.board.rules.trains:
+            self.view = _with_usual_counts(self.view, assumed)
+        self.assumed = (*assumed, *_left_to_the_model(self.view))
         self.knows_lead = self.view._has_all_routes
         board = self.view.board
         self.is_opening = view.is_opening and min(self.view.trains) == board.rules.trains
@@ -94,7 +98,11 @@ class Judge:
         return np.sort(np.argsort(-merits, axis=1, kind="stable")[:, :size], axis=1)
 
     def worth(self, draws: Ints, keep_at_least: int) -> Worth:
-        """A complete or a hopeless ticket adds just its own points, whatever the model's noise."""
+        """A complete or a hopeless ticket adds just its own points, whatever the model's noise.
+
+        The model does so only for what is certain. This also takes in tickets with a slim chance,
+        and gives a figure for keeping nothing, which the last turn's exact scores are tied to.
+        """
         ways, members = self.foretold(draws, self.styles), subset_members(draws.shape[1])
         undrawn = Ways(*(figures[:, 0].copy() for figures in ways))
         bits, numbers = 1 << np.arange(draws.shape[1]), np.arange(len(members))
@@ -190,6 +198,23 @@ def _is_best_of_its_kind(points: Floats, kinds: Ints) -> Ints:
     best = np.full(points.shape, -np.inf)
     np.maximum.at(best, (np.arange(len(points))[:, np.newaxis], kinds), points)
     return points >= _at(best, kinds)
+
+
+def _with_usual_counts(view: View, assumed: list[str]) -> View:
+    """Before anybody builds, the guess is good. The model would mix in hoarders' middle games."""
+
+    def filled(counts: Counts, usual: list[int], noun: str) -> Any:
+        told = view._told(counts)
+        guessed = {seat: usual[seat] for seat in view._opponents if seat not in told}
+        if guessed:
+            holds = (f"{view._subject(s, 'hold')} {counted(n, noun)}" for s, n in guessed.items())
+            assumed.append(", ".join(holds))
+        return view._by_seat(told | guessed)
+
+    view = replace(view, card_counts=filled(view.card_counts, usual_cards(view), "card"))
+    if view.is_opening:  # The opponents may not have chosen their tickets yet.
+        return view
+    return replace(view, ticket_counts=filled(view.ticket_counts, usual_tickets(view), "ticket"))
 
 
 def _left_to_the_model(view: View) -> list[str]:

@@ -26,6 +26,7 @@ from fastttr._cli.progress import progress_bar
 from fastttr._cli.saving import Autosave, chosen_file
 from fastttr._cli.shell import Entry, Shell, Step, ask, has_passengers, has_stations, tell
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, TAKE_FACE_UP
+from fastttr._game.assumptions import TURN_CARDS
 from fastttr._game.game import Game
 from fastttr._game.names import claim_parts, command, station_parts
 from fastttr._queries.view import View
@@ -35,7 +36,6 @@ Ways = dict[str, list[int]]
 """The actions of each way to make a move, by its description."""
 Cards = Mapping[str, int]
 
-_TURN_CARDS = 2
 _DUTIES = {"second card": "take a second card first, as in: take deck"}
 _HOW_TO_PLAY = "Type take red deck, claim CITY CITY, or draw for tickets; help lists the rest"
 _REVIEW_NOW = "Review your turns now? (y/n) "
@@ -100,7 +100,7 @@ class PlayShell(Shell):
     def take(self, line: str) -> None:
         self.require("turn", "second card")
         sources = grammar.card_sources(line or ask("Which colour, or deck? "))
-        if not 1 <= sum(count for _, count in sources) <= _TURN_CARDS:
+        if not 1 <= sum(count for _, count in sources) <= TURN_CARDS:
             raise FastTTRError("name one or two face-up cards or the deck, as in: take red deck")
         turn = self._game.turn
         for source in (name for name, count in sources for _ in range(count)):

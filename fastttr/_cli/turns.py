@@ -131,8 +131,8 @@ class Turns:
 
 def cut_short(advisor: Advisor, before: View, player: Player) -> str | None:
     """A reminder, if this player's move has come between another's two cards."""
-    seat = mid_turn(before)
-    if seat is None or seat in (player, mid_turn(advisor.view())) or has_short_row(before):
+    seat, mover = mid_turn(before), before._owner_of(player)
+    if seat is None or seat in (mover, mid_turn(advisor.view())) or has_short_row(before):
         return None
     remedy = "+red" if seat == advisor.seat else f"counts {_word_for(advisor, seat)} +1"
     return f"I have only one card for the turn of {advisor.name_of(seat)}. To add one: {remedy}"

@@ -392,7 +392,29 @@ def test_opponents_whose_routes_are_not_typed_keep_pace_with_me(usa):
     build(advisor, MY_PATH, 0)
     advice = advisor.should_draw()
     assert "no opponent has more trains left than your 19" in advice.assumptions
-    assert advice.lead_gain is advice.other.lead is None and "Lead" not in str(advice)
+    assert advice.lead_gain is advice.other.lead is None and "lead" not in str(advice)
+
+
+def test_at_the_start_the_model_is_told_the_counts_that_a_hint_assumes(usa):
+    untold, told = ttr.Advisor(usa, 2), ttr.Advisor(usa, 2)
+    for advisor in (untold, told):
+        advisor.hold(*FAR)
+    told.set_counts(1, cards=4, tickets=3)
+    assumed, known = untold.should_draw(), told.should_draw()
+    assert assumed.assumptions[:2] == ("seat 1 holds 4 cards", "seat 1 holds 3 tickets")
+    assert replace(assumed, assumptions=known.assumptions) == known
+
+
+def test_an_offer_says_what_its_cars_are_and_where_a_station_saves_many(europe):
+    advisor = ttr.Advisor(europe, 3)
+    advisor.hold("Cadiz", "Stockholm")
+    drawn = [("Paris", "Wien"), ("Stockholm", "Wien")]
+    assert "fewest for the tickets alone" in advisor.offer(drawn).advice
+    assert "station" not in advisor.pending.advice
+    advisor.claim("Essen", "København", player=1)
+    text = " ".join(advisor.pending.advice.split())
+    assert "would save 17 cars on Cádiz–Stockholm" in text and "11 cars on Stockholm–Wien" in text
+    assert "on Paris–Wien" not in text
 
 
 def test_routes_of_someone_are_given_a_seat(usa):

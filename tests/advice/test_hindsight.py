@@ -5,7 +5,7 @@ import random
 import pytest
 
 import fastttr as ttr
-from fastttr._advice.hindsight import Hindsight, turns_of
+from fastttr._advice.hindsight import Hindsight, fates, turns_of
 from tests.advice.test_reasons import small_board
 from tests.twins.stations import fewest_cars
 
@@ -43,7 +43,7 @@ def test_a_ticket_is_cut_off_by_the_claim_that_closes_its_last_way():
 def test_with_a_station_left_the_same_ticket_lasts_until_time_runs_out():
     found = played([*CARDS, "claim A-B", *CARDS, "claim E-F"], stations=1)
     (lost,) = found.lost_tickets
-    assert (lost.cause, lost.player, lost.turn) == ("out of time", 1, 2)
+    assert (lost.cause, lost.player, lost.turn) == ("out of time", 0, 2)
     assert "2 cars and 1 new station" in lost.description
     assert "in need of a station" in found.setbacks[0].description
 
@@ -56,7 +56,33 @@ def test_my_own_claim_can_use_up_the_trains():
 def test_a_last_turn_that_could_have_saved_it_is_the_one_named():
     (lost,) = played(["claim A-B", "claim E-F"]).lost_tickets
     assert (lost.cause, lost.player, lost.turn) == ("out of time", 0, 2)
-    assert "B–C (2 gray) could have completed it" in lost.description
+    assert "only B–C (2 gray), which you could have paid for" in lost.description
+
+
+def test_tickets_are_lost_when_the_turns_to_come_get_too_few_and_are_told_together():
+    rules = ttr.Rules(trains=12, first_tickets=1, first_keep=1, last_round_trains=2)
+    far = [(f"X{i}", f"X{i + 1}", 2) for i in range(5)]
+    board = ttr.Board(LINE + far, [("B", "E"), ("B", "F"), ("C", "F"), ("A", "B")], rules=rules)
+    seen = {"players": 2, "tickets": [("B", "E"), ("C", "F")], "cards": {"locomotive": 9}}
+    game = ttr.Game.from_observation(board, seen | {"card_counts": [9, 60]})
+    while not game.is_over:  # I take cards for six turns, while Ann lays ten trains.
+        names = map(game.action_name, game.legal_actions())
+        claim = next((name for name in names if name.startswith("claim X")), "draw blind")
+        game.step(claim if game.current_player else "draw blind")
+    lost = hindsight(game).lost_tickets
+    assert [(each.cause, each.player, each.turn) for each in lost] == [("out of time", 0, 4)] * 2
+    assert fates(lost) == [
+        "2 tickets ran out of time, with 2 turns of yours to come: "
+        "B–E (8) needed 8 cars; C–F (9) needed 9 cars."
+    ]
+
+
+@pytest.mark.parametrize("name", ["london", "nordic", "switzerland"])
+def test_a_ticket_that_was_completed_never_counts_as_out_of_time(name):
+    game = ttr.simulate(ttr.load_board(name), ["planner"] * 2, 1).replay(0)
+    moments = hindsight(game)._moments
+    done = [ticket for ticket in moments[-1].held if not moments[-1].cause(ticket)]
+    assert done and not any(moment.cause(ticket) for moment in moments[-30:] for ticket in done)
 
 
 def check(game, seat, with_new_stations):
@@ -79,7 +105,8 @@ def check(game, seat, with_new_stations):
         if lost.cause == "station needed elsewhere":
             assert cars == 0
         elif lost.cause == "out of time":
-            assert after.is_over or after.view().turns_left
+            to_come = sum(t.player == seat and t.step > lost.step for t in turns.values())
+            assert to_come == 0 or f"with {to_come} turn" in lost.description or not turn.number
         else:
             assert cars > trains
             if with_new_stations or not board.rules.stations:

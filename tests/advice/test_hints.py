@@ -173,7 +173,7 @@ def test_a_hint_tries_a_ticket_draw_and_no_move_twice():
 
 
 def test_play_passes_its_styles_to_hints(monkeypatch, capsys):
-    monkeypatch.setattr(ttr, "hint", partial(ttr.hint, deals=1))
+    monkeypatch.setattr(ttr, "hint", partial(ttr.hint, time_limit=60, deals=2))
     monkeypatch.setattr("sys.stdin", io.StringIO("hint\n"))
     assert main(["play", "--styles", "planner"]) == 0
     assert "a field of planner" in " ".join(capsys.readouterr().out.split())
@@ -218,10 +218,20 @@ def test_a_damaged_calibration_is_refused_by_name(damage, tmp_path):
         read_calibration(tmp_path / "fit.json")
 
 
+def test_hint_and_worth_print_one_lead_and_say_how_i_play_on():
+    advisor = at_the_table(2, 1)
+    advisor.set_cards({"red": 2})
+    advice, hint = advisor.should_draw(), advisor.hint(60, deals=2)
+    worth = " ".join(f"{advice} {advice.drawing} {advice.other}".split())
+    assert worth.lower().count("lead") == 1 and "your lead" in advice.reason
+    assert "play on like the expert" in worth
+    assert "play on like an average bot" in " ".join(str(hint).split())
+
+
 def test_no_time_still_plays_one_deal():
     hint = ttr.hint(ttr.Game(USA, 2), 0)
     assert hint.deals == 1
-    assert "±?" in str(hint) and "too few to be sure" in hint.verdict
+    assert "±" not in str(hint) and "too few to be sure" in hint.verdict
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a signal")

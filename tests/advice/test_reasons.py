@@ -2,8 +2,8 @@
 
 import random
 import re
-from collections import Counter
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 import pytest
@@ -17,6 +17,7 @@ from fastttr._advice.reasons import Reasons
 from fastttr._board.cards import CARD_NAMES, hand_of
 from fastttr._game.actions import DRAW_BLIND
 from fastttr._game.names import claim_parts, kept_places
+from fastttr._queries.view import OwnedStation
 from fastttr._rules.cards import price_of
 from tests.twins.lacking import fewest_cards
 from tests.twins.paths import open_routes
@@ -39,7 +40,11 @@ def test_a_ticket_is_lost_only_if_no_stations_can_save_it(seed):
     board = small_board(rng, stations=3)
     owners = np.array([rng.choice([ttr.FREE, 0, 1, 1, 1]) for _ in board.routes], np.int8)
     stations = np.array(rng.sample([0, 0, 1, 1, 1, *[ttr.FREE] * 5], 7), np.int8)
-    now = Prospects(board, 2, 0, owners, stations, trains=rng.randint(0, 4))
+    built = (OwnedStation(*each) for each in zip(board.cities, stations.tolist(), strict=True))
+    view = replace(ttr.Advisor(board, 2).view(), stations=tuple(s for s in built if s.player >= 0))
+    for route in np.flatnonzero(owners != ttr.FREE).tolist():
+        view = view._with_claim(route, int(owners[route]))
+    now = Prospects(view, trains=rng.randint(0, 4))
     for i, ticket in enumerate(board.tickets[:4]):
         counts = range(now.stations_left + 1)
         cars = [fewest_cars(board, ticket, owners, stations, 0, 2, new) for new in counts]
@@ -91,19 +96,33 @@ class Checker:
         if action < DRAW_BLIND:
             self.more[CARD_NAMES.index(self.view.face_up[action])] += 1
 
+    @cached_property
+    def plan(self):
+        return ttr.Advisor.from_game(self.game).plan()
+
+    def with_planned(self, stations):
+        stations = stations.copy()
+        if self.route is not None or self.action < DRAW_BLIND:
+            stations[[self.board.city_id(each.city) for each in self.plan.stations]] = self.seat
+        return stations
+
+    def planned_cars(self, ticket, is_after):
+        table = (self.game.owners, self.game.station_owners)
+        owners, stations = (self.owners, self.stations) if is_after else table
+        table = owners, self.with_planned(stations), self.seat, self.game.players
+        return fewest_cars(self.board, ticket, *table)
+
     def cars(self, ticket, owners=None, seat=None):
         table = (self.game.owners, self.game.station_owners)
         table = table if owners is None else (owners, self.stations)
         seat = self.seat if seat is None else seat
         return fewest_cars(self.board, ticket, *table, seat, self.game.players)
 
-    def network(self, owners, tickets=None):
+    def network(self, owners, stations):
         """The cars for the tickets that are within reach before the move."""
-        trains = self.view.trains[self.seat]
-        tickets = [t for t in tickets or self.held if self.cars(t) <= trains]
-        cities = [
-            c for c, s in zip(self.board.cities, self.stations, strict=True) if s == self.seat
-        ]
+        trains, stations = self.view.trains[self.seat], self.with_planned(stations)
+        tickets = [t for t in self.held if self.planned_cars(t, False) <= trains]
+        cities = [c for c, s in zip(self.board.cities, stations, strict=True) if s == self.seat]
         costs = []
         for routes in borrowings(self.board, owners, self.seat, self.game.players, cities):
             lent = owners.copy()
@@ -129,11 +148,6 @@ class Checker:
         tables = (self.game.owners, self.game.station_owners), (self.owners, self.stations)
         return [ttr.standings(self.board, o, hands, s).scores[self.seat] for o, s in tables]
 
-    def taken(self):
-        owners = self.game.owners.copy()
-        owners[self.route] = ttr.OTHER
-        return owners
-
     def check_points(self, points):
         r"""scores (\d+) points?"""
         before, after = self.scores()
@@ -154,15 +168,15 @@ class Checker:
         assert [bool(score.longest_path_bonus) for score in self.scores()] == [False, True]
 
     def check_nearer(self, words, cars):
-        r"""(?:brings|,| and) ([^,]+?\)) within (\d+) cars?(?! and \d)(?!s)"""
+        r"""(?:brings|,| and) ([^,]+?\)) within (\d+) car"""
         ticket = max(self.named(words), key=lambda ticket: words.rindex(str(ticket)))
-        assert self.cars(ticket) > self.cars(ticket, self.owners) == int(cars) <= self.trains
+        before, after = (self.planned_cars(ticket, is_after) for is_after in (False, True))
+        assert before > after == int(cars) <= self.trains
 
     def check_shortening(self, cars):
         r"""takes (\d+) cars? off"""
-        stations, self.stations = self.stations, self.game.station_owners
-        before, self.stations = self.network(self.game.owners), stations
-        assert before - self.network(self.owners) == int(cars)
+        before = self.network(self.game.owners, self.game.station_owners)
+        assert before - self.network(self.owners, self.stations) == int(cars)
 
     def check_last_round(self):
         r"""starts the last round"""
@@ -180,17 +194,16 @@ class Checker:
         r"""You then have (\d+) (\w+) passenger"""
         assert self.view.passengers[self.seat].get(color, 0) + 1 == int(count)
 
-    def check_detour(self, cars):
-        r"""Losing it would add (\d+) car"""
-        assert self.network(self.taken()) - self.network(self.game.owners) == int(cars)
+    def check_loss(self, words):
+        r"""If an opponent takes it: (.+?)\.(?: The tunnel|$)"""
+        route = str(self.board.routes[self.route])
+        assert words in [
+            each.consequence() for each in self.plan.routes if str(each.route) == route
+        ]
 
-    def check_loss(self, verb, words):
-        r"""Losing it would (cut|put|leave) (.+)"""
-        trains = self.view.trains[self.seat]
-        for ticket in self.named(words):
-            cars = self.cars(ticket, self.taken())
-            assert cars == ttr.UNREACHABLE if verb == "cut" else cars > trains
-            assert verb != "leave" or Counter(self.stations)[self.seat] < self.board.rules.stations
+    def check_borrowing(self, words):
+        r"""borrows (.+?\)) for your plan"""
+        assert words in [str(self.board.routes[each.borrows]) for each in self.plan.stations]
 
     def check_block(self, seat, chance, words):
         r"""ticket that seat (\d) may hold \((\d+)%\): it (.+?\d\))(?=\.|,| beyond| in need)"""
@@ -216,8 +229,10 @@ class Checker:
         owners = self.game.owners.copy()
         owners[next(i for i in routes if owners[i] == ttr.FREE)] = self.seat
         for ticket in self.named(tickets):
-            needs_station = self.cars(ticket) > self.trains
-            assert needs_station or self.cars(ticket, owners) < self.cars(ticket)
+            table = owners, self.with_planned(self.stations), self.seat, self.game.players
+            is_planned = words in [str(each.route) for each in self.plan.routes]
+            is_nearer = fewest_cars(self.board, ticket, *table) < self.planned_cars(ticket, False)
+            assert is_nearer or (is_planned and len(self.plan.routes) == 1)
 
     def check_useless_card(self):
         r"""No route that you can still claim lacks it"""
@@ -229,26 +244,23 @@ class Checker:
         assert int(lack) in [self.lack(route, self.hand) for route in fitting]
 
     def check_lacking(self, lack):
-        r"""(?:network|\d\)) (?:then )?lacks (\d+) cards?"""
-        cars = self.network(self.game.owners)
-        assert cars - self.more.sum() - 3 * bool(self.board.rules.mountain_points) * cars <= int(
-            lack
-        )
-        assert int(lack) <= cars
+        r"""plan(?: for [^;.]+\))? lacks (\d+) cards?(?!s| for)"""
+        assert int(lack) == self.plan.missing_cards
 
-    def check_kept(self, points, cars):
-        r"""For (\d+) points?(?: or more)?, your network takes (\d+) car"""
-        kept = [self.view.offer[place].ticket for place in kept_places(self.action)]
-        assert int(points) == sum(t.points for t in kept if 0 < self.cars(t) <= self.trains)
-        assert int(cars) == self.network(self.game.owners, self.held + kept)
+    def check_kept(self, cars):
+        r"""your plan then takes (\d+) car"""
+        advisor = ttr.Advisor.from_game(self.game)
+        advisor.keep(kept_places(self.action))
+        assert int(cars) == advisor.plan().cars
 
     def check_all_complete(self):
         r"""Your tickets are complete"""
         assert all(item.completed for item in self.scores()[0].tickets)
 
-    def check_outlook(self, cars):
-        r"""(?:shortest network|in reach|\d\)) takes (\d+) cars?(?: and about|, and you)"""
-        assert int(cars) == self.network(self.game.owners)
+    def check_outlook(self, cars, rest):
+        r"""^Your plan.*? takes (\d+) cars?(.*)"""
+        assert int(cars) == self.plan.cars
+        assert all(str(station.city) in rest for station in self.plan.stations)
 
     def check(self, text):
         """The kinds of statement that were found."""
@@ -303,7 +315,7 @@ def test_a_route_names_its_ticket_and_what_its_loss_would_cost():
     game = position(tickets=[("Denver", "El Paso")], cards={"red": 2})
     assert why(game, "claim Denver-Santa Fe with 2 red") == (
         "It brings Denver–El Paso (4) within 2 cars and scores 2 points. "
-        "Losing it would add 4 cars to the shortest way for Denver–El Paso (4)."
+        f"If an opponent takes it: {ttr.Advisor.from_game(game).plan().routes[0].consequence()}."
     )
     assert "then lacks 2 more cards" in why(game, "claim Atlanta-Charleston with 2 red")
 
@@ -325,13 +337,42 @@ def test_a_ticket_that_a_station_can_save_is_not_called_cut_off():
     taken = {"city_a": "Edinburgh", "city_b": "London", "color": "black", "player": 1}
     game = position(EUROPE, tickets=[("Edinburgh", "Paris")], routes=[taken], cards={"red": 1})
     outlook = Reasons(game, game.view()).outlook()
-    assert outlook == "Edinburgh–Paris (7) needs 3 cars and 1 new station."
-    assert why(game, "station at London with 1 red") == (
-        "It brings Edinburgh–Paris (7) within 3 cars, but gives up 4 points."
-    )
+    assert outlook.startswith("Your plan for Edinburgh–Paris (7) takes 3 cars, a station at ")
+    reason = why(game, "station at London with 1 red")
+    assert reason.startswith("It brings Edinburgh–Paris (7) within 3 cars")
+    assert reason.endswith(", but gives up 4 points.")
     stations = [{"city": city, "player": 1} for city in ("London", "Edinburgh")]
     shut = position(EUROPE, tickets=[("Edinburgh", "Paris")], routes=[taken], stations=stations)
     assert Reasons(shut, shut.view()).outlook() == "Edinburgh–Paris (7) is cut off."
+
+
+def test_reasons_follow_a_station_that_spares_a_detour():
+    taken = [{"city_a": "Essen", "city_b": "København", "player": 1}]
+    seen = {"cards": {"orange": 3}, "face_up": ["green", "pink", "red", "red", "red"]}
+    game = position(EUROPE, tickets=[("Cadiz", "Stockholm")], routes=taken, **seen)
+    plan = ttr.Advisor.from_game(game).plan()
+    station = f"a station at {plan.stations[0].city}"
+    assert f"takes {plan.cars} cars, {station} and about" in Reasons(game, game.view()).outlook()
+    assert f"within 15 cars and {station}" in why(game, "claim Cádiz-Madrid with 3 orange")
+    assert any(str(each.route) in why(game, "take face-up 0") for each in plan.routes)
+    assert "for your plan" in why(game, f"station at {plan.stations[0].city} with 1 orange")
+
+
+def test_the_reason_for_an_advised_card_does_not_argue_against_it():
+    game = position(tickets=[("Denver", "El Paso")], cards={}, face_up=["red"] * 5)
+    reasons = Reasons(game, game.view())
+    assert "passes up" in reasons.of(DRAW_BLIND)
+    assert "passes up" not in reasons.of(DRAW_BLIND, is_advised=True) + reasons.with_time(
+        DRAW_BLIND
+    )
+
+
+@pytest.mark.parametrize("name", ["usa", "london"])
+def test_only_a_near_end_is_warned_of(name):
+    advisor = ttr.Advisor(ttr.load_board(name), 2)
+    advisor.hold(0)
+    advisor.set_cards({"blue": 2})
+    assert "as few as" not in Facts(advisor.view(), False).time_text()
 
 
 def test_what_a_table_was_not_told_is_no_reason():

@@ -94,7 +94,7 @@ def test_lost_tickets_and_setbacks_are_printed_and_plotted():
     review = ttr.review(game, 0, names=["Me", "Ann"], **QUICKLY)
     text, svg = " ".join(str(review).split()), review.plot().svg
     assert review.lost_tickets and review.setbacks and ": Ann claimed" in text
-    assert all(lost._move in text and lost._fate in text for lost in review.lost_tickets)
+    assert all(lost._move in text and str(lost.ticket) in text for lost in review.lost_tickets)
     assert svg.count('class="lost"') == len({lost.step for lost in review.lost_tickets})
     assert svg.count('class="setback"') == len(review.setbacks)
     assert review.to_dict()["lost_tickets"][0]["cause"] == review.lost_tickets[0].cause
@@ -115,6 +115,7 @@ def test_a_blunder_is_found_and_the_best_move_is_left_alone(usa):
     assert (turn.turn, turn.better.step, len(turn.actions)) == (1, 0, 2)
     assert 0 < turn.win_chance.value < 0.1
     assert "* Better move: claim" in str(blunder) and "Turn 1 cost the most" in str(blunder)
+    assert "gain is a separate estimate" in " ".join(str(blunder).split())
     assert turn.better.reason.startswith("It scores") and "last turn" in turn.better.reason
     assert turn.better.to_dict()["played_reason"] and "As played:" in str(blunder)
     assert blunder.columns()["gain"] == [turn.better.gain.value]

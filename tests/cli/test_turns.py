@@ -222,6 +222,12 @@ def test_a_round_in_thirty_keystrokes_says_as_much_as_retyping(table):
     assert sorted(new.face_up) == sorted(old.face_up)
 
 
+def test_someone_is_the_only_opponent_who_ends_their_turn(table, monkeypatch):
+    monkeypatch.setattr(f"{__name__}.NAMES", NAMES[:2])
+    advisor, text = table("usa", ROW, "ann takes red", "someone takes blue")
+    assert advisor.card_counts[1] == 6 and "only one card" not in text
+
+
 def test_my_own_turn(table):
     advisor, text = table("usa", ROW, "cards none", "take red draws k new g", "me draws w", "a d")
     assert advisor.cards == {"red": 1, "white": 1, "black": 1}
