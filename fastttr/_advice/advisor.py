@@ -956,7 +956,7 @@ class Advisor:
         --------
         >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
         >>> advisor.should_draw().assumptions[0]
-        'all hold typical cards, and the opponents a typical number of tickets'
+        'seat 1 holds 4 cards'
         """
         return draw_advice(self._view, *self._terms(deals, styles), seed)
 
