@@ -6,6 +6,8 @@ from itertools import compress
 
 import numpy as np
 
+from fastttr._advice.clock import is_last_round
+from fastttr._advice.plan_points import Scorer
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
 from fastttr._board.cards import hand_of
@@ -14,7 +16,7 @@ from fastttr._board.names import City
 from fastttr._board.pieces import Ticket
 from fastttr._graph.programs import programs_of
 from fastttr._queries.draws import draw_bounds
-from fastttr._queries.networks import cheapest_network, good_routes
+from fastttr._queries.networks import cheapest_network, good_routes, network_routes
 from fastttr._queries.stations import place_stations
 from fastttr._solvers.network.planning import (
     CARD_RATE,
@@ -23,14 +25,14 @@ from fastttr._solvers.network.planning import (
     Search,
     Table,
     TooBigError,
-    completed,
 )
 from fastttr._solvers.objective import Groups, Objective, objective_on
 
-WORK = 7_000_000
-"""What the main search may do. It takes about 25 ms."""
-_KEEN = 8
-"""How many times its points an open ticket loses, in a search that is keen to complete it."""
+WORK = 6_000_000
+"""What the searches for a plan may do. It takes about 20 ms."""
+_KEEN = 3
+"""How many times its points an open ticket loses, so that one that hardly pays is completed."""
+_TRIES = 3
 _MANY_TICKETS = 7
 """From so many on, the search needs a good network to start from."""
 _FEW_TICKETS = 5
@@ -44,7 +46,11 @@ def table_of(reach: Reach) -> Table:
     view = reach.view
     hand = hand_of(view.cards) if view.cards else np.zeros(CARD_KINDS, np.int64)
     weights = reach.weights(view._owners)
-    return Table(reach.board, view._owners, weights, reach.trains, hand, reach.sites)
+    table = Table(reach.board, view._owners, weights, reach.trains, hand, reach.sites)
+    if not is_last_round(view):
+        return table
+    any_number = max(reach.trains, reach.board.rules.stations)
+    return replace(table, at_face_value=True, may_lack=any_number if view.cards is None else 0)
 
 
 def objective_of(reach: Reach, tickets: Sequence[int]) -> Objective:
@@ -52,36 +58,52 @@ def objective_of(reach: Reach, tickets: Sequence[int]) -> Objective:
 
 
 def best_plan(reach: Reach, table: Table) -> Found:
-    objective = objective_of(reach, reach.held)
     try:
-        search = Search(table, objective)
+        if table.may_lack is not None:
+            return Search(table, objective_of(reach, reach.held)).best(WORK)
+        return _checked_plan(reach, table)
     except TooBigError:
         return Found(rough_plan(reach, table, reach.held), False)
-    is_large = completed(table, objective, ()).count(None) >= _MANY_TICKETS
-    start = _cheapest_that_fits(reach, table, reach.held) if is_large else ()
-    work = WORK * 2 // 3 if is_large else WORK
+
+
+def _checked_plan(reach: Reach, table: Table) -> Found:
+    """If the same effort would score more without some tickets, it plans again without them."""
+    objective, aims = objective_of(reach, reach.held), reach.held
+    scorer, at_face_value = Scorer(table, objective), table.changed(at_face_value=True)
+    undone = scorer.completed(()).count(None)
+    is_large = undone >= _MANY_TICKETS
+    # The rest of a long plan takes longer, so less time is left to search.
+    work = WORK * 2 // 3 if undone >= _FEW_TICKETS or objective.mandala else WORK
+    for _ in range(_TRIES):
+        search = Search(table, objective_of(reach, aims), _KEEN)
+        start = _cheapest_that_fits(reach, table, aims) if is_large else ()
+        routes = _preferred(table, objective_of(reach, aims), search, start, work * 3 // 5)
+        work -= search.work_done
+        check = Search(at_face_value, objective)
+        rival = check.outdo(routes, work)
+        work -= check.work_done
+        before, after = scorer.completed(routes), scorer.completed(rival.routes)
+        scores = zip(reach.held, before, after, strict=True)
+        dropped = {ticket for ticket, was, now in scores if was is not None and now is None}
+        if not dropped or work <= 0:
+            break
+        aims = [ticket for ticket in aims if ticket not in dropped]
+    return rival
+
+
+def _preferred(
+    table: Table, objective: Objective, search: Search, start: Sequence[int], work: int
+) -> tuple[int, ...]:
     if objective.mandala:
-        plain = Search(table, replace(objective, mandala=())).best(work // 12, start).routes
-        found = search.best(work // 12, search.with_loops(work * 2 // 5, plain))
-    else:
-        found = search.best(work, start)
-    return _with_more_tickets(table, objective, search, found) if found.is_proven else found
-
-
-def _with_more_tickets(table: Table, objective: Objective, search: Search, best: Found) -> Found:
-    """A ticket that hardly pays is still completed, unless other routes would score more."""
-    undone = completed(table, objective, best.routes).count(None)
-    if not undone:
-        return best
-    keen = Search(table, objective, _KEEN).best(WORK // 12, best.routes).routes
-    if completed(table, objective, keen).count(None) >= undone:
-        return best
-    rival = search.outdo(keen, WORK // 6)
-    return rival if rival == Found(keen, is_proven=True) else best
+        plain = Search(table, replace(objective, mandala=()), _KEEN).best(work // 6, start).routes
+        return search.best(work // 6, search.with_loops(work * 2 // 3, plain)).routes
+    return search.best(work, start).routes
 
 
 def rough_plan(reach: Reach, table: Table, held: Sequence[int]) -> tuple[int, ...]:
     """`_cheapest_that_fits`, and then stations for the tickets that it leaves undone."""
+    if table.may_lack is not None:
+        return _best_claim(table, objective_of(reach, held))
     board, position = table.board, table.owners.copy()
     routes = list(_cheapest_that_fits(reach, table, held))
     for ticket in sorted(held, key=lambda t: -board.tickets[t].points):
@@ -97,6 +119,19 @@ def rough_plan(reach: Reach, table: Table, held: Sequence[int]) -> tuple[int, ..
         if place_stations(board, table.sites, borrowed) is not None:
             routes = more
     return tuple(routes)
+
+
+def _best_claim(table: Table, objective: Objective) -> tuple[int, ...]:
+    """The one route that scores most, with the tickets that it completes."""
+    gains, labels = table.points.copy(), np.sort(table.groups_with(())[table.ends])
+    for goal in objective.goals(table.joined(()), None, losses=1):
+        if not goal.needs_all:
+            joins = [
+                gain * (labels == sorted(map(table.board.city_id, pair))).all(axis=1)
+                for *pair, gain in goal.pairs
+            ]
+            gains += np.max(joins, axis=0)
+    return (int(np.where(table.claimable, gains, -1).argmax()),) if table.claimable.any() else ()
 
 
 def _cheapest_that_fits(reach: Reach, table: Table, held: Sequence[int]) -> tuple[int, ...]:
@@ -126,17 +161,28 @@ def _count_groups(tickets: list[Ticket], joined: Groups) -> int:
     return len(groups)
 
 
-def cars_for(reach: Reach, hands: Ints, positions: Ints) -> Ints:
-    """For each row. Upper bounds, for large hands on a board where exact networks are slow."""
-    compiled = reach.board._compiled
+def are_networks_exact(reach: Reach, hands: Ints) -> bool:
+    """Not for large hands on a board where exact networks are slow."""
     is_small = (hands != NO_TICKET).sum(axis=1).max() <= _FEW_TICKETS
-    if is_small or programs_of(compiled).with_trees.trees.cells:
+    return bool(is_small or programs_of(reach.board._compiled).with_trees.trees.cells)
+
+
+def shortest_networks(reach: Reach, hands: Ints, positions: Ints) -> list[list[int]]:
+    """For each row. See `are_networks_exact`."""
+    if are_networks_exact(reach, hands):
+        networks = network_routes(reach.board, None, reach.at(positions, hands), threads=1)
+        return [np.flatnonzero(network).tolist() for network in networks]
+    return [
+        good_routes(reach.board._compiled, weights, weights, hand[hand != NO_TICKET]).tolist()
+        for hand, weights in zip(hands, map(reach.weights, positions), strict=True)
+    ]
+
+
+def _cars_for(reach: Reach, hands: Ints, positions: Ints) -> Ints:
+    if are_networks_exact(reach, hands):
         return draw_bounds(reach.board, [], reach.at(positions, hands), threads=1).costs[:, 0]
-    cars = []
-    for hand, weights in zip(hands, map(reach.weights, positions), strict=True):
-        routes = good_routes(compiled, weights, weights, hand[hand != NO_TICKET])
-        cars.append(weights[routes].sum())
-    return np.array(cars)
+    cars = reach.board._compiled.graph.routes["length"]
+    return np.array([cars[routes].sum() for routes in shortest_networks(reach, hands, positions)])
 
 
 def fitting(reach: Reach, tickets: Sequence[int], positions: Ints) -> Ints:
@@ -153,7 +199,7 @@ def fitting(reach: Reach, tickets: Sequence[int], positions: Ints) -> Ints:
     while len(rows):
         is_open = kept[rows] & (alone[rows] > 0)
         hands = np.where(is_open[:, np.newaxis] & ways, ids, NO_TICKET).reshape(-1, len(ids))
-        cars = cars_for(reach, hands, positions[rows].repeat(len(ways), axis=0))
+        cars = _cars_for(reach, hands, positions[rows].repeat(len(ways), axis=0))
         cars = cars.reshape(len(rows), -1)
         is_short, fits = cars[:, 0] > trains, cars[:, 1:] <= trains
         waste = np.where(is_open, (cars[:, :1] - cars[:, 1:] + 0.5) / (points + 0.5), -np.inf)

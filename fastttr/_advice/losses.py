@@ -1,12 +1,19 @@
-"""What it would cost a plan if an opponent took one of its routes."""
+"""What it would cost a plan if an opponent took one of its routes: the plan is made again."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import compress
 
 import numpy as np
 
-from fastttr._advice.best_plan import WORK, cars_for, fitting, objective_of, rough_plan
+from fastttr._advice.best_plan import (
+    WORK,
+    fitting,
+    objective_of,
+    rough_plan,
+    shortest_networks,
+)
+from fastttr._advice.plan_points import Scorer, parts_of
 from fastttr._advice.players import UnknownPlayersError, are_twins_in_doubt
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
@@ -14,183 +21,163 @@ from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._board.constants import NO_TICKET, OTHER, UNREACHABLE
 from fastttr._board.pieces import Route, Ticket
-from fastttr._graph.dijkstra import cut_off_tickets
-from fastttr._graph.ends import cities_in
-from fastttr._graph.networks import NO_ROW, network_rows
-from fastttr._graph.programs import programs_of
-from fastttr._queries.choices import aims_of
-from fastttr._queries.inputs import Query
+from fastttr._queries.paths import shortest_path
 from fastttr._queries.stations import place_stations
 from fastttr._solvers.network.planning import (
+    CARD_RATE,
+    POINT,
+    Found,
     Search,
     Table,
     TooBigError,
-    completed,
-    for_tickets,
 )
 
-_AT_ANY_PRICE = 32
-"""How many times a ticket's points count, when the question is whether it can be saved."""
-_NEVER_HALT = np.zeros(1, np.uint8)
+_AT_ANY_PRICE = 64
+"""How many times its points an open ticket loses, so that it is saved if it can be."""
+_MOST_SEARCHED = 11
+"""With more routes a search for each is too slow, so the best of a few repairs must do."""
 
 
 @dataclass(frozen=True)
 class PlannedRoute(Result):
-    """A route of the plan, and what it would cost me if an opponent took it.
+    """A route of the plan, and how the plan for the same tickets would change without it.
 
     Examples
     --------
     >>> advisor = ttr.Advisor(ttr.load_board("usa"), players=2)
     >>> _ = advisor.hold("Denver", "El Paso")
     >>> urgent = advisor.plan().routes[0]
-    >>> print(urgent.route, urgent.consequence())
-    Denver–Santa Fe (2 gray) 4 more cars
+    >>> print(urgent.route, urgent.extra_cars, urgent.extra_stations)
+    Denver–Santa Fe (2 gray) 4 0
     """
 
     id: int
     route: Route
     extra_cars: int | None
-    """The cars beyond the plan's that its tickets would then take; None if they would not fit."""
+    """The cars beyond the plan's, or below them if negative. None if a ticket would be lost."""
     lost_tickets: tuple[Ticket, ...] = ()
-    """Tickets that would be cut off, or would no longer fit my trains, whatever stations do."""
+    """Those that would no longer fit the board, my trains or a last turn, whatever stations do."""
     lost_points: int = 0
-    """What those would have scored; or else the least that going to a lower choice gives up."""
+    """What those would have scored, and what going to lower choices gives up."""
     extra_stations: int = 0
-    """The further stations that it would take, where my trains alone would not do."""
-    for_bonus: bool = False
-    """Whether the plan's tickets are complete without it."""
+    """The stations to build beyond the plan's, or below them if negative."""
+    score_change: int = 0
+    """Of the plan's `points`. A detour raises them, but only by taking more cars and turns."""
+    exact: bool = True
+    """False if a better way round may have been missed."""
 
     def consequence(self) -> str:
         """What losing the route would cost, in words."""
-        parts = []
         if self.lost_tickets:
-            parts.append(f"loses {', '.join(map(str, self.lost_tickets))}")
-        elif self.lost_points:
-            parts.append("a lower choice")
-        if self.extra_stations:
-            parts.append(counted(self.extra_stations, "more station"))
-        if self.extra_cars:
-            parts.append(counted(self.extra_cars, "more car"))
-        return "; ".join(parts) or ("part of a bonus" if self.for_bonus else "no more cars")
+            words = f"loses {', '.join(map(str, self.lost_tickets))}"
+            return words if self.exact else f"probably {words}"
+        changes = {
+            "station": self.extra_stations,
+            "car": self.extra_cars or 0,
+            "point": min(0, self.score_change),
+        }
+        parts = [
+            counted(abs(change), f"{'more' if change > 0 else 'fewer'} {noun}")
+            for noun, change in changes.items()
+            if change
+        ]
+        if not parts:
+            return "no more cars"
+        return ("" if self.exact else "about ") + ", ".join(parts)
 
 
 def planned_routes(reach: Reach, table: Table, routes: Sequence[int]) -> list[PlannedRoute]:
     """The routes to claim among those of a plan. The one that I can least spare comes first."""
-    claims = [route for route in sorted(routes) if table.weights[route] > 0]
+    claims, to_build, _ = parts_of(table, routes)
     if not claims:
         return []
-    objective = objective_of(reach, reach.held)
-    scores = completed(table, objective, routes)
-    aimed = {t: points for t, points in zip(reach.held, scores, strict=True) if points is not None}
+    whole = Scorer(table, objective_of(reach, reach.held))
+    scores = dict(zip(reach.held, whole.completed(routes), strict=True))
+    aimed = {ticket: points for ticket, points in scores.items() if points is not None}
     # In each row an opponent has taken one of them.
     positions = np.tile(table.owners, (len(claims), 1))
     positions[np.arange(len(claims)), claims] = OTHER
     if reach.view.players is None and are_twins_in_doubt(table.board, positions, reach.view.seat):
         raise UnknownPlayersError("the cost of losing a double route of the plan")
-    positions[:, [route for route in routes if route not in claims]] = reach.view.seat
-    now = int(table.weights[claims].sum())
-    cars = _fewest_cars(reach, table.groups_with(routes), aimed, positions)
-    is_short = cars > table.trains
-    found = {}
-    for route, after in zip(claims, cars.tolist(), strict=True):
-        if completed(table, objective, [r for r in routes if r != route]) == scores:
-            found[route] = PlannedRoute(route, table.board.routes[route], 0, for_bonus=True)
-        elif after <= table.trains:
-            found[route] = PlannedRoute(route, table.board.routes[route], max(0, after - now))
-    is_short &= [route not in found for route in claims]
-    short = list(compress(claims, is_short))
-    cars_without = dict(zip(claims, cars.tolist(), strict=True))
-    if short and not table.sites.can_borrow:
-        found |= {step.id: step for step in _losses(reach, short, positions[is_short], aimed)}
-        # Where a border point is cut off, another of the same country may do.
-        short = [r for r in short if cars_without[r] == UNREACHABLE and not found[r].lost_tickets]
-    for route in short:
-        found[route] = _searched_loss(reach, table, routes, route, aimed, WORK // 6 // len(short))
-    return sorted(
-        found.values(),
-        key=lambda r: (r.for_bonus, -r.lost_points, -r.extra_stations, -cars_without[r.id], r.id),
-    )
+    lent = [route for route in routes if route not in claims]
+    shortest, unaided = _shortest_that_fit(reach, list(aimed), positions, lent)
+    points, scorer = whole.final_points(table, routes), Scorer(table, objective_of(reach, [*aimed]))
+    work, ranked = WORK // 4 // len(claims) if len(claims) <= _MOST_SEARCHED else 0, []
+    for lost, owners, network, cars in zip(claims, positions, shortest, unaided, strict=True):
+        after = table.changed(owners=owners, weights=reach.weights(owners))
+        starts = [[*network, *lent], *_repairs(reach, after, routes, lost)]
+        if after.may_lack is not None:
+            starts = [[], list(rough_plan(reach, after, list(aimed)))]
+        way, is_proven = _plan_again(after, scorer, starts, work)
+        work *= is_proven  # The other routes would be as hard.
+        left = dict(zip(reach.held, whole.completed(way), strict=True))
+        tickets = tuple(table.board.tickets[t] for t in aimed if left[t] is None)
+        step = PlannedRoute(
+            lost,
+            table.board.routes[lost],
+            extra_cars=None if tickets else after.cars(way) - table.cars(routes),
+            lost_tickets=tickets,
+            lost_points=max(0, sum(aimed[t] - (left[t] or 0) for t in aimed)),
+            extra_stations=len(parts_of(after, way).to_build) - len(to_build),
+            score_change=whole.final_points(after, way) - points,
+            exact=is_proven,
+        )
+        # Of the routes that would cost a station, the one with the worst way round comes first.
+        worst = (step.lost_points * bool(tickets), cars * (step.extra_stations > 0))
+        ranked.append((-worst[0], -worst[1], _worth(after, scorer, way), lost, step))
+    return [step for *_, step in sorted(ranked)]
 
 
-def _losses(
-    reach: Reach, routes: list[int], positions: Ints, aimed: dict[int, int]
-) -> Iterator[PlannedRoute]:
-    """Without each route my trains would not do, so a ticket goes, or takes a lower choice."""
-    tickets = {t: reach.board.tickets[t] for t in aimed}
-    steps_down = (aimed[t] - points for t in aimed for *_, points in tickets[t].choices)
-    least_step = min((step for step in steps_down if step > 0), default=0)
-    for route, kept in zip(routes, fitting(reach, list(aimed), positions), strict=True):
-        lost = list(compress(aimed, ~kept))
-        points = sum(aimed[t] for t in lost) if lost else least_step
-        lost_tickets = tuple(tickets[t] for t in lost)
-        yield PlannedRoute(route, reach.board.routes[route], None, lost_tickets, points)
+def _shortest_that_fit(
+    reach: Reach, tickets: list[int], positions: Ints, lent: list[int]
+) -> tuple[list[list[int]], list[int]]:
+    """For each position, with the plan's stations, and without the tickets that are too much.
 
-
-def _fewest_cars(reach: Reach, groups: Ints, aimed: dict[int, int], positions: Ints) -> Ints:
-    """For each position, with each ticket to the plan's choice. UNREACHABLE if one is cut off."""
-    board, tickets = reach.board, list(aimed)
+    Also the cars of all the tickets, each on its own.
+    """
     if not tickets:
-        return np.zeros(len(positions), np.int64)
-    if any(points > board.tickets[t].points for t, points in aimed.items()):
-        cars = _cars_to_choices(reach, groups, aimed, positions)
-        if cars is not None:
-            return cars
+        return [[] for _ in positions], [0] * len(positions)
+    positions = positions.copy()
+    positions[:, lent] = reach.view.seat
     alone = reach.cars(tickets, positions)
-    cars = cars_for(reach, np.where(alone > 0, tickets, NO_TICKET), positions)
-    return np.where((alone == UNREACHABLE).any(axis=1), UNREACHABLE, cars)
+    hands = np.where((alone > 0) & (alone < UNREACHABLE), tickets, NO_TICKET)
+    networks = shortest_networks(reach, hands, positions)
+    cars = reach.board._compiled.graph.routes["length"]
+    short = [row for row, network in enumerate(networks) if cars[network].sum() > reach.trains]
+    if short:
+        hands = np.where(fitting(reach, tickets, positions[short]), hands[short], NO_TICKET)
+        for row, network in zip(
+            short, shortest_networks(reach, hands, positions[short]), strict=True
+        ):
+            networks[row] = network
+    return networks, alone.sum(axis=1).tolist()
 
 
-def _cars_to_choices(
-    reach: Reach, groups: Ints, aimed: dict[int, int], positions: Ints
-) -> Ints | None:
-    """None if the board or the hand is too big for the lanes."""
-    board, aims = reach.board, aims_of(reach.board)
-    programs = programs_of(board._compiled).with_trees._replace(ends=aims.ends)
-    if not programs.trees.cells:
-        return None
-
-    def is_met(aim: int) -> bool:
-        starts, ends = (groups[cities_in(aims.ends, end)] for end in aims.ends.of_ticket[aim])
-        return not set(starts.tolist()).isdisjoint(ends.tolist())
-
-    best = [next(filter(is_met, range(aims.first[t], aims.first[t + 1])), t) for t in aimed]
-    hand, batch = np.array([best], np.int64), Query(reach.at(positions)).part(0, len(positions))
-    networks = np.zeros(positions.shape, np.bool_)
-    if network_rows(programs, batch, hand, networks, _NEVER_HALT) != NO_ROW:
-        return None
-    is_cut_off = np.empty((len(positions), len(best)), np.bool_)
-    cut_off_tickets(programs.graph, aims.ends, batch, hand, is_cut_off)
-    cars = networks @ programs.graph.routes["length"]
-    return np.where(is_cut_off.any(axis=1), UNREACHABLE, cars)
+def _repairs(reach: Reach, after: Table, routes: Sequence[int], lost: int) -> list[list[int]]:
+    """The rest of the plan: alone, with a way round the gap, and with a station across it."""
+    rest, gap = [route for route in routes if route != lost], after.board.routes[lost]
+    owners = after.owners.copy()
+    owners[rest] = reach.view.seat
+    way_round = shortest_path(after.board, gap.city_a, gap.city_b, reach.at(owners)).to_claim
+    repairs = [rest, [*rest, *way_round]]
+    lent = [route for route in routes if after.weights[route] < 0]
+    if place_stations(after.board, after.sites, lent) is not None:
+        repairs.append(list(routes))
+    return repairs
 
 
-def _searched_loss(
-    reach: Reach, table: Table, routes: Sequence[int], lost: int, aimed: dict[int, int], work: int
-) -> PlannedRoute:
-    """My trains alone would not do, so save all that stations and lower choices can."""
-    board, owners = table.board, table.owners.copy()
-    owners[lost] = OTHER
-    after = table.with_owners(owners, reach.weights(owners))
-    objective = for_tickets(objective_of(reach, list(aimed)))
-    rest = [route for route in routes if route != lost]
-    saved = routes  # Borrowing the very route is often all that it takes.
-    if _new_stations(after, saved) is None:
-        try:
-            saved = Search(after, objective, scale=_AT_ANY_PRICE).best(work, rest).routes
-        except TooBigError:
-            saved = rough_plan(reach, after, list(aimed))
-    scores = completed(after, objective, saved)
-    tickets = tuple(t for t, score in zip(objective.tickets, scores, strict=True) if score is None)
-    points = sum(aimed.values()) - sum(score or 0 for score in scores)
-    cars = after.weights[list(saved)].clip(0).sum() - table.weights[list(routes)].clip(0).sum()
-    stations = (_new_stations(after, saved) or 0) - (_new_stations(table, routes) or 0)
-    extra_cars = None if tickets else max(0, int(cars))
-    return PlannedRoute(
-        lost, board.routes[lost], extra_cars, tickets, max(0, points), max(0, stations)
-    )
+def _plan_again(after: Table, scorer: Scorer, starts: list[list[int]], work: int) -> Found:
+    usable = after.claimable | (after.stations_for <= 1)
+    starts = [way for way in starts if usable[way].all() and after.cars(way) <= after.trains]
+    if work:
+        with suppress(TooBigError):
+            return Search(after, scorer.objective, _AT_ANY_PRICE).best(work, *starts)
+    return Found(tuple(max(starts, key=lambda way: _worth(after, scorer, way))), False)
 
 
-def _new_stations(table: Table, routes: Sequence[int]) -> int | None:
-    borrowed = [route for route in routes if table.weights[route] < 0]
-    borrows = place_stations(table.board, table.sites, borrowed)
-    return None if borrows is None else int(table.sites.to_build[list(borrows)].sum())
+def _worth(table: Table, scorer: Scorer, routes: Sequence[int]) -> int:
+    """As the search has it, but for the cards that routes compete for."""
+    claims = [route for route in routes if table.weights[route] > 0]
+    points = scorer.ticket_points(routes, _AT_ANY_PRICE) + scorer.bonus_points(claims)
+    charged = table.worth[list(routes)].sum() - CARD_RATE * table.missing[claims].sum()
+    return POINT * points + int(charged)

@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from fastttr._advice.best_plan import best_plan, objective_of, table_of
+from fastttr._advice.clock import pace_of
+from fastttr._advice.detours import detour_of
 from fastttr._advice.losses import PlannedRoute, planned_routes
+from fastttr._advice.plan_points import Scorer, parts_of
 from fastttr._advice.reach import Reach
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
-from fastttr._queries.stations import place_stations
-from fastttr._solvers.network.planning import Table
 from fastttr._solvers.objective import Groups, Objective, left_out_lines, left_out_on
+
+_CLEARLY_MORE = 1.2
+"""Both counts of turns are rough, so a smaller shortfall goes unsaid."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +72,15 @@ class Plan(Result):
         cards. A new station counts as a claim.
     left_out : tuple of str
         The bonuses of this board that depend on the opponents. It does not play for them.
+    fewest_cars : int or None
+        The fewest that would complete the same tickets, by any choices, with the same stations.
+        None in the last round, and for a hand that is too big to tell.
+    gains : dict of str to int
+        The points that the plan scores beyond that shortest network, by what gives them.
+    cars_without_stations : int or None
+        The fewest for the same tickets with no new station, if it builds any and they could be had.
+    last_round : bool
+        If so, it is the best that one more turn can do with my cards.
 
     Examples
     --------
@@ -96,16 +107,27 @@ class Plan(Result):
     impossible: tuple[Ticket, ...]
     exact: bool
     left_out: tuple[str, ...]
+    fewest_cars: int | None
+    gains: dict[str, int] = field(hash=False)
+    cars_without_stations: int | None
+    last_round: bool
+    _turns: int = field(repr=False, compare=False)
+    _turns_left: int | None = field(repr=False, compare=False)
 
     def __str__(self) -> str:
-        lines = [*self._claim_lines(), *map(str, self.stations)]
+        lines = [*self._last_round_lines(), *self._claim_lines(), *map(str, self.stations)]
+        if self.cars_without_stations is not None:
+            cars = counted(self.cars_without_stations, "car")
+            lines.append(f"With no new station, these tickets would take {cars}.")
         if self.borrowed:
             lines.append(f"Your stations borrow {_listed(self.borrowed)}.")
         if self.routes or self.stations:
             tickets = f", with {_listed(self.completes)}" if self.completes else ""
             lines.append(f"You then have {counted(self.points, 'point')}{tickets}.")
-            lines += left_out_lines(self.left_out)
-        if self.give_up:
+            lines += [*self._detour_lines(), *self._time_lines(), *left_out_lines(self.left_out)]
+        if self.give_up and self.last_round:
+            lines.append(f"That leaves no turn for {_listed(self.give_up)}.")
+        elif self.give_up:
             lines.append(f"Give up {_listed(self.give_up)}: your trains score more elsewhere.")
         if self.impossible:
             lines.append(f"Impossible: {_listed(self.impossible)}.")
@@ -113,7 +135,31 @@ class Plan(Result):
             lines.append("This is the best plan that I found, but it is not proven best.")
         return wrapped_lines("\n".join(lines))
 
+    def _last_round_lines(self) -> list[str]:
+        if not self.last_round:
+            return []
+        cards = "if you have the cards" if self.missing_cards is None else "with your cards"
+        return [f"This is the last round, so the plan is for one turn, {cards}."]
+
+    def _detour_lines(self) -> list[str]:
+        if self.fewest_cars is None or self.fewest_cars >= self.cars:
+            return []
+        gains = [f"{what} ({points:+})" for what, points in self.gains.items()]
+        use = f"buy {', '.join(gains)}" if gains else "save cards or claims"
+        fewest, extra = counted(self.fewest_cars, "car"), self.cars - self.fewest_cars
+        if extra == 1:
+            use = use.replace(" ", "s ", 1)
+        return [f"{fewest} would do for the tickets. The other {extra} {use}."]
+
+    def _time_lines(self) -> list[str]:
+        left = self._turns_left
+        if left is None or self._turns <= _CLEARLY_MORE * left + 1:
+            return []
+        return [f"Time is short: it takes about {self._turns} turns, and you may have only {left}."]
+
     def _claim_lines(self) -> list[str]:
+        if not self.routes and self.last_round:
+            return [] if self.stations else ["There is no route that you can claim."]
         if not self.routes:
             return ["There is nothing to claim for your tickets."]
         need = f"{counted(self.cars, 'car')} on {counted(len(self.routes), 'route')}"
@@ -134,18 +180,17 @@ def _listed(pieces: tuple[object, ...]) -> str:
 def plan_hand(reach: Reach) -> Plan:
     board, table, objective = reach.board, table_of(reach), objective_of(reach, reach.held)
     routes, is_proven = best_plan(reach, table)
-    claims, to_build, borrowed = _parts(table, routes)
+    claims, to_build, borrowed = parts_of(table, routes)
     groups = table.joined(routes)
     choices = [_choice_made(objective, ticket, groups) for ticket in objective.tickets]
     undone = [t for t, choice in zip(reach.held, choices, strict=True) if choice is None]
     impossible = [t for t in undone if not reach.is_possible(t)]
     completes = tuple(choice for choice in choices if choice is not None)
-    mine = [*np.flatnonzero(table.weights == 0).tolist(), *claims]
-    points = int(table.points[mine].sum()) + sum(ticket.points for ticket in completes)
-    points += sum(objective.bonus_points([board.routes[route] for route in mine]))
-    points += board.rules.station_points * (table.sites.left - len(to_build))
+    last_round = table.may_lack is not None
+    detour, lacking = detour_of(reach, table, routes), table.lacks(claims, len(to_build))
+    turns, turns_left = pace_of(reach.view, len(claims) + len(to_build), lacking)
     return Plan(
-        cars=int(table.weights[claims].sum()),
+        cars=table.cars(claims),
         trains=reach.trains,
         routes=tuple(planned_routes(reach, table, routes)),
         stations=tuple(
@@ -153,29 +198,27 @@ def plan_hand(reach: Reach) -> Plan:
             for city, route in to_build.items()
         ),
         borrowed=tuple(board.routes[route] for route in borrowed),
-        points=points - int(reach.points(undone).sum()),
-        missing_cards=None if reach.view.cards is None else table.lacks(claims, len(to_build)),
+        points=Scorer(table, objective).final_points(table, routes),
+        missing_cards=None if reach.view.cards is None else lacking,
         completes=completes,
         give_up=tuple(board.tickets[t] for t in undone if t not in impossible),
         impossible=tuple(board.tickets[t] for t in impossible),
         exact=is_proven,
         left_out=tuple(name for name in left_out_on(board) if name != "unbuilt stations"),
+        fewest_cars=detour.fewest_cars,
+        gains=detour.gains,
+        cars_without_stations=detour.cars_without_stations,
+        last_round=last_round,
+        _turns=turns,
+        _turns_left=turns_left,
     )
 
 
 def pieces_to_build(reach: Reach) -> tuple[list[int], list[City]]:
     """The plan's routes, and the cities of its stations."""
     table = table_of(reach)
-    claims, to_build, _ = _parts(table, best_plan(reach, table).routes)
+    claims, to_build, _ = parts_of(table, best_plan(reach, table).routes)
     return claims, [reach.board.cities[city] for city in to_build]
-
-
-def _parts(table: Table, routes: tuple[int, ...]) -> tuple[list[int], dict[int, int], list[int]]:
-    """The routes to claim, what the new station at each city borrows, and what built ones do."""
-    claims = [route for route in sorted(routes) if table.weights[route] > 0]
-    borrows = place_stations(table.board, table.sites, sorted({*routes} - {*claims})) or {}
-    new = {city: route for city, route in borrows.items() if table.sites.to_build[city]}
-    return claims, new, [route for city, route in borrows.items() if city not in new]
 
 
 def _choice_made(objective: Objective, ticket: Ticket, groups: Groups) -> Ticket | None:

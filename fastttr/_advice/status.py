@@ -25,6 +25,8 @@ from fastttr._queries.view import View
 from fastttr._rules.standings import Station
 
 _RESCUES_SHOWN = 4
+_CARS_FOR_A_STATION = 4
+"""A station that saves so many cars is worth its points, as a plan too would find."""
 
 
 @dataclass(frozen=True)
@@ -104,10 +106,15 @@ class TicketStatus(Result):
     """Its choices, if it has several. The other fields are for the nearest."""
     stations: tuple[Station, ...] = ()
     """The fewest stations to build, if it is possible only with more."""
+    shortcut: Rescue | None = None
+    """Stations that it does not need, but that would save four cars or more each."""
     _borrows_anew: bool = field(default=False, repr=False)
 
     def __str__(self) -> str:
-        return wrapped_lines("\n".join([self._headline(), *destination_lines(self.destinations)]))
+        lines = [self._headline(), *destination_lines(self.destinations)]
+        if self.shortcut:
+            lines.append(f"  But {self.shortcut.remedy()}.")
+        return wrapped_lines("\n".join(lines))
 
     def _headline(self) -> str:
         station = " with a station" if self.borrowed else ""
@@ -165,7 +172,7 @@ class LostCity(Result):
 
 @dataclass(frozen=True)
 class Rescue(Result):
-    """Stations to build for a ticket that my trains alone cannot complete.
+    """Stations to build for a ticket that my trains alone cannot complete, or only by a detour.
 
     Examples
     --------
@@ -181,6 +188,8 @@ class Rescue(Result):
     stations: tuple[Station, ...]
     cars: int
     """The cars still to lay with them."""
+    cars_without: int | None = None
+    """Those of the detour. None if my trains alone cannot complete it."""
 
     def __str__(self) -> str:
         return wrapped_lines(f"{self.ticket}: {self.remedy()}")
@@ -188,7 +197,8 @@ class Rescue(Result):
     def remedy(self) -> str:
         """Where to build and what to borrow, in words."""
         rest = f"leaves {counted(self.cars, 'car')} to lay" if self.cars else "completes it"
-        return f"{where_to_build(self.stations)} {rest}"
+        saving = f", and saves {self.cars_without - self.cars} cars" if self.cars_without else ""
+        return f"{where_to_build(self.stations)} {rest}{saving}"
 
 
 def ticket_status(reach: Reach) -> Listing[TicketStatus]:
@@ -218,9 +228,25 @@ def _status_of(reach: Reach, ticket_id: int) -> TicketStatus:
     stations = () if way is None else reach.stations_on(way)
     changes = any(reach.best_borrowing[route] != reach.view.seat for route in borrowed)
     routes = len(path.to_claim)
+    shortcut = _shortcut(reach, ticket_id, path.cars) if way is None else None
     return TicketStatus(
-        ticket, state, path.cars, routes, path, borrowed, None, ends, stations, changes
+        ticket, state, path.cars, routes, path, borrowed, None, ends, stations, shortcut, changes
     )
+
+
+def _shortcut(reach: Reach, ticket_id: int, cars: int) -> Rescue | None:
+    """For a ticket that takes so many cars with no new station. Each station must pay its way."""
+    ticket, best = reach.board.tickets[ticket_id], None
+    for count in range(1, reach.sites.left + 1):
+        most = cars - count * _CARS_FOR_A_STATION
+        if best is not None:
+            most = min(most, best.cars - _CARS_FOR_A_STATION)
+        way = reach.paths.for_ticket(ticket, most) if most >= 0 else None
+        if way is None or way.cars > most or not reach.stations_on(way):
+            break
+        if len(reach.stations_on(way)) <= count:
+            best = Rescue(ticket, reach.stations_on(way), way.cars, cars)
+    return best
 
 
 def why_no_way(way: Way | None, trains: int) -> str:
@@ -282,13 +308,14 @@ def _cities_by_place(view: View) -> dict[City, list[int]]:
 
 def rescues(reach: Reach) -> Listing[Rescue]:
     view, position = reach.view, reach.best_borrowing
-    costs = zip(reach.held, reach.cars(reach.held, position), strict=True)
-    blocked = [ticket for ticket, cars in costs if cars > reach.trains]
+    costs = dict(zip(reach.held, reach.cars(reach.held, position).tolist(), strict=True))
+    blocked = [ticket for ticket, cars in costs.items() if cars > reach.trains]
+    shortcuts = (_shortcut(reach, t, cars) for t, cars in costs.items() if t not in blocked)
+    found = [*(find_rescues(reach, blocked, position) if blocked else ()), *filter(None, shortcuts)]
     if not blocked:
-        return Listing((), "rescues", "No ticket of yours is blocked.")
+        return Listing(found, "rescues", "No ticket of yours is blocked.")
     if not view._stations_left(view.seat):
         return Listing((), "rescues", "You have no stations to build.")
-    found = find_rescues(reach, blocked, position)
     return Listing(found, "rescues", "No new station can rescue a blocked ticket.")
 
 

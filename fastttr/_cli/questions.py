@@ -125,13 +125,15 @@ FREE = _question("free", "list the free routes", Advisor.free_routes)
 STATUS = _question("status", "how my tickets stand", Advisor.status)
 SCORE = _question("score", "my score", Advisor.score)
 OTHERS = (
-    _question("plan", "my cheapest network, and what to claim next", Advisor.plan),
+    _question("plan", "what to build for the most points, urgent first", Advisor.plan),
     _question("worth", "whether to draw tickets now", Advisor.should_draw),
     for_advisor("afford", "[all]", "the best routes that I can pay for", _afford),
     for_advisor("path", "A B", "the path that needs the fewest further cards", _card_path),
     for_advisor("best", "[TURNS]", "the highest score that my cards can reach", _best_play),
     _question("reach", "my groups of cities, and those out of reach", _reach),
-    _question("rescue", "where a station would save a ticket", Advisor.rescues, needs=has_stations),
+    _question(
+        "rescue", "where a station saves a ticket or cars", Advisor.rescues, needs=has_stations
+    ),
     for_advisor("likely", "[WHO]", "guess the opponents' tickets", _likely_tickets),
     for_advisor("map", "[CITY]", "list each city's neighbours", _neighbours),
 )

@@ -6,6 +6,7 @@ Lines come from a terminal, with Tab completion, or from a pipe.
 import argparse
 import contextlib
 import io
+import re
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -129,7 +130,12 @@ class Shell(ABC):
     # The entries that both prompts have
 
     def help(self, word: str) -> str:
-        """The menu, or only one entry of it."""
+        """The menu, or only one entry of it, or the tips that explain a word that is no entry."""
+        begins_entry = any(entry.word.startswith(word.lower()) for entry in self._menu)
+        if not (begins_entry or self.entry_named(word)):
+            whole_word = re.compile(rf"\b{re.escape(word)}\b", re.IGNORECASE)
+            if tips := [tip for tip in self.tips() if whole_word.search(tip)]:
+                return "\n".join(tips)
         shown = [self.entry_named(word) or self._entry_like(word)] if word else self._menu
         places = map(self.entries.index, shown)
         numbers = [n if n < self.numbered else "" for n in places]

@@ -10,7 +10,7 @@ import fastttr as ttr
 from fastttr._advice.best_plan import objective_of, table_of
 from fastttr._advice.reach import Reach
 from fastttr._queries.stations import place_stations
-from fastttr._solvers.network.planning import CARD_RATE, CLAIM_RATE, POINT, Search
+from fastttr._solvers.network.planning import CARD_RATE, POINT, Search
 from tests.twins import plans as twin
 
 
@@ -68,6 +68,11 @@ def check_against_brute_force(advisor):
 
     planned = sorted(step.id for step in plan.routes), [s.city for s in plan.stations]
     networks, spent = list(twin.networks(advisor)), effort(*planned)
+    assert plan.last_round or "This is" not in (advisor.last_round_warning() or "")
+    if plan.last_round:
+        turns = one_turn(advisor)
+        assert plan.points == max(score(*turn) for turn in turns)
+        assert spent[1] <= 1 and not plan.missing_cards
     assert (tuple(planned[0]), tuple(sorted(planned[1], key=board.city_id))) in networks
     assert (plan.exact, plan.points, plan.cars) == (True, score(*planned), spent[0])
     assert plan.missing_cards == (None if advisor.cards is None else spent[2])
@@ -86,13 +91,32 @@ def check_against_brute_force(advisor):
     impossible = tuple(ticket for ticket in advisor.tickets() if not is_possible(ticket))
     assert plan.impossible == impossible
     assert tuple(s.ticket for s in advisor.status() if s.state == "impossible") == impossible
-    for step in plan.routes:
+    for step in () if plan.last_round else plan.routes:
         try:
             advisor.claim_route(step.id, player=1)
         except ttr.FastTTRError:  # That seat has too few trains, or the twin.
             continue
         assert bool(step.lost_tickets) == (not can_complete(advisor, plan.completes))
         advisor.undo()
+
+
+def one_turn(advisor):
+    built = len(twin.sides(advisor)[2])
+
+    def can_pay(claims, cities):
+        hand = advisor.cards
+        return hand is None or not twin.effort(advisor.board, claims, built, len(cities), hand)[2]
+
+    single = (way for way in twin.networks(advisor) if len(way[0]) + len(way[1]) <= 1)
+    return [way for way in single if can_pay(*way)]
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_in_the_last_round_the_plan_is_the_best_single_turn(seed):
+    advisor = small_table(seed)
+    advisor.set_trains(None, theirs=0)
+    assert advisor.plan().last_round
+    check_against_brute_force(advisor)
 
 
 def can_complete(advisor, chosen):
@@ -114,14 +138,16 @@ def test_no_network_scores_more_with_no_more_effort(seed):
 
 def check_the_search_finds_the_most_worth(advisor):
     reach, (mine, theirs, built) = Reach(advisor.view()), twin.sides(advisor)
-    board, table = advisor.board, table_of(reach)
+    board, table = advisor.board, table_of(reach).changed(at_face_value=True, may_lack=None)
 
     def worth(claims, cities):
         score = twin.score(board, advisor.tickets(), [*mine, *claims], theirs, [*built, *cities])
         cars, turns, missing = twin.effort(
             board, claims, len(built), len(cities), advisor.cards or {}
         )
-        return POINT * score - table.car_rate * cars - CLAIM_RATE * turns - CARD_RATE * missing
+        return (
+            POINT * score - table.rates.car * cars - table.rates.claim * turns - CARD_RATE * missing
+        )
 
     search = Search(table, objective_of(reach, reach.held))
     found = search.best(10**8)
@@ -194,7 +220,10 @@ def test_one_station_does_not_borrow_twice():
     assert advisor.status()[0].state == "impossible" and advisor.plan().impossible
 
 
-@pytest.mark.parametrize(("stations", "words"), [(0, "loses A–C (9)"), (1, "1 more station")])
+@pytest.mark.parametrize(
+    ("stations", "words"),
+    [(0, "loses A–C (9)"), (1, "1 more station, 1 fewer car, 5 fewer points")],
+)
 def test_a_route_loses_a_ticket_only_if_no_station_helps(stations, words):
     assert [step.consequence() for step in line(stations).plan().routes] == [words] * 2
 
@@ -211,12 +240,107 @@ def test_a_station_replaces_a_detour():
     assert (advisor.plan().cars, len(advisor.plan().stations)) == (1, 1)
 
 
+def holding(name, *tickets, players=2):
+    advisor = ttr.Advisor(ttr.load_board(name), players)
+    for ticket in tickets:
+        advisor.hold(*ticket)
+    return advisor
+
+
+def words(answer):
+    return " ".join(str(answer).split())
+
+
+def test_every_answer_names_a_station_that_saves_many_cars():
+    advisor = holding("europe", ("Cádiz", "Stockholm"), players=3)
+    advisor.claim("Essen", "København", player=1)
+    (status,), (rescue,), plan = advisor.status(), advisor.rescues(), advisor.plan()
+    assert (status.cars, status.shortcut, plan.cars_without_stations) == (35, rescue, 35)
+    assert (rescue.cars, rescue.cars_without, plan.cars) == (18, 35, 18)
+    assert "saves 17 cars" in words(status) and "would take 35 cars" in words(plan)
+
+
+@pytest.mark.parametrize(("detour", "stations"), [(2, 0), (3, 1)])
+def test_a_station_that_saves_few_cars_goes_unsaid(detour, stations):
+    advisor = line(3, ("A", "X", 1), ("X", "B", detour))
+    advisor.claim("A", "B", player=1)
+    assert len(advisor.rescues()) == bool(advisor.status()[0].shortcut) == stations
+
+
+@pytest.mark.parametrize(
+    ("name", "ticket"),
+    [
+        ("europe", ("Cádiz", "Stockholm")),
+        ("germany", ("Hamburg", "Köln")),
+        ("london", ("Covent Garden", "Hyde Park")),
+    ],
+)
+def test_the_cost_of_a_loss_is_how_the_plan_then_changes(name, ticket):
+    advisor = holding(name, ticket, players=3)
+    plan = advisor.plan()
+    for step in plan.routes:
+        advisor.claim_route(step.id, player=1)
+        after = advisor.plan()
+        advisor.undo()
+        assert step.exact and step.extra_stations == len(after.stations)
+        assert (step.extra_cars, step.score_change) == (
+            after.cars - plan.cars,
+            after.points - plan.points,
+        )
+
+
+def test_a_long_plan_still_prices_each_loss():
+    advisor = holding("germany", ("Berlin", "München"), ("Hamburg", "Köln"))
+    assert sum(step.consequence() == "no more cars" for step in advisor.plan().routes) <= 2
+
+
+def test_the_last_round_leaves_no_time_for_a_ticket():
+    advisor = holding("usa", ("Denver", "Pittsburgh"))
+    advisor.set_cards({"red": 5})
+    advisor.set_trains(None, theirs=1)
+    plan = advisor.plan()
+    assert (len(plan.routes), plan.missing_cards, plan.points) == (1, 0, 10 - 11)
+    assert "last round" in words(plan) and "no turn for Denver–Pittsburgh" in words(plan)
+
+
+def test_a_plan_says_if_it_takes_more_turns_than_are_left():
+    advisor = holding("usa", ("Seattle", "New York"))
+    assert "Time is short" not in words(advisor.plan())
+    advisor.set_trains(None, theirs=8)
+    assert "Time is short" in words(advisor.plan())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["usa", "germany", "london"])
+def test_one_ticket_takes_only_a_detour_that_pays_and_a_card_does_not_upset_it(name):
+    board = ttr.load_board(name)
+    for ticket in range(0, 20):
+        advisor = ttr.Advisor(board, 2)
+        advisor.hold(ticket)
+        plan = advisor.plan()
+        advisor.set_cards({"black": 1})
+        extra = plan.cars - plan.fewest_cars
+        assert extra <= 3 or sum(plan.gains.values()) >= 3 * extra
+        assert abs(advisor.plan().cars - plan.cars) <= 3
+
+
+def test_a_plan_names_what_its_further_cars_buy():
+    routes, district = [("A", "B", 2), ("B", "C", 1)], ttr.District("Soho", 5, ("B", "C"))
+    advisor = ttr.Advisor(ttr.Board(routes, [("A", "B", 4)], districts=[district]), 2)
+    advisor.hold(0)
+    plan = advisor.plan()
+    assert (plan.fewest_cars, plan.gains) == (2, {"district Soho": 5, "route points": 1})
+    assert "The other 1 buys district Soho (+5), route points (+1)." in words(plan)
+    assert plan.routes[-1].consequence() == "1 fewer car, 6 fewer points"
+
+
 def test_a_better_choice_is_worth_two_more_cars():
     advisor = ttr.Advisor(ttr.load_board("switzerland"), 2)
     for ticket in [("Basel", "Brig"), ("Zürich", "Italia"), ("Bern", "France")]:
         advisor.hold(*ticket)
     plan = advisor.plan()
     assert plan.exact and [t.city_b for t in plan.completes[1:]] == ["Italia", "Italia"]
+    assert (plan.cars - plan.fewest_cars, plan.gains["a better choice from Zürich"]) == (2, 8)
 
 
 def test_london_plans_are_proven_and_beat_the_cheapest_network():
@@ -277,3 +401,8 @@ def test_a_board_too_big_for_the_search_gets_an_unproven_plan():
     plan = advisor.plan()
     assert (plan.cars, len(plan.stations), len(plan.impossible)) == (8, 1, 1)
     assert not plan.exact and "not proven" in str(plan)
+    for city in (0, 1, 2, 3, 6, 7, 8):
+        advisor.claim(city, city + 1)
+    advisor.build_station(4)
+    advisor.set_trains(None, theirs=0)
+    assert len(advisor.plan().routes) == 1

@@ -177,6 +177,12 @@ def test_surplus_words_are_not_ignored(advise):
     assert len(ttr.Advisor.load("game").claimed_routes()) == 2
 
 
+def test_help_explains_the_words_of_a_turn(advise):
+    text = advise("usa --players 2", "skip", "help takes", "help keeps", "help plan", "help xyz")
+    in_order(text, "> help takes", "WHO takes red", "> help keeps", "WHO keeps 2", "most points")
+    assert text.count("Sorry") == 1
+
+
 def test_help_during_a_draw_and_on_one_entry(advise):
     text = advise("usa --players 2", "help", "skip", "help uncl", "cl den oma", deals="--deals 0")
     assert text.count("Type a number to keep") == 2 and "Sorry" not in text
@@ -385,3 +391,12 @@ def test_an_ambiguous_name_asks_at_a_terminal(capsys, monkeypatch, tmp_path):
     out, err = capsys.readouterr()
     assert err.count("Which one?") == 2
     in_order(out, f"Ann claims {re.search('2. (.*)', err)[1]}", "Sorry: 'd o' could be")
+
+
+@pytest.mark.parametrize(
+    ("deals", "words"), [([], "no new station"), (["--deals", "0"], "saves 17")]
+)
+def test_a_draw_names_the_station_that_saves_many_cars(capsys, deals, words):
+    line = "draw europe Paris-Wien --held Cadiz-Stockholm --taken Essen-København --players 3"
+    assert main([*line.split(), *deals]) == 0
+    assert words in " ".join(capsys.readouterr().out.split())

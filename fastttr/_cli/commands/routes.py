@@ -189,6 +189,10 @@ def _advise_on_draw(
     if result["routes"]:
         output.say()
         output.print_routes(board, [route["id"] for route in result["routes"]])
+    advisor.keep(offer.best.keep)
+    if board.rules.stations and (rescues := advisor.rescues()):
+        output.say()
+        output.say_lines(rescues)
 
 
 def _plan_dict(

@@ -1,7 +1,8 @@
-"""The network that is worth most to a seat: its final score, less a charge for what it takes.
+"""The network that is worth most to a seat: what it scores, less a charge for what it takes.
 
-The charge rises with the cars, the claims and the missing cards. So no network scores more than
-the best one does, without taking more of one of them.
+The charge rises with the cars, the claims and the missing cards. A plan is chosen with route points
+at half their value, since cars that it leaves over will earn such points too. It is then checked at
+face value: no network may score more without taking more of one of the three.
 """
 
 import heapq
@@ -47,15 +48,24 @@ from fastttr._solvers.objective import Goal, Groups, Objective
 POINT = 120
 """Worth is counted in these fractions of a point."""
 CARD_RATE = POINT // 2
-CLAIM_RATE = 1
-"""It only breaks ties, since route points already favour few long routes."""
 
-_CAR_IN_HAND = POINT // 4
+_CLAIM_RATE = POINT // 4
+_CAR_IN_HAND = POINT * 2 // 5
 """What a car is charged beyond its best use on a route. It may yet serve a detour or a ticket."""
+_STATION_POINT = POINT * 3 // 2
+"""An unbuilt station is worth more than its points, since it may yet save a ticket."""
 _BORROWING = 1
 """So that a station borrows nothing in vain."""
 _DIVE = 40
 _PRICE_STEP = 1.3
+
+
+class Rates(NamedTuple):
+    """No route pays for itself at these."""
+
+    route_point: int
+    car: int
+    claim: int
 
 
 @dataclass(frozen=True)
@@ -69,6 +79,10 @@ class Table:
     trains: int
     hand: Ints
     sites: Sites
+    at_face_value: bool = False
+    """Whether route points count in full."""
+    may_lack: int | None = None
+    """In the last round, the cards that my one claim or station may lack. Before it, None."""
 
     @cached_property
     def prices(self) -> Any:
@@ -89,7 +103,8 @@ class Table:
 
     @cached_property
     def claimable(self) -> Ints:
-        return (self.weights > 0) & (self.weights <= self.trains) & ~self._is_beside_mine
+        fits = (self.weights > 0) & (self.weights <= self.trains) & ~self._is_beside_mine
+        return fits if self.may_lack is None else fits & (self.missing <= self.may_lack)
 
     @cached_property
     def stations_for(self) -> Ints:
@@ -107,21 +122,31 @@ class Table:
         return found
 
     @cached_property
-    def car_rate(self) -> int:
-        """No route pays for itself: this is more than a car earns on the best one left."""
-        earned = (POINT * self.points - CARD_RATE * self.missing)[self.claimable]
-        return int((-(-earned // self.weights[self.claimable])).max(initial=0)) + _CAR_IN_HAND
+    def rates(self) -> Rates:
+        if self.at_face_value:  # The lowest that will do, since those give the tightest bounds.
+            earned = (POINT * self.points - CARD_RATE * self.missing)[self.claimable]
+            most = (-(-earned // self.weights[self.claimable])).max(initial=0)
+            return Rates(POINT, int(most) + 1, 1)
+        # They depend on the board alone, so that no card or claim elsewhere upsets a plan.
+        half, cars = POINT // 2, self.board._compiled.graph.routes["length"]
+        most = (half * self.points // cars).max(initial=0)
+        return Rates(half, int(most) + _CAR_IN_HAND, _CLAIM_RATE)
 
     @property
     def station_rate(self) -> int:
-        return POINT * self.board.rules.station_points + CLAIM_RATE
+        point = POINT if self.at_face_value else _STATION_POINT
+        return point * self.board.rules.station_points + self.rates.claim
 
     @cached_property
     def worth(self) -> Ints:
         """Of claiming or borrowing each route, apart from cards and what it joins."""
-        claimed = POINT * self.points - self.car_rate * self.weights - CLAIM_RATE
+        rates = self.rates
+        claimed = rates.route_point * self.points - rates.car * self.weights - rates.claim
         borrowed = -self.station_rate * (self.stations_for > 0) - _BORROWING
         return np.where(self.claimable, claimed, borrowed)
+
+    def cars(self, routes: Sequence[int]) -> int:
+        return int(np.maximum(self.weights[list(routes)], 0).sum())
 
     def groups(self, weights: Ints) -> Ints:
         labels = np.empty(len(self.board.cities), np.int64)
@@ -137,12 +162,13 @@ class Table:
     def joined(self, routes: Sequence[int]) -> Groups:
         """The same by name."""
         cities, labels = self.board.cities, self.groups_with(routes).tolist()
-        return Groups(zip(cities, (cities[label] for label in labels), strict=True))
+        return Groups(zip(cities, [cities[label] for label in labels], strict=True))
 
-    def with_owners(self, owners: Ints, weights: Ints) -> "Table":
-        after = replace(self, owners=owners, weights=weights)
+    def changed(self, **changes: Any) -> "Table":
+        """With other rates, or after an opponent's claim."""
+        after = replace(self, **changes)
         for name in ("prices", "points", "missing", "ends", "_is_beside_mine"):
-            vars(after)[name] = getattr(self, name)  # No opponent's claim changes these.
+            vars(after)[name] = getattr(self, name)
         return after
 
     def station_prices(self) -> Any:
@@ -180,11 +206,11 @@ class TooBigError(Exception):
 class Search:
     """A table and an objective, as the search of `best_network` reads them."""
 
-    def __init__(self, table: Table, objective: Objective, losses: int = 1, scale: int = 1) -> None:
-        """An open ticket loses its points `losses` times, and all goals count `scale` times."""
+    def __init__(self, table: Table, objective: Objective, losses: int = 1) -> None:
+        """An open ticket loses its points `losses` times."""
         self._table, board = table, table.board
         self._ids = ids = _usable_routes(table)
-        goals = _goals(table, objective, ids, losses, POINT * scale)
+        goals = _goals(table, objective, ids, losses)
         pairs = sum(len(goal.pairs) for goal in goals)
         if len(board.cities) > CITY_SLOTS or len(ids) > ROUTE_SLOTS or pairs > TICKET_SLOTS:
             raise TooBigError
@@ -200,53 +226,70 @@ class Search:
         problem["attraction"] *= POINT
         problem["mandala"]["points"] *= POINT
         self._lane["mandala"] = problem["mandala"]
-        prices = [0, SCALE * POINT // 8]
-        while prices[-1] <= SCALE * sum(goal.gain for goal in goals):
+        prices, highest = [0, SCALE * POINT // 8], SCALE * sum(goal.gain for goal in goals)
+        while prices[-1] <= highest:
             prices.append(int(prices[-1] * _PRICE_STEP))
         problem["price_count"], problem["prices"][: len(prices)] = len(prices), prices
         problem["surplus"] = -HOPELESS
         _set_effort(problem["effort"], table, ids)
         _set_later_costs(problem)
+        self._places = {route: place for place, route in enumerate(ids.tolist())}
+        self.work_done = 0
+        if table.may_lack is not None:
+            self._allow(int(cars.max(initial=0)), 1, table.may_lack)
+
+    def _allow(self, cars: int, claims: int, missing: int) -> None:
+        """From now on only networks within these count, and they rank by their scores alone."""
+        effort = self._problem["effort"]
+        effort["claims_allowed"], effort["missing_allowed"] = claims, missing
+        effort["has_allowance"], self._problem["trains"] = True, cars
 
     def appraise(self, routes: Sequence[int]) -> Appraisal:
-        """The worth is HOPELESS if the stations do not suffice."""
+        """The worth is HOPELESS if the stations or the allowance do not suffice."""
         lane = self._lane
         lane["node"]["routes"], lane["best"] = self._states(routes), HOPELESS
         appraise(self._words, self._lane_words)
         spent = (int(lane["spent"][name]) for name in Appraisal._fields[1:])
         return Appraisal(int(lane["best"]), *spent)
 
-    def best(self, work: int, to_beat: Sequence[int] = ()) -> Found:
+    def best(self, work: int, *starts: Sequence[int]) -> Found:
         """The best network, or the best that this much work finds. See `LaneRecord.work`."""
-        return self._run(work, self.appraise(to_beat).worth, to_beat)
+        fitting = (
+            start for start in ((), *starts) if self._table.cars(start) <= self._table.trains
+        )
+        worth, to_beat = max((self.appraise(start).worth, tuple(start)) for start in fitting)
+        return self._run(work, worth, to_beat)
 
     def with_loops(self, work: int, to_beat: Sequence[int]) -> tuple[int, ...]:
         """A good network for the mandala."""
         self.appraise(to_beat)
         self._lane["work"] = self._lane["mandala"]["work"] = 0
         try_loops(self._words, self._lane_words, work, POINT // 3)
+        self.work_done += work
         return self._best_routes()
 
     def _best_routes(self) -> tuple[int, ...]:
         return tuple(self._ids[self._lane["best_routes"][: len(self._ids)] > 0].tolist())
 
     def outdo(self, routes: Sequence[int], work: int) -> Found:
-        """A network that scores more with no more cars, claims and missing cards, or this one."""
+        """A network that scores more with no more cars, claims and missing cards, or this one.
+
+        The table must be at face value. The search keeps that allowance.
+        """
         worth, cars, claims, missing = self.appraise(routes)
-        problem, effort, trains = self._problem, self._problem["effort"], self._problem["trains"]
-        effort["claims_allowed"], effort["missing_allowed"] = claims, missing
-        effort["has_allowance"], problem["trains"] = True, cars
-        found = self._run(work, worth + POINT * 9 // 10, routes)
-        effort["has_allowance"], problem["trains"] = False, trains
-        return found
+        self._allow(cars, claims, missing)
+        return self._run(work, worth + POINT * 9 // 10, routes)
 
     def _states(self, routes: Sequence[int]) -> Ints:
         """Only one of each kind of parallel routes is searched, and it stands for the others."""
         table, states = self._table, np.zeros(ROUTE_SLOTS, np.int8)
         for route in routes:
+            if route in self._places:
+                states[self._places[route]] = CLAIMED
+                continue
             is_like = (table.ends[self._ids] == table.ends[route]).all(axis=1)
             is_like &= table.weights[self._ids] == table.weights[route]
-            states[np.argmax(is_like.astype(np.int8) + (self._ids == route))] = CLAIMED
+            states[np.flatnonzero(is_like)[:1]] = CLAIMED
         return states
 
     def _run(self, work: int, worth: int, routes: Sequence[int]) -> Found:
@@ -263,6 +306,7 @@ class Search:
             first, used = used, used + int(lane["size"])
             for place, bound in enumerate(nodes["bound"][first:used].tolist(), first):
                 heapq.heappush(waiting, (-bound, place))
+        self.work_done += int(lane["work"] + mandala["work"])
         is_proven = not waiting or bool(-waiting[0][0] <= lane["best"])
         return Found(self._best_routes() if lane["best"] > worth else tuple(routes), is_proven)
 
@@ -270,21 +314,21 @@ class Search:
 def _usable_routes(table: Table) -> Ints:
     """In order of their cities. Of parallel routes that cost and score the same, only the first."""
     kinds: dict[tuple[Any, ...], int] = {}
-    ends, prices, has_cards = table.ends.tolist(), table.prices.tolist(), table.hand.any()
-    worth, cars = table.worth.tolist(), table.weights.tolist()
+    ends, worth, cars = table.ends.tolist(), table.worth.tolist(), table.weights.tolist()
+    prices = table.prices.copy()
+    is_held = np.isin(prices["color"], [ANY_COLOR, *np.flatnonzero(table.hand)])
+    prices["color"][~is_held] = -1  # All colours that I lack are alike.
+    price_kinds = (prices if table.hand.any() else prices["length"]).tolist()
     for route in np.flatnonzero(table.claimable | (table.stations_for <= 1)).tolist():
-        price = Price(*prices[route])
-        if not (price.color == ANY_COLOR or table.hand[price.color]):
-            price = price._replace(color=-1)  # All colours that I lack are alike.
-        kind = (price if has_cards else price.length) if cars[route] > 0 else None
+        kind = price_kinds[route] if cars[route] > 0 else None
         kinds.setdefault((*ends[route], cars[route], worth[route], kind), route)
     return np.array(sorted(kinds.values(), key=ends.__getitem__), np.int64)
 
 
-def _goals(table: Table, objective: Objective, ids: Ints, losses: int, point: int) -> list[Goal]:
+def _goals(table: Table, objective: Objective, ids: Ints, losses: int) -> list[Goal]:
     groups, reach = table.joined(()), table.joined(ids.tolist())
     goals = [
-        goal._replace(pairs=tuple((a, b, point * gain) for a, b, gain in goal.pairs))
+        goal._replace(pairs=tuple((a, b, POINT * gain) for a, b, gain in goal.pairs))
         for goal in objective.goals(groups, reach, losses)
     ]
     return sorted(goals, key=lambda goal: len(goal.pairs) > 1)
@@ -293,7 +337,7 @@ def _goals(table: Table, objective: Objective, ids: Ints, losses: int, point: in
 def _set_effort(effort: Any, table: Table, ids: Ints) -> None:
     count, sites, is_claim = len(ids), table.sites, table.claimable[ids]
     effort["is_charged"], effort["station_rate"] = True, table.station_rate
-    effort["car_rate"], effort["claim_rate"] = table.car_rate, CLAIM_RATE
+    effort["car_rate"], effort["claim_rate"] = table.rates.car, table.rates.claim
     effort["card_rate"], effort["hand"] = CARD_RATE, table.hand
     effort["hand_size"], effort["prices"][:count] = table.hand.sum(), table.prices[ids]
     first = table.board.rules.stations - sites.left + 1
@@ -336,13 +380,3 @@ def _set_own_costs(problem: Any, routes: Any, costs: Ints) -> None:
         cities = np.union1d(pairs["city_a"], pairs["city_b"])
         problem["own_cost"][goal] = cheapest[cities].sum() - cheapest[cities].max()
         cheapest[cities] = 0
-
-
-def completed(table: Table, objective: Objective, routes: Sequence[int]) -> list[int | None]:
-    """The points of each ticket's best choice that these routes join, if any."""
-    groups = table.joined(routes)
-    return [objective.best_choice(ticket, groups) for ticket in objective.tickets]
-
-
-def for_tickets(objective: Objective) -> Objective:
-    return replace(objective, districts=(), attractions={}, mandala=())
