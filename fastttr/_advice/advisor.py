@@ -861,7 +861,7 @@ class Advisor:
         return out_of_reach(Reach(self._view))
 
     def rescues(self) -> Listing[Rescue]:
-        """Where stations would save the tickets that my trains alone cannot complete."""
+        """Where stations would save a ticket that my trains cannot complete, or many cars."""
         return rescues(Reach(self._view))
 
     def score(self, player: Player = None) -> Score:
@@ -889,6 +889,7 @@ class Advisor:
         """The routes and stations that score most for the cars, claims and cards that they take.
 
         The route that I can least spare comes first. For the fewest cars, see `cheapest_network`.
+        In the last round, it is what one turn with my cards can do.
         """
         return plan_hand(Reach(self._view))
 
