@@ -7,7 +7,7 @@ import math
 import string
 from collections import Counter
 from collections.abc import Collection, Container, Iterable, Mapping
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
@@ -20,8 +20,10 @@ from fastttr._board.pieces import Ticket, places_of
 from fastttr._queries.position import brought_position, position_of
 from fastttr._queries.rows import is_ticket, ticket_ids
 from fastttr._queries.stations import StationPaths, sites_for
-from fastttr._queries.view import HasView, View, Waiting
 from fastttr._rendering.palette import CUT_OFF, DONE, FAILED, OPEN, Site, sites_of
+
+if TYPE_CHECKING:
+    from fastttr._queries.view import Waiting
 
 _LONGEST_TEXT = 200
 _LONGEST_TITLE = 2000
@@ -64,6 +66,8 @@ class Scene:
             stations = [by_id.get(city, FREE) for city in range(len(board.cities))]
         waiting = None
         if (brought := brought_position(board, owners)) is not None:
+            from fastttr._queries.view import HasView, View
+
             position = position_of(board, brought, player, players, station_owners=stations)
             if position._count is not None:
                 raise FastTTRError("a picture shows one position, not a batch")
@@ -148,7 +152,9 @@ def printable(value: object, longest: int = _LONGEST_TEXT) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def _sites(board: Board, owners: list[int], waiting: Iterable[Waiting] | None) -> tuple[Site, ...]:
+def _sites(
+    board: Board, owners: list[int], waiting: "Iterable[Waiting] | None"
+) -> tuple[Site, ...]:
     """With the passengers that are left. Each claim has taken one from each end that had any."""
     sites = sites_of(board)
     if not board.passengers:
