@@ -40,8 +40,7 @@ class GameAgainstBots:
         seats = [other for other in range(game.players) if other != seat]
         self._bots = {other: bot for other, (_, bot) in zip(seats, opponents, strict=True)}
         self._memories = {other: bot.memory for other, bot in self._bots.items()}
-        names = distinct_names([bot.name for _, bot in opponents])
-        self.names = (*names[:seat], YOU, *names[seat:])
+        self.names = _names(seat, [bot.name for _, bot in opponents])
         self.styles: Sequence[str] | None = None
         """How all advice takes the opponents to play."""
 
@@ -124,6 +123,21 @@ def read_seating(stored: dict[str, Any], players: int) -> tuple[int, Any]:
     """The person's seat, and the bots as the file has them."""
     seating = stored_fields(stored["play"], "seating", _FORMAT, ("seat", "bots"))
     return whole_number(seating["seat"], "seat", 0, players - 1), seating["bots"]
+
+
+def stored_names(stored: dict[str, Any], players: int) -> tuple[str, ...]:
+    """What `play` called the seats. A bot that is not built in is just "bot"."""
+    seat, named = read_seating(stored, players)
+    try:
+        names = [bot.name for _, bot in _stored_opponents(named)]
+    except FastTTRError:
+        names = []
+    return _names(seat, names if len(names) == players - 1 else ["bot"] * (players - 1))
+
+
+def _names(seat: int, bots: Sequence[str]) -> tuple[str, ...]:
+    names = distinct_names(bots)
+    return (*names[:seat], YOU, *names[seat:])
 
 
 def _typed_opponents(text: str) -> list[_Opponent]:

@@ -189,7 +189,8 @@ def run(game, tmp_path, monkeypatch, capsys):
 def test_the_command(run, game, tmp_path):
     flags = "--deals 1 --styles planner"
     expected = ttr.review(game, 1, **QUICKLY)
-    assert json.loads(run(f"review played.json {flags} --json")) == expected.to_dict()
+    named = ttr.review(game, 1, **QUICKLY, names=["planner", "You"])
+    assert json.loads(run(f"review played.json {flags} --json")) == named.to_dict()
     assert run(f"review record.json --seat 1 {flags} --picture a.svg") == f"{expected}\n"
     assert (tmp_path / "a.svg").read_text("utf-8") == expected.plot().svg
 

@@ -88,22 +88,23 @@ def run_review(args: argparse.Namespace) -> None:
     Each turn is judged from what the seat could see then. The chances are estimates.
     """
     from fastttr._base.storage import read_json
-    from fastttr._cli.against_bots import read_seating
+    from fastttr._cli.against_bots import read_seating, stored_names
     from fastttr._rendering.plot import plot_suffix
 
     if args.picture is not None:
         plot_suffix(args.picture)
         destinations.check(args, args.picture)
-    stored, seat = read_json(args.resume), args.seat
+    stored, seat, names = read_json(args.resume), args.seat, None
     with errors_in(args.resume):
         game = ttr.Game.from_dict(stored)
         if seat is None and "play" not in stored:
             raise FastTTRError(f"say whose turns to review, with --seat 0 to {game.players - 1}")
         if seat is None:
             seat, _ = read_seating(stored, game.players)
+            names = stored_names(stored, game.players)
     how = options.given(args, "deals", "seed", "styles", "threads")
     with progress_bar("turns") as progress:
-        review = ttr.review(game, seat, **how, progress=progress)
+        review = ttr.review(game, seat, **how, names=names, progress=progress)
     if args.picture is not None:
         destinations.write_picture(args.picture, review.plot())
     output.print_result(review, args.json)
