@@ -3,18 +3,15 @@
 import math
 from dataclasses import replace
 
-from fastttr._advice.players import UnknownPlayersError, warning_so_far
+from fastttr._advice.players import UnknownPlayersError, fewest_trains
 from fastttr._base.errors import FastTTRError
 from fastttr._game.assumptions import seated, usual_cards, with_likely_trains
 from fastttr._queries.view import View
-from fastttr._runtime.compiler import kernel
 from fastttr._values.pace import turns_for, turns_to_lay
 
 
 def is_last_round(view: View) -> bool:
-    """Whenever the advisor warns that it is, or was told that the opponents' trains are so few."""
-    if view.their_trains is not None and view.their_trains <= view.board.rules.last_round_trains:
-        return True
+    """Whenever the advisor warns that it is."""
     is_last = _is_warned(view)
     if view.players is None:
         fewest = max(2, view.board.rules.min_players, view._seat_count)
@@ -24,7 +21,7 @@ def is_last_round(view: View) -> bool:
 
 
 def _is_warned(view: View) -> bool:
-    return (warning_so_far(view) or "").startswith("This is the last round")
+    return fewest_trains(view)[0] <= view.board.rules.last_round_trains
 
 
 def pace_of(view: View, claims: int, lacking: int) -> tuple[int, int | None]:
@@ -37,16 +34,11 @@ def pace_of(view: View, claims: int, lacking: int) -> tuple[int, int | None]:
     if view.cards is None:  # `lacking` counts none of them.
         lacking = max(0, lacking - cards[view.seat])
     to_end = (
-        _turns_to_lay(whole.trains[seat] - rules.last_round_trains, cards[seat], rules.trains)
+        turns_to_lay(whole.trains[seat] - rules.last_round_trains, cards[seat], rules.trains)
         for seat in whole._opponents
     )
     left = min((1 + max(0, round(turns)) for turns in to_end), default=None)
     return math.ceil(turns_for(claims, lacking)), left
-
-
-@kernel
-def _turns_to_lay(cars: int, cards: int, trains: int) -> float:
-    return turns_to_lay(cars, cards, trains)
 
 
 def _with_every_seat(view: View) -> View | None:

@@ -93,8 +93,8 @@ def last_round_warning(view: View) -> str | None:
     return warning
 
 
-def warning_so_far(view: View) -> str | None:
-    """Of the last round, going by the seats that I know of."""
+def fewest_trains(view: View) -> tuple[int, str]:
+    """The fewest that a seat surely has left, going by those that I know of, and who has them."""
     rules = view.board.rules
     fewest, seat = min((view._trains_left(seat), seat) for seat in range(view._seat_count))
     who = f"{view._subject(seat, 'have', 'has')} {counted(fewest, 'train')} left"
@@ -104,6 +104,15 @@ def warning_so_far(view: View) -> str | None:
         at_most = max(0, rules.trains + -theirs // (view.players - 1))
         if at_most < fewest:
             fewest, who = at_most, f"an opponent has at most {counted(at_most, 'train')} left"
+    if view.their_trains is not None and view.their_trains < fewest:
+        fewest = view.their_trains
+        who = f"the opponents have at most {counted(fewest, 'train')} left"
+    return fewest, who
+
+
+def warning_so_far(view: View) -> str | None:
+    """Of the last round, going by the seats that I know of."""
+    rules, (fewest, who) = view.board.rules, fewest_trains(view)
     if fewest <= rules.last_round_trains:
         return f"This is the last round: {who}."
     free = view.board._compiled.graph.routes["length"][view._owners == FREE]

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple, Self
 
 import numpy as np
 
-from fastttr._advice.reach import _MAX_BORROWINGS, Reach
+from fastttr._advice.reach import MAX_BORROWINGS, Reach
 from fastttr._base.arrays import Ints
 from fastttr._base.text import counted
 from fastttr._board.board import Board
@@ -92,7 +92,7 @@ class Prospects:
 
     @property
     def _has_every_borrowing(self) -> bool:
-        return len(self._reach.borrowings) < _MAX_BORROWINGS
+        return len(self._reach.borrowings) < MAX_BORROWINGS
 
     @cached_property
     def cars(self) -> list[int]:

@@ -20,7 +20,7 @@ from fastttr._queries.stations import Sites, StationPaths, Way, sites_for
 from fastttr._queries.view import View
 from fastttr._rules.standings import Station
 
-_MAX_BORROWINGS = 4096
+MAX_BORROWINGS = 4096
 _SECONDS_FOR_BORROWINGS = 0.04
 
 
@@ -56,7 +56,7 @@ class Reach:
             routes = graph.arcs["route"][graph.first_arc[city] : graph.first_arc[city + 1]]
             if theirs := [r for r in routes if view._owners[r] not in (FREE, view.seat)]:
                 choices.append(theirs)
-        combinations = list(islice(product(*choices), _MAX_BORROWINGS))
+        combinations = list(islice(product(*choices), MAX_BORROWINGS))
         positions = np.tile(view._owners, (len(combinations), 1))
         for position, borrowed in zip(positions, combinations, strict=True):
             position[list(borrowed)] = view.seat

@@ -120,6 +120,8 @@ def _aim(game: Game, seat: int) -> str:
     plan = advisor.plan()
     steps = [f"{step.route.city_a}–{step.route.city_b}" for step in plan.routes]
     steps += [f"a station at {station.city}" for station in plan.stations]
+    if plan.last_round:
+        return f"{_listed(tickets)}. One turn is left."
     if not steps:
         return f"{_listed(tickets)}. The trains score more elsewhere."
     cars, trains = counted(plan.cars, "car"), counted(plan.trains, "train")

@@ -210,7 +210,8 @@ def _players(view: View, names: tuple[str, ...]) -> str:
 def _progress(status: TicketStatus) -> str:
     if status.state == "open":
         stations = f" and {counted(len(status.stations), 'station')}" if status.stations else ""
-        return f"{counted(status.cars or 0, 'car')}{stations} to go"
+        shortcut = f", or {status.shortcut.cars} with stations" if status.shortcut else ""
+        return f"{counted(status.cars or 0, 'car')}{stations} to go{shortcut}"
     return "done" if status.state == "done" else f"impossible, {status.reason}"
 
 

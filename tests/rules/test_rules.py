@@ -65,7 +65,7 @@ def test_pruning_keeps_the_longest_path(seed):
 def test_cards(seed):
     rng = random.Random(seed)
     board = random_board(rng)
-    board = board.replace(rules={"trains": rng.choice([12, 45])})
+    board = board.replace(rules={"trains": rng.choice([12, 45]), "stations": 0})
     cards = Counter(
         rng.choices(["red", "blue", "green", "pink", "locomotive"], k=rng.randint(0, 12))
     )
