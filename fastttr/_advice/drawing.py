@@ -9,7 +9,6 @@ import numpy as np
 
 from fastttr._advice.deck import mixes, possible_draws, require_no_offer
 from fastttr._advice.evidence import (
-    SCORE_ERRORS,
     Games,
     chance_estimate,
     games_estimate,
@@ -37,6 +36,8 @@ from fastttr._queries.telling import with_route, with_station
 from fastttr._queries.view import View
 from fastttr._simulation.intervals import Estimate
 
+_DOUBT = 0.21
+"""In mean tickets. A way that is this far behind the best counts 1/e as much."""
 _WAYS_JUDGED = 768
 """In one answer. Work is counted and never timed, so a position always gets the same advice."""
 _FEWEST_DRAWS = 4
@@ -166,13 +167,13 @@ def draw_advice(
     def gained(name: str) -> Estimate:
         gaps = games and games.outcomes[0][name] - games.outcomes[1][name]
         foretold = getattr(drawn, name) - getattr(undrawn, name)
-        return points_estimate(foretold, math.hypot(judge.error, luck), gaps)
+        return points_estimate(foretold, math.hypot(judge.draw_error, luck), gaps)
 
     gain, lead_gain = gained("points"), gained("lead") if judge.knows_lead else None
-    pays = gain.low > 0 and (lead_gain is None or lead_gain.value > judge.error)
+    pays = gain.low > 0 and (lead_gain is None or lead_gain.value > judge.draw_error)
     loses = gain.high < 0 or (lead_gain is not None and lead_gain.high < 0)
 
-    error, (after_draw, after_other) = SCORE_ERRORS * judge.error, (None, None)
+    error, (after_draw, after_other) = judge.score_error, (None, None)
     if games:
         after_draw, after_other = games.outcomes
     score = points_estimate(float(undrawn.points), error, games and games.outcomes[1]["points"])
@@ -236,7 +237,7 @@ def _by_draw(judge: Judge, draws: Ints) -> tuple[Ways, Worth]:
     # The highest of several estimates is too high. So each way counts by how likely it is to be
     # the best one in truth.
     points = np.where(worth.is_sensible, worth.kept.points, -np.inf)
-    shares = np.exp((points - points.max(axis=1, keepdims=True)) / judge.error)
+    shares = np.exp((points - points.max(axis=1, keepdims=True)) / (_DOUBT * judge.mean_ticket))
     shares /= shares.sum(axis=1, keepdims=True)
 
     def expected(figures: Floats) -> Floats:

@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
 MODEL_GAMES = 12
 """The model's chance of finishing is about as near the truth as the share of so many games."""
-SCORE_ERRORS = 4.0
-"""The model's error on a whole score, as a multiple of its error on a difference."""
 _FEWEST_TO_MATCH = 9
 """A few games may agree by luck, so fewer than this never count for as much as the model."""
 

@@ -7,7 +7,6 @@ import numpy as np
 
 from fastttr._advice.evidence import (
     MODEL_GAMES,
-    SCORE_ERRORS,
     Games,
     chance_estimate,
     games_estimate,
@@ -29,6 +28,8 @@ from fastttr._queries.view import View
 from fastttr._simulation.intervals import Estimate
 
 MOST_DEALS = 100_000
+_CLOSE = 0.43
+"""A normal error passes this share of its 95% margin one time in five."""
 _BLOCKERS = ("expert",)
 _MUCH_LESS = 0.08
 """A chance that blocking lowers by this much is shown as well."""
@@ -134,8 +135,9 @@ class Forecast(Result):
 
     @property
     def close(self) -> bool:
-        """Whether `runner_up` may well be as good as `best`."""
-        return self.gain is not None and self.gain.low <= 0
+        """Whether `runner_up` has one chance in five, or more, of being as good as `best`."""
+        gain = self.gain
+        return gain is not None and gain.value <= _CLOSE * (gain.high - gain.value)
 
     @property
     def verdict(self) -> str:
@@ -146,6 +148,9 @@ class Forecast(Result):
             if self.close:
                 gain = points_text(self.gain, signed=True)
                 sentences.append(f"It is a close call: {other} is about as good ({gain}).")
+            elif self.gain.low <= 0:
+                gain = points_text(self.gain, signed=True)
+                sentences.append(f"That is probably better than {other} ({gain}).")
             else:
                 sentences.append(f"That scores {points_text(self.gain)} more than {other}.")
         if self.played_gain:
@@ -233,7 +238,7 @@ def forecast_keeps(
         return games and games.outcomes[one]["points"] - games.outcomes[other]["points"]
 
     def gain(one: int, other: int) -> Estimate:
-        error = judge.error * (in_doubt[one] != in_doubt[other])
+        error = judge.keep_error * (in_doubt[one] != in_doubt[other])
         return points_estimate(ways.points[one] - ways.points[other], error, gaps(one, other))
 
     first = int(ways.points.argmax())
@@ -244,7 +249,7 @@ def forecast_keeps(
     others = (way for way in range(len(keeps)) if way != best)
     second = max(others, key=lambda way: gains[way].value, default=None)
 
-    error = SCORE_ERRORS * judge.error
+    error = judge.score_error
     score = points_estimate(ways.points[first], error, games and games.outcomes[first]["points"])
     blocked = judge.foretold(draw, _BLOCKERS).finish[0, numbers]
     # Blockers never help, and they change nothing that is certain.

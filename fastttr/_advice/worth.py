@@ -24,8 +24,9 @@ Floats = NDArray[np.float64]
 
 HOPELESS = 0.1
 """A ticket with a smaller chance is not worth a change of plan, so it only costs its points."""
-_ERROR = 0.21
-"""The model's standard error on a difference, in mean tickets: 2.4 points on the USA board."""
+_KEEP_ERROR, _DRAW_ERROR, _SCORE_ERROR = 0.5, 0.3, 0.85
+"""The model's standard errors in one position, in mean tickets, against games played out there:
+on the gap between two ways to keep, on what a draw gains, and on a whole score."""
 _TURN = 0.17
 """What a turn scores, in mean tickets."""
 _FEWEST_WEIGHED, _MOST_OPEN = 5, 12
@@ -72,8 +73,10 @@ class Judge:
         self.knows_lead = self.view._has_all_routes
         board = self.view.board
         self.is_opening = view.is_opening and min(self.view.trains) == board.rules.trains
-        ticket = fmean(ticket.points for ticket in board.tickets)
-        self.error, self._turn = _ERROR * max(1, ticket), _TURN * ticket
+        self.mean_ticket = max(1, fmean(ticket.points for ticket in board.tickets))
+        self.keep_error = _KEEP_ERROR * self.mean_ticket
+        self.draw_error = _DRAW_ERROR * self.mean_ticket
+        self.score_error = _SCORE_ERROR * self.mean_ticket
         self._position = self.view.position()
 
     def foretold(self, draws: Ints, styles: tuple[str, ...]) -> Ways:
@@ -166,7 +169,8 @@ class Judge:
         count = is_settled.sum(axis=1)
         shown = np.nansum(alone * is_settled, axis=1) / np.maximum(1, count)
         has_figure = (count > 0) & ~np.isnan(alone).any(axis=1)
-        return np.where(has_figure, shown, undrawn - self._turn * (not self.is_opening))
+        turn = 0.0 if self.is_opening else _TURN * self.mean_ticket
+        return np.where(has_figure, shown, undrawn - turn)
 
     def _has_ticket_bonuses(self) -> bool:
         """Whether a complete ticket may yet win more than it does now."""

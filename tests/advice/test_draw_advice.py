@@ -159,12 +159,13 @@ def scoring_by_way(monkeypatch, points, lead=None):
     foretelling(monkeypatch, change)
 
 
-@pytest.mark.parametrize(("gap", "is_close"), [(1, True), (15, False)])
+@pytest.mark.parametrize(("gap", "is_close"), [(1, True), (8, False), (15, False)])
 def test_a_close_call_is_called_close(usa, monkeypatch, gap, is_close):
     scoring_by_way(monkeypatch, [0, 100 + gap, 100, 0])
     offer = ttr.Advisor(usa, 2).offer([FAR, NEAR], 1)
     assert (offer.best.keep, offer.close) == ((0,), is_close)
     assert ("close call" in offer.reason) == is_close
+    assert ("probably better" in offer.reason) == (gap == 8)
 
 
 @pytest.mark.parametrize(
