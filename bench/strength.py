@@ -15,7 +15,7 @@ SEED = 2026
 MADE_UP = (1, 2)
 GAMES, SEARCH_GAMES, HABIT_GAMES = 4000, 400, 300
 MAP_GAMES, MAP_TICKETS = 1000, 0.9
-EXPERT_MAP_GAMES, EXPERT_MAP_WINS = 2000, 0.6
+EXPERT_MAP_GAMES, EXPERT_MAP_WINS, EXPERT_MADE_UP_WINS = 2000, 0.6, 0.65
 MAPS = ("nordic", "switzerland", "india", "asia", "germany", "newyork", "london")
 SPARRING = ["hoarder", "long-haul"]
 COLUMNS = ("board", "bot", "against", "wins", "score", "tickets", "target")
@@ -32,7 +32,7 @@ PLANNER_MATCHES = (
     ("europe", ["planner"] * 4, (None, None, 0.88)),
 )
 EXPERT_WINS = (
-    (["planner"], 0.65),
+    (["planner"], 0.8),
     (["hoarder"], 0.85),
     (["long-haul"], 0.85),
     (["planner"] * 3, 0.35),
@@ -84,7 +84,8 @@ def expert():
         for others, wins in EXPERT_WINS:
             rows.append(match(board, ["expert", *others], GAMES, (wins, None, None)))
     for board in (*map(ttr.load_board, MAPS), *map(made_up_map, MADE_UP)):
-        targets = EXPERT_MAP_WINS, None, None
+        is_made_up = board.name.startswith("made-up")
+        targets = EXPERT_MADE_UP_WINS if is_made_up else EXPERT_MAP_WINS, None, None
         rows.append(match(board, ["expert", "planner"], EXPERT_MAP_GAMES, targets))
     print(markdown(COLUMNS, rows))
     boards = (*classics, *map(ttr.load_board, ("switzerland", "germany")))

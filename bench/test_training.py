@@ -8,8 +8,8 @@ from bench import train_expert
 from bench.training import learning
 from bench.training.games import Decisions
 from fastttr._bots.catalog import expert_bot
-from fastttr._bots.expert.network import RESULT, WEIGHTS, WEIGHTS_FILE
-from fastttr._runtime.networks import INPUTS, VALUE_BITS
+from fastttr._bots.expert.network import INPUTS, RESULT, WEIGHTS, WEIGHTS_FILE
+from fastttr._runtime.networks import VALUE_BITS
 
 ROWS, MOVES, CURIOSITY, NUDGE = 5, 3, 0.01, 1e-6
 

@@ -1,6 +1,7 @@
 """Train the expert by self-play against a league: `python -m bench.train_expert`.
 
-It starts as the planner, and learns by policy gradient, with a critic that sees all hands. Each
+It starts as the planner, and learns by policy gradient, with a critic that sees all hands. In the
+same games an evolution strategy tunes its habits, which are the weights that it plans by. Each
 thread plays a batch of games with the latest weights, and takes one step. The threads do not wait
 for each other, so two runs differ. It rewrites the expert's weights.json as it goes.
 """
@@ -20,25 +21,36 @@ import numpy as np
 import fastttr as ttr
 from bench.harness.made_up import made_up_map
 from bench.training.draws import pick
-from bench.training.games import LEARNER, PAST, Decisions, play_games
+from bench.training.games import LEARNER, PAST, Decisions, is_classic, play_games
 from bench.training.learning import Adam, first_weights, gradients
-from fastttr._bots.expert.network import WEIGHTS, WEIGHTS_FILE
-from fastttr._bots.planner.notes import NOTES, new_notes, tuned_weights
+from fastttr._bots.expert.network import RESULT, VERDICTS, WEIGHTS, WEIGHTS_FILE, WIN
+from fastttr._bots.planner.notes import NOTES, WEIGHT_NAMES, new_notes, tuned_weights
 from fastttr._bots.search.rollouts import HOARDER, LONG_HAUL, PLANNER, SEAT
 from fastttr._game.setup import board_words
+from fastttr._runtime.networks import WEIGHT_BITS
 from fastttr._runtime.records import record_of
 from fastttr._runtime.threads import thread_count
 
 FIRST_SEED = 1_000_000
 """Training uses games and made-up maps from this seed on, so any lower one is unseen."""
-MAPS = {"usa": 26, "europe": 22, "nordic": 6, "switzerland": 6, "india": 5, "asia": 5}
-MAPS |= {"germany": 4, "newyork": 10, "london": 7}
+MAPS = {"usa": 31, "europe": 27, "nordic": 4, "switzerland": 4, "india": 3, "asia": 3}
+MAPS |= {"germany": 3, "newyork": 6, "london": 5}
 """How often each is played. Made-up maps share what is left of 100."""
 MADE_UP_MAPS = 40
-PLAYERS = {2: 76, 3: 7, 4: 14, 5: 3}
-LEAGUE = {PLANNER: 44, LEARNER: 27, PAST: 13, HOARDER: 8, LONG_HAUL: 8}
-BATCH, GAMES_AT_A_TABLE = 3000, 2
-"""The decisions in a step, and the games before the map and the seats are drawn again."""
+PLAYERS = {2: 82, 3: 6, 4: 10, 5: 2}
+LEAGUE = {PLANNER: 62, LEARNER: 14, PAST: 12, HOARDER: 6, LONG_HAUL: 6}
+BATCH = 6000
+"""The decisions in a step."""
+NUDGE, HABIT_RATE = 0.13, 2e-4
+_PLANNING = ("car", "claim", "gray", "tunnel", "ferry", "twin", "held_card", "station")
+_ON_MAPS = ("mountain", "no_wilds", "choice_point", "attraction", "passenger", "city")
+IS_HABIT = np.array(
+    [
+        [name in names or name.startswith(("extra_", "exact_")) for name in WEIGHT_NAMES]
+        for names in (_PLANNING, _PLANNING + _ON_MAPS)
+    ]
+)
+"""The planner's weights that shape its plans. The networks can work round all the others."""
 SAVES = 20
 
 
@@ -54,7 +66,7 @@ class Training:
         self.shares = [*MAPS.values(), *[rest] * args.made_up]
         self.blank = np.zeros(1, SEAT)
         self.blank["analysis"]["notes"] = record_of(new_notes(tuned_weights()), NOTES)
-        self.stopping = threading.Event()
+        self.habit_rate, self.stopping = 0.0, threading.Event()
         self.play_batch(np.random.default_rng(FIRST_SEED), Decisions.with_room(BATCH))  # Compiles.
         self.began = time.monotonic()
 
@@ -66,6 +78,7 @@ class Training:
         decisions = Decisions.with_room(3 * BATCH)
         while (done := self.progress()) < 1 and not self.stopping.is_set():
             self.play_batch(rng, decisions)
+            self.habit_rate = HABIT_RATE * (1 - 0.9 * done)
             curiosity = self.args.curiosity * (1 - 0.8 * done)
             uphill, self.entropy = gradients(self.adam.weights, decisions, curiosity)
             with self.lock:
@@ -82,14 +95,25 @@ class Training:
             players = min(pick(rng, PLAYERS), board.rules.max_players)
             others = [pick(rng, LEAGUE) for _ in range(players - 1)]
             kinds = rng.permutation([LEARNER, *others])
-            results = np.zeros((GAMES_AT_A_TABLE, players))
             seed = np.uint64(rng.integers(FIRST_SEED, 1 << 62))
-            words = board_words(board, players)
-            play_games(words, kinds, networks, self.blank, seed, decisions, results)
+            results = self.play_pair(rng, board, kinds, networks, seed, decisions)
             self.games += len(results)
             if others == [PLANNER]:
                 name = "made-up" if board.name.startswith("made-up") else board.name[:7]
-                self.wins[name] += results[:, kinds == LEARNER].ravel().tolist()
+                self.wins[name] += results[:, kinds == LEARNER, WIN].ravel().tolist()
+
+    def play_pair(self, rng, board, kinds, networks, seed, decisions):
+        """One deal twice, with the habits nudged each way. They move towards the better game."""
+        words, results = board_words(board, len(kinds)), np.zeros((2, 1, len(kinds), VERDICTS))
+        is_alone, row = np.count_nonzero(kinds == LEARNER) == 1, int(not is_classic(words))
+        nudge = NUDGE * rng.choice([-1, 1], len(WEIGHT_NAMES)) * IS_HABIT[row] * is_alone
+        habits = self.adam.weights["habits"][row]
+        for result, sign in zip(results, (1, -1), strict=True):
+            networks["habits"][0, row] = np.rint((habits + sign * nudge) * (1 << WEIGHT_BITS))
+            play_games(words, kinds, networks, self.blank, seed, decisions, result)
+        better, worse = results[:, 0, kinds.tolist().index(LEARNER), RESULT]
+        habits += self.habit_rate * (better - worse) / 2 * nudge / NUDGE**2
+        return results[:, 0]
 
     def save(self):
         self.saves += 1
@@ -120,7 +144,7 @@ def train(args):
 
 def parser():
     made = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    made.add_argument("--minutes", type=float, default=25)
+    made.add_argument("--minutes", type=float, default=45)
     made.add_argument("--start", type=Path, help="go on from this weights file")
     made.add_argument("--output", type=Path, default=WEIGHTS_FILE)
     made.add_argument("--rate", type=float, default=0.002, help="the size of the first steps")

@@ -6,14 +6,15 @@ import numba
 import numpy as np
 
 from fastttr._bots.expert.memory import CHOICE, MOST_MOVES
-from fastttr._bots.expert.network import CRITIC_INPUTS, VERDICTS, WIN
+from fastttr._bots.expert.network import CRITIC_INPUTS, INPUTS, VERDICTS
+from fastttr._bots.planner.notes import NOTES, measure_traits
 from fastttr._bots.search.rollouts import EXPERT, SEAT, choose_in_style, foresee, read_scores
 from fastttr._game.entries import score_state, tally_for
 from fastttr._game.layout import OVER, STATE, VIEW, board_in
 from fastttr._game.turns import look, play, start_game
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import below, branch
-from fastttr._runtime.networks import INPUTS, ONE
+from fastttr._runtime.networks import ONE
 from fastttr._runtime.records import copy_record
 from fastttr._values.model import STYLES
 
@@ -21,6 +22,7 @@ LEARNER, PAST = EXPERT, len(STYLES)
 """A seat holds one of the styles, or an earlier version of the learner."""
 TRACE = 0.85
 """How far back a surprise counts, for each decision in between."""
+TRAITS = NOTES["traits"]
 _GRAIN = 1 << 30
 
 
@@ -50,7 +52,10 @@ class Decisions(NamedTuple):
 
 @numba.njit(nogil=True)
 def play_games(words, kinds, networks, blank, seed, decisions, results):
-    """A game for each row of `results`. `networks` holds the learner's, and then the past one."""
+    """A game for each row of `results`, which gets each seat's verdicts.
+
+    `networks` holds the learner's, and then the past one.
+    """
     board = board_in(words)
     states, views, choices = np.zeros(1, STATE), np.zeros(2, VIEW), np.zeros(1, CHOICE)
     state, view, choice = states[0], views[0], choices[0]
@@ -78,9 +83,17 @@ def play_games(words, kinds, networks, blank, seed, decisions, results):
         score_state(board, state, scores, tally, halt)
         for seat in range(board.players):
             read_scores(board, scores, seat, verdicts)
-            results[game, seat] = verdicts[WIN]
+            for verdict in range(VERDICTS):
+                results[game, seat, verdict] = verdicts[verdict]
             _credit(decisions, first, seat, verdicts)
     return len(states) + len(views) + len(choices)  # So that their records outlive the games.
+
+
+@numba.njit
+def is_classic(words):
+    traits = np.zeros(1, TRAITS)
+    measure_traits(board_in(words), traits[0])
+    return traits[0].is_classic
 
 
 @numba.njit

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from fastttr._bots.expert.network import MOVE_NAMES, RESULT, WEIGHTS
-from fastttr._runtime.networks import INPUTS, LARGEST_WEIGHT, VALUE_BITS, WEIGHT_BITS
+from fastttr._bots.expert.network import INPUTS, MOVE_NAMES, RESULT, WEIGHTS
+from fastttr._runtime.networks import LARGEST_WEIGHT, VALUE_BITS, WEIGHT_BITS
 
 FIRST_HUNCHES = {
     "is_planners": 3.0,
@@ -14,13 +14,15 @@ FIRST_HUNCHES = {
     "is_claim": -1.0,
     "overrun": -2.0,
     "is_draw": -1.0,
-    "keep_regret": -2.0,
+    "keep_lead": 2.0,
+    "keep_value": 1.0,
+    "draw_lead": 2.0,
 }
 """The first policy mostly follows the planner, but tries blocks often enough to learn from them."""
 DRAW_PULL = 8.0
 """Drawing tickets pays only once the policy has learned what to keep, so it is tried more."""
 IS_DRAW = MOVE_NAMES.index("is_draw")
-_LAST_LAYERS = ("score", "direct", "value")
+_LAST_LAYERS = ("score", "direct", "value", "habits")
 _HEAVIEST = LARGEST_WEIGHT / (1 << WEIGHT_BITS)
 
 
@@ -141,7 +143,7 @@ class Adam:
     def step(self, uphill, rate):
         self._steps += 1
         rate *= min(1, self._steps / 30) * np.sqrt(1 - 0.995**self._steps) / (1 - 0.9**self._steps)
-        moved = {}
+        moved = dict(self.weights)
         for name, slope in uphill.items():
             self._mean[name] += 0.1 * (slope - self._mean[name])
             self._square[name] += 0.005 * (slope * slope - self._square[name])

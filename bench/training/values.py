@@ -9,13 +9,14 @@ import fastttr as ttr
 from bench.training.draws import MOST_WAYS
 from bench.training.learning import Adam, layer_values, random_weights, scoring_gradients
 from fastttr._runtime.halting import NEVER_HALT
-from fastttr._runtime.networks import INPUTS, VALUE_BITS
+from fastttr._runtime.networks import VALUE_BITS
 from fastttr._values.draw_values import ValueQuery
 from fastttr._values.estimates import describe_rows
 from fastttr._values.model import (
     FINISH,
     FINISH_ALL,
     HELD_SHARE,
+    INPUTS,
     KEPT_SHARE,
     NOT_KNOWN,
     OUTPUTS,

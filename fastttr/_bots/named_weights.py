@@ -15,7 +15,7 @@ from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._board.names import suggestion
 from fastttr._bots.expert.network import MOVE_NAMES
 from fastttr._bots.expert.network import WEIGHTS as EXPERT_WEIGHTS
-from fastttr._bots.planner.notes import NOTES, WEIGHTS, tuned_weights
+from fastttr._bots.planner.notes import NOTES, PLANNERS_WEIGHTS, tuned_weights
 from fastttr._runtime.networks import LARGEST_WEIGHT, WEIGHT_BITS
 from fastttr._runtime.records import record_of
 
@@ -26,7 +26,7 @@ _LARGEST_NUMBER = 100
 _MAP = "map_"
 _NUMBERS = {
     **{name: ("weights", name) for name in tuned_weights()},
-    **{_MAP + name: ("map_weights", name) for name in WEIGHTS.names or ()},
+    **{_MAP + name: ("map_weights", name) for name in PLANNERS_WEIGHTS},
 }
 """Where each lies in the planner's notes."""
 _DIRECT = "direct"

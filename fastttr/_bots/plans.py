@@ -38,6 +38,7 @@ class PlanRecord(Record):
     points: int = field(np.int64)  # Of the open tickets that it completes.
     lost: int = field(np.int64)  # Of those that it gives up.
     lost_count: int = field(np.int64)
+    chance: float = field(np.float64)  # Of building it in time. Only an exact plan has one.
     new_stations: Ints = field(np.int64, MAX_SEATS)
     new_station_count: int = field(np.int64)
     is_done: Ints = field(np.int8, TICKET_SLOTS)  # By my own routes, and for good.
@@ -93,20 +94,11 @@ def make_plan(
     board: BoardRecord, view: ViewRecord, plan: PlanRecord, kept: int, is_thorough: bool
 ) -> None:
     """Plan for my tickets, and for those of the offer whose bits are set in `kept`."""
-    table, seat = view.table, view.mine.seat
-    plan.is_made, plan.tickets_held = kept == 0, table.ticket_counts[seat]
-    plan.trains, plan.stations_built = table.trains[seat], table.stations_built[seat]
-    plan.ticket_count = plan.lost = plan.lost_count = 0
-    for i in range(table.ticket_counts[seat]):
-        _add_ticket(board, plan, view.mine.tickets[i])
-    for i in range(table.offer_sizes[seat]):
-        if kept >> i & 1:
-            _add_ticket(board, plan, view.mine.offer[i])
-    _weigh(board, view, plan, 0)
+    list_tickets(board, view, plan, kept)
     is_squeezed = False
     while True:
-        _choose_ends(board, plan, 0 if is_squeezed else plan.point_worth)
-        _lay(board, plan, is_thorough)
+        choose_ends(board, plan, 0 if is_squeezed else plan.point_worth)
+        lay_roughly(board, plan, is_thorough)
         spoiler = _read_layout(board, view, plan)
         if spoiler != NO_ROUTE:
             plan.weights[spoiler] = CLOSED
@@ -118,6 +110,45 @@ def make_plan(
             is_squeezed = True
             _weigh(board, view, plan, _SQUEEZE)
     _count_points(board, view, plan, kept == 0)
+
+
+@inner
+def list_tickets(board: BoardRecord, view: ViewRecord, plan: PlanRecord, kept: int) -> None:
+    """Begin a plan, with its tickets and the routes' weights."""
+    table, seat = view.table, view.mine.seat
+    plan.is_made, plan.tickets_held = kept == 0, table.ticket_counts[seat]
+    plan.trains, plan.stations_built = table.trains[seat], table.stations_built[seat]
+    plan.ticket_count = plan.lost = plan.lost_count = 0
+    for i in range(table.ticket_counts[seat]):
+        _add_ticket(board, plan, view.mine.tickets[i])
+    for i in range(table.offer_sizes[seat]):
+        if kept >> i & 1:
+            _add_ticket(board, plan, view.mine.offer[i])
+    _weigh(board, view, plan, 0)
+
+
+@inner
+def follow_network(
+    board: BoardRecord, view: ViewRecord, plan: PlanRecord, network: Ints, dropped: int
+) -> bool:
+    """Finish a plan on the marked routes, without the tickets whose bits are set.
+
+    False if its stations cannot all be placed.
+    """
+    for i in range(plan.ticket_count - 1, -1, -1):
+        if dropped >> i & 1:
+            _give_up(board, plan, i)
+    for route in range(board.route_count):
+        if plan.weights[route] and not network[route]:
+            plan.weights[route] = CLOSED
+    lay_roughly(board, plan, False)
+    _weigh(board, view, plan, 0)
+    for route in range(board.route_count):
+        plan.prices[route] = 0 if plan.uses[route] else plan.weights[route]
+    if _read_layout(board, view, plan) != NO_ROUTE:
+        return False
+    _count_points(board, view, plan, True)
+    return True
 
 
 @inner
@@ -178,7 +209,7 @@ def _weigh(board: BoardRecord, view: ViewRecord, plan: PlanRecord, per_car: int)
 
 
 @inner
-def _choose_ends(board: BoardRecord, plan: PlanRecord, per_point: int) -> None:
+def choose_ends(board: BoardRecord, plan: PlanRecord, per_point: int) -> None:
     """A ticket with choices takes the pair that best suits the network of the other tickets."""
     any_choices = False
     for i in range(plan.ticket_count):
@@ -188,7 +219,7 @@ def _choose_ends(board: BoardRecord, plan: PlanRecord, per_point: int) -> None:
             plan.ends[i, 1], any_choices = ends[0], True  # It needs no routes for now.
     if not any_choices:
         return
-    _lay(board, plan, False)
+    lay_roughly(board, plan, False)
     search, prices = search_in(board, plan.search), plan.prices[: board.route_count]
     for i in range(plan.ticket_count):
         if has_choices(board, plan.tickets[i]):
@@ -200,7 +231,7 @@ def _choose_ends(board: BoardRecord, plan: PlanRecord, per_point: int) -> None:
 
 
 @inner
-def _lay(board: BoardRecord, plan: PlanRecord, is_thorough: bool) -> None:
+def lay_roughly(board: BoardRecord, plan: PlanRecord, is_thorough: bool) -> None:
     layout = Layout(
         plan.uses[:], plan.prices[:], plan.paths[0], plan.sizes[0], plan.paths[1], plan.sizes[1]
     )
@@ -253,17 +284,29 @@ def _give_up_one(board: BoardRecord, plan: PlanRecord) -> None:
     """The ticket that earns the least for its share of the cars."""
     worst, lowest = 0, np.inf
     for i in range(plan.ticket_count):
-        cars = 0.0
-        for step in range(plan.sizes[0, i]):
-            route = plan.paths[0, i, step]
-            if plan.weights[route] > 1:
-                cars += board.cars[route] / plan.uses[route] ** 2
-        if cars and board.ticket_points[plan.tickets[i]] / cars < lowest:
-            worst, lowest = i, board.ticket_points[plan.tickets[i]] / cars
-    _lose(board, plan, plan.tickets[worst])
+        if worth_of_a_car(board, plan, i) < lowest:
+            worst, lowest = i, worth_of_a_car(board, plan, i)
+    _give_up(board, plan, worst)
+
+
+@inner
+def worth_of_a_car(board: BoardRecord, plan: PlanRecord, place: int) -> float:
+    """A ticket's points over its share of the cars; infinite if it takes none."""
+    cars = 0.0
+    for step in range(plan.sizes[0, place]):
+        route = plan.paths[0, place, step]
+        if plan.weights[route] > 1:
+            cars += board.cars[route] / plan.uses[route] ** 2
+    return float(board.ticket_points[plan.tickets[place]] / cars) if cars else np.inf
+
+
+@inner
+def _give_up(board: BoardRecord, plan: PlanRecord, place: int) -> None:
+    _lose(board, plan, plan.tickets[place])
     plan.ticket_count -= 1
-    for i in range(worst, plan.ticket_count):
-        plan.tickets[i] = plan.tickets[i + 1]
+    for i in range(place, plan.ticket_count):
+        plan.tickets[i], plan.extra_points[i] = plan.tickets[i + 1], plan.extra_points[i + 1]
+        plan.ends[i, 0], plan.ends[i, 1] = plan.ends[i + 1, 0], plan.ends[i + 1, 1]
 
 
 @inlined

@@ -9,8 +9,6 @@ from fastttr._base.arrays import Ints
 from fastttr._runtime.compiler import hot, inlined, inner, separate
 from fastttr._runtime.records import Record, field
 
-INPUTS = 64
-"""The room for a position, and for a move."""
 WIDE, NARROW = 64, 32
 """The units of the hidden layers."""
 VALUE_BITS, WEIGHT_BITS = 8, 10
@@ -31,13 +29,13 @@ class InputsRecord(Record):
         def __setattr__(self, name: str, value: float) -> None: ...
 
 
-def inputs_type(names: tuple[str, ...], room: int = INPUTS) -> np.dtype[Any]:
+def inputs_type(names: tuple[str, ...], room: int, kind: Any = np.float32) -> np.dtype[Any]:
     assert len(names) <= room
-    size = np.dtype(np.float32).itemsize
+    size = np.dtype(kind).itemsize
     return np.dtype(
         {
             "names": ["values", *names],
-            "formats": [(np.float32, (room,)), *[np.float32] * len(names)],
+            "formats": [(kind, (room,)), *[kind] * len(names)],
             "offsets": [0, *range(0, size * len(names), size)],
             "aligned": True,
         }
@@ -52,19 +50,23 @@ class NetworkRecord(Record):
         def __getattr__(self, name: str) -> Ints: ...
 
 
-def scoring_layers(outputs: int) -> dict[str, Any]:
+def scoring_layers(inputs: int, outputs: int) -> dict[str, Any]:
     """The position passes through a layer of its own, and then joins each of its moves."""
     return {
-        "position": field(np.int16, (WIDE, INPUTS)),
+        "position": field(np.int16, (WIDE, inputs)),
         "position_bias": field(np.int32, WIDE),
         "context": field(np.int16, (WIDE, WIDE)),
         "context_bias": field(np.int32, WIDE),
-        "move": field(np.int16, (WIDE, INPUTS)),
+        "move": field(np.int16, (WIDE, inputs)),
         "hidden": field(np.int16, (NARROW, WIDE)),
         "hidden_bias": field(np.int32, NARROW),
         "score": field(np.int16, (outputs, NARROW)),
-        "direct": field(np.int16, (outputs, INPUTS)),  # From a move straight to its scores.
+        "direct": field(np.int16, (outputs, inputs)),  # From a move straight to its scores.
     }
+
+
+SCORING_COLUMNS = {"position": ("position",), "move": ("move",), "direct": ("move",)}
+"""The layers that take inputs, and which."""
 
 
 class UnitsRecord(Record):
@@ -105,20 +107,20 @@ def score_moves(
     network: NetworkRecord, position: Ints, moves: Ints, units: UnitsRecord, scores: Ints
 ) -> None:
     """Fill `scores` with the outputs for each row of `moves` in turn, in units of 1 / ONE."""
+    outputs, inputs = network.direct.shape
     for unit in range(WIDE):
-        total = dot(network.position, unit, position, INPUTS)
+        total = dot(network.position, unit, position, inputs)
         units.wide[unit] = fire(total + network.position_bias[unit])
     for unit in range(WIDE):
         total = dot(network.context, unit, units.wide[:], WIDE)
         units.context[unit] = total + network.context_bias[unit]
-    outputs = len(network.score)
     for row in range(len(moves)):
         move = moves[row]
         for unit in range(WIDE):
-            units.wide[unit] = fire(dot(network.move, unit, move, INPUTS) + units.context[unit])
+            units.wide[unit] = fire(dot(network.move, unit, move, inputs) + units.context[unit])
         for unit in range(NARROW):
             total = dot(network.hidden, unit, units.wide[:], WIDE)
             units.narrow[unit] = fire(total + network.hidden_bias[unit])
         for unit in range(outputs):
             learned = dot(network.score, unit, units.narrow[:], NARROW)
-            scores[row * outputs + unit] = learned + dot(network.direct, unit, move, INPUTS)
+            scores[row * outputs + unit] = learned + dot(network.direct, unit, move, inputs)

@@ -26,7 +26,11 @@ class Weights:
     """Whose they are, as a file says."""
     layers: np.dtype[Any]
     inputs: Mapping[str, tuple[str, ...]]
-    """The names of each part of its inputs. A file lists them, and is refused if they differ."""
+    """The names of each part of its inputs. A file lists those that it was trained on."""
+    columns: Mapping[str, tuple[str, ...]]
+    """For each layer that takes inputs, their parts in order. The first may have room to spare."""
+    optional: tuple[str, ...] = ()
+    """The layers that are newer than some files. There they have no weight."""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -78,18 +82,38 @@ class Weights:
         if fields.get("format") != FORMAT:
             found = quoted(fields.get("format"))
             raise FastTTRError(f"the weights' format is {found}, and this release reads {FORMAT}")
-        if fields.get("inputs") != {part: list(names) for part, names in self.inputs.items()}:
+        for layer in self.names:
+            if layer not in fields and layer not in self.optional:
+                raise FastTTRError(f"the weights {quoted(layer)} are missing")
+        stored = {layer: fields[layer] for layer in self.names if layer in fields}
+        inputs = fields.get("inputs")
+        if not isinstance(inputs, dict) or not all(
+            isinstance(inputs.get(part), list) and set(inputs[part]) <= set(names)
+            for part, names in self.inputs.items()
+        ):
             raise FastTTRError(
                 f"these weights were trained on other inputs than this {self.owner} has"
             )
-        for layer in self.names:
-            if layer not in fields:
-                raise FastTTRError(f"the weights {quoted(layer)} are missing")
-        floats = {n: np.array(fields[n], np.float64) / _unit_and_limit(n)[0] for n in self.names}
+        floats = {layer: np.zeros(self.layers[layer].shape) for layer in self.optional}
+        floats |= {n: np.array(stored[n], np.float64) / _unit_and_limit(n)[0] for n in stored}
+        for layer in self.columns if inputs != {p: [*n] for p, n in self.inputs.items()} else ():
+            floats[layer] = self._widened(layer, floats[layer], inputs)
         network = self.as_network(floats)
-        if fields.get("checksum") != _checksum({n: network[n][0].tolist() for n in self.names}):
+        if fields.get("checksum") != _checksum(stored):
             raise FastTTRError("the weights file is damaged: its checksum does not match")
         return network
+
+    def _widened(self, layer: str, old: NDArray[Any], inputs: Mapping[str, Any]) -> NDArray[Any]:
+        """An input that is newer than the file gets no weight."""
+        new, parts = np.zeros(self.layers[layer].shape), self.columns[layer]
+        places = []
+        for names, width in ((inputs, old.shape[-1]), (self.inputs, len(new[0]))):
+            sizes = [len(names[part]) for part in parts]
+            places.append([0, *(width - sum(sizes[i:]) for i in range(1, len(parts)))])
+        for part, was, start in zip(parts, *places, strict=True):
+            columns = [start + self.inputs[part].index(name) for name in inputs[part]]
+            new[:, columns] = old[..., was : was + len(columns)]
+        return new
 
 
 def _unit_and_limit(layer: str) -> tuple[int, int]:

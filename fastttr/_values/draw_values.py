@@ -184,25 +184,30 @@ def draw_values(
 
 
 def model_of(board: Board) -> Model:
-    compiled, rules = board._compiled, board.rules
-    if compiled not in _models:
-        points = points_table(board).copy()
-        known = [points_of(route, rules) for route in board.routes]
-        known += [ticket.points for ticket in board.tickets]
-        points[len(points) - len(known) :] = known
-        _models[compiled] = Model(
-            programs_of(compiled).with_trees,
-            points,
-            *route_terms(board),
-            long_tickets_of(board),
-            compiled.heaviest_forest < CUT_OFF,
-            rules.trains,
-            rules.last_round_trains,
-            rules.most_long_kept,
-            sum(board.passengers.values()),
-            built_in_network(),
-        )
-    return _models[compiled]
+    if board._compiled not in _models:
+        programs, network = programs_of(board._compiled).with_trees, built_in_network()
+        _models[board._compiled] = blank_model(board)._replace(programs=programs, network=network)
+    return _models[board._compiled]
+
+
+def blank_model(board: Board) -> Model:
+    """Without the tree program or the weights, which take a moment to get."""
+    compiled, rules, points = board._compiled, board.rules, points_table(board).copy()
+    known = [points_of(route, rules) for route in board.routes]
+    known += [ticket.points for ticket in board.tickets]
+    points[len(points) - len(known) :] = known
+    return Model(
+        programs_of(compiled).without_trees,
+        points,
+        *route_terms(board),
+        long_tickets_of(board),
+        compiled.heaviest_forest < CUT_OFF,
+        rules.trains,
+        rules.last_round_trains,
+        rules.most_long_kept,
+        sum(board.passengers.values()),
+        frozen(np.zeros(1, WEIGHTS.layers)),
+    )
 
 
 def route_terms(board: Board) -> tuple[Ints, Ints]:

@@ -12,12 +12,13 @@ from fastttr._rules.worth import scoring_from
 from fastttr._runtime.compiler import allocating, inlined, inner, kernel, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import bit_count, lowest_bit
-from fastttr._runtime.networks import INPUTS, ONE, UnitsRecord, round_inputs, score_moves
+from fastttr._runtime.networks import ONE, UnitsRecord, round_inputs, score_moves
 from fastttr._runtime.records import Record, dtype_of, field
 from fastttr._values.model import (
     FINISH,
     FINISH_ALL,
     HELD_SHARE,
+    INPUTS,
     KEPT_SHARE,
     OUTPUTS,
     POSITION,

@@ -16,7 +16,7 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.constants import CARD_KINDS, MAX_SEATS
 from fastttr._graph.programs import Programs
 from fastttr._rules.scoring import PASSENGER_KINDS
-from fastttr._runtime.networks import inputs_type, scoring_layers
+from fastttr._runtime.networks import SCORING_COLUMNS, inputs_type, scoring_layers
 from fastttr._runtime.records import Record, dtype_of, field, record_type
 from fastttr._runtime.weight_files import Weights
 
@@ -65,7 +65,8 @@ WAY_NAMES = (
     # The best part of the kept tickets to build.
     *("fitting_points", "timely_points", "hoped_points", "hoped_gain"),
 )
-POSITION, WAY = inputs_type(POSITION_NAMES), inputs_type(WAY_NAMES)
+INPUTS = 64
+POSITION, WAY = inputs_type(POSITION_NAMES, INPUTS), inputs_type(WAY_NAMES, INPUTS)
 
 OUTPUTS = 7
 REST, HELD_SHARE, KEPT_SHARE, FINISH, FINISH_ALL, TURNS_LEFT, THEIR_POINTS = range(OUTPUTS)
@@ -79,8 +80,9 @@ TURN_UNIT = 10.0
 
 WEIGHTS = Weights(
     "value model",
-    record_type(**scoring_layers(OUTPUTS)),
-    {"position": POSITION_NAMES, "way": WAY_NAMES},
+    record_type(**scoring_layers(INPUTS, OUTPUTS)),
+    {"position": POSITION_NAMES, "move": WAY_NAMES},
+    SCORING_COLUMNS,
 )
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 

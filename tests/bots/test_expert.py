@@ -1,7 +1,7 @@
 """The expert: its networks and what it tells them, against plain twins, and how it plays."""
 
 import json
-from itertools import islice
+from itertools import islice, pairwise
 
 import numba
 import numpy as np
@@ -13,16 +13,17 @@ from fastttr._bots.catalog import expert_bot
 from fastttr._bots.expert.memory import CHOICE, MEMORY
 from fastttr._bots.expert.network import (
     CRITIC_INPUTS,
+    INPUTS,
     NETWORK,
     VERDICTS,
     WEIGHTS,
     WEIGHTS_FILE,
     judge,
 )
-from fastttr._runtime.networks import INPUTS, LARGEST_BIAS, LARGEST_VALUE, LARGEST_WEIGHT
+from fastttr._runtime.networks import LARGEST_BIAS, LARGEST_VALUE, LARGEST_WEIGHT
 from fastttr._runtime.records import record_of
 from tests.bots.for_bots import MAPS, ask, play
-from tests.helpers import seeds
+from tests.helpers import ROOT, seeds
 from tests.twins import network as twin
 from tests.twins import paths
 
@@ -155,3 +156,45 @@ def test_it_beats_the_planner_by_cutting_it_off(usa):
 def test_the_weights_file_is_written_as_it_was_read(tmp_path):
     WEIGHTS.write(tmp_path / "again.json", WEIGHTS.read(WEIGHTS_FILE))
     assert (tmp_path / "again.json").read_text("utf-8") == WEIGHTS_FILE.read_text("utf-8")
+
+
+def test_an_earlier_weights_file_gives_the_new_inputs_no_weight():
+    path = ROOT / "tests" / "data" / "stored" / "expert-1.json"
+    stored, network = json.loads(path.read_text("utf-8")), WEIGHTS.read(path)[0]
+    old, standings = len(stored["inputs"]["position"]), CRITIC_INPUTS - INPUTS
+    for layer in ("position", "move", "direct", "outlook"):
+        assert network[layer][:, :old].tolist() == [row[:old] for row in stored[layer]]
+        assert not network[layer][:, old:INPUTS].any()
+    assert network["outlook"][:, -standings:].tolist() == [row[old:] for row in stored["outlook"]]
+    assert not network["habits"].any()
+
+
+def race(opponents_routes, **known):
+    """A to C takes two long routes or four short ones. The opponent builds elsewhere."""
+    routes = [("A", "B", 6), ("B", "C", 6), *[(a, b, 1) for a, b in pairwise("ADEFC")]]
+    routes += [(a, b, 6) for a, b in pairwise("STUVWXYZ")]
+    tickets = [("A", "C", 20), ("A", "B", 9), ("B", "C", 4), ("B", "D", 7)]
+    board = ttr.Board(routes, tickets, rules={"first_tickets": 0, "first_keep": 0, "trains": 44})
+    theirs = [{"id": 6 + i, "player": 1} for i in range(opponents_routes)]
+    return ttr.Game.from_observation(board, {"players": 2, "routes": theirs, **known}, seed=0)
+
+
+@pytest.mark.parametrize(("laid", "routes"), [(0, [0, 1]), (6, [2, 3, 4, 5])])
+def test_it_takes_the_quick_way_when_time_is_short(laid, routes):
+    game = race(laid, tickets=[0], cards={"red": 1, "blue": 1}, card_counts=[2, 6])
+    bot = ttr.load_bot("expert")
+    bot.act(game, memory=(memory := bot.memory))
+    plan = record_of(memory, MEMORY)["analysis"]["notes"]["plan"]
+    assert sorted(plan["routes"][: plan["size"]]) == routes
+
+
+def test_it_finishes_a_ticket_that_slow_routes_would_miss(usa):
+    bots = ["hoarder", "long-haul"] * 2
+    game = ttr.simulate(usa, bots, 89).replay(88, turn=110)
+    bots[2] = "expert"
+    assert ttr.simulate(usa, bots, 40, start=game).scores[:, 2].mean() > 105
+
+
+def test_on_its_last_turn_it_keeps_what_loses_least():
+    game = race(7, offer=[1, 2, 3], turns_left=2)
+    assert ttr.load_bot("expert").act(game) == ttr.jit.KEEP + 0b010

@@ -13,7 +13,7 @@ import pytest
 
 import fastttr as ttr
 from fastttr import jit
-from fastttr._game.programs import programs_of_board
+from fastttr._game.models import model_of_board
 from fastttr._graph.programs import programs_of
 from fastttr._jit.lookup import SHELF
 from fastttr._runtime.compiler import kernel
@@ -28,7 +28,7 @@ def fetched(board):
 
 @kernel
 def fetched_programs(board):
-    return programs_of_board(board)
+    return model_of_board(board).programs
 
 
 def ring(points, cities=6):

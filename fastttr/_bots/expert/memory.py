@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import MAX_SEATS
-from fastttr._bots.expert.network import CRITIC_INPUTS, MOVE, NETWORK, POSITION, STANDING
+from fastttr._bots.expert.network import CRITIC_INPUTS, INPUTS, MOVE, NETWORK, POSITION, STANDING
 from fastttr._bots.planner.notes import NOTES, NotesRecord
 from fastttr._game.layout import ROUTE_SLOTS, TICKET_SLOTS
 from fastttr._rules.worth import SCORE
-from fastttr._runtime.networks import INPUTS, InputsRecord, NetworkRecord, UnitsRecord
+from fastttr._runtime.networks import InputsRecord, NetworkRecord, UnitsRecord
 from fastttr._runtime.records import Record, Records, dtype_of, field, record_reader
 
 MOST_MOVES = 24
@@ -72,6 +72,17 @@ class DrawRecord(Record):
     misfit_points: float = field(np.float64)
 
 
+class DrawValueRecord(Record):
+    """What a draw adds to my score and to my lead, by the values of a few."""
+
+    is_valued: bool = field(np.bool_)
+    gain: float = field(np.float64)
+    lead: float = field(np.float64)
+    # When that was worked out.
+    progress: int = field(np.int64)
+    turns: float = field(np.float64)
+
+
 class AnalysisRecord(Record):
     """What a seat has worked out. All but the notes are renewed when anything is built or kept."""
 
@@ -83,6 +94,7 @@ class AnalysisRecord(Record):
     surveys: Records[SurveyRecord] = field(dtype_of(SurveyRecord), ROUTE_SLOTS)
     scores: NDArray[Any] = field(SCORE, MAX_SEATS)  # Without the opponents' tickets.
     draw: DrawRecord = field(dtype_of(DrawRecord))
+    draw_value: DrawValueRecord = field(dtype_of(DrawValueRecord))
 
 
 class ChoiceRecord(Record):

@@ -6,8 +6,9 @@ from fastttr._board.constants import LOCOMOTIVE, ROW
 from fastttr._bots.expert.memory import MOST_MOVES, AnalysisRecord, ChoiceRecord
 from fastttr._bots.expert.network import CARS, POINTS, TURNS
 from fastttr._bots.expert.position import is_near_the_end, need_of, weigh_claim
+from fastttr._bots.expert.tickets import is_surely_worse, value_offer
 from fastttr._bots.moves import any_claim, claim_points, is_among, route_claimed, take_best
-from fastttr._bots.needs import claim_target, turns_needed
+from fastttr._bots.needs import claim_target, completed_by, turns_needed
 from fastttr._bots.planner.extras import path_gain
 from fastttr._bots.planner.network import detour, keep_worth, set_costs
 from fastttr._bots.planner.notes import NotesRecord
@@ -223,6 +224,7 @@ def add_claim(
     _describe_purpose(board, view, analysis, route, move)
     _describe_payment(board, view, analysis.notes, action, move)
     _describe_rivalry(board, view, analysis, route, move)
+    _describe_worth(board, view, analysis, route, move)
     add_move(choice)
 
 
@@ -310,6 +312,27 @@ def _describe_rivalry(
             move.they_can_pay = max(move.they_can_pay, share)
 
 
+@inner
+def _describe_worth(
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, route: int, move: InputsRecord
+) -> None:
+    """What else the route and its cards are good for, to me and to the opponents."""
+    color, survey = board.color[route], analysis.surveys[route]
+    move.completes = completed_by(board, view, analysis.notes.plan, route) / (2 * POINTS)
+    move.cards_left = (view.table.card_counts[view.mine.seat] - board.length[route]) / CARS
+    move.their_path_gain = survey.their_dead_ends * board.length[route] / 6
+    for seat in range(board.players):
+        if seat != view.mine.seat and color != ANY_COLOR:
+            move.their_pile = max(move.their_pile, view.table.seen_cards[seat, color] / 3)
+    for other in range(board.route_count):
+        is_open = (
+            view.mine.open_routes[other] and board.cars[other] <= view.table.trains[view.mine.seat]
+        )
+        if is_open and board.color[other] == color:
+            more = (board.route_points[other] - board.route_points[route]) / CARS
+            move.richest_of_color = max(move.richest_of_color, more)
+
+
 # Keeping tickets, as a move.
 
 
@@ -317,22 +340,27 @@ def _describe_rivalry(
 def add_keeps(
     board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, choice: ChoiceRecord
 ) -> None:
-    """Those that the planner likes best, in its order."""
+    """Those that the planner likes best, in its order, and the one of the highest value."""
     notes = analysis.notes
     set_costs(board, view, notes)
+    values, best_way = value_offer(board, view)
     worth = np.empty(1 << view.table.offer_sizes[view.mine.seat])
     for kept in range(len(worth)):
-        is_allowed = may_keep(board, view.table, view.mine, kept)
-        worth[kept] = keep_worth(board, view, notes, kept) if is_allowed else -np.inf
-    best = -np.inf
-    for _ in range(_MOST_KEEPS):
-        kept = take_best(worth)
+        worth[kept] = -np.inf
+        if may_keep(board, view.table, view.mine, kept) and not is_surely_worse(values, kept):
+            worth[kept] = keep_worth(board, view, notes, kept)
+    best, most_lead = -np.inf, values[best_way].lead
+    for rank in range(_MOST_KEEPS + 1):
+        kept = take_best(worth) if rank < _MOST_KEEPS else best_way
         if kept >= 0 and begin_move(choice, KEEP + kept):
             own = keep_worth(board, view, notes, kept)  # This leaves its plan in the notes.
             best = max(best, own)
             choice.move.is_keep, choice.move.keep_regret = 1, min(2.0, (best - own) / POINTS)
             choice.move.keep_count = bit_count(np.uint64(kept)) / 2
             _describe_plan(board, view, analysis, choice.move)
+            choice.move.keep_value = (values[kept].points - values[best_way].points) / CARS
+            choice.move.keep_lead = (values[kept].lead - most_lead) / CARS
+            choice.move.keep_finish = values[kept].finish
             add_move(choice)
 
 

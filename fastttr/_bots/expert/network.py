@@ -11,11 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
+from fastttr._bots.planner.notes import WEIGHT_NAMES
 from fastttr._runtime.compiler import hot, inner, separate
 from fastttr._runtime.networks import (
-    INPUTS,
     NARROW,
     ONE,
+    SCORING_COLUMNS,
     WIDE,
     NetworkRecord,
     UnitsRecord,
@@ -56,6 +57,9 @@ POSITION_NAMES = (
     # What a draw of tickets may bring.
     *("free_tickets", "near_tickets", "fitting_tickets", "free_points", "near_points"),
     *("fitting_points", "chance_of_no_fit", "misfit_points", "pile"),
+    # More on my plan, and on the end of the game.
+    *("plan_chance", "turns_to_end_lead", "their_turns_to_end", "can_end", "long_routes_left"),
+    *("their_locomotives", "their_seen_cards", "their_blockable_points", "their_route_points"),
 )
 MOVE_NAMES = (
     *("is_planners", "is_claim", "is_face_up", "is_blind", "is_draw", "is_keep", "is_station"),
@@ -75,12 +79,18 @@ MOVE_NAMES = (
     *("keep_count", "keep_regret", "keep_points", "keep_lost", "keep_cars", "keep_routes"),
     *("keep_cost", "keep_slack", "keep_spare_trains", "keep_route_points", "keep_stations"),
     *("keep_twins", "keep_need"),
+    # By the values of draws.
+    *("keep_value", "keep_lead", "keep_finish", "is_valued", "draw_gain", "draw_lead"),
+    # More on a claim.
+    *("their_path_gain", "their_pile", "completes", "cards_left", "richest_of_color"),
 )
+INPUTS = 80
+"""The room for a position, and for a move."""
 RIVALS_JUDGED = 2
 STANDING_INPUTS = len(STANDING_NAMES)
 CRITIC_INPUTS = INPUTS + RIVALS_JUDGED * STANDING_INPUTS
 
-POSITION, MOVE = inputs_type(POSITION_NAMES), inputs_type(MOVE_NAMES)
+POSITION, MOVE = inputs_type(POSITION_NAMES, INPUTS), inputs_type(MOVE_NAMES, INPUTS)
 STANDING = inputs_type(STANDING_NAMES, STANDING_INPUTS)
 
 VERDICTS = 3
@@ -89,7 +99,7 @@ RESULT, WIN, LEAD = range(VERDICTS)
 
 NETWORK = record_type(
     # The policy. In training, a score of ONE more makes a move e times as likely.
-    **scoring_layers(1),
+    **scoring_layers(INPUTS, 1),
     # The critic.
     outlook=field(np.int16, (WIDE, CRITIC_INPUTS)),
     outlook_bias=field(np.int32, WIDE),
@@ -97,9 +107,15 @@ NETWORK = record_type(
     verdict_bias=field(np.int32, NARROW),
     value=field(np.int16, (VERDICTS, NARROW)),
     value_bias=field(np.int32, VERDICTS),
+    # How it changes each of the planner's weights: on boards like USA and Europe, and on others.
+    habits=field(np.int16, (2, len(WEIGHT_NAMES))),
 )
 WEIGHTS = Weights(
-    "expert", NETWORK, {"position": POSITION_NAMES, "move": MOVE_NAMES, "standing": STANDING_NAMES}
+    "expert",
+    NETWORK,
+    {"position": POSITION_NAMES, "move": MOVE_NAMES, "standing": STANDING_NAMES},
+    SCORING_COLUMNS | {"outlook": ("position", *["standing"] * RIVALS_JUDGED)},
+    optional=("habits",),
 )
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 

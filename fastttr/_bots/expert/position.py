@@ -15,10 +15,11 @@ from fastttr._bots.expert.memory import (
     SurveyRecord,
 )
 from fastttr._bots.expert.network import CARS, POINTS, TURNS
-from fastttr._bots.moves import weigh_by_cars
+from fastttr._bots.moves import any_claim, weigh_by_cars
 from fastttr._bots.needs import cards_to_draw
 from fastttr._bots.planner.network import detour
 from fastttr._bots.planner.notes import NotesRecord
+from fastttr._game.actions import NO_ACTION
 from fastttr._game.entries import scoring_of, tally_for
 from fastttr._game.guess import (
     NO_WAY,
@@ -202,8 +203,8 @@ def study_board(
     table, theirs = view.table, 1
     for seat in range(board.players):
         if seat != view.mine.seat:
-            theirs += _progress(board, view, seat)
-    stamp = theirs + _progress(board, view, view.mine.seat)
+            theirs += progress_of(board, view, seat)
+    stamp = theirs + progress_of(board, view, view.mine.seat)
     if stamp == analysis.stamp:
         return
     if theirs != analysis.odds_stamp or table.turn < board.players:
@@ -215,7 +216,7 @@ def study_board(
 
 
 @inner
-def _progress(board: BoardRecord, view: ViewRecord, seat: int) -> int:
+def progress_of(board: BoardRecord, view: ViewRecord, seat: int) -> int:
     """A number that grows whenever a seat builds or keeps something."""
     table = view.table
     laid = board.trains - table.trains[seat]
@@ -308,6 +309,7 @@ def describe_position(
     _describe_leader(board, view, analysis, into)
     _describe_closer(board, view, analysis, into)
     _describe_draw(board, view, analysis, into)
+    _describe_race(board, view, analysis, into)
 
 
 @inner
@@ -459,3 +461,34 @@ def _describe_draw(
     into.free_points, into.near_points = draw.free_points / 3, draw.near_points / 5
     into.fitting_points, into.misfit_points = draw.fitting_points / 5, draw.misfit_points / CARS
     into.pile = min(tickets_left(view.table), _LARGE_PILE) / _LARGE_PILE
+
+
+@inner
+def _describe_race(
+    board: BoardRecord, view: ViewRecord, analysis: AnalysisRecord, into: InputsRecord
+) -> None:
+    """After the standing and the time."""
+    table, me, notes = view.table, view.mine.seat, analysis.notes
+    into.plan_chance, into.their_turns_to_end = notes.plan.chance, min(notes.turns, 8.0) / 4
+    into.turns_to_end_lead = max(-2.0, min(2.0, (into.turns - into.turns_to_finish) * TURNS / 3))
+    into.can_end = into.long_routes_left = 0.0
+    for route in range(board.route_count):
+        if view.mine.open_routes[route]:
+            into.long_routes_left += (board.length[route] >= _LONGEST_CLAIM - 1) / 10
+            if table.trains[me] - board.cars[route] <= board.last_round_trains:
+                into.can_end = max(into.can_end, any_claim(board, view, route) != NO_ACTION)
+    into.their_locomotives = into.their_seen_cards = 0.0
+    into.their_blockable_points = into.their_route_points = 0.0
+    for seat in range(board.players):
+        if seat == me:
+            continue
+        seen, rival, share = 0, analysis.rivals[seat], 1 / (board.players - 1)
+        for kind in range(CARD_KINDS):
+            seen += table.seen_cards[seat, kind]
+        into.their_seen_cards += share * seen / CARS
+        into.their_locomotives += share * table.seen_cards[seat, LOCOMOTIVE] / 2
+        into.their_route_points += share * table.route_points[seat] / (2 * POINTS)
+        for i in range(rival.aim_count):
+            aim = rival.aims[i]
+            is_tight = aim.cars + _NEAR_CARS > table.trains[seat]
+            into.their_blockable_points += share * is_tight * aim.odds * aim.points / CARS

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fastttr._base.arrays import Ints
+from fastttr._bots.exact_plans import plan_exactly
 from fastttr._bots.moves import chance_to_lead, is_among, new_attraction, passenger_worth, search_in
 from fastttr._bots.needs import turns_needed
 from fastttr._bots.planner.notes import UNKNOWN, NotesRecord
@@ -83,7 +84,10 @@ def passengers_at(board: BoardRecord, view: ViewRecord, notes: NotesRecord, rout
 def replan(board: BoardRecord, view: ViewRecord, notes: NotesRecord, is_outdated: bool) -> None:
     if is_outdated or not tick_off(board, view, notes.plan):
         set_costs(board, view, notes)
-        make_plan(board, view, notes.plan, 0, is_outdated)
+        notes.planned_turns, notes.plan.chance = notes.turns, 1.0
+        turns, weights = notes.turns, notes.weights
+        if not (notes.is_exact and plan_exactly(board, view, notes.plan, turns, weights)):
+            make_plan(board, view, notes.plan, 0, is_outdated)
     notes.draw_gain = np.nan
     for i in range(notes.plan.size):
         notes.detour[i] = UNKNOWN

@@ -16,6 +16,7 @@ from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, BoardRecord
 from fastttr._rules.scoring import PASSENGER_KINDS, SCRATCH_ROWS
 from fastttr._rules.worth import BONUS_NAMES, NO_CITY, SCORE
 from fastttr._runtime.compiler import inner
+from fastttr._runtime.networks import inputs_type
 from fastttr._runtime.records import (
     Record,
     dtype_of,
@@ -23,7 +24,6 @@ from fastttr._runtime.records import (
     new_words,
     record_of,
     record_reader,
-    record_type,
 )
 
 _LONGEST_PATH = BONUS_NAMES.index("longest_path_bonus")
@@ -81,13 +81,26 @@ _MAP_WEIGHTS = (
     *("urge_passenger", "urge_small", "urge_no_wilds"),
 )
 """Only MAP_WEIGHTS_FILE has these."""
-_WEIGHT_NAMES = (*_COMMON_WEIGHTS, *_MAP_WEIGHTS)
-WEIGHTS = record_type(**dict.fromkeys(_WEIGHT_NAMES, np.float64))
+PLANNERS_WEIGHTS = (*_COMMON_WEIGHTS, *_MAP_WEIGHTS)
+EXACT_WEIGHTS = {
+    # The turns to count on: so many for each that the quickest opponent needs, and so many more.
+    **{"exact_turn": 1.25, "exact_grace": 2.0},
+    # By how many turns a plan may go wrong: always, and for each that it takes.
+    **{"exact_doubt": 1.0, "exact_turn_doubt": 0.12},
+    # The risk in each claim, and the further risk with no train to spare.
+    **{"exact_risk": 0.012, "exact_tight_risk": 0.06},
+    # What a point of the routes' costs counts for, and a turn.
+    **{"exact_cost": 0.17, "exact_turn_cost": 0.1},
+}
+"""Only the expert's exact plans use these."""
+WEIGHT_NAMES = (*PLANNERS_WEIGHTS, *EXACT_WEIGHTS)
+WEIGHTS = inputs_type(WEIGHT_NAMES, len(WEIGHT_NAMES), np.float64)
 
 
 class WeightsRecord(Record):
-    """A number for each of the names above."""
+    """A number for each of the names above. They are also the `values`."""
 
+    values: NDArray[np.float64]
     if TYPE_CHECKING:
 
         def __getattr__(self, name: str) -> float: ...
@@ -132,6 +145,8 @@ class NotesRecord(Record):
     map_weights: WeightsRecord = field(WEIGHTS)  # They replace those, unless the board is classic.
     traits: TraitsRecord = field(dtype_of(TraitsRecord))
     plan: PlanRecord = field(dtype_of(PlanRecord))
+    is_exact: bool = field(np.bool_)  # Whether it plans as the expert does.
+    planned_turns: float = field(np.float64)  # Those that were left when that plan was made.
     needs: NeedsRecord = field(dtype_of(NeedsRecord))
     # Renewed with the plan.
     # What losing a planned route would cost; UNKNOWN until asked.
@@ -172,8 +187,10 @@ def new_notes(weights: Mapping[str, float], map_weights: Mapping[str, float] | N
     notes, map_weights = record_of(words, NOTES), map_weights or tuned_weights(MAP_WEIGHTS_FILE)
     for name in _COMMON_WEIGHTS:
         notes["weights"][name] = weights[name]
-    for name in _WEIGHT_NAMES:
+    for name in PLANNERS_WEIGHTS:
         notes["map_weights"][name] = map_weights[name]
+    for name, weight in EXACT_WEIGHTS.items():
+        notes["weights"][name] = notes["map_weights"][name] = weight
     return words
 
 

@@ -63,6 +63,7 @@ _NOTES_BYTES = NOTES.itemsize
 _POINTS_PER_TICKET = 10
 """A guess at what an opponent's tickets are worth."""
 _CLEAR_LEAD = 30
+_FRESH_SHARE = 0.8
 
 
 @callback
@@ -81,7 +82,7 @@ def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Int
         return finish_tunnel(board, view)
     notes.turns = turns_left(board, view)
     if table.offer_sizes[table.player]:
-        _note_bonuses(board, view, notes)
+        note_bonuses(board, view, notes)
         return KEEP + best_keep(board, view, notes)
     take_stock(board, view, notes)
     if table.phase == PAYING:
@@ -102,9 +103,9 @@ def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Int
 @inner
 def prepare(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """Bring the plan up to date."""
-    is_outdated = needs_new_plan(view, notes.plan)
+    is_outdated = needs_new_plan(view, notes.plan) or _has_aged(notes)
     if is_outdated or has_built(view, notes.plan):
-        _note_bonuses(board, view, notes)
+        note_bonuses(board, view, notes)
         replan(board, view, notes, is_outdated)
         if notes.traits.has_projects:
             choose_project(board, view, notes)
@@ -112,7 +113,15 @@ def prepare(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
 
 
 @inner
-def _note_bonuses(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
+def _has_aged(notes: NotesRecord) -> bool:
+    """An exact plan allows for the turns that are left, so it is made again as they pass."""
+    if not notes.is_exact or notes.plan.size + notes.plan.lost == 0:
+        return False
+    return bool(notes.turns < _FRESH_SHARE * notes.planned_turns - 1)
+
+
+@inner
+def note_bonuses(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
     """Note what the board's bonuses are worth, before making a plan."""
     if not notes.traits.size:
         measure_traits(board, notes.traits)

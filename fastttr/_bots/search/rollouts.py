@@ -12,6 +12,7 @@ from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.memory import CHOICE, AnalysisRecord, ChoiceRecord
 from fastttr._bots.expert.network import (
     CRITIC_INPUTS,
+    INPUTS,
     LEAD,
     NETWORK,
     RESULT,
@@ -44,7 +45,7 @@ from fastttr._rules.scoring import Tally
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, inlined, inner, separate
-from fastttr._runtime.networks import INPUTS, NetworkRecord, round_inputs
+from fastttr._runtime.networks import NetworkRecord, round_inputs
 from fastttr._runtime.records import (
     Record,
     Records,

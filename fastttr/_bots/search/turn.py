@@ -24,7 +24,7 @@ from fastttr._runtime.compiler import allocating, callback, inner, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.networks import ONE
 
-VERSION = 4
+VERSION = 5
 DEFAULT_ROLLOUTS, MOST_ROLLOUTS = 200, 100_000
 WORK_PER_ROLLOUT = 135
 """This limit keeps the slowest move under 0.1 s at the default budget."""
