@@ -54,6 +54,8 @@ def test_the_gradients_are_the_slopes_of_the_aim():
     weights, decisions = WEIGHTS.as_floats(WEIGHTS.read(WEIGHTS_FILE)), made_up_decisions(rng)
     uphill, _ = learning.gradients(weights, decisions, CURIOSITY)
     for name, values in weights.items():
+        if name == "habits":  # They learn from pairs of games, and have no gradient.
+            continue
         direction = rng.normal(size=values.shape)
         above = aim(weights | {name: values + NUDGE * direction}, decisions)
         below = aim(weights | {name: values - NUDGE * direction}, decisions)

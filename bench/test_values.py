@@ -77,7 +77,7 @@ def test_memory_in_one_position(measure, size):
 
 def test_a_short_training_writes_a_model(tmp_path, monkeypatch):
     monkeypatch.setattr(train_values, "MADE_UP", train_values.MADE_UP[:1])
-    options = ["--minutes=0.02", "--epochs=3", f"--draws={tmp_path}", f"--output={tmp_path / 'w'}"]
+    options = ["--minutes=0.02", "--epochs=40", f"--draws={tmp_path}", f"--output={tmp_path / 'w'}"]
     train_values.train(train_values.parser().parse_args(options))
     found = ttr.draw_values(ttr.load_board("usa"), [0, 1], players=2, model=tmp_path / "w")
     assert found.finish[1] != 0.5  # The last layers start as zeros.
