@@ -1,7 +1,9 @@
-"""What the planner gains by knowing each bonus: `python -m bench.bonuses`.
+"""What the planner gains by knowing each bonus: `python -m bench.bonuses [BOARD...]`.
 
 It plays a copy of itself that is shown the same board with one bonus wrong.
 """
+
+import sys
 
 import numba
 import numpy as np
@@ -22,8 +24,11 @@ CASES = (
     *(("asia", "most_cities_bonus"), ("asia", "mountain_points")),
     *(("newyork", "attraction_points"), ("london", "district_points")),
     *(("switzerland", "ticket_points"), ("london", "longest_path_bonus")),
+    *(("pennsylvania", "share_points"), ("netherlands", "toll_points")),
+    ("uk", "technology_points"),
 )
-"""For `ticket_points` the copy takes all choices as equal. It believes in a longest path bonus."""
+"""For `ticket_points` the copy takes all choices as equal. It believes in a longest path bonus.
+It takes shares without regard to what they pay, sees no tolls, and buys no technology."""
 
 
 @numba.njit
@@ -39,6 +44,12 @@ def wrong_board(board, bonus):
     bonuses["has_rare_measures"] = 1  # So that it keeps to the same set of weights.
     if bonus == "passenger_points":
         bonuses["passenger_points"] = 0
+    elif bonus == "share_points":
+        bonuses["payouts"] = 0
+    elif bonus == "toll_points":
+        record["toll"] = record["toll_per_car"] = 0
+    elif bonus == "technology_points":
+        record["purchase_count"] = 0
     elif bonus == "mandala_points":
         bonuses["has_mandala"] = bonuses["mandala"] = 0
     elif bonus == "mountain_points":
@@ -62,10 +73,13 @@ def earned(game, seat, bonus):
     return getattr(game.standings().scores[seat], bonus)
 
 
+def copy_without(board, bonus):
+    return ttr.Bot(misled, memory=np.concatenate([PLANNER.memory, wrong_board(board, bonus)]))
+
+
 def row(name, bonus):
     board = ttr.load_board(name)
-    copy = ttr.Bot(misled, memory=np.concatenate([PLANNER.memory, wrong_board(board, bonus)]))
-    points = []
+    copy, points = copy_without(board, bonus), []
     for seat, bots in enumerate(([PLANNER, copy], [copy, PLANNER])):
         games = ttr.simulate(board, bots, DEALS // 4, SEED)
         for game in map(games.replay, range(games.games)):
@@ -75,5 +89,6 @@ def row(name, bonus):
 
 
 if __name__ == "__main__":
+    boards = sys.argv[1:] or ttr.list_boards()
     header = ("board", "bonus", "earned", "earned by the copy", "wins")
-    print(markdown(header, [row(*case) for case in CASES]))
+    print(markdown(header, [row(*case) for case in CASES if case[0] in boards]))

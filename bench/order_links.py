@@ -2,7 +2,7 @@
 
     python -m bench.order_links [BOARD ...]
 
-It takes a few minutes a board, and rewrites fastttr/_programs/tree_orders.json.
+It takes a few minutes a board, and rewrites fastttr/_graph/tree_orders.json.
 """
 
 import json

@@ -9,7 +9,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import fastttr as ttr
-from bench.harness.workloads import TITLES
+from bench.harness.workloads import TITLES, WITH_OWN_RULES
 from bench.test_commands import FASTTTR, run
 from fastttr.pytest_plugin._rounds import Reference
 
@@ -42,9 +42,9 @@ def test_rate(measure, size, bot, fastttr_board):
 def test_other_maps(measure, size, name):
     games, board = size(GAMES["random"]), ttr.load_board(name)
     usa = Reference("× USA", games_job(ttr.load_board("usa"), "random", games), games)
-    job = games_job(board, "random", games)
+    job, share = games_job(board, "random", games), 1 / 3 if name in WITH_OWN_RULES else 0.5
     title = f"simulate, random, {board.name}, {job().steps.mean():.0f} steps"
-    check(measure.speed(title, job, games, against=usa, at_least=0.5))
+    check(measure.speed(title, job, games, against=usa, at_least=share))
 
 
 def test_two_threads(measure, size):

@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 import fastttr as ttr
 from bench.harness import forest_peers, workloads
-from bench.harness.workloads import MORE_MAPS, random_hands, real_hands
+from bench.harness.workloads import MORE_MAPS, WITH_OWN_RULES, random_hands, real_hands
 from fastttr import jit
 from fastttr.pytest_plugin._rounds import Reference
 from fastttr.pytest_plugin._workloads import PLAYERS, seats_on
@@ -75,9 +75,22 @@ def test_batch_on_more_maps(measure, size, fastttr_board):
     hands = real_hands(fastttr_board, size(DRAWS))
     title = f"draw_costs, real hands, {hands.board.name}"
     result = measure.speed(title, partial(costs, hands), hands.rows, at_least=2)
-    # The flow MILP knows no choices, so Dreyfus-Wagner checks the hands that it can solve.
+    check_small(hands, result)
+
+
+@pytest.mark.boards(*WITH_OWN_RULES)
+def test_batch_beside_usa(measure, size, fastttr_board):
+    hands, at_home = (real_hands(b, size(DRAWS)) for b in (fastttr_board, ttr.load_board("usa")))
+    usa = Reference("× USA", partial(costs, at_home), at_home.rows)
+    title, job = f"draw_costs, real hands beside USA's, {hands.board.name}", partial(costs, hands)
+    check_small(hands, measure.speed(title, job, hands.rows, against=usa, at_least=1 / 3))
+
+
+def check_small(hands, result):
+    """The flow MILP knows no choices, so Dreyfus-Wagner checks the hands that it can solve."""
     rows = np.flatnonzero(hands.sizes <= 4)[:16]
-    small = hands.take(rows)._replace(board=without_programs(hands.board))
+    plain = hands.board.replace(rules=dict.fromkeys(("shares", "tolls", "technologies"), False))
+    small = hands.take(rows)._replace(board=without_programs(plain))
     assert_array_equal(result[rows], costs(small))
 
 

@@ -21,7 +21,6 @@ from fastttr._game.layout import (
     OPENING,
     OPENING_MIX,
     OVER,
-    PASSENGER,
     PAYING,
     SECOND_CARD,
     TICKETS,
@@ -46,10 +45,10 @@ from fastttr._jit.games import (
     copy_game,
     current_player,
     from_game,
+    holdings,
     is_over,
     new_game,
     new_stream,
-    passengers,
     places,
     redeal,
     scores,
@@ -67,13 +66,17 @@ from fastttr._jit.queries import (
     longest_paths,
     network_routes,
     offer_costs,
+    passengers,
     ticket_costs,
 )
 from fastttr._jit.tables import Tables
 from fastttr._jit.values import draw_values, offer_values
+from fastttr._map_rules import PHASE_NAMES as _PHASE_NAMES
 from fastttr._rules.paying import ANY_COLOR
 
 _raise_from_parallel_loops()
+
+PASSENGER = _PHASE_NAMES.index("passenger")
 
 __all__ = [
     "ANY_COLOR",
@@ -111,6 +114,7 @@ __all__ = [
     "draw_values",
     "final_scores",
     "from_game",
+    "holdings",
     "is_legal",
     "is_over",
     "legal_actions",

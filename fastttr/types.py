@@ -32,6 +32,7 @@ from fastttr._design.tables import (
     TicketStyleRow,
 )
 from fastttr._design.tune import Spread
+from fastttr._map_rules.passengers import Waiting
 from fastttr._queries.view import (
     Claiming,
     OwnedRoute,
@@ -39,7 +40,6 @@ from fastttr._queries.view import (
     ReturnedTicket,
     SeenTicket,
     Tunnel,
-    Waiting,
 )
 from fastttr._rendering.plot import Plot
 from fastttr._rules.standings import RouteScore, Station, TicketScore

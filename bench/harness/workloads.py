@@ -14,6 +14,7 @@ from fastttr.pytest_plugin._workloads import named_board, real_positions
 BATCH = 65_536
 TITLES = {"usa": "USA", "europe": "Europe"}
 MORE_MAPS = ("nordic", "switzerland", "india", "asia", "germany", "newyork", "london")
+WITH_OWN_RULES = ("pennsylvania", "netherlands", "uk")
 OWN_TICKETS = 30
 
 

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from fastttr._advice import claims, deck, hand, offers, spending, storage
 from fastttr._advice import turns as following
-from fastttr._advice import waiting as boarding
 from fastttr._advice.claims import RouteState, list_routes
 from fastttr._advice.drawing import DrawAdvice, draw_advice
 from fastttr._advice.forecasts import checked_deals
@@ -38,16 +37,16 @@ from fastttr._advice.status import (
     rescues,
     ticket_status,
 )
-from fastttr._base.errors import FastTTRError
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Listing
 from fastttr._base.values import checked_seconds, whole_number, yes_or_no
 from fastttr._board.board import Board
 from fastttr._board.cards import named_cards
 from fastttr._board.names import City, seat_names
-from fastttr._board.passengers import named_passengers
 from fastttr._board.pieces import Route, Ticket
 from fastttr._game.assumptions import Counts
 from fastttr._game.game import Game, require_game
+from fastttr._map_rules import passengers as boarding
 from fastttr._queries import telling
 from fastttr._queries.position import Position
 from fastttr._queries.view import Player, View
@@ -265,7 +264,7 @@ class Advisor:
 
     def passengers(self, player: Player = None) -> dict[str, int]:
         """The passengers that a player is known to have taken, by colour."""
-        return named_passengers(self._view._passengers_of(self._view._seat_of(player)))
+        return boarding.named_passengers(boarding.taken_by(self._view, self.seat_of(player)))
 
     # Moves
 
@@ -295,6 +294,8 @@ class Advisor:
         *,
         player: Player = None,
         pay: Mapping[str, int] | None = None,
+        take: str | Sequence[str] | None = None,
+        by: str | None = None,
         passengers: Taken | None = None,
     ) -> claims.Claim:
         """Claim the route between two cities.
@@ -311,6 +312,12 @@ class Advisor:
             The cards spent, as in ``{"red": 2, "locomotive": 1}``. If my cards are known, my claim
             takes these from them. By default it takes the payment with the fewest locomotives.
             Without it, an opponent loses every seen card that could have paid.
+        take : str or list of str, optional
+            The answers to what a map's rule asks after the claim, in order. On Pennsylvania, that
+            is a company or "none", and with two players the dummy's. `take` adds them later.
+        by : str, optional
+            What lets the player claim a route beside its owner, such as "Right of Way". `pay` then
+            includes its fee.
         passengers : list of str or dict, optional
             The colours of the passengers that the claim takes, or as in ``{"Ulm": ["red"]}``.
             `take_passengers` adds them later. If `set_waiting` leaves no choice, they are taken.
@@ -329,8 +336,12 @@ class Advisor:
         Ann claims Boston–New York (2 red): 2 points, 2 cards, 43 trains left.
         """
         owner = self._view._owner_of(player)
-        route = telling.route_to_claim(self._view, city_a, city_b, color, owner)
-        return self.claim_route(route, player=owner, pay=pay, passengers=passengers)
+        if by is None:
+            route = telling.route_to_claim(self._view, city_a, city_b, color, owner)
+        else:
+            route = claims.route_to_share(self._view, city_a, city_b, color)
+        told: dict[str, Any] = {"pay": pay, "take": take, "by": by, "passengers": passengers}
+        return self.claim_route(route, player=owner, **told)
 
     def claim_route(
         self,
@@ -338,12 +349,16 @@ class Advisor:
         *,
         player: Player = None,
         pay: Mapping[str, int] | None = None,
+        take: str | Sequence[str] | None = None,
+        by: str | None = None,
         passengers: Taken | None = None,
     ) -> claims.Claim:
         """Claim a route by its id. In all else this is `claim`."""
         route_id = whole_number(route_id, "a route's id", 0, len(self.board.routes) - 1)
         owner = self._view._owner_of(player)
-        view, claim = claims.claim(self._view, route_id, owner, pay, passengers)
+        view, claim = claims.claim(
+            self._view, route_id, owner, pay, take, by, {"passengers": passengers}
+        )
         if owner == self.seat and not view.offer:
             view = replace(view, is_opening=False)
         what = f"the claim of {self.board.routes[route_id]}"
@@ -695,8 +710,9 @@ class Advisor:
         >>> advisor.passengers(), advisor.score().passenger_points
         ({'red': 1, 'blue': 1}, 40)
         """
-        view = claims.with_more_passengers(self._view, colors, self._view._seat_of(player))
-        self._move("taking passengers", view)
+        seat = self.seat_of(player)
+        taken = [*boarding.taken_by(self._view, seat), *boarding.passenger_colors(colors)]
+        self._move("taking passengers", boarding.with_taken(self._view, seat, taken))
 
     def set_waiting(self, waiting: Mapping[City, Passengers] | None) -> None:
         """Say who waits in some cities or countries. Claims then take them. None forgets them all.
@@ -719,9 +735,74 @@ class Advisor:
 
     def set_passengers(self, colors: Passengers, *, player: Player = None) -> None:
         """Say all the passengers that a player has. In all else this is `take_passengers`."""
-        seat = self._view._seat_of(player)
-        view = telling.with_passengers(self._view, seat, ())
-        self._move("setting passengers", claims.with_more_passengers(view, colors, seat))
+        taken = boarding.passenger_colors(colors)
+        self._move(
+            "setting passengers", boarding.with_taken(self._view, self.seat_of(player), taken)
+        )
+
+    def take(self, answers: str | Sequence[str], *, player: Player = None) -> None:
+        """Name what a player's earlier claim took under a map's rule, as `claim` takes it.
+
+        Raises
+        ------
+        FastTTRError
+            If none of the player's routes gives that, or none is left.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("pennsylvania"), players=3)
+        >>> _ = advisor.claim("Albany", "New York", "blue")
+        >>> advisor.take("NYC")
+        >>> advisor.view().shares[0]
+        {'NYC': 1}
+        """
+        self._move(
+            "naming what was taken", claims.with_taken(self._view, answers, self.seat_of(player))
+        )
+
+    def buy(
+        self, name: str, *, player: Player = None, pay: Mapping[str, int] | None = None
+    ) -> None:
+        """Buy what a map's rule sells before a move. `pay` is as for `claim`.
+
+        Raises
+        ------
+        FastTTRError
+            If it is not on offer to that player, or the cards do not pay for it.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("uk"), players=2)
+        >>> advisor.set_cards({"red": 3, "blue": 2, "locomotive": 1})
+        >>> advisor.buy("Propellers")
+        >>> advisor.cards
+        {'red': 1}
+        """
+        self._move(
+            f"buying {quoted(name)}", claims.buy(self._view, name, self.seat_of(player), pay)
+        )
+
+    def set_holdings(self, *, player: Player = None, **holdings: Any) -> None:
+        """Correct what a player, or the table, holds under the map's rules. None forgets it.
+
+        The names and the forms are those of a `View`'s fields, for one seat.
+
+        Raises
+        ------
+        FastTTRError
+            If the board has no such holding, or no game can have these.
+
+        Examples
+        --------
+        >>> advisor = ttr.Advisor(ttr.load_board("netherlands"), players=2)
+        >>> advisor.set_holdings(player=1, coins=12, loans=1)
+        >>> advisor.view().coins
+        (30, 12)
+        """
+        view, seat = self._view, self.seat_of(player)
+        for name, value in holdings.items():
+            view = telling.with_holding(view, name, seat, value)
+        self._move("setting holdings", telling.checked_holdings(view))
 
     def draw(
         self,
@@ -1034,7 +1115,7 @@ class Advisor:
             hand.my_hand(view)
         if second_card is None:
             second_card = following.mid_turn(view) == view.seat
-        view = telling.with_waiting(view, waiting)
+        view = view if waiting is None else boarding.with_waiting(view, waiting)
         if styles is None and view.offer:
             _, styles = self._open_terms
         styles = self.styles if styles is None else styles

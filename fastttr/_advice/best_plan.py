@@ -7,6 +7,7 @@ from itertools import compress
 import numpy as np
 
 from fastttr._advice.clock import is_last_round
+from fastttr._advice.map_rules import claim_worths
 from fastttr._advice.plan_points import Scorer
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
@@ -47,6 +48,8 @@ def table_of(reach: Reach) -> Table:
     hand = hand_of(view.cards) if view.cards else np.zeros(CARD_KINDS, np.int64)
     weights = reach.weights(view._owners)
     table = Table(reach.board, view._owners, weights, reach.trains, hand, reach.sites)
+    if view.board._map_rules:
+        table = replace(table, by_rules=claim_worths(view), barred=view._barred(view.seat))
     if not is_last_round(view):
         return table
     any_number = max(reach.trains, reach.board.rules.stations)
@@ -123,7 +126,7 @@ def rough_plan(reach: Reach, table: Table, held: Sequence[int]) -> tuple[int, ..
 
 def _best_claim(table: Table, objective: Objective) -> tuple[int, ...]:
     """The one route that scores most, with the tickets that it completes."""
-    gains, labels = table.points.copy(), np.sort(table.groups_with(())[table.ends])
+    gains, labels = table.gains.copy(), np.sort(table.groups_with(())[table.ends])
     for goal in objective.goals(table.joined(()), None, losses=1):
         if not goal.needs_all:
             joins = [

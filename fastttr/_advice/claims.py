@@ -1,39 +1,47 @@
-"""Claiming routes, building stations and taking passengers, by the rules, and taking them back."""
+"""Claiming routes, building stations and buying, by the rules, and taking them back."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from fastttr._advice import map_rules
 from fastttr._advice.players import warning_so_far
-from fastttr._advice.spending import most_spent, payments, with_count_back, with_paid, with_spent
-from fastttr._advice.waiting import Boarding, boarding, without_boarded
-from fastttr._base.errors import FastTTRError
+from fastttr._advice.spending import (
+    most_spent,
+    payment_for,
+    payments,
+    with_count_back,
+    with_paid,
+    with_spent,
+)
+from fastttr._base.arrays import Ints
+from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Listing, Result
 from fastttr._base.text import counted
 from fastttr._board.cards import cards_text, check_in_pack, hand_of, named_cards
-from fastttr._board.constants import FREE, OTHER
-from fastttr._board.names import City
-from fastttr._board.passengers import (
-    most_taken,
-    named_passengers,
-    passenger_colors,
-    passengers_text,
-    require_passengers,
-    visits,
-)
+from fastttr._board.constants import CARD_KINDS, FREE, OTHER
+from fastttr._board.holdings import fee_text
+from fastttr._board.names import City, suggestion
 from fastttr._board.pieces import Route
-from fastttr._queries.telling import pick_route, routes_between, with_passengers, with_route
+from fastttr._map_rules import MAP_RULES, with_fields
+from fastttr._map_rules._rule import Action
+from fastttr._queries.telling import pick_route, routes_between, with_route
 from fastttr._queries.view import View
-from fastttr._rules.cards import check_payment, price_of
+from fastttr._rules.cards import check_payment, price_of, price_of_action
+from fastttr._rules.paying import is_paid, own_price
 from fastttr._rules.worth import points_of
 
 LOST_COUNT = "The cards that I knew of could not pay for it; tell me your cards again."
 
 
 @dataclass(frozen=True)
+@with_fields(item for rule in MAP_RULES for item in rule.claim_fields.items())
 class Claim(Result):
-    """A route that has just been claimed.
+    """A route that has just been claimed. A map's rule may add fields: see docs/advisor.md.
 
     Examples
     --------
@@ -55,11 +63,12 @@ class Claim(Result):
     warning: str | None
     _headline: str = field(repr=False)
     _notes: tuple[str, ...] = field(repr=False)
-    _boarding: Boarding = field(repr=False, compare=False)
-    passengers: dict[str, int] = field(default_factory=dict)
-    """Those that the advisor was told the claim took, or that were all who waited."""
-    unknown_passengers: int = 0
-    """How many more it took, going by the claims before it."""
+    _details: tuple[Any, ...] = field(repr=False, compare=False)
+    """What each rule was left in doubt of."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
     def __str__(self) -> str:
         facts = [counted(self.points, "point"), counted(self.cards, "card")]
@@ -68,59 +77,124 @@ class Claim(Result):
         lines = [f"{self._headline}: {', '.join(facts)}."]
         if self.paid:
             lines.append(f"Taken from your cards: {cards_text(self.paid)}.")
-        if self.passengers:
-            lines.append(f"Passengers taken: {passengers_text(self.passengers)}.")
-        if self.unknown_passengers:
-            unnamed = counted(self.unknown_passengers, "passenger")
-            lines.append(f"It takes {unnamed} that you have not named.")
         return "\n".join([*lines, *self._notes, *([self.warning] if self.warning else [])])
 
 
 def claim(
-    view: View, route_id: int, owner: int, pay: Mapping[str, int] | None, passengers: object
+    view: View,
+    route_id: int,
+    owner: int,
+    pay: Mapping[str, int] | None,
+    take: object = None,
+    by: str | None = None,
+    told: Mapping[str, Any] | None = None,
 ) -> tuple[View, Claim]:
-    route = view.board.routes[route_id]
-    after = with_route(view, route_id, owner)
-    points = points_of(route, view.board.rules)
+    """`told` has what was said to the rules that take it, by their names."""
+    route, told = view.board.routes[route_id], _checked_told(view, told or {})
+    before, notes = map_rules.with_needs_met(view, route_id, owner)
     paid = None if pay is None else hand_of(pay)
-    if paid is not None:
-        check_payment(route, view.board.rules, paid)
-        check_in_pack(view.board.rules, paid)
     tracked = owner == view.seat and view.cards is not None
-    if tracked:
-        hand = hand_of(view.cards)
-        if paid is None and (cards := payments(view.board, hand).get(route_id)):
-            paid = hand_of(cards)
-        after = with_paid(after, paid)
-    if paid is None:
-        after = with_spent(after, owner, route.length, most_spent(route, view.board.rules))
+    if by is None:
+        after, paid = _paid_claim(before, route_id, owner, paid)
     else:
-        after = with_spent(after, owner, int(paid.sum()), paid)
-    if owner == OTHER and passengers is not None:
-        raise FastTTRError("passengers score for a player, so say which opponent took them")
-    boarded = boarding(view, route_id, passengers)
-    after, taken = without_boarded(after, boarded), [] if owner == OTHER else boarded.taken
-    if taken:
-        after = with_passengers(after, owner, [*after._passengers_of(owner), *taken])
-    notes = [LOST_COUNT] if tracked and paid is None else lost_counts(view, after)
+        after, paid = _claim_beside(before, route_id, owner, by, paid)
+    after, noted = map_rules.noted_claim(before, after, route_id, owner, _labels(take), told)
+    notes += [note for each in noted for note in each.notes]
+    notes += [LOST_COUNT] if tracked and paid is None else lost_counts(view, after)
     may_cost_more = route.tunnel or price_of(route, view.board.rules).sets
     if paid is None and may_cost_more and owner in after._told(after.card_counts):
         notes.append("I count one card for each space. If it took more, give the payment.")
     headline = f"{view._subject(owner, 'claim')} {route}"
-    return after, Claim(
+    return map_rules.after_turn(after), Claim(
         route_id,
         owner,
-        points,
+        points_of(route, view.board.rules),
         route.length if paid is None or route.tunnel else int(paid.sum()),
         named_cards(paid) if tracked and paid is not None else None,
         None if owner == OTHER else after._trains_left(owner),
         warning_so_far(after),
         headline[0].upper() + headline[1:],
         tuple(notes),
-        boarded,
-        named_passengers(taken),
-        len(boarded.places) - len(taken),
+        tuple(each.details for each in noted),
+        **{name: value for each in noted for name, value in each.fields.items()},
     )
+
+
+def _checked_told(view: View, told: Mapping[str, Any]) -> Mapping[str, Any]:
+    takers = {rule.name: rule for rule in MAP_RULES if rule.claim_fields}
+    for name, value in told.items():
+        if name not in takers:
+            raise FastTTRError(
+                f"a claim takes no {quoted(name)}{suggestion(name, ['take', *takers])}"
+            )
+        if value is not None and takers[name] not in view.board._map_rules:
+            raise FastTTRError(f"this board has no {name}")
+    return told
+
+
+def _labels(take: object) -> Sequence[str]:
+    labels = [take] if isinstance(take, str) else [] if take is None else take
+    if not isinstance(labels, list | tuple) or not all(isinstance(each, str) for each in labels):
+        raise FastTTRError(f"take must be a name or a list of names, not {quoted(take)}")
+    return labels
+
+
+def _paid_claim(
+    view: View, route_id: int, owner: int, paid: Ints | None
+) -> tuple[View, Ints | None]:
+    route, after = view.board.routes[route_id], with_route(view, route_id, owner)
+    if paid is not None:
+        check_payment(route, view.board.rules, paid, view._set_size(owner))
+        check_in_pack(view.board.rules, paid)
+    if owner == view.seat and view.cards is not None:
+        if paid is None and (cards := payments(view).get(route_id)):
+            paid = hand_of(cards)
+        after = with_paid(after, paid)
+    if paid is None:
+        return with_spent(after, owner, route.length, most_spent(route, view.board.rules)), None
+    return with_spent(after, owner, int(paid.sum()), paid), paid
+
+
+def _claim_beside(
+    view: View, route_id: int, owner: int, by: str, paid: Ints | None
+) -> tuple[View, Ints | None]:
+    own, route = map_rules.action_named(view.board, by, route_id), view.board.routes[route_id]
+    seat, holder = view._seat_of(owner), int(view._owners[route_id])
+    if holder in (FREE, OTHER):
+        raise FastTTRError(f"{own.action.label} needs a route that a named opponent holds")
+    beside = view.board.route_ids(route.city_a, route.city_b)
+    if any((i, seat) in (*view._claims, *view._second_claims) for i in beside):
+        holds = view._subject(seat, "already hold")
+        raise FastTTRError(f"{holds} a route between {route.city_a} and {route.city_b}")
+    if route.trains > view._trains_left(seat):
+        raise FastTTRError(f"{view._subject(seat, 'have', 'has')} too few trains left for {route}")
+    return _with_fee_paid(map_rules.with_action(view, own, seat), view, own.action, seat, paid)
+
+
+def buy(view: View, name: str, seat: int, pay: Mapping[str, int] | None) -> View:
+    own = map_rules.action_named(view.board, name)
+    after, paid = map_rules.with_action(view, own, seat), None if pay is None else hand_of(pay)
+    return _with_fee_paid(after, view, own.action, seat, paid, must_pay=True)[0]
+
+
+def _with_fee_paid(
+    after: View, view: View, action: Action, seat: int, paid: Ints | None, must_pay: bool = False
+) -> tuple[View, Ints | None]:
+    price = own_price(price_of_action(view.board, action), view._set_size(seat))
+    if paid is not None and not is_paid(price, paid):
+        what = f"{fee_text(action)}{' beside the route' * (price.length > action.fee)}"
+        raise FastTTRError(f"{action.label} takes {what}, not {cards_text(named_cards(paid))}")
+    if seat == view.seat and view.cards is not None:
+        if paid is None and (cards := payment_for(price, hand_of(view.cards))):
+            paid = hand_of(cards)
+        if paid is None and must_pay:
+            held = cards_text(view.cards)
+            raise FastTTRError(f"{action.label} takes {fee_text(action)}, and you hold {held}")
+        after = with_paid(after, paid)
+    if paid is None:
+        most = np.full(CARD_KINDS, price.length * max(1, price.set_size))
+        return with_spent(after, seat, price.length, most), None
+    return with_spent(after, seat, int(paid.sum()), paid), paid
 
 
 def lost_counts(before: View, after: View) -> list[str]:
@@ -144,10 +218,15 @@ def route_to_free(
     return pick_route(view.board, claimed)
 
 
+def route_to_share(view: View, city_a: City, city_b: City, color: str | None) -> int:
+    ids = routes_between(view.board, city_a, city_b, color)
+    return pick_route(view.board, [i for i in ids if view._owners[i] != FREE] or ids[:1])
+
+
 def without_route(view: View, route_id: int) -> View:
     owner = int(view._owners[route_id])
     after = replace(view, routes=tuple(route for route in view.routes if route.id != route_id))
-    _check_passengers_left(view, after, owner)
+    after = map_rules.without_claim(view, after, route_id, owner)
     return with_count_back(after, owner, view.board.routes[route_id].length)
 
 
@@ -199,16 +278,7 @@ def list_routes(
     return Listing(found, "routes", if_empty)
 
 
-def with_more_passengers(view: View, given: object, seat: int) -> View:
-    require_passengers(view.board)
-    return with_passengers(view, seat, [*view._passengers_of(seat), *passenger_colors(given)])
-
-
-def _check_passengers_left(before: View, after: View, owner: int) -> None:
-    """A claim that is taken back must not leave its passengers behind, to score."""
-    could, can = (most_taken(v.board, visits(v.board, v._claims), owner) for v in (before, after))
-    if can < min(could, len(after._passengers_of(owner))):
-        raise FastTTRError(
-            f"without that route {after._subject(owner, 'have', 'has')} at most "
-            f"{counted(can, 'passenger')}; set the passengers first"
-        )
+def with_taken(view: View, take: object, seat: int) -> View:
+    for place, label in enumerate(_labels(take)):
+        view = map_rules.with_answer(view, label, seat, place)
+    return view

@@ -12,11 +12,11 @@ import numpy as np
 
 from fastttr._advice.guesses import likely_tickets
 from fastttr._advice.plan import Plan, plan_hand
-from fastttr._advice.prospects import Prospects, listed, named
+from fastttr._advice.prospects import Prospects, named
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
-from fastttr._base.text import counted
+from fastttr._base.text import counted, listed
 from fastttr._board.cards import hand_of, named_cards, pack_of
 from fastttr._board.constants import CARD_KINDS, OTHER
 from fastttr._game.assumptions import TURN_CARDS, usual_cards
@@ -164,7 +164,7 @@ class Facts:
         )
         owners, stations = prospects.view._owners, prospects.view._station_owners
         table = owners.astype(np.int8), holders, stations.astype(np.int8)
-        taken = self.view._passenger_counts()
+        taken = self.view._holdings.copy()
         is_exact, best, _ = score_position(scoring, *table, taken, records, QUICKLY)
         completed = {
             ticket: ticket_score(card.points, choice)

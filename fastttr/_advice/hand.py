@@ -7,6 +7,7 @@ from itertools import chain, product
 
 import numpy as np
 
+from fastttr._advice.map_rules import purchases_for
 from fastttr._advice.players import check_twins
 from fastttr._advice.reach import Reach
 from fastttr._advice.spending import UNKNOWN_CARDS, payments
@@ -14,7 +15,7 @@ from fastttr._advice.status import where_to_build, why_no_way
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Listing, Result
-from fastttr._base.text import counted, text_table, wrapped_lines
+from fastttr._base.text import counted, listed, text_table, wrapped_lines
 from fastttr._board.board import Board
 from fastttr._board.cards import CARD_NAMES, cards_text, check_in_pack, hand_of, named_cards
 from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE
@@ -28,7 +29,7 @@ from fastttr._rules.paying import colored_spaces
 from fastttr._rules.standings import Station
 from fastttr._runtime.watching import clock
 from fastttr._solvers.card_path import fewest_cards_path
-from fastttr._solvers.objective import left_out_on, objective_on
+from fastttr._solvers.objective import check_rules, left_out_on, objective_on
 from fastttr._solvers.play.problem import BestPlay, Problem, best_play
 
 _SEARCH_STEPS = 10_000_000  # About a tenth of a second.
@@ -99,6 +100,8 @@ class CardPath(Result):
     reason: str | None = None
     stations: tuple[Station, ...] = ()
     """The fewest to build, if there is no path without. Their cards are not counted."""
+    needs: tuple[str, ...] = ()
+    """What I must buy for it under a map's rule. Those cards are not counted either."""
 
     def __str__(self) -> str:
         if self.further_cards is None or self.cars is None:
@@ -109,6 +112,8 @@ class CardPath(Result):
         )
         if self.stations:
             headline += f" It also takes {where_to_build(self.stations)}."
+        if self.needs:
+            headline += f" It also takes {listed(self.needs)}."
         rows = [
             (leg.route, *(cards_text(cards) if cards else "" for cards in (leg.pay, leg.missing)))
             for leg in self.legs
@@ -128,10 +133,11 @@ def my_hand(view: View) -> Ints:
 
 def affordable(view: View) -> Listing[Payable]:
     check_twins(view)
+    barred = view._barred(view.seat)
     found = [
         Payable(i, view.board.routes[i], pay)
-        for i, pay in payments(view.board, my_hand(view)).items()
-        if not view._why_not_claim(i, view.seat)
+        for i, pay in payments(view, my_hand(view)).items()
+        if i not in barred and not view._why_not_claim(i, view.seat)
     ]
     found.sort(key=lambda payable: -payable.route.length)
     return Listing(found, "routes", "You cannot pay for any route.")
@@ -171,7 +177,8 @@ def _path_between(reach: Reach, start: int, end: int, weights: Ints) -> CardPath
     legs = _legs(board, [(i, board.routes[i], color) for i, color in steps], hand)
     further = sum(sum(leg.missing.values()) for leg in legs)
     cars = sum(leg.route.trains for leg in legs)
-    return CardPath(further, cars, cities_along(board, start, routes), legs, exact)
+    needs = tuple(action.label for action in purchases_for(reach.view, (i for i, _ in steps)))
+    return CardPath(further, cars, cities_along(board, start, routes), legs, exact, needs=needs)
 
 
 def _legs(board: Board, steps: list[tuple[int, Route, int]], hand: Ints) -> tuple[Leg, ...]:
@@ -210,6 +217,7 @@ def best_play_from(reach: Reach, turns: int | None, seconds: float) -> BestPlay:
 
     A station that is still undecided borrows all its routes at once, which gives a bound.
     """
+    check_rules("best_play", reach.board)
     problem = _problem(reach.view, turns)
     stations = _borrowable(reach.view, problem)
     left_out = left_out_on(reach.board)

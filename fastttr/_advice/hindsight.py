@@ -10,11 +10,11 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from fastttr._advice.facts import Facts
-from fastttr._advice.prospects import Prospects, harm, listed
+from fastttr._advice.prospects import Prospects, harm
 from fastttr._advice.spending import payments
 from fastttr._base.arrays import Ints
 from fastttr._base.results import Result
-from fastttr._base.text import counted, wrapped_lines
+from fastttr._base.text import counted, listed, wrapped_lines
 from fastttr._board.cards import hand_of
 from fastttr._board.constants import LOCOMOTIVE
 from fastttr._board.pieces import Ticket
@@ -206,7 +206,9 @@ class _Moment:
     def last_chance(self, ticket: int) -> str | None:
         """A move that the seat's cards allow, and that completes a ticket."""
         view, now, hand = self.view, self.prospects, hand_of(self.view.cards)
-        for route in sorted(payments(view.board, hand).keys() & set(now.open_routes)):
+        for route in sorted(
+            payments(view, hand).keys() & set(now.open_routes) - set(view._barred(view.seat))
+        ):
             if now.with_claim(route, view.seat).cars[ticket] == 0:
                 return str(view.board.routes[route])
         can_pay = hand[:LOCOMOTIVE].max() + hand[LOCOMOTIVE] >= view._station_price(view.seat)

@@ -10,7 +10,6 @@ import numpy as np
 
 from fastttr._advice.forecasts import Forecast, finishing, forecast_keeps, no_forecast, numbered
 from fastttr._advice.players import NO_PLAYERS, require_players
-from fastttr._advice.prospects import listed
 from fastttr._advice.reach import Reach, or_none
 from fastttr._advice.status import (
     Destination,
@@ -23,7 +22,7 @@ from fastttr._advice.storage import followed
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._base.results import Result
-from fastttr._base.text import counted, text_table, wrapped_lines
+from fastttr._base.text import counted, listed, text_table, wrapped_lines
 from fastttr._board.constants import MAX_DRAW, NO_TICKET, UNREACHABLE
 from fastttr._board.pieces import Ticket
 from fastttr._graph.keeping import CHOICE_FIELDS, COST, KEPT, POINTS, best_subsets

@@ -8,10 +8,11 @@ from fastttr._advice.best_plan import best_plan, objective_of, table_of
 from fastttr._advice.clock import pace_of
 from fastttr._advice.detours import detour_of
 from fastttr._advice.losses import PlannedRoute, planned_routes
+from fastttr._advice.map_rules import estimated_rules, purchases_for
 from fastttr._advice.plan_points import Scorer, parts_of
 from fastttr._advice.reach import Reach
 from fastttr._base.results import Result
-from fastttr._base.text import counted, text_table, wrapped_lines
+from fastttr._base.text import counted, listed, text_table, wrapped_lines
 from fastttr._board.names import City
 from fastttr._board.pieces import Route, Ticket
 from fastttr._solvers.objective import Groups, Objective, left_out_lines, left_out_on
@@ -71,7 +72,8 @@ class Plan(Result):
         Whether it is proven that no network scores more with no more cars, claims and missing
         cards. A new station counts as a claim.
     left_out : tuple of str
-        The bonuses of this board that depend on the opponents. It does not play for them.
+        The bonuses of this board that depend on the opponents. It does not play for them,
+        except that it allows for some maps' rules by an estimate. It is then not `exact`.
     fewest_cars : int or None
         The fewest that would complete the same tickets, by any choices, with the same stations.
         None in the last round, and for a hand that is too big to tell.
@@ -79,6 +81,8 @@ class Plan(Result):
         The points that the plan scores beyond that shortest network, by what gives them.
     cars_without_stations : int or None
         The fewest for the same tickets with no new station, if it builds any and they could be had.
+    needs : tuple of str
+        What I must buy first under a map's rule. `missing_cards` leaves its fees out.
     last_round : bool
         If so, it is the best that one more turn can do with my cards.
 
@@ -110,12 +114,19 @@ class Plan(Result):
     fewest_cars: int | None
     gains: dict[str, int] = field(hash=False)
     cars_without_stations: int | None
+    needs: tuple[str, ...]
     last_round: bool
+    _fees: int = field(repr=False, compare=False)
+    _estimated: tuple[str, ...] = field(repr=False, compare=False)
     _turns: int = field(repr=False, compare=False)
     _turns_left: int | None = field(repr=False, compare=False)
 
     def __str__(self) -> str:
         lines = [*self._last_round_lines(), *self._claim_lines(), *map(str, self.stations)]
+        if self.needs:
+            lines.append(
+                f"Buy {listed(self.needs)} for it: {counted(self._fees, 'locomotive')} more."
+            )
         if self.cars_without_stations is not None:
             cars = counted(self.cars_without_stations, "car")
             lines.append(f"With no new station, these tickets would take {cars}.")
@@ -131,7 +142,9 @@ class Plan(Result):
             lines.append(f"Give up {_listed(self.give_up)}: your trains score more elsewhere.")
         if self.impossible:
             lines.append(f"Impossible: {_listed(self.impossible)}.")
-        if not self.exact:
+        if self._estimated and self.routes:
+            lines.append(f"It allows for {listed(self._estimated)} by an estimate.")
+        elif not self.exact:
             lines.append("This is the best plan that I found, but it is not proven best.")
         return wrapped_lines("\n".join(lines))
 
@@ -188,7 +201,9 @@ def plan_hand(reach: Reach) -> Plan:
     completes = tuple(choice for choice in choices if choice is not None)
     last_round = table.may_lack is not None
     detour, lacking = detour_of(reach, table, routes), table.lacks(claims, len(to_build))
-    turns, turns_left = pace_of(reach.view, len(claims) + len(to_build), lacking)
+    needs, estimated = purchases_for(reach.view, claims), estimated_rules(board)
+    fees = sum(action.fee for action in needs)
+    turns, turns_left = pace_of(reach.view, len(claims) + len(to_build), lacking + 2 * fees)
     return Plan(
         cars=table.cars(claims),
         trains=reach.trains,
@@ -203,12 +218,15 @@ def plan_hand(reach: Reach) -> Plan:
         completes=completes,
         give_up=tuple(board.tickets[t] for t in undone if t not in impossible),
         impossible=tuple(board.tickets[t] for t in impossible),
-        exact=is_proven,
+        exact=is_proven and not estimated,
         left_out=tuple(name for name in left_out_on(board) if name != "unbuilt stations"),
         fewest_cars=detour.fewest_cars,
         gains=detour.gains,
         cars_without_stations=detour.cars_without_stations,
+        needs=tuple(action.label for action in needs),
         last_round=last_round,
+        _fees=fees,
+        _estimated=tuple(rule.name for rule in estimated),
         _turns=turns,
         _turns_left=turns_left,
     )

@@ -1,6 +1,7 @@
 """The number of players, and what turns on it: the last round and the scores. None is guessed."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,8 @@ from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE
+from fastttr._board.holdings import counts_on
+from fastttr._map_rules._rule import Count
 from fastttr._queries import inputs
 from fastttr._queries.telling import with_route, with_station
 from fastttr._queries.view import View
@@ -68,8 +71,13 @@ def with_players(view: View, players: object) -> View:
         card_counts=after._by_seat(view._told(view.card_counts)),
         ticket_counts=after._by_seat(view._told(view.ticket_counts)),
         seen_cards=after._by_seat(dict(enumerate(view.seen_cards or ())), {}),
-        passengers=after._by_seat(dict(enumerate(view.passengers or ())), {}),
+        **{c.name: _for_seats(after, c) for c in counts_on(view.board) if c.by_seat},
     )
+
+
+def _for_seats(view: View, count: Count) -> Any:
+    items = dict(enumerate(getattr(view, count.name) or ()))
+    return view._by_seat(items, {} if count.blank == 0 else None)
 
 
 def _check_seats(view: View, count: int) -> None:
@@ -148,5 +156,5 @@ def _scored(view: View, unknown: list[int]) -> Standings:
     seats = range(view._seat_count)
     hands = [[card.ticket for card in view._tickets_of(seat)] for seat in seats]
     names = [view._name_of(seat) for seat in seats]
-    stations, taken = view._station_owners, view._passenger_counts()
+    stations, taken = view._station_owners, view._holdings
     return score_seats(view.board, view._owners, hands, stations, names, taken, unknown)

@@ -14,7 +14,7 @@ import numpy as np
 
 from fastttr._advice.reach import MAX_BORROWINGS, Reach
 from fastttr._base.arrays import Ints
-from fastttr._base.text import counted
+from fastttr._base.text import counted, listed
 from fastttr._board.board import Board
 from fastttr._board.constants import UNREACHABLE
 from fastttr._board.names import City
@@ -206,7 +206,3 @@ def harm(before: Prospects, after: Prospects, tickets: Sequence[int]) -> Harm | 
 
 def named(board: Board, tickets: Sequence[int]) -> str:
     return listed(list(dict.fromkeys(str(board.tickets[ticket]) for ticket in tickets)))
-
-
-def listed(words: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

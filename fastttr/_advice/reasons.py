@@ -8,16 +8,18 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 
 from fastttr._advice.facts import Facts, capital
-from fastttr._advice.prospects import Prospects, harm, listed, named
+from fastttr._advice.map_rules import purchases_for
+from fastttr._advice.prospects import Prospects, harm, named
 from fastttr._base.arrays import Ints
-from fastttr._base.text import counted
+from fastttr._base.text import counted, listed
 from fastttr._board.cards import CARD_NAMES, cards_text, draw_terms, hand_of
-from fastttr._board.constants import GRAY, LOCOMOTIVE, PASSENGER_COLORS
+from fastttr._board.constants import GRAY, LOCOMOTIVE
+from fastttr._board.holdings import RuleAction
 from fastttr._board.names import City
-from fastttr._board.passengers import place_of
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, PASS, PAY_TUNNEL
 from fastttr._game.game import Game
-from fastttr._game.names import claim_parts, kept_places, station_parts
+from fastttr._game.names import claim_parts, kept_places, rule_action, station_parts
+from fastttr._map_rules._rule import NO_ROUTE
 from fastttr._queries.view import View
 from fastttr._rules.cards import price_of
 
@@ -89,8 +91,8 @@ class Reasons:
 
     def _of_rare(self, action: int) -> str:
         facts, layout = self._facts, self._layout
-        if action >= layout.first_passenger:
-            return _passenger(facts, PASSENGER_COLORS[action - layout.first_passenger])
+        if own := rule_action(facts.board, layout, action):
+            return _by_rule(facts, self._shown, own)
         if action >= layout.first_mix:
             shown, long = self._shown, int(action - layout.first_mix)
             wanted = draw_terms(facts.board.rules, shown.phase == "opening mix").regular
@@ -111,7 +113,7 @@ def _joined(*sentences: str) -> str:
 
 def _claim(facts: Facts, route: int, spent: Ints | None) -> str:
     board, after = facts.board, facts.now.with_claim(route, facts.seat)
-    claimed, progress = board.routes[route], list(_completion(facts, after))
+    progress = list(_completion(facts, after))
     is_planned = any(twin in facts.routes for twin in facts.twins(route))
     helped = facts.with_stations.with_claim(route, facts.seat)
     if not facts.is_last_turn:
@@ -120,10 +122,8 @@ def _claim(facts: Facts, route: int, spent: Ints | None) -> str:
             progress = [f"is part of {facts.plan_words}"]
         progress = progress or list(_shortening(facts, facts.with_stations, helped))
     deeds = [*progress, f"scores {counted(facts.points(route), 'point')}", *_bonuses(facts, after)]
-    ends = [place_of(board, city) for city in (claimed.city_a, claimed.city_b)]
-    waiting = (each for each in facts.view.waiting or () if each.passengers)
-    if places := [str(each.place) for each in waiting if each.place in ends]:
-        deeds.append(f"picks up a passenger in {' and in '.join(places)}")
+    for rule in board._map_rules:
+        deeds += rule.claim_gains(facts.view, route)
     if after.trains <= board.rules.last_round_trains and not facts.is_last_turn:
         deeds.append("starts the last round")
     sentences = [f"It {listed(deeds)}.", _block(facts, route)]
@@ -258,10 +258,21 @@ def _station(facts: Facts, city: City) -> str:
     return f"It {price}, and {verb} no ticket as the board stands."
 
 
-def _passenger(facts: Facts, color: str) -> str:
-    counts = facts.view._passenger_counts()[:, PASSENGER_COLORS.index(color)].tolist()
-    mine = counted(counts.pop(facts.seat) + 1, f"{color} passenger")
-    return f"You then have {mine}, and the most that an opponent has is {max(counts, default=0)}."
+def _by_rule(facts: Facts, shown: View, own: RuleAction) -> str:
+    action = own.action
+    if action.route != NO_ROUTE:
+        route = facts.board.routes[action.route]
+        points = counted(facts.points(action.route), "point")
+        return f"It joins {route.city_a} and {route.city_b} for you too, and scores {points}."
+    reason = own.rule.reason(shown, action)
+    served = [i for i in facts.routes if action in purchases_for(shown, [i])]
+    if not served:
+        return reason
+    routes = listed(
+        [f"{facts.board.routes[i].city_a}–{facts.board.routes[i].city_b}" for i in served[:3]]
+    )
+    more = f", and {len(served) - 3} more" if len(served) > 3 else ""
+    return f"{capital(facts.plan_words)} needs it for {routes}{more}. Your move is still to come."
 
 
 # Cards.

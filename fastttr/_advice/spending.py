@@ -10,7 +10,6 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
-from fastttr._board.board import Board
 from fastttr._board.cards import (
     CARD_NAMES,
     card_kind,
@@ -34,6 +33,7 @@ from fastttr._rules.paying import (
     can_pay_with_sets,
     colored_spaces,
     fewest_sets,
+    own_price,
     suits,
     thrifty_payments,
 )
@@ -44,17 +44,29 @@ _AUTO = "auto"
 _MOST_CARDS = 10_000
 
 
-def payments(board: Board, hand: Ints) -> dict[int, dict[str, int]]:
-    """The thriftiest payment for each route that a hand can pay for. Sets are a last resort."""
-    found = np.empty((len(board.routes), 2), np.int64)
+def payments(view: View, hand: Ints | None = None) -> dict[int, dict[str, int]]:
+    """The thriftiest payment for each route that my hand can pay for. Sets are a last resort."""
+    board, hand = view.board, hand_of(view.cards) if hand is None else hand
+    found, set_size = np.empty((len(board.routes), 2), np.int64), view._set_size(view.seat)
     thrifty_payments(prices_of(board), hand, found)
     paid = {}
     for i, (color, locomotives) in enumerate(found.tolist()):
         if color != NO_PAYMENT:
             paid[i] = payment_cards(board.routes[i].length, color, locomotives)
-        elif cards := _with_sets(price_of(board.routes[i], board.rules), hand):
+        elif cards := _with_sets(own_price(price_of(board.routes[i], board.rules), set_size), hand):
             paid[i] = cards
     return paid
+
+
+def payment_for(price: Price, hand: Ints) -> dict[str, int] | None:
+    """The same for one price."""
+    found = np.empty((1, 2), np.int64)
+    prices: Any = np.array([price], PRICE)
+    thrifty_payments(prices, hand, found)
+    color, locomotives = found[0].tolist()
+    if color == NO_PAYMENT:
+        return _with_sets(price, hand)
+    return payment_cards(price.length, color, locomotives)
 
 
 def _with_sets(price: Price, hand: Ints) -> dict[str, int] | None:
@@ -170,8 +182,5 @@ def _checked_station_payment(view: View, pay: Any, price: int) -> Ints:
 
 
 def _thrifty_station_payment(view: View, price: int) -> Ints | None:
-    found = np.empty((1, 2), np.int64)
-    prices: Any = np.array([Price(price, ANY_COLOR, 0, price, 0, 0)], PRICE)  # As a gray route's.
-    thrifty_payments(prices, hand_of(view.cards), found)
-    color, locomotives = found[0].tolist()
-    return None if color == NO_PAYMENT else hand_of(payment_cards(price, color, locomotives))
+    cards = payment_for(Price(price, ANY_COLOR, 0, price, 0, 0), hand_of(view.cards))  # As gray.
+    return None if cards is None else hand_of(cards)

@@ -15,7 +15,6 @@ from fastttr._base.text import counted, wrapped_lines
 from fastttr._board.compiled import weighted_matrix
 from fastttr._board.constants import FREE
 from fastttr._board.names import City
-from fastttr._board.passengers import place_of
 from fastttr._board.pieces import Ticket
 from fastttr._graph.dijkstra import FAR
 from fastttr._graph.weights import CLOSED, label_groups
@@ -302,7 +301,7 @@ def out_of_reach(reach: Reach) -> Listing[LostCity]:
 def _cities_by_place(view: View) -> dict[City, list[int]]:
     places: dict[City, list[int]] = {}
     for i, city in enumerate(view.board.cities):
-        places.setdefault(place_of(view.board, city), []).append(i)
+        places.setdefault(view.board._places.country_of.get(city, city), []).append(i)
     return places
 
 

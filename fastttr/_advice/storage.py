@@ -1,5 +1,6 @@
 """All that an advisor keeps, and its saved form: a view's JSON, with three keys more."""
 
+import copy
 import json
 import os
 from collections.abc import Mapping
@@ -7,6 +8,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from fastttr._advice.deck import Pile, shuffled_pile
+from fastttr._advice.map_rules import from_the_start
 from fastttr._advice.turns import SECOND_CARD
 from fastttr._base.errors import FastTTRError, errors_in
 from fastttr._base.storage import read_json, stored_fields, write_atomically
@@ -14,11 +16,12 @@ from fastttr._base.values import whole_number
 from fastttr._board.board import Board, require_same_board
 from fastttr._board.cards import hand_of, named_cards
 from fastttr._board.constants import MAX_ROUTES
-from fastttr._board.passengers import visits
+from fastttr._board.holdings import counts_on
 from fastttr._board.rows import check_rows, fields_of
+from fastttr._map_rules import SEEN_COUNTS
 from fastttr._queries.inputs import closes_twins
 from fastttr._queries.telling import position_fields, read_fields
-from fastttr._queries.view import FORMAT, View, Waiting
+from fastttr._queries.view import FORMAT, View
 
 Piece = tuple[str, int]
 """("route", its id) or ("station", its city's id)."""
@@ -41,7 +44,7 @@ class Notes(NamedTuple):
 
 
 def notes_on(view: View, pile: Pile) -> Notes:
-    return Notes(followed(view), pile, {}, None if view.phase is None else view)
+    return Notes(from_the_start(followed(view)), pile, {}, None if view.phase is None else view)
 
 
 def followed(view: View) -> View:
@@ -69,23 +72,24 @@ def followed(view: View) -> View:
         card_counts=view._by_seat(view._told(view.card_counts)),
         seen_cards=view._by_seat(seen, {}),
         ticket_counts=None if is_choosing else view._by_seat(view._told(view.ticket_counts)),
-        passengers=view._by_seat(dict(enumerate(map(dict, view.passengers or ()))), {}),
-        waiting=_waiting(view),
+        **_holdings(view),
         unlisted_trains=view.unlisted_trains,
         their_trains=view.their_trains,
         _names=view._names,
     )
 
 
-def _waiting(view: View) -> tuple[Waiting, ...] | None:
-    """Less those at the ends of a claim that is half done, who may yet be taken."""
-    if view.waiting is None:
-        return None
-    ends = [(view.claiming.route.id, view.seat)] if view.claiming else []
-    unsure = {place for place, _ in visits(view.board, ends)}
-    return tuple(
-        Waiting(w.place, dict(w.passengers)) for w in view.waiting if w.place not in unsure
-    )
+def _holdings(view: View) -> dict[str, Any]:
+    """Copies of the counts of the maps' rules. One that says nothing is None."""
+    for rule in view.board._map_rules:
+        view = rule.for_advisor(view)
+    values = {}
+    for count in (each for each in counts_on(view.board) if each.name in SEEN_COUNTS):
+        value = copy.deepcopy(getattr(view, count.name))
+        if count.by_seat:
+            value = view._by_seat(dict(enumerate(value or ())), {} if count.blank == 0 else None)
+        values[count.name] = value
+    return values
 
 
 def notes_to_dict(notes: Notes) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from fastttr._advice.map_rules import after_turn
 from fastttr._advice.players import require_players
 from fastttr._advice.spending import with_more_cards
 from fastttr._base.errors import FastTTRError, errors_in, quoted
@@ -32,6 +33,7 @@ def mid_turn(view: View) -> int | None:
 
 def settled(before: View, after: View) -> View:
     """After any move. Whoever builds or draws tickets shows that a turn of cards is over."""
+    after = after_turn(after) if after.offer else after
     has_built = len(after._builders) > len(before._builders)
     return _with_mid_turn(after, None) if after.phase and (has_built or after.offer) else after
 
@@ -49,7 +51,9 @@ def with_cards_taken(view: View, seat: int, face_up: Any, blind: Any, new: Any) 
         raise FastTTRError(f"the row has fewer than {ROW} cards, so the deck is empty")
     count = len(taken) + len(drawn) + hidden
     is_over = _ends_turn(view, seat, taken, count)
-    view = _with_row_taken(_with_deal(view), taken, None if new is None else _names(new, "new"))
+    view = _with_row_taken(
+        _with_deal(after_turn(view)), taken, None if new is None else _names(new, "new")
+    )
     if seat == view.seat and view.cards is not None:
         view = with_more_cards(view, Counter(taken + drawn))
     elif (held := view._told(view.card_counts).get(seat)) is not None:
@@ -182,7 +186,7 @@ def _with_deal(view: View) -> View:
 
 def _left_of_deal(view: View) -> dict[int, int] | None:
     """By opponent. None if the game has gone further than the cards of the deal can explain."""
-    dealt = view.board.rules.starting_cards
+    dealt = view.board.rules.starting_hand
     is_partial = OTHER in view._builders or view.unlisted_trains or view.their_trains is not None
     if is_partial or view.card_counts:
         return None
@@ -200,7 +204,7 @@ def _cards_spent(view: View, seat: int) -> int:
 
 def _has_just_begun(view: View, seat: int) -> bool:
     """Whether a seat has had one turn at most."""
-    held, dealt = view._told(view.card_counts).get(seat), view.board.rules.starting_cards
+    held, dealt = view._told(view.card_counts).get(seat), view.board.rules.starting_hand
     if held is None:
         return False
     turns = view._builders.count(seat) + (held + _cards_spent(view, seat) - dealt) / TURN_CARDS

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from fastttr._advice.map_rules import estimated_rules
 from fastttr._advice.players import require_players, score_of
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
@@ -232,8 +233,11 @@ def _left_to_the_model(view: View) -> list[str]:
     assumed = [f"{' and '.join(untold)} are typical"] if untold else []
     if len(untold) == len(gaps):
         assumed = ["all hold typical cards, and the opponents a typical number of tickets"]
-    if view.board.passengers and view._unknown_passengers:
-        assumed.append("passengers do not count, since some that were taken are not named")
+    for rule in view.board._map_rules:
+        if rule in estimated_rules(view.board):
+            assumed.append(f"{rule.name} count by a rule of thumb")
+        elif rule.unknown(view.board, view._owners, view._held_counts, view.players)[0]:
+            assumed.append(f"{rule.name} do not count, since some that were taken are not named")
     if trains not in TRAINED_TRAINS:
         known = f"{TRAINED_TRAINS[0]} to {TRAINED_TRAINS[-1]}"
         assumed.append(f"a game of {trains} trains goes like those of {known}")

@@ -67,6 +67,17 @@ class AmbiguousRouteError(FastTTRError):
     routes: tuple[int, ...] = ()
 
 
+class RowError(FastTTRError):
+    """A fault in one row. A file's reader turns the index into a line number."""
+
+    def __init__(self, table: str, index: int, reason: str) -> None:
+        super().__init__(table, index, reason)
+        self.table, self.index, self.reason = table, index, reason
+
+    def __str__(self) -> str:
+        return f"{self.table}[{self.index}]: {self.reason}"
+
+
 class FastTTRWarning(UserWarning):
     """Input was accepted, but read in a way that its author should know about.
 

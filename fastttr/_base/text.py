@@ -21,6 +21,10 @@ def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if abs(number) == 1 else plural or noun + 's'}"
 
 
+def listed(words: Sequence[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
 def plain(value: object) -> str:
     """`value` as one line that cannot steer a terminal: such codes are spelt out as escapes."""
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], str(value))

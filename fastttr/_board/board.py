@@ -9,15 +9,15 @@ from dataclasses import FrozenInstanceError
 from functools import cached_property, partial
 from hashlib import sha256
 from types import MappingProxyType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, RowError, quoted
 from fastttr._base.storage import stored_fields
 from fastttr._base.text import plain
 from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.compiled import Compiled
-from fastttr._board.constants import MAX_CITIES, MAX_ROUTES, MAX_TICKETS, PASSENGER_COLORS
-from fastttr._board.names import City, CityIndex, city_label, color_name
+from fastttr._board.constants import CITY_SLOTS, MAX_CITIES, MAX_ROUTES, MAX_TICKETS, ROUTE_SLOTS
+from fastttr._board.names import City, CityIndex, city_label, color_name, suggestion
 from fastttr._board.pieces import (
     District,
     Route,
@@ -25,27 +25,29 @@ from fastttr._board.pieces import (
     kind_of,
     places_of,
     printed_points,
+    rule_cells,
     ticket_row,
 )
 from fastttr._board.rows import (
     PlaceIndex,
-    RowError,
     check_attractions,
     check_districts,
-    check_passengers,
     check_point,
     check_route,
     check_rows,
+    check_table,
     check_ticket,
 )
 from fastttr._board.rules import Rules, changed_rules
+from fastttr._map_rules import MAP_RULES, TABLES
+from fastttr._map_rules._rule import MapRule
 
 DICT_FORMAT = 3
-"""Format 2 added the tables of places, and 3 the rules `frozen_row` and `sets_for_colors`.
+"""Format 2 added the tables of places, and 3 more rules, with their tables and columns.
 
 A stored board that lacks a rule gets its default, so a default must never change.
 """
-PLACE_TABLES = ("countries", "districts", "attractions", "passengers")
+PLACE_TABLES = ("countries", "districts", "attractions")
 
 _SAME: Any = object()
 _MOST_WORK_TO_PRICE = 2_000_000
@@ -78,14 +80,14 @@ class Board:
     geographic : bool, optional
         Whether the coordinates are longitude and latitude.
     countries : dict, optional
-        Each country's border points. Those are cities with one route each, so no path can cross a
-        country. A ticket may name a country, and any of its border points then reaches it.
+        Each country's border points. Those are cities with one neighbour each, so no path can cross
+        a country. A ticket may name a country, and any of its border points then reaches it.
     districts : iterable, optional
         `District` objects, or rows or dicts of (name, points, cities).
     attractions : dict, optional
         The points that a city scores for each player with a route there.
-    passengers : dict, optional
-        How many passengers start in a city or a country.
+    **tables
+        Those of the maps' rules, which docs/boards.md lists. Each is an attribute too.
 
     Raises
     ------
@@ -113,10 +115,15 @@ class Board:
     countries: Mapping[str, tuple[City, ...]]
     districts: tuple[District, ...]
     attractions: Mapping[City, int]
-    passengers: Mapping[City, int]
     _index: CityIndex
     _places: PlaceIndex
     _compiled: Compiled
+    _map_rules: tuple[MapRule, ...]
+    """Those that it plays by."""
+
+    if TYPE_CHECKING:  # Their tables.
+
+        def __getattr__(self, name: str) -> Any: ...
 
     def __init__(
         self,
@@ -131,8 +138,11 @@ class Board:
         countries: Mapping[str, Iterable[City]] | Iterable[Any] = (),
         districts: Iterable[Any] = (),
         attractions: Mapping[Any, int] | Iterable[Any] = (),
-        passengers: Mapping[Any, int] | Iterable[Any] = (),
+        **tables: Any,
     ) -> None:
+        names = [table.name for table in TABLES]
+        if key := min(tables.keys() - names, default=""):
+            raise FastTTRError(f"a board has no {quoted(key)}{suggestion(key, names)}")
         rules = Rules() if rules is None else changed_rules(Rules(), rules)
         if not isinstance(name, str):
             raise FastTTRError(f"a board's name must be text, not {quoted(name)}")
@@ -153,11 +163,12 @@ class Board:
             countries=MappingProxyType(places.countries),
             districts=check_districts(districts, places),
             attractions=MappingProxyType(check_attractions(attractions, places)),
-            passengers=MappingProxyType(check_passengers(passengers, places)),
+            **{each.name: check_table(each, tables.get(each.name, ()), places) for each in TABLES},
             _index=index,
             _places=places,
             _compiled=compiled,
         )
+        vars(self)["_map_rules"] = tuple(rule for rule in MAP_RULES if rule.is_used(self))
         _check_agreement(self)
 
     def replace(
@@ -173,7 +184,7 @@ class Board:
         countries: Mapping[str, Iterable[City]] | Iterable[Any] = _SAME,
         districts: Iterable[Any] = _SAME,
         attractions: Mapping[Any, int] | Iterable[Any] = _SAME,
-        passengers: Mapping[Any, int] | Iterable[Any] = _SAME,
+        **tables: Any,
     ) -> Board:
         """A new board with some parts changed. Tickets without printed points follow its routes.
 
@@ -210,7 +221,7 @@ class Board:
             "countries": countries,
             "districts": districts,
             "attractions": attractions,
-            "passengers": passengers,
+            **tables,
         }
         return Board(**self._arguments() | {k: v for k, v in changes.items() if v is not _SAME})
 
@@ -263,14 +274,14 @@ class Board:
         """The whole board as plain JSON values, which `from_dict` takes back."""
         return self._arguments() | {
             "format": DICT_FORMAT,
-            "routes": [list(route.to_dict().values()) for route in self.routes],
+            "routes": list(map(_route_row, self.routes)),
             "cities": list(self.cities),
             "rules": self.rules.to_dict(),
             "coordinates": self.coordinates and [list(point) for point in self.coordinates],
             "countries": {name: list(points) for name, points in self.countries.items()},
             "districts": [district.to_dict() for district in self.districts],
             "attractions": list(map(list, self.attractions.items())),
-            "passengers": list(map(list, self.passengers.items())),
+            **self._table_rows(),
         }
 
     @staticmethod
@@ -280,6 +291,9 @@ class Board:
         arguments = stored_fields(values, "board", DICT_FORMAT, keys)
         if values["format"] > 1:
             arguments |= stored_fields(values, "board", DICT_FORMAT, PLACE_TABLES)
+            due = tuple(table.name for table in TABLES if table.first_format < DICT_FORMAT)
+            arguments |= stored_fields(values, "board", DICT_FORMAT, due)
+            arguments |= {each.name: values[each.name] for each in TABLES if each.name in values}
         if not isinstance(arguments["rules"], Mapping):
             raise FastTTRError(f"the board's rules cannot be {quoted(arguments['rules'])}")
         return Board(**arguments)
@@ -336,7 +350,7 @@ class Board:
             "countries": dict(self.countries),
             "districts": [district.to_dict() for district in self.districts],
             "attractions": list(self.attractions.items()),
-            "passengers": list(self.passengers.items()),
+            **self._table_rows(),
         }
         text = json.dumps({key: part for key, part in contents.items() if part}, sort_keys=True)
         return sha256(text.encode()).hexdigest()[:16]
@@ -354,7 +368,15 @@ class Board:
             "countries": dict(self.countries),
             "districts": self.districts,
             "attractions": dict(self.attractions),
-            "passengers": dict(self.passengers),
+            **self._table_rows(),
+        }
+
+    def _table_rows(self) -> dict[str, list[Any]]:
+        """The tables of the maps' rules, as plain JSON values."""
+        tables = {table.name: getattr(self, table.name) for table in TABLES}
+        return {
+            name: list(map(list, rows.items()) if isinstance(rows, Mapping) else map(dict, rows))
+            for name, rows in tables.items()
         }
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -421,21 +443,40 @@ def require_same_board(board: Board, named: object) -> None:
 
 def _check_agreement(board: Board) -> None:
     """Refuse pieces that the board's rules contradict."""
-    rules, placed = board.rules, sum(board.passengers.values())
-    if placed > len(PASSENGER_COLORS) * rules.passengers_per_color:
-        raise RowError(
-            "passengers",
-            len(board.passengers) - 1,
-            f"{placed:,} passengers are placed in all, and the rule passengers_per_color gives "
-            f"only {len(PASSENGER_COLORS) * rules.passengers_per_color}",
-        )
+    rules = board.rules
+    for rule in MAP_RULES:
+        rule.check(board)
+    is_large = len(board.cities) > CITY_SLOTS or len(board.routes) > ROUTE_SLOTS
+    for rule in board._map_rules:
+        if is_large and not rule.fits_any_board:
+            raise FastTTRError(
+                f"a board with {rule.name} may have up to {CITY_SLOTS} cities "
+                f"and {ROUTE_SLOTS} routes"
+            )
     for i, route in enumerate(board.routes):
-        is_ferry_with_sets = route.locomotives and rules.cards_for_locomotive
-        if route.any_cards and is_ferry_with_sets:
-            raise RowError("routes", i, "any_cards on a ferry contradicts cards_for_locomotive")
-        if route.tunnel and (route.any_cards or is_ferry_with_sets):
-            rule = "any_cards" if route.any_cards else "the rule cards_for_locomotive"
-            raise RowError("routes", i, f"a tunnel takes cards of one colour, against {rule}")
+        has_sets = takes_sets(route, rules)
+        if route.any_cards and has_sets:
+            kind = "a ferry" if route.locomotives else "this route"
+            raise RowError("routes", i, f"any_cards on {kind} contradicts cards_for_locomotive")
+        if route.tunnel and (route.any_cards or has_sets):
+            rule_name = "any_cards" if route.any_cards else "the rule cards_for_locomotive"
+            raise RowError("routes", i, f"a tunnel takes cards of one colour, against {rule_name}")
+
+
+def kinds_of(route: Route) -> list[str]:
+    """As the rules `locomotives_on` and `sets_on` name them."""
+    return ["tunnel"] * route.tunnel + ["ferry"] * (route.locomotives > 0) or ["plain"]
+
+
+def takes_sets(route: Route, rules: Rules) -> bool:
+    """Whether `cards_for_locomotive` applies to it."""
+    if not rules.cards_for_locomotive or not (route.locomotives or rules.sets_for_colors):
+        return False
+    return any(kind in rules.sets_on for kind in kinds_of(route))
+
+
+def _route_row(route: Route) -> Any:
+    return route.to_dict() if rule_cells(route) else list(route.to_dict().values())
 
 
 def _index_cities(cities: Iterable[City]) -> CityIndex:

@@ -30,7 +30,7 @@ class DrawTerms(NamedTuple):
 
     @property
     def returns_under(self) -> bool:
-        return self.returns == "under"
+        return self.returns in ("under", "face_up")
 
 
 def card_kind(name: object) -> int:

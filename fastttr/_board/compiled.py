@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints, frozen
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, RowError, quoted
 from fastttr._board.constants import MAX_PAIRS, UNREACHABLE
 from fastttr._board.names import CityIndex
 from fastttr._board.pieces import Route, Ticket, places_of, printed_points
-from fastttr._board.rows import PlaceIndex, RowError
+from fastttr._board.rows import PlaceIndex
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array

@@ -13,17 +13,20 @@ NO_TICKET: Final = -1
 
 COLORS: Final = ("red", "orange", "yellow", "green", "blue", "pink", "white", "black")
 GRAY: Final = "gray"
-PASSENGER_COLORS: Final = ("red", "black", "green", "yellow", "blue", "white")
 LOCOMOTIVE: Final = len(COLORS)
 """A card's kind is its colour's place in COLORS, or this."""
 CARD_KINDS: Final = LOCOMOTIVE + 1
 ROW: Final = 5
 """The face-up cards."""
 TUNNEL_CARDS: Final = 3
-PHASE_NAMES: Final = (
+USUAL_PHASES: Final = (
     *("opening", "turn", "second card", "tickets", "tunnel", "over"),
-    *("opening mix", "mix", "paying", "passenger"),
+    *("opening mix", "mix", "paying"),
 )
+"""The maps' rules add their questions to these."""
+CITY_SLOTS: Final = 128
+ROUTE_SLOTS: Final = 256
+"""The limits of a whole game. Cities and routes come in whole vectors of 64."""
 
 MAX_CITIES: Final = 20_000
 MAX_ROUTES: Final = 200_000

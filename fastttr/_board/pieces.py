@@ -4,21 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import FrozenInstanceError, dataclass
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.results import plain_values
 from fastttr._base.text import counted
 from fastttr._board.constants import GRAY
 from fastttr._board.names import City
+from fastttr._map_rules import ROUTE_COLUMNS, with_fields
 
 Choice: TypeAlias = tuple[City, City, int]
 """Two places to join, each a city or a country, and the points for that."""
 
 RARE_ROUTE_FIELDS = ("mountains", "any_cards")
 """Few maps use these, so a table of routes may leave them out."""
+USUAL_ROUTE_FIELDS = (
+    *("city_a", "city_b", "length", "color", "locomotives", "tunnel"),
+    *RARE_ROUTE_FIELDS,
+)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, repr=False)
+@with_fields((column.name, column.default) for column in ROUTE_COLUMNS)
 class Route:
     """One claimable route. A double route is two of these.
 
@@ -41,6 +48,10 @@ class Route:
     any_cards : int
         If not 0, any this many cards can stand for one of its cards.
 
+    Notes
+    -----
+    A map's rule may add fields of its own, which are given by keyword. docs/boards.md lists them.
+
     Examples
     --------
     >>> print(ttr.Route("Dieppe", "London", 2, locomotives=1))
@@ -56,6 +67,11 @@ class Route:
     mountains: int = 0
     any_cards: int = 0
 
+    if TYPE_CHECKING:
+
+        def __init__(self, *fields: Any, **more: Any) -> None: ...
+        def __getattr__(self, name: str) -> Any: ...
+
     @property
     def trains(self) -> int:
         """The trains that it takes. This is what a cost "in cars" counts."""
@@ -69,7 +85,12 @@ class Route:
 
     def to_dict(self) -> dict[str, Any]:
         """Its fields as plain JSON values, which `Board` takes as a row."""
-        return {name: getattr(self, name) for name in self.__slots__}
+        usual = {name: getattr(self, name) for name in USUAL_ROUTE_FIELDS}
+        return usual | {name: plain_values(value) for name, value in rule_cells(self).items()}
+
+    def __repr__(self) -> str:
+        fields = self.to_dict() | rule_cells(self)
+        return f"Route({', '.join(f'{name}={value!r}' for name, value in fields.items())})"
 
 
 @dataclass(frozen=True, slots=True)
@@ -208,7 +229,14 @@ def kind_of(route: Route) -> tuple[Any, ...]:
         route.tunnel,
         route.mountains,
         route.any_cards,
+        *rule_cells(route).items(),
     )
+
+
+def rule_cells(route: Route) -> dict[str, Any]:
+    """What a route has in the columns of the maps' rules, where it has anything."""
+    cells = ((column, getattr(route, column.name)) for column in ROUTE_COLUMNS)
+    return {column.name: cell for column, cell in cells if cell != column.default}
 
 
 def ticket_row(ticket: Ticket) -> list[Any] | dict[str, Any]:

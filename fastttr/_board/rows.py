@@ -3,35 +3,30 @@
 import dataclasses
 import math
 import numbers
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import MISSING
+from functools import partial
+from types import MappingProxyType
 from typing import Any, TypeVar
 
-from fastttr._base.errors import FastTTRError, errors_in, quoted
+from fastttr._base.errors import FastTTRError, RowError, errors_in, quoted
 from fastttr._base.values import whole_number, without_point_zero, yes_or_no
 from fastttr._board.constants import MAX_CITIES, MAX_POINTS, MAX_SCORE, MAX_SET, UNREACHABLE
 from fastttr._board.names import City, CityIndex, city_label, color_name, name_key, suggestion
 from fastttr._board.pieces import District, Route, Ticket, printed_points, ticket_row
+from fastttr._map_rules import ROUTE_COLUMNS
+from fastttr._map_rules._rule import Column, Table
 
 T = TypeVar("T")
 
+_LIST_GAP = re.compile(r"[\s,;]+")
 _ROUTE_FIELDS = {field.name: field.default for field in dataclasses.fields(Route)}
 """Each with its default, or MISSING if it is required."""
 _USUAL_FIELDS = 6
 """A message about a malformed row lists only this many."""
 _TICKET_FIELDS = {"city_a": MISSING, "city_b": MISSING, "points": None, "long": False}
-
-
-class RowError(FastTTRError):
-    """A fault in one row. A file's reader turns the index into a line number."""
-
-    def __init__(self, table: str, index: int, reason: str) -> None:
-        super().__init__(table, index, reason)
-        self.table, self.index, self.reason = table, index, reason
-
-    def __str__(self) -> str:
-        return f"{self.table}[{self.index}]: {self.reason}"
 
 
 def check_rows(table: str, rows: Any, check: Callable[[Any], T], limit: int) -> list[T]:
@@ -57,14 +52,36 @@ def check_rows(table: str, rows: Any, check: Callable[[Any], T], limit: int) -> 
 
 def check_route(row: Any, name: Callable[[City], City]) -> Route:
     """A row as a route, its cities spelt as `name` spells them."""
-    a, b, length, color, locomotives, tunnel, mountains, any_cards = _fields(row, _ROUTE_FIELDS)
+    a, b, length, color, locomotives, tunnel, mountains, any_cards, *more = _fields(
+        row, _ROUTE_FIELDS
+    )
+    cells = zip(ROUTE_COLUMNS, more, strict=True)
+    own = {each.name: check_cell(each, cell) for each, cell in cells if cell is not each.default}
     a, b = _two_cities(a, b, name, "route")
     length = _length(without_point_zero(length))
     locomotives = _count(locomotives, "the locomotives", length)
     mountains = _count(mountains, "the mountains", length)
     any_cards = _count(any_cards, "any_cards", MAX_SET)
     tunnel = yes_or_no(tunnel, "tunnel")
-    return Route(a, b, length, color_name(color), locomotives, tunnel, mountains, any_cards)
+    return Route(a, b, length, color_name(color), locomotives, tunnel, mountains, any_cards, **own)
+
+
+def check_cell(column: Column, value: Any) -> Any:
+    """A value in a column of a map's rule. An empty one is the column's default."""
+    default = column.default
+    is_nan = isinstance(value, float) and math.isnan(value)  # As a data frame has it.
+    if value is None or is_nan or (isinstance(value, str) and not value.strip()):
+        return default
+    if isinstance(default, bool):
+        return yes_or_no(value, column.name)
+    if isinstance(default, str):
+        return _name(value, column.name)
+    if not isinstance(default, tuple):
+        return _count(value, column.name, column.most)
+    names = _LIST_GAP.split(value) if isinstance(value, str) else value
+    if not isinstance(names, list | tuple):
+        raise FastTTRError(f"{column.name} must be a list of names, not {quoted(value)}")
+    return tuple(_name(name, column.name) for name in names if name != "")
 
 
 def check_ticket(row: Any, name: Callable[[City], City]) -> Ticket:
@@ -178,7 +195,8 @@ class PlaceIndex:
         self.countries: dict[str, tuple[City, ...]] = {}
         self.country_of: dict[City, str] = {}
         if rows := _items("countries", countries):
-            degrees = Counter(city for route in routes for city in (route.city_a, route.city_b))
+            pairs = {frozenset((route.city_a, route.city_b)) for route in routes}
+            degrees = Counter(city for pair in pairs for city in pair)
             check_rows("countries", rows, lambda row: self._add(degrees, *row), MAX_CITIES)
 
     def _add(self, degrees: Counter[City], given: object, points: object) -> None:
@@ -189,11 +207,11 @@ class PlaceIndex:
         for point in members:
             if point in self.country_of:
                 raise FastTTRError(f"the border point {quoted(point)} is listed twice")
-            # With a second route, a path could enter the country and leave it again.
+            # With a second neighbour, a path could enter the country and leave it again.
             if degrees[point] != 1:
                 raise FastTTRError(
-                    f"the border point {quoted(point)} has {degrees[point]} routes; give each "
-                    f"route into {country} a border point of its own"
+                    f"the border point {quoted(point)} has {degrees[point]} neighbours; give each "
+                    f"way into {country} a border point of its own"
                 )
             self.country_of[point] = country
         self.countries[country] = members
@@ -256,20 +274,35 @@ def check_districts(rows: object, places: PlaceIndex) -> tuple[District, ...]:
 
 
 def check_attractions(given: object, places: PlaceIndex) -> dict[City, int]:
-    return _numbers("attractions", given, places.city, "an attraction's points")
+    def points(cell: object) -> int:
+        return _count(cell, "an attraction's points", MAX_SCORE)
+
+    return _by_place("attractions", given, places.city, points)
 
 
-def check_passengers(given: object, places: PlaceIndex) -> dict[City, int]:
+def check_table(table: Table, given: object, places: PlaceIndex) -> Any:
+    """A table of a map's rule, as a board holds it: a tuple of rows, or a dict by place."""
+
     def site(name: object) -> City:
-        place = places.place(name)
-        if place in places.country_of:
+        place = places.city(name) if table.by == "city" else places.place(name)
+        if table.by == "place" and place in places.country_of:
             raise FastTTRError(
-                f"{quoted(place)} is a border point; give its passengers to "
+                f"{quoted(place)} is a border point; give its {table.name} to "
                 f"{quoted(places.country_of[place])}"
             )
         return place
 
-    return _numbers("passengers", given, site, "the number of passengers")
+    def row(values: object) -> Mapping[str, Any]:
+        cells = fields_of(values, tuple(column.name for column in table.columns))
+        for column in table.columns[: table.required]:
+            if cells[column.name] is None or str(cells[column.name]).strip() == "":
+                raise FastTTRError(f"{column.name} is missing")
+        return MappingProxyType({c.name: check_cell(c, cells[c.name]) for c in table.columns})
+
+    if table.by == "row":
+        return tuple(check_rows(table.name, given, row, table.most_rows))
+    found = _by_place(table.name, given, site, partial(check_cell, table.columns[0]))
+    return MappingProxyType({place: cell for place, cell in found.items() if cell != ""})
 
 
 def _name(given: object, owner: str) -> str:
@@ -278,19 +311,19 @@ def _name(given: object, owner: str) -> str:
     return str(city_label(given))
 
 
-def _numbers(
-    table: str, given: object, spell: Callable[[object], City], what: str
-) -> dict[City, int]:
-    numbers: dict[City, int] = {}
+def _by_place(
+    table: str, given: object, spell: Callable[[object], City], check_value: Callable[[object], T]
+) -> dict[City, T]:
+    values: dict[City, T] = {}
 
     def check(row: tuple[object, object]) -> None:
         place = spell(row[0])
-        if place in numbers:
+        if place in values:
             raise FastTTRError(f"{quoted(place)} is listed twice")
-        numbers[place] = _count(row[1], what, MAX_SCORE)
+        values[place] = check_value(row[1])
 
     check_rows(table, _items(table, given), check, MAX_CITIES)
-    return numbers
+    return values
 
 
 def _items(table: str, given: Any) -> list[tuple[Any, Any]]:

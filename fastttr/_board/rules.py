@@ -5,21 +5,24 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.constants import COLORS, MAX_DRAW, MAX_SCORE, MAX_SEATS, MAX_SET, UNREACHABLE
-from fastttr._board.names import suggestion
+from fastttr._board.names import city_label, suggestion
+from fastttr._map_rules import MAP_RULES, SETTINGS, with_fields
+from fastttr._map_rules._rule import Setting
 
 TIE_BREAKS = (
     *("most_tickets", "fewest_stations", "longest_path"),
-    *("longer_path", "most_mountains", "most_passengers"),
+    *("longer_path", "most_mountains"),
+    *(name for rule in MAP_RULES for name in rule.tie_breaks),
 )
-RETURNS = ("under", "out", "shuffled")
+RETURNS = ("under", "out", "shuffled", "face_up")
 ROUTE_KINDS = ("plain", "tunnel", "ferry")
 MAX_LADDER = 10
-"""The most entries in `mandala_points` or `passenger_points`."""
+"""The most entries in a list of scores, such as `mandala_points`."""
 _RANGES = {
     "min_players": (1, MAX_SEATS),
     "max_players": (1, MAX_SEATS),
@@ -43,11 +46,12 @@ _RANGES = {
     "mountain_points": (0, MAX_SCORE),
     "most_long_kept": (0, MAX_DRAW),
     "most_cities_bonus": (0, MAX_SCORE),
-    "passengers_per_color": (0, 100),
+    "starting_locomotives": (0, 1000),
 }
 
 
 @dataclass(frozen=True, kw_only=True)
+@with_fields((setting.name, setting.default) for setting in SETTINGS)
 class Rules:
     """A board's rule settings. The defaults are those of the USA board.
 
@@ -80,7 +84,8 @@ class Rules:
     first_long_tickets: int = 0
     first_keep: int = 2
     first_returns: str = "under"
-    """Where returned tickets go: "under" the deck, "out" of the game, or "shuffled" back in."""
+    """Where returned tickets go: "under" the deck, "out" of the game, "shuffled" back in, or
+    "face_up" beside the deck, to be shuffled when it runs out."""
     later_tickets: int = 3
     later_keep: int = 1
     later_returns: str = "under"
@@ -101,7 +106,7 @@ class Rules:
     locomotives_on: tuple[str, ...] = ROUTE_KINDS
     """The kinds of route on which a locomotive can stand for a coloured card."""
     cards_for_locomotive: int = 0
-    """If not 0, any this many cards can stand for a locomotive that a ferry needs."""
+    """If not 0, any this many cards can stand for a locomotive, on the routes of `sets_on`."""
     mountain_points: int = 2
     """What each crossed space of a route scores."""
     mixed_tickets: bool = False
@@ -112,13 +117,19 @@ class Rules:
     """For the network that links the most cities."""
     mandala_points: tuple[int, ...] = ()
     """In all, for one, two or more tickets that are completed by two paths sharing no route."""
-    passengers_per_color: int = 10
-    passenger_points: tuple[int, ...] = (20, 10)
-    """In each colour, for the most passengers, the second most, and so on."""
     frozen_row: bool = True
     """Whether the face-up cards cannot be taken while the deck and the discards are empty."""
     sets_for_colors: bool = False
-    """Whether the cards that stand for a locomotive can also pay for a ferry's other spaces."""
+    """Whether the cards that stand for a locomotive can also pay for a route's other spaces."""
+    sets_on: tuple[str, ...] = ("ferry",)
+    """The kinds of route that `cards_for_locomotive` applies to."""
+    starting_locomotives: int = 0
+    """Each player gets these openly, beside the `starting_cards`."""
+
+    if TYPE_CHECKING:  # The maps' rules add their own settings.
+
+        def __init__(self, **settings: Any) -> None: ...
+        def __getattr__(self, name: str) -> Any: ...
 
     def __post_init__(self) -> None:
         checked: dict[str, object] = {
@@ -131,8 +142,9 @@ class Rules:
         checked["locomotives_on"] = _words(self.locomotives_on, "locomotives_on", ROUTE_KINDS)
         for name in ("locomotive_takes_turn", "mixed_tickets", "frozen_row", "sets_for_colors"):
             checked[name] = yes_or_no(getattr(self, name), f"the rule {name}")
-        for name in ("mandala_points", "passenger_points"):
-            checked[name] = _scores(getattr(self, name), name)
+        checked["sets_on"] = _words(self.sets_on, "sets_on", ROUTE_KINDS)
+        checked["mandala_points"] = _scores(self.mandala_points, "mandala_points")
+        checked |= {each.name: _setting(each, getattr(self, each.name)) for each in SETTINGS}
         for name in ("first_returns", "later_returns"):
             _words([getattr(self, name)], name, RETURNS)
         for name, value in checked.items():
@@ -154,11 +166,18 @@ class Rules:
                 "the rule first_long_tickets contradicts mixed_tickets, where players name the "
                 "mix; count the whole deal in first_tickets"
             )
-        if self.cards_for_locomotive and "ferry" not in self.locomotives_on:
+        for kind in self.sets_on if self.cards_for_locomotive else ():
+            if kind not in self.locomotives_on:
+                raise FastTTRError(
+                    f"the rule cards_for_locomotive contradicts locomotives_on: list {kind} there"
+                )
+        if (self.first_returns == "face_up") != (self.later_returns == "face_up"):
             raise FastTTRError(
-                "the rule cards_for_locomotive contradicts locomotives_on: list ferry there"
+                "the rule first_returns contradicts later_returns: both are face_up, or neither"
             )
         self._check_long_limit()
+        for rule in MAP_RULES:
+            rule.check_settings(self)
 
     def _check_long_limit(self) -> None:
         """Whatever is dealt, there must be a way to keep enough of it."""
@@ -179,6 +198,11 @@ class Rules:
             if name not in names:
                 raise FastTTRError(f"unknown rule {quoted(name)}{suggestion(name, names)}")
         return dataclasses.replace(self, **changes)
+
+    @property
+    def starting_hand(self) -> int:
+        """All the cards that a player starts with."""
+        return self.starting_cards + self.starting_locomotives
 
     def points_for(self, length: int) -> int:
         """What a route of this length scores."""
@@ -203,6 +227,19 @@ def changed_rules(rules: Rules, changes: object) -> Rules:
     if not isinstance(changes, Mapping):
         raise FastTTRError(f"rules must be a Rules or a dict of settings, not {quoted(changes)}")
     return rules.replace(**{str(name): value for name, value in changes.items()})
+
+
+def _setting(setting: Setting, value: object) -> object:
+    what = f"the rule {setting.name}"
+    if isinstance(setting.default, bool):
+        return yes_or_no(value, what)
+    if isinstance(setting.default, int):
+        return whole_number(value, what, 0, setting.most)
+    if isinstance(setting.default, tuple):
+        return _scores(value, setting.name)
+    if not isinstance(value, str):
+        raise FastTTRError(f"{what} must be text, not {quoted(value)}")
+    return value and city_label(value)
 
 
 def _words(values: object, rule: str, allowed: tuple[str, ...]) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, NO_TICKET, OTHER, UNREACHABLE
+from fastttr._bots.moves import can_have, is_free
 from fastttr._bots.planner.notes import WeightsRecord
 from fastttr._bots.plans import (
     MOST_TICKETS,
@@ -150,7 +151,7 @@ def _priced(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> Batch:
         weight = plan.weights[route]
         owners[0, route] = OTHER if weight == CLOSED else FREE if weight else 0
         for_points = for_turns = for_cars = max(1, weight // _COARSENESS)
-        if view.mine.open_routes[route]:
+        if is_free(view, route):
             color = best_color(board.color[route], hand[:])
             for_turns = turn_price(board.prices[route], hand[color])
             for_cars = TURN * board.cars[route] + 1
@@ -174,7 +175,7 @@ def _prospects(
     for i in range(len(network)):
         route = network[i]
         cost += plan.weights[route]
-        if view.mine.open_routes[route]:
+        if can_have(view, route):
             network[claims], claims, cars = route, claims + 1, cars + board.cars[route]
         else:
             stations += plan.weights[route] > 1

@@ -9,6 +9,7 @@ from fastttr._bots.moves import (
     check_memory,
     claim_either,
     finish_tunnel,
+    is_free,
     keep_open,
     last_resort,
     rare_action,
@@ -19,6 +20,7 @@ from fastttr._bots.moves import (
     weigh_by_cars,
 )
 from fastttr._bots.plans import best_pair
+from fastttr._bots.purchases import ShoppingRecord, list_purchases, purchase, want_nothing
 from fastttr._game.actions import DRAW_TICKETS, KEEP, NO_ACTION
 from fastttr._game.entries import graph_of
 from fastttr._game.layout import (
@@ -34,7 +36,7 @@ from fastttr._game.layout import (
 from fastttr._game.piles import fewest_to_keep, tickets_left
 from fastttr._graph.dijkstra import FAR, find_path
 from fastttr._rules.paying import best_color, colored_spaces
-from fastttr._runtime.compiler import callback, inner
+from fastttr._runtime.compiler import callback, inner, separate
 from fastttr._runtime.records import Record, dtype_of, field, record_reader
 from fastttr._values.pace import cars_in_a_claim
 
@@ -54,6 +56,7 @@ class GreedyMemory(Record):
     tickets_behind: int = field(np.int64)  # Those that are done or given up.
     wanted: Ints = field(np.int64, CARD_KINDS)
     offer_cars: Ints = field(np.int64, MAX_DRAW)
+    shopping: ShoppingRecord = field(dtype_of(ShoppingRecord))
 
 
 MEMORY = dtype_of(GreedyMemory)
@@ -115,7 +118,7 @@ def _update_path(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> N
     """Keep the path while all of it is open; else find one for the first ticket that fits."""
     is_open = notes.path_size > 0
     for i in range(notes.path_size):
-        is_open &= view.mine.open_routes[notes.path[i]] == 1
+        is_open &= is_free(view, notes.path[i]) == 1
     seat = view.mine.seat
     if is_open or notes.tickets_behind == view.table.ticket_counts[seat]:
         return
@@ -132,6 +135,9 @@ def _update_path(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> N
 @inner
 def _claim_or_tickets(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> int:
     table = view.table
+    action = _buy(board, view, notes) if board.purchase_count else NO_ACTION
+    if action != NO_ACTION:
+        return action
     for i in range(notes.path_size):
         action = claim_either(board, view, notes.path[i])
         if action != NO_ACTION:
@@ -146,6 +152,21 @@ def _claim_or_tickets(board: BoardRecord, view: ViewRecord, notes: GreedyMemory)
     # With no ticket to work on, short routes wait for the last round.
     shortest = min(int(cars_in_a_claim(board.trains)), trains - board.last_round_trains)
     return richest_claim(board, view, shortest)
+
+
+@separate
+@inner
+def _buy(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> int:
+    """What the path needs. With no path, whatever the routes that are left need."""
+    want_nothing(board, notes.shopping)
+    spare = view.table.card_counts[view.mine.seat]
+    for i in range(notes.path_size):
+        notes.shopping.wanted[notes.path[i]] = 1
+        spare -= board.length[notes.path[i]]
+    for route in range(0 if notes.path_size else board.route_count):
+        notes.shopping.wanted[route] = is_free(view, route)
+    list_purchases(board, view, notes.shopping)
+    return purchase(board, view, notes.shopping.needed, view.mine.hand[LOCOMOTIVE], spare)
 
 
 @inner

@@ -21,19 +21,22 @@ from fastttr._game.actions import (
 )
 from fastttr._game.layout import (
     CITY_SLOTS,
+    LOCKED,
     OPENING_MIX,
-    PASSENGER,
     PAYING,
     ROUTE_SLOTS,
     TURN,
     BoardRecord,
     ViewRecord,
 )
-from fastttr._game.legal import can_claim_with_sets, is_legal_choice
-from fastttr._game.passengers import boarding_city, colors_waiting
+from fastttr._game.legal import can_claim_with_sets, is_legal_choice, is_legal_rare, rare_range
+from fastttr._game.map_rules import price_to_pay
 from fastttr._game.piles import card_sources, cards_left, mix_range, row_size
 from fastttr._graph.dijkstra import NO_ROUTE, Search
 from fastttr._graph.weights import CLOSED
+from fastttr._map_rules._rule import RATE_SLOTS
+from fastttr._rules import hooks
+from fastttr._rules.hooks import RULE_COUNT
 from fastttr._rules.paying import (
     NO_PAYMENT,
     can_lay,
@@ -42,13 +45,11 @@ from fastttr._rules.paying import (
     suits,
     thrifty_payment,
 )
-from fastttr._rules.scoring import PASSENGER_KINDS
-from fastttr._runtime.compiler import inlined, inner, separate
+from fastttr._runtime.compiler import allocating, inlined, inner, separate
 from fastttr._runtime.records import Record, field
 
-_SURE = 0.3
-"""The doubt that is left about a lead when nothing more can be taken."""
-
+_FULL_WEIGHTS = np.ones(RULE_COUNT)
+_LOWEST = -(1 << 30)
 _LOCOMOTIVE, _WANTED, _SPARE, _SERVES = range(4)
 """The kinds of card to lay, from the last resort to the first choice."""
 
@@ -78,6 +79,18 @@ def is_among(value: int, values: Ints, count: int) -> bool:
     return is_found
 
 
+@inlined
+def is_free(view: ViewRecord, route: int) -> int:
+    """1 if I may claim it: now, or once a map's rule no longer bars it."""
+    return view.mine.open_routes[route] | view.mine.locked_routes[route] & LOCKED  # type: ignore[no-any-return]
+
+
+@inlined
+def can_have(view: ViewRecord, route: int) -> bool:
+    """Whether it is free, or a map's rule lets me claim it beside its owner."""
+    return bool(view.mine.open_routes[route] | view.mine.locked_routes[route])
+
+
 @inner
 def search_in(board: BoardRecord, room: SearchRecord) -> Search:
     return Search(room.distance[: board.city_count], room.via[:], room.wanted[:], room.heap[:])
@@ -86,7 +99,7 @@ def search_in(board: BoardRecord, room: SearchRecord) -> Search:
 @inner
 def weigh_by_cars(board: BoardRecord, view: ViewRecord, weights: Ints) -> None:
     for route in range(board.route_count):
-        is_mine, is_open = view.table.owners[route] == view.mine.seat, view.mine.open_routes[route]
+        is_mine, is_open = view.table.owners[route] == view.mine.seat, is_free(view, route)
         # Arithmetic, because branches on the owners would be mispredicted.
         weights[route] = board.cars[route] * is_open + CLOSED * (1 - is_open - is_mine)
 
@@ -97,7 +110,7 @@ def keep_open(view: ViewRecord, routes: Ints, size: int) -> int:
     count = 0
     for i in range(size):
         routes[count] = routes[i]
-        count += view.mine.open_routes[routes[i]]
+        count += is_free(view, routes[i])
     return count
 
 
@@ -115,11 +128,10 @@ def thrifty_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
 @inner
 def set_claim(board: BoardRecord, view: ViewRecord, route: int) -> int:
     """Claim a route with sets of any cards, which are then laid one by one."""
-    if can_claim_with_sets(board, view.table, view.mine, route):
-        for action in range(board.first_set_claim, board.first_lay):
-            if board.set_routes[action - board.first_set_claim] == route:
-                return action
-    return NO_ACTION
+    action: int = board.set_claims[route]
+    return (
+        action if action and can_claim_with_sets(board, view.table, view.mine, route) else NO_ACTION
+    )
 
 
 @inlined
@@ -138,6 +150,8 @@ def route_claimed(board: BoardRecord, action: int) -> int:
         return int(claim_of(board, action).route)
     if board.first_set_claim <= action < board.first_lay:
         return int(board.set_routes[action - board.first_set_claim])
+    if action >= board.first_rule_action:
+        return int(board.rule_actions[action - board.first_rule_action].route)
     return NO_ROUTE
 
 
@@ -155,7 +169,7 @@ def claim_either(board: BoardRecord, view: ViewRecord, route: int) -> int:
 @inner
 def richest_claim(board: BoardRecord, view: ViewRecord, shortest: int) -> int:
     """Claim the route that scores most, of those with at least `shortest` cars. Ties go long."""
-    best, best_rank = NO_ACTION, (-1, 0)
+    best, best_rank = NO_ACTION, (_LOWEST, 0)
     for route in range(board.route_count):
         if board.cars[route] >= shortest:
             rank = (int(claim_points(board, view, route)), int(board.cars[route]))
@@ -210,27 +224,33 @@ def take_best(values: Ints) -> int:
     return best
 
 
-# What a claim earns at once beside its route's points: attractions and passengers.
+# What a claim earns at once beside its route's points: attractions, and by the maps' rules.
 
 
 @inlined
 def claim_points(board: BoardRecord, view: ViewRecord, route: int) -> int:
-    """A route's points, with its mountains and a rough figure for what lies at its ends."""
+    """A route's points, with its mountains and a rough figure for all else that it earns."""
     points: int = board.route_points[route]
     if board.bonuses[0].has_rare_measures:
-        points += points_at_ends(board, view, route)
+        points += side_points(board, view, route)
     return points
 
 
 @inner
-def points_at_ends(board: BoardRecord, view: ViewRecord, route: int) -> int:
-    points, ladder = 0, board.bonuses[0].passenger_points
+def side_points(board: BoardRecord, view: ViewRecord, route: int) -> int:
+    points = int(np.floor(usual_worth(board, view, route, board.rule_bits) + 0.5))
     for city in (board.routes[route].city_a, board.routes[route].city_b):
         points += new_attraction(board, view, city)
-        if colors_waiting(board, view.table, city):
-            # The passengers of a colour share its two best prizes.
-            points += (ladder[0] + ladder[1]) // board.passengers_per_color
     return points
+
+
+@inlined
+def usual_worth(board: BoardRecord, view: ViewRecord, route: int, bits: int) -> float:
+    """What a claim gains by the rules whose bits are set, at their usual rates."""
+    if not bits:
+        return 0.0
+    seat, rates = view.mine.seat, board.usual_rates[:]
+    return hooks.worth_of_claim(bits, board, view.table, seat, route, rates, _FULL_WEIGHTS)
 
 
 @inner
@@ -244,41 +264,7 @@ def new_attraction(board: BoardRecord, view: ViewRecord, city: int) -> int:
     return points
 
 
-@inner
-def chance_to_lead(lead: float, doubt: float) -> float:
-    """A smooth step from 0 to 1, as wide as `doubt`. A tie counts as a lead."""
-    margin = lead + 0.5
-    return float(0.5 + 0.5 * margin / np.sqrt(margin * margin + (_SURE + doubt) ** 2))
-
-
-@inner
-def passenger_worth(board: BoardRecord, view: ViewRecord, color: int) -> float:
-    """The points that one more passenger of a colour should bring."""
-    table, waiting, trains = view.table, 0, board.trains
-    for slot in range(board.passenger_count):
-        waiting += table.waiting[slot] == color
-    for seat in range(board.players):
-        trains = min(trains, table.trains[seat])
-    to_come = waiting * trains / board.trains / board.players
-    held = table.passengers[view.mine.seat, color]
-    with_it = _prize(board, view, color, held + 1, to_come)
-    return with_it - _prize(board, view, color, held, to_come)
-
-
-@inner
-def _prize(board: BoardRecord, view: ViewRecord, color: int, held: int, to_come: float) -> float:
-    """What a colour should pay me, if each seat has about `to_come` more of it to take."""
-    ladder, rank = board.bonuses[0].passenger_points, 0.0
-    for seat in range(board.players):
-        if seat != view.mine.seat:
-            rank += 1 - chance_to_lead(held - view.table.passengers[seat, color], np.sqrt(to_come))
-    place = min(int(rank), len(ladder) - 2)
-    prize = ladder[place] + (rank - place) * (ladder[place + 1] - ladder[place])
-    chance_of_any = 1.0 if held else to_come / (1 + to_come)
-    return float(prize * chance_of_any)
-
-
-# Choices in the phases that only some maps have: laying cards, a mix of tickets, a passenger.
+# Choices in the phases that only some maps have: laying cards, a mix of tickets, a rule's question.
 
 
 @separate
@@ -287,8 +273,8 @@ def rare_action(board: BoardRecord, view: ViewRecord) -> int:
     """A sensible action in any phase after OVER, for a bot that has no plans for its cards."""
     if view.table.phase == PAYING:
         return lay_card(board, view, view.mine.hand[:])
-    if view.table.phase == PASSENGER:
-        return _best_passenger(board, view)
+    if view.table.phase > PAYING:
+        return _best_answer(board, view)
     # Long tickets need most of a player's trains, so they are for the start.
     long = board.first_tickets // 2 if view.table.phase == OPENING_MIX else 0
     return mix_action(board, view, long)
@@ -301,23 +287,27 @@ def mix_action(board: BoardRecord, view: ViewRecord, long: int) -> int:
     return int(board.first_mix + max(fewest, min(long, too_many - 1)))
 
 
-@inner
-def _best_passenger(board: BoardRecord, view: ViewRecord) -> int:
-    colors = colors_waiting(board, view.table, boarding_city(board, view.table))
-    best, most = 0, -np.inf
-    for color in range(PASSENGER_KINDS):
-        if colors >> color & 1:
-            worth = passenger_worth(board, view, color)
+@separate
+@allocating
+def _best_answer(board: BoardRecord, view: ViewRecord) -> int:
+    first, stop = rare_range(board, view.table)
+    rule, rates = board.rule_actions[first - board.first_rule_action].rule, np.zeros(RATE_SLOTS)
+    hooks.rate(rule, board, view.table, view.mine.seat, rates)
+    best, most, wanted = first, -np.inf, np.zeros(ROUTE_SLOTS, np.int8)
+    for action in range(first, stop):
+        if is_legal_rare(board, view.table, view.mine, action):
+            choice = board.rule_actions[action - board.first_rule_action].choice
+            worth = hooks.action_worth(rule, board, view.table, choice, rates, wanted)
             if worth > most:
-                best, most = color, worth
-    return int(board.first_passenger + best)
+                best, most = action, worth
+    return best
 
 
 @separate
 @inner
 def lay_card(board: BoardRecord, view: ViewRecord, spare: Ints) -> int:
     """Pay with the fewest sets, and fill them with `spare` cards, from the smallest pile first."""
-    laid, hand, price = view.table.laid, view.mine.hand, board.prices[view.table.claimed]
+    laid, hand, price = view.table.laid, view.mine.hand, price_to_pay(board, view.table, view.mine)
     color = _paying_color(board, view, spare)
     colored = min(laid[color] + hand[color], colored_spaces(price))
     sets = fewest_sets(price, colored, laid[LOCOMOTIVE] + hand[LOCOMOTIVE])
@@ -338,7 +328,7 @@ def lay_card(board: BoardRecord, view: ViewRecord, spare: Ints) -> int:
 @inner
 def _paying_color(board: BoardRecord, view: ViewRecord, spare: Ints) -> int:
     """The colour that covers most spaces. Of equals, the one begun, and then the most spare."""
-    laid, price = view.table.laid, board.prices[view.table.claimed]
+    laid, price = view.table.laid, price_to_pay(board, view.table, view.mine)
     best, best_rank = 0, (-1, 0, 0)
     for color in range(LOCOMOTIVE):
         covered = min(laid[color] + view.mine.hand[color], colored_spaces(price))

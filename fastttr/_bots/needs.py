@@ -4,12 +4,21 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE
-from fastttr._bots.moves import any_claim, claim_points, richest_claim, route_claimed, set_claim
-from fastttr._bots.plans import PlanRecord
+from fastttr._bots.moves import (
+    any_claim,
+    claim_points,
+    is_free,
+    richest_claim,
+    route_claimed,
+    set_claim,
+)
+from fastttr._bots.plans import PlanRecord, fee_for
+from fastttr._bots.purchases import ShoppingRecord, list_purchases, purchase, want_nothing
 from fastttr._game.actions import NO_ACTION, claim_action, station_action
-from fastttr._game.layout import NOT_LAST_ROUND, ROUTE_SLOTS, BoardRecord, ViewRecord
-from fastttr._game.legal import station_price
+from fastttr._game.layout import NOT_LAST_ROUND, ROUTE_SLOTS, SHAREABLE, BoardRecord, ViewRecord
+from fastttr._game.legal import is_legal_rare, station_price
 from fastttr._graph.dijkstra import NO_ROUTE
+from fastttr._map_rules._rule import READY
 from fastttr._rules.paying import (
     ANY_COLOR,
     NO_PAYMENT,
@@ -18,9 +27,10 @@ from fastttr._rules.paying import (
     fewest_locomotives,
     fewest_sets,
     most_locomotives,
+    own_price,
     thrifty_payment,
 )
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.records import Record, Records, dtype_of, field
 from fastttr._values.pace import turns_for, turns_to_lay
 
@@ -40,6 +50,9 @@ class NeedsRecord(Record):
     wilds: int = field(np.int64)  # The coloured ones among them that locomotives may replace.
     size: int = field(np.int64)
     targets: Records[TargetRecord] = field(dtype_of(TargetRecord), ROUTE_SLOTS)
+    # On a board with locks.
+    shopping: ShoppingRecord = field(dtype_of(ShoppingRecord))
+    fees: int = field(np.int64)  # The locomotives that are set aside for purchases.
 
 
 @inner
@@ -48,10 +61,43 @@ def share_cards(board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: N
     for kind in range(CARD_KINDS):
         needs.spare[kind], needs.lacking[kind] = view.mine.hand[kind], 0
     needs.size, needs.total, needs.wilds = plan.size, 0, 0
+    needs.fees = 0
     for is_gray in (False, True):
         for i in range(plan.size):
             if (board.color[plan.routes[i]] == ANY_COLOR) == is_gray:
                 _reserve(board, needs, _best_twin(board, view, needs, plan.routes[i]), i)
+    if board.has_locks:
+        reserve_fees(board, view, needs)
+
+
+@separate
+@inner
+def reserve_fees(board: BoardRecord, view: ViewRecord, needs: NeedsRecord) -> None:
+    """Set locomotives aside for what the targets need under a map's rule."""
+    shopping, fees = needs.shopping, 0
+    want_nothing(board, shopping)
+    for place in range(needs.size):
+        target = needs.targets[place]
+        shopping.wanted[target.route] = READY if target.short == 0 else 1
+        if view.mine.locked_routes[target.route] == SHAREABLE:
+            fees += fee_for(board, target.route)
+    list_purchases(board, view, shopping)
+    _take(needs, LOCOMOTIVE, max(0, fees + shopping.fees - needs.fees))
+    needs.fees = max(needs.fees, fees + shopping.fees)
+
+
+@separate
+@inner
+def best_purchase(board: BoardRecord, view: ViewRecord, needs: NeedsRecord, is_urgent: bool) -> int:
+    """What the targets need, with cards that they do not unless it is urgent; or else an extra."""
+    held, spare = view.mine.hand[LOCOMOTIVE], 0
+    for color in range(LOCOMOTIVE):
+        spare += needs.spare[color]
+    cards = view.table.card_counts[view.mine.seat] if is_urgent else spare
+    action = purchase(board, view, needs.shopping.needed, held, cards)
+    if action != NO_ACTION:
+        return action
+    return purchase(board, view, needs.shopping.extra, needs.spare[LOCOMOTIVE], 0)
 
 
 @inner
@@ -66,7 +112,7 @@ def _best_twin(board: BoardRecord, view: ViewRecord, needs: NeedsRecord, route: 
     while twin != route:
         is_alike = board.length[twin] == board.length[route] and board.color[twin] != ANY_COLOR
         is_alike &= board.cars[twin] == board.cars[route]
-        if is_alike and view.mine.open_routes[twin] and board.color[best] != ANY_COLOR:
+        if is_alike and is_free(view, twin) and board.color[best] != ANY_COLOR:
             best = twin if needs.spare[board.color[twin]] > needs.spare[board.color[best]] else best
         twin = board.routes[twin].twin
     return best
@@ -130,6 +176,8 @@ def locomotives_for(board: BoardRecord, view: ViewRecord, target: TargetRecord) 
 def claim_target(board: BoardRecord, view: ViewRecord, needs: NeedsRecord, place: int) -> int:
     target = needs.targets[place]
     price, locomotives = board.prices[target.route], locomotives_for(board, view, target)
+    if view.mine.locked_routes[target.route]:
+        return _claim_locked(board, view, target)
     if locomotives <= most_locomotives(price, view.mine.hand[LOCOMOTIVE]):
         return claim_action(board, target.route, target.color, locomotives)
     if price.sets and _can_spare_sets(board, view, needs, target):
@@ -137,12 +185,21 @@ def claim_target(board: BoardRecord, view: ViewRecord, needs: NeedsRecord, place
     return NO_ACTION
 
 
+@separate
+@inner
+def _claim_locked(board: BoardRecord, view: ViewRecord, target: TargetRecord) -> int:
+    """Beside its owner, once I hold its own cards."""
+    action: int = board.rule_claims[target.route]
+    is_ready = action and target.short == 0 and is_legal_rare(board, view.table, view.mine, action)
+    return action if is_ready else NO_ACTION
+
+
 @inner
 def _can_spare_sets(
     board: BoardRecord, view: ViewRecord, needs: NeedsRecord, target: TargetRecord
 ) -> bool:
     """Whether cards that no target wants can make up for all that this one lacks."""
-    price, spare = board.prices[target.route], 0
+    price, spare = own_price(board.prices[target.route], view.mine.set_size), 0
     for color in range(LOCOMOTIVE):
         spare += needs.spare[color]
     sets = fewest_sets(price, colored_spaces(price) - target.short, view.mine.hand[LOCOMOTIVE])
@@ -192,8 +249,12 @@ def last_move(board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: Nee
     best, most = richest_claim(board, view, 1), 0
     if best != NO_ACTION:
         most = claim_points(board, view, route_claimed(board, best))
+    if most < 0:
+        best, most = NO_ACTION, 0
     for i in range(plan.size):
         action = any_claim(board, view, needs.targets[i].route)
+        if view.mine.locked_routes[needs.targets[i].route]:
+            action = _claim_locked(board, view, needs.targets[i])
         points = claim_points(board, view, plan.routes[i])
         points += completed_by(board, view, plan, plan.routes[i])
         if action != NO_ACTION and points > most:

@@ -7,9 +7,16 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import FREE, MAX_SEATS
-from fastttr._bots.moves import SearchRecord, search_in
+from fastttr._bots.moves import SearchRecord, can_have, is_free, search_in
 from fastttr._game.entries import graph_of
-from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, TICKET_SLOTS, BoardRecord, ViewRecord
+from fastttr._game.layout import (
+    CITY_SLOTS,
+    ROUTE_SLOTS,
+    SHAREABLE,
+    TICKET_SLOTS,
+    BoardRecord,
+    ViewRecord,
+)
 from fastttr._graph.dijkstra import FAR, NO_ROUTE, Search, across, find_path, spread
 from fastttr._graph.greedy_forest import Layout, improve, lay_tickets
 from fastttr._graph.weights import CLOSED
@@ -22,6 +29,8 @@ MOST_TICKETS = 24
 """Of more open tickets than this, only the most valuable are planned for."""
 _SQUEEZE = 8 * POINT
 """Added for each car when trains run short."""
+_FEE = 5 * POINT
+"""For each locomotive that it takes to claim a route beside its owner."""
 _PATHS_TO_IMPROVE = 3
 """For each ticket, roughly."""
 
@@ -39,6 +48,7 @@ class PlanRecord(Record):
     lost: int = field(np.int64)  # Of those that it gives up.
     lost_count: int = field(np.int64)
     chance: float = field(np.float64)  # Of building it in time. Only an exact plan has one.
+    shared: int = field(np.int64)  # Of its routes, those to claim beside their owners.
     new_stations: Ints = field(np.int64, MAX_SEATS)
     new_station_count: int = field(np.int64)
     is_done: Ints = field(np.int8, TICKET_SLOTS)  # By my own routes, and for good.
@@ -73,9 +83,12 @@ def needs_new_plan(view: ViewRecord, plan: PlanRecord) -> bool:
     """Whether I have new tickets, or an opponent has got in the way."""
     table, seat = view.table, view.mine.seat
     is_outdated = plan.is_made == 0 or plan.tickets_held != table.ticket_counts[seat]
+    shared = 0
     for i in range(plan.size):
         route = plan.routes[i]
-        is_outdated |= not view.mine.open_routes[route] and table.owners[route] != seat
+        is_outdated |= not can_have(view, route) and table.owners[route] != seat
+        shared += view.mine.locked_routes[route] == SHAREABLE
+    is_outdated |= shared > plan.shared
     for i in range(plan.new_station_count):
         is_outdated |= is_theirs(view, table.station_owners[plan.new_stations[i]])
     return bool(is_outdated)
@@ -159,7 +172,7 @@ def tick_off(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> bool:
     for route in range(board.route_count):
         if table.owners[route] == seat:
             plan.weights[route] = plan.prices[route] = 0
-        elif table.owners[route] == FREE and not view.mine.open_routes[route]:
+        elif table.owners[route] == FREE and not is_free(view, route):
             if plan.uses[route]:
                 return False
             plan.weights[route] = plan.prices[route] = CLOSED
@@ -196,16 +209,30 @@ def _weigh(board: BoardRecord, view: ViewRecord, plan: PlanRecord, per_car: int)
     table, seat = view.table, view.mine.seat
     for route in range(board.route_count):
         cars = board.cars[route]
-        is_open = view.mine.open_routes[route] & (cars <= plan.trains)
+        is_open = is_free(view, route) & (cars <= plan.trains)
         weight = plan.route_costs[route] + per_car * cars if is_open else CLOSED
         plan.weights[route] = 0 if table.owners[route] == seat else weight
+    for route in range(board.route_count if board.has_locks else 0):
+        if view.mine.locked_routes[route] == SHAREABLE and board.cars[route] <= plan.trains:
+            plan.weights[route] = _shared_cost(board, plan, route) + per_car * board.cars[route]
     for route in range(board.route_count if board.stations else 0):
-        if is_theirs(view, table.owners[route]):
+        if is_theirs(view, table.owners[route]) and not can_have(view, route):
             ends = board.routes[route]
             if seat in (table.station_owners[ends.city_a], table.station_owners[ends.city_b]):
                 plan.weights[route] = 1
             elif plan.stations_built < board.stations:
                 plan.weights[route] = plan.station_cost + per_car
+
+
+@inlined
+def fee_for(board: BoardRecord, route: int) -> int:
+    """The locomotives that it takes to claim a route beside its owner."""
+    return int(board.rule_actions[board.rule_claims[route] - board.first_rule_action].fee)
+
+
+@inlined
+def _shared_cost(board: BoardRecord, plan: PlanRecord, route: int) -> int:
+    return int(plan.route_costs[route] + _FEE * fee_for(board, route))
 
 
 @inner
@@ -248,16 +275,20 @@ def lay_roughly(board: BoardRecord, plan: PlanRecord, is_thorough: bool) -> None
 @inner
 def _read_layout(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> int:
     """List the routes and stations. Returns an opponent's route that no station can borrow."""
-    plan.size = plan.cars = plan.cost = plan.new_station_count = 0
+    plan.size = plan.cars = plan.cost = plan.new_station_count = plan.shared = 0
     for city in range(board.city_count if board.stations else 0):
         plan.is_lending[city] = 0
     for route in range(board.route_count):
         if plan.uses[route] and plan.weights[route]:
-            if view.mine.open_routes[route]:
+            if can_have(view, route):
                 plan.routes[plan.size] = route
                 plan.size += 1
                 plan.cars += board.cars[route]
-                plan.cost += plan.route_costs[route]
+                is_shared = view.mine.locked_routes[route] == SHAREABLE
+                plan.cost += (
+                    _shared_cost(board, plan, route) if is_shared else plan.route_costs[route]
+                )
+                plan.shared += is_shared
             elif not _borrow(board, view, plan, route):
                 return route
     return NO_ROUTE

@@ -1,9 +1,10 @@
 """The bot that picks uniformly among the legal actions, without listing them."""
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import FREE, LOCOMOTIVE, ROW
+from fastttr._board.constants import FREE, LOCOMOTIVE, MAX_SET, ROW
 from fastttr._game.actions import BACK_OUT, DRAW_TICKETS, KEEP, PASS, claim_action, station_action
 from fastttr._game.layout import (
+    LOCKED,
     OVER,
     PAYING,
     SECOND_CARD,
@@ -30,7 +31,7 @@ from fastttr._game.legal import (
 from fastttr._game.piles import card_sources, tickets_left
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import callback, hot, inlined, inner, separate
-from fastttr._runtime.lanes import lane_holding, lane_sum
+from fastttr._runtime.lanes import Lanes, excess, lane_holding, lane_sum, least, load, splat
 from fastttr._runtime.vectors import LANES
 
 VERSION = 1
@@ -82,15 +83,12 @@ def _random_turn(board: BoardRecord, table: TableRecord, mine: SecretRecord, str
     claims = low_claims + lane_sum(high)
     further = count_claims(board, table, mine, 2 * LANES) if board.route_count > 2 * LANES else 0
     total = cards + tickets + stations + claims + further
-    if total == 0 and not has_set_claim(board, table, mine):
-        return PASS
-    # Claims with sets are slow to count, so all take part, and an illegal pick is made again.
-    with_sets = board.first_lay - board.first_set_claim
-    pick = below(stream, total + with_sets)
-    while pick >= total:
-        if is_legal_rare(board, table, mine, board.first_set_claim + pick - total):
-            return int(board.first_set_claim + pick - total)
-        pick = below(stream, total + with_sets)
+    if total == 0 or board.first_set_claim < board.first_mix or board.purchase_count:
+        pick = _pick_among_rare(board, table, mine, total, stream)
+        if pick < 0:
+            return ~pick
+    else:
+        pick = below(stream, total)
     if pick < cards + tickets:
         return pick if pick < cards else DRAW_TICKETS
     pick -= cards + tickets
@@ -102,6 +100,85 @@ def _random_turn(board: BoardRecord, table: TableRecord, mine: SecretRecord, str
     is_high = pick >= low_claims
     lane, way = lane_holding(high if is_high else low, pick - low_claims * is_high)
     return _nth_claim(board, mine, LANES * is_high + lane, way)
+
+
+@separate
+@inner
+def _pick_among_rare(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, usual: int, stream: Ints
+) -> int:
+    """One of the `usual` actions by its place among them, or else any other action, inverted.
+
+    The others are slow to count. So all that may be legal take part, and an illegal pick is made
+    again.
+    """
+    passes = usual == 0 and not has_set_claim(board, table, mine)
+    if passes and not board.has_locks and not board.purchase_count:
+        return ~PASS
+    with_sets, shared = board.first_lay - board.first_set_claim, 0
+    size = min(mine.set_size or MAX_SET, board.least_set_size)
+    cards, locomotives = table.card_counts[mine.seat], mine.hand[LOCOMOTIVE]
+    most_fee = locomotives + ((cards - locomotives) // size if size else 0)
+    if board.has_sets_anywhere:
+        with_sets = _count_likely(board, table, mine, size, False)
+    if board.has_locks and most_fee >= board.least_route_fee:
+        shared = _count_likely(board, table, mine, size, True)
+    purchases = board.purchase_count if most_fee >= board.least_fee else 0
+    while True:
+        pick = below(stream, usual + with_sets + shared + purchases + passes)
+        if pick < usual:
+            return pick
+        pick -= usual
+        if pick < with_sets and board.has_sets_anywhere:
+            action = board.set_claims[_nth_likely(board, table, mine, size, False, pick)]
+        elif pick < with_sets:
+            action = board.first_set_claim + pick
+        elif pick < with_sets + shared:
+            action = board.rule_claims[
+                _nth_likely(board, table, mine, size, True, pick - with_sets)
+            ]
+        elif pick < with_sets + shared + purchases:
+            action = board.purchases[pick - with_sets - shared]
+        else:
+            return ~PASS
+        if is_legal_rare(board, table, mine, action):
+            return ~int(action)
+
+
+@inlined
+def _likely(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, size: int, shared: bool, first: int
+) -> Lanes:
+    """1 for each of 64 routes that I may have enough cards for: with a set, or beside its owner."""
+    cards = min(table.card_counts[mine.seat], 200)
+    if shared:
+        is_mine_to_take = excess(load(mine.locked_routes, first), splat(LOCKED))
+        is_mine_to_take = excess(is_mine_to_take, load(mine.barred_routes, first))
+        fits = excess(splat(max(0, cards + 1 - board.least_route_fee)), load(board.length, first))
+        return least(is_mine_to_take, fits)
+    fits = excess(splat(max(0, cards + 2 - size)), load(board.set_cards, first))
+    return least(load(mine.open_routes, first), fits)
+
+
+@inlined
+def _count_likely(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, size: int, shared: bool
+) -> int:
+    count = 0
+    for first in range(0, board.route_count, LANES):
+        count += lane_sum(_likely(board, table, mine, size, shared, first))
+    return count
+
+
+@inlined
+def _nth_likely(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, size: int, shared: bool, n: int
+) -> int:
+    first, routes = 0, _likely(board, table, mine, size, shared, 0)
+    while n >= lane_sum(routes):
+        n, first = n - lane_sum(routes), first + LANES
+        routes = _likely(board, table, mine, size, shared, first)
+    return int(first + lane_holding(routes, n)[0])
 
 
 @separate

@@ -10,19 +10,23 @@ from fastttr._board.constants import LOCOMOTIVE, ROW
 from fastttr._bots.moves import (
     check_memory,
     finish_tunnel,
+    is_free,
     last_resort,
-    points_at_ends,
     rare_action,
+    side_points,
     take_wanted,
+    usual_worth,
 )
 from fastttr._bots.needs import (
     NeedsRecord,
     add_target,
+    best_purchase,
     build_station,
     cards_to_draw,
     claim_target,
     last_move,
     locomotives_for,
+    reserve_fees,
     share_cards,
     turns_left,
     turns_needed,
@@ -41,6 +45,7 @@ from fastttr._game.layout import (
 )
 from fastttr._game.piles import card_sources, may_keep, tickets_left
 from fastttr._graph.dijkstra import NO_ROUTE
+from fastttr._rules.hooks import LEARNED
 from fastttr._rules.paying import best_color
 from fastttr._runtime.compiler import callback, inner, separate
 from fastttr._runtime.records import Record, dtype_of, field, record_reader
@@ -91,7 +96,7 @@ def _choose(
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)
     if not plan.station_cost:
-        _set_costs(board, plan, hoards)
+        _set_costs(board, view, plan, hoards)
     if table.offer_sizes[table.player]:
         return _keep(board, view, plan, hoards)
     if needs_new_plan(view, plan) or has_built(view, plan):
@@ -101,6 +106,11 @@ def _choose(
     if plan.size == 0 or cards_to_draw(needs) == 0:
         _aim_at_long_route(board, view, plan, needs)
     action = NO_ACTION
+    if board.purchase_count:
+        reserve_fees(board, view, needs)
+        action = best_purchase(board, view, needs, False)
+    if action != NO_ACTION:
+        return action
     if table.phase == TURN and table.turns_left != NOT_LAST_ROUND:
         action = last_move(board, view, plan, needs)
     elif table.phase == TURN and hoards and not is_hurried and _wants_tickets(board, view, plan):
@@ -113,7 +123,7 @@ def _choose(
 
 
 @inner
-def _set_costs(board: BoardRecord, plan: PlanRecord, hoards: bool) -> None:
+def _set_costs(board: BoardRecord, view: ViewRecord, plan: PlanRecord, hoards: bool) -> None:
     plan.station_cost, plan.point_worth = _STATION_CARS * POINT, POINT
     for route in range(board.route_count):
         cars = board.cars[route]
@@ -121,7 +131,10 @@ def _set_costs(board: BoardRecord, plan: PlanRecord, hoards: bool) -> None:
         per_claim = POINT // 2 if hoards else 2 * POINT + POINT * max(0, _LONG - cars)
         per_car = POINT if hoards else POINT // 2
         hurdles = board.ferry[route] + board.tunnel[route]
-        plan.route_costs[route] = per_car * (cars + hurdles) + per_claim
+        gain = int(
+            usual_worth(board, view, route, board.rule_bits & ~LEARNED) * POINT / _POINTS_PER_CAR
+        )
+        plan.route_costs[route] = max(cars, per_car * (cars + hurdles) + per_claim - gain // 2)
 
 
 @inner
@@ -154,16 +167,16 @@ def _aim_at_long_route(
 ) -> None:
     """The longest that the spare trains allow, and of those the nearest to being paid for.
 
-    What lies at a route's ends counts as more cars.
+    What else a route earns counts as more cars.
     """
     best, best_rank, longest = NO_ROUTE, 0, _longest_open(board, view, plan)
     for route in range(board.route_count):
         cars = board.cars[route]
-        is_free = view.mine.open_routes[route] and cars <= plan.trains - plan.cars
-        if is_free and not is_planned(board, plan, route):
+        fits = is_free(view, route) and cars <= plan.trains - plan.cars
+        if fits and not is_planned(board, plan, route):
             held = needs.spare[best_color(board.color[route], needs.spare[:])]
             if board.bonuses[0].has_rare_measures:
-                cars += points_at_ends(board, view, route) // _POINTS_PER_CAR
+                cars += side_points(board, view, route) // _POINTS_PER_CAR
             rank = (cars + min(held, board.length[route])) * MAX_LENGTH + cars
             if cars + 1 >= longest and rank > best_rank:
                 best, best_rank = route, rank
@@ -177,7 +190,7 @@ def _longest_open(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> int
     for route in range(board.route_count):
         fits = board.cars[route] <= plan.trains - plan.cars
         # Without a branch, which would be mispredicted.
-        longest = max(longest, board.cars[route] * (view.mine.open_routes[route] & fits))
+        longest = max(longest, board.cars[route] * (is_free(view, route) & fits))
     return longest
 
 

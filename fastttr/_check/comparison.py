@@ -17,10 +17,11 @@ from fastttr._board.board import Board, ids_by_pair
 from fastttr._board.compiled import Compiled
 from fastttr._board.constants import GRAY, UNREACHABLE
 from fastttr._board.names import City, name_key, suggestion
-from fastttr._board.pieces import Route, Ticket, places_of, printed_points
+from fastttr._board.pieces import Route, Ticket, places_of, printed_points, rule_cells
 from fastttr._files.catalog import list_boards
 from fastttr._files.load import Reading, load_board
 from fastttr._graph.dijkstra import pair_distances
+from fastttr._map_rules import ROUTE_COLUMNS, TABLES
 from fastttr._queries.paths import SECONDS_PER_ARC
 from fastttr._runtime.threads import run_rows
 
@@ -36,7 +37,8 @@ _ONLY_SPELLING, _SECOND_SPELLING = 0.65, 0.85
 _MAX_NAME_COMPARISONS = 1_000_000
 _MAX_SPELLINGS = 10
 """With more unknown names than this for each known one, the board is plainly another map."""
-_PLACE_KINDS = {"district": "districts", "attraction": "attractions", "passengers": "passengers"}
+_PLACE_KINDS = {"district": "districts", "attraction": "attractions"}
+_PLACE_KINDS |= {table.name: table.name for table in TABLES}
 _ANY_CARDS = "routes that take any cards"
 
 
@@ -57,7 +59,7 @@ class Difference(Result):
     Attributes
     ----------
     kind : str
-        One of "route", "ticket", "district", "attraction" and "passengers".
+        One of "route", "ticket", "district", "attraction" and the name of a table of a map's rule.
     city_a, city_b : str or int
         The two cities or countries. For the last three kinds, both are the same place.
     found, expected : tuple of str
@@ -207,6 +209,11 @@ def _compare_routes(reading: Reading, other: Board, names: dict[City, City]) -> 
             words.append(f"with {counted(route.mountains, 'mountain')}")
         if route.any_cards and _ANY_CARDS in mine:
             words.append(f"taking any {counted(route.any_cards, 'card')} for one")
+        for name, cell in rule_cells(route).items():
+            if f"{name} on routes" in mine:
+                words.append(
+                    f"with {name} {' '.join(sorted(cell)) if isinstance(cell, tuple) else cell}"
+                )
         return " ".join(words)
 
     singles = "double routes" not in mine
@@ -223,6 +230,12 @@ def _route_features(board: Board) -> list[str]:
         "ferries": any(route.locomotives for route in board.routes),
         "mountains": any(route.mountains for route in board.routes),
         _ANY_CARDS: any(route.any_cards for route in board.routes),
+        **{
+            f"{column.name} on routes": any(
+                column.name in rule_cells(each) for each in board.routes
+            )
+            for column in ROUTE_COLUMNS
+        },
     }
     return [feature for feature, has in present.items() if has]
 
@@ -231,7 +244,8 @@ def _compare_places(board: Board, other: Board, names: dict[City, City]) -> _Fou
     tables = _place_tables(board), _place_tables(other)
     for kind, plural in _PLACE_KINDS.items():
         mine = {names.get(place, place): words for place, words in tables[0][kind].items()}
-        theirs = tables[1][kind]
+        country_of = other._places.country_of
+        theirs = {country_of.get(place, place): words for place, words in tables[1][kind].items()}
         if theirs and not mine:
             yield _not_compared(plural)
             continue
@@ -252,8 +266,16 @@ def _place_tables(board: Board) -> dict[str, dict[City, tuple[str, ...]]]:
             for city in district.cities
         },
         "attraction": {city: (counted(n, "point"),) for city, n in board.attractions.items()},
-        "passengers": {place: (str(n),) for place, n in board.passengers.items()},
+        **{table.name: _described(getattr(board, table.name)) for table in TABLES},
     }
+
+
+def _described(table: Any) -> dict[City, tuple[str, ...]]:
+    """A table of a map's rule: by place, or else by the first cell of each row."""
+    if isinstance(table, Mapping):
+        return {place: (str(cell),) for place, cell in table.items()}
+    rows = (list(row.items()) for row in table)
+    return {row[0][1]: (", ".join(f"{key} {cell}" for key, cell in row[1:]),) for row in rows}
 
 
 def _with_points(board: Board, costs: Costs) -> Sequence[Ticket]:

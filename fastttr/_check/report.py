@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ from fastttr._files.catalog import Source, built_in_root
 from fastttr._files.load import Reading, read_board
 from fastttr._files.reading.meanings import ColumnNames, checked_meanings
 from fastttr._files.reading.sheet import Table
+from fastttr._map_rules import MAP_RULES
 from fastttr._queries.inputs import closes_twins
 
 _FULLEST = 0.9
@@ -118,8 +120,8 @@ class BoardReport:
     def counts(self) -> dict[str, int]:
         """The board's totals, by name. `ticket_points` adds up printed points only.
 
-        `mountains`, `border_points`, `districts`, `attractions` and `passengers` are there only
-        on a board that has some.
+        `mountains`, `border_points`, `districts`, `attractions` and the pieces of the maps' rules
+        are there only on a board that has some.
         """
         board = self.board
         return {
@@ -156,8 +158,12 @@ class BoardReport:
             f"{counted(n['tickets'], 'ticket')}{points}"
         )
         if rare := _rare_counts(self.board):
-            nouns = {name: name.replace("_", " ").removesuffix("s") for name in rare}
-            yield "It has " + ", ".join(counted(rare[name], nouns[name]) for name in rare) + "."
+            plurals = {name.replace("_", " "): count for name, count in rare.items()}
+            pieces = (
+                counted(n, re.sub("ies$", "y", name).removesuffix("s"), name)
+                for name, n in plurals.items()
+            )
+            yield f"It has {', '.join(pieces)}."
         for file in self.files:
             yield from _file_lines(file)
         yield from _section("Notes", self.notes)
@@ -197,8 +203,8 @@ def check_board(
         A board to compare with, or a built-in one such as "usa" or "usa:mega". If no deck is
         named, the tickets are compared with the nearest deck. A city that it lacks is compared as
         its likely match, and a border point as its country. Colours, double routes, tunnels,
-        ferries, mountains, `any_cards`, points, long tickets, districts, attractions and passengers
-        are compared only if the files record some.
+        ferries, mountains, `any_cards`, points, long tickets, districts, attractions and what the
+        maps' rules add are compared only if the files record some.
 
     Raises
     ------
@@ -287,6 +293,7 @@ def _cut_off(board: Board) -> Iterator[Finding]:
 
 def _ticket_findings(board: Board, places: Sequence[str], all_costs: Costs) -> Iterator[Finding]:
     trains = board.rules.trains
+    may_be_more = any(rule.makes_paths_dearer for rule in board._map_rules)
     seen: set[frozenset[City]] = set()
     for i, (ticket, costs) in enumerate(zip(board.tickets, all_costs, strict=True)):
         place = f"{places[i]}: " if places else ""
@@ -306,7 +313,7 @@ def _ticket_findings(board: Board, places: Sequence[str], all_costs: Costs) -> I
                 message = f"{name} needs {cars} trains; a player has {trains}"
                 yield Finding("impossible_ticket", message)
             points = None if printed_points(ticket) is None else ticket.choices[choice][2]
-            if points not in (None, cars):
+            if points is not None and (points < cars or (points > cars and not may_be_more)):
                 yield Finding("points", f"{name} is worth {points}; its shortest path is {cars}")
 
 
@@ -323,7 +330,7 @@ def _unfit_rules(board: Board) -> Iterator[Finding]:
         ferries = "1 ferry takes" if unpayable == 1 else f"{unpayable:,} ferries take"
         message = f"{ferries} more locomotives than the rule locomotive_cards gives"
         yield Finding("unfit_rule", message)
-    for piece in ("mountains", "passengers"):
+    for piece in ("mountains", *(rule.name for rule in MAP_RULES)):
         if f"most_{piece}" in rules.tie_breaks and piece not in _rare_counts(board):
             message = f"the tie-break most_{piece} decides nothing, as the map has no {piece}"
             yield Finding("unfit_rule", message)
@@ -349,7 +356,7 @@ def _crowding(board: Board) -> Iterator[str]:
 def short_deals(board: Board) -> Iterator[str]:
     """A line for each pile that runs out in the deal, with the fewest players that empty it."""
     rules, long = board.rules, sum(ticket.long for ticket in board.tickets)
-    piles = [("train card", int(pack_of(rules).sum()), rules.starting_cards, ROW)]
+    piles = [("train card", int(pack_of(rules).sum()), rules.starting_hand, ROW)]
     if board.tickets:  # Routes are often checked before there is a deck.
         regular = len(board.tickets) - (0 if rules.mixed_tickets else long)
         piles.append(("ticket", regular, rules.first_tickets, 0))
@@ -391,8 +398,9 @@ def _rare_counts(board: Board) -> dict[str, int]:
         "border_points": len(board._places.country_of),
         "districts": len(board.districts),
         "attractions": len(board.attractions),
-        "passengers": sum(board.passengers.values()),
     }
+    for rule in board._map_rules:
+        counts |= rule.pieces(board)
     return {name: count for name, count in counts.items() if count}
 
 

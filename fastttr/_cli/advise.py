@@ -4,11 +4,10 @@ Each entry reads its line, and asks for what is missing.
 """
 
 import argparse
-import math
 import re
 import secrets
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import repeat
@@ -22,16 +21,24 @@ from fastttr._base.text import column_table
 from fastttr._board.board import Board
 from fastttr._board.cards import cards_text
 from fastttr._board.constants import FREE, ROW
-from fastttr._board.passengers import passengers_text, require_passengers
-from fastttr._cli import grammar, options, passengers, questions, shell, turns
+from fastttr._cli import grammar, holdings, options, passengers, questions, shell, turns
 from fastttr._cli.grammar import first_word
-from fastttr._cli.questions import Player, ask_place, player_named, players_like
+from fastttr._cli.questions import CLAUSES, Player, ask_place, player_named, players_like, whose
 from fastttr._cli.saving import Autosave, chosen_file
 from fastttr._cli.shell import Entry, Shell, Step, apologise, ask, for_advisor, tell
 from fastttr._game.names import kept_places
 
-_CLAUSES = ("pay", "take")
-_AFTER_A_PLAYER = ("station", "hold", "drop", "unclaim", "passengers", "counts")
+_AFTER_A_PLAYER = (
+    "station",
+    "hold",
+    "drop",
+    "unclaim",
+    "passengers",
+    "counts",
+    "buy",
+    "set",
+    "got",
+)
 _DURING_A_DRAW = ("hint", "cards", "row", "counts", "waiting", "players", "map", "status")
 """The entries that may be typed while a draw is open. None of them changes its tickets."""
 _HOW_TO_KEEP = f"""\
@@ -111,6 +118,7 @@ class AdviseShell(Shell):
             yield "To be dealt a mix of the two piles, type: draw 1 long"
         if self.board.passengers:
             yield "End a claim with its passengers, as in: take red blue"
+        yield from holdings.tips(self.board)
 
     def obey(self, line: str) -> None:
         """A line may also start with a player, or with a change to my cards."""
@@ -137,6 +145,7 @@ class AdviseShell(Shell):
     def _obey_for(self, player: Player, line: str) -> None:
         word, rest = first_word(line)
         word = "counts" if word.lower() == "has" and rest[:1].isdecimal() else word.lower()
+        word = "buy" if word == "buys" else word
         if word in _AFTER_A_PLAYER:
             who = player if isinstance(player, str) else f"seat{player}"
             super().obey(f"{word} {who} {rest}")
@@ -161,30 +170,7 @@ def _has_double_routes(board: Board) -> bool:
     return any(len(board.route_ids(route.city_a, route.city_b)) > 1 for route in board.routes)
 
 
-# Routes, tickets, stations and passengers
-
-
-def _whose(
-    advisor: Advisor, line: str, read: Callable[[Board, str, bool], object]
-) -> tuple[Player | None, str]:
-    """The player that a line starts with, if any, and the rest of it, which is for `read`.
-
-    The mere start of a name may be that of a city too, so it counts only if the line needs it to.
-    """
-    first, rest = first_word(line)
-
-    def meanings(text: str) -> float:
-        """One is best, several are next best, and none is worst."""
-        try:
-            read(advisor.board, grammar.clauses(text, *_CLAUSES)[0], False)
-        except grammar.AmbiguousNameError:
-            return 2
-        except FastTTRError:
-            return math.inf
-        return 1
-
-    player = player_named(advisor, first, meanings(rest) < meanings(line)) if rest else None
-    return player, line if player is None else rest
+# Routes, tickets and stations
 
 
 def _route(advisor: Advisor, text: str) -> grammar.NamedRoute:
@@ -193,10 +179,13 @@ def _route(advisor: Advisor, text: str) -> grammar.NamedRoute:
 
 
 def _claim(advisor: Advisor, line: str, player: Player | None = None) -> object:
-    text, after = grammar.clauses(line, *_CLAUSES)
+    text, after = grammar.clauses(line, *CLAUSES)
     told: dict[str, Any] = {"player": player, "pay": grammar.payment(after)}
-    if "take" in after:
-        told["passengers"] = passengers.taken(advisor.board, after["take"])
+    told["take"], rest = holdings.answers(advisor.board, after.get("take", ""))
+    if rest:
+        told["passengers"] = passengers.taken(advisor.board, rest)
+    if "by" in after:
+        told["by"] = holdings.way_to_share(advisor.board, after["by"])
     a, b, color, ids = _route(advisor, text)
     try:
         made = advisor.claim(a, b, color, **told) if ids[1:] else advisor.claim_route(*ids, **told)
@@ -204,15 +193,13 @@ def _claim(advisor: Advisor, line: str, player: Player | None = None) -> object:
         routes = [(advisor.board.routes[i], i) for i in error.routes]
         chosen = shell.choose(routes, [route.color for route, _ in routes])
         made = advisor.claim_route(chosen, **told)
-    made = passengers.with_choices_asked(advisor, made, told["pay"])
-    if not made.unknown_passengers:
-        return made
-    who = "" if made.player == advisor.seat else "WHO "
-    return f"{made}\nTo have passengers scored, type: passengers {who}COLOURS"
+    made = holdings.with_answers_asked(advisor, made, told)
+    made = passengers.with_choices_asked(advisor, made, told)
+    return f"{made}{passengers.reminder(advisor, made)}"
 
 
 def _claim_for_opponent(advisor: Advisor, line: str) -> object:
-    player, text = _whose(advisor, line, grammar.route)
+    player, text = whose(advisor, line, grammar.route)
     if player is None and len(advisor.names) > 2:
         answer = ask("Who (Enter for someone)? ")
         player = player_named(advisor, answer or "someone")
@@ -222,7 +209,7 @@ def _claim_for_opponent(advisor: Advisor, line: str) -> object:
 
 
 def _unclaim(advisor: Advisor, line: str) -> object:
-    player, text = _whose(advisor, line, grammar.route)
+    player, text = whose(advisor, line, grammar.route)
     a, b, color, ids = _route(advisor, text)
     if len(ids) == 1:  # If it was named by its id, only its owner tells it from its twin.
         route, owner = advisor.board.routes[ids[0]], int(advisor.owners[ids[0]])
@@ -237,13 +224,13 @@ def _unclaim(advisor: Advisor, line: str) -> object:
 
 
 def _hold(advisor: Advisor, line: str) -> object:
-    player, text = _whose(advisor, line or ask("Ticket: "), grammar.ticket)
+    player, text = whose(advisor, line or ask("Ticket: "), grammar.ticket)
     ticket = advisor.hold(*grammar.ticket(advisor.board, text), player=player)
     return f"Held by {advisor.name_of(player)}: {ticket}."
 
 
 def _drop(advisor: Advisor, line: str) -> object:
-    player, text = _whose(advisor, line or ask("Ticket: "), grammar.ticket)
+    player, text = whose(advisor, line or ask("Ticket: "), grammar.ticket)
     a, b, _ = grammar.ticket(advisor.board, text)
     ticket = advisor.drop(a, b, player=player)
     return f"Dropped {ticket}." if len(ticket.choices) > 1 else f"Dropped {a}–{b}."
@@ -251,7 +238,7 @@ def _drop(advisor: Advisor, line: str) -> object:
 
 def _station(advisor: Advisor, line: str) -> object:
     text, after = grammar.clauses(line or ask("City: "), "pay")
-    player, text = _whose(advisor, text, grammar.place)
+    player, text = whose(advisor, text, grammar.place)
     city, pay, before = grammar.place(advisor.board, text), grammar.payment(after), advisor.cards
     earlier = advisor.view()
     advisor.build_station(city, player=player, pay="auto" if pay is None else pay)
@@ -291,25 +278,6 @@ def _cards_moved(advisor: Advisor, before: dict[str, int] | None) -> str:
     if taken := Counter(before) - Counter(advisor.cards):
         return f"\nTaken from your cards: {cards_text(taken)}."
     return f"\nBack in your hand: {cards_text(Counter(advisor.cards) - Counter(before))}."
-
-
-def _passengers(advisor: Advisor, line: str) -> object:
-    """Add to a player's passengers or, after =, replace them. Then list everybody's."""
-
-    def colors(_: Board, text: str, may_ask: bool = True) -> Counter[str]:
-        return grammar.passengers(text.strip().removeprefix("="), may_ask)
-
-    require_passengers(advisor.board)
-    player, text = _whose(advisor, line.replace("=", " = ").strip(), colors)
-    if text.startswith("="):
-        advisor.set_passengers(colors(advisor.board, text), player=player)
-    elif text and (player is not None or player_named(advisor, line, by_prefix=False) is None):
-        advisor.take_passengers(colors(advisor.board, text), player=player)
-    seats = range(len(advisor.card_counts))
-    lines = [f"{advisor.name_of(s)}: {passengers_text(advisor.passengers(s))}" for s in seats]
-    if unknown := advisor.score().unknown_passengers:
-        lines.append(f"Taken, but not named: {unknown}")
-    return "\n".join(lines)
 
 
 def _standings(advisor: Advisor, _: str) -> object:
@@ -540,20 +508,8 @@ _ENTRIES = (
     for_advisor("row", "CARDS | -red +blue", "set or change the face-up cards", _row),
     for_advisor("new", "CARDS", "name the cards that refilled the row", turns.refill),
     for_advisor("counts", "WHO 6 cards 3 tickets", "say how much an opponent holds", _counts),
-    for_advisor(
-        "passengers",
-        "[WHO] [=] COLOURS",
-        "add to passengers, or set them with =",
-        _passengers,
-        needs=shell.has_passengers,
-    ),
-    for_advisor(
-        "waiting",
-        "CITY COLOURS, ... | all",
-        "say which passengers wait where",
-        passengers.waiting,
-        needs=shell.has_passengers,
-    ),
+    *passengers.ENTRIES,
+    *holdings.ENTRIES,
     for_advisor("players", "N", "say how many are playing", _players),
     for_advisor("hint", "[FACE-UP CARDS]", "my best few moves, with their win chances", _hint),
     *questions.OTHERS,

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import plain
-from fastttr._board.constants import COLORS, GRAY, PASSENGER_COLORS
+from fastttr._board.constants import COLORS, GRAY
 from fastttr._board.names import City, color_name, known_color, name_key, suggestion
 
 if TYPE_CHECKING:
@@ -243,7 +243,7 @@ def _words(text: str) -> list[str]:
     return [word for word in _GAP.split(text.replace('"', " ")) if word]
 
 
-# Cards and passengers
+# Cards
 
 
 def cards(text: str) -> Counter[str]:
@@ -282,26 +282,34 @@ def card_sources(text: str) -> list[tuple[str, int]]:
     return list(_counted_names(text, (*_CARDS, DECK), "card", "red deck, or 2 red"))
 
 
-def passengers(text: str, may_ask: bool = True) -> Counter[str]:
-    """As in `2 red blue`, or `none`."""
-    return _totals(_counted_names(text, PASSENGER_COLORS, "passenger", "2 red 1 blue", may_ask))
+def counted_colors(
+    text: str, colors: Sequence[str], noun: str, may_ask: bool = True
+) -> Counter[str]:
+    """Pieces that are not cards, as in `2 red blue`, or `none`."""
+    return _totals(_counted_names(text, colors, noun, "2 red 1 blue", may_ask))
 
 
-def passengers_by_place(board: Board, text: str) -> dict[City, list[str]]:
-    """As in `ulm red, berlin 2 red blue`."""
-    found: dict[City, list[str]] = {}
-    for part in filter(str.strip, text.split(",")):
-        cuts = [(start, end) for start, _, end in _cuts(part)]
-        if not cuts:
-            raise FastTTRError(f"expected a place and colours, as in ulm red; not {quoted(part)}")
-        start, end = next((cut for cut in cuts[::-1] if _named_in_full(board, cut[0])), cuts[0])
-        where, colors = place(board, start), passengers(end)
-        if where in found:
-            raise FastTTRError(f"{where} is named twice")
-        if colors.total() > sum(board.passengers.values()):
-            raise FastTTRError(f"the board does not have {colors.total():,} passengers")
-        found[where] = list(colors.elements())
-    return found
+def place_and_rest(board: Board, text: str) -> tuple[City, str] | None:
+    """As in `new york 2 red`. None if the text is one word."""
+    cuts = [(start, end) for start, _, end in _cuts(text)]
+    if not cuts:
+        return None
+    start, end = next((cut for cut in cuts[::-1] if _named_in_full(board, cut[0])), cuts[0])
+    return place(board, start), end
+
+
+def label(text: str, labels: Iterable[str], noun: str) -> str:
+    """One of these names: in full, or else by its start, or by the start of any of its words."""
+    key, names = name_key(text.strip()), list(dict.fromkeys(labels))
+    words = {name: re.split("[ /]", name) for name in names}
+    for found in (
+        [name for name in names if name_key(name) == key],
+        [name for name in names if key and name_key(name).startswith(key)],
+        [n for n in names if key and any(name_key(word).startswith(key) for word in words[n])],
+    ):
+        if found:
+            return meant(quoted(text.strip()), {name: name for name in found})
+    raise FastTTRError(f"{quoted(text.strip())} is no {noun}; use {', '.join(names)}")
 
 
 def _counted_names(

@@ -11,10 +11,10 @@ from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
 from fastttr._base.text import counted, wrapped, wrapped_lines
 from fastttr._board.cards import cards_text
-from fastttr._board.constants import PASSENGER_COLORS, UNREACHABLE
+from fastttr._board.constants import UNREACHABLE
 from fastttr._game.actions import DRAW_BLIND
 from fastttr._game.game import Game
-from fastttr._game.names import command, kept_places, sentence
+from fastttr._game.names import command, kept_places, rule_action, sentence
 from fastttr._queries.paths import ticket_costs
 from fastttr._simulation.match import DEAL_PHASES
 
@@ -34,7 +34,7 @@ def distinct_names(names: Sequence[str]) -> tuple[str, ...]:
 
 def told_step(game: Game, action: int, names: Sequence[str], open_seats: Collection[int]) -> str:
     """Play an action, and say what it did. Only `open_seats` show their cards and tickets."""
-    before, owners, passengers = game.view(), game.owners, game.passengers
+    before, owners = game.view(), game.owners
     name, is_open = names[before.seat], before.seat in open_seats
     if before.phase in CHOOSING_PHASES and not is_open:
         told = f"{name} keeps {len(kept_places(action))} of {counted(len(before.offer), 'ticket')}."
@@ -51,13 +51,12 @@ def told_step(game: Game, action: int, names: Sequence[str], open_seats: Collect
         if game.board.routes[claimed].tunnel and before.phase == "turn":
             turned = ", ".join(game.view().turned) or "no cards"
             told += f" It turns up {turned}, and is claimed at no extra cost."
-    # Nor has a passenger, where only one colour is waiting.
-    counts = (game.passengers - passengers).sum(axis=0).tolist()
-    taken = [color for color, n in zip(PASSENGER_COLORS, counts, strict=True) for _ in range(n)]
-    if before.phase == "passenger":
-        taken.remove(PASSENGER_COLORS[action - game._layout.first_passenger])
-    if taken:
-        told += f" With no choice, it takes {' and '.join(f'a {c} passenger' for c in taken)}."
+    own = rule_action(game.board, game._layout, action)
+    for rule in game.board._map_rules:
+        after = replace(
+            game.view(before.seat), _names=tuple(n.lower() if n == YOU else n for n in names)
+        )
+        told = f"{told} {rule.unasked(before, after, own.action if own else None)}".rstrip()
     return told
 
 

@@ -12,7 +12,6 @@ import fastttr as ttr
 from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._base.storage import file_path
 from fastttr._board.names import City
-from fastttr._board.pieces import kind_of, places_of
 from fastttr._cli import grammar, output
 from fastttr._cli.rule_settings import RulesFlag, chosen_rules
 
@@ -260,6 +259,8 @@ def read_position(board: "ttr.Board", args: argparse.Namespace) -> "ttr.Position
 
 
 def _free_route(board: "ttr.Board", owners: list[int], text: str) -> int:
+    from fastttr._board.pieces import kind_of
+
     a, b, _, ids = grammar.route(board, text)
     free = [i for i in ids if owners[i] == ttr.FREE]
     if not free:
@@ -312,6 +313,8 @@ def _pays(ticket: "ttr.Ticket", a: City, b: City) -> int:
 
 
 def _ends(ticket: "ttr.Ticket") -> set[frozenset[City]]:
+    from fastttr._board.pieces import places_of
+
     return set(map(frozenset, places_of(ticket)))
 
 

@@ -10,7 +10,6 @@ from typing import Any
 import fastttr as ttr
 from fastttr._base.text import column_table, counted, plain, wrapped
 from fastttr._board.names import name_key
-from fastttr._board.pieces import Route, Ticket, places_of
 
 _STAND_INS = {"–": "-", "→": "->", "±": "+/-", "×": "x", "…": "..."}
 
@@ -83,7 +82,7 @@ def print_routes(board: "ttr.Board", ids: Sequence[int], mine: Collection[int] =
     )
 
 
-def _notes(route: Route, is_mine: bool) -> str:
+def _notes(route: "ttr.Route", is_mine: bool) -> str:
     notes = ["mine"] if is_mine else []
     if route.tunnel:
         notes.append("tunnel")
@@ -96,7 +95,9 @@ def _notes(route: Route, is_mine: bool) -> str:
     return "; ".join(notes)
 
 
-def between(piece: Route | Ticket) -> str:
+def between(piece: "ttr.Route | ttr.Ticket") -> str:
     """Its ends. The choices of a ticket are written as in Bern–France/Italia."""
+    from fastttr._board.pieces import Ticket, places_of
+
     ends = [end for _, end in places_of(piece)] if isinstance(piece, Ticket) else [piece.city_b]
     return f"{piece.city_a}–{'/'.join(map(str, ends))}"

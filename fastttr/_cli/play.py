@@ -12,25 +12,29 @@ from typing import ClassVar
 
 import fastttr as ttr
 from fastttr._advice.advisor import Advisor
-from fastttr._advice.spending import payments
+from fastttr._advice.map_rules import action_named
+from fastttr._advice.spending import payment_for, payments
 from fastttr._advice.status import TicketStatus
 from fastttr._base.errors import FastTTRError
 from fastttr._base.text import column_table, counted
 from fastttr._board.cards import CARD_NAMES, cards_text, hand_of, named_cards
-from fastttr._board.passengers import passengers_text
+from fastttr._board.constants import FREE
+from fastttr._board.holdings import RuleAction
 from fastttr._board.pieces import kind_of
-from fastttr._cli import grammar, output, questions, shell
+from fastttr._cli import grammar, holdings, output, questions, shell
 from fastttr._cli.against_bots import GameAgainstBots, new_game, resumed_game
 from fastttr._cli.narration import CHOOSING_PHASES, result_lines, story, told_step
 from fastttr._cli.progress import progress_bar
 from fastttr._cli.saving import Autosave, chosen_file
-from fastttr._cli.shell import Entry, Shell, Step, ask, has_passengers, has_stations, tell
+from fastttr._cli.shell import Entry, Shell, Step, ask, has_stations, tell
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, TAKE_FACE_UP
 from fastttr._game.assumptions import TURN_CARDS
 from fastttr._game.game import Game
-from fastttr._game.names import claim_parts, command, station_parts
+from fastttr._game.names import claim_parts, command, objection, rule_action, station_parts
+from fastttr._map_rules import MAP_RULES
 from fastttr._queries.view import View
-from fastttr._rules.cards import payment_cards
+from fastttr._rules.cards import payment_cards, price_of_action
+from fastttr._rules.paying import own_price
 
 Ways = dict[str, list[int]]
 """The actions of each way to make a move, by its description."""
@@ -124,9 +128,18 @@ class PlayShell(Shell):
             self._shown_at = None  # The open question follows.
         return _table_text(self.match)
 
-    def waiting(self, _: str) -> str:
-        waiting = self.match.view().waiting or ()
-        return f"Waiting: {', '.join(map(str, waiting)) or 'no passengers'}."
+    def holdings(self, _: str) -> str:
+        return holdings.holdings_text(self.match.view(), list(self.match.names))
+
+    def buy(self, line: str) -> str | None:
+        if not line:
+            return holdings.on_offer(self.match.view())
+        self.require("turn")
+        text, after = grammar.clauses(line, "pay")
+        labels = (each.action.label for each in holdings.purchases(self._game.board))
+        own = action_named(self._game.board, grammar.label(text, labels, "purchase"))
+        self.play(_with_fee(self.match, own, grammar.payment(after)))
+        return None
 
     def _require_draw(self) -> None:
         if self._game.phase not in CHOOSING_PHASES:
@@ -202,7 +215,7 @@ def _players(view: View, names: tuple[str, ...]) -> str:
             ">Cards": view.card_counts,
             ">Tickets": view.ticket_counts,
             "Stations": [", ".join(map(str, built)) for built in cities] if view.stations else None,
-            "Passengers": map(passengers_text, view.passengers) if view.passengers else None,
+            **view._seat_counts(),
         }
     )
 
@@ -249,12 +262,20 @@ def _choices(match: GameAgainstBots) -> str:
 
 def _claim(match: GameAgainstBots, line: str) -> list[int]:
     board = match.game.board
-    text, after = grammar.clauses(line or ask("Route: "), "pay")
+    text, after = grammar.clauses(line or ask("Route: "), "pay", "by")
+    if "by" in after:
+        ids, way = grammar.route(board, text).ids, holdings.way_to_share(board, after["by"])
+        route = next((i for i in ids if match.game.owners[i] != FREE), ids[0])
+        return _with_fee(match, action_named(board, way, route), grammar.payment(after))
     routes, pay = _open_routes(match, grammar.route(board, text).ids), grammar.payment(after)
     ways: Ways = {}
     refusals = []
     for route in routes:
         try:
+            if needs := match.view()._needs_for(route, match.seat):
+                raise FastTTRError(
+                    f"{board.routes[route]} needs {needs}; type buy to see the offer"
+                )
             # The advisor knows why a claim is against the rules, and can say so by name.
             match.advisor().claim_route(route, pay=pay)
         except FastTTRError as error:
@@ -269,6 +290,28 @@ def _claim(match: GameAgainstBots, line: str) -> list[int]:
         cards = match.view().cards if pay is None else named_cards(hand_of(pay))
         raise FastTTRError(f"you cannot pay for {wanted} with {cards_text(cards)}")
     return shell.choose(list(ways.items()))  # A move cannot be taken back, so no way is guessed.
+
+
+def _with_fee(match: GameAgainstBots, own: RuleAction, pay: Cards | None) -> list[int]:
+    """The actions that make a purchase, or claim a route beside its owner."""
+    game, view, layout = match.game, match.view(), match.game._layout
+    numbers = range(layout.first_rule_action, game.action_count)
+    meant = {n: each for n in numbers if (each := rule_action(game.board, layout, n))}
+    ways = [number for number, each in meant.items() if each.action == own.action]
+    if not (legal := [number for number in ways if number in game.legal_actions()]):
+        raise FastTTRError(objection(game.board, layout, view, ways[-1]).partition(" (phase")[0])
+    price = own_price(price_of_action(game.board, own.action), view._set_size(view.seat))
+    cards = named_cards(hand_of(pay or payment_for(price, hand_of(view.cards)) or {}))
+    if not meant[legal[0]].with_sets and cards == {"locomotive": own.action.fee}:
+        return legal[:1]
+    laid = _laid_one_by_one(game, legal[-1], cards) if meant[legal[-1]].with_sets else None
+    if laid is None:
+        raise FastTTRError(f"you cannot pay for {own.action.label} with {cards_text(cards)}")
+    if pay is not None:
+        return laid
+    return shell.choose(
+        [(f"with {cards_text(cards)}", laid), ("with cards that you pick one by one", laid[:1])]
+    )
 
 
 def _station(match: GameAgainstBots, line: str) -> list[int]:
@@ -307,7 +350,7 @@ def _ways_to_claim(match: GameAgainstBots, route: int, pay: Cards | None) -> Way
     for action in legal:
         is_set_claim = layout.first_set_claim <= action < layout.first_lay
         if is_set_claim and layout.set_routes[action - layout.first_set_claim] == route:
-            cards = pay or payments(game.board, hand_of(match.view().cards))[route]
+            cards = pay or payments(match.view())[route]
             if laid := _laid_one_by_one(game, action, cards):
                 ways[cards_text(cards)] = laid
             if pay is None:
@@ -413,7 +456,18 @@ _ENTRIES = (
     Entry("station", "CITY [pay CARDS]", "build a station", _whole_turn(_station), has_stations),
     Entry("pass", "", "pass, if nothing else can be done", _whole_turn(_pass)),
     Entry("look", "", "show the players, the cards and my tickets", PlayShell.look),
-    Entry("passengers", "", "show where passengers are waiting", PlayShell.waiting, has_passengers),
+    Entry(
+        "buy",
+        "[NAME] [pay CARDS]",
+        "buy before my move, or list the offer",
+        PlayShell.buy,
+        holdings.purchases,
+    ),
+    *(
+        Entry(rule.name, "", f"show the {rule.name}", PlayShell.holdings, rule.is_used)
+        for rule in MAP_RULES
+        if rule.counts
+    ),
     Entry("hint", "", "my best few moves, with their chances and reasons", PlayShell.hint),
     Entry("advice", "", "compare the tickets of my draw", PlayShell.advice),
     questions.STATUS,

@@ -3,6 +3,7 @@
 Also the players, as either prompt lets a person name them.
 """
 
+import math
 import re
 from collections.abc import Callable
 from typing import Any
@@ -11,14 +12,18 @@ from fastttr._advice.advisor import Advisor
 from fastttr._advice.hand import Payable
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import counted, text_table
+from fastttr._board.board import Board
 from fastttr._board.cards import cards_text
 from fastttr._board.names import City, name_key
 from fastttr._board.pieces import kind_of
 from fastttr._cli import grammar
+from fastttr._cli.grammar import first_word
 from fastttr._cli.neighbours import Neighbours
 from fastttr._cli.shell import Entry, ask, for_advisor, has_stations
 from fastttr._rules.worth import points_of
 
+CLAUSES = ("pay", "take", "by")
+"""What may follow a claim."""
 Player = int | str
 """A seat, or "someone"."""
 _AFFORDABLE_SHOWN = 6
@@ -36,6 +41,29 @@ def players_like(advisor: Advisor, word: str, by_prefix: bool = True) -> dict[st
         return {word: known[key]}
     found = {player: name for name, player in known.items() if by_prefix and name.startswith(key)}
     return {name: player for player, name in found.items()}
+
+
+def whose(
+    advisor: Advisor, line: str, read: Callable[[Board, str, bool], object]
+) -> tuple[Player | None, str]:
+    """The player that a line starts with, if any, and the rest of it, which is for `read`.
+
+    The mere start of a name may be that of a city too, so it counts only if the line needs it to.
+    """
+    first, rest = first_word(line)
+
+    def meanings(text: str) -> float:
+        """One is best, several are next best, and none is worst."""
+        try:
+            read(advisor.board, grammar.clauses(text, *CLAUSES)[0], False)
+        except grammar.AmbiguousNameError:
+            return 2
+        except FastTTRError:
+            return math.inf
+        return 1
+
+    player = player_named(advisor, first, meanings(rest) < meanings(line)) if rest else None
+    return player, line if player is None else rest
 
 
 def player_named(advisor: Advisor, word: str, by_prefix: bool = True) -> Player | None:

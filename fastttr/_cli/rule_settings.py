@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import fastttr as ttr
 from fastttr._base.errors import FastTTRError, errors_in, quoted
 from fastttr._board.names import known_color, suggestion
-from fastttr._board.rules import Rules
 
 _SETTING = re.compile(r"(?:^|[\s,;]+)([\w-]+)\s*=")
 _WHOLE = re.compile("-?[0-9]{1,18}")
@@ -54,13 +54,15 @@ def chosen_rules(args: argparse.Namespace) -> Any:
 
 def _value(name: str, text: str) -> object:
     """Only its form is read here. `Rules` says what is out of range."""
-    usual = Rules().to_dict()
+    usual = ttr.Rules().to_dict()
     if name not in usual:
         raise FastTTRError(f"unknown rule {quoted(name)}{suggestion(name, usual)}")
     if isinstance(usual[name], bool):
         if text not in _ANSWERS:
             raise FastTTRError(f"{name} takes yes or no, not {quoted(text)}")
         return _ANSWERS[text]
+    if usual[name] == "":  # A name.
+        return text
     items = [] if text == "none" else re.findall(r"[^\s,+\[\]]+", text)
     if isinstance(usual[name], dict):
         pairs = [item.split(":") for item in items]

@@ -26,7 +26,7 @@ from fastttr._cli.signals import ctrl_c_raises, tidy_ending
 T = TypeVar("T")
 Step = Callable[[], None]
 """Such as asking for a line and obeying it."""
-has_stations, has_passengers = attrgetter("rules.stations"), attrgetter("passengers")
+has_stations = attrgetter("rules.stations")
 """What an entry may need of a board."""
 
 

@@ -144,7 +144,7 @@ def bonus_names(board: Board) -> list[str]:
         "mandala_points": any(rules.mandala_points),
         "district_points": any(district.points for district in board.districts),
         "attraction_points": any(board.attractions.values()),
-        "passenger_points": any(board.passengers.values()) and any(rules.passenger_points),
+        **{rule.points: True for rule in board._map_rules},
         _MOUNTAINS: rules.mountain_points and any(route.mountains for route in board.routes),
     }
     return [name for name, scores in can_score.items() if scores]

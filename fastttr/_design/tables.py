@@ -10,6 +10,7 @@ from fastttr._base.results import Result, plain_values
 from fastttr._base.text import column_table, text_table
 from fastttr._board.names import City
 from fastttr._board.pieces import Choice
+from fastttr._map_rules import MAP_RULES
 from fastttr._simulation.intervals import (
     Estimate,
     brief_column,
@@ -36,7 +37,7 @@ _WORDS = {
     "mandala_points": "mandala",
     "district_points": "districts",
     "attraction_points": "attractions",
-    "passenger_points": "passengers",
+    **{rule.points: rule.name.replace("_", " ") for rule in MAP_RULES},
     "mountain_points": "mountains",
 }
 _STYLE_NAMES = ("style", "better_for", "worse_for")

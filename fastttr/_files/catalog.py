@@ -49,6 +49,8 @@ class Sources:
     integer_cities: bool | None = None
     tables: Path | None = None
     """The folder whose optional tables count."""
+    format: int | None = None
+    """That of its settings, if it has any."""
 
     def is_exact(self, kind: str) -> bool:
         return kind in self.files and self.files[kind].parent == self.folder
@@ -152,7 +154,9 @@ def find_sources(source: Source, tickets: Source | None, cities: Source | None) 
             f"the decks of {settings.name} are {', '.join(settings.decks)}"
         )
     tables = path if settings.format > 1 else None
-    return Sources(settings.name, files, deck.rules, path, settings.integer_cities, tables)
+    return Sources(
+        settings.name, files, deck.rules, path, settings.integer_cities, tables, settings.format
+    )
 
 
 def unread_tables(sources: Sources) -> list[str]:

@@ -8,6 +8,7 @@ import csv
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -16,22 +17,31 @@ from fastttr._base.values import whole_number
 from fastttr._board.constants import COLORS, GRAY, MAX_PAIRS, MAX_TICKETS
 from fastttr._board.names import City, name_key, suggestion
 from fastttr._board.pieces import RARE_ROUTE_FIELDS
-from fastttr._files.reading.meanings import is_long, is_nothing, number, unescaped, worth
+from fastttr._files.reading.meanings import flag, is_long, is_nothing, number, unescaped, worth
 from fastttr._files.reading.sheet import MAX_ROWS, Item, Row, Sheet, Table
 from fastttr._files.reading.text import encoding_doubts, read_bytes, read_text
+from fastttr._map_rules import MAP_RULES, TABLES, _rule
+from fastttr._map_rules import ROUTE_COLUMNS as RULE_COLUMNS
 
 BORDERS, CARDS, DISTRICTS = "borders.csv", "country-tickets.csv", "districts.csv"
-ATTRACTIONS, PASSENGERS = "attractions.csv", "passengers.csv"
+ATTRACTIONS = "attractions.csv"
+RULE_FILES = {table.file: table for table in TABLES if table.by != "city"}
+"""Those of the maps' rules."""
+CITY_COLUMNS = {table.columns[0].name: table for table in TABLES if table.by == "city"}
 HEADERS = {
     BORDERS: ("name", "country"),
     CARDS: ("card", "copies", "origin", "country", "points", "deck"),
     DISTRICTS: ("name", "district", "points"),
     ATTRACTIONS: ("name", "points"),
-    PASSENGERS: ("name", "passengers"),
+    **{
+        file: ("name",) * (table.by == "place") + tuple(column.name for column in table.columns)
+        for file, table in RULE_FILES.items()
+    },
 }
 _POINT_ZERO = re.compile(r"^(\d+)\.0+$")
 """A spreadsheet may write the card or the district 1 as 1.0."""
-_COUNTS = ("copies", "points", "passengers")
+_COUNTS = ("copies", "points", *(c.name for t in TABLES for c in t.columns if c.default == 0))
+_RULE_COLUMNS = {"routes": [c.name for c in RULE_COLUMNS], "cities": list(CITY_COLUMNS)}
 ROUTE_COLUMNS = ("city_a", "city_b", "length", "color", "locomotives", "tunnel")
 _MAIN_HEADERS: dict[str, list[tuple[str, ...]]] = {
     "routes": [
@@ -54,7 +64,7 @@ class PlaceTables:
     def __init__(
         self,
         folder: Path | None,
-        has_settings: bool,
+        folder_format: int | None,
         label: Callable[[str], City],
         cities: Iterable[str],
         encoding: str | None,
@@ -63,14 +73,49 @@ class PlaceTables:
         self.notes: list[str] = []
         self.items: dict[str, list[Item]] = {}
         self.countries: list[str] = []
-        self._folder, self._has_settings, self._label = folder, has_settings, label
+        self._folder, self._format, self._label = folder, folder_format, label
         self._cities = {name_key(label(name)): name for name in cities}
         self._encoding = encoding
         self._country_keys: set[str] = set()
         self._read_borders()
         self._read_districts()
         self._read_numbers(ATTRACTIONS, "attractions")
-        self._read_numbers(PASSENGERS, "passengers")
+        for file, table in RULE_FILES.items():
+            if table.by == "place":
+                self._read_numbers(file, table.name)
+            else:
+                self.items[table.name] = self._read(file, partial(_cells, table.columns))
+
+    def with_rule_columns(self, routes: Table, cities: Table | None) -> list[Item]:
+        """The routes with their cells for the maps' rules. The cities' cells go into `items`.
+
+        A folder that has neither settings nor a rule's table may mean something else by a column.
+        """
+        rules = [
+            rule
+            for rule in MAP_RULES
+            if self._folder is not None
+            and (self._format or any(self.items.get(table.name) for table in rule.tables))
+        ]
+        for table in (t for rule in rules for t in rule.tables if t.by == "city"):
+            cells = _column(cities, table.columns[0]) if cities else {}
+            self.items[table.name] = [
+                city._replace(row=(self._label(city.row[0]), cells[city.line]))
+                for city in (cities.items if cities and cells else ())
+            ]
+        columns = {c.name: _column(routes, c) for rule in rules for c in rule.route_columns}
+        if not any(columns.values()):
+            return routes.items
+        return [
+            route._replace(
+                row=(*route.row, *(columns.get(c.name, {}).get(route.line) for c in RULE_COLUMNS))
+            )
+            for route in routes.items
+        ]
+
+    def _is_expected(self, name: str) -> bool:
+        """Whether the folder's settings say that a file of this name is one of its tables."""
+        return (self._format or 0) >= first_format_with(name)
 
     def read_cards(self) -> list[Item]:
         """The tickets of country-tickets.csv."""
@@ -100,7 +145,7 @@ class PlaceTables:
         if self._folder is None or not os.path.exists(self._folder / name):
             return []
         names = HEADERS[name]
-        keys = set(map(name_key, names))
+        keys = set(map(name_key, names[: _required(name)]))
 
         def is_its_header(row: Sequence[str]) -> bool:
             return keys <= set(map(name_key, row))
@@ -116,7 +161,7 @@ class PlaceTables:
         at = sheet.header_place(is_its_header)
         if at is None:
             reason = f"{sheet.place(sheet.rows[0].line)}: expected the header {','.join(names)}"
-            if self._has_settings:
+            if self._is_expected(name):
                 raise FastTTRError(reason)
             self.notes.append(f"{reason}, so the file was ignored")
             return []
@@ -163,6 +208,48 @@ class PlaceTables:
         self.items[argument] = self._read(name, row)
 
 
+def first_format_with(file: str) -> int:
+    return RULE_FILES[file].first_format if file in RULE_FILES else 2
+
+
+def _required(file: str) -> int:
+    """How many of a table's first columns its file must have."""
+    table = RULE_FILES.get(file)
+    return table.required if table and table.by == "row" else len(HEADERS[file])
+
+
+def _cells(columns: Sequence[_rule.Column], *cells: str) -> tuple[Any, ...]:
+    return tuple(map(_cell, columns, cells))
+
+
+def _cell(column: _rule.Column, text: str) -> Any:
+    """`Board` checks its range."""
+    if is_nothing(text):
+        return None
+    if isinstance(column.default, bool):
+        return flag(text, f"the {column.name} cell", column.name)
+    return (
+        text if isinstance(column.default, str | tuple) else number(text, f"the {column.name} cell")
+    )
+
+
+def _column(table: Table, column: _rule.Column) -> dict[int | None, Any]:
+    """By line. It is empty if the table has no such column."""
+    found = [name_key(cell) for cell in table.header.cells] if table.header else []
+    if name_key(column.name) not in found:
+        return {}
+    place, cells = found.index(name_key(column.name)), dict[int | None, Any]()
+    if found.count(found[place]) > 1 and table.header:
+        raise table.sheet.error(table.header.line, f"two columns are named {column.name}")
+    table.skipped.add(place)
+    for row in table.rows:
+        try:
+            cells[row.line] = _cell(column, row.cell(place))
+        except FastTTRError as error:
+            raise table.error(row.line, str(error), "") from None
+    return cells
+
+
 def _filled(cell: str, column: str) -> str:
     if not cell:
         raise FastTTRError(f"the {column} cell is empty")
@@ -196,7 +283,8 @@ def _table_below(sheet: Sheet, at: int, convert: Callable[..., tuple[Any, ...]])
     for name in HEADERS[sheet.path.name]:
         if found.count(name_key(name)) > 1:
             raise sheet.error(header.line, f"two columns are named {name}")
-        table.of[name] = found.index(name_key(name))
+        if name_key(name) in found:
+            table.of[name] = found.index(name_key(name))
     for name in _COUNTS:
         table.refuse_thousands(name)
 
@@ -209,7 +297,7 @@ def _table_below(sheet: Sheet, at: int, convert: Callable[..., tuple[Any, ...]])
     def item(row: Row) -> Iterator[tuple[Any, ...]]:
         if any(row.cells[len(header.cells) :]):
             raise FastTTRError(f"there are more cells than the header's {len(header.cells)}")
-        yield convert(*map(row.cell, table.of.values()))
+        yield convert(*map(table.getter(row), HEADERS[sheet.path.name]))
 
     table.convert(item)
     return table
@@ -234,16 +322,17 @@ _VALUE_OF: dict[str, Callable[[str], Any]] = {
 
 def read_strictly(path: Path, kind: str) -> Table | None:
     """A folder's routes, tickets or cities."""
-    sheet = _strict_sheet(path, _MAIN_HEADERS[kind])
+    sheet = _strict_sheet(path, _MAIN_HEADERS[kind], _RULE_COLUMNS.get(kind, ()))
     if sheet is None or (kind == "routes" and len(sheet.rows) == 1):
         return None
     header, *rows = sheet.rows
     absent = dict.fromkeys((*ROUTE_COLUMNS, *RARE_ROUTE_FIELDS), 0) if kind == "routes" else {}
-    places = {"long" if name == "deck" else name: i for i, name in enumerate(header.cells)}
+    usual = [name for name in header.cells if name in _VALUE_OF]
+    places = {"long" if name == "deck" else name: i for i, name in enumerate(usual)}
     table = Table(sheet, kind, rows, header, places)
     try:
         for row in rows:
-            cells = zip(header.cells, row.cells, strict=True)
+            cells = zip(usual, row.cells, strict=False)
             values = absent | {name: _VALUE_OF[name](cell) for name, cell in cells}
             table.items.append(Item(tuple(values.values()), table, row.line))
     except (KeyError, ValueError):
@@ -251,14 +340,17 @@ def read_strictly(path: Path, kind: str) -> Table | None:
     return table
 
 
-def _strict_sheet(path: Path, headers: Sequence[tuple[str, ...]]) -> Sheet | None:
-    """UTF-8, commas, one of these headers, and a whole row on every line."""
+def _strict_sheet(
+    path: Path, headers: Sequence[tuple[str, ...]], more: Sequence[str] = ()
+) -> Sheet | None:
+    """UTF-8, commas, one of these headers with any `more` columns, and a whole row a line."""
     try:
         lines = read_bytes(path).decode().removesuffix("\n").split("\n", MAX_ROWS)
         table = list(csv.reader(lines, strict=True))
     except (UnicodeError, csv.Error):
         return None
-    if len(table) != len(lines) or tuple(table[0]) not in headers:
+    usual = sum(name not in more for name in table[0]) if table else 0
+    if len(table) != len(lines) or tuple(table[0][:usual]) not in headers:
         return None
     rows = []
     for place, (line, cells) in enumerate(zip(lines, table, strict=True), start=1):

@@ -10,11 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from fastttr._base.errors import FastTTRError, FastTTRWarning, errors_in, quoted
+from fastttr._base.errors import FastTTRError, FastTTRWarning, RowError, errors_in, quoted
 from fastttr._board.board import Board
 from fastttr._board.names import City, name_key, near_duplicates, suggestion
 from fastttr._board.pieces import printed_points
-from fastttr._board.rows import RowError
 from fastttr._board.rules import Rules, changed_rules
 from fastttr._files.catalog import Source, Sources, find_sources, rules_in, unread_tables
 from fastttr._files.folder import PlaceTables, read_strictly
@@ -260,7 +259,7 @@ def _from_parts(parts: _Parts, rules: Rules, with_cards: bool) -> Reading:
         _sort_as_linked(cities, linked, label)
     listed = [city.row[0] for city in cities.items] if cities else routes.cities
     names = listed or linked
-    optional = PlaceTables(sources.tables, bool(sources.folder), label, names, meanings.encoding)
+    optional = PlaceTables(sources.tables, sources.format, label, names, meanings.encoding)
     deck, misspelt = _read_deck(parts, label, [*names, *optional.countries])
     tickets = [*(deck.items if deck else ()), *(optional.read_cards() if with_cards else ())]
     own_name = parts.own_name()
@@ -269,7 +268,8 @@ def _from_parts(parts: _Parts, rules: Rules, with_cards: bool) -> Reading:
         "rules": rules,
         "name": sources.name if own_name is None else own_name,
     }
-    items = {"routes": _labelled(routes.items, label), "tickets": tickets, **optional.items}
+    route_items = optional.with_rule_columns(routes, cities)
+    items = {"routes": _labelled(route_items, label), "tickets": tickets, **optional.items}
     board = _build(arguments, items, cities, label, parts.document.path)
     files = [file for file in (routes, deck, cities, *optional.files) if file]
     notes = parts.notes(files)

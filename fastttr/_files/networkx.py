@@ -9,20 +9,23 @@ import warnings
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from fastttr._base.errors import FastTTRError, FastTTRWarning, quoted
+from fastttr._base.errors import FastTTRError, FastTTRWarning, RowError, quoted
 from fastttr._base.results import plain_values
 from fastttr._base.text import counted
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import MAX_TICKETS
 from fastttr._board.names import City, name_key
 from fastttr._board.pieces import RARE_ROUTE_FIELDS, Ticket, places_of
-from fastttr._board.rows import RowError, check_rows
+from fastttr._board.rows import check_rows
 from fastttr._board.rules import Rules
+from fastttr._map_rules import ROUTE_COLUMNS, TABLES
 
 _Entries = dict[str, list[Any]]
 _Edge = tuple[Any, Any, Mapping[str, Any]]
 _LENGTHS = ("length", "weight")
-_EXTRAS = ("color", "locomotives", "tunnel", *RARE_ROUTE_FIELDS)
+_EXTRAS = ("color", "locomotives", "tunnel", *RARE_ROUTE_FIELDS, *(c.name for c in ROUTE_COLUMNS))
+_BY_PLACE = [table for table in TABLES if table.by != "row"]
+_BY_ROW = [table.name for table in TABLES if table.by == "row"]
 # GEXF has no place for a graph's own attributes, so the nodes carry a copy, as JSON text.
 _BOARD_COPY, _TICKETS_COPY = "fastttr_board", "fastttr_tickets"
 _PLACES = "fastttr_places"
@@ -83,7 +86,8 @@ def to_networkx(board: Board) -> Any:
         if board.coordinates:
             graph.nodes[city].update(zip(axes, board.coordinates[i], strict=True))
     for i, route in enumerate(board.routes):
-        fields = route.to_dict()
+        # A graph's file cannot hold a list.
+        fields = {k: " ".join(v) if isinstance(v, list) else v for k, v in route.to_dict().items()}
         graph.add_edge(route.city_a, route.city_b, i, route_id=i, weight=route.trains, **fields)
     return graph
 
@@ -101,8 +105,8 @@ def from_networkx(
     Cities come in order of the nodes' `city_id`, and routes in order of the edges' `route_id`; or
     else in the graph's order. An edge may have `color`, `locomotives`, `tunnel`, `mountains` and
     `any_cards`. Coordinates are `lon` and `lat`, `x` and `y`, or `pos`, if every node has them.
-    Countries, districts, attractions and passengers come from the nodes' `fastttr_places`, as
-    `to_networkx` wrote it. A district is kept only if the graph holds all its cities.
+    Countries, districts, attractions and the tables of the maps' rules come from the nodes, as
+    `to_networkx` wrote them. A district is kept only if the graph holds all its cities.
 
     Parameters
     ----------
@@ -159,6 +163,7 @@ def from_networkx(
             coordinates=points,
             geographic=geographic,
             **places,
+            **{name: details[name] for name in _BY_ROW if name in details},
         )
     except RowError as error:
         if error.table == "routes":
@@ -183,6 +188,9 @@ def _board_copy(board: Board) -> str:
             "geographic": board.geographic,
             "integer_cities": isinstance(board.cities[0], int),
             "city_count": len(board.cities),
+            **{
+                name: rows for name, rows in board._table_rows().items() if rows and name in _BY_ROW
+            },
         }
     )
 
@@ -207,7 +215,7 @@ def _node_copies(graph: Any) -> dict[str, Any]:
 
 
 def _node_places(graph: Any, label: Callable[[Any], City]) -> dict[str, Any]:
-    """The countries, districts, attractions and passengers that the nodes carry."""
+    """The countries, districts and other tables by place that the nodes carry."""
     try:
         entries = {
             node: json.loads(data[_PLACES])
@@ -325,7 +333,7 @@ def _coordinates(nodes: list[Any], details: dict[str, Any]) -> tuple[list[Any] |
 
 
 def _entries_by_city(board: Board) -> dict[City, _Entries]:
-    """Countries, districts, attractions and passengers, as the nodes of a graph carry them.
+    """Countries, districts and other tables by place, as the nodes of a graph carry them.
 
     Each node holds only what is true of its own city, so a subgraph keeps its share. An entry
     starts with its rank in its table, since a graph's file may reorder the nodes.
@@ -338,9 +346,10 @@ def _entries_by_city(board: Board) -> dict[City, _Entries]:
         entries[city]["district"] = [rank, district.name, district.points, len(district.cities)]
     for rank, (city, points) in enumerate(board.attractions.items()):
         entries[city]["attraction"] = [rank, points]
-    for rank, (place, count) in enumerate(board.passengers.items()):
-        for city in board._cities_at(place):
-            entries[city]["passengers"] = [rank, count]
+    for table in _BY_PLACE:
+        for rank, (place, cell) in enumerate(getattr(board, table.name).items()):
+            for city in board._cities_at(place):
+                entries[city][table.name] = [rank, cell]
     return entries
 
 
@@ -362,8 +371,12 @@ def _place_arguments(entries: Mapping[City, _Entries]) -> dict[str, Any]:
             if len(cities) == size
         ],
         "attractions": dict(_ranked(entries, "attraction")),
-        "passengers": {
-            country_of.get(city, city): count for city, count in _ranked(entries, "passengers")
+        **{
+            table.name: {
+                country_of.get(city, city) if table.by == "place" else city: cell
+                for city, cell in _ranked(entries, table.name)
+            }
+            for table in _BY_PLACE
         },
     }
 

@@ -7,23 +7,26 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._board.board import Board, require_board
-from fastttr._board.pieces import RARE_ROUTE_FIELDS, Ticket, places_of, printed_points
+from fastttr._board.pieces import RARE_ROUTE_FIELDS, Ticket, places_of, printed_points, rule_cells
 from fastttr._files.catalog import FOLDER_FORMAT, SCRATCH_PREFIX, SETTINGS_FILE, read_settings
 from fastttr._files.folder import (
     ATTRACTIONS,
     BORDERS,
     CARDS,
+    CITY_COLUMNS,
     DISTRICTS,
     HEADERS,
-    PASSENGERS,
     ROUTE_COLUMNS,
+    RULE_FILES,
+    first_format_with,
 )
+from fastttr._map_rules import ROUTE_COLUMNS as RULE_COLUMNS
 
 _FORMULA = re.compile(r"'*[=+\-@]")
 # Separators of any kind, and what would begin a comment.
@@ -74,11 +77,12 @@ def save_board(board: Board, folder: str | os.PathLike[str], *, overwrite: bool 
 def _refuse_to_lose(folder: Path, stale: list[str]) -> None:
     """Unless the old board has optional tables, a file with such a name is the user's own."""
     try:
-        has_tables = read_settings(folder / SETTINGS_FILE).format > 1
+        old_format = read_settings(folder / SETTINGS_FILE).format
     except FastTTRError:
-        has_tables = any(folder.glob(f"{SCRATCH_PREFIX}*"))  # A save was cut short.
+        was_cut_short = any(folder.glob(f"{SCRATCH_PREFIX}*"))
+        old_format = FOLDER_FORMAT if was_cut_short else 0
     for path in (folder / name for name in stale):
-        if not has_tables and os.path.lexists(path):
+        if old_format < first_format_with(path.name) and os.path.lexists(path):
             raise FastTTRError(f"{path} would be read as a part of the board; move or rename it")
 
 
@@ -118,13 +122,19 @@ def _write_all_or_none(folder: Path, files: dict[str, bytes], stale: list[str]) 
 
 def _contents(board: Board) -> dict[str, bytes]:
     rare = (name for name in RARE_ROUTE_FIELDS if any(getattr(r, name) for r in board.routes))
-    fields = [*ROUTE_COLUMNS, *rare]
+    filled = {name for route in board.routes for name in rule_cells(route)}
+    fields = [*ROUTE_COLUMNS, *rare, *(c.name for c in RULE_COLUMNS if c.name in filled)]
     routes = ([getattr(route, name) for name in fields] for route in board.routes)
     axes = "" if board.coordinates is None else ",lon,lat" if board.geographic else ",x,y"
     points = board.coordinates or [()] * len(board.cities)
-    cities = ((city, *point) for city, point in zip(board.cities, points, strict=True))
+    by_city = {name: getattr(board, table.name) for name, table in CITY_COLUMNS.items()}
+    by_city = {name: cells for name, cells in by_city.items() if cells}
+    cities = (
+        (city, *point, *(cells.get(city) for cells in by_city.values()))
+        for city, point in zip(board.cities, points, strict=True)
+    )
     texts = {
-        "cities.csv": _table("name" + axes, cities),
+        "cities.csv": _table(",".join(["name" + axes, *by_city]), cities),
         "tickets.csv": tickets_table(board.tickets[: _plain_ticket_count(board)]),
         "routes.csv": _table(",".join(fields), routes),
     }
@@ -156,8 +166,14 @@ def _place_rows(board: Board) -> dict[str, list[tuple[Any, ...]]]:
         ],
         DISTRICTS: [(city, d.name, d.points) for d in board.districts for city in d.cities],
         ATTRACTIONS: list(board.attractions.items()),
-        PASSENGERS: list(board.passengers.items()),
+        **{file: _rule_rows(getattr(board, table.name)) for file, table in RULE_FILES.items()},
     }
+
+
+def _rule_rows(table: Any) -> list[tuple[Any, ...]]:
+    return (
+        list(table.items()) if isinstance(table, Mapping) else [(*row.values(),) for row in table]
+    )
 
 
 def _deck_of(ticket: Ticket) -> str:
@@ -187,6 +203,7 @@ def _table(header: str, rows: Iterable[Iterable[object]]) -> str:
 
 
 def csv_cell(value: object) -> str:
+    value = " ".join(value) if isinstance(value, tuple) else value
     if not isinstance(value, str):
         return "" if value is None else str(value)
     # An apostrophe keeps a spreadsheet from running a name as a formula. The reader removes it.

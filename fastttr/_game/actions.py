@@ -1,8 +1,8 @@
 """How actions are numbered: the fixed ones, then keeping tickets, stations, and claims.
 
 After those come the actions that only some maps have: claims with sets of any cards, laying a card
-for one, naming a mix of tickets, and taking a passenger. The board says where each kind starts.
-Records of games and trained models depend on these numbers, so they never change.
+for one, naming a mix of tickets, and those of each map's rule. The board says where each kind
+starts. Records of games and trained models depend on these numbers, so they never change.
 """
 
 from fastttr._board.constants import LOCOMOTIVE, ROW, TUNNEL_CARDS

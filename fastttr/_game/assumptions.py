@@ -13,7 +13,6 @@ from fastttr._base.values import whole_number
 from fastttr._board.cards import check_in_pack, hand_of, pack_of
 from fastttr._board.constants import OTHER, ROW
 from fastttr._board.names import City
-from fastttr._board.passengers import boardings, most_taken, named_passengers, still_waiting, visits
 from fastttr._board.rules import Rules
 from fastttr._game.actions import KEEP
 from fastttr._game.layout import BOARD
@@ -67,13 +66,13 @@ def fill_in(
         _check_row(view)
     if view.face_up is None:
         assumed.append("the face-up cards are random ones, so none of them is suggested")
-    view = _with_passengers_that_fit(view, assumed)
+    for rule in view.board._map_rules:
+        view, guessed = rule.for_play(view)
+        assumed += guessed
     if view.their_tickets:
         assumed.append(NAMED_TICKETS)
     view = _with_ticket_counts(view, ticket_counts, assumed)
     view = _with_seen_that_fit(_with_card_counts(view, card_counts, assumed), assumed)
-    if _has_unlisted_waiting(view):
-        assumed.append("the waiting passengers that you did not list are random ones")
     return view, tuple(assumed)
 
 
@@ -141,29 +140,6 @@ def _is_opening_deal(view: View) -> bool:
         return False
     is_whole = len(view.offer) == rules.first_tickets + rules.first_long_tickets
     return is_whole and (rules.mixed_tickets or long == rules.first_long_tickets)
-
-
-def _with_passengers_that_fit(view: View, assumed: list[str]) -> View:
-    """A game has no room for passengers that the routes cannot have taken."""
-    made = visits(view.board, view._claims)
-    room, surplus, kept = len(boardings(view.board, made)), 0, {}
-    for seat in range(view.players):
-        named = view._passengers_of(seat)
-        fitting = named[: min(room, most_taken(view.board, made, seat))]
-        kept[seat] = named_passengers(fitting)
-        room -= len(fitting)
-        surplus += len(named) - len(fitting)
-    if surplus:
-        many = counted(surplus, "passenger")
-        assumed.append(f"the claimed routes cannot have taken {many} that you named, left out here")
-    if room:
-        assumed.append(f"the {counted(room, 'passenger')} taken but not named are random ones")
-    return replace(view, passengers=view._by_seat(kept, {}))
-
-
-def _has_unlisted_waiting(view: View) -> bool:
-    listed = sum(sum(there.passengers.values()) for there in view.waiting or ())
-    return listed < sum(still_waiting(view.board, view._claims).values())
 
 
 # How much each seat holds.
@@ -300,7 +276,7 @@ def _has_only_my_side(view: View) -> bool:
 
 def _likely_cards(view: View) -> list[int]:
     """By seat. All have had as many turns, so one who has built less has drawn more cards."""
-    start, known = view.board.rules.starting_cards, _known_cards(view)
+    start, known = view.board.rules.starting_hand, _known_cards(view)
     if not view.routes and not view.unlisted_trains and max(known.values(), default=0) <= start:
         guesses = [float(start)] * view._seat_count
     else:

@@ -11,6 +11,7 @@ from fastttr._board.constants import FREE
 from fastttr._game.layout import BoardRecord, StateRecord, board_in, state_in, view_in
 from fastttr._game.legal import is_legal, list_legal
 from fastttr._game.turns import blank_secret, look, play, start_game
+from fastttr._rules.hooks import holdings_in
 from fastttr._rules.scoring import NOT_JOINED, Tally, new_tally, score_table
 from fastttr._rules.worth import Scoring
 from fastttr._runtime.compiler import allocating, inner, kernel
@@ -49,9 +50,9 @@ def score_state(
     scoring = scoring_of(board)
     owners, holders = state.table.owners[: board.route_count], state.ticket_owners
     stations = state.table.station_owners[: board.city_count]
-    passengers = state.table.passengers[:]
+    holdings = holdings_in(state.table)
     is_exact = score_table(
-        scoring, owners, holders[: board.ticket_count], stations, passengers, scores, tally, halt
+        scoring, owners, holders[: board.ticket_count], stations, holdings, scores, tally, halt
     )
     for ticket in range(board.ticket_count):
         is_joined = tally.best_choice[ticket] != NOT_JOINED

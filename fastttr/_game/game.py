@@ -6,6 +6,7 @@ import json
 import os
 import re
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -17,7 +18,8 @@ from fastttr._base.storage import read_json, stored_fields, write_atomically
 from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
-from fastttr._board.constants import FREE, PHASE_NAMES
+from fastttr._board.constants import FREE
+from fastttr._board.holdings import counts_on, holdings_of
 from fastttr._board.names import seat_names
 from fastttr._game import entries
 from fastttr._game.layout import BOARD, STATE, VIEW, BoardRecord, TableRecord
@@ -26,6 +28,7 @@ from fastttr._game.observation import observed_words
 from fastttr._game.sampling import complete_views, repeat_deal, reshuffled
 from fastttr._game.setup import board_words, checked_players, checked_seed
 from fastttr._game.view import read_view
+from fastttr._map_rules import ARRAY_COUNTS, PHASE_NAMES
 from fastttr._queries.view import HasView, View
 from fastttr._rules.scoring import run_scoring
 from fastttr._rules.standings import Standings, score_seats
@@ -155,7 +158,7 @@ class Game:
     def phase(self) -> str:
         """One of "opening", "turn", "second card", "tickets", "tunnel" and "over".
 
-        Some maps' rules add "opening mix", "mix", "paying" and "passenger".
+        Some maps' rules add "opening mix", "mix", "paying" and questions of their own.
         """
         return PHASE_NAMES[int(self._table["phase"])]
 
@@ -190,9 +193,29 @@ class Game:
         return np.array(self._table["station_owners"][: len(self._board.cities)])
 
     @property
-    def passengers(self) -> NDArray[np.int8]:
-        """int8[seats, 6]: the passengers taken: red, black, green, yellow, blue and white."""
-        return np.array(self._table["passengers"][: self._players])
+    def holdings(self) -> dict[str, Ints]:
+        """What is held under the map's rules, secrets and all, as the scoring calls take it.
+
+        Each array is an attribute too. docs/boards.md lists them.
+
+        Examples
+        --------
+        >>> game = ttr.Game(ttr.load_board("uk"), players=2)
+        >>> position = game.board, game.owners, game.ticket_owners, 2
+        >>> ttr.final_scores(*position, **game.holdings).tolist() == game.scores()
+        True
+        """
+        names = (count.name for count in counts_on(self._board) if count.name in ARRAY_COUNTS)
+        return {name: self._holding(name) for name in names}
+
+    def _holding(self, name: str) -> Ints:
+        count = ARRAY_COUNTS[name]
+        numbers = np.array(count.part(self._board, self._table, self._players), count.kind)
+        return numbers if count in counts_on(self._board) else np.zeros_like(numbers)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
     @property
     def winners(self) -> tuple[int, ...]:
@@ -312,9 +335,8 @@ class Game:
         seats, tickets = range(self._players), self._board.tickets
         hands = [[tickets[i] for i in self._tickets_of(seat)] for seat in seats]
         names = seat_names(None, self._players)
-        return score_seats(
-            self._board, self.owners, hands, self.station_owners, names, self.passengers
-        )
+        holdings = holdings_of(self._table)
+        return score_seats(self._board, self.owners, hands, self.station_owners, names, holdings)
 
     def picture(self, seat: int | None = None) -> Picture:
         """The board with its routes and stations, and the tickets of one seat alone."""
@@ -325,7 +347,7 @@ class Game:
         done = [ticket for ticket, score in zip(held, scored, strict=True) if score.completed]
         return render(
             self._board,
-            self.owners,
+            self.view(seat) if self._board._map_rules else self.owners,
             stations=self.station_owners,
             tickets=held,
             names=seat_names(None, self._players),
@@ -476,7 +498,7 @@ class Game:
             self._repeat(redeal)
             return
         seeds = np.array([redeal.seed], np.uint64)
-        dealt = complete_views(self._words, self._view_words(redeal.seat), seeds)
+        dealt = complete_views(self._words, self._known_to(redeal.seat), seeds)
         self._state[:] = dealt.view(np.int64)
         owners = dealt["ticket_owners"][0, : len(self._board.tickets)].tolist()
         self._note(redeal._replace(ticket_owners=tuple(owners)))
@@ -487,8 +509,16 @@ class Game:
             seeds = np.array([redeal.seed], np.uint64)
             self._state[:] = reshuffled(self._state, self._players, seeds).view(np.int64)
         else:
-            self._deal_from(self._view_words(redeal.seat), redeal.seed, redeal.ticket_owners)
+            self._deal_from(self._known_to(redeal.seat), redeal.seed, redeal.ticket_owners)
         self._note(redeal)
+
+    def _known_to(self, seat: int) -> Ints:
+        """Its view. The first deal of an observation also keeps any secrets that were told."""
+        words = self._view_words(seat)
+        if self._observed is not None and not (self._redeals or self._actions):
+            told = holdings_of(record_of(self._observed, VIEW)["table"])
+            holdings_of(record_of(words, VIEW)["table"])[:] = told
+        return words
 
     def _deal_from(self, view: Ints, seed: int, ticket_owners: tuple[int, ...]) -> None:
         owners = np.array(ticket_owners, np.int8)
@@ -547,6 +577,11 @@ class Game:
         scores, state = np.zeros(self._players, SCORE), self._state.copy()
         run_scoring(lambda halt: entries.score(self._words, state, scores, halt))
         return scores
+
+
+for _name in ARRAY_COUNTS:
+    _reader = partial(Game._holding, name=_name)
+    setattr(Game, _name, property(_reader, doc="One of the `holdings`. It is 0 without its rule."))
 
 
 def require_game(game: object) -> Game:

@@ -22,10 +22,10 @@ from fastttr._game.layout import (
     OPENING,
     OPENING_MIX,
     OVER,
-    PASSENGER,
     PAYING,
     ROUTE_SLOTS,
     SECOND_CARD,
+    SHAREABLE,
     TICKETS,
     TUNNEL,
     TURN,
@@ -34,9 +34,12 @@ from fastttr._game.layout import (
     SecretRecord,
     TableRecord,
 )
-from fastttr._game.passengers import boarding_city, colors_waiting
+from fastttr._game.map_rules import price_to_pay
 from fastttr._game.piles import card_sources, may_keep, mix_range, tickets_left
+from fastttr._map_rules._rule import NO_ROUTE
+from fastttr._rules import hooks
 from fastttr._rules.paying import (
+    Price,
     any_one_color,
     best_color,
     can_lay,
@@ -44,6 +47,7 @@ from fastttr._rules.paying import (
     holds,
     is_affordable,
     locomotive_range,
+    own_price,
 )
 from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.intrinsics import lowest_bit
@@ -235,7 +239,10 @@ def list_legal(board: BoardRecord, table: TableRecord, mine: SecretRecord, actio
             count = _list_claims(board, mine, first + lowest_bit(routes), actions, count)
             routes &= routes - np.uint64(1)
     first, stop = board.first_set_claim, board.first_lay
-    return _or_pass(actions, _list_rare(board, table, mine, first, stop, actions, count))
+    count = _or_pass(actions, _list_rare(board, table, mine, first, stop, actions, count))
+    # What a map's rule offers in a turn is optional, so it keeps nobody from passing.
+    first, stop = board.first_rule_action, board.action_count
+    return _list_rare(board, table, mine, first, stop, actions, count)
 
 
 @inlined
@@ -300,36 +307,52 @@ def _list_claims(
 @separate
 @inner
 def is_legal_rare(board: BoardRecord, table: TableRecord, mine: SecretRecord, action: int) -> bool:
-    if action >= board.first_passenger:
-        if table.phase != PASSENGER:
-            return False
-        colors = colors_waiting(board, table, boarding_city(board, table))
-        return bool(colors >> action - board.first_passenger & 1)
+    if action >= board.first_rule_action:
+        return _is_legal_by_rule(board, table, mine, action)
     if action >= board.first_mix:
         low, high = mix_range(board, table)
         return bool(table.phase in (OPENING_MIX, MIX) and low <= action - board.first_mix < high)
     if action >= board.first_lay:
-        price, kind = board.prices[table.claimed], action - board.first_lay
+        price, kind = price_to_pay(board, table, mine), action - board.first_lay
         return bool(table.phase == PAYING and can_lay(price, table.laid, mine.hand, kind))
     route = board.set_routes[action - board.first_set_claim]
     return bool(table.phase == TURN and can_claim_with_sets(board, table, mine, route))
 
 
+@separate
 @inner
+def _is_legal_by_rule(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, number: int
+) -> bool:
+    action = board.rule_actions[number - board.first_rule_action]
+    if table.phase != action.phase:
+        return False
+    if action.route != NO_ROUTE:
+        if mine.locked_routes[action.route] != SHAREABLE or mine.barred_routes[action.route]:
+            return False
+        if board.cars[action.route] > table.trains[mine.seat]:
+            return False
+    if action.fee or action.route != NO_ROUTE:
+        held = mine.hand[best_color(action.price.color, mine.hand)]
+        is_whole = is_affordable(action.price, held, mine.hand[LOCOMOTIVE])
+        # A purchase has an action for each way to pay. A claim has one for both.
+        by_itself = is_whole and (action.route != NO_ROUTE or not action.with_sets)
+        if not (by_itself or (action.with_sets and _has_sets_for(action.price, table, mine))):
+            return False
+    return bool(hooks.is_legal(action.rule, board, table, action.choice))
+
+
+@inlined
 def rare_range(board: BoardRecord, table: TableRecord) -> tuple[int, int]:
     """The actions of a phase after OVER: the first, and one past the last."""
-    if table.phase == PAYING:
-        return board.first_lay, board.first_mix
-    if table.phase == PASSENGER:
-        return board.first_passenger, board.action_count
-    return board.first_mix, board.first_passenger
+    return board.phase_actions[table.phase, 0], board.phase_actions[table.phase, 1]
 
 
 @inner
 def can_go_on_paying(board: BoardRecord, table: TableRecord, mine: SecretRecord) -> bool:
     """Always true, unless a re-deal has given the payer a hand that cannot finish."""
     for kind in range(CARD_KINDS):
-        if can_lay(board.prices[table.claimed], table.laid, mine.hand, kind):
+        if can_lay(price_to_pay(board, table, mine), table.laid, mine.hand, kind):
             return True
     return False
 
@@ -340,7 +363,12 @@ def can_claim_with_sets(
 ) -> bool:
     if not mine.open_routes[route] or board.cars[route] > table.trains[mine.seat]:
         return False
-    price, hand = board.prices[route], mine.hand
+    return _has_sets_for(board.prices[route], table, mine)
+
+
+@inlined
+def _has_sets_for(usual: Price, table: TableRecord, mine: SecretRecord) -> bool:
+    price, hand = own_price(usual, mine.set_size), mine.hand
     held = hand[best_color(price.color, hand)]
     return can_pay_with_sets(price, held, hand[LOCOMOTIVE], table.card_counts[mine.seat])
 

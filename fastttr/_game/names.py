@@ -11,18 +11,20 @@ from fastttr._board.cards import CARD_NAMES, cards_text, draw_terms, hand_of
 from fastttr._board.compiled import Compiled
 from fastttr._board.constants import (
     COLORS,
+    FREE,
     LOCOMOTIVE,
     MAX_DRAW,
-    PASSENGER_COLORS,
     ROW,
     TUNNEL_CARDS,
 )
-from fastttr._board.passengers import passengers_text, place_of
+from fastttr._board.holdings import RuleAction, fee_text, rule_actions
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS, PAY_TUNNEL
 from fastttr._game.layout import BoardRecord
+from fastttr._map_rules import QUESTIONS
+from fastttr._map_rules._rule import NO_ROUTE
 from fastttr._queries.view import Claiming, Tunnel, View
-from fastttr._rules.cards import payment_cards, price_of, sets_text
-from fastttr._rules.paying import is_paid
+from fastttr._rules.cards import payment_cards, price_of, price_of_action, sets_text
+from fastttr._rules.paying import Price, is_paid, own_price
 
 _LONGEST_NAME = 500
 _known: WeakKeyDictionary[Compiled, "ActionNames"] = WeakKeyDictionary()
@@ -37,18 +39,19 @@ _DUTIES = {
     "opening mix": "must say how many long tickets to draw",
     "mix": "must say how many long tickets to draw",
     "paying": "must lay a card for the route",
-    "passenger": "must pick a passenger",
+    **{phase: question.duty for phase, question in QUESTIONS.items()},
 }
 
 
 class ActionNames:
     def __init__(self, board: Board, layout: BoardRecord) -> None:
-        self.names = tuple(_names(layout, _city_labels(board), _route_labels(board)))
+        self.names = tuple(_names(board, layout, _city_labels(board), _route_labels(board)))
         if len(set(map(_key, self.names))) < len(self.names):
             # Cities can be named so as to look like the labels that tell others apart.
             cities = [f"city {i}" for i in range(len(board.cities))]
             routes = [f"route {i}" for i in range(len(board.routes))]
-            self.names = tuple(_names(layout, cities, routes))
+            self.names = tuple(_names(board, layout, cities, routes))
+        self.of_rules = rule_actions(board)
         self._ids = {_key(name): action for action, name in enumerate(self.names)}
 
     def id_of(self, name: object) -> int:
@@ -97,7 +100,9 @@ def _likeness(words: set[str], name: str) -> float:
     return len(words & others) / len(words | others)
 
 
-def _names(layout: BoardRecord, cities: Sequence[str], routes: Sequence[str]) -> Iterator[str]:
+def _names(
+    board: Board, layout: BoardRecord, cities: Sequence[str], routes: Sequence[str]
+) -> Iterator[str]:
     yield from (f"take face-up {place}" for place in range(ROW))
     yield from ("draw blind", "draw tickets", "pass", "back out")
     yield from (f"pay tunnel with {counted(n, 'locomotive')}" for n in range(TUNNEL_CARDS + 1))
@@ -113,9 +118,37 @@ def _names(layout: BoardRecord, cities: Sequence[str], routes: Sequence[str]) ->
     for route in layout.set_routes[: layout.first_lay - layout.first_set_claim].tolist():
         yield f"claim {routes[route]} with any cards"
     yield from (f"lay {card}" for card in CARD_NAMES[: layout.first_mix - layout.first_lay])
-    yield from (f"draw {long} long" for long in range(layout.first_passenger - layout.first_mix))
-    for word in PASSENGER_COLORS[: layout.action_count - layout.first_passenger]:
-        yield f"take {word} passenger"
+    yield from (f"draw {long} long" for long in range(layout.first_rule_action - layout.first_mix))
+    for _, _, own, with_sets in rule_actions(board):
+        if own.route != NO_ROUTE:
+            yield own.name.replace("{route}", routes[own.route])
+        else:
+            yield f"{own.name} with any cards" if with_sets else own.name
+
+
+def rule_action(board: Board, layout: BoardRecord, action: int) -> RuleAction | None:
+    if action < layout.first_rule_action:
+        return None
+    return action_names(board, layout).of_rules[action - layout.first_rule_action]
+
+
+def price_in(view: View) -> Price:
+    """What is being paid card by card."""
+    board, claiming = view.board, view.claiming
+    assert claiming
+    if claiming.action is None:
+        price = price_of(board.routes[claiming.route.id], board.rules)
+    else:
+        price = price_of_action(board, rule_actions(board)[place_of_purchase(view)].action)
+    return own_price(price, view._set_size(view._acting))
+
+
+def place_of_purchase(view: View) -> int:
+    """Among the rules' actions, that whose fee is being paid."""
+    assert view.claiming
+    route = view.claiming.route.id if view.claiming.route else NO_ROUTE
+    paid = [(a.action.label, a.action.route, a.with_sets) for a in rule_actions(view.board)]
+    return paid.index((view.claiming.action or "", route, True))
 
 
 def _city_labels(board: Board) -> list[str]:
@@ -152,7 +185,7 @@ def objection(board: Board, layout: BoardRecord, view: View, action: int) -> str
     """Why an action is not legal, from the current player's view."""
     if view.phase == "over":
         return "the game is over"
-    if view.phase not in _phases_of(layout, action):
+    if view.phase not in _phases_of(board, layout, action):
         return f"in the phase {view.phase!r}, seat {view.seat} {_DUTIES[view.phase]}"
     return f"{_obstacle(board, layout, view, action)} (phase {view.phase!r})"
 
@@ -199,24 +232,44 @@ def _deed(board: Board, layout: BoardRecord, view: View, action: int, verb: _Ver
 
 
 def _rare_deed(board: Board, layout: BoardRecord, view: View, action: int, verb: _Verb) -> str:
-    if view.claiming and view.claiming.city is not None:
-        color = PASSENGER_COLORS[action - layout.first_passenger]
-        return f"{verb('take')} a {color} passenger from {place_of(board, view.claiming.city)}"
+    if own := rule_action(board, layout, action):
+        return _rule_deed(view, own, verb)
     if view.claiming:
-        return f"{verb('lay')} {_laying(board, view.claiming, int(action - layout.first_lay))}"
+        return f"{verb('lay')} {_laying(view, view.claiming, int(action - layout.first_lay))}"
     if action >= layout.first_mix:
         long = int(action - layout.first_mix)
         short = _mix_size(board, view) - long
         return f"{verb('draw')} {short} short and {counted(long, 'long ticket')}"
     route = board.routes[layout.set_routes[action - layout.first_set_claim]]
-    return f"{verb('claim')} {route}, to pay card by card; {sets_text(route, board.rules)}"
+    return (
+        f"{verb('claim')} {route}, to pay card by card; {_sets(view, price_of(route, board.rules))}"
+    )
 
 
-def _laying(board: Board, claiming: Claiming, kind: int) -> str:
-    route, laid = board.routes[claiming.route.id], hand_of(claiming.laid)
+def _rule_deed(view: View, own: RuleAction, verb: _Verb) -> str:
+    action, deed = own.action, own.rule.deed(view, own.action, verb)
+    if action.route != NO_ROUTE:
+        deed = deed.replace("{route}", str(view.board.routes[action.route]))
+        return f"{deed}, to pay for it and {fee_text(action)} more card by card"
+    if own.with_sets:
+        sets = _sets(view, price_of_action(view.board, action))
+        return f"{deed}, to pay {fee_text(action)} card by card; {sets}"
+    return f"{deed} for {fee_text(action)}" if action.fee else deed
+
+
+def _sets(view: View, price: Price) -> str:
+    return sets_text(own_price(price, view._set_size(view.seat)))
+
+
+def _paid_for(view: View, claiming: Claiming) -> str:
+    return str(view.board.routes[claiming.route.id] if claiming.route else claiming.action)
+
+
+def _laying(view: View, claiming: Claiming, kind: int) -> str:
+    laid = hand_of(claiming.laid)
     laid[kind] += 1
-    what = f"{cards_text({CARD_NAMES[kind]: 1})} for {route}"
-    if is_paid(price_of(route, board.rules), laid):
+    what = f"{cards_text({CARD_NAMES[kind]: 1})} for {_paid_for(view, claiming)}"
+    if is_paid(price_in(view), laid):
         return f"{what}, which completes the payment"
     return f"{what}, after {cards_text(claiming.laid)}" if claiming.laid else what
 
@@ -231,11 +284,11 @@ def _extra_cards(tunnel: Tunnel, action: int) -> dict[str, int]:
     return payment_cards(tunnel.extra, color, action - PAY_TUNNEL)
 
 
-def _phases_of(layout: BoardRecord, action: int) -> tuple[str, ...]:
+def _phases_of(board: Board, layout: BoardRecord, action: int) -> tuple[str, ...]:
     if action <= DRAW_BLIND:
         return "turn", "second card"
-    if action >= layout.first_passenger:
-        return ("passenger",)
+    if own := rule_action(board, layout, action):
+        return (own.action.phase,)
     if action >= layout.first_mix:
         return "opening mix", "mix"
     if action >= layout.first_lay:
@@ -273,25 +326,52 @@ def _obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str
         return duty
     if action < layout.first_claim[0]:
         return _station_obstacle(view, station_parts(layout, action)[0])
-    return view._why_not_claim(claim_parts(layout, action)[0], view.seat) or _hand(view)
+    return _why_not_claim(view, claim_parts(layout, action)[0]) or _hand(view)
+
+
+def _why_not_claim(view: View, route: int) -> str | None:
+    return view._why_not_claim(route, view.seat) or _why_barred(view, route)
+
+
+def _why_barred(view: View, route: int) -> str | None:
+    needs = view._needs_for(route, view.seat)
+    return f"{view.board.routes[route]} needs {needs}" if needs else None
+
+
+def _rule_obstacle(view: View, own: RuleAction) -> str:
+    action, route, seat = own.action, own.action.route, view.seat
+    if action.phase != "turn" or not view._allows(own):
+        return own.rule.obstacle(view, action)
+    if route == NO_ROUTE:
+        how = "a payment with sets of any cards" if own.with_sets else fee_text(action)
+        return f"it takes {how}; {_hand(view)}"
+    claimed = view.board.routes[route]
+    if view._owners[route] == FREE:
+        return f"no opponent holds {claimed}"
+    if any(view._owners[i] == seat for i in view.board.route_ids(claimed.city_a, claimed.city_b)):
+        return f"you hold a route between {claimed.city_a} and {claimed.city_b} already"
+    if claimed.trains > view._trains_left(seat):
+        return f"you have too few trains left for {claimed}"
+    return (
+        _why_barred(view, route) or f"it takes {fee_text(action)} beside its cards; {_hand(view)}"
+    )
 
 
 def _rare_obstacle(board: Board, layout: BoardRecord, view: View, action: int) -> str:
-    if view.claiming and view.claiming.city is not None:
-        place = place_of(board, view.claiming.city)
-        there = next(each.passengers for each in view.waiting or () if each.place == place)
-        return f"the passengers in {place} are {passengers_text(there)}"
+    if own := rule_action(board, layout, action):
+        return _rule_obstacle(view, own)
     if view.claiming:
         after = f" after {cards_text(view.claiming.laid)}" if view.claiming.laid else ""
-        return f"that card leads to no payment for {view.claiming.route}{after}; {_hand(view)}"
+        wanted = view.claiming.route or view.claiming.action
+        return f"that card leads to no payment for {wanted}{after}; {_hand(view)}"
     if action >= layout.first_mix:
         return (
             f"the draw is of {counted(_mix_size(board, view), 'ticket')}, and the piles have "
             f"{view.pile_size} short and {view.long_pile_size} long"
         )
     route = int(layout.set_routes[action - layout.first_set_claim])
-    sets = sets_text(board.routes[route], board.rules)
-    return view._why_not_claim(route, view.seat) or f"{sets}, but {_hand(view)}"
+    sets = _sets(view, price_of(board.routes[route], board.rules))
+    return _why_not_claim(view, route) or f"{sets}, but {_hand(view)}"
 
 
 def _station_obstacle(view: View, city: int) -> str:

@@ -3,7 +3,6 @@
 The sampling kernel trusts its record completely, so nothing may get past these checks.
 """
 
-from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
@@ -30,21 +29,10 @@ from fastttr._board.constants import (
     LOCOMOTIVE,
     MAX_DRAW,
     OTHER,
-    PHASE_NAMES,
     ROW,
     TUNNEL_CARDS,
 )
-from fastttr._board.names import City
-from fastttr._board.passengers import (
-    Visit,
-    boardings,
-    check_supply,
-    most_taken,
-    passenger_colors,
-    place_of,
-    visits,
-)
-from fastttr._board.pieces import Route
+from fastttr._board.holdings import HIDDEN, counts_on, holdings_of, rule_actions, run_hooks
 from fastttr._board.rules import Rules
 from fastttr._game import entries
 from fastttr._game.assumptions import most_long_dealt, seated, usual_cards, usual_tickets
@@ -52,13 +40,11 @@ from fastttr._game.layout import (
     BOARD,
     MIX,
     NO_CARD,
-    NO_PASSENGER,
     NOT_LAST_ROUND,
     OPENING,
     OPENING_MIX,
     OUT,
     OVER,
-    PASSENGER,
     PAYING,
     SECOND_CARD,
     TICKET_SLOTS,
@@ -69,13 +55,15 @@ from fastttr._game.layout import (
     SecretRecord,
     TableRecord,
 )
-from fastttr._game.setup import board_words, checked_players, checked_seed, waiting_slots
+from fastttr._game.names import place_of_purchase, price_in
+from fastttr._game.setup import board_words, checked_players, checked_seed
 from fastttr._game.turns import IDLE_ROUNDS
+from fastttr._map_rules import MAP_RULES, PHASE_NAMES, QUESTIONS, SEEN_COUNTS
+from fastttr._map_rules._rule import UNKNOWN
 from fastttr._queries.telling import position_fields, read_fields
 from fastttr._queries.view import LONG_PER_SEAT, PER_SEAT, SeenTicket, View
-from fastttr._rules.cards import check_payment, price_of
+from fastttr._rules.cards import check_payment
 from fastttr._rules.paying import Price, can_lay, is_paid
-from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import points_of
 from fastttr._runtime.chance import shuffle
 from fastttr._runtime.records import new_words, record_of
@@ -128,10 +116,12 @@ def view_words(view: View, seed: int = 0, *, as_told: bool = False) -> Ints:
     _check_phase(draft)
     _fill_claim(draft)
     _fill_clocks(draft)
+    _guess_holdings(draft)
     entries.blank_seat(layout, draft.words, draft.seat)
     _fill_cards(draft)
     _fill_tickets(draft)
-    _fill_passengers(draft)
+    for rule in view.board._map_rules:
+        rule.complete(view, draft.table, draft.shuffled)
     return draft.words
 
 
@@ -144,7 +134,7 @@ def _awaits_the_deal(view: View) -> bool:
 def own_words(view: View) -> Ints | None:
     """The record that a game's view was read from, unless its dicts have been changed since."""
     words = view._words
-    if words is None or view.passengers is not None:
+    if words is None or counts_on(view.board):
         return None
     record = record_of(words, VIEW)
     table = record["table"]
@@ -158,7 +148,8 @@ def _players(board: Board, values: dict[str, Any], is_by_hand: bool) -> Any:
     """An advisor's lists by seat show only the seats that it has heard of."""
     if values["players"] is not None:
         return values["players"]
-    for key in ("names", *_BY_SEAT, "passengers") if is_by_hand else ():
+    holdings = (name for name, count in SEEN_COUNTS.items() if count.by_seat)
+    for key in ("names", *_BY_SEAT, *holdings) if is_by_hand else ():
         if isinstance(values[key], list | tuple):
             return len(values[key])
     fewest, most = max(2, board.rules.min_players), board.rules.max_players
@@ -183,7 +174,7 @@ def _check_tickets(view: View) -> None:
             raise FastTTRError(f"the deck has no such ticket as {card}")
     returns = rules.first_returns, rules.later_returns
     if "out" not in returns and any(rules.mixed_tickets or not t._long for t in view.removed):
-        if "under" in returns:
+        if "under" in returns or "face_up" in returns:
             raise FastTTRError("on this board tickets go under the pile; list them in returned")
         raise FastTTRError("on this board tickets are shuffled back in, so none is removed")
     if rules.mixed_tickets:
@@ -210,12 +201,12 @@ class _Draft:
         self.table["mark"] = record_of(board_words(self.board, self.players), BOARD).mark
         self.table["phase"], self.table["player"] = self.phase, self.player
         self.mine: SecretRecord = record["mine"]
-        self._stream = np.array([seed ^ _OWN_STREAM], np.uint64)
+        self.stream = np.array([seed ^ _OWN_STREAM], np.uint64)
 
     @property
     def is_claiming(self) -> bool:
-        """Whether the current player's newest route is still being paid for, or boarded."""
-        return self.phase in (PAYING, PASSENGER)
+        """Whether the current player's newest route is still being paid for, or asked about."""
+        return self.phase >= PAYING
 
     def is_before_choice(self, seat: int) -> bool:
         """Whether a seat has still to keep its opening tickets."""
@@ -246,7 +237,7 @@ class _Draft:
 
     def shuffled(self, items: Any) -> list[int]:
         array = np.array(items, np.int64)
-        shuffle(array, self._stream)
+        shuffle(array, self.stream)
         return array.tolist()  # type: ignore[no-any-return]
 
 
@@ -259,6 +250,7 @@ def _fill_board(draft: _Draft) -> None:
     points = [0] * draft.players
     for route, seat in view._claims:
         table["owners"][route] = seat
+    for route, seat in (*view._claims, *view._second_claims):
         points[seat] += points_of(board.routes[route], board.rules)
     for city, seat in view._built:
         table["station_owners"][city] = seat
@@ -271,7 +263,8 @@ def _phase_of(view: View) -> int:
     if view.phase is not None:
         return PHASE_NAMES.index(view.phase)
     if view.claiming is not None:
-        return PAYING if view.claiming.city is None else PASSENGER
+        at_city = (phase for phase, question in QUESTIONS.items() if question.is_at_city)
+        return PAYING if view.claiming.city is None else PHASE_NAMES.index(next(at_city))
     if view.offer:
         return TICKETS if view._builders or view.tickets else OPENING
     return TURN if view.tunnel is None else TUNNEL
@@ -281,8 +274,9 @@ def _check_phase(draft: _Draft) -> None:
     name = PHASE_NAMES[draft.phase]
     if draft.phase in (OPENING_MIX, MIX) and not draft.rules.mixed_tickets:
         raise FastTTRError(f"this board has one pile of tickets, so it has no phase {name!r}")
-    if draft.phase == PASSENGER and not draft.board.passengers:
-        raise FastTTRError(f"this board has no passengers, so it has no phase {name!r}")
+    for rule in (each for each in MAP_RULES if each not in draft.board._map_rules):
+        if QUESTIONS.get(name) in rule.questions:
+            raise FastTTRError(f"this board has no {rule.name}, so it has no phase {name!r}")
     if draft.phase in (OPENING_MIX, OPENING) and draft.view._builders:
         raise FastTTRError("in the opening there are no routes or stations yet")
 
@@ -297,7 +291,8 @@ def _fill_clocks(draft: _Draft) -> None:
         table["turns_left"] = draft.number("turns_left", 0, 1 - over, players)
         return
     trains = table["trains"].tolist()
-    if draft.is_claiming:  # This claim can begin the last round only when the turn ends.
+    if draft.view.claiming and draft.view.claiming.route:
+        # This claim can begin the last round only when the turn ends.
         trains[draft.player] += draft.board.routes[table["claimed"]].trains
     # Whoever began the last round plays last. Others who are low have had their turn since.
     waits = [
@@ -308,37 +303,43 @@ def _fill_clocks(draft: _Draft) -> None:
     table["turns_left"] = (0 if over else min(waits)) if waits else NOT_LAST_ROUND
 
 
-# A claim that is half done: it is being paid for, or a passenger picked.
+# A claim that is half done: it is being paid for, or a rule asks about it.
 
 
 def _fill_claim(draft: _Draft) -> None:
     claiming, table = draft.view.claiming, draft.table
     if draft.is_claiming != (claiming is not None):
         raise FastTTRError(
-            "claiming must be given in the phases 'paying' and 'passenger', and in no other"
+            "claiming must be given in the phase 'paying' and in a rule's question, and in no other"
         )
     if claiming is None:
         return
     with errors_in("claiming"):
         if draft.phase == PAYING:
             if claiming.city is not None:
-                raise FastTTRError("no passenger is picked until the route is paid for")
-            _check_laid(draft.rules, draft.board.routes[claiming.route.id], hand_of(claiming.laid))
-        elif claiming.laid:
+                raise FastTTRError("nothing is picked in a city until the route is paid for")
+            _check_laid(draft.view, hand_of(claiming.laid))
+        elif claiming.laid or claiming.action:
             raise FastTTRError("the route is paid for by now, so its cards belong in discards")
-        elif claiming.city is None:
-            raise FastTTRError("give the city where the passenger is to be picked")
-    table["claimed"], table["laid"][:] = claiming.route.id, hand_of(claiming.laid)
-    table["claimed_end"] = claiming.city == claiming.route.city_b
+        elif (claiming.city is None) == QUESTIONS[PHASE_NAMES[draft.phase]].is_at_city:
+            wanted = "the city that the question is about" if claiming.city is None else "no city"
+            raise FastTTRError(f"give {wanted}")
+    table["laid"][:] = hand_of(claiming.laid)
+    table["buying"] = place_of_purchase(draft.view) + 1 if claiming.action else 0
+    if claiming.route:
+        table["claimed"] = claiming.route.id
+        table["claimed_end"] = claiming.city == claiming.route.city_b
 
 
 def _can_finish(price: Price, laid: Ints, hand: Ints) -> bool:
     return any(can_lay(price, laid, hand, kind) for kind in range(CARD_KINDS))
 
 
-def _check_laid(rules: Rules, route: Route, laid: Ints) -> None:
-    price, text = price_of(route, rules), cards_text(named_cards(laid))
-    if not price.sets:
+def _check_laid(view: View, laid: Ints) -> None:
+    assert view.claiming
+    rules, price, text = view.board.rules, price_in(view), cards_text(named_cards(laid))
+    route = view.claiming.action or view.board.routes[view.claiming.route.id]
+    if not (price.sets or view.claiming.action):
         raise FastTTRError(f"{route} takes no sets of cards, so it is not paid card by card")
     check_in_pack(rules, laid)
     if is_paid(price, laid):
@@ -419,7 +420,7 @@ def _card_counts(draft: _Draft, held: list[Ints], unseen: list[int], total: int)
     room = total - ROW - int(_discards(draft).sum()) - draft.number("deck_size", 0, 0, total)
     usual = _within(draft, "card_counts", usual_cards, room, least[draft.seat] if exact else None)
     defaults = [
-        max(*counts, draft.rules.starting_cards) for counts in zip(least, usual, strict=True)
+        max(*counts, draft.rules.starting_hand) for counts in zip(least, usual, strict=True)
     ]
     if draft.phase == PAYING:
         payer = draft.player
@@ -450,7 +451,7 @@ def _within(
 
 def _enough_to_pay(draft: _Draft, held: Ints, unseen: list[int]) -> int:
     """The size of a hand that can finish the payment, if it is made up from `unseen` in order."""
-    price = price_of(draft.board.routes[draft.table["claimed"]], draft.rules)
+    price = price_in(draft.view)
     laid = draft.table["laid"].astype(np.int64)
     for more in range(len(unseen)):
         if _can_finish(price, laid, held + _counted(unseen[:more])):
@@ -499,91 +500,26 @@ def _fill_tunnel(draft: _Draft) -> Ints:
     return laid
 
 
-# The passengers. The routes say how many, and chance picks unknown colours.
+# The counts of the maps' rules.
 
 
-def _fill_passengers(draft: _Draft) -> None:
-    board = draft.board
-    if not board.passengers:
+def _guess_holdings(draft: _Draft) -> None:
+    """What the seat would see is guessed now. Each deal guesses the secrets that are not told."""
+    view, table, holdings = draft.view, draft.table, holdings_of(draft.table)
+    if not counts_on(view.board):
         return
-    made = _visits_made(draft)
-    gone = Counter(place for place, _ in boardings(board, made))
-    left = {place: count - gone[place] for place, count in board.passengers.items()}
-    waiting = _listed_waiting(draft, left)
-    taken = [draft.view._passengers_of(seat) for seat in range(draft.players)]
-    bag = _bag(draft, [color for colors in (*taken, *waiting.values()) for color in colors])
-    if (claiming := draft.view.claiming) and claiming.city is not None:
-        place = place_of(board, claiming.city)
-        _ensure_choice(place, waiting.get(place, []), left.get(place, 0), bag)
-    for seat, count in enumerate(_taken_counts(draft, made, taken)):
-        for color in _made_up(taken[seat], count, bag):
-            draft.table["passengers"][seat, color] += 1
-    for place, slots in waiting_slots(board).items():
-        colors = sorted(_made_up(waiting[place], left[place], bag))
-        draft.table["waiting"][slots] = colors + [NO_PASSENGER] * gone[place]
-
-
-def _visits_made(draft: _Draft) -> list[Visit]:
-    """A claim that is half done has not yet visited both its ends."""
-    board, table = draft.board, draft.table
-    if not draft.is_claiming:
-        return visits(board, draft.view._claims)
-    made = visits(board, (claim for claim in draft.view._claims if claim[0] != table["claimed"]))
-    first = place_of(board, board.routes[table["claimed"]].city_a)
-    if table["claimed_end"] and first in board.passengers:
-        made.append((first, draft.player))
-    return made
-
-
-def _listed_waiting(draft: _Draft, left: dict[City, int]) -> dict[City, list[int]]:
-    waiting: dict[City, list[int]] = {place: [] for place in left}
-    for i, there in enumerate(draft.view.waiting or ()):
-        colors, room = waiting.get(there.place, []), left.get(there.place, 0)
-        colors += passenger_colors(there.passengers)
-        if len(colors) > room:
-            still = counted(room, "passenger")
-            raise FastTTRError(
-                f"waiting[{i}]: the routes leave {still} in {there.place}, not {len(colors)}"
-            )
-    return waiting
-
-
-def _bag(draft: _Draft, placed: list[int]) -> list[int]:
-    """The passengers that the observation does not place, shuffled."""
-    with errors_in("passengers and waiting"):
-        check_supply(draft.board, placed)
-    supply = Counter(dict.fromkeys(range(PASSENGER_KINDS), draft.rules.passengers_per_color))
-    return draft.shuffled(list((supply - Counter(placed)).elements()))
-
-
-def _ensure_choice(place: City, colors: list[int], room: int, bag: list[int]) -> None:
-    """Add to `colors` until they are of two kinds, as the phase needs."""
-    while len(set(colors)) < 2:
-        other = next((color for color in bag if color not in colors), None)
-        if other is None or len(colors) == room:
-            raise FastTTRError(f"the phase 'passenger' needs two colours waiting in {place}")
-        bag.remove(other)
-        colors.append(other)
-
-
-def _taken_counts(draft: _Draft, made: list[Visit], taken: list[list[int]]) -> list[int]:
-    """Who came first is not known, so any missing passengers go by the order of the routes."""
-    counts, usual = list(map(len, taken)), Counter(s for _, s in boardings(draft.board, made))
-    for seat, count in enumerate(counts):
-        if count > (most := most_taken(draft.board, made, seat)):
-            raise FastTTRError(f"passengers[{seat}] has {count}, but its routes can take {most}")
-    missing = usual.total() - sum(counts)
-    if missing < 0:
-        raise FastTTRError(f"passengers has {sum(counts)}, but the routes take {usual.total()}")
-    for seat in range(draft.players):
-        more = min(missing, max(0, usual[seat] - counts[seat]))
-        counts[seat] += more
-        missing -= more
-    return counts
-
-
-def _made_up(colors: list[int], count: int, bag: list[int]) -> list[int]:
-    return colors + [bag.pop() for _ in range(count - len(colors))]
+    layout = record_of(board_words(view.board, view.players), BOARD)
+    holdings[:] = view._holdings
+    run_hooks(view.board, "guess", layout, table, draft.stream)
+    is_secret = HIDDEN[view.seat] == UNKNOWN
+    holdings[is_secret] = view._holdings[is_secret]
+    first, stop = layout.phase_actions[draft.phase] - layout.first_rule_action
+    answers = rule_actions(view.board)[first:stop] if draft.phase > PAYING else []
+    # A rule that completes the view itself sees to that.
+    if answers and answers[0].rule.hook("guess"):
+        is_legal = answers[0].rule.hook("is_legal")
+        if not any(is_legal(layout, table, each.choice) for each in answers):
+            raise FastTTRError(f"in the phase {view.phase!r}, the player would have no answer")
 
 
 # The tickets: mine by name, and everybody's by number.
@@ -604,7 +540,8 @@ def _fill_tickets(draft: _Draft) -> None:
     if not draft.as_told and (len(offer), _long(draft, offer)) != (sizes[me], long_offered):
         long = "" if draft.rules.mixed_tickets else f", {long_offered} of them long"
         raise FastTTRError(f"offer must hold {counted(sizes[me], 'ticket')} now{long}")
-    if draft.is_before_choice(me) and (view.returned or view.removed):
+    has_returned = view.returned and draft.rules.first_returns != "face_up"  # Those may be others'.
+    if draft.is_before_choice(me) and (has_returned or view.removed):
         raise FastTTRError("nothing is returned or removed before your opening choice")
     table["opening_kept"][: draft.players] = kept = _opening_kept(draft, counts, _long(draft, held))
     table["pile_dealt"] = draft.number("pile_dealt", 0, 0, _MAX_DEALT)

@@ -18,7 +18,7 @@ from fastttr._game.layout import (
 )
 from fastttr._rules.cards import deal_tickets, put_under
 from fastttr._runtime.chance import below, shuffle
-from fastttr._runtime.compiler import inlined, inner
+from fastttr._runtime.compiler import inlined, inner, separate
 from fastttr._runtime.intrinsics import bit_count
 
 _MAX_REPLACEMENTS = 1000
@@ -239,6 +239,8 @@ def offer_tickets(
 ) -> None:
     table = state.table
     dealt: Ints = state.secrets[seat].offer[table.offer_sizes[seat] :]
+    if board.returns_face_up:
+        _shuffle_face_up(board, state, wanted, long)
     if long:
         count = deal_tickets(state.long_pile[:], table.long_pile_size, wanted, dealt)
         table.long_pile_size -= count
@@ -251,6 +253,18 @@ def offer_tickets(
     for i in range(count):
         state.times_offered[dealt[i]] += 1
         _lose_sight(board, state, dealt[i])
+
+
+@separate
+@inner
+def _shuffle_face_up(board: BoardRecord, state: StateRecord, wanted: int, long: bool) -> None:
+    """Face-up tickets lie under their pile, where all see them, until a draw reaches them."""
+    table, face_up = state.table, 0
+    pile = state.long_pile[: table.long_pile_size] if long else state.pile[: table.pile_size]
+    for place in range(len(pile)):
+        face_up += state.secrets[0].ticket_places[pile[place]] >= 0
+    if wanted > len(pile) - face_up:
+        _shuffle_again(board, state, pile[:face_up])
 
 
 @inlined
@@ -282,6 +296,8 @@ def keep_tickets(board: BoardRecord, state: StateRecord, kept: int) -> None:
             table.long_counts[seat] += is_long & board.mixed_tickets
         elif (under or shuffled) and (board.mixed_tickets or not is_long):
             mine.ticket_places[ticket] = _return_ticket(state, ticket, is_long)
+            for other in range(board.players if board.returns_face_up else 0):
+                state.secrets[other].ticket_places[ticket] = mine.ticket_places[ticket]
         else:
             mine.ticket_places[ticket] = OUT
     table.offer_sizes[seat] = table.long_offered[seat] = 0

@@ -29,6 +29,7 @@ from fastttr._game.layout import (
     view_in,
 )
 from fastttr._game.legal import can_go_on_paying
+from fastttr._game.map_rules import GUESSES, guess_secrets, price_to_pay
 from fastttr._game.piles import pick_card, row_size
 from fastttr._game.turns import blank_secret
 from fastttr._runtime.chance import below, branch, shuffle
@@ -181,9 +182,15 @@ def _sample_state(
     """Deal all that is hidden by chance alone."""
     clear_record(state)
     state.stream[0] = seed
+    copy_record(state.shown, board.shown)
     copy_record(state.table, view.table)
+    if board.rule_bits & GUESSES:
+        guess_secrets(board, state.table, state.stream[:])
     for seat in range(board.players):
-        blank_secret(board, view.table, state.secrets[seat], seat)
+        blank_secret(board, state.table, state.secrets[seat], seat)
+        for ticket in range(board.ticket_count if board.returns_face_up else 0):
+            if view.mine.ticket_places[ticket] >= 0:
+                state.secrets[seat].ticket_places[ticket] = view.mine.ticket_places[ticket]
     copy_record(state.secrets[view.mine.seat], view.mine)
     table = view.table
     for deal in range(_FAIR_DEALS + LOCOMOTIVE):
@@ -223,7 +230,7 @@ def _sample_cards(board: BoardRecord, view: ViewRecord, state: StateRecord, favo
     for place in range(row_size(table)):
         state.deck[table.face_up[place]] -= 1
     if favored != NO_CARD:
-        price = board.prices[table.claimed]
+        price = price_to_pay(board, table, state.secrets[table.player])
         size -= _give_payer(state, LOCOMOTIVE, price.wilds)
         size -= _give_payer(state, favored, price.length)
     for seat in range(board.players):

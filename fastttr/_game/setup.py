@@ -13,24 +13,37 @@ from fastttr._board.board import Board, require_board
 from fastttr._board.cards import pack_of
 from fastttr._board.compiled import Compiled
 from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE, ROW
-from fastttr._board.names import City
+from fastttr._board.holdings import (
+    HOLDINGS_SIZE,
+    counts_on,
+    new_table,
+    places_of_count,
+    rule_actions,
+    rule_bits,
+)
 from fastttr._game.actions import KEEP
 from fastttr._game.keys import write_key
 from fastttr._game.layout import (
     BOARD,
     CITY_SLOTS,
     MAX_LENGTH,
+    MIX,
+    OPENING_MIX,
     PAIR_SLOTS,
-    PASSENGER_SLOTS,
+    PAYING,
     PLAYER_BITS,
     ROUTE_SLOTS,
+    RULE_ACTION_SLOTS,
     TICKET_SLOTS,
     BoardRecord,
 )
+from fastttr._game.map_rules import CHANGES_SEATS
+from fastttr._map_rules import MAP_RULES, PHASE_NAMES
+from fastttr._map_rules._rule import NO_ROUTE
 from fastttr._queries.inputs import closes_twins
-from fastttr._rules.cards import price_of, prices_of
+from fastttr._rules.cards import price_of, price_of_action, prices_of
+from fastttr._rules.hooks import SHOWS_ROUTES
 from fastttr._rules.paying import every_payment, is_payment, locomotive_range
-from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import bonuses_of, places_table, points_of
 from fastttr._runtime.records import new_words, record_of
 
@@ -39,8 +52,8 @@ MAX_TICKET_POINTS = 1_000_000
 _COPIED_RULES = (
     *("trains", "last_round_trains", "starting_cards", "stations"),
     *("first_tickets", "first_long_tickets", "first_keep", "later_tickets", "later_keep"),
-    *("mixed_tickets", "most_long_kept", "locomotive_takes_turn", "passengers_per_color"),
-    "frozen_row",
+    *("mixed_tickets", "most_long_kept", "locomotive_takes_turn", "frozen_row"),
+    "starting_locomotives",
 )
 _compiled: WeakKeyDictionary[Compiled, dict[int, Ints]] = WeakKeyDictionary()
 
@@ -53,7 +66,7 @@ def board_words(board: Board, players: int) -> Ints:
         _check_size(board)
         _check_supplies(board, players)
         words = new_words(BOARD)
-        for fill in (_fill_routes, _fill_tickets, _fill_places, _fill_rules, _fill_actions):
+        for fill in (_fill_routes, _fill_tickets, _fill_rules, _fill_actions, _fill_map_rules):
             fill(record_of(words, BOARD), board, players)
         record_of(words, BOARD).mark = board_mark(board) << PLAYER_BITS | players
         write_key(record_of(words, BOARD), board)
@@ -82,15 +95,6 @@ def checked_seed(seed: Any) -> np.uint64:
     return np.uint64(whole_number(seed, "seed", 0, 2**64 - 1))
 
 
-def waiting_slots(board: Board) -> dict[City, slice]:
-    """Each place's stretch of a table's `waiting`."""
-    slots, first = {}, 0
-    for place, count in board.passengers.items():
-        slots[place] = slice(first, first + count)
-        first += count
-    return slots
-
-
 def _check_size(board: Board) -> None:
     longest = max((route.length for route in board.routes), default=0)
     for size, limit, what in (
@@ -98,13 +102,15 @@ def _check_size(board: Board) -> None:
         (len(board.routes), ROUTE_SLOTS, "routes"),
         (len(board.tickets), TICKET_SLOTS, "tickets"),
         (len(board._compiled.choices.pairs), PAIR_SLOTS, "pairs of cities in their tickets"),
-        (sum(board.passengers.values()), PASSENGER_SLOTS, "passengers"),
+        (len(rule_actions(board)), RULE_ACTION_SLOTS, "actions of their own rules"),
         (longest, MAX_LENGTH, "cars in one route"),
     ):
         if size > limit:
             raise FastTTRError(
                 f"games take boards of up to {limit} {what}, and {quoted(board.name)} has {size:,}"
             )
+    for rule in board._map_rules:
+        rule.check_for_games(board)
     for ticket in board.tickets:
         if max(points for *_, points in ticket.choices) > MAX_TICKET_POINTS:
             raise FastTTRError(
@@ -118,7 +124,8 @@ def _check_supplies(board: Board, players: int) -> None:
     for needed, present, what in (
         (players * rules.first_tickets, len(board.tickets) - dealt_apart, "ticket"),
         (players * rules.first_long_tickets, long, "long ticket"),
-        (players * rules.starting_cards + ROW, pack_of(rules).sum(), "train card"),
+        (players * rules.starting_hand + ROW, pack_of(rules).sum(), "train card"),
+        (players * rules.starting_locomotives, rules.locomotive_cards, "locomotive"),
     ):
         if needed > present:
             raise FastTTRError(
@@ -156,25 +163,19 @@ def _fill_tickets(record: BoardRecord, board: Board, _players: int) -> None:
     record.first_pair[: count + 1], record["pairs"][: len(pairs)] = first, pairs
 
 
-def _fill_places(record: BoardRecord, board: Board, _players: int) -> None:
-    record["places"][: len(board.cities)] = places_table(board)
-    record.passenger_count = sum(board.passengers.values())
-    for place, slots in waiting_slots(board).items():
-        cities = board._places.city_ids(place)
-        record.first_waiting[cities], record.waiting_stop[cities] = slots.start, slots.stop
-
-
 def _fill_rules(record: BoardRecord, board: Board, players: int) -> None:
     rules = board.rules
     for name in _COPIED_RULES:
         record[name] = getattr(rules, name)
     record.players, record.closes_twins = players, closes_twins(board, players)
-    record.first_returns_under = rules.first_returns == "under"
-    record.later_returns_under = rules.later_returns == "under"
+    record.first_returns_under = rules.first_returns in ("under", "face_up")
+    record.later_returns_under = rules.later_returns in ("under", "face_up")
     record.first_returns_shuffled = rules.first_returns == "shuffled"
     record.later_returns_shuffled = rules.later_returns == "shuffled"
     record.replace_row_at = rules.replace_row_at or ROW + 1
     record.cards[:] = pack_of(rules)
+    record.returns_face_up = rules.later_returns == "face_up"
+    record["places"][: len(board.cities)] = places_table(board)
     record["bonuses"][:] = bonuses_of(board)
 
 
@@ -193,7 +194,62 @@ def _fill_actions(record: BoardRecord, board: Board, _players: int) -> None:
     record.first_set_claim = record.first_claim[len(board.routes) :] = first + len(claims)
     set_routes = [route for route, price in enumerate(prices) if price.sets]
     record.set_routes[: len(set_routes)] = set_routes
+    has_fees = any(action.with_sets for action in rule_actions(board))
     record.first_lay = record.first_set_claim + len(set_routes)
-    record.first_mix = record.first_lay + (CARD_KINDS if set_routes else 0)
-    record.first_passenger = record.first_mix + (largest_offer + 1 if rules.mixed_tickets else 0)
-    record.action_count = record.first_passenger + (PASSENGER_KINDS if board.passengers else 0)
+    record.first_mix = record.first_lay + (CARD_KINDS if set_routes or has_fees else 0)
+    record.set_claims[set_routes] = range(record.first_set_claim, record.first_lay)
+    record.set_cards[:] = np.iinfo(np.uint8).max
+    record.set_cards[set_routes] = record.length[set_routes]
+    sizes = [rules.cards_for_locomotive, *(price.set_size for price in prices)]
+    record.least_set_size = min(filter(None, sizes), default=0)
+    record.has_sets_anywhere = bool(set_routes) and "plain" in rules.sets_on
+    record.first_rule_action = record.first_mix + (largest_offer + 1 if rules.mixed_tickets else 0)
+    record.phase_actions[PAYING] = record.first_lay, record.first_mix
+    record.phase_actions[[OPENING_MIX, MIX]] = record.first_mix, record.first_rule_action
+    _fill_rule_actions(record, board)
+
+
+def _fill_rule_actions(record: BoardRecord, board: Board) -> None:
+    actions, first = rule_actions(board), int(record.first_rule_action)
+    record.action_count = first + len(actions)
+    for rule in (each for each in MAP_RULES if each.first_action):
+        record[rule.first_action] = first + sum(each.rule.number < rule.number for each in actions)
+    for number, (rule, choice, action, with_sets) in enumerate(actions, first):
+        phase, price = PHASE_NAMES.index(action.phase), price_of_action(board, action)
+        row = price, action.route, choice, rule.number, phase, action.fee, with_sets
+        record["rule_actions"][number - first] = row
+        if action.route != NO_ROUTE:
+            record.rule_claims[action.route] = number
+        elif action.phase == "turn":
+            record.purchases[record.purchase_count] = number
+            record.purchase_count += 1
+        else:
+            record.phase_actions[phase] = record.phase_actions[phase, 0] or number, number + 1
+    in_turn = [each.action for each in actions if each.action.phase == "turn"]
+    record.least_fee = min((each.fee for each in in_turn if each.route == NO_ROUTE), default=0)
+    record.least_route_fee = min(
+        (each.fee for each in in_turn if each.route != NO_ROUTE), default=0
+    )
+
+
+def _fill_map_rules(record: BoardRecord, board: Board, players: int) -> None:
+    record.rule_bits = rule_bits(board)
+    record.has_locks = bool(record.rule_bits & CHANGES_SEATS or record.rule_claims.any())
+    first = stop = 0
+    if counts := counts_on(board):
+        places = np.concatenate([places_of_count(board, c, players).ravel() for c in counts])
+        word = np.dtype(np.int16).itemsize
+        first, stop = word * places.min(), word * (places.max() + 1)
+    sharers = -1 if record.rule_bits & SHOWS_ROUTES else 0  # A re-deal allows for any.
+    record["shown"] = record.rule_bits, first, stop, len(board.routes) * record.has_locks, sharers
+    start = new_table(board, np.zeros(HOLDINGS_SIZE, np.int16))
+    for rule in board._map_rules:
+        rule.fill_terms(board, record)
+        record.planner_weights[rule.number] = rule.planner_weights
+        rates = record.usual_rates[rule.number]
+        if (usual := rule.usual_rates(board)) is not None:
+            rates[: len(usual)] = usual
+        elif rule.hook("rate"):
+            if rule.hook("set_up"):
+                rule.hook("set_up")(record, start, np.zeros(1, np.uint64))
+            rule.hook("rate")(record, start, 0, rates)

@@ -8,6 +8,8 @@ from numba import types
 from numba.core import cgutils
 
 from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_DRAW, NO_TICKET, TUNNEL_CARDS
+from fastttr._board.holdings import HOLDING_FIELDS
+from fastttr._game import map_rules
 from fastttr._game.actions import (
     BACK_OUT,
     DRAW_BLIND,
@@ -43,7 +45,7 @@ from fastttr._game.layout import (
     TableRecord,
     ViewRecord,
 )
-from fastttr._game.passengers import board_passengers, place_passengers, take_passenger
+from fastttr._game.map_rules import ENDS_TURNS, price_to_pay
 from fastttr._game.piles import (
     cards_left,
     deal_opening,
@@ -59,6 +61,8 @@ from fastttr._game.piles import (
     tidy_row,
 )
 from fastttr._graph.twins import close_route, shuts_out
+from fastttr._map_rules._rule import NO_ROUTE
+from fastttr._rules import hooks
 from fastttr._rules.paying import is_paid
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import inlined, inner, separate
@@ -82,6 +86,8 @@ def start_game(board: BoardRecord, state: StateRecord, seed: np.uint64) -> None:
     clear_record(state)
     table = state.table
     table.mark = board.mark
+    copy_record(state.shown, board.shown)
+    state.shown.sharers = 0
     state.stream[0] = branch(seed, SHUFFLES)
     for route in range(ROUTE_SLOTS):
         table.owners[route] = FREE
@@ -95,16 +101,26 @@ def start_game(board: BoardRecord, state: StateRecord, seed: np.uint64) -> None:
     for seat in range(board.players):
         blank_secret(board, table, state.secrets[seat], seat)
         table.trains[seat], table.card_counts[seat] = board.trains, board.starting_cards
+        _give_locomotives(state, seat, board.starting_locomotives)
+    for seat in range(board.players):
         for _ in range(board.starting_cards):
             state.secrets[seat].hand[draw_card(state)] += 1
     deal_row(state)
     tidy_row(board, state)
     deal_opening(board, state)
-    if board.passenger_count:
-        place_passengers(board, state)
+    if board.rule_bits:
+        map_rules.set_up(board, state)
     table.phase, table.turns_left = OPENING if table.offer_sizes[0] else TURN, NOT_LAST_ROUND
     if board.mixed_tickets and board.first_tickets:
         table.phase = OPENING_MIX
+
+
+@inlined
+def _give_locomotives(state: StateRecord, seat: int, count: int) -> None:
+    state.secrets[seat].hand[LOCOMOTIVE] = state.table.seen_cards[seat, LOCOMOTIVE] = count
+    state.table.card_counts[seat] += count
+    state.deck[LOCOMOTIVE] -= count
+    state.table.deck_size -= count
 
 
 @inner
@@ -121,6 +137,9 @@ def blank_secret(board: BoardRecord, table: TableRecord, mine: SecretRecord, sea
     for route in range(board.route_count):
         if table.owners[route] != FREE:
             _close(board, mine, route, table.owners[route])
+    if board.has_locks:
+        map_rules.close_shared(board, table, mine)
+        map_rules.renew_seat(board, table, mine)
 
 
 @inner
@@ -128,6 +147,8 @@ def look(state: StateRecord, seat: int, view: ViewRecord) -> None:
     """Fill a VIEW. It is a copy, so nothing hidden can be reached or changed through it."""
     copy_record(view.table, state.table)
     copy_record(view.mine, state.secrets[seat])
+    if state.shown.rule_bits:
+        map_rules.show_holdings(state, seat, view)
 
 
 @separate
@@ -155,7 +176,7 @@ def play(board: BoardRecord, state: StateRecord, action: int) -> None:
         if table.phase == TICKETS:
             offer_tickets(board, state, table.player, board.later_tickets, False)
     elif table.phase == PAYING:  # A pass.
-        turn_is_over = _end_paying(board, table)
+        turn_is_over = _end_paying(board, state)
     else:
         turn_is_over = True
         if action >= PAY_TUNNEL:
@@ -168,6 +189,8 @@ def play(board: BoardRecord, state: StateRecord, action: int) -> None:
         tidy_row(board, state)
     if turn_is_over:
         _end_turn(board, table, action)
+        if board.rule_bits & ENDS_TURNS:
+            map_rules.end_turn(board, state, table.phase == OVER)
 
 
 @inner
@@ -224,16 +247,16 @@ def _turn_cards(state: StateRecord, color: int) -> int:
 def _claim(
     board: BoardRecord, state: StateRecord, claim: ClaimRecord, extra: int, extra_locomotives: int
 ) -> bool:
-    """Pay for a route and take it. False if there is a passenger to pick."""
+    """Pay for a route and take it. False if a map's rule then asks a question."""
     table, route = state.table, claim.route
     mine, locomotives = state.secrets[table.player], claim.locomotives + extra_locomotives
     spend(table, mine, claim.color, board.length[route] + extra - locomotives)
     spend(table, mine, LOCOMOTIVE, locomotives)
     _place_trains(board, state, route)
-    if not board.passenger_count:
+    if not board.rule_bits:
         return True
     table.claimed = route
-    return board_passengers(board, table)
+    return map_rules.ask_from(board, table, 0)
 
 
 @separate
@@ -241,9 +264,8 @@ def _claim(
 def _play_rare(board: BoardRecord, state: StateRecord, mine: SecretRecord, action: int) -> bool:
     """An action that only some maps have. Returns whether the turn is over."""
     table = state.table
-    if action >= board.first_passenger:
-        take_passenger(board, table, action - board.first_passenger)
-        return board_passengers(board, table)
+    if action >= board.first_rule_action:
+        return _play_by_rule(board, state, action - board.first_rule_action)
     if action >= board.first_mix:
         offer_mix(board, state, action - board.first_mix)
         _end_mix(board, table)
@@ -251,17 +273,56 @@ def _play_rare(board: BoardRecord, state: StateRecord, mine: SecretRecord, actio
     if action >= board.first_lay:
         spend(table, mine, action - board.first_lay, 1)
         table.laid[action - board.first_lay] += 1
-        return is_paid(board.prices[table.claimed], table.laid) and _end_paying(board, table)
+        return is_paid(price_to_pay(board, table, mine), table.laid) and _end_paying(board, state)
     table.claimed, table.phase = board.set_routes[action - board.first_set_claim], PAYING
     _place_trains(board, state, table.claimed)
     return False
 
 
+@separate
 @inner
-def _end_paying(board: BoardRecord, table: TableRecord) -> bool:
+def _play_by_rule(board: BoardRecord, state: StateRecord, place: int) -> bool:
+    """A route is taken before it is paid for, as usual. A purchase takes effect afterwards."""
+    table, action = state.table, board.rule_actions[place]
+    if action.phase != TURN:
+        return map_rules.answer(board, table, action.rule, action.choice)
+    if action.route != NO_ROUTE:
+        hooks.play(action.rule, board, table, action.choice)
+        owner, table.claimed = table.owners[action.route], action.route
+        _place_trains(board, state, action.route)
+        table.owners[action.route] = owner
+        state.shown.sharers |= 1 << table.player
+    if action.with_sets:
+        table.buying, table.phase = place + 1, PAYING
+    else:
+        spend(table, state.secrets[table.player], LOCOMOTIVE, action.fee)
+        _buy(board, state, place)
+    return False
+
+
+@separate
+@inner
+def _buy(board: BoardRecord, state: StateRecord, place: int) -> None:
+    """The turn goes on."""
+    table, action = state.table, board.rule_actions[place]
+    hooks.play(action.rule, board, table, action.choice)
+    table.phase = TURN
+    tidy_row(board, state)
+    if board.has_locks:
+        map_rules.renew_seat(board, table, state.secrets[table.player])
+
+
+@separate
+@inner
+def _end_paying(board: BoardRecord, state: StateRecord) -> bool:
+    table = state.table
     for kind in range(CARD_KINDS):
         table.laid[kind] = 0
-    return board_passengers(board, table)
+    place, table.buying = table.buying - 1, 0
+    if place >= 0 and board.rule_actions[place].route == NO_ROUTE:
+        _buy(board, state, place)
+        return False
+    return map_rules.ask_from(board, table, 0)
 
 
 @inner
@@ -287,8 +348,11 @@ def _place_trains(board: BoardRecord, state: StateRecord, route: int) -> None:
 
 @inner
 def _close(board: BoardRecord, mine: SecretRecord, route: int, owner: int) -> None:
-    is_shut_out = shuts_out(owner, mine.seat, board.closes_twins)
-    close_route(board.routes, route, is_shut_out, mine.open_routes)
+    if board.has_locks:
+        map_rules.close_with_locks(board, mine, route, owner)
+    else:
+        is_shut_out = shuts_out(owner, mine.seat, board.closes_twins)
+        close_route(board.routes, route, is_shut_out, mine.open_routes)
 
 
 @inner
@@ -341,8 +405,8 @@ def _field_copier(kind: np.dtype[Any], first: str, stop: str | None = None) -> A
 
 
 _copy_counts = _field_copier(TABLE, "player", "long_pile_size")
-_copy_rare_rules = _field_copier(TABLE, "long_pile_size")
-_copy_hand = _field_copier(SECRET, "tickets")
+_copy_rare_rules = _field_copier(TABLE, "long_pile_size", next(iter(HOLDING_FIELDS)))
+_copy_hand = _field_copier(SECRET, "tickets", "locked_routes")
 
 
 @inlined
@@ -362,6 +426,8 @@ def look_again(board: BoardRecord, state: StateRecord, seat: int, view: ViewReco
     _copy_hand(view.mine, mine)
     if board.action_count > board.first_set_claim:
         _copy_rare_rules(view.table, table)
+    if state.shown.rule_bits:
+        map_rules.show_holdings(state, seat, view)
 
 
 @inlined

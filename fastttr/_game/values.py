@@ -9,7 +9,7 @@ from fastttr._base.arrays import Ints
 from fastttr._board.constants import CARD_KINDS, MAX_SEATS
 from fastttr._game.layout import OPENING, OPENING_MIX, ViewRecord
 from fastttr._graph.weights import Batch
-from fastttr._rules.scoring import PASSENGER_KINDS
+from fastttr._rules.hooks import holdings_in
 from fastttr._runtime.compiler import allocating, inner
 from fastttr._values.estimates import ESTIMATE, estimate_rows
 from fastttr._values.model import SEAT, STYLES, Model, SeatRecord
@@ -35,6 +35,9 @@ def estimate_view(
     batch = Batch(owners, np.full(1, me, np.int8), closes_twins, no_prices, model.fits_bytes)
     for row in range(len(seats)):
         _read_seat(view, shares, seats[row])
+        holdings = holdings_in(table)
+        for i in range(len(holdings) if model.terms[0].bonuses[0].rule_bits else 0):
+            seats[row].holdings[i] = holdings[i]
         seats[row].players, seats[row].keep_at_least = players, keep_at_least
         seats[row].has_twins = not closes_twins
     estimates = np.empty((len(draws), 1 << draws.shape[1]), ESTIMATE)
@@ -68,7 +71,5 @@ def _read_seat(view: ViewRecord, shares: NDArray[Any], seat: SeatRecord) -> None
         seat.trains[player] = table.trains[player]
         seat.card_counts[player] = table.card_counts[player]
         seat.ticket_counts[player] = table.ticket_counts[player]
-        for color in range(PASSENGER_KINDS):
-            seat.passengers[player, color] = table.passengers[player, color]
     seat.is_choosing = table.offer_sizes[view.mine.seat] > 0
     seat.is_opening = seat.is_choosing and table.phase in (OPENING, OPENING_MIX)

@@ -7,14 +7,12 @@ from typing import Any
 from fastttr._base.arrays import Ints
 from fastttr._board.board import Board
 from fastttr._board.cards import CARD_NAMES, keep_limits, named_cards
-from fastttr._board.constants import FREE, PASSENGER_COLORS, PHASE_NAMES
-from fastttr._board.passengers import named_passengers
+from fastttr._board.constants import FREE
+from fastttr._board.holdings import counts_on, holdings_of, rule_actions
 from fastttr._game.layout import (
     NO_CARD,
-    NO_PASSENGER,
     NOT_LAST_ROUND,
     OUT,
-    PASSENGER,
     PAYING,
     TICKET_SLOTS,
     TUNNEL,
@@ -22,7 +20,8 @@ from fastttr._game.layout import (
     SecretRecord,
     TableRecord,
 )
-from fastttr._game.setup import waiting_slots
+from fastttr._map_rules import PHASE_NAMES, QUESTIONS
+from fastttr._map_rules._rule import NO_ROUTE
 from fastttr._queries.view import (
     COUNTERS,
     LONG_COUNTERS,
@@ -35,8 +34,8 @@ from fastttr._queries.view import (
     SeenTicket,
     Tunnel,
     View,
-    Waiting,
     is_opening_in,
+    shown_counts,
 )
 from fastttr._rules.cards import payment_cards
 from fastttr._runtime.records import record_of
@@ -54,6 +53,7 @@ def read_view(board: Board, players: int, words: Ints) -> View:
     phase, tickets = PHASE_NAMES[table["phase"]], _tickets(board, table, mine)
     drawn = [board.tickets[seen.id] for seen in tickets["offer"]]
     is_opening = is_opening_in(phase, drawn)
+    counts = counts_on(board)
     view = View(
         board=board,
         players=players,
@@ -73,9 +73,8 @@ def read_view(board: Board, players: int, words: Ints) -> View:
         tunnel=_tunnel(board, table) if table["phase"] == TUNNEL else None,
         turned=tuple(CARD_NAMES[card] for card in table["turned"] if card != NO_CARD),
         seen_cards=tuple(map(named_cards, table["seen_cards"][:players])),
-        claiming=_claiming(board, table) if table["phase"] in (PAYING, PASSENGER) else None,
-        passengers=_taken(table, players) if board.passengers else None,
-        waiting=_waiting(board, table) if board.passengers else None,
+        claiming=_claiming(board, table) if table["phase"] >= PAYING else None,
+        **(shown_counts(board, counts, holdings_of(table), players) if counts else {}),
         **tickets,
         **numbers,
     )
@@ -96,24 +95,13 @@ def _tunnel(board: Board, table: TableRecord) -> Tunnel:
 
 def _claiming(board: Board, table: TableRecord) -> Claiming:
     route, city = OwnedRoute._of(board, int(table["claimed"]), int(table["player"])), None
-    if table["phase"] == PASSENGER:
+    question, laid = QUESTIONS.get(PHASE_NAMES[table["phase"]]), named_cards(table["laid"])
+    if question and question.is_at_city:
         city = route.city_b if table["claimed_end"] else route.city_a
-    return Claiming(route, named_cards(table["laid"]), city)
-
-
-def _taken(table: TableRecord, players: int) -> tuple[dict[str, int], ...]:
-    return tuple(
-        {color: count for color, count in zip(PASSENGER_COLORS, row, strict=True) if count}
-        for row in table["passengers"][:players].tolist()
-    )
-
-
-def _waiting(board: Board, table: TableRecord) -> tuple[Waiting, ...]:
-    found, everywhere = [], table["waiting"].tolist()
-    for place, slots in waiting_slots(board).items():
-        if colors := [color for color in everywhere[slots] if color != NO_PASSENGER]:
-            found.append(Waiting(place, named_passengers(colors)))
-    return tuple(found)
+    if not table["buying"]:
+        return Claiming(route, laid, city)
+    action = rule_actions(board)[table["buying"] - 1].action
+    return Claiming(None if action.route == NO_ROUTE else route, laid, None, action.label)
 
 
 def _tickets(board: Board, table: TableRecord, mine: SecretRecord) -> dict[str, Any]:

@@ -135,8 +135,8 @@ def random_action(board: BoardRecord, view: ViewRecord, stream: Ints) -> int:
 def special_action(board: BoardRecord, view: ViewRecord) -> int:
     """A sensible action in the phases that only some maps have, which are those above OVER.
 
-    In PAYING it uses the fewest sets, and fills them from its smallest piles of cards. In
-    PASSENGER it takes the colour that should gain most. In OPENING_MIX it asks for half long
+    In PAYING it uses the fewest sets, and fills them from its smallest piles of cards. To a
+    rule's question it gives the answer that should gain most. In OPENING_MIX it asks for half long
     tickets, and in MIX for as few as it can.
 
     It is legal, or else NO_ACTION: in any other phase, or unless it is this seat's move. `board`

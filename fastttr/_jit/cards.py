@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import CARD_KINDS, LOCOMOTIVE
+from fastttr._bots.moves import is_free
 from fastttr._game.actions import NO_ACTION, claim_of
 from fastttr._game.layout import BoardRecord, ViewRecord
 from fastttr._jit.bots import thrifty_claim
@@ -138,7 +139,7 @@ def _open_among(board: BoardRecord, view: ViewRecord, routes: Ints) -> NDArray[n
         route = i if is_mask else np.int64(routes[i] | 0)  # Floats have no `|`, so do not compile.
         if not 0 <= route < board.route_count:
             raise FastTTRError("the board has no route with this id")
-        is_wanted[route] = view.mine.open_routes[route] != 0 and (routes[i] != 0 or not is_mask)
+        is_wanted[route] = is_free(view, int(route)) and (routes[i] != 0 or not is_mask)
     return is_wanted
 
 

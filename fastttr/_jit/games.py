@@ -25,7 +25,7 @@ from fastttr._game.setup import board_words
 from fastttr._game.turns import look, play, start_game
 from fastttr._jit.held import held_maker
 from fastttr._jit.tables import check_view, checked_seed
-from fastttr._rules.scoring import PASSENGER_KINDS
+from fastttr._rules.hooks import holdings_in
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.chance import branch
 from fastttr._runtime.compiler import allocating, exported, inner, kernel
@@ -357,24 +357,24 @@ def places(board: BoardRecord, game: GameArray) -> NDArray[np.int64]:
 
 
 @kernel
-def passengers(game: GameArray) -> NDArray[np.int8]:
-    """The passengers that each seat has taken, as `Game.passengers` gives them: int8[players, 6].
+def holdings(game: GameArray) -> NDArray[np.int16]:
+    """All that is held under the map's rules, secrets too, for `jit.final_scores`.
 
-    The columns are red, black, green, yellow, blue and white. All are 0 on a board without
-    passengers. `game` is as for `jit.step`.
+    It is one array, whose layout is private. A view's table has each count by name.
 
     Examples
     --------
-    >>> board = jit.board_record(ttr.load_board("germany"), 2)
-    >>> jit.passengers(jit.new_game(board, 0)).tolist()
-    [[0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0]]
+    >>> board = jit.board_record(ttr.load_board("netherlands"), 2)
+    >>> owners, tickets = np.full(97, ttr.FREE, np.int8), np.full(44, ttr.FREE, np.int8)
+    >>> held = jit.holdings(jit.new_game(board, 0))
+    >>> jit.final_scores(jit.tables(board), owners, tickets, 2, holdings=held).tolist()
+    [35, 36]
     """
-    table = _state_of(game).table
-    taken = np.empty((game[0].players, PASSENGER_KINDS), np.int8)
-    for seat in range(len(taken)):
-        for color in range(PASSENGER_KINDS):
-            taken[seat, color] = table.passengers[seat, color]
-    return taken
+    held = holdings_in(_state_of(game).table)
+    copy = np.empty(len(held), np.int16)
+    for i in range(len(held)):
+        copy[i] = held[i]
+    return copy
 
 
 @allocating

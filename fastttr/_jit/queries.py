@@ -15,6 +15,8 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._board.compiled import Graph
 from fastttr._board.constants import FREE, MAX_DRAW, MAX_SEATS, NO_TICKET, OTHER
+from fastttr._board.holdings import HELD, HOLDINGS_SIZE
+from fastttr._bots.moves import is_free
 from fastttr._game.layout import ROUTE_SLOTS, ViewRecord
 from fastttr._graph.aiming import TOO_MANY_CHOICES, aim_higher
 from fastttr._graph.blocks import OVERFLOW, lane_ticket_costs
@@ -45,6 +47,8 @@ from fastttr._graph.keeping import (
 from fastttr._graph.networks import NO_ROW, detour_rows, network_rows, subset_costs
 from fastttr._graph.weights import Batch, one_row, with_byte_prices
 from fastttr._jit.batches import as_rows, batch_axis, owner_rows, row_count, shaped
+from fastttr._jit.games import GameArray
+from fastttr._jit.games import holdings as holdings_of_game
 from fastttr._jit.small_draws import small_draw_costs, suits_lanes
 from fastttr._jit.tables import (
     Tables,
@@ -60,6 +64,8 @@ from fastttr._jit.tables import (
     train_rows,
     twins_depend_on_players,
 )
+from fastttr._map_rules.passengers import PASSENGER_KINDS
+from fastttr._map_rules.passengers import RULE as PASSENGERS
 from fastttr._queries.networks import TOO_MANY_ENDPOINTS, TOO_MANY_GROUPS, TOO_MANY_WITH_AREAS
 from fastttr._rules.batched import (
     BAD_BUILDER,
@@ -72,7 +78,6 @@ from fastttr._rules.batched import (
     final_score_rows,
     longest_path_rows,
 )
-from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import UNKNOWN
 from fastttr._runtime.compiler import allocating, exported, inner, kernel
 from fastttr._runtime.halting import never_halt
@@ -89,6 +94,8 @@ _NO_PLAYERS = (
     "close a twin, and so what a detour costs"
 )
 _CHOICE_COLUMNS, _GAIN_COLUMNS = len(CHOICE_FIELDS), len(GAIN_FIELDS)
+_PASSENGERS_BIT = 1 << PASSENGERS.number
+_FIRST_PASSENGER = HELD.fields["passengers"][1] // np.int16().itemsize  # type: ignore[index]
 _MOST_PASSENGERS = np.iinfo(np.int8).max
 
 
@@ -200,7 +207,7 @@ def offer_costs(tables: Tables, view: ViewRecord, weights: Ints | None = None) -
         raise FastTTRError("the tables and the view must be of one board")
     owners = np.empty(len(tables.routes), np.int8)
     for route in range(len(owners)):
-        owners[route] = FREE if mine.open_routes[route] else OTHER
+        owners[route] = FREE if is_free(view, route) else OTHER
         if table.owners[route] == mine.seat:
             owners[route] = mine.seat
     draw = draw_rows(tables, mine.offer[: table.offer_sizes[mine.seat]])
@@ -496,10 +503,12 @@ def final_scores(
     players: int,
     station_owners: Ints | None = None,
     passengers: Ints | None = None,
+    holdings: Ints | None = None,
 ) -> NDArray[np.int32]:
     """As `fastttr.final_scores`, in compiled code: int32[players], or [n, players] for a batch.
 
-    `tables` comes from `jit.tables`, and stands for the board. `passengers` is [players, 6].
+    `tables` comes from `jit.tables`, and stands for the board. `passengers` is [players, 6]. A
+    board with any other rule that scores needs `holdings` in its place, from `jit.holdings`.
     Each array may have a batch axis in front.
 
     Examples
@@ -511,7 +520,7 @@ def final_scores(
     [0, 12]
     """
     sizes = batch_axis(owners, 1) + batch_axis(ticket_owners, 1) + batch_axis(station_owners, 1)
-    all_sizes = sizes + batch_axis(passengers, 2)
+    all_sizes = sizes + batch_axis(passengers, 2) + batch_axis(holdings, 1)
     graph, position, holders = graph_in(tables), owner_rows(owners), owner_rows(ticket_owners)
     totals = _new_result(tables, position, players, row_count(all_sizes))
     if holders.shape[1] != len(tables.ends):
@@ -525,13 +534,19 @@ def final_scores(
         for ticket in range(len(is_held)):
             is_held[ticket] |= holders[row, ticket] != FREE
     table = points_with_tickets(tables, is_held)
-    taken = np.zeros((1, players, PASSENGER_KINDS), np.int8)
+    taken, first, missing = np.zeros((1, 0), np.int16), 0, tables.scored_rules
     if passengers is not None:
-        taken = _passenger_rows(as_rows(passengers, 2), players)
-    elif tables.passengers:
+        taken, first = _passenger_rows(as_rows(passengers, 2), players), _FIRST_PASSENGER
+        missing &= ~_PASSENGERS_BIT
+    if holdings is not None:
+        taken, first, missing = _holding_rows(as_rows(holdings, 1)), 0, 0
+    if missing == _PASSENGERS_BIT:
         raise FastTTRError("this board scores passengers, so passengers must be given")
+    if missing:
+        raise FastTTRError("this board has rules of its own that score, so holdings must be given")
+    places = np.arange(first, first + taken.shape[1])
     outcome, _ = final_score_rows(
-        graph, table, position, holders, builders, taken, totals, never_halt()
+        graph, table, position, holders, builders, places, taken, totals, never_halt()
     )
     _raise_for(outcome)
     return shaped(totals, all_sizes)
@@ -549,17 +564,49 @@ def _new_result(tables: Tables, position: Ints, players: int, count: int) -> Int
     return result
 
 
+@kernel
+def passengers(game: GameArray) -> NDArray[np.int8]:
+    """The passengers that each seat has taken, as `Game.passengers` gives them: int8[players, 6].
+
+    The columns are red, black, green, yellow, blue and white. All are 0 on a board without
+    passengers. `game` is as for `jit.step`.
+
+    Examples
+    --------
+    >>> board = jit.board_record(ttr.load_board("germany"), 2)
+    >>> jit.passengers(jit.new_game(board, 0)).tolist()
+    [[0, 0, 0, 0, 0, 0], [0, 0, 0, 0, 0, 0]]
+    """
+    held = holdings_of_game(game)
+    taken = np.empty((game[0].players, PASSENGER_KINDS), np.int8)
+    for seat in range(len(taken)):
+        for color in range(PASSENGER_KINDS):
+            taken[seat, color] = held[_FIRST_PASSENGER + seat * PASSENGER_KINDS + color]
+    return taken
+
+
 @allocating
 def _passenger_rows(passengers: Ints, players: int) -> Ints:
     if passengers.shape[1] != players or passengers.shape[2] != PASSENGER_KINDS:
         raise FastTTRError("passengers must have a row for each seat, and 6 columns")
-    taken = np.empty(passengers.shape, np.int8)
+    taken = np.empty((len(passengers), players * PASSENGER_KINDS), np.int16)
     for row in range(len(taken)):
         for seat in range(players):
             for color in range(PASSENGER_KINDS):
                 if not 0 <= passengers[row, seat, color] <= _MOST_PASSENGERS:
                     raise FastTTRError("passengers holds a number that is negative or too large")
-                taken[row, seat, color] = passengers[row, seat, color] | 0
+                taken[row, seat * PASSENGER_KINDS + color] = passengers[row, seat, color] | 0
+    return taken
+
+
+@allocating
+def _holding_rows(holdings: Ints) -> Ints:
+    if holdings.shape[1] != HOLDINGS_SIZE:
+        raise FastTTRError("holdings must be as jit.holdings gives them")
+    taken = np.empty(holdings.shape, np.int16)
+    for row in range(len(taken)):
+        for i in range(HOLDINGS_SIZE):
+            taken[row, i] = holdings[row, i] | 0
     return taken
 
 

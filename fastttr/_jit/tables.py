@@ -11,6 +11,7 @@ from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.compiled import Graph
 from fastttr._board.constants import FREE, MAX_DRAW, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
+from fastttr._board.holdings import terms_of
 from fastttr._game.layout import PLAYER_BITS, BoardRecord, ViewRecord
 from fastttr._game.setup import board_mark
 from fastttr._graph.elimination import Program, SpreadProgram, TicketProgram
@@ -96,7 +97,9 @@ class Tables(NamedTuple):
     later_keep: int
     mixed_tickets: bool
     most_long_kept: int
-    passengers: int
+    terms: NDArray[Any]
+    scored_rules: int
+    """A bit for each of the maps' rules whose holdings the scores need."""
     board_mark: int
     # The rest of the Model of draws.
     prices: NDArray[Any]
@@ -133,7 +136,8 @@ def new_tables(board: Board, *, large_hands: bool = True) -> Tables:
         rules.later_keep,
         rules.mixed_tickets,
         rules.most_long_kept,
-        sum(board.passengers.values()),
+        frozen(terms_of(board, rules.max_players)),
+        sum(1 << rule.number for rule in board._map_rules if rule.scored(board, MAX_SEATS)),
         board_mark(board),
         *route_terms(board),
         rules.trains,

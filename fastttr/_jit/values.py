@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError
 from fastttr._board.constants import CARD_KINDS, FREE, MAX_DRAW, MAX_SEATS, OTHER, UNREACHABLE
+from fastttr._board.holdings import HOLDINGS_SIZE
 from fastttr._game.layout import OPENING, OPENING_MIX, PLAYER_BITS, ViewRecord
 from fastttr._game.values import estimate_view, offer_of
 from fastttr._graph.twins import has_few_players
@@ -24,7 +25,6 @@ from fastttr._jit.tables import (
     programs_in,
     ticket_rows,
 )
-from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._rules.worth import UNKNOWN, scoring_from
 from fastttr._runtime.compiler import allocating, exported, inner, kernel
 from fastttr._runtime.halting import never_halt
@@ -53,14 +53,15 @@ def draw_values(
     card_counts: Ints | None = None,
     ticket_counts: Ints | None = None,
     station_owners: Ints | None = None,
-    passengers: Ints | None = None,
+    holdings: Ints | None = None,
     shares: NDArray[Any] | None = None,
     keep_at_least: int | None = None,
 ) -> Values:
     """As `fastttr.draw_values` at the start of a turn, for one draw of k tickets or a batch.
 
     The arguments are given as for `jit.draw_costs`, and those after `players` as for a `Position`.
-    What is left out is assumed as it is in Python. `shares` takes the place of `styles`: how often
+    What is left out is assumed as it is in Python. `holdings` is as `jit.holdings` gives it.
+    `shares` takes the place of `styles`: how often
     an opponent plays like expert, planner, hoarder and long-haul.
 
     Returns
@@ -81,7 +82,7 @@ def draw_values(
         batch_axis(draw, 1) + batch_axis(owners, 1) + batch_axis(held, 1) + batch_axis(player, 0)
     )
     counts = batch_axis(seat_trains, 1) + batch_axis(card_counts, 1) + batch_axis(ticket_counts, 1)
-    pieces = batch_axis(cards, 1) + batch_axis(station_owners, 1) + batch_axis(passengers, 2)
+    pieces = batch_axis(cards, 1) + batch_axis(station_owners, 1) + batch_axis(holdings, 1)
     all_sizes = sizes + counts + pieces
     count = row_count(all_sizes)
     if players < 2:
@@ -100,8 +101,10 @@ def draw_values(
         _fill(seats["card_counts"], as_rows(card_counts, 1), players, NOT_KNOWN, _MOST_COUNTED)
     if ticket_counts is not None:
         _fill(seats["ticket_counts"], as_rows(ticket_counts, 1), players, NOT_KNOWN, _MOST_COUNTED)
-    if passengers is not None:
-        _fill_passengers(seats, as_rows(passengers, 2), players)
+    if holdings is not None:
+        _fill_holdings(seats, as_rows(holdings, 1))
+    elif tables.terms[0].bonuses[0].rule_bits:
+        _fill_holdings(seats, tables.terms["blank"])
     stations = np.full((1, len(tables.first_arc) - 1), FREE, np.int8)
     if station_owners is not None:
         stations = _checked_stations(model, owner_rows(station_owners))
@@ -173,7 +176,7 @@ def _model_in(tables: Tables) -> Model:
         tables.trains,
         tables.last_round_trains,
         tables.most_long_kept,
-        tables.passengers,
+        tables.terms,
         tables.value_network,
     )
 
@@ -220,16 +223,12 @@ def _fill(column: Ints, given: Ints, size: int, low: int, high: int) -> None:
 
 
 @inner
-def _fill_passengers(seats: NDArray[Any], given: Ints, players: int) -> None:
-    if given.shape[1:] != (players, PASSENGER_KINDS):
-        raise FastTTRError("passengers must have a row for each seat, and 6 columns")
+def _fill_holdings(seats: NDArray[Any], given: Ints) -> None:
+    if given.shape[1] != HOLDINGS_SIZE:
+        raise FastTTRError("holdings must be as jit.holdings gives them")
     for row in range(len(seats)):
-        for seat in range(players):
-            for color in range(PASSENGER_KINDS):
-                taken = given[row_of(given, row), seat, color]
-                if not 0 <= taken <= np.iinfo(np.int8).max:
-                    raise FastTTRError("passengers holds a number that is negative or too large")
-                seats[row].passengers[seat, color] = taken | 0
+        for i in range(HOLDINGS_SIZE):
+            seats[row].holdings[i] = given[row_of(given, row), i] | 0
 
 
 @allocating

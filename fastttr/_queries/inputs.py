@@ -37,7 +37,7 @@ class Query:
     def __init__(self, position: Position, *others: Rows, weights: ArrayLike | None = None) -> None:
         board = self.board = position.board
         self.position = position
-        self.close_twins = closes_twins(board, position.players)
+        self.close_twins = closes_twins(board, position.players) and not position._is_buildable
         self.owners, self.seats = position._rows["owners"], position._rows["player"]
         self.weights = None if weights is None else _Weights(board, weights)
         further = (*others, self.weights) if self.weights else others
@@ -50,7 +50,11 @@ class Query:
             self.row_bytes += rows.array[:1].size * INT64.itemsize
         if self.weights and self.weights.batched:
             self.row_bytes += len(board.routes) * INT32.itemsize
-        if position.players is None and twins_depend_on_players(board):
+        if (
+            position.players is None
+            and twins_depend_on_players(board)
+            and not position._is_buildable
+        ):
             self._require_players()
 
     def _require_players(self) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from fastttr._base.arrays import Ints, new_rows
-from fastttr._base.errors import FastTTRError, quoted
+from fastttr._base.errors import FastTTRError, RowError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import counted
 from fastttr._board.board import Board
@@ -18,7 +18,7 @@ from fastttr._board.compiled import Compiled
 from fastttr._board.constants import MAX_ENDPOINTS, MAX_GROUPS, MAX_TICKETS, OTHER, UNREACHABLE
 from fastttr._board.names import City
 from fastttr._board.pieces import Ticket, places_of
-from fastttr._board.rows import RowError, check_rows
+from fastttr._board.rows import check_rows
 from fastttr._graph.dijkstra import cut_off_tickets, nearest_pair
 from fastttr._graph.ends import areas_of, cities_in
 from fastttr._graph.forests import MAX_BUNDLES, exact_network
@@ -34,6 +34,7 @@ from fastttr._graph.networks import (
 from fastttr._graph.programs import Programs, fits_a_cell, programs_of
 from fastttr._graph.tree_draws import FEWEST_SHARING
 from fastttr._graph.weights import Batch, dearest_network
+from fastttr._queries.barred import barred_among, barred_text
 from fastttr._queries.inputs import Query, require_players, single_query, twins_depend_on_players
 from fastttr._queries.paths import SECONDS_PER_ARC, distances
 from fastttr._queries.position import Owners, Position, position_of
@@ -90,6 +91,9 @@ class Network(Result):
         the deck are numbered on from its end, in the order given.
     exact : bool
         False only with `allow_bound`, past the exact limit.
+    barred : tuple of int
+        Its routes that a map's rule does not let the player claim yet. They count like any others,
+        unless the position is from `Position.buildable`.
 
     Examples
     --------
@@ -103,6 +107,7 @@ class Network(Result):
     routes: tuple[int, ...]
     cut_off: tuple[int, ...]
     exact: bool
+    barred: tuple[int, ...]
     _board: Board = field(repr=False, compare=False)
     _is_weighted: bool = field(repr=False, compare=False)
 
@@ -110,6 +115,7 @@ class Network(Result):
         bound = "" if self.exact else "at most "
         cost = f"a weight of {self.cost:,}" if self._is_weighted else counted(self.cost, "car")
         lines = [f"{bound}{cost} on {counted(len(self.routes), 'route')}"]
+        lines[0] += f", {barred_text(self.barred)}" if self.barred else ""
         lines += [f"  {self._board.routes[route]}" for route in self.routes]
         lines += [f"  cut off: {self._board.tickets[ticket]}" for ticket in self.cut_off]
         return "\n".join(lines)
@@ -176,7 +182,8 @@ def cheapest_network(
         routes = good_routes(compiled, cars, prices, ids)
     cut_off = tuple(ids[is_cut_off(compiled, query.part(0, 1), ids)].tolist())
     cost = int(prices[routes].sum())
-    return Network(cost, tuple(routes.tolist()), cut_off, exact, board, weights is not None)
+    barred = barred_among(position, routes.tolist())
+    return Network(cost, tuple(routes.tolist()), cut_off, exact, barred, board, weights is not None)
 
 
 def network_routes(

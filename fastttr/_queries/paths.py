@@ -24,6 +24,7 @@ from fastttr._graph.blocks import lane_ticket_costs, lone_ticket_costs
 from fastttr._graph.dijkstra import NO_ROUTE, nearest_pair, one_path, pair_costs
 from fastttr._graph.elimination import Elimination, Pairs, TicketProgram
 from fastttr._graph.programs import group_by_start, programs_of
+from fastttr._queries.barred import barred_among, barred_text
 from fastttr._queries.inputs import Query, closes_twins, is_lone, single_query
 from fastttr._queries.position import Owners, position_of
 from fastttr._queries.rows import INT32, UINT8
@@ -264,6 +265,9 @@ class Path(Result):
         The ids of its routes in order, the player's own included.
     to_claim : tuple of int
         Those of its routes that the player does not own yet.
+    barred : tuple of int
+        Those that a map's rule does not let the player claim yet. They count like any others,
+        unless the position is from `Position.buildable`.
 
     Examples
     --------
@@ -278,6 +282,7 @@ class Path(Result):
     cities: tuple[City, ...]
     routes: tuple[int, ...]
     to_claim: tuple[int, ...]
+    barred: tuple[int, ...] = ()
 
     @property
     def reachable(self) -> bool:
@@ -288,6 +293,7 @@ class Path(Result):
         if not self.reachable:
             return "cut off"
         needs = f"{counted(self.cars, 'car')}, {counted(len(self.to_claim), 'route')} to claim"
+        needs += f", {barred_text(self.barred)}" if self.barred else ""
         return f"{' – '.join(map(str, self.cities))} ({needs})"
 
     def to_dict(self) -> dict[str, Any]:
@@ -354,7 +360,8 @@ def shortest_path(
     cities = cities_along(board, first, routes)
     to_claim = tuple(route for route in routes if cars[route])
     cost = len(to_claim) if by_routes else int(prices[routes].sum())
-    return Path(cost, int(cars[routes].sum()), cities, tuple(routes), to_claim)
+    barred = barred_among(query.position, to_claim)
+    return Path(cost, int(cars[routes].sum()), cities, tuple(routes), to_claim, barred)
 
 
 def cities_along(board: Board, start: int, routes: list[int]) -> tuple[City, ...]:

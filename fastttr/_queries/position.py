@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NoReturn, Protocol, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, NoReturn, Protocol, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,11 +21,16 @@ from fastttr._board.constants import (
     MAX_SEATS,
     NO_TICKET,
     OTHER,
-    PASSENGER_COLORS,
     ROW,
     UNREACHABLE,
 )
+from fastttr._board.holdings import (
+    checked_names,
+    counts_on,
+)
 from fastttr._board.pieces import Ticket
+from fastttr._map_rules import ARRAY_COUNTS
+from fastttr._map_rules._rule import MOST_COUNTED, Count
 from fastttr._queries.rows import (
     INT8,
     INT16,
@@ -114,8 +119,9 @@ class Position(Result):
         How many cards and tickets each seat holds, or -1 where that is not known.
     offer : int32[k], optional
         The tickets that the seat is choosing from, given as `held` is.
-    passengers : int8[players, 6], optional
-        The passengers that each seat has taken, as `Game.passengers` gives them.
+    **holdings : array_like of int
+        What is held under the map's rules, as `Game.holdings` names it, or -1 where that is not
+        known. Each is an attribute too.
 
     Attributes
     ----------
@@ -145,6 +151,8 @@ class Position(Result):
     _rows: dict[str, Rows]
     _count: int | None = None
     """None for one row with no batch axis."""
+    _is_buildable = False
+    """If so, its owners show every route that the seat cannot claim now, closed twins too."""
 
     owners = array_property("owners", "FREE, a seat or OTHER for each route.")
     player = array_property("player", "The seat that knows all this.")
@@ -157,7 +165,10 @@ class Position(Result):
     card_counts = array_property("card_counts", "How many cards each seat holds.")
     ticket_counts = array_property("ticket_counts", "How many tickets each seat holds.")
     offer = array_property("offer", "The ids of the tickets that it is choosing from.")
-    passengers = array_property("passengers", "By seat and colour, the passengers taken.")
+
+    if TYPE_CHECKING:  # The holdings.
+
+        def __getattr__(self, name: str) -> Any: ...
 
     def __init__(
         self,
@@ -175,7 +186,7 @@ class Position(Result):
         card_counts: ArrayLike | None = None,
         ticket_counts: ArrayLike | None = None,
         offer: Tickets | None = None,
-        passengers: ArrayLike | None = None,
+        **holdings: ArrayLike | None,
     ) -> None:
         given = position_of(
             board,
@@ -191,13 +202,14 @@ class Position(Result):
             card_counts=card_counts,
             ticket_counts=ticket_counts,
             offer=offer,
-            passengers=passengers,
+            **checked_names(holdings),
         )
         vars(self).update(vars(given))
         self._rows = {name: _kept(given._rows[name]) for name in _FIELDS if name in given._rows}
         if self._count is not None:  # It stays a batch, whatever a what-if replaces.
             self._rows["player"] = Rows(self._array("player"), "player", self._rows["player"].form)
-        for name in ("seat_trains", "card_counts", "ticket_counts", "passengers"):
+        by_seat = (name for name, count in ARRAY_COUNTS.items() if count.by_seat)
+        for name in ("seat_trains", "card_counts", "ticket_counts", *by_seat):
             if name in self._rows and (self._array("player") >= self._array(name).shape[1]).any():
                 raise FastTTRError(f"{name} has no entry for player {np.max(self.player)}")
         if seat_trains is not None:
@@ -217,18 +229,60 @@ class Position(Result):
         """Itself, as a `View` and an `Advisor` give theirs."""
         return self
 
+    @property
+    def holdings(self) -> dict[str, Any]:
+        """Those that it knows, by name."""
+        return {name: self._value(name) for name in ARRAY_COUNTS if name in self._rows}
+
+    @property
+    def counts_barred_routes(self) -> bool:
+        """Whether queries on it count routes that a map's rule does not let the seat claim yet."""
+        return bars_routes(self.board) and not self._is_buildable
+
+    def buildable(self) -> Self:
+        """The same for queries that may use only the routes that the seat can claim as it stands.
+
+        The others are given to OTHER. On a map that bars no routes, it is the position itself.
+
+        Raises
+        ------
+        FastTTRError
+            If the position does not have the holdings that decide this.
+
+        Examples
+        --------
+        >>> uk = ttr.load_board("uk")
+        >>> start = ttr.Game(uk, players=2).view().position()
+        >>> ticket = uk.ticket_id("Belfast", "Dublin")
+        >>> int(ttr.ticket_costs(uk, start)[ticket]), start.counts_barred_routes
+        (2, True)
+        >>> bool(ttr.ticket_costs(uk, start.buildable())[ticket] == ttr.UNREACHABLE)
+        True
+        """
+        from fastttr._queries.barred import buildable_owners  # It loads Numba.
+
+        if not self.counts_barred_routes:
+            return self
+        position, owners = self._copy(), buildable_owners(self)
+        given = owners[0] if self._count is None else owners
+        position._rows["owners"] = Rows(given, "owners", self._rows["owners"].form)
+        position._is_buildable = True
+        return position
+
     def columns(self) -> dict[str, Ints]:
         """What is known, as flat columns with an entry for each row, for a data frame.
 
         An array with several entries in a row gives a column for each: `owners_0`, `held_2`,
-        `cards_red`, `seat_trains_1`, `passengers_1_red`.
+        `cards_red`, `seat_trains_1`. Holdings are named likewise, by seat and label.
         """
         columns = {}
         if self.players is not None:
             columns["players"] = np.full(len(self), self.players, np.int8)
         for name in self._rows:
             array = self._array(name)
-            names = {"cards": CARD_NAMES, "passengers": PASSENGER_COLORS}.get(name)
+            names: Sequence[str] = CARD_NAMES if name == "cards" else ()
+            if name in ARRAY_COUNTS:
+                names = ARRAY_COUNTS[name].labels_on(self.board)
             for index in np.ndindex(array.shape[1:]):
                 labels = (*index[:-1], names[index[-1]]) if names else index
                 columns["_".join(map(str, (name, *labels)))] = array[:, *index]
@@ -239,7 +293,11 @@ class Position(Result):
 
         "board" names the board, as in a view's dict. `Position` and the queries take this back.
         """
-        names = dict.fromkeys(("players", *_FIELDS, *self._rows))
+        unused = (name for name, count in ARRAY_COUNTS.items() if not is_listed(count, self.board))
+        names = dict.fromkeys(("players", *_FIELDS))
+        for name in unused:
+            del names[name]
+        names |= dict.fromkeys(self._rows)
         if self.extra_tickets:
             names["extra_tickets"] = None
         values = {name: plain_values(getattr(self, name)) for name in names}
@@ -361,7 +419,8 @@ class Position(Result):
                 rows[name] = self._read_hands(name, value)
                 continue
             read = {"cards": _counted_cards, "face_up": _numbered}.get(name)
-            new = Rows(read(value) if read else value, name, forms[name])
+            form = forms.get(name) or _form_of(ARRAY_COUNTS[name], board, self.players)
+            new = Rows(read(value) if read else value, name, form)
             if name in rows and name not in _WHAT_IFS:
                 _require_agreement(new, rows[name])
                 new = new if new.batched else Rows(rows[name].given, name, new.form)
@@ -413,7 +472,21 @@ class Position(Result):
             self._add({"trains": own[0] if self._count is None else own})
 
 
-_FIELDS = tuple(name for name, member in vars(Position).items() if isinstance(member, property))
+for _name in ARRAY_COUNTS:
+    setattr(Position, _name, array_property(_name, f"As `Game.{_name}`."))
+_FIELDS = (
+    *("owners", "player", "held", "trains", "cards", "face_up", "station_owners"),
+    *("seat_trains", "card_counts", "ticket_counts", "offer", *ARRAY_COUNTS),
+)
+
+
+def is_listed(count: Count, board: Board) -> bool:
+    """One whose blank is 0 is an array of zeros on the boards without its rule."""
+    return count.blank == 0 or count in counts_on(board)
+
+
+def bars_routes(board: Board) -> bool:
+    return any(rule.hook("bar_routes") for rule in board._map_rules)
 
 
 def position_of(
@@ -487,6 +560,8 @@ def _joined(board: Board, items: Sequence[Any]) -> Position:
                 f"a batch has one number of players, but owners[0] has {players} and "
                 f"owners[{i}] has {row.players}"
             )
+    if len({row._is_buildable for row in rows}) > 1:
+        raise FastTTRError("a batch takes only buildable positions, or none")
     columns: dict[str, Any] = {}
     for name in _FIELDS:
         values = [getattr(row, name) for row in rows]
@@ -497,12 +572,17 @@ def _joined(board: Board, items: Sequence[Any]) -> Position:
             columns[name] = [row._tickets(name) for row in rows]
         elif name == "trains":
             columns[name] = [trains_left(row, 0, 1).item() for row in rows]
+        elif known.form.low == NOT_KNOWN and name in ARRAY_COUNTS:
+            blank = np.full_like(known.given, NOT_KNOWN)
+            columns[name] = [blank if value is None else value for value in values]
         elif known.form.low == NOT_KNOWN:
             blank = np.full_like(known.given, NOT_KNOWN)
             columns[name] = padded([blank if value is None else value for value in values])
         elif all(value is not None for value in values):
             columns[name] = values
-    return Position(board, players=players, **columns)
+    joined = Position(board, players=players, **columns)
+    joined._is_buildable = rows[0]._is_buildable
+    return joined
 
 
 def _listed_row(board: Board, item: Any, i: int) -> Position:
@@ -533,7 +613,6 @@ def _forms(routes: int, cities: int, players: int | None) -> dict[str, Form]:
     trains, count = f"the trains left are 0 to {most:,}", f"a count is 0 to {_MOST_COUNTED:,}"
     unknown = f", or {NOT_KNOWN} if that is not known"
     counts = Form((players,), INT16, NOT_KNOWN, _MOST_COUNTED, count + unknown, "seat")
-    passengers = (players, len(PASSENGER_COLORS))
     return {
         "owners": Form((routes,), INT8, FREE, OTHER, owner, "route"),
         "player": Form((), INT8, 0, last, f"a seat is 0 to {last}"),
@@ -544,8 +623,16 @@ def _forms(routes: int, cities: int, players: int | None) -> dict[str, Form]:
         "seat_trains": Form((players,), INT32, NOT_KNOWN, most, trains + unknown, "seat"),
         "card_counts": counts,
         "ticket_counts": counts,
-        "passengers": Form(passengers, INT8, 0, 127, "a count is 0 to 127", "seat and colour"),
     }
+
+
+def _form_of(count: Count, board: Board, players: int | None) -> Form:
+    kind = np.dtype(count.kind)
+    most = min(MOST_COUNTED, int(np.iinfo(kind).max))
+    unknown = f", or {NOT_KNOWN} if that is not known" * (count.blank < 0)
+    entry = " and ".join(["seat"] * count.by_seat + [count.noun or "label"] * bool(count.slots))
+    meaning = f"a count is 0 to {most:,}{unknown}"
+    return Form(count.shape(board, players), kind, count.blank, most, meaning, entry)
 
 
 def _numbered(cards: Any) -> Any:

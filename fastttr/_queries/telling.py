@@ -27,25 +27,19 @@ from fastttr._board.cards import (
 )
 from fastttr._board.constants import (
     FREE,
-    MAX_CITIES,
     MAX_DRAW,
     MAX_ROUTES,
     MAX_SEATS,
-    PHASE_NAMES,
     ROW,
     TUNNEL_CARDS,
     UNREACHABLE,
 )
+from fastttr._board.holdings import counts_on, rule_actions
 from fastttr._board.names import City, color_name, seat_names, suggestion
-from fastttr._board.passengers import (
-    check_supply,
-    named_passengers,
-    passenger_colors,
-    place_of,
-    require_passengers,
-)
 from fastttr._board.pieces import Ticket, kind_of
 from fastttr._board.rows import check_rows, check_ticket, fields_of
+from fastttr._map_rules import MAP_RULES, PHASE_NAMES, SEEN_COUNTS
+from fastttr._map_rules._rule import Count
 from fastttr._queries.rows import copies_of
 from fastttr._queries.view import (
     COUNTERS,
@@ -62,7 +56,6 @@ from fastttr._queries.view import (
     SeenTicket,
     Tunnel,
     View,
-    Waiting,
     is_opening_in,
 )
 
@@ -151,7 +144,7 @@ def pick_route(board: Board, candidates: list[int]) -> int:
     return candidates[0]
 
 
-# Train cards, counts and passengers.
+# Train cards and counts.
 
 
 def with_cards(view: View, cards: object) -> View:
@@ -199,33 +192,30 @@ def with_count(view: View, noun: str, seat: int, count: Any) -> View:
     return replace(view, **changes)
 
 
-def with_passengers(view: View, seat: int, colors: Iterable[int]) -> View:
-    """Say all the passengers that a seat has. Routes may be missing, so they set no limit."""
-    require_passengers(view.board)
-    taken = {other: view._passengers_of(other) for other in range(view._seat_count)}
-    taken[seat] = list(colors)
-    named = {other: named_passengers(some) for other, some in taken.items()}
-    view = replace(view, passengers=view._by_seat(named, {}))
-    check_supply(view.board, view._known_passengers)
-    return view
+def with_holding(view: View, name: str, seat: int, given: Any) -> View:
+    """Say one count of a map's rule: a seat's, or the table's. None forgets it."""
+    counts = {count.name: count for count in counts_on(view.board) if count.name in SEEN_COUNTS}
+    if name not in counts:
+        raise FastTTRError(f"this board has no {quoted(name)}{suggestion(name, counts)}")
+    with errors_in(name):
+        value = _item(view, counts[name], given)
+    if counts[name].by_seat:
+        items = dict(enumerate(getattr(view, name) or ())) | {seat: value}
+        nothing = _item(view, counts[name], None)
+        value = tuple(items.get(i, nothing) for i in range(view.players or max(items) + 1))
+    return view._with(**{name: value})
 
 
-def with_waiting(view: View, rows: Any) -> View:
-    """The passengers in some places, as in {"Ulm": ["red"]}. The other places keep theirs."""
+def checked_holdings(view: View) -> View:
+    for rule in view.board._map_rules:
+        rule.check_view(view)
+    return view._with_own_routes()
 
-    def read(row: Any) -> Waiting:
-        fields = fields_of(row, ("place", "passengers"))
-        place = place_of(view.board, view.board._place(fields["place"]))
-        return Waiting(place, named_passengers(passenger_colors(fields["passengers"])))
 
-    if rows is None:
-        return view
-    if not view.board.passengers:
-        raise FastTTRError("waiting is given, but this board has no passengers")
-    told = _listed("waiting", _pairs(rows), read, MAX_CITIES)
-    places = {there.place for there in told}
-    others = (there for there in view.waiting or () if there.place not in places)
-    return replace(view, waiting=(*others, *told))
+def _item(view: View, count: Count, given: Any) -> Any:
+    if given is None:
+        return {} if count.blank == 0 else None
+    return count.read(view.board, given)
 
 
 def _checked_count(view: View, noun: str, seat: int, count: Any) -> int:
@@ -356,7 +346,7 @@ def read_fields(board: Board, values: dict[str, Any]) -> tuple[View, list[int] |
     view, pile = _read_pile(view, values)
     with errors_in("cards"):
         view = with_cards(view, values["cards"])
-    view = _read_passengers(view, values["passengers"])
+    view = _read_holdings(view, values)
     view = with_face_up(view, values["face_up"])
     view = _read_numbers(view, values)
     return _read_details(view, values), pile
@@ -463,14 +453,27 @@ def _migrated(
     return values | {"returned": returned, "removed": sorted(unseen - set(pile))}, pile
 
 
-def _read_passengers(view: View, given: Any) -> View:
-    if given is None:
-        return view
-    require_passengers(view.board)
-    taken = _by_seat(view, "passengers", given, lambda _, colors: passenger_colors(colors))
-    with errors_in("passengers"):
-        check_supply(view.board, [color for colors in taken for color in colors or ()])
-    return replace(view, passengers=tuple(named_passengers(colors or ()) for colors in taken))
+def _read_holdings(view: View, values: dict[str, Any]) -> View:
+    changes = {}
+    for rule in MAP_RULES:
+        for count in (each for each in rule.counts if values.get(each.name) is not None):
+            given = values[count.name]
+            if rule not in view.board._map_rules:
+                raise FastTTRError(f"{count.name} is given, but this board has no {rule.name}")
+            changes[count.name] = _read_count(view, count, given)
+    view = checked_holdings(view._with(**changes)) if changes else view
+    for _, seat in view._second_claims:
+        if view._trains_left(seat) < 0:
+            raise FastTTRError(f"{view._subject(seat, 'hold')} more routes than the trains allow")
+    return view
+
+
+def _read_count(view: View, count: Count, given: Any) -> Any:
+    if not count.by_seat:
+        with errors_in(count.name):
+            return count.read(view.board, given)
+    items = _by_seat(view, count.name, given, lambda _, item: count.read(view.board, item))
+    return tuple(_item(view, count, None) if item is None else item for item in items)
 
 
 def _read_numbers(view: View, values: dict[str, Any]) -> View:
@@ -517,7 +520,7 @@ def _read_details(view: View, values: dict[str, Any]) -> View:
         if values[key] is not None:
             with errors_in(key):
                 view = replace(view, **{key: read(values[key])})
-    return with_waiting(view, values["waiting"])
+    return view
 
 
 def _phase(name: Any) -> str | None:
@@ -546,23 +549,31 @@ def _tunnel(view: View, given: Any) -> Tunnel:
 
 
 def _claiming(view: View, given: Any) -> Claiming:
-    values, board = fields_of(given, ("route", "laid", "city")), view.board
+    values, board = fields_of(given, ("route", "laid", "city", "action")), view.board
+    laid = {} if values["laid"] is None else named_cards(hand_of(values["laid"]))
+    action, has_route = values["action"], values["route"] is not None or values["action"] is None
+    fees = (each.action for each in rule_actions(board) if each.with_sets)
+    if action is not None and action not in [a.label for a in fees if (a.route >= 0) == has_route]:
+        raise FastTTRError(f"no fee is paid card by card for {quoted(action)}")
+    if not has_route:
+        return Claiming(None, laid, None, action)
     row = _route_fields(values["route"])
     if row["id"] is None:
         ids = routes_between(board, row["city_a"], row["city_b"], None)
     else:
         ids = [_route_by_id(board, row)]
-    route = next((r for r in view.routes if r.id in ids and r.player == view._acting), None)
-    if route is None:
+    held = (*view._claims, *view._second_claims)
+    route_id = next((i for i, seat in held if i in ids and seat == view._acting), None)
+    if route_id is None:
         raise FastTTRError(
             f"routes must give {board.routes[ids[0]]} to seat {view._acting} already"
         )
-    laid = {} if values["laid"] is None else named_cards(hand_of(values["laid"]))
+    route = OwnedRoute._of(board, route_id, view._acting)
     if values["city"] is None:
-        return Claiming(route, laid, None)
+        return Claiming(route, laid, None, action)
     place = board._place(values["city"])
     for end in (route.city_a, route.city_b):
-        if place in (end, place_of(board, end)):
+        if place in (end, board._places.country_of.get(end)):
             return Claiming(route, laid, end)
     raise FastTTRError(f"{place} is not an end of {board.routes[route.id]}")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sized
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
-from typing import Any, Protocol, Self, TypeAlias, runtime_checkable
+from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias, runtime_checkable
 
 import numpy as np
 
@@ -16,12 +16,25 @@ from fastttr._base.text import column_table, counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.cards import CARD_NAMES, cards_text, hand_of, row_text
-from fastttr._board.constants import FREE, MAX_SEATS, OTHER, PASSENGER_COLORS, ROW
+from fastttr._board.constants import FREE, MAX_SEATS, OTHER, ROUTE_SLOTS, ROW
+from fastttr._board.holdings import (
+    TERMS,
+    RuleAction,
+    as_record,
+    blank_holdings,
+    counts_on,
+    holdings_of,
+    new_table,
+    owners_for,
+    run_hooks,
+    terms_of,
+)
 from fastttr._board.names import City, suggestion
-from fastttr._board.passengers import passenger_colors, passengers_text, unnamed_passengers
 from fastttr._board.pieces import Choice, Ticket
 from fastttr._graph.twins import NO_TWIN, blocking_twin, has_few_players
-from fastttr._queries.position import NOT_KNOWN, Position
+from fastttr._map_rules import ARRAY_COUNTS, QUESTIONS, SEEN_COUNTS, with_fields
+from fastttr._map_rules._rule import UNKNOWN, Count, MapRule, Record
+from fastttr._queries.position import NOT_KNOWN, Position, bars_routes
 
 FORMAT = 4
 """Of a view's JSON form. Formats 1 to 3 were an advisor's alone."""
@@ -153,7 +166,9 @@ class Tunnel(Result):
 
 @dataclass(frozen=True)
 class Claiming(Result):
-    """A route that has its owner, who is still paying for it or picking a passenger.
+    """A route that has its owner, who is still paying for it or answering a rule's question.
+
+    A purchase that is being paid for card by card is one too, with no route.
 
     Examples
     --------
@@ -164,38 +179,27 @@ class Claiming(Result):
     Seat 0 is paying for Lieksa–Murmansk, and has laid 2 red.
     """
 
-    route: OwnedRoute
+    route: OwnedRoute | MaybeNone
     laid: dict[str, int]
     """In the phase "paying", the cards laid so far. They count among the discards."""
     city: City | None
-    """In the phase "passenger", the end of the route where one is to be picked."""
+    """The end of the route that the phase's question is about, if it is about one."""
+    action: str | None = None
+    """In the phase "paying", what a fee is paid for under a map's rule."""
 
     def __str__(self) -> str:
+        laid = f"has laid {cards_text(self.laid)}"
+        if self.route is None:
+            return f"The player is paying for {self.action}, and {laid}."
         who = f"Seat {self.route.player}"
-        if self.city is None:
-            return f"{who} is paying for {self.route}, and has laid {cards_text(self.laid)}."
-        return f"{who} has claimed {self.route}, and picks a passenger in {self.city}."
-
-
-@dataclass(frozen=True)
-class Waiting(Result):
-    """The passengers who are still in a city or a country, counted by colour.
-
-    Examples
-    --------
-    >>> position = {"players": 2, "waiting": {"Augsburg": ["red"]}}
-    >>> ttr.Game.from_observation(ttr.load_board("germany"), position).view().waiting[0]
-    Waiting(place='Augsburg', passengers={'red': 1})
-    """
-
-    place: City
-    passengers: dict[str, int]
-
-    def __str__(self) -> str:
-        return f"{self.place} ({passengers_text(self.passengers)})"
+        if self.city is not None:
+            return f"{who} has claimed {self.route}, and picks in {self.city}."
+        means = f" by {self.action}" if self.action else ""
+        return f"{who} is paying for {self.route}{means}, and {laid}."
 
 
 @dataclass(frozen=True, kw_only=True)
+@with_fields((name, None) for name in SEEN_COUNTS)
 class View(Result):
     """All that one seat knows of a game, and nothing else.
 
@@ -205,6 +209,9 @@ class View(Result):
     A game's view has every field. In any other, what nobody has said is None: a whole field, or
     one seat's item of a field by seat. After "If unsaid" comes what `Game.from_observation` then
     takes. A field that belongs to another map's rule is None, and other boards refuse it.
+
+    The maps' rules add fields, which docs/boards.md lists. An item that a rule keeps secret from
+    this seat is None in a game's view too.
 
     Attributes
     ----------
@@ -217,9 +224,9 @@ class View(Result):
     current_player : int
         The seat that acts next. If unsaid, this one.
     phase : str
-        As `Game.phase`. If unsaid, "tunnel" with a `tunnel`, and "paying" or "passenger" with a
-        `claiming`. With an `offer` it is "tickets", or "opening" if this seat also holds no
-        tickets and nothing is built. Otherwise it is "turn".
+        As `Game.phase`. If unsaid, "tunnel" with a `tunnel`, and "paying" or a question at its
+        city with a `claiming`. With an `offer` it is "tickets", or "opening" if this seat also
+        holds no tickets and nothing is built. Otherwise it is "turn".
     turn : int
         Turns finished, by all seats together. If unsaid, 0.
     turns_left : int
@@ -280,11 +287,6 @@ class View(Result):
     long_counts, long_offered : tuple of int
         By seat, how many of its tickets, and of its offer, are long. If unsaid, they follow from
         the size of a pile, or else from the share of long tickets among the unseen ones.
-    passengers : tuple of dict
-        By seat, the passengers that it is known to have taken.
-    waiting : tuple of Waiting
-        The passengers in each city or country. The routes say how many are taken and how many
-        wait, and a game gives random colours to those that are not listed.
     claiming : Claiming
         A claim that is half done.
     unlisted_trains, their_trains : int
@@ -343,8 +345,6 @@ class View(Result):
     long_pile_dealt: int | None = None
     long_counts: tuple[int, ...] | None = None
     long_offered: tuple[int, ...] | None = None
-    passengers: tuple[dict[str, int], ...] | None = None
-    waiting: tuple[Waiting, ...] | None = None
     claiming: Claiming | None = None
 
     # Only an advisor is told these.
@@ -355,6 +355,10 @@ class View(Result):
     """What messages call the seats, if they have names."""
     _words: Ints | None = field(default=None, init=False, repr=False, compare=False)
     """The VIEW record that a game's view was read from."""
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
     @staticmethod
     def from_dict(board: Board, position: View | Mapping[str, Any], /) -> View:
@@ -373,12 +377,10 @@ class View(Result):
             - "tickets", "offer", "returned" and "removed": for each, "city_a" and "city_b", and
               "points" if it is not in the deck. Its "id" or its "choices" can replace all three.
               One of "tickets" may have a "player", and one of "returned" a "depth".
-            - "cards" and "discards", and for each seat "seen_cards" and "passengers": as in
-              ``{"red": 2}``.
-            - "waiting": as in ``{"Berlin": ["red", "red", "blue"]}``.
+            - "cards" and "discards", and for each seat "seen_cards": as in ``{"red": 2}``.
             - "tunnel": "route", "cards" and "extra", which "turned" can replace.
             - "claiming": a "route" that "routes" gives to the current player already, with the
-              cards "laid" for it or the "city" where a passenger is to be picked.
+              cards "laid" for it or the "city" that a question is about.
 
             A "player" is a seat, one of "names", or "someone". If it is left out, it is "seat".
             Routes, stations and tickets may be listed in any order.
@@ -428,7 +430,11 @@ class View(Result):
             return None if counts is None or not self.players else _padded(counts, self.players)
 
         row = None if self.face_up is None else self._named_row
-        are_named = self.board.passengers and self.players and not self._unknown_passengers
+        counts = [count for count in counts_on(self.board) if count.name in ARRAY_COUNTS]
+        holdings = {
+            count.name: count.array(self, count.part(self.board, self._held_counts, self.players))
+            for count in (counts if self.players else ())
+        }
         return Position(
             self.board,
             self._owners,
@@ -443,7 +449,7 @@ class View(Result):
             card_counts=by_seat(self.card_counts),
             ticket_counts=by_seat(self.ticket_counts),
             offer=_as_given(self.offer),
-            passengers=self._passenger_counts() if are_named else None,
+            **holdings,
         )
 
     def __str__(self) -> str:
@@ -461,9 +467,14 @@ class View(Result):
             cities = [station.city for station in self.stations if station.player == owner]
             listed.append((f"{whose} stations", cities))
             listed.append((f"{whose} tickets", [t for s, t in self.their_tickets if s == owner]))
-        listed.append(("Waiting", self.waiting))
         lines += [f"{title}: {', '.join(map(str, items))}." for title, items in listed if items]
-        lines += [str(unfinished) for unfinished in (self.tunnel, self.claiming) if unfinished]
+        lines += self._table_counts()
+        if self.claiming and self.phase in QUESTIONS:
+            city = "" if self.claiming.city is None else f" in {self.claiming.city}"
+            claimed = f"Seat {self._acting} has claimed {self.claiming.route}"
+            lines.append(f"{claimed}, and {QUESTIONS[self.phase].duty}{city}.")
+        elif unfinished := self.tunnel or self.claiming:
+            lines.append(str(unfinished))
         return "\n".join(lines)
 
     def _piles(self) -> str:
@@ -491,7 +502,6 @@ class View(Result):
             shown = ["" if item is None or item == {} else text(item) for item in items]
             return (shown + [""] * MAX_SEATS)[: self._seat_count]
 
-        passengers = self.passengers and list(map(passengers_text, self.passengers))
         return column_table(
             {
                 ">Seat": range(self._seat_count),
@@ -500,7 +510,7 @@ class View(Result):
                 ">Cards": cells(self.card_counts),
                 ">Tickets": cells(self.ticket_counts),
                 ">Long": cells(self.long_counts),
-                "Passengers": cells(passengers),
+                **self._seat_counts(),
                 "Known cards": cells(self.seen_cards, cards_text),
             }
         )
@@ -518,7 +528,8 @@ class View(Result):
             return self.players
         heard = [owner for owner in self._builders if owner != OTHER]
         heard += [seat for seat, _ in self.their_tickets]
-        heard += [seat for seat, taken in enumerate(self.passengers or ()) if taken]
+        for count in (each for each in counts_on(self.board) if each.by_seat and each.slots):
+            heard += [seat for seat, item in enumerate(getattr(self, count.name) or ()) if item]
         heard += [seat for seat, cards in enumerate(self.seen_cards or ()) if cards]
         heard += [*self._told(self.card_counts), *self._told(self.ticket_counts)]
         return max((self.seat, *heard)) + 1
@@ -602,7 +613,7 @@ class View(Result):
     def _laid(self) -> list[int]:
         """By owner, the trains that its routes took."""
         laid, routes = [0] * (OTHER + 1), self.board.routes
-        for route, owner in self._claims:
+        for route, owner in (*self._claims, *self._second_claims):
             laid[owner] += routes[route].trains
         return laid
 
@@ -614,7 +625,7 @@ class View(Result):
         routes = (*self.routes, OwnedRoute._of(self.board, route_id, owner))
         after = object.__new__(View)
         vars(after).update(vars(self), routes=routes, _owners=frozen(owners), _laid=laid)
-        for outdated in ("_claims", "_seat_count", "_words"):
+        for outdated in ("_claims", "_seat_count", "_words", "_likely_table"):
             vars(after).pop(outdated, None)
         return after
 
@@ -733,31 +744,136 @@ class View(Result):
             return self
         return replace(self, board=self.board.replace(tickets=deck), tickets=tickets, offer=offer)
 
-    # Passengers.
+    # The maps' rules.
 
-    def _passengers_of(self, seat: int) -> list[int]:
-        """A colour for each that a seat is known to have taken."""
-        return passenger_colors(dict(enumerate(self.passengers or ())).get(seat, {}))
+    def _with(self, **changes: Any) -> View:
+        return replace(self, **changes)
+
+    _record_of = staticmethod(as_record)
+
+    @cached_property
+    def _holdings(self) -> Ints:
+        """All the rules' counts, as far as they are said."""
+        holdings = blank_holdings(self.board, self.players or MAX_SEATS)
+        held = as_record(holdings)
+        for count in counts_on(self.board):
+            value = getattr(self, count.name, None)
+            for seat, item in enumerate((value or ()) if count.by_seat else [value]):
+                if item is not None:
+                    place = np.asarray(held)[count.name]
+                    place[seat if count.by_seat else ...] = count.numbers(self.board, item)
+        return frozen(holdings)
 
     @property
-    def _known_passengers(self) -> list[int]:
-        """A colour for each that is known, whether it is taken or waiting."""
-        groups = [*(self.passengers or ()), *(there.passengers for there in self.waiting or ())]
-        return [color for group in groups for color in passenger_colors(group)]
+    def _held_counts(self) -> Record:
+        return as_record(self._holdings)
 
-    def _passenger_counts(self) -> Ints:
-        """int8[seats, colours]."""
-        counts = np.zeros((self._seat_count, len(PASSENGER_COLORS)), np.int8)
-        for seat in range(self._seat_count):
-            for color in self._passengers_of(seat):
-                counts[seat, color] += 1
-        return counts
+    def _knows(self, count: Count) -> bool:
+        """Whether it says all of a count that a game would show this seat."""
+        numbers = count.part(self.board, self._held_counts, self._seat_count)
+        return bool(
+            (numbers[self.seat] if count.seen_by == "owner" else numbers).min(initial=0) >= 0
+        )
 
-    @property
-    def _unknown_passengers(self) -> int:
-        """How many the routes have taken, beyond those that are known."""
-        named = sum(sum(taken.values()) for taken in self.passengers or ())
-        return unnamed_passengers(self.board, self._claims, named)
+    def _with_holdings(self, holdings: Ints, rule: MapRule) -> View:
+        """With one rule's counts taken from there."""
+        changes = shown_counts(self.board, rule.counts, holdings, self.players or MAX_SEATS)
+        return replace(self, **changes)._with_own_routes()
+
+    def _with_own_routes(self) -> View:
+        """A route that this seat holds together with others is listed as its own."""
+        owners = owners_for(self.board, self._owners, self._holdings, self.seat)
+        if np.array_equal(owners, self._owners):
+            return self
+        routes = (replace(route, player=int(owners[route.id])) for route in self.routes)
+        return replace(self, routes=tuple(routes))
+
+    @cached_property
+    def _second_claims(self) -> list[tuple[int, int]]:
+        """(route, seat) for each holder of a route that `routes` gives to another."""
+        if not any(rule.hook("show_routes") for rule in self.board._map_rules):
+            return []
+        nobody = np.full(len(self.board.routes), FREE, np.int8)
+        shown = [owners_for(self.board, nobody, self._holdings, seat) for seat in range(MAX_SEATS)]
+        pairs = ((int(i), seat) for seat, own in enumerate(shown) for i in np.flatnonzero(own >= 0))
+        return [(route, seat) for route, seat in pairs if self._owners[route] != seat]
+
+    @cached_property
+    def _terms(self) -> Record:
+        return as_record(terms_of(self.board, self.players or self.board.rules.max_players), TERMS)
+
+    @cached_property
+    def _likely_table(self) -> Record:
+        """For the rules' hooks, with a guess for each count that is not said. Do not change it."""
+        table, told = self._bare_table(self._holdings), self._holdings
+        run_hooks(self.board, "guess", self._terms, table, np.zeros(1, np.uint64))
+        holdings_of(table)[told != UNKNOWN] = told[told != UNKNOWN]
+        return table
+
+    def _bare_table(self, holdings: Ints) -> Record:
+        table = new_table(self.board, holdings)
+        table.player, owners = self._acting, self._owners[:ROUTE_SLOTS]
+        table.owners[: len(owners)] = owners
+        table.trains[:] = [self._trains_left(seat) for seat in range(MAX_SEATS)]
+        table.ticket_counts[self.seat] = len(self.tickets or ())
+        return table
+
+    def _allows(self, own: RuleAction) -> bool:
+        """Whether its rule lets the current player make a purchase, whatever their cards."""
+        is_legal = own.rule.hook("is_legal")
+        return not is_legal or bool(is_legal(self._terms, self._likely_table, own.choice))
+
+    def _barred(self, seat: int) -> list[int]:
+        """The routes that a map's rule does not let a seat claim yet."""
+        if not bars_routes(self.board):
+            return []
+        barred = np.zeros(ROUTE_SLOTS, np.int8)
+        run_hooks(self.board, "bar_routes", self._terms, self._likely_table, seat, barred)
+        return np.flatnonzero(barred).tolist()
+
+    def _needs_for(self, route_id: int, seat: int) -> str:
+        """What a barred route still needs. It is empty for any other."""
+        needs = (
+            a for rule in self.board._map_rules for a in rule.lacks(self, route_id, seat, False)
+        )
+        return " and ".join(action.label for action in needs)
+
+    def _set_size(self, seat: int) -> int:
+        """The cards that stand for one when a seat pays. 0 is the board's own number."""
+        if seat == OTHER or not any(rule.hook("set_size") for rule in self.board._map_rules):
+            return 0
+        sizes = run_hooks(self.board, "set_size", self._terms, self._likely_table, seat)
+        return min(filter(None, sizes), default=0)
+
+    def _seat_counts(self) -> dict[str, list[str]]:
+        """A column of text for each count by seat that is worth showing."""
+        columns = {}
+        for count in counts_on(self.board):
+            if count.heading and count.by_seat and (items := getattr(self, count.name)):
+                cells = ["?" if item is None else count.text(item) for item in items]
+                heading = count.heading if count.slots else f">{count.heading}"
+                columns[heading] = (cells + [""] * MAX_SEATS)[: self._seat_count]
+        return columns
+
+    def _table_counts(self) -> list[str]:
+        """A line for each of the others."""
+        counts = (each for each in counts_on(self.board) if each.heading and not each.by_seat)
+        items = ((count, getattr(self, count.name)) for count in counts)
+        return [f"{count.heading}: {count.text(item)}." for count, item in items if item]
+
+
+def shown_counts(
+    board: Board, counts: Iterable[Count], holdings: Ints, players: int
+) -> dict[str, Any]:
+    """As the fields of a view."""
+    shown = {}
+    for count in (each for each in counts if each.name in SEEN_COUNTS):
+        numbers = count.part(board, as_record(holdings), players)
+        if count.by_seat:
+            shown[count.name] = tuple(count.item(board, row) for row in numbers)
+        else:
+            shown[count.name] = count.item(board, numbers)
+    return shown
 
 
 @runtime_checkable

@@ -60,8 +60,7 @@ def _site_notes(site: Site) -> Iterator[str]:
         yield f"district {site.district.name} ({counted(site.district.points, 'point')})"
     if site.attraction:
         yield f"attraction +{site.attraction}"
-    if site.passengers:
-        yield counted(site.passengers, "passenger")
+    yield from (badge.note for badge in site.badges)
 
 
 def _site_style(site: Site) -> str:
@@ -78,6 +77,7 @@ def _edge(scene: Scene, route_id: int) -> str:
         notes.append(f"({counted(route.locomotives, 'loco')})")
     if route.any_cards:
         notes.append(f"(any {route.any_cards} for 1)")
+    notes += [f"({badge.note})" for badge in scene.route_badges(route_id)]
     if owner != FREE:
         color = OWNER_COLORS[owner]
         notes.append(OWNER_MARKS[owner])

@@ -19,7 +19,7 @@ _WAY = np.tile(_DIRECTIONS, len(_REACHES))
 _MOST_PASSES = 8
 _BETWEEN_LABELS = 8 + 1j
 _RIVAL_ROOM = 42.0
-_CLEARLY_NEARER = 1.6
+_CLEARLY_NEARER, _JUST_NEARER = 1.6, 1.4
 _COLLISION = 1e5
 
 
@@ -83,6 +83,8 @@ class Labels:
         costs += 5 * _depth(options, others, half + _RIVAL_ROOM * (1 + 1j)).sum(axis=1)
         rival = np.delete(gaps[:, : len(cities)], city, axis=1).min(axis=1, initial=np.inf)
         costs += 40 * np.maximum(_CLEARLY_NEARER * gaps[:, city] - rival, 0)
+        # Where it is crowded, that matters more than the room round a route's badge.
+        costs += _COLLISION * np.maximum(_JUST_NEARER * gaps[:, city] - rival, 0)
         return options, costs
 
 

@@ -79,7 +79,7 @@ def lay_out(board: Board) -> Layout:
 def _stretch(board: Board, wanted: Array) -> float:
     """How much to enlarge a map with long names and short routes, which the names would hide."""
     sites = sites_of(board)
-    badges = np.mean([bool(site.attraction) + bool(site.passengers) for site in sites])
+    badges = np.mean([bool(site.attraction) + len(site.badges) for site in sites])
     letters = np.mean([len(str(site.name)) for site in sites]) + _LETTERS_PER_BADGE * badges
     return float(np.clip(letters * _SPAN_PER_LETTER / wanted.mean(), 1, _MOST_STRETCH))
 

@@ -98,11 +98,8 @@ def _places(scene: Scene) -> Iterator[_Entry]:
         yield shapes.city(10, site=border), 20, "Border of a country, which cannot be crossed"
     if attraction := next((site.attraction for site in sites if site.attraction), 0):
         yield *shapes.badges(Site("", attraction=attraction)), "Attraction, with its points"
-    if any(site.passengers for site in sites):
-        words = "Passengers waiting"
-        if any(site.passengers and site.is_border for site in sites):
-            words += "; a country's borders share theirs"
-        yield *shapes.badges(Site("", passengers=1)), words
+    for badge in (badge for marks in scene.marks for badge in marks.legend):
+        yield *shapes.badges(Site("", badges=(badge,))), printable(badge.note)
     for i, district in enumerate(board.districts[:_MOST_DISTRICTS]):
         sample = shapes.city(12, site=Site("", district=district, color=area_color(i)))
         points = counted(district.points, "point")

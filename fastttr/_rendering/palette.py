@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastttr._board.board import Board
 from fastttr._board.names import City
 from fastttr._board.pieces import District
+from fastttr._map_rules._rule import Badge, Marks
 
 # A picture cannot know the font that will show it, so it plans for Arial.
 FONT_SIZE = 14.0
@@ -110,7 +112,8 @@ class Site(NamedTuple):
     color: str | None = None
     """That of its country, or else of its district."""
     attraction: int = 0
-    passengers: int = 0
+    badges: tuple[Badge, ...] = ()
+    """Those of the maps' rules."""
 
 
 @lru_cache(maxsize=BOARDS_KEPT)
@@ -123,12 +126,23 @@ def sites_of(board: Board) -> tuple[Site, ...]:
     for i, (country, points) in enumerate(board.countries.items()):
         for city in points:
             sites[city] = sites[city]._replace(name=country, is_border=True, color=area_color(i))
+    plain = tuple(
+        site._replace(attraction=board.attractions.get(c, 0)) for c, site in sites.items()
+    )
+    return with_badges(board, plain, marks_of(board))
+
+
+def marks_of(board: Board, owners: Sequence[int] = (), view: Any = None) -> list[Marks]:
+    """What each of the maps' rules shows: by default, before any claim."""
+    return [rule.marks(board, owners, view) for rule in board._map_rules]
+
+
+def with_badges(board: Board, sites: tuple[Site, ...], marks: list[Marks]) -> tuple[Site, ...]:
+    if not marks:
+        return sites
     return tuple(
-        site._replace(
-            attraction=board.attractions.get(city, 0),
-            passengers=board.passengers.get(site.name, 0),
-        )
-        for city, site in sites.items()
+        site._replace(badges=tuple(each.cities[city] for each in marks if city in each.cities))
+        for city, site in zip(board.cities, sites, strict=True)
     )
 
 

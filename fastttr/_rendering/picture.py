@@ -100,8 +100,8 @@ def render(
     board : Board
     owners : Position, or array-like [routes], optional
         FREE, a seat or OTHER for each route. One `Position`, a `View` or an `Advisor` brings the
-        player, the players, the stations and the tickets too. The last two also bring any
-        waiting passengers that they know of; otherwise the claims say how many are left.
+        player, the players, the stations and the tickets too. The last two also bring what they
+        know under the map's rules.
     plan : route ids
         The routes to highlight.
     stations : array-like, [cities], or dict, optional

@@ -5,9 +5,8 @@ The rules load Numba, so they are imported only for a picture that asks about th
 
 import math
 import string
-from collections import Counter
 from collections.abc import Collection, Container, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,13 +16,19 @@ from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board, require_board
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER, UNREACHABLE
 from fastttr._board.pieces import Ticket, places_of
+from fastttr._map_rules._rule import Badge
 from fastttr._queries.position import brought_position, position_of
 from fastttr._queries.rows import is_ticket, ticket_ids
 from fastttr._queries.stations import StationPaths, sites_for
-from fastttr._rendering.palette import CUT_OFF, DONE, FAILED, OPEN, Site, sites_of
-
-if TYPE_CHECKING:
-    from fastttr._queries.view import Waiting
+from fastttr._rendering.palette import (
+    CUT_OFF,
+    DONE,
+    FAILED,
+    OPEN,
+    marks_of,
+    sites_of,
+    with_badges,
+)
 
 _LONGEST_TEXT = 200
 _LONGEST_TITLE = 2000
@@ -64,7 +69,7 @@ class Scene:
         if isinstance(stations, Mapping):
             by_id = {board.city_id(city): owner for city, owner in stations.items()}
             stations = [by_id.get(city, FREE) for city in range(len(board.cities))]
-        waiting = None
+        view = None
         if (brought := brought_position(board, owners)) is not None:
             from fastttr._queries.view import HasView, View
 
@@ -72,7 +77,7 @@ class Scene:
             if position._count is not None:
                 raise FastTTRError("a picture shows one position, not a batch")
             view = owners.view() if isinstance(owners, HasView) else owners
-            waiting = view.waiting if isinstance(view, View) else None
+            view = view if isinstance(view, View) else None
             owners, stations = position.owners, position.station_owners
             player, players = position.player, position.players
             tickets = position._hands().given if tickets is None else tickets
@@ -99,7 +104,8 @@ class Scene:
             places = {place for pair in places_of(ticket) for place in pair}
             for city in sorted({i for place in places for i in board._places.city_ids(place)}):
                 self.letters.setdefault(city, []).append(letter)
-        self.sites = _sites(board, self.owners, waiting)
+        self.marks = marks_of(board, self.owners, view)
+        self.sites = with_badges(board, sites_of(board), self.marks)
         self.names = _names(names, {*self.owners, *self.stations} - {FREE})
         self.routes = list(range(routes))
         """The ids of those to draw."""
@@ -140,6 +146,9 @@ class Scene:
         states = (self.tickets[letter].state for letter in self.letters.get(city, ()))
         return min(states, key=_MOST_URGENT_FIRST.index, default="")
 
+    def route_badges(self, route: int) -> tuple[Badge, ...]:
+        return tuple(each.routes[route] for each in self.marks if route in each.routes)
+
     def label(self, city: int) -> str:
         """A city's name, and the letters of the tickets that end there."""
         name = printable(self.sites[city].name)
@@ -150,22 +159,6 @@ def printable(value: object, longest: int = _LONGEST_TEXT) -> str:
     """Without what XML forbids, and what would break a line or reverse its direction."""
     text = plain(value)
     return text if len(text) <= longest else text[: longest - 1] + "…"
-
-
-def _sites(
-    board: Board, owners: list[int], waiting: "Iterable[Waiting] | None"
-) -> tuple[Site, ...]:
-    """With the passengers that are left. Each claim has taken one from each end that had any."""
-    sites = sites_of(board)
-    if not board.passengers:
-        return sites
-    left = Counter(board.passengers)
-    for route, owner in zip(board.routes, owners, strict=True):
-        if owner != FREE:
-            left.subtract(sites[board.city_id(city)].name for city in (route.city_a, route.city_b))
-    for known in waiting or ():
-        left[known.place] = sum(known.passengers.values())
-    return tuple(site._replace(passengers=max(0, left[site.name])) for site in sites)
 
 
 def _closed_routes(

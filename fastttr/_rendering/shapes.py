@@ -3,7 +3,9 @@
 from functools import lru_cache
 from html import escape
 
+from fastttr._base.text import plain
 from fastttr._board.constants import FREE
+from fastttr._map_rules._rule import Badge
 from fastttr._rendering.layout import CAR_WIDTH, Track, xy
 from fastttr._rendering.palette import (
     ATTRACTION,
@@ -38,7 +40,6 @@ _LOCOMOTIVE = (
 )
 _HOUSE = "M0-13 12-3H9V9H-9V-3H-12z"
 _CROSS = "M-5.5-3.4 5.5 3.4M-5.5 3.4 5.5-3.4"
-_PASSENGER = "M0-7a2.8 2.8 0 1 1 0 5.6a2.8 2.8 0 1 1 0-5.6M-4.6 6.5v-3a4.6 4.6 0 0 1 9.2 0v3z"
 _TICK = "M-6 0.5-2 5 6-5"
 _SMALL_CROSS = "M-3.5-3.5 3.5 3.5M-3.5 3.5 3.5-3.5"
 _LARGE_CROSS = "M-5-5 5 5M-5 5 5-5"
@@ -46,6 +47,7 @@ _PLAIN_SITE = Site("")
 _CITY_COLOR = "#d9703c"
 _BADGE_TEXT = 12.0
 _BADGE_GAP = 4.0
+_ROUTE_BADGE = 0.75
 _FIGURE_WIDTH = 11.0
 _MOST_PIXELS = 8000.0
 
@@ -101,14 +103,22 @@ def label_width(words: str, site: Site) -> float:
 
 
 def badges(site: Site) -> tuple[str, float]:
-    """A site's attraction and passengers, in a row from the origin, and the row's width."""
+    """A site's attraction and other badges, in a row from the origin, and the row's width."""
     marks, x = "", 0.0
     if site.attraction:
         marks, x = _badge(f"+{site.attraction}", _BADGE_GAP, ATTRACTION)
-    if site.passengers:
-        mark, x = _badge(str(site.passengers), x + _BADGE_GAP, "#fff", _PASSENGER)
+    for badge in site.badges:
+        mark, x = _badge(plain(badge.text), x + _BADGE_GAP, "#fff", badge.figure)
         marks += mark
     return marks, x
+
+
+@lru_cache(maxsize=_KEPT)
+def route_badges(middle: complex, own: tuple[Badge, ...]) -> str:
+    """Small, and centred on the middle of a route."""
+    marks, width = badges(Site("", badges=own))
+    at = middle - _ROUTE_BADGE * (width + _BADGE_GAP) / 2
+    return f'<g transform="translate({xy(at)}) scale({_ROUTE_BADGE})">{marks}</g>'
 
 
 def _badge(words: str, left: float, color: str, figure: str = "") -> tuple[str, float]:

@@ -9,6 +9,7 @@ from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE
 from fastttr._board.pieces import Route
+from fastttr._map_rules._rule import Badge
 from fastttr._rendering import shapes
 from fastttr._rendering.labels import Labels
 from fastttr._rendering.layout import Track, lay_out, xy
@@ -18,6 +19,7 @@ from fastttr._rendering.palette import (
     PAPER,
     ROUTE_COLORS,
     heat_color,
+    marks_of,
     sites_of,
     title_lines,
 )
@@ -50,10 +52,11 @@ class _Canvas:
             for i, city in enumerate(board.cities)
         ]
         self.names = [printable(site.name) for site in sites]
+        marked = {route for marks in marks_of(board) for route in marks.routes}
         notes = [
             track.middle
-            for track, route in zip(self.tracks, board.routes, strict=True)
-            if route.any_cards or not track.is_countable
+            for i, (track, route) in enumerate(zip(self.tracks, board.routes, strict=True))
+            if route.any_cards or not track.is_countable or i in marked
         ]
         widths = tuple(map(shapes.label_width, self.names, sites))
         self.labels = Labels(layout, widths, np.array(notes, complex))
@@ -80,7 +83,7 @@ def to_svg(scene: Scene) -> str:
     left, top, bottom = drawn.real.min(), drawn.imag.min(), drawn.imag.max()
     width = max(np.ptp(drawn.real), _LEAST_WIDTH)
 
-    parts = [*_routes(scene, canvas), *_cities(scene, canvas)]
+    parts = [*_routes(scene, canvas), *_route_badges(scene, canvas), *_cities(scene, canvas)]
     # A click on a name goes through to the route beneath it.
     parts.append('<g class="labels" pointer-events="none">')
     parts += [*map(shapes.site_label, texts, centres.tolist(), scene.sites), "</g>"]
@@ -119,6 +122,7 @@ def _routes(scene: Scene, canvas: _Canvas) -> list[str]:
         elif i in scene.closed:
             about, state = f"{about}, closed", "closed"
         data = f'{canvas.route_ids[i]} data-owner="{owner}" data-state="{state}"'
+        about += "".join(f", {escape(printable(badge.note))}" for badge in scene.route_badges(i))
         if i in scene.plan:
             about += ", in the plan"
             data += ' data-plan="true"'
@@ -129,6 +133,18 @@ def _routes(scene: Scene, canvas: _Canvas) -> list[str]:
         is_faded = fade and owner == FREE and i not in at_band
         (faded if is_faded else bold).append(group)
     return [*bands, '<g opacity="0.7">', *faded, "</g>", *bold]
+
+
+def _route_badges(scene: Scene, canvas: _Canvas) -> list[str]:
+    """Above all routes. Twins that are marked alike share one badge, which lies between them."""
+    shown, marks = set(scene.routes) - scene.closed, []
+    for twins in scene.board._routes_by_pair.values() if scene.marks else ():
+        alike: dict[tuple[Badge, ...], list[complex]] = {}
+        for i in shown.intersection(twins):
+            alike.setdefault(scene.route_badges(i), []).append(canvas.tracks[i].middle)
+        alike.pop((), None)
+        marks += [shapes.route_badges(sum(at) / len(at), own) for own, at in alike.items()]
+    return [f'<g pointer-events="none">{"".join(marks)}</g>'] if marks else []
 
 
 def _route(scene: Scene, canvas: _Canvas, i: int) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import NoReturn, TypeAlias
 
@@ -14,7 +15,8 @@ from fastttr._base.text import counted
 from fastttr._board.board import Board
 from fastttr._board.compiled import Graph
 from fastttr._board.constants import FREE, OTHER
-from fastttr._board.passengers import checked_passengers
+from fastttr._board.holdings import HOLDINGS_SIZE, checked_array, checked_names, places_of_count
+from fastttr._map_rules import COUNTS
 from fastttr._queries.inputs import Query
 from fastttr._queries.position import Owners, Position, position_of
 from fastttr._queries.rows import INT8, Form, Rows
@@ -88,8 +90,7 @@ def final_scores(
     players: int | None = None,
     station_owners: ArrayLike | None = None,
     threads: int | None = None,
-    *,
-    passengers: ArrayLike | None = None,
+    **holdings: ArrayLike | None,
 ) -> NDArray[np.int32]:
     """Each seat's score with all bonuses, as `Game.scores()` gives it.
 
@@ -101,7 +102,7 @@ def final_scores(
     owners : Position, or array_like of int [n, routes] or [routes]
         FREE, a seat or OTHER for each route. int8 is fastest. OTHER's routes score for nobody,
         but stations can borrow them. A `Position`, a `View`, an `Advisor` or a list of them brings
-        the players, the stations and the passengers too.
+        the players, the stations and the holdings too.
     ticket_owners : array_like of int, [n, tickets] or [tickets]
         The seat that holds each ticket, or FREE. It must be given, since a seat does not know the
         others' tickets. Only the rows of `sample_positions` bring their own.
@@ -111,9 +112,9 @@ def final_scores(
         The seat that has a station in each city, or FREE. None is none built.
     threads : int, optional
         None uses every core on a big batch.
-    passengers : array_like of int, [n, players, 6] or [players, 6], optional
-        The passengers that each seat has taken, as `Game.passengers`. A board with passengers
-        needs it.
+    **holdings : array_like of int
+        What the seats hold under the map's rules, as `Game.holdings` names it, with or without the
+        batch axis. All that scores must be given.
 
     Returns
     -------
@@ -134,18 +135,16 @@ def final_scores(
     """
     position = position_of(board, owners, None, players)
     players = _players_of(position)
-    if passengers is not None:
-        checked_passengers(board, passengers, players)  # Its messages know the board's supply.
-    position._add({"station_owners": station_owners, "passengers": passengers})
+    for name, given in checked_names(holdings).items():
+        checked_array(board, COUNTS[name], given, players)  # Its messages know the rules.
+    position._add({"station_owners": station_owners, **holdings})
     known = {name: rows.given for name, rows in position._rows.items()}
-    if "passengers" not in known and board.passengers:
-        raise FastTTRError("passengers must be given, because they score on this board")
+    places, taken = _scored_holdings(position, players)
     if ticket_owners is None and (ticket_owners := known.get("ticket_owners")) is None:
         raise FastTTRError("ticket_owners must be given: the scores need every seat's tickets")
     stations = known.get("station_owners", np.full(len(board.cities), FREE, np.int8))
     holders = _seat_rows(ticket_owners, "ticket_owners", len(board.tickets), "ticket", players)
     builders = _seat_rows(stations, "station_owners", len(board.cities), "city", players)
-    taken = checked_passengers(board, known.get("passengers"), players)
     query = Query(position, holders, builders)
     compiled, table = board._compiled, _points_with_held_tickets(board, holders)
 
@@ -153,13 +152,33 @@ def final_scores(
         parts = [rows.part(start, stop, INT8) for rows in (query.owners, holders, builders)]
         some_taken = taken[start:stop] if len(taken) > 1 else taken
         outcome, row = final_score_rows(
-            compiled.graph, table, parts[0], parts[1], parts[2], some_taken, totals, halt
+            compiled.graph, table, parts[0], parts[1], parts[2], places, some_taken, totals, halt
         )
         if outcome not in (SCORED, HALTED):
             _refuse(query, builders, players, start + row, outcome)
         return outcome
 
     return _score_all(attempt, query, players, threads)
+
+
+def _scored_holdings(position: Position, players: int) -> tuple[Ints, Ints]:
+    """The places among the holdings that score, and a row of their values for each position."""
+    board, places, columns = position.board, [], []
+    for count in (c for rule in board._map_rules for c in rule.scored(board, players)):
+        rows = position._rows.get(count.name)
+        numbers = None if rows is None else checked_array(board, count, rows.given, players)
+        if numbers is None or (numbers < 0).any():
+            whose = " for every seat" if rows is not None and count.by_seat else ""
+            raise FastTTRError(
+                f"{count.name} must be given{whose}, because they score on this board"
+            )
+        places += places_of_count(board, count, players).ravel().tolist()
+        columns.append(numbers.reshape(len(numbers), math.prod(numbers.shape[1:])))
+    size = len(position) if any(len(column) != 1 for column in columns) else 1
+    parts = [np.broadcast_to(column, (size, column.shape[1])) for column in columns]
+    return np.array(places, np.int64), np.hstack([np.empty((size, 0), int), *parts]).astype(
+        np.int16, order="C"
+    )
 
 
 def _players_of(position: Position) -> int:
@@ -288,18 +307,19 @@ def final_score_rows(
     owners: Ints,
     ticket_owners: Ints,
     station_owners: Ints,
-    passengers: Ints,
+    places: Ints,
+    held: Ints,
     totals: Ints,
     halt: Ints,
 ) -> tuple[int, int]:
     """Fill `totals` [n, players]. The `points_table` must have the points of every held ticket.
 
-    `passengers` is [rows, players, colours], and is checked already.
+    `held` has rows of the values at these `places` among the holdings.
     """
     tickets = ticket_owners.shape[1]
     scoring, tally = scoring_from(graph, tickets, table), new_tally(graph, tickets)
     players, outcome = totals.shape[1], SCORED
-    scores = np.empty(players, SCORE)
+    scores, taken = np.empty(players, SCORE), np.zeros(HOLDINGS_SIZE, np.int16)
     position = np.empty(len(graph.routes), np.int8)
     holders = np.empty(tickets, np.int8)
     builders = np.empty(len(graph.first_arc) - 1, np.int8)
@@ -316,7 +336,8 @@ def final_score_rows(
             return TOO_MANY_STATIONS, row
         if _has_route_without_points(scoring, position):
             return NO_POINTS, row
-        taken = passengers[min(row, len(passengers) - 1)]
+        for i in range(len(places)):
+            taken[places[i]] = held[min(row, len(held) - 1), i]
         if not score_table(scoring, position, holders, builders, taken, scores, tally, halt):
             outcome = HALTED
             continue

@@ -156,6 +156,15 @@ def thrifty_payments(prices: Sequence[Price], hand: Ints, payments: Ints) -> Non
 
 
 @portable
+def own_price(price: Price, set_size: int) -> Price:
+    """For a seat whose sets are of this size, if that is not 0 and is less."""
+    size = min(price.set_size, set_size) if set_size else price.set_size
+    # Adding 0 widens a record's fields, so that every such price is of one type.
+    length, color, ferry = price.length + 0, price.color + 0, price.ferry + 0
+    return Price(length, color, ferry, price.wilds + 0, price.sets + 0, size + 0)
+
+
+@portable
 def fewest_sets(price: Price, held: int, locomotives: int) -> int:
     """The sets that a price takes beside some locomotives and `held` cards that suit it."""
     return max(0, fewest_locomotives(price, held) - most_locomotives(price, locomotives))

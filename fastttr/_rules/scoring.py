@@ -10,26 +10,27 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._board.board import Board
 from fastttr._board.compiled import Graph
-from fastttr._board.constants import FREE, PASSENGER_COLORS
+from fastttr._board.constants import FREE
 from fastttr._board.rules import MAX_LADDER
 from fastttr._graph.dijkstra import NO_ROUTE, across
 from fastttr._graph.weights import label_groups
+from fastttr._rules import hooks
+from fastttr._rules.hooks import LEARNED, RULE_COUNT, SHOWS_ROUTES, held_in, plays_by
 from fastttr._rules.longest import Network, longest_path, new_network
-from fastttr._rules.worth import BONUS_NAMES, COLUMNS, NO_CITY, Scoring
+from fastttr._rules.worth import AWARD_COUNT, COLUMNS, NO_CITY, Scoring
 from fastttr._runtime.compiler import allocating, hot, inlined, inner, kernel, portable, separate
 from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import pick
 from fastttr._runtime.records import clear_record
 from fastttr._runtime.threads import run_rows
 
-PASSENGER_KINDS = len(PASSENGER_COLORS)
 SCRATCH_ROWS = 4
 """The working memory of the rare measures: rows with an entry for each city."""
 _IS_TOUCHED, _SIZE = range(2)
 _DEPTH, _VIA, _QUEUE, _LOOP = range(SCRATCH_ROWS)
 _UNSEEN = -1
 
-_WIDTH, _BONUS_COUNT = len(COLUMNS), len(BONUS_NAMES)
+_WIDTH = len(COLUMNS)
 _MAX_STATIONS = 5
 _QUICK_CHOICES = 500
 """This many ways for a seat's stations to borrow are tried even if scoring is halted."""
@@ -57,6 +58,8 @@ class Tally(NamedTuple):
     routes: Ints
     tickets: Ints
     at_stake: Ints
+    owners: Ints
+    """As one seat sees them, on a board where several can hold a route."""
     stations: Ints
     """Rows of one entry for each of a player's stations."""
     scratch: Ints
@@ -64,11 +67,12 @@ class Tally(NamedTuple):
 
 @allocating
 def new_tally(graph: Graph, tickets: int) -> Tally:
-    rows = np.empty((6, max(len(graph.first_arc), len(graph.routes), tickets) + 1), np.int64)
+    rows = np.empty((7, max(len(graph.first_arc), len(graph.routes), tickets) + 1), np.int64)
     stations = np.empty((_INTO + 1, _MAX_STATIONS), np.int64)
     scratch = np.empty((SCRATCH_ROWS, len(graph.first_arc)), np.int64)
+    network = new_network(graph)
     return Tally(
-        rows[0], rows[1], new_network(graph), rows[2], rows[3], rows[4], rows[5], stations, scratch
+        rows[0], rows[1], network, rows[2], rows[3], rows[4], rows[5], rows[6], stations, scratch
     )
 
 
@@ -78,14 +82,14 @@ def score_position(
     owners: Ints,
     ticket_owners: Ints,
     station_owners: Ints,
-    passengers: Ints,
+    holdings: Ints,
     scores: NDArray[Any],
     halt: Ints,
 ) -> tuple[bool, Ints, Ints]:
     """`score_table` for callers in Python. Also returns the tally's two results."""
     tally = new_tally(scoring.graph, len(ticket_owners))
     is_exact = score_table(
-        scoring, owners, ticket_owners, station_owners, passengers, scores, tally, halt
+        scoring, owners, ticket_owners, station_owners, holdings, scores, tally, halt
     )
     return is_exact, tally.best_choice, tally.borrowed
 
@@ -98,20 +102,21 @@ def score_table(
     owners: Ints,
     ticket_owners: Ints,
     station_owners: Ints,
-    passengers: Ints,
+    holdings: Ints,
     scores: NDArray[Any],
     tally: Tally,
     halt: Ints,
 ) -> bool:
     """Fill one SCORE record for each seat. No seat may have more than five stations.
 
-    `passengers` is int8[seats, colours]. False if a search was halted: the scores then rest on the
-    best that it had found.
+    False if a search was halted: the scores then rest on the best that it had found.
     """
-    is_exact = True
+    is_exact, shares_routes = True, scoring.bonuses[0].rule_bits & SHOWS_ROUTES
     for seat in range(len(scores)):
-        score = scores[seat]
-        routes = tally.routes[: gather(owners, seat, tally.routes)]
+        score, count = scores[seat], gather(owners, seat, tally.routes)
+        if shares_routes:
+            count = _gather_with_shared(shares_routes, holdings, owners, seat, tally)
+        routes = tally.routes[:count]
         tickets = tally.tickets[: gather(ticket_owners, seat, tally.tickets)]
         clear_record(score)
         for i in range(len(routes)):
@@ -129,9 +134,11 @@ def score_table(
         score.tickets, score.tickets_completed = _score_tickets(scoring, tickets, built, tally)
         if scoring.bonuses[0].has_rare_measures:
             measure_places(scoring, routes, tally.group, tally.scratch, score)
-            ladder = scoring.bonuses[0].passenger_points
-            _measure_passengers(ladder[:], passengers, len(scores), seat, score)
-            if scoring.bonuses[0].has_mandala:
+            if scoring.bonuses[0].rule_bits:
+                _score_by_rules(scoring.bonuses, holdings, scores, seat)
+            if scoring.bonuses[0].has_mandala and shares_routes:
+                measure_mandala(scoring, tally.owners, routes, tickets, tally.scratch, score)
+            elif scoring.bonuses[0].has_mandala:
                 measure_mandala(scoring, owners, routes, tickets, tally.scratch, score)
     _rank(scoring.bonuses, scores)
     return is_exact
@@ -145,6 +152,28 @@ def gather(owners: Ints, seat: int, found: Ints) -> int:
         found[count] = item
         count += owners[item] == seat
     return count
+
+
+@separate
+@inner
+def _gather_with_shared(bits: int, holdings: Ints, owners: Ints, seat: int, tally: Tally) -> int:
+    own = tally.owners[: len(owners)]
+    for route in range(len(owners)):
+        own[route] = owners[route]
+    hooks.show_all_routes(bits, holdings, seat, own)
+    return gather(own, seat, tally.routes)
+
+
+@separate
+@inner
+def _score_by_rules(bonuses: NDArray[Any], holdings: Ints, scores: NDArray[Any], seat: int) -> None:
+    score, numbers = scores[seat], scores.view(np.int64)
+    for rule in range(RULE_COUNT):
+        if plays_by(bonuses[0].rule_bits, rule):
+            hooks.score(rule, bonuses[0], held_in(holdings), len(scores), seat, score)
+            points = numbers[seat * _WIDTH + AWARD_COUNT + rule]
+            score.rule_points += points
+            score.learned_points += points * plays_by(LEARNED, rule)
 
 
 @inner
@@ -276,8 +305,8 @@ def _rank(bonuses: NDArray[Any], scores: NDArray[Any]) -> None:
     """Fill in the bonuses, the totals and the places, from the measures."""
     numbers = scores.view(np.int64)
     for seat in range(len(scores)):
-        scores[seat].total = scores[seat].routes + scores[seat].tickets
-        for bonus in range(_BONUS_COUNT):
+        scores[seat].total = scores[seat].routes + scores[seat].tickets + scores[seat].rule_points
+        for bonus in range(AWARD_COUNT):
             points = _awarded(bonuses[0].awards[bonus], numbers, seat)
             numbers[seat * _WIDTH + bonus] = points
             scores[seat].total += points
@@ -311,7 +340,7 @@ def _break_tie(tie_breaks: NDArray[Any], numbers: Ints, one: int, other: int) ->
     return 0
 
 
-# The measures that only some maps score: networks, districts, mandalas and passengers.
+# The measures that only some maps score: networks, districts and mandalas.
 
 
 @kernel
@@ -423,17 +452,6 @@ def _loop_of(loop: Ints, start: int) -> int:
         loop[city] = loop[loop[city]]
         city = loop[city]
     return city
-
-
-@inner
-def _measure_passengers(points: Ints, taken: Ints, seats: int, seat: int, score: Any) -> None:
-    """Seats that tie share a rank, and use up those after it. With none of a colour, no rank."""
-    for color in range(PASSENGER_KINDS):
-        rank = 0
-        for other in range(seats):
-            rank += taken[other, color] > taken[seat, color]
-        score.passengers += taken[seat, color]
-        score.passenger_worth += points[rank] if taken[seat, color] else 0
 
 
 # Scoring that Ctrl-C can stop, without paying for a thread in the usual case. Scoring does a little

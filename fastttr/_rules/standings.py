@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,11 +16,12 @@ from fastttr._base.text import counted, text_table, wrapped
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board, read_ticket
 from fastttr._board.constants import FREE, MAX_SEATS, NO_TICKET, OTHER
+from fastttr._board.holdings import as_record, checked_names, holdings_from, owners_for
 from fastttr._board.names import City, seat_names
-from fastttr._board.passengers import checked_passengers, unnamed_passengers
 from fastttr._board.pieces import Route, Ticket
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._graph.twins import NO_TWIN, blocking_twin
+from fastttr._map_rules import MAP_RULES, with_fields
 from fastttr._queries.position import Owners, Position, position_of
 from fastttr._queries.rows import as_ticket, is_list, is_ticket
 from fastttr._rules.scoring import NOT_JOINED, run_scoring, score_position, ticket_score
@@ -28,6 +29,7 @@ from fastttr._rules.worth import BONUS_NAMES, SCORE, points_of, scoring_for
 
 _SAME_NAMES = (*BONUS_NAMES, "tickets_completed", "longest_path")
 """The fields that a `Score` takes from the kernel's record as they are."""
+_UNKNOWNS = {f"unknown_{rule.name}": 0 for rule in MAP_RULES if rule.counts}
 
 
 @dataclass(frozen=True)
@@ -85,6 +87,7 @@ class Station(Result):
 
 
 @dataclass(frozen=True)
+@with_fields([*((rule.points, 0) for rule in MAP_RULES), *_UNKNOWNS.items()])
 class Score(Result):
     """One seat's score as things stand. `total` is routes and tickets; `final` adds the rest.
 
@@ -102,15 +105,15 @@ class Score(Result):
         For the longest path, the most completed tickets, and linking the most cities.
     station_points : int
         For the stations that were not built.
-    mandala_points, district_points, attraction_points, passenger_points : int
-        A map's own bonuses. Each is 0 on a board without it.
+    mandala_points, district_points, attraction_points : int
+        A map's own bonuses. Each is 0 on a board without it. Each of the maps' rules has such a
+        field too, which docs/boards.md names.
     final : int
-        The total and all bonuses. It counts what is known, and the last three fields say what is
-        not.
+        The total and all bonuses. It counts what is known, and the last fields say what is not.
     place : int or None
         1 for a winner, and shared if no tie-break separates. None while anything is unknown.
-    unknown_hands, unassigned_routes, unknown_passengers
-        As in `Standings`.
+    unknown_hands, unassigned_routes
+        As in `Standings`, and so are the fields for what is unknown under a map's rule.
 
     Examples
     --------
@@ -138,12 +141,15 @@ class Score(Result):
     mandala_points: int
     district_points: int
     attraction_points: int
-    passenger_points: int
     final: int
     place: int | None
     unknown_hands: tuple[int, ...]
     unassigned_routes: int
-    unknown_passengers: int
+    _left_out: tuple[str, ...] = field(repr=False)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
     def __str__(self) -> str:
         rows = [(f"route {item.route}", f"{item.points:+}") for item in self.routes]
@@ -164,7 +170,7 @@ class Score(Result):
             (self.mandala_points, "the mandala"),
             (self.district_points, "districts"),
             (self.attraction_points, "attractions"),
-            (self.passenger_points, "passengers"),
+            *((getattr(self, rule.points), rule.name.replace("_", " ")) for rule in MAP_RULES),
         )
         if listed := [f"{points:+} for {reason}" for points, reason in extras if points]:
             lines.append(f"Beside the total, as things stand: {', '.join(listed)}.")
@@ -174,11 +180,12 @@ class Score(Result):
             lines.append("This leaves out the tickets that are not known.")
         if self.unknown_hands and self.most_tickets_bonus:
             lines.append("The bonus for the most tickets is a guess: not every hand is known.")
-        lines += _left_out(self.unknown_passengers)
+        lines += self._left_out
         return "\n".join([f"{answer}.", table, *map(wrapped, lines)])
 
 
 @dataclass(frozen=True)
+@with_fields(_UNKNOWNS.items())
 class Standings(Result):
     """The table's final scores, if the game ended now.
 
@@ -187,13 +194,16 @@ class Standings(Result):
     scores : tuple of Score
         In order of seat.
     winners : tuple of int
-        Empty while a hand, a passenger or a route's owner is unknown.
+        Empty while anything that scores is unknown.
     unknown_hands : tuple of int
         The seats whose tickets are not all known.
     unassigned_routes : int
         How many routes belong to OTHER. They score for nobody.
-    unknown_passengers : int
-        How many passengers were taken whose colour is not known. They score for nobody.
+
+    Notes
+    -----
+    For each of the maps' rules, a field named "unknown_" and then the rule counts what is not known
+    of it. The scores leave that out.
 
     Examples
     --------
@@ -207,8 +217,12 @@ class Standings(Result):
     winners: tuple[int, ...]
     unknown_hands: tuple[int, ...]
     unassigned_routes: int
-    unknown_passengers: int
+    _left_out: tuple[str, ...] = field(repr=False)
     _stations: bool = field(repr=False)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
     def __str__(self) -> str:
         return "\n".join(self._ranked() if self.winners else self._unranked())
@@ -231,7 +245,7 @@ class Standings(Result):
         if self.unassigned_routes:
             routes = counted(self.unassigned_routes, "route")
             lines.append(f"{routes} of an unnamed opponent scored for nobody.")
-        lines += _left_out(self.unknown_passengers)
+        lines += self._left_out
         table = text_table(self._headers(">Known"), map(self._row, self.scores))
         return [table, *map(wrapped, lines)]
 
@@ -247,11 +261,6 @@ class Standings(Result):
         return [*row, score.station_points] if self._stations else row
 
 
-def _left_out(passengers: int) -> list[str]:
-    unknown = counted(passengers, "passenger")
-    return [f"This leaves out {unknown} of unknown colour."] if passengers else []
-
-
 def standings(
     board: Board,
     owners: Owners,
@@ -259,18 +268,18 @@ def standings(
     stations: Mapping[Any, int] | ArrayLike | None = None,
     *,
     names: Sequence[str] | None = None,
-    passengers: ArrayLike | None = None,
+    **holdings: ArrayLike | None,
 ) -> Standings:
     """Score a whole table, with bonuses and tie-breaks.
 
-    It gives no places and no winner while a hand, a passenger or a route's owner is unknown.
+    It gives no places and no winner while anything that scores is unknown.
 
     Parameters
     ----------
     board : Board
     owners : Position, or array_like of int [routes]
         FREE, a seat or OTHER for each route. One `Position`, a `View` or an `Advisor` brings the
-        stations, the passengers and the hands that it knows.
+        stations, the holdings and the hands that it knows.
     tickets : sequence of sequences, optional
         A list for each seat, so their number is the number of players. A ticket is an id, a
         `Ticket`, a view's ticket, a pair `(city_a, city_b)` from the deck, or
@@ -280,9 +289,9 @@ def standings(
         The seat that has a station, by city. None is none built.
     names : sequence of str, optional
         One for each seat.
-    passengers : array_like of int, [seats, 6], optional
-        The passengers that each seat has taken, as `Game.passengers`. If the routes have taken
-        more, the result counts them in `unknown_passengers`, and its scores leave them out.
+    **holdings : array_like of int
+        What the seats hold under the map's rules, as `Game.holdings` names it. The scores leave
+        out what is not given, and the result says so.
 
     Returns
     -------
@@ -307,17 +316,13 @@ def standings(
     position._rows["owners"].check()
     hands, unknown = _known_hands(position) if tickets is None else _read_hands(position, tickets)
     _check_routes(board, position.owners.astype(np.int8), len(hands))
-    if passengers is not None:
-        tables = checked_passengers(board, passengers, len(hands))
-        if len(tables) != 1:
-            raise FastTTRError("standings takes the passengers of one position, not a batch")
-        passengers = tables[0]
+    holdings_from(board, checked_names(holdings), len(hands))  # Its messages know the rules.
     stations = _by_city(board, stations, len(hands))
-    position._add({"station_owners": stations, "passengers": passengers})
+    position._add({"station_owners": stations, **holdings})
     if position._count is not None:
         raise FastTTRError("standings takes the stations of one position, not a batch")
     built = _checked_stations(position, len(hands))
-    taken = checked_passengers(board, position.passengers, len(hands))[0]
+    taken = holdings_from(board, position.holdings, len(hands))
     names = seat_names(names, len(hands))
     return score_seats(board, position.owners, hands, built, names, taken, unknown)
 
@@ -328,7 +333,7 @@ def score_seats(
     hands: Sequence[Sequence[Ticket]],
     stations: Ints,
     names: Sequence[str],
-    passengers: Ints,
+    holdings: Ints,
     unknown_hands: Collection[int] = (),
 ) -> Standings:
     """`standings`, for checked values. `stations` has an owner for each city.
@@ -340,7 +345,7 @@ def score_seats(
     for route in np.flatnonzero((owners != FREE) & (owners != OTHER)):
         route_points[route] = points_of(board.routes[route], board.rules)
     scoring = scoring_for(board, held, route_points)
-    taken = np.array(passengers, np.int8, order="C")
+    taken = np.array(holdings, np.int16)
     holders = np.repeat(np.arange(len(hands), dtype=np.int8), [len(hand) for hand in hands])
     records = np.zeros(len(hands), SCORE)
     tally: list[Ints] = []
@@ -354,14 +359,19 @@ def score_seats(
     run_scoring(attempt)
     best_choice, borrowed = tally
     unassigned = int(np.count_nonzero(owners == OTHER))
-    claims = [(route, int(owners[route])) for route in np.flatnonzero(owners != FREE).tolist()]
-    unknown = unnamed_passengers(board, claims, int(taken.sum()))
+    unknown = {
+        f"unknown_{rule.name}": rule.unknown(board, owners, as_record(taken), len(hands))
+        for rule in board._map_rules
+        if rule.counts
+    }
+    doubts: dict[str, Any] = {name: count for name, (count, _) in unknown.items()}
+    left_out = tuple(f"This leaves out {words}." for count, words in unknown.values() if count)
     hidden = tuple(sorted(unknown_hands))
-    is_ranked = not (hidden or unassigned or unknown)
+    is_ranked = not (hidden or unassigned or left_out)
     scores = []
     for seat, record in enumerate(records):
         values = dict(zip(SCORE.names or (), record.tolist(), strict=True))
-        routes = np.flatnonzero(owners == seat).tolist()
+        routes = np.flatnonzero(owners_for(board, owners, taken, seat) == seat).tolist()
         tickets = np.flatnonzero(holders == seat).tolist()
         cities = np.flatnonzero(stations == seat).tolist()
         score = Score(
@@ -377,12 +387,14 @@ def score_seats(
             place=values["place"] if is_ranked else None,
             unknown_hands=hidden,
             unassigned_routes=unassigned,
-            unknown_passengers=unknown,
+            _left_out=left_out,
+            **doubts,
             **{name: values[name] for name in _SAME_NAMES},
         )
         scores.append(score)
     winners = tuple(score.player for score in scores if score.place == 1)
-    return Standings(tuple(scores), winners, hidden, unassigned, unknown, board.rules.stations > 0)
+    has_stations = board.rules.stations > 0
+    return Standings(tuple(scores), winners, hidden, unassigned, left_out, has_stations, **doubts)
 
 
 def _ticket_score(ticket: Ticket, best_choice: int) -> TicketScore:

@@ -13,17 +13,21 @@ from numpy.typing import NDArray
 from fastttr._base.arrays import Ints
 from fastttr._board.board import Board
 from fastttr._board.compiled import CHOICE, Choices, Compiled, Graph, compile_choices
-from fastttr._board.constants import MAX_SEATS
+from fastttr._board.holdings import PRIZE_FIELDS, fill_prizes
 from fastttr._board.pieces import Route, Ticket, printed_points
 from fastttr._board.rules import MAX_LADDER, Rules
+from fastttr._map_rules import MAP_RULES
 from fastttr._runtime.compiler import allocating
 from fastttr._runtime.records import record_type
 
 MEASURES = (
     *("tickets_held", "tickets_completed", "stations_built", "longest_path"),
     # Scoring takes these only on a board that has a use for some of them.
-    *("largest_network", "mountain_routes", "mandala_tickets", "passengers"),
-    *("mandala_worth", "district_worth", "attraction_worth", "passenger_worth"),
+    *("largest_network", "mountain_routes", "mandala_tickets"),
+    *("mandala_worth", "district_worth", "attraction_worth"),
+    # The maps' rules: their tie-breaks, all their points, and the points of the learned ones.
+    *(name for rule in MAP_RULES for name in rule.tie_breaks),
+    *("rule_points", "learned_points"),
 )
 """What scoring counts for each seat."""
 
@@ -50,18 +54,19 @@ def bonus_awards(rules: Rules) -> dict[str, Award]:
         "mandala_points": Award("mandala_worth", 1),
         "district_points": Award("district_worth", 1),
         "attraction_points": Award("attraction_worth", 1),
-        "passenger_points": Award("passenger_worth", 1),
     }
 
 
-BONUS_NAMES = tuple(bonus_awards(Rules()))
+AWARD_COUNT = len(bonus_awards(Rules()))
+BONUS_NAMES = (*bonus_awards(Rules()), *(rule.points for rule in MAP_RULES))
+"""The awards, and then the points of each of the maps' rules."""
 TIE_BREAK_AWARDS = {
     "most_tickets": Award("tickets_completed", 1),
     "fewest_stations": Award("stations_built", -1),
     "longest_path": Award("longest_path", 1, to_leaders=True),
     "longer_path": Award("longest_path", 1),
     "most_mountains": Award("mountain_routes", 1),
-    "most_passengers": Award("passengers", 1),
+    **{name: Award(name, 1) for rule in MAP_RULES for name in rule.tie_breaks},
 }
 """A tie goes to the seat that such an award would give more."""
 
@@ -76,9 +81,9 @@ BONUSES = record_type(
     has_rare_measures=np.int64,
     has_mandala=np.int64,
     mandala=(np.int64, MAX_LADDER + 1),  # By the number of tickets. The last serves for more too.
-    passenger_points=(np.int64, MAX_SEATS),  # By the number of seats that have more of a colour.
-    awards=(_AWARD, len(BONUS_NAMES)),
+    awards=(_AWARD, AWARD_COUNT),
     tie_breaks=(_AWARD, len(TIE_BREAK_AWARDS)),  # Any that are not used award nothing.
+    **PRIZE_FIELDS,
 )
 NO_CITY = -1
 PLACE = record_type(attraction=np.int32, district_points=np.int32, next_in_district=np.int32)
@@ -114,15 +119,14 @@ def bonuses_of(board: Board) -> NDArray[Any]:
     """The rules as one BONUSES record, in which a measure is a column of SCORE."""
     rules, bonuses = board.rules, np.zeros(1, BONUSES)
     bonuses["stations"], bonuses["station_points"] = rules.stations, rules.station_points
-    has_places = board.districts or board.attractions or board.passengers
+    has_places = board.districts or board.attractions or board._map_rules
     has_rules = rules.most_cities_bonus or rules.mandala_points
     has_tie_break = "most_mountains" in rules.tie_breaks
     bonuses["has_rare_measures"] = bool(has_places or has_rules or has_tie_break)
     bonuses["has_mandala"] = bool(rules.mandala_points)
     for tickets, points in enumerate(rules.mandala_points, start=1):
         bonuses["mandala"][0, tickets:] = points
-    for rank, points in enumerate(rules.passenger_points[:MAX_SEATS]):
-        bonuses["passenger_points"][0, rank] = points
+    fill_prizes(board, bonuses[0])
     tie_breaks = [TIE_BREAK_AWARDS[name] for name in rules.tie_breaks]
     for name, awards in (("awards", [*bonus_awards(rules).values()]), ("tie_breaks", tie_breaks)):
         for i, (measure, *terms) in enumerate(awards):

@@ -102,6 +102,7 @@ def compiled_driver() -> Any:
             record(LENGTH)[::1],
             record(STATE)[::1],
             record(TURN_START)[:, ::1],
+            types.int16[:, :, ::1],
             record(OPENING_CHOICE)[:, ::1],
             types.uint8[::1],
         )
@@ -122,6 +123,7 @@ def play_games(
     lengths: Records[LengthRecord],
     finals: Records[StateRecord],
     turn_starts: NDArray[Any],
+    turn_holdings: Ints,
     openings: NDArray[Any],
     halt: Ints,
 ) -> bool:
@@ -131,7 +133,7 @@ def play_games(
     `log` is left holding the latest game's actions. `scores` and `finals`, unless empty, get
     each game's scores and last state.
     `turn_starts` has a row for each game, with room for the most that are wanted of it.
-    So has `openings`, with room for every seat or for none.
+    So have `turn_holdings`, and `openings` with room for every seat or for none.
     """
     board, current = board_in(words), _current_in(current_words)
     shown_words = words.copy()  # So that a bot that writes to its board cannot change the rules.
@@ -157,7 +159,9 @@ def play_games(
         if len(finals):
             copy_record(finals[row], current.state)
         if turn_starts.shape[1]:
-            replay_turn_starts(board, current.state, game_seed, log, turn_starts[row])
+            replay_turn_starts(
+                board, current.state, game_seed, log, turn_starts[row], turn_holdings[row]
+            )
         current.number += 1
     return True
 

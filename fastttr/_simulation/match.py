@@ -12,6 +12,7 @@ from fastttr._base.arrays import Ints
 from fastttr._base.errors import BotError, FastTTRError, quoted
 from fastttr._board.board import Board
 from fastttr._board.constants import MAX_SEATS, NO_TICKET
+from fastttr._board.holdings import HOLDINGS_SIZE
 from fastttr._bots.catalog import BotLike, load_bot
 from fastttr._bots.contract import Bot, pointable
 from fastttr._game import entries
@@ -51,6 +52,7 @@ class Played(NamedTuple):
     """The last STATE of each game, if they were asked for."""
     turn_starts: NDArray[Any]
     """TURN_START[games, most]: some of each game's, if they were asked for."""
+    turn_holdings: Ints
     openings: NDArray[Any]
     """OPENING_CHOICE[games, seats], if they were asked for."""
 
@@ -108,6 +110,7 @@ class Match:
             np.zeros(count, LENGTH),
             np.zeros(count if finals else 0, STATE),
             np.zeros((count, turn_starts), TURN_START),
+            np.zeros((count, turn_starts, HOLDINGS_SIZE if self.board._map_rules else 0), np.int16),
             np.zeros((count, len(self.bots) if openings else 0), OPENING_CHOICE),
         )
         played.openings["offer"] = NO_TICKET
@@ -203,7 +206,9 @@ class Match:
             played.lengths[row] = table["turn"], steps
             played.finals[row : row + 1] = record_of(state, STATE)
             if played.turn_starts.size:
-                pick_turn_starts(board, state, seed, log, played.turn_starts[row])
+                pick_turn_starts(
+                    board, state, seed, log, played.turn_starts[row], played.turn_holdings[row]
+                )
             current.number += 1
         return None
 

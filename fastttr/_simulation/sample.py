@@ -15,8 +15,10 @@ from fastttr._base.text import counted
 from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.constants import FREE, MAX_DRAW, NO_TICKET
+from fastttr._board.holdings import counts_on, places_of_count
 from fastttr._bots.catalog import BotLike
-from fastttr._queries.position import Position, array_property
+from fastttr._map_rules import ARRAY_COUNTS
+from fastttr._queries.position import Position, array_property, is_listed
 from fastttr._queries.rows import INT8, INT32, Form, Rows
 from fastttr._queries.samples import seeded
 from fastttr._simulation.chunks import Workers
@@ -40,7 +42,7 @@ class PositionSample(Position):
 
     It is a `Position` of the seat whose turn starts, with every attribute known. `held` is in the
     order kept, and `offer` is empty. It also has the three attributes below, which that seat does
-    not know. A USA row takes about 300 bytes.
+    not know, and the other seats' secret holdings. A USA row takes about 300 bytes.
 
     Attributes
     ----------
@@ -169,7 +171,7 @@ def _empty_arrays(board: Board, players: int, count: int) -> dict[str, NDArray[A
         "owners": len(board.routes),
         "station_owners": len(board.cities),
         **dict.fromkeys(("held", "ticket_owners"), len(board.tickets)),
-        **dict.fromkeys(("seat_trains", "card_counts", "ticket_counts", "passengers"), players),
+        **dict.fromkeys(("seat_trains", "card_counts", "ticket_counts"), players),
     }
     try:
         arrays = {"game": np.empty(count, np.int32)}
@@ -177,6 +179,9 @@ def _empty_arrays(board: Board, players: int, count: int) -> dict[str, NDArray[A
             kind = TURN_START[name]
             shape = (lengths[name], *kind.shape[1:]) if name in lengths else kind.shape
             arrays[name] = np.empty((count, *shape), kind.base)
+        for name, held in ARRAY_COUNTS.items():
+            if is_listed(held, board):
+                arrays[name] = np.zeros((count, *held.shape(board, players)), held.kind)
         return arrays
     except MemoryError:
         raise FastTTRError(f"count: {count:,} positions do not fit in memory") from None
@@ -191,10 +196,10 @@ def _fill(arrays: dict[str, NDArray[Any]], match: Match, workers: Workers) -> No
         # Only games that are sure to be needed: a bot's fault in any other must not show.
         games = max(1, (count - filled) // most)
         task = partial(_turn_starts, match, most, played)
-        for _, _, (numbers, starts) in workers.run(task, games, match.bots):
-            stop = min(filled + len(starts), count)
-            for name, array in arrays.items():
-                column = (numbers if name == "game" else starts[name])[: stop - filled]
+        for _, _, columns in workers.run(task, games, match.bots):
+            stop = min(filled + len(columns["game"]), count)
+            for name, whole in columns.items():
+                array, column = arrays[name], whole[: stop - filled]
                 array[filled:stop] = column[:, : array.shape[1]] if array.ndim > 1 else column
             filled = stop
         played += games
@@ -202,8 +207,12 @@ def _fill(arrays: dict[str, NDArray[Any]], match: Match, workers: Workers) -> No
 
 def _turn_starts(
     match: Match, most: int, played: int, start: int, stop: int, halt: Ints
-) -> tuple[Ints, NDArray[Any]]:
-    """The game's number and the TURN_START of each row, for a chunk after the games played."""
-    starts = match.play(played + start, played + stop, halt, turn_starts=most).turn_starts
-    games, places = np.nonzero(starts["is_filled"])
-    return played + start + games, starts[games, places]
+) -> dict[str, Ints]:
+    """The game's number, the TURN_START and the holdings of each row, after the games played."""
+    found = match.play(played + start, played + stop, halt, turn_starts=most)
+    games, places = np.nonzero(found.turn_starts["is_filled"])
+    starts, holdings = found.turn_starts[games, places], found.turn_holdings[games, places]
+    columns = {"game": played + start + games} | {name: starts[name] for name in _FIELDS}
+    for count in (each for each in counts_on(match.board) if each.name in ARRAY_COUNTS):
+        columns[count.name] = holdings[:, places_of_count(match.board, count, len(match.bots))]
+    return columns

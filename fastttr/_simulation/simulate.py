@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from concurrent.futures import Executor
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,9 +19,10 @@ from fastttr._base.text import column_table, counted, wrapped
 from fastttr._base.values import whole_number, yes_or_no
 from fastttr._board.board import Board
 from fastttr._board.constants import MAX_DRAW, NO_TICKET
+from fastttr._board.holdings import counts_on
 from fastttr._bots.catalog import BotLike
 from fastttr._game.game import Game
-from fastttr._rules.scoring import PASSENGER_KINDS
+from fastttr._map_rules import ARRAY_COUNTS
 from fastttr._simulation.chunks import MAX_GAMES, Progress, Workers, checked_games
 from fastttr._simulation.intervals import turn_order
 from fastttr._simulation.match import DEAL_PHASES, Match, load_bots
@@ -44,7 +45,7 @@ BY_SEAT = {
     "longest_paths": SeatArray("longest_path", "longest_path", np.int16),
 }
 BY_GAME = ("turns", "steps")
-_POSITIONS = ("owners", "ticket_owners", "station_owners", "passengers")
+_POSITIONS = ("owners", "ticket_owners", "station_owners")
 _OPENINGS = ("opening_offers", "opening_keeps")
 _PLAYED_AT_ONCE = 2048
 """Games are played this many at a time, to bound the memory of their first and last states."""
@@ -218,11 +219,23 @@ class Simulation(Result):
         return self._kept_array("station_owners")
 
     @property
-    def passengers(self) -> NDArray[np.int8]:
-        """[games, seats, 6]: as `Game.passengers`, at the end. It needs `keep_positions=True`."""
-        if "owners" in self._kept and not self._match.board.passengers:
-            return np.zeros((*self.scores.shape, PASSENGER_KINDS), np.int8)
-        return self._kept_array("passengers")
+    def holdings(self) -> dict[str, Ints]:
+        """As `Game.holdings` at the end, with games along a first axis. Each is an attribute too.
+
+        It needs `keep_positions=True`.
+        """
+        names = (count.name for count in counts_on(self._match.board))
+        return {name: self._holding(name) for name in names if name in ARRAY_COUNTS}
+
+    def _holding(self, name: str) -> Ints:
+        board, count = self._match.board, ARRAY_COUNTS[name]
+        if "owners" in self._kept and count not in counts_on(board):
+            return np.zeros((self.games, *count.shape(board, len(self.bots))), count.kind)
+        return self._kept_array(name)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any: ...
 
     @property
     def opening_offers(self) -> NDArray[np.int8]:
@@ -345,6 +358,11 @@ class Simulation(Result):
         return self._kept[name]
 
 
+for _name in ARRAY_COUNTS:
+    _reader = partial(Simulation._holding, name=_name)
+    setattr(Simulation, _name, property(_reader, doc="One of the `holdings`."))
+
+
 def simulate(
     board: Board,
     bots: Sequence[BotLike],
@@ -377,7 +395,7 @@ def simulate(
         Is called now and then with the games done, and the games in all.
     keep_positions : bool
         Gives the result each game's final `owners`, `ticket_owners`, `station_owners` and
-        `passengers`, as `final_scores` takes them.
+        `holdings`, as `final_scores` takes them.
     keep_openings : bool
         Gives the result each seat's `opening_offers` and `opening_keeps`.
     start : Game, View, dict or Advisor, or a list of them, optional
@@ -429,7 +447,8 @@ def simulate(
         dealt = min(board.rules.first_tickets + board.rules.first_long_tickets, MAX_DRAW)
         shapes |= dict.fromkeys(_OPENINGS, (len(seated), dealt))
     try:
-        kept = {name: np.empty((games, *shape), np.int8) for name, shape in shapes.items()}
+        kinds = {name: count.kind for name, count in ARRAY_COUNTS.items()}
+        kept = {n: np.empty((games, *shape), kinds.get(n, np.int8)) for n, shape in shapes.items()}
         arrays: dict[str, Any] = {name: np.empty(games, np.int32) for name in BY_GAME}
         for name, array in BY_SEAT.items():
             arrays[name] = np.empty((games, len(seated)), array.dtype)
@@ -488,8 +507,8 @@ def _position_shapes(match: Match) -> dict[str, tuple[int, ...]]:
         "ticket_owners": (len(board.tickets),),
         "station_owners": (len(board.cities),),
     }
-    if board.passengers:
-        shapes["passengers"] = (len(match.bots), PASSENGER_KINDS)
+    for count in (each for each in counts_on(board) if each.name in ARRAY_COUNTS):
+        shapes[count.name] = count.shape(board, len(match.bots))
     return shapes
 
 
@@ -513,6 +532,9 @@ def _play_block(
     for name in shapes.keys() & _POSITIONS:
         record = played.finals if name == "ticket_owners" else played.finals["table"]
         columns[name] = record[name][:, : shapes[name][0]].copy()
+    for name in shapes.keys() & ARRAY_COUNTS:
+        held = ARRAY_COUNTS[name].part(match.board, played.finals["table"], len(match.bots))
+        columns[name] = held.copy()
     if openings:
         columns |= _opening_arrays(played.openings, shapes["opening_offers"][1])
     return columns | {name: played.lengths[name] for name in BY_GAME}

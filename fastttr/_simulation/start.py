@@ -18,11 +18,12 @@ from fastttr._game.observation import observed_words, own_words
 from fastttr._game.sampling import complete_views, reshuffled
 from fastttr._game.setup import board_words
 from fastttr._game.view import read_view
+from fastttr._map_rules import SEEN_COUNTS
 from fastttr._queries.view import HasView, View
 
-_DEALT = ("cards", "tickets", "offer", "face_up", "discards", "turned", "passengers", "waiting")
+_DEALT = ("cards", "tickets", "offer", "face_up", "discards", "turned", *SEEN_COUNTS)
 """The fields of a view that chance fills, if they are left out."""
-_PARTLY_DEALT = ("passengers", "waiting")
+_PARTLY_DEALT = tuple(SEEN_COUNTS)
 """Chance also adds to these, if they list too few."""
 _NEVER_GUESSED = ("format", "board", "players", "route_points", "keep_at_least", "is_opening")
 

@@ -15,7 +15,8 @@ from fastttr._game.layout import (
     state_in,
 )
 from fastttr._game.turns import SHUFFLES, play, start_game
-from fastttr._rules.scoring import PASSENGER_KINDS
+from fastttr._rules import hooks
+from fastttr._rules.hooks import holdings_in
 from fastttr._runtime.chance import below, branch
 from fastttr._runtime.compiler import allocating, inner, kernel, separate
 from fastttr._runtime.records import Record, Records, dtype_of, field
@@ -26,7 +27,6 @@ class TurnStartRecord(Record):
     station_owners: Ints = field(np.int8, CITY_SLOTS)
     ticket_owners: Ints = field(np.int8, TICKET_SLOTS)
     held: Ints = field(np.int8, TICKET_SLOTS)
-    passengers: Ints = field(np.int8, (MAX_SEATS, PASSENGER_KINDS))
     cards: Ints = field(np.int16, CARD_KINDS)
     face_up: Ints = field(np.int8, ROW)
     seat_trains: Ints = field(np.int32, MAX_SEATS)
@@ -47,10 +47,15 @@ _PICKS = SHUFFLES + 1 + MAX_SEATS
 
 @kernel
 def pick_turn_starts(
-    words: Ints, state_words: Ints, seed: np.uint64, actions: Ints, starts: Records[TurnStartRecord]
+    words: Ints,
+    state_words: Ints,
+    seed: np.uint64,
+    actions: Ints,
+    starts: Records[TurnStartRecord],
+    holdings: Ints,
 ) -> None:
     """`replay_turn_starts`, for Python."""
-    replay_turn_starts(board_in(words), state_in(state_words), seed, actions, starts)
+    replay_turn_starts(board_in(words), state_in(state_words), seed, actions, starts, holdings)
 
 
 @separate
@@ -61,11 +66,13 @@ def replay_turn_starts(
     seed: np.uint64,
     actions: Ints,
     starts: Records[TurnStartRecord],
+    holdings: Ints,
 ) -> None:
     """Fill `starts` from the front with one turn in ten of a game, or as many as it has room for.
 
     `state` comes as the game ended, and is used up. The game is cut into equal stretches, and each
-    gives a random turn: a fixed stride would favour some seats.
+    gives a random turn: a fixed stride would favour some seats. `holdings` gets a row beside each
+    start, on a board with rules of its own.
     """
     table, turns = state.table, state.table.turn
     picks = min(len(starts), max(1, turns // _TURNS_PER_PICK))
@@ -80,6 +87,11 @@ def replay_turn_starts(
             play(board, state, actions[step])
             step += 1
         copy_position(state, starts[pick])
+        held = holdings_in(table)
+        for i in range(holdings.shape[1]):
+            holdings[pick, i] = held[i]
+        if board.rule_bits:
+            hooks.show_all_routes(board.rule_bits, held, table.player, starts[pick].owners[:])
 
 
 @inner
@@ -100,8 +112,6 @@ def copy_position(state: StateRecord, start: TurnStartRecord) -> None:
         start.seat_trains[seat] = table.trains[seat]
         start.card_counts[seat] = table.card_counts[seat]
         start.ticket_counts[seat] = table.ticket_counts[seat]
-        for color in range(PASSENGER_KINDS):
-            start.passengers[seat, color] = table.passengers[seat, color]
     start.player = table.player
     start.trains = table.trains[table.player]
     start.turn = table.turn

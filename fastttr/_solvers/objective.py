@@ -26,10 +26,20 @@ def left_out_on(board: Board) -> tuple[str, ...]:
         "longest path": rules.longest_path_bonus,
         "most tickets": rules.most_tickets_bonus,
         "most cities": rules.most_cities_bonus,
-        "passengers": board.passengers and any(rules.passenger_points),
+        **{rule.name.replace("_", " "): True for rule in board._map_rules},
         "unbuilt stations": rules.stations and rules.station_points,
     }
     return tuple(name for name, counts in is_scored.items() if counts)
+
+
+def check_rules(solver: str, board: Board) -> None:
+    """Refuse a map's rule that the solver does not model, and that changes what is best."""
+    for rule in board._map_rules:
+        if not rule.solvers_leave_it_out:
+            raise FastTTRError(
+                f"{solver} does not model the rule of {rule.name}; to solve the map without it, "
+                f"set the rule {rule.name} to false"
+            )
 
 
 def left_out_lines(left_out: tuple[str, ...]) -> list[str]:

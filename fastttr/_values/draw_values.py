@@ -20,6 +20,12 @@ from fastttr._base.values import whole_number
 from fastttr._board.board import Board
 from fastttr._board.compiled import Compiled
 from fastttr._board.constants import FREE, MAX_DRAW, NO_TICKET, OTHER
+from fastttr._board.holdings import (
+    blank_holdings,
+    counts_on,
+    places_of_count,
+    terms_of,
+)
 from fastttr._graph.programs import programs_of
 from fastttr._queries.choices import long_tickets_of
 from fastttr._queries.inputs import Query
@@ -205,7 +211,7 @@ def blank_model(board: Board) -> Model:
         rules.trains,
         rules.last_round_trains,
         rules.most_long_kept,
-        sum(board.passengers.values()),
+        frozen(terms_of(board, rules.max_players)),
         frozen(np.zeros(1, WEIGHTS.layers)),
     )
 
@@ -262,7 +268,7 @@ class ValueQuery(Query):
         if not programs.trees.cells:
             searches = self.ways * (self.board._compiled.cities + tickets)
             usual = worst = searches * len(programs.graph.arcs) * _SECONDS_PER_ROUGH_STEP
-        row_bytes = self.row_bytes + self.ways * ESTIMATE.itemsize
+        row_bytes = self.row_bytes + self.ways * ESTIMATE.itemsize + SEAT.itemsize
         run_rows(work, self.count, usual, threads, row_bytes, worst)
         return best
 
@@ -296,14 +302,24 @@ class ValueQuery(Query):
         seats = np.zeros(stop - start, SEAT)
         seats["shares"], seats["players"] = shares_of(self.styles), self.players
         seats["has_twins"] = not self.close_twins
-        for name in ("cards", "seat_trains", "card_counts", "ticket_counts", "passengers"):
+        for name in ("cards", "seat_trains", "card_counts", "ticket_counts"):
             known, column = self._known(name, start, stop), seats[name.removeprefix("seat_")]
             if known is not None and name != "cards" and known.shape[1] != self.players:
                 raise FastTTRError(f"{name} must have an entry for each of {self.players} players")
             if known is not None:
                 column[:, : known.shape[1]] = known
-            elif name != "passengers":
+            else:
                 column[:] = NOT_KNOWN
+        if counts := counts_on(self.board):
+            seats["holdings"] = blank_holdings(self.board, self.players)
+        for count in counts:
+            if (known := self._known(count.name, start, stop)) is not None:
+                places = places_of_count(self.board, count, self.players)
+                if known.shape[1:] != places.shape:
+                    raise FastTTRError(
+                        f"{count.name} must have an entry for each of {self.players} players"
+                    )
+                seats["holdings"][:, places] = known
         if (trains := self._known("trains", start, stop)) is not None:
             seats["trains"][np.arange(len(seats)), self._known("player", start, stop)] = trains
         if (offer := self._known("offer", start, stop)) is not None:
@@ -336,7 +352,17 @@ class ValueQuery(Query):
             "the opponents hold a typical number of cards": lacks("card_counts"),
             "the opponents hold a typical number of tickets": lacks("ticket_counts"),
             "no station is built": rules.stations and position.station_owners is None,
-            "no passenger is taken": self.board.passengers and position.passengers is None,
+            **{
+                f"the seats hold no {rule.name}, or what is usual": rule.name
+                not in position.holdings
+                for rule in self.board._map_rules
+                if any(count.name == rule.name for count in rule.counts)
+            },
+            **{
+                f"{rule.name.replace('_', ' ')} count by a rule of thumb, since the model has not "
+                "learned them": not rule.is_learned and rule.hook("claim_worth")
+                for rule in self.board._map_rules
+            },
             f"a game of {rules.trains} trains goes like those of {TRAINED_TRAINS[0]} to "
             f"{TRAINED_TRAINS[-1]}, on which the model was trained": (
                 rules.trains not in TRAINED_TRAINS

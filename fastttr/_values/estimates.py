@@ -14,6 +14,7 @@ from fastttr._runtime.halting import halted
 from fastttr._runtime.intrinsics import bit_count, lowest_bit
 from fastttr._runtime.networks import ONE, UnitsRecord, round_inputs, score_moves
 from fastttr._runtime.records import Record, dtype_of, field
+from fastttr._values.map_rules import is_unlearned, rate_claims
 from fastttr._values.model import (
     FINISH,
     FINISH_ALL,
@@ -126,6 +127,9 @@ def describe_rows(
     scoring = scoring_from(model.programs.graph, len(model.is_long), model.points)
     for row in range(len(seats)):
         settle_trains(model, batch, row, seats[row])
+        if is_unlearned(scoring):
+            me = batch.seats[row_of(batch.seats, row)]
+            rate_claims(model, batch.owners[row_of(batch.owners, row)], me, seats[row])
     plans = make_plans(model, scoring, batch, stations, seats, draws, held, halt)
     desk = new_desk(model, scoring, held.shape[1] + draws.shape[1])
     room = new_way_room(scoring, ways)

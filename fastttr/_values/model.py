@@ -13,9 +13,9 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints, frozen
 from fastttr._base.errors import FastTTRError, quoted
-from fastttr._board.constants import CARD_KINDS, MAX_SEATS
+from fastttr._board.constants import CARD_KINDS, MAX_SEATS, ROUTE_SLOTS
+from fastttr._board.holdings import HOLDINGS_SIZE
 from fastttr._graph.programs import Programs
-from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._runtime.networks import SCORING_COLUMNS, inputs_type, scoring_layers
 from fastttr._runtime.records import Record, dtype_of, field, record_type
 from fastttr._runtime.weight_files import Weights
@@ -29,12 +29,12 @@ POSITION_NAMES = (
     # The board.
     *("size", "crowd", "is_duel", "closes_twins", "route_length", "ticket_worth", "room"),
     *("wild_share", "choice_share", "longest_path_bonus", "most_tickets_bonus"),
-    *("most_cities_bonus", "mandala_bonus", "place_points", "passenger_bonus", "station_points"),
+    *("most_cities_bonus", "mandala_bonus", "place_points", "rule_prize", "station_points"),
     # What is not known.
     *("hides_cards", "hides_card_counts", "hides_ticket_counts"),
     # Myself.
     *("is_opening", "trains", "few_trains", "train_points", "cards", "locomotives"),
-    *("largest_pile", "stations_left", "stations_built", "longest_path", "passenger_points"),
+    *("largest_pile", "stations_left", "stations_built", "longest_path", "rule_points"),
     # My tickets.
     *("held", "held_open", "held_open_points", "held_far_points", "held_cut_off_points"),
     *("held_cars", "held_most_cars", "held_near_points"),
@@ -42,7 +42,7 @@ POSITION_NAMES = (
     *("is_last_round", "turns", "urgency", "next_turns", "their_trains", "their_few_trains"),
     *("their_cards", "mean_trains", "mean_cards", "mean_tickets", "most_tickets"),
     *("their_longest_path", "their_cities", "their_points", "their_points_per_car"),
-    *("their_passenger_points", "laid_lead"),
+    *("their_rule_points", "laid_lead"),
 )
 WAY_NAMES = (
     *("one", "takes_turn", "is_hopeless", "is_sure"),
@@ -97,12 +97,15 @@ class SeatRecord(Record):
     trains: Ints = field(np.int32, MAX_SEATS)
     card_counts: Ints = field(np.int16, MAX_SEATS)
     ticket_counts: Ints = field(np.int16, MAX_SEATS)
-    passengers: Ints = field(np.int8, (MAX_SEATS, PASSENGER_KINDS))
     players: int = field(np.int8)
     has_twins: bool = field(np.bool_)  # Whether both routes of a double can be claimed.
     keep_at_least: int = field(np.int8)
     is_choosing: bool = field(np.bool_)  # If not, it may still use this turn for something else.
     is_opening: bool = field(np.bool_)
+    # Only on a board with a rule of its own. The last two are worked out from the rest.
+    holdings: Ints = field(np.int16, HOLDINGS_SIZE)
+    claim_worths: NDArray[Any] = field(np.float32, ROUTE_SLOTS)
+    rule_points: float = field(np.float64)
 
 
 SEAT = dtype_of(SeatRecord)
@@ -121,7 +124,8 @@ class Model(NamedTuple):
     trains: int
     last_round_trains: int
     most_long_kept: int
-    passengers: int
+    terms: NDArray[Any]
+    """One TERMS record."""
     network: NDArray[Any]
 
 

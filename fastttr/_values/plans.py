@@ -19,6 +19,7 @@ from fastttr._rules.scoring import gather
 from fastttr._rules.worth import Scoring
 from fastttr._runtime.compiler import allocating, inlined, inner, separate
 from fastttr._runtime.halting import halted
+from fastttr._values.map_rules import claim_worth, is_unlearned
 from fastttr._values.model import Model, SeatRecord
 from fastttr._values.pace import turns_for
 from fastttr._values.stations import IDLE, lend_routes, place_stations, stations_left
@@ -31,6 +32,7 @@ _HELD_CARD = 0.8
 """How much a card in hand counts for, since other routes may want it too."""
 _STATION_TURNS = 5
 """For the points that a station gives up, and that a route would have scored."""
+_POINTS_PER_TURN = 3.0
 _LONGEST_PRICED = 100
 _STARTS = 2
 
@@ -106,6 +108,9 @@ def _price(
         price = model.prices[route]
         pile = largest if price.color == ANY_COLOR else max(0, seat.cards[price.color])
         owners[route], prices[route] = FREE if cars[route] else ME, turn_price(price, pile)
+        if is_unlearned(scoring):
+            saved = int(TURN * claim_worth(seat, route) / _POINTS_PER_TURN)
+            prices[route] = max(TURN // 2, min(prices[route] - saved, 3 * prices[route]))
         if cars[route] == CLOSED:
             ends = scoring.graph.routes[route]
             has_station = IDLE in (sites[ends.city_a], sites[ends.city_b])

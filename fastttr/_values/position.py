@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_SEATS, NO_TICKET, OTHER
+from fastttr._board.holdings import HOLDINGS_SIZE
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._graph.weights import Batch, row_of, weigh_row
 from fastttr._rules.lacking import cards_lacking
@@ -83,6 +84,7 @@ class Desk(NamedTuple):
     room: PathRoom
     tally: Tally
     quickly: Ints
+    no_holdings: Ints
 
 
 @allocating
@@ -103,6 +105,7 @@ def new_desk(model: Model, scoring: Scoring, hand_size: int) -> Desk:
         new_path_room(model.programs),
         new_tally(graph, deck),
         QUICKLY.copy(),
+        np.zeros(HOLDINGS_SIZE, np.int16),
     )
 
 
@@ -149,7 +152,7 @@ def describe_board(model: Model, scoring: Scoring, study: StudyRecord, into: Inp
     into.most_tickets_bonus = bonuses.awards[_MOST_TICKETS].points / unit
     into.most_cities_bonus = bonuses.awards[_MOST_CITIES].points / unit
     into.mandala_bonus, into.place_points = bonuses.mandala[2] / unit, places / unit / 2
-    into.passenger_bonus = (model.passengers > 0) * bonuses.passenger_points[0] / unit
+    into.rule_prize = bonuses.learned_prize / unit
     into.station_points = (bonuses.stations > 0) * bonuses.station_points * 4 / unit
 
 
@@ -177,7 +180,7 @@ def study_row(
             built = desk.mine if owners[route] == me else desk.rivals
             built[graph.routes[route].city_a] = built[graph.routes[route].city_b] = 1
     hold(desk.hand, me, desk.holders)
-    scores, taken = desk.scores[: seat.players], seat.passengers[:]
+    scores, taken = desk.scores[: seat.players], seat.holdings[:]
     score_table(scoring, owners, desk.holders, stations, taken, scores, desk.tally, desk.quickly)
     hold(desk.hand, FREE, desk.holders)
     study.trains, study.is_last_turn = seat.trains[me], False
@@ -264,7 +267,7 @@ def _describe_me(seat: SeatRecord, desk: Desk, into: InputsRecord) -> None:
     )
     into.stations_left, into.stations_built = study.stations_left / 3, score.stations_built / 2
     into.longest_path = score.longest_path / (2 * cars)
-    into.passenger_points = score.passenger_points / study.unit / 2
+    into.rule_points = score.learned_points / study.unit / 2
 
 
 @inner
@@ -315,7 +318,7 @@ def _describe_pace(model: Model, seat: SeatRecord, study: StudyRecord, into: Inp
 @inner
 def _describe_opponents(model: Model, seat: SeatRecord, desk: Desk, into: InputsRecord) -> None:
     study, others = desk.study[0], seat.players - 1
-    trains = cards = tickets = route_points = free_cars = best = passengers = 0
+    trains = cards = tickets = route_points = free_cars = best = by_rules = 0
     study.their_longest_path = study.their_tickets = study.their_cities = 0
     into.hides_ticket_counts = 0.0
     for player in range(seat.players):
@@ -326,7 +329,7 @@ def _describe_opponents(model: Model, seat: SeatRecord, desk: Desk, into: Inputs
             into.hides_ticket_counts = 1.0
         trains, cards = trains + seat.trains[player], cards + max(0, seat.card_counts[player])
         tickets, route_points = tickets + count, route_points + score.routes
-        best, passengers = max(best, score.total), max(passengers, score.passenger_points)
+        best, by_rules = max(best, score.total), max(by_rules, score.learned_points)
         study.their_longest_path = max(study.their_longest_path, score.longest_path)
         study.their_cities = max(study.their_cities, score.largest_network)
         study.their_tickets = max(study.their_tickets, count)
@@ -339,5 +342,5 @@ def _describe_opponents(model: Model, seat: SeatRecord, desk: Desk, into: Inputs
     into.their_longest_path = study.their_longest_path / (2 * cars)
     into.their_cities, into.their_points = study.their_cities / CARS, best / study.unit / 2
     into.their_points_per_car = route_points / laid / max(0.01, study.points_per_car)
-    into.their_passenger_points = passengers / study.unit / 2
+    into.their_rule_points = by_rules / study.unit / 2
     into.laid_lead = (trains / others - study.trains) / cars

@@ -43,7 +43,7 @@ def lend_routes(
         if stations_left(scoring, sites[row]) == scoring.bonuses[0].stations:
             continue
         hold(hand, me, holders)
-        taken = seats[row].passengers[:]
+        taken = seats[row].holdings[:]
         score_table(scoring, real, holders, built, taken, scores[: me + 1], tally, quickly)
         hold(hand, FREE, holders)
         for city in range(len(built)):

@@ -16,6 +16,7 @@ from fastttr._runtime.compiler import allocating, inlined, inner
 from fastttr._runtime.intrinsics import lowest_bit
 from fastttr._runtime.networks import InputsRecord
 from fastttr._runtime.records import Record, clear_record, dtype_of, field
+from fastttr._values.map_rules import is_unlearned, points_by_rules
 from fastttr._values.model import TURN_UNIT, WAY, Model, SeatRecord
 from fastttr._values.pace import turns_for, turns_to_lay
 from fastttr._values.plans import ME, TURN
@@ -103,6 +104,8 @@ def describe_ways(
         into.one, into.takes_turn = 1.0, way > 0 and not seat.is_opening
         _describe_tickets(desk, held, way, into, facts[way])
         claims = room.claims[: _describe_plan(model, scoring, owners, seat, plan, desk, room, into)]
+        if is_unlearned(scoring):
+            facts[way].points += points_by_rules(seat, claims)
         _describe_stations(scoring, owners, sites, plan, desk, room, into)
         _describe_time(model, seat, claims, desk, into, facts[way])
         _describe_cars(cars, way, desk, room.inputs)
@@ -312,7 +315,7 @@ def _describe_score(
     for i in range(len(desk.hand)):
         if _is_in_hand(desk, held, way, i):
             desk.holders[desk.hand[i]] = ME
-    taken, scores, tally = seat.passengers[:], desk.scores[-1:], desk.tally
+    taken, scores, tally = desk.no_holdings, desk.scores[-1:], desk.tally
     score_table(
         scoring, room.owners, desk.holders, room.stations, taken, scores, tally, desk.quickly
     )

@@ -211,6 +211,7 @@ def jit_games() -> None:
     kernels.scores(board, game)
     kernels.places(board, game)
     kernels.passengers(game)
+    kernels.holdings(game)
 
 
 def _boards() -> Iterator["ttr.Board"]:

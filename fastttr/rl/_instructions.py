@@ -14,6 +14,7 @@ from numba.core.typing.templates import Signature
 
 from fastttr._base.arrays import Ints
 from fastttr._board.constants import CARD_KINDS
+from fastttr._board.holdings import HOLDING_FIELDS
 from fastttr._bots.contract import SIGNATURE
 from fastttr._game.layout import ROUTE_SLOTS, SECRET, TABLE, BoardRecord, SecretRecord, TableRecord
 from fastttr._runtime.compiler import inlined, kernel
@@ -113,10 +114,10 @@ def _start(kind: np.dtype[Any], name: str) -> int:
 # A table is its routes, its stations, its counts and what only rare rules use, in that order.
 _OWNERS, _STATIONS = _start(TABLE, "owners"), _start(TABLE, "station_owners")
 _COUNTS, _RARE = _start(TABLE, "player"), _start(TABLE, "long_pile_size")
-_TABLE_END = TABLE.itemsize
+_TABLE_END = _start(TABLE, next(iter(HOLDING_FIELDS)))
 # A secret is its open routes, and then the tickets and the hand.
 _OPEN_ROUTES, _TICKETS = _start(SECRET, "open_routes"), _start(SECRET, "tickets")
-_SECRET_END = SECRET.itemsize
+_SECRET_END = _start(SECRET, "locked_routes")
 _USUAL_ROUTES = ROUTE_SLOTS // 2
 
 

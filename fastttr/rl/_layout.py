@@ -14,13 +14,14 @@ from fastttr._base.errors import FastTTRError
 from fastttr._base.text import text_table
 from fastttr._base.values import yes_or_no
 from fastttr._board.board import Board
-from fastttr._board.constants import CARD_KINDS, PHASE_NAMES, ROW
+from fastttr._board.constants import CARD_KINDS, ROW
+from fastttr._board.holdings import places_of_count, rule_actions
 from fastttr._game import actions
-from fastttr._game.layout import BOARD, OVER, BoardRecord
+from fastttr._game.layout import BOARD, OVER, PAYING, BoardRecord
 from fastttr._game.names import action_names
 from fastttr._game.setup import board_words, checked_players
+from fastttr._map_rules import PHASE_NAMES
 from fastttr._queries import paths
-from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._runtime.records import new_words, record_of
 from fastttr.rl._instructions import LARGEST
 from fastttr.rl._observation import PARTS, STARTS, price_words
@@ -28,7 +29,7 @@ from fastttr.rl._observation import PARTS, STARTS, price_words
 _FLAGS = (
     *("routes", "open_routes", "stations", "returned", "removed", "tickets", "offer"),
     *("face_up", "seat", "current_player", "phase", "tunnel_route"),
-    *("claimed_route", "passenger_city"),
+    *("claimed_route", "paying_for", "barred_routes"),
 )
 
 
@@ -48,7 +49,7 @@ class Layout:
     ----------
     observation : dict of slices
         Where each named part of an observation lies. A part that only some maps' rules need, such
-        as "passengers", is listed only where the board has that rule.
+        as "laid_cards", is listed only where the board has that rule.
     shapes : dict of tuples
         The shape of each of those parts.
     actions : dict of slices
@@ -75,15 +76,15 @@ class Layout:
         self.ticket_costs = yes_or_no(ticket_costs, "ticket_costs")
         self._words = board_words(board, players)
         record = record_of(self._words, BOARD)
-        self.shapes = _shapes(record, self.ticket_costs)
+        self.shapes = _shapes(board, record, self.ticket_costs)
         self.observation: dict[str, slice] = {}
         self.observation_size = 0
-        self._starts = new_words(STARTS)
-        for name in (part for part in PARTS if part in self.shapes):
-            start = record_of(self._starts, STARTS)[name] = self.observation_size
-            self.observation_size += math.prod(self.shapes[name])
+        for name, shape in self.shapes.items():
+            start = self.observation_size
+            self.observation_size += math.prod(shape)
             self.observation[name] = slice(start, self.observation_size)
-        self.actions = _action_slices(record)
+        self._starts = _start_words(board, self.players, self.observation)
+        self.actions = _action_slices(board, record)
         self.action_count = int(record.action_count)
         self._prices = price_words(record)
 
@@ -146,6 +147,9 @@ class Layout:
         for name, part in self.observation.items():
             if name in _FLAGS:
                 high[part] = 1
+        for rule in self.board._map_rules:
+            for name, (_, most) in rule.observed(self.board).items():
+                high[self.observation[name]] = most
         return spaces.Dict(
             observation=spaces.Box(0, high, dtype=np.uint8),
             action_mask=spaces.Box(0, 1, (self.action_count,), np.int8),
@@ -157,10 +161,14 @@ class Layout:
         rows[..., self.observation["ticket_costs"]] = np.minimum(cars, LARGEST)
 
 
-def _shapes(board: BoardRecord, ticket_costs: bool) -> dict[str, tuple[int, ...]]:
+def _shapes(whole: Board, board: BoardRecord, ticket_costs: bool) -> dict[str, tuple[int, ...]]:
+    """In the order of PARTS. Those of the maps' rules come just before the last."""
     players, routes, tickets = int(board.players), int(board.route_count), int(board.ticket_count)
     has_tunnels = bool(board.tunnel.any())
-    has_rare_phases = board.first_set_claim < board.action_count
+    phases = OVER + 1
+    if board.first_set_claim < board.action_count:
+        asked = (PHASE_NAMES.index(q.phase) for rule in whole._map_rules for q in rule.questions)
+        phases = max(asked, default=PAYING + 1) + 1  # The first question always has its place.
     largest_offer = int(board.first_station - actions.KEEP).bit_length() - 1
     return {
         "routes": (players, routes),
@@ -174,36 +182,64 @@ def _shapes(board: BoardRecord, ticket_costs: bool) -> dict[str, tuple[int, ...]
         "seen_cards": (players, CARD_KINDS),
         **dict.fromkeys(("trains", "route_points", "card_counts", "ticket_counts"), (players,)),
         **dict.fromkeys(("offer_sizes", "seat", "current_player"), (players,)),
-        "phase": (len(PHASE_NAMES) if has_rare_phases else OVER + 1,),
+        "phase": (phases,),
         **dict.fromkeys(("deck_size", "pile_size", "turns_left", "idle_turns"), (1,)),
         "tunnel_route": (routes if has_tunnels else 0,),
         "tunnel_cards": (CARD_KINDS if has_tunnels else 0,),
         "tunnel_extra": (1 if has_tunnels else 0,),
-        **_rare_shapes(board),
+        **_rare_shapes(whole, board),
         "ticket_costs": (tickets if ticket_costs else 0,),
     }
 
 
-def _rare_shapes(board: BoardRecord) -> dict[str, tuple[int, ...]]:
+def _rare_shapes(whole: Board, board: BoardRecord) -> dict[str, tuple[int, ...]]:
     """The parts that a board has only if it has their rule."""
-    players, cities = int(board.players), int(board.city_count)
-    has_sets = board.first_set_claim < board.first_lay
+    players, has_sets = int(board.players), board.first_lay < board.first_mix
     shapes: dict[str, tuple[int, ...]] = {}
     if board.mixed_tickets:
         shapes["long_pile_size"] = (1,)
         shapes["long_counts"] = shapes["long_offered"] = (players,)
-    if has_sets or board.passenger_count:
+    if has_sets or any(rule.questions for rule in whole._map_rules):
         shapes["claimed_route"] = (int(board.route_count),)
     if has_sets:
         shapes["laid_cards"] = (CARD_KINDS,)
-    if board.passenger_count:
-        shapes["passengers"] = (players, PASSENGER_KINDS)
-        shapes["waiting"] = (cities, PASSENGER_KINDS)
-        shapes["passenger_city"] = (cities,)
+    if any(action.with_sets for action in rule_actions(whole)):
+        shapes["paying_for"] = (int(board.purchase_count) + 1,)
+    if board.has_locks:
+        shapes["barred_routes"] = (int(board.route_count),)
+    for rule in whole._map_rules:
+        for count in (each for each in rule.counts if each.is_observed):
+            shape = count.shape(whole, players)
+            shapes[count.name] = shape[count.seen_by == "owner" :] or (1,)
+        shapes |= {name: shape for name, (shape, _) in rule.observed(whole).items()}
     return shapes
 
 
-def _action_slices(board: BoardRecord) -> dict[str, slice]:
+def _start_words(board: Board, players: int, parts: dict[str, slice]) -> Ints:
+    """The STARTS record. A count by seat starts with the learner's own, as all parts do."""
+    words = new_words(STARTS)
+    starts = record_of(words, STARTS)
+    for name in parts.keys() & PARTS:
+        starts[name] = parts[name].start
+    for rule in board._map_rules:
+        if observed := rule.observed(board):
+            starts["of_rule"][rule.number] = parts[next(iter(observed))].start
+        for count in (each for each in rule.counts if each.is_observed):
+            part, first = parts[count.name], starts["holding_count"]
+            taken = slice(first, first + part.stop - part.start)
+            starts["holding_count"], starts["targets"][taken] = (
+                taken.stop,
+                range(part.start, part.stop),
+            )
+            places = places_of_count(board, count, players)
+            for seat in range(players):
+                rows = np.roll(places, -seat, axis=0) if count.by_seat else places
+                seen = rows[0] if count.seen_by == "owner" else rows
+                starts["sources"][seat, taken] = np.ravel(seen)
+    return words
+
+
+def _action_slices(whole: Board, board: BoardRecord) -> dict[str, slice]:
     starts = {
         "take_face_up": actions.TAKE_FACE_UP,
         "draw_blind": actions.DRAW_BLIND,
@@ -219,8 +255,12 @@ def _action_slices(board: BoardRecord) -> dict[str, slice]:
         "claim_with_any_cards": int(board.first_set_claim),
         "lay": int(board.first_lay),
         "draw_mix": int(board.first_mix),
-        "take_passenger": int(board.first_passenger),
     }
+    for number, (_, _, action, with_sets) in enumerate(
+        rule_actions(whole), board.first_rule_action
+    ):
+        is_second_way = with_sets and action.route < 0
+        rare_starts.setdefault(action.kind + "_with_any_cards" * is_second_way, int(number))
     starts |= rare_starts
     stops = [*list(starts.values())[1:], int(board.action_count)]
     return {

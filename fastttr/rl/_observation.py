@@ -5,17 +5,17 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_DRAW
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_DRAW, MAX_SEATS
+from fastttr._board.holdings import HOLDINGS_SIZE
 from fastttr._game.actions import BACK_OUT, DRAW_BLIND, DRAW_TICKETS, KEEP, PASS
 from fastttr._game.layout import (
     CITY_SLOTS,
     MAX_LENGTH,
-    NO_PASSENGER,
     OUT,
     OVER,
-    PASSENGER,
     PAYING,
     ROUTE_SLOTS,
+    RULE_ACTION_SLOTS,
     SECOND_CARD,
     TUNNEL,
     TURN,
@@ -34,10 +34,12 @@ from fastttr._game.legal import (
     rare_range,
     station_price,
 )
+from fastttr._game.map_rules import FIRST_QUESTIONS
 from fastttr._game.names import station_parts
-from fastttr._game.passengers import boarding_city
 from fastttr._game.piles import row_size, tickets_left
-from fastttr._rules.scoring import PASSENGER_KINDS
+from fastttr._map_rules._rule import NO_ROUTE
+from fastttr._rules import hooks
+from fastttr._rules.hooks import RULE_COUNT, SHOWS_ROUTES, holdings_in, plays_by
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import hot, inlined, inner, kernel, separate
 from fastttr._runtime.intrinsics import (
@@ -66,7 +68,7 @@ from fastttr.rl._instructions import LARGEST, keep_bits, store_bits, store_cards
 
 _RARE_PARTS = (
     *("long_pile_size", "long_counts", "long_offered", "claimed_route", "laid_cards"),
-    *("passengers", "waiting", "passenger_city"),
+    *("paying_for", "barred_routes"),
 )
 """A board has each of these only if it has the rule."""
 PARTS = (
@@ -79,7 +81,7 @@ PARTS = (
 """In order. Those before "tickets" are written as whole vectors, which overhang their ends: each
 part overwrites what the one before spilled, and more than a vector of other parts comes last."""
 _MAX_STATIONS = 5
-_MOST_RARE_ACTIONS = ROUTE_SLOTS + CARD_KINDS + (MAX_DRAW + 1) + PASSENGER_KINDS
+_MOST_RARE_ACTIONS = ROUTE_SLOTS + CARD_KINDS + (MAX_DRAW + 1) + RULE_ACTION_SLOTS
 _MOST_ACTIONS = (
     KEEP
     + 2**MAX_DRAW
@@ -178,6 +180,8 @@ def find_legal(
             _add_rare(board, table, mine, board.first_set_claim, board.first_lay, legal)
         if not draws and not _count(legal):
             draws = bit(PASS)
+        if board.has_locks or board.purchase_count:
+            _add_rare(board, table, mine, board.first_rule_action, board.action_count, legal)
     legal[0] |= draws
 
 
@@ -308,7 +312,14 @@ def write_mask(legal: Ints, mask: Ints) -> None:
 
 # The one writer of observations. It is given only the table and one seat's secrets.
 
-STARTS = record_type(**dict.fromkeys(PARTS, np.uint32))
+STARTS = record_type(
+    **dict.fromkeys(PARTS, np.uint32),
+    of_rule=(np.uint32, RULE_COUNT),  # Where each rule's own `observed` parts start.
+    # The holdings that a seat sees: how many, where each goes, and by seat where each comes from.
+    holding_count=np.uint32,
+    targets=(np.uint32, HOLDINGS_SIZE),
+    sources=(np.uint16, (MAX_SEATS, HOLDINGS_SIZE)),
+)
 starts_in = record_reader(STARTS)
 
 
@@ -317,7 +328,7 @@ class StartsRecord(Record):
 
     if TYPE_CHECKING:
 
-        def __getattr__(self, part: str) -> int: ...
+        def __getattr__(self, part: str) -> Any: ...
 
 
 @hot
@@ -360,7 +371,7 @@ def write_observation(
         _put(row, at.tunnel_cards + laid.color, board.length[laid.route] - laid.locomotives)
         _put(row, at.tunnel_cards + LOCOMOTIVE, laid.locomotives)
         _put(row, at.tunnel_extra, table.tunnel_extra)
-    if board.first_set_claim < board.action_count:  # Each rule with rare parts has rare actions.
+    if board.first_set_claim < board.action_count or board.rule_bits:
         _write_rare(board, at, table, mine, row)
 
 
@@ -415,28 +426,54 @@ def _write_rare(
         for i in range(board.players):
             _put(row, at.long_counts + i, table.long_counts[_seat(board, mine, i)])
             _put(row, at.long_offered + i, table.long_offered[_seat(board, mine, i)])
-    if table.phase in (PAYING, PASSENGER):
+    is_buying = table.buying and board.rule_actions[table.buying - 1].route == NO_ROUTE
+    if table.phase >= PAYING and not is_buying:
         _put(row, at.claimed_route + table.claimed, 1)
     if table.phase == PAYING:
         store_cards(row, at.laid_cards, table.laid)
-    if board.passenger_count:
-        _write_passengers(board, at, table, mine, row)
+    if board.rule_bits:
+        _write_rules(board, at, table, mine, row)
 
 
-@inlined
-def _write_passengers(
+@separate
+@inner
+def _write_rules(
     board: BoardRecord, at: StartsRecord, table: TableRecord, mine: SecretRecord, row: Ints
 ) -> None:
+    """`table` may be the game's own, so only the holdings that `at` lists are read."""
+    holdings = holdings_in(table)
+    if table.buying:
+        place = 0
+        while place < board.purchase_count:
+            if board.purchases[place] == board.first_rule_action + table.buying - 1:
+                break
+            place += 1
+        _put(row, at.paying_for + place, 1)
+    for route in range(board.route_count if board.has_locks else 0):
+        _put(row, at.barred_routes + route, mine.barred_routes[route])
+    for i in range(at.holding_count):
+        _put(row, at.targets[i], max(0, holdings[at.sources[mine.seat, i]]))
+    for rule in range(RULE_COUNT):
+        if plays_by(board.rule_bits, rule):
+            is_asking = FIRST_QUESTIONS[rule] <= table.phase < FIRST_QUESTIONS[rule + 1]
+            hooks.observe(rule, board, table, row[at.of_rule[rule] :], is_asking)
+    if board.rule_bits & SHOWS_ROUTES:
+        _write_shared(board, at, table, mine, row)
+
+
+@inner
+def _write_shared(
+    board: BoardRecord, at: StartsRecord, table: TableRecord, mine: SecretRecord, row: Ints
+) -> None:
+    """A route that several hold is in the plane of each."""
     for i in range(board.players):
-        taken = table.passengers[_seat(board, mine, i)]
-        for color in range(PASSENGER_KINDS):
-            _put(row, at.passengers + i * PASSENGER_KINDS + color, taken[color])
-    for city in range(board.city_count):
-        for slot in range(board.first_waiting[city], board.waiting_stop[city]):
-            if table.waiting[slot] != NO_PASSENGER:
-                row[at.waiting + city * PASSENGER_KINDS + table.waiting[slot]] += 1
-    if table.phase == PASSENGER:
-        _put(row, at.passenger_city + boarding_city(board, table), 1)
+        start, seat = at.routes + i * board.route_count, seat_after(board, mine.seat, i)
+        plane = row[start : start + board.route_count].view(np.int8)
+        for route in range(len(plane)):
+            plane[route] = seat if plane[route] else FREE
+        hooks.show_all_routes(board.rule_bits, holdings_in(table), seat, plane)
+        for route in range(len(plane)):
+            plane[route] = plane[route] != FREE
 
 
 @inlined

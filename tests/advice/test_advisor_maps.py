@@ -9,7 +9,7 @@ import fastttr as ttr
 from fastttr._advice.guesses import start_from
 from fastttr._advice.spending import payments
 from fastttr._board.cards import hand_of, named_cards
-from fastttr._queries.telling import with_waiting
+from fastttr._map_rules.passengers import with_waiting
 from fastttr._rules.cards import check_payment
 
 MURMANSK = ("Lieksa", "Murmansk")
@@ -95,7 +95,7 @@ def test_the_advisor_can_pay_for_just_what_a_game_allows():
         game = ttr.Game.from_observation(nordic, {"players": 2, "cards": named_cards(hand)})
         names = (game.action_name(action) for action in game.legal_actions())
         claimable = {name.split(" with ")[0] for name in names if name.startswith("claim")}
-        found = payments(nordic, hand)
+        found = payments(game.view())
         assert len(found) == len(claimable)
         for route, cards in found.items():
             check_payment(nordic.routes[route], nordic.rules, hand_of(cards))

@@ -23,6 +23,9 @@ DECKS = {
     ("germany", "base"): (89, 34, 941),
     ("newyork", "base"): (18, 0, 92),
     ("london", "base"): (20, 0, 108),
+    ("pennsylvania", "base"): (50, 0, 508),
+    ("netherlands", "base"): (44, 0, 823),
+    ("uk", "base"): (57, 0, 382),
 }
 
 
@@ -50,6 +53,19 @@ def test_published_counts(name, counts):
         sum(r.tunnel for r in board.routes),
         sum(r.locomotives > 0 for r in board.routes),
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("pennsylvania", (34 + 2, 95, 322)),
+        ("netherlands", (30, 97, 306)),
+        ("uk", (47 + 2, 125, 274)),
+    ],
+)
+def test_published_totals(name, counts):
+    board = ttr.load_board(name)
+    assert counts == (len(board.cities), len(board.routes), sum(r.length for r in board.routes))
 
 
 def test_every_deck_is_listed_and_has_its_published_counts():

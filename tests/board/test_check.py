@@ -86,6 +86,7 @@ ODD_POINTS = {
         *("Deutschland–Italia 13 11", "Italia–Deutschland 13 11"),
     },
     "germany": {"Kiel–Stuttgart 17 16"},
+    "pennsylvania": {"Baltimore–Pittsburgh 13 12"},
 }
 
 

@@ -88,7 +88,7 @@ def test_a_graph_weighs_mountains_and_a_subgraph_keeps_its_own_places():
     assert list(map(str, part.tickets)) == ["Bø–Dal (5)"]
 
     graph.add_edge("Bø", "Sud 1", length=1)
-    with pytest.raises(ttr.FastTTRError, match="'Sud 1' has 2 routes"):
+    with pytest.raises(ttr.FastTTRError, match="'Sud 1' has 2 neighbours"):
         ttr.from_networkx(graph)
     graph.nodes["Bø"]["fastttr_places"] = '{"district": [0]}'
     with pytest.raises(ttr.FastTTRError, match="fastttr_places is damaged"):
@@ -98,7 +98,8 @@ def test_a_graph_weighs_mountains_and_a_subgraph_keeps_its_own_places():
 def test_every_board_is_written_whole_in_the_newest_format(board, tmp_path):
     values = board.to_dict()
     assert values["format"] == 3 and "countries" in values
-    assert {len(row) for row in values["routes"]} == {8}
+    has_own_columns = [bool(r.shares or r.toll or r.no_technology) for r in board.routes]
+    assert [len(row) for row in values["routes"]] == [8 + own for own in has_own_columns]
     assert list(values["rules"]) == [field.name for field in dataclasses.fields(ttr.Rules)]
     settings = tomllib.loads((ttr.save_board(board, tmp_path) / "board.toml").read_text("utf-8"))
     assert (settings["format"], settings["rules"]) == (3, values["rules"])
@@ -223,7 +224,7 @@ BAD_FILES = [
      "board.toml: the deck 'big': .*first_keep"),
     ("board.toml", "[rules]", "[rules]\npassengers_per_color = 0",
      "passengers.csv.*passengers_per_color"),
-    ("routes.csv", "Co,Dal", "Co,Sud 1", "borders.csv: the border point 'Sud 1' has 2 routes"),
+    ("routes.csv", "Co,Dal", "Co,Sud 1", "borders.csv: the border point 'Sud 1' has 2 neighbours"),
     ("routes.csv", "red,0,0,1", "red,0,0,3", "routes.csv, line 2: the mountains"),
     ("routes.csv", "gray,0,0,0,4", "gray,0,1,0,4", "routes.csv, line 3: .*any_cards"),
     ("borders.csv", "Nord 1,", "Nord 3,", "borders.csv, line 4: unknown city 'Nord 3'"),

@@ -67,7 +67,10 @@ def test_a_saved_game_keeps_its_rules(capsys, tmp_path):
 def test_a_letter_is_the_colour_that_it_is_in_files():
     names = "red orange yellow green pink white black locomotive"
     assert list(grammar.cards("r o y g p w k l")) == names.split()
-    assert grammar.passengers("k w") == {"black": 1, "white": 1}
+    assert grammar.counted_colors("k w", ("white", "black"), "passenger") == {
+        "black": 1,
+        "white": 1,
+    }
     assert grammar.route(ttr.load_board("usa"), "por san f p").color == "pink"
     with pytest.raises(ttr.FastTTRError, match="blue or black"):
         grammar.cards("b")

@@ -10,8 +10,8 @@ import sys
 import pytest
 
 import fastttr as ttr
-from fastttr._board.constants import PASSENGER_COLORS
 from fastttr._cli.main import main
+from fastttr._map_rules.passengers import PASSENGER_COLORS
 
 OWN_BOTS = """
 import fastttr as ttr

@@ -70,6 +70,7 @@ def test_simulations_and_standings_fit(board):
 
 
 def test_solvers_fit(board):
+    board = board.replace(rules=board.rules.replace(shares=False, tolls=False, technologies=False))
     best = ttr.best_network(board, trains=9, time_limit=0.05, threads=1)
     assert fitting(best).startswith(f"{best.score} points")
     advisor = ttr.Advisor(board)

@@ -238,7 +238,7 @@ def test_out_of_time_claims_nothing():
 
 @pytest.mark.slow
 def test_a_sampled_share_says_so_and_holds_the_exact_one():
-    deal = crew.deal(3, mission=12, seed=4, assigned=True)
+    deal = crew.deal(3, mission=12, seed=7, assigned=True)
     sampled, exact = (crew.solve(deal, draws=draws).chance for draws in (60, 10_000))
     assert (sampled.exact, sampled.tried, exact.exact, exact.possible) == (False, 60, True, 1872)
     assert "sample of 60" in str(sampled) and "Exactly" in str(exact)

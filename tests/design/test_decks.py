@@ -41,7 +41,8 @@ def test_a_deck_for_each_built_in_map(name):
     named = Counter(place for pair in ends(board) for place in pair)
     borders = {point for country in board.countries.values() for point in country}
     assert named.keys() == {*board.cities, *board.countries} - borders
-    assert max(named.values()) - min(named.values()) <= 3
+    # Every long ticket of the United Kingdom has to end in one of a few far places.
+    assert max(named.values()) - min(named.values()) <= (4 if name == "uk" else 3)
     assert busiest_link(board) < busiest_link(printed)
     ttr.Game(board, players=board.rules.max_players)
 

@@ -7,7 +7,7 @@ from random import Random
 import numpy as np
 
 import fastttr as ttr
-from fastttr._board.rules import RETURNS, TIE_BREAKS
+from fastttr._board.rules import TIE_BREAKS
 from fastttr._game import entries, layout, setup
 from fastttr._runtime.records import new_words, record_of
 from tests.twins.referee import KINDS, Referee, numbered_moves
@@ -97,8 +97,8 @@ def odder_board(seed):
         "passengers_per_color": pick([2, 10]),
         "passenger_points": pick([[20, 10], [7, 5, 3]]),
         "tie_breaks": rng.sample(TIE_BREAKS, 3),
-        "first_returns": pick(RETURNS),
-        "later_returns": pick(RETURNS),
+        "first_returns": pick(["under", "out", "shuffled"]),
+        "later_returns": pick(["under", "out", "shuffled"]),
         "most_long_kept": max(pick([0, 1, 10]), rules.first_keep - rules.first_tickets),
     }
     changes |= {"frozen_row": seed % 3 == 0, "sets_for_colors": seed % 2 == 0}
@@ -119,6 +119,43 @@ def odder_board(seed):
         attractions=pick([{}, {0: 1, 3: 2}]),
         passengers=pick([{}, {0: 4, 1: 3, 2: 1, "North": 3}]),
     ), players
+
+
+def oddest_board(seed):
+    """As `odder_board`, with any mix of shares, tolls, technologies and their maps' settings."""
+    (board, players), rng = odder_board(seed), Random(seed + 2)
+    pick, routes, rules, tables = rng.choice, [r.to_dict() for r in board.routes], {}, {}
+    if rng.random() < 0.6:
+        tables["companies"] = [(c, c, pick([0, 1, 2, 9]), 9, 5, 3, 2, 1) for c in ("A", "B", "C")]
+        rules["dummy_up_to"] = pick([0, 2, 4])
+        for route in routes:
+            route["shares"] = rng.sample("ABC", rng.randint(0, 3))
+    if rng.random() < 0.6:
+        tables["toll_bonus"] = pick([[], [(n, *[30, 20, 10, 5, 1][:n]) for n in PLAYERS]])
+        rules |= {"starting_coins": pick([0, 3, 30]), "loan_points": pick([0, 5])}
+        for route in routes:
+            route["toll"] = pick([0, 1, 2, 4])
+    if rng.random() < 0.5:
+        rules |= {"first_returns": "face_up", "later_returns": "face_up"}
+    rules["starting_points"] = pick([[], [0, 1, 2, 3, 4]])
+    if board.rules.starting_cards and board.rules.locomotive_cards >= players:
+        rules |= {"starting_locomotives": 1, "starting_cards": board.rules.starting_cards - 1}
+    if rng.random() < 0.6:
+        names = ["North/East Concession", "Mechanical Stoker", "Superheated Steam Boiler"]
+        names += ["Propellers", "Boiler Lagging", "Steam Turbines", "Double Heading"]
+        names = [*rng.sample(names, 5), *pick([[], ["Right of Way"], ["Right of Way"]])]
+        if rng.random() < 0.5:
+            rules |= {"cards_for_locomotive": pick([2, 4]), "sets_on": ["plain", "ferry"]}
+            rules["locomotives_on"] = ["plain", "ferry"]
+            names.append("Booster")
+            for route in routes:
+                route["any_cards"] = 0
+        tables["technologies"] = [(name, pick([1, 1, 2]), pick([1, 5])) for name in names]
+        if "North/East Concession" in names:
+            tables["regions"] = {0: "North", 1: "East", 2: "Home"}
+            rules["home_region"] = "Home"
+        routes[0]["no_technology"] = True
+    return board.replace(routes=routes, rules=rules, **tables), players
 
 
 def any_odd_board(seed):
@@ -169,6 +206,12 @@ def check_agreement(game, referee):
     assert state["pile"][: table["pile_size"]].tolist() == referee.pile[::-1]
     assert state["long_pile"][: table["long_pile_size"]].tolist() == referee.long_pile[::-1]
     assert game.passengers.tolist() == referee.passenger_counts()
+    assert (game.coins.tolist(), game.loans.tolist()) == (referee.coins, referee.loans)
+    if referee.holders:
+        held = [[held.count(seat) for held in referee.holders.values()] for seat in range(players)]
+        assert game.shares.tolist() == held
+    names = [row["name"] for row in game.board.technologies]
+    assert game.technologies.tolist() == [[n in own for n in names] for own in referee.technologies]
 
 
 def check_result(game, referee):
@@ -177,7 +220,7 @@ def check_result(game, referee):
     assert game.standings().winners == result[1]
     assert [score.final for score in game.standings().scores] == result[0]
     position = game.owners, game.ticket_owners, game.players, game.station_owners
-    assert ttr.final_scores(game.board, *position, passengers=game.passengers).tolist() == result[0]
+    assert ttr.final_scores(game.board, *position, **game.holdings).tolist() == result[0]
 
 
 def referee_simulation(board, bots, seed):

@@ -8,6 +8,8 @@ from hypothesis import given, settings
 
 import fastttr as ttr
 from fastttr._game import layout
+from fastttr._map_rules.passengers import NO_PASSENGER
+from fastttr._runtime.records import record_of
 from tests.game.for_engine import (
     DECKS,
     PLAYERS,
@@ -17,6 +19,7 @@ from tests.game.for_engine import (
     check_result,
     choose,
     odd_board,
+    oddest_board,
     referee_simulation,
     seat_tickets,
     state_of,
@@ -49,6 +52,11 @@ def check_trains(table, board, players):
     for route, owner in zip(board.routes, table["owners"].tolist(), strict=False):
         if owner != ttr.FREE:
             trains[owner] += route.length + route.mountains
+    for route, owner, holders in zip(
+        board.routes, table["owners"], table["route_holders"], strict=False
+    ):
+        for seat in range(players):
+            trains[seat] += route.trains * int(seat != owner and holders >> seat & 1)
     assert trains == [board.rules.trains] * players
 
 
@@ -76,7 +84,27 @@ def check_conservation(game, board, players):
         lasting = {i for i, t in enumerate(board.tickets) if rules.mixed_tickets or not t.long}
         assert lasting <= set(tickets)
     waiting = state["table"]["waiting"][: sum(board.passengers.values())]
-    assert (waiting == layout.NO_PASSENGER).sum() == game.passengers.sum()
+    assert (waiting == NO_PASSENGER).sum() == game.passengers.sum()
+    if "shares" in game.holdings:
+        supply, dummy = [row["shares"] for row in board.companies], state["table"]["dummy_pile"]
+        assert game.shares.min() >= 0 and (game.shares_taken <= supply).all()
+        dummys = [part.sum() for part in np.split(dummy, np.cumsum(supply))[:-1]]
+        assert (game.shares.sum(axis=0) + dummys == game.shares_taken).all()
+        assert (game.shares.sum(axis=1) == game.share_counts).all()
+    assert game.coins.min() >= 0
+
+
+def check_secrets(game, seat):
+    """The record that a bot gets, and the view that people read."""
+    table, view = record_of(view_of(game, seat), layout.VIEW)["table"], game.view(seat)
+    others = [other for other in range(game.players) if other != seat]
+    for name in {"coins", "shares", "first_shares"} & game.holdings.keys():
+        assert (table[name][others] == -1).all() and (table[name][seat] >= 0).all()
+        assert [item is None for item in getattr(view, name)] == [
+            s != seat for s in range(game.players)
+        ]
+    if "shares" in game.holdings:
+        assert (table["dummy_pile"] == -1).all()
 
 
 def check_refusals(game, board, rng):
@@ -93,11 +121,13 @@ def check_refusals(game, board, rng):
 
 def play_beside_referee(board, players, seed):
     game, referee = ttr.Game(board, players, seed), Referee(board, players, seed)
-    rng = Random(seed)
+    rng, coins = Random(seed), game.coins.sum()
     while True:
         check_agreement(game, referee)
         check_conservation(game, board, players)
+        assert game.coins.sum() + referee.bank == coins
         if game.is_over or rng.random() < 0.1:
+            check_secrets(game, rng.randrange(players))
             check_refusals(game, board, rng)
         if game.is_over:
             return check_result(game, referee)
@@ -117,6 +147,23 @@ def test_random_play_agrees_with_the_referee(name, deck, players):
 @given(seeds)
 def test_odd_boards_agree_with_the_referee(seed):
     play_beside_referee(*any_odd_board(seed), seed)
+
+
+@pytest.mark.slow
+@settings(max_examples=20)
+@given(seeds)
+def test_any_mix_of_map_rules_agrees_with_the_referee(seed):
+    play_beside_referee(*oddest_board(seed), seed)
+
+
+@pytest.mark.slow
+@settings(max_examples=15)
+@given(seeds)
+def test_any_mix_of_map_rules_survives_redeals_and_bots(seed):
+    board, players = oddest_board(seed)
+    play_through_redeals(board, players, seed)
+    bots = Random(seed).choices(["random", "greedy", "hoarder", "planner"], k=players)
+    referee_simulation(board, bots, seed)
 
 
 @pytest.mark.slow
@@ -150,7 +197,11 @@ def play_through_redeals(board, players, seed):
             assert game.view(seat).to_dict() == before.view(seat).to_dict()
             check_conservation(game, board, players)
             old, new = state_of(before), state_of(game)
-            assert (old["secrets"]["open_routes"] == new["secrets"]["open_routes"]).all()
+            for derived in ("open_routes", "locked_routes", "barred_routes", "set_size"):
+                assert (old["secrets"][derived] == new["secrets"][derived]).all()
+            if board._map_rules and rng.random() < 0.2:
+                again = ttr.Game.from_observation(board, game.view(seat).to_dict())
+                assert again.view(seat) == game.view(seat)
             if seat == game.current_player:
                 assert game.legal_actions() == before.legal_actions()
             if game.phase == "tunnel":

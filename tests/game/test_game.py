@@ -21,6 +21,7 @@ from tests.helpers import ROOT
 
 TABLES = [("usa", 2), ("usa", 5), ("europe", 2), ("europe", 4), ("long under", 3), ("out", 3)]
 TABLES += [("germany", 3), ("nordic", 2), ("switzerland", 3), ("london", 4), ("mega", 3)]
+TABLES += [("pennsylvania", 2), ("netherlands", 3), ("uk", 3)]
 TABLES += [(seed, odder_board(seed)[1]) for seed in range(8)]
 BERLIN = ("Berlin", "Leipzig")
 MURMANSK = ("Lieksa", "Murmansk")

@@ -175,6 +175,8 @@ def test_every_map_shows_its_mountains_borders_and_badges(name):
     on_map = svg.partition('class="legend"')[0]
     assert on_map.count('class="border"') == len(borders)
     badges = len(board.cities) if board.passengers else len(board.attractions)
+    marked = {(r.city_a, r.city_b) for r in board.routes if r.shares or r.toll}
+    badges += len(marked) + sum(region != "England" for region in board.regions.values())
     assert on_map.count('class="badge"') == badges
 
 
@@ -339,7 +341,8 @@ def test_a_picture_shows_the_passengers_that_are_left():
     germany = ttr.load_board("germany")
     game = ttr.simulate(germany, ["greedy", "greedy"], games=1).replay(0)
     left = {row.place: sum(row.passengers.values()) for row in game.view(0).waiting}
-    shown = {site.name: site.passengers for site in game.picture(0)._scene.sites}
+    sites = game.picture(0)._scene.sites
+    shown = {site.name: sum(int(badge.text) for badge in site.badges) for site in sites}
     assert shown == dict.fromkeys(shown, 0) | left
     assert 0 < sum(left.values()) < sum(germany.passengers.values())
     told = ttr.View.from_dict(germany, {"players": 2, "waiting": {"Berlin": ["red"]}})

@@ -22,7 +22,7 @@ from fastttr._runtime.records import record_of
 from fastttr._runtime.threads import INLINE_SECONDS
 from fastttr._runtime.vectors import LANES
 from fastttr.rl._driver import SLOT
-from tests.game.for_engine import any_odd_board, choose, state_of
+from tests.game.for_engine import any_odd_board, choose, oddest_board, state_of
 from tests.helpers import run_python, seeds
 from tests.twins import observation as twin
 
@@ -130,6 +130,13 @@ def test_a_payer_whose_hand_cannot_finish_passes():
 @given(seeds)
 def test_observations_match_the_twin_on_odd_boards(seed):
     check_game(*any_odd_board(seed), seed, 25)
+
+
+@pytest.mark.slow
+@settings(max_examples=12)
+@given(seeds)
+def test_observations_match_the_twin_under_any_mix_of_the_maps_rules(seed):
+    check_game(*oddest_board(seed), seed, 25)
 
 
 def test_counts_stop_at_255(usa):

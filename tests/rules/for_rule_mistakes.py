@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 import fastttr as ttr
-from fastttr._board.constants import PHASE_NAMES
 from fastttr._game import entries, layout, setup
+from fastttr._map_rules import PHASE_NAMES
 from fastttr._rules.worth import SCORE
 from fastttr._runtime.records import new_words, record_of
 from tests.twins.referee import KINDS, numbered_moves

@@ -157,7 +157,7 @@ def test_sets_pay_for_the_coloured_spaces_of_a_nordic_ferry():
         game.step(f"lay {card}")
     assert (game.owners[ferry], game.current_player, game.view(0).cards) == (0, 1, {})
 
-    assert payments(nordic, hand_of(cards))[ferry] == cards
+    assert payments(game.view(0), hand_of(cards))[ferry] == cards
     check_payment(nordic.routes[ferry], nordic.rules, hand_of(cards))
     check_payment(nordic.routes[ferry], nordic.rules, hand_of({"red": 9}))
     with pytest.raises(ttr.FastTTRError, match="any 3 cards can stand for one card"):

@@ -126,7 +126,7 @@ def test_final_positions_give_the_scores_on_every_map(name):
     board = ttr.load_board(name)
     result = ttr.simulate(board, ["random"] * 3, 10, keep_positions=True)
     position = result.owners, result.ticket_owners, 3, result.station_owners
-    scores = ttr.final_scores(board, *position, passengers=result.passengers)
+    scores = ttr.final_scores(board, *position, **result.holdings)
     assert_array_equal(scores, result.scores)
     assert_array_equal(result.passengers[9], result.replay(9).passengers, strict=True)
     assert result.passengers.any() == ("passengers" in result.to_dict()) == bool(board.passengers)

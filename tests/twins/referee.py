@@ -8,7 +8,9 @@ from collections import Counter
 from functools import lru_cache
 from itertools import product
 
-from tests.twins.scoring import COLORS, final_scores, payments, set_payments, takes_wilds
+from tests.twins import map_rules
+from tests.twins.map_rules import RIGHT_OF_WAY
+from tests.twins.scoring import COLORS, final_scores, most_sets, payments, set_payments, takes_wilds
 
 LOCOMOTIVE = "locomotive"
 KINDS = (*COLORS, LOCOMOTIVE)
@@ -63,16 +65,22 @@ def numbered_moves(board):
         if most == route.length:
             moves.append(("claim", i, None, route.length))
     sets = [
-        ("claim with sets", i)
-        for i, route in enumerate(board.routes)
-        if route.any_cards or (route.locomotives and rules.cards_for_locomotive)
+        ("claim with sets", i) for i, route in enumerate(board.routes) if most_sets(route, rules)
     ]
-    if sets:
+    for_sale = [name for name in map_rules.technologies(board) if name != RIGHT_OF_WAY]
+    fees = [("buy with sets", name) for name in for_sale if rules.cards_for_locomotive]
+    if RIGHT_OF_WAY in map_rules.technologies(board):
+        fees += [("right of way", i) for i, route in enumerate(board.routes) if not route.tunnel]
+    if sets or fees:
         moves += sets + [("lay", kind) for kind in KINDS]
     if rules.mixed_tickets:
         moves += [("mix", long) for long in range(largest + 1)]
     if board.passengers:
         moves += [("passenger", color) for color in PASSENGERS]
+    if companies := map_rules.companies(board):
+        moves += [("share", company) for company in (*companies, None)]
+        moves += [("dummy share", company) for company in companies]
+    moves += [("buy", name) for name in for_sale] + fees
     return moves, {move: number for number, move in enumerate(moves)}
 
 
@@ -84,15 +92,17 @@ class Referee:
         self.pairs = [frozenset((route.city_a, route.city_b)) for route in board.routes]
         self.owners, self.stations = [FREE] * len(board.routes), {}
         self.trains = [self.rules.trains] * players
+        given = [LOCOMOTIVE] * self.rules.starting_locomotives
         self.deck = [*self.rules.card_colors] * self.rules.cards_per_color
-        self.deck += [LOCOMOTIVE] * self.rules.locomotive_cards
+        self.deck += [LOCOMOTIVE] * (self.rules.locomotive_cards - players * len(given))
         self.deck.sort(key=KINDS.index)
         self.discards = []
-        self.hands = [Counter(self.draw(self.rules.starting_cards)) for _ in range(players)]
+        self.hands = [Counter(given + self.draw(self.rules.starting_cards)) for _ in range(players)]
         self.row = self.draw(5)
         self.replace_row()
         self.tickets, self.offers = [[] for _ in range(players)], [[] for _ in range(players)]
         self.long_pile, self.pile = [], []  # The top comes first.
+        self.face_up_tickets = set()
         self.deal_first_tickets(True, self.long_pile, self.rules.first_long_tickets)
         self.deal_first_tickets(False, self.pile, self.rules.first_tickets)
         self.player, self.phase = 0, "opening" if self.offers[0] else "turn"
@@ -106,6 +116,11 @@ class Referee:
             for place, count in board.passengers.items()
         }
         self.passengers = [Counter() for _ in range(players)]
+        self.holders = {company: [] for company in map_rules.companies(board)}
+        self.coins = [self.rules.starting_coins * map_rules.has_tolls(board)] * players
+        self.loans, self.bank = [0] * players, 0
+        self.technologies, self.bonuses = [set() for _ in range(players)], [0] * players
+        self.has_bought, self.buying, self.shared = False, None, set()
         self.turns, self.last_turn, self.tunnel = [], None, None
 
     def deal_first_tickets(self, long, pile, count):
@@ -115,6 +130,10 @@ class Referee:
             self.offer(seat, pile, count)
 
     def offer(self, seat, pile, count):
+        discarded = [ticket for ticket in pile if ticket in self.face_up_tickets]
+        if discarded and count > len(pile) - len(discarded):
+            pile[-len(discarded) :] = self.chance.shuffled(discarded[::-1])[::-1]
+            self.face_up_tickets -= set(discarded)
         self.offers[seat] += pile[:count]
         del pile[:count]
 
@@ -160,6 +179,10 @@ class Referee:
             return [("lay", kind) for kind in KINDS if self.can_lay(kind)]
         if self.phase == "passenger":
             return [("passenger", color) for color in set(self.stops[0])]
+        if self.phase == "share":
+            return [("share", company) for company in (*self.shares_left(), None)]
+        if self.phase == "dummy share":
+            return [("dummy share", company) for company in self.shares_left()]
         if self.phase == "tunnel":
             return [("back out",), *self.tunnel_payments()]
         if self.phase == "second card":
@@ -167,7 +190,7 @@ class Referee:
         moves = [*self.claims(), *self.station_moves(), *self.card_moves()]
         if self.pile or self.long_pile:
             moves.append(("tickets",))
-        return moves or [("pass",)]
+        return [*(moves or [("pass",)]), *self.purchases()]
 
     def card_moves(self):
         takes = [("take", place) for place in range(len(self.row))]
@@ -191,24 +214,61 @@ class Referee:
 
     def can_lay(self, kind):
         hand, laid = self.hands[self.player], self.laid + Counter([kind])
-        ways = set_payments(self.claimed, self.rules, hand + self.laid)
+        ways = self.ways_to_pay(self.buying, self.claimed, hand + self.laid)
         return hand[kind] and any((laid - singles).total() <= room for singles, _, room in ways)
+
+    def ways_to_pay(self, bought, route, cards):
+        boosted = 3 if "Booster" in self.technologies[self.player] else None
+        if bought is None:
+            return set_payments(route, self.rules, cards, boosted)
+        size = min(self.rules.cards_for_locomotive, boosted or 99)
+        fee = map_rules.technologies(self.board)[bought]["cost"]
+        return map_rules.fee_payments(fee, route, self.rules, size, cards)
+
+    def my_pairs(self):
+        mine = (i for i, owner in enumerate(self.owners) if owner == self.player)
+        return {self.pairs[i] for i in (*mine, *(i for i, s in self.shared if s == self.player))}
+
+    def may_build(self, route):
+        fits = route.length + route.mountains <= self.trains[self.player]
+        return fits and map_rules.needs(self.board, route) <= self.technologies[self.player]
+
+    def purchases(self):
+        hand = self.hands[self.player]
+        for name, row in ({} if self.has_bought else map_rules.technologies(self.board)).items():
+            sold = sum(name in owned for owned in self.technologies)
+            if sold == row["copies"] or name in self.technologies[self.player]:
+                continue
+            if name == RIGHT_OF_WAY:
+                yield from self.rights_of_way()
+                continue
+            if hand[LOCOMOTIVE] >= row["cost"]:
+                yield "buy", name
+            if any(sets for _, sets, _ in self.ways_to_pay(name, None, hand)):
+                yield "buy with sets", name
+
+    def rights_of_way(self):
+        hand, mine = self.hands[self.player], self.my_pairs()
+        for i, route in enumerate(self.board.routes):
+            is_theirs = self.owners[i] != FREE and self.pairs[i] not in mine
+            may_try = is_theirs and not route.tunnel and self.may_build(route)
+            if may_try and any(self.ways_to_pay(RIGHT_OF_WAY, route, hand)):
+                yield "right of way", i
 
     def claims(self):
         doubles_open = self.players >= self.rules.double_routes_from
-        closed = {
+        closed = self.my_pairs() | {
             pair
             for pair, owner in zip(self.pairs, self.owners, strict=True)
-            if owner == self.player or (owner != FREE and not doubles_open)
+            if owner != FREE and not doubles_open
         }
         hand = self.hands[self.player]
-        trains, cards = self.trains[self.player], hand.total()
         for i, route in enumerate(self.board.routes):
-            fits = route.length + route.mountains <= trains and route.length <= cards
+            fits = route.length <= hand.total() and self.may_build(route)
             if self.owners[i] == FREE and fits and self.pairs[i] not in closed:
                 yield from (("claim", i, *way) for way in payments(route, hand, self.rules))
                 if ("claim with sets", i) in self.numbers and any(
-                    sets for _, sets, _ in set_payments(route, self.rules, hand)
+                    sets for _, sets, _ in self.ways_to_pay(None, route, hand)
                 ):
                     yield "claim with sets", i
 
@@ -289,6 +349,8 @@ class Referee:
                 self.pile.append(ticket)
             elif returns != "out" and self.rules.mixed_tickets:
                 self.long_pile.append(ticket)
+        if returns == "face_up":
+            self.face_up_tickets |= {*self.offers[self.player]} & {*self.pile, *self.long_pile}
         for pile, size in zip((self.long_pile, self.pile), sizes, strict=True):
             if returns == "shuffled" and len(pile) > size:
                 pile[:] = self.chance.shuffled(pile[::-1])[::-1]
@@ -320,7 +382,11 @@ class Referee:
         self.pick_up_passengers()
 
     def place_trains(self, route):
-        self.owners[route], self.claimed = self.player, self.board.routes[route]
+        self.route, self.claimed = route, self.board.routes[route]
+        if self.owners[route] == FREE:
+            self.owners[route] = self.player
+        else:
+            self.shared.add((route, self.player))
         self.trains[self.player] -= self.claimed.length + self.claimed.mountains
         country = {city: name for name, cities in self.board.countries.items() for city in cities}
         ends = (self.claimed.city_a, self.claimed.city_b)
@@ -333,13 +399,35 @@ class Referee:
     def do_lay(self, kind):
         self.spend(kind, 1, 0)
         self.laid[kind] += 1
-        ways = set_payments(self.claimed, self.rules, self.laid)
+        ways = self.ways_to_pay(self.buying, self.claimed, self.laid)
         if any(singles.total() + room == self.laid.total() for singles, _, room in ways):
-            self.pick_up_passengers()
+            bought, self.buying = self.buying, None
+            if bought in (None, RIGHT_OF_WAY):
+                self.pick_up_passengers()
+            else:
+                self.install(bought)
+
+    def do_buy(self, name):
+        self.spend(None, 0, map_rules.technologies(self.board)[name]["cost"])
+        self.install(name)
+
+    def install(self, name):
+        self.technologies[self.player].add(name)
+        self.has_bought, self.phase = True, "turn"
+        self.replace_row()
+
+    def do_buy_with_sets(self, name):
+        self.phase, self.laid, self.buying, self.claimed = "paying", Counter(), name, None
+
+    def do_right_of_way(self, route):
+        self.do_claim_with_sets(route)
+        self.buying, self.has_bought = RIGHT_OF_WAY, True
 
     def pick_up_passengers(self):
-        if not self.stops:
-            self.end_turn("claim")
+        if not self.stops and self.shares_left():
+            self.phase = "share"
+        elif not self.stops:
+            self.end_claim()
         elif len(set(self.stops[0])) > 1:
             self.phase = "passenger"
         elif self.stops[0]:
@@ -352,6 +440,56 @@ class Referee:
         self.stops.pop(0).remove(color)
         self.passengers[self.player][color] += 1
         self.pick_up_passengers()
+
+    def shares_left(self):
+        supply = {row["company"]: row["shares"] for row in self.board.companies}
+        on_route = (company for company in self.holders if company in self.claimed.shares)
+        return [company for company in on_route if len(self.holders[company]) < supply[company]]
+
+    def do_share(self, company):
+        if company is not None:
+            self.holders[company].append(self.player)
+        if company is not None and self.players <= self.rules.dummy_up_to and self.shares_left():
+            self.phase = "dummy share"
+        else:
+            self.end_claim()
+
+    def do_dummy_share(self, company):
+        self.holders[company].append("dummy")
+        self.end_claim()
+
+    def end_claim(self):
+        me, toll = self.player, self.claimed.toll * map_rules.has_tolls(self.board)
+        paid = toll if toll <= self.coins[me] else 0
+        self.coins[me], self.bank = self.coins[me] - paid, self.bank + paid
+        self.loans[me] += paid < toll
+        # With three routes side by side, the next in the board's order is paid, round and round.
+        order = [*range(self.route + 1, len(self.owners)), *range(self.route)]
+        beside = (self.owners[i] for i in order if self.pairs[i] == self.pairs[self.route])
+        payee = next((owner for owner in beside if owner not in (FREE, me)), None)
+        if payee is not None:
+            self.coins[payee], self.bank = self.coins[payee] + toll, self.bank - toll
+        self.bonuses[me] += "Boiler Lagging" in self.technologies[me]
+        if self.claimed.locomotives and "Steam Turbines" in self.technologies[me]:
+            self.bonuses[me] += 2
+        self.end_turn("claim")
+
+    def draw_dummys_half(self):
+        pile = [
+            (c, i) for c, held in self.holders.items() for i, h in enumerate(held) if h == "dummy"
+        ]
+        wanted = -(-len(pile) // 2)
+        for left, (company, i) in zip(range(len(pile), 0, -1), pile, strict=True):
+            if self.chance.below(left) < wanted:
+                wanted -= 1
+            else:
+                self.holders[company][i] = None
+
+    def points_by_rules(self, seat, completed):
+        points = map_rules.share_points(self.board, self.holders, seat)
+        points += map_rules.toll_points(self.board, self.coins, self.loans, seat)
+        points += self.bonuses[seat] + 2 * completed * ("Double Heading" in self.technologies[seat])
+        return points + sum(self.rules.starting_points[seat : seat + 1])
 
     def passenger_counts(self):
         return [[taken[color] for color in PASSENGERS] for taken in self.passengers]
@@ -374,7 +512,9 @@ class Referee:
             self.last_turn = len(self.turns) + self.players
         stalled = self.rounds_of(1, {"pass"}) or self.rounds_of(IDLE_ROUNDS, {"pass", "back out"})
         self.phase = "over" if stalled or len(self.turns) == self.last_turn else "turn"
-        self.player = (self.player + 1) % self.players
+        self.player, self.has_bought = (self.player + 1) % self.players, False
+        if self.phase == "over":
+            self.draw_dummys_half()
 
     def rounds_of(self, rounds, kinds):
         turns = rounds * self.players
@@ -383,6 +523,6 @@ class Referee:
     def result(self):
         """Each seat's score, and the winners."""
         hands = [[self.board.tickets[i] for i in held] for held in self.tickets]
-        taken = self.passenger_counts()
-        seats, winners = final_scores(self.board, self.owners, hands, self.stations, taken)
+        by_rules = self.passenger_counts(), self.points_by_rules, self.shared
+        seats, winners = final_scores(self.board, self.owners, hands, self.stations, *by_rules)
         return [seat["final"] for seat in seats], winners

@@ -77,7 +77,8 @@ def passenger_points(rules, passengers, seat):
     return points
 
 
-def seat_score(board, owners, seat, hand, stations):
+def seat_score(board, owners, seat, hand, stations, shared=()):
+    owners = [seat if (i, seat) in shared else owner for i, owner in enumerate(owners)]
     mine = [r for r, owner in zip(board.routes, owners, strict=True) if owner == seat]
     theirs = [r for r, owner in zip(board.routes, owners, strict=True) if owner not in (-1, seat)]
     cities = [city for city, owner in stations.items() if owner == seat]
@@ -104,10 +105,12 @@ def seat_score(board, owners, seat, hand, stations):
     }
 
 
-def final_scores(board, owners, hands, stations, passengers=None):
-    """Each seat's score, and the winners."""
+def final_scores(board, owners, hands, stations, passengers=None, more=None, shared=()):
+    """Each seat's score, and the winners. `more` gives other points, from the tickets done."""
     rules = board.rules
-    seats = [seat_score(board, owners, seat, hand, stations) for seat, hand in enumerate(hands)]
+    seats = [
+        seat_score(board, owners, seat, hand, stations, shared) for seat, hand in enumerate(hands)
+    ]
     keys = []
     passengers = passengers or [[0]] * len(seats)
     for seat, s in enumerate(seats):
@@ -122,6 +125,7 @@ def final_scores(board, owners, hands, stations, passengers=None):
             + widest * rules.most_cities_bonus
             + s["places"]
             + passenger_points(rules, passengers, seat)
+            + (more(seat, s["completed"]) if more else 0)
         )
         ties = {
             "most_tickets": s["completed"],
@@ -142,12 +146,23 @@ def takes_wilds(route, rules):
     return rules is None or bool((kinds or {"plain"}) & set(rules.locomotives_on))
 
 
-def set_payments(route, rules, cards):
+def most_sets(route, rules):
+    if route.any_cards:
+        return route.length
+    kinds = [
+        kind
+        for kind in ("tunnel", "ferry")
+        if {"tunnel": route.tunnel, "ferry": route.locomotives}[kind]
+    ]
+    if not rules.cards_for_locomotive or not set(kinds or ["plain"]) & set(rules.sets_on):
+        return 0
+    return route.length if rules.sets_for_colors else route.locomotives
+
+
+def set_payments(route, rules, cards, smaller_sets=None):
     """(single cards, sets, cards in the sets) for each shape of payment that some cards allow."""
-    size = route.any_cards or rules.cards_for_locomotive
-    most = route.length if route.any_cards else route.locomotives if size else 0
-    if most and rules.sets_for_colors:
-        most = route.length
+    size, most = route.any_cards or rules.cards_for_locomotive, most_sets(route, rules)
+    size = min(size, smaller_sets or size)
     for sets in range(most + 1):
         for color, locomotives in product(COLORS, range(route.length - sets + 1)):
             needed = max(0, route.locomotives - sets)

@@ -90,6 +90,8 @@ RIVALS_JUDGED = 2
 STANDING_INPUTS = len(STANDING_NAMES)
 CRITIC_INPUTS = INPUTS + RIVALS_JUDGED * STANDING_INPUTS
 
+HAS_LEARNED_RULE = POSITION_NAMES.index("has_passengers")
+"""Weights files know this input by the one map's rule that it was trained on."""
 POSITION, MOVE = inputs_type(POSITION_NAMES, INPUTS), inputs_type(MOVE_NAMES, INPUTS)
 STANDING = inputs_type(STANDING_NAMES, STANDING_INPUTS)
 

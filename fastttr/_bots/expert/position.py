@@ -14,8 +14,8 @@ from fastttr._bots.expert.memory import (
     RivalRecord,
     SurveyRecord,
 )
-from fastttr._bots.expert.network import CARS, POINTS, TURNS
-from fastttr._bots.moves import any_claim, weigh_by_cars
+from fastttr._bots.expert.network import CARS, HAS_LEARNED_RULE, POINTS, TURNS
+from fastttr._bots.moves import any_claim, is_free, weigh_by_cars
 from fastttr._bots.needs import cards_to_draw
 from fastttr._bots.planner.network import detour
 from fastttr._bots.planner.notes import NotesRecord
@@ -43,6 +43,7 @@ from fastttr._game.piles import tickets_left
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._graph.twins import NO_TWIN, next_lost
 from fastttr._graph.weights import CLOSED
+from fastttr._rules.hooks import LEARNED, holdings_in
 from fastttr._rules.scoring import score_table
 from fastttr._runtime.compiler import allocating, hot, inlined, inner, separate
 from fastttr._runtime.networks import InputsRecord
@@ -82,7 +83,7 @@ def _survey_rivals(board: BoardRecord, view: ViewRecord, analysis: AnalysisRecor
             cars, routes = _both_distances(board, costs)
             _list_aims(board, view.table.trains[seat], analysis.odds[seat], cars, routes, rival)
             for route in range(board.route_count):
-                if costs[route] > 0 and view.mine.open_routes[route]:
+                if costs[route] > 0 and is_free(view, route):
                     _add_needs(board, route, seat, rival, cars, routes, analysis.surveys[route])
                     _add_ends(board, route, degrees, cars, analysis.surveys[route])
 
@@ -261,7 +262,7 @@ def _score(
         choice.owners[: board.route_count],
         choice.holders[: board.ticket_count],
         table.station_owners[: board.city_count],
-        table.passengers[:],
+        holdings_in(table),
         scores,
         tally_for(board),
         halt_of(board),
@@ -357,7 +358,7 @@ def _describe_board(
     into.wild_share, into.choice_share = traits.wild_share, traits.choice_share
     into.longest_path_bonus, into.most_tickets_bonus = traits.longest_path, traits.most_tickets
     into.has_rare_bonuses = board.bonuses[0].has_rare_measures != 0
-    into.has_passengers = board.passenger_count > 0
+    into.values[HAS_LEARNED_RULE] = board.rule_bits & LEARNED != 0
 
 
 @inlined
@@ -473,7 +474,7 @@ def _describe_race(
     into.turns_to_end_lead = max(-2.0, min(2.0, (into.turns - into.turns_to_finish) * TURNS / 3))
     into.can_end = into.long_routes_left = 0.0
     for route in range(board.route_count):
-        if view.mine.open_routes[route]:
+        if is_free(view, route):
             into.long_routes_left += (board.length[route] >= _LONGEST_CLAIM - 1) / 10
             if table.trains[me] - board.cars[route] <= board.last_round_trains:
                 into.can_end = max(into.can_end, any_claim(board, view, route) != NO_ACTION)

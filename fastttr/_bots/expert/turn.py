@@ -66,7 +66,7 @@ def choose(
         add_keeps(board, view, analysis, choice)
     else:
         usual = planner.choose(board, view, analysis.notes, stream)
-        if usual == PASS:
+        if usual == PASS or usual >= board.first_rule_action:  # The network knows neither.
             return usual
         _read_position(board, view, analysis, choice)
         _add_moves(board, view, analysis, choice, usual)

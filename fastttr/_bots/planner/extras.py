@@ -3,10 +3,10 @@
 import numpy as np
 
 from fastttr._board.constants import LOCOMOTIVE
-from fastttr._bots.moves import is_among, new_attraction, search_in
+from fastttr._bots.moves import is_among, is_free, new_attraction, search_in
 from fastttr._bots.needs import add_target, turns_left
-from fastttr._bots.planner.network import passengers_at, rivals_near
-from fastttr._bots.planner.notes import SHORTLIST, NotesRecord
+from fastttr._bots.planner.network import rivals_near, worth_by_rules
+from fastttr._bots.planner.notes import AS_EXTRA, SHORTLIST, NotesRecord
 from fastttr._bots.plans import best_pair, is_planned
 from fastttr._game.entries import graph_of, scoring_of
 from fastttr._game.layout import BoardRecord, ViewRecord
@@ -29,7 +29,7 @@ def list_extras(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> Non
     spare = plan.trains - plan.cars
     for route in range(board.route_count):
         length, cars = board.length[route], board.cars[route]
-        if view.mine.open_routes[route] and cars <= spare and not is_planned(board, plan, route):
+        if is_free(view, route) and cars <= spare and not is_planned(board, plan, route):
             worth = board.route_points[route] - weights.extra_car * length
             worth -= weights.extra_tunnel * (board.tunnel[route] + board.ferry[route])
             worth -= weights.extra_mountain * (cars - length)
@@ -66,7 +66,7 @@ def _path_worth(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route:
     spare = notes.plan.trains - notes.plan.cars - board.cars[route]
     for arc in range(board.first_arc[far], board.first_arc[far + 1] if gain else 0):
         following = board.arcs[arc].route
-        if view.mine.open_routes[following] and board.arcs[arc].city != near:
+        if is_free(view, following) and board.arcs[arc].city != near:
             onward = max(onward, board.length[following] if board.cars[following] <= spare else 0)
     touch = weights.extra_touch if notes.reach[far] == 0 else 0.0
     return float(weights.extra_longest * gain + weights.extra_onward * onward + touch)
@@ -76,7 +76,7 @@ def _path_worth(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route:
 @inner
 def _bonus_worth(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int) -> float:
     weights, project, new_cities = notes.weights, notes.project, 0
-    worth = weights.extra_passenger * passengers_at(board, view, notes, route)
+    worth = worth_by_rules(board, view, notes, route, AS_EXTRA)
     for city in (board.routes[route].city_a, board.routes[route].city_b):
         if notes.reach[city] == 0:
             worth += weights.extra_attraction * new_attraction(board, view, city)
@@ -130,8 +130,8 @@ def _best_extra(
         if spare - cars <= board.last_round_trains:
             worth += finish
         room = spare if is_among(route, project.routes, project.size) else outside_project
-        is_free = cars <= room and view.mine.open_routes[route] and not taken >> i & 1
-        if is_free and worth > best_worth:
+        fits = cars <= room and is_free(view, route) and not taken >> i & 1
+        if fits and worth > best_worth:
             best, best_worth = i, worth
     return best
 
@@ -184,7 +184,7 @@ def _start_trial(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> No
     plan, project = notes.plan, notes.project
     project.trial_size = 0
     for route in range(board.route_count):
-        is_open = view.mine.open_routes[route] == 1
+        is_open = is_free(view, route) == 1
         if view.table.owners[route] == view.mine.seat or (is_open and plan.uses[route]):
             project.prices[route] = 0
         elif is_open and not is_planned(board, plan, route):

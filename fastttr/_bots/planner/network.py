@@ -6,18 +6,19 @@ import numpy as np
 
 from fastttr._base.arrays import Ints
 from fastttr._bots.exact_plans import plan_exactly
-from fastttr._bots.moves import chance_to_lead, is_among, new_attraction, passenger_worth, search_in
+from fastttr._bots.moves import can_have, is_among, is_free, new_attraction, search_in
 from fastttr._bots.needs import turns_needed
-from fastttr._bots.planner.notes import UNKNOWN, NotesRecord
+from fastttr._bots.planner.notes import IN_PLAN, LEARNED_RULE_WEIGHTS, UNKNOWN, NotesRecord
 from fastttr._bots.plans import POINT, is_theirs, make_plan, tick_off
 from fastttr._game.entries import graph_of
-from fastttr._game.layout import NO_PASSENGER, OPENING_MIX, UNSEEN, BoardRecord, ViewRecord
+from fastttr._game.layout import OPENING_MIX, UNSEEN, BoardRecord, ViewRecord
 from fastttr._game.piles import may_keep, mix_range, tickets_left
 from fastttr._graph.dijkstra import EVERY_CITY, FAR, find_path, search_from, spread
 from fastttr._graph.twins import NO_TWIN, next_lost
 from fastttr._graph.weights import CLOSED
+from fastttr._rules import hooks
+from fastttr._rules.hooks import LEARNED, RULE_COUNT, chance_to_lead, plays_by
 from fastttr._rules.paying import ANY_COLOR
-from fastttr._rules.scoring import PASSENGER_KINDS
 from fastttr._runtime.compiler import inner, separate
 from fastttr._runtime.intrinsics import bit_count
 
@@ -57,27 +58,29 @@ def _bonus_on_the_way(
     attractions = new_attraction(board, view, ends.city_a)
     attractions += new_attraction(board, view, ends.city_b)
     bonus = weights.attraction * attractions + weights.city * notes.traits.most_cities
-    return bonus + weights.passenger * passengers_at(board, view, notes, route)
+    return bonus + worth_by_rules(board, view, notes, route, IN_PLAN)
 
 
 @separate
 @inner
-def rate_passengers(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
-    for color in range(PASSENGER_KINDS):
-        notes.passenger_worth[color] = passenger_worth(board, view, color)
+def rate_rules(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None:
+    hooks.rate_all(board.rule_bits, board, view.table, view.mine.seat, notes.rates[:])
+    for rule in range(RULE_COUNT):
+        for use in range(len(LEARNED_RULE_WEIGHTS)):
+            tuned = notes.weights.values[LEARNED_RULE_WEIGHTS[use]]
+            declared = board.planner_weights[rule, use]
+            notes.rule_weights[use, rule] = tuned if plays_by(LEARNED, rule) else declared
 
 
 @inner
-def passengers_at(board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int) -> float:
-    """The worth of the best passenger at each end of a route."""
-    total = 0.0
-    for city in (board.routes[route].city_a, board.routes[route].city_b):
-        best = 0.0
-        for slot in range(board.first_waiting[city], board.waiting_stop[city]):
-            if view.table.waiting[slot] != NO_PASSENGER:
-                best = max(best, notes.passenger_worth[view.table.waiting[slot]])
-        total += best
-    return total
+def worth_by_rules(
+    board: BoardRecord, view: ViewRecord, notes: NotesRecord, route: int, use: int
+) -> float:
+    """What a claim gains by the maps' rules, weighted for one use."""
+    if not board.rule_bits:
+        return 0.0
+    seat, rates, weights = view.mine.seat, notes.rates[:], notes.rule_weights[use]
+    return hooks.worth_of_claim(board.rule_bits, board, view.table, seat, route, rates, weights)
 
 
 @inner
@@ -100,7 +103,7 @@ def _measure_reach(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> 
     plan, start, longest = notes.plan, 0, 0
     for route in range(board.route_count):
         is_mine = view.table.owners[route] == view.mine.seat
-        is_used = is_mine or (plan.uses[route] > 0 and view.mine.open_routes[route] == 1)
+        is_used = is_mine or (plan.uses[route] > 0 and can_have(view, route))
         notes.lengths[route] = board.length[route] if is_used else CLOSED
         rank = 3 * board.length[route] if plan.uses[route] else board.length[route]
         if is_used and rank > longest:
@@ -239,7 +242,7 @@ def _rate_draws(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> Non
     """Note the best mix and its gain, judging each unseen ticket by its cars from my network."""
     search = search_in(board, notes.plan.search)
     for route in range(board.route_count):
-        notes.lengths[route] = board.cars[route] if view.mine.open_routes[route] else CLOSED
+        notes.lengths[route] = board.cars[route] if is_free(view, route) else CLOSED
     for city in range(board.city_count):
         search.distance[city] = 0 if notes.reach[city] else FAR
     spread(graph_of(board), notes.lengths[:], search)

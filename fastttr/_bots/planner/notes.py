@@ -13,7 +13,9 @@ from fastttr._board.constants import CARD_KINDS
 from fastttr._bots.needs import NeedsRecord
 from fastttr._bots.plans import PlanRecord, has_choices
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, BoardRecord
-from fastttr._rules.scoring import PASSENGER_KINDS, SCRATCH_ROWS
+from fastttr._map_rules._rule import RATE_SLOTS
+from fastttr._rules.hooks import RULE_COUNT
+from fastttr._rules.scoring import SCRATCH_ROWS
 from fastttr._rules.worth import BONUS_NAMES, NO_CITY, SCORE
 from fastttr._runtime.compiler import inner
 from fastttr._runtime.networks import inputs_type
@@ -95,6 +97,12 @@ EXACT_WEIGHTS = {
 """Only the expert's exact plans use these."""
 WEIGHT_NAMES = (*PLANNERS_WEIGHTS, *EXACT_WEIGHTS)
 WEIGHTS = inputs_type(WEIGHT_NAMES, len(WEIGHT_NAMES), np.float64)
+IN_PLAN, AS_EXTRA, IN_URGE = range(3)
+"""The uses of what a claim is worth under a map's rule. A rule declares a weight for each."""
+LEARNED_RULE_WEIGHTS = tuple(
+    map(WEIGHT_NAMES.index, ("passenger", "extra_passenger", "urge_passenger"))
+)
+"""For the rule that the planner was tuned on, these replace them."""
 
 
 class WeightsRecord(Record):
@@ -156,7 +164,8 @@ class NotesRecord(Record):
     longest: int = field(np.int64)
     draw_gain: float = field(np.float64)  # What a draw should gain; NaN until asked.
     draw_long: int = field(np.int64)  # The long tickets in that draw.
-    passenger_worth: NDArray[Any] = field(np.float64, PASSENGER_KINDS)
+    rates: NDArray[Any] = field(np.float64, (RULE_COUNT, RATE_SLOTS))
+    rule_weights: NDArray[Any] = field(np.float64, (len(LEARNED_RULE_WEIGHTS), RULE_COUNT))
     project: ProjectRecord = field(dtype_of(ProjectRecord))
     extras: Ints = field(np.int64, SHORTLIST + 1)
     extra_worth: NDArray[Any] = field(np.float64, SHORTLIST + 1)

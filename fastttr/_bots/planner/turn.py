@@ -16,12 +16,14 @@ from fastttr._bots.moves import (
     route_claimed,
 )
 from fastttr._bots.needs import (
+    best_purchase,
     build_station,
     cards_to_draw,
     claim_target,
     completed_by,
     last_move,
     locomotives_for,
+    reserve_fees,
     share_cards,
     turns_left,
     turns_needed,
@@ -32,20 +34,19 @@ from fastttr._bots.planner.network import (
     best_keep,
     detour,
     long_tickets_wanted,
-    passengers_at,
-    rate_passengers,
+    rate_rules,
     replan,
     rivals_near,
     ticket_urge,
+    worth_by_rules,
 )
-from fastttr._bots.planner.notes import NOTES, NotesRecord, measure_traits, notes_in
+from fastttr._bots.planner.notes import IN_URGE, NOTES, NotesRecord, measure_traits, notes_in
 from fastttr._bots.plans import has_built, needs_new_plan
 from fastttr._game.actions import DRAW_BLIND, DRAW_TICKETS, KEEP, NO_ACTION, TAKE_FACE_UP
 from fastttr._game.layout import (
     MIX,
     NOT_LAST_ROUND,
     OPENING_MIX,
-    PASSENGER,
     PAYING,
     TUNNEL,
     TURN,
@@ -76,7 +77,7 @@ def planner(board: BoardRecord, view: ViewRecord, memory: Ints, stream: Ints) ->
 @inner
 def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Ints) -> int:
     table = view.table
-    if table.phase == PASSENGER:
+    if table.phase > PAYING:
         return rare_action(board, view)
     if table.phase == TUNNEL:
         return finish_tunnel(board, view)
@@ -90,6 +91,10 @@ def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Int
     if table.phase in (OPENING_MIX, MIX):
         return mix_action(board, view, long_tickets_wanted(board, view, notes))
     action = NO_ACTION
+    if table.phase == TURN and board.purchase_count:
+        action = best_purchase(board, view, notes.needs, False)
+        if action != NO_ACTION:
+            return action
     if table.phase == TURN and table.turns_left != NOT_LAST_ROUND:
         action = _best_last_move(board, view, notes)
     elif table.phase == TURN:
@@ -127,8 +132,8 @@ def note_bonuses(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> No
         measure_traits(board, notes.traits)
         if not notes.traits.is_classic:
             copy_record(notes.weights, notes.map_weights)
-    if board.passenger_count:
-        rate_passengers(board, view, notes)
+    if board.rule_bits:
+        rate_rules(board, view, notes)
 
 
 @separate
@@ -151,6 +156,8 @@ def take_stock(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None
         mine += board.ticket_points[view.mine.tickets[i]]
     notes.lead = max(-1.0, min(1.0, (mine - theirs) / _CLEAR_LEAD))
     aim_at_extras(board, view, notes)
+    if board.has_locks:
+        reserve_fees(board, view, needs)
 
 
 @inner
@@ -212,8 +219,8 @@ def claim_urge(board: BoardRecord, view: ViewRecord, notes: NotesRecord, place: 
         urge += weights.urge_ready
     else:
         urge -= weights.urge_locomotive * (locomotives - board.ferry[route])
-    if board.passenger_count:
-        urge += weights.urge_passenger * passengers_at(board, view, notes, route)
+    if board.rule_bits:
+        urge += worth_by_rules(board, view, notes, route, IN_URGE)
     if board.tunnel[route] and hand[target.color] + hand[LOCOMOTIVE] == length:
         urge -= weights.urge_tunnel
     if place < plan.size:

@@ -16,6 +16,7 @@ from fastttr._bots.catalog import rollout_memory
 from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.network import LEAD, RESULT, WIN
 from fastttr._bots.moves import is_among
+from fastttr._bots.needs import claim_target
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.search.rollouts import (
     EXPERT,
@@ -256,6 +257,8 @@ def _list_candidates(
             _add_action(board, view, memory, action)
     else:
         rank_moves(board, view, memory, _EXPERT_MOVES, stream)
+        if memory.actions[0] >= board.first_rule_action:
+            _add_moves_without_buying(board, view, memory)
         _add_action(board, view, memory, DRAW_TICKETS)
     _add_action(board, view, memory, DRAW_BLIND)
     for place in range(ROW):
@@ -264,6 +267,13 @@ def _list_candidates(
     for i in range(memory.count):
         actions[i] = memory.actions[i]
     return int(memory.count)
+
+
+@inner
+def _add_moves_without_buying(board: BoardRecord, view: ViewRecord, memory: SearchMemory) -> None:
+    needs = memory.me.analysis.notes.needs
+    for place in range(min(needs.size, _EXPERT_MOVES)):
+        _add_action(board, view, memory, claim_target(board, view, needs, place))
 
 
 @inner

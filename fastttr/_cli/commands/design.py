@@ -226,8 +226,10 @@ def _earlier_version(args: argparse.Namespace, board: "ttr.Board") -> "ttr.Board
 
 def _completed(bare: "ttr.Board", later: "ttr.Board") -> "ttr.Board":
     """What bare files say nothing of is as in the later version, or it would count as a change."""
+    from fastttr._map_rules import TABLES
+
     own, theirs = bare._arguments(), later._arguments()
-    tables = ("tickets", "countries", "districts", "attractions", "passengers")
+    tables = ("tickets", "countries", "districts", "attractions", *(table.name for table in TABLES))
     missing = {name: theirs[name] for name in tables if not own[name]}
     if bare.rules == ttr.Rules():
         missing["rules"] = later.rules

@@ -37,6 +37,7 @@ from fastttr._solvers.network.problem import (
 from fastttr._solvers.network.search import explore
 from fastttr._solvers.objective import (
     Objective,
+    check_rules,
     groups_of,
     left_out_lines,
     left_out_on,
@@ -182,6 +183,7 @@ def best_network(
     (11, True)
     """
     position = position_of(board, owners, player, players)
+    check_rules("best_network", board)
     weights = single_query(position).cars(0)
     if tickets is not None:
         hand = distinct_tickets(ticket_rows(board, tickets, "tickets"))

@@ -83,6 +83,10 @@ class Table:
     """Whether route points count in full."""
     may_lack: int | None = None
     """In the last round, the cards that my one claim or station may lack. Before it, None."""
+    by_rules: Ints | int = 0
+    """What a claim of each route is thought to gain under the map's rules, in points."""
+    barred: Sequence[int] = ()
+    """The routes that those rules do not let me claim yet."""
 
     @cached_property
     def prices(self) -> Any:
@@ -91,6 +95,10 @@ class Table:
     @cached_property
     def points(self) -> Ints:
         return np.array([points_of(route, self.board.rules) for route in self.board.routes])
+
+    @cached_property
+    def gains(self) -> Ints:
+        return self.points + self.by_rules
 
     @cached_property
     def missing(self) -> Ints:
@@ -104,7 +112,10 @@ class Table:
     @cached_property
     def claimable(self) -> Ints:
         fits = (self.weights > 0) & (self.weights <= self.trains) & ~self._is_beside_mine
-        return fits if self.may_lack is None else fits & (self.missing <= self.may_lack)
+        if self.may_lack is None:
+            return fits
+        fits[list(self.barred)] = False
+        return fits & (self.missing <= self.may_lack)
 
     @cached_property
     def stations_for(self) -> Ints:
@@ -124,12 +135,12 @@ class Table:
     @cached_property
     def rates(self) -> Rates:
         if self.at_face_value:  # The lowest that will do, since those give the tightest bounds.
-            earned = (POINT * self.points - CARD_RATE * self.missing)[self.claimable]
+            earned = (POINT * self.gains - CARD_RATE * self.missing)[self.claimable]
             most = (-(-earned // self.weights[self.claimable])).max(initial=0)
             return Rates(POINT, int(most) + 1, 1)
         # They depend on the board alone, so that no card or claim elsewhere upsets a plan.
         half, cars = POINT // 2, self.board._compiled.graph.routes["length"]
-        most = (half * self.points // cars).max(initial=0)
+        most = (half * self.gains // cars).max(initial=0)
         return Rates(half, int(most) + _CAR_IN_HAND, _CLAIM_RATE)
 
     @property
@@ -141,7 +152,7 @@ class Table:
     def worth(self) -> Ints:
         """Of claiming or borrowing each route, apart from cards and what it joins."""
         rates = self.rates
-        claimed = rates.route_point * self.points - rates.car * self.weights - rates.claim
+        claimed = rates.route_point * self.gains - rates.car * self.weights - rates.claim
         borrowed = -self.station_rate * (self.stations_for > 0) - _BORROWING
         return np.where(self.claimable, claimed, borrowed)
 
