@@ -50,6 +50,7 @@ def table_of(reach: Reach) -> Table:
     table = Table(reach.board, view._owners, weights, reach.trains, hand, reach.sites)
     if view.board._map_rules:
         table = replace(table, by_rules=claim_worths(view), barred=view._barred(view.seat))
+        table = replace(table, set_size=view._set_size(view.seat))
     if not is_last_round(view):
         return table
     any_number = max(reach.trains, reach.board.rules.stations)

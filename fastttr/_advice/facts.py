@@ -55,7 +55,8 @@ class Facts:
         self.held: list[int] = [seen.id for seen in view.tickets]
         self.hand = None if view.cards is None else hand_of(view.cards)
         self.knows_owners = OTHER not in view._builders
-        self._prices, self._pack = prices_of(self.board), pack_of(self.board.rules)
+        self._prices = prices_of(self.board, view._set_size(view.seat))
+        self._pack = pack_of(self.board.rules)
 
     def keeping(self, places: Sequence[int]) -> Facts:
         """The same, once these tickets of the open draw are kept."""

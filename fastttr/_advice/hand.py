@@ -168,7 +168,8 @@ def _best_path(reach: Reach, city_a: City, city_b: City, position: Ints) -> Card
 def _path_between(reach: Reach, start: int, end: int, weights: Ints) -> CardPath:
     board, hand = reach.board, my_hand(reach.view)
     path, colors = np.empty((2, len(board.cities)), np.int64)
-    tables = board._compiled.graph, prices_of(board), weights, hand
+    prices = prices_of(board, reach.view._set_size(reach.view.seat))
+    tables = board._compiled.graph, prices, weights, hand
     size, exact = fewest_cards_path(*tables, start, end, reach.trains, _SEARCH_STEPS, path, colors)
     if size == NO_ROUTE:
         return CardPath(None, None, (), (), True)

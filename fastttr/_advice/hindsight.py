@@ -200,7 +200,8 @@ class _Moment:
 
     @cached_property
     def _lacks(self) -> Ints:
-        prices, hand = prices_of(self.view.board), hand_of(self.view.cards)
+        prices = prices_of(self.view.board, self.view._set_size(self.view.seat))
+        hand = hand_of(self.view.cards)
         return np.array([missing_together(prices[[i]], hand) for i in range(len(prices))])
 
     def last_chance(self, ticket: int) -> str | None:

@@ -1,7 +1,7 @@
 """The bot that picks uniformly among the legal actions, without listing them."""
 
 from fastttr._base.arrays import Ints
-from fastttr._board.constants import FREE, LOCOMOTIVE, MAX_SET, ROW
+from fastttr._board.constants import CARD_KINDS, FREE, LOCOMOTIVE, MAX_SET, ROW
 from fastttr._game.actions import BACK_OUT, DRAW_TICKETS, KEEP, PASS, claim_action, station_action
 from fastttr._game.layout import (
     LOCKED,
@@ -28,7 +28,9 @@ from fastttr._game.legal import (
     station_choices,
     station_price,
 )
+from fastttr._game.map_rules import price_to_pay
 from fastttr._game.piles import card_sources, tickets_left
+from fastttr._rules.paying import can_lay
 from fastttr._runtime.chance import below
 from fastttr._runtime.compiler import callback, hot, inlined, inner, separate
 from fastttr._runtime.lanes import Lanes, excess, lane_holding, lane_sum, least, load, splat
@@ -63,13 +65,26 @@ def random_action(board: BoardRecord, table: TableRecord, mine: SecretRecord, st
 @separate
 @inner
 def _random_rare(board: BoardRecord, table: TableRecord, mine: SecretRecord, stream: Ints) -> int:
+    if table.phase == PAYING:
+        return _random_card_to_lay(board, table, mine, stream)
     first, stop = rare_range(board, table)
     while True:
-        for _ in range(first, stop):
-            action = first + below(stream, stop - first)
-            if is_legal_rare(board, table, mine, action):
-                return action
-        if table.phase == PAYING and not can_go_on_paying(board, table, mine):
+        action = first + below(stream, stop - first)
+        if is_legal_rare(board, table, mine, action):
+            return action
+
+
+@inlined
+def _random_card_to_lay(
+    board: BoardRecord, table: TableRecord, mine: SecretRecord, stream: Ints
+) -> int:
+    price = price_to_pay(board, table, mine)
+    while True:
+        for _ in range(CARD_KINDS):
+            kind = below(stream, CARD_KINDS)
+            if can_lay(price, table.laid, mine.hand, kind):
+                return board.first_lay + kind
+        if not can_go_on_paying(board, table, mine):
             return PASS
 
 

@@ -410,8 +410,13 @@ _copy_hand = _field_copier(SECRET, "tickets", "locked_routes")
 
 
 @inlined
-def look_again(board: BoardRecord, state: StateRecord, seat: int, view: ViewRecord) -> None:
-    """`look`, for a view that has been filled on this board before. It skips what cannot change."""
+def look_again(
+    board: BoardRecord, state: StateRecord, seat: int, view: ViewRecord, is_mid_move: bool
+) -> None:
+    """`look`, for a view that has been filled on this board before. It skips what cannot change.
+
+    With `is_mid_move`, the seat has only taken or laid a card since it was shown this view.
+    """
     table, mine = state.table, state.secrets[seat]
     # Loops of a fixed length compile to a few moves, and most boards fit the shorter ones.
     for first in range(0, _USUAL_ROUTES, LANES):
@@ -426,7 +431,7 @@ def look_again(board: BoardRecord, state: StateRecord, seat: int, view: ViewReco
     _copy_hand(view.mine, mine)
     if board.action_count > board.first_set_claim:
         _copy_rare_rules(view.table, table)
-    if state.shown.rule_bits:
+    if state.shown.rule_bits and (not is_mid_move or state.shown.sharers >> seat & 1):
         map_rules.show_holdings(state, seat, view)
 
 

@@ -17,9 +17,10 @@ from fastttr._game.layout import BoardRecord, ViewRecord
 from fastttr._jit.bots import thrifty_claim
 from fastttr._jit.tables import check_view
 from fastttr._rules.lacking import SharingRecord, is_exact, name_cards, new_sharing, share_hand
-from fastttr._rules.paying import holds
+from fastttr._rules.paying import PRICE, holds, own_price
 from fastttr._runtime.compiler import allocating, exported, inner, kernel
 from fastttr._runtime.intrinsics import instruction
+from fastttr._runtime.records import copy_record
 
 
 @exported
@@ -61,9 +62,9 @@ def cards_lacking(board: BoardRecord, view: ViewRecord, routes: Ints) -> NDArray
     >>> cars - 4 <= int(jit.cards_lacking(board, view, routes).sum()) <= cars
     True
     """
-    wanted = _ids_in(_open_among(board, view, routes))
+    wanted, prices = _ids_in(_open_among(board, view, routes)), _own_prices(board, view)
     sharing, cards = new_sharing(), np.empty(CARD_KINDS, np.int64)
-    name_cards(sharing, board.cards, _lacking(board, wanted, _hand_of(view), sharing), cards)
+    name_cards(sharing, board.cards, _lacking(prices, wanted, _hand_of(view), sharing), cards)
     return cards
 
 
@@ -93,13 +94,14 @@ def sparing_claim(board: BoardRecord, view: ViewRecord, route: int, routes: Ints
         is_wanted[twin], twin = False, board.routes[twin].twin
     is_wanted[route] = False
     wanted, hand, sharing = _ids_in(is_wanted), _hand_of(view), new_sharing()
+    prices = _own_prices(board, view)
     best_rank: tuple[int, Any, Any] = (1 << 62, 0, 0)
     for action in range(board.first_claim[route], board.first_claim[route + 1]):
         claim = claim_of(board, action)
         colored = board.length[route] - claim.locomotives
         if holds(hand, claim.color, colored, claim.locomotives):
             _spend(hand, claim.color, colored, claim.locomotives)
-            lacking = _lacking(board, wanted, hand, sharing)
+            lacking = _lacking(prices, wanted, hand, sharing)
             _spend(hand, claim.color, -colored, -claim.locomotives)
             rank = (lacking, np.int64(claim.locomotives), hand[claim.color])
             if rank < best_rank:
@@ -114,11 +116,20 @@ def _spend(hand: Ints, color: int, colored: int, locomotives: int) -> None:
 
 
 @inner
-def _lacking(board: BoardRecord, routes: Ints, hand: Ints, sharing: SharingRecord) -> int:
-    count = share_hand(board.prices, routes, hand, sharing)
+def _lacking(prices: Any, routes: Ints, hand: Ints, sharing: SharingRecord) -> int:
+    count = share_hand(prices, routes, hand, sharing)
     if not is_exact(sharing):
         raise FastTTRError("there are too many ways to share out this hand: give fewer routes")
     return count
+
+
+@allocating
+def _own_prices(board: BoardRecord, view: ViewRecord) -> Any:
+    prices = np.empty(board.route_count, PRICE)
+    for route in range(board.route_count):
+        copy_record(prices[route], board.prices[route])
+        prices[route].set_size = own_price(prices[route], view.mine.set_size).set_size
+    return prices
 
 
 @allocating

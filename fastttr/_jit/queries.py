@@ -78,6 +78,7 @@ from fastttr._rules.batched import (
     final_score_rows,
     longest_path_rows,
 )
+from fastttr._rules.hooks import SHOWS_ROUTES
 from fastttr._rules.worth import UNKNOWN
 from fastttr._runtime.compiler import allocating, exported, inner, kernel
 from fastttr._runtime.halting import never_halt
@@ -475,10 +476,13 @@ def _refuse_if(is_past_the_limit: bool, tables: Tables) -> None:
 
 @exported
 @kernel
-def longest_paths(tables: Tables, owners: Ints, players: int) -> NDArray[np.int32]:
+def longest_paths(
+    tables: Tables, owners: Ints, players: int, holdings: Ints | None = None
+) -> NDArray[np.int32]:
     """As `fastttr.longest_paths`, in compiled code: int32[players], or [n, players] for a batch.
 
-    `tables` comes from `jit.tables`, and stands for the board.
+    `tables` comes from `jit.tables`, and stands for the board. A board where several may hold a
+    route needs `holdings`, from `jit.holdings`.
 
     Examples
     --------
@@ -488,9 +492,15 @@ def longest_paths(tables: Tables, owners: Ints, players: int) -> NDArray[np.int3
     >>> jit.longest_paths(tables, owners, 2).tolist()
     [0, 2]
     """
-    sizes, position = batch_axis(owners, 1), owner_rows(owners)
+    sizes, position = batch_axis(owners, 1) + batch_axis(holdings, 1), owner_rows(owners)
     paths = _new_result(tables, position, players, row_count(sizes))
-    _raise_for(longest_path_rows(graph_in(tables), position, paths, never_halt())[0])
+    sharing, taken = tables.scored_rules & SHOWS_ROUTES, np.zeros((1, 0), np.int16)
+    if holdings is not None:
+        taken = _holding_rows(as_rows(holdings, 1))
+    elif sharing:
+        raise FastTTRError("several may hold a route on this board, so holdings must be given")
+    graph, places = graph_in(tables), np.arange(taken.shape[1])
+    _raise_for(longest_path_rows(graph, position, sharing, places, taken, paths, never_halt())[0])
     return shaped(paths, sizes)
 
 

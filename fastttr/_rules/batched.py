@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NoReturn, TypeAlias
 
 import numpy as np
@@ -17,11 +17,19 @@ from fastttr._board.compiled import Graph
 from fastttr._board.constants import FREE, OTHER
 from fastttr._board.holdings import HOLDINGS_SIZE, checked_array, checked_names, places_of_count
 from fastttr._map_rules import COUNTS
+from fastttr._map_rules._rule import NO_ROUTE, MapRule
 from fastttr._queries.inputs import Query
 from fastttr._queries.position import Owners, Position, position_of
 from fastttr._queries.rows import INT8, Form, Rows
 from fastttr._rules.longest import longest_path
-from fastttr._rules.scoring import QUICKLY, SLOW_SECONDS, gather, new_tally, score_table
+from fastttr._rules.scoring import (
+    QUICKLY,
+    SLOW_SECONDS,
+    gather,
+    gather_with_shared,
+    new_tally,
+    score_table,
+)
 from fastttr._rules.worth import SCORE, UNKNOWN, Scoring, points_table, scoring_from
 from fastttr._runtime.compiler import hot, inlined, inner, kernel
 from fastttr._runtime.threads import run_rows
@@ -38,7 +46,11 @@ _SECONDS_PER_PIECE = 6e-8
 
 
 def longest_paths(
-    board: Board, owners: Owners, players: int | None = None, threads: int | None = None
+    board: Board,
+    owners: Owners,
+    players: int | None = None,
+    threads: int | None = None,
+    **holdings: ArrayLike | None,
 ) -> NDArray[np.int32]:
     """The cars in each seat's longest continuous path.
 
@@ -52,6 +64,8 @@ def longest_paths(
         The seats at the table. It must be given, unless the board takes only one number.
     threads : int, optional
         None uses every core on a big batch.
+    **holdings : array_like of int
+        As for `final_scores`. They are needed only on a board where several can hold a route.
 
     Returns
     -------
@@ -70,12 +84,20 @@ def longest_paths(
     [5, 4]
     """
     position = position_of(board, owners, None, players)
-    players, query = _players_of(position), Query(position)
-    graph = board._compiled.graph
+    players, graph = _players_of(position), board._compiled.graph
+    _add_holdings(position, holdings, players)
+    sharing = [
+        rule
+        for rule in board._map_rules
+        if any(action.route != NO_ROUTE for action in rule.actions(board))
+    ]
+    places, taken = _scored_holdings(position, sharing, players)
+    query, bits = Query(position), sum(1 << rule.number for rule in sharing)
 
     def attempt(start: int, stop: int, paths: Ints, halt: Ints) -> int:
         part = query.owners.part(start, stop, INT8)
-        outcome, row = longest_path_rows(graph, part, paths, halt)
+        some_taken = taken[start:stop] if len(taken) > 1 else taken
+        outcome, row = longest_path_rows(graph, part, bits, places, some_taken, paths, halt)
         if outcome == BAD_OWNER:
             _refuse_owners(query, start + row, players)
         return outcome
@@ -135,11 +157,10 @@ def final_scores(
     """
     position = position_of(board, owners, None, players)
     players = _players_of(position)
-    for name, given in checked_names(holdings).items():
-        checked_array(board, COUNTS[name], given, players)  # Its messages know the rules.
-    position._add({"station_owners": station_owners, **holdings})
+    _add_holdings(position, holdings, players)
+    position._add({"station_owners": station_owners})
     known = {name: rows.given for name, rows in position._rows.items()}
-    places, taken = _scored_holdings(position, players)
+    places, taken = _scored_holdings(position, board._map_rules, players)
     if ticket_owners is None and (ticket_owners := known.get("ticket_owners")) is None:
         raise FastTTRError("ticket_owners must be given: the scores need every seat's tickets")
     stations = known.get("station_owners", np.full(len(board.cities), FREE, np.int8))
@@ -161,10 +182,18 @@ def final_scores(
     return _score_all(attempt, query, players, threads)
 
 
-def _scored_holdings(position: Position, players: int) -> tuple[Ints, Ints]:
+def _add_holdings(position: Position, holdings: dict[str, ArrayLike | None], players: int) -> None:
+    for name, given in checked_names(holdings).items():
+        checked_array(position.board, COUNTS[name], given, players)  # Its messages know the rules.
+    position._add(holdings)
+
+
+def _scored_holdings(
+    position: Position, rules: Iterable[MapRule], players: int
+) -> tuple[Ints, Ints]:
     """The places among the holdings that score, and a row of their values for each position."""
     board, places, columns = position.board, [], []
-    for count in (c for rule in board._map_rules for c in rule.scored(board, players)):
+    for count in (c for rule in rules for c in rule.scored(board, players)):
         rows = position._rows.get(count.name)
         numbers = None if rows is None else checked_array(board, count, rows.given, players)
         if numbers is None or (numbers < 0).any():
@@ -280,17 +309,24 @@ def _check_route_points(board: Board, owners: Rows, row: int) -> None:
 
 @hot
 @kernel
-def longest_path_rows(graph: Graph, owners: Ints, paths: Ints, halt: Ints) -> tuple[int, int]:
-    """Fill `paths` [n, players]."""
+def longest_path_rows(
+    graph: Graph, owners: Ints, bits: int, places: Ints, held: Ints, paths: Ints, halt: Ints
+) -> tuple[int, int]:
+    """Fill `paths` [n, players]. `bits` are the rules by which several can hold a route."""
     tally, position = new_tally(graph, 0), np.empty(len(graph.routes), np.int8)
+    taken = np.zeros(HOLDINGS_SIZE, np.int16)
     players, outcome = paths.shape[1], SCORED
     for row in range(len(paths)):
         if paths[row, 0] != PENDING:
             continue
         if not _read_row(owners, row, players, OTHER, position):
             return BAD_OWNER, row
+        _read_holdings(held, row, places, taken)
         for seat in range(players):
-            routes = tally.routes[: gather(position, seat, tally.routes)]
+            count = gather(position, seat, tally.routes)
+            if bits:
+                count = gather_with_shared(bits, taken, position, seat, tally)
+            routes = tally.routes[:count]
             cars, is_exact = longest_path(graph, routes, tally.network, tally.group, halt)
             paths[row, seat] = cars
             if not is_exact:
@@ -336,8 +372,7 @@ def final_score_rows(
             return TOO_MANY_STATIONS, row
         if _has_route_without_points(scoring, position):
             return NO_POINTS, row
-        for i in range(len(places)):
-            taken[places[i]] = held[min(row, len(held) - 1), i]
+        _read_holdings(held, row, places, taken)
         if not score_table(scoring, position, holders, builders, taken, scores, tally, halt):
             outcome = HALTED
             continue
@@ -356,6 +391,12 @@ def _read_row(rows: Ints, row: int, players: int, also_allowed: int, copy: Ints)
         owner = copy[i] = given[i]
         is_valid &= ((owner >= FREE) & (owner < players)) | (owner == also_allowed)
     return is_valid
+
+
+@inlined
+def _read_holdings(rows: Ints, row: int, places: Ints, holdings: Ints) -> None:
+    for i in range(len(places)):
+        holdings[places[i]] = rows[min(row, len(rows) - 1), i]
 
 
 @inlined

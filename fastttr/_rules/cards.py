@@ -89,9 +89,10 @@ def price_of_action(board: Board, action: Action) -> Price:
     return Price(length, price.color, ferry, wilds, sets, size)
 
 
-def prices_of(board: Board) -> Any:
-    """An array with a PRICE for each route."""
-    return np.array([price_of(route, board.rules) for route in board.routes], PRICE)
+def prices_of(board: Board, set_size: int = 0) -> Any:
+    """An array with a PRICE for each route. `set_size` is as for `own_price`."""
+    prices = (price_of(route, board.rules) for route in board.routes)
+    return np.array([own_price(price, set_size) for price in prices], PRICE)
 
 
 # Dealing tickets. A pile is an array and a size, with its top ticket last.

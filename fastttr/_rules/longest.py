@@ -32,7 +32,8 @@ class _CityRecord(Record):
     survey: int = field(np.int64)  # The number of the latest survey that reached it; 0 if none has.
     degree: int = field(np.int64)
     is_odd: int = field(np.int64)
-    reach: int = field(np.int64)  # In a tree, its longest branch.
+    tail: int = field(np.int64)  # The longest of the trees that hang from it.
+    second_tail: int = field(np.int64)
     moat: int = field(np.int64)  # The next city on the way to the one that stands for its moat.
     is_growing: int = field(np.int64)  # For the city that stands for a moat.
 
@@ -97,49 +98,54 @@ def longest_path(
             group[city] = root
         if piece.odd_cities <= ENDS:
             best = max(best, piece.cars)  # Euler: one path covers it all.
-        elif best < piece.ceiling and piece.routes < piece.cities:
-            best = max(best, _longest_in_tree(network, piece.cities))
         elif best < piece.ceiling:
+            best = max(best, _prune_trees(network, piece.cities))
+            if piece.routes < piece.cities:
+                continue  # It has no loops.
             best, is_done = _longest_by_walking(network, piece, best, halt)
             if not is_done:
+                _reopen(network, piece.cities)
                 best, is_done = _longest_by_dropping(network, piece, best, halt)
             is_exact &= is_done
     return best, is_exact
 
 
 @inlined
-def _longest_in_tree(network: Network, size: int) -> int:
-    """Backwards through the survey, each city comes after its branches."""
-    cities, members = network.cities, network.lists[MEMBERS]
+def _prune_trees(network: Network, size: int) -> int:
+    """Drop the routes that lead to no loop, and note them as tails. Returns their longest path."""
+    cities, arcs, members = network.cities, network.arcs, network.lists[MEMBERS]
     best = 0
     for i in range(size):
-        cities[members[i]].reach = END
+        cities[members[i]].tail = cities[members[i]].second_tail = 0
     for i in range(size - 1, -1, -1):
-        following, furthest = cities[members[i]].first_arc, 0
-        while following != END:
-            arc = network.arcs[following]
-            following = arc.following
-            if cities[arc.city].reach != END:
-                branch = cities[arc.city].reach + arc.length
-                best, furthest = max(best, furthest + branch), max(furthest, branch)
-        cities[members[i]].reach = furthest
+        leaf = cities[members[i]]
+        while leaf.degree == 1:
+            arc = leaf.first_arc
+            while arcs[arc].state == GONE:
+                arc = arcs[arc].following
+            _set_state(arcs, arc, GONE)
+            stem, tail = cities[arcs[arc].city], leaf.tail + arcs[arc].length
+            best = max(best, stem.tail + tail)
+            stem.second_tail = max(stem.second_tail, min(stem.tail, tail))
+            stem.tail = max(stem.tail, tail)
+            leaf.degree, stem.degree = 0, stem.degree - 1
+            leaf = stem
     return best
 
 
 @inlined
 def _longest_by_walking(network: Network, piece: Survey, best: int, halt: Ints) -> tuple[int, bool]:
-    """Try every walk, which is quickest with few loops. False if there were too many walks."""
-    arcs, stack = network.arcs, network.lists[STACK]
+    """Try every walk on what pruning left, with a tail at each end. False if there are too many."""
+    cities, arcs, stack = network.cities, network.arcs, network.lists[STACK]
     # With a loop or two, each city is reached a few times from each start.
-    most_steps = _QUICK_STEPS + piece.routes * piece.routes
-    steps, starts = 0, piece.odd_cities - 1
+    most_steps, steps = _QUICK_STEPS + piece.routes * piece.routes, 0
     for i in range(piece.cities):
-        start = network.cities[network.lists[MEMBERS, i]]
-        # A longest path ends at two odd cities, or else it could go on. So one need not be tried.
-        if not start.is_odd or starts == 0:
+        root = network.lists[MEMBERS, i]
+        start = cities[root]
+        # A longest path ends in a tail or at an odd city, or else it could go on.
+        if start.degree == 0 or not (start.tail or start.degree & 1):
             continue
-        starts -= 1
-        arc, depth, walked = start.first_arc, 0, 0
+        arc, depth, walked = start.first_arc, 0, start.tail
         while arc != END or depth > 0:
             if arc == END:
                 depth -= 1
@@ -154,15 +160,23 @@ def _longest_by_walking(network: Network, piece: Survey, best: int, halt: Ints) 
                 depth, steps = depth + 1, steps + 1
                 _set_state(arcs, arc, GONE)
                 walked += arcs[arc].length
-                best = max(best, walked)
-                arc = network.cities[arcs[arc].city].first_arc
+                end = cities[arcs[arc].city]
+                best = max(best, walked + pick(arcs[arc].city == root, end.second_tail, end.tail))
+                arc = end.first_arc
                 if best == piece.ceiling or (
                     steps > _QUICK_STEPS and (steps > most_steps or halted(halt))
                 ):
-                    for step in range(depth):
-                        _set_state(arcs, stack[step], OPEN)
                     return best, best == piece.ceiling
     return best, True
+
+
+@inlined
+def _reopen(network: Network, size: int) -> None:
+    for i in range(size):
+        arc = network.cities[network.lists[MEMBERS, i]].first_arc
+        while arc != END:
+            network.arcs[arc].state = OPEN
+            arc = network.arcs[arc].following
 
 
 # One player's routes, laid out for the searches for the longest path.

@@ -214,16 +214,17 @@ def can_lay(price: Price, laid: Ints, hand: Ints, kind: int) -> bool:
         count, whole = count + laid[other], whole + laid[other] + hand[other]
     laid_locomotives = laid[LOCOMOTIVE] + (kind == LOCOMOTIVE)
     most = most_locomotives(price, laid[LOCOMOTIVE] + hand[LOCOMOTIVE])
+    is_gray = price.color == ANY_COLOR
+    first, stop = (0, LOCOMOTIVE) if is_gray else (price.color + 0, price.color + 1)
     for sets in range(price.sets, -1, -1):
         singles = price.length - sets
-        for color in range(LOCOMOTIVE if cards_with_sets(price, sets) <= whole else 0):
-            if not suits(price, color):
-                continue
+        for color in range(first, stop if cards_with_sets(price, sets) <= whole else first):
             fewest = max(0, fewest_locomotives(price, laid[color] + hand[color]) - sets)
-            for locomotives in range(fewest, min(most, singles) + 1):
-                # What is laid, and does not serve by itself, must fit in the sets.
-                serving = min(laid[color] + (kind == color), singles - locomotives)
-                serving += min(laid_locomotives, locomotives)
-                if count - serving <= sets * price.set_size:
-                    return True
+            # Most of what is laid serves by itself with just the locomotives that are laid.
+            locomotives = min(max(laid_locomotives, fewest), most, singles)
+            serving = min(laid[color] + (kind == color), singles - locomotives)
+            serving += min(laid_locomotives, locomotives)
+            # The rest must fit in the sets.
+            if locomotives >= fewest and count - serving <= sets * price.set_size:
+                return True
     return False

@@ -115,7 +115,7 @@ def score_table(
     for seat in range(len(scores)):
         score, count = scores[seat], gather(owners, seat, tally.routes)
         if shares_routes:
-            count = _gather_with_shared(shares_routes, holdings, owners, seat, tally)
+            count = gather_with_shared(shares_routes, holdings, owners, seat, tally)
         routes = tally.routes[:count]
         tickets = tally.tickets[: gather(ticket_owners, seat, tally.tickets)]
         clear_record(score)
@@ -156,7 +156,7 @@ def gather(owners: Ints, seat: int, found: Ints) -> int:
 
 @separate
 @inner
-def _gather_with_shared(bits: int, holdings: Ints, owners: Ints, seat: int, tally: Tally) -> int:
+def gather_with_shared(bits: int, holdings: Ints, owners: Ints, seat: int, tally: Tally) -> int:
     own = tally.owners[: len(owners)]
     for route in range(len(owners)):
         own[route] = owners[route]

@@ -17,6 +17,8 @@ from fastttr._game.halting import show_halt
 from fastttr._game.layout import (
     OPENING,
     OVER,
+    PAYING,
+    SECOND_CARD,
     STATE,
     VIEW,
     BoardRecord,
@@ -179,11 +181,13 @@ def _play_out(
     halt: Ints,
 ) -> bool:
     state, table = current.state, current.state.table
-    current.steps = 0
+    current.steps, phase_before = 0, table.phase
     look(state, table.player, current.shown)
     while table.phase != OVER:
         seat = table.player
-        look_again(board, state, seat, current.shown)
+        is_paying_on = (table.phase == PAYING) & (phase_before == PAYING)
+        look_again(board, state, seat, current.shown, is_paying_on | (table.phase == SECOND_CARD))
+        phase_before = table.phase
         own_memory = borrowed(memory[starts[seat] : starts[seat + 1]])
         stream = current.streams[seat : seat + 1]
         current.action = bots[seat](board_in(shown), current.shown, own_memory, stream)

@@ -261,7 +261,7 @@ def _bots_reply(
         bot = seat - learner - 1
         if bot < 0:
             bot += board.players
-        look_again(board, state, seat, worker.shown)
+        look_again(board, state, seat, worker.shown, False)
         own_memory = memory[worker.memory_starts[bot] : worker.memory_starts[bot + 1]]
         stream = slot.run.streams[seat : seat + 1]
         worker.action = bot_in(bots[bot])(board_in(shown), worker.shown, own_memory, stream)

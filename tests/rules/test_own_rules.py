@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import fastttr as ttr
+from fastttr import jit
 from tests.helpers import ROOT
 
 PENNSYLVANIA, NETHERLANDS, UK = map(ttr.load_board, ("pennsylvania", "netherlands", "uk"))
@@ -218,6 +219,27 @@ def test_right_of_way_gives_both_players_the_route():
     assert "Right of Way" not in game.view(0).technologies[0]
     for seat in (0, 1):
         assert (game.view(seat).position().owners[list(path)] == seat).all()
+        assert ttr.longest_paths(UK, game.view(seat)).tolist() == [2, 2]
+    assert ttr.longest_paths(UK, game.owners, 2, **game.holdings).tolist() == [2, 2]
+    tables, holdings = jit.tables(UK), jit.holdings(jit.from_game(game))
+    assert jit.longest_paths(tables, game.owners, 2, holdings).tolist() == [2, 2]
+    with pytest.raises(ttr.FastTTRError, match="must be given"):
+        ttr.longest_paths(UK, game.owners, 2)
+    with pytest.raises(ttr.FastTTRError, match="must be given"):
+        jit.longest_paths(tables, game.owners, 2)
+
+
+@pytest.mark.parametrize(("owned", "lacking"), [((), 1), (("Booster",), 0)])
+def test_the_cards_that_lack_allow_for_booster(owned, lacking):
+    route = next(i for i, r in enumerate(UK.routes) if (r.city_a, r.city_b) == ("Hull", "Leeds"))
+    color = UK.routes[route].color
+    others = [other for other in ("red", "blue", "green", "white") if other != color][:3]
+    game = uk_game(dict.fromkeys(others, 1) | {color: UK.routes[route].length - 1}, *owned)
+    advisor = ttr.Advisor.from_game(game, 0)
+    path = advisor.card_path("Hull", "Leeds")
+    assert path.further_cards == lacking or not path.exact
+    board, state = jit.board_record(UK, 2), jit.from_game(game)
+    assert jit.cards_lacking(board, jit.view(state, 0), np.array([route])).sum() == lacking
 
 
 def test_double_heading_pays_for_completed_tickets_only():

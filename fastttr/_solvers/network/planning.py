@@ -87,10 +87,12 @@ class Table:
     """What a claim of each route is thought to gain under the map's rules, in points."""
     barred: Sequence[int] = ()
     """The routes that those rules do not let me claim yet."""
+    set_size: int = 0
+    """The cards that stand for a locomotive for me, if those rules change that."""
 
     @cached_property
     def prices(self) -> Any:
-        return prices_of(self.board)
+        return prices_of(self.board, self.set_size)
 
     @cached_property
     def points(self) -> Ints:
