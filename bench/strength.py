@@ -9,6 +9,7 @@ import time
 import fastttr as ttr
 from bench.harness.made_up import made_up_map
 from bench.harness.report import markdown
+from bench.harness.workloads import WITH_OWN_RULES
 
 SEED = 2026
 """Below the seeds that tuning, fitting and training use. So are those of the made-up maps."""
@@ -16,7 +17,7 @@ MADE_UP = (1, 2)
 GAMES, SEARCH_GAMES, HABIT_GAMES = 4000, 400, 300
 MAP_GAMES, MAP_TICKETS = 1000, 0.9
 EXPERT_MAP_GAMES, EXPERT_MAP_WINS, EXPERT_MADE_UP_WINS = 2000, 0.6, 0.65
-MAPS = ("nordic", "switzerland", "india", "asia", "germany", "newyork", "london")
+MAPS = ("nordic", "switzerland", "india", "asia", "germany", "newyork", "london", *WITH_OWN_RULES)
 SPARRING = ["hoarder", "long-haul"]
 COLUMNS = ("board", "bot", "against", "wins", "score", "tickets", "target")
 PLANNER_MATCHES = (

@@ -184,7 +184,7 @@ class Technologies(MapRule):
     makes_paths_dearer = True
     first_action = "first_technology"
     points = "technology_points"
-    planner_weights = (1.0, 1.0, 0.0)
+    planner_weights = (2.0, 1.0, 0.0)
 
     def is_on(self, board: Board) -> bool:
         return bool(board.technologies)

@@ -18,6 +18,12 @@ def test_the_planner_completes_its_tickets_and_beats_a_copy_that_ignores_the_rul
     assert arena.entrants[0].win_rate.low > 0.55
 
 
+def test_the_planner_races_for_the_atlantic():
+    uk = ttr.load_board("uk")
+    games = ttr.simulate(uk, ["planner", "long-haul"], 100, keep_positions=True)
+    assert (games.owners[:, uk.route_id("New York", "Southampton")] == 0).mean() > 0.7
+
+
 @pytest.mark.parametrize("bot", ["greedy", "hoarder", "long-haul", "planner", "expert"])
 def test_each_bot_takes_shares_and_buys_technologies(bot):
     def held(name):

@@ -68,6 +68,9 @@ def choose(
         usual = planner.choose(board, view, analysis.notes, stream)
         if usual == PASS or usual >= board.first_rule_action:  # The network knows neither.
             return usual
+        prize = analysis.notes.traits.prize
+        if prize != NO_ROUTE and route_claimed(board, usual) == prize:  # Nor any route so rich.
+            return usual
         _read_position(board, view, analysis, choice)
         _add_moves(board, view, analysis, choice, usual)
     moves = choice.moves[: choice.count]

@@ -5,7 +5,7 @@ import numpy as np
 from fastttr._board.constants import LOCOMOTIVE
 from fastttr._bots.moves import is_among, is_free, new_attraction, search_in
 from fastttr._bots.needs import add_target, turns_left
-from fastttr._bots.planner.network import rivals_near, worth_by_rules
+from fastttr._bots.planner.network import prize_cars, rivals_near, worth_by_rules
 from fastttr._bots.planner.notes import AS_EXTRA, SHORTLIST, NotesRecord
 from fastttr._bots.plans import best_pair, is_planned
 from fastttr._game.entries import graph_of, scoring_of
@@ -29,7 +29,8 @@ def list_extras(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> Non
     spare = plan.trains - plan.cars
     for route in range(board.route_count):
         length, cars = board.length[route], board.cars[route]
-        if is_free(view, route) and cars <= spare and not is_planned(board, plan, route):
+        is_extra = route != notes.traits.prize and not is_planned(board, plan, route)
+        if is_extra and is_free(view, route) and cars <= spare:
             worth = board.route_points[route] - weights.extra_car * length
             worth -= weights.extra_tunnel * (board.tunnel[route] + board.ferry[route])
             worth -= weights.extra_mountain * (cars - length)
@@ -94,6 +95,7 @@ def aim_at_extras(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> N
     plan = notes.plan
     reserve = notes.weights.extra_reserve * notes.traits.size * np.sqrt(plan.size)
     spare, taken = plan.trains - plan.cars - max(0, int(reserve)), 0
+    spare -= prize_cars(board, view, notes)
     for _ in range(_MOST_AIMS):
         best = _best_extra(board, view, notes, spare, taken)
         if best == NO_ROUTE:

@@ -13,7 +13,7 @@ from fastttr._bots.plans import POINT, is_theirs, make_plan, tick_off
 from fastttr._game.entries import graph_of
 from fastttr._game.layout import OPENING_MIX, UNSEEN, BoardRecord, ViewRecord
 from fastttr._game.piles import may_keep, mix_range, tickets_left
-from fastttr._graph.dijkstra import EVERY_CITY, FAR, find_path, search_from, spread
+from fastttr._graph.dijkstra import EVERY_CITY, FAR, NO_ROUTE, find_path, search_from, spread
 from fastttr._graph.twins import NO_TWIN, next_lost
 from fastttr._graph.weights import CLOSED
 from fastttr._rules import hooks
@@ -22,6 +22,8 @@ from fastttr._rules.paying import ANY_COLOR
 from fastttr._runtime.compiler import inner, separate
 from fastttr._runtime.intrinsics import bit_count
 
+_PRIZE_SHARE = 0.5
+"""Of the points of a prize route, those that it is worth to leave the trains for it."""
 _DEAREST_DETOUR = 15 * POINT
 _SLACK_THAT_COUNTS = 12.0
 
@@ -141,6 +143,15 @@ def detour(board: BoardRecord, notes: NotesRecord, place: int) -> float:
 
 
 @inner
+def prize_cars(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> int:
+    """Those of the board's prize route, if I can claim it on top of the plan. Otherwise 0."""
+    prize, plan = notes.traits.prize, notes.plan
+    if prize == NO_ROUTE or not is_free(view, prize) or plan.uses[prize]:
+        return 0
+    return int(board.cars[prize]) if plan.cars + board.cars[prize] <= plan.trains else 0
+
+
+@inner
 def rivals_near(board: BoardRecord, view: ViewRecord, route: int) -> int:
     """At how many of its two cities an opponent has built."""
     count = 0
@@ -192,6 +203,8 @@ def keep_worth(board: BoardRecord, view: ViewRecord, notes: NotesRecord, kept: i
         slack = notes.traits.size * weights.keep_slack
         worth -= weights.keep_tight * max(0.0, plan.cars + spare - plan.trains)
         worth -= weights.keep_late * max(0.0, needed + slack - notes.turns)
+    if prize_cars(board, view, notes):
+        worth += _PRIZE_SHARE * board.route_points[notes.traits.prize]
     return float(worth + _bonus_for(board, view, notes, bit_count(np.uint64(kept))))
 
 
@@ -215,6 +228,8 @@ def ticket_urge(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> flo
     """Above 0 if a draw is worth its turn."""
     weights, plan = notes.weights, notes.plan
     if not tickets_left(view.table) or notes.slack < weights.more_turns:
+        return -np.inf
+    if prize_cars(board, view, notes):
         return -np.inf
     if np.isnan(notes.draw_gain):
         _rate_draws(board, view, notes)

@@ -13,6 +13,7 @@ from fastttr._board.constants import CARD_KINDS
 from fastttr._bots.needs import NeedsRecord
 from fastttr._bots.plans import PlanRecord, has_choices
 from fastttr._game.layout import CITY_SLOTS, ROUTE_SLOTS, BoardRecord
+from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._map_rules._rule import RATE_SLOTS
 from fastttr._rules.hooks import RULE_COUNT
 from fastttr._rules.scoring import SCRATCH_ROWS
@@ -31,6 +32,7 @@ from fastttr._runtime.records import (
 _LONGEST_PATH = BONUS_NAMES.index("longest_path_bonus")
 _MOST_TICKETS = BONUS_NAMES.index("most_tickets_bonus")
 _MOST_CITIES = BONUS_NAMES.index("most_cities_bonus")
+_PRIZE_POINTS_PER_CAR = 4
 _USUAL_BONUS = 10
 _FULL_SIZE = 40
 """Trains."""
@@ -127,6 +129,7 @@ class TraitsRecord(Record):
     mandala: float = field(np.float64)  # For the first ticket.
     has_projects: bool = field(np.bool_)  # Whether some bonus takes several routes to earn.
     is_classic: bool = field(np.bool_)  # Whether it is like USA and Europe in all these ways.
+    prize: int = field(np.int64)  # A route that pays far more than any usual one, or NO_ROUTE.
 
 
 class ProjectRecord(Record):
@@ -212,7 +215,10 @@ def measure_traits(board: BoardRecord, traits: TraitsRecord) -> None:
     traits.most_cities = bonuses.awards[_MOST_CITIES].points / _USUAL_BONUS
     traits.mandala = bonuses.mandala[1] / _USUAL_BONUS
     wild = mountains = choices = in_districts = 0
+    traits.prize = NO_ROUTE
     for route in range(board.route_count):
+        if board.route_points[route] >= _PRIZE_POINTS_PER_CAR * board.cars[route]:
+            traits.prize = route
         wild += board.prices[route].wilds == board.length[route]
         mountains += board.cars[route] - board.length[route]
     for ticket in range(board.ticket_count):

@@ -16,6 +16,7 @@ from fastttr._bots.moves import (
     route_claimed,
 )
 from fastttr._bots.needs import (
+    add_target,
     best_purchase,
     build_station,
     cards_to_draw,
@@ -34,6 +35,7 @@ from fastttr._bots.planner.network import (
     best_keep,
     detour,
     long_tickets_wanted,
+    prize_cars,
     rate_rules,
     replan,
     rivals_near,
@@ -143,9 +145,12 @@ def take_stock(board: BoardRecord, view: ViewRecord, notes: NotesRecord) -> None
     table, seat, plan, needs = view.table, view.mine.seat, notes.plan, notes.needs
     prepare(board, view, notes)
     share_cards(board, view, plan, needs)
+    cards = cards_to_draw(needs)
+    if prize_cars(board, view, notes):
+        add_target(board, needs, notes.traits.prize)
     for kind in range(CARD_KINDS):
         notes.plan_lacking[kind] = needs.lacking[kind]
-    notes.slack = notes.turns - turns_needed(plan, cards_to_draw(needs))
+    notes.slack = notes.turns - turns_needed(plan, cards)
     theirs = 0
     for other in range(board.players):
         points = table.route_points[other] + _POINTS_PER_TICKET * table.ticket_counts[other]
@@ -207,6 +212,8 @@ def claim_urge(board: BoardRecord, view: ViewRecord, notes: NotesRecord, place: 
     weights, plan, needs = notes.weights, notes.plan, notes.needs
     target, hand = needs.targets[place], view.mine.hand
     route, cards = target.route, view.table.card_counts[view.mine.seat]
+    if route == notes.traits.prize:
+        return np.inf
     length, near = board.length[route], rivals_near(board, view, route)
     locomotives = locomotives_for(board, view, target)
     is_ready = cards_to_draw(needs) == 0
