@@ -145,7 +145,8 @@ def _claim_or_tickets(board: BoardRecord, view: ViewRecord, notes: GreedyMemory)
     if table.turns_left != NOT_LAST_ROUND:
         return richest_claim(board, view, 1)
     if notes.path_size:
-        return _claim_with_sets(board, view, notes)
+        has_sets = board.first_set_claim < board.first_lay
+        return _claim_with_sets(board, view, notes) if has_sets else NO_ACTION
     trains = table.trains[view.mine.seat]
     if trains >= _CLAIMS_FOR_TICKETS * cars_in_a_claim(board.trains) and tickets_left(table):
         return DRAW_TICKETS
@@ -169,6 +170,7 @@ def _buy(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> int:
     return purchase(board, view, notes.shopping.needed, view.mine.hand[LOCOMOTIVE], spare)
 
 
+@separate
 @inner
 def _claim_with_sets(board: BoardRecord, view: ViewRecord, notes: GreedyMemory) -> int:
     for i in range(notes.path_size):

@@ -236,6 +236,7 @@ def claim_points(board: BoardRecord, view: ViewRecord, route: int) -> int:
     return points
 
 
+@separate
 @inner
 def side_points(board: BoardRecord, view: ViewRecord, route: int) -> int:
     points = int(np.floor(usual_worth(board, view, route, board.rule_bits) + 0.5))

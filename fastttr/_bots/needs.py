@@ -194,6 +194,7 @@ def _claim_locked(board: BoardRecord, view: ViewRecord, target: TargetRecord) ->
     return action if is_ready else NO_ACTION
 
 
+@separate
 @inner
 def _can_spare_sets(
     board: BoardRecord, view: ViewRecord, needs: NeedsRecord, target: TargetRecord
@@ -211,15 +212,23 @@ def build_station(
     board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: NeedsRecord, is_urgent: bool
 ) -> int:
     """The plan's next station, paid with spare cards unless it is urgent."""
-    price = station_price(board, view.table, view.mine)
     if not plan.new_station_count or view.table.station_owners[plan.new_stations[0]] != FREE:
         return NO_ACTION
+    return _station_at(board, view, plan.new_stations[0], needs, is_urgent)
+
+
+@separate
+@inner
+def _station_at(
+    board: BoardRecord, view: ViewRecord, city: int, needs: NeedsRecord, is_urgent: bool
+) -> int:
+    price = station_price(board, view.table, view.mine)
     color, locomotives = thrifty_payment(any_one_color(price), needs.spare[:])
     if color == NO_PAYMENT and is_urgent:
         color, locomotives = thrifty_payment(any_one_color(price), view.mine.hand)
     if color == NO_PAYMENT:
         return NO_ACTION
-    return station_action(board, plan.new_stations[0], color, price - locomotives)
+    return station_action(board, city, color, price - locomotives)
 
 
 # How long a game has to run, and what to do with a last turn.

@@ -230,7 +230,8 @@ def fee_for(board: BoardRecord, route: int) -> int:
     return int(board.rule_actions[board.rule_claims[route] - board.first_rule_action].fee)
 
 
-@inlined
+@separate
+@inner
 def _shared_cost(board: BoardRecord, plan: PlanRecord, route: int) -> int:
     return int(plan.route_costs[route] + _FEE * fee_for(board, route))
 
@@ -294,6 +295,7 @@ def _read_layout(board: BoardRecord, view: ViewRecord, plan: PlanRecord) -> int:
     return NO_ROUTE
 
 
+@separate
 @inner
 def _borrow(board: BoardRecord, view: ViewRecord, plan: PlanRecord, route: int) -> bool:
     can_build = plan.stations_built + plan.new_station_count < board.stations

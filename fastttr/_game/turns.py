@@ -101,7 +101,8 @@ def start_game(board: BoardRecord, state: StateRecord, seed: np.uint64) -> None:
     for seat in range(board.players):
         blank_secret(board, table, state.secrets[seat], seat)
         table.trains[seat], table.card_counts[seat] = board.trains, board.starting_cards
-        _give_locomotives(state, seat, board.starting_locomotives)
+        if board.starting_locomotives:
+            _give_locomotives(state, seat, board.starting_locomotives)
     for seat in range(board.players):
         for _ in range(board.starting_cards):
             state.secrets[seat].hand[draw_card(state)] += 1
@@ -115,7 +116,8 @@ def start_game(board: BoardRecord, state: StateRecord, seed: np.uint64) -> None:
         table.phase = OPENING_MIX
 
 
-@inlined
+@separate
+@inner
 def _give_locomotives(state: StateRecord, seat: int, count: int) -> None:
     state.secrets[seat].hand[LOCOMOTIVE] = state.table.seen_cards[seat, LOCOMOTIVE] = count
     state.table.card_counts[seat] += count

@@ -170,7 +170,8 @@ def _longest_by_walking(network: Network, piece: Survey, best: int, halt: Ints) 
     return best, True
 
 
-@inlined
+@separate
+@inner
 def _reopen(network: Network, size: int) -> None:
     for i in range(size):
         arc = network.cities[network.lists[MEMBERS, i]].first_arc

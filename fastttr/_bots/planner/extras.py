@@ -120,7 +120,7 @@ def _best_extra(
     most = 0
     for kind in range(LOCOMOTIVE):
         most = max(most, needs.spare[kind])
-    outside_project = spare - _project_cars(board, notes)
+    outside_project = spare - _project_cars(board, notes) if project.size else spare
     best, best_worth = NO_ROUTE, -np.inf
     for i in range(notes.extra_count):
         route = notes.extras[i]
@@ -138,7 +138,8 @@ def _best_extra(
     return best
 
 
-@inlined
+@separate
+@inner
 def _project_cars(board: BoardRecord, notes: NotesRecord) -> int:
     """Those of the project's routes that are not yet among my needs."""
     cars = 0
