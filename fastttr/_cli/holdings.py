@@ -13,7 +13,7 @@ from fastttr._board.names import name_key
 from fastttr._cli import grammar
 from fastttr._cli.questions import Player, player_named
 from fastttr._cli.shell import ask, for_advisor, is_interactive
-from fastttr._map_rules import ARRAY_COUNTS
+from fastttr._map_rules import ARRAY_COUNTS, MAP_RULES
 from fastttr._map_rules._rule import NO_ROUTE, Count
 from fastttr._queries.view import View
 
@@ -107,6 +107,10 @@ def _everybodys(advisor: Advisor) -> str:
     return holdings_text(view, [view._name_of(seat) for seat in range(view._seat_count)])
 
 
+def _show(advisor: Advisor, _: str) -> str:
+    return _everybodys(advisor)
+
+
 def _player_and_rest(advisor: Advisor, line: str) -> tuple[Player | None, str]:
     first, rest = grammar.first_word(line)
     player = player_named(advisor, first, by_prefix=False) if first else None
@@ -166,5 +170,10 @@ ENTRIES = (
     for_advisor("got", "[WHO] NAMES", "name what an earlier claim took", _got, needs=_answers),
     for_advisor(
         "set", "[WHO] WHAT VALUE", "correct or show what players hold", _set, needs=_settable
+    ),
+    *(
+        for_advisor(rule.name, "", f"show the {rule.name}", _show, needs=rule.is_used)
+        for rule in MAP_RULES
+        if not rule.claim_fields and any(count.heading for count in rule.counts)
     ),
 )

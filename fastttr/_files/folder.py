@@ -42,6 +42,7 @@ _POINT_ZERO = re.compile(r"^(\d+)\.0+$")
 """A spreadsheet may write the card or the district 1 as 1.0."""
 _COUNTS = ("copies", "points", *(c.name for t in TABLES for c in t.columns if c.default == 0))
 _RULE_COLUMNS = {"routes": [c.name for c in RULE_COLUMNS], "cities": list(CITY_COLUMNS)}
+_FIRST_WITH_RULE_COLUMNS = 3
 ROUTE_COLUMNS = ("city_a", "city_b", "length", "color", "locomotives", "tunnel")
 _MAIN_HEADERS: dict[str, list[tuple[str, ...]]] = {
     "routes": [
@@ -89,13 +90,15 @@ class PlaceTables:
     def with_rule_columns(self, routes: Table, cities: Table | None) -> list[Item]:
         """The routes with their cells for the maps' rules. The cities' cells go into `items`.
 
-        A folder that has neither settings nor a rule's table may mean something else by a column.
+        Without the rule's table, a folder of no format or an early one may mean something else by
+        such a column.
         """
+        is_recent = (self._format or 0) >= _FIRST_WITH_RULE_COLUMNS
         rules = [
             rule
             for rule in MAP_RULES
             if self._folder is not None
-            and (self._format or any(self.items.get(table.name) for table in rule.tables))
+            and (is_recent or any(self.items.get(table.name) for table in rule.tables))
         ]
         for table in (t for rule in rules for t in rule.tables if t.by == "city"):
             cells = _column(cities, table.columns[0]) if cities else {}
@@ -241,7 +244,7 @@ def _column(table: Table, column: _rule.Column) -> dict[int | None, Any]:
     place, cells = found.index(name_key(column.name)), dict[int | None, Any]()
     if found.count(found[place]) > 1 and table.header:
         raise table.sheet.error(table.header.line, f"two columns are named {column.name}")
-    table.skipped.add(place)
+    table.of[column.name] = place
     for row in table.rows:
         try:
             cells[row.line] = _cell(column, row.cell(place))

@@ -190,6 +190,8 @@ class Shares(MapRule):
     def unknown(self, board: Board, owners: Ints, held: Record, players: int) -> tuple[int, str]:
         missing, words = super().unknown(board, owners, held, players)
         unnamed = int((held.share_counts - held.shares.clip(0).sum(axis=1))[:players].clip(0).sum())
+        if missing and (held.first_shares[:players, 0] >= 0).all():
+            words = "the dummy's shares, which are drawn in the end"
         if missing or not unnamed:
             return missing, words
         return unnamed, f"{counted(unnamed, 'share')} whose company is not known"

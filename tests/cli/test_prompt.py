@@ -373,7 +373,8 @@ def test_every_answer_fits_80_columns(advise, name):
     )
     assert [line for line in text.splitlines() if len(line) > 80] == []
     assert text.count("Best: ") == 2
-    assert not re.findall(r"Sorry(?!: best_play does not model).*|[Ss]eat ?\d|Me [a-z]+s\b|draw blind|face-up \d|keep \d", text)
+    assert not re.findall(r"Sorry(?!: best_play does not model).*", text)
+    assert not re.findall(r"[Ss]eat ?\d|Me [a-z]+s\b|draw blind|face-up \d|keep \d", text)
 
 
 def test_the_map_and_a_picture_of_my_routes(advise, tmp_path):

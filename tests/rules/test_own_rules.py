@@ -7,6 +7,7 @@ import pytest
 
 import fastttr as ttr
 from fastttr import jit
+from fastttr._cli.main import main
 from tests.helpers import ROOT
 
 PENNSYLVANIA, NETHERLANDS, UK = map(ttr.load_board, ("pennsylvania", "netherlands", "uk"))
@@ -296,3 +297,14 @@ def test_bad_files_are_refused_with_the_file_and_the_key(tmp_path, file, old, ne
     path.write_text(path.read_text("utf-8").replace(old, new, 1), "utf-8")
     with pytest.raises(ttr.FastTTRError, match=f"{file}.*{message}"):
         ttr.load_board(path.parent)
+
+
+@pytest.mark.filterwarnings("ignore:.*was not read")
+@pytest.mark.parametrize(("version", "toll"), [(2, 0), (3, 7)])
+def test_an_earlier_folder_keeps_its_own_meaning_for_a_column(tmp_path, capsys, version, toll):
+    (tmp_path / "board.toml").write_text(f"format = {version}")
+    (tmp_path / "routes.csv").write_text("city_a,city_b,length,toll\nA,B,2,7\n")
+    (tmp_path / "tickets.csv").write_text("city_a,city_b,points\nA,B,2\n")
+    assert ttr.load_board(tmp_path).routes[0].toll == toll
+    main(["check", str(tmp_path)])
+    assert ("ignored: toll" in capsys.readouterr().out) == (toll == 0)
