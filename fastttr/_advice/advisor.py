@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from fastttr._advice import claims, deck, hand, offers, spending, storage
+from fastttr._advice import claims, deck, hand, map_rules, offers, spending, storage
 from fastttr._advice import turns as following
 from fastttr._advice.claims import RouteState, list_routes
 from fastttr._advice.drawing import DrawAdvice, draw_advice
@@ -746,7 +746,7 @@ class Advisor:
         Raises
         ------
         FastTTRError
-            If none of the player's routes gives that, or none is left.
+            If all is named already, none of the player's routes gives that, or none is left.
 
         Examples
         --------
@@ -801,7 +801,7 @@ class Advisor:
         """
         view, seat = self._view, self.seat_of(player)
         for name, value in holdings.items():
-            view = telling.with_holding(view, name, seat, value)
+            view = map_rules.corrected(view, name, seat, value)
         self._move("setting holdings", telling.checked_holdings(view))
 
     def draw(

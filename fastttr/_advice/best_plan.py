@@ -7,7 +7,7 @@ from itertools import compress
 import numpy as np
 
 from fastttr._advice.clock import is_last_round
-from fastttr._advice.map_rules import claim_worths
+from fastttr._advice.map_rules import barred_in_last_turn, claim_worths
 from fastttr._advice.plan_points import Scorer
 from fastttr._advice.reach import Reach
 from fastttr._base.arrays import Ints
@@ -48,10 +48,12 @@ def table_of(reach: Reach) -> Table:
     hand = hand_of(view.cards) if view.cards else np.zeros(CARD_KINDS, np.int64)
     weights = reach.weights(view._owners)
     table = Table(reach.board, view._owners, weights, reach.trains, hand, reach.sites)
+    is_last = is_last_round(view)
     if view.board._map_rules:
-        table = replace(table, by_rules=claim_worths(view), barred=view._barred(view.seat))
+        barred = barred_in_last_turn(view) if is_last else view._barred(view.seat)
+        table = replace(table, by_rules=claim_worths(view, is_last), barred=barred)
         table = replace(table, set_size=view._set_size(view.seat))
-    if not is_last_round(view):
+    if not is_last:
         return table
     any_number = max(reach.trains, reach.board.rules.stations)
     return replace(table, at_face_value=True, may_lack=any_number if view.cards is None else 0)

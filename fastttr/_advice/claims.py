@@ -279,6 +279,6 @@ def list_routes(
 
 
 def with_taken(view: View, take: object, seat: int) -> View:
-    for place, label in enumerate(_labels(take)):
-        view = map_rules.with_answer(view, label, seat, place)
+    for label in _labels(take):
+        view = map_rules.with_answer(view, label, seat)
     return view

@@ -239,7 +239,8 @@ class Facts:
         """For one that routes alone cannot complete."""
         card = self.board.tickets[ticket]
         if (need := self.now.need(ticket)) is None:
-            return f"{card} is cut off"
+            shared = Reach(self.view).beside_owners(ticket)
+            return f"{card} needs {shared.text(self.board)}" if shared else f"{card} is cut off"
         if need.cars > self.now.trains:
             return f"{card} needs {counted(need.cars, 'car')}, more than you have"
         return f"{card} needs {need}"

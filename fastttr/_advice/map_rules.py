@@ -8,16 +8,19 @@ from typing import Any
 
 import numpy as np
 
+from fastttr._advice.spending import payment_for
 from fastttr._base.arrays import Ints
 from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.text import listed
 from fastttr._board.board import Board
+from fastttr._board.cards import hand_of
 from fastttr._board.constants import FREE, MAX_SEATS, OTHER
 from fastttr._board.holdings import (
     HOLDINGS_SIZE,
     RuleAction,
     as_record,
     holdings_of,
+    places_of_count,
     rule_actions,
 )
 from fastttr._board.names import name_key, suggestion
@@ -31,8 +34,11 @@ from fastttr._map_rules._rule import (
     Noted,
     Record,
 )
-from fastttr._queries.telling import checked_holdings
+from fastttr._queries.telling import checked_holdings, with_holding
 from fastttr._queries.view import View
+from fastttr._rules.cards import price_of_action
+from fastttr._rules.paying import own_price
+from fastttr._rules.worth import SCORE
 
 
 def from_the_start(view: View) -> View:
@@ -136,13 +142,17 @@ def without_claim(before: View, view: View, route: int, owner: int) -> View:
 
 
 def _taken_back(rule: MapRule, before: View, view: View, owner: int) -> View:
-    """The claims are replayed in their order, with the route and without."""
-    table, with_it, without = (
-        _table_for(view, owner),
-        _replayed(rule, before),
-        _replayed(rule, view),
-    )
-    holdings_of(table)[:] = np.maximum(holdings_of(table) + without - with_it, 0)
+    """The claims are replayed in their order, with the route and without.
+
+    After corrections the replay may have gone another way. The owner's counts are then forgotten.
+    """
+    table, with_it = _table_for(view, owner), _replayed(rule, before)
+    change = _replayed(rule, view) - with_it
+    holdings_of(table)[:] = np.maximum(holdings_of(table) + change, 0)
+    by_seat = (count for count in rule.counts if count.by_seat and rule.hook("set_up"))
+    own = [i for c in by_seat for i in places_of_count(view.board, c, MAX_SEATS)[owner].flat]
+    if any(change[i] == 0 and view._holdings[i] not in (UNKNOWN, with_it[i]) for i in own):
+        holdings_of(table)[own] = UNKNOWN if change[own].any() else holdings_of(table)[own]
     return _with_table(view, rule, table, owner)
 
 
@@ -201,13 +211,19 @@ def after_turn(view: View) -> View:
     return view
 
 
-def with_answer(view: View, label: str, seat: int, place: int) -> View:
-    """An answer that is told after its claim. `place` counts the answers told with it."""
-    for rule in (each for each in view.board._map_rules if each.hook("guess") and each.questions):
-        phase = rule.questions[min(place, len(rule.questions) - 1)].phase
-        for choice, action in enumerate(rule.actions(view.board)):
-            if action.phase == phase and name_key(action.label) == name_key(label):
-                return _answered(view, rule, choice, action, seat)
+def with_answer(view: View, label: str, seat: int) -> View:
+    """An answer that is told after its claim, to the first question that is still open."""
+    for rule in view.board._map_rules:
+        actions = enumerate(rule.actions(view.board) if rule.hook("guess") else ())
+        named = {a.phase: (i, a) for i, a in actions if name_key(a.label) == name_key(label)}
+        for question in rule.owed(view, seat):
+            if found := named.get(rule.questions[question].phase):
+                return _answered(view, rule, *found, seat)
+        if named.keys() - {"turn"}:
+            raise FastTTRError(
+                f"all that the claims of {view._name_of(seat)} took is named already; "
+                f"to correct it, set the {rule.name}"
+            )
     labels = {each.action.label for each in rule_actions(view.board) if each.action.phase != "turn"}
     raise FastTTRError(f"no claim on this board gives {quoted(label)}{suggestion(label, labels)}")
 
@@ -217,8 +233,8 @@ def _answered(view: View, rule: MapRule, choice: int, action: Action, seat: int)
     for route in (route for route, owner in view._claims[::-1] if owner == seat):
         table.claimed = route
         if rule.hook("is_legal")(view._terms, table, choice):
-            rule.note_answer(table, action)
             rule.hook("play")(view._terms, table, choice)
+            rule.note_answer(view, table, action)
             return checked_holdings(_with_table(view, rule, table, seat))
     raise FastTTRError(f"no route of {view._name_of(seat)} gives {action.label} now")
 
@@ -251,14 +267,50 @@ def estimated_rules(board: Board) -> list[MapRule]:
     return [rule for rule in board._map_rules if rule.hook("claim_worth") and not rule.is_learned]
 
 
-def claim_worths(view: View) -> Ints:
+def claim_worths(view: View, is_last_turn: bool) -> Ints:
     """By route, the points that my claim should gain under those rules."""
-    worths = np.zeros(len(view.board.routes))
+    worths, free = np.zeros(len(view.board.routes)), np.flatnonzero(view._owners == FREE).tolist()
     for rule in estimated_rules(view.board):
+        if is_last_turn and rule.hook("after_claim") and not rule.questions:
+            now = _points_after(view, rule, NO_ROUTE)
+            worths[free] += [_points_after(view, rule, route) - now for route in free]
+            continue
         terms, table, rates = view._terms, view._likely_table, np.zeros(RATE_SLOTS)
         if rule.hook("rate"):
             rule.hook("rate")(terms, table, view.seat, rates)
-        for route in np.flatnonzero(view._owners == FREE).tolist():
+        for route in free:
             worth = rule.hook("claim_worth")(terms, table, view.seat, route, rates)
             worths[route] += rule.planner_weights[0] * worth
     return np.rint(worths).astype(np.int64)
+
+
+def _points_after(view: View, rule: MapRule, route: int) -> int:
+    """Mine by a rule, if the game ended with my claim of this route."""
+    table, score = _table_for(view, view.seat), as_record(np.zeros(1, SCORE), SCORE)
+    if route != NO_ROUTE:
+        table.claimed, table.owners[route] = route, view.seat
+        rule.hook("after_claim")(view._terms, table)
+    rule.hook("score")(view._terms.bonuses[0], table, view._terms.players, view.seat, score)
+    return int(score[rule.points])
+
+
+def barred_in_last_turn(view: View) -> list[int]:
+    """Without the routes that one purchase opens, if my cards pay for it and for the route."""
+    barred, set_size = [], view._set_size(view.seat)
+    for route in view._barred(view.seat):
+        needs = purchases_for(view, [route])
+        is_open = len(needs) == 1 and view._allows(action_named(view.board, needs[0].label))
+        if is_open and view.cards is not None:
+            price = price_of_action(view.board, needs[0]._replace(route=route))
+            is_open = payment_for(own_price(price, set_size), hand_of(view.cards)) is not None
+        if not is_open:
+            barred.append(route)
+    return barred
+
+
+def corrected(view: View, name: str, seat: int, value: object) -> View:
+    """With a count as a user gives it."""
+    after = with_holding(view, name, seat, value)
+    for rule in view.board._map_rules:
+        after = rule.corrected(view, after, name, seat)
+    return after

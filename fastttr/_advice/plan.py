@@ -118,6 +118,8 @@ class Plan(Result):
     last_round: bool
     _fees: int = field(repr=False, compare=False)
     _estimated: tuple[str, ...] = field(repr=False, compare=False)
+    _notes: tuple[str, ...] = field(repr=False, compare=False)
+    _to_share: tuple[tuple[Ticket, str], ...] = field(repr=False, compare=False)
     _turns: int = field(repr=False, compare=False)
     _turns_left: int | None = field(repr=False, compare=False)
 
@@ -127,6 +129,7 @@ class Plan(Result):
             lines.append(
                 f"Buy {listed(self.needs)} for it: {counted(self._fees, 'locomotive')} more."
             )
+        lines += self._notes
         if self.cars_without_stations is not None:
             cars = counted(self.cars_without_stations, "car")
             lines.append(f"With no new station, these tickets would take {cars}.")
@@ -136,14 +139,16 @@ class Plan(Result):
             tickets = f", with {_listed(self.completes)}" if self.completes else ""
             lines.append(f"You then have {counted(self.points, 'point')}{tickets}.")
             lines += [*self._detour_lines(), *self._time_lines(), *left_out_lines(self.left_out)]
-        if self.give_up and self.last_round:
-            lines.append(f"That leaves no turn for {_listed(self.give_up)}.")
-        elif self.give_up:
-            lines.append(f"Give up {_listed(self.give_up)}: your trains score more elsewhere.")
+        give_up = tuple(ticket for ticket in self.give_up if ticket not in dict(self._to_share))
+        lines += [f"It leaves out {ticket}, which takes {how}." for ticket, how in self._to_share]
+        if give_up and self.last_round:
+            lines.append(f"That leaves no turn for {_listed(give_up)}.")
+        elif give_up:
+            lines.append(f"Give up {_listed(give_up)}: your trains score more elsewhere.")
         if self.impossible:
             lines.append(f"Impossible: {_listed(self.impossible)}.")
         if self._estimated and self.routes:
-            lines.append(f"It allows for {listed(self._estimated)} by an estimate.")
+            lines.append(f"Its routes allow for {listed(self._estimated)}, by an estimate.")
         elif not self.exact:
             lines.append("This is the best plan that I found, but it is not proven best.")
         return wrapped_lines("\n".join(lines))
@@ -202,6 +207,9 @@ def plan_hand(reach: Reach) -> Plan:
     last_round = table.may_lack is not None
     detour, lacking = detour_of(reach, table, routes), table.lacks(claims, len(to_build))
     needs, estimated = purchases_for(reach.view, claims), estimated_rules(board)
+    notes = (rule.plan_note(reach.view, claims) for rule in board._map_rules)
+    blocked = (t for t in undone if reach.cars([t], reach.view._owners)[0] > reach.trains)
+    shared = ((board.tickets[t], reach.beside_owners(t)) for t in blocked)
     fees = sum(action.fee for action in needs)
     turns, turns_left = pace_of(reach.view, len(claims) + len(to_build), lacking + 2 * fees)
     return Plan(
@@ -227,6 +235,8 @@ def plan_hand(reach: Reach) -> Plan:
         last_round=last_round,
         _fees=fees,
         _estimated=tuple(rule.name for rule in estimated),
+        _notes=tuple(filter(None, notes)),
+        _to_share=tuple((ticket, way.text(board)) for ticket, way in shared if way),
         _turns=turns,
         _turns_left=turns_left,
     )

@@ -2,16 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
-from itertools import islice, product
-from typing import Any
+from itertools import islice, pairwise, product
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from fastttr._advice.players import check_twins
 from fastttr._base.arrays import Ints
+from fastttr._base.text import counted, listed
+from fastttr._board.board import Board
 from fastttr._board.constants import FREE, UNREACHABLE
+from fastttr._board.holdings import rule_actions
 from fastttr._board.names import City
 from fastttr._board.pieces import places_of
+from fastttr._map_rules._rule import Action
 from fastttr._queries.draws import DrawQuery
 from fastttr._queries.inputs import single_query
 from fastttr._queries.paths import Measure, Path, distances, shortest_path
@@ -22,6 +26,17 @@ from fastttr._rules.standings import Station
 
 MAX_BORROWINGS = 4096
 _SECONDS_FOR_BORROWINGS = 0.04
+
+
+class SharedWay(NamedTuple):
+    path: Path
+    actions: list[Action]
+    """A claim beside its owner for each of the path's routes that is taken."""
+
+    def text(self, board: Board) -> str:
+        routes = listed([str(board.routes[action.route]) for action in self.actions])
+        fees = counted(sum(action.fee for action in self.actions), "locomotive")
+        return f"{self.actions[0].label} on {routes}, for {fees} more"
 
 
 class Reach:
@@ -125,7 +140,37 @@ class Reach:
 
     def is_possible(self, ticket_id: int) -> bool:
         way = self.way(ticket_id)
-        return way is not None and way.cars <= self.trains
+        return (way is not None and way.cars <= self.trains) or bool(self.beside_owners(ticket_id))
+
+    @cached_property
+    def shareable(self) -> dict[int, Action]:
+        """The opponents' routes that a map's rule lets me claim too."""
+        view, found = self.view, {}
+        for action in (each.action for each in rule_actions(self.board)):
+            if action.route >= 0 and view._owners[action.route] != FREE:
+                route = self.board.routes[action.route]
+                beside = list(self.board.route_ids(route.city_a, route.city_b))
+                if view.seat not in view._owners[beside]:
+                    found[action.route] = action
+        return found
+
+    def beside_owners(self, ticket_id: int) -> SharedWay | None:
+        """A way that fits my trains by claiming opponents' routes too: just one, if that does."""
+        ids, cars = list(self.shareable), self.board._compiled.graph.routes["length"]
+        if not ids:
+            return None
+        singly = np.tile(self.view._owners, (len(ids), 1))
+        singly[np.arange(len(ids)), ids] = self.view.seat
+        totals = self.cars([ticket_id], singly)[:, 0].astype(np.int64) + cars[ids]
+        opened = [ids[totals.argmin()]] if totals.min() <= self.trains else ids
+        position = self.view._owners.copy()
+        position[opened] = FREE
+        path = self.path(ticket_id, position)
+        # Once a route is free, the path may take its twin instead.
+        steps = {frozenset(pair) for pair in pairwise(path.cities)}
+        ends = {frozenset((r.city_a, r.city_b)): i for i in opened for r in [self.board.routes[i]]}
+        actions = [self.shareable[route] for pair, route in ends.items() if pair in steps]
+        return SharedWay(path, actions) if actions and path.cars <= self.trains else None
 
     def borrowing(self, way: Way) -> Ints:
         """My position, with the routes that a way borrows shown as mine."""

@@ -263,7 +263,9 @@ def _by_rule(facts: Facts, shown: View, own: RuleAction) -> str:
     if action.route != NO_ROUTE:
         route = facts.board.routes[action.route]
         points = counted(facts.points(action.route), "point")
-        return f"It joins {route.city_a} and {route.city_b} for you too, and scores {points}."
+        joins = f"joins {route.city_a} and {route.city_b} for you too"
+        done = _completion(facts, facts.now.with_claim(action.route, facts.seat))
+        return f"It {listed([joins, *done, f'scores {points}'])}."
     reason = own.rule.reason(shown, action)
     served = [i for i in facts.routes if action in purchases_for(shown, [i])]
     if not served:

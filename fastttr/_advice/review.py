@@ -27,6 +27,8 @@ from fastttr._base.errors import FastTTRError, quoted
 from fastttr._base.results import Result
 from fastttr._base.text import counted, text_table, wrapped_lines
 from fastttr._base.values import whole_number
+from fastttr._board.cards import cards_text, named_cards
+from fastttr._board.constants import CARD_KINDS
 from fastttr._board.names import seat_names
 from fastttr._bots.search.playout import Playout, race
 from fastttr._game.game import Game
@@ -336,6 +338,18 @@ def _decisions(
     return list(found.items())
 
 
+def _move_text(decisions: list[_Decision]) -> str:
+    """Cards that are laid one by one are told together."""
+    parts = []
+    for is_laid, run in groupby(decisions, lambda each: each.view.phase == "paying"):
+        if is_laid:
+            kinds = [each.action - each.position._layout.first_lay for each in run]
+            parts.append(f"lay {cards_text(named_cards(np.bincount(kinds, None, CARD_KINDS)))}")
+        else:
+            parts += [each.words(each.action) for each in run]
+    return ", then ".join(parts)
+
+
 def _explained(turn: ReviewedTurn, decisions: list[_Decision]) -> ReviewedTurn:
     if turn.better is None:
         return turn
@@ -372,7 +386,7 @@ class _Judge:
             number,
             first.step,
             tuple(each.action for each in decisions),
-            ", then ".join(each.words(each.action) for each in decisions),
+            _move_text(decisions),
             trial.win_chance(0),
             max(filter(None, found), key=lambda move: move.gain.value, default=None),
         )

@@ -108,6 +108,8 @@ class TicketStatus(Result):
     shortcut: Rescue | None = None
     """Stations that it does not need, but that would save four cars or more each."""
     _borrows_anew: bool = field(default=False, repr=False)
+    only: str | None = field(default=None, repr=False)
+    """What it takes, if it is possible only by claiming opponents' routes too."""
 
     def __str__(self) -> str:
         lines = [self._headline(), *destination_lines(self.destinations)]
@@ -121,6 +123,8 @@ class TicketStatus(Result):
             station = f" with {where_to_build(self.stations)}"
         elif self._borrows_anew:
             station = " if a station gives up the route that it borrows now"
+        elif self.only:
+            station = f" only with {self.only}"
         if self.state == "open":
             return f"{self.ticket}: open{station}, by {self.path}"
         if self.state == "done":
@@ -221,6 +225,9 @@ def _status_of(reach: Reach, ticket_id: int) -> TicketStatus:
         position = reach.borrowing(way)
         path = reach.path(ticket_id, position)
     borrowed = tuple(route for route in path.routes if route in reach.borrowed(position))
+    if path.cars > reach.trains and (shared := reach.beside_owners(ticket_id)):
+        path, how = shared.path, shared.text(reach.board)
+        return TicketStatus(ticket, "open", path.cars, len(path.to_claim), path, (), None, only=how)
     if path.cars > reach.trains:
         reason = why_no_way(way, reach.trains)
         return TicketStatus(ticket, "impossible", None, None, path, borrowed, reason, ends)
@@ -281,7 +288,9 @@ def out_of_reach(reach: Reach) -> Listing[LostCity]:
     from scipy.sparse.csgraph import dijkstra
 
     view, graph = reach.view, reach.board._compiled.graph
-    weights = reach.weights(reach.best_borrowing)
+    weights = reach.weights(reach.best_borrowing).copy()
+    shareable = list(reach.shareable)
+    weights[shareable] = graph.routes["length"][shareable]
     starts = graph.routes["city_a"][view._owners == view.seat]
     if not len(starts):
         regions = _labels(view, weights, FAR)

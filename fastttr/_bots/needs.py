@@ -13,9 +13,22 @@ from fastttr._bots.moves import (
     set_claim,
 )
 from fastttr._bots.plans import PlanRecord, fee_for
-from fastttr._bots.purchases import ShoppingRecord, list_purchases, purchase, want_nothing
+from fastttr._bots.purchases import (
+    ShoppingRecord,
+    list_purchases,
+    purchase,
+    purchase_to_claim,
+    want_nothing,
+)
 from fastttr._game.actions import NO_ACTION, claim_action, station_action
-from fastttr._game.layout import NOT_LAST_ROUND, ROUTE_SLOTS, SHAREABLE, BoardRecord, ViewRecord
+from fastttr._game.layout import (
+    LOCKED,
+    NOT_LAST_ROUND,
+    ROUTE_SLOTS,
+    SHAREABLE,
+    BoardRecord,
+    ViewRecord,
+)
 from fastttr._game.legal import is_legal_rare, station_price
 from fastttr._graph.dijkstra import NO_ROUTE
 from fastttr._map_rules._rule import READY
@@ -90,6 +103,10 @@ def reserve_fees(board: BoardRecord, view: ViewRecord, needs: NeedsRecord) -> No
 @inner
 def best_purchase(board: BoardRecord, view: ViewRecord, needs: NeedsRecord, is_urgent: bool) -> int:
     """What the targets need, with cards that they do not unless it is urgent; or else an extra."""
+    for place in range(needs.size):
+        target = needs.targets[place]
+        if view.mine.locked_routes[target.route] and _claim_locked(board, view, target) >= 0:
+            return NO_ACTION  # That is this turn's purchase.
     held, spare = view.mine.hand[LOCOMOTIVE], 0
     for color in range(LOCOMOTIVE):
         spare += needs.spare[color]
@@ -273,6 +290,35 @@ def last_move(board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: Nee
         return best
     points = completed_by(board, view, plan, NO_ROUTE) - board.bonuses[0].station_points
     return action if points > most else best
+
+
+@separate
+@inner
+def last_purchase(
+    board: BoardRecord, view: ViewRecord, plan: PlanRecord, needs: NeedsRecord
+) -> int:
+    """What opens a better last claim than any that is open; or else an extra."""
+    extra = purchase(board, view, needs.shopping.extra, needs.spare[LOCOMOTIVE], 0)
+    best, most, mine = extra, 0, view.mine
+    for route in range(board.route_count):
+        points = board.route_points[route] + completed_by(board, view, plan, route)
+        if points <= most or board.cars[route] > view.table.trains[mine.seat]:
+            continue
+        if any_claim(board, view, route) != NO_ACTION:
+            best, most = extra, points
+        elif mine.locked_routes[route] == LOCKED:
+            action = purchase_to_claim(board, view, needs.shopping, route)
+            if action != NO_ACTION:
+                best, most = action, points
+        elif can_claim_beside(board, view, route):
+            best, most = board.rule_claims[route], points
+    return best
+
+
+@inner
+def can_claim_beside(board: BoardRecord, view: ViewRecord, route: int) -> bool:
+    is_shareable = view.mine.locked_routes[route] == SHAREABLE
+    return is_shareable and is_legal_rare(board, view.table, view.mine, board.rule_claims[route])
 
 
 @inner

@@ -8,7 +8,7 @@ from fastttr._game.actions import NO_ACTION
 from fastttr._game.layout import ROUTE_SLOTS, BoardRecord, ViewRecord
 from fastttr._game.legal import is_legal_rare
 from fastttr._rules import hooks
-from fastttr._rules.paying import own_price
+from fastttr._rules.paying import best_color, is_affordable, own_price
 from fastttr._runtime.compiler import inner, separate
 from fastttr._runtime.records import Record, field
 
@@ -73,3 +73,21 @@ def purchase(
         if is_same and is_legal_rare(board, view.table, view.mine, board.purchases[i]):
             return int(board.purchases[i])
     return NO_ACTION
+
+
+@inner
+def purchase_to_claim(
+    board: BoardRecord, view: ViewRecord, shopping: ShoppingRecord, route: int
+) -> int:
+    """The one purchase that opens a route and leaves me the cards for it, or NO_ACTION."""
+    want_nothing(board, shopping)
+    shopping.wanted[route] = 1
+    list_purchases(board, view, shopping)
+    hand, price = view.mine.hand, board.prices[route]
+    if shopping.needed == NO_ACTION:
+        return NO_ACTION
+    fee = board.rule_actions[shopping.needed - board.first_rule_action].fee
+    held = hand[best_color(price.color, hand)]
+    if fee < shopping.fees or not is_affordable(price, held, hand[LOCOMOTIVE] - fee):
+        return NO_ACTION
+    return purchase(board, view, shopping.needed, hand[LOCOMOTIVE], 0)

@@ -360,6 +360,10 @@ class MapRule:
         ]
         return len(missing), f"what rests on the unknown {', '.join(missing).replace('_', ' ')}"
 
+    def itemised(self, board: Board, held: Record, names: Sequence[str]) -> list[str]:
+        """Lines that say how its points came about, once all is known."""
+        return []
+
     # Bots.
 
     planner_weights: ClassVar[tuple[float, float, float]] = (1.0, 1.0, 0.0)
@@ -409,8 +413,20 @@ class MapRule:
         """Keep count of an answer that the advisor was not told. Returns what it took, or ""."""
         return ""
 
-    def note_answer(self, table: Record, action: Action) -> None:
-        """Undo that, since the answer is now told."""
+    def owed(self, view: View, seat: int) -> list[int]:
+        """The questions of the seat's claims whose answers are still to be told."""
+        return []
+
+    def note_answer(self, view: View, table: Record, action: Action) -> None:
+        """Such an answer has just been played on `table`, later than its claim."""
+
+    def corrected(self, before: View, view: View, name: str, seat: int) -> View:
+        """After a user has set one count: bring the others into line."""
+        return view
+
+    def plan_note(self, view: View, routes: Sequence[int]) -> str:
+        """A sentence on what the view's seat would pay or get for a plan's routes."""
+        return ""
 
     def lacks(self, view: View, route: int, seat: int, is_sure: bool) -> list[Action]:
         """What a seat must still buy for a route. With `is_sure`, only what it is known to lack."""

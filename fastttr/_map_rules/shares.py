@@ -196,6 +196,22 @@ class Shares(MapRule):
             return missing, words
         return unnamed, f"{counted(unnamed, 'share')} whose company is not known"
 
+    def itemised(self, board: Board, held: Record, names: Sequence[str]) -> list[str]:
+        lines, players = [], len(names)
+        for i, row in enumerate(board.companies):
+            holders = [
+                (_place(held, players, seat, i), names[seat], int(held.shares[seat, i]))
+                for seat in range(players)
+                if held.shares[seat, i] > 0
+            ]
+            paid = [
+                f"{row[_PLACES[place]] or 0} to {name} ({counted(count, 'share')})"
+                for place, name, count in sorted(holders)
+            ]
+            dummy = f" The dummy has {held.dummy_shares[i]}." * bool(held.dummy_shares[i] > 0)
+            lines += [f"{row['company']} pays {', '.join(paid)}.{dummy}"] if paid else []
+        return lines
+
     def deed(self, view: View, action: Action, verb: Verb) -> str:
         if action.phase == "dummy share":
             return f"{verb('give')} the dummy a share of {action.label}"
@@ -229,10 +245,48 @@ class Shares(MapRule):
         table.share_counts[table.player] += question == _MINE
         return "a share" if question == _MINE else "a share for the dummy"
 
-    def note_answer(self, table: Record, action: Action) -> None:
+    def owed(self, view: View, seat: int) -> list[int]:
+        held, players = view._held_counts, view._seat_count
+        counts, named = held.share_counts[:players], held.shares[:players].clip(0).sum(axis=1)
+        dummys = held.shares_taken.clip(0).sum() - named.sum()
+        is_owed = {
+            _MINE: not 0 <= counts[seat] <= named[seat],
+            _DUMMYS: _has_dummy(view._terms) and (dummys < counts.sum() or counts.min() < 0),
+        }
+        return [question for question in is_owed if is_owed[question]]
+
+    def note_answer(self, view: View, table: Record, action: Action) -> None:
+        """The share was counted with its claim, and comes before those of later claims."""
         seat = table.player
-        if action.phase == "share" and table.share_counts[seat] > table.shares[seat].sum():
-            table.share_counts[seat] -= 1
+        if action.phase != "share":
+            return
+        table.share_counts[seat] -= 1
+        if action.name == "take no share":
+            return
+        company = _companies(view.board).index(action.label)
+        sources = [claim for claim in view._claims if company in _on_route(view.board, claim[0])]
+        earlier = {owner for _, owner in sources[: sources.index((table.claimed, seat)) + 1]}
+        numbers = table.first_shares[:, company]
+        later = [n for other, n in enumerate(numbers.tolist()) if n > 0 and other not in earlier]
+        if later and table.shares[seat, company] == 1:
+            numbers[numbers >= min(later)] += 1
+            numbers[seat] = min(later)
+
+    def corrected(self, before: View, view: View, name: str, seat: int) -> View:
+        """A share that is added is taken to be its company's latest."""
+        holdings = view._holdings.copy()
+        held, count = view._record_of(holdings), len(view.board.companies)
+        was, now = before._held_counts.shares[seat, :count], held.shares[seat, :count]
+        if name != "shares" or (now < 0).any():
+            return view
+        held.share_counts[seat], taken = now.sum(), held.shares_taken[:count]
+        if (was >= 0).all() and (taken >= 0).all():
+            taken += now - was
+            firsts = held.first_shares[:, :count]
+            firsts[...] = np.minimum(firsts, taken)
+            if (firsts[seat] >= 0).all():
+                firsts[seat] = np.where(firsts[seat] > 0, firsts[seat], taken - now + 1) * (now > 0)
+        return view._with_holdings(holdings, self)
 
     def without_claim(self, before: View, view: View, route: int, owner: int) -> View | None:
         """A share that was never named goes back. A named one must not be left behind, to score."""
@@ -313,19 +367,22 @@ def end_turn(board: Record, table: Record, stream: Ints, is_over: bool) -> None:
 
 def score(prizes: Record, held: Record, players: int, seat: int, score: Record) -> None:
     for company in range(COMPANY_SLOTS):
-        count, first = held.shares[seat, company], held.first_shares[seat, company]
-        if count <= 0:
-            continue
-        place = int(
-            _beats(held.dummy_shares[company], held.dummy_first_shares[company], count, first)
-        )
-        is_known = True
+        is_known = held.shares[seat, company] > 0
         for other in range(players):
-            theirs = held.shares[other, company]
-            is_known &= theirs != UNKNOWN
-            place += _beats(theirs, held.first_shares[other, company], count, first)
+            is_known &= held.shares[other, company] != UNKNOWN
         if is_known:
-            score.share_points += prizes.payouts[company, place]
+            score.share_points += prizes.payouts[company, _place(held, players, seat, company)]
+
+
+def _place(held: Record, players: int, seat: int, company: int) -> int:
+    """How many holders rank above a seat."""
+    count, first = held.shares[seat, company], held.first_shares[seat, company]
+    place = int(_beats(held.dummy_shares[company], held.dummy_first_shares[company], count, first))
+    for other in range(players):
+        place += _beats(
+            held.shares[other, company], held.first_shares[other, company], count, first
+        )
+    return place
 
 
 def _beats(count: int, first: int, other_count: int, other_first: int) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -331,7 +332,29 @@ class Technologies(MapRule):
             raise FastTTRError(
                 f"several hold {view.board.routes[route]}; undo their claims instead"
             )
-        return None
+        if owner >= MAX_SEATS:
+            return view
+        holdings, bonuses = view._holdings.copy(), _possible_bonuses(before, route, owner)
+        earned = view._record_of(holdings).claim_bonuses
+        earned[owner] = earned[owner] - bonuses.pop() if len(bonuses) == 1 else UNKNOWN
+        return view._with_holdings(holdings, self)
+
+
+def _possible_bonuses(view: View, route: int, seat: int) -> set[int]:
+    """What a claim may have earned. All claims after each purchase did, and the sum is known."""
+    claims = [i for i, owner in (*view._claims, *view._second_claims) if owner == seat]
+    prizes, held = view._terms.bonuses[0], view._held_counts
+    starts = (
+        range(len(claims) + 1) if _has(prizes, held, seat, effect) else [len(claims)]
+        for effect in (_LAGGING, _TURBINES)
+    )
+    places, is_ferry, found = np.arange(len(claims)), view._terms.is_ferry[claims], set()
+    for lagging, turbines in product(*starts):
+        earned = _LAGGING_POINTS * (places >= lagging)
+        earned += _TURBINE_POINTS * (places >= turbines) * is_ferry
+        if earned.sum() == held.claim_bonuses[seat]:
+            found.add(int(earned[claims.index(route)]))
+    return found
 
 
 def _has(prizes: Record, held: Record, seat: int, effect: int) -> bool:

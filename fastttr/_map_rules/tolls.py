@@ -142,6 +142,20 @@ class Tolls(MapRule):
         to = "the bank" if payee == FREE else view._name_of(payee)
         return [f"pays {counted(toll, 'coin')} to {to}"] if toll else []
 
+    def plan_note(self, view: View, routes: Sequence[int]) -> str:
+        tolls = sum(view.board.routes[route].toll for route in routes)
+        coins = int(view._likely_table.coins[view.seat])
+        note = f"Its tolls come to {counted(tolls, 'coin')}, and you have {coins}."
+        warning = " It takes a loan, unless others pay you first." * (tolls > coins)
+        return note + warning if tolls else ""
+
+    def itemised(self, board: Board, held: Record, names: Sequence[str]) -> list[str]:
+        def purse(seat: int) -> str:
+            loans, coins = int(held.loans[seat]), int(held.coins[seat])
+            return f"{names[seat]} {counted(loans, 'loan') if loans else counted(coins, 'coin')}"
+
+        return [f"Tolls: {', '.join(map(purse, range(len(names))))}."]
+
 
 def set_up(board: Record, table: Record, stream: Ints) -> None:
     for seat in range(board.players):

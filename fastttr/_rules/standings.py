@@ -219,6 +219,7 @@ class Standings(Result):
     unassigned_routes: int
     _left_out: tuple[str, ...] = field(repr=False)
     _stations: bool = field(repr=False)
+    _itemised: tuple[str, ...] = field(repr=False, compare=False)
 
     if TYPE_CHECKING:
 
@@ -234,7 +235,7 @@ class Standings(Result):
         best = ranking[0].final
         if sum(score.final == best for score in self.scores) > len(self.winners):
             lines.append("A tie-break decides first place.")
-        return lines
+        return [*lines, *map(wrapped, self._itemised)]
 
     def _unranked(self) -> list[str]:
         """In order of seat, since any other order would suggest a leader."""
@@ -394,7 +395,11 @@ def score_seats(
         scores.append(score)
     winners = tuple(score.player for score in scores if score.place == 1)
     has_stations = board.rules.stations > 0
-    return Standings(tuple(scores), winners, hidden, unassigned, left_out, has_stations, **doubts)
+    rules, seats = board._map_rules if is_ranked else (), [score.name for score in scores]
+    lines = tuple(line for rule in rules for line in rule.itemised(board, as_record(taken), seats))
+    return Standings(
+        tuple(scores), winners, hidden, unassigned, left_out, has_stations, lines, **doubts
+    )
 
 
 def _ticket_score(ticket: Ticket, best_choice: int) -> TicketScore:

@@ -1,5 +1,6 @@
 """Shares, tolls and technologies, on positions worked by hand that invite the usual mistakes."""
 
+import re
 import shutil
 
 import numpy as np
@@ -55,6 +56,14 @@ def test_the_earliest_share_breaks_a_tie_and_a_player_without_any_gets_nothing()
     """Ann has the shares 2 and 3, Bob 1 and 5, and Cy 4. Fourth place would pay 1."""
     held = {"shares": in_erie(2, 2, 1, 0), "first_shares": in_erie(2, 1, 4, 0)}
     assert points(PENNSYLVANIA, 4, "share_points", **held) == [10, 16, 5, 0]
+
+
+def test_the_standings_say_what_each_company_paid():
+    game = ttr.simulate(PENNSYLVANIA, ["greedy"] * 3, 1).replay(0)
+    table = game.standings()
+    paid = re.findall(r"(\d+) to seat (\d) \(", " ".join(str(table).split()))
+    totals = [sum(int(points) for points, seat in paid if int(seat) == i) for i in range(3)]
+    assert totals == [score.share_points for score in table.scores]
 
 
 def test_the_dummy_takes_a_place_and_scores_nothing():

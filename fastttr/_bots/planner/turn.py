@@ -23,6 +23,7 @@ from fastttr._bots.needs import (
     claim_target,
     completed_by,
     last_move,
+    last_purchase,
     locomotives_for,
     reserve_fees,
     share_cards,
@@ -94,7 +95,10 @@ def choose(board: BoardRecord, view: ViewRecord, notes: NotesRecord, stream: Int
         return mix_action(board, view, long_tickets_wanted(board, view, notes))
     action = NO_ACTION
     if table.phase == TURN and board.purchase_count:
-        action = best_purchase(board, view, notes.needs, False)
+        if table.turns_left == NOT_LAST_ROUND:
+            action = best_purchase(board, view, notes.needs, False)
+        else:
+            action = last_purchase(board, view, notes.plan, notes.needs)
         if action != NO_ACTION:
             return action
     if table.phase == TURN and table.turns_left != NOT_LAST_ROUND:

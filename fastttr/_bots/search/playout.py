@@ -16,7 +16,7 @@ from fastttr._bots.catalog import rollout_memory
 from fastttr._bots.expert import turn as expert
 from fastttr._bots.expert.network import LEAD, RESULT, WIN
 from fastttr._bots.moves import is_among
-from fastttr._bots.needs import claim_target
+from fastttr._bots.needs import can_claim_beside, claim_target
 from fastttr._bots.planner import turn as planner
 from fastttr._bots.search.rollouts import (
     EXPERT,
@@ -39,7 +39,7 @@ from fastttr._game.actions import (
     PASS,
     TAKE_FACE_UP,
 )
-from fastttr._game.entries import tally_for
+from fastttr._game.entries import scoring_of, tally_for
 from fastttr._game.game import Game
 from fastttr._game.halting import show_halt
 from fastttr._game.hands import read_evidence
@@ -259,6 +259,8 @@ def _list_candidates(
         rank_moves(board, view, memory, _EXPERT_MOVES, stream)
         if memory.actions[0] >= board.first_rule_action:
             _add_moves_without_buying(board, view, memory)
+        if board.has_locks:
+            _add_claims_beside_owners(board, view, memory)
         _add_action(board, view, memory, DRAW_TICKETS)
     _add_action(board, view, memory, DRAW_BLIND)
     for place in range(ROW):
@@ -274,6 +276,24 @@ def _add_moves_without_buying(board: BoardRecord, view: ViewRecord, memory: Sear
     needs = memory.me.analysis.notes.needs
     for place in range(min(needs.size, _EXPERT_MOVES)):
         _add_action(board, view, memory, claim_target(board, view, needs, place))
+
+
+@separate
+@allocating
+def _add_claims_beside_owners(board: BoardRecord, view: ViewRecord, memory: SearchMemory) -> None:
+    """Those that close a gap between my routes and the cities of my tickets."""
+    is_mine, seat = np.zeros(board.city_count, np.bool_), view.mine.seat
+    for route in range(board.route_count):
+        if view.table.owners[route] == seat:
+            is_mine[board.routes[route].city_a] = is_mine[board.routes[route].city_b] = True
+    choices = scoring_of(board).choices
+    for ticket in view.mine.tickets[: view.table.ticket_counts[seat]]:
+        for k in range(choices.first[ticket], choices.first[ticket + 1]):
+            is_mine[choices.pairs[k].city_a] = is_mine[choices.pairs[k].city_b] = True
+    for route in range(board.route_count):
+        is_gap = is_mine[board.routes[route].city_a] and is_mine[board.routes[route].city_b]
+        if is_gap and can_claim_beside(board, view, route):
+            _add_action(board, view, memory, board.rule_claims[route])
 
 
 @inner
