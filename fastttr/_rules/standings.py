@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -219,7 +220,8 @@ class Standings(Result):
     unassigned_routes: int
     _left_out: tuple[str, ...] = field(repr=False)
     _stations: bool = field(repr=False)
-    _itemised: tuple[str, ...] = field(repr=False, compare=False)
+    _itemised: Callable[[list[str]], list[str]] = field(repr=False, compare=False)
+    """It takes the players' names, which a caller may yet replace."""
 
     if TYPE_CHECKING:
 
@@ -235,7 +237,7 @@ class Standings(Result):
         best = ranking[0].final
         if sum(score.final == best for score in self.scores) > len(self.winners):
             lines.append("A tie-break decides first place.")
-        return [*lines, *map(wrapped, self._itemised)]
+        return [*lines, *map(wrapped, self._itemised([score.name for score in self.scores]))]
 
     def _unranked(self) -> list[str]:
         """In order of seat, since any other order would suggest a leader."""
@@ -395,11 +397,15 @@ def score_seats(
         scores.append(score)
     winners = tuple(score.player for score in scores if score.place == 1)
     has_stations = board.rules.stations > 0
-    rules, seats = board._map_rules if is_ranked else (), [score.name for score in scores]
-    lines = tuple(line for rule in rules for line in rule.itemised(board, as_record(taken), seats))
+    lines = partial(_itemised, board, taken.copy())
     return Standings(
         tuple(scores), winners, hidden, unassigned, left_out, has_stations, lines, **doubts
     )
+
+
+def _itemised(board: Board, holdings: Ints, names: list[str]) -> list[str]:
+    held = as_record(holdings)
+    return [line for rule in board._map_rules for line in rule.itemised(board, held, names)]
 
 
 def _ticket_score(ticket: Ticket, best_choice: int) -> TicketScore:
