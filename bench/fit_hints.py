@@ -15,6 +15,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 import fastttr as ttr
+from bench.harness.workloads import WITH_OWN_RULES
 from fastttr._advice import chances
 from fastttr._bots.search.playout import Playout
 from fastttr._bots.search.rollouts import LEAD_POINTS
@@ -24,7 +25,7 @@ from fastttr._runtime.halting import NEVER_HALT
 from fastttr._values.model import STYLES
 
 FIT_SEED = 7_000_000_000
-BOARDS = (*["usa", "europe"] * 3, *ttr.list_boards())
+BOARDS = (*["usa", "europe"] * 3, *(b for b in ttr.list_boards() if b not in WITH_OWN_RULES))
 """About half of the games are on the two maps that are played most."""
 PLAYERS = (2, 2, 3, 3, 4, 4, 5)
 LOOKS = 3

@@ -14,6 +14,7 @@ import numpy as np
 
 import fastttr as ttr
 from bench.harness import release_advice
+from bench.harness.workloads import WITH_OWN_RULES
 from bench.release import RELEASE, installed
 from bench.training.draws import PLAYERS, Table, play_draws
 from bench.training.values import by_kind, position_of, tickets_of
@@ -25,7 +26,7 @@ from fastttr._values.model import STYLES, shares_of
 UNSEEN_MAPS = ("1", "2")
 """The seeds of two made-up maps."""
 MAPS = {"usa": 7, "europe": 7, **dict.fromkeys(UNSEEN_MAPS, 3)}
-MAPS |= {name: 1 for name in ttr.list_boards() if name not in MAPS}
+MAPS |= {name: 1 for name in ttr.list_boards() if name not in (*MAPS, *WITH_OWN_RULES)}
 FIELDS = {"the default field": STYLES, "expert alone": ("expert",)}
 GAMES_FOR_A_KEEP = 12
 _OPENINGS = 0.2

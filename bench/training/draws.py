@@ -35,6 +35,7 @@ WAY = record_type(
 )
 DRAW = record_type(
     position=TURN_START,
+    passengers=STATE["table"]["passengers"],
     tickets=(np.int8, MAX_DRAW),
     is_opening=np.bool_,
     shares=(np.float32, len(STYLES)),
@@ -127,7 +128,9 @@ def play_draws(table, shares, rng):
     earlier = styles if rng.random() < 0.5 else rng.choice(len(STYLES), table.players)
     eagerness = rng.choice([0, 0, 0, 0.02, 0.05])
     draws, seed = np.zeros(1 + _DRAWS_IN_A_GAME, DRAW), np.uint64(rng.integers(1 << 62))
-    words, has_opening = board_words(table.board, table.players), rng.random() < _OPENINGS
+    # Two threads may each make a board, of which the cache keeps one. The words need theirs.
+    board = table.board
+    words, has_opening = board_words(board, table.players), rng.random() < _OPENINGS
     _play_game(words, _memory().copy(), earlier, styles, eagerness, has_opening, seed, draws)
     draws["shares"] = shares
     return draws[draws["way_count"] > 0]
@@ -179,6 +182,7 @@ def _choose(board, memory, state, stream):
 def _play_ways(board, memory, state, styles, stream, draw):
     dealt, me, tally = memory.dealt, state.table.player, tally_for(board)
     copy_position(state, draw.position)
+    draw.passengers[:] = state.table.passengers
     copy_record(dealt, state)
     _seat(board, memory, memory.dealt_seats, styles)
     memory.dealt_seats[me].style = EXPERT

@@ -59,8 +59,9 @@ def position_of(table, draws):
     board, starts = table.board, draws["position"]
     sizes = dict.fromkeys(("seat_trains", "card_counts", "ticket_counts"), table.players)
     sizes |= {"owners": len(board.routes), "station_owners": len(board.cities)}
-    sizes |= {"passengers": table.players, "held": (starts["held"] >= 0).sum(axis=1).max()}
+    sizes |= {"held": (starts["held"] >= 0).sum(axis=1).max()}
     known = {name: starts[name][:, :size] for name, size in sizes.items()}
+    known["passengers"] = draws["passengers"][:, : table.players]
     offer = tickets_of(draws) if draws["is_opening"][0] else None
     mine = {"player": starts["player"], "cards": starts["cards"], "offer": offer}
     return ttr.Position(board, players=table.players, **mine, **known)
