@@ -70,6 +70,8 @@ DONE = UNKNOWN = NO_ROUTE = -1
 READY = 2
 RATE_SLOTS = 40
 EXPECTED = RATE_SLOTS - 1
+PLACES = ("first", "second", "third", "fourth", "fifth")
+"""The columns of a table of payouts."""
 MOST_COUNTED = 15_000
 """A count is 16 bits, and this leaves room for the rest of a game."""
 _SURE = 0.3

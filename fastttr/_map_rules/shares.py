@@ -19,6 +19,7 @@ from fastttr._board.names import name_key, suggestion
 from fastttr._map_rules._rule import (
     DONE,
     EXPECTED,
+    PLACES,
     UNKNOWN,
     Action,
     Badge,
@@ -43,7 +44,6 @@ if TYPE_CHECKING:
     from fastttr._queries.view import View
 
 COMPANY_SLOTS, SHARE_SLOTS = 16, 128
-_PLACES = ("first", "second", "third", "fourth", "fifth")
 _MINE, _DUMMYS = range(2)
 """The questions."""
 _DUMMY = MAX_SEATS
@@ -75,7 +75,7 @@ class Shares(MapRule):
             "companies",
             (
                 *(Column("company", ""), Column("name", ""), Column("shares", 0, SHARE_SLOTS)),
-                *(Column(place, None) for place in _PLACES),
+                *(Column(place, None) for place in PLACES),
             ),
             required=4,
             most_rows=COMPANY_SLOTS,
@@ -123,7 +123,7 @@ class Shares(MapRule):
                 raise RowError("companies", i, reason)
             if (supply := supply + row["shares"]) > SHARE_SLOTS:
                 raise RowError("companies", i, f"a board may have at most {SHARE_SLOTS} shares")
-            for place in _PLACES[: min(ranked, row["shares"])]:
+            for place in PLACES[: min(ranked, row["shares"])]:
                 if row[place] is None:
                     reason = f"{names[i]} has no payout for {place}, and {ranked} can hold shares"
                     raise RowError("companies", i, f"{reason}; write 0 if it pays nothing")
@@ -143,7 +143,7 @@ class Shares(MapRule):
 
     def fill_prizes(self, board: Board, prizes: Record) -> None:
         for i, row in enumerate(board.companies):
-            prizes["payouts"][i, :MAX_SEATS] = [row[place] or 0 for place in _PLACES]
+            prizes["payouts"][i, :MAX_SEATS] = [row[place] or 0 for place in PLACES]
 
     def pieces(self, board: Board) -> dict[str, int]:
         return {"shares": sum(row["shares"] for row in board.companies)}
@@ -205,7 +205,7 @@ class Shares(MapRule):
                 if held.shares[seat, i] > 0
             ]
             paid = [
-                f"{row[_PLACES[place]] or 0} to {name} ({counted(count, 'share')})"
+                f"{row[PLACES[place]] or 0} to {name} ({counted(count, 'share')})"
                 for place, name, count in sorted(holders)
             ]
             dummy = f" The dummy has {held.dummy_shares[i]}." * bool(held.dummy_shares[i] > 0)
@@ -229,7 +229,7 @@ class Shares(MapRule):
         company, table = _companies(view.board).index(action.label), view._likely_table
         row, mine = view.board.companies[company], int(table.shares[view.seat, company])
         others = int(table.shares_taken[company]) - mine
-        pays = ", ".join(str(row[place]) for place in _PLACES if row[place])
+        pays = ", ".join(str(row[place]) for place in PLACES if row[place])
         left = row["shares"] - mine - others
         return f"It pays {pays}. You hold {mine} and all others {others}, with {left} left."
 

@@ -238,13 +238,16 @@ class Technologies(MapRule):
         return {"technologies": len(board.technologies)}
 
     def marks(self, board: Board, owners: Sequence[int], view: View | None) -> Marks:
-        concessions, regions = _concessions(board), dict.fromkeys(board.regions.values())
-        abroad = [region for region in regions if name_key(region) in concessions]
+        concessions = _concessions(board)
+        # A file may spell one region in several ways.
+        keys = {city: name_key(region) for city, region in board.regions.items()}
+        spelling = {key: board.regions[city] for city, key in reversed(keys.items())}
+        abroad = [spelling[key] for key in dict.fromkeys(keys.values()) if key in concessions]
         size = 1 if len({region[0] for region in abroad}) == len(abroad) else 3
         cities = {
-            city: Badge(region[:size], region)
-            for city, region in board.regions.items()
-            if region in abroad
+            city: Badge(spelling[key][:size], spelling[key])
+            for city, key in keys.items()
+            if key in concessions
         }
         legend = [Badge(region[:size], f"{region}: needs its concession") for region in abroad]
         routes = {}

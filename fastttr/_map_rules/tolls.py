@@ -18,6 +18,7 @@ from fastttr._board.constants import FREE, MAX_SEATS, ROUTE_SLOTS
 from fastttr._map_rules._rule import (
     DONE,
     EXPECTED,
+    PLACES,
     UNKNOWN,
     Action,
     Badge,
@@ -39,7 +40,6 @@ if TYPE_CHECKING:
     from fastttr._board.board import Board
     from fastttr._queries.view import View
 
-_PLACES = ("first", "second", "third", "fourth", "fifth")
 _DEAREST_TOLL = 50
 _COIN = "M-5 0a5 5 0 1 0 10 0a5 5 0 1 0-10 0M-2.5 0a2.5 2.5 0 1 1 5 0a2.5 2.5 0 1 1-5 0"
 _ORDERS_TRIED = 12
@@ -63,7 +63,7 @@ class Tolls(MapRule):
     tables = (
         Table(
             "toll_bonus",
-            (Column("players", 0, most=MAX_SEATS), *(Column(place, 0) for place in _PLACES)),
+            (Column("players", 0, most=MAX_SEATS), *(Column(place, 0) for place in PLACES)),
             required=2,
             most_rows=MAX_SEATS,
         ),
@@ -92,7 +92,7 @@ class Tolls(MapRule):
             if players in listed:
                 raise RowError("toll_bonus", i, f"players is {players} in an earlier row too")
             listed.add(players)
-            for place in _PLACES[players:]:
+            for place in PLACES[players:]:
                 if row[place]:
                     few = counted(players, "player")
                     raise RowError("toll_bonus", i, f"{place} pays {row[place]}, with only {few}")
@@ -110,7 +110,7 @@ class Tolls(MapRule):
     def fill_prizes(self, board: Board, prizes: Record) -> None:
         prizes["loan_points"] = board.rules.loan_points
         for row in board.toll_bonus:
-            prizes["toll_bonus"][row["players"]] = [row[place] for place in _PLACES]
+            prizes["toll_bonus"][row["players"]] = [row[place] for place in PLACES]
 
     def pieces(self, board: Board) -> dict[str, int]:
         return {"tolls": sum(route.toll > 0 for route in board.routes)}

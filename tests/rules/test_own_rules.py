@@ -317,3 +317,8 @@ def test_an_earlier_folder_keeps_its_own_meaning_for_a_column(tmp_path, capsys, 
     assert ttr.load_board(tmp_path).routes[0].toll == toll
     main(["check", str(tmp_path)])
     assert ("ignored: toll" in capsys.readouterr().out) == (toll == 0)
+
+
+def test_a_region_in_another_spelling_is_drawn_as_the_same_one():
+    respelt = UK.replace(regions={**UK.regions, "Wick": "SCOTLAND"})
+    assert ttr.render(respelt).svg == ttr.render(UK).svg
